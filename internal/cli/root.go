@@ -1,0 +1,93 @@
+// Package cli is the busyhour command: one file a command, and the only code
+// that parses flags or prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1 // bad input, or a failed check
+	exitUsage  = 2
+)
+
+// errReported ends a command that has already printed its own errors.
+var errReported = errors.New("failed")
+
+// A usageError is a mistake in the command line that cobra cannot see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// Main runs the command line args, and returns the exit status.
+func Main(args []string) int {
+	root := group("busyhour", "Telecom signalling for Go, and the lab that measures it",
+		"  busyhour run\n  busyhour asn1 check specs/ngap",
+	)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetArgs(args)
+
+	// Whatever fails before a command starts is cobra refusing the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+
+	cmd, err := root.ExecuteC()
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errReported):
+		return exitFailed
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(os.Stderr, "%v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintln(os.Stderr, err)
+	return exitFailed
+}
+
+// group makes a command that only holds others.
+func group(name, short, example string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:                        name,
+		Short:                      short,
+		Example:                    example,
+		Args:                       cobra.ArbitraryArgs,
+		SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			hint := ""
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				hint = "; did you mean " + strings.Join(near, " or ") + "?"
+			}
+			return usagef("%s has no command %q%s", cmd.CommandPath(), args[0], hint)
+		},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// untilInterrupted returns a context that ends on SIGINT or SIGTERM, for a
+// command that has something to finish first. A second signal kills as usual.
+func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
