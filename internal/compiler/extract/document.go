@@ -1,0 +1,144 @@
+package extract
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// maxArchiveDepth allows a .docx in a .zip in a .zip, and one to spare.
+const maxArchiveDepth = 4
+
+var (
+	errOldWord = errors.New("this is Word's old .doc or .rtf format; save it as .docx in Word, " +
+		"or run: soffice --headless --convert-to docx FILE")
+	errPDF    = errors.New("this is a PDF; use the Word version, or run: pdftotext -layout FILE")
+	errBinary = errors.New("this is not a specification: expected ASN.1 text, a .docx or a .zip")
+)
+
+// document loads one file, whose kind it tells by content. depth counts the
+// archives around it.
+func (l *loader) document(name string, r io.Reader, size int64, from origin, depth int) error {
+	buffered := bufio.NewReaderSize(r, sniffSize)
+	head, _ := buffered.Peek(sniffSize) // a failure comes again when the rest is read
+	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	expected := from == named || hasASN1Extension(name)
+	isZip := startsWith("PK\x03\x04") || startsWith("PK\x05\x06")
+	isOldWord := startsWith("\xD0\xCF\x11\xE0") || startsWith(`{\rtf`)
+
+	switch {
+	case startsWith("%PDF-"):
+		return l.passOver(fileError(name, errPDF), expected)
+	case !isZip && !isOldWord && isBinary(head):
+		if expected {
+			return fileError(name, errBinary)
+		}
+		return nil
+	}
+
+	data, err := l.budget.read(buffered, size)
+	switch {
+	case err != nil:
+		return fileError(name, err)
+	case isZip:
+		return l.archive(name, data, depth)
+	case isOldWord:
+		// Word keeps text as Windows-1252 or UTF-16, uncompressed.
+		holdsModule := bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(keywordDefinitions))
+		return l.passOver(fileError(name, errOldWord), expected || holdsModule)
+	}
+
+	text := decodeText(data)
+	if asn1, found := modules(text, false); found {
+		l.sources = append(l.sources, Source{name, asn1})
+	} else if expected && isBrokenModule(name, text) {
+		l.sources = append(l.sources, Source{name, text})
+	}
+	return nil
+}
+
+// passOver returns err, about a document that cannot be read, if that document
+// is needed. Otherwise it keeps err to explain why nothing else was found.
+func (l *loader) passOver(err error, needed bool) error {
+	if needed {
+		return err
+	}
+	l.unreadable = err
+	return nil
+}
+
+// isBrokenModule reports whether text, which has no module header, was meant
+// to. The parser can then say what is wrong with it.
+func isBrokenModule(name, text string) bool {
+	if hasASN1Extension(name) {
+		for c := (cursor{text: text}); !c.done(); {
+			if code, _ := new(lexer).scan(c.next()); !isBlank(code) {
+				return true
+			}
+		}
+		return false
+	}
+	return strings.Contains(text, "::=") && strings.Contains(text, "BEGIN")
+}
+
+// archive loads a Word document, or the members of any other zip file.
+func (l *loader) archive(name string, data []byte, depth int) error {
+	if depth == maxArchiveDepth {
+		return fmt.Errorf("%s: archives are nested more than %d deep; unzip them first", name, maxArchiveDepth)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written to disk
+		return fmt.Errorf("%s: the archive is damaged or cut short: %w", name, err)
+	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
+
+	members := map[string]*zip.File{}
+	for _, f := range archive.File {
+		if isBody, _ := path.Match("word/document*.xml", f.Name); isBody {
+			return l.wordDocument(name, f)
+		}
+		if !f.FileInfo().IsDir() {
+			members[f.Name] = f
+		}
+	}
+	for _, member := range candidates(slices.Sorted(maps.Keys(members))) {
+		if err := l.member(name+"/"+member, members[member], depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) member(name string, f *zip.File, depth int) error {
+	r, err := f.Open()
+	if err != nil {
+		return fileError(name, err)
+	}
+	defer r.Close()
+	return l.document(name, r, int64(f.UncompressedSize64), discovered, depth)
+}
+
+func (l *loader) wordDocument(name string, body *zip.File) error {
+	r, err := body.Open()
+	if err != nil {
+		return fileError(name, err)
+	}
+	defer r.Close()
+	xml, err := l.budget.read(r, int64(body.UncompressedSize64))
+	if err != nil {
+		return fileError(name, err)
+	}
+	if asn1, found := modules(wordText(decodeText(xml)), true); found {
+		l.sources = append(l.sources, Source{name, asn1})
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"regexp"
+	"strings"
+)
+
+// lineBreak ends a line within a paragraph, in Word and in its text exports.
+// It ends a comment, but does not count as a line in positions.
+const lineBreak = '\v'
+
+type line struct {
+	text      string
+	end       string // "\n", a lineBreak, or nothing at the end of the text
+	furniture bool   // a page's header or footer
+}
+
+// A cursor reads lines. To look ahead, read from a copy.
+type cursor struct {
+	text        string
+	pos         int
+	paragraph   int // the end of the paragraph that holds pos, once known
+	afterFooter bool
+}
+
+func (c *cursor) done() bool { return c.pos == len(c.text) }
+
+func (c *cursor) next() line {
+	if c.paragraph <= c.pos {
+		c.paragraph = len(c.text)
+		if i := strings.IndexByte(c.text[c.pos:], '\n'); i >= 0 {
+			c.paragraph = c.pos + i
+		}
+	}
+	stop := c.paragraph
+	if i := strings.IndexByte(c.text[c.pos:stop], lineBreak); i >= 0 {
+		stop = c.pos + i
+	}
+	l := line{text: c.text[c.pos:stop]}
+	c.pos = min(stop+1, len(c.text))
+	l.end = c.text[stop:c.pos]
+	l.furniture = c.isFurniture(strings.TrimSpace(l.text))
+	return l
+}
+
+var (
+	rfcFooter = regexp.MustCompile(`(?i)\[Page\s+[0-9ivx]+\]`)
+	rfcHeader = regexp.MustCompile(`^(RFC \d+\s\s|(?i:Internet.Draft)\s\s).*\d$`)
+	datedLine = regexp.MustCompile(`\pL{3,},?\s+(\d+,?\s+)?(19|20)\d\d$`)
+	// The running titles of 3GPP, ETSI and ITU-T, in text made from a PDF.
+	runningTitle = regexp.MustCompile(`^(Release \d+\s+|\d+\s+)*` +
+		`((3GPP|ETSI) (T[SR]|E[NS]) \d.*(\(\d{4}-\d\d\)|Release \d+)|(Rec\. ITU-T|ITU-T Rec\.) [A-Z]\.\d.*)[\s\d]*$`)
+)
+
+// isFurniture reports whether s, the line just read, belongs to the page rather
+// than to the text. Cheap tests come first, since most lines are neither.
+func (c *cursor) isFurniture(s string) bool {
+	if s == "" {
+		return false
+	}
+	afterFooter := c.afterFooter
+	c.afterFooter = false
+	switch last := s[len(s)-1]; {
+	case s == "3GPP":
+		return true
+	case s == "ETSI":
+		rest := strings.TrimLeft(c.text[c.pos:], " \n")
+		return strings.HasPrefix(rest, "\f") || strings.HasPrefix(rest, "3GPP") || strings.HasPrefix(rest, "ETSI ")
+	case last != ']' && last != ')' && !isDigit(last), strings.Contains(s, "::="), strings.HasPrefix(s, "--"):
+		return false
+	case strings.Contains(s, "[P") && rfcFooter.MatchString(s) && !strings.Contains(s, "--"):
+		c.afterFooter = last == ']' // or else the next header shares the line
+		return true
+	case afterFooter && datedLine.MatchString(s) && !strings.Contains(s, " -- "):
+		return true
+	}
+	return (s[0] == 'R' || s[0] == 'I') && rfcHeader.MatchString(s) ||
+		(isDigit(s[0]) || s[0] == 'R' || s[0] == 'I' || s[0] == 'E') && runningTitle.MatchString(s)
+}
+
+// A marker is a comment that delimits ASN.1 in prose (TS 38.331 A.3.1.1).
+type marker int
+
+const (
+	noMarker     marker = iota
+	startMarker         // -- ASN1START
+	stopMarker          // -- ASN1STOP, which may follow ASN.1 on its line
+	sampleMarker        // -- /example/ ASN1START
+)
+
+var (
+	startPattern = regexp.MustCompile(`^[\s\pZ]*\p{Pd}+[\s\pZ]*(/[^/]*/)?[\s\pZ]*ASN1START\b`)
+	stopPattern  = regexp.MustCompile(`\p{Pd}[\s\pZ]*(/[^/]*/)?[\s\pZ]*ASN1STOP[\s\pZ]*(--.*)?$`)
+)
+
+func (l line) marker() marker {
+	if !strings.Contains(l.text, "ASN1ST") {
+		return noMarker
+	}
+	switch match := startPattern.FindStringSubmatch(l.text); {
+	case match != nil && match[1] != "":
+		return sampleMarker
+	case match != nil:
+		return startMarker
+	case stopPattern.MatchString(l.text):
+		return stopMarker
+	}
+	return noMarker
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+func isDigit(b byte) bool   { return '0' <= b && b <= '9' }
+func isLower(b byte) bool   { return 'a' <= b && b <= 'z' }
+func isUpper(b byte) bool   { return 'A' <= b && b <= 'Z' }
+func isAlnum(b byte) bool   { return isDigit(b) || isLower(b) || isUpper(b) }
