@@ -1,0 +1,100 @@
+package input
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// sniffSize is how much of the input tells text from bytes.
+const sniffSize = 512
+
+// read tells the format, and reads all of it.
+func (r *reader) read() {
+	if r.Format != Raw && bytes.HasPrefix(r.head(), []byte("\x1F\x8B\x08")) {
+		unzipped, err := gzip.NewReader(r.in)
+		if err != nil {
+			r.fail(Place{}, "the gzip header is damaged or cut short; if this is not gzip, use --from raw")
+			return
+		}
+		r.push(unzipped)
+	}
+	head := r.head()
+	switch {
+	case len(head) == 0:
+	case r.Format == Capture, r.Format == Auto && isCapture(head):
+		r.readCapture()
+	case r.Format == Records, r.Format == Raw && r.Records:
+		r.readRecords()
+	case r.Format == Raw:
+		r.readWhole()
+	case r.Format != Auto, isText(head), detectUTF16(head) != nil:
+		r.readText(head)
+	case r.Records:
+		r.readRecords()
+	default:
+		r.readWhole()
+	}
+}
+
+// head returns the start of the input. It does not wait for more than it needs,
+// since a pipe may deliver one line or packet at a time.
+func (r *reader) head() []byte {
+	for {
+		head := r.arrived()
+		isLine := len(head) > 4 && head[len(head)-1] == '\n' && isText(head)
+		if len(head) >= sniffSize || isLine || isCapture(head) || len(r.peek(len(head)+1)) == len(head) {
+			return r.peek(min(len(head), sniffSize))
+		}
+	}
+}
+
+// isText allows for a few bytes of Windows-1252, as in a comment.
+func isText(head []byte) bool {
+	invalid := 0
+	for rest := bytes.TrimSuffix(head, []byte(endOfFileMark)); len(rest) > 0; {
+		c, size := utf8.DecodeRune(rest)
+		switch {
+		case c < ' ' && (c < '\t' || c > '\r') && c != '\x1B', c == '\x7F':
+			return false
+		case c == utf8.RuneError:
+			invalid++
+		}
+		rest = rest[size:]
+	}
+	return invalid == 0 || invalid <= len(head)/8 && (len(head) == sniffSize || bytes.ContainsAny(head, "\r\n"))
+}
+
+// endOfFileMark ends some files from Windows.
+const endOfFileMark = "\x1A"
+
+// detectUTF16 returns the encoding of head if it is text in UTF-16. Without a
+// byte order mark it must be nearly all ASCII, and longer than a tiny message.
+func detectUTF16(head []byte) encoding.Encoding {
+	head = head[:len(head)&^1]
+	for order, mark := range map[unicode.Endianness]string{unicode.LittleEndian: "\xFF\xFE", unicode.BigEndian: "\xFE\xFF"} {
+		charset := unicode.UTF16(order, unicode.UseBOM)
+		text, _ := charset.NewDecoder().Bytes(head)
+		ascii := 0
+		for _, b := range text {
+			if b < utf8.RuneSelf {
+				ascii++
+			}
+		}
+		isMarked := bytes.HasPrefix(head, []byte(mark))
+		if isText(text) && (isMarked && ascii >= len(head)/8 || len(head) >= 8 && ascii > len(head)*3/8) {
+			return charset
+		}
+	}
+	return nil
+}
+
+// readWhole reads the input as one message.
+func (r *reader) readWhole() {
+	if data, _ := r.take(nil, r.MaxSize+1); r.readErr == nil {
+		r.emit(Message{Bytes: data})
+	}
+}

@@ -1,0 +1,249 @@
+package input
+
+import (
+	"bytes"
+	"hash/maphash"
+	"net/netip"
+)
+
+// The chunk types and flags of RFC 9260 and RFC 8260.
+const (
+	chunkData    = 0
+	chunkInit    = 1
+	chunkInitAck = 2
+	chunkIData   = 64
+
+	flagEnd       = 1
+	flagBegin     = 2
+	flagUnordered = 4
+)
+
+type sctpState struct {
+	flows  recent[flowKey, flow]
+	count  uint64                   // of flows
+	seen   recent[chunkKey, uint64] // a hash of each chunk's data
+	seed   maphash.Seed
+	starts map[pieceKey]*run
+	ends   map[pieceKey]*run
+}
+
+func newSCTPState() sctpState {
+	return sctpState{seed: maphash.MakeSeed(), starts: map[pieceKey]*run{}, ends: map[pieceKey]*run{}}
+}
+
+// A flowKey names one direction of an association. Addresses are no part of
+// it, since a chunk may be sent again over another path.
+type flowKey struct {
+	src, dst  uint16
+	tag       uint32
+	isReverse bool // for peers that use the same port and the same tag
+}
+
+type flow struct {
+	id       uint64
+	src, dst netip.Addr
+}
+
+type chunkKey struct {
+	flow uint64
+	tsn  uint32
+}
+
+func (s *sctpState) flowOf(p *Packet, tag uint32) uint64 {
+	key := flowKey{src: p.Src.Port(), dst: p.Dst.Port(), tag: tag}
+	src, dst := p.Src.Addr(), p.Dst.Addr()
+	f, ok := s.flows.get(key)
+	if ok && src != dst && (src == f.dst || dst == f.src) {
+		key.isReverse = true
+		f, ok = s.flows.get(key)
+	}
+	if !ok {
+		s.count++
+		f = flow{s.count, src, dst}
+	}
+	s.flows.put(key, f)
+	return f.id
+}
+
+func (c *capture) sctpPacket(p Packet, b []byte) {
+	const commonHeaderSize, chunkHeaderSize = 12, 4
+	p.setPorts(SCTP, b)
+	tag := uint32At(b, 4)
+	for b = from(b, commonHeaderSize); len(b) >= chunkHeaderSize && !c.stopped; {
+		size := int(uint16At(b, 2))
+		if size < chunkHeaderSize {
+			if p.PPID = 0; c.wants(&p) && uint32At(b, 0) != 0 {
+				c.fail(p.place(), "an SCTP chunk has the impossible length %d", size)
+			}
+			return
+		}
+		switch b[0] {
+		case chunkData, chunkIData:
+			c.dataChunk(p, tag, upTo(b, size), size)
+		case chunkInit, chunkInitAck: // the peer starts afresh under the tag that this announces
+			c.sctp.flows.remove(flowKey{src: p.Dst.Port(), dst: p.Src.Port(), tag: uint32At(b, 4)})
+		}
+		b = from(b, padded(size))
+	}
+}
+
+// dataChunk reads a DATA or I-DATA chunk of size bytes, of which b was captured.
+func (c *capture) dataChunk(p Packet, tag uint32, b []byte, size int) {
+	flags, tsn := b[1], uint32At(b, 4)
+	headerSize, key := 16, pieceKey{sequence: tsn}
+	p.PPID = uint32At(b, 12)
+	knowsProtocol := true
+	if b[0] == chunkIData {
+		// The fragments of a message are numbered among themselves, and only
+		// the first has the payload protocol.
+		headerSize = 20
+		key = pieceKey{isInterleaved: true, stream: uint16At(b, 8), message: uint32At(b, 12), isUnordered: flags&flagUnordered != 0}
+		if knowsProtocol = flags&flagBegin != 0; knowsProtocol {
+			p.PPID = uint32At(b, 16)
+		} else {
+			p.PPID, key.sequence = 0, uint32At(b, 16)
+		}
+	}
+	// An unwanted first fragment of I-DATA is kept, to claim those that follow.
+	isWanted, isWhole := c.wants(&p), flags&flagBegin != 0 && flags&flagEnd != 0
+	if size <= headerSize || !isWanted && (isWhole || !key.isInterleaved) {
+		return
+	}
+	data := from(b, headerSize)
+	if len(b) < size {
+		if isWanted {
+			c.failSnapped(&p, len(data), size-headerSize)
+		}
+		return
+	}
+
+	// Tools that make up captures give all chunks one number, so a
+	// retransmission must have the same data too.
+	key.flow = c.sctp.flowOf(&p, tag)
+	hash := maphash.Bytes(c.sctp.seed, data)
+	if seen, ok := c.sctp.seen.get(chunkKey{key.flow, tsn}); ok && seen == hash {
+		return
+	}
+	c.sctp.seen.put(chunkKey{key.flow, tsn}, hash)
+	if isWhole {
+		c.deliver(p, data)
+		return
+	}
+	piece := &piece{data: bytes.Clone(data)}
+	c.reassemble(p, &run{
+		first: key, last: key, head: piece, tail: piece, length: len(data), pieces: 1,
+		begins: flags&flagBegin != 0, ends: flags&flagEnd != 0, packet: p,
+	})
+}
+
+// A pieceKey places a fragment: by TSN for DATA, and within its message for I-DATA.
+type pieceKey struct {
+	flow                       uint64
+	sequence, message          uint32
+	stream                     uint16
+	isInterleaved, isUnordered bool
+}
+
+type piece struct {
+	data []byte
+	next *piece
+}
+
+// A run is consecutive fragments of one message. Runs join at their ends, so
+// the order of arrival costs nothing.
+type run struct {
+	waiter
+	first, last    pieceKey
+	head, tail     *piece
+	length, pieces int
+	begins, ends   bool
+	packet         Packet // of the first fragment
+}
+
+// reassemble adds r, which came in p, and delivers the message if it is whole.
+func (c *capture) reassemble(p Packet, r *run) {
+	s := &c.sctp
+	for _, clash := range []*run{s.starts[r.first], s.ends[r.last]} {
+		if clash != nil && clash.element != nil {
+			c.waiting.remove(&clash.waiter)
+			clash.giveUp()
+		}
+	}
+	before, after := r.first, r.last
+	before.sequence--
+	after.sequence++
+	if left := s.ends[before]; left != nil && !left.ends && !r.begins {
+		c.forget(left)
+		left.extend(r)
+		r = left
+	}
+	if right := s.starts[after]; right != nil && !right.begins && !r.ends {
+		c.forget(right)
+		r.extend(right)
+	}
+
+	if !r.begins || !r.ends {
+		const overhead = 48
+		s.starts[r.first], s.ends[r.last] = r, r
+		r.giveUp = func() { c.abandon(r) }
+		c.waiting.touch(&r.waiter, r.length+r.pieces*overhead)
+		return
+	}
+	if p.PPID = r.packet.PPID; c.wants(&p) {
+		data := make([]byte, 0, r.length)
+		for piece := r.head; piece != nil; piece = piece.next {
+			data = append(data, piece.data...)
+		}
+		c.deliver(p, data)
+	}
+}
+
+func (r *run) extend(next *run) {
+	r.tail.next = next.head
+	r.tail, r.last, r.ends = next.tail, next.last, next.ends
+	r.length += next.length
+	r.pieces += next.pieces
+}
+
+func (c *capture) forget(r *run) {
+	delete(c.sctp.starts, r.first)
+	delete(c.sctp.ends, r.last)
+	c.waiting.remove(&r.waiter)
+}
+
+func (c *capture) abandon(r *run) {
+	c.forget(r)
+	switch {
+	case !c.wants(&r.packet):
+	case r.length > c.MaxSize:
+		c.fail(r.packet.place(), "%w", c.tooLarge())
+	default:
+		c.fail(r.packet.place(), "this SCTP fragment's message is incomplete: the capture has only %d bytes of it here", r.length)
+	}
+}
+
+// recent is a map that forgets what was not put lately.
+type recent[K comparable, V any] struct{ young, old map[K]V }
+
+// recentSize is how many entries a recent is sure to remember.
+const recentSize = 1 << 17
+
+func (r *recent[K, V]) get(key K) (V, bool) {
+	if v, ok := r.young[key]; ok {
+		return v, true
+	}
+	v, ok := r.old[key]
+	return v, ok
+}
+
+func (r *recent[K, V]) put(key K, v V) {
+	if r.young == nil || len(r.young) == recentSize {
+		r.young, r.old = map[K]V{}, r.young
+	}
+	r.young[key] = v
+}
+
+func (r *recent[K, V]) remove(key K) {
+	delete(r.young, key)
+	delete(r.old, key)
+}
