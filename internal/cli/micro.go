@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/workload/micro"
+)
+
+func microCommand() *cobra.Command {
+	return group("micro", "Run one micro-benchmark in Go",
+		"  busyhour micro signal --procs 1000\n  busyhour micro codec --cells 32 --json",
+		microCommands("busyhour micro", func(b micro.Benchmark, params measure.Params, show resultFlags) error {
+			return show.measure(func() (measure.Record, error) { return b.Run(params) })
+		})...)
+}
+
+// microCommands makes a command of each micro-benchmark, so that every language
+// has the same flags and the same checks.
+func microCommands(path string, run func(micro.Benchmark, measure.Params, resultFlags) error) []*cobra.Command {
+	var commands []*cobra.Command
+	for _, b := range micro.Benchmarks {
+		var show resultFlags
+		values := make([]string, len(b.Params))
+		cmd := &cobra.Command{
+			Use:     b.Name,
+			Short:   b.About,
+			Example: fmt.Sprintf("  %s %s --%s %s", path, b.Name, b.Params[0].Name, b.Params[0].Default),
+			Args:    cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error {
+				var params measure.Params
+				for i, p := range b.Params {
+					value, err := p.Check(strings.TrimSpace(values[i]))
+					if err != nil {
+						return usageError{err}
+					}
+					params = params.With(p.Name, value)
+				}
+				return run(b, params, show)
+			},
+		}
+		for i, p := range b.Params {
+			cmd.Flags().StringVar(&values[i], p.Name, p.Default, p.Usage)
+		}
+		show.addTo(cmd)
+		commands = append(commands, cmd)
+	}
+	return commands
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/workload/micro"
+	"github.com/busyhour/busyhour/internal/workload/peer"
+)
+
+func peerCommand() *cobra.Command {
+	const example = "  busyhour peer erlang enb --listen 127.0.0.1:36412\n  busyhour peer erlang signal --procs 1000"
+	erlang := group("erlang", "Run the Erlang eNodeB, or a micro-benchmark in Erlang", example,
+		microCommands("busyhour peer erlang", erlangMicro)...)
+	erlang.AddCommand(&cobra.Command{
+		Use:     "build",
+		Short:   "Compile the Erlang programs if need be, and print their folder",
+		Example: "  busyhour peer erlang build",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			e, err := buildErlang()
+			if err == nil {
+				fmt.Println(e.Dir)
+			}
+			return err
+		},
+	})
+	return group("peer", "Run the same workloads in another language", example, erlang)
+}
+
+// buildErlang also tells the lab, if that is who asks, to skip for want of Erlang.
+func buildErlang() (peer.Erlang, error) {
+	e, err := peer.BuildErlang()
+	if errors.Is(err, peer.ErrMissing) && os.Getenv(measure.EnvTrial) != "" {
+		return e, errors.Join(err, printRecords(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: err.Error()}))
+	}
+	return e, err
+}
+
+func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {
+	e, err := buildErlang()
+	if err != nil {
+		return err
+	}
+	cmd := e.Command(b.Name, params, b.Alive(params))
+	if show.json && show.out == "" {
+		return peer.Become(cmd)
+	}
+	// A table or a folder is ours to make, so here the peer is a child.
+	return show.measure(func() (measure.Record, error) {
+		cmd.Stderr = os.Stderr
+		line, err := cmd.Output()
+		if err != nil {
+			return measure.Record{}, fmt.Errorf("the Erlang peer failed: %w", err)
+		}
+		rec, err := measure.Parse(line)
+		rec.View.Op = b.Op
+		return rec, err
+	})
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/busyhour/busyhour/internal/lab/report"
+)
+
+// A progress is a bar on standard error. It is nil, and shows nothing, unless
+// that is a terminal.
+type progress struct {
+	screen *mpb.Progress
+	bar    *mpb.Bar
+	doing  atomic.Value
+}
+
+func newProgress(total int) *progress {
+	if total == 0 || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil
+	}
+	// Drawn seldom, since it shares the machine with what is being measured.
+	p := &progress{screen: mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(24), mpb.WithRefreshRate(250*time.Millisecond))}
+	p.doing.Store("")
+	p.bar = p.screen.AddBar(int64(total),
+		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d "), decor.Elapsed(decor.ET_STYLE_MMSS)),
+		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return p.doing.Load().(string) })))
+	return p
+}
+
+func (p *progress) show(done int, doing string) {
+	if p != nil {
+		p.doing.Store(report.Printable(doing))
+		p.bar.SetCurrent(int64(done))
+	}
+}
+
+func (p *progress) close() {
+	if p != nil {
+		p.bar.Abort(true)
+		p.screen.Wait()
+	}
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/lab/report"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// resultFlags are the flags of a command that measures one thing.
+type resultFlags struct {
+	json bool
+	out  string
+}
+
+func (f *resultFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print a result record, not a table")
+	cmd.Flags().StringVar(&f.out, "out", "", "add the result to this `folder`, and draw its report")
+}
+
+// measure takes a measurement and presents it. One that failed is presented too,
+// and is then an error.
+func (f resultFlags) measure(take func() (measure.Record, error)) error {
+	var folder *measure.Folder
+	if f.out != "" {
+		// First, so that no measurement is lost to a folder that cannot be written.
+		var err error
+		if folder, err = measure.Open(f.out); err != nil {
+			return err
+		}
+		defer folder.Close()
+		warnAll(folder.Warnings)
+	}
+	rec, err := take()
+	if err != nil {
+		return err
+	}
+	rec.Complete(measure.NewRun(), measure.Env())
+
+	if f.json {
+		err = printRecords(rec)
+	} else {
+		fmt.Print(report.Record(rec))
+		warnAll(rec.Warnings)
+	}
+	if folder != nil {
+		err = errors.Join(err, addRepeat(folder, rec))
+	}
+	if rec.Status != measure.OK {
+		err = errors.Join(err, errors.New(rec.Reason))
+	}
+	return err
+}
+
+// addRepeat saves a record as one more repeat of those like it.
+func addRepeat(folder *measure.Folder, rec measure.Record) error {
+	for _, r := range folder.Records {
+		if r.Bench == rec.Bench && r.Impl == rec.Impl && slices.Equal(r.Params, rec.Params) {
+			rec.Repeat++
+		}
+	}
+	if err := folder.Add(rec); err != nil {
+		return err
+	}
+	return saveReport(&folder.Results)
+}
+
+func printRecords(records ...measure.Record) error {
+	out := json.NewEncoder(os.Stdout)
+	for _, r := range records {
+		if err := out.Encode(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func loadResults(path string) (*measure.Results, error) {
+	results, err := measure.Load(path)
+	if err == nil {
+		warnAll(results.Warnings)
+	}
+	return results, err
+}
+
+// loadSomeResults is loadResults for a command that has no use for an empty file.
+func loadSomeResults(path string) (*measure.Results, error) {
+	results, err := loadResults(path)
+	if err == nil && len(results.Records) == 0 {
+		return nil, fmt.Errorf("%s:1:1: there are no results in it", results.Path)
+	}
+	return results, err
+}
+
+// saveReport draws the report beside its results, and says where.
+func saveReport(results *measure.Results) error {
+	page, err := report.HTML(results)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(filepath.Dir(results.Path), measure.ReportFile)
+	if err := measure.ReplaceFile(path, page); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "report:", path)
+	return nil
+}
+
+func warnAll(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", report.Printable(warning))
+	}
+}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A note is something said of several trials, said once.
+type note struct {
+	Text   string
+	Output string // of the first of them
+	Trials int
+	places []string
+}
+
+// Where lists the trials' benchmarks and implementations.
+func (n note) Where() string {
+	const most = 8
+	places := n.places
+	if len(places) > most {
+		places = append(places[:most:most], fmt.Sprintf("and %d more", len(places)-most))
+	}
+	return fmt.Sprintf("%s of %s", count(n.Trials, "result"), strings.Join(places, ", "))
+}
+
+// notes holds the notes of each kind, in the order first seen.
+type notes struct{ Failed, Skipped, Warnings []*note }
+
+func notesOf(records []measure.Record, tables []*stats.Table) notes {
+	var all notes
+	type key struct {
+		list *[]*note
+		text string
+	}
+	index := map[key]*note{}
+	add := func(list *[]*note, text, place string, r *measure.Record) {
+		n := index[key{list, text}]
+		if n == nil {
+			n = &note{Text: text, Output: r.Output}
+			index[key{list, text}], *list = n, append(*list, n)
+		}
+		if n.Trials++; !slices.Contains(n.places, place) {
+			n.places = append(n.places, place)
+		}
+	}
+	for i := range records {
+		r := &records[i]
+		place := r.Bench + " (" + r.Impl + ")"
+		switch r.Status {
+		case measure.Failed:
+			add(&all.Failed, strings.TrimSpace(place+" "+r.Params.String())+": "+r.Reason, place, r)
+		case measure.Skipped:
+			add(&all.Skipped, r.Reason, place, r)
+		default:
+			for _, warning := range r.Warnings {
+				add(&all.Warnings, warning, place, r)
+			}
+		}
+	}
+	for _, t := range tables {
+		for _, name := range t.View.Show {
+			if r := firstOK(t); r != nil && !slices.ContainsFunc(shown(t), func(m stats.Metric) bool { return string(m) == name }) {
+				add(&all.Warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name), t.Bench, r)
+			}
+		}
+	}
+	return all
+}
+
+func firstOK(t *stats.Table) *measure.Record {
+	for _, p := range t.Points {
+		if c := p.Cells[t.Baseline()]; measured(c) {
+			return c.OK[0]
+		}
+	}
+	return nil
+}
+
+type fact struct{ Name, Value string }
+
+var envLabels = map[string]string{"cpu": "CPU", "memory_bytes": "memory", "os": "OS", "arch": "architecture"}
+
+// environment lists the machine, and then the versions of the software. It
+// also reports whether the records come from machines that differ.
+func environment(records []measure.Record) (machine, versions []fact, mixed bool) {
+	names := map[string]bool{}
+	for _, r := range records {
+		for name := range r.Env {
+			names[name] = true
+		}
+	}
+	for _, name := range measure.MachineKeys {
+		if values := stats.EnvValues(records, name); len(values) > 0 {
+			machine = append(machine, fact{cmp.Or(envLabels[name], name), strings.Join(values, ", ")})
+			mixed = mixed || len(values) > 1
+		}
+		delete(names, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		versions = append(versions, fact{name, strings.Join(stats.EnvValues(records, name), ", ")})
+	}
+	return machine, versions, mixed
+}

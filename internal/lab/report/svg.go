@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+)
+
+// A chart is lines of dots over two axes. It is drawn here, and not by a plotting
+// library, because this binary is also what gets measured: such a library and its
+// fonts would add megabytes to the memory of every Go workload.
+type chart struct {
+	Title, Subtitle string
+	x, y            axis
+	lines           []line
+	bars            bool // x counts categories, and each dot is a bar
+}
+
+type line struct {
+	colour int
+	dots   []dot
+}
+
+type dot struct {
+	x, y, lo, hi float64
+	tip          string
+}
+
+// The frame of a chart, in the units of its viewBox.
+const (
+	chartWidth, chartHeight = 360.0, 230.0
+	plotLeft, plotRight     = 58.0, 336.0
+	plotTop, plotBottom     = 10.0, 190.0
+	colours                 = 8 // as many as the style sheet has
+)
+
+// A canvas gathers SVG. It escapes every string that is put into it.
+type canvas struct{ strings.Builder }
+
+func (c *canvas) printf(format string, args ...any) {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = template.HTMLEscapeString(text)
+		}
+	}
+	fmt.Fprintf(c, format, args...)
+}
+
+func (c chart) left(x float64) float64 { return plotLeft + 8 + c.x.at(x)*(plotRight-plotLeft-8) }
+func (c chart) top(y float64) float64  { return plotBottom - c.y.at(y)*(plotBottom-plotTop) }
+
+// SVG draws the chart.
+func (c chart) SVG() template.HTML {
+	var out canvas
+	out.printf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s">`, chartWidth, chartHeight, c.Title+" "+c.Subtitle)
+	for _, t := range c.y.ticks {
+		out.printf(`<path class="rule" d="M%g %.1fH%g"/><text x="%g" y="%.1f" text-anchor="end">%s</text>`,
+			plotLeft, c.top(t.value), plotRight+8, plotLeft-6, c.top(t.value)+4, t.text)
+	}
+	for _, t := range c.x.ticks {
+		out.printf(`<text x="%.1f" y="%g" text-anchor="middle">%s</text>`, c.left(t.value), plotBottom+16, t.text)
+	}
+	out.printf(`<text x="%g" y="%g" text-anchor="middle">%s</text>`, (plotLeft+plotRight)/2+4, chartHeight-6, c.x.title)
+	for i, l := range c.lines {
+		out.printf(`<g class="c%d">`, l.colour%colours)
+		if c.bars {
+			c.drawBars(&out, l, i)
+		} else {
+			c.drawLine(&out, l)
+		}
+		out.printf(`</g>`)
+	}
+	out.printf(`</svg>`)
+	return template.HTML(out.String())
+}
+
+func (c chart) drawLine(out *canvas, l line) {
+	out.printf(`<polyline points="`)
+	for _, d := range l.dots {
+		out.printf(`%.1f,%.1f `, c.left(d.x), c.top(d.y))
+	}
+	out.printf(`"/>`)
+	for _, d := range l.dots {
+		c.drawInterval(out, c.left(d.x), d)
+		if d.tip != "" {
+			out.printf(`<circle cx="%.1f" cy="%.1f" r="3"><title>%s</title></circle>`, c.left(d.x), c.top(d.y), d.tip)
+		}
+	}
+}
+
+func (c chart) drawBars(out *canvas, l line, nth int) {
+	width := min(48, 0.8*(c.left(1)-c.left(0))/float64(len(c.lines)))
+	base := c.top(max(c.y.lo, 0))
+	for _, d := range l.dots {
+		middle := c.left(d.x) + width*(float64(nth)-float64(len(c.lines)-1)/2)
+		from, to := min(base, c.top(d.y)), max(base, c.top(d.y))
+		out.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f"><title>%s</title></rect>`, middle-0.45*width, from, 0.9*width, to-from, d.tip)
+		c.drawInterval(out, middle, d)
+	}
+}
+
+func (c chart) drawInterval(out *canvas, x float64, d dot) {
+	if d.lo < d.hi {
+		out.printf(`<path class="interval" d="M%.1f %.1fh6m-3 0V%.1fm-3 0h6"/>`, x-3, c.top(d.lo), c.top(d.hi))
+	}
+}

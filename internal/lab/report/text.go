@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// Tables gives a table and a finding for each benchmark.
+func Tables(records []measure.Record) string {
+	var b strings.Builder
+	tables := stats.Tables(records)
+	for _, t := range tables {
+		g := newGrid(t)
+		var rows [][]string
+		for _, r := range g.Rows {
+			line := append(make([]string, len(g.Axes)), r.Name)
+			copy(line, r.Point)
+			for _, c := range r.Cells {
+				line = append(line, strings.TrimSpace(c.Value+" "+c.Spread))
+			}
+			if status, _, ok := strings.Cut(r.Note, ":"); ok {
+				line = append(line, status) // Notes gives the reason, once
+			}
+			rows = append(rows, line)
+		}
+		chief, _ := findings(t)
+		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), layOut(slices.Concat(g.Axes, []string{""}, g.Metrics), rows, len(g.Axes)+1),
+			strings.TrimSpace(chief+"\n"+beside(t, tables)))
+	}
+	return Printable(b.String())
+}
+
+func heading(t *stats.Table) string { return strings.TrimSpace(t.Bench + "  " + t.Fixed.String()) }
+
+// Notes gives the failures, what was skipped, and the warnings.
+func Notes(records []measure.Record) string {
+	var b strings.Builder
+	all := notesOf(records, stats.Tables(records))
+	for _, n := range all.Failed {
+		fmt.Fprintf(&b, "failed: %s (%s)\n", n.Text, count(n.Trials, "time"))
+		for line := range strings.Lines(n.Output) {
+			fmt.Fprintf(&b, "    %s\n", strings.TrimRight(line, "\r\n"))
+		}
+	}
+	for _, n := range all.Skipped {
+		fmt.Fprintf(&b, "skipped: %s [%s]\n", n.Text, n.Where())
+	}
+	for _, n := range all.Warnings {
+		fmt.Fprintf(&b, "warning: %s [%s]\n", n.Text, n.Where())
+	}
+	return Printable(b.String())
+}
+
+// Record gives every figure of a single measurement, one to a line.
+func Record(r measure.Record) string {
+	figures := stats.Figures(r)
+	maps.Copy(figures, r.Metrics)
+	var rows [][]string
+	for _, m := range stats.Sorted(figures) {
+		rows = append(rows, []string{label(m, r.View), quantity(m, figures[string(m)])})
+	}
+	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + layOut(nil, rows, 1))
+}
+
+// Changes gives a table of changes for each benchmark.
+func Changes(changes []stats.Change) string {
+	var b strings.Builder
+	var rows [][]string
+	for i, c := range changes {
+		line := make([]string, len(c.Table.Axes)+1)
+		if len(rows) == 0 || c.Impl != changes[i-1].Impl || !slices.Equal(c.Params, changes[i-1].Params) {
+			for j, axis := range c.Table.Axes {
+				line[j], _ = c.Params.Get(axis)
+			}
+			line[len(line)-1] = c.Impl
+		}
+		value := func(e stats.Estimate) string {
+			return strings.TrimSpace(quantity(c.Metric, e.Median) + " " + spread(e))
+		}
+		rows = append(rows, append(line, string(c.Metric), value(c.Old), value(c.New), Delta(c), fmt.Sprintf("p=%.3f n=%d+%d", c.P, c.Old.N, c.New.N)))
+
+		if i+1 == len(changes) || changes[i+1].Table != c.Table {
+			head := slices.Concat(c.Table.Axes, []string{"", "metric", "old", "new", "change", "test"})
+			fmt.Fprintf(&b, "%s\n%s\n", heading(c.Table), layOut(head, rows, len(c.Table.Axes)+2))
+			rows = nil
+		}
+	}
+	return Printable(b.String())
+}
+
+// Delta words a change, as "+12.3% worse".
+func Delta(c stats.Change) string {
+	if !c.Significant {
+		return noDifference
+	}
+	size := fmt.Sprintf("%+.1f%%", 100*c.Delta())
+	if math.IsInf(c.Delta(), 0) {
+		size = "from zero,"
+	}
+	switch worse := c.Delta() * c.Metric.Worse(); {
+	case worse > 0:
+		return size + " worse"
+	case worse < 0:
+		return size + " better"
+	}
+	return strings.TrimSuffix(size, ",")
+}
+
+// layOut aligns the first left columns to the left, and the figures to the right.
+func layOut(head []string, rows [][]string, left int) string {
+	t := table.NewWriter()
+	style := table.StyleLight
+	style.Options = table.Options{SeparateHeader: true}
+	style.Format.Header = text.FormatDefault
+	style.Box.PaddingLeft, style.Box.PaddingRight = "  ", ""
+	t.SetStyle(style)
+	t.SuppressTrailingSpaces()
+
+	var columns []table.ColumnConfig
+	cells := func(texts []string) (r table.Row) {
+		for i, s := range texts {
+			r = append(r, strings.ReplaceAll(Printable(s), "\n", " "))
+			if i >= left+len(columns) {
+				columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+			}
+		}
+		return r
+	}
+	if head != nil {
+		t.AppendHeader(cells(head))
+	}
+	for _, r := range rows {
+		t.AppendRow(cells(r))
+	}
+	t.SetColumnConfigs(columns)
+	return t.Render() + "\n"
+}

@@ -1,0 +1,110 @@
+package stats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// The metrics that are derived from a record's totals.
+const (
+	timePerOp      = "ns_per_op"
+	cpuPerOp       = "cpu_ns_per_op"
+	serverCPUPerOp = "server_cpu_ns_per_op"
+)
+
+var perOp = map[string]string{
+	measure.Seconds:    timePerOp,
+	measure.CPUSeconds: cpuPerOp,
+	measure.ServerCPU:  serverCPUPerOp,
+}
+
+// Figures returns the metrics of a record that can be compared with another's:
+// totals become costs an operation, since the counts of operations may differ.
+func Figures(r measure.Record) measure.Metrics {
+	figures := maps.Clone(r.Metrics)
+	ops := figures[measure.Ops]
+	if ops <= 0 {
+		return figures
+	}
+	delete(figures, measure.Ops)
+	for total, each := range perOp {
+		if seconds, ok := figures[total]; ok {
+			delete(figures, total)
+			if _, given := figures[each]; !given {
+				figures[each] = seconds * 1e9 / ops
+			}
+		}
+	}
+	return figures
+}
+
+// A Metric is the name of a figure, from which its meaning is read.
+type Metric string
+
+// A Unit is what a metric counts.
+type Unit int
+
+// The units.
+const (
+	Plain Unit = iota
+	Nanoseconds
+	Bytes
+)
+
+var nanosecondsIn = map[string]float64{"ns": 1, "us": 1e3, "ms": 1e6, "seconds": 1e9}
+
+// Unit returns what the metric counts, and the factor that takes it to that unit.
+func (m Metric) Unit() (Unit, float64) {
+	what, _, _ := strings.Cut(string(m), "_per_")
+	last := what[strings.LastIndexByte(what, '_')+1:]
+	if factor, ok := nanosecondsIn[last]; ok {
+		return Nanoseconds, factor
+	}
+	if last == "bytes" {
+		return Bytes, 1
+	}
+	return Plain, 1
+}
+
+// Worse returns 1 if more of the metric is worse, -1 if less is, and 0 if its
+// name does not say.
+func (m Metric) Worse() float64 {
+	switch unit, _ := m.Unit(); {
+	case strings.HasSuffix(string(m), "_per_second"):
+		return -1
+	case unit != Plain, m == measure.Errors, strings.HasSuffix(string(m), "_per_op"):
+		return 1
+	}
+	return 0
+}
+
+// The order of the metrics that we know. A user's own go at the gap.
+var metricOrder = []Metric{
+	timePerOp, serverCPUPerOp, "", "latency_mean_ns", "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
+	measure.Seconds, measure.ServerCPU, cpuPerOp, measure.CPUSeconds,
+	measure.ServerPeakRSS, measure.PeakRSS, measure.Ops, measure.Errors,
+}
+
+// Sorted returns the names of some figures, in the order to show them.
+func Sorted(figures measure.Metrics) []Metric {
+	var metrics []Metric
+	for name := range figures {
+		metrics = append(metrics, Metric(name))
+	}
+	slices.SortFunc(metrics, compareMetrics)
+	return metrics
+}
+
+func compareMetrics(a, b Metric) int {
+	rank := func(m Metric) int {
+		if i := slices.Index(metricOrder, m); i >= 0 {
+			return i
+		}
+		return slices.Index(metricOrder, "")
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+}

@@ -1,0 +1,121 @@
+# The built-in suite. Save it with `busyhour run --print-suite > suite.yaml`,
+# change it, and run it with `busyhour run suite.yaml`.
+repeat: 6 # fewer gives no 95% interval
+benchmarks:
+  - name: attach
+    about: >-
+      All UEs at once attach to an eNodeB over TCP and detach again, in eleven
+      RRC messages each. Latency runs from a UE's first message to its last.
+    op: attach
+    show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
+    sweep:
+      cores: [all]
+      ues: [1000, 5000, 10000]
+    full: # replaces those values under --full
+      cores: {from: 1, to: 8, times: 2}
+    servers:
+      go: {run: busyhour rrc enb, cores: "{cores}"}
+      erlang: {run: busyhour peer erlang enb, cores: "{cores}"}
+    commands:
+      go: busyhour rrc ue {addr} --ues {ues} --warmup 50ms --json
+
+  - name: attach-work
+    about: >-
+      The same storm, with a synthetic computation on each of the six messages
+      that the eNodeB receives. The more of it there is, the more this measures
+      that computation and the less it measures signalling.
+    op: attach
+    show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
+    beside: work
+    sweep:
+      work: [5000]
+      cores: [all]
+      ues: [1000]
+    full:
+      cores: {from: 1, to: 8, times: 2}
+      ues: [1000, 5000, 10000]
+    servers:
+      go: {run: "busyhour rrc enb --work {work}", cores: "{cores}"}
+      erlang: {run: "busyhour peer erlang enb --work {work}", cores: "{cores}"}
+    commands:
+      go: busyhour rrc ue {addr} --ues {ues} --warmup 50ms --json
+
+  - name: work
+    about: Two processes take turns at the eNodeB's synthetic computation.
+    op: turn
+    show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes, checksum]
+    sweep:
+      rounds: [5000]
+    full:
+      rounds: [500, 5000, 50000]
+    commands:
+      go: busyhour micro work --rounds {rounds} --turns 2000 --json
+      erlang: busyhour peer erlang work --rounds {rounds} --turns 2000 --json
+
+  - name: codec
+    about: >-
+      An RRC reconfiguration in unaligned PER, grown by adding neighbour cells.
+      Both codecs are compiled from the same ASN.1 module.
+    show: [decode_ns, encode_ns, decode_arena_ns, bytes, peak_rss_bytes]
+    sweep:
+      cells: [1, 32, 1024]
+    full:
+      cells: {from: 1, to: 1024, times: 4}
+    commands:
+      go: busyhour micro codec --cells {cells} --json
+      erlang: busyhour peer erlang codec --cells {cells} --json
+
+  - name: signal
+    about: A signal goes round a ring of lightweight processes.
+    op: signal
+    show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
+    sweep:
+      procs: [10, 10000]
+      signals: [200000]
+    full:
+      procs: {from: 10, to: 100000, times: 10}
+      signals: [2000000]
+    commands:
+      go: busyhour micro signal --procs {procs} --signals {signals} --json
+      erlang: busyhour peer erlang signal --procs {procs} --signals {signals} --json
+
+  - name: message
+    about: >-
+      A message of 32·2^size bytes goes round a ring of 100 processes. It is
+      shared (a slice, a binary) or copied at each step (a copy, a list).
+    op: message
+    show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
+    sweep:
+      mode: [share, copy]
+      size: [2, 7]
+    full:
+      size: {from: 0, to: 12, plus: 2}
+    commands:
+      go: busyhour micro message --mode {mode} --size {size} --messages 50000 --json
+      erlang: busyhour peer erlang message --mode {mode} --size {size} --messages 50000 --json
+
+  - name: spawn
+    about: Each process spawns the next and ends, until the last has ended.
+    op: process
+    show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
+    sweep:
+      procs: [200000]
+    full:
+      procs: [10000, 100000, 1000000]
+    commands:
+      go: busyhour micro spawn --procs {procs} --json
+      erlang: busyhour peer erlang spawn --procs {procs} --json
+
+  - name: memory
+    about: >-
+      Resident size as idle processes are added, fitted as bytes a process plus
+      a base.
+    op: process
+    show: [bytes_per_process, base_bytes, peak_rss_bytes]
+    sweep:
+      procs: [50000]
+    full:
+      procs: [10000, 100000, 250000]
+    commands:
+      go: busyhour micro memory --procs {procs} --json
+      erlang: busyhour peer erlang memory --procs {procs} --json

@@ -1,0 +1,144 @@
+package suite
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+const oneLineForm = "name; erlang function; go program; start,end,operator,modifier, ..."
+
+var (
+	yamlKey        = regexp.MustCompile(`(?mi)^\s*["']?(benchmarks|commands)["']?\s*:`)
+	oneLineEntry   = regexp.MustCompile(`(?m)^[^#%\n]*;`)
+	erlangFunction = regexp.MustCompile(`^([a-z][\w@]*)(?:\s*[: ]\s*([a-z][\w@]*))?$`)
+)
+
+func isOneLine(text string) bool {
+	return !yamlKey.MatchString(text) && oneLineEntry.MatchString(text)
+}
+
+// oneLineSuite reads the form of older test rigs, a benchmark a line.
+func (p *parser) oneLineSuite(text string) []benchmark {
+	var benchmarks []benchmark
+	for i, line := range strings.Split(text, "\n") {
+		entry := strings.TrimSpace(line)
+		if strings.Trim(entry, "; \t") == "" || entry[0] == '#' || entry[0] == '%' {
+			continue
+		}
+		fields := splitFields(field{position{i + 1, 1}, strings.TrimRight(line, "; \t")}, ";")
+		switch {
+		case len(benchmarks) == 0 && isHeading(fields):
+		case len(fields) < 2 || len(fields) > 4 || fields[0].text == "":
+			p.errorf(fields[0].position, "a line should be: %s", oneLineForm)
+		default:
+			benchmarks = append(benchmarks, p.oneLine(append(fields, field{}, field{})))
+		}
+	}
+	return benchmarks
+}
+
+// isHeading knows a title, or the names of the columns, above the entries.
+func isHeading(fields []field) bool {
+	return len(fields) == 1 || len(fields) == 4 && strings.HasPrefix(strings.ToLower(fields[3].text), "start")
+}
+
+type field struct {
+	position
+	text string
+}
+
+func splitFields(whole field, separator string) []field {
+	var fields []field
+	at := whole.position
+	for part := range strings.SplitSeq(whole.text, separator) {
+		text := strings.TrimSpace(part)
+		fields = append(fields, field{position{at.line, at.column + strings.Index(part, text)}, text})
+		at.column += utf8.RuneCountInString(part) + 1
+	}
+	return fields
+}
+
+func (p *parser) oneLine(fields []field) benchmark {
+	name, erlang, program := fields[0], fields[1], fields[2]
+	b := benchmark{name: name.text, at: name.position, repeat: defaultRepeat, sweep: p.oneLineSweep(fields[3])}
+	var args []string
+	for _, a := range b.sweep {
+		args = append(args, "{"+a.name+"}")
+	}
+	add := func(name string, run []string) {
+		b.commands = append(b.commands, Process{Name: name, Run: run, Timeout: defaultCommandTimeout})
+	}
+	if program.text != "" && program.text != "-" {
+		add("go", append(p.goProgram(program), args...))
+	}
+	if erlang.text != "" && erlang.text != "-" {
+		add("erlang", append(p.erlangCall(erlang), args...))
+	}
+	if len(b.commands) == 0 {
+		p.errorf(name.position, "%s has neither an Erlang function nor a Go program", name.text)
+	}
+	return b
+}
+
+func (p *parser) goProgram(f field) []string {
+	words, err := splitWords(f.text)
+	if err != nil {
+		p.errorf(f.position, "%v", err)
+		return nil
+	}
+	if strings.HasSuffix(words[0], ".go") {
+		p.errorf(f.position, "%s is source, and compiling it would be timed too; go build it, and name the program", words[0])
+	}
+	// These rigs name a program that lies beside the suite without "./".
+	if info, err := os.Stat(filepath.Join(p.dir, words[0])); err == nil && !info.IsDir() && filepath.Base(words[0]) == words[0] && words[0] != "busyhour" {
+		words[0] = "./" + words[0]
+	}
+	return words
+}
+
+// erlangCall gives a command that calls module:function with the numbers that
+// follow it: one argument each if it has that arity, else a list of strings, as
+// erl -run would.
+func (p *parser) erlangCall(f field) []string {
+	match := erlangFunction.FindStringSubmatch(f.text)
+	if match == nil {
+		p.errorf(f.position, "%q should be module:function, such as ring:start", f.text)
+		return nil
+	}
+	module, function := match[1], match[2]
+	if function == "" {
+		function = "start"
+	}
+	call := fmt.Sprintf(`A = init:get_plain_arguments(), `+
+		`Number = fun(S) -> try list_to_integer(S) catch _:_ -> list_to_float(S) end end, `+
+		`case lists:member({%[2]s, length(A)}, %[1]s:module_info(exports)) of `+
+		`true -> apply(%[1]s, %[2]s, lists:map(Number, A)); false -> %[1]s:%[2]s(A) end, halt().`, module, function)
+	return []string{"erl", "-noshell", "-eval", call, "-extra"}
+}
+
+func (p *parser) oneLineSweep(f field) []axis {
+	if f.text = strings.TrimRight(f.text, ", "); f.text == "" {
+		return nil
+	}
+	parts := splitFields(f, ",")
+	if len(parts)%4 != 0 {
+		p.errorf(f.position, "each argument is start,end,operator,modifier, and these %d values do not come in fours", len(parts))
+		return nil
+	}
+	var sweep []axis
+	for ; len(parts) > 0; parts = parts[4:] {
+		start, end, op, by := parts[0], parts[1], parts[2], parts[3]
+		a := axis{name: fmt.Sprint("arg", len(sweep)+1)}
+		if len(op.text) == 1 && strings.Contains("+-*/", op.text) {
+			a.values = p.expand(start.position, start.text, end.text, op.text, by.text)
+		} else {
+			p.errorf(op.position, "the operator is %q, and should be + - * or /", op.text)
+		}
+		sweep = append(sweep, a)
+	}
+	return sweep
+}

@@ -1,0 +1,114 @@
+package suite
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Trial is one command, with one server beside it or none, at one point of a
+// sweep. Its processes still hold their placeholders.
+type Trial struct {
+	Bench, Impl string
+	Params      measure.Params
+	Repeat      int
+	View        measure.View
+	Server      *Process
+	Command     Process
+
+	point int // counted through the suite; the unit of sharding
+}
+
+// ID names the trial by what it runs, so that it is the same in every run and
+// every shard, and changes if the suite does.
+func (t Trial) ID() string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %q %q %d", t.Bench, t.Impl, t.Params, t.Repeat)
+	for _, p := range []*Process{t.Server, &t.Command} {
+		if p != nil {
+			fmt.Fprintf(h, " %q %q %q", p.Run, p.Env, p.Cores)
+		}
+	}
+	return fmt.Sprintf("%.8x", h.Sum(nil))
+}
+
+// String gives the form "attach ues=1000 go #2", counting repeats from 1.
+func (t Trial) String() string {
+	words := slices.DeleteFunc([]string{t.Bench, t.Params.String(), t.Impl}, func(s string) bool { return s == "" })
+	return fmt.Sprintf("%s #%d", strings.Join(words, " "), t.Repeat+1)
+}
+
+// Trials lists the trials in the order to run them. All of a benchmark is run
+// once before any of it is repeated, so that a drift in the machine's speed
+// falls alike on the things that are compared.
+func (s *Suite) Trials() []Trial {
+	var trials []Trial
+	first := 0
+	for _, b := range s.benchmarks {
+		sweep, pairs := points(b.sweep), b.pairs()
+		for repeat := range b.repeat {
+			for i, params := range sweep {
+				for _, t := range pairs {
+					t.Params, t.Repeat, t.point = params, repeat, first+i
+					trials = append(trials, t)
+				}
+			}
+		}
+		first += len(sweep)
+	}
+	return trials
+}
+
+// pairs returns a trial for each server with each command.
+func (b benchmark) pairs() []Trial {
+	var pairs []Trial
+	for i := range max(1, len(b.servers)) {
+		for _, command := range b.commands {
+			t := Trial{Bench: b.name, Impl: command.Name, View: b.view, Command: command}
+			if len(b.servers) > 0 {
+				t.Server = &b.servers[i]
+			}
+			switch {
+			case len(b.servers) > 0 && len(b.commands) == 1:
+				t.Impl = t.Server.Name
+			case len(b.servers) > 1:
+				t.Impl = t.Server.Name + "/" + command.Name
+			}
+			pairs = append(pairs, t)
+		}
+	}
+	return pairs
+}
+
+// Only keeps the trials of the named benchmarks, or all if none is named.
+func Only(trials []Trial, names []string) ([]Trial, error) {
+	var have []string
+	for _, t := range trials {
+		have = append(have, t.Bench)
+	}
+	have = slices.Compact(have)
+	for _, name := range names {
+		if !slices.Contains(have, name) {
+			return nil, fmt.Errorf("the suite has no benchmark %q; it has %s", name, strings.Join(have, ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool {
+		return len(names) > 0 && !slices.Contains(names, t.Bench)
+	}), nil
+}
+
+// Shard keeps part I of N, given as "I/N" with I from 1 to N. The trials of one
+// point stay together, since only they are compared with each other.
+func Shard(trials []Trial, shard string) ([]Trial, error) {
+	part, whole, _ := strings.Cut(shard, "/")
+	i, _ := strconv.Atoi(part)
+	n, _ := strconv.Atoi(whole)
+	if i < 1 || i > n {
+		return nil, fmt.Errorf("a shard is I/N with I from 1 to N, such as 1/4, and %q is not", shard)
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.point%n != i-1 }), nil
+}

@@ -1,0 +1,168 @@
+// Package suite reads what the lab is to run, and plans it as a list of trials.
+//
+// A suite is YAML (yaml.go) or the one-line form of older rigs (oneline.go).
+// Either is checked whole, so that every mistake is found before anything runs.
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// Builtin is the text of the suite that plain `busyhour run` runs.
+//
+//go:embed builtin.yaml
+var Builtin string
+
+const (
+	maxTrials = 100_000
+	maxBytes  = 1 << 20
+
+	// Fewer repeats give no 95% interval for a median.
+	defaultRepeat = 6
+
+	defaultCommandTimeout = 5 * time.Minute
+	defaultServerTimeout  = time.Minute
+)
+
+// A Suite is a checked list of benchmarks.
+type Suite struct {
+	Dir        string // where its commands run
+	benchmarks []benchmark
+}
+
+type benchmark struct {
+	name              string
+	at                position
+	view              measure.View
+	repeat            int
+	sweep             []axis
+	servers, commands []Process
+}
+
+// A Process is a server or a command.
+type Process struct {
+	Name     string
+	Run      []string
+	Env      []string      // as NAME=VALUE
+	Cores    string        // how many, or "all", or ""
+	ReadyTCP bool          // a server is ready once {port} accepts, not once it says so
+	Timeout  time.Duration // for a command to end, or for a server to get ready
+}
+
+// Options change a suite as it is read.
+type Options struct {
+	Full   bool // a benchmark's `full` values replace those of its sweep
+	Repeat int  // if not 0, replaces every `repeat`
+}
+
+// Load reads a suite file, or the built-in suite if path is "".
+func Load(path string, options Options) (*Suite, error) {
+	if path == "" {
+		return parse("built-in suite", "", Builtin, options)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; 'busyhour run --print-suite' gives a suite to start from", err)
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(measure.Text(f), maxBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(text) > maxBytes:
+		return nil, fmt.Errorf("%s:1:1: a suite may have %d MiB; split it into several", path, maxBytes>>20)
+	case bytes.IndexByte(text, 0) >= 0:
+		return nil, fmt.Errorf("%s:1:1: this is not a text file, so not a suite", path)
+	}
+	return parse(path, filepath.Dir(path), string(text), options)
+}
+
+func parse(file, dir, text string, options Options) (*Suite, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(text)
+	p := &parser{file: file, dir: dir, full: options.Full}
+	s := &Suite{Dir: dir}
+	if isOneLine(text) {
+		s.benchmarks = p.oneLineSuite(text)
+	} else {
+		s.benchmarks = p.yamlSuite(text)
+	}
+	for i, b := range s.benchmarks {
+		s.benchmarks[i].repeat = cmp.Or(options.Repeat, b.repeat)
+	}
+	p.checkWhole(s.benchmarks)
+	if err := p.err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+type position struct{ line, column int }
+
+// A parser gathers faults, so that one does not hide the next.
+type parser struct {
+	file, dir string
+	full      bool
+	faults    []fault
+	values    int // in all ranges so far
+}
+
+type fault struct {
+	position
+	text string
+}
+
+func (p *parser) errorf(at position, format string, args ...any) {
+	p.faults = append(p.faults, fault{at, fmt.Sprintf(format, args...)})
+}
+
+func (p *parser) err() error {
+	slices.SortStableFunc(p.faults, func(a, b fault) int {
+		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.column, b.column))
+	})
+	var errs []error
+	for _, f := range slices.Compact(p.faults) {
+		errs = append(errs, fmt.Errorf("%s:%d:%d: %s", p.file, f.line, f.column, f.text))
+	}
+	return errors.Join(errs...)
+}
+
+// checkWhole finds the faults that no one benchmark shows.
+func (p *parser) checkWhole(benchmarks []benchmark) {
+	if len(benchmarks) == 0 && len(p.faults) == 0 {
+		p.errorf(position{1, 1}, "the suite has no benchmarks; 'busyhour run --print-suite' gives one to start from")
+	}
+	lines := map[string]int{}
+	total := 0.0 // a float cannot overflow
+	for _, b := range benchmarks {
+		if first, ok := lines[b.name]; ok && b.name != "" {
+			p.errorf(b.at, "line %d has a benchmark named %q already", first, b.name)
+		}
+		lines[b.name] = b.at.line
+
+		n := float64(b.repeat) * float64(len(b.commands)) * float64(max(1, len(b.servers)))
+		for _, a := range b.sweep {
+			n *= float64(len(a.values))
+		}
+		if total <= maxTrials && total+n > maxTrials {
+			p.errorf(b.at, "this brings the suite to %.0f trials, and the limit is %d; sweep fewer values, or split the suite", total+n, maxTrials)
+		}
+		total += n
+	}
+	for _, b := range benchmarks {
+		if _, ok := lines[b.view.Beside]; b.view.Beside != "" && !ok {
+			p.errorf(b.at, "beside names %q, and there is no such benchmark", b.view.Beside)
+		}
+	}
+}

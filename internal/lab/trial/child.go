@@ -1,0 +1,96 @@
+package trial
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+const (
+	// How long a process has to end after it is asked to.
+	stopGrace = 3 * time.Second
+	// How long to read on once it has ended. Only a descendant that left the
+	// process group can still be holding the pipes.
+	drainGrace = time.Second
+)
+
+// A child is a running process, with its descendants.
+type child struct {
+	cmd    *exec.Cmd
+	output *output
+	stop   func() // ends them all, and waits for the last of their output
+
+	done    chan struct{} // closed when the process has ended, and the rest is set
+	err     error
+	elapsed time.Duration
+}
+
+func startChild(cmd *exec.Cmd, cores []int) (*child, error) {
+	c := &child{cmd: cmd, output: newOutput(), done: make(chan struct{})}
+
+	// With exec's own pipes Wait would wait for descendants too, and so mistime.
+	stdout, stdoutEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdoutEnd.Close()
+	stderr, stderrEnd, err := os.Pipe()
+	if err != nil {
+		stdout.Close()
+		return nil, err
+	}
+	defer stderrEnd.Close()
+	closePipes := func() { stdout.Close(); stderr.Close() }
+
+	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
+	inOwnGroup(cmd)
+	began := time.Now()
+	if err := startOn(cmd, cores); err != nil {
+		closePipes()
+		return nil, err
+	}
+	go func() {
+		c.err = cmd.Wait()
+		c.elapsed = time.Since(began)
+		close(c.done)
+	}()
+	var readers sync.WaitGroup
+	readers.Go(func() { c.output.read(stdout, true) })
+	readers.Go(func() { c.output.read(stderr, false) })
+
+	c.stop = sync.OnceFunc(func() {
+		c.end()
+		defer closePipes()
+		defer time.AfterFunc(drainGrace, closePipes).Stop()
+		readers.Wait()
+	})
+	return c, nil
+}
+
+func (c *child) end() {
+	terminateGroup(c.cmd.Process)
+	select {
+	case <-c.done:
+	case <-time.After(stopGrace):
+	}
+	killGroup(c.cmd.Process)
+	<-c.done
+}
+
+func (c *child) pid() int { return c.cmd.Process.Pid }
+
+// crashed reports whether the process has ended with an error.
+func (c *child) crashed() bool {
+	select {
+	case <-c.done:
+		return c.err != nil
+	default:
+		return false
+	}
+}
+
+func (c *child) failure(format string, args ...any) error {
+	return failure{fmt.Errorf(format, args...), c.output.end()}
+}

@@ -1,0 +1,63 @@
+package trial
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/busyhour/busyhour/internal/lab/suite"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A placement gives the cores of a trial's processes. Nil means unconfined.
+type placement struct{ server, command []int }
+
+// placeOn keeps server and command apart as far as the allowed cores go: the
+// server takes the first ones and the command the last, and one that names no
+// number gets what the other leaves.
+func placeOn(allowed []int, t suite.Trial) (placement, error) {
+	server := 0
+	if t.Server != nil {
+		server, _ = strconv.Atoi(t.Server.With(t.Params).Cores)
+	}
+	command, _ := strconv.Atoi(t.Command.With(t.Params).Cores)
+
+	switch need, have := max(server, command), len(allowed); {
+	case need == 0:
+		return placement{}, nil
+	case have == 0:
+		return placement{}, errors.New("confining a process to cores needs Linux; remove cores from the suite to run it here")
+	case need > have:
+		return placement{}, fmt.Errorf("it needs %d cores and this machine offers %d; run it on a larger one", need, have)
+	case need == have:
+		server, command = cmp.Or(server, have), cmp.Or(command, have)
+	default:
+		server, command = cmp.Or(server, have-command), cmp.Or(command, have-server)
+	}
+	return placement{allowed[:server], allowed[len(allowed)-command:]}, nil
+}
+
+const (
+	sharedWarning = "The load generator shared its cores with the server, so times and latencies " +
+		"include their contention. The server's CPU time is the figure least affected."
+	bottleneckWarning = "The load generator was the bottleneck: it had no CPU to spare, and used more " +
+		"than the server. The server could go faster than the times show."
+)
+
+// warnings says where the load generator may have shaped the result.
+func (p placement) warnings(m measure.Metrics) []string {
+	var warnings []string
+	generator, server := m[measure.CPUSeconds], m[measure.ServerCPU]
+	busy, cores := generator, cmp.Or(len(p.command), runtime.NumCPU())
+	if p.server == nil || slices.Contains(p.server, p.command[0]) {
+		warnings, busy = append(warnings, sharedWarning), generator+server
+	}
+	const saturated = 0.85
+	if server > 0 && generator > server && busy > saturated*m[measure.Seconds]*float64(cores) {
+		warnings = append(warnings, bottleneckWarning)
+	}
+	return warnings
+}

@@ -1,0 +1,205 @@
+// Package trial runs one trial of a suite: it starts the server, runs the
+// command, reads what that prints, and leaves no process behind.
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/lab/suite"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Runner runs the trials of one run.
+type Runner struct {
+	Run  string         // the run's id
+	Env  map[string]any // describes the machine
+	Self string         // the program that `busyhour` means
+	Dir  string         // where processes run
+}
+
+// A skip is the reason why a trial cannot run on this machine.
+type skip struct{ error }
+
+// A failure is an error with the end of the output of the process at fault.
+type failure struct {
+	error
+	output string
+}
+
+// Do runs a trial and returns its records, of which there is at least one,
+// however the trial went. The only error is ctx's, and then nothing was measured.
+func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error) {
+	records, err := r.measure(ctx, t)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		records = withFault(records, err)
+	}
+	for i := range records {
+		rec := &records[i]
+		rec.Trial, rec.Bench, rec.Impl, rec.Repeat, rec.View = t.ID(), t.Bench, t.Impl, t.Repeat, t.View
+		rec.Command, rec.Server = t.Command.Name, ""
+		if t.Server != nil {
+			rec.Server = t.Server.Name
+		}
+		params := t.Params
+		for _, p := range rec.Params {
+			params = params.With(p.Name, p.Value)
+		}
+		rec.Params = params
+		// The lab's view of the machine wins: a pinned command sees only its own cores.
+		if rec.Env != nil {
+			maps.Copy(rec.Env, r.Env)
+		}
+		rec.Complete(r.Run, r.Env)
+	}
+	return records, nil
+}
+
+// withFault puts down a trial's fault. What a failed command printed is kept,
+// but none of it counts as a result.
+func withFault(records []measure.Record, err error) []measure.Record {
+	if errors.As(err, new(skip)) {
+		return []measure.Record{{Status: measure.Skipped, Reason: err.Error()}}
+	}
+	if len(records) == 0 {
+		records = make([]measure.Record, 1)
+	}
+	f, _ := errors.AsType[failure](err)
+	for i := range records {
+		if records[i].Status != measure.Failed || records[i].Reason == "" {
+			records[i].Fail("%v", err)
+		}
+		records[i].Output = f.output
+	}
+	return records
+}
+
+func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, error) {
+	place, err := placeOn(allowedCores(), t)
+	if err != nil {
+		return nil, skip{err}
+	}
+	env := []string{measure.EnvTrial + "=" + t.ID()}
+	if t.Server == nil {
+		return r.command(ctx, t.Command.With(t.Params), env, place.command)
+	}
+
+	server, err := r.serve(ctx, *t.Server, t.Params, env, place.server)
+	if err != nil {
+		return nil, err
+	}
+	defer server.stop()
+
+	before, _ := measure.Sample(server.pid())
+	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.pid()))
+	records, err := r.command(ctx, t.Command.With(server.values), env, place.command)
+	after, _ := measure.Sample(server.pid())
+
+	if server.crashed() {
+		server.stop()
+		return records, server.failure("the server ended during the trial: %v", server.err)
+	}
+	// What a server did for several records cannot be shared out among them.
+	if len(records) == 1 && !fromGoTest(records[0]) {
+		records[0].DefaultUsage(measure.ServerCPU, measure.ServerPeakRSS, before, after)
+	}
+	for i := range records {
+		if after.PeakRSS > 0 {
+			records[i].Default(measure.ServerPeakRSS, float64(after.PeakRSS))
+		}
+		records[i].Warnings = append(records[i].Warnings, place.warnings(records[i].Metrics)...)
+	}
+	return records, err
+}
+
+// command runs a command to its end, and returns what it measured.
+func (r Runner) command(ctx context.Context, p suite.Process, env []string, cores []int) ([]measure.Record, error) {
+	c, err := r.start(p, env, cores)
+	if err != nil {
+		return nil, err
+	}
+	peak, timedOut := c.watch(ctx, p.Timeout)
+	c.stop()
+
+	records, unreadable := c.output.results()
+	switch reason, skipped := c.output.skipped(); {
+	case timedOut:
+		return records, c.failure("the command timed out after %v; if it needs longer, raise its timeout", p.Timeout)
+	case skipped:
+		return nil, skip{errors.New(reason)}
+	case c.err != nil:
+		return records, c.failure("the command failed: %v", c.err)
+	case unreadable != nil:
+		return records, c.failure("the command printed a result that cannot be read: %v", unreadable)
+	}
+
+	if len(records) == 0 {
+		records = []measure.Record{{Metrics: measure.Metrics{measure.Ops: 1}}}
+	}
+	for i := range records {
+		rec := &records[i]
+		if cmp.Or(rec.Status, measure.OK) != measure.OK {
+			continue
+		}
+		if peak := max(peak, peakAtExit(c.cmd.ProcessState)); peak > 0 {
+			rec.Default(measure.PeakRSS, float64(peak))
+		}
+		if len(records) == 1 && !fromGoTest(*rec) {
+			rec.Default(measure.Seconds, c.elapsed.Seconds())
+			rec.Default(measure.CPUSeconds, (c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime()).Seconds())
+		}
+		if rec.Metrics[measure.Errors] > 0 {
+			rec.Warnings = append(rec.Warnings, "The command counted errors, and its figures cover only what succeeded.")
+		}
+	}
+	return records, nil
+}
+
+// watch waits for the child to end, and samples its peak memory meanwhile, as
+// that figure vanishes with the process. It samples ever more rarely, so as not
+// to disturb what it measures.
+func (c *child) watch(ctx context.Context, timeout time.Duration) (peak int64, timedOut bool) {
+	deadline := time.After(timeout)
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+			usage, _ := measure.Sample(c.pid())
+			peak = max(peak, usage.PeakRSS)
+		case <-c.done:
+			return peak, false
+		case <-ctx.Done():
+			return peak, false
+		case <-deadline:
+			return peak, true
+		}
+	}
+}
+
+// start starts a process of the suite. A program that is not installed is a
+// reason to skip, and a path that leads nowhere is a mistake.
+func (r Runner) start(p suite.Process, env []string, cores []int) (*child, error) {
+	program := p.Run[0]
+	if program == "busyhour" {
+		program = r.Self
+	}
+	cmd := exec.Command(program, p.Run[1:]...)
+	cmd.Dir = r.Dir
+	cmd.Env = slices.Concat(cmd.Environ(), env, p.Env)
+	c, err := startChild(cmd, cores)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, skip{fmt.Errorf("%s is not on the PATH; install it, or write ./%[1]s for a program beside the suite", program)}
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", program, cmp.Or(errors.Unwrap(err), err))
+	}
+	return c, nil
+}

@@ -1,0 +1,128 @@
+package measure
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// MaxLine is the length of the longest record.
+const MaxLine = 64 << 20
+
+// Results are the contents of a result file.
+type Results struct {
+	Path     string
+	Records  []Record
+	Lines    [][]byte // each record as it was written, with whatever we do not know
+	Warnings []string // about lines that were left out
+}
+
+// Load reads a result folder, or a file of records.
+func Load(path string) (*Results, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, ResultsFile)
+	}
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; name a result folder, as made by 'busyhour run --out DIR'", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return read(path, f)
+}
+
+func read(path string, r io.Reader) (*Results, error) {
+	results := &Results{Path: path}
+	lines := bufio.NewScanner(Text(r))
+	lines.Buffer(nil, MaxLine)
+	lines.Split(scanAnyLines)
+
+	var torn error // forgiven if no record follows it
+	n := 1
+	for ; lines.Scan(); n++ {
+		line := bytes.Trim(lines.Bytes(), " \t\x00\x1a\ufeff")
+		if len(line) == 0 {
+			continue
+		}
+		if !bytes.ContainsAny(line, "{}") {
+			results.warnf("%s:%d:1: left out this line, which is not a record", path, n)
+			continue
+		}
+		if torn != nil {
+			return nil, fmt.Errorf("%w; mend or delete this line to read the rest", torn)
+		}
+		rec, err := parseStored(line)
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			torn = fmt.Errorf("%s:%d:%d: the record is cut short or damaged (%w)", path, n, syntax.Offset, err)
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("%s:%d:1: %w", path, n, err)
+		}
+		results.Records = append(results.Records, rec)
+		results.Lines = append(results.Lines, bytes.Clone(line))
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return nil, fmt.Errorf("%s:%d:1: the line is longer than a record may be, %d MiB", path, n, MaxLine>>20)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if torn != nil {
+		results.warnf("%v; left out this last line", torn)
+	}
+	return results, nil
+}
+
+func (r *Results) warnf(format string, args ...any) {
+	const most = 5
+	if len(r.Warnings) < most {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+	} else if len(r.Warnings) == most {
+		r.Warnings = append(r.Warnings, r.Path+": left out more lines")
+	}
+}
+
+// scanAnyLines splits at LF, CRLF or CR.
+func scanAnyLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+func parseStored(line []byte) (Record, error) {
+	r, err := Parse(line)
+	if err == nil && (r.Format < 1 || r.Bench == "" || r.Status == "") {
+		err = errors.New(`not a result record: it needs "format", "bench" and "status"`)
+	}
+	return r, err
+}
+
+// Parse reads one record, of which any part may be missing.
+func Parse(line []byte) (Record, error) {
+	var r Record
+	err := json.Unmarshal(line, &r)
+	if err != nil {
+		// A newer format may have changed anything but its number.
+		_ = json.Unmarshal(line, &struct{ Format *int }{&r.Format})
+	}
+	if r.Format > Format {
+		return r, fmt.Errorf("the record has format %d, and this busyhour reads up to format %d; use a newer busyhour", r.Format, Format)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field == "" {
+			return r, fmt.Errorf("found a JSON %s, where each line should be one object", wrong.Value)
+		}
+		return r, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	if err == nil && r.Status != "" && r.Status != OK && r.Status != Failed && r.Status != Skipped {
+		err = fmt.Errorf("the status is %q, and should be ok, failed or skipped", r.Status)
+	}
+	return r, err
+}

@@ -1,0 +1,153 @@
+// Package measure is where workloads and the lab meet. A workload times itself
+// with a [Meter] and a [Histogram] and gives a [Record]; the lab completes the
+// record and keeps it in a [Folder], from which [Load] reads it back.
+package measure
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Format is the version of the result format that this program writes.
+const Format = 1
+
+// A Status says how a trial ended.
+type Status string
+
+// The statuses. The last two come with a reason.
+const (
+	OK      Status = "ok"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// The metrics that the lab gives a meaning to. Any other is carried along, and
+// has its unit at the end of its name.
+const (
+	Ops           = "ops" // completed and verified
+	Errors        = "errors"
+	Seconds       = "seconds"
+	CPUSeconds    = "cpu_seconds"
+	PeakRSS       = "peak_rss_bytes"
+	ServerCPU     = "server_cpu_seconds"
+	ServerPeakRSS = "server_peak_rss_bytes"
+)
+
+// The environment variables that the lab sets for what it runs.
+const (
+	EnvTrial     = "BUSYHOUR_TRIAL"
+	EnvServerPID = "BUSYHOUR_SERVER_PID"
+)
+
+// A Record is one result, and one line of results.jsonl.
+type Record struct {
+	Format  int       `json:"format"`
+	Run     string    `json:"run,omitempty"`
+	Trial   string    `json:"trial,omitempty"` // the same in every run of a suite
+	Time    time.Time `json:"time,omitzero"`
+	Bench   string    `json:"bench"`
+	Impl    string    `json:"impl"`
+	Server  string    `json:"server,omitempty"`
+	Command string    `json:"command,omitempty"`
+	Params  Params    `json:"params"`
+	Repeat  int       `json:"repeat"`
+	Status  Status    `json:"status"`
+	Reason  string    `json:"reason,omitempty"`
+	Output  string    `json:"output,omitempty"` // the end of what a failed trial printed
+
+	Metrics    Metrics               `json:"metrics,omitempty"`
+	Histograms map[string]*Histogram `json:"histograms,omitempty"`
+	Series     map[string]Series     `json:"series,omitempty"` // named Y_by_X
+	Env        map[string]any        `json:"env,omitempty"`
+	Warnings   []string              `json:"warnings,omitempty"`
+	View       View                  `json:"view,omitzero"`
+}
+
+// A View is what a suite says about presenting a benchmark. It travels in the
+// records, so that a report needs nothing else.
+type View struct {
+	About  string   `json:"about,omitempty"`
+	Op     string   `json:"op,omitempty"`     // what one operation is, such as "attach"
+	Show   []string `json:"show,omitempty"`   // the metrics to tabulate, the chief one first
+	Beside string   `json:"beside,omitempty"` // a benchmark whose ratio explains this one's
+}
+
+// Metrics are a record's numbers by name.
+type Metrics map[string]float64
+
+// UnmarshalJSON leaves out a metric that is null, which would otherwise pass
+// for a measured zero.
+func (m *Metrics) UnmarshalJSON(b []byte) error {
+	var values map[string]json.RawMessage
+	if json.Unmarshal(b, &values) != nil {
+		return fmt.Errorf("metrics is %.40s, and should be an object of numbers", b)
+	}
+	*m = make(Metrics, len(values))
+	for name, text := range values {
+		var v *float64
+		if json.Unmarshal(text, &v) != nil {
+			return fmt.Errorf("the metric %q is %.40s, and should be a number", name, text)
+		}
+		if v != nil {
+			(*m)[name] = *v
+		}
+	}
+	return nil
+}
+
+// NewRun returns an id for a run that starts now. Ids sort by time.
+func NewRun() string {
+	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+}
+
+// Complete fills in what every stored record has, and summarizes its histograms
+// as metrics. It keeps the metrics and env that the record already has.
+func (r *Record) Complete(run string, env map[string]any) {
+	r.Format, r.Run = Format, run
+	if r.Time.IsZero() {
+		r.Time = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	if r.Status == "" {
+		r.Status = OK
+	}
+	if r.Env == nil {
+		r.Env = map[string]any{}
+	}
+	for key, value := range env {
+		if _, ok := r.Env[key]; !ok {
+			r.Env[key] = value
+		}
+	}
+	for name, h := range r.Histograms {
+		if h.Count() == 0 {
+			continue
+		}
+		// The unit stays last: latency_ns gives latency_p50_ns.
+		stem, unit := name, ""
+		if i := strings.LastIndexByte(name, '_'); i >= 0 {
+			stem, unit = name[:i], name[i:]
+		}
+		r.Default(stem+"_mean"+unit, h.Mean())
+		r.Default(stem+"_p50"+unit, h.Percentile(50))
+		r.Default(stem+"_p99"+unit, h.Percentile(99))
+		r.Default(stem+"_max"+unit, h.Percentile(100))
+	}
+}
+
+// Default sets a metric, unless the record has it already.
+func (r *Record) Default(metric string, v float64) {
+	if r.Metrics == nil {
+		r.Metrics = Metrics{}
+	}
+	if _, ok := r.Metrics[metric]; !ok {
+		r.Metrics[metric] = v
+	}
+}
+
+// Fail marks the record as failed.
+func (r *Record) Fail(format string, args ...any) {
+	r.Status, r.Reason = Failed, fmt.Sprintf(format, args...)
+}

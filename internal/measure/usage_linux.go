@@ -1,0 +1,82 @@
+package measure
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+)
+
+// Self returns this process's usage.
+func Self() Usage {
+	u, _ := sampleOne(os.Getpid())
+	return u
+}
+
+// Sample returns the summed usage of a process and its living descendants, so
+// that a server behind a wrapper script, or with workers, is measured whole.
+func Sample(pid int) (Usage, error) {
+	total, err := sampleOne(pid)
+	if err != nil {
+		return Usage{}, fmt.Errorf("process %d: %w", pid, err)
+	}
+	for _, child := range children(pid) {
+		u, _ := Sample(child) // it may have ended meanwhile
+		total = Usage{total.CPU + u.CPU, total.RSS + u.RSS, total.PeakRSS + u.PeakRSS}
+	}
+	return total, nil
+}
+
+func sampleOne(pid int) (Usage, error) {
+	// This is clock_getcpuclockid(3). It counts nanoseconds, where /proc counts
+	// ticks of 10 ms, which is as long as a small storm lasts.
+	const cpuClockSched = 2
+	var cpu unix.Timespec
+	if err := unix.ClockGettime(int32(^pid<<3|cpuClockSched), &cpu); err != nil {
+		return Usage{}, os.ErrProcessDone
+	}
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return Usage{}, err
+	}
+	// VmHWM, since ru_maxrss starts at the parent's peak.
+	status, err := proc.NewStatus()
+	return Usage{time.Duration(cpu.Nano()), int64(status.VmRSS), int64(status.VmHWM)}, err
+}
+
+func children(pid int) []int {
+	var pids []int
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list)
+		for word := range strings.FieldsSeq(string(text)) {
+			if child, err := strconv.Atoi(word); err == nil {
+				pids = append(pids, child)
+			}
+		}
+	}
+	return pids
+}
+
+// describeSystem adds to env what only the operating system can tell.
+func describeSystem(env map[string]any) {
+	var name unix.Utsname
+	if unix.Uname(&name) == nil {
+		env["kernel"] = unix.ByteSliceToString(name.Release[:])
+	}
+	fs, err := procfs.NewDefaultFS()
+	if err != nil {
+		return
+	}
+	if cpus, err := fs.CPUInfo(); err == nil && len(cpus) > 0 && cpus[0].ModelName != "" {
+		env["cpu"] = cpus[0].ModelName
+	}
+	if mem, err := fs.Meminfo(); err == nil && mem.MemTotalBytes != nil {
+		env["memory_bytes"] = float64(*mem.MemTotalBytes)
+	}
+}

@@ -1,0 +1,109 @@
+// Package micro holds the micro-benchmarks, which price what an eNodeB is made
+// of. Each has a twin in peers/erlang that takes the same parameters.
+package micro
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Benchmark is one micro-benchmark.
+type Benchmark struct {
+	Name, About string
+	Op          string
+	Params      []Param
+	run         func(args) (measure.Record, error)
+}
+
+// A Param is a benchmark's setting: one of Choices, or a number from Min to Max.
+type Param struct {
+	Name, Usage, Default string
+	Choices              []string
+	Min, Max             int
+}
+
+const (
+	maxProcs = 10_000_000
+	maxCount = 1<<31 - 1
+)
+
+// Benchmarks lists them all.
+var Benchmarks = []Benchmark{
+	{"signal", "Pass a signal round a ring of lightweight processes", "signal", []Param{
+		{"procs", "`N` processes in the ring", "1000", nil, 1, maxProcs},
+		{"signals", "`M` signals in all", "1000000", nil, 1, maxCount},
+	}, signal},
+	{"message", "Pass a message round a ring, sharing it or copying it", "message", []Param{
+		{"mode", "the `mode`: share (a slice; in Erlang a binary) or copy (a copy; a list)", "share", []string{"share", "copy"}, 0, 0},
+		{"size", "the message has 32·2^`S` bytes", "5", nil, 0, 20},
+		{"procs", "`N` processes in the ring", "100", nil, 1, maxProcs},
+		{"messages", "`M` messages in all", "200000", nil, 1, maxCount},
+	}, message},
+	{"spawn", "Let each process spawn the next, until the last ends", "process", []Param{
+		{"procs", "`N` processes in all", "1000000", nil, 1, maxCount},
+	}, spawn},
+	{"work", "Let two processes take turns at the eNodeB's synthetic computation", "turn", []Param{
+		{"rounds", "`N` rounds in a turn, as in rrc enb --work", "5000", nil, 0, maxCount},
+		{"turns", "`M` turns in all", "10000", nil, 1, maxCount},
+	}, work},
+	{"memory", "Fit resident memory to the number of live processes", "process", []Param{
+		{"procs", "`N` processes alive at the end", "100000", nil, 1000, maxProcs},
+	}, memory},
+}
+
+// Check returns the value in its plain form, or says what the parameter takes.
+func (p Param) Check(value string) (string, error) {
+	if p.Choices != nil {
+		if !slices.Contains(p.Choices, value) {
+			return "", fmt.Errorf("--%s is %q, and should be %s", p.Name, value, strings.Join(p.Choices, " or "))
+		}
+		return value, nil
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil || n < p.Min || n > p.Max {
+		return "", fmt.Errorf("--%s is %q, and should be a whole number from %d to %d", p.Name, value, p.Min, p.Max)
+	}
+	return strconv.Itoa(n), nil
+}
+
+// Run runs the benchmark, with a checked value for each of its parameters.
+func (b Benchmark) Run(params measure.Params) (measure.Record, error) {
+	rec, err := b.run(args(params))
+	rec.Bench, rec.Impl, rec.Params = b.Name, "go", params
+	rec.View.Op = b.Op
+	return rec, err
+}
+
+// Alive returns how many processes the benchmark has at once.
+func (b Benchmark) Alive(params measure.Params) int {
+	if b.Name == "spawn" {
+		return 2
+	}
+	return args(params).number("procs")
+}
+
+type args measure.Params
+
+func (a args) text(name string) string {
+	value, _ := measure.Params(a).Get(name)
+	return value
+}
+
+func (a args) number(name string) int {
+	n, _ := strconv.Atoi(a.text(name)) // Check has seen it
+	return n
+}
+
+// warmed measures n operations, after a tenth as many that do not count.
+func warmed(n int, do func(n int) error) (measure.Record, error) {
+	if err := do(n/10 + 1); err != nil {
+		return measure.Record{}, err
+	}
+	meter := measure.Start(0)
+	err := do(n)
+	return meter.Stop(n), err
+}

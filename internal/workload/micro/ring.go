@@ -1,0 +1,71 @@
+package micro
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+func signal(a args) (measure.Record, error) {
+	return ring(a.number("procs"), a.number("signals"), nil, false)
+}
+
+func message(a args) (measure.Record, error) {
+	payload := make([]byte, 32<<a.number("size"))
+	for i := range payload {
+		payload[i] = byte(i)
+	}
+	return ring(a.number("procs"), a.number("messages"), payload, a.text("mode") == "copy")
+}
+
+type token struct {
+	left    int // steps to go
+	payload []byte
+}
+
+type arrival struct {
+	at      int
+	payload []byte
+}
+
+// ring passes a payload from goroutine to goroutine, for so many steps.
+func ring(procs, steps int, payload []byte, copied bool) (measure.Record, error) {
+	inboxes := make([]chan token, procs)
+	for i := range inboxes {
+		inboxes[i] = make(chan token, 1)
+		defer close(inboxes[i])
+	}
+	arrived := make(chan arrival)
+	for i, inbox := range inboxes {
+		next := inboxes[(i+1)%procs]
+		go func() {
+			for t := range inbox {
+				if t.left == 0 {
+					arrived <- arrival{i, t.payload}
+				} else if copied {
+					next <- token{t.left - 1, bytes.Clone(t.payload)}
+				} else {
+					next <- token{t.left - 1, t.payload}
+				}
+			}
+		}()
+	}
+	send := func(steps int) error {
+		inboxes[0] <- token{steps, payload}
+		end := <-arrived
+		if end.at != steps%procs {
+			return fmt.Errorf("the message ended at process %d, not %d", end.at, steps%procs)
+		}
+		if !bytes.Equal(end.payload, payload) {
+			return errors.New("the message changed on its way")
+		}
+		return nil
+	}
+	// One lap first, so that every process has started.
+	if err := send(procs); err != nil {
+		return measure.Record{}, err
+	}
+	return warmed(steps, send)
+}

@@ -1,0 +1,47 @@
+%% The entry point: `busyhour:main([Program, Name, Value, ...])`. The Go side has
+%% checked the arguments already, and filled in the defaults.
+-module(busyhour).
+
+-export([main/1]).
+-export_type([args/0]).
+
+-type args() :: #{atom() => integer() | string()}.
+
+-spec main([string(), ...]) -> no_return().
+main([Program | Words]) ->
+    Params = params(Words),
+    try run(Program, Params) of
+        ok -> halt(0)
+    catch
+        throw:{fatal, Text} ->
+            io:format(standard_error, "~ts~n", [Text]),
+            halt(1);
+        Class:Reason:Stack ->
+            io:format(standard_error, "~ts~n", [erl_error:format_exception(Class, Reason, Stack)]),
+            halt(1)
+    end.
+
+-spec run(string(), [{atom(), integer() | string()}]) -> ok.
+run("enb", Params) ->
+    enb:run(maps:from_list(Params));
+run(Name, Params) ->
+    meter:print(Name, Params, benchmark(Name, maps:from_list(Params))).
+
+-spec benchmark(string(), args()) -> meter:result().
+benchmark("signal", Args) -> micro:signal(Args);
+benchmark("message", Args) -> micro:message(Args);
+benchmark("spawn", Args) -> micro:chain(Args);
+benchmark("work", Args) -> micro:work(Args);
+benchmark("memory", Args) -> micro:memory(Args);
+benchmark("codec", Args) -> micro_codec:run(Args).
+
+-spec params([string()]) -> [{atom(), integer() | string()}].
+params([]) ->
+    [];
+params([Name, Text | Rest]) ->
+    Value =
+        case string:to_integer(Text) of
+            {Integer, []} -> Integer;
+            _ -> Text
+        end,
+    [{list_to_atom(Name), Value} | params(Rest)].

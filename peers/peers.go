@@ -1,0 +1,10 @@
+// Package peers holds the programs in other languages that busyhour measures
+// beside its own. It is not an API: it exists so that the binary can embed them.
+package peers
+
+import "embed"
+
+// Source has a folder for each language.
+//
+//go:embed erlang/*.erl
+var Source embed.FS
