@@ -103,7 +103,7 @@ func TestIPFragments(t *testing.T) {
 	}
 	for _, part := range []func(from, to int) string{v4, v6} {
 		check(t, pcapOf(linkRaw, part(32, 44), part(0, 16), part(0, 16), part(8, 32)), Options{}, "f: frame 4 = 6162636465666768696a6b6c6d")
-		check(t, pcapOf(linkRaw, part(32, 44), part(0, 16)), Options{}, "warning: f: frame 1: the other fragments")
+		check(t, pcapOf(linkRaw, part(32, 44), part(0, 16)), Options{}, "warning: f: frame 1: the other fragments", "warning: f: no messages")
 	}
 }
 

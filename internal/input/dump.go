@@ -190,8 +190,9 @@ func isRowEnd(rest string, isSetApart bool, data []byte) bool {
 	if countHexDigits(column) == len(column) {
 		return isSetApart && column == string(shown)
 	}
-	n := utf8.RuneCountInString(column)
-	return len(shown) <= n && n <= len(data) && (isSetApart || countHexDigits(rest) < 2)
+	n, width := utf8.RuneCountInString(column), utf8.RuneCountInString(rest)
+	return len(shown) <= n && n <= len(data) && width <= len(data)+len(data)/8 && // a space may follow each eight
+		(isSetApart || countHexDigits(rest) < 2)
 }
 
 // checkOffset drops the readings that r's offset refutes, unless that is all.
@@ -252,6 +253,16 @@ func (h *hexReader) endDump() {
 			data = append(data, bytes.Repeat(d.data[r.at-r.size:r.at], r.count)...)
 			from = r.at
 		}
-		h.emit(Message{Bytes: append(data, d.data[from:]...), Place: at})
+		data = append(data, d.data[from:]...)
+		h.emit(Message{Bytes: data, Place: at, Hint: frameHint(data)})
 	}
+}
+
+// frameHint is for a dump of a whole frame, which is what Wireshark copies
+// unless one layer is selected.
+func frameHint(data []byte) string {
+	if kind := uint32At(data, 12) >> 12; kind != 0x0800_4 && kind != 0x86DD_6 { // the EtherType, and the IP version
+		return ""
+	}
+	return "this looks like a whole Ethernet frame; turn the dump into a capture with text2pcap"
 }

@@ -161,6 +161,9 @@ func Messages(r io.Reader, name string, opts Options) iter.Seq2[Message, error] 
 		if rd.readErr != nil {
 			rd.fail(Place{}, "%w", rd.readErr)
 		}
+		if !rd.yielded {
+			rd.warn(Place{}, "no messages found")
+		}
 	}
 }
 
@@ -173,6 +176,7 @@ type reader struct {
 	readErr error // what ended the input early
 
 	yield   func(Message, error) bool
+	yielded bool
 	stopped bool // the caller wants no more
 }
 
@@ -182,12 +186,16 @@ func (r *reader) emit(m Message) {
 		r.fail(m.Place, "%w", r.tooLarge())
 		return
 	}
-	r.stopped = r.stopped || !r.yield(m, nil)
+	r.send(m, nil)
 }
 
 func (r *reader) fail(at Place, format string, args ...any) {
 	at.Name = r.name
-	r.stopped = r.stopped || !r.yield(Message{Place: at}, &Error{at, fmt.Errorf(format, args...)})
+	r.send(Message{Place: at}, &Error{at, fmt.Errorf(format, args...)})
+}
+
+func (r *reader) send(m Message, err error) {
+	r.yielded, r.stopped = true, r.stopped || !r.yield(m, err)
 }
 
 func (r *reader) warn(at Place, format string, args ...any) {

@@ -57,7 +57,7 @@ func gzipped(s string) string {
 }
 
 func TestRaw(t *testing.T) {
-	check(t, "", Options{})
+	check(t, "", Options{}, "warning: f: no messages found")
 	check(t, "\x00\x15\x00\x33", Options{}, "f = 00150033")
 	check(t, "\x5f\x8c", Options{}, "f = 5f8c")
 	check(t, "\xff\xfe\x01\x00", Options{}, "f = fffe0100")

@@ -97,9 +97,6 @@ func (r *reader) readRecords() {
 	for !r.stopped && !rr.ended && rr.skipFiller() {
 		rr.record()
 	}
-	if rr.count == 0 && !rr.ended && r.readErr == nil {
-		r.warn(Place{}, "this file holds no records")
-	}
 }
 
 func (r *recordReader) nextPlace() Place {

@@ -17,7 +17,7 @@ func TestRecords(t *testing.T) {
 	check(t, unhex("020101 020102"), Options{Format: Records}, "f: record 1 at byte 0 = 020101", "f: record 2 at byte 3 = 020102")
 	check(t, unhex("a003800101 020102"), records, "f: record 1 at byte 0 = a003800101", "f: record 2 at byte 5 = 020102")
 	check(t, "a003800101\n", records, "f:1 = a003800101")
-	check(t, unhex("0000ffff"), records, "warning: f: this file holds no records")
+	check(t, unhex("0000ffff"), records, "warning: f: no messages found")
 }
 
 func TestDamagedRecords(t *testing.T) {

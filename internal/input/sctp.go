@@ -92,13 +92,12 @@ func (c *capture) dataChunk(p Packet, tag uint32, b []byte, size int) {
 	flags, tsn := b[1], uint32At(b, 4)
 	headerSize, key := 16, pieceKey{sequence: tsn}
 	p.PPID = uint32At(b, 12)
-	knowsProtocol := true
 	if b[0] == chunkIData {
 		// The fragments of a message are numbered among themselves, and only
 		// the first has the payload protocol.
 		headerSize = 20
 		key = pieceKey{isInterleaved: true, stream: uint16At(b, 8), message: uint32At(b, 12), isUnordered: flags&flagUnordered != 0}
-		if knowsProtocol = flags&flagBegin != 0; knowsProtocol {
+		if flags&flagBegin != 0 {
 			p.PPID = uint32At(b, 16)
 		} else {
 			p.PPID, key.sequence = 0, uint32At(b, 16)

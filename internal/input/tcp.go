@@ -108,7 +108,8 @@ func (c *capture) advance(s *stream, seg segment) {
 	s.next += uint32(len(data))
 	s.last = seg.packet
 	// A capture may start within a message. The next is then taken to start a segment.
-	if s.inStep = s.inStep || bytes.HasPrefix([]byte{version >> 8, 0}, upTo(data, 2)); !s.inStep {
+	startsTPKT := data[0] == version>>8 && (len(data) == 1 || data[1] == 0)
+	if s.inStep = s.inStep || startsTPKT; !s.inStep {
 		s.skipped = true
 		return
 	}

@@ -59,7 +59,10 @@ func detectNotation(lines []string) Format {
 			return PEM
 		}
 		text = withoutComment(text)
-		if _, err := appendHex(nil, text); err == nil && text != "" {
+		if strings.Trim(text, "A") == "" {
+			continue // blank, or zeros in base64
+		}
+		if _, err := appendHex(nil, text); err == nil {
 			lead--
 		} else if looksLikeBase64(text) {
 			lead++
@@ -232,7 +235,7 @@ func (t *titles) confirm() {
 
 func (t *titles) refuse(expected string) {
 	if t.count > 0 {
-		t.fail(t.first.place(), "expected %s, found %s; for the bytes as they are, use --from raw",
+		t.fail(t.first.place(), "expected %s, found %s; if it is in another format, name that with --from",
 			expected, excerpt(t.first.text))
 	}
 }

@@ -100,6 +100,15 @@ func TestDumps(t *testing.T) {
 	check(t, "00000000  00 00\n*\n70000000\n", Options{}, `error: f:1: the "*" rows`)
 }
 
+func TestDumpOfWholeFrame(t *testing.T) {
+	frame := hex.Dump([]byte(ethernet(0x0800, sctpIn4(""))))
+	for m := range Messages(strings.NewReader(frame), "f", Options{}) {
+		if !strings.Contains(m.Hint, "text2pcap") {
+			t.Errorf("the hint is %q", m.Hint)
+		}
+	}
+}
+
 func TestWrappedHex(t *testing.T) {
 	full := strings.Repeat("ab", 30)
 	check(t, full+"\ncd\n\nef", Options{Format: WrappedHex}, "f:1 = "+full+"cd", "f:4 = ef")
@@ -118,6 +127,7 @@ func TestBase64(t *testing.T) {
 	check(t, text[:64]+"\n"+text, Options{}, "f:1 = "+want[:96], "f:2 = "+want)
 	check(t, "ABr/YQ==\nAB?/YQ==\nABr/Y==\n//8=", Options{}, "f:1 = 001aff61",
 		`error: f:2: this is not base64, from "?/YQ"`, "error: f:3: the base64 has lost", "f:4 = ffff")
+	check(t, "AQEB"+strings.Repeat("A", 60)+"\nAAAA", Options{}, "f:1 = 010101"+strings.Repeat("00", 48))
 	check(t, "0011", Options{Format: Base64}, "f:1 = d34d75")
 }
 

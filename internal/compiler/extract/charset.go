@@ -22,14 +22,22 @@ func decodeText(data []byte) string {
 	}
 	text := strings.TrimPrefix(string(data), "\uFEFF")
 	text = strings.TrimRight(text, "\x00\x1A") // padding, and the end-of-file mark of DOS
-	if strings.Contains(text, "\r") {
-		text = lineEnds.Replace(text)
+	if !strings.Contains(text, "\r") {
+		return text
 	}
-	return text
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		line, rest, found := strings.Cut(text, "\r")
+		if out.WriteString(line); !found {
+			return out.String()
+		}
+		out.WriteByte('\n')
+		if text, found = strings.CutPrefix(rest, "\r\n"); !found { // two conversions to Windows leave "\r\r\n"
+			text = strings.TrimPrefix(rest, "\n")
+		}
+	}
 }
-
-// lineEnds counts "\r\r\n", which two conversions to Windows leave, as one.
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 // detectUTF16 goes by the byte order mark, or else by the zero half of each
 // ASCII character. It returns nil for anything else.

@@ -133,6 +133,8 @@ pkix mod one }
 |NOTE 1: Short
 E { T } ::= SEQUENCE { to T,
 in T, a T }
+|E field descriptions
+|to
 END
 |9.4.4 Constants
 N DEFINITIONS ::= BEGIN

@@ -1,8 +1,8 @@
 package extract
 
 import (
-	"regexp"
 	"strings"
+	"unicode"
 )
 
 const keywordDefinitions = "DEFINITIONS"
@@ -42,6 +42,7 @@ func findGap(c cursor) gap {
 			inSample = m == sampleMarker
 			g.hasProse = g.hasProse || inSample
 		}
+		inSample = inSample && !isClauseHeading(l.text) // should its stop marker be missing
 		if l.furniture || inSample {
 			g.hasText, g.hasProse = true, true
 			continue
@@ -68,7 +69,7 @@ func findGap(c cursor) gap {
 			recent = recent[1:]
 		}
 		recent = append(recent, codeLine{start, code, g})
-		if i := indexWord(code, keywordDefinitions); i >= 0 && isHeaderTail(code[i:], c, lx) {
+		if i := indexWord(code, keywordDefinitions); i >= 0 && isHeaderTail(code[i+len(keywordDefinitions):], c, lx) {
 			recent[len(recent)-1].code = code[:i]
 			first := firstHeaderLine(recent)
 			g = first.before
@@ -83,24 +84,23 @@ func findGap(c cursor) gap {
 	return g
 }
 
-// headerTail is loose, so that a mistake in it is left for the parser to find.
-var headerTail = regexp.MustCompile(`^DEFINITIONS[A-Z\s\pZ]*(::?=|\bBEGIN\b)`)
-
-// isHeaderTail reports whether code, which starts with DEFINITIONS and goes on
-// at rest, is the end of a module header (X.680 13.1).
+// isHeaderTail reports whether code, which follows DEFINITIONS and goes on at
+// rest, is the end of a module header (X.680 13.1). It takes any words in upper
+// case, so that a mistake among them is left for the parser to find.
 func isHeaderTail(code string, rest cursor, lx lexer) bool {
 	const maxLines = 4 * maxHeaderLines // with comments and a page break
 	for range maxLines {
-		if headerTail.MatchString(code) {
+		after := strings.TrimLeftFunc(code, func(r rune) bool { return 'A' <= r && r <= 'Z' || unicode.IsSpace(r) })
+		words := code[:len(code)-len(after)]
+		if strings.HasPrefix(after, "::=") || strings.HasPrefix(after, ":=") || indexWord(words, "BEGIN") >= 0 {
 			return true
 		}
-		if rest.done() || strings.ContainsFunc(code, func(r rune) bool { return 'a' <= r && r <= 'z' }) ||
-			strings.Count(code, keywordDefinitions) > 1 {
+		if after != "" || rest.done() || strings.Contains(words, keywordDefinitions) {
 			break
 		}
+		code = ""
 		if l := rest.next(); !l.furniture {
-			more, _ := lx.scan(l)
-			code += " " + more
+			code, _ = lx.scan(l)
 		}
 	}
 	return false

@@ -117,7 +117,7 @@ func (e *extractor) classify(code string, st *structure, inProse bool) (isProse,
 	case !e.isDocument:
 		return false, false
 	case between:
-		isProse = isHeading(code) || isSentence(code)
+		isProse = isHeading(code) || isSentence(code) || isCaption(code)
 		return isProse, isProse
 	}
 	// Within a statement, prose is the rest of a comment that was wrapped.
@@ -128,8 +128,9 @@ func (e *extractor) classify(code string, st *structure, inProse bool) (isProse,
 func (e *extractor) skipSample() {
 	for !e.done() {
 		ahead := e.cursor
-		m := ahead.next().marker()
-		if m == startMarker {
+		l := ahead.next()
+		m := l.marker()
+		if m == startMarker || isClauseHeading(l.text) {
 			return
 		}
 		e.blank(e.next())

@@ -76,6 +76,13 @@ func endsSentence(code string) bool {
 		strings.Count(body, " ") >= 2
 }
 
+// caption is a few words that end in lower case, as at the head of a table.
+// Keywords are left out, since a value's name may follow one.
+var caption = regexp.MustCompile(`^([\w-]*[a-z][\w-]*|[\w-]+ +[a-z]+)( +[\w-]+)* +[a-z]+$`)
+
+// isCaption is for the lines between statements only.
+func isCaption(code string) bool { return isLower(code[len(code)-1]) && caption.MatchString(code) }
+
 var (
 	statementKeyword = regexp.MustCompile(`^(END$|END\s+\S+\s+DEFINITIONS|IMPORTS\b|EXPORTS\b|BEGIN$)`)
 	assignmentHead   = regexp.MustCompile(`^[A-Za-z][\w-]*(\s+[A-Z][\w.&-]*){0,3}$`)
