@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
 // MaxLine is the length of the longest record.
@@ -107,7 +109,11 @@ func parseStored(line []byte) (Record, error) {
 // Parse reads one record, of which any part may be missing.
 func Parse(line []byte) (Record, error) {
 	var r Record
-	err := json.Unmarshal(line, &r)
+	loose := struct {
+		*Record
+		Time string `json:"time"`
+	}{Record: &r}
+	err := json.Unmarshal(line, &loose)
 	if err != nil {
 		// A newer format may have changed anything but its number.
 		_ = json.Unmarshal(line, &struct{ Format *int }{&r.Format})
@@ -119,10 +125,26 @@ func Parse(line []byte) (Record, error) {
 		if wrong.Field == "" {
 			return r, fmt.Errorf("found a JSON %s, where each line should be one object", wrong.Value)
 		}
-		return r, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+		return r, fmt.Errorf("%q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Record."), wrong.Value)
+	} else if err != nil {
+		return r, err
 	}
-	if err == nil && r.Status != "" && r.Status != OK && r.Status != Failed && r.Status != Skipped {
-		err = fmt.Errorf("the status is %q, and should be ok, failed or skipped", r.Status)
+	r.Status = Status(strings.ToLower(strings.TrimSpace(string(r.Status))))
+	if r.Status != "" && r.Status != OK && r.Status != Failed && r.Status != Skipped {
+		return r, fmt.Errorf("the status is %q, and should be ok, failed or skipped", r.Status)
+	}
+	if loose.Time != "" {
+		r.Time, err = parseTime(loose.Time)
 	}
 	return r, err
+}
+
+// parseTime reads RFC 3339, also as Python and date(1) print it.
+func parseTime(text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && t.UTC().Year() > 0 && t.UTC().Year() < 10000 {
+			return t.UTC(), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("the time is %q, and should have a zone, as in 2026-01-31T12:00:00Z", text)
 }

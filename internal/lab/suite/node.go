@@ -181,6 +181,14 @@ func (p *parser) scalar(n *node, what string) string {
 	return n.text
 }
 
+// remark returns a text that may as well be left empty.
+func (p *parser) remark(n *node, what string) string {
+	if n != nil && n.kind == empty {
+		return ""
+	}
+	return strings.TrimSpace(p.scalar(n, what))
+}
+
 // scalars returns the items of a list of scalars. A scalar is a list of one.
 func (p *parser) scalars(n *node, what string) []*node {
 	if n != nil && n.kind == scalar {

@@ -14,6 +14,7 @@ const oneLineForm = "name; erlang function; go program; start,end,operator,modif
 var (
 	yamlKey        = regexp.MustCompile(`(?mi)^\s*["']?(benchmarks|commands)["']?\s*:`)
 	oneLineEntry   = regexp.MustCompile(`(?m)^[^#%\n]*;`)
+	allQuoted      = regexp.MustCompile(`^"[^"]*"(;"[^"]*")+$`) // as a spreadsheet saves it
 	erlangFunction = regexp.MustCompile(`^([a-z][\w@]*)(?:\s*[: ]\s*([a-z][\w@]*))?$`)
 )
 
@@ -25,6 +26,9 @@ func isOneLine(text string) bool {
 func (p *parser) oneLineSuite(text string) []benchmark {
 	var benchmarks []benchmark
 	for i, line := range strings.Split(text, "\n") {
+		if allQuoted.MatchString(line) {
+			line = strings.ReplaceAll(line, `"`, " ")
+		}
 		entry := strings.TrimSpace(line)
 		if strings.Trim(entry, "; \t") == "" || entry[0] == '#' || entry[0] == '%' {
 			continue

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -89,8 +90,12 @@ func Load(path string, options Options) (*Suite, error) {
 	return parse(path, filepath.Dir(path), string(text), options)
 }
 
+// What comes along when a suite is copied out of Markdown.
+var codeFence = regexp.MustCompile("(?m)^```\\w*$")
+
 func parse(file, dir, text string, options Options) (*Suite, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(text)
+	text = codeFence.ReplaceAllString(text, "")
 	p := &parser{file: file, dir: dir, full: options.Full}
 	s := &Suite{Dir: dir}
 	if isOneLine(text) {

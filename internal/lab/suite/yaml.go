@@ -20,6 +20,10 @@ func (p *parser) yamlSuite(text string) []benchmark {
 		text = text[:start] + "#" + text[start:]
 	}
 	root := p.yamlTree(text)
+	if root != nil && root.kind == scalar {
+		p.errorf(root.position, "a suite is YAML with a list of benchmarks, or lines of the form: %s", oneLineForm)
+		return nil
+	}
 	fields := p.fields(root, "a suite", "repeat", "benchmarks")
 	repeat := p.repeat(fields["repeat"], defaultRepeat)
 	if !p.is(fields["benchmarks"], list, "benchmarks") {
@@ -53,14 +57,14 @@ func (p *parser) repeat(n *node, inherited int) int {
 func (p *parser) benchmark(n *node, repeat int) benchmark {
 	fields := p.fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "show", "beside")
 	b := benchmark{
-		name:   strings.TrimSpace(p.scalar(fields["name"], "name")),
+		name:   p.remark(fields["name"], "name"),
 		at:     n.position,
 		repeat: p.repeat(fields["repeat"], repeat),
 		sweep:  p.sweep(fields["sweep"], fields["full"]),
 		view: measure.View{
-			About:  strings.TrimSpace(p.scalar(fields["about"], "about")),
-			Op:     p.scalar(fields["op"], "op"),
-			Beside: p.scalar(fields["beside"], "beside"),
+			About:  p.remark(fields["about"], "about"),
+			Op:     p.remark(fields["op"], "op"),
+			Beside: p.remark(fields["beside"], "beside"),
 		},
 	}
 	for _, metric := range p.scalars(fields["show"], "show") {
