@@ -87,7 +87,7 @@ func TestInBrowser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range []string{"erlang's is 5.83 to 60.0 times go's", "Latency by percentile", "it is not installed", markup} {
+		for _, want := range []string{"erlang takes 5.83 to 60.0 times as long as go", "Latency by percentile", "it is not installed", markup} {
 			if !strings.Contains(got.Text, want) {
 				t.Errorf("at %d px the page does not say %q", width, want)
 			}

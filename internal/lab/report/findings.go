@@ -88,21 +88,35 @@ func comparison(t *stats.Table, m stats.Metric) string {
 // exceeds words the points at which one implementation's figure is the higher.
 func exceeds(high, low string, m stats.Metric, matches []match, where string) string {
 	if slices.ContainsFunc(matches, func(m match) bool { return m.low.Median <= 0 }) {
-		return fmt.Sprintf("%s's is higher than %s's%s", high, low, where)
+		return fmt.Sprintf("%s has more than %s%s", high, low, where)
 	}
 	byRatio := func(a, b match) int { return cmp.Compare(a.ratio(), b.ratio()) }
 	least, most := slices.MinFunc(matches, byRatio), slices.MaxFunc(matches, byRatio)
 	from, to := digits(least.ratio()), digits(most.ratio())
+	times := from + " to " + to
+	if from == to {
+		times = to
+	}
+	text := fmt.Sprintf(exceeding(m), high, times, low) + where
 	const wide = 1.5
 	switch {
 	case len(matches) == 1:
-		return fmt.Sprintf("%s's is %s times %s's%s (%s against %s)", high, to, low, where, quantity(m, most.high.Median), quantity(m, most.low.Median))
-	case from == to:
-		return fmt.Sprintf("%s's is %s times %s's%s", high, to, low, where)
+		return fmt.Sprintf("%s (%s against %s)", text, quantity(m, most.high.Median), quantity(m, most.low.Median))
 	case most.ratio() > wide*least.ratio():
-		return fmt.Sprintf("%s's is %s to %s times %s's%s (least at %s, most at %s)", high, from, to, low, where, least.point.Params, most.point.Params)
+		return fmt.Sprintf("%s (least at %s, most at %s)", text, least.point.Params, most.point.Params)
 	}
-	return fmt.Sprintf("%s's is %s to %s times %s's%s", high, from, to, low, where)
+	return text
+}
+
+// exceeding gives the words that suit a metric, for two names and their ratio.
+func exceeding(m stats.Metric) string {
+	switch unit, _ := m.Unit(); {
+	case m.Worse() <= 0:
+		return "%s gives %s times as much as %s"
+	case unit == stats.Nanoseconds:
+		return "%s takes %s times as long as %s"
+	}
+	return "%s needs %s times as much as %s"
 }
 
 // where names some of the compared points as briefly as it can.

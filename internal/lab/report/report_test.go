@@ -35,11 +35,11 @@ func TestFindings(t *testing.T) {
 		a, b []float64
 		want string
 	}{
-		{[]float64{1000}, []float64{3000}, "b's is 3.00 times a's (3.00 µs against 1.00 µs)"},
-		{[]float64{40, 50}, []float64{20, 20}, "a's is 2.00 to 2.50 times b's"},
-		{[]float64{10, 10}, []float64{20, 90}, "b's is 2.00 to 9.00 times a's (least at n=1, most at n=2)"},
+		{[]float64{1000}, []float64{3000}, "b takes 3.00 times as long as a (3.00 µs against 1.00 µs)"},
+		{[]float64{40, 50}, []float64{20, 20}, "a takes 2.00 to 2.50 times as long as b"},
+		{[]float64{10, 10}, []float64{20, 90}, "b takes 2.00 to 9.00 times as long as a (least at n=1, most at n=2)"},
 		{[]float64{100, 100}, []float64{105, 98}, "no difference found between a and b"},
-		{[]float64{10, 10}, []float64{10, 20}, "b's is 2.00 times a's at n=2 (20.0 ns against 10.0 ns); no difference found between a and b at n=1"},
+		{[]float64{10, 10}, []float64{10, 20}, "b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); no difference found between a and b at n=1"},
 		{[]float64{10, 5000}, nil, "from 10.0 ns at n=1 to 5.00 µs at n=2 with a"},
 	} {
 		got, _ := findings(stats.Tables(append(results("x", "a", c.a...), results("x", "b", c.b...)...))[0])
@@ -62,7 +62,7 @@ func TestBeside(t *testing.T) {
 		records = append(records, part...)
 	}
 	records[0].View.Beside = "y"
-	if text := Tables(records); !strings.Contains(text, "Beside that, time per op in y alone: b's is 5.00 times a's") {
+	if text := Tables(records); !strings.Contains(text, "Beside that, time per op in y alone: b takes 5.00 times as long as a") {
 		t.Error(text)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -137,7 +138,7 @@ func (p *parser) oneLineSweep(f field) []axis {
 	for ; len(parts) > 0; parts = parts[4:] {
 		start, end, op, by := parts[0], parts[1], parts[2], parts[3]
 		a := axis{name: fmt.Sprint("arg", len(sweep)+1)}
-		if len(op.text) == 1 && strings.Contains("+-*/", op.text) {
+		if slices.Contains([]string{"+", "-", "*", "/"}, op.text) {
 			a.values = p.expand(start.position, start.text, end.text, op.text, by.text)
 		} else {
 			p.errorf(op.position, "the operator is %q, and should be + - * or /", op.text)

@@ -42,11 +42,12 @@ func ring(procs, steps int, payload []byte, copied bool) (measure.Record, error)
 		next := inboxes[(i+1)%procs]
 		go func() {
 			for t := range inbox {
-				if t.left == 0 {
+				switch {
+				case t.left == 0:
 					arrived <- arrival{i, t.payload}
-				} else if copied {
+				case copied:
 					next <- token{t.left - 1, bytes.Clone(t.payload)}
-				} else {
+				default:
 					next <- token{t.left - 1, t.payload}
 				}
 			}
