@@ -1,0 +1,44 @@
+package asn1
+
+import "fmt"
+
+// An IEProblem is an information element that a sender left out, repeated or
+// invented. The error procedures of S1AP, NGAP and their kin (clause 10 of
+// each) act on these by criticality.
+type IEProblem struct {
+	Kind IEProblemKind
+	ID   int64
+	Name string // of the field; empty for an unknown IE
+	// Criticality is "reject", "ignore" or "notify": the specification's for
+	// a missing IE, and otherwise the sender's.
+	Criticality string
+}
+
+// An IEProblemKind is what is wrong with an information element.
+type IEProblemKind uint8
+
+// The kinds of [IEProblem].
+const (
+	IEMissing IEProblemKind = iota + 1
+	IERepeated
+	IEUnknown
+)
+
+func (k IEProblemKind) String() string {
+	switch k {
+	case IEMissing:
+		return "missing"
+	case IERepeated:
+		return "repeated"
+	case IEUnknown:
+		return "unknown"
+	}
+	return fmt.Sprintf("IEProblemKind(%d)", k)
+}
+
+func (p IEProblem) String() string {
+	if p.Name == "" {
+		return fmt.Sprintf("%v IE %d (%s)", p.Kind, p.ID, p.Criticality)
+	}
+	return fmt.Sprintf("%v IE %d, %s (%s)", p.Kind, p.ID, p.Name, p.Criticality)
+}

@@ -1,0 +1,221 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// The universal tags that the segments of a string have.
+const (
+	bitStringTag   Tag = 3
+	octetStringTag Tag = 4
+)
+
+// primitive returns the contents of a primitive value, as a part of the input.
+func (d *BERReader) primitive(p int, tag Tag) ([]byte, int) {
+	constructed, length, next := d.expect(p, tag)
+	switch {
+	case next < 0:
+		return nil, next
+	case constructed:
+		return nil, d.invalid(p, &flaw{"a primitive value", "a constructed one"})
+	}
+	return d.buf[next : next+length], next + length
+}
+
+// Bool reads a BOOLEAN (X.690 8.2, 11.1).
+func (d *BERReader) Bool(p int, tag Tag) (bool, int) {
+	data, next := d.primitive(p, tag)
+	if len(data) != 1 || d.Strict() && data[0] != 0 && data[0] != 0xff {
+		return false, d.sound(p, next, &flaw{"the one octet 00 or ff", fmt.Sprintf("%s, %.8x", count(len(data), "octet"), data)})
+	}
+	return data[0] != 0, next
+}
+
+// Null reads a NULL (X.690 8.8).
+func (d *BERReader) Null(p int, tag Tag) int {
+	data, next := d.primitive(p, tag)
+	if len(data) != 0 {
+		return d.invalid(p, &flaw{"no contents", count(len(data), "octet")})
+	}
+	return next
+}
+
+// Integer reads any INTEGER (X.690 8.3). Senders do pad them, so only DER refuses that.
+func (d *BERReader) Integer(p int, tag Tag, r *Range) (x asn1.Int, _ int) {
+	data, next := d.primitive(p, tag)
+	switch {
+	case next < 0:
+		return x, next
+	case len(data) == 0:
+		return x, d.invalid(p, &flaw{"a number", "no octets"})
+	case d.Strict() && padded(data):
+		return x, d.invalid(p, &flaw{"a number in its shortest form, as DER requires", "a longer one"})
+	case len(data) > 8:
+		data = d.clone(data)
+	}
+	if x = asn1.IntFromOctets(asString(data)); (r.HasMin || r.HasMax) && !r.Holds(x) {
+		return x, d.invalid(p, r.flaw(x))
+	}
+	return x, next
+}
+
+// Int64 reads an INTEGER from least to most.
+func (d *BERReader) Int64(p int, tag Tag, least, most int64) (int64, int) {
+	x, next := d.Integer(p, tag, &anyInteger)
+	n, fits := x.Int64()
+	if next >= 0 && (!fits || n < least || n > most) {
+		return 0, d.invalid(p, rangeOf(least, uint64(most-least)).flaw(x))
+	}
+	return n, next
+}
+
+// Uint64 is Integer for a range that fits a uint64.
+func (d *BERReader) Uint64(p int, tag Tag, r *Range) (uint64, int) {
+	x, p := d.Integer(p, tag, r)
+	n, _ := x.Uint64()
+	return n, p
+}
+
+// Enum reads an ENUMERATED (X.690 8.4), and returns the item's number.
+func (d *BERReader) Enum(p int, tag Tag, e *Enumeration) (int64, int) {
+	x, next := d.Integer(p, tag, &anyInteger)
+	n, fits := x.Int64()
+	if next >= 0 && (!fits || !e.allows(n)) {
+		return 0, d.invalid(p, e.flaw(brief(x)))
+	}
+	return n, next
+}
+
+// Real reads a REAL (X.690 8.5).
+func (d *BERReader) Real(p int, tag Tag) (float64, int) {
+	data, next := d.primitive(p, tag)
+	f, bad := parseReal(data, d.Strict())
+	return f, d.sound(p, next, bad)
+}
+
+// OID reads an OBJECT IDENTIFIER or a RELATIVE-OID.
+func (d *BERReader) OID(p int, tag Tag, relative bool) (asn1.OID, int) {
+	data, next := d.primitive(p, tag)
+	oid, bad := parseOID(&d.Memory, data, relative)
+	return oid, d.sound(p, next, bad)
+}
+
+// str returns the contents of a string, joined if it came in segments (X.690
+// 8.6.4, 8.7.3, 10.2). They may be a part of the input. Those of a BIT STRING
+// begin with the count of unused bits.
+func (d *BERReader) str(p int, tag, segmentTag Tag) ([]byte, int) {
+	constructed, length, next := d.expect(p, tag)
+	switch {
+	case next < 0:
+		return nil, next
+	case !constructed:
+		return d.buf[next : next+length], next + length
+	case d.Strict():
+		return nil, d.invalid(p, &flaw{"a primitive string, as DER requires", "a constructed one"})
+	}
+	var joined []byte
+	if segmentTag == bitStringTag {
+		joined = []byte{0}
+	}
+	return d.appendSegments(joined, p, tag, segmentTag)
+}
+
+func (d *BERReader) appendSegments(joined []byte, p int, tag, segmentTag Tag) ([]byte, int) {
+	outer, p := d.Enter(p, tag)
+	for p >= 0 && d.Peek(p) != 0 {
+		constructed, length, next := d.expect(p, segmentTag)
+		switch {
+		case next < 0:
+			return nil, next
+		case constructed:
+			joined, p = d.appendSegments(joined, p, segmentTag, segmentTag)
+			continue
+		case segmentTag != bitStringTag:
+			joined = append(joined, d.buf[next:next+length]...)
+		case length == 0 || joined[0] != 0 || length == 1 && d.buf[next] != 0:
+			return nil, d.invalid(p, &flaw{"whole octets in all segments but the last", "unused bits, or no count of them"})
+		default:
+			joined[0] = d.buf[next]
+			joined = append(joined, d.buf[next+1:next+length]...)
+		}
+		p = next + length
+	}
+	return joined, d.Leave(outer, p)
+}
+
+// Octets reads an OCTET STRING (X.690 8.7).
+func (d *BERReader) Octets(p int, tag Tag, size Size) ([]byte, int) {
+	data, next := d.str(p, tag, octetStringTag)
+	if next >= 0 && !size.Holds(len(data)) {
+		next = d.invalid(p, size.flaw(len(data)))
+	}
+	return d.clone(data), next
+}
+
+// Array reads an OCTET STRING of just the size of array.
+func (d *BERReader) Array(p int, tag Tag, array []byte) int {
+	data, next := d.str(p, tag, octetStringTag)
+	if copy(array, data); next >= 0 && len(data) != len(array) {
+		return d.invalid(p, Size{Min: len(array), Max: len(array)}.flaw(len(data)))
+	}
+	return next
+}
+
+// bits returns a BIT STRING (X.690 8.6, 11.2) that may be a part of the input, and have its unused bits set.
+func (d *BERReader) bits(p int, tag Tag, size Size, named bool) (s asn1.BitString, _ int) {
+	data, next := d.str(p, tag, bitStringTag)
+	switch {
+	case next < 0:
+		return s, next
+	case len(data) == 0:
+		return s, d.invalid(p, unusedBitsFlaw(0, 0))
+	case data[0] > 7 || len(data) == 1 && data[0] != 0:
+		return s, d.invalid(p, unusedBitsFlaw(len(data), int(data[0])))
+	}
+	s = asn1.BitString{Bytes: data[1:], Len: 8*len(data) - 8 - int(data[0])}
+	if d.Strict() && (data[0] != 0 && lastOctet(s) != data[len(data)-1] || named && trimBits(s).Len != s.Len) {
+		return s, d.invalid(p, &flaw{"unused bits that are zero, and no trailing zero among named bits, as DER requires", "otherwise"})
+	}
+	if named && s.Len > size.Max {
+		s.Len = max(trimBits(s).Len, size.Max)
+	}
+	if s.Len > size.Max || s.Len < size.Min && !named {
+		return s, d.invalid(p, size.flaw(s.Len))
+	}
+	return s, next
+}
+
+// Bits reads a BIT STRING. One of named bits and a fixed size is filled up with zeros.
+func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString, int) {
+	s, next := d.bits(p, tag, size, named)
+	if next < 0 {
+		return asn1.BitString{}, next
+	}
+	kept := asn1.BitString{Len: s.Len}
+	if size.Min == size.Max {
+		kept.Len = size.Min
+	}
+	kept.Bytes = d.bytes((kept.Len + 7) / 8)
+	if copy(kept.Bytes, s.Bytes[:s.Len/8]); s.Len%8 != 0 {
+		kept.Bytes[s.Len/8] = lastOctet(s)
+	}
+	return kept, next
+}
+
+// Word reads a BIT STRING of n bits, at most 64, as a number.
+func (d *BERReader) Word(p int, tag Tag, n int, named bool) (uint64, int) {
+	s, next := d.bits(p, tag, Size{Min: n, Max: n}, named)
+	if next < 0 {
+		return 0, next
+	}
+	return toWord(s.Bytes, s.Len) << (n - s.Len), next
+}
+
+// Text reads a character string or a time (X.690 8.23, 8.25).
+func (d *BERReader) Text(p int, tag Tag, t *Text) (string, int) {
+	data, next := d.str(p, tag, octetStringTag)
+	s, bad := t.fromOctets(&d.decoding, d.clone(data))
+	return s, d.sound(p, next, bad)
+}

@@ -1,0 +1,308 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A BERReader reads BER in every form that a sender may choose, or strict DER. Positions are in octets.
+type BERReader struct {
+	buf   []byte
+	frame Frame
+	decoding
+	input []byte
+}
+
+// A Frame is the contents of a constructed value.
+type Frame struct {
+	end        int // with an indefinite length, that of the nearest definite one
+	indefinite bool
+}
+
+// indefinite is the length of contents that end with two zero octets.
+const indefinite = -1
+
+// Start begins a message, at position 0.
+func (d *BERReader) Start(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) {
+	if d.input = input; d.start(rule, len(input), options, slabs) {
+		d.buf = input[:min(len(input), d.maxSize)]
+		d.frame.end = len(d.buf)
+	}
+}
+
+// Finish ends a message of the named type at p.
+func (d *BERReader) Finish(p int, name string) error {
+	return d.finish(name, d.input, p)
+}
+
+// Strict reports whether the rule is DER.
+func (d *BERReader) Strict() bool {
+	return d.rule == asn1.DER
+}
+
+func (d *BERReader) invalid(p int, what *flaw) int {
+	d.record(asn1.ErrInvalid, 8*p, what)
+	return failed
+}
+
+func (d *BERReader) sound(p, next int, bad *flaw) int {
+	if next >= 0 && bad != nil {
+		return d.invalid(p, bad)
+	}
+	return next
+}
+
+// short reports that what is expected at p runs past the end.
+func (d *BERReader) short(p int, expected string) int {
+	found := "only " + count(d.frame.end-p, "octet")
+	if d.frame.end < len(d.buf) {
+		return d.invalid(p, &flaw{expected, found + " before the end of the enclosing value"})
+	}
+	d.record(asn1.ErrTruncated, 8*p, &flaw{expected, found})
+	return failed
+}
+
+// Breach reports that the value at p does not meet a constraint.
+func (d *BERReader) Breach(p int, constraint string) int {
+	return d.invalid(p, breach(constraint))
+}
+
+// Unexpected reports that something else stands at p than what is named.
+//
+//go:noinline
+func (d *BERReader) Unexpected(p int, expected string) int {
+	if p >= d.frame.end && (d.frame.indefinite || d.depth == 0) {
+		return d.short(p, expected)
+	}
+	found := "the end of the contents"
+	if tag := d.Peek(p); tag != 0 {
+		if _, _, _, next := d.header(p); next < 0 {
+			return next
+		}
+		found = "the tag " + tag.String()
+	}
+	return d.invalid(p, &flaw{expected, found})
+}
+
+// SentDefault reports a member at p that equals its default, which DER leaves out (X.690 11.5).
+func (d *BERReader) SentDefault(p int) int {
+	return d.invalid(p, &flaw{"the member to be left out, as DER requires", "its default value"})
+}
+
+// Peek returns the tag at p, or 0 at the end of the contents.
+func (d *BERReader) Peek(p int) Tag {
+	tag, _ := d.identifier(p)
+	return tag
+}
+
+// identifier reads identifier octets (X.690 8.1.2).
+func (d *BERReader) identifier(p int) (Tag, int) {
+	buf := d.buf[:d.frame.end]
+	if uint(p) >= uint(len(buf)) {
+		return 0, p
+	}
+	class, number := Tag(buf[p]>>6)<<30, Tag(buf[p]&0x1f)
+	if p++; number != 0x1f {
+		return class | number, p
+	}
+	for number = 0; p < len(buf) && number <= MaxTagNumber>>7; p++ {
+		if number = number<<7 | Tag(buf[p]&0x7f); buf[p] < 0x80 && number >= 0x1f {
+			return class | number, p + 1
+		}
+		if number == 0 || buf[p] < 0x80 {
+			break
+		}
+	}
+	return badTag, p
+}
+
+// header reads identifier and length octets (X.690 8.1.3, 10.1), and sees that the contents are there.
+func (d *BERReader) header(p int) (tag Tag, constructed bool, length, next int) {
+	buf := d.buf[:d.frame.end]
+	tag, next = d.identifier(p)
+	switch {
+	case p < 0:
+		return 0, false, 0, failed
+	case next >= len(buf):
+		return 0, false, 0, d.short(p, "a tag and a length")
+	case tag == badTag:
+		return 0, false, 0, d.invalid(p, &flaw{"a tag in its shortest form, of at most 30 bits", "a longer one"})
+	}
+	constructed, length = buf[p]&0x20 != 0, int(buf[next])
+	if next++; length >= 0x80 {
+		length, next = d.longLength(next, length&0x7f, constructed)
+	}
+	if next >= 0 && length > len(buf)-next {
+		next = d.short(next, count(length, "octet")+" of contents")
+	}
+	return tag, constructed, length, next
+}
+
+func (d *BERReader) longLength(p, octets int, constructed bool) (length, next int) {
+	switch {
+	case octets == 0 && constructed && !d.Strict():
+		return indefinite, p
+	case octets == 0:
+		return 0, d.invalid(p-1, &flaw{"a definite length", "the indefinite form"})
+	case octets == 0x7f:
+		return 0, d.invalid(p-1, &flaw{"a length", "the reserved octet ff"})
+	case octets > d.frame.end-p:
+		return 0, d.short(p, "a length of "+count(octets, "octet"))
+	}
+	for _, octet := range d.buf[p : p+octets] {
+		if length > maxInput>>8 {
+			return maxInput, p + octets
+		}
+		length = length<<8 | int(octet)
+	}
+	if d.Strict() && (length < 0x80 || d.buf[p] == 0) {
+		return 0, d.invalid(p-1, &flaw{"a length in its shortest form, as DER requires", "a longer one"})
+	}
+	return length, p + octets
+}
+
+// expect is header for a value that must have the tag.
+func (d *BERReader) expect(p int, tag Tag) (constructed bool, length, next int) {
+	// Nearly every value has a tag of one or two octets and a short length.
+	if buf := d.buf[:d.frame.end]; p >= 0 && p < len(buf)-2 {
+		first, number, at := buf[p], tag.number(), p+1
+		found := Tag(first>>6)<<30 | Tag(first&0x1f)
+		if first&0x1f == 0x1f {
+			found, at = found&Private|Tag(buf[at]), at+1
+		}
+		length, next = int(buf[at]), at+1
+		if found == tag && (number < 0x1f) == (at == p+1) && number < 0x80 && length < 0x80 && length <= len(buf)-next {
+			return first&0x20 != 0, length, next
+		}
+	}
+	if p >= 0 && d.Peek(p) != tag {
+		return false, 0, d.Unexpected(p, "the tag "+tag.String())
+	}
+	_, constructed, length, next = d.header(p)
+	return constructed, length, next
+}
+
+// Enter enters a constructed value of the tag. It returns what Leave needs, and where the contents begin.
+func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
+	constructed, length, next := d.expect(p, tag)
+	switch {
+	case next < 0:
+		return outer, next
+	case !constructed:
+		return outer, d.invalid(p, &flaw{"a constructed value", "a primitive one"})
+	case d.depth >= d.maxDepth:
+		d.record(asn1.ErrLimit, 8*p, tooDeep(d.maxDepth))
+		return outer, failed
+	}
+	d.depth++
+	outer = d.frame
+	if d.frame.indefinite = length == indefinite; !d.frame.indefinite {
+		d.frame.end = next + length
+	}
+	return outer, next
+}
+
+// Leave leaves a constructed value whose contents should end at p.
+func (d *BERReader) Leave(outer Frame, p int) int {
+	switch {
+	case p < 0:
+		return p
+	case d.frame.indefinite && p+2 <= d.frame.end && d.buf[p]|d.buf[p+1] == 0:
+		p += 2
+	case d.frame.indefinite && p+2 > d.frame.end:
+		return d.short(p, "the end-of-contents octets")
+	case d.frame.indefinite || p != d.frame.end:
+		if d.Peek(p) == 0 {
+			return d.invalid(p, &flaw{"a value, or the end of the contents", "a stray zero octet"})
+		}
+		return d.Unexpected(p, "the end of the contents")
+	}
+	d.frame = outer
+	d.depth--
+	return p
+}
+
+// skip passes over the value at p.
+func (d *BERReader) skip(p int) int {
+	for open := 0; ; {
+		tag, _, length, next := d.header(p)
+		switch {
+		case next < 0:
+			return next
+		case tag == 0 && (open == 0 || next != p+2 || d.buf[p]|d.buf[p+1] != 0):
+			return d.invalid(p, &flaw{"a value", "a stray zero tag"})
+		case tag == 0:
+			open--
+		case length != indefinite:
+			next += length
+		default:
+			if open++; d.depth+open > d.maxDepth {
+				d.record(asn1.ErrLimit, 8*p, tooDeep(d.maxDepth))
+				return failed
+			}
+		}
+		if p = next; open == 0 {
+			return p
+		}
+	}
+}
+
+// Any reads a whole value, tag and length included, without looking into it.
+func (d *BERReader) Any(p int) ([]byte, int) {
+	next := d.skip(p)
+	if next < 0 {
+		return nil, next
+	}
+	return d.clone(d.buf[p:next]), next
+}
+
+// Raw is Any for a value that is kept with its rule.
+func (d *BERReader) Raw(p int) (asn1.Raw, int) {
+	data, next := d.Any(p)
+	return asn1.Raw{Rule: d.rule, Bytes: data}, next
+}
+
+// Keep keeps the unknown member or alternative at p in *u.
+func (d *BERReader) Keep(p int, u **Unknown) int {
+	data, next := d.Any(p)
+	d.keep(u, 0, data)
+	return next
+}
+
+// InOrder checks that the member of a SET at p may follow the one with the last tag (X.690 10.3).
+func (d *BERReader) InOrder(p int, last, tag Tag) int {
+	if d.Strict() && tag < last {
+		return d.invalid(p, &flaw{"members in the order of their tags, as DER requires", fmt.Sprintf("%v after %v", tag, last)})
+	}
+	return p
+}
+
+// Twice reports that the member of a SET at p has come before.
+func (d *BERReader) Twice(p int) int {
+	return d.invalid(p, &flaw{"the member once", "it again"})
+}
+
+// Items counts the next batch of the elements of the list that has been entered.
+func (d *BERReader) Items(l *Listing, p int) int {
+	n, at := 0, p
+	for ; n < batch && d.Peek(at) != 0; n++ {
+		next := d.skip(at)
+		if next < 0 { // The caller will meet the fault, and know its path.
+			d.err = nil
+			l.From, l.To = l.To, l.To+n+1
+			return p
+		}
+		if l.SetOf && d.Strict() && l.To+n > 0 && bytes.Compare(d.buf[l.last:at], d.buf[at:next]) > 0 { // X.690 11.6
+			return d.invalid(at, &flaw{"elements in ascending order, as DER requires", "element " + strconv.Itoa(l.To+n) + " out of it"})
+		}
+		l.last, at = at, next
+	}
+	l.From, l.To, l.Done = l.To, l.To+n, n < batch
+	if cut := d.frame.indefinite && at == d.frame.end; l.Done && !cut && !l.Size.Holds(l.To) {
+		return d.invalid(p, l.Size.flaw(l.To))
+	}
+	return p
+}

@@ -1,0 +1,313 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A BERWriter writes DER, or BER with definite lengths and primitive strings.
+// Its methods report false after a fault.
+type BERWriter struct {
+	buf []byte
+	faults
+	dst   []byte
+	rule  asn1.Rule
+	depth int
+}
+
+// Start begins a message that will be appended to dst.
+func (e *BERWriter) Start(rule asn1.Rule, dst []byte) {
+	e.rule, e.buf, e.dst = rule, dst, dst
+}
+
+// Finish returns dst with the message of the named type after it, or as it was after a fault.
+func (e *BERWriter) Finish(name string) ([]byte, error) {
+	if e.err != nil {
+		e.prefix(name)
+		return e.dst, e.err
+	}
+	return e.buf, nil
+}
+
+// Strict reports whether the rule is DER.
+func (e *BERWriter) Strict() bool {
+	return e.rule == asn1.DER
+}
+
+func (e *BERWriter) invalid(what *flaw) bool {
+	e.record(asn1.ErrInvalid, -1, what)
+	return false
+}
+
+// In adds a member's name to the path of the error, and returns ok, which is false.
+//
+//go:noinline
+func (e *BERWriter) In(name string, ok bool) bool {
+	e.prefix(name)
+	return ok
+}
+
+// At adds a list's index to the path of the error, and returns ok, which is false.
+//
+//go:noinline
+func (e *BERWriter) At(i int, ok bool) bool {
+	e.prefix(indexStep(i))
+	return ok
+}
+
+// WrongSize reports a list of n elements.
+func (e *BERWriter) WrongSize(n int, size Size) bool { return e.invalid(size.flaw(n)) }
+
+// Refuse reports a value that cannot be written.
+func (e *BERWriter) Refuse(expected, found string) bool { return e.invalid(&flaw{expected, found}) }
+
+// Breach reports a value that does not meet a constraint.
+func (e *BERWriter) Breach(constraint string) bool { return e.invalid(breach(constraint)) }
+
+// MissingIE reports that a mandatory information element is absent.
+func (e *BERWriter) MissingIE(name string) bool { return e.invalid(missingIE(name)) }
+
+// Enter counts one more level of a recursive type.
+func (e *BERWriter) Enter() bool {
+	e.depth++
+	return e.depth <= maxRecursion || e.invalid(holdsItself)
+}
+
+// Leave undoes Enter.
+func (e *BERWriter) Leave() { e.depth-- }
+
+// begin writes the identifier and room for a short length, and returns where the contents begin.
+func (e *BERWriter) begin(tag Tag, form byte) int {
+	switch first, number := tag.classBits()|form, tag.number(); {
+	case number < 0x1f:
+		e.buf = append(e.buf, first|byte(number), 0)
+	case number < 0x80:
+		e.buf = append(e.buf, first|0x1f, byte(number), 0)
+	case number < 1<<14:
+		e.buf = append(e.buf, first|0x1f, 0x80|byte(number>>7), byte(number)&0x7f, 0)
+	default:
+		e.buf = append(appendBase128(append(e.buf, first|0x1f), uint64(number)), 0)
+	}
+	return len(e.buf)
+}
+
+// Open begins a constructed value, and returns what Close needs.
+//
+//go:noinline
+func (e *BERWriter) Open(tag Tag) int {
+	return e.begin(tag, 0x20)
+}
+
+// Close ends the value whose contents begin at start.
+func (e *BERWriter) Close(start int) {
+	if n := len(e.buf) - start; n < 0x80 {
+		e.buf[start-1] = byte(n)
+	} else {
+		e.closeLong(start)
+	}
+}
+
+func (e *BERWriter) closeLong(start int) {
+	n := len(e.buf) - start
+	octets := octetsOf(uint64(n))
+	e.buf = append(e.buf, make([]byte, octets)...)
+	copy(e.buf[start+octets:], e.buf[start:])
+	e.buf[start-1] = 0x80 | byte(octets)
+	for i := range octets {
+		e.buf[start+i] = byte(n >> (8 * (octets - 1 - i)))
+	}
+}
+
+func (e *BERWriter) primitive(tag Tag, data []byte) bool {
+	start := e.begin(tag, 0)
+	e.buf = append(e.buf, data...)
+	e.Close(start)
+	return true
+}
+
+// Sort puts the values written since start in DER's order: a SET's by tag, and a SET OF's by encoding.
+func (e *BERWriter) Sort(start int, byTag bool) {
+	if !e.Strict() {
+		return
+	}
+	scratch := borrow(len(e.buf) - start)
+	defer scratchPool.Put(scratch)
+	contents := (*scratch)[:copy(*scratch, e.buf[start:])]
+	type element struct {
+		tag        Tag
+		start, end int
+	}
+	elements := make([]element, 0, 32)
+	d := readerOf(contents)
+	for p := 0; p < len(contents); p = elements[len(elements)-1].end {
+		elements = append(elements, element{d.Peek(p), p, d.skip(p)})
+	}
+	slices.SortStableFunc(elements, func(a, b element) int {
+		if byTag {
+			return cmp.Compare(a.tag, b.tag)
+		}
+		return bytes.Compare(contents[a.start:a.end], contents[b.start:b.end])
+	})
+	e.buf = e.buf[:start]
+	for _, el := range elements {
+		e.buf = append(e.buf, contents[el.start:el.end]...)
+	}
+}
+
+func readerOf(data []byte) BERReader {
+	return BERReader{buf: data, frame: Frame{end: len(data)}, decoding: decoding{rule: asn1.BER, maxDepth: maxRecursion}}
+}
+
+// Bool writes a BOOLEAN.
+func (e *BERWriter) Bool(tag Tag, b bool) bool {
+	return e.primitive(tag, []byte{0xff * byte(Bit(b))})
+}
+
+// Null writes a NULL.
+func (e *BERWriter) Null(tag Tag) bool {
+	return e.primitive(tag, nil)
+}
+
+// Integer writes any INTEGER.
+func (e *BERWriter) Integer(tag Tag, x asn1.Int, r *Range) bool {
+	if (r.HasMin || r.HasMax) && !r.Holds(x) {
+		return e.invalid(r.flaw(x))
+	}
+	start := e.begin(tag, 0)
+	e.buf = x.AppendOctets(e.buf)
+	e.Close(start)
+	return true
+}
+
+// Int64 writes an INTEGER from least to most.
+func (e *BERWriter) Int64(tag Tag, x, least, most int64) bool {
+	if x < least || x > most {
+		return e.invalid(rangeOf(least, uint64(most-least)).flaw(asn1.NewInt(x)))
+	}
+	return e.Integer(tag, asn1.NewInt(x), &anyInteger)
+}
+
+// Enum writes the ENUMERATED item of that number.
+func (e *BERWriter) Enum(tag Tag, number int64, enum *Enumeration) bool {
+	if !enum.allows(number) {
+		return e.invalid(enum.flaw(itoa(number)))
+	}
+	return e.Integer(tag, asn1.NewInt(number), &anyInteger)
+}
+
+// Real writes a REAL.
+func (e *BERWriter) Real(tag Tag, f float64) bool {
+	return e.primitive(tag, appendReal(make([]byte, 0, 16), f))
+}
+
+// OID writes an OBJECT IDENTIFIER or a RELATIVE-OID.
+func (e *BERWriter) OID(tag Tag, oid asn1.OID, relative bool) bool {
+	start := e.begin(tag, 0)
+	var bad *flaw
+	if e.buf, bad = appendOID(e.buf, oid, relative); bad != nil {
+		return e.invalid(bad)
+	}
+	e.Close(start)
+	return true
+}
+
+// Octets writes an OCTET STRING.
+func (e *BERWriter) Octets(tag Tag, data []byte, size Size) bool {
+	if !size.Holds(len(data)) {
+		return e.WrongSize(len(data), size)
+	}
+	return e.primitive(tag, data)
+}
+
+// Bits writes a BIT STRING. If its bits have names, DER drops trailing zeros.
+func (e *BERWriter) Bits(tag Tag, s asn1.BitString, size Size, named bool) bool {
+	if bad := checkBits(s); bad != nil {
+		return e.invalid(bad)
+	}
+	if named && (e.Strict() || s.Len > size.Max) {
+		s = trimBits(s)
+	}
+	if s.Len > size.Max || s.Len < size.Min && !named {
+		return e.WrongSize(s.Len, size)
+	}
+	start := e.begin(tag, 0)
+	if e.buf = append(append(e.buf, byte(-s.Len&7)), s.Bytes[:s.Len/8]...); s.Len%8 != 0 {
+		e.buf = append(e.buf, lastOctet(s))
+	}
+	e.Close(start)
+	return true
+}
+
+// Word writes a BIT STRING of n bits, at most 64.
+func (e *BERWriter) Word(tag Tag, x uint64, n int, named bool) bool {
+	if bits.Len64(x) > n {
+		return e.invalid(wordFlaw(x, n))
+	}
+	var data [8]byte
+	binary.BigEndian.PutUint64(data[:], x<<(64-n))
+	return e.Bits(tag, asn1.BitString{Bytes: data[:], Len: n}, anySize, named)
+}
+
+// Text writes a character string or a time.
+func (e *BERWriter) Text(tag Tag, s string, t *Text) bool {
+	if _, bad := t.check(s, e.rule); bad != nil {
+		return e.invalid(bad)
+	}
+	if t.charset.width() <= 1 {
+		return e.primitive(tag, asBytes(s))
+	}
+	start := e.begin(tag, 0)
+	e.buf = appendWide(e.buf, s, t.charset.width())
+	e.Close(start)
+	return true
+}
+
+// Any writes data, which must be one whole value.
+func (e *BERWriter) Any(data []byte) bool {
+	d := readerOf(data)
+	if d.rule = e.rule; d.skip(0) != len(data) {
+		return e.Refuse("one whole value in "+e.rule.String()+", with its tag and length", count(len(data), "octet")+" of something else")
+	}
+	e.buf = append(e.buf, data...)
+	return true
+}
+
+// Raw writes a value that was kept with its rule.
+func (e *BERWriter) Raw(raw asn1.Raw) bool {
+	// Any refuses what DER cannot have, as far as that can be seen without the type.
+	if bad := foreign(raw.Rule, asn1.BER); bad != nil {
+		return e.invalid(bad)
+	}
+	return e.Any(raw.Bytes)
+}
+
+// UnknownAdditions writes the unknown members of a SEQUENCE or SET.
+func (e *BERWriter) UnknownAdditions(u *Unknown) bool {
+	return u == nil || e.unknown(u)
+}
+
+func (e *BERWriter) unknown(u *Unknown) bool {
+	if u.trailing.Len > 0 {
+		return e.invalid(foreign(u.rule, e.rule))
+	}
+	for _, a := range u.additions {
+		if !e.Raw(asn1.Raw{Rule: u.rule, Bytes: a.data}) {
+			return false
+		}
+	}
+	return true
+}
+
+// OtherAlternative writes the unknown alternative of a CHOICE that has no
+// known one set, or fails if there is none.
+func (e *BERWriter) OtherAlternative(u *Unknown) bool {
+	if !u.HasAdditions() {
+		return e.invalid(noAlternative)
+	}
+	return e.Raw(asn1.Raw{Rule: u.rule, Bytes: u.additions[0].data})
+}

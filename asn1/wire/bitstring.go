@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// checkBits says what is wrong with a BitString that was put together by hand, or returns nil.
+func checkBits(s asn1.BitString) *flaw {
+	if s.Len < 0 || s.Len > 8*len(s.Bytes) {
+		return &flaw{"a BitString whose Bytes hold its Len", fmt.Sprintf("Len %d and %s", s.Len, count(len(s.Bytes), "octet"))}
+	}
+	return nil
+}
+
+// lastOctet returns the bits of s that follow its whole octets, at the top of an octet.
+func lastOctet(s asn1.BitString) byte {
+	if s.Len%8 == 0 {
+		return 0
+	}
+	return s.Bytes[s.Len/8] &^ (0xff >> (s.Len % 8))
+}
+
+// trimBits drops trailing zeros, which mean nothing where bits have names (X.680 22.7).
+func trimBits(s asn1.BitString) asn1.BitString {
+	n, last := s.Len/8, lastOctet(s)
+	for last == 0 && n > 0 {
+		n--
+		last = s.Bytes[n]
+	}
+	s.Len = 8*n + 8 - bits.TrailingZeros8(last)
+	return s
+}
+
+// SameBits reports whether s is the string of n bits in data, trailing zeros aside if the bits have names.
+func SameBits(s asn1.BitString, data string, n int, named bool) bool {
+	if checkBits(s) != nil {
+		return false
+	}
+	t := asn1.BitString{Bytes: asBytes(data), Len: n}
+	if named {
+		s, t = trimBits(s), trimBits(t)
+	}
+	return s.Len == t.Len && bytes.Equal(s.Bytes[:s.Len/8], t.Bytes[:t.Len/8]) && lastOctet(s) == lastOctet(t)
+}
+
+// wordFlaw says that x has more than n bits.
+func wordFlaw(x uint64, n int) *flaw {
+	return &flaw{count(n, "bit"), fmt.Sprintf("%#x, which has %d", x, bits.Len64(x))}
+}
+
+// toWord returns the first n bits of data, at most 64, as a number. Missing ones are zero.
+func toWord(data []byte, n int) (x uint64) {
+	for i, octet := range data[:min(len(data), 8)] {
+		x |= uint64(octet) << (56 - 8*i)
+	}
+	return x >> (64 - n)
+}

@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Enumeration is the items of an ENUMERATED: the root by number, then the additions.
+//
+// A value is an item's number. An item of a later release keeps the number
+// that BER or OER gave it. PER gives only a position, so there the items past
+// the last known one count on from the greatest known number.
+type Enumeration struct {
+	Names      []string
+	Numbers    []int64 // nil if they count from 0
+	Root       int
+	Extensible bool
+}
+
+// Number returns the number of the item at an index.
+func (e *Enumeration) Number(index int) int64 {
+	switch {
+	case e.Numbers == nil:
+		return int64(index)
+	case index < len(e.Numbers):
+		return e.Numbers[index]
+	}
+	return slices.Max(e.Numbers) + 1 + int64(index-len(e.Numbers))
+}
+
+// maxIndex bounds the position of an unknown item, addition or alternative.
+const maxIndex = 1 << 24
+
+// index is the inverse of Number. It returns -1 for a number that no item can have.
+func (e *Enumeration) index(number int64) int {
+	i := number
+	if e.Numbers != nil {
+		if known := slices.Index(e.Numbers, number); known >= 0 {
+			return known
+		}
+		if i = number - slices.Max(e.Numbers) - 1; i >= 0 {
+			i += int64(len(e.Numbers))
+		}
+	}
+	if i < 0 || i >= int64(len(e.Names)) && (!e.Extensible || i > maxIndex) {
+		return -1
+	}
+	return int(i)
+}
+
+// Knows reports whether an item has the number.
+func (e *Enumeration) Knows(number int64) bool {
+	i := e.index(number)
+	return i >= 0 && i < len(e.Names)
+}
+
+// allows reports whether the number is a value. An unknown one must fit the int32 that holds it.
+func (e *Enumeration) allows(number int64) bool {
+	return e.Extensible && number == int64(int32(number)) || e.Knows(number)
+}
+
+// Name returns the item's name, or its number if it has none.
+func (e *Enumeration) Name(number int64) string {
+	if e.Knows(number) {
+		return e.Names[e.index(number)]
+	}
+	return strconv.FormatInt(number, 10)
+}
+
+// Lookup returns the number of the item of that name.
+func (e *Enumeration) Lookup(name string) (int64, bool) {
+	i := slices.Index(e.Names, name)
+	return e.Number(max(i, 0)), i >= 0
+}
+
+func (e *Enumeration) flaw(found string) *flaw {
+	const most = 8
+	if len(e.Names) > most {
+		return &flaw{"one of " + strings.Join(e.Names[:most], ", ") + " and " + strconv.Itoa(len(e.Names)-most) + " more", found}
+	}
+	return &flaw{"one of " + strings.Join(e.Names, ", "), found}
+}

@@ -1,0 +1,258 @@
+package wire
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math/bits"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A JERWriter writes JSON by X.697. It does not check constraints, so that any
+// value can be logged; it refuses only what has no JSON form. After a fault its
+// methods do no harm, and Finish reports the first.
+type JERWriter struct {
+	faults
+	buf  []byte
+	path []jsonStep
+}
+
+// A jsonStep is the member or element being written.
+type jsonStep struct {
+	name  string
+	count int
+}
+
+// Finish returns the text of a value of the named type.
+func (w *JERWriter) Finish(name string) ([]byte, error) {
+	if w.err != nil {
+		w.prefix(name)
+		return nil, w.err
+	}
+	return w.buf, nil
+}
+
+// Refuse reports a value that cannot be written.
+func (w *JERWriter) Refuse(expected, found string) {
+	w.invalid(&flaw{expected, found})
+}
+
+func (w *JERWriter) invalid(what *flaw) {
+	if w.err != nil {
+		return
+	}
+	w.record(asn1.ErrInvalid, -1, what)
+	for _, step := range slices.Backward(w.path[:min(len(w.path), asn1.DefaultMaxDepth)]) {
+		switch {
+		case step.name != "":
+			w.prefix(step.name)
+		case step.count > 0:
+			w.prefix(indexStep(step.count - 1))
+		}
+	}
+}
+
+// Enter reports whether to go on into a value of a recursive type.
+func (w *JERWriter) Enter() bool {
+	if len(w.path) > maxRecursion {
+		w.invalid(holdsItself)
+	}
+	return w.err == nil
+}
+
+// Open begins an object or an array with its bracket.
+//
+//go:noinline
+func (w *JERWriter) Open(bracket byte) {
+	w.buf, w.path = append(w.buf, bracket), append(w.path, jsonStep{})
+}
+
+// Close ends an object or an array with its bracket.
+//
+//go:noinline
+func (w *JERWriter) Close(bracket byte) {
+	w.buf, w.path = append(w.buf, bracket), w.path[:len(w.path)-1]
+}
+
+// Item begins an element, and returns w.
+//
+//go:noinline
+func (w *JERWriter) Item() *JERWriter {
+	step := &w.path[len(w.path)-1]
+	if step.count++; step.count > 1 {
+		w.buf = append(w.buf, ',')
+	}
+	return w
+}
+
+// Key begins a member, whose name must need no escapes, and returns w.
+//
+//go:noinline
+func (w *JERWriter) Key(name string) *JERWriter {
+	w.Item().path[len(w.path)-1].name = name
+	w.buf = append(append(append(w.buf, '"'), name...), '"', ':')
+	return w
+}
+
+// Bool writes a BOOLEAN.
+//
+//go:noinline
+func (w *JERWriter) Bool(b bool) { w.buf = strconv.AppendBool(w.buf, b) }
+
+// Null writes a NULL.
+//
+//go:noinline
+func (w *JERWriter) Null() { w.buf = append(w.buf, "null"...) }
+
+// Int64 writes an INTEGER.
+//
+//go:noinline
+func (w *JERWriter) Int64(n int64) { w.buf = strconv.AppendInt(w.buf, n, 10) }
+
+// Uint64 writes an INTEGER.
+func (w *JERWriter) Uint64(n uint64) { w.buf = strconv.AppendUint(w.buf, n, 10) }
+
+// Integer writes any INTEGER.
+func (w *JERWriter) Integer(x asn1.Int) {
+	if n, fits := x.Int64(); fits {
+		w.Int64(n)
+	} else if n := x.Big(); n.BitLen() > 3*maxDigits {
+		w.Refuse("a number of at most "+count(3*maxDigits, "bit")+", for JSON", brief(x))
+	} else {
+		w.buf = n.Append(w.buf, 10)
+	}
+}
+
+// Enum writes the ENUMERATED item of that number.
+func (w *JERWriter) Enum(number int64, e *Enumeration) {
+	switch {
+	case e.Knows(number):
+		w.Text(e.Name(number))
+	case e.Extensible:
+		w.Open('{')
+		w.Key(unknownMember).Int64(number)
+		w.Close('}')
+	default:
+		w.invalid(e.flaw(itoa(number)))
+	}
+}
+
+// Real writes a REAL.
+func (w *JERWriter) Real(f float64) {
+	for i, special := range specialReals {
+		if SameReal(f, special) {
+			w.Text(realNames[i])
+			return
+		}
+	}
+	w.buf = strconv.AppendFloat(w.buf, f, 'g', -1, 64)
+}
+
+// Text writes a character string, a time or an object identifier.
+func (w *JERWriter) Text(s string) {
+	if !utf8.ValidString(s) {
+		w.Refuse("UTF-8", quote(s))
+	}
+	w.buf = append(w.buf, '"')
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			w.buf = append(w.buf, '\\', byte(r))
+		case r < ' ' || r >= 0x7f && r < 0xa0: // the upper ones could steer a terminal
+			w.buf = hex.AppendEncode(append(w.buf, `\u00`...), []byte{byte(r)})
+		default:
+			w.buf = utf8.AppendRune(w.buf, r)
+		}
+	}
+	w.buf = append(w.buf, '"')
+}
+
+// Octets writes an OCTET STRING.
+//
+//go:noinline
+func (w *JERWriter) Octets(data []byte) {
+	w.buf = append(hex.AppendEncode(append(w.buf, '"'), data), '"')
+}
+
+// FixedBits writes a BIT STRING whose type has the one size n.
+func (w *JERWriter) FixedBits(s asn1.BitString, n int) {
+	if bad := checkBits(s); bad != nil {
+		w.invalid(bad)
+		return
+	}
+	if s.Len != n {
+		w.invalid(Size{Min: n, Max: n}.flaw(s.Len))
+	}
+	if w.buf = hex.AppendEncode(append(w.buf, '"'), s.Bytes[:s.Len/8]); s.Len%8 != 0 {
+		w.buf = hex.AppendEncode(w.buf, []byte{lastOctet(s)})
+	}
+	w.buf = append(w.buf, '"')
+}
+
+// Word is FixedBits for at most 64 bits, given as a number.
+func (w *JERWriter) Word(x uint64, n int) {
+	if bits.Len64(x) > n {
+		w.invalid(wordFlaw(x, n))
+	}
+	w.Octets(binary.BigEndian.AppendUint64(make([]byte, 0, 8), x<<(64-n))[:(n+7)/8])
+}
+
+// Bits writes a BIT STRING whose size varies.
+func (w *JERWriter) Bits(s asn1.BitString) {
+	w.Open('{')
+	w.Key("value").FixedBits(s, s.Len)
+	w.Key("length").Int64(int64(s.Len))
+	w.Close('}')
+}
+
+// Raw writes the value of an open type as its encoding.
+func (w *JERWriter) Raw(raw asn1.Raw) {
+	name := rawMember
+	if raw.Rule != 0 {
+		name = "_" + raw.Rule.String()
+	}
+	w.Open('{')
+	w.Key(name).Octets(raw.Bytes)
+	w.Close('}')
+}
+
+// Unknown writes the member that holds an object's unknown content, if it has any.
+//
+//go:noinline
+func (w *JERWriter) Unknown(u *Unknown) {
+	if u == nil || u.rule == 0 {
+		return
+	}
+	w.Key(unknownMember).Open('{')
+	w.Key("rule").Text(u.rule.String())
+	if u.bitmap > 0 {
+		w.Key("bitmap").Int64(int64(u.bitmap))
+	}
+	if len(u.additions) > 0 {
+		w.Key("additions").Open('[')
+		for _, a := range u.additions {
+			if w.Item().Open('{'); u.rule != asn1.BER && u.rule != asn1.DER {
+				w.Key("index").Int64(int64(a.index))
+			}
+			w.Key("value").Octets(a.data)
+			w.Close('}')
+		}
+		w.Close(']')
+	}
+	if u.trailing.Len > 0 {
+		w.Key("trailing").Bits(u.trailing)
+	}
+	w.Close('}')
+}
+
+// OtherAlternative writes the unknown alternative of a CHOICE that has no
+// known one set, or fails if there is none.
+func (w *JERWriter) OtherAlternative(u *Unknown) {
+	if !u.HasAdditions() {
+		w.invalid(noAlternative)
+	}
+	w.Unknown(u)
+}

@@ -1,0 +1,99 @@
+package wire
+
+import (
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// maxArc bounds an arc, in octets, since writing one in decimal takes more than linear time.
+const maxArc = 1024
+
+// appendOID appends the contents octets of an OBJECT IDENTIFIER or a RELATIVE-OID (X.690 8.19, 8.20).
+func appendOID(b []byte, oid asn1.OID, relative bool) ([]byte, *flaw) {
+	rest, offset, ok := string(oid), uint64(0), true
+	if !relative {
+		ok = len(rest) > 2 && rest[0] >= '0' && rest[0] <= '2' && rest[1] == '.'
+		if ok {
+			offset, rest = 40*uint64(rest[0]-'0'), rest[2:]
+		}
+	}
+	for second, more := !relative, true; ok && more; second, offset = false, 0 {
+		var digits string
+		digits, rest, more = strings.Cut(rest, ".")
+		arc := uint64(0)
+		for i := range len(digits) {
+			arc, ok = 10*arc+uint64(digits[i]-'0'), ok && digits[i]-'0' <= 9
+		}
+		ok = ok && digits != "" && len(digits) <= 2*maxArc && (digits[0] != '0' || len(digits) == 1) &&
+			(!second || offset == 80 || len(digits) <= 2 && arc < 40)
+		switch {
+		case !ok:
+		case len(digits) <= 18:
+			b = appendBase128(b, arc+offset)
+		default:
+			b = appendLargeArc(b, digits, offset)
+		}
+	}
+	if !ok {
+		return b, &flaw{"an identifier like 2.5.4.3", quote(string(oid))}
+	}
+	return b, nil
+}
+
+func appendLargeArc(b []byte, digits string, offset uint64) []byte {
+	arc, _ := new(big.Int).SetString(digits, 10)
+	arc.Add(arc, new(big.Int).SetUint64(offset))
+	start := len(b)
+	for more := byte(0); arc.Sign() > 0; more = 0x80 {
+		b = append(b, more|byte(arc.Bits()[0])&0x7f)
+		arc.Rsh(arc, 7)
+	}
+	slices.Reverse(b[start:])
+	return b
+}
+
+// parseOID is the inverse of appendOID.
+func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *flaw) {
+	if len(data) == 0 || data[len(data)-1] >= 0x80 {
+		return "", &flaw{"whole arcs of an identifier", "one that is empty or cut short"}
+	}
+	text := make([]byte, 0, 64)
+	for len(data) > 0 {
+		n, arc := 1, uint64(data[0]&0x7f)
+		for ; data[n-1] >= 0x80; n++ {
+			arc = arc<<7 | uint64(data[n]&0x7f)
+		}
+		if data[0] == 0x80 || n > maxArc {
+			return "", &flaw{"an arc in its shortest form, of at most " + count(maxArc, "octet"), "a longer one"}
+		}
+		offset := uint64(0)
+		if len(text) == 0 && !relative {
+			if offset = 80; n == 1 {
+				offset = min(arc/40*40, 80)
+			}
+			text = append(text, '0'+byte(offset/40), '.')
+		}
+		switch {
+		case n > 9:
+			text = append(text, largeArc(data[:n], offset)...)
+		case arc-offset < 10:
+			text = append(text, '0'+byte(arc-offset))
+		default:
+			text = strconv.AppendUint(text, arc-offset, 10)
+		}
+		text, data = append(text, '.'), data[n:]
+	}
+	return asn1.OID(asString(m.clone(text[:len(text)-1]))), nil
+}
+
+func largeArc(data []byte, offset uint64) string {
+	arc := new(big.Int)
+	for _, octet := range data {
+		arc.Lsh(arc, 7).Or(arc, big.NewInt(int64(octet&0x7f)))
+	}
+	return arc.Sub(arc, new(big.Int).SetUint64(offset)).String()
+}

@@ -1,0 +1,212 @@
+package wire
+
+import (
+	"math"
+	"math/bits"
+	"strconv"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// Whole reads a PER number from least to least+span (X.691 11.5), and returns it less least.
+func (d *PackedReader) Whole(p int, least int64, span uint64) (uint64, int) {
+	start := p
+	width, aligned, fixed := WholeField(d.rule, span)
+	if !fixed { // X.691 11.5.7.4
+		n := bits.Len(uint(octetsOf(span) - 1))
+		if width = 8 * (1 + int(d.Peek(p)>>((64-n)&63))); width > 8*octetsOf(span) && p+n <= d.End {
+			return 0, d.invalid(p, &flaw{"a number of at most " + count(octetsOf(span), "octet"), strconv.Itoa(width / 8)})
+		}
+		p += n
+	}
+	if aligned {
+		p = (p + 7) &^ 7
+	}
+	x, p := d.Field(p, width)
+	if x > span {
+		r := rangeOf(least, span)
+		return 0, d.invalid(start, r.flaw(add(r.Min, asn1.NewUint(x))))
+	}
+	return x, p
+}
+
+func rangeOf(least int64, span uint64) *Range {
+	return &Range{Min: asn1.NewInt(least), Max: add(asn1.NewInt(least), asn1.NewUint(span)), HasMin: true, HasMax: true}
+}
+
+var (
+	anyInteger = Range{}
+	anyInt64   = *rangeOf(math.MinInt64, math.MaxUint64)
+)
+
+// Extensible reads a PER INTEGER (least..least+span, ...).
+func (d *PackedReader) Extensible(p int, least int64, span uint64) (int64, int) {
+	if d.Peek(p)>>63 != 0 {
+		return d.Int64(d.Skip(p, 1), &anyInteger)
+	}
+	x, p := d.Whole(d.Skip(p, 1), least, span)
+	return least + int64(x), p
+}
+
+// Int64 is Integer for a value that has to fit an int64.
+func (d *PackedReader) Int64(p int, r *Range) (int64, int) {
+	x, next := d.Integer(p, r)
+	n, fits := x.Int64()
+	if !fits && next >= 0 {
+		next = d.invalid(p, anyInt64.flaw(x))
+	}
+	return n, next
+}
+
+// Uint64 is Integer for a range that fits a uint64.
+func (d *PackedReader) Uint64(p int, r *Range) (uint64, int) {
+	x, p := d.Integer(p, r)
+	n, _ := x.Uint64()
+	return n, p
+}
+
+// Integer reads any INTEGER (X.691 13, X.696 10).
+func (d *PackedReader) Integer(p int, r *Range) (x asn1.Int, next int) {
+	start := p
+	if r.Extensible {
+		if d.Peek(p)>>63 != 0 {
+			r = &anyInteger
+		}
+		p = d.Skip(p, 1)
+	}
+	least, leastFits := r.Min.Int64()
+	switch span, narrow := r.Span(); {
+	case d.rule == asn1.OER && r.FixedOctets() > 0:
+		width := 8 * r.FixedOctets()
+		n, end := d.Field(p, width)
+		if x, next = asn1.NewUint(n), end; !r.unsigned() {
+			x = asn1.NewInt(int64(n<<(64-width)) >> (64 - width))
+		}
+	case d.rule == asn1.OER:
+		x, next = d.number(p, !r.unsigned())
+	case !r.HasMin:
+		x, next = d.number(p, true)
+	case narrow && leastFits:
+		n, end := d.Whole(p, least, span)
+		return add(asn1.NewUint(n), r.Min), end
+	case r.HasMax:
+		x, next = d.largeWhole(p, subtract(r.Max, r.Min))
+		x = add(x, r.Min)
+	default:
+		x, next = d.number(p, false)
+		x = add(x, r.Min)
+	}
+	if next >= 0 && !r.Holds(x) {
+		next = d.invalid(start, r.flaw(x))
+	}
+	return x, next
+}
+
+// number reads a length and that many octets of a number.
+func (d *PackedReader) number(p int, signed bool) (asn1.Int, int) {
+	data, n, next := d.fragments(p, 8)
+	switch {
+	case next < 0:
+		return asn1.Int{}, next
+	case n == 0:
+		return asn1.Int{}, d.invalid(p, &flaw{"a number", "no octets"})
+	case signed:
+		return asn1.IntFromOctets(asString(data)), next
+	}
+	return d.unsigned(data), next
+}
+
+// unsigned returns the number whose magnitude is data.
+func (m *Memory) unsigned(data []byte) asn1.Int {
+	if len(data) > 0 && data[0] >= 0x80 {
+		data = append(m.bytes(len(data) + 1)[:1], data...)
+	}
+	return asn1.IntFromOctets(asString(data))
+}
+
+// largeWhole is Whole for bounds past 64 bits.
+func (d *PackedReader) largeWhole(p int, span asn1.Int) (asn1.Int, int) {
+	if narrow, fits := span.Uint64(); fits {
+		x, next := d.Whole(p, 0, narrow)
+		return asn1.NewUint(x), next
+	}
+	width := span.Big().BitLen()
+	if d.rule == asn1.APER {
+		octets, next := d.Whole(p, 1, uint64((width+7)/8-1))
+		width, p = 8*int(octets+1), d.align(next)
+	}
+	next := d.Skip(p, width)
+	if next < 0 {
+		return asn1.Int{}, next
+	}
+	x := d.unsigned(d.copyBits(p, width)).Big()
+	return asn1.IntFromBig(x.Rsh(x, uint(-width&7))), next
+}
+
+// smallIndex reads the position of an addition (X.691 11.6).
+func (d *PackedReader) smallIndex(p int) (int, int) {
+	if w := d.Peek(p); w>>63 == 0 {
+		return int(w >> 57), d.Skip(p, 7)
+	}
+	x, next := d.number(d.Skip(p, 1), false)
+	n, fits := x.Int64()
+	if next >= 0 && (!fits || n > maxIndex/2) {
+		return 0, d.invalid(p, &flaw{"the position of an addition", brief(x)})
+	}
+	return int(n), next
+}
+
+// Enum reads an ENUMERATED (X.691 14, X.696 11), and returns the item's number.
+func (d *PackedReader) Enum(p int, e *Enumeration) (int64, int) {
+	if d.rule == asn1.OER {
+		return d.octetEnum(p, e)
+	}
+	if e.Extensible {
+		extended := d.Peek(p)>>63 != 0
+		if p = d.Skip(p, 1); extended {
+			i, next := d.smallIndex(p)
+			return e.Number(e.Root + i), next
+		}
+	}
+	i, p := d.Whole(p, 0, uint64(e.Root-1))
+	return e.Number(int(i)), p
+}
+
+func (d *PackedReader) octetEnum(p int, e *Enumeration) (int64, int) {
+	first, next := d.Field(p, 8)
+	number := int64(first)
+	if first >= 0x80 {
+		width := 8 * int(first&0x7f)
+		if width == 0 || width > 64 {
+			return 0, d.invalid(p, e.flaw("a number of "+count(width/8, "octet")))
+		}
+		first, next = d.Field(next, width)
+		number = int64(first<<(64-width)) >> (64 - width)
+	}
+	if next >= 0 && !e.allows(number) {
+		next = d.invalid(p, e.flaw(strconv.FormatInt(number, 10)))
+	}
+	return number, next
+}
+
+// Real reads a REAL (X.691 15, X.696 12). In OER, ieee may be 32 or 64.
+func (d *PackedReader) Real(p, ieee int) (float64, int) {
+	if d.rule == asn1.OER && ieee != 0 {
+		x, next := d.Field(p, ieee)
+		if ieee == 32 {
+			return float64(math.Float32frombits(uint32(x))), next
+		}
+		return math.Float64frombits(x), next
+	}
+	data, _, next := d.fragments(p, 8)
+	f, bad := parseReal(data, false)
+	return f, d.sound(p, next, bad)
+}
+
+// sound returns next, unless the value at p is flawed.
+func (d *PackedReader) sound(p, next int, bad *flaw) int {
+	if next >= 0 && bad != nil {
+		return d.invalid(p, bad)
+	}
+	return next
+}

@@ -1,0 +1,184 @@
+package wire
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// reassembled stands in for the outer End of an open type that came in fragments.
+const reassembled = -1
+
+// Open enters an open type (X.691 11.2, X.696 30). It returns what Close needs, and where the value begins.
+func (d *PackedReader) Open(p int) (outer, next int) {
+	p = d.align(p)
+	n := int(d.Peek(p) >> 56)
+	if end := p + 8 + 8*n; n < 0x80 && uint(end) <= uint(d.End) {
+		outer, d.End = d.End, end
+		return outer, p + 8
+	}
+	return d.openLong(p)
+}
+
+func (d *PackedReader) openLong(p int) (outer, next int) {
+	n, more, next := d.length(p)
+	if !more {
+		end := d.Skip(next, 8*n)
+		if end < 0 {
+			return 0, end
+		}
+		outer, d.End = d.End, end
+		return outer, next
+	}
+	data, _, resume := d.fragments(p, 8)
+	// Each level is a copy, so a value nested in itself could fill memory many times over.
+	if d.claimed += len(data); resume >= 0 && d.claimed > 8*len(d.input)+batch {
+		d.record(asn1.ErrLimit, d.offset(p), &flaw{"at most 8 levels of fragmented open types", "more"})
+	}
+	if d.err != nil {
+		return 0, failed
+	}
+	d.outer = &joined{d.window, d.End, next, resume, d.outer}
+	d.window, d.End = window{unsafe.Pointer(&data[0]), uint(len(data) - 8)}, 8*len(data)
+	return reassembled, 0
+}
+
+// Close leaves an open type whose value ended at p.
+func (d *PackedReader) Close(outer, p int) int {
+	end := d.End
+	if end-p >= 8 || outer == reassembled {
+		return d.closeSlowly(outer, p)
+	}
+	d.End = outer
+	return end
+}
+
+func (d *PackedReader) closeSlowly(outer, p int) int {
+	// Zeros are padding. Anything else is content that we would lose.
+	for ; p < d.End; p += 8 {
+		if n := min(d.End-p, 8); d.Peek(p)>>(64-n) != 0 && d.End-p >= 8 {
+			return d.invalid(p, &flaw{"the end of the open type", count(d.End-p, "more bit")})
+		}
+	}
+	if j := d.outer; outer == reassembled {
+		d.window, d.End, d.outer = j.window, j.end, j.outer
+		return j.resume
+	}
+	end := d.End
+	d.End = outer
+	return end
+}
+
+// Raw reads the rest of the open type that has been entered.
+func (d *PackedReader) Raw(p int) (asn1.Raw, int) {
+	return asn1.Raw{Rule: d.rule, Bytes: d.copyBits(p, d.End-p)}, d.End
+}
+
+// Any reads a whole open type without looking into it.
+func (d *PackedReader) Any(p int) ([]byte, int) {
+	data, _, next := d.fragments(p, 8)
+	return data, next
+}
+
+// Additions follows the extension additions of a SEQUENCE or SET.
+type Additions struct {
+	Index int // of the known addition that has been entered, or -1 when there are no more
+
+	bitmap, length, known int
+	outer                 int
+}
+
+// FirstAddition reads the extension bitmap (X.691 19.7, X.696 16.4) of a type
+// that knows so many additions, and goes on as NextAddition does.
+func (d *PackedReader) FirstAddition(a *Additions, p, known int, u **Unknown) int {
+	a.Index, a.known = -1, known
+	switch w := d.Peek(p); {
+	case d.rule == asn1.OER:
+		a.length, a.bitmap, p = d.octetBits(p)
+	case w>>63 == 0:
+		a.length, a.bitmap = int(w>>57)+1, p+7
+		p = d.Skip(p, 7+a.length)
+	default:
+		var more bool
+		if a.length, more, a.bitmap = d.length(d.Skip(p, 1)); more {
+			return d.invalid(p, &flaw{"fewer than 16384 additions", "a fragment of them"})
+		}
+		p = d.Skip(a.bitmap, a.length)
+	}
+	if p >= 0 && a.length > known {
+		kept := d.unknown(u)
+		kept.rule, kept.bitmap = d.rule, a.length
+	}
+	return d.seekAddition(a, p, u)
+}
+
+// NextAddition leaves the addition that ended at p, and enters the next known one.
+// Those that are not known it keeps in *u.
+func (d *PackedReader) NextAddition(a *Additions, p int, u **Unknown) int {
+	return d.seekAddition(a, d.Close(a.outer, p), u)
+}
+
+func (d *PackedReader) seekAddition(a *Additions, p int, u **Unknown) int {
+	for i := a.Index + 1; i < a.length && p >= 0; i++ {
+		switch {
+		case d.Peek(a.bitmap+i)>>63 == 0:
+		case i >= a.known:
+			var data []byte
+			data, p = d.Any(p)
+			d.keep(u, i, data)
+		default:
+			if a.outer, p = d.Open(p); p >= 0 {
+				a.Index = i
+				return p
+			}
+		}
+	}
+	a.Index = -1
+	return p
+}
+
+// AddedAlternative reads, after the extension bit, which addition to a PER
+// CHOICE follows (X.691 23.8). It enters one of the known, and keeps any other
+// in *u and returns -1 for it.
+func (d *PackedReader) AddedAlternative(p, known int, u **Unknown) (index, outer, next int) {
+	if index, p = d.smallIndex(d.Skip(p, 0)); index >= known {
+		data, next := d.Any(p)
+		d.keep(u, index, data)
+		return -1, 0, next
+	}
+	if outer, next = d.Open(p); next < 0 {
+		index = -1
+	}
+	return index, outer, next
+}
+
+// Tag reads the tag of an OER CHOICE's alternative (X.696 8.7).
+func (d *PackedReader) Tag(p int) (Tag, int) {
+	first, next := d.Field(p, 8)
+	number := first & 0x3f
+	if number == 0x3f {
+		number = 0
+		for octet := uint64(0x80); octet >= 0x80 && number <= MaxTagNumber; number = number<<7 | octet&0x7f {
+			octet, next = d.Field(next, 8)
+		}
+	}
+	if next >= 0 && number > MaxTagNumber {
+		next = d.invalid(p, &flaw{"a tag", "a number too large for one"})
+	}
+	if next < 0 {
+		return badTag, next
+	}
+	return Tag(first>>6<<30 | number), next
+}
+
+// OtherAlternative deals with the OER tag, ending at p, that no alternative
+// has. It keeps the value in *u, or fails if u is nil.
+func (d *PackedReader) OtherAlternative(p int, tag Tag, u **Unknown) int {
+	if p < 0 || u == nil {
+		return d.sound(p-8, p, &flaw{"the tag of an alternative", fmt.Sprint(tag)})
+	}
+	data, next := d.Any(p)
+	d.keep(u, int(int32(tag)), data)
+	return next
+}

@@ -1,0 +1,144 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// Octets reads an OCTET STRING (X.691 17, X.696 14).
+func (d *PackedReader) Octets(p int, size Size) ([]byte, int) {
+	switch {
+	case d.rule != asn1.OER:
+		size, p = d.effective(p, size)
+		data, _, next := d.units(p, size, 8, 0)
+		return data, next
+	case size.Min == size.Max:
+		return d.bare(p, 8*size.Min)
+	}
+	data, n, next := d.fragments(p, 8)
+	if next >= 0 && !size.Holds(n) {
+		next = d.invalid(p, size.flaw(n))
+	}
+	return data, next
+}
+
+// bare reads n bits and the padding after them.
+func (d *PackedReader) bare(p, n int) ([]byte, int) {
+	next := d.Skip(p, (n+7)&^7)
+	if next < 0 {
+		return nil, next
+	}
+	return d.copyBits(p, n), next
+}
+
+// Array reads an OCTET STRING of just the size of array.
+func (d *PackedReader) Array(p int, array []byte) int {
+	if len(array) > 2 {
+		p = d.align(p)
+	}
+	for i := range array {
+		array[i] = byte(d.Peek(p+8*i) >> 56)
+	}
+	return d.Skip(p, 8*len(array))
+}
+
+// Word reads a BIT STRING of n bits, at most 64, as a number.
+func (d *PackedReader) Word(p, n int) (uint64, int) {
+	if n > 16 {
+		p = d.align(p)
+	}
+	x, p := d.Field(p, n)
+	if d.rule == asn1.OER {
+		p = d.align(p)
+	}
+	return x, p
+}
+
+// Bits reads a BIT STRING (X.691 16, X.696 13).
+func (d *PackedReader) Bits(p int, size Size) (s asn1.BitString, next int) {
+	switch {
+	case d.rule != asn1.OER:
+		size, p = d.effective(p, size)
+		s.Bytes, s.Len, next = d.units(p, size, 1, 0)
+	case size.Min == size.Max:
+		if s.Bytes, next = d.bare(p, size.Min); next >= 0 {
+			s.Len = size.Min
+		}
+	default:
+		var at int
+		if s.Len, at, next = d.octetBits(p); next >= 0 {
+			if s.Bytes = d.copyBits(at, s.Len); !size.Holds(s.Len) {
+				next = d.invalid(p, size.flaw(s.Len))
+			}
+		}
+	}
+	return s, next
+}
+
+// octetBits finds the n bits of an OER string that has a length and a count of unused bits.
+func (d *PackedReader) octetBits(p int) (n, at, next int) {
+	octets, _, at := d.length(p)
+	if next = d.Skip(at, 8*octets); next < 0 {
+		return 0, 0, next
+	}
+	unused := int(d.Peek(at) >> 56)
+	if n = 8*(octets-1) - unused; n < 0 || unused > 7 {
+		return 0, 0, d.invalid(p, unusedBitsFlaw(octets, unused))
+	}
+	return n, at + 8, next
+}
+
+func unusedBitsFlaw(octets, unused int) *flaw {
+	if octets == 0 {
+		return &flaw{"a count of unused bits", "no octets"}
+	}
+	return &flaw{"at most 7 unused bits, of the last octet", fmt.Sprintf("%d, of %s", unused, count(octets-1, "octet"))}
+}
+
+// OID reads an OBJECT IDENTIFIER or a RELATIVE-OID (X.691 24, 25; X.696 21, 22).
+func (d *PackedReader) OID(p int, relative bool) (asn1.OID, int) {
+	data, _, next := d.fragments(p, 8)
+	oid, bad := parseOID(&d.Memory, data, relative)
+	return oid, d.sound(p, next, bad)
+}
+
+// Text reads a character string (X.691 30, X.696 27).
+func (d *PackedReader) Text(p int, t *Text) (string, int) {
+	width := t.charset.width()
+	if width == 0 || d.rule == asn1.OER {
+		data, next := d.Octets(p, t.octetSize())
+		s, bad := t.fromOctets(&d.decoding, data)
+		return s, d.sound(p, next, bad)
+	}
+	coding := t.codingIn(d.rule)
+	if t.size.Extensible && d.Peek(p)>>63 != 0 { // X.691 30.4
+		coding = t.whole.codingIn(d.rule)
+	}
+	size, next := d.effective(p, t.size)
+	data, n, next := d.units(next, size, coding.bits, 16)
+	if next < 0 {
+		return "", next
+	}
+	var s string
+	var bad *flaw
+	switch {
+	case coding == charCoding{bits: 8} && width == 1:
+		s, bad = t.fromOctets(&d.decoding, data)
+	case size == anySize && t.whole != nil:
+		if s, bad = t.whole.unpack(&d.decoding, data, n, coding); bad == nil {
+			_, bad = t.check(s, d.rule)
+		}
+	default:
+		s, bad = t.unpack(&d.decoding, data, n, coding)
+	}
+	return s, d.sound(p, next, bad)
+}
+
+// octetSize returns the size of the string as OER's octets, which matters only if it is fixed.
+func (t *Text) octetSize() Size {
+	if n := t.size.Min * t.charset.width(); t.size.Min == t.size.Max && t.charset.width() > 0 {
+		return Size{Min: n, Max: n}
+	}
+	return anySize
+}

@@ -1,0 +1,225 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A PackedReader reads UPER, APER or OER. Positions are in bits.
+//
+// Peek cannot read outside the input, whatever it is asked for. So a caller
+// takes a run of fields first and compares its position with End afterwards, once.
+type PackedReader struct {
+	End int // of the input, or of the open type being read
+	window
+	decoding
+	input   []byte
+	claimed int     // the bits that long lists have promised
+	outer   *joined // the window to return to, within a fragmented open type
+}
+
+// A window is octets to read from: at least eight.
+type window struct {
+	base unsafe.Pointer
+	last uint // where the last eight begin
+}
+
+// joined is what a reader sets aside while it reads a copy of a fragmented open type.
+type joined struct {
+	window
+	end, start, resume int
+	outer              *joined
+}
+
+// Start begins a message, at position 0.
+func (d *PackedReader) Start(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) {
+	d.input, d.End = input, -1
+	if d.start(rule, len(input), options, slabs) {
+		d.End = 8 * min(len(input), d.maxSize)
+	}
+	if len(input) < 8 {
+		short := d.bytes(8)
+		copy(short, input)
+		input = short
+	}
+	d.window = window{unsafe.Pointer(unsafe.SliceData(input)), uint(len(input) - 8)}
+}
+
+// Finish ends a message of the named type at p. If u is not nil, bits after
+// the message are kept there in PER, unless they only pad it with zeros.
+func (d *PackedReader) Finish(p int, name string, u **Unknown) error {
+	used := (p + 7) >> 3
+	switch {
+	case d.err != nil || d.rule == asn1.OER:
+	case d.End == 0:
+		d.short(0, 8)
+	default:
+		used = max(used, 1) // X.691 11.1.3
+		end := d.End
+		if d.rest != nil {
+			end = 8 * used
+		}
+		if u != nil && p < end && (end > 8*used || d.Peek(p)>>(64-(end-p)) != 0) {
+			kept := d.unknown(u)
+			kept.rule, kept.trailing = d.rule, asn1.BitString{Bytes: d.copyBits(p, end-p), Len: end - p}
+			used = end / 8
+		}
+	}
+	return d.finish(name, d.input, used)
+}
+
+// Peek returns the bits from p on, at the top of a word. At least 57 are
+// sound, or all that the input still has.
+func (w *window) Peek(p int) uint64 {
+	i := min(uint(p)>>3, w.last)
+	return loadWord(unsafe.Add(w.base, i)) << ((uint(p) - i<<3) & 63)
+}
+
+// Overrun is a position past every End, for a caller that has met a bad field in a run.
+const Overrun = math.MaxInt - 1<<16
+
+// Fault reports what is wrong with the run of fields that begins at p.
+//
+// Run describes them, with spaces between, each as name:bits. A field that is
+// there only if bit k of present is set has ?k after its name. One that has
+// bounds ends in :least:span, or if it is signed rather than offset, :least:span:s.
+//
+//go:noinline
+func (d *PackedReader) Fault(p int, present uint64, run string) int {
+	for field := range strings.SplitSeq(run, " ") {
+		parts := strings.Split(field, ":")
+		number := func(i int) int64 {
+			n, _ := strconv.ParseInt(parts[i], 10, 64)
+			return n
+		}
+		name, bit, optional := strings.Cut(parts[0], "?")
+		if k, _ := strconv.Atoi(bit); optional && present>>k&1 == 0 {
+			continue
+		}
+		n := int(number(1))
+		if p+n > d.End {
+			return d.In(name, d.short(p, n))
+		}
+		if len(parts) > 2 {
+			least, span := number(2), number(3)
+			x := int64(d.Peek(p) >> (64 - n))
+			switch {
+			case len(parts) == 4:
+				x += least
+			case least < 0:
+				x = int64(d.Peek(p)) >> (64 - n)
+			}
+			if x < least || x > least+span {
+				return d.In(name, d.invalid(p, &flaw{fmt.Sprintf("%d..%d", least, least+span), strconv.FormatInt(x, 10)}))
+			}
+		}
+		p += n
+	}
+	return d.short(p, 0)
+}
+
+// offset turns a position into one in the input, as near as fragments allow.
+func (d *PackedReader) offset(p int) int {
+	for j := d.outer; j != nil; j = j.outer {
+		p += j.start
+	}
+	return p
+}
+
+func (d *PackedReader) invalid(p int, what *flaw) int {
+	d.record(asn1.ErrInvalid, d.offset(p), what)
+	return failed
+}
+
+// Breach reports that the value at p does not meet a constraint.
+func (d *PackedReader) Breach(p int, constraint string) int {
+	return d.invalid(p, breach(constraint))
+}
+
+func breach(constraint string) *flaw {
+	return &flaw{"a value within " + constraint, "one outside it"}
+}
+
+// short reports that there are not n bits at p.
+func (d *PackedReader) short(p, n int) int {
+	if p < 0 {
+		return failed
+	}
+	what := &flaw{count(n, "bit"), "only " + strconv.Itoa(max(d.End-p, 0))}
+	if d.outer != nil || d.End < 8*min(len(d.input), d.maxSize) {
+		what.found += " before the end of the open type"
+		return d.invalid(p, what)
+	}
+	d.record(asn1.ErrTruncated, p, what)
+	return failed
+}
+
+// Field reads a number of n bits, at most 64.
+func (d *PackedReader) Field(p, n int) (uint64, int) {
+	switch {
+	case p < 0 || p+n > d.End:
+		return 0, d.short(p, n)
+	case n > 56:
+		return d.Peek(p)>>32<<(n-32) | d.Peek(p+32)>>(96-n), p + n
+	}
+	return d.Peek(p) >> 1 >> ((63 - n) & 63), p + n
+}
+
+// Skip passes over n bits.
+func (d *PackedReader) Skip(p, n int) int {
+	if p < 0 || n > d.End-p {
+		return d.short(p, n)
+	}
+	return p + n
+}
+
+// align moves to the next octet, unless in UPER.
+func (d *PackedReader) align(p int) int {
+	if d.rule == asn1.UPER {
+		return p
+	}
+	return (p + 7) &^ 7
+}
+
+// copyBits returns the n bits at p, which the caller knows to be there, padded with zeros.
+func (d *PackedReader) copyBits(p, n int) []byte {
+	data := d.bytes((n + 7) >> 3)
+	to := unsafe.Pointer(unsafe.SliceData(data))
+	if p&7 == 0 && n > 128 {
+		copy(data, unsafe.Slice((*byte)(unsafe.Add(d.base, p>>3)), len(data)))
+		data[len(data)-1] &= 0xff << (-n & 7)
+		return data
+	}
+	// Whole words are stored, for which bytes leaves room.
+	i := 0
+	for ; n-i > 64; i += 64 {
+		storeWord(unsafe.Add(to, i>>3), d.peek64(p+i))
+	}
+	if n > i {
+		storeWord(unsafe.Add(to, i>>3), d.peek64(p+i)&(^uint64(0)<<((i-n)&63)))
+	}
+	return data
+}
+
+func (w *window) peek64(p int) uint64 {
+	return w.Peek(p)&^0xff | w.Peek(p+56)>>56
+}
+
+// Enter counts one more level of a recursive type.
+func (d *PackedReader) Enter(p int) int {
+	if d.depth++; d.depth > d.maxDepth {
+		d.record(asn1.ErrLimit, d.offset(p), tooDeep(d.maxDepth))
+		return failed
+	}
+	return p
+}
+
+// Leave undoes Enter.
+func (d *PackedReader) Leave() {
+	d.depth--
+}

@@ -1,0 +1,177 @@
+package wire
+
+import (
+	"math/bits"
+	"strconv"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// Open begins an open type, with room for a length of one octet. The value is
+// written from the cursor that it returns, which Close needs too.
+func (e *PackedWriter) Open(c Cursor) Cursor {
+	return e.Put(e.align(c), 0, 8)
+}
+
+// Close ends the open type whose value runs from start to c.
+func (e *PackedWriter) Close(start, c Cursor) Cursor {
+	n := (c.p - start.p + 7) >> 3
+	if uint(n-1) >= 0x7f || start.p&7 != 0 || !e.fits(c.p) {
+		return e.closeSlowly(start, c)
+	}
+	e.buffer()[start.p>>3-1] = byte(n)
+	return c.Aligned()
+}
+
+func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
+	if c.Failed() {
+		return c
+	}
+	n := (c.p - start.p + 7) >> 3
+	if n == 0 && e.rule != asn1.OER { // X.691 11.1.3
+		n = 1
+	}
+	c = e.Put(c, 0, start.p+8*n-c.p)
+	header, size := uint64(n), 1
+	switch {
+	case n < 0x80:
+	case e.rule == asn1.OER:
+		size += octetsOf(header)
+		header |= (0x80 | uint64(size-1)) << (8 * (size - 1))
+	case n < fragment:
+		header, size = header|0x8000, 2
+	default:
+		return e.refragment(start, n)
+	}
+	end := (c.p + 7) >> 3
+	if c.p += 8 * (size - 1); !e.fits(c.p) {
+		return c
+	}
+	// A longer length moves the value by whole octets, so that its bits keep their places in them.
+	buf, at, shift := e.buffer(), start.p>>3, start.p&7
+	if size > 1 {
+		copy(buf[at+size-1:], buf[at:end])
+		clear(buf[at : at+size-1])
+	}
+	header <<= 8 - shift
+	for i := size; i >= 0; i, header = i-1, header>>8 {
+		buf[at-1+i] |= byte(header)
+	}
+	return c
+}
+
+// refragment writes again, in fragments, the n octets that were written from start.
+func (e *PackedWriter) refragment(start Cursor, n int) Cursor {
+	scratch := borrow(n)
+	defer scratchPool.Put(scratch)
+	data := (*scratch)[:n]
+	for i := 0; i < n && e.fits(start.p+8*n); i++ {
+		data[i] = byte(e.Peek(start.p+8*i) >> 56)
+	}
+	return e.Any(Cursor{start.recent >> 8, start.p - 8}, data)
+}
+
+// Raw writes the value of the open type that has been begun.
+func (e *PackedWriter) Raw(c Cursor, raw asn1.Raw) Cursor {
+	if bad := foreign(raw.Rule, e.rule); bad != nil {
+		return e.invalid(bad)
+	}
+	return e.putOctets(c, raw.Bytes)
+}
+
+// Bitmap writes the extension bitmap of a type that knows so many additions.
+// Bit i%64 of present[i/64] is set if addition i is there.
+func (e *PackedWriter) Bitmap(c Cursor, known int, u *Unknown, present ...uint64) Cursor {
+	n := known
+	if u != nil && (u.bitmap > 0 || len(u.additions) > 0) {
+		if bad := foreign(u.rule, e.rule); bad != nil && len(u.additions) > 0 {
+			return e.invalid(bad)
+		}
+		n = max(n, u.bitmap)
+	}
+	switch {
+	case e.rule == asn1.OER:
+		c = e.octetBits(c, n)
+	case n <= 64:
+		c = e.Put(c, uint64(max(n-1, 0)), 7)
+	case n < fragment:
+		_, _, c = e.length(e.Put(c, 1, 1), n)
+	default:
+		return e.Refuse("fewer than 16384 additions", strconv.Itoa(n))
+	}
+	for i, word := range present {
+		width := min(known-64*i, 64)
+		c = e.Field(c, bits.Reverse64(word)>>(64-width), width)
+	}
+	next := known
+	for i := 0; u != nil && i < len(u.additions); i++ {
+		index := u.additions[i].index
+		if index < next || index >= n {
+			return e.Refuse("unknown additions in order, after the known ones and within the bitmap", "one at "+strconv.Itoa(index))
+		}
+		c, next = e.Put(e.zeros(c, index-next), 1, 1), index+1
+	}
+	if c = e.zeros(c, n-next); e.rule == asn1.OER {
+		c = c.Aligned()
+	}
+	return c
+}
+
+// UnknownAdditions writes those that follow the known ones.
+func (e *PackedWriter) UnknownAdditions(c Cursor, u *Unknown) Cursor {
+	for i := 0; u != nil && i < len(u.additions); i++ {
+		c = e.Any(c, u.additions[i].data)
+	}
+	return c
+}
+
+// AddedAlternative writes the extension bit and the position of an addition to a PER CHOICE.
+func (e *PackedWriter) AddedAlternative(c Cursor, index int) Cursor {
+	return e.smallIndex(e.Put(c, 1, 1), index)
+}
+
+// Tag writes the tag of an OER CHOICE's alternative.
+func (e *PackedWriter) Tag(c Cursor, tag Tag) Cursor {
+	if tag.number() < 0x3f {
+		return e.Put(c, uint64(tag.classBits())|uint64(tag.number()), 8)
+	}
+	return e.putOctets(c, appendBase128(append(make([]byte, 0, 8), tag.classBits()|0x3f), uint64(tag.number())))
+}
+
+// OtherAlternative writes the unknown alternative of a CHOICE that has no
+// known one set, or fails if there is none.
+func (e *PackedWriter) OtherAlternative(c Cursor, known int, u *Unknown) Cursor {
+	if !u.HasAdditions() {
+		return e.invalid(noAlternative)
+	}
+	if bad := foreign(u.rule, e.rule); bad != nil {
+		return e.invalid(bad)
+	}
+	switch index := u.additions[0].index; {
+	case e.rule == asn1.OER:
+		c = e.Tag(c, Tag(index))
+	case index < known:
+		return e.Refuse("an unknown alternative after the known ones", "one at "+strconv.Itoa(index))
+	default:
+		c = e.AddedAlternative(c, index)
+	}
+	return e.Any(c, u.additions[0].data)
+}
+
+// Trailing writes the bits that followed a message when it was decoded.
+func (e *PackedWriter) Trailing(c Cursor, u *Unknown) Cursor {
+	if u == nil {
+		return c
+	}
+	return e.trailing(c, u)
+}
+
+func (e *PackedWriter) trailing(c Cursor, u *Unknown) Cursor {
+	if u.trailing.Len == 0 || c.Failed() {
+		return c
+	}
+	if bad := foreign(u.rule, e.rule); bad != nil {
+		return e.invalid(bad)
+	}
+	return e.putBits(c, u.trailing, 0, u.trailing.Len)
+}

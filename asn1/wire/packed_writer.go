@@ -1,0 +1,244 @@
+package wire
+
+import (
+	"strconv"
+	"sync"
+	"unsafe"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A PackedWriter writes UPER, APER or OER, like this:
+//
+//	for e.Start(rule, buf); e.Again(encode(&e, v, Cursor{})); {
+//	}
+//	return e.Finish("Name")
+//
+// Put does not check for room. What does not fit piles up harmlessly in the
+// buffer's last eight octets while the cursor goes on counting, and then the
+// value is written again into a buffer of the right size.
+type PackedWriter struct {
+	window
+	faults
+	rule    asn1.Rule
+	depth   int
+	dst     []byte
+	size    int
+	scratch *[]byte // if dst had no room
+}
+
+// A Cursor is a writer's position. It is a value so that it stays in registers.
+type Cursor struct {
+	recent uint64 // ends with the bits of the octet that is not yet full
+	p      int
+}
+
+var failedCursor = Cursor{p: failed}
+
+// Failed reports whether there has been a fault.
+func (c Cursor) Failed() bool { return c.p < 0 }
+
+// Aligned returns the cursor at the next octet.
+func (c Cursor) Aligned() Cursor { return Cursor{p: (c.p + 7) &^ 7} }
+
+var scratchPool = sync.Pool{New: func() any { return new([]byte) }}
+
+// borrow returns a buffer of at least n octets, to be given back to scratchPool.
+func borrow(n int) *[]byte {
+	b := scratchPool.Get().(*[]byte)
+	if len(*b) < n {
+		*b = make([]byte, n+n/4+1024)
+	}
+	return b
+}
+
+// Start begins a message that will be appended to dst.
+func (e *PackedWriter) Start(rule asn1.Rule, dst []byte) {
+	e.rule, e.dst = rule, dst
+	room := dst[len(dst):cap(dst)]
+	if len(room) < 16 {
+		e.scratch = borrow(16)
+		room = *e.scratch
+	}
+	e.window = window{unsafe.Pointer(unsafe.SliceData(room)), uint(len(room) - 8)}
+}
+
+// Again takes the cursor at the end of the message, and reports whether it must be written again.
+func (e *PackedWriter) Again(c Cursor) bool {
+	if c.p == 0 && e.rule != asn1.OER { // X.691 11.1.3
+		c = e.Put(c, 0, 8)
+	}
+	if e.size = (c.p + 7) >> 3; e.err != nil || e.fits(c.p) {
+		return false
+	}
+	e.release()
+	e.scratch = borrow(e.size + 16)
+	e.window = window{unsafe.Pointer(unsafe.SliceData(*e.scratch)), uint(len(*e.scratch) - 8)}
+	return true
+}
+
+func (e *PackedWriter) release() {
+	if e.scratch != nil {
+		scratchPool.Put(e.scratch)
+	}
+}
+
+// Finish returns dst with the message of the named type after it, or as it was after a fault.
+func (e *PackedWriter) Finish(name string) ([]byte, error) {
+	switch {
+	case e.err != nil:
+		e.release()
+		e.prefix(name)
+		return e.dst, e.err
+	case e.scratch != nil:
+		e.dst = append(e.dst, (*e.scratch)[:e.size]...)
+		e.release()
+		return e.dst, nil
+	}
+	return e.dst[:len(e.dst)+e.size], nil
+}
+
+// fits reports whether all before p has really been written.
+func (e *PackedWriter) fits(p int) bool {
+	return uint(p)>>3 < e.last
+}
+
+func (e *PackedWriter) buffer() []byte {
+	return unsafe.Slice((*byte)(e.base), e.last+8)
+}
+
+// Put writes x, which has at most n bits, in n bits. N is at most 56.
+func (e *PackedWriter) Put(c Cursor, x uint64, n int) Cursor {
+	x |= c.recent << (n & 63)
+	storeWord(unsafe.Add(e.base, min(uint(c.p)>>3, e.last)), x<<(-(c.p&7+n)&63))
+	return Cursor{x, c.p + n}
+}
+
+// Field is Put for up to 64 bits.
+func (e *PackedWriter) Field(c Cursor, x uint64, n int) Cursor {
+	if n > 56 {
+		c, x, n = e.Put(c, x>>32, n-32), x&(1<<32-1), 32
+	}
+	return e.Put(c, x, n)
+}
+
+func (e *PackedWriter) align(c Cursor) Cursor {
+	if e.rule == asn1.UPER {
+		return c
+	}
+	return c.Aligned()
+}
+
+// putOctets writes data as it is.
+func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
+	if len(data) > maxInput-c.p>>3 {
+		return e.invalid(&flaw{"a message of at most " + count(maxInput, "octet"), "more"})
+	}
+	end, shift := c.p+8*len(data), c.p&7
+	if c.Failed() || !e.fits(end) {
+		return Cursor{p: end}
+	}
+	if shift == 0 {
+		copy(e.buffer()[c.p>>3:], data)
+		return Cursor{p: end}
+	}
+	for ; len(data) >= 8; data = data[8:] {
+		w := loadWord(unsafe.Pointer(&data[0]))
+		storeWord(unsafe.Add(e.base, c.p>>3), c.recent<<((64-shift)&63)|w>>shift)
+		c = Cursor{w, c.p + 64}
+	}
+	var tail uint64
+	for _, octet := range data {
+		tail = tail<<8 | uint64(octet)
+	}
+	return e.Put(c, tail, 8*len(data))
+}
+
+// putBits writes the bits from..to of s, which are zero past its end. From is a multiple of 8.
+func (e *PackedWriter) putBits(c Cursor, s asn1.BitString, from, to int) Cursor {
+	if have := min(to, s.Len); from < have {
+		if c = e.putOctets(c, s.Bytes[from/8:have/8]); have%8 != 0 {
+			c = e.Put(c, uint64(s.Bytes[have/8]>>(8-have%8)), have%8)
+		}
+		from = have
+	}
+	return e.zeros(c, to-from)
+}
+
+func (e *PackedWriter) zeros(c Cursor, n int) Cursor {
+	for ; n > 0; n -= 56 {
+		c = e.Put(c, 0, min(n, 56))
+	}
+	return c
+}
+
+// Enter counts one more level of a recursive type.
+func (e *PackedWriter) Enter(c Cursor) Cursor {
+	if e.depth++; e.depth > maxRecursion {
+		return e.invalid(holdsItself)
+	}
+	return c
+}
+
+// Leave undoes Enter.
+func (e *PackedWriter) Leave() {
+	e.depth--
+}
+
+func (e *PackedWriter) invalid(what *flaw) Cursor {
+	e.record(asn1.ErrInvalid, -1, what)
+	return failedCursor
+}
+
+// In adds a member's name to the path of the error, and returns c, the failed cursor.
+//
+//go:noinline
+func (e *PackedWriter) In(name string, c Cursor) Cursor {
+	e.prefix(name)
+	return c
+}
+
+// At adds a list's index to the path of the error, and returns c, the failed cursor.
+//
+//go:noinline
+func (e *PackedWriter) At(i int, c Cursor) Cursor {
+	e.prefix(indexStep(i))
+	return c
+}
+
+// OutOfRange reports that the named field holds x, which is not from least to most.
+//
+//go:noinline
+func (e *PackedWriter) OutOfRange(name string, x, least, most int64) Cursor {
+	return e.In(name, e.invalid(rangeOf(least, uint64(most-least)).flaw(asn1.NewInt(x))))
+}
+
+// WrongSize reports a list of n elements.
+//
+//go:noinline
+func (e *PackedWriter) WrongSize(n int, size Size) Cursor {
+	return e.invalid(size.flaw(n))
+}
+
+// Refuse reports a value that cannot be written.
+//
+//go:noinline
+func (e *PackedWriter) Refuse(expected, found string) Cursor {
+	return e.invalid(&flaw{expected, found})
+}
+
+// Breach reports a value that does not meet a constraint.
+//
+//go:noinline
+func (e *PackedWriter) Breach(constraint string) Cursor {
+	return e.invalid(breach(constraint))
+}
+
+// MissingIE reports that a mandatory information element is absent.
+//
+//go:noinline
+func (e *PackedWriter) MissingIE(name string) Cursor {
+	return e.invalid(missingIE(name))
+}
+
+func itoa(n int64) string { return strconv.FormatInt(n, 10) }

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/compiler/syntax"
+)
+
+// prelude defines what the standards define in terms of other types, in the
+// shape in which it is sent. Two names have a hyphen for the space in a keyword.
+const prelude = `ASN1 DEFINITIONS AUTOMATIC TAGS ::= BEGIN
+
+TYPE-IDENTIFIER ::= CLASS { &id OBJECT IDENTIFIER UNIQUE, &Type } WITH SYNTAX { &Type IDENTIFIED BY &id }
+
+ABSTRACT-SYNTAX ::= CLASS {
+	&id OBJECT IDENTIFIER UNIQUE, &Type, &property BIT STRING { handles-invalid-encodings(0) } DEFAULT {}
+} WITH SYNTAX { &Type IDENTIFIED BY &id [HAS PROPERTY &property] }
+
+-- X.690 8.18
+EXTERNAL ::= [UNIVERSAL 8] SEQUENCE {
+	direct-reference OBJECT IDENTIFIER OPTIONAL,
+	indirect-reference INTEGER OPTIONAL,
+	data-value-descriptor ObjectDescriptor OPTIONAL,
+	encoding CHOICE { single-ASN1-type [0] ANY, octet-aligned [1] OCTET STRING, arbitrary [2] BIT STRING }
+}
+
+-- X.680 36.5 and 44.5. Tag 1 belongs to a descriptor that is always absent.
+EMBEDDED-PDV ::= [UNIVERSAL 11] SEQUENCE { identification [0] Identification, data-value [2] OCTET STRING }
+CHARACTER-STRING ::= [UNIVERSAL 29] SEQUENCE { identification [0] Identification, string-value [2] OCTET STRING }
+Identification ::= CHOICE {
+	syntaxes SEQUENCE { abstract OBJECT IDENTIFIER, transfer OBJECT IDENTIFIER },
+	syntax OBJECT IDENTIFIER,
+	presentation-context-id INTEGER,
+	context-negotiation SEQUENCE { presentation-context-id INTEGER, transfer-syntax OBJECT IDENTIFIER },
+	transfer-syntax OBJECT IDENTIFIER,
+	fixed NULL
+}
+
+-- X.681 C.7 and C.10
+Instance { Class } ::= [UNIVERSAL 8] SEQUENCE { type-id Class.&id, value [0] Class.&Type }
+InstanceFrom { Class, Class : Set } ::= [UNIVERSAL 8] SEQUENCE {
+	type-id Class.&id ({Set}), value [0] Class.&Type ({Set}{@.type-id})
+}
+
+-- X.680 21.5
+RealParts ::= SEQUENCE { mantissa INTEGER, base INTEGER (2 | 10), exponent INTEGER }
+
+END`
+
+var charsets = map[string]wire.Charset{
+	"BMPString": wire.BMPString, "GeneralString": wire.GeneralString, "GraphicString": wire.GraphicString,
+	"IA5String": wire.IA5String, "ISO646String": wire.VisibleString, "NumericString": wire.NumericString,
+	"PrintableString": wire.PrintableString, "T61String": wire.TeletexString, "TeletexString": wire.TeletexString,
+	"UniversalString": wire.UniversalString, "UTF8String": wire.UTF8String, "VideotexString": wire.VideotexString,
+	"VisibleString": wire.VisibleString, "ObjectDescriptor": wire.ObjectDescriptor,
+	"UTCTime": wire.UTCTime, "GeneralizedTime": wire.GeneralizedTime,
+	"OID-IRI": wire.OIDIRI, "RELATIVE-OID-IRI": wire.RelativeOIDIRI,
+}
+
+// timeTags are the tags of the time types of X.680 38.
+var timeTags = map[string]wire.Tag{"TIME": 14, "DATE": 31, "TIME-OF-DAY": 32, "DATE-TIME": 33, "DURATION": 34}
+
+func (c *checker) loadPrelude() {
+	c.prelude = c.newModule(syntax.Parse(&syntax.File{Name: "built-in", Text: prelude}, c.errs)[0])
+}
+
+func (c *checker) preludeType(name string) *schema.Type {
+	if t, ok := c.define(c.prelude.definitions[name]).(*schema.Type); ok {
+		return t
+	}
+	return c.invalid
+}
+
+// predefined returns what a name means in a module that does not define it, or nil.
+func (c *checker) predefined(name syntax.Name) entity {
+	switch name.Text {
+	case "TYPE-IDENTIFIER", "ABSTRACT-SYNTAX", "EXTERNAL":
+		return c.define(c.prelude.definitions[name.Text])
+	case "ANY":
+		return c.newType(schema.Open)
+	case "RELATIVE-OID":
+		return c.newType(schema.RelativeOID)
+	}
+	charset, isText := charsets[name.Text]
+	timeTag, isTime := timeTags[name.Text]
+	if !isText && !isTime {
+		return nil
+	}
+	t := c.newType(schema.Text)
+	t.Charset, t.Tags = charset, []wire.Tag{wire.Tag(charset)}
+	if isTime {
+		t.Charset, t.Tags = wire.VisibleString, []wire.Tag{timeTag}
+		t.Unsupported = &syntax.Error{Pos: name.Pos, Message: fmt.Sprintf("the type %s is not supported", name.Text)}
+	}
+	return t
+}
+
+// instanceOf resolves INSTANCE OF, and returns the constraints that it has not used.
+func (c *checker) instanceOf(s scope, node *syntax.Type) (*schema.Type, []*syntax.Set) {
+	cl := resolveAs[*class](c, s, node.Ref)
+	if cl == nil {
+		return c.invalid, nil
+	}
+	inner := scope{module: c.prelude, params: map[string]entity{"Class": cl}}
+	template, rest := "Instance", node.Constraints
+	if len(rest) > 0 && isTable(rest[0]) {
+		inner.params["Set"] = c.objectSet(s, cl, rest[0].Root.Value)
+		template, rest = "InstanceFrom", rest[1:]
+	}
+	return c.typ(inner, c.prelude.definitions[template].Type), rest
+}

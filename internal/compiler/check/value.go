@@ -1,0 +1,280 @@
+package check
+
+import (
+	"math/big"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/compiler/spelling"
+	"github.com/busyhour/busyhour/internal/compiler/syntax"
+)
+
+// maxDigits bounds a number, since converting one takes more than linear time.
+const maxDigits = 10_000
+
+// value resolves notation as a value of t. It returns nil after a fault.
+func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Value {
+	if t.Kind == schema.Invalid || !c.enter(node.Pos) {
+		return nil
+	}
+	defer func() { c.depth-- }()
+	if node.Form == syntax.Named {
+		return c.namedValue(s, t, node.Ref)
+	}
+	v := &schema.Value{Type: t}
+	faults := len(*c.errs)
+	if !c.spelledValue(s, v, node) {
+		if len(*c.errs) == faults {
+			c.errs.Addf(node.Pos, "this is not a value of %v", t.Kind)
+		}
+		return nil
+	}
+	return v
+}
+
+func (c *checker) spelledValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	switch v.Type.Kind {
+	case schema.Boolean:
+		if node.Text == "TRUE" {
+			v.N = 1
+		}
+		return node.Form == syntax.Keyword && (node.Text == "TRUE" || node.Text == "FALSE")
+	case schema.Null:
+		return node.Form == syntax.Keyword && node.Text == "NULL"
+	case schema.Integer:
+		if node.Form != syntax.Number {
+			return false
+		}
+		if len(node.Text) > maxDigits {
+			c.errs.Addf(node.Pos, "this number passes the limit of %d digits", maxDigits)
+			return false
+		}
+		n, _ := new(big.Int).SetString(node.Text, 10)
+		v.Int = asn1.IntFromBig(n)
+		return true
+	case schema.Real:
+		return c.realValue(s, v, node)
+	case schema.BitString, schema.OctetString:
+		return c.stringValue(v, node)
+	case schema.Text:
+		return c.textValue(s, v, node)
+	case schema.OID, schema.RelativeOID:
+		return c.oidValue(s, v, node)
+	case schema.Sequence, schema.Set:
+		return c.complete(v.Type) && c.recordValue(s, v, node)
+	case schema.SequenceOf, schema.SetOf:
+		return c.complete(v.Type) && c.listValue(s, v, node)
+	case schema.Choice:
+		if node.Form != syntax.Chosen || !c.complete(v.Type) {
+			return false
+		}
+		f := c.field(v.Type.Body, syntax.Name{Pos: node.Pos, Text: node.Text})
+		if f != nil {
+			v.N = int64(f.Index)
+		}
+		return f != nil && c.addItem(s, v, f.Type, node.Inner)
+	case schema.Open:
+		if node.Form == syntax.Keyword && node.Text == "NULL" { // as the modules of 1988 write it
+			return c.addItem(s, v, c.newType(schema.Null), node)
+		}
+		return node.Form == syntax.Typed && c.addItem(s, v, c.typ(s, node.Type), node.Inner)
+	}
+	return false
+}
+
+func (c *checker) addItem(s scope, v *schema.Value, t *schema.Type, node *syntax.Value) bool {
+	item := c.value(s, t, node)
+	if item != nil {
+		v.Items = append(v.Items, *item)
+	}
+	return item != nil
+}
+
+func (c *checker) namedValue(s scope, t *schema.Type, ref *syntax.Ref) *schema.Value {
+	name := ref.Name
+	if ref.Module == "" && ref.Args == nil && ref.Fields == nil {
+		v, items := itemValue(t, name.Text)
+		if v != nil {
+			return v
+		}
+		if hint := ""; !c.defines(s, name.Text) && items != nil {
+			if hint = spelling.Suggest(name.Text, items); hint == "" {
+				hint = c.hint(name.Text, s.module, nil)
+			}
+			c.errs.Addf(name.Pos, "%s is neither an item of the type nor a defined value%s", name.Text, hint)
+			return nil
+		}
+	}
+	v := resolveAs[*schema.Value](c, s, ref)
+	if v == nil {
+		return nil
+	}
+	converted, ok := c.convert(v, t)
+	if !ok {
+		c.errs.Addf(name.Pos, "%s is a value of another type (%v), where one of this %v is needed", name.Text, v.Type.Kind, t.Kind)
+		return nil
+	}
+	return &converted
+}
+
+// itemValue returns the enumeration item or named number of that name, or else the names that there are.
+func itemValue(t *schema.Type, name string) (v *schema.Value, names []string) {
+	switch t.Kind {
+	case schema.Enumerated:
+		if number, ok := t.Enum.Lookup(name); ok {
+			return &schema.Value{Type: t, N: number}, nil
+		}
+		return nil, t.Enum.Names
+	case schema.Integer:
+		for _, n := range t.Named {
+			if n.Name == name {
+				return &schema.Value{Type: t, Int: n.Value.Int}, nil
+			}
+			names = append(names, n.Name)
+		}
+	}
+	return nil, names
+}
+
+// convert maps a value to another type of the same shape (X.680 Annex C).
+func (c *checker) convert(v *schema.Value, t *schema.Type) (w schema.Value, ok bool) {
+	from := v.Type
+	w, ok = *v, true
+	w.Type = t
+	switch {
+	case from == t || t.Kind == schema.Open && from.Kind == schema.Open:
+		return w, true
+	case t.Kind == schema.Real && from.Kind == schema.Integer:
+		f, _ := v.Int.Big().Float64()
+		w.Int = asn1.Int{}
+		w.SetFloat(f)
+		return w, true
+	case t.Kind == schema.Enumerated && from.Kind == schema.Enumerated:
+		w.N, ok = t.Enum.Lookup(from.Enum.Name(v.N))
+		return w, ok
+	case from.Kind != t.Kind || !c.complete(t) || len(from.Fields) != len(t.Fields):
+		return w, false
+	}
+	w.Items = make([]schema.Value, len(v.Items))
+	for i := 0; i < len(v.Items) && ok; i++ {
+		part := t.Elem
+		switch {
+		case t.Kind == schema.Choice:
+			part = t.Fields[v.N].Type
+		case t.Kind.IsRecord():
+			part = t.Fields[i].Type
+		}
+		if v.Items[i].Present() {
+			w.Items[i], ok = c.convert(&v.Items[i], part)
+		}
+	}
+	if len(w.Items) == 0 {
+		w.Items = nil
+	}
+	return w, ok
+}
+
+// runs parses a value in braces.
+func (c *checker) runs(node *syntax.Value) ([][]*syntax.Value, bool) {
+	if node.Form != syntax.Braced {
+		return nil, false
+	}
+	return node.Braces.Runs(c.errs)
+}
+
+func (c *checker) recordValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	runs, ok := c.runs(node)
+	v.Items = make([]schema.Value, len(v.Type.Fields))
+	for _, run := range runs {
+		if len(run) != 2 || run[0].Form != syntax.Named {
+			c.errs.Addf(run[0].Pos, "expected a member's name and its value")
+			return false
+		}
+		var member *schema.Value
+		f := c.field(v.Type.Body, run[0].Ref.Name)
+		if f != nil {
+			member = c.value(s, f.Type, run[1])
+		}
+		if ok = ok && member != nil; member != nil {
+			v.Items[f.Index] = *member
+		}
+	}
+	for _, f := range v.Type.Fields {
+		if ok && !f.Optional && !f.Addition && v.Member(f) == nil {
+			c.errs.Addf(node.Pos, "this value lacks the member %s", f.Name)
+			return false
+		}
+	}
+	return ok
+}
+
+func (c *checker) listValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	runs, ok := c.runs(node)
+	for _, run := range runs {
+		// An element may have its name before it.
+		ok = len(run) <= 2 && c.addItem(s, v, v.Type.Elem, run[len(run)-1]) && ok
+	}
+	return ok
+}
+
+// smallInteger resolves a number that the compiler itself has to hold.
+func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, most int64) (int64, bool) {
+	v := c.value(s, c.integer, node)
+	if v == nil {
+		return 0, false
+	}
+	n, ok := v.Int.Int64()
+	if !ok || n < least || n > most {
+		c.errs.Addf(node.Pos, "%s must be from %d to %d, not %v", what, least, most, v.Int)
+		return 0, false
+	}
+	return n, true
+}
+
+// checkValueLast holds a value to its type's constraints, once those are known.
+func (c *checker) checkValueLast(pos syntax.Pos, v *schema.Value) {
+	c.last = append(c.last, func() {
+		if breach := breach(v); breach != "" {
+			c.errs.Addf(pos, "this value is outside its type's constraint, %s", breach)
+		}
+	})
+}
+
+// breach returns a constraint that v does not meet, or nothing.
+func breach(v *schema.Value) string {
+	t := v.Type
+	if t.HasNamedBits() && t.FirmSize.Min <= maxNamedBit {
+		v.SetBits(fitNamedBits(v.Bits(), t.FirmSize.Min))
+	}
+	switch {
+	case t.Kind == schema.Integer && !t.FirmRange.Holds(v.Int):
+		return t.FirmRange.String()
+	case t.Kind.HasSize() && !t.FirmSize.Holds(v.Size()):
+		return t.FirmSize.String()
+	case t.Alphabet != nil && !(&schema.Constraint{Op: schema.From, Alphabet: t.Alphabet}).Allows(v):
+		return "the permitted alphabet"
+	}
+	for _, check := range t.Checks {
+		if !check.Allows(v) {
+			return check.Source
+		}
+	}
+	for i := range v.Items {
+		if item := &v.Items[i]; item.Present() {
+			if b := breach(item); b != "" {
+				return b
+			}
+		}
+	}
+	return ""
+}
+
+// fitNamedBits drops or adds trailing zeros, for the shortest length of at least least.
+func fitNamedBits(s asn1.BitString, least int) (fitted asn1.BitString) {
+	for i := range max(s.Len, least) {
+		if s.At(i) || i < least {
+			fitted.Set(i, s.At(i))
+		}
+	}
+	return fitted
+}

@@ -1,0 +1,106 @@
+package schema
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+)
+
+// A Value is a value of any type: one that a specification spells out, or one
+// that the dynamic engine has decoded. The zero Value is an absent member.
+type Value struct {
+	Type *Type
+
+	Int  asn1.Int // Integer
+	Data string   // the octets of a bit or octet string, characters, a dotted OID, or an open type's encoding
+
+	// N is a Boolean as 0 or 1, an Enumerated's number, the bits of a Real, a
+	// BitString's length, a Choice's field (-1 if unknown), or the rule of an
+	// open type's Data.
+	N int64
+
+	// Items has one for each of a record's Fields, a list's elements, a
+	// Choice's alternative, or what an open type holds if its type is known.
+	Items []Value
+
+	Unknown *wire.Unknown
+}
+
+// Present reports whether v is a value at all.
+func (v *Value) Present() bool { return v != nil && v.Type != nil }
+
+// Float returns a Real.
+func (v *Value) Float() float64 { return math.Float64frombits(uint64(v.N)) }
+
+// SetFloat sets a Real.
+func (v *Value) SetFloat(f float64) { v.N = int64(math.Float64bits(f)) }
+
+// Bits returns a BitString.
+func (v *Value) Bits() asn1.BitString {
+	return asn1.BitString{Bytes: []byte(v.Data), Len: int(v.N)}
+}
+
+// SetBits sets a BitString.
+func (v *Value) SetBits(s asn1.BitString) {
+	v.Data, v.N = string(s.Bytes), int64(s.Len)
+}
+
+// Member returns a record's member, or a CHOICE's alternative if it is the one chosen. Otherwise it returns nil.
+func (v *Value) Member(f *Field) *Value {
+	switch {
+	case !v.Present():
+	case v.Type.Kind != Choice && v.Items[f.Index].Present():
+		return &v.Items[f.Index]
+	case v.Type.Kind == Choice && v.N == int64(f.Index):
+		return &v.Items[0]
+	}
+	return nil
+}
+
+// Size returns what SIZE counts.
+func (v *Value) Size() int {
+	switch t := v.Type; {
+	case t.Kind == BitString:
+		return int(v.N)
+	case t.Kind.IsList():
+		return len(v.Items)
+	case t.Kind == Text && !t.Charset.IsOctets():
+		return utf8.RuneCountInString(v.Data)
+	}
+	return len(v.Data)
+}
+
+// Equal reports whether two values of one type are the same abstract value.
+func (v *Value) Equal(w *Value) bool {
+	if !v.Present() || !w.Present() {
+		return v.Present() == w.Present()
+	}
+	switch t := v.Type; {
+	case v.Unknown != nil || w.Unknown != nil:
+		return false
+	case t.HasNamedBits():
+		return strings.TrimRight(v.Data, "\x00") == strings.TrimRight(w.Data, "\x00")
+	case t.Kind.IsRecord():
+		return !slices.ContainsFunc(t.Fields, func(f *Field) bool { return !v.OrDefault(f).Equal(w.OrDefault(f)) })
+	case v.N != w.N || v.Int != w.Int || v.Data != w.Data || len(v.Items) != len(w.Items):
+		return false
+	}
+	for i := range v.Items {
+		if !v.Items[i].Equal(&w.Items[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// OrDefault is like Member, but gives the default of an absent member.
+func (v *Value) OrDefault(f *Field) *Value {
+	if member := v.Member(f); member != nil {
+		return member
+	}
+	return f.Default
+}
