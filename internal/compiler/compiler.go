@@ -11,6 +11,7 @@ package compiler
 import (
 	"github.com/busyhour/busyhour/internal/compiler/check"
 	"github.com/busyhour/busyhour/internal/compiler/extract"
+	"github.com/busyhour/busyhour/internal/compiler/gogen"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
@@ -36,4 +37,17 @@ func Compile(sources ...extract.Source) (*schema.Schema, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Generate compiles the specification in the given files and folders into a Go package in dir.
+func Generate(paths []string, dir string, options gogen.Options) error {
+	s, err := Load(paths...)
+	if err != nil {
+		return err
+	}
+	files, err := gogen.Generate(s, options)
+	if err != nil {
+		return err
+	}
+	return gogen.Write(dir, files)
 }

@@ -12,6 +12,10 @@ import (
 // maxDigits bounds a number, since converting one takes more than linear time.
 const maxDigits = 10_000
 
+// encodedNull is NULL in an ANY, which is held as its encoding. Such defaults
+// are common in PKI, where the rule is always BER.
+const encodedNull = "\x05\x00"
+
 // value resolves notation as a value of t. It returns nil after a fault.
 func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Value {
 	if t.Kind == schema.Invalid || !c.enter(node.Pos) {
@@ -74,12 +78,22 @@ func (c *checker) spelledValue(s scope, v *schema.Value, node *syntax.Value) boo
 		}
 		return f != nil && c.addItem(s, v, f.Type, node.Inner)
 	case schema.Open:
-		if node.Form == syntax.Keyword && node.Text == "NULL" { // as the modules of 1988 write it
-			return c.addItem(s, v, c.newType(schema.Null), node)
-		}
-		return node.Form == syntax.Typed && c.addItem(s, v, c.typ(s, node.Type), node.Inner)
+		return c.openValue(s, v, node)
 	}
 	return false
+}
+
+func (c *checker) openValue(s scope, v *schema.Value, node *syntax.Value) (ok bool) {
+	switch node.Form {
+	case syntax.Typed:
+		ok = c.addItem(s, v, c.typ(s, node.Type), node.Inner)
+	case syntax.Keyword: // a bare NULL, as the modules of 1988 write it
+		ok = c.addItem(s, v, c.newType(schema.Null), node)
+	}
+	if ok && v.Type.Table == nil && v.Items[0].Type.Kind == schema.Null {
+		v.Items, v.Data = nil, encodedNull
+	}
+	return ok
 }
 
 func (c *checker) addItem(s scope, v *schema.Value, t *schema.Type, node *syntax.Value) bool {
@@ -144,6 +158,11 @@ func (c *checker) convert(v *schema.Value, t *schema.Type) (w schema.Value, ok b
 	switch {
 	case from == t || t.Kind == schema.Open && from.Kind == schema.Open:
 		return w, true
+	case t.Kind == schema.Open && from.Kind == schema.Null && t.Table == nil:
+		w.Data = encodedNull
+		return w, true
+	case t.Kind == schema.Open:
+		return schema.Value{Type: t, Items: []schema.Value{*v}}, true
 	case t.Kind == schema.Real && from.Kind == schema.Integer:
 		f, _ := v.Int.Big().Float64()
 		w.Int = asn1.Int{}

@@ -1,0 +1,90 @@
+package gogen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// ber is the file of BER and DER, which share their functions: the reader and the writer know which is meant.
+type ber struct {
+	*code
+	g        *generator
+	routines routines
+}
+
+func (g *generator) berFile(pkg string, rules []asn1.Rule) File {
+	b := &ber{code: newFile(pkg, ""), g: g}
+	for _, entry := range g.entries {
+		d, e := b.newDecoder(nil), b.newEncoder(nil)
+		d.value(entry.node, "*v")
+		d.p("return p")
+		d.finish(b.code, "func decodeBEREntry_%s(d *wire.BERReader, v *%[1]s, p int) int", entry.name)
+		e.value(entry.node, "*v")
+		e.p("return true")
+		e.finish(b.code, "func encodeBEREntry_%s(e *wire.BERWriter, v *%[1]s) bool", entry.name)
+		for _, rule := range rules {
+			b.unmarshalMethod(entry, rule, "BERReader", fmt.Sprintf("decodeBEREntry_%s(&d, v, 0), %q", entry.name, entry.node.Name))
+			b.appendMethod(entry, rule, "BERWriter",
+				fmt.Sprintf("e.Start(asn1.%s, b)", strings.ToUpper(rule.String())), fmt.Sprintf("encodeBEREntry_%s(&e, v)", entry.name))
+		}
+	}
+	for i := 0; i < len(b.routines.list); i++ {
+		b.writeDecoder(b.routines.list[i])
+		b.writeEncoder(b.routines.list[i])
+	}
+	return b.file("ber")
+}
+
+// ownTag returns the tag of a value that has one of its own.
+func ownTag(t *schema.Type) string {
+	if len(t.ExplicitTags()) == len(t.Tags) {
+		return ""
+	}
+	return tagLiteral(t.Tags[len(t.Tags)-1])
+}
+
+// tagParameter returns the parameter by which a routine is told its value's tag, which each use may replace.
+func (r *routine) tagParameter() (parameter, argument string) {
+	if r.t.Kind == schema.Choice {
+		return "", ""
+	}
+	return ", own wire.Tag", ", own"
+}
+
+// tagArgument returns what to pass for that parameter.
+func tagArgument(t *schema.Type) string {
+	if tag := ownTag(t); tag != "" {
+		return ", " + tag
+	}
+	return ""
+}
+
+// firstTags returns the tags that a member can begin with, or nil for any.
+func (m *member) firstTags() []wire.Tag {
+	if tags, known := m.field.Type.FirstTags(); known {
+		return tags
+	}
+	return nil
+}
+
+// holder returns the struct that has the member: v, or a group in it.
+func (m *member) holder() string {
+	if m.group != nil {
+		return m.group.place("*v")
+	}
+	return "*v"
+}
+
+// insertionPoint returns how many members come before any unknown additions.
+func (s *shape) insertionPoint() int {
+	for i, m := range s.members {
+		if m.field.Trailing {
+			return i
+		}
+	}
+	return len(s.members)
+}

@@ -1,0 +1,201 @@
+package gogen
+
+import (
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// A berEncoder writes a function that writes BER or DER.
+type berEncoder struct {
+	*function
+	file   *ber
+	frames int // how many constructed values it is within
+}
+
+func (b *ber) newEncoder(self *shape) *berEncoder {
+	e := &berEncoder{function: b.g.newFunction(self), file: b}
+	e.coder = e
+	return e
+}
+
+func (e *berEncoder) branch(line string)             { e.p("%s", line) }
+func (e *berEncoder) allocate(string, string) string { panic("gogen: an encoder allocates nothing") }
+
+func (e *berEncoder) refuse(expected, found string) {
+	e.fail("e", fmt.Sprintf("e.Refuse(%q, %q)", expected, found))
+}
+
+func (b *ber) writeEncoder(r *routine) {
+	s, e := r.shape, b.newEncoder(r.shape)
+	if s.isChoice() {
+		e.encodeAlternatives(func(_ *member, value func()) {
+			value()
+			e.p("return true")
+		})
+		e.p("return e.OtherAlternative(%s)", s.unknownOrNil(""))
+	} else {
+		e.opened("own", func() {
+			switch {
+			case s.bare:
+				e.container(s.ies)
+			case s.elem != nil:
+				e.list(r.t, s.elem)
+			default:
+				e.record(s)
+			}
+			if kind := r.t.Kind; kind == schema.Set || kind == schema.SetOf {
+				e.p("e.Sort(from1, %t)", kind == schema.Set)
+			}
+		})
+		e.p("return true")
+	}
+	name := "encodeBER_" + r.name
+	parameter, argument := r.tagParameter()
+	signature := "func %s(e *wire.BERWriter, " + r.receiver(true) + parameter + ownerParameters(s.owners) + ") bool"
+	if r.countsDepth() {
+		outer := b.g.newFunction(nil)
+		outer.p("ok := e.Enter() && %s_(e, v%s%s)", name, argument, outer.ownerArguments(s.owners))
+		outer.p("e.Leave()")
+		outer.p("return ok")
+		outer.finish(b.code, signature, name)
+		name += "_"
+	}
+	e.finish(b.code, signature, name)
+}
+
+// call writes a call that reports false after a fault.
+func (e *berEncoder) call(format string, args ...any) {
+	e.failIf("!"+fmt.Sprintf(format, args...), "e", "false")
+}
+
+// opened writes body within a constructed value.
+func (e *berEncoder) opened(tag string, body func()) {
+	e.frames++
+	from := e.temp(fmt.Sprint("from", e.frames))
+	e.p("%s = e.Open(%s)", from, tag)
+	body()
+	e.p("e.Close(%s)", from)
+	e.frames--
+}
+
+// tagged writes body within explicit tags.
+func (e *berEncoder) tagged(tags []wire.Tag, body func()) {
+	if len(tags) == 0 {
+		body()
+		return
+	}
+	e.opened(tagLiteral(tags[0]), func() { e.tagged(tags[1:], body) })
+}
+
+func (e *berEncoder) value(n *node, place string) {
+	e.checks(n, place, "e", "")
+	e.tagged(n.ExplicitTags(), func() {
+		switch {
+		case n.shape != nil:
+			r := e.file.routines.of(n)
+			e.call("encodeBER_%s(e, %s%s%s)", r.name, r.argument(n, place, true), tagArgument(n.Type), e.ownerArguments(n.shape.owners))
+		case n.form == openForm:
+			e.encodeOpen(n.open, place, e.raw)
+		default:
+			e.call("%s", e.primitive(n, place, ownTag(n.Type)))
+		}
+	})
+}
+
+// primitive returns the call that writes the value of n at place.
+func (e *berEncoder) primitive(n *node, place, tag string) string {
+	size, value := sizeLiteral(n.FirmSize), convert(n.base, n.goType, place)
+	switch n.form {
+	case boolForm:
+		return fmt.Sprintf("e.Bool(%s, %s)", tag, value)
+	case nullForm:
+		return "e.Null(" + tag + ")"
+	case intForm, bigForm:
+		if least, most, ok := n.int64Bounds(); ok && n.base != "uint64" {
+			return fmt.Sprintf("e.Int64(%s, int64(%s), %d, %d)", tag, place, least, most)
+		}
+		return fmt.Sprintf("e.Integer(%s, %s, %s)", tag, asBig(n, place), e.g.integerRange(n.FirmRange))
+	case enumForm:
+		return fmt.Sprintf("e.Enum(%s, int64(%s), &%s)", tag, place, e.g.enumeration(n.Enum))
+	case realForm:
+		return fmt.Sprintf("e.Real(%s, %s)", tag, value)
+	case wordForm:
+		return fmt.Sprintf("e.Word(%s, uint64(%s), %d, %t)", tag, place, n.Size.Min, n.HasNamedBits())
+	case bitsForm:
+		return fmt.Sprintf("e.Bits(%s, %s, %s, %t)", tag, value, size, n.HasNamedBits())
+	case arrayForm:
+		return fmt.Sprintf("e.Octets(%s, %s[:], %s)", tag, parenthesize(place), size)
+	case bytesForm:
+		return fmt.Sprintf("e.Octets(%s, %s, %s)", tag, place, size)
+	case textForm:
+		return fmt.Sprintf("e.Text(%s, %s, %s)", tag, value, e.g.text(n.Type, n.FirmSize))
+	case oidForm:
+		return fmt.Sprintf("e.OID(%s, %s, %t)", tag, value, n.Kind == schema.RelativeOID)
+	}
+	return "e.Any(" + place + ")"
+}
+
+func (e *berEncoder) raw(expr string) {
+	e.call("e.Raw(%s)", expr)
+}
+
+func (e *berEncoder) record(s *shape) {
+	e.complete(s)
+	at := s.insertionPoint()
+	e.flatMembers(s.members[:at], "!e.Strict()")
+	if s.unknown {
+		e.call("e.UnknownAdditions(v.Unknown_)")
+	}
+	e.flatMembers(s.members[at:], "!e.Strict()")
+}
+
+// flatMembers writes the encoding of members one after another, with those of
+// groups among the rest. Always is as for isSent.
+func (f *function) flatMembers(members []*member, always string) {
+	for _, m := range members {
+		condition := ""
+		if m.group != nil {
+			condition = m.group.isSet("*v")
+		}
+		if !m.isRequired() && m.group != nil {
+			condition += " && "
+		}
+		if !m.isRequired() {
+			condition += f.isSent(m, m.holder(), always)
+		}
+		if condition == "" {
+			f.memberValue(m, "*v")
+			continue
+		}
+		f.p("if %s {", condition)
+		f.memberValue(m, m.holder())
+		f.p("}")
+	}
+}
+
+func (e *berEncoder) list(t *schema.Type, elem *node) {
+	e.checkSize("len(v)", t.FirmSize)
+	e.p("for i := 0; i < len(v); i++ {")
+	e.indexed = true
+	e.value(elem, "v[i]")
+	e.indexed = false
+	e.p("}")
+}
+
+func (e *berEncoder) container(c *container) {
+	e.startIEs(c, func(name string) { e.p("return e.MissingIE(%s)", name) })
+	contents := func() {
+		e.encodeIEHeader(c)
+		e.tagged(c.value().Type.Tags, func() { e.encodeIE(c, e.raw) })
+	}
+	if c.isSingle() {
+		contents()
+		return
+	}
+	e.checkSize("ies.Count", c.t.FirmSize)
+	e.p("for range ies.Count {")
+	e.tagged(c.element.Tags, contents)
+	e.p("}")
+}

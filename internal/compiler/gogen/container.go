@@ -1,0 +1,281 @@
+package gogen
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// A container is a list of information elements, or a single one, that Go holds as a field for each.
+type container struct {
+	name     string       // for its functions
+	t        *schema.Type // the list, or the single element
+	element  *schema.Type
+	optional bool
+	holder   string // the Go struct that has the fields; empty if the set is
+	layout   func() string
+	ies      []*member
+	set      string // the variable of its wire.IESet
+
+	id, criticality *node
+}
+
+func (c *container) isSingle() bool { return c.t == c.element }
+
+// value returns the open type of an element.
+func (c *container) value() *schema.Field { return c.element.Fields[2] }
+
+// ieFieldOf returns the SEQUENCE of id, criticality and value if t is one, or
+// a container of them, in the manner of S1AP. Otherwise it returns nil.
+//
+// A container is a parameterized list whose element is directly that
+// SEQUENCE. A list of single containers looks the same on the wire, but is
+// meant to repeat its elements, and so stays a slice.
+func ieFieldOf(t *schema.Type) *schema.Type {
+	if !t.Kind.IsList() {
+		if isIEField(t) {
+			return t
+		}
+		return nil
+	}
+	if d := t.Elem.Definition(); t.Kind == schema.SequenceOf && takesOneSet(t) && isIEField(t.Elem) && d.Base.Definition() == nil {
+		return t.Elem
+	}
+	return nil
+}
+
+// takesOneSet reports whether the definition that spells t out has an object set as its only parameter.
+func takesOneSet(t *schema.Type) bool {
+	var innermost *schema.Type
+	for d := t.Definition(); d != nil; d = d.Base.Definition() {
+		innermost = d
+	}
+	return innermost != nil && len(innermost.Args) == 1 && innermost.Args[0].Set
+}
+
+func isIEField(t *schema.Type) bool {
+	if t.Kind != schema.Sequence || t.Extensible || len(t.Fields) != 3 || t.Checks != nil || !takesOneSet(t) ||
+		slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return f.Optional || f.Type.Table == nil || f.Type.Checks != nil }) {
+		return false
+	}
+	id, criticality, value := t.Fields[0].Type, t.Fields[1].Type, t.Fields[2].Type
+	keyedByID := func(t *schema.Type) bool {
+		keys := t.Table.Keys
+		return len(keys) == 1 && len(keys[0].Path) == 1 && keys[0].Path[0].Type == id
+	}
+	return id.Kind == schema.Integer && integerType(id.Range) != "" && id.Range.Max.Cmp(asn1.NewInt(math.MaxInt64)) <= 0 &&
+		criticality.Kind == schema.Enumerated && keyedByID(criticality) &&
+		value.Kind == schema.Open && keyedByID(value) && len(value.Table.Rows) <= wire.MaxIEs &&
+		!slices.ContainsFunc(criticality.Table.Rows, func(r schema.Row) bool { return r.Value == nil })
+}
+
+// addContainer gives s a field, or an alternative, for each IE that t may hold.
+func (g *generator) addContainer(s *shape, t *schema.Type, optional bool) {
+	element := ieFieldOf(t)
+	c := &container{
+		t: t, element: element, optional: optional, holder: s.name, layout: s.layout,
+		id: natural(element.Fields[0].Type), criticality: natural(element.Fields[1].Type),
+	}
+	s.ies, s.unknown = c, true
+	var ies strings.Builder
+	var mandatory wire.IEMask
+	for _, row := range c.value().Type.Table.Rows {
+		if row.Type == nil {
+			continue
+		}
+		m := &member{name: ieName(row, c.id.Column)}
+		if s.isChoice() {
+			g.addAlternative(s, m, row.Type)
+		} else {
+			m.goName = s.space.claimMember(m.name, row.Type)
+			m.node = g.node(row.Type, s.name+"_"+m.goName)
+			m.holding, s.fields = optionalHolding(m.node), append(s.fields, m)
+		}
+		if slot := len(c.ies); isMandatory(row) && !c.isSingle() {
+			mandatory[slot/64] |= 1 << (slot % 64)
+		}
+		c.ies = append(c.ies, m)
+		fmt.Fprintf(&ies, "\t{ID: %v, Criticality: %d, Name: %q},\n", row.Keys[0].Int, row.Object.Values[c.criticality.Column].N, m.name)
+	}
+	criticality := "Criticality: &" + g.enumeration(c.criticality.Enum)
+	if c.ies == nil {
+		// Most extension containers are empty, and those of one template can share their functions.
+		key := fmt.Sprint(element.Origin.Source, element.Definition().Module, t.Kind, t.Size, t.ExplicitTags(), optional)
+		if g.shared[key] == nil {
+			c.name, c.holder = g.names.claim("EmptyIEs_"), ""
+			c.set, g.shared[key] = g.variable("ies", "wire.IESet{"+criticality+"}"), c
+		}
+		s.ies = g.shared[key]
+		return
+	}
+	if s.isChoice() {
+		c.holder = "ies" + s.name
+	}
+	c.name = g.names.claim(s.name + "_IEs_")
+	c.set = g.names.claim("set" + s.name)
+	g.support.code.raw(fmt.Sprintf("\nvar %s = wire.IESet{%s, Mandatory: wire.IEMask{%#x, %#x, %#x, %#x}, IEs: []wire.IE{\n%s}}\n",
+		c.set, criticality, mandatory[0], mandatory[1], mandatory[2], mandatory[3], &ies))
+}
+
+// ieName names an IE after its identifier, id-Name, or else after its type.
+func ieName(row schema.Row, idColumn string) string {
+	if ref := row.Object.Refs[idColumn]; ref != "" {
+		if name := strings.TrimPrefix(ref, "id-"); name[0] > '9' {
+			return name
+		}
+		return ref
+	}
+	if d := row.Type.Definition(); d != nil {
+		return d.Name
+	}
+	return "IE-" + row.Keys[0].Int.String()
+}
+
+func isMandatory(row schema.Row) bool {
+	presence := row.Object.Values["&presence"]
+	return presence != nil && presence.Type.Kind == schema.Enumerated && presence.Type.Enum.Name(presence.N) == "mandatory"
+}
+
+// receiver returns the parameter by which the container's functions take their struct.
+func (c *container) receiver() string {
+	if c.holder == "" {
+		return "u **wire.Unknown"
+	}
+	return "v *" + c.holder
+}
+
+// argument returns what to pass for that parameter, given the struct.
+func (c *container) argument(v string) string {
+	if c.holder == "" {
+		return "&" + dot(v, "Unknown_")
+	}
+	return address(v)
+}
+
+// unknown returns the container's Unknown, within its functions.
+func (c *container) unknown() string {
+	if c.holder == "" {
+		return "*u"
+	}
+	return "v.Unknown_"
+}
+
+// isPresent returns the condition that the struct v holds any IE.
+func (c *container) isPresent(v string) string {
+	var set []string
+	for _, m := range c.ies {
+		set = append(set, m.isSet(v))
+	}
+	return strings.Join(append(set, dot(v, "Unknown_.HasIEs()")), " || ")
+}
+
+// decodeIE writes what follows the reading of id and criticality: finding the slot, and decoding into it.
+func (f *function) decodeIE(c *container, memory string, raw func() string) {
+	slot := fmt.Sprintf("ies.Slot(%s, &%s, %s, int64(id), int64(criticality))", memory, c.set, address(c.unknown()))
+	keep := func() { f.p("%s.KeepRaw(%s)", parenthesize(c.unknown()), raw()) }
+	if c.holder == "" {
+		f.p("%s", slot)
+		keep()
+		return
+	}
+	f.p("slot, x := %s, v", slot)
+	if !c.isSingle() {
+		f.p("if ies.Repeated {")
+		f.p("again := %s", f.allocate(c.holder, c.layout()))
+		f.p("v.Unknown_.KeepRepeat(again)")
+		f.p("x = again")
+		f.p("}")
+	}
+	f.cases("slot", c.ies, func(m *member) { f.decodeMember(m, "*x") }, keep)
+}
+
+// startIEs writes the beginning of a container's encoder, up to where ies.Count is known.
+func (f *function) startIEs(c *container, missing func(name string)) {
+	f.p("var ies wire.IEWriter")
+	for word := range (len(c.ies) + 63) / 64 {
+		var conditions []string
+		for _, m := range c.ies[64*word : min(64*word+64, len(c.ies))] {
+			conditions = append(conditions, m.isSet("*v"))
+		}
+		f.mask(f.temp("has"), conditions, false)
+		f.p("ies.Has[%d] = has", word)
+	}
+	f.p(`if name := ies.Start(&%s, %s); name != "" {`, c.set, c.unknown())
+	missing("name")
+	f.p("}")
+	if c.isSingle() {
+		f.p("if ies.Count != 1 {")
+		f.refuse("exactly one IE", "none, or several")
+		f.p("}")
+	}
+}
+
+// encodeIEHeader writes the move to the next element, and the encoding of its id and criticality.
+func (f *function) encodeIEHeader(c *container) {
+	f.p("ies.Next(&%s)", c.set)
+	f.p("id, criticality := %s(ies.ID), %s(ies.Criticality)", c.id.goType, c.criticality.goType)
+	f.ieHeader(c)
+}
+
+// decodeIEHeader writes the decoding of an element's id and criticality, into variables of those names.
+func (f *function) decodeIEHeader(c *container) {
+	f.p("var id %s", c.id.goType)
+	f.p("var criticality %s", c.criticality.goType)
+	f.ieHeader(c)
+}
+
+func (f *function) ieHeader(c *container) {
+	f.within(c.element.Fields[0].Name, func() { f.value(c.id, "id") })
+	f.within(c.element.Fields[1].Name, func() { f.value(c.criticality, "criticality") })
+}
+
+func (f *function) finishIEs(c *container, memory string) {
+	f.p("ies.Finish(%s, &%s, %s, %t)", memory, c.set, address(c.unknown()), c.optional)
+}
+
+// encodeIE writes the encoding of the current element's value.
+func (f *function) encodeIE(c *container, raw func(expr string)) {
+	if c.holder == "" {
+		raw("ies.Raw")
+		return
+	}
+	f.p("x := v")
+	if !c.isSingle() {
+		f.p("if ies.Repeat != nil {")
+		f.p("x = ies.Repeat.(*%s)", c.holder)
+		f.p("}")
+	}
+	f.cases("ies.Slot", c.ies, func(m *member) { f.memberValue(m, "*x") }, func() { raw("ies.Raw") })
+}
+
+// A CHOICE's IEs pass through a struct of their own, so that they need no codec but the container's.
+
+func (g *generator) writeChoiceIEs(f *code, s *shape) {
+	c := s.ies
+	f.p("")
+	f.p("type %s struct {", c.holder)
+	f.fields(c.ies, true)
+	f.p("}")
+	f.p("")
+	f.p("func (x *%s) from(v *%s) bool {", c.holder, s.name)
+	for _, m := range c.ies {
+		f.p("x.%s, _ = v.Alt.(*%s)", m.goName, m.node.goType)
+	}
+	f.p("x.Unknown_ = v.Unknown_")
+	f.p("return %s", c.isPresent("*x"))
+	f.p("}")
+	f.p("")
+	f.p("func (x *%s) to(v *%s) {", c.holder, s.name)
+	for _, m := range c.ies {
+		f.p("if x.%s != nil {", m.goName)
+		f.p("v.Alt = x.%s", m.goName)
+		f.p("}")
+	}
+	f.p("v.Unknown_ = x.Unknown_")
+	f.p("}")
+}

@@ -1,0 +1,39 @@
+package gogen
+
+import (
+	"fmt"
+	"go/token"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// ParseOptions makes Options of what the flags --package, --rule, --type and --name were given.
+func ParseOptions(pkg string, rules, types, names []string) (Options, error) {
+	o := Options{Package: pkg, Types: types, Names: map[string]string{}}
+	if !isPackageName(pkg) {
+		return o, fmt.Errorf("--package %q is not a Go package name; use letters and digits, such as ngap", pkg)
+	}
+	for _, name := range rules {
+		if strings.EqualFold(name, "jer") { // every package has it
+			continue
+		}
+		rule, err := asn1.ParseRule(name)
+		if err != nil {
+			return o, fmt.Errorf("--rule: %w", err)
+		}
+		o.Rules = append(o.Rules, rule)
+	}
+	for _, pair := range names {
+		from, to, ok := strings.Cut(pair, "=")
+		if !ok {
+			return o, fmt.Errorf("--name %q: write ASN1=Go, as in ECGI-List=ECGIs", pair)
+		}
+		o.Names[from] = to
+	}
+	return o, nil
+}
+
+func isPackageName(name string) bool {
+	return token.IsIdentifier(name) && name != "_"
+}

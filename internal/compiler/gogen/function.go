@@ -1,0 +1,359 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// A function is the body of one that is being written. What is the same in
+// every rule is written by its methods, and the rest by its coder.
+type function struct {
+	code
+	coder
+	g       *generator
+	self    *shape
+	temps   []string
+	path    []string // the members that lead to the value at hand
+	indexed bool     // whether that is within element i of a list
+	untidy  bool     // whether gofmt has to see it
+}
+
+// A coder writes what one direction of one rule does its own way.
+type coder interface {
+	// value writes the decoding or encoding of the value of n at place.
+	value(n *node, place string)
+	// branch writes a line where control forks or joins.
+	branch(line string)
+	// allocate returns an expression for a new value of a Go type.
+	allocate(goType, layout string) string
+	// refuse writes the failure of an encoder.
+	refuse(expected, found string)
+}
+
+func (g *generator) newFunction(self *shape) *function {
+	return &function{code: code{depth: 1}, g: g, self: self}
+}
+
+var tempTypes = map[string]string{
+	"w": "uint64", "u": "uint64", "has": "uint64", "n": "int64", "q": "int", "at": "int", "k": "int",
+	"data": "[]byte", "s": "string", "bits": "asn1.BitString", "big": "asn1.Int", "real": "float64",
+	"oid": "asn1.OID", "ok": "bool", "raw": "asn1.Raw", "tag": "wire.Tag",
+	"m": "uint64", "added": "uint64", "outer": "int", "frame": "wire.Frame", "start": "wire.Cursor", "from": "int", "seen": "bool",
+}
+
+// temp declares a variable, whose name less any digits tells its type.
+func (f *function) temp(name string) string {
+	if !slices.Contains(f.temps, name) {
+		f.temps = append(f.temps, name)
+	}
+	return name
+}
+
+// nested returns a variable that no enclosing block is using.
+func (f *function) nested(name string) string {
+	return f.temp(fmt.Sprint(name, f.depth))
+}
+
+// finish writes the function under its signature.
+func (f *function) finish(out *code, signature string, args ...any) {
+	start := len(out.text)
+	out.raw("\n" + fmt.Sprintf(signature, args...) + " {\n")
+	for _, name := range f.temps {
+		out.raw("\tvar " + name + " " + tempTypes[strings.TrimRight(name, "0123456789_")] + "\n")
+	}
+	out.text = append(append(out.text, f.text...), "}\n"...)
+	if f.untidy {
+		out.text = append(out.text[:start], f.g.tidy(slices.Clone(out.text[start:]))...)
+	}
+}
+
+// within writes body for a part of the value at hand.
+func (f *function) within(name string, body func()) {
+	f.path = append(f.path, name)
+	body()
+	f.path = f.path[:len(f.path)-1]
+}
+
+// where returns the path of the value at hand.
+func (f *function) where() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(f.path), func(s string) bool { return s == "" }), ".")
+}
+
+// fail writes the return of a fault, with its path, through the reader or writer called by.
+func (f *function) fail(by, fault string) {
+	if where := f.where(); where != "" {
+		fault = fmt.Sprintf("%s.In(%q, %s)", by, where, fault)
+	}
+	f.failHere(by, fault)
+}
+
+// failHere is fail for a fault that has its path already.
+func (f *function) failHere(by, fault string) {
+	if f.indexed {
+		fault = fmt.Sprintf("%s.At(i, %s)", by, fault)
+	}
+	f.p("return %s", fault)
+}
+
+// failIf writes a test and the return of a fault.
+func (f *function) failIf(condition, by, fault string) {
+	f.p("if %s {", condition)
+	f.fail(by, fault)
+	f.p("}")
+}
+
+// checks writes the tests of a value against the constraints that its encoding does not express.
+func (f *function) checks(n *node, place, by, at string) {
+	for _, check := range n.Checks {
+		f.untidy = true
+		f.failIf("!("+f.g.condition(check.Constraint, n, place)+")", by, fmt.Sprintf("%s.Breach(%s%q)", by, at, check.Source))
+	}
+}
+
+// decodeMember writes the decoding of a member of the struct v.
+func (f *function) decodeMember(m *member, v string) {
+	switch m.holding {
+	case inOpt:
+		f.p("%s.OK = true", dot(v, m.goName))
+	case byPointer:
+		f.p("%s = %s", dot(v, m.goName), f.allocate(m.node.goType, m.node.layout()))
+	}
+	f.memberValue(m, v)
+}
+
+// memberValue writes the decoding or encoding of a member that the struct v has room for.
+func (f *function) memberValue(m *member, v string) {
+	f.within(m.name, func() {
+		if m.holding == flattened {
+			f.value(f.self.containerNode(m), v)
+		} else {
+			f.value(m.node, m.place(v))
+		}
+	})
+}
+
+// containerNode returns a node that stands for the IEs that s has flattened from its member m.
+func (s *shape) containerNode(m *member) *node {
+	holder := s.ies.holder
+	return &node{Type: m.field.Type, form: structForm, goType: holder, shape: &shape{name: holder, t: m.field.Type, ies: s.ies, bare: true}}
+}
+
+// decodeAlternative writes the decoding of an alternative of the CHOICE v.
+func (f *function) decodeAlternative(m *member) {
+	switch c := f.self.ies; {
+	case m.holding != flattened:
+		f.within(m.name, func() { f.decodeInto(m.node, "v.Alt") })
+	case c.holder == "":
+		f.memberValue(m, "*v")
+	default:
+		f.p("var x %s", c.holder)
+		f.memberValue(m, "x")
+		f.p("x.to(v)")
+	}
+}
+
+// encodeAlternatives writes a CHOICE's encoder, but for the end, which a value with no known alternative reaches.
+// Each writes one alternative, calling value for its value, and must return.
+func (f *function) encodeAlternatives(each func(m *member, value func())) {
+	s := f.self
+	if len(s.members) > 1 || s.ies == nil {
+		f.branch("switch a := v.Alt.(type) {")
+		for _, m := range s.members {
+			if m.holding == flattened {
+				continue
+			}
+			f.branch("case *" + m.node.goType + ":")
+			f.p("if a == nil {")
+			f.p("break")
+			f.p("}")
+			each(m, func() { f.within(m.name, func() { f.value(m.node, "*a") }) })
+		}
+		f.branch("}")
+	}
+	if s.ies == nil {
+		return
+	}
+	extensions := s.members[slices.IndexFunc(s.members, func(m *member) bool { return m.holding == flattened })]
+	holder := "*v"
+	if s.ies.holder == "" {
+		f.branch("if v.Alt == nil && v.Unknown_.HasIEs() {")
+	} else {
+		holder = "x"
+		f.branch(fmt.Sprintf("if x := (%s{}); x.from(v) {", s.ies.holder))
+	}
+	each(extensions, func() { f.memberValue(extensions, holder) })
+	f.branch("}")
+}
+
+// cases writes a switch on the position of a member among members.
+func (f *function) cases(subject string, members []*member, each func(*member), otherwise func()) {
+	f.branch("switch " + subject + " {")
+	for i, m := range members {
+		f.branch(fmt.Sprintf("case %d:", i))
+		each(m)
+	}
+	if otherwise != nil {
+		f.branch("default:")
+		otherwise()
+	}
+	f.branch("}")
+}
+
+// mask writes the setting of one bit of a variable for each condition: the
+// lowest for the first, or if descending for the last.
+func (f *function) mask(variable string, conditions []string, descending bool) {
+	f.p("%s = 0", variable)
+	for i, condition := range conditions {
+		if descending {
+			i = len(conditions) - 1 - i
+		}
+		f.p("if %s {", condition)
+		f.p("%s |= %#x", variable, uint64(1)<<i)
+		f.p("}")
+	}
+}
+
+// isSent returns the condition that a member of the struct v is encoded. One
+// that equals its default is not, unless the condition always is given and holds.
+func (f *function) isSent(m *member, v, always string) string {
+	switch {
+	case m.holding == flattened:
+		return f.self.ies.isPresent(v)
+	case m.field == nil: // a group, which is absent if all its members are (X.691 19.9)
+		var sent []string
+		for _, inner := range m.node.shape.members {
+			if !inner.isOptional() {
+				return m.isSet(v)
+			}
+			sent = append(sent, f.isSent(inner, m.place(v), always))
+		}
+		return m.isSet(v) + " && " + or(sent)
+	case m.field.Default == nil || always == "true":
+		return m.isSet(v)
+	}
+	differs := "!(" + f.isDefault(m, v) + ")"
+	if always != "" {
+		differs = or([]string{always, differs})
+	}
+	return m.isSet(v) + " && " + differs
+}
+
+func (f *function) isDefault(m *member, v string) string {
+	f.untidy = true
+	return f.g.equal(m.node, m.place(v), m.field.Default)
+}
+
+func ownerName(s *shape) string { return "in" + s.name }
+
+func ownerParameters(owners []*shape) (list string) {
+	for _, s := range owners {
+		list += ", " + ownerName(s) + " *" + s.name
+	}
+	return list
+}
+
+func (f *function) ownerArguments(owners []*shape) (list string) {
+	for _, s := range owners {
+		if s == f.self {
+			list += ", v"
+		} else {
+			list += ", " + ownerName(s)
+		}
+	}
+	return list
+}
+
+// A routine is the pair of codec functions for a shape. A list has one for each size that it is used with.
+type routine struct {
+	name  string
+	shape *shape
+	t     *schema.Type
+}
+
+// routines are those that one file needs.
+type routines struct {
+	byKey map[any]*routine
+	list  []*routine
+	taken namespace
+}
+
+// of returns the routine for n, and adds it to the list if it is new.
+func (r *routines) of(n *node) *routine {
+	if r.byKey == nil {
+		r.byKey, r.taken = map[any]*routine{}, namespace{}
+	}
+	var key any = n.shape
+	name := n.shape.name
+	switch {
+	case n.shape.bare:
+		key, name = n.shape.ies, n.shape.ies.name
+	case n.form == listForm:
+		key = [...]any{n.shape, n.Size, n.FirmSize}
+	}
+	if r.byKey[key] == nil {
+		r.byKey[key] = &routine{name: r.taken.claim(name), shape: n.shape, t: n.Type}
+		r.list = append(r.list, r.byKey[key])
+	}
+	return r.byKey[key]
+}
+
+// goType returns the type that the routine works on.
+func (r *routine) goType() string {
+	if r.shape.elem != nil {
+		return "[]" + r.shape.elem.goType
+	}
+	return r.shape.name
+}
+
+// receiver returns the parameter for the value. An encoder takes a list as the slice itself.
+func (r *routine) receiver(encoding bool) string {
+	switch {
+	case r.shape.bare:
+		return r.shape.ies.receiver()
+	case r.shape.elem != nil && encoding:
+		return "v " + r.goType()
+	}
+	return "v *" + r.goType()
+}
+
+// argument returns what to pass for that parameter, for the value of n at place.
+func (r *routine) argument(n *node, place string, encoding bool) string {
+	switch {
+	case r.shape.bare && r.shape.ies.holder == "":
+		return r.shape.ies.argument(place)
+	case r.shape.elem != nil && encoding:
+		return place
+	}
+	return pointerTo(r.goType(), n.goType, place)
+}
+
+// countsDepth reports whether the routine can come to call itself.
+func (r *routine) countsDepth() bool {
+	return r.t.Recursive && !r.shape.isGroup
+}
+
+// unknownOrNil returns the shape's Unknown, or a pointer to it, if it can have unknown alternatives.
+func (s *shape) unknownOrNil(prefix string) string {
+	if s.t.Extensible {
+		return prefix + "v.Unknown_"
+	}
+	return "nil"
+}
+
+// checkSize writes an encoder's test of a list's length.
+func (f *function) checkSize(count string, size wire.Size) {
+	var conditions []string
+	if size.Min > 0 {
+		conditions = append(conditions, fmt.Sprintf("%s < %d", count, size.Min))
+	}
+	if size.Max != wire.Unbounded {
+		conditions = append(conditions, fmt.Sprintf("%s > %d", count, size.Max))
+	}
+	if conditions != nil {
+		f.failIf(strings.Join(conditions, " || "), "e", fmt.Sprintf("e.WrongSize(%s, %s)", count, sizeLiteral(size)))
+	}
+}

@@ -1,0 +1,104 @@
+package gogen
+
+import "strings"
+
+// gettersFile writes a nil-safe getter for every member, so that a chain of them needs one test at its end.
+func (g *generator) gettersFile(pkg string) File {
+	out := newFile(pkg, "")
+	for _, d := range g.decls {
+		switch n := d.node; {
+		case !n.isStruct() || d.wrapper || n.shape.isGroup:
+		case n.form == choiceForm:
+			g.writeChoiceGetters(out, d)
+		default:
+			for _, m := range n.shape.fields {
+				if m.node.shape == nil || !m.node.shape.isGroup {
+					g.writeGetter(out, d, m)
+					continue
+				}
+				for _, inner := range m.node.shape.fields {
+					g.writeGetter(out, d, inner)
+				}
+			}
+		}
+	}
+	return out.file("getters")
+}
+
+func (g *generator) writeGetter(out *code, d *decl, m *member) {
+	f := g.newFunction(nil)
+	n, v, conditions := m.node, "*v", []string{"v != nil"}
+	if m.group != nil {
+		v, conditions = m.group.place(v), append(conditions, m.group.isSet(v))
+	}
+	hasDefault := m.field != nil && m.field.Default != nil
+	if hasDefault {
+		conditions = append(conditions, m.isSet(v))
+	}
+	result, value, otherwise := n.goType, m.place(v), "x"
+	if hasDefault {
+		f.untidy, otherwise = true, g.literal(n, m.field.Default)
+	}
+	switch {
+	case n.isStruct():
+		if result, value = "*"+result, address(value); hasDefault {
+			otherwise = "new(" + otherwise + ")"
+		}
+	case n.form == nullForm && m.holding == inOpt && !hasDefault: // all that it can tell is whether it is there
+		result, value = "bool", m.isSet(v)
+	}
+	f.p("if %s {", strings.Join(conditions, " && "))
+	f.p("return %s", value)
+	f.p("}")
+	f.p("return %s", otherwise)
+	f.finish(out, "func (v *%s) Get%s() (x %s)", d.name, m.goName, result)
+}
+
+// alternativeResult returns the type of an alternative's getter, which is nil for any other alternative.
+func alternativeResult(m *member) string {
+	if m.plain.isSlice() {
+		return m.plain.goType
+	}
+	return "*" + m.plain.goType
+}
+
+func (g *generator) writeChoiceGetters(out *code, d *decl) {
+	taken := namespace{}
+	for _, m := range d.node.shape.fields {
+		taken[m.goName] = true
+		value := pointerTo(m.plain.goType, m.node.goType, "*a")
+		if m.plain.isSlice() {
+			value = convert(m.plain.goType, m.node.goType, "*a")
+		}
+		out.p("")
+		out.p("func (v *%s) Get%s() %s {", d.name, m.goName, alternativeResult(m))
+		out.p("if v != nil {")
+		out.p("if a, _ := v.Alt.(*%s); a != nil {", m.node.goType)
+		out.p("return %s", value)
+		out.p("}")
+		out.p("}")
+		out.p("return nil")
+		out.p("}")
+	}
+
+	// Getters reach through a CHOICE that is spelled out within a CHOICE, such as RRC's c1. The nearest has the name.
+	type route struct {
+		calls string
+		shape *shape
+	}
+	for routes := []route{{"v", d.node.shape}}; len(routes) > 0; routes = routes[1:] {
+		for _, m := range routes[0].shape.fields {
+			calls := routes[0].calls + ".Get" + m.goName + "()"
+			if m.node.form == choiceForm && m.node.Definition() == nil {
+				routes = append(routes, route{calls, m.node.shape})
+			}
+			if !taken[m.goName] {
+				taken[m.goName] = true
+				out.p("")
+				out.p("func (v *%s) Get%s() %s {", d.name, m.goName, alternativeResult(m))
+				out.p("return %s", calls)
+				out.p("}")
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+// Package gogen writes a Go package from a schema.
+//
+// It first maps every type that the entry points reach to its Go shape
+// (model.go, shape.go), and then writes the types and, for each rule, a
+// decoder and an encoder for each shape. All that can be decided from the
+// schema is decided here, so that the output only moves bits.
+//
+// Output is written already formatted, since gofmt would take several times
+// longer than everything else. Only the rare function that holds a value or a
+// constraint from the specification goes through it.
+package gogen
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// Options say what to generate.
+type Options struct {
+	Package string
+	Rules   []asn1.Rule
+	Types   []string          // the entry points; none means those that nothing refers to
+	Names   map[string]string // Go names for types, by their ASN.1 names
+}
+
+// A File is one source file of the generated package.
+type File struct {
+	Name string
+	Text []byte
+}
+
+type generator struct {
+	names     *names
+	decls     []*decl
+	byType    map[*schema.Type]*decl
+	entries   []*decl
+	shapes    []*shape
+	opens     []*open
+	enclosing []*shape // while mapping, the shapes around the type at hand
+	shared    map[string]*container
+	support   support
+	errs      []error
+}
+
+// Generate returns the files of a package for the schema.
+func Generate(s *schema.Schema, o Options) ([]File, error) {
+	entries, err := entryPoints(s, o.Types)
+	if err != nil {
+		return nil, err
+	}
+	g := &generator{byType: map[*schema.Type]*decl{}, shared: map[string]*container{}}
+	if g.names, err = newNames(s, o.Names); err != nil {
+		return nil, err
+	}
+	for _, t := range entries {
+		d := g.define(t, "")
+		d.methods = true
+		if t.Kind == schema.Sequence {
+			d.node.shape.unknown = true // for trailing bits
+		}
+		g.entries = append(g.entries, d)
+	}
+
+	rules := slices.Compact(slices.Sorted(slices.Values(o.Rules)))
+	files := []File{g.typesFile(o.Package, s), g.gettersFile(o.Package), g.jerFile(o.Package)}
+	var basic []asn1.Rule
+	for _, rule := range rules {
+		if rule == asn1.BER || rule == asn1.DER {
+			basic = append(basic, rule)
+		} else {
+			files = append(files, g.packedFile(o.Package, rule))
+		}
+	}
+	if basic != nil {
+		files = append(files, g.berFile(o.Package, basic))
+	}
+	files = append(files, g.supportFile(o.Package))
+	return files, errors.Join(g.errs...)
+}
+
+// entryPoints returns the named types, and those inside any CONTAINING that they reach.
+func entryPoints(s *schema.Schema, names []string) ([]*schema.Type, error) {
+	var entries []*schema.Type
+	added := map[*schema.Type]bool{nil: true}
+	add := func(t *schema.Type) {
+		if !added[t] {
+			added[t], entries = true, append(entries, t)
+		}
+	}
+	for _, name := range names {
+		t, err := s.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		add(t)
+	}
+	if len(names) == 0 {
+		for _, t := range s.TopLevel() {
+			add(t)
+		}
+	}
+	if entries == nil {
+		return nil, errors.New("the specification defines no types")
+	}
+	for done := 0; done < len(entries); {
+		reached := schema.Reach(entries[done:]...)
+		if err := schema.Unsupported(reached); err != nil {
+			return nil, fmt.Errorf("%w\nName with --type only types that do without it", err)
+		}
+		done = len(entries)
+		for _, t := range reached {
+			add(t.Contains.Definition())
+		}
+	}
+	return entries, nil
+}
+
+// unsupported records a construct for which no code can be made.
+func (g *generator) unsupported(where, what string) {
+	err := fmt.Errorf("%s: %s is not supported", where, what)
+	if !slices.ContainsFunc(g.errs, func(e error) bool { return e.Error() == err.Error() }) {
+		g.errs = append(g.errs, err)
+	}
+}

@@ -1,0 +1,283 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// An open is an open type whose key selects its type from a table.
+type open struct {
+	name  string // of the sealed interface
+	table *schema.Table
+	rows  []*node  // nil where the object gives no type
+	keys  []*shape // which shape holds each key
+}
+
+// rawType holds the value of an open type that its table does not resolve.
+const rawType = "Raw_"
+
+func (o *open) marker() string { return "is" + o.name }
+
+func (g *generator) newOpen(t *schema.Type, hint string) *open {
+	o := &open{name: g.names.claim(hint), table: t.Table}
+	g.opens = append(g.opens, o)
+	for _, key := range t.Table.Keys {
+		at := len(g.enclosing) - 1
+		for at >= 0 && (g.enclosing[at].t.Body != key.Owner || g.enclosing[at].isGroup) {
+			at--
+		}
+		if at < 0 {
+			g.unsupported(hint, "an open type that is used away from its key")
+			o.keys = nil
+			return o
+		}
+		owner := g.enclosing[at]
+		o.keys = append(o.keys, owner)
+		for _, inner := range g.enclosing[at+1:] {
+			if !slices.Contains(inner.owners, owner) {
+				inner.owners = append(inner.owners, owner)
+			}
+		}
+	}
+	enclosing := g.enclosing
+	g.enclosing = nil
+	mapped := map[*schema.Type]*node{nil: nil}
+	for i, row := range t.Table.Rows {
+		if _, done := mapped[row.Type]; !done {
+			mapped[row.Type], _ = g.implementer(row.Type, o.name+"_"+rowName(row, i), o.marker(), false)
+		}
+		o.rows = append(o.rows, mapped[row.Type])
+	}
+	g.enclosing = enclosing
+	return o
+}
+
+// rowName names the type of a row that has none of its own.
+func rowName(row schema.Row, i int) string {
+	switch key := row.Keys[0]; {
+	case row.Object.Name != "":
+		return goName(row.Object.Name)
+	case row.Object.Refs[key.Type.Column] != "":
+		return goName(row.Object.Refs[key.Type.Column])
+	case key.Type.Kind == schema.Integer && key.Int.Sign() >= 0:
+		return key.Int.String()
+	}
+	return fmt.Sprintf("Row%d_", i)
+}
+
+// findDerived finds the members that a user need not set, because the Go type
+// of an open type beside them tells the row of their table.
+func (s *shape) findDerived() {
+	for _, m := range s.fields {
+		o := m.node.open
+		if o == nil || len(o.keys) != 1 || o.keys[0] != s || len(o.table.Keys[0].Path) != 1 || len(o.rows) == 0 {
+			continue
+		}
+		key := s.members[o.table.Keys[0].Path[0].Index]
+		if key.holding != inPlace || key.group != nil {
+			continue
+		}
+		s.derives, s.derived = o, []*member{key}
+		for _, other := range s.fields {
+			if other != key && other.field != nil && other.holding == inPlace && followsKey(other.node.Type, o) {
+				s.derived = append(s.derived, other)
+			}
+		}
+		for _, derived := range s.derived {
+			derived.holding = optionalHolding(derived.node)
+		}
+		return
+	}
+}
+
+// followsKey reports whether every row of o's table gives t a value.
+func followsKey(t *schema.Type, o *open) bool {
+	return t.Table != nil && len(t.Table.Keys) == 1 && slices.Equal(t.Table.Keys[0].Path, o.table.Keys[0].Path) &&
+		slices.EqualFunc(t.Table.Rows, o.table.Rows, func(a, b schema.Row) bool { return a.Object == b.Object && a.Value != nil })
+}
+
+// row returns the expression for the row that an open type's keys select, or -1.
+func (f *function) row(o *open) string {
+	return "row" + o.name + "(" + strings.TrimPrefix(f.ownerArguments(o.owners()), ", ") + ")"
+}
+
+func (o *open) owners() (owners []*shape) {
+	for _, s := range o.keys {
+		if !slices.Contains(owners, s) {
+			owners = append(owners, s)
+		}
+	}
+	return owners
+}
+
+// writeRowFunction writes the function that finds an open type's row.
+func (g *generator) writeRowFunction(out *code, o *open) {
+	f := g.newFunction(nil)
+	defer f.finish(out, "func row%s(%s) int", o.name, strings.TrimPrefix(ownerParameters(o.owners()), ", "))
+	f.untidy = true
+	var keys []part
+	for i, owner := range o.keys {
+		key := part{node: &node{Type: owner.t, form: natural(owner.t).form, shape: owner}, expr: "*" + ownerName(owner)}
+		for _, field := range o.table.Keys[i].Path {
+			key = g.part(key, field)
+		}
+		keys = append(keys, key)
+	}
+	rows := slices.Clone(o.table.Rows[:len(o.rows)])
+	// Operation codes are a CHOICE, of which a table uses one alternative.
+	if len(keys) == 1 && len(rows) > 0 && keys[0].node.form == choiceForm &&
+		!slices.ContainsFunc(rows, func(r schema.Row) bool { return r.Keys[0].N != rows[0].Keys[0].N }) {
+		keys[0] = g.part(keys[0], keys[0].node.Fields[rows[0].Keys[0].N])
+		for i := range rows {
+			rows[i].Keys = rows[i].Keys[0].Items
+		}
+	}
+	for _, key := range keys {
+		if key.guards != nil && len(rows) > 0 {
+			f.p("if !(%s) {\nreturn -1\n}", strings.Join(key.guards, " && "))
+		}
+	}
+	subject, label := g.rowSwitch(keys, rows)
+	f.p("switch %s {", subject)
+	for i, row := range rows {
+		f.p("case %s:\nreturn %d", label(row), i)
+	}
+	f.p("}\nreturn -1")
+}
+
+// rowSwitch returns what to switch on to find a row, and a function for each row's case.
+func (g *generator) rowSwitch(keys []part, rows []schema.Row) (subject string, label func(schema.Row) string) {
+	if len(keys) == 1 && len(rows) > 0 {
+		large := slices.ContainsFunc(rows, func(r schema.Row) bool { _, fits := r.Keys[0].Int.Int64(); return !fits })
+		switch key := keys[0]; {
+		case key.node.form == bigForm && !large:
+			return "n, fits := asn1.Int(" + key.expr + ").Int64(); true", func(r schema.Row) string { return "fits && n == " + r.Keys[0].Int.String() }
+		case key.node.form == intForm, key.node.form == enumForm, key.node.form == oidForm, key.node.form == textForm:
+			return key.expr, func(r schema.Row) string { return g.literal(key.node, &r.Keys[0]) }
+		}
+	}
+	return "", func(r schema.Row) string {
+		var all []string
+		for i, key := range keys {
+			all = append(all, g.equal(key.node, key.expr, &r.Keys[i]))
+		}
+		return and(all)
+	}
+}
+
+// writeCompletion writes the function that sets a struct's derived members.
+func (g *generator) writeCompletion(out *code, s *shape) {
+	o := s.derives
+	f := g.newFunction(s)
+	f.untidy = true
+	value := s.fields[slices.IndexFunc(s.fields, func(m *member) bool { return m.node.open == o })]
+	f.p("row := %s", f.row(o))
+	f.p("if %s {\nswitch v.%s.(type) {", s.derived[0].isUnset("*v"), value.goName)
+	for i, n := range o.rows {
+		// A type that several rows have does not tell which is meant.
+		same := func(other *node) bool { return other != nil && other.goType == n.goType }
+		if n != nil && !slices.ContainsFunc(o.rows[:i], same) && !slices.ContainsFunc(o.rows[i+1:], same) {
+			f.p("case *%s:\nrow = %d", n.goType, i)
+		}
+	}
+	f.p("}\n}\nif row < 0 {\nreturn false\n}")
+	for _, m := range s.derived {
+		var literals []string
+		for i, row := range o.table.Rows {
+			v := &row.Keys[0]
+			if m != s.derived[0] {
+				v = m.node.Table.Rows[i].Value
+			}
+			literals = append(literals, g.literal(m.node, v))
+		}
+		column := g.variable("column", g.tidyExpression("[...]"+m.node.goType+"{\n"+strings.Join(literals, ",\n")+",\n}"))
+		f.p("if %s {\nv.%s = %s\n}", m.isUnset("*v"), m.goName, m.hold(column+"[row]", "&"+column+"[row]"))
+	}
+	f.p("return true")
+	f.finish(out, "func complete%s(v *%[1]s) bool", s.name)
+}
+
+// hold returns what to store in the member's field, given its value and a pointer to it.
+func (m *member) hold(value, pointer string) string {
+	switch m.holding {
+	case inOpt:
+		return m.fieldType() + "{V: " + value + ", OK: true}"
+	case byPointer:
+		return pointer
+	}
+	return value
+}
+
+// complete writes, at the top of an encoder, the filling in of derived members.
+func (f *function) complete(s *shape) {
+	if s.derives == nil {
+		return
+	}
+	var unset, names []string
+	for _, m := range s.derived {
+		unset, names = append(unset, m.isUnset("*v")), append(names, m.name)
+	}
+	f.p("if %s {", strings.Join(unset, " || "))
+	f.p("completed := *v")
+	f.p("if !complete%s(&completed) {", s.name)
+	f.refuse(strings.Join(names, " and ")+" to be set, or a value whose type tells", "neither")
+	f.p("}")
+	f.p("v = &completed")
+	f.p("}")
+}
+
+// rowCases writes a switch on an open type's row, with one case for the rows that have the same type.
+func (f *function) rowCases(o *open, each func(*node), otherwise func()) {
+	f.branch("switch " + f.row(o) + " {")
+	for i, n := range o.rows {
+		if n == nil || slices.Contains(o.rows[:i], n) {
+			continue
+		}
+		var labels []string
+		for k := i; k < len(o.rows); k++ {
+			if o.rows[k] == n {
+				labels = append(labels, fmt.Sprint(k))
+			}
+		}
+		f.branch("case " + strings.Join(labels, ", ") + ":")
+		each(n)
+	}
+	f.branch("default:")
+	otherwise()
+	f.branch("}")
+}
+
+// decodeOpen writes the decoding of an open type's value. Raw reads one that has no type.
+func (f *function) decodeOpen(o *open, place string, raw func() string) {
+	f.rowCases(o, func(n *node) { f.decodeInto(n, place) }, func() { f.keepRaw(place, raw()) })
+}
+
+func (f *function) keepRaw(place, raw string) {
+	f.p("a := %s", f.allocate(rawType, "{int8 SLICE}"))
+	f.p("%s, *a = a, %s(%s)", place, rawType, raw)
+}
+
+// decodeInto writes the decoding of a new value of n, into the interface at place.
+func (f *function) decodeInto(n *node, place string) {
+	f.p("a := %s", f.allocate(n.goType, n.layout()))
+	f.p("%s = a", place)
+	f.value(n, "*a")
+}
+
+// encodeOpen writes the encoding of an open type's value.
+func (f *function) encodeOpen(o *open, place string, raw func(expr string)) {
+	f.branch(fmt.Sprintf("if raw, _ := %s.(*%s); raw != nil {", parenthesize(place), rawType))
+	raw("asn1.Raw(*raw)")
+	f.branch("} else {")
+	f.rowCases(o, func(n *node) {
+		f.p("a, _ := %s.(*%s)", parenthesize(place), n.goType)
+		f.p("if a == nil {")
+		f.refuse("*"+n.goType+", which the key selects", "another type, or nil")
+		f.p("}")
+		f.value(n, "*a")
+	}, func() { f.refuse("*"+rawType+", since the key selects no type", "another type, or nil") })
+	f.branch("}")
+}

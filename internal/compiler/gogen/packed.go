@@ -1,0 +1,259 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// packed is the file of UPER, APER or OER.
+type packed struct {
+	*code
+	g        *generator
+	rule     asn1.Rule
+	suffix   string // the rule in capitals
+	routines routines
+	tagFuncs map[*shape]bool
+}
+
+func (g *generator) packedFile(pkg string, rule asn1.Rule) File {
+	p := &packed{code: newFile(pkg, ""), g: g, rule: rule, suffix: strings.ToUpper(rule.String()), tagFuncs: map[*shape]bool{}}
+	for _, d := range g.entries {
+		p.writeEntry(d)
+	}
+	for i := 0; i < len(p.routines.list); i++ {
+		p.writeDecoder(p.routines.list[i])
+		p.writeEncoder(p.routines.list[i])
+	}
+	return p.file(rule.String())
+}
+
+func (p *packed) writeEntry(d *decl) {
+	n := d.node
+	decode, encode := "decode"+p.suffix+"Entry_"+d.name+"(&d, v, 0)", "encode"+p.suffix+"Entry_"+d.name+"(&e, v, wire.Cursor{})"
+	if n.isStruct() && n.Checks == nil {
+		r := p.routines.of(n)
+		decode = fmt.Sprintf("decode%s_%s(&d, %s, 0)", p.suffix, r.name, r.argument(n, "*v", false))
+		encode = fmt.Sprintf("encode%s_%s(&e, %s, wire.Cursor{})", p.suffix, r.name, r.argument(n, "*v", true))
+	} else {
+		dec, enc := p.newDecoder(nil), p.newEncoder(nil)
+		dec.value(n, "*v")
+		dec.end()
+		dec.finish(p.code, "func decode%sEntry_%s(d *wire.PackedReader, v *%[2]s, p int) int", p.suffix, d.name)
+		enc.value(n, "*v")
+		enc.end()
+		enc.finish(p.code, "func encode%sEntry_%s(e *wire.PackedWriter, v *%[2]s, c wire.Cursor) wire.Cursor", p.suffix, d.name)
+	}
+	trailing := "nil"
+	if n.Kind == schema.Sequence {
+		trailing, encode = "&v.Unknown_", "e.Trailing("+encode+", v.Unknown_)"
+	}
+	p.unmarshalMethod(d, p.rule, "PackedReader", fmt.Sprintf("%s, %q, %s", decode, n.Name, trailing))
+	p.appendMethod(d, p.rule, "PackedWriter", fmt.Sprintf("for e.Start(asn1.%s, b); e.Again(%s); {", p.suffix, encode), "}")
+}
+
+func (c *code) unmarshalMethod(d *decl, rule asn1.Rule, reader, finish string) {
+	name := strings.ToUpper(rule.String())
+	c.p("")
+	c.p("// Unmarshal%s replaces v with the message in b. It copies what it keeps.", name)
+	c.p("func (v *%s) Unmarshal%s(b []byte, options ...asn1.Option) error {", d.name, name)
+	c.p("*v = *new(%s)", d.name)
+	c.p("var d wire.%s", reader)
+	c.p("d.Start(asn1.%s, b, options, &slabs_)", name)
+	c.p("return d.Finish(%s)", finish)
+	c.p("}")
+}
+
+func (c *code) appendMethod(d *decl, rule asn1.Rule, writer string, lines ...string) {
+	name := strings.ToUpper(rule.String())
+	c.p("")
+	c.p("// Append%s appends the encoding of v to b. It may use all of b's spare capacity.", name)
+	c.p("func (v *%s) Append%s(b []byte) ([]byte, error) {", d.name, name)
+	c.p("var e wire.%s", writer)
+	for _, line := range lines {
+		c.p("%s", line)
+	}
+	c.p("return e.Finish(%q)", d.node.Name)
+	c.p("}")
+}
+
+// runBits is how many bits one word can be trusted with, at any position in an octet.
+const runBits = 56
+
+// maskBits is how many presence bits go in one variable.
+const maskBits = 32
+
+// unaligned stands for a position whose place in its octet is not known until run time.
+const unaligned = -1
+
+// A fixed is a field that always takes the same bits, so that it can share a word with its neighbours.
+type fixed struct {
+	width   int
+	aligned bool
+	least   int64 // of the values
+	span    uint64
+	direct  bool // whether the value is sent as it is, as in OER, and not less least
+}
+
+// isFull reports whether every pattern of the bits is a value.
+func (x fixed) isFull() bool {
+	return x.span == 1<<x.width-1
+}
+
+// whole returns the field of a PER number, if it is a fixed one.
+func (p *packed) whole(least int64, span uint64) (fixed, bool) {
+	width, aligned, ok := wire.WholeField(p.rule, span)
+	return fixed{width: width, aligned: aligned, least: least, span: span}, ok && width <= runBits
+}
+
+// flags returns the field of n bits that mean nothing as a number.
+func flags(n int, aligned bool) fixed {
+	return fixed{width: n, aligned: aligned, span: 1<<n - 1}
+}
+
+// fixed returns the field of n, if it is a fixed one.
+func (p *packed) fixed(n *node) (fixed, bool) {
+	oer := p.rule == asn1.OER
+	switch n.form {
+	case nullForm:
+		return fixed{}, true
+	case boolForm:
+		return flags(1+7*boolToInt(oer), false), true
+	case enumForm:
+		if !oer && !n.Extensible && n.Enum.Numbers == nil {
+			return p.whole(0, uint64(n.Enum.Root-1))
+		}
+	case wordForm: // X.691 16.9, 16.10
+		if size := n.Size.Min; size <= runBits && (!oer || size%8 == 0) {
+			return flags(size, size > 16 && p.rule == asn1.APER), true
+		}
+	case arrayForm: // X.691 17.6, 17.7
+		if size := n.Size.Min; 8*size <= runBits {
+			return flags(8*size, size > 2 && p.rule == asn1.APER), true
+		}
+	case intForm:
+		least, span, ok := n.rootIn(p.rule)
+		if _, mostFits := n.RangeIn(p.rule).Max.Int64(); !ok || !mostFits || n.RangeIn(p.rule).Extensible {
+			break
+		}
+		if !oer {
+			return p.whole(least, span)
+		}
+		width := 8 * n.FirmRange.FixedOctets()
+		return fixed{width: width, least: least, span: span, direct: true}, width > 0 && width <= runBits
+	}
+	return fixed{}, false
+}
+
+// rootIn returns the bounds that a rule sees in an INTEGER that Go holds natively.
+func (n *node) rootIn(rule asn1.Rule) (least int64, span uint64, ok bool) {
+	r := n.RangeIn(rule)
+	least, fits := r.Min.Int64()
+	span, ok = r.Span()
+	return least, span, ok && fits && n.form == intForm
+}
+
+// isFlat reports whether n is a small struct of fixed fields, which is written in line so that they fuse with those around.
+func (p *packed) isFlat(n *node) bool {
+	s := n.shape
+	if n.form != structForm || s.isGroup || s.ies != nil || s.t.Extensible || s.derives != nil || len(s.root) > 4 {
+		return false
+	}
+	return !slices.ContainsFunc(s.root, func(m *member) bool {
+		_, ok := p.fixed(m.node)
+		return !ok || m.holding != inPlace || m.node.Checks != nil
+	})
+}
+
+// isRunnable reports whether an optional member can be part of a run, present or not.
+func (p *packed) isRunnable(m *member) (fixed, bool) {
+	if m.holding != inOpt || m.node.Checks != nil {
+		return fixed{}, false
+	}
+	x, ok := p.fixed(m.node)
+	return x, ok && !x.aligned
+}
+
+// A presenceBit is a bit of a preamble.
+type presenceBit struct {
+	mask string
+	bit  int
+}
+
+func (b presenceBit) test() string {
+	return fmt.Sprintf("%s&%#x != 0", b.mask, uint64(1)<<b.bit)
+}
+
+// preamble returns the bits before the members of a SEQUENCE (X.691 19.1 to 19.3, X.696 16.2), in order.
+// A nil member stands for the extension bit.
+func (s *shape) preamble() (members []*member) {
+	if s.t.Extensible && !s.isGroup {
+		members = append(members, nil)
+	}
+	for _, m := range s.root {
+		if m.isOptional() {
+			members = append(members, m)
+		}
+	}
+	return members
+}
+
+// tracker follows where in an octet a position is, as far as the schema tells.
+type tracker struct {
+	rule      asn1.Rule
+	alignment int
+}
+
+func (t *tracker) advance(bits int) {
+	if t.alignment != unaligned {
+		t.alignment = (t.alignment + bits) % 8
+	}
+}
+
+// forget is for after something of unknown length. OER never leaves an octet's edge.
+func (t *tracker) forget() {
+	if t.alignment = unaligned; t.rule == asn1.OER {
+		t.alignment = 0
+	}
+}
+
+// listing returns a wire.Listing for a list type.
+func (p *packed) listing(t *schema.Type) string {
+	return fmt.Sprintf("(wire.Listing{Size: %s, MinBits: %d})", sizeLiteral(t.SizeIn(p.rule)), t.Elem.MinBits(p.rule))
+}
+
+// count returns the field of a list's length, if it is a fixed one.
+func (p *packed) count(t *schema.Type) (fixed, bool) {
+	if size := t.Size; p.rule != asn1.OER && size.IsCounted() && !size.Extensible {
+		return p.whole(int64(size.Min), uint64(size.Max-size.Min))
+	}
+	return fixed{}, false
+}
+
+// alternativeTag returns an expression for the tag that OER sends before an alternative a (X.696 20.1).
+func (p *packed) alternativeTag(m *member) string {
+	if tags := m.field.Type.Tags; len(tags) > 0 {
+		return tagLiteral(tags[0])
+	}
+	s := m.node.shape
+	if m.node.form != choiceForm || s.ies != nil {
+		p.g.unsupported(m.node.goType, "in OER, an alternative with no tag that is an open type or holds IEs")
+		return "0"
+	}
+	if !p.tagFuncs[s] {
+		p.tagFuncs[s] = true
+		f := p.g.newFunction(s)
+		for _, inner := range s.members {
+			f.p("if a, _ := v.Alt.(*%s); a != nil {", inner.node.goType)
+			f.p("return %s", p.alternativeTag(inner))
+			f.p("}")
+		}
+		f.p("return 0")
+		f.finish(p.code, "func tag%s(v *%[1]s) wire.Tag", s.name)
+	}
+	return fmt.Sprintf("tag%s(%s)", s.name, pointerTo(s.name, m.node.goType, "*a"))
+}

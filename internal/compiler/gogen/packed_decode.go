@@ -1,0 +1,291 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+func (p *packed) writeDecoder(r *routine) {
+	s, d := r.shape, p.newDecoder(r.shape)
+	switch {
+	case s.bare:
+		d.container(s.ies)
+	case s.elem != nil:
+		d.list(r.t, s.elem)
+	case s.isChoice() && p.rule == asn1.OER:
+		d.taggedChoice(s)
+	case s.isChoice():
+		d.choice(s)
+	default:
+		d.record(s)
+	}
+	d.end()
+	name := "decode" + p.suffix + "_" + r.name
+	signature := "func %s(d *wire.PackedReader, " + r.receiver(false) + ", p int" + ownerParameters(s.owners) + ") int"
+	if r.countsDepth() {
+		outer := p.g.newFunction(nil)
+		outer.p("if p = d.Enter(p); p >= 0 {")
+		outer.p("p = %s_(d, v, p%s)", name, outer.ownerArguments(s.owners))
+		outer.p("}")
+		outer.p("d.Leave()")
+		outer.p("return p")
+		outer.finish(p.code, signature, name)
+		name += "_"
+	}
+	d.finish(p.code, signature, name)
+}
+
+func (d *packedDecoder) value(n *node, place string) {
+	checked := n.Checks != nil && n.ChecksOnDecoding()
+	at := ""
+	if checked {
+		d.flush()
+		at = d.nested("at")
+		d.p("%s = p", at)
+	}
+	switch x, isFixed := d.file.fixed(n); {
+	case isFixed:
+		d.store(n, place, x, d.field(x, ""))
+	case d.file.isFlat(n):
+		for _, m := range n.shape.root {
+			d.memberValue(m, place)
+		}
+	case n.shape != nil:
+		r := d.file.routines.of(n)
+		d.call("", "decode%s_%s(d, %s, p%s)", d.file.suffix, r.name, r.argument(n, place, false), d.ownerArguments(n.shape.owners))
+	case n.form == openForm:
+		d.opened(func() { d.decodeOpen(n.open, place, d.raw) })
+	case n.form == arrayForm:
+		d.call("", "d.Array(p, %s[:])", parenthesize(place))
+	default:
+		temp, call := d.primitive(n)
+		d.call(d.temp(temp), "%s", call)
+		d.p("%s = %s", place, d.converted(n, temp))
+	}
+	if checked {
+		d.flush()
+		d.checks(n, place, "d", at+", ")
+	}
+}
+
+// primitive returns the call that reads n, and the variable for its result.
+func (d *packedDecoder) primitive(n *node) (temp, call string) {
+	rule := d.rule
+	size := sizeLiteral(n.SizeIn(rule))
+	switch n.form {
+	case intForm, bigForm:
+		r := n.RangeIn(rule)
+		switch least, span, native := n.rootIn(rule); {
+		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
+			return "n", fmt.Sprintf("d.Extensible(p, %d, %d)", least, span)
+		case native && rule != asn1.OER && !r.Extensible && least == 0:
+			return "u", fmt.Sprintf("d.Whole(p, 0, %d)", span)
+		case n.form == bigForm:
+			return "big", fmt.Sprintf("d.Integer(p, %s)", d.g.integerRange(*r))
+		case n.base == "uint64" && !r.Extensible:
+			return "u", fmt.Sprintf("d.Uint64(p, %s)", d.g.integerRange(*r))
+		}
+		return "n", fmt.Sprintf("d.Int64(p, %s)", d.g.integerRange(*r))
+	case enumForm:
+		return "n", fmt.Sprintf("d.Enum(p, &%s)", d.g.enumeration(n.Enum))
+	case realForm:
+		return "real", fmt.Sprintf("d.Real(p, %d)", n.FloatBits)
+	case wordForm:
+		return "u", fmt.Sprintf("d.Word(p, %d)", n.Size.Min)
+	case bitsForm:
+		return "bits", "d.Bits(p, " + size + ")"
+	case bytesForm:
+		return "data", "d.Octets(p, " + size + ")"
+	case textForm:
+		return "s", "d.Text(p, " + d.g.text(n.Type, n.SizeIn(rule)) + ")"
+	case oidForm:
+		return "oid", fmt.Sprintf("d.OID(p, %t)", n.Kind == schema.RelativeOID)
+	}
+	return "data", "d.Any(p)"
+}
+
+// converted returns a variable that has been read as the Go type of n.
+func (d *packedDecoder) converted(n *node, temp string) string {
+	// An extensible range on a narrower type can send what the Go type cannot hold.
+	if temp == "n" && n.form == intForm && n.base != "int64" && n.Range.Extensible {
+		lost := fmt.Sprintf("int64(%s(n)) != n", n.base)
+		if n.base == "uint64" {
+			lost = "n < 0"
+		}
+		d.failIf(lost, "d", fmt.Sprintf("d.Breach(p, %q)", n.FirmRange.String()))
+	}
+	return convert(n.goType, tempTypes[temp], temp)
+}
+
+// call writes a call that returns the next position, after a result if there is one.
+func (d *packedDecoder) call(result, format string, args ...any) {
+	d.flush()
+	if result != "" {
+		result += ", "
+	}
+	d.failIf(result+"p = "+fmt.Sprintf(format, args...)+"; p < 0", "d", "p")
+	d.forget()
+}
+
+// opened writes body within an open type.
+func (d *packedDecoder) opened(body func()) {
+	outer := d.nested("outer")
+	d.call(outer, "d.Open(p)")
+	body()
+	d.call("", "d.Close(%s, p)", outer)
+}
+
+func (d *packedDecoder) raw() string {
+	d.p("%s, p = d.Raw(p)", d.temp("raw"))
+	return "raw"
+}
+
+func (d *packedDecoder) record(s *shape) {
+	present := map[*member]presenceBit{}
+	preamble := s.preamble()
+	for i, chunk := range slices.Collect(slices.Chunk(preamble, maskBits)) {
+		mask := d.temp(fmt.Sprint("m", i))
+		d.p("%s = %s", mask, d.field(flags(len(chunk), false), "").expr())
+		for k, m := range chunk {
+			present[m] = presenceBit{mask, len(chunk) - 1 - k}
+		}
+	}
+	if d.rule == asn1.OER {
+		d.align()
+	}
+	for _, m := range s.root {
+		switch x, runnable := d.file.isRunnable(m); {
+		case !m.isOptional():
+			d.decodeMember(m, "*v")
+		case runnable:
+			d.within(m.name, func() { d.optionalField(m, x, present[m]) })
+		default:
+			d.branch("if " + present[m].test() + " {")
+			d.decodeMember(m, "*v")
+			d.branch("}")
+		}
+	}
+	if !s.t.Extensible || s.isGroup {
+		return
+	}
+	d.branch("if " + present[nil].test() + " {")
+	d.p("var additions wire.Additions")
+	if len(s.additions) == 0 {
+		d.p("p = d.FirstAddition(&additions, p, 0, &v.Unknown_)")
+	} else {
+		d.p("for p = d.FirstAddition(&additions, p, %d, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {", len(s.additions))
+		d.cases("additions.Index", s.additions, func(m *member) { d.decodeMember(m, "*v") }, nil)
+		d.p("}")
+	}
+	d.branch("}")
+}
+
+func (d *packedDecoder) choice(s *shape) {
+	if s.t.Extensible {
+		d.branch("if d.Peek(p)>>63 != 0 {")
+		d.p("index, outer, p := d.AddedAlternative(p+1, %d, &v.Unknown_)", len(s.additions))
+		d.p("if index < 0 {")
+		d.p("return p")
+		d.p("}")
+		if len(s.additions) > 0 {
+			d.cases("index", s.additions, d.decodeAlternative, nil)
+		}
+		d.p("return d.Close(outer, p)")
+		d.branch("}")
+		d.pass(1)
+	}
+	x, _ := d.file.whole(0, uint64(len(s.root)-1))
+	if len(s.root) == 1 {
+		d.decodeAlternative(s.root[0])
+		return
+	}
+	d.cases(d.field(x, "").expr(), s.root, d.decodeAlternative, nil)
+}
+
+// taggedChoice is choice for OER.
+func (d *packedDecoder) taggedChoice(s *shape) {
+	d.p("tag, p := d.Tag(p)")
+	d.branch("switch tag {")
+	for _, m := range s.members {
+		tags, _ := m.field.Type.FirstTags()
+		if len(tags) == 0 { // the encoder reports it
+			continue
+		}
+		d.branch("case " + tagList(tags) + ":")
+		if m.field.Addition {
+			d.opened(func() { d.decodeAlternative(m) })
+		} else {
+			d.decodeAlternative(m)
+		}
+	}
+	d.branch("default:")
+	d.p("p = d.OtherAlternative(p, tag, %s)", s.unknownOrNil("&"))
+	d.branch("}")
+}
+
+func (d *packedDecoder) list(t *schema.Type, elem *node) {
+	d.eachElement(t, func(count string) { d.p("*v = %s", d.g.allocateMany(elem, count)) }, func() { d.decodeBatch(elem) }, func() {
+		d.indexed = true
+		d.value(elem, "(*v)[i]")
+		d.flush()
+		d.indexed = false
+	})
+}
+
+// eachElement writes the loop over a list's elements, in which i is the index.
+// Room is made by all, given their number, or else for each batch.
+func (d *packedDecoder) eachElement(t *schema.Type, all func(count string), batch, element func()) {
+	x, counted := d.file.count(t)
+	if !counted {
+		d.branch("for l := " + d.file.listing(t) + "; !l.Done; {")
+		d.call("", "d.Items(&l, p)")
+		batch()
+		d.branch("for i := l.From; i < l.To; i++ {")
+		element()
+		d.branch("}")
+		d.branch("}")
+		return
+	}
+	d.p("count := %s", d.field(x, "").as("int", x))
+	d.flush()
+	d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", t.Elem.MinBits(d.rule)), "d", "count")
+	all("count")
+	d.branch("for i := 0; i < count; i++ {")
+	element()
+	d.branch("}")
+}
+
+func (d *packedDecoder) container(c *container) {
+	d.p("var ies wire.IEReader")
+	element := func() {
+		d.decodeIEHeader(c)
+		d.opened(func() { d.decodeIE(c, "&d.Memory", d.raw) })
+	}
+	if c.isSingle() {
+		element()
+		return
+	}
+	d.eachElement(c.t, func(string) {}, func() {}, element)
+	d.finishIEs(c, "&d.Memory")
+}
+
+// store writes the setting of the value of n at place from a field's bits.
+func (d *packedDecoder) store(n *node, place string, x fixed, bits slice) {
+	switch n.form {
+	case nullForm:
+	case boolForm:
+		d.p("%s = %s != 0", place, tight(bits.expr()))
+	case arrayForm:
+		var octets []string
+		for shift := bits.shift() + x.width - 8; shift >= bits.shift(); shift -= 8 {
+			octets = append(octets, fmt.Sprintf("byte(w >> %d)", shift))
+		}
+		d.p("%s = %s{%s}", place, n.goType, strings.Join(octets, ", "))
+	default:
+		d.p("%s = %s", place, bits.as(n.goType, x))
+	}
+}

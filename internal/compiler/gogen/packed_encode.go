@@ -1,0 +1,243 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+func (p *packed) writeEncoder(r *routine) {
+	s, e := r.shape, p.newEncoder(r.shape)
+	switch {
+	case s.bare:
+		e.container(s.ies)
+	case s.elem != nil:
+		e.list(r.t, s.elem)
+	case s.isChoice():
+		e.choice(s)
+	default:
+		e.record(s)
+	}
+	name := "encode" + p.suffix + "_" + r.name
+	signature := "func %s(e *wire.PackedWriter, " + r.receiver(true) + ", c wire.Cursor" + ownerParameters(s.owners) + ") wire.Cursor"
+	if r.countsDepth() {
+		outer := p.g.newFunction(nil)
+		outer.p("if c = e.Enter(c); !c.Failed() {")
+		outer.p("c = %s_(e, v, c%s)", name, outer.ownerArguments(s.owners))
+		outer.p("}")
+		outer.p("e.Leave()")
+		outer.p("return c")
+		outer.finish(p.code, signature, name)
+		name += "_"
+	}
+	e.finish(p.code, signature, name)
+}
+
+func (e *packedEncoder) value(n *node, place string) {
+	e.checks(n, place, "e", "")
+	switch x, isFixed := e.file.fixed(n); {
+	case isFixed:
+		e.checkBounds(n, place, x)
+		e.field(x, e.bits(n, place, x))
+	case e.file.isFlat(n):
+		for _, m := range n.shape.root {
+			e.memberValue(m, place)
+		}
+	case n.shape != nil:
+		r := e.file.routines.of(n)
+		e.call("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(n.shape.owners))
+	case n.form == openForm:
+		e.opened(func() { e.encodeOpen(n.open, place, e.raw) })
+	default:
+		e.call("%s", e.primitive(n, place))
+	}
+}
+
+// primitive returns the call that writes the value of n at place.
+func (e *packedEncoder) primitive(n *node, place string) string {
+	rule := e.rule
+	size, value := sizeLiteral(n.SizeIn(rule)), convert(n.base, n.goType, place)
+	switch n.form {
+	case intForm, bigForm:
+		r := n.RangeIn(rule)
+		switch least, span, native := n.rootIn(rule); {
+		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
+			return fmt.Sprintf("e.Extensible(c, %s, %d, %d)", value, least, span)
+		case native && rule != asn1.OER && !r.Extensible && least == 0:
+			return fmt.Sprintf("e.Whole(c, uint64(%s), 0, %d)", place, span)
+		}
+		return fmt.Sprintf("e.Integer(c, %s, %s)", asBig(n, place), e.g.integerRange(*r))
+	case enumForm:
+		return fmt.Sprintf("e.Enum(c, int64(%s), &%s)", place, e.g.enumeration(n.Enum))
+	case realForm:
+		return fmt.Sprintf("e.Real(c, %s, %d)", value, n.FloatBits)
+	case wordForm:
+		return fmt.Sprintf("e.Word(c, uint64(%s), %d)", place, n.Size.Min)
+	case bitsForm:
+		return fmt.Sprintf("e.Bits(c, %s, %s, %t)", value, size, n.HasNamedBits())
+	case arrayForm:
+		return fmt.Sprintf("e.Octets(c, %s[:], %s)", parenthesize(place), size)
+	case bytesForm:
+		return fmt.Sprintf("e.Octets(c, %s, %s)", place, size)
+	case textForm:
+		return fmt.Sprintf("e.Text(c, %s, %s)", value, e.g.text(n.Type, n.SizeIn(rule)))
+	case oidForm:
+		return fmt.Sprintf("e.OID(c, %s, %t)", value, n.Kind == schema.RelativeOID)
+	}
+	return "e.Any(c, " + place + ")"
+}
+
+// call writes a call that returns the next cursor, and may fail.
+func (e *packedEncoder) call(format string, args ...any) {
+	e.flush()
+	e.failIf("c = "+fmt.Sprintf(format, args...)+"; c.Failed()", "e", "c")
+	e.forget()
+}
+
+// opened writes body within an open type.
+func (e *packedEncoder) opened(body func()) {
+	e.flush()
+	start := e.temp(fmt.Sprintf("start%d_%d", e.depth, len(e.path)))
+	e.p("c = e.Open(c)")
+	e.p("%s = c", start)
+	if e.alignment = 0; e.rule == asn1.UPER {
+		e.forget()
+	}
+	body()
+	e.flush()
+	e.p("c = e.Close(%s, c)", start)
+	e.forget()
+}
+
+func (e *packedEncoder) raw(expr string) {
+	e.call("e.Raw(c, %s)", expr)
+}
+
+func (e *packedEncoder) record(s *shape) {
+	e.complete(s)
+	var added []string
+	for i, chunk := range slices.Collect(slices.Chunk(s.additions, 64)) {
+		var conditions []string
+		for _, m := range chunk {
+			conditions = append(conditions, e.isSent(m, "*v", ""))
+		}
+		added = append(added, e.temp(fmt.Sprint("added", i)))
+		e.mask(added[i], conditions, false)
+	}
+	present := map[*member]presenceBit{}
+	for i, chunk := range slices.Collect(slices.Chunk(s.preamble(), maskBits)) {
+		mask := e.temp(fmt.Sprint("m", i))
+		var conditions []string
+		for k, m := range chunk {
+			present[m] = presenceBit{mask, len(chunk) - 1 - k}
+			switch {
+			case m != nil:
+				conditions = append(conditions, e.isSent(m, "*v", ""))
+			case added != nil:
+				conditions = append(conditions, strings.Join(added, "|")+" != 0 || v.Unknown_.HasAdditions()")
+			default:
+				conditions = append(conditions, "v.Unknown_.HasAdditions()")
+			}
+		}
+		e.mask(mask, conditions, true)
+		e.field(flags(len(chunk), false), mask)
+	}
+	if e.rule == asn1.OER {
+		e.align()
+	}
+	for _, m := range s.root {
+		switch x, runnable := e.file.isRunnable(m); {
+		case !m.isOptional():
+			e.memberValue(m, "*v")
+		case runnable:
+			e.within(m.name, func() { e.optionalField(m, x, present[m]) })
+		default:
+			e.branch("if " + present[m].test() + " {")
+			e.memberValue(m, "*v")
+			e.branch("}")
+		}
+	}
+	if s.t.Extensible && !s.isGroup {
+		e.branch("if " + present[nil].test() + " {")
+		e.additions(s, added)
+		e.branch("}")
+	}
+	e.end()
+}
+
+func (e *packedEncoder) additions(s *shape, added []string) {
+	e.call("e.Bitmap(%s)", strings.Join(append([]string{"c", fmt.Sprint(len(s.additions)), "v.Unknown_"}, added...), ", "))
+	for i, m := range s.additions {
+		e.branch("if " + presenceBit{added[i/64], i % 64}.test() + " {")
+		e.opened(func() { e.memberValue(m, "*v") })
+		e.branch("}")
+	}
+	e.p("c = e.UnknownAdditions(c, v.Unknown_)")
+}
+
+func (e *packedEncoder) choice(s *shape) {
+	index, _ := e.file.whole(0, uint64(len(s.root)-1))
+	e.encodeAlternatives(func(m *member, value func()) {
+		switch {
+		case e.rule == asn1.OER:
+			e.p("c = e.Tag(c, %s)", e.file.alternativeTag(m))
+		case m.field.Addition:
+			e.p("c = e.AddedAlternative(c, %d)", slices.Index(s.additions, m))
+		default:
+			e.field(flags(boolToInt(s.t.Extensible), false), "0")
+			e.field(index, fmt.Sprint(slices.Index(s.root, m)))
+		}
+		if m.field.Addition {
+			e.opened(value)
+		} else {
+			value()
+		}
+		e.end()
+	})
+	e.p("return e.OtherAlternative(c, %d, %s)", len(s.additions), s.unknownOrNil(""))
+}
+
+func (e *packedEncoder) list(t *schema.Type, elem *node) {
+	e.eachElement(t, "len(v)", func() {
+		e.indexed = true
+		e.value(elem, "v[i]")
+		e.indexed = false
+	})
+	e.end()
+}
+
+// eachElement writes a list's length and the loop over its elements, in which i is the index.
+func (e *packedEncoder) eachElement(t *schema.Type, count string, element func()) {
+	x, counted := e.file.count(t)
+	if !counted {
+		e.branch("for l := " + e.file.listing(t) + "; !l.Done; {")
+		e.call("e.Items(&l, c, %s)", count)
+		e.branch("for i := l.From; i < l.To; i++ {")
+		element()
+		e.branch("}")
+		e.branch("}")
+		return
+	}
+	e.checkSize(count, t.Size)
+	e.field(x, lessLeast(count, x))
+	e.branch("for i := 0; i < " + count + "; i++ {")
+	element()
+	e.branch("}")
+}
+
+func (e *packedEncoder) container(c *container) {
+	e.startIEs(c, func(name string) { e.p("return e.MissingIE(%s)", name) })
+	element := func() {
+		e.encodeIEHeader(c)
+		e.opened(func() { e.encodeIE(c, e.raw) })
+	}
+	if c.isSingle() {
+		element()
+	} else {
+		e.eachElement(c.t, "ies.Count", element)
+	}
+	e.end()
+}

@@ -1,0 +1,196 @@
+package gogen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// A packedEncoder writes a function that writes UPER, APER or OER.
+//
+// Like the decoder it gathers fixed fields into a run, which it builds in w and stores once.
+type packedEncoder struct {
+	*function
+	tracker
+	file *packed
+	run  writeRun
+}
+
+type writeRun struct {
+	started  bool
+	most     int  // bits in w, if all optional fields are there
+	pending  int  // the bits of the fields that are always there
+	variable bool // whether k counts those of optional fields
+}
+
+func (p *packed) newEncoder(self *shape) *packedEncoder {
+	e := &packedEncoder{function: p.g.newFunction(self), tracker: tracker{rule: p.rule}, file: p}
+	e.coder = e
+	e.forget()
+	return e
+}
+
+func (e *packedEncoder) allocate(string, string) string { panic("gogen: an encoder allocates nothing") }
+
+func (e *packedEncoder) refuse(expected, found string) {
+	e.fail("e", fmt.Sprintf("e.Refuse(%q, %q)", expected, found))
+}
+
+func (e *packedEncoder) branch(line string) {
+	e.flush()
+	e.forget()
+	e.p("%s", line)
+}
+
+func (e *packedEncoder) end() {
+	e.flush()
+	e.p("return c")
+}
+
+// field adds to the run a field whose bits are the expression, a uint64.
+func (e *packedEncoder) field(x fixed, bits string) {
+	if x.aligned {
+		e.align()
+	}
+	if x.width == 0 {
+		return
+	}
+	e.makeRoom(x.width)
+	e.shiftIn(x.width, bits)
+	e.run.pending += x.width
+	e.advance(x.width)
+}
+
+func (e *packedEncoder) makeRoom(width int) {
+	if e.run.most+width > runBits {
+		e.flush()
+	}
+	e.run.most += width
+}
+
+func (e *packedEncoder) shiftIn(width int, bits string) {
+	switch {
+	case !e.run.started:
+		e.run.started = true
+		if strings.HasPrefix(bits, "(") {
+			bits = bits[1 : len(bits)-1]
+		}
+		e.p("%s = %s", e.temp("w"), bits)
+	case bits == "0":
+		e.p("w <<= %d", width)
+	default:
+		e.p("w = w<<%d | %s", width, bits)
+	}
+}
+
+func (e *packedEncoder) align() {
+	if e.alignment == unaligned {
+		e.flush()
+		e.p("c = c.Aligned()")
+		e.alignment = 0
+	} else {
+		e.field(flags(-e.alignment&7, false), "0")
+	}
+}
+
+// optionalField adds to the run a member that is there only if its presence bit is set.
+func (e *packedEncoder) optionalField(m *member, x fixed, present presenceBit) {
+	place := m.place("*v")
+	if x.width == 0 && e.outside(m.node, place, x) == "" {
+		return
+	}
+	if x.width > 0 {
+		e.makeRoom(x.width)
+		if !e.run.started {
+			e.shiftIn(0, "0")
+		}
+		if !e.run.variable {
+			e.run.variable = true
+			e.p("%s = 0", e.temp("k"))
+		}
+	}
+	e.p("if %s {", present.test())
+	e.checkBounds(m.node, place, x)
+	if x.width > 0 {
+		e.shiftIn(x.width, e.bits(m.node, place, x))
+		e.p("k += %d", x.width)
+	}
+	e.p("}")
+	if x.width%8 != 0 {
+		e.forget()
+	}
+}
+
+// outside returns the condition that the value at place is not one of the field's, or nothing if its Go type sees to that.
+func (e *packedEncoder) outside(n *node, place string, x fixed) string {
+	if n.form != intForm && n.form != enumForm && n.form != wordForm {
+		return ""
+	}
+	var conditions []string
+	capacity, most := n.capacity(), x.least+int64(x.span)
+	if capacity.Min.Cmp(asn1.NewInt(x.least)) < 0 {
+		conditions = append(conditions, fmt.Sprintf("%s < %d", place, x.least))
+	}
+	if capacity.Max.Cmp(asn1.NewInt(most)) > 0 {
+		conditions = append(conditions, fmt.Sprintf("%s > %d", place, most))
+	}
+	return strings.Join(conditions, " || ")
+}
+
+func (e *packedEncoder) checkBounds(n *node, place string, x fixed) {
+	if condition := e.outside(n, place, x); condition != "" {
+		e.p("if %s {", condition)
+		e.failHere("e", fmt.Sprintf("e.OutOfRange(%q, int64(%s), %d, %d)", e.where(), place, x.least, x.least+int64(x.span)))
+		e.p("}")
+	}
+}
+
+// bits returns the expression for the field of the value of n at place. It is one operand, or in parentheses.
+func (e *packedEncoder) bits(n *node, place string, x fixed) string {
+	switch n.form {
+	case boolForm:
+		bit := "wire.Bit(" + convert("bool", n.goType, place) + ")"
+		if x.width == 8 {
+			return "(" + bit + " * 0xff)"
+		}
+		return bit
+	case arrayForm:
+		var octets []string
+		for i := range x.width / 8 {
+			octet := fmt.Sprintf("uint64(%s[%d])", parenthesize(place), i)
+			if shift := x.width - 8*i - 8; shift > 0 {
+				octet += fmt.Sprint("<<", shift)
+			}
+			octets = append(octets, octet)
+		}
+		return join(octets, " | ", "")
+	}
+	return lessLeast(place, x)
+}
+
+func lessLeast(place string, x fixed) string {
+	switch {
+	case x.direct && x.least < 0:
+		return fmt.Sprintf("uint64(uint%d(%s))", x.width, place)
+	case x.direct || x.least == 0:
+		return "uint64(" + place + ")"
+	case x.least > 0:
+		return fmt.Sprintf("(uint64(%s) - %d)", place, x.least)
+	}
+	return fmt.Sprintf("(uint64(%s) + %d)", place, uint64(-x.least))
+}
+
+// flush stores the run.
+func (e *packedEncoder) flush() {
+	run := e.run
+	switch e.run = (writeRun{}); {
+	case !run.started:
+	case !run.variable:
+		e.p("c = e.Put(c, w, %d)", run.pending)
+	case run.pending == 0:
+		e.p("c = e.Put(c, w, k)")
+	default:
+		e.p("c = e.Put(c, w, k+%d)", run.pending)
+	}
+}

@@ -1,0 +1,225 @@
+package gogen
+
+import (
+	"fmt"
+
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// A shape is what a list, a struct or a CHOICE holds. Each has its own codec functions.
+type shape struct {
+	name string // of the Go type, unless it is a list that has none
+	t    *schema.Type
+
+	elem *node // of a list
+
+	fields    []*member // the Go struct's, or a CHOICE's alternatives
+	members   []*member // for each of the schema's fields, as it orders them
+	root      []*member // in PER's order
+	additions []*member // likewise; a group is one
+	unknown   bool      // whether it has the member Unknown_
+	isGroup   bool
+	space     namespace
+
+	ies  *container // the IEs that it holds as fields or alternatives
+	bare bool       // whether it is that container and nothing else
+
+	owners  []*shape // the shapes around it that hold the key of an open type inside it
+	derives *open    // the open type whose Go type tells members that are left unset
+	derived []*member
+
+	knownLayout string
+}
+
+func (s *shape) isChoice() bool { return s.t.Kind == schema.Choice }
+
+// A holding is how a struct holds a member.
+type holding uint8
+
+const (
+	inPlace   holding = iota
+	inOpt             // in an asn1.Opt
+	byPointer         // nil if absent
+	nilable           // in place, as a slice or an interface that is nil if absent
+	flattened         // as a field for each IE
+)
+
+// A member is a field of a struct, or an alternative.
+type member struct {
+	name    string // in ASN.1
+	goName  string
+	node    *node
+	holding holding
+	field   *schema.Field // nil for an IE or a group
+	group   *member       // the group that it is in
+	plain   *node         // an alternative's type, outside the CHOICE
+}
+
+func (g *generator) newShape(name string, t *schema.Type) *shape {
+	s := &shape{name: name, t: t, space: memberSpace()}
+	g.shapes = append(g.shapes, s)
+	return s
+}
+
+func (g *generator) fillList(s *shape, hint string) {
+	g.enclosing = append(g.enclosing, s)
+	s.elem = g.node(s.t.Elem, hint)
+	g.enclosing = g.enclosing[:len(g.enclosing)-1]
+}
+
+// optionalHolding returns how to hold a value of n that may be absent.
+func optionalHolding(n *node) holding {
+	switch {
+	case n.isStruct():
+		return byPointer
+	case n.isSlice(), n.form == openForm:
+		return nilable
+	}
+	return inOpt
+}
+
+func (g *generator) fillRecord(s *shape) {
+	s.unknown = s.unknown || s.t.Extensible
+	groups := map[int]*member{}
+	for _, f := range s.t.Fields {
+		m := &member{name: f.Name, field: f}
+		s.members = append(s.members, m)
+		if f.Group == 0 && f.Default == nil && f.Type.Kind.IsList() && ieFieldOf(f.Type) != nil && f.Type.Checks == nil {
+			m.holding, m.node = flattened, natural(f.Type)
+			continue
+		}
+		m.goName = s.space.claimMember(f.Name, f.Type)
+		if f.Group != 0 && groups[f.Group] == nil {
+			groups[f.Group] = g.newGroup(s, f.Group)
+		}
+		m.group = groups[f.Group]
+	}
+	// IEs are named last, so that one which a release adds never renames a member.
+	for _, m := range s.members {
+		switch {
+		case m.holding == flattened && s.ies == nil:
+			g.addContainer(s, m.field.Type, m.field.Optional || m.field.Addition)
+			continue
+		case m.holding == flattened: // a second container stays a struct of its own
+			m.holding, m.goName = inPlace, s.space.claimMember(m.name, m.field.Type)
+		}
+		g.addMember(s, m)
+	}
+	s.arrange()
+	s.findDerived()
+}
+
+func (g *generator) newGroup(parent *shape, number int) *member {
+	name := fmt.Sprintf("Ext%d_", number)
+	s := g.newShape(g.names.claim(parent.name+"_"+name), parent.t)
+	s.isGroup = true
+	n := &node{Type: parent.t, form: structForm, shape: s}
+	return &member{goName: name, holding: byPointer, node: g.declare(s.name, n).node}
+}
+
+func (g *generator) addMember(s *shape, m *member) {
+	holder, hint := s, s.name+"_"+m.goName
+	if m.group != nil {
+		if holder = m.group.node.shape; holder.fields == nil {
+			s.fields = append(s.fields, m.group)
+		}
+		holder.root, holder.members = append(holder.root, m), append(holder.members, m)
+		g.enclosing = append(g.enclosing, holder)
+		defer func() { g.enclosing = g.enclosing[:len(g.enclosing)-1] }()
+	}
+	m.node = g.node(m.field.Type, hint)
+	if m.field.Optional || m.field.Addition && m.group == nil {
+		m.holding = optionalHolding(m.node)
+	}
+	holder.fields = append(holder.fields, m)
+}
+
+// arrange puts the members in the schema's order for PER.
+func (s *shape) arrange() {
+	for _, f := range s.t.Root {
+		s.root = append(s.root, s.members[f.Index])
+	}
+	for _, a := range s.t.Additions {
+		m := s.members[a.Fields[0].Index]
+		if a.Group {
+			m = m.group
+		}
+		s.additions = append(s.additions, m)
+	}
+}
+
+func (g *generator) fillChoice(s *shape) {
+	s.unknown = s.t.Extensible
+	var extensions *member
+	for _, f := range s.t.Fields {
+		m := &member{name: f.Name, field: f}
+		s.members = append(s.members, m)
+		if extensions == nil && f.Type.Kind == schema.Sequence && ieFieldOf(f.Type) != nil {
+			m.holding, m.node, extensions = flattened, natural(f.Type), m
+			continue
+		}
+		g.addAlternative(s, m, f.Type)
+	}
+	if extensions != nil {
+		g.addContainer(s, extensions.field.Type, false)
+	}
+	s.arrange()
+}
+
+func (g *generator) addAlternative(s *shape, m *member, t *schema.Type) {
+	m.goName, m.holding = s.space.claimMember(m.name, t), byPointer
+	m.node, m.plain = g.implementer(t, s.name+"_"+m.goName, s.marker(), true)
+	s.fields = append(s.fields, m)
+}
+
+// marker returns the method that seals a CHOICE's interface.
+func (s *shape) marker() string { return "is" + s.name }
+
+// altInterface returns the name of that interface.
+func (s *shape) altInterface() string { return s.name + "_Alt_" }
+
+// isOptional reports whether the member has a bit in a preamble.
+func (m *member) isOptional() bool { return m.field != nil && m.field.Optional }
+
+// place returns the expression for the member's value in the struct v.
+func (m *member) place(v string) string {
+	switch field := dot(v, m.goName); m.holding {
+	case inOpt:
+		return field + ".V"
+	case byPointer:
+		return "*" + field
+	default:
+		return field
+	}
+}
+
+// isSet returns the condition that the struct v holds the member.
+func (m *member) isSet(v string) string {
+	switch field := dot(v, m.goName); m.holding {
+	case inPlace:
+		return "true"
+	case inOpt:
+		return field + ".OK"
+	default:
+		return field + " != nil"
+	}
+}
+
+// isUnset is the opposite of isSet, for a member that may be absent.
+func (m *member) isUnset(v string) string {
+	if m.holding == inOpt {
+		return "!" + m.isSet(v)
+	}
+	return dot(v, m.goName) + " == nil"
+}
+
+// fieldType returns the Go type of the struct's field.
+func (m *member) fieldType() string {
+	switch m.holding {
+	case inOpt:
+		return "asn1.Opt[" + m.node.goType + "]"
+	case byPointer:
+		return "*" + m.node.goType
+	}
+	return m.node.goType
+}
