@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ func peerCommand() *cobra.Command {
 	const example = "  busyhour peer erlang enb --listen 127.0.0.1:36412\n  busyhour peer erlang signal --procs 1000"
 	erlang := group("erlang", "Run the Erlang eNodeB, or a micro-benchmark in Erlang", example,
 		microCommands("busyhour peer erlang", erlangMicro)...)
-	erlang.AddCommand(&cobra.Command{
+	erlang.AddCommand(enbCommand("busyhour peer erlang", erlangENB), &cobra.Command{
 		Use:     "build",
 		Short:   "Compile the Erlang programs if need be, and print their folder",
 		Example: "  busyhour peer erlang build",
@@ -39,6 +40,23 @@ func buildErlang() (peer.Erlang, error) {
 		return e, errors.Join(err, printRecords(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: err.Error()}))
 	}
 	return e, err
+}
+
+func erlangENB(_ *cobra.Command, f enbFlags) error {
+	addr, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("cannot listen on %s: %w", f.listen, err)
+	}
+	if addr.IP == nil {
+		addr.IP = net.IPv4zero
+	}
+	e, err := buildErlang()
+	if err != nil {
+		return err
+	}
+	params := measure.Params{}.With("ip", addr.IP).With("port", addr.Port).
+		With("work", f.Work).With("max_ues", f.MaxUEs).With("guard_ms", f.Guard.Milliseconds())
+	return peer.Become(e.Command("enb", params, f.MaxUEs))
 }
 
 func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {

@@ -35,7 +35,8 @@ func usagef(format string, args ...any) error {
 func Main(args []string) int {
 	root := group("busyhour", "Telecom signalling for Go, and the lab that measures it",
 		"  busyhour run\n  busyhour asn1 check specs/ngap",
-		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(), microCommand(), peerCommand(),
+		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(),
+		rrcCommand(), microCommand(), peerCommand(),
 		asn1Command(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -53,6 +53,10 @@ var Benchmarks = []Benchmark{
 	{"memory", "Fit resident memory to the number of live processes", "process", []Param{
 		{"procs", "`N` processes alive at the end", "100000", nil, 1000, maxProcs},
 	}, memory},
+	{"codec", "Encode and decode an RRC message of a given size", "call and check", []Param{
+		{"cells", "`N` neighbour cells in the message", "32", nil, 1, 1024},
+		{"millis", "`milliseconds` to spend on each kind of call", "50", nil, 1, 3_600_000},
+	}, codec},
 }
 
 // Check returns the value in its plain form, or says what the parameter takes.

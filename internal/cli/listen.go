@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+)
+
+// addListenFlag gives a server its --listen.
+func addListenFlag(cmd *cobra.Command, addr *string) {
+	cmd.Flags().StringVar(addr, "listen", "127.0.0.1:0", "the `address` to listen on; port 0 is a free one")
+}
+
+// listenAndSay listens, and prints the line that the lab and scripts wait for.
+func listenAndSay(addr string) (net.Listener, error) {
+	l, err := net.Listen("tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another --listen HOST:PORT", err)
+	}
+	fmt.Println("listening on", l.Addr())
+	return l, nil
+}
+
+// withPort lets an address be a bare host, which then gets a free port.
+func withPort(addr string) string {
+	if _, _, err := net.SplitHostPort(addr); err != nil && (net.ParseIP(addr) != nil || addr == "localhost") {
+		return net.JoinHostPort(addr, "0")
+	}
+	return addr
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"math"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/workload/rrc"
+)
+
+func ueCommand() *cobra.Command {
+	var (
+		storm rrc.Storm
+		show  resultFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "ue ADDR",
+		Short: "Attach and detach simulated phones against an eNodeB",
+		Long: `Attach and detach simulated phones against an eNodeB, and check every reply.
+
+It reports the total time divided by the UEs, and the latency from a UE's first
+message to its last. With --rate, that latency runs from when the UE was due. It
+exits 1 if a reply was wrong or missing.`,
+		Example: stormExample("busyhour rrc") + "\n  busyhour rrc ue 127.0.0.1:36412 --ues 10 --pcap attach.pcap",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			storm.Addr = args[0]
+			if err := checkStorm(storm); err != nil {
+				return err
+			}
+			if storm.ServerPID == 0 {
+				storm.ServerPID, _ = strconv.Atoi(os.Getenv(measure.EnvServerPID))
+			}
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return show.measure(func() (measure.Record, error) { return storm.Run(ctx) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&storm.UEs, "ues", 1000, "how many UEs")
+	flags.Uint32Var(&storm.FirstUE, "first-ue", 1, "the `id` of the first UE, from which its identity and capabilities follow")
+	flags.IntVar(&storm.Conns, "conns", 4, "TCP connections to spread the UEs over")
+	flags.Float64Var(&storm.Rate, "rate", 0, "start `N` UEs a second (default all at once)")
+	flags.IntVar(&storm.Retries, "retries", 0, "how often a rejected UE waits as told, and tries again")
+	flags.DurationVar(&storm.Warmup, "warmup", 0, "first repeat the storm, unmeasured, for this long")
+	flags.DurationVar(&storm.Timeout, "timeout", 30*time.Second, "how long a UE waits for each reply")
+	flags.IntVar(&storm.ServerPID, "pid", 0, "also measure the CPU and memory of the eNodeB with this process `id`")
+	flags.StringVar(&storm.Pcap, "pcap", "", "write every message to this `file`, for Wireshark")
+	show.addTo(cmd)
+	return cmd
+}
+
+func checkStorm(s rrc.Storm) error {
+	_, _, badAddr := net.SplitHostPort(s.Addr)
+	switch {
+	case badAddr != nil:
+		return usagef("ADDR is %q, and should be HOST:PORT, as the eNodeB printed it", s.Addr)
+	case s.UEs < 1 || uint64(s.FirstUE)+uint64(s.UEs)-1 > math.MaxUint32:
+		return usagef("--ues is %d, and should be at least 1, and leave the last id within 32 bits", s.UEs)
+	case s.Conns < 1:
+		return usagef("--conns is %d, and should be at least 1", s.Conns)
+	case s.Rate != 0 && !(s.Rate >= 0.001 && s.Rate <= 1e9):
+		return usagef("--rate is %g, and should be from 0.001 to 1e9", s.Rate)
+	case s.Retries < 0 || s.Warmup < 0 || s.ServerPID < 0:
+		return usagef("--retries, --warmup and --pid cannot be negative")
+	case s.Timeout <= 0:
+		return usagef("--timeout is %v, and should be more than 0", s.Timeout)
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package rrc
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// A channel is an RRC logical channel, which says what type a message has.
+type channel byte
+
+const (
+	ulCCCH channel = 1 + iota
+	dlCCCH
+	ulDCCH
+	dlDCCH
+)
+
+func (c channel) String() string {
+	if c < ulCCCH || c > dlDCCH {
+		return fmt.Sprint("channel ", byte(c))
+	}
+	return [...]string{"UL-CCCH", "DL-CCCH", "UL-DCCH", "DL-DCCH"}[c-1]
+}
+
+// A frame is one message of one UE. On the wire, with numbers big-endian:
+//
+//	length of the rest (2) | UE id (4) | channel (1) | message in UPER
+type frame struct {
+	ue      uint32
+	channel channel
+	message []byte
+}
+
+const (
+	lengthSize = 2
+	headerSize = 4 + 1
+)
+
+func (f frame) appendTo(b []byte) []byte {
+	b = binary.BigEndian.AppendUint16(b, uint16(headerSize+len(f.message)))
+	b = binary.BigEndian.AppendUint32(b, f.ue)
+	return append(append(b, byte(f.channel)), f.message...)
+}
+
+// A frameReader cuts frames out of a stream. It reads into blocks that it never
+// writes to twice, so a frame can be handed to another goroutine with no copy.
+type frameReader struct {
+	r      io.Reader
+	unread []byte // its spare capacity is the rest of the block
+}
+
+// next returns the next frame. One too short to name a UE is passed over.
+func (r *frameReader) next() (frame, error) {
+	for {
+		if err := r.fill(lengthSize); err != nil {
+			return frame{}, err
+		}
+		end := lengthSize + int(binary.BigEndian.Uint16(r.unread))
+		if err := r.fill(end); err != nil {
+			return frame{}, err
+		}
+		body := r.unread[lengthSize:end:end]
+		if r.unread = r.unread[end:]; len(body) >= headerSize {
+			return frame{binary.BigEndian.Uint32(body), channel(body[4]), body[headerSize:]}, nil
+		}
+	}
+}
+
+// fill reads until n bytes are unread.
+func (r *frameReader) fill(n int) error {
+	const blockSize = 32 << 10
+	have := len(r.unread)
+	if have >= n {
+		return nil
+	}
+	if cap(r.unread) < n {
+		r.unread = append(make([]byte, 0, max(n, blockSize)), r.unread...)
+	}
+	got, err := io.ReadAtLeast(r.r, r.unread[have:cap(r.unread)], n-have)
+	r.unread = r.unread[:have+got]
+	return err
+}
