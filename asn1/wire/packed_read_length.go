@@ -127,7 +127,7 @@ func (d *PackedReader) claimMany(p, n, minBits int) int {
 		return failed
 	case minBits == 0:
 		if d.empty += n; d.empty > d.maxEmpty {
-			d.record(asn1.ErrLimit, d.offset(p), &flaw{
+			d.record(asn1.ErrLimit, d.Offset(p), &flaw{
 				fmt.Sprintf("at most %d elements that take no bits (raise MaxEmptyElements, or --max-empty)", d.maxEmpty), "more"})
 			return failed
 		}

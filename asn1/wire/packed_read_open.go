@@ -34,7 +34,7 @@ func (d *PackedReader) openLong(p int) (outer, next int) {
 	data, _, resume := d.fragments(p, 8)
 	// Each level is a copy, so a value nested in itself could fill memory many times over.
 	if d.claimed += len(data); resume >= 0 && d.claimed > 8*len(d.input)+batch {
-		d.record(asn1.ErrLimit, d.offset(p), &flaw{"at most 8 levels of fragmented open types", "more"})
+		d.record(asn1.ErrLimit, d.Offset(p), &flaw{"at most 8 levels of fragmented open types", "more"})
 	}
 	if d.err != nil {
 		return 0, failed

@@ -123,8 +123,8 @@ func (d *PackedReader) Fault(p int, present uint64, run string) int {
 	return d.short(p, 0)
 }
 
-// offset turns a position into one in the input, as near as fragments allow.
-func (d *PackedReader) offset(p int) int {
+// Offset turns a position into one in the input, as near as fragments allow.
+func (d *PackedReader) Offset(p int) int {
 	for j := d.outer; j != nil; j = j.outer {
 		p += j.start
 	}
@@ -132,7 +132,7 @@ func (d *PackedReader) offset(p int) int {
 }
 
 func (d *PackedReader) invalid(p int, what *flaw) int {
-	d.record(asn1.ErrInvalid, d.offset(p), what)
+	d.record(asn1.ErrInvalid, d.Offset(p), what)
 	return failed
 }
 
@@ -213,7 +213,7 @@ func (w *window) peek64(p int) uint64 {
 // Enter counts one more level of a recursive type.
 func (d *PackedReader) Enter(p int) int {
 	if d.depth++; d.depth > d.maxDepth {
-		d.record(asn1.ErrLimit, d.offset(p), tooDeep(d.maxDepth))
+		d.record(asn1.ErrLimit, d.Offset(p), tooDeep(d.maxDepth))
 		return failed
 	}
 	return p

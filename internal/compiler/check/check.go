@@ -11,6 +11,10 @@
 package check
 
 import (
+	"slices"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
@@ -78,8 +82,26 @@ func Modules(parsed []*syntax.Module, errs *syntax.Errors) *schema.Schema {
 	for _, finish := range c.last {
 		finish()
 	}
-	markRecursive(c.types)
+	if len(*errs) == 0 {
+		markRecursive(c.types)
+		prepare(c.types)
+		s.HasUnsupported = slices.ContainsFunc(c.types, func(t *schema.Type) bool { return t.Unsupported != nil })
+	}
 	return s
+}
+
+// prepare works out what a codec would otherwise have to for each value.
+func prepare(types []*schema.Type) {
+	for _, t := range types {
+		switch {
+		case t.Kind == schema.Text:
+			t.Text, t.FirmText = wire.NewText(t.Charset, t.Size, t.Alphabet...), wire.NewText(t.Charset, t.FirmSize, t.Alphabet...)
+		case t.Elem != nil && t.Base == nil:
+			for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.OER} {
+				t.ElemBits[rule] = t.Elem.MinBits(rule)
+			}
+		}
+	}
 }
 
 // A step is work that is put off, and done once.

@@ -78,13 +78,3 @@ func (m *member) holder() string {
 	}
 	return "*v"
 }
-
-// insertionPoint returns how many members come before any unknown additions.
-func (s *shape) insertionPoint() int {
-	for i, m := range s.members {
-		if m.field.Trailing {
-			return i
-		}
-	}
-	return len(s.members)
-}

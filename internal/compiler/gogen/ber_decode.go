@@ -193,7 +193,7 @@ func (d *berDecoder) checkSeen(m *member) {
 }
 
 func (d *berDecoder) sequence(s *shape) {
-	at := s.insertionPoint()
+	at := s.t.InsertionPoint()
 	d.members(s.members[:at])
 	if s.t.Extensible {
 		condition := "tag != 0"

@@ -143,7 +143,7 @@ func (e *berEncoder) raw(expr string) {
 
 func (e *berEncoder) record(s *shape) {
 	e.complete(s)
-	at := s.insertionPoint()
+	at := s.t.InsertionPoint()
 	e.flatMembers(s.members[:at], "!e.Strict()")
 	if s.unknown {
 		e.call("e.UnknownAdditions(v.Unknown_)")

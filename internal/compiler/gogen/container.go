@@ -2,11 +2,8 @@ package gogen
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
-	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
@@ -30,53 +27,9 @@ func (c *container) isSingle() bool { return c.t == c.element }
 // value returns the open type of an element.
 func (c *container) value() *schema.Field { return c.element.Fields[2] }
 
-// ieFieldOf returns the SEQUENCE of id, criticality and value if t is one, or
-// a container of them, in the manner of S1AP. Otherwise it returns nil.
-//
-// A container is a parameterized list whose element is directly that
-// SEQUENCE. A list of single containers looks the same on the wire, but is
-// meant to repeat its elements, and so stays a slice.
-func ieFieldOf(t *schema.Type) *schema.Type {
-	if !t.Kind.IsList() {
-		if isIEField(t) {
-			return t
-		}
-		return nil
-	}
-	if d := t.Elem.Definition(); t.Kind == schema.SequenceOf && takesOneSet(t) && isIEField(t.Elem) && d.Base.Definition() == nil {
-		return t.Elem
-	}
-	return nil
-}
-
-// takesOneSet reports whether the definition that spells t out has an object set as its only parameter.
-func takesOneSet(t *schema.Type) bool {
-	var innermost *schema.Type
-	for d := t.Definition(); d != nil; d = d.Base.Definition() {
-		innermost = d
-	}
-	return innermost != nil && len(innermost.Args) == 1 && innermost.Args[0].Set
-}
-
-func isIEField(t *schema.Type) bool {
-	if t.Kind != schema.Sequence || t.Extensible || len(t.Fields) != 3 || t.Checks != nil || !takesOneSet(t) ||
-		slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return f.Optional || f.Type.Table == nil || f.Type.Checks != nil }) {
-		return false
-	}
-	id, criticality, value := t.Fields[0].Type, t.Fields[1].Type, t.Fields[2].Type
-	keyedByID := func(t *schema.Type) bool {
-		keys := t.Table.Keys
-		return len(keys) == 1 && len(keys[0].Path) == 1 && keys[0].Path[0].Type == id
-	}
-	return id.Kind == schema.Integer && integerType(id.Range) != "" && id.Range.Max.Cmp(asn1.NewInt(math.MaxInt64)) <= 0 &&
-		criticality.Kind == schema.Enumerated && keyedByID(criticality) &&
-		value.Kind == schema.Open && keyedByID(value) && len(value.Table.Rows) <= wire.MaxIEs &&
-		!slices.ContainsFunc(criticality.Table.Rows, func(r schema.Row) bool { return r.Value == nil })
-}
-
 // addContainer gives s a field, or an alternative, for each IE that t may hold.
 func (g *generator) addContainer(s *shape, t *schema.Type, optional bool) {
-	element := ieFieldOf(t)
+	element := t.IEField()
 	c := &container{
 		t: t, element: element, optional: optional, holder: s.name, layout: s.layout,
 		id: natural(element.Fields[0].Type), criticality: natural(element.Fields[1].Type),
@@ -96,7 +49,7 @@ func (g *generator) addContainer(s *shape, t *schema.Type, optional bool) {
 			m.node = g.node(row.Type, s.name+"_"+m.goName)
 			m.holding, s.fields = optionalHolding(m.node), append(s.fields, m)
 		}
-		if slot := len(c.ies); isMandatory(row) && !c.isSingle() {
+		if slot := len(c.ies); row.IsMandatory() && !c.isSingle() {
 			mandatory[slot/64] |= 1 << (slot % 64)
 		}
 		c.ies = append(c.ies, m)
@@ -134,11 +87,6 @@ func ieName(row schema.Row, idColumn string) string {
 		return d.Name
 	}
 	return "IE-" + row.Keys[0].Int.String()
-}
-
-func isMandatory(row schema.Row) bool {
-	presence := row.Object.Values["&presence"]
-	return presence != nil && presence.Type.Kind == schema.Enumerated && presence.Type.Enum.Name(presence.N) == "mandatory"
 }
 
 // receiver returns the parameter by which the container's functions take their struct.

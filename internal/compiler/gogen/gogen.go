@@ -108,7 +108,7 @@ func entryPoints(s *schema.Schema, names []string) ([]*schema.Type, error) {
 	}
 	for done := 0; done < len(entries); {
 		reached := schema.Reach(entries[done:]...)
-		if err := schema.Unsupported(reached); err != nil {
+		if err := s.Supports(entries[done:]...); err != nil {
 			return nil, fmt.Errorf("%w\nName with --type only types that do without it", err)
 		}
 		done = len(entries)

@@ -127,16 +127,11 @@ func (d *jerDecoder) value(n *node, place string) {
 		set("asn1.BitString", "FixedBits(%d)", size)
 	case n.form == bitsForm:
 		set("asn1.BitString", "Bits()")
-	case isHex(n):
+	case n.IsHexInJSON():
 		set("[]byte", "Octets()")
 	default:
 		set("string", "Text()")
 	}
-}
-
-// isHex reports whether JSON has the value as the hex of its octets.
-func isHex(n *node) bool {
-	return n.form == bytesForm || n.form == anyForm || n.form == textForm && n.Charset.IsOctets()
 }
 
 func (d *jerDecoder) record(s *shape) {

@@ -110,7 +110,7 @@ func (e *jerEncoder) value(n *node, place string) {
 		e.p("%s.Bits(%s)", w, value)
 	case n.form == arrayForm:
 		e.p("%s.Octets(%s[:])", w, parenthesize(place))
-	case isHex(n):
+	case n.IsHexInJSON():
 		e.p("%s.Octets(%s)", w, convert("[]byte", n.goType, place))
 	default:
 		e.p("%s.Text(%s)", w, convert("string", n.goType, place))

@@ -93,7 +93,7 @@ func natural(t *schema.Type) *node {
 		n.form, n.base = anyForm, "[]byte"
 	case kind == schema.Choice:
 		n.form = choiceForm
-	case kind.IsRecord(), ieFieldOf(t) != nil:
+	case kind.IsRecord(), t.IEField() != nil:
 		n.form = structForm
 	default:
 		n.form = listForm
@@ -243,7 +243,7 @@ func (g *generator) fill(d *decl) {
 		g.fillList(n.shape, d.name+"_Item")
 	case n.form == choiceForm:
 		g.fillChoice(n.shape)
-	case ieFieldOf(n.Type) != nil:
+	case n.Type.IEField() != nil:
 		n.shape.bare = true
 		g.addContainer(n.shape, n.Type, false)
 	default:

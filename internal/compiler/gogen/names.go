@@ -146,7 +146,7 @@ func (n *names) instance(t *schema.Type) string {
 		return name
 	}
 	// A container of IEs is known by its object set.
-	if len(t.Args) == 1 && t.Args[0].Set && ieFieldOf(t) != nil {
+	if len(t.Args) == 1 && t.Args[0].Set && t.IEField() != nil {
 		return goName(t.Args[0].Text)
 	}
 	name := goName(t.Name)

@@ -223,7 +223,7 @@ func (t *tracker) forget() {
 
 // listing returns a wire.Listing for a list type.
 func (p *packed) listing(t *schema.Type) string {
-	return fmt.Sprintf("(wire.Listing{Size: %s, MinBits: %d})", sizeLiteral(t.SizeIn(p.rule)), t.Elem.MinBits(p.rule))
+	return fmt.Sprintf("(wire.Listing{Size: %s, MinBits: %d})", sizeLiteral(t.SizeIn(p.rule)), t.ElemBits[p.rule])
 }
 
 // count returns the field of a list's length, if it is a fixed one.

@@ -252,7 +252,7 @@ func (d *packedDecoder) eachElement(t *schema.Type, all func(count string), batc
 	}
 	d.p("count := %s", d.field(x, "").as("int", x))
 	d.flush()
-	d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", t.Elem.MinBits(d.rule)), "d", "count")
+	d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", t.ElemBits[d.rule]), "d", "count")
 	all("count")
 	d.branch("for i := 0; i < count; i++ {")
 	element()

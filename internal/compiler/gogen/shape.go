@@ -84,7 +84,7 @@ func (g *generator) fillRecord(s *shape) {
 	for _, f := range s.t.Fields {
 		m := &member{name: f.Name, field: f}
 		s.members = append(s.members, m)
-		if f.Group == 0 && f.Default == nil && f.Type.Kind.IsList() && ieFieldOf(f.Type) != nil && f.Type.Checks == nil {
+		if f.Group == 0 && f.Default == nil && f.Type.Kind.IsList() && f.Type.IEField() != nil && f.Type.Checks == nil {
 			m.holding, m.node = flattened, natural(f.Type)
 			continue
 		}
@@ -154,7 +154,7 @@ func (g *generator) fillChoice(s *shape) {
 	for _, f := range s.t.Fields {
 		m := &member{name: f.Name, field: f}
 		s.members = append(s.members, m)
-		if extensions == nil && f.Type.Kind == schema.Sequence && ieFieldOf(f.Type) != nil {
+		if extensions == nil && f.Type.Kind == schema.Sequence && f.Type.IEField() != nil {
 			m.holding, m.node, extensions = flattened, natural(f.Type), m
 			continue
 		}

@@ -48,10 +48,13 @@ func Reach(roots ...*Type) []*Type {
 	return all
 }
 
-// Unsupported returns why no codec can be made for some of the types, or nil.
-func Unsupported(types []*Type) error {
+// Supports returns why no codec can be made for one of the roots, or nil.
+func (s *Schema) Supports(roots ...*Type) error {
+	if !s.HasUnsupported {
+		return nil
+	}
 	var errs []error
-	for _, t := range types {
+	for _, t := range Reach(roots...) {
 		if t.Unsupported != nil && !slices.Contains(errs, t.Unsupported) {
 			errs = append(errs, t.Unsupported)
 		}

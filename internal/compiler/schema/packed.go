@@ -77,3 +77,11 @@ func (t *Type) minMemberBits(rule asn1.Rule, known map[*Body]int) (n int) {
 	}
 	return n
 }
+
+// TextIn returns a string type as a rule sees it.
+func (t *Type) TextIn(rule asn1.Rule) *wire.Text {
+	if rule == asn1.UPER || rule == asn1.APER {
+		return t.Text
+	}
+	return t.FirmText
+}

@@ -8,6 +8,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
@@ -15,6 +16,8 @@ import (
 type Schema struct {
 	Modules []string
 	Types   []*Type // those defined by name without parameters, in the order written
+
+	HasUnsupported bool // whether any Body is
 }
 
 // A Kind is a built-in type, as far as encodings tell them apart.
@@ -80,8 +83,9 @@ type Type struct {
 	// value must meet them.
 	Range, FirmRange wire.Range
 	Size, FirmSize   wire.Size
-	Alphabet         Alphabet // nil for all of the Charset
-	FloatBits        int      // 32 or 64 for a REAL that OER writes in IEEE form
+	Alphabet         Alphabet   // nil for all of the Charset
+	Text, FirmText   *wire.Text // a string's Charset and Alphabet, with each of its sizes
+	FloatBits        int        // 32 or 64 for a REAL that OER writes in IEEE form
 
 	Checks   []Check // what the bounds and alphabet do not already say
 	Contains *Type   // CONTAINING
@@ -110,6 +114,9 @@ type Body struct {
 	Enum    *wire.Enumeration // Enumerated
 	Named   []NamedNumber     // Integer, BitString
 	Elem    *Type             // SequenceOf, SetOf
+
+	// ElemBits is Elem.MinBits, by rule.
+	ElemBits [asn1.OER + 1]int
 
 	Fields    []*Field   // Sequence, Set, Choice; in the order written
 	Root      []*Field   // the Fields that are no additions, in PER's order
@@ -238,4 +245,28 @@ func (t *Type) LeastTag() wire.Tag {
 		return slices.Min(tags)
 	}
 	return 0
+}
+
+// CanBeginWith reports whether a value can have the tag outermost.
+func (t *Type) CanBeginWith(tag wire.Tag) bool {
+	switch {
+	case len(t.Tags) > 0:
+		return t.Tags[0] == tag
+	case t.Kind == Choice:
+		return slices.ContainsFunc(t.Fields, func(f *Field) bool { return f.Type.CanBeginWith(tag) })
+	}
+	return tag != 0
+}
+
+// InsertionPoint returns how many of a SEQUENCE's Fields come before any unknown additions.
+func (b *Body) InsertionPoint() int {
+	if i := slices.IndexFunc(b.Fields, func(f *Field) bool { return f.Trailing }); i >= 0 {
+		return i
+	}
+	return len(b.Fields)
+}
+
+// IsHexInJSON reports whether JER has a value as the hex of its octets.
+func (t *Type) IsHexInJSON() bool {
+	return t.Kind == OctetString || t.Kind == Open || t.Kind == Text && t.Charset.IsOctets()
 }

@@ -1,0 +1,102 @@
+// Package dynamic decodes and encodes by a specification that is loaded at run
+// time, with no generated code:
+//
+//	spec, err := dynamic.Load("specs/ngap")
+//	t, err := spec.Type("NGAP-PDU")
+//	v, err := t.Decode(asn1.APER, b)
+//	err = v.Set("initiatingMessage.criticality", "ignore")
+//	buf, err = t.Append(asn1.APER, buf, v)
+//
+// A [Spec] and a [Type] are safe for concurrent use. A [Value] is as long as nothing changes it.
+package dynamic
+
+import (
+	"io/fs"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler"
+	"github.com/busyhour/busyhour/internal/compiler/extract"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/interpret"
+)
+
+// A Spec is a set of ASN.1 modules, compiled.
+type Spec struct {
+	schema *schema.Schema
+}
+
+// Load compiles the modules in the files and folders together. A file may be
+// ASN.1 source, a 3GPP .docx or its .zip, a text export, or an RFC. The error
+// lists every fault, each with its place.
+func Load(paths ...string) (*Spec, error) {
+	return compile(extract.Load(paths...))
+}
+
+// LoadFS is Load from a file system, such as an embedded one. No paths means all of it.
+func LoadFS(fsys fs.FS, paths ...string) (*Spec, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	return compile(extract.LoadFS(fsys, paths...))
+}
+
+func compile(sources []extract.Source, err error) (*Spec, error) {
+	if err != nil {
+		return nil, err
+	}
+	s, err := compiler.Compile(sources...)
+	if err != nil {
+		return nil, err
+	}
+	return &Spec{s}, nil
+}
+
+// Types returns the names of the types, in the order written.
+func (s *Spec) Types() []string {
+	names := make([]string, len(s.schema.Types))
+	for i, t := range s.schema.Types {
+		names[i] = t.Name
+	}
+	return names
+}
+
+// A Type is a type of a specification.
+type Type struct {
+	t *schema.Type
+}
+
+// Type returns the type called Name, or where several modules have that, Module.Name.
+func (s *Spec) Type(name string) (*Type, error) {
+	t, err := s.schema.Lookup(name)
+	if err == nil {
+		err = s.schema.Supports(t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Type{t}, nil
+}
+
+// Name returns the type's name.
+func (t *Type) Name() string {
+	return t.t.Name
+}
+
+// Decode returns the value that b encodes, and copies what it keeps. With an
+// [*asn1.Error] it returns what came before the fault.
+func (t *Type) Decode(rule asn1.Rule, b []byte, options ...asn1.Option) (*Value, error) {
+	v, err := interpret.Decode(t.t, rule, b, nil, options...)
+	return newValue(v, nil), err
+}
+
+// Append appends the encoding of v to b, and checks every constraint. After a
+// fault it returns b as it was. It may use all of b's spare capacity.
+func (t *Type) Append(rule asn1.Rule, b []byte, v *Value) ([]byte, error) {
+	return interpret.Append(t.t, rule, b, v.held())
+}
+
+// ParseJSON returns the value whose JER is text. Of the options it heeds MaxDepth.
+func (t *Type) ParseJSON(text []byte, options ...asn1.Option) (*Value, error) {
+	v, err := interpret.ParseJSON(t.t, text, nil, options...)
+	return newValue(v, nil), err
+}

@@ -1,0 +1,79 @@
+package interpret
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// A CONTAINING string that has been opened has the value as its one item. It
+// keeps its own Data too where encoding that value afresh would give other
+// octets, as it does for a sender on another release.
+
+// maxContainers bounds strings within strings, each of which is a copy.
+const maxContainers = 16
+
+// OpenNested decodes in place the CONTAINING strings within v. One that cannot
+// be decoded stays as it is, and has an error among those returned.
+func OpenNested(v *schema.Value, rule asn1.Rule, options ...asn1.Option) (errs []error) {
+	var walk func(v *schema.Value, depth int)
+	walk = func(v *schema.Value, depth int) {
+		if v.Present() && v.Type.Contains != nil && v.Items == nil {
+			depth++
+			if err := openOne(v, rule, depth, options); err != nil {
+				errs = append(errs, err)
+			}
+		}
+		for i := range v.Items {
+			walk(&v.Items[i], depth)
+		}
+	}
+	walk(v, 0)
+	return errs
+}
+
+func openOne(v *schema.Value, rule asn1.Rule, depth int, options []asn1.Option) error {
+	t := v.Type.Contains
+	if depth > maxContainers {
+		return fmt.Errorf("%s is left as it is: it lies within more than %d others", nameOf(t), maxContainers)
+	}
+	inner, err := Decode(t, rule, octets(v.Data), nil, options...)
+	if err != nil {
+		return err
+	}
+	v.Items = []schema.Value{*inner}
+	if again, err := Append(t, rule, nil, inner); err == nil && text(again) == v.Data && (v.Type.Kind != schema.BitString || v.N%8 == 0) {
+		v.Data, v.N = "", 0
+	}
+	return nil
+}
+
+// encodable returns v as an encoder needs it, with a CONTAINING string closed
+// again. If it cannot be encoded as t, it returns nil and why.
+func encodable(t *schema.Type, rule asn1.Rule, v *schema.Value) (_ *schema.Value, expected, found string) {
+	switch {
+	case !v.Present():
+		return nil, "a value", "none"
+	case v.Type != t && !sameType(t, v):
+		return nil, "a value of this " + t.Kind.String(), anotherType
+	case t.Contains == nil || v.Items == nil:
+		return v, "", ""
+	}
+	data, err := Append(t.Contains, rule, nil, &v.Items[0])
+	if err != nil {
+		return nil, "a value that the string can contain", "this fault: " + err.Error()
+	}
+	// The sender's own octets serve for as long as they still say the same.
+	if was, err := Decode(t.Contains, rule, octets(v.Data), nil); err == nil && v.Data != "" {
+		if again, _ := Append(t.Contains, rule, nil, was); bytes.Equal(again, data) {
+			return &schema.Value{Type: t, Data: v.Data, N: v.N}, "", ""
+		}
+	}
+	closed := &schema.Value{Type: t, Data: text(data)}
+	if t.Kind == schema.BitString {
+		closed.N = 8 * int64(len(data))
+	}
+	return closed, "", ""
+}

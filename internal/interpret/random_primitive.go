@@ -1,0 +1,199 @@
+package interpret
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"regexp/syntax"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+func (r *Random) primitive(t *schema.Type, v *schema.Value, a aims) bool {
+	switch t.Kind {
+	case schema.Boolean:
+		v.N = r.rng.Int64N(2)
+	case schema.Integer:
+		v.Int = r.integer(t, a)
+		return t.FirmRange.Holds(v.Int)
+	case schema.Enumerated:
+		v.N = t.Enum.Number(r.rng.IntN(len(t.Enum.Names)))
+	case schema.Real:
+		v.SetFloat(r.real(a))
+	case schema.BitString:
+		var s asn1.BitString
+		for i := range r.size(t, a, 40) {
+			s.Set(i, r.rng.IntN(2) == 0)
+		}
+		// Trailing zeros among named bits would not come back.
+		if _, fixed := t.FixedSize(); t.HasNamedBits() && !fixed && s.Len > 0 {
+			s.Set(s.Len-1, true)
+		}
+		v.SetBits(s)
+	case schema.OctetString:
+		v.Data = r.octets(r.size(t, a, 20))
+	case schema.OID, schema.RelativeOID:
+		v.Data = fmt.Sprintf("%d.%d", r.rng.IntN(3), r.rng.IntN(40))
+		for range r.rng.IntN(6) {
+			v.Data += fmt.Sprint(".", r.rng.Uint32()>>r.rng.IntN(32))
+		}
+	case schema.Text:
+		v.Data = r.text(t, a)
+	case schema.Open: // an OCTET STRING in BER, and just octets in the other rules
+		v.Data = "\x04\x02" + r.octets(2)
+	}
+	return !t.Kind.HasSize() || t.FirmSize.Holds(v.Size())
+}
+
+func (r *Random) octets(n int) string {
+	data := make([]byte, n)
+	for i := range data {
+		data[i] = byte(r.rng.Uint32())
+	}
+	return text(data)
+}
+
+func (r *Random) isBeyond(extensible bool) bool {
+	return extensible && r.Beyond && r.rng.IntN(8) == 0
+}
+
+// narrowed returns the bounds that the aims leave of a range.
+func (a aims) narrowed(bounds wire.Range) wire.Range {
+	for _, c := range a {
+		if c.Op == schema.Within && c.Range.HasMin && (!bounds.HasMin || c.Range.Min.Cmp(bounds.Min) > 0) {
+			bounds.Min, bounds.HasMin = c.Range.Min, true
+		}
+		if c.Op == schema.Within && c.Range.HasMax && (!bounds.HasMax || c.Range.Max.Cmp(bounds.Max) < 0) {
+			bounds.Max, bounds.HasMax = c.Range.Max, true
+		}
+	}
+	return bounds
+}
+
+// integer favours the bounds and small offsets from them, where encodings change.
+func (r *Random) integer(t *schema.Type, a aims) asn1.Int {
+	bounds := a.narrowed(t.Range)
+	if r.isBeyond(t.Range.Extensible) && t.Checks == nil {
+		return asn1.NewInt(int64(r.rng.Uint64()) >> r.rng.IntN(64))
+	}
+	offset := new(big.Int).SetBytes([]byte(r.octets(10)))
+	offset.Rsh(offset, uint(r.rng.IntN(96)))
+	if bounds.HasMin && bounds.HasMax {
+		span := new(big.Int).Sub(bounds.Max.Big(), bounds.Min.Big())
+		offset.Mod(offset, span.Add(span.Abs(span), big.NewInt(1)))
+	}
+	switch downward := r.rng.IntN(3) == 0; {
+	case bounds.HasMax && (downward || !bounds.HasMin):
+		offset.Sub(bounds.Max.Big(), offset)
+	case bounds.HasMin:
+		offset.Add(bounds.Min.Big(), offset)
+	case downward:
+		offset.Neg(offset)
+	}
+	return asn1.IntFromBig(offset)
+}
+
+// size returns a size near the least, by at most spread, or now and then the greatest.
+func (r *Random) size(t *schema.Type, a aims, spread int) int {
+	aimed := r.aim(a.inner(schema.Size, nil)).narrowed(wire.Range{
+		Min: asn1.NewInt(int64(t.Size.Min)), Max: asn1.NewInt(int64(t.Size.Max)), HasMin: true, HasMax: true,
+	})
+	least, _ := aimed.Min.Int64()
+	most, _ := aimed.Max.Int64()
+	switch {
+	case !r.lavish() || most < least:
+		return int(least)
+	case most < int64(10*spread) && r.isBeyond(t.Size.Extensible) && t.Checks == nil:
+		return int(most) + 1
+	case most < int64(10*spread) && r.rng.IntN(10) == 0:
+		return int(most)
+	}
+	return int(least + r.rng.Int64N(min(most-least, int64(spread))+1))
+}
+
+func (r *Random) real(a aims) float64 {
+	// Few enough bits for the IEEE forms of OER.
+	f := math.Ldexp(float64(r.rng.IntN(1<<20)-1<<19), r.rng.IntN(60)-40)
+	for _, c := range a {
+		if c.Op == schema.AtLeast {
+			f = max(f, c.Value.Float())
+		} else if c.Op == schema.AtMost {
+			f = min(f, c.Value.Float())
+		}
+	}
+	return f
+}
+
+func (r *Random) text(t *schema.Type, a aims) string {
+	moment := time.Unix(r.rng.Int64N(math.MaxInt32), 0).UTC()
+	switch t.Charset {
+	case wire.UTCTime:
+		return moment.Format("060102150405Z")
+	case wire.GeneralizedTime:
+		return moment.Format("20060102150405Z")
+	}
+	alphabet := schema.Alphabet(t.Charset.Alphabet())
+	if t.Alphabet != nil {
+		alphabet = t.Alphabet
+	} else {
+		alphabet = alphabet.Intersect(schema.Alphabet{' ', '~', 'À', 'ÿ', 'Ω', 'ω', '中', '丰', '😀', '😏'})
+	}
+	if t.Charset.IsOctets() {
+		alphabet = alphabet.Intersect(schema.Alphabet{0, utf8.RuneSelf - 1})
+	}
+	var s strings.Builder
+	for _, c := range a {
+		if c.Op == schema.From {
+			alphabet = alphabet.Intersect(c.Alphabet)
+		} else if c.Op == schema.Matches {
+			if re, err := syntax.Parse(c.Pattern.String(), syntax.Perl); err == nil {
+				r.match(&s, re, alphabet)
+				return s.String()
+			}
+		}
+	}
+	for range r.size(t, a, 20) {
+		r.character(&s, alphabet)
+	}
+	return s.String()
+}
+
+func (r *Random) character(s *strings.Builder, alphabet schema.Alphabet) {
+	if alphabet = alphabet.Except(schema.Alphabet{0xd800, 0xdfff}); len(alphabet) > 0 {
+		run := alphabet[2*r.rng.IntN(len(alphabet)/2):]
+		s.WriteRune(run[0] + r.rng.Int32N(run[1]-run[0]+1))
+	}
+}
+
+// match writes a string that a pattern matches.
+func (r *Random) match(s *strings.Builder, re *syntax.Regexp, alphabet schema.Alphabet) {
+	subs, times := re.Sub, 1
+	switch re.Op {
+	case syntax.OpLiteral:
+		s.WriteString(string(re.Rune))
+	case syntax.OpCharClass:
+		r.character(s, alphabet.Intersect(re.Rune))
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		r.character(s, alphabet)
+	case syntax.OpAlternate:
+		subs = subs[r.rng.IntN(len(subs)):][:1]
+	case syntax.OpQuest:
+		times = r.rng.IntN(2)
+	case syntax.OpStar:
+		times = r.rng.IntN(4)
+	case syntax.OpPlus:
+		times = 1 + r.rng.IntN(4)
+	case syntax.OpRepeat:
+		times = re.Min + r.rng.IntN(max(re.Max-re.Min, 0)+1)
+	}
+	for range times {
+		for _, sub := range subs {
+			r.match(s, sub, alphabet)
+		}
+	}
+}
