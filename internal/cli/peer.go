@@ -47,16 +47,11 @@ func erlangENB(_ *cobra.Command, f enbFlags) error {
 	if err != nil {
 		return fmt.Errorf("cannot listen on %s: %w", f.listen, err)
 	}
-	if addr.IP == nil {
-		addr.IP = net.IPv4zero
-	}
 	e, err := buildErlang()
 	if err != nil {
 		return err
 	}
-	params := measure.Params{}.With("ip", addr.IP).With("port", addr.Port).
-		With("work", f.Work).With("max_ues", f.MaxUEs).With("guard_ms", f.Guard.Milliseconds())
-	return peer.Become(e.Command("enb", params, f.MaxUEs))
+	return peer.Become(e.ENB(addr, f.Work, f.MaxUEs, f.Guard))
 }
 
 func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {

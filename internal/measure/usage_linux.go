@@ -26,6 +26,9 @@ func Sample(pid int) (Usage, error) {
 		return Usage{}, fmt.Errorf("process %d: %w", pid, err)
 	}
 	for _, child := range children(pid) {
+		if child == os.Getpid() {
+			continue // a load that its server started is no part of that server
+		}
 		u, _ := Sample(child) // it may have ended meanwhile
 		total = Usage{total.CPU + u.CPU, total.RSS + u.RSS, total.PeakRSS + u.PeakRSS}
 	}

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
@@ -118,6 +120,17 @@ func (e Erlang) build(source fs.FS) error {
 	return nil
 }
 
+// ENB returns the command that runs the Erlang eNodeB.
+func (e Erlang) ENB(listen *net.TCPAddr, work, maxUEs int, guard time.Duration) *exec.Cmd {
+	ip := listen.IP
+	if ip == nil {
+		ip = net.IPv4zero
+	}
+	params := measure.Params{}.With("ip", ip).With("port", listen.Port).
+		With("work", work).With("max_ues", maxUEs).With("guard_ms", guard.Milliseconds())
+	return e.Command("enb", params, maxUEs)
+}
+
 // Command returns the command that runs one of the peer's programs, with room
 // for so many Erlang processes.
 func (e Erlang) Command(program string, params measure.Params, processes int) *exec.Cmd {
@@ -136,5 +149,7 @@ func (e Erlang) Command(program string, params measure.Params, processes int) *e
 	for _, p := range params {
 		args = append(args, p.Name, p.Value)
 	}
-	return exec.Command(e.erl, args...)
+	cmd := exec.Command(e.erl, args...)
+	cmd.Env = append(cmd.Environ(), "ERL_CRASH_DUMP_SECONDS=0") // leave no dump in the user's folder
+	return cmd
 }

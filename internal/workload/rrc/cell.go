@@ -68,7 +68,7 @@ func (c *Cell) firstContact(l *link, f frame) {
 	if c.active.Add(1) > int64(c.config.MaxUEs) {
 		c.active.Add(-1)
 		c.rejected.Add(1)
-		l.transmit(f.ue, rejection, nil)
+		l.transmit(f.ue, nil, rejection)
 		return
 	}
 	ue := &ueContext{cell: c, link: l, id: f.ue, inbox: l.open(f.ue)}

@@ -8,12 +8,6 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
 )
 
-// A message is an RRC message, ready to encode for its channel.
-type message struct {
-	channel channel
-	value   interface{ AppendUPER([]byte) ([]byte, error) }
-}
-
 // A codec is the memory for handling one message. A UE borrows one only while it
 // runs, so there are about as many as cores, however many UEs are waiting.
 type codec struct {
@@ -41,41 +35,72 @@ func (c *codec) release() {
 	codecs.Put(c)
 }
 
-// decode reads a frame's message, which is valid until release.
-func (c *codec) decode(f frame) (err error) {
-	switch in := asn1.In(&c.arena); f.channel {
+// decode reads a message, which is valid until release.
+func (c *codec) decode(m message) (err error) {
+	switch in := asn1.In(&c.arena); m.channel {
 	case ulCCCH:
-		err = c.ulCCCH.UnmarshalUPER(f.message, in)
+		err = c.ulCCCH.UnmarshalUPER(m.uper, in)
 	case dlCCCH:
-		err = c.dlCCCH.UnmarshalUPER(f.message, in)
+		err = c.dlCCCH.UnmarshalUPER(m.uper, in)
 	case ulDCCH:
-		err = c.ulDCCH.UnmarshalUPER(f.message, in)
+		err = c.ulDCCH.UnmarshalUPER(m.uper, in)
 	case dlDCCH:
-		err = c.dlDCCH.UnmarshalUPER(f.message, in)
+		err = c.dlDCCH.UnmarshalUPER(m.uper, in)
 	default:
-		return fmt.Errorf("there is no %v", f.channel)
+		return fmt.Errorf("there is no %v", m.channel)
 	}
 	if err != nil {
-		return fmt.Errorf("a malformed message on %v: %w", f.channel, err)
+		return fmt.Errorf("a malformed message on %v: %w", m.channel, err)
 	}
 	return nil
 }
 
-// encode returns a frame that is valid until the next call.
-func (c *codec) encode(ue uint32, m message) frame {
-	var err error
-	if c.buffer, err = m.value.AppendUPER(c.buffer[:0]); err != nil {
-		// Whatever comes from the other end is reduced to its range first.
-		panic(fmt.Sprintf("rrc built a message outside its constraints: %v", err))
-	}
-	return frame{ue, m.channel, c.buffer}
+// These encode a message, which is valid until the next one. A message is built
+// and encoded in one call, so that none of it has to leave the stack.
+
+func (c *codec) upCommon(alt pdu.ULCCCH_Alt_) message {
+	m := pdu.ULCCCHMessage{Message: pdu.ULCCCHMessage_Message{Alt: &pdu.ULCCCHMessage_Message_C1{Alt: alt}}}
+	return message{ulCCCH, c.keep(m.AppendUPER(c.buffer[:0]))}
 }
 
-// transmit encodes a message and sends it.
-func (l *link) transmit(ue uint32, m message, pcap *capture) {
+func (c *codec) downCommon(alt pdu.DLCCCH_Alt_) message {
+	m := pdu.DLCCCHMessage{Message: pdu.DLCCCHMessage_Message{Alt: &pdu.DLCCCHMessage_Message_C1{Alt: alt}}}
+	return message{dlCCCH, c.keep(m.AppendUPER(c.buffer[:0]))}
+}
+
+func (c *codec) upDedicated(alt pdu.ULDCCH_Alt_) message {
+	m := pdu.ULDCCHMessage{Message: pdu.ULDCCHMessage_Message{Alt: &pdu.ULDCCHMessage_Message_C1{Alt: alt}}}
+	return message{ulDCCH, c.keep(m.AppendUPER(c.buffer[:0]))}
+}
+
+func (c *codec) downDedicated(alt pdu.DLDCCH_Alt_) message {
+	return message{dlDCCH, c.keep(dedicated(alt).AppendUPER(c.buffer[:0]))}
+}
+
+func dedicated(alt pdu.DLDCCH_Alt_) *pdu.DLDCCHMessage {
+	return &pdu.DLDCCHMessage{Message: pdu.DLDCCHMessage_Message{Alt: &pdu.DLDCCHMessage_Message_C1{Alt: alt}}}
+}
+
+// keep keeps the buffer that an encoder may have grown.
+func (c *codec) keep(encoding []byte, err error) []byte {
+	c.buffer = must(encoding, err)
+	return c.buffer
+}
+
+// must is for our own messages. Whatever they take from the other end is first
+// reduced to its range, so only a bug can break a constraint.
+func must(encoding []byte, err error) []byte {
+	if err != nil {
+		panic(err)
+	}
+	return encoding
+}
+
+// transmit builds a message and sends it.
+func (l *link) transmit(ue uint32, pcap *capture, build func(*codec) message) {
 	c := borrowCodec()
 	defer c.release()
-	f := c.encode(ue, m)
+	f := frame{ue, build(c)}
 	pcap.add(f)
 	l.send(f)
 }

@@ -42,6 +42,7 @@ var errUnexpected = errors.New("another message came, or one of another transact
 
 // run is the context's goroutine.
 func (u *ueContext) run() {
+	growStack()
 	var err error
 	for _, state := range &states {
 		if err = u.await(state.handle); err != nil {
@@ -53,9 +54,9 @@ func (u *ueContext) run() {
 	u.link.forget(u.id)
 	u.cell.leave(u.id, err)
 	if err == nil {
-		u.link.transmit(u.id, u.identity.release(u.checksum), nil)
+		u.link.transmit(u.id, nil, func(c *codec) message { return u.identity.release(c, u.checksum) })
 	} else if !errors.Is(err, errDropped) {
-		u.link.transmit(u.id, u.identity.releaseAt(u.step+1, nil), nil)
+		u.link.transmit(u.id, nil, func(c *codec) message { return u.identity.releaseAt(c, u.step+1, nil) })
 	}
 }
 
@@ -66,12 +67,12 @@ func (u *ueContext) await(handle func(*ueContext, *codec) (message, error)) erro
 	}
 	c := borrowCodec()
 	defer c.release()
-	if err := c.decode(f); err != nil {
+	if err := c.decode(f.message); err != nil {
 		return err
 	}
 	reply, err := handle(u, c)
-	if reply.value != nil {
-		u.link.send(c.encode(u.id, reply))
+	if reply.uper != nil {
+		u.link.send(frame{u.id, reply})
 	}
 	return err
 }
@@ -97,7 +98,7 @@ func (u *ueContext) onRequest(c *codec) (message, error) {
 	}
 	u.checksum = synthetic.Seed(uint64(u.identity))
 	u.proceed(setupStep)
-	return u.identity.setup(), nil
+	return u.identity.setup(c), nil
 }
 
 func (u *ueContext) onSetupComplete(c *codec) (_ message, err error) {
@@ -116,7 +117,7 @@ func (u *ueContext) onSetupComplete(c *codec) (_ message, err error) {
 		return message{}, errors.New("the UE has no integrity algorithm")
 	}
 	u.proceed(securityStep)
-	return u.identity.securityMode(u.subscriber), nil
+	return u.identity.securityMode(c, u.subscriber), nil
 }
 
 func (u *ueContext) onSecurityModeComplete(c *codec) (message, error) {
@@ -124,7 +125,7 @@ func (u *ueContext) onSecurityModeComplete(c *codec) (message, error) {
 		return message{}, errUnexpected
 	}
 	u.proceed(capabilityStep)
-	return u.identity.enquiry(), nil
+	return u.identity.enquiry(c), nil
 }
 
 func (u *ueContext) onCapabilityInformation(c *codec) (message, error) {
@@ -149,7 +150,7 @@ func (u *ueContext) onCapabilityInformation(c *codec) (message, error) {
 		return message{}, errors.New("the UE has none of the network's bands")
 	}
 	u.proceed(reconfigurationStep)
-	return u.identity.reconfiguration(objects, u.subscriber, proof{uint32(u.cell.config.Work), u.checksum}), nil
+	return u.identity.reconfiguration(c, objects, u.subscriber, proof{uint32(u.cell.config.Work), u.checksum}), nil
 }
 
 func (u *ueContext) onReconfigurationComplete(c *codec) (message, error) {

@@ -24,22 +24,8 @@ func (id identity) transaction(step int) pdu.Transaction {
 	return pdu.Transaction((uint64(id) + uint64(step)) % 4)
 }
 
-func downCommon(alt pdu.DLCCCH_Alt_) message {
-	return message{dlCCCH, &pdu.DLCCCHMessage{Message: pdu.DLCCCHMessage_Message{Alt: &pdu.DLCCCHMessage_Message_C1{Alt: alt}}}}
-}
-
-func dedicated(alt pdu.DLDCCH_Alt_) *pdu.DLDCCHMessage {
-	return &pdu.DLDCCHMessage{Message: pdu.DLDCCHMessage_Message{Alt: &pdu.DLDCCHMessage_Message_C1{Alt: alt}}}
-}
-
-func downDedicated(alt pdu.DLDCCH_Alt_) message { return message{dlDCCH, dedicated(alt)} }
-
 // What is the same for every UE.
 var (
-	rejection = downCommon(&pdu.DLCCCH_ConnectionReject{
-		Form: pdu.Critical3_RejectIEs{Alt: &pdu.Critical3_RejectIEs_R8{WaitTime: 1}},
-	})
-
 	acknowledgedMode = &pdu.RLCConfig_Acknowledged{
 		PollRetransmit: 8, PollPDUs: 7, PollBytes: 14, Reordering: 7,
 		Retransmissions: pdu.AcknowledgedMode_Retransmissions_T4,
@@ -82,8 +68,14 @@ var (
 	askForEUTRA = &pdu.Critical3_EnquiryIEs_R8{Technologies: []pdu.Technology{pdu.Technology_Eutra}}
 )
 
-func (id identity) setup() message {
-	return downCommon(&pdu.DLCCCH_ConnectionSetup{
+func rejection(c *codec) message {
+	return c.downCommon(&pdu.DLCCCH_ConnectionReject{
+		Form: pdu.Critical3_RejectIEs{Alt: &pdu.Critical3_RejectIEs_R8{WaitTime: 1}},
+	})
+}
+
+func (id identity) setup(c *codec) message {
+	return c.downCommon(&pdu.DLCCCH_ConnectionSetup{
 		Transaction: id.transaction(setupStep),
 		Form: pdu.Critical4_SetupIEs{Alt: &pdu.Critical4_SetupIEs_R8{Radio: pdu.RadioConfig{
 			SignallingBearers: firstBearer,
@@ -109,8 +101,8 @@ func bestAlgorithm(bits byte) pdu.Algorithm {
 	return pdu.Algorithm_None
 }
 
-func (id identity) securityMode(s subscriber) message {
-	return downDedicated(&pdu.DLDCCH_SecurityModeCommand{
+func (id identity) securityMode(c *codec, s subscriber) message {
+	return c.downDedicated(&pdu.DLDCCH_SecurityModeCommand{
 		Transaction: id.transaction(securityStep),
 		Form: pdu.Critical3_SecurityModeIEs{Alt: &pdu.Critical3_SecurityModeIEs_R8{
 			Algorithms: pdu.Algorithms{Ciphering: bestAlgorithm(s.ciphers), Integrity: bestAlgorithm(s.integrity)},
@@ -118,8 +110,8 @@ func (id identity) securityMode(s subscriber) message {
 	})
 }
 
-func (id identity) enquiry() message {
-	return downDedicated(&pdu.DLDCCH_CapabilityEnquiry{
+func (id identity) enquiry(c *codec) message {
+	return c.downDedicated(&pdu.DLDCCH_CapabilityEnquiry{
 		Transaction: id.transaction(capabilityStep),
 		Form:        pdu.Critical3_EnquiryIEs{Alt: askForEUTRA},
 	})
@@ -154,8 +146,8 @@ func (id identity) measurement(nth int, carrier pdu.Carrier, cells int) pdu.Meas
 	}}}
 }
 
-func (id identity) reconfiguration(objects []pdu.MeasurementObject, s subscriber, done proof) message {
-	return downDedicated(&pdu.DLDCCH_Reconfiguration{
+func (id identity) reconfiguration(c *codec, objects []pdu.MeasurementObject, s subscriber, done proof) message {
+	return c.downDedicated(&pdu.DLDCCH_Reconfiguration{
 		Transaction: id.transaction(reconfigurationStep),
 		Form: pdu.Critical4_ReconfigurationIEs{Alt: &pdu.Critical4_ReconfigurationIEs_R8{
 			Measurement: &pdu.MeasurementConfig{Objects: objects},
@@ -167,13 +159,13 @@ func (id identity) reconfiguration(objects []pdu.MeasurementObject, s subscriber
 
 // release ends an attach. It sends the UE to a carrier of band 3, chosen by the
 // checksum of the synthetic work.
-func (id identity) release(checksum uint32) message {
+func (id identity) release(c *codec, checksum uint32) message {
 	carrier := pdu.ReleaseIEs_Redirect_Eutra(1200 + checksum%750)
-	return id.releaseAt(releaseStep, &pdu.ReleaseIEs_Redirect{Alt: &carrier})
+	return id.releaseAt(c, releaseStep, &pdu.ReleaseIEs_Redirect{Alt: &carrier})
 }
 
-func (id identity) releaseAt(step int, to *pdu.ReleaseIEs_Redirect) message {
-	return downDedicated(&pdu.DLDCCH_ConnectionRelease{
+func (id identity) releaseAt(c *codec, step int, to *pdu.ReleaseIEs_Redirect) message {
+	return c.downDedicated(&pdu.DLDCCH_ConnectionRelease{
 		Transaction: id.transaction(step),
 		Form:        pdu.Critical3_ReleaseIEs{Alt: &pdu.Critical3_ReleaseIEs_R8{Cause: pdu.ReleaseIEs_Cause_Other, Redirect: to}},
 	})

@@ -23,13 +23,18 @@ func (c channel) String() string {
 	return [...]string{"UL-CCCH", "DL-CCCH", "UL-DCCH", "DL-DCCH"}[c-1]
 }
 
+// A message is an encoded RRC message.
+type message struct {
+	channel channel
+	uper    []byte
+}
+
 // A frame is one message of one UE. On the wire, with numbers big-endian:
 //
 //	length of the rest (2) | UE id (4) | channel (1) | message in UPER
 type frame struct {
-	ue      uint32
-	channel channel
-	message []byte
+	ue uint32
+	message
 }
 
 const (
@@ -38,9 +43,9 @@ const (
 )
 
 func (f frame) appendTo(b []byte) []byte {
-	b = binary.BigEndian.AppendUint16(b, uint16(headerSize+len(f.message)))
+	b = binary.BigEndian.AppendUint16(b, uint16(headerSize+len(f.uper)))
 	b = binary.BigEndian.AppendUint32(b, f.ue)
-	return append(append(b, byte(f.channel)), f.message...)
+	return append(append(b, byte(f.channel)), f.uper...)
 }
 
 // A frameReader cuts frames out of a stream. It reads into blocks that it never
@@ -62,7 +67,7 @@ func (r *frameReader) next() (frame, error) {
 		}
 		body := r.unread[lengthSize:end:end]
 		if r.unread = r.unread[end:]; len(body) >= headerSize {
-			return frame{binary.BigEndian.Uint32(body), channel(body[4]), body[headerSize:]}, nil
+			return frame{binary.BigEndian.Uint32(body), message{channel(body[4]), body[headerSize:]}}, nil
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package rrc
 
 import (
-	"errors"
 	"net"
 	"runtime"
 	"sync"
@@ -33,6 +32,10 @@ func newLink(conn net.Conn, patience time.Duration) *link {
 // route hands each frame to its UE's inbox, or else to stranger, until the
 // connection ends. Then it closes every inbox.
 func (l *link) route(stranger func(frame)) {
+	ended := make(chan struct{})
+	defer close(ended)
+	go l.guard(ended)
+
 	frames := frameReader{r: l.conn}
 	for {
 		f, err := frames.next()
@@ -57,11 +60,28 @@ func (l *link) route(stranger func(frame)) {
 	}
 }
 
+// guard is the guard timer of all the link's UEs. One sweep now and then is far
+// cheaper than a timer each, which would be set and cleared for every message.
+func (l *link) guard(ended <-chan struct{}) {
+	for {
+		select {
+		case <-ended:
+			return
+		case <-time.After(l.patience / sweeps):
+		}
+		l.mu.Lock()
+		for _, in := range l.inboxes {
+			if !l.closed {
+				in.age()
+			}
+		}
+		l.mu.Unlock()
+	}
+}
+
 // open makes a UE's inbox.
 func (l *link) open(ue uint32) *inbox {
-	// An attach has six messages one way. A UE with more waiting has broken the
-	// sequence, and will be told so before the surplus would be read.
-	in := &inbox{frames: make(chan frame, 6), patience: l.patience}
+	in := newInbox()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.inboxes[ue] = in; l.closed {
@@ -121,47 +141,4 @@ func (l *link) awaitRoom() {
 	for len(l.pending) > mostPending {
 		l.taken.Wait()
 	}
-}
-
-// An inbox holds the frames for one UE's goroutine.
-type inbox struct {
-	frames   chan frame
-	patience time.Duration
-	guard    *time.Timer
-}
-
-var (
-	errSilent  = errors.New("no message came in time")
-	errDropped = errors.New("the connection was lost")
-)
-
-// put never blocks, so that no UE holds up the others on its link.
-func (in *inbox) put(f frame) {
-	select {
-	case in.frames <- f:
-	default:
-	}
-}
-
-// next waits for a frame, until the guard timer expires.
-func (in *inbox) next() (f frame, err error) {
-	var open bool
-	select {
-	case f, open = <-in.frames:
-	default:
-		if in.guard == nil {
-			in.guard = time.NewTimer(in.patience)
-		} else {
-			in.guard.Reset(in.patience)
-		}
-		select {
-		case f, open = <-in.frames:
-		case <-in.guard.C:
-			return f, errSilent
-		}
-	}
-	if !open {
-		return f, errDropped
-	}
-	return f, nil
 }

@@ -72,7 +72,7 @@ func (c *capture) add(f frame) {
 	b := append(tag(c.packet[:0], tagDissector, len(name)), name...)
 	b = binary.BigEndian.AppendUint32(tag(b, tagSourceIPv4, 4), from)
 	b = binary.BigEndian.AppendUint32(tag(b, tagDestination, 4), to)
-	c.packet = append(tag(b, tagEnd, 0), f.message...)
+	c.packet = append(tag(b, tagEnd, 0), f.uper...)
 	info := gopacket.CaptureInfo{Timestamp: time.Now(), CaptureLength: len(c.packet), Length: len(c.packet)}
 	c.err = cmp.Or(c.err, c.out.WritePacket(info, c.packet))
 }

@@ -85,6 +85,7 @@ func (s Storm) wave(ctx context.Context, links []*link, pcap *capture) measure.R
 		gate.Add(1)
 		for i := range s.UEs {
 			running.Go(func() {
+				growStack()
 				u := newUE(i)
 				ready.Done()
 				gate.Wait()

@@ -21,6 +21,7 @@ type ue struct {
 
 	rejections int
 	rounds     uint32 // of synthetic work, as the cell claims
+	err        error  // the first of an attach, after which the rest is passed over
 }
 
 // A rejected is a rejection's wait time.
@@ -49,48 +50,50 @@ func (u *ue) run(ctx context.Context) error {
 	}
 }
 
-// The UE's side of an attach: what it sends, and then the reply that it must get.
-var exchanges = [...]struct {
-	send   []func(*phone) message
-	awaits string
-	want   func(*ue, *codec) message
-}{
-	{sends((*phone).request), "RRCConnectionSetup", func(u *ue, _ *codec) message { return u.setup() }},
-	{sends((*phone).setupComplete), "SecurityModeCommand", func(u *ue, _ *codec) message { return u.securityMode(u.subscriber) }},
-	{sends((*phone).securityModeComplete), "UECapabilityEnquiry", func(u *ue, _ *codec) message { return u.enquiry() }},
-	{sends((*phone).capabilityInformation), "RRCConnectionReconfiguration", (*ue).wantReconfiguration},
-	{sends((*phone).reconfigurationComplete, (*phone).detach), "RRCConnectionRelease", func(u *ue, _ *codec) message {
-		return u.release(u.checksumAfter(6))
-	}},
+// attach is the UE's side of the sequence.
+func (u *ue) attach() error {
+	u.err = nil
+	u.send(u.request)
+	u.expect("RRCConnectionSetup", u.setup)
+	u.send(u.setupComplete)
+	u.expect("SecurityModeCommand", func(c *codec) message { return u.securityMode(c, u.subscriber) })
+	u.send(u.securityModeComplete)
+	u.expect("UECapabilityEnquiry", u.enquiry)
+	u.send(u.capabilityInformation)
+	u.expect("RRCConnectionReconfiguration", u.wantReconfiguration)
+	u.send(u.reconfigurationComplete)
+	u.send(u.detach)
+	u.expect("RRCConnectionRelease", func(c *codec) message { return u.release(c, u.checksumAfter(6)) })
+	return u.err
 }
 
-func sends(messages ...func(*phone) message) []func(*phone) message { return messages }
-
-func (u *ue) wantReconfiguration(got *codec) message {
-	if nas := got.dlDCCH.Message.GetC1().GetReconfiguration().GetForm().GetR8().GetNas(); len(nas) > 0 {
+func (u *ue) wantReconfiguration(c *codec) message {
+	if nas := c.dlDCCH.Message.GetC1().GetReconfiguration().GetForm().GetR8().GetNas(); len(nas) > 0 {
 		u.rounds = claimedRounds(nas[0])
 	}
-	return u.reconfiguration(u.measurements(u.bands), u.subscriber, proof{u.rounds, u.checksumAfter(4)})
+	return u.reconfiguration(c, u.measurements(u.bands), u.subscriber, proof{u.rounds, u.checksumAfter(4)})
 }
 
 func (u *ue) checksumAfter(messages uint64) uint32 {
 	return synthetic.Expect(synthetic.Seed(uint64(u.identity)), messages*uint64(u.rounds))
 }
 
-func (u *ue) attach() error {
-	for _, exchange := range &exchanges {
-		for _, build := range exchange.send {
-			u.link.transmit(u.id, build(&u.phone), u.pcap)
-		}
-		if err := u.expect(exchange.want); err != nil {
-			return fmt.Errorf("awaiting %s: %w", exchange.awaits, err)
-		}
+func (u *ue) send(build func(*codec) message) {
+	if u.err == nil {
+		u.link.transmit(u.id, u.pcap, build)
 	}
-	return nil
 }
 
-// expect waits for a reply, and checks every bit of it.
-func (u *ue) expect(build func(*ue, *codec) message) error {
+func (u *ue) expect(name string, want func(*codec) message) {
+	if u.err == nil {
+		if err := u.receive(want); err != nil {
+			u.err = fmt.Errorf("awaiting %s: %w", name, err)
+		}
+	}
+}
+
+// receive waits for a reply, and checks every bit of it.
+func (u *ue) receive(build func(*codec) message) error {
 	got, err := u.inbox.next()
 	if err != nil {
 		return err
@@ -98,7 +101,7 @@ func (u *ue) expect(build func(*ue, *codec) message) error {
 	u.pcap.add(got)
 	c := borrowCodec()
 	defer c.release()
-	if err := c.decode(got); err != nil {
+	if err := c.decode(got.message); err != nil {
 		return err
 	}
 	if reject := c.dlCCCH.Message.GetC1().GetConnectionReject().GetForm().GetR8(); reject != nil {
@@ -107,8 +110,8 @@ func (u *ue) expect(build func(*ue, *codec) message) error {
 	if release := c.dlDCCH.Message.GetC1().GetConnectionRelease().GetForm().GetR8(); release != nil && release.Redirect == nil {
 		return errors.New("the eNodeB gave up on it, and released it")
 	}
-	if want := c.encode(u.id, build(u, c)); got.channel != want.channel || !bytes.Equal(got.message, want.message) {
-		return fmt.Errorf("got %.100x on %v, and should have got %x on %v", got.message, got.channel, want.message, want.channel)
+	if want := build(c); got.channel != want.channel || !bytes.Equal(got.uper, want.uper) {
+		return fmt.Errorf("got %.100x on %v, and should have got %x on %v", got.uper, got.channel, want.uper, want.channel)
 	}
 	return nil
 }

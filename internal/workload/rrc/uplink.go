@@ -1,7 +1,6 @@
 package rrc
 
 import (
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -41,33 +40,28 @@ func newPhone(id uint32) phone {
 	return p
 }
 
-func upDedicated(alt pdu.ULDCCH_Alt_) message {
-	return message{ulDCCH, &pdu.ULDCCHMessage{Message: pdu.ULDCCHMessage_Message{Alt: &pdu.ULDCCHMessage_Message_C1{Alt: alt}}}}
-}
-
 var acknowledged = pdu.Critical1_AcknowledgementIEs{Alt: &pdu.Critical1_AcknowledgementIEs_R8{}}
 
-func (p *phone) request() message {
+func (p *phone) request(c *codec) message {
 	random := pdu.RequestIEs_Identity_RandomValue(p.identity)
-	request := &pdu.ULCCCH_ConnectionRequest{Form: pdu.Critical1_RequestIEs{Alt: &pdu.Critical1_RequestIEs_R8{
+	return c.upCommon(&pdu.ULCCCH_ConnectionRequest{Form: pdu.Critical1_RequestIEs{Alt: &pdu.Critical1_RequestIEs_R8{
 		Identity: pdu.RequestIEs_Identity{Alt: &random},
 		Cause:    pdu.RequestIEs_Cause_MoSignalling,
-	}}}
-	return message{ulCCCH, &pdu.ULCCCHMessage{Message: pdu.ULCCCHMessage_Message{Alt: &pdu.ULCCCHMessage_Message_C1{Alt: request}}}}
+	}}})
 }
 
-func (p *phone) setupComplete() message {
-	return upDedicated(&pdu.ULDCCH_SetupComplete{
+func (p *phone) setupComplete(c *codec) message {
+	return c.upDedicated(&pdu.ULDCCH_SetupComplete{
 		Transaction: p.transaction(setupStep),
 		Form:        pdu.Critical3_SetupCompleteIEs{Alt: &pdu.Critical3_SetupCompleteIEs_R8{SelectedPLMN: 1, NAS: p.attachRequest()}},
 	})
 }
 
-func (p *phone) securityModeComplete() message {
-	return upDedicated(&pdu.ULDCCH_SecurityModeComplete{Transaction: p.transaction(securityStep), Form: acknowledged})
+func (p *phone) securityModeComplete(c *codec) message {
+	return c.upDedicated(&pdu.ULDCCH_SecurityModeComplete{Transaction: p.transaction(securityStep), Form: acknowledged})
 }
 
-func (p *phone) capabilityInformation() message {
+func (p *phone) capabilityInformation(c *codec) message {
 	n := len(p.bands)
 	gaps, needed := make([]pdu.BandGaps, n), make([]bool, n*n)
 	for i := range needed {
@@ -84,11 +78,8 @@ func (p *phone) capabilityInformation() message {
 		Gaps:          gaps,
 		FeatureGroups: asn1.Some(uint32(p.features>>32) & 0xffff_ff00),
 	}
-	container, err := capability.AppendUPER(make([]byte, 0, 64))
-	if err != nil {
-		panic(fmt.Sprintf("rrc built a capability outside its constraints: %v", err))
-	}
-	return upDedicated(&pdu.ULDCCH_CapabilityInformation{
+	container := must(capability.AppendUPER(make([]byte, 0, 64)))
+	return c.upDedicated(&pdu.ULDCCH_CapabilityInformation{
 		Transaction: p.transaction(capabilityStep),
 		Form: pdu.Critical4_CapabilityIEs{Alt: &pdu.Critical4_CapabilityIEs_R8{
 			Containers: []pdu.CapabilityContainer{{Technology: pdu.Technology_Eutra, Capability: container}},
@@ -96,13 +87,13 @@ func (p *phone) capabilityInformation() message {
 	})
 }
 
-func (p *phone) reconfigurationComplete() message {
-	return upDedicated(&pdu.ULDCCH_ReconfigurationComplete{Transaction: p.transaction(reconfigurationStep), Form: acknowledged})
+func (p *phone) reconfigurationComplete(c *codec) message {
+	return c.upDedicated(&pdu.ULDCCH_ReconfigurationComplete{Transaction: p.transaction(reconfigurationStep), Form: acknowledged})
 }
 
-func (p *phone) detach() message {
+func (p *phone) detach(c *codec) message {
 	nas := pdu.TransferIEs_Information_NAS(p.detachRequest())
-	return upDedicated(&pdu.ULDCCH_InformationTransfer{
+	return c.upDedicated(&pdu.ULDCCH_InformationTransfer{
 		Form: pdu.Critical3_TransferIEs{Alt: &pdu.Critical3_TransferIEs_R8{Information: pdu.TransferIEs_Information{Alt: &nas}}},
 	})
 }
