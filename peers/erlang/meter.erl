@@ -10,7 +10,9 @@
 %% Runs Fun, which does Ops operations, and returns its value and the metrics.
 -spec measure(pos_integer(), fun(() -> Value)) -> {Value, #{atom() => number()}}.
 measure(Ops, Fun) ->
-    Cpu = cpu_nanoseconds(),
+    %% Reading the CPU time costs some. The first reading loads code, and the next
+    %% two give the price of one, which is taken off.
+    [_, Before, Cpu] = [cpu_nanoseconds() || _ <- [1, 2, 3]],
     Start = erlang:monotonic_time(nanosecond),
     Value = Fun(),
     Elapsed = erlang:monotonic_time(nanosecond) - Start,
@@ -18,7 +20,7 @@ measure(Ops, Fun) ->
         ops => Ops,
         errors => 0,
         seconds => Elapsed / 1.0e9,
-        cpu_seconds => (cpu_nanoseconds() - Cpu) / 1.0e9
+        cpu_seconds => max(0, cpu_nanoseconds() - Cpu - (Cpu - Before)) / 1.0e9
     },
     case status(<<"VmHWM">>) of
         unknown -> {Value, Metrics};
