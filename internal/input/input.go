@@ -147,6 +147,10 @@ func (e *Error) Unwrap() error { return e.Err }
 // Messages yields the messages of r, which errors call name. Each error is an
 // [*Error], and does not end the sequence: what can be read after it follows.
 func Messages(r io.Reader, name string, opts Options) iter.Seq2[Message, error] {
+	return readWith((*reader).read, r, name, opts)
+}
+
+func readWith(read func(*reader), r io.Reader, name string, opts Options) iter.Seq2[Message, error] {
 	if opts.MaxSize <= 0 {
 		opts.MaxSize = DefaultMaxSize
 	}
@@ -157,7 +161,7 @@ func Messages(r io.Reader, name string, opts Options) iter.Seq2[Message, error] 
 	return func(yield func(Message, error) bool) {
 		rd := &reader{Options: opts, name: name, yield: yield}
 		rd.push(r)
-		rd.read()
+		read(rd)
 		if rd.readErr != nil {
 			rd.fail(Place{}, "%w", rd.readErr)
 		}

@@ -135,3 +135,8 @@ func identify(p *Packet) *Protocol {
 	}
 	return cmp.Or(byPort[p.Dst.Port()], byPort[p.Src.Port()])
 }
+
+// IsStandardType reports whether a protocol that captures tell apart has messages of that type.
+func IsStandardType(name string) bool {
+	return slices.ContainsFunc(protocols, func(p *Protocol) bool { return p.Type == name })
+}

@@ -17,14 +17,18 @@ type line struct {
 
 func (l line) place() Place { return Place{Line: l.number} }
 
-// readText reads any of the formats that are text, of which head is the start.
-func (r *reader) readText(head []byte) {
+// decodeText makes the input UTF-8 with no byte order mark. Head is its start.
+func (r *reader) decodeText(head []byte) {
 	if charset := detectUTF16(head); charset != nil {
 		r.push(charset.NewDecoder().Reader(r.in))
 	} else if bytes.HasPrefix(head, []byte(byteOrderMark)) {
 		r.skip(int64(len(byteOrderMark)))
 	}
+}
 
+// readText reads any of the formats that are text, of which head is the start.
+func (r *reader) readText(head []byte) {
+	r.decodeText(head)
 	sample := r.arrived()
 	sample = sample[:min(len(sample), sampleSize)]
 	if r.Format == Auto && r.IsMessage != nil && r.IsMessage(sample) {

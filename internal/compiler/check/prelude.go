@@ -10,7 +10,7 @@ import (
 
 // prelude defines what the standards define in terms of other types, in the
 // shape in which it is sent. Two names have a hyphen for the space in a keyword.
-const prelude = `ASN1 DEFINITIONS AUTOMATIC TAGS ::= BEGIN
+const prelude = `ASN1 DEFINITIONS IMPLICIT TAGS ::= BEGIN
 
 TYPE-IDENTIFIER ::= CLASS { &id OBJECT IDENTIFIER UNIQUE, &Type } WITH SYNTAX { &Type IDENTIFIED BY &id }
 
@@ -30,12 +30,12 @@ EXTERNAL ::= [UNIVERSAL 8] SEQUENCE {
 EMBEDDED-PDV ::= [UNIVERSAL 11] SEQUENCE { identification [0] Identification, data-value [2] OCTET STRING }
 CHARACTER-STRING ::= [UNIVERSAL 29] SEQUENCE { identification [0] Identification, string-value [2] OCTET STRING }
 Identification ::= CHOICE {
-	syntaxes SEQUENCE { abstract OBJECT IDENTIFIER, transfer OBJECT IDENTIFIER },
-	syntax OBJECT IDENTIFIER,
-	presentation-context-id INTEGER,
-	context-negotiation SEQUENCE { presentation-context-id INTEGER, transfer-syntax OBJECT IDENTIFIER },
-	transfer-syntax OBJECT IDENTIFIER,
-	fixed NULL
+	syntaxes [0] SEQUENCE { abstract [0] OBJECT IDENTIFIER, transfer [1] OBJECT IDENTIFIER },
+	syntax [1] OBJECT IDENTIFIER,
+	presentation-context-id [2] INTEGER,
+	context-negotiation [3] SEQUENCE { presentation-context-id [0] INTEGER, transfer-syntax [1] OBJECT IDENTIFIER },
+	transfer-syntax [4] OBJECT IDENTIFIER,
+	fixed [5] NULL
 }
 
 -- X.681 C.7 and C.10

@@ -18,8 +18,10 @@ func (g *generator) jerFile(pkg string) File {
 		j.writeEntry(entry)
 	}
 	for i := 0; i < len(j.routines.list); i++ {
-		j.writeDecoder(j.routines.list[i])
-		j.writeEncoder(j.routines.list[i])
+		r := j.routines.list[i]
+		if j.writeDecoder(r); !r.shape.isGroup { // whose members are written among the rest
+			j.writeEncoder(r)
+		}
 	}
 	return j.file("json")
 }

@@ -1,0 +1,239 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/internal/interpret"
+)
+
+type decodeFlags struct {
+	specFlags
+	hex             string
+	from            input.Format
+	explain, nested bool
+}
+
+func asn1DecodeCommand() *cobra.Command {
+	var f decodeFlags
+	cmd := &cobra.Command{
+		Use:   "decode --spec SPEC... [--type T --rule RULE] [--hex HEX | FILE...]",
+		Short: "Show what is in messages, or where they are broken",
+		Long: `Decode prints each message as JSON: one a line when piped, indented on a terminal.
+
+Input is told apart by content: hex in any habit, dumps, base64, PEM, raw bytes,
+files of BER records, pcap and pcapng. No FILE means standard input. In a capture
+the SCTP payload protocol or the port selects the type and rule.
+
+A bad message is reported on standard error, and the rest go on.`,
+		Example: `  busyhour asn1 decode --spec specs/ngap trace.pcap
+  busyhour asn1 decode --spec specs/lte-rrc --type DL-DCCH-Message --rule uper --hex 2802 --explain
+  busyhour asn1 decode --spec specs/tap3 --type DataInterChange --rule ber CDAAABBB00001`,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if cmd.Flags().Changed("hex") && len(files) > 0 {
+				return usagef("give --hex or files, not both")
+			}
+			return f.run(files, cmd.Flags().Changed("hex"))
+		},
+	}
+	f.addCodingTo(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.hex, "hex", "", "one message, as `HEX`")
+	flags.Var(&f.from, "from", "the input's `FORMAT`: "+input.FormatNames)
+	flags.BoolVar(&f.explain, "explain", false, "print each field with its bit offset, its bits and its value")
+	flags.BoolVar(&f.nested, "nested", false, "open CONTAINING strings in place")
+	flags.IntVar(&f.limits.MaxEmptyElements, "max-empty", asn1.DefaultMaxEmptyElements, "the most list elements that take no bits, `N` in a message")
+	return cmd
+}
+
+// A decoding is one run of the command.
+type decoding struct {
+	*decodeFlags
+	out     *messageOutput
+	specs   specSet
+	given   *schema.Type // by --type
+	known   map[*input.Protocol]*schema.Type
+	passed  map[string]bool // the protocols of a capture that no specification has
+	decoded int
+	arena   asn1.Arena
+}
+
+func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
+	d := &decoding{decodeFlags: f, out: newMessageOutput(), known: map[*input.Protocol]*schema.Type{}, passed: map[string]bool{}}
+	if d.specs, err = f.load(); err != nil {
+		return err
+	}
+	if f.typeName != "" {
+		if d.given, err = f.messageType(d.specs); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !fromFlag:
+		err = eachFile(files, d.out.report, d.read)
+	case strings.TrimSpace(f.hex) == "":
+		err = d.message(input.Message{Place: input.Place{Name: "--hex"}})
+	default:
+		if f.from == input.Auto {
+			f.from = input.Hex
+		}
+		err = d.read(strings.NewReader(f.hex), "--hex")
+	}
+	if err == nil && d.decoded == 0 && len(d.passed) > 0 {
+		err = fmt.Errorf("the capture has %s, which the specification does not define; give that one with --spec",
+			strings.Join(slices.Sorted(maps.Keys(d.passed)), " and "))
+	}
+	return d.out.close(err)
+}
+
+func (d *decoding) read(r io.Reader, name string) error {
+	options := input.Options{
+		Format: d.from, Records: d.rule.Rule == asn1.BER || d.rule.Rule == asn1.DER,
+		MaxSize: d.limits.MaxSize, RaiseLimit: "--max-size", Select: d.selects,
+		Warn: func(err *input.Error) { d.out.warn(err) },
+	}
+	for m, err := range input.Messages(d.out.live(r), name, options) {
+		if err != nil {
+			d.out.report(err)
+		} else if err := d.message(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// typeOf returns the type of a protocol's messages, if a specification has it.
+func (d *decoding) typeOf(p *input.Protocol) *schema.Type {
+	if _, done := d.known[p]; !done && p != nil {
+		t, err := d.specs.lookup(p.Module + "." + p.Type)
+		if err != nil {
+			t, err = d.specs.lookup(p.Type)
+		}
+		// LTE and NR have the same names for their channels. A module of the user's own may serve for either.
+		if err != nil || p.Module != "" && t.Module != p.Module && strings.HasSuffix(t.Module, "-RRC-Definitions") {
+			t = nil
+		}
+		d.known[p] = t
+	}
+	return d.known[p]
+}
+
+// selects picks a capture's traffic: what the specifications define, and with
+// --type that type's protocol, or else whatever SCTP carries that has no known one.
+func (d *decoding) selects(p *input.Packet) bool {
+	t := d.typeOf(p.Protocol)
+	switch {
+	case d.given != nil && p.Protocol == nil:
+		return p.Transport == input.SCTP && (p.PPID == 0 || !input.IsStandardType(d.given.Name))
+	case t == nil && p.Protocol != nil:
+		d.passed[p.Protocol.Name] = true
+	}
+	return t != nil && (d.given == nil || d.given == t)
+}
+
+// message prints one. It returns only errors that end the command.
+func (d *decoding) message(m input.Message) (err error) {
+	t, rule := d.given, d.rule.Rule
+	if m.Packet != nil && m.Packet.Protocol != nil {
+		if t = d.typeOf(m.Packet.Protocol); rule == 0 {
+			rule, _ = asn1.ParseRule(m.Packet.Protocol.Rule)
+		}
+	}
+	if t == nil {
+		_, err := d.messageType(d.specs)
+		return err
+	}
+	if rule == 0 {
+		return errNoRule
+	}
+	d.decoded++
+	d.arena.Reset()
+
+	var fault error
+	if d.explain {
+		var lines []interpret.Line
+		lines, fault = interpret.Explain(t, rule, m.Bytes, d.nested, d.limits)
+		err = d.out.explanation(fmt.Sprintf("%v: %s in %v, %d octets", m.Place, t.Name, rule, len(m.Bytes)), lines)
+	} else {
+		var text []byte
+		if text, fault = d.toJSON(t, rule, m); fault == nil {
+			err = d.out.json(text)
+		}
+	}
+	if fault != nil {
+		d.out.report(fmt.Errorf("%v: %w%s", m.Place, fault, d.advice(m, fault)))
+	}
+	return err
+}
+
+func (d *decoding) advice(m input.Message, fault error) string {
+	switch {
+	case errors.Is(fault, asn1.ErrLimit):
+		return ""
+	case m.Hint != "":
+		return "; " + m.Hint
+	case !d.explain && !d.out.failed:
+		return "; check --type and --rule, or see what came before with --explain"
+	}
+	return ""
+}
+
+func (d *decoding) toJSON(t *schema.Type, rule asn1.Rule, m input.Message) ([]byte, error) {
+	options := []asn1.Option{d.limits}
+	// An arena saves the collector's work on a long file of records, but would double a large message.
+	if len(m.Bytes) < 64<<10 {
+		options = append(options, asn1.In(&d.arena))
+	}
+	v, err := interpret.Decode(t, rule, m.Bytes, nil, options...)
+	if err != nil {
+		return nil, err
+	}
+	if d.nested {
+		for _, err := range interpret.OpenNested(v, rule, d.limits) {
+			d.out.warn(fmt.Errorf("%v: warning: a CONTAINING string stays closed: %w", m.Place, err))
+		}
+	}
+	text, err := interpret.MarshalJSON(v)
+	if err != nil || m.Packet == nil {
+		return text, err
+	}
+	return withPacket(m, t, text)
+}
+
+// A capturedMessage is a line of output for a capture.
+type capturedMessage struct {
+	Frame    int             `json:"frame"`
+	Time     time.Time       `json:"time"`
+	Src      netip.AddrPort  `json:"src"`
+	Dst      netip.AddrPort  `json:"dst"`
+	Protocol string          `json:"protocol"`
+	Hex      string          `json:"hex"`
+	Value    json.RawMessage `json:"value"`
+}
+
+func withPacket(m input.Message, t *schema.Type, value []byte) ([]byte, error) {
+	p := m.Packet
+	line := capturedMessage{p.Frame, p.Time.UTC(), p.Src, p.Dst, t.Name, hex.EncodeToString(m.Bytes), value}
+	if p.Protocol != nil {
+		line.Protocol = p.Protocol.Name
+	}
+	var text bytes.Buffer
+	e := json.NewEncoder(&text)
+	e.SetEscapeHTML(false)
+	err := e.Encode(line)
+	return bytes.TrimSpace(text.Bytes()), err
+}

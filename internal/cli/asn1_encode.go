@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/internal/interpret"
+)
+
+func asn1EncodeCommand() *cobra.Command {
+	var f specFlags
+	cmd := &cobra.Command{
+		Use:   "encode --spec SPEC... --type T --rule RULE [FILE]",
+		Short: "Encode JSON values, each as a line of hex",
+		Long: `Encode reads JSON values, as decode and random write them, and prints one line of
+hex for each. No FILE means standard input.
+
+A bad value is reported on standard error with its line, and the rest go on.`,
+		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU |\n" +
+			"    busyhour asn1 encode --spec specs/ngap --type NGAP-PDU --rule aper",
+		RunE: func(_ *cobra.Command, files []string) error {
+			specs, err := f.load()
+			if err != nil {
+				return err
+			}
+			t, err := f.messageType(specs)
+			if err != nil {
+				return err
+			}
+			if f.rule.Rule == 0 {
+				return errNoRule
+			}
+			out := newMessageOutput()
+			return out.close(eachFile(files, out.report, func(r io.Reader, name string) error {
+				return f.encodeAll(out, t, out.live(r), name)
+			}))
+		},
+	}
+	f.addCodingTo(cmd)
+	return cmd
+}
+
+// jsonPerOctet is how much longer than its encoding a value's JSON may be.
+const jsonPerOctet = 4
+
+func (f *specFlags) encodeAll(out *messageOutput, t *schema.Type, r io.Reader, name string) error {
+	var encoded []byte
+	options := input.Options{MaxSize: jsonPerOctet * min(f.limits.MaxSize, 1<<28), RaiseLimit: "--max-size"}
+	options.Warn = func(err *input.Error) { out.warn(err) }
+	for m, err := range input.JSONValues(r, name, options) {
+		if err != nil {
+			out.report(err)
+			continue
+		}
+		v, err := interpret.ParseJSON(t, withoutPacket(m.Bytes, t), nil, f.limits)
+		if err == nil {
+			encoded, err = interpret.Append(t, f.rule.Rule, encoded[:0], v)
+		}
+		if err != nil {
+			out.report(fmt.Errorf("%v: %w", m.Place, err))
+		} else if err := out.line(hex.AppendEncode(nil, encoded)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withoutPacket returns the value in a line that decode wrote for a capture, and any other as it is.
+func withoutPacket(text []byte, t *schema.Type) []byte {
+	var line struct {
+		Frame *int
+		Hex   *string
+		Value json.RawMessage
+	}
+	if t.Field("frame") == nil && json.Unmarshal(text, &line) == nil && line.Frame != nil && line.Hex != nil && line.Value != nil {
+		return line.Value
+	}
+	return text
+}

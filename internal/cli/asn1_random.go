@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/interpret"
+)
+
+func asn1RandomCommand() *cobra.Command {
+	var f specFlags
+	var seed uint64
+	var count uint
+	cmd := &cobra.Command{
+		Use:   "random --spec SPEC... --type T [--seed N] [--count N]",
+		Short: "Write random values that are valid, as JSON",
+		Long: `Random writes values that meet every constraint of the type, and have their
+mandatory IEs. They mean nothing to the protocol. The same seed gives the same values.
+
+It takes the alternatives of each CHOICE and the rows of each object set in turn,
+so a count of a few times the number of a protocol's messages covers them all.`,
+		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU --count 300",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			specs, err := f.load()
+			if err != nil {
+				return err
+			}
+			t, err := f.messageType(specs)
+			if err != nil {
+				return err
+			}
+			out := newMessageOutput()
+			return out.close(writeRandom(out, interpret.NewRandom(t, seed), count))
+		},
+	}
+	f.addTo(cmd)
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed, `N`")
+	cmd.Flags().UintVar(&count, "count", 1, "write `N` values")
+	return cmd
+}
+
+func writeRandom(out *messageOutput, random *interpret.Random, count uint) error {
+	for range count {
+		v, err := random.Next()
+		if err != nil {
+			return err
+		}
+		text, err := interpret.MarshalJSON(v)
+		if err != nil {
+			return err
+		}
+		if err := out.json(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
