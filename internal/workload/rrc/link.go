@@ -37,10 +37,15 @@ func (l *link) route(stranger func(frame)) {
 	go l.guard(ended)
 
 	frames := frameReader{r: l.conn}
-	for {
+	for n := 1; ; n++ {
 		f, err := frames.next()
 		if err != nil {
 			break
+		}
+		// One read can wake thousands of UEs. Let them run a few at a time, while
+		// what waking them touched is still in this core's cache.
+		if n%64 == 0 {
+			runtime.Gosched()
 		}
 		l.mu.Lock()
 		in := l.inboxes[f.ue]
