@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"sync/atomic"
 	"time"
@@ -24,10 +25,14 @@ func newProgress(total int) *progress {
 	if total == 0 || !term.IsTerminal(int(os.Stderr.Fd())) {
 		return nil
 	}
+	var out io.Writer = os.Stderr
+	if _, rows, _ := term.GetSize(int(os.Stderr.Fd())); rows == 0 {
+		out = struct{ io.Writer }{out} // or mpb would fit the bar into no rows
+	}
 	// Drawn seldom, since it shares the machine with what is being measured.
-	p := &progress{screen: mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(24), mpb.WithRefreshRate(250*time.Millisecond))}
+	p := &progress{screen: mpb.New(mpb.WithOutput(out), mpb.WithAutoRefresh(), mpb.WithRefreshRate(250*time.Millisecond))}
 	p.doing.Store("")
-	p.bar = p.screen.AddBar(int64(total),
+	p.bar = p.screen.AddBar(int64(total), mpb.BarWidth(24),
 		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d "), decor.Elapsed(decor.ET_STYLE_MMSS)),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return p.doing.Load().(string) })))
 	return p

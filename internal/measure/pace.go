@@ -11,10 +11,15 @@ import (
 // ones come at once, and a latency counted from the due time includes the stall.
 func Schedule(ctx context.Context, n int, rate float64) iter.Seq2[int, time.Time] {
 	return func(yield func(int, time.Time) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		sleep := preciseSleeper(ctx)
 		start := time.Now()
 		for i := range n {
 			due := start.Add(time.Duration(float64(i) / rate * float64(time.Second)))
-			sleepUntil(ctx, due)
+			if wait := time.Until(due); wait > 0 {
+				sleep(wait)
+			}
 			if ctx.Err() != nil || !yield(i, due) {
 				return
 			}
@@ -22,10 +27,11 @@ func Schedule(ctx context.Context, n int, rate float64) iter.Seq2[int, time.Time
 	}
 }
 
-func sleepUntil(ctx context.Context, due time.Time) {
-	if wait := time.Until(due); wait > 0 {
+// sleeper returns a sleep that ends early when ctx does.
+func sleeper(ctx context.Context) func(time.Duration) {
+	return func(d time.Duration) {
 		select {
-		case <-time.After(wait):
+		case <-time.After(d):
 		case <-ctx.Done():
 		}
 	}

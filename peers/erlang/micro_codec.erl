@@ -11,38 +11,37 @@
 run(#{cells := Cells, millis := Millis}) ->
     Message = rrc:neighbour_list(Cells),
     {ok, Bytes} = 'RRC':encode('DL-DCCH-Message', Message),
-    Both = fun(Budget) ->
-        {
-            timed(Budget, fun() -> 'RRC':encode('DL-DCCH-Message', Message) end, {ok, Bytes}),
-            timed(Budget, fun() -> 'RRC':decode('DL-DCCH-Message', Bytes) end, {ok, Message})
-        }
-    end,
-    _ = Both(Millis * 100_000),
-    {{{Encoded, EncodeTime}, {Decoded, DecodeTime}}, Metrics} =
-        meter:measure(1, fun() -> Both(Millis * 1_000_000) end),
+    _ = alternate(Millis * 100_000, Message, Bytes, {0, 0, 0}),
+    {{Calls, Encoding, Decoding}, Metrics} =
+        meter:measure(1, fun() -> alternate(Millis * 1_000_000, Message, Bytes, {0, 0, 0}) end),
     #{
         metrics => Metrics#{
-            ops => Encoded + Decoded,
-            encode_ns => EncodeTime / Encoded,
-            decode_ns => DecodeTime / Decoded,
+            ops => Calls,
+            seconds => (Encoding + Decoding) / 1.0e9,
+            encode_ns => Encoding / Calls,
+            decode_ns => Decoding / Calls,
             bytes => byte_size(Bytes),
             checksum => erlang:crc32(Bytes)
         }
     }.
 
-%% Calls Fun until it has used Budget nanoseconds. Returns the calls and their time.
--spec timed(pos_integer(), fun(() -> Result), Result) -> {pos_integer(), pos_integer()}.
-timed(Budget, Fun, Expected) -> timed(Budget, Fun, Expected, 0, 0).
+%% Encodes a batch and decodes a batch, until those have used Budget nanoseconds.
+-spec alternate(pos_integer(), rrc:downlink(), binary(), Totals) -> Totals when
+    Totals :: {Calls :: integer(), Encoding :: integer(), Decoding :: integer()}.
+alternate(Budget, _, _, {_, Encoding, Decoding} = Totals) when Encoding + Decoding >= Budget ->
+    Totals;
+alternate(Budget, Message, Bytes, {Calls, Encoding, Decoding}) ->
+    Encode = timed(fun() -> 'RRC':encode('DL-DCCH-Message', Message) end, {ok, Bytes}),
+    Decode = timed(fun() -> 'RRC':decode('DL-DCCH-Message', Bytes) end, {ok, Message}),
+    alternate(Budget, Message, Bytes, {Calls + ?BATCH, Encoding + Encode, Decoding + Decode}).
 
--spec timed(pos_integer(), fun(() -> Result), Result, integer(), integer()) -> {integer(), integer()}.
-timed(Budget, _, _, Calls, Spent) when Spent >= Budget ->
-    {Calls, Spent};
-timed(Budget, Fun, Expected, Calls, Spent) ->
+-spec timed(fun(() -> Result), Result) -> Nanoseconds :: integer().
+timed(Fun, Expected) ->
     Start = erlang:monotonic_time(nanosecond),
     Results = batch(?BATCH, Fun),
     Elapsed = erlang:monotonic_time(nanosecond) - Start,
     [] = [Result || Result <- Results, Result =/= Expected],
-    timed(Budget, Fun, Expected, Calls + ?BATCH, Spent + Elapsed).
+    Elapsed.
 
 -spec batch(non_neg_integer(), fun(() -> Result)) -> [Result].
 batch(0, _) -> [];

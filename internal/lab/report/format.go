@@ -125,7 +125,7 @@ func count(n int, noun string) string {
 
 func capitalize(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
+	if size == 0 || strings.HasPrefix(s, "p99") {
 		return s
 	}
 	return string(unicode.ToUpper(first)) + s[size:]

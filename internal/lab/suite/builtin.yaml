@@ -56,6 +56,7 @@ benchmarks:
     about: >-
       An RRC reconfiguration in unaligned PER, grown by adding neighbour cells.
       Both codecs are compiled from the same ASN.1 module.
+    op: round trip
     show: [decode_ns, encode_ns, decode_arena_ns, bytes, peak_rss_bytes]
     sweep:
       cells: [1, 32, 1024]

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"maps"
 	"time"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -35,24 +34,29 @@ func codec(a args) (measure.Record, error) {
 	isEncoded := func(i int) bool { return bytes.Equal(buffers[i], encoding) }
 	// PER has one encoding for a value, so the same bits mean the same value.
 	isDecoded := func(i int) bool { return encode(i, &values[i]) == nil && isEncoded(i) }
-	operations := []operation{
-		{"encode_ns", func(i int) error { return encode(i, message) }, isEncoded},
-		{"decode_ns", func(i int) error { return values[i].UnmarshalUPER(encoding) }, isDecoded},
-		{"decode_arena_ns", func(i int) error {
-			if i == 0 {
-				arena.Reset()
-			}
-			return values[i].UnmarshalUPER(encoding, asn1.In(&arena))
-		}, isDecoded},
+	roundTrip := []operation{
+		{metric: "encode_ns", right: isEncoded, do: func(i int) error { return encode(i, message) }},
+		{metric: "decode_ns", right: isDecoded, do: func(i int) error { return values[i].UnmarshalUPER(encoding) }},
 	}
+	inArena := operation{metric: "decode_arena_ns", right: isDecoded, do: func(i int) error {
+		if i == 0 {
+			arena.Reset()
+		}
+		return values[i].UnmarshalUPER(encoding, asn1.In(&arena))
+	}}
 
 	budget := time.Duration(a.number("millis")) * time.Millisecond
-	if _, err := timeAll(operations, budget/10); err != nil {
+	if _, err := alternate(budget/10, append(roundTrip, inArena)...); err != nil {
 		return measure.Record{}, err
 	}
-	rec, err := timeAll(operations, budget)
-	rec.Default("bytes", float64(len(encoding)))
-	rec.Default("checksum", float64(crc32.ChecksumIEEE(encoding)))
+	rec, err := alternate(budget, roundTrip...)
+	if err != nil {
+		return rec, err
+	}
+	// Erlang has nothing like an arena, so this stays out of the totals.
+	extra, err := alternate(budget/2, inArena)
+	rec.Metrics[inArena.metric] = extra.Metrics[inArena.metric]
+	rec.Metrics["bytes"], rec.Metrics["checksum"] = float64(len(encoding)), float64(crc32.ChecksumIEEE(encoding))
 	return rec, err
 }
 
@@ -63,38 +67,41 @@ type operation struct {
 	right  func(i int) bool
 }
 
-// timeAll gives each operation a budget of time, and records its mean. The
-// record's totals cover all the operations, and their checks too.
-func timeAll(operations []operation, budget time.Duration) (measure.Record, error) {
-	means, total := measure.Metrics{}, 0
+// alternate does a batch of each operation in turn, until they have used the
+// budget. One of each makes an op. Only the CPU time includes the checks.
+func alternate(budget time.Duration, operations ...operation) (measure.Record, error) {
 	meter := measure.Start(0)
-	for _, op := range operations {
-		calls, spent, err := op.repeat(budget)
-		if err != nil {
-			return measure.Record{}, fmt.Errorf("measuring %s: %w", op.metric, err)
+	spent := make([]time.Duration, len(operations))
+	calls, total := 0, time.Duration(0)
+	for ; total < budget; calls += batchSize {
+		for i, op := range operations {
+			elapsed, err := op.batch()
+			if err != nil {
+				return measure.Record{}, fmt.Errorf("measuring %s: %w", op.metric, err)
+			}
+			spent[i], total = spent[i]+elapsed, total+elapsed
 		}
-		means[op.metric] = float64(spent) / float64(calls)
-		total += calls
 	}
-	rec := meter.Stop(total)
-	maps.Copy(rec.Metrics, means)
+	rec := meter.Stop(calls)
+	rec.Metrics[measure.Seconds] = total.Seconds()
+	for i, op := range operations {
+		rec.Metrics[op.metric] = float64(spent[i]) / float64(calls)
+	}
 	return rec, nil
 }
 
-func (op operation) repeat(budget time.Duration) (calls int, spent time.Duration, err error) {
-	for ; spent < budget; calls += batchSize {
-		start := time.Now()
-		for i := range batchSize {
-			if err := op.do(i); err != nil {
-				return 0, 0, err
-			}
-		}
-		spent += time.Since(start)
-		for i := range batchSize {
-			if !op.right(i) {
-				return 0, 0, errors.New("the result is not the message")
-			}
+func (op operation) batch() (time.Duration, error) {
+	start := time.Now()
+	for i := range batchSize {
+		if err := op.do(i); err != nil {
+			return 0, err
 		}
 	}
-	return calls, spent, nil
+	elapsed := time.Since(start)
+	for i := range batchSize {
+		if !op.right(i) {
+			return 0, errors.New("the result is not the message")
+		}
+	}
+	return elapsed, nil
 }

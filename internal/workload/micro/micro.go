@@ -53,9 +53,9 @@ var Benchmarks = []Benchmark{
 	{"memory", "Fit resident memory to the number of live processes", "process", []Param{
 		{"procs", "`N` processes alive at the end", "100000", nil, 1000, maxProcs},
 	}, memory},
-	{"codec", "Encode and decode an RRC message of a given size", "call and check", []Param{
+	{"codec", "Encode and decode an RRC message of a given size", "round trip", []Param{
 		{"cells", "`N` neighbour cells in the message", "32", nil, 1, 1024},
-		{"millis", "`milliseconds` to spend on each kind of call", "50", nil, 1, 3_600_000},
+		{"millis", "`milliseconds` to spend encoding and decoding", "80", nil, 1, 3_600_000},
 	}, codec},
 }
 
