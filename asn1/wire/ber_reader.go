@@ -18,7 +18,8 @@ type BERReader struct {
 
 // A Frame is the contents of a constructed value.
 type Frame struct {
-	end        int // with an indefinite length, that of the nearest definite one
+	end        int  // with an indefinite length, that of the nearest definite one
+	bounded    bool // whether end is where a length says, and not just where the input stops
 	indefinite bool
 }
 
@@ -58,7 +59,7 @@ func (d *BERReader) sound(p, next int, bad *flaw) int {
 // short reports that what is expected at p runs past the end.
 func (d *BERReader) short(p int, expected string) int {
 	found := "only " + count(d.frame.end-p, "octet")
-	if d.frame.end < len(d.buf) {
+	if d.frame.bounded {
 		return d.invalid(p, &flaw{expected, found + " before the end of the enclosing value"})
 	}
 	d.record(asn1.ErrTruncated, 8*p, &flaw{expected, found})
@@ -74,7 +75,7 @@ func (d *BERReader) Breach(p int, constraint string) int {
 //
 //go:noinline
 func (d *BERReader) Unexpected(p int, expected string) int {
-	if p >= d.frame.end && (d.frame.indefinite || d.depth == 0) {
+	if p >= d.frame.end && (d.frame.indefinite || !d.frame.bounded) {
 		return d.short(p, expected)
 	}
 	found := "the end of the contents"
@@ -119,7 +120,9 @@ func (d *BERReader) identifier(p int) (Tag, int) {
 	return badTag, p
 }
 
-// header reads identifier and length octets (X.690 8.1.3, 10.1), and sees that the contents are there.
+// header reads identifier and length octets (X.690 8.1.3, 10.1), and sees that the
+// contents are there. It lets a constructed value be cut short by the end of
+// the input, so that all before the cut is read and the field is found.
 func (d *BERReader) header(p int) (tag Tag, constructed bool, length, next int) {
 	buf := d.buf[:d.frame.end]
 	tag, next = d.identifier(p)
@@ -135,7 +138,7 @@ func (d *BERReader) header(p int) (tag Tag, constructed bool, length, next int) 
 	if next++; length >= 0x80 {
 		length, next = d.longLength(next, length&0x7f, constructed)
 	}
-	if next >= 0 && length > len(buf)-next {
+	if next >= 0 && length > len(buf)-next && (!constructed || d.frame.bounded) {
 		next = d.short(next, count(length, "octet")+" of contents")
 	}
 	return tag, constructed, length, next
@@ -199,8 +202,8 @@ func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
 	}
 	d.depth++
 	outer = d.frame
-	if d.frame.indefinite = length == indefinite; !d.frame.indefinite {
-		d.frame.end = next + length
+	if d.frame.indefinite = length == indefinite; !d.frame.indefinite && length <= d.frame.end-next {
+		d.frame.end, d.frame.bounded = next+length, true
 	}
 	return outer, next
 }
@@ -214,6 +217,8 @@ func (d *BERReader) Leave(outer Frame, p int) int {
 		p += 2
 	case d.frame.indefinite && p+2 > d.frame.end:
 		return d.short(p, "the end-of-contents octets")
+	case !d.frame.indefinite && !d.frame.bounded:
+		return d.short(p, "more contents")
 	case d.frame.indefinite || p != d.frame.end:
 		if d.Peek(p) == 0 {
 			return d.invalid(p, &flaw{"a value, or the end of the contents", "a stray zero octet"})
@@ -236,6 +241,8 @@ func (d *BERReader) skip(p int) int {
 			return d.invalid(p, &flaw{"a value", "a stray zero tag"})
 		case tag == 0:
 			open--
+		case length > d.frame.end-next:
+			return d.short(next, count(length, "octet")+" of contents")
 		case length != indefinite:
 			next += length
 		default:
@@ -301,7 +308,7 @@ func (d *BERReader) Items(l *Listing, p int) int {
 		l.last, at = at, next
 	}
 	l.From, l.To, l.Done = l.To, l.To+n, n < batch
-	if cut := d.frame.indefinite && at == d.frame.end; l.Done && !cut && !l.Size.Holds(l.To) {
+	if cut := !d.frame.bounded && at == d.frame.end; l.Done && !cut && !l.Size.Holds(l.To) {
 		return d.invalid(p, l.Size.flaw(l.To))
 	}
 	return p

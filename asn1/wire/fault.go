@@ -27,6 +27,10 @@ func (f *faults) record(kind error, offset int, what *flaw) {
 
 // prefix puts a member's name, or an index in brackets, before the error's path.
 func (f *faults) prefix(step string) {
+	const longest = 1000 // since each step copies the path
+	if len(f.err.Path) > longest {
+		f.err.Path = f.err.Path[:longest/2] + "..."
+	}
 	switch path := f.err.Path; {
 	case step == "":
 	case path == "" || path[0] == '[':

@@ -27,7 +27,7 @@ var realNames = [len(specialReals)]string{"INF", "-INF", "NaN", "-0"}
 func (j *JSON) Bool() bool {
 	b, ok := j.token.(bool)
 	if !ok {
-		j.Unexpected("true or false")
+		j.unexpected("true or false")
 	}
 	return b
 }
@@ -35,7 +35,7 @@ func (j *JSON) Bool() bool {
 // Null reads a NULL.
 func (j *JSON) Null() {
 	if j.token != nil {
-		j.Unexpected("null")
+		j.unexpected("null")
 	}
 }
 
@@ -51,26 +51,17 @@ func (j *JSON) Integer() asn1.Int {
 	}
 	n, ok := new(big.Int).SetString(string(number), 10)
 	if !ok {
-		j.Unexpected("a whole number")
+		j.unexpected("a whole number")
 		return asn1.Int{}
 	}
 	return asn1.IntFromBig(n)
 }
 
-// Int64 reads an INTEGER from least to most.
-func (j *JSON) Int64(least, most int64) int64 {
+// int64 reads an INTEGER from least to most.
+func (j *JSON) int64(least, most int64) int64 {
 	n, fits := j.Integer().Int64()
 	if !fits || n < least || n > most {
-		j.Unexpected(rangeOf(least, uint64(most-least)).String())
-	}
-	return n
-}
-
-// Uint64 reads an INTEGER that fits a uint64.
-func (j *JSON) Uint64() uint64 {
-	n, fits := j.Integer().Uint64()
-	if !fits {
-		j.Unexpected(rangeOf(0, math.MaxUint64).String())
+		j.unexpected(rangeOf(least, uint64(most-least)).String())
 	}
 	return n
 }
@@ -82,9 +73,9 @@ func (j *JSON) Enum(e *Enumeration) int64 {
 		return number
 	}
 	if unknown := j.Get(unknownMember); unknown != nil && e.Extensible {
-		return unknown.Int64(math.MinInt32, math.MaxInt32)
+		return unknown.int64(math.MinInt32, math.MaxInt32)
 	}
-	j.Unexpected(e.flaw("").expected)
+	j.unexpected(e.flaw("").expected)
 	return 0
 }
 
@@ -98,7 +89,7 @@ func (j *JSON) Real() float64 {
 	number, _ := j.token.(json.Number)
 	f, err := number.Float64()
 	if err != nil {
-		j.Unexpected(`a number, "INF", "-INF", "NaN" or "-0"`)
+		j.unexpected(`a number, "INF", "-INF", "NaN" or "-0"`)
 	}
 	return f
 }
@@ -107,7 +98,7 @@ func (j *JSON) Real() float64 {
 func (j *JSON) Text() string {
 	s, ok := j.token.(string)
 	if !ok {
-		j.Unexpected("a string")
+		j.unexpected("a string")
 	}
 	return s
 }
@@ -117,40 +108,30 @@ func (j *JSON) Octets() []byte {
 	s, ok := j.token.(string)
 	data, err := hex.DecodeString(s)
 	if !ok || err != nil {
-		j.Unexpected("a string of pairs of hex digits")
+		j.unexpected("a string of pairs of hex digits")
 	}
 	return data
 }
 
-// Array reads an OCTET STRING of just the size of array.
-func (j *JSON) Array(array []byte) {
-	data := j.Octets()
-	if copy(array, data); len(data) != len(array) {
-		j.failAs(asn1.ErrInvalid, Size{Min: len(array), Max: len(array)}.flaw(len(data)))
-	}
-}
-
-// FixedBits reads a BIT STRING whose type has the one size n.
-func (j *JSON) FixedBits(n int) asn1.BitString {
+// fixedBits reads a BIT STRING whose type has the one size n.
+func (j *JSON) fixedBits(n int) asn1.BitString {
 	s := asn1.BitString{Bytes: j.Octets(), Len: n}
 	if len(s.Bytes) != (n+7)/8 || n%8 != 0 && lastOctet(s) != s.Bytes[n/8] {
-		j.Unexpected(count(n, "bit") + " in hex, padded with zeros to " + count((n+7)/8, "octet"))
+		j.unexpected(count(n, "bit") + " in hex, padded with zeros to " + count((n+7)/8, "octet"))
 		return asn1.BitString{}
 	}
 	return s
 }
 
-// Word is FixedBits for at most 64 bits, as a number.
-func (j *JSON) Word(n int) uint64 {
-	return toWord(j.FixedBits(n).Bytes, n)
-}
-
-// Bits reads a BIT STRING whose size varies.
-func (j *JSON) Bits() asn1.BitString {
-	if j.token != json.Delim('{') {
-		j.Unexpected(`{"value": hex, "length": bits}`)
+// Bits reads a BIT STRING whose type has the one size n, or with -1 a size that varies.
+func (j *JSON) Bits(n int) asn1.BitString {
+	if n >= 0 {
+		return j.fixedBits(n)
 	}
-	return j.Need("value").FixedBits(int(j.Need("length").Int64(0, maxInput&Unbounded)))
+	if j.token != json.Delim('{') {
+		j.unexpected(`{"value": hex, "length": bits}`)
+	}
+	return j.Need("value").fixedBits(int(j.Need("length").int64(0, maxInput&Unbounded)))
 }
 
 // Raw reads the value of an open type that is given as its encoding, if it is.
@@ -171,7 +152,7 @@ func (j *JSON) Raw() (raw asn1.Raw, ok bool) {
 func (j *JSON) NeedRaw() asn1.Raw {
 	raw, ok := j.Raw()
 	if !ok {
-		j.Unexpected(`{"` + rawMember + `": hex}, since the object set gives this key no type`)
+		j.unexpected(`{"` + rawMember + `": hex}, since the object set gives this key no type`)
 	}
 	return raw
 }
@@ -186,21 +167,21 @@ func (j *JSON) Unknown(u **Unknown) {
 	rule := j.Need("rule")
 	var err error
 	if kept.rule, err = asn1.ParseRule(rule.Text()); err != nil {
-		rule.Unexpected("the name of a rule")
+		rule.unexpected("the name of a rule")
 	}
 	if bitmap := j.Get("bitmap"); bitmap != nil {
-		kept.bitmap = int(bitmap.Int64(0, maxIndex))
+		kept.bitmap = int(bitmap.int64(0, maxIndex))
 	}
 	if additions := j.Get("additions"); additions != nil {
 		for _, item := range additions.Items() {
 			a := addition{data: item.Need("value").Octets()}
 			if index := item.Get("index"); index != nil {
-				a.index = int(index.Int64(math.MinInt32, math.MaxInt32))
+				a.index = int(index.int64(math.MinInt32, math.MaxInt32))
 			}
 			kept.additions = append(kept.additions, a)
 		}
 	}
 	if trailing := j.Get("trailing"); trailing != nil {
-		kept.trailing = trailing.Bits()
+		kept.trailing = trailing.Bits(-1)
 	}
 }

@@ -126,8 +126,8 @@ func (j *JSON) failAs(kind error, what *flaw) {
 	}
 }
 
-// Unexpected reports that the value is not what is named.
-func (j *JSON) Unexpected(expected string) {
+// unexpected reports that the value is not what is named.
+func (j *JSON) unexpected(expected string) {
 	found := "null"
 	switch token := j.token.(type) {
 	case json.Delim:
@@ -154,7 +154,7 @@ func (j *JSON) Leave() { j.depth-- }
 // Object checks that the value is an object.
 func (j *JSON) Object() {
 	if j.token != json.Delim('{') {
-		j.Unexpected("an object")
+		j.unexpected("an object")
 	}
 }
 
@@ -178,20 +178,10 @@ func (j *JSON) Need(name string) *JSON {
 	return &JSON{jsonText: j.jsonText}
 }
 
-// HasAny reports whether an object has any of the members.
-func (j *JSON) HasAny(names ...string) bool {
-	for _, name := range names {
-		if j.Get(name) != nil {
-			return true
-		}
-	}
-	return false
-}
-
 // Items returns the elements of an array.
 func (j *JSON) Items() []*JSON {
 	if j.token != json.Delim('[') {
-		j.Unexpected("an array")
+		j.unexpected("an array")
 		return nil
 	}
 	for _, item := range j.items {
@@ -203,7 +193,7 @@ func (j *JSON) Items() []*JSON {
 // Alternative returns the one member of a CHOICE's object.
 func (j *JSON) Alternative() (string, *JSON) {
 	if j.token != json.Delim('{') || len(j.items) != 1 {
-		j.Unexpected("an object with one member, the alternative")
+		j.unexpected("an object with one member, the alternative")
 		return "", j
 	}
 	j.items[0].read = true

@@ -55,31 +55,17 @@ func (w *JERWriter) invalid(what *flaw) {
 	}
 }
 
-// Enter reports whether to go on into a value of a recursive type.
-func (w *JERWriter) Enter() bool {
-	if len(w.path) > maxRecursion {
-		w.invalid(holdsItself)
-	}
-	return w.err == nil
-}
-
 // Open begins an object or an array with its bracket.
-//
-//go:noinline
 func (w *JERWriter) Open(bracket byte) {
 	w.buf, w.path = append(w.buf, bracket), append(w.path, jsonStep{})
 }
 
 // Close ends an object or an array with its bracket.
-//
-//go:noinline
 func (w *JERWriter) Close(bracket byte) {
 	w.buf, w.path = append(w.buf, bracket), w.path[:len(w.path)-1]
 }
 
 // Item begins an element, and returns w.
-//
-//go:noinline
 func (w *JERWriter) Item() *JERWriter {
 	step := &w.path[len(w.path)-1]
 	if step.count++; step.count > 1 {
@@ -89,8 +75,6 @@ func (w *JERWriter) Item() *JERWriter {
 }
 
 // Key begins a member, whose name must need no escapes, and returns w.
-//
-//go:noinline
 func (w *JERWriter) Key(name string) *JERWriter {
 	w.Item().path[len(w.path)-1].name = name
 	w.buf = append(append(append(w.buf, '"'), name...), '"', ':')
@@ -98,27 +82,15 @@ func (w *JERWriter) Key(name string) *JERWriter {
 }
 
 // Bool writes a BOOLEAN.
-//
-//go:noinline
 func (w *JERWriter) Bool(b bool) { w.buf = strconv.AppendBool(w.buf, b) }
 
 // Null writes a NULL.
-//
-//go:noinline
 func (w *JERWriter) Null() { w.buf = append(w.buf, "null"...) }
-
-// Int64 writes an INTEGER.
-//
-//go:noinline
-func (w *JERWriter) Int64(n int64) { w.buf = strconv.AppendInt(w.buf, n, 10) }
-
-// Uint64 writes an INTEGER.
-func (w *JERWriter) Uint64(n uint64) { w.buf = strconv.AppendUint(w.buf, n, 10) }
 
 // Integer writes any INTEGER.
 func (w *JERWriter) Integer(x asn1.Int) {
 	if n, fits := x.Int64(); fits {
-		w.Int64(n)
+		w.buf = strconv.AppendInt(w.buf, n, 10)
 	} else if n := x.Big(); n.BitLen() > 3*maxDigits {
 		w.Refuse("a number of at most "+count(3*maxDigits, "bit")+", for JSON", brief(x))
 	} else {
@@ -133,7 +105,7 @@ func (w *JERWriter) Enum(number int64, e *Enumeration) {
 		w.Text(e.Name(number))
 	case e.Extensible:
 		w.Open('{')
-		w.Key(unknownMember).Int64(number)
+		w.Key(unknownMember).Integer(asn1.NewInt(number))
 		w.Close('}')
 	default:
 		w.invalid(e.flaw(itoa(number)))
@@ -171,14 +143,12 @@ func (w *JERWriter) Text(s string) {
 }
 
 // Octets writes an OCTET STRING.
-//
-//go:noinline
 func (w *JERWriter) Octets(data []byte) {
 	w.buf = append(hex.AppendEncode(append(w.buf, '"'), data), '"')
 }
 
-// FixedBits writes a BIT STRING whose type has the one size n.
-func (w *JERWriter) FixedBits(s asn1.BitString, n int) {
+// fixedBits writes a BIT STRING whose type has the one size n.
+func (w *JERWriter) fixedBits(s asn1.BitString, n int) {
 	if bad := checkBits(s); bad != nil {
 		w.invalid(bad)
 		return
@@ -192,19 +162,23 @@ func (w *JERWriter) FixedBits(s asn1.BitString, n int) {
 	w.buf = append(w.buf, '"')
 }
 
-// Word is FixedBits for at most 64 bits, given as a number.
-func (w *JERWriter) Word(x uint64, n int) {
+// word is fixedBits for at most 64 bits, given as a number.
+func (w *JERWriter) word(x uint64, n int) {
 	if bits.Len64(x) > n {
 		w.invalid(wordFlaw(x, n))
 	}
 	w.Octets(binary.BigEndian.AppendUint64(make([]byte, 0, 8), x<<(64-n))[:(n+7)/8])
 }
 
-// Bits writes a BIT STRING whose size varies.
-func (w *JERWriter) Bits(s asn1.BitString) {
+// Bits writes a BIT STRING whose type has the one size n, or with -1 a size that varies.
+func (w *JERWriter) Bits(s asn1.BitString, n int) {
+	if n >= 0 {
+		w.fixedBits(s, n)
+		return
+	}
 	w.Open('{')
-	w.Key("value").FixedBits(s, s.Len)
-	w.Key("length").Int64(int64(s.Len))
+	w.Key("value").fixedBits(s, s.Len)
+	w.Key("length").Integer(asn1.NewInt(int64(s.Len)))
 	w.Close('}')
 }
 
@@ -220,8 +194,6 @@ func (w *JERWriter) Raw(raw asn1.Raw) {
 }
 
 // Unknown writes the member that holds an object's unknown content, if it has any.
-//
-//go:noinline
 func (w *JERWriter) Unknown(u *Unknown) {
 	if u == nil || u.rule == 0 {
 		return
@@ -229,13 +201,13 @@ func (w *JERWriter) Unknown(u *Unknown) {
 	w.Key(unknownMember).Open('{')
 	w.Key("rule").Text(u.rule.String())
 	if u.bitmap > 0 {
-		w.Key("bitmap").Int64(int64(u.bitmap))
+		w.Key("bitmap").Integer(asn1.NewInt(int64(u.bitmap)))
 	}
 	if len(u.additions) > 0 {
 		w.Key("additions").Open('[')
 		for _, a := range u.additions {
 			if w.Item().Open('{'); u.rule != asn1.BER && u.rule != asn1.DER {
-				w.Key("index").Int64(int64(a.index))
+				w.Key("index").Integer(asn1.NewInt(int64(a.index)))
 			}
 			w.Key("value").Octets(a.data)
 			w.Close('}')
@@ -243,16 +215,7 @@ func (w *JERWriter) Unknown(u *Unknown) {
 		w.Close(']')
 	}
 	if u.trailing.Len > 0 {
-		w.Key("trailing").Bits(u.trailing)
+		w.Key("trailing").Bits(u.trailing, -1)
 	}
 	w.Close('}')
-}
-
-// OtherAlternative writes the unknown alternative of a CHOICE that has no
-// known one set, or fails if there is none.
-func (w *JERWriter) OtherAlternative(u *Unknown) {
-	if !u.HasAdditions() {
-		w.invalid(noAlternative)
-	}
-	w.Unknown(u)
 }

@@ -111,11 +111,16 @@ func (d *PackedReader) Items(l *Listing, p int) int {
 	return p
 }
 
+// Trusted is how many elements that take bits may be allocated without a Claim.
+const Trusted = 32
+
 // Claim returns how many of n elements to allocate, when each takes at least
 // minBits: all, or as many as it takes to find where the input ends. It
 // returns a negative number after a fault.
+//
+//go:noinline
 func (d *PackedReader) Claim(p, n, minBits int) int {
-	if n <= 32 && minBits > 0 && p >= 0 {
+	if n <= Trusted && minBits > 0 && p >= 0 {
 		return n
 	}
 	return d.claimMany(p, n, minBits)

@@ -7,8 +7,11 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// reassembled stands in for the outer End of an open type that came in fragments.
-const reassembled = -1
+// These stand in for the outer End of an unusual open type.
+const (
+	reassembled = -1 // from fragments
+	cutShort    = -2 // by the end of the input
+)
 
 // Open enters an open type (X.691 11.2, X.696 30). It returns what Close needs, and where the value begins.
 func (d *PackedReader) Open(p int) (outer, next int) {
@@ -16,6 +19,7 @@ func (d *PackedReader) Open(p int) (outer, next int) {
 	n := int(d.Peek(p) >> 56)
 	if end := p + 8 + 8*n; n < 0x80 && uint(end) <= uint(d.End) {
 		outer, d.End = d.End, end
+		d.opened++
 		return outer, p + 8
 	}
 	return d.openLong(p)
@@ -24,11 +28,16 @@ func (d *PackedReader) Open(p int) (outer, next int) {
 func (d *PackedReader) openLong(p int) (outer, next int) {
 	n, more, next := d.length(p)
 	if !more {
+		// Going on into what there is of it finds the field at which the input ends, and reads all before.
+		if next >= 0 && 8*n > d.End-next && d.opened == 0 {
+			return cutShort, next
+		}
 		end := d.Skip(next, 8*n)
 		if end < 0 {
 			return 0, end
 		}
 		outer, d.End = d.End, end
+		d.opened++
 		return outer, next
 	}
 	data, _, resume := d.fragments(p, 8)
@@ -41,26 +50,33 @@ func (d *PackedReader) openLong(p int) (outer, next int) {
 	}
 	d.outer = &joined{d.window, d.End, next, resume, d.outer}
 	d.window, d.End = window{unsafe.Pointer(&data[0]), uint(len(data) - 8)}, 8*len(data)
+	d.opened++
 	return reassembled, 0
 }
 
 // Close leaves an open type whose value ended at p.
 func (d *PackedReader) Close(outer, p int) int {
 	end := d.End
-	if end-p >= 8 || outer == reassembled {
+	if end-p >= 8 || outer < 0 {
 		return d.closeSlowly(outer, p)
 	}
+	d.opened--
 	d.End = outer
 	return end
 }
 
 func (d *PackedReader) closeSlowly(outer, p int) int {
+	if outer == cutShort {
+		d.record(asn1.ErrTruncated, d.End, &flaw{"the rest of an open type", "the end of the input"})
+		return failed
+	}
 	// Zeros are padding. Anything else is content that we would lose.
 	for ; p < d.End; p += 8 {
 		if n := min(d.End-p, 8); d.Peek(p)>>(64-n) != 0 && d.End-p >= 8 {
 			return d.invalid(p, &flaw{"the end of the open type", count(d.End-p, "more bit")})
 		}
 	}
+	d.opened--
 	if j := d.outer; outer == reassembled {
 		d.window, d.End, d.outer = j.window, j.end, j.outer
 		return j.resume

@@ -19,6 +19,7 @@ type PackedReader struct {
 	window
 	decoding
 	input   []byte
+	opened  int     // how many open types it is in that are all there
 	claimed int     // the bits that long lists have promised
 	outer   *joined // the window to return to, within a fragmented open type
 }
@@ -71,13 +72,6 @@ func (d *PackedReader) Finish(p int, name string, u **Unknown) error {
 		}
 	}
 	return d.finish(name, d.input, used)
-}
-
-// Peek returns the bits from p on, at the top of a word. At least 57 are
-// sound, or all that the input still has.
-func (w *window) Peek(p int) uint64 {
-	i := min(uint(p)>>3, w.last)
-	return loadWord(unsafe.Add(w.base, i)) << ((uint(p) - i<<3) & 63)
 }
 
 // Overrun is a position past every End, for a caller that has met a bad field in a run.
@@ -151,7 +145,7 @@ func (d *PackedReader) short(p, n int) int {
 		return failed
 	}
 	what := &flaw{count(n, "bit"), "only " + strconv.Itoa(max(d.End-p, 0))}
-	if d.outer != nil || d.End < 8*min(len(d.input), d.maxSize) {
+	if d.opened > 0 {
 		what.found += " before the end of the open type"
 		return d.invalid(p, what)
 	}

@@ -9,29 +9,31 @@ import (
 
 // Open begins an open type, with room for a length of one octet. The value is
 // written from the cursor that it returns, which Close needs too.
+//
+//go:noinline
 func (e *PackedWriter) Open(c Cursor) Cursor {
 	return e.Put(e.align(c), 0, 8)
 }
 
 // Close ends the open type whose value runs from start to c.
 func (e *PackedWriter) Close(start, c Cursor) Cursor {
-	n := (c.p - start.p + 7) >> 3
-	if uint(n-1) >= 0x7f || start.p&7 != 0 || !e.fits(c.p) {
+	n := (c.Pos - start.Pos + 7) >> 3
+	if uint(n-1) >= 0x7f || start.Pos&7 != 0 || !e.fits(c.Pos) {
 		return e.closeSlowly(start, c)
 	}
-	e.buffer()[start.p>>3-1] = byte(n)
+	e.buffer()[start.Pos>>3-1] = byte(n)
 	return c.Aligned()
 }
 
 func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
-	if c.Failed() {
+	if c.Pos < 0 {
 		return c
 	}
-	n := (c.p - start.p + 7) >> 3
+	n := (c.Pos - start.Pos + 7) >> 3
 	if n == 0 && e.rule != asn1.OER { // X.691 11.1.3
 		n = 1
 	}
-	c = e.Put(c, 0, start.p+8*n-c.p)
+	c = e.Put(c, 0, start.Pos+8*n-c.Pos)
 	header, size := uint64(n), 1
 	switch {
 	case n < 0x80:
@@ -43,12 +45,12 @@ func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
 	default:
 		return e.refragment(start, n)
 	}
-	end := (c.p + 7) >> 3
-	if c.p += 8 * (size - 1); !e.fits(c.p) {
+	end := (c.Pos + 7) >> 3
+	if c.Pos += 8 * (size - 1); !e.fits(c.Pos) {
 		return c
 	}
 	// A longer length moves the value by whole octets, so that its bits keep their places in them.
-	buf, at, shift := e.buffer(), start.p>>3, start.p&7
+	buf, at, shift := e.buffer(), start.Pos>>3, start.Pos&7
 	if size > 1 {
 		copy(buf[at+size-1:], buf[at:end])
 		clear(buf[at : at+size-1])
@@ -65,10 +67,10 @@ func (e *PackedWriter) refragment(start Cursor, n int) Cursor {
 	scratch := borrow(n)
 	defer scratchPool.Put(scratch)
 	data := (*scratch)[:n]
-	for i := 0; i < n && e.fits(start.p+8*n); i++ {
-		data[i] = byte(e.Peek(start.p+8*i) >> 56)
+	for i := 0; i < n && e.fits(start.Pos+8*n); i++ {
+		data[i] = byte(e.Peek(start.Pos+8*i) >> 56)
 	}
-	return e.Any(Cursor{start.recent >> 8, start.p - 8}, data)
+	return e.Any(Cursor{start.recent >> 8, start.Pos - 8}, data)
 }
 
 // Raw writes the value of the open type that has been begun.
@@ -118,6 +120,8 @@ func (e *PackedWriter) Bitmap(c Cursor, known int, u *Unknown, present ...uint64
 }
 
 // UnknownAdditions writes those that follow the known ones.
+//
+//go:noinline
 func (e *PackedWriter) UnknownAdditions(c Cursor, u *Unknown) Cursor {
 	for i := 0; u != nil && i < len(u.additions); i++ {
 		c = e.Any(c, u.additions[i].data)
@@ -167,7 +171,7 @@ func (e *PackedWriter) Trailing(c Cursor, u *Unknown) Cursor {
 }
 
 func (e *PackedWriter) trailing(c Cursor, u *Unknown) Cursor {
-	if u.trailing.Len == 0 || c.Failed() {
+	if u.trailing.Len == 0 || c.Pos < 0 {
 		return c
 	}
 	if bad := foreign(u.rule, e.rule); bad != nil {

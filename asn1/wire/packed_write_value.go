@@ -62,7 +62,7 @@ func Bit(b bool) uint64 {
 
 // units writes what stands before the next batch of a PER string's units, padding included.
 func (e *PackedWriter) units(l *Listing, c Cursor, total, unit, padFrom int) Cursor {
-	if c = e.Items(l, c, total); c.Failed() {
+	if c = e.Items(l, c, total); c.Pos < 0 {
 		l.Done = true
 	} else if l.Size.IsCounted() && padsBefore(l.Size, total, unit, padFrom) {
 		c = e.align(c)

@@ -30,16 +30,13 @@ type PackedWriter struct {
 // A Cursor is a writer's position. It is a value so that it stays in registers.
 type Cursor struct {
 	recent uint64 // ends with the bits of the octet that is not yet full
-	p      int
+	Pos    int    // in bits; negative after a fault
 }
 
-var failedCursor = Cursor{p: failed}
-
-// Failed reports whether there has been a fault.
-func (c Cursor) Failed() bool { return c.p < 0 }
+var failedCursor = Cursor{Pos: failed}
 
 // Aligned returns the cursor at the next octet.
-func (c Cursor) Aligned() Cursor { return Cursor{p: (c.p + 7) &^ 7} }
+func (c Cursor) Aligned() Cursor { return Cursor{Pos: (c.Pos + 7) &^ 7} }
 
 var scratchPool = sync.Pool{New: func() any { return new([]byte) }}
 
@@ -65,10 +62,10 @@ func (e *PackedWriter) Start(rule asn1.Rule, dst []byte) {
 
 // Again takes the cursor at the end of the message, and reports whether it must be written again.
 func (e *PackedWriter) Again(c Cursor) bool {
-	if c.p == 0 && e.rule != asn1.OER { // X.691 11.1.3
+	if c.Pos == 0 && e.rule != asn1.OER { // X.691 11.1.3
 		c = e.Put(c, 0, 8)
 	}
-	if e.size = (c.p + 7) >> 3; e.err != nil || e.fits(c.p) {
+	if e.size = (c.Pos + 7) >> 3; e.err != nil || e.fits(c.Pos) {
 		return false
 	}
 	e.release()
@@ -107,13 +104,6 @@ func (e *PackedWriter) buffer() []byte {
 	return unsafe.Slice((*byte)(e.base), e.last+8)
 }
 
-// Put writes x, which has at most n bits, in n bits. N is at most 56.
-func (e *PackedWriter) Put(c Cursor, x uint64, n int) Cursor {
-	x |= c.recent << (n & 63)
-	storeWord(unsafe.Add(e.base, min(uint(c.p)>>3, e.last)), x<<(-(c.p&7+n)&63))
-	return Cursor{x, c.p + n}
-}
-
 // Field is Put for up to 64 bits.
 func (e *PackedWriter) Field(c Cursor, x uint64, n int) Cursor {
 	if n > 56 {
@@ -131,21 +121,21 @@ func (e *PackedWriter) align(c Cursor) Cursor {
 
 // putOctets writes data as it is.
 func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
-	if len(data) > maxInput-c.p>>3 {
+	if len(data) > maxInput-c.Pos>>3 {
 		return e.invalid(&flaw{"a message of at most " + count(maxInput, "octet"), "more"})
 	}
-	end, shift := c.p+8*len(data), c.p&7
-	if c.Failed() || !e.fits(end) {
-		return Cursor{p: end}
+	end, shift := c.Pos+8*len(data), c.Pos&7
+	if c.Pos < 0 || !e.fits(end) {
+		return Cursor{Pos: end}
 	}
 	if shift == 0 {
-		copy(e.buffer()[c.p>>3:], data)
-		return Cursor{p: end}
+		copy(e.buffer()[c.Pos>>3:], data)
+		return Cursor{Pos: end}
 	}
 	for ; len(data) >= 8; data = data[8:] {
 		w := loadWord(unsafe.Pointer(&data[0]))
-		storeWord(unsafe.Add(e.base, c.p>>3), c.recent<<((64-shift)&63)|w>>shift)
-		c = Cursor{w, c.p + 64}
+		storeWord(unsafe.Add(e.base, c.Pos>>3), c.recent<<((64-shift)&63)|w>>shift)
+		c = Cursor{w, c.Pos + 64}
 	}
 	var tail uint64
 	for _, octet := range data {

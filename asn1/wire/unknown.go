@@ -39,6 +39,8 @@ func (d *decoding) keep(u **Unknown, index int, data []byte) {
 }
 
 // HasAdditions reports whether there is an unknown addition or alternative.
+//
+//go:noinline
 func (u *Unknown) HasAdditions() bool {
 	return u != nil && len(u.additions) > 0
 }

@@ -7,8 +7,9 @@ import (
 	"unsafe"
 )
 
-// These two are inlined many thousands of times in a generated package. They
-// make the same machine code as encoding/binary, for far less compile time.
+// Peek and Put are inlined many thousands of times in a generated package.
+// Written so, they make the same machine code as they would through
+// encoding/binary, for far less of the compiler's time and memory.
 
 func loadWord(p unsafe.Pointer) uint64 {
 	return bits.ReverseBytes64(*(*uint64)(p))
@@ -16,4 +17,18 @@ func loadWord(p unsafe.Pointer) uint64 {
 
 func storeWord(p unsafe.Pointer, w uint64) {
 	*(*uint64)(p) = bits.ReverseBytes64(w)
+}
+
+// Peek returns the bits from p on, at the top of a word. At least 57 are
+// sound, or all that the input still has.
+func (w *window) Peek(p int) uint64 {
+	i := min(uint(p)>>3, w.last)
+	return bits.ReverseBytes64(*(*uint64)(unsafe.Add(w.base, i))) << ((uint(p) - i<<3) & 63)
+}
+
+// Put writes x, which has at most n bits, in n bits. N is at most 56.
+func (e *PackedWriter) Put(c Cursor, x uint64, n int) Cursor {
+	x |= c.recent << (n & 63)
+	*(*uint64)(unsafe.Add(e.base, min(uint(c.Pos)>>3, e.last))) = bits.ReverseBytes64(x << (-(c.Pos&7 + n) & 63))
+	return Cursor{x, c.Pos + n}
 }

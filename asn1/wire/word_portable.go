@@ -14,3 +14,17 @@ func loadWord(p unsafe.Pointer) uint64 {
 func storeWord(p unsafe.Pointer, w uint64) {
 	binary.BigEndian.PutUint64((*[8]byte)(p)[:], w)
 }
+
+// Peek returns the bits from p on, at the top of a word. At least 57 are
+// sound, or all that the input still has.
+func (w *window) Peek(p int) uint64 {
+	i := min(uint(p)>>3, w.last)
+	return loadWord(unsafe.Add(w.base, i)) << ((uint(p) - i<<3) & 63)
+}
+
+// Put writes x, which has at most n bits, in n bits. N is at most 56.
+func (e *PackedWriter) Put(c Cursor, x uint64, n int) Cursor {
+	x |= c.recent << (n & 63)
+	storeWord(unsafe.Add(e.base, min(uint(c.Pos)>>3, e.last)), x<<(-(c.Pos&7+n)&63))
+	return Cursor{x, c.Pos + n}
+}

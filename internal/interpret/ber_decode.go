@@ -136,12 +136,11 @@ func (d *berDecoder) member(f *schema.Field, v *schema.Value, p int) int {
 }
 
 func (d *berDecoder) sequence(t *schema.Type, v *schema.Value, p int) int {
-	at := t.InsertionPoint()
-	p = d.inTurn(t.Fields[:at], v, p)
-	for t.Extensible && d.Peek(p) != 0 && withTag(t.Fields[at:], d.Peek(p)) == nil {
+	p = d.inTurn(t.Leading, v, p)
+	for t.Extensible && d.Peek(p) != 0 && withTag(t.Trailing, d.Peek(p)) == nil {
 		p = d.Keep(p, &v.Unknown)
 	}
-	return d.inTurn(t.Fields[at:], v, p)
+	return d.inTurn(t.Trailing, v, p)
 }
 
 // inTurn reads those of the fields that are there, in their order.

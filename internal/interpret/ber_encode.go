@@ -83,8 +83,7 @@ func (e *berEncoder) contents(t *schema.Type, v *schema.Value) bool {
 	if t.Kind == schema.Choice {
 		return e.member(t.Fields[v.N], &v.Items[0])
 	}
-	at := t.InsertionPoint()
-	return e.members(t.Fields[:at], v) && e.UnknownAdditions(v.Unknown) && e.members(t.Fields[at:], v)
+	return e.members(t.Leading, v) && e.UnknownAdditions(v.Unknown) && e.members(t.Trailing, v)
 }
 
 func (e *berEncoder) member(f *schema.Field, v *schema.Value) bool {

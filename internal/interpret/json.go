@@ -56,7 +56,7 @@ func writeJSON(w *wire.JERWriter, v *schema.Value) {
 
 func writePrimitive(w *wire.JERWriter, v *schema.Value) {
 	t := v.Type
-	switch size, fixed := t.FixedSize(); {
+	switch {
 	case t.Kind == schema.Boolean:
 		w.Bool(v.N != 0)
 	case t.Kind == schema.Null:
@@ -67,10 +67,8 @@ func writePrimitive(w *wire.JERWriter, v *schema.Value) {
 		w.Enum(v.N, t.Enum)
 	case t.Kind == schema.Real:
 		w.Real(v.Float())
-	case t.Kind == schema.BitString && fixed:
-		w.FixedBits(bitsOf(v), size)
 	case t.Kind == schema.BitString:
-		w.Bits(bitsOf(v))
+		w.Bits(bitsOf(v), t.BitsInJSON())
 	case t.IsHexInJSON():
 		w.Octets(octets(v.Data))
 	default:
@@ -119,7 +117,7 @@ func (d *jsonDecoder) value(j *wire.JSON, t *schema.Type, v *schema.Value) {
 			v.Items = make([]schema.Value, 1)
 			d.value(j, inner, &v.Items[0])
 		}
-	case t.Contains != nil && j.HasAny(containingMember):
+	case t.Contains != nil && j.Get(containingMember) != nil:
 		v.Items = make([]schema.Value, 1)
 		defer j.Leave()
 		if j.Enter() {
@@ -172,7 +170,7 @@ func (d *jsonDecoder) choice(j *wire.JSON, t *schema.Type, v *schema.Value) {
 }
 
 func readPrimitive(j *wire.JSON, t *schema.Type, v *schema.Value) {
-	switch size, fixed := t.FixedSize(); {
+	switch {
 	case t.Kind == schema.Boolean:
 		v.N = int64(wire.Bit(j.Bool()))
 	case t.Kind == schema.Null:
@@ -183,10 +181,8 @@ func readPrimitive(j *wire.JSON, t *schema.Type, v *schema.Value) {
 		v.N = j.Enum(t.Enum)
 	case t.Kind == schema.Real:
 		v.SetFloat(j.Real())
-	case t.Kind == schema.BitString && fixed:
-		v.SetBits(j.FixedBits(size))
 	case t.Kind == schema.BitString:
-		v.SetBits(j.Bits())
+		v.SetBits(j.Bits(t.BitsInJSON()))
 	case t.IsHexInJSON():
 		v.Data = text(j.Octets())
 	default:

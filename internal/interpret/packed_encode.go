@@ -16,10 +16,10 @@ type packedEncoder struct {
 }
 
 func (e *packedEncoder) member(f *schema.Field, v *schema.Value, c wire.Cursor) wire.Cursor {
-	if c.Failed() {
+	if c.Pos < 0 {
 		return c
 	}
-	if c = e.value(f.Type, v, c); c.Failed() {
+	if c = e.value(f.Type, v, c); c.Pos < 0 {
 		return e.In(f.Name, c)
 	}
 	return c
@@ -78,7 +78,7 @@ func (e *packedEncoder) record(t *schema.Type, v *schema.Value, c wire.Cursor) w
 	if t.Extensible {
 		c = e.Put(c, wire.Bit(extended), 1)
 	}
-	if c = e.members(t.Root, v, c); !extended || c.Failed() {
+	if c = e.members(t.Root, v, c); !extended || c.Pos < 0 {
 		return c
 	}
 	c = e.Bitmap(c, len(t.Additions), v.Unknown, present...)
@@ -148,11 +148,11 @@ func outermostTag(t *schema.Type, v *schema.Value) wire.Tag {
 
 func (e *packedEncoder) list(t *schema.Type, v *schema.Value, c wire.Cursor) wire.Cursor {
 	for l := (wire.Listing{Size: t.SizeIn(e.rule)}); !l.Done; {
-		if c = e.Items(&l, c, len(v.Items)); c.Failed() {
+		if c = e.Items(&l, c, len(v.Items)); c.Pos < 0 {
 			return c
 		}
 		for i := l.From; i < l.To; i++ {
-			if c = e.value(t.Elem, &v.Items[i], c); c.Failed() {
+			if c = e.value(t.Elem, &v.Items[i], c); c.Pos < 0 {
 				return e.At(i, c)
 			}
 		}

@@ -104,7 +104,7 @@ func (c *checker) componentsOf(s scope, kind schema.Kind, m *syntax.Member) (inc
 	return included
 }
 
-// arrange checks a body's tags, and puts its fields in the order that PER and OER use.
+// arrange checks a body's tags, and puts its fields in the orders that the rules use.
 func (c *checker) arrange(body *schema.Body, pos syntax.Pos) {
 	c.checkTags(body)
 	for _, f := range body.Fields {
@@ -121,8 +121,15 @@ func (c *checker) arrange(body *schema.Body, pos syntax.Pos) {
 	if body.Kind == schema.Choice && body.Root == nil {
 		c.errs.Addf(pos, "a CHOICE needs an alternative before any extension marker")
 	}
-	if body.Kind != schema.Sequence { // X.691 21.1, 23.2
-		slices.SortStableFunc(body.Root, func(a, b *schema.Field) int { return cmp.Compare(a.Type.LeastTag(), b.Type.LeastTag()) })
+	byTag := func(a, b *schema.Field) int { return cmp.Compare(a.Type.LeastTag(), b.Type.LeastTag()) }
+	switch i := slices.IndexFunc(body.Fields, func(f *schema.Field) bool { return f.Trailing }); {
+	case body.Kind != schema.Sequence: // X.691 21.1, 23.2
+		slices.SortStableFunc(body.Root, byTag)
+		body.Leading = slices.SortedStableFunc(slices.Values(body.Fields), byTag)
+	case i >= 0:
+		body.Leading, body.Trailing = body.Fields[:i], body.Fields[i:]
+	default:
+		body.Leading = body.Fields
 	}
 }
 

@@ -193,11 +193,10 @@ func (d *berDecoder) checkSeen(m *member) {
 }
 
 func (d *berDecoder) sequence(s *shape) {
-	at := s.t.InsertionPoint()
-	d.members(s.members[:at])
+	d.members(s.membersFor(s.t.Leading))
 	if s.t.Extensible {
 		condition := "tag != 0"
-		for _, m := range s.members[at:] {
+		for _, m := range s.membersFor(s.t.Trailing) {
 			for _, tag := range m.firstTags() {
 				if test := " && tag != " + tagLiteral(tag); !strings.Contains(condition+" ", test+" ") {
 					condition += test
@@ -210,7 +209,7 @@ func (d *berDecoder) sequence(s *shape) {
 		d.p("}")
 		d.peeked = true
 	}
-	d.members(s.members[at:])
+	d.members(s.membersFor(s.t.Trailing))
 }
 
 func (d *berDecoder) members(members []*member) {
@@ -303,12 +302,12 @@ func (d *berDecoder) container(c *container) {
 	d.p("var ies wire.IEReader")
 	contents := func() {
 		d.decodeIEHeader(c)
-		d.tagged(c.value().Type.Tags, func() { d.decodeIE(c, "&d.Memory", d.raw) })
+		d.tagged(c.value().Type.Tags, func() { d.decodeIE(c, d.raw) })
 	}
 	if c.isSingle() {
 		contents()
 		return
 	}
 	d.eachElement(c.t, func() {}, func() { d.tagged(c.element.Tags, contents) })
-	d.finishIEs(c, "&d.Memory")
+	d.finishIEs(c)
 }

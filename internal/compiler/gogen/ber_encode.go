@@ -143,17 +143,15 @@ func (e *berEncoder) raw(expr string) {
 
 func (e *berEncoder) record(s *shape) {
 	e.complete(s)
-	at := s.t.InsertionPoint()
-	e.flatMembers(s.members[:at], "!e.Strict()")
+	e.members(s.membersFor(s.t.Leading))
 	if s.unknown {
 		e.call("e.UnknownAdditions(v.Unknown_)")
 	}
-	e.flatMembers(s.members[at:], "!e.Strict()")
+	e.members(s.membersFor(s.t.Trailing))
 }
 
-// flatMembers writes the encoding of members one after another, with those of
-// groups among the rest. Always is as for isSent.
-func (f *function) flatMembers(members []*member, always string) {
+// members writes the encoding of members one after another, with those of groups among the rest.
+func (e *berEncoder) members(members []*member) {
 	for _, m := range members {
 		condition := ""
 		if m.group != nil {
@@ -163,15 +161,15 @@ func (f *function) flatMembers(members []*member, always string) {
 			condition += " && "
 		}
 		if !m.isRequired() {
-			condition += f.isSent(m, m.holder(), always)
+			condition += e.isSent(m, m.holder(), "!e.Strict()")
 		}
 		if condition == "" {
-			f.memberValue(m, "*v")
+			e.memberValue(m, "*v")
 			continue
 		}
-		f.p("if %s {", condition)
-		f.memberValue(m, m.holder())
-		f.p("}")
+		e.p("if %s {", condition)
+		e.memberValue(m, m.holder())
+		e.p("}")
 	}
 }
 
@@ -185,7 +183,7 @@ func (e *berEncoder) list(t *schema.Type, elem *node) {
 }
 
 func (e *berEncoder) container(c *container) {
-	e.startIEs(c, func(name string) { e.p("return e.MissingIE(%s)", name) })
+	e.startIEs(c)
 	contents := func() {
 		e.encodeIEHeader(c)
 		e.tagged(c.value().Type.Tags, func() { e.encodeIE(c, e.raw) })

@@ -123,8 +123,8 @@ func (c *container) isPresent(v string) string {
 }
 
 // decodeIE writes what follows the reading of id and criticality: finding the slot, and decoding into it.
-func (f *function) decodeIE(c *container, memory string, raw func() string) {
-	slot := fmt.Sprintf("ies.Slot(%s, &%s, %s, int64(id), int64(criticality))", memory, c.set, address(c.unknown()))
+func (f *function) decodeIE(c *container, raw func() string) {
+	slot := fmt.Sprintf("ies.Slot(&d.Memory, &%s, %s, int64(id), int64(criticality))", c.set, address(c.unknown()))
 	keep := func() { f.p("%s.KeepRaw(%s)", parenthesize(c.unknown()), raw()) }
 	if c.holder == "" {
 		f.p("%s", slot)
@@ -143,7 +143,7 @@ func (f *function) decodeIE(c *container, memory string, raw func() string) {
 }
 
 // startIEs writes the beginning of a container's encoder, up to where ies.Count is known.
-func (f *function) startIEs(c *container, missing func(name string)) {
+func (f *function) startIEs(c *container) {
 	f.p("var ies wire.IEWriter")
 	for word := range (len(c.ies) + 63) / 64 {
 		var conditions []string
@@ -154,7 +154,7 @@ func (f *function) startIEs(c *container, missing func(name string)) {
 		f.p("ies.Has[%d] = has", word)
 	}
 	f.p(`if name := ies.Start(&%s, %s); name != "" {`, c.set, c.unknown())
-	missing("name")
+	f.p("return e.MissingIE(name)")
 	f.p("}")
 	if c.isSingle() {
 		f.p("if ies.Count != 1 {")
@@ -182,8 +182,8 @@ func (f *function) ieHeader(c *container) {
 	f.within(c.element.Fields[1].Name, func() { f.value(c.criticality, "criticality") })
 }
 
-func (f *function) finishIEs(c *container, memory string) {
-	f.p("ies.Finish(%s, &%s, %s, %t)", memory, c.set, address(c.unknown()), c.optional)
+func (f *function) finishIEs(c *container) {
+	f.p("ies.Finish(&d.Memory, &%s, %s, %t)", c.set, address(c.unknown()), c.optional)
 }
 
 // encodeIE writes the encoding of the current element's value.

@@ -232,7 +232,7 @@ func (f *function) isSent(m *member, v, always string) string {
 			sent = append(sent, f.isSent(inner, m.place(v), always))
 		}
 		return m.isSet(v) + " && " + or(sent)
-	case m.field.Default == nil || always == "true":
+	case m.field.Default == nil:
 		return m.isSet(v)
 	}
 	differs := "!(" + f.isDefault(m, v) + ")"

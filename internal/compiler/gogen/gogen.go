@@ -66,7 +66,7 @@ func Generate(s *schema.Schema, o Options) ([]File, error) {
 	}
 
 	rules := slices.Compact(slices.Sorted(slices.Values(o.Rules)))
-	files := []File{g.typesFile(o.Package, s), g.gettersFile(o.Package), g.jerFile(o.Package)}
+	files := []File{g.typesFile(o.Package, s), g.gettersFile(o.Package), g.jsonFile(o.Package)}
 	var basic []asn1.Rule
 	for _, rule := range rules {
 		if rule == asn1.BER || rule == asn1.DER {

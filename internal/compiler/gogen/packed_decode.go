@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
@@ -252,7 +253,9 @@ func (d *packedDecoder) eachElement(t *schema.Type, all func(count string), batc
 	}
 	d.p("count := %s", d.field(x, "").as("int", x))
 	d.flush()
-	d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", t.ElemBits[d.rule]), "d", "count")
+	if minBits := t.ElemBits[d.rule]; minBits == 0 || t.Size.Max > wire.Trusted {
+		d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", minBits), "d", "count")
+	}
 	all("count")
 	d.branch("for i := 0; i < count; i++ {")
 	element()
@@ -263,14 +266,14 @@ func (d *packedDecoder) container(c *container) {
 	d.p("var ies wire.IEReader")
 	element := func() {
 		d.decodeIEHeader(c)
-		d.opened(func() { d.decodeIE(c, "&d.Memory", d.raw) })
+		d.opened(func() { d.decodeIE(c, d.raw) })
 	}
 	if c.isSingle() {
 		element()
 		return
 	}
 	d.eachElement(c.t, func(string) {}, func() {}, element)
-	d.finishIEs(c, "&d.Memory")
+	d.finishIEs(c)
 }
 
 // store writes the setting of the value of n at place from a field's bits.

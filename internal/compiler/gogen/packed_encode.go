@@ -25,7 +25,7 @@ func (p *packed) writeEncoder(r *routine) {
 	signature := "func %s(e *wire.PackedWriter, " + r.receiver(true) + ", c wire.Cursor" + ownerParameters(s.owners) + ") wire.Cursor"
 	if r.countsDepth() {
 		outer := p.g.newFunction(nil)
-		outer.p("if c = e.Enter(c); !c.Failed() {")
+		outer.p("if c = e.Enter(c); c.Pos >= 0 {")
 		outer.p("c = %s_(e, v, c%s)", name, outer.ownerArguments(s.owners))
 		outer.p("}")
 		outer.p("e.Leave()")
@@ -93,7 +93,7 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 // call writes a call that returns the next cursor, and may fail.
 func (e *packedEncoder) call(format string, args ...any) {
 	e.flush()
-	e.failIf("c = "+fmt.Sprintf(format, args...)+"; c.Failed()", "e", "c")
+	e.failIf("c = "+fmt.Sprintf(format, args...)+"; c.Pos < 0", "e", "c")
 	e.forget()
 }
 
@@ -137,9 +137,9 @@ func (e *packedEncoder) record(s *shape) {
 			case m != nil:
 				conditions = append(conditions, e.isSent(m, "*v", ""))
 			case added != nil:
-				conditions = append(conditions, strings.Join(added, "|")+" != 0 || v.Unknown_.HasAdditions()")
+				conditions = append(conditions, strings.Join(added, "|")+" != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions()")
 			default:
-				conditions = append(conditions, "v.Unknown_.HasAdditions()")
+				conditions = append(conditions, "v.Unknown_ != nil && v.Unknown_.HasAdditions()")
 			}
 		}
 		e.mask(mask, conditions, true)
@@ -229,7 +229,7 @@ func (e *packedEncoder) eachElement(t *schema.Type, count string, element func()
 }
 
 func (e *packedEncoder) container(c *container) {
-	e.startIEs(c, func(name string) { e.p("return e.MissingIE(%s)", name) })
+	e.startIEs(c)
 	element := func() {
 		e.encodeIEHeader(c)
 		e.opened(func() { e.encodeIE(c, e.raw) })

@@ -136,9 +136,7 @@ func (g *generator) addMember(s *shape, m *member) {
 
 // arrange puts the members in the schema's order for PER.
 func (s *shape) arrange() {
-	for _, f := range s.t.Root {
-		s.root = append(s.root, s.members[f.Index])
-	}
+	s.root = s.membersFor(s.t.Root)
 	for _, a := range s.t.Additions {
 		m := s.members[a.Fields[0].Index]
 		if a.Group {
@@ -146,6 +144,13 @@ func (s *shape) arrange() {
 		}
 		s.additions = append(s.additions, m)
 	}
+}
+
+func (s *shape) membersFor(fields []*schema.Field) (members []*member) {
+	for _, f := range fields {
+		members = append(members, s.members[f.Index])
+	}
+	return members
 }
 
 func (g *generator) fillChoice(s *shape) {

@@ -242,7 +242,8 @@ func (g *generator) writeConstants(f *code, d *decl) {
 	f.p("const (")
 	f.columns(rows)
 	f.p(")")
-	if n.form == enumForm {
+	// A type with one value has nothing to print, and RRC has thousands of them.
+	if n.form == enumForm && (len(n.Enum.Names) > 1 || n.Extensible) {
 		f.p("")
 		f.p("func (v %s) String() string {", d.name)
 		f.p("return %s.Name(int64(v))", g.enumeration(n.Enum))

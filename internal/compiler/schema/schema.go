@@ -121,6 +121,10 @@ type Body struct {
 	Fields    []*Field   // Sequence, Set, Choice; in the order written
 	Root      []*Field   // the Fields that are no additions, in PER's order
 	Additions []Addition // the rest, in PER's order
+
+	// Leading and Trailing are a record's Fields in the order that BER writes,
+	// before and after any unknown additions. A SET's are in order of tag.
+	Leading, Trailing []*Field
 }
 
 // A NamedNumber is a named number of an INTEGER, or a named bit.
@@ -258,15 +262,15 @@ func (t *Type) CanBeginWith(tag wire.Tag) bool {
 	return tag != 0
 }
 
-// InsertionPoint returns how many of a SEQUENCE's Fields come before any unknown additions.
-func (b *Body) InsertionPoint() int {
-	if i := slices.IndexFunc(b.Fields, func(f *Field) bool { return f.Trailing }); i >= 0 {
-		return i
-	}
-	return len(b.Fields)
-}
-
 // IsHexInJSON reports whether JER has a value as the hex of its octets.
 func (t *Type) IsHexInJSON() bool {
 	return t.Kind == OctetString || t.Kind == Open || t.Kind == Text && t.Charset.IsOctets()
+}
+
+// BitsInJSON returns the one size of a BIT STRING, which JER then leaves out, or -1.
+func (t *Type) BitsInJSON() int {
+	if size, fixed := t.FixedSize(); fixed {
+		return size
+	}
+	return -1
 }

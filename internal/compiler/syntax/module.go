@@ -164,7 +164,7 @@ func (p *parser) imports(m *Module) {
 }
 
 func (p *parser) assignment(a *Assignment) {
-	p.uses = nil
+	p.uses, p.tooDeep = nil, false
 	if t := p.peek(0); t.kind == upperName && reserved[t.text] {
 		p.expected("a definition, as in Name ::= INTEGER")
 	}

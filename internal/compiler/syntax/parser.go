@@ -6,13 +6,14 @@ import (
 )
 
 type parser struct {
-	file   *File
-	tokens []token
-	at     int
-	limit  int // the offset of what follows the tokens
-	depth  int
-	uses   []Name
-	errs   *Errors
+	file    *File
+	tokens  []token
+	at      int
+	limit   int // the offset of what follows the tokens
+	depth   int
+	tooDeep bool // whether this assignment has passed MaxDepth, after which it is given up
+	uses    []Name
+	errs    *Errors
 }
 
 // bailout unwinds the parser from a syntax error to the nearest [parser.try].
@@ -56,9 +57,14 @@ func (p *parser) describe() string {
 // nest counts one more level until the returned function is called.
 func (p *parser) nest() (leave func()) {
 	if p.depth++; p.depth > MaxDepth {
-		p.failf("nesting passes the limit of %d levels; give an inner part a name of its own", MaxDepth)
+		p.failTooDeep()
 	}
 	return func() { p.depth-- }
+}
+
+func (p *parser) failTooDeep() {
+	p.tooDeep = true
+	p.failf("nesting passes the limit of %d levels; give an inner part a name of its own", MaxDepth)
 }
 
 func (p *parser) peek(ahead int) token {
@@ -148,7 +154,7 @@ func (p *parser) list(item func()) {
 		})
 		if !ok {
 			failed = true
-			if p.at = start; p.depth >= MaxDepth/2 || !p.skipTo(",", "}") {
+			if p.at = start; p.tooDeep || !p.skipTo(",", "}") {
 				p.at = start
 				panic(bailout{})
 			}
@@ -183,7 +189,7 @@ func (p *parser) skipTo(marks ...string) bool {
 			return false
 		}
 		if depth > MaxDepth {
-			p.failf("nesting passes the limit of %d levels; give an inner part a name of its own", MaxDepth)
+			p.failTooDeep()
 		}
 	}
 	return false

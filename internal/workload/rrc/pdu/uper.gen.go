@@ -100,7 +100,7 @@ func decodeUPER_ULCCCHMessage(d *wire.PackedReader, v *ULCCCHMessage, p int) int
 }
 
 func encodeUPER_ULCCCHMessage(e *wire.PackedWriter, v *ULCCCHMessage, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_ULCCCHMessage_Message(e, &v.Message, c); c.Failed() {
+	if c = encodeUPER_ULCCCHMessage_Message(e, &v.Message, c); c.Pos < 0 {
 		return e.In("message", c)
 	}
 	return c
@@ -114,7 +114,7 @@ func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int) int
 }
 
 func encodeUPER_DLCCCHMessage(e *wire.PackedWriter, v *DLCCCHMessage, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_DLCCCHMessage_Message(e, &v.Message, c); c.Failed() {
+	if c = encodeUPER_DLCCCHMessage_Message(e, &v.Message, c); c.Pos < 0 {
 		return e.In("message", c)
 	}
 	return c
@@ -128,7 +128,7 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 }
 
 func encodeUPER_ULDCCHMessage(e *wire.PackedWriter, v *ULDCCHMessage, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_ULDCCHMessage_Message(e, &v.Message, c); c.Failed() {
+	if c = encodeUPER_ULDCCHMessage_Message(e, &v.Message, c); c.Pos < 0 {
 		return e.In("message", c)
 	}
 	return c
@@ -142,7 +142,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 }
 
 func encodeUPER_DLDCCHMessage(e *wire.PackedWriter, v *DLDCCHMessage, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_DLDCCHMessage_Message(e, &v.Message, c); c.Failed() {
+	if c = encodeUPER_DLDCCHMessage_Message(e, &v.Message, c); c.Pos < 0 {
 		return e.In("message", c)
 	}
 	return c
@@ -211,7 +211,7 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	}
 	w = m0
 	c = e.Put(c, w, 2)
-	if c = e.Enum(c, int64(v.Release), &enum7_); c.Failed() {
+	if c = e.Enum(c, int64(v.Release), &enum7_); c.Pos < 0 {
 		return e.In("release", c)
 	}
 	if v.Category < 1 || v.Category > 5 {
@@ -219,16 +219,16 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	}
 	w = uint64(v.Category) - 1
 	c = e.Put(c, w, 3)
-	if c = encodeUPER_PDCPCapability(e, &v.PDCP, c); c.Failed() {
+	if c = encodeUPER_PDCPCapability(e, &v.PDCP, c); c.Pos < 0 {
 		return e.In("pdcp", c)
 	}
 	w = wire.Bit(v.AntennaSelection)
 	w = w<<1 | wire.Bit(v.ReferenceSignals)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_EUTRACapability_Bands_List_(e, v.Bands, c); c.Failed() {
+	if c = encodeUPER_EUTRACapability_Bands_List_(e, v.Bands, c); c.Pos < 0 {
 		return e.In("bands", c)
 	}
-	if c = encodeUPER_EUTRACapability_Gaps_List_(e, v.Gaps, c); c.Failed() {
+	if c = encodeUPER_EUTRACapability_Gaps_List_(e, v.Gaps, c); c.Pos < 0 {
 		return e.In("gaps", c)
 	}
 	w = 0
@@ -274,7 +274,7 @@ func encodeUPER_ULCCCHMessage_Message(e *wire.PackedWriter, v *ULCCCHMessage_Mes
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_ULCCCH(e, (*ULCCCH)(a), c); c.Failed() {
+		if c = encodeUPER_ULCCCH(e, (*ULCCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
 		return c
@@ -318,7 +318,7 @@ func encodeUPER_DLCCCHMessage_Message(e *wire.PackedWriter, v *DLCCCHMessage_Mes
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_DLCCCH(e, (*DLCCCH)(a), c); c.Failed() {
+		if c = encodeUPER_DLCCCH(e, (*DLCCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
 		return c
@@ -362,7 +362,7 @@ func encodeUPER_ULDCCHMessage_Message(e *wire.PackedWriter, v *ULDCCHMessage_Mes
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_ULDCCH(e, (*ULDCCH)(a), c); c.Failed() {
+		if c = encodeUPER_ULDCCH(e, (*ULDCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
 		return c
@@ -406,7 +406,7 @@ func encodeUPER_DLDCCHMessage_Message(e *wire.PackedWriter, v *DLDCCHMessage_Mes
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_DLDCCH(e, (*DLDCCH)(a), c); c.Failed() {
+		if c = encodeUPER_DLDCCH(e, (*DLDCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
 		return c
@@ -442,7 +442,7 @@ func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.C
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.RohcSessions.OK {
@@ -455,7 +455,7 @@ func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.C
 	w = w<<9 | uint64(v.RohcProfiles)
 	c = e.Put(c, w, 11)
 	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -530,7 +530,7 @@ func encodeUPER_EUTRACapability_Gaps_List_(e *wire.PackedWriter, v []BandGaps, c
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 6)
 	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_BandGaps(e, &v[i], c); c.Failed() {
+		if c = encodeUPER_BandGaps(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -573,7 +573,7 @@ func encodeUPER_ULCCCH(e *wire.PackedWriter, v *ULCCCH, c wire.Cursor) wire.Curs
 		}
 		w = 1
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_ConnectionRequest(e, (*ConnectionRequest)(a), c); c.Failed() {
+		if c = encodeUPER_ConnectionRequest(e, (*ConnectionRequest)(a), c); c.Pos < 0 {
 			return e.In("connectionRequest", c)
 		}
 		return c
@@ -633,7 +633,7 @@ func encodeUPER_DLCCCH(e *wire.PackedWriter, v *DLCCCH, c wire.Cursor) wire.Curs
 		}
 		w = 2
 		c = e.Put(c, w, 2)
-		if c = encodeUPER_ConnectionReject(e, (*ConnectionReject)(a), c); c.Failed() {
+		if c = encodeUPER_ConnectionReject(e, (*ConnectionReject)(a), c); c.Pos < 0 {
 			return e.In("connectionReject", c)
 		}
 		return c
@@ -643,7 +643,7 @@ func encodeUPER_DLCCCH(e *wire.PackedWriter, v *DLCCCH, c wire.Cursor) wire.Curs
 		}
 		w = 3
 		c = e.Put(c, w, 2)
-		if c = encodeUPER_ConnectionSetup(e, (*ConnectionSetup)(a), c); c.Failed() {
+		if c = encodeUPER_ConnectionSetup(e, (*ConnectionSetup)(a), c); c.Pos < 0 {
 			return e.In("connectionSetup", c)
 		}
 		return c
@@ -748,7 +748,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 2
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Failed() {
+		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Pos < 0 {
 			return e.In("reconfigurationComplete", c)
 		}
 		return c
@@ -765,7 +765,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 4
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_SetupComplete(e, (*SetupComplete)(a), c); c.Failed() {
+		if c = encodeUPER_SetupComplete(e, (*SetupComplete)(a), c); c.Pos < 0 {
 			return e.In("setupComplete", c)
 		}
 		return c
@@ -775,7 +775,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 5
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Failed() {
+		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Pos < 0 {
 			return e.In("securityModeComplete", c)
 		}
 		return c
@@ -792,7 +792,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 7
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_CapabilityInformation(e, (*CapabilityInformation)(a), c); c.Failed() {
+		if c = encodeUPER_CapabilityInformation(e, (*CapabilityInformation)(a), c); c.Pos < 0 {
 			return e.In("capabilityInformation", c)
 		}
 		return c
@@ -809,7 +809,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 9
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_InformationTransfer(e, (*InformationTransfer)(a), c); c.Failed() {
+		if c = encodeUPER_InformationTransfer(e, (*InformationTransfer)(a), c); c.Pos < 0 {
 			return e.In("informationTransfer", c)
 		}
 		return c
@@ -967,7 +967,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 4
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_Reconfiguration(e, (*Reconfiguration)(a), c); c.Failed() {
+		if c = encodeUPER_Reconfiguration(e, (*Reconfiguration)(a), c); c.Pos < 0 {
 			return e.In("reconfiguration", c)
 		}
 		return c
@@ -977,7 +977,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 5
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_ConnectionRelease(e, (*ConnectionRelease)(a), c); c.Failed() {
+		if c = encodeUPER_ConnectionRelease(e, (*ConnectionRelease)(a), c); c.Pos < 0 {
 			return e.In("connectionRelease", c)
 		}
 		return c
@@ -987,7 +987,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 6
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_SecurityModeCommand(e, (*SecurityModeCommand)(a), c); c.Failed() {
+		if c = encodeUPER_SecurityModeCommand(e, (*SecurityModeCommand)(a), c); c.Pos < 0 {
 			return e.In("securityModeCommand", c)
 		}
 		return c
@@ -997,7 +997,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		}
 		w = 7
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_CapabilityEnquiry(e, (*CapabilityEnquiry)(a), c); c.Failed() {
+		if c = encodeUPER_CapabilityEnquiry(e, (*CapabilityEnquiry)(a), c); c.Pos < 0 {
 			return e.In("capabilityEnquiry", c)
 		}
 		return c
@@ -1085,7 +1085,7 @@ func encodeUPER_BandGaps(e *wire.PackedWriter, v *BandGaps, c wire.Cursor) wire.
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_BandGaps_Needed_List_(e, v.Needed, c); c.Failed() {
+	if c = encodeUPER_BandGaps_Needed_List_(e, v.Needed, c); c.Pos < 0 {
 		return e.In("needed", c)
 	}
 	return c
@@ -1099,7 +1099,7 @@ func decodeUPER_ConnectionRequest(d *wire.PackedReader, v *ConnectionRequest, p 
 }
 
 func encodeUPER_ConnectionRequest(e *wire.PackedWriter, v *ConnectionRequest, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_Critical1_RequestIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical1_RequestIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1113,7 +1113,7 @@ func decodeUPER_ConnectionReject(d *wire.PackedReader, v *ConnectionReject, p in
 }
 
 func encodeUPER_ConnectionReject(e *wire.PackedWriter, v *ConnectionReject, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_Critical3_RejectIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_RejectIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1139,7 +1139,7 @@ func encodeUPER_ConnectionSetup(e *wire.PackedWriter, v *ConnectionSetup, c wire
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical4_SetupIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical4_SetupIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1165,7 +1165,7 @@ func encodeUPER_Acknowledgement(e *wire.PackedWriter, v *Acknowledgement, c wire
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical1_AcknowledgementIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical1_AcknowledgementIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1191,7 +1191,7 @@ func encodeUPER_SetupComplete(e *wire.PackedWriter, v *SetupComplete, c wire.Cur
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical3_SetupCompleteIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_SetupCompleteIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1217,7 +1217,7 @@ func encodeUPER_CapabilityInformation(e *wire.PackedWriter, v *CapabilityInforma
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical4_CapabilityIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical4_CapabilityIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1231,7 +1231,7 @@ func decodeUPER_InformationTransfer(d *wire.PackedReader, v *InformationTransfer
 }
 
 func encodeUPER_InformationTransfer(e *wire.PackedWriter, v *InformationTransfer, c wire.Cursor) wire.Cursor {
-	if c = encodeUPER_Critical3_TransferIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_TransferIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1257,7 +1257,7 @@ func encodeUPER_Reconfiguration(e *wire.PackedWriter, v *Reconfiguration, c wire
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical4_ReconfigurationIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical4_ReconfigurationIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1283,7 +1283,7 @@ func encodeUPER_ConnectionRelease(e *wire.PackedWriter, v *ConnectionRelease, c 
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical3_ReleaseIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_ReleaseIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1309,7 +1309,7 @@ func encodeUPER_SecurityModeCommand(e *wire.PackedWriter, v *SecurityModeCommand
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical3_SecurityModeIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_SecurityModeIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1335,7 +1335,7 @@ func encodeUPER_CapabilityEnquiry(e *wire.PackedWriter, v *CapabilityEnquiry, c 
 	}
 	w = uint64(v.Transaction)
 	c = e.Put(c, w, 2)
-	if c = encodeUPER_Critical3_EnquiryIEs(e, &v.Form, c); c.Failed() {
+	if c = encodeUPER_Critical3_EnquiryIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
 	return c
@@ -1405,7 +1405,7 @@ func encodeUPER_Critical1_RequestIEs(e *wire.PackedWriter, v *Critical1_RequestI
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_RequestIEs(e, (*RequestIEs)(a), c); c.Failed() {
+		if c = encodeUPER_RequestIEs(e, (*RequestIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -1467,7 +1467,7 @@ func encodeUPER_Critical3_RejectIEs(e *wire.PackedWriter, v *Critical3_RejectIEs
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_RejectIEs(e, (*RejectIEs)(a), c); c.Failed() {
+		if c = encodeUPER_RejectIEs(e, (*RejectIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -1595,7 +1595,7 @@ func encodeUPER_Critical4_SetupIEs(e *wire.PackedWriter, v *Critical4_SetupIEs, 
 		}
 		w = 0
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_SetupIEs(e, (*SetupIEs)(a), c); c.Failed() {
+		if c = encodeUPER_SetupIEs(e, (*SetupIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -1737,7 +1737,7 @@ func encodeUPER_Critical1_AcknowledgementIEs(e *wire.PackedWriter, v *Critical1_
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_AcknowledgementIEs(e, (*AcknowledgementIEs)(a), c); c.Failed() {
+		if c = encodeUPER_AcknowledgementIEs(e, (*AcknowledgementIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -1799,7 +1799,7 @@ func encodeUPER_Critical3_SetupCompleteIEs(e *wire.PackedWriter, v *Critical3_Se
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_SetupCompleteIEs(e, (*SetupCompleteIEs)(a), c); c.Failed() {
+		if c = encodeUPER_SetupCompleteIEs(e, (*SetupCompleteIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -1927,7 +1927,7 @@ func encodeUPER_Critical4_CapabilityIEs(e *wire.PackedWriter, v *Critical4_Capab
 		}
 		w = 0
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_CapabilityIEs(e, (*CapabilityIEs)(a), c); c.Failed() {
+		if c = encodeUPER_CapabilityIEs(e, (*CapabilityIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2087,7 +2087,7 @@ func encodeUPER_Critical3_TransferIEs(e *wire.PackedWriter, v *Critical3_Transfe
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_TransferIEs(e, (*TransferIEs)(a), c); c.Failed() {
+		if c = encodeUPER_TransferIEs(e, (*TransferIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2215,7 +2215,7 @@ func encodeUPER_Critical4_ReconfigurationIEs(e *wire.PackedWriter, v *Critical4_
 		}
 		w = 0
 		c = e.Put(c, w, 4)
-		if c = encodeUPER_ReconfigurationIEs(e, (*ReconfigurationIEs)(a), c); c.Failed() {
+		if c = encodeUPER_ReconfigurationIEs(e, (*ReconfigurationIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2375,7 +2375,7 @@ func encodeUPER_Critical3_ReleaseIEs(e *wire.PackedWriter, v *Critical3_ReleaseI
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_ReleaseIEs(e, (*ReleaseIEs)(a), c); c.Failed() {
+		if c = encodeUPER_ReleaseIEs(e, (*ReleaseIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2479,7 +2479,7 @@ func encodeUPER_Critical3_SecurityModeIEs(e *wire.PackedWriter, v *Critical3_Sec
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_SecurityModeIEs(e, (*SecurityModeIEs)(a), c); c.Failed() {
+		if c = encodeUPER_SecurityModeIEs(e, (*SecurityModeIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2583,7 +2583,7 @@ func encodeUPER_Critical3_EnquiryIEs(e *wire.PackedWriter, v *Critical3_EnquiryI
 		}
 		w = 0
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_EnquiryIEs(e, (*EnquiryIEs)(a), c); c.Failed() {
+		if c = encodeUPER_EnquiryIEs(e, (*EnquiryIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
 		return c
@@ -2656,7 +2656,7 @@ func decodeUPER_RequestIEs(d *wire.PackedReader, v *RequestIEs, p int) int {
 
 func encodeUPER_RequestIEs(e *wire.PackedWriter, v *RequestIEs, c wire.Cursor) wire.Cursor {
 	var w uint64
-	if c = encodeUPER_RequestIEs_Identity(e, &v.Identity, c); c.Failed() {
+	if c = encodeUPER_RequestIEs_Identity(e, &v.Identity, c); c.Pos < 0 {
 		return e.In("identity", c)
 	}
 	if v.Cause > 7 {
@@ -2724,7 +2724,7 @@ func encodeUPER_SetupIEs(e *wire.PackedWriter, v *SetupIEs, c wire.Cursor) wire.
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_RadioConfig(e, &v.Radio, c); c.Failed() {
+	if c = encodeUPER_RadioConfig(e, &v.Radio, c); c.Pos < 0 {
 		return e.In("radio", c)
 	}
 	return c
@@ -2789,7 +2789,7 @@ func encodeUPER_SetupCompleteIEs(e *wire.PackedWriter, v *SetupCompleteIEs, c wi
 	}
 	w = w<<3 | (uint64(v.SelectedPLMN) - 1)
 	c = e.Put(c, w, 5)
-	if c = e.Octets(c, v.NAS, wire.Size{Max: wire.Unbounded}); c.Failed() {
+	if c = e.Octets(c, v.NAS, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 		return e.In("nas", c)
 	}
 	return c
@@ -2819,7 +2819,7 @@ func encodeUPER_CapabilityIEs(e *wire.PackedWriter, v *CapabilityIEs, c wire.Cur
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_CapabilityIEs_Containers_List_(e, v.Containers, c); c.Failed() {
+	if c = encodeUPER_CapabilityIEs_Containers_List_(e, v.Containers, c); c.Pos < 0 {
 		return e.In("containers", c)
 	}
 	return c
@@ -2849,7 +2849,7 @@ func encodeUPER_TransferIEs(e *wire.PackedWriter, v *TransferIEs, c wire.Cursor)
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_TransferIEs_Information(e, &v.Information, c); c.Failed() {
+	if c = encodeUPER_TransferIEs_Information(e, &v.Information, c); c.Pos < 0 {
 		return e.In("information", c)
 	}
 	return c
@@ -2911,17 +2911,17 @@ func encodeUPER_ReconfigurationIEs(e *wire.PackedWriter, v *ReconfigurationIEs, 
 	w = m0
 	c = e.Put(c, w, 6)
 	if m0&0x20 != 0 {
-		if c = encodeUPER_MeasurementConfig(e, v.Measurement, c); c.Failed() {
+		if c = encodeUPER_MeasurementConfig(e, v.Measurement, c); c.Pos < 0 {
 			return e.In("measurement", c)
 		}
 	}
 	if m0&0x8 != 0 {
-		if c = encodeUPER_ReconfigurationIEs_Nas_List_(e, v.Nas, c); c.Failed() {
+		if c = encodeUPER_ReconfigurationIEs_Nas_List_(e, v.Nas, c); c.Pos < 0 {
 			return e.In("nas", c)
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = encodeUPER_RadioConfig(e, v.Radio, c); c.Failed() {
+		if c = encodeUPER_RadioConfig(e, v.Radio, c); c.Pos < 0 {
 			return e.In("radio", c)
 		}
 	}
@@ -2968,7 +2968,7 @@ func encodeUPER_ReleaseIEs(e *wire.PackedWriter, v *ReleaseIEs, c wire.Cursor) w
 	w = w<<2 | uint64(v.Cause)
 	c = e.Put(c, w, 5)
 	if m0&0x4 != 0 {
-		if c = encodeUPER_ReleaseIEs_Redirect(e, v.Redirect, c); c.Failed() {
+		if c = encodeUPER_ReleaseIEs_Redirect(e, v.Redirect, c); c.Pos < 0 {
 			return e.In("redirect", c)
 		}
 	}
@@ -2999,7 +2999,7 @@ func encodeUPER_SecurityModeIEs(e *wire.PackedWriter, v *SecurityModeIEs, c wire
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_Algorithms(e, &v.Algorithms, c); c.Failed() {
+	if c = encodeUPER_Algorithms(e, &v.Algorithms, c); c.Pos < 0 {
 		return e.In("algorithms", c)
 	}
 	return c
@@ -3029,7 +3029,7 @@ func encodeUPER_EnquiryIEs(e *wire.PackedWriter, v *EnquiryIEs, c wire.Cursor) w
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = encodeUPER_EnquiryIEs_Technologies_List_(e, v.Technologies, c); c.Failed() {
+	if c = encodeUPER_EnquiryIEs_Technologies_List_(e, v.Technologies, c); c.Pos < 0 {
 		return e.In("technologies", c)
 	}
 	return c
@@ -3134,7 +3134,7 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x40
 	}
 	if v.SignallingBearers != nil {
@@ -3158,27 +3158,27 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 	w = m0
 	c = e.Put(c, w, 7)
 	if m0&0x20 != 0 {
-		if c = encodeUPER_RadioConfig_SignallingBearers_List_(e, v.SignallingBearers, c); c.Failed() {
+		if c = encodeUPER_RadioConfig_SignallingBearers_List_(e, v.SignallingBearers, c); c.Pos < 0 {
 			return e.In("signallingBearers", c)
 		}
 	}
 	if m0&0x10 != 0 {
-		if c = encodeUPER_RadioConfig_DataBearers_List_(e, v.DataBearers, c); c.Failed() {
+		if c = encodeUPER_RadioConfig_DataBearers_List_(e, v.DataBearers, c); c.Pos < 0 {
 			return e.In("dataBearers", c)
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = encodeUPER_RadioConfig_Mac(e, v.Mac, c); c.Failed() {
+		if c = encodeUPER_RadioConfig_Mac(e, v.Mac, c); c.Pos < 0 {
 			return e.In("mac", c)
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = encodeUPER_PhysicalConfig(e, v.Physical, c); c.Failed() {
+		if c = encodeUPER_PhysicalConfig(e, v.Physical, c); c.Pos < 0 {
 			return e.In("physical", c)
 		}
 	}
 	if m0&0x40 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3192,9 +3192,6 @@ func decodeUPER_CapabilityIEs_Containers_List_(d *wire.PackedReader, v *[]Capabi
 	count := int(w >> 60)
 	if p += 4; p > d.End || w>>60 > 8 {
 		return d.Fault(p-4, 0, ":4:0:8")
-	}
-	if count = d.Claim(p, count, 2); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*CapabilityContainer)(make4_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3213,7 +3210,7 @@ func encodeUPER_CapabilityIEs_Containers_List_(e *wire.PackedWriter, v []Capabil
 	w = uint64(len(v))
 	c = e.Put(c, w, 4)
 	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_CapabilityContainer(e, &v[i], c); c.Failed() {
+		if c = encodeUPER_CapabilityContainer(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3254,7 +3251,7 @@ func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Inf
 		}
 		w = 0
 		c = e.Put(c, w, 2)
-		if c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded}); c.Failed() {
+		if c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 			return e.In("nas", c)
 		}
 		return c
@@ -3310,7 +3307,7 @@ func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c 
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x800
 	}
 	if v.Unused0.OK {
@@ -3349,12 +3346,12 @@ func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c 
 	w = m0
 	c = e.Put(c, w, 12)
 	if m0&0x200 != 0 {
-		if c = encodeUPER_MeasurementConfig_Objects_List_(e, v.Objects, c); c.Failed() {
+		if c = encodeUPER_MeasurementConfig_Objects_List_(e, v.Objects, c); c.Pos < 0 {
 			return e.In("objects", c)
 		}
 	}
 	if m0&0x800 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3369,9 +3366,6 @@ func decodeUPER_ReconfigurationIEs_Nas_List_(d *wire.PackedReader, v *[]NAS, p i
 	count := int(w>>60) + 1
 	if p += 4; p > d.End || w>>60 > 10 {
 		return d.Fault(p-4, 0, ":4:1:10")
-	}
-	if count = d.Claim(p, count, 1); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*NAS)(make5_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3391,7 +3385,7 @@ func encodeUPER_ReconfigurationIEs_Nas_List_(e *wire.PackedWriter, v []NAS, c wi
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 4)
 	for i := 0; i < len(v); i++ {
-		if c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded}); c.Failed() {
+		if c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3523,19 +3517,19 @@ func encodeUPER_Algorithms(e *wire.PackedWriter, v *Algorithms, c wire.Cursor) w
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
 	w = m0
 	c = e.Put(c, w, 1)
-	if c = e.Enum(c, int64(v.Ciphering), &enum6_); c.Failed() {
+	if c = e.Enum(c, int64(v.Ciphering), &enum6_); c.Pos < 0 {
 		return e.In("ciphering", c)
 	}
-	if c = e.Enum(c, int64(v.Integrity), &enum6_); c.Failed() {
+	if c = e.Enum(c, int64(v.Integrity), &enum6_); c.Pos < 0 {
 		return e.In("integrity", c)
 	}
 	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3550,9 +3544,6 @@ func decodeUPER_EnquiryIEs_Technologies_List_(d *wire.PackedReader, v *[]Technol
 	count := int(w>>61) + 1
 	if p += 3; p > d.End {
 		return d.Fault(p-3, 0, ":3")
-	}
-	if count = d.Claim(p, count, 1); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*Technology)(make6_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3572,7 +3563,7 @@ func encodeUPER_EnquiryIEs_Technologies_List_(e *wire.PackedWriter, v []Technolo
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 3)
 	for i := 0; i < len(v); i++ {
-		if c = e.Enum(c, int64(v[i]), &enum3_); c.Failed() {
+		if c = e.Enum(c, int64(v[i]), &enum3_); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3585,9 +3576,6 @@ func decodeUPER_RadioConfig_SignallingBearers_List_(d *wire.PackedReader, v *[]S
 	count := int(w>>63) + 1
 	if p += 1; p > d.End {
 		return d.Fault(p-1, 0, ":1")
-	}
-	if count = d.Claim(p, count, 4); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*SignallingBearer)(make7_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3606,7 +3594,7 @@ func encodeUPER_RadioConfig_SignallingBearers_List_(e *wire.PackedWriter, v []Si
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 1)
 	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_SignallingBearer(e, &v[i], c); c.Failed() {
+		if c = encodeUPER_SignallingBearer(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3619,9 +3607,6 @@ func decodeUPER_RadioConfig_DataBearers_List_(d *wire.PackedReader, v *[]DataBea
 	count := int(w>>60) + 1
 	if p += 4; p > d.End || w>>60 > 10 {
 		return d.Fault(p-4, 0, ":4:1:10")
-	}
-	if count = d.Claim(p, count, 7); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*DataBearer)(make8_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3640,7 +3625,7 @@ func encodeUPER_RadioConfig_DataBearers_List_(e *wire.PackedWriter, v []DataBear
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 4)
 	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_DataBearer(e, &v[i], c); c.Failed() {
+		if c = encodeUPER_DataBearer(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3676,7 +3661,7 @@ func encodeUPER_RadioConfig_Mac(e *wire.PackedWriter, v *RadioConfig_Mac, c wire
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_MACConfig(e, (*MACConfig)(a), c); c.Failed() {
+		if c = encodeUPER_MACConfig(e, (*MACConfig)(a), c); c.Pos < 0 {
 			return e.In("given", c)
 		}
 		return c
@@ -3743,7 +3728,7 @@ func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.C
 	var w uint64
 	var k int
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x400
 	}
 	if v.PdschPower.OK {
@@ -3802,12 +3787,12 @@ func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.C
 		c = e.Put(c, w, 12)
 	}
 	if m0&0x1 != 0 {
-		if c = encodeUPER_PhysicalConfig_SchedulingRequest(e, v.SchedulingRequest, c); c.Failed() {
+		if c = encodeUPER_PhysicalConfig_SchedulingRequest(e, v.SchedulingRequest, c); c.Pos < 0 {
 			return e.In("schedulingRequest", c)
 		}
 	}
 	if m0&0x400 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3830,10 +3815,10 @@ func decodeUPER_CapabilityContainer(d *wire.PackedReader, v *CapabilityContainer
 }
 
 func encodeUPER_CapabilityContainer(e *wire.PackedWriter, v *CapabilityContainer, c wire.Cursor) wire.Cursor {
-	if c = e.Enum(c, int64(v.Technology), &enum3_); c.Failed() {
+	if c = e.Enum(c, int64(v.Technology), &enum3_); c.Pos < 0 {
 		return e.In("technology", c)
 	}
-	if c = e.Octets(c, v.Capability, wire.Size{Max: wire.Unbounded}); c.Failed() {
+	if c = e.Octets(c, v.Capability, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 		return e.In("capability", c)
 	}
 	return c
@@ -3845,9 +3830,6 @@ func decodeUPER_MeasurementConfig_Objects_List_(d *wire.PackedReader, v *[]Measu
 	count := int(w>>59) + 1
 	if p += 5; p > d.End {
 		return d.Fault(p-5, 0, ":5")
-	}
-	if count = d.Claim(p, count, 2); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*MeasurementObject)(make9_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {
@@ -3866,7 +3848,7 @@ func encodeUPER_MeasurementConfig_Objects_List_(e *wire.PackedWriter, v []Measur
 	w = uint64(len(v)) - 1
 	c = e.Put(c, w, 5)
 	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_MeasurementObject(e, &v[i], c); c.Failed() {
+		if c = encodeUPER_MeasurementObject(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
 	}
@@ -3905,7 +3887,7 @@ func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wi
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
 	if v.Rlc != nil {
@@ -3921,17 +3903,17 @@ func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wi
 	w = w<<1 | (uint64(v.Id) - 1)
 	c = e.Put(c, w, 4)
 	if m0&0x2 != 0 {
-		if c = encodeUPER_SignallingBearer_Rlc(e, v.Rlc, c); c.Failed() {
+		if c = encodeUPER_SignallingBearer_Rlc(e, v.Rlc, c); c.Pos < 0 {
 			return e.In("rlc", c)
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = encodeUPER_SignallingBearer_Channel(e, v.Channel, c); c.Failed() {
+		if c = encodeUPER_SignallingBearer_Channel(e, v.Channel, c); c.Pos < 0 {
 			return e.In("channel", c)
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3998,7 +3980,7 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	var w uint64
 	var k int
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x20
 	}
 	if v.EpsBearer.OK {
@@ -4031,12 +4013,12 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	w = w<<5 | (uint64(v.Id) - 1)
 	c = e.Put(c, w, k+11)
 	if m0&0x8 != 0 {
-		if c = encodeUPER_PDCPConfig(e, v.PDCP, c); c.Failed() {
+		if c = encodeUPER_PDCPConfig(e, v.PDCP, c); c.Pos < 0 {
 			return e.In("pdcp", c)
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = encodeUPER_RLCConfig(e, v.RLC, c); c.Failed() {
+		if c = encodeUPER_RLCConfig(e, v.RLC, c); c.Pos < 0 {
 			return e.In("rlc", c)
 		}
 	}
@@ -4051,12 +4033,12 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	}
 	c = e.Put(c, w, k)
 	if m0&0x1 != 0 {
-		if c = encodeUPER_ChannelConfig(e, v.Channel, c); c.Failed() {
+		if c = encodeUPER_ChannelConfig(e, v.Channel, c); c.Pos < 0 {
 			return e.In("channel", c)
 		}
 	}
 	if m0&0x20 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -4096,7 +4078,7 @@ func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wir
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
 	if v.SharedChannel != nil {
@@ -4111,7 +4093,7 @@ func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wir
 	w = m0
 	c = e.Put(c, w, 4)
 	if m0&0x4 != 0 {
-		if c = encodeUPER_SharedChannel(e, v.SharedChannel, c); c.Failed() {
+		if c = encodeUPER_SharedChannel(e, v.SharedChannel, c); c.Pos < 0 {
 			return e.In("sharedChannel", c)
 		}
 	}
@@ -4121,7 +4103,7 @@ func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wir
 	w = uint64(v.AlignmentTimer)
 	c = e.Put(c, w, 3)
 	if m0&0x8 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -4206,7 +4188,7 @@ func encodeUPER_MeasurementObject(e *wire.PackedWriter, v *MeasurementObject, c 
 	}
 	w = uint64(v.Id) - 1
 	c = e.Put(c, w, 5)
-	if c = encodeUPER_MeasurementObject_Target(e, &v.Target, c); c.Failed() {
+	if c = encodeUPER_MeasurementObject_Target(e, &v.Target, c); c.Pos < 0 {
 		return e.In("target", c)
 	}
 	return c
@@ -4241,7 +4223,7 @@ func encodeUPER_SignallingBearer_Rlc(e *wire.PackedWriter, v *SignallingBearer_R
 		}
 		w = 0
 		c = e.Put(c, w, 1)
-		if c = encodeUPER_RLCConfig(e, (*RLCConfig)(a), c); c.Failed() {
+		if c = encodeUPER_RLCConfig(e, (*RLCConfig)(a), c); c.Pos < 0 {
 			return e.In("given", c)
 		}
 		return c
@@ -4333,7 +4315,7 @@ func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) w
 	var w uint64
 	var k int
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
 	if v.DiscardTimer.OK {
@@ -4359,11 +4341,11 @@ func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) w
 		k += 1
 	}
 	c = e.Put(c, w, k+4)
-	if c = encodeUPER_PDCPConfig_Compression(e, &v.Compression, c); c.Failed() {
+	if c = encodeUPER_PDCPConfig_Compression(e, &v.Compression, c); c.Pos < 0 {
 		return e.In("compression", c)
 	}
 	if m0&0x8 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -4414,7 +4396,7 @@ func encodeUPER_RLCConfig(e *wire.PackedWriter, v *RLCConfig, c wire.Cursor) wir
 		w = 0
 		w <<= 2
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_AcknowledgedMode(e, (*AcknowledgedMode)(a), c); c.Failed() {
+		if c = encodeUPER_AcknowledgedMode(e, (*AcknowledgedMode)(a), c); c.Pos < 0 {
 			return e.In("acknowledged", c)
 		}
 		return c
@@ -4471,7 +4453,7 @@ func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cur
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Uplink != nil {
@@ -4480,12 +4462,12 @@ func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cur
 	w = m0
 	c = e.Put(c, w, 2)
 	if m0&0x1 != 0 {
-		if c = encodeUPER_UplinkChannel(e, v.Uplink, c); c.Failed() {
+		if c = encodeUPER_UplinkChannel(e, v.Uplink, c); c.Pos < 0 {
 			return e.In("uplink", c)
 		}
 	}
 	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -4600,7 +4582,7 @@ func encodeUPER_MeasurementObject_Target(e *wire.PackedWriter, v *MeasurementObj
 		w = 0
 		w <<= 2
 		c = e.Put(c, w, 3)
-		if c = encodeUPER_Frequency(e, (*Frequency)(a), c); c.Failed() {
+		if c = encodeUPER_Frequency(e, (*Frequency)(a), c); c.Pos < 0 {
 			return e.In("eutra", c)
 		}
 		return c
@@ -4804,7 +4786,7 @@ func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wir
 	var m0 uint64
 	var w uint64
 	m0 = 0
-	if v.Unknown_.HasAdditions() {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x40
 	}
 	if v.Offset.OK {
@@ -4838,12 +4820,12 @@ func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wir
 	w = w<<2 | uint64(v.NeighbourConfig)
 	c = e.Put(c, w, 29)
 	if m0&0x8 != 0 {
-		if c = encodeUPER_Frequency_Cells_List_(e, v.Cells, c); c.Failed() {
+		if c = encodeUPER_Frequency_Cells_List_(e, v.Cells, c); c.Pos < 0 {
 			return e.In("cells", c)
 		}
 	}
 	if m0&0x40 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Failed() {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -4857,9 +4839,6 @@ func decodeUPER_Frequency_Cells_List_(d *wire.PackedReader, v *[]Neighbour, p in
 	count := int(w>>59) + 1
 	if p += 5; p > d.End {
 		return d.Fault(p-5, 0, ":5")
-	}
-	if count = d.Claim(p, count, 3); count < 0 {
-		return count
 	}
 	*v = unsafe.Slice((*Neighbour)(make10_(&d.Memory, count)), count)
 	for i := 0; i < count; i++ {

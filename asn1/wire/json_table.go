@@ -1,0 +1,223 @@
+package wire
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A JSONTable gives a generated package its JSON, by reflection. Code for it
+// would be a third of the package's build time, on no one's hot path.
+//
+// Types has a line for each type, in words. T is the number of a line, from 0,
+// and R an index into Refs, or -1 for none.
+//
+//	bool | null | uint | big | real | array | hex | text
+//	int LEAST MOST
+//	word BITS
+//	bits BITS                 -1 if that varies
+//	enum R                    an *Enumeration
+//	list T
+//	record R MEMBER...        R completes a copy of the struct, or reports false
+//	choice EXTENSIBLE MEMBER...
+//	ies R KIND R MEMBER...    an *IESet; single, list or optional; the struct for a repeated IE;
+//	                          the members id, criticality and value, then one for each slot
+//	open R R T,T... MEMBER... a function that finds the row from pointers to the enclosing
+//	                          values of types T; the type for a raw value; a member for each row
+//
+// A MEMBER is name:flags:place:T. For a struct's field the place is its index,
+// after that of its group and a dot if it has one. For a value in an interface
+// it is the R of a nil pointer of the type. With no place, the member is a
+// container of IEs that its struct has flattened. The flags are r for required,
+// o for held in an asn1.Opt, p for held by pointer, and n for absent if nil.
+type JSONTable struct {
+	Types string
+	Refs  []any
+
+	once  sync.Once
+	types []jsonType
+}
+
+type jsonType struct {
+	form    string
+	words   []string // after the form, up to the members
+	members []jsonMember
+}
+
+type jsonMember struct {
+	name, flags  string
+	group, place int // -1 for none
+	t            *jsonType
+}
+
+func (t *jsonType) number(i int) int64 {
+	n, _ := strconv.ParseInt(t.words[i], 10, 64)
+	return n
+}
+
+func (m *jsonMember) is(flag byte) bool { return strings.IndexByte(m.flags, flag) >= 0 }
+
+func index(word string) int {
+	if i, err := strconv.Atoi(word); err == nil {
+		return i
+	}
+	return -1
+}
+
+func (table *JSONTable) typeAt(i int) *jsonType {
+	table.once.Do(func() {
+		lines := strings.Split(strings.TrimSpace(table.Types), "\n")
+		table.types = make([]jsonType, len(lines))
+		for i, line := range lines {
+			table.parse(&table.types[i], strings.Fields(line))
+		}
+	})
+	return &table.types[i]
+}
+
+func (table *JSONTable) parse(t *jsonType, words []string) {
+	t.form = words[0]
+	for _, word := range words[1:] {
+		parts := strings.Split(word, ":")
+		if len(parts) == 1 {
+			t.words = append(t.words, word)
+			continue
+		}
+		m := jsonMember{name: parts[0], flags: parts[1], group: -1, place: index(parts[2])}
+		if group, place, grouped := strings.Cut(parts[2], "."); grouped {
+			m.group, m.place = index(group), index(place)
+		}
+		if i := index(parts[3]); i >= 0 {
+			m.t = &table.types[i]
+		}
+		t.members = append(t.members, m)
+	}
+}
+
+// A jsonWalk is a walk through a value by a table.
+type jsonWalk struct {
+	table     *JSONTable
+	enclosing []enclosing
+}
+
+type enclosing struct {
+	t *jsonType
+	v reflect.Value
+}
+
+func (k *jsonWalk) ref(t *jsonType, word int) any {
+	if i := t.number(word); i >= 0 {
+		return k.table.Refs[i]
+	}
+	return nil
+}
+
+// heldType returns the pointer type of a value in an interface.
+func (k *jsonWalk) heldType(m *jsonMember) reflect.Type {
+	return reflect.TypeOf(k.table.Refs[m.place])
+}
+
+// call calls a generated function, which returns one result, on pointers to the values.
+func call(function any, values ...reflect.Value) reflect.Value {
+	f := reflect.ValueOf(function)
+	for i, v := range values {
+		values[i] = v.Addr().Convert(f.Type().In(i))
+	}
+	return f.Call(values)[0]
+}
+
+// row returns the member for the row of an open type that its keys select, or nil.
+func (k *jsonWalk) row(t *jsonType) *jsonMember {
+	var owners []reflect.Value
+	for word := range strings.SplitSeq(t.words[2], ",") {
+		i := len(k.enclosing) - 1
+		for k.enclosing[i].t != k.table.typeAt(index(word)) {
+			i--
+		}
+		owners = append(owners, k.enclosing[i].v)
+	}
+	if row := call(k.ref(t, 0), owners...).Int(); row >= 0 && t.members[row].t != nil {
+		return &t.members[row]
+	}
+	return nil
+}
+
+// unknownOf returns the member Unknown_ of a struct, or nil if it has none.
+func unknownOf(v reflect.Value) **Unknown {
+	if n := v.NumField(); n > 0 {
+		u, _ := v.Field(n - 1).Addr().Interface().(**Unknown)
+		return u
+	}
+	return nil
+}
+
+// as returns a pointer to v as the type that its own is defined by.
+func as[T any](v reflect.Value) *T {
+	return v.Addr().Convert(reflect.TypeFor[*T]()).Interface().(*T)
+}
+
+// find returns a struct's member, if it is there.
+func (m *jsonMember) find(v reflect.Value) (_ reflect.Value, ok bool) {
+	if m.group >= 0 {
+		if v = v.Field(m.group).Elem(); !v.IsValid() {
+			return v, false
+		}
+	}
+	switch v = v.Field(m.place); {
+	case m.is('o'):
+		return v.Field(0), v.Field(1).Bool()
+	case m.is('p'):
+		return v.Elem(), !v.IsNil()
+	}
+	return v, !m.is('n') || !v.IsNil()
+}
+
+// add makes a struct's member present, and returns it.
+func (m *jsonMember) add(v reflect.Value) reflect.Value {
+	filled := func(pointer reflect.Value) reflect.Value {
+		if pointer.IsNil() {
+			pointer.Set(reflect.New(pointer.Type().Elem()))
+		}
+		return pointer.Elem()
+	}
+	if m.group >= 0 {
+		v = filled(v.Field(m.group))
+	}
+	switch v = v.Field(m.place); {
+	case m.is('o'):
+		v.Field(1).SetBool(true)
+		return v.Field(0)
+	case m.is('p'):
+		return filled(v)
+	}
+	return v
+}
+
+// held returns what an interface points to, if it holds the member's type.
+func (k *jsonWalk) held(m *jsonMember, holder reflect.Value) (_ reflect.Value, ok bool) {
+	if pointer := holder.Elem(); m.place >= 0 && pointer.IsValid() && pointer.Type() == k.heldType(m) {
+		return pointer.Elem(), !pointer.IsNil()
+	}
+	return holder, false
+}
+
+// hold puts a new value of the member's type in an interface, and returns it.
+func (k *jsonWalk) hold(m *jsonMember, holder reflect.Value) reflect.Value {
+	pointer := reflect.New(k.heldType(m).Elem())
+	holder.Set(pointer)
+	return pointer.Elem()
+}
+
+// The members of an "ies" type.
+const (
+	ieID = iota
+	ieCriticality
+	ieValue
+	ieFirstSlot
+)
+
+// isChoice reports whether a struct that holds IEs has them as alternatives.
+func isChoice(v reflect.Value) bool {
+	return v.Type().Field(0).Name == "Alt" && v.Field(0).Kind() == reflect.Interface
+}

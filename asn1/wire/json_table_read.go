@@ -1,0 +1,175 @@
+package wire
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// Unmarshal is the inverse of Marshal. It zeroes *pointer first.
+func (table *JSONTable) Unmarshal(line int, name string, text []byte, pointer any) error {
+	v, j := reflect.ValueOf(pointer).Elem(), ParseJSON(text)
+	v.SetZero()
+	r := tableReader{jsonWalk: jsonWalk{table: table}}
+	r.value(j, table.typeAt(line), v)
+	return j.Finish(name)
+}
+
+type tableReader struct {
+	jsonWalk
+	within map[*jsonType]int // how many values of each type enclose the one at hand
+}
+
+func (r *tableReader) value(j *JSON, t *jsonType, v reflect.Value) {
+	set := func(x any) { v.Set(reflect.ValueOf(x).Convert(v.Type())) }
+	switch t.form {
+	case "bool":
+		v.SetBool(j.Bool())
+	case "null":
+		j.Null()
+	case "int":
+		set(j.int64(t.number(0), t.number(1)))
+	case "uint":
+		n, fits := j.Integer().Uint64()
+		if v.SetUint(n); !fits {
+			j.unexpected(rangeOf(0, math.MaxUint64).String())
+		}
+	case "big":
+		set(j.Integer())
+	case "enum":
+		set(j.Enum(r.ref(t, 0).(*Enumeration)))
+	case "real":
+		v.SetFloat(j.Real())
+	case "word":
+		n := int(t.number(0))
+		v.SetUint(toWord(j.Bits(n).Bytes, n))
+	case "bits":
+		set(j.Bits(int(t.number(0))))
+	case "array":
+		data := j.Octets()
+		if copy(v.Bytes(), data); len(data) != v.Len() {
+			j.failAs(asn1.ErrInvalid, Size{Min: v.Len(), Max: v.Len()}.flaw(len(data)))
+		}
+	case "hex":
+		set(j.Octets())
+	case "text":
+		v.SetString(j.Text())
+	case "ies":
+		r.ies(j, t, v)
+	case "open":
+		r.open(j, t, v)
+	default:
+		r.constructed(j, t, v)
+	}
+}
+
+func (r *tableReader) constructed(j *JSON, t *jsonType, v reflect.Value) {
+	// A level counts toward the limit once a value lies within another of its type.
+	if r.within == nil {
+		r.within = map[*jsonType]int{}
+	}
+	if r.within[t]++; r.within[t] > 1 {
+		defer j.Leave()
+		j.Enter()
+	}
+	r.enclosing = append(r.enclosing, enclosing{t, v})
+	switch {
+	case j.err != nil:
+	case t.form == "record":
+		r.record(j, t, v)
+	case t.form == "choice":
+		r.choice(j, t, v)
+	default:
+		items := j.Items()
+		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+		for i, item := range items {
+			r.value(item, r.table.typeAt(int(t.number(0))), v.Index(i))
+		}
+	}
+	r.enclosing = r.enclosing[:len(r.enclosing)-1]
+	r.within[t]--
+}
+
+func (r *tableReader) record(j *JSON, t *jsonType, v reflect.Value) {
+	j.Object()
+	for i := range t.members {
+		m := &t.members[i]
+		switch member := j.Get(m.name); {
+		case member == nil && m.is('r') && m.group < 0:
+			j.Need(m.name)
+		case member == nil:
+		case m.place < 0:
+			r.value(member, m.t, v)
+		default:
+			r.value(member, m.t, m.add(v))
+		}
+	}
+	for _, m := range t.members {
+		if m.is('r') && m.group >= 0 && !v.Field(m.group).IsNil() {
+			j.Need(m.name)
+		}
+	}
+	if u := unknownOf(v); u != nil {
+		j.Unknown(u)
+	}
+}
+
+func (r *tableReader) choice(j *JSON, t *jsonType, v reflect.Value) {
+	name, value := j.Alternative()
+	for i := range t.members {
+		switch m := &t.members[i]; {
+		case m.name != name:
+			continue
+		case m.place < 0:
+			r.value(value, m.t, v)
+		default:
+			r.value(value, m.t, r.hold(m, v.Field(0)))
+		}
+		return
+	}
+	if t.words[0] == "true" {
+		j.OtherAlternative(unknownOf(v))
+	} else {
+		j.OtherAlternative(nil)
+	}
+}
+
+func (r *tableReader) open(j *JSON, t *jsonType, v reflect.Value) {
+	row := r.row(t)
+	if _, isRaw := j.Raw(); isRaw || row == nil {
+		*as[asn1.Raw](r.hold(&jsonMember{place: int(t.number(1))}, v)) = j.NeedRaw()
+	} else {
+		r.value(j, row.t, r.hold(row, v))
+	}
+}
+
+func (r *tableReader) ies(j *JSON, t *jsonType, v reflect.Value) {
+	set, u, elements := r.ref(t, 0).(*IESet), unknownOf(v), []*JSON{j}
+	if t.words[1] != "single" {
+		elements = j.Items()
+	}
+	var ies IEReader
+	for _, j := range elements {
+		j.Object()
+		idType := t.members[ieID].t
+		id := j.Need(t.members[ieID].name).int64(idType.number(0), idType.number(1))
+		criticality := j.Need(t.members[ieCriticality].name).Enum(set.Criticality)
+		value := j.Need(t.members[ieValue].name)
+		slot, holder := ies.Slot(&j.Memory, set, u, id, criticality), v
+		if slot < 0 {
+			(*u).KeepRaw(value.NeedRaw())
+			continue
+		}
+		if ies.Repeated {
+			holder = reflect.New(reflect.TypeOf(r.ref(t, 2)).Elem()).Elem()
+			(*u).KeepRepeat(holder.Addr().Interface())
+		}
+		if m := &t.members[ieFirstSlot+slot]; isChoice(v) {
+			r.value(value, m.t, r.hold(m, holder.Field(0)))
+		} else {
+			r.value(value, m.t, m.add(holder))
+		}
+	}
+	ies.Finish(&j.Memory, set, u, t.words[1] == "optional")
+}

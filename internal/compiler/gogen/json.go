@@ -1,0 +1,172 @@
+package gogen
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// jsonTable is the making of a wire.JSONTable, whose comment has the format.
+type jsonTable struct {
+	g       *generator
+	lines   []string
+	byKey   map[any]int // a line, by its shape or by its text
+	refs    []string
+	refText map[string]int
+}
+
+func (g *generator) jsonFile(pkg string) File {
+	t := &jsonTable{g: g, byKey: map[any]int{}, refText: map[string]int{}}
+	f := newFile(pkg, "")
+	for _, d := range g.entries {
+		line := t.line(d.node)
+		// With a pointer receiver, json.Marshal of a value would silently write something else.
+		f.p("")
+		f.p("// MarshalJSON returns the JER of v.")
+		f.p("func (v %s) MarshalJSON() ([]byte, error) {", d.name)
+		f.p("return json_.Marshal(%d, %q, &v)", line, d.node.Name)
+		f.p("}")
+		f.p("")
+		f.p("// UnmarshalJSON replaces v with the value whose JER is b.")
+		f.p("func (v *%s) UnmarshalJSON(b []byte) error {", d.name)
+		f.p("return json_.Unmarshal(%d, %q, b, v)", line, d.node.Name)
+		f.p("}")
+	}
+	f.raw("\nvar json_ = wire.JSONTable{Types: `\n" + strings.Join(t.lines, "\n") + "\n`, Refs: []any{")
+	if t.refs != nil {
+		f.raw("\n\t" + strings.Join(t.refs, ",\n\t") + ",\n")
+	}
+	f.raw("}}\n")
+	return f.file("json")
+}
+
+func (t *jsonTable) ref(expr string) int {
+	if _, ok := t.refText[expr]; !ok {
+		t.refText[expr], t.refs = len(t.refs), append(t.refs, expr)
+	}
+	return t.refText[expr]
+}
+
+func (t *jsonTable) typeRef(goType string) int {
+	return t.ref("(*" + goType + ")(nil)")
+}
+
+// intern returns the line for a key, and has describe write it if it is new.
+func (t *jsonTable) intern(key any, describe func() string) int {
+	line, ok := t.byKey[key]
+	if !ok {
+		line = len(t.lines)
+		t.byKey[key], t.lines = line, append(t.lines, "")
+		text := describe()
+		t.lines[line] = text
+	}
+	return line
+}
+
+func (t *jsonTable) line(n *node) int {
+	switch s := n.shape; {
+	case n.form == openForm:
+		return t.intern(n.open, func() string { return t.open(n.open) })
+	case s == nil:
+		text := t.primitive(n)
+		return t.intern(text, func() string { return text })
+	case s.bare:
+		return t.container(s)
+	}
+	return t.shapeLine(n.shape)
+}
+
+func (t *jsonTable) shapeLine(s *shape) int {
+	return t.intern(s, func() string {
+		switch {
+		case s.elem != nil:
+			return fmt.Sprint("list ", t.line(s.elem))
+		case s.isChoice():
+			return fmt.Sprint("choice ", s.t.Extensible, t.members(s, s.members))
+		case s.derives != nil:
+			return fmt.Sprint("record ", t.ref("complete"+s.name), t.members(s, s.members))
+		}
+		return "record -1" + t.members(s, s.members)
+	})
+}
+
+func (t *jsonTable) primitive(n *node) string {
+	switch least, most, native := n.int64Bounds(); {
+	case native:
+		return fmt.Sprintf("int %d %d", least, most)
+	case n.form == enumForm:
+		return fmt.Sprint("enum ", t.ref("&"+t.g.enumeration(n.Enum)))
+	case n.form == wordForm:
+		return fmt.Sprint("word ", n.Size.Min)
+	case n.form == bitsForm:
+		return fmt.Sprint("bits ", n.BitsInJSON())
+	case n.form != arrayForm && n.IsHexInJSON():
+		return "hex"
+	}
+	return [...]string{
+		boolForm: "bool", intForm: "uint", bigForm: "big", realForm: "real", nullForm: "null",
+		arrayForm: "array", textForm: "text", oidForm: "text",
+	}[n.form]
+}
+
+func (t *jsonTable) members(s *shape, members []*member) string {
+	var b strings.Builder
+	for _, m := range members {
+		flags := [...]string{inOpt: "o", byPointer: "p", nilable: "n", flattened: ""}[m.holding]
+		if m.field != nil && m.isRequired() {
+			flags += "r"
+		}
+		switch {
+		case m.holding == flattened:
+			fmt.Fprintf(&b, " %s:%s::%d", m.name, flags, t.container(s))
+		case s.isChoice():
+			fmt.Fprintf(&b, " %s::%d:%d", m.name, t.typeRef(m.node.goType), t.line(m.node))
+		default:
+			fmt.Fprintf(&b, " %s:%s:%s:%d", m.name, flags, s.fieldIndex(m), t.line(m.node))
+		}
+	}
+	return b.String()
+}
+
+func (s *shape) fieldIndex(m *member) string {
+	if m.group != nil {
+		return fmt.Sprintf("%d.%d", slices.Index(s.fields, m.group), slices.Index(m.group.node.shape.fields, m))
+	}
+	return strconv.Itoa(slices.Index(s.fields, m))
+}
+
+func (t *jsonTable) container(s *shape) int {
+	c := s.ies
+	return t.intern(c, func() string {
+		kind, holder := "list", -1
+		switch {
+		case c.isSingle():
+			kind = "single"
+		case c.optional:
+			kind = "optional"
+		}
+		if c.holder != "" && !c.isSingle() {
+			holder = t.typeRef(c.holder)
+		}
+		fields := c.element.Fields
+		return fmt.Sprintf("ies %d %s %d %s:::%d %s::: %s:::%s", t.ref("&"+c.set), kind, holder,
+			fields[0].Name, t.line(c.id), fields[1].Name, fields[2].Name, t.members(s, c.ies))
+	})
+}
+
+func (t *jsonTable) open(o *open) string {
+	var owners []string
+	for _, s := range o.owners() {
+		owners = append(owners, strconv.Itoa(t.shapeLine(s)))
+	}
+	text := fmt.Sprintf("open %d %d %s", t.ref("row"+o.name), t.typeRef(rawType), strings.Join(owners, ","))
+	for _, n := range o.rows {
+		if n == nil {
+			text += " :::"
+		} else {
+			text += fmt.Sprintf(" ::%d:%d", t.typeRef(n.goType), t.line(n))
+		}
+	}
+	return text
+}

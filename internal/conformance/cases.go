@@ -1,0 +1,113 @@
+package conformance
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler"
+	"github.com/busyhour/busyhour/internal/compiler/extract"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/corpus"
+)
+
+// A Case is a line of a file of vectors or edge cases, as the corpus's README describes them.
+type Case struct {
+	ID, Type, Spec, Module string
+	Rule                   asn1.Rule `json:"-"`
+	RuleName               string    `json:"rule"`
+	Hex, Canonical         octets
+	Value                  json.RawMessage
+	Origin, Expect         string
+	Line                   int
+	Error                  string // in the project's own cases, a part of the error expected
+}
+
+// A Spec is a specification and its cases.
+type Spec struct {
+	Name  string // fit to be that of a Go package
+	Cases []*Case
+	Load  func() (*schema.Schema, error)
+}
+
+// Types returns the names of the types that the cases use.
+func (s *Spec) Types() (names []string) {
+	for _, c := range s.Cases {
+		if !slices.Contains(names, c.Type) {
+			names = append(names, c.Type)
+		}
+	}
+	return names
+}
+
+// ReadCases reads a file of cases.
+func ReadCases(tb testing.TB, path string) (cases []*Case) {
+	tb.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for line := range bytes.Lines(text) {
+		c := new(Case)
+		if err := json.Unmarshal(line, c); err != nil {
+			tb.Fatalf("%s: %v", path, err)
+		}
+		if c.Rule, err = asn1.ParseRule(c.RuleName); err != nil {
+			tb.Fatalf("%s: %v", c.ID, err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func folderSpec(name, dir string, cases []*Case) *Spec {
+	load := func() (*schema.Schema, error) { return compiler.Load(dir) }
+	return &Spec{Name: strings.ReplaceAll(name, "-", "_"), Cases: cases, Load: sync.OnceValues(load)}
+}
+
+// Published returns the corpus's specifications, with their vectors.
+func Published(tb testing.TB) (specs []*Spec) {
+	folders, err := os.ReadDir(corpus.Path(tb, "asn1", "specs"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	later := ReadCases(tb, corpus.Path(tb, "asn1", "vectors", "forward-compat.jsonl"))
+	for _, folder := range folders {
+		name := folder.Name()
+		cases := ReadCases(tb, corpus.Path(tb, "asn1", "vectors", name+".jsonl"))
+		for _, c := range later {
+			if c.Spec == name {
+				cases = append(cases, c)
+			}
+		}
+		specs = append(specs, folderSpec(name, corpus.Path(tb, "asn1", "specs", name), cases))
+	}
+	return specs
+}
+
+// Edges returns the corpus's small modules, with their cases.
+func Edges(tb testing.TB) (specs []*Spec) {
+	byModule := map[string]*Spec{}
+	for _, c := range ReadCases(tb, corpus.Path(tb, "asn1", "edge-cases.jsonl")) {
+		if byModule[c.Module] == nil {
+			load := func() (*schema.Schema, error) { return compiler.Compile(extract.Source{Name: c.ID, Text: c.Module}) }
+			byModule[c.Module] = &Spec{Name: strings.ReplaceAll(c.ID, "-", "_"), Load: sync.OnceValues(load)}
+			specs = append(specs, byModule[c.Module])
+		}
+		byModule[c.Module].Cases = append(byModule[c.Module].Cases, c)
+	}
+	return specs
+}
+
+// Own returns the project's own specification, which has every feature, with its cases.
+func Own(tb testing.TB) []*Spec {
+	dir := filepath.Join(corpus.Repository(), "internal", "conformance", "testdata")
+	cases := slices.Concat(ReadCases(tb, filepath.Join(dir, "vectors.jsonl")), ReadCases(tb, filepath.Join(dir, "cases.jsonl")))
+	return []*Spec{folderSpec("features", filepath.Join(dir, "features"), cases)}
+}

@@ -1,0 +1,27 @@
+package conformance
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/busyhour/busyhour/internal/compiler/syntax"
+)
+
+func TestInterpretedOwn(t *testing.T)       { Run(t, Interpreted, Own(t)) }
+func TestInterpretedPublished(t *testing.T) { Run(t, Interpreted, Published(t)) }
+func TestInterpretedEdges(t *testing.T)     { Run(t, Interpreted, Edges(t)) }
+
+func TestFaultyEdges(t *testing.T) {
+	for _, spec := range Edges(t) {
+		c := spec.Cases[0]
+		if c.Expect != "reject-module" {
+			continue
+		}
+		var errs syntax.Errors
+		if _, err := spec.Load(); !errors.As(err, &errs) {
+			t.Errorf("%s compiles", c.ID)
+		} else if line, _ := errs[0].Pos.LineColumn(); line != c.Line || len(errs) > 1 {
+			t.Errorf("%s: want one error, at line %d; got\n%v", c.ID, c.Line, err)
+		}
+	}
+}
