@@ -74,6 +74,9 @@ func newGrid(t *stats.Table) grid {
 				g.Rows = append(g.Rows, valueRow(impl, c, metrics))
 			}
 		}
+		if own := g.Rows[first:]; len(own) > 1 && !slices.ContainsFunc(own, func(r row) bool { return r.Note == "" || r.Note != own[0].Note }) {
+			g.Rows = append(g.Rows[:first], row{Name: "all", Note: own[0].Note})
+		}
 		for _, impl := range t.Impls {
 			if c, base := p.Cells[impl], p.Cells[baseline]; impl != baseline && measured(c) && measured(base) {
 				g.Rows = append(g.Rows, ratioRow(impl+" ÷ "+baseline, c, base, metrics))

@@ -3,6 +3,7 @@
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
   - name: attach
+    repeat: 9 # the interval then leaves out the best repeat and the worst
     about: >-
       All UEs at once attach to an eNodeB over TCP and detach again, in eleven
       RRC messages each. Latency runs from a UE's first message to its last.
@@ -41,16 +42,16 @@ benchmarks:
       go: busyhour rrc ue {addr} --ues {ues} --warmup 50ms --json
 
   - name: work
-    about: Two processes take turns at the eNodeB's synthetic computation.
+    about: >-
+      Two processes take turns at the eNodeB's synthetic computation. A turn is
+      as many rounds as a whole attach has in attach-work.
     op: turn
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes, checksum]
     sweep:
-      rounds: [5000]
-    full:
-      rounds: [500, 5000, 50000]
+      rounds: [30000]
     commands:
-      go: busyhour micro work --rounds {rounds} --turns 2000 --json
-      erlang: busyhour peer erlang work --rounds {rounds} --turns 2000 --json
+      go: busyhour micro work --rounds {rounds} --turns 400 --json
+      erlang: busyhour peer erlang work --rounds {rounds} --turns 400 --json
 
   - name: codec
     about: >-
