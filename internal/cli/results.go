@@ -59,15 +59,17 @@ func (f resultFlags) measure(take func() (measure.Record, error)) error {
 	return err
 }
 
-// addRepeat saves a record as one more repeat of those like it.
-func addRepeat(folder *measure.Folder, rec measure.Record) error {
-	for _, r := range folder.Records {
-		if r.Bench == rec.Bench && r.Impl == rec.Impl && slices.Equal(r.Params, rec.Params) {
-			rec.Repeat++
+// addRepeat saves each record as one more repeat of those like it.
+func addRepeat(folder *measure.Folder, records ...measure.Record) error {
+	for _, rec := range records {
+		for _, r := range folder.Records {
+			if r.Bench == rec.Bench && r.Impl == rec.Impl && slices.Equal(r.Params, rec.Params) {
+				rec.Repeat++
+			}
 		}
-	}
-	if err := folder.Add(rec); err != nil {
-		return err
+		if err := folder.Add(rec); err != nil {
+			return err
+		}
 	}
 	return saveReport(&folder.Results)
 }

@@ -37,7 +37,7 @@ func Main(args []string) int {
 		"  busyhour run\n  busyhour asn1 check specs/ngap",
 		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(),
 		rrcCommand(), microCommand(), peerCommand(),
-		asn1Command(),
+		asn1Command(), megacoCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(args)

@@ -24,6 +24,10 @@ main([Program | Words]) ->
 -spec run(string(), [{atom(), integer() | string()}]) -> ok.
 run("enb", Params) ->
     enb:run(maps:from_list(Params));
+run("megaco_bench", Params) ->
+    megaco_peer:bench(maps:from_list(Params));
+run("megaco_mstone", Params) ->
+    megaco_peer:mstone(maps:from_list(Params));
 run(Name, Params) ->
     meter:print(Name, Params, benchmark(Name, maps:from_list(Params))).
 

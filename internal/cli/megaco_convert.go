@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/internal/workload/codec"
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/binary"
+)
+
+func megacoConvertCommand() *cobra.Command {
+	var (
+		f     megacoFlags
+		to    string
+		asHex bool
+	)
+	cmd := &cobra.Command{
+		Use:   "convert --to ENCODING [FILE...]",
+		Short: "Convert H.248 messages from any encoding to another",
+		Long: `Convert H.248 messages from any encoding to another.
+
+A FILE is text, binary, hex, JSON, a capture, or a folder of those. No FILE means
+standard input. One message is written as exactly its bytes, unless to a terminal.
+Of several, each ends with a line break, and binary ones are in hex.
+
+The encodings are ` + codec.Names() + `,
+and json.`,
+		Example: `  echo '!/1 [192.0.2.1] T=1{C=-{MF=ROOT{E=7{al/of}}}}' | busyhour megaco convert --to pretty
+  busyhour megaco convert --to ber --dictionary site.yaml add.txt > add.ber
+  busyhour megaco convert --to json trace.pcap`,
+		RunE: func(_ *cobra.Command, files []string) (err error) {
+			c := &conversion{out: newMessageOutput(), hex: asHex}
+			if c.to, err = findEncoding("--to", to); err != nil {
+				return err
+			}
+			source, err := f.source(c.out)
+			if err != nil {
+				return err
+			}
+			if len(files) == 0 {
+				files = []string{"-"}
+			}
+			c.option, source.Found = source.Option, c.message
+			readMegaco(source, files, c.out)
+			return c.close()
+		},
+	}
+	cmd.Flags().StringVar(&to, "to", "", "the `ENCODING` to write")
+	cmd.Flags().BoolVar(&asHex, "hex", false, "write each message as a line of hex")
+	f.addTo(cmd)
+	_ = cmd.MarkFlagRequired("to")
+	return cmd
+}
+
+// A conversion holds its first message back, since a lone one is written bare.
+type conversion struct {
+	to     *codec.Encoding
+	option binary.Option
+	hex    bool
+	out    *messageOutput
+
+	count int
+	held  []byte
+}
+
+func (c *conversion) message(m *megaco.Message, in input.Message) {
+	b, err := c.to.Append(nil, m, c.option)
+	if err == nil && c.to == codec.JSON && in.Packet != nil {
+		b, err = withPacket(in, &schema.Type{Name: "h248"}, b)
+	}
+	switch {
+	case errors.Is(err, binary.ErrUndefined):
+		c.out.report(fmt.Errorf("%s: %w (see --dictionary)", in.Place, err))
+		return
+	case err != nil:
+		c.out.report(fmt.Errorf("%s: %w", in.Place, err))
+		return
+	}
+	if c.count++; c.count == 1 && !c.out.terminal && !c.hex && c.to != codec.JSON {
+		c.held = b
+		return
+	}
+	c.release()
+	c.print(b)
+}
+
+func (c *conversion) release() {
+	if c.held != nil {
+		c.print(c.held)
+		c.held = nil
+	}
+}
+
+// print leaves its errors to close.
+func (c *conversion) print(b []byte) {
+	switch {
+	case c.hex || !c.to.IsText:
+		_ = c.out.line(hex.AppendEncode(nil, b))
+	case c.to == codec.JSON:
+		_ = c.out.json(b)
+	case c.out.terminal:
+		_ = c.out.line(forTerminal(b))
+	default:
+		_ = c.out.line(b)
+	}
+}
+
+// forTerminal blanks out control characters, which a message could use to command the terminal.
+func forTerminal(text []byte) []byte {
+	for i, c := range text {
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
+			text[i] = '?'
+		}
+	}
+	return text
+}
+
+func (c *conversion) close() error {
+	if c.out.failed {
+		c.release() // it was one of several
+	}
+	_, err := c.out.Write(c.held)
+	return c.out.close(err)
+}

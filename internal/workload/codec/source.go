@@ -1,0 +1,168 @@
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/binary"
+	"github.com/busyhour/busyhour/megaco/text"
+)
+
+// A Source finds H.248 messages in files, and decodes them.
+type Source struct {
+	From   *Encoding // nil to tell each message's by its content
+	Option binary.Option
+	Ports  []uint // of a capture, beside the two of H.248
+
+	// EitherDialect lets binary that is not of the standard dialect be read as OTP's.
+	EitherDialect bool
+
+	Found func(*megaco.Message, input.Message)
+	Fault func(error) // about one message; the rest go on
+	Warn  func(error)
+
+	warnedOfDialect bool
+}
+
+var (
+	textHeader = regexp.MustCompile(`(?im)^[ \t]*(?:(?:Authentication|AU)\s*=\s*0x\S+\s+(?:;.*\s+)*)?(?:MEGACO|!)/\d`)
+	textBody   = regexp.MustCompile(`(?i)\b(?:T|P|Transaction|Reply|Pending|PN)\s*=\s*\d+\s*\{`)
+	dumpLine   = regexp.MustCompile(`(?im)^\s*(?:0x)?[0-9a-f]{4,8}:?\s+[0-9a-f]{2}`)
+	jsonStart  = regexp.MustCompile(`^\s*\{\s*"`)
+	onlyNotes  = regexp.MustCompile(`^(?:\s|;.*)*$`)
+)
+
+// isMessage tells text that is itself a message, though perhaps a broken one, from hex.
+func isMessage(head []byte) bool {
+	return textHeader.Match(head) || jsonStart.Match(head) || textBody.Match(head) && !dumpLine.Match(head)
+}
+
+// detect returns an encoding that reads b.
+func detect(b []byte) *Encoding {
+	switch {
+	case len(b) == 0:
+	case b[0] == 131:
+		return ErlDist
+	case b[0] == 0x30:
+		return BER
+	case b[0] == 0x80, b[0] <= 1: // with authentication, or the first bits of the version
+		return PER
+	case jsonStart.Match(b):
+		return JSON
+	}
+	return Compact
+}
+
+// Read decodes the messages of r, which errors call name.
+func (s *Source) Read(r io.Reader, name string) {
+	options := input.Options{
+		// A text may hold many messages, and each meets its own limit later.
+		MaxSize: max(input.DefaultMaxSize, s.Option.Limits.MaxSize), RaiseLimit: "--max-size",
+		IsMessage: isMessage,
+		Select:    s.selects,
+		Warn:      func(err *input.Error) { s.Warn(err) },
+	}
+	empty := true
+	for in, err := range input.Messages(r, name, options) {
+		empty = false
+		switch e := cmp.Or(s.From, detect(in.Bytes)); {
+		case err != nil:
+			s.Fault(err)
+		case e == JSON:
+			s.readJSON(in)
+		case e.IsText && in.Place == input.Place{Name: name}:
+			s.readTexts(in)
+		default:
+			s.decode(e, in, 0)
+		}
+	}
+	if empty {
+		s.Fault(fmt.Errorf("%s: it holds no H.248 message; in a capture, --port names a port other than 2944 and 2945", name))
+	}
+}
+
+func (s *Source) selects(p *input.Packet) bool {
+	return p.Protocol != nil && p.Protocol.Name == "h248" ||
+		slices.Contains(s.Ports, uint(p.Src.Port())) || slices.Contains(s.Ports, uint(p.Dst.Port()))
+}
+
+// readTexts reads a file of one message, or of several that each begin a line.
+func (s *Source) readTexts(file input.Message) {
+	all := bytes.TrimSuffix(file.Bytes, []byte{0x1a}) // the end-of-file mark of DOS
+	if m := new(megaco.Message); text.Unmarshal(all, m, s.Option.Limits) == nil {
+		s.Found(m, file)
+		return
+	}
+	starts := []int{0}
+	for _, header := range textHeader.FindAllIndex(all, -1) {
+		starts = append(starts, header[0])
+	}
+	line := 1
+	for i, start := range starts {
+		part := all[start:]
+		if i+1 < len(starts) {
+			part = all[start:starts[i+1]]
+		}
+		in := input.Message{Bytes: part, Place: input.Place{Name: file.Place.Name, Line: line, Column: 1}}
+		switch {
+		case i > 0, len(starts) == 1, textBody.Match(part):
+			s.decode(Compact, in, line)
+		case !onlyNotes.Match(part):
+			s.Warn(fmt.Errorf("%s: warning: passed over what comes before the first message", in.Place))
+		}
+		line += bytes.Count(part, []byte("\n")) + bytes.Count(part, []byte("\r")) - bytes.Count(part, []byte("\r\n"))
+	}
+}
+
+func (s *Source) readJSON(file input.Message) {
+	values := json.NewDecoder(bytes.NewReader(file.Bytes))
+	place := input.Place{Name: file.Place.Name, Line: 1, Column: 1}
+	for counted := 0; values.More(); {
+		start := len(file.Bytes) - len(bytes.TrimLeft(file.Bytes[values.InputOffset():], " \t\r\n"))
+		place.Line += bytes.Count(file.Bytes[counted:start], []byte("\n"))
+		counted = start
+		var value json.RawMessage
+		if err := values.Decode(&value); err != nil {
+			s.Fault(fmt.Errorf("%s: the JSON that begins here is broken: %w", place, err))
+			return
+		}
+		s.decode(JSON, input.Message{Bytes: value, Place: place}, 0)
+	}
+}
+
+// decode takes the line of its file at which a text begins, or 0 if it lies in something else.
+func (s *Source) decode(e *Encoding, in input.Message, line int) {
+	m := new(megaco.Message)
+	err := e.Unmarshal(in.Bytes, m, s.Option)
+	if errors.Is(err, binary.ErrNotWrapped) && s.EitherDialect {
+		asOTP := s.Option
+		asOTP.Dialect = binary.OTP
+		if err = e.Unmarshal(in.Bytes, m, asOTP); err == nil && !s.warnedOfDialect {
+			s.warnedOfDialect = true
+			s.Warn(fmt.Errorf("%s: warning: its values are not double-wrapped, so it was read as with --dialect otp", in.Place))
+		}
+	}
+	var syntax *text.SyntaxError
+	switch {
+	case err == nil:
+		s.Found(m, in)
+	case errors.As(err, &syntax) && line > 0:
+		s.Fault(fmt.Errorf("%s:%d:%d: %s", in.Place.Name, line+syntax.Line-1, syntax.Column, syntax.Problem))
+	case syntax != nil:
+		s.Fault(fmt.Errorf("%s: at line %d, column %d of the message: %s", in.Place, syntax.Line, syntax.Column, syntax.Problem))
+	case errors.Is(err, megaco.ErrLimit):
+		s.Fault(fmt.Errorf("%s: %w; raise it with --max-size or --max-depth", in.Place, err))
+	case in.Hint != "":
+		s.Fault(fmt.Errorf("%s: as %s: %w; %s", in.Place, e.Name, err, in.Hint))
+	default:
+		s.Fault(fmt.Errorf("%s: as %s: %w", in.Place, e.Name, err))
+	}
+}

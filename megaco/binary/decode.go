@@ -1,0 +1,274 @@
+package binary
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"net/netip"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/h248"
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+// A decoder maps the generated types to the model. They live in an arena, so
+// it copies every string and octet that it keeps.
+type decoder struct {
+	dictionary *Dictionary
+	otp        bool
+	size       int // of the input
+
+	text         strings.Builder // the model's strings are slices of it
+	values       kit.Block[megaco.Value]
+	terminations kit.Block[megaco.TerminationID]
+}
+
+func (d *decoder) keep(b []byte) string {
+	if d.text.Cap()-d.text.Len() < len(b) {
+		d.text.Reset()
+		d.text.Grow(max(len(b), min(d.size+48, 4096)))
+	}
+	d.text.Write(b)
+	all := d.text.String()
+	return all[len(all)-len(b):]
+}
+
+// sized returns a list of n items, which is nil for none.
+func sized[T any](n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return make([]T, n)
+}
+
+func unknownAlternative(what string) {
+	kit.Abortf("the message has %s of a kind that no version of H.248 up to 3 has", what)
+}
+
+func (d *decoder) message(in *h248.Envelope, m *megaco.Message) {
+	if a := in.Auth; a != nil {
+		m.Auth = &megaco.Auth{
+			SPI: binary.BigEndian.Uint32(a.Spi[:]), Sequence: binary.BigEndian.Uint32(a.Sequence[:]), Data: bytes.Clone(a.Data),
+		}
+	}
+	m.Version = int(in.Message.Version)
+	d.mid(in.Message.From.Alt, &m.From)
+	switch body := in.Message.Body.Alt.(type) {
+	case *h248.Body_Error:
+		m.Error = decodeError((*h248.Error)(body))
+	case *h248.Body_Transactions:
+		m.Transactions = sized[megaco.Transaction](len(*body))
+		for i := range *body {
+			m.Transactions[i] = d.transaction((*body)[i].Alt)
+		}
+	}
+}
+
+func decodeError(in *h248.Error) *megaco.Error {
+	if in == nil {
+		return nil
+	}
+	return &megaco.Error{Code: uint16(in.Code), Text: strings.Clone(in.Text.V)}
+}
+
+func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
+	switch in := in.(type) {
+	case *h248.MID_IP4:
+		a.IP, a.Port = netip.AddrFrom4(in.Address), widen[uint16](in.Port)
+	case *h248.MID_IP6:
+		a.IP, a.Port = netip.AddrFrom16(in.Address), widen[uint16](in.Port)
+	case *h248.MID_Domain:
+		a.Domain, a.Port = strings.Clone(in.Name), widen[uint16](in.Port)
+	case *h248.MID_Device:
+		a.Device = strings.Clone(string(*in))
+	case *h248.MID_MTP:
+		a.MTP = bytes.Clone(*in)
+		if octets, err := hex.DecodeString(string(*in)); d.otp && err == nil && len(octets) == 2 {
+			a.MTP = octets
+		}
+	default:
+		unknownAlternative("an address")
+	}
+	return a
+}
+
+func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
+	switch in := in.(type) {
+	case *h248.Transaction_Request:
+		t := &megaco.Request{ID: uint32(in.Id), Actions: sized[megaco.Action](len(in.Actions))}
+		for i := range in.Actions {
+			d.actionRequest(&in.Actions[i], &t.Actions[i])
+		}
+		return t
+	case *h248.Transaction_Reply:
+		t := &megaco.Reply{ID: uint32(in.Id), AckRequired: in.AckRequired.OK, Segment: widen[uint16](in.Segment), LastSegment: in.Last.OK}
+		switch result := in.Result.Alt.(type) {
+		case *h248.Result_Error:
+			t.Error = decodeError((*h248.Error)(result))
+		case *h248.Result_Actions:
+			t.Actions = sized[megaco.Action](len(*result))
+			for i := range *result {
+				d.actionReply(&(*result)[i], &t.Actions[i])
+			}
+		}
+		return t
+	case *h248.Transaction_Pending:
+		return &megaco.Pending{ID: uint32(in.Id)}
+	case *h248.Transaction_Ack:
+		t := &megaco.Ack{Ranges: sized[megaco.AckRange](len(*in))}
+		for i, r := range *in {
+			t.Ranges[i] = megaco.AckRange{First: uint32(r.First), Last: widen[uint32](r.Last)}
+		}
+		return t
+	case *h248.Transaction_Segment:
+		return &megaco.SegmentReply{ID: uint32(in.Id), Segment: uint16(in.Segment), LastSegment: in.Last.OK}
+	}
+	unknownAlternative("a transaction")
+	return nil
+}
+
+func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
+	a.Context, a.Properties, a.Audit = megaco.ContextID(in.Context), d.contextProperties(in.Properties), d.contextAudit(in.Audit)
+	a.Commands = sized[megaco.Command](len(in.Commands))
+	for i := range in.Commands {
+		request, c := &in.Commands[i], &a.Commands[i]
+		c.Optional, c.WildcardReply = request.Optional.OK, request.WildcardReply.OK
+		d.command(request.Command.Alt, c)
+	}
+}
+
+func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
+	a.Context, a.Properties, a.Error = megaco.ContextID(in.Context), d.contextProperties(in.Properties), decodeError(in.Error)
+	a.Commands = sized[megaco.Command](len(in.Commands))
+	for i := range in.Commands {
+		d.commandReply(in.Commands[i].Alt, &a.Commands[i])
+	}
+}
+
+func (d *decoder) contextProperties(in *h248.ContextProperties) *megaco.ContextProperties {
+	if in == nil {
+		return nil
+	}
+	c := &megaco.ContextProperties{
+		Priority: widen[uint16](in.Priority), Emergency: megaco.Opt[bool](in.Emergency), IEPS: megaco.Opt[bool](in.Ieps),
+		Topology: sized[megaco.Topology](len(in.Topology)), Attributes: d.properties(in.Attributes),
+	}
+	for i := range in.Topology {
+		triple, t := &in.Topology[i], &c.Topology[i]
+		t.From, t.To, t.Stream = d.termination(&triple.From), d.termination(&triple.To), widen[uint16](triple.Stream)
+		if t.Flow = itemOf(kit.Flows, triple.Flow); triple.Extension.OK {
+			t.Flow = itemOf(kit.Flows[kit.ExtendedFlows:], triple.Extension.V)
+		}
+	}
+	for _, id := range in.Contexts {
+		c.Contexts = append(c.Contexts, megaco.ContextID(id))
+	}
+	return c
+}
+
+func (d *decoder) terminationList(in h248.Terminations) []megaco.TerminationID {
+	list := d.terminations.Take(len(in))
+	for i := range in {
+		list[i] = d.termination(&in[i])
+	}
+	return list
+}
+
+func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
+	switch in := in.(type) {
+	case *h248.Command_Add:
+		d.change(megaco.Add, (*h248.Change)(in), c)
+	case *h248.Command_Move:
+		d.change(megaco.Move, (*h248.Change)(in), c)
+	case *h248.Command_Modify:
+		d.change(megaco.Modify, (*h248.Change)(in), c)
+	case *h248.Command_Subtract:
+		if c.Verb, c.Terminations = megaco.Subtract, d.terminationList(in.Terminations); in.Audit != nil {
+			c.Descriptors = megaco.Descriptors{d.audit(in.Audit)}
+		}
+	case *h248.Command_AuditCapability:
+		d.auditRequest(megaco.AuditCapability, (*h248.AuditRequest)(in), c)
+	case *h248.Command_AuditValue:
+		d.auditRequest(megaco.AuditValue, (*h248.AuditRequest)(in), c)
+	case *h248.Command_Notify:
+		c.Verb, c.Terminations = megaco.Notify, d.terminationList(in.Terminations)
+		if c.Descriptors = (megaco.Descriptors{d.observedEvents(&in.Observed)}); in.Error != nil {
+			c.Descriptors = append(c.Descriptors, decodeError(in.Error))
+		}
+	case *h248.Command_ServiceChange:
+		c.Verb, c.Terminations = megaco.ServiceChange, d.terminationList(in.Terminations)
+		c.Descriptors = megaco.Descriptors{d.services(&in.Services)}
+	default:
+		unknownAlternative("a command")
+	}
+}
+
+func (d *decoder) change(verb megaco.Verb, in *h248.Change, c *megaco.Command) {
+	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(in.Terminations), sized[megaco.Descriptor](len(in.Descriptors))
+	for i := range in.Descriptors {
+		c.Descriptors[i] = d.sent(in.Descriptors[i].Alt)
+	}
+}
+
+func (d *decoder) auditRequest(verb megaco.Verb, in *h248.AuditRequest, c *megaco.Command) {
+	c.Verb, c.Descriptors = verb, megaco.Descriptors{d.audit(&in.Audit)}
+	if c.Terminations = d.terminationList(in.Terminations); c.Terminations == nil {
+		c.Terminations = []megaco.TerminationID{d.termination(&in.Termination)}
+	}
+}
+
+func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
+	switch in := in.(type) {
+	case *h248.CommandReply_Add:
+		d.results(megaco.Add, in.Terminations, in.Descriptors, c)
+	case *h248.CommandReply_Move:
+		d.results(megaco.Move, in.Terminations, in.Descriptors, c)
+	case *h248.CommandReply_Modify:
+		d.results(megaco.Modify, in.Terminations, in.Descriptors, c)
+	case *h248.CommandReply_Subtract:
+		d.results(megaco.Subtract, in.Terminations, in.Descriptors, c)
+	case *h248.CommandReply_AuditCapability:
+		d.auditReply(megaco.AuditCapability, in.Alt, c)
+	case *h248.CommandReply_AuditValue:
+		d.auditReply(megaco.AuditValue, in.Alt, c)
+	case *h248.CommandReply_Notify:
+		if d.results(megaco.Notify, in.Terminations, nil, c); in.Error != nil {
+			c.Descriptors = megaco.Descriptors{decodeError(in.Error)}
+		}
+	case *h248.CommandReply_ServiceChange:
+		d.results(megaco.ServiceChange, in.Terminations, nil, c)
+		switch result := in.Result.Alt.(type) {
+		case *h248.ServiceResult_Error:
+			c.Descriptors = megaco.Descriptors{decodeError((*h248.Error)(result))}
+		case *h248.ServiceResult_Services:
+			if s := d.servicesReply((*h248.ServicesReply)(result)); kit.Answers(s) {
+				c.Descriptors = megaco.Descriptors{s}
+			}
+		}
+	default:
+		unknownAlternative("a command")
+	}
+}
+
+func (d *decoder) results(verb megaco.Verb, ids h248.Terminations, list h248.Returns, c *megaco.Command) {
+	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(ids), sized[megaco.Descriptor](len(list))
+	for i := range list {
+		c.Descriptors[i] = d.returned(list[i].Alt)
+	}
+}
+
+func (d *decoder) auditReply(verb megaco.Verb, in h248.AuditReply_Alt_, c *megaco.Command) {
+	switch in := in.(type) {
+	case *h248.AuditReply_Context:
+		c.Verb, c.WholeContext, c.Terminations = verb, true, d.terminationList(h248.Terminations(*in))
+	case *h248.AuditReply_Error:
+		c.Verb, c.WholeContext, c.Descriptors = verb, true, megaco.Descriptors{decodeError((*h248.Error)(in))}
+	case *h248.AuditReply_One:
+		d.results(verb, h248.Terminations{in.Termination}, in.Descriptors, c)
+	case *h248.AuditReply_Many:
+		d.results(verb, in.Terminations, in.Descriptors, c)
+	default:
+		unknownAlternative("an audit reply")
+	}
+}

@@ -1,0 +1,256 @@
+package binary
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/h248"
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+// An encoder maps the model to the generated types. What it builds is dead once
+// the bytes are written, so it takes all that is common from slabs that it keeps.
+type encoder struct {
+	dictionary *Dictionary
+	otp        bool
+	rule       Rule
+	embedded   int // how many events enclose this place
+
+	round  uint // counts messages
+	octets []byte
+	slabs
+}
+
+func (e *encoder) begin(o Option, rule Rule) {
+	e.dictionary, e.otp, e.rule = o.Dictionary, o.Dialect == OTP, rule
+	e.embedded, e.round, e.octets = 0, e.round+1, e.octets[:0]
+}
+
+// word returns an identifier as the dialect spells it.
+func (e *encoder) word(s string) string {
+	if e.otp {
+		return kit.Lower(s)
+	}
+	return s
+}
+
+func (e *encoder) message(m *megaco.Message, out *h248.Envelope) {
+	kit.CheckMessage(m)
+	if m.Auth != nil {
+		out.Auth = &h248.Auth{Data: m.Auth.Data}
+		binary.BigEndian.PutUint32(out.Auth.Spi[:], m.Auth.SPI)
+		binary.BigEndian.PutUint32(out.Auth.Sequence[:], m.Auth.Sequence)
+	}
+	out.Message.Version, out.Message.From = h248.Uint99(m.Version), e.mid(&m.From)
+	if m.Error != nil {
+		out.Message.Body.Alt = (*h248.Body_Error)(errorOf(m.Error))
+		return
+	}
+	e.body = e.transactions.take(e.round, len(m.Transactions))
+	for i, t := range m.Transactions {
+		e.body[i].Alt = e.transaction(t)
+	}
+	out.Message.Body.Alt = &e.body
+}
+
+func errorOf(e *megaco.Error) *h248.Error {
+	if e == nil {
+		return nil
+	}
+	return &h248.Error{Code: h248.Uint16(e.Code), Text: asn1.Opt[string]{V: e.Text, OK: e.Text != ""}}
+}
+
+func (e *encoder) mid(a *megaco.Address) h248.MID {
+	kit.CheckAddress(a, false)
+	port := narrow[h248.Uint16](a.Port)
+	switch {
+	case a.IP.Is4():
+		ip := e.ip4s.one(e.round)
+		ip.Address, ip.Port = a.IP.As4(), port
+		return h248.MID{Alt: ip}
+	case a.IP.Is6():
+		return h248.MID{Alt: &h248.MID_IP6{Address: a.IP.As16(), Port: port}}
+	case a.Domain != "":
+		return h248.MID{Alt: &h248.MID_Domain{Name: e.word(a.Domain), Port: port}}
+	case a.Device != "":
+		return h248.MID{Alt: new(h248.MID_Device(e.word(a.Device)))}
+	case e.otp && len(a.MTP) > 2:
+		kit.Abortf("the dialect otp holds an MTP address of 2 octets, not %d; use the standard one", len(a.MTP))
+	case e.otp:
+		return h248.MID{Alt: new(h248.MID_MTP(strings.ToUpper(hex.EncodeToString(a.MTP))))}
+	}
+	return h248.MID{Alt: new(h248.MID_MTP(a.MTP))}
+}
+
+func (e *encoder) transaction(t megaco.Transaction) h248.Transaction_Alt_ {
+	kit.CheckTransaction(t)
+	switch t := t.(type) {
+	case *megaco.Request:
+		out := e.requests.one(e.round)
+		out.Id, out.Actions = h248.Uint32(t.ID), e.actionRequests.take(e.round, len(t.Actions))
+		for i := range t.Actions {
+			e.actionRequest(&t.Actions[i], &out.Actions[i])
+		}
+		return out
+	case *megaco.Reply:
+		return e.reply(t)
+	case *megaco.Pending:
+		return &h248.Transaction_Pending{Id: h248.Uint32(t.ID)}
+	case *megaco.Ack:
+		out := make(h248.Transaction_Ack, len(t.Ranges))
+		for i, r := range t.Ranges {
+			out[i] = h248.AckRange{First: h248.Uint32(r.First), Last: narrow[h248.Uint32](r.Last)}
+		}
+		return &out
+	case *megaco.SegmentReply:
+		return &h248.Transaction_Segment{Id: h248.Uint32(t.ID), Segment: h248.Uint16(t.Segment), Last: null(t.LastSegment)}
+	}
+	return nil
+}
+
+func (e *encoder) reply(t *megaco.Reply) *h248.Transaction_Reply {
+	out := e.replies.one(e.round)
+	out.Id, out.AckRequired = h248.Uint32(t.ID), null(t.AckRequired)
+	out.Segment, out.Last = narrow[h248.Uint16](t.Segment), null(t.LastSegment)
+	if t.Error != nil {
+		out.Result.Alt = (*h248.Result_Error)(errorOf(t.Error))
+		return out
+	}
+	actions := e.results.one(e.round)
+	*actions = e.actionReplies.take(e.round, len(t.Actions))
+	for i := range t.Actions {
+		e.actionReply(&t.Actions[i], &(*actions)[i])
+	}
+	out.Result.Alt = actions
+	return out
+}
+
+func (e *encoder) actionRequest(a *megaco.Action, out *h248.ActionRequest) {
+	kit.CheckAction(a, false)
+	out.Context, out.Properties, out.Audit = h248.Uint32(a.Context), e.contextProperties(a.Properties), e.contextAudit(a.Audit)
+	out.Commands = e.commandRequests.take(e.round, len(a.Commands))
+	for i := range a.Commands {
+		c, request := &a.Commands[i], &out.Commands[i]
+		request.Command.Alt, request.Optional, request.WildcardReply = e.command(c), null(c.Optional), null(c.WildcardReply)
+	}
+}
+
+func (e *encoder) actionReply(a *megaco.Action, out *h248.ActionReply) {
+	kit.CheckAction(a, true)
+	out.Context, out.Properties, out.Error = h248.Uint32(a.Context), e.contextProperties(a.Properties), errorOf(a.Error)
+	out.Commands = e.commandReplies.take(e.round, len(a.Commands))
+	for i := range a.Commands {
+		out.Commands[i].Alt = e.commandReply(&a.Commands[i])
+	}
+}
+
+func (e *encoder) contextProperties(c *megaco.ContextProperties) *h248.ContextProperties {
+	if c == nil {
+		return nil
+	}
+	out := e.contexts.one(e.round)
+	out.Priority, out.Emergency, out.Ieps = narrow[h248.Uint4](c.Priority), asn1.Opt[bool](c.Emergency), asn1.Opt[bool](c.IEPS)
+	out.Attributes, out.Topology = e.properties(c.Attributes), e.topologies.take(e.round, len(c.Topology))
+	for i := range c.Topology {
+		t, triple := &c.Topology[i], &out.Topology[i]
+		e.termination(t.From, &triple.From)
+		e.termination(t.To, &triple.To)
+		triple.Stream = narrow[h248.Uint16](t.Stream)
+		if flow := kit.Index(kit.Flows, t.Flow); flow < kit.ExtendedFlows {
+			triple.Flow = h248.Flow(flow)
+		} else {
+			triple.Flow, triple.Extension = h248.Flow_Oneway, asn1.Some(h248.FlowExtension(flow-kit.ExtendedFlows))
+		}
+	}
+	for _, id := range c.Contexts {
+		out.Contexts = append(out.Contexts, h248.Uint32(id))
+	}
+	return out
+}
+
+func (e *encoder) termination(name megaco.TerminationID, out *h248.Termination) {
+	id, start := e.dictionary.terminationID(name), len(e.octets)
+	e.octets = append(e.octets, id.octets[:id.length]...)
+	out.Id, out.Wildcards = e.octets[start:], e.wildcards.take(e.round, len(id.wildcards))
+	for i := range out.Wildcards {
+		out.Wildcards[i][0] = id.wildcards[i]
+	}
+}
+
+func (e *encoder) terminations(names []megaco.TerminationID) h248.Terminations {
+	out := e.terminationLists.take(e.round, len(names))
+	for i, name := range names {
+		e.termination(name, &out[i])
+	}
+	return out
+}
+
+func (e *encoder) command(c *megaco.Command) h248.Command_Alt_ {
+	ids := e.terminations(c.Terminations)
+	switch c.Verb {
+	case megaco.Subtract:
+		return &h248.Command_Subtract{Terminations: ids, Audit: e.audit(megaco.Find[*megaco.Audit](c.Descriptors))}
+	case megaco.Notify:
+		out := e.notifies.one(e.round)
+		out.Terminations, out.Error = ids, errorOf(megaco.Find[*megaco.Error](c.Descriptors))
+		e.observedEvents(c.Descriptors[0].(*megaco.ObservedEvents), &out.Observed)
+		return out
+	case megaco.ServiceChange:
+		return &h248.Command_ServiceChange{Terminations: ids, Services: e.services(c.Descriptors[0].(*megaco.Services))}
+	case megaco.AuditValue, megaco.AuditCapability:
+		out := e.auditRequests.one(e.round)
+		if out.Termination = ids[0]; len(ids) > 1 {
+			out.Terminations = ids
+		}
+		if audit := e.audit(megaco.Find[*megaco.Audit](c.Descriptors)); audit != nil {
+			out.Audit = *audit
+		}
+		if c.Verb == megaco.AuditValue {
+			return (*h248.Command_AuditValue)(out)
+		}
+		return (*h248.Command_AuditCapability)(out)
+	}
+	out := e.changes.one(e.round)
+	out.Terminations, out.Descriptors = ids, e.sents.take(e.round, len(c.Descriptors))
+	for i, d := range c.Descriptors {
+		out.Descriptors[i].Alt = e.sent(d)
+	}
+	return [...]h248.Command_Alt_{
+		(*h248.Command_Add)(out), (*h248.Command_Move)(out), (*h248.Command_Modify)(out),
+	}[kit.Index(kit.Verbs, c.Verb)]
+}
+
+func (e *encoder) commandReply(c *megaco.Command) h248.CommandReply_Alt_ {
+	ids := e.terminations(c.Terminations)
+	switch c.Verb {
+	case megaco.Notify:
+		return &h248.CommandReply_Notify{Terminations: ids, Error: errorOf(megaco.Find[*megaco.Error](c.Descriptors))}
+	case megaco.ServiceChange:
+		return &h248.CommandReply_ServiceChange{Terminations: ids, Result: h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}}
+	case megaco.AuditValue:
+		return &h248.CommandReply_AuditValue{Alt: e.auditReply(c, ids)}
+	case megaco.AuditCapability:
+		return &h248.CommandReply_AuditCapability{Alt: e.auditReply(c, ids)}
+	}
+	out := e.changeReplies.one(e.round)
+	out.Terminations, out.Descriptors = ids, e.returns(c.Descriptors)
+	return [...]h248.CommandReply_Alt_{
+		(*h248.CommandReply_Add)(out), (*h248.CommandReply_Move)(out),
+		(*h248.CommandReply_Modify)(out), (*h248.CommandReply_Subtract)(out),
+	}[kit.Index(kit.Verbs, c.Verb)]
+}
+
+func (e *encoder) auditReply(c *megaco.Command, ids h248.Terminations) h248.AuditReply_Alt_ {
+	switch {
+	case c.WholeContext && len(ids) == 0:
+		return (*h248.AuditReply_Error)(errorOf(c.Descriptors[0].(*megaco.Error)))
+	case c.WholeContext:
+		return new(h248.AuditReply_Context(ids))
+	case len(ids) == 1:
+		return &h248.AuditReply_One{Termination: ids[0], Descriptors: e.returns(c.Descriptors)}
+	}
+	return &h248.AuditReply_Many{Terminations: ids, Descriptors: e.returns(c.Descriptors)}
+}

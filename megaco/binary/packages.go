@@ -1,0 +1,113 @@
+package binary
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// basePackages returns those of H.248.1 Annex E, as of version 3.
+func basePackages() []Package {
+	digits := map[string]int64{"da": 0x1a, "db": 0x1b, "dc": 0x1c, "dd": 0x1d, "ds": 0x20, "do": 0x21}
+	for n := range int64(10) {
+		digits[fmt.Sprint("d", n)] = 0x10 + n
+	}
+	progress := numbered(0x30, "dt", "rt", "bt", "ct", "sit", "wt", "prt", "cw", "cr")
+	tones := map[string]int64{"*": 0}
+	maps.Copy(tones, digits)
+	maps.Copy(tones, progress)
+
+	toneList, toneID := enumeration("tl", 1, tones), enumeration("tid", 3, tones)
+	toneDirection := func(id uint16) Item { return enumeration("btd", id, numbered(1, "ext", "int", "both")) }
+	hook := []Item{
+		enumeration("strict", 1, numbered(0, "exact", "state", "failWrong")),
+		{Name: "init", ID: 2, Type: Boolean, Values: numbered(0, "false", "true")},
+	}
+	payloads := map[string]int64{ // RFC 3551, tables 4 and 5
+		"PCMU": 0, "GSM": 3, "G723": 4, "LPC": 7, "PCMA": 8, "G722": 9, "QCELP": 12, "CN": 13, "MPA": 14,
+		"G728": 15, "G729": 18, "CelB": 25, "JPEG": 26, "H261": 31, "MPV": 32, "MP2T": 33, "H263": 34,
+	}
+
+	return []Package{
+		{Name: "g", ID: 1, Events: []Item{
+			with("cause", 1,
+				enumeration("Generalcause", 1, numbered(1, "NR", "UR", "FT", "FP", "IW", "UN")),
+				Item{Name: "Failurecause", ID: 2, Type: OctetString}),
+			with("sc", 2,
+				Item{Name: "SigID", ID: 1, Type: SignalName},
+				enumeration("Meth", 2, numbered(1, "TO", "EV", "SD", "NC", "PI")),
+				integer("SLID", 3), integer("RID", 4)),
+		}},
+		{Name: "root", ID: 2, Properties: []Item{
+			integer("maxNumberOfContexts", 1), integer("maxTerminationsPerContext", 2),
+			integer("normalMGExecutionTime", 3), integer("normalMGCExecutionTime", 4),
+			integer("MGProvisionalResponseTimerValue", 5), integer("MGCProvisionalResponseTimerValue", 6),
+			integer("MGCOriginatedPendingLimit", 7), integer("MGOriginatedPendingLimit", 8),
+			// These four are where Erlang/OTP has them.
+			integer("MGSegmentationTimerValue", 9), integer("MGCSegmentationTimerValue", 10),
+			integer("MGMaxPDUSize", 11), integer("MGCMaxPDUSize", 12),
+		}},
+		{Name: "tonegen", ID: 3, Signals: []Item{with("pt", 1, toneList, integer("ind", 2), toneDirection(3))}},
+		{Name: "tonedet", ID: 4, Events: []Item{
+			with("std", 1, toneList, toneID),
+			with("etd", 2, toneList, integer("dur", 2), toneID),
+			with("ltd", 3, toneList, integer("dur", 2), toneID),
+		}},
+		{Name: "dg", ID: 5, Extends: "tonegen", Signals: each(digits, toneDirection(1))},
+		{Name: "dd", ID: 6, Extends: "tonedet", Events: append(each(digits),
+			with("ce", 4, Item{Name: "ds", ID: 1, Type: String}, enumeration("Meth", 3, numbered(1, "UM", "PM", "FM"))),
+		)},
+		{Name: "cg", ID: 7, Extends: "tonegen", Signals: each(progress)},
+		{Name: "cd", ID: 8, Extends: "tonedet", Events: each(progress)},
+		{Name: "al", ID: 9,
+			Events:  []Item{with("on", 4, hook...), with("of", 5, hook...), with("fl", 6, integer("mindur", 4), integer("maxdur", 5))},
+			Signals: []Item{with("ri", 2, integer("cad", 6), integer("freq", 7))},
+		},
+		{Name: "ct", ID: 10,
+			Events:  []Item{with("cmp", 5, enumeration("res", 8, numbered(0, "failure", "success")))},
+			Signals: []Item{with("ct", 3), with("rsp", 4)},
+		},
+		{Name: "nt", ID: 11,
+			Properties: []Item{integer("jit", 7)},
+			Events:     []Item{with("netfail", 5, Item{Name: "cs", ID: 1, Type: String}), with("qualert", 6, integer("th", 1))},
+			Statistics: []Item{integer("dur", 1), integer("os", 2), integer("or", 3)},
+		},
+		{Name: "rtp", ID: 12, Extends: "nt",
+			Events: []Item{with("pltrans", 1, enumeration("rtppltype", 1, payloads))},
+			Statistics: []Item{
+				integer("ps", 4), integer("pr", 5), {Name: "pl", ID: 6, Type: FixedPoint}, integer("jit", 7), integer("delay", 8),
+			},
+		},
+		{Name: "tdmc", ID: 13, Extends: "nt", Properties: []Item{
+			{Name: "ec", ID: 8, Type: Boolean},
+			{Name: "gain", ID: 10, Type: Integer, Values: map[string]int64{"automatic": 0xffffffff}},
+		}},
+		{Name: "swb", ID: 0xfefe, Statistics: []Item{integer("fs", 0), integer("as", 1)}}, // Erlang/OTP's own
+	}
+}
+
+func integer(name string, id uint16) Item { return Item{Name: name, ID: id, Type: Integer} }
+
+func enumeration(name string, id uint16, values map[string]int64) Item {
+	return Item{Name: name, ID: id, Type: Enumeration, Values: values}
+}
+
+func with(name string, id uint16, parameters ...Item) Item {
+	return Item{Name: name, ID: id, Parameters: parameters}
+}
+
+func numbered(first int64, names ...string) map[string]int64 {
+	values := map[string]int64{}
+	for i, name := range names {
+		values[name] = first + int64(i)
+	}
+	return values
+}
+
+// each makes a signal or an event of every tone.
+func each(tones map[string]int64, parameters ...Item) (items []Item) {
+	for _, name := range slices.Sorted(maps.Keys(tones)) {
+		items = append(items, with(name, uint16(tones[name]), parameters...))
+	}
+	return items
+}

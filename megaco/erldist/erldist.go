@@ -1,0 +1,82 @@
+// Package erldist reads and writes H.248 messages as Erlang nodes pass them to
+// each other: the records of Erlang/OTP's megaco in the external term format.
+//
+// Those records hold what OTP reads from text, so identifiers and unquoted
+// values are written in lower case.
+package erldist
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+// A Form is Plain, or one or both of MC and Zlib joined with |.
+type Form uint8
+
+// The forms, with the names that OTP's configuration has for them.
+const (
+	Plain Form = 0
+	MC    Form = 1 // megaco_compressed: common records become numbered tuples
+	Zlib  Form = 2 // compressed: deflated, where that is shorter
+)
+
+// A workspace holds a message between two of its forms.
+type workspace struct {
+	plain, short []byte
+	ends         []int32
+	zlib
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// Unmarshal reads one message, in any form, into m, which it zeroes first. It
+// copies what it keeps.
+func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error) {
+	*m = megaco.Message{}
+	l := kit.Limits(limits...)
+	switch {
+	case len(b) > l.MaxSize:
+		return kit.TooLarge(l.MaxSize)
+	case len(b) < 2 || b[0] != tagVersion:
+		return errors.New("this is no Erlang term, which begins with the byte 131")
+	}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	defer kit.Catch(&err)
+
+	r := reader{maxDepth: l.MaxDepth}
+	if b[1] == tagCompressed {
+		w.short = w.inflate(w.short, b, l.MaxSize)
+		b, r.stage = w.short, " once inflated"
+	}
+	if isNumbered(b[1:]) {
+		w.plain = expand(w.plain[:0], b, l.MaxDepth)
+		b, r.stage = w.plain, " once expanded"
+	}
+	r.src, r.pos = string(b), 1
+	r.message(m)
+	return nil
+}
+
+// Append appends the term of m to b. On an error it returns b as it was.
+func Append(b []byte, m *megaco.Message, form Form) (out []byte, err error) {
+	out = b
+	defer kit.Catch(&err)
+	if form == Plain {
+		return appendMessage(b, m), nil
+	}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.plain = appendMessage(w.plain[:0], m)
+	switch form {
+	case MC:
+		return w.compress(b, w.plain), nil
+	case Zlib:
+		return w.deflate(b, w.plain), nil
+	}
+	w.short = w.compress(w.short[:0], w.plain)
+	return w.deflate(b, w.short), nil
+}

@@ -1,0 +1,165 @@
+package erldist
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+// A compressor rewrites a term that this package has just written, so it checks nothing.
+type compressor struct {
+	table *ruleTable
+	plain []byte
+	ends  []int32 // of the term that starts at each offset, since rules try holes many times
+	out   []byte
+}
+
+// compress appends the megaco_compressed form of plain, which has its version byte.
+func (w *workspace) compress(b, plain []byte) []byte {
+	w.ends = slices.Grow(w.ends[:0], len(plain))[:len(plain)]
+	c := compressor{table: rules(), plain: plain, ends: w.ends, out: append(b, tagVersion)}
+	c.index(1)
+	c.term(1)
+	return c.out
+}
+
+// index fills in the ends of the tuple or list at i and of all within, and returns the first.
+func (c *compressor) index(i int) int {
+	plain, ends := c.plain, c.ends
+	end, within := header(plain, i)
+	for range within {
+		start := end
+		switch plain[start] {
+		case tagAtom, tagString:
+			end += 3 + int(plain[start+1])<<8 + int(plain[start+2])
+		case tagTuple, tagList:
+			end = c.index(start)
+		default:
+			end, _ = header(plain, start)
+		}
+		ends[start] = int32(end)
+	}
+	ends[i] = int32(end)
+	return end
+}
+
+func (c *compressor) term(i int) {
+	term := c.plain[i:c.ends[i]]
+	if h, ok := headHash(term); ok {
+		for _, r := range c.table.byHead[h] {
+			if r.probeEnd > 0 && (r.probeEnd > len(term) || binary.LittleEndian.Uint64(term[r.probeEnd-8:]) != r.probe) || !c.matches(r, i) {
+				continue
+			}
+			c.out = append(c.out, r.head...)
+			for n, h := range r.holes {
+				i += len(r.text[n])
+				c.hole(i, h)
+				i = int(c.ends[i])
+			}
+			return
+		}
+	}
+	c.out = append(c.out, term...)
+}
+
+func (c *compressor) matches(r *rule, i int) bool {
+	for n, text := range r.text {
+		if i+len(text) > len(c.plain) || text != "" && string(c.plain[i:i+len(text)]) != text {
+			return false
+		}
+		if i += len(text); n < len(r.holes) {
+			if tag := c.plain[i]; r.holes[n].onlyList && tag != tagList && tag != tagNil && tag != tagString {
+				return false
+			}
+			i = int(c.ends[i])
+		}
+	}
+	return true
+}
+
+func (c *compressor) hole(i int, h hole) {
+	switch {
+	case h.copied, h.lists > 0 && c.plain[i] != tagList:
+		c.out = append(c.out, c.plain[i:c.ends[i]]...)
+	case h.lists == 0:
+		c.term(i)
+	default:
+		item, tail := i+5, int(c.ends[i])-1
+		c.out = append(c.out, c.plain[i:item]...)
+		for ; item < tail; item = int(c.ends[item]) {
+			c.hole(item, hole{lists: h.lists - 1})
+		}
+		c.out = append(c.out, tagNil)
+	}
+}
+
+// An expander undoes the rules on bytes from anywhere.
+type expander struct {
+	table           *ruleTable
+	short           []byte
+	out             []byte
+	depth, maxDepth int
+}
+
+// isNumbered reports whether term is a tuple that begins with a number.
+func isNumbered(term []byte) bool {
+	return len(term) >= 4 && term[0] == tagTuple && term[1] > 0 &&
+		(term[2] == tagSmallInteger || term[2] == tagInteger && len(term) >= 7)
+}
+
+// expand appends the plain form of short, which has its version byte.
+func expand(b, short []byte, maxDepth int) []byte {
+	e := expander{table: rules(), short: short, out: append(b, tagVersion), maxDepth: maxDepth}
+	if end := e.hole(1, hole{}); end < len(short) {
+		kit.Abortf("byte %d: %d bytes follow the message", end, len(short)-end)
+	}
+	return e.out
+}
+
+// hole expands the term at i, and returns its end.
+func (e *expander) hole(i int, h hole) int {
+	switch term := e.short[i:]; {
+	case h.copied:
+	case h.lists == 0 && isNumbered(term):
+		return e.numbered(i)
+	case h.lists > 0 && len(term) > 0 && term[0] == tagList:
+		item, within := header(e.short, i)
+		e.out = append(e.out, e.short[i:item]...)
+		for range within - 1 {
+			item = e.hole(item, hole{lists: h.lists - 1})
+		}
+		i = item // the tail
+	}
+	end := skip(e.short, i)
+	e.out = append(e.out, e.short[i:end]...)
+	return end
+}
+
+func (e *expander) numbered(i int) int {
+	term := e.short[i:]
+	number, holes := uint32(term[3]), int(term[1])-1
+	end := i + 4
+	if term[2] == tagInteger {
+		number, end = binary.BigEndian.Uint32(term[3:]), i+7
+	}
+	if uint64(number) < uint64(len(e.table.byNumber)) {
+		for _, r := range e.table.byNumber[number] {
+			if len(r.holes) != holes {
+				continue
+			}
+			if e.depth++; e.depth > e.maxDepth {
+				kit.Abort(kit.TooDeep(e.maxDepth))
+			}
+			e.out = append(e.out, r.text[0]...)
+			for n, h := range r.holes {
+				end = e.hole(end, h)
+				e.out = append(e.out, r.text[n+1]...)
+			}
+			e.depth--
+			return end
+		}
+	}
+	kit.Abortf("byte %d: megaco_compressed has no known form %d with %d fields; have the sender leave that option out", i, number, holes)
+	return 0
+}

@@ -1,0 +1,110 @@
+package kit
+
+import (
+	"strings"
+
+	"github.com/busyhour/busyhour/megaco"
+)
+
+// Safe tells the characters of a word: SafeChar of H.248.1 B.2, and those past ASCII.
+var Safe = func() (safe [256]bool) {
+	for c := range safe {
+		safe[c] = c >= 0x80 || IsDigit(byte(c)) || IsLetter(byte(c)) || strings.IndexByte("+-&!_/'?@^`~*$\\()%|.", byte(c)) >= 0
+	}
+	return safe
+}()
+
+// IsDigit reports whether c is a decimal digit.
+func IsDigit(c byte) bool { return c-'0' < 10 }
+
+// IsLetter reports whether c is a letter of ASCII.
+func IsLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+// IsUpper reports whether c is a capital of ASCII.
+func IsUpper(c byte) bool { return c-'A' < 26 }
+
+// IsDigits reports whether s is one or more decimal digits.
+func IsDigits(s string) bool {
+	for i := range len(s) {
+		if !IsDigit(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// IsWord reports whether s can stand in text without quotes.
+func IsWord(s string) bool {
+	for i := range len(s) {
+		if !Safe[s[i]] {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// NeedsQuotes reports whether s would be unreadable, or lose its case, without them.
+func NeedsQuotes(s string) bool {
+	for i := range len(s) {
+		if !Safe[s[i]] || IsUpper(s[i]) {
+			return true
+		}
+	}
+	return s == ""
+}
+
+// ValueOf returns the value that Erlang/OTP, which keeps no quotes, holds as s.
+func ValueOf(s string) megaco.Value {
+	if NeedsQuotes(s) {
+		return megaco.Quote(s)
+	}
+	return megaco.Value(s)
+}
+
+// AppendValue is the reverse of [ValueOf].
+func AppendValue(b []byte, v megaco.Value) []byte {
+	if v.Quoted() || !IsWord(string(v)) {
+		return append(b, v.Text()...)
+	}
+	return AppendLower(b, string(v))
+}
+
+// AppendLower appends s with the capitals of ASCII made small.
+func AppendLower(b []byte, s string) []byte {
+	b = append(b, s...)
+	added := b[len(b)-len(s):]
+	for i, c := range added {
+		if IsUpper(c) {
+			added[i] = c | 0x20
+		}
+	}
+	return b
+}
+
+// Lower returns s with the capitals of ASCII made small.
+func Lower(s string) string {
+	for i := range len(s) {
+		if IsUpper(s[i]) {
+			return string(AppendLower(make([]byte, 0, 64), s))
+		}
+	}
+	return s
+}
+
+// IsTimestamp reports whether s is eight digits, "T" and eight digits.
+func IsTimestamp(s string) bool {
+	return len(s) == 17 && s[8]|0x20 == 't' && IsDigits(s[:8]) && IsDigits(s[9:])
+}
+
+// SplitTimestamp returns the date and the time of t, and aborts if it is malformed.
+func SplitTimestamp(t megaco.Timestamp) (date, time string) {
+	if !IsTimestamp(string(t)) {
+		Abortf("the time stamp %q is not of the form yyyymmddThhmmssss", t)
+	}
+	return string(t[:8]), string(t[9:])
+}
+
+// IsExtension reports whether s begins with "X-" or "X+", as a vendor's own word does.
+func IsExtension(s string) bool {
+	return len(s) > 2 && s[0]|0x20 == 'x' && (s[1] == '-' || s[1] == '+')
+}

@@ -1,0 +1,18 @@
+package megaco
+
+import "errors"
+
+// The limits that hold unless [Limits] raise them.
+const (
+	DefaultMaxSize  = 1 << 20
+	DefaultMaxDepth = 256
+)
+
+// ErrLimit is wrapped by the error about a message that is past the [Limits].
+var ErrLimit = errors.New("limit exceeded")
+
+// Limits bound what a decoder takes. A field that is zero has its default.
+type Limits struct {
+	MaxSize  int // of a message in bytes, after inflating
+	MaxDepth int // of braces, tags or terms within each other
+}

@@ -1,0 +1,136 @@
+// Package megaco is the message model of H.248.1 (Megaco), versions 1 to 3.
+//
+// The packages below it read and write the encodings, and all meet here:
+//
+//	var m megaco.Message
+//	err := text.Unmarshal(b, &m)
+//	buf, err = binary.Append(buf, &m, binary.BER)
+//
+// A [Message] holds transactions. A [Request] or [Reply] holds an [Action] for
+// each context, an action holds a [Command] for each termination, and a command
+// holds descriptors. The zero value of an optional field means that it is absent.
+//
+// H.248 ignores letter case outside SDP and quoted strings. Decoders give the
+// names of packages, items and parameters in lower case, so that == compares
+// them, and leave identifiers and values as the sender spelt them.
+package megaco
+
+import (
+	"fmt"
+	"iter"
+	"net/netip"
+)
+
+// A Message is what a gateway and its controller send each other.
+type Message struct {
+	Auth    *Auth   `json:"auth,omitzero"`
+	Version int     `json:"version"`
+	From    Address `json:"from"` // the mId
+
+	// A message has transactions, or else an error about the message that it answers.
+	Transactions Transactions `json:"transactions,omitzero"`
+	Error        *Error       `json:"error,omitzero"`
+}
+
+// Commands yields every command of every request and reply, with its action.
+func (m *Message) Commands() iter.Seq2[*Action, *Command] {
+	return func(yield func(*Action, *Command) bool) {
+		for _, t := range m.Transactions {
+			var actions []Action
+			switch t := t.(type) {
+			case *Request:
+				actions = t.Actions
+			case *Reply:
+				actions = t.Actions
+			}
+			for i := range actions {
+				for j := range actions[i].Commands {
+					if !yield(&actions[i], &actions[i].Commands[j]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Auth is the interim authentication header of H.248.1 10.2.
+type Auth struct {
+	SPI      uint32 `json:"spi"`
+	Sequence uint32 `json:"sequence"`
+	Data     Octets `json:"data"` // 12 to 32 of them
+}
+
+// An Address names a gateway or a controller by one of IP, Domain, Device and
+// MTP. In [Services] it may be a port alone.
+type Address struct {
+	IP     netip.Addr  `json:"ip,omitzero"`
+	Domain string      `json:"domain,omitzero"`
+	Device string      `json:"device,omitzero"`
+	MTP    Octets      `json:"mtp,omitzero"`  // a point code and network indicator, in 2 to 4 octets
+	Port   Opt[uint16] `json:"port,omitzero"` // not with Device or MTP
+}
+
+// An Error is the Error descriptor. H.248.8 lists the codes.
+type Error struct {
+	Code uint16 `json:"code"`
+	Text string `json:"text,omitzero"`
+}
+
+func (e *Error) Error() string {
+	if e.Text == "" {
+		return fmt.Sprintf("H.248 error %d", e.Code)
+	}
+	return fmt.Sprintf("H.248 error %d: %s", e.Code, e.Text)
+}
+
+// A Transaction is a *[Request], *[Reply], *[Pending], *[Ack] or *[SegmentReply].
+type Transaction interface{ isTransaction() }
+
+// Transactions are the body of a message.
+type Transactions []Transaction
+
+// A Request asks for actions, which are carried out in order.
+type Request struct {
+	ID      uint32   `json:"id"`
+	Actions []Action `json:"actions,omitzero"`
+}
+
+// A Reply answers the request of the same ID, with Actions or with an Error.
+type Reply struct {
+	ID          uint32      `json:"id"`
+	Segment     Opt[uint16] `json:"segment,omitzero"` // version 3
+	LastSegment bool        `json:"lastSegment,omitzero"`
+	AckRequired bool        `json:"ackRequired,omitzero"`
+	Actions     []Action    `json:"actions,omitzero"`
+	Error       *Error      `json:"error,omitzero"`
+}
+
+// Pending says that the request of the same ID is still being worked on.
+type Pending struct {
+	ID uint32 `json:"id"`
+}
+
+// An Ack confirms that replies have arrived.
+type Ack struct {
+	Ranges []AckRange `json:"ranges"`
+}
+
+// An AckRange is one transaction ID, or all from First to Last.
+type AckRange struct {
+	First uint32      `json:"first"`
+	Last  Opt[uint32] `json:"last,omitzero"`
+}
+
+// A SegmentReply confirms one segment of a reply, in version 3.
+type SegmentReply struct {
+	ID          uint32 `json:"id"`
+	Segment     uint16 `json:"segment"`
+	LastSegment bool   `json:"lastSegment,omitzero"`
+}
+
+func (*Request) isTransaction()      {}
+func (*Reply) isTransaction()        {}
+func (*Pending) isTransaction()      {}
+func (*Ack) isTransaction()          {}
+func (*SegmentReply) isTransaction() {}

@@ -1,0 +1,293 @@
+package text
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+func (p *parser) media() *megaco.Media {
+	d := new(megaco.Media)
+	unnumbered := -1
+	for ok := p.open(); ok; ok = p.more() {
+		switch at, k := p.keyword(); k {
+		case kwTerminationState:
+			p.once(at, d.State != nil)
+			d.State = p.terminationState()
+		case kwStream:
+			s := kit.Next(&d.Streams, 1)
+			s.ID = p.uint16("a stream ID")
+			for ok := p.open(); ok; ok = p.more() {
+				at, k := p.keyword()
+				p.streamPart(s, at, k, "LocalControl, Local, Remote or Statistics")
+			}
+		default:
+			if unnumbered < 0 {
+				unnumbered = len(d.Streams)
+				kit.Next(&d.Streams, 1)
+			}
+			p.streamPart(&d.Streams[unnumbered], at, k, "Stream, TerminationState, LocalControl, Local, Remote or Statistics")
+		}
+	}
+	return d
+}
+
+func (p *parser) streamPart(s *megaco.Stream, at int, k keyword, expected string) {
+	switch k {
+	case kwLocalControl:
+		p.once(at, s.Control != nil)
+		s.Control = p.localControl()
+	case kwLocal:
+		p.once(at, s.Local != nil)
+		s.Local = sessions(p.lines())
+	case kwRemote:
+		p.once(at, s.Remote != nil)
+		s.Remote = sessions(p.lines())
+	case kwStatistics:
+		p.once(at, s.Statistics != nil)
+		s.Statistics = p.statistics()
+	default:
+		p.expected(at, expected)
+	}
+}
+
+func (p *parser) terminationState() *megaco.TerminationState {
+	s := new(megaco.TerminationState)
+	for ok := p.open(); ok; ok = p.more() {
+		switch at, k, item := p.itemOrKeyword(); {
+		case item != "":
+			p.parameter(kit.Next(&s.Properties, 2), item)
+		case k == kwBuffer:
+			p.once(at, s.Buffer != "")
+			p.expect('=')
+			s.Buffer = oneOf(p, kit.Bufferings)
+		case k == kwServiceStates:
+			p.once(at, s.Service != "")
+			p.expect('=')
+			s.Service = oneOf(p, kit.ServiceStates)
+		default:
+			p.expected(at, "ServiceStates, Buffer, or a property as package/name")
+		}
+	}
+	return s
+}
+
+func (p *parser) localControl() *megaco.LocalControl {
+	c := new(megaco.LocalControl)
+	for ok := p.open(); ok; ok = p.more() {
+		switch at, k, item := p.itemOrKeyword(); {
+		case item != "":
+			p.parameter(kit.Next(&c.Properties, 2), item)
+		case k == kwMode:
+			p.once(at, c.Mode != "")
+			p.expect('=')
+			c.Mode = oneOf(p, kit.Modes)
+		case k == kwReservedValue:
+			p.once(at, c.ReserveValue.OK)
+			c.ReserveValue = p.onOff()
+		case k == kwReservedGroup:
+			p.once(at, c.ReserveGroup.OK)
+			c.ReserveGroup = p.onOff()
+		default:
+			p.expected(at, "Mode, ReservedValue, ReservedGroup, or a property as package/name")
+		}
+	}
+	return c
+}
+
+// lines passes SDP in braces. Within them ";" starts no comment, and "\}" is a brace.
+func (p *parser) lines() []megaco.Line {
+	brace := p.pos
+	p.expect('{')
+	start, end, escaped := p.pos, p.pos, false
+	for {
+		length := strings.IndexByte(p.src[end:], '}')
+		if length < 0 {
+			p.fail(brace, `this "{" has no closing "}"`)
+		}
+		if end += length; p.src[end-1] != '\\' {
+			break
+		}
+		end, escaped = end+1, true
+	}
+	p.advance(end + 1)
+	body := strings.TrimRight(p.src[start:end], " \t")
+	if escaped {
+		body = strings.ReplaceAll(body, `\}`, "}")
+	}
+	if body == "" {
+		return nil
+	}
+
+	lines := make([]megaco.Line, 0, min(strings.Count(body, "\n")+1, 32))
+	for i := 0; i < len(body); {
+		if c := body[i]; c == '\n' || c == '\r' || c == ' ' || c == '\t' {
+			i++
+			continue
+		}
+		from := i
+		for i < len(body) && (body[i] > '\r' || body[i] != '\r' && body[i] != '\n') {
+			i++
+		}
+		lines = append(lines, lineOf(body[from:i]))
+	}
+	return lines
+}
+
+func lineOf(s string) megaco.Line {
+	equals := 1
+	if len(s) < 2 || s[1] != '=' {
+		equals = strings.IndexByte(s, '=')
+	}
+	if equals <= 0 {
+		return megaco.Line{Value: s}
+	}
+	return megaco.Line{Type: s[:equals], Value: s[equals+1:]}
+}
+
+// sessions cuts lines before each "v=".
+func sessions(lines []megaco.Line) *megaco.SDP {
+	sdp := new(megaco.SDP)
+	start := 0
+	for i := 1; i <= len(lines); i++ {
+		if i == len(lines) || lines[i].Type == "v" {
+			sdp.Sessions = append(sdp.Sessions, lines[start:i:i])
+			start = i
+		}
+	}
+	return sdp
+}
+
+func (p *parser) modem() *megaco.Modem {
+	d := new(megaco.Modem)
+	if p.accept('[') {
+		for ok := true; ok; ok = p.accept(',') {
+			d.Types = append(d.Types, oneOfOrExtension(p, kit.ModemTypes))
+		}
+		p.expect(']')
+	} else {
+		p.expect('=')
+		d.Types = append(d.Types, oneOfOrExtension(p, kit.ModemTypes))
+	}
+	for ok := p.mayOpen(); ok; ok = p.more() {
+		p.parameter(kit.Next(&d.Properties, 1), p.item("a property"))
+	}
+	return d
+}
+
+func (p *parser) mux() *megaco.Mux {
+	p.expect('=')
+	d := &megaco.Mux{Type: oneOfOrExtension(p, kit.MuxTypes)}
+	for ok := p.open(); ok; ok = p.more() {
+		d.Terminations = append(d.Terminations, p.termination())
+	}
+	return d
+}
+
+func (p *parser) statistics() *megaco.Statistics {
+	d := new(megaco.Statistics)
+	for ok := p.open(); ok; ok = p.more() {
+		s := kit.Next(&d.Statistics, 8)
+		s.Name = p.item("a statistic")
+		// The grammar of version 3 prints a list without "=".
+		if equals := p.accept('='); p.accept('[') {
+			s.Values = p.valueList(p.value(), ']')
+		} else if equals {
+			s.Values = p.oneValue()
+		}
+	}
+	return d
+}
+
+// pkg passes name-version.
+func (p *parser) pkg() megaco.Package {
+	at := p.pos
+	word := p.word()
+	hyphen := strings.LastIndexByte(word, '-')
+	version, err := strconv.ParseUint(word[hyphen+1:], 10, 16)
+	if hyphen <= 0 || err != nil {
+		p.expected(at, "a package and its version, such as al-1")
+	}
+	return megaco.Package{Name: kit.Lower(word[:hyphen]), Version: uint16(version)}
+}
+
+func (p *parser) services() *megaco.Services {
+	s := new(megaco.Services)
+	for ok := p.open(); ok; ok = p.more() {
+		at := p.pos
+		word := p.word()
+		switch k := keywordOf(word); {
+		case kit.IsTimestamp(word):
+			p.once(at, s.Time != "")
+			s.Time = timestamp(word)
+		case kit.IsExtension(word):
+			p.parameter(kit.Next(&s.Extensions, 1), word)
+		case k == kwIncomplete:
+			s.Incomplete = true
+		case among(kit.AuditItems, k) != "":
+			if s.Info == nil {
+				s.Info = new(megaco.Audit)
+			}
+			p.auditItem(s.Info, at, k)
+		default:
+			p.service(s, at, k)
+		}
+	}
+	return s
+}
+
+// service passes the value of a keyword of Services.
+func (p *parser) service(s *megaco.Services, at int, k keyword) {
+	assign := func(already bool) {
+		p.once(at, already)
+		p.expect('=')
+	}
+	switch k {
+	case kwMethod:
+		assign(s.Method != "")
+		s.Method = oneOfOrExtension(p, kit.Methods)
+	case kwReason:
+		assign(s.Reason != "")
+		s.Reason = p.value().Text()
+	case kwDelay:
+		assign(s.Delay.OK)
+		s.Delay = megaco.Some(p.number(math.MaxUint32, "a delay"))
+	case kwVersion:
+		assign(s.Version.OK)
+		s.Version = megaco.Some(uint8(p.number(99, "a version")))
+	case kwProfile:
+		assign(s.Profile != "")
+		s.Profile = p.name("a profile as name/version")
+	case kwMgcID:
+		assign(s.Controller != nil)
+		s.Controller = new(megaco.Address)
+		p.address(s.Controller)
+	case kwAddress:
+		assign(s.Address != nil)
+		s.Address = new(megaco.Address)
+		if p.numberIsNext() {
+			s.Address.Port = megaco.Some(uint16(p.number(math.MaxUint16, "a port")))
+		} else {
+			p.address(s.Address)
+		}
+	default:
+		p.expected(at, "Method, Reason, Delay, ServiceChangeAddress, Profile, MgcIdToTry, Version or a time stamp")
+	}
+}
+
+func (p *parser) numberIsNext() bool {
+	at := p.pos
+	word := p.word()
+	p.pos = at
+	return kit.IsDigits(word)
+}
+
+func timestamp(word string) megaco.Timestamp {
+	if word[8] == 't' {
+		word = strings.ToUpper(word)
+	}
+	return megaco.Timestamp(word)
+}

@@ -1,0 +1,247 @@
+package text
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"net/netip"
+	"strings"
+
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/kit"
+)
+
+func (p *parser) message(m *megaco.Message) {
+	p.src = strings.TrimRight(strings.TrimPrefix(p.src, "\ufeff"), "\x00")
+	p.advance(0)
+	if p.peek()|0x20 == 'a' {
+		m.Auth = p.auth()
+	}
+	if !p.prefix("!/") && !p.prefix("megaco/") {
+		p.expected(p.pos, `"MEGACO/" or "!/"`)
+	}
+	at := p.pos
+	if m.Version = int(p.number(99, "a version")); m.Version == 0 {
+		p.expected(at, "a version from 1 to 99")
+	}
+	p.address(&m.From)
+
+	for p.pos < len(p.src) || m.Transactions == nil {
+		at, k := p.keyword()
+		if k == kwError && m.Transactions == nil {
+			if m.Error = p.error(); p.pos < len(p.src) {
+				p.expected(p.pos, "the end of the message")
+			}
+			return
+		}
+		p.transaction(&m.Transactions, at, k)
+	}
+}
+
+// prefix passes lower, in any case, if it is next, but not the space after it.
+func (p *parser) prefix(lower string) bool {
+	rest := p.src[p.pos:]
+	if len(rest) < len(lower) {
+		return false
+	}
+	for i := range len(lower) {
+		if c := rest[i]; c != lower[i] && (!kit.IsUpper(c) || c|0x20 != lower[i]) {
+			return false
+		}
+	}
+	p.pos += len(lower)
+	return true
+}
+
+func (p *parser) auth() *megaco.Auth {
+	if at, k := p.keyword(); k != kwAuthentication {
+		p.expected(at, `"MEGACO/" or "!/"`)
+	}
+	p.expect('=')
+	spi := p.hex("0x", 4, 4)
+	p.expect(':')
+	sequence := p.hex("0x", 4, 4)
+	p.expect(':')
+	return &megaco.Auth{SPI: binary.BigEndian.Uint32(spi), Sequence: binary.BigEndian.Uint32(sequence), Data: p.hex("0x", 12, 32)}
+}
+
+// hex passes prefix, and then least to most octets in hex.
+func (p *parser) hex(prefix string, least, most int) []byte {
+	at := p.pos
+	prefixed := p.prefix(prefix)
+	digits := p.word()
+	octets, err := hex.DecodeString(strings.Repeat("0", len(digits)%2) + digits)
+	if !prefixed || err != nil || len(digits) < 2*least || len(digits) > 2*most {
+		count := fmt.Sprint(2 * least)
+		if most > least {
+			count += fmt.Sprint(" to ", 2*most)
+		}
+		p.expected(at, strings.TrimPrefix(prefix+" and "+count+" hex digits", " and "))
+	}
+	return octets
+}
+
+// address passes an mId.
+func (p *parser) address(a *megaco.Address) {
+	switch p.peek() {
+	case '[':
+		at := p.pos + 1
+		if a.IP = parseIP(p.enclosed(']')); !a.IP.IsValid() {
+			p.expected(at, "an IPv4 or IPv6 address")
+		}
+	case '<':
+		at := p.pos + 1
+		if a.Domain = p.enclosed('>'); !kit.IsWord(a.Domain) {
+			p.expected(at, "a domain name")
+		}
+	default:
+		name := p.name("an address, such as [192.0.2.1]:2944, <mg.example.net> or a device name")
+		if keywordOf(name) == kwMTP && p.accept('{') {
+			a.MTP = p.hex("", 2, 4)
+			p.expect('}')
+		} else {
+			a.Device = name
+		}
+		return
+	}
+	if p.accept(':') {
+		a.Port = megaco.Some(uint16(p.number(math.MaxUint16, "a port")))
+	}
+}
+
+// enclosed passes a bracket and all up to its closer, and returns what is between.
+func (p *parser) enclosed(closer byte) string {
+	inside, _, closed := strings.Cut(p.src[p.pos+1:], string(closer))
+	if !closed {
+		p.fail(p.pos, fmt.Sprintf(`this "%c" has no closing "%c"`, p.peek(), closer))
+	}
+	p.advance(p.pos + len(inside) + 2)
+	return inside
+}
+
+// parseIP differs from netip.ParseAddr in taking 192.000.002.001, and no zone.
+func parseIP(s string) netip.Addr {
+	colon := strings.LastIndexByte(s, ':')
+	if colon >= 0 {
+		if tail := parseIP(s[colon+1:]); tail.IsValid() {
+			s = s[:colon+1] + tail.String()
+		}
+		ip, err := netip.ParseAddr(s)
+		if err != nil || ip.Zone() != "" {
+			return netip.Addr{}
+		}
+		return ip
+	}
+	var octets [4]byte
+	field, digits, n := 0, 0, 0
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '.' && digits > 0 && field < 3:
+			field, digits, n = field+1, 0, 0
+		case kit.IsDigit(c) && digits < 3 && n*10+int(c-'0') <= 255:
+			digits, n = digits+1, n*10+int(c-'0')
+			octets[field] = byte(n)
+		default:
+			return netip.Addr{}
+		}
+	}
+	if field < 3 || digits == 0 {
+		return netip.Addr{}
+	}
+	return netip.AddrFrom4(octets)
+}
+
+// transaction adds to list before it reads on, so that a fault leaves the ID there.
+func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
+	switch k {
+	case kwTransaction:
+		t := &megaco.Request{ID: p.transactionID()}
+		*list = append(*list, t)
+		for ok := p.open(); ok; ok = p.more() {
+			if at, k := p.keyword(); k != kwContext {
+				p.expected(at, "Context")
+			}
+			p.action(kit.Next(&t.Actions, 1), false)
+		}
+	case kwReply:
+		t := &megaco.Reply{ID: p.transactionID()}
+		*list = append(*list, t)
+		p.reply(t)
+	case kwPending:
+		*list = append(*list, &megaco.Pending{ID: p.transactionID()})
+		p.expect('{')
+		p.expect('}')
+	case kwAck:
+		t := new(megaco.Ack)
+		*list = append(*list, t)
+		for ok := p.open(); ok; ok = p.more() {
+			r := kit.Next(&t.Ranges, 2)
+			if r.First = p.number(math.MaxUint32, "a transaction ID"); p.accept('-') {
+				r.Last = megaco.Some(p.number(math.MaxUint32, "a transaction ID"))
+			}
+		}
+	case kwSegment:
+		t := &megaco.SegmentReply{ID: p.transactionID()}
+		*list = append(*list, t)
+		p.expect('/')
+		t.Segment, t.LastSegment = p.segment()
+	default:
+		p.expected(at, "Transaction, Reply, Pending, TransactionResponseAck or Segment")
+	}
+}
+
+func (p *parser) transactionID() uint32 {
+	p.expect('=')
+	if p.peek() == '{' {
+		return 0 // as Erlang/OTP reads "T={"
+	}
+	return p.number(math.MaxUint32, "a transaction ID")
+}
+
+// segment cannot read END as a word, since the next transaction may follow without a space.
+func (p *parser) segment() (number uint16, last bool) {
+	number = uint16(p.number(math.MaxUint16, "a segment number"))
+	if last = p.accept('/'); last {
+		if !p.prefix("&") && !p.prefix("end") {
+			p.expected(p.pos, `END or "&"`)
+		}
+		p.advance(p.pos)
+	}
+	return number, last
+}
+
+func (p *parser) reply(t *megaco.Reply) {
+	if t.Segment.OK = p.accept('/'); t.Segment.OK {
+		t.Segment.V, t.LastSegment = p.segment()
+	}
+	for ok := p.open(); ok; ok = p.more() {
+		switch at, k := p.keyword(); {
+		case t.Error != nil:
+			p.expected(at, `"}" after the error`)
+		case k == kwContext:
+			p.action(kit.Next(&t.Actions, 1), true)
+		case k == kwImmAckRequired:
+			t.AckRequired = true
+		case t.Actions != nil:
+			p.expected(at, "Context")
+		case k == kwError:
+			t.Error = p.error()
+		default:
+			p.expected(at, "Context, Error or ImmAckRequired")
+		}
+	}
+}
+
+func (p *parser) error() *megaco.Error {
+	e := &megaco.Error{Code: p.uint16("an error code").V}
+	if p.accept('{') {
+		if p.peek() == '"' {
+			e.Text = p.quoted().Text()
+		} else if p.peek() != '}' {
+			p.expected(p.pos, `a quoted string or "}"`)
+		}
+		p.expect('}')
+	}
+	return e
+}
