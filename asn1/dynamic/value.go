@@ -88,7 +88,7 @@ func (v *Value) Bool() bool {
 func (v *Value) Int() asn1.Int {
 	switch v.Kind() {
 	case Integer:
-		return v.v.Int
+		return v.v.Int()
 	case Enumerated:
 		return asn1.NewInt(v.v.N)
 	}

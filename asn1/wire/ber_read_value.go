@@ -14,6 +14,9 @@ const (
 
 // primitive returns the contents of a primitive value, as a part of the input.
 func (d *BERReader) primitive(p int, tag Tag) ([]byte, int) {
+	if start, end := d.usual(p, tag, 0); end >= 0 {
+		return d.buf[start:end], end
+	}
 	constructed, length, next := d.expect(p, tag)
 	switch {
 	case next < 0:
@@ -42,8 +45,27 @@ func (d *BERReader) Null(p int, tag Tag) int {
 	return next
 }
 
+// small reads a usual INTEGER of a few octets in its shortest form, or returns a negative end.
+func (d *BERReader) small(p int, tag Tag) (n int64, end int) {
+	start, end := d.usual(p, tag, 0)
+	if uint(end-start-1) >= 8 {
+		return 0, -1
+	}
+	n = int64(int8(d.at(start)))
+	for i := start + 1; i < end; i++ {
+		n = n<<8 | int64(d.at(i))
+	}
+	if end-start > 1 && signedBits(n) <= 8*(end-start-1) {
+		return 0, -1
+	}
+	return n, end
+}
+
 // Integer reads any INTEGER (X.690 8.3). Senders do pad them, so only DER refuses that.
 func (d *BERReader) Integer(p int, tag Tag, r *Range) (x asn1.Int, _ int) {
+	if n, end := d.small(p, tag); end >= 0 && (!r.HasMin && !r.HasMax || r.Holds(asn1.NewInt(n))) {
+		return asn1.NewInt(n), end
+	}
 	data, next := d.primitive(p, tag)
 	switch {
 	case next < 0:
@@ -53,7 +75,7 @@ func (d *BERReader) Integer(p int, tag Tag, r *Range) (x asn1.Int, _ int) {
 	case d.Strict() && padded(data):
 		return x, d.invalid(p, &flaw{"a number in its shortest form, as DER requires", "a longer one"})
 	case len(data) > 8:
-		data = d.clone(data)
+		data = d.kept(data)
 	}
 	if x = asn1.IntFromOctets(asString(data)); (r.HasMin || r.HasMax) && !r.Holds(x) {
 		return x, d.invalid(p, r.flaw(x))
@@ -63,6 +85,9 @@ func (d *BERReader) Integer(p int, tag Tag, r *Range) (x asn1.Int, _ int) {
 
 // Int64 reads an INTEGER from least to most.
 func (d *BERReader) Int64(p int, tag Tag, least, most int64) (int64, int) {
+	if n, end := d.small(p, tag); end >= 0 && n >= least && n <= most {
+		return n, end
+	}
 	x, next := d.Integer(p, tag, &anyInteger)
 	n, fits := x.Int64()
 	if next >= 0 && (!fits || n < least || n > most) {
@@ -106,6 +131,9 @@ func (d *BERReader) OID(p int, tag Tag, relative bool) (asn1.OID, int) {
 // 8.6.4, 8.7.3, 10.2). They may be a part of the input. Those of a BIT STRING
 // begin with the count of unused bits.
 func (d *BERReader) str(p int, tag, segmentTag Tag) ([]byte, int) {
+	if start, end := d.usual(p, tag, 0); end >= 0 {
+		return d.buf[start:end], end
+	}
 	constructed, length, next := d.expect(p, tag)
 	switch {
 	case next < 0:
@@ -147,11 +175,14 @@ func (d *BERReader) appendSegments(joined []byte, p int, tag, segmentTag Tag) ([
 
 // Octets reads an OCTET STRING (X.690 8.7).
 func (d *BERReader) Octets(p int, tag Tag, size Size) ([]byte, int) {
+	if start, end := d.usual(p, tag, 0); end >= 0 && d.owned && size.Holds(end-start) {
+		return d.buf[start:end:end], end
+	}
 	data, next := d.str(p, tag, octetStringTag)
 	if next >= 0 && !size.Holds(len(data)) {
 		next = d.invalid(p, size.flaw(len(data)))
 	}
-	return d.clone(data), next
+	return d.kept(data), next
 }
 
 // Array reads an OCTET STRING of just the size of array.
@@ -193,6 +224,9 @@ func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString,
 	if next < 0 {
 		return asn1.BitString{}, next
 	}
+	if s.Len%8 == 0 && s.Len >= size.Min {
+		return asn1.BitString{Bytes: d.kept(s.Bytes[:s.Len/8]), Len: s.Len}, next
+	}
 	kept := asn1.BitString{Len: s.Len}
 	if size.Min == size.Max {
 		kept.Len = size.Min
@@ -216,6 +250,6 @@ func (d *BERReader) Word(p int, tag Tag, n int, named bool) (uint64, int) {
 // Text reads a character string or a time (X.690 8.23, 8.25).
 func (d *BERReader) Text(p int, tag Tag, t *Text) (string, int) {
 	data, next := d.str(p, tag, octetStringTag)
-	s, bad := t.fromOctets(&d.decoding, d.clone(data))
+	s, bad := t.fromOctets(&d.decoding, d.kept(data))
 	return s, d.sound(p, next, bad)
 }

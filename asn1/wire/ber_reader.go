@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -14,6 +15,7 @@ type BERReader struct {
 	frame Frame
 	decoding
 	input []byte
+	owned bool // whether buf is a copy, of which strings can be parts
 }
 
 // A Frame is the contents of a constructed value.
@@ -31,7 +33,20 @@ func (d *BERReader) Start(rule asn1.Rule, input []byte, options []asn1.Option, s
 	if d.input = input; d.start(rule, len(input), options, slabs) {
 		d.buf = input[:min(len(input), d.maxSize)]
 		d.frame.end = len(d.buf)
+		// One copy costs less than one for each string.
+		if d.owned = len(d.buf) <= maxChunk && d.rest == nil; d.owned {
+			d.buf = d.clone(d.buf)
+		}
+		d.wantsSpares = true
 	}
+}
+
+// kept returns a part of buf as one that can be kept.
+func (d *BERReader) kept(data []byte) []byte {
+	if d.owned && data != nil {
+		return data[:len(data):len(data)]
+	}
+	return d.clone(data)
 }
 
 // Finish ends a message of the named type at p.
@@ -95,8 +110,60 @@ func (d *BERReader) SentDefault(p int) int {
 
 // Peek returns the tag at p, or 0 at the end of the contents.
 func (d *BERReader) Peek(p int) Tag {
+	if uint(p) >= uint(d.frame.end) {
+		return 0
+	}
+	first := d.at(p)
+	class := Tag(first>>6) << 30
+	if first&0x1f != 0x1f {
+		return class | Tag(first&0x1f)
+	}
+	if p+2 < d.frame.end {
+		second, third := d.at(p+1), d.at(p+2)
+		if second-0x1f < 0x80-0x1f {
+			return class | Tag(second)
+		}
+		if second > 0x80 && third < 0x80 {
+			return class | Tag(second&0x7f)<<7 | Tag(third)
+		}
+	}
 	tag, _ := d.identifier(p)
 	return tag
+}
+
+// at returns the octet at p, which the caller knows to be within the frame.
+func (d *BERReader) at(p int) byte {
+	return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.buf)), p))
+}
+
+// usual returns where the contents of the value at p begin and end, if it has
+// the tag and form, takes few octets to say so, and is all there. Nearly all
+// values do. For any other, and so for every fault, it returns a negative end.
+func (d *BERReader) usual(p int, tag Tag, form byte) (start, end int) {
+	room, first, number := d.frame.end, tag.classBits()|form, tag.number()
+	switch {
+	case p < 0 || p+2 > room:
+		return 0, -1
+	case number < 0x1f && d.at(p) == first|byte(number):
+		p++
+	case number < 0x1f || p+3 > room || d.at(p) != first|0x1f:
+		return 0, -1
+	case number < 0x80 && d.at(p+1) == byte(number):
+		p += 2
+	case number >= 0x80 && p+4 <= room && d.at(p+1) == 0x80|byte(number>>7) && d.at(p+2) == byte(number)&0x7f && number < 1<<14:
+		p += 3
+	default:
+		return 0, -1
+	}
+	return d.usualLength(p)
+}
+
+// usualLength is usual from the length octets on.
+func (d *BERReader) usualLength(p int) (start, end int) {
+	if end = p + 1 + int(int8(d.at(p))); end <= p || end > d.frame.end {
+		end = -1
+	}
+	return p + 1, end
 }
 
 // identifier reads identifier octets (X.690 8.1.2).
@@ -134,7 +201,7 @@ func (d *BERReader) header(p int) (tag Tag, constructed bool, length, next int) 
 	case tag == badTag:
 		return 0, false, 0, d.invalid(p, &flaw{"a tag in its shortest form, of at most 30 bits", "a longer one"})
 	}
-	constructed, length = buf[p]&0x20 != 0, int(buf[next])
+	constructed, length = buf[p]&constructedBit != 0, int(buf[next])
 	if next++; length >= 0x80 {
 		length, next = d.longLength(next, length&0x7f, constructed)
 	}
@@ -169,27 +236,25 @@ func (d *BERReader) longLength(p, octets int, constructed bool) (length, next in
 
 // expect is header for a value that must have the tag.
 func (d *BERReader) expect(p int, tag Tag) (constructed bool, length, next int) {
-	// Nearly every value has a tag of one or two octets and a short length.
-	if buf := d.buf[:d.frame.end]; p >= 0 && p < len(buf)-2 {
-		first, number, at := buf[p], tag.number(), p+1
-		found := Tag(first>>6)<<30 | Tag(first&0x1f)
-		if first&0x1f == 0x1f {
-			found, at = found&Private|Tag(buf[at]), at+1
-		}
-		length, next = int(buf[at]), at+1
-		if found == tag && (number < 0x1f) == (at == p+1) && number < 0x80 && length < 0x80 && length <= len(buf)-next {
-			return first&0x20 != 0, length, next
-		}
-	}
-	if p >= 0 && d.Peek(p) != tag {
+	found, constructed, length, next := d.header(p)
+	if p >= 0 && (found != tag || next < 0) && d.Peek(p) != tag && d.buf != nil {
+		d.err = nil // a wrong tag says more than whatever follows it
 		return false, 0, d.Unexpected(p, "the tag "+tag.String())
 	}
-	_, constructed, length, next = d.header(p)
 	return constructed, length, next
 }
 
 // Enter enters a constructed value of the tag. It returns what Leave needs, and where the contents begin.
 func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
+	if start, end := d.usual(p, tag, constructedBit); end >= 0 && d.depth < d.maxDepth {
+		d.depth++
+		outer, d.frame = d.frame, Frame{end: end, bounded: true}
+		return outer, start
+	}
+	return d.enterSlowly(p, tag)
+}
+
+func (d *BERReader) enterSlowly(p int, tag Tag) (outer Frame, next int) {
 	constructed, length, next := d.expect(p, tag)
 	switch {
 	case next < 0:
@@ -210,6 +275,15 @@ func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
 
 // Leave leaves a constructed value whose contents should end at p.
 func (d *BERReader) Leave(outer Frame, p int) int {
+	if d.frame != (Frame{end: p, bounded: true}) {
+		return d.leaveSlowly(outer, p)
+	}
+	d.frame = outer
+	d.depth--
+	return p
+}
+
+func (d *BERReader) leaveSlowly(outer Frame, p int) int {
 	switch {
 	case p < 0:
 		return p
@@ -219,10 +293,9 @@ func (d *BERReader) Leave(outer Frame, p int) int {
 		return d.short(p, "the end-of-contents octets")
 	case !d.frame.indefinite && !d.frame.bounded:
 		return d.short(p, "more contents")
-	case d.frame.indefinite || p != d.frame.end:
-		if d.Peek(p) == 0 {
-			return d.invalid(p, &flaw{"a value, or the end of the contents", "a stray zero octet"})
-		}
+	case d.Peek(p) == 0:
+		return d.invalid(p, &flaw{"a value, or the end of the contents", "a stray zero octet"})
+	default:
 		return d.Unexpected(p, "the end of the contents")
 	}
 	d.frame = outer
@@ -232,6 +305,11 @@ func (d *BERReader) Leave(outer Frame, p int) int {
 
 // skip passes over the value at p.
 func (d *BERReader) skip(p int) int {
+	if p >= 0 && p+1 < d.frame.end && d.at(p)&0x1f != 0x1f && d.at(p)&^constructedBit != 0 {
+		if _, end := d.usualLength(p + 1); end >= 0 {
+			return end
+		}
+	}
 	for open := 0; ; {
 		tag, _, length, next := d.header(p)
 		switch {
@@ -263,7 +341,7 @@ func (d *BERReader) Any(p int) ([]byte, int) {
 	if next < 0 {
 		return nil, next
 	}
-	return d.clone(d.buf[p:next]), next
+	return d.kept(d.buf[p:next]), next
 }
 
 // Raw is Any for a value that is kept with its rule.

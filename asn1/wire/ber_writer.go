@@ -100,7 +100,7 @@ func (e *BERWriter) begin(tag Tag, form byte) int {
 //
 //go:noinline
 func (e *BERWriter) Open(tag Tag) int {
-	return e.begin(tag, 0x20)
+	return e.begin(tag, constructedBit)
 }
 
 // Close ends the value whose contents begin at start.
@@ -132,7 +132,7 @@ func (e *BERWriter) primitive(tag Tag, data []byte) bool {
 
 // Sort puts the values written since start in DER's order: a SET's by tag, and a SET OF's by encoding.
 func (e *BERWriter) Sort(start int, byTag bool) {
-	if !e.Strict() {
+	if n := len(e.buf) - start; !e.Strict() || n < 2 || e.buf[start]&0x1f != 0x1f && int(int8(e.buf[start+1])) == n-2 { // one value
 		return
 	}
 	scratch := borrow(len(e.buf) - start)
@@ -269,12 +269,20 @@ func (e *BERWriter) Text(tag Tag, s string, t *Text) bool {
 
 // Any writes data, which must be one whole value.
 func (e *BERWriter) Any(data []byte) bool {
-	d := readerOf(data)
-	if d.rule = e.rule; d.skip(0) != len(data) {
+	if !e.isOneValue(data) {
 		return e.Refuse("one whole value in "+e.rule.String()+", with its tag and length", count(len(data), "octet")+" of something else")
 	}
 	e.buf = append(e.buf, data...)
 	return true
+}
+
+func (e *BERWriter) isOneValue(data []byte) bool {
+	if n := len(data); n >= 2 && data[0]&0x1f != 0x1f && data[0]&^constructedBit != 0 && int(int8(data[1])) == n-2 {
+		return true
+	}
+	d := readerOf(data)
+	d.rule = e.rule
+	return d.skip(0) == len(data)
 }
 
 // Raw writes a value that was kept with its rule.

@@ -30,6 +30,13 @@ func (r *Range) Span() (uint64, bool) {
 	return subtract(r.Max, r.Min).Uint64()
 }
 
+// small returns bounds that both fit an int64.
+func (r *Range) small() (least int64, span uint64, ok bool) {
+	least, leastFits := r.Min.Int64()
+	most, mostFits := r.Max.Int64()
+	return least, uint64(most - least), r.HasMin && r.HasMax && leastFits && mostFits
+}
+
 // FixedOctets returns the width of the integer in OER, or 0 if it has a length (X.696 10.3, 10.4).
 func (r *Range) FixedOctets() int {
 	if !r.HasMin || !r.HasMax {

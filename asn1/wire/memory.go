@@ -15,7 +15,9 @@ import (
 type Memory struct {
 	chunk []byte
 	used  int
-	hint  int // the size of the input
+	hint  int // at first the size of the input; then what the next chunk should hold
+
+	spares
 
 	arena  *arenaMemory
 	slabs  []slab
@@ -116,6 +118,9 @@ func (m *Memory) Plain(size uintptr) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(m.chunk)), at)
 }
 
+// maxChunk bounds what one string, on the heap, keeps alive beside itself.
+const maxChunk = 4096
+
 // growChunk finishes taking n octets, and returns where they are.
 func (m *Memory) growChunk(n int) int {
 	if m.arena != nil {
@@ -123,9 +128,14 @@ func (m *Memory) growChunk(n int) int {
 		m.arena.chunk = m.chunk
 		return m.used - n
 	}
-	// The guess is small, since whoever keeps one string of a message keeps its chunk.
-	const most = 4096
-	m.chunk, m.used = make([]byte, max(n, min(max(m.hint+m.hint/2+16, 2*len(m.chunk)), most)&^7)), n
+	// The first chunk has room for all the input, and each other for a part as much again.
+	size := min(m.hint+32, maxChunk) &^ 7
+	if m.chunk == nil {
+		m.hint /= 4
+	} else {
+		m.hint = 2 * size
+	}
+	m.chunk, m.used = make([]byte, max(n, size)), n
 	return 0
 }
 
@@ -135,6 +145,12 @@ func (m *Memory) bytes(n int) []byte {
 		return []byte{}
 	}
 	return unsafe.Slice((*byte)(m.Plain(uintptr(n))), n)
+}
+
+// shrink gives back all but the first n octets of b, the last to be taken, of which no more have been written.
+func (m *Memory) shrink(b []byte, n int) []byte {
+	m.used -= (len(b)+7)&^7 - (n+7)&^7
+	return b[:n:n]
 }
 
 func (m *Memory) clone(b []byte) []byte {

@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -21,21 +20,22 @@ func appendOID(b []byte, oid asn1.OID, relative bool) ([]byte, *flaw) {
 			offset, rest = 40*uint64(rest[0]-'0'), rest[2:]
 		}
 	}
-	for second, more := !relative, true; ok && more; second, offset = false, 0 {
-		var digits string
-		digits, rest, more = strings.Cut(rest, ".")
-		arc := uint64(0)
-		for i := range len(digits) {
-			arc, ok = 10*arc+uint64(digits[i]-'0'), ok && digits[i]-'0' <= 9
+	for second, at := !relative, 0; ok && at <= len(rest); second, offset, at = false, 0, at+1 {
+		start, arc := at, uint64(0)
+		for ; at < len(rest) && rest[at]-'0' <= 9; at++ {
+			arc = 10*arc + uint64(rest[at]-'0')
 		}
-		ok = ok && digits != "" && len(digits) <= 2*maxArc && (digits[0] != '0' || len(digits) == 1) &&
-			(!second || offset == 80 || len(digits) <= 2 && arc < 40)
+		digits := at - start
+		ok = digits > 0 && digits <= 2*maxArc && (rest[start] != '0' || digits == 1) && (at == len(rest) || rest[at] == '.') &&
+			(!second || offset == 80 || digits <= 2 && arc < 40)
 		switch {
 		case !ok:
-		case len(digits) <= 18:
-			b = appendBase128(b, arc+offset)
+		case digits > 18:
+			b = appendLargeArc(b, rest[start:at], offset)
+		case arc+offset < 0x80:
+			b = append(b, byte(arc+offset))
 		default:
-			b = appendLargeArc(b, digits, offset)
+			b = appendBase128(b, arc+offset)
 		}
 	}
 	if !ok {
@@ -61,7 +61,8 @@ func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *flaw) {
 	if len(data) == 0 || data[len(data)-1] >= 0x80 {
 		return "", &flaw{"whole arcs of an identifier", "one that is empty or cut short"}
 	}
-	text := make([]byte, 0, 64)
+	room := m.bytes(4*len(data) + 2) // an octet gives at most three digits and a dot
+	text := room[:0]
 	for len(data) > 0 {
 		n, arc := 1, uint64(data[0]&0x7f)
 		for ; data[n-1] >= 0x80; n++ {
@@ -77,17 +78,19 @@ func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *flaw) {
 			}
 			text = append(text, '0'+byte(offset/40), '.')
 		}
-		switch {
+		switch arc -= offset; {
 		case n > 9:
 			text = append(text, largeArc(data[:n], offset)...)
-		case arc-offset < 10:
-			text = append(text, '0'+byte(arc-offset))
+		case arc < 10:
+			text = append(text, '0'+byte(arc))
+		case arc < 100:
+			text = append(text, '0'+byte(arc)/10, '0'+byte(arc)%10)
 		default:
-			text = strconv.AppendUint(text, arc-offset, 10)
+			text = strconv.AppendUint(text, arc, 10)
 		}
 		text, data = append(text, '.'), data[n:]
 	}
-	return asn1.OID(asString(m.clone(text[:len(text)-1]))), nil
+	return asn1.OID(asString(m.shrink(room, len(text))[:len(text)-1])), nil
 }
 
 func largeArc(data []byte, offset uint64) string {

@@ -67,6 +67,10 @@ func (d *PackedReader) Uint64(p int, r *Range) (uint64, int) {
 
 // Integer reads any INTEGER (X.691 13, X.696 10).
 func (d *PackedReader) Integer(p int, r *Range) (x asn1.Int, next int) {
+	if least, span, ok := r.small(); ok && d.rule != asn1.OER && !r.Extensible {
+		n, next := d.Whole(p, least, span)
+		return asn1.NewInt(least + int64(n)), next
+	}
 	start := p
 	if r.Extensible {
 		if d.Peek(p)>>63 != 0 {

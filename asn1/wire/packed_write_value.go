@@ -104,6 +104,11 @@ func (e *PackedWriter) Extensible(c Cursor, x, least int64, span uint64) Cursor 
 
 // Integer writes any INTEGER.
 func (e *PackedWriter) Integer(c Cursor, x asn1.Int, r *Range) Cursor {
+	if least, span, ok := r.small(); ok && e.rule != asn1.OER && !r.Extensible {
+		if n, fits := x.Int64(); fits && n >= least && uint64(n-least) <= span {
+			return e.whole(c, uint64(n-least), span)
+		}
+	}
 	switch inside := r.Holds(x); {
 	case r.Extensible:
 		if c = e.Put(c, Bit(!inside), 1); !inside {

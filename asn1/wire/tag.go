@@ -25,6 +25,9 @@ func (t Tag) number() uint32 { return uint32(t &^ Private) }
 // classBits returns the class as the top two bits of an octet.
 func (t Tag) classBits() byte { return byte(t & Private >> 24) }
 
+// constructedBit is in BER's first identifier octet.
+const constructedBit = 0x20
+
 func (t Tag) String() string {
 	return fmt.Sprintf("[%s%d]", [...]string{"UNIVERSAL ", "APPLICATION ", "", "PRIVATE "}[t>>30], t.number())
 }

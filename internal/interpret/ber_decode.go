@@ -22,10 +22,8 @@ func (d *berDecoder) traced(name string, t *schema.Type, v *schema.Value, p int)
 		return d.value(t, v, p)
 	}
 	i := d.trace.begin(name, 8*p, d.word(p))
-	if p = d.value(t, v, p); p >= 0 {
-		d.trace.end(i, 8*p, d.word(p))
-	}
-	d.trace.leave(i, v)
+	p = d.value(t, v, p)
+	d.trace.end(i, v, p >= 0, 8*max(p, 0), d.word(max(p, 0)))
 	return p
 }
 
@@ -72,7 +70,9 @@ func (d *berDecoder) primitive(tag wire.Tag, t *schema.Type, v *schema.Value, p 
 	case schema.Null:
 		p = d.Null(p, tag)
 	case schema.Integer:
-		v.Int, p = d.Integer(p, tag, &t.FirmRange)
+		var x asn1.Int
+		x, p = d.Integer(p, tag, &t.FirmRange)
+		v.SetInt(x)
 	case schema.Enumerated:
 		v.N, p = d.Enum(p, tag, t.Enum)
 	case schema.Real:

@@ -9,17 +9,16 @@ import (
 // A berEncoder writes BER or DER.
 type berEncoder struct {
 	wire.BERWriter
-	owners
+	*owners
 	rule asn1.Rule
 }
 
 func (e *berEncoder) value(t *schema.Type, v *schema.Value) bool {
-	v, expected, found := encodable(t, e.rule, v)
-	if v == nil {
-		return e.Refuse(expected, found)
-	}
-	if constraint := breach(t, v); constraint != "" {
-		return e.Breach(constraint)
+	if !isPlain(t, v) {
+		var expected, found string
+		if v, expected, found = encodable(t, e.rule, v); v == nil {
+			return e.Refuse(expected, found)
+		}
 	}
 	return e.tagged(t.Tags, t, v)
 }
@@ -50,7 +49,7 @@ func (e *berEncoder) primitive(tag wire.Tag, t *schema.Type, v *schema.Value) bo
 	case schema.Null:
 		return e.Null(tag)
 	case schema.Integer:
-		return e.Integer(tag, v.Int, &t.FirmRange)
+		return e.Integer(tag, v.Int(), &t.FirmRange)
 	case schema.Enumerated:
 		return e.Enum(tag, v.N, t.Enum)
 	case schema.Real:

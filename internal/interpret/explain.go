@@ -31,12 +31,11 @@ func (t *Trace) begin(name string, start int, lead uint64) int {
 	return len(t.spans) - 1
 }
 
-func (t *Trace) end(i, end int, after uint64) {
-	t.spans[i].end, t.spans[i].after = end, after
-}
-
-func (t *Trace) leave(i int, v *schema.Value) {
-	t.spans[i].value = *v
+// end closes the span at i, whose field is whole unless there was a fault in it.
+func (t *Trace) end(i int, v *schema.Value, whole bool, end int, after uint64) {
+	if t.spans[i].value = *v; whole {
+		t.spans[i].end, t.spans[i].after = end, after
+	}
 	t.depth--
 }
 
@@ -183,8 +182,8 @@ func cut(data string, most int) string {
 func namesOf(v *schema.Value) string {
 	var names []string
 	for _, n := range v.Type.Named {
-		bit, _ := n.Value.Int.Int64()
-		if v.Type.Kind == schema.Integer && n.Value.Int == v.Int || v.Type.Kind == schema.BitString && bitsOf(v).At(int(bit)) {
+		bit, _ := n.Value.Int().Int64()
+		if v.Type.Kind == schema.Integer && n.Value.Int() == v.Int() || v.Type.Kind == schema.BitString && bitsOf(v).At(int(bit)) {
 			names = append(names, n.Name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -19,32 +20,50 @@ import (
 // Decode returns the value of t that b encodes. With an error it returns what
 // came before the fault. If trace is not nil, it records every field there.
 func Decode(t *schema.Type, rule asn1.Rule, b []byte, trace *Trace, options ...asn1.Option) (*schema.Value, error) {
-	v := new(schema.Value)
 	switch rule {
 	case asn1.UPER, asn1.APER, asn1.OER:
-		d := packedDecoder{rule: rule, decoder: decoder{trace: trace}}
+		d := packedDecoders.Get().(*packedDecoder)
 		d.Start(rule, b, options, &slabs)
-		d.memory = &d.Memory
-		p := d.traced(nameOf(t), t, v, 0)
+		d.rule = rule
+		v := d.begin(&d.Memory, trace)
+		p := d.value(nameOf(t), t, v, 0)
 		var trailing **wire.Unknown
 		if t.Kind == schema.Sequence {
 			trailing = &v.Unknown
 		}
-		return v, d.Finish(p, nameOf(t), trailing)
+		err := d.Finish(p, nameOf(t), trailing)
+		*d = packedDecoder{decoder: decoder{owners: d.emptied()}}
+		packedDecoders.Put(d)
+		return v, err
 	case asn1.BER, asn1.DER:
-		d := berDecoder{input: b, decoder: decoder{trace: trace}}
+		d := berDecoders.Get().(*berDecoder)
 		d.Start(rule, b, options, &slabs)
-		d.memory = &d.Memory
-		return v, d.Finish(d.traced(nameOf(t), t, v, 0), nameOf(t))
+		d.input = b
+		v := d.begin(&d.Memory, trace)
+		err := d.Finish(d.traced(nameOf(t), t, v, 0), nameOf(t))
+		*d = berDecoder{decoder: decoder{owners: d.emptied()}}
+		berDecoders.Put(d)
+		return v, err
 	}
-	return v, fmt.Errorf("%v is no encoding rule", rule)
+	return new(schema.Value), fmt.Errorf("%v is no encoding rule", rule)
 }
+
+var (
+	packedDecoders = sync.Pool{New: func() any { return new(packedDecoder) }}
+	berDecoders    = sync.Pool{New: func() any { return new(berDecoder) }}
+	ownerStacks    = sync.Pool{New: func() any { return new(owners) }}
+)
 
 // Append appends the encoding of v as a value of t. After a fault it returns b as it was.
 func Append(t *schema.Type, rule asn1.Rule, b []byte, v *schema.Value) ([]byte, error) {
+	stack := ownerStacks.Get().(*owners)
+	defer func() {
+		*stack = stack.emptied()
+		ownerStacks.Put(stack)
+	}()
 	switch rule {
 	case asn1.UPER, asn1.APER, asn1.OER:
-		e := packedEncoder{rule: rule}
+		e := packedEncoder{rule: rule, owners: stack}
 		for e.Start(rule, b); ; {
 			c := e.value(t, v, wire.Cursor{})
 			if t.Kind == schema.Sequence && v.Present() {
@@ -55,7 +74,7 @@ func Append(t *schema.Type, rule asn1.Rule, b []byte, v *schema.Value) ([]byte, 
 			}
 		}
 	case asn1.BER, asn1.DER:
-		e := berEncoder{rule: rule}
+		e := berEncoder{rule: rule, owners: stack}
 		e.Start(rule, b)
 		e.value(t, v)
 		return e.Finish(nameOf(t))
@@ -76,6 +95,12 @@ type owners []*schema.Value
 func (o *owners) push(v *schema.Value) { *o = append(*o, v) }
 func (o *owners) pop()                 { *o = (*o)[:len(*o)-1] }
 
+// emptied returns the stack's memory, for another message, with nothing of this one kept alive.
+func (o owners) emptied() owners {
+	clear(o[:cap(o)])
+	return o[:0]
+}
+
 // row returns the row of t's table that its keys select, or nil.
 func (o owners) row(t *schema.Type) *schema.Row {
 	keys := make([]*schema.Value, 0, 2)
@@ -95,11 +120,19 @@ func (o owners) row(t *schema.Type) *schema.Row {
 		}
 		keys = append(keys, v)
 	}
-	for i := range t.Table.Rows {
-		row := &t.Table.Rows[i]
-		if row.Keys[0].Int == keys[0].Int && slices.EqualFunc(keys, row.Keys, func(a *schema.Value, b schema.Value) bool { return a.Equal(&b) }) {
-			return row
+	number := keys[0].Number()
+rows:
+	for i, n := range t.Table.Numbers {
+		if n != number {
+			continue
 		}
+		row := &t.Table.Rows[i]
+		for k, key := range keys {
+			if !key.Equal(&row.Keys[k]) {
+				continue rows
+			}
+		}
+		return row
 	}
 	return nil
 }
@@ -121,9 +154,17 @@ type decoder struct {
 	owners
 	memory *wire.Memory
 	block  []schema.Value
-	taken  int
 	trace  *Trace
 }
+
+// begin returns the value for a message.
+func (d *decoder) begin(memory *wire.Memory, trace *Trace) *schema.Value {
+	d.memory, d.trace = memory, trace
+	return &d.values(1)[0]
+}
+
+// blockSize is how many values are allocated at once: the most that Go allocates by its quickest path.
+const blockSize = 8
 
 // values returns n new values.
 func (d *decoder) values(n int) []schema.Value {
@@ -139,8 +180,11 @@ func (d *decoder) values(n int) []schema.Value {
 		clear(values)
 		return values
 	}
-	if d.taken += n; n > len(d.block) {
-		d.block = make([]schema.Value, max(n, min(d.taken/2+16, 256)))
+	if n > len(d.block) {
+		if n > blockSize/2 {
+			return make([]schema.Value, n)
+		}
+		d.block = make([]schema.Value, blockSize)
 	}
 	values := d.block[:n:n]
 	d.block = d.block[n:]

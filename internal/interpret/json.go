@@ -62,7 +62,7 @@ func writePrimitive(w *wire.JERWriter, v *schema.Value) {
 	case t.Kind == schema.Null:
 		w.Null()
 	case t.Kind == schema.Integer:
-		w.Integer(v.Int)
+		w.Integer(v.Int())
 	case t.Kind == schema.Enumerated:
 		w.Enum(v.N, t.Enum)
 	case t.Kind == schema.Real:
@@ -176,7 +176,7 @@ func readPrimitive(j *wire.JSON, t *schema.Type, v *schema.Value) {
 	case t.Kind == schema.Null:
 		j.Null()
 	case t.Kind == schema.Integer:
-		v.Int = j.Integer()
+		v.SetInt(j.Integer())
 	case t.Kind == schema.Enumerated:
 		v.N = j.Enum(t.Enum)
 	case t.Kind == schema.Real:

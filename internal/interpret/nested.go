@@ -50,6 +50,11 @@ func openOne(v *schema.Value, rule asn1.Rule, depth int, options []asn1.Option) 
 	return nil
 }
 
+// isPlain reports whether encodable has nothing to do.
+func isPlain(t *schema.Type, v *schema.Value) bool {
+	return v != nil && v.Type == t && t.Checks == nil && t.Contains == nil
+}
+
 // encodable returns v as an encoder needs it, with a CONTAINING string closed
 // again. If it cannot be encoded as t, it returns nil and why.
 func encodable(t *schema.Type, rule asn1.Rule, v *schema.Value) (_ *schema.Value, expected, found string) {
@@ -58,22 +63,31 @@ func encodable(t *schema.Type, rule asn1.Rule, v *schema.Value) (_ *schema.Value
 		return nil, "a value", "none"
 	case v.Type != t && !sameType(t, v):
 		return nil, "a value of this " + t.Kind.String(), anotherType
-	case t.Contains == nil || v.Items == nil:
-		return v, "", ""
+	case t.Contains != nil && v.Items != nil:
+		if v, found = closeNested(t, rule, v); v == nil {
+			return nil, "a value that the string can contain", found
+		}
 	}
+	if constraint := breach(t, v); constraint != "" {
+		return nil, "a value within " + constraint, "one outside it"
+	}
+	return v, "", ""
+}
+
+func closeNested(t *schema.Type, rule asn1.Rule, v *schema.Value) (_ *schema.Value, fault string) {
 	data, err := Append(t.Contains, rule, nil, &v.Items[0])
 	if err != nil {
-		return nil, "a value that the string can contain", "this fault: " + err.Error()
+		return nil, "this fault: " + err.Error()
 	}
 	// The sender's own octets serve for as long as they still say the same.
 	if was, err := Decode(t.Contains, rule, octets(v.Data), nil); err == nil && v.Data != "" {
 		if again, _ := Append(t.Contains, rule, nil, was); bytes.Equal(again, data) {
-			return &schema.Value{Type: t, Data: v.Data, N: v.N}, "", ""
+			return &schema.Value{Type: t, Data: v.Data, N: v.N}, ""
 		}
 	}
 	closed := &schema.Value{Type: t, Data: text(data)}
 	if t.Kind == schema.BitString {
 		closed.N = 8 * int64(len(data))
 	}
-	return closed, "", ""
+	return closed, ""
 }

@@ -1,8 +1,6 @@
 package interpret
 
 import (
-	"slices"
-
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
@@ -15,43 +13,52 @@ type packedDecoder struct {
 	rule asn1.Rule
 }
 
-// traced is value for a field that has a name in a trace.
-func (d *packedDecoder) traced(name string, t *schema.Type, v *schema.Value, p int) int {
-	if d.trace == nil {
-		return d.value(t, v, p)
+// value reads a value of t, which a trace will call name.
+//
+// It does all that it can itself. A deeper chain of calls for each level of a
+// message would overflow the processor's prediction of returns, and be slow.
+func (d *packedDecoder) value(name string, t *schema.Type, v *schema.Value, p int) int {
+	start, span := p, 0
+	if d.trace != nil {
+		span = d.trace.begin(name, d.Offset(p), d.Peek(p))
 	}
-	i := d.trace.begin(name, d.Offset(p), d.Peek(p))
-	if p = d.value(t, v, p); p >= 0 {
-		d.trace.end(i, d.Offset(p), d.Peek(p))
+	if t.Recursive {
+		p = d.Enter(p)
 	}
-	d.trace.leave(i, v)
-	return p
-}
-
-func (d *packedDecoder) member(f *schema.Field, v *schema.Value, p int) int {
-	if p < 0 {
-		return p
-	}
-	if p = d.traced(f.Name, f.Type, v, p); p < 0 {
-		return d.In(f.Name, p)
-	}
-	return p
-}
-
-func (d *packedDecoder) value(t *schema.Type, v *schema.Value, p int) int {
-	start := p
-	if t.Kind < schema.Sequence {
+	switch kind := t.Kind; {
+	case p < 0:
+	case kind < schema.Sequence:
 		if p = d.primitive(t, v, p); p >= 0 {
 			v.Type = t
 		}
-	} else {
-		v.Type = t
-		p = d.constructed(t, v, p)
-	}
-	if p >= 0 && t.Checks != nil && t.ChecksOnDecoding() {
-		if constraint := breach(t, v); constraint != "" {
-			return d.Breach(start, constraint)
+	case kind.IsRecord():
+		v.Type, v.Items = t, d.values(len(t.Fields))
+		d.push(v)
+		extended := t.Extensible && d.Peek(p)>>63 != 0
+		if p = d.members(t.Root, int(wire.Bit(t.Extensible)), v, p); extended && p >= 0 {
+			p = d.additions(t, v, p)
 		}
+		d.pop()
+	case kind == schema.Choice:
+		v.Type, v.N = t, -1
+		p = d.choice(t, v, p)
+	case kind == schema.Open:
+		v.Type = t
+		p = d.open(t, v, p)
+	default:
+		v.Type = t
+		p = d.list(t, v, p)
+	}
+	if t.Recursive {
+		d.Leave()
+	}
+	if t.Checks != nil && p >= 0 && t.ChecksOnDecoding() {
+		if constraint := breach(t, v); constraint != "" {
+			p = d.Breach(start, constraint)
+		}
+	}
+	if d.trace != nil {
+		d.trace.end(span, v, p >= 0, d.Offset(p), d.Peek(p))
 	}
 	return p
 }
@@ -63,7 +70,9 @@ func (d *packedDecoder) primitive(t *schema.Type, v *schema.Value, p int) int {
 		bits, p = d.Field(p, booleanBits(d.rule))
 		v.N = int64(min(bits, 1))
 	case schema.Integer:
-		v.Int, p = d.Integer(p, t.RangeIn(d.rule))
+		var x asn1.Int
+		x, p = d.Integer(p, t.RangeIn(d.rule))
+		v.SetInt(x)
 	case schema.Enumerated:
 		v.N, p = d.Enum(p, t.Enum)
 	case schema.Real:
@@ -95,48 +104,14 @@ func booleanBits(rule asn1.Rule) int {
 	return 1
 }
 
-func (d *packedDecoder) constructed(t *schema.Type, v *schema.Value, p int) int {
-	if t.Kind.IsRecord() {
-		v.Items = d.values(len(t.Fields))
-	} else if t.Kind == schema.Choice {
-		v.N = -1
-	}
-	if t.Recursive {
-		defer d.Leave()
-		if p = d.Enter(p); p < 0 {
-			return p
-		}
-	}
-	if t.Kind == schema.Open {
-		return d.open(t, v, p)
-	}
-	if t.Kind.IsList() {
-		return d.list(t, v, p)
-	}
-	d.push(v)
-	switch {
-	case t.Kind != schema.Choice:
-		p = d.record(t, v, p)
-	case d.rule == asn1.OER:
-		p = d.taggedChoice(t, v, p)
-	default:
-		p = d.choice(t, v, p)
-	}
-	d.pop()
-	return p
-}
-
-func (d *packedDecoder) record(t *schema.Type, v *schema.Value, p int) int {
-	extended := t.Extensible && d.Peek(p)>>63 != 0
-	if p = d.members(t.Root, int(wire.Bit(t.Extensible)), v, p); p < 0 || !extended {
-		return p
-	}
+func (d *packedDecoder) additions(t *schema.Type, v *schema.Value, p int) int {
 	var a wire.Additions
 	for p = d.FirstAddition(&a, p, len(t.Additions), &v.Unknown); a.Index >= 0; p = d.NextAddition(&a, p, &v.Unknown) {
-		if addition := t.Additions[a.Index]; addition.Group {
+		addition := t.Additions[a.Index]
+		if f := addition.Fields[0]; addition.Group {
 			p = d.members(addition.Fields, 0, v, p)
-		} else {
-			p = d.member(addition.Fields[0], &v.Items[addition.Fields[0].Index], p)
+		} else if p = d.value(f.Name, f.Type, &v.Items[f.Index], p); p < 0 {
+			d.In(f.Name, p)
 		}
 		if p < 0 {
 			break
@@ -154,59 +129,62 @@ func (d *packedDecoder) members(fields []*schema.Field, known int, v *schema.Val
 	if d.rule == asn1.OER {
 		bits = (bits + 7) &^ 7
 	}
-	p = d.Skip(p, bits)
+	if p = d.Skip(p, bits); p < 0 {
+		return p
+	}
 	for _, f := range fields {
 		if f.Optional {
 			if presence++; d.Peek(presence-1)>>63 == 0 {
 				continue
 			}
 		}
-		p = d.member(f, &v.Items[f.Index], p)
+		if p = d.value(f.Name, f.Type, &v.Items[f.Index], p); p < 0 {
+			return d.In(f.Name, p)
+		}
 	}
 	return p
 }
 
-func (d *packedDecoder) alternative(f *schema.Field, v *schema.Value, p int) int {
-	if p < 0 {
+func (d *packedDecoder) choice(t *schema.Type, v *schema.Value, p int) int {
+	f, outer, p := d.alternative(t, v, p)
+	if f == nil || p < 0 {
 		return p
 	}
 	v.N, v.Items = int64(f.Index), d.values(1)
-	return d.member(f, &v.Items[0], p)
-}
-
-// closed leaves an open type, unless there has been a fault.
-func (d *packedDecoder) closed(outer, p int) int {
-	if p < 0 {
-		return p
+	d.push(v)
+	p = d.value(f.Name, f.Type, &v.Items[0], p)
+	switch d.pop(); {
+	case p < 0:
+		return d.In(f.Name, p)
+	case f.Addition:
+		return d.Close(outer, p)
 	}
-	return d.Close(outer, p)
+	return p
 }
 
-func (d *packedDecoder) choice(t *schema.Type, v *schema.Value, p int) int {
-	if t.Extensible && d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, len(t.Additions), &v.Unknown)
-		if index < 0 {
-			return p
+// alternative reads which one follows, and enters its open type if it is an addition. An unknown one it keeps in v.
+func (d *packedDecoder) alternative(t *schema.Type, v *schema.Value, p int) (f *schema.Field, outer, next int) {
+	switch {
+	case d.rule == asn1.OER:
+		tag, p := d.Tag(p)
+		switch f = withTag(t.Fields, tag); {
+		case f == nil && t.Extensible:
+			p = d.OtherAlternative(p, tag, &v.Unknown)
+		case f == nil:
+			p = d.OtherAlternative(p, tag, nil)
+		case f.Addition:
+			outer, p = d.Open(p)
 		}
-		return d.closed(outer, d.alternative(t.Additions[index].Fields[0], v, p))
+		return f, outer, p
+	case t.Extensible && d.Peek(p)>>63 != 0:
+		index, outer, p := d.AddedAlternative(p+1, len(t.Additions), &v.Unknown)
+		if index >= 0 {
+			f = t.Additions[index].Fields[0]
+		}
+		return f, outer, p
 	}
 	index, p := d.Whole(d.Skip(p, int(wire.Bit(t.Extensible))), 0, uint64(len(t.Root)-1))
-	return d.alternative(t.Root[index], v, p)
-}
-
-func (d *packedDecoder) taggedChoice(t *schema.Type, v *schema.Value, p int) int {
-	tag, p := d.Tag(p)
-	i := slices.IndexFunc(t.Fields, func(f *schema.Field) bool { return f.Type.CanBeginWith(tag) })
-	switch {
-	case i < 0 && t.Extensible:
-		return d.OtherAlternative(p, tag, &v.Unknown)
-	case i < 0:
-		return d.OtherAlternative(p, tag, nil)
-	case t.Fields[i].Addition:
-		outer, p := d.Open(p)
-		return d.closed(outer, d.alternative(t.Fields[i], v, p))
-	}
-	return d.alternative(t.Fields[i], v, p)
+	return t.Root[index], 0, p
 }
 
 func (d *packedDecoder) list(t *schema.Type, v *schema.Value, p int) int {
@@ -216,7 +194,7 @@ func (d *packedDecoder) list(t *schema.Type, v *schema.Value, p int) int {
 		}
 		d.extend(v, &l)
 		for i := l.From; i < l.To; i++ {
-			if p = d.traced(d.trace.index(i), t.Elem, &v.Items[i], p); p < 0 {
+			if p = d.value(d.trace.index(i), t.Elem, &v.Items[i], p); p < 0 {
 				v.Items = v.Items[:i+1]
 				return d.At(i, p)
 			}
@@ -231,7 +209,7 @@ func (d *packedDecoder) open(t *schema.Type, v *schema.Value, p int) int {
 	case p < 0:
 	case inner != nil:
 		v.Items = d.values(1)
-		p = d.traced(nameOf(inner), inner, &v.Items[0], p)
+		p = d.value(nameOf(inner), inner, &v.Items[0], p)
 	default:
 		var raw asn1.Raw
 		if raw, p = d.Raw(p); !t.IsSelected() {
@@ -239,5 +217,8 @@ func (d *packedDecoder) open(t *schema.Type, v *schema.Value, p int) int {
 		}
 		setRaw(v, raw)
 	}
-	return d.closed(outer, p)
+	if p < 0 {
+		return p
+	}
+	return d.Close(outer, p)
 }

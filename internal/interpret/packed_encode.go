@@ -11,7 +11,7 @@ import (
 // A packedEncoder writes UPER, APER or OER.
 type packedEncoder struct {
 	wire.PackedWriter
-	owners
+	*owners
 	rule asn1.Rule
 }
 
@@ -26,12 +26,11 @@ func (e *packedEncoder) member(f *schema.Field, v *schema.Value, c wire.Cursor) 
 }
 
 func (e *packedEncoder) value(t *schema.Type, v *schema.Value, c wire.Cursor) wire.Cursor {
-	v, expected, found := encodable(t, e.rule, v)
-	if v == nil {
-		return e.Refuse(expected, found)
-	}
-	if constraint := breach(t, v); constraint != "" {
-		return e.Breach(constraint)
+	if !isPlain(t, v) {
+		var expected, found string
+		if v, expected, found = encodable(t, e.rule, v); v == nil {
+			return e.Refuse(expected, found)
+		}
 	}
 	switch t.Kind {
 	case schema.Boolean:
@@ -40,7 +39,7 @@ func (e *packedEncoder) value(t *schema.Type, v *schema.Value, c wire.Cursor) wi
 	case schema.Null:
 		return c
 	case schema.Integer:
-		return e.Integer(c, v.Int, t.RangeIn(e.rule))
+		return e.Integer(c, v.Int(), t.RangeIn(e.rule))
 	case schema.Enumerated:
 		return e.Enum(c, v.N, t.Enum)
 	case schema.Real:
@@ -59,15 +58,17 @@ func (e *packedEncoder) value(t *schema.Type, v *schema.Value, c wire.Cursor) wi
 		return e.open(t, v, c)
 	}
 	e.push(v)
-	defer e.pop()
 	if t.Kind == schema.Choice {
-		return e.choice(t, v, c)
+		c = e.choice(t, v, c)
+	} else {
+		c = e.record(t, v, c)
 	}
-	return e.record(t, v, c)
+	e.pop()
+	return c
 }
 
 func (e *packedEncoder) record(t *schema.Type, v *schema.Value, c wire.Cursor) wire.Cursor {
-	present := make([]uint64, (len(t.Additions)+63)/64)
+	present := append(make([]uint64, 0, 2), make([]uint64, (len(t.Additions)+63)/64)...)
 	extended := t.Extensible && v.Unknown.HasAdditions()
 	for i, a := range t.Additions {
 		if slices.ContainsFunc(a.Fields, func(f *schema.Field) bool { return isSent(f, v) }) {

@@ -19,8 +19,8 @@ func (r *Random) primitive(t *schema.Type, v *schema.Value, a aims) bool {
 	case schema.Boolean:
 		v.N = r.rng.Int64N(2)
 	case schema.Integer:
-		v.Int = r.integer(t, a)
-		return t.FirmRange.Holds(v.Int)
+		v.SetInt(r.integer(t, a))
+		return t.FirmRange.Holds(v.Int())
 	case schema.Enumerated:
 		v.N = t.Enum.Number(r.rng.IntN(len(t.Enum.Names)))
 	case schema.Real:

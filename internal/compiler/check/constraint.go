@@ -175,7 +175,7 @@ func equalTo(v *schema.Value) *schema.Constraint {
 	switch v.Type.Kind {
 	case schema.Integer:
 		k := &schema.Constraint{Op: schema.Within}
-		k.Range.Min, k.Range.Max, k.Range.HasMin, k.Range.HasMax = v.Int, v.Int, true, true
+		k.Range.Min, k.Range.Max, k.Range.HasMin, k.Range.HasMax = v.Int(), v.Int(), true, true
 		return k
 	case schema.Open:
 		return nil
@@ -213,7 +213,7 @@ func (c *checker) integerRange(s scope, t *schema.Type, e *syntax.Element) *sche
 		if node != nil {
 			v := c.value(s, t, node)
 			if has = v != nil; has {
-				n = v.Int
+				n = v.Int()
 			}
 		}
 		if open {

@@ -46,7 +46,7 @@ func (c *checker) namedNumbers(s scope, t *schema.Type, items []syntax.Item) {
 			}
 		}
 		if v != nil {
-			distinct.add(c.errs, item.Name, v.Int)
+			distinct.add(c.errs, item.Name, v.Int())
 			t.Named = append(t.Named, schema.NamedNumber{Name: item.Name.Text, Value: *v})
 		}
 	}

@@ -28,7 +28,7 @@ func (c *checker) realValue(s scope, v *schema.Value, node *syntax.Value) bool {
 			return false
 		}
 		c.checkValueLast(node.Pos, parts)
-		mantissa, base, exponent := parts.Items[0].Int, parts.Items[1].Int, parts.Items[2].Int
+		mantissa, base, exponent := parts.Items[0].Int(), parts.Items[1].Int(), parts.Items[2].Int()
 		text = mantissa.String() + "e" + exponent.String()
 		if base == asn1.NewInt(2) {
 			text = strings.Replace("0x"+mantissa.Big().Text(16), "0x-", "-0x", 1) + "p" + exponent.String()
@@ -73,7 +73,7 @@ func (c *checker) stringValue(v *schema.Value, node *syntax.Value) bool {
 				c.errs.Addf(run[0].Pos, "expected the name of one of the type's bits")
 				return false
 			}
-			bit, _ := v.Type.Named[i].Value.Int.Int64()
+			bit, _ := v.Type.Named[i].Value.Int().Int64()
 			bits.Set(int(bit), true)
 		}
 	}
@@ -157,8 +157,8 @@ func (c *checker) oidValue(s scope, v *schema.Value, node *syntax.Value) bool {
 		switch {
 		case arc == nil:
 			return false
-		case arc.Type.Kind == schema.Integer && arc.Int.Sign() >= 0:
-			arcs = append(arcs, arc.Int.String())
+		case arc.Type.Kind == schema.Integer && arc.Int().Sign() >= 0:
+			arcs = append(arcs, arc.Int().String())
 		case len(arc.Data) < maxDigits && (arc.Type.Kind == schema.RelativeOID || arc.Type.Kind == schema.OID && arcs == nil):
 			arcs = append(arcs, arc.Data)
 		default:

@@ -73,7 +73,7 @@ func (c *checker) argument(outer, inner scope, param syntax.Param, actual *synta
 
 func identity(e entity) string {
 	if v, ok := e.(*schema.Value); ok && v.Items == nil {
-		return fmt.Sprintf("%v,%d,%q", v.Int, v.N, v.Data)
+		return fmt.Sprintf("%d,%q", v.N, v.Data)
 	}
 	return fmt.Sprintf("%p", e)
 }
@@ -84,7 +84,7 @@ func nameArg(e entity) schema.Arg {
 		return schema.Arg{Type: e}
 	case *schema.Value:
 		if e.Type.Kind == schema.Integer {
-			return schema.Arg{Text: e.Int.String()}
+			return schema.Arg{Text: e.Int().String()}
 		}
 	case *object:
 		return schema.Arg{Text: e.name}

@@ -69,6 +69,9 @@ func (c *checker) addRow(t *schema.Type, o *object, pos syntax.Pos) {
 		return
 	}
 	t.Table.Rows = append(t.Table.Rows, row)
+	if row.Keys != nil {
+		t.Table.Numbers = append(t.Table.Numbers, row.Keys[0].Number())
+	}
 }
 
 func (c *checker) export(o *object) *schema.Object {

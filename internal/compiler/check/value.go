@@ -54,7 +54,7 @@ func (c *checker) spelledValue(s scope, v *schema.Value, node *syntax.Value) boo
 			return false
 		}
 		n, _ := new(big.Int).SetString(node.Text, 10)
-		v.Int = asn1.IntFromBig(n)
+		v.SetInt(asn1.IntFromBig(n))
 		return true
 	case schema.Real:
 		return c.realValue(s, v, node)
@@ -142,7 +142,7 @@ func itemValue(t *schema.Type, name string) (v *schema.Value, names []string) {
 	case schema.Integer:
 		for _, n := range t.Named {
 			if n.Name == name {
-				return &schema.Value{Type: t, Int: n.Value.Int}, nil
+				return &schema.Value{Type: t, N: n.Value.N, Data: n.Value.Data}, nil
 			}
 			names = append(names, n.Name)
 		}
@@ -164,8 +164,8 @@ func (c *checker) convert(v *schema.Value, t *schema.Type) (w schema.Value, ok b
 	case t.Kind == schema.Open:
 		return schema.Value{Type: t, Items: []schema.Value{*v}}, true
 	case t.Kind == schema.Real && from.Kind == schema.Integer:
-		f, _ := v.Int.Big().Float64()
-		w.Int = asn1.Int{}
+		f, _ := v.Int().Big().Float64()
+		w.Data = ""
 		w.SetFloat(f)
 		return w, true
 	case t.Kind == schema.Enumerated && from.Kind == schema.Enumerated:
@@ -242,9 +242,9 @@ func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, 
 	if v == nil {
 		return 0, false
 	}
-	n, ok := v.Int.Int64()
+	n, ok := v.Int().Int64()
 	if !ok || n < least || n > most {
-		c.errs.Addf(node.Pos, "%s must be from %d to %d, not %v", what, least, most, v.Int)
+		c.errs.Addf(node.Pos, "%s must be from %d to %d, not %v", what, least, most, v.Int())
 		return 0, false
 	}
 	return n, true
@@ -266,7 +266,7 @@ func breach(v *schema.Value) string {
 		v.SetBits(fitNamedBits(v.Bits(), t.FirmSize.Min))
 	}
 	switch {
-	case t.Kind == schema.Integer && !t.FirmRange.Holds(v.Int):
+	case t.Kind == schema.Integer && !t.FirmRange.Holds(v.Int()):
 		return t.FirmRange.String()
 	case t.Kind.HasSize() && !t.FirmSize.Holds(v.Size()):
 		return t.FirmSize.String()

@@ -53,7 +53,7 @@ func (g *generator) addContainer(s *shape, t *schema.Type, optional bool) {
 			mandatory[slot/64] |= 1 << (slot % 64)
 		}
 		c.ies = append(c.ies, m)
-		fmt.Fprintf(&ies, "\t{ID: %v, Criticality: %d, Name: %q},\n", row.Keys[0].Int, row.Object.Values[c.criticality.Column].N, m.name)
+		fmt.Fprintf(&ies, "\t{ID: %v, Criticality: %d, Name: %q},\n", row.Keys[0].Int(), row.Object.Values[c.criticality.Column].N, m.name)
 	}
 	criticality := "Criticality: &" + g.enumeration(c.criticality.Enum)
 	if c.ies == nil {
@@ -86,7 +86,7 @@ func ieName(row schema.Row, idColumn string) string {
 	if d := row.Type.Definition(); d != nil {
 		return d.Name
 	}
-	return "IE-" + row.Keys[0].Int.String()
+	return "IE-" + row.Keys[0].Int().String()
 }
 
 // receiver returns the parameter by which the container's functions take their struct.

@@ -44,7 +44,7 @@ func (g *generator) writeGetter(out *code, d *decl, m *member) {
 		if result, value = "*"+result, address(value); hasDefault {
 			otherwise = "new(" + otherwise + ")"
 		}
-	case n.form == nullForm && m.holding == inOpt && !hasDefault: // all that it can tell is whether it is there
+	case n.hasOneValue() && m.holding == inOpt && !hasDefault: // all that it can tell is whether it is there
 		result, value = "bool", m.isSet(v)
 	}
 	f.p("if %s {", strings.Join(conditions, " && "))

@@ -18,9 +18,9 @@ func (g *generator) literal(n *node, v *schema.Value) string {
 	case boolForm:
 		inner = strconv.FormatBool(v.N != 0)
 	case intForm:
-		inner = v.Int.String()
+		inner = v.Int().String()
 	case bigForm:
-		inner = bigLiteral(v.Int)
+		inner = bigLiteral(v.Int())
 	case enumForm:
 		inner = strconv.FormatInt(v.N, 10)
 	case realForm:
@@ -162,7 +162,7 @@ func (g *generator) equal(n *node, place string, v *schema.Value) string {
 	case structForm:
 		return g.recordEqual(n, place, v)
 	case intForm:
-		if capacity := n.capacity(); !capacity.Holds(v.Int) {
+		if capacity := n.capacity(); !capacity.Holds(v.Int()) {
 			return "false"
 		}
 		fallthrough

@@ -158,6 +158,11 @@ func (n *node) isSlice() bool {
 	return n.form == bytesForm || n.form == anyForm || n.form == listForm
 }
 
+// hasOneValue reports whether n is NULL, or like ENUMERATED { supported }.
+func (n *node) hasOneValue() bool {
+	return n.form == nullForm || n.form == enumForm && len(n.Enum.Names) == 1 && !n.Extensible
+}
+
 func (n *node) isStruct() bool {
 	return n.form == structForm || n.form == choiceForm
 }

@@ -62,8 +62,8 @@ func rowName(row schema.Row, i int) string {
 		return goName(row.Object.Name)
 	case row.Object.Refs[key.Type.Column] != "":
 		return goName(row.Object.Refs[key.Type.Column])
-	case key.Type.Kind == schema.Integer && key.Int.Sign() >= 0:
-		return key.Int.String()
+	case key.Type.Kind == schema.Integer && key.Int().Sign() >= 0:
+		return key.Int().String()
 	}
 	return fmt.Sprintf("Row%d_", i)
 }
@@ -151,10 +151,10 @@ func (g *generator) writeRowFunction(out *code, o *open) {
 // rowSwitch returns what to switch on to find a row, and a function for each row's case.
 func (g *generator) rowSwitch(keys []part, rows []schema.Row) (subject string, label func(schema.Row) string) {
 	if len(keys) == 1 && len(rows) > 0 {
-		large := slices.ContainsFunc(rows, func(r schema.Row) bool { _, fits := r.Keys[0].Int.Int64(); return !fits })
+		large := slices.ContainsFunc(rows, func(r schema.Row) bool { _, fits := r.Keys[0].Int().Int64(); return !fits })
 		switch key := keys[0]; {
 		case key.node.form == bigForm && !large:
-			return "n, fits := asn1.Int(" + key.expr + ").Int64(); true", func(r schema.Row) string { return "fits && n == " + r.Keys[0].Int.String() }
+			return "n, fits := asn1.Int(" + key.expr + ").Int64(); true", func(r schema.Row) string { return "fits && n == " + r.Keys[0].Int().String() }
 		case key.node.form == intForm, key.node.form == enumForm, key.node.form == oidForm, key.node.form == textForm:
 			return key.expr, func(r schema.Row) string { return g.literal(key.node, &r.Keys[0]) }
 		}

@@ -131,18 +131,33 @@ func (g *generator) allocateOne(goType, layout string) string {
 		g.support.code.raw(fmt.Sprintf(`
 func %s(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(%s))
+		return %[4]s
 	}
-	p := m.Take(%d, 1, unsafe.Sizeof(*new(%[2]s)))
+	p := m.Take(%[3]d, 1, unsafe.Sizeof(*new(%[2]s)))
 	if p == nil {
 		return m.Grow(%[3]d, 1, (*%[2]s)(nil))
 	}
 	*(*%[2]s)(p) = *new(%[2]s)
 	return p
 }
-`, name, goType, g.slab(layout)))
+`, name, goType, g.slab(layout), onHeap(goType, layout)))
 	}
 	return fmt.Sprintf("(*%s)(%s(&d.Memory))", goType, name)
+}
+
+// onHeap returns an unsafe.Pointer to a new value, from among the reader's spares if it is of their kind.
+func onHeap(goType, layout string) string {
+	parts := strings.Fields(strings.NewReplacer("{", "", "}", "", "INTERFACE", "POINTER POINTER").Replace(layout))
+	switch flat := strings.Join(parts, " "); {
+	case strings.Contains(layout, "{}"): // Go may pad after a field of no size
+	case flat == "SLICE":
+		return "m.Slice()"
+	case flat == "int64 STRING":
+		return "m.Int()"
+	case len(parts) <= wire.MaxWords && strings.Count(flat, "POINTER") == len(parts):
+		return fmt.Sprintf("m.Words(%d)", len(parts))
+	}
+	return "unsafe.Pointer(new(" + goType + "))"
 }
 
 // allocateMany is allocateOne for a slice of count elements.

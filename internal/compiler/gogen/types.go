@@ -217,11 +217,11 @@ func (g *generator) writeConstants(f *code, d *decl) {
 		}
 	}
 	for _, named := range n.Named {
-		bit, _ := named.Value.Int.Int64()
+		bit, _ := named.Value.Int().Int64()
 		switch n.form {
 		case intForm:
-			if capacity := n.capacity(); capacity.Holds(named.Value.Int) {
-				add(named.Name, fmt.Sprintf("%s = %v", d.name, named.Value.Int))
+			if capacity := n.capacity(); capacity.Holds(named.Value.Int()) {
+				add(named.Name, fmt.Sprintf("%s = %v", d.name, named.Value.Int()))
 			}
 		case wordForm:
 			if doc = "The named bits of %s, as masks."; bit < int64(n.Size.Min) {
@@ -231,7 +231,7 @@ func (g *generator) writeConstants(f *code, d *decl) {
 			doc = "The named bits of %s, as positions."
 			fallthrough
 		default:
-			add(named.Name, "= "+named.Value.Int.String())
+			add(named.Name, "= "+named.Value.Int().String())
 		}
 	}
 	if rows == nil {
@@ -243,7 +243,7 @@ func (g *generator) writeConstants(f *code, d *decl) {
 	f.columns(rows)
 	f.p(")")
 	// A type with one value has nothing to print, and RRC has thousands of them.
-	if n.form == enumForm && (len(n.Enum.Names) > 1 || n.Extensible) {
+	if n.form == enumForm && !n.hasOneValue() {
 		f.p("")
 		f.p("func (v %s) String() string {", d.name)
 		f.p("return %s.Name(int64(v))", g.enumeration(n.Enum))

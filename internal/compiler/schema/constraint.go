@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
@@ -65,13 +64,13 @@ func (c *Constraint) Allows(v *Value) bool {
 	case Equal:
 		return v.Equal(c.Value)
 	case Within:
-		return c.Range.Holds(v.Int)
+		return c.Range.Holds(v.Int())
 	case AtLeast:
 		return v.Float() >= c.Value.Float()
 	case AtMost:
 		return v.Float() <= c.Value.Float()
 	case Size:
-		return c.Operands[0].Allows(&Value{Type: sizeType, Int: asn1.NewInt(int64(v.Size()))})
+		return c.Operands[0].Allows(&Value{Type: sizeType, N: int64(v.Size())})
 	case From:
 		return !strings.ContainsFunc(v.Data, func(r rune) bool { return !c.Alphabet.Has(r) })
 	case Matches:

@@ -156,6 +156,9 @@ type Table struct {
 	SetName string
 	Keys    []Key // none if nothing selects a row
 	Rows    []Row // one for each object that has all the keys
+
+	// Numbers has N of each row's first key, or of its alternative. They are side by side for a quick search.
+	Numbers []int64
 }
 
 // A Key is the member whose value selects a row.

@@ -15,10 +15,11 @@ import (
 type Value struct {
 	Type *Type
 
-	Int  asn1.Int // Integer
-	Data string   // the octets of a bit or octet string, characters, a dotted OID, or an open type's encoding
+	// Data is the octets of a bit or octet string, characters, a dotted OID, an
+	// open type's encoding, or an Integer that is too large for N.
+	Data string
 
-	// N is a Boolean as 0 or 1, an Enumerated's number, the bits of a Real, a
+	// N is an Integer, a Boolean as 0 or 1, an Enumerated's number, the bits of a Real, a
 	// BitString's length, a Choice's field (-1 if unknown), or the rule of an
 	// open type's Data.
 	N int64
@@ -32,6 +33,22 @@ type Value struct {
 
 // Present reports whether v is a value at all.
 func (v *Value) Present() bool { return v != nil && v.Type != nil }
+
+// Int returns an Integer.
+func (v *Value) Int() asn1.Int {
+	if v.Data == "" {
+		return asn1.NewInt(v.N)
+	}
+	return asn1.IntFromOctets(v.Data)
+}
+
+// SetInt sets an Integer.
+func (v *Value) SetInt(x asn1.Int) {
+	var fits bool
+	if v.N, fits = x.Int64(); !fits {
+		v.Data = string(x.AppendOctets(nil))
+	}
+}
 
 // Float returns a Real.
 func (v *Value) Float() float64 { return math.Float64frombits(uint64(v.N)) }
@@ -61,6 +78,17 @@ func (v *Value) Member(f *Field) *Value {
 	return nil
 }
 
+// Number returns something that equal values share, and that most keys of a table do not.
+func (v *Value) Number() int64 {
+	switch kind := v.Type.Kind; {
+	case kind == Choice && v.Items != nil:
+		return v.Items[0].Number()
+	case kind == Integer || kind == Enumerated:
+		return v.N
+	}
+	return 0
+}
+
 // Size returns what SIZE counts.
 func (v *Value) Size() int {
 	switch t := v.Type; {
@@ -86,7 +114,7 @@ func (v *Value) Equal(w *Value) bool {
 		return strings.TrimRight(v.Data, "\x00") == strings.TrimRight(w.Data, "\x00")
 	case t.Kind.IsRecord():
 		return !slices.ContainsFunc(t.Fields, func(f *Field) bool { return !v.OrDefault(f).Equal(w.OrDefault(f)) })
-	case v.N != w.N || v.Int != w.Int || v.Data != w.Data || len(v.Items) != len(w.Items):
+	case v.N != w.N || v.Data != w.Data || len(v.Items) != len(w.Items):
 		return false
 	}
 	for i := range v.Items {

@@ -1253,9 +1253,9 @@ func (v *RRCSetup) GetBandR9() (x uint8) {
 	return x
 }
 
-func (v *RRCSetup) GetFlagR9() (x RRCSetup_FlagR9) {
+func (v *RRCSetup) GetFlagR9() (x bool) {
 	if v != nil && v.Ext1_ != nil {
-		return v.Ext1_.FlagR9.V
+		return v.Ext1_.FlagR9.OK
 	}
 	return x
 }

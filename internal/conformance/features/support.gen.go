@@ -166,7 +166,7 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 
 func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Pick))
+		return m.Words(3)
 	}
 	p := m.Take(6, 1, unsafe.Sizeof(*new(Pick)))
 	if p == nil {
@@ -207,7 +207,7 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 
 func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Ping))
+		return m.Words(1)
 	}
 	p := m.Take(8, 1, unsafe.Sizeof(*new(Ping)))
 	if p == nil {
@@ -285,7 +285,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 
 func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Pick_List_2_))
+		return m.Slice()
 	}
 	p := m.Take(1, 1, unsafe.Sizeof(*new(Pick_List_2_)))
 	if p == nil {
@@ -297,7 +297,7 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 
 func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Either))
+		return m.Words(2)
 	}
 	p := m.Take(13, 1, unsafe.Sizeof(*new(Either)))
 	if p == nil {
@@ -333,7 +333,7 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 
 func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Identification_PresentationContextId))
+		return m.Int()
 	}
 	p := m.Take(16, 1, unsafe.Sizeof(*new(Identification_PresentationContextId)))
 	if p == nil {

@@ -184,7 +184,7 @@ func TestNoAllocation(t *testing.T) {
 	aper, der := must(whole.AppendAPER(nil)), must(whole.AppendDER(nil))
 	buf := make([]byte, 0, 256)
 	var arena asn1.Arena
-	allocations := testing.AllocsPerRun(1, func() {
+	allocations := testing.AllocsPerRun(100, func() {
 		var pdu PDU
 		arena.Reset()
 		for _, in := range [][]byte{aper, odd} {

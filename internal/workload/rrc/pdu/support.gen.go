@@ -31,7 +31,7 @@ var enum7_ = wire.Enumeration{Names: []string{"rel8", "rel9", "rel10", "rel11", 
 
 func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(ULCCCHMessage_Message_C1))
+		return m.Words(2)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(ULCCCHMessage_Message_C1)))
 	if p == nil {
@@ -59,7 +59,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 
 func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(ULCCCH_ConnectionRequest))
+		return m.Words(2)
 	}
 	p := m.Take(2, 1, unsafe.Sizeof(*new(ULCCCH_ConnectionRequest)))
 	if p == nil {
@@ -207,7 +207,7 @@ func new13_(m *wire.Memory) unsafe.Pointer {
 
 func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(ReleaseIEs_Redirect))
+		return m.Words(3)
 	}
 	p := m.Take(13, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
 	if p == nil {
@@ -243,7 +243,7 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 
 func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(TransferIEs_Information_NAS))
+		return m.Slice()
 	}
 	p := m.Take(16, 1, unsafe.Sizeof(*new(TransferIEs_Information_NAS)))
 	if p == nil {
@@ -331,7 +331,7 @@ func new18_(m *wire.Memory) unsafe.Pointer {
 
 func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(ChannelConfig))
+		return m.Words(2)
 	}
 	p := m.Take(22, 1, unsafe.Sizeof(*new(ChannelConfig)))
 	if p == nil {
