@@ -258,11 +258,15 @@ func (e *BERWriter) Text(tag Tag, s string, t *Text) bool {
 	if _, bad := t.check(s, e.rule); bad != nil {
 		return e.invalid(bad)
 	}
-	if t.charset.width() <= 1 {
-		return e.primitive(tag, asBytes(s))
-	}
 	start := e.begin(tag, 0)
-	e.buf = appendWide(e.buf, s, t.charset.width())
+	switch layout, width := t.charset.calendarLayout(), t.charset.width(); {
+	case layout != "":
+		e.buf = appendCalendarDigits(e.buf, layout, s)
+	case width > 1:
+		e.buf = appendWide(e.buf, s, width)
+	default:
+		e.buf = append(e.buf, s...)
+	}
 	e.Close(start)
 	return true
 }

@@ -105,6 +105,9 @@ func (d *PackedReader) OID(p int, relative bool) (asn1.OID, int) {
 
 // Text reads a character string (X.691 30, X.696 27).
 func (d *PackedReader) Text(p int, t *Text) (string, int) {
+	if layout := t.charset.calendarLayout(); layout != "" {
+		return d.calendar(p, layout)
+	}
 	width := t.charset.width()
 	if width == 0 || d.rule == asn1.OER {
 		data, next := d.Octets(p, t.octetSize())

@@ -74,6 +74,13 @@ func (d *PackedReader) Finish(p int, name string, u **Unknown) error {
 	return d.finish(name, d.input, used)
 }
 
+// PeekByCall is Peek for a package so large that inlining it everywhere would strain the compiler.
+//
+//go:noinline
+func (d *PackedReader) PeekByCall(p int) uint64 {
+	return d.Peek(p)
+}
+
 // Overrun is a position past every End, for a caller that has met a bad field in a run.
 const Overrun = math.MaxInt - 1<<16
 

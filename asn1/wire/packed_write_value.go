@@ -280,6 +280,8 @@ func (e *PackedWriter) Text(c Cursor, s string, t *Text) Cursor {
 	switch {
 	case bad != nil:
 		return e.invalid(bad)
+	case t.charset.calendarLayout() != "":
+		return e.calendar(c, t.charset.calendarLayout(), s)
 	case width == 0 || width == 1 && e.rule == asn1.OER:
 		return e.Octets(c, asBytes(s), t.octetSize())
 	case e.rule == asn1.OER:

@@ -104,6 +104,13 @@ func (e *PackedWriter) buffer() []byte {
 	return unsafe.Slice((*byte)(e.base), e.last+8)
 }
 
+// PutByCall is to Put as [PackedReader.PeekByCall] is to Peek.
+//
+//go:noinline
+func (e *PackedWriter) PutByCall(c Cursor, x uint64, n int) Cursor {
+	return e.Put(c, x, n)
+}
+
 // Field is Put for up to 64 bits.
 func (e *PackedWriter) Field(c Cursor, x uint64, n int) Cursor {
 	if n > 56 {

@@ -29,6 +29,9 @@ const (
 	GeneralString    Charset = 27
 	UniversalString  Charset = 28
 	BMPString        Charset = 30
+	Date             Charset = 31
+	TimeOfDay        Charset = 32
+	DateTime         Charset = 33
 	OIDIRI           Charset = 35
 	RelativeOIDIRI   Charset = 36
 )
@@ -167,6 +170,9 @@ func (t *Text) check(s string, rule asn1.Rule) (n int, _ *flaw) {
 	if t.charset == UTCTime || t.charset == GeneralizedTime {
 		return n, checkTime(t.charset, s, rule == asn1.DER)
 	}
+	if layout := t.charset.calendarLayout(); layout != "" {
+		return n, checkCalendar(layout, s)
+	}
 	return n, nil
 }
 
@@ -182,6 +188,9 @@ func (t *Text) characterFlaw(found string) *flaw {
 
 // fromOctets returns the string whose contents in BER and OER are data, which it may keep.
 func (t *Text) fromOctets(d *decoding, data []byte) (string, *flaw) {
+	if layout := t.charset.calendarLayout(); layout != "" {
+		return calendarFromDigits(&d.Memory, layout, data)
+	}
 	if width := t.charset.width(); width > 1 {
 		if len(data)%width != 0 {
 			return "", &flaw{fmt.Sprintf("%d octets for each character", width), count(len(data), "octet")}

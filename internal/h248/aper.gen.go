@@ -50,13 +50,10 @@ func decodeAPER_Envelope(d *wire.PackedReader, v *Envelope, p int) int {
 
 func encodeAPER_Envelope(e *wire.PackedWriter, v *Envelope, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Auth != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if m0&0x1 != 0 {
 		if c = encodeAPER_Auth(e, v.Auth, c); c.Pos < 0 {
 			return e.In("auth", c)
@@ -90,12 +87,9 @@ func decodeAPER_Auth(d *wire.PackedReader, v *Auth, p int) int {
 }
 
 func encodeAPER_Auth(e *wire.PackedWriter, v *Auth, c wire.Cursor) wire.Cursor {
-	var w uint64
 	c = c.Aligned()
-	w = uint64(v.Spi[0])<<24 | uint64(v.Spi[1])<<16 | uint64(v.Spi[2])<<8 | uint64(v.Spi[3])
-	c = e.Put(c, w, 32)
-	w = uint64(v.Sequence[0])<<24 | uint64(v.Sequence[1])<<16 | uint64(v.Sequence[2])<<8 | uint64(v.Sequence[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Spi[0])<<24|uint64(v.Spi[1])<<16|uint64(v.Spi[2])<<8|uint64(v.Spi[3]), 32)
+	c = e.Put(c, uint64(v.Sequence[0])<<24|uint64(v.Sequence[1])<<16|uint64(v.Sequence[2])<<8|uint64(v.Sequence[3]), 32)
 	if c = e.Octets(c, v.Data, wire.Size{Min: 12, Max: 32}); c.Pos < 0 {
 		return e.In("data", c)
 	}
@@ -127,14 +121,13 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int) int {
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Version > 99 {
 		return e.OutOfRange("version", int64(v.Version), 0, 99)
 	}
+	w = m0
 	w = w<<7 | uint64(v.Version)
 	c = e.Put(c, w, 8)
 	if c = encodeAPER_MID(e, &v.From, c); c.Pos < 0 {
@@ -205,15 +198,12 @@ func decodeAPER_MID(d *wire.PackedReader, v *MID, p int) int {
 }
 
 func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *MID_IP4:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeAPER_IP4(e, (*IP4)(a), c); c.Pos < 0 {
 			return e.In("ip4", c)
 		}
@@ -222,9 +212,7 @@ func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		if c = encodeAPER_IP6(e, (*IP6)(a), c); c.Pos < 0 {
 			return e.In("ip6", c)
 		}
@@ -233,9 +221,7 @@ func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		if c = encodeAPER_Domain(e, (*Domain)(a), c); c.Pos < 0 {
 			return e.In("domain", c)
 		}
@@ -244,9 +230,7 @@ func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		if c = e.Text(c, string(*a), text1_); c.Pos < 0 {
 			return e.In("device", c)
 		}
@@ -255,9 +239,7 @@ func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		if c = e.Octets(c, *a, wire.Size{Min: 2, Max: 4}); c.Pos < 0 {
 			return e.In("mtp", c)
 		}
@@ -290,14 +272,12 @@ func decodeAPER_Body(d *wire.PackedReader, v *Body, p int) int {
 }
 
 func encodeAPER_Body(e *wire.PackedWriter, v *Body, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Body_Error:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
 			return e.In("error", c)
 		}
@@ -306,8 +286,7 @@ func encodeAPER_Body(e *wire.PackedWriter, v *Body, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeAPER_Body_Transactions_Item_List_(e, *a, c); c.Pos < 0 {
 			return e.In("transactions", c)
 		}
@@ -344,20 +323,15 @@ func decodeAPER_IP4(d *wire.PackedReader, v *IP4, p int) int {
 
 func encodeAPER_IP4(e *wire.PackedWriter, v *IP4, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Port.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	c = c.Aligned()
-	w = uint64(v.Address[0])<<24 | uint64(v.Address[1])<<16 | uint64(v.Address[2])<<8 | uint64(v.Address[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Address[0])<<24|uint64(v.Address[1])<<16|uint64(v.Address[2])<<8|uint64(v.Address[3]), 32)
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Port.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Port.V), 16)
 	}
 	return c
 }
@@ -387,20 +361,16 @@ func decodeAPER_IP6(d *wire.PackedReader, v *IP6, p int) int {
 
 func encodeAPER_IP6(e *wire.PackedWriter, v *IP6, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Port.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Octets(c, v.Address[:], wire.Size{Min: 16, Max: 16}); c.Pos < 0 {
 		return e.In("address", c)
 	}
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Port.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Port.V), 16)
 	}
 	return c
 }
@@ -432,20 +402,16 @@ func decodeAPER_Domain(d *wire.PackedReader, v *Domain, p int) int {
 
 func encodeAPER_Domain(e *wire.PackedWriter, v *Domain, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Port.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Text(c, v.Name, text2_); c.Pos < 0 {
 		return e.In("name", c)
 	}
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Port.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Port.V), 16)
 	}
 	return c
 }
@@ -477,16 +443,12 @@ func decodeAPER_Error(d *wire.PackedReader, v *Error, p int) int {
 
 func encodeAPER_Error(e *wire.PackedWriter, v *Error, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Text.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	c = c.Aligned()
-	w = uint64(v.Code)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Code), 16)
 	if m0&0x1 != 0 {
 		if c = e.Text(c, v.Text.V, text2_); c.Pos < 0 {
 			return e.In("text", c)
@@ -579,16 +541,13 @@ func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
 }
 
 func encodeAPER_Transaction(e *wire.PackedWriter, v *Transaction, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start2_0 wire.Cursor
 	switch a := v.Alt.(type) {
 	case *Transaction_Request:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeAPER_Request(e, (*Request)(a), c); c.Pos < 0 {
 			return e.In("request", c)
 		}
@@ -597,9 +556,7 @@ func encodeAPER_Transaction(e *wire.PackedWriter, v *Transaction, c wire.Cursor)
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		if c = encodeAPER_Pending(e, (*Pending)(a), c); c.Pos < 0 {
 			return e.In("pending", c)
 		}
@@ -608,9 +565,7 @@ func encodeAPER_Transaction(e *wire.PackedWriter, v *Transaction, c wire.Cursor)
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		if c = encodeAPER_Reply(e, (*Reply)(a), c); c.Pos < 0 {
 			return e.In("reply", c)
 		}
@@ -619,9 +574,7 @@ func encodeAPER_Transaction(e *wire.PackedWriter, v *Transaction, c wire.Cursor)
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		if c = encodeAPER_Transaction_Ack_Item_List_(e, *a, c); c.Pos < 0 {
 			return e.In("ack", c)
 		}
@@ -671,22 +624,18 @@ func decodeAPER_SegmentReply(d *wire.PackedReader, v *SegmentReply, p int) int {
 
 func encodeAPER_SegmentReply(e *wire.PackedWriter, v *SegmentReply, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Last.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if c = e.Whole(c, uint64(v.Id), 0, 4294967295); c.Pos < 0 {
 		return e.In("id", c)
 	}
 	c = c.Aligned()
-	w = uint64(v.Segment)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Segment), 16)
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
@@ -709,8 +658,20 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		return d.In("id", p)
 	}
 	v.Id = Uint32(u)
-	if p = decodeAPER_Request_Actions_List_(d, &v.Actions, p); p < 0 {
-		return d.In("actions", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("actions", p)
+		}
+		if l.From == 0 {
+			v.Actions = unsafe.Slice((*ActionRequest)(make2_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Actions = append(v.Actions, make([]ActionRequest, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_ActionRequest(d, &v.Actions[i], p); p < 0 {
+				return d.In("actions", d.At(i, p))
+			}
+		}
 	}
 	if m0&0x1 != 0 {
 		var additions wire.Additions
@@ -721,18 +682,22 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 
 func encodeAPER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Whole(c, uint64(v.Id), 0, 4294967295); c.Pos < 0 {
 		return e.In("id", c)
 	}
-	if c = encodeAPER_Request_Actions_List_(e, v.Actions, c); c.Pos < 0 {
-		return e.In("actions", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Actions)); c.Pos < 0 {
+			return e.In("actions", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_ActionRequest(e, &v.Actions[i], c); c.Pos < 0 {
+				return e.In("actions", e.At(i, c))
+			}
+		}
 	}
 	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
@@ -765,13 +730,10 @@ func decodeAPER_Pending(d *wire.PackedReader, v *Pending, p int) int {
 
 func encodeAPER_Pending(e *wire.PackedWriter, v *Pending, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Whole(c, uint64(v.Id), 0, 4294967295); c.Pos < 0 {
 		return e.In("id", c)
 	}
@@ -824,24 +786,20 @@ func decodeAPER_Reply(d *wire.PackedReader, v *Reply, p int) int {
 func encodeAPER_Reply(e *wire.PackedWriter, v *Reply, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Segment.OK {
 		added0 |= 0x1
 	}
 	if v.Last.OK {
 		added0 |= 0x2
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.AckRequired.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if c = e.Whole(c, uint64(v.Id), 0, 4294967295); c.Pos < 0 {
 		return e.In("id", c)
 	}
@@ -855,8 +813,7 @@ func encodeAPER_Reply(e *wire.PackedWriter, v *Reply, c wire.Cursor) wire.Cursor
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = uint64(v.Segment.V)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(v.Segment.V), 16)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x2 != 0 {
@@ -875,7 +832,7 @@ func decodeAPER_Transaction_Ack_Item_List_(d *wire.PackedReader, v *[]AckRange, 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*AckRange)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*AckRange)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]AckRange, l.To-l.From)...)
 		}
@@ -902,33 +859,78 @@ func encodeAPER_Transaction_Ack_Item_List_(e *wire.PackedWriter, v []AckRange, c
 	return c
 }
 
-func decodeAPER_Request_Actions_List_(d *wire.PackedReader, v *[]ActionRequest, p int) int {
+func decodeAPER_ActionRequest(d *wire.PackedReader, v *ActionRequest, p int) int {
+	var m0 uint64
+	var w uint64
+	var u uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if u, p = d.Whole(p, 0, 4294967295); p < 0 {
+		return d.In("context", p)
+	}
+	v.Context = Uint32(u)
+	if m0&0x2 != 0 {
+		v.Properties = (*ContextProperties)(new10_(&d.Memory))
+		if p = decodeAPER_ContextProperties(d, v.Properties, p); p < 0 {
+			return d.In("properties", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Audit = (*ContextAudit)(new11_(&d.Memory))
+		if p = decodeAPER_ContextAudit(d, v.Audit, p); p < 0 {
+			return d.In("audit", p)
+		}
+	}
 	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
 		if p = d.Items(&l, p); p < 0 {
-			return p
+			return d.In("commands", p)
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ActionRequest)(make3_(&d.Memory, l.To)), l.To)
+			v.Commands = unsafe.Slice((*CommandRequest)(make4_(&d.Memory, l.To)), l.To)
 		} else {
-			*v = append(*v, make([]ActionRequest, l.To-l.From)...)
+			v.Commands = append(v.Commands, make([]CommandRequest, l.To-l.From)...)
 		}
 		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_ActionRequest(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
+			if p = decodeAPER_CommandRequest(d, &v.Commands[i], p); p < 0 {
+				return d.In("commands", d.At(i, p))
 			}
 		}
 	}
 	return p
 }
 
-func encodeAPER_Request_Actions_List_(e *wire.PackedWriter, v []ActionRequest, c wire.Cursor) wire.Cursor {
+func encodeAPER_ActionRequest(e *wire.PackedWriter, v *ActionRequest, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Properties != nil {
+		m0 |= 0x2
+	}
+	if v.Audit != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = e.Whole(c, uint64(v.Context), 0, 4294967295); c.Pos < 0 {
+		return e.In("context", c)
+	}
+	if m0&0x2 != 0 {
+		if c = encodeAPER_ContextProperties(e, v.Properties, c); c.Pos < 0 {
+			return e.In("properties", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_ContextAudit(e, v.Audit, c); c.Pos < 0 {
+			return e.In("audit", c)
+		}
+	}
 	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
+		if c = e.Items(&l, c, len(v.Commands)); c.Pos < 0 {
+			return e.In("commands", c)
 		}
 		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_ActionRequest(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
+			if c = encodeAPER_CommandRequest(e, &v.Commands[i], c); c.Pos < 0 {
+				return e.In("commands", e.At(i, c))
 			}
 		}
 	}
@@ -959,14 +961,12 @@ func decodeAPER_Result(d *wire.PackedReader, v *Result, p int) int {
 }
 
 func encodeAPER_Result(e *wire.PackedWriter, v *Result, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Result_Error:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
 			return e.In("error", c)
 		}
@@ -975,8 +975,7 @@ func encodeAPER_Result(e *wire.PackedWriter, v *Result, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeAPER_Result_Actions_Item_List_(e, *a, c); c.Pos < 0 {
 			return e.In("actions", c)
 		}
@@ -1010,13 +1009,10 @@ func decodeAPER_AckRange(d *wire.PackedReader, v *AckRange, p int) int {
 
 func encodeAPER_AckRange(e *wire.PackedWriter, v *AckRange, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Last.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Whole(c, uint64(v.First), 0, 4294967295); c.Pos < 0 {
 		return e.In("first", c)
 	}
@@ -1028,105 +1024,11 @@ func encodeAPER_AckRange(e *wire.PackedWriter, v *AckRange, c wire.Cursor) wire.
 	return c
 }
 
-func decodeAPER_ActionRequest(d *wire.PackedReader, v *ActionRequest, p int) int {
-	var m0 uint64
-	var w uint64
-	var u uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if u, p = d.Whole(p, 0, 4294967295); p < 0 {
-		return d.In("context", p)
-	}
-	v.Context = Uint32(u)
-	if m0&0x2 != 0 {
-		v.Properties = (*ContextProperties)(new10_(&d.Memory))
-		if p = decodeAPER_ContextProperties(d, v.Properties, p); p < 0 {
-			return d.In("properties", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Audit = (*ContextAudit)(new11_(&d.Memory))
-		if p = decodeAPER_ContextAudit(d, v.Audit, p); p < 0 {
-			return d.In("audit", p)
-		}
-	}
-	if p = decodeAPER_ActionRequest_Commands_List_(d, &v.Commands, p); p < 0 {
-		return d.In("commands", p)
-	}
-	return p
-}
-
-func encodeAPER_ActionRequest(e *wire.PackedWriter, v *ActionRequest, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Properties != nil {
-		m0 |= 0x2
-	}
-	if v.Audit != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = e.Whole(c, uint64(v.Context), 0, 4294967295); c.Pos < 0 {
-		return e.In("context", c)
-	}
-	if m0&0x2 != 0 {
-		if c = encodeAPER_ContextProperties(e, v.Properties, c); c.Pos < 0 {
-			return e.In("properties", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_ContextAudit(e, v.Audit, c); c.Pos < 0 {
-			return e.In("audit", c)
-		}
-	}
-	if c = encodeAPER_ActionRequest_Commands_List_(e, v.Commands, c); c.Pos < 0 {
-		return e.In("commands", c)
-	}
-	return c
-}
-
-func decodeAPER_Result_Actions_Item_List_(d *wire.PackedReader, v *[]ActionReply, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*ActionReply)(make3_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]ActionReply, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_ActionReply(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Result_Actions_Item_List_(e *wire.PackedWriter, v []ActionReply, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_ActionReply(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
 func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p int) int {
 	var m0 uint64
 	var w uint64
 	var q int
+	var u uint64
 	w = d.Peek(p)
 	m0 = w >> 60
 	q = p
@@ -1147,8 +1049,20 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 		return d.Fault(q, m0, ":4 priority?2:4 emergency?1:1")
 	}
 	if m0&0x1 != 0 {
-		if p = decodeAPER_ContextProperties_Topology_List_(d, &v.Topology, p); p < 0 {
-			return d.In("topology", p)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+			if p = d.Items(&l, p); p < 0 {
+				return d.In("topology", p)
+			}
+			if l.From == 0 {
+				v.Topology = unsafe.Slice((*Topology)(make5_(&d.Memory, l.To)), l.To)
+			} else {
+				v.Topology = append(v.Topology, make([]Topology, l.To-l.From)...)
+			}
+			for i := l.From; i < l.To; i++ {
+				if p = decodeAPER_Topology(d, &v.Topology[i], p); p < 0 {
+					return d.In("topology", d.At(i, p))
+				}
+			}
 		}
 	}
 	if m0&0x8 != 0 {
@@ -1167,8 +1081,21 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 					return d.In("attributes", p)
 				}
 			case 2:
-				if p = decodeAPER_ContextProperties_Contexts_List_(d, &v.Contexts, p); p < 0 {
-					return d.In("contexts", p)
+				for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+					if p = d.Items(&l, p); p < 0 {
+						return d.In("contexts", p)
+					}
+					if l.From == 0 {
+						v.Contexts = unsafe.Slice((*Uint32)(make6_(&d.Memory, l.To)), l.To)
+					} else {
+						v.Contexts = append(v.Contexts, make([]Uint32, l.To-l.From)...)
+					}
+					for i := l.From; i < l.To; i++ {
+						if u, p = d.Whole(p, 0, 4294967295); p < 0 {
+							return d.In("contexts", d.At(i, p))
+						}
+						v.Contexts[i] = Uint32(u)
+					}
 				}
 			}
 		}
@@ -1182,7 +1109,6 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Ieps.OK {
 		added0 |= 0x1
 	}
@@ -1192,7 +1118,6 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 	if v.Contexts != nil {
 		added0 |= 0x4
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -1220,8 +1145,15 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 	}
 	c = e.Put(c, w, k+4)
 	if m0&0x1 != 0 {
-		if c = encodeAPER_ContextProperties_Topology_List_(e, v.Topology, c); c.Pos < 0 {
-			return e.In("topology", c)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+			if c = e.Items(&l, c, len(v.Topology)); c.Pos < 0 {
+				return e.In("topology", c)
+			}
+			for i := l.From; i < l.To; i++ {
+				if c = encodeAPER_Topology(e, &v.Topology[i], c); c.Pos < 0 {
+					return e.In("topology", e.At(i, c))
+				}
+			}
 		}
 	}
 	if m0&0x8 != 0 {
@@ -1231,8 +1163,7 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = wire.Bit(v.Ieps.V)
-			c = e.Put(c, w, 1)
+			c = e.Put(c, wire.Bit(v.Ieps.V), 1)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x2 != 0 {
@@ -1246,8 +1177,15 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 		if added0&0x4 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeAPER_ContextProperties_Contexts_List_(e, v.Contexts, c); c.Pos < 0 {
-				return e.In("contexts", c)
+			for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+				if c = e.Items(&l, c, len(v.Contexts)); c.Pos < 0 {
+					return e.In("contexts", c)
+				}
+				for i := l.From; i < l.To; i++ {
+					if c = e.Whole(c, uint64(v.Contexts[i]), 0, 4294967295); c.Pos < 0 {
+						return e.In("contexts", e.At(i, c))
+					}
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
@@ -1312,9 +1250,7 @@ func decodeAPER_ContextAudit(d *wire.PackedReader, v *ContextAudit, p int) int {
 func encodeAPER_ContextAudit(e *wire.PackedWriter, v *ContextAudit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Ieps.OK {
 		added0 |= 0x1
 	}
@@ -1333,7 +1269,6 @@ func encodeAPER_ContextAudit(e *wire.PackedWriter, v *ContextAudit, c wire.Curso
 	if v.Logic != nil {
 		added0 |= 0x20
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -1346,8 +1281,7 @@ func encodeAPER_ContextAudit(e *wire.PackedWriter, v *ContextAudit, c wire.Curso
 	if v.Priority.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 4)
+	c = e.Put(c, m0, 4)
 	if m0&0x8 != 0 {
 		if c = e.Bitmap(c, 6, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -1371,22 +1305,19 @@ func encodeAPER_ContextAudit(e *wire.PackedWriter, v *ContextAudit, c wire.Curso
 			if v.SelectPriority.V > 15 {
 				return e.OutOfRange("selectPriority", int64(v.SelectPriority.V), 0, 15)
 			}
-			w = uint64(v.SelectPriority.V)
-			c = e.Put(c, w, 4)
+			c = e.Put(c, uint64(v.SelectPriority.V), 4)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x8 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = wire.Bit(v.SelectEmergency.V)
-			c = e.Put(c, w, 1)
+			c = e.Put(c, wire.Bit(v.SelectEmergency.V), 1)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x10 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = wire.Bit(v.SelectIeps.V)
-			c = e.Put(c, w, 1)
+			c = e.Put(c, wire.Bit(v.SelectIeps.V), 1)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x20 != 0 {
@@ -1402,113 +1333,62 @@ func encodeAPER_ContextAudit(e *wire.PackedWriter, v *ContextAudit, c wire.Curso
 	return c
 }
 
-func decodeAPER_ActionRequest_Commands_List_(d *wire.PackedReader, v *[]CommandRequest, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*CommandRequest)(make4_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]CommandRequest, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_CommandRequest(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_ActionRequest_Commands_List_(e *wire.PackedWriter, v []CommandRequest, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_CommandRequest(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_ActionReply(d *wire.PackedReader, v *ActionReply, p int) int {
+func decodeAPER_CommandRequest(d *wire.PackedReader, v *CommandRequest, p int) int {
 	var m0 uint64
 	var w uint64
-	var u uint64
 	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
+	m0 = w >> 61
+	if p += 3; p > d.End {
+		return d.Fault(p-3, 0, ":3")
 	}
-	if u, p = d.Whole(p, 0, 4294967295); p < 0 {
-		return d.In("context", p)
+	if p = decodeAPER_Command(d, &v.Command, p); p < 0 {
+		return d.In("command", p)
 	}
-	v.Context = Uint32(u)
-	if m0&0x2 != 0 {
-		v.Error = (*Error)(new5_(&d.Memory))
-		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
-			return d.In("error", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Properties = (*ContextProperties)(new10_(&d.Memory))
-		if p = decodeAPER_ContextProperties(d, v.Properties, p); p < 0 {
-			return d.In("properties", p)
-		}
-	}
-	if p = decodeAPER_ActionReply_Commands_List_(d, &v.Commands, p); p < 0 {
-		return d.In("commands", p)
+	v.Optional.OK = m0&0x2 != 0
+	v.WildcardReply.OK = m0&0x1 != 0
+	if m0&0x4 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
 	return p
 }
 
-func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor) wire.Cursor {
+func encodeAPER_CommandRequest(e *wire.PackedWriter, v *CommandRequest, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Error != nil {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x4
+	}
+	if v.Optional.OK {
 		m0 |= 0x2
 	}
-	if v.Properties != nil {
+	if v.WildcardReply.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = e.Whole(c, uint64(v.Context), 0, 4294967295); c.Pos < 0 {
-		return e.In("context", c)
+	c = e.Put(c, m0, 3)
+	if c = encodeAPER_Command(e, &v.Command, c); c.Pos < 0 {
+		return e.In("command", c)
 	}
-	if m0&0x2 != 0 {
-		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
-			return e.In("error", c)
+	if m0&0x4 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
 		}
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_ContextProperties(e, v.Properties, c); c.Pos < 0 {
-			return e.In("properties", c)
-		}
-	}
-	if c = encodeAPER_ActionReply_Commands_List_(e, v.Commands, c); c.Pos < 0 {
-		return e.In("commands", c)
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
 
-func decodeAPER_ContextProperties_Topology_List_(d *wire.PackedReader, v *[]Topology, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+func decodeAPER_Result_Actions_Item_List_(d *wire.PackedReader, v *[]ActionReply, p int) int {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
 		if p = d.Items(&l, p); p < 0 {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Topology)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ActionReply)(make2_(&d.Memory, l.To)), l.To)
 		} else {
-			*v = append(*v, make([]Topology, l.To-l.From)...)
+			*v = append(*v, make([]ActionReply, l.To-l.From)...)
 		}
 		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Topology(d, &(*v)[i], p); p < 0 {
+			if p = decodeAPER_ActionReply(d, &(*v)[i], p); p < 0 {
 				return d.At(i, p)
 			}
 		}
@@ -1516,16 +1396,107 @@ func decodeAPER_ContextProperties_Topology_List_(d *wire.PackedReader, v *[]Topo
 	return p
 }
 
-func encodeAPER_ContextProperties_Topology_List_(e *wire.PackedWriter, v []Topology, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+func encodeAPER_Result_Actions_Item_List_(e *wire.PackedWriter, v []ActionReply, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
 		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
 			return c
 		}
 		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Topology(e, &v[i], c); c.Pos < 0 {
+			if c = encodeAPER_ActionReply(e, &v[i], c); c.Pos < 0 {
 				return e.At(i, c)
 			}
 		}
+	}
+	return c
+}
+
+func decodeAPER_Topology(d *wire.PackedReader, v *Topology, p int) int {
+	var m0 uint64
+	var w uint64
+	var n int64
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	if p = decodeAPER_Termination(d, &v.From, p); p < 0 {
+		return d.In("from", p)
+	}
+	if p = decodeAPER_Termination(d, &v.To, p); p < 0 {
+		return d.In("to", p)
+	}
+	w = d.Peek(p)
+	v.Flow = Flow(w >> 62)
+	if p += 2; p > d.End || w>>62 > 2 {
+		return d.Fault(p-2, 0, "flow:2:0:2")
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		for p = d.FirstAddition(&additions, p, 2, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
+			switch additions.Index {
+			case 0:
+				v.Stream.OK = true
+				p = (p + 7) &^ 7
+				w = d.Peek(p)
+				v.Stream.V = Uint16(w >> 48)
+				if p += 16; p > d.End {
+					return d.Fault(p-16, 0, "stream:16")
+				}
+			case 1:
+				v.Extension.OK = true
+				if n, p = d.Enum(p, &enum2_); p < 0 {
+					return d.In("extension", p)
+				}
+				v.Extension.V = FlowExtension(n)
+			}
+		}
+	}
+	return p
+}
+
+func encodeAPER_Topology(e *wire.PackedWriter, v *Topology, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	if v.Stream.OK {
+		added0 |= 0x1
+	}
+	if v.Extension.OK {
+		added0 |= 0x2
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	if c = encodeAPER_Termination(e, &v.From, c); c.Pos < 0 {
+		return e.In("from", c)
+	}
+	if c = encodeAPER_Termination(e, &v.To, c); c.Pos < 0 {
+		return e.In("to", c)
+	}
+	if v.Flow > 2 {
+		return e.OutOfRange("flow", int64(v.Flow), 0, 2)
+	}
+	c = e.Put(c, uint64(v.Flow), 2)
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 2, v.Unknown_, added0); c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = e.Put(c, uint64(v.Stream.V), 16)
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x2 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if c = e.Enum(c, int64(v.Extension.V), &enum2_); c.Pos < 0 {
+				return e.In("extension", c)
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -1536,7 +1507,7 @@ func decodeAPER_Properties(d *wire.PackedReader, v *[]Property, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Property)(make6_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Property)(make7_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Property, l.To-l.From)...)
 		}
@@ -1556,41 +1527,6 @@ func encodeAPER_Properties(e *wire.PackedWriter, v []Property, c wire.Cursor) wi
 		}
 		for i := l.From; i < l.To; i++ {
 			if c = encodeAPER_Property(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_ContextProperties_Contexts_List_(d *wire.PackedReader, v *[]Uint32, p int) int {
-	var u uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Uint32)(make7_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Uint32, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if u, p = d.Whole(p, 0, 4294967295); p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = Uint32(u)
-		}
-	}
-	return p
-}
-
-func encodeAPER_ContextProperties_Contexts_List_(e *wire.PackedWriter, v []Uint32, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = e.Whole(c, uint64(v[i]), 0, 4294967295); c.Pos < 0 {
 				return e.At(i, c)
 			}
 		}
@@ -1656,199 +1592,302 @@ func decodeAPER_Logic(d *wire.PackedReader, v *Logic, p int) int {
 }
 
 func encodeAPER_Logic(e *wire.PackedWriter, v *Logic, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Logic_All:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		return c
 	case *Logic_Any:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<1 | 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func decodeAPER_CommandRequest(d *wire.PackedReader, v *CommandRequest, p int) int {
+func decodeAPER_Command(d *wire.PackedReader, v *Command, p int) int {
+	var w uint64
+	if d.Peek(p)>>63 != 0 {
+		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
+		if index < 0 {
+			return p
+		}
+		return d.Close(outer, p)
+	}
+	w = d.Peek(p)
+	if p += 4; p > d.End {
+		return d.Fault(p-4, 0, ":1 :3")
+	}
+	switch w >> 60 & 0x7 {
+	case 0:
+		a := (*Command_Add)(new13_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
+			return d.In("add", p)
+		}
+	case 1:
+		a := (*Command_Move)(new13_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
+			return d.In("move", p)
+		}
+	case 2:
+		a := (*Command_Modify)(new13_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
+			return d.In("modify", p)
+		}
+	case 3:
+		a := (*Command_Subtract)(new14_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Subtract(d, (*Subtract)(a), p); p < 0 {
+			return d.In("subtract", p)
+		}
+	case 4:
+		a := (*Command_AuditCapability)(new15_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_AuditRequest(d, (*AuditRequest)(a), p); p < 0 {
+			return d.In("auditCapability", p)
+		}
+	case 5:
+		a := (*Command_AuditValue)(new15_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_AuditRequest(d, (*AuditRequest)(a), p); p < 0 {
+			return d.In("auditValue", p)
+		}
+	case 6:
+		a := (*Command_Notify)(new16_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Notify(d, (*Notify)(a), p); p < 0 {
+			return d.In("notify", p)
+		}
+	case 7:
+		a := (*Command_ServiceChange)(new17_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_ServiceChange(d, (*ServiceChange)(a), p); p < 0 {
+			return d.In("serviceChange", p)
+		}
+	}
+	return p
+}
+
+func encodeAPER_Command(e *wire.PackedWriter, v *Command, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Command_Add:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 4)
+		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
+			return e.In("add", c)
+		}
+		return c
+	case *Command_Move:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 4)
+		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
+			return e.In("move", c)
+		}
+		return c
+	case *Command_Modify:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 4)
+		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
+			return e.In("modify", c)
+		}
+		return c
+	case *Command_Subtract:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 3, 4)
+		if c = encodeAPER_Subtract(e, (*Subtract)(a), c); c.Pos < 0 {
+			return e.In("subtract", c)
+		}
+		return c
+	case *Command_AuditCapability:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 4)
+		if c = encodeAPER_AuditRequest(e, (*AuditRequest)(a), c); c.Pos < 0 {
+			return e.In("auditCapability", c)
+		}
+		return c
+	case *Command_AuditValue:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 4)
+		if c = encodeAPER_AuditRequest(e, (*AuditRequest)(a), c); c.Pos < 0 {
+			return e.In("auditValue", c)
+		}
+		return c
+	case *Command_Notify:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 6, 4)
+		if c = encodeAPER_Notify(e, (*Notify)(a), c); c.Pos < 0 {
+			return e.In("notify", c)
+		}
+		return c
+	case *Command_ServiceChange:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 7, 4)
+		if c = encodeAPER_ServiceChange(e, (*ServiceChange)(a), c); c.Pos < 0 {
+			return e.In("serviceChange", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, v.Unknown_)
+}
+
+func decodeAPER_ActionReply(d *wire.PackedReader, v *ActionReply, p int) int {
 	var m0 uint64
 	var w uint64
+	var u uint64
 	w = d.Peek(p)
-	m0 = w >> 61
-	if p += 3; p > d.End {
-		return d.Fault(p-3, 0, ":3")
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
 	}
-	if p = decodeAPER_Command(d, &v.Command, p); p < 0 {
-		return d.In("command", p)
+	if u, p = d.Whole(p, 0, 4294967295); p < 0 {
+		return d.In("context", p)
 	}
-	v.Optional.OK = m0&0x2 != 0
-	v.WildcardReply.OK = m0&0x1 != 0
-	if m0&0x4 != 0 {
+	v.Context = Uint32(u)
+	if m0&0x2 != 0 {
+		v.Error = (*Error)(new5_(&d.Memory))
+		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
+			return d.In("error", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Properties = (*ContextProperties)(new10_(&d.Memory))
+		if p = decodeAPER_ContextProperties(d, v.Properties, p); p < 0 {
+			return d.In("properties", p)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("commands", p)
+		}
+		if l.From == 0 {
+			v.Commands = unsafe.Slice((*CommandReply)(make1_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Commands = append(v.Commands, make([]CommandReply, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_CommandReply(d, &v.Commands[i], p); p < 0 {
+				return d.In("commands", d.At(i, p))
+			}
+		}
+	}
+	return p
+}
+
+func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Error != nil {
+		m0 |= 0x2
+	}
+	if v.Properties != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = e.Whole(c, uint64(v.Context), 0, 4294967295); c.Pos < 0 {
+		return e.In("context", c)
+	}
+	if m0&0x2 != 0 {
+		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_ContextProperties(e, v.Properties, c); c.Pos < 0 {
+			return e.In("properties", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Commands)); c.Pos < 0 {
+			return e.In("commands", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_CommandReply(e, &v.Commands[i], c); c.Pos < 0 {
+				return e.In("commands", e.At(i, c))
+			}
+		}
+	}
+	return c
+}
+
+func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("wildcards", p)
+		}
+		if l.From == 0 {
+			v.Wildcards = unsafe.Slice((*Wildcard)(make9_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Wildcards = append(v.Wildcards, make([]Wildcard, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			w = d.Peek(p)
+			v.Wildcards[i] = Wildcard{byte(w >> 56)}
+			if p += 8; p > d.End {
+				return d.In("wildcards", d.At(i, d.Fault(p-8, 0, ":8")))
+			}
+		}
+	}
+	if data, p = d.Octets(p, wire.Size{Min: 1, Max: 8}); p < 0 {
+		return d.In("id", p)
+	}
+	v.Id = data
+	if m0&0x1 != 0 {
 		var additions wire.Additions
 		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
 	return p
 }
 
-func encodeAPER_CommandRequest(e *wire.PackedWriter, v *CommandRequest, c wire.Cursor) wire.Cursor {
+func encodeAPER_Termination(e *wire.PackedWriter, v *Termination, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x4
-	}
-	if v.Optional.OK {
-		m0 |= 0x2
-	}
-	if v.WildcardReply.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
-	if c = encodeAPER_Command(e, &v.Command, c); c.Pos < 0 {
-		return e.In("command", c)
+	c = e.Put(c, m0, 1)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Wildcards)); c.Pos < 0 {
+			return e.In("wildcards", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			c = e.Put(c, uint64(v.Wildcards[i][0]), 8)
+		}
 	}
-	if m0&0x4 != 0 {
+	if c = e.Octets(c, v.Id, wire.Size{Min: 1, Max: 8}); c.Pos < 0 {
+		return e.In("id", c)
+	}
+	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_ActionReply_Commands_List_(d *wire.PackedReader, v *[]CommandReply, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*CommandReply)(make1_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]CommandReply, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_CommandReply(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_ActionReply_Commands_List_(e *wire.PackedWriter, v []CommandReply, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_CommandReply(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_Topology(d *wire.PackedReader, v *Topology, p int) int {
-	var m0 uint64
-	var w uint64
-	var n int64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Termination(d, &v.From, p); p < 0 {
-		return d.In("from", p)
-	}
-	if p = decodeAPER_Termination(d, &v.To, p); p < 0 {
-		return d.In("to", p)
-	}
-	w = d.Peek(p)
-	v.Flow = Flow(w >> 62)
-	if p += 2; p > d.End || w>>62 > 2 {
-		return d.Fault(p-2, 0, "flow:2:0:2")
-	}
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		for p = d.FirstAddition(&additions, p, 2, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
-			switch additions.Index {
-			case 0:
-				v.Stream.OK = true
-				p = (p + 7) &^ 7
-				w = d.Peek(p)
-				v.Stream.V = Uint16(w >> 48)
-				if p += 16; p > d.End {
-					return d.Fault(p-16, 0, "stream:16")
-				}
-			case 1:
-				v.Extension.OK = true
-				if n, p = d.Enum(p, &enum2_); p < 0 {
-					return d.In("extension", p)
-				}
-				v.Extension.V = FlowExtension(n)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Topology(e *wire.PackedWriter, v *Topology, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var start3_0 wire.Cursor
-	added0 = 0
-	if v.Stream.OK {
-		added0 |= 0x1
-	}
-	if v.Extension.OK {
-		added0 |= 0x2
-	}
-	m0 = 0
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Termination(e, &v.From, c); c.Pos < 0 {
-		return e.In("from", c)
-	}
-	if c = encodeAPER_Termination(e, &v.To, c); c.Pos < 0 {
-		return e.In("to", c)
-	}
-	if v.Flow > 2 {
-		return e.OutOfRange("flow", int64(v.Flow), 0, 2)
-	}
-	w = uint64(v.Flow)
-	c = e.Put(c, w, 2)
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 2, v.Unknown_, added0); c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			w = uint64(v.Stream.V)
-			c = e.Put(c, w, 16)
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x2 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if c = e.Enum(c, int64(v.Extension.V), &enum2_); c.Pos < 0 {
-				return e.In("extension", c)
-			}
-			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
@@ -1873,7 +1912,7 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 		return d.In("values", p)
 	}
 	if m0&0x1 != 0 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if p = decodeAPER_Relation(d, v.Relation, p); p < 0 {
 			return d.In("relation", p)
 		}
@@ -1887,19 +1926,15 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 
 func encodeAPER_Property(e *wire.PackedWriter, v *Property, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Relation != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if c = encodeAPER_Values(e, v.Values, c); c.Pos < 0 {
 		return e.In("values", c)
 	}
@@ -1936,7 +1971,7 @@ func decodeAPER_PropertyAudit(d *wire.PackedReader, v *PropertyAudit, p int) int
 		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
 			switch additions.Index {
 			case 0:
-				v.Select = (*Property)(new14_(&d.Memory))
+				v.Select = (*Property)(new19_(&d.Memory))
 				if p = decodeAPER_Property(d, v.Select, p); p < 0 {
 					return d.In("select", p)
 				}
@@ -1949,21 +1984,16 @@ func decodeAPER_PropertyAudit(d *wire.PackedReader, v *PropertyAudit, p int) int
 func encodeAPER_PropertyAudit(e *wire.PackedWriter, v *PropertyAudit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Select != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -1981,165 +2011,275 @@ func encodeAPER_PropertyAudit(e *wire.PackedWriter, v *PropertyAudit, c wire.Cur
 	return c
 }
 
-func decodeAPER_Command(d *wire.PackedReader, v *Command, p int) int {
+func decodeAPER_Change(d *wire.PackedReader, v *Change, p int) int {
+	var m0 uint64
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
-		if index < 0 {
-			return p
-		}
-		return d.Close(outer, p)
-	}
 	w = d.Peek(p)
-	if p += 4; p > d.End {
-		return d.Fault(p-4, 0, ":1 :3")
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
 	}
-	switch w >> 60 & 0x7 {
-	case 0:
-		a := (*Command_Add)(new15_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
-			return d.In("add", p)
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("descriptors", p)
 		}
-	case 1:
-		a := (*Command_Move)(new15_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
-			return d.In("move", p)
+		if l.From == 0 {
+			v.Descriptors = unsafe.Slice((*Sent)(make1_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Descriptors = append(v.Descriptors, make([]Sent, l.To-l.From)...)
 		}
-	case 2:
-		a := (*Command_Modify)(new15_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Change(d, (*Change)(a), p); p < 0 {
-			return d.In("modify", p)
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_Sent(d, &v.Descriptors[i], p); p < 0 {
+				return d.In("descriptors", d.At(i, p))
+			}
 		}
-	case 3:
-		a := (*Command_Subtract)(new16_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Subtract(d, (*Subtract)(a), p); p < 0 {
-			return d.In("subtract", p)
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_Change(e *wire.PackedWriter, v *Change, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Descriptors)); c.Pos < 0 {
+			return e.In("descriptors", c)
 		}
-	case 4:
-		a := (*Command_AuditCapability)(new17_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_AuditRequest(d, (*AuditRequest)(a), p); p < 0 {
-			return d.In("auditCapability", p)
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_Sent(e, &v.Descriptors[i], c); c.Pos < 0 {
+				return e.In("descriptors", e.At(i, c))
+			}
 		}
-	case 5:
-		a := (*Command_AuditValue)(new17_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_AuditRequest(d, (*AuditRequest)(a), p); p < 0 {
-			return d.In("auditValue", p)
+	}
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
 		}
-	case 6:
-		a := (*Command_Notify)(new18_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Notify(d, (*Notify)(a), p); p < 0 {
-			return d.In("notify", p)
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_Subtract(d *wire.PackedReader, v *Subtract, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if m0&0x1 != 0 {
+		v.Audit = (*Audit)(new20_(&d.Memory))
+		if p = decodeAPER_Audit(d, v.Audit, p); p < 0 {
+			return d.In("audit", p)
 		}
-	case 7:
-		a := (*Command_ServiceChange)(new19_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_ServiceChange(d, (*ServiceChange)(a), p); p < 0 {
-			return d.In("serviceChange", p)
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_Subtract(e *wire.PackedWriter, v *Subtract, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Audit != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Audit(e, v.Audit, c); c.Pos < 0 {
+			return e.In("audit", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_AuditRequest(d *wire.PackedReader, v *AuditRequest, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	if p = decodeAPER_Termination(d, &v.Termination, p); p < 0 {
+		return d.In("termination", p)
+	}
+	if p = decodeAPER_Audit(d, &v.Audit, p); p < 0 {
+		return d.In("audit", p)
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
+			switch additions.Index {
+			case 0:
+				if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+					return d.In("terminations", p)
+				}
+			}
 		}
 	}
 	return p
 }
 
-func encodeAPER_Command(e *wire.PackedWriter, v *Command, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *Command_Add:
-		if a == nil {
-			break
-		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
-			return e.In("add", c)
-		}
-		return c
-	case *Command_Move:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
-			return e.In("move", c)
-		}
-		return c
-	case *Command_Modify:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Change(e, (*Change)(a), c); c.Pos < 0 {
-			return e.In("modify", c)
-		}
-		return c
-	case *Command_Subtract:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Subtract(e, (*Subtract)(a), c); c.Pos < 0 {
-			return e.In("subtract", c)
-		}
-		return c
-	case *Command_AuditCapability:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_AuditRequest(e, (*AuditRequest)(a), c); c.Pos < 0 {
-			return e.In("auditCapability", c)
-		}
-		return c
-	case *Command_AuditValue:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_AuditRequest(e, (*AuditRequest)(a), c); c.Pos < 0 {
-			return e.In("auditValue", c)
-		}
-		return c
-	case *Command_Notify:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 6
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Notify(e, (*Notify)(a), c); c.Pos < 0 {
-			return e.In("notify", c)
-		}
-		return c
-	case *Command_ServiceChange:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 7
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_ServiceChange(e, (*ServiceChange)(a), c); c.Pos < 0 {
-			return e.In("serviceChange", c)
-		}
-		return c
+func encodeAPER_AuditRequest(e *wire.PackedWriter, v *AuditRequest, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	if v.Terminations != nil {
+		added0 |= 0x1
 	}
-	return e.OtherAlternative(c, 0, v.Unknown_)
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	if c = encodeAPER_Termination(e, &v.Termination, c); c.Pos < 0 {
+		return e.In("termination", c)
+	}
+	if c = encodeAPER_Audit(e, &v.Audit, c); c.Pos < 0 {
+		return e.In("audit", c)
+	}
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+				return e.In("terminations", c)
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_Notify(d *wire.PackedReader, v *Notify, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if p = decodeAPER_ObservedEvents(d, &v.Observed, p); p < 0 {
+		return d.In("observed", p)
+	}
+	if m0&0x1 != 0 {
+		v.Error = (*Error)(new5_(&d.Memory))
+		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
+			return d.In("error", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_Notify(e *wire.PackedWriter, v *Notify, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Error != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if c = encodeAPER_ObservedEvents(e, &v.Observed, c); c.Pos < 0 {
+		return e.In("observed", c)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_ServiceChange(d *wire.PackedReader, v *ServiceChange, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if p = decodeAPER_Services(d, &v.Services, p); p < 0 {
+		return d.In("services", p)
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_ServiceChange(e *wire.PackedWriter, v *ServiceChange, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if c = encodeAPER_Services(e, &v.Services, c); c.Pos < 0 {
+		return e.In("services", c)
+	}
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int) int {
@@ -2157,25 +2297,25 @@ func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int) int {
 	}
 	switch w >> 60 & 0x7 {
 	case 0:
-		a := (*CommandReply_Add)(new15_(&d.Memory))
+		a := (*CommandReply_Add)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_ChangeReply(d, (*ChangeReply)(a), p); p < 0 {
 			return d.In("add", p)
 		}
 	case 1:
-		a := (*CommandReply_Move)(new15_(&d.Memory))
+		a := (*CommandReply_Move)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_ChangeReply(d, (*ChangeReply)(a), p); p < 0 {
 			return d.In("move", p)
 		}
 	case 2:
-		a := (*CommandReply_Modify)(new15_(&d.Memory))
+		a := (*CommandReply_Modify)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_ChangeReply(d, (*ChangeReply)(a), p); p < 0 {
 			return d.In("modify", p)
 		}
 	case 3:
-		a := (*CommandReply_Subtract)(new15_(&d.Memory))
+		a := (*CommandReply_Subtract)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_ChangeReply(d, (*ChangeReply)(a), p); p < 0 {
 			return d.In("subtract", p)
@@ -2193,13 +2333,13 @@ func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int) int {
 			return d.In("auditValue", p)
 		}
 	case 6:
-		a := (*CommandReply_Notify)(new16_(&d.Memory))
+		a := (*CommandReply_Notify)(new14_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_NotifyReply(d, (*NotifyReply)(a), p); p < 0 {
 			return d.In("notify", p)
 		}
 	case 7:
-		a := (*CommandReply_ServiceChange)(new20_(&d.Memory))
+		a := (*CommandReply_ServiceChange)(new21_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_ServiceChangeReply(d, (*ServiceChangeReply)(a), p); p < 0 {
 			return d.In("serviceChange", p)
@@ -2209,15 +2349,12 @@ func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int) int {
 }
 
 func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *CommandReply_Add:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c); c.Pos < 0 {
 			return e.In("add", c)
 		}
@@ -2226,9 +2363,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		if c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c); c.Pos < 0 {
 			return e.In("move", c)
 		}
@@ -2237,9 +2372,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		if c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c); c.Pos < 0 {
 			return e.In("modify", c)
 		}
@@ -2248,9 +2381,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		if c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c); c.Pos < 0 {
 			return e.In("subtract", c)
 		}
@@ -2259,9 +2390,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		if c = encodeAPER_AuditReply(e, (*AuditReply)(a), c); c.Pos < 0 {
 			return e.In("auditCapability", c)
 		}
@@ -2270,9 +2399,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		if c = encodeAPER_AuditReply(e, (*AuditReply)(a), c); c.Pos < 0 {
 			return e.In("auditValue", c)
 		}
@@ -2281,9 +2408,7 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		if c = encodeAPER_NotifyReply(e, (*NotifyReply)(a), c); c.Pos < 0 {
 			return e.In("notify", c)
 		}
@@ -2292,62 +2417,13 @@ func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		if c = encodeAPER_ServiceChangeReply(e, (*ServiceChangeReply)(a), c); c.Pos < 0 {
 			return e.In("serviceChange", c)
 		}
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
-}
-
-func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
-	var m0 uint64
-	var w uint64
-	var data []byte
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Termination_Wildcards_List_(d, &v.Wildcards, p); p < 0 {
-		return d.In("wildcards", p)
-	}
-	if data, p = d.Octets(p, wire.Size{Min: 1, Max: 8}); p < 0 {
-		return d.In("id", p)
-	}
-	v.Id = data
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_Termination(e *wire.PackedWriter, v *Termination, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Termination_Wildcards_List_(e, v.Wildcards, c); c.Pos < 0 {
-		return e.In("wildcards", c)
-	}
-	if c = e.Octets(c, v.Id, wire.Size{Min: 1, Max: 8}); c.Pos < 0 {
-		return e.In("id", c)
-	}
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
 }
 
 func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
@@ -2357,7 +2433,7 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*[]byte)(make9_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*[]byte)(make10_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([][]byte, l.To-l.From)...)
 		}
@@ -2427,8 +2503,7 @@ func encodeAPER_Relation(e *wire.PackedWriter, v *Relation, c wire.Cursor) wire.
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = e.Enum(c, int64(*a), &enum3_); c.Pos < 0 {
 			return e.In("compare", c)
 		}
@@ -2451,557 +2526,6 @@ func encodeAPER_Relation(e *wire.PackedWriter, v *Relation, c wire.Cursor) wire.
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeAPER_Change(d *wire.PackedReader, v *Change, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if p = decodeAPER_Change_Descriptors_List_(d, &v.Descriptors, p); p < 0 {
-		return d.In("descriptors", p)
-	}
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_Change(e *wire.PackedWriter, v *Change, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if c = encodeAPER_Change_Descriptors_List_(e, v.Descriptors, c); c.Pos < 0 {
-		return e.In("descriptors", c)
-	}
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_Subtract(d *wire.PackedReader, v *Subtract, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if m0&0x1 != 0 {
-		v.Audit = (*Audit)(new21_(&d.Memory))
-		if p = decodeAPER_Audit(d, v.Audit, p); p < 0 {
-			return d.In("audit", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_Subtract(e *wire.PackedWriter, v *Subtract, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Audit != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Audit(e, v.Audit, c); c.Pos < 0 {
-			return e.In("audit", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_AuditRequest(d *wire.PackedReader, v *AuditRequest, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Termination(d, &v.Termination, p); p < 0 {
-		return d.In("termination", p)
-	}
-	if p = decodeAPER_Audit(d, &v.Audit, p); p < 0 {
-		return d.In("audit", p)
-	}
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
-			switch additions.Index {
-			case 0:
-				if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-					return d.In("terminations", p)
-				}
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_AuditRequest(e *wire.PackedWriter, v *AuditRequest, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var start3_0 wire.Cursor
-	added0 = 0
-	if v.Terminations != nil {
-		added0 |= 0x1
-	}
-	m0 = 0
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Termination(e, &v.Termination, c); c.Pos < 0 {
-		return e.In("termination", c)
-	}
-	if c = encodeAPER_Audit(e, &v.Audit, c); c.Pos < 0 {
-		return e.In("audit", c)
-	}
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-				return e.In("terminations", c)
-			}
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_Notify(d *wire.PackedReader, v *Notify, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if p = decodeAPER_ObservedEvents(d, &v.Observed, p); p < 0 {
-		return d.In("observed", p)
-	}
-	if m0&0x1 != 0 {
-		v.Error = (*Error)(new5_(&d.Memory))
-		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
-			return d.In("error", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_Notify(e *wire.PackedWriter, v *Notify, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Error != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if c = encodeAPER_ObservedEvents(e, &v.Observed, c); c.Pos < 0 {
-		return e.In("observed", c)
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
-			return e.In("error", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_ServiceChange(d *wire.PackedReader, v *ServiceChange, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if p = decodeAPER_Services(d, &v.Services, p); p < 0 {
-		return d.In("services", p)
-	}
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_ServiceChange(e *wire.PackedWriter, v *ServiceChange, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if c = encodeAPER_Services(e, &v.Services, c); c.Pos < 0 {
-		return e.In("services", c)
-	}
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_ChangeReply(d *wire.PackedReader, v *ChangeReply, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if m0&0x1 != 0 {
-		if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
-			return d.In("descriptors", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Descriptors != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
-			return e.In("descriptors", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int) int {
-	var w uint64
-	if d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
-		if index < 0 {
-			return p
-		}
-		switch index {
-		case 0:
-			a := (*AuditReply_Many)(new15_(&d.Memory))
-			v.Alt = a
-			if p = decodeAPER_AuditReply_Many(d, a, p); p < 0 {
-				return d.In("many", p)
-			}
-		}
-		return d.Close(outer, p)
-	}
-	w = d.Peek(p)
-	if p += 3; p > d.End || w>>61&0x3 > 2 {
-		return d.Fault(p-3, 0, ":1 :2:0:2")
-	}
-	switch w >> 61 & 0x3 {
-	case 0:
-		a := (*AuditReply_Context)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Terminations(d, (*[]Termination)(a), p); p < 0 {
-			return d.In("context", p)
-		}
-	case 1:
-		a := (*AuditReply_Error)(new5_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
-			return d.In("error", p)
-		}
-	case 2:
-		a := (*AuditReply_One)(new22_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_AuditReply_One(d, a, p); p < 0 {
-			return d.In("one", p)
-		}
-	}
-	return p
-}
-
-func encodeAPER_AuditReply(e *wire.PackedWriter, v *AuditReply, c wire.Cursor) wire.Cursor {
-	var w uint64
-	var start2_0 wire.Cursor
-	switch a := v.Alt.(type) {
-	case *AuditReply_Context:
-		if a == nil {
-			break
-		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
-		if c = encodeAPER_Terminations(e, *a, c); c.Pos < 0 {
-			return e.In("context", c)
-		}
-		return c
-	case *AuditReply_Error:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
-		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
-			return e.In("error", c)
-		}
-		return c
-	case *AuditReply_One:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
-		if c = encodeAPER_AuditReply_One(e, a, c); c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *AuditReply_Many:
-		if a == nil {
-			break
-		}
-		c = e.AddedAlternative(c, 0)
-		c = e.Open(c)
-		start2_0 = c
-		if c = encodeAPER_AuditReply_Many(e, a, c); c.Pos < 0 {
-			return e.In("many", c)
-		}
-		c = e.Close(start2_0, c)
-		return c
-	}
-	return e.OtherAlternative(c, 1, v.Unknown_)
-}
-
-func decodeAPER_NotifyReply(d *wire.PackedReader, v *NotifyReply, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if m0&0x1 != 0 {
-		v.Error = (*Error)(new5_(&d.Memory))
-		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
-			return d.In("error", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Error != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
-			return e.In("error", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_ServiceChangeReply(d *wire.PackedReader, v *ServiceChangeReply, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
-		return d.In("terminations", p)
-	}
-	if p = decodeAPER_ServiceResult(d, &v.Result, p); p < 0 {
-		return d.In("result", p)
-	}
-	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if c = encodeAPER_ServiceResult(e, &v.Result, c); c.Pos < 0 {
-		return e.In("result", c)
-	}
-	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_Termination_Wildcards_List_(d *wire.PackedReader, v *[]Wildcard, p int) int {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Wildcard)(make10_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Wildcard, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			w = d.Peek(p)
-			(*v)[i] = Wildcard{byte(w >> 56)}
-			if p += 8; p > d.End {
-				return d.At(i, d.Fault(p-8, 0, ":8"))
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Termination_Wildcards_List_(e *wire.PackedWriter, v []Wildcard, c wire.Cursor) wire.Cursor {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			w = uint64(v[i][0])
-			c = e.Put(c, w, 8)
-		}
-	}
-	return c
 }
 
 func decodeAPER_Terminations(d *wire.PackedReader, v *[]Termination, p int) int {
@@ -3037,37 +2561,169 @@ func encodeAPER_Terminations(e *wire.PackedWriter, v []Termination, c wire.Curso
 	return c
 }
 
-func decodeAPER_Change_Descriptors_List_(d *wire.PackedReader, v *[]Sent, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
+func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int) int {
+	var w uint64
+	if d.Peek(p)>>63 != 0 {
+		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
+		if index < 0 {
 			return p
 		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Sent)(make1_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Sent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Sent(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
+		switch index {
+		case 0:
+			a := (*Sent_Statistics)(new4_(&d.Memory))
+			v.Alt = a
+			if p = decodeAPER_Statistics(d, (*[]Statistic)(a), p); p < 0 {
+				return d.In("statistics", p)
 			}
+		}
+		return d.Close(outer, p)
+	}
+	w = d.Peek(p)
+	if p += 4; p > d.End {
+		return d.Fault(p-4, 0, ":1 :3")
+	}
+	switch w >> 60 & 0x7 {
+	case 0:
+		a := (*Sent_Media)(new22_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Media(d, (*Media)(a), p); p < 0 {
+			return d.In("media", p)
+		}
+	case 1:
+		a := (*Sent_Modem)(new23_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Modem(d, (*Modem)(a), p); p < 0 {
+			return d.In("modem", p)
+		}
+	case 2:
+		a := (*Sent_Mux)(new24_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Mux(d, (*Mux)(a), p); p < 0 {
+			return d.In("mux", p)
+		}
+	case 3:
+		a := (*Sent_Events)(new25_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Events(d, (*Events)(a), p); p < 0 {
+			return d.In("events", p)
+		}
+	case 4:
+		a := (*Sent_EventBuffer)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_EventBuffer(d, (*[]BufferedEvent)(a), p); p < 0 {
+			return d.In("eventBuffer", p)
+		}
+	case 5:
+		a := (*Sent_Signals)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Signals(d, (*[]Played)(a), p); p < 0 {
+			return d.In("signals", p)
+		}
+	case 6:
+		a := (*Sent_DigitMap)(new26_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_DigitMap(d, (*DigitMap)(a), p); p < 0 {
+			return d.In("digitMap", p)
+		}
+	case 7:
+		a := (*Sent_Audit)(new20_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Audit(d, (*Audit)(a), p); p < 0 {
+			return d.In("audit", p)
 		}
 	}
 	return p
 }
 
-func encodeAPER_Change_Descriptors_List_(e *wire.PackedWriter, v []Sent, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
+func encodeAPER_Sent(e *wire.PackedWriter, v *Sent, c wire.Cursor) wire.Cursor {
+	var start2_0 wire.Cursor
+	switch a := v.Alt.(type) {
+	case *Sent_Media:
+		if a == nil {
+			break
 		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Sent(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
+		c = e.Put(c, 0, 4)
+		if c = encodeAPER_Media(e, (*Media)(a), c); c.Pos < 0 {
+			return e.In("media", c)
 		}
+		return c
+	case *Sent_Modem:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 4)
+		if c = encodeAPER_Modem(e, (*Modem)(a), c); c.Pos < 0 {
+			return e.In("modem", c)
+		}
+		return c
+	case *Sent_Mux:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 4)
+		if c = encodeAPER_Mux(e, (*Mux)(a), c); c.Pos < 0 {
+			return e.In("mux", c)
+		}
+		return c
+	case *Sent_Events:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 3, 4)
+		if c = encodeAPER_Events(e, (*Events)(a), c); c.Pos < 0 {
+			return e.In("events", c)
+		}
+		return c
+	case *Sent_EventBuffer:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 4)
+		if c = encodeAPER_EventBuffer(e, *a, c); c.Pos < 0 {
+			return e.In("eventBuffer", c)
+		}
+		return c
+	case *Sent_Signals:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 4)
+		if c = encodeAPER_Signals(e, *a, c); c.Pos < 0 {
+			return e.In("signals", c)
+		}
+		return c
+	case *Sent_DigitMap:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 6, 4)
+		if c = encodeAPER_DigitMap(e, (*DigitMap)(a), c); c.Pos < 0 {
+			return e.In("digitMap", c)
+		}
+		return c
+	case *Sent_Audit:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 7, 4)
+		if c = encodeAPER_Audit(e, (*Audit)(a), c); c.Pos < 0 {
+			return e.In("audit", c)
+		}
+		return c
+	case *Sent_Statistics:
+		if a == nil {
+			break
+		}
+		c = e.AddedAlternative(c, 0)
+		c = e.Open(c)
+		start2_0 = c
+		if c = encodeAPER_Statistics(e, *a, c); c.Pos < 0 {
+			return e.In("statistics", c)
+		}
+		c = e.Close(start2_0, c)
+		return c
 	}
-	return c
+	return e.OtherAlternative(c, 1, v.Unknown_)
 }
 
 func decodeAPER_Audit(d *wire.PackedReader, v *Audit, p int) int {
@@ -3091,8 +2747,20 @@ func decodeAPER_Audit(d *wire.PackedReader, v *Audit, p int) int {
 		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
 			switch additions.Index {
 			case 0:
-				if p = decodeAPER_Audit_Parts_List_(d, &v.Parts, p); p < 0 {
-					return d.In("parts", p)
+				for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+					if p = d.Items(&l, p); p < 0 {
+						return d.In("parts", p)
+					}
+					if l.From == 0 {
+						v.Parts = unsafe.Slice((*Part)(make1_(&d.Memory, l.To)), l.To)
+					} else {
+						v.Parts = append(v.Parts, make([]Part, l.To-l.From)...)
+					}
+					for i := l.From; i < l.To; i++ {
+						if p = decodeAPER_Part(d, &v.Parts[i], p); p < 0 {
+							return d.In("parts", d.At(i, p))
+						}
+					}
 				}
 			}
 		}
@@ -3103,21 +2771,17 @@ func decodeAPER_Audit(d *wire.PackedReader, v *Audit, p int) int {
 func encodeAPER_Audit(e *wire.PackedWriter, v *Audit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Parts != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Whole.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if m0&0x1 != 0 {
 		if c = e.Bits(c, asn1.BitString(v.Whole.V), wire.Size{Max: wire.Unbounded}, true); c.Pos < 0 {
 			return e.In("whole", c)
@@ -3130,8 +2794,15 @@ func encodeAPER_Audit(e *wire.PackedWriter, v *Audit, c wire.Cursor) wire.Cursor
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeAPER_Audit_Parts_List_(e, v.Parts, c); c.Pos < 0 {
-				return e.In("parts", c)
+			for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+				if c = e.Items(&l, c, len(v.Parts)); c.Pos < 0 {
+					return e.In("parts", c)
+				}
+				for i := l.From; i < l.To; i++ {
+					if c = encodeAPER_Part(e, &v.Parts[i], c); c.Pos < 0 {
+						return e.In("parts", e.At(i, c))
+					}
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
@@ -3146,8 +2817,20 @@ func decodeAPER_ObservedEvents(d *wire.PackedReader, v *ObservedEvents, p int) i
 		return d.In("request", p)
 	}
 	v.Request = Uint32(u)
-	if p = decodeAPER_ObservedEvents_Events_List_(d, &v.Events, p); p < 0 {
-		return d.In("events", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("events", p)
+		}
+		if l.From == 0 {
+			v.Events = unsafe.Slice((*ObservedEvent)(make12_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Events = append(v.Events, make([]ObservedEvent, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_ObservedEvent(d, &v.Events[i], p); p < 0 {
+				return d.In("events", d.At(i, p))
+			}
+		}
 	}
 	return p
 }
@@ -3156,8 +2839,15 @@ func encodeAPER_ObservedEvents(e *wire.PackedWriter, v *ObservedEvents, c wire.C
 	if c = e.Whole(c, uint64(v.Request), 0, 4294967295); c.Pos < 0 {
 		return e.In("request", c)
 	}
-	if c = encodeAPER_ObservedEvents_Events_List_(e, v.Events, c); c.Pos < 0 {
-		return e.In("events", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Events)); c.Pos < 0 {
+			return e.In("events", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_ObservedEvent(e, &v.Events[i], c); c.Pos < 0 {
+				return e.In("events", e.At(i, c))
+			}
+		}
 	}
 	return c
 }
@@ -3198,7 +2888,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		return d.Fault(q, m0, "version?5:7:0:99")
 	}
 	if m0&0x10 != 0 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
+		v.Profile = (*Profile)(new27_(&d.Memory))
 		if p = decodeAPER_Profile(d, v.Profile, p); p < 0 {
 			return d.In("profile", p)
 		}
@@ -3220,13 +2910,13 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new28_(&d.Memory))
 		if p = decodeAPER_Timestamp(d, v.Time, p); p < 0 {
 			return d.In("time", p)
 		}
 	}
 	if m0&0x1 != 0 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeAPER_NonStandard(d, v.NonStandard, p); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -3236,7 +2926,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		for p = d.FirstAddition(&additions, p, 2, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
 			switch additions.Index {
 			case 0:
-				v.Info = (*Audit)(new21_(&d.Memory))
+				v.Info = (*Audit)(new20_(&d.Memory))
 				if p = decodeAPER_Audit(d, v.Info, p); p < 0 {
 					return d.In("info", p)
 				}
@@ -3254,14 +2944,12 @@ func encodeAPER_Services(e *wire.PackedWriter, v *Services, c wire.Cursor) wire.
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Info != nil {
 		added0 |= 0x1
 	}
 	if v.Incomplete.OK {
 		added0 |= 0x2
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x80
 	}
@@ -3286,8 +2974,7 @@ func encodeAPER_Services(e *wire.PackedWriter, v *Services, c wire.Cursor) wire.
 	if v.NonStandard != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 8)
+	c = e.Put(c, m0, 8)
 	if c = e.Enum(c, int64(v.Method), &enum11_); c.Pos < 0 {
 		return e.In("method", c)
 	}
@@ -3356,40 +3043,196 @@ func encodeAPER_Services(e *wire.PackedWriter, v *Services, c wire.Cursor) wire.
 	return c
 }
 
-func decodeAPER_Returns(d *wire.PackedReader, v *[]Returned, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
+func decodeAPER_ChangeReply(d *wire.PackedReader, v *ChangeReply, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if m0&0x1 != 0 {
+		if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
+			return d.In("descriptors", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Descriptors != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
+			return e.In("descriptors", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int) int {
+	var w uint64
+	if d.Peek(p)>>63 != 0 {
+		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
+		if index < 0 {
 			return p
 		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Returned)(make1_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Returned, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Returned(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
+		switch index {
+		case 0:
+			a := (*AuditReply_Many)(new13_(&d.Memory))
+			v.Alt = a
+			if p = decodeAPER_AuditReply_Many(d, a, p); p < 0 {
+				return d.In("many", p)
 			}
+		}
+		return d.Close(outer, p)
+	}
+	w = d.Peek(p)
+	if p += 3; p > d.End || w>>61&0x3 > 2 {
+		return d.Fault(p-3, 0, ":1 :2:0:2")
+	}
+	switch w >> 61 & 0x3 {
+	case 0:
+		a := (*AuditReply_Context)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Terminations(d, (*[]Termination)(a), p); p < 0 {
+			return d.In("context", p)
+		}
+	case 1:
+		a := (*AuditReply_Error)(new5_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
+			return d.In("error", p)
+		}
+	case 2:
+		a := (*AuditReply_One)(new30_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_AuditReply_One(d, a, p); p < 0 {
+			return d.In("one", p)
 		}
 	}
 	return p
 }
 
-func encodeAPER_Returns(e *wire.PackedWriter, v []Returned, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
+func encodeAPER_AuditReply(e *wire.PackedWriter, v *AuditReply, c wire.Cursor) wire.Cursor {
+	var start2_0 wire.Cursor
+	switch a := v.Alt.(type) {
+	case *AuditReply_Context:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 3)
+		if c = encodeAPER_Terminations(e, *a, c); c.Pos < 0 {
+			return e.In("context", c)
+		}
+		return c
+	case *AuditReply_Error:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 3)
+		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+		return c
+	case *AuditReply_One:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 3)
+		if c = encodeAPER_AuditReply_One(e, a, c); c.Pos < 0 {
+			return e.In("one", c)
+		}
+		return c
+	case *AuditReply_Many:
+		if a == nil {
+			break
+		}
+		c = e.AddedAlternative(c, 0)
+		c = e.Open(c)
+		start2_0 = c
+		if c = encodeAPER_AuditReply_Many(e, a, c); c.Pos < 0 {
+			return e.In("many", c)
+		}
+		c = e.Close(start2_0, c)
+		return c
+	}
+	return e.OtherAlternative(c, 1, v.Unknown_)
+}
+
+func decodeAPER_NotifyReply(d *wire.PackedReader, v *NotifyReply, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if m0&0x1 != 0 {
+		v.Error = (*Error)(new5_(&d.Memory))
+		if p = decodeAPER_Error(d, v.Error, p); p < 0 {
+			return d.In("error", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Error != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Error(e, v.Error, c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Returned(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
 
-func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int) int {
+func decodeAPER_ServiceChangeReply(d *wire.PackedReader, v *ServiceChangeReply, p int) int {
 	var m0 uint64
 	var w uint64
 	w = d.Peek(p)
@@ -3400,8 +3243,8 @@ func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int)
 	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
 		return d.In("terminations", p)
 	}
-	if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
-		return d.In("descriptors", p)
+	if p = decodeAPER_ServiceResult(d, &v.Result, p); p < 0 {
+		return d.In("result", p)
 	}
 	if m0&0x1 != 0 {
 		var additions wire.Additions
@@ -3410,882 +3253,19 @@ func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int)
 	return p
 }
 
-func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire.Cursor) wire.Cursor {
+func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
 		return e.In("terminations", c)
 	}
-	if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
-		return e.In("descriptors", c)
+	if c = encodeAPER_ServiceResult(e, &v.Result, c); c.Pos < 0 {
+		return e.In("result", c)
 	}
 	if m0&0x1 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_AuditReply_One(d *wire.PackedReader, v *AuditReply_One, p int) int {
-	if p = decodeAPER_Termination(d, &v.Termination, p); p < 0 {
-		return d.In("termination", p)
-	}
-	if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
-		return d.In("descriptors", p)
-	}
-	return p
-}
-
-func encodeAPER_AuditReply_One(e *wire.PackedWriter, v *AuditReply_One, c wire.Cursor) wire.Cursor {
-	if c = encodeAPER_Termination(e, &v.Termination, c); c.Pos < 0 {
-		return e.In("termination", c)
-	}
-	if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
-		return e.In("descriptors", c)
-	}
-	return c
-}
-
-func decodeAPER_ServiceResult(d *wire.PackedReader, v *ServiceResult, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	switch w >> 63 {
-	case 0:
-		a := (*ServiceResult_Error)(new5_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
-			return d.In("error", p)
-		}
-	case 1:
-		a := (*ServiceResult_Services)(new26_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_ServicesReply(d, (*ServicesReply)(a), p); p < 0 {
-			return d.In("services", p)
-		}
-	}
-	return p
-}
-
-func encodeAPER_ServiceResult(e *wire.PackedWriter, v *ServiceResult, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *ServiceResult_Error:
-		if a == nil {
-			break
-		}
-		w = 0
-		c = e.Put(c, w, 1)
-		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
-			return e.In("error", c)
-		}
-		return c
-	case *ServiceResult_Services:
-		if a == nil {
-			break
-		}
-		w = 1
-		c = e.Put(c, w, 1)
-		if c = encodeAPER_ServicesReply(e, (*ServicesReply)(a), c); c.Pos < 0 {
-			return e.In("services", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int) int {
-	var w uint64
-	if d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
-		if index < 0 {
-			return p
-		}
-		switch index {
-		case 0:
-			a := (*Sent_Statistics)(new4_(&d.Memory))
-			v.Alt = a
-			if p = decodeAPER_Statistics(d, (*[]Statistic)(a), p); p < 0 {
-				return d.In("statistics", p)
-			}
-		}
-		return d.Close(outer, p)
-	}
-	w = d.Peek(p)
-	if p += 4; p > d.End {
-		return d.Fault(p-4, 0, ":1 :3")
-	}
-	switch w >> 60 & 0x7 {
-	case 0:
-		a := (*Sent_Media)(new27_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Media(d, (*Media)(a), p); p < 0 {
-			return d.In("media", p)
-		}
-	case 1:
-		a := (*Sent_Modem)(new28_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Modem(d, (*Modem)(a), p); p < 0 {
-			return d.In("modem", p)
-		}
-	case 2:
-		a := (*Sent_Mux)(new29_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Mux(d, (*Mux)(a), p); p < 0 {
-			return d.In("mux", p)
-		}
-	case 3:
-		a := (*Sent_Events)(new30_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Events(d, (*Events)(a), p); p < 0 {
-			return d.In("events", p)
-		}
-	case 4:
-		a := (*Sent_EventBuffer)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_EventBuffer(d, (*[]BufferedEvent)(a), p); p < 0 {
-			return d.In("eventBuffer", p)
-		}
-	case 5:
-		a := (*Sent_Signals)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Signals(d, (*[]Played)(a), p); p < 0 {
-			return d.In("signals", p)
-		}
-	case 6:
-		a := (*Sent_DigitMap)(new31_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_DigitMap(d, (*DigitMap)(a), p); p < 0 {
-			return d.In("digitMap", p)
-		}
-	case 7:
-		a := (*Sent_Audit)(new21_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Audit(d, (*Audit)(a), p); p < 0 {
-			return d.In("audit", p)
-		}
-	}
-	return p
-}
-
-func encodeAPER_Sent(e *wire.PackedWriter, v *Sent, c wire.Cursor) wire.Cursor {
-	var w uint64
-	var start2_0 wire.Cursor
-	switch a := v.Alt.(type) {
-	case *Sent_Media:
-		if a == nil {
-			break
-		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Media(e, (*Media)(a), c); c.Pos < 0 {
-			return e.In("media", c)
-		}
-		return c
-	case *Sent_Modem:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Modem(e, (*Modem)(a), c); c.Pos < 0 {
-			return e.In("modem", c)
-		}
-		return c
-	case *Sent_Mux:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Mux(e, (*Mux)(a), c); c.Pos < 0 {
-			return e.In("mux", c)
-		}
-		return c
-	case *Sent_Events:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Events(e, (*Events)(a), c); c.Pos < 0 {
-			return e.In("events", c)
-		}
-		return c
-	case *Sent_EventBuffer:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_EventBuffer(e, *a, c); c.Pos < 0 {
-			return e.In("eventBuffer", c)
-		}
-		return c
-	case *Sent_Signals:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Signals(e, *a, c); c.Pos < 0 {
-			return e.In("signals", c)
-		}
-		return c
-	case *Sent_DigitMap:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 6
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_DigitMap(e, (*DigitMap)(a), c); c.Pos < 0 {
-			return e.In("digitMap", c)
-		}
-		return c
-	case *Sent_Audit:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 7
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Audit(e, (*Audit)(a), c); c.Pos < 0 {
-			return e.In("audit", c)
-		}
-		return c
-	case *Sent_Statistics:
-		if a == nil {
-			break
-		}
-		c = e.AddedAlternative(c, 0)
-		c = e.Open(c)
-		start2_0 = c
-		if c = encodeAPER_Statistics(e, *a, c); c.Pos < 0 {
-			return e.In("statistics", c)
-		}
-		c = e.Close(start2_0, c)
-		return c
-	}
-	return e.OtherAlternative(c, 1, v.Unknown_)
-}
-
-func decodeAPER_Audit_Parts_List_(d *wire.PackedReader, v *[]Part, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Part)(make1_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Part, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Part(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Audit_Parts_List_(e *wire.PackedWriter, v []Part, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Part(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_ObservedEvents_Events_List_(d *wire.PackedReader, v *[]ObservedEvent, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*ObservedEvent)(make12_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]ObservedEvent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_ObservedEvent(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_ObservedEvents_Events_List_(e *wire.PackedWriter, v []ObservedEvent, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_ObservedEvent(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
-	var w uint64
-	var s string
-	var data []byte
-	if d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
-		if index < 0 {
-			return p
-		}
-		return d.Close(outer, p)
-	}
-	w = d.Peek(p)
-	if p += 4; p > d.End || w>>60&0x7 > 5 {
-		return d.Fault(p-4, 0, ":1 :3:0:5")
-	}
-	switch w >> 60 & 0x7 {
-	case 0:
-		a := (*Address_Port)(d.Plain(unsafe.Sizeof(*new(Address_Port))))
-		v.Alt = a
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		*a = Address_Port(w >> 48)
-		if p += 16; p > d.End {
-			return d.Fault(p-16, 0, "port:16")
-		}
-	case 1:
-		a := (*Address_IP4)(d.Plain(unsafe.Sizeof(*new(Address_IP4))))
-		v.Alt = a
-		if p = decodeAPER_IP4(d, (*IP4)(a), p); p < 0 {
-			return d.In("ip4", p)
-		}
-	case 2:
-		a := (*Address_IP6)(d.Plain(unsafe.Sizeof(*new(Address_IP6))))
-		v.Alt = a
-		if p = decodeAPER_IP6(d, (*IP6)(a), p); p < 0 {
-			return d.In("ip6", p)
-		}
-	case 3:
-		a := (*Address_Domain)(new2_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Domain(d, (*Domain)(a), p); p < 0 {
-			return d.In("domain", p)
-		}
-	case 4:
-		a := (*Address_Device)(new3_(&d.Memory))
-		v.Alt = a
-		if s, p = d.Text(p, text1_); p < 0 {
-			return d.In("device", p)
-		}
-		*a = Address_Device(s)
-	case 5:
-		a := (*Address_MTP)(new4_(&d.Memory))
-		v.Alt = a
-		if data, p = d.Octets(p, wire.Size{Min: 2, Max: 4}); p < 0 {
-			return d.In("mtp", p)
-		}
-		*a = Address_MTP(data)
-	}
-	return p
-}
-
-func encodeAPER_Address(e *wire.PackedWriter, v *Address, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *Address_Port:
-		if a == nil {
-			break
-		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
-		c = c.Aligned()
-		w = uint64(*a)
-		c = e.Put(c, w, 16)
-		return c
-	case *Address_IP4:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_IP4(e, (*IP4)(a), c); c.Pos < 0 {
-			return e.In("ip4", c)
-		}
-		return c
-	case *Address_IP6:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_IP6(e, (*IP6)(a), c); c.Pos < 0 {
-			return e.In("ip6", c)
-		}
-		return c
-	case *Address_Domain:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
-		if c = encodeAPER_Domain(e, (*Domain)(a), c); c.Pos < 0 {
-			return e.In("domain", c)
-		}
-		return c
-	case *Address_Device:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
-		if c = e.Text(c, string(*a), text1_); c.Pos < 0 {
-			return e.In("device", c)
-		}
-		return c
-	case *Address_MTP:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
-		if c = e.Octets(c, *a, wire.Size{Min: 2, Max: 4}); c.Pos < 0 {
-			return e.In("mtp", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, v.Unknown_)
-}
-
-func decodeAPER_Profile(d *wire.PackedReader, v *Profile, p int) int {
-	var s string
-	if s, p = d.Text(p, text3_); p < 0 {
-		return d.In("name", p)
-	}
-	v.Name = s
-	return p
-}
-
-func encodeAPER_Profile(e *wire.PackedWriter, v *Profile, c wire.Cursor) wire.Cursor {
-	if c = e.Text(c, v.Name, text3_); c.Pos < 0 {
-		return e.In("name", c)
-	}
-	return c
-}
-
-func decodeAPER_Timestamp(d *wire.PackedReader, v *Timestamp, p int) int {
-	var s string
-	if s, p = d.Text(p, text4_); p < 0 {
-		return d.In("date", p)
-	}
-	v.Date = s
-	if s, p = d.Text(p, text4_); p < 0 {
-		return d.In("time", p)
-	}
-	v.Time = s
-	return p
-}
-
-func encodeAPER_Timestamp(e *wire.PackedWriter, v *Timestamp, c wire.Cursor) wire.Cursor {
-	if c = e.Text(c, v.Date, text4_); c.Pos < 0 {
-		return e.In("date", c)
-	}
-	if c = e.Text(c, v.Time, text4_); c.Pos < 0 {
-		return e.In("time", c)
-	}
-	return c
-}
-
-func decodeAPER_NonStandard(d *wire.PackedReader, v *NonStandard, p int) int {
-	var data []byte
-	if p = decodeAPER_Owner(d, &v.Owner, p); p < 0 {
-		return d.In("owner", p)
-	}
-	if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
-		return d.In("data", p)
-	}
-	v.Data = data
-	return p
-}
-
-func encodeAPER_NonStandard(e *wire.PackedWriter, v *NonStandard, c wire.Cursor) wire.Cursor {
-	if c = encodeAPER_Owner(e, &v.Owner, c); c.Pos < 0 {
-		return e.In("owner", c)
-	}
-	if c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
-		return e.In("data", c)
-	}
-	return c
-}
-
-func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int) int {
-	var w uint64
-	if d.Peek(p)>>63 != 0 {
-		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
-		if index < 0 {
-			return p
-		}
-		return d.Close(outer, p)
-	}
-	w = d.Peek(p)
-	if p += 5; p > d.End || w>>59&0xf > 11 {
-		return d.Fault(p-5, 0, ":1 :4:0:11")
-	}
-	switch w >> 59 & 0xf {
-	case 0:
-		a := (*Returned_Error)(new5_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
-			return d.In("error", p)
-		}
-	case 1:
-		a := (*Returned_Media)(new27_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Media(d, (*Media)(a), p); p < 0 {
-			return d.In("media", p)
-		}
-	case 2:
-		a := (*Returned_Modem)(new28_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Modem(d, (*Modem)(a), p); p < 0 {
-			return d.In("modem", p)
-		}
-	case 3:
-		a := (*Returned_Mux)(new29_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Mux(d, (*Mux)(a), p); p < 0 {
-			return d.In("mux", p)
-		}
-	case 4:
-		a := (*Returned_Events)(new30_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Events(d, (*Events)(a), p); p < 0 {
-			return d.In("events", p)
-		}
-	case 5:
-		a := (*Returned_EventBuffer)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_EventBuffer(d, (*[]BufferedEvent)(a), p); p < 0 {
-			return d.In("eventBuffer", p)
-		}
-	case 6:
-		a := (*Returned_Signals)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Signals(d, (*[]Played)(a), p); p < 0 {
-			return d.In("signals", p)
-		}
-	case 7:
-		a := (*Returned_DigitMap)(new31_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_DigitMap(d, (*DigitMap)(a), p); p < 0 {
-			return d.In("digitMap", p)
-		}
-	case 8:
-		a := (*Returned_Observed)(new32_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_ObservedEvents(d, (*ObservedEvents)(a), p); p < 0 {
-			return d.In("observed", p)
-		}
-	case 9:
-		a := (*Returned_Statistics)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Statistics(d, (*[]Statistic)(a), p); p < 0 {
-			return d.In("statistics", p)
-		}
-	case 10:
-		a := (*Returned_Packages)(new4_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Returned_Packages_Item_List_(d, (*[]Package)(a), p); p < 0 {
-			return d.In("packages", p)
-		}
-	case 11:
-		a := (*Returned_Empty)(new21_(&d.Memory))
-		v.Alt = a
-		if p = decodeAPER_Audit(d, (*Audit)(a), p); p < 0 {
-			return d.In("empty", p)
-		}
-	}
-	return p
-}
-
-func encodeAPER_Returned(e *wire.PackedWriter, v *Returned, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *Returned_Error:
-		if a == nil {
-			break
-		}
-		w = 0
-		w <<= 4
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
-			return e.In("error", c)
-		}
-		return c
-	case *Returned_Media:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 1
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Media(e, (*Media)(a), c); c.Pos < 0 {
-			return e.In("media", c)
-		}
-		return c
-	case *Returned_Modem:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 2
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Modem(e, (*Modem)(a), c); c.Pos < 0 {
-			return e.In("modem", c)
-		}
-		return c
-	case *Returned_Mux:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 3
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Mux(e, (*Mux)(a), c); c.Pos < 0 {
-			return e.In("mux", c)
-		}
-		return c
-	case *Returned_Events:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 4
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Events(e, (*Events)(a), c); c.Pos < 0 {
-			return e.In("events", c)
-		}
-		return c
-	case *Returned_EventBuffer:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 5
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_EventBuffer(e, *a, c); c.Pos < 0 {
-			return e.In("eventBuffer", c)
-		}
-		return c
-	case *Returned_Signals:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 6
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Signals(e, *a, c); c.Pos < 0 {
-			return e.In("signals", c)
-		}
-		return c
-	case *Returned_DigitMap:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 7
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_DigitMap(e, (*DigitMap)(a), c); c.Pos < 0 {
-			return e.In("digitMap", c)
-		}
-		return c
-	case *Returned_Observed:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 8
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_ObservedEvents(e, (*ObservedEvents)(a), c); c.Pos < 0 {
-			return e.In("observed", c)
-		}
-		return c
-	case *Returned_Statistics:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 9
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Statistics(e, *a, c); c.Pos < 0 {
-			return e.In("statistics", c)
-		}
-		return c
-	case *Returned_Packages:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 10
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Returned_Packages_Item_List_(e, *a, c); c.Pos < 0 {
-			return e.In("packages", c)
-		}
-		return c
-	case *Returned_Empty:
-		if a == nil {
-			break
-		}
-		w = 0
-		w = w<<4 | 11
-		c = e.Put(c, w, 5)
-		if c = encodeAPER_Audit(e, (*Audit)(a), c); c.Pos < 0 {
-			return e.In("empty", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, v.Unknown_)
-}
-
-func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 58
-	if p += 6; p > d.End {
-		return d.Fault(p-6, 0, ":6")
-	}
-	if m0&0x10 != 0 {
-		v.Controller = (*MID)(new12_(&d.Memory))
-		if p = decodeAPER_MID(d, v.Controller, p); p < 0 {
-			return d.In("controller", p)
-		}
-	}
-	if m0&0x8 != 0 {
-		v.Address = (*Address)(new12_(&d.Memory))
-		if p = decodeAPER_Address(d, v.Address, p); p < 0 {
-			return d.In("address", p)
-		}
-	}
-	w = d.Peek(p)
-	q = p
-	if m0&0x4 != 0 {
-		v.Version.OK = true
-		v.Version.V = Uint99(w >> 57)
-		if w>>57 > 99 {
-			p = wire.Overrun
-		}
-		w <<= 7
-		p += 7
-	}
-	if p > d.End {
-		return d.Fault(q, m0, "version?2:7:0:99")
-	}
-	if m0&0x2 != 0 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
-		if p = decodeAPER_Profile(d, v.Profile, p); p < 0 {
-			return d.In("profile", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
-		if p = decodeAPER_Timestamp(d, v.Time, p); p < 0 {
-			return d.In("time", p)
-		}
-	}
-	if m0&0x20 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x20
-	}
-	if v.Controller != nil {
-		m0 |= 0x10
-	}
-	if v.Address != nil {
-		m0 |= 0x8
-	}
-	if v.Version.OK {
-		m0 |= 0x4
-	}
-	if v.Profile != nil {
-		m0 |= 0x2
-	}
-	if v.Time != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 6)
-	if m0&0x10 != 0 {
-		if c = encodeAPER_MID(e, v.Controller, c); c.Pos < 0 {
-			return e.In("controller", c)
-		}
-	}
-	if m0&0x8 != 0 {
-		if c = encodeAPER_Address(e, v.Address, c); c.Pos < 0 {
-			return e.In("address", c)
-		}
-	}
-	w = 0
-	k = 0
-	if m0&0x4 != 0 {
-		if v.Version.V > 99 {
-			return e.OutOfRange("version", int64(v.Version.V), 0, 99)
-		}
-		w = w<<7 | uint64(v.Version.V)
-		k += 7
-	}
-	c = e.Put(c, w, k)
-	if m0&0x2 != 0 {
-		if c = encodeAPER_Profile(e, v.Profile, c); c.Pos < 0 {
-			return e.In("profile", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Timestamp(e, v.Time, c); c.Pos < 0 {
-			return e.In("time", c)
-		}
-	}
-	if m0&0x20 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
@@ -4336,13 +3316,13 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		v.State = (*TerminationState)(new33_(&d.Memory))
+		v.State = (*TerminationState)(new31_(&d.Memory))
 		if p = decodeAPER_TerminationState(d, v.State, p); p < 0 {
 			return d.In("state", p)
 		}
 	}
 	if m0&0x1 != 0 {
-		v.Streams = (*Streams)(new13_(&d.Memory))
+		v.Streams = (*Streams)(new18_(&d.Memory))
 		if p = decodeAPER_Streams(d, v.Streams, p); p < 0 {
 			return d.In("streams", p)
 		}
@@ -4356,8 +3336,6 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 
 func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -4367,8 +3345,7 @@ func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor
 	if v.Streams != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if m0&0x2 != 0 {
 		if c = encodeAPER_TerminationState(e, v.State, c); c.Pos < 0 {
 			return e.In("state", c)
@@ -4391,19 +3368,33 @@ func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor
 func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 	var m0 uint64
 	var w uint64
+	var n int64
 	w = d.Peek(p)
 	m0 = w >> 63
 	if p += 1; p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	if p = decodeAPER_Modem_Types_List_(d, &v.Types, p); p < 0 {
-		return d.In("types", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("types", p)
+		}
+		if l.From == 0 {
+			v.Types = unsafe.Slice((*ModemType)(make6_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Types = append(v.Types, make([]ModemType, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if n, p = d.Enum(p, &enum7_); p < 0 {
+				return d.In("types", d.At(i, p))
+			}
+			v.Types[i] = ModemType(n)
+		}
 	}
 	if p = decodeAPER_Properties(d, (*[]Property)(&v.Properties), p); p < 0 {
 		return d.In("properties", p)
 	}
 	if m0&0x1 != 0 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeAPER_NonStandard(d, v.NonStandard, p); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4413,15 +3404,19 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 
 func encodeAPER_Modem(e *wire.PackedWriter, v *Modem, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.NonStandard != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_Modem_Types_List_(e, v.Types, c); c.Pos < 0 {
-		return e.In("types", c)
+	c = e.Put(c, m0, 1)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Types)); c.Pos < 0 {
+			return e.In("types", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = e.Enum(c, int64(v.Types[i]), &enum7_); c.Pos < 0 {
+				return e.In("types", e.At(i, c))
+			}
+		}
 	}
 	if c = encodeAPER_Properties(e, v.Properties, c); c.Pos < 0 {
 		return e.In("properties", c)
@@ -4451,7 +3446,7 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 		return d.In("terminations", p)
 	}
 	if m0&0x1 != 0 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeAPER_NonStandard(d, v.NonStandard, p); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4465,16 +3460,13 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 
 func encodeAPER_Mux(e *wire.PackedWriter, v *Mux, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.NonStandard != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if c = e.Enum(c, int64(v.Type), &enum8_); c.Pos < 0 {
 		return e.In("type", c)
 	}
@@ -4511,8 +3503,20 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 		}
 		v.Request.V = Uint32(u)
 	}
-	if p = decodeAPER_Events_Events_List_(d, &v.Events, p); p < 0 {
-		return d.In("events", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("events", p)
+		}
+		if l.From == 0 {
+			v.Events = unsafe.Slice((*Event)(make14_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Events = append(v.Events, make([]Event, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_Event(d, &v.Events[i], p); p < 0 {
+				return d.In("events", d.At(i, p))
+			}
+		}
 	}
 	if m0&0x2 != 0 {
 		var additions wire.Additions
@@ -4523,23 +3527,27 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 
 func encodeAPER_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Request.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if m0&0x1 != 0 {
 		if c = e.Whole(c, uint64(v.Request.V), 0, 4294967295); c.Pos < 0 {
 			return e.In("request", c)
 		}
 	}
-	if c = encodeAPER_Events_Events_List_(e, v.Events, c); c.Pos < 0 {
-		return e.In("events", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Events)); c.Pos < 0 {
+			return e.In("events", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_Event(e, &v.Events[i], c); c.Pos < 0 {
+				return e.In("events", e.At(i, c))
+			}
+		}
 	}
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
@@ -4556,7 +3564,7 @@ func decodeAPER_EventBuffer(d *wire.PackedReader, v *[]BufferedEvent, p int) int
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*BufferedEvent)(make14_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*BufferedEvent)(make15_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]BufferedEvent, l.To-l.From)...)
 		}
@@ -4634,7 +3642,7 @@ func decodeAPER_DigitMap(d *wire.PackedReader, v *DigitMap, p int) int {
 		return d.Fault(q, m0, ":2 name?1:16")
 	}
 	if m0&0x1 != 0 {
-		v.Value = (*DigitMapValue)(new34_(&d.Memory))
+		v.Value = (*DigitMapValue)(new32_(&d.Memory))
 		if p = decodeAPER_DigitMapValue(d, v.Value, p); p < 0 {
 			return d.In("value", p)
 		}
@@ -4646,7 +3654,6 @@ func encodeAPER_DigitMap(e *wire.PackedWriter, v *DigitMap, c wire.Cursor) wire.
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Name.OK {
 		m0 |= 0x2
 	}
@@ -4683,19 +3690,19 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 	}
 	switch w >> 60 & 0x7 {
 	case 0:
-		a := (*Part_Media)(new27_(&d.Memory))
+		a := (*Part_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Part_Media(d, a, p); p < 0 {
 			return d.In("media", p)
 		}
 	case 1:
-		a := (*Part_Events)(new35_(&d.Memory))
+		a := (*Part_Events)(new33_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Part_Events(d, a, p); p < 0 {
 			return d.In("events", p)
 		}
 	case 2:
-		a := (*Part_EventBuffer)(new36_(&d.Memory))
+		a := (*Part_EventBuffer)(new34_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Part_EventBuffer(d, a, p); p < 0 {
 			return d.In("eventBuffer", p)
@@ -4722,7 +3729,7 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 			return d.Fault(p-32, 0, "statistic.name:32")
 		}
 	case 6:
-		a := (*Part_Package)(new37_(&d.Memory))
+		a := (*Part_Package)(new35_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Package(d, (*Package)(a), p); p < 0 {
 			return d.In("package", p)
@@ -4732,15 +3739,12 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 }
 
 func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Part_Media:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeAPER_Part_Media(e, a, c); c.Pos < 0 {
 			return e.In("media", c)
 		}
@@ -4749,9 +3753,7 @@ func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		if c = encodeAPER_Part_Events(e, a, c); c.Pos < 0 {
 			return e.In("events", c)
 		}
@@ -4760,9 +3762,7 @@ func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		if c = encodeAPER_Part_EventBuffer(e, a, c); c.Pos < 0 {
 			return e.In("eventBuffer", c)
 		}
@@ -4771,9 +3771,7 @@ func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		if c = encodeAPER_SignalAudit(e, (*SignalAudit)(a), c); c.Pos < 0 {
 			return e.In("signal", c)
 		}
@@ -4782,9 +3780,7 @@ func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		if c = encodeAPER_Part_DigitMap(e, a, c); c.Pos < 0 {
 			return e.In("digitMap", c)
 		}
@@ -4793,20 +3789,15 @@ func encodeAPER_Part(e *wire.PackedWriter, v *Part, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		c = c.Aligned()
-		w = uint64(a.Name[0])<<24 | uint64(a.Name[1])<<16 | uint64(a.Name[2])<<8 | uint64(a.Name[3])
-		c = e.Put(c, w, 32)
+		c = e.Put(c, uint64(a.Name[0])<<24|uint64(a.Name[1])<<16|uint64(a.Name[2])<<8|uint64(a.Name[3]), 32)
 		return c
 	case *Part_Package:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		if c = encodeAPER_Package(e, (*Package)(a), c); c.Pos < 0 {
 			return e.In("package", c)
 		}
@@ -4842,7 +3833,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 		return d.In("parameters", p)
 	}
 	if m0&0x1 != 0 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new28_(&d.Memory))
 		if p = decodeAPER_Timestamp(d, v.Time, p); p < 0 {
 			return d.In("time", p)
 		}
@@ -4856,8 +3847,6 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 
 func encodeAPER_ObservedEvent(e *wire.PackedWriter, v *ObservedEvent, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -4867,15 +3856,12 @@ func encodeAPER_ObservedEvent(e *wire.PackedWriter, v *ObservedEvent, c wire.Cur
 	if v.Time != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x2 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if c = encodeAPER_Parameters(e, v.Parameters, c); c.Pos < 0 {
 		return e.In("parameters", c)
@@ -4894,10 +3880,10 @@ func encodeAPER_ObservedEvent(e *wire.PackedWriter, v *ObservedEvent, c wire.Cur
 	return c
 }
 
-func decodeAPER_Owner(d *wire.PackedReader, v *Owner, p int) int {
+func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
 	var w uint64
-	var oid asn1.OID
 	var s string
+	var data []byte
 	if d.Peek(p)>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
 		if index < 0 {
@@ -4906,86 +3892,187 @@ func decodeAPER_Owner(d *wire.PackedReader, v *Owner, p int) int {
 		return d.Close(outer, p)
 	}
 	w = d.Peek(p)
-	if p += 3; p > d.End || w>>61&0x3 > 2 {
-		return d.Fault(p-3, 0, ":1 :2:0:2")
+	if p += 4; p > d.End || w>>60&0x7 > 5 {
+		return d.Fault(p-4, 0, ":1 :3:0:5")
 	}
-	switch w >> 61 & 0x3 {
+	switch w >> 60 & 0x7 {
 	case 0:
-		a := (*Owner_Object)(new3_(&d.Memory))
+		a := (*Address_Port)(d.Plain(unsafe.Sizeof(*new(Address_Port))))
 		v.Alt = a
-		if oid, p = d.OID(p, false); p < 0 {
-			return d.In("object", p)
+		p = (p + 7) &^ 7
+		w = d.Peek(p)
+		*a = Address_Port(w >> 48)
+		if p += 16; p > d.End {
+			return d.Fault(p-16, 0, "port:16")
 		}
-		*a = Owner_Object(oid)
 	case 1:
-		a := (*Owner_H221)(new38_(&d.Memory))
+		a := (*Address_IP4)(d.Plain(unsafe.Sizeof(*new(Address_IP4))))
 		v.Alt = a
-		if p = decodeAPER_Owner_H221(d, a, p); p < 0 {
-			return d.In("h221", p)
+		if p = decodeAPER_IP4(d, (*IP4)(a), p); p < 0 {
+			return d.In("ip4", p)
 		}
 	case 2:
-		a := (*Owner_Experimental)(new3_(&d.Memory))
+		a := (*Address_IP6)(d.Plain(unsafe.Sizeof(*new(Address_IP6))))
 		v.Alt = a
-		if s, p = d.Text(p, text4_); p < 0 {
-			return d.In("experimental", p)
+		if p = decodeAPER_IP6(d, (*IP6)(a), p); p < 0 {
+			return d.In("ip6", p)
 		}
-		*a = Owner_Experimental(s)
+	case 3:
+		a := (*Address_Domain)(new2_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Domain(d, (*Domain)(a), p); p < 0 {
+			return d.In("domain", p)
+		}
+	case 4:
+		a := (*Address_Device)(new3_(&d.Memory))
+		v.Alt = a
+		if s, p = d.Text(p, text1_); p < 0 {
+			return d.In("device", p)
+		}
+		*a = Address_Device(s)
+	case 5:
+		a := (*Address_MTP)(new4_(&d.Memory))
+		v.Alt = a
+		if data, p = d.Octets(p, wire.Size{Min: 2, Max: 4}); p < 0 {
+			return d.In("mtp", p)
+		}
+		*a = Address_MTP(data)
 	}
 	return p
 }
 
-func encodeAPER_Owner(e *wire.PackedWriter, v *Owner, c wire.Cursor) wire.Cursor {
-	var w uint64
+func encodeAPER_Address(e *wire.PackedWriter, v *Address, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
-	case *Owner_Object:
+	case *Address_Port:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
-		if c = e.OID(c, asn1.OID(*a), false); c.Pos < 0 {
-			return e.In("object", c)
+		c = e.Put(c, 0, 4)
+		c = c.Aligned()
+		c = e.Put(c, uint64(*a), 16)
+		return c
+	case *Address_IP4:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 4)
+		if c = encodeAPER_IP4(e, (*IP4)(a), c); c.Pos < 0 {
+			return e.In("ip4", c)
 		}
 		return c
-	case *Owner_H221:
+	case *Address_IP6:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
-		if c = encodeAPER_Owner_H221(e, a, c); c.Pos < 0 {
-			return e.In("h221", c)
+		c = e.Put(c, 2, 4)
+		if c = encodeAPER_IP6(e, (*IP6)(a), c); c.Pos < 0 {
+			return e.In("ip6", c)
 		}
 		return c
-	case *Owner_Experimental:
+	case *Address_Domain:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
-		if c = e.Text(c, string(*a), text4_); c.Pos < 0 {
-			return e.In("experimental", c)
+		c = e.Put(c, 3, 4)
+		if c = encodeAPER_Domain(e, (*Domain)(a), c); c.Pos < 0 {
+			return e.In("domain", c)
+		}
+		return c
+	case *Address_Device:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 4)
+		if c = e.Text(c, string(*a), text1_); c.Pos < 0 {
+			return e.In("device", c)
+		}
+		return c
+	case *Address_MTP:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 4)
+		if c = e.Octets(c, *a, wire.Size{Min: 2, Max: 4}); c.Pos < 0 {
+			return e.In("mtp", c)
 		}
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func decodeAPER_Returned_Packages_Item_List_(d *wire.PackedReader, v *[]Package, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+func decodeAPER_Profile(d *wire.PackedReader, v *Profile, p int) int {
+	var s string
+	if s, p = d.Text(p, text3_); p < 0 {
+		return d.In("name", p)
+	}
+	v.Name = s
+	return p
+}
+
+func encodeAPER_Profile(e *wire.PackedWriter, v *Profile, c wire.Cursor) wire.Cursor {
+	if c = e.Text(c, v.Name, text3_); c.Pos < 0 {
+		return e.In("name", c)
+	}
+	return c
+}
+
+func decodeAPER_Timestamp(d *wire.PackedReader, v *Timestamp, p int) int {
+	var s string
+	if s, p = d.Text(p, text4_); p < 0 {
+		return d.In("date", p)
+	}
+	v.Date = s
+	if s, p = d.Text(p, text4_); p < 0 {
+		return d.In("time", p)
+	}
+	v.Time = s
+	return p
+}
+
+func encodeAPER_Timestamp(e *wire.PackedWriter, v *Timestamp, c wire.Cursor) wire.Cursor {
+	if c = e.Text(c, v.Date, text4_); c.Pos < 0 {
+		return e.In("date", c)
+	}
+	if c = e.Text(c, v.Time, text4_); c.Pos < 0 {
+		return e.In("time", c)
+	}
+	return c
+}
+
+func decodeAPER_NonStandard(d *wire.PackedReader, v *NonStandard, p int) int {
+	var data []byte
+	if p = decodeAPER_Owner(d, &v.Owner, p); p < 0 {
+		return d.In("owner", p)
+	}
+	if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func encodeAPER_NonStandard(e *wire.PackedWriter, v *NonStandard, c wire.Cursor) wire.Cursor {
+	if c = encodeAPER_Owner(e, &v.Owner, c); c.Pos < 0 {
+		return e.In("owner", c)
+	}
+	if c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func decodeAPER_Returns(d *wire.PackedReader, v *[]Returned, p int) int {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
 		if p = d.Items(&l, p); p < 0 {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Package)(make15_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Returned)(make1_(&d.Memory, l.To)), l.To)
 		} else {
-			*v = append(*v, make([]Package, l.To-l.From)...)
+			*v = append(*v, make([]Returned, l.To-l.From)...)
 		}
 		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Package(d, &(*v)[i], p); p < 0 {
+			if p = decodeAPER_Returned(d, &(*v)[i], p); p < 0 {
 				return d.At(i, p)
 			}
 		}
@@ -4993,18 +4080,127 @@ func decodeAPER_Returned_Packages_Item_List_(d *wire.PackedReader, v *[]Package,
 	return p
 }
 
-func encodeAPER_Returned_Packages_Item_List_(e *wire.PackedWriter, v []Package, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+func encodeAPER_Returns(e *wire.PackedWriter, v []Returned, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
 		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
 			return c
 		}
 		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Package(e, &v[i], c); c.Pos < 0 {
+			if c = encodeAPER_Returned(e, &v[i], c); c.Pos < 0 {
 				return e.At(i, c)
 			}
 		}
 	}
 	return c
+}
+
+func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	if p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p); p < 0 {
+		return d.In("terminations", p)
+	}
+	if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
+		return d.In("descriptors", p)
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	if c = encodeAPER_Terminations(e, v.Terminations, c); c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
+		return e.In("descriptors", c)
+	}
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_AuditReply_One(d *wire.PackedReader, v *AuditReply_One, p int) int {
+	if p = decodeAPER_Termination(d, &v.Termination, p); p < 0 {
+		return d.In("termination", p)
+	}
+	if p = decodeAPER_Returns(d, (*[]Returned)(&v.Descriptors), p); p < 0 {
+		return d.In("descriptors", p)
+	}
+	return p
+}
+
+func encodeAPER_AuditReply_One(e *wire.PackedWriter, v *AuditReply_One, c wire.Cursor) wire.Cursor {
+	if c = encodeAPER_Termination(e, &v.Termination, c); c.Pos < 0 {
+		return e.In("termination", c)
+	}
+	if c = encodeAPER_Returns(e, v.Descriptors, c); c.Pos < 0 {
+		return e.In("descriptors", c)
+	}
+	return c
+}
+
+func decodeAPER_ServiceResult(d *wire.PackedReader, v *ServiceResult, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	switch w >> 63 {
+	case 0:
+		a := (*ServiceResult_Error)(new5_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
+			return d.In("error", p)
+		}
+	case 1:
+		a := (*ServiceResult_Services)(new36_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_ServicesReply(d, (*ServicesReply)(a), p); p < 0 {
+			return d.In("services", p)
+		}
+	}
+	return p
+}
+
+func encodeAPER_ServiceResult(e *wire.PackedWriter, v *ServiceResult, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *ServiceResult_Error:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 1)
+		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+		return c
+	case *ServiceResult_Services:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 1)
+		if c = encodeAPER_ServicesReply(e, (*ServicesReply)(a), c); c.Pos < 0 {
+			return e.In("services", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
 }
 
 func decodeAPER_Statistic(d *wire.PackedReader, v *Statistic, p int) int {
@@ -5031,16 +4227,12 @@ func decodeAPER_Statistic(d *wire.PackedReader, v *Statistic, p int) int {
 
 func encodeAPER_Statistic(e *wire.PackedWriter, v *Statistic, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Values != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		if c = encodeAPER_Values(e, v.Values, c); c.Pos < 0 {
 			return e.In("values", c)
@@ -5084,8 +4276,6 @@ func decodeAPER_TerminationState(d *wire.PackedReader, v *TerminationState, p in
 
 func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -5095,8 +4285,7 @@ func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wi
 	if v.Service.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if c = encodeAPER_Properties(e, v.Properties, c); c.Pos < 0 {
 		return e.In("properties", c)
 	}
@@ -5127,7 +4316,7 @@ func decodeAPER_Streams(d *wire.PackedReader, v *Streams, p int) int {
 	}
 	switch w >> 63 {
 	case 0:
-		a := (*Streams_One)(new39_(&d.Memory))
+		a := (*Streams_One)(new37_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Stream(d, (*Stream)(a), p); p < 0 {
 			return d.In("one", p)
@@ -5143,14 +4332,12 @@ func decodeAPER_Streams(d *wire.PackedReader, v *Streams, p int) int {
 }
 
 func encodeAPER_Streams(e *wire.PackedWriter, v *Streams, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Streams_One:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeAPER_Stream(e, (*Stream)(a), c); c.Pos < 0 {
 			return e.In("one", c)
 		}
@@ -5159,8 +4346,7 @@ func encodeAPER_Streams(e *wire.PackedWriter, v *Streams, c wire.Cursor) wire.Cu
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeAPER_Streams_Many_Item_List_(e, *a, c); c.Pos < 0 {
 			return e.In("many", c)
 		}
@@ -5169,70 +4355,76 @@ func encodeAPER_Streams(e *wire.PackedWriter, v *Streams, c wire.Cursor) wire.Cu
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func decodeAPER_Modem_Types_List_(d *wire.PackedReader, v *[]ModemType, p int) int {
-	var n int64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
+func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 61
+	if p += 3; p > d.End {
+		return d.Fault(p-3, 0, ":3")
+	}
+	p = (p + 7) &^ 7
+	w = d.Peek(p)
+	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
+	if p += 32; p > d.End {
+		return d.Fault(p-32, 0, "name:32")
+	}
+	if m0&0x2 != 0 {
+		v.Stream.OK = true
+		p = (p + 7) &^ 7
+		w = d.Peek(p)
+		v.Stream.V = Uint16(w >> 48)
+		if p += 16; p > d.End {
+			return d.Fault(p-16, 0, "stream:16")
 		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*ModemType)(make7_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]ModemType, l.To-l.From)...)
+	}
+	if m0&0x1 != 0 {
+		v.Reaction = (*Reaction)(new38_(&d.Memory))
+		if p = decodeAPER_Reaction(d, v.Reaction, p); p < 0 {
+			return d.In("reaction", p)
 		}
-		for i := l.From; i < l.To; i++ {
-			if n, p = d.Enum(p, &enum7_); p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = ModemType(n)
-		}
+	}
+	if p = decodeAPER_Parameters(d, (*[]Parameter)(&v.Parameters), p); p < 0 {
+		return d.In("parameters", p)
+	}
+	if m0&0x4 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
 	return p
 }
 
-func encodeAPER_Modem_Types_List_(e *wire.PackedWriter, v []ModemType, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = e.Enum(c, int64(v[i]), &enum7_); c.Pos < 0 {
-				return e.At(i, c)
-			}
+func encodeAPER_Event(e *wire.PackedWriter, v *Event, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x4
+	}
+	if v.Stream.OK {
+		m0 |= 0x2
+	}
+	if v.Reaction != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 3)
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
+	if m0&0x2 != 0 {
+		c = c.Aligned()
+		c = e.Put(c, uint64(v.Stream.V), 16)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Reaction(e, v.Reaction, c); c.Pos < 0 {
+			return e.In("reaction", c)
 		}
 	}
-	return c
-}
-
-func decodeAPER_Events_Events_List_(d *wire.PackedReader, v *[]Event, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Event)(make16_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Event, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Event(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
+	if c = encodeAPER_Parameters(e, v.Parameters, c); c.Pos < 0 {
+		return e.In("parameters", c)
 	}
-	return p
-}
-
-func encodeAPER_Events_Events_List_(e *wire.PackedWriter, v []Event, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
+	if m0&0x4 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Event(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5272,23 +4464,18 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 
 func encodeAPER_BufferedEvent(e *wire.PackedWriter, v *BufferedEvent, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Stream.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if c = encodeAPER_Parameters(e, v.Parameters, c); c.Pos < 0 {
 		return e.In("parameters", c)
@@ -5317,13 +4504,13 @@ func decodeAPER_Played(d *wire.PackedReader, v *Played, p int) int {
 	}
 	switch w >> 62 & 0x1 {
 	case 0:
-		a := (*Played_Signal)(new40_(&d.Memory))
+		a := (*Played_Signal)(new39_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Signal(d, (*Signal)(a), p); p < 0 {
 			return d.In("signal", p)
 		}
 	case 1:
-		a := (*Played_List)(new41_(&d.Memory))
+		a := (*Played_List)(new40_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_Played_List(d, a, p); p < 0 {
 			return d.In("list", p)
@@ -5333,15 +4520,12 @@ func decodeAPER_Played(d *wire.PackedReader, v *Played, p int) int {
 }
 
 func encodeAPER_Played(e *wire.PackedWriter, v *Played, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Played_Signal:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = encodeAPER_Signal(e, (*Signal)(a), c); c.Pos < 0 {
 			return e.In("signal", c)
 		}
@@ -5350,9 +4534,7 @@ func encodeAPER_Played(e *wire.PackedWriter, v *Played, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<1 | 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = encodeAPER_Played_List(e, a, c); c.Pos < 0 {
 			return e.In("list", c)
 		}
@@ -5427,11 +4609,9 @@ func encodeAPER_DigitMapValue(e *wire.PackedWriter, v *DigitMapValue, c wire.Cur
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Duration.OK {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -5481,8 +4661,7 @@ func encodeAPER_DigitMapValue(e *wire.PackedWriter, v *DigitMapValue, c wire.Cur
 			if v.Duration.V > 99 {
 				return e.OutOfRange("duration", int64(v.Duration.V), 0, 99)
 			}
-			w = uint64(v.Duration.V)
-			c = e.Put(c, w, 7)
+			c = e.Put(c, uint64(v.Duration.V), 7)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -5499,13 +4678,13 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		v.State = (*StateAudit)(new42_(&d.Memory))
+		v.State = (*StateAudit)(new41_(&d.Memory))
 		if p = decodeAPER_StateAudit(d, v.State, p); p < 0 {
 			return d.In("state", p)
 		}
 	}
 	if m0&0x1 != 0 {
-		v.Streams = (*StreamAudits)(new13_(&d.Memory))
+		v.Streams = (*StreamAudits)(new18_(&d.Memory))
 		if p = decodeAPER_StreamAudits(d, v.Streams, p); p < 0 {
 			return d.In("streams", p)
 		}
@@ -5519,8 +4698,6 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 
 func encodeAPER_Part_Media(e *wire.PackedWriter, v *Part_Media, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -5530,8 +4707,7 @@ func encodeAPER_Part_Media(e *wire.PackedWriter, v *Part_Media, c wire.Cursor) w
 	if v.Streams != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if m0&0x2 != 0 {
 		if c = encodeAPER_StateAudit(e, v.State, c); c.Pos < 0 {
 			return e.In("state", c)
@@ -5591,8 +4767,6 @@ func decodeAPER_Part_Events(d *wire.PackedReader, v *Part_Events, p int) int {
 
 func encodeAPER_Part_Events(e *wire.PackedWriter, v *Part_Events, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -5602,20 +4776,17 @@ func encodeAPER_Part_Events(e *wire.PackedWriter, v *Part_Events, c wire.Cursor)
 	if v.Stream.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if m0&0x2 != 0 {
 		if c = e.Whole(c, uint64(v.Request.V), 0, 4294967295); c.Pos < 0 {
 			return e.In("request", c)
 		}
 	}
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x4 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
@@ -5658,23 +4829,18 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 
 func encodeAPER_Part_EventBuffer(e *wire.PackedWriter, v *Part_EventBuffer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Stream.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
@@ -5700,13 +4866,13 @@ func decodeAPER_SignalAudit(d *wire.PackedReader, v *SignalAudit, p int) int {
 	}
 	switch w >> 62 & 0x1 {
 	case 0:
-		a := (*SignalAudit_Signal)(new43_(&d.Memory))
+		a := (*SignalAudit_Signal)(new42_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_NamedSignal(d, (*NamedSignal)(a), p); p < 0 {
 			return d.In("signal", p)
 		}
 	case 1:
-		a := (*SignalAudit_List)(new44_(&d.Memory))
+		a := (*SignalAudit_List)(new43_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_SignalAudit_List(d, a, p); p < 0 {
 			return d.In("list", p)
@@ -5716,15 +4882,12 @@ func decodeAPER_SignalAudit(d *wire.PackedReader, v *SignalAudit, p int) int {
 }
 
 func encodeAPER_SignalAudit(e *wire.PackedWriter, v *SignalAudit, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *SignalAudit_Signal:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = encodeAPER_NamedSignal(e, (*NamedSignal)(a), c); c.Pos < 0 {
 			return e.In("signal", c)
 		}
@@ -5733,9 +4896,7 @@ func encodeAPER_SignalAudit(e *wire.PackedWriter, v *SignalAudit, c wire.Cursor)
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<1 | 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = encodeAPER_SignalAudit_List(e, a, c); c.Pos < 0 {
 			return e.In("list", c)
 		}
@@ -5768,7 +4929,6 @@ func encodeAPER_Part_DigitMap(e *wire.PackedWriter, v *Part_DigitMap, c wire.Cur
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Name.OK {
 		m0 |= 0x1
 	}
@@ -5802,7 +4962,6 @@ func decodeAPER_Package(d *wire.PackedReader, v *Package, p int) int {
 func encodeAPER_Package(e *wire.PackedWriter, v *Package, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -5828,7 +4987,7 @@ func decodeAPER_Parameters(d *wire.PackedReader, v *[]Parameter, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Parameter)(make17_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Parameter)(make16_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Parameter, l.To-l.From)...)
 		}
@@ -5855,46 +5014,391 @@ func encodeAPER_Parameters(e *wire.PackedWriter, v []Parameter, c wire.Cursor) w
 	return c
 }
 
-func decodeAPER_Owner_H221(d *wire.PackedReader, v *Owner_H221, p int) int {
+func decodeAPER_Owner(d *wire.PackedReader, v *Owner, p int) int {
+	var w uint64
+	var oid asn1.OID
+	var s string
+	if d.Peek(p)>>63 != 0 {
+		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
+		if index < 0 {
+			return p
+		}
+		return d.Close(outer, p)
+	}
+	w = d.Peek(p)
+	if p += 3; p > d.End || w>>61&0x3 > 2 {
+		return d.Fault(p-3, 0, ":1 :2:0:2")
+	}
+	switch w >> 61 & 0x3 {
+	case 0:
+		a := (*Owner_Object)(new3_(&d.Memory))
+		v.Alt = a
+		if oid, p = d.OID(p, false); p < 0 {
+			return d.In("object", p)
+		}
+		*a = Owner_Object(oid)
+	case 1:
+		a := (*Owner_H221)(new44_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Owner_H221(d, a, p); p < 0 {
+			return d.In("h221", p)
+		}
+	case 2:
+		a := (*Owner_Experimental)(new3_(&d.Memory))
+		v.Alt = a
+		if s, p = d.Text(p, text4_); p < 0 {
+			return d.In("experimental", p)
+		}
+		*a = Owner_Experimental(s)
+	}
+	return p
+}
+
+func encodeAPER_Owner(e *wire.PackedWriter, v *Owner, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Owner_Object:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 3)
+		if c = e.OID(c, asn1.OID(*a), false); c.Pos < 0 {
+			return e.In("object", c)
+		}
+		return c
+	case *Owner_H221:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 3)
+		if c = encodeAPER_Owner_H221(e, a, c); c.Pos < 0 {
+			return e.In("h221", c)
+		}
+		return c
+	case *Owner_Experimental:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 3)
+		if c = e.Text(c, string(*a), text4_); c.Pos < 0 {
+			return e.In("experimental", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, v.Unknown_)
+}
+
+func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int) int {
+	var w uint64
+	if d.Peek(p)>>63 != 0 {
+		index, outer, p := d.AddedAlternative(p+1, 0, &v.Unknown_)
+		if index < 0 {
+			return p
+		}
+		return d.Close(outer, p)
+	}
+	w = d.Peek(p)
+	if p += 5; p > d.End || w>>59&0xf > 11 {
+		return d.Fault(p-5, 0, ":1 :4:0:11")
+	}
+	switch w >> 59 & 0xf {
+	case 0:
+		a := (*Returned_Error)(new5_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Error(d, (*Error)(a), p); p < 0 {
+			return d.In("error", p)
+		}
+	case 1:
+		a := (*Returned_Media)(new22_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Media(d, (*Media)(a), p); p < 0 {
+			return d.In("media", p)
+		}
+	case 2:
+		a := (*Returned_Modem)(new23_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Modem(d, (*Modem)(a), p); p < 0 {
+			return d.In("modem", p)
+		}
+	case 3:
+		a := (*Returned_Mux)(new24_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Mux(d, (*Mux)(a), p); p < 0 {
+			return d.In("mux", p)
+		}
+	case 4:
+		a := (*Returned_Events)(new25_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Events(d, (*Events)(a), p); p < 0 {
+			return d.In("events", p)
+		}
+	case 5:
+		a := (*Returned_EventBuffer)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_EventBuffer(d, (*[]BufferedEvent)(a), p); p < 0 {
+			return d.In("eventBuffer", p)
+		}
+	case 6:
+		a := (*Returned_Signals)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Signals(d, (*[]Played)(a), p); p < 0 {
+			return d.In("signals", p)
+		}
+	case 7:
+		a := (*Returned_DigitMap)(new26_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_DigitMap(d, (*DigitMap)(a), p); p < 0 {
+			return d.In("digitMap", p)
+		}
+	case 8:
+		a := (*Returned_Observed)(new45_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_ObservedEvents(d, (*ObservedEvents)(a), p); p < 0 {
+			return d.In("observed", p)
+		}
+	case 9:
+		a := (*Returned_Statistics)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Statistics(d, (*[]Statistic)(a), p); p < 0 {
+			return d.In("statistics", p)
+		}
+	case 10:
+		a := (*Returned_Packages)(new4_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Returned_Packages_Item_List_(d, (*[]Package)(a), p); p < 0 {
+			return d.In("packages", p)
+		}
+	case 11:
+		a := (*Returned_Empty)(new20_(&d.Memory))
+		v.Alt = a
+		if p = decodeAPER_Audit(d, (*Audit)(a), p); p < 0 {
+			return d.In("empty", p)
+		}
+	}
+	return p
+}
+
+func encodeAPER_Returned(e *wire.PackedWriter, v *Returned, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Returned_Error:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 5)
+		if c = encodeAPER_Error(e, (*Error)(a), c); c.Pos < 0 {
+			return e.In("error", c)
+		}
+		return c
+	case *Returned_Media:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 5)
+		if c = encodeAPER_Media(e, (*Media)(a), c); c.Pos < 0 {
+			return e.In("media", c)
+		}
+		return c
+	case *Returned_Modem:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 5)
+		if c = encodeAPER_Modem(e, (*Modem)(a), c); c.Pos < 0 {
+			return e.In("modem", c)
+		}
+		return c
+	case *Returned_Mux:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 3, 5)
+		if c = encodeAPER_Mux(e, (*Mux)(a), c); c.Pos < 0 {
+			return e.In("mux", c)
+		}
+		return c
+	case *Returned_Events:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 5)
+		if c = encodeAPER_Events(e, (*Events)(a), c); c.Pos < 0 {
+			return e.In("events", c)
+		}
+		return c
+	case *Returned_EventBuffer:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 5)
+		if c = encodeAPER_EventBuffer(e, *a, c); c.Pos < 0 {
+			return e.In("eventBuffer", c)
+		}
+		return c
+	case *Returned_Signals:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 6, 5)
+		if c = encodeAPER_Signals(e, *a, c); c.Pos < 0 {
+			return e.In("signals", c)
+		}
+		return c
+	case *Returned_DigitMap:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 7, 5)
+		if c = encodeAPER_DigitMap(e, (*DigitMap)(a), c); c.Pos < 0 {
+			return e.In("digitMap", c)
+		}
+		return c
+	case *Returned_Observed:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 8, 5)
+		if c = encodeAPER_ObservedEvents(e, (*ObservedEvents)(a), c); c.Pos < 0 {
+			return e.In("observed", c)
+		}
+		return c
+	case *Returned_Statistics:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 9, 5)
+		if c = encodeAPER_Statistics(e, *a, c); c.Pos < 0 {
+			return e.In("statistics", c)
+		}
+		return c
+	case *Returned_Packages:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 10, 5)
+		if c = encodeAPER_Returned_Packages_Item_List_(e, *a, c); c.Pos < 0 {
+			return e.In("packages", c)
+		}
+		return c
+	case *Returned_Empty:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 11, 5)
+		if c = encodeAPER_Audit(e, (*Audit)(a), c); c.Pos < 0 {
+			return e.In("empty", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, v.Unknown_)
+}
+
+func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int {
 	var m0 uint64
 	var w uint64
+	var q int
 	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
+	m0 = w >> 58
+	if p += 6; p > d.End {
+		return d.Fault(p-6, 0, ":6")
 	}
-	p = (p + 7) &^ 7
+	if m0&0x10 != 0 {
+		v.Controller = (*MID)(new12_(&d.Memory))
+		if p = decodeAPER_MID(d, v.Controller, p); p < 0 {
+			return d.In("controller", p)
+		}
+	}
+	if m0&0x8 != 0 {
+		v.Address = (*Address)(new12_(&d.Memory))
+		if p = decodeAPER_Address(d, v.Address, p); p < 0 {
+			return d.In("address", p)
+		}
+	}
 	w = d.Peek(p)
-	v.Country1 = Uint8(w >> 56)
-	v.Country2 = Uint8(w >> 48 & 0xff)
-	v.Extension = Uint8(w >> 40 & 0xff)
-	v.Manufacturer = Uint16(w >> 24 & 0xffff)
-	if p += 40; p > d.End {
-		return d.Fault(p-40, 0, "country1:8 country2:8 extension:8 manufacturer:16")
+	q = p
+	if m0&0x4 != 0 {
+		v.Version.OK = true
+		v.Version.V = Uint99(w >> 57)
+		if w>>57 > 99 {
+			p = wire.Overrun
+		}
+		w <<= 7
+		p += 7
+	}
+	if p > d.End {
+		return d.Fault(q, m0, "version?2:7:0:99")
+	}
+	if m0&0x2 != 0 {
+		v.Profile = (*Profile)(new27_(&d.Memory))
+		if p = decodeAPER_Profile(d, v.Profile, p); p < 0 {
+			return d.In("profile", p)
+		}
 	}
 	if m0&0x1 != 0 {
+		v.Time = (*Timestamp)(new28_(&d.Memory))
+		if p = decodeAPER_Timestamp(d, v.Time, p); p < 0 {
+			return d.In("time", p)
+		}
+	}
+	if m0&0x20 != 0 {
 		var additions wire.Additions
 		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
 	return p
 }
 
-func encodeAPER_Owner_H221(e *wire.PackedWriter, v *Owner_H221, c wire.Cursor) wire.Cursor {
+func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
+	var k int
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x20
+	}
+	if v.Controller != nil {
+		m0 |= 0x10
+	}
+	if v.Address != nil {
+		m0 |= 0x8
+	}
+	if v.Version.OK {
+		m0 |= 0x4
+	}
+	if v.Profile != nil {
+		m0 |= 0x2
+	}
+	if v.Time != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
-	c = c.Aligned()
-	w = uint64(v.Country1)
-	w = w<<8 | uint64(v.Country2)
-	w = w<<8 | uint64(v.Extension)
-	w = w<<16 | uint64(v.Manufacturer)
-	c = e.Put(c, w, 40)
+	c = e.Put(c, m0, 6)
+	if m0&0x10 != 0 {
+		if c = encodeAPER_MID(e, v.Controller, c); c.Pos < 0 {
+			return e.In("controller", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		if c = encodeAPER_Address(e, v.Address, c); c.Pos < 0 {
+			return e.In("address", c)
+		}
+	}
+	w = 0
+	k = 0
+	if m0&0x4 != 0 {
+		if v.Version.V > 99 {
+			return e.OutOfRange("version", int64(v.Version.V), 0, 99)
+		}
+		w = w<<7 | uint64(v.Version.V)
+		k += 7
+	}
+	c = e.Put(c, w, k)
+	if m0&0x2 != 0 {
+		if c = encodeAPER_Profile(e, v.Profile, c); c.Pos < 0 {
+			return e.In("profile", c)
+		}
+	}
 	if m0&0x1 != 0 {
+		if c = encodeAPER_Timestamp(e, v.Time, c); c.Pos < 0 {
+			return e.In("time", c)
+		}
+	}
+	if m0&0x20 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
 			return c
 		}
@@ -5912,19 +5416,19 @@ func decodeAPER_Stream(d *wire.PackedReader, v *Stream, p int) int {
 		return d.Fault(p-4, 0, ":4")
 	}
 	if m0&0x4 != 0 {
-		v.Control = (*LocalControl)(new45_(&d.Memory))
+		v.Control = (*LocalControl)(new46_(&d.Memory))
 		if p = decodeAPER_LocalControl(d, v.Control, p); p < 0 {
 			return d.In("control", p)
 		}
 	}
 	if m0&0x2 != 0 {
-		v.Local = (*SDP)(new46_(&d.Memory))
+		v.Local = (*SDP)(new47_(&d.Memory))
 		if p = decodeAPER_SDP(d, v.Local, p); p < 0 {
 			return d.In("local", p)
 		}
 	}
 	if m0&0x1 != 0 {
-		v.Remote = (*SDP)(new46_(&d.Memory))
+		v.Remote = (*SDP)(new47_(&d.Memory))
 		if p = decodeAPER_SDP(d, v.Remote, p); p < 0 {
 			return d.In("remote", p)
 		}
@@ -5946,13 +5450,10 @@ func decodeAPER_Stream(d *wire.PackedReader, v *Stream, p int) int {
 func encodeAPER_Stream(e *wire.PackedWriter, v *Stream, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Statistics != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -5965,8 +5466,7 @@ func encodeAPER_Stream(e *wire.PackedWriter, v *Stream, c wire.Cursor) wire.Curs
 	if v.Remote != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 4)
+	c = e.Put(c, m0, 4)
 	if m0&0x4 != 0 {
 		if c = encodeAPER_LocalControl(e, v.Control, c); c.Pos < 0 {
 			return e.In("control", c)
@@ -6005,7 +5505,7 @@ func decodeAPER_Streams_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStrea
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*NumberedStream)(make18_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*NumberedStream)(make17_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]NumberedStream, l.To-l.From)...)
 		}
@@ -6032,79 +5532,122 @@ func encodeAPER_Streams_Many_Item_List_(e *wire.PackedWriter, v []NumberedStream
 	return c
 }
 
-func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
+func decodeAPER_Reaction(d *wire.PackedReader, v *Reaction, p int) int {
 	var m0 uint64
 	var w uint64
+	var q int
 	w = d.Peek(p)
-	m0 = w >> 61
-	if p += 3; p > d.End {
-		return d.Fault(p-3, 0, ":3")
+	m0 = w >> 59
+	q = p
+	w <<= 5
+	if m0&0x8 != 0 {
+		v.KeepActive.OK = true
+		v.KeepActive.V = w>>63 != 0
+		w <<= 1
+		p += 1
 	}
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
-	if p += 32; p > d.End {
-		return d.Fault(p-32, 0, "name:32")
+	if p += 5; p > d.End {
+		return d.Fault(q, m0, ":5 keepActive?3:1")
+	}
+	if m0&0x4 != 0 {
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
+		if p = decodeAPER_EventDigitMap(d, v.DigitMap, p); p < 0 {
+			return d.In("digitMap", p)
+		}
 	}
 	if m0&0x2 != 0 {
-		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
-		if p += 16; p > d.End {
-			return d.Fault(p-16, 0, "stream:16")
+		v.Events = (*EmbeddedEvents)(new25_(&d.Memory))
+		if p = decodeAPER_EmbeddedEvents(d, v.Events, p); p < 0 {
+			return d.In("events", p)
 		}
 	}
 	if m0&0x1 != 0 {
-		v.Reaction = (*Reaction)(new47_(&d.Memory))
-		if p = decodeAPER_Reaction(d, v.Reaction, p); p < 0 {
-			return d.In("reaction", p)
+		if p = decodeAPER_Signals(d, (*[]Played)(&v.Signals), p); p < 0 {
+			return d.In("signals", p)
 		}
 	}
-	if p = decodeAPER_Parameters(d, (*[]Parameter)(&v.Parameters), p); p < 0 {
-		return d.In("parameters", p)
-	}
-	if m0&0x4 != 0 {
+	if m0&0x10 != 0 {
 		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		for p = d.FirstAddition(&additions, p, 2, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
+			switch additions.Index {
+			case 0:
+				v.Notify = (*NotifyBehaviour)(new12_(&d.Memory))
+				if p = decodeAPER_NotifyBehaviour(d, v.Notify, p); p < 0 {
+					return d.In("notify", p)
+				}
+			case 1:
+				v.Reset.OK = true
+			}
+		}
 	}
 	return p
 }
 
-func encodeAPER_Event(e *wire.PackedWriter, v *Event, c wire.Cursor) wire.Cursor {
+func encodeAPER_Reaction(e *wire.PackedWriter, v *Reaction, c wire.Cursor) wire.Cursor {
+	var added0 uint64
 	var m0 uint64
 	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+	var k int
+	var start3_0 wire.Cursor
+	if v.Notify != nil {
+		added0 |= 0x1
+	}
+	if v.Reset.OK {
+		added0 |= 0x2
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x10
+	}
+	if v.KeepActive.OK {
+		m0 |= 0x8
+	}
+	if v.DigitMap != nil {
 		m0 |= 0x4
 	}
-	if v.Stream.OK {
+	if v.Events != nil {
 		m0 |= 0x2
 	}
-	if v.Reaction != nil {
+	if v.Signals != nil {
 		m0 |= 0x1
 	}
 	w = m0
-	c = e.Put(c, w, 3)
-	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
-	if m0&0x2 != 0 {
-		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+	k = 0
+	if m0&0x8 != 0 {
+		w = w<<1 | wire.Bit(v.KeepActive.V)
+		k += 1
 	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Reaction(e, v.Reaction, c); c.Pos < 0 {
-			return e.In("reaction", c)
+	c = e.Put(c, w, k+5)
+	if m0&0x4 != 0 {
+		if c = encodeAPER_EventDigitMap(e, v.DigitMap, c); c.Pos < 0 {
+			return e.In("digitMap", c)
 		}
 	}
-	if c = encodeAPER_Parameters(e, v.Parameters, c); c.Pos < 0 {
-		return e.In("parameters", c)
+	if m0&0x2 != 0 {
+		if c = encodeAPER_EmbeddedEvents(e, v.Events, c); c.Pos < 0 {
+			return e.In("events", c)
+		}
 	}
-	if m0&0x4 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+	if m0&0x1 != 0 {
+		if c = encodeAPER_Signals(e, v.Signals, c); c.Pos < 0 {
+			return e.In("signals", c)
+		}
+	}
+	if m0&0x10 != 0 {
+		if c = e.Bitmap(c, 2, v.Unknown_, added0); c.Pos < 0 {
 			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if c = encodeAPER_NotifyBehaviour(e, v.Notify, c); c.Pos < 0 {
+				return e.In("notify", c)
+			}
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x2 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
@@ -6211,7 +5754,6 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Direction.OK {
 		added0 |= 0x1
 	}
@@ -6221,7 +5763,6 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 	if v.Pause.OK {
 		added0 |= 0x4
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x20
 	}
@@ -6240,15 +5781,12 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 	if v.KeepActive.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 6)
+	c = e.Put(c, m0, 6)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x10 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x8 != 0 {
 		if c = e.Enum(c, int64(v.Type.V), &enum9_); c.Pos < 0 {
@@ -6257,8 +5795,7 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 	}
 	if m0&0x4 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Duration.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Duration.V), 16)
 	}
 	if m0&0x2 != 0 {
 		if c = e.Bits(c, asn1.BitString(v.Completion.V), wire.Size{Max: wire.Unbounded}, true); c.Pos < 0 {
@@ -6298,8 +5835,7 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 		if added0&0x4 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = uint64(v.Pause.V)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(v.Pause.V), 16)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -6315,19 +5851,36 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 	if p += 16; p > d.End {
 		return d.Fault(p-16, 0, "id:16")
 	}
-	if p = decodeAPER_Played_List_Signals_List_(d, &v.Signals, p); p < 0 {
-		return d.In("signals", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 11}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("signals", p)
+		}
+		if l.From == 0 {
+			v.Signals = unsafe.Slice((*Signal)(make18_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Signals = append(v.Signals, make([]Signal, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_Signal(d, &v.Signals[i], p); p < 0 {
+				return d.In("signals", d.At(i, p))
+			}
+		}
 	}
 	return p
 }
 
 func encodeAPER_Played_List(e *wire.PackedWriter, v *Played_List, c wire.Cursor) wire.Cursor {
-	var w uint64
 	c = c.Aligned()
-	w = uint64(v.Id)
-	c = e.Put(c, w, 16)
-	if c = encodeAPER_Played_List_Signals_List_(e, v.Signals, c); c.Pos < 0 {
-		return e.In("signals", c)
+	c = e.Put(c, uint64(v.Id), 16)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 11}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Signals)); c.Pos < 0 {
+			return e.In("signals", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_Signal(e, &v.Signals[i], c); c.Pos < 0 {
+				return e.In("signals", e.At(i, c))
+			}
+		}
 	}
 	return c
 }
@@ -6365,13 +5918,10 @@ func decodeAPER_StateAudit(d *wire.PackedReader, v *StateAudit, p int) int {
 func encodeAPER_StateAudit(e *wire.PackedWriter, v *StateAudit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.SelectService.OK {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -6381,8 +5931,7 @@ func encodeAPER_StateAudit(e *wire.PackedWriter, v *StateAudit, c wire.Cursor) w
 	if v.Service.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if c = encodeAPER_PropertyAudits(e, v.Properties, c); c.Pos < 0 {
 		return e.In("properties", c)
 	}
@@ -6427,14 +5976,12 @@ func decodeAPER_StreamAudits(d *wire.PackedReader, v *StreamAudits, p int) int {
 }
 
 func encodeAPER_StreamAudits(e *wire.PackedWriter, v *StreamAudits, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *StreamAudits_One:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeAPER_StreamAudit(e, (*StreamAudit)(a), c); c.Pos < 0 {
 			return e.In("one", c)
 		}
@@ -6443,8 +5990,7 @@ func encodeAPER_StreamAudits(e *wire.PackedWriter, v *StreamAudits, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeAPER_StreamAudits_Many_Item_List_(e, *a, c); c.Pos < 0 {
 			return e.In("many", c)
 		}
@@ -6496,28 +6042,22 @@ func decodeAPER_NamedSignal(d *wire.PackedReader, v *NamedSignal, p int) int {
 func encodeAPER_NamedSignal(e *wire.PackedWriter, v *NamedSignal, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Request.OK {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Stream.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x1 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
@@ -6551,7 +6091,7 @@ func decodeAPER_SignalAudit_List(d *wire.PackedReader, v *SignalAudit_List, p in
 		return d.Fault(p-16, 0, "id:16")
 	}
 	if m0&0x1 != 0 {
-		v.Signal = (*NamedSignal)(new43_(&d.Memory))
+		v.Signal = (*NamedSignal)(new42_(&d.Memory))
 		if p = decodeAPER_NamedSignal(d, v.Signal, p); p < 0 {
 			return d.In("signal", p)
 		}
@@ -6561,16 +6101,12 @@ func decodeAPER_SignalAudit_List(d *wire.PackedReader, v *SignalAudit_List, p in
 
 func encodeAPER_SignalAudit_List(e *wire.PackedWriter, v *SignalAudit_List, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Signal != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	c = c.Aligned()
-	w = uint64(v.Id)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Id), 16)
 	if m0&0x1 != 0 {
 		if c = encodeAPER_NamedSignal(e, v.Signal, c); c.Pos < 0 {
 			return e.In("signal", c)
@@ -6592,7 +6128,7 @@ func decodeAPER_Parameter(d *wire.PackedReader, v *Parameter, p int) int {
 		return d.In("values", p)
 	}
 	if m0&0x1 != 0 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if p = decodeAPER_Relation(d, v.Relation, p); p < 0 {
 			return d.In("relation", p)
 		}
@@ -6607,7 +6143,6 @@ func decodeAPER_Parameter(d *wire.PackedReader, v *Parameter, p int) int {
 func encodeAPER_Parameter(e *wire.PackedWriter, v *Parameter, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
@@ -6630,6 +6165,85 @@ func encodeAPER_Parameter(e *wire.PackedWriter, v *Parameter, c wire.Cursor) wir
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_Owner_H221(d *wire.PackedReader, v *Owner_H221, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 63
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	p = (p + 7) &^ 7
+	w = d.Peek(p)
+	v.Country1 = Uint8(w >> 56)
+	v.Country2 = Uint8(w >> 48 & 0xff)
+	v.Extension = Uint8(w >> 40 & 0xff)
+	v.Manufacturer = Uint16(w >> 24 & 0xffff)
+	if p += 40; p > d.End {
+		return d.Fault(p-40, 0, "country1:8 country2:8 extension:8 manufacturer:16")
+	}
+	if m0&0x1 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_Owner_H221(e *wire.PackedWriter, v *Owner_H221, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	c = c.Aligned()
+	w = uint64(v.Country1)
+	w = w<<8 | uint64(v.Country2)
+	w = w<<8 | uint64(v.Extension)
+	w = w<<16 | uint64(v.Manufacturer)
+	c = e.Put(c, w, 40)
+	if m0&0x1 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_Returned_Packages_Item_List_(d *wire.PackedReader, v *[]Package, p int) int {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return p
+		}
+		if l.From == 0 {
+			*v = unsafe.Slice((*Package)(make19_(&d.Memory, l.To)), l.To)
+		} else {
+			*v = append(*v, make([]Package, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_Package(d, &(*v)[i], p); p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	return p
+}
+
+func encodeAPER_Returned_Packages_Item_List_(e *wire.PackedWriter, v []Package, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_Package(e, &v[i], c); c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
 	}
 	return c
 }
@@ -6682,7 +6296,6 @@ func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Curso
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -6695,8 +6308,7 @@ func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Curso
 	if v.ReserveGroup.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 4)
+	c = e.Put(c, m0, 4)
 	if m0&0x4 != 0 {
 		if c = e.Enum(c, int64(v.Mode.V), &enum6_); c.Pos < 0 {
 			return e.In("mode", c)
@@ -6733,8 +6345,20 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 	if p += 1; p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	if p = decodeAPER_SDP_Sessions_List_(d, &v.Sessions, p); p < 0 {
-		return d.In("sessions", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("sessions", p)
+		}
+		if l.From == 0 {
+			v.Sessions = unsafe.Slice((*Properties)(make10_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Sessions = append(v.Sessions, make([]Properties, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_Properties(d, (*[]Property)(&v.Sessions[i]), p); p < 0 {
+				return d.In("sessions", d.At(i, p))
+			}
+		}
 	}
 	if m0&0x1 != 0 {
 		var additions wire.Additions
@@ -6745,15 +6369,19 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 
 func encodeAPER_SDP(e *wire.PackedWriter, v *SDP, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeAPER_SDP_Sessions_List_(e, v.Sessions, c); c.Pos < 0 {
-		return e.In("sessions", c)
+	c = e.Put(c, m0, 1)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Sessions)); c.Pos < 0 {
+			return e.In("sessions", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_Properties(e, v.Sessions[i], c); c.Pos < 0 {
+				return e.In("sessions", e.At(i, c))
+			}
+		}
 	}
 	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
@@ -6779,334 +6407,10 @@ func decodeAPER_NumberedStream(d *wire.PackedReader, v *NumberedStream, p int) i
 }
 
 func encodeAPER_NumberedStream(e *wire.PackedWriter, v *NumberedStream, c wire.Cursor) wire.Cursor {
-	var w uint64
 	c = c.Aligned()
-	w = uint64(v.Id)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Id), 16)
 	if c = encodeAPER_Stream(e, &v.Stream, c); c.Pos < 0 {
 		return e.In("stream", c)
-	}
-	return c
-}
-
-func decodeAPER_Reaction(d *wire.PackedReader, v *Reaction, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 59
-	q = p
-	w <<= 5
-	if m0&0x8 != 0 {
-		v.KeepActive.OK = true
-		v.KeepActive.V = w>>63 != 0
-		w <<= 1
-		p += 1
-	}
-	if p += 5; p > d.End {
-		return d.Fault(q, m0, ":5 keepActive?3:1")
-	}
-	if m0&0x4 != 0 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
-		if p = decodeAPER_EventDigitMap(d, v.DigitMap, p); p < 0 {
-			return d.In("digitMap", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		v.Events = (*EmbeddedEvents)(new30_(&d.Memory))
-		if p = decodeAPER_EmbeddedEvents(d, v.Events, p); p < 0 {
-			return d.In("events", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		if p = decodeAPER_Signals(d, (*[]Played)(&v.Signals), p); p < 0 {
-			return d.In("signals", p)
-		}
-	}
-	if m0&0x10 != 0 {
-		var additions wire.Additions
-		for p = d.FirstAddition(&additions, p, 2, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
-			switch additions.Index {
-			case 0:
-				v.Notify = (*NotifyBehaviour)(new12_(&d.Memory))
-				if p = decodeAPER_NotifyBehaviour(d, v.Notify, p); p < 0 {
-					return d.In("notify", p)
-				}
-			case 1:
-				v.Reset.OK = true
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Reaction(e *wire.PackedWriter, v *Reaction, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var k int
-	var start3_0 wire.Cursor
-	added0 = 0
-	if v.Notify != nil {
-		added0 |= 0x1
-	}
-	if v.Reset.OK {
-		added0 |= 0x2
-	}
-	m0 = 0
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x10
-	}
-	if v.KeepActive.OK {
-		m0 |= 0x8
-	}
-	if v.DigitMap != nil {
-		m0 |= 0x4
-	}
-	if v.Events != nil {
-		m0 |= 0x2
-	}
-	if v.Signals != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x8 != 0 {
-		w = w<<1 | wire.Bit(v.KeepActive.V)
-		k += 1
-	}
-	c = e.Put(c, w, k+5)
-	if m0&0x4 != 0 {
-		if c = encodeAPER_EventDigitMap(e, v.DigitMap, c); c.Pos < 0 {
-			return e.In("digitMap", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = encodeAPER_EmbeddedEvents(e, v.Events, c); c.Pos < 0 {
-			return e.In("events", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_Signals(e, v.Signals, c); c.Pos < 0 {
-			return e.In("signals", c)
-		}
-	}
-	if m0&0x10 != 0 {
-		if c = e.Bitmap(c, 2, v.Unknown_, added0); c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if c = encodeAPER_NotifyBehaviour(e, v.Notify, c); c.Pos < 0 {
-				return e.In("notify", c)
-			}
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x2 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_Played_List_Signals_List_(d *wire.PackedReader, v *[]Signal, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 11}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Signal)(make19_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Signal, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Signal(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_Played_List_Signals_List_(e *wire.PackedWriter, v []Signal, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 11}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Signal(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 60
-	if p += 4; p > d.End {
-		return d.Fault(p-4, 0, ":4")
-	}
-	if m0&0x4 != 0 {
-		v.Control = (*ControlAudit)(new49_(&d.Memory))
-		if p = decodeAPER_ControlAudit(d, v.Control, p); p < 0 {
-			return d.In("control", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		v.Local = (*SDPAudit)(new50_(&d.Memory))
-		if p = decodeAPER_SDPAudit(d, v.Local, p); p < 0 {
-			return d.In("local", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Remote = (*SDPAudit)(new50_(&d.Memory))
-		if p = decodeAPER_SDPAudit(d, v.Remote, p); p < 0 {
-			return d.In("remote", p)
-		}
-	}
-	if m0&0x8 != 0 {
-		var additions wire.Additions
-		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
-			switch additions.Index {
-			case 0:
-				v.Statistic = (*StatisticAudit)(d.Plain(unsafe.Sizeof(*new(StatisticAudit))))
-				p = (p + 7) &^ 7
-				w = d.Peek(p)
-				v.Statistic.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
-				if p += 32; p > d.End {
-					return d.Fault(p-32, 0, "statistic.name:32")
-				}
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var start3_0 wire.Cursor
-	added0 = 0
-	if v.Statistic != nil {
-		added0 |= 0x1
-	}
-	m0 = 0
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.Control != nil {
-		m0 |= 0x4
-	}
-	if v.Local != nil {
-		m0 |= 0x2
-	}
-	if v.Remote != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 4)
-	if m0&0x4 != 0 {
-		if c = encodeAPER_ControlAudit(e, v.Control, c); c.Pos < 0 {
-			return e.In("control", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = encodeAPER_SDPAudit(e, v.Local, c); c.Pos < 0 {
-			return e.In("local", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if c = encodeAPER_SDPAudit(e, v.Remote, c); c.Pos < 0 {
-			return e.In("remote", c)
-		}
-	}
-	if m0&0x8 != 0 {
-		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			w = uint64(v.Statistic.Name[0])<<24 | uint64(v.Statistic.Name[1])<<16 | uint64(v.Statistic.Name[2])<<8 | uint64(v.Statistic.Name[3])
-			c = e.Put(c, w, 32)
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_StreamAudits_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStreamAudit, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*NumberedStreamAudit)(make20_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]NumberedStreamAudit, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_NumberedStreamAudit(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_StreamAudits_Many_Item_List_(e *wire.PackedWriter, v []NumberedStreamAudit, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_NumberedStreamAudit(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeAPER_SDP_Sessions_List_(d *wire.PackedReader, v *[]Properties, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Properties)(make9_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Properties, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeAPER_Properties(d, (*[]Property)(&(*v)[i]), p); p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
-func encodeAPER_SDP_Sessions_List_(e *wire.PackedWriter, v []Properties, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeAPER_Properties(e, v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
 	}
 	return c
 }
@@ -7127,7 +6431,7 @@ func decodeAPER_EventDigitMap(d *wire.PackedReader, v *EventDigitMap, p int) int
 			return d.Fault(p-16, 0, "name:16")
 		}
 	case 1:
-		a := (*EventDigitMap_Value)(new34_(&d.Memory))
+		a := (*EventDigitMap_Value)(new32_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_DigitMapValue(d, (*DigitMapValue)(a), p); p < 0 {
 			return d.In("value", p)
@@ -7137,22 +6441,18 @@ func decodeAPER_EventDigitMap(d *wire.PackedReader, v *EventDigitMap, p int) int
 }
 
 func encodeAPER_EventDigitMap(e *wire.PackedWriter, v *EventDigitMap, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *EventDigitMap_Name:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<16 | (uint64((*a)[0])<<8 | uint64((*a)[1]))
-		c = e.Put(c, w, 17)
+		c = e.Put(c, uint64((*a)[0])<<8|uint64((*a)[1]), 17)
 		return c
 	case *EventDigitMap_Value:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeAPER_DigitMapValue(e, (*DigitMapValue)(a), c); c.Pos < 0 {
 			return e.In("value", c)
 		}
@@ -7205,16 +6505,13 @@ func encodeAPER_EmbeddedEvents(e *wire.PackedWriter, v *EmbeddedEvents, c wire.C
 
 func encodeAPER_EmbeddedEvents_(e *wire.PackedWriter, v *EmbeddedEvents, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Request.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if m0&0x1 != 0 {
 		if c = e.Whole(c, uint64(v.Request.V), 0, 4294967295); c.Pos < 0 {
 			return e.In("request", c)
@@ -7258,7 +6555,7 @@ func decodeAPER_NotifyBehaviour_(d *wire.PackedReader, v *NotifyBehaviour, p int
 		a := new(NotifyBehaviour_Immediate)
 		v.Alt = a
 	case 1:
-		a := (*NotifyBehaviour_Regulated)(new51_(&d.Memory))
+		a := (*NotifyBehaviour_Regulated)(new49_(&d.Memory))
 		v.Alt = a
 		if p = decodeAPER_NotifyBehaviour_Regulated(d, a, p); p < 0 {
 			return d.In("regulated", p)
@@ -7279,23 +6576,18 @@ func encodeAPER_NotifyBehaviour(e *wire.PackedWriter, v *NotifyBehaviour, c wire
 }
 
 func encodeAPER_NotifyBehaviour_(e *wire.PackedWriter, v *NotifyBehaviour, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *NotifyBehaviour_Immediate:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		return c
 	case *NotifyBehaviour_Regulated:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		if c = encodeAPER_NotifyBehaviour_Regulated(e, a, c); c.Pos < 0 {
 			return e.In("regulated", c)
 		}
@@ -7304,89 +6596,99 @@ func encodeAPER_NotifyBehaviour_(e *wire.PackedWriter, v *NotifyBehaviour, c wir
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func decodeAPER_ControlAudit(d *wire.PackedReader, v *ControlAudit, p int) int {
+func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
 	var m0 uint64
 	var w uint64
-	var n int64
 	w = d.Peek(p)
-	m0 = w >> 59
-	v.Mode.OK = m0&0x8 != 0
-	v.ReserveValue.OK = m0&0x4 != 0
-	v.ReserveGroup.OK = m0&0x2 != 0
-	if p += 5; p > d.End {
-		return d.Fault(p-5, 0, ":5")
+	m0 = w >> 60
+	if p += 4; p > d.End {
+		return d.Fault(p-4, 0, ":4")
 	}
-	if m0&0x1 != 0 {
-		if p = decodeAPER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p); p < 0 {
-			return d.In("properties", p)
+	if m0&0x4 != 0 {
+		v.Control = (*ControlAudit)(new50_(&d.Memory))
+		if p = decodeAPER_ControlAudit(d, v.Control, p); p < 0 {
+			return d.In("control", p)
 		}
 	}
-	if m0&0x10 != 0 {
+	if m0&0x2 != 0 {
+		v.Local = (*SDPAudit)(new51_(&d.Memory))
+		if p = decodeAPER_SDPAudit(d, v.Local, p); p < 0 {
+			return d.In("local", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Remote = (*SDPAudit)(new51_(&d.Memory))
+		if p = decodeAPER_SDPAudit(d, v.Remote, p); p < 0 {
+			return d.In("remote", p)
+		}
+	}
+	if m0&0x8 != 0 {
 		var additions wire.Additions
 		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
 			switch additions.Index {
 			case 0:
-				v.SelectMode.OK = true
-				if n, p = d.Enum(p, &enum6_); p < 0 {
-					return d.In("selectMode", p)
+				v.Statistic = (*StatisticAudit)(d.Plain(unsafe.Sizeof(*new(StatisticAudit))))
+				p = (p + 7) &^ 7
+				w = d.Peek(p)
+				v.Statistic.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
+				if p += 32; p > d.End {
+					return d.Fault(p-32, 0, "statistic.name:32")
 				}
-				v.SelectMode.V = Mode(n)
 			}
 		}
 	}
 	return p
 }
 
-func encodeAPER_ControlAudit(e *wire.PackedWriter, v *ControlAudit, c wire.Cursor) wire.Cursor {
+func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
-	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
-	if v.SelectMode.OK {
+	if v.Statistic != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x10
-	}
-	if v.Mode.OK {
 		m0 |= 0x8
 	}
-	if v.ReserveValue.OK {
+	if v.Control != nil {
 		m0 |= 0x4
 	}
-	if v.ReserveGroup.OK {
+	if v.Local != nil {
 		m0 |= 0x2
 	}
-	if v.Properties != nil {
+	if v.Remote != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 5)
-	if m0&0x1 != 0 {
-		if c = encodeAPER_PropertyAudits(e, v.Properties, c); c.Pos < 0 {
-			return e.In("properties", c)
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		if c = encodeAPER_ControlAudit(e, v.Control, c); c.Pos < 0 {
+			return e.In("control", c)
 		}
 	}
-	if m0&0x10 != 0 {
+	if m0&0x2 != 0 {
+		if c = encodeAPER_SDPAudit(e, v.Local, c); c.Pos < 0 {
+			return e.In("local", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		if c = encodeAPER_SDPAudit(e, v.Remote, c); c.Pos < 0 {
+			return e.In("remote", c)
+		}
+	}
+	if m0&0x8 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
 		}
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = e.Enum(c, int64(v.SelectMode.V), &enum6_); c.Pos < 0 {
-				return e.In("selectMode", c)
-			}
+			c = e.Put(c, uint64(v.Statistic.Name[0])<<24|uint64(v.Statistic.Name[1])<<16|uint64(v.Statistic.Name[2])<<8|uint64(v.Statistic.Name[3]), 32)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -7394,83 +6696,35 @@ func encodeAPER_ControlAudit(e *wire.PackedWriter, v *ControlAudit, c wire.Curso
 	return c
 }
 
-func decodeAPER_SDPAudit(d *wire.PackedReader, v *SDPAudit, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	if m0&0x1 != 0 {
-		v.Session.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Session.V = Uint16(w >> 48)
-		if p += 16; p > d.End {
-			return d.Fault(p-16, 0, "session:16")
+func decodeAPER_StreamAudits_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStreamAudit, p int) int {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return p
 		}
-	}
-	if p = decodeAPER_PropertyAudits(d, (*[]PropertyAudit)(&v.Lines), p); p < 0 {
-		return d.In("lines", p)
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		if l.From == 0 {
+			*v = unsafe.Slice((*NumberedStreamAudit)(make20_(&d.Memory, l.To)), l.To)
+		} else {
+			*v = append(*v, make([]NumberedStreamAudit, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeAPER_NumberedStreamAudit(d, &(*v)[i], p); p < 0 {
+				return d.At(i, p)
+			}
+		}
 	}
 	return p
 }
 
-func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Session.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 2)
-	if m0&0x1 != 0 {
-		c = c.Aligned()
-		w = uint64(v.Session.V)
-		c = e.Put(c, w, 16)
-	}
-	if c = encodeAPER_PropertyAudits(e, v.Lines, c); c.Pos < 0 {
-		return e.In("lines", c)
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+func encodeAPER_StreamAudits_Many_Item_List_(e *wire.PackedWriter, v []NumberedStreamAudit, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
+		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
 			return c
 		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeAPER_NumberedStreamAudit(d *wire.PackedReader, v *NumberedStreamAudit, p int) int {
-	var w uint64
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	v.Id = Uint16(w >> 48)
-	if p += 16; p > d.End {
-		return d.Fault(p-16, 0, "id:16")
-	}
-	if p = decodeAPER_StreamAudit(d, &v.Stream, p); p < 0 {
-		return d.In("stream", p)
-	}
-	return p
-}
-
-func encodeAPER_NumberedStreamAudit(e *wire.PackedWriter, v *NumberedStreamAudit, c wire.Cursor) wire.Cursor {
-	var w uint64
-	c = c.Aligned()
-	w = uint64(v.Id)
-	c = e.Put(c, w, 16)
-	if c = encodeAPER_StreamAudit(e, &v.Stream, c); c.Pos < 0 {
-		return e.In("stream", c)
+		for i := l.From; i < l.To; i++ {
+			if c = encodeAPER_NumberedStreamAudit(e, &v[i], c); c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
 	}
 	return c
 }
@@ -7489,7 +6743,7 @@ func decodeAPER_EmbeddedEvents_Events_List__(d *wire.PackedReader, v *[]Embedded
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*EmbeddedEvent)(make16_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*EmbeddedEvent)(make14_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]EmbeddedEvent, l.To-l.From)...)
 		}
@@ -7541,7 +6795,7 @@ func decodeAPER_NotifyBehaviour_Regulated_(d *wire.PackedReader, v *NotifyBehavi
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		v.Events = (*EmbeddedEvents)(new30_(&d.Memory))
+		v.Events = (*EmbeddedEvents)(new25_(&d.Memory))
 		if p = decodeAPER_EmbeddedEvents(d, v.Events, p); p < 0 {
 			return d.In("events", p)
 		}
@@ -7568,8 +6822,6 @@ func encodeAPER_NotifyBehaviour_Regulated(e *wire.PackedWriter, v *NotifyBehavio
 
 func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehaviour_Regulated, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -7579,8 +6831,7 @@ func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehavi
 	if v.Signals != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if m0&0x2 != 0 {
 		if c = encodeAPER_EmbeddedEvents(e, v.Events, c); c.Pos < 0 {
 			return e.In("events", c)
@@ -7596,6 +6847,159 @@ func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehavi
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_ControlAudit(d *wire.PackedReader, v *ControlAudit, p int) int {
+	var m0 uint64
+	var w uint64
+	var n int64
+	w = d.Peek(p)
+	m0 = w >> 59
+	v.Mode.OK = m0&0x8 != 0
+	v.ReserveValue.OK = m0&0x4 != 0
+	v.ReserveGroup.OK = m0&0x2 != 0
+	if p += 5; p > d.End {
+		return d.Fault(p-5, 0, ":5")
+	}
+	if m0&0x1 != 0 {
+		if p = decodeAPER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p); p < 0 {
+			return d.In("properties", p)
+		}
+	}
+	if m0&0x10 != 0 {
+		var additions wire.Additions
+		for p = d.FirstAddition(&additions, p, 1, &v.Unknown_); additions.Index >= 0; p = d.NextAddition(&additions, p, &v.Unknown_) {
+			switch additions.Index {
+			case 0:
+				v.SelectMode.OK = true
+				if n, p = d.Enum(p, &enum6_); p < 0 {
+					return d.In("selectMode", p)
+				}
+				v.SelectMode.V = Mode(n)
+			}
+		}
+	}
+	return p
+}
+
+func encodeAPER_ControlAudit(e *wire.PackedWriter, v *ControlAudit, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	if v.SelectMode.OK {
+		added0 |= 0x1
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x10
+	}
+	if v.Mode.OK {
+		m0 |= 0x8
+	}
+	if v.ReserveValue.OK {
+		m0 |= 0x4
+	}
+	if v.ReserveGroup.OK {
+		m0 |= 0x2
+	}
+	if v.Properties != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 5)
+	if m0&0x1 != 0 {
+		if c = encodeAPER_PropertyAudits(e, v.Properties, c); c.Pos < 0 {
+			return e.In("properties", c)
+		}
+	}
+	if m0&0x10 != 0 {
+		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if c = e.Enum(c, int64(v.SelectMode.V), &enum6_); c.Pos < 0 {
+				return e.In("selectMode", c)
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_SDPAudit(d *wire.PackedReader, v *SDPAudit, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	if p += 2; p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if m0&0x1 != 0 {
+		v.Session.OK = true
+		p = (p + 7) &^ 7
+		w = d.Peek(p)
+		v.Session.V = Uint16(w >> 48)
+		if p += 16; p > d.End {
+			return d.Fault(p-16, 0, "session:16")
+		}
+	}
+	if p = decodeAPER_PropertyAudits(d, (*[]PropertyAudit)(&v.Lines), p); p < 0 {
+		return d.In("lines", p)
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Session.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if m0&0x1 != 0 {
+		c = c.Aligned()
+		c = e.Put(c, uint64(v.Session.V), 16)
+	}
+	if c = encodeAPER_PropertyAudits(e, v.Lines, c); c.Pos < 0 {
+		return e.In("lines", c)
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func decodeAPER_NumberedStreamAudit(d *wire.PackedReader, v *NumberedStreamAudit, p int) int {
+	var w uint64
+	p = (p + 7) &^ 7
+	w = d.Peek(p)
+	v.Id = Uint16(w >> 48)
+	if p += 16; p > d.End {
+		return d.Fault(p-16, 0, "id:16")
+	}
+	if p = decodeAPER_StreamAudit(d, &v.Stream, p); p < 0 {
+		return d.In("stream", p)
+	}
+	return p
+}
+
+func encodeAPER_NumberedStreamAudit(e *wire.PackedWriter, v *NumberedStreamAudit, c wire.Cursor) wire.Cursor {
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Id), 16)
+	if c = encodeAPER_StreamAudit(e, &v.Stream, c); c.Pos < 0 {
+		return e.In("stream", c)
 	}
 	return c
 }
@@ -7657,8 +7061,6 @@ func encodeAPER_EmbeddedEvent(e *wire.PackedWriter, v *EmbeddedEvent, c wire.Cur
 
 func encodeAPER_EmbeddedEvent_(e *wire.PackedWriter, v *EmbeddedEvent, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -7668,15 +7070,12 @@ func encodeAPER_EmbeddedEvent_(e *wire.PackedWriter, v *EmbeddedEvent, c wire.Cu
 	if v.Reaction != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	c = c.Aligned()
-	w = uint64(v.Name[0])<<24 | uint64(v.Name[1])<<16 | uint64(v.Name[2])<<8 | uint64(v.Name[3])
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Name[0])<<24|uint64(v.Name[1])<<16|uint64(v.Name[2])<<8|uint64(v.Name[3]), 32)
 	if m0&0x2 != 0 {
 		c = c.Aligned()
-		w = uint64(v.Stream.V)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x1 != 0 {
 		if c = encodeAPER_EmbeddedReaction(e, v.Reaction, c); c.Pos < 0 {
@@ -7721,7 +7120,7 @@ func decodeAPER_EmbeddedReaction_(d *wire.PackedReader, v *EmbeddedReaction, p i
 		return d.Fault(q, m0, ":4 keepActive?2:1")
 	}
 	if m0&0x2 != 0 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
 		if p = decodeAPER_EventDigitMap(d, v.DigitMap, p); p < 0 {
 			return d.In("digitMap", p)
 		}
@@ -7762,14 +7161,12 @@ func encodeAPER_EmbeddedReaction_(e *wire.PackedWriter, v *EmbeddedReaction, c w
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Notify != nil {
 		added0 |= 0x1
 	}
 	if v.Reset.OK {
 		added0 |= 0x2
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}

@@ -800,7 +800,7 @@ func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p in
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*AckRange)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*AckRange)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]AckRange, l.To-l.From)...)
 		}
@@ -893,7 +893,7 @@ func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p in
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ActionRequest)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ActionRequest)(make2_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ActionRequest, l.To-l.From)...)
 		}
@@ -1077,7 +1077,7 @@ func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ActionReply)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ActionReply)(make2_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ActionReply, l.To-l.From)...)
 		}
@@ -1501,7 +1501,7 @@ func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag)
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Property)(make6_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Property)(make7_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Property, l.To-l.From)...)
 		}
@@ -1540,7 +1540,7 @@ func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Uint32)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Uint32)(make6_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Uint32, l.To-l.From)...)
 		}
@@ -1851,7 +1851,7 @@ func decodeBER_Property(d *wire.BERReader, v *Property, p int, own wire.Tag) int
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000002); p < 0 {
 			return d.In("relation", p)
 		}
@@ -1909,7 +1909,7 @@ func decodeBER_PropertyAudit(d *wire.BERReader, v *PropertyAudit, p int, own wir
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Select = (*Property)(new14_(&d.Memory))
+		v.Select = (*Property)(new19_(&d.Memory))
 		if p = decodeBER_Property(d, v.Select, p, 0x80000001); p < 0 {
 			return d.In("select", p)
 		}
@@ -1949,49 +1949,49 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Command_Add)(new15_(&d.Memory))
+		a := (*Command_Add)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000000); p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a := (*Command_Move)(new15_(&d.Memory))
+		a := (*Command_Move)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000001); p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a := (*Command_Modify)(new15_(&d.Memory))
+		a := (*Command_Modify)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000002); p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a := (*Command_Subtract)(new16_(&d.Memory))
+		a := (*Command_Subtract)(new14_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Subtract(d, (*Subtract)(a), p, 0x80000003); p < 0 {
 			return d.In("subtract", p)
 		}
 	case 0x80000004:
-		a := (*Command_AuditCapability)(new17_(&d.Memory))
+		a := (*Command_AuditCapability)(new15_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditRequest(d, (*AuditRequest)(a), p, 0x80000004); p < 0 {
 			return d.In("auditCapability", p)
 		}
 	case 0x80000005:
-		a := (*Command_AuditValue)(new17_(&d.Memory))
+		a := (*Command_AuditValue)(new15_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditRequest(d, (*AuditRequest)(a), p, 0x80000005); p < 0 {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a := (*Command_Notify)(new18_(&d.Memory))
+		a := (*Command_Notify)(new16_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Notify(d, (*Notify)(a), p, 0x80000006); p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a := (*Command_ServiceChange)(new19_(&d.Memory))
+		a := (*Command_ServiceChange)(new17_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServiceChange(d, (*ServiceChange)(a), p, 0x80000007); p < 0 {
 			return d.In("serviceChange", p)
@@ -2083,25 +2083,25 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*CommandReply_Add)(new15_(&d.Memory))
+		a := (*CommandReply_Add)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000000); p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a := (*CommandReply_Move)(new15_(&d.Memory))
+		a := (*CommandReply_Move)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000001); p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a := (*CommandReply_Modify)(new15_(&d.Memory))
+		a := (*CommandReply_Modify)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000002); p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a := (*CommandReply_Subtract)(new15_(&d.Memory))
+		a := (*CommandReply_Subtract)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000003); p < 0 {
 			return d.In("subtract", p)
@@ -2131,13 +2131,13 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a := (*CommandReply_Notify)(new16_(&d.Memory))
+		a := (*CommandReply_Notify)(new14_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NotifyReply(d, (*NotifyReply)(a), p, 0x80000006); p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a := (*CommandReply_ServiceChange)(new20_(&d.Memory))
+		a := (*CommandReply_ServiceChange)(new21_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a), p, 0x80000007); p < 0 {
 			return d.In("serviceChange", p)
@@ -2281,7 +2281,7 @@ func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*[]byte)(make9_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*[]byte)(make10_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([][]byte, l.To-l.From)...)
 		}
@@ -2427,7 +2427,7 @@ func decodeBER_Subtract(d *wire.BERReader, v *Subtract, p int, own wire.Tag) int
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Audit = (*Audit)(new21_(&d.Memory))
+		v.Audit = (*Audit)(new20_(&d.Memory))
 		if p = decodeBER_Audit(d, v.Audit, p, 0x80000001); p < 0 {
 			return d.In("audit", p)
 		}
@@ -2667,13 +2667,13 @@ func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000002:
-		a := (*AuditReply_One)(new22_(&d.Memory))
+		a := (*AuditReply_One)(new30_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditReply_One(d, a, p, 0x80000002); p < 0 {
 			return d.In("one", p)
 		}
 	case 0x80000003:
-		a := (*AuditReply_Many)(new15_(&d.Memory))
+		a := (*AuditReply_Many)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditReply_Many(d, a, p, 0x80000003); p < 0 {
 			return d.In("many", p)
@@ -2833,7 +2833,7 @@ func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p i
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Wildcard)(make10_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Wildcard)(make9_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Wildcard, l.To-l.From)...)
 		}
@@ -3057,7 +3057,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000003 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
+		v.Profile = (*Profile)(new27_(&d.Memory))
 		if p = decodeBER_Profile(d, v.Profile, p, 0x80000003); p < 0 {
 			return d.In("profile", p)
 		}
@@ -3089,21 +3089,21 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000007 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new28_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000007); p < 0 {
 			return d.In("time", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000008 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000008); p < 0 {
 			return d.In("nonStandard", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000009 {
-		v.Info = (*Audit)(new21_(&d.Memory))
+		v.Info = (*Audit)(new20_(&d.Memory))
 		if p = decodeBER_Audit(d, v.Info, p, 0x80000009); p < 0 {
 			return d.In("info", p)
 		}
@@ -3312,7 +3312,7 @@ func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a := (*ServiceResult_Services)(new26_(&d.Memory))
+		a := (*ServiceResult_Services)(new36_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServicesReply(d, (*ServicesReply)(a), p, 0x80000001); p < 0 {
 			return d.In("services", p)
@@ -3353,25 +3353,25 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Sent_Media)(new27_(&d.Memory))
+		a := (*Sent_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Media(d, (*Media)(a), p, 0x80000000); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a := (*Sent_Modem)(new28_(&d.Memory))
+		a := (*Sent_Modem)(new23_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Modem(d, (*Modem)(a), p, 0x80000001); p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000002:
-		a := (*Sent_Mux)(new29_(&d.Memory))
+		a := (*Sent_Mux)(new24_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Mux(d, (*Mux)(a), p, 0x80000002); p < 0 {
 			return d.In("mux", p)
 		}
 	case 0x80000003:
-		a := (*Sent_Events)(new30_(&d.Memory))
+		a := (*Sent_Events)(new25_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Events(d, (*Events)(a), p, 0x80000003); p < 0 {
 			return d.In("events", p)
@@ -3389,13 +3389,13 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
 			return d.In("signals", p)
 		}
 	case 0x80000006:
-		a := (*Sent_DigitMap)(new31_(&d.Memory))
+		a := (*Sent_DigitMap)(new26_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMap(d, (*DigitMap)(a), p, 0x80000006); p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000007:
-		a := (*Sent_Audit)(new21_(&d.Memory))
+		a := (*Sent_Audit)(new20_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Audit(d, (*Audit)(a), p, 0x80000007); p < 0 {
 			return d.In("audit", p)
@@ -3794,25 +3794,25 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a := (*Returned_Media)(new27_(&d.Memory))
+		a := (*Returned_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Media(d, (*Media)(a), p, 0x80000001); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000002:
-		a := (*Returned_Modem)(new28_(&d.Memory))
+		a := (*Returned_Modem)(new23_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Modem(d, (*Modem)(a), p, 0x80000002); p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000003:
-		a := (*Returned_Mux)(new29_(&d.Memory))
+		a := (*Returned_Mux)(new24_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Mux(d, (*Mux)(a), p, 0x80000003); p < 0 {
 			return d.In("mux", p)
 		}
 	case 0x80000004:
-		a := (*Returned_Events)(new30_(&d.Memory))
+		a := (*Returned_Events)(new25_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Events(d, (*Events)(a), p, 0x80000004); p < 0 {
 			return d.In("events", p)
@@ -3830,13 +3830,13 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("signals", p)
 		}
 	case 0x80000007:
-		a := (*Returned_DigitMap)(new31_(&d.Memory))
+		a := (*Returned_DigitMap)(new26_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMap(d, (*DigitMap)(a), p, 0x80000007); p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000008:
-		a := (*Returned_Observed)(new32_(&d.Memory))
+		a := (*Returned_Observed)(new45_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ObservedEvents(d, (*ObservedEvents)(a), p, 0x80000008); p < 0 {
 			return d.In("observed", p)
@@ -3854,7 +3854,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("packages", p)
 		}
 	case 0x8000000b:
-		a := (*Returned_Empty)(new21_(&d.Memory))
+		a := (*Returned_Empty)(new20_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Audit(d, (*Audit)(a), p, 0x8000000b); p < 0 {
 			return d.In("empty", p)
@@ -4016,14 +4016,14 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000003 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
+		v.Profile = (*Profile)(new27_(&d.Memory))
 		if p = decodeBER_Profile(d, v.Profile, p, 0x80000003); p < 0 {
 			return d.In("profile", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000004 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new28_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000004); p < 0 {
 			return d.In("time", p)
 		}
@@ -4089,14 +4089,14 @@ func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.State = (*TerminationState)(new33_(&d.Memory))
+		v.State = (*TerminationState)(new31_(&d.Memory))
 		if p = decodeBER_TerminationState(d, v.State, p, 0x80000000); p < 0 {
 			return d.In("state", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Streams = (*Streams)(new13_(&d.Memory))
+		v.Streams = (*Streams)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("streams", p)
 		}
@@ -4156,7 +4156,7 @@ func decodeBER_Modem(d *wire.BERReader, v *Modem, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000002); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4202,7 +4202,7 @@ func decodeBER_Mux(d *wire.BERReader, v *Mux, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new29_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000002); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4299,7 +4299,7 @@ func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wir
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*BufferedEvent)(make14_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*BufferedEvent)(make15_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]BufferedEvent, l.To-l.From)...)
 		}
@@ -4380,7 +4380,7 @@ func decodeBER_DigitMap(d *wire.BERReader, v *DigitMap, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Value = (*DigitMapValue)(new34_(&d.Memory))
+		v.Value = (*DigitMapValue)(new32_(&d.Memory))
 		if p = decodeBER_DigitMapValue(d, v.Value, p, 0x80000001); p < 0 {
 			return d.In("value", p)
 		}
@@ -4453,19 +4453,19 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Part_Media)(new27_(&d.Memory))
+		a := (*Part_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_Media(d, a, p, 0x80000000); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a := (*Part_Events)(new35_(&d.Memory))
+		a := (*Part_Events)(new33_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_Events(d, a, p, 0x80000001); p < 0 {
 			return d.In("events", p)
 		}
 	case 0x80000002:
-		a := (*Part_EventBuffer)(new36_(&d.Memory))
+		a := (*Part_EventBuffer)(new34_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_EventBuffer(d, a, p, 0x80000002); p < 0 {
 			return d.In("eventBuffer", p)
@@ -4495,7 +4495,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 			return d.In("statistic", p)
 		}
 	case 0x80000006:
-		a := (*Part_Package)(new37_(&d.Memory))
+		a := (*Part_Package)(new35_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Package(d, (*Package)(a), p, 0x80000006); p < 0 {
 			return d.In("package", p)
@@ -4600,7 +4600,7 @@ func decodeBER_ObservedEvent(d *wire.BERReader, v *ObservedEvent, p int, own wir
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000003 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new28_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000003); p < 0 {
 			return d.In("time", p)
 		}
@@ -4657,7 +4657,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
 		}
 		*a = Owner_Object(oid)
 	case 0x80000001:
-		a := (*Owner_H221)(new38_(&d.Memory))
+		a := (*Owner_H221)(new44_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Owner_H221(d, a, p, 0x80000001); p < 0 {
 			return d.In("h221", p)
@@ -4720,7 +4720,7 @@ func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p i
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Package)(make15_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Package)(make19_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Package, l.To-l.From)...)
 		}
@@ -4814,7 +4814,7 @@ func decodeBER_Streams(d *wire.BERReader, v *Streams, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Streams_One)(new39_(&d.Memory))
+		a := (*Streams_One)(new37_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Stream(d, (*Stream)(a), p, 0x80000000); p < 0 {
 			return d.In("one", p)
@@ -4867,7 +4867,7 @@ func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own w
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ModemType)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ModemType)(make6_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ModemType, l.To-l.From)...)
 		}
@@ -4906,7 +4906,7 @@ func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wir
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Event)(make16_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Event)(make14_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Event, l.To-l.From)...)
 		}
@@ -4994,13 +4994,13 @@ func decodeBER_Played(d *wire.BERReader, v *Played, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Played_Signal)(new40_(&d.Memory))
+		a := (*Played_Signal)(new39_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Signal(d, (*Signal)(a), p, 0x80000000); p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a := (*Played_List)(new41_(&d.Memory))
+		a := (*Played_List)(new40_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Played_List(d, a, p, 0x80000001); p < 0 {
 			return d.In("list", p)
@@ -5174,14 +5174,14 @@ func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag)
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.State = (*StateAudit)(new42_(&d.Memory))
+		v.State = (*StateAudit)(new41_(&d.Memory))
 		if p = decodeBER_StateAudit(d, v.State, p, 0x80000000); p < 0 {
 			return d.In("state", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Streams = (*StreamAudits)(new13_(&d.Memory))
+		v.Streams = (*StreamAudits)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("streams", p)
 		}
@@ -5342,13 +5342,13 @@ func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*SignalAudit_Signal)(new43_(&d.Memory))
+		a := (*SignalAudit_Signal)(new42_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NamedSignal(d, (*NamedSignal)(a), p, 0x80000000); p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a := (*SignalAudit_List)(new44_(&d.Memory))
+		a := (*SignalAudit_List)(new43_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_SignalAudit_List(d, a, p, 0x80000001); p < 0 {
 			return d.In("list", p)
@@ -5494,7 +5494,7 @@ func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Parameter)(make17_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Parameter)(make16_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Parameter, l.To-l.From)...)
 		}
@@ -5587,21 +5587,21 @@ func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.Control = (*LocalControl)(new45_(&d.Memory))
+		v.Control = (*LocalControl)(new46_(&d.Memory))
 		if p = decodeBER_LocalControl(d, v.Control, p, 0x80000000); p < 0 {
 			return d.In("control", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Local = (*SDP)(new46_(&d.Memory))
+		v.Local = (*SDP)(new47_(&d.Memory))
 		if p = decodeBER_SDP(d, v.Local, p, 0x80000001); p < 0 {
 			return d.In("local", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Remote = (*SDP)(new46_(&d.Memory))
+		v.Remote = (*SDP)(new47_(&d.Memory))
 		if p = decodeBER_SDP(d, v.Remote, p, 0x80000002); p < 0 {
 			return d.In("remote", p)
 		}
@@ -5664,7 +5664,7 @@ func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*NumberedStream)(make18_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*NumberedStream)(make17_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]NumberedStream, l.To-l.From)...)
 		}
@@ -5712,7 +5712,7 @@ func decodeBER_Event(d *wire.BERReader, v *Event, p int, own wire.Tag) int {
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Reaction = (*Reaction)(new47_(&d.Memory))
+		v.Reaction = (*Reaction)(new38_(&d.Memory))
 		if p = decodeBER_Reaction(d, v.Reaction, p, 0x80000002); p < 0 {
 			return d.In("reaction", p)
 		}
@@ -6132,7 +6132,7 @@ func decodeBER_SignalAudit_List(d *wire.BERReader, v *SignalAudit_List, p int, o
 	v.Id = Uint16(n)
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Signal = (*NamedSignal)(new43_(&d.Memory))
+		v.Signal = (*NamedSignal)(new42_(&d.Memory))
 		if p = decodeBER_NamedSignal(d, v.Signal, p, 0x80000001); p < 0 {
 			return d.In("signal", p)
 		}
@@ -6174,7 +6174,7 @@ func decodeBER_Parameter(d *wire.BERReader, v *Parameter, p int, own wire.Tag) i
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000002); p < 0 {
 			return d.In("relation", p)
 		}
@@ -6381,7 +6381,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("digitMap", p)
 		}
@@ -6394,7 +6394,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Events = (*EmbeddedEvents)(new30_(&d.Memory))
+		v.Events = (*EmbeddedEvents)(new25_(&d.Memory))
 		if p = decodeBER_EmbeddedEvents(d, v.Events, p, 0x80000002); p < 0 {
 			return d.In("events", p)
 		}
@@ -6492,7 +6492,7 @@ func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Signal)(make19_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Signal)(make18_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Signal, l.To-l.From)...)
 		}
@@ -6528,21 +6528,21 @@ func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Ta
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.Control = (*ControlAudit)(new49_(&d.Memory))
+		v.Control = (*ControlAudit)(new50_(&d.Memory))
 		if p = decodeBER_ControlAudit(d, v.Control, p, 0x80000000); p < 0 {
 			return d.In("control", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Local = (*SDPAudit)(new50_(&d.Memory))
+		v.Local = (*SDPAudit)(new51_(&d.Memory))
 		if p = decodeBER_SDPAudit(d, v.Local, p, 0x80000001); p < 0 {
 			return d.In("local", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Remote = (*SDPAudit)(new50_(&d.Memory))
+		v.Remote = (*SDPAudit)(new51_(&d.Memory))
 		if p = decodeBER_SDPAudit(d, v.Remote, p, 0x80000002); p < 0 {
 			return d.In("remote", p)
 		}
@@ -6644,7 +6644,7 @@ func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Properties)(make9_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Properties)(make10_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Properties, l.To-l.From)...)
 		}
@@ -6683,7 +6683,7 @@ func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int) int {
 			return d.In("name", p)
 		}
 	case 0x80000001:
-		a := (*EventDigitMap_Value)(new34_(&d.Memory))
+		a := (*EventDigitMap_Value)(new32_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a), p, 0x80000001); p < 0 {
 			return d.In("value", p)
@@ -6785,7 +6785,7 @@ func decodeBER_NotifyBehaviour(d *wire.BERReader, v *NotifyBehaviour, p int) int
 			return d.In("immediate", p)
 		}
 	case 0x80000001:
-		a := (*NotifyBehaviour_Regulated)(new51_(&d.Memory))
+		a := (*NotifyBehaviour_Regulated)(new49_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NotifyBehaviour_Regulated(d, a, p, 0x80000001); p < 0 {
 			return d.In("regulated", p)
@@ -7023,7 +7023,7 @@ func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*EmbeddedEvent)(make16_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*EmbeddedEvent)(make14_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]EmbeddedEvent, l.To-l.From)...)
 		}
@@ -7065,7 +7065,7 @@ func decodeBER_NotifyBehaviour_Regulated(d *wire.BERReader, v *NotifyBehaviour_R
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.Events = (*EmbeddedEvents)(new30_(&d.Memory))
+		v.Events = (*EmbeddedEvents)(new25_(&d.Memory))
 		if p = decodeBER_EmbeddedEvents(d, v.Events, p, 0x80000000); p < 0 {
 			return d.In("events", p)
 		}
@@ -7205,7 +7205,7 @@ func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, o
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("digitMap", p)
 		}

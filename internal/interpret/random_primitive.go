@@ -136,6 +136,12 @@ func (r *Random) text(t *schema.Type, a aims) string {
 		return moment.Format("060102150405Z")
 	case wire.GeneralizedTime:
 		return moment.Format("20060102150405Z")
+	case wire.Date:
+		return moment.AddDate(r.rng.IntN(700)-300, 0, 0).Format(time.DateOnly)
+	case wire.TimeOfDay:
+		return moment.Format(time.TimeOnly)
+	case wire.DateTime:
+		return moment.Format("2006-01-02T15:04:05")
 	}
 	alphabet := schema.Alphabet(t.Charset.Alphabet())
 	if t.Alphabet != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
@@ -137,7 +138,9 @@ func (c *checker) element(s scope, t *schema.Type, e *syntax.Element) *schema.Co
 		return c.integerRange(s, t, e)
 	case e.Form == syntax.Range && t.Kind == schema.Real:
 		return allOf(c.realBound(s, t, schema.AtLeast, e.Low, e.LowOpen), c.realBound(s, t, schema.AtMost, e.High, e.HighOpen))
-	case e.Form == syntax.Range && t.Unsupported != nil: // of times
+	case e.Form == syntax.Range && t.Unsupported != nil: // of a TIME or DURATION
+	case e.Form == syntax.Range && t.Charset >= wire.Date && t.Charset <= wire.DateTime:
+		c.errs.Addf(e.Pos, "a range of dates or times is not supported")
 	case e.Form == syntax.Size && t.Kind.HasSize():
 		return unary(schema.Size, c.constraint(s, c.integer, e.Inner))
 	case e.Form == syntax.From && t.Kind == schema.Text:

@@ -56,11 +56,12 @@ var charsets = map[string]wire.Charset{
 	"UniversalString": wire.UniversalString, "UTF8String": wire.UTF8String, "VideotexString": wire.VideotexString,
 	"VisibleString": wire.VisibleString, "ObjectDescriptor": wire.ObjectDescriptor,
 	"UTCTime": wire.UTCTime, "GeneralizedTime": wire.GeneralizedTime,
+	"DATE": wire.Date, "TIME-OF-DAY": wire.TimeOfDay, "DATE-TIME": wire.DateTime,
 	"OID-IRI": wire.OIDIRI, "RELATIVE-OID-IRI": wire.RelativeOIDIRI,
 }
 
-// timeTags are the tags of the time types of X.680 38.
-var timeTags = map[string]wire.Tag{"TIME": 14, "DATE": 31, "TIME-OF-DAY": 32, "DATE-TIME": 33, "DURATION": 34}
+// timeTags are the tags of the time types of X.680 38 for which we have no codec.
+var timeTags = map[string]wire.Tag{"TIME": 14, "DURATION": 34}
 
 func (c *checker) loadPrelude() {
 	c.prelude = c.newModule(syntax.Parse(&syntax.File{Name: "built-in", Text: prelude}, c.errs)[0])

@@ -281,10 +281,8 @@ func (d *berDecoder) byTag(s *shape, each func(*member), expected string) {
 }
 
 func (d *berDecoder) list(t *schema.Type, elem *node) {
-	d.eachElement(t, func() { d.decodeBatch(elem) }, func() {
-		d.indexed = true
-		d.value(elem, "(*v)[i]")
-		d.indexed = false
+	d.eachElement(t, func() { d.decodeBatch(elem, "*v") }, func() {
+		d.element(func() { d.value(elem, "(*v)[i]") })
 	})
 }
 

@@ -176,9 +176,7 @@ func (e *berEncoder) members(members []*member) {
 func (e *berEncoder) list(t *schema.Type, elem *node) {
 	e.checkSize("len(v)", t.FirmSize)
 	e.p("for i := 0; i < len(v); i++ {")
-	e.indexed = true
-	e.value(elem, "v[i]")
-	e.indexed = false
+	e.element(func() { e.value(elem, "v[i]") })
 	e.p("}")
 }
 

@@ -150,8 +150,9 @@ func (f *function) startIEs(c *container) {
 		for _, m := range c.ies[64*word : min(64*word+64, len(c.ies))] {
 			conditions = append(conditions, m.isSet("*v"))
 		}
-		f.mask(f.temp("has"), conditions, false)
-		f.p("ies.Has[%d] = has", word)
+		has := f.temp(fmt.Sprint("has", word))
+		f.mask(has, conditions, false)
+		f.p("ies.Has[%d] = %s", word, has)
 	}
 	f.p(`if name := ies.Start(&%s, %s); name != "" {`, c.set, c.unknown())
 	f.p("return e.MissingIE(name)")

@@ -18,8 +18,9 @@ type function struct {
 	self    *shape
 	temps   []string
 	path    []string // the members that lead to the value at hand
-	indexed bool     // whether that is within element i of a list
-	untidy  bool     // whether gofmt has to see it
+	list    []string // if that is within element i of a list, the members that lead to the list
+	indexed bool
+	untidy  bool // whether gofmt has to see it
 }
 
 // A coder writes what one direction of one rule does its own way.
@@ -42,7 +43,7 @@ var tempTypes = map[string]string{
 	"w": "uint64", "u": "uint64", "has": "uint64", "n": "int64", "q": "int", "at": "int", "k": "int",
 	"data": "[]byte", "s": "string", "bits": "asn1.BitString", "big": "asn1.Int", "real": "float64",
 	"oid": "asn1.OID", "ok": "bool", "raw": "asn1.Raw", "tag": "wire.Tag",
-	"m": "uint64", "added": "uint64", "outer": "int", "frame": "wire.Frame", "start": "wire.Cursor", "from": "int", "seen": "bool",
+	"m": "uint64", "added": "uint64", "outer": "int", "count": "int", "frame": "wire.Frame", "start": "wire.Cursor", "from": "int", "seen": "bool",
 }
 
 // temp declares a variable, whose name less any digits tells its type.
@@ -80,21 +81,36 @@ func (f *function) within(name string, body func()) {
 
 // where returns the path of the value at hand.
 func (f *function) where() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(f.path), func(s string) bool { return s == "" }), ".")
+	return dotted(f.path)
+}
+
+func dotted(path []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(path), func(s string) bool { return s == "" }), ".")
+}
+
+func in(by, where, fault string) string {
+	if where == "" {
+		return fault
+	}
+	return fmt.Sprintf("%s.In(%q, %s)", by, where, fault)
+}
+
+// element writes body for element i of the list at hand.
+func (f *function) element(body func()) {
+	f.list, f.path, f.indexed = f.path, nil, true
+	body()
+	f.list, f.path, f.indexed = nil, f.list, false
 }
 
 // fail writes the return of a fault, with its path, through the reader or writer called by.
 func (f *function) fail(by, fault string) {
-	if where := f.where(); where != "" {
-		fault = fmt.Sprintf("%s.In(%q, %s)", by, where, fault)
-	}
-	f.failHere(by, fault)
+	f.failHere(by, in(by, f.where(), fault))
 }
 
 // failHere is fail for a fault that has its path already.
 func (f *function) failHere(by, fault string) {
 	if f.indexed {
-		fault = fmt.Sprintf("%s.At(i, %s)", by, fault)
+		fault = in(by, dotted(f.list), fmt.Sprintf("%s.At(i, %s)", by, fault))
 	}
 	f.p("return %s", fault)
 }
@@ -203,10 +219,9 @@ func (f *function) cases(subject string, members []*member, each func(*member), 
 	f.branch("}")
 }
 
-// mask writes the setting of one bit of a variable for each condition: the
-// lowest for the first, or if descending for the last.
+// mask writes the setting of one bit of a variable for each condition, which
+// is still zero: the lowest for the first, or if descending for the last.
 func (f *function) mask(variable string, conditions []string, descending bool) {
-	f.p("%s = 0", variable)
 	for i, condition := range conditions {
 		if descending {
 			i = len(conditions) - 1 - i
@@ -333,7 +348,7 @@ func (r *routine) argument(n *node, place string, encoding bool) string {
 
 // countsDepth reports whether the routine can come to call itself.
 func (r *routine) countsDepth() bool {
-	return r.t.Recursive && !r.shape.isGroup
+	return r.t.Recursive
 }
 
 // unknownOrNil returns the shape's Unknown, or a pointer to it, if it can have unknown alternatives.

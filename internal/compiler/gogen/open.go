@@ -26,7 +26,7 @@ func (g *generator) newOpen(t *schema.Type, hint string) *open {
 	g.opens = append(g.opens, o)
 	for _, key := range t.Table.Keys {
 		at := len(g.enclosing) - 1
-		for at >= 0 && (g.enclosing[at].t.Body != key.Owner || g.enclosing[at].isGroup) {
+		for at >= 0 && g.enclosing[at].t.Body != key.Owner {
 			at--
 		}
 		if at < 0 {

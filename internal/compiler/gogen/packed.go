@@ -13,19 +13,29 @@ import (
 // packed is the file of UPER, APER or OER.
 type packed struct {
 	*code
-	g        *generator
-	rule     asn1.Rule
-	suffix   string // the rule in capitals
-	routines routines
-	tagFuncs map[*shape]bool
+	g         *generator
+	rule      asn1.Rule
+	suffix    string // the rule in capitals
+	routines  routines
+	tagFuncs  map[*shape]bool
+	peek, put string // the methods that load and store a run
 }
+
+// inlinedRoutines is how many have their loads and stores inlined. A call costs
+// a nanosecond, and inlining in all 5,000 of NR RRC costs the compiler 400 MB.
+// Routines are in order of distance from the entry points, so the first are the busiest.
+const inlinedRoutines = 1500
 
 func (g *generator) packedFile(pkg string, rule asn1.Rule) File {
 	p := &packed{code: newFile(pkg, ""), g: g, rule: rule, suffix: strings.ToUpper(rule.String()), tagFuncs: map[*shape]bool{}}
+	p.peek, p.put = "Peek", "Put"
 	for _, d := range g.entries {
 		p.writeEntry(d)
 	}
 	for i := 0; i < len(p.routines.list); i++ {
+		if i == inlinedRoutines {
+			p.peek, p.put = "PeekByCall", "PutByCall"
+		}
 		p.writeDecoder(p.routines.list[i])
 		p.writeEncoder(p.routines.list[i])
 	}
@@ -167,6 +177,19 @@ func (p *packed) isFlat(n *node) bool {
 		_, ok := p.fixed(m.node)
 		return !ok || m.holding != inPlace || m.node.Checks != nil
 	})
+}
+
+// isInline reports whether n is a list that is written where it is used, having no name to be used by elsewhere.
+func (f *function) isInline(n *node) bool {
+	return n.form == listForm && n.decl == nil && !n.Recursive && !f.indexed
+}
+
+// maskName returns the variable for some bits of the preamble of s, which may be a group within another's function.
+func (f *function) maskName(s *shape, chunk int) string {
+	if s.isGroup {
+		return f.temp(fmt.Sprintf("m%d_%d", len(f.temps), chunk))
+	}
+	return f.temp(fmt.Sprint("m", chunk))
 }
 
 // isRunnable reports whether an optional member can be part of a run, present or not.

@@ -16,13 +16,13 @@ func (p *packed) writeDecoder(r *routine) {
 	case s.bare:
 		d.container(s.ies)
 	case s.elem != nil:
-		d.list(r.t, s.elem)
+		d.list(r.t, s.elem, "*v")
 	case s.isChoice() && p.rule == asn1.OER:
 		d.taggedChoice(s)
 	case s.isChoice():
 		d.choice(s)
 	default:
-		d.record(s)
+		d.record(s, "*v")
 	}
 	d.end()
 	name := "decode" + p.suffix + "_" + r.name
@@ -55,6 +55,10 @@ func (d *packedDecoder) value(n *node, place string) {
 		for _, m := range n.shape.root {
 			d.memberValue(m, place)
 		}
+	case d.isInline(n):
+		d.list(n.Type, n.shape.elem, place)
+	case n.shape != nil && n.shape.isGroup:
+		d.record(n.shape, place)
 	case n.shape != nil:
 		r := d.file.routines.of(n)
 		d.call("", "decode%s_%s(d, %s, p%s)", d.file.suffix, r.name, r.argument(n, place, false), d.ownerArguments(n.shape.owners))
@@ -145,11 +149,11 @@ func (d *packedDecoder) raw() string {
 	return "raw"
 }
 
-func (d *packedDecoder) record(s *shape) {
+func (d *packedDecoder) record(s *shape, v string) {
 	present := map[*member]presenceBit{}
 	preamble := s.preamble()
 	for i, chunk := range slices.Collect(slices.Chunk(preamble, maskBits)) {
-		mask := d.temp(fmt.Sprint("m", i))
+		mask := d.maskName(s, i)
 		d.p("%s = %s", mask, d.field(flags(len(chunk), false), "").expr())
 		for k, m := range chunk {
 			present[m] = presenceBit{mask, len(chunk) - 1 - k}
@@ -161,12 +165,12 @@ func (d *packedDecoder) record(s *shape) {
 	for _, m := range s.root {
 		switch x, runnable := d.file.isRunnable(m); {
 		case !m.isOptional():
-			d.decodeMember(m, "*v")
+			d.decodeMember(m, v)
 		case runnable:
-			d.within(m.name, func() { d.optionalField(m, x, present[m]) })
+			d.within(m.name, func() { d.optionalField(m, v, x, present[m]) })
 		default:
 			d.branch("if " + present[m].test() + " {")
-			d.decodeMember(m, "*v")
+			d.decodeMember(m, v)
 			d.branch("}")
 		}
 	}
@@ -187,7 +191,7 @@ func (d *packedDecoder) record(s *shape) {
 
 func (d *packedDecoder) choice(s *shape) {
 	if s.t.Extensible {
-		d.branch("if d.Peek(p)>>63 != 0 {")
+		d.branch("if d." + d.file.peek + "(p)>>63 != 0 {")
 		d.p("index, outer, p := d.AddedAlternative(p+1, %d, &v.Unknown_)", len(s.additions))
 		d.p("if index < 0 {")
 		d.p("return p")
@@ -228,12 +232,13 @@ func (d *packedDecoder) taggedChoice(s *shape) {
 	d.branch("}")
 }
 
-func (d *packedDecoder) list(t *schema.Type, elem *node) {
-	d.eachElement(t, func(count string) { d.p("*v = %s", d.g.allocateMany(elem, count)) }, func() { d.decodeBatch(elem) }, func() {
-		d.indexed = true
-		d.value(elem, "(*v)[i]")
-		d.flush()
-		d.indexed = false
+func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
+	all := func(count string) { d.p("%s = %s", place, d.g.allocateMany(elem, count)) }
+	d.eachElement(t, all, func() { d.decodeBatch(elem, place) }, func() {
+		d.element(func() {
+			d.value(elem, parenthesize(place)+"[i]")
+			d.flush()
+		})
 	})
 }
 
@@ -251,13 +256,14 @@ func (d *packedDecoder) eachElement(t *schema.Type, all func(count string), batc
 		d.branch("}")
 		return
 	}
-	d.p("count := %s", d.field(x, "").as("int", x))
+	count := d.nested("count")
+	d.p("%s = %s", count, d.field(x, "").as("int", x))
 	d.flush()
 	if minBits := t.ElemBits[d.rule]; minBits == 0 || t.Size.Max > wire.Trusted {
-		d.failIf(fmt.Sprintf("count = d.Claim(p, count, %d); count < 0", minBits), "d", "count")
+		d.failIf(fmt.Sprintf("%s = d.Claim(p, %[1]s, %d); %[1]s < 0", count, minBits), "d", count)
 	}
-	all("count")
-	d.branch("for i := 0; i < count; i++ {")
+	all(count)
+	d.branch("for i := 0; i < " + count + "; i++ {")
 	element()
 	d.branch("}")
 }

@@ -138,7 +138,7 @@ func (d *packedDecoder) load(width int) {
 	}
 	if !d.run.loaded {
 		d.run.loaded = true
-		d.p("%s = d.Peek(p)", d.temp("w"))
+		d.p("%s = d.%s(p)", d.temp("w"), d.file.peek)
 	}
 }
 
@@ -154,9 +154,9 @@ func (d *packedDecoder) align() {
 }
 
 // optionalField adds to the run a member that is there only if its presence bit is set.
-func (d *packedDecoder) optionalField(m *member, x fixed, present presenceBit) {
+func (d *packedDecoder) optionalField(m *member, v string, x fixed, present presenceBit) {
 	if x.width == 0 && x.least == 0 {
-		d.p("v.%s.OK = %s", m.goName, present.test())
+		d.p("%s = %s", m.isSet(v), present.test())
 		return
 	}
 	var bits slice
@@ -173,8 +173,8 @@ func (d *packedDecoder) optionalField(m *member, x fixed, present presenceBit) {
 		bits = d.field(x, fmt.Sprint("?", present.bit))
 	}
 	d.p("if %s {", present.test())
-	d.p("v.%s.OK = true", m.goName)
-	d.store(m.node, m.place("*v"), x, bits)
+	d.p("%s = true", m.isSet(v))
+	d.store(m.node, m.place(v), x, bits)
 	if x.width > 0 {
 		if !x.isFull() {
 			d.overrunIf(bits.outside(x))

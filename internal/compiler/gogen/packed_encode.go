@@ -15,11 +15,13 @@ func (p *packed) writeEncoder(r *routine) {
 	case s.bare:
 		e.container(s.ies)
 	case s.elem != nil:
-		e.list(r.t, s.elem)
+		e.list(r.t, s.elem, "v")
+		e.end()
 	case s.isChoice():
 		e.choice(s)
 	default:
-		e.record(s)
+		e.record(s, "*v")
+		e.end()
 	}
 	name := "encode" + p.suffix + "_" + r.name
 	signature := "func %s(e *wire.PackedWriter, " + r.receiver(true) + ", c wire.Cursor" + ownerParameters(s.owners) + ") wire.Cursor"
@@ -46,6 +48,10 @@ func (e *packedEncoder) value(n *node, place string) {
 		for _, m := range n.shape.root {
 			e.memberValue(m, place)
 		}
+	case e.isInline(n):
+		e.list(n.Type, n.shape.elem, place)
+	case n.shape != nil && n.shape.isGroup:
+		e.record(n.shape, place)
 	case n.shape != nil:
 		r := e.file.routines.of(n)
 		e.call("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(n.shape.owners))
@@ -116,26 +122,26 @@ func (e *packedEncoder) raw(expr string) {
 	e.call("e.Raw(c, %s)", expr)
 }
 
-func (e *packedEncoder) record(s *shape) {
+func (e *packedEncoder) record(s *shape, v string) {
 	e.complete(s)
 	var added []string
 	for i, chunk := range slices.Collect(slices.Chunk(s.additions, 64)) {
 		var conditions []string
 		for _, m := range chunk {
-			conditions = append(conditions, e.isSent(m, "*v", ""))
+			conditions = append(conditions, e.isSent(m, v, ""))
 		}
 		added = append(added, e.temp(fmt.Sprint("added", i)))
 		e.mask(added[i], conditions, false)
 	}
 	present := map[*member]presenceBit{}
 	for i, chunk := range slices.Collect(slices.Chunk(s.preamble(), maskBits)) {
-		mask := e.temp(fmt.Sprint("m", i))
+		mask := e.maskName(s, i)
 		var conditions []string
 		for k, m := range chunk {
 			present[m] = presenceBit{mask, len(chunk) - 1 - k}
 			switch {
 			case m != nil:
-				conditions = append(conditions, e.isSent(m, "*v", ""))
+				conditions = append(conditions, e.isSent(m, v, ""))
 			case added != nil:
 				conditions = append(conditions, strings.Join(added, "|")+" != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions()")
 			default:
@@ -151,12 +157,12 @@ func (e *packedEncoder) record(s *shape) {
 	for _, m := range s.root {
 		switch x, runnable := e.file.isRunnable(m); {
 		case !m.isOptional():
-			e.memberValue(m, "*v")
+			e.memberValue(m, v)
 		case runnable:
-			e.within(m.name, func() { e.optionalField(m, x, present[m]) })
+			e.within(m.name, func() { e.optionalField(m, v, x, present[m]) })
 		default:
 			e.branch("if " + present[m].test() + " {")
-			e.memberValue(m, "*v")
+			e.memberValue(m, v)
 			e.branch("}")
 		}
 	}
@@ -165,7 +171,6 @@ func (e *packedEncoder) record(s *shape) {
 		e.additions(s, added)
 		e.branch("}")
 	}
-	e.end()
 }
 
 func (e *packedEncoder) additions(s *shape, added []string) {
@@ -200,13 +205,10 @@ func (e *packedEncoder) choice(s *shape) {
 	e.p("return e.OtherAlternative(c, %d, %s)", len(s.additions), s.unknownOrNil(""))
 }
 
-func (e *packedEncoder) list(t *schema.Type, elem *node) {
-	e.eachElement(t, "len(v)", func() {
-		e.indexed = true
-		e.value(elem, "v[i]")
-		e.indexed = false
+func (e *packedEncoder) list(t *schema.Type, elem *node, place string) {
+	e.eachElement(t, "len("+place+")", func() {
+		e.element(func() { e.value(elem, parenthesize(place)+"[i]") })
 	})
-	e.end()
 }
 
 // eachElement writes a list's length and the loop over its elements, in which i is the index.

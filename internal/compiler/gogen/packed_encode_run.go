@@ -19,9 +19,10 @@ type packedEncoder struct {
 
 type writeRun struct {
 	started  bool
-	most     int  // bits in w, if all optional fields are there
-	pending  int  // the bits of the fields that are always there
-	variable bool // whether k counts those of optional fields
+	first    string // the bits of the only field so far, which are not yet in w
+	most     int    // bits in w, if all optional fields are there
+	pending  int    // the bits of the fields that are always there
+	variable bool   // whether k counts those of optional fields
 }
 
 func (p *packed) newEncoder(self *shape) *packedEncoder {
@@ -69,14 +70,30 @@ func (e *packedEncoder) makeRoom(width int) {
 	e.run.most += width
 }
 
+// spill puts the first field in w.
+func (e *packedEncoder) spill() {
+	if e.run.first != "" {
+		e.p("%s = %s", e.temp("w"), e.run.first)
+		e.run.first = ""
+	}
+}
+
 func (e *packedEncoder) shiftIn(width int, bits string) {
+	if bits == "0" && e.run.first == "0" {
+		return
+	}
+	if e.run.first == "0" {
+		e.run.started = false
+	} else {
+		e.spill()
+	}
 	switch {
 	case !e.run.started:
 		e.run.started = true
 		if strings.HasPrefix(bits, "(") {
 			bits = bits[1 : len(bits)-1]
 		}
-		e.p("%s = %s", e.temp("w"), bits)
+		e.run.first = bits
 	case bits == "0":
 		e.p("w <<= %d", width)
 	default:
@@ -95,8 +112,8 @@ func (e *packedEncoder) align() {
 }
 
 // optionalField adds to the run a member that is there only if its presence bit is set.
-func (e *packedEncoder) optionalField(m *member, x fixed, present presenceBit) {
-	place := m.place("*v")
+func (e *packedEncoder) optionalField(m *member, v string, x fixed, present presenceBit) {
+	place := m.place(v)
 	if x.width == 0 && e.outside(m.node, place, x) == "" {
 		return
 	}
@@ -105,7 +122,7 @@ func (e *packedEncoder) optionalField(m *member, x fixed, present presenceBit) {
 		if !e.run.started {
 			e.shiftIn(0, "0")
 		}
-		if !e.run.variable {
+		if e.spill(); !e.run.variable {
 			e.run.variable = true
 			e.p("%s = 0", e.temp("k"))
 		}
@@ -186,11 +203,13 @@ func (e *packedEncoder) flush() {
 	run := e.run
 	switch e.run = (writeRun{}); {
 	case !run.started:
+	case run.first != "":
+		e.p("c = e.%s(c, %s, %d)", e.file.put, tight(run.first), run.pending)
 	case !run.variable:
-		e.p("c = e.Put(c, w, %d)", run.pending)
+		e.p("c = e.%s(c, w, %d)", e.file.put, run.pending)
 	case run.pending == 0:
-		e.p("c = e.Put(c, w, k)")
+		e.p("c = e.%s(c, w, k)", e.file.put)
 	default:
-		e.p("c = e.Put(c, w, k+%d)", run.pending)
+		e.p("c = e.%s(c, w, k+%d)", e.file.put, run.pending)
 	}
 }

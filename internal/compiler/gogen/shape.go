@@ -124,8 +124,6 @@ func (g *generator) addMember(s *shape, m *member) {
 			s.fields = append(s.fields, m.group)
 		}
 		holder.root, holder.members = append(holder.root, m), append(holder.members, m)
-		g.enclosing = append(g.enclosing, holder)
-		defer func() { g.enclosing = g.enclosing[:len(g.enclosing)-1] }()
 	}
 	m.node = g.node(m.field.Type, hint)
 	if m.field.Optional || m.field.Addition && m.group == nil {

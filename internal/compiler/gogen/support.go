@@ -202,11 +202,11 @@ func (g *generator) slab(layout string) int {
 }
 
 // decodeBatch writes the making of room for the batch of elements that the listing l stands at.
-func (f *function) decodeBatch(elem *node) {
+func (f *function) decodeBatch(elem *node, place string) {
 	f.p("if l.From == 0 {")
-	f.p("*v = %s", f.g.allocateMany(elem, "l.To"))
+	f.p("%s = %s", place, f.g.allocateMany(elem, "l.To"))
 	f.p("} else {")
-	f.p("*v = append(*v, make([]%s, l.To-l.From)...)", elem.goType)
+	f.p("%s = append(%[1]s, make([]%s, l.To-l.From)...)", place, elem.goType)
 	f.p("}")
 }
 

@@ -88,8 +88,8 @@ func (g *generator) writeDecl(f *code, d *decl) {
 		f.p("type %s struct {", d.name)
 		f.fields(n.shape.fields, n.shape.unknown)
 		f.p("}")
-	case !d.methods && (n.form == bigForm || n.form == bitsForm || n.form == nullForm):
-		f.p("type %s = %s", d.name, n.base) // an alias keeps the methods
+	case !d.methods && (n.form == bigForm || n.form == bitsForm || n.hasOneValue()):
+		f.p("type %s = %s", d.name, n.base) // an alias keeps the methods, and costs the compiler nothing
 	default:
 		f.p("type %s %s", d.name, n.base)
 	}

@@ -610,6 +610,52 @@ func (v *Point) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Point")
 }
 
+func decodeBEREntry_Calendar(d *wire.BERReader, v *Calendar, p int) int {
+	if p = decodeBER_Calendar(d, v, p, 0x10); p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Calendar(e *wire.BERWriter, v *Calendar) bool {
+	if !encodeBER_Calendar(e, v, 0x10) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Calendar) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Calendar)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	return d.Finish(decodeBEREntry_Calendar(&d, v, 0), "Calendar")
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Calendar) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	encodeBEREntry_Calendar(&e, v)
+	return e.Finish("Calendar")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Calendar) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Calendar)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	return d.Finish(decodeBEREntry_Calendar(&d, v, 0), "Calendar")
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Calendar) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	encodeBEREntry_Calendar(&e, v)
+	return e.Finish("Calendar")
+}
+
 func decodeBEREntry_Pick_List(d *wire.BERReader, v *Pick_List, p int) int {
 	if p = decodeBER_Pick_List(d, (*[]Pick)(v), p, 0x10); p < 0 {
 		return p
@@ -1256,8 +1302,11 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 		return d.In("generalized", p)
 	}
 	v.Generalized = s
+	if p = decodeBER_Calendar(d, &v.Calendar, p, 0x8000000b); p < 0 {
+		return d.In("calendar", p)
+	}
 	at1 = p
-	if s, p = d.Text(p, 0x8000000b, text4_); p < 0 {
+	if s, p = d.Text(p, 0x8000000c, text4_); p < 0 {
 		return d.In("code", p)
 	}
 	v.Code = s
@@ -1265,7 +1314,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 		return d.In("code", d.Breach(at1, "(PATTERN \"[A-Z]#2-\\d#(1,3)\")"))
 	}
 	at1 = p
-	if s, p = d.Text(p, 0x8000000c, text11_); p < 0 {
+	if s, p = d.Text(p, 0x8000000d, text11_); p < 0 {
 		return d.In("word", p)
 	}
 	v.Word = s
@@ -1273,7 +1322,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 		return d.In("word", d.Breach(at1, "(\"yes\" | \"no\")"))
 	}
 	at1 = p
-	if data, p = d.Octets(p, 0x8000000d, wire.Size{Min: 4, Max: 16}); p < 0 {
+	if data, p = d.Octets(p, 0x8000000e, wire.Size{Min: 4, Max: 16}); p < 0 {
 		return d.In("sizes", p)
 	}
 	v.Sizes = data
@@ -1281,36 +1330,36 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 		return d.In("sizes", d.Breach(at1, "(SIZE (4 | 16))"))
 	}
 	tag = d.Peek(p)
-	if tag == 0x8000000e {
+	if tag == 0x8000000f {
 		v.EXTERNAL = (*EXTERNAL)(new2_(&d.Memory))
-		if p = decodeBER_EXTERNAL(d, v.EXTERNAL, p, 0x8000000e); p < 0 {
+		if p = decodeBER_EXTERNAL(d, v.EXTERNAL, p, 0x8000000f); p < 0 {
 			return d.In("external", p)
 		}
 		tag = d.Peek(p)
 	}
-	if tag == 0x8000000f {
+	if tag == 0x80000010 {
 		v.EMBEDDED = (*EMBEDDEDPDV)(new3_(&d.Memory))
-		if p = decodeBER_EMBEDDEDPDV(d, v.EMBEDDED, p, 0x8000000f); p < 0 {
+		if p = decodeBER_EMBEDDEDPDV(d, v.EMBEDDED, p, 0x80000010); p < 0 {
 			return d.In("embedded", p)
 		}
 		tag = d.Peek(p)
 	}
-	if tag == 0x80000010 {
+	if tag == 0x80000011 {
 		v.Unrestricted = (*CHARACTERSTRING)(new3_(&d.Memory))
-		if p = decodeBER_CHARACTERSTRING(d, v.Unrestricted, p, 0x80000010); p < 0 {
+		if p = decodeBER_CHARACTERSTRING(d, v.Unrestricted, p, 0x80000011); p < 0 {
 			return d.In("unrestricted", p)
 		}
 		tag = d.Peek(p)
 	}
-	if tag == 0x80000011 {
+	if tag == 0x80000012 {
 		v.Instance = (*Rarities_Instance)(new4_(&d.Memory))
-		if p = decodeBER_Rarities_Instance(d, v.Instance, p, 0x80000011); p < 0 {
+		if p = decodeBER_Rarities_Instance(d, v.Instance, p, 0x80000012); p < 0 {
 			return d.In("instance", p)
 		}
 		tag = d.Peek(p)
 	}
-	if tag == 0x80000012 {
-		if frame2, p = d.Enter(p, 0x80000012); p < 0 {
+	if tag == 0x80000013 {
+		if frame2, p = d.Enter(p, 0x80000013); p < 0 {
 			return d.In("any", p)
 		}
 		if data, p = d.Any(p); p < 0 {
@@ -1322,9 +1371,9 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 		}
 		tag = d.Peek(p)
 	}
-	if tag == 0x80000013 {
+	if tag == 0x80000014 {
 		v.Picked.OK = true
-		if s, p = d.Text(p, 0x80000013, text12_); p < 0 {
+		if s, p = d.Text(p, 0x80000014, text12_); p < 0 {
 			return d.In("picked", p)
 		}
 		v.Picked.V = s
@@ -1379,53 +1428,56 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
 	if !e.Text(0x8000000a, v.Generalized, text10_) {
 		return e.In("generalized", false)
 	}
+	if !encodeBER_Calendar(e, &v.Calendar, 0x8000000b) {
+		return e.In("calendar", false)
+	}
 	if !(pattern1_.MatchString(string(v.Code))) {
 		return e.In("code", e.Breach("(PATTERN \"[A-Z]#2-\\d#(1,3)\")"))
 	}
-	if !e.Text(0x8000000b, v.Code, text4_) {
+	if !e.Text(0x8000000c, v.Code, text4_) {
 		return e.In("code", false)
 	}
 	if !(v.Word == string("yes") || v.Word == string("no")) {
 		return e.In("word", e.Breach("(\"yes\" | \"no\")"))
 	}
-	if !e.Text(0x8000000c, v.Word, text11_) {
+	if !e.Text(0x8000000d, v.Word, text11_) {
 		return e.In("word", false)
 	}
 	if !(int64(len(v.Sizes)) == 4 || int64(len(v.Sizes)) == 16) {
 		return e.In("sizes", e.Breach("(SIZE (4 | 16))"))
 	}
-	if !e.Octets(0x8000000d, v.Sizes, wire.Size{Min: 4, Max: 16}) {
+	if !e.Octets(0x8000000e, v.Sizes, wire.Size{Min: 4, Max: 16}) {
 		return e.In("sizes", false)
 	}
 	if v.EXTERNAL != nil {
-		if !encodeBER_EXTERNAL(e, v.EXTERNAL, 0x8000000e) {
+		if !encodeBER_EXTERNAL(e, v.EXTERNAL, 0x8000000f) {
 			return e.In("external", false)
 		}
 	}
 	if v.EMBEDDED != nil {
-		if !encodeBER_EMBEDDEDPDV(e, v.EMBEDDED, 0x8000000f) {
+		if !encodeBER_EMBEDDEDPDV(e, v.EMBEDDED, 0x80000010) {
 			return e.In("embedded", false)
 		}
 	}
 	if v.Unrestricted != nil {
-		if !encodeBER_CHARACTERSTRING(e, v.Unrestricted, 0x80000010) {
+		if !encodeBER_CHARACTERSTRING(e, v.Unrestricted, 0x80000011) {
 			return e.In("unrestricted", false)
 		}
 	}
 	if v.Instance != nil {
-		if !encodeBER_Rarities_Instance(e, v.Instance, 0x80000011) {
+		if !encodeBER_Rarities_Instance(e, v.Instance, 0x80000012) {
 			return e.In("instance", false)
 		}
 	}
 	if v.Any != nil {
-		from2 = e.Open(0x80000012)
+		from2 = e.Open(0x80000013)
 		if !e.Any(v.Any) {
 			return e.In("any", false)
 		}
 		e.Close(from2)
 	}
 	if v.Picked.OK {
-		if !e.Text(0x80000013, v.Picked.V, text12_) {
+		if !e.Text(0x80000014, v.Picked.V, text12_) {
 			return e.In("picked", false)
 		}
 	}
@@ -1942,6 +1994,49 @@ func encodeBER_Point(e *wire.BERWriter, v *Point, own wire.Tag) bool {
 	return true
 }
 
+func decodeBER_Calendar(d *wire.BERReader, v *Calendar, p int, own wire.Tag) int {
+	var frame1 wire.Frame
+	var s string
+	if frame1, p = d.Enter(p, own); p < 0 {
+		return p
+	}
+	if s, p = d.Text(p, 0x80000000, text13_); p < 0 {
+		return d.In("date", p)
+	}
+	v.Date = s
+	if s, p = d.Text(p, 0x80000001, text14_); p < 0 {
+		return d.In("time", p)
+	}
+	v.Time = s
+	if s, p = d.Text(p, 0x80000002, text15_); p < 0 {
+		return d.In("both", p)
+	}
+	v.Both = s
+	if p = d.Leave(frame1, p); p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBER_Calendar(e *wire.BERWriter, v *Calendar, own wire.Tag) bool {
+	var from1 int
+	from1 = e.Open(own)
+	if !e.Text(0x80000000, v.Date, text13_) {
+		return e.In("date", false)
+	}
+	if !e.Text(0x80000001, v.Time, text14_) {
+		return e.In("time", false)
+	}
+	if !e.Text(0x80000002, v.Both, text15_) {
+		return e.In("both", false)
+	}
+	if !e.UnknownAdditions(v.Unknown_) {
+		return false
+	}
+	e.Close(from1)
+	return true
+}
+
 func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag) int {
 	var frame1 wire.Frame
 	if frame1, p = d.Enter(p, own); p < 0 {
@@ -1952,7 +2047,7 @@ func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag) int 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Pick)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Pick)(make4_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Pick, l.To-l.From)...)
 		}
@@ -2217,7 +2312,7 @@ func decodeBER_Tree_Branches_List_(d *wire.BERReader, v *[]Tree, p int, own wire
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Tree)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Tree)(make5_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Tree, l.To-l.From)...)
 		}
@@ -2317,7 +2412,7 @@ func decodeBER_EXTERNAL(d *wire.BERReader, v *EXTERNAL, p int, own wire.Tag) int
 	}
 	if tag == 0x7 {
 		v.DataValueDescriptor.OK = true
-		if s, p = d.Text(p, 0x7, text13_); p < 0 {
+		if s, p = d.Text(p, 0x7, text16_); p < 0 {
 			return d.In("data-value-descriptor", p)
 		}
 		v.DataValueDescriptor.V = s
@@ -2346,7 +2441,7 @@ func encodeBER_EXTERNAL(e *wire.BERWriter, v *EXTERNAL, own wire.Tag) bool {
 		}
 	}
 	if v.DataValueDescriptor.OK {
-		if !e.Text(0x7, v.DataValueDescriptor.V, text13_) {
+		if !e.Text(0x7, v.DataValueDescriptor.V, text16_) {
 			return e.In("data-value-descriptor", false)
 		}
 	}
@@ -2586,7 +2681,7 @@ func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own w
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Keyed_Body)(make4_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Keyed_Body)(make2_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Keyed_Body, l.To-l.From)...)
 		}
@@ -2628,7 +2723,7 @@ func decodeBER_Defaults_List_List_(d *wire.BERReader, v *[]Percent, p int, own w
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Percent, l.To-l.From)...)
 		}
@@ -2771,7 +2866,7 @@ func decodeBER_Rules_Evens_List_(d *wire.BERReader, v *[]Percent, p int, own wir
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Percent, l.To-l.From)...)
 		}
@@ -3029,7 +3124,7 @@ func decodeBER_PickList(d *wire.BERReader, v *[]bool, p int, own wire.Tag) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*bool)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*bool)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]bool, l.To-l.From)...)
 		}
@@ -3072,7 +3167,7 @@ func decodeBER_Bounded_1_3(d *wire.BERReader, v *[]uint8, p int, own wire.Tag) i
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*uint8)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*uint8)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]uint8, l.To-l.From)...)
 		}
@@ -3785,7 +3880,7 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 				}
 			case 1:
 				x.NodeName.OK = true
-				if s, p = d.Text(p, 0x13, text15_); p < 0 {
+				if s, p = d.Text(p, 0x13, text18_); p < 0 {
 					return d.In("NodeName", p)
 				}
 				x.NodeName.V = NodeName(s)
@@ -3822,25 +3917,24 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 
 func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Tag) bool {
 	var from1 int
-	var has uint64
+	var has0 uint64
 	var from2 int
 	var from3 int
 	from1 = e.Open(own)
 	var ies wire.IEWriter
-	has = 0
 	if v.Node != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.NodeName.OK {
-		has |= 0x2
+		has0 |= 0x2
 	}
 	if v.Areas != nil {
-		has |= 0x4
+		has0 |= 0x4
 	}
 	if v.Paging.OK {
-		has |= 0x8
+		has0 |= 0x8
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupRequest, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -3868,7 +3962,7 @@ func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Ta
 				return e.In("Node", false)
 			}
 		case 1:
-			if !e.Text(0x13, string(x.NodeName.V), text15_) {
+			if !e.Text(0x13, string(x.NodeName.V), text18_) {
 				return e.In("NodeName", false)
 			}
 		case 2:
@@ -4046,19 +4140,18 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 
 func encodeBER_SetupAnswer_IEs_(e *wire.BERWriter, v *SetupAnswer, own wire.Tag) bool {
 	var from1 int
-	var has uint64
+	var has0 uint64
 	var from2 int
 	var from3 int
 	from1 = e.Open(own)
 	var ies wire.IEWriter
-	has = 0
 	if v.Transfer != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.Bearers != nil {
-		has |= 0x2
+		has0 |= 0x2
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupAnswer, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4434,7 +4527,7 @@ func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Area)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Area)(make8_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Area, l.To-l.From)...)
 		}
@@ -4475,7 +4568,7 @@ func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p in
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*BearerIEs)(make8_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*BearerIEs)(make7_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]BearerIEs, l.To-l.From)...)
 		}
@@ -4690,15 +4783,14 @@ func decodeBER_Node_IEs_(d *wire.BERReader, v *iesNode, p int, own wire.Tag) int
 
 func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag) bool {
 	var from1 int
-	var has uint64
+	var has0 uint64
 	var from2 int
 	from1 = e.Open(own)
 	var ies wire.IEWriter
-	has = 0
 	if v.Satellite != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setNode, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4828,15 +4920,14 @@ func decodeBER_BearerIEs_IEs_(d *wire.BERReader, v *BearerIEs, p int, own wire.T
 
 func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag) bool {
 	var from1 int
-	var has uint64
+	var has0 uint64
 	var from2 int
 	from1 = e.Open(own)
 	var ies wire.IEWriter
-	has = 0
 	if v.Bearer.OK {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4935,16 +5026,15 @@ func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
 
 func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag) bool {
 	var from1 int
-	var has uint64
+	var has0 uint64
 	var from2 int
 	var from3 int
 	from1 = e.Open(own)
 	var ies wire.IEWriter
-	has = 0
 	if v.Rate.OK {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setArea, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}

@@ -1,3 +1,3 @@
 package features
 
-//go:generate go run ../../cmd/asn1gen ../testdata/features --rule uper,aper,ber,der,oer --package features --out . --type PDU,Tree,Nothings,Blob,Numbers,Strings,Rarities,Keyed,Defaults,Rules,Mixed,Spliced,Point,Pick-List
+//go:generate go run ../../cmd/asn1gen ../testdata/features --rule uper,aper,ber,der,oer --package features --out . --type PDU,Tree,Nothings,Blob,Numbers,Strings,Rarities,Keyed,Defaults,Rules,Mixed,Spliced,Point,Calendar,Pick-List

@@ -526,6 +526,13 @@ func (v *Rarities) GetGeneralized() (x string) {
 	return x
 }
 
+func (v *Rarities) GetCalendar() (x *Calendar) {
+	if v != nil {
+		return &v.Calendar
+	}
+	return x
+}
+
 func (v *Rarities) GetCode() (x string) {
 	if v != nil {
 		return v.Code
@@ -585,6 +592,27 @@ func (v *Rarities) GetAny() (x []byte) {
 func (v *Rarities) GetPicked() (x string) {
 	if v != nil {
 		return v.Picked.V
+	}
+	return x
+}
+
+func (v *Calendar) GetDate() (x string) {
+	if v != nil {
+		return v.Date
+	}
+	return x
+}
+
+func (v *Calendar) GetTime() (x string) {
+	if v != nil {
+		return v.Time
+	}
+	return x
+}
+
+func (v *Calendar) GetBoth() (x string) {
+	if v != nil {
+		return v.Both
 	}
 	return x
 }

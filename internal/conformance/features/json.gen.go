@@ -84,82 +84,92 @@ func (v *Rarities) UnmarshalJSON(b []byte) error {
 
 // MarshalJSON returns the JER of v.
 func (v Keyed) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(68, "Keyed", &v)
+	return json_.Marshal(69, "Keyed", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Keyed) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(68, "Keyed", b, v)
+	return json_.Unmarshal(69, "Keyed", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Defaults) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(73, "Defaults", &v)
+	return json_.Marshal(74, "Defaults", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Defaults) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(73, "Defaults", b, v)
+	return json_.Unmarshal(74, "Defaults", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Rules) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(78, "Rules", &v)
+	return json_.Marshal(79, "Rules", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Rules) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(78, "Rules", b, v)
+	return json_.Unmarshal(79, "Rules", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Mixed) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(81, "Mixed", &v)
+	return json_.Marshal(82, "Mixed", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Mixed) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(81, "Mixed", b, v)
+	return json_.Unmarshal(82, "Mixed", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Spliced) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(86, "Spliced", &v)
+	return json_.Marshal(87, "Spliced", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Spliced) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(86, "Spliced", b, v)
+	return json_.Unmarshal(87, "Spliced", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Point) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(67, "Point", &v)
+	return json_.Marshal(68, "Point", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Point) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(67, "Point", b, v)
+	return json_.Unmarshal(68, "Point", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Calendar) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(58, "Calendar", &v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Calendar) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(58, "Calendar", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Pick_List) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(77, "Pick-List", &v)
+	return json_.Marshal(78, "Pick-List", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Pick_List) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(77, "Pick-List", b, v)
+	return json_.Unmarshal(78, "Pick-List", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Message) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(90, "Message", &v)
+	return json_.Marshal(91, "Message", &v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Message) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(90, "Message", b, v)
+	return json_.Unmarshal(91, "Message", b, v)
 }
 
 var json_ = wire.JSONTable{Types: `
@@ -217,51 +227,52 @@ word 5
 word 17
 word 64
 bits 70
-record -1 real:r:0:55 fraction:r:1:55 single:r:2:55 huge:r:3:43 stretched:r:4:56 mask:r:5:57 options:r:6:10 relative:r:7:13 teletex:r:8:26 utc:r:9:13 generalized:r:10:13 code:r:11:13 word:r:12:13 sizes:r:13:26 external:p:14:58 embedded:p:15:60 unrestricted:p:16:64 instance:p:17:65 any:n:18:26 picked:o:19:13
+record -1 real:r:0:55 fraction:r:1:55 single:r:2:55 huge:r:3:43 stretched:r:4:56 mask:r:5:57 options:r:6:10 relative:r:7:13 teletex:r:8:26 utc:r:9:13 generalized:r:10:13 calendar:r:11:58 code:r:12:13 word:r:13:13 sizes:r:14:26 external:p:15:59 embedded:p:16:61 unrestricted:p:17:65 instance:p:18:66 any:n:19:26 picked:o:20:13
 real
 int 0 100
 word 8
-record -1 direct-reference:o:0:13 indirect-reference:o:1:43 data-value-descriptor:o:2:26 encoding:r:3:59
+record -1 date:r:0:13 time:r:1:13 both:r:2:13
+record -1 direct-reference:o:0:13 indirect-reference:o:1:43 data-value-descriptor:o:2:26 encoding:r:3:60
 choice false single-ASN1-type::24:26 octet-aligned::25:26 arbitrary::26:10
-record -1 identification:r:0:61 data-value:r:1:26
-choice false syntaxes::27:62 syntax::28:13 presentation-context-id::29:43 context-negotiation::30:63 transfer-syntax::31:13 fixed::32:34
+record -1 identification:r:0:62 data-value:r:1:26
+choice false syntaxes::27:63 syntax::28:13 presentation-context-id::29:43 context-negotiation::30:64 transfer-syntax::31:13 fixed::32:34
 record -1 abstract:r:0:13 transfer:r:1:13
 record -1 presentation-context-id:r:0:43 transfer-syntax:r:1:13
-record -1 identification:r:0:61 string-value:r:1:26
-record 33 type-id:or:0:13 value:r:1:66
-open 34 4 65 ::35:56 ::36:13 ::37:67
+record -1 identification:r:0:62 string-value:r:1:26
+record 33 type-id:or:0:13 value:r:1:67
+open 34 4 66 ::35:56 ::36:13 ::37:68
 record -1 x:r:0:45 y:o:1:45
-record -1 head:r:0:69 body:r:1:70
+record -1 head:r:0:70 body:r:1:71
 record -1 kind:r:0:13
-list 71
-record -1 value:r:0:72
-open 38 4 68 ::35:56 ::39:13 ::37:67
-record -1 n:o:0:43 flag:o:1:36 real:o:2:55 octets:n:3:26 pair:o:4:16 bits:o:5:10 text:o:6:13 oid:o:7:13 list:n:8:74 point:p:9:67 pick:p:10:75
+list 72
+record -1 value:r:0:73
+open 38 4 69 ::35:56 ::39:13 ::37:68
+record -1 n:o:0:43 flag:o:1:36 real:o:2:55 octets:n:3:26 pair:o:4:16 bits:o:5:10 text:o:6:13 oid:o:7:13 list:n:8:75 point:p:9:68 pick:p:10:76
 list 56
-choice true number::40:76 text::41:13 none::42:34 flag::43:36 list::44:77
+choice true number::40:77 text::41:13 none::42:34 flag::43:36 list::44:78
 int 0 1000
-list 75
-record -1 flat:r:0:67 either:r:1:75 evens:r:2:79 most:r:3:45 sub:r:4:80
+list 76
+record -1 flat:r:0:68 either:r:1:76 evens:r:2:80 most:r:3:45 sub:r:4:81
 list 56
 int 90 100
-record -1 tagged:r:0:82 bag:r:1:84
-record -1 implicit:r:0:43 explicit:o:1:36 choice:r:2:83 untagged:p:3:83 private:r:4:34
+record -1 tagged:r:0:83 bag:r:1:85
+record -1 implicit:r:0:43 explicit:o:1:36 choice:r:2:84 untagged:p:3:84 private:r:4:34
 choice false late::45:36 early::46:34 far::47:26
-record -1 z:r:0:45 y:o:1:36 x:r:2:85 w:r:3.0:34 v:o:3.1:36
+record -1 z:r:0:45 y:o:1:36 x:r:2:86 w:r:3.0:34 v:o:3.1:36
 list 43
-record -1 id:r:0:45 picks:r:1:77 pair:r:2:87 range:r:3:88 added:o:4:2 last:r:5:36
+record -1 id:r:0:45 picks:r:1:78 pair:r:2:88 range:r:3:89 added:o:4:2 last:r:5:36
 list 36
-list 89
+list 90
 int 0 3
-record -1 body:r:0:91
-choice false c1::48:92 later::57:104
-choice false rrcSetup::49:93 release::54:34 spare2::55:34 spare1::56:34
-record -1 transaction:r:0:89 power:o:1:94 offset:o:2:95 cell:r:3:96 timer:p:4:98 nas:n:5:100 late:o:6:36 band-r9:o:7.0:101 flag-r9:o:7.1:102 wait-r10:r:8.0:99 hops-r10:o:8.1:103
+record -1 body:r:0:92
+choice false c1::48:93 later::57:105
+choice false rrcSetup::49:94 release::54:34 spare2::55:34 spare1::56:34
+record -1 transaction:r:0:90 power:o:1:95 offset:o:2:96 cell:r:3:97 timer:p:4:99 nas:n:5:101 late:o:6:36 band-r9:o:7.0:102 flag-r9:o:7.1:103 wait-r10:r:8.0:100 hops-r10:o:8.1:104
 int -30 33
 enum 50
-record -1 pci:r:0:97 barred:r:1:36
+record -1 pci:r:0:98 barred:r:1:36
 int 0 503
-choice false release::51:34 setup::52:99
+choice false release::51:34 setup::52:100
 int 1 1800
 list 26
 int 1 64

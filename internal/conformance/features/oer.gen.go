@@ -234,6 +234,22 @@ func (v *Point) AppendOER(b []byte) ([]byte, error) {
 	return e.Finish("Point")
 }
 
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Calendar) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Calendar)
+	var d wire.PackedReader
+	d.Start(asn1.OER, b, options, &slabs_)
+	return d.Finish(decodeOER_Calendar(&d, v, 0), "Calendar", &v.Unknown_)
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Calendar) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	for e.Start(asn1.OER, b); e.Again(e.Trailing(encodeOER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)); {
+	}
+	return e.Finish("Calendar")
+}
+
 func decodeOEREntry_Pick_List(d *wire.PackedReader, v *Pick_List, p int) int {
 	if p = decodeOER_Pick_List(d, (*[]Pick)(v), p); p < 0 {
 		return p
@@ -355,9 +371,7 @@ func encodeOER_Tree(e *wire.PackedWriter, v *Tree, c wire.Cursor) wire.Cursor {
 }
 
 func encodeOER_Tree_(e *wire.PackedWriter, v *Tree, c wire.Cursor) wire.Cursor {
-	var w uint64
-	w = uint64(v.Label)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Label), 8)
 	if c = encodeOER_Tree_Branches_List_(e, v.Branches, c); c.Pos < 0 {
 		return e.In("branches", c)
 	}
@@ -427,11 +441,9 @@ func encodeOER_Blob(e *wire.PackedWriter, v *Blob, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Data != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -528,10 +540,10 @@ func decodeOER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 
 func encodeOER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cursor {
 	var w uint64
-	w = wire.Bit(v.Flag) * 0xff
 	if v.One < 7 || v.One > 7 {
 		return e.OutOfRange("one", int64(v.One), 7, 7)
 	}
+	w = wire.Bit(v.Flag) * 0xff
 	w = w<<8 | uint64(v.One)
 	if v.Nibble < 1 || v.Nibble > 10 {
 		return e.OutOfRange("nibble", int64(v.Nibble), 1, 10)
@@ -546,8 +558,7 @@ func encodeOER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cur
 		return e.OutOfRange("wide", int64(v.Wide), 1000, 70000)
 	}
 	c = e.Put(c, w, 40)
-	w = uint64(v.Wide)
-	c = e.Put(c, w, 32)
+	c = e.Put(c, uint64(v.Wide), 32)
 	if c = e.Integer(c, asn1.NewUint(v.Word), &range8_); c.Pos < 0 {
 		return e.In("word", c)
 	}
@@ -572,10 +583,10 @@ func encodeOER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cur
 	if v.Gaps < 2 || v.Gaps > 44 {
 		return e.OutOfRange("gaps", int64(v.Gaps), 2, 44)
 	}
-	w = uint64(v.Gaps)
 	if v.Level > 15 {
 		return e.OutOfRange("level", int64(v.Level), 0, 15)
 	}
+	w = uint64(v.Gaps)
 	w = w<<8 | uint64(v.Level)
 	if v.Narrowed < 10 || v.Narrowed > 13 {
 		return e.OutOfRange("narrowed", int64(v.Narrowed), 10, 13)
@@ -678,7 +689,6 @@ func decodeOER_Strings(d *wire.PackedReader, v *Strings, p int) int {
 }
 
 func encodeOER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if c = e.Word(c, uint64(v.Few), 5); c.Pos < 0 {
 		return e.In("few", c)
 	}
@@ -697,8 +707,7 @@ func encodeOER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cur
 	if c = e.Bits(c, v.Bits, wire.Size{Max: wire.Unbounded}, false); c.Pos < 0 {
 		return e.In("bits", c)
 	}
-	w = uint64(v.Pair[0])<<8 | uint64(v.Pair[1])
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Pair[0])<<8|uint64(v.Pair[1]), 16)
 	if c = e.Octets(c, v.Address[:], wire.Size{Min: 16, Max: 16}); c.Pos < 0 {
 		return e.In("address", c)
 	}
@@ -807,6 +816,9 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		return d.In("generalized", p)
 	}
 	v.Generalized = s
+	if p = decodeOER_Calendar(d, &v.Calendar, p); p < 0 {
+		return d.In("calendar", p)
+	}
 	at1 = p
 	if s, p = d.Text(p, text4_); p < 0 {
 		return d.In("code", p)
@@ -874,7 +886,6 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 func encodeOER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.EXTERNAL != nil {
 		m0 |= 0x20
 	}
@@ -935,6 +946,9 @@ func encodeOER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.C
 	if c = e.Text(c, v.Generalized, text10_); c.Pos < 0 {
 		return e.In("generalized", c)
 	}
+	if c = encodeOER_Calendar(e, &v.Calendar, c); c.Pos < 0 {
+		return e.In("calendar", c)
+	}
 	if !(pattern1_.MatchString(string(v.Code))) {
 		return e.In("code", e.Breach("(PATTERN \"[A-Z]#2-\\d#(1,3)\")"))
 	}
@@ -990,8 +1004,20 @@ func decodeOER_Keyed(d *wire.PackedReader, v *Keyed, p int) int {
 	if p = decodeOER_Keyed_Head(d, &v.Head, p); p < 0 {
 		return d.In("head", p)
 	}
-	if p = decodeOER_Keyed_Body_List_(d, &v.Body, p, v); p < 0 {
-		return d.In("body", p)
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 2}, MinBits: 8}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("body", p)
+		}
+		if l.From == 0 {
+			v.Body = unsafe.Slice((*Keyed_Body)(make2_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Body = append(v.Body, make([]Keyed_Body, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if p = decodeOER_Keyed_Body(d, &v.Body[i], p, v); p < 0 {
+				return d.In("body", d.At(i, p))
+			}
+		}
 	}
 	return p
 }
@@ -1000,8 +1026,15 @@ func encodeOER_Keyed(e *wire.PackedWriter, v *Keyed, c wire.Cursor) wire.Cursor 
 	if c = encodeOER_Keyed_Head(e, &v.Head, c); c.Pos < 0 {
 		return e.In("head", c)
 	}
-	if c = encodeOER_Keyed_Body_List_(e, v.Body, c, v); c.Pos < 0 {
-		return e.In("body", c)
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 2}, MinBits: 8}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Body)); c.Pos < 0 {
+			return e.In("body", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = encodeOER_Keyed_Body(e, &v.Body[i], c, v); c.Pos < 0 {
+				return e.In("body", e.At(i, c))
+			}
+		}
 	}
 	return c
 }
@@ -1085,8 +1118,22 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		v.Oid.V = oid
 	}
 	if m0&0x4 != 0 {
-		if p = decodeOER_Defaults_List_List_(d, &v.List, p); p < 0 {
-			return d.In("list", p)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+			if p = d.Items(&l, p); p < 0 {
+				return d.In("list", p)
+			}
+			if l.From == 0 {
+				v.List = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
+			} else {
+				v.List = append(v.List, make([]Percent, l.To-l.From)...)
+			}
+			for i := l.From; i < l.To; i++ {
+				w = d.Peek(p)
+				v.List[i] = Percent(w >> 56)
+				if p += 8; p > d.End || w>>56 > 100 {
+					return d.In("list", d.At(i, d.Fault(p-8, 0, ":8:0:100:s")))
+				}
+			}
 		}
 	}
 	if m0&0x2 != 0 {
@@ -1108,7 +1155,6 @@ func encodeOER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.C
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.N.OK && !(v.N.V == asn1.Int(asn1.NewInt(5))) {
 		m0 |= 0x400
 	}
@@ -1190,8 +1236,16 @@ func encodeOER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.C
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = encodeOER_Defaults_List_List_(e, v.List, c); c.Pos < 0 {
-			return e.In("list", c)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+			if c = e.Items(&l, c, len(v.List)); c.Pos < 0 {
+				return e.In("list", c)
+			}
+			for i := l.From; i < l.To; i++ {
+				if v.List[i] > 100 {
+					return e.In("list", e.At(i, e.OutOfRange("", int64(v.List[i]), 0, 100)))
+				}
+				c = e.Put(c, uint64(v.List[i]), 8)
+			}
 		}
 	}
 	if m0&0x2 != 0 {
@@ -1217,8 +1271,22 @@ func decodeOER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		return d.In("either", p)
 	}
 	at1 = p
-	if p = decodeOER_Rules_Evens_List_(d, &v.Evens, p); p < 0 {
-		return d.In("evens", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("evens", p)
+		}
+		if l.From == 0 {
+			v.Evens = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Evens = append(v.Evens, make([]Percent, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			w = d.Peek(p)
+			v.Evens[i] = Percent(w >> 56)
+			if p += 8; p > d.End || w>>56 > 100 {
+				return d.In("evens", d.At(i, d.Fault(p-8, 0, ":8:0:100:s")))
+			}
+		}
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
@@ -1271,8 +1339,16 @@ func encodeOER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor 
 	}()) {
 		return e.In("evens", e.Breach("(WITH COMPONENT (2 | 4))"))
 	}
-	if c = encodeOER_Rules_Evens_List_(e, v.Evens, c); c.Pos < 0 {
-		return e.In("evens", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Evens)); c.Pos < 0 {
+			return e.In("evens", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if v.Evens[i] > 100 {
+				return e.In("evens", e.At(i, e.OutOfRange("", int64(v.Evens[i]), 0, 100)))
+			}
+			c = e.Put(c, uint64(v.Evens[i]), 8)
+		}
 	}
 	if !((int64(v.Most) >= 0 && int64(v.Most) <= 15) && !(int64(v.Most) == 7)) {
 		return e.In("most", e.Breach("(0..15 EXCEPT 7)"))
@@ -1280,10 +1356,10 @@ func encodeOER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor 
 	if v.Most > 15 {
 		return e.OutOfRange("most", int64(v.Most), 0, 15)
 	}
-	w = uint64(v.Most)
 	if v.Sub < 90 || v.Sub > 100 {
 		return e.OutOfRange("sub", int64(v.Sub), 90, 100)
 	}
+	w = uint64(v.Most)
 	w = w<<8 | uint64(v.Sub)
 	c = e.Put(c, w, 16)
 	return c
@@ -1354,11 +1430,9 @@ func encodeOER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cur
 	var m0 uint64
 	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Added.OK {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -1378,8 +1452,7 @@ func encodeOER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cur
 	if c = encodeOER_Bounded_1_3(e, v.Range, c); c.Pos < 0 {
 		return e.In("range", c)
 	}
-	w = wire.Bit(v.Last) * 0xff
-	c = e.Put(c, w, 8)
+	c = e.Put(c, wire.Bit(v.Last)*0xff, 8)
 	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -1387,8 +1460,7 @@ func encodeOER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cur
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = uint64(v.Added.V)
-			c = e.Put(c, w, 8)
+			c = e.Put(c, uint64(v.Added.V), 8)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -1427,7 +1499,6 @@ func encodeOER_Point(e *wire.PackedWriter, v *Point, c wire.Cursor) wire.Cursor 
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Y.OK {
 		m0 |= 0x1
 	}
@@ -1449,6 +1520,36 @@ func encodeOER_Point(e *wire.PackedWriter, v *Point, c wire.Cursor) wire.Cursor 
 	return c
 }
 
+func decodeOER_Calendar(d *wire.PackedReader, v *Calendar, p int) int {
+	var s string
+	if s, p = d.Text(p, text13_); p < 0 {
+		return d.In("date", p)
+	}
+	v.Date = s
+	if s, p = d.Text(p, text14_); p < 0 {
+		return d.In("time", p)
+	}
+	v.Time = s
+	if s, p = d.Text(p, text15_); p < 0 {
+		return d.In("both", p)
+	}
+	v.Both = s
+	return p
+}
+
+func encodeOER_Calendar(e *wire.PackedWriter, v *Calendar, c wire.Cursor) wire.Cursor {
+	if c = e.Text(c, v.Date, text13_); c.Pos < 0 {
+		return e.In("date", c)
+	}
+	if c = e.Text(c, v.Time, text14_); c.Pos < 0 {
+		return e.In("time", c)
+	}
+	if c = e.Text(c, v.Both, text15_); c.Pos < 0 {
+		return e.In("both", c)
+	}
+	return c
+}
+
 func decodeOER_Pick_List(d *wire.PackedReader, v *[]Pick, p int) int {
 	if p = d.Enter(p); p >= 0 {
 		p = decodeOER_Pick_List_(d, v, p)
@@ -1463,7 +1564,7 @@ func decodeOER_Pick_List_(d *wire.PackedReader, v *[]Pick, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Pick)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Pick)(make4_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Pick, l.To-l.From)...)
 		}
@@ -1556,7 +1657,6 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 }
 
 func encodeOER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start1_1 wire.Cursor
 	if !v.Code.OK || !v.Criticality.OK {
 		completed := *v
@@ -1565,8 +1665,7 @@ func encodeOER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cur
 		}
 		v = &completed
 	}
-	w = uint64(v.Code.V)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Code.V), 8)
 	if c = e.Enum(c, int64(v.Criticality.V), &enum1_); c.Pos < 0 {
 		return e.In("criticality", c)
 	}
@@ -1640,7 +1739,6 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 }
 
 func encodeOER_Answer(e *wire.PackedWriter, v *Answer, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start1_1 wire.Cursor
 	if !v.Code.OK || !v.Criticality.OK {
 		completed := *v
@@ -1649,8 +1747,7 @@ func encodeOER_Answer(e *wire.PackedWriter, v *Answer, c wire.Cursor) wire.Curso
 		}
 		v = &completed
 	}
-	w = uint64(v.Code.V)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Code.V), 8)
 	if c = e.Enum(c, int64(v.Criticality.V), &enum1_); c.Pos < 0 {
 		return e.In("criticality", c)
 	}
@@ -1692,7 +1789,7 @@ func decodeOER_Tree_Branches_List__(d *wire.PackedReader, v *[]Tree, p int) int 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Tree)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Tree)(make5_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Tree, l.To-l.From)...)
 		}
@@ -1781,7 +1878,7 @@ func decodeOER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int) int {
 	}
 	if m0&0x1 != 0 {
 		v.DataValueDescriptor.OK = true
-		if s, p = d.Text(p, text13_); p < 0 {
+		if s, p = d.Text(p, text16_); p < 0 {
 			return d.In("data-value-descriptor", p)
 		}
 		v.DataValueDescriptor.V = s
@@ -1795,7 +1892,6 @@ func decodeOER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int) int {
 func encodeOER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.DirectReference.OK {
 		m0 |= 0x4
 	}
@@ -1819,7 +1915,7 @@ func encodeOER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.C
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = e.Text(c, v.DataValueDescriptor.V, text13_); c.Pos < 0 {
+		if c = e.Text(c, v.DataValueDescriptor.V, text16_); c.Pos < 0 {
 			return e.In("data-value-descriptor", c)
 		}
 	}
@@ -1922,7 +2018,6 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 
 func encodeOER_Rarities_Instance(e *wire.PackedWriter, v *Rarities_Instance, c wire.Cursor) wire.Cursor {
 	var start1_1 wire.Cursor
-	var w uint64
 	if !v.TypeId.OK {
 		completed := *v
 		if !completeRarities_Instance(&completed) {
@@ -1949,8 +2044,7 @@ func encodeOER_Rarities_Instance(e *wire.PackedWriter, v *Rarities_Instance, c w
 			if *a > 100 {
 				return e.OutOfRange("value", int64(*a), 0, 100)
 			}
-			w = uint64(*a)
-			c = e.Put(c, w, 8)
+			c = e.Put(c, uint64(*a), 8)
 		case 1:
 			a, _ := v.Value.(*Rarities_Instance_Value_Row1_)
 			if a == nil {
@@ -1991,75 +2085,87 @@ func encodeOER_Keyed_Head(e *wire.PackedWriter, v *Keyed_Head, c wire.Cursor) wi
 	return c
 }
 
-func decodeOER_Keyed_Body_List_(d *wire.PackedReader, v *[]Keyed_Body, p int, inKeyed *Keyed) int {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 2}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
+func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *Keyed) int {
+	var outer1 int
+	var w uint64
+	var s string
+	var raw asn1.Raw
+	if outer1, p = d.Open(p); p < 0 {
+		return d.In("value", p)
+	}
+	switch rowKeyed_Body_Value(inKeyed) {
+	case 0:
+		a := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+		v.Value = a
+		w = d.Peek(p)
+		*a = Percent(w >> 56)
+		if p += 8; p > d.End || w>>56 > 100 {
+			return d.Fault(p-8, 0, "value:8:0:100:s")
 		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Keyed_Body)(make4_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Keyed_Body, l.To-l.From)...)
+	case 1:
+		a := (*Keyed_Body_Value_Row1_)(new11_(&d.Memory))
+		v.Value = a
+		if s, p = d.Text(p, text12_); p < 0 {
+			return d.In("value", p)
 		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeOER_Keyed_Body(d, &(*v)[i], p, inKeyed); p < 0 {
-				return d.At(i, p)
-			}
+		*a = Keyed_Body_Value_Row1_(s)
+	case 2:
+		a := (*Point)(new5_(&d.Memory))
+		v.Value = a
+		if p = decodeOER_Point(d, a, p); p < 0 {
+			return d.In("value", p)
 		}
+	default:
+		raw, p = d.Raw(p)
+		a := (*Raw_)(new9_(&d.Memory))
+		v.Value, *a = a, Raw_(raw)
+	}
+	if p = d.Close(outer1, p); p < 0 {
+		return d.In("value", p)
 	}
 	return p
 }
 
-func encodeOER_Keyed_Body_List_(e *wire.PackedWriter, v []Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 2}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
+func encodeOER_Keyed_Body(e *wire.PackedWriter, v *Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
+	var start1_1 wire.Cursor
+	c = e.Open(c)
+	start1_1 = c
+	if raw, _ := v.Value.(*Raw_); raw != nil {
+		if c = e.Raw(c, asn1.Raw(*raw)); c.Pos < 0 {
+			return e.In("value", c)
 		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeOER_Keyed_Body(e, &v[i], c, inKeyed); c.Pos < 0 {
-				return e.At(i, c)
+	} else {
+		switch rowKeyed_Body_Value(inKeyed) {
+		case 0:
+			a, _ := v.Value.(*Percent)
+			if a == nil {
+				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 			}
+			if *a > 100 {
+				return e.OutOfRange("value", int64(*a), 0, 100)
+			}
+			c = e.Put(c, uint64(*a), 8)
+		case 1:
+			a, _ := v.Value.(*Keyed_Body_Value_Row1_)
+			if a == nil {
+				return e.In("value", e.Refuse("*Keyed_Body_Value_Row1_, which the key selects", "another type, or nil"))
+			}
+			if c = e.Text(c, string(*a), text12_); c.Pos < 0 {
+				return e.In("value", c)
+			}
+		case 2:
+			a, _ := v.Value.(*Point)
+			if a == nil {
+				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
+			}
+			if c = encodeOER_Point(e, a, c); c.Pos < 0 {
+				return e.In("value", c)
+			}
+		default:
+			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
-	return c
-}
-
-func decodeOER_Defaults_List_List_(d *wire.PackedReader, v *[]Percent, p int) int {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Percent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			w = d.Peek(p)
-			(*v)[i] = Percent(w >> 56)
-			if p += 8; p > d.End || w>>56 > 100 {
-				return d.At(i, d.Fault(p-8, 0, ":8:0:100:s"))
-			}
-		}
-	}
-	return p
-}
-
-func encodeOER_Defaults_List_List_(e *wire.PackedWriter, v []Percent, c wire.Cursor) wire.Cursor {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if v[i] > 100 {
-				return e.At(i, e.OutOfRange("", int64(v[i]), 0, 100))
-			}
-			w = uint64(v[i])
-			c = e.Put(c, w, 8)
-		}
-	}
+	c = e.Close(start1_1, c)
 	return c
 }
 
@@ -2142,7 +2248,6 @@ func encodeOER_Pick(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
 }
 
 func encodeOER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start2_0 wire.Cursor
 	switch a := v.Alt.(type) {
 	case *Pick_Number:
@@ -2153,8 +2258,7 @@ func encodeOER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
 		if *a > 1000 {
 			return e.OutOfRange("number", int64(*a), 0, 1000)
 		}
-		w = uint64(*a)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(*a), 16)
 		return c
 	case *Pick_Text:
 		if a == nil {
@@ -2181,8 +2285,7 @@ func encodeOER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
 		c = e.Tag(c, 0x80000003)
 		c = e.Open(c)
 		start2_0 = c
-		w = wire.Bit(bool(*a)) * 0xff
-		c = e.Put(c, w, 8)
+		c = e.Put(c, wire.Bit(bool(*a))*0xff, 8)
 		c = e.Close(start2_0, c)
 		return c
 	case *Pick_List_2_:
@@ -2199,45 +2302,6 @@ func encodeOER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
 		return c
 	}
 	return e.OtherAlternative(c, 3, v.Unknown_)
-}
-
-func decodeOER_Rules_Evens_List_(d *wire.PackedReader, v *[]Percent, p int) int {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Percent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			w = d.Peek(p)
-			(*v)[i] = Percent(w >> 56)
-			if p += 8; p > d.End || w>>56 > 100 {
-				return d.At(i, d.Fault(p-8, 0, ":8:0:100:s"))
-			}
-		}
-	}
-	return p
-}
-
-func encodeOER_Rules_Evens_List_(e *wire.PackedWriter, v []Percent, c wire.Cursor) wire.Cursor {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if v[i] > 100 {
-				return e.At(i, e.OutOfRange("", int64(v[i]), 0, 100))
-			}
-			w = uint64(v[i])
-			c = e.Put(c, w, 8)
-		}
-	}
-	return c
 }
 
 func decodeOER_Tagged(d *wire.PackedReader, v *Tagged, p int) int {
@@ -2285,7 +2349,6 @@ func encodeOER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curso
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -2329,6 +2392,8 @@ func decodeOER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 	var m0 uint64
 	var w uint64
 	var q int
+	var big asn1.Int
+	var m4_0 uint64
 	w = d.Peek(p)
 	m0 = w >> 62
 	q = p
@@ -2342,8 +2407,21 @@ func decodeOER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 	if p += 8; p > d.End {
 		return d.Fault(q, m0, ":2 :6 y?0:8")
 	}
-	if p = decodeOER_Bag_X_List_(d, &v.X, p); p < 0 {
-		return d.In("x", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("x", p)
+		}
+		if l.From == 0 {
+			v.X = unsafe.Slice((*asn1.Int)(make6_(&d.Memory, l.To)), l.To)
+		} else {
+			v.X = append(v.X, make([]asn1.Int, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if big, p = d.Integer(p, &range4_); p < 0 {
+				return d.In("x", d.At(i, p))
+			}
+			v.X[i] = big
+		}
 	}
 	w = d.Peek(p)
 	v.Z = uint8(w >> 56)
@@ -2356,8 +2434,18 @@ func decodeOER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 			switch additions.Index {
 			case 0:
 				v.Ext1_ = (*Bag_Ext1_)(d.Plain(unsafe.Sizeof(*new(Bag_Ext1_))))
-				if p = decodeOER_Bag_Ext1_(d, v.Ext1_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m4_0 = w >> 63
+				q = p
+				w <<= 8
+				if m4_0&0x1 != 0 {
+					v.Ext1_.V.OK = true
+					v.Ext1_.V.V = w>>56 != 0
+					w <<= 8
+					p += 8
+				}
+				if p += 8; p > d.End {
+					return d.Fault(q, m4_0, ":1 :7 v?0:8")
 				}
 			}
 		}
@@ -2371,11 +2459,10 @@ func encodeOER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
+	var m5_0 uint64
 	if v.Ext1_ != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
@@ -2390,14 +2477,20 @@ func encodeOER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		k += 8
 	}
 	c = e.Put(c, w, k+8)
-	if c = encodeOER_Bag_X_List_(e, v.X, c); c.Pos < 0 {
-		return e.In("x", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		if c = e.Items(&l, c, len(v.X)); c.Pos < 0 {
+			return e.In("x", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = e.Integer(c, v.X[i], &range4_); c.Pos < 0 {
+				return e.In("x", e.At(i, c))
+			}
+		}
 	}
 	if v.Z > 15 {
 		return e.OutOfRange("z", int64(v.Z), 0, 15)
 	}
-	w = uint64(v.Z)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Z), 8)
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -2405,9 +2498,17 @@ func encodeOER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeOER_Bag_Ext1_(e, v.Ext1_, c); c.Pos < 0 {
-				return c
+			if v.Ext1_.V.OK {
+				m5_0 |= 0x1
 			}
+			w = m5_0
+			w <<= 7
+			k = 0
+			if m5_0&0x1 != 0 {
+				w = w<<8 | (wire.Bit(v.Ext1_.V.V) * 0xff)
+				k += 8
+			}
+			c = e.Put(c, w, k+8)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -2422,7 +2523,7 @@ func decodeOER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*bool)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*bool)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]bool, l.To-l.From)...)
 		}
@@ -2438,14 +2539,12 @@ func decodeOER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 }
 
 func encodeOER_PickList(e *wire.PackedWriter, v []bool, c wire.Cursor) wire.Cursor {
-	var w uint64
 	for l := (wire.Listing{Size: wire.Size{Min: 2, Max: 2}, MinBits: 8}); !l.Done; {
 		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
 			return c
 		}
 		for i := l.From; i < l.To; i++ {
-			w = wire.Bit(v[i]) * 0xff
-			c = e.Put(c, w, 8)
+			c = e.Put(c, wire.Bit(v[i])*0xff, 8)
 		}
 	}
 	return c
@@ -2458,7 +2557,7 @@ func decodeOER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*uint8)(make5_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*uint8)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]uint8, l.To-l.From)...)
 		}
@@ -2474,7 +2573,6 @@ func decodeOER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 }
 
 func encodeOER_Bounded_1_3(e *wire.PackedWriter, v []uint8, c wire.Cursor) wire.Cursor {
-	var w uint64
 	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 3}, MinBits: 8}); !l.Done; {
 		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
 			return c
@@ -2483,8 +2581,7 @@ func encodeOER_Bounded_1_3(e *wire.PackedWriter, v []uint8, c wire.Cursor) wire.
 			if v[i] > 3 {
 				return e.At(i, e.OutOfRange("", int64(v[i]), 0, 3))
 			}
-			w = uint64(v[i])
-			c = e.Put(c, w, 8)
+			c = e.Put(c, uint64(v[i]), 8)
 		}
 	}
 	return c
@@ -2550,7 +2647,6 @@ func decodeOER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int) int {
 func encodeOER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -2590,7 +2686,6 @@ func decodeOER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 func encodeOER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -2630,7 +2725,6 @@ func decodeOER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 func encodeOER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -2818,92 +2912,6 @@ func encodeOER_Identification(e *wire.PackedWriter, v *Identification, c wire.Cu
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *Keyed) int {
-	var outer1 int
-	var w uint64
-	var s string
-	var raw asn1.Raw
-	if outer1, p = d.Open(p); p < 0 {
-		return d.In("value", p)
-	}
-	switch rowKeyed_Body_Value(inKeyed) {
-	case 0:
-		a := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-		v.Value = a
-		w = d.Peek(p)
-		*a = Percent(w >> 56)
-		if p += 8; p > d.End || w>>56 > 100 {
-			return d.Fault(p-8, 0, "value:8:0:100:s")
-		}
-	case 1:
-		a := (*Keyed_Body_Value_Row1_)(new11_(&d.Memory))
-		v.Value = a
-		if s, p = d.Text(p, text12_); p < 0 {
-			return d.In("value", p)
-		}
-		*a = Keyed_Body_Value_Row1_(s)
-	case 2:
-		a := (*Point)(new5_(&d.Memory))
-		v.Value = a
-		if p = decodeOER_Point(d, a, p); p < 0 {
-			return d.In("value", p)
-		}
-	default:
-		raw, p = d.Raw(p)
-		a := (*Raw_)(new9_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
-	}
-	if p = d.Close(outer1, p); p < 0 {
-		return d.In("value", p)
-	}
-	return p
-}
-
-func encodeOER_Keyed_Body(e *wire.PackedWriter, v *Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
-	var start1_1 wire.Cursor
-	var w uint64
-	c = e.Open(c)
-	start1_1 = c
-	if raw, _ := v.Value.(*Raw_); raw != nil {
-		if c = e.Raw(c, asn1.Raw(*raw)); c.Pos < 0 {
-			return e.In("value", c)
-		}
-	} else {
-		switch rowKeyed_Body_Value(inKeyed) {
-		case 0:
-			a, _ := v.Value.(*Percent)
-			if a == nil {
-				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
-			}
-			if *a > 100 {
-				return e.OutOfRange("value", int64(*a), 0, 100)
-			}
-			w = uint64(*a)
-			c = e.Put(c, w, 8)
-		case 1:
-			a, _ := v.Value.(*Keyed_Body_Value_Row1_)
-			if a == nil {
-				return e.In("value", e.Refuse("*Keyed_Body_Value_Row1_, which the key selects", "another type, or nil"))
-			}
-			if c = e.Text(c, string(*a), text12_); c.Pos < 0 {
-				return e.In("value", c)
-			}
-		case 2:
-			a, _ := v.Value.(*Point)
-			if a == nil {
-				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
-			}
-			if c = encodeOER_Point(e, a, c); c.Pos < 0 {
-				return e.In("value", c)
-			}
-		default:
-			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
-		}
-	}
-	c = e.Close(start1_1, c)
-	return c
-}
-
 func decodeOER_Either(d *wire.PackedReader, v *Either, p int) int {
 	var w uint64
 	var data []byte
@@ -2934,15 +2942,13 @@ func decodeOER_Either(d *wire.PackedReader, v *Either, p int) int {
 }
 
 func encodeOER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Either_Late:
 		if a == nil {
 			break
 		}
 		c = e.Tag(c, 0x80000005)
-		w = wire.Bit(bool(*a)) * 0xff
-		c = e.Put(c, w, 8)
+		c = e.Put(c, wire.Bit(bool(*a))*0xff, 8)
 		return c
 	case *Either_Early:
 		if a == nil {
@@ -2961,80 +2967,6 @@ func encodeOER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curso
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeOER_Bag_X_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
-	var big asn1.Int
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*asn1.Int)(make6_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]asn1.Int, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if big, p = d.Integer(p, &range4_); p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = big
-		}
-	}
-	return p
-}
-
-func encodeOER_Bag_X_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = e.Integer(c, v[i], &range4_); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeOER_Bag_Ext1_(d *wire.PackedReader, v *Bag_Ext1_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 63
-	q = p
-	w <<= 8
-	if m0&0x1 != 0 {
-		v.V.OK = true
-		v.V.V = w>>56 != 0
-		w <<= 8
-		p += 8
-	}
-	if p += 8; p > d.End {
-		return d.Fault(q, m0, ":1 :7 v?0:8")
-	}
-	return p
-}
-
-func encodeOER_Bag_Ext1_(e *wire.PackedWriter, v *Bag_Ext1_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.V.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	w <<= 7
-	k = 0
-	if m0&0x1 != 0 {
-		w = w<<8 | (wire.Bit(v.V.V) * 0xff)
-		k += 8
-	}
-	c = e.Put(c, w, k+8)
-	return c
 }
 
 func decodeOER_Message_Body_C1(d *wire.PackedReader, v *Message_Body_C1, p int) int {
@@ -3134,7 +3066,7 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) i
 				}
 			case 1:
 				x.NodeName.OK = true
-				if s, p = d.Text(p, text15_); p < 0 {
+				if s, p = d.Text(p, text18_); p < 0 {
 					return d.In("NodeName", p)
 				}
 				x.NodeName.V = NodeName(s)
@@ -3162,24 +3094,22 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) i
 }
 
 func encodeOER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
+	var has0 uint64
 	var start3_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Node != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.NodeName.OK {
-		has |= 0x2
+		has0 |= 0x2
 	}
 	if v.Areas != nil {
-		has |= 0x4
+		has0 |= 0x4
 	}
 	if v.Paging.OK {
-		has |= 0x8
+		has0 |= 0x8
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupRequest, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -3190,8 +3120,7 @@ func encodeOER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.C
 		for i := l.From; i < l.To; i++ {
 			ies.Next(&setSetupRequest)
 			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-			w = uint64(id)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(id), 16)
 			if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
 				return e.In("criticality", c)
 			}
@@ -3207,7 +3136,7 @@ func encodeOER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.C
 					return e.In("Node", c)
 				}
 			case 1:
-				if c = e.Text(c, string(x.NodeName.V), text15_); c.Pos < 0 {
+				if c = e.Text(c, string(x.NodeName.V), text18_); c.Pos < 0 {
 					return e.In("NodeName", c)
 				}
 			case 2:
@@ -3267,7 +3196,6 @@ func decodeOER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 }
 
 func encodeOER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start3_0 wire.Cursor
 	var ies wire.IEWriter
 	if name := ies.Start(&ies1_, *u); name != "" {
@@ -3280,8 +3208,7 @@ func encodeOER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor) 
 		for i := l.From; i < l.To; i++ {
 			ies.Next(&ies1_)
 			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-			w = uint64(id)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(id), 16)
 			if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
 				return e.In("criticality", c)
 			}
@@ -3335,8 +3262,20 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 				}
 				x.Transfer = data
 			case 1:
-				if p = decodeOER_SetupAnswer_Bearers_List_(d, &x.Bearers, p); p < 0 {
-					return d.In("Bearers", p)
+				for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 8}, MinBits: 24}); !l.Done; {
+					if p = d.Items(&l, p); p < 0 {
+						return d.In("Bearers", p)
+					}
+					if l.From == 0 {
+						x.Bearers = unsafe.Slice((*BearerIEs)(make7_(&d.Memory, l.To)), l.To)
+					} else {
+						x.Bearers = append(x.Bearers, make([]BearerIEs, l.To-l.From)...)
+					}
+					for i := l.From; i < l.To; i++ {
+						if p = decodeOER_BearerIEs_IEs_(d, &x.Bearers[i], p); p < 0 {
+							return d.In("Bearers", d.At(i, p))
+						}
+					}
 				}
 			default:
 				raw, p = d.Raw(p)
@@ -3352,18 +3291,16 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 }
 
 func encodeOER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
+	var has0 uint64
 	var start3_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Transfer != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.Bearers != nil {
-		has |= 0x2
+		has0 |= 0x2
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupAnswer, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -3374,8 +3311,7 @@ func encodeOER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cur
 		for i := l.From; i < l.To; i++ {
 			ies.Next(&setSetupAnswer)
 			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-			w = uint64(id)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(id), 16)
 			if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
 				return e.In("criticality", c)
 			}
@@ -3391,8 +3327,15 @@ func encodeOER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cur
 					return e.In("Transfer", c)
 				}
 			case 1:
-				if c = encodeOER_SetupAnswer_Bearers_List_(e, x.Bearers, c); c.Pos < 0 {
-					return e.In("Bearers", c)
+				for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 8}, MinBits: 24}); !l.Done; {
+					if c = e.Items(&l, c, len(x.Bearers)); c.Pos < 0 {
+						return e.In("Bearers", c)
+					}
+					for i := l.From; i < l.To; i++ {
+						if c = encodeOER_BearerIEs_IEs_(e, &x.Bearers[i], c); c.Pos < 0 {
+							return e.In("Bearers", e.At(i, c))
+						}
+					}
 				}
 			default:
 				if c = e.Raw(c, ies.Raw); c.Pos < 0 {
@@ -3457,6 +3400,9 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var w uint64
 	var q int
 	var n int64
+	var data []byte
+	var m5_0 uint64
+	var m6_0 uint64
 	w = d.Peek(p)
 	m0 = w >> 59
 	v.Transaction = uint8(w >> 48 & 0xff)
@@ -3497,8 +3443,21 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		if p = decodeOER_RRCSetup_Nas_List_(d, &v.Nas, p); p < 0 {
-			return d.In("nas", p)
+		for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 11}, MinBits: 8}); !l.Done; {
+			if p = d.Items(&l, p); p < 0 {
+				return d.In("nas", p)
+			}
+			if l.From == 0 {
+				v.Nas = unsafe.Slice((*[]byte)(make1_(&d.Memory, l.To)), l.To)
+			} else {
+				v.Nas = append(v.Nas, make([][]byte, l.To-l.From)...)
+			}
+			for i := l.From; i < l.To; i++ {
+				if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
+					return d.In("nas", d.At(i, p))
+				}
+				v.Nas[i] = data
+			}
 		}
 	}
 	if m0&0x10 != 0 {
@@ -3514,13 +3473,50 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 				}
 			case 1:
 				v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
-				if p = decodeOER_RRCSetup_Ext1_(d, v.Ext1_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m5_0 = w >> 62
+				q = p
+				w <<= 8
+				if m5_0&0x2 != 0 {
+					v.Ext1_.BandR9.OK = true
+					v.Ext1_.BandR9.V = uint8(w >> 56)
+					if (w>>56+0xff)&0xff > 63 {
+						p = wire.Overrun
+					}
+					w <<= 8
+					p += 8
+				}
+				if p += 8; p > d.End {
+					return d.Fault(q, m5_0, ":2 :6 band-r9?1:8:1:63:s")
+				}
+				if m5_0&0x1 != 0 {
+					v.Ext1_.FlagR9.OK = true
+					if n, p = d.Enum(p, &enum6_); p < 0 {
+						return d.In("flag-r9", p)
+					}
+					v.Ext1_.FlagR9.V = RRCSetup_FlagR9(n)
 				}
 			case 2:
 				v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
-				if p = decodeOER_RRCSetup_Ext2_(d, v.Ext2_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m6_0 = w >> 63
+				v.Ext2_.WaitR10 = Timer(w >> 40 & 0xffff)
+				q = p
+				if (w>>40&0xffff+0xffff)&0xffff > 1799 {
+					p = wire.Overrun
+				}
+				w <<= 24
+				if m6_0&0x1 != 0 {
+					v.Ext2_.HopsR10.OK = true
+					v.Ext2_.HopsR10.V = uint8(w >> 56)
+					if w>>56 > 7 {
+						p = wire.Overrun
+					}
+					w <<= 8
+					p += 8
+				}
+				if p += 24; p > d.End {
+					return d.Fault(q, m6_0, ":1 :7 wait-r10:16:1:1799:s hops-r10?0:8:0:7:s")
 				}
 			}
 		}
@@ -3534,7 +3530,8 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
+	var m5_0 uint64
+	var m6_0 uint64
 	if v.Late.OK {
 		added0 |= 0x1
 	}
@@ -3544,7 +3541,6 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 	if v.Ext2_ != nil {
 		added0 |= 0x4
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x10
 	}
@@ -3592,8 +3588,15 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = encodeOER_RRCSetup_Nas_List_(e, v.Nas, c); c.Pos < 0 {
-			return e.In("nas", c)
+		for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 11}, MinBits: 8}); !l.Done; {
+			if c = e.Items(&l, c, len(v.Nas)); c.Pos < 0 {
+				return e.In("nas", c)
+			}
+			for i := l.From; i < l.To; i++ {
+				if c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
+					return e.In("nas", e.At(i, c))
+				}
+			}
 		}
 	}
 	if m0&0x10 != 0 {
@@ -3603,24 +3606,57 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = wire.Bit(v.Late.V) * 0xff
-			c = e.Put(c, w, 8)
+			c = e.Put(c, wire.Bit(v.Late.V)*0xff, 8)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x2 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeOER_RRCSetup_Ext1_(e, v.Ext1_, c); c.Pos < 0 {
-				return c
+			if v.Ext1_.BandR9.OK {
+				m5_0 |= 0x2
+			}
+			if v.Ext1_.FlagR9.OK {
+				m5_0 |= 0x1
+			}
+			w = m5_0
+			w <<= 6
+			k = 0
+			if m5_0&0x2 != 0 {
+				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
+					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
+				}
+				w = w<<8 | uint64(v.Ext1_.BandR9.V)
+				k += 8
+			}
+			c = e.Put(c, w, k+8)
+			if m5_0&0x1 != 0 {
+				if c = e.Enum(c, int64(v.Ext1_.FlagR9.V), &enum6_); c.Pos < 0 {
+					return e.In("flag-r9", c)
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x4 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeOER_RRCSetup_Ext2_(e, v.Ext2_, c); c.Pos < 0 {
-				return c
+			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
+				m6_0 |= 0x1
 			}
+			w = m6_0
+			w <<= 7
+			if v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800 {
+				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
+			}
+			w = w<<16 | uint64(v.Ext2_.WaitR10)
+			k = 0
+			if m6_0&0x1 != 0 {
+				if v.Ext2_.HopsR10.V > 7 {
+					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
+				}
+				w = w<<8 | uint64(v.Ext2_.HopsR10.V)
+				k += 8
+			}
+			c = e.Put(c, w, k+24)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3696,7 +3732,7 @@ func decodeOER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Area)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Area)(make8_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Area, l.To-l.From)...)
 		}
@@ -3723,36 +3759,77 @@ func encodeOER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor 
 	return c
 }
 
-func decodeOER_SetupAnswer_Bearers_List_(d *wire.PackedReader, v *[]BearerIEs, p int) int {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 8}, MinBits: 24}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
+func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
+	var w uint64
+	var n int64
+	var outer1 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var id uint16
+	var criticality uint8
+	w = d.Peek(p)
+	id = uint16(w >> 48)
+	if p += 16; p > d.End {
+		return d.Fault(p-16, 0, "id:16")
+	}
+	if n, p = d.Enum(p, &enum1_); p < 0 {
+		return d.In("criticality", p)
+	}
+	criticality = uint8(n)
+	if outer1, p = d.Open(p); p < 0 {
+		return p
+	}
+	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
+	switch slot {
+	case 0:
+		x.Bearer.OK = true
+		w = d.Peek(p)
+		x.Bearer.V = uint32(w >> 32)
+		if p += 32; p > d.End {
+			return d.Fault(p-32, 0, "Bearer:32")
 		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*BearerIEs)(make8_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]BearerIEs, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if p = decodeOER_BearerIEs_IEs_(d, &(*v)[i], p); p < 0 {
-				return d.At(i, p)
-			}
-		}
+	default:
+		raw, p = d.Raw(p)
+		v.Unknown_.KeepRaw(raw)
+	}
+	if p = d.Close(outer1, p); p < 0 {
+		return p
 	}
 	return p
 }
 
-func encodeOER_SetupAnswer_Bearers_List_(e *wire.PackedWriter, v []BearerIEs, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 8}, MinBits: 24}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
+func encodeOER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var start1_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Bearer.OK {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count != 1 {
+		return e.Refuse("exactly one IE", "none, or several")
+	}
+	ies.Next(&setBearerIEs)
+	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	c = e.Put(c, uint64(id), 16)
+	if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
+		return e.In("criticality", c)
+	}
+	c = e.Open(c)
+	start1_0 = c
+	x := v
+	switch ies.Slot {
+	case 0:
+		c = e.Put(c, uint64(x.Bearer.V), 32)
+	default:
+		if c = e.Raw(c, ies.Raw); c.Pos < 0 {
 			return c
 		}
-		for i := l.From; i < l.To; i++ {
-			if c = encodeOER_BearerIEs_IEs_(e, &v[i], c); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
 	}
+	c = e.Close(start1_0, c)
 	return c
 }
 
@@ -3778,7 +3855,6 @@ func decodeOER_Toggle_Timer(d *wire.PackedReader, v *Toggle_Timer, p int) int {
 }
 
 func encodeOER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Toggle_Timer_Release:
 		if a == nil {
@@ -3794,160 +3870,10 @@ func encodeOER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor
 		if *a < 1 || *a > 1800 {
 			return e.OutOfRange("setup", int64(*a), 1, 1800)
 		}
-		w = uint64(*a)
-		c = e.Put(c, w, 16)
+		c = e.Put(c, uint64(*a), 16)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeOER_RRCSetup_Nas_List_(d *wire.PackedReader, v *[][]byte, p int) int {
-	var data []byte
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 11}, MinBits: 8}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*[]byte)(make1_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([][]byte, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = data
-		}
-	}
-	return p
-}
-
-func encodeOER_RRCSetup_Nas_List_(e *wire.PackedWriter, v [][]byte, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 11}, MinBits: 8}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeOER_RRCSetup_Ext1_(d *wire.PackedReader, v *RRCSetup_Ext1_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	var n int64
-	w = d.Peek(p)
-	m0 = w >> 62
-	q = p
-	w <<= 8
-	if m0&0x2 != 0 {
-		v.BandR9.OK = true
-		v.BandR9.V = uint8(w >> 56)
-		if (w>>56+0xff)&0xff > 63 {
-			p = wire.Overrun
-		}
-		w <<= 8
-		p += 8
-	}
-	if p += 8; p > d.End {
-		return d.Fault(q, m0, ":2 :6 band-r9?1:8:1:63:s")
-	}
-	if m0&0x1 != 0 {
-		v.FlagR9.OK = true
-		if n, p = d.Enum(p, &enum6_); p < 0 {
-			return d.In("flag-r9", p)
-		}
-		v.FlagR9.V = RRCSetup_FlagR9(n)
-	}
-	return p
-}
-
-func encodeOER_RRCSetup_Ext1_(e *wire.PackedWriter, v *RRCSetup_Ext1_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.BandR9.OK {
-		m0 |= 0x2
-	}
-	if v.FlagR9.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	w <<= 6
-	k = 0
-	if m0&0x2 != 0 {
-		if v.BandR9.V < 1 || v.BandR9.V > 64 {
-			return e.OutOfRange("band-r9", int64(v.BandR9.V), 1, 64)
-		}
-		w = w<<8 | uint64(v.BandR9.V)
-		k += 8
-	}
-	c = e.Put(c, w, k+8)
-	if m0&0x1 != 0 {
-		if c = e.Enum(c, int64(v.FlagR9.V), &enum6_); c.Pos < 0 {
-			return e.In("flag-r9", c)
-		}
-	}
-	return c
-}
-
-func decodeOER_RRCSetup_Ext2_(d *wire.PackedReader, v *RRCSetup_Ext2_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 63
-	v.WaitR10 = Timer(w >> 40 & 0xffff)
-	q = p
-	if (w>>40&0xffff+0xffff)&0xffff > 1799 {
-		p = wire.Overrun
-	}
-	w <<= 24
-	if m0&0x1 != 0 {
-		v.HopsR10.OK = true
-		v.HopsR10.V = uint8(w >> 56)
-		if w>>56 > 7 {
-			p = wire.Overrun
-		}
-		w <<= 8
-		p += 8
-	}
-	if p += 24; p > d.End {
-		return d.Fault(q, m0, ":1 :7 wait-r10:16:1:1799:s hops-r10?0:8:0:7:s")
-	}
-	return p
-}
-
-func encodeOER_RRCSetup_Ext2_(e *wire.PackedWriter, v *RRCSetup_Ext2_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.HopsR10.OK && !(v.HopsR10.V == uint8(2)) {
-		m0 |= 0x1
-	}
-	w = m0
-	w <<= 7
-	if v.WaitR10 < 1 || v.WaitR10 > 1800 {
-		return e.OutOfRange("wait-r10", int64(v.WaitR10), 1, 1800)
-	}
-	w = w<<16 | uint64(v.WaitR10)
-	k = 0
-	if m0&0x1 != 0 {
-		if v.HopsR10.V > 7 {
-			return e.OutOfRange("hops-r10", int64(v.HopsR10.V), 0, 7)
-		}
-		w = w<<8 | uint64(v.HopsR10.V)
-		k += 8
-	}
-	c = e.Put(c, w, k+24)
-	return c
 }
 
 func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
@@ -3990,15 +3916,13 @@ func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 }
 
 func encodeOER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
+	var has0 uint64
 	var start1_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Satellite != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setNode, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4007,8 +3931,7 @@ func encodeOER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.C
 	}
 	ies.Next(&setNode)
 	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	w = uint64(id)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(id), 16)
 	if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
 		return e.In("criticality", c)
 	}
@@ -4054,7 +3977,6 @@ func decodeOER_Area(d *wire.PackedReader, v *Area, p int) int {
 func encodeOER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
@@ -4077,84 +3999,6 @@ func encodeOER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
-	return c
-}
-
-func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
-	var w uint64
-	var n int64
-	var outer1 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	w = d.Peek(p)
-	id = uint16(w >> 48)
-	if p += 16; p > d.End {
-		return d.Fault(p-16, 0, "id:16")
-	}
-	if n, p = d.Enum(p, &enum1_); p < 0 {
-		return d.In("criticality", p)
-	}
-	criticality = uint8(n)
-	if outer1, p = d.Open(p); p < 0 {
-		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
-	switch slot {
-	case 0:
-		x.Bearer.OK = true
-		w = d.Peek(p)
-		x.Bearer.V = uint32(w >> 32)
-		if p += 32; p > d.End {
-			return d.Fault(p-32, 0, "Bearer:32")
-		}
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-	if p = d.Close(outer1, p); p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeOER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	has = 0
-	if v.Bearer.OK {
-		has |= 0x1
-	}
-	ies.Has[0] = has
-	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setBearerIEs)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	w = uint64(id)
-	c = e.Put(c, w, 16)
-	if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
-		return e.In("criticality", c)
-	}
-	c = e.Open(c)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		w = uint64(x.Bearer.V)
-		c = e.Put(c, w, 32)
-	default:
-		if c = e.Raw(c, ies.Raw); c.Pos < 0 {
-			return c
-		}
-	}
-	c = e.Close(start1_0, c)
 	return c
 }
 
@@ -4210,15 +4054,13 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 }
 
 func encodeOER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
+	var has0 uint64
 	var start3_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Rate.OK {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setArea, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4229,8 +4071,7 @@ func encodeOER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Curs
 		for i := l.From; i < l.To; i++ {
 			ies.Next(&setArea)
 			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-			w = uint64(id)
-			c = e.Put(c, w, 16)
+			c = e.Put(c, uint64(id), 16)
 			if c = e.Enum(c, int64(criticality), &enum1_); c.Pos < 0 {
 				return e.In("criticality", c)
 			}

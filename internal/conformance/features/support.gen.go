@@ -152,13 +152,29 @@ func new4_(m *wire.Memory) unsafe.Pointer {
 
 var text12_ = wire.NewText(22, wire.Size{Max: wire.Unbounded})
 
+func make2_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]Keyed_Body, n)))
+	}
+	p := m.Take(5, n, unsafe.Sizeof(*new(Keyed_Body)))
+	if p == nil {
+		return m.Grow(5, n, (*Keyed_Body)(nil))
+	}
+	clear(unsafe.Slice((*Keyed_Body)(p), n))
+	return p
+}
+
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
+	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Percent))))
+}
+
 func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Point))
 	}
-	p := m.Take(5, 1, unsafe.Sizeof(*new(Point)))
+	p := m.Take(6, 1, unsafe.Sizeof(*new(Point)))
 	if p == nil {
-		return m.Grow(5, 1, (*Point)(nil))
+		return m.Grow(6, 1, (*Point)(nil))
 	}
 	*(*Point)(p) = *new(Point)
 	return p
@@ -168,9 +184,9 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(6, 1, unsafe.Sizeof(*new(Pick)))
+	p := m.Take(7, 1, unsafe.Sizeof(*new(Pick)))
 	if p == nil {
-		return m.Grow(6, 1, (*Pick)(nil))
+		return m.Grow(7, 1, (*Pick)(nil))
 	}
 	*(*Pick)(p) = *new(Pick)
 	return p
@@ -181,13 +197,19 @@ func as1_[T any](held any) *T {
 	return v
 }
 
-func make2_(m *wire.Memory, n int) unsafe.Pointer {
+var text13_ = wire.NewText(31, wire.Size{Max: wire.Unbounded})
+
+var text14_ = wire.NewText(32, wire.Size{Max: wire.Unbounded})
+
+var text15_ = wire.NewText(33, wire.Size{Max: wire.Unbounded})
+
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Pick, n)))
 	}
-	p := m.Take(6, n, unsafe.Sizeof(*new(Pick)))
+	p := m.Take(7, n, unsafe.Sizeof(*new(Pick)))
 	if p == nil {
-		return m.Grow(6, n, (*Pick)(nil))
+		return m.Grow(7, n, (*Pick)(nil))
 	}
 	clear(unsafe.Slice((*Pick)(p), n))
 	return p
@@ -197,9 +219,9 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(SetupRequest))
 	}
-	p := m.Take(7, 1, unsafe.Sizeof(*new(SetupRequest)))
+	p := m.Take(8, 1, unsafe.Sizeof(*new(SetupRequest)))
 	if p == nil {
-		return m.Grow(7, 1, (*SetupRequest)(nil))
+		return m.Grow(8, 1, (*SetupRequest)(nil))
 	}
 	*(*SetupRequest)(p) = *new(SetupRequest)
 	return p
@@ -209,9 +231,9 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(1)
 	}
-	p := m.Take(8, 1, unsafe.Sizeof(*new(Ping)))
+	p := m.Take(9, 1, unsafe.Sizeof(*new(Ping)))
 	if p == nil {
-		return m.Grow(8, 1, (*Ping)(nil))
+		return m.Grow(9, 1, (*Ping)(nil))
 	}
 	*(*Ping)(p) = *new(Ping)
 	return p
@@ -221,9 +243,9 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Raw_))
 	}
-	p := m.Take(9, 1, unsafe.Sizeof(*new(Raw_)))
+	p := m.Take(10, 1, unsafe.Sizeof(*new(Raw_)))
 	if p == nil {
-		return m.Grow(9, 1, (*Raw_)(nil))
+		return m.Grow(10, 1, (*Raw_)(nil))
 	}
 	*(*Raw_)(p) = *new(Raw_)
 	return p
@@ -233,54 +255,38 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(SetupAnswer))
 	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(SetupAnswer)))
+	p := m.Take(11, 1, unsafe.Sizeof(*new(SetupAnswer)))
 	if p == nil {
-		return m.Grow(10, 1, (*SetupAnswer)(nil))
+		return m.Grow(11, 1, (*SetupAnswer)(nil))
 	}
 	*(*SetupAnswer)(p) = *new(SetupAnswer)
 	return p
 }
 
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Tree, n)))
 	}
-	p := m.Take(11, n, unsafe.Sizeof(*new(Tree)))
+	p := m.Take(12, n, unsafe.Sizeof(*new(Tree)))
 	if p == nil {
-		return m.Grow(11, n, (*Tree)(nil))
+		return m.Grow(12, n, (*Tree)(nil))
 	}
 	clear(unsafe.Slice((*Tree)(p), n))
 	return p
 }
 
-var text13_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
+var text16_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
 
 func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Rarities_Instance_Value_Row1_))
 	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(Rarities_Instance_Value_Row1_)))
+	p := m.Take(13, 1, unsafe.Sizeof(*new(Rarities_Instance_Value_Row1_)))
 	if p == nil {
-		return m.Grow(12, 1, (*Rarities_Instance_Value_Row1_)(nil))
+		return m.Grow(13, 1, (*Rarities_Instance_Value_Row1_)(nil))
 	}
 	*(*Rarities_Instance_Value_Row1_)(p) = *new(Rarities_Instance_Value_Row1_)
 	return p
-}
-
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]Keyed_Body, n)))
-	}
-	p := m.Take(13, n, unsafe.Sizeof(*new(Keyed_Body)))
-	if p == nil {
-		return m.Grow(13, n, (*Keyed_Body)(nil))
-	}
-	clear(unsafe.Slice((*Keyed_Body)(p), n))
-	return p
-}
-
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
-	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Percent))))
 }
 
 func new12_(m *wire.Memory) unsafe.Pointer {
@@ -299,11 +305,23 @@ func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(13, 1, unsafe.Sizeof(*new(Either)))
+	p := m.Take(5, 1, unsafe.Sizeof(*new(Either)))
 	if p == nil {
-		return m.Grow(13, 1, (*Either)(nil))
+		return m.Grow(5, 1, (*Either)(nil))
 	}
 	*(*Either)(p) = *new(Either)
+	return p
+}
+
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]asn1.Int, n)))
+	}
+	p := m.Take(14, n, unsafe.Sizeof(*new(asn1.Int)))
+	if p == nil {
+		return m.Grow(14, n, (*asn1.Int)(nil))
+	}
+	clear(unsafe.Slice((*asn1.Int)(p), n))
 	return p
 }
 
@@ -311,9 +329,9 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(EXTERNAL_Encoding_Arbitrary))
 	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 	if p == nil {
-		return m.Grow(14, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
+		return m.Grow(15, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
 	}
 	*(*EXTERNAL_Encoding_Arbitrary)(p) = *new(EXTERNAL_Encoding_Arbitrary)
 	return p
@@ -323,9 +341,9 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Identification_Syntaxes))
 	}
-	p := m.Take(15, 1, unsafe.Sizeof(*new(Identification_Syntaxes)))
+	p := m.Take(16, 1, unsafe.Sizeof(*new(Identification_Syntaxes)))
 	if p == nil {
-		return m.Grow(15, 1, (*Identification_Syntaxes)(nil))
+		return m.Grow(16, 1, (*Identification_Syntaxes)(nil))
 	}
 	*(*Identification_Syntaxes)(p) = *new(Identification_Syntaxes)
 	return p
@@ -335,9 +353,9 @@ func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Int()
 	}
-	p := m.Take(16, 1, unsafe.Sizeof(*new(Identification_PresentationContextId)))
+	p := m.Take(14, 1, unsafe.Sizeof(*new(Identification_PresentationContextId)))
 	if p == nil {
-		return m.Grow(16, 1, (*Identification_PresentationContextId)(nil))
+		return m.Grow(14, 1, (*Identification_PresentationContextId)(nil))
 	}
 	*(*Identification_PresentationContextId)(p) = *new(Identification_PresentationContextId)
 	return p
@@ -355,18 +373,6 @@ func new17_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]asn1.Int, n)))
-	}
-	p := m.Take(16, n, unsafe.Sizeof(*new(asn1.Int)))
-	if p == nil {
-		return m.Grow(16, n, (*asn1.Int)(nil))
-	}
-	clear(unsafe.Slice((*asn1.Int)(p), n))
-	return p
-}
-
 func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Message_Body_C1_RRCSetup))
@@ -379,29 +385,29 @@ func new18_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-var text14_ = wire.NewText(19, wire.Size{Min: 1, Max: 150, Extensible: true})
+var text17_ = wire.NewText(19, wire.Size{Min: 1, Max: 150, Extensible: true})
 
 func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]Area, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]BearerIEs, n)))
 	}
-	p := m.Take(19, n, unsafe.Sizeof(*new(Area)))
+	p := m.Take(19, n, unsafe.Sizeof(*new(BearerIEs)))
 	if p == nil {
-		return m.Grow(19, n, (*Area)(nil))
+		return m.Grow(19, n, (*BearerIEs)(nil))
 	}
-	clear(unsafe.Slice((*Area)(p), n))
+	clear(unsafe.Slice((*BearerIEs)(p), n))
 	return p
 }
 
 func make8_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]BearerIEs, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]Area, n)))
 	}
-	p := m.Take(20, n, unsafe.Sizeof(*new(BearerIEs)))
+	p := m.Take(20, n, unsafe.Sizeof(*new(Area)))
 	if p == nil {
-		return m.Grow(20, n, (*BearerIEs)(nil))
+		return m.Grow(20, n, (*Area)(nil))
 	}
-	clear(unsafe.Slice((*BearerIEs)(p), n))
+	clear(unsafe.Slice((*Area)(p), n))
 	return p
 }
 
@@ -409,9 +415,9 @@ func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Area))
 	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(Area)))
+	p := m.Take(20, 1, unsafe.Sizeof(*new(Area)))
 	if p == nil {
-		return m.Grow(19, 1, (*Area)(nil))
+		return m.Grow(20, 1, (*Area)(nil))
 	}
 	*(*Area)(p) = *new(Area)
 	return p
@@ -421,7 +427,7 @@ var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(
 
 var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
 
-var text15_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
+var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
 var column1_ = [...]uint8{
 	uint8(21),

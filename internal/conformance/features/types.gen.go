@@ -48,6 +48,8 @@ func New(name string) asn1.Message {
 		return new(Spliced)
 	case "Point":
 		return new(Point)
+	case "Calendar":
+		return new(Calendar)
 	case "Pick-List":
 		return new(Pick_List)
 	case "Message":
@@ -421,6 +423,7 @@ type Strings struct {
 //	  teletex TeletexString,
 //	  utc UTCTime,
 //	  generalized GeneralizedTime,
+//	  calendar Calendar,
 //	  code VisibleString (PATTERN "[A-Z]#2-\d#(1,3)"),
 //	  word UTF8String ("yes" | "no"),
 //	  sizes OCTET STRING (SIZE (4 | 16)),
@@ -443,6 +446,7 @@ type Rarities struct {
 	Teletex      string
 	Utc          string
 	Generalized  string
+	Calendar     Calendar
 	Code         string
 	Word         string
 	Sizes        []byte
@@ -477,6 +481,16 @@ const (
 	Rarities_Options_B = 1
 	Rarities_Options_C = 9
 )
+
+// Calendar is, in ASN.1:
+//
+//	Calendar ::= SEQUENCE { date DATE, time TIME-OF-DAY, both DATE-TIME }
+type Calendar struct {
+	Date     string
+	Time     string
+	Both     string
+	Unknown_ *wire.Unknown
+}
 
 // EXTERNAL is, in ASN.1:
 //
@@ -1067,7 +1081,7 @@ func (*Toggle_Timer_Setup) isToggle_Timer() {}
 // RRCSetup_FlagR9 is, in ASN.1:
 //
 //	ENUMERATED { true }
-type RRCSetup_FlagR9 uint8
+type RRCSetup_FlagR9 = uint8
 
 // The items of RRCSetup_FlagR9.
 const (
@@ -1207,6 +1221,11 @@ func (v *Strings) IEProblems_() []asn1.IEProblem {
 
 // IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
 func (v *Rarities) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *Calendar) IEProblems_() []asn1.IEProblem {
 	return wire.IEProblems(v)
 }
 

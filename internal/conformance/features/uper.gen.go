@@ -234,6 +234,22 @@ func (v *Point) AppendUPER(b []byte) ([]byte, error) {
 	return e.Finish("Point")
 }
 
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Calendar) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Calendar)
+	var d wire.PackedReader
+	d.Start(asn1.UPER, b, options, &slabs_)
+	return d.Finish(decodeUPER_Calendar(&d, v, 0), "Calendar", &v.Unknown_)
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Calendar) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	for e.Start(asn1.UPER, b); e.Again(e.Trailing(encodeUPER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)); {
+	}
+	return e.Finish("Calendar")
+}
+
 func decodeUPEREntry_Pick_List(d *wire.PackedReader, v *Pick_List, p int) int {
 	if p = decodeUPER_Pick_List(d, (*[]Pick)(v), p); p < 0 {
 		return p
@@ -311,15 +327,12 @@ func decodeUPER_PDU(d *wire.PackedReader, v *PDU, p int) int {
 }
 
 func encodeUPER_PDU(e *wire.PackedWriter, v *PDU, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *PDU_Request:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = encodeUPER_Request(e, (*Request)(a), c); c.Pos < 0 {
 			return e.In("request", c)
 		}
@@ -328,9 +341,7 @@ func encodeUPER_PDU(e *wire.PackedWriter, v *PDU, c wire.Cursor) wire.Cursor {
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<1 | 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = encodeUPER_Answer(e, (*Answer)(a), c); c.Pos < 0 {
 			return e.In("answer", c)
 		}
@@ -369,9 +380,7 @@ func encodeUPER_Tree(e *wire.PackedWriter, v *Tree, c wire.Cursor) wire.Cursor {
 }
 
 func encodeUPER_Tree_(e *wire.PackedWriter, v *Tree, c wire.Cursor) wire.Cursor {
-	var w uint64
-	w = uint64(v.Label)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Label), 8)
 	if c = encodeUPER_Tree_Branches_List_(e, v.Branches, c); c.Pos < 0 {
 		return e.In("branches", c)
 	}
@@ -441,11 +450,9 @@ func encodeUPER_Blob(e *wire.PackedWriter, v *Blob, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Data != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
@@ -537,13 +544,13 @@ func decodeUPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 
 func encodeUPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cursor {
 	var w uint64
-	w = wire.Bit(v.Flag)
 	if v.One < 7 || v.One > 7 {
 		return e.OutOfRange("one", int64(v.One), 7, 7)
 	}
 	if v.Nibble < 1 || v.Nibble > 10 {
 		return e.OutOfRange("nibble", int64(v.Nibble), 1, 10)
 	}
+	w = wire.Bit(v.Flag)
 	w = w<<4 | (uint64(v.Nibble) - 1)
 	w = w<<8 | uint64(v.Octet)
 	if v.Signed < -100 || v.Signed > 100 {
@@ -579,10 +586,10 @@ func encodeUPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cu
 	if v.Gaps < 2 || v.Gaps > 44 {
 		return e.OutOfRange("gaps", int64(v.Gaps), 2, 44)
 	}
-	w = uint64(v.Gaps) - 2
 	if v.Level > 15 {
 		return e.OutOfRange("level", int64(v.Level), 0, 15)
 	}
+	w = uint64(v.Gaps) - 2
 	w = w<<4 | uint64(v.Level)
 	if v.Narrowed < 10 || v.Narrowed > 13 {
 		return e.OutOfRange("narrowed", int64(v.Narrowed), 10, 13)
@@ -687,10 +694,10 @@ func encodeUPER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cu
 	if v.Few > 31 {
 		return e.OutOfRange("few", int64(v.Few), 0, 31)
 	}
-	w = uint64(v.Few)
 	if v.Some > 131071 {
 		return e.OutOfRange("some", int64(v.Some), 0, 131071)
 	}
+	w = uint64(v.Few)
 	w = w<<17 | uint64(v.Some)
 	c = e.Put(c, w, 22)
 	if c = e.Word(c, uint64(v.Full), 64); c.Pos < 0 {
@@ -705,8 +712,7 @@ func encodeUPER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cu
 	if c = e.Bits(c, v.Bits, wire.Size{Max: wire.Unbounded}, false); c.Pos < 0 {
 		return e.In("bits", c)
 	}
-	w = uint64(v.Pair[0])<<8 | uint64(v.Pair[1])
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(v.Pair[0])<<8|uint64(v.Pair[1]), 16)
 	if c = e.Octets(c, v.Address[:], wire.Size{Min: 16, Max: 16}); c.Pos < 0 {
 		return e.In("address", c)
 	}
@@ -818,6 +824,9 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		return d.In("generalized", p)
 	}
 	v.Generalized = s
+	if p = decodeUPER_Calendar(d, &v.Calendar, p); p < 0 {
+		return d.In("calendar", p)
+	}
 	at1 = p
 	if s, p = d.Text(p, text4_); p < 0 {
 		return d.In("code", p)
@@ -884,8 +893,6 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 
 func encodeUPER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.EXTERNAL != nil {
 		m0 |= 0x20
 	}
@@ -904,8 +911,7 @@ func encodeUPER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.
 	if v.Picked.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 6)
+	c = e.Put(c, m0, 6)
 	if c = e.Real(c, v.Real, 0); c.Pos < 0 {
 		return e.In("real", c)
 	}
@@ -927,8 +933,7 @@ func encodeUPER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.
 	if c = e.Integer(c, asn1.NewInt(int64(v.Stretched)), &range6_); c.Pos < 0 {
 		return e.In("stretched", c)
 	}
-	w = uint64(v.Mask)
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(v.Mask), 8)
 	if c = e.Bits(c, asn1.BitString(v.Options), wire.Size{Max: wire.Unbounded}, true); c.Pos < 0 {
 		return e.In("options", c)
 	}
@@ -943,6 +948,9 @@ func encodeUPER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.
 	}
 	if c = e.Text(c, v.Generalized, text10_); c.Pos < 0 {
 		return e.In("generalized", c)
+	}
+	if c = encodeUPER_Calendar(e, &v.Calendar, c); c.Pos < 0 {
+		return e.In("calendar", c)
 	}
 	if !(pattern1_.MatchString(string(v.Code))) {
 		return e.In("code", e.Breach("(PATTERN \"[A-Z]#2-\\d#(1,3)\")"))
@@ -996,11 +1004,21 @@ func encodeUPER_Rarities(e *wire.PackedWriter, v *Rarities, c wire.Cursor) wire.
 }
 
 func decodeUPER_Keyed(d *wire.PackedReader, v *Keyed, p int) int {
+	var count1 int
+	var w uint64
 	if p = decodeUPER_Keyed_Head(d, &v.Head, p); p < 0 {
 		return d.In("head", p)
 	}
-	if p = decodeUPER_Keyed_Body_List_(d, &v.Body, p, v); p < 0 {
-		return d.In("body", p)
+	w = d.Peek(p)
+	count1 = int(w>>63) + 1
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, "body:1")
+	}
+	v.Body = unsafe.Slice((*Keyed_Body)(make2_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
+		if p = decodeUPER_Keyed_Body(d, &v.Body[i], p, v); p < 0 {
+			return d.In("body", d.At(i, p))
+		}
 	}
 	return p
 }
@@ -1009,8 +1027,14 @@ func encodeUPER_Keyed(e *wire.PackedWriter, v *Keyed, c wire.Cursor) wire.Cursor
 	if c = encodeUPER_Keyed_Head(e, &v.Head, c); c.Pos < 0 {
 		return e.In("head", c)
 	}
-	if c = encodeUPER_Keyed_Body_List_(e, v.Body, c, v); c.Pos < 0 {
-		return e.In("body", c)
+	if len(v.Body) < 1 || len(v.Body) > 2 {
+		return e.In("body", e.WrongSize(len(v.Body), wire.Size{Min: 1, Max: 2}))
+	}
+	c = e.Put(c, uint64(len(v.Body))-1, 1)
+	for i := 0; i < len(v.Body); i++ {
+		if c = encodeUPER_Keyed_Body(e, &v.Body[i], c, v); c.Pos < 0 {
+			return e.In("body", e.At(i, c))
+		}
 	}
 	return c
 }
@@ -1094,8 +1118,22 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		v.Oid.V = oid
 	}
 	if m0&0x4 != 0 {
-		if p = decodeUPER_Defaults_List_List_(d, &v.List, p); p < 0 {
-			return d.In("list", p)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+			if p = d.Items(&l, p); p < 0 {
+				return d.In("list", p)
+			}
+			if l.From == 0 {
+				v.List = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
+			} else {
+				v.List = append(v.List, make([]Percent, l.To-l.From)...)
+			}
+			for i := l.From; i < l.To; i++ {
+				w = d.Peek(p)
+				v.List[i] = Percent(w >> 57)
+				if p += 7; p > d.End || w>>57 > 100 {
+					return d.In("list", d.At(i, d.Fault(p-7, 0, ":7:0:100")))
+				}
+			}
 		}
 	}
 	if m0&0x2 != 0 {
@@ -1117,7 +1155,6 @@ func encodeUPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.N.OK && !(v.N.V == asn1.Int(asn1.NewInt(5))) {
 		m0 |= 0x400
 	}
@@ -1151,8 +1188,7 @@ func encodeUPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 	if v.Pick != nil && !(as1_[Pick_Text](v.Pick.Alt) != nil && *as1_[Pick_Text](v.Pick.Alt) == Pick_Text("t")) {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 11)
+	c = e.Put(c, m0, 11)
 	if m0&0x400 != 0 {
 		if c = e.Integer(c, v.N.V, &range4_); c.Pos < 0 {
 			return e.In("n", c)
@@ -1198,8 +1234,16 @@ func encodeUPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x4 != 0 {
-		if c = encodeUPER_Defaults_List_List_(e, v.List, c); c.Pos < 0 {
-			return e.In("list", c)
+		for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+			if c = e.Items(&l, c, len(v.List)); c.Pos < 0 {
+				return e.In("list", c)
+			}
+			for i := l.From; i < l.To; i++ {
+				if v.List[i] > 100 {
+					return e.In("list", e.At(i, e.OutOfRange("", int64(v.List[i]), 0, 100)))
+				}
+				c = e.Put(c, uint64(v.List[i]), 7)
+			}
 		}
 	}
 	if m0&0x2 != 0 {
@@ -1225,8 +1269,22 @@ func decodeUPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		return d.In("either", p)
 	}
 	at1 = p
-	if p = decodeUPER_Rules_Evens_List_(d, &v.Evens, p); p < 0 {
-		return d.In("evens", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("evens", p)
+		}
+		if l.From == 0 {
+			v.Evens = unsafe.Slice((*Percent)(make3_(&d.Memory, l.To)), l.To)
+		} else {
+			v.Evens = append(v.Evens, make([]Percent, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			w = d.Peek(p)
+			v.Evens[i] = Percent(w >> 57)
+			if p += 7; p > d.End || w>>57 > 100 {
+				return d.In("evens", d.At(i, d.Fault(p-7, 0, ":7:0:100")))
+			}
+		}
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
@@ -1279,8 +1337,16 @@ func encodeUPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 	}()) {
 		return e.In("evens", e.Breach("(WITH COMPONENT (2 | 4))"))
 	}
-	if c = encodeUPER_Rules_Evens_List_(e, v.Evens, c); c.Pos < 0 {
-		return e.In("evens", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.Evens)); c.Pos < 0 {
+			return e.In("evens", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if v.Evens[i] > 100 {
+				return e.In("evens", e.At(i, e.OutOfRange("", int64(v.Evens[i]), 0, 100)))
+			}
+			c = e.Put(c, uint64(v.Evens[i]), 7)
+		}
 	}
 	if !((int64(v.Most) >= 0 && int64(v.Most) <= 15) && !(int64(v.Most) == 7)) {
 		return e.In("most", e.Breach("(0..15 EXCEPT 7)"))
@@ -1288,10 +1354,10 @@ func encodeUPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 	if v.Most > 15 {
 		return e.OutOfRange("most", int64(v.Most), 0, 15)
 	}
-	w = uint64(v.Most)
 	if v.Sub < 90 || v.Sub > 100 {
 		return e.OutOfRange("sub", int64(v.Sub), 90, 100)
 	}
+	w = uint64(v.Most)
 	w = w<<4 | (uint64(v.Sub) - 90)
 	c = e.Put(c, w, 8)
 	return c
@@ -1362,18 +1428,16 @@ func encodeUPER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cu
 	var m0 uint64
 	var w uint64
 	var start3_0 wire.Cursor
-	added0 = 0
 	if v.Added.OK {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Id > 15 {
 		return e.OutOfRange("id", int64(v.Id), 0, 15)
 	}
+	w = m0
 	w = w<<4 | uint64(v.Id)
 	c = e.Put(c, w, 5)
 	if c = encodeUPER_Pick_List(e, v.Picks, c); c.Pos < 0 {
@@ -1385,8 +1449,7 @@ func encodeUPER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cu
 	if c = encodeUPER_Bounded_1_3(e, v.Range, c); c.Pos < 0 {
 		return e.In("range", c)
 	}
-	w = wire.Bit(v.Last)
-	c = e.Put(c, w, 1)
+	c = e.Put(c, wire.Bit(v.Last), 1)
 	if m0&0x1 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -1394,8 +1457,7 @@ func encodeUPER_Spliced(e *wire.PackedWriter, v *Spliced, c wire.Cursor) wire.Cu
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = uint64(v.Added.V)
-			c = e.Put(c, w, 8)
+			c = e.Put(c, uint64(v.Added.V), 8)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -1428,14 +1490,13 @@ func encodeUPER_Point(e *wire.PackedWriter, v *Point, c wire.Cursor) wire.Cursor
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Y.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.X > 15 {
 		return e.OutOfRange("x", int64(v.X), 0, 15)
 	}
+	w = m0
 	w = w<<4 | uint64(v.X)
 	k = 0
 	if m0&0x1 != 0 {
@@ -1446,6 +1507,36 @@ func encodeUPER_Point(e *wire.PackedWriter, v *Point, c wire.Cursor) wire.Cursor
 		k += 4
 	}
 	c = e.Put(c, w, k+5)
+	return c
+}
+
+func decodeUPER_Calendar(d *wire.PackedReader, v *Calendar, p int) int {
+	var s string
+	if s, p = d.Text(p, text13_); p < 0 {
+		return d.In("date", p)
+	}
+	v.Date = s
+	if s, p = d.Text(p, text14_); p < 0 {
+		return d.In("time", p)
+	}
+	v.Time = s
+	if s, p = d.Text(p, text15_); p < 0 {
+		return d.In("both", p)
+	}
+	v.Both = s
+	return p
+}
+
+func encodeUPER_Calendar(e *wire.PackedWriter, v *Calendar, c wire.Cursor) wire.Cursor {
+	if c = e.Text(c, v.Date, text13_); c.Pos < 0 {
+		return e.In("date", c)
+	}
+	if c = e.Text(c, v.Time, text14_); c.Pos < 0 {
+		return e.In("time", c)
+	}
+	if c = e.Text(c, v.Both, text15_); c.Pos < 0 {
+		return e.In("both", c)
+	}
 	return c
 }
 
@@ -1463,7 +1554,7 @@ func decodeUPER_Pick_List_(d *wire.PackedReader, v *[]Pick, p int) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Pick)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Pick)(make4_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Pick, l.To-l.From)...)
 		}
@@ -1561,10 +1652,10 @@ func encodeUPER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cu
 		}
 		v = &completed
 	}
-	w = uint64(v.Code.V)
 	if v.Criticality.V > 2 {
 		return e.OutOfRange("criticality", int64(v.Criticality.V), 0, 2)
 	}
+	w = uint64(v.Code.V)
 	w = w<<2 | uint64(v.Criticality.V)
 	c = e.Put(c, w, 10)
 	c = e.Open(c)
@@ -1642,10 +1733,10 @@ func encodeUPER_Answer(e *wire.PackedWriter, v *Answer, c wire.Cursor) wire.Curs
 		}
 		v = &completed
 	}
-	w = uint64(v.Code.V)
 	if v.Criticality.V > 2 {
 		return e.OutOfRange("criticality", int64(v.Criticality.V), 0, 2)
 	}
+	w = uint64(v.Code.V)
 	w = w<<2 | uint64(v.Criticality.V)
 	c = e.Put(c, w, 10)
 	c = e.Open(c)
@@ -1686,7 +1777,7 @@ func decodeUPER_Tree_Branches_List__(d *wire.PackedReader, v *[]Tree, p int) int
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Tree)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Tree)(make5_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Tree, l.To-l.From)...)
 		}
@@ -1775,7 +1866,7 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int) int {
 	}
 	if m0&0x1 != 0 {
 		v.DataValueDescriptor.OK = true
-		if s, p = d.Text(p, text13_); p < 0 {
+		if s, p = d.Text(p, text16_); p < 0 {
 			return d.In("data-value-descriptor", p)
 		}
 		v.DataValueDescriptor.V = s
@@ -1788,8 +1879,6 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int) int {
 
 func encodeUPER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.DirectReference.OK {
 		m0 |= 0x4
 	}
@@ -1799,8 +1888,7 @@ func encodeUPER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.
 	if v.DataValueDescriptor.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if m0&0x4 != 0 {
 		if c = e.OID(c, v.DirectReference.V, false); c.Pos < 0 {
 			return e.In("direct-reference", c)
@@ -1812,7 +1900,7 @@ func encodeUPER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = e.Text(c, v.DataValueDescriptor.V, text13_); c.Pos < 0 {
+		if c = e.Text(c, v.DataValueDescriptor.V, text16_); c.Pos < 0 {
 			return e.In("data-value-descriptor", c)
 		}
 	}
@@ -1915,7 +2003,6 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 
 func encodeUPER_Rarities_Instance(e *wire.PackedWriter, v *Rarities_Instance, c wire.Cursor) wire.Cursor {
 	var start1_1 wire.Cursor
-	var w uint64
 	if !v.TypeId.OK {
 		completed := *v
 		if !completeRarities_Instance(&completed) {
@@ -1942,8 +2029,7 @@ func encodeUPER_Rarities_Instance(e *wire.PackedWriter, v *Rarities_Instance, c 
 			if *a > 100 {
 				return e.OutOfRange("value", int64(*a), 0, 100)
 			}
-			w = uint64(*a)
-			c = e.Put(c, w, 7)
+			c = e.Put(c, uint64(*a), 7)
 		case 1:
 			a, _ := v.Value.(*Rarities_Instance_Value_Row1_)
 			if a == nil {
@@ -1984,73 +2070,87 @@ func encodeUPER_Keyed_Head(e *wire.PackedWriter, v *Keyed_Head, c wire.Cursor) w
 	return c
 }
 
-func decodeUPER_Keyed_Body_List_(d *wire.PackedReader, v *[]Keyed_Body, p int, inKeyed *Keyed) int {
+func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *Keyed) int {
+	var outer1 int
 	var w uint64
-	w = d.Peek(p)
-	count := int(w>>63) + 1
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
+	var s string
+	var raw asn1.Raw
+	if outer1, p = d.Open(p); p < 0 {
+		return d.In("value", p)
 	}
-	*v = unsafe.Slice((*Keyed_Body)(make4_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_Keyed_Body(d, &(*v)[i], p, inKeyed); p < 0 {
-			return d.At(i, p)
+	switch rowKeyed_Body_Value(inKeyed) {
+	case 0:
+		a := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+		v.Value = a
+		w = d.Peek(p)
+		*a = Percent(w >> 57)
+		if p += 7; p > d.End || w>>57 > 100 {
+			return d.Fault(p-7, 0, "value:7:0:100")
 		}
+	case 1:
+		a := (*Keyed_Body_Value_Row1_)(new11_(&d.Memory))
+		v.Value = a
+		if s, p = d.Text(p, text12_); p < 0 {
+			return d.In("value", p)
+		}
+		*a = Keyed_Body_Value_Row1_(s)
+	case 2:
+		a := (*Point)(new5_(&d.Memory))
+		v.Value = a
+		if p = decodeUPER_Point(d, a, p); p < 0 {
+			return d.In("value", p)
+		}
+	default:
+		raw, p = d.Raw(p)
+		a := (*Raw_)(new9_(&d.Memory))
+		v.Value, *a = a, Raw_(raw)
+	}
+	if p = d.Close(outer1, p); p < 0 {
+		return d.In("value", p)
 	}
 	return p
 }
 
-func encodeUPER_Keyed_Body_List_(e *wire.PackedWriter, v []Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 2 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 2})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 1)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_Keyed_Body(e, &v[i], c, inKeyed); c.Pos < 0 {
-			return e.At(i, c)
+func encodeUPER_Keyed_Body(e *wire.PackedWriter, v *Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
+	var start1_1 wire.Cursor
+	c = e.Open(c)
+	start1_1 = c
+	if raw, _ := v.Value.(*Raw_); raw != nil {
+		if c = e.Raw(c, asn1.Raw(*raw)); c.Pos < 0 {
+			return e.In("value", c)
 		}
-	}
-	return c
-}
-
-func decodeUPER_Defaults_List_List_(d *wire.PackedReader, v *[]Percent, p int) int {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Percent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			w = d.Peek(p)
-			(*v)[i] = Percent(w >> 57)
-			if p += 7; p > d.End || w>>57 > 100 {
-				return d.At(i, d.Fault(p-7, 0, ":7:0:100"))
+	} else {
+		switch rowKeyed_Body_Value(inKeyed) {
+		case 0:
+			a, _ := v.Value.(*Percent)
+			if a == nil {
+				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 			}
-		}
-	}
-	return p
-}
-
-func encodeUPER_Defaults_List_List_(e *wire.PackedWriter, v []Percent, c wire.Cursor) wire.Cursor {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if v[i] > 100 {
-				return e.At(i, e.OutOfRange("", int64(v[i]), 0, 100))
+			if *a > 100 {
+				return e.OutOfRange("value", int64(*a), 0, 100)
 			}
-			w = uint64(v[i])
-			c = e.Put(c, w, 7)
+			c = e.Put(c, uint64(*a), 7)
+		case 1:
+			a, _ := v.Value.(*Keyed_Body_Value_Row1_)
+			if a == nil {
+				return e.In("value", e.Refuse("*Keyed_Body_Value_Row1_, which the key selects", "another type, or nil"))
+			}
+			if c = e.Text(c, string(*a), text12_); c.Pos < 0 {
+				return e.In("value", c)
+			}
+		case 2:
+			a, _ := v.Value.(*Point)
+			if a == nil {
+				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
+			}
+			if c = encodeUPER_Point(e, a, c); c.Pos < 0 {
+				return e.In("value", c)
+			}
+		default:
+			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
+	c = e.Close(start1_1, c)
 	return c
 }
 
@@ -2124,28 +2224,22 @@ func encodeUPER_Pick(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
 }
 
 func encodeUPER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor {
-	var w uint64
 	var start2_0 wire.Cursor
 	switch a := v.Alt.(type) {
 	case *Pick_Number:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 1
 		if *a > 1000 {
 			return e.OutOfRange("number", int64(*a), 0, 1000)
 		}
-		w = w<<10 | uint64(*a)
-		c = e.Put(c, w, 12)
+		c = e.Put(c, uint64(*a), 12)
 		return c
 	case *Pick_Text:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<1 | 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = e.Text(c, string(*a), text12_); c.Pos < 0 {
 			return e.In("text", c)
 		}
@@ -2166,8 +2260,7 @@ func encodeUPER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor 
 		c = e.AddedAlternative(c, 1)
 		c = e.Open(c)
 		start2_0 = c
-		w = wire.Bit(bool(*a))
-		c = e.Put(c, w, 1)
+		c = e.Put(c, wire.Bit(bool(*a)), 1)
 		c = e.Close(start2_0, c)
 		return c
 	case *Pick_List_2_:
@@ -2184,45 +2277,6 @@ func encodeUPER_Pick_(e *wire.PackedWriter, v *Pick, c wire.Cursor) wire.Cursor 
 		return c
 	}
 	return e.OtherAlternative(c, 3, v.Unknown_)
-}
-
-func decodeUPER_Rules_Evens_List_(d *wire.PackedReader, v *[]Percent, p int) int {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*Percent)(make5_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]Percent, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			w = d.Peek(p)
-			(*v)[i] = Percent(w >> 57)
-			if p += 7; p > d.End || w>>57 > 100 {
-				return d.At(i, d.Fault(p-7, 0, ":7:0:100"))
-			}
-		}
-	}
-	return p
-}
-
-func encodeUPER_Rules_Evens_List_(e *wire.PackedWriter, v []Percent, c wire.Cursor) wire.Cursor {
-	var w uint64
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if v[i] > 100 {
-				return e.At(i, e.OutOfRange("", int64(v[i]), 0, 100))
-			}
-			w = uint64(v[i])
-			c = e.Put(c, w, 7)
-		}
-	}
-	return c
 }
 
 func decodeUPER_Tagged(d *wire.PackedReader, v *Tagged, p int) int {
@@ -2270,7 +2324,6 @@ func encodeUPER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curs
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -2280,8 +2333,7 @@ func encodeUPER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curs
 	if v.Untagged != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 3)
+	c = e.Put(c, m0, 3)
 	if c = e.Integer(c, v.Implicit, &range4_); c.Pos < 0 {
 		return e.In("implicit", c)
 	}
@@ -2313,6 +2365,8 @@ func decodeUPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 	var m0 uint64
 	var w uint64
 	var q int
+	var big asn1.Int
+	var m4_0 uint64
 	w = d.Peek(p)
 	m0 = w >> 62
 	q = p
@@ -2326,8 +2380,21 @@ func decodeUPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 	if p += 2; p > d.End {
 		return d.Fault(q, m0, ":2 y?0:1")
 	}
-	if p = decodeUPER_Bag_X_List_(d, &v.X, p); p < 0 {
-		return d.In("x", p)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if p = d.Items(&l, p); p < 0 {
+			return d.In("x", p)
+		}
+		if l.From == 0 {
+			v.X = unsafe.Slice((*asn1.Int)(make6_(&d.Memory, l.To)), l.To)
+		} else {
+			v.X = append(v.X, make([]asn1.Int, l.To-l.From)...)
+		}
+		for i := l.From; i < l.To; i++ {
+			if big, p = d.Integer(p, &range4_); p < 0 {
+				return d.In("x", d.At(i, p))
+			}
+			v.X[i] = big
+		}
 	}
 	w = d.Peek(p)
 	v.Z = uint8(w >> 60)
@@ -2340,8 +2407,18 @@ func decodeUPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 			switch additions.Index {
 			case 0:
 				v.Ext1_ = (*Bag_Ext1_)(d.Plain(unsafe.Sizeof(*new(Bag_Ext1_))))
-				if p = decodeUPER_Bag_Ext1_(d, v.Ext1_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m4_0 = w >> 63
+				q = p
+				w <<= 1
+				if m4_0&0x1 != 0 {
+					v.Ext1_.V.OK = true
+					v.Ext1_.V.V = w>>63 != 0
+					w <<= 1
+					p += 1
+				}
+				if p += 1; p > d.End {
+					return d.Fault(q, m4_0, ":1 v?0:1")
 				}
 			}
 		}
@@ -2355,11 +2432,10 @@ func encodeUPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
+	var m5_0 uint64
 	if v.Ext1_ != nil {
 		added0 |= 0x1
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
@@ -2373,14 +2449,20 @@ func encodeUPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		k += 1
 	}
 	c = e.Put(c, w, k+2)
-	if c = encodeUPER_Bag_X_List_(e, v.X, c); c.Pos < 0 {
-		return e.In("x", c)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		if c = e.Items(&l, c, len(v.X)); c.Pos < 0 {
+			return e.In("x", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			if c = e.Integer(c, v.X[i], &range4_); c.Pos < 0 {
+				return e.In("x", e.At(i, c))
+			}
+		}
 	}
 	if v.Z > 15 {
 		return e.OutOfRange("z", int64(v.Z), 0, 15)
 	}
-	w = uint64(v.Z)
-	c = e.Put(c, w, 4)
+	c = e.Put(c, uint64(v.Z), 4)
 	if m0&0x2 != 0 {
 		if c = e.Bitmap(c, 1, v.Unknown_, added0); c.Pos < 0 {
 			return c
@@ -2388,9 +2470,16 @@ func encodeUPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeUPER_Bag_Ext1_(e, v.Ext1_, c); c.Pos < 0 {
-				return c
+			if v.Ext1_.V.OK {
+				m5_0 |= 0x1
 			}
+			w = m5_0
+			k = 0
+			if m5_0&0x1 != 0 {
+				w = w<<1 | wire.Bit(v.Ext1_.V.V)
+				k += 1
+			}
+			c = e.Put(c, w, k+1)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -2399,10 +2488,11 @@ func encodeUPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 }
 
 func decodeUPER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
+	var count1 int
 	var w uint64
-	count := int(2)
-	*v = unsafe.Slice((*bool)(make5_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
+	count1 = int(2)
+	*v = unsafe.Slice((*bool)(make3_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
 		w = d.Peek(p)
 		(*v)[i] = w>>63 != 0
 		if p += 1; p > d.End {
@@ -2413,26 +2503,25 @@ func decodeUPER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 }
 
 func encodeUPER_PickList(e *wire.PackedWriter, v []bool, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if len(v) < 2 || len(v) > 2 {
 		return e.WrongSize(len(v), wire.Size{Min: 2, Max: 2})
 	}
 	for i := 0; i < len(v); i++ {
-		w = wire.Bit(v[i])
-		c = e.Put(c, w, 1)
+		c = e.Put(c, wire.Bit(v[i]), 1)
 	}
 	return c
 }
 
 func decodeUPER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
+	var count1 int
 	var w uint64
 	w = d.Peek(p)
-	count := int(w>>62) + 1
+	count1 = int(w>>62) + 1
 	if p += 2; p > d.End || w>>62 > 2 {
 		return d.Fault(p-2, 0, ":2:1:2")
 	}
-	*v = unsafe.Slice((*uint8)(make5_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
+	*v = unsafe.Slice((*uint8)(make3_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
 		w = d.Peek(p)
 		(*v)[i] = uint8(w >> 62)
 		if p += 2; p > d.End {
@@ -2443,18 +2532,15 @@ func decodeUPER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 }
 
 func encodeUPER_Bounded_1_3(e *wire.PackedWriter, v []uint8, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if len(v) < 1 || len(v) > 3 {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 3})
 	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(len(v))-1, 2)
 	for i := 0; i < len(v); i++ {
 		if v[i] > 3 {
 			return e.At(i, e.OutOfRange("", int64(v[i]), 0, 3))
 		}
-		w = uint64(v[i])
-		c = e.Put(c, w, 2)
+		c = e.Put(c, uint64(v[i]), 2)
 	}
 	return c
 }
@@ -2480,14 +2566,12 @@ func decodeUPER_Message_Body(d *wire.PackedReader, v *Message_Body, p int) int {
 }
 
 func encodeUPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_Message_Body_C1(e, a, c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
@@ -2496,8 +2580,7 @@ func encodeUPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Curso
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2523,13 +2606,10 @@ func decodeUPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int) int {
 
 func encodeUPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_SetupRequest_IEs_(e, v, c); c.Pos < 0 {
 		return e.In("elements", c)
 	}
@@ -2562,13 +2642,10 @@ func decodeUPER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 
 func encodeUPER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_EmptyIEs_(e, &v.Unknown_, c); c.Pos < 0 {
 		return e.In("elements", c)
 	}
@@ -2601,13 +2678,10 @@ func decodeUPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 
 func encodeUPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_SetupAnswer_IEs_(e, v, c); c.Pos < 0 {
 		return e.In("elements", c)
 	}
@@ -2655,14 +2729,12 @@ func decodeUPER_EXTERNAL_Encoding(d *wire.PackedReader, v *EXTERNAL_Encoding, p 
 }
 
 func encodeUPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *EXTERNAL_Encoding_SingleASN1Type:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = e.Any(c, *a); c.Pos < 0 {
 			return e.In("single-ASN1-type", c)
 		}
@@ -2671,8 +2743,7 @@ func encodeUPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c 
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 			return e.In("octet-aligned", c)
 		}
@@ -2681,8 +2752,7 @@ func encodeUPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c 
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 2, 2)
 		if c = e.Bits(c, asn1.BitString(*a), wire.Size{Max: wire.Unbounded}, false); c.Pos < 0 {
 			return e.In("arbitrary", c)
 		}
@@ -2741,14 +2811,12 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int) i
 }
 
 func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Identification_Syntaxes:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_Identification_Syntaxes(e, a, c); c.Pos < 0 {
 			return e.In("syntaxes", c)
 		}
@@ -2757,8 +2825,7 @@ func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.C
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		if c = e.OID(c, asn1.OID(*a), false); c.Pos < 0 {
 			return e.In("syntax", c)
 		}
@@ -2767,8 +2834,7 @@ func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.C
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		if c = e.Integer(c, asn1.Int(*a), &range4_); c.Pos < 0 {
 			return e.In("presentation-context-id", c)
 		}
@@ -2777,8 +2843,7 @@ func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.C
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		if c = encodeUPER_Identification_ContextNegotiation(e, a, c); c.Pos < 0 {
 			return e.In("context-negotiation", c)
 		}
@@ -2787,8 +2852,7 @@ func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.C
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		if c = e.OID(c, asn1.OID(*a), false); c.Pos < 0 {
 			return e.In("transfer-syntax", c)
 		}
@@ -2797,97 +2861,10 @@ func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.C
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *Keyed) int {
-	var outer1 int
-	var w uint64
-	var s string
-	var raw asn1.Raw
-	if outer1, p = d.Open(p); p < 0 {
-		return d.In("value", p)
-	}
-	switch rowKeyed_Body_Value(inKeyed) {
-	case 0:
-		a := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-		v.Value = a
-		w = d.Peek(p)
-		*a = Percent(w >> 57)
-		if p += 7; p > d.End || w>>57 > 100 {
-			return d.Fault(p-7, 0, "value:7:0:100")
-		}
-	case 1:
-		a := (*Keyed_Body_Value_Row1_)(new11_(&d.Memory))
-		v.Value = a
-		if s, p = d.Text(p, text12_); p < 0 {
-			return d.In("value", p)
-		}
-		*a = Keyed_Body_Value_Row1_(s)
-	case 2:
-		a := (*Point)(new5_(&d.Memory))
-		v.Value = a
-		if p = decodeUPER_Point(d, a, p); p < 0 {
-			return d.In("value", p)
-		}
-	default:
-		raw, p = d.Raw(p)
-		a := (*Raw_)(new9_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
-	}
-	if p = d.Close(outer1, p); p < 0 {
-		return d.In("value", p)
-	}
-	return p
-}
-
-func encodeUPER_Keyed_Body(e *wire.PackedWriter, v *Keyed_Body, c wire.Cursor, inKeyed *Keyed) wire.Cursor {
-	var start1_1 wire.Cursor
-	var w uint64
-	c = e.Open(c)
-	start1_1 = c
-	if raw, _ := v.Value.(*Raw_); raw != nil {
-		if c = e.Raw(c, asn1.Raw(*raw)); c.Pos < 0 {
-			return e.In("value", c)
-		}
-	} else {
-		switch rowKeyed_Body_Value(inKeyed) {
-		case 0:
-			a, _ := v.Value.(*Percent)
-			if a == nil {
-				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
-			}
-			if *a > 100 {
-				return e.OutOfRange("value", int64(*a), 0, 100)
-			}
-			w = uint64(*a)
-			c = e.Put(c, w, 7)
-		case 1:
-			a, _ := v.Value.(*Keyed_Body_Value_Row1_)
-			if a == nil {
-				return e.In("value", e.Refuse("*Keyed_Body_Value_Row1_, which the key selects", "another type, or nil"))
-			}
-			if c = e.Text(c, string(*a), text12_); c.Pos < 0 {
-				return e.In("value", c)
-			}
-		case 2:
-			a, _ := v.Value.(*Point)
-			if a == nil {
-				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
-			}
-			if c = encodeUPER_Point(e, a, c); c.Pos < 0 {
-				return e.In("value", c)
-			}
-		default:
-			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
-		}
-	}
-	c = e.Close(start1_1, c)
-	return c
 }
 
 func decodeUPER_Either(d *wire.PackedReader, v *Either, p int) int {
@@ -2935,94 +2912,19 @@ func encodeUPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		return c
 	case *Either_Far:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 			return e.In("far", c)
 		}
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeUPER_Bag_X_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
-	var big asn1.Int
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if p = d.Items(&l, p); p < 0 {
-			return p
-		}
-		if l.From == 0 {
-			*v = unsafe.Slice((*asn1.Int)(make6_(&d.Memory, l.To)), l.To)
-		} else {
-			*v = append(*v, make([]asn1.Int, l.To-l.From)...)
-		}
-		for i := l.From; i < l.To; i++ {
-			if big, p = d.Integer(p, &range4_); p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = big
-		}
-	}
-	return p
-}
-
-func encodeUPER_Bag_X_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		if c = e.Items(&l, c, len(v)); c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			if c = e.Integer(c, v[i], &range4_); c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func decodeUPER_Bag_Ext1_(d *wire.PackedReader, v *Bag_Ext1_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 63
-	q = p
-	w <<= 1
-	if m0&0x1 != 0 {
-		v.V.OK = true
-		v.V.V = w>>63 != 0
-		w <<= 1
-		p += 1
-	}
-	if p += 1; p > d.End {
-		return d.Fault(q, m0, ":1 v?0:1")
-	}
-	return p
-}
-
-func encodeUPER_Bag_Ext1_(e *wire.PackedWriter, v *Bag_Ext1_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.V.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x1 != 0 {
-		w = w<<1 | wire.Bit(v.V.V)
-		k += 1
-	}
-	c = e.Put(c, w, k+1)
-	return c
 }
 
 func decodeUPER_Message_Body_C1(d *wire.PackedReader, v *Message_Body_C1, p int) int {
@@ -3052,14 +2954,12 @@ func decodeUPER_Message_Body_C1(d *wire.PackedReader, v *Message_Body_C1, p int)
 }
 
 func encodeUPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1_RRCSetup:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = encodeUPER_RRCSetup(e, (*RRCSetup)(a), c); c.Pos < 0 {
 			return e.In("rrcSetup", c)
 		}
@@ -3068,28 +2968,26 @@ func encodeUPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		return c
 	case *Message_Body_C1_Spare2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 2, 2)
 		return c
 	case *Message_Body_C1_Spare1:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 3, 2)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
 }
 
 func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) int {
+	var count1 int
 	var w uint64
 	var outer2 int
 	var s string
@@ -3097,14 +2995,14 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) 
 	var raw asn1.Raw
 	var ies wire.IEReader
 	w = d.Peek(p)
-	count := int(w >> 48)
+	count1 = int(w >> 48)
 	if p += 16; p > d.End {
 		return d.Fault(p-16, 0, ":16")
 	}
-	if count = d.Claim(p, count, 3); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 3); count1 < 0 {
+		return count1
 	}
-	for i := 0; i < count; i++ {
+	for i := 0; i < count1; i++ {
 		var id uint16
 		var criticality uint8
 		w = d.Peek(p)
@@ -3130,7 +3028,7 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) 
 			}
 		case 1:
 			x.NodeName.OK = true
-			if s, p = d.Text(p, text14_); p < 0 {
+			if s, p = d.Text(p, text17_); p < 0 {
 				return d.In("NodeName", p)
 			}
 			x.NodeName.V = NodeName(s)
@@ -3157,39 +3055,37 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int) 
 }
 
 func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
-	var has uint64
+	var has0 uint64
 	var w uint64
 	var start2_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Node != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.NodeName.OK {
-		has |= 0x2
+		has0 |= 0x2
 	}
 	if v.Areas != nil {
-		has |= 0x4
+		has0 |= 0x4
 	}
 	if v.Paging.OK {
-		has |= 0x8
+		has0 |= 0x8
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupRequest, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
 	if ies.Count > 65535 {
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
-	w = uint64(ies.Count)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(ies.Count), 16)
 	for i := 0; i < ies.Count; i++ {
 		ies.Next(&setSetupRequest)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		w = uint64(id)
 		if criticality > 2 {
 			return e.OutOfRange("criticality", int64(criticality), 0, 2)
 		}
+		w = uint64(id)
 		w = w<<2 | uint64(criticality)
 		c = e.Put(c, w, 18)
 		c = e.Open(c)
@@ -3204,7 +3100,7 @@ func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.
 				return e.In("Node", c)
 			}
 		case 1:
-			if c = e.Text(c, string(x.NodeName.V), text14_); c.Pos < 0 {
+			if c = e.Text(c, string(x.NodeName.V), text17_); c.Pos < 0 {
 				return e.In("NodeName", c)
 			}
 		case 2:
@@ -3226,19 +3122,20 @@ func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.
 }
 
 func decodeUPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
+	var count1 int
 	var w uint64
 	var outer2 int
 	var raw asn1.Raw
 	var ies wire.IEReader
 	w = d.Peek(p)
-	count := int(w >> 48)
+	count1 = int(w >> 48)
 	if p += 16; p > d.End {
 		return d.Fault(p-16, 0, ":16")
 	}
-	if count = d.Claim(p, count, 3); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 3); count1 < 0 {
+		return count1
 	}
-	for i := 0; i < count; i++ {
+	for i := 0; i < count1; i++ {
 		var id uint16
 		var criticality uint8
 		w = d.Peek(p)
@@ -3271,15 +3168,14 @@ func encodeUPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor)
 	if ies.Count > 65535 {
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
-	w = uint64(ies.Count)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(ies.Count), 16)
 	for i := 0; i < ies.Count; i++ {
 		ies.Next(&ies1_)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		w = uint64(id)
 		if criticality > 2 {
 			return e.OutOfRange("criticality", int64(criticality), 0, 2)
 		}
+		w = uint64(id)
 		w = w<<2 | uint64(criticality)
 		c = e.Put(c, w, 18)
 		c = e.Open(c)
@@ -3293,20 +3189,22 @@ func encodeUPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor)
 }
 
 func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int {
+	var count1 int
 	var w uint64
 	var outer2 int
 	var data []byte
+	var count3 int
 	var raw asn1.Raw
 	var ies wire.IEReader
 	w = d.Peek(p)
-	count := int(w >> 48)
+	count1 = int(w >> 48)
 	if p += 16; p > d.End {
 		return d.Fault(p-16, 0, ":16")
 	}
-	if count = d.Claim(p, count, 3); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 3); count1 < 0 {
+		return count1
 	}
-	for i := 0; i < count; i++ {
+	for i := 0; i < count1; i++ {
 		var id uint16
 		var criticality uint8
 		w = d.Peek(p)
@@ -3331,8 +3229,16 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 			}
 			x.Transfer = data
 		case 1:
-			if p = decodeUPER_SetupAnswer_Bearers_List_(d, &x.Bearers, p); p < 0 {
-				return d.In("Bearers", p)
+			w = d.Peek(p)
+			count3 = int(w>>61) + 1
+			if p += 3; p > d.End {
+				return d.Fault(p-3, 0, "Bearers:3")
+			}
+			x.Bearers = unsafe.Slice((*BearerIEs)(make7_(&d.Memory, count3)), count3)
+			for i := 0; i < count3; i++ {
+				if p = decodeUPER_BearerIEs_IEs_(d, &x.Bearers[i], p); p < 0 {
+					return d.In("Bearers", d.At(i, p))
+				}
 			}
 		default:
 			raw, p = d.Raw(p)
@@ -3347,33 +3253,31 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 }
 
 func encodeUPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
-	var has uint64
+	var has0 uint64
 	var w uint64
 	var start2_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Transfer != nil {
-		has |= 0x1
+		has0 |= 0x1
 	}
 	if v.Bearers != nil {
-		has |= 0x2
+		has0 |= 0x2
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setSetupAnswer, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
 	if ies.Count > 65535 {
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
-	w = uint64(ies.Count)
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(ies.Count), 16)
 	for i := 0; i < ies.Count; i++ {
 		ies.Next(&setSetupAnswer)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		w = uint64(id)
 		if criticality > 2 {
 			return e.OutOfRange("criticality", int64(criticality), 0, 2)
 		}
+		w = uint64(id)
 		w = w<<2 | uint64(criticality)
 		c = e.Put(c, w, 18)
 		c = e.Open(c)
@@ -3388,8 +3292,14 @@ func encodeUPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cu
 				return e.In("Transfer", c)
 			}
 		case 1:
-			if c = encodeUPER_SetupAnswer_Bearers_List_(e, x.Bearers, c); c.Pos < 0 {
-				return e.In("Bearers", c)
+			if len(x.Bearers) < 1 || len(x.Bearers) > 8 {
+				return e.In("Bearers", e.WrongSize(len(x.Bearers), wire.Size{Min: 1, Max: 8}))
+			}
+			c = e.Put(c, uint64(len(x.Bearers))-1, 3)
+			for i := 0; i < len(x.Bearers); i++ {
+				if c = encodeUPER_BearerIEs_IEs_(e, &x.Bearers[i], c); c.Pos < 0 {
+					return e.In("Bearers", e.At(i, c))
+				}
 			}
 		default:
 			if c = e.Raw(c, ies.Raw); c.Pos < 0 {
@@ -3452,6 +3362,10 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
 	var q int
+	var count2 int
+	var data []byte
+	var m5_0 uint64
+	var m6_0 uint64
 	w = d.Peek(p)
 	m0 = w >> 59
 	v.Transaction = uint8(w >> 57 & 0x3)
@@ -3484,8 +3398,17 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		if p = decodeUPER_RRCSetup_Nas_List_(d, &v.Nas, p); p < 0 {
-			return d.In("nas", p)
+		w = d.Peek(p)
+		count2 = int(w>>60) + 1
+		if p += 4; p > d.End || w>>60 > 10 {
+			return d.Fault(p-4, 0, "nas:4:1:10")
+		}
+		v.Nas = unsafe.Slice((*[]byte)(make1_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
+				return d.In("nas", d.At(i, p))
+			}
+			v.Nas[i] = data
 		}
 	}
 	if m0&0x10 != 0 {
@@ -3501,13 +3424,38 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 				}
 			case 1:
 				v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
-				if p = decodeUPER_RRCSetup_Ext1_(d, v.Ext1_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m5_0 = w >> 62
+				q = p
+				w <<= 2
+				if m5_0&0x2 != 0 {
+					v.Ext1_.BandR9.OK = true
+					v.Ext1_.BandR9.V = uint8(w>>58) + 1
+					w <<= 6
+					p += 6
+				}
+				v.Ext1_.FlagR9.OK = m5_0&0x1 != 0
+				if p += 2; p > d.End {
+					return d.Fault(q, m5_0, ":2 band-r9?1:6")
 				}
 			case 2:
 				v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
-				if p = decodeUPER_RRCSetup_Ext2_(d, v.Ext2_, p); p < 0 {
-					return p
+				w = d.Peek(p)
+				m6_0 = w >> 63
+				v.Ext2_.WaitR10 = Timer(w>>52&0x7ff) + 1
+				q = p
+				if w>>52&0x7ff > 1799 {
+					p = wire.Overrun
+				}
+				w <<= 12
+				if m6_0&0x1 != 0 {
+					v.Ext2_.HopsR10.OK = true
+					v.Ext2_.HopsR10.V = uint8(w >> 61)
+					w <<= 3
+					p += 3
+				}
+				if p += 12; p > d.End {
+					return d.Fault(q, m6_0, ":1 wait-r10:11:1:1799 hops-r10?0:3")
 				}
 			}
 		}
@@ -3521,7 +3469,8 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 	var w uint64
 	var k int
 	var start3_0 wire.Cursor
-	added0 = 0
+	var m5_0 uint64
+	var m6_0 uint64
 	if v.Late.OK {
 		added0 |= 0x1
 	}
@@ -3531,7 +3480,6 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 	if v.Ext2_ != nil {
 		added0 |= 0x4
 	}
-	m0 = 0
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x10
 	}
@@ -3547,10 +3495,10 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 	if v.Nas != nil {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
+	w = m0
 	w = w<<2 | uint64(v.Transaction)
 	k = 0
 	if m0&0x8 != 0 {
@@ -3579,8 +3527,14 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x1 != 0 {
-		if c = encodeUPER_RRCSetup_Nas_List_(e, v.Nas, c); c.Pos < 0 {
-			return e.In("nas", c)
+		if len(v.Nas) < 1 || len(v.Nas) > 11 {
+			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
+		}
+		c = e.Put(c, uint64(len(v.Nas))-1, 4)
+		for i := 0; i < len(v.Nas); i++ {
+			if c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
+				return e.In("nas", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x10 != 0 {
@@ -3590,24 +3544,55 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			w = wire.Bit(v.Late.V)
-			c = e.Put(c, w, 1)
+			c = e.Put(c, wire.Bit(v.Late.V), 1)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x2 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeUPER_RRCSetup_Ext1_(e, v.Ext1_, c); c.Pos < 0 {
-				return c
+			if v.Ext1_.BandR9.OK {
+				m5_0 |= 0x2
 			}
+			if v.Ext1_.FlagR9.OK {
+				m5_0 |= 0x1
+			}
+			w = m5_0
+			k = 0
+			if m5_0&0x2 != 0 {
+				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
+					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
+				}
+				w = w<<6 | (uint64(v.Ext1_.BandR9.V) - 1)
+				k += 6
+			}
+			if m5_0&0x1 != 0 {
+				if v.Ext1_.FlagR9.V > 0 {
+					return e.OutOfRange("flag-r9", int64(v.Ext1_.FlagR9.V), 0, 0)
+				}
+			}
+			c = e.Put(c, w, k+2)
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x4 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			if c = encodeUPER_RRCSetup_Ext2_(e, v.Ext2_, c); c.Pos < 0 {
-				return c
+			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
+				m6_0 |= 0x1
 			}
+			if v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800 {
+				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
+			}
+			w = m6_0
+			w = w<<11 | (uint64(v.Ext2_.WaitR10) - 1)
+			k = 0
+			if m6_0&0x1 != 0 {
+				if v.Ext2_.HopsR10.V > 7 {
+					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
+				}
+				w = w<<3 | uint64(v.Ext2_.HopsR10.V)
+				k += 3
+			}
+			c = e.Put(c, w, k+12)
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -3649,33 +3634,28 @@ func decodeUPER_Node(d *wire.PackedReader, v *Node, p int) int {
 }
 
 func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Node_Macro:
 		if a == nil {
 			break
 		}
-		w = 0
 		if *a > 1048575 {
 			return e.OutOfRange("macro", int64(*a), 0, 1048575)
 		}
-		w = w<<20 | uint64(*a)
-		c = e.Put(c, w, 22)
+		c = e.Put(c, uint64(*a), 22)
 		return c
 	case *Node_Flexible:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		if c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false); c.Pos < 0 {
 			return e.In("flexible", c)
 		}
 		return c
 	}
 	if x := (iesNode{}); x.from(v) {
-		w = 2
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 2, 2)
 		if c = encodeUPER_Node_IEs_(e, &x, c); c.Pos < 0 {
 			return e.In("other", c)
 		}
@@ -3685,17 +3665,18 @@ func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 }
 
 func decodeUPER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
+	var count1 int
 	var w uint64
 	w = d.Peek(p)
-	count := int(w>>56) + 1
+	count1 = int(w>>56) + 1
 	if p += 8; p > d.End {
 		return d.Fault(p-8, 0, ":8")
 	}
-	if count = d.Claim(p, count, 7); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 7); count1 < 0 {
+		return count1
 	}
-	*v = unsafe.Slice((*Area)(make7_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
+	*v = unsafe.Slice((*Area)(make8_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
 		if p = decodeUPER_Area(d, &(*v)[i], p); p < 0 {
 			return d.At(i, p)
 		}
@@ -3704,354 +3685,14 @@ func decodeUPER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
 }
 
 func encodeUPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if len(v) < 1 || len(v) > 256 {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
 	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 8)
+	c = e.Put(c, uint64(len(v))-1, 8)
 	for i := 0; i < len(v); i++ {
 		if c = encodeUPER_Area(e, &v[i], c); c.Pos < 0 {
 			return e.At(i, c)
 		}
-	}
-	return c
-}
-
-func decodeUPER_SetupAnswer_Bearers_List_(d *wire.PackedReader, v *[]BearerIEs, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>61) + 1
-	if p += 3; p > d.End {
-		return d.Fault(p-3, 0, ":3")
-	}
-	*v = unsafe.Slice((*BearerIEs)(make8_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_BearerIEs_IEs_(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func encodeUPER_SetupAnswer_Bearers_List_(e *wire.PackedWriter, v []BearerIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 8 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 8})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 3)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_BearerIEs_IEs_(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func decodeUPER_Toggle_Timer(d *wire.PackedReader, v *Toggle_Timer, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	switch w >> 63 {
-	case 0:
-		a := new(Toggle_Timer_Release)
-		v.Alt = a
-	case 1:
-		a := (*Toggle_Timer_Setup)(d.Plain(unsafe.Sizeof(*new(Toggle_Timer_Setup))))
-		v.Alt = a
-		w = d.Peek(p)
-		*a = Toggle_Timer_Setup(w>>53) + 1
-		if p += 11; p > d.End || w>>53 > 1799 {
-			return d.Fault(p-11, 0, "setup:11:1:1799")
-		}
-	}
-	return p
-}
-
-func encodeUPER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *Toggle_Timer_Release:
-		if a == nil {
-			break
-		}
-		w = 0
-		c = e.Put(c, w, 1)
-		return c
-	case *Toggle_Timer_Setup:
-		if a == nil {
-			break
-		}
-		w = 1
-		if *a < 1 || *a > 1800 {
-			return e.OutOfRange("setup", int64(*a), 1, 1800)
-		}
-		w = w<<11 | (uint64(*a) - 1)
-		c = e.Put(c, w, 12)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeUPER_RRCSetup_Nas_List_(d *wire.PackedReader, v *[][]byte, p int) int {
-	var w uint64
-	var data []byte
-	w = d.Peek(p)
-	count := int(w>>60) + 1
-	if p += 4; p > d.End || w>>60 > 10 {
-		return d.Fault(p-4, 0, ":4:1:10")
-	}
-	*v = unsafe.Slice((*[]byte)(make1_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
-			return d.At(i, p)
-		}
-		(*v)[i] = data
-	}
-	return p
-}
-
-func encodeUPER_RRCSetup_Nas_List_(e *wire.PackedWriter, v [][]byte, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 11 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 11})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 4)
-	for i := 0; i < len(v); i++ {
-		if c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func decodeUPER_RRCSetup_Ext1_(d *wire.PackedReader, v *RRCSetup_Ext1_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 62
-	q = p
-	w <<= 2
-	if m0&0x2 != 0 {
-		v.BandR9.OK = true
-		v.BandR9.V = uint8(w>>58) + 1
-		w <<= 6
-		p += 6
-	}
-	v.FlagR9.OK = m0&0x1 != 0
-	if p += 2; p > d.End {
-		return d.Fault(q, m0, ":2 band-r9?1:6")
-	}
-	return p
-}
-
-func encodeUPER_RRCSetup_Ext1_(e *wire.PackedWriter, v *RRCSetup_Ext1_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.BandR9.OK {
-		m0 |= 0x2
-	}
-	if v.FlagR9.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x2 != 0 {
-		if v.BandR9.V < 1 || v.BandR9.V > 64 {
-			return e.OutOfRange("band-r9", int64(v.BandR9.V), 1, 64)
-		}
-		w = w<<6 | (uint64(v.BandR9.V) - 1)
-		k += 6
-	}
-	if m0&0x1 != 0 {
-		if v.FlagR9.V > 0 {
-			return e.OutOfRange("flag-r9", int64(v.FlagR9.V), 0, 0)
-		}
-	}
-	c = e.Put(c, w, k+2)
-	return c
-}
-
-func decodeUPER_RRCSetup_Ext2_(d *wire.PackedReader, v *RRCSetup_Ext2_, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 63
-	v.WaitR10 = Timer(w>>52&0x7ff) + 1
-	q = p
-	if w>>52&0x7ff > 1799 {
-		p = wire.Overrun
-	}
-	w <<= 12
-	if m0&0x1 != 0 {
-		v.HopsR10.OK = true
-		v.HopsR10.V = uint8(w >> 61)
-		w <<= 3
-		p += 3
-	}
-	if p += 12; p > d.End {
-		return d.Fault(q, m0, ":1 wait-r10:11:1:1799 hops-r10?0:3")
-	}
-	return p
-}
-
-func encodeUPER_RRCSetup_Ext2_(e *wire.PackedWriter, v *RRCSetup_Ext2_, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.HopsR10.OK && !(v.HopsR10.V == uint8(2)) {
-		m0 |= 0x1
-	}
-	w = m0
-	if v.WaitR10 < 1 || v.WaitR10 > 1800 {
-		return e.OutOfRange("wait-r10", int64(v.WaitR10), 1, 1800)
-	}
-	w = w<<11 | (uint64(v.WaitR10) - 1)
-	k = 0
-	if m0&0x1 != 0 {
-		if v.HopsR10.V > 7 {
-			return e.OutOfRange("hops-r10", int64(v.HopsR10.V), 0, 7)
-		}
-		w = w<<3 | uint64(v.HopsR10.V)
-		k += 3
-	}
-	c = e.Put(c, w, k+12)
-	return c
-}
-
-func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
-	var w uint64
-	var outer1 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	w = d.Peek(p)
-	id = uint16(w >> 48)
-	criticality = uint8(w >> 46 & 0x3)
-	if p += 18; p > d.End || w>>46&0x3 > 2 {
-		return d.Fault(p-18, 0, "id:16 criticality:2:0:2")
-	}
-	if outer1, p = d.Open(p); p < 0 {
-		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
-	switch slot {
-	case 0:
-		x.Satellite = (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
-		w = d.Peek(p)
-		*x.Satellite = Node_Satellite(w >> 36)
-		if p += 28; p > d.End {
-			return d.Fault(p-28, 0, "Satellite:28")
-		}
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-	if p = d.Close(outer1, p); p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeUPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
-	var has uint64
-	var w uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	has = 0
-	if v.Satellite != nil {
-		has |= 0x1
-	}
-	ies.Has[0] = has
-	if name := ies.Start(&setNode, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setNode)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	w = uint64(id)
-	if criticality > 2 {
-		return e.OutOfRange("criticality", int64(criticality), 0, 2)
-	}
-	w = w<<2 | uint64(criticality)
-	c = e.Put(c, w, 18)
-	c = e.Open(c)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		if *x.Satellite > 268435455 {
-			return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
-		}
-		w = uint64(*x.Satellite)
-		c = e.Put(c, w, 28)
-	default:
-		if c = e.Raw(c, ies.Raw); c.Pos < 0 {
-			return c
-		}
-	}
-	c = e.Close(start1_0, c)
-	return c
-}
-
-func decodeUPER_Area(d *wire.PackedReader, v *Area, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	v.PLMN = PLMNIdentity{byte(w >> 54), byte(w >> 46), byte(w >> 38)}
-	v.Code = [2]byte{byte(w >> 30), byte(w >> 22)}
-	if p += 42; p > d.End {
-		return d.Fault(p-42, 0, ":2 plmn:24 code:16")
-	}
-	if m0&0x1 != 0 {
-		if p = decodeUPER_Area_IEs_(d, v, p); p < 0 {
-			return d.In("extensions", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeUPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Rate.OK || v.Unknown_.HasIEs() {
-		m0 |= 0x1
-	}
-	w = m0
-	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
-	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
-	c = e.Put(c, w, 42)
-	if m0&0x1 != 0 {
-		if c = encodeUPER_Area_IEs_(e, v, c); c.Pos < 0 {
-			return e.In("extensions", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4092,15 +3733,14 @@ func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 }
 
 func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var has uint64
+	var has0 uint64
 	var w uint64
 	var start1_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Bearer.OK {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
@@ -4109,10 +3749,10 @@ func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 	}
 	ies.Next(&setBearerIEs)
 	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	w = uint64(id)
 	if criticality > 2 {
 		return e.OutOfRange("criticality", int64(criticality), 0, 2)
 	}
+	w = uint64(id)
 	w = w<<2 | uint64(criticality)
 	c = e.Put(c, w, 18)
 	c = e.Open(c)
@@ -4120,8 +3760,7 @@ func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 	x := v
 	switch ies.Slot {
 	case 0:
-		w = uint64(x.Bearer.V)
-		c = e.Put(c, w, 32)
+		c = e.Put(c, uint64(x.Bearer.V), 32)
 	default:
 		if c = e.Raw(c, ies.Raw); c.Pos < 0 {
 			return c
@@ -4131,21 +3770,193 @@ func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 	return c
 }
 
+func decodeUPER_Toggle_Timer(d *wire.PackedReader, v *Toggle_Timer, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	switch w >> 63 {
+	case 0:
+		a := new(Toggle_Timer_Release)
+		v.Alt = a
+	case 1:
+		a := (*Toggle_Timer_Setup)(d.Plain(unsafe.Sizeof(*new(Toggle_Timer_Setup))))
+		v.Alt = a
+		w = d.Peek(p)
+		*a = Toggle_Timer_Setup(w>>53) + 1
+		if p += 11; p > d.End || w>>53 > 1799 {
+			return d.Fault(p-11, 0, "setup:11:1:1799")
+		}
+	}
+	return p
+}
+
+func encodeUPER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor) wire.Cursor {
+	var w uint64
+	switch a := v.Alt.(type) {
+	case *Toggle_Timer_Release:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 1)
+		return c
+	case *Toggle_Timer_Setup:
+		if a == nil {
+			break
+		}
+		if *a < 1 || *a > 1800 {
+			return e.OutOfRange("setup", int64(*a), 1, 1800)
+		}
+		w = 1
+		w = w<<11 | (uint64(*a) - 1)
+		c = e.Put(c, w, 12)
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
+	var w uint64
+	var outer1 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var id uint16
+	var criticality uint8
+	w = d.Peek(p)
+	id = uint16(w >> 48)
+	criticality = uint8(w >> 46 & 0x3)
+	if p += 18; p > d.End || w>>46&0x3 > 2 {
+		return d.Fault(p-18, 0, "id:16 criticality:2:0:2")
+	}
+	if outer1, p = d.Open(p); p < 0 {
+		return p
+	}
+	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
+	switch slot {
+	case 0:
+		x.Satellite = (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
+		w = d.Peek(p)
+		*x.Satellite = Node_Satellite(w >> 36)
+		if p += 28; p > d.End {
+			return d.Fault(p-28, 0, "Satellite:28")
+		}
+	default:
+		raw, p = d.Raw(p)
+		v.Unknown_.KeepRaw(raw)
+	}
+	if p = d.Close(outer1, p); p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeUPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var w uint64
+	var start1_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Satellite != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setNode, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count != 1 {
+		return e.Refuse("exactly one IE", "none, or several")
+	}
+	ies.Next(&setNode)
+	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	if criticality > 2 {
+		return e.OutOfRange("criticality", int64(criticality), 0, 2)
+	}
+	w = uint64(id)
+	w = w<<2 | uint64(criticality)
+	c = e.Put(c, w, 18)
+	c = e.Open(c)
+	start1_0 = c
+	x := v
+	switch ies.Slot {
+	case 0:
+		if *x.Satellite > 268435455 {
+			return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
+		}
+		c = e.Put(c, uint64(*x.Satellite), 28)
+	default:
+		if c = e.Raw(c, ies.Raw); c.Pos < 0 {
+			return c
+		}
+	}
+	c = e.Close(start1_0, c)
+	return c
+}
+
+func decodeUPER_Area(d *wire.PackedReader, v *Area, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	v.PLMN = PLMNIdentity{byte(w >> 54), byte(w >> 46), byte(w >> 38)}
+	v.Code = [2]byte{byte(w >> 30), byte(w >> 22)}
+	if p += 42; p > d.End {
+		return d.Fault(p-42, 0, ":2 plmn:24 code:16")
+	}
+	if m0&0x1 != 0 {
+		if p = decodeUPER_Area_IEs_(d, v, p); p < 0 {
+			return d.In("extensions", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeUPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Rate.OK || v.Unknown_.HasIEs() {
+		m0 |= 0x1
+	}
+	w = m0
+	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
+	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
+	c = e.Put(c, w, 42)
+	if m0&0x1 != 0 {
+		if c = encodeUPER_Area_IEs_(e, v, c); c.Pos < 0 {
+			return e.In("extensions", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
+	var count1 int
 	var w uint64
 	var outer2 int
 	var n int64
 	var raw asn1.Raw
 	var ies wire.IEReader
 	w = d.Peek(p)
-	count := int(w>>48) + 1
+	count1 = int(w>>48) + 1
 	if p += 16; p > d.End || w>>48 > 65534 {
 		return d.Fault(p-16, 0, ":16:1:65534")
 	}
-	if count = d.Claim(p, count, 3); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 3); count1 < 0 {
+		return count1
 	}
-	for i := 0; i < count; i++ {
+	for i := 0; i < count1; i++ {
 		var id uint16
 		var criticality uint8
 		w = d.Peek(p)
@@ -4183,30 +3994,28 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 }
 
 func encodeUPER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var has uint64
+	var has0 uint64
 	var w uint64
 	var start2_0 wire.Cursor
 	var ies wire.IEWriter
-	has = 0
 	if v.Rate.OK {
-		has |= 0x1
+		has0 |= 0x1
 	}
-	ies.Has[0] = has
+	ies.Has[0] = has0
 	if name := ies.Start(&setArea, v.Unknown_); name != "" {
 		return e.MissingIE(name)
 	}
 	if ies.Count < 1 || ies.Count > 65535 {
 		return e.WrongSize(ies.Count, wire.Size{Min: 1, Max: 65535})
 	}
-	w = uint64(ies.Count) - 1
-	c = e.Put(c, w, 16)
+	c = e.Put(c, uint64(ies.Count)-1, 16)
 	for i := 0; i < ies.Count; i++ {
 		ies.Next(&setArea)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		w = uint64(id)
 		if criticality > 2 {
 			return e.OutOfRange("criticality", int64(criticality), 0, 2)
 		}
+		w = uint64(id)
 		w = w<<2 | uint64(criticality)
 		c = e.Put(c, w, 18)
 		c = e.Open(c)

@@ -800,7 +800,7 @@ func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p in
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*AckRange)(make2_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*AckRange)(make3_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]AckRange, l.To-l.From)...)
 		}
@@ -893,7 +893,7 @@ func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p in
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ActionRequest)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ActionRequest)(make2_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ActionRequest, l.To-l.From)...)
 		}
@@ -1077,7 +1077,7 @@ func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ActionReply)(make3_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ActionReply)(make2_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ActionReply, l.To-l.From)...)
 		}
@@ -1501,7 +1501,7 @@ func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag)
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Property)(make6_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Property)(make7_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Property, l.To-l.From)...)
 		}
@@ -1540,7 +1540,7 @@ func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Uint32)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Uint32)(make6_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Uint32, l.To-l.From)...)
 		}
@@ -1815,7 +1815,7 @@ func decodeBER_Property(d *wire.BERReader, v *Property, p int, own wire.Tag) int
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000002); p < 0 {
 			return d.In("relation", p)
 		}
@@ -1873,7 +1873,7 @@ func decodeBER_PropertyAudit(d *wire.BERReader, v *PropertyAudit, p int, own wir
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Select = (*Property)(new14_(&d.Memory))
+		v.Select = (*Property)(new19_(&d.Memory))
 		if p = decodeBER_Property(d, v.Select, p, 0x80000001); p < 0 {
 			return d.In("select", p)
 		}
@@ -1913,49 +1913,49 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Command_Add)(new15_(&d.Memory))
+		a := (*Command_Add)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000000); p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a := (*Command_Move)(new15_(&d.Memory))
+		a := (*Command_Move)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000001); p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a := (*Command_Modify)(new15_(&d.Memory))
+		a := (*Command_Modify)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Change(d, (*Change)(a), p, 0x80000002); p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a := (*Command_Subtract)(new16_(&d.Memory))
+		a := (*Command_Subtract)(new14_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Subtract(d, (*Subtract)(a), p, 0x80000003); p < 0 {
 			return d.In("subtract", p)
 		}
 	case 0x80000004:
-		a := (*Command_AuditCapability)(new17_(&d.Memory))
+		a := (*Command_AuditCapability)(new15_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditRequest(d, (*AuditRequest)(a), p, 0x80000004); p < 0 {
 			return d.In("auditCapability", p)
 		}
 	case 0x80000005:
-		a := (*Command_AuditValue)(new17_(&d.Memory))
+		a := (*Command_AuditValue)(new15_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditRequest(d, (*AuditRequest)(a), p, 0x80000005); p < 0 {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a := (*Command_Notify)(new18_(&d.Memory))
+		a := (*Command_Notify)(new16_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Notify(d, (*Notify)(a), p, 0x80000006); p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a := (*Command_ServiceChange)(new19_(&d.Memory))
+		a := (*Command_ServiceChange)(new17_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServiceChange(d, (*ServiceChange)(a), p, 0x80000007); p < 0 {
 			return d.In("serviceChange", p)
@@ -2047,25 +2047,25 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*CommandReply_Add)(new15_(&d.Memory))
+		a := (*CommandReply_Add)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000000); p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a := (*CommandReply_Move)(new15_(&d.Memory))
+		a := (*CommandReply_Move)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000001); p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a := (*CommandReply_Modify)(new15_(&d.Memory))
+		a := (*CommandReply_Modify)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000002); p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a := (*CommandReply_Subtract)(new15_(&d.Memory))
+		a := (*CommandReply_Subtract)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ChangeReply(d, (*ChangeReply)(a), p, 0x80000003); p < 0 {
 			return d.In("subtract", p)
@@ -2095,13 +2095,13 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a := (*CommandReply_Notify)(new16_(&d.Memory))
+		a := (*CommandReply_Notify)(new14_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NotifyReply(d, (*NotifyReply)(a), p, 0x80000006); p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a := (*CommandReply_ServiceChange)(new20_(&d.Memory))
+		a := (*CommandReply_ServiceChange)(new21_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a), p, 0x80000007); p < 0 {
 			return d.In("serviceChange", p)
@@ -2245,7 +2245,7 @@ func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag) int {
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*[]byte)(make9_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*[]byte)(make10_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([][]byte, l.To-l.From)...)
 		}
@@ -2391,7 +2391,7 @@ func decodeBER_Subtract(d *wire.BERReader, v *Subtract, p int, own wire.Tag) int
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Audit = (*Audit)(new21_(&d.Memory))
+		v.Audit = (*Audit)(new20_(&d.Memory))
 		if p = decodeBER_Audit(d, v.Audit, p, 0x80000001); p < 0 {
 			return d.In("audit", p)
 		}
@@ -2631,13 +2631,13 @@ func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000002:
-		a := (*AuditReply_One)(new22_(&d.Memory))
+		a := (*AuditReply_One)(new29_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditReply_One(d, a, p, 0x80000002); p < 0 {
 			return d.In("one", p)
 		}
 	case 0x80000003:
-		a := (*AuditReply_Many)(new15_(&d.Memory))
+		a := (*AuditReply_Many)(new13_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_AuditReply_Many(d, a, p, 0x80000003); p < 0 {
 			return d.In("many", p)
@@ -2797,7 +2797,7 @@ func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p i
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Wildcard)(make10_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Wildcard)(make9_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Wildcard, l.To-l.From)...)
 		}
@@ -3021,7 +3021,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000003 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
+		v.Profile = (*Profile)(new26_(&d.Memory))
 		if p = decodeBER_Profile(d, v.Profile, p, 0x80000003); p < 0 {
 			return d.In("profile", p)
 		}
@@ -3053,21 +3053,21 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000007 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new27_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000007); p < 0 {
 			return d.In("time", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000008 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new28_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000008); p < 0 {
 			return d.In("nonStandard", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000009 {
-		v.Info = (*Audit)(new21_(&d.Memory))
+		v.Info = (*Audit)(new20_(&d.Memory))
 		if p = decodeBER_Audit(d, v.Info, p, 0x80000009); p < 0 {
 			return d.In("info", p)
 		}
@@ -3276,7 +3276,7 @@ func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a := (*ServiceResult_Services)(new26_(&d.Memory))
+		a := (*ServiceResult_Services)(new35_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ServicesReply(d, (*ServicesReply)(a), p, 0x80000001); p < 0 {
 			return d.In("services", p)
@@ -3317,19 +3317,19 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Sent_Media)(new27_(&d.Memory))
+		a := (*Sent_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Media(d, (*Media)(a), p, 0x80000000); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a := (*Sent_Modem)(new28_(&d.Memory))
+		a := (*Sent_Modem)(new23_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Modem(d, (*Modem)(a), p, 0x80000001); p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000002:
-		a := (*Sent_Mux)(new29_(&d.Memory))
+		a := (*Sent_Mux)(new24_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Mux(d, (*Mux)(a), p, 0x80000002); p < 0 {
 			return d.In("mux", p)
@@ -3353,13 +3353,13 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
 			return d.In("signals", p)
 		}
 	case 0x80000006:
-		a := (*Sent_DigitMap)(new30_(&d.Memory))
+		a := (*Sent_DigitMap)(new25_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMap(d, (*DigitMap)(a), p, 0x80000006); p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000007:
-		a := (*Sent_Audit)(new21_(&d.Memory))
+		a := (*Sent_Audit)(new20_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Audit(d, (*Audit)(a), p, 0x80000007); p < 0 {
 			return d.In("audit", p)
@@ -3758,19 +3758,19 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a := (*Returned_Media)(new27_(&d.Memory))
+		a := (*Returned_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Media(d, (*Media)(a), p, 0x80000001); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000002:
-		a := (*Returned_Modem)(new28_(&d.Memory))
+		a := (*Returned_Modem)(new23_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Modem(d, (*Modem)(a), p, 0x80000002); p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000003:
-		a := (*Returned_Mux)(new29_(&d.Memory))
+		a := (*Returned_Mux)(new24_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Mux(d, (*Mux)(a), p, 0x80000003); p < 0 {
 			return d.In("mux", p)
@@ -3794,13 +3794,13 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("signals", p)
 		}
 	case 0x80000007:
-		a := (*Returned_DigitMap)(new30_(&d.Memory))
+		a := (*Returned_DigitMap)(new25_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMap(d, (*DigitMap)(a), p, 0x80000007); p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000008:
-		a := (*Returned_Observed)(new31_(&d.Memory))
+		a := (*Returned_Observed)(new44_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_ObservedEvents(d, (*ObservedEvents)(a), p, 0x80000008); p < 0 {
 			return d.In("observed", p)
@@ -3818,7 +3818,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 			return d.In("packages", p)
 		}
 	case 0x8000000b:
-		a := (*Returned_Empty)(new21_(&d.Memory))
+		a := (*Returned_Empty)(new20_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Audit(d, (*Audit)(a), p, 0x8000000b); p < 0 {
 			return d.In("empty", p)
@@ -3980,14 +3980,14 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000003 {
-		v.Profile = (*Profile)(new23_(&d.Memory))
+		v.Profile = (*Profile)(new26_(&d.Memory))
 		if p = decodeBER_Profile(d, v.Profile, p, 0x80000003); p < 0 {
 			return d.In("profile", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000004 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new27_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000004); p < 0 {
 			return d.In("time", p)
 		}
@@ -4053,14 +4053,14 @@ func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.State = (*TerminationState)(new32_(&d.Memory))
+		v.State = (*TerminationState)(new30_(&d.Memory))
 		if p = decodeBER_TerminationState(d, v.State, p, 0x80000000); p < 0 {
 			return d.In("state", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Streams = (*Streams)(new13_(&d.Memory))
+		v.Streams = (*Streams)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("streams", p)
 		}
@@ -4120,7 +4120,7 @@ func decodeBER_Modem(d *wire.BERReader, v *Modem, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new28_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000002); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4166,7 +4166,7 @@ func decodeBER_Mux(d *wire.BERReader, v *Mux, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.NonStandard = (*NonStandard)(new25_(&d.Memory))
+		v.NonStandard = (*NonStandard)(new28_(&d.Memory))
 		if p = decodeBER_NonStandard(d, v.NonStandard, p, 0x80000002); p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -4256,7 +4256,7 @@ func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wir
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*BufferedEvent)(make14_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*BufferedEvent)(make15_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]BufferedEvent, l.To-l.From)...)
 		}
@@ -4337,7 +4337,7 @@ func decodeBER_DigitMap(d *wire.BERReader, v *DigitMap, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Value = (*DigitMapValue)(new33_(&d.Memory))
+		v.Value = (*DigitMapValue)(new31_(&d.Memory))
 		if p = decodeBER_DigitMapValue(d, v.Value, p, 0x80000001); p < 0 {
 			return d.In("value", p)
 		}
@@ -4410,19 +4410,19 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Part_Media)(new27_(&d.Memory))
+		a := (*Part_Media)(new22_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_Media(d, a, p, 0x80000000); p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a := (*Part_Events)(new34_(&d.Memory))
+		a := (*Part_Events)(new32_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_Events(d, a, p, 0x80000001); p < 0 {
 			return d.In("events", p)
 		}
 	case 0x80000002:
-		a := (*Part_EventBuffer)(new35_(&d.Memory))
+		a := (*Part_EventBuffer)(new33_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Part_EventBuffer(d, a, p, 0x80000002); p < 0 {
 			return d.In("eventBuffer", p)
@@ -4452,7 +4452,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 			return d.In("statistic", p)
 		}
 	case 0x80000006:
-		a := (*Part_Package)(new36_(&d.Memory))
+		a := (*Part_Package)(new34_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Package(d, (*Package)(a), p, 0x80000006); p < 0 {
 			return d.In("package", p)
@@ -4557,7 +4557,7 @@ func decodeBER_ObservedEvent(d *wire.BERReader, v *ObservedEvent, p int, own wir
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000003 {
-		v.Time = (*Timestamp)(new24_(&d.Memory))
+		v.Time = (*Timestamp)(new27_(&d.Memory))
 		if p = decodeBER_Timestamp(d, v.Time, p, 0x80000003); p < 0 {
 			return d.In("time", p)
 		}
@@ -4614,7 +4614,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
 		}
 		*a = Owner_Object(oid)
 	case 0x80000001:
-		a := (*Owner_H221)(new37_(&d.Memory))
+		a := (*Owner_H221)(new43_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Owner_H221(d, a, p, 0x80000001); p < 0 {
 			return d.In("h221", p)
@@ -4677,7 +4677,7 @@ func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p i
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Package)(make15_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Package)(make19_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Package, l.To-l.From)...)
 		}
@@ -4771,7 +4771,7 @@ func decodeBER_Streams(d *wire.BERReader, v *Streams, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Streams_One)(new38_(&d.Memory))
+		a := (*Streams_One)(new36_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Stream(d, (*Stream)(a), p, 0x80000000); p < 0 {
 			return d.In("one", p)
@@ -4824,7 +4824,7 @@ func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own w
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*ModemType)(make7_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*ModemType)(make6_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]ModemType, l.To-l.From)...)
 		}
@@ -4863,7 +4863,7 @@ func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wir
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Event)(make16_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Event)(make14_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Event, l.To-l.From)...)
 		}
@@ -4951,13 +4951,13 @@ func decodeBER_Played(d *wire.BERReader, v *Played, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*Played_Signal)(new39_(&d.Memory))
+		a := (*Played_Signal)(new38_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Signal(d, (*Signal)(a), p, 0x80000000); p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a := (*Played_List)(new40_(&d.Memory))
+		a := (*Played_List)(new39_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_Played_List(d, a, p, 0x80000001); p < 0 {
 			return d.In("list", p)
@@ -5131,14 +5131,14 @@ func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag)
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.State = (*StateAudit)(new41_(&d.Memory))
+		v.State = (*StateAudit)(new40_(&d.Memory))
 		if p = decodeBER_StateAudit(d, v.State, p, 0x80000000); p < 0 {
 			return d.In("state", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Streams = (*StreamAudits)(new13_(&d.Memory))
+		v.Streams = (*StreamAudits)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("streams", p)
 		}
@@ -5299,13 +5299,13 @@ func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int) int {
 	tag = d.Peek(p)
 	switch tag {
 	case 0x80000000:
-		a := (*SignalAudit_Signal)(new42_(&d.Memory))
+		a := (*SignalAudit_Signal)(new41_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NamedSignal(d, (*NamedSignal)(a), p, 0x80000000); p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a := (*SignalAudit_List)(new43_(&d.Memory))
+		a := (*SignalAudit_List)(new42_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_SignalAudit_List(d, a, p, 0x80000001); p < 0 {
 			return d.In("list", p)
@@ -5451,7 +5451,7 @@ func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Parameter)(make17_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Parameter)(make16_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Parameter, l.To-l.From)...)
 		}
@@ -5544,21 +5544,21 @@ func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.Control = (*LocalControl)(new44_(&d.Memory))
+		v.Control = (*LocalControl)(new45_(&d.Memory))
 		if p = decodeBER_LocalControl(d, v.Control, p, 0x80000000); p < 0 {
 			return d.In("control", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Local = (*SDP)(new45_(&d.Memory))
+		v.Local = (*SDP)(new46_(&d.Memory))
 		if p = decodeBER_SDP(d, v.Local, p, 0x80000001); p < 0 {
 			return d.In("local", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Remote = (*SDP)(new45_(&d.Memory))
+		v.Remote = (*SDP)(new46_(&d.Memory))
 		if p = decodeBER_SDP(d, v.Remote, p, 0x80000002); p < 0 {
 			return d.In("remote", p)
 		}
@@ -5621,7 +5621,7 @@ func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*NumberedStream)(make18_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*NumberedStream)(make17_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]NumberedStream, l.To-l.From)...)
 		}
@@ -5669,7 +5669,7 @@ func decodeBER_Event(d *wire.BERReader, v *Event, p int, own wire.Tag) int {
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Reaction = (*Reaction)(new46_(&d.Memory))
+		v.Reaction = (*Reaction)(new37_(&d.Memory))
 		if p = decodeBER_Reaction(d, v.Reaction, p, 0x80000002); p < 0 {
 			return d.In("reaction", p)
 		}
@@ -6089,7 +6089,7 @@ func decodeBER_SignalAudit_List(d *wire.BERReader, v *SignalAudit_List, p int, o
 	v.Id = Uint16(n)
 	tag = d.Peek(p)
 	if tag == 0x80000001 {
-		v.Signal = (*NamedSignal)(new42_(&d.Memory))
+		v.Signal = (*NamedSignal)(new41_(&d.Memory))
 		if p = decodeBER_NamedSignal(d, v.Signal, p, 0x80000001); p < 0 {
 			return d.In("signal", p)
 		}
@@ -6131,7 +6131,7 @@ func decodeBER_Parameter(d *wire.BERReader, v *Parameter, p int, own wire.Tag) i
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000002 {
-		v.Relation = (*Relation)(new13_(&d.Memory))
+		v.Relation = (*Relation)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000002); p < 0 {
 			return d.In("relation", p)
 		}
@@ -6338,7 +6338,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("digitMap", p)
 		}
@@ -6449,7 +6449,7 @@ func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, 
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Signal)(make19_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Signal)(make18_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Signal, l.To-l.From)...)
 		}
@@ -6485,21 +6485,21 @@ func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Ta
 	}
 	tag = d.Peek(p)
 	if tag == 0x80000000 {
-		v.Control = (*ControlAudit)(new48_(&d.Memory))
+		v.Control = (*ControlAudit)(new49_(&d.Memory))
 		if p = decodeBER_ControlAudit(d, v.Control, p, 0x80000000); p < 0 {
 			return d.In("control", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.Local = (*SDPAudit)(new49_(&d.Memory))
+		v.Local = (*SDPAudit)(new50_(&d.Memory))
 		if p = decodeBER_SDPAudit(d, v.Local, p, 0x80000001); p < 0 {
 			return d.In("local", p)
 		}
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000002 {
-		v.Remote = (*SDPAudit)(new49_(&d.Memory))
+		v.Remote = (*SDPAudit)(new50_(&d.Memory))
 		if p = decodeBER_SDPAudit(d, v.Remote, p, 0x80000002); p < 0 {
 			return d.In("remote", p)
 		}
@@ -6601,7 +6601,7 @@ func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*Properties)(make9_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*Properties)(make10_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]Properties, l.To-l.From)...)
 		}
@@ -6640,7 +6640,7 @@ func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int) int {
 			return d.In("name", p)
 		}
 	case 0x80000001:
-		a := (*EventDigitMap_Value)(new33_(&d.Memory))
+		a := (*EventDigitMap_Value)(new31_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a), p, 0x80000001); p < 0 {
 			return d.In("value", p)
@@ -6735,7 +6735,7 @@ func decodeBER_NotifyBehaviour(d *wire.BERReader, v *NotifyBehaviour, p int) int
 			return d.In("immediate", p)
 		}
 	case 0x80000001:
-		a := (*NotifyBehaviour_Regulated)(new50_(&d.Memory))
+		a := (*NotifyBehaviour_Regulated)(new48_(&d.Memory))
 		v.Alt = a
 		if p = decodeBER_NotifyBehaviour_Regulated(d, a, p, 0x80000001); p < 0 {
 			return d.In("regulated", p)
@@ -6973,7 +6973,7 @@ func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent
 			return p
 		}
 		if l.From == 0 {
-			*v = unsafe.Slice((*EmbeddedEvent)(make16_(&d.Memory, l.To)), l.To)
+			*v = unsafe.Slice((*EmbeddedEvent)(make14_(&d.Memory, l.To)), l.To)
 		} else {
 			*v = append(*v, make([]EmbeddedEvent, l.To-l.From)...)
 		}
@@ -7155,7 +7155,7 @@ func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, o
 		tag = d.Peek(p)
 	}
 	if tag == 0x80000001 {
-		v.DigitMap = (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = (*EventDigitMap)(new18_(&d.Memory))
 		if frame2, p = d.Enter(p, 0x80000001); p < 0 {
 			return d.In("digitMap", p)
 		}

@@ -160,10 +160,6 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 }
 
 func make2_(m *wire.Memory, n int) unsafe.Pointer {
-	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(AckRange))))
-}
-
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]ActionRequest, n)))
 	}
@@ -173,6 +169,10 @@ func make3_(m *wire.Memory, n int) unsafe.Pointer {
 	}
 	clear(unsafe.Slice((*ActionRequest)(p), n))
 	return p
+}
+
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
+	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(AckRange))))
 }
 
 func new10_(m *wire.Memory) unsafe.Pointer {
@@ -196,18 +196,6 @@ func new11_(m *wire.Memory) unsafe.Pointer {
 		return m.Grow(12, 1, (*ContextAudit)(nil))
 	}
 	*(*ContextAudit)(p) = *new(ContextAudit)
-	return p
-}
-
-func new12_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Words(3)
-	}
-	p := m.Take(5, 1, unsafe.Sizeof(*new(Logic)))
-	if p == nil {
-		return m.Grow(5, 1, (*Logic)(nil))
-	}
-	*(*Logic)(p) = *new(Logic)
 	return p
 }
 
@@ -236,6 +224,22 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 }
 
 func make6_(m *wire.Memory, n int) unsafe.Pointer {
+	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Uint32))))
+}
+
+func new12_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Words(3)
+	}
+	p := m.Take(5, 1, unsafe.Sizeof(*new(Logic)))
+	if p == nil {
+		return m.Grow(5, 1, (*Logic)(nil))
+	}
+	*(*Logic)(p) = *new(Logic)
+	return p
+}
+
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Property, n)))
 	}
@@ -245,10 +249,6 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	}
 	clear(unsafe.Slice((*Property)(p), n))
 	return p
-}
-
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
-	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Uint32))))
 }
 
 func make8_(m *wire.Memory, n int) unsafe.Pointer {
@@ -265,17 +265,81 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 
 func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		return unsafe.Pointer(new(Command_Add))
+	}
+	p := m.Take(17, 1, unsafe.Sizeof(*new(Command_Add)))
+	if p == nil {
+		return m.Grow(17, 1, (*Command_Add)(nil))
+	}
+	*(*Command_Add)(p) = *new(Command_Add)
+	return p
+}
+
+func new14_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Command_Subtract))
+	}
+	p := m.Take(18, 1, unsafe.Sizeof(*new(Command_Subtract)))
+	if p == nil {
+		return m.Grow(18, 1, (*Command_Subtract)(nil))
+	}
+	*(*Command_Subtract)(p) = *new(Command_Subtract)
+	return p
+}
+
+func new15_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Command_AuditCapability))
+	}
+	p := m.Take(19, 1, unsafe.Sizeof(*new(Command_AuditCapability)))
+	if p == nil {
+		return m.Grow(19, 1, (*Command_AuditCapability)(nil))
+	}
+	*(*Command_AuditCapability)(p) = *new(Command_AuditCapability)
+	return p
+}
+
+func new16_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Command_Notify))
+	}
+	p := m.Take(20, 1, unsafe.Sizeof(*new(Command_Notify)))
+	if p == nil {
+		return m.Grow(20, 1, (*Command_Notify)(nil))
+	}
+	*(*Command_Notify)(p) = *new(Command_Notify)
+	return p
+}
+
+func new17_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Command_ServiceChange))
+	}
+	p := m.Take(21, 1, unsafe.Sizeof(*new(Command_ServiceChange)))
+	if p == nil {
+		return m.Grow(21, 1, (*Command_ServiceChange)(nil))
+	}
+	*(*Command_ServiceChange)(p) = *new(Command_ServiceChange)
+	return p
+}
+
+func make9_(m *wire.Memory, n int) unsafe.Pointer {
+	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Wildcard))))
+}
+
+func new18_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(17, 1, unsafe.Sizeof(*new(Relation)))
+	p := m.Take(22, 1, unsafe.Sizeof(*new(Relation)))
 	if p == nil {
-		return m.Grow(17, 1, (*Relation)(nil))
+		return m.Grow(22, 1, (*Relation)(nil))
 	}
 	*(*Relation)(p) = *new(Relation)
 	return p
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Property))
 	}
@@ -287,79 +351,31 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Command_Add))
-	}
-	p := m.Take(18, 1, unsafe.Sizeof(*new(Command_Add)))
-	if p == nil {
-		return m.Grow(18, 1, (*Command_Add)(nil))
-	}
-	*(*Command_Add)(p) = *new(Command_Add)
-	return p
-}
-
-func new16_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Command_Subtract))
-	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(Command_Subtract)))
-	if p == nil {
-		return m.Grow(19, 1, (*Command_Subtract)(nil))
-	}
-	*(*Command_Subtract)(p) = *new(Command_Subtract)
-	return p
-}
-
-func new17_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Command_AuditCapability))
-	}
-	p := m.Take(20, 1, unsafe.Sizeof(*new(Command_AuditCapability)))
-	if p == nil {
-		return m.Grow(20, 1, (*Command_AuditCapability)(nil))
-	}
-	*(*Command_AuditCapability)(p) = *new(Command_AuditCapability)
-	return p
-}
-
-func new18_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Command_Notify))
-	}
-	p := m.Take(21, 1, unsafe.Sizeof(*new(Command_Notify)))
-	if p == nil {
-		return m.Grow(21, 1, (*Command_Notify)(nil))
-	}
-	*(*Command_Notify)(p) = *new(Command_Notify)
-	return p
-}
-
-func new19_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Command_ServiceChange))
-	}
-	p := m.Take(22, 1, unsafe.Sizeof(*new(Command_ServiceChange)))
-	if p == nil {
-		return m.Grow(22, 1, (*Command_ServiceChange)(nil))
-	}
-	*(*Command_ServiceChange)(p) = *new(Command_ServiceChange)
-	return p
-}
-
 func new20_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Audit))
+	}
+	p := m.Take(23, 1, unsafe.Sizeof(*new(Audit)))
+	if p == nil {
+		return m.Grow(23, 1, (*Audit)(nil))
+	}
+	*(*Audit)(p) = *new(Audit)
+	return p
+}
+
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(CommandReply_ServiceChange))
 	}
-	p := m.Take(23, 1, unsafe.Sizeof(*new(CommandReply_ServiceChange)))
+	p := m.Take(24, 1, unsafe.Sizeof(*new(CommandReply_ServiceChange)))
 	if p == nil {
-		return m.Grow(23, 1, (*CommandReply_ServiceChange)(nil))
+		return m.Grow(24, 1, (*CommandReply_ServiceChange)(nil))
 	}
 	*(*CommandReply_ServiceChange)(p) = *new(CommandReply_ServiceChange)
 	return p
 }
 
-func make9_(m *wire.Memory, n int) unsafe.Pointer {
+func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([][]byte, n)))
 	}
@@ -371,137 +387,61 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Audit))
-	}
-	p := m.Take(24, 1, unsafe.Sizeof(*new(Audit)))
-	if p == nil {
-		return m.Grow(24, 1, (*Audit)(nil))
-	}
-	*(*Audit)(p) = *new(Audit)
-	return p
-}
-
-func new22_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(AuditReply_One))
-	}
-	p := m.Take(25, 1, unsafe.Sizeof(*new(AuditReply_One)))
-	if p == nil {
-		return m.Grow(25, 1, (*AuditReply_One)(nil))
-	}
-	*(*AuditReply_One)(p) = *new(AuditReply_One)
-	return p
-}
-
-func make10_(m *wire.Memory, n int) unsafe.Pointer {
-	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Wildcard))))
-}
-
 func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Termination, n)))
 	}
-	p := m.Take(18, n, unsafe.Sizeof(*new(Termination)))
+	p := m.Take(17, n, unsafe.Sizeof(*new(Termination)))
 	if p == nil {
-		return m.Grow(18, n, (*Termination)(nil))
+		return m.Grow(17, n, (*Termination)(nil))
 	}
 	clear(unsafe.Slice((*Termination)(p), n))
 	return p
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Profile))
-	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(Profile)))
-	if p == nil {
-		return m.Grow(26, 1, (*Profile)(nil))
-	}
-	*(*Profile)(p) = *new(Profile)
-	return p
-}
-
-func new24_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Timestamp))
-	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(Timestamp)))
-	if p == nil {
-		return m.Grow(27, 1, (*Timestamp)(nil))
-	}
-	*(*Timestamp)(p) = *new(Timestamp)
-	return p
-}
-
-func new25_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(NonStandard))
-	}
-	p := m.Take(28, 1, unsafe.Sizeof(*new(NonStandard)))
-	if p == nil {
-		return m.Grow(28, 1, (*NonStandard)(nil))
-	}
-	*(*NonStandard)(p) = *new(NonStandard)
-	return p
-}
-
-func new26_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(ServiceResult_Services))
-	}
-	p := m.Take(29, 1, unsafe.Sizeof(*new(ServiceResult_Services)))
-	if p == nil {
-		return m.Grow(29, 1, (*ServiceResult_Services)(nil))
-	}
-	*(*ServiceResult_Services)(p) = *new(ServiceResult_Services)
-	return p
-}
-
-func new27_(m *wire.Memory) unsafe.Pointer {
+func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(30, 1, unsafe.Sizeof(*new(Sent_Media)))
+	p := m.Take(25, 1, unsafe.Sizeof(*new(Sent_Media)))
 	if p == nil {
-		return m.Grow(30, 1, (*Sent_Media)(nil))
+		return m.Grow(25, 1, (*Sent_Media)(nil))
 	}
 	*(*Sent_Media)(p) = *new(Sent_Media)
 	return p
 }
 
-func new28_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Sent_Modem))
 	}
-	p := m.Take(31, 1, unsafe.Sizeof(*new(Sent_Modem)))
+	p := m.Take(26, 1, unsafe.Sizeof(*new(Sent_Modem)))
 	if p == nil {
-		return m.Grow(31, 1, (*Sent_Modem)(nil))
+		return m.Grow(26, 1, (*Sent_Modem)(nil))
 	}
 	*(*Sent_Modem)(p) = *new(Sent_Modem)
 	return p
 }
 
-func new29_(m *wire.Memory) unsafe.Pointer {
+func new24_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Sent_Mux))
 	}
-	p := m.Take(32, 1, unsafe.Sizeof(*new(Sent_Mux)))
+	p := m.Take(27, 1, unsafe.Sizeof(*new(Sent_Mux)))
 	if p == nil {
-		return m.Grow(32, 1, (*Sent_Mux)(nil))
+		return m.Grow(27, 1, (*Sent_Mux)(nil))
 	}
 	*(*Sent_Mux)(p) = *new(Sent_Mux)
 	return p
 }
 
-func new30_(m *wire.Memory) unsafe.Pointer {
+func new25_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Sent_DigitMap))
 	}
-	p := m.Take(33, 1, unsafe.Sizeof(*new(Sent_DigitMap)))
+	p := m.Take(28, 1, unsafe.Sizeof(*new(Sent_DigitMap)))
 	if p == nil {
-		return m.Grow(33, 1, (*Sent_DigitMap)(nil))
+		return m.Grow(28, 1, (*Sent_DigitMap)(nil))
 	}
 	*(*Sent_DigitMap)(p) = *new(Sent_DigitMap)
 	return p
@@ -511,27 +451,59 @@ func make12_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]ObservedEvent, n)))
 	}
-	p := m.Take(34, n, unsafe.Sizeof(*new(ObservedEvent)))
+	p := m.Take(29, n, unsafe.Sizeof(*new(ObservedEvent)))
 	if p == nil {
-		return m.Grow(34, n, (*ObservedEvent)(nil))
+		return m.Grow(29, n, (*ObservedEvent)(nil))
 	}
 	clear(unsafe.Slice((*ObservedEvent)(p), n))
 	return p
 }
 
-var text3_ = wire.NewText(22, wire.Size{Min: 1, Max: 67})
-
-var text4_ = wire.NewText(22, wire.Size{Min: 8, Max: 8})
-
-func new31_(m *wire.Memory) unsafe.Pointer {
+func new26_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Returned_Observed))
+		return unsafe.Pointer(new(Profile))
 	}
-	p := m.Take(35, 1, unsafe.Sizeof(*new(Returned_Observed)))
+	p := m.Take(30, 1, unsafe.Sizeof(*new(Profile)))
 	if p == nil {
-		return m.Grow(35, 1, (*Returned_Observed)(nil))
+		return m.Grow(30, 1, (*Profile)(nil))
 	}
-	*(*Returned_Observed)(p) = *new(Returned_Observed)
+	*(*Profile)(p) = *new(Profile)
+	return p
+}
+
+func new27_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Timestamp))
+	}
+	p := m.Take(31, 1, unsafe.Sizeof(*new(Timestamp)))
+	if p == nil {
+		return m.Grow(31, 1, (*Timestamp)(nil))
+	}
+	*(*Timestamp)(p) = *new(Timestamp)
+	return p
+}
+
+func new28_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(NonStandard))
+	}
+	p := m.Take(32, 1, unsafe.Sizeof(*new(NonStandard)))
+	if p == nil {
+		return m.Grow(32, 1, (*NonStandard)(nil))
+	}
+	*(*NonStandard)(p) = *new(NonStandard)
+	return p
+}
+
+func new29_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(AuditReply_One))
+	}
+	p := m.Take(33, 1, unsafe.Sizeof(*new(AuditReply_One)))
+	if p == nil {
+		return m.Grow(33, 1, (*AuditReply_One)(nil))
+	}
+	*(*AuditReply_One)(p) = *new(AuditReply_One)
 	return p
 }
 
@@ -539,21 +511,21 @@ func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Statistic, n)))
 	}
-	p := m.Take(36, n, unsafe.Sizeof(*new(Statistic)))
+	p := m.Take(34, n, unsafe.Sizeof(*new(Statistic)))
 	if p == nil {
-		return m.Grow(36, n, (*Statistic)(nil))
+		return m.Grow(34, n, (*Statistic)(nil))
 	}
 	clear(unsafe.Slice((*Statistic)(p), n))
 	return p
 }
 
-func new32_(m *wire.Memory) unsafe.Pointer {
+func new30_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(TerminationState))
 	}
-	p := m.Take(37, 1, unsafe.Sizeof(*new(TerminationState)))
+	p := m.Take(35, 1, unsafe.Sizeof(*new(TerminationState)))
 	if p == nil {
-		return m.Grow(37, 1, (*TerminationState)(nil))
+		return m.Grow(35, 1, (*TerminationState)(nil))
 	}
 	*(*TerminationState)(p) = *new(TerminationState)
 	return p
@@ -561,229 +533,257 @@ func new32_(m *wire.Memory) unsafe.Pointer {
 
 func make14_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]BufferedEvent, n)))
-	}
-	p := m.Take(38, n, unsafe.Sizeof(*new(BufferedEvent)))
-	if p == nil {
-		return m.Grow(38, n, (*BufferedEvent)(nil))
-	}
-	clear(unsafe.Slice((*BufferedEvent)(p), n))
-	return p
-}
-
-func new33_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(DigitMapValue))
-	}
-	p := m.Take(39, 1, unsafe.Sizeof(*new(DigitMapValue)))
-	if p == nil {
-		return m.Grow(39, 1, (*DigitMapValue)(nil))
-	}
-	*(*DigitMapValue)(p) = *new(DigitMapValue)
-	return p
-}
-
-func new34_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Part_Events))
-	}
-	p := m.Take(40, 1, unsafe.Sizeof(*new(Part_Events)))
-	if p == nil {
-		return m.Grow(40, 1, (*Part_Events)(nil))
-	}
-	*(*Part_Events)(p) = *new(Part_Events)
-	return p
-}
-
-func new35_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Part_EventBuffer))
-	}
-	p := m.Take(41, 1, unsafe.Sizeof(*new(Part_EventBuffer)))
-	if p == nil {
-		return m.Grow(41, 1, (*Part_EventBuffer)(nil))
-	}
-	*(*Part_EventBuffer)(p) = *new(Part_EventBuffer)
-	return p
-}
-
-func new36_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Part_Package))
-	}
-	p := m.Take(42, 1, unsafe.Sizeof(*new(Part_Package)))
-	if p == nil {
-		return m.Grow(42, 1, (*Part_Package)(nil))
-	}
-	*(*Part_Package)(p) = *new(Part_Package)
-	return p
-}
-
-func new37_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Owner_H221))
-	}
-	p := m.Take(43, 1, unsafe.Sizeof(*new(Owner_H221)))
-	if p == nil {
-		return m.Grow(43, 1, (*Owner_H221)(nil))
-	}
-	*(*Owner_H221)(p) = *new(Owner_H221)
-	return p
-}
-
-func make15_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]Package, n)))
-	}
-	p := m.Take(42, n, unsafe.Sizeof(*new(Package)))
-	if p == nil {
-		return m.Grow(42, n, (*Package)(nil))
-	}
-	clear(unsafe.Slice((*Package)(p), n))
-	return p
-}
-
-func new38_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(Streams_One))
-	}
-	p := m.Take(44, 1, unsafe.Sizeof(*new(Streams_One)))
-	if p == nil {
-		return m.Grow(44, 1, (*Streams_One)(nil))
-	}
-	*(*Streams_One)(p) = *new(Streams_One)
-	return p
-}
-
-func make16_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Event, n)))
 	}
-	p := m.Take(45, n, unsafe.Sizeof(*new(Event)))
+	p := m.Take(36, n, unsafe.Sizeof(*new(Event)))
 	if p == nil {
-		return m.Grow(45, n, (*Event)(nil))
+		return m.Grow(36, n, (*Event)(nil))
 	}
 	clear(unsafe.Slice((*Event)(p), n))
 	return p
 }
 
-func new39_(m *wire.Memory) unsafe.Pointer {
+func make15_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]BufferedEvent, n)))
+	}
+	p := m.Take(37, n, unsafe.Sizeof(*new(BufferedEvent)))
+	if p == nil {
+		return m.Grow(37, n, (*BufferedEvent)(nil))
+	}
+	clear(unsafe.Slice((*BufferedEvent)(p), n))
+	return p
+}
+
+func new31_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(DigitMapValue))
+	}
+	p := m.Take(38, 1, unsafe.Sizeof(*new(DigitMapValue)))
+	if p == nil {
+		return m.Grow(38, 1, (*DigitMapValue)(nil))
+	}
+	*(*DigitMapValue)(p) = *new(DigitMapValue)
+	return p
+}
+
+func new32_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Part_Events))
+	}
+	p := m.Take(39, 1, unsafe.Sizeof(*new(Part_Events)))
+	if p == nil {
+		return m.Grow(39, 1, (*Part_Events)(nil))
+	}
+	*(*Part_Events)(p) = *new(Part_Events)
+	return p
+}
+
+func new33_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Part_EventBuffer))
+	}
+	p := m.Take(40, 1, unsafe.Sizeof(*new(Part_EventBuffer)))
+	if p == nil {
+		return m.Grow(40, 1, (*Part_EventBuffer)(nil))
+	}
+	*(*Part_EventBuffer)(p) = *new(Part_EventBuffer)
+	return p
+}
+
+func new34_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Part_Package))
+	}
+	p := m.Take(41, 1, unsafe.Sizeof(*new(Part_Package)))
+	if p == nil {
+		return m.Grow(41, 1, (*Part_Package)(nil))
+	}
+	*(*Part_Package)(p) = *new(Part_Package)
+	return p
+}
+
+var text3_ = wire.NewText(22, wire.Size{Min: 1, Max: 67})
+
+var text4_ = wire.NewText(22, wire.Size{Min: 8, Max: 8})
+
+func new35_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(ServiceResult_Services))
+	}
+	p := m.Take(42, 1, unsafe.Sizeof(*new(ServiceResult_Services)))
+	if p == nil {
+		return m.Grow(42, 1, (*ServiceResult_Services)(nil))
+	}
+	*(*ServiceResult_Services)(p) = *new(ServiceResult_Services)
+	return p
+}
+
+func new36_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Streams_One))
+	}
+	p := m.Take(43, 1, unsafe.Sizeof(*new(Streams_One)))
+	if p == nil {
+		return m.Grow(43, 1, (*Streams_One)(nil))
+	}
+	*(*Streams_One)(p) = *new(Streams_One)
+	return p
+}
+
+func new37_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Reaction))
+	}
+	p := m.Take(44, 1, unsafe.Sizeof(*new(Reaction)))
+	if p == nil {
+		return m.Grow(44, 1, (*Reaction)(nil))
+	}
+	*(*Reaction)(p) = *new(Reaction)
+	return p
+}
+
+func new38_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Played_Signal))
 	}
-	p := m.Take(46, 1, unsafe.Sizeof(*new(Played_Signal)))
+	p := m.Take(45, 1, unsafe.Sizeof(*new(Played_Signal)))
 	if p == nil {
-		return m.Grow(46, 1, (*Played_Signal)(nil))
+		return m.Grow(45, 1, (*Played_Signal)(nil))
 	}
 	*(*Played_Signal)(p) = *new(Played_Signal)
 	return p
 }
 
-func new40_(m *wire.Memory) unsafe.Pointer {
+func new39_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Played_List))
 	}
-	p := m.Take(47, 1, unsafe.Sizeof(*new(Played_List)))
+	p := m.Take(46, 1, unsafe.Sizeof(*new(Played_List)))
 	if p == nil {
-		return m.Grow(47, 1, (*Played_List)(nil))
+		return m.Grow(46, 1, (*Played_List)(nil))
 	}
 	*(*Played_List)(p) = *new(Played_List)
 	return p
 }
 
-func new41_(m *wire.Memory) unsafe.Pointer {
+func new40_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(StateAudit))
 	}
-	p := m.Take(48, 1, unsafe.Sizeof(*new(StateAudit)))
+	p := m.Take(47, 1, unsafe.Sizeof(*new(StateAudit)))
 	if p == nil {
-		return m.Grow(48, 1, (*StateAudit)(nil))
+		return m.Grow(47, 1, (*StateAudit)(nil))
 	}
 	*(*StateAudit)(p) = *new(StateAudit)
 	return p
 }
 
-func new42_(m *wire.Memory) unsafe.Pointer {
+func new41_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(SignalAudit_Signal))
 	}
-	p := m.Take(49, 1, unsafe.Sizeof(*new(SignalAudit_Signal)))
+	p := m.Take(48, 1, unsafe.Sizeof(*new(SignalAudit_Signal)))
 	if p == nil {
-		return m.Grow(49, 1, (*SignalAudit_Signal)(nil))
+		return m.Grow(48, 1, (*SignalAudit_Signal)(nil))
 	}
 	*(*SignalAudit_Signal)(p) = *new(SignalAudit_Signal)
 	return p
 }
 
-func new43_(m *wire.Memory) unsafe.Pointer {
+func new42_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(SignalAudit_List))
 	}
-	p := m.Take(50, 1, unsafe.Sizeof(*new(SignalAudit_List)))
+	p := m.Take(49, 1, unsafe.Sizeof(*new(SignalAudit_List)))
 	if p == nil {
-		return m.Grow(50, 1, (*SignalAudit_List)(nil))
+		return m.Grow(49, 1, (*SignalAudit_List)(nil))
 	}
 	*(*SignalAudit_List)(p) = *new(SignalAudit_List)
 	return p
 }
 
-func make17_(m *wire.Memory, n int) unsafe.Pointer {
+func make16_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]Parameter, n)))
 	}
-	p := m.Take(51, n, unsafe.Sizeof(*new(Parameter)))
+	p := m.Take(50, n, unsafe.Sizeof(*new(Parameter)))
 	if p == nil {
-		return m.Grow(51, n, (*Parameter)(nil))
+		return m.Grow(50, n, (*Parameter)(nil))
 	}
 	clear(unsafe.Slice((*Parameter)(p), n))
 	return p
 }
 
+func new43_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(Owner_H221))
+	}
+	p := m.Take(51, 1, unsafe.Sizeof(*new(Owner_H221)))
+	if p == nil {
+		return m.Grow(51, 1, (*Owner_H221)(nil))
+	}
+	*(*Owner_H221)(p) = *new(Owner_H221)
+	return p
+}
+
 func new44_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(LocalControl))
+		return unsafe.Pointer(new(Returned_Observed))
 	}
-	p := m.Take(52, 1, unsafe.Sizeof(*new(LocalControl)))
+	p := m.Take(52, 1, unsafe.Sizeof(*new(Returned_Observed)))
 	if p == nil {
-		return m.Grow(52, 1, (*LocalControl)(nil))
+		return m.Grow(52, 1, (*Returned_Observed)(nil))
 	}
-	*(*LocalControl)(p) = *new(LocalControl)
+	*(*Returned_Observed)(p) = *new(Returned_Observed)
 	return p
 }
 
 func new45_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(SDP))
+		return unsafe.Pointer(new(LocalControl))
 	}
-	p := m.Take(53, 1, unsafe.Sizeof(*new(SDP)))
+	p := m.Take(53, 1, unsafe.Sizeof(*new(LocalControl)))
 	if p == nil {
-		return m.Grow(53, 1, (*SDP)(nil))
+		return m.Grow(53, 1, (*LocalControl)(nil))
 	}
-	*(*SDP)(p) = *new(SDP)
-	return p
-}
-
-func make18_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStream, n)))
-	}
-	p := m.Take(54, n, unsafe.Sizeof(*new(NumberedStream)))
-	if p == nil {
-		return m.Grow(54, n, (*NumberedStream)(nil))
-	}
-	clear(unsafe.Slice((*NumberedStream)(p), n))
+	*(*LocalControl)(p) = *new(LocalControl)
 	return p
 }
 
 func new46_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(Reaction))
+		return unsafe.Pointer(new(SDP))
 	}
-	p := m.Take(55, 1, unsafe.Sizeof(*new(Reaction)))
+	p := m.Take(54, 1, unsafe.Sizeof(*new(SDP)))
 	if p == nil {
-		return m.Grow(55, 1, (*Reaction)(nil))
+		return m.Grow(54, 1, (*SDP)(nil))
 	}
-	*(*Reaction)(p) = *new(Reaction)
+	*(*SDP)(p) = *new(SDP)
+	return p
+}
+
+func make17_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStream, n)))
+	}
+	p := m.Take(55, n, unsafe.Sizeof(*new(NumberedStream)))
+	if p == nil {
+		return m.Grow(55, n, (*NumberedStream)(nil))
+	}
+	clear(unsafe.Slice((*NumberedStream)(p), n))
+	return p
+}
+
+func make18_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]Signal, n)))
+	}
+	p := m.Take(45, n, unsafe.Sizeof(*new(Signal)))
+	if p == nil {
+		return m.Grow(45, n, (*Signal)(nil))
+	}
+	clear(unsafe.Slice((*Signal)(p), n))
 	return p
 }
 
@@ -801,35 +801,47 @@ func new47_(m *wire.Memory) unsafe.Pointer {
 
 func make19_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]Signal, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]Package, n)))
 	}
-	p := m.Take(46, n, unsafe.Sizeof(*new(Signal)))
+	p := m.Take(41, n, unsafe.Sizeof(*new(Package)))
 	if p == nil {
-		return m.Grow(46, n, (*Signal)(nil))
+		return m.Grow(41, n, (*Package)(nil))
 	}
-	clear(unsafe.Slice((*Signal)(p), n))
+	clear(unsafe.Slice((*Package)(p), n))
 	return p
 }
 
 func new48_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(ControlAudit))
+		return unsafe.Pointer(new(NotifyBehaviour_Regulated))
 	}
-	p := m.Take(57, 1, unsafe.Sizeof(*new(ControlAudit)))
+	p := m.Take(57, 1, unsafe.Sizeof(*new(NotifyBehaviour_Regulated)))
 	if p == nil {
-		return m.Grow(57, 1, (*ControlAudit)(nil))
+		return m.Grow(57, 1, (*NotifyBehaviour_Regulated)(nil))
 	}
-	*(*ControlAudit)(p) = *new(ControlAudit)
+	*(*NotifyBehaviour_Regulated)(p) = *new(NotifyBehaviour_Regulated)
 	return p
 }
 
 func new49_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		return unsafe.Pointer(new(ControlAudit))
+	}
+	p := m.Take(58, 1, unsafe.Sizeof(*new(ControlAudit)))
+	if p == nil {
+		return m.Grow(58, 1, (*ControlAudit)(nil))
+	}
+	*(*ControlAudit)(p) = *new(ControlAudit)
+	return p
+}
+
+func new50_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
 		return unsafe.Pointer(new(SDPAudit))
 	}
-	p := m.Take(58, 1, unsafe.Sizeof(*new(SDPAudit)))
+	p := m.Take(59, 1, unsafe.Sizeof(*new(SDPAudit)))
 	if p == nil {
-		return m.Grow(58, 1, (*SDPAudit)(nil))
+		return m.Grow(59, 1, (*SDPAudit)(nil))
 	}
 	*(*SDPAudit)(p) = *new(SDPAudit)
 	return p
@@ -839,23 +851,11 @@ func make20_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStreamAudit, n)))
 	}
-	p := m.Take(59, n, unsafe.Sizeof(*new(NumberedStreamAudit)))
+	p := m.Take(60, n, unsafe.Sizeof(*new(NumberedStreamAudit)))
 	if p == nil {
-		return m.Grow(59, n, (*NumberedStreamAudit)(nil))
+		return m.Grow(60, n, (*NumberedStreamAudit)(nil))
 	}
 	clear(unsafe.Slice((*NumberedStreamAudit)(p), n))
-	return p
-}
-
-func new50_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(NotifyBehaviour_Regulated))
-	}
-	p := m.Take(60, 1, unsafe.Sizeof(*new(NotifyBehaviour_Regulated)))
-	if p == nil {
-		return m.Grow(60, 1, (*NotifyBehaviour_Regulated)(nil))
-	}
-	*(*NotifyBehaviour_Regulated)(p) = *new(NotifyBehaviour_Regulated)
 	return p
 }
 

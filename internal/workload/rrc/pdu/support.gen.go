@@ -29,18 +29,6 @@ var enum6_ = wire.Enumeration{Names: []string{"none", "snow3G", "aes", "zuc", "s
 
 var enum7_ = wire.Enumeration{Names: []string{"rel8", "rel9", "rel10", "rel11", "rel12", "rel13", "rel14", "rel15"}, Root: 8, Extensible: true}
 
-func new1_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Words(2)
-	}
-	p := m.Take(0, 1, unsafe.Sizeof(*new(ULCCCHMessage_Message_C1)))
-	if p == nil {
-		return m.Grow(0, 1, (*ULCCCHMessage_Message_C1)(nil))
-	}
-	*(*ULCCCHMessage_Message_C1)(p) = *new(ULCCCHMessage_Message_C1)
-	return p
-}
-
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(Band))))
 }
@@ -49,12 +37,28 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]BandGaps, n)))
 	}
-	p := m.Take(1, n, unsafe.Sizeof(*new(BandGaps)))
+	p := m.Take(0, n, unsafe.Sizeof(*new(BandGaps)))
 	if p == nil {
-		return m.Grow(1, n, (*BandGaps)(nil))
+		return m.Grow(0, n, (*BandGaps)(nil))
 	}
 	clear(unsafe.Slice((*BandGaps)(p), n))
 	return p
+}
+
+func new1_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Words(2)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(ULCCCHMessage_Message_C1)))
+	if p == nil {
+		return m.Grow(1, 1, (*ULCCCHMessage_Message_C1)(nil))
+	}
+	*(*ULCCCHMessage_Message_C1)(p) = *new(ULCCCHMessage_Message_C1)
+	return p
+}
+
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
+	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(bool))))
 }
 
 func new2_(m *wire.Memory) unsafe.Pointer {
@@ -79,10 +83,6 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*DLCCCH_ConnectionSetup)(p) = *new(DLCCCH_ConnectionSetup)
 	return p
-}
-
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	return m.Plain(max(1, uintptr(n)*unsafe.Sizeof(*new(bool))))
 }
 
 func new4_(m *wire.Memory) unsafe.Pointer {
@@ -125,9 +125,9 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(Critical4_CapabilityIEs_R8))
 	}
-	p := m.Take(1, 1, unsafe.Sizeof(*new(Critical4_CapabilityIEs_R8)))
+	p := m.Take(0, 1, unsafe.Sizeof(*new(Critical4_CapabilityIEs_R8)))
 	if p == nil {
-		return m.Grow(1, 1, (*Critical4_CapabilityIEs_R8)(nil))
+		return m.Grow(0, 1, (*Critical4_CapabilityIEs_R8)(nil))
 	}
 	*(*Critical4_CapabilityIEs_R8)(p) = *new(Critical4_CapabilityIEs_R8)
 	return p
@@ -181,15 +181,39 @@ func new11_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]CapabilityContainer, n)))
+	}
+	p := m.Take(11, n, unsafe.Sizeof(*new(CapabilityContainer)))
+	if p == nil {
+		return m.Grow(11, n, (*CapabilityContainer)(nil))
+	}
+	clear(unsafe.Slice((*CapabilityContainer)(p), n))
+	return p
+}
+
 func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(MeasurementConfig))
 	}
-	p := m.Take(11, 1, unsafe.Sizeof(*new(MeasurementConfig)))
+	p := m.Take(12, 1, unsafe.Sizeof(*new(MeasurementConfig)))
 	if p == nil {
-		return m.Grow(11, 1, (*MeasurementConfig)(nil))
+		return m.Grow(12, 1, (*MeasurementConfig)(nil))
 	}
 	*(*MeasurementConfig)(p) = *new(MeasurementConfig)
+	return p
+}
+
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
+	if m.OnHeap() || n == 0 {
+		return unsafe.Pointer(unsafe.SliceData(make([]NAS, n)))
+	}
+	p := m.Take(13, n, unsafe.Sizeof(*new(NAS)))
+	if p == nil {
+		return m.Grow(13, n, (*NAS)(nil))
+	}
+	clear(unsafe.Slice((*NAS)(p), n))
 	return p
 }
 
@@ -197,9 +221,9 @@ func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(RadioConfig))
 	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(RadioConfig)))
+	p := m.Take(14, 1, unsafe.Sizeof(*new(RadioConfig)))
 	if p == nil {
-		return m.Grow(12, 1, (*RadioConfig)(nil))
+		return m.Grow(14, 1, (*RadioConfig)(nil))
 	}
 	*(*RadioConfig)(p) = *new(RadioConfig)
 	return p
@@ -209,59 +233,11 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(13, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
 	if p == nil {
-		return m.Grow(13, 1, (*ReleaseIEs_Redirect)(nil))
+		return m.Grow(15, 1, (*ReleaseIEs_Redirect)(nil))
 	}
 	*(*ReleaseIEs_Redirect)(p) = *new(ReleaseIEs_Redirect)
-	return p
-}
-
-func new15_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return unsafe.Pointer(new(PhysicalConfig))
-	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(PhysicalConfig)))
-	if p == nil {
-		return m.Grow(14, 1, (*PhysicalConfig)(nil))
-	}
-	*(*PhysicalConfig)(p) = *new(PhysicalConfig)
-	return p
-}
-
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]CapabilityContainer, n)))
-	}
-	p := m.Take(15, n, unsafe.Sizeof(*new(CapabilityContainer)))
-	if p == nil {
-		return m.Grow(15, n, (*CapabilityContainer)(nil))
-	}
-	clear(unsafe.Slice((*CapabilityContainer)(p), n))
-	return p
-}
-
-func new16_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Slice()
-	}
-	p := m.Take(16, 1, unsafe.Sizeof(*new(TransferIEs_Information_NAS)))
-	if p == nil {
-		return m.Grow(16, 1, (*TransferIEs_Information_NAS)(nil))
-	}
-	*(*TransferIEs_Information_NAS)(p) = *new(TransferIEs_Information_NAS)
-	return p
-}
-
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
-	if m.OnHeap() || n == 0 {
-		return unsafe.Pointer(unsafe.SliceData(make([]NAS, n)))
-	}
-	p := m.Take(16, n, unsafe.Sizeof(*new(NAS)))
-	if p == nil {
-		return m.Grow(16, n, (*NAS)(nil))
-	}
-	clear(unsafe.Slice((*NAS)(p), n))
 	return p
 }
 
@@ -273,9 +249,9 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]SignallingBearer, n)))
 	}
-	p := m.Take(17, n, unsafe.Sizeof(*new(SignallingBearer)))
+	p := m.Take(16, n, unsafe.Sizeof(*new(SignallingBearer)))
 	if p == nil {
-		return m.Grow(17, n, (*SignallingBearer)(nil))
+		return m.Grow(16, n, (*SignallingBearer)(nil))
 	}
 	clear(unsafe.Slice((*SignallingBearer)(p), n))
 	return p
@@ -285,23 +261,35 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]DataBearer, n)))
 	}
-	p := m.Take(18, n, unsafe.Sizeof(*new(DataBearer)))
+	p := m.Take(17, n, unsafe.Sizeof(*new(DataBearer)))
 	if p == nil {
-		return m.Grow(18, n, (*DataBearer)(nil))
+		return m.Grow(17, n, (*DataBearer)(nil))
 	}
 	clear(unsafe.Slice((*DataBearer)(p), n))
 	return p
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return unsafe.Pointer(new(RadioConfig_Mac_Given))
+		return unsafe.Pointer(new(PhysicalConfig))
 	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(RadioConfig_Mac_Given)))
+	p := m.Take(18, 1, unsafe.Sizeof(*new(PhysicalConfig)))
 	if p == nil {
-		return m.Grow(19, 1, (*RadioConfig_Mac_Given)(nil))
+		return m.Grow(18, 1, (*PhysicalConfig)(nil))
 	}
-	*(*RadioConfig_Mac_Given)(p) = *new(RadioConfig_Mac_Given)
+	*(*PhysicalConfig)(p) = *new(PhysicalConfig)
+	return p
+}
+
+func new16_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Slice()
+	}
+	p := m.Take(13, 1, unsafe.Sizeof(*new(TransferIEs_Information_NAS)))
+	if p == nil {
+		return m.Grow(13, 1, (*TransferIEs_Information_NAS)(nil))
+	}
+	*(*TransferIEs_Information_NAS)(p) = *new(TransferIEs_Information_NAS)
 	return p
 }
 
@@ -309,35 +297,47 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	if m.OnHeap() || n == 0 {
 		return unsafe.Pointer(unsafe.SliceData(make([]MeasurementObject, n)))
 	}
-	p := m.Take(20, n, unsafe.Sizeof(*new(MeasurementObject)))
+	p := m.Take(19, n, unsafe.Sizeof(*new(MeasurementObject)))
 	if p == nil {
-		return m.Grow(20, n, (*MeasurementObject)(nil))
+		return m.Grow(19, n, (*MeasurementObject)(nil))
 	}
 	clear(unsafe.Slice((*MeasurementObject)(p), n))
 	return p
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new17_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return unsafe.Pointer(new(PDCPConfig))
 	}
-	p := m.Take(21, 1, unsafe.Sizeof(*new(PDCPConfig)))
+	p := m.Take(20, 1, unsafe.Sizeof(*new(PDCPConfig)))
 	if p == nil {
-		return m.Grow(21, 1, (*PDCPConfig)(nil))
+		return m.Grow(20, 1, (*PDCPConfig)(nil))
 	}
 	*(*PDCPConfig)(p) = *new(PDCPConfig)
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(22, 1, unsafe.Sizeof(*new(ChannelConfig)))
+	p := m.Take(21, 1, unsafe.Sizeof(*new(ChannelConfig)))
 	if p == nil {
-		return m.Grow(22, 1, (*ChannelConfig)(nil))
+		return m.Grow(21, 1, (*ChannelConfig)(nil))
 	}
 	*(*ChannelConfig)(p) = *new(ChannelConfig)
+	return p
+}
+
+func new19_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return unsafe.Pointer(new(RadioConfig_Mac_Given))
+	}
+	p := m.Take(22, 1, unsafe.Sizeof(*new(RadioConfig_Mac_Given)))
+	if p == nil {
+		return m.Grow(22, 1, (*RadioConfig_Mac_Given)(nil))
+	}
+	*(*RadioConfig_Mac_Given)(p) = *new(RadioConfig_Mac_Given)
 	return p
 }
 

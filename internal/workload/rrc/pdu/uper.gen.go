@@ -152,6 +152,7 @@ func decodeUPER_EUTRACapability(d *wire.PackedReader, v *EUTRACapability, p int)
 	var m0 uint64
 	var w uint64
 	var n int64
+	var count1 int
 	var q int
 	w = d.Peek(p)
 	m0 = w >> 62
@@ -173,14 +174,35 @@ func decodeUPER_EUTRACapability(d *wire.PackedReader, v *EUTRACapability, p int)
 	w = d.Peek(p)
 	v.AntennaSelection = w>>63 != 0
 	v.ReferenceSignals = w>>62&0x1 != 0
-	if p += 2; p > d.End {
-		return d.Fault(p-2, 0, "antennaSelection:1 referenceSignals:1")
+	count1 = int(w>>56&0x3f) + 1
+	if p += 8; p > d.End {
+		return d.Fault(p-8, 0, "antennaSelection:1 referenceSignals:1 bands:6")
 	}
-	if p = decodeUPER_EUTRACapability_Bands_List_(d, &v.Bands, p); p < 0 {
-		return d.In("bands", p)
+	if count1 = d.Claim(p, count1, 2); count1 < 0 {
+		return d.In("bands", count1)
 	}
-	if p = decodeUPER_EUTRACapability_Gaps_List_(d, &v.Gaps, p); p < 0 {
-		return d.In("gaps", p)
+	v.Bands = unsafe.Slice((*Band)(make1_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
+		w = d.Peek(p)
+		v.Bands[i].Number = uint8(w>>58) + 1
+		v.Bands[i].HalfDuplex = w>>57&0x1 != 0
+		if p += 7; p > d.End {
+			return d.In("bands", d.At(i, d.Fault(p-7, 0, "number:6 halfDuplex:1")))
+		}
+	}
+	w = d.Peek(p)
+	count1 = int(w>>58) + 1
+	if p += 6; p > d.End {
+		return d.Fault(p-6, 0, "gaps:6")
+	}
+	if count1 = d.Claim(p, count1, 2); count1 < 0 {
+		return d.In("gaps", count1)
+	}
+	v.Gaps = unsafe.Slice((*BandGaps)(make2_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
+		if p = decodeUPER_BandGaps(d, &v.Gaps[i], p); p < 0 {
+			return d.In("gaps", d.At(i, p))
+		}
 	}
 	w = d.Peek(p)
 	q = p
@@ -202,34 +224,46 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.FeatureGroups.OK {
 		m0 |= 0x2
 	}
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if c = e.Enum(c, int64(v.Release), &enum7_); c.Pos < 0 {
 		return e.In("release", c)
 	}
 	if v.Category < 1 || v.Category > 5 {
 		return e.OutOfRange("category", int64(v.Category), 1, 5)
 	}
-	w = uint64(v.Category) - 1
-	c = e.Put(c, w, 3)
+	c = e.Put(c, uint64(v.Category)-1, 3)
 	if c = encodeUPER_PDCPCapability(e, &v.PDCP, c); c.Pos < 0 {
 		return e.In("pdcp", c)
 	}
 	w = wire.Bit(v.AntennaSelection)
 	w = w<<1 | wire.Bit(v.ReferenceSignals)
-	c = e.Put(c, w, 2)
-	if c = encodeUPER_EUTRACapability_Bands_List_(e, v.Bands, c); c.Pos < 0 {
-		return e.In("bands", c)
+	if len(v.Bands) < 1 || len(v.Bands) > 64 {
+		return e.In("bands", e.WrongSize(len(v.Bands), wire.Size{Min: 1, Max: 64}))
 	}
-	if c = encodeUPER_EUTRACapability_Gaps_List_(e, v.Gaps, c); c.Pos < 0 {
-		return e.In("gaps", c)
+	w = w<<6 | (uint64(len(v.Bands)) - 1)
+	c = e.Put(c, w, 8)
+	for i := 0; i < len(v.Bands); i++ {
+		if v.Bands[i].Number < 1 || v.Bands[i].Number > 64 {
+			return e.In("bands", e.At(i, e.OutOfRange("number", int64(v.Bands[i].Number), 1, 64)))
+		}
+		w = uint64(v.Bands[i].Number) - 1
+		w = w<<1 | wire.Bit(v.Bands[i].HalfDuplex)
+		c = e.Put(c, w, 7)
+	}
+	if len(v.Gaps) < 1 || len(v.Gaps) > 64 {
+		return e.In("gaps", e.WrongSize(len(v.Gaps), wire.Size{Min: 1, Max: 64}))
+	}
+	c = e.Put(c, uint64(len(v.Gaps))-1, 6)
+	for i := 0; i < len(v.Gaps); i++ {
+		if c = encodeUPER_BandGaps(e, &v.Gaps[i], c); c.Pos < 0 {
+			return e.In("gaps", e.At(i, c))
+		}
 	}
 	w = 0
 	k = 0
@@ -266,14 +300,12 @@ func decodeUPER_ULCCCHMessage_Message(d *wire.PackedReader, v *ULCCCHMessage_Mes
 }
 
 func encodeUPER_ULCCCHMessage_Message(e *wire.PackedWriter, v *ULCCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *ULCCCHMessage_Message_C1:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_ULCCCH(e, (*ULCCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
@@ -282,8 +314,7 @@ func encodeUPER_ULCCCHMessage_Message(e *wire.PackedWriter, v *ULCCCHMessage_Mes
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -310,14 +341,12 @@ func decodeUPER_DLCCCHMessage_Message(d *wire.PackedReader, v *DLCCCHMessage_Mes
 }
 
 func encodeUPER_DLCCCHMessage_Message(e *wire.PackedWriter, v *DLCCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *DLCCCHMessage_Message_C1:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_DLCCCH(e, (*DLCCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
@@ -326,8 +355,7 @@ func encodeUPER_DLCCCHMessage_Message(e *wire.PackedWriter, v *DLCCCHMessage_Mes
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -354,14 +382,12 @@ func decodeUPER_ULDCCHMessage_Message(d *wire.PackedReader, v *ULDCCHMessage_Mes
 }
 
 func encodeUPER_ULDCCHMessage_Message(e *wire.PackedWriter, v *ULDCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *ULDCCHMessage_Message_C1:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_ULDCCH(e, (*ULDCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
@@ -370,8 +396,7 @@ func encodeUPER_ULDCCHMessage_Message(e *wire.PackedWriter, v *ULDCCHMessage_Mes
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -398,14 +423,12 @@ func decodeUPER_DLDCCHMessage_Message(d *wire.PackedReader, v *DLDCCHMessage_Mes
 }
 
 func encodeUPER_DLDCCHMessage_Message(e *wire.PackedWriter, v *DLDCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *DLDCCHMessage_Message_C1:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_DLDCCH(e, (*DLDCCH)(a), c); c.Pos < 0 {
 			return e.In("c1", c)
 		}
@@ -414,8 +437,7 @@ func encodeUPER_DLDCCHMessage_Message(e *wire.PackedWriter, v *DLDCCHMessage_Mes
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -441,17 +463,16 @@ func decodeUPER_PDCPCapability(d *wire.PackedReader, v *PDCPCapability, p int) i
 func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.RohcSessions.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.RohcProfiles > 511 {
 		return e.OutOfRange("rohcProfiles", int64(v.RohcProfiles), 0, 511)
 	}
+	w = m0
 	w = w<<9 | uint64(v.RohcProfiles)
 	c = e.Put(c, w, 11)
 	if m0&0x2 != 0 {
@@ -463,76 +484,45 @@ func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.C
 	return c
 }
 
-func decodeUPER_EUTRACapability_Bands_List_(d *wire.PackedReader, v *[]Band, p int) int {
+func decodeUPER_BandGaps(d *wire.PackedReader, v *BandGaps, p int) int {
+	var m0 uint64
 	var w uint64
+	var count1 int
 	w = d.Peek(p)
-	count := int(w>>58) + 1
-	if p += 6; p > d.End {
-		return d.Fault(p-6, 0, ":6")
+	m0 = w >> 63
+	count1 = int(w>>57&0x3f) + 1
+	if p += 7; p > d.End {
+		return d.Fault(p-7, 0, ":1 needed:6")
 	}
-	if count = d.Claim(p, count, 2); count < 0 {
-		return count
+	if count1 = d.Claim(p, count1, 1); count1 < 0 {
+		return d.In("needed", count1)
 	}
-	*v = unsafe.Slice((*Band)(make1_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
+	v.Needed = unsafe.Slice((*bool)(make3_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
 		w = d.Peek(p)
-		(*v)[i].Number = uint8(w>>58) + 1
-		(*v)[i].HalfDuplex = w>>57&0x1 != 0
-		if p += 7; p > d.End {
-			return d.At(i, d.Fault(p-7, 0, "number:6 halfDuplex:1"))
+		v.Needed[i] = w>>63 != 0
+		if p += 1; p > d.End {
+			return d.In("needed", d.At(i, d.Fault(p-1, 0, ":1")))
 		}
 	}
+	v.OtherTechnologies.OK = m0&0x1 != 0
 	return p
 }
 
-func encodeUPER_EUTRACapability_Bands_List_(e *wire.PackedWriter, v []Band, c wire.Cursor) wire.Cursor {
+func encodeUPER_BandGaps(e *wire.PackedWriter, v *BandGaps, c wire.Cursor) wire.Cursor {
+	var m0 uint64
 	var w uint64
-	if len(v) < 1 || len(v) > 64 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 64})
+	if v.OtherTechnologies.OK {
+		m0 |= 0x1
 	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 6)
-	for i := 0; i < len(v); i++ {
-		if v[i].Number < 1 || v[i].Number > 64 {
-			return e.At(i, e.OutOfRange("number", int64(v[i].Number), 1, 64))
-		}
-		w = uint64(v[i].Number) - 1
-		w = w<<1 | wire.Bit(v[i].HalfDuplex)
-		c = e.Put(c, w, 7)
+	if len(v.Needed) < 1 || len(v.Needed) > 64 {
+		return e.In("needed", e.WrongSize(len(v.Needed), wire.Size{Min: 1, Max: 64}))
 	}
-	return c
-}
-
-func decodeUPER_EUTRACapability_Gaps_List_(d *wire.PackedReader, v *[]BandGaps, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>58) + 1
-	if p += 6; p > d.End {
-		return d.Fault(p-6, 0, ":6")
-	}
-	if count = d.Claim(p, count, 2); count < 0 {
-		return count
-	}
-	*v = unsafe.Slice((*BandGaps)(make2_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_BandGaps(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func encodeUPER_EUTRACapability_Gaps_List_(e *wire.PackedWriter, v []BandGaps, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 64 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 64})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 6)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_BandGaps(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
+	w = m0
+	w = w<<6 | (uint64(len(v.Needed)) - 1)
+	c = e.Put(c, w, 7)
+	for i := 0; i < len(v.Needed); i++ {
+		c = e.Put(c, wire.Bit(v.Needed[i]), 1)
 	}
 	return c
 }
@@ -558,21 +548,18 @@ func decodeUPER_ULCCCH(d *wire.PackedReader, v *ULCCCH, p int) int {
 }
 
 func encodeUPER_ULCCCH(e *wire.PackedWriter, v *ULCCCH, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *ULCCCH_ReestablishmentRequest:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		return c
 	case *ULCCCH_ConnectionRequest:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		if c = encodeUPER_ConnectionRequest(e, (*ConnectionRequest)(a), c); c.Pos < 0 {
 			return e.In("connectionRequest", c)
 		}
@@ -611,28 +598,24 @@ func decodeUPER_DLCCCH(d *wire.PackedReader, v *DLCCCH, p int) int {
 }
 
 func encodeUPER_DLCCCH(e *wire.PackedWriter, v *DLCCCH, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *DLCCCH_Reestablishment:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		return c
 	case *DLCCCH_ReestablishmentReject:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		return c
 	case *DLCCCH_ConnectionReject:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 2, 2)
 		if c = encodeUPER_ConnectionReject(e, (*ConnectionReject)(a), c); c.Pos < 0 {
 			return e.In("connectionReject", c)
 		}
@@ -641,8 +624,7 @@ func encodeUPER_DLCCCH(e *wire.PackedWriter, v *DLCCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 3, 2)
 		if c = encodeUPER_ConnectionSetup(e, (*ConnectionSetup)(a), c); c.Pos < 0 {
 			return e.In("connectionSetup", c)
 		}
@@ -726,28 +708,24 @@ func decodeUPER_ULDCCH(d *wire.PackedReader, v *ULDCCH, p int) int {
 }
 
 func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *ULDCCH_Unused0:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		return c
 	case *ULDCCH_Unused1:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *ULDCCH_ReconfigurationComplete:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Pos < 0 {
 			return e.In("reconfigurationComplete", c)
 		}
@@ -756,15 +734,13 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *ULDCCH_SetupComplete:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		if c = encodeUPER_SetupComplete(e, (*SetupComplete)(a), c); c.Pos < 0 {
 			return e.In("setupComplete", c)
 		}
@@ -773,8 +749,7 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		if c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c); c.Pos < 0 {
 			return e.In("securityModeComplete", c)
 		}
@@ -783,15 +758,13 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		return c
 	case *ULDCCH_CapabilityInformation:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		if c = encodeUPER_CapabilityInformation(e, (*CapabilityInformation)(a), c); c.Pos < 0 {
 			return e.In("capabilityInformation", c)
 		}
@@ -800,15 +773,13 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 8
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 8, 4)
 		return c
 	case *ULDCCH_InformationTransfer:
 		if a == nil {
 			break
 		}
-		w = 9
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 9, 4)
 		if c = encodeUPER_InformationTransfer(e, (*InformationTransfer)(a), c); c.Pos < 0 {
 			return e.In("informationTransfer", c)
 		}
@@ -817,43 +788,37 @@ func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 10
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 10, 4)
 		return c
 	case *ULDCCH_Unused11:
 		if a == nil {
 			break
 		}
-		w = 11
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 11, 4)
 		return c
 	case *ULDCCH_Unused12:
 		if a == nil {
 			break
 		}
-		w = 12
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 12, 4)
 		return c
 	case *ULDCCH_Unused13:
 		if a == nil {
 			break
 		}
-		w = 13
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 13, 4)
 		return c
 	case *ULDCCH_Unused14:
 		if a == nil {
 			break
 		}
-		w = 14
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 14, 4)
 		return c
 	case *ULDCCH_Unused15:
 		if a == nil {
 			break
 		}
-		w = 15
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 15, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -931,42 +896,36 @@ func decodeUPER_DLDCCH(d *wire.PackedReader, v *DLDCCH, p int) int {
 }
 
 func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *DLDCCH_Unused0:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		return c
 	case *DLDCCH_Unused1:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *DLDCCH_Unused2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		return c
 	case *DLDCCH_Unused3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *DLDCCH_Reconfiguration:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		if c = encodeUPER_Reconfiguration(e, (*Reconfiguration)(a), c); c.Pos < 0 {
 			return e.In("reconfiguration", c)
 		}
@@ -975,8 +934,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		if c = encodeUPER_ConnectionRelease(e, (*ConnectionRelease)(a), c); c.Pos < 0 {
 			return e.In("connectionRelease", c)
 		}
@@ -985,8 +943,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		if c = encodeUPER_SecurityModeCommand(e, (*SecurityModeCommand)(a), c); c.Pos < 0 {
 			return e.In("securityModeCommand", c)
 		}
@@ -995,8 +952,7 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		if c = encodeUPER_CapabilityEnquiry(e, (*CapabilityEnquiry)(a), c); c.Pos < 0 {
 			return e.In("capabilityEnquiry", c)
 		}
@@ -1005,90 +961,52 @@ func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Curs
 		if a == nil {
 			break
 		}
-		w = 8
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 8, 4)
 		return c
 	case *DLDCCH_Unused9:
 		if a == nil {
 			break
 		}
-		w = 9
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 9, 4)
 		return c
 	case *DLDCCH_Unused10:
 		if a == nil {
 			break
 		}
-		w = 10
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 10, 4)
 		return c
 	case *DLDCCH_Unused11:
 		if a == nil {
 			break
 		}
-		w = 11
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 11, 4)
 		return c
 	case *DLDCCH_Unused12:
 		if a == nil {
 			break
 		}
-		w = 12
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 12, 4)
 		return c
 	case *DLDCCH_Unused13:
 		if a == nil {
 			break
 		}
-		w = 13
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 13, 4)
 		return c
 	case *DLDCCH_Unused14:
 		if a == nil {
 			break
 		}
-		w = 14
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 14, 4)
 		return c
 	case *DLDCCH_Unused15:
 		if a == nil {
 			break
 		}
-		w = 15
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 15, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeUPER_BandGaps(d *wire.PackedReader, v *BandGaps, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	if p = decodeUPER_BandGaps_Needed_List_(d, &v.Needed, p); p < 0 {
-		return d.In("needed", p)
-	}
-	v.OtherTechnologies.OK = m0&0x1 != 0
-	return p
-}
-
-func encodeUPER_BandGaps(e *wire.PackedWriter, v *BandGaps, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.OtherTechnologies.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeUPER_BandGaps_Needed_List_(e, v.Needed, c); c.Pos < 0 {
-		return e.In("needed", c)
-	}
-	return c
 }
 
 func decodeUPER_ConnectionRequest(d *wire.PackedReader, v *ConnectionRequest, p int) int {
@@ -1133,12 +1051,10 @@ func decodeUPER_ConnectionSetup(d *wire.PackedReader, v *ConnectionSetup, p int)
 }
 
 func encodeUPER_ConnectionSetup(e *wire.PackedWriter, v *ConnectionSetup, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical4_SetupIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1159,12 +1075,10 @@ func decodeUPER_Acknowledgement(d *wire.PackedReader, v *Acknowledgement, p int)
 }
 
 func encodeUPER_Acknowledgement(e *wire.PackedWriter, v *Acknowledgement, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical1_AcknowledgementIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1185,12 +1099,10 @@ func decodeUPER_SetupComplete(d *wire.PackedReader, v *SetupComplete, p int) int
 }
 
 func encodeUPER_SetupComplete(e *wire.PackedWriter, v *SetupComplete, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical3_SetupCompleteIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1211,12 +1123,10 @@ func decodeUPER_CapabilityInformation(d *wire.PackedReader, v *CapabilityInforma
 }
 
 func encodeUPER_CapabilityInformation(e *wire.PackedWriter, v *CapabilityInformation, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical4_CapabilityIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1251,12 +1161,10 @@ func decodeUPER_Reconfiguration(d *wire.PackedReader, v *Reconfiguration, p int)
 }
 
 func encodeUPER_Reconfiguration(e *wire.PackedWriter, v *Reconfiguration, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical4_ReconfigurationIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1277,12 +1185,10 @@ func decodeUPER_ConnectionRelease(d *wire.PackedReader, v *ConnectionRelease, p 
 }
 
 func encodeUPER_ConnectionRelease(e *wire.PackedWriter, v *ConnectionRelease, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical3_ReleaseIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1303,12 +1209,10 @@ func decodeUPER_SecurityModeCommand(d *wire.PackedReader, v *SecurityModeCommand
 }
 
 func encodeUPER_SecurityModeCommand(e *wire.PackedWriter, v *SecurityModeCommand, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical3_SecurityModeIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
 	}
@@ -1329,49 +1233,12 @@ func decodeUPER_CapabilityEnquiry(d *wire.PackedReader, v *CapabilityEnquiry, p 
 }
 
 func encodeUPER_CapabilityEnquiry(e *wire.PackedWriter, v *CapabilityEnquiry, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Transaction > 3 {
 		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	w = uint64(v.Transaction)
-	c = e.Put(c, w, 2)
+	c = e.Put(c, uint64(v.Transaction), 2)
 	if c = encodeUPER_Critical3_EnquiryIEs(e, &v.Form, c); c.Pos < 0 {
 		return e.In("form", c)
-	}
-	return c
-}
-
-func decodeUPER_BandGaps_Needed_List_(d *wire.PackedReader, v *[]bool, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>58) + 1
-	if p += 6; p > d.End {
-		return d.Fault(p-6, 0, ":6")
-	}
-	if count = d.Claim(p, count, 1); count < 0 {
-		return count
-	}
-	*v = unsafe.Slice((*bool)(make3_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		w = d.Peek(p)
-		(*v)[i] = w>>63 != 0
-		if p += 1; p > d.End {
-			return d.At(i, d.Fault(p-1, 0, ":1"))
-		}
-	}
-	return p
-}
-
-func encodeUPER_BandGaps_Needed_List_(e *wire.PackedWriter, v []bool, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 64 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 64})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 6)
-	for i := 0; i < len(v); i++ {
-		w = wire.Bit(v[i])
-		c = e.Put(c, w, 1)
 	}
 	return c
 }
@@ -1397,14 +1264,12 @@ func decodeUPER_Critical1_RequestIEs(d *wire.PackedReader, v *Critical1_RequestI
 }
 
 func encodeUPER_Critical1_RequestIEs(e *wire.PackedWriter, v *Critical1_RequestIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical1_RequestIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_RequestIEs(e, (*RequestIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1413,8 +1278,7 @@ func encodeUPER_Critical1_RequestIEs(e *wire.PackedWriter, v *Critical1_RequestI
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -1459,14 +1323,12 @@ func decodeUPER_Critical3_RejectIEs(d *wire.PackedReader, v *Critical3_RejectIEs
 }
 
 func encodeUPER_Critical3_RejectIEs(e *wire.PackedWriter, v *Critical3_RejectIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_RejectIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_RejectIEs(e, (*RejectIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1475,50 +1337,43 @@ func encodeUPER_Critical3_RejectIEs(e *wire.PackedWriter, v *Critical3_RejectIEs
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_RejectIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_RejectIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_RejectIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_RejectIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_RejectIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_RejectIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -1587,14 +1442,12 @@ func decodeUPER_Critical4_SetupIEs(d *wire.PackedReader, v *Critical4_SetupIEs, 
 }
 
 func encodeUPER_Critical4_SetupIEs(e *wire.PackedWriter, v *Critical4_SetupIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical4_SetupIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeUPER_SetupIEs(e, (*SetupIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1603,106 +1456,91 @@ func encodeUPER_Critical4_SetupIEs(e *wire.PackedWriter, v *Critical4_SetupIEs, 
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *Critical4_SetupIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		return c
 	case *Critical4_SetupIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *Critical4_SetupIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		return c
 	case *Critical4_SetupIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		return c
 	case *Critical4_SetupIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		return c
 	case *Critical4_SetupIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		return c
 	case *Critical4_SetupIEs_Later8:
 		if a == nil {
 			break
 		}
-		w = 8
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 8, 4)
 		return c
 	case *Critical4_SetupIEs_Later9:
 		if a == nil {
 			break
 		}
-		w = 9
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 9, 4)
 		return c
 	case *Critical4_SetupIEs_Later10:
 		if a == nil {
 			break
 		}
-		w = 10
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 10, 4)
 		return c
 	case *Critical4_SetupIEs_Later11:
 		if a == nil {
 			break
 		}
-		w = 11
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 11, 4)
 		return c
 	case *Critical4_SetupIEs_Later12:
 		if a == nil {
 			break
 		}
-		w = 12
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 12, 4)
 		return c
 	case *Critical4_SetupIEs_Later13:
 		if a == nil {
 			break
 		}
-		w = 13
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 13, 4)
 		return c
 	case *Critical4_SetupIEs_Later14:
 		if a == nil {
 			break
 		}
-		w = 14
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 14, 4)
 		return c
 	case *Critical4_SetupIEs_Later15:
 		if a == nil {
 			break
 		}
-		w = 15
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 15, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -1729,14 +1567,12 @@ func decodeUPER_Critical1_AcknowledgementIEs(d *wire.PackedReader, v *Critical1_
 }
 
 func encodeUPER_Critical1_AcknowledgementIEs(e *wire.PackedWriter, v *Critical1_AcknowledgementIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical1_AcknowledgementIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_AcknowledgementIEs(e, (*AcknowledgementIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1745,8 +1581,7 @@ func encodeUPER_Critical1_AcknowledgementIEs(e *wire.PackedWriter, v *Critical1_
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -1791,14 +1626,12 @@ func decodeUPER_Critical3_SetupCompleteIEs(d *wire.PackedReader, v *Critical3_Se
 }
 
 func encodeUPER_Critical3_SetupCompleteIEs(e *wire.PackedWriter, v *Critical3_SetupCompleteIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_SetupCompleteIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_SetupCompleteIEs(e, (*SetupCompleteIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1807,50 +1640,43 @@ func encodeUPER_Critical3_SetupCompleteIEs(e *wire.PackedWriter, v *Critical3_Se
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_SetupCompleteIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -1919,14 +1745,12 @@ func decodeUPER_Critical4_CapabilityIEs(d *wire.PackedReader, v *Critical4_Capab
 }
 
 func encodeUPER_Critical4_CapabilityIEs(e *wire.PackedWriter, v *Critical4_CapabilityIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical4_CapabilityIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeUPER_CapabilityIEs(e, (*CapabilityIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -1935,106 +1759,91 @@ func encodeUPER_Critical4_CapabilityIEs(e *wire.PackedWriter, v *Critical4_Capab
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later8:
 		if a == nil {
 			break
 		}
-		w = 8
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 8, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later9:
 		if a == nil {
 			break
 		}
-		w = 9
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 9, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later10:
 		if a == nil {
 			break
 		}
-		w = 10
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 10, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later11:
 		if a == nil {
 			break
 		}
-		w = 11
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 11, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later12:
 		if a == nil {
 			break
 		}
-		w = 12
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 12, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later13:
 		if a == nil {
 			break
 		}
-		w = 13
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 13, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later14:
 		if a == nil {
 			break
 		}
-		w = 14
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 14, 4)
 		return c
 	case *Critical4_CapabilityIEs_Later15:
 		if a == nil {
 			break
 		}
-		w = 15
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 15, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2079,14 +1888,12 @@ func decodeUPER_Critical3_TransferIEs(d *wire.PackedReader, v *Critical3_Transfe
 }
 
 func encodeUPER_Critical3_TransferIEs(e *wire.PackedWriter, v *Critical3_TransferIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_TransferIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_TransferIEs(e, (*TransferIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -2095,50 +1902,43 @@ func encodeUPER_Critical3_TransferIEs(e *wire.PackedWriter, v *Critical3_Transfe
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_TransferIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_TransferIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_TransferIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_TransferIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_TransferIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_TransferIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2207,14 +2007,12 @@ func decodeUPER_Critical4_ReconfigurationIEs(d *wire.PackedReader, v *Critical4_
 }
 
 func encodeUPER_Critical4_ReconfigurationIEs(e *wire.PackedWriter, v *Critical4_ReconfigurationIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical4_ReconfigurationIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 0, 4)
 		if c = encodeUPER_ReconfigurationIEs(e, (*ReconfigurationIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -2223,106 +2021,91 @@ func encodeUPER_Critical4_ReconfigurationIEs(e *wire.PackedWriter, v *Critical4_
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 6, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 7, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later8:
 		if a == nil {
 			break
 		}
-		w = 8
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 8, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later9:
 		if a == nil {
 			break
 		}
-		w = 9
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 9, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later10:
 		if a == nil {
 			break
 		}
-		w = 10
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 10, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later11:
 		if a == nil {
 			break
 		}
-		w = 11
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 11, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later12:
 		if a == nil {
 			break
 		}
-		w = 12
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 12, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later13:
 		if a == nil {
 			break
 		}
-		w = 13
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 13, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later14:
 		if a == nil {
 			break
 		}
-		w = 14
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 14, 4)
 		return c
 	case *Critical4_ReconfigurationIEs_Later15:
 		if a == nil {
 			break
 		}
-		w = 15
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 15, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2367,14 +2150,12 @@ func decodeUPER_Critical3_ReleaseIEs(d *wire.PackedReader, v *Critical3_ReleaseI
 }
 
 func encodeUPER_Critical3_ReleaseIEs(e *wire.PackedWriter, v *Critical3_ReleaseIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_ReleaseIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_ReleaseIEs(e, (*ReleaseIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -2383,50 +2164,43 @@ func encodeUPER_Critical3_ReleaseIEs(e *wire.PackedWriter, v *Critical3_ReleaseI
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_ReleaseIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2471,14 +2245,12 @@ func decodeUPER_Critical3_SecurityModeIEs(d *wire.PackedReader, v *Critical3_Sec
 }
 
 func encodeUPER_Critical3_SecurityModeIEs(e *wire.PackedWriter, v *Critical3_SecurityModeIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_SecurityModeIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_SecurityModeIEs(e, (*SecurityModeIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -2487,50 +2259,43 @@ func encodeUPER_Critical3_SecurityModeIEs(e *wire.PackedWriter, v *Critical3_Sec
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_SecurityModeIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2575,14 +2340,12 @@ func decodeUPER_Critical3_EnquiryIEs(d *wire.PackedReader, v *Critical3_EnquiryI
 }
 
 func encodeUPER_Critical3_EnquiryIEs(e *wire.PackedWriter, v *Critical3_EnquiryIEs, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *Critical3_EnquiryIEs_R8:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_EnquiryIEs(e, (*EnquiryIEs)(a), c); c.Pos < 0 {
 			return e.In("r8", c)
 		}
@@ -2591,50 +2354,43 @@ func encodeUPER_Critical3_EnquiryIEs(e *wire.PackedWriter, v *Critical3_EnquiryI
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later3:
 		if a == nil {
 			break
 		}
-		w = 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later4:
 		if a == nil {
 			break
 		}
-		w = 4
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 4, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later5:
 		if a == nil {
 			break
 		}
-		w = 5
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 5, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later6:
 		if a == nil {
 			break
 		}
-		w = 6
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 6, 3)
 		return c
 	case *Critical3_EnquiryIEs_Later7:
 		if a == nil {
 			break
 		}
-		w = 7
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 7, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -2662,10 +2418,10 @@ func encodeUPER_RequestIEs(e *wire.PackedWriter, v *RequestIEs, c wire.Cursor) w
 	if v.Cause > 7 {
 		return e.OutOfRange("cause", int64(v.Cause), 0, 7)
 	}
-	w = uint64(v.Cause)
 	if v.Spare > 1 {
 		return e.OutOfRange("spare", int64(v.Spare), 0, 1)
 	}
+	w = uint64(v.Cause)
 	w = w<<1 | uint64(v.Spare)
 	c = e.Put(c, w, 4)
 	return c
@@ -2687,14 +2443,13 @@ func decodeUPER_RejectIEs(d *wire.PackedReader, v *RejectIEs, p int) int {
 func encodeUPER_RejectIEs(e *wire.PackedWriter, v *RejectIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.WaitTime < 1 || v.WaitTime > 16 {
 		return e.OutOfRange("waitTime", int64(v.WaitTime), 1, 16)
 	}
+	w = m0
 	w = w<<4 | (uint64(v.WaitTime) - 1)
 	c = e.Put(c, w, 5)
 	return c
@@ -2717,13 +2472,10 @@ func decodeUPER_SetupIEs(d *wire.PackedReader, v *SetupIEs, p int) int {
 
 func encodeUPER_SetupIEs(e *wire.PackedWriter, v *SetupIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_RadioConfig(e, &v.Radio, c); c.Pos < 0 {
 		return e.In("radio", c)
 	}
@@ -2744,13 +2496,10 @@ func decodeUPER_AcknowledgementIEs(d *wire.PackedReader, v *AcknowledgementIEs, 
 
 func encodeUPER_AcknowledgementIEs(e *wire.PackedWriter, v *AcknowledgementIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	return c
 }
 
@@ -2776,17 +2525,16 @@ func decodeUPER_SetupCompleteIEs(d *wire.PackedReader, v *SetupCompleteIEs, p in
 func encodeUPER_SetupCompleteIEs(e *wire.PackedWriter, v *SetupCompleteIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.RegisteredMME.OK {
 		m0 |= 0x2
 	}
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.SelectedPLMN < 1 || v.SelectedPLMN > 6 {
 		return e.OutOfRange("selectedPLMN", int64(v.SelectedPLMN), 1, 6)
 	}
+	w = m0
 	w = w<<3 | (uint64(v.SelectedPLMN) - 1)
 	c = e.Put(c, w, 5)
 	if c = e.Octets(c, v.NAS, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
@@ -2798,13 +2546,18 @@ func encodeUPER_SetupCompleteIEs(e *wire.PackedWriter, v *SetupCompleteIEs, c wi
 func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int {
 	var m0 uint64
 	var w uint64
+	var count1 int
 	w = d.Peek(p)
 	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
+	count1 = int(w >> 59 & 0xf)
+	if p += 5; p > d.End || w>>59&0xf > 8 {
+		return d.Fault(p-5, 0, ":1 containers:4:0:8")
 	}
-	if p = decodeUPER_CapabilityIEs_Containers_List_(d, &v.Containers, p); p < 0 {
-		return d.In("containers", p)
+	v.Containers = unsafe.Slice((*CapabilityContainer)(make4_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
+		if p = decodeUPER_CapabilityContainer(d, &v.Containers[i], p); p < 0 {
+			return d.In("containers", d.At(i, p))
+		}
 	}
 	v.Later.OK = m0&0x1 != 0
 	return p
@@ -2813,14 +2566,19 @@ func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int
 func encodeUPER_CapabilityIEs(e *wire.PackedWriter, v *CapabilityIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
+	if len(v.Containers) > 8 {
+		return e.In("containers", e.WrongSize(len(v.Containers), wire.Size{Max: 8}))
+	}
 	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeUPER_CapabilityIEs_Containers_List_(e, v.Containers, c); c.Pos < 0 {
-		return e.In("containers", c)
+	w = w<<4 | uint64(len(v.Containers))
+	c = e.Put(c, w, 5)
+	for i := 0; i < len(v.Containers); i++ {
+		if c = encodeUPER_CapabilityContainer(e, &v.Containers[i], c); c.Pos < 0 {
+			return e.In("containers", e.At(i, c))
+		}
 	}
 	return c
 }
@@ -2842,13 +2600,10 @@ func decodeUPER_TransferIEs(d *wire.PackedReader, v *TransferIEs, p int) int {
 
 func encodeUPER_TransferIEs(e *wire.PackedWriter, v *TransferIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_TransferIEs_Information(e, &v.Information, c); c.Pos < 0 {
 		return e.In("information", c)
 	}
@@ -2858,6 +2613,8 @@ func encodeUPER_TransferIEs(e *wire.PackedWriter, v *TransferIEs, c wire.Cursor)
 func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, p int) int {
 	var m0 uint64
 	var w uint64
+	var count2 int
+	var data []byte
 	w = d.Peek(p)
 	m0 = w >> 58
 	if p += 6; p > d.End {
@@ -2871,8 +2628,17 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 	}
 	v.Mobility.OK = m0&0x10 != 0
 	if m0&0x8 != 0 {
-		if p = decodeUPER_ReconfigurationIEs_Nas_List_(d, &v.Nas, p); p < 0 {
-			return d.In("nas", p)
+		w = d.Peek(p)
+		count2 = int(w>>60) + 1
+		if p += 4; p > d.End || w>>60 > 10 {
+			return d.Fault(p-4, 0, "nas:4:1:10")
+		}
+		v.Nas = unsafe.Slice((*NAS)(make5_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
+				return d.In("nas", d.At(i, p))
+			}
+			v.Nas[i] = NAS(data)
 		}
 	}
 	if m0&0x4 != 0 {
@@ -2888,8 +2654,6 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 
 func encodeUPER_ReconfigurationIEs(e *wire.PackedWriter, v *ReconfigurationIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Measurement != nil {
 		m0 |= 0x20
 	}
@@ -2908,16 +2672,21 @@ func encodeUPER_ReconfigurationIEs(e *wire.PackedWriter, v *ReconfigurationIEs, 
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 6)
+	c = e.Put(c, m0, 6)
 	if m0&0x20 != 0 {
 		if c = encodeUPER_MeasurementConfig(e, v.Measurement, c); c.Pos < 0 {
 			return e.In("measurement", c)
 		}
 	}
 	if m0&0x8 != 0 {
-		if c = encodeUPER_ReconfigurationIEs_Nas_List_(e, v.Nas, c); c.Pos < 0 {
-			return e.In("nas", c)
+		if len(v.Nas) < 1 || len(v.Nas) > 11 {
+			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
+		}
+		c = e.Put(c, uint64(len(v.Nas))-1, 4)
+		for i := 0; i < len(v.Nas); i++ {
+			if c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
+				return e.In("nas", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x4 != 0 {
@@ -2951,7 +2720,6 @@ func decodeUPER_ReleaseIEs(d *wire.PackedReader, v *ReleaseIEs, p int) int {
 func encodeUPER_ReleaseIEs(e *wire.PackedWriter, v *ReleaseIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Redirect != nil {
 		m0 |= 0x4
 	}
@@ -2961,10 +2729,10 @@ func encodeUPER_ReleaseIEs(e *wire.PackedWriter, v *ReleaseIEs, c wire.Cursor) w
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Cause > 3 {
 		return e.OutOfRange("cause", int64(v.Cause), 0, 3)
 	}
+	w = m0
 	w = w<<2 | uint64(v.Cause)
 	c = e.Put(c, w, 5)
 	if m0&0x4 != 0 {
@@ -2992,13 +2760,10 @@ func decodeUPER_SecurityModeIEs(d *wire.PackedReader, v *SecurityModeIEs, p int)
 
 func encodeUPER_SecurityModeIEs(e *wire.PackedWriter, v *SecurityModeIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = encodeUPER_Algorithms(e, &v.Algorithms, c); c.Pos < 0 {
 		return e.In("algorithms", c)
 	}
@@ -3008,13 +2773,20 @@ func encodeUPER_SecurityModeIEs(e *wire.PackedWriter, v *SecurityModeIEs, c wire
 func decodeUPER_EnquiryIEs(d *wire.PackedReader, v *EnquiryIEs, p int) int {
 	var m0 uint64
 	var w uint64
+	var count1 int
+	var n int64
 	w = d.Peek(p)
 	m0 = w >> 63
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
+	count1 = int(w>>60&0x7) + 1
+	if p += 4; p > d.End {
+		return d.Fault(p-4, 0, ":1 technologies:3")
 	}
-	if p = decodeUPER_EnquiryIEs_Technologies_List_(d, &v.Technologies, p); p < 0 {
-		return d.In("technologies", p)
+	v.Technologies = unsafe.Slice((*Technology)(make6_(&d.Memory, count1)), count1)
+	for i := 0; i < count1; i++ {
+		if n, p = d.Enum(p, &enum3_); p < 0 {
+			return d.In("technologies", d.At(i, p))
+		}
+		v.Technologies[i] = Technology(n)
 	}
 	v.Later.OK = m0&0x1 != 0
 	return p
@@ -3023,14 +2795,19 @@ func decodeUPER_EnquiryIEs(d *wire.PackedReader, v *EnquiryIEs, p int) int {
 func encodeUPER_EnquiryIEs(e *wire.PackedWriter, v *EnquiryIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Later.OK {
 		m0 |= 0x1
 	}
+	if len(v.Technologies) < 1 || len(v.Technologies) > 8 {
+		return e.In("technologies", e.WrongSize(len(v.Technologies), wire.Size{Min: 1, Max: 8}))
+	}
 	w = m0
-	c = e.Put(c, w, 1)
-	if c = encodeUPER_EnquiryIEs_Technologies_List_(e, v.Technologies, c); c.Pos < 0 {
-		return e.In("technologies", c)
+	w = w<<3 | (uint64(len(v.Technologies)) - 1)
+	c = e.Put(c, w, 4)
+	for i := 0; i < len(v.Technologies); i++ {
+		if c = e.Enum(c, int64(v.Technologies[i]), &enum3_); c.Pos < 0 {
+			return e.In("technologies", e.At(i, c))
+		}
 	}
 	return c
 }
@@ -3069,21 +2846,19 @@ func encodeUPER_RequestIEs_Identity(e *wire.PackedWriter, v *RequestIEs_Identity
 		if a == nil {
 			break
 		}
-		w = 0
 		if *a > 1099511627775 {
 			return e.OutOfRange("s-TMSI", int64(*a), 0, 1099511627775)
 		}
-		w = w<<40 | uint64(*a)
-		c = e.Put(c, w, 41)
+		c = e.Put(c, uint64(*a), 41)
 		return c
 	case *RequestIEs_Identity_RandomValue:
 		if a == nil {
 			break
 		}
-		w = 1
 		if *a > 1099511627775 {
 			return e.OutOfRange("randomValue", int64(*a), 0, 1099511627775)
 		}
+		w = 1
 		w = w<<40 | uint64(*a)
 		c = e.Put(c, w, 41)
 		return c
@@ -3094,19 +2869,36 @@ func encodeUPER_RequestIEs_Identity(e *wire.PackedWriter, v *RequestIEs_Identity
 func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 	var m0 uint64
 	var w uint64
+	var count2 int
 	w = d.Peek(p)
 	m0 = w >> 57
 	if p += 7; p > d.End {
 		return d.Fault(p-7, 0, ":7")
 	}
 	if m0&0x20 != 0 {
-		if p = decodeUPER_RadioConfig_SignallingBearers_List_(d, &v.SignallingBearers, p); p < 0 {
-			return d.In("signallingBearers", p)
+		w = d.Peek(p)
+		count2 = int(w>>63) + 1
+		if p += 1; p > d.End {
+			return d.Fault(p-1, 0, "signallingBearers:1")
+		}
+		v.SignallingBearers = unsafe.Slice((*SignallingBearer)(make7_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			if p = decodeUPER_SignallingBearer(d, &v.SignallingBearers[i], p); p < 0 {
+				return d.In("signallingBearers", d.At(i, p))
+			}
 		}
 	}
 	if m0&0x10 != 0 {
-		if p = decodeUPER_RadioConfig_DataBearers_List_(d, &v.DataBearers, p); p < 0 {
-			return d.In("dataBearers", p)
+		w = d.Peek(p)
+		count2 = int(w>>60) + 1
+		if p += 4; p > d.End || w>>60 > 10 {
+			return d.Fault(p-4, 0, "dataBearers:4:1:10")
+		}
+		v.DataBearers = unsafe.Slice((*DataBearer)(make8_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			if p = decodeUPER_DataBearer(d, &v.DataBearers[i], p); p < 0 {
+				return d.In("dataBearers", d.At(i, p))
+			}
 		}
 	}
 	v.ReleasedBearers.OK = m0&0x8 != 0
@@ -3132,8 +2924,6 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 
 func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x40
 	}
@@ -3155,16 +2945,27 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 	if v.Physical != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 7)
+	c = e.Put(c, m0, 7)
 	if m0&0x20 != 0 {
-		if c = encodeUPER_RadioConfig_SignallingBearers_List_(e, v.SignallingBearers, c); c.Pos < 0 {
-			return e.In("signallingBearers", c)
+		if len(v.SignallingBearers) < 1 || len(v.SignallingBearers) > 2 {
+			return e.In("signallingBearers", e.WrongSize(len(v.SignallingBearers), wire.Size{Min: 1, Max: 2}))
+		}
+		c = e.Put(c, uint64(len(v.SignallingBearers))-1, 1)
+		for i := 0; i < len(v.SignallingBearers); i++ {
+			if c = encodeUPER_SignallingBearer(e, &v.SignallingBearers[i], c); c.Pos < 0 {
+				return e.In("signallingBearers", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x10 != 0 {
-		if c = encodeUPER_RadioConfig_DataBearers_List_(e, v.DataBearers, c); c.Pos < 0 {
-			return e.In("dataBearers", c)
+		if len(v.DataBearers) < 1 || len(v.DataBearers) > 11 {
+			return e.In("dataBearers", e.WrongSize(len(v.DataBearers), wire.Size{Min: 1, Max: 11}))
+		}
+		c = e.Put(c, uint64(len(v.DataBearers))-1, 4)
+		for i := 0; i < len(v.DataBearers); i++ {
+			if c = encodeUPER_DataBearer(e, &v.DataBearers[i], c); c.Pos < 0 {
+				return e.In("dataBearers", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x4 != 0 {
@@ -3186,33 +2987,26 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 	return c
 }
 
-func decodeUPER_CapabilityIEs_Containers_List_(d *wire.PackedReader, v *[]CapabilityContainer, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w >> 60)
-	if p += 4; p > d.End || w>>60 > 8 {
-		return d.Fault(p-4, 0, ":4:0:8")
+func decodeUPER_CapabilityContainer(d *wire.PackedReader, v *CapabilityContainer, p int) int {
+	var n int64
+	var data []byte
+	if n, p = d.Enum(p, &enum3_); p < 0 {
+		return d.In("technology", p)
 	}
-	*v = unsafe.Slice((*CapabilityContainer)(make4_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_CapabilityContainer(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
+	v.Technology = Technology(n)
+	if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
+		return d.In("capability", p)
 	}
+	v.Capability = data
 	return p
 }
 
-func encodeUPER_CapabilityIEs_Containers_List_(e *wire.PackedWriter, v []CapabilityContainer, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) > 8 {
-		return e.WrongSize(len(v), wire.Size{Max: 8})
+func encodeUPER_CapabilityContainer(e *wire.PackedWriter, v *CapabilityContainer, c wire.Cursor) wire.Cursor {
+	if c = e.Enum(c, int64(v.Technology), &enum3_); c.Pos < 0 {
+		return e.In("technology", c)
 	}
-	w = uint64(len(v))
-	c = e.Put(c, w, 4)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_CapabilityContainer(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
+	if c = e.Octets(c, v.Capability, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
+		return e.In("capability", c)
 	}
 	return c
 }
@@ -3243,14 +3037,12 @@ func decodeUPER_TransferIEs_Information(d *wire.PackedReader, v *TransferIEs_Inf
 }
 
 func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Information, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *TransferIEs_Information_NAS:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 0, 2)
 		if c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
 			return e.In("nas", c)
 		}
@@ -3259,15 +3051,13 @@ func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Inf
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 1, 2)
 		return c
 	case *TransferIEs_Information_Unused2:
 		if a == nil {
 			break
 		}
-		w = 2
-		c = e.Put(c, w, 2)
+		c = e.Put(c, 2, 2)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -3276,6 +3066,7 @@ func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Inf
 func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p int) int {
 	var m0 uint64
 	var w uint64
+	var count2 int
 	w = d.Peek(p)
 	m0 = w >> 52
 	v.Unused0.OK = m0&0x400 != 0
@@ -3283,8 +3074,16 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 		return d.Fault(p-12, 0, ":12")
 	}
 	if m0&0x200 != 0 {
-		if p = decodeUPER_MeasurementConfig_Objects_List_(d, &v.Objects, p); p < 0 {
-			return d.In("objects", p)
+		w = d.Peek(p)
+		count2 = int(w>>59) + 1
+		if p += 5; p > d.End {
+			return d.Fault(p-5, 0, "objects:5")
+		}
+		v.Objects = unsafe.Slice((*MeasurementObject)(make9_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			if p = decodeUPER_MeasurementObject(d, &v.Objects[i], p); p < 0 {
+				return d.In("objects", d.At(i, p))
+			}
 		}
 	}
 	v.Unused2.OK = m0&0x100 != 0
@@ -3305,8 +3104,6 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 
 func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x800
 	}
@@ -3343,11 +3140,16 @@ func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c 
 	if v.Unused10.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 12)
+	c = e.Put(c, m0, 12)
 	if m0&0x200 != 0 {
-		if c = encodeUPER_MeasurementConfig_Objects_List_(e, v.Objects, c); c.Pos < 0 {
-			return e.In("objects", c)
+		if len(v.Objects) < 1 || len(v.Objects) > 32 {
+			return e.In("objects", e.WrongSize(len(v.Objects), wire.Size{Min: 1, Max: 32}))
+		}
+		c = e.Put(c, uint64(len(v.Objects))-1, 5)
+		for i := 0; i < len(v.Objects); i++ {
+			if c = encodeUPER_MeasurementObject(e, &v.Objects[i], c); c.Pos < 0 {
+				return e.In("objects", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x800 != 0 {
@@ -3355,39 +3157,6 @@ func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c 
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeUPER_ReconfigurationIEs_Nas_List_(d *wire.PackedReader, v *[]NAS, p int) int {
-	var w uint64
-	var data []byte
-	w = d.Peek(p)
-	count := int(w>>60) + 1
-	if p += 4; p > d.End || w>>60 > 10 {
-		return d.Fault(p-4, 0, ":4:1:10")
-	}
-	*v = unsafe.Slice((*NAS)(make5_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
-			return d.At(i, p)
-		}
-		(*v)[i] = NAS(data)
-	}
-	return p
-}
-
-func encodeUPER_ReconfigurationIEs_Nas_List_(e *wire.PackedWriter, v []NAS, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 11 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 11})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 4)
-	for i := 0; i < len(v); i++ {
-		if c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
-			return e.At(i, c)
-		}
 	}
 	return c
 }
@@ -3434,56 +3203,42 @@ func decodeUPER_ReleaseIEs_Redirect(d *wire.PackedReader, v *ReleaseIEs_Redirect
 }
 
 func encodeUPER_ReleaseIEs_Redirect(e *wire.PackedWriter, v *ReleaseIEs_Redirect, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *ReleaseIEs_Redirect_Eutra:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 3
-		w = w<<16 | uint64(*a)
-		c = e.Put(c, w, 20)
+		c = e.Put(c, uint64(*a), 20)
 		return c
 	case *ReleaseIEs_Redirect_Unused1:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 1
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 1, 4)
 		return c
 	case *ReleaseIEs_Redirect_Unused2:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 2
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 2, 4)
 		return c
 	case *ReleaseIEs_Redirect_Unused3:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 3
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 3, 4)
 		return c
 	case *ReleaseIEs_Redirect_Unused4:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 4
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 4, 4)
 		return c
 	case *ReleaseIEs_Redirect_Unused5:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<3 | 5
-		c = e.Put(c, w, 4)
+		c = e.Put(c, 5, 4)
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
@@ -3515,13 +3270,10 @@ func decodeUPER_Algorithms(d *wire.PackedReader, v *Algorithms, p int) int {
 
 func encodeUPER_Algorithms(e *wire.PackedWriter, v *Algorithms, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 1)
+	c = e.Put(c, m0, 1)
 	if c = e.Enum(c, int64(v.Ciphering), &enum6_); c.Pos < 0 {
 		return e.In("ciphering", c)
 	}
@@ -3533,324 +3285,6 @@ func encodeUPER_Algorithms(e *wire.PackedWriter, v *Algorithms, c wire.Cursor) w
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeUPER_EnquiryIEs_Technologies_List_(d *wire.PackedReader, v *[]Technology, p int) int {
-	var w uint64
-	var n int64
-	w = d.Peek(p)
-	count := int(w>>61) + 1
-	if p += 3; p > d.End {
-		return d.Fault(p-3, 0, ":3")
-	}
-	*v = unsafe.Slice((*Technology)(make6_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if n, p = d.Enum(p, &enum3_); p < 0 {
-			return d.At(i, p)
-		}
-		(*v)[i] = Technology(n)
-	}
-	return p
-}
-
-func encodeUPER_EnquiryIEs_Technologies_List_(e *wire.PackedWriter, v []Technology, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 8 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 8})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 3)
-	for i := 0; i < len(v); i++ {
-		if c = e.Enum(c, int64(v[i]), &enum3_); c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func decodeUPER_RadioConfig_SignallingBearers_List_(d *wire.PackedReader, v *[]SignallingBearer, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>63) + 1
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	*v = unsafe.Slice((*SignallingBearer)(make7_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_SignallingBearer(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func encodeUPER_RadioConfig_SignallingBearers_List_(e *wire.PackedWriter, v []SignallingBearer, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 2 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 2})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 1)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_SignallingBearer(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func decodeUPER_RadioConfig_DataBearers_List_(d *wire.PackedReader, v *[]DataBearer, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>60) + 1
-	if p += 4; p > d.End || w>>60 > 10 {
-		return d.Fault(p-4, 0, ":4:1:10")
-	}
-	*v = unsafe.Slice((*DataBearer)(make8_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_DataBearer(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func encodeUPER_RadioConfig_DataBearers_List_(e *wire.PackedWriter, v []DataBearer, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 11 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 11})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 4)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_DataBearer(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func decodeUPER_RadioConfig_Mac(d *wire.PackedReader, v *RadioConfig_Mac, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	if p += 1; p > d.End {
-		return d.Fault(p-1, 0, ":1")
-	}
-	switch w >> 63 {
-	case 0:
-		a := (*RadioConfig_Mac_Given)(new17_(&d.Memory))
-		v.Alt = a
-		if p = decodeUPER_MACConfig(d, (*MACConfig)(a), p); p < 0 {
-			return d.In("given", p)
-		}
-	case 1:
-		a := new(RadioConfig_Mac_Default)
-		v.Alt = a
-	}
-	return p
-}
-
-func encodeUPER_RadioConfig_Mac(e *wire.PackedWriter, v *RadioConfig_Mac, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *RadioConfig_Mac_Given:
-		if a == nil {
-			break
-		}
-		w = 0
-		c = e.Put(c, w, 1)
-		if c = encodeUPER_MACConfig(e, (*MACConfig)(a), c); c.Pos < 0 {
-			return e.In("given", c)
-		}
-		return c
-	case *RadioConfig_Mac_Default:
-		if a == nil {
-			break
-		}
-		w = 1
-		c = e.Put(c, w, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) int {
-	var m0 uint64
-	var w uint64
-	var q int
-	w = d.Peek(p)
-	m0 = w >> 53
-	q = p
-	w <<= 11
-	if m0&0x200 != 0 {
-		v.PdschPower.OK = true
-		v.PdschPower.V = uint8(w >> 61)
-		w <<= 3
-		p += 3
-	}
-	v.Pucch.OK = m0&0x100 != 0
-	if p += 11; p > d.End {
-		return d.Fault(q, m0, ":11 pdschPower?9:3")
-	}
-	if m0&0x80 != 0 {
-		v.PUSCH = (*PUSCHOffsets)(d.Plain(unsafe.Sizeof(*new(PUSCHOffsets))))
-		w = d.Peek(p)
-		v.PUSCH.Ack = uint8(w >> 60)
-		v.PUSCH.Rank = uint8(w >> 56 & 0xf)
-		v.PUSCH.Cqi = uint8(w >> 52 & 0xf)
-		if p += 12; p > d.End {
-			return d.Fault(p-12, 0, "pusch.ack:4 pusch.rank:4 pusch.cqi:4")
-		}
-	}
-	v.PowerControl.OK = m0&0x40 != 0
-	v.TpcPUCCH.OK = m0&0x20 != 0
-	v.TpcPUSCH.OK = m0&0x10 != 0
-	v.CqiReport.OK = m0&0x8 != 0
-	v.Sounding.OK = m0&0x4 != 0
-	v.Antenna.OK = m0&0x2 != 0
-	if m0&0x1 != 0 {
-		v.SchedulingRequest = (*PhysicalConfig_SchedulingRequest)(new1_(&d.Memory))
-		if p = decodeUPER_PhysicalConfig_SchedulingRequest(d, v.SchedulingRequest, p); p < 0 {
-			return d.In("schedulingRequest", p)
-		}
-	}
-	if m0&0x400 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x400
-	}
-	if v.PdschPower.OK {
-		m0 |= 0x200
-	}
-	if v.Pucch.OK {
-		m0 |= 0x100
-	}
-	if v.PUSCH != nil {
-		m0 |= 0x80
-	}
-	if v.PowerControl.OK {
-		m0 |= 0x40
-	}
-	if v.TpcPUCCH.OK {
-		m0 |= 0x20
-	}
-	if v.TpcPUSCH.OK {
-		m0 |= 0x10
-	}
-	if v.CqiReport.OK {
-		m0 |= 0x8
-	}
-	if v.Sounding.OK {
-		m0 |= 0x4
-	}
-	if v.Antenna.OK {
-		m0 |= 0x2
-	}
-	if v.SchedulingRequest != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x200 != 0 {
-		if v.PdschPower.V > 7 {
-			return e.OutOfRange("pdschPower", int64(v.PdschPower.V), 0, 7)
-		}
-		w = w<<3 | uint64(v.PdschPower.V)
-		k += 3
-	}
-	c = e.Put(c, w, k+11)
-	if m0&0x80 != 0 {
-		if v.PUSCH.Ack > 15 {
-			return e.OutOfRange("pusch.ack", int64(v.PUSCH.Ack), 0, 15)
-		}
-		w = uint64(v.PUSCH.Ack)
-		if v.PUSCH.Rank > 15 {
-			return e.OutOfRange("pusch.rank", int64(v.PUSCH.Rank), 0, 15)
-		}
-		w = w<<4 | uint64(v.PUSCH.Rank)
-		if v.PUSCH.Cqi > 15 {
-			return e.OutOfRange("pusch.cqi", int64(v.PUSCH.Cqi), 0, 15)
-		}
-		w = w<<4 | uint64(v.PUSCH.Cqi)
-		c = e.Put(c, w, 12)
-	}
-	if m0&0x1 != 0 {
-		if c = encodeUPER_PhysicalConfig_SchedulingRequest(e, v.SchedulingRequest, c); c.Pos < 0 {
-			return e.In("schedulingRequest", c)
-		}
-	}
-	if m0&0x400 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeUPER_CapabilityContainer(d *wire.PackedReader, v *CapabilityContainer, p int) int {
-	var n int64
-	var data []byte
-	if n, p = d.Enum(p, &enum3_); p < 0 {
-		return d.In("technology", p)
-	}
-	v.Technology = Technology(n)
-	if data, p = d.Octets(p, wire.Size{Max: wire.Unbounded}); p < 0 {
-		return d.In("capability", p)
-	}
-	v.Capability = data
-	return p
-}
-
-func encodeUPER_CapabilityContainer(e *wire.PackedWriter, v *CapabilityContainer, c wire.Cursor) wire.Cursor {
-	if c = e.Enum(c, int64(v.Technology), &enum3_); c.Pos < 0 {
-		return e.In("technology", c)
-	}
-	if c = e.Octets(c, v.Capability, wire.Size{Max: wire.Unbounded}); c.Pos < 0 {
-		return e.In("capability", c)
-	}
-	return c
-}
-
-func decodeUPER_MeasurementConfig_Objects_List_(d *wire.PackedReader, v *[]MeasurementObject, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>59) + 1
-	if p += 5; p > d.End {
-		return d.Fault(p-5, 0, ":5")
-	}
-	*v = unsafe.Slice((*MeasurementObject)(make9_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		if p = decodeUPER_MeasurementObject(d, &(*v)[i], p); p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func encodeUPER_MeasurementConfig_Objects_List_(e *wire.PackedWriter, v []MeasurementObject, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 32 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 32})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 5)
-	for i := 0; i < len(v); i++ {
-		if c = encodeUPER_MeasurementObject(e, &v[i], c); c.Pos < 0 {
-			return e.At(i, c)
-		}
 	}
 	return c
 }
@@ -3886,7 +3320,6 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x4
 	}
@@ -3896,10 +3329,10 @@ func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wi
 	if v.Channel != nil {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Id < 1 || v.Id > 2 {
 		return e.OutOfRange("id", int64(v.Id), 1, 2)
 	}
+	w = m0
 	w = w<<1 | (uint64(v.Id) - 1)
 	c = e.Put(c, w, 4)
 	if m0&0x2 != 0 {
@@ -3940,7 +3373,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, ":6 epsBearer?4:4 id:5")
 	}
 	if m0&0x8 != 0 {
-		v.PDCP = (*PDCPConfig)(new18_(&d.Memory))
+		v.PDCP = (*PDCPConfig)(new17_(&d.Memory))
 		if p = decodeUPER_PDCPConfig(d, v.PDCP, p); p < 0 {
 			return d.In("pdcp", p)
 		}
@@ -3963,7 +3396,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, "channelId?1:3")
 	}
 	if m0&0x1 != 0 {
-		v.Channel = (*ChannelConfig)(new19_(&d.Memory))
+		v.Channel = (*ChannelConfig)(new18_(&d.Memory))
 		if p = decodeUPER_ChannelConfig(d, v.Channel, p); p < 0 {
 			return d.In("channel", p)
 		}
@@ -3979,7 +3412,6 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x20
 	}
@@ -4046,72 +3478,7 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	return c
 }
 
-func decodeUPER_MACConfig(d *wire.PackedReader, v *MACConfig, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 60
-	if p += 4; p > d.End {
-		return d.Fault(p-4, 0, ":4")
-	}
-	if m0&0x4 != 0 {
-		v.SharedChannel = (*SharedChannel)(d.Plain(unsafe.Sizeof(*new(SharedChannel))))
-		if p = decodeUPER_SharedChannel(d, v.SharedChannel, p); p < 0 {
-			return d.In("sharedChannel", p)
-		}
-	}
-	v.Drx.OK = m0&0x2 != 0
-	w = d.Peek(p)
-	v.AlignmentTimer = uint8(w >> 61)
-	v.PowerHeadroom.OK = m0&0x1 != 0
-	if p += 3; p > d.End {
-		return d.Fault(p-3, 0, "alignmentTimer:3")
-	}
-	if m0&0x8 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	m0 = 0
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.SharedChannel != nil {
-		m0 |= 0x4
-	}
-	if v.Drx.OK {
-		m0 |= 0x2
-	}
-	if v.PowerHeadroom.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	c = e.Put(c, w, 4)
-	if m0&0x4 != 0 {
-		if c = encodeUPER_SharedChannel(e, v.SharedChannel, c); c.Pos < 0 {
-			return e.In("sharedChannel", c)
-		}
-	}
-	if v.AlignmentTimer > 7 {
-		return e.OutOfRange("alignmentTimer", int64(v.AlignmentTimer), 0, 7)
-	}
-	w = uint64(v.AlignmentTimer)
-	c = e.Put(c, w, 3)
-	if m0&0x8 != 0 {
-		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeUPER_PhysicalConfig_SchedulingRequest(d *wire.PackedReader, v *PhysicalConfig_SchedulingRequest, p int) int {
+func decodeUPER_RadioConfig_Mac(d *wire.PackedReader, v *RadioConfig_Mac, p int) int {
 	var w uint64
 	w = d.Peek(p)
 	if p += 1; p > d.End {
@@ -4119,53 +3486,160 @@ func decodeUPER_PhysicalConfig_SchedulingRequest(d *wire.PackedReader, v *Physic
 	}
 	switch w >> 63 {
 	case 0:
-		a := new(PhysicalConfig_SchedulingRequest_Release)
+		a := (*RadioConfig_Mac_Given)(new19_(&d.Memory))
 		v.Alt = a
-	case 1:
-		a := (*PhysicalConfig_SchedulingRequest_Setup)(d.Plain(unsafe.Sizeof(*new(PhysicalConfig_SchedulingRequest_Setup))))
-		v.Alt = a
-		w = d.Peek(p)
-		a.Resource = uint16(w >> 53)
-		a.Timing = uint8(w >> 45 & 0xff)
-		a.Attempts = uint8(w >> 42 & 0x7)
-		if p += 22; p > d.End || w>>45&0xff > 157 {
-			return d.Fault(p-22, 0, "setup.resource:11 setup.timing:8:0:157 setup.attempts:3")
+		if p = decodeUPER_MACConfig(d, (*MACConfig)(a), p); p < 0 {
+			return d.In("given", p)
 		}
+	case 1:
+		a := new(RadioConfig_Mac_Default)
+		v.Alt = a
 	}
 	return p
 }
 
-func encodeUPER_PhysicalConfig_SchedulingRequest(e *wire.PackedWriter, v *PhysicalConfig_SchedulingRequest, c wire.Cursor) wire.Cursor {
-	var w uint64
+func encodeUPER_RadioConfig_Mac(e *wire.PackedWriter, v *RadioConfig_Mac, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
-	case *PhysicalConfig_SchedulingRequest_Release:
+	case *RadioConfig_Mac_Given:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
+		if c = encodeUPER_MACConfig(e, (*MACConfig)(a), c); c.Pos < 0 {
+			return e.In("given", c)
+		}
 		return c
-	case *PhysicalConfig_SchedulingRequest_Setup:
+	case *RadioConfig_Mac_Default:
 		if a == nil {
 			break
 		}
-		w = 1
-		if a.Resource > 2047 {
-			return e.OutOfRange("setup.resource", int64(a.Resource), 0, 2047)
-		}
-		w = w<<11 | uint64(a.Resource)
-		if a.Timing > 157 {
-			return e.OutOfRange("setup.timing", int64(a.Timing), 0, 157)
-		}
-		w = w<<8 | uint64(a.Timing)
-		if a.Attempts > 7 {
-			return e.OutOfRange("setup.attempts", int64(a.Attempts), 0, 7)
-		}
-		w = w<<3 | uint64(a.Attempts)
-		c = e.Put(c, w, 23)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) int {
+	var m0 uint64
+	var w uint64
+	var q int
+	w = d.Peek(p)
+	m0 = w >> 53
+	q = p
+	w <<= 11
+	if m0&0x200 != 0 {
+		v.PdschPower.OK = true
+		v.PdschPower.V = uint8(w >> 61)
+		w <<= 3
+		p += 3
+	}
+	v.Pucch.OK = m0&0x100 != 0
+	if p += 11; p > d.End {
+		return d.Fault(q, m0, ":11 pdschPower?9:3")
+	}
+	if m0&0x80 != 0 {
+		v.PUSCH = (*PUSCHOffsets)(d.Plain(unsafe.Sizeof(*new(PUSCHOffsets))))
+		w = d.Peek(p)
+		v.PUSCH.Ack = uint8(w >> 60)
+		v.PUSCH.Rank = uint8(w >> 56 & 0xf)
+		v.PUSCH.Cqi = uint8(w >> 52 & 0xf)
+		if p += 12; p > d.End {
+			return d.Fault(p-12, 0, "pusch.ack:4 pusch.rank:4 pusch.cqi:4")
+		}
+	}
+	v.PowerControl.OK = m0&0x40 != 0
+	v.TpcPUCCH.OK = m0&0x20 != 0
+	v.TpcPUSCH.OK = m0&0x10 != 0
+	v.CqiReport.OK = m0&0x8 != 0
+	v.Sounding.OK = m0&0x4 != 0
+	v.Antenna.OK = m0&0x2 != 0
+	if m0&0x1 != 0 {
+		v.SchedulingRequest = (*PhysicalConfig_SchedulingRequest)(new1_(&d.Memory))
+		if p = decodeUPER_PhysicalConfig_SchedulingRequest(d, v.SchedulingRequest, p); p < 0 {
+			return d.In("schedulingRequest", p)
+		}
+	}
+	if m0&0x400 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x400
+	}
+	if v.PdschPower.OK {
+		m0 |= 0x200
+	}
+	if v.Pucch.OK {
+		m0 |= 0x100
+	}
+	if v.PUSCH != nil {
+		m0 |= 0x80
+	}
+	if v.PowerControl.OK {
+		m0 |= 0x40
+	}
+	if v.TpcPUCCH.OK {
+		m0 |= 0x20
+	}
+	if v.TpcPUSCH.OK {
+		m0 |= 0x10
+	}
+	if v.CqiReport.OK {
+		m0 |= 0x8
+	}
+	if v.Sounding.OK {
+		m0 |= 0x4
+	}
+	if v.Antenna.OK {
+		m0 |= 0x2
+	}
+	if v.SchedulingRequest != nil {
+		m0 |= 0x1
+	}
+	w = m0
+	k = 0
+	if m0&0x200 != 0 {
+		if v.PdschPower.V > 7 {
+			return e.OutOfRange("pdschPower", int64(v.PdschPower.V), 0, 7)
+		}
+		w = w<<3 | uint64(v.PdschPower.V)
+		k += 3
+	}
+	c = e.Put(c, w, k+11)
+	if m0&0x80 != 0 {
+		if v.PUSCH.Ack > 15 {
+			return e.OutOfRange("pusch.ack", int64(v.PUSCH.Ack), 0, 15)
+		}
+		if v.PUSCH.Rank > 15 {
+			return e.OutOfRange("pusch.rank", int64(v.PUSCH.Rank), 0, 15)
+		}
+		w = uint64(v.PUSCH.Ack)
+		w = w<<4 | uint64(v.PUSCH.Rank)
+		if v.PUSCH.Cqi > 15 {
+			return e.OutOfRange("pusch.cqi", int64(v.PUSCH.Cqi), 0, 15)
+		}
+		w = w<<4 | uint64(v.PUSCH.Cqi)
+		c = e.Put(c, w, 12)
+	}
+	if m0&0x1 != 0 {
+		if c = encodeUPER_PhysicalConfig_SchedulingRequest(e, v.SchedulingRequest, c); c.Pos < 0 {
+			return e.In("schedulingRequest", c)
+		}
+	}
+	if m0&0x400 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func decodeUPER_MeasurementObject(d *wire.PackedReader, v *MeasurementObject, p int) int {
@@ -4182,12 +3656,10 @@ func decodeUPER_MeasurementObject(d *wire.PackedReader, v *MeasurementObject, p 
 }
 
 func encodeUPER_MeasurementObject(e *wire.PackedWriter, v *MeasurementObject, c wire.Cursor) wire.Cursor {
-	var w uint64
 	if v.Id < 1 || v.Id > 32 {
 		return e.OutOfRange("id", int64(v.Id), 1, 32)
 	}
-	w = uint64(v.Id) - 1
-	c = e.Put(c, w, 5)
+	c = e.Put(c, uint64(v.Id)-1, 5)
 	if c = encodeUPER_MeasurementObject_Target(e, &v.Target, c); c.Pos < 0 {
 		return e.In("target", c)
 	}
@@ -4215,14 +3687,12 @@ func decodeUPER_SignallingBearer_Rlc(d *wire.PackedReader, v *SignallingBearer_R
 }
 
 func encodeUPER_SignallingBearer_Rlc(e *wire.PackedWriter, v *SignallingBearer_Rlc, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *SignallingBearer_Rlc_Given:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		if c = encodeUPER_RLCConfig(e, (*RLCConfig)(a), c); c.Pos < 0 {
 			return e.In("given", c)
 		}
@@ -4231,8 +3701,7 @@ func encodeUPER_SignallingBearer_Rlc(e *wire.PackedWriter, v *SignallingBearer_R
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -4256,21 +3725,18 @@ func decodeUPER_SignallingBearer_Channel(d *wire.PackedReader, v *SignallingBear
 }
 
 func encodeUPER_SignallingBearer_Channel(e *wire.PackedWriter, v *SignallingBearer_Channel, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *SignallingBearer_Channel_Given:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		return c
 	case *SignallingBearer_Channel_Default:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -4314,7 +3780,6 @@ func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) w
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x8
 	}
@@ -4387,15 +3852,12 @@ func decodeUPER_RLCConfig(d *wire.PackedReader, v *RLCConfig, p int) int {
 }
 
 func encodeUPER_RLCConfig(e *wire.PackedWriter, v *RLCConfig, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *RLCConfig_Acknowledged:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_AcknowledgedMode(e, (*AcknowledgedMode)(a), c); c.Pos < 0 {
 			return e.In("acknowledged", c)
 		}
@@ -4404,25 +3866,19 @@ func encodeUPER_RLCConfig(e *wire.PackedWriter, v *RLCConfig, c wire.Cursor) wir
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *RLCConfig_Unused2:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *RLCConfig_Unused3:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
@@ -4451,16 +3907,13 @@ func decodeUPER_ChannelConfig(d *wire.PackedReader, v *ChannelConfig, p int) int
 
 func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
 	if v.Uplink != nil {
 		m0 |= 0x1
 	}
-	w = m0
-	c = e.Put(c, w, 2)
+	c = e.Put(c, m0, 2)
 	if m0&0x1 != 0 {
 		if c = encodeUPER_UplinkChannel(e, v.Uplink, c); c.Pos < 0 {
 			return e.In("uplink", c)
@@ -4475,68 +3928,121 @@ func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cur
 	return c
 }
 
-func decodeUPER_SharedChannel(d *wire.PackedReader, v *SharedChannel, p int) int {
+func decodeUPER_MACConfig(d *wire.PackedReader, v *MACConfig, p int) int {
 	var m0 uint64
 	var w uint64
-	var q int
 	w = d.Peek(p)
-	m0 = w >> 62
-	q = p
-	w <<= 2
-	if m0&0x2 != 0 {
-		v.Transmissions.OK = true
-		v.Transmissions.V = uint8(w >> 60)
-		w <<= 4
-		p += 4
+	m0 = w >> 60
+	if p += 4; p > d.End {
+		return d.Fault(p-4, 0, ":4")
 	}
-	if m0&0x1 != 0 {
-		v.PeriodicBSR.OK = true
-		v.PeriodicBSR.V = uint8(w >> 60)
-		w <<= 4
-		p += 4
+	if m0&0x4 != 0 {
+		v.SharedChannel = (*SharedChannel)(d.Plain(unsafe.Sizeof(*new(SharedChannel))))
+		if p = decodeUPER_SharedChannel(d, v.SharedChannel, p); p < 0 {
+			return d.In("sharedChannel", p)
+		}
 	}
-	v.RetransmitBSR = uint8(w >> 61)
-	v.TtiBundling = w>>60&0x1 != 0
-	if p += 6; p > d.End {
-		return d.Fault(q, m0, ":2 transmissions?1:4 periodicBSR?0:4 retransmitBSR:3 ttiBundling:1")
+	v.Drx.OK = m0&0x2 != 0
+	w = d.Peek(p)
+	v.AlignmentTimer = uint8(w >> 61)
+	v.PowerHeadroom.OK = m0&0x1 != 0
+	if p += 3; p > d.End {
+		return d.Fault(p-3, 0, "alignmentTimer:3")
+	}
+	if m0&0x8 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
 	return p
 }
 
-func encodeUPER_SharedChannel(e *wire.PackedWriter, v *SharedChannel, c wire.Cursor) wire.Cursor {
+func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var w uint64
-	var k int
-	m0 = 0
-	if v.Transmissions.OK {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
+	}
+	if v.SharedChannel != nil {
+		m0 |= 0x4
+	}
+	if v.Drx.OK {
 		m0 |= 0x2
 	}
-	if v.PeriodicBSR.OK {
+	if v.PowerHeadroom.OK {
 		m0 |= 0x1
 	}
-	w = m0
-	k = 0
-	if m0&0x2 != 0 {
-		if v.Transmissions.V > 15 {
-			return e.OutOfRange("transmissions", int64(v.Transmissions.V), 0, 15)
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		if c = encodeUPER_SharedChannel(e, v.SharedChannel, c); c.Pos < 0 {
+			return e.In("sharedChannel", c)
 		}
-		w = w<<4 | uint64(v.Transmissions.V)
-		k += 4
 	}
-	if m0&0x1 != 0 {
-		if v.PeriodicBSR.V > 15 {
-			return e.OutOfRange("periodicBSR", int64(v.PeriodicBSR.V), 0, 15)
+	if v.AlignmentTimer > 7 {
+		return e.OutOfRange("alignmentTimer", int64(v.AlignmentTimer), 0, 7)
+	}
+	c = e.Put(c, uint64(v.AlignmentTimer), 3)
+	if m0&0x8 != 0 {
+		if c = e.Bitmap(c, 0, v.Unknown_); c.Pos < 0 {
+			return c
 		}
-		w = w<<4 | uint64(v.PeriodicBSR.V)
-		k += 4
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
-	if v.RetransmitBSR > 7 {
-		return e.OutOfRange("retransmitBSR", int64(v.RetransmitBSR), 0, 7)
-	}
-	w = w<<3 | uint64(v.RetransmitBSR)
-	w = w<<1 | wire.Bit(v.TtiBundling)
-	c = e.Put(c, w, k+6)
 	return c
+}
+
+func decodeUPER_PhysicalConfig_SchedulingRequest(d *wire.PackedReader, v *PhysicalConfig_SchedulingRequest, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	if p += 1; p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	switch w >> 63 {
+	case 0:
+		a := new(PhysicalConfig_SchedulingRequest_Release)
+		v.Alt = a
+	case 1:
+		a := (*PhysicalConfig_SchedulingRequest_Setup)(d.Plain(unsafe.Sizeof(*new(PhysicalConfig_SchedulingRequest_Setup))))
+		v.Alt = a
+		w = d.Peek(p)
+		a.Resource = uint16(w >> 53)
+		a.Timing = uint8(w >> 45 & 0xff)
+		a.Attempts = uint8(w >> 42 & 0x7)
+		if p += 22; p > d.End || w>>45&0xff > 157 {
+			return d.Fault(p-22, 0, "setup.resource:11 setup.timing:8:0:157 setup.attempts:3")
+		}
+	}
+	return p
+}
+
+func encodeUPER_PhysicalConfig_SchedulingRequest(e *wire.PackedWriter, v *PhysicalConfig_SchedulingRequest, c wire.Cursor) wire.Cursor {
+	var w uint64
+	switch a := v.Alt.(type) {
+	case *PhysicalConfig_SchedulingRequest_Release:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 1)
+		return c
+	case *PhysicalConfig_SchedulingRequest_Setup:
+		if a == nil {
+			break
+		}
+		if a.Resource > 2047 {
+			return e.OutOfRange("setup.resource", int64(a.Resource), 0, 2047)
+		}
+		w = 1
+		w = w<<11 | uint64(a.Resource)
+		if a.Timing > 157 {
+			return e.OutOfRange("setup.timing", int64(a.Timing), 0, 157)
+		}
+		w = w<<8 | uint64(a.Timing)
+		if a.Attempts > 7 {
+			return e.OutOfRange("setup.attempts", int64(a.Attempts), 0, 7)
+		}
+		w = w<<3 | uint64(a.Attempts)
+		c = e.Put(c, w, 23)
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
 }
 
 func decodeUPER_MeasurementObject_Target(d *wire.PackedReader, v *MeasurementObject_Target, p int) int {
@@ -4573,15 +4079,12 @@ func decodeUPER_MeasurementObject_Target(d *wire.PackedReader, v *MeasurementObj
 }
 
 func encodeUPER_MeasurementObject_Target(e *wire.PackedWriter, v *MeasurementObject_Target, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *MeasurementObject_Target_Eutra:
 		if a == nil {
 			break
 		}
-		w = 0
-		w <<= 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 0, 3)
 		if c = encodeUPER_Frequency(e, (*Frequency)(a), c); c.Pos < 0 {
 			return e.In("eutra", c)
 		}
@@ -4590,25 +4093,19 @@ func encodeUPER_MeasurementObject_Target(e *wire.PackedWriter, v *MeasurementObj
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 1
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 1, 3)
 		return c
 	case *MeasurementObject_Target_Unused2:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 2
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 2, 3)
 		return c
 	case *MeasurementObject_Target_Unused3:
 		if a == nil {
 			break
 		}
-		w = 0
-		w = w<<2 | 3
-		c = e.Put(c, w, 3)
+		c = e.Put(c, 3, 3)
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
@@ -4632,21 +4129,18 @@ func decodeUPER_PDCPConfig_Compression(d *wire.PackedReader, v *PDCPConfig_Compr
 }
 
 func encodeUPER_PDCPConfig_Compression(e *wire.PackedWriter, v *PDCPConfig_Compression, c wire.Cursor) wire.Cursor {
-	var w uint64
 	switch a := v.Alt.(type) {
 	case *PDCPConfig_Compression_None:
 		if a == nil {
 			break
 		}
-		w = 0
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 0, 1)
 		return c
 	case *PDCPConfig_Compression_Rohc:
 		if a == nil {
 			break
 		}
-		w = 1
-		c = e.Put(c, w, 1)
+		c = e.Put(c, 1, 1)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
@@ -4672,10 +4166,10 @@ func encodeUPER_AcknowledgedMode(e *wire.PackedWriter, v *AcknowledgedMode, c wi
 	if v.PollRetransmit > 63 {
 		return e.OutOfRange("pollRetransmit", int64(v.PollRetransmit), 0, 63)
 	}
-	w = uint64(v.PollRetransmit)
 	if v.PollPDUs > 7 {
 		return e.OutOfRange("pollPDUs", int64(v.PollPDUs), 0, 7)
 	}
+	w = uint64(v.PollRetransmit)
 	w = w<<3 | uint64(v.PollPDUs)
 	if v.PollBytes > 15 {
 		return e.OutOfRange("pollBytes", int64(v.PollBytes), 0, 15)
@@ -4724,14 +4218,13 @@ func encodeUPER_UplinkChannel(e *wire.PackedWriter, v *UplinkChannel, c wire.Cur
 	var m0 uint64
 	var w uint64
 	var k int
-	m0 = 0
 	if v.Group.OK {
 		m0 |= 0x1
 	}
-	w = m0
 	if v.Priority < 1 || v.Priority > 16 {
 		return e.OutOfRange("priority", int64(v.Priority), 1, 16)
 	}
+	w = m0
 	w = w<<4 | (uint64(v.Priority) - 1)
 	if v.BitRate > 15 {
 		return e.OutOfRange("bitRate", int64(v.BitRate), 0, 15)
@@ -4753,9 +4246,73 @@ func encodeUPER_UplinkChannel(e *wire.PackedWriter, v *UplinkChannel, c wire.Cur
 	return c
 }
 
+func decodeUPER_SharedChannel(d *wire.PackedReader, v *SharedChannel, p int) int {
+	var m0 uint64
+	var w uint64
+	var q int
+	w = d.Peek(p)
+	m0 = w >> 62
+	q = p
+	w <<= 2
+	if m0&0x2 != 0 {
+		v.Transmissions.OK = true
+		v.Transmissions.V = uint8(w >> 60)
+		w <<= 4
+		p += 4
+	}
+	if m0&0x1 != 0 {
+		v.PeriodicBSR.OK = true
+		v.PeriodicBSR.V = uint8(w >> 60)
+		w <<= 4
+		p += 4
+	}
+	v.RetransmitBSR = uint8(w >> 61)
+	v.TtiBundling = w>>60&0x1 != 0
+	if p += 6; p > d.End {
+		return d.Fault(q, m0, ":2 transmissions?1:4 periodicBSR?0:4 retransmitBSR:3 ttiBundling:1")
+	}
+	return p
+}
+
+func encodeUPER_SharedChannel(e *wire.PackedWriter, v *SharedChannel, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Transmissions.OK {
+		m0 |= 0x2
+	}
+	if v.PeriodicBSR.OK {
+		m0 |= 0x1
+	}
+	w = m0
+	k = 0
+	if m0&0x2 != 0 {
+		if v.Transmissions.V > 15 {
+			return e.OutOfRange("transmissions", int64(v.Transmissions.V), 0, 15)
+		}
+		w = w<<4 | uint64(v.Transmissions.V)
+		k += 4
+	}
+	if m0&0x1 != 0 {
+		if v.PeriodicBSR.V > 15 {
+			return e.OutOfRange("periodicBSR", int64(v.PeriodicBSR.V), 0, 15)
+		}
+		w = w<<4 | uint64(v.PeriodicBSR.V)
+		k += 4
+	}
+	if v.RetransmitBSR > 7 {
+		return e.OutOfRange("retransmitBSR", int64(v.RetransmitBSR), 0, 7)
+	}
+	w = w<<3 | uint64(v.RetransmitBSR)
+	w = w<<1 | wire.Bit(v.TtiBundling)
+	c = e.Put(c, w, k+6)
+	return c
+}
+
 func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 	var m0 uint64
 	var w uint64
+	var count2 int
 	w = d.Peek(p)
 	m0 = w >> 57
 	v.Carrier = Carrier(w >> 41 & 0xffff)
@@ -4768,8 +4325,20 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 		return d.Fault(p-29, 0, ":7 carrier:16 bandwidth:3:0:5 antennaPort1:1 neighbourConfig:2")
 	}
 	if m0&0x8 != 0 {
-		if p = decodeUPER_Frequency_Cells_List_(d, &v.Cells, p); p < 0 {
-			return d.In("cells", p)
+		w = d.Peek(p)
+		count2 = int(w>>59) + 1
+		if p += 5; p > d.End {
+			return d.Fault(p-5, 0, "cells:5")
+		}
+		v.Cells = unsafe.Slice((*Neighbour)(make10_(&d.Memory, count2)), count2)
+		for i := 0; i < count2; i++ {
+			w = d.Peek(p)
+			v.Cells[i].Index = uint8(w>>59) + 1
+			v.Cells[i].Cell = uint16(w >> 50 & 0x1ff)
+			v.Cells[i].Offset = uint8(w >> 45 & 0x1f)
+			if p += 19; p > d.End || w>>50&0x1ff > 503 || w>>45&0x1f > 30 {
+				return d.In("cells", d.At(i, d.Fault(p-19, 0, "index:5 cell:9:0:503 offset:5:0:30")))
+			}
 		}
 	}
 	v.Unused3.OK = m0&0x4 != 0
@@ -4785,7 +4354,6 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	m0 = 0
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x40
 	}
@@ -4820,8 +4388,24 @@ func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wir
 	w = w<<2 | uint64(v.NeighbourConfig)
 	c = e.Put(c, w, 29)
 	if m0&0x8 != 0 {
-		if c = encodeUPER_Frequency_Cells_List_(e, v.Cells, c); c.Pos < 0 {
-			return e.In("cells", c)
+		if len(v.Cells) < 1 || len(v.Cells) > 32 {
+			return e.In("cells", e.WrongSize(len(v.Cells), wire.Size{Min: 1, Max: 32}))
+		}
+		c = e.Put(c, uint64(len(v.Cells))-1, 5)
+		for i := 0; i < len(v.Cells); i++ {
+			if v.Cells[i].Index < 1 || v.Cells[i].Index > 32 {
+				return e.In("cells", e.At(i, e.OutOfRange("index", int64(v.Cells[i].Index), 1, 32)))
+			}
+			if v.Cells[i].Cell > 503 {
+				return e.In("cells", e.At(i, e.OutOfRange("cell", int64(v.Cells[i].Cell), 0, 503)))
+			}
+			w = uint64(v.Cells[i].Index) - 1
+			w = w<<9 | uint64(v.Cells[i].Cell)
+			if v.Cells[i].Offset > 30 {
+				return e.In("cells", e.At(i, e.OutOfRange("offset", int64(v.Cells[i].Offset), 0, 30)))
+			}
+			w = w<<5 | uint64(v.Cells[i].Offset)
+			c = e.Put(c, w, 19)
 		}
 	}
 	if m0&0x40 != 0 {
@@ -4829,51 +4413,6 @@ func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wir
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func decodeUPER_Frequency_Cells_List_(d *wire.PackedReader, v *[]Neighbour, p int) int {
-	var w uint64
-	w = d.Peek(p)
-	count := int(w>>59) + 1
-	if p += 5; p > d.End {
-		return d.Fault(p-5, 0, ":5")
-	}
-	*v = unsafe.Slice((*Neighbour)(make10_(&d.Memory, count)), count)
-	for i := 0; i < count; i++ {
-		w = d.Peek(p)
-		(*v)[i].Index = uint8(w>>59) + 1
-		(*v)[i].Cell = uint16(w >> 50 & 0x1ff)
-		(*v)[i].Offset = uint8(w >> 45 & 0x1f)
-		if p += 19; p > d.End || w>>50&0x1ff > 503 || w>>45&0x1f > 30 {
-			return d.At(i, d.Fault(p-19, 0, "index:5 cell:9:0:503 offset:5:0:30"))
-		}
-	}
-	return p
-}
-
-func encodeUPER_Frequency_Cells_List_(e *wire.PackedWriter, v []Neighbour, c wire.Cursor) wire.Cursor {
-	var w uint64
-	if len(v) < 1 || len(v) > 32 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 32})
-	}
-	w = uint64(len(v)) - 1
-	c = e.Put(c, w, 5)
-	for i := 0; i < len(v); i++ {
-		if v[i].Index < 1 || v[i].Index > 32 {
-			return e.At(i, e.OutOfRange("index", int64(v[i].Index), 1, 32))
-		}
-		w = uint64(v[i].Index) - 1
-		if v[i].Cell > 503 {
-			return e.At(i, e.OutOfRange("cell", int64(v[i].Cell), 0, 503))
-		}
-		w = w<<9 | uint64(v[i].Cell)
-		if v[i].Offset > 30 {
-			return e.At(i, e.OutOfRange("offset", int64(v[i].Offset), 0, 30))
-		}
-		w = w<<5 | uint64(v[i].Offset)
-		c = e.Put(c, w, 19)
 	}
 	return c
 }
