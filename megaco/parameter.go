@@ -46,7 +46,7 @@ const (
 // with its quotes, within which letter case matters. Only a package's definition
 // tells its type.
 //
-// A binary value of unknown type is its octets in the form '020128'H.
+// A binary value of unknown type is its octets in the form '020128'h.
 type Value string
 
 // Quote returns s as a string value.

@@ -1,7 +1,9 @@
 package h248
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/h248/otpv1"
@@ -9,8 +11,8 @@ import (
 
 // Native is a message in the generated types.
 //
-// The PER of version 1 needs the types of package otpv1. Since both packages
-// have the same BER, that carries a message between them when it must cross.
+// In PER, a message of version 1 with events or a topology needs the types of
+// package otpv1. Both packages have the same BER, which carries it between them.
 type Native struct {
 	envelope Envelope
 	v1       otpv1.Envelope
@@ -27,14 +29,46 @@ func IsBER(b []byte) bool { return len(b) > 0 && b[0] == 0x30 }
 
 // Unmarshal reads a message in either rule.
 func (n *Native) Unmarshal(b []byte, option asn1.Option) error {
-	n.inV1, n.option = !IsBER(b) && versionInPER(b) == 1, option
-	switch {
-	case n.inV1:
-		return n.v1.UnmarshalAPER(b, option)
-	case IsBER(b):
+	if n.inV1, n.option = false, option; IsBER(b) {
 		return n.envelope.UnmarshalBER(b, option)
 	}
-	return n.envelope.UnmarshalAPER(b, option)
+	// The two read alike up to the first type that differs, so if this meets none it is right.
+	err := n.envelope.UnmarshalAPER(b, option)
+	if n.inV1 = versionInPER(b) == 1 && (err != nil || n.envelope.differsInV1()); n.inV1 {
+		return n.v1.UnmarshalAPER(b, option)
+	}
+	return err
+}
+
+// differsInV1 reports whether e holds a type of the module H248-Edition.
+func (e *Envelope) differsInV1() bool {
+	for _, t := range e.Message.Body.GetTransactions() {
+		for _, a := range t.GetRequest().GetActions() {
+			if len(a.Properties.GetTopology()) > 0 {
+				return true
+			}
+			for _, c := range a.Commands {
+				change := cmp.Or(c.Command.GetAdd(), c.Command.GetMove(), c.Command.GetModify())
+				if slices.ContainsFunc(change.GetDescriptors(), func(d Sent) bool { return d.GetEvents() != nil }) {
+					return true
+				}
+			}
+		}
+		for _, a := range t.GetReply().GetResult().GetActions() {
+			if len(a.Properties.GetTopology()) > 0 || slices.ContainsFunc(a.Commands, returnsEvents) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func returnsEvents(c CommandReply) bool {
+	change := cmp.Or(c.GetAdd(), c.GetMove(), c.GetModify(), c.GetSubtract())
+	audit := cmp.Or(c.GetAuditValue(), c.GetAuditCapability())
+	isEvents := func(d Returned) bool { return d.GetEvents() != nil }
+	return slices.ContainsFunc(change.GetDescriptors(), isEvents) ||
+		slices.ContainsFunc(audit.GetOne().GetDescriptors(), isEvents) || slices.ContainsFunc(audit.GetMany().GetDescriptors(), isEvents)
 }
 
 // versionInPER returns the version of a message, or 0 if it ends too soon.
@@ -80,7 +114,7 @@ func (n *Native) Append(b []byte, per bool) (_ []byte, err error) {
 		return n.v1.AppendBER(b)
 	case !per:
 		return n.envelope.AppendBER(b)
-	case n.envelope.Message.Version != 1:
+	case n.envelope.Message.Version != 1 || !n.envelope.differsInV1():
 		return n.envelope.AppendAPER(b)
 	}
 	if n.bridge, err = n.envelope.AppendBER(n.bridge[:0]); err != nil {

@@ -7,7 +7,7 @@
 //
 //	0x00a1/0x0003    an item of an unknown package
 //	0x0009           a parameter, package or digit map
-//	'020128'H        a value, as its octets
+//	'020128'h        a value, as its octets
 //	0x20000001       a termination ID
 //	0x20000000/$5c   one with a wildcard field, here 5c
 //

@@ -19,15 +19,14 @@ type decoder struct {
 	otp        bool
 	size       int // of the input
 
-	text         strings.Builder // the model's strings are slices of it
-	values       kit.Block[megaco.Value]
-	terminations kit.Block[megaco.TerminationID]
+	text   strings.Builder // the model's strings are slices of it
+	memory kit.Memory
 }
 
 func (d *decoder) keep(b []byte) string {
 	if d.text.Cap()-d.text.Len() < len(b) {
 		d.text.Reset()
-		d.text.Grow(max(len(b), min(d.size+48, 4096)))
+		d.text.Grow(max(len(b), min(d.size+16, 4096)))
 	}
 	d.text.Write(b)
 	all := d.text.String()
@@ -58,9 +57,8 @@ func (d *decoder) message(in *h248.Envelope, m *megaco.Message) {
 	case *h248.Body_Error:
 		m.Error = decodeError((*h248.Error)(body))
 	case *h248.Body_Transactions:
-		m.Transactions = sized[megaco.Transaction](len(*body))
 		for i := range *body {
-			m.Transactions[i] = d.transaction((*body)[i].Alt)
+			d.memory.Add(&m.Transactions, d.transaction((*body)[i].Alt))
 		}
 	}
 }
@@ -96,18 +94,20 @@ func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
 	switch in := in.(type) {
 	case *h248.Transaction_Request:
-		t := &megaco.Request{ID: uint32(in.Id), Actions: sized[megaco.Action](len(in.Actions))}
+		t := kit.Begin[megaco.Request](&d.memory)
+		t.ID, t.Actions = uint32(in.Id), d.memory.Actions.Take(len(in.Actions))
 		for i := range in.Actions {
 			d.actionRequest(&in.Actions[i], &t.Actions[i])
 		}
 		return t
 	case *h248.Transaction_Reply:
-		t := &megaco.Reply{ID: uint32(in.Id), AckRequired: in.AckRequired.OK, Segment: widen[uint16](in.Segment), LastSegment: in.Last.OK}
+		t := kit.Begin[megaco.Reply](&d.memory)
+		t.ID, t.AckRequired, t.Segment, t.LastSegment = uint32(in.Id), in.AckRequired.OK, widen[uint16](in.Segment), in.Last.OK
 		switch result := in.Result.Alt.(type) {
 		case *h248.Result_Error:
 			t.Error = decodeError((*h248.Error)(result))
 		case *h248.Result_Actions:
-			t.Actions = sized[megaco.Action](len(*result))
+			t.Actions = d.memory.Actions.Take(len(*result))
 			for i := range *result {
 				d.actionReply(&(*result)[i], &t.Actions[i])
 			}
@@ -130,7 +130,7 @@ func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
 
 func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
 	a.Context, a.Properties, a.Audit = megaco.ContextID(in.Context), d.contextProperties(in.Properties), d.contextAudit(in.Audit)
-	a.Commands = sized[megaco.Command](len(in.Commands))
+	a.Commands = d.memory.Commands.Take(len(in.Commands))
 	for i := range in.Commands {
 		request, c := &in.Commands[i], &a.Commands[i]
 		c.Optional, c.WildcardReply = request.Optional.OK, request.WildcardReply.OK
@@ -140,7 +140,7 @@ func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
 
 func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
 	a.Context, a.Properties, a.Error = megaco.ContextID(in.Context), d.contextProperties(in.Properties), decodeError(in.Error)
-	a.Commands = sized[megaco.Command](len(in.Commands))
+	a.Commands = d.memory.Commands.Take(len(in.Commands))
 	for i := range in.Commands {
 		d.commandReply(in.Commands[i].Alt, &a.Commands[i])
 	}
@@ -168,7 +168,7 @@ func (d *decoder) contextProperties(in *h248.ContextProperties) *megaco.ContextP
 }
 
 func (d *decoder) terminationList(in h248.Terminations) []megaco.TerminationID {
-	list := d.terminations.Take(len(in))
+	list := d.memory.Terminations.Take(len(in))
 	for i := range in {
 		list[i] = d.termination(&in[i])
 	}
@@ -185,7 +185,7 @@ func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 		d.change(megaco.Modify, (*h248.Change)(in), c)
 	case *h248.Command_Subtract:
 		if c.Verb, c.Terminations = megaco.Subtract, d.terminationList(in.Terminations); in.Audit != nil {
-			c.Descriptors = megaco.Descriptors{d.audit(in.Audit)}
+			c.Descriptors = d.memory.One(d.audit(in.Audit))
 		}
 	case *h248.Command_AuditCapability:
 		d.auditRequest(megaco.AuditCapability, (*h248.AuditRequest)(in), c)
@@ -193,28 +193,28 @@ func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 		d.auditRequest(megaco.AuditValue, (*h248.AuditRequest)(in), c)
 	case *h248.Command_Notify:
 		c.Verb, c.Terminations = megaco.Notify, d.terminationList(in.Terminations)
-		if c.Descriptors = (megaco.Descriptors{d.observedEvents(&in.Observed)}); in.Error != nil {
+		if c.Descriptors = d.memory.One(d.observedEvents(&in.Observed)); in.Error != nil {
 			c.Descriptors = append(c.Descriptors, decodeError(in.Error))
 		}
 	case *h248.Command_ServiceChange:
 		c.Verb, c.Terminations = megaco.ServiceChange, d.terminationList(in.Terminations)
-		c.Descriptors = megaco.Descriptors{d.services(&in.Services)}
+		c.Descriptors = d.memory.One(d.services(&in.Services))
 	default:
 		unknownAlternative("a command")
 	}
 }
 
 func (d *decoder) change(verb megaco.Verb, in *h248.Change, c *megaco.Command) {
-	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(in.Terminations), sized[megaco.Descriptor](len(in.Descriptors))
+	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(in.Terminations), d.memory.Descriptors.Take(len(in.Descriptors))
 	for i := range in.Descriptors {
 		c.Descriptors[i] = d.sent(in.Descriptors[i].Alt)
 	}
 }
 
 func (d *decoder) auditRequest(verb megaco.Verb, in *h248.AuditRequest, c *megaco.Command) {
-	c.Verb, c.Descriptors = verb, megaco.Descriptors{d.audit(&in.Audit)}
+	c.Verb, c.Descriptors = verb, d.memory.One(d.audit(&in.Audit))
 	if c.Terminations = d.terminationList(in.Terminations); c.Terminations == nil {
-		c.Terminations = []megaco.TerminationID{d.termination(&in.Termination)}
+		c.Terminations = d.terminationList(h248.Terminations{in.Termination})
 	}
 }
 
@@ -234,16 +234,16 @@ func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
 		d.auditReply(megaco.AuditValue, in.Alt, c)
 	case *h248.CommandReply_Notify:
 		if d.results(megaco.Notify, in.Terminations, nil, c); in.Error != nil {
-			c.Descriptors = megaco.Descriptors{decodeError(in.Error)}
+			c.Descriptors = d.memory.One(decodeError(in.Error))
 		}
 	case *h248.CommandReply_ServiceChange:
 		d.results(megaco.ServiceChange, in.Terminations, nil, c)
 		switch result := in.Result.Alt.(type) {
 		case *h248.ServiceResult_Error:
-			c.Descriptors = megaco.Descriptors{decodeError((*h248.Error)(result))}
+			c.Descriptors = d.memory.One(decodeError((*h248.Error)(result)))
 		case *h248.ServiceResult_Services:
 			if s := d.servicesReply((*h248.ServicesReply)(result)); kit.Answers(s) {
-				c.Descriptors = megaco.Descriptors{s}
+				c.Descriptors = d.memory.One(s)
 			}
 		}
 	default:
@@ -252,7 +252,7 @@ func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
 }
 
 func (d *decoder) results(verb megaco.Verb, ids h248.Terminations, list h248.Returns, c *megaco.Command) {
-	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(ids), sized[megaco.Descriptor](len(list))
+	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(ids), d.memory.Descriptors.Take(len(list))
 	for i := range list {
 		c.Descriptors[i] = d.returned(list[i].Alt)
 	}
@@ -263,7 +263,7 @@ func (d *decoder) auditReply(verb megaco.Verb, in h248.AuditReply_Alt_, c *megac
 	case *h248.AuditReply_Context:
 		c.Verb, c.WholeContext, c.Terminations = verb, true, d.terminationList(h248.Terminations(*in))
 	case *h248.AuditReply_Error:
-		c.Verb, c.WholeContext, c.Descriptors = verb, true, megaco.Descriptors{decodeError((*h248.Error)(in))}
+		c.Verb, c.WholeContext, c.Descriptors = verb, true, d.memory.One(decodeError((*h248.Error)(in)))
 	case *h248.AuditReply_One:
 		d.results(verb, h248.Terminations{in.Termination}, in.Descriptors, c)
 	case *h248.AuditReply_Many:

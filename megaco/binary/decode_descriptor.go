@@ -74,7 +74,7 @@ func (d *decoder) pkg(in *h248.Package) megaco.Package {
 }
 
 func (d *decoder) parameter(of *entry, values h248.Values, r *h248.Relation, p *megaco.Parameter) {
-	p.Name, p.Relation, p.Values = of.name, relationOf(r), d.values.Take(len(values))
+	p.Name, p.Relation, p.Values = of.name, relationOf(r), d.memory.Values.Take(len(values))
 	for i, octets := range values {
 		p.Values[i] = d.value(of, octets)
 	}

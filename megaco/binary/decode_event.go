@@ -83,7 +83,8 @@ func (d *decoder) eventBuffer(in h248.EventBuffer) *megaco.EventBuffer {
 }
 
 func (d *decoder) observedEvents(in *h248.ObservedEvents) *megaco.ObservedEvents {
-	out := &megaco.ObservedEvents{RequestID: megaco.RequestID(in.Request), Events: sized[megaco.Occurrence](len(in.Events))}
+	out, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](len(in.Events))
+	out.RequestID, out.Events = megaco.RequestID(in.Request), list
 	for i := range in.Events {
 		ev, o := &in.Events[i], &out.Events[i]
 		o.Name, o.Parameters = d.named(event, ev.Name, ev.Parameters)
@@ -105,7 +106,8 @@ func (d *decoder) digitMap(in *h248.DigitMap) *megaco.DigitMap {
 }
 
 func (d *decoder) signals(in h248.Signals) *megaco.Signals {
-	out := &megaco.Signals{Signals: sized[megaco.Signal](len(in))}
+	out, list := kit.With[megaco.Signals, megaco.Signal](len(in))
+	out.Signals = list
 	for i := range in {
 		switch played := in[i].Alt.(type) {
 		case *h248.Played_Signal:

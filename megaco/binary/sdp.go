@@ -80,7 +80,8 @@ func (d *decoder) sdp(in *h248.SDP) *megaco.SDP {
 	if in == nil {
 		return nil
 	}
-	sdp := &megaco.SDP{Sessions: sized[megaco.Session](len(in.Sessions))}
+	sdp, list := kit.With[megaco.SDP, megaco.Session](len(in.Sessions))
+	sdp.Sessions = list
 	for i, properties := range in.Sessions {
 		sdp.Sessions[i] = sized[megaco.Line](len(properties))
 		for j := range properties {

@@ -26,9 +26,9 @@ const (
 
 const fixedOne = 1 << 32 // 1.0 as a FixedPoint
 
-// rawValue returns octets in the form '020128'H.
+// rawValue returns octets in the form '020128'h.
 func rawValue(octets []byte) megaco.Value {
-	return megaco.Value("'" + strings.ToUpper(hex.EncodeToString(octets)) + "'H")
+	return megaco.Value("'" + hex.EncodeToString(octets) + "'h")
 }
 
 // appendRaw is the reverse of rawValue.
@@ -86,10 +86,10 @@ func (e *encoder) appendValue(b []byte, of *entry, v megaco.Value) []byte {
 			return binary.BigEndian.AppendUint64(append(b, of.integerTag(), 9, 0), n)
 		}
 	default:
-		undefined("value", of.name+"="+string(v), "define its type in a dictionary, or give its octets as in '020128'H")
+		undefined("value", of.name+"="+string(v), "define its type in a dictionary, or give its octets as in '020128'h")
 	}
 	undefined("value", of.name+"="+string(v),
-		"its type is "+string(of.typ)+"; correct it, define it anew in a dictionary, or give its octets as in '020128'H")
+		"its type is "+string(of.typ)+"; correct it, define it anew in a dictionary, or give its octets as in '020128'h")
 	return nil
 }
 

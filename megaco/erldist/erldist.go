@@ -8,6 +8,7 @@ package erldist
 import (
 	"errors"
 	"sync"
+	"unsafe"
 
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/internal/kit"
@@ -56,7 +57,7 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 		w.plain = expand(w.plain[:0], b, l.MaxDepth)
 		b, r.stage = w.plain, " once expanded"
 	}
-	r.src, r.pos = string(b), 1
+	r.src, r.pos = unsafe.String(&b[0], len(b)), 1 // no part of it outlives the call
 	r.message(m)
 	return nil
 }

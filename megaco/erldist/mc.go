@@ -7,6 +7,10 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// absent is what the first rule makes of asn1_NOVALUE. That is every third
+// term, so both directions try it before the table.
+const absent = "h\x01a\x01"
+
 // A compressor rewrites a term that this package has just written, so it checks nothing.
 type compressor struct {
 	table *ruleTable
@@ -46,6 +50,10 @@ func (c *compressor) index(i int) int {
 
 func (c *compressor) term(i int) {
 	term := c.plain[i:c.ends[i]]
+	if string(term) == encodedNoValue {
+		c.out = append(c.out, absent...)
+		return
+	}
 	if h, ok := headHash(term); ok {
 		for _, r := range c.table.byHead[h] {
 			if r.probeEnd > 0 && (r.probeEnd > len(term) || binary.LittleEndian.Uint64(term[r.probeEnd-8:]) != r.probe) || !c.matches(r, i) {
@@ -120,7 +128,13 @@ func expand(b, short []byte, maxDepth int) []byte {
 // hole expands the term at i, and returns its end.
 func (e *expander) hole(i int, h hole) int {
 	switch term := e.short[i:]; {
+	case len(term) >= 2 && term[0] == tagSmallInteger:
+		e.out = append(e.out, term[0], term[1])
+		return i + 2
 	case h.copied:
+	case h.lists == 0 && len(term) >= 4 && string(term[:4]) == absent:
+		e.out = append(e.out, encodedNoValue...)
+		return i + 4
 	case h.lists == 0 && isNumbered(term):
 		return e.numbered(i)
 	case h.lists > 0 && len(term) > 0 && term[0] == tagList:
@@ -154,7 +168,9 @@ func (e *expander) numbered(i int) int {
 			e.out = append(e.out, r.text[0]...)
 			for n, h := range r.holes {
 				end = e.hole(end, h)
-				e.out = append(e.out, r.text[n+1]...)
+				if text := r.text[n+1]; text != "" {
+					e.out = append(e.out, text...)
+				}
 			}
 			e.depth--
 			return end

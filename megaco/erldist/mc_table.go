@@ -59,7 +59,6 @@ func headHash(term []byte) (uint, bool) {
 
 var rules = sync.OnceValue(func() *ruleTable {
 	table := new(ruleTable)
-	token := regexp.MustCompile(`"[^"]*"|[][{}]|[^][{} ]+`)
 	for line := range strings.Lines(ruleText) {
 		short, plain, isRule := strings.Cut(strings.TrimSpace(line), " : ")
 		if !isRule || short[0] == '#' {
@@ -74,7 +73,7 @@ var rules = sync.OnceValue(func() *ruleTable {
 		for _, field := range fields[1:] {
 			r.holes = append(r.holes, holeMarks[field[:len(field)-1]])
 		}
-		pattern, _ := encodePattern(token.FindAllString(plain, -1))
+		pattern, _ := encodePattern(patternToken.FindAllString(plain, -1))
 		r.text = strings.Split(string(pattern), holeInPattern)
 		if first := []byte(r.text[0]); len(first) >= 8 {
 			r.probe, r.probeEnd = binary.LittleEndian.Uint64(first[len(first)-8:]), len(first)
@@ -89,6 +88,8 @@ var rules = sync.OnceValue(func() *ruleTable {
 	}
 	return table
 })
+
+var patternToken = regexp.MustCompile(`"[^"]*"|[][{}]|[^][{} ]+`)
 
 const holeInPattern = "\xff" // no other byte of a pattern is this
 

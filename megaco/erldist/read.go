@@ -9,16 +9,16 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A reader walks the terms of a plain message. The model's strings are slices of src.
+// A reader walks the terms of a plain message. It copies the strings that it
+// keeps out of src, which is mostly the names of records.
 type reader struct {
 	src   string
 	pos   int
 	stage string // how src differs from the input, for errors
 
 	embedded, maxDepth int
-	joined             strings.Builder // strings that are in pieces in src
-	values             kit.Block[megaco.Value]
-	terminations       kit.Block[megaco.TerminationID]
+	joined             strings.Builder // the model's strings are slices of it
+	memory             kit.Memory
 }
 
 func (r *reader) expected(at int, what string) {
@@ -180,11 +180,25 @@ func number[N ~uint8 | ~uint16 | ~uint32](r *reader, n *megaco.Opt[N]) {
 	}
 }
 
+// string passes a string, and returns a copy.
 func (r *reader) string() string {
+	s := r.borrow()
+	start := r.beginJoin(len(s))
+	r.joined.WriteString(s)
+	return r.joined.String()[start:]
+}
+
+// borrow passes a string, which may be a slice of src.
+func (r *reader) borrow() string {
 	switch r.tag() {
 	case tagString:
-		head := r.take(3)
-		return r.take(int(head[1])<<8 | int(head[2]))
+		if rest := r.src[r.pos:]; len(rest) >= 3 {
+			if end := 3 + int(rest[1])<<8 + int(rest[2]); end <= len(rest) {
+				r.pos += end
+				return rest[3:end]
+			}
+		}
+		truncated()
 	case tagList, tagNil:
 		characters := make([]byte, r.list())
 		for i := range characters {
@@ -199,10 +213,10 @@ func (r *reader) string() string {
 
 func (r *reader) name() string { return kit.Lower(r.string()) }
 
-// octets passes a string of least to most bytes.
+// octets borrows a string of least to most bytes.
 func (r *reader) octets(least, most int) string {
 	at := r.pos
-	s := r.string()
+	s := r.borrow()
 	if len(s) < least || len(s) > most {
 		r.expected(at, fmt.Sprintf("a string of %d to %d bytes", least, most))
 	}
@@ -264,11 +278,11 @@ func items[T ~string](r *reader, atoms []string, all []T) (set []T) {
 	return set
 }
 
-// beginJoin makes room in joined, and returns where the next string begins.
-func (r *reader) beginJoin() int {
-	if r.joined.Cap()-r.joined.Len() < 32 {
+// beginJoin makes room in joined for about n bytes, and returns where the next string begins.
+func (r *reader) beginJoin(n int) int {
+	if r.joined.Cap()-r.joined.Len() < n {
 		r.joined.Reset()
-		r.joined.Grow(min(32+len(r.src)/8, 1024))
+		r.joined.Grow(n + min(len(r.src)/6, 4096))
 	}
 	return r.joined.Len()
 }
@@ -276,26 +290,21 @@ func (r *reader) beginJoin() int {
 func (r *reader) termination() megaco.TerminationID {
 	r.record("megaco_term_id", 2)
 	r.among(booleanAtoms) // whether it has a wildcard, which its text shows
-	var id string
-	if levels := r.list(); levels == 1 {
-		id = r.string()
-	} else {
-		start := r.beginJoin()
-		for i := range levels {
-			if i > 0 {
-				r.joined.WriteByte('/')
-			}
-			r.joined.WriteString(r.string())
+	const usualLength = 26
+	start := r.beginJoin(usualLength)
+	for level := range r.list() {
+		if level > 0 {
+			r.joined.WriteByte('/')
 		}
-		id = r.joined.String()[start:]
+		r.joined.WriteString(r.borrow())
 	}
 	r.end()
-	return megaco.TerminationID(id)
+	return megaco.TerminationID(r.joined.String()[start:])
 }
 
 func (r *reader) terminationList() (list []megaco.TerminationID) {
 	n := r.list()
-	list = r.terminations.Take(room(n))[:0]
+	list = r.memory.Terminations.Room(room(n))
 	for range n {
 		list = append(list, r.termination())
 	}
@@ -305,7 +314,7 @@ func (r *reader) terminationList() (list []megaco.TerminationID) {
 
 func (r *reader) valueList() []megaco.Value {
 	n := r.list()
-	list := r.values.Take(room(n))[:0]
+	list := r.memory.Values.Room(room(n))
 	for range n {
 		list = append(list, kit.ValueOf(r.string()))
 	}
@@ -344,7 +353,7 @@ func (r *reader) timestamp() megaco.Timestamp {
 		return ""
 	}
 	r.record("TimeNotation", 2)
-	start := r.beginJoin()
+	start := r.beginJoin(len("yyyymmddThhmmssss"))
 	r.joined.WriteString(r.octets(8, 8))
 	r.joined.WriteByte('T')
 	r.joined.WriteString(r.octets(8, 8))

@@ -9,9 +9,9 @@ import (
 
 func (r *reader) descriptors() (list megaco.Descriptors) {
 	n := r.list()
+	list = r.memory.Descriptors.Room(room(n))
 	for range n {
-		d := r.descriptor()
-		*kit.Next(&list, room(n)) = d
+		list = append(list, r.descriptor())
 	}
 	r.end()
 	return list
@@ -40,7 +40,7 @@ func (r *reader) descriptor() megaco.Descriptor {
 	case "eventsDescriptor":
 		return r.events()
 	case "eventBufferDescriptor":
-		return &megaco.EventBuffer{Events: r.occurrences(false)}
+		return &megaco.EventBuffer{Events: r.occurrences(nil, false)}
 	case "observedEventsDescriptor":
 		return r.observedEvents()
 	case "signalsDescriptor":

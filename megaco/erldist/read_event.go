@@ -80,11 +80,17 @@ func (r *reader) embed(withEvents bool) *megaco.Embed {
 
 func (r *reader) observedEvents() *megaco.ObservedEvents {
 	r.record("ObservedEventsDescriptor", 2)
-	return &megaco.ObservedEvents{RequestID: megaco.RequestID(r.uint32()), Events: r.occurrences(true)}
+	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](1)
+	d.RequestID, d.Events = megaco.RequestID(r.uint32()), r.occurrences(list[:0], true)
+	return d
 }
 
-func (r *reader) occurrences(timed bool) (list []megaco.Occurrence) {
+// occurrences appends to list.
+func (r *reader) occurrences(list []megaco.Occurrence, timed bool) []megaco.Occurrence {
 	n := r.list()
+	if n == 0 {
+		list = nil
+	}
 	for range n {
 		if timed {
 			r.record("ObservedEvent", 4)

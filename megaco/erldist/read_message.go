@@ -20,10 +20,8 @@ func (r *reader) message(m *megaco.Message) {
 	case "messageError":
 		m.Error = r.error()
 	case "transactions":
-		n := r.list()
-		for range n {
-			t := r.transaction()
-			*kit.Next(&m.Transactions, room(n)) = t
+		for range r.list() {
+			r.memory.Add(&m.Transactions, r.transaction())
 		}
 		r.end()
 	default:
@@ -84,7 +82,9 @@ func (r *reader) transaction() megaco.Transaction {
 	switch name {
 	case "transactionRequest":
 		r.record("TransactionRequest", 2)
-		return &megaco.Request{ID: r.uint32(), Actions: r.actions(false)}
+		t := kit.Begin[megaco.Request](&r.memory)
+		t.ID, t.Actions = r.uint32(), r.actions(false)
+		return t
 	case "transactionReply":
 		return r.reply()
 	case "transactionPending":
@@ -110,7 +110,8 @@ func (r *reader) transaction() megaco.Transaction {
 
 func (r *reader) reply() *megaco.Reply {
 	fields := r.grown("TransactionReply", 3, 3, 5)
-	t := &megaco.Reply{ID: r.uint32(), AckRequired: r.null()}
+	t := kit.Begin[megaco.Reply](&r.memory)
+	t.ID, t.AckRequired = r.uint32(), r.null()
 	switch at, name := r.choice(); name {
 	case "actionReplies":
 		t.Actions = r.actions(true)
@@ -128,6 +129,7 @@ func (r *reader) reply() *megaco.Reply {
 
 func (r *reader) actions(reply bool) (list []megaco.Action) {
 	n := r.list()
+	list = r.memory.Actions.Room(room(n))
 	for range n {
 		a := kit.Next(&list, room(n))
 		if reply {
@@ -141,6 +143,7 @@ func (r *reader) actions(reply bool) (list []megaco.Action) {
 			a.Context, a.Properties, a.Audit = megaco.ContextID(r.uint32()), r.contextProperties(), r.contextAudit()
 		}
 		commands := r.list()
+		a.Commands = r.memory.Commands.Room(room(commands))
 		for range commands {
 			if c := kit.Next(&a.Commands, room(commands)); reply {
 				r.commandReply(c)
@@ -215,24 +218,24 @@ func (r *reader) command(c *megaco.Command) {
 	case megaco.Subtract:
 		r.record("SubtractRequest", 2)
 		if c.Terminations = r.terminationList(); r.present() {
-			c.Descriptors = megaco.Descriptors{r.audit()}
+			c.Descriptors = r.memory.One(r.audit())
 		}
 	case megaco.AuditValue, megaco.AuditCapability:
 		fields := r.grown("AuditRequest", 2, 2, 3)
 		if r.oneTermination(c); r.present() {
-			c.Descriptors = megaco.Descriptors{r.audit()}
+			c.Descriptors = r.memory.One(r.audit())
 		}
 		if fields > 2 && r.present() {
 			c.Terminations = r.terminationList()
 		}
 	case megaco.Notify:
 		r.record("NotifyRequest", 3)
-		if c.Terminations, c.Descriptors = r.terminationList(), (megaco.Descriptors{r.observedEvents()}); r.present() {
+		if c.Terminations, c.Descriptors = r.terminationList(), r.memory.One(r.observedEvents()); r.present() {
 			c.Descriptors = append(c.Descriptors, r.error())
 		}
 	case megaco.ServiceChange:
 		r.record("ServiceChangeRequest", 2)
-		c.Terminations, c.Descriptors = r.terminationList(), megaco.Descriptors{r.services()}
+		c.Terminations, c.Descriptors = r.terminationList(), r.memory.One(r.services())
 	default:
 		r.record("AmmRequest", 2)
 		c.Terminations, c.Descriptors = r.terminationList(), r.descriptors()
@@ -241,7 +244,7 @@ func (r *reader) command(c *megaco.Command) {
 }
 
 func (r *reader) oneTermination(c *megaco.Command) {
-	c.Terminations = r.terminations.Take(1)
+	c.Terminations = r.memory.Terminations.Take(1)
 	c.Terminations[0] = r.termination()
 }
 
@@ -252,17 +255,17 @@ func (r *reader) commandReply(c *megaco.Command) {
 	case megaco.Notify:
 		r.record("NotifyReply", 2)
 		if c.Terminations = r.terminationList(); r.present() {
-			c.Descriptors = megaco.Descriptors{r.error()}
+			c.Descriptors = r.memory.One(r.error())
 		}
 	case megaco.ServiceChange:
 		r.record("ServiceChangeReply", 2)
 		c.Terminations = r.terminationList()
 		switch at, name := r.choice(); name {
 		case "errorDescriptor":
-			c.Descriptors = megaco.Descriptors{r.error()}
+			c.Descriptors = r.memory.One(r.error())
 		case "serviceChangeResParms":
 			if s := r.servicesReply(); kit.Answers(s) {
-				c.Descriptors = megaco.Descriptors{s}
+				c.Descriptors = r.memory.One(s)
 			}
 		default:
 			r.expected(at, "serviceChangeResParms or errorDescriptor")
@@ -287,7 +290,7 @@ func (r *reader) auditReply(c *megaco.Command) {
 	case "contextAuditResult", "error":
 		// OTP's text parser puts the error under the first of these names.
 		if c.WholeContext = true; r.tag() == tagTuple {
-			c.Descriptors = megaco.Descriptors{r.error()}
+			c.Descriptors = r.memory.One(r.error())
 		} else {
 			c.Terminations = r.terminationList()
 		}

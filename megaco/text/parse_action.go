@@ -7,7 +7,11 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-func (p *parser) action(a *megaco.Action, reply bool) {
+func (p *parser) action(list *[]megaco.Action, reply bool) {
+	if *list == nil {
+		*list = p.memory.Actions.Room(1)
+	}
+	a := kit.Next(list, 1)
 	p.expect('=')
 	a.Context = p.contextID()
 	if reply && p.peek() != '{' {
@@ -20,6 +24,9 @@ func (p *parser) action(a *megaco.Action, reply bool) {
 		at, k := p.keyword()
 		switch verb := verbOf(k); {
 		case verb != "":
+			if a.Commands == nil {
+				a.Commands = p.memory.Commands.Room(2)
+			}
 			c := kit.Next(&a.Commands, 2)
 			c.Verb, c.Optional, c.WildcardReply = verb, optional, wildcard
 			p.command(c, reply)
@@ -156,7 +163,7 @@ func (p *parser) command(c *megaco.Command, reply bool) {
 		if reply && isAudit(c.Verb) && keywordOf(string(id)) == kwContext && p.peek() == '{' && p.wholeContext(c) {
 			return
 		}
-		c.Terminations = p.terminations.Take(1)
+		c.Terminations = p.memory.Terminations.Take(1)
 		c.Terminations[0] = id
 	}
 
@@ -172,8 +179,11 @@ func (p *parser) command(c *megaco.Command, reply bool) {
 				continue
 			}
 		}
-		d := p.descriptor(at, k)
-		*kit.Next(&c.Descriptors, 2) = d
+		if d := p.descriptor(at, k); c.Descriptors == nil {
+			c.Descriptors = p.memory.One(d)
+		} else {
+			c.Descriptors = append(c.Descriptors, d)
+		}
 	}
 	if empty != nil {
 		c.Descriptors = append(c.Descriptors, empty)
@@ -217,9 +227,11 @@ func (p *parser) descriptor(at int, k keyword) megaco.Descriptor {
 	case kwEvents:
 		return p.events(false)
 	case kwEventBuffer:
-		return &megaco.EventBuffer{Events: p.occurrences(false)}
+		return &megaco.EventBuffer{Events: p.occurrences(nil, false)}
 	case kwObservedEvents:
-		return &megaco.ObservedEvents{RequestID: p.requestID().V, Events: p.occurrences(true)}
+		d, room := kit.With[megaco.ObservedEvents, megaco.Occurrence](1)
+		d.RequestID, d.Events = p.requestID().V, p.occurrences(room[:0], true)
+		return d
 	case kwSignals:
 		return p.signals()
 	case kwDigitMap:

@@ -119,9 +119,10 @@ func (p *parser) embed(e *megaco.Embed, withEvents bool) *megaco.Embed {
 	return e
 }
 
-func (p *parser) occurrences(timed bool) (list []megaco.Occurrence) {
+func (p *parser) occurrences(room []megaco.Occurrence, timed bool) (list []megaco.Occurrence) {
 	for ok := p.mayOpen(); ok; ok = p.more() {
-		o := kit.Next(&list, 1)
+		o := kit.Next(&room, 1)
+		list = room
 		if at := p.pos; timed && kit.IsDigit(p.peek()) {
 			switch word := p.word(); {
 			case kit.IsTimestamp(word):
@@ -213,8 +214,12 @@ func (p *parser) digitMapBody() string {
 }
 
 func (p *parser) signals() *megaco.Signals {
-	d := new(megaco.Signals)
-	for ok := p.mayOpen(); ok; ok = p.more() {
+	if !p.mayOpen() {
+		return new(megaco.Signals)
+	}
+	d, room := kit.With[megaco.Signals, megaco.Signal](1)
+	d.Signals = room[:0]
+	for ok := true; ok; ok = p.more() {
 		s := kit.Next(&d.Signals, 1)
 		switch at, k, item := p.itemOrKeyword(); {
 		case item != "":

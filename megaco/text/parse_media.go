@@ -10,7 +10,8 @@ import (
 )
 
 func (p *parser) media() *megaco.Media {
-	d := new(megaco.Media)
+	d, room := kit.With[megaco.Media, megaco.Stream](1)
+	d.Streams = room[:0]
 	unnumbered := -1
 	for ok := p.open(); ok; ok = p.more() {
 		switch at, k := p.keyword(); k {
@@ -31,6 +32,9 @@ func (p *parser) media() *megaco.Media {
 			}
 			p.streamPart(&d.Streams[unnumbered], at, k, "Stream, TerminationState, LocalControl, Local, Remote or Statistics")
 		}
+	}
+	if len(d.Streams) == 0 {
+		d.Streams = nil
 	}
 	return d
 }
@@ -150,7 +154,8 @@ func lineOf(s string) megaco.Line {
 
 // sessions cuts lines before each "v=".
 func sessions(lines []megaco.Line) *megaco.SDP {
-	sdp := new(megaco.SDP)
+	sdp, room := kit.With[megaco.SDP, megaco.Session](min(len(lines), 1))
+	sdp.Sessions = room[:0]
 	start := 0
 	for i := 1; i <= len(lines); i++ {
 		if i == len(lines) || lines[i].Type == "v" {

@@ -13,7 +13,9 @@ import (
 )
 
 func (p *parser) message(m *megaco.Message) {
-	p.src = strings.TrimRight(strings.TrimPrefix(p.src, "\ufeff"), "\x00")
+	if p.src = strings.TrimPrefix(p.src, "\ufeff"); strings.HasSuffix(p.src, "\x00") {
+		p.src = strings.TrimRight(p.src, "\x00")
+	}
 	p.advance(0)
 	if p.peek()|0x20 == 'a' {
 		m.Auth = p.auth()
@@ -112,18 +114,19 @@ func (p *parser) address(a *megaco.Address) {
 
 // enclosed passes a bracket and all up to its closer, and returns what is between.
 func (p *parser) enclosed(closer byte) string {
-	inside, _, closed := strings.Cut(p.src[p.pos+1:], string(closer))
-	if !closed {
+	start := p.pos + 1
+	length := strings.IndexByte(p.src[start:], closer)
+	if length < 0 {
 		p.fail(p.pos, fmt.Sprintf(`this "%c" has no closing "%c"`, p.peek(), closer))
 	}
-	p.advance(p.pos + len(inside) + 2)
-	return inside
+	p.advance(start + length + 1)
+	return p.src[start : start+length]
 }
 
 // parseIP differs from netip.ParseAddr in taking 192.000.002.001, and no zone.
 func parseIP(s string) netip.Addr {
-	colon := strings.LastIndexByte(s, ':')
-	if colon >= 0 {
+	if strings.IndexByte(s, ':') >= 0 {
+		colon := strings.LastIndexByte(s, ':')
 		if tail := parseIP(s[colon+1:]); tail.IsValid() {
 			s = s[:colon+1] + tail.String()
 		}
@@ -156,17 +159,19 @@ func parseIP(s string) netip.Addr {
 func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	switch k {
 	case kwTransaction:
-		t := &megaco.Request{ID: p.transactionID()}
-		*list = append(*list, t)
+		t := kit.Begin[megaco.Request](&p.memory)
+		t.ID = p.transactionID()
+		p.memory.Add(list, t)
 		for ok := p.open(); ok; ok = p.more() {
 			if at, k := p.keyword(); k != kwContext {
 				p.expected(at, "Context")
 			}
-			p.action(kit.Next(&t.Actions, 1), false)
+			p.action(&t.Actions, false)
 		}
 	case kwReply:
-		t := &megaco.Reply{ID: p.transactionID()}
-		*list = append(*list, t)
+		t := kit.Begin[megaco.Reply](&p.memory)
+		t.ID = p.transactionID()
+		p.memory.Add(list, t)
 		p.reply(t)
 	case kwPending:
 		*list = append(*list, &megaco.Pending{ID: p.transactionID()})
@@ -220,7 +225,7 @@ func (p *parser) reply(t *megaco.Reply) {
 		case t.Error != nil:
 			p.expected(at, `"}" after the error`)
 		case k == kwContext:
-			p.action(kit.Next(&t.Actions, 1), true)
+			p.action(&t.Actions, true)
 		case k == kwImmAckRequired:
 			t.AckRequired = true
 		case t.Actions != nil:

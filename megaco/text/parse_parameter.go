@@ -51,7 +51,7 @@ func (p *parser) value() megaco.Value {
 }
 
 func (p *parser) oneValue() []megaco.Value {
-	list := p.values.Take(1)
+	list := p.memory.Values.Take(1)
 	list[0] = p.value()
 	return list
 }

@@ -19,8 +19,7 @@ type parser struct {
 	pos             int
 	depth, maxDepth int
 
-	values       kit.Block[megaco.Value]
-	terminations kit.Block[megaco.TerminationID]
+	memory kit.Memory
 }
 
 // peek returns the next character, or 0 at the end.
@@ -33,28 +32,18 @@ func (p *parser) peek() byte {
 
 // advance moves to the first character at or after i that is no white space or comment.
 func (p *parser) advance(i int) {
-	p.pos = i
-	if i < len(p.src) && (p.src[i] <= ' ' || p.src[i] == ';') {
-		p.skipSpace()
-	}
-}
-
-func (p *parser) skipSpace() {
-	src, i := p.src, p.pos
-	for ; i < len(src); i++ {
-		switch c := src[i]; c {
-		case '\t', ' ', '\n', '\r':
-		case ';':
+	src := p.src
+	for ; i < len(src) && spaces[src[i]]; i++ {
+		if src[i] == ';' {
 			for i+1 < len(src) && src[i+1] != '\n' && src[i+1] != '\r' {
 				i++
 			}
-		default:
-			p.pos = i
-			return
 		}
 	}
 	p.pos = i
 }
+
+var spaces = [256]bool{' ': true, '\t': true, '\n': true, '\r': true, ';': true}
 
 // accept passes c if it is next.
 func (p *parser) accept(c byte) bool {
@@ -66,9 +55,10 @@ func (p *parser) accept(c byte) bool {
 }
 
 func (p *parser) expect(c byte) {
-	if !p.accept(c) {
+	if p.peek() != c {
 		p.expected(p.pos, `"`+string(c)+`"`)
 	}
+	p.advance(p.pos + 1)
 }
 
 // open passes "{", and reports whether an item follows. If not, it passes "}" too.

@@ -32,7 +32,18 @@ func (w *writer) either(pretty, compact string) {
 	}
 }
 
-func (w *writer) keyword(k keyword) { w.either(spellings[k].long, spellings[k].short) }
+func (w *writer) keyword(k keyword) {
+	switch s := &spellings[k]; {
+	case w.pretty:
+		w.b = append(w.b, s.long...)
+	case len(s.short) == 1: // for most, a call to copy would cost more than the copying
+		w.b = append(w.b, s.short[0])
+	case len(s.short) == 2:
+		w.b = append(w.b, s.short[0], s.short[1])
+	default:
+		w.b = append(w.b, s.short...)
+	}
+}
 
 func (w *writer) equals() {
 	if w.pretty {
@@ -42,7 +53,13 @@ func (w *writer) equals() {
 	}
 }
 
-func (w *writer) number(n uint32) { w.b = strconv.AppendUint(w.b, uint64(n), 10) }
+func (w *writer) number(n uint32) {
+	if n < 10 {
+		w.char('0' + byte(n))
+	} else {
+		w.b = strconv.AppendUint(w.b, uint64(n), 10)
+	}
+}
 
 func (w *writer) newline() {
 	const indent = "\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t"

@@ -28,12 +28,9 @@ func (w *writer) message(m *megaco.Message) {
 	case len(m.Transactions) == 0:
 		noText("a message without transactions")
 	}
-	for i, t := range m.Transactions {
+	for _, t := range m.Transactions {
 		w.first = true // no comma comes between transactions
 		w.transaction(t)
-		if _, bare := t.(*megaco.SegmentReply); bare && w.otp && i < len(m.Transactions)-1 {
-			w.char('\n') // the grammar has no space here, but OTP cannot scan without
-		}
 	}
 }
 
@@ -104,6 +101,9 @@ func (w *writer) transaction(t megaco.Transaction) {
 	case *megaco.Ack:
 		w.item(kwAck)
 		w.open()
+		if w.otp && w.version > 1 {
+			w.depth = 0
+		}
 		for _, r := range t.Ranges {
 			w.next()
 			w.number(r.First)
@@ -112,6 +112,7 @@ func (w *writer) transaction(t megaco.Transaction) {
 				w.number(r.Last.V)
 			}
 		}
+		w.depth = 1
 		w.close()
 	case *megaco.SegmentReply:
 		w.assign(kwSegment)
@@ -149,10 +150,14 @@ func (w *writer) actions(list []megaco.Action, reply bool) {
 			continue
 		}
 		w.open()
+		auditFirst := w.otp && w.version == 2 // against the grammar
+		if a.Audit != nil && auditFirst {
+			w.contextAudit(a.Audit)
+		}
 		if a.Properties != nil {
 			w.contextProperties(a.Properties)
 		}
-		if a.Audit != nil {
+		if a.Audit != nil && !auditFirst {
 			w.contextAudit(a.Audit)
 		}
 		for i := range a.Commands {

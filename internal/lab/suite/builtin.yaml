@@ -121,3 +121,25 @@ benchmarks:
     commands:
       go: busyhour micro memory --procs {procs} --json
       erlang: busyhour peer erlang memory --procs {procs} --json
+
+  - name: megaco
+    about: >-
+      One message of an H.248 call flow is decoded and encoded again, in each
+      encoding. The native ones stop at the types that ASN.1 gives, and
+      erlang-flex has a scanner in C for text.
+    op: message
+    show: [total_ns, decode_ns, encode_ns, bytes]
+    commands:
+      go: busyhour megaco bench --dialect otp --duration 10ms --json
+      erlang: busyhour megaco bench --impl erlang --duration 10ms --json
+      erlang-flex: busyhour megaco bench --impl erlang-flex --duration 10ms --json
+
+  - name: mstone
+    about: >-
+      Two workers for each H.248 encoding decode and encode the call flow, all at
+      once, as cores are added.
+    op: message
+    show: [messages_per_second, cpu_ns_per_op, peak_rss_bytes]
+    commands:
+      go: busyhour megaco mstone --dialect otp --duration 60ms --json
+      erlang: busyhour megaco mstone --impl erlang --duration 60ms --json

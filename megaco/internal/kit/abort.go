@@ -3,7 +3,6 @@
 package kit
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/busyhour/busyhour/megaco"
@@ -34,7 +33,12 @@ func Catch(err *error) {
 func Limits(given ...megaco.Limits) megaco.Limits {
 	l := megaco.Limits{MaxSize: megaco.DefaultMaxSize, MaxDepth: megaco.DefaultMaxDepth}
 	for _, g := range given {
-		l = megaco.Limits{MaxSize: cmp.Or(g.MaxSize, l.MaxSize), MaxDepth: cmp.Or(g.MaxDepth, l.MaxDepth)}
+		if g.MaxSize != 0 {
+			l.MaxSize = g.MaxSize
+		}
+		if g.MaxDepth != 0 {
+			l.MaxDepth = g.MaxDepth
+		}
 	}
 	return l
 }

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/busyhour/busyhour/megaco"
@@ -12,6 +13,14 @@ var Safe = func() (safe [256]bool) {
 		safe[c] = c >= 0x80 || IsDigit(byte(c)) || IsLetter(byte(c)) || strings.IndexByte("+-&!_/'?@^`~*$\\()%|.", byte(c)) >= 0
 	}
 	return safe
+}()
+
+// plain tells the characters that every version reads, unchanged, outside quotes.
+var plain = func() (plain [256]bool) {
+	for c := range byte(0x80) {
+		plain[c] = Safe[c] && !IsUpper(c)
+	}
+	return plain
 }()
 
 // IsDigit reports whether c is a decimal digit.
@@ -46,7 +55,7 @@ func IsWord(s string) bool {
 // NeedsQuotes reports whether s would be unreadable, or lose its case, without them.
 func NeedsQuotes(s string) bool {
 	for i := range len(s) {
-		if !Safe[s[i]] || IsUpper(s[i]) {
+		if !plain[s[i]] {
 			return true
 		}
 	}
@@ -71,7 +80,9 @@ func AppendValue(b []byte, v megaco.Value) []byte {
 
 // AppendLower appends s with the capitals of ASCII made small.
 func AppendLower(b []byte, s string) []byte {
-	b = append(b, s...)
+	if b = append(b, s...); !hasUpper(s) {
+		return b
+	}
 	added := b[len(b)-len(s):]
 	for i, c := range added {
 		if IsUpper(c) {
@@ -83,12 +94,29 @@ func AppendLower(b []byte, s string) []byte {
 
 // Lower returns s with the capitals of ASCII made small.
 func Lower(s string) string {
-	for i := range len(s) {
-		if IsUpper(s[i]) {
-			return string(AppendLower(make([]byte, 0, 64), s))
-		}
+	if hasUpper(s) {
+		return string(AppendLower(make([]byte, 0, 64), s))
 	}
 	return s
+}
+
+// hasUpper tries eight characters at a time: adding to each sets its top bit
+// from 'A' on in one sum, and from past 'Z' on in the other.
+func hasUpper(s string) bool {
+	const each = 0x0101010101010101
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64([]byte(s[:8]))
+		low := word & (0x7f * each)
+		if (low+(0x80-'A')*each)&^(low+(0x7f-'Z')*each)&^word&(0x80*each) != 0 {
+			return true
+		}
+	}
+	for i := range len(s) {
+		if IsUpper(s[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsTimestamp reports whether s is eight digits, "T" and eight digits.

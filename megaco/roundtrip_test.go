@@ -1,0 +1,95 @@
+package megaco_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/internal/workload/codec"
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/binary"
+)
+
+var withJSON = append([]*codec.Encoding{codec.JSON}, codec.Encodings...)
+
+func TestRandomMessagesSurvive(t *testing.T) {
+	for seed := range uint64(1000) {
+		m, tame := randomMessage(seed, false), randomMessage(seed, true)
+		for _, e := range withJSON {
+			what := fmt.Sprint(e.Name, ", seed ", seed)
+			same(t, what, decode(t, e, encode(t, e, m, standard), standard), m)
+			same(t, what+", dialect otp", decode(t, e, encode(t, e, tame, otp), otp), tame)
+		}
+	}
+}
+
+func TestDecodersCopyWhatTheyKeep(t *testing.T) {
+	for seed := range uint64(100) {
+		m := randomMessage(seed, false)
+		for _, e := range codec.Encodings {
+			b := encode(t, e, m, standard)
+			got := decode(t, e, b, standard)
+			clear(b)
+			decode(t, e, encode(t, e, randomMessage(seed+1000, false), standard), standard)
+			same(t, e.Name, got, m)
+		}
+	}
+}
+
+func TestEveryPrefixIsRefused(t *testing.T) {
+	m := parse(t, `!/1 [192.0.2.1] T=1{C=-{MF=*{E=1{al/on{strict=state}},M{L{v=0}}}}}`)
+	for _, e := range codec.Encodings {
+		b := encode(t, e, m, standard)
+		for n := range len(b) {
+			if e.Unmarshal(b[:n], new(megaco.Message), standard) == nil {
+				t.Errorf("%s: %d of %d bytes pass for a message", e.Name, n, len(b))
+			}
+		}
+		if e.Unmarshal(append(b, 1), new(megaco.Message), standard) == nil {
+			t.Errorf("%s: a byte after the message goes unnoticed", e.Name)
+		}
+	}
+}
+
+func callFlow(tb testing.TB) (messages []*megaco.Message) {
+	fail := func(err error) { tb.Fatal(err) }
+	source := codec.Source{Fault: fail, Warn: fail, Found: func(m *megaco.Message, _ input.Message) { messages = append(messages, m) }}
+	source.Read(strings.NewReader(codec.CallFlow), "callflow.txt")
+	return messages
+}
+
+// fuzz holds a family of encodings to this: whatever it reads, every encoding
+// refuses or writes in a way that it reads back, and then writes the same again.
+func fuzz(f *testing.F, family ...*codec.Encoding) {
+	for seed := range uint64(20) {
+		for _, e := range family {
+			f.Add(encode(f, e, randomMessage(seed, false), standard), false)
+			f.Add(encode(f, e, randomMessage(seed, true), otp), true)
+		}
+	}
+	f.Fuzz(func(t *testing.T, b []byte, inOTP bool) {
+		var o binary.Option
+		if inOTP {
+			o = otp
+		}
+		var m megaco.Message
+		if family[0].Unmarshal(b, &m, o) != nil {
+			return
+		}
+		for _, e := range []*codec.Encoding{codec.Pretty, codec.Compact, codec.BER, codec.PER, codec.ErlDist, codec.Find("erl_dist_mc")} {
+			if written, err := e.Append(nil, &m, o); err == nil {
+				first := encode(t, e, decode(t, e, written, o), o)
+				if second := encode(t, e, decode(t, e, first, o), o); !bytes.Equal(first, second) {
+					t.Fatalf("%s does not settle:\n%q\n%q", e.Name, first, second)
+				}
+			}
+		}
+	})
+}
+
+func FuzzText(f *testing.F)    { fuzz(f, codec.Compact, codec.Pretty) }
+func FuzzBinary(f *testing.F)  { fuzz(f, codec.BER, codec.PER) }
+func FuzzErlDist(f *testing.F) { fuzz(f, codec.Encodings[4:]...) }
+func FuzzJSON(f *testing.F)    { fuzz(f, codec.JSON) }
