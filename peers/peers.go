@@ -6,5 +6,5 @@ import "embed"
 
 // Source has a folder for each language.
 //
-//go:embed erlang/*.erl
+//go:embed erlang/*.erl scala/pom.xml scala/src/*.scala
 var Source embed.FS

@@ -16,11 +16,15 @@ func addListenFlag(cmd *cobra.Command, addr *string) {
 func listenAndSay(addr string) (net.Listener, error) {
 	l, err := net.Listen("tcp", addr)
 	if err != nil {
-		return nil, fmt.Errorf("%w; choose another --listen HOST:PORT", err)
+		return nil, cannotListen(err)
 	}
-	fmt.Println("listening on", l.Addr())
+	sayListening(l)
 	return l, nil
 }
+
+func sayListening(l net.Listener) { fmt.Println("listening on", l.Addr()) }
+
+func cannotListen(err error) error { return fmt.Errorf("%w; choose another --listen HOST:PORT", err) }
 
 // withPort lets an address be a bare host, which then gets a free port.
 func withPort(addr string) string {

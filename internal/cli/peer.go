@@ -15,7 +15,7 @@ import (
 
 func peerCommand() *cobra.Command {
 	const example = "  busyhour peer erlang enb --listen 127.0.0.1:36412\n  busyhour peer erlang signal --procs 1000"
-	erlang := group("erlang", "Run the Erlang eNodeB, or a micro-benchmark in Erlang", example,
+	erlang := group("erlang", "Run an eNodeB, a TCP server or load, or a micro-benchmark in Erlang", example,
 		microCommands("busyhour peer erlang", erlangMicro)...)
 	erlang.AddCommand(enbCommand("busyhour peer erlang", erlangENB), &cobra.Command{
 		Use:     "build",
@@ -30,16 +30,25 @@ func peerCommand() *cobra.Command {
 			return err
 		},
 	})
-	return group("peer", "Run the same workloads in another language", example, erlang)
+	erlang.AddCommand(tcpPeerCommands("erlang", erlangProgram)...)
+	return group("peer", "Run the same workloads in another language", example, erlang, scalaCommand())
 }
 
 // buildErlang also tells the lab, if that is who asks, to skip for want of Erlang.
 func buildErlang() (peer.Erlang, error) {
 	e, err := peer.BuildErlang()
-	if errors.Is(err, peer.ErrMissing) && os.Getenv(measure.EnvTrial) != "" {
-		return e, errors.Join(err, printRecords(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: err.Error()}))
+	if errors.Is(err, peer.ErrMissing) {
+		return e, skipTrial(err)
 	}
 	return e, err
+}
+
+// skipTrial returns why something cannot run here, and in a trial also tells the lab.
+func skipTrial(why error) error {
+	if os.Getenv(measure.EnvTrial) == "" {
+		return why
+	}
+	return errors.Join(why, printRecords(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: why.Error()}))
 }
 
 func erlangENB(_ *cobra.Command, f enbFlags) error {

@@ -15,21 +15,32 @@ type Meter struct {
 	start        time.Time
 	self, server Usage
 	serverPID    int
+	sampleSelf   func() Usage
 }
 
 // Start starts a meter on this process, and on its server if serverPID is not 0.
-func Start(serverPID int) Meter {
-	m := Meter{serverPID: serverPID}
+func Start(serverPID int) Meter { return start(Self, serverPID) }
+
+// StartFor is Start for work that another process does, or one with its workers.
+func StartFor(pid, serverPID int) Meter {
+	return start(func() Usage {
+		usage, _ := Sample(pid) // what cannot be sampled is left out
+		return usage
+	}, serverPID)
+}
+
+func start(sampleSelf func() Usage, serverPID int) Meter {
+	m := Meter{serverPID: serverPID, sampleSelf: sampleSelf}
 	if serverPID != 0 {
 		m.server, _ = Sample(serverPID) // Stop finds the same fault, and reports it
 	}
-	m.self, m.start = Self(), time.Now()
+	m.self, m.start = sampleSelf(), time.Now()
 	return m
 }
 
 // Stop returns a record of the time and memory that ops operations took.
 func (m Meter) Stop(ops int) Record {
-	elapsed, self := time.Since(m.start), Self()
+	elapsed, self := time.Since(m.start), m.sampleSelf()
 	r := Record{Metrics: Metrics{Ops: float64(ops), Errors: 0, Seconds: elapsed.Seconds()}}
 	r.DefaultUsage(CPUSeconds, PeakRSS, m.self, self)
 	if m.serverPID != 0 {

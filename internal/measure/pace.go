@@ -16,7 +16,7 @@ func Schedule(ctx context.Context, n int, rate float64) iter.Seq2[int, time.Time
 		sleep := preciseSleeper(ctx)
 		start := time.Now()
 		for i := range n {
-			due := start.Add(time.Duration(float64(i) / rate * float64(time.Second)))
+			due := start.Add(Due(int64(i), rate))
 			if wait := time.Until(due); wait > 0 {
 				sleep(wait)
 			}
@@ -25,6 +25,12 @@ func Schedule(ctx context.Context, n int, rate float64) iter.Seq2[int, time.Time
 			}
 		}
 	}
+}
+
+// Due returns how long after the start of a schedule its ith number is due. It
+// serves an event loop, which has more to wait for than the schedule.
+func Due(i int64, rate float64) time.Duration {
+	return time.Duration(float64(i) / rate * float64(time.Second))
 }
 
 // sleeper returns a sleep that ends early when ctx does.

@@ -2,7 +2,7 @@
 %% checked the arguments already, and filled in the defaults.
 -module(busyhour).
 
--export([main/1]).
+-export([main/1, bytes/1]).
 -export_type([args/0]).
 
 -type args() :: #{atom() => integer() | string()}.
@@ -28,6 +28,10 @@ run("megaco_bench", Params) ->
     megaco_peer:bench(maps:from_list(Params));
 run("megaco_mstone", Params) ->
     megaco_peer:mstone(maps:from_list(Params));
+run("tcp_serve", Params) ->
+    tcp_server:run(maps:from_list(Params));
+run("tcp_load", Params) ->
+    tcp_load:run(maps:from_list(Params));
 run(Name, Params) ->
     meter:print(Name, Params, benchmark(Name, maps:from_list(Params))).
 
@@ -38,6 +42,10 @@ benchmark("spawn", Args) -> micro:chain(Args);
 benchmark("work", Args) -> micro:work(Args);
 benchmark("memory", Args) -> micro:memory(Args);
 benchmark("codec", Args) -> micro_codec:run(Args).
+
+%% Bytes come as `x` and hex, which neither a locale nor erl's own flags can alter.
+-spec bytes(string()) -> binary().
+bytes([$x | Hex]) -> binary:decode_hex(list_to_binary(Hex)).
 
 -spec params([string()]) -> [{atom(), integer() | string()}].
 params([]) ->

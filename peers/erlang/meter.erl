@@ -1,7 +1,7 @@
 %% Measures a stretch of work, and prints it as a result record.
 -module(meter).
 
--export([measure/2, resident/0, print/3]).
+-export([measure/2, resident/0, print/3, print_json/1, env/0]).
 -export_type([result/0]).
 
 -type result() :: #{atom() => json()}.
@@ -61,18 +61,21 @@ print(Bench, Params, Result) ->
         impl => erlang,
         params => {[{Name, param(Value)} || {Name, Value} <- Params]},
         status => ok,
-        env => #{erlang => version()}
+        env => env()
     },
-    io:put_chars([json(maps:merge(Record, Result)), $\n]).
+    print_json(maps:merge(Record, Result)).
+
+-spec print_json(result()) -> ok.
+print_json(Object) -> io:put_chars([json(Object), $\n]).
 
 -spec param(integer() | string()) -> json().
 param(Value) when is_list(Value) -> list_to_binary(Value);
 param(Value) -> Value.
 
--spec version() -> binary().
-version() ->
+-spec env() -> #{erlang := binary()}.
+env() ->
     Info = [erlang:system_info(Key) || Key <- [otp_release, version, emu_flavor]],
-    iolist_to_binary(io_lib:format("OTP ~s, erts ~s, ~s", Info)).
+    #{erlang => iolist_to_binary(io_lib:format("OTP ~s, erts ~s, ~s", Info))}.
 
 %% OTP has a json module only from release 27. No text here needs escaping.
 -spec json(json()) -> iodata().

@@ -3,10 +3,8 @@
 package peer
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
-	"github.com/busyhour/busyhour/peers"
 )
 
 // ErrMissing marks a peer whose toolchain is not installed.
@@ -37,28 +34,21 @@ func BuildErlang() (Erlang, error) {
 	if err != nil {
 		return Erlang{}, fmt.Errorf("the Erlang runtime is %w; %s", ErrMissing, erlangRemedy)
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return Erlang{}, fmt.Errorf("there is no cache to compile the Erlang peer into: %w", err)
-	}
-	source, err := fs.Sub(peers.Source, "erlang")
+	runtime, err := identify(erl)
 	if err != nil {
 		return Erlang{}, err
 	}
-	version, err := fingerprint(erl, source)
+	c, err := cacheFor("erlang", fmt.Sprintf("%s %q", runtime, pdu.Module), "busyhour.beam")
 	if err != nil {
 		return Erlang{}, err
 	}
-	e := Erlang{erl, filepath.Join(cache, "busyhour", "erlang-"+version)}
-	if e.built() {
-		return e, nil
-	}
-	return e, e.build(source)
+	e := Erlang{erl, c.dir}
+	return e, c.fill(e.compile)
 }
 
-// fingerprint changes when the source does, or the runtime. It goes by the
-// runtime's file, since asking for its version would take as long as a trial.
-func fingerprint(erl string, source fs.FS) (string, error) {
+// identify names a runtime by its file, since asking for its version would take
+// as long as a trial.
+func identify(erl string) (string, error) {
 	erl, err := filepath.EvalSymlinks(erl)
 	if err != nil {
 		return "", err
@@ -67,22 +57,7 @@ func fingerprint(erl string, source fs.FS) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	h := sha256.New()
-	fmt.Fprintf(h, "%q %d %q", erl, info.ModTime().Unix(), pdu.Module)
-	err = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := fs.ReadFile(source, name)
-		fmt.Fprintf(h, "%q %q", name, text)
-		return err
-	})
-	return fmt.Sprintf("%.8x", h.Sum(nil)), err
-}
-
-func (e Erlang) built() bool {
-	_, err := os.Stat(filepath.Join(e.Dir, "busyhour.beam"))
-	return err == nil
+	return fmt.Sprintf("%q %d", erl, info.ModTime().Unix()), nil
 }
 
 const (
@@ -93,18 +68,8 @@ const (
 		halt().`
 )
 
-// build compiles in a folder of its own and then renames that, so that peers
-// which start together never see half a build.
-func (e Erlang) build(source fs.FS) error {
-	if err := os.MkdirAll(filepath.Dir(e.Dir), 0o777); err != nil {
-		return fmt.Errorf("cannot make the Erlang peer's cache: %w", err)
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(e.Dir), "building-")
-	if err != nil {
-		return fmt.Errorf("cannot write to the Erlang peer's cache: %w", err)
-	}
-	defer os.RemoveAll(draft)
-	if err := errors.Join(os.CopyFS(draft, source), os.WriteFile(filepath.Join(draft, "RRC.asn"), pdu.Module, 0o666)); err != nil {
+func (e Erlang) compile(draft string) error {
+	if err := os.WriteFile(filepath.Join(draft, "RRC.asn"), pdu.Module, 0o666); err != nil {
 		return err
 	}
 	cmd := exec.Command(e.erl, "-noinput", "-boot", "no_dot_erlang", "-eval", makeScript)
@@ -114,20 +79,12 @@ func (e Erlang) build(source fs.FS) error {
 	} else if err != nil {
 		return fmt.Errorf("compiling the Erlang peer with %s: %w\n%s", e.erl, err, strings.TrimSpace(string(out)))
 	}
-	if err := os.Rename(draft, e.Dir); err != nil && !e.built() {
-		return fmt.Errorf("%w; delete %s and try again", err, e.Dir)
-	}
 	return nil
 }
 
 // ENB returns the command that runs the Erlang eNodeB.
 func (e Erlang) ENB(listen *net.TCPAddr, work, maxUEs int, guard time.Duration) *exec.Cmd {
-	ip := listen.IP
-	if ip == nil {
-		ip = net.IPv4zero
-	}
-	params := measure.Params{}.With("ip", ip).With("port", listen.Port).
-		With("work", work).With("max_ues", maxUEs).With("guard_ms", guard.Milliseconds())
+	params := Address(listen).With("work", work).With("max_ues", maxUEs).With("guard_ms", guard.Milliseconds())
 	return e.Command("enb", params, maxUEs)
 }
 

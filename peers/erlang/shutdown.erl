@@ -1,5 +1,5 @@
 %% Ends the node promptly on SIGTERM. The default handler takes a second over it.
--module(enb_signals).
+-module(shutdown).
 
 -behaviour(gen_event).
 

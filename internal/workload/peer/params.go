@@ -1,0 +1,20 @@
+package peer
+
+import (
+	"encoding/hex"
+	"net"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// Address gives the parameters by which a peer takes an address.
+func Address(addr *net.TCPAddr) measure.Params {
+	ip := addr.IP
+	if ip == nil {
+		ip = net.IPv4zero
+	}
+	return measure.Params{}.With("ip", ip).With("port", addr.Port)
+}
+
+// Bytes spells text so that no runtime takes it for a flag or a number, or recodes it.
+func Bytes(text string) string { return "x" + hex.EncodeToString([]byte(text)) }

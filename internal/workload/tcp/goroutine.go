@@ -1,0 +1,86 @@
+package tcp
+
+import (
+	"context"
+	"net"
+	"sync"
+	"time"
+)
+
+// serveGoroutines is the server that the net package suggests: a goroutine and
+// a buffer for each connection.
+func (p *process) serveGoroutines(ctx context.Context, l net.Listener) {
+	defer context.AfterFunc(ctx, func() { l.Close() })()
+	var (
+		mu       sync.Mutex
+		open     = map[*net.TCPConn]bool{}
+		handlers sync.WaitGroup
+	)
+	for ctx.Err() == nil {
+		conn := p.accept(l)
+		if conn == nil {
+			select {
+			case <-ctx.Done():
+			case <-time.After(acceptPause):
+			}
+			continue
+		}
+		p.opened()
+		mu.Lock()
+		open[conn] = true
+		mu.Unlock()
+		handlers.Go(func() {
+			p.add(p.converse(conn))
+			p.closed()
+			conn.Close()
+			mu.Lock()
+			delete(open, conn)
+			mu.Unlock()
+		})
+	}
+	mu.Lock()
+	for conn := range open {
+		conn.Close()
+	}
+	mu.Unlock()
+	handlers.Wait()
+}
+
+// accept returns nil if there is no descriptor for a connection, or no listener.
+func (p *process) accept(l net.Listener) *net.TCPConn {
+	if !p.hasRoom() {
+		return nil
+	}
+	accepted, err := l.Accept()
+	if err != nil {
+		return nil
+	}
+	conn := accepted.(*net.TCPConn)
+	// These fail only on a connection that is lost, which the first read will find.
+	_ = conn.SetNoDelay(p.NoDelay)
+	_ = conn.SetKeepAlive(false)
+	return conn
+}
+
+// converse answers until the client has no more to say, or is gone.
+func (p *process) converse(conn *net.TCPConn) (t traffic) {
+	const firstBuffer = 2 << 10
+	buf, partial := make([]byte, min(firstBuffer, p.readSize)), 0
+	for {
+		n, err := conn.Read(buf)
+		if err != nil {
+			return t
+		}
+		t.received += int64(n)
+		var out []byte
+		if out, partial = p.answer(buf[:n], partial); len(out) > 0 {
+			sent, err := conn.Write(out)
+			if t.sent += int64(sent); err != nil {
+				return t
+			}
+		}
+		if n == len(buf) && n < p.readSize {
+			buf = make([]byte, min(4*n, p.readSize))
+		}
+	}
+}

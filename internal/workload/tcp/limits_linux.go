@@ -1,0 +1,97 @@
+package tcp
+
+import (
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"syscall"
+
+	"github.com/prometheus/procfs"
+)
+
+const raiseFiles = "raise the hard limit: 'ulimit -n' as root, LimitNOFILE in systemd, --ulimit nofile in Docker"
+
+// fileLimit returns how many files this process may open. Go has raised the soft
+// limit to the hard one already.
+func fileLimit() int {
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // fails only on a bad argument
+	return int(min(limit.Max, math.MaxInt32))
+}
+
+// roomForConns returns how many connections fit in a process with so many event
+// loops, leaving the descriptors that it takes to start a worker.
+func roomForConns(loops int) (int, error) {
+	spare := 24 + 5*loops
+	if limit := fileLimit(); limit <= spare {
+		return 0, limitf("a process may open %d files, and needs %d before its first connection; lower --threads, or %s", limit, spare, raiseFiles)
+	}
+	return fileLimit() - spare, nil
+}
+
+// PreparePeer checks that a peer, which is one process, can hold so many
+// connections, and lets it inherit our limit on files.
+func PreparePeer(conns int) error {
+	const spare = 64
+	if conns > max(0, fileLimit()-spare) {
+		return limitf("a peer is one process, which may open %d files, too few for %d connections; %s", fileLimit(), conns, raiseFiles)
+	}
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	// Unless the limit is set by hand, Go gives a child the lower one that we began with.
+	return syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
+}
+
+// checkMachine looks for a limit on the whole machine that so many sockets would pass.
+func checkMachine(sockets int) error {
+	var used, unused, most uint64
+	if sysctl("fs/file-nr", &used, &unused, &most) && used+uint64(sockets) > most {
+		return limitf("%d sockets would pass this machine's limit of %d files; raise it with 'sysctl -w fs.file-max=N'", sockets, most)
+	}
+	if sysctl("fs/epoll/max_user_watches", &most) && uint64(sockets) > most {
+		return limitf("%d sockets would pass the %d that epoll may watch; raise that with 'sysctl -w fs.epoll.max_user_watches=N'", sockets, most)
+	}
+	const kernelBytesEach = 4 << 10
+	if fs, err := procfs.NewDefaultFS(); err == nil {
+		mem, err := fs.Meminfo()
+		if need := uint64(sockets) * kernelBytesEach; err == nil && mem.MemAvailableBytes != nil && need > *mem.MemAvailableBytes {
+			return limitf("%d sockets need about %d MB of the kernel's memory, and %d MB are free; lower --conns", sockets, need/1e6, *mem.MemAvailableBytes/1e6)
+		}
+	}
+	return nil
+}
+
+const widenPorts = "widen them with 'sysctl -w net.ipv4.ip_local_port_range=\"1024 65535\"'"
+
+// localPorts returns how many ports one source address has to connect from.
+func localPorts() int {
+	low, high := 32768, 60999
+	sysctl("net/ipv4/ip_local_port_range", &low, &high)
+	return high - low + 1
+}
+
+// hasManySources reports whether addr can be reached from any of 127.0.0.0/8.
+func hasManySources(addr *net.TCPAddr) bool { return addr.IP.IsLoopback() && addr.IP.To4() != nil }
+
+// checkTarget looks for a limit that so many connections to addr would pass.
+func checkTarget(addr *net.TCPAddr, conns int) error {
+	if ports := localPorts(); conns > ports && !hasManySources(addr) {
+		return limitf("%d connections to %v need as many local ports, and there are %d; %s, or share the load among machines", conns, addr, ports, widenPorts)
+	}
+	if addr.IP.IsLoopback() {
+		return checkMachine(2 * conns) // both ends are here
+	}
+	return checkMachine(conns)
+}
+
+// sysctl reads the numbers of a kernel setting, and reports whether it could.
+func sysctl(name string, values ...any) bool {
+	text, err := os.ReadFile("/proc/sys/" + name)
+	if err == nil {
+		_, err = fmt.Sscan(string(text), values...)
+	}
+	return err == nil
+}

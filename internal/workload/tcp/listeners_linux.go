@@ -1,0 +1,85 @@
+package tcp
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// shareListener turns a listener into n on the same address, among which the
+// kernel deals out connections. The first was bound without SO_REUSEPORT, so a
+// second server on the port is refused, and does not quietly take half the load.
+func shareListener(l net.Listener, n int, noDelay bool) (fds []int, err error) {
+	defer func() {
+		if err != nil {
+			closeAll(fds)
+			fds, err = nil, fmt.Errorf("cannot listen on %v with %d sockets: %w; lower --threads, or raise 'ulimit -n'", l.Addr(), n, err)
+		}
+	}()
+	first, err := detach(l)
+	if err != nil {
+		return nil, err
+	}
+	fds = []int{first}
+	// An accepted connection inherits TCP_NODELAY, which saves a call for each.
+	if err := errors.Join(allowSharing(first), setNoDelay(first, noDelay)); err != nil {
+		return fds, err
+	}
+	addr, err := unix.Getsockname(first)
+	for err == nil && len(fds) < n {
+		var fd int
+		if fd, err = listenBeside(addr); err == nil {
+			fds, err = append(fds, fd), setNoDelay(fd, noDelay)
+		}
+	}
+	return fds, err
+}
+
+// detach takes a listener's socket away from Go's own poller.
+func detach(l net.Listener) (fd int, err error) {
+	defer l.Close()
+	raw, err := l.(*net.TCPListener).SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	if failed := raw.Control(func(own uintptr) { fd, err = dup(int(own)) }); failed != nil {
+		return 0, failed
+	}
+	return fd, err
+}
+
+func listenBeside(addr unix.Sockaddr) (int, error) {
+	family := unix.AF_INET
+	if _, ok := addr.(*unix.SockaddrInet6); ok {
+		family = unix.AF_INET6
+	}
+	fd, err := newSocket(family)
+	if err != nil {
+		return 0, err
+	}
+	if family == unix.AF_INET6 {
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0) // as the net package does
+	}
+	const longestQueue = math.MaxUint16 // the kernel lowers it to net.core.somaxconn
+	if err := errors.Join(allowSharing(fd), unix.Bind(fd, addr), unix.Listen(fd, longestQueue)); err != nil {
+		unix.Close(fd)
+		return 0, err
+	}
+	return fd, nil
+}
+
+func allowSharing(fd int) error {
+	return os.NewSyscallError("setsockopt", errors.Join(
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1),
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEPORT, 1)))
+}
+
+func closeAll(fds []int) {
+	for _, fd := range fds {
+		unix.Close(fd)
+	}
+}

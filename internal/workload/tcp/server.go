@@ -1,0 +1,105 @@
+// Package tcp is an echo server in three designs, and a load that checks every
+// byte of what comes back.
+//
+// A [Server] runs one engine: a goroutine for each connection, or a few event
+// loops over epoll or select. A [Load] divides its connections among shards,
+// and takes them all through the same steps. A shard is an event loop here, one
+// in a worker process, or a peer in another language. Both sides start workers
+// when one process may not open enough files.
+package tcp
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+)
+
+// The engines.
+const (
+	Goroutine = "goroutine"
+	Epoll     = "epoll"
+	Select    = "select"
+)
+
+// How long a server that has no descriptors leaves its listener alone.
+const acceptPause = 100 * time.Millisecond
+
+// A Server echoes what it receives, or answers each request with a fixed reply.
+type Server struct {
+	Engine  string
+	Threads int    // event loops in each process
+	Reply   string // if set, the answer to every Size bytes
+	Size    int
+	NoDelay bool
+
+	Conns      int         // how many connections to start workers for; more start at need
+	MaxWorkers int         // the most processes, this one included
+	Worker     []string    // the command line that calls Work
+	Warn       func(error) `json:"-"`
+}
+
+// Listen listens for a Server.
+func Listen(ctx context.Context, addr string) (net.Listener, error) {
+	// Go's defaults would give one engine work that the others do not have.
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", addr)
+}
+
+// Totals are what a server has done, in all of its processes.
+type Totals struct{ Conns, Received, Sent, Peak int64 }
+
+func (t Totals) String() string {
+	return fmt.Sprintf("%d connections, %d bytes received, %d bytes sent, peak concurrency %d", t.Conns, t.Received, t.Sent, t.Peak)
+}
+
+// counters lie in memory that a server's processes share, so that the peak is
+// that of one moment, and not a sum of several peaks.
+type counters struct{ conns, open, peak, received, sent, workers atomic.Int64 }
+
+func (c *counters) totals() Totals {
+	return Totals{c.conns.Load(), c.received.Load(), c.sent.Load(), c.peak.Load()}
+}
+
+// traffic is counted privately and added at the end, to keep atomics off the hot path.
+type traffic struct{ received, sent int64 }
+
+func (c *counters) add(t traffic) {
+	c.received.Add(t.received)
+	c.sent.Add(t.sent)
+}
+
+// A process is what the engines of one process share.
+type process struct {
+	Server
+	responder
+	*counters
+	room     int64 // how many connections it has descriptors for
+	held     atomic.Int64
+	overflow func() // called whenever it cannot accept
+}
+
+// hasRoom reports whether the process may accept another connection.
+func (p *process) hasRoom() bool {
+	if p.held.Load() < p.room {
+		return true
+	}
+	p.overflow()
+	return false
+}
+
+func (p *process) opened() {
+	p.held.Add(1)
+	p.conns.Add(1)
+	open := p.open.Add(1)
+	for peak := p.peak.Load(); open > peak && !p.peak.CompareAndSwap(peak, open); {
+		peak = p.peak.Load()
+	}
+}
+
+func (p *process) closed() {
+	p.held.Add(-1)
+	p.open.Add(-1)
+}

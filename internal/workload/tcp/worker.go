@@ -1,0 +1,73 @@
+package tcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+)
+
+// A worker is a process that takes orders on its standard input, a line each,
+// and answers each with a line of JSON. It ends when its input does, and so
+// never outlives us.
+type worker struct {
+	cmd     *exec.Cmd
+	orders  io.WriteCloser
+	answers *json.Decoder
+}
+
+func start(cmd *exec.Cmd) (*worker, error) {
+	cmd.Stderr = os.Stderr
+	orders, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	answers, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start a worker process: %w", err)
+	}
+	return &worker{cmd, orders, json.NewDecoder(answers)}, nil
+}
+
+func (w *worker) ask(order string, answer any) error {
+	_, err := fmt.Fprintln(w.orders, order)
+	if err == nil {
+		err = w.answers.Decode(answer)
+	}
+	if err != nil {
+		return w.ended(err)
+	}
+	return nil
+}
+
+func (w *worker) ended(cause error) error {
+	if cause == nil || errors.Is(cause, io.EOF) {
+		return fmt.Errorf("worker process %d ended early", w.cmd.Process.Pid)
+	}
+	return fmt.Errorf("worker process %d failed: %w", w.cmd.Process.Pid, cause)
+}
+
+func (w *worker) dismiss() { w.orders.Close() }
+
+// A remoteShard is a worker that takes a load's steps as its orders.
+type remoteShard struct {
+	*worker
+	interrupt func() // cuts short the step that it is in
+}
+
+func (r remoteShard) do(ctx context.Context, s step) (t tally, err error) {
+	defer context.AfterFunc(ctx, r.interrupt)()
+	err = r.ask(string(s), &t)
+	return t, err
+}
+
+func (r remoteShard) close() {
+	r.dismiss()
+	_ = r.cmd.Wait() // had it failed, a step would have said so
+}
