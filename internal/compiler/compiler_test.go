@@ -43,6 +43,7 @@ var faulty = []struct {
 	{"EXPORTS Gone; A ::= NULL", []string{"1: Gone is exported but not defined"}},
 	{"A ::= SEQUENCE { a NULL\nB ::= Missing", []string{"2: expected a comma or }", "2: Missing is not defined"}},
 	{"my_value INTEGER ::= 1\nA ::= INTEGER (0..my_value)", []string{"1: cannot hold _", "2: cannot hold _"}},
+	{"a OBJECT IDENTIFIER ::= { gone 1 }\nb OBJECT IDENTIFIER ::= { a 1 }", []string{"1: gone is not defined"}},
 	{"a ::= INTEGER", []string{"1: begins with a capital"}},
 	{"A ::= INTEGER (5..1)\nB ::= BOOLEAN (SIZE (1))", []string{"1: no values", "2: does not apply to BOOLEAN"}},
 	{"A ::= SEQUENCE { a INTEGER (0..7) DEFAULT 9,\nb ENUMERATED { red } DEFAULT rde }", []string{"1: outside its type's constraint, 0..7", "2: did you mean red?"}},

@@ -111,3 +111,16 @@ func Own(tb testing.TB) []*Spec {
 	cases := slices.Concat(ReadCases(tb, filepath.Join(dir, "vectors.jsonl")), ReadCases(tb, filepath.Join(dir, "cases.jsonl")))
 	return []*Spec{folderSpec("features", filepath.Join(dir, "features"), cases)}
 }
+
+// Corners returns a specification of odd shapes, which is only compared: its cases name a type and no more.
+func Corners(tb testing.TB) []*Spec {
+	spec := folderSpec("corners", filepath.Join(corpus.Repository(), "internal", "conformance", "testdata", "corners"), nil)
+	s, err := spec.Load()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for _, t := range s.Types {
+		spec.Cases = append(spec.Cases, &Case{Type: t.Name})
+	}
+	return []*Spec{spec}
+}

@@ -113,8 +113,8 @@ func (c *Case) refused(doing string, err error) error {
 func encodes(m Message, rule asn1.Rule, want []byte) error {
 	const prefix = "abc"
 	for _, room := range []int{0, len(want) / 2, len(want), len(want) + 40} {
-		b := append(bytes.Repeat([]byte{0xff}, len(prefix)+room)[:0], prefix...)
-		got, err := m.Append(rule, b)
+		b := bytes.Repeat([]byte{0xff}, len(prefix)+room)
+		got, err := m.Append(rule, b[:copy(b, prefix)])
 		if err != nil {
 			return err
 		}

@@ -275,11 +275,14 @@ func (r *Random) list(t *schema.Type, v *schema.Value, a aims) bool {
 	}
 	// In DER's order the value is the same after any rule.
 	if t.Kind == schema.SetOf {
-		slices.SortStableFunc(v.Items, func(a, b schema.Value) int {
-			first, _ := Append(t.Elem, asn1.DER, nil, &a)
-			second, _ := Append(t.Elem, asn1.DER, nil, &b)
-			return bytes.Compare(first, second)
-		})
+		der := func(item *schema.Value) []byte {
+			e := berEncoder{rule: asn1.DER, owners: &r.owners}
+			e.Start(asn1.DER, nil)
+			e.value(t.Elem, item)
+			encoded, _ := e.Finish("") // a value that DER cannot write has no place to keep
+			return encoded
+		}
+		slices.SortStableFunc(v.Items, func(a, b schema.Value) int { return bytes.Compare(der(&a), der(&b)) })
 	}
 	return true
 }

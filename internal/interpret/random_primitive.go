@@ -120,9 +120,10 @@ func (r *Random) real(a aims) float64 {
 	// Few enough bits for the IEEE forms of OER.
 	f := math.Ldexp(float64(r.rng.IntN(1<<20)-1<<19), r.rng.IntN(60)-40)
 	for _, c := range a {
-		if c.Op == schema.AtLeast {
+		switch c.Op {
+		case schema.AtLeast:
 			f = max(f, c.Value.Float())
-		} else if c.Op == schema.AtMost {
+		case schema.AtMost:
 			f = min(f, c.Value.Float())
 		}
 	}
@@ -154,9 +155,10 @@ func (r *Random) text(t *schema.Type, a aims) string {
 	}
 	var s strings.Builder
 	for _, c := range a {
-		if c.Op == schema.From {
+		switch c.Op {
+		case schema.From:
 			alphabet = alphabet.Intersect(c.Alphabet)
-		} else if c.Op == schema.Matches {
+		case schema.Matches:
 			if re, err := syntax.Parse(c.Pattern.String(), syntax.Perl); err == nil {
 				r.match(&s, re, alphabet)
 				return s.String()

@@ -38,6 +38,12 @@ type checker struct {
 	depth     int
 	instances int
 	hints     int
+	echoes    int // how often something has failed for a fault that is reported elsewhere
+}
+
+// faults returns a count that grows whenever anything fails.
+func (c *checker) faults() int {
+	return len(*c.errs) + c.echoes
 }
 
 // Modules checks modules that belong together. The schema is usable only if

@@ -69,8 +69,8 @@ func (c *checker) apply(s scope, t *schema.Type, set *syntax.Set) {
 	case t.Kind == schema.Open && e.Form == syntax.Included: // says what is inside, which is still sent as an open type
 		c.typ(s, e.Type)
 	default:
-		faults := len(*c.errs)
-		if !narrow(t, c.constraint(s, t, set), set.Source) && len(*c.errs) == faults {
+		faults := c.faults()
+		if !narrow(t, c.constraint(s, t, set), set.Source) && c.faults() == faults {
 			c.errs.Addf(set.Pos, "this constraint leaves the type with no values")
 		}
 	}

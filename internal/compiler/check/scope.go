@@ -45,6 +45,9 @@ func (c *checker) resolve(s scope, ref *syntax.Ref) entity {
 	for _, field := range ref.Fields {
 		e = c.selectField(e, field)
 	}
+	if e == nil {
+		c.echoes++
+	}
 	return e
 }
 

@@ -19,6 +19,7 @@ const encodedNull = "\x05\x00"
 // value resolves notation as a value of t. It returns nil after a fault.
 func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Value {
 	if t.Kind == schema.Invalid || !c.enter(node.Pos) {
+		c.echoes++
 		return nil
 	}
 	defer func() { c.depth-- }()
@@ -26,9 +27,9 @@ func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Val
 		return c.namedValue(s, t, node.Ref)
 	}
 	v := &schema.Value{Type: t}
-	faults := len(*c.errs)
+	faults := c.faults()
 	if !c.spelledValue(s, v, node) {
-		if len(*c.errs) == faults {
+		if c.faults() == faults {
 			c.errs.Addf(node.Pos, "this is not a value of %v", t.Kind)
 		}
 		return nil

@@ -248,7 +248,7 @@ func (g *generator) fill(d *decl) {
 		g.fillList(n.shape, d.name+"_Item")
 	case n.form == choiceForm:
 		g.fillChoice(n.shape)
-	case n.Type.IEField() != nil:
+	case n.IEField() != nil:
 		n.shape.bare = true
 		g.addContainer(n.shape, n.Type, false)
 	default:
