@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/dynamic"
 	"github.com/busyhour/busyhour/internal/corpus"
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/megaco"
@@ -201,5 +203,30 @@ func BenchmarkMeasurementSet(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// TestOurModuleIsThatOfTheStandard covers the corners that no row reaches.
+func TestOurModuleIsThatOfTheStandard(t *testing.T) {
+	spec, err := dynamic.Load(corpus.Path(t, "megaco", "spec", "h248-v3.asn"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	message, err := spec.Type("MegacoMessage")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(500) {
+		m := randomMessage(seed, false)
+		if m.Version == 1 || bytes.Contains(encode(t, codec.Compact, m, standard), []byte("SPADI=B")) {
+			continue // OTP's copy differs in the PER of version 1, and in the number of "both"
+		}
+		v, err := message.Decode(asn1.BER, encode(t, codec.BER, m, standard))
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		if per, err := message.Append(asn1.APER, nil, v); err != nil || !bytes.Equal(per, encode(t, codec.PER, m, standard)) {
+			t.Fatalf("seed %d: our PER is not what the standard's module makes of our BER (%v)", seed, err)
+		}
 	}
 }

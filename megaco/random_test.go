@@ -92,7 +92,7 @@ func (g *generator) address() *Address {
 	switch {
 	case g.wild(6):
 		return &Address{IP: netip.AddrFrom16([16]byte(g.octets(16, 16))), Port: port}
-	case g.wild(6):
+	case g.wild(5):
 		return &Address{MTP: g.octets(2, 4)}
 	case g.one(4):
 		return &Address{Domain: "mg-1.example.net", Port: port}
@@ -110,7 +110,7 @@ func (g *generator) transaction() Transaction {
 	switch {
 	case g.one(12):
 		return &Pending{ID: g.id()}
-	case g.one(12):
+	case g.one(11):
 		return &Ack{Ranges: some(g, 1, func() AckRange { return AckRange{First: g.id(), Last: number(g, g.one(2), ^uint32(0))} })}
 	case !g.tame && g.from(3, 12):
 		return &SegmentReply{ID: g.id(), Segment: uint16(g.Uint32()), LastSegment: g.one(2)}

@@ -33,7 +33,7 @@ type megacoFlags struct {
 
 func (f *megacoFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.from, "from", "", "the input's `ENCODING`, if its content is not to tell")
+	flags.StringVar(&f.from, "from", "", "the input's `ENCODING`, or else hex, base64, raw or pcap, where its content misleads")
 	flags.StringVar(&f.dialect, "dialect", "", "`DIALECT`: standard (the default), or otp for the bytes of Erlang/OTP")
 	flags.StringVar(&f.dictionary, "dictionary", "", "a `FILE` in YAML or JSON with the binary forms of more packages, terminations and digit maps")
 	flags.UintSliceVar(&f.ports, "port", nil, "in a capture, a `PORT` that carries H.248 beside 2944 and 2945")
@@ -62,7 +62,7 @@ func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
 	default:
 		return nil, usagef("--dialect %q is neither standard nor otp", f.dialect)
 	}
-	if f.from != "" {
+	if f.from != "" && s.Format.Set(f.from) != nil {
 		if s.From, err = findEncoding("--from", f.from); err != nil {
 			return nil, err
 		}

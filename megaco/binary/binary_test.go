@@ -142,7 +142,8 @@ func TestBadDefinitions(t *testing.T) {
 		"g and x have the same name or ID": {Packages: []binary.Package{{Name: "x", ID: 1}}},
 		`extends "y"`:                      {Packages: []binary.Package{{Name: "x", ID: 99, Extends: "y"}}},
 		`extends "x"`:                      {Packages: []binary.Package{{Name: "x", ID: 99, Extends: "x"}}},
-		`property "p": its type is ""`:     {Packages: []binary.Package{{Name: "x", ID: 99, Properties: []binary.Item{{Name: "p"}}}}},
+		`property "p": its type is ""`:     {Packages: []binary.Package{{Name: "x", ID: 99, Properties: []binary.Item{{Name: "p", ID: 1}}}}},
+		"e has no ID":                      {Packages: []binary.Package{{Name: "x", ID: 99, Events: []binary.Item{{Name: "e"}}}}},
 		"is not 1 to 8 octets":             {Terminations: map[megaco.TerminationID]string{"a": "123"}},
 		"a and b have the same ID":         {Terminations: map[megaco.TerminationID]string{"a": "01", "b": "0x01"}},
 	} {

@@ -126,6 +126,15 @@ var baseDictionary = sync.OnceValue(func() *Dictionary {
 
 // NewDictionary returns the packages of H.248.1 Annex E, with more definitions.
 func NewDictionary(more Definitions) (*Dictionary, error) {
+	for _, p := range more.Packages {
+		// H.248 numbers from 1, so a 0 is an ID that was left out.
+		if p.ID == 0 {
+			return nil, fmt.Errorf("package %q has no ID", p.Name)
+		}
+		if name := unnumbered(slices.Concat(p.Properties, p.Events, p.Signals, p.Statistics)); name != "" {
+			return nil, fmt.Errorf("package %q: %s has no ID", p.Name, name)
+		}
+	}
 	all := slices.DeleteFunc(basePackages(), func(base Package) bool { return findPackage(more.Packages, base.Name) != nil })
 	all = append(all, more.Packages...)
 	d := &Dictionary{terminations: map[string]numericID{}, terminationNames: map[numericID]megaco.TerminationID{}}
@@ -150,6 +159,19 @@ func NewDictionary(more Definitions) (*Dictionary, error) {
 		d.terminations[kit.Lower(string(name))], d.terminationNames[id] = id, name
 	}
 	return d, nil
+}
+
+// unnumbered returns the name of an item or parameter whose ID is 0, or "".
+func unnumbered(items []Item) string {
+	for _, item := range items {
+		if item.ID == 0 {
+			return item.Name
+		}
+		if name := unnumbered(item.Parameters); name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 func findPackage(all []Package, name string) *Package {

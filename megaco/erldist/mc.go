@@ -37,6 +37,10 @@ func (c *compressor) index(i int) int {
 		switch plain[start] {
 		case tagAtom, tagString:
 			end += 3 + int(plain[start+1])<<8 + int(plain[start+2])
+		case tagNil:
+			end++
+		case tagSmallInteger:
+			end += 2
 		case tagTuple, tagList:
 			end = c.index(start)
 		default:
@@ -55,8 +59,9 @@ func (c *compressor) term(i int) {
 		return
 	}
 	if h, ok := headHash(term); ok {
-		for _, r := range c.table.byHead[h] {
-			if r.probeEnd > 0 && (r.probeEnd > len(term) || binary.LittleEndian.Uint64(term[r.probeEnd-8:]) != r.probe) || !c.matches(r, i) {
+		for _, candidate := range c.table.byHead[h] {
+			r := candidate.rule
+			if !candidate.mayMatch(term) || !c.matches(r, i) {
 				continue
 			}
 			c.out = append(c.out, r.head...)
@@ -131,6 +136,9 @@ func (e *expander) hole(i int, h hole) int {
 	case len(term) >= 2 && term[0] == tagSmallInteger:
 		e.out = append(e.out, term[0], term[1])
 		return i + 2
+	case len(term) >= 3 && term[0] == tagString && term[1] == 0 && 3+int(term[2]) <= len(term):
+		e.out = append(e.out, term[:3+int(term[2])]...)
+		return i + 3 + int(term[2])
 	case h.copied:
 	case h.lists == 0 && len(term) >= 4 && string(term[:4]) == absent:
 		e.out = append(e.out, encodedNoValue...)

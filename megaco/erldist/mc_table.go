@@ -22,11 +22,18 @@ type rule struct {
 	head  string
 	holes []hole
 	text  []string
+}
 
-	// probe is the last eight bytes of text[0], which end at probeEnd. Rules for
-	// one record mostly differ there.
+// A candidate is a rule with the last eight bytes of its text[0], which is where
+// the rules for one record mostly differ. There are 50 for PropertyParm.
+type candidate struct {
+	rule     *rule
 	probe    uint64
-	probeEnd int
+	probeEnd int // 0 if text[0] is shorter
+}
+
+func (c candidate) mayMatch(term []byte) bool {
+	return c.probeEnd == 0 || c.probeEnd <= len(term) && binary.LittleEndian.Uint64(term[c.probeEnd-8:]) == c.probe
 }
 
 // A hole says what becomes of the term in it.
@@ -40,7 +47,7 @@ var holeMarks = map[string]hole{"": {}, "=": {copied: true}, "*": {lists: 1}, "+
 
 type ruleTable struct {
 	byNumber [][]*rule // several if they differ in their number of holes
-	byHead   [512][]*rule
+	byHead   [512][]candidate
 }
 
 // headHash reads the first atom of a term in our own encoding. It reports false
@@ -75,8 +82,9 @@ var rules = sync.OnceValue(func() *ruleTable {
 		}
 		pattern, _ := encodePattern(patternToken.FindAllString(plain, -1))
 		r.text = strings.Split(string(pattern), holeInPattern)
+		c := candidate{rule: r}
 		if first := []byte(r.text[0]); len(first) >= 8 {
-			r.probe, r.probeEnd = binary.LittleEndian.Uint64(first[len(first)-8:]), len(first)
+			c.probe, c.probeEnd = binary.LittleEndian.Uint64(first[len(first)-8:]), len(first)
 		}
 
 		for len(table.byNumber) <= number {
@@ -84,7 +92,7 @@ var rules = sync.OnceValue(func() *ruleTable {
 		}
 		table.byNumber[number] = append(table.byNumber[number], r)
 		h, _ := headHash(pattern)
-		table.byHead[h] = append(table.byHead[h], r)
+		table.byHead[h] = append(table.byHead[h], c)
 	}
 	return table
 })

@@ -127,6 +127,12 @@ func header(b []byte, i int) (end, within int) {
 // skip returns the end of the term at b[i].
 func skip(b []byte, i int) int {
 	for left := 1; left > 0; left-- {
+		if i+3 <= len(b) && b[i] == tagString { // most of what is skipped
+			if i += 3 + int(b[i+1])<<8 + int(b[i+2]); i > len(b) {
+				truncated()
+			}
+			continue
+		}
 		var within int
 		i, within = header(b, i)
 		if left += within; left > len(b) {

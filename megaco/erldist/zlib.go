@@ -50,8 +50,8 @@ func (z *zlib) deflate(b, term []byte) []byte {
 	return out
 }
 
-// inflate returns the term in compressed, with a version byte, in room if it fits.
-func (z *zlib) inflate(room, compressed []byte, maxSize int) []byte {
+// inflate overwrites term with what is in compressed, and a version byte before it.
+func (z *zlib) inflate(term, compressed []byte, maxSize int) []byte {
 	if len(compressed) < zlibHeader {
 		kit.Abortf("the compressed term ends within its header")
 	}
@@ -67,7 +67,7 @@ func (z *zlib) inflate(room, compressed []byte, maxSize int) []byte {
 		err = z.reader.(kzlib.Resetter).Reset(&z.in, nil)
 	}
 	// The buffer grows with what the stream gives, not with what the header claims.
-	term := append(room[:0], tagVersion)
+	term = append(term[:0], tagVersion)
 	for err == nil && uint64(len(term)-1) <= declared {
 		term = slices.Grow(term, 1024)
 		var n int

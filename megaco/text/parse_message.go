@@ -162,7 +162,7 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 		t := kit.Begin[megaco.Request](&p.memory)
 		t.ID = p.transactionID()
 		p.memory.Add(list, t)
-		for ok := p.open(); ok; ok = p.more() {
+		for ok := p.mustOpen(); ok; ok = p.more() {
 			if at, k := p.keyword(); k != kwContext {
 				p.expected(at, "Context")
 			}
@@ -180,7 +180,7 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	case kwAck:
 		t := new(megaco.Ack)
 		*list = append(*list, t)
-		for ok := p.open(); ok; ok = p.more() {
+		for ok := p.mustOpen(); ok; ok = p.more() {
 			r := kit.Next(&t.Ranges, 2)
 			if r.First = p.number(math.MaxUint32, "a transaction ID"); p.accept('-') {
 				r.Last = megaco.Some(p.number(math.MaxUint32, "a transaction ID"))
@@ -220,14 +220,16 @@ func (p *parser) reply(t *megaco.Reply) {
 	if t.Segment.OK = p.accept('/'); t.Segment.OK {
 		t.Segment.V, t.LastSegment = p.segment()
 	}
-	for ok := p.open(); ok; ok = p.more() {
+	for ok := p.mustOpen(); ok; ok = p.more() {
 		switch at, k := p.keyword(); {
 		case t.Error != nil:
 			p.expected(at, `"}" after the error`)
 		case k == kwContext:
 			p.action(&t.Actions, true)
 		case k == kwImmAckRequired:
-			t.AckRequired = true
+			if t.AckRequired = true; p.peek() != ',' && t.Actions == nil {
+				p.expected(p.pos, `","`)
+			}
 		case t.Actions != nil:
 			p.expected(at, "Context")
 		case k == kwError:

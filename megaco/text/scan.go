@@ -76,6 +76,13 @@ func (p *parser) open() bool {
 	return true
 }
 
+// mustOpen is open for a list that cannot be empty.
+func (p *parser) mustOpen() bool {
+	p.expect('{')
+	p.depth++
+	return true
+}
+
 // mayOpen is open for a list that need not be there.
 func (p *parser) mayOpen() bool { return p.peek() == '{' && p.open() }
 

@@ -82,6 +82,7 @@ func TestSyntaxErrors(t *testing.T) {
 		"!/1 gw\r\nT=4294967296{":                `2:3: expected a transaction ID from 0 to 4294967295, found "4294967296"`,
 		"!/1 gw\rT=1{\rC=1{Delete=a}}":           `3:5: expected a command, such as Add or Notify, or a property of the context, found "Delete"`,
 		"!/1 gw T=1{C=1{A=é{M{O{MO=Up}}}}}":      `1:27: expected SendOnly, ReceiveOnly, SendReceive, Inactive or Loopback, found "Up"`,
+		"!/1 gw T=1{}":                           `1:12: expected Context, found "}"`,
 		"!/1 gw T=1{C=1{PR=1,PR=2}}":             `1:21: "PR" may be given only once here`,
 		"!/1 gw T=1{C=1{S=a{SG}}}":               `1:16: the Subtract request cannot have Signals as its descriptor 1`,
 		"!/1 gw T=1{C=1{A=a{M{L{v=0":             `1:23: this "{" has no closing "}"`,

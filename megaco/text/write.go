@@ -288,6 +288,12 @@ func relationChar(r megaco.Relation) byte {
 	return "><#"[kit.Index(kit.Comparisons, r)]
 }
 
+func needs(has bool, otherwise string) {
+	if !has {
+		noText(otherwise)
+	}
+}
+
 func noText(what string) {
 	kit.Abortf("%s has no text form; write the message as BER, PER or JSON", what)
 }

@@ -75,12 +75,14 @@ func (w *writer) transaction(t megaco.Transaction) {
 	kit.CheckTransaction(t)
 	switch t := t.(type) {
 	case *megaco.Request:
+		needs(len(t.Actions) > 0, "a request without actions")
 		w.assign(kwTransaction)
 		w.number(t.ID)
 		w.open()
 		w.actions(t.Actions, false)
 		w.close()
 	case *megaco.Reply:
+		needs(len(t.Actions) > 0 || t.Error != nil, "a reply without actions or an error")
 		w.assign(kwReply)
 		w.number(t.ID)
 		if t.Segment.OK {
@@ -99,6 +101,7 @@ func (w *writer) transaction(t megaco.Transaction) {
 		w.open()
 		w.close()
 	case *megaco.Ack:
+		needs(len(t.Ranges) > 0, "an acknowledgement of nothing")
 		w.item(kwAck)
 		w.open()
 		if w.otp && w.version > 1 {

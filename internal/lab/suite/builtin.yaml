@@ -130,9 +130,9 @@ benchmarks:
     op: message
     show: [total_ns, decode_ns, encode_ns, bytes]
     commands:
-      go: busyhour megaco bench --dialect otp --duration 10ms --json
-      erlang: busyhour megaco bench --impl erlang --duration 10ms --json
-      erlang-flex: busyhour megaco bench --impl erlang-flex --duration 10ms --json
+      go: busyhour megaco bench --dialect otp --duration 15ms --json
+      erlang: busyhour megaco bench --impl erlang --duration 15ms --json
+      erlang-flex: busyhour megaco bench --impl erlang-flex --duration 15ms --json
 
   - name: mstone
     about: >-

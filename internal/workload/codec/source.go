@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/megaco"
@@ -18,7 +19,8 @@ import (
 
 // A Source finds H.248 messages in files, and decodes them.
 type Source struct {
-	From   *Encoding // nil to tell each message's by its content
+	From   *Encoding    // nil to tell each message's by its content
+	Format input.Format // what holds the messages, such as hex
 	Option binary.Option
 	Ports  []uint // of a capture, beside the two of H.248
 
@@ -36,16 +38,18 @@ var (
 	textHeader = regexp.MustCompile(`(?im)^[ \t]*(?:(?:Authentication|AU)\s*=\s*0x\S+\s+(?:;.*\s+)*)?(?:MEGACO|!)/\d`)
 	textBody   = regexp.MustCompile(`(?i)\b(?:T|P|Transaction|Reply|Pending|PN)\s*=\s*\d+\s*\{`)
 	dumpLine   = regexp.MustCompile(`(?im)^\s*(?:0x)?[0-9a-f]{4,8}:?\s+[0-9a-f]{2}`)
+	hexLine    = regexp.MustCompile(`(?im)^(?:[0-9a-f]{2} ?){8}`)
 	jsonStart  = regexp.MustCompile(`^\s*\{\s*"`)
 	onlyNotes  = regexp.MustCompile(`^(?:\s|;.*)*$`)
 )
 
 // isMessage tells text that is itself a message, though perhaps a broken one, from hex.
-func isMessage(head []byte) bool {
-	return textHeader.Match(head) || jsonStart.Match(head) || textBody.Match(head) && !dumpLine.Match(head)
+func (s *Source) isMessage(head []byte) bool {
+	saidToBe := s.From != nil && s.From.IsText && !hexLine.Match(head)
+	return textHeader.Match(head) || jsonStart.Match(head) || (saidToBe || textBody.Match(head)) && !dumpLine.Match(head)
 }
 
-// detect returns an encoding that reads b.
+// detect returns an encoding that reads b, or nil.
 func detect(b []byte) *Encoding {
 	switch {
 	case len(b) == 0:
@@ -57,6 +61,8 @@ func detect(b []byte) *Encoding {
 		return PER
 	case jsonStart.Match(b):
 		return JSON
+	case !textHeader.Match(b) && !utf8.Valid(b):
+		return nil
 	}
 	return Compact
 }
@@ -66,7 +72,8 @@ func (s *Source) Read(r io.Reader, name string) {
 	options := input.Options{
 		// A text may hold many messages, and each meets its own limit later.
 		MaxSize: max(input.DefaultMaxSize, s.Option.Limits.MaxSize), RaiseLimit: "--max-size",
-		IsMessage: isMessage,
+		IsMessage: s.isMessage,
+		Format:    s.Format,
 		Select:    s.selects,
 		Warn:      func(err *input.Error) { s.Warn(err) },
 	}
@@ -76,6 +83,8 @@ func (s *Source) Read(r io.Reader, name string) {
 		switch e := cmp.Or(s.From, detect(in.Bytes)); {
 		case err != nil:
 			s.Fault(err)
+		case e == nil:
+			s.Fault(fmt.Errorf("%s: no encoding of H.248 begins with the bytes % x", in.Place, in.Bytes[:min(4, len(in.Bytes))]))
 		case e == JSON:
 			s.readJSON(in)
 		case e.IsText && in.Place == input.Place{Name: name}:
@@ -85,7 +94,7 @@ func (s *Source) Read(r io.Reader, name string) {
 		}
 	}
 	if empty {
-		s.Fault(fmt.Errorf("%s: it holds no H.248 message; in a capture, --port names a port other than 2944 and 2945", name))
+		s.Fault(fmt.Errorf("%s: it holds no H.248 message; if it is a capture, name any port other than 2944 and 2945 with --port", name))
 	}
 }
 

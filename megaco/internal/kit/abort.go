@@ -18,7 +18,7 @@ func Abort(err error) { panic(abort{err}) }
 // Abortf is Abort with a format.
 func Abortf(format string, args ...any) { Abort(fmt.Errorf(format, args...)) }
 
-// Catch, deferred, stores the error of an [Abort] in *err.
+// Catch stores the error of an [Abort] in *err. It must be deferred.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -122,6 +122,7 @@ func CommandFault(c *megaco.Command, reply bool) string {
 func isNil(pointer any) bool { return pointer == nil || reflect.ValueOf(pointer).IsNil() }
 
 func misplaced(c *megaco.Command, i int, reply bool) string {
+	Index(Verbs, c.Verb) // a misspelt one is the likelier fault
 	side, kind := "request", strings.TrimPrefix(fmt.Sprintf("%T", c.Descriptors[i]), "*megaco.")
 	if reply {
 		side = "reply"
