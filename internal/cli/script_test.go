@@ -71,12 +71,19 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// need corpus|PROGRAM... skips the script without them, or fails it under CI.
+// need corpus|scala-peer|PROGRAM... skips the script without them, or fails it under CI.
 func need(ts *testscript.TestScript, _ bool, args []string) {
 	t := stateOf(ts).t
 	for _, what := range args {
 		if what == "corpus" {
 			corpus.Path(t)
+		} else if what == "scala-peer" {
+			// In a trial this only looks for the peer, and does not build it.
+			look := exec.Command("busyhour", "peer", "scala", "build")
+			look.Env = append(look.Environ(), "BUSYHOUR_TRIAL=test", "XDG_CACHE_HOME="+ts.Getenv("XDG_CACHE_HOME"))
+			if look.Run() != nil {
+				corpus.Missing(t, "the Scala peer: XDG_CACHE_HOME=$PWD/.cache go run ./cmd/busyhour peer scala build")
+			}
 		} else if _, err := exec.LookPath(what); err != nil {
 			corpus.Missing(t, what)
 		}

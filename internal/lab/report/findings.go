@@ -50,6 +50,9 @@ func (m match) ratio() float64 { return m.high.Median / m.low.Median }
 // comparison words how each implementation stands to the baseline, or gives ""
 // if no two have the metric.
 func comparison(t *stats.Table, m stats.Metric) string {
+	if x, ok := crossingOf(t); ok {
+		return x.extremes(m)
+	}
 	var clauses []string
 	baseline := t.Baseline()
 	for _, impl := range t.Impls {

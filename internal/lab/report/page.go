@@ -33,6 +33,7 @@ type section struct {
 	Finding, Beside     string
 	Others              []string
 	Grid                grid
+	Matrices            []matrix
 	Legend              []swatch
 	Charts              []chart
 }
@@ -61,7 +62,7 @@ func HTML(results *measure.Results) ([]byte, error) {
 
 	palette := map[string]int{}
 	for _, t := range tables {
-		s := section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables), Grid: newGrid(t)}
+		s := section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables), Grid: newGrid(t), Matrices: matrices(t)}
 		s.Finding, s.Others = findings(t)
 		paint := painter{t, assignColours(palette, t.Impls)}
 		for _, impl := range t.Impls {
@@ -69,7 +70,10 @@ func HTML(results *measure.Results) ([]byte, error) {
 				s.Legend = append(s.Legend, swatch{impl, paint.colours[impl] % colours})
 			}
 		}
-		s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
+		// Matrices stand in for charts in which the colours would repeat.
+		if s.Matrices == nil || len(s.Legend) <= colours {
+			s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
+		}
 		p.Sections = append(p.Sections, s)
 	}
 

@@ -109,3 +109,30 @@ func FuzzReport(f *testing.F) {
 		}
 	})
 }
+
+func TestMatrix(t *testing.T) {
+	var records []measure.Record
+	for i, pair := range []string{"a/x", "a/y", "b/x", "b/y"} {
+		for _, r := range results("pairs", pair, []float64{100, 102, 400, 1}[i]) {
+			r.Server, r.Command, _ = strings.Cut(pair, "/")
+			if pair == "b/y" {
+				r.Status, r.Reason = measure.Skipped, "not built"
+			}
+			records = append(records, r)
+		}
+	}
+	text := strings.Join(strings.Fields(Tables(records)), " ")
+	for _, want := range []string{
+		"Time per op x client y client",
+		"a server 100 ns ±5% 102 ns ±5% b server 400 ns ±5% skipped",
+		"Time per op: from 100 ns with a/x (no difference found from a/y) to 400 ns with b/x.",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
+		}
+	}
+	page, err := HTML(&measure.Results{Records: records})
+	if want := `<th scope="row" class="name">b</th><td style="--heat: 25">400 ns`; err != nil || !strings.Contains(string(page), want) {
+		t.Errorf("no %q in the page: %v", want, err)
+	}
+}

@@ -19,24 +19,35 @@ func Tables(records []measure.Record) string {
 	var b strings.Builder
 	tables := stats.Tables(records)
 	for _, t := range tables {
-		g := newGrid(t)
-		var rows [][]string
-		for _, r := range g.Rows {
-			line := append(make([]string, len(g.Axes)), r.Name)
-			copy(line, r.Point)
-			for _, c := range r.Cells {
-				line = append(line, strings.TrimSpace(c.Value+" "+c.Spread))
-			}
-			if status, _, ok := strings.Cut(r.Note, ":"); ok {
-				line = append(line, status) // Notes gives the reason, once
-			}
-			rows = append(rows, line)
-		}
 		chief, _ := findings(t)
-		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), layOut(slices.Concat(g.Axes, []string{""}, g.Metrics), rows, len(g.Axes)+1),
-			strings.TrimSpace(chief+"\n"+beside(t, tables)))
+		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), tabulate(t), strings.TrimSpace(chief+"\n"+beside(t, tables)))
 	}
 	return Printable(b.String())
+}
+
+// tabulate lays out a benchmark as matrices if it has them, and else as one table.
+func tabulate(t *stats.Table) string {
+	var drawn []string
+	for _, m := range matrices(t) {
+		drawn = append(drawn, m.text())
+	}
+	if drawn != nil {
+		return strings.Join(drawn, "\n")
+	}
+	g := newGrid(t)
+	var rows [][]string
+	for _, r := range g.Rows {
+		line := append(make([]string, len(g.Axes)), r.Name)
+		copy(line, r.Point)
+		for _, c := range r.Cells {
+			line = append(line, strings.TrimSpace(c.Value+" "+c.Spread))
+		}
+		if status, _, ok := strings.Cut(r.Note, ":"); ok {
+			line = append(line, status) // Notes gives the reason, once
+		}
+		rows = append(rows, line)
+	}
+	return layOut(slices.Concat(g.Axes, []string{""}, g.Metrics), rows, len(g.Axes)+1)
 }
 
 func heading(t *stats.Table) string { return strings.TrimSpace(t.Bench + "  " + t.Fixed.String()) }

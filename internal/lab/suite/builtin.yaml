@@ -143,3 +143,50 @@ benchmarks:
     commands:
       go: busyhour megaco mstone --dialect otp --duration 60ms --json
       erlang: busyhour megaco mstone --impl erlang --duration 60ms --json
+
+  - name: echo
+    about: >-
+      Three designs of server, each on one core, echo 1,000 bytes. A share of the
+      connections talks, with one request at a time on each, and the rest idle.
+      Memory is the server's own, without the kernel's sockets.
+    op: request
+    show: [server_cpu_ns_per_op, latency_p50_ns, latency_p99_ns, server_bytes_per_conn, cpu_ns_per_op]
+    sweep:
+      active: [1%, 100%]
+      conns: [2000]
+      duration: [60ms]
+    full:
+      active: [1%, 10%, 100%]
+      conns: [10000, 20000, 30000, 40000, 68000, 100000]
+      duration: [2s]
+    servers:
+      epoll: {run: "busyhour tcp serve --engine epoll --conns {conns}", cores: 1}
+      select: {run: "busyhour tcp serve --engine select --conns {conns}", cores: 1}
+      goroutine: {run: "busyhour tcp serve --engine goroutine --conns {conns}", cores: 1}
+    commands:
+      go: busyhour tcp load {addr} --conns {conns} --active {active} --size 1000 --warmup 10ms --duration {duration} --json
+
+  - name: pingpong
+    about: >-
+      Every client against every server: 100 connections send Ping and wait for
+      Pong. Latency is the time of one round trip, and throughput counts all 100
+      connections together, so neither follows from the other alone.
+    op: ping
+    show: [latency_p50_ns, latency_p99_ns, requests_per_second, server_cpu_ns_per_op, server_peak_rss_bytes]
+    sweep:
+      nodelay: ["on"]
+      requests: [50] # on each connection
+      warmup: [20ms]
+    full:
+      nodelay: ["on", "off"]
+      requests: [10000]
+      warmup: [2s]
+    servers:
+      epoll: {run: "busyhour tcp serve --engine epoll --reply Pong --nodelay {nodelay}", cores: 1}
+      goroutine: {run: "busyhour tcp serve --engine goroutine --reply Pong --nodelay {nodelay}", cores: 1}
+      erlang: {run: "busyhour peer erlang tcp-serve --reply Pong --nodelay {nodelay}", cores: 1}
+      scala: {run: "busyhour peer scala tcp-serve --reply Pong --nodelay {nodelay}", cores: 1}
+    commands:
+      go: busyhour tcp load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
+      erlang: busyhour peer erlang tcp-load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
+      scala: busyhour peer scala tcp-load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json

@@ -130,7 +130,9 @@ func (c *client) run() {
 			sweep = now + sweepEvery
 		}
 		next := c.giveTurns()
-		if st.busy == 0 && st.free.len == 0 {
+		if c.Active == 0 && st.end != never && c.now() < st.end {
+			next = st.end // with no one to talk, the time is spent holding the connections
+		} else if st.busy == 0 && st.free.len == 0 {
 			break
 		}
 		timeout := atOnce
