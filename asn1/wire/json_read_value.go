@@ -42,6 +42,7 @@ func (j *JSON) Null() {
 // Integer reads any INTEGER.
 func (j *JSON) Integer() asn1.Int {
 	number, _ := j.token.(json.Number)
+	number = json.Number(strings.TrimSuffix(string(number), ".0")) // as a script that holds numbers as floats writes it
 	if n, err := strconv.ParseInt(string(number), 10, 64); err == nil {
 		return asn1.NewInt(n)
 	}

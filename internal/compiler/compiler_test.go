@@ -55,6 +55,7 @@ var faulty = []struct {
 	{"P { T } ::= SEQUENCE { a P { SEQUENCE OF T } OPTIONAL } A ::= P { NULL }", []string{"1: expands without end"}},
 	{class + "o C ::= { NULL WAS 1 }\nA ::= C.&idd\nB ::= o", []string{`2: expected IS, found "WAS"`, "3: did you mean &id?", "4: expected a type"}},
 	{class + "S C ::= { { NULL IS 1 } }\nA ::= SEQUENCE { id C.&id ({S}), v C.&Type ({S}{@di}) }", []string{"3: has no member di"}},
+	{class + "S C ::= { { NULL IS 1 } |\n{ REAL IS 1 } }\nA ::= SEQUENCE { id C.&id ({S}), v C.&Type ({S}{@id}) }", []string{"3: the same &id"}},
 	{"OPERATION MACRO ::= BEGIN TYPE NOTATION ::= empty END\nA ::= NULL", []string{"1: MACRO is not supported"}},
 	{`A ::= IA5String (PATTERN "\N{greek}")`, []string{"1: PATTERN is not supported"}},
 	{"A ::= [JER:BASE64] OCTET STRING", []string{"1: JER encoding instructions are not supported"}},

@@ -20,6 +20,7 @@ type class struct {
 // An object is an instance of a class. Its settings are lazy, since objects may name each other.
 type object struct {
 	name     string
+	pos      syntax.Pos
 	class    *class
 	settings map[string]*lazy
 	refs     map[string]string
@@ -100,7 +101,7 @@ func (c *checker) object(s scope, cl *class, node *syntax.Value) *object {
 	if !ok {
 		return nil
 	}
-	o := &object{class: cl, settings: map[string]*lazy{}, refs: map[string]string{}}
+	o := &object{pos: node.Pos, class: cl, settings: map[string]*lazy{}, refs: map[string]string{}}
 	for _, f := range cl.Fields {
 		switch name, given := f.Name.Text, settings[f.Name.Text]; {
 		case given != nil:

@@ -42,7 +42,7 @@ func (c *checker) table(s scope, t *schema.Type, cl *class, fields []syntax.Name
 func (c *checker) addRow(t *schema.Type, o *object, pos syntax.Pos) {
 	row := schema.Row{Object: c.export(o)}
 	for _, key := range t.Table.Keys {
-		v := row.Object.Values[key.Path[len(key.Path)-1].Type.Column]
+		v := row.Object.Values[key.Column()]
 		if v == nil {
 			return
 		}
@@ -60,10 +60,14 @@ func (c *checker) addRow(t *schema.Type, o *object, pos syntax.Pos) {
 		if row.Keys == nil || !slices.EqualFunc(row.Keys, other.Keys, func(a, b schema.Value) bool { return a.Equal(&b) }) {
 			continue
 		}
-		switch {
+		switch key := o.class.Field(t.Table.Keys[0].Column()); {
 		case other.Type == nil && row.Type != nil:
 			t.Table.Rows[i] = row
-		case row.Type != nil && row.Type.Origin != other.Type.Origin && row.Type.Source != other.Type.Source:
+		case row.Type == nil || row.Type.Origin == other.Type.Origin || row.Type.Origin.Source == other.Type.Origin.Source:
+			// Published sets do list an object twice, and no harm comes of it.
+		case key != nil && key.Unique:
+			c.errs.Addf(o.pos, "another object of the set has the same %s, which is UNIQUE", key.Name.Text)
+		default:
 			t.Unsupported = &syntax.Error{Pos: pos, Message: "two objects of this set have the same key and different types"}
 		}
 		return
@@ -116,7 +120,7 @@ func (c *checker) key(s scope, t *schema.Type, node syntax.Key) (key schema.Key,
 			key.Owner, key.Path = body, nil
 		}
 	}
-	if key.Path == nil || key.Path[len(key.Path)-1].Type.Column == "" {
+	if key.Path == nil || key.Column() == "" {
 		if body.Kind != schema.Invalid {
 			c.errs.Addf(node.Pos, "@ must name a member whose type is a field of the class")
 		}

@@ -167,6 +167,11 @@ type Key struct {
 	Path  []*Field
 }
 
+// Column returns the field of the class that the key gives a value of.
+func (k Key) Column() string {
+	return k.Path[len(k.Path)-1].Type.Column
+}
+
 // A Row is an object, seen from a constrained field.
 type Row struct {
 	Keys   []Value

@@ -229,6 +229,7 @@ type ClassField struct {
 	Name      Name
 	Governor  *Type  // a type or a class; nil for a type field
 	TypeField []Name // in place of Governor, the field that gives this one's type
+	Unique    bool
 	Optional  bool
 	Default   *Setting
 }

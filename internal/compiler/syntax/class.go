@@ -41,7 +41,7 @@ func (p *parser) classField() *ClassField {
 	case !f.Name.Upper() || !p.sees(",") && !p.sees("}") && !p.sees("OPTIONAL") && !p.sees("DEFAULT"):
 		f.Governor = p.typ()
 	}
-	p.accept("UNIQUE")
+	f.Unique = p.accept("UNIQUE")
 	switch {
 	case p.accept("OPTIONAL"):
 		f.Optional = true

@@ -8,9 +8,6 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/pcapgo"
 )
 
 // Wireshark's "exported PDU" link type, and the tags that go before a message.
@@ -32,11 +29,13 @@ var dissectors = map[channel]string{
 }
 
 // A capture writes frames to a pcap file. A nil capture writes nothing.
+//
+// Importing gopacket for this would add megabytes of globals, which every
+// collection scans, to the very program that is measured.
 type capture struct {
 	mu     sync.Mutex
 	file   *os.File
 	buffer *bufio.Writer
-	out    *pcapgo.Writer
 	packet []byte
 	err    error
 }
@@ -47,9 +46,13 @@ func newCapture(path string) (*capture, error) {
 		return nil, err
 	}
 	c := &capture{file: file, buffer: bufio.NewWriterSize(file, 64<<10)}
-	c.out = pcapgo.NewWriterNanos(c.buffer)
-	c.err = c.out.WriteFileHeader(1<<17, linkTypeExportedPDU)
+	const magicNanoseconds, version, snapLength = 0xa1b23c4d, 4<<16 | 2, 1 << 17
+	c.write([]uint32{magicNanoseconds, version, 0, 0, snapLength, linkTypeExportedPDU})
 	return c, nil
+}
+
+func (c *capture) write(data any) {
+	c.err = cmp.Or(c.err, binary.Write(c.buffer, binary.LittleEndian, data))
 }
 
 // add writes a frame. RRC has no addresses, so it makes some up, to filter by:
@@ -73,8 +76,9 @@ func (c *capture) add(f frame) {
 	b = binary.BigEndian.AppendUint32(tag(b, tagSourceIPv4, 4), from)
 	b = binary.BigEndian.AppendUint32(tag(b, tagDestination, 4), to)
 	c.packet = append(tag(b, tagEnd, 0), f.uper...)
-	info := gopacket.CaptureInfo{Timestamp: time.Now(), CaptureLength: len(c.packet), Length: len(c.packet)}
-	c.err = cmp.Or(c.err, c.out.WritePacket(info, c.packet))
+	now, length := time.Now(), uint32(len(c.packet))
+	c.write([]uint32{uint32(now.Unix()), uint32(now.Nanosecond()), length, length})
+	c.write(c.packet)
 }
 
 func (c *capture) close() error {
