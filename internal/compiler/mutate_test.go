@@ -58,7 +58,7 @@ func exercise(t *testing.T, text string) {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	for _, top := range s.TopLevel() {
-		if top.Size.Min > 1000 || s.Supports(top) != nil {
+		if s.Supports(top) != nil {
 			continue
 		}
 		if v, err := interpret.NewRandom(top, 1).Next(); err == nil {

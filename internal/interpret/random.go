@@ -35,20 +35,23 @@ func NewRandom(t *schema.Type, seed uint64) *Random {
 	}
 }
 
+// mostValues bounds a value's parts, and a string's size, whatever its constraints require.
+const mostValues = 1 << 20
+
 // Next returns another value.
 func (r *Random) Next() (*schema.Value, error) {
-	for range 100 {
+	for tries := 0; tries == 0 || tries < 100 && r.budget >= -mostValues; tries++ {
 		r.budget = 20 << r.rng.IntN(5)
 		if v, ok := r.value(r.t, nil); ok {
 			return &v, nil
 		}
 	}
-	return nil, fmt.Errorf("no value of %s could be found that meets its constraints", nameOf(r.t))
+	return nil, fmt.Errorf("no value of %s could be found that meets its constraints and is not huge", nameOf(r.t))
 }
 
 // value makes a value of t that also meets the constraints of the types around it.
 func (r *Random) value(t *schema.Type, outer []*schema.Constraint) (v schema.Value, ok bool) {
-	if _, possible := r.heights[t]; !possible {
+	if _, possible := r.heights[t]; !possible || r.budget < -mostValues {
 		return v, false
 	}
 	all := slices.Clone(outer)

@@ -26,6 +26,8 @@ func measure(root *schema.Type) map[*schema.Type]int {
 
 func heightOf(t *schema.Type, heights map[*schema.Type]int) (height int, ok bool) {
 	switch {
+	case t.Kind.HasSize() && t.Size.Min > mostValues:
+		return 0, false
 	case t.Kind == schema.Choice, t.IsSelected():
 		for part := range t.Parts() {
 			if h, known := heights[part]; known && (!ok || h < height) {
