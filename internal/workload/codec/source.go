@@ -134,8 +134,11 @@ func (s *Source) readTexts(file input.Message) {
 func (s *Source) readJSON(file input.Message) {
 	values := json.NewDecoder(bytes.NewReader(file.Bytes))
 	place := input.Place{Name: file.Place.Name, Line: 1, Column: 1}
-	for counted := 0; values.More(); {
+	for counted := 0; ; {
 		start := len(file.Bytes) - len(bytes.TrimLeft(file.Bytes[values.InputOffset():], " \t\r\n"))
+		if start == len(file.Bytes) && counted < int(values.InputOffset()) {
+			return
+		}
 		place.Line += bytes.Count(file.Bytes[counted:start], []byte("\n"))
 		counted = start
 		var value json.RawMessage
