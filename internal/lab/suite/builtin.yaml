@@ -153,8 +153,8 @@ benchmarks:
     show: [server_cpu_ns_per_op, latency_p50_ns, latency_p99_ns, server_bytes_per_conn, cpu_ns_per_op]
     sweep:
       active: [1%, 100%]
-      conns: [2000]
-      duration: [60ms]
+      conns: [1500]
+      duration: [50ms]
     full:
       active: [1%, 10%, 100%]
       conns: [10000, 20000, 30000, 40000, 68000, 100000]
