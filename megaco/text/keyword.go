@@ -281,10 +281,29 @@ func hash(word string) uint {
 	return (uint(word[0]|0x20)*149 + uint(word[n/2]|0x20)*23 + uint(word[n-1]|0x20)*5 + uint(n)*67) % 1024
 }
 
+// shortKeywords has those of one or two letters, which compact text is made of, with no need to compare.
+var shortKeywords = func() (table [2 << 10]keyword) {
+	for k := len(spellings) - 1; k > 0; k-- {
+		for _, s := range []string{spellings[k].long, spellings[k].short} {
+			if len(s) <= 2 && kit.IsLetter(s[0]) {
+				table[shortIndex(s)] = keyword(k)
+			}
+		}
+	}
+	return table
+}()
+
+func shortIndex(word string) int {
+	return len(word)&1<<10 | int(word[0]&31)<<5 | int(word[len(word)-1]&31)
+}
+
 // keywordOf returns the keyword that word spells, in any case.
 func keywordOf(word string) keyword {
-	if word == "" {
+	switch {
+	case word == "":
 		return notKeyword
+	case len(word) <= 2 && kit.IsLetter(word[0]) && kit.IsLetter(word[len(word)-1]):
+		return shortKeywords[shortIndex(word)]
 	}
 	for i := hash(word); ; i = (i + 1) % uint(len(keywords)) {
 		if slot := &keywords[i]; slot.keyword == notKeyword || spells(word, slot.spelling) {

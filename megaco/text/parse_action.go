@@ -19,8 +19,11 @@ func (p *parser) action(list *[]megaco.Action, reply bool) {
 	}
 	for ok := p.open(); ok; ok = p.more() {
 		start := p.pos
-		optional, wildcard := p.flag('o'), p.flag('w')
-		optional = optional || p.flag('o')
+		var optional, wildcard bool
+		if start+1 < len(p.src) && p.src[start+1] == '-' {
+			optional, wildcard = p.flag('o'), p.flag('w')
+			optional = optional || p.flag('o')
+		}
 		at, k := p.keyword()
 		switch verb := verbOf(k); {
 		case verb != "":

@@ -195,7 +195,7 @@ func (p *parser) mux() *megaco.Mux {
 func (p *parser) statistics() *megaco.Statistics {
 	d := new(megaco.Statistics)
 	for ok := p.open(); ok; ok = p.more() {
-		s := kit.Next(&d.Statistics, 8)
+		s := kit.Next(&d.Statistics, 4)
 		s.Name = p.item("a statistic")
 		// The grammar of version 3 prints a list without "=".
 		if equals := p.accept('='); p.accept('[') {

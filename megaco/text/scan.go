@@ -1,8 +1,10 @@
 package text
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,7 +26,7 @@ type parser struct {
 
 // peek returns the next character, or 0 at the end.
 func (p *parser) peek() byte {
-	if p.pos < len(p.src) {
+	if uint(p.pos) < uint(len(p.src)) {
 		return p.src[p.pos]
 	}
 	return 0
@@ -32,10 +34,21 @@ func (p *parser) peek() byte {
 
 // advance moves to the first character at or after i that is no white space or comment.
 func (p *parser) advance(i int) {
-	src := p.src
-	for ; i < len(src) && spaces[src[i]]; i++ {
-		if src[i] == ';' {
-			for i+1 < len(src) && src[i+1] != '\n' && src[i+1] != '\r' {
+	if p.pos = i; i < len(p.src) && spaces[p.src[i]] {
+		p.skipSpace()
+	}
+}
+
+func (p *parser) skipSpace() {
+	const eightTabs = 0x0909090909090909
+	src, i := p.src, p.pos
+	for i < len(src) && spaces[src[i]] {
+		c := src[i]
+		switch i++; {
+		case c == '\n' && i+8 <= len(src): // indentation, without a guess at where it ends
+			i += bits.TrailingZeros64(binary.LittleEndian.Uint64([]byte(src[i:i+8]))^eightTabs) / 8
+		case c == ';':
+			for i < len(src) && src[i] != '\n' && src[i] != '\r' {
 				i++
 			}
 		}
@@ -105,7 +118,7 @@ func (p *parser) more() bool {
 func (p *parser) word() string {
 	src, start := p.src, p.pos
 	i := start
-	for i < len(src) && kit.Safe[src[i]] {
+	for uint(i) < uint(len(src)) && kit.Safe[src[i]] {
 		i++
 	}
 	p.advance(i)

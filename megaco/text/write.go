@@ -1,7 +1,6 @@
 package text
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/busyhour/busyhour/megaco"
@@ -54,10 +53,24 @@ func (w *writer) equals() {
 }
 
 func (w *writer) number(n uint32) {
-	if n < 10 {
-		w.char('0' + byte(n))
-	} else {
-		w.b = strconv.AppendUint(w.b, uint64(n), 10)
+	if n >= 10_000 {
+		w.number(n / 10_000)
+		n %= 10_000
+	} else if n < 1000 {
+		w.smallNumber(n)
+		return
+	}
+	w.b = append(w.b, '0'+byte(n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
+}
+
+func (w *writer) smallNumber(n uint32) {
+	switch {
+	case n < 10:
+		w.b = append(w.b, '0'+byte(n))
+	case n < 100:
+		w.b = append(w.b, '0'+byte(n/10), '0'+byte(n%10))
+	default:
+		w.b = append(w.b, '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10))
 	}
 }
 
@@ -166,13 +179,13 @@ func enumOrExtension[T ~string](w *writer, all []T, v T) {
 
 // word refuses what would be read back as something else.
 func (w *writer) word(s, what string) {
-	if !kit.IsWord(s) {
-		kit.Abortf("the %s %q cannot be written in text, being empty or holding a space or a delimiter", what, s)
-	}
-	if w.otp {
-		w.b = kit.AppendLower(w.b, s)
-	} else {
+	switch {
+	case !kit.NeedsQuotes(s), !w.otp && kit.IsWord(s):
 		w.b = append(w.b, s...)
+	case kit.IsWord(s):
+		w.b = kit.AppendLower(w.b, s)
+	default:
+		kit.Abortf("the %s %q cannot be written in text, being empty or holding a space or a delimiter", what, s)
 	}
 }
 

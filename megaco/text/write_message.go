@@ -38,7 +38,11 @@ func (w *writer) address(a *megaco.Address, portAlone bool) {
 	kit.CheckAddress(a, portAlone)
 	switch {
 	case a.IP.Is4():
-		w.b = append(a.IP.AppendTo(append(w.b, '[')), ']')
+		for i, octet := range a.IP.As4() {
+			w.char("[..."[i])
+			w.smallNumber(uint32(octet))
+		}
+		w.char(']')
 	case a.IP.Is6():
 		w.b = append(append(append(w.b, '['), ip6(a.IP)...), ']')
 	case a.Domain != "":
