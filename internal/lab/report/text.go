@@ -75,6 +75,9 @@ func Notes(records []measure.Record) string {
 func Record(r measure.Record) string {
 	figures := stats.Figures(r)
 	maps.Copy(figures, r.Metrics)
+	if _, ok := figures["requests_per_second"]; ok {
+		delete(figures, "ns_per_op") // says the same, and would be taken for a latency
+	}
 	var rows [][]string
 	for _, m := range stats.Sorted(figures) {
 		rows = append(rows, []string{label(m, r.View), quantity(m, figures[string(m)])})

@@ -60,16 +60,19 @@ func mock(t *testing.T, answer func(c net.Conn, n int, request, previous []byte)
 	return l.Addr().String()
 }
 
+// say leaves a failed write for the load to notice.
+func say(c net.Conn, b []byte) { _, _ = c.Write(b) }
+
 func TestFaultsAreCountedApart(t *testing.T) {
 	for name, c := range map[string]struct {
 		third  func(c net.Conn, request, previous []byte)
 		metric string
 		reason string
 	}{
-		"last byte": {func(c net.Conn, r, _ []byte) { r[smallSize-1]++; c.Write(r) }, "wrong_replies", "at byte 99"},
-		"stale":     {func(c net.Conn, _, p []byte) { c.Write(p) }, "wrong_replies", "should have"},
-		"too long":  {func(c net.Conn, r, _ []byte) { c.Write(append(r, '!')) }, "wrong_replies", `"!", which nothing had asked for`},
-		"cut short": {func(c net.Conn, r, _ []byte) { c.Write(r[:50]); c.Close() }, "resets", "3 reset"},
+		"last byte": {func(c net.Conn, r, _ []byte) { r[smallSize-1]++; say(c, r) }, "wrong_replies", "at byte 99"},
+		"stale":     {func(c net.Conn, _, p []byte) { say(c, p) }, "wrong_replies", "should have"},
+		"too long":  {func(c net.Conn, r, _ []byte) { say(c, append(r, '!')) }, "wrong_replies", `"!", which nothing had asked for`},
+		"cut short": {func(c net.Conn, r, _ []byte) { say(c, r[:50]); c.Close() }, "resets", "3 reset"},
 		"reset":     {func(c net.Conn, _, _ []byte) { _ = c.(*net.TCPConn).SetLinger(0); c.Close() }, "resets", "3 reset"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,8 +81,8 @@ func TestFaultsAreCountedApart(t *testing.T) {
 					c.third(conn, request, previous)
 					return
 				}
-				conn.Write(request[:10])
-				conn.Write(request[10:])
+				say(conn, request[:10])
+				say(conn, request[10:])
 			})))
 			wantMetrics(t, rec, map[string]float64{"ops": 6, "errors": 3, c.metric: 3})
 			if !strings.Contains(rec.Reason, c.reason) {
@@ -96,7 +99,7 @@ func TestSilenceTimesOut(t *testing.T) {
 }
 
 func TestServerMayCloseAfterTheLastReply(t *testing.T) {
-	l := smallLoad(mock(t, func(c net.Conn, _ int, request, _ []byte) { c.Write(request); c.Close() }))
+	l := smallLoad(mock(t, func(c net.Conn, _ int, request, _ []byte) { say(c, request); c.Close() }))
 	l.Requests, l.Rounds = 1, 5
 	wantMetrics(t, runLoad(t, l), map[string]float64{"ops": 15, "errors": 0, "connections": 15})
 }
@@ -115,7 +118,7 @@ func TestPace(t *testing.T) {
 		if n == 0 {
 			time.Sleep(stall)
 		}
-		c.Write(request)
+		say(c, request)
 	})
 	l := smallLoad(stalling)
 	l.Conns, l.Active, l.Requests, l.Rate = 1, 1, 11, 1000
@@ -151,7 +154,7 @@ func TestSourceAddressesRotate(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		sources[c.RemoteAddr().(*net.TCPAddr).IP.String()]++
-		c.Write(request)
+		say(c, request)
 	})
 	target, err := net.ResolveTCPAddr("tcp", addr)
 	must(t, err)

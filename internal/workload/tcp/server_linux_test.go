@@ -61,13 +61,13 @@ func dial(t *testing.T, addr string) *net.TCPConn {
 	return c.(*net.TCPConn)
 }
 
-func exchange(t *testing.T, c net.Conn, say, want string) {
+func exchange(t *testing.T, c net.Conn, request, want string) {
 	t.Helper()
-	_, err := io.WriteString(c, say)
+	_, err := io.WriteString(c, request)
 	must(t, err)
 	got := make([]byte, len(want))
 	if _, err := io.ReadFull(c, got); err != nil || string(got) != want {
-		t.Fatalf("said %q and got %q, want %q: %v", say, got, want, err)
+		t.Fatalf("said %q and got %q, want %q: %v", request, got, want, err)
 	}
 }
 

@@ -65,7 +65,7 @@ func (l Load) divide(target *net.TCPAddr, n int) []share {
 	for i := range shares {
 		s := share{Load: l, Target: target, Index: i, FirstID: firstID, PerSource: perSource}
 		s.Conns, s.Active = ceilDiv(l.Conns-i, n), ceilDiv(l.Active-i, n)
-		if l.Rate > 0 {
+		if l.Rate > 0 && l.Active > 0 {
 			s.Rate, s.Lag = l.Rate*float64(s.Active)/float64(l.Active), measure.Due(int64(i), l.Rate)
 		}
 		shares[i], firstID = s, firstID+s.Conns
