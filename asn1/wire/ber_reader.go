@@ -32,12 +32,11 @@ const indefinite = -1
 func (d *BERReader) Start(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) {
 	if d.input = input; d.start(rule, len(input), options, slabs) {
 		d.buf = input[:min(len(input), d.maxSize)]
-		d.frame.end = len(d.buf)
+		d.frame.end, d.basic = len(d.buf), true
 		// One copy costs less than one for each string.
 		if d.owned = len(d.buf) <= maxChunk && d.rest == nil; d.owned {
 			d.buf = d.clone(d.buf)
 		}
-		d.wantsSpares = true
 	}
 }
 

@@ -13,9 +13,10 @@ import (
 // In an arena everything else is cut from a slab of its own type, so that the
 // collector sees every pointer, those that the user stores later included.
 type Memory struct {
-	chunk []byte
-	used  int
-	hint  int // at first the size of the input; then what the next chunk should hold
+	chunk   []byte
+	used    int
+	hint    int // the size of the input
+	spilled int // that of the last chunk after the first
 
 	spares
 
@@ -128,12 +129,16 @@ func (m *Memory) growChunk(n int) int {
 		m.arena.chunk = m.chunk
 		return m.used - n
 	}
-	// The first chunk has room for all the input, and each other for a part as much again.
-	size := min(m.hint+32, maxChunk) &^ 7
-	if m.chunk == nil {
-		m.hint /= 4
-	} else {
-		m.hint = 2 * size
+	if !m.started {
+		if m.startHeap(); n <= len(m.chunk) {
+			return 0
+		}
+	}
+	// The first chunk has room for all the input. Others are for what that makes more of, so they begin small.
+	size := min(m.hint+m.hint/8+32, maxChunk) &^ 7
+	if m.chunk != nil {
+		m.spilled = min(max(2*m.spilled, m.hint/4, 64), maxChunk) &^ 7
+		size = m.spilled
 	}
 	m.chunk, m.used = make([]byte, max(n, size)), n
 	return 0

@@ -13,7 +13,8 @@ import (
 // They are never shared between messages, so keeping one keeps no other alive.
 type spares struct {
 	words, slices, ints spare
-	wantsSpares         bool // whether the first of any kind brings some of each
+	started             bool // whether the message has had its starter
+	basic               bool // whether it is in BER or DER
 }
 
 type spare struct {
@@ -21,11 +22,51 @@ type spare struct {
 	used, size int32 // in elements
 }
 
-// starter is what a short BER message needs. Specifications for BER seldom bound their integers.
-type starter struct {
-	words  [8]unsafe.Pointer
-	slices [2][]byte
-	ints   [3]asn1.Int
+// A starter is all that a short message needs of spares, and its chunk, in one allocation.
+type starter[Spares, Chunk any] struct {
+	spares Spares
+	chunk  Chunk
+}
+
+type (
+	packedSpares [6]unsafe.Pointer
+	// Specifications for BER seldom bound their integers.
+	basicSpares struct {
+		words  [8]unsafe.Pointer
+		slices [2][]byte
+		ints   [3]asn1.Int
+	}
+)
+
+// startHeap makes the starter. The sizes add up to those that Go allocates without waste.
+func (m *Memory) startHeap() {
+	m.started = true
+	var packed *packedSpares
+	var basic *basicSpares
+	switch {
+	case m.basic && m.hint <= 80:
+		s := new(starter[basicSpares, [136]byte])
+		basic, m.chunk = &s.spares, s.chunk[:]
+	case m.basic && m.hint <= 260:
+		s := new(starter[basicSpares, [328]byte])
+		basic, m.chunk = &s.spares, s.chunk[:]
+	case m.basic:
+		basic = new(basicSpares)
+	case m.hint <= 24:
+		s := new(starter[packedSpares, [48]byte])
+		packed, m.chunk = &s.spares, s.chunk[:]
+	case m.hint <= 128:
+		s := new(starter[packedSpares, [112]byte])
+		packed, m.chunk = &s.spares, s.chunk[:]
+	}
+	if packed != nil {
+		m.words = spare{base: unsafe.Pointer(packed), size: int32(len(packed))}
+	}
+	if basic != nil {
+		m.words = spare{base: unsafe.Pointer(&basic.words), size: int32(len(basic.words))}
+		m.slices = spare{base: unsafe.Pointer(&basic.slices), size: int32(len(basic.slices))}
+		m.ints = spare{base: unsafe.Pointer(&basic.ints), size: int32(len(basic.ints))}
+	}
 }
 
 func (s *spare) take(n int32, size uintptr) unsafe.Pointer {
@@ -35,13 +76,10 @@ func (s *spare) take(n int32, size uintptr) unsafe.Pointer {
 
 // refill gives s room for n more, of which allocate makes any number.
 func (m *Memory) refill(s *spare, n int32, allocate func(int32) unsafe.Pointer) {
-	if m.wantsSpares {
-		m.wantsSpares = false
-		block := new(starter)
-		m.words = spare{base: unsafe.Pointer(&block.words), size: int32(len(block.words))}
-		m.slices = spare{base: unsafe.Pointer(&block.slices), size: int32(len(block.slices))}
-		m.ints = spare{base: unsafe.Pointer(&block.ints), size: int32(len(block.ints))}
-		return
+	if !m.started {
+		if m.startHeap(); s.size >= n {
+			return
+		}
 	}
 	size := max(2*n, min(2*s.size, 16))
 	*s = spare{base: allocate(size), size: size}

@@ -24,7 +24,7 @@ func comparisons(p protocol.Protocol) [][]*codec {
 	case "lte-rrc":
 		return [][]*codec{{generated(lterrc.New), otp(p)}, {interpreted(p), pycrate(p)}}
 	case "map-tcap":
-		return [][]*codec{{generated(maptcap.New), otp(p)}, {interpreted(p), pycrate(p)}}
+		return [][]*codec{{generated(maptcap.New), otp(p)}} // pycrate cannot compile it
 	case "tap3":
 		return [][]*codec{{generated(tap3.New), otp(p)}, {interpreted(p), pycrate(p)}}
 	}
