@@ -105,6 +105,9 @@ func (d *BERReader) Uint64(p int, tag Tag, r *Range) (uint64, int) {
 
 // Enum reads an ENUMERATED (X.690 8.4), and returns the item's number.
 func (d *BERReader) Enum(p int, tag Tag, e *Enumeration) (int64, int) {
+	if n, end := d.small(p, tag); end >= 0 && e.allows(n) {
+		return n, end
+	}
 	x, next := d.Integer(p, tag, &anyInteger)
 	n, fits := x.Int64()
 	if next >= 0 && (!fits || !e.allows(n)) {

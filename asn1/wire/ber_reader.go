@@ -245,7 +245,13 @@ func (d *BERReader) expect(p int, tag Tag) (constructed bool, length, next int) 
 
 // Enter enters a constructed value of the tag. It returns what Leave needs, and where the contents begin.
 func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
-	if start, end := d.usual(p, tag, constructedBit); end >= 0 && d.depth < d.maxDepth {
+	var start, end int
+	if p >= 0 && p+2 <= d.frame.end && tag.number() < 0x1f && d.at(p) == tag.classBits()|constructedBit|byte(tag) {
+		start, end = d.usualLength(p + 1) // the commonest case of usual, without a call
+	} else {
+		start, end = d.usual(p, tag, constructedBit)
+	}
+	if end >= 0 && d.depth < d.maxDepth {
 		d.depth++
 		outer, d.frame = d.frame, Frame{end: end, bounded: true}
 		return outer, start
@@ -372,7 +378,7 @@ func (d *BERReader) Twice(p int) int {
 // Items counts the next batch of the elements of the list that has been entered.
 func (d *BERReader) Items(l *Listing, p int) int {
 	n, at := 0, p
-	for ; n < batch && d.Peek(at) != 0; n++ {
+	for ; n < batch && at < d.frame.end && d.at(at)&^constructedBit != 0; n++ {
 		next := d.skip(at)
 		if next < 0 { // The caller will meet the fault, and know its path.
 			d.err = nil

@@ -100,6 +100,10 @@ func (e *BERWriter) begin(tag Tag, form byte) int {
 //
 //go:noinline
 func (e *BERWriter) Open(tag Tag) int {
+	if tag.number() < 0x1f {
+		e.buf = append(e.buf, tag.classBits()|constructedBit|byte(tag), 0)
+		return len(e.buf)
+	}
 	return e.begin(tag, constructedBit)
 }
 
@@ -124,6 +128,11 @@ func (e *BERWriter) closeLong(start int) {
 }
 
 func (e *BERWriter) primitive(tag Tag, data []byte) bool {
+	if tag.number() < 0x1f && len(data) < 0x80 {
+		e.buf = append(e.buf, tag.classBits()|byte(tag), byte(len(data)))
+		e.buf = append(e.buf, data...)
+		return true
+	}
 	start := e.begin(tag, 0)
 	e.buf = append(e.buf, data...)
 	e.Close(start)
@@ -189,7 +198,19 @@ func (e *BERWriter) Int64(tag Tag, x, least, most int64) bool {
 	if x < least || x > most {
 		return e.invalid(rangeOf(least, uint64(most-least)).flaw(asn1.NewInt(x)))
 	}
-	return e.Integer(tag, asn1.NewInt(x), &anyInteger)
+	return e.small(tag, x)
+}
+
+func (e *BERWriter) small(tag Tag, x int64) bool {
+	switch first := tag.classBits() | byte(tag); {
+	case tag.number() >= 0x1f || x != int64(int16(x)):
+		return e.Integer(tag, asn1.NewInt(x), &anyInteger)
+	case x == int64(int8(x)):
+		e.buf = append(e.buf, first, 1, byte(x))
+	default:
+		e.buf = append(e.buf, first, 2, byte(x>>8), byte(x))
+	}
+	return true
 }
 
 // Enum writes the ENUMERATED item of that number.
@@ -197,7 +218,7 @@ func (e *BERWriter) Enum(tag Tag, number int64, enum *Enumeration) bool {
 	if !enum.allows(number) {
 		return e.invalid(enum.flaw(itoa(number)))
 	}
-	return e.Integer(tag, asn1.NewInt(number), &anyInteger)
+	return e.small(tag, number)
 }
 
 // Real writes a REAL.
