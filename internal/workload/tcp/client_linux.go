@@ -165,6 +165,8 @@ func (c *client) giveTurns() time.Duration {
 	batch := 64
 	if st.step == stepOpen {
 		batch = 1
+	} else if c.unpaced() {
+		batch = c.Active // or the first to start would crowd out those yet to
 	}
 	for ; st.free.len > 0 && st.err == nil; batch-- {
 		k, now := st.free.first(), c.now()
@@ -188,6 +190,9 @@ func (c *client) giveTurns() time.Duration {
 	}
 	return never
 }
+
+// unpaced reports whether each reply is followed at once by the next request.
+func (c *client) unpaced() bool { return c.Rate == 0 && c.Pause == 0 }
 
 // due returns when the next turn, which is k's, should start.
 func (c *client) due(k *conn) time.Duration {

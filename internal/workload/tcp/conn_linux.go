@@ -191,7 +191,7 @@ func (c *client) replied(k *conn) {
 	k.state, k.window, k.left = idle, (k.window+1)%windows, k.left-1
 	switch {
 	case k.left == 0 || now >= st.end:
-	case c.Rate == 0 && c.Pause == 0:
+	case c.unpaced():
 		c.ask(k, now, now)
 	default:
 		k.since = now + c.Pause

@@ -2,6 +2,7 @@ package tcp
 
 import (
 	"os"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -28,7 +29,7 @@ func (e *epoll) control(op, fd int, events uint32, token int) error {
 // poll waits for events, for ever if the timeout is negative.
 func (e *epoll) poll(timeout time.Duration) ([]unix.EpollEvent, error) {
 	// A busy loop need not sleep, and so need not offer its thread's work to another.
-	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(e.fd), uintptr(unsafe.Pointer(&e.events)), uintptr(len(e.events)), 0, 0, 0)
+	n, _, errno := syscall.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(e.fd), uintptr(unsafe.Pointer(&e.events)), uintptr(len(e.events)), 0, 0, 0)
 	if errno == 0 && (n > 0 || timeout == 0) {
 		return e.events[:n], nil
 	}
