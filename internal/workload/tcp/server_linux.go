@@ -97,9 +97,11 @@ func (s Server) serveShare(parent context.Context, memory int, listeners []int, 
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
 	own, others := listeners[:s.listenersEach()], listeners[s.listenersEach():]
+	const heldForWorker = 3 // two pipes and a pidfd, beside its listeners
+	room -= len(others) + heldForWorker*len(others)/len(own)
 	f := &family{memory: memory, fail: fail, process: process{
 		Server: s, responder: newResponder(s.Reply, s.Size),
-		counters: (*counters)(unsafe.Pointer(&shared[0])), room: int64(room - len(others)),
+		counters: (*counters)(unsafe.Pointer(&shared[0])), room: int64(room),
 	}}
 	// A full process cannot refuse its share of new connections, so the worker
 	// that relieves it accepts from the same listeners.
