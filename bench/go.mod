@@ -5,12 +5,12 @@ go 1.26.2
 require (
 	github.com/busyhour/busyhour v0.0.0
 	github.com/free5gc/ngap v1.2.0
+	github.com/panjf2000/gnet/v2 v2.9.7
 )
 
 require (
 	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/panjf2000/ants/v2 v2.11.3 // indirect
-	github.com/panjf2000/gnet/v2 v2.9.7 // indirect
 	github.com/pkg/errors v0.9.1 // indirect
 	github.com/valyala/bytebufferpool v1.0.0 // indirect
 	go.uber.org/multierr v1.11.0 // indirect

@@ -25,11 +25,7 @@ A bad value is reported on standard error with its line, and the rest go on.`,
 		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU |\n" +
 			"    busyhour asn1 encode --spec specs/ngap --type NGAP-PDU --rule aper",
 		RunE: func(_ *cobra.Command, files []string) error {
-			specs, err := f.load()
-			if err != nil {
-				return err
-			}
-			t, err := f.messageType(specs)
+			t, err := f.loadType()
 			if err != nil {
 				return err
 			}

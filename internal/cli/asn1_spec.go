@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -88,6 +89,15 @@ func (f *specFlags) messageType(set specSet) (*schema.Type, error) {
 	return set.lookup(f.typeName)
 }
 
+// loadType returns the type that --type names in the SPECs.
+func (f *specFlags) loadType() (*schema.Type, error) {
+	set, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	return f.messageType(set)
+}
+
 var errNoRule = usagef("give --rule: uper (as RRC and LPP use), aper (S1AP, NGAP and their kin), ber, der or oer")
 
 type ruleFlag struct{ asn1.Rule }
@@ -115,7 +125,7 @@ func (s *sizeFlag) Set(text string) error {
 	shift, known := map[string]int{"": 0, "k": 10, "m": 20, "g": 30}[unit]
 	n, err := strconv.Atoi(digits)
 	if err != nil || !known || n <= 0 || n > math.MaxInt>>shift {
-		return fmt.Errorf("expected a size such as 1000000 or 200MiB")
+		return errors.New("expected a size such as 1000000 or 200MiB")
 	}
 	*s = sizeFlag(n << shift)
 	return nil

@@ -14,7 +14,7 @@ type container struct {
 	t        *schema.Type // the list, or the single element
 	element  *schema.Type
 	optional bool
-	holder   string // the Go struct that has the fields; empty if the set is
+	holder   string // the Go struct that has the fields; empty if the set has none
 	layout   func() string
 	ies      []*member
 	set      string // the variable of its wire.IESet

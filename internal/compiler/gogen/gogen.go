@@ -2,7 +2,7 @@
 //
 // It first maps every type that the entry points reach to its Go shape
 // (model.go, shape.go), and then writes the types and, for each rule, a
-// decoder and an encoder for each shape. All that can be decided from the
+// decoder and an encoder for each shape; JSON is a table. All that can be decided from the
 // schema is decided here, so that the output only moves bits.
 //
 // Output is written already formatted, since gofmt would take several times

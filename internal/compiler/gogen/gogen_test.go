@@ -1,6 +1,7 @@
 package gogen_test
 
 import (
+	"go/format"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -117,5 +118,14 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 	err := write(asn1.OER)
 	if text, _ := os.ReadFile(mine); err == nil || string(text) != "package p\n" {
 		t.Errorf("a file of the user's now holds %.20q, and the error is %v", text, err)
+	}
+}
+
+func TestLongNamesAreFormatted(t *testing.T) {
+	for n := 70; n < 100; n++ {
+		files, _ := generate(t, "A ::= CHOICE { "+strings.Repeat("a", n)+" NULL }", gogen.Options{})
+		if formatted, err := format.Source(files[0].Text); string(formatted) != string(files[0].Text) {
+			t.Errorf("with a name of %d letters, gofmt would change %s: %v", n, files[0].Name, err)
+		}
 	}
 }

@@ -129,8 +129,8 @@ func (c *code) source(text string) {
 }
 
 func (c *code) marker(goType, method string) {
-	// gofmt keeps an empty function on one line only up to this length.
-	if line := fmt.Sprintf("func (*%s) %s()", goType, method); len(line) <= 100 {
+	// gofmt keeps an empty function on one line only below this length.
+	if line := fmt.Sprintf("func (*%s) %s()", goType, method); len(line) < 100 {
 		c.p("%s {}", line)
 	} else {
 		c.raw(line + " {\n}\n")
