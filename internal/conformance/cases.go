@@ -34,6 +34,39 @@ type Spec struct {
 	Name  string // fit to be that of a Go package
 	Cases []*Case
 	Load  func() (*schema.Schema, error)
+	Only  asn1.Rule // if not zero, the one rule to generate
+}
+
+// Rules returns those to generate.
+func (s *Spec) Rules() []asn1.Rule {
+	if s.Only != 0 {
+		return []asn1.Rule{s.Only}
+	}
+	return Rules
+}
+
+// Affordable splits each specification that would take minutes to build in
+// every rule: all of it in its own rule, and as many of its types as fit in all.
+func Affordable(tb testing.TB, specs []*Spec) (split []*Spec) {
+	const large, budget = 8000, 2500 // in types reached
+	for _, spec := range specs {
+		var all, chosen []*schema.Type
+		part := &Spec{Name: spec.Name + "_part", Load: spec.Load}
+		for _, name := range spec.Types() {
+			t := spec.lookup(tb, name)
+			if all = append(all, t); len(schema.Reach(append(chosen, t)...)) <= budget {
+				chosen, part.Cases = append(chosen, t), append(part.Cases, &Case{Type: name})
+			}
+		}
+		if len(schema.Reach(all...)) <= large || part.Cases == nil {
+			split = append(split, spec)
+			continue
+		}
+		whole := *spec
+		whole.Only = spec.Cases[0].Rule
+		split = append(split, &whole, part)
+	}
+	return split
 }
 
 // Types returns the names of the types that the cases use.

@@ -39,7 +39,7 @@ func Run(t *testing.T, engine Engine, specs []*Spec) {
 		t.Run(spec.Name, func(t *testing.T) {
 			t.Parallel()
 			for _, c := range spec.Cases {
-				if c.Expect == "reject-module" {
+				if c.Expect == "reject-module" || c.Rule == 0 { // the latter only names a type to compare
 					continue
 				}
 				fresh := func() Message { return engine(t, spec, c.Type) }

@@ -94,7 +94,7 @@ func Compare(t *testing.T, engine Engine, specs []*Spec, values int) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if err := agree(engine(t, spec, c.Type), &interpreted{t: v.Type, v: v}, i); err != nil {
+				if err := agree(engine(t, spec, c.Type), &interpreted{t: v.Type, v: v}, spec.Rules(), i); err != nil {
 					t.Fatalf("%s, value %d: %.3000v", c.Type, i, err)
 				}
 			}
@@ -103,12 +103,12 @@ func Compare(t *testing.T, engine Engine, specs []*Spec, values int) {
 }
 
 // agree checks that m does with the value of reference just what that does, and with a damaged encoding of it too.
-func agree(m Message, reference *interpreted, salt int) error {
+func agree(m Message, reference *interpreted, rules []asn1.Rule, salt int) error {
 	text, err := reference.MarshalJSON()
 	if err != nil {
 		return err
 	}
-	for _, rule := range Rules {
+	for _, rule := range rules {
 		want, err := reference.Append(rule, nil)
 		if err != nil {
 			return fmt.Errorf("%v of %s: %w", rule, text, err)

@@ -39,11 +39,11 @@ func TestGeneratedCorners(t *testing.T) {
 	o.test()
 }
 
-// TestGeneratedCorpus generates every specification and edge case in every rule.
+// TestGeneratedCorpus generates every specification and edge case, in every rule as far as it is [Affordable].
 func TestGeneratedCorpus(t *testing.T) {
 	o := newOverlay(t)
-	o.generate(append(Published(t), Edges(t)...), `
-		published, edges := Published(t), Edges(t)
+	o.generate(append(Affordable(t, Published(t)), Edges(t)...), `
+		published, edges := Affordable(t, Published(t)), Edges(t)
 		t.Run("cases", func(t *testing.T) { Run(t, engine, append(published, edges...)) })
 		t.Run("published", func(t *testing.T) { Compare(t, engine, published, 60) })
 		t.Run("edges", func(t *testing.T) { Compare(t, engine, edges, 5) })`)
@@ -75,7 +75,7 @@ func (o *overlay) generate(specs []*Spec, body string) {
 		if err != nil {
 			o.t.Fatal(err)
 		}
-		files, err := gogen.Generate(s, gogen.Options{Package: spec.Name, Rules: Rules, Types: spec.Types()})
+		files, err := gogen.Generate(s, gogen.Options{Package: spec.Name, Rules: spec.Rules(), Types: spec.Types()})
 		if err != nil {
 			o.t.Fatalf("%s: %v", spec.Name, err)
 		}
