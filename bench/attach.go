@@ -20,7 +20,7 @@ import (
 const attach = "attach"
 
 // attachMessages has one UE attach to an eNodeB on loopback, and returns what they sent.
-func attachMessages() (messages []message, _ error) {
+func attachMessages(protocol) (messages []message, _ error) {
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return nil, err

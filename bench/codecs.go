@@ -87,7 +87,7 @@ func buildOTP(p protocol) (command, error) {
 	// One scheduler, which must not spin while the others are being timed.
 	erl := []string{"erl", "-noshell", "+S", "1", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-pa", bin, "-run", "otp_peer"}
 	rule := map[asn1.Rule]string{asn1.APER: "per", asn1.UPER: "uper", asn1.BER: "ber"}[p.rule]
-	dir, err := cached("otp-"+p.name, version+rule, sources, func(dir string) error {
+	dir, err := cached("otp-"+p.spec(), version+rule, sources, func(dir string) error {
 		return runIn(dir, nil, append(erl, "compile", rule, p.folder())...)
 	})
 	return command{args: append(erl, "serve"), dir: dir}, err
@@ -113,7 +113,7 @@ func buildPycrate(p protocol) (command, error) {
 		return command{}, err
 	}
 	script := inBench("peers", "pycrate_peer.py")
-	dir, err := cached("pycrate-"+p.name, version, sources, func(dir string) error {
+	dir, err := cached("pycrate-"+p.spec(), version, sources, func(dir string) error {
 		return runIn(dir, nil, "python3", script, "compile", p.folder())
 	})
 	return command{args: []string{"python3", script, "serve", p.rule.String()}, dir: dir}, err
@@ -159,7 +159,7 @@ func buildAsn1c(p protocol) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cached("asn1c-"+p.name, versions+script, slices.Concat(sources, ours), func(dir string) error {
+	return cached("asn1c-"+p.spec(), versions+script, slices.Concat(sources, ours), func(dir string) error {
 		return runIn(dir, []string{"PEER=" + inBench("peers", "asn1c")}, append([]string{"sh", "-ec", script, "sh"}, sources...)...)
 	})
 }

@@ -31,7 +31,7 @@ func buildComparison(p protocol) (*comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := buildGenerated(p.name, s, messages, p.rule)
+	path, err := buildGenerated(p.spec(), s, messages, p.rule)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (c *comparison) measure(r *report) (err error) {
 	b := bench{}
 	defer b.stop()
 	c.alone = map[cell]*series{}
-	if err := b.takeTurns(c.eachAlone(c.compiled()), roundsFor(len(c.messages)), *length); err != nil {
+	if err := b.takeTurns(c.eachAlone(c.compiled()), c.rounds(), *length); err != nil {
 		return err
 	}
 	// One message over and over is a gift to the branch predictor and the caches.
@@ -112,6 +112,15 @@ func (c *comparison) measure(r *report) (err error) {
 	}
 	r.comparisons = append(r.comparisons, c)
 	return nil
+}
+
+// rounds returns how many samples to take of each message alone.
+func (c *comparison) rounds() int {
+	const longMessage = 1 << 20 // one pass over it outlasts many samples of the usual length
+	if len(c.messages[0].octets) > longMessage {
+		return cmp.Or(*rounds, 5)
+	}
+	return roundsFor(len(c.messages))
 }
 
 // named returns those of the codecs that take part.

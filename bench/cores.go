@@ -19,7 +19,7 @@ func buildCores(p protocol) (*cores, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := buildGenerated(p.name, s, messages, p.rule)
+	program, err := buildGenerated(p.spec(), s, messages, p.rule)
 	return &cores{p, messages, program}, err
 }
 

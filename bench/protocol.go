@@ -16,23 +16,31 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// A protocol is a specification with real messages.
+// A protocol is a specification with messages, which are real unless it makes them.
 type protocol struct {
 	name, title string
 	rule        asn1.Rule
-	onlyType    string // the one type to measure, or empty for all
 	rivals      []rival
+	onlyType    string // the one type to measure, or empty for all
+
+	// These are for a protocol whose messages are not the corpus's.
+	makeMessages func(protocol) ([]message, error)
+	specOf       string // the protocol whose specification and code it shares, if any
 }
 
+var otpAndPycrate = []rival{otp, otpTuned, pycrate}
+
 var protocols = []protocol{
-	{"ngap", "NGAP, APER", asn1.APER, "NGAP-PDU", []rival{otp, otpTuned, free5gc, pycrate}},
-	{"lte-rrc", "LTE RRC, UPER", asn1.UPER, "", []rival{otp, otpTuned, pycrate}},
-	{"s1ap", "S1AP, APER", asn1.APER, "", []rival{otp, otpTuned, pycrate}},
-	{"nr-rrc", "NR RRC, UPER", asn1.UPER, "", []rival{otp, otpTuned, pycrate}},
-	{attach, "Our RRC attach, UPER", asn1.UPER, "", []rival{otp, otpTuned, asn1c, asn1cThroughCgo}},
-	{"map-tcap", "MAP, BER", asn1.BER, "", []rival{otp, otpTuned}}, // pycrate cannot compile it
-	{"tap3", "TAP, BER", asn1.BER, "", []rival{otp, otpTuned, pycrate}},
-	{"x509", "Certificates, DER", asn1.DER, "Certificate", []rival{standardLibrary}},
+	{name: "ngap", title: "NGAP, APER", rule: asn1.APER, rivals: []rival{otp, otpTuned, free5gc, pycrate}, onlyType: "NGAP-PDU"},
+	{name: "lte-rrc", title: "LTE RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
+	{name: "s1ap", title: "S1AP, APER", rule: asn1.APER, rivals: otpAndPycrate},
+	{name: "nr-rrc", title: "NR RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
+	{name: attach, title: "Our RRC attach, UPER", rule: asn1.UPER, rivals: []rival{otp, otpTuned, asn1c, asn1cThroughCgo}, makeMessages: attachMessages},
+	{name: "map-tcap", title: "MAP, BER", rule: asn1.BER, rivals: []rival{otp, otpTuned}}, // pycrate cannot compile it
+	{name: "tap3", title: "TAP, BER", rule: asn1.BER, rivals: otpAndPycrate},
+	{name: "tap3-long", title: "Long TAP file, BER", rule: asn1.BER, rivals: []rival{otp}, makeMessages: definiteTAP, specOf: "tap3"},
+	{name: "tap3-indefinite", title: "Long TAP file, indefinite lengths", rule: asn1.BER, rivals: []rival{otp}, makeMessages: indefiniteTAP, specOf: "tap3"},
+	{name: "x509", title: "Certificates, DER", rule: asn1.DER, rivals: []rival{standardLibrary}, onlyType: "Certificate"},
 }
 
 func protocolNames() (all []string) {
@@ -44,19 +52,22 @@ func protocolNames() (all []string) {
 
 func protocolNamed(name string) protocol { return protocols[slices.Index(protocolNames(), name)] }
 
-// A message is one that was really sent.
+// A message is what a codec is timed on.
 type message struct {
 	id, module, typeName string
 	octets               []byte
 	canonical            []byte // what encoding its value gives, which for a sender on another release may differ
 }
 
+// spec returns the name of the specification, under which all that is built from it is kept.
+func (p protocol) spec() string { return cmp.Or(p.specOf, p.name) }
+
 // folder returns that of the specification.
 func (p protocol) folder() string {
 	if p.name == attach {
 		return filepath.Join(corpus.Repository(), "internal", "workload", "rrc", "pdu")
 	}
-	return filepath.Join(corpus.Root(), "asn1", "specs", p.name)
+	return filepath.Join(corpus.Root(), "asn1", "specs", p.spec())
 }
 
 func (p protocol) sources() ([]string, error) {
@@ -64,11 +75,11 @@ func (p protocol) sources() ([]string, error) {
 }
 
 func (p protocol) load() (*schema.Schema, []message, error) {
-	read := p.corpusMessages
-	if p.name == attach {
-		read = attachMessages
+	read := corpusMessages
+	if p.makeMessages != nil {
+		read = p.makeMessages
 	}
-	messages, err := read()
+	messages, err := read(p)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,7 +101,7 @@ func (p protocol) load() (*schema.Schema, []message, error) {
 	return s, messages, nil
 }
 
-func (p protocol) corpusMessages() (messages []message, _ error) {
+func corpusMessages(p protocol) (messages []message, _ error) {
 	text, err := os.ReadFile(filepath.Join(corpus.Root(), "asn1", "vectors", p.name+".jsonl"))
 	if err != nil {
 		return nil, fmt.Errorf("%w; put the corpus in ../shared/corpus beside the repository, "+

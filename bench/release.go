@@ -55,7 +55,7 @@ func buildRelease(p protocol) (string, error) {
 	}
 	bench := filepath.Join(dir, "busyhour", "bench")
 	rivals := []string{otp.name, free5gc.name, standardLibrary.name, pycrate.name, asn1c.name, asn1cThroughCgo.name}
-	if err := runIn(bench, nil, "go", "run", ".", "-build", "-only", p.name, "-skip", strings.Join(rivals, ",")); err != nil {
+	if err := runIn(bench, nil, "go", "run", ".", "-build", "-only", p.spec(), "-skip", strings.Join(rivals, ",")); err != nil {
 		return "", err
 	}
 	if err := runIn(bench, nil, "go", "build", "-o", "internal/generated/bin/", "./peers/dynamic"); err != nil {
