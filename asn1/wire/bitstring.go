@@ -53,9 +53,6 @@ func wordTooWide(x uint64, n int) *mismatch {
 }
 
 // toWord returns the first n bits of data, at most 64, as a number. Missing ones are zero.
-func toWord(data []byte, n int) (x uint64) {
-	for i, octet := range data[:min(len(data), 8)] {
-		x |= uint64(octet) << (56 - 8*i)
-	}
-	return x >> (64 - n)
+func toWord(data []byte, n int) uint64 {
+	return loadOctets(data[:min(len(data), 8)]) >> (64 - n)
 }

@@ -30,21 +30,34 @@ const maxRecursion = 100_000
 // start sets the default limits for an input of size octets.
 func (d *decoding) start(rule asn1.Rule, size int) {
 	d.rule = rule
-	d.inputSize = size
 	d.maxSize = asn1.DefaultMaxSize
 	d.maxDepth = asn1.DefaultMaxDepth
 	d.maxEmpty = asn1.DefaultMaxEmptyElements
-	d.limit = asn1.DefaultMaxMemory(size)
-	d.budget = d.limit
+	d.setInputSize(size)
+}
+
+// setInputSize sets the default limit on memory, which depends on it.
+func (m *Memory) setInputSize(size int) {
+	m.inputSize = size
+	m.limit = asn1.DefaultMaxMemory(size)
+	m.budget = m.limit
 }
 
 // apply takes one option or more. The usual list, of just an arena, needs no loop.
 func (d *decoding) apply(options []asn1.Option, slabs *Slabs) {
-	if o := &options[0]; len(options) == 1 && o.Arena != nil && o.Rest == nil && o.Problems == nil && !hasLimits(o) {
-		d.attach(o.Arena, slabs)
+	if isJustArena(options) {
+		d.attach(options[0].Arena, slabs)
 		return
 	}
 	d.applyEach(options, slabs)
+}
+
+func isJustArena(options []asn1.Option) bool {
+	if len(options) != 1 {
+		return false
+	}
+	o := &options[0]
+	return o.Arena != nil && o.Rest == nil && o.Problems == nil && !hasLimits(o)
 }
 
 func hasLimits(o *asn1.Option) bool {

@@ -24,13 +24,13 @@ type Memory struct {
 	heapState
 
 	arena  *arena // nil on the heap
-	slabs  []slab
+	slabs  *slab  // the first of those for the package; nil on the heap
 	resets uint64 // the arena's
 }
 
 // OnHeap reports whether there is no arena, so that Take and Grow may not be called.
 func (m *Memory) OnHeap() bool {
-	return m.arena == nil
+	return m.slabs == nil
 }
 
 // Affords reports whether n elements of the given size are within what the message may still take.
@@ -121,6 +121,15 @@ func (m *Memory) bytes(n int) []byte {
 		return []byte{}
 	}
 	return unsafe.Slice((*byte)(m.Plain(uintptr(n))), n)
+}
+
+// octetsAt is unsafe.Slice for a pointer that is known to have n octets behind it, and so needs no tests.
+func octetsAt(p unsafe.Pointer, n int) []byte {
+	header := struct {
+		data     unsafe.Pointer
+		len, cap int
+	}{p, n, n}
+	return *(*[]byte)(unsafe.Pointer(&header))
 }
 
 // shrink gives back all but the first n octets of b. B must be the last that

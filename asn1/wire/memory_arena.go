@@ -23,7 +23,10 @@ type arenaMemory struct {
 
 	// Most arenas serve one package, which is found here without the map.
 	lastPackage *Slabs
-	lastSlabs   []slab
+	lastSlabs   *slab
+
+	reader        PackedReader // see [ArenaReader]
+	isReaderReady bool         // whether the last message was the reader's, and sound
 }
 
 // Slabs stands for the types that one generated package keeps in an arena.
@@ -54,29 +57,45 @@ type block struct {
 	resets uint64 // the arena's, when it was last used; so a reset need not visit any block
 }
 
+func arenaOf(public *asn1.Arena) *arena {
+	return (*arena)(unsafe.Pointer(public))
+}
+
+// serves reports whether the arena's last message was of that package.
+func (a *arena) serves(slabs *Slabs) bool {
+	return a.memory != nil && a.memory.lastPackage == slabs
+}
+
 // attach makes m take from an arena, for the types of one package.
 func (m *Memory) attach(public *asn1.Arena, slabs *Slabs) {
-	a := (*arena)(unsafe.Pointer(public))
-	if a.memory == nil || a.memory.lastPackage != slabs {
+	a := arenaOf(public)
+	if !a.serves(slabs) {
 		a.selectPackage(slabs)
 	}
-	m.arena = a
-	m.slabs = a.memory.lastSlabs
-	m.resets = a.resets
-
-	chunk := &a.memory.chunk
-	m.chunk = chunk.base
+	memory := a.memory
+	memory.isReaderReady = false
+	chunk := &memory.chunk
+	m.arena, m.slabs, m.chunk = a, memory.lastSlabs, chunk.base
 	m.size = chunk.size
+	m.resets = a.resets
 	if chunk.resets == a.resets {
 		m.used = chunk.used
 		m.budget += chunk.used // earlier messages took that
 		return
 	}
-	chunk.resets = a.resets
-	if chunk.used > 0 {
-		clear(unsafe.Slice((*byte)(chunk.base), chunk.used))
-		chunk.used = 0
+	chunk.clearOctets(a.resets)
+}
+
+// clearOctets makes the slab of octets as new, for its first use after a reset.
+func (s *slab) clearOctets(resets uint64) {
+	const few = 64 // which take less time to clear than a call does; no block is smaller
+	s.resets = resets
+	if s.used > few {
+		clear(unsafe.Slice((*byte)(s.base), s.used))
+	} else if s.used > 0 {
+		*(*[few]byte)(s.base) = [few]byte{}
 	}
+	s.used = 0
 }
 
 // detach tells the arena, if there is one, what the message took.
@@ -96,14 +115,17 @@ func (a *arena) selectPackage(slabs *Slabs) {
 		memory.packages[slabs] = make([]slab, ownSlabs+slabs.Count)
 	}
 	memory.lastPackage = slabs
-	memory.lastSlabs = memory.packages[slabs]
+	memory.lastSlabs = &memory.packages[slabs][0]
 }
 
+const slabSize = int(unsafe.Sizeof(slab{}))
+
 // Take returns room for n elements of the given size, not zeroed, from a
-// slab. It returns nil if the slab has to Grow. N must not be zero.
+// slab. It returns nil if the slab has to Grow. N must not be zero,
+// and id must be less than the package's Count.
 func (m *Memory) Take(id, n int, size uintptr) unsafe.Pointer {
 	m.budget -= n * int(size+size/growthShare)
-	s := &m.slabs[id+ownSlabs]
+	s := (*slab)(unsafe.Add(unsafe.Pointer(m.slabs), (id+ownSlabs)*slabSize))
 	if s.resets != m.resets {
 		s.resets = m.resets
 		s.used = 0
@@ -117,7 +139,7 @@ func (m *Memory) Take(id, n int, size uintptr) unsafe.Pointer {
 
 // Grow finishes a Take that found no room. Example is a nil pointer to the slab's type.
 func (m *Memory) Grow(id, n int, example any) unsafe.Pointer {
-	s := &m.slabs[id+ownSlabs]
+	s := &unsafe.Slice(m.slabs, id+ownSlabs+1)[id+ownSlabs]
 	elem := reflect.TypeOf(example).Elem()
 	m.growSlab(s, n, elem)
 	return unsafe.Add(s.base, uintptr(s.used-n)*elem.Size())

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"runtime"
 	"testing"
-	"unsafe"
 	"weak"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -41,7 +40,7 @@ func fillArena(arena *asn1.Arena, seed uint64, pieces int) {
 }
 
 func heldBy(public *asn1.Arena) int {
-	return (*arena)(unsafe.Pointer(public)).held
+	return arenaOf(public).held
 }
 
 func TestArenaStopsAllocating(t *testing.T) {

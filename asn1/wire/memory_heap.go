@@ -152,15 +152,24 @@ var (
 	intType   = pooledTypeOf[asn1.Int]()
 )
 
-// fromPool returns n elements of a pool, which it refills if need be.
-func (m *Memory) fromPool(pool *smallObjectPool, n int, elem *pooledType) unsafe.Pointer {
+// take returns n elements of a size, which the pool must have.
+func (pool *smallObjectPool) take(n int, size uintptr) unsafe.Pointer {
+	at := uintptr(pool.used) * size
+	pool.used += int16(n)
+	return unsafe.Add(pool.base, at)
+}
+
+func (pool *smallObjectPool) left() int {
+	return int(pool.size - pool.used)
+}
+
+// refill returns n elements for a pool that has fewer left, and gives it more.
+func (m *Memory) refill(pool *smallObjectPool, n int, elem *pooledType) unsafe.Pointer {
 	if !m.hasFirstBlock {
 		m.allocateFirstBlock()
-	}
-	left := int(pool.size - pool.used)
-	if n <= left {
-		pool.used += int16(n)
-		return unsafe.Add(pool.base, uintptr(int(pool.used)-n)*elem.size)
+		if n <= pool.left() {
+			return pool.take(n, elem.size)
+		}
 	}
 	// The longer a message is, and the more it has taken, the more it is likely to take.
 	const leastBytes, mostBytes = 16, 192
@@ -168,7 +177,7 @@ func (m *Memory) fromPool(pool *smallObjectPool, n int, elem *pooledType) unsafe
 	m.Charge(uintptr(n+extra) * elem.size)
 	all := elem.allocate(n + extra)
 	pool.refills = min(pool.refills+1, mostBytes)
-	if extra > left {
+	if extra > pool.left() {
 		pool.base = all
 		pool.used = int16(n)
 		pool.size = int16(n + extra)
@@ -181,15 +190,24 @@ const MaxSpares = 32
 
 // Words returns n zeroed pointers on the heap, for a struct of pointers and interfaces alone.
 func (m *Memory) Words(n int) unsafe.Pointer {
-	return m.fromPool(&m.words, n, &wordType)
+	if m.words.left() < n {
+		return m.refill(&m.words, n, &wordType)
+	}
+	return m.words.take(n, sizeOf[unsafe.Pointer]())
 }
 
 // Slices returns n new slices on the heap, of any type.
 func (m *Memory) Slices(n int) unsafe.Pointer {
-	return m.fromPool(&m.slices, n, &sliceType)
+	if m.slices.left() < n {
+		return m.refill(&m.slices, n, &sliceType)
+	}
+	return m.slices.take(n, sizeOf[[]byte]())
 }
 
 // Int returns a new asn1.Int on the heap.
 func (m *Memory) Int() unsafe.Pointer {
-	return m.fromPool(&m.ints, 1, &intType)
+	if m.ints.left() < 1 {
+		return m.refill(&m.ints, 1, &intType)
+	}
+	return m.ints.take(1, sizeOf[asn1.Int]())
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"strconv"
-	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -20,26 +19,6 @@ type PackedReader struct {
 	outer   *joined // the window to return to, within a fragmented open type
 }
 
-// A window is octets to read from: at least eight.
-type window struct {
-	base unsafe.Pointer
-	last uint // where the last eight begin
-
-	// An input of less than eight octets is held here, at the top of the word,
-	// and the window is on zeros. Peek joins the two, and so needs no branch.
-	short uint64
-}
-
-var zeros [8]byte
-
-// wordBits is how many bits one Peek or Put can move, at any position in an octet.
-const wordBits = 56
-
-// windowOn returns a window on at least eight octets.
-func windowOn(b []byte) window {
-	return window{base: unsafe.Pointer(unsafe.SliceData(b)), last: uint(len(b) - 8)}
-}
-
 // joined is what a reader sets aside while it reads a copy of a fragmented open type.
 type joined struct {
 	window
@@ -50,33 +29,93 @@ type joined struct {
 // Start begins a message, at position 0.
 func (d *PackedReader) Start(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) {
 	d.start(rule, len(input))
+	d.End = 8 * len(input)
+	if len(input) >= 8 {
+		d.window = windowOn(input)
+	} else {
+		d.window = shortWindowOn(input)
+	}
 	if len(options) > 0 {
 		d.apply(options, slabs)
 	}
-	if d.End = 8 * len(input); len(input) > d.maxSize {
+	if d.inputSize > d.maxSize {
 		d.End = max(8*d.readable(), -1)
 	}
+}
+
+// ArenaReader returns a reader that has been started, if the only option is an
+// arena. Otherwise it returns nil. The reader is the arena's own, and is valid
+// until the arena's next message.
+//
+// After a sound message, that reader is nearly ready for the next. Setting up
+// a new one would take a short message as long as decoding it does.
+func ArenaReader(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) *PackedReader {
+	if !isJustArena(options) {
+		return nil
+	}
+	a := arenaOf(options[0].Arena)
+	if !a.serves(slabs) || !a.memory.isReaderReady || len(input) > asn1.DefaultMaxSize {
+		return a.newReader(rule, input, options, slabs)
+	}
+	a.memory.isReaderReady = false
+	d := &a.memory.reader
+	d.rule = rule
+	d.End = 8 * len(input)
+	d.claimed = 0
+	d.empty = 0
+	d.setInputSize(len(input))
 	if len(input) >= 8 {
 		d.window = windowOn(input)
-		return
+	} else {
+		d.window = shortWindowOn(input)
 	}
-	var w uint64
-	for _, octet := range input {
-		w = w<<8 | uint64(octet)
+	if d.resets == a.resets {
+		d.budget += d.used // earlier messages took that
+		return d
 	}
-	d.window = window{base: unsafe.Pointer(&zeros), short: w << (-8 * len(input) & 63)}
+	d.resets = a.resets
+	d.used = 0
+	a.memory.chunk.clearOctets(a.resets)
+	return d
+}
+
+// newReader is ArenaReader when nothing can be assumed of the arena's reader.
+func (a *arena) newReader(rule asn1.Rule, input []byte, options []asn1.Option, slabs *Slabs) *PackedReader {
+	a.selectPackage(slabs)
+	d := &a.memory.reader
+	*d = PackedReader{}
+	d.Start(rule, input, options, slabs)
+	return d
+}
+
+// FinishUsual ends at p a message that is sound, and has only its padding
+// after it. For any other it reports false, and the caller must call Finish.
+func (d *PackedReader) FinishUsual(p int) bool {
+	padding := uint(d.End - p)
+	if padding >= 8 || p <= 0 || d.err != nil || d.rest != nil || d.review != nil || d.Exhausted() {
+		return false
+	}
+	// The padding is in the tail. Two shifts, since it may begin at the tail's very end.
+	if d.tail<<((uint(p)-d.tailStart-1)&63)<<1 != 0 {
+		return false
+	}
+	if a := d.arena; a != nil {
+		d.detach()
+		a.memory.isReaderReady = d == &a.memory.reader
+		d.base = nil // the arena must not keep the input alive
+	}
+	return true
 }
 
 // Finish ends at p the message of the named type that was started on input. If u is not
 // nil, bits after the message are kept there in PER, unless they only pad it with zeros.
 func (d *PackedReader) Finish(input []byte, p int, name string, u **Unknown) error {
-	padding := uint(d.End - p)
-	endsInZeros := padding < 8 && p > 0 && d.End == 8*len(input) && input[len(input)-1]&(1<<padding-1) == 0
-	if endsInZeros && d.err == nil && d.rest == nil && d.review == nil && !d.Exhausted() {
-		d.detach()
+	if d.FinishUsual(p) {
 		return nil
 	}
-	return d.finishSlowly(input, p, name, u)
+	err := d.finishSlowly(input, p, name, u)
+	d.window, d.outer = window{}, nil // as in FinishUsual
+	return err
 }
 
 func (d *PackedReader) finishSlowly(input []byte, p int, name string, u **Unknown) error {
@@ -220,50 +259,20 @@ func (d *PackedReader) align(p int) int {
 
 // copyBits returns the n bits at p, which the caller knows to be there, padded with zeros.
 func (d *PackedReader) copyBits(p, n int) []byte {
-	const wordSize = 8
-	if n > 0 && n <= wordBits {
-		if word := (*[wordSize]byte)(d.Cut(wordSize)); word != nil {
-			storeWord(unsafe.Pointer(word), d.Peek(p)&^(^uint64(0)>>(n&63)))
-			size := (n + 7) >> 3
-			return word[:size:size]
-		}
-	}
-	return d.copyAnyBits(p, n)
-}
-
-func (d *PackedReader) copyAnyBits(p, n int) []byte {
 	if n == 0 {
 		return []byte{}
 	}
-	size := (n + 7) >> 3
-	copied := unsafe.Slice((*byte)(d.Plain(uintptr(size))), size)
-	if (p|n)&7 == 0 && n >= 64 {
-		copy(copied, unsafe.Slice((*byte)(unsafe.Add(d.base, p>>3)), size))
-	} else {
-		d.copyTo(unsafe.Pointer(unsafe.SliceData(copied)), p, n)
+	size := uintptr(n+7) >> 3
+	to := d.Cut(size)
+	if to == nil {
+		to = d.Plain(size)
 	}
-	return copied
-}
-
-// copyTo stores the n bits at p as whole words, for which there must be room. N must not be zero.
-func (w *window) copyTo(to unsafe.Pointer, p, n int) {
-	whole := (n - 1) >> 6 << 3 // the octets before the last word
-	shift := uint(p) & 7
-	if shift == 0 && whole > 32 {
-		copy(unsafe.Slice((*byte)(to), whole), unsafe.Slice((*byte)(unsafe.Add(w.base, p>>3)), whole))
+	if n <= wordBits {
+		storeWord(to, d.Peek(p)&^(^uint64(0)>>(n&63)))
 	} else {
-		// Each of these words has a ninth octet after it to take bits from.
-		for i := 0; i < whole; i += 8 {
-			from := unsafe.Add(w.base, p>>3+i)
-			ninth := *(*byte)(unsafe.Add(from, 8))
-			storeWord(unsafe.Add(to, i), loadWord(from)<<shift|uint64(ninth)>>(8-shift))
-		}
+		d.copyTo(to, p, n)
 	}
-	storeWord(unsafe.Add(to, whole), w.peek64(p+8*whole)&(^uint64(0)<<(-n&63)))
-}
-
-func (w *window) peek64(p int) uint64 {
-	return w.Peek(p)&^0xff | w.Peek(p+56)>>56
+	return octetsAt(to, int(size))
 }
 
 // Enter counts one more level of a recursive type.

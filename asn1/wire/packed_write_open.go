@@ -19,10 +19,10 @@ func (e *PackedWriter) Open(c Cursor) Cursor {
 // Close ends the open type whose value runs from start to c.
 func (e *PackedWriter) Close(start, c Cursor) Cursor {
 	n := (c.Pos - start.Pos + 7) >> 3
-	if uint(n-1) >= 0x7f || start.Pos&7 != 0 || !e.fits(c.Pos) {
+	if uint(n-1) >= 0x7f || start.Pos&7 != 0 || start.Pos <= 0 || !e.fits(c.Pos) {
 		return e.closeSlowly(start, c)
 	}
-	*(*byte)(unsafe.Add(e.base, min(uint(start.Pos>>3-1), e.last))) = byte(n)
+	*(*byte)(unsafe.Add(e.base, start.Pos>>3-1)) = byte(n)
 	return Cursor{Pos: start.Pos + 8*n}
 }
 

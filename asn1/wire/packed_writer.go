@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -14,9 +15,8 @@ import (
 //	}
 //	return e.Finish("Name")
 //
-// Put does not check for room. What does not fit piles up harmlessly in the
-// buffer's last eight octets while the cursor goes on counting, and then the
-// value is written again into a buffer of the right size.
+// Put never fails. What does not fit is dropped while the cursor goes on
+// counting, and then the value is written again into a buffer of the right size.
 type PackedWriter struct {
 	// Lenient lets it write a value outside its constraint, if the rule has bits for that.
 	Lenient bool
@@ -57,15 +57,47 @@ func borrow(n int) *[]byte {
 	return b
 }
 
+// leastRoom is the smallest buffer that is worth trying, in octets.
+const leastRoom = 16
+
 // Start begins a message that will be appended to dst.
 func (e *PackedWriter) Start(rule asn1.Rule, dst []byte) {
-	e.rule, e.dst = rule, dst
-	room := dst[len(dst):cap(dst)]
-	if len(room) < 16 {
-		e.scratch = borrow(16)
-		room = *e.scratch
+	if !e.StartInPlace(rule, dst) {
+		e.useScratch(leastRoom)
 	}
-	e.window = windowOn(room)
+}
+
+// StartInPlace is Start for a dst that has room, and is small enough to be
+// inlined. If it reports false, the caller must call Start.
+func (e *PackedWriter) StartInPlace(rule asn1.Rule, dst []byte) bool {
+	e.rule, e.dst = rule, dst
+	room := cap(dst) - len(dst)
+	if room < leastRoom {
+		return false
+	}
+	e.base = unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst))
+	e.tailStart = tailStartOf(room)
+	return true
+}
+
+// tailStartOf returns where the tail of a buffer of n octets begins, or as far as a position can go.
+func tailStartOf(n int) uint {
+	return 8 * uint(min(n-8, maxRoom))
+}
+
+// maxRoom keeps failed positions, as unsigned numbers, past the start of any tail.
+const maxRoom = math.MaxInt >> 3
+
+func (e *PackedWriter) useScratch(n int) {
+	e.scratch = borrow(n)
+	e.base = unsafe.Pointer(unsafe.SliceData(*e.scratch))
+	e.tailStart = tailStartOf(len(*e.scratch))
+}
+
+// IsInPlace reports whether the message that ends at c is sound, and is where it
+// belongs in dst's spare capacity. If so, Again and Finish need not be called.
+func (e *PackedWriter) IsInPlace(c Cursor) bool {
+	return c.Pos > 0 && e.fits(c.Pos) && e.scratch == nil && e.err == nil
 }
 
 // Again takes the cursor at the end of the message, and reports whether it must be written again.
@@ -73,12 +105,12 @@ func (e *PackedWriter) Again(c Cursor) bool {
 	if c.Pos == 0 && e.rule != asn1.OER { // X.691 11.1.3
 		c = e.Put(c, 0, 8)
 	}
-	if e.size = (c.Pos + 7) >> 3; e.err != nil || e.fits(c.Pos) {
+	e.size = (c.Pos + 7) >> 3
+	if e.err != nil || e.fits(c.Pos) {
 		return false
 	}
 	e.release()
-	e.scratch = borrow(e.size + 16)
-	e.window = windowOn(*e.scratch)
+	e.useScratch(e.size + leastRoom)
 	return true
 }
 
@@ -105,11 +137,11 @@ func (e *PackedWriter) Finish(name string) ([]byte, error) {
 
 // fits reports whether all before p has really been written.
 func (e *PackedWriter) fits(p int) bool {
-	return uint(p)>>3 < e.last
+	return uint(p) < e.tailStart
 }
 
 func (e *PackedWriter) buffer() []byte {
-	return unsafe.Slice((*byte)(e.base), e.last+8)
+	return octetsAt(e.base, int(e.tailStart>>3)+8)
 }
 
 // PutByCall is to Put as [PackedReader.PeekByCall] is to Peek.
@@ -136,33 +168,33 @@ func (e *PackedWriter) align(c Cursor) Cursor {
 
 // putOctets writes data as it is.
 func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
-	if len(data) > maxInput-c.Pos>>3 {
-		return e.invalid(&mismatch{"a message of at most " + count(maxInput, "octet"), "more"})
+	n := len(data)
+	if n <= wordBits/8 {
+		return e.Put(c, loadOctets(data)>>(-8*n&63), 8*n)
 	}
-	end, shift := c.Pos+8*len(data), c.Pos&7
+	if n > maxInput-c.Pos>>3 {
+		return e.tooLong()
+	}
+	end := c.Pos + 8*n
 	if c.Pos < 0 || !e.fits(end) {
 		return Cursor{Pos: end}
 	}
+	from, to := unsafe.Pointer(unsafe.SliceData(data)), unsafe.Add(e.base, c.Pos>>3)
+	shift := uint(c.Pos) & 7
 	if shift == 0 {
-		copy(e.buffer()[c.Pos>>3:], data)
+		copy(octetsAt(to, n), data)
 		return Cursor{Pos: end}
 	}
-	var tail uint64
-	if len(data) < 8 {
-		for _, octet := range data {
-			tail = tail<<8 | uint64(octet)
-		}
-		return e.Put(c, tail, 8*len(data))
+	// The first store joins what came before, and the last leaves zeros after the end.
+	storeWord(to, c.recent<<(-shift&63)|loadWord(from)>>shift)
+	if n > 8 {
+		copyShifted(unsafe.Add(to, 1), from, n-1, 8-shift)
 	}
-	from, to, whole := unsafe.Pointer(&data[0]), unsafe.Add(e.base, c.Pos>>3), len(data)&^7
-	for i := 0; i < whole; i += 8 {
-		w := loadWord(unsafe.Add(from, i))
-		storeWord(unsafe.Add(to, i), c.recent<<((64-shift)&63)|w>>shift)
-		c.recent = w
-	}
-	left := 8 * (len(data) & 7)
-	tail = loadWord(unsafe.Add(from, len(data)-8)) & (1<<left - 1)
-	return e.Put(Cursor{c.recent, end - left}, tail, left)
+	return e.Put(Cursor{uint64(data[n-1]), end}, 0, 0)
+}
+
+func (e *PackedWriter) tooLong() Cursor {
+	return e.invalid(&mismatch{"a message of at most " + count(maxInput, "octet"), "more"})
 }
 
 // putBits writes the bits from..to of s, which are zero past its end. From is a multiple of 8.

@@ -18,13 +18,17 @@ func storeWord(p unsafe.Pointer, w uint64) {
 // Peek returns the bits from p on, at the top of a word. At least 57 are
 // sound, or all that the input still has.
 func (w *window) Peek(p int) uint64 {
-	i := min(uint(p)>>3, w.last)
-	return (loadWord(unsafe.Add(w.base, i)) | w.short) << ((uint(p) - i<<3) & 63)
+	if uint(p) < w.tailStart {
+		return loadWord(unsafe.Add(w.base, uint(p)>>3)) << (p & 7)
+	}
+	return w.tail << ((uint(p) - w.tailStart) & 63)
 }
 
 // Put writes x, which has at most n bits, in n bits. N is at most 56.
 func (e *PackedWriter) Put(c Cursor, x uint64, n int) Cursor {
 	x |= c.recent << (n & 63)
-	storeWord(unsafe.Add(e.base, min(uint(c.Pos)>>3, e.last)), x<<(-(c.Pos&7+n)&63))
+	if uint(c.Pos) < e.tailStart {
+		storeWord(unsafe.Add(e.base, uint(c.Pos)>>3), x<<(-(c.Pos&7+n)&63))
+	}
 	return Cursor{x, c.Pos + n}
 }

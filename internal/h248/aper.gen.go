@@ -15,9 +15,16 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Envelope) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Envelope)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Envelope(&d, v, 0, first1_(&d.Memory)), "Envelope", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Envelope(d, v, 0, first1_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Envelope", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -31,11 +38,19 @@ func (v *Envelope) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Envelope) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Envelope(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Envelope")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Envelope(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Envelope")
+		}
+	}
 }
 
 func decodeAPER_Envelope(d *wire.PackedReader, v *Envelope, p int, r unsafe.Pointer) int {
@@ -48,7 +63,7 @@ func decodeAPER_Envelope(d *wire.PackedReader, v *Envelope, p int, r unsafe.Poin
 		return d.Fault(p-1, 0, ":1")
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Auth)(new2_(&d.Memory))
+		a1 := (*Auth)(new1_(&d.Memory))
 		v.Auth = a1
 		p = decodeAPER_Auth(d, a1, p)
 		if p < 0 {
@@ -117,7 +132,7 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 			return d.In("body.error", p)
 		}
 	case 1:
-		a2 := (*Body_Transactions)(new3_(&d.Memory))
+		a2 := (*Body_Transactions)(new2_(&d.Memory))
 		v.Body.Alt = a2
 		p = decodeAPER_Body_Transactions_Item_List_(d, (*[]Transaction)(a2), p)
 		if p < 0 {
@@ -167,7 +182,7 @@ func decodeAPER_MID(d *wire.PackedReader, v *MID, p int, r unsafe.Pointer) int {
 			return d.In("domain", p)
 		}
 	case 3:
-		a4 := (*MID_Device)(new4_(&d.Memory))
+		a4 := (*MID_Device)(new3_(&d.Memory))
 		v.Alt = a4
 		s, p = d.Text(p, text1_)
 		if p < 0 {
@@ -175,7 +190,7 @@ func decodeAPER_MID(d *wire.PackedReader, v *MID, p int, r unsafe.Pointer) int {
 		}
 		*a4 = MID_Device(s)
 	case 4:
-		a5 := (*MID_MTP)(new3_(&d.Memory))
+		a5 := (*MID_MTP)(new2_(&d.Memory))
 		v.Alt = a5
 		data, p = d.Octets(p, wire.Size{Min: 2, Max: 4})
 		if p < 0 {
@@ -339,7 +354,7 @@ func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
 		begin2 = p
 		switch index {
 		case 0:
-			a1 := (*Transaction_Segment)(new5_(&d.Memory))
+			a1 := (*Transaction_Segment)(new4_(&d.Memory))
 			v.Alt = a1
 			p = decodeAPER_SegmentReply(d, (*SegmentReply)(a1), p)
 			if p < 0 {
@@ -365,28 +380,28 @@ func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
 	}
 	switch w >> 61 & 0x3 {
 	case 0:
-		a2 := (*Transaction_Request)(new6_(&d.Memory))
+		a2 := (*Transaction_Request)(new5_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Request(d, (*Request)(a2), p)
 		if p < 0 {
 			return d.In("request", p)
 		}
 	case 1:
-		a3 := (*Transaction_Pending)(new7_(&d.Memory))
+		a3 := (*Transaction_Pending)(new6_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_Pending(d, (*Pending)(a3), p)
 		if p < 0 {
 			return d.In("pending", p)
 		}
 	case 2:
-		a4 := (*Transaction_Reply)(new8_(&d.Memory))
+		a4 := (*Transaction_Reply)(new7_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Reply(d, (*Reply)(a4), p, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 		if p < 0 {
 			return d.In("reply", p)
 		}
 	case 3:
-		a5 := (*Transaction_Ack)(new3_(&d.Memory))
+		a5 := (*Transaction_Ack)(new2_(&d.Memory))
 		v.Alt = a5
 		p = decodeAPER_Transaction_Ack_Item_List_(d, (*[]AckRange)(a5), p)
 		if p < 0 {
@@ -475,7 +490,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			}
 			element.Context = Uint32(u)
 			if m4_0&0x2 != 0 {
-				a1 := (*ContextProperties)(new9_(&d.Memory))
+				a1 := (*ContextProperties)(new8_(&d.Memory))
 				element.Properties = a1
 				p = decodeAPER_ContextProperties(d, a1, p)
 				if p < 0 {
@@ -483,7 +498,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 				}
 			}
 			if m4_0&0x1 != 0 {
-				a2 := (*ContextAudit)(new10_(&d.Memory))
+				a2 := (*ContextAudit)(new9_(&d.Memory))
 				element.Audit = a2
 				p = decodeAPER_ContextAudit(d, a2, p)
 				if p < 0 {
@@ -556,7 +571,7 @@ func decodeAPER_Reply(d *wire.PackedReader, v *Reply, p int, r unsafe.Pointer) i
 			return d.In("result.error", p)
 		}
 	case 1:
-		a2 := (*Result_Actions)(new3_(&d.Memory))
+		a2 := (*Result_Actions)(new2_(&d.Memory))
 		v.Result.Alt = a2
 		p = decodeAPER_Result_Actions_Item_List_(d, (*[]ActionReply)(a2), p)
 		if p < 0 {
@@ -812,7 +827,7 @@ func decodeAPER_ContextAudit(d *wire.PackedReader, v *ContextAudit, p int) int {
 					goto end1
 				}
 			case 5:
-				a1 := (*Logic)(new11_(&d.Memory))
+				a1 := (*Logic)(new10_(&d.Memory))
 				v.Logic = a1
 				p = decodeAPER_Logic(d, a1, p)
 				if p < 0 {
@@ -863,7 +878,7 @@ func decodeAPER_ActionRequest_Commands_List_(d *wire.PackedReader, v *[]CommandR
 				return d.At(i, d.OutOfMemory(p))
 			}
 			element := &(*v)[i]
-			p = decodeAPER_CommandRequest(d, element, p, new12_(&d.Memory))
+			p = decodeAPER_CommandRequest(d, element, p, new11_(&d.Memory))
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -909,7 +924,7 @@ func decodeAPER_Result_Actions_Item_List_(d *wire.PackedReader, v *[]ActionReply
 			}
 			element.Context = Uint32(u)
 			if m1_0&0x2 != 0 {
-				a1 := (*Error)(new13_(&d.Memory))
+				a1 := (*Error)(new12_(&d.Memory))
 				element.Error = a1
 				p = decodeAPER_Error(d, a1, p)
 				if p < 0 {
@@ -917,7 +932,7 @@ func decodeAPER_Result_Actions_Item_List_(d *wire.PackedReader, v *[]ActionReply
 				}
 			}
 			if m1_0&0x1 != 0 {
-				a2 := (*ContextProperties)(new9_(&d.Memory))
+				a2 := (*ContextProperties)(new8_(&d.Memory))
 				element.Properties = a2
 				p = decodeAPER_ContextProperties(d, a2, p)
 				if p < 0 {
@@ -1126,7 +1141,7 @@ func decodeAPER_ActionReply_Commands_List_(d *wire.PackedReader, v *[]CommandRep
 				return d.At(i, d.OutOfMemory(p))
 			}
 			element := &(*v)[i]
-			p = decodeAPER_CommandReply(d, element, p, new12_(&d.Memory))
+			p = decodeAPER_CommandReply(d, element, p, new11_(&d.Memory))
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -1203,7 +1218,7 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 		return d.In("values", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Relation)(new14_(&d.Memory))
+		a1 := (*Relation)(new13_(&d.Memory))
 		v.Relation = a1
 		p = decodeAPER_Relation(d, a1, p)
 		if p < 0 {
@@ -1240,7 +1255,7 @@ func decodeAPER_PropertyAudit(d *wire.PackedReader, v *PropertyAudit, p int) int
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				a1 := (*Property)(new15_(&d.Memory))
+				a1 := (*Property)(new14_(&d.Memory))
 				v.Select = a1
 				p = decodeAPER_Property(d, a1, p)
 				if p < 0 {
@@ -1293,35 +1308,35 @@ func decodeAPER_Command(d *wire.PackedReader, v *Command, p int, r unsafe.Pointe
 			return d.In("modify", p)
 		}
 	case 3:
-		a4 := (*Command_Subtract)(new16_(&d.Memory))
+		a4 := (*Command_Subtract)(new15_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Subtract(d, (*Subtract)(a4), p)
 		if p < 0 {
 			return d.In("subtract", p)
 		}
 	case 4:
-		a5 := (*Command_AuditCapability)(new17_(&d.Memory))
+		a5 := (*Command_AuditCapability)(new16_(&d.Memory))
 		v.Alt = a5
 		p = decodeAPER_AuditRequest(d, (*AuditRequest)(a5), p)
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
 	case 5:
-		a6 := (*Command_AuditValue)(new17_(&d.Memory))
+		a6 := (*Command_AuditValue)(new16_(&d.Memory))
 		v.Alt = a6
 		p = decodeAPER_AuditRequest(d, (*AuditRequest)(a6), p)
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
 	case 6:
-		a7 := (*Command_Notify)(new18_(&d.Memory))
+		a7 := (*Command_Notify)(new17_(&d.Memory))
 		v.Alt = a7
 		p = decodeAPER_Notify(d, (*Notify)(a7), p)
 		if p < 0 {
 			return d.In("notify", p)
 		}
 	case 7:
-		a8 := (*Command_ServiceChange)(new19_(&d.Memory))
+		a8 := (*Command_ServiceChange)(new18_(&d.Memory))
 		v.Alt = a8
 		p = decodeAPER_ServiceChange(d, (*ServiceChange)(a8), p)
 		if p < 0 {
@@ -1372,28 +1387,28 @@ func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int, r uns
 			return d.In("subtract", p)
 		}
 	case 4:
-		a5 := (*CommandReply_AuditCapability)(new20_(&d.Memory))
+		a5 := (*CommandReply_AuditCapability)(new19_(&d.Memory))
 		v.Alt = a5
 		p = decodeAPER_AuditReply(d, (*AuditReply)(a5), p, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
 	case 5:
-		a6 := (*CommandReply_AuditValue)(new20_(&d.Memory))
+		a6 := (*CommandReply_AuditValue)(new19_(&d.Memory))
 		v.Alt = a6
 		p = decodeAPER_AuditReply(d, (*AuditReply)(a6), p, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
 	case 6:
-		a7 := (*CommandReply_Notify)(new16_(&d.Memory))
+		a7 := (*CommandReply_Notify)(new15_(&d.Memory))
 		v.Alt = a7
 		p = decodeAPER_NotifyReply(d, (*NotifyReply)(a7), p)
 		if p < 0 {
 			return d.In("notify", p)
 		}
 	case 7:
-		a8 := (*CommandReply_ServiceChange)(new21_(&d.Memory))
+		a8 := (*CommandReply_ServiceChange)(new20_(&d.Memory))
 		v.Alt = a8
 		p = decodeAPER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, unsafe.Add(unsafe.Pointer(a8), unsafe.Sizeof(*a8)))
 		if p < 0 {
@@ -1425,7 +1440,7 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -1508,7 +1523,7 @@ func decodeAPER_Change(d *wire.PackedReader, v *Change, p int) int {
 				return d.In("descriptors", d.At(i, d.OutOfMemory(p)))
 			}
 			element := &v.Descriptors[i]
-			p = decodeAPER_Sent(d, element, p, new3_(&d.Memory))
+			p = decodeAPER_Sent(d, element, p, new2_(&d.Memory))
 			if p < 0 {
 				return d.In("descriptors", d.At(i, p))
 			}
@@ -1535,7 +1550,7 @@ func decodeAPER_Subtract(d *wire.PackedReader, v *Subtract, p int) int {
 		return d.In("terminations", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Audit)(new22_(&d.Memory))
+		a1 := (*Audit)(new21_(&d.Memory))
 		v.Audit = a1
 		p = decodeAPER_Audit(d, a1, p)
 		if p < 0 {
@@ -1608,7 +1623,7 @@ func decodeAPER_Notify(d *wire.PackedReader, v *Notify, p int) int {
 		return d.In("observed", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Error)(new13_(&d.Memory))
+		a1 := (*Error)(new12_(&d.Memory))
 		v.Error = a1
 		p = decodeAPER_Error(d, a1, p)
 		if p < 0 {
@@ -1683,7 +1698,7 @@ func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int, r unsafe.
 		begin2 = p
 		switch index {
 		case 0:
-			a1 := (*AuditReply_Many)(new12_(&d.Memory))
+			a1 := (*AuditReply_Many)(new11_(&d.Memory))
 			v.Alt = a1
 			p = decodeAPER_AuditReply_Many(d, a1, p)
 			if p < 0 {
@@ -1716,14 +1731,14 @@ func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int, r unsafe.
 			return d.In("context", p)
 		}
 	case 1:
-		a3 := (*AuditReply_Error)(new13_(&d.Memory))
+		a3 := (*AuditReply_Error)(new12_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_Error(d, (*Error)(a3), p)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 2:
-		a4 := (*AuditReply_One)(new23_(&d.Memory))
+		a4 := (*AuditReply_One)(new22_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_AuditReply_One(d, a4, p)
 		if p < 0 {
@@ -1747,7 +1762,7 @@ func decodeAPER_NotifyReply(d *wire.PackedReader, v *NotifyReply, p int) int {
 		return d.In("terminations", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Error)(new13_(&d.Memory))
+		a1 := (*Error)(new12_(&d.Memory))
 		v.Error = a1
 		p = decodeAPER_Error(d, a1, p)
 		if p < 0 {
@@ -1788,7 +1803,7 @@ func decodeAPER_ServiceChangeReply(d *wire.PackedReader, v *ServiceChangeReply, 
 			return d.In("result.error", p)
 		}
 	case 1:
-		a2 := (*ServiceResult_Services)(new24_(&d.Memory))
+		a2 := (*ServiceResult_Services)(new23_(&d.Memory))
 		v.Result.Alt = a2
 		p = decodeAPER_ServicesReply(d, (*ServicesReply)(a2), p)
 		if p < 0 {
@@ -1870,28 +1885,28 @@ func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int, r unsafe.Pointer) int
 	}
 	switch w >> 60 & 0x7 {
 	case 0:
-		a2 := (*Sent_Media)(new25_(&d.Memory))
+		a2 := (*Sent_Media)(new24_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Media(d, (*Media)(a2), p)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 1:
-		a3 := (*Sent_Modem)(new12_(&d.Memory))
+		a3 := (*Sent_Modem)(new11_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_Modem(d, (*Modem)(a3), p)
 		if p < 0 {
 			return d.In("modem", p)
 		}
 	case 2:
-		a4 := (*Sent_Mux)(new15_(&d.Memory))
+		a4 := (*Sent_Mux)(new14_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Mux(d, (*Mux)(a4), p)
 		if p < 0 {
 			return d.In("mux", p)
 		}
 	case 3:
-		a5 := (*Sent_Events)(new26_(&d.Memory))
+		a5 := (*Sent_Events)(new25_(&d.Memory))
 		v.Alt = a5
 		p = decodeAPER_Events(d, (*Events)(a5), p)
 		if p < 0 {
@@ -1912,14 +1927,14 @@ func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int, r unsafe.Pointer) int
 			return d.In("signals", p)
 		}
 	case 6:
-		a8 := (*Sent_DigitMap)(new27_(&d.Memory))
+		a8 := (*Sent_DigitMap)(new26_(&d.Memory))
 		v.Alt = a8
 		p = decodeAPER_DigitMap(d, (*DigitMap)(a8), p)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 7:
-		a9 := (*Sent_Audit)(new22_(&d.Memory))
+		a9 := (*Sent_Audit)(new21_(&d.Memory))
 		v.Alt = a9
 		p = decodeAPER_Audit(d, (*Audit)(a9), p)
 		if p < 0 {
@@ -2053,7 +2068,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 	}
 	v.Method = Method(n)
 	if m0&0x40 != 0 {
-		a1 := (*Address)(new11_(&d.Memory))
+		a1 := (*Address)(new10_(&d.Memory))
 		v.Address = a1
 		p = decodeAPER_Address(d, a1, p)
 		if p < 0 {
@@ -2078,7 +2093,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		}
 	}
 	if m0&0x10 != 0 {
-		a2 := (*Profile)(new4_(&d.Memory))
+		a2 := (*Profile)(new3_(&d.Memory))
 		v.Profile = a2
 		p = decodeAPER_Profile(d, a2, p)
 		if p < 0 {
@@ -2098,7 +2113,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		v.Delay.V = Uint32(u)
 	}
 	if m0&0x4 != 0 {
-		a3 := (*MID)(new28_(&d.Memory))
+		a3 := (*MID)(new27_(&d.Memory))
 		v.Controller = a3
 		p = decodeAPER_MID(d, a3, p, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
@@ -2106,7 +2121,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a4 := (*Timestamp)(new29_(&d.Memory))
+		a4 := (*Timestamp)(new28_(&d.Memory))
 		v.Time = a4
 		p = decodeAPER_Timestamp(d, a4, p)
 		if p < 0 {
@@ -2114,7 +2129,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a5 := (*NonStandard)(new30_(&d.Memory))
+		a5 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a5
 		p = decodeAPER_NonStandard(d, a5, p, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
@@ -2127,7 +2142,7 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				a6 := (*Audit)(new22_(&d.Memory))
+				a6 := (*Audit)(new21_(&d.Memory))
 				v.Info = a6
 				p = decodeAPER_Audit(d, a6, p)
 				if p < 0 {
@@ -2172,7 +2187,7 @@ func decodeAPER_Returns(d *wire.PackedReader, v *[]Returned, p int) int {
 				return d.At(i, d.OutOfMemory(p))
 			}
 			element := &(*v)[i]
-			p = decodeAPER_Returned(d, element, p, new3_(&d.Memory))
+			p = decodeAPER_Returned(d, element, p, new2_(&d.Memory))
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -2228,7 +2243,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		return d.Fault(p-6, 0, ":6")
 	}
 	if m0&0x10 != 0 {
-		a1 := (*MID)(new28_(&d.Memory))
+		a1 := (*MID)(new27_(&d.Memory))
 		v.Controller = a1
 		p = decodeAPER_MID(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2236,7 +2251,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		}
 	}
 	if m0&0x8 != 0 {
-		a2 := (*Address)(new11_(&d.Memory))
+		a2 := (*Address)(new10_(&d.Memory))
 		v.Address = a2
 		p = decodeAPER_Address(d, a2, p)
 		if p < 0 {
@@ -2261,7 +2276,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		}
 	}
 	if m0&0x2 != 0 {
-		a3 := (*Profile)(new4_(&d.Memory))
+		a3 := (*Profile)(new3_(&d.Memory))
 		v.Profile = a3
 		p = decodeAPER_Profile(d, a3, p)
 		if p < 0 {
@@ -2269,7 +2284,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		}
 	}
 	if m0&0x1 != 0 {
-		a4 := (*Timestamp)(new29_(&d.Memory))
+		a4 := (*Timestamp)(new28_(&d.Memory))
 		v.Time = a4
 		p = decodeAPER_Timestamp(d, a4, p)
 		if p < 0 {
@@ -2341,7 +2356,7 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*TerminationState)(new31_(&d.Memory))
+		a1 := (*TerminationState)(new30_(&d.Memory))
 		v.State = a1
 		p = decodeAPER_TerminationState(d, a1, p)
 		if p < 0 {
@@ -2349,7 +2364,7 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a2 := (*Streams)(new32_(&d.Memory))
+		a2 := (*Streams)(new31_(&d.Memory))
 		v.Streams = a2
 		w = d.Peek(p)
 		p += 1
@@ -2365,7 +2380,7 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 				return d.In("streams.one", p)
 			}
 		case 1:
-			a4 := (*Streams_Many)(new3_(&d.Memory))
+			a4 := (*Streams_Many)(new2_(&d.Memory))
 			a2.Alt = a4
 			p = decodeAPER_Streams_Many_Item_List_(d, (*[]NumberedStream)(a4), p)
 			if p < 0 {
@@ -2419,7 +2434,7 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		return d.In("properties", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*NonStandard)(new30_(&d.Memory))
+		a1 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a1
 		p = decodeAPER_NonStandard(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2449,7 +2464,7 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 		return d.In("terminations", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*NonStandard)(new30_(&d.Memory))
+		a1 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a1
 		p = decodeAPER_NonStandard(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2596,7 +2611,7 @@ func decodeAPER_DigitMap(d *wire.PackedReader, v *DigitMap, p int) int {
 		return d.Fault(q, m0, ":2 name?1:16")
 	}
 	if m0&0x1 != 0 {
-		a1 := (*DigitMapValue)(new33_(&d.Memory))
+		a1 := (*DigitMapValue)(new32_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_DigitMapValue(d, a1, p)
 		if p < 0 {
@@ -2619,28 +2634,28 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 	}
 	switch w >> 60 & 0x7 {
 	case 0:
-		a1 := (*Part_Media)(new25_(&d.Memory))
+		a1 := (*Part_Media)(new24_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_Part_Media(d, a1, p)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 1:
-		a2 := (*Part_Events)(new34_(&d.Memory))
+		a2 := (*Part_Events)(new33_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Part_Events(d, a2, p)
 		if p < 0 {
 			return d.In("events", p)
 		}
 	case 2:
-		a3 := (*Part_EventBuffer)(new5_(&d.Memory))
+		a3 := (*Part_EventBuffer)(new4_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_Part_EventBuffer(d, a3, p)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
 	case 3:
-		a4 := (*Part_Signal)(new35_(&d.Memory))
+		a4 := (*Part_Signal)(new34_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_SignalAudit(d, (*SignalAudit)(a4), p, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 		if p < 0 {
@@ -2664,7 +2679,7 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 			return d.Fault(p-32, 0, "statistic.name:32")
 		}
 	case 6:
-		a7 := (*Part_Package)(new27_(&d.Memory))
+		a7 := (*Part_Package)(new26_(&d.Memory))
 		v.Alt = a7
 		p = decodeAPER_Package(d, (*Package)(a7), p)
 		if p < 0 {
@@ -2705,7 +2720,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 		return d.In("parameters", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Timestamp)(new29_(&d.Memory))
+		a1 := (*Timestamp)(new28_(&d.Memory))
 		v.Time = a1
 		p = decodeAPER_Timestamp(d, a1, p)
 		if p < 0 {
@@ -2758,14 +2773,14 @@ func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
 			return d.In("ip6", p)
 		}
 	case 3:
-		a4 := (*Address_Domain)(new36_(&d.Memory))
+		a4 := (*Address_Domain)(new35_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Domain(d, (*Domain)(a4), p)
 		if p < 0 {
 			return d.In("domain", p)
 		}
 	case 4:
-		a5 := (*Address_Device)(new4_(&d.Memory))
+		a5 := (*Address_Device)(new3_(&d.Memory))
 		v.Alt = a5
 		s, p = d.Text(p, text1_)
 		if p < 0 {
@@ -2773,7 +2788,7 @@ func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
 		}
 		*a5 = Address_Device(s)
 	case 5:
-		a6 := (*Address_MTP)(new3_(&d.Memory))
+		a6 := (*Address_MTP)(new2_(&d.Memory))
 		v.Alt = a6
 		data, p = d.Octets(p, wire.Size{Min: 2, Max: 4})
 		if p < 0 {
@@ -2815,7 +2830,7 @@ func decodeAPER_NonStandard(d *wire.PackedReader, v *NonStandard, p int, r unsaf
 	if p < 0 {
 		return d.In("owner", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("data", p)
 	}
@@ -2836,35 +2851,35 @@ func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int, r unsafe.Poin
 	}
 	switch w >> 59 & 0xf {
 	case 0:
-		a1 := (*Returned_Error)(new13_(&d.Memory))
+		a1 := (*Returned_Error)(new12_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_Error(d, (*Error)(a1), p)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 1:
-		a2 := (*Returned_Media)(new25_(&d.Memory))
+		a2 := (*Returned_Media)(new24_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Media(d, (*Media)(a2), p)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 2:
-		a3 := (*Returned_Modem)(new12_(&d.Memory))
+		a3 := (*Returned_Modem)(new11_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_Modem(d, (*Modem)(a3), p)
 		if p < 0 {
 			return d.In("modem", p)
 		}
 	case 3:
-		a4 := (*Returned_Mux)(new15_(&d.Memory))
+		a4 := (*Returned_Mux)(new14_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Mux(d, (*Mux)(a4), p)
 		if p < 0 {
 			return d.In("mux", p)
 		}
 	case 4:
-		a5 := (*Returned_Events)(new26_(&d.Memory))
+		a5 := (*Returned_Events)(new25_(&d.Memory))
 		v.Alt = a5
 		p = decodeAPER_Events(d, (*Events)(a5), p)
 		if p < 0 {
@@ -2885,14 +2900,14 @@ func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int, r unsafe.Poin
 			return d.In("signals", p)
 		}
 	case 7:
-		a8 := (*Returned_DigitMap)(new27_(&d.Memory))
+		a8 := (*Returned_DigitMap)(new26_(&d.Memory))
 		v.Alt = a8
 		p = decodeAPER_DigitMap(d, (*DigitMap)(a8), p)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 8:
-		a9 := (*Returned_Observed)(new37_(&d.Memory))
+		a9 := (*Returned_Observed)(new36_(&d.Memory))
 		v.Alt = a9
 		p = decodeAPER_ObservedEvents(d, (*ObservedEvents)(a9), p)
 		if p < 0 {
@@ -2913,7 +2928,7 @@ func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int, r unsafe.Poin
 			return d.In("packages", p)
 		}
 	case 11:
-		a12 := (*Returned_Empty)(new22_(&d.Memory))
+		a12 := (*Returned_Empty)(new21_(&d.Memory))
 		v.Alt = a12
 		p = decodeAPER_Audit(d, (*Audit)(a12), p)
 		if p < 0 {
@@ -2971,7 +2986,7 @@ func decodeAPER_Stream(d *wire.PackedReader, v *Stream, p int) int {
 		return d.Fault(p-4, 0, ":4")
 	}
 	if m0&0x4 != 0 {
-		a1 := (*LocalControl)(new38_(&d.Memory))
+		a1 := (*LocalControl)(new37_(&d.Memory))
 		v.Control = a1
 		p = decodeAPER_LocalControl(d, a1, p)
 		if p < 0 {
@@ -2979,7 +2994,7 @@ func decodeAPER_Stream(d *wire.PackedReader, v *Stream, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a2 := (*SDP)(new39_(&d.Memory))
+		a2 := (*SDP)(new38_(&d.Memory))
 		v.Local = a2
 		p = decodeAPER_SDP(d, a2, p)
 		if p < 0 {
@@ -2987,7 +3002,7 @@ func decodeAPER_Stream(d *wire.PackedReader, v *Stream, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a3 := (*SDP)(new39_(&d.Memory))
+		a3 := (*SDP)(new38_(&d.Memory))
 		v.Remote = a3
 		p = decodeAPER_SDP(d, a3, p)
 		if p < 0 {
@@ -3083,7 +3098,7 @@ func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Reaction)(new40_(&d.Memory))
+		a1 := (*Reaction)(new39_(&d.Memory))
 		v.Reaction = a1
 		p = decodeAPER_Reaction(d, a1, p)
 		if p < 0 {
@@ -3151,14 +3166,14 @@ func decodeAPER_Played(d *wire.PackedReader, v *Played, p int) int {
 	}
 	switch w >> 62 & 0x1 {
 	case 0:
-		a1 := (*Played_Signal)(new41_(&d.Memory))
+		a1 := (*Played_Signal)(new40_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_Signal(d, (*Signal)(a1), p)
 		if p < 0 {
 			return d.In("signal", p)
 		}
 	case 1:
-		a2 := (*Played_List)(new42_(&d.Memory))
+		a2 := (*Played_List)(new41_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Played_List(d, a2, p)
 		if p < 0 {
@@ -3255,7 +3270,7 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*StateAudit)(new43_(&d.Memory))
+		a1 := (*StateAudit)(new42_(&d.Memory))
 		v.State = a1
 		p = decodeAPER_StateAudit(d, a1, p)
 		if p < 0 {
@@ -3263,7 +3278,7 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a2 := (*StreamAudits)(new44_(&d.Memory))
+		a2 := (*StreamAudits)(new43_(&d.Memory))
 		v.Streams = a2
 		w = d.Peek(p)
 		p += 1
@@ -3279,7 +3294,7 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 				return d.In("streams.one", p)
 			}
 		case 1:
-			a4 := (*StreamAudits_Many)(new3_(&d.Memory))
+			a4 := (*StreamAudits_Many)(new2_(&d.Memory))
 			a2.Alt = a4
 			p = decodeAPER_StreamAudits_Many_Item_List_(d, (*[]NumberedStreamAudit)(a4), p)
 			if p < 0 {
@@ -3389,7 +3404,7 @@ func decodeAPER_SignalAudit(d *wire.PackedReader, v *SignalAudit, p int, r unsaf
 			return d.In("signal", p)
 		}
 	case 1:
-		a2 := (*SignalAudit_List)(new45_(&d.Memory))
+		a2 := (*SignalAudit_List)(new44_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_SignalAudit_List(d, a2, p)
 		if p < 0 {
@@ -3495,7 +3510,7 @@ func decodeAPER_Owner(d *wire.PackedReader, v *Owner, p int, r unsafe.Pointer) i
 		}
 		*a1 = Owner_Object(oid)
 	case 1:
-		a2 := (*Owner_H221)(new46_(&d.Memory))
+		a2 := (*Owner_H221)(new45_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Owner_H221(d, a2, p)
 		if p < 0 {
@@ -3653,7 +3668,7 @@ func decodeAPER_Reaction(d *wire.PackedReader, v *Reaction, p int) int {
 		return d.Fault(q, m0, ":5 keepActive?3:1")
 	}
 	if m0&0x4 != 0 {
-		a1 := (*EventDigitMap)(new47_(&d.Memory))
+		a1 := (*EventDigitMap)(new46_(&d.Memory))
 		v.DigitMap = a1
 		p = decodeAPER_EventDigitMap(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -3661,7 +3676,7 @@ func decodeAPER_Reaction(d *wire.PackedReader, v *Reaction, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a2 := (*EmbeddedEvents)(new26_(&d.Memory))
+		a2 := (*EmbeddedEvents)(new25_(&d.Memory))
 		v.Events = a2
 		p = decodeAPER_EmbeddedEvents(d, a2, p)
 		if p < 0 {
@@ -3680,7 +3695,7 @@ func decodeAPER_Reaction(d *wire.PackedReader, v *Reaction, p int) int {
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				a3 := (*NotifyBehaviour)(new11_(&d.Memory))
+				a3 := (*NotifyBehaviour)(new10_(&d.Memory))
 				v.Notify = a3
 				p = decodeAPER_NotifyBehaviour(d, a3, p)
 				if p < 0 {
@@ -3914,7 +3929,7 @@ func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
 		return d.Fault(p-4, 0, ":4")
 	}
 	if m0&0x4 != 0 {
-		a1 := (*ControlAudit)(new48_(&d.Memory))
+		a1 := (*ControlAudit)(new47_(&d.Memory))
 		v.Control = a1
 		p = decodeAPER_ControlAudit(d, a1, p)
 		if p < 0 {
@@ -3922,7 +3937,7 @@ func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a2 := (*SDPAudit)(new49_(&d.Memory))
+		a2 := (*SDPAudit)(new48_(&d.Memory))
 		v.Local = a2
 		p = decodeAPER_SDPAudit(d, a2, p)
 		if p < 0 {
@@ -3930,7 +3945,7 @@ func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a3 := (*SDPAudit)(new49_(&d.Memory))
+		a3 := (*SDPAudit)(new48_(&d.Memory))
 		v.Remote = a3
 		p = decodeAPER_SDPAudit(d, a3, p)
 		if p < 0 {
@@ -4074,7 +4089,7 @@ func decodeAPER_SignalAudit_List(d *wire.PackedReader, v *SignalAudit_List, p in
 		return d.Fault(p-16, 0, "id:16")
 	}
 	if m0&0x1 != 0 {
-		a1 := (*NamedSignal)(new50_(&d.Memory))
+		a1 := (*NamedSignal)(new49_(&d.Memory))
 		v.Signal = a1
 		p = decodeAPER_NamedSignal(d, a1, p)
 		if p < 0 {
@@ -4099,7 +4114,7 @@ func decodeAPER_Parameter(d *wire.PackedReader, v *Parameter, p int) int {
 		return d.In("values", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Relation)(new14_(&d.Memory))
+		a1 := (*Relation)(new13_(&d.Memory))
 		v.Relation = a1
 		p = decodeAPER_Relation(d, a1, p)
 		if p < 0 {
@@ -4230,7 +4245,7 @@ func decodeAPER_NotifyBehaviour_(d *wire.PackedReader, v *NotifyBehaviour, p int
 		a1 := new(NotifyBehaviour_Immediate)
 		v.Alt = a1
 	case 1:
-		a2 := (*NotifyBehaviour_Regulated)(new51_(&d.Memory))
+		a2 := (*NotifyBehaviour_Regulated)(new50_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_NotifyBehaviour_Regulated(d, a2, p)
 		if p < 0 {
@@ -4377,7 +4392,7 @@ func decodeAPER_NotifyBehaviour_Regulated_(d *wire.PackedReader, v *NotifyBehavi
 		return d.Fault(p-3, 0, ":3")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*EmbeddedEvents)(new26_(&d.Memory))
+		a1 := (*EmbeddedEvents)(new25_(&d.Memory))
 		v.Events = a1
 		p = decodeAPER_EmbeddedEvents(d, a1, p)
 		if p < 0 {
@@ -4433,7 +4448,7 @@ func decodeAPER_EmbeddedEvent_(d *wire.PackedReader, v *EmbeddedEvent, p int) in
 		}
 	}
 	if m0&0x1 != 0 {
-		a1 := (*EmbeddedReaction)(new52_(&d.Memory))
+		a1 := (*EmbeddedReaction)(new51_(&d.Memory))
 		v.Reaction = a1
 		p = decodeAPER_EmbeddedReaction(d, a1, p)
 		if p < 0 {
@@ -4480,7 +4495,7 @@ func decodeAPER_EmbeddedReaction_(d *wire.PackedReader, v *EmbeddedReaction, p i
 		return d.Fault(q, m0, ":4 keepActive?2:1")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*EventDigitMap)(new47_(&d.Memory))
+		a1 := (*EventDigitMap)(new46_(&d.Memory))
 		v.DigitMap = a1
 		p = decodeAPER_EventDigitMap(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -4499,7 +4514,7 @@ func decodeAPER_EmbeddedReaction_(d *wire.PackedReader, v *EmbeddedReaction, p i
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				a2 := (*NotifyBehaviour)(new11_(&d.Memory))
+				a2 := (*NotifyBehaviour)(new10_(&d.Memory))
 				v.Notify = a2
 				p = decodeAPER_NotifyBehaviour(d, a2, p)
 				if p < 0 {
@@ -5826,7 +5841,7 @@ func encodeAPER_Values(e *wire.PackedWriter, v [][]byte, c wire.Cursor) wire.Cur
 			return c
 		}
 		for i := l.From; i < l.To; i++ {
-			c = e.Octets(c, v[i], wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v[i])
 			if c.Pos < 0 {
 				return e.At(i, c)
 			}
@@ -6708,7 +6723,7 @@ func encodeAPER_NonStandard(e *wire.PackedWriter, v *NonStandard, c wire.Cursor)
 	if c.Pos < 0 {
 		return e.In("owner", c)
 	}
-	c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Data)
 	if c.Pos < 0 {
 		return e.In("data", c)
 	}

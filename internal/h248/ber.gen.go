@@ -64,7 +64,7 @@ func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag) int
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*Auth)(new2_(&d.Memory))
+				a1 := (*Auth)(new1_(&d.Memory))
 				v.Auth = a1
 				p = decodeBER_Auth(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -332,14 +332,14 @@ func decodeBER_MID(d *wire.BERReader, v *MID, p int) int {
 			return d.In("ip6", p)
 		}
 	case 0x80000002:
-		a3 := (*MID_Domain)(new36_(&d.Memory))
+		a3 := (*MID_Domain)(new35_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Domain(d, (*Domain)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("domain", p)
 		}
 	case 0x80000003:
-		a4 := (*MID_Device)(new4_(&d.Memory))
+		a4 := (*MID_Device)(new3_(&d.Memory))
 		v.Alt = a4
 		s, p = d.Text(p, 0x80000003, text1_)
 		if p < 0 {
@@ -347,7 +347,7 @@ func decodeBER_MID(d *wire.BERReader, v *MID, p int) int {
 		}
 		*a4 = MID_Device(s)
 	case 0x80000004:
-		a5 := (*MID_MTP)(new3_(&d.Memory))
+		a5 := (*MID_MTP)(new2_(&d.Memory))
 		v.Alt = a5
 		data, p = d.Octets(p, 0x80000004, wire.Size{Min: 2, Max: 4})
 		if p < 0 {
@@ -417,14 +417,14 @@ func decodeBER_Body(d *wire.BERReader, v *Body, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Body_Error)(new13_(&d.Memory))
+		a1 := (*Body_Error)(new12_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a2 := (*Body_Transactions)(new3_(&d.Memory))
+		a2 := (*Body_Transactions)(new2_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Body_Transactions_Item_List_(d, (*[]Transaction)(a2), p, 0x80000001)
 		if p < 0 {
@@ -787,35 +787,35 @@ func decodeBER_Transaction(d *wire.BERReader, v *Transaction, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Transaction_Request)(new6_(&d.Memory))
+		a1 := (*Transaction_Request)(new5_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("request", p)
 		}
 	case 0x80000001:
-		a2 := (*Transaction_Pending)(new7_(&d.Memory))
+		a2 := (*Transaction_Pending)(new6_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Pending(d, (*Pending)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("pending", p)
 		}
 	case 0x80000002:
-		a3 := (*Transaction_Reply)(new53_(&d.Memory))
+		a3 := (*Transaction_Reply)(new52_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("reply", p)
 		}
 	case 0x80000003:
-		a4 := (*Transaction_Ack)(new3_(&d.Memory))
+		a4 := (*Transaction_Ack)(new2_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Transaction_Ack_Item_List_(d, (*[]AckRange)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("ack", p)
 		}
 	case 0x80000004:
-		a5 := (*Transaction_Segment)(new5_(&d.Memory))
+		a5 := (*Transaction_Segment)(new4_(&d.Memory))
 		v.Alt = a5
 		p = decodeBER_SegmentReply(d, (*SegmentReply)(a5), p, 0x80000004)
 		if p < 0 {
@@ -1343,14 +1343,14 @@ func decodeBER_Result(d *wire.BERReader, v *Result, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Result_Error)(new13_(&d.Memory))
+		a1 := (*Result_Error)(new12_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a2 := (*Result_Actions)(new3_(&d.Memory))
+		a2 := (*Result_Actions)(new2_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Result_Actions_Item_List_(d, (*[]ActionReply)(a2), p, 0x80000001)
 		if p < 0 {
@@ -1480,7 +1480,7 @@ func decodeBER_ActionRequest(d *wire.BERReader, v *ActionRequest, p int, own wir
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*ContextProperties)(new9_(&d.Memory))
+				a1 := (*ContextProperties)(new8_(&d.Memory))
 				v.Properties = a1
 				p = decodeBER_ContextProperties(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -1492,7 +1492,7 @@ func decodeBER_ActionRequest(d *wire.BERReader, v *ActionRequest, p int, own wir
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a2 := (*ContextAudit)(new10_(&d.Memory))
+				a2 := (*ContextAudit)(new9_(&d.Memory))
 				v.Audit = a2
 				p = decodeBER_ContextAudit(d, a2, p, 0x80000002)
 				if p < 0 {
@@ -1851,7 +1851,7 @@ func decodeBER_ContextAudit(d *wire.BERReader, v *ContextAudit, p int, own wire.
 			fallthrough
 		case 8:
 			if tag == 0x80000008 {
-				a1 := (*Logic)(new11_(&d.Memory))
+				a1 := (*Logic)(new10_(&d.Memory))
 				v.Logic = a1
 				frame2, p = d.Enter(p, 0x80000008)
 				if p < 0 {
@@ -2026,7 +2026,7 @@ func decodeBER_ActionReply(d *wire.BERReader, v *ActionReply, p int, own wire.Ta
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*Error)(new13_(&d.Memory))
+				a1 := (*Error)(new12_(&d.Memory))
 				v.Error = a1
 				p = decodeBER_Error(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -2038,7 +2038,7 @@ func decodeBER_ActionReply(d *wire.BERReader, v *ActionReply, p int, own wire.Ta
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a2 := (*ContextProperties)(new9_(&d.Memory))
+				a2 := (*ContextProperties)(new8_(&d.Memory))
 				v.Properties = a2
 				p = decodeBER_ContextProperties(d, a2, p, 0x80000002)
 				if p < 0 {
@@ -2657,7 +2657,7 @@ func decodeBER_Property(d *wire.BERReader, v *Property, p int, own wire.Tag) int
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*Relation)(new14_(&d.Memory))
+				a1 := (*Relation)(new13_(&d.Memory))
 				v.Relation = a1
 				frame2, p = d.Enter(p, 0x80000002)
 				if p < 0 {
@@ -2747,7 +2747,7 @@ func decodeBER_PropertyAudit(d *wire.BERReader, v *PropertyAudit, p int, own wir
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*Property)(new15_(&d.Memory))
+				a1 := (*Property)(new14_(&d.Memory))
 				v.Select = a1
 				p = decodeBER_Property(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -2805,56 +2805,56 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Command_Add)(new12_(&d.Memory))
+		a1 := (*Command_Add)(new11_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Change(d, (*Change)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a2 := (*Command_Move)(new12_(&d.Memory))
+		a2 := (*Command_Move)(new11_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Change(d, (*Change)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a3 := (*Command_Modify)(new12_(&d.Memory))
+		a3 := (*Command_Modify)(new11_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Change(d, (*Change)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a4 := (*Command_Subtract)(new16_(&d.Memory))
+		a4 := (*Command_Subtract)(new15_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Subtract(d, (*Subtract)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("subtract", p)
 		}
 	case 0x80000004:
-		a5 := (*Command_AuditCapability)(new17_(&d.Memory))
+		a5 := (*Command_AuditCapability)(new16_(&d.Memory))
 		v.Alt = a5
 		p = decodeBER_AuditRequest(d, (*AuditRequest)(a5), p, 0x80000004)
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
 	case 0x80000005:
-		a6 := (*Command_AuditValue)(new17_(&d.Memory))
+		a6 := (*Command_AuditValue)(new16_(&d.Memory))
 		v.Alt = a6
 		p = decodeBER_AuditRequest(d, (*AuditRequest)(a6), p, 0x80000005)
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a7 := (*Command_Notify)(new18_(&d.Memory))
+		a7 := (*Command_Notify)(new17_(&d.Memory))
 		v.Alt = a7
 		p = decodeBER_Notify(d, (*Notify)(a7), p, 0x80000006)
 		if p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a8 := (*Command_ServiceChange)(new19_(&d.Memory))
+		a8 := (*Command_ServiceChange)(new18_(&d.Memory))
 		v.Alt = a8
 		p = decodeBER_ServiceChange(d, (*ServiceChange)(a8), p, 0x80000007)
 		if p < 0 {
@@ -2948,35 +2948,35 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*CommandReply_Add)(new12_(&d.Memory))
+		a1 := (*CommandReply_Add)(new11_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("add", p)
 		}
 	case 0x80000001:
-		a2 := (*CommandReply_Move)(new12_(&d.Memory))
+		a2 := (*CommandReply_Move)(new11_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("move", p)
 		}
 	case 0x80000002:
-		a3 := (*CommandReply_Modify)(new12_(&d.Memory))
+		a3 := (*CommandReply_Modify)(new11_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("modify", p)
 		}
 	case 0x80000003:
-		a4 := (*CommandReply_Subtract)(new12_(&d.Memory))
+		a4 := (*CommandReply_Subtract)(new11_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("subtract", p)
 		}
 	case 0x80000004:
-		a5 := (*CommandReply_AuditCapability)(new11_(&d.Memory))
+		a5 := (*CommandReply_AuditCapability)(new10_(&d.Memory))
 		v.Alt = a5
 		frame1, p = d.Enter(p, 0x80000004)
 		if p < 0 {
@@ -2991,7 +2991,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 			return d.In("auditCapability", p)
 		}
 	case 0x80000005:
-		a6 := (*CommandReply_AuditValue)(new11_(&d.Memory))
+		a6 := (*CommandReply_AuditValue)(new10_(&d.Memory))
 		v.Alt = a6
 		frame1, p = d.Enter(p, 0x80000005)
 		if p < 0 {
@@ -3006,14 +3006,14 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
 			return d.In("auditValue", p)
 		}
 	case 0x80000006:
-		a7 := (*CommandReply_Notify)(new16_(&d.Memory))
+		a7 := (*CommandReply_Notify)(new15_(&d.Memory))
 		v.Alt = a7
 		p = decodeBER_NotifyReply(d, (*NotifyReply)(a7), p, 0x80000006)
 		if p < 0 {
 			return d.In("notify", p)
 		}
 	case 0x80000007:
-		a8 := (*CommandReply_ServiceChange)(new54_(&d.Memory))
+		a8 := (*CommandReply_ServiceChange)(new53_(&d.Memory))
 		v.Alt = a8
 		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007)
 		if p < 0 {
@@ -3397,7 +3397,7 @@ func decodeBER_Subtract(d *wire.BERReader, v *Subtract, p int, own wire.Tag) int
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*Audit)(new22_(&d.Memory))
+				a1 := (*Audit)(new21_(&d.Memory))
 				v.Audit = a1
 				p = decodeBER_Audit(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -3572,7 +3572,7 @@ func decodeBER_Notify(d *wire.BERReader, v *Notify, p int, own wire.Tag) int {
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*Error)(new13_(&d.Memory))
+				a1 := (*Error)(new12_(&d.Memory))
 				v.Error = a1
 				p = decodeBER_Error(d, a1, p, 0x80000002)
 				if p < 0 {
@@ -3780,28 +3780,28 @@ func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*AuditReply_Context)(new3_(&d.Memory))
+		a1 := (*AuditReply_Context)(new2_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Terminations(d, (*[]Termination)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("context", p)
 		}
 	case 0x80000001:
-		a2 := (*AuditReply_Error)(new13_(&d.Memory))
+		a2 := (*AuditReply_Error)(new12_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Error(d, (*Error)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 0x80000002:
-		a3 := (*AuditReply_One)(new23_(&d.Memory))
+		a3 := (*AuditReply_One)(new22_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_AuditReply_One(d, a3, p, 0x80000002)
 		if p < 0 {
 			return d.In("one", p)
 		}
 	case 0x80000003:
-		a4 := (*AuditReply_Many)(new12_(&d.Memory))
+		a4 := (*AuditReply_Many)(new11_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_AuditReply_Many(d, a4, p, 0x80000003)
 		if p < 0 {
@@ -3880,7 +3880,7 @@ func decodeBER_NotifyReply(d *wire.BERReader, v *NotifyReply, p int, own wire.Ta
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*Error)(new13_(&d.Memory))
+				a1 := (*Error)(new12_(&d.Memory))
 				v.Error = a1
 				p = decodeBER_Error(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -4331,7 +4331,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*Address)(new11_(&d.Memory))
+				a1 := (*Address)(new10_(&d.Memory))
 				v.Address = a1
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -4363,7 +4363,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 3:
 			if tag == 0x80000003 {
-				a2 := (*Profile)(new4_(&d.Memory))
+				a2 := (*Profile)(new3_(&d.Memory))
 				v.Profile = a2
 				p = decodeBER_Profile(d, a2, p, 0x80000003)
 				if p < 0 {
@@ -4398,7 +4398,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 6:
 			if tag == 0x80000006 {
-				a3 := (*MID)(new11_(&d.Memory))
+				a3 := (*MID)(new10_(&d.Memory))
 				v.Controller = a3
 				frame2, p = d.Enter(p, 0x80000006)
 				if p < 0 {
@@ -4418,7 +4418,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 7:
 			if tag == 0x80000007 {
-				a4 := (*Timestamp)(new29_(&d.Memory))
+				a4 := (*Timestamp)(new28_(&d.Memory))
 				v.Time = a4
 				p = decodeBER_Timestamp(d, a4, p, 0x80000007)
 				if p < 0 {
@@ -4430,7 +4430,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 8:
 			if tag == 0x80000008 {
-				a5 := (*NonStandard)(new20_(&d.Memory))
+				a5 := (*NonStandard)(new19_(&d.Memory))
 				v.NonStandard = a5
 				p = decodeBER_NonStandard(d, a5, p, 0x80000008)
 				if p < 0 {
@@ -4442,7 +4442,7 @@ func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int
 			fallthrough
 		case 9:
 			if tag == 0x80000009 {
-				a6 := (*Audit)(new22_(&d.Memory))
+				a6 := (*Audit)(new21_(&d.Memory))
 				v.Info = a6
 				p = decodeBER_Audit(d, a6, p, 0x80000009)
 				if p < 0 {
@@ -4744,14 +4744,14 @@ func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*ServiceResult_Error)(new13_(&d.Memory))
+		a1 := (*ServiceResult_Error)(new12_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a2 := (*ServiceResult_Services)(new24_(&d.Memory))
+		a2 := (*ServiceResult_Services)(new23_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_ServicesReply(d, (*ServicesReply)(a2), p, 0x80000001)
 		if p < 0 {
@@ -4793,63 +4793,63 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Sent_Media)(new25_(&d.Memory))
+		a1 := (*Sent_Media)(new24_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Media(d, (*Media)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a2 := (*Sent_Modem)(new12_(&d.Memory))
+		a2 := (*Sent_Modem)(new11_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Modem(d, (*Modem)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000002:
-		a3 := (*Sent_Mux)(new15_(&d.Memory))
+		a3 := (*Sent_Mux)(new14_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Mux(d, (*Mux)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("mux", p)
 		}
 	case 0x80000003:
-		a4 := (*Sent_Events)(new26_(&d.Memory))
+		a4 := (*Sent_Events)(new25_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Events(d, (*Events)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("events", p)
 		}
 	case 0x80000004:
-		a5 := (*Sent_EventBuffer)(new3_(&d.Memory))
+		a5 := (*Sent_EventBuffer)(new2_(&d.Memory))
 		v.Alt = a5
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a5), p, 0x80000004)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
 	case 0x80000005:
-		a6 := (*Sent_Signals)(new3_(&d.Memory))
+		a6 := (*Sent_Signals)(new2_(&d.Memory))
 		v.Alt = a6
 		p = decodeBER_Signals(d, (*[]Played)(a6), p, 0x80000005)
 		if p < 0 {
 			return d.In("signals", p)
 		}
 	case 0x80000006:
-		a7 := (*Sent_DigitMap)(new27_(&d.Memory))
+		a7 := (*Sent_DigitMap)(new26_(&d.Memory))
 		v.Alt = a7
 		p = decodeBER_DigitMap(d, (*DigitMap)(a7), p, 0x80000006)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000007:
-		a8 := (*Sent_Audit)(new22_(&d.Memory))
+		a8 := (*Sent_Audit)(new21_(&d.Memory))
 		v.Alt = a8
 		p = decodeBER_Audit(d, (*Audit)(a8), p, 0x80000007)
 		if p < 0 {
 			return d.In("audit", p)
 		}
 	case 0x80000008:
-		a9 := (*Sent_Statistics)(new3_(&d.Memory))
+		a9 := (*Sent_Statistics)(new2_(&d.Memory))
 		v.Alt = a9
 		p = decodeBER_Statistics(d, (*[]Statistic)(a9), p, 0x80000008)
 		if p < 0 {
@@ -5073,14 +5073,14 @@ func decodeBER_Address(d *wire.BERReader, v *Address, p int) int {
 			return d.In("ip6", p)
 		}
 	case 0x80000003:
-		a4 := (*Address_Domain)(new36_(&d.Memory))
+		a4 := (*Address_Domain)(new35_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Domain(d, (*Domain)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("domain", p)
 		}
 	case 0x80000004:
-		a5 := (*Address_Device)(new4_(&d.Memory))
+		a5 := (*Address_Device)(new3_(&d.Memory))
 		v.Alt = a5
 		s, p = d.Text(p, 0x80000004, text1_)
 		if p < 0 {
@@ -5088,7 +5088,7 @@ func decodeBER_Address(d *wire.BERReader, v *Address, p int) int {
 		}
 		*a5 = Address_Device(s)
 	case 0x80000005:
-		a6 := (*Address_MTP)(new3_(&d.Memory))
+		a6 := (*Address_MTP)(new2_(&d.Memory))
 		v.Alt = a6
 		data, p = d.Octets(p, 0x80000005, wire.Size{Min: 2, Max: 4})
 		if p < 0 {
@@ -5360,84 +5360,84 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Returned_Error)(new13_(&d.Memory))
+		a1 := (*Returned_Error)(new12_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("error", p)
 		}
 	case 0x80000001:
-		a2 := (*Returned_Media)(new25_(&d.Memory))
+		a2 := (*Returned_Media)(new24_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Media(d, (*Media)(a2), p, 0x80000001)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000002:
-		a3 := (*Returned_Modem)(new12_(&d.Memory))
+		a3 := (*Returned_Modem)(new11_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Modem(d, (*Modem)(a3), p, 0x80000002)
 		if p < 0 {
 			return d.In("modem", p)
 		}
 	case 0x80000003:
-		a4 := (*Returned_Mux)(new15_(&d.Memory))
+		a4 := (*Returned_Mux)(new14_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Mux(d, (*Mux)(a4), p, 0x80000003)
 		if p < 0 {
 			return d.In("mux", p)
 		}
 	case 0x80000004:
-		a5 := (*Returned_Events)(new26_(&d.Memory))
+		a5 := (*Returned_Events)(new25_(&d.Memory))
 		v.Alt = a5
 		p = decodeBER_Events(d, (*Events)(a5), p, 0x80000004)
 		if p < 0 {
 			return d.In("events", p)
 		}
 	case 0x80000005:
-		a6 := (*Returned_EventBuffer)(new3_(&d.Memory))
+		a6 := (*Returned_EventBuffer)(new2_(&d.Memory))
 		v.Alt = a6
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a6), p, 0x80000005)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
 	case 0x80000006:
-		a7 := (*Returned_Signals)(new3_(&d.Memory))
+		a7 := (*Returned_Signals)(new2_(&d.Memory))
 		v.Alt = a7
 		p = decodeBER_Signals(d, (*[]Played)(a7), p, 0x80000006)
 		if p < 0 {
 			return d.In("signals", p)
 		}
 	case 0x80000007:
-		a8 := (*Returned_DigitMap)(new27_(&d.Memory))
+		a8 := (*Returned_DigitMap)(new26_(&d.Memory))
 		v.Alt = a8
 		p = decodeBER_DigitMap(d, (*DigitMap)(a8), p, 0x80000007)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
 	case 0x80000008:
-		a9 := (*Returned_Observed)(new37_(&d.Memory))
+		a9 := (*Returned_Observed)(new36_(&d.Memory))
 		v.Alt = a9
 		p = decodeBER_ObservedEvents(d, (*ObservedEvents)(a9), p, 0x80000008)
 		if p < 0 {
 			return d.In("observed", p)
 		}
 	case 0x80000009:
-		a10 := (*Returned_Statistics)(new3_(&d.Memory))
+		a10 := (*Returned_Statistics)(new2_(&d.Memory))
 		v.Alt = a10
 		p = decodeBER_Statistics(d, (*[]Statistic)(a10), p, 0x80000009)
 		if p < 0 {
 			return d.In("statistics", p)
 		}
 	case 0x8000000a:
-		a11 := (*Returned_Packages)(new3_(&d.Memory))
+		a11 := (*Returned_Packages)(new2_(&d.Memory))
 		v.Alt = a11
 		p = decodeBER_Returned_Packages_Item_List_(d, (*[]Package)(a11), p, 0x8000000a)
 		if p < 0 {
 			return d.In("packages", p)
 		}
 	case 0x8000000b:
-		a12 := (*Returned_Empty)(new22_(&d.Memory))
+		a12 := (*Returned_Empty)(new21_(&d.Memory))
 		v.Alt = a12
 		p = decodeBER_Audit(d, (*Audit)(a12), p, 0x8000000b)
 		if p < 0 {
@@ -5571,7 +5571,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*MID)(new11_(&d.Memory))
+				a1 := (*MID)(new10_(&d.Memory))
 				v.Controller = a1
 				frame2, p = d.Enter(p, 0x80000000)
 				if p < 0 {
@@ -5591,7 +5591,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a2 := (*Address)(new11_(&d.Memory))
+				a2 := (*Address)(new10_(&d.Memory))
 				v.Address = a2
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -5623,7 +5623,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 			fallthrough
 		case 3:
 			if tag == 0x80000003 {
-				a3 := (*Profile)(new4_(&d.Memory))
+				a3 := (*Profile)(new3_(&d.Memory))
 				v.Profile = a3
 				p = decodeBER_Profile(d, a3, p, 0x80000003)
 				if p < 0 {
@@ -5635,7 +5635,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 			fallthrough
 		case 4:
 			if tag == 0x80000004 {
-				a4 := (*Timestamp)(new29_(&d.Memory))
+				a4 := (*Timestamp)(new28_(&d.Memory))
 				v.Time = a4
 				p = decodeBER_Timestamp(d, a4, p, 0x80000004)
 				if p < 0 {
@@ -5723,7 +5723,7 @@ func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag) int {
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*TerminationState)(new31_(&d.Memory))
+				a1 := (*TerminationState)(new30_(&d.Memory))
 				v.State = a1
 				p = decodeBER_TerminationState(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -5735,7 +5735,7 @@ func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag) int {
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a2 := (*Streams)(new14_(&d.Memory))
+				a2 := (*Streams)(new13_(&d.Memory))
 				v.Streams = a2
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -5835,7 +5835,7 @@ func decodeBER_Modem(d *wire.BERReader, v *Modem, p int, own wire.Tag) int {
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*NonStandard)(new20_(&d.Memory))
+				a1 := (*NonStandard)(new19_(&d.Memory))
 				v.NonStandard = a1
 				p = decodeBER_NonStandard(d, a1, p, 0x80000002)
 				if p < 0 {
@@ -5917,7 +5917,7 @@ func decodeBER_Mux(d *wire.BERReader, v *Mux, p int, own wire.Tag) int {
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*NonStandard)(new20_(&d.Memory))
+				a1 := (*NonStandard)(new19_(&d.Memory))
 				v.NonStandard = a1
 				p = decodeBER_NonStandard(d, a1, p, 0x80000002)
 				if p < 0 {
@@ -6171,7 +6171,7 @@ func decodeBER_DigitMap(d *wire.BERReader, v *DigitMap, p int, own wire.Tag) int
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*DigitMapValue)(new33_(&d.Memory))
+				a1 := (*DigitMapValue)(new32_(&d.Memory))
 				v.Value = a1
 				p = decodeBER_DigitMapValue(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -6271,28 +6271,28 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Part_Media)(new25_(&d.Memory))
+		a1 := (*Part_Media)(new24_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Part_Media(d, a1, p, 0x80000000)
 		if p < 0 {
 			return d.In("media", p)
 		}
 	case 0x80000001:
-		a2 := (*Part_Events)(new34_(&d.Memory))
+		a2 := (*Part_Events)(new33_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Part_Events(d, a2, p, 0x80000001)
 		if p < 0 {
 			return d.In("events", p)
 		}
 	case 0x80000002:
-		a3 := (*Part_EventBuffer)(new5_(&d.Memory))
+		a3 := (*Part_EventBuffer)(new4_(&d.Memory))
 		v.Alt = a3
 		p = decodeBER_Part_EventBuffer(d, a3, p, 0x80000002)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
 	case 0x80000003:
-		a4 := (*Part_Signal)(new11_(&d.Memory))
+		a4 := (*Part_Signal)(new10_(&d.Memory))
 		v.Alt = a4
 		frame1, p = d.Enter(p, 0x80000003)
 		if p < 0 {
@@ -6321,7 +6321,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
 			return d.In("statistic", p)
 		}
 	case 0x80000006:
-		a7 := (*Part_Package)(new27_(&d.Memory))
+		a7 := (*Part_Package)(new26_(&d.Memory))
 		v.Alt = a7
 		p = decodeBER_Package(d, (*Package)(a7), p, 0x80000006)
 		if p < 0 {
@@ -6451,7 +6451,7 @@ func decodeBER_ObservedEvent(d *wire.BERReader, v *ObservedEvent, p int, own wir
 			fallthrough
 		case 3:
 			if tag == 0x80000003 {
-				a1 := (*Timestamp)(new29_(&d.Memory))
+				a1 := (*Timestamp)(new28_(&d.Memory))
 				v.Time = a1
 				p = decodeBER_Timestamp(d, a1, p, 0x80000003)
 				if p < 0 {
@@ -6519,7 +6519,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Owner_Object)(new4_(&d.Memory))
+		a1 := (*Owner_Object)(new3_(&d.Memory))
 		v.Alt = a1
 		oid, p = d.OID(p, 0x80000000, false)
 		if p < 0 {
@@ -6527,14 +6527,14 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
 		}
 		*a1 = Owner_Object(oid)
 	case 0x80000001:
-		a2 := (*Owner_H221)(new46_(&d.Memory))
+		a2 := (*Owner_H221)(new45_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Owner_H221(d, a2, p, 0x80000001)
 		if p < 0 {
 			return d.In("h221", p)
 		}
 	case 0x80000002:
-		a3 := (*Owner_Experimental)(new4_(&d.Memory))
+		a3 := (*Owner_Experimental)(new3_(&d.Memory))
 		v.Alt = a3
 		s, p = d.Text(p, 0x80000002, text4_)
 		if p < 0 {
@@ -6731,14 +6731,14 @@ func decodeBER_Streams(d *wire.BERReader, v *Streams, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Streams_One)(new55_(&d.Memory))
+		a1 := (*Streams_One)(new54_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Stream(d, (*Stream)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("one", p)
 		}
 	case 0x80000001:
-		a2 := (*Streams_Many)(new3_(&d.Memory))
+		a2 := (*Streams_Many)(new2_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Streams_Many_Item_List_(d, (*[]NumberedStream)(a2), p, 0x80000001)
 		if p < 0 {
@@ -6968,14 +6968,14 @@ func decodeBER_Played(d *wire.BERReader, v *Played, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Played_Signal)(new41_(&d.Memory))
+		a1 := (*Played_Signal)(new40_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Signal(d, (*Signal)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a2 := (*Played_List)(new42_(&d.Memory))
+		a2 := (*Played_List)(new41_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Played_List(d, a2, p, 0x80000001)
 		if p < 0 {
@@ -7222,7 +7222,7 @@ func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag)
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*StateAudit)(new43_(&d.Memory))
+				a1 := (*StateAudit)(new42_(&d.Memory))
 				v.State = a1
 				p = decodeBER_StateAudit(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -7234,7 +7234,7 @@ func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag)
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a2 := (*StreamAudits)(new14_(&d.Memory))
+				a2 := (*StreamAudits)(new13_(&d.Memory))
 				v.Streams = a2
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -7476,14 +7476,14 @@ func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*SignalAudit_Signal)(new50_(&d.Memory))
+		a1 := (*SignalAudit_Signal)(new49_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_NamedSignal(d, (*NamedSignal)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("signal", p)
 		}
 	case 0x80000001:
-		a2 := (*SignalAudit_List)(new45_(&d.Memory))
+		a2 := (*SignalAudit_List)(new44_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_SignalAudit_List(d, a2, p, 0x80000001)
 		if p < 0 {
@@ -7865,7 +7865,7 @@ func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*LocalControl)(new38_(&d.Memory))
+				a1 := (*LocalControl)(new37_(&d.Memory))
 				v.Control = a1
 				p = decodeBER_LocalControl(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -7877,7 +7877,7 @@ func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a2 := (*SDP)(new39_(&d.Memory))
+				a2 := (*SDP)(new38_(&d.Memory))
 				v.Local = a2
 				p = decodeBER_SDP(d, a2, p, 0x80000001)
 				if p < 0 {
@@ -7889,7 +7889,7 @@ func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a3 := (*SDP)(new39_(&d.Memory))
+				a3 := (*SDP)(new38_(&d.Memory))
 				v.Remote = a3
 				p = decodeBER_SDP(d, a3, p, 0x80000002)
 				if p < 0 {
@@ -8049,7 +8049,7 @@ func decodeBER_Event(d *wire.BERReader, v *Event, p int, own wire.Tag) int {
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*Reaction)(new40_(&d.Memory))
+				a1 := (*Reaction)(new39_(&d.Memory))
 				v.Reaction = a1
 				p = decodeBER_Reaction(d, a1, p, 0x80000002)
 				if p < 0 {
@@ -8512,14 +8512,14 @@ func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*StreamAudits_One)(new56_(&d.Memory))
+		a1 := (*StreamAudits_One)(new55_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_StreamAudit(d, (*StreamAudit)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("one", p)
 		}
 	case 0x80000001:
-		a2 := (*StreamAudits_Many)(new3_(&d.Memory))
+		a2 := (*StreamAudits_Many)(new2_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_StreamAudits_Many_Item_List_(d, (*[]NumberedStreamAudit)(a2), p, 0x80000001)
 		if p < 0 {
@@ -8675,7 +8675,7 @@ func decodeBER_SignalAudit_List(d *wire.BERReader, v *SignalAudit_List, p int, o
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*NamedSignal)(new50_(&d.Memory))
+				a1 := (*NamedSignal)(new49_(&d.Memory))
 				v.Signal = a1
 				p = decodeBER_NamedSignal(d, a1, p, 0x80000001)
 				if p < 0 {
@@ -8753,7 +8753,7 @@ func decodeBER_Parameter(d *wire.BERReader, v *Parameter, p int, own wire.Tag) i
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*Relation)(new14_(&d.Memory))
+				a1 := (*Relation)(new13_(&d.Memory))
 				v.Relation = a1
 				frame2, p = d.Enter(p, 0x80000002)
 				if p < 0 {
@@ -9082,7 +9082,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*EventDigitMap)(new14_(&d.Memory))
+				a1 := (*EventDigitMap)(new13_(&d.Memory))
 				v.DigitMap = a1
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -9102,7 +9102,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a2 := (*EmbeddedEvents)(new26_(&d.Memory))
+				a2 := (*EmbeddedEvents)(new25_(&d.Memory))
 				v.Events = a2
 				p = decodeBER_EmbeddedEvents(d, a2, p, 0x80000002)
 				if p < 0 {
@@ -9124,7 +9124,7 @@ func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int
 			fallthrough
 		case 4:
 			if tag == 0x80000004 {
-				a3 := (*NotifyBehaviour)(new11_(&d.Memory))
+				a3 := (*NotifyBehaviour)(new10_(&d.Memory))
 				v.Notify = a3
 				frame2, p = d.Enter(p, 0x80000004)
 				if p < 0 {
@@ -9284,7 +9284,7 @@ func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Ta
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*ControlAudit)(new48_(&d.Memory))
+				a1 := (*ControlAudit)(new47_(&d.Memory))
 				v.Control = a1
 				p = decodeBER_ControlAudit(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -9296,7 +9296,7 @@ func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Ta
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a2 := (*SDPAudit)(new49_(&d.Memory))
+				a2 := (*SDPAudit)(new48_(&d.Memory))
 				v.Local = a2
 				p = decodeBER_SDPAudit(d, a2, p, 0x80000001)
 				if p < 0 {
@@ -9308,7 +9308,7 @@ func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Ta
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a3 := (*SDPAudit)(new49_(&d.Memory))
+				a3 := (*SDPAudit)(new48_(&d.Memory))
 				v.Remote = a3
 				p = decodeBER_SDPAudit(d, a3, p, 0x80000002)
 				if p < 0 {
@@ -9495,7 +9495,7 @@ func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int) int {
 			return d.In("name", p)
 		}
 	case 0x80000001:
-		a2 := (*EventDigitMap_Value)(new33_(&d.Memory))
+		a2 := (*EventDigitMap_Value)(new32_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a2), p, 0x80000001)
 		if p < 0 {
@@ -9633,7 +9633,7 @@ func decodeBER_NotifyBehaviour(d *wire.BERReader, v *NotifyBehaviour, p int) int
 			return d.In("immediate", p)
 		}
 	case 0x80000001:
-		a2 := (*NotifyBehaviour_Regulated)(new51_(&d.Memory))
+		a2 := (*NotifyBehaviour_Regulated)(new50_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_NotifyBehaviour_Regulated(d, a2, p, 0x80000001)
 		if p < 0 {
@@ -10035,7 +10035,7 @@ func decodeBER_NotifyBehaviour_Regulated(d *wire.BERReader, v *NotifyBehaviour_R
 		switch due {
 		case 0:
 			if tag == 0x80000000 {
-				a1 := (*EmbeddedEvents)(new26_(&d.Memory))
+				a1 := (*EmbeddedEvents)(new25_(&d.Memory))
 				v.Events = a1
 				p = decodeBER_EmbeddedEvents(d, a1, p, 0x80000000)
 				if p < 0 {
@@ -10145,7 +10145,7 @@ func decodeBER_EmbeddedEvent(d *wire.BERReader, v *EmbeddedEvent, p int, own wir
 			fallthrough
 		case 2:
 			if tag == 0x80000002 {
-				a1 := (*EmbeddedReaction)(new52_(&d.Memory))
+				a1 := (*EmbeddedReaction)(new51_(&d.Memory))
 				v.Reaction = a1
 				p = decodeBER_EmbeddedReaction(d, a1, p, 0x80000002)
 				if p < 0 {
@@ -10252,7 +10252,7 @@ func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, o
 			fallthrough
 		case 1:
 			if tag == 0x80000001 {
-				a1 := (*EventDigitMap)(new14_(&d.Memory))
+				a1 := (*EventDigitMap)(new13_(&d.Memory))
 				v.DigitMap = a1
 				frame2, p = d.Enter(p, 0x80000001)
 				if p < 0 {
@@ -10282,7 +10282,7 @@ func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, o
 			fallthrough
 		case 3:
 			if tag == 0x80000003 {
-				a2 := (*NotifyBehaviour)(new11_(&d.Memory))
+				a2 := (*NotifyBehaviour)(new10_(&d.Memory))
 				v.Notify = a2
 				frame2, p = d.Enter(p, 0x80000003)
 				if p < 0 {

@@ -43,10 +43,9 @@ type coalloc1_ = struct {
 	part1 Body_Error
 }
 
-func new1_(m *wire.Memory) unsafe.Pointer {
+func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
-		return unsafe.Pointer(new(coalloc1_))
+		return wire.Starter[coalloc1_](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(coalloc1_)))
 	if p == nil {
@@ -56,14 +55,7 @@ func new1_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first1_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc1_](m)
-	}
-	return new1_(m)
-}
-
-func new2_(m *wire.Memory) unsafe.Pointer {
+func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Auth)))
 		return unsafe.Pointer(new(Auth))
@@ -76,7 +68,7 @@ func new2_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new3_(m *wire.Memory) unsafe.Pointer {
+func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Slices(1)
 	}
@@ -88,7 +80,7 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new4_(m *wire.Memory) unsafe.Pointer {
+func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(MID_Device)))
 		return unsafe.Pointer(new(MID_Device))
@@ -131,7 +123,7 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new5_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Segment)))
 		return unsafe.Pointer(new(Transaction_Segment))
@@ -144,7 +136,7 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Request)))
 		return unsafe.Pointer(new(Transaction_Request))
@@ -157,7 +149,7 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Pending)))
 		return unsafe.Pointer(new(Transaction_Pending))
@@ -170,7 +162,7 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc2_)))
 		return unsafe.Pointer(new(coalloc2_))
@@ -200,7 +192,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextProperties)))
 		return unsafe.Pointer(new(ContextProperties))
@@ -213,7 +205,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextAudit)))
 		return unsafe.Pointer(new(ContextAudit))
@@ -265,7 +257,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	return m.Plain(uintptr(n) * size)
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -294,7 +286,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Modify)))
 		return unsafe.Pointer(new(Command_Modify))
@@ -307,7 +299,7 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Error)))
 		return unsafe.Pointer(new(Error))
@@ -377,7 +369,7 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	return m.Plain(uintptr(n) * size)
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
@@ -389,7 +381,7 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Property)))
 		return unsafe.Pointer(new(Property))
@@ -402,7 +394,7 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Subtract)))
 		return unsafe.Pointer(new(Command_Subtract))
@@ -415,7 +407,7 @@ func new16_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_AuditCapability)))
 		return unsafe.Pointer(new(Command_AuditCapability))
@@ -428,7 +420,7 @@ func new17_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new17_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Notify)))
 		return unsafe.Pointer(new(Command_Notify))
@@ -441,7 +433,7 @@ func new18_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_ServiceChange)))
 		return unsafe.Pointer(new(Command_ServiceChange))
@@ -454,7 +446,7 @@ func new19_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
 		return unsafe.Pointer(new(coalloc3_))
@@ -467,7 +459,7 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new20_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
 		return unsafe.Pointer(new(coalloc4_))
@@ -500,7 +492,7 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Audit)))
 		return unsafe.Pointer(new(Audit))
@@ -513,7 +505,7 @@ func new22_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
+func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(AuditReply_One)))
 		return unsafe.Pointer(new(AuditReply_One))
@@ -526,7 +518,7 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ServiceResult_Services)))
 		return unsafe.Pointer(new(ServiceResult_Services))
@@ -556,7 +548,7 @@ func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
+func new24_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -568,7 +560,7 @@ func new25_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new26_(m *wire.Memory) unsafe.Pointer {
+func new25_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Sent_Events)))
 		return unsafe.Pointer(new(Sent_Events))
@@ -581,7 +573,7 @@ func new26_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new27_(m *wire.Memory) unsafe.Pointer {
+func new26_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Sent_DigitMap)))
 		return unsafe.Pointer(new(Sent_DigitMap))
@@ -623,7 +615,7 @@ type coalloc6_ = struct {
 	part1 MID_Domain
 }
 
-func new28_(m *wire.Memory) unsafe.Pointer {
+func new27_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
@@ -636,7 +628,7 @@ func new28_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new29_(m *wire.Memory) unsafe.Pointer {
+func new28_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Timestamp)))
 		return unsafe.Pointer(new(Timestamp))
@@ -655,7 +647,7 @@ type coalloc7_ = struct {
 	part1 Owner_Experimental
 }
 
-func new30_(m *wire.Memory) unsafe.Pointer {
+func new29_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc7_)))
 		return unsafe.Pointer(new(coalloc7_))
@@ -685,7 +677,7 @@ func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new31_(m *wire.Memory) unsafe.Pointer {
+func new30_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(TerminationState)))
 		return unsafe.Pointer(new(TerminationState))
@@ -704,7 +696,7 @@ type coalloc8_ = struct {
 	part1 Streams_One
 }
 
-func new32_(m *wire.Memory) unsafe.Pointer {
+func new31_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
 		return unsafe.Pointer(new(coalloc8_))
@@ -751,7 +743,7 @@ func make15_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new33_(m *wire.Memory) unsafe.Pointer {
+func new32_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(DigitMapValue)))
 		return unsafe.Pointer(new(DigitMapValue))
@@ -764,7 +756,7 @@ func new33_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new34_(m *wire.Memory) unsafe.Pointer {
+func new33_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Part_Events)))
 		return unsafe.Pointer(new(Part_Events))
@@ -777,7 +769,7 @@ func new34_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new35_(m *wire.Memory) unsafe.Pointer {
+func new34_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -790,7 +782,7 @@ func new35_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new36_(m *wire.Memory) unsafe.Pointer {
+func new35_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Address_Domain)))
 		return unsafe.Pointer(new(Address_Domain))
@@ -807,7 +799,7 @@ var text3_ = wire.NewText(22, wire.Size{Min: 1, Max: 67})
 
 var text4_ = wire.NewText(22, wire.Size{Min: 8, Max: 8})
 
-func new37_(m *wire.Memory) unsafe.Pointer {
+func new36_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Returned_Observed)))
 		return unsafe.Pointer(new(Returned_Observed))
@@ -820,7 +812,7 @@ func new37_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new38_(m *wire.Memory) unsafe.Pointer {
+func new37_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(LocalControl)))
 		return unsafe.Pointer(new(LocalControl))
@@ -833,7 +825,7 @@ func new38_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new39_(m *wire.Memory) unsafe.Pointer {
+func new38_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SDP)))
 		return unsafe.Pointer(new(SDP))
@@ -863,7 +855,7 @@ func make16_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new40_(m *wire.Memory) unsafe.Pointer {
+func new39_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Reaction)))
 		return unsafe.Pointer(new(Reaction))
@@ -876,7 +868,7 @@ func new40_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new41_(m *wire.Memory) unsafe.Pointer {
+func new40_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Played_Signal)))
 		return unsafe.Pointer(new(Played_Signal))
@@ -889,7 +881,7 @@ func new41_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new42_(m *wire.Memory) unsafe.Pointer {
+func new41_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Played_List)))
 		return unsafe.Pointer(new(Played_List))
@@ -902,7 +894,7 @@ func new42_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new43_(m *wire.Memory) unsafe.Pointer {
+func new42_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(StateAudit)))
 		return unsafe.Pointer(new(StateAudit))
@@ -921,7 +913,7 @@ type coalloc9_ = struct {
 	part1 StreamAudits_One
 }
 
-func new44_(m *wire.Memory) unsafe.Pointer {
+func new43_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(7)
 	}
@@ -933,7 +925,7 @@ func new44_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new45_(m *wire.Memory) unsafe.Pointer {
+func new44_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SignalAudit_List)))
 		return unsafe.Pointer(new(SignalAudit_List))
@@ -963,7 +955,7 @@ func make17_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new46_(m *wire.Memory) unsafe.Pointer {
+func new45_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Owner_H221)))
 		return unsafe.Pointer(new(Owner_H221))
@@ -999,7 +991,7 @@ type coalloc10_ = struct {
 	part1 EventDigitMap_Value
 }
 
-func new47_(m *wire.Memory) unsafe.Pointer {
+func new46_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc10_)))
 		return unsafe.Pointer(new(coalloc10_))
@@ -1029,7 +1021,7 @@ func make19_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new48_(m *wire.Memory) unsafe.Pointer {
+func new47_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ControlAudit)))
 		return unsafe.Pointer(new(ControlAudit))
@@ -1042,7 +1034,7 @@ func new48_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new49_(m *wire.Memory) unsafe.Pointer {
+func new48_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SDPAudit)))
 		return unsafe.Pointer(new(SDPAudit))
@@ -1072,7 +1064,7 @@ func make20_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new50_(m *wire.Memory) unsafe.Pointer {
+func new49_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(NamedSignal)))
 		return unsafe.Pointer(new(NamedSignal))
@@ -1085,7 +1077,7 @@ func new50_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new51_(m *wire.Memory) unsafe.Pointer {
+func new50_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(NotifyBehaviour_Regulated)))
 		return unsafe.Pointer(new(NotifyBehaviour_Regulated))
@@ -1098,7 +1090,7 @@ func new51_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new52_(m *wire.Memory) unsafe.Pointer {
+func new51_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EmbeddedReaction)))
 		return unsafe.Pointer(new(EmbeddedReaction))
@@ -1143,7 +1135,7 @@ var members6_ = []wire.Member{
 	{Name: "text", Tags: []wire.Tag{0x80000001}, Required: false},
 }
 
-func new53_(m *wire.Memory) unsafe.Pointer {
+func new52_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Reply)))
 		return unsafe.Pointer(new(Transaction_Reply))
@@ -1244,7 +1236,7 @@ var members19_ = []wire.Member{
 	{Name: "select", Tags: []wire.Tag{0x80000001}, Required: false},
 }
 
-func new54_(m *wire.Memory) unsafe.Pointer {
+func new53_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(CommandReply_ServiceChange)))
 		return unsafe.Pointer(new(CommandReply_ServiceChange))
@@ -1395,7 +1387,7 @@ var members43_ = []wire.Member{
 	{Name: "service", Tags: []wire.Tag{0x80000002}, Required: false},
 }
 
-func new55_(m *wire.Memory) unsafe.Pointer {
+func new54_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Streams_One)))
 		return unsafe.Pointer(new(Streams_One))
@@ -1493,7 +1485,7 @@ var members56_ = []wire.Member{
 	{Name: "selectService", Tags: []wire.Tag{0x80000003}, Required: false},
 }
 
-func new56_(m *wire.Memory) unsafe.Pointer {
+func new55_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(5)
 	}

@@ -31,30 +31,42 @@ func (g *generator) takeOne(goType string, l layout) string {
 
 // newFunctionFor returns the function that allocates one value of a type that holds pointers.
 func (g *generator) newFunctionFor(goType string, l layout) string {
-	name, isNew := g.support.once("new", l.key())
+	return g.allocator("new", goType, l, func(f *code) { newOnHeap(f, goType, l) })
+}
+
+// allocator returns a function of one kind that allocates one value. The kinds differ in what onHeap writes.
+func (g *generator) allocator(kind, goType string, l layout, onHeap func(*code)) string {
+	name, isNew := g.support.once(kind, l.key())
 	if !isNew {
 		return name
 	}
-	onHeap := fmt.Sprintf("m.Charge(%s)\n\t\treturn unsafe.Pointer(new(%s))", sizeofType(goType), goType)
-	if method, n := poolFor(l); n > 0 {
-		onHeap = fmt.Sprintf("return m.%s(%d)", method, n)
-	} else if l.equal(bigLayout) {
-		onHeap = "return m.Int()"
-	}
-	g.support.code.raw(fmt.Sprintf(`
-func %s(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		%[4]s
-	}
-	p := m.Take(%[3]d, 1, unsafe.Sizeof(*new(%[2]s)))
-	if p == nil {
-		p = m.Grow(%[3]d, 1, (*%[2]s)(nil))
-	}
-	*(*%[2]s)(p) = *new(%[2]s)
-	return p
-}
-`, name, goType, g.slab(l), onHeap))
+	f := &g.support.code
+	f.p("")
+	f.p("func %s(m *wire.Memory) unsafe.Pointer {", name)
+	f.p("if m.OnHeap() {")
+	onHeap(f)
+	f.p("}")
+	f.p("p := m.Take(%d, 1, %s)", g.slab(l), sizeofType(goType))
+	f.p("if p == nil {")
+	f.p("p = m.Grow(%d, 1, (*%s)(nil))", g.slab(l), goType)
+	f.p("}")
+	f.p("*(*%s)(p) = *new(%[1]s)", goType)
+	f.p("return p")
+	f.p("}")
 	return name
+}
+
+// newOnHeap writes the return of a new value, from a pool if one suits its layout.
+func newOnHeap(f *code, goType string, l layout) {
+	switch method, n := poolFor(l); {
+	case n > 0:
+		f.p("return m.%s(%d)", method, n)
+	case l.equal(bigLayout):
+		f.p("return m.Int()")
+	default:
+		f.p("m.Charge(%s)", sizeofType(goType))
+		f.p("return unsafe.Pointer(new(%s))", goType)
+	}
 }
 
 // poolFor returns the method of wire.Memory whose pool can hold a value with the
@@ -71,41 +83,24 @@ func poolFor(l layout) (method string, n int) {
 
 // takeFirst emits a message's first allocation. On the heap it includes the chunk for the message's strings.
 func (g *generator) takeFirst(c *coalloc) string {
-	name, isNew := g.support.once("first", c.layout.key())
-	if isNew {
-		g.support.code.raw(fmt.Sprintf(`
-func %s(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[%s](m)
-	}
-	return %s(m)
-}
-`, name, c.goType, g.newFunctionFor(c.goType, c.layout)))
-	}
-	return name + "(&d.Memory)"
+	onHeap := func(f *code) { f.p("return wire.Starter[%s](m)", c.goType) }
+	return g.allocator("first", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
 // takeEarly emits an allocation that may be a message's first. If it is, and the message is short, it includes the chunk.
 func (g *generator) takeEarly(c *coalloc) string {
-	name, isNew := g.support.once("early", c.layout.key())
-	if isNew {
-		g.support.code.raw(fmt.Sprintf(`
-func %s(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(%[2]s)))
-		block := new(struct {
-			_     [0]func()
-			value %[2]s
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
+	onHeap := func(f *code) {
+		f.p("if m.WantsStarter() {")
+		f.p("m.Charge(%s)", sizeofType(c.goType))
+		f.p("block := new(struct {")
+		f.columns([][2]string{{"_", "[0]func()"}, {"value", c.goType}, {"chunk", "wire.ShortChunk"}})
+		f.p("})")
+		f.p("m.Started(&block.chunk)")
+		f.p("return unsafe.Pointer(block)")
+		f.p("}")
+		newOnHeap(f, c.goType, c.layout)
 	}
-	return %s(m)
-}
-`, name, c.goType, g.newFunctionFor(c.goType, c.layout)))
-	}
-	return name + "(&d.Memory)"
+	return g.allocator("early", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
 // takePartOrNew returns the address of a member's part of the coalloc r. Where r is nil, it allocates the part anew.

@@ -19,8 +19,41 @@ func (p *packed) writeEntry(d *decl) {
 	if d.hasUnknown() {
 		encode = "e.Trailing(" + encode + ", v.Unknown_)"
 	}
-	p.unmarshalMethod(d, p.rule, "PackedReader", decode, finish)
-	p.appendMethod(d, p.rule, "PackedWriter", "for e.Again("+encode+") {", "}")
+	p.writeUnmarshal(d, decode, finish)
+	p.writeAppend(d, encode)
+}
+
+func (p *packed) writeUnmarshal(d *decl, decode func(reader string) string, finish string) {
+	p.beginUnmarshal(d, p.rule)
+	p.p("d := wire.ArenaReader(asn1.%s, b, options, &slabs_)", p.suffix)
+	p.p("if d == nil {")
+	p.p("d = new(wire.PackedReader)")
+	p.p("d.Start(asn1.%s, b, options, &slabs_)", p.suffix)
+	p.p("}")
+	p.p("p := %s", decode("d"))
+	p.p("if d.FinishUsual(p) {")
+	p.p("return nil")
+	p.p("}")
+	p.p("err := d.Finish(b, p, %s)", finish)
+	p.endUnmarshal(d, "PackedReader", decode)
+}
+
+func (p *packed) writeAppend(d *decl, encode string) {
+	p.beginAppend(d, p.rule, "PackedWriter")
+	p.p("if !e.StartInPlace(asn1.%s, b) {", p.suffix)
+	p.p("e.Start(asn1.%s, b)", p.suffix)
+	p.p("}")
+	p.inheritLenience(d)
+	p.p("for {")
+	p.p("c := %s", encode)
+	p.p("if e.IsInPlace(c) {")
+	p.p("return b[:len(b)+(c.Pos+7)>>3], nil")
+	p.p("}")
+	p.p("if !e.Again(c) {")
+	p.p("return e.Finish(%q)", d.node.Name)
+	p.p("}")
+	p.p("}")
+	p.p("}")
 }
 
 // entryCalls returns the call that encodes the entry point v with the
@@ -77,14 +110,23 @@ func (d *decl) hasUnknown() bool {
 
 // unmarshalMethod writes an entry point's method for a rule. Finish is the last arguments of the reader's Finish.
 func (c *code) unmarshalMethod(d *decl, rule asn1.Rule, reader string, decode func(reader string) string, finish string) {
+	c.beginUnmarshal(d, rule)
+	c.p("var d wire.%s", reader)
+	c.p("d.Start(asn1.%s, b, options, &slabs_)", strings.ToUpper(rule.String()))
+	c.p("err := d.Finish(b, %s, %s)", decode("&d"), finish)
+	c.endUnmarshal(d, reader, decode)
+}
+
+func (c *code) beginUnmarshal(d *decl, rule asn1.Rule) {
 	name := strings.ToUpper(rule.String())
 	c.p("")
 	c.p("// Unmarshal%s replaces v with the message in b. It copies what it keeps.", name)
 	c.p("func (v *%s) Unmarshal%s(b []byte, options ...asn1.Option) error {", d.name, name)
 	c.p("*v = *new(%s)", d.name)
-	c.p("var d wire.%s", reader)
-	c.p("d.Start(asn1.%s, b, options, &slabs_)", name)
-	c.p("err := d.Finish(b, %s, %s)", decode("&d"), finish)
+}
+
+// endUnmarshal writes what a lenient decoding does about its problems, and the return of err.
+func (c *code) endUnmarshal(d *decl, reader string, decode func(reader string) string) {
 	c.p("if d.HasProblems() {")
 	if d.hasUnknown() {
 		c.p("d.Mark(&v.Unknown_)")
@@ -99,18 +141,27 @@ func (c *code) unmarshalMethod(d *decl, rule asn1.Rule, reader string, decode fu
 }
 
 func (c *code) appendMethod(d *decl, rule asn1.Rule, writer string, lines ...string) {
-	name := strings.ToUpper(rule.String())
-	c.p("")
-	c.p("// Append%s appends the encoding of v to b. It may use all of b's spare capacity.", name)
-	c.p("func (v *%s) Append%s(b []byte) ([]byte, error) {", d.name, name)
-	c.p("var e wire.%s", writer)
-	c.p("e.Start(asn1.%s, b)", name)
-	if d.hasUnknown() {
-		c.p("e.Lenient = v.Unknown_.IsLenient()")
-	}
+	c.beginAppend(d, rule, writer)
+	c.p("e.Start(asn1.%s, b)", strings.ToUpper(rule.String()))
+	c.inheritLenience(d)
 	for _, line := range lines {
 		c.p("%s", line)
 	}
 	c.p("return e.Finish(%q)", d.node.Name)
 	c.p("}")
+}
+
+func (c *code) beginAppend(d *decl, rule asn1.Rule, writer string) {
+	name := strings.ToUpper(rule.String())
+	c.p("")
+	c.p("// Append%s appends the encoding of v to b. It may use all of b's spare capacity.", name)
+	c.p("func (v *%s) Append%s(b []byte) ([]byte, error) {", d.name, name)
+	c.p("var e wire.%s", writer)
+}
+
+// inheritLenience makes the writer as lenient as the decoding was that v came from.
+func (c *code) inheritLenience(d *decl) {
+	if d.hasUnknown() {
+		c.p("e.Lenient = v.Unknown_.IsLenient()")
+	}
 }

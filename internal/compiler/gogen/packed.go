@@ -206,6 +206,11 @@ func (t *tracker) forget() {
 	}
 }
 
+// isUnbounded reports whether an OCTET STRING of that size is sent just as an open type is.
+func isUnbounded(size wire.Size) bool {
+	return size == wire.Size{Max: wire.Unbounded}
+}
+
 // listing returns a wire.Listing for a list type.
 func (p *packed) listing(t *schema.Type) string {
 	return fmt.Sprintf("(wire.Listing{Size: %s, MinBits: %d})", sizeLiteral(t.SizeIn(p.rule)), t.ElemBits[p.rule])

@@ -119,7 +119,9 @@ func (d *packedDecoder) primitive(n *node) (temp, call string) {
 	case goBits:
 		return "bits", "d.Bits(p, " + size + ")"
 	case goBytes:
-		return "data", "d.Octets(p, " + size + ")"
+		if !isUnbounded(n.SizeIn(rule)) {
+			return "data", "d.Octets(p, " + size + ")"
+		}
 	case goText:
 		return "s", "d.Text(p, " + d.g.text(n.Type, n.SizeIn(rule)) + ")"
 	case goOID:

@@ -102,7 +102,9 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 	case goArray:
 		return fmt.Sprintf("e.Octets(c, %s[:], %s)", parenthesize(place), size)
 	case goBytes:
-		return fmt.Sprintf("e.Octets(c, %s, %s)", place, size)
+		if !isUnbounded(n.SizeIn(rule)) {
+			return fmt.Sprintf("e.Octets(c, %s, %s)", place, size)
+		}
 	case goText:
 		return fmt.Sprintf("e.Text(c, %s, %s)", value, e.g.text(n.Type, n.SizeIn(rule)))
 	case goOID:

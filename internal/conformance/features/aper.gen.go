@@ -15,9 +15,16 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_PDU(&d, v, 0, first1_(&d.Memory)), "PDU", nil)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_PDU(d, v, 0, first1_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "PDU", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -31,19 +38,34 @@ func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *PDU) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_PDU(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("PDU")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_PDU(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("PDU")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Tree(&d, v, 0), "Tree", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Tree(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Tree", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -57,11 +79,19 @@ func (v *Tree) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Tree) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Tree(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Tree")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Tree(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Tree")
+		}
+	}
 }
 
 func decodeAPEREntry_Nothings(d *wire.PackedReader, v *Nothings, p int) int {
@@ -83,9 +113,16 @@ func encodeAPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPEREntry_Nothings(&d, v, 0), "Nothings", nil)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPEREntry_Nothings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Nothings", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Nothings)
@@ -98,18 +135,33 @@ func (v *Nothings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Nothings) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	for e.Again(encodeAPEREntry_Nothings(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Nothings")
+	for {
+		c := encodeAPEREntry_Nothings(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Nothings")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Blob(&d, v, 0), "Blob", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Blob(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Blob", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -123,19 +175,34 @@ func (v *Blob) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Blob) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Blob(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Blob")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Blob(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Blob")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Numbers(&d, v, 0), "Numbers", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Numbers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Numbers", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -149,19 +216,34 @@ func (v *Numbers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Numbers) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Numbers")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Numbers")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Strings(&d, v, 0), "Strings", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Strings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Strings", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -175,19 +257,34 @@ func (v *Strings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Strings) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Strings(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Strings")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Strings(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Strings")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Rarities(&d, v, 0), "Rarities", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Rarities(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rarities", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -201,19 +298,34 @@ func (v *Rarities) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rarities) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Rarities")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rarities")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Keyed(&d, v, 0, first2_(&d.Memory)), "Keyed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Keyed(d, v, 0, first2_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Keyed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -227,19 +339,34 @@ func (v *Keyed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Keyed) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Keyed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Keyed")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_KeyedDefault(&d, v, 0), "KeyedDefault", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_KeyedDefault(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "KeyedDefault", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -253,19 +380,34 @@ func (v *KeyedDefault) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *KeyedDefault) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("KeyedDefault")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("KeyedDefault")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_AlikeDefaults(&d, v, 0), "AlikeDefaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_AlikeDefaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "AlikeDefaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -279,19 +421,34 @@ func (v *AlikeDefaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *AlikeDefaults) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("AlikeDefaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("AlikeDefaults")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Defaults(&d, v, 0), "Defaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Defaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Defaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -305,19 +462,34 @@ func (v *Defaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Defaults) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Defaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Defaults")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Rules(&d, v, 0), "Rules", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Rules(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rules", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -331,19 +503,34 @@ func (v *Rules) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rules) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Rules(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Rules")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Rules(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rules")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Mixed(&d, v, 0, first3_(&d.Memory)), "Mixed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Mixed(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Mixed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -357,19 +544,34 @@ func (v *Mixed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Mixed) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Mixed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Mixed")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Spliced(&d, v, 0), "Spliced", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Spliced(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Spliced", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -383,19 +585,34 @@ func (v *Spliced) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Spliced) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Spliced")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Spliced")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Point(&d, v, 0), "Point", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Point(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Point", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -409,19 +626,34 @@ func (v *Point) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Point) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Point(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Point")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Point(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Point")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Calendar(&d, v, 0), "Calendar", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Calendar(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Calendar", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -435,11 +667,19 @@ func (v *Calendar) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Calendar) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Calendar")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Calendar")
+		}
+	}
 }
 
 func decodeAPEREntry_Pick_List(d *wire.PackedReader, v *Pick_List, p int) int {
@@ -461,9 +701,16 @@ func encodeAPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPEREntry_Pick_List(&d, v, 0), "Pick-List", nil)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPEREntry_Pick_List(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Pick-List", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Pick_List)
@@ -476,18 +723,33 @@ func (v *Pick_List) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Pick_List) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	for e.Again(encodeAPEREntry_Pick_List(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Pick-List")
+	for {
+		c := encodeAPEREntry_Pick_List(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Pick-List")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Padded(&d, v, 0, first4_(&d.Memory)), "Padded", nil)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Padded(d, v, 0, first4_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Padded", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -501,19 +763,34 @@ func (v *Padded) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Padded) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Padded(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Padded")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Padded(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Padded")
+		}
+	}
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	var d wire.PackedReader
-	d.Start(asn1.APER, b, options, &slabs_)
-	err := d.Finish(b, decodeAPER_Message(&d, v, 0, first5_(&d.Memory)), "Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Message(d, v, 0, first5_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -527,11 +804,19 @@ func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 // AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Message) AppendAPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.APER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeAPER_Message(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
 	}
-	return e.Finish("Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Message(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Message")
+		}
+	}
 }
 
 func decodeAPER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
@@ -637,7 +922,7 @@ func decodeAPER_Blob(d *wire.PackedReader, v *Blob, p int) int {
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+				data, p = d.Any(p)
 				if p < 0 {
 					p = d.In("data", p)
 					goto end1
@@ -811,7 +1096,7 @@ func decodeAPER_Strings(d *wire.PackedReader, v *Strings, p int) int {
 		return d.In("stretchy", p)
 	}
 	v.Stretchy = data
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("octets", p)
 	}
@@ -975,7 +1260,7 @@ func decodeAPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		return d.In("sizes", wire.Failed)
 	}
 	if m0&0x20 != 0 {
-		a1 := (*EXTERNAL)(new6_(&d.Memory))
+		a1 := (*EXTERNAL)(new1_(&d.Memory))
 		v.EXTERNAL = a1
 		p = decodeAPER_EXTERNAL(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -983,7 +1268,7 @@ func decodeAPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x10 != 0 {
-		a2 := (*EMBEDDEDPDV)(new7_(&d.Memory))
+		a2 := (*EMBEDDEDPDV)(new2_(&d.Memory))
 		v.EMBEDDED = a2
 		p = decodeAPER_EMBEDDEDPDV(d, a2, p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
@@ -991,7 +1276,7 @@ func decodeAPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x8 != 0 {
-		a3 := (*CHARACTERSTRING)(new7_(&d.Memory))
+		a3 := (*CHARACTERSTRING)(new2_(&d.Memory))
 		v.Unrestricted = a3
 		p = decodeAPER_CHARACTERSTRING(d, a3, p, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
@@ -999,7 +1284,7 @@ func decodeAPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		a4 := (*Rarities_Instance)(new8_(&d.Memory))
+		a4 := (*Rarities_Instance)(new3_(&d.Memory))
 		v.Instance = a4
 		p = decodeAPER_Rarities_Instance(d, a4, p)
 		if p < 0 {
@@ -1098,7 +1383,7 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				}
 			}
 		case 1:
-			a2 := (*KeyedDefault_Value_Row1_)(new9_(&d.Memory))
+			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 			v.Value = a2
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1106,7 +1391,7 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 			*a2 = KeyedDefault_Value_Row1_(s)
 		case 2:
-			a3 := (*Point)(new10_(&d.Memory))
+			a3 := (*Point)(new5_(&d.Memory))
 			v.Value = a3
 			p = decodeAPER_Point(d, a3, p)
 			if p < 0 {
@@ -1114,7 +1399,7 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1124,7 +1409,7 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			if p < 0 {
 				return d.In("value", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	}
@@ -1181,7 +1466,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				}
 			}
 		case 2:
-			a3 := (*AlikeDefaults_Number_Row2_)(new9_(&d.Memory))
+			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 			v.Number = a3
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1189,7 +1474,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			}
 			*a3 = AlikeDefaults_Number_Row2_(s)
 		case 3:
-			a4 := (*AlikeDefaults_Number_Row3_)(new9_(&d.Memory))
+			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 			v.Number = a4
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1198,7 +1483,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			*a4 = AlikeDefaults_Number_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1208,7 +1493,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			if p < 0 {
 				return d.In("number", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	}
@@ -1247,7 +1532,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				}
 			}
 		case 2:
-			a7 := (*AlikeDefaults_Text_Row2_)(new9_(&d.Memory))
+			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 			v.Text = a7
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1255,7 +1540,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			}
 			*a7 = AlikeDefaults_Text_Row2_(s)
 		case 3:
-			a8 := (*AlikeDefaults_Text_Row3_)(new9_(&d.Memory))
+			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 			v.Text = a8
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1264,7 +1549,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			*a8 = AlikeDefaults_Text_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
@@ -1274,7 +1559,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			if p < 0 {
 				return d.In("text", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	}
@@ -1326,7 +1611,7 @@ func decodeAPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		v.Real.V = real
 	}
 	if m0&0x80 != 0 {
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("octets", p)
 		}
@@ -1397,7 +1682,7 @@ func decodeAPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Point)(new10_(&d.Memory))
+		a1 := (*Point)(new5_(&d.Memory))
 		v.Point = a1
 		p = decodeAPER_Point(d, a1, p)
 		if p < 0 {
@@ -1405,7 +1690,7 @@ func decodeAPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a2 := (*Pick)(new12_(&d.Memory))
+		a2 := (*Pick)(new7_(&d.Memory))
 		v.Pick = a2
 		p = decodeAPER_Pick(d, a2, p)
 		if p < 0 {
@@ -1653,7 +1938,7 @@ func decodeAPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 			return d.In("wide", p)
 		}
 	case 1:
-		a2 := (*Padded_Narrow)(new13_(&d.Memory))
+		a2 := (*Padded_Narrow)(new8_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Padded_Narrow(d, a2, p)
 		if p < 0 {
@@ -1729,14 +2014,14 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new14_(&d.Memory))
+		a1 := (*SetupRequest)(new9_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			goto end1
 		}
 	case 1:
-		a2 := (*Ping)(new15_(&d.Memory))
+		a2 := (*Ping)(new10_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Ping(d, a2, p)
 		if p < 0 {
@@ -1744,7 +2029,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1754,7 +2039,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1785,7 +2070,7 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new16_(&d.Memory))
+		a1 := (*SetupAnswer)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupAnswer(d, a1, p)
 		if p < 0 {
@@ -1793,7 +2078,7 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1803,7 +2088,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1917,13 +2202,13 @@ func decodeAPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 	case 1:
 		a2 := (*EXTERNAL_Encoding_OctetAligned)(r)
 		v.Encoding.Alt = a2
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("encoding.octet-aligned", p)
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new17_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -1940,7 +2225,7 @@ func decodeAPER_EMBEDDEDPDV(d *wire.PackedReader, v *EMBEDDEDPDV, p int, r unsaf
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("data-value", p)
 	}
@@ -1954,7 +2239,7 @@ func decodeAPER_CHARACTERSTRING(d *wire.PackedReader, v *CHARACTERSTRING, p int,
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("string-value", p)
 	}
@@ -1994,7 +2279,7 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 			}
 		}
 	case 1:
-		a2 := (*Rarities_Instance_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2002,7 +2287,7 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		}
 		*a2 = Rarities_Instance_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Point(d, a3, p)
 		if p < 0 {
@@ -2010,7 +2295,7 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -2020,7 +2305,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -2051,7 +2336,7 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 			}
 		}
 	case 1:
-		a2 := (*Keyed_Body_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2059,7 +2344,7 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		}
 		*a2 = Keyed_Body_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Point(d, a3, p)
 		if p < 0 {
@@ -2067,7 +2352,7 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -2077,7 +2362,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -2117,7 +2402,7 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new3_(&d.Memory))
+			a3 := (*Pick_List_2_)(new13_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2156,7 +2441,7 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	case 1:
-		a5 := (*Pick_Text)(new9_(&d.Memory))
+		a5 := (*Pick_Text)(new4_(&d.Memory))
 		v.Alt = a5
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2199,7 +2484,7 @@ func decodeAPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new18_(&d.Memory))
+		a1 := (*Either)(new14_(&d.Memory))
 		v.Untagged = a1
 		p = decodeAPER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2468,7 +2753,7 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new2_(&d.Memory))
+		a1 := (*Toggle_Timer)(new15_(&d.Memory))
 		v.Timer = a1
 		w = d.Peek(p)
 		p += 1
@@ -2513,7 +2798,7 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 			if d.Exhausted() {
 				return d.In("nas", d.At(i, d.OutOfMemory(p)))
 			}
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				return d.In("nas", d.At(i, p))
 			}
@@ -2671,7 +2956,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 	}
 	switch w >> 61 {
 	case 0:
-		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -2686,7 +2971,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a2 = Identification_Syntax(oid)
 	case 2:
-		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -2694,7 +2979,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 3:
-		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -2727,7 +3012,7 @@ func decodeAPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	case 0:
 		a1 := (*Either_Far)(r)
 		v.Alt = a1
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("far", p)
 		}
@@ -2850,7 +3135,7 @@ func decodeAPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupRequest)(new22_(&d.Memory))
+					repeat = (*SetupRequest)(new19_(&d.Memory))
 				}
 				x = repeat
 				r = nil
@@ -2977,7 +3262,7 @@ func decodeAPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		if key == 0x1c {
 			slot = 0
 			ies.Saw(0)
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				p = d.In("Transfer", p)
 				goto end1
@@ -3044,7 +3329,7 @@ func decodeAPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupAnswer)(new16_(&d.Memory))
+					repeat = (*SetupAnswer)(new11_(&d.Memory))
 				}
 				x = repeat
 			}
@@ -3390,7 +3675,7 @@ func decodeAPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*Area)(new24_(&d.Memory))
+					repeat = (*Area)(new21_(&d.Memory))
 				}
 				x = repeat
 			}
@@ -3504,7 +3789,7 @@ func encodeAPER_Blob(e *wire.PackedWriter, v *Blob, c wire.Cursor) wire.Cursor {
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Data)
 			if c.Pos < 0 {
 				return e.In("data", c)
 			}
@@ -3627,7 +3912,7 @@ func encodeAPER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("stretchy", c)
 	}
-	c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Octets)
 	if c.Pos < 0 {
 		return e.In("octets", c)
 	}
@@ -4070,7 +4355,7 @@ func encodeAPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x80 != 0 {
-		c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, v.Octets)
 		if c.Pos < 0 {
 			return e.In("octets", c)
 		}
@@ -4515,7 +4800,7 @@ func encodeAPER_EMBEDDEDPDV(e *wire.PackedWriter, v *EMBEDDEDPDV, c wire.Cursor)
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.DataValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.DataValue)
 	if c.Pos < 0 {
 		return e.In("data-value", c)
 	}
@@ -4527,7 +4812,7 @@ func encodeAPER_CHARACTERSTRING(e *wire.PackedWriter, v *CHARACTERSTRING, c wire
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.StringValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.StringValue)
 	if c.Pos < 0 {
 		return e.In("string-value", c)
 	}
@@ -4993,7 +5278,7 @@ func encodeAPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c 
 			break
 		}
 		c = e.Put(c, 1, 2)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("octet-aligned", c)
 		}
@@ -5096,7 +5381,7 @@ func encodeAPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 			break
 		}
 		c = e.Put(c, 0, 2)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("far", c)
 		}
@@ -5282,7 +5567,7 @@ func encodeAPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cu
 		if has0&0x1 != 0 {
 			c = e.OpenIE(c, 0x1c^flip)
 			start = c
-			c = e.Octets(c, x.Transfer, wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, x.Transfer)
 			if c.Pos < 0 {
 				return e.In("Transfer", c)
 			}
@@ -5413,7 +5698,7 @@ func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		}
 		c = e.Put(c, uint64(len(v.Nas))-1, 4)
 		for i := 0; i < len(v.Nas); i++ {
-			c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
 				return e.In("nas", e.At(i, c))
 			}

@@ -1244,14 +1244,14 @@ func decodeBER_PDU(d *wire.BERReader, v *PDU, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*PDU_Request)(new1_(&d.Memory))
+		a1 := (*PDU_Request)(new22_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000)
 		if p < 0 {
 			return d.In("request", p)
 		}
 	case 0x80000001:
-		a2 := (*PDU_Answer)(new1_(&d.Memory))
+		a2 := (*PDU_Answer)(new22_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Answer(d, (*Answer)(a2), p, 0x80000001)
 		if p < 0 {
@@ -2347,7 +2347,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 			fallthrough
 		case 15:
 			if tag == 0x8000000f {
-				a1 := (*EXTERNAL)(new25_(&d.Memory))
+				a1 := (*EXTERNAL)(new23_(&d.Memory))
 				v.EXTERNAL = a1
 				p = decodeBER_EXTERNAL(d, a1, p, 0x8000000f)
 				if p < 0 {
@@ -2359,7 +2359,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 			fallthrough
 		case 16:
 			if tag == 0x80000010 {
-				a2 := (*EMBEDDEDPDV)(new18_(&d.Memory))
+				a2 := (*EMBEDDEDPDV)(new14_(&d.Memory))
 				v.EMBEDDED = a2
 				p = decodeBER_EMBEDDEDPDV(d, a2, p, 0x80000010)
 				if p < 0 {
@@ -2371,7 +2371,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 			fallthrough
 		case 17:
 			if tag == 0x80000011 {
-				a3 := (*CHARACTERSTRING)(new18_(&d.Memory))
+				a3 := (*CHARACTERSTRING)(new14_(&d.Memory))
 				v.Unrestricted = a3
 				p = decodeBER_CHARACTERSTRING(d, a3, p, 0x80000011)
 				if p < 0 {
@@ -2383,7 +2383,7 @@ func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int
 			fallthrough
 		case 18:
 			if tag == 0x80000012 {
-				a4 := (*Rarities_Instance)(new8_(&d.Memory))
+				a4 := (*Rarities_Instance)(new3_(&d.Memory))
 				v.Instance = a4
 				p = decodeBER_Rarities_Instance(d, a4, p, 0x80000012)
 				if p < 0 {
@@ -2659,7 +2659,7 @@ func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.
 					}
 					*a1 = Percent(n)
 				case 1:
-					a2 := (*KeyedDefault_Value_Row1_)(new9_(&d.Memory))
+					a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 					v.Value = a2
 					s, p = d.Text(p, 0x16, text12_)
 					if p < 0 {
@@ -2667,7 +2667,7 @@ func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.
 					}
 					*a2 = KeyedDefault_Value_Row1_(s)
 				case 2:
-					a3 := (*Point)(new10_(&d.Memory))
+					a3 := (*Point)(new5_(&d.Memory))
 					v.Value = a3
 					p = decodeBER_Point(d, a3, p, 0x10)
 					if p < 0 {
@@ -2678,7 +2678,7 @@ func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.
 					if p < 0 {
 						goto end1
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Value, *a = a, Raw_(raw)
 				}
 			end1:
@@ -2687,7 +2687,7 @@ func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.
 					if p < 0 {
 						return d.In("value", p)
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Value, *a = a, Raw_(raw)
 				}
 				p = d.Leave(frame2, p)
@@ -2834,7 +2834,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					}
 					*a2 = Percent(n)
 				case 2:
-					a3 := (*AlikeDefaults_Number_Row2_)(new9_(&d.Memory))
+					a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 					v.Number = a3
 					s, p = d.Text(p, 0xc, text11_)
 					if p < 0 {
@@ -2842,7 +2842,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					}
 					*a3 = AlikeDefaults_Number_Row2_(s)
 				case 3:
-					a4 := (*AlikeDefaults_Number_Row3_)(new9_(&d.Memory))
+					a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 					v.Number = a4
 					s, p = d.Text(p, 0x16, text12_)
 					if p < 0 {
@@ -2854,7 +2854,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					if p < 0 {
 						goto end1
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Number, *a = a, Raw_(raw)
 				}
 			end1:
@@ -2863,7 +2863,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					if p < 0 {
 						return d.In("number", p)
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Number, *a = a, Raw_(raw)
 				}
 				p = d.Leave(frame2, p)
@@ -2915,7 +2915,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					}
 					*a6 = Percent(n)
 				case 2:
-					a7 := (*AlikeDefaults_Text_Row2_)(new9_(&d.Memory))
+					a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 					v.Text = a7
 					s, p = d.Text(p, 0xc, text11_)
 					if p < 0 {
@@ -2923,7 +2923,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					}
 					*a7 = AlikeDefaults_Text_Row2_(s)
 				case 3:
-					a8 := (*AlikeDefaults_Text_Row3_)(new9_(&d.Memory))
+					a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 					v.Text = a8
 					s, p = d.Text(p, 0x16, text12_)
 					if p < 0 {
@@ -2935,7 +2935,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					if p < 0 {
 						goto end2
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Text, *a = a, Raw_(raw)
 				}
 			end2:
@@ -2944,7 +2944,7 @@ func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wir
 					if p < 0 {
 						return d.In("text", p)
 					}
-					a := (*Raw_)(new11_(&d.Memory))
+					a := (*Raw_)(new6_(&d.Memory))
 					v.Text, *a = a, Raw_(raw)
 				}
 				p = d.Leave(frame2, p)
@@ -3254,7 +3254,7 @@ func decodeBER_Defaults(d *wire.BERReader, v *Defaults, p int, own wire.Tag) int
 		case 9:
 			if tag == 0x80000009 {
 				q = p
-				a1 := (*Point)(new10_(&d.Memory))
+				a1 := (*Point)(new5_(&d.Memory))
 				v.Point = a1
 				p = decodeBER_Point(d, a1, p, 0x80000009)
 				if p < 0 {
@@ -3270,7 +3270,7 @@ func decodeBER_Defaults(d *wire.BERReader, v *Defaults, p int, own wire.Tag) int
 		case 10:
 			if tag == 0x8000000a {
 				q = p
-				a2 := (*Pick)(new12_(&d.Memory))
+				a2 := (*Pick)(new7_(&d.Memory))
 				v.Pick = a2
 				frame2, p = d.Enter(p, 0x8000000a)
 				if p < 0 {
@@ -3955,14 +3955,14 @@ func decodeBER_Padded(d *wire.BERReader, v *Padded, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Padded_Wide)(new4_(&d.Memory))
+		a1 := (*Padded_Wide)(new24_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Padded_Wide(d, a1, p, 0x80000000)
 		if p < 0 {
 			return d.In("wide", p)
 		}
 	case 0x80000001:
-		a2 := (*Padded_Narrow)(new13_(&d.Memory))
+		a2 := (*Padded_Narrow)(new8_(&d.Memory))
 		v.Alt = a2
 		p = decodeBER_Padded_Narrow(d, a2, p, 0x80000001)
 		if p < 0 {
@@ -4114,14 +4114,14 @@ func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag) int {
 			checkpoint3 = d.Checkpoint(p)
 			switch rowRequest_Value(v) {
 			case 0:
-				a1 := (*SetupRequest)(new22_(&d.Memory))
+				a1 := (*SetupRequest)(new19_(&d.Memory))
 				v.Value = a1
 				p = decodeBER_SetupRequest(d, a1, p, 0x10)
 				if p < 0 {
 					goto end1
 				}
 			case 1:
-				a2 := (*Ping)(new15_(&d.Memory))
+				a2 := (*Ping)(new10_(&d.Memory))
 				v.Value = a2
 				p = decodeBER_Ping(d, a2, p, 0x10)
 				if p < 0 {
@@ -4132,7 +4132,7 @@ func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag) int {
 				if p < 0 {
 					goto end1
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 		end1:
@@ -4141,7 +4141,7 @@ func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag) int {
 				if p < 0 {
 					return d.In("value", p)
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 			p = d.Leave(frame2, p)
@@ -4269,7 +4269,7 @@ func decodeBER_Answer(d *wire.BERReader, v *Answer, p int, own wire.Tag) int {
 			checkpoint3 = d.Checkpoint(p)
 			switch rowAnswer_Value(v) {
 			case 0:
-				a1 := (*SetupAnswer)(new16_(&d.Memory))
+				a1 := (*SetupAnswer)(new11_(&d.Memory))
 				v.Value = a1
 				p = decodeBER_SetupAnswer(d, a1, p, 0x10)
 				if p < 0 {
@@ -4280,7 +4280,7 @@ func decodeBER_Answer(d *wire.BERReader, v *Answer, p int, own wire.Tag) int {
 				if p < 0 {
 					goto end1
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 		end1:
@@ -4289,7 +4289,7 @@ func decodeBER_Answer(d *wire.BERReader, v *Answer, p int, own wire.Tag) int {
 				if p < 0 {
 					return d.In("value", p)
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 			p = d.Leave(frame2, p)
@@ -4758,7 +4758,7 @@ func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int,
 				}
 				*a1 = Percent(n)
 			case 1:
-				a2 := (*Rarities_Instance_Value_Row1_)(new9_(&d.Memory))
+				a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 				v.Value = a2
 				s, p = d.Text(p, 0x16, text12_)
 				if p < 0 {
@@ -4766,7 +4766,7 @@ func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int,
 				}
 				*a2 = Rarities_Instance_Value_Row1_(s)
 			case 2:
-				a3 := (*Point)(new10_(&d.Memory))
+				a3 := (*Point)(new5_(&d.Memory))
 				v.Value = a3
 				p = decodeBER_Point(d, a3, p, 0x10)
 				if p < 0 {
@@ -4777,7 +4777,7 @@ func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int,
 				if p < 0 {
 					goto end1
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 		end1:
@@ -4786,7 +4786,7 @@ func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int,
 				if p < 0 {
 					return d.In("value", p)
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 			p = d.Leave(frame2, p)
@@ -5038,7 +5038,7 @@ func decodeBER_Pick(d *wire.BERReader, v *Pick, p int) int {
 		}
 		*a1 = Pick_Number(n)
 	case 0x80000001:
-		a2 := (*Pick_Text)(new9_(&d.Memory))
+		a2 := (*Pick_Text)(new4_(&d.Memory))
 		v.Alt = a2
 		s, p = d.Text(p, 0x80000001, text12_)
 		if p < 0 {
@@ -5061,7 +5061,7 @@ func decodeBER_Pick(d *wire.BERReader, v *Pick, p int) int {
 		}
 		*a4 = Pick_Flag(ok)
 	case 0x80000004:
-		a5 := (*Pick_List_2_)(new3_(&d.Memory))
+		a5 := (*Pick_List_2_)(new13_(&d.Memory))
 		v.Alt = a5
 		p = decodeBER_Pick_List(d, (*[]Pick)(a5), p, 0x80000004)
 		if p < 0 {
@@ -5245,7 +5245,7 @@ func decodeBER_Tagged(d *wire.BERReader, v *Tagged, p int, own wire.Tag) int {
 			fallthrough
 		case 3:
 			if tag == 0x80000005 || tag == 0x80000002 || tag == 0x4000003f {
-				a1 := (*Either)(new2_(&d.Memory))
+				a1 := (*Either)(new15_(&d.Memory))
 				v.Untagged = a1
 				p = decodeBER_Either(d, a1, p)
 				if p < 0 {
@@ -5738,7 +5738,7 @@ func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Message_Body_C1)(new2_(&d.Memory))
+		a1 := (*Message_Body_C1)(new15_(&d.Memory))
 		v.Alt = a1
 		frame1, p = d.Enter(p, 0x80000000)
 		if p < 0 {
@@ -5978,7 +5978,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int)
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*EXTERNAL_Encoding_SingleASN1Type)(new3_(&d.Memory))
+		a1 := (*EXTERNAL_Encoding_SingleASN1Type)(new13_(&d.Memory))
 		v.Alt = a1
 		frame1, p = d.Enter(p, 0x80000000)
 		if p < 0 {
@@ -5994,7 +5994,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int)
 			return d.In("single-ASN1-type", p)
 		}
 	case 0x80000001:
-		a2 := (*EXTERNAL_Encoding_OctetAligned)(new3_(&d.Memory))
+		a2 := (*EXTERNAL_Encoding_OctetAligned)(new13_(&d.Memory))
 		v.Alt = a2
 		data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -6002,7 +6002,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int)
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 0x80000002:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new17_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, 0x80000002, wire.Size{Max: wire.Unbounded}, false)
 		if p < 0 {
@@ -6058,14 +6058,14 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int) int {
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_Identification_Syntaxes(d, a1, p, 0x80000000)
 		if p < 0 {
 			return d.In("syntaxes", p)
 		}
 	case 0x80000001:
-		a2 := (*Identification_Syntax)(new9_(&d.Memory))
+		a2 := (*Identification_Syntax)(new4_(&d.Memory))
 		v.Alt = a2
 		oid, p = d.OID(p, 0x80000001, false)
 		if p < 0 {
@@ -6073,7 +6073,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int) int {
 		}
 		*a2 = Identification_Syntax(oid)
 	case 0x80000002:
-		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, 0x80000002, &range4_)
 		if p < 0 {
@@ -6081,14 +6081,14 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int) int {
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 0x80000003:
-		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
 		v.Alt = a4
 		p = decodeBER_Identification_ContextNegotiation(d, a4, p, 0x80000003)
 		if p < 0 {
 			return d.In("context-negotiation", p)
 		}
 	case 0x80000004:
-		a5 := (*Identification_TransferSyntax)(new9_(&d.Memory))
+		a5 := (*Identification_TransferSyntax)(new4_(&d.Memory))
 		v.Alt = a5
 		oid, p = d.OID(p, 0x80000004, false)
 		if p < 0 {
@@ -6199,7 +6199,7 @@ func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag,
 				}
 				*a1 = Percent(n)
 			case 1:
-				a2 := (*Keyed_Body_Value_Row1_)(new9_(&d.Memory))
+				a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 				v.Value = a2
 				s, p = d.Text(p, 0x16, text12_)
 				if p < 0 {
@@ -6207,7 +6207,7 @@ func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag,
 				}
 				*a2 = Keyed_Body_Value_Row1_(s)
 			case 2:
-				a3 := (*Point)(new10_(&d.Memory))
+				a3 := (*Point)(new5_(&d.Memory))
 				v.Value = a3
 				p = decodeBER_Point(d, a3, p, 0x10)
 				if p < 0 {
@@ -6218,7 +6218,7 @@ func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag,
 				if p < 0 {
 					goto end1
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 		end1:
@@ -6227,7 +6227,7 @@ func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag,
 				if p < 0 {
 					return d.In("value", p)
 				}
-				a := (*Raw_)(new11_(&d.Memory))
+				a := (*Raw_)(new6_(&d.Memory))
 				v.Value, *a = a, Raw_(raw)
 			}
 			p = d.Leave(frame2, p)
@@ -6321,7 +6321,7 @@ func decodeBER_Either(d *wire.BERReader, v *Either, p int) int {
 			return d.In("early", p)
 		}
 	case 0x4000003f:
-		a3 := (*Either_Far)(new3_(&d.Memory))
+		a3 := (*Either_Far)(new13_(&d.Memory))
 		v.Alt = a3
 		data, p = d.Octets(p, 0x4000003f, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -6424,7 +6424,7 @@ func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int) int
 	tag = d.PeekShort(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Message_Body_C1_RRCSetup)(new26_(&d.Memory))
+		a1 := (*Message_Body_C1_RRCSetup)(new25_(&d.Memory))
 		v.Alt = a1
 		p = decodeBER_RRCSetup(d, (*RRCSetup)(a1), p, 0x80000000)
 		if p < 0 {
@@ -6582,14 +6582,14 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupRequest)(new22_(&d.Memory))
+				repeat = (*SetupRequest)(new19_(&d.Memory))
 			}
 			x = repeat
 		}
 		checkpoint2 = d.Checkpoint(p)
 		switch slot {
 		case 0:
-			a1 := (*Node)(new12_(&d.Memory))
+			a1 := (*Node)(new7_(&d.Memory))
 			x.Node = a1
 			p = decodeBER_Node(d, a1, p)
 			if p < 0 {
@@ -6879,7 +6879,7 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new16_(&d.Memory))
+				repeat = (*SetupAnswer)(new11_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -7194,7 +7194,7 @@ func decodeBER_RRCSetup(d *wire.BERReader, v *RRCSetup, p int, own wire.Tag) int
 			fallthrough
 		case 4:
 			if tag == 0x80000004 {
-				a1 := (*Toggle_Timer)(new2_(&d.Memory))
+				a1 := (*Toggle_Timer)(new15_(&d.Memory))
 				v.Timer = a1
 				frame2, p = d.Enter(p, 0x80000004)
 				if p < 0 {
@@ -7405,7 +7405,7 @@ func decodeBER_Node(d *wire.BERReader, v *Node, p int) int {
 		}
 		*a1 = Node_Macro(u)
 	case 0x80000001:
-		a2 := (*Node_Flexible)(new17_(&d.Memory))
+		a2 := (*Node_Flexible)(new12_(&d.Memory))
 		v.Alt = a2
 		bits, p = d.Bits(p, 0x80000001, wire.Size{Min: 22, Max: 32}, false)
 		if p < 0 {
@@ -8098,7 +8098,7 @@ func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*Area)(new24_(&d.Memory))
+				repeat = (*Area)(new21_(&d.Memory))
 			}
 			x = repeat
 		}

@@ -15,9 +15,16 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_PDU(&d, v, 0, first1_(&d.Memory)), "PDU", nil)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_PDU(d, v, 0, first1_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "PDU", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -31,19 +38,34 @@ func (v *PDU) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *PDU) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_PDU(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("PDU")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_PDU(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("PDU")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Tree(&d, v, 0), "Tree", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Tree(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Tree", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -57,11 +79,19 @@ func (v *Tree) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Tree) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Tree(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Tree")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Tree(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Tree")
+		}
+	}
 }
 
 func decodeOEREntry_Nothings(d *wire.PackedReader, v *Nothings, p int) int {
@@ -83,9 +113,16 @@ func encodeOEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) w
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOEREntry_Nothings(&d, v, 0), "Nothings", nil)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOEREntry_Nothings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Nothings", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Nothings)
@@ -98,18 +135,33 @@ func (v *Nothings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Nothings) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	for e.Again(encodeOEREntry_Nothings(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Nothings")
+	for {
+		c := encodeOEREntry_Nothings(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Nothings")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Blob(&d, v, 0), "Blob", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Blob(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Blob", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -123,19 +175,34 @@ func (v *Blob) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Blob) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Blob(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Blob")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Blob(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Blob")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Numbers(&d, v, 0), "Numbers", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Numbers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Numbers", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -149,19 +216,34 @@ func (v *Numbers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Numbers) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Numbers")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Numbers")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Strings(&d, v, 0), "Strings", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Strings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Strings", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -175,19 +257,34 @@ func (v *Strings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Strings) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Strings(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Strings")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Strings(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Strings")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Rarities(&d, v, 0), "Rarities", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Rarities(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rarities", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -201,19 +298,34 @@ func (v *Rarities) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rarities) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Rarities")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rarities")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Keyed(&d, v, 0), "Keyed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Keyed(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Keyed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -227,19 +339,34 @@ func (v *Keyed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Keyed) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Keyed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Keyed")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_KeyedDefault(&d, v, 0), "KeyedDefault", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_KeyedDefault(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "KeyedDefault", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -253,19 +380,34 @@ func (v *KeyedDefault) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *KeyedDefault) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("KeyedDefault")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("KeyedDefault")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_AlikeDefaults(&d, v, 0), "AlikeDefaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_AlikeDefaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "AlikeDefaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -279,19 +421,34 @@ func (v *AlikeDefaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *AlikeDefaults) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("AlikeDefaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("AlikeDefaults")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Defaults(&d, v, 0), "Defaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Defaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Defaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -305,19 +462,34 @@ func (v *Defaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Defaults) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Defaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Defaults")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Rules(&d, v, 0), "Rules", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Rules(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rules", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -331,19 +503,34 @@ func (v *Rules) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rules) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Rules(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Rules")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Rules(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rules")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Mixed(&d, v, 0, first3_(&d.Memory)), "Mixed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Mixed(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Mixed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -357,19 +544,34 @@ func (v *Mixed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Mixed) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Mixed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Mixed")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Spliced(&d, v, 0), "Spliced", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Spliced(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Spliced", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -383,19 +585,34 @@ func (v *Spliced) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Spliced) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Spliced")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Spliced")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Point(&d, v, 0), "Point", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Point(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Point", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -409,19 +626,34 @@ func (v *Point) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Point) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Point(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Point")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Point(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Point")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Calendar(&d, v, 0), "Calendar", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Calendar(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Calendar", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -435,11 +667,19 @@ func (v *Calendar) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Calendar) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Calendar")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Calendar")
+		}
+	}
 }
 
 func decodeOEREntry_Pick_List(d *wire.PackedReader, v *Pick_List, p int) int {
@@ -461,9 +701,16 @@ func encodeOEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor)
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOEREntry_Pick_List(&d, v, 0), "Pick-List", nil)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOEREntry_Pick_List(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Pick-List", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Pick_List)
@@ -476,18 +723,33 @@ func (v *Pick_List) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Pick_List) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	for e.Again(encodeOEREntry_Pick_List(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Pick-List")
+	for {
+		c := encodeOEREntry_Pick_List(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Pick-List")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Padded(&d, v, 0, first4_(&d.Memory)), "Padded", nil)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Padded(d, v, 0, first4_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Padded", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -501,19 +763,34 @@ func (v *Padded) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Padded) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Padded(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Padded")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Padded(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Padded")
+		}
+	}
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	var d wire.PackedReader
-	d.Start(asn1.OER, b, options, &slabs_)
-	err := d.Finish(b, decodeOER_Message(&d, v, 0, first5_(&d.Memory)), "Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Message(d, v, 0, first5_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -527,11 +804,19 @@ func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 // AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Message) AppendOER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.OER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeOER_Message(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
 	}
-	return e.Finish("Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Message(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Message")
+		}
+	}
 }
 
 func decodeOER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
@@ -629,7 +914,7 @@ func decodeOER_Blob(d *wire.PackedReader, v *Blob, p int) int {
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+				data, p = d.Any(p)
 				if p < 0 {
 					p = d.In("data", p)
 					goto end1
@@ -793,12 +1078,12 @@ func decodeOER_Strings(d *wire.PackedReader, v *Strings, p int) int {
 		return d.In("short", p)
 	}
 	v.Short = data
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("stretchy", p)
 	}
 	v.Stretchy = data
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("octets", p)
 	}
@@ -962,7 +1247,7 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		return d.In("sizes", wire.Failed)
 	}
 	if m0&0x20 != 0 {
-		a1 := (*EXTERNAL)(new6_(&d.Memory))
+		a1 := (*EXTERNAL)(new1_(&d.Memory))
 		v.EXTERNAL = a1
 		p = decodeOER_EXTERNAL(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -970,7 +1255,7 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x10 != 0 {
-		a2 := (*EMBEDDEDPDV)(new7_(&d.Memory))
+		a2 := (*EMBEDDEDPDV)(new2_(&d.Memory))
 		v.EMBEDDED = a2
 		p = decodeOER_EMBEDDEDPDV(d, a2, p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
@@ -978,7 +1263,7 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x8 != 0 {
-		a3 := (*CHARACTERSTRING)(new7_(&d.Memory))
+		a3 := (*CHARACTERSTRING)(new2_(&d.Memory))
 		v.Unrestricted = a3
 		p = decodeOER_CHARACTERSTRING(d, a3, p, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
@@ -986,7 +1271,7 @@ func decodeOER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		a4 := (*Rarities_Instance)(new8_(&d.Memory))
+		a4 := (*Rarities_Instance)(new3_(&d.Memory))
 		v.Instance = a4
 		p = decodeOER_Rarities_Instance(d, a4, p)
 		if p < 0 {
@@ -1088,7 +1373,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				}
 			}
 		case 1:
-			a2 := (*KeyedDefault_Value_Row1_)(new9_(&d.Memory))
+			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 			v.Value = a2
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1096,7 +1381,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 			*a2 = KeyedDefault_Value_Row1_(s)
 		case 2:
-			a3 := (*Point)(new10_(&d.Memory))
+			a3 := (*Point)(new5_(&d.Memory))
 			v.Value = a3
 			p = decodeOER_Point(d, a3, p)
 			if p < 0 {
@@ -1104,7 +1389,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1114,7 +1399,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			if p < 0 {
 				return d.In("value", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	}
@@ -1173,7 +1458,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 				}
 			}
 		case 2:
-			a3 := (*AlikeDefaults_Number_Row2_)(new9_(&d.Memory))
+			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 			v.Number = a3
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1181,7 +1466,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			}
 			*a3 = AlikeDefaults_Number_Row2_(s)
 		case 3:
-			a4 := (*AlikeDefaults_Number_Row3_)(new9_(&d.Memory))
+			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 			v.Number = a4
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1190,7 +1475,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			*a4 = AlikeDefaults_Number_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1200,7 +1485,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			if p < 0 {
 				return d.In("number", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	}
@@ -1241,7 +1526,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 				}
 			}
 		case 2:
-			a7 := (*AlikeDefaults_Text_Row2_)(new9_(&d.Memory))
+			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 			v.Text = a7
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1249,7 +1534,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			}
 			*a7 = AlikeDefaults_Text_Row2_(s)
 		case 3:
-			a8 := (*AlikeDefaults_Text_Row3_)(new9_(&d.Memory))
+			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 			v.Text = a8
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1258,7 +1543,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			*a8 = AlikeDefaults_Text_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
@@ -1268,7 +1553,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			if p < 0 {
 				return d.In("text", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	}
@@ -1320,7 +1605,7 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		v.Real.V = real
 	}
 	if m0&0x80 != 0 {
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("octets", p)
 		}
@@ -1391,7 +1676,7 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Point)(new10_(&d.Memory))
+		a1 := (*Point)(new5_(&d.Memory))
 		v.Point = a1
 		p = decodeOER_Point(d, a1, p)
 		if p < 0 {
@@ -1399,7 +1684,7 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a2 := (*Pick)(new12_(&d.Memory))
+		a2 := (*Pick)(new7_(&d.Memory))
 		v.Pick = a2
 		p = decodeOER_Pick(d, a2, p)
 		if p < 0 {
@@ -1656,7 +1941,7 @@ func decodeOER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer) 
 			return d.In("wide", p)
 		}
 	case 0x80000001:
-		a2 := (*Padded_Narrow)(new13_(&d.Memory))
+		a2 := (*Padded_Narrow)(new8_(&d.Memory))
 		v.Alt = a2
 		p = decodeOER_Padded_Narrow(d, a2, p)
 		if p < 0 {
@@ -1702,14 +1987,14 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new14_(&d.Memory))
+		a1 := (*SetupRequest)(new9_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			goto end1
 		}
 	case 1:
-		a2 := (*Ping)(new15_(&d.Memory))
+		a2 := (*Ping)(new10_(&d.Memory))
 		v.Value = a2
 		p = decodeOER_Ping(d, a2, p)
 		if p < 0 {
@@ -1717,7 +2002,7 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1727,7 +2012,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1759,7 +2044,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new16_(&d.Memory))
+		a1 := (*SetupAnswer)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupAnswer(d, a1, p)
 		if p < 0 {
@@ -1767,7 +2052,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1777,7 +2062,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1885,7 +2170,7 @@ func decodeOER_EMBEDDEDPDV(d *wire.PackedReader, v *EMBEDDEDPDV, p int, r unsafe
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("data-value", p)
 	}
@@ -1899,7 +2184,7 @@ func decodeOER_CHARACTERSTRING(d *wire.PackedReader, v *CHARACTERSTRING, p int, 
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("string-value", p)
 	}
@@ -1939,7 +2224,7 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 			}
 		}
 	case 1:
-		a2 := (*Rarities_Instance_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -1947,7 +2232,7 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 		}
 		*a2 = Rarities_Instance_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeOER_Point(d, a3, p)
 		if p < 0 {
@@ -1955,7 +2240,7 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1965,7 +2250,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1996,7 +2281,7 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 			}
 		}
 	case 1:
-		a2 := (*Keyed_Body_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2004,7 +2289,7 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 		}
 		*a2 = Keyed_Body_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeOER_Point(d, a3, p)
 		if p < 0 {
@@ -2012,7 +2297,7 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -2022,7 +2307,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -2057,7 +2342,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	case 0x80000001:
-		a2 := (*Pick_Text)(new9_(&d.Memory))
+		a2 := (*Pick_Text)(new4_(&d.Memory))
 		v.Alt = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2115,7 +2400,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 		}
 		begin2 = p
 		{
-			a5 := (*Pick_List_2_)(new3_(&d.Memory))
+			a5 := (*Pick_List_2_)(new13_(&d.Memory))
 			v.Alt = a5
 			p = decodeOER_Pick_List(d, (*[]Pick)(a5), p)
 			if p < 0 {
@@ -2170,7 +2455,7 @@ func decodeOER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer) 
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new18_(&d.Memory))
+		a1 := (*Either)(new14_(&d.Memory))
 		v.Untagged = a1
 		p = decodeOER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2489,13 +2774,13 @@ func decodeOER_EXTERNAL_Encoding(d *wire.PackedReader, v *EXTERNAL_Encoding, p i
 	case 0x80000001:
 		a2 := (*EXTERNAL_Encoding_OctetAligned)(r)
 		v.Alt = a2
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("octet-aligned", p)
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 0x80000002:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new17_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2514,7 +2799,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 	tag, p := d.Tag(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
 		v.Alt = a1
 		p = decodeOER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -2529,7 +2814,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 		}
 		*a2 = Identification_Syntax(oid)
 	case 0x80000002:
-		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -2537,7 +2822,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 0x80000003:
-		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
 		v.Alt = a4
 		p = decodeOER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -2580,7 +2865,7 @@ func decodeOER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer) 
 	case 0x4000003f:
 		a3 := (*Either_Far)(r)
 		v.Alt = a3
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("far", p)
 		}
@@ -2657,7 +2942,7 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupRequest)(new22_(&d.Memory))
+					repeat = (*SetupRequest)(new19_(&d.Memory))
 				}
 				x = repeat
 				r = nil
@@ -2815,14 +3100,14 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupAnswer)(new16_(&d.Memory))
+					repeat = (*SetupAnswer)(new11_(&d.Memory))
 				}
 				x = repeat
 			}
 			begin3 = p
 			switch slot {
 			case 0:
-				data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+				data, p = d.Any(p)
 				if p < 0 {
 					p = d.In("Transfer", p)
 					goto end1
@@ -2969,7 +3254,7 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new2_(&d.Memory))
+		a1 := (*Toggle_Timer)(new15_(&d.Memory))
 		v.Timer = a1
 		p = decodeOER_Toggle_Timer(d, a1, p)
 		if p < 0 {
@@ -2996,7 +3281,7 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 				if d.Exhausted() {
 					return d.In("nas", d.At(i, d.OutOfMemory(p)))
 				}
-				data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+				data, p = d.Any(p)
 				if p < 0 {
 					return d.In("nas", d.At(i, p))
 				}
@@ -3358,7 +3643,7 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*Area)(new24_(&d.Memory))
+					repeat = (*Area)(new21_(&d.Memory))
 				}
 				x = repeat
 			}
@@ -3479,7 +3764,7 @@ func encodeOER_Blob(e *wire.PackedWriter, v *Blob, c wire.Cursor) wire.Cursor {
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Data)
 			if c.Pos < 0 {
 				return e.In("data", c)
 			}
@@ -3596,11 +3881,11 @@ func encodeOER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cur
 	if c.Pos < 0 {
 		return e.In("short", c)
 	}
-	c = e.Octets(c, v.Stretchy, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Stretchy)
 	if c.Pos < 0 {
 		return e.In("stretchy", c)
 	}
-	c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Octets)
 	if c.Pos < 0 {
 		return e.In("octets", c)
 	}
@@ -4057,7 +4342,7 @@ func encodeOER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.C
 		}
 	}
 	if m0&0x80 != 0 {
-		c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, v.Octets)
 		if c.Pos < 0 {
 			return e.In("octets", c)
 		}
@@ -4499,7 +4784,7 @@ func encodeOER_EMBEDDEDPDV(e *wire.PackedWriter, v *EMBEDDEDPDV, c wire.Cursor) 
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.DataValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.DataValue)
 	if c.Pos < 0 {
 		return e.In("data-value", c)
 	}
@@ -4511,7 +4796,7 @@ func encodeOER_CHARACTERSTRING(e *wire.PackedWriter, v *CHARACTERSTRING, c wire.
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.StringValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.StringValue)
 	if c.Pos < 0 {
 		return e.In("string-value", c)
 	}
@@ -4996,7 +5281,7 @@ func encodeOER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c w
 			break
 		}
 		c = e.Tag(c, 0x80000001)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("octet-aligned", c)
 		}
@@ -5097,7 +5382,7 @@ func encodeOER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curso
 			break
 		}
 		c = e.Tag(c, 0x4000003f)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("far", c)
 		}
@@ -5278,7 +5563,7 @@ func encodeOER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cur
 			}
 			switch ies.Slot {
 			case 0:
-				c = e.Octets(c, x.Transfer, wire.Size{Max: wire.Unbounded})
+				c = e.Any(c, x.Transfer)
 				if c.Pos < 0 {
 					return e.In("Transfer", c)
 				}
@@ -5403,7 +5688,7 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 				return e.In("nas", c)
 			}
 			for i := l.From; i < l.To; i++ {
-				c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded})
+				c = e.Any(c, v.Nas[i])
 				if c.Pos < 0 {
 					return e.In("nas", e.At(i, c))
 				}

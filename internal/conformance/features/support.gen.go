@@ -54,10 +54,9 @@ var enum5_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
 
 var enum6_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
 
-func new1_(m *wire.Memory) unsafe.Pointer {
+func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(PDU_Answer)))
-		return unsafe.Pointer(new(PDU_Answer))
+		return wire.Starter[PDU_Answer](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Answer)))
 	if p == nil {
@@ -67,16 +66,9 @@ func new1_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first1_(m *wire.Memory) unsafe.Pointer {
+func first2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.Starter[PDU_Answer](m)
-	}
-	return new1_(m)
-}
-
-func new2_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Words(2)
+		return wire.Starter[Keyed_Body](m)
 	}
 	p := m.Take(1, 1, unsafe.Sizeof(*new(Keyed_Body)))
 	if p == nil {
@@ -86,16 +78,9 @@ func new2_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first2_(m *wire.Memory) unsafe.Pointer {
+func first3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.Starter[Keyed_Body](m)
-	}
-	return new2_(m)
-}
-
-func new3_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Slices(1)
+		return wire.Starter[Either_Far](m)
 	}
 	p := m.Take(2, 1, unsafe.Sizeof(*new(Either_Far)))
 	if p == nil {
@@ -105,17 +90,9 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first3_(m *wire.Memory) unsafe.Pointer {
+func first4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.Starter[Either_Far](m)
-	}
-	return new3_(m)
-}
-
-func new4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
-		return unsafe.Pointer(new(Padded_Wide))
+		return wire.Starter[Padded_Wide](m)
 	}
 	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
 	if p == nil {
@@ -125,23 +102,15 @@ func new4_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[Padded_Wide](m)
-	}
-	return new4_(m)
-}
-
 type coalloc1_ = struct {
 	_     [0]func()
 	part0 Message_Body_C1
 	part1 Message_Body_C1_RRCSetup
 }
 
-func new5_(m *wire.Memory) unsafe.Pointer {
+func first5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
-		return unsafe.Pointer(new(coalloc1_))
+		return wire.Starter[coalloc1_](m)
 	}
 	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
 	if p == nil {
@@ -149,13 +118,6 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*coalloc1_)(p) = *new(coalloc1_)
 	return p
-}
-
-func first5_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc1_](m)
-	}
-	return new5_(m)
 }
 
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
@@ -220,7 +182,7 @@ type coalloc2_ = struct {
 	part1 EXTERNAL_Encoding_OctetAligned
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc2_)))
 		return unsafe.Pointer(new(coalloc2_))
@@ -239,7 +201,7 @@ type coalloc3_ = struct {
 	part1 Identification_TransferSyntax
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
 		return unsafe.Pointer(new(coalloc3_))
@@ -252,7 +214,7 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Rarities_Instance)))
 		return unsafe.Pointer(new(Rarities_Instance))
@@ -294,7 +256,7 @@ func list1_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	return make2_(m, n)
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(KeyedDefault_Value_Row1_)))
 		return unsafe.Pointer(new(KeyedDefault_Value_Row1_))
@@ -307,7 +269,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Point)))
 		return unsafe.Pointer(new(Point))
@@ -320,7 +282,7 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Raw_)))
 		return unsafe.Pointer(new(Raw_))
@@ -344,7 +306,7 @@ func make3_(m *wire.Memory, n int) unsafe.Pointer {
 	return m.Plain(uintptr(n) * size)
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -382,7 +344,7 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Padded_Narrow)))
 		return unsafe.Pointer(new(Padded_Narrow))
@@ -407,7 +369,7 @@ type coalloc5_ = struct {
 	part1 coalloc4_
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -420,7 +382,7 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(1)
 	}
@@ -432,7 +394,7 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupAnswer)))
 		return unsafe.Pointer(new(SetupAnswer))
@@ -464,7 +426,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 
 var text16_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 		return unsafe.Pointer(new(EXTERNAL_Encoding_Arbitrary))
@@ -477,13 +439,25 @@ func new17_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func new13_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Slices(1)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(Pick_List_2_)))
+	if p == nil {
+		p = m.Grow(2, 1, (*Pick_List_2_)(nil))
+	}
+	*(*Pick_List_2_)(p) = *new(Pick_List_2_)
+	return p
+}
+
 type coalloc6_ = struct {
 	_     [0]func()
 	part0 Either
 	part1 Either_Far
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
@@ -513,7 +487,19 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Words(2)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(Toggle_Timer)))
+	if p == nil {
+		p = m.Grow(1, 1, (*Toggle_Timer)(nil))
+	}
+	*(*Toggle_Timer)(p) = *new(Toggle_Timer)
+	return p
+}
+
+func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Identification_Syntaxes)))
 		return unsafe.Pointer(new(Identification_Syntaxes))
@@ -526,7 +512,7 @@ func new19_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
+func new17_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Int()
 	}
@@ -538,7 +524,7 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Identification_ContextNegotiation)))
 		return unsafe.Pointer(new(Identification_ContextNegotiation))
@@ -551,7 +537,7 @@ func new21_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupRequest)))
 		return unsafe.Pointer(new(SetupRequest))
@@ -564,7 +550,7 @@ func new22_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
+func new20_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
 		return unsafe.Pointer(new(coalloc4_))
@@ -579,7 +565,7 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 
 func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	if r == nil {
-		return new23_(m)
+		return new20_(m)
 	}
 	return unsafe.Add(r, offset)
 }
@@ -627,7 +613,7 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	return make8_(m, n)
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Area)))
 		return unsafe.Pointer(new(Area))
@@ -650,6 +636,19 @@ var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(
 var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
+
+func new22_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(PDU_Request)))
+		return unsafe.Pointer(new(PDU_Request))
+	}
+	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Request)))
+	if p == nil {
+		p = m.Grow(0, 1, (*PDU_Request)(nil))
+	}
+	*(*PDU_Request)(p) = *new(PDU_Request)
+	return p
+}
 
 var members1_ = []wire.Member{
 	{Name: "label", Tags: []wire.Tag{0x80000000}, Required: true},
@@ -703,7 +702,7 @@ var members4_ = []wire.Member{
 	{Name: "oid", Tags: []wire.Tag{0x80000012}, Required: true},
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EXTERNAL)))
 		return unsafe.Pointer(new(EXTERNAL))
@@ -804,6 +803,19 @@ var members14_ = []wire.Member{
 	{Name: "both", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
+func new24_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
+		return unsafe.Pointer(new(Padded_Wide))
+	}
+	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
+	if p == nil {
+		p = m.Grow(3, 1, (*Padded_Wide)(nil))
+	}
+	*(*Padded_Wide)(p) = *new(Padded_Wide)
+	return p
+}
+
 var members15_ = []wire.Member{
 	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
 }
@@ -867,7 +879,7 @@ var members26_ = []wire.Member{
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-func new26_(m *wire.Memory) unsafe.Pointer {
+func new25_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Message_Body_C1_RRCSetup)))
 		return unsafe.Pointer(new(Message_Body_C1_RRCSetup))

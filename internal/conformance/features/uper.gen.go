@@ -15,9 +15,16 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_PDU(&d, v, 0, first1_(&d.Memory)), "PDU", nil)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_PDU(d, v, 0, first1_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "PDU", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -31,19 +38,34 @@ func (v *PDU) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *PDU) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_PDU(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("PDU")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_PDU(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("PDU")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Tree(&d, v, 0), "Tree", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Tree(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Tree", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -57,11 +79,19 @@ func (v *Tree) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Tree) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Tree(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Tree")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Tree(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Tree")
+		}
+	}
 }
 
 func decodeUPEREntry_Nothings(d *wire.PackedReader, v *Nothings, p int) int {
@@ -83,9 +113,16 @@ func encodeUPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPEREntry_Nothings(&d, v, 0), "Nothings", nil)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPEREntry_Nothings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Nothings", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Nothings)
@@ -98,18 +135,33 @@ func (v *Nothings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Nothings) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	for e.Again(encodeUPEREntry_Nothings(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Nothings")
+	for {
+		c := encodeUPEREntry_Nothings(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Nothings")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Blob(&d, v, 0), "Blob", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Blob(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Blob", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -123,19 +175,34 @@ func (v *Blob) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Blob) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Blob(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Blob")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Blob(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Blob")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Numbers(&d, v, 0), "Numbers", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Numbers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Numbers", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -149,19 +216,34 @@ func (v *Numbers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Numbers) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Numbers")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Numbers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Numbers")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Strings(&d, v, 0), "Strings", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Strings(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Strings", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -175,19 +257,34 @@ func (v *Strings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Strings) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Strings(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Strings")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Strings(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Strings")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Rarities(&d, v, 0), "Rarities", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Rarities(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rarities", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -201,19 +298,34 @@ func (v *Rarities) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rarities) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Rarities")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Rarities(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rarities")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Keyed(&d, v, 0, first2_(&d.Memory)), "Keyed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Keyed(d, v, 0, first2_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Keyed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -227,19 +339,34 @@ func (v *Keyed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Keyed) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Keyed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Keyed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Keyed")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_KeyedDefault(&d, v, 0), "KeyedDefault", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_KeyedDefault(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "KeyedDefault", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -253,19 +380,34 @@ func (v *KeyedDefault) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *KeyedDefault) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("KeyedDefault")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_KeyedDefault(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("KeyedDefault")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_AlikeDefaults(&d, v, 0), "AlikeDefaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_AlikeDefaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "AlikeDefaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -279,19 +421,34 @@ func (v *AlikeDefaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *AlikeDefaults) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("AlikeDefaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_AlikeDefaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("AlikeDefaults")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Defaults(&d, v, 0), "Defaults", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Defaults(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Defaults", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -305,19 +462,34 @@ func (v *Defaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Defaults) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Defaults")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Defaults(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Defaults")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Rules(&d, v, 0), "Rules", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Rules(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Rules", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -331,19 +503,34 @@ func (v *Rules) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Rules) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Rules(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Rules")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Rules(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Rules")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Mixed(&d, v, 0, first3_(&d.Memory)), "Mixed", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Mixed(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Mixed", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -357,19 +544,34 @@ func (v *Mixed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Mixed) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Mixed")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Mixed(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Mixed")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Spliced(&d, v, 0), "Spliced", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Spliced(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Spliced", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -383,19 +585,34 @@ func (v *Spliced) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Spliced) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Spliced")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Spliced(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Spliced")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Point(&d, v, 0), "Point", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Point(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Point", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -409,19 +626,34 @@ func (v *Point) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Point) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Point(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Point")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Point(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Point")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Calendar(&d, v, 0), "Calendar", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Calendar(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Calendar", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -435,11 +667,19 @@ func (v *Calendar) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Calendar) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Calendar")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Calendar(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Calendar")
+		}
+	}
 }
 
 func decodeUPEREntry_Pick_List(d *wire.PackedReader, v *Pick_List, p int) int {
@@ -461,9 +701,16 @@ func encodeUPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPEREntry_Pick_List(&d, v, 0), "Pick-List", nil)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPEREntry_Pick_List(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Pick-List", nil)
 	if d.HasProblems() {
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Pick_List)
@@ -476,18 +723,33 @@ func (v *Pick_List) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Pick_List) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	for e.Again(encodeUPEREntry_Pick_List(&e, v, wire.Cursor{})) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Pick-List")
+	for {
+		c := encodeUPEREntry_Pick_List(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Pick-List")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Padded(&d, v, 0, first4_(&d.Memory)), "Padded", nil)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Padded(d, v, 0, first4_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Padded", nil)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -501,19 +763,34 @@ func (v *Padded) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Padded) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Padded(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Padded")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Padded(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Padded")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_Message(&d, v, 0, first5_(&d.Memory)), "Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Message(d, v, 0, first5_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -527,11 +804,19 @@ func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *Message) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_Message(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Message(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Message")
+		}
+	}
 }
 
 func decodeUPER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
@@ -636,7 +921,7 @@ func decodeUPER_Blob(d *wire.PackedReader, v *Blob, p int) int {
 		for additions.Index >= 0 {
 			switch additions.Index {
 			case 0:
-				data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+				data, p = d.Any(p)
 				if p < 0 {
 					p = d.In("data", p)
 					goto end1
@@ -791,7 +1076,7 @@ func decodeUPER_Strings(d *wire.PackedReader, v *Strings, p int) int {
 		return d.In("stretchy", p)
 	}
 	v.Stretchy = data
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("octets", p)
 	}
@@ -955,7 +1240,7 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		return d.In("sizes", wire.Failed)
 	}
 	if m0&0x20 != 0 {
-		a1 := (*EXTERNAL)(new6_(&d.Memory))
+		a1 := (*EXTERNAL)(new1_(&d.Memory))
 		v.EXTERNAL = a1
 		p = decodeUPER_EXTERNAL(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -963,7 +1248,7 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x10 != 0 {
-		a2 := (*EMBEDDEDPDV)(new7_(&d.Memory))
+		a2 := (*EMBEDDEDPDV)(new2_(&d.Memory))
 		v.EMBEDDED = a2
 		p = decodeUPER_EMBEDDEDPDV(d, a2, p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
@@ -971,7 +1256,7 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x8 != 0 {
-		a3 := (*CHARACTERSTRING)(new7_(&d.Memory))
+		a3 := (*CHARACTERSTRING)(new2_(&d.Memory))
 		v.Unrestricted = a3
 		p = decodeUPER_CHARACTERSTRING(d, a3, p, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
@@ -979,7 +1264,7 @@ func decodeUPER_Rarities(d *wire.PackedReader, v *Rarities, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		a4 := (*Rarities_Instance)(new8_(&d.Memory))
+		a4 := (*Rarities_Instance)(new3_(&d.Memory))
 		v.Instance = a4
 		p = decodeUPER_Rarities_Instance(d, a4, p)
 		if p < 0 {
@@ -1078,7 +1363,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				}
 			}
 		case 1:
-			a2 := (*KeyedDefault_Value_Row1_)(new9_(&d.Memory))
+			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 			v.Value = a2
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1086,7 +1371,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 			*a2 = KeyedDefault_Value_Row1_(s)
 		case 2:
-			a3 := (*Point)(new10_(&d.Memory))
+			a3 := (*Point)(new5_(&d.Memory))
 			v.Value = a3
 			p = decodeUPER_Point(d, a3, p)
 			if p < 0 {
@@ -1094,7 +1379,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			}
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1104,7 +1389,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			if p < 0 {
 				return d.In("value", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Value, *a = a, Raw_(raw)
 		}
 	}
@@ -1161,7 +1446,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				}
 			}
 		case 2:
-			a3 := (*AlikeDefaults_Number_Row2_)(new9_(&d.Memory))
+			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 			v.Number = a3
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1169,7 +1454,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			}
 			*a3 = AlikeDefaults_Number_Row2_(s)
 		case 3:
-			a4 := (*AlikeDefaults_Number_Row3_)(new9_(&d.Memory))
+			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 			v.Number = a4
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1178,7 +1463,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			*a4 = AlikeDefaults_Number_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
@@ -1188,7 +1473,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			if p < 0 {
 				return d.In("number", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Number, *a = a, Raw_(raw)
 		}
 	}
@@ -1227,7 +1512,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				}
 			}
 		case 2:
-			a7 := (*AlikeDefaults_Text_Row2_)(new9_(&d.Memory))
+			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 			v.Text = a7
 			s, p = d.Text(p, text11_)
 			if p < 0 {
@@ -1235,7 +1520,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			}
 			*a7 = AlikeDefaults_Text_Row2_(s)
 		case 3:
-			a8 := (*AlikeDefaults_Text_Row3_)(new9_(&d.Memory))
+			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 			v.Text = a8
 			s, p = d.Text(p, text12_)
 			if p < 0 {
@@ -1244,7 +1529,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			*a8 = AlikeDefaults_Text_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
@@ -1254,7 +1539,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			if p < 0 {
 				return d.In("text", p)
 			}
-			a := (*Raw_)(new11_(&d.Memory))
+			a := (*Raw_)(new6_(&d.Memory))
 			v.Text, *a = a, Raw_(raw)
 		}
 	}
@@ -1306,7 +1591,7 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		v.Real.V = real
 	}
 	if m0&0x80 != 0 {
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("octets", p)
 		}
@@ -1377,7 +1662,7 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Point)(new10_(&d.Memory))
+		a1 := (*Point)(new5_(&d.Memory))
 		v.Point = a1
 		p = decodeUPER_Point(d, a1, p)
 		if p < 0 {
@@ -1385,7 +1670,7 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		a2 := (*Pick)(new12_(&d.Memory))
+		a2 := (*Pick)(new7_(&d.Memory))
 		v.Pick = a2
 		p = decodeUPER_Pick(d, a2, p)
 		if p < 0 {
@@ -1632,7 +1917,7 @@ func decodeUPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 			return d.In("wide", p)
 		}
 	case 1:
-		a2 := (*Padded_Narrow)(new13_(&d.Memory))
+		a2 := (*Padded_Narrow)(new8_(&d.Memory))
 		v.Alt = a2
 		p = decodeUPER_Padded_Narrow(d, a2, p)
 		if p < 0 {
@@ -1707,14 +1992,14 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new14_(&d.Memory))
+		a1 := (*SetupRequest)(new9_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			goto end1
 		}
 	case 1:
-		a2 := (*Ping)(new15_(&d.Memory))
+		a2 := (*Ping)(new10_(&d.Memory))
 		v.Value = a2
 		p = decodeUPER_Ping(d, a2, p)
 		if p < 0 {
@@ -1722,7 +2007,7 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1732,7 +2017,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1762,7 +2047,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new16_(&d.Memory))
+		a1 := (*SetupAnswer)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupAnswer(d, a1, p)
 		if p < 0 {
@@ -1770,7 +2055,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1780,7 +2065,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -1894,13 +2179,13 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 	case 1:
 		a2 := (*EXTERNAL_Encoding_OctetAligned)(r)
 		v.Encoding.Alt = a2
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("encoding.octet-aligned", p)
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new17_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -1917,7 +2202,7 @@ func decodeUPER_EMBEDDEDPDV(d *wire.PackedReader, v *EMBEDDEDPDV, p int, r unsaf
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("data-value", p)
 	}
@@ -1931,7 +2216,7 @@ func decodeUPER_CHARACTERSTRING(d *wire.PackedReader, v *CHARACTERSTRING, p int,
 	if p < 0 {
 		return d.In("identification", p)
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("string-value", p)
 	}
@@ -1971,7 +2256,7 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 			}
 		}
 	case 1:
-		a2 := (*Rarities_Instance_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -1979,7 +2264,7 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		}
 		*a2 = Rarities_Instance_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeUPER_Point(d, a3, p)
 		if p < 0 {
@@ -1987,7 +2272,7 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -1997,7 +2282,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -2028,7 +2313,7 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 			}
 		}
 	case 1:
-		a2 := (*Keyed_Body_Value_Row1_)(new9_(&d.Memory))
+		a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2036,7 +2321,7 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		}
 		*a2 = Keyed_Body_Value_Row1_(s)
 	case 2:
-		a3 := (*Point)(new10_(&d.Memory))
+		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeUPER_Point(d, a3, p)
 		if p < 0 {
@@ -2044,7 +2329,7 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		}
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
@@ -2054,7 +2339,7 @@ end1:
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new11_(&d.Memory))
+		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -2094,7 +2379,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new3_(&d.Memory))
+			a3 := (*Pick_List_2_)(new13_(&d.Memory))
 			v.Alt = a3
 			p = decodeUPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2132,7 +2417,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	case 1:
-		a5 := (*Pick_Text)(new9_(&d.Memory))
+		a5 := (*Pick_Text)(new4_(&d.Memory))
 		v.Alt = a5
 		s, p = d.Text(p, text12_)
 		if p < 0 {
@@ -2175,7 +2460,7 @@ func decodeUPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new18_(&d.Memory))
+		a1 := (*Either)(new14_(&d.Memory))
 		v.Untagged = a1
 		p = decodeUPER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2423,7 +2708,7 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new2_(&d.Memory))
+		a1 := (*Toggle_Timer)(new15_(&d.Memory))
 		v.Timer = a1
 		w = d.Peek(p)
 		p += 1
@@ -2467,7 +2752,7 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 			if d.Exhausted() {
 				return d.In("nas", d.At(i, d.OutOfMemory(p)))
 			}
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				return d.In("nas", d.At(i, p))
 			}
@@ -2618,7 +2903,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 	}
 	switch w >> 61 {
 	case 0:
-		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
 		v.Alt = a1
 		p = decodeUPER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -2633,7 +2918,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a2 = Identification_Syntax(oid)
 	case 2:
-		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -2641,7 +2926,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 3:
-		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
 		v.Alt = a4
 		p = decodeUPER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -2674,7 +2959,7 @@ func decodeUPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	case 0:
 		a1 := (*Either_Far)(r)
 		v.Alt = a1
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("far", p)
 		}
@@ -2743,7 +3028,7 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupRequest)(new22_(&d.Memory))
+				repeat = (*SetupRequest)(new19_(&d.Memory))
 			}
 			x = repeat
 			r = nil
@@ -2912,14 +3197,14 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new16_(&d.Memory))
+				repeat = (*SetupAnswer)(new11_(&d.Memory))
 			}
 			x = repeat
 		}
 		begin2 = p
 		switch slot {
 		case 0:
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				p = d.In("Transfer", p)
 				goto end1
@@ -3259,7 +3544,7 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*Area)(new24_(&d.Memory))
+				repeat = (*Area)(new21_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -3378,7 +3663,7 @@ func encodeUPER_Blob(e *wire.PackedWriter, v *Blob, c wire.Cursor) wire.Cursor {
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Octets(c, v.Data, wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Data)
 			if c.Pos < 0 {
 				return e.In("data", c)
 			}
@@ -3500,7 +3785,7 @@ func encodeUPER_Strings(e *wire.PackedWriter, v *Strings, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("stretchy", c)
 	}
-	c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Octets)
 	if c.Pos < 0 {
 		return e.In("octets", c)
 	}
@@ -3943,7 +4228,7 @@ func encodeUPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x80 != 0 {
-		c = e.Octets(c, v.Octets, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, v.Octets)
 		if c.Pos < 0 {
 			return e.In("octets", c)
 		}
@@ -4384,7 +4669,7 @@ func encodeUPER_EMBEDDEDPDV(e *wire.PackedWriter, v *EMBEDDEDPDV, c wire.Cursor)
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.DataValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.DataValue)
 	if c.Pos < 0 {
 		return e.In("data-value", c)
 	}
@@ -4396,7 +4681,7 @@ func encodeUPER_CHARACTERSTRING(e *wire.PackedWriter, v *CHARACTERSTRING, c wire
 	if c.Pos < 0 {
 		return e.In("identification", c)
 	}
-	c = e.Octets(c, v.StringValue, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.StringValue)
 	if c.Pos < 0 {
 		return e.In("string-value", c)
 	}
@@ -4860,7 +5145,7 @@ func encodeUPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c 
 			break
 		}
 		c = e.Put(c, 1, 2)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("octet-aligned", c)
 		}
@@ -4963,7 +5248,7 @@ func encodeUPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 			break
 		}
 		c = e.Put(c, 0, 2)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("far", c)
 		}
@@ -5145,7 +5430,7 @@ func encodeUPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cu
 		}
 		switch ies.Slot {
 		case 0:
-			c = e.Octets(c, x.Transfer, wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, x.Transfer)
 			if c.Pos < 0 {
 				return e.In("Transfer", c)
 			}
@@ -5265,7 +5550,7 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		}
 		c = e.Put(c, uint64(len(v.Nas))-1, 4)
 		for i := 0; i < len(v.Nas); i++ {
-			c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
 				return e.In("nas", e.At(i, c))
 			}

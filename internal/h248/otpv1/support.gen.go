@@ -41,10 +41,9 @@ type coalloc1_ = struct {
 	part1 Body_Error
 }
 
-func new1_(m *wire.Memory) unsafe.Pointer {
+func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
-		return unsafe.Pointer(new(coalloc1_))
+		return wire.Starter[coalloc1_](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(coalloc1_)))
 	if p == nil {
@@ -54,14 +53,7 @@ func new1_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first1_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc1_](m)
-	}
-	return new1_(m)
-}
-
-func new2_(m *wire.Memory) unsafe.Pointer {
+func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Auth)))
 		return unsafe.Pointer(new(Auth))
@@ -74,7 +66,7 @@ func new2_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new3_(m *wire.Memory) unsafe.Pointer {
+func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Slices(1)
 	}
@@ -86,7 +78,7 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new4_(m *wire.Memory) unsafe.Pointer {
+func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(MID_Device)))
 		return unsafe.Pointer(new(MID_Device))
@@ -129,7 +121,7 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new5_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Segment)))
 		return unsafe.Pointer(new(Transaction_Segment))
@@ -142,7 +134,7 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Request)))
 		return unsafe.Pointer(new(Transaction_Request))
@@ -155,7 +147,7 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Pending)))
 		return unsafe.Pointer(new(Transaction_Pending))
@@ -168,7 +160,7 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc2_)))
 		return unsafe.Pointer(new(coalloc2_))
@@ -198,7 +190,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextProperties)))
 		return unsafe.Pointer(new(ContextProperties))
@@ -211,7 +203,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextAudit)))
 		return unsafe.Pointer(new(ContextAudit))
@@ -263,7 +255,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	return m.Plain(uintptr(n) * size)
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -292,7 +284,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Modify)))
 		return unsafe.Pointer(new(Command_Modify))
@@ -305,7 +297,7 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Error)))
 		return unsafe.Pointer(new(Error))
@@ -375,7 +367,7 @@ type coalloc4_ = struct {
 	part1 ServiceResult_Error
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
@@ -387,7 +379,7 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Property)))
 		return unsafe.Pointer(new(Property))
@@ -400,7 +392,7 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Subtract)))
 		return unsafe.Pointer(new(Command_Subtract))
@@ -413,7 +405,7 @@ func new16_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_AuditCapability)))
 		return unsafe.Pointer(new(Command_AuditCapability))
@@ -426,7 +418,7 @@ func new17_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new17_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_Notify)))
 		return unsafe.Pointer(new(Command_Notify))
@@ -439,7 +431,7 @@ func new18_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Command_ServiceChange)))
 		return unsafe.Pointer(new(Command_ServiceChange))
@@ -452,7 +444,7 @@ func new19_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
 		return unsafe.Pointer(new(coalloc3_))
@@ -465,7 +457,7 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new20_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
 		return unsafe.Pointer(new(coalloc4_))
@@ -498,7 +490,7 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Audit)))
 		return unsafe.Pointer(new(Audit))
@@ -511,7 +503,7 @@ func new22_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
+func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(AuditReply_One)))
 		return unsafe.Pointer(new(AuditReply_One))
@@ -524,7 +516,7 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ServiceResult_Services)))
 		return unsafe.Pointer(new(ServiceResult_Services))
@@ -554,7 +546,7 @@ func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
+func new24_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -566,7 +558,7 @@ func new25_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new26_(m *wire.Memory) unsafe.Pointer {
+func new25_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Sent_DigitMap)))
 		return unsafe.Pointer(new(Sent_DigitMap))
@@ -608,7 +600,7 @@ type coalloc6_ = struct {
 	part1 MID_Domain
 }
 
-func new27_(m *wire.Memory) unsafe.Pointer {
+func new26_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
@@ -621,7 +613,7 @@ func new27_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new28_(m *wire.Memory) unsafe.Pointer {
+func new27_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Timestamp)))
 		return unsafe.Pointer(new(Timestamp))
@@ -640,7 +632,7 @@ type coalloc7_ = struct {
 	part1 Owner_Experimental
 }
 
-func new29_(m *wire.Memory) unsafe.Pointer {
+func new28_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc7_)))
 		return unsafe.Pointer(new(coalloc7_))
@@ -670,7 +662,7 @@ func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new30_(m *wire.Memory) unsafe.Pointer {
+func new29_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(TerminationState)))
 		return unsafe.Pointer(new(TerminationState))
@@ -689,7 +681,7 @@ type coalloc8_ = struct {
 	part1 Streams_One
 }
 
-func new31_(m *wire.Memory) unsafe.Pointer {
+func new30_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
 		return unsafe.Pointer(new(coalloc8_))
@@ -736,7 +728,7 @@ func make15_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new32_(m *wire.Memory) unsafe.Pointer {
+func new31_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(DigitMapValue)))
 		return unsafe.Pointer(new(DigitMapValue))
@@ -749,7 +741,7 @@ func new32_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new33_(m *wire.Memory) unsafe.Pointer {
+func new32_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Part_Events)))
 		return unsafe.Pointer(new(Part_Events))
@@ -762,7 +754,7 @@ func new33_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new34_(m *wire.Memory) unsafe.Pointer {
+func new33_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -775,7 +767,7 @@ func new34_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new35_(m *wire.Memory) unsafe.Pointer {
+func new34_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Address_Domain)))
 		return unsafe.Pointer(new(Address_Domain))
@@ -792,7 +784,7 @@ var text3_ = wire.NewText(22, wire.Size{Min: 1, Max: 67})
 
 var text4_ = wire.NewText(22, wire.Size{Min: 8, Max: 8})
 
-func new36_(m *wire.Memory) unsafe.Pointer {
+func new35_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Returned_Observed)))
 		return unsafe.Pointer(new(Returned_Observed))
@@ -805,7 +797,7 @@ func new36_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new37_(m *wire.Memory) unsafe.Pointer {
+func new36_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(LocalControl)))
 		return unsafe.Pointer(new(LocalControl))
@@ -818,7 +810,7 @@ func new37_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new38_(m *wire.Memory) unsafe.Pointer {
+func new37_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SDP)))
 		return unsafe.Pointer(new(SDP))
@@ -848,7 +840,7 @@ func make16_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new39_(m *wire.Memory) unsafe.Pointer {
+func new38_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Reaction)))
 		return unsafe.Pointer(new(Reaction))
@@ -861,7 +853,7 @@ func new39_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new40_(m *wire.Memory) unsafe.Pointer {
+func new39_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Played_Signal)))
 		return unsafe.Pointer(new(Played_Signal))
@@ -874,7 +866,7 @@ func new40_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new41_(m *wire.Memory) unsafe.Pointer {
+func new40_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Played_List)))
 		return unsafe.Pointer(new(Played_List))
@@ -887,7 +879,7 @@ func new41_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new42_(m *wire.Memory) unsafe.Pointer {
+func new41_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(StateAudit)))
 		return unsafe.Pointer(new(StateAudit))
@@ -906,7 +898,7 @@ type coalloc9_ = struct {
 	part1 StreamAudits_One
 }
 
-func new43_(m *wire.Memory) unsafe.Pointer {
+func new42_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(7)
 	}
@@ -918,7 +910,7 @@ func new43_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new44_(m *wire.Memory) unsafe.Pointer {
+func new43_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SignalAudit_List)))
 		return unsafe.Pointer(new(SignalAudit_List))
@@ -948,7 +940,7 @@ func make17_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new45_(m *wire.Memory) unsafe.Pointer {
+func new44_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Owner_H221)))
 		return unsafe.Pointer(new(Owner_H221))
@@ -984,7 +976,7 @@ type coalloc10_ = struct {
 	part1 EventDigitMap_Value
 }
 
-func new46_(m *wire.Memory) unsafe.Pointer {
+func new45_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc10_)))
 		return unsafe.Pointer(new(coalloc10_))
@@ -1014,7 +1006,7 @@ func make19_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new47_(m *wire.Memory) unsafe.Pointer {
+func new46_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ControlAudit)))
 		return unsafe.Pointer(new(ControlAudit))
@@ -1027,7 +1019,7 @@ func new47_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new48_(m *wire.Memory) unsafe.Pointer {
+func new47_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SDPAudit)))
 		return unsafe.Pointer(new(SDPAudit))
@@ -1057,7 +1049,7 @@ func make20_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new49_(m *wire.Memory) unsafe.Pointer {
+func new48_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(NamedSignal)))
 		return unsafe.Pointer(new(NamedSignal))
@@ -1070,7 +1062,7 @@ func new49_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new50_(m *wire.Memory) unsafe.Pointer {
+func new49_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(NotifyBehaviour_Regulated)))
 		return unsafe.Pointer(new(NotifyBehaviour_Regulated))
@@ -1083,7 +1075,7 @@ func new50_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new51_(m *wire.Memory) unsafe.Pointer {
+func new50_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EmbeddedReaction)))
 		return unsafe.Pointer(new(EmbeddedReaction))
@@ -1128,7 +1120,7 @@ var members6_ = []wire.Member{
 	{Name: "text", Tags: []wire.Tag{0x80000001}, Required: false},
 }
 
-func new52_(m *wire.Memory) unsafe.Pointer {
+func new51_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Transaction_Reply)))
 		return unsafe.Pointer(new(Transaction_Reply))
@@ -1227,7 +1219,7 @@ var members19_ = []wire.Member{
 	{Name: "select", Tags: []wire.Tag{0x80000001}, Required: false},
 }
 
-func new53_(m *wire.Memory) unsafe.Pointer {
+func new52_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(CommandReply_ServiceChange)))
 		return unsafe.Pointer(new(CommandReply_ServiceChange))
@@ -1373,7 +1365,7 @@ var members42_ = []wire.Member{
 	{Name: "service", Tags: []wire.Tag{0x80000002}, Required: false},
 }
 
-func new54_(m *wire.Memory) unsafe.Pointer {
+func new53_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Streams_One)))
 		return unsafe.Pointer(new(Streams_One))
@@ -1471,7 +1463,7 @@ var members55_ = []wire.Member{
 	{Name: "selectService", Tags: []wire.Tag{0x80000003}, Required: false},
 }
 
-func new55_(m *wire.Memory) unsafe.Pointer {
+func new54_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(5)
 	}

@@ -41,10 +41,9 @@ type coalloc2_ = struct {
 	part1 coalloc1_
 }
 
-func new1_(m *wire.Memory) unsafe.Pointer {
+func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc2_)))
-		return unsafe.Pointer(new(coalloc2_))
+		return wire.Starter[coalloc2_](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(coalloc2_)))
 	if p == nil {
@@ -52,13 +51,6 @@ func new1_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*coalloc2_)(p) = *new(coalloc2_)
 	return p
-}
-
-func first1_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc2_](m)
-	}
-	return new1_(m)
 }
 
 type coalloc3_ = struct {
@@ -73,9 +65,9 @@ type coalloc4_ = struct {
 	part1 DLCCCH_ConnectionReject
 }
 
-func new2_(m *wire.Memory) unsafe.Pointer {
+func first2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return m.Words(4)
+		return wire.Starter[coalloc4_](m)
 	}
 	p := m.Take(1, 1, unsafe.Sizeof(*new(coalloc4_)))
 	if p == nil {
@@ -83,13 +75,6 @@ func new2_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*coalloc4_)(p) = *new(coalloc4_)
 	return p
-}
-
-func first2_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc4_](m)
-	}
-	return new2_(m)
 }
 
 type coalloc5_ = struct {
@@ -122,10 +107,9 @@ type coalloc9_ = struct {
 	part1 ULDCCH_SecurityModeComplete
 }
 
-func new3_(m *wire.Memory) unsafe.Pointer {
+func first3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc9_)))
-		return unsafe.Pointer(new(coalloc9_))
+		return wire.Starter[coalloc9_](m)
 	}
 	p := m.Take(2, 1, unsafe.Sizeof(*new(coalloc9_)))
 	if p == nil {
@@ -133,13 +117,6 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*coalloc9_)(p) = *new(coalloc9_)
 	return p
-}
-
-func first3_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc9_](m)
-	}
-	return new3_(m)
 }
 
 type coalloc10_ = struct {
@@ -160,10 +137,9 @@ type coalloc12_ = struct {
 	part1 Critical3_SecurityModeIEs_R8
 }
 
-func new4_(m *wire.Memory) unsafe.Pointer {
+func first4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(BandGaps)))
-		return unsafe.Pointer(new(BandGaps))
+		return wire.Starter[BandGaps](m)
 	}
 	p := m.Take(3, 1, unsafe.Sizeof(*new(BandGaps)))
 	if p == nil {
@@ -173,14 +149,7 @@ func new4_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func first4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[BandGaps](m)
-	}
-	return new4_(m)
-}
-
-func new5_(m *wire.Memory) unsafe.Pointer {
+func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
 		return unsafe.Pointer(new(coalloc3_))
@@ -193,7 +162,7 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -206,7 +175,7 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
@@ -219,7 +188,7 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
 		return unsafe.Pointer(new(coalloc8_))
@@ -232,8 +201,18 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func early1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
+			block := new(struct {
+				_     [0]func()
+				value DLDCCHMessage_Message_C1
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
 		return m.Words(2)
 	}
 	p := m.Take(8, 1, unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
@@ -244,28 +223,24 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func early1_(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
-		block := new(struct {
-			_     [0]func()
-			value DLDCCHMessage_Message_C1
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
-	}
-	return new9_(m)
-}
-
 type coalloc13_ = struct {
 	_     [0]func()
 	part0 DLDCCHMessage_Message_C1
 	part1 coalloc10_
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func early2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc13_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc13_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
 		m.Charge(unsafe.Sizeof(*new(coalloc13_)))
 		return unsafe.Pointer(new(coalloc13_))
 	}
@@ -277,28 +252,24 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func early2_(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(coalloc13_)))
-		block := new(struct {
-			_     [0]func()
-			value coalloc13_
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
-	}
-	return new10_(m)
-}
-
 type coalloc14_ = struct {
 	_     [0]func()
 	part0 DLDCCHMessage_Message_C1
 	part1 coalloc11_
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func early3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc14_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc14_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
 		m.Charge(unsafe.Sizeof(*new(coalloc14_)))
 		return unsafe.Pointer(new(coalloc14_))
 	}
@@ -310,28 +281,24 @@ func new11_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func early3_(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(coalloc14_)))
-		block := new(struct {
-			_     [0]func()
-			value coalloc14_
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
-	}
-	return new11_(m)
-}
-
 type coalloc15_ = struct {
 	_     [0]func()
 	part0 DLDCCHMessage_Message_C1
 	part1 coalloc12_
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func early4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc15_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc15_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
 		m.Charge(unsafe.Sizeof(*new(coalloc15_)))
 		return unsafe.Pointer(new(coalloc15_))
 	}
@@ -343,28 +310,24 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func early4_(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(coalloc15_)))
-		block := new(struct {
-			_     [0]func()
-			value coalloc15_
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
-	}
-	return new12_(m)
-}
-
 type coalloc16_ = struct {
 	_     [0]func()
 	part0 DLDCCHMessage_Message_C1
 	part1 coalloc6_
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func early5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc16_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc16_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
 		m.Charge(unsafe.Sizeof(*new(coalloc16_)))
 		return unsafe.Pointer(new(coalloc16_))
 	}
@@ -374,20 +337,6 @@ func new13_(m *wire.Memory) unsafe.Pointer {
 	}
 	*(*coalloc16_)(p) = *new(coalloc16_)
 	return p
-}
-
-func early5_(m *wire.Memory) unsafe.Pointer {
-	if m.WantsStarter() {
-		m.Charge(unsafe.Sizeof(*new(coalloc16_)))
-		block := new(struct {
-			_     [0]func()
-			value coalloc16_
-			chunk wire.ShortChunk
-		})
-		m.Started(&block.chunk)
-		return unsafe.Pointer(block)
-	}
-	return new13_(m)
 }
 
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
@@ -453,7 +402,7 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(MeasurementConfig)))
 		return unsafe.Pointer(new(MeasurementConfig))
@@ -486,7 +435,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(RadioConfig)))
 		return unsafe.Pointer(new(RadioConfig))
@@ -499,7 +448,7 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
@@ -562,7 +511,7 @@ type coalloc17_ = struct {
 	part1 RadioConfig_Mac_Given
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc17_)))
 		return unsafe.Pointer(new(coalloc17_))
@@ -575,7 +524,7 @@ func new17_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(PhysicalConfig)))
 		return unsafe.Pointer(new(PhysicalConfig))
@@ -628,7 +577,7 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc18_)))
 		return unsafe.Pointer(new(coalloc18_))
@@ -650,7 +599,7 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 		return make9_(m, n), coallocs
 	}
 	if r == nil {
-		r = new19_(m)
+		r = new10_(m)
 	}
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(MeasurementObject)))
 }
@@ -661,7 +610,7 @@ type coalloc19_ = struct {
 	part1 SignallingBearer_Rlc_Given
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(5)
 	}
@@ -673,7 +622,19 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Words(2)
+	}
+	p := m.Take(8, 1, unsafe.Sizeof(*new(SignallingBearer_Channel)))
+	if p == nil {
+		p = m.Grow(8, 1, (*SignallingBearer_Channel)(nil))
+	}
+	*(*SignallingBearer_Channel)(p) = *new(SignallingBearer_Channel)
+	return p
+}
+
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(PDCPConfig)))
 		return unsafe.Pointer(new(PDCPConfig))
@@ -686,7 +647,7 @@ func new21_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}

@@ -15,9 +15,16 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *ULCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULCCCHMessage)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_ULCCCHMessage(&d, v, 0, first1_(&d.Memory)), "UL-CCCH-Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_ULCCCHMessage(d, v, 0, first1_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "UL-CCCH-Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -31,19 +38,34 @@ func (v *ULCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *ULCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_ULCCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("UL-CCCH-Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_ULCCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("UL-CCCH-Message")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *DLCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLCCCHMessage)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_DLCCCHMessage(&d, v, 0, first2_(&d.Memory)), "DL-CCCH-Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_DLCCCHMessage(d, v, 0, first2_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "DL-CCCH-Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -57,19 +79,34 @@ func (v *DLCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *DLCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_DLCCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("DL-CCCH-Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_DLCCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("DL-CCCH-Message")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *ULDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULDCCHMessage)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_ULDCCHMessage(&d, v, 0, first3_(&d.Memory)), "UL-DCCH-Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_ULDCCHMessage(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "UL-DCCH-Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -83,19 +120,34 @@ func (v *ULDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *ULDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_ULDCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("UL-DCCH-Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_ULDCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("UL-DCCH-Message")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *DLDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLDCCHMessage)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_DLDCCHMessage(&d, v, 0), "DL-DCCH-Message", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_DLDCCHMessage(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "DL-DCCH-Message", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -109,19 +161,34 @@ func (v *DLDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *DLDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_DLDCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("DL-DCCH-Message")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_DLDCCHMessage(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("DL-DCCH-Message")
+		}
+	}
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *EUTRACapability) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(EUTRACapability)
-	var d wire.PackedReader
-	d.Start(asn1.UPER, b, options, &slabs_)
-	err := d.Finish(b, decodeUPER_EUTRACapability(&d, v, 0, first4_(&d.Memory)), "EUTRA-Capability", &v.Unknown_)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_EUTRACapability(d, v, 0, first4_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "EUTRA-Capability", &v.Unknown_)
 	if d.HasProblems() {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
@@ -135,11 +202,19 @@ func (v *EUTRACapability) UnmarshalUPER(b []byte, options ...asn1.Option) error 
 // AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
 func (v *EUTRACapability) AppendUPER(b []byte) ([]byte, error) {
 	var e wire.PackedWriter
-	e.Start(asn1.UPER, b)
-	e.Lenient = v.Unknown_.IsLenient()
-	for e.Again(e.Trailing(encodeUPER_EUTRACapability(&e, v, wire.Cursor{}), v.Unknown_)) {
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
 	}
-	return e.Finish("EUTRA-Capability")
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_EUTRACapability(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("EUTRA-Capability")
+		}
+	}
 }
 
 func decodeUPER_ULCCCHMessage(d *wire.PackedReader, v *ULCCCHMessage, p int, r unsafe.Pointer) int {
@@ -208,7 +283,7 @@ func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int, r u
 				return d.In("message.c1.connectionReject", p)
 			}
 		case 3:
-			a5 := (*DLCCCH_ConnectionSetup)(new5_(&d.Memory))
+			a5 := (*DLCCCH_ConnectionSetup)(new1_(&d.Memory))
 			a1.Alt = a5
 			p = decodeUPER_ConnectionSetup(d, (*ConnectionSetup)(a5), p, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 			if p < 0 {
@@ -256,7 +331,7 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r u
 			a5 := new(ULDCCH_Unused3)
 			a1.Alt = a5
 		case 4:
-			a6 := (*ULDCCH_SetupComplete)(new6_(&d.Memory))
+			a6 := (*ULDCCH_SetupComplete)(new2_(&d.Memory))
 			a1.Alt = a6
 			p = decodeUPER_SetupComplete(d, (*SetupComplete)(a6), p, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 			if p < 0 {
@@ -273,7 +348,7 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r u
 			a8 := new(ULDCCH_Unused6)
 			a1.Alt = a8
 		case 7:
-			a9 := (*ULDCCH_CapabilityInformation)(new7_(&d.Memory))
+			a9 := (*ULDCCH_CapabilityInformation)(new3_(&d.Memory))
 			a1.Alt = a9
 			p = decodeUPER_CapabilityInformation(d, (*CapabilityInformation)(a9), p, unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
 			if p < 0 {
@@ -283,7 +358,7 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r u
 			a10 := new(ULDCCH_Unused8)
 			a1.Alt = a10
 		case 9:
-			a11 := (*ULDCCH_InformationTransfer)(new8_(&d.Memory))
+			a11 := (*ULDCCH_InformationTransfer)(new4_(&d.Memory))
 			a1.Alt = a11
 			p = decodeUPER_InformationTransfer(d, (*InformationTransfer)(a11), p, unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
 			if p < 0 {
@@ -1176,7 +1251,7 @@ func decodeUPER_SetupCompleteIEs(d *wire.PackedReader, v *SetupCompleteIEs, p in
 			return p
 		}
 	}
-	data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+	data, p = d.Any(p)
 	if p < 0 {
 		return d.In("nas", p)
 	}
@@ -1221,7 +1296,7 @@ func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int
 			return d.In("containers", d.At(i, d.In("technology", p)))
 		}
 		element.Technology = Technology(n)
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("containers", d.At(i, d.In("capability", p)))
 		}
@@ -1245,7 +1320,7 @@ func decodeUPER_TransferIEs(d *wire.PackedReader, v *TransferIEs, p int, r unsaf
 	case 0:
 		a1 := (*TransferIEs_Information_NAS)(r)
 		v.Information.Alt = a1
-		data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+		data, p = d.Any(p)
 		if p < 0 {
 			return d.In("information.nas", p)
 		}
@@ -1274,7 +1349,7 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 		return d.Fault(p-6, 0, ":6")
 	}
 	if m0&0x20 != 0 {
-		a1 := (*MeasurementConfig)(new14_(&d.Memory))
+		a1 := (*MeasurementConfig)(new5_(&d.Memory))
 		v.Measurement = a1
 		p = decodeUPER_MeasurementConfig(d, a1, p)
 		if p < 0 {
@@ -1301,7 +1376,7 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 			if d.Exhausted() {
 				return d.In("nas", d.At(i, d.OutOfMemory(p)))
 			}
-			data, p = d.Octets(p, wire.Size{Max: wire.Unbounded})
+			data, p = d.Any(p)
 			if p < 0 {
 				return d.In("nas", d.At(i, p))
 			}
@@ -1309,7 +1384,7 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 		}
 	}
 	if m0&0x4 != 0 {
-		a2 := (*RadioConfig)(new15_(&d.Memory))
+		a2 := (*RadioConfig)(new6_(&d.Memory))
 		v.Radio = a2
 		p = decodeUPER_RadioConfig(d, a2, p)
 		if p < 0 {
@@ -1332,7 +1407,7 @@ func decodeUPER_ReleaseIEs(d *wire.PackedReader, v *ReleaseIEs, p int) int {
 		return d.Fault(p-5, 0, ":3 cause:2")
 	}
 	if m0&0x4 != 0 {
-		a1 := (*ReleaseIEs_Redirect)(new16_(&d.Memory))
+		a1 := (*ReleaseIEs_Redirect)(new7_(&d.Memory))
 		v.Redirect = a1
 		p = decodeUPER_ReleaseIEs_Redirect(d, a1, p)
 		if p < 0 {
@@ -1452,7 +1527,7 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 	}
 	v.ReleasedBearers.OK = m0&0x8 != 0
 	if m0&0x4 != 0 {
-		a1 := (*RadioConfig_Mac)(new17_(&d.Memory))
+		a1 := (*RadioConfig_Mac)(new8_(&d.Memory))
 		v.Mac = a1
 		w = d.Peek(p)
 		p += 1
@@ -1474,7 +1549,7 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 	}
 	v.SemiPersistent.OK = m0&0x2 != 0
 	if m0&0x1 != 0 {
-		a4 := (*PhysicalConfig)(new18_(&d.Memory))
+		a4 := (*PhysicalConfig)(new9_(&d.Memory))
 		v.Physical = a4
 		p = decodeUPER_PhysicalConfig(d, a4, p)
 		if p < 0 {
@@ -1624,7 +1699,7 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 		return d.Fault(p-4, 0, ":3 id:1")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*SignallingBearer_Rlc)(new20_(&d.Memory))
+		a1 := (*SignallingBearer_Rlc)(new11_(&d.Memory))
 		v.Rlc = a1
 		w = d.Peek(p)
 		p += 1
@@ -1645,7 +1720,7 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 		}
 	}
 	if m0&0x1 != 0 {
-		a4 := (*SignallingBearer_Channel)(new9_(&d.Memory))
+		a4 := (*SignallingBearer_Channel)(new12_(&d.Memory))
 		v.Channel = a4
 		w = d.Peek(p)
 		p += 1
@@ -1688,7 +1763,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, ":6 epsBearer?4:4 id:5")
 	}
 	if m0&0x8 != 0 {
-		a1 := (*PDCPConfig)(new21_(&d.Memory))
+		a1 := (*PDCPConfig)(new13_(&d.Memory))
 		v.PDCP = a1
 		p = decodeUPER_PDCPConfig(d, a1, p)
 		if p < 0 {
@@ -1696,7 +1771,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		a2 := (*RLCConfig)(new16_(&d.Memory))
+		a2 := (*RLCConfig)(new7_(&d.Memory))
 		v.RLC = a2
 		p = decodeUPER_RLCConfig(d, a2, p)
 		if p < 0 {
@@ -1715,7 +1790,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, "channelId?1:3")
 	}
 	if m0&0x1 != 0 {
-		a3 := (*ChannelConfig)(new22_(&d.Memory))
+		a3 := (*ChannelConfig)(new14_(&d.Memory))
 		v.Channel = a3
 		p = decodeUPER_ChannelConfig(d, a3, p)
 		if p < 0 {
@@ -1799,7 +1874,7 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 	v.Sounding.OK = m0&0x4 != 0
 	v.Antenna.OK = m0&0x2 != 0
 	if m0&0x1 != 0 {
-		a2 := (*PhysicalConfig_SchedulingRequest)(new9_(&d.Memory))
+		a2 := (*PhysicalConfig_SchedulingRequest)(new12_(&d.Memory))
 		v.SchedulingRequest = a2
 		w = d.Peek(p)
 		p += 1
@@ -3512,7 +3587,7 @@ func encodeUPER_SetupCompleteIEs(e *wire.PackedWriter, v *SetupCompleteIEs, c wi
 	w = m0
 	w = w<<3 | (uint64(v.SelectedPLMN) - 1)
 	c = e.Put(c, w, 5)
-	c = e.Octets(c, v.NAS, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.NAS)
 	if c.Pos < 0 {
 		return e.In("nas", c)
 	}
@@ -3586,7 +3661,7 @@ func encodeUPER_ReconfigurationIEs(e *wire.PackedWriter, v *ReconfigurationIEs, 
 		}
 		c = e.Put(c, uint64(len(v.Nas))-1, 4)
 		for i := 0; i < len(v.Nas); i++ {
-			c = e.Octets(c, v.Nas[i], wire.Size{Max: wire.Unbounded})
+			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
 				return e.In("nas", e.At(i, c))
 			}
@@ -3764,7 +3839,7 @@ func encodeUPER_CapabilityContainer(e *wire.PackedWriter, v *CapabilityContainer
 	if c.Pos < 0 {
 		return e.In("technology", c)
 	}
-	c = e.Octets(c, v.Capability, wire.Size{Max: wire.Unbounded})
+	c = e.Any(c, v.Capability)
 	if c.Pos < 0 {
 		return e.In("capability", c)
 	}
@@ -3778,7 +3853,7 @@ func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Inf
 			break
 		}
 		c = e.Put(c, 0, 2)
-		c = e.Octets(c, *a, wire.Size{Max: wire.Unbounded})
+		c = e.Any(c, *a)
 		if c.Pos < 0 {
 			return e.In("nas", c)
 		}
