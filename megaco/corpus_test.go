@@ -17,6 +17,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/binary"
+	"github.com/busyhour/busyhour/megaco/internal/megacotest"
 )
 
 var standard, otp = binary.Option{}, binary.Option{Dialect: binary.OTP}
@@ -217,7 +218,7 @@ func TestOurModuleIsThatOfTheStandard(t *testing.T) {
 		t.Fatal(err)
 	}
 	for seed := range uint64(500) {
-		m := randomMessage(seed, false)
+		m := megacotest.Random(seed, false)
 		if m.Version == 1 || bytes.Contains(encode(t, codec.Compact, m, standard), []byte("SPADI=B")) {
 			continue // OTP's copy differs in the PER of version 1, and in the number of "both"
 		}

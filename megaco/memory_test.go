@@ -10,6 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/binary"
+	"github.com/busyhour/busyhour/megaco/internal/megacotest"
 )
 
 // allocatedBy returns the least that a few calls of work allocate, so that filling a pool does not count.
@@ -27,7 +28,7 @@ func allocatedBy(work func()) int {
 
 // repeated returns a random message with its transactions so many times over.
 func repeated(seed uint64, times int) *megaco.Message {
-	m := randomMessage(seed, false)
+	m := megacotest.Random(seed, false)
 	m.Transactions = slices.Repeat(m.Transactions, times)
 	return m
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/internal/megacotest"
 )
 
 // linesOf runs a program whose last argument is a file of that content.
@@ -46,9 +47,9 @@ func TestOTPReadsWhatWeWrite(t *testing.T) {
 	var trials []trial
 	tame := callFlow(t)
 	for seed := range uint64(300) {
-		tame = append(tame, randomMessage(seed, true))
+		tame = append(tame, megacotest.Random(seed, true))
 		for _, e := range codec.Encodings[4:] { // any message can be a term
-			trials = append(trials, trial{e, randomMessage(seed, false)})
+			trials = append(trials, trial{e, megacotest.Random(seed, false)})
 		}
 	}
 	for _, m := range tame {

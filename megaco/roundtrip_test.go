@@ -10,13 +10,14 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/binary"
+	"github.com/busyhour/busyhour/megaco/internal/megacotest"
 )
 
 var withJSON = append([]*codec.Encoding{codec.JSON}, codec.Encodings...)
 
 func TestRandomMessagesSurvive(t *testing.T) {
 	for seed := range uint64(1000) {
-		m, tame := randomMessage(seed, false), randomMessage(seed, true)
+		m, tame := megacotest.Random(seed, false), megacotest.Random(seed, true)
 		for _, e := range withJSON {
 			what := fmt.Sprint(e.Name, ", seed ", seed)
 			same(t, what, decode(t, e, encode(t, e, m, standard), standard), m)
@@ -27,12 +28,12 @@ func TestRandomMessagesSurvive(t *testing.T) {
 
 func TestDecodersCopyWhatTheyKeep(t *testing.T) {
 	for seed := range uint64(100) {
-		m := randomMessage(seed, false)
+		m := megacotest.Random(seed, false)
 		for _, e := range codec.Encodings {
 			b := encode(t, e, m, standard)
 			got := decode(t, e, b, standard)
 			clear(b)
-			decode(t, e, encode(t, e, randomMessage(seed+1000, false), standard), standard)
+			decode(t, e, encode(t, e, megacotest.Random(seed+1000, false), standard), standard)
 			same(t, e.Name, got, m)
 		}
 	}
@@ -65,8 +66,8 @@ func callFlow(tb testing.TB) (messages []*megaco.Message) {
 func fuzz(f *testing.F, family ...*codec.Encoding) {
 	for seed := range uint64(20) {
 		for _, e := range family {
-			f.Add(encode(f, e, randomMessage(seed, false), standard), false)
-			f.Add(encode(f, e, randomMessage(seed, true), otp), true)
+			f.Add(encode(f, e, megacotest.Random(seed, false), standard), false)
+			f.Add(encode(f, e, megacotest.Random(seed, true), otp), true)
 		}
 	}
 	f.Fuzz(func(t *testing.T, b []byte, inOTP bool) {

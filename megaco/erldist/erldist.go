@@ -24,10 +24,9 @@ const (
 	Zlib  Form = 2 // compressed: deflated, where that is shorter
 )
 
-// A workspace holds a message between two of its forms.
+// A workspace holds a message on its way to or from zlib.
 type workspace struct {
-	plain, short []byte
-	ends         []int32
+	term []byte
 	zlib
 }
 
@@ -35,29 +34,9 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // release puts w back in the pool, unless a message has made it large.
 func (w *workspace) release() {
-	if cap(w.plain)+cap(w.short) <= kit.MaxPooled {
+	if cap(w.term) <= kit.MaxPooled {
 		workspaces.Put(w)
 	}
-}
-
-// bufferCost is what a buffer that grows by append allocates in all, for each byte that it comes to hold.
-const bufferCost = 6
-
-// maxBuffered returns the most bytes that a message may have once inflated, or expanded.
-func maxBuffered(l megaco.Limits) int {
-	const buffers = 2
-	if l.MaxMemory == 0 {
-		return l.MaxSize
-	}
-	return min(l.MaxSize, l.MaxMemory/(buffers*bufferCost))
-}
-
-// abortOverfull gives up on a message that is past [maxBuffered].
-func abortOverfull(l megaco.Limits) {
-	if maxBuffered(l) < l.MaxSize {
-		kit.Abort(kit.TooCostly(l.MaxMemory))
-	}
-	kit.Abort(kit.TooLarge(l.MaxSize))
 }
 
 // Unmarshal reads one message, in any form, into m, which it zeroes first. It
@@ -71,46 +50,53 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 	case len(b) < 2 || b[0] != tagVersion:
 		return errors.New("this is no Erlang term, which begins with the byte 131")
 	}
-	w := workspaces.Get().(*workspace)
-	defer w.release()
+	loadRules()
 	defer kit.Catch(&err)
 
 	r := reader{maxDepth: l.MaxDepth}
 	buffered := 0
 	if b[1] == tagCompressed {
-		w.short = w.inflate(w.short, b, l)
-		b, r.stage = w.short, " once inflated"
-		buffered += len(b)
-	}
-	if isNumbered(b[1:]) {
-		w.plain = expand(w.plain[:0], b, l)
-		b, r.stage = w.plain, " once expanded"
-		buffered += len(b)
+		w := workspaces.Get().(*workspace)
+		defer w.release()
+		w.term = w.inflate(w.term, b, l)
+		b = w.term
+		r.stage = " once inflated"
+		buffered = len(b)
 	}
 	r.memory.SetLimit(l.MaxMemory, len(b))
 	r.memory.Charge(buffered * bufferCost)
-	r.memory.ExpectText(len(b)/6 + 32)
-	r.src, r.pos = unsafe.String(&b[0], len(b)), 1 // no part of it outlives the call
+	r.memory.ExpectText(expectedText(b))
+	r.src = unsafe.String(&b[0], len(b)) // no part of it outlives the call
+	r.pos = 1
 	r.message(m)
+	if int64(len(b))+r.saved > int64(l.MaxSize) {
+		return kit.TooLarge(l.MaxSize)
+	}
 	return nil
+}
+
+// expectedText guesses how many bytes the strings of a message take. A plain one is mostly the names of records.
+func expectedText(term []byte) int {
+	if len(term) > 3 && term[3] == tagSmallInteger {
+		return len(term)/3 + 16
+	}
+	return len(term)/6 + 16
 }
 
 // Append appends the term of m to b. On an error it returns b as it was.
 func Append(b []byte, m *megaco.Message, form Form) (out []byte, err error) {
 	out = b
+	loadRules()
 	defer kit.Catch(&err)
-	if form == Plain {
-		return appendMessage(b, m), nil
+	at := copied
+	if form&MC != 0 {
+		at = rewritten
+	}
+	if form&Zlib == 0 {
+		return appendMessage(b, at, m), nil
 	}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
-	w.plain = appendMessage(w.plain[:0], m)
-	switch form {
-	case MC:
-		return w.compress(b, w.plain), nil
-	case Zlib:
-		return w.deflate(b, w.plain), nil
-	}
-	w.short = w.compress(w.short[:0], w.plain)
-	return w.deflate(b, w.short), nil
+	w.term = appendMessage(w.term[:0], at, m)
+	return w.deflate(b, w.term), nil
 }

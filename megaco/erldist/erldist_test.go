@@ -7,43 +7,21 @@ import (
 	"testing"
 
 	"github.com/busyhour/busyhour/megaco"
-	"github.com/busyhour/busyhour/megaco/internal/kit"
 	"github.com/busyhour/busyhour/megaco/text"
 )
 
-// term encodes the notation of mc_rules.txt, in which each hole is the integer 0.
-func term(notation string) []byte {
-	b, _ := encodePattern(patternToken.FindAllString(notation, -1))
-	return append([]byte{tagVersion}, bytes.ReplaceAll(b, []byte(holeInPattern), []byte{tagSmallInteger, 0})...)
-}
-
-func TestEachRuleIsReachedAndUndone(t *testing.T) {
-	count := 0
-	for _, candidates := range rules().byNumber {
-		for _, r := range candidates {
-			// No pattern has this in it, so no earlier rule can claim the term for its sake.
-			filler := string(term(`[{x1} {x2}]`)[1:])
-			plain := append([]byte{tagVersion}, strings.Join(r.text, filler)...)
-			short := new(workspace).compress(nil, plain)
-			if !bytes.Equal(expand(nil, short, kit.Limits()), plain) || len(r.holes) == 0 && string(short[1:]) != r.head {
-				t.Errorf("rule %q turns %q into %q", r.head, plain, short)
-			}
-			count++
-		}
-	}
-	if want := strings.Count(ruleText, " : "); count != want {
-		t.Errorf("%d rules of %d lines", count, want)
-	}
-}
+// term encodes the notation of mc_rules.txt.
+func term(notation string) []byte { return treeOf(notation).message() }
 
 func TestOtherSpellingsOfATerm(t *testing.T) {
 	const want = "!/1 gw\nPN=7{}"
 	plain := term(`{MegacoMessage - {Message 1 {deviceName "gw"} {transactions [{transactionPending {TransactionPending 7}}]}}}`)
 	for name, b := range map[string][]byte{
-		"plain":              plain,
-		"atoms of OTP 26":    bytes.ReplaceAll(plain, []byte{tagAtom, 0}, []byte{tagSmallAtomUTF8}),
-		"a string as a list": bytes.Replace(plain, term(`"gw"`)[1:], term(`[103 119]`)[1:], 1),
-		"numbered":           term(`{20 {deviceName "gw"} {50 {56 7}}}`),
+		"plain":               plain,
+		"atoms of OTP 26":     bytes.ReplaceAll(plain, []byte{tagAtom, 0}, []byte{tagSmallAtomUTF8}),
+		"a string as a list":  bytes.Replace(plain, term(`"gw"`)[1:], term(`[103 119]`)[1:], 1),
+		"numbered":            term(`{20 {deviceName "gw"} {50 {56 7}}}`),
+		"a number in 32 bits": bytes.Replace(plain, []byte(plainNoValue), []byte{tagTuple, 1, tagInteger, 0, 0, 0, 1}, 1),
 	} {
 		var m megaco.Message
 		err := Unmarshal(b, &m)
@@ -54,14 +32,15 @@ func TestOtherSpellingsOfATerm(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	huge := append([]byte{tagVersion}, appendString(nil, strings.Repeat("x", 60000))...)
+	huge := term(`"` + strings.Repeat("x", 60000) + `"`)
 	lying := new(zlib).deflate(nil, huge)
 	lying[4] = 0
 	for want, b := range map[string][]byte{
 		"has no known form 19 with 2 fields":                                          term(`{19 1 2}`),
 		`byte 1: expected the record MegacoMessage, found the tuple "ok" of 1 fields`: term(`{ok 1}`),
-		"once expanded: expected an integer from 0 to 4294967295":                     term(`{20 {deviceName "gw"} {50 {56 seven}}}`),
-		"ends within a term":             append(term(`{20 {deviceName "gw"} {51 A}}`)[:26], tagList, 0xff, 0xff, 0xff, 0xff),
+		"byte 33: expected an integer from 0 to 4294967295":                           term(`{20 {deviceName "gw"} {50 {56 seven}}}`),
+		`byte 5: expected an address, found a numbered form of "ErrorDescriptor"`:     term(`{20 {70 400} {52 400}}`),
+		"ends within a term":             append(term(`{20 {deviceName "gw"} {51 0}}`)[:29], tagList, 0xff, 0xff, 0xff, 0xff),
 		"bytes that its header declares": lying,
 		"is damaged":                     {tagVersion, tagCompressed, 0, 0, 0, 9, 1, 2, 3},
 	} {

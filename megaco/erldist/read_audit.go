@@ -6,173 +6,201 @@ import (
 )
 
 func (r *reader) audit() *megaco.Audit {
-	fields := r.grown("AuditDescriptor", 1, 2, 2)
-	a := kit.Put(&r.memory, megaco.Audit{Whole: items(r, auditAtoms, kit.AuditItems)})
-	if fields > 1 && r.present() {
-		n := r.list()
+	f := r.record(recAuditDescriptor)
+	a := kit.New[megaco.Audit](&r.memory)
+	a.Whole = items(r, f.at[0], auditAtoms, kit.AuditItems)
+	if r.present(f.at[1]) {
+		n := r.list(f.at[1])
 		for range n {
 			r.part(kit.Next(&r.memory, &a.Parts, room(n)))
 		}
-		r.end()
+		r.end(f.at[1])
 	}
 	return a
 }
 
 func (r *reader) part(p *megaco.AuditPart) {
-	switch at, name := r.choice(); name {
+	alt := r.choice()
+	switch alt.name {
 	case "indAudMediaDescriptor":
 		p.Media = r.mediaAudit()
 	case "indAudEventsDescriptor":
-		r.record("IndAudEventsDescriptor", 3)
+		f := r.record(recIndAudEventsDescriptor)
 		p.Events = kit.New[megaco.EventAudit](&r.memory)
-		number(r, &p.Events.RequestID)
+		number(r, f.at[0], &p.Events.RequestID)
 		p.Events.Name = r.name()
-		number(r, &p.Events.Stream)
+		number(r, f.at[2], &p.Events.Stream)
 	case "indAudEventBufferDescriptor":
-		r.record("IndAudEventBufferDescriptor", 2)
-		p.EventBuffer = kit.Put(&r.memory, megaco.EventAudit{Name: r.name()})
-		if r.tag() == tagTuple {
-			r.record("eventParameterName", 1)
-			p.EventBuffer.Parameter = r.name()
-		} else {
-			number(r, &p.EventBuffer.Stream)
-		}
+		p.EventBuffer = r.eventBufferAudit()
 	case "indAudSignalsDescriptor":
-		p.Signal = r.signalAudit()
+		p.Signal = r.signalAudit(alt.content)
 	case "indAudDigitMapDescriptor":
-		r.record("IndAudDigitMapDescriptor", 1)
+		r.record(recIndAudDigitMapDescriptor)
 		p.DigitMap = r.string()
 	case "indAudStatisticsDescriptor":
-		r.record("IndAudStatisticsDescriptor", 1)
+		r.record(recIndAudStatisticsDescriptor)
 		p.Statistic = r.name()
 	case "indAudPackagesDescriptor":
-		p.Package = kit.Put(&r.memory, r.pkg("IndAudPackagesDescriptor"))
+		p.Package = kit.Put(&r.memory, r.pkg(recIndAudPackagesDescriptor))
 	default:
-		r.expected(at, "a part of a descriptor to audit")
+		r.expected(alt.at, "a part of a descriptor to audit")
 	}
 }
 
-func (r *reader) signalAudit() *megaco.SignalAudit {
+func (r *reader) eventBufferAudit() *megaco.EventAudit {
+	f := r.record(recIndAudEventBufferDescriptor)
+	a := kit.New[megaco.EventAudit](&r.memory)
+	a.Name = r.name()
+	if r.atRecord() {
+		r.record(altEventParameterName)
+		a.Parameter = r.name()
+	} else {
+		number(r, f.at[1], &a.Stream)
+	}
+	return a
+}
+
+func (r *reader) signalAudit(at slot) *megaco.SignalAudit {
 	s := kit.New[megaco.SignalAudit](&r.memory)
-	if !r.present() {
+	if !r.present(at) {
 		return s
 	}
-	switch at, name := r.choice(); name {
+	alt := r.choice()
+	switch alt.name {
 	case "signal":
 	case "seqSigList":
-		r.record("IndAudSeqSigList", 2)
-		if s.List = megaco.Some(r.uint16()); !r.present() {
+		f := r.record(recIndAudSeqSigList)
+		s.List = megaco.Some(r.uint16())
+		if !r.present(f.at[1]) {
 			return s
 		}
 	default:
-		r.expected(at, "signal or seqSigList")
+		r.expected(alt.at, "signal or seqSigList")
 	}
-	fields := r.grown("IndAudSignal", 2, 2, 3)
+	f := r.record(recIndAudSignal)
 	s.Name = r.name()
-	if number(r, &s.Stream); fields > 2 {
-		number(r, &s.RequestID)
-	}
+	number(r, f.at[1], &s.Stream)
+	number(r, f.at[2], &s.RequestID)
 	return s
 }
 
 func (r *reader) mediaAudit() *megaco.MediaAudit {
+	f := r.record(recIndAudMediaDescriptor)
 	m := kit.New[megaco.MediaAudit](&r.memory)
-	if r.record("IndAudMediaDescriptor", 2); r.present() {
-		fields := r.grown("IndAudTerminationStateDescriptor", 3, 3, 4)
-		m.State = kit.Put(&r.memory, megaco.StateAudit{Properties: r.propertyAudits(), Buffer: r.null(), Service: r.null()})
-		if fields > 3 {
-			m.State.SelectService = item(r, stateAtoms, kit.ServiceStates)
-		}
+	if r.present(f.at[0]) {
+		m.State = r.stateAudit()
 	}
-	r.streams("IndAudStreamDescriptor", func(id megaco.Opt[uint16], of int) {
-		s := kit.Next(&r.memory, &m.Streams, room(of))
-		s.ID = id
+	streams := r.streams(f.at[1])
+	for range streams.count {
+		s := kit.Next(&r.memory, &m.Streams, room(streams.count))
+		s.ID = r.streamID(streams, recIndAudStreamDescriptor)
 		r.streamAudit(s)
-	})
+	}
+	r.endStreams(streams)
 	return m
 }
 
+func (r *reader) stateAudit() *megaco.StateAudit {
+	f := r.record(recIndAudTerminationStateDescriptor)
+	s := kit.New[megaco.StateAudit](&r.memory)
+	s.Properties = r.propertyAudits(f.at[0])
+	s.Buffer = r.null(f.at[1])
+	s.Service = r.null(f.at[2])
+	s.SelectService = item(r, f.at[3], stateAtoms, kit.ServiceStates)
+	return s
+}
+
 func (r *reader) streamAudit(s *megaco.StreamAudit) {
-	fields := r.grown("IndAudStreamParms", 3, 3, 4)
-	if r.present() {
-		fields := r.grown("IndAudLocalControlDescriptor", 4, 4, 5)
-		s.Control = kit.Put(&r.memory, megaco.ControlAudit{Mode: r.null(), ReserveValue: r.null(), ReserveGroup: r.null(), Properties: r.propertyAudits()})
-		if fields > 4 {
-			s.Control.SelectMode = item(r, modeAtoms, kit.Modes)
-		}
+	f := r.record(recIndAudStreamParms)
+	if r.present(f.at[0]) {
+		s.Control = r.controlAudit()
 	}
-	if s.Local, s.Remote = r.sdpAudit(), r.sdpAudit(); fields > 3 && r.present() {
-		r.record("IndAudStatisticsDescriptor", 1)
+	s.Local = r.sdpAudit(f.at[1])
+	s.Remote = r.sdpAudit(f.at[2])
+	if r.present(f.at[3]) {
+		r.record(recIndAudStatisticsDescriptor)
 		s.Statistic = r.name()
 	}
 }
 
-func (r *reader) sdpAudit() *megaco.SDPAudit {
-	if !r.present() {
+func (r *reader) controlAudit() *megaco.ControlAudit {
+	f := r.record(recIndAudLocalControlDescriptor)
+	c := kit.New[megaco.ControlAudit](&r.memory)
+	c.Mode = r.null(f.at[0])
+	c.ReserveValue = r.null(f.at[1])
+	c.ReserveGroup = r.null(f.at[2])
+	c.Properties = r.propertyAudits(f.at[3])
+	c.SelectMode = item(r, f.at[4], modeAtoms, kit.Modes)
+	return c
+}
+
+func (r *reader) sdpAudit(at slot) *megaco.SDPAudit {
+	if !r.present(at) {
 		return nil
 	}
-	if r.tag() != tagTuple { // OTP's text parser gives bare sessions
-		a := kit.New[megaco.SDPAudit](&r.memory)
-		for _, session := range r.sessions() {
+	a := kit.New[megaco.SDPAudit](&r.memory)
+	if !r.atRecord() { // OTP's text parser gives bare sessions
+		for _, session := range r.sessions(at).Sessions {
 			for _, line := range session {
 				kit.Push(&r.memory, &a.Lines, len(session), line)
 			}
 		}
 		return a
 	}
-	a := kit.New[megaco.SDPAudit](&r.memory)
-	r.record("IndAudLocalRemoteDescriptor", 2)
-	number(r, &a.Session)
-	for range r.list() {
-		fields := r.grown("IndAudPropertyParm", 1, 1, 2)
-		line := megaco.Line{Type: r.string()}
-		if fields > 1 && r.present() {
-			line = r.line()
+	f := r.record(recIndAudLocalRemoteDescriptor)
+	number(r, f.at[0], &a.Session)
+	for range r.list(f.at[1]) {
+		line := kit.Next(&r.memory, &a.Lines, 2)
+		selection := r.record(recIndAudPropertyParm).at[1]
+		line.Type = r.string()
+		if r.present(selection) {
+			r.line(line)
 		}
-		kit.Push(&r.memory, &a.Lines, 2, line)
 	}
-	r.end()
+	r.end(f.at[1])
 	return a
 }
 
-func (r *reader) propertyAudits() (list []megaco.Parameter) {
-	if !r.present() {
+func (r *reader) propertyAudits(at slot) (list []megaco.Parameter) {
+	if !r.present(at) {
 		return nil
 	}
-	n := r.list()
+	n := r.list(at)
 	for range n {
-		fields := r.grown("IndAudPropertyParm", 1, 1, 2)
+		selection := r.record(recIndAudPropertyParm).at[1]
 		asked := kit.Next(&r.memory, &list, room(n))
-		if asked.Name = r.name(); fields == 1 || !r.present() {
+		asked.Name = r.name()
+		if !r.present(selection) {
 			continue
 		}
 		// OTP pairs a name with the value after it, even one of another property.
 		var selected megaco.Parameter
-		if r.parameter("PropertyParm", &selected); selected.Name == asked.Name {
+		r.parameter(recPropertyParm, &selected)
+		if selected.Name == asked.Name {
 			*asked = selected
 		} else {
 			kit.Push(&r.memory, &list, 2, selected)
 		}
 	}
-	r.end()
+	r.end(at)
 	return list
 }
 
 func (r *reader) contextAudit() *megaco.ContextAudit {
-	if !r.present() {
-		return nil
-	}
-	fields := r.grown("ContextAttrAuditRequest", 3, 3, 9)
-	a := kit.Put(&r.memory, megaco.ContextAudit{Topology: r.null(), Emergency: r.null(), Priority: r.null()})
-	if fields == 3 {
-		return a
-	}
-	a.IEPS, a.Attributes = r.null(), r.propertyAudits()
-	number(r, &a.SelectPriority)
-	if a.SelectEmergency, a.SelectIEPS = r.boolean(), r.boolean(); r.present() {
-		at, name := r.choice()
-		a.Logic = kit.Logics[r.indexOf(at, logicAtoms, name)]
-		r.null()
+	f := r.record(recContextAttrAuditRequest)
+	a := kit.New[megaco.ContextAudit](&r.memory)
+	a.Topology = r.null(f.at[0])
+	a.Emergency = r.null(f.at[1])
+	a.Priority = r.null(f.at[2])
+	a.IEPS = r.null(f.at[3])
+	a.Attributes = r.propertyAudits(f.at[4])
+	number(r, f.at[5], &a.SelectPriority)
+	a.SelectEmergency = r.boolean(f.at[6])
+	a.SelectIEPS = r.boolean(f.at[7])
+	if r.present(f.at[8]) {
+		alt := r.choice()
+		a.Logic = kit.Logics[r.indexOf(alt.at, logicChoices, alt.name)]
+		r.null(alt.content)
 	}
 	return a
 }

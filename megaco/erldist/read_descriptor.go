@@ -7,202 +7,243 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-func (r *reader) descriptors() (list megaco.Descriptors) {
-	n := r.list()
-	list = r.memory.Descriptors(room(n))[:0]
+func (r *reader) descriptors(at slot) megaco.Descriptors {
+	n := r.list(at)
+	list := r.memory.Descriptors(room(n))[:0]
 	for range n {
-		kit.Push(&r.memory, &list, 2, r.descriptor())
+		*kit.Next(&r.memory, &list, 2) = r.descriptor()
 	}
-	r.end()
+	r.end(at)
 	return list
 }
 
 func (r *reader) descriptor() megaco.Descriptor {
-	at, name := r.choice()
-	switch name {
+	alt := r.choice()
+	switch alt.name {
 	case "mediaDescriptor":
 		return r.media()
 	case "modemDescriptor":
-		r.record("ModemDescriptor", 3)
-		d := kit.New[megaco.Modem](&r.memory)
-		for range r.list() {
-			kit.Push(&r.memory, &d.Types, 2, itemOrExtension(r, modemAtoms, kit.ModemTypes))
-		}
-		r.end()
-		d.Properties = r.parameters("PropertyParm")
-		r.absent()
-		return d
+		return r.modem()
 	case "muxDescriptor":
-		r.record("MuxDescriptor", 3)
+		f := r.record(recMuxDescriptor)
 		d := kit.Put(&r.memory, megaco.Mux{Type: itemOrExtension(r, muxAtoms, kit.MuxTypes), Terminations: r.terminationList()})
-		r.absent()
+		r.absent(f.at[2])
 		return d
 	case "eventsDescriptor":
 		return r.events()
 	case "eventBufferDescriptor":
-		return kit.Put(&r.memory, megaco.EventBuffer{Events: r.occurrences(nil, false)})
+		return r.eventBuffer()
 	case "observedEventsDescriptor":
 		return r.observedEvents()
 	case "signalsDescriptor":
 		return r.signals()
 	case "digitMapDescriptor":
-		d := kit.New[megaco.DigitMap](&r.memory)
-		if r.record("DigitMapDescriptor", 2); r.present() {
-			d.Name = r.string()
-		}
-		if r.present() {
-			r.digitMapValue(d)
-		}
-		return d
+		return r.digitMap()
 	case "auditDescriptor", "emptyDescriptors":
 		return r.audit()
 	case "statisticsDescriptor":
-		return r.statistics()
+		return r.statistics(alt.content)
 	case "packagesDescriptor":
-		d, n := kit.New[megaco.Packages](&r.memory), r.list()
-		for range n {
-			*kit.Next(&r.memory, &d.Packages, room(n)) = r.pkg("PackagesItem")
-		}
-		r.end()
-		return d
+		return r.packages()
 	case "errorDescriptor":
 		return r.error()
 	}
-	r.expected(at, "a descriptor")
+	r.expected(alt.at, "a descriptor")
 	return nil
 }
 
-func (r *reader) pkg(record string) megaco.Package {
-	r.record(record, 2)
+func (r *reader) modem() *megaco.Modem {
+	f := r.record(recModemDescriptor)
+	d := kit.New[megaco.Modem](&r.memory)
+	for range r.list(copied) {
+		kit.Push(&r.memory, &d.Types, 2, itemOrExtension(r, modemAtoms, kit.ModemTypes))
+	}
+	r.end(copied)
+	d.Properties = r.parameters(recPropertyParm)
+	r.absent(f.at[2])
+	return d
+}
+
+func (r *reader) packages() *megaco.Packages {
+	d := kit.New[megaco.Packages](&r.memory)
+	n := r.list(copied)
+	for range n {
+		*kit.Next(&r.memory, &d.Packages, room(n)) = r.pkg(recPackagesItem)
+	}
+	r.end(copied)
+	return d
+}
+
+func (r *reader) pkg(s *symbol) megaco.Package {
+	f := r.record(s)
+	if f.at[0] == constant {
+		return megaco.Package{Name: f.constants[0], Version: uint16(f.number(1))}
+	}
 	return megaco.Package{Name: r.name(), Version: r.uint16()}
 }
 
-func (r *reader) statistics() *megaco.Statistics {
-	d, n := kit.New[megaco.Statistics](&r.memory), r.list()
+func (r *reader) statistics(at slot) *megaco.Statistics {
+	d := kit.New[megaco.Statistics](&r.memory)
+	n := r.list(at)
 	for range n {
 		s := kit.Next(&r.memory, &d.Statistics, room(n))
-		r.record("StatisticsParameter", 2)
-		if s.Name = r.name(); r.present() {
-			s.Values = r.valueList()
+		f := r.record(recStatisticsParameter)
+		s.Name = r.name()
+		if r.present(f.at[1]) {
+			s.Values = r.valueList(f.at[1])
 		}
 	}
-	r.end()
+	r.end(at)
 	return d
 }
 
 func (r *reader) media() *megaco.Media {
-	d := kit.New[megaco.Media](&r.memory)
-	if r.record("MediaDescriptor", 2); r.present() {
-		r.record("TerminationStateDescriptor", 3)
-		d.State = kit.Put(&r.memory, megaco.TerminationState{
-			Properties: r.parameters("PropertyParm"),
-			Buffer:     item(r, bufferAtoms, kit.Bufferings),
-			Service:    item(r, stateAtoms, kit.ServiceStates),
-		})
+	f := r.record(recMediaDescriptor)
+	var state *megaco.TerminationState
+	if r.present(f.at[0]) {
+		state = r.terminationState()
 	}
-	r.streams("StreamDescriptor", func(id megaco.Opt[uint16], of int) {
-		s := kit.Next(&r.memory, &d.Streams, room(of))
-		s.ID = id
+	streams := r.streams(f.at[1])
+	d, list := kit.With[megaco.Media, megaco.Stream](&r.memory, room(streams.count))
+	d.State = state
+	d.Streams = list[:0]
+	for range streams.count {
+		s := kit.Next(&r.memory, &d.Streams, 1)
+		s.ID = r.streamID(streams, recStreamDescriptor)
 		r.stream(s)
-	})
+	}
+	r.endStreams(streams)
 	return d
 }
 
-// streams calls read at the parameters of each stream, with its ID and the number of streams.
-func (r *reader) streams(record string, read func(id megaco.Opt[uint16], of int)) {
-	if !r.present() {
-		return
+func (r *reader) terminationState() *megaco.TerminationState {
+	f := r.record(recTerminationStateDescriptor)
+	s := kit.New[megaco.TerminationState](&r.memory)
+	s.Properties = r.parameters(recPropertyParm)
+	s.Buffer = item(r, f.at[1], bufferAtoms, kit.Bufferings)
+	s.Service = item(r, f.at[2], stateAtoms, kit.ServiceStates)
+	return s
+}
+
+// A streamList is none, one stream without an ID, or a list of streams with IDs.
+type streamList struct {
+	count   int
+	withIDs bool
+}
+
+// streams passes the start of a streamList. Each stream begins with streamID, and endStreams passes the rest.
+func (r *reader) streams(at slot) streamList {
+	if !r.present(at) {
+		return streamList{}
 	}
-	switch at, name := r.choice(); name {
+	alt := r.choice()
+	switch alt.name {
 	case "oneStream":
-		read(megaco.Opt[uint16]{}, 1)
+		return streamList{count: 1}
 	case "multiStream":
-		n := r.list()
-		for range n {
-			r.record(record, 2)
-			read(megaco.Some(r.uint16()), n)
-		}
-		r.end()
-	default:
-		r.expected(at, "oneStream or multiStream")
+		return streamList{count: r.list(copied), withIDs: true}
+	}
+	r.expected(alt.at, "oneStream or multiStream")
+	return streamList{}
+}
+
+func (r *reader) streamID(list streamList, s *symbol) megaco.Opt[uint16] {
+	if !list.withIDs {
+		return megaco.Opt[uint16]{}
+	}
+	r.record(s)
+	return megaco.Some(r.uint16())
+}
+
+func (r *reader) endStreams(list streamList) {
+	if list.withIDs {
+		r.end(copied)
 	}
 }
 
 func (r *reader) stream(s *megaco.Stream) {
-	fields := r.grown("StreamParms", 3, 3, 4)
-	if r.present() {
-		r.record("LocalControlDescriptor", 4)
-		s.Control = kit.Put(&r.memory, megaco.LocalControl{
-			Mode: item(r, modeAtoms, kit.Modes), ReserveValue: r.boolean(), ReserveGroup: r.boolean(), Properties: r.parameters("PropertyParm"),
-		})
+	f := r.record(recStreamParms)
+	if r.present(f.at[0]) {
+		s.Control = r.localControl()
 	}
-	if s.Local, s.Remote = r.sdp(), r.sdp(); fields > 3 && r.present() {
-		s.Statistics = r.statistics()
+	if r.present(f.at[1]) {
+		s.Local = r.sdp()
 	}
+	if r.present(f.at[2]) {
+		s.Remote = r.sdp()
+	}
+	if r.present(f.at[3]) {
+		s.Statistics = r.statistics(f.at[3])
+	}
+}
+
+func (r *reader) localControl() *megaco.LocalControl {
+	f := r.record(recLocalControlDescriptor)
+	c := kit.New[megaco.LocalControl](&r.memory)
+	c.Mode = item(r, f.at[0], modeAtoms, kit.Modes)
+	c.ReserveValue = r.boolean(f.at[1])
+	c.ReserveGroup = r.boolean(f.at[2])
+	c.Properties = r.parameters(recPropertyParm)
+	return c
 }
 
 func (r *reader) sdp() *megaco.SDP {
-	if !r.present() {
-		return nil
-	}
-	r.record("LocalRemoteDescriptor", 1)
-	return kit.Put(&r.memory, megaco.SDP{Sessions: r.sessions()})
+	return r.sessions(r.record(recLocalRemoteDescriptor).at[0])
 }
 
-func (r *reader) sessions() (list []megaco.Session) {
-	sessions := r.list()
-	for range sessions {
-		session, lines := kit.Next(&r.memory, &list, room(sessions)), r.list()
+func (r *reader) sessions(at slot) *megaco.SDP {
+	n := r.list(at)
+	sdp, list := kit.With[megaco.SDP, megaco.Session](&r.memory, room(n))
+	sdp.Sessions = list[:0]
+	for range n {
+		session := kit.Next(&r.memory, &sdp.Sessions, 1)
+		lines := r.list(at.items())
 		for range lines {
-			*kit.Next(&r.memory, session, room(lines)) = r.line()
+			r.line(kit.Next(&r.memory, session, room(lines)))
 		}
-		r.end()
+		r.end(at.items())
 	}
-	r.end()
-	return list
-}
-
-func (r *reader) line() (line megaco.Line) {
-	r.record("PropertyParm", 3)
-	line.Type = r.string()
-	if at := r.pos; r.list() != 1 {
-		r.expected(at, "a list of one string, the line of SDP")
-	}
-	line.Value = r.string()
-	r.end()
-	r.absent()
-	return line
+	r.end(at)
+	return sdp
 }
 
 func (r *reader) services() *megaco.Services {
-	fields := r.grown("ServiceChangeParm", 9, 10, 11)
-	s := kit.Put(&r.memory, megaco.Services{Method: itemOrExtension(r, methodAtoms, kit.Methods), Address: r.optionalAddress()})
-	number(r, &s.Version)
-	if s.Profile = r.profile(); r.list() > 0 {
+	f := r.record(recServiceChangeParm)
+	s := kit.New[megaco.Services](&r.memory)
+	s.Method = itemOrExtension(r, methodAtoms, kit.Methods)
+	s.Address = r.optionalAddress(f.at[1])
+	number(r, f.at[2], &s.Version)
+	s.Profile = r.profile(f.at[3])
+	if r.list(f.at[4]) > 0 {
 		s.Reason = r.string()
 	}
-	r.end()
-	number(r, &s.Delay)
-	s.Controller, s.Time = r.optionalAddress(), r.timestamp()
-	if r.absent(); fields > 9 && r.present() {
+	r.end(f.at[4])
+	number(r, f.at[5], &s.Delay)
+	s.Controller = r.optionalAddress(f.at[6])
+	s.Time = r.timestamp(f.at[7])
+	r.absent(f.at[8])
+	if r.present(f.at[9]) {
 		s.Info = r.audit()
 	}
-	s.Incomplete = fields > 10 && r.null()
+	s.Incomplete = r.null(f.at[10])
 	return s
 }
 
 func (r *reader) servicesReply() *megaco.Services {
-	r.record("ServiceChangeResParm", 5)
-	s := kit.Put(&r.memory, megaco.Services{Controller: r.optionalAddress(), Address: r.optionalAddress()})
-	number(r, &s.Version)
-	s.Profile, s.Time = r.profile(), r.timestamp()
+	f := r.record(recServiceChangeResParm)
+	s := kit.New[megaco.Services](&r.memory)
+	s.Controller = r.optionalAddress(f.at[0])
+	s.Address = r.optionalAddress(f.at[1])
+	number(r, f.at[2], &s.Version)
+	s.Profile = r.profile(f.at[3])
+	s.Time = r.timestamp(f.at[4])
 	return s
 }
 
-func (r *reader) profile() string {
-	if !r.present() {
+func (r *reader) profile(at slot) string {
+	if !r.present(at) {
 		return ""
 	}
-	p := r.pkg("ServiceChangeProfile")
+	p := r.pkg(recServiceChangeProfile)
 	return r.memory.Join(p.Name, "/", strconv.Itoa(int(p.Version)))
 }

@@ -10,66 +10,70 @@ import (
 const levelsPerEmbed = 4
 
 func (r *reader) events() *megaco.Events {
-	d := kit.New[megaco.Events](&r.memory)
-	r.record(second(r.embedded, "EventsDescriptor", "SecondEventsDescriptor"), 2)
-	number(r, &d.RequestID)
-	n := r.list()
+	f := r.record(second(r.embedded, recEventsDescriptor, recSecondEventsDescriptor))
+	var id megaco.Opt[megaco.RequestID]
+	number(r, f.at[0], &id)
+	n := r.list(f.at[1])
+	d, list := kit.With[megaco.Events, megaco.Event](&r.memory, room(n))
+	d.RequestID = id
+	d.Events = list[:0]
 	for range n {
-		e := kit.Next(&r.memory, &d.Events, room(n))
-		r.record(second(r.embedded, "RequestedEvent", "SecondRequestedEvent"), 4)
-		e.Name = r.name()
-		if number(r, &e.Stream); r.present() {
-			r.reaction(e)
-		}
-		e.Parameters = r.parameters("EventParameter")
+		r.event(kit.Next(&r.memory, &d.Events, 1))
 	}
-	r.end()
+	r.end(f.at[1])
 	return d
 }
 
-func (r *reader) reaction(e *megaco.Event) {
-	var version3 bool
-	if r.embedded > 0 {
-		version3 = r.grown("SecondRequestedActions", 3, 3, 5) == 5
-	} else {
-		version3 = r.grown("RequestedActions", 4, 4, 6) == 6
+func (r *reader) event(e *megaco.Event) {
+	f := r.record(second(r.embedded, recRequestedEvent, recSecondRequestedEvent))
+	e.Name = r.name()
+	number(r, f.at[1], &e.Stream)
+	if r.present(f.at[2]) {
+		r.reaction(e)
 	}
-	if e.KeepActive = r.boolean().V; r.present() {
-		e.DigitMap = kit.New[megaco.DigitMap](&r.memory)
-		switch at, name := r.choice(); name {
-		case "digitMapName":
-			e.DigitMap.Name = r.string()
-		case "digitMapValue":
-			r.digitMapValue(e.DigitMap)
-		default:
-			r.expected(at, "digitMapName or digitMapValue")
-		}
-	}
-	if e.Embed = r.embed(r.embedded == 0); !version3 {
-		return
-	}
-	if r.present() {
-		at, name := r.choice()
-		if e.Notify = kit.NotifyBehaviours[r.indexOf(at, notifyAtoms, name)]; e.Notify == megaco.NotifyRegulated {
-			r.record("RegulatedEmbeddedDescriptor", 2)
-			e.Regulated = r.embed(true)
-		} else {
-			r.null()
-		}
-	}
-	e.ResetEvents = r.null()
+	e.Parameters = r.parameters(recEventParameter)
 }
 
-func (r *reader) embed(withEvents bool) *megaco.Embed {
+func (r *reader) reaction(e *megaco.Event) {
+	f := r.record(second(r.embedded, recRequestedActions, recSecondRequestedActions))
+	e.KeepActive = r.boolean(f.at[0]).V
+	if r.present(f.at[1]) {
+		e.DigitMap = r.eventDigitMap()
+	}
+	events := omitted
+	if r.embedded == 0 {
+		events = f.at[2]
+	}
+	signals := signalsField(r.embedded)
+	e.Embed = r.embed(events, f.at[signals])
+	if r.present(f.at[signals+1]) {
+		r.notifyBehaviour(e)
+	}
+	e.ResetEvents = r.null(f.at[signals+2])
+}
+
+func (r *reader) notifyBehaviour(e *megaco.Event) {
+	alt := r.choice()
+	e.Notify = kit.NotifyBehaviours[r.indexOf(alt.at, notifyChoices, alt.name)]
+	if e.Notify != megaco.NotifyRegulated {
+		r.null(alt.content)
+		return
+	}
+	f := r.record(recRegulatedEmbeddedDescriptor)
+	e.Regulated = r.embed(f.at[0], f.at[1])
+}
+
+func (r *reader) embed(events, signals slot) *megaco.Embed {
 	var e megaco.Embed
-	if withEvents && r.present() {
-		if r.embedded++; r.embedded*levelsPerEmbed > r.maxDepth {
+	if r.present(events) {
+		r.embedded++
+		if r.embedded*levelsPerEmbed > r.maxDepth {
 			kit.Abort(kit.TooDeep(r.maxDepth))
 		}
 		e.Events = r.events()
 		r.embedded--
 	}
-	if r.present() {
+	if r.present(signals) {
 		e.Signals = r.signals()
 	}
 	if e == (megaco.Embed{}) {
@@ -79,78 +83,115 @@ func (r *reader) embed(withEvents bool) *megaco.Embed {
 }
 
 func (r *reader) observedEvents() *megaco.ObservedEvents {
-	r.record("ObservedEventsDescriptor", 2)
-	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](&r.memory, 1)
-	d.RequestID, d.Events = megaco.RequestID(r.uint32()), r.occurrences(list[:0], true)
+	r.record(recObservedEventsDescriptor)
+	id := megaco.RequestID(r.uint32())
+	n := r.list(copied)
+	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](&r.memory, room(n))
+	d.RequestID = id
+	d.Events = list[:0]
+	for range n {
+		r.occurrence(recObservedEvent, kit.Next(&r.memory, &d.Events, 1))
+	}
+	r.end(copied)
 	return d
 }
 
-// occurrences appends to list.
-func (r *reader) occurrences(list []megaco.Occurrence, timed bool) []megaco.Occurrence {
-	n := r.list()
-	if n == 0 {
-		list = nil
-	}
+func (r *reader) eventBuffer() *megaco.EventBuffer {
+	d := kit.New[megaco.EventBuffer](&r.memory)
+	n := r.list(copied)
 	for range n {
-		if timed {
-			r.record("ObservedEvent", 4)
-		} else {
-			r.record("EventSpec", 3)
-		}
-		o := kit.Next(&r.memory, &list, room(n))
-		o.Name = r.name()
-		number(r, &o.Stream)
-		if o.Parameters = r.parameters("EventParameter"); timed {
-			o.Time = r.timestamp()
-		}
+		r.occurrence(recEventSpec, kit.Next(&r.memory, &d.Events, room(n)))
 	}
-	r.end()
-	return list
+	r.end(copied)
+	return d
+}
+
+// occurrence reads an ObservedEvent, or an EventSpec, which lacks the time.
+func (r *reader) occurrence(s *symbol, o *megaco.Occurrence) {
+	f := r.record(s)
+	o.Name = r.name()
+	number(r, f.at[1], &o.Stream)
+	o.Parameters = r.parameters(recEventParameter)
+	o.Time = r.timestamp(f.at[3])
+}
+
+func (r *reader) digitMap() *megaco.DigitMap {
+	f := r.record(recDigitMapDescriptor)
+	d := kit.New[megaco.DigitMap](&r.memory)
+	if r.present(f.at[0]) {
+		d.Name = r.string()
+	}
+	if r.present(f.at[1]) {
+		r.digitMapValue(d)
+	}
+	return d
+}
+
+func (r *reader) eventDigitMap() *megaco.DigitMap {
+	d := kit.New[megaco.DigitMap](&r.memory)
+	alt := r.choice()
+	switch alt.name {
+	case "digitMapName":
+		d.Name = r.string()
+	case "digitMapValue":
+		r.digitMapValue(d)
+	default:
+		r.expected(alt.at, "digitMapName or digitMapValue")
+	}
+	return d
 }
 
 func (r *reader) digitMapValue(d *megaco.DigitMap) {
-	fields := r.grown("DigitMapValue", 4, 5, 5)
-	number(r, &d.Start)
-	number(r, &d.Short)
-	number(r, &d.Long)
-	if d.Body = r.string(); fields > 4 {
-		number(r, &d.Duration)
-	}
+	f := r.record(recDigitMapValue)
+	number(r, f.at[0], &d.Start)
+	number(r, f.at[1], &d.Short)
+	number(r, f.at[2], &d.Long)
+	d.Body = r.string()
+	number(r, f.at[4], &d.Duration)
 }
 
 func (r *reader) signals() *megaco.Signals {
-	d, n := kit.New[megaco.Signals](&r.memory), r.list()
+	n := r.list(copied)
+	d, list := kit.With[megaco.Signals, megaco.Signal](&r.memory, room(n))
+	d.Signals = list[:0]
 	for range n {
-		s := kit.Next(&r.memory, &d.Signals, room(n))
-		switch at, name := r.choice(); name {
+		s := kit.Next(&r.memory, &d.Signals, 1)
+		alt := r.choice()
+		switch alt.name {
 		case "signal":
 			r.signal(s)
 		case "seqSigList":
-			r.record("SeqSigList", 2)
-			s.List = kit.Put(&r.memory, megaco.SignalList{ID: r.uint16()})
-			n := r.list()
-			for range n {
-				r.signal(kit.Next(&r.memory, &s.List.Signals, room(n)))
-			}
-			r.end()
+			s.List = r.signalList()
 		default:
-			r.expected(at, "signal or seqSigList")
+			r.expected(alt.at, "signal or seqSigList")
 		}
 	}
-	r.end()
+	r.end(copied)
 	return d
 }
 
-func (r *reader) signal(s *megaco.Signal) {
-	fields := r.grown("Signal", 7, 7, 10)
-	s.Name = r.name()
-	number(r, &s.Stream)
-	s.Type = item(r, signalTypeAtoms, kit.SignalTypes)
-	number(r, &s.Duration)
-	s.Completion, s.KeepActive = items(r, completionAtoms, kit.Completions), r.boolean().V
-	if s.Parameters = r.parameters("SigParameter"); fields > 7 {
-		s.Direction = item(r, directionAtoms, kit.Directions)
-		number(r, &s.RequestID)
-		number(r, &s.Pause)
+func (r *reader) signalList() *megaco.SignalList {
+	r.record(recSeqSigList)
+	list := kit.New[megaco.SignalList](&r.memory)
+	list.ID = r.uint16()
+	n := r.list(copied)
+	for range n {
+		r.signal(kit.Next(&r.memory, &list.Signals, room(n)))
 	}
+	r.end(copied)
+	return list
+}
+
+func (r *reader) signal(s *megaco.Signal) {
+	f := r.record(recSignal)
+	s.Name = r.name()
+	number(r, f.at[1], &s.Stream)
+	s.Type = item(r, f.at[2], signalTypeAtoms, kit.SignalTypes)
+	number(r, f.at[3], &s.Duration)
+	s.Completion = items(r, f.at[4], completionAtoms, kit.Completions)
+	s.KeepActive = r.boolean(f.at[5]).V
+	s.Parameters = r.parameters(recSigParameter)
+	s.Direction = item(r, f.at[7], directionAtoms, kit.Directions)
+	number(r, f.at[8], &s.RequestID)
+	number(r, f.at[9], &s.Pause)
 }

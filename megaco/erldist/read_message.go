@@ -9,292 +9,236 @@ import (
 )
 
 func (r *reader) message(m *megaco.Message) {
-	if r.record("MegacoMessage", 2); r.present() {
-		r.record("AuthenticationHeader", 3)
-		m.Auth = kit.Put(&r.memory, megaco.Auth{SPI: bigEndian(r.octets(4, 4)), Sequence: bigEndian(r.octets(4, 4)), Data: []byte(r.octets(12, 32))})
+	f := r.record(recMegacoMessage)
+	if r.present(f.at[0]) {
+		m.Auth = r.auth()
 	}
-	r.record("Message", 3)
-	m.Version = int(r.integer(99))
+	f = r.record(recMessage)
+	if f.at[0] == constant {
+		m.Version = f.number(0)
+	} else {
+		m.Version = int(r.integer(99))
+	}
 	r.address(&m.From)
-	switch at, name := r.choice(); name {
+	alt := r.choice()
+	switch alt.name {
 	case "messageError":
 		m.Error = r.error()
 	case "transactions":
-		for range r.list() {
+		for range r.list(alt.content) {
 			r.memory.Add(&m.Transactions, r.transaction())
 		}
-		r.end()
+		r.end(alt.content)
 	default:
-		r.expected(at, "transactions or messageError")
+		r.expected(alt.at, "transactions or messageError")
 	}
 	if r.pos < len(r.src) {
 		r.expected(r.pos, "the end of the message")
 	}
 }
 
+func (r *reader) auth() *megaco.Auth {
+	r.record(recAuthenticationHeader)
+	a := kit.New[megaco.Auth](&r.memory)
+	a.SPI = bigEndian(r.octets(4, 4))
+	a.Sequence = bigEndian(r.octets(4, 4))
+	a.Data = []byte(r.octets(12, 32))
+	return a
+}
+
 func (r *reader) address(a *megaco.Address) *megaco.Address {
-	switch at, name := r.choice(); name {
+	alt := r.choice()
+	var port slot
+	switch alt.name {
 	case "ip4Address":
-		r.record("IP4Address", 2)
+		port = r.record(recIP4Address).at[1]
 		a.IP = netip.AddrFrom4([4]byte([]byte(r.octets(4, 4))))
 	case "ip6Address":
-		r.record("IP6Address", 2)
+		port = r.record(recIP6Address).at[1]
 		a.IP = netip.AddrFrom16([16]byte([]byte(r.octets(16, 16))))
 	case "domainName":
-		r.record("DomainName", 2)
+		port = r.record(recDomainName).at[1]
 		a.Domain = r.string()
 	case "portNumber":
+		port = alt.content
 	case "deviceName":
 		a.Device = r.string()
 		return a
 	case "mtpAddress":
 		digits := r.octets(4, 8)
 		var err error
-		if a.MTP, err = hex.DecodeString("0"[:len(digits)%2] + digits); err != nil {
-			r.expected(at, "an MTP address in hex digits")
+		a.MTP, err = hex.DecodeString("0"[:len(digits)%2] + digits)
+		if err != nil {
+			r.expected(alt.at, "an MTP address in hex digits")
 		}
 		return a
 	default:
-		r.expected(at, "an address")
+		r.expected(alt.at, "an address")
 	}
-	number(r, &a.Port)
+	number(r, port, &a.Port)
 	return a
 }
 
-func (r *reader) optionalAddress() *megaco.Address {
-	if !r.present() {
+func (r *reader) optionalAddress(at slot) *megaco.Address {
+	if !r.present(at) {
 		return nil
 	}
 	return r.address(kit.New[megaco.Address](&r.memory))
 }
 
 func (r *reader) error() *megaco.Error {
-	r.record("ErrorDescriptor", 2)
-	e := kit.Put(&r.memory, megaco.Error{Code: r.uint16()})
-	if r.present() {
+	f := r.record(recErrorDescriptor)
+	e := kit.New[megaco.Error](&r.memory)
+	e.Code = r.uint16()
+	if r.present(f.at[1]) {
 		e.Text = r.string()
 	}
 	return e
 }
 
 func (r *reader) transaction() megaco.Transaction {
-	at, name := r.choice()
-	switch name {
+	alt := r.choice()
+	switch alt.name {
 	case "transactionRequest":
-		r.record("TransactionRequest", 2)
+		f := r.record(recTransactionRequest)
 		t := kit.Begin[megaco.Request](&r.memory)
-		t.ID, t.Actions = r.uint32(), r.actions(false)
+		t.ID = r.uint32()
+		t.Actions = r.actions(f.at[1], false)
 		return t
 	case "transactionReply":
 		return r.reply()
 	case "transactionPending":
-		r.record("TransactionPending", 1)
+		r.record(recTransactionPending)
 		return kit.Put(&r.memory, megaco.Pending{ID: r.uint32()})
 	case "transactionResponseAck":
-		t, n := kit.New[megaco.Ack](&r.memory), r.list()
-		for range n {
-			ack := kit.Next(&r.memory, &t.Ranges, room(n))
-			r.record("TransactionAck", 2)
-			ack.First = r.uint32()
-			number(r, &ack.Last)
-		}
-		r.end()
-		return t
+		return r.ack(alt.content)
 	case "segmentReply":
-		r.record("SegmentReply", 3)
-		return kit.Put(&r.memory, megaco.SegmentReply{ID: r.uint32(), Segment: r.uint16(), LastSegment: r.null()})
+		f := r.record(recSegmentReply)
+		return kit.Put(&r.memory, megaco.SegmentReply{ID: r.uint32(), Segment: r.uint16(), LastSegment: r.null(f.at[2])})
 	}
-	r.expected(at, "a transaction")
+	r.expected(alt.at, "a transaction")
 	return nil
 }
 
-func (r *reader) reply() *megaco.Reply {
-	fields := r.grown("TransactionReply", 3, 3, 5)
-	t := kit.Begin[megaco.Reply](&r.memory)
-	t.ID, t.AckRequired = r.uint32(), r.null()
-	switch at, name := r.choice(); name {
-	case "actionReplies":
-		t.Actions = r.actions(true)
-	case "transactionError":
-		t.Error = r.error()
-	default:
-		r.expected(at, "actionReplies or transactionError")
+func (r *reader) ack(at slot) *megaco.Ack {
+	t := kit.New[megaco.Ack](&r.memory)
+	n := r.list(at)
+	for range n {
+		ack := kit.Next(&r.memory, &t.Ranges, room(n))
+		f := r.record(recTransactionAck)
+		ack.First = r.uint32()
+		number(r, f.at[1], &ack.Last)
 	}
-	if fields > 3 {
-		number(r, &t.Segment)
-		t.LastSegment = r.null()
-	}
+	r.end(at)
 	return t
 }
 
-func (r *reader) actions(reply bool) (list []megaco.Action) {
-	n := r.list()
-	list = r.memory.Actions(room(n))[:0]
+func (r *reader) reply() *megaco.Reply {
+	f := r.record(recTransactionReply)
+	t := kit.Begin[megaco.Reply](&r.memory)
+	t.ID = r.uint32()
+	t.AckRequired = r.null(f.at[1])
+	alt := r.choice()
+	switch alt.name {
+	case "actionReplies":
+		t.Actions = r.actions(alt.content, true)
+	case "transactionError":
+		t.Error = r.error()
+	default:
+		r.expected(alt.at, "actionReplies or transactionError")
+	}
+	number(r, f.at[3], &t.Segment)
+	t.LastSegment = r.null(f.at[4])
+	return t
+}
+
+func (r *reader) actions(at slot, reply bool) []megaco.Action {
+	n := r.list(at)
+	list := r.memory.Actions(room(n))[:0]
 	for range n {
 		a := kit.Next(&r.memory, &list, room(n))
 		if reply {
-			r.record("ActionReply", 4)
-			if a.Context = megaco.ContextID(r.uint32()); r.present() {
-				a.Error = r.error()
-			}
-			a.Properties = r.contextProperties()
+			r.actionReply(a)
 		} else {
-			r.record("ActionRequest", 4)
-			a.Context, a.Properties, a.Audit = megaco.ContextID(r.uint32()), r.contextProperties(), r.contextAudit()
+			r.actionRequest(a)
 		}
-		commands := r.list()
-		a.Commands = r.memory.Commands(room(commands))[:0]
-		for range commands {
-			if c := kit.Next(&r.memory, &a.Commands, room(commands)); reply {
-				r.commandReply(c)
-			} else {
-				r.command(c)
-			}
-		}
-		r.end()
 	}
-	r.end()
+	r.end(at)
 	return list
 }
 
-func (r *reader) contextProperties() *megaco.ContextProperties {
-	if !r.present() {
-		return nil
+func (r *reader) actionRequest(a *megaco.Action) {
+	f := r.record(recActionRequest)
+	a.Context = megaco.ContextID(r.uint32())
+	if r.present(f.at[1]) {
+		a.Properties = r.contextProperties()
 	}
-	c, fields := kit.New[megaco.ContextProperties](&r.memory), r.grown("ContextRequest", 3, 3, 6)
-	number(r, &c.Priority)
-	if c.Emergency = r.boolean(); r.present() {
-		n := r.list()
+	if r.present(f.at[2]) {
+		a.Audit = r.contextAudit()
+	}
+	a.Commands = r.commands(f.at[3], false)
+}
+
+func (r *reader) actionReply(a *megaco.Action) {
+	f := r.record(recActionReply)
+	a.Context = megaco.ContextID(r.uint32())
+	if r.present(f.at[1]) {
+		a.Error = r.error()
+	}
+	if r.present(f.at[2]) {
+		a.Properties = r.contextProperties()
+	}
+	a.Commands = r.commands(f.at[3], true)
+}
+
+func (r *reader) contextProperties() *megaco.ContextProperties {
+	f := r.record(recContextRequest)
+	c := kit.New[megaco.ContextProperties](&r.memory)
+	number(r, f.at[0], &c.Priority)
+	c.Emergency = r.boolean(f.at[1])
+	if r.present(f.at[2]) {
+		n := r.list(f.at[2])
 		for range n {
 			r.topology(kit.Next(&r.memory, &c.Topology, room(n)))
 		}
-		r.end()
+		r.end(f.at[2])
 	}
-	if fields == 3 {
-		return c
+	c.IEPS = r.boolean(f.at[3])
+	if r.present(f.at[4]) {
+		c.Attributes = r.parameters(recPropertyParm)
 	}
-	if c.IEPS = r.boolean(); r.present() {
-		c.Attributes = r.parameters("PropertyParm")
-	}
-	switch {
-	case !r.present():
-	case r.tag() == tagString:
-		for _, id := range []byte(r.borrow()) {
-			kit.Push(&r.memory, &c.Contexts, 2, megaco.ContextID(id))
-		}
-	default:
-		for range r.list() {
-			kit.Push(&r.memory, &c.Contexts, 2, megaco.ContextID(r.uint32()))
-		}
-		r.end()
+	if r.present(f.at[5]) {
+		c.Contexts = r.contexts()
 	}
 	return c
 }
 
+// contexts passes a list of numbers, which Erlang encodes as a string if all are small.
+func (r *reader) contexts() (list []megaco.ContextID) {
+	if r.tag() == tagString {
+		for _, id := range []byte(r.borrow()) {
+			kit.Push(&r.memory, &list, 2, megaco.ContextID(id))
+		}
+		return list
+	}
+	for range r.list(copied) {
+		kit.Push(&r.memory, &list, 2, megaco.ContextID(r.uint32()))
+	}
+	r.end(copied)
+	return list
+}
+
 func (r *reader) topology(t *megaco.Topology) {
-	fields := r.grown("TopologyRequest", 3, 4, 5)
-	t.From, t.To = r.termination(), r.termination()
-	if name, end := r.atomAt(r.pos); name == "undefined" && fields == 5 {
-		r.pos = end // as OTP reads a flow of version 3 from text
-	} else {
+	f := r.record(recTopologyRequest)
+	t.From = r.termination()
+	t.To = r.termination()
+	// OTP leaves the flow undefined when it reads one of version 3 from text.
+	undefined := f.at[4] != omitted && r.passAtom("undefined")
+	if !undefined {
 		t.Flow = kit.Flows[r.among(flowAtoms)]
 	}
-	if fields > 3 {
-		number(r, &t.Stream)
-	}
-	if fields > 4 && (t.Flow == "" || r.present()) {
+	number(r, f.at[3], &t.Stream)
+	if undefined || r.present(f.at[4]) {
 		t.Flow = kit.Flows[r.among(flowAtoms)]
-	}
-}
-
-func (r *reader) verb(atoms []string) megaco.Verb {
-	at, name := r.choice()
-	return kit.Verbs[r.indexOf(at, atoms, name)]
-}
-
-func (r *reader) command(c *megaco.Command) {
-	r.record("CommandRequest", 3)
-	switch c.Verb = r.verb(requestAtoms); c.Verb {
-	case megaco.Subtract:
-		r.record("SubtractRequest", 2)
-		if c.Terminations = r.terminationList(); r.present() {
-			c.Descriptors = r.memory.One(r.audit())
-		}
-	case megaco.AuditValue, megaco.AuditCapability:
-		fields := r.grown("AuditRequest", 2, 2, 3)
-		if r.oneTermination(c); r.present() {
-			c.Descriptors = r.memory.One(r.audit())
-		}
-		if fields > 2 && r.present() {
-			c.Terminations = r.terminationList()
-		}
-	case megaco.Notify:
-		r.record("NotifyRequest", 3)
-		if c.Terminations, c.Descriptors = r.terminationList(), r.memory.One(r.observedEvents()); r.present() {
-			kit.Push(&r.memory, &c.Descriptors, 2, megaco.Descriptor(r.error()))
-		}
-	case megaco.ServiceChange:
-		r.record("ServiceChangeRequest", 2)
-		c.Terminations, c.Descriptors = r.terminationList(), r.memory.One(r.services())
-	default:
-		r.record("AmmRequest", 2)
-		c.Terminations, c.Descriptors = r.terminationList(), r.descriptors()
-	}
-	c.Optional, c.WildcardReply = r.null(), r.null()
-}
-
-func (r *reader) oneTermination(c *megaco.Command) {
-	c.Terminations = r.memory.Terminations(1)
-	c.Terminations[0] = r.termination()
-}
-
-func (r *reader) commandReply(c *megaco.Command) {
-	switch c.Verb = r.verb(replyAtoms); c.Verb {
-	case megaco.AuditValue, megaco.AuditCapability:
-		r.auditReply(c)
-	case megaco.Notify:
-		r.record("NotifyReply", 2)
-		if c.Terminations = r.terminationList(); r.present() {
-			c.Descriptors = r.memory.One(r.error())
-		}
-	case megaco.ServiceChange:
-		r.record("ServiceChangeReply", 2)
-		c.Terminations = r.terminationList()
-		switch at, name := r.choice(); name {
-		case "errorDescriptor":
-			c.Descriptors = r.memory.One(r.error())
-		case "serviceChangeResParms":
-			if s := r.servicesReply(); kit.Answers(s) {
-				c.Descriptors = r.memory.One(s)
-			}
-		default:
-			r.expected(at, "serviceChangeResParms or errorDescriptor")
-		}
-	default:
-		r.record("AmmsReply", 2)
-		if c.Terminations = r.terminationList(); r.present() {
-			c.Descriptors = r.descriptors()
-		}
-	}
-}
-
-func (r *reader) auditReply(c *megaco.Command) {
-	switch at, name := r.choice(); name {
-	case "auditResult":
-		r.record("AuditResult", 2)
-		r.oneTermination(c)
-		c.Descriptors = r.descriptors()
-	case "auditResultTermList":
-		r.record("TermListAuditResult", 2)
-		c.Terminations, c.Descriptors = r.terminationList(), r.descriptors()
-	case "contextAuditResult", "error":
-		// OTP's text parser puts the error under the first of these names.
-		if c.WholeContext = true; r.tag() == tagTuple {
-			c.Descriptors = r.memory.One(r.error())
-		} else {
-			c.Terminations = r.terminationList()
-		}
-	default:
-		r.expected(at, "the result of an audit")
 	}
 }

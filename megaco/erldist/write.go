@@ -1,213 +1,208 @@
 package erldist
 
 import (
-	"encoding/binary"
 	"math"
-	"strings"
 
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A writer appends terms. A record mirrors a SEQUENCE of the ASN.1 of its
-// message's version: a tuple of its name and every field, absent ones too.
+// A writer appends terms. Its methods take the slot that the term goes into,
+// which tells whether it is to be plain, numbered or left out.
 type writer struct {
 	b        []byte
-	version  int
+	version  int // less 1, as an index
 	embedded int // how many events enclose this place
 }
 
-func (w *writer) record(name string, fields int) {
-	w.b = append(append(w.b, tagTuple, byte(fields+1), tagAtom, 0, byte(len(name))), name...)
-}
-
-// grown begins a record that has gained fields over the versions.
-func (w *writer) grown(name string, v1, v2, v3 int) {
-	w.record(name, [...]int{v1, v2, v3}[w.version-1])
-}
-
-// choice begins an alternative of a CHOICE.
-func (w *writer) choice(name string) { w.record(name, 1) }
-
-// since reports whether the records of this version have the fields that came
-// with a version. If not, the message may not use them.
-func (w *writer) since(version int, used bool, what string) bool {
-	if w.version < version && used {
-		kit.Abortf("a message of version %d cannot have %s; raise its version to %d", w.version, what, version)
+// record begins a record, an alternative or an atom, in the first form that fits its shape.
+func (w *writer) record(at slot, s *symbol, is shape) *form {
+	f := s.plain[w.version]
+	if at == rewritten {
+		for _, numbered := range s.numbered[w.version] {
+			if numbered.fits(is) {
+				f = numbered
+				break
+			}
+		}
 	}
-	return w.version >= version
+	w.b = append(w.b, f.head...)
+	return f
+}
+
+// choice begins an alternative, and returns the slot of its content.
+func (w *writer) choice(at slot, alt *symbol) slot { return w.record(at, alt, 0).at[0] }
+
+func (w *writer) atom(at slot, s *symbol) { w.record(at, s, 0) }
+
+// both begins outer and the record in its last field with one number, and
+// returns the form of that record. If no form fits, it returns nil.
+func (w *writer) both(at slot, outer, inner *symbol, is shape) *form {
+	if at != rewritten {
+		return nil
+	}
+	for _, f := range outer.outer[w.version] {
+		if f.inner.fits(is) && f.inner.symbol == inner {
+			w.b = append(w.b, f.head...)
+			return f.inner
+		}
+	}
+	return nil
+}
+
+// recordIn begins a record as the content of an alternative, or alone if alt is nil.
+func (w *writer) recordIn(at slot, alt, s *symbol, is shape) *form {
+	if alt != nil {
+		if f := w.both(at, alt, s, is); f != nil {
+			return f
+		}
+		at = w.choice(at, alt)
+	}
+	return w.record(at, s, is)
+}
+
+// named begins a record whose first two fields have this text, which its form may imply.
+func (w *writer) named(at slot, s *symbol, is shape, name, value string) *form {
+	if at != rewritten || s.named == nil || name == "" {
+		return w.record(at, s, is)
+	}
+	for _, f := range s.named[initialOf(name)] {
+		if f.fits(is) && f.name() == name && (f.at[1] != constant || f.constants[1] == value) {
+			w.b = append(w.b, f.head...)
+			return f
+		}
+	}
+	return w.record(at, s, is)
+}
+
+// since aborts if the message uses what came with a later version than its own.
+func (w *writer) since(version int, used bool, what string) {
+	if used && w.version+1 < version {
+		w.tooEarly(version, what)
+	}
+}
+
+func (w *writer) tooEarly(version int, what string) {
+	kit.Abortf("a message of version %d cannot have %s; raise its version to %d", w.version+1, what, version)
 }
 
 // present writes that a field is absent, unless it is there.
-func (w *writer) present(there bool) bool {
-	if !there {
-		w.b = append(w.b, encodedNoValue...)
+func (w *writer) present(at slot, there bool) bool {
+	switch {
+	case there, at == omitted:
+	case at == rewritten:
+		w.b = append(w.b, numberedNoValue...)
+	default:
+		w.b = append(w.b, plainNoValue...)
 	}
 	return there
 }
 
-func (w *writer) atom(name string) { w.b = appendAtom(w.b, name) }
-func (w *writer) integer(n uint32) { w.b = appendInteger(w.b, n) }
-func (w *writer) string(s string)  { w.b = appendString(w.b, s) }
+func (w *writer) integer(n uint32) {
+	switch {
+	case n <= math.MaxUint8:
+		w.b = append(w.b, tagSmallInteger, byte(n))
+	case n <= math.MaxInt32:
+		w.b = append(w.b, tagInteger, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
+	default:
+		w.b = append(w.b, tagBig, 4, 0, byte(n), byte(n>>8), byte(n>>16), byte(n>>24))
+	}
+}
 
-// list begins one of n items, which end ends.
-func (w *writer) list(n int) { w.b = appendListHeader(w.b, n) }
-func (w *writer) end()       { w.b = append(w.b, tagNil) }
+func (w *writer) string(s string) {
+	if len(s) == 0 || len(s) > math.MaxUint16 {
+		w.stringAsList(s)
+		return
+	}
+	w.b = append(w.b, tagString, byte(len(s)>>8), byte(len(s)))
+	w.b = append(w.b, s...)
+}
+
+func (w *writer) stringAsList(s string) {
+	w.list(copied, len(s))
+	for i := range len(s) {
+		w.b = append(w.b, tagSmallInteger, s[i])
+	}
+	w.end(copied)
+}
 
 // word writes an identifier, which OTP has in lower case.
 func (w *writer) word(s string) { w.string(kit.Lower(s)) }
 
-func (w *writer) null(there bool) {
-	if w.present(there) {
-		w.atom(null)
+// list begins one of n items, which end ends.
+func (w *writer) list(at slot, n int) {
+	if at&implied == 0 && n > 0 {
+		w.b = append(w.b, tagList, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
 	}
 }
 
-func (w *writer) boolean(b megaco.Opt[bool]) {
-	switch {
-	case !w.present(b.OK):
-	case b.V:
-		w.atom("true")
-	default:
-		w.atom("false")
+func (w *writer) end(at slot) {
+	if at&implied == 0 {
+		w.b = append(w.b, tagNil)
 	}
 }
 
-func (w *writer) onlyTrue(b bool) { w.boolean(megaco.Opt[bool]{V: b, OK: b}) }
+func (w *writer) null(at slot, there bool) {
+	if w.present(at, there) && at != isNull {
+		w.atom(at, atomNull)
+	}
+}
 
-func optional[N ~uint8 | ~uint16 | ~uint32](w *writer, n megaco.Opt[N]) {
-	if w.present(n.OK) {
+func (w *writer) truth(b bool) {
+	if b {
+		w.b = append(w.b, plainTrue...)
+	} else {
+		w.b = append(w.b, plainFalse...)
+	}
+}
+
+func (w *writer) boolean(at slot, b megaco.Opt[bool]) {
+	if w.present(at, b.OK) {
+		w.truth(b.V)
+	}
+}
+
+func (w *writer) onlyTrue(at slot, b bool) { w.boolean(at, megaco.Opt[bool]{V: b, OK: b}) }
+
+func optional[N ~uint8 | ~uint16 | ~uint32](w *writer, at slot, n megaco.Opt[N]) {
+	if w.present(at, n.OK) {
 		w.integer(uint32(n.V))
 	}
 }
 
-func enum[T ~string](w *writer, atoms []string, all []T, v T) {
-	if w.present(v != "") {
-		w.atom(atoms[kit.Index(all, v)])
+func enum[T ~string](w *writer, at slot, atoms []*symbol, all []T, v T) {
+	if w.present(at, v != "") {
+		w.atom(at, atoms[kit.Index(all, v)])
 	}
 }
 
-func enumOrExtension[T ~string](w *writer, atoms []string, all []T, v T) {
+func enumOrExtension[T ~string](w *writer, at slot, atoms []*symbol, all []T, v T) {
 	if kit.IsExtension(string(v)) {
-		w.choice("extension_parameter")
+		w.choice(at, altExtension)
 		w.word(string(v))
 	} else {
-		w.atom(atoms[kit.Index(all, v)])
+		w.atom(at, atoms[kit.Index(all, v)])
 	}
 }
 
 // bits writes a BIT STRING, which is the list of its names.
-func bits[T ~string](w *writer, atoms []string, all, set []T) {
-	if w.present(len(set) > 0) {
-		w.list(len(set))
-		for _, v := range set {
-			w.atom(atoms[kit.Index(all, v)])
-		}
-		w.end()
-	}
-}
-
-func (w *writer) termination(id megaco.TerminationID) {
-	w.record("megaco_term_id", 2)
-	w.boolean(megaco.Some(id.HasWildcard()))
-	rest := kit.Lower(string(id))
-	count := len(w.b) + 1
-	w.list(1)
-	for levels := uint32(1); ; levels++ {
-		slash := strings.IndexByte(rest, '/')
-		if slash < 0 {
-			w.string(rest)
-			binary.BigEndian.PutUint32(w.b[count:], levels)
-			break
-		}
-		w.string(rest[:slash])
-		rest = rest[slash+1:]
-	}
-	w.end()
-}
-
-func (w *writer) terminations(list []megaco.TerminationID) {
-	w.list(len(list))
-	for _, id := range list {
-		w.termination(id)
-	}
-	w.end()
-}
-
-// contexts writes small numbers as a string, which is how Erlang encodes such a list.
-func (w *writer) contexts(list []megaco.ContextID) {
-	small := make([]byte, 0, 16)
-	for _, id := range list {
-		if id <= math.MaxUint8 {
-			small = append(small, byte(id))
-		}
-	}
-	if len(small) == len(list) {
-		w.string(string(small))
+func bits[T ~string](w *writer, at slot, atoms []*symbol, all, set []T) {
+	if !w.present(at, len(set) > 0) {
 		return
 	}
-	w.list(len(list))
-	for _, id := range list {
-		w.integer(uint32(id))
+	w.list(at, len(set))
+	for _, v := range set {
+		w.atom(at.items(), atoms[kit.Index(all, v)])
 	}
-	w.end()
-}
-
-func (w *writer) values(list []megaco.Value) {
-	w.list(len(list))
-	for _, v := range list {
-		if s := string(v); v.Quoted() || !kit.NeedsQuotes(s) || !kit.IsWord(s) {
-			w.string(v.Text())
-		} else {
-			w.word(s)
-		}
-	}
-	w.end()
-}
-
-// parameter writes a PropertyParm, an EventParameter or a SigParameter.
-func (w *writer) parameter(record string, p *megaco.Parameter) {
-	w.record(record, 3)
-	w.word(p.Name)
-	w.values(p.Values)
-	switch p.Relation {
-	case megaco.Equal:
-		w.present(false)
-	case megaco.Range:
-		w.choice("range")
-		w.onlyTrue(true)
-	case megaco.AllOf, megaco.OneOf:
-		w.choice("sublist")
-		w.boolean(megaco.Some(p.Relation == megaco.AllOf))
-	default:
-		w.choice("relation")
-		enum(w, comparisonAtoms, kit.Comparisons, p.Relation)
-	}
-}
-
-func (w *writer) parameters(record string, list []megaco.Parameter) {
-	w.list(len(list))
-	for i := range list {
-		w.parameter(record, &list[i])
-	}
-	w.end()
-}
-
-func (w *writer) timestamp(t megaco.Timestamp) {
-	if w.present(t != "") {
-		date, time := kit.SplitTimestamp(t)
-		w.record("TimeNotation", 2)
-		w.string(date)
-		w.string(time)
-	}
+	w.end(at)
 }
 
 func noTerm(what string) {
 	kit.Abortf("%s has no place in the records of Erlang/OTP; use another encoding", what)
 }
 
-func (w *writer) nonStandard(n *megaco.NonStandard) {
-	if w.present(n != nil) {
+func (w *writer) nonStandard(at slot, n *megaco.NonStandard) {
+	if w.present(at, n != nil) {
 		noTerm("non-standard data")
 	}
 }

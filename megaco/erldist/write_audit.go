@@ -5,184 +5,196 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-func (w *writer) audit(a *megaco.Audit) {
-	if !w.present(a != nil) {
+func (w *writer) audit(at slot, a *megaco.Audit) {
+	if !w.present(at, a != nil) {
 		return
 	}
-	w.grown("AuditDescriptor", 1, 2, 2)
-	bits(w, auditAtoms, kit.AuditItems, a.Whole)
-	if w.since(2, len(a.Parts) > 0, "an audit of parts of descriptors") && w.present(len(a.Parts) > 0) {
-		w.list(len(a.Parts))
+	f := w.record(at, recAuditDescriptor, missing(0, len(a.Whole) == 0)|missing(1, len(a.Parts) == 0))
+	bits(w, f.at[0], auditAtoms, kit.AuditItems, a.Whole)
+	w.since(2, len(a.Parts) > 0, "an audit of parts of descriptors")
+	if w.present(f.at[1], len(a.Parts) > 0) {
+		w.list(f.at[1], len(a.Parts))
 		for i := range a.Parts {
-			w.part(&a.Parts[i])
+			w.part(f.at[1].items(), &a.Parts[i])
 		}
-		w.end()
+		w.end(f.at[1])
 	}
 }
 
-func (w *writer) part(p *megaco.AuditPart) {
+func (w *writer) part(at slot, p *megaco.AuditPart) {
 	kit.CheckPart(p)
 	switch {
 	case p.Media != nil:
-		w.choice("indAudMediaDescriptor")
-		w.mediaAudit(p.Media)
+		w.mediaAudit(at, p.Media)
 	case p.Events != nil:
-		w.choice("indAudEventsDescriptor")
-		w.record("IndAudEventsDescriptor", 3)
-		optional(w, p.Events.RequestID)
+		f := w.recordIn(at, altIndAudEventsDescriptor, recIndAudEventsDescriptor, 0)
+		optional(w, f.at[0], p.Events.RequestID)
 		w.word(p.Events.Name)
-		optional(w, p.Events.Stream)
+		optional(w, f.at[2], p.Events.Stream)
 	case p.EventBuffer != nil:
-		w.choice("indAudEventBufferDescriptor")
-		w.record("IndAudEventBufferDescriptor", 2)
-		if w.word(p.EventBuffer.Name); p.EventBuffer.Parameter == "" {
-			optional(w, p.EventBuffer.Stream)
-		} else {
-			w.choice("eventParameterName")
-			w.word(p.EventBuffer.Parameter)
-		}
+		w.eventBufferAudit(at, p.EventBuffer)
 	case p.Signal != nil:
-		w.choice("indAudSignalsDescriptor")
-		w.signalAudit(p.Signal)
+		w.signalAudit(at, p.Signal)
 	case p.Package != nil:
-		w.choice("indAudPackagesDescriptor")
-		w.pkg("IndAudPackagesDescriptor", *p.Package)
+		w.recordIn(at, altIndAudPackagesDescriptor, recIndAudPackagesDescriptor, 0)
+		w.packageFields(*p.Package)
 	case p.Statistic != "":
-		w.choice("indAudStatisticsDescriptor")
-		w.record("IndAudStatisticsDescriptor", 1)
+		w.recordIn(at, altIndAudStatisticsDescriptor, recIndAudStatisticsDescriptor, 0)
 		w.word(p.Statistic)
 	default:
-		w.choice("indAudDigitMapDescriptor")
-		w.record("IndAudDigitMapDescriptor", 1)
+		w.recordIn(at, altIndAudDigitMapDescriptor, recIndAudDigitMapDescriptor, 0)
 		w.word(p.DigitMap)
 	}
 }
 
-func (w *writer) signalAudit(s *megaco.SignalAudit) {
-	if s.List.OK {
-		w.choice("seqSigList")
-		w.record("IndAudSeqSigList", 2)
-		w.integer(uint32(s.List.V))
-	} else if s.Name != "" {
-		w.choice("signal")
+func (w *writer) eventBufferAudit(at slot, a *megaco.EventAudit) {
+	f := w.recordIn(at, altIndAudEventBufferDescriptor, recIndAudEventBufferDescriptor, 0)
+	w.word(a.Name)
+	if a.Parameter == "" {
+		optional(w, f.at[1], a.Stream)
+		return
 	}
-	if w.present(s.Name != "") {
-		w.grown("IndAudSignal", 0, 2, 3)
-		w.word(s.Name)
-		if optional(w, s.Stream); w.since(3, s.RequestID.OK, "a signal's request ID") {
-			optional(w, s.RequestID)
-		}
-	}
+	w.choice(f.at[1], altEventParameterName)
+	w.word(a.Parameter)
 }
 
-func (w *writer) mediaAudit(m *megaco.MediaAudit) {
-	w.record("IndAudMediaDescriptor", 2)
-	if s := m.State; w.present(s != nil) {
-		w.grown("IndAudTerminationStateDescriptor", 0, 3, 4)
-		w.propertyAudits(s.Properties)
-		w.null(s.Buffer)
-		w.null(s.Service)
-		selection(w, s.SelectRelation, stateAtoms, kit.ServiceStates, s.SelectService)
-	}
+func (w *writer) signalAudit(at slot, s *megaco.SignalAudit) {
 	switch {
-	case !w.present(len(m.Streams) > 0):
-	case len(m.Streams) == 1 && !m.Streams[0].ID.OK:
-		w.choice("oneStream")
-		w.streamAudit(&m.Streams[0])
+	case s.List.OK:
+		at = w.recordIn(at, altIndAudSignalsDescriptor, altSeqSigList, 0).at[0]
+		at = w.record(at, recIndAudSeqSigList, 0).at[1]
+		w.integer(uint32(s.List.V))
+	case s.Name != "":
+		at = w.recordIn(at, altIndAudSignalsDescriptor, altSignal, 0).at[0]
 	default:
-		w.choice("multiStream")
-		w.list(len(m.Streams))
-		for i := range m.Streams {
-			w.record("IndAudStreamDescriptor", 2)
-			w.integer(uint32(kit.Numbered(m.Streams[i].ID)))
-			w.streamAudit(&m.Streams[i])
-		}
-		w.end()
+		at = w.choice(at, altIndAudSignalsDescriptor)
 	}
+	if !w.present(at, s.Name != "") {
+		return
+	}
+	f := w.record(at, recIndAudSignal, missing(2, !s.RequestID.OK))
+	w.word(s.Name)
+	optional(w, f.at[1], s.Stream)
+	w.since(3, s.RequestID.OK, "a signal's request ID")
+	optional(w, f.at[2], s.RequestID)
 }
 
-func selection[T ~string](w *writer, r megaco.Relation, atoms []string, all []T, v T) {
+func (w *writer) mediaAudit(at slot, m *megaco.MediaAudit) {
+	f := w.recordIn(at, altIndAudMediaDescriptor, recIndAudMediaDescriptor, 0)
+	if w.present(f.at[0], m.State != nil) {
+		w.stateAudit(f.at[0], m.State)
+	}
+	if !w.present(f.at[1], len(m.Streams) > 0) {
+		return
+	}
+	if len(m.Streams) == 1 && !m.Streams[0].ID.OK {
+		w.streamAudit(w.choice(f.at[1], altOneStream), &m.Streams[0])
+		return
+	}
+	list := w.choice(f.at[1], altMultiStream)
+	w.list(list, len(m.Streams))
+	for i := range m.Streams {
+		w.streamAudit(w.streamID(list.items(), recIndAudStreamDescriptor, m.Streams[i].ID), &m.Streams[i])
+	}
+	w.end(list)
+}
+
+func (w *writer) stateAudit(at slot, s *megaco.StateAudit) {
+	f := w.record(at, recIndAudTerminationStateDescriptor, missing(3, s.SelectService == ""))
+	w.propertyAudits(f.at[0], s.Properties)
+	w.null(f.at[1], s.Buffer)
+	w.null(f.at[2], s.Service)
+	w.checkSelection(s.SelectRelation, s.SelectService != "")
+	enum(w, f.at[3], stateAtoms, kit.ServiceStates, s.SelectService)
+}
+
+func (w *writer) checkSelection(r megaco.Relation, selects bool) {
 	if r != megaco.Equal {
 		noTerm("an audit that selects by inequality")
 	}
-	if w.since(3, v != "", "an audit that selects") {
-		enum(w, atoms, all, v)
-	}
+	w.since(3, selects, "an audit that selects")
 }
 
-func (w *writer) streamAudit(s *megaco.StreamAudit) {
-	w.grown("IndAudStreamParms", 0, 3, 4)
-	if c := s.Control; w.present(c != nil) {
-		w.grown("IndAudLocalControlDescriptor", 0, 4, 5)
-		w.null(c.Mode)
-		w.null(c.ReserveValue)
-		w.null(c.ReserveGroup)
-		if w.present(len(c.Properties) > 0) {
-			w.propertyAudits(c.Properties)
-		}
-		selection(w, c.SelectRelation, modeAtoms, kit.Modes, c.SelectMode)
+func (w *writer) streamAudit(at slot, s *megaco.StreamAudit) {
+	f := w.record(at, recIndAudStreamParms, missing(1, s.Local == nil)|missing(2, s.Remote == nil)|missing(3, s.Statistic == ""))
+	if w.present(f.at[0], s.Control != nil) {
+		w.controlAudit(f.at[0], s.Control)
 	}
-	w.sdpAudit(s.Local)
-	w.sdpAudit(s.Remote)
-	if w.since(3, s.Statistic != "", "the statistics of a stream") && w.present(s.Statistic != "") {
-		w.record("IndAudStatisticsDescriptor", 1)
+	w.sdpAudit(f.at[1], s.Local)
+	w.sdpAudit(f.at[2], s.Remote)
+	w.since(3, s.Statistic != "", "the statistics of a stream")
+	if w.present(f.at[3], s.Statistic != "") {
+		w.record(f.at[3], recIndAudStatisticsDescriptor, 0)
 		w.word(s.Statistic)
 	}
 }
 
-func (w *writer) sdpAudit(a *megaco.SDPAudit) {
-	if !w.present(a != nil) {
+func (w *writer) controlAudit(at slot, c *megaco.ControlAudit) {
+	f := w.record(at, recIndAudLocalControlDescriptor, missing(3, len(c.Properties) == 0)|missing(4, c.SelectMode == ""))
+	w.null(f.at[0], c.Mode)
+	w.null(f.at[1], c.ReserveValue)
+	w.null(f.at[2], c.ReserveGroup)
+	if w.present(f.at[3], len(c.Properties) > 0) {
+		w.propertyAudits(f.at[3], c.Properties)
+	}
+	w.checkSelection(c.SelectRelation, c.SelectMode != "")
+	enum(w, f.at[4], modeAtoms, kit.Modes, c.SelectMode)
+}
+
+func (w *writer) sdpAudit(at slot, a *megaco.SDPAudit) {
+	if !w.present(at, a != nil) {
 		return
 	}
-	w.record("IndAudLocalRemoteDescriptor", 2)
-	optional(w, a.Session)
-	w.list(len(a.Lines))
+	f := w.record(at, recIndAudLocalRemoteDescriptor, 0)
+	optional(w, f.at[0], a.Session)
+	w.list(f.at[1], len(a.Lines))
 	for _, line := range a.Lines {
-		if w.propertyAudit(line.Type, line.Value != "") {
-			w.line(line)
+		selection := w.propertyAudit(f.at[1].items(), line.Type, line.Value != "")
+		if w.present(selection, line.Value != "") {
+			w.line(selection, line)
 		}
 	}
-	w.end()
+	w.end(f.at[1])
 }
 
-// propertyAudit reports whether the property that selects is to follow.
-func (w *writer) propertyAudit(name string, selects bool) bool {
-	w.grown("IndAudPropertyParm", 0, 1, 2)
+// propertyAudit returns the slot of the property that selects.
+func (w *writer) propertyAudit(at slot, name string, selects bool) slot {
+	f := w.record(at, recIndAudPropertyParm, missing(1, !selects))
 	w.word(name)
-	return w.since(3, selects, "an audit that selects") && w.present(selects)
+	w.since(3, selects, "an audit that selects")
+	return f.at[1]
 }
 
-func (w *writer) propertyAudits(list []megaco.Parameter) {
-	w.list(len(list))
+func (w *writer) propertyAudits(at slot, list []megaco.Parameter) {
+	w.list(at, len(list))
 	for i := range list {
-		if w.propertyAudit(list[i].Name, len(list[i].Values) > 0) {
-			w.parameter("PropertyParm", &list[i])
+		selects := len(list[i].Values) > 0
+		selection := w.propertyAudit(at.items(), list[i].Name, selects)
+		if w.present(selection, selects) {
+			w.parameter(selection, recPropertyParm, &list[i])
 		}
 	}
-	w.end()
+	w.end(at)
 }
 
-func (w *writer) contextAudit(a *megaco.ContextAudit) {
-	if !w.present(a != nil) {
-		return
-	}
+func (w *writer) contextAudit(at slot, a *megaco.ContextAudit) {
 	kit.CheckOutsideText(a)
-	w.grown("ContextAttrAuditRequest", 3, 3, 9)
-	w.null(a.Topology)
-	w.null(a.Emergency)
-	w.null(a.Priority)
-	used := a.IEPS || len(a.Attributes) > 0 || a.SelectPriority.OK || a.SelectEmergency.OK || a.SelectIEPS.OK || a.Logic != ""
-	if !w.since(3, used, "a ContextAudit of more than Topology, Emergency and Priority") {
-		return
+	is := missing(3, !a.IEPS) | missing(4, len(a.Attributes) == 0) | missing(5, !a.SelectPriority.OK) |
+		missing(6, !a.SelectEmergency.OK) | missing(7, !a.SelectIEPS.OK) | missing(8, a.Logic == "")
+	const allMissing = 1<<9 - 1<<3
+	w.since(3, is != allMissing, "a ContextAudit of more than Topology, Emergency and Priority")
+	f := w.record(at, recContextAttrAuditRequest, is)
+	w.null(f.at[0], a.Topology)
+	w.null(f.at[1], a.Emergency)
+	w.null(f.at[2], a.Priority)
+	w.null(f.at[3], a.IEPS)
+	if w.present(f.at[4], len(a.Attributes) > 0) {
+		w.propertyAudits(f.at[4], a.Attributes)
 	}
-	if w.null(a.IEPS); w.present(len(a.Attributes) > 0) {
-		w.propertyAudits(a.Attributes)
-	}
-	optional(w, a.SelectPriority)
-	w.boolean(a.SelectEmergency)
-	w.boolean(a.SelectIEPS)
-	if w.present(a.Logic != "") {
-		w.choice(logicAtoms[kit.Index(kit.Logics, a.Logic)])
-		w.atom(null)
+	optional(w, f.at[5], a.SelectPriority)
+	w.boolean(f.at[6], a.SelectEmergency)
+	w.boolean(f.at[7], a.SelectIEPS)
+	if w.present(f.at[8], a.Logic != "") {
+		w.atom(w.choice(f.at[8], logicChoices[kit.Index(kit.Logics, a.Logic)]), atomNull)
 	}
 }

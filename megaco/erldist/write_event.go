@@ -5,145 +5,185 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// second picks the name of a record, which differs within an event.
-func second(embedded int, first, second string) string {
+// second picks a record, which differs within an event.
+func second(embedded int, first, second *symbol) *symbol {
 	if embedded > 0 {
 		return second
 	}
 	return first
 }
 
-func (w *writer) events(d *megaco.Events) {
-	w.record(second(w.embedded, "EventsDescriptor", "SecondEventsDescriptor"), 2)
-	optional(w, d.RequestID)
-	w.list(len(d.Events))
+// events writes d within the alternative alt, unless that is nil.
+func (w *writer) events(at slot, alt *symbol, d *megaco.Events) {
+	f := w.recordIn(at, alt, second(w.embedded, recEventsDescriptor, recSecondEventsDescriptor), single(1, len(d.Events)))
+	optional(w, f.at[0], d.RequestID)
+	w.list(f.at[1], len(d.Events))
 	for i := range d.Events {
-		e := &d.Events[i]
-		kit.CheckEvent(e, w.embedded)
-		w.record(second(w.embedded, "RequestedEvent", "SecondRequestedEvent"), 4)
-		w.word(e.Name)
-		if optional(w, e.Stream); w.present(kit.Reacts(e)) {
-			w.reaction(e)
-		}
-		w.parameters("EventParameter", e.Parameters)
+		w.event(f.at[1].items(), &d.Events[i])
 	}
-	w.end()
+	w.end(f.at[1])
 }
 
-func (w *writer) reaction(e *megaco.Event) {
-	if w.embedded > 0 {
-		w.grown("SecondRequestedActions", 3, 3, 5)
-	} else {
-		w.grown("RequestedActions", 4, 4, 6)
+func (w *writer) event(at slot, e *megaco.Event) {
+	kit.CheckEvent(e, w.embedded)
+	f := w.record(at, second(w.embedded, recRequestedEvent, recSecondRequestedEvent), 0)
+	w.word(e.Name)
+	optional(w, f.at[1], e.Stream)
+	if w.present(f.at[2], kit.Reacts(e)) {
+		w.reaction(f.at[2], e)
 	}
-	w.onlyTrue(e.KeepActive)
-	switch m := e.DigitMap; {
-	case !w.present(m != nil):
-	case m.Body != "":
-		w.choice("digitMapValue")
-		w.digitMapValue(m)
-	default:
-		kit.CheckDigitMap(m)
-		w.choice("digitMapName")
-		w.word(m.Name)
+	w.parameters(f.at[3], recEventParameter, e.Parameters)
+}
+
+// signalsField returns where the record of an event's actions has its signals.
+// An event that is not itself embedded has a field for events before that.
+func signalsField(embedded int) int {
+	if embedded > 0 {
+		return 2
 	}
-	w.embed(e.Embed, w.embedded == 0)
-	if !w.since(3, e.Notify != "" || e.ResetEvents, "a notify behaviour or ResetEventsDescriptor") {
+	return 3
+}
+
+func (w *writer) reaction(at slot, e *megaco.Event) {
+	signals := signalsField(w.embedded)
+	notify, reset := signals+1, signals+2
+	is := missing(notify, e.Notify == "") | missing(reset, !e.ResetEvents)
+	f := w.record(at, second(w.embedded, recRequestedActions, recSecondRequestedActions), is)
+	w.onlyTrue(f.at[0], e.KeepActive)
+	if w.present(f.at[1], e.DigitMap != nil) {
+		w.eventDigitMap(f.at[1], e.DigitMap)
+	}
+	if w.embedded == 0 {
+		w.embeddedEvents(f.at[2], e.Embed)
+	}
+	w.embeddedSignals(f.at[signals], e.Embed)
+	w.since(3, e.Notify != "" || e.ResetEvents, "a notify behaviour or ResetEventsDescriptor")
+	if w.present(f.at[notify], e.Notify != "") {
+		w.notifyBehaviour(f.at[notify], e)
+	}
+	w.null(f.at[reset], e.ResetEvents)
+}
+
+func (w *writer) notifyBehaviour(at slot, e *megaco.Event) {
+	at = w.choice(at, notifyChoices[kit.Index(kit.NotifyBehaviours, e.Notify)])
+	if e.Notify != megaco.NotifyRegulated {
+		w.atom(at, atomNull)
 		return
 	}
-	if w.present(e.Notify != "") {
-		w.choice(notifyAtoms[kit.Index(kit.NotifyBehaviours, e.Notify)])
-		if e.Notify == megaco.NotifyRegulated {
-			w.record("RegulatedEmbeddedDescriptor", 2)
-			w.embed(e.Regulated, true)
-		} else {
-			w.atom(null)
-		}
-	}
-	w.null(e.ResetEvents)
+	f := w.record(at, recRegulatedEmbeddedDescriptor, 0)
+	w.embeddedEvents(f.at[0], e.Regulated)
+	w.embeddedSignals(f.at[1], e.Regulated)
 }
 
-// embed writes the field for signals, after one for events if the record has that.
-func (w *writer) embed(e *megaco.Embed, withEvents bool) {
-	if withEvents && w.present(e != nil && e.Events != nil) {
+func (w *writer) embeddedEvents(at slot, e *megaco.Embed) {
+	if w.present(at, e != nil && e.Events != nil) {
 		w.embedded++
-		w.events(e.Events)
+		w.events(at, nil, e.Events)
 		w.embedded--
 	}
-	if w.present(e != nil && e.Signals != nil) {
-		w.signals(e.Signals)
+}
+
+func (w *writer) embeddedSignals(at slot, e *megaco.Embed) {
+	if w.present(at, e != nil && e.Signals != nil) {
+		w.signals(at, e.Signals)
 	}
 }
 
-func (w *writer) observedEvents(d *megaco.ObservedEvents) {
-	w.record("ObservedEventsDescriptor", 2)
+func (w *writer) observedEvents(at slot, d *megaco.ObservedEvents) {
+	f := w.record(at, recObservedEventsDescriptor, 0)
 	w.integer(uint32(d.RequestID))
-	w.occurrences(d.Events, true)
+	w.occurrences(f.at[1], d.Events, true)
 }
 
-func (w *writer) occurrences(list []megaco.Occurrence, timed bool) {
-	w.list(len(list))
+// occurrenceRecord returns the record of an observed event, which is timed, or of a buffered one.
+func occurrenceRecord(timed bool) *symbol {
+	if timed {
+		return recObservedEvent
+	}
+	return recEventSpec
+}
+
+func (w *writer) occurrences(at slot, list []megaco.Occurrence, timed bool) {
+	w.list(at, len(list))
 	for i := range list {
 		o := &list[i]
-		if kit.CheckOccurrence(o, timed); timed {
-			w.record("ObservedEvent", 4)
-		} else {
-			w.record("EventSpec", 3)
-		}
+		kit.CheckOccurrence(o, timed)
+		f := w.record(at.items(), occurrenceRecord(timed), 0)
 		w.word(o.Name)
-		optional(w, o.Stream)
-		if w.parameters("EventParameter", o.Parameters); timed {
-			w.timestamp(o.Time)
-		}
+		optional(w, f.at[1], o.Stream)
+		w.parameters(f.at[2], recEventParameter, o.Parameters)
+		w.timestamp(f.at[3], o.Time)
 	}
-	w.end()
+	w.end(at)
 }
 
-func (w *writer) digitMapValue(d *megaco.DigitMap) {
-	w.grown("DigitMapValue", 4, 5, 5)
-	optional(w, d.Start)
-	optional(w, d.Short)
-	optional(w, d.Long)
+func (w *writer) digitMap(at slot, d *megaco.DigitMap) {
+	kit.CheckDigitMap(d)
+	f := w.recordIn(at, altDigitMapDescriptor, recDigitMapDescriptor, 0)
+	if w.present(f.at[0], d.Name != "") {
+		w.word(d.Name)
+	}
+	if w.present(f.at[1], d.Body != "") {
+		w.digitMapValue(f.at[1], d)
+	}
+}
+
+func (w *writer) eventDigitMap(at slot, d *megaco.DigitMap) {
+	if d.Body != "" {
+		w.digitMapValue(w.choice(at, altDigitMapValue), d)
+		return
+	}
+	kit.CheckDigitMap(d)
+	w.choice(at, altDigitMapName)
+	w.word(d.Name)
+}
+
+func (w *writer) digitMapValue(at slot, d *megaco.DigitMap) {
+	f := w.record(at, recDigitMapValue, 0)
+	optional(w, f.at[0], d.Start)
+	optional(w, f.at[1], d.Short)
+	optional(w, f.at[2], d.Long)
 	w.string(d.Body)
-	if w.since(2, d.Duration.OK, "the timer Z") {
-		optional(w, d.Duration)
-	}
+	w.since(2, d.Duration.OK, "the timer Z")
+	optional(w, f.at[4], d.Duration)
 }
 
-func (w *writer) signals(d *megaco.Signals) {
-	w.list(len(d.Signals))
+func (w *writer) signals(at slot, d *megaco.Signals) {
+	w.list(at, len(d.Signals))
 	for i := range d.Signals {
 		s := &d.Signals[i]
-		if kit.CheckSignal(s, false); s.List == nil {
-			w.choice("signal")
-			w.signal(s)
-			continue
+		kit.CheckSignal(s, false)
+		if s.List == nil {
+			w.signal(w.choice(at.items(), altSignal), s)
+		} else {
+			w.signalList(at.items(), s.List)
 		}
-		w.choice("seqSigList")
-		w.record("SeqSigList", 2)
-		w.integer(uint32(s.List.ID))
-		w.list(len(s.List.Signals))
-		for j := range s.List.Signals {
-			kit.CheckSignal(&s.List.Signals[j], true)
-			w.signal(&s.List.Signals[j])
-		}
-		w.end()
 	}
-	w.end()
+	w.end(at)
 }
 
-func (w *writer) signal(s *megaco.Signal) {
-	w.grown("Signal", 7, 7, 10)
-	w.word(s.Name)
-	optional(w, s.Stream)
-	enum(w, signalTypeAtoms, kit.SignalTypes, s.Type)
-	optional(w, s.Duration)
-	bits(w, completionAtoms, kit.Completions, s.Completion)
-	w.onlyTrue(s.KeepActive)
-	w.parameters("SigParameter", s.Parameters)
-	if w.since(3, s.Direction != "" || s.RequestID.OK || s.Pause.OK, "a signal's direction, request ID or pause") {
-		enum(w, directionAtoms, kit.Directions, s.Direction)
-		optional(w, s.RequestID)
-		optional(w, s.Pause)
+func (w *writer) signalList(at slot, list *megaco.SignalList) {
+	f := w.recordIn(at, altSeqSigList, recSeqSigList, 0)
+	w.integer(uint32(list.ID))
+	w.list(f.at[1], len(list.Signals))
+	for i := range list.Signals {
+		kit.CheckSignal(&list.Signals[i], true)
+		w.signal(f.at[1].items(), &list.Signals[i])
 	}
+	w.end(f.at[1])
+}
+
+func (w *writer) signal(at slot, s *megaco.Signal) {
+	f := w.record(at, recSignal, missing(7, s.Direction == "")|missing(8, !s.RequestID.OK)|missing(9, !s.Pause.OK))
+	w.word(s.Name)
+	optional(w, f.at[1], s.Stream)
+	enum(w, f.at[2], signalTypeAtoms, kit.SignalTypes, s.Type)
+	optional(w, f.at[3], s.Duration)
+	bits(w, f.at[4], completionAtoms, kit.Completions, s.Completion)
+	w.onlyTrue(f.at[5], s.KeepActive)
+	w.parameters(f.at[6], recSigParameter, s.Parameters)
+	w.since(3, s.Direction != "" || s.RequestID.OK || s.Pause.OK, "a signal's direction, request ID or pause")
+	enum(w, f.at[7], directionAtoms, kit.Directions, s.Direction)
+	optional(w, f.at[8], s.RequestID)
+	optional(w, f.at[9], s.Pause)
 }

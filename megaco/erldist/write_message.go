@@ -8,279 +8,214 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-func appendMessage(b []byte, m *megaco.Message) []byte {
-	if kit.CheckMessage(m); m.Version > 3 {
+func appendMessage(b []byte, at slot, m *megaco.Message) []byte {
+	kit.CheckMessage(m)
+	if m.Version > versions {
 		noTerm(fmt.Sprint("version ", m.Version))
 	}
-	w := writer{b: append(b, tagVersion), version: m.Version}
-	w.record("MegacoMessage", 2)
-	if a := m.Auth; w.present(a != nil) {
-		w.record("AuthenticationHeader", 3)
-		w.string(string(binary.BigEndian.AppendUint32(nil, a.SPI)))
-		w.string(string(binary.BigEndian.AppendUint32(nil, a.Sequence)))
-		w.string(string(a.Data))
+	w := writer{b: append(b, tagVersion), version: m.Version - 1}
+	f := w.envelope(at, m.Auth)
+	if f.at[0] != constant {
+		w.integer(uint32(m.Version))
 	}
-	w.record("Message", 3)
-	w.integer(uint32(m.Version))
-	w.address(&m.From, false)
+	w.address(f.at[1], &m.From, false)
 	if m.Error != nil {
-		w.choice("messageError")
-		w.error(m.Error)
+		w.error(f.at[2], altMessageError, m.Error)
 		return w.b
 	}
-	w.choice("transactions")
-	w.list(len(m.Transactions))
+	list := w.record(f.at[2], altTransactions, single(0, len(m.Transactions))).at[0]
+	w.list(list, len(m.Transactions))
 	for _, t := range m.Transactions {
-		w.transaction(t)
+		w.transaction(list.items(), t)
 	}
-	w.end()
+	w.end(list)
 	return w.b
 }
 
-func (w *writer) address(a *megaco.Address, portAlone bool) {
-	if !w.present(a != nil) {
+// envelope writes all that comes before the fields of the record Message.
+func (w *writer) envelope(at slot, auth *megaco.Auth) *form {
+	if auth == nil {
+		if f := w.both(at, recMegacoMessage, recMessage, 0); f != nil {
+			return f
+		}
+	}
+	f := w.record(at, recMegacoMessage, 0)
+	if w.present(f.at[0], auth != nil) {
+		w.record(f.at[0], recAuthenticationHeader, 0)
+		w.string(string(binary.BigEndian.AppendUint32(nil, auth.SPI)))
+		w.string(string(binary.BigEndian.AppendUint32(nil, auth.Sequence)))
+		w.string(string(auth.Data))
+	}
+	return w.record(f.at[1], recMessage, 0)
+}
+
+func (w *writer) address(at slot, a *megaco.Address, portAlone bool) {
+	if !w.present(at, a != nil) {
 		return
 	}
 	kit.CheckAddress(a, portAlone)
+	is := missing(1, !a.Port.OK)
+	var port slot
 	switch {
 	case a.IP.Is4():
 		octets := a.IP.As4()
-		w.choice("ip4Address")
-		w.record("IP4Address", 2)
-		w.string(string(octets[:]))
+		port = w.recordIn(at, altIP4Address, recIP4Address, is).at[1]
+		w.b = append(w.b, tagString, 0, byte(len(octets)), octets[0], octets[1], octets[2], octets[3])
 	case a.IP.Is6():
-		w.choice("ip6Address")
-		w.record("IP6Address", 2)
+		port = w.recordIn(at, altIP6Address, recIP6Address, is).at[1]
 		w.string(string(a.IP.AsSlice()))
 	case a.Domain != "":
-		w.choice("domainName")
-		w.record("DomainName", 2)
+		port = w.recordIn(at, altDomainName, recDomainName, is).at[1]
 		w.word(a.Domain)
 	case a.Device != "":
-		w.choice("deviceName")
+		w.choice(at, altDeviceName)
 		w.word(a.Device)
 		return
 	case a.MTP != nil:
-		w.choice("mtpAddress")
+		w.choice(at, altMTPAddress)
 		w.string(fmt.Sprintf("%X", []byte(a.MTP)))
 		return
 	default:
-		w.choice("portNumber")
+		port = w.choice(at, altPortNumber)
 	}
-	optional(w, a.Port)
+	optional(w, port, a.Port)
 }
 
-func (w *writer) error(e *megaco.Error) {
-	if w.present(e != nil) {
-		w.record("ErrorDescriptor", 2)
-		w.integer(uint32(e.Code))
-		if w.present(e.Text != "") {
-			w.string(e.Text)
-		}
+// error writes e within the alternative alt, unless that is nil.
+func (w *writer) error(at slot, alt *symbol, e *megaco.Error) {
+	if !w.present(at, e != nil) {
+		return
+	}
+	f := w.recordIn(at, alt, recErrorDescriptor, missing(1, e.Text == ""))
+	w.integer(uint32(e.Code))
+	if w.present(f.at[1], e.Text != "") {
+		w.string(e.Text)
 	}
 }
 
-func (w *writer) transaction(t megaco.Transaction) {
+func (w *writer) transaction(at slot, t megaco.Transaction) {
 	kit.CheckTransaction(t)
 	switch t := t.(type) {
 	case *megaco.Request:
-		w.choice("transactionRequest")
-		w.record("TransactionRequest", 2)
+		f := w.recordIn(at, altTransactionRequest, recTransactionRequest, 0)
 		w.integer(t.ID)
-		w.actions(t.Actions, false)
+		w.actions(f.at[1], t.Actions, false)
 	case *megaco.Reply:
-		w.reply(t)
+		w.reply(at, t)
 	case *megaco.Pending:
-		w.choice("transactionPending")
-		w.record("TransactionPending", 1)
+		w.recordIn(at, altTransactionPending, recTransactionPending, 0)
 		w.integer(t.ID)
 	case *megaco.Ack:
-		w.choice("transactionResponseAck")
-		w.list(len(t.Ranges))
-		for _, r := range t.Ranges {
-			w.record("TransactionAck", 2)
-			w.integer(r.First)
-			optional(w, r.Last)
-		}
-		w.end()
+		w.ackRanges(w.choice(at, altTransactionResponseAck), t.Ranges)
 	case *megaco.SegmentReply:
 		w.since(3, true, "segments")
-		w.choice("segmentReply")
-		w.record("SegmentReply", 3)
+		f := w.recordIn(at, altSegmentReply, recSegmentReply, 0)
 		w.integer(t.ID)
 		w.integer(uint32(t.Segment))
-		w.null(t.LastSegment)
+		w.null(f.at[2], t.LastSegment)
 	}
 }
 
-func (w *writer) reply(t *megaco.Reply) {
-	w.choice("transactionReply")
-	w.grown("TransactionReply", 3, 3, 5)
+func (w *writer) ackRanges(at slot, list []megaco.AckRange) {
+	w.list(at, len(list))
+	for _, r := range list {
+		f := w.record(at.items(), recTransactionAck, missing(1, !r.Last.OK))
+		w.integer(r.First)
+		optional(w, f.at[1], r.Last)
+	}
+	w.end(at)
+}
+
+func (w *writer) reply(at slot, t *megaco.Reply) {
+	f := w.recordIn(at, altTransactionReply, recTransactionReply, missing(1, !t.AckRequired))
 	w.integer(t.ID)
-	w.null(t.AckRequired)
+	w.null(f.at[1], t.AckRequired)
 	if t.Error != nil {
-		w.choice("transactionError")
-		w.error(t.Error)
+		w.error(f.at[2], altTransactionError, t.Error)
 	} else {
-		w.choice("actionReplies")
-		w.actions(t.Actions, true)
+		list := w.record(f.at[2], altActionReplies, single(0, len(t.Actions))).at[0]
+		w.actions(list, t.Actions, true)
 	}
-	if w.since(3, t.Segment.OK, "segments") {
-		optional(w, t.Segment)
-		w.null(t.LastSegment)
-	}
+	w.since(3, t.Segment.OK, "segments")
+	optional(w, f.at[3], t.Segment)
+	w.null(f.at[4], t.LastSegment)
 }
 
-func (w *writer) actions(list []megaco.Action, reply bool) {
-	w.list(len(list))
+func (w *writer) actions(at slot, list []megaco.Action, reply bool) {
+	w.list(at, len(list))
 	for i := range list {
-		a := &list[i]
-		kit.CheckAction(a, reply)
+		kit.CheckAction(&list[i], reply)
 		if reply {
-			w.record("ActionReply", 4)
-			w.integer(uint32(a.Context))
-			w.error(a.Error)
-			w.contextProperties(a.Properties)
+			w.actionReply(at.items(), &list[i])
 		} else {
-			w.record("ActionRequest", 4)
-			w.integer(uint32(a.Context))
-			w.contextProperties(a.Properties)
-			w.contextAudit(a.Audit)
+			w.actionRequest(at.items(), &list[i])
 		}
-		w.list(len(a.Commands))
-		for j := range a.Commands {
-			if reply {
-				w.commandReply(&a.Commands[j])
-			} else {
-				w.command(&a.Commands[j])
-			}
-		}
-		w.end()
 	}
-	w.end()
+	w.end(at)
 }
 
-func (w *writer) contextProperties(c *megaco.ContextProperties) {
-	if !w.present(c != nil) {
-		return
+func (w *writer) actionRequest(at slot, a *megaco.Action) {
+	f := w.record(at, recActionRequest, single(3, len(a.Commands)))
+	w.integer(uint32(a.Context))
+	if w.present(f.at[1], a.Properties != nil) {
+		w.contextProperties(f.at[1], a.Properties)
 	}
-	w.grown("ContextRequest", 3, 3, 6)
-	optional(w, c.Priority)
-	w.boolean(c.Emergency)
-	if w.present(len(c.Topology) > 0) {
-		w.list(len(c.Topology))
+	if w.present(f.at[2], a.Audit != nil) {
+		w.contextAudit(f.at[2], a.Audit)
+	}
+	w.list(f.at[3], len(a.Commands))
+	for i := range a.Commands {
+		w.command(f.at[3].items(), &a.Commands[i])
+	}
+	w.end(f.at[3])
+}
+
+func (w *writer) actionReply(at slot, a *megaco.Action) {
+	f := w.record(at, recActionReply, missing(1, a.Error == nil)|missing(2, a.Properties == nil)|single(3, len(a.Commands)))
+	w.integer(uint32(a.Context))
+	w.error(f.at[1], nil, a.Error)
+	if w.present(f.at[2], a.Properties != nil) {
+		w.contextProperties(f.at[2], a.Properties)
+	}
+	w.list(f.at[3], len(a.Commands))
+	for i := range a.Commands {
+		w.commandReply(f.at[3].items(), &a.Commands[i])
+	}
+	w.end(f.at[3])
+}
+
+func (w *writer) contextProperties(at slot, c *megaco.ContextProperties) {
+	f := w.record(at, recContextRequest, missing(3, !c.IEPS.OK)|missing(4, len(c.Attributes) == 0)|missing(5, len(c.Contexts) == 0))
+	optional(w, f.at[0], c.Priority)
+	w.boolean(f.at[1], c.Emergency)
+	if w.present(f.at[2], len(c.Topology) > 0) {
+		w.list(f.at[2], len(c.Topology))
 		for i := range c.Topology {
-			w.topology(&c.Topology[i])
+			w.topology(f.at[2].items(), &c.Topology[i])
 		}
-		w.end()
+		w.end(f.at[2])
 	}
-	if w.since(3, c.IEPS.OK || len(c.Attributes)+len(c.Contexts) > 0, "IEPSCall or ContextAttr") {
-		w.boolean(c.IEPS)
-		if w.present(len(c.Attributes) > 0) {
-			w.parameters("PropertyParm", c.Attributes)
-		}
-		if w.present(len(c.Contexts) > 0) {
-			w.contexts(c.Contexts)
-		}
+	w.since(3, c.IEPS.OK || len(c.Attributes)+len(c.Contexts) > 0, "IEPSCall or ContextAttr")
+	w.boolean(f.at[3], c.IEPS)
+	if w.present(f.at[4], len(c.Attributes) > 0) {
+		w.parameters(f.at[4], recPropertyParm, c.Attributes)
+	}
+	if w.present(f.at[5], len(c.Contexts) > 0) {
+		w.contexts(c.Contexts)
 	}
 }
 
-func (w *writer) topology(t *megaco.Topology) {
-	w.grown("TopologyRequest", 3, 4, 5)
-	w.termination(t.From)
-	w.termination(t.To)
+func (w *writer) topology(at slot, t *megaco.Topology) {
 	flow := kit.Index(kit.Flows, t.Flow)
-	w.atom(flowAtoms[min(flow, kit.ExtendedFlows-1)])
-	if w.since(2, t.Stream.OK, "a stream in a topology") {
-		optional(w, t.Stream)
+	extended := flow >= kit.ExtendedFlows
+	f := w.record(at, recTopologyRequest, missing(4, !extended))
+	w.termination(f.at[0], t.From)
+	w.termination(f.at[1], t.To)
+	w.atom(f.at[2], flowAtoms[min(flow, kit.ExtendedFlows-1)])
+	w.since(2, t.Stream.OK, "a stream in a topology")
+	optional(w, f.at[3], t.Stream)
+	w.since(3, extended, string(t.Flow))
+	if w.present(f.at[4], extended) {
+		w.atom(f.at[4], flowAtoms[flow])
 	}
-	if extended := flow >= kit.ExtendedFlows; w.since(3, extended, string(t.Flow)) && w.present(extended) {
-		w.atom(flowAtoms[flow])
-	}
-}
-
-func (w *writer) command(c *megaco.Command) {
-	w.record("CommandRequest", 3)
-	w.choice(requestAtoms[kit.Index(kit.Verbs, c.Verb)])
-	switch c.Verb {
-	case megaco.Subtract:
-		w.record("SubtractRequest", 2)
-		w.terminations(c.Terminations)
-		w.audit(megaco.Find[*megaco.Audit](c.Descriptors))
-	case megaco.AuditValue, megaco.AuditCapability:
-		w.grown("AuditRequest", 2, 2, 3)
-		w.termination(c.Terminations[0])
-		if len(c.Descriptors) == 0 {
-			w.audit(&megaco.Audit{})
-		} else {
-			w.audit(c.Descriptors[0].(*megaco.Audit))
-		}
-		if several := len(c.Terminations) > 1; w.since(3, several, "an audit of several terminations") && w.present(several) {
-			w.terminations(c.Terminations)
-		}
-	case megaco.Notify:
-		w.record("NotifyRequest", 3)
-		w.terminations(c.Terminations)
-		w.observedEvents(c.Descriptors[0].(*megaco.ObservedEvents))
-		w.error(megaco.Find[*megaco.Error](c.Descriptors))
-	case megaco.ServiceChange:
-		w.record("ServiceChangeRequest", 2)
-		w.terminations(c.Terminations)
-		w.services(c.Descriptors[0].(*megaco.Services))
-	default:
-		w.record("AmmRequest", 2)
-		w.terminations(c.Terminations)
-		w.descriptors(c.Descriptors, "auditDescriptor")
-	}
-	w.null(c.Optional)
-	w.null(c.WildcardReply)
-}
-
-func (w *writer) commandReply(c *megaco.Command) {
-	w.choice(replyAtoms[kit.Index(kit.Verbs, c.Verb)])
-	switch c.Verb {
-	case megaco.AuditValue, megaco.AuditCapability:
-		w.auditReply(c)
-	case megaco.Notify:
-		w.record("NotifyReply", 2)
-		w.terminations(c.Terminations)
-		w.error(megaco.Find[*megaco.Error](c.Descriptors))
-	case megaco.ServiceChange:
-		w.record("ServiceChangeReply", 2)
-		w.terminations(c.Terminations)
-		if e := megaco.Find[*megaco.Error](c.Descriptors); e != nil {
-			w.descriptor(e, "")
-		} else {
-			w.servicesReply(megaco.Find[*megaco.Services](c.Descriptors))
-		}
-	default:
-		w.record("AmmsReply", 2)
-		w.terminations(c.Terminations)
-		if w.present(len(c.Descriptors) > 0) {
-			w.descriptors(c.Descriptors, "emptyDescriptors")
-		}
-	}
-}
-
-func (w *writer) auditReply(c *megaco.Command) {
-	switch {
-	case c.WholeContext && len(c.Terminations) == 0:
-		w.choice("error")
-		w.error(c.Descriptors[0].(*megaco.Error))
-		return
-	case c.WholeContext:
-		w.choice("contextAuditResult")
-		w.terminations(c.Terminations)
-		return
-	case len(c.Terminations) == 1:
-		w.choice("auditResult")
-		w.record("AuditResult", 2)
-		w.termination(c.Terminations[0])
-	default:
-		w.since(3, true, "an audit of several terminations")
-		w.choice("auditResultTermList")
-		w.record("TermListAuditResult", 2)
-		w.terminations(c.Terminations)
-	}
-	w.descriptors(c.Descriptors, "emptyDescriptors")
 }

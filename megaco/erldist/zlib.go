@@ -57,9 +57,7 @@ func (z *zlib) inflate(term, compressed []byte, limits megaco.Limits) []byte {
 		kit.Abortf("the compressed term ends within its header")
 	}
 	declared := uint64(binary.BigEndian.Uint32(compressed[2:]))
-	if declared >= uint64(maxBuffered(limits)) {
-		abortOverfull(limits)
-	}
+	checkInflatedSize(declared+1, limits)
 	z.in.Reset(compressed[zlibHeader:])
 	var err error
 	if z.reader == nil {
@@ -84,4 +82,16 @@ func (z *zlib) inflate(term, compressed []byte, limits megaco.Limits) []byte {
 		kit.Abortf("%d bytes follow the compressed term", z.in.Len())
 	}
 	return term
+}
+
+// bufferCost is what a buffer that grows by append allocates in all, for each byte that it comes to hold.
+const bufferCost = 6
+
+func checkInflatedSize(size uint64, l megaco.Limits) {
+	switch {
+	case size > uint64(l.MaxSize):
+		kit.Abort(kit.TooLarge(l.MaxSize))
+	case l.MaxMemory != 0 && size > uint64(l.MaxMemory/bufferCost):
+		kit.Abort(kit.TooCostly(l.MaxMemory))
+	}
 }

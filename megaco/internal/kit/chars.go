@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"encoding/binary"
 	"strings"
 
 	"github.com/busyhour/busyhour/megaco"
@@ -93,28 +92,50 @@ func Lower(s string) string {
 	return s
 }
 
-// hasUpper tries eight characters at a time: adding to each sets its top bit
-// from 'A' on in one sum, and from past 'Z' on in the other.
-func hasUpper(s string) bool {
-	const each = 0x0101010101010101
-	for ; len(s) >= 8; s = s[8:] {
-		word := binary.LittleEndian.Uint64([]byte(s[:8]))
-		low := word & (0x7f * each)
-		if (low+(0x80-'A')*each)&^(low+(0x7f-'Z')*each)&^word&(0x80*each) != 0 {
-			return true
-		}
-	}
-	for i := range len(s) {
-		if IsUpper(s[i]) {
-			return true
-		}
-	}
-	return false
+// each times a character is eight of it, as a word.
+const each = 0x0101010101010101
+
+// Word returns the first eight characters of s as one number, with the first in its lowest byte.
+func Word(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
+
+// capitals has the top bit set in each byte of word that is a capital. Adding to
+// a character sets that bit from 'A' on in one sum, and from past 'Z' on in the other.
+func capitals(word uint64) uint64 {
+	low := word & (0x7f * each)
+	return (low + (0x80-'A')*each) &^ (low + (0x7f-'Z')*each) &^ word & (0x80 * each)
+}
+
+func hasUpper(s string) bool {
+	if len(s) < 8 {
+		for i := range len(s) {
+			if IsUpper(s[i]) {
+				return true
+			}
+		}
+		return false
+	}
+	found := capitals(Word(s[len(s)-8:]))
+	for ; len(s) > 8; s = s[8:] {
+		found |= capitals(Word(s))
+	}
+	return found != 0
+}
+
+const timestampLength = len("yyyymmddThhmmssss")
 
 // IsTimestamp reports whether s is eight digits, "T" and eight digits.
 func IsTimestamp(s string) bool {
-	return len(s) == 17 && s[8]|0x20 == 't' && IsDigits(s[:8]) && IsDigits(s[9:])
+	return len(s) == timestampLength && s[8]|0x20 == 't' && allDigits(Word(s[:8])) && allDigits(Word(s[9:]))
+}
+
+// allDigits checks that eight characters are 0x30 to 0x3f, and stay so when 6 is added.
+func allDigits(word uint64) bool {
+	const high = 0xf0 * each
+	return word&high == '0'*each && (word+6*each)&high == '0'*each
 }
 
 // SplitTimestamp returns the date and the time of t, and aborts if it is malformed.

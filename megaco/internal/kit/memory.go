@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"strings"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -26,7 +25,7 @@ type Memory struct {
 	values       []megaco.Value
 	begun        bool
 
-	text      strings.Builder // the model's strings are slices of it
+	text      []byte // the chunk that strings are cut from, as far as it is used
 	textChunk int
 }
 

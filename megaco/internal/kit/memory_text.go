@@ -1,40 +1,60 @@
 package kit
 
-import "github.com/busyhour/busyhour/megaco"
+import (
+	"unsafe"
+
+	"github.com/busyhour/busyhour/megaco"
+)
+
+// The model's strings are cut from chunks of bytes, as a strings.Builder would
+// cut them. That is safe because Memory.text only ever grows: bytes that have
+// become a string are never handed out again.
 
 // ExpectText tells how many bytes the message's strings will probably take.
 func (m *Memory) ExpectText(size int) {
-	const largestChunk = 4096
-	m.textChunk = min(size, largestChunk)
+	const largestChunk, sizeClassStep = 4096, 16
+	m.textChunk = min(size+sizeClassStep-1, largestChunk) &^ (sizeClassStep - 1)
 }
 
-// reserveText makes room for a string of n bytes, and returns where it will begin.
-func (m *Memory) reserveText(n int) int {
-	if m.text.Cap()-m.text.Len() < n {
-		m.growText(n)
+// BeginText returns an empty buffer with room for n bytes or more. The caller
+// appends no more than fits, and calls [Memory.EndText] before it keeps any other text.
+func (m *Memory) BeginText(n int) []byte {
+	if cap(m.text)-len(m.text) < n {
+		m.newChunk(n)
 	}
-	return m.text.Len()
+	return m.text[len(m.text):]
 }
 
-func (m *Memory) growText(n int) {
+// MoveText returns a copy of b, which came from [Memory.BeginText], with room for n more bytes.
+func (m *Memory) MoveText(b []byte, n int) []byte {
+	m.newChunk(2 * (len(b) + n))
+	return append(m.text, b...)
+}
+
+// EndText returns b, which came from [Memory.BeginText], as a string.
+func (m *Memory) EndText(b []byte) string {
+	m.text = m.text[:len(m.text)+len(b)]
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
+//go:noinline
+func (m *Memory) newChunk(n int) {
 	n = max(n, m.textChunk)
 	m.Charge(n)
-	m.text.Reset()
-	m.text.Grow(n)
+	m.text = make([]byte, 0, n)
 }
 
 // Keep returns a copy of b.
 func (m *Memory) Keep(b []byte) string {
-	start := m.reserveText(len(b))
-	m.text.Write(b)
-	return m.text.String()[start:]
+	return m.KeepString(unsafe.String(unsafe.SliceData(b), len(b)))
 }
 
 // KeepString returns a copy of s.
 func (m *Memory) KeepString(s string) string {
-	start := m.reserveText(len(s))
-	m.text.WriteString(s)
-	return m.text.String()[start:]
+	b := m.BeginText(len(s))[:len(s)]
+	kept := m.EndText(b)
+	copy(b, s) // last, so that nothing but the result is live across the call
+	return kept
 }
 
 // Join returns a copy of the parts, one after another.
@@ -43,11 +63,20 @@ func (m *Memory) Join(parts ...string) string {
 	for _, part := range parts {
 		size += len(part)
 	}
-	start := m.reserveText(size)
+	b := m.BeginText(size)
 	for _, part := range parts {
-		m.text.WriteString(part)
+		b = append(b, part...)
 	}
-	return m.text.String()[start:]
+	return m.EndText(b)
+}
+
+// Timestamp joins a date and a time, of eight characters each.
+func (m *Memory) Timestamp(date, time string) megaco.Timestamp {
+	b := m.BeginText(timestampLength)[:timestampLength]
+	copy(b[:8], date[:8])
+	b[8] = 'T'
+	copy(b[9:], time[:8])
+	return megaco.Timestamp(m.EndText(b))
 }
 
 // Octets returns a copy of b, or nil if it is empty.
@@ -64,24 +93,14 @@ func (m *Memory) Lower(s string) string {
 	if !hasUpper(s) {
 		return s
 	}
-	start := m.reserveText(len(s))
-	for i := range len(s) {
-		c := s[i]
-		if IsUpper(c) {
-			c |= 0x20
-		}
-		m.text.WriteByte(c)
-	}
-	return m.text.String()[start:]
+	return m.EndText(AppendLower(m.BeginText(len(s)), s))
 }
 
 // Quote returns b as a string value.
 func (m *Memory) Quote(b []byte) megaco.Value {
-	start := m.reserveText(len(b) + len(`""`))
-	m.text.WriteByte('"')
-	m.text.Write(b)
-	m.text.WriteByte('"')
-	return megaco.Value(m.text.String()[start:])
+	text := append(m.BeginText(len(b)+len(`""`)), '"')
+	text = append(text, b...)
+	return megaco.Value(m.EndText(append(text, '"')))
 }
 
 // ValueOf returns the value that Erlang/OTP, which keeps no quotes, holds as b.
@@ -95,34 +114,9 @@ func (m *Memory) ValueOf(b []byte) megaco.Value {
 // Hex returns octets in hex digits, between a prefix and a suffix.
 func (m *Memory) Hex(prefix string, octets []byte, suffix string) string {
 	const digits = "0123456789abcdef"
-	start := m.reserveText(len(prefix) + 2*len(octets) + len(suffix))
-	m.text.WriteString(prefix)
+	b := append(m.BeginText(len(prefix)+2*len(octets)+len(suffix)), prefix...)
 	for _, c := range octets {
-		m.text.WriteByte(digits[c>>4])
-		m.text.WriteByte(digits[c&0xf])
+		b = append(b, digits[c>>4], digits[c&0xf])
 	}
-	m.text.WriteString(suffix)
-	return m.text.String()[start:]
-}
-
-// BeginText starts a string that is written in parts, with [Memory.AddText].
-func (m *Memory) BeginText() (start int) {
-	return m.text.Len()
-}
-
-// AddText appends s to the string that begins at start, and returns where that now begins.
-func (m *Memory) AddText(start int, s string) int {
-	if m.text.Cap()-m.text.Len() < len(s) {
-		begun := m.EndText(start)
-		m.growText(2 * (len(begun) + len(s)))
-		m.text.WriteString(begun)
-		start = 0
-	}
-	m.text.WriteString(s)
-	return start
-}
-
-// EndText returns the string that begins at start.
-func (m *Memory) EndText(start int) string {
-	return m.text.String()[start:]
+	return m.EndText(append(b, suffix...))
 }

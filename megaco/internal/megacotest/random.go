@@ -1,4 +1,5 @@
-package megaco_test
+// Package megacotest makes messages for the tests of the codecs.
+package megacotest
 
 import (
 	"fmt"
@@ -16,7 +17,8 @@ type generator struct {
 	tame    bool // leave out the legal things that Erlang/OTP refuses or alters
 }
 
-func randomMessage(seed uint64, tame bool) *Message {
+// Random returns the message of a seed. A tame one has nothing that Erlang/OTP refuses or alters.
+func Random(seed uint64, tame bool) *Message {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 248)), tame: tame}
 	g.version = 1 + g.IntN(3)
 	m := &Message{Version: g.version, From: *g.address()}
