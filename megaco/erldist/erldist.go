@@ -66,8 +66,7 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 	r.memory.SetLimit(l.MaxMemory, len(b))
 	r.memory.Charge(buffered * bufferCost)
 	r.memory.ExpectText(expectedText(b))
-	r.src = unsafe.String(&b[0], len(b)) // no part of it outlives the call
-	r.pos = 1
+	r.start(unsafe.String(&b[0], len(b))) // no part of it outlives the call
 	r.message(m)
 	if int64(len(b))+r.saved > int64(l.MaxSize) {
 		return kit.TooLarge(l.MaxSize)

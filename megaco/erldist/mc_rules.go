@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
 //go:embed mc_rules.txt
@@ -29,13 +31,18 @@ var loadRules = sync.OnceFunc(func() {
 })
 
 func (s *symbol) addPlainForms() {
-	s.atom = string([]byte{tagAtom, 0, byte(len(s.name))}) + s.name
+	atom := string([]byte{tagAtom, 0, byte(len(s.name))}) + s.name
+	if head := string([]byte{tagTuple, 0}) + atom; len(head) >= 8 && len(head) <= 8*len(s.headWords) {
+		s.headLength = len(head)
+		s.middleAt = min(8, len(head)-8)
+		s.headWords = [...]uint64{kit.Word(head), kit.Word(head[s.middleAt:]), kit.Word(head[len(head)-8:])}
+	}
 	for version, fields := range s.fields {
 		f := newForm(s, fields)
-		f.head = s.atom
+		f.head = atom
 		if fields > 0 {
 			f.size = byte(1 + fields)
-			f.head = string([]byte{tagTuple, f.size}) + s.atom
+			f.head = string([]byte{tagTuple, f.size}) + atom
 		}
 		s.plain[version] = f
 	}

@@ -269,7 +269,8 @@ func eachSample(t *testing.T, check func(m *megaco.Message, plain tree)) {
 		samples = append(samples, megacotest.Random(seed, false))
 	}
 	for _, m := range samples {
-		r := reader{src: string(written(t, m, Plain)), pos: 1}
+		var r reader
+		r.start(string(written(t, m, Plain)))
 		check(m, readTree(&r))
 	}
 }

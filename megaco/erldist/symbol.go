@@ -7,11 +7,16 @@ type symbol struct {
 	fields [versions]int // after the name, in each version; none if the atom stands alone
 
 	// loadRules fills in the rest.
-	atom     string          // the name, encoded
 	plain    [versions]*form // as a plain message has it
 	numbered [versions][]*form
 	outer    [versions][]*form  // the numbered forms that also stand for the record in the last field
 	named    *[initials][]*form // those that imply a string, by the initial of the first field
+
+	// The start of a plain record is known by three words of it, which may overlap.
+	// If they cannot cover it, they stay zero, which matches no tuple.
+	headLength int
+	middleAt   int
+	headWords  [3]uint64 // the first, without the size of the tuple; the one at middleAt; the last
 }
 
 const versions = 3

@@ -23,6 +23,8 @@ const (
 	noValue         = "asn1_NOVALUE"
 	plainNoValue    = "d\x00\x0c" + noValue
 	numberedNoValue = "h\x01a\x01"
+
+	numberedNoValueWord = tagTuple | 1<<8 | tagSmallInteger<<16 | 1<<24
 )
 
 // No numbered form stands for a boolean.

@@ -77,13 +77,15 @@ func (w *writer) named(at slot, s *symbol, is shape, name, value string) *form {
 
 // since aborts if the message uses what came with a later version than its own.
 func (w *writer) since(version int, used bool, what string) {
-	if used && w.version+1 < version {
-		w.tooEarly(version, what)
+	if used {
+		w.checkVersion(version, what)
 	}
 }
 
-func (w *writer) tooEarly(version int, what string) {
-	kit.Abortf("a message of version %d cannot have %s; raise its version to %d", w.version+1, what, version)
+func (w *writer) checkVersion(least int, what string) {
+	if version := w.version + 1; version < least {
+		kit.Abortf("a message of version %d cannot have %s; raise its version to %d", version, what, least)
+	}
 }
 
 // present writes that a field is absent, unless it is there.

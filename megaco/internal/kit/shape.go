@@ -25,6 +25,9 @@ func CheckMessage(m *megaco.Message) {
 
 // CheckAddress aborts unless a is of one form, which may be a port alone if portAlone.
 func CheckAddress(a *megaco.Address, portAlone bool) {
+	if a.IP.Is4() && a.Domain == "" && a.Device == "" && a.MTP == nil {
+		return
+	}
 	forms := Count(a.IP.IsValid(), a.Domain != "", a.Device != "", a.MTP != nil)
 	switch {
 	case forms > 1, forms == 0 && (!portAlone || !a.Port.OK):
@@ -40,8 +43,12 @@ func CheckAddress(a *megaco.Address, portAlone bool) {
 
 // CheckTransaction aborts if t is nil, or a reply whose fields do not fit together.
 func CheckTransaction(t megaco.Transaction) {
-	switch r, _ := t.(*megaco.Reply); {
-	case isNil(t):
+	if request, ok := t.(*megaco.Request); ok && request != nil {
+		return
+	}
+	r, _ := t.(*megaco.Reply)
+	switch {
+	case r == nil && isNil(t):
 		Abortf("a transaction is nil")
 	case r == nil:
 	case r.Error != nil && len(r.Actions) > 0:
@@ -87,21 +94,23 @@ func CommandFault(c *megaco.Command, reply bool) string {
 		reply && (audit || c.Verb == megaco.Subtract)
 	for i, d := range c.Descriptors {
 		var fits bool
-		switch d.(type) {
+		switch d := d.(type) {
 		case *megaco.Services:
-			fits = c.Verb == megaco.ServiceChange && i == 0
+			fits = d != nil && c.Verb == megaco.ServiceChange && i == 0
 		case *megaco.Error:
-			fits = (reply && (several || i == 0) || !reply && c.Verb == megaco.Notify && i == 1)
+			fits = d != nil && (reply && (several || i == 0) || !reply && c.Verb == megaco.Notify && i == 1)
 		case *megaco.ObservedEvents:
-			fits = (reply && several || !reply && c.Verb == megaco.Notify && i == 0)
+			fits = d != nil && (reply && several || !reply && c.Verb == megaco.Notify && i == 0)
 		case *megaco.Audit:
-			fits = (several || !reply && i == 0 && (audit || c.Verb == megaco.Subtract))
+			fits = d != nil && (several || !reply && i == 0 && (audit || c.Verb == megaco.Subtract))
 		case *megaco.Packages:
-			fits = reply && several
+			fits = d != nil && reply && several
+		case *megaco.Media:
+			fits = d != nil && several
 		default:
-			fits = several
+			fits = several && !isNil(d)
 		}
-		if !fits || isNil(d) {
+		if !fits {
 			return misplaced(c, i, reply)
 		}
 	}
