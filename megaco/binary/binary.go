@@ -68,7 +68,8 @@ var (
 
 func merge(options []Option) (o Option) {
 	o.Limits = kit.Limits()
-	for _, given := range options {
+	for i := range options {
+		given := &options[i]
 		o.Dialect = max(o.Dialect, given.Dialect)
 		kit.Override(&o.Limits, &given.Limits)
 		if given.Dictionary != nil {

@@ -44,7 +44,7 @@ func (d *decoder) error(in *h248.Error) *megaco.Error {
 	if in == nil {
 		return nil
 	}
-	return kit.Put(&d.memory, megaco.Error{Code: uint16(in.Code), Text: d.memory.Join(in.Text.V)})
+	return kit.Put(&d.memory, megaco.Error{Code: uint16(in.Code), Text: d.memory.KeepString(in.Text.V)})
 }
 
 func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
@@ -54,9 +54,9 @@ func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 	case *h248.MID_IP6:
 		a.IP, a.Port = netip.AddrFrom16(in.Address), widen[uint16](in.Port)
 	case *h248.MID_Domain:
-		a.Domain, a.Port = d.memory.Join(in.Name), widen[uint16](in.Port)
+		a.Domain, a.Port = d.memory.KeepString(in.Name), widen[uint16](in.Port)
 	case *h248.MID_Device:
-		a.Device = d.memory.Join(string(*in))
+		a.Device = d.memory.KeepString(string(*in))
 	case *h248.MID_MTP:
 		a.MTP = d.memory.Octets(*in)
 		if d.otp && len(*in) == 4 { // OTP sends the four hex digits of two octets
@@ -75,29 +75,14 @@ func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
 	switch in := in.(type) {
 	case *h248.Transaction_Request:
-		t := kit.Begin[megaco.Request](&d.memory)
-		t.ID, t.Actions = uint32(in.Id), d.memory.Actions(len(in.Actions))
-		for i := range in.Actions {
-			d.actionRequest(&in.Actions[i], &t.Actions[i])
-		}
-		return t
+		return d.request(in)
 	case *h248.Transaction_Reply:
-		t := kit.Begin[megaco.Reply](&d.memory)
-		t.ID, t.AckRequired, t.Segment, t.LastSegment = uint32(in.Id), in.AckRequired.OK, widen[uint16](in.Segment), in.Last.OK
-		switch result := in.Result.Alt.(type) {
-		case *h248.Result_Error:
-			t.Error = d.error((*h248.Error)(result))
-		case *h248.Result_Actions:
-			t.Actions = d.memory.Actions(len(*result))
-			for i := range *result {
-				d.actionReply(&(*result)[i], &t.Actions[i])
-			}
-		}
-		return t
+		return d.reply(in)
 	case *h248.Transaction_Pending:
 		return kit.Put(&d.memory, megaco.Pending{ID: uint32(in.Id)})
 	case *h248.Transaction_Ack:
-		t := kit.Put(&d.memory, megaco.Ack{Ranges: kit.Make[megaco.AckRange](&d.memory, len(*in))})
+		t, ranges := kit.With[megaco.Ack, megaco.AckRange](&d.memory, len(*in))
+		t.Ranges = ranges
 		for i, r := range *in {
 			t.Ranges[i] = megaco.AckRange{First: uint32(r.First), Last: widen[uint32](r.Last)}
 		}
@@ -109,18 +94,56 @@ func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
 	return nil
 }
 
+func (d *decoder) request(in *h248.Transaction_Request) *megaco.Request {
+	singleCommand := len(in.Actions) == 1 && len(in.Actions[0].Commands) <= 1
+	t := kit.Begin[megaco.Request](&d.memory, singleCommand)
+	t.ID = uint32(in.Id)
+	t.Actions = d.memory.Actions(len(in.Actions))
+	for i := range in.Actions {
+		d.actionRequest(&in.Actions[i], &t.Actions[i])
+	}
+	return t
+}
+
+func (d *decoder) reply(in *h248.Transaction_Reply) *megaco.Reply {
+	actions := in.Result.GetActions()
+	singleCommand := len(actions) == 1 && len(actions[0].Commands) <= 1
+	t := kit.Begin[megaco.Reply](&d.memory, singleCommand)
+	t.ID = uint32(in.Id)
+	t.AckRequired = in.AckRequired.OK
+	t.Segment = widen[uint16](in.Segment)
+	t.LastSegment = in.Last.OK
+	t.Error = d.error(in.Result.GetError())
+	t.Actions = d.memory.Actions(len(actions))
+	for i := range actions {
+		d.actionReply(&actions[i], &t.Actions[i])
+	}
+	return t
+}
+
 func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
-	a.Context, a.Properties, a.Audit = megaco.ContextID(in.Context), d.contextProperties(in.Properties), d.contextAudit(in.Audit)
+	a.Context = megaco.ContextID(in.Context)
+	if in.Properties != nil {
+		a.Properties = d.contextProperties(in.Properties)
+	}
+	if in.Audit != nil {
+		a.Audit = d.contextAudit(in.Audit)
+	}
 	a.Commands = d.memory.Commands(len(in.Commands))
 	for i := range in.Commands {
 		request, c := &in.Commands[i], &a.Commands[i]
-		c.Optional, c.WildcardReply = request.Optional.OK, request.WildcardReply.OK
+		c.Optional = request.Optional.OK
+		c.WildcardReply = request.WildcardReply.OK
 		d.command(request.Command.Alt, c)
 	}
 }
 
 func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
-	a.Context, a.Properties, a.Error = megaco.ContextID(in.Context), d.contextProperties(in.Properties), d.error(in.Error)
+	a.Context = megaco.ContextID(in.Context)
+	if in.Properties != nil {
+		a.Properties = d.contextProperties(in.Properties)
+	}
+	a.Error = d.error(in.Error)
 	a.Commands = d.memory.Commands(len(in.Commands))
 	for i := range in.Commands {
 		d.commandReply(in.Commands[i].Alt, &a.Commands[i])
@@ -128,24 +151,30 @@ func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
 }
 
 func (d *decoder) contextProperties(in *h248.ContextProperties) *megaco.ContextProperties {
-	if in == nil {
-		return nil
-	}
-	c := kit.Put(&d.memory, megaco.ContextProperties{
-		Priority: widen[uint16](in.Priority), Emergency: megaco.Opt[bool](in.Emergency), IEPS: megaco.Opt[bool](in.Ieps),
-		Topology: kit.Make[megaco.Topology](&d.memory, len(in.Topology)), Attributes: d.properties(in.Attributes),
-	})
+	c, topology := kit.With[megaco.ContextProperties, megaco.Topology](&d.memory, len(in.Topology))
+	c.Priority = widen[uint16](in.Priority)
+	c.Emergency = megaco.Opt[bool](in.Emergency)
+	c.IEPS = megaco.Opt[bool](in.Ieps)
+	c.Attributes = d.properties(in.Attributes)
+	c.Topology = topology
 	for i := range in.Topology {
-		triple, t := &in.Topology[i], &c.Topology[i]
-		t.From, t.To, t.Stream = d.termination(&triple.From), d.termination(&triple.To), widen[uint16](triple.Stream)
-		if t.Flow = itemOf(kit.Flows, triple.Flow); triple.Extension.OK {
-			t.Flow = itemOf(kit.Flows[kit.ExtendedFlows:], triple.Extension.V)
-		}
+		d.topology(&in.Topology[i], &topology[i])
 	}
-	for _, id := range in.Contexts {
-		kit.Push(&d.memory, &c.Contexts, 2, megaco.ContextID(id))
+	c.Contexts = kit.Make[megaco.ContextID](&d.memory, len(in.Contexts))
+	for i, id := range in.Contexts {
+		c.Contexts[i] = megaco.ContextID(id)
 	}
 	return c
+}
+
+func (d *decoder) topology(in *h248.Topology, t *megaco.Topology) {
+	t.From = d.termination(&in.From)
+	t.To = d.termination(&in.To)
+	t.Stream = widen[uint16](in.Stream)
+	t.Flow = itemOf(kit.Flows, in.Flow)
+	if in.Extension.OK {
+		t.Flow = itemOf(kit.Flows[kit.ExtendedFlows:], in.Extension.V)
+	}
 }
 
 func (d *decoder) terminationList(in h248.Terminations) []megaco.TerminationID {

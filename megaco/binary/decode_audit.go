@@ -7,12 +7,14 @@ import (
 )
 
 func (d *decoder) audit(in *h248.Audit) *megaco.Audit {
-	a := kit.Put(&d.memory, megaco.Audit{Whole: itemsOf(&d.memory, kit.AuditItems, in.Whole)})
+	a, parts := kit.With[megaco.Audit, megaco.AuditPart](&d.memory, len(in.Parts))
+	a.Whole = itemsOf(&d.memory, kit.AuditItems, in.Whole)
 	for i := range in.Parts {
 		if digitMap, ok := in.Parts[i].Alt.(*h248.Part_DigitMap); ok && !digitMap.Name.OK {
 			kit.Push(&d.memory, &a.Whole, 2, megaco.AuditDigitMap)
 		} else {
-			d.part(in.Parts[i].Alt, kit.Next(&d.memory, &a.Parts, len(in.Parts)))
+			a.Parts = parts[:len(a.Parts)+1]
+			d.part(in.Parts[i].Alt, &a.Parts[len(a.Parts)-1])
 		}
 	}
 	return a
@@ -110,9 +112,6 @@ func (d *decoder) propertyAudits(in h248.PropertyAudits) (list []megaco.Paramete
 }
 
 func (d *decoder) contextAudit(in *h248.ContextAudit) *megaco.ContextAudit {
-	if in == nil {
-		return nil
-	}
 	a := kit.Put(&d.memory, megaco.ContextAudit{
 		Topology: in.Topology.OK, Emergency: in.Emergency.OK, Priority: in.Priority.OK, IEPS: in.Ieps.OK,
 		Attributes:      d.propertyAudits(in.Attributes),

@@ -73,18 +73,26 @@ func (d *decoder) pkg(in *h248.Package) megaco.Package {
 }
 
 func (d *decoder) parameter(of *entry, values h248.Values, r *h248.Relation, p *megaco.Parameter) {
-	p.Name, p.Relation, p.Values = of.name, relationOf(r), d.memory.Values(len(values))
-	for i, octets := range values {
-		p.Values[i] = d.value(of, octets)
+	p.Name = of.name
+	if r != nil {
+		p.Relation = relationOf(r)
 	}
 	if len(values) == 0 && !d.otp {
 		p.Values = d.memory.Values(1)
 		p.Values[0] = "$"
+		return
+	}
+	p.Values = d.memory.Values(len(values))
+	for i, octets := range values {
+		p.Values[i] = d.value(of, octets)
 	}
 }
 
 func (d *decoder) properties(in h248.Properties) []megaco.Parameter {
-	list := kit.Make[megaco.Parameter](&d.memory, len(in))
+	if len(in) == 0 {
+		return nil
+	}
+	list := d.memory.Parameters(len(in))
 	for i := range in {
 		d.parameter(d.item(property, in[i].Name), in[i].Values, in[i].Relation, &list[i])
 	}
@@ -93,7 +101,11 @@ func (d *decoder) properties(in h248.Properties) []megaco.Parameter {
 
 // named returns the name of an event or signal, and its parameters.
 func (d *decoder) named(k kind, id h248.ItemName, in h248.Parameters) (string, []megaco.Parameter) {
-	owner, list := d.item(k, id), kit.Make[megaco.Parameter](&d.memory, len(in))
+	owner := d.item(k, id)
+	if len(in) == 0 {
+		return owner.name, nil
+	}
+	list := d.memory.Parameters(len(in))
 	for i := range in {
 		d.parameter(d.parameterOf(owner, in[i].Name), in[i].Values, in[i].Relation, &list[i])
 	}
@@ -101,7 +113,7 @@ func (d *decoder) named(k kind, id h248.ItemName, in h248.Parameters) (string, [
 }
 
 func (d *decoder) statistics(in h248.Statistics) *megaco.Statistics {
-	out := kit.Put(&d.memory, megaco.Statistics{Statistics: kit.Make[megaco.Parameter](&d.memory, len(in))})
+	out := kit.Put(&d.memory, megaco.Statistics{Statistics: d.memory.Parameters(len(in))})
 	for i := range in {
 		of := d.item(statistic, in[i].Name)
 		if out.Statistics[i].Name = of.name; in[i].Values != nil {
@@ -112,7 +124,13 @@ func (d *decoder) statistics(in h248.Statistics) *megaco.Statistics {
 }
 
 func (d *decoder) media(in *h248.Media) *megaco.Media {
-	out := kit.New[megaco.Media](&d.memory)
+	one, many := in.Streams.GetOne(), in.Streams.GetMany()
+	count := len(many)
+	if one != nil {
+		count = 1
+	}
+	out, streams := kit.With[megaco.Media, megaco.Stream](&d.memory, count)
+	out.Streams = streams
 	if s := in.State; s != nil {
 		out.State = kit.Put(&d.memory, megaco.TerminationState{
 			Properties: d.properties(s.Properties),
@@ -120,18 +138,12 @@ func (d *decoder) media(in *h248.Media) *megaco.Media {
 			Service:    optionalItem(kit.ServiceStates, s.Service),
 		})
 	}
-	if in.Streams == nil {
-		return out
+	if one != nil {
+		d.stream(one, &streams[0])
 	}
-	switch streams := in.Streams.Alt.(type) {
-	case *h248.Streams_One:
-		d.stream((*h248.Stream)(streams), kit.Next(&d.memory, &out.Streams, 1))
-	case *h248.Streams_Many:
-		out.Streams = kit.Make[megaco.Stream](&d.memory, len(*streams))
-		for i := range *streams {
-			out.Streams[i].ID = megaco.Some(uint16((*streams)[i].Id))
-			d.stream(&(*streams)[i].Stream, &out.Streams[i])
-		}
+	for i := range many {
+		streams[i].ID = megaco.Some(uint16(many[i].Id))
+		d.stream(&many[i].Stream, &streams[i])
 	}
 	return out
 }
@@ -169,9 +181,9 @@ func (d *decoder) nonStandard(in *h248.NonStandard) *megaco.NonStandard {
 	out := kit.Put(&d.memory, megaco.NonStandard{Data: d.memory.Octets(in.Data)})
 	switch owner := in.Owner.Alt.(type) {
 	case *h248.Owner_Object:
-		out.Object = d.memory.Join(string(*owner))
+		out.Object = d.memory.KeepString(string(*owner))
 	case *h248.Owner_Experimental:
-		out.Experimental = d.memory.Join(string(*owner))
+		out.Experimental = d.memory.KeepString(string(*owner))
 	case *h248.Owner_H221:
 		out.H221 = kit.Put(&d.memory, megaco.Vendor{
 			Country1: uint8(owner.Country1), Country2: uint8(owner.Country2),
@@ -207,7 +219,7 @@ func (d *decoder) servicesReply(in *h248.ServicesReply) *megaco.Services {
 		s.Address = d.address(in.Address.Alt)
 	}
 	if in.Profile != nil {
-		s.Profile = d.memory.Join(in.Profile.Name)
+		s.Profile = d.memory.KeepString(in.Profile.Name)
 	}
 	if in.Controller != nil {
 		s.Controller = d.mid(in.Controller.Alt, kit.New[megaco.Address](&d.memory))

@@ -7,7 +7,9 @@ import (
 )
 
 func (d *decoder) events(in *h248.Events) *megaco.Events {
-	out := kit.Put(&d.memory, megaco.Events{RequestID: widen[megaco.RequestID](in.Request), Events: kit.Make[megaco.Event](&d.memory, len(in.Events))})
+	out, list := kit.With[megaco.Events, megaco.Event](&d.memory, len(in.Events))
+	out.RequestID = widen[megaco.RequestID](in.Request)
+	out.Events = list
 	for i := range in.Events {
 		d.event(&in.Events[i], &out.Events[i])
 	}
@@ -15,7 +17,9 @@ func (d *decoder) events(in *h248.Events) *megaco.Events {
 }
 
 func (d *decoder) embeddedEvents(in *h248.EmbeddedEvents) *megaco.Events {
-	out := kit.Put(&d.memory, megaco.Events{RequestID: widen[megaco.RequestID](in.Request), Events: kit.Make[megaco.Event](&d.memory, len(in.Events))})
+	out, list := kit.With[megaco.Events, megaco.Event](&d.memory, len(in.Events))
+	out.RequestID = widen[megaco.RequestID](in.Request)
+	out.Events = list
 	for i, embedded := range in.Events {
 		ev := h248.Event{Name: embedded.Name, Stream: embedded.Stream, Parameters: embedded.Parameters}
 		if r := embedded.Reaction; r != nil {
@@ -97,7 +101,7 @@ func (d *decoder) digitMap(in *h248.DigitMap) *megaco.DigitMap {
 		out.Name = d.digitMapName(in.Name.V)
 	}
 	if v := in.Value; v != nil {
-		out.Body, out.Duration = d.memory.Join(v.Body), widen[uint8](v.Duration)
+		out.Body, out.Duration = d.memory.KeepString(v.Body), widen[uint8](v.Duration)
 		out.Start, out.Short, out.Long = widen[uint8](v.Start), widen[uint8](v.Short), widen[uint8](v.Long)
 	}
 	return out

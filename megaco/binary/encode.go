@@ -46,7 +46,7 @@ func (e *encoder) message(m *megaco.Message, out *h248.Envelope) {
 	}
 	out.Message.Version, out.Message.From = h248.Uint99(m.Version), e.mid(&m.From)
 	if m.Error != nil {
-		out.Message.Body.Alt = (*h248.Body_Error)(errorOf(m.Error))
+		out.Message.Body.Alt = (*h248.Body_Error)(e.error(m.Error))
 		return
 	}
 	e.body = e.transactions.take(e.round, len(m.Transactions))
@@ -56,11 +56,11 @@ func (e *encoder) message(m *megaco.Message, out *h248.Envelope) {
 	out.Message.Body.Alt = &e.body
 }
 
-func errorOf(e *megaco.Error) *h248.Error {
-	if e == nil {
+func (e *encoder) error(in *megaco.Error) *h248.Error {
+	if in == nil {
 		return nil
 	}
-	return &h248.Error{Code: h248.Uint16(e.Code), Text: asn1.Opt[string]{V: e.Text, OK: e.Text != ""}}
+	return e.errors.put(e.round, h248.Error{Code: h248.Uint16(in.Code), Text: asn1.Opt[string]{V: in.Text, OK: in.Text != ""}})
 }
 
 func (e *encoder) mid(a *megaco.Address) h248.MID {
@@ -74,9 +74,9 @@ func (e *encoder) mid(a *megaco.Address) h248.MID {
 	case a.IP.Is6():
 		return h248.MID{Alt: &h248.MID_IP6{Address: a.IP.As16(), Port: port}}
 	case a.Domain != "":
-		return h248.MID{Alt: &h248.MID_Domain{Name: e.word(a.Domain), Port: port}}
+		return h248.MID{Alt: e.domains.put(e.round, h248.MID_Domain{Name: e.word(a.Domain), Port: port})}
 	case a.Device != "":
-		return h248.MID{Alt: new(h248.MID_Device(e.word(a.Device)))}
+		return h248.MID{Alt: e.devices.put(e.round, h248.MID_Device(e.word(a.Device)))}
 	case e.otp && len(a.MTP) > 2:
 		kit.Abortf("the dialect otp holds an MTP address of 2 octets, not %d; use the standard one", len(a.MTP))
 	case e.otp:
@@ -98,15 +98,15 @@ func (e *encoder) transaction(t megaco.Transaction) h248.Transaction_Alt_ {
 	case *megaco.Reply:
 		return e.reply(t)
 	case *megaco.Pending:
-		return &h248.Transaction_Pending{Id: h248.Uint32(t.ID)}
+		return e.pendings.put(e.round, h248.Transaction_Pending{Id: h248.Uint32(t.ID)})
 	case *megaco.Ack:
-		out := make(h248.Transaction_Ack, len(t.Ranges))
+		out := e.ackRanges.take(e.round, len(t.Ranges))
 		for i, r := range t.Ranges {
 			out[i] = h248.AckRange{First: h248.Uint32(r.First), Last: narrow[h248.Uint32](r.Last)}
 		}
-		return &out
+		return e.acks.put(e.round, out)
 	case *megaco.SegmentReply:
-		return &h248.Transaction_Segment{Id: h248.Uint32(t.ID), Segment: h248.Uint16(t.Segment), Last: null(t.LastSegment)}
+		return e.segments.put(e.round, h248.Transaction_Segment{Id: h248.Uint32(t.ID), Segment: h248.Uint16(t.Segment), Last: null(t.LastSegment)})
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (e *encoder) reply(t *megaco.Reply) *h248.Transaction_Reply {
 	out.Id, out.AckRequired = h248.Uint32(t.ID), null(t.AckRequired)
 	out.Segment, out.Last = narrow[h248.Uint16](t.Segment), null(t.LastSegment)
 	if t.Error != nil {
-		out.Result.Alt = (*h248.Result_Error)(errorOf(t.Error))
+		out.Result.Alt = (*h248.Result_Error)(e.error(t.Error))
 		return out
 	}
 	actions := e.results.one(e.round)
@@ -130,7 +130,13 @@ func (e *encoder) reply(t *megaco.Reply) *h248.Transaction_Reply {
 
 func (e *encoder) actionRequest(a *megaco.Action, out *h248.ActionRequest) {
 	kit.CheckAction(a, false)
-	out.Context, out.Properties, out.Audit = h248.Uint32(a.Context), e.contextProperties(a.Properties), e.contextAudit(a.Audit)
+	out.Context = h248.Uint32(a.Context)
+	if a.Properties != nil {
+		out.Properties = e.contextProperties(a.Properties)
+	}
+	if a.Audit != nil {
+		out.Audit = e.contextAudit(a.Audit)
+	}
 	out.Commands = e.commandRequests.take(e.round, len(a.Commands))
 	for i := range a.Commands {
 		c, request := &a.Commands[i], &out.Commands[i]
@@ -140,7 +146,11 @@ func (e *encoder) actionRequest(a *megaco.Action, out *h248.ActionRequest) {
 
 func (e *encoder) actionReply(a *megaco.Action, out *h248.ActionReply) {
 	kit.CheckAction(a, true)
-	out.Context, out.Properties, out.Error = h248.Uint32(a.Context), e.contextProperties(a.Properties), errorOf(a.Error)
+	out.Context = h248.Uint32(a.Context)
+	if a.Properties != nil {
+		out.Properties = e.contextProperties(a.Properties)
+	}
+	out.Error = e.error(a.Error)
 	out.Commands = e.commandReplies.take(e.round, len(a.Commands))
 	for i := range a.Commands {
 		out.Commands[i].Alt = e.commandReply(&a.Commands[i])
@@ -148,9 +158,6 @@ func (e *encoder) actionReply(a *megaco.Action, out *h248.ActionReply) {
 }
 
 func (e *encoder) contextProperties(c *megaco.ContextProperties) *h248.ContextProperties {
-	if c == nil {
-		return nil
-	}
 	out := e.contexts.one(e.round)
 	out.Priority, out.Emergency, out.Ieps = narrow[h248.Uint4](c.Priority), asn1.Opt[bool](c.Emergency), asn1.Opt[bool](c.IEPS)
 	out.Attributes, out.Topology = e.properties(c.Attributes), e.topologies.take(e.round, len(c.Topology))
@@ -171,15 +178,6 @@ func (e *encoder) contextProperties(c *megaco.ContextProperties) *h248.ContextPr
 	return out
 }
 
-func (e *encoder) termination(name megaco.TerminationID, out *h248.Termination) {
-	id, start := e.dictionary.terminationID(name), len(e.octets)
-	e.octets = append(e.octets, id.octets[:id.length]...)
-	out.Id, out.Wildcards = e.octets[start:], e.wildcards.take(e.round, len(id.wildcards))
-	for i := range out.Wildcards {
-		out.Wildcards[i][0] = id.wildcards[i]
-	}
-}
-
 func (e *encoder) terminations(names []megaco.TerminationID) h248.Terminations {
 	out := e.terminationLists.take(e.round, len(names))
 	for i, name := range names {
@@ -192,14 +190,14 @@ func (e *encoder) command(c *megaco.Command) h248.Command_Alt_ {
 	ids := e.terminations(c.Terminations)
 	switch c.Verb {
 	case megaco.Subtract:
-		return &h248.Command_Subtract{Terminations: ids, Audit: e.audit(megaco.Find[*megaco.Audit](c.Descriptors))}
+		return e.subtracts.put(e.round, h248.Command_Subtract{Terminations: ids, Audit: e.audit(megaco.Find[*megaco.Audit](c.Descriptors))})
 	case megaco.Notify:
 		out := e.notifies.one(e.round)
-		out.Terminations, out.Error = ids, errorOf(megaco.Find[*megaco.Error](c.Descriptors))
+		out.Terminations, out.Error = ids, e.error(megaco.Find[*megaco.Error](c.Descriptors))
 		e.observedEvents(c.Descriptors[0].(*megaco.ObservedEvents), &out.Observed)
 		return out
 	case megaco.ServiceChange:
-		return &h248.Command_ServiceChange{Terminations: ids, Services: e.services(c.Descriptors[0].(*megaco.Services))}
+		return e.serviceChanges.put(e.round, h248.Command_ServiceChange{Terminations: ids, Services: e.services(c.Descriptors[0].(*megaco.Services))})
 	case megaco.AuditValue, megaco.AuditCapability:
 		out := e.auditRequests.one(e.round)
 		if out.Termination = ids[0]; len(ids) > 1 {
@@ -220,18 +218,18 @@ func (e *encoder) command(c *megaco.Command) h248.Command_Alt_ {
 	}
 	return [...]h248.Command_Alt_{
 		(*h248.Command_Add)(out), (*h248.Command_Move)(out), (*h248.Command_Modify)(out),
-	}[kit.Index(kit.Verbs, c.Verb)]
+	}[kit.VerbIndex(c.Verb)]
 }
 
 func (e *encoder) commandReply(c *megaco.Command) h248.CommandReply_Alt_ {
 	ids := e.terminations(c.Terminations)
 	switch c.Verb {
 	case megaco.Notify:
-		return &h248.CommandReply_Notify{Terminations: ids, Error: errorOf(megaco.Find[*megaco.Error](c.Descriptors))}
+		return e.notifyReplies.put(e.round, h248.CommandReply_Notify{Terminations: ids, Error: e.error(megaco.Find[*megaco.Error](c.Descriptors))})
 	case megaco.ServiceChange:
-		return &h248.CommandReply_ServiceChange{Terminations: ids, Result: h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}}
+		return e.serviceChangeReplies.put(e.round, h248.CommandReply_ServiceChange{Terminations: ids, Result: h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}})
 	case megaco.AuditValue:
-		return &h248.CommandReply_AuditValue{Alt: e.auditReply(c, ids)}
+		return e.auditValueReplies.put(e.round, h248.CommandReply_AuditValue{Alt: e.auditReply(c, ids)})
 	case megaco.AuditCapability:
 		return &h248.CommandReply_AuditCapability{Alt: e.auditReply(c, ids)}
 	}
@@ -240,17 +238,17 @@ func (e *encoder) commandReply(c *megaco.Command) h248.CommandReply_Alt_ {
 	return [...]h248.CommandReply_Alt_{
 		(*h248.CommandReply_Add)(out), (*h248.CommandReply_Move)(out),
 		(*h248.CommandReply_Modify)(out), (*h248.CommandReply_Subtract)(out),
-	}[kit.Index(kit.Verbs, c.Verb)]
+	}[kit.VerbIndex(c.Verb)]
 }
 
 func (e *encoder) auditReply(c *megaco.Command, ids h248.Terminations) h248.AuditReply_Alt_ {
 	switch {
 	case c.WholeContext && len(ids) == 0:
-		return (*h248.AuditReply_Error)(errorOf(c.Descriptors[0].(*megaco.Error)))
+		return (*h248.AuditReply_Error)(e.error(c.Descriptors[0].(*megaco.Error)))
 	case c.WholeContext:
 		return new(h248.AuditReply_Context(ids))
 	case len(ids) == 1:
-		return &h248.AuditReply_One{Termination: ids[0], Descriptors: e.returns(c.Descriptors)}
+		return e.auditResults.put(e.round, h248.AuditReply_One{Termination: ids[0], Descriptors: e.returns(c.Descriptors)})
 	}
 	return &h248.AuditReply_Many{Terminations: ids, Descriptors: e.returns(c.Descriptors)}
 }

@@ -13,8 +13,9 @@ func (e *encoder) audit(a *megaco.Audit) *h248.Audit {
 	}
 	out := e.audits.one(e.round)
 	out.Whole = bitsOf(kit.AuditItems, a.Whole)
+	out.Parts = e.parts.take(e.round, len(a.Parts))
 	for i := range a.Parts {
-		out.Parts = append(out.Parts, h248.Part{Alt: e.part(&a.Parts[i])})
+		out.Parts[i].Alt = e.part(&a.Parts[i])
 	}
 	return out
 }
@@ -67,25 +68,25 @@ func (e *encoder) signalAudit(s *megaco.SignalAudit) h248.SignalAudit_Alt_ {
 }
 
 func (e *encoder) mediaAudit(m *megaco.MediaAudit) *h248.Part_Media {
-	out := new(h248.Part_Media)
+	out := e.mediaAudits.one(e.round)
 	if s := m.State; s != nil {
 		if s.SelectRelation != megaco.Equal {
 			onlyInText("selection by an unequal service state")
 		}
-		out.State = &h248.StateAudit{
+		out.State = e.stateAudits.put(e.round, h248.StateAudit{
 			Properties: e.propertyAudits(s.Properties), Buffer: null(s.Buffer), Service: null(s.Service),
 			SelectService: numberOf[h248.ServiceState](kit.ServiceStates, s.SelectService),
-		}
+		})
 	}
 	switch {
 	case len(m.Streams) == 1 && !m.Streams[0].ID.OK:
-		out.Streams = &h248.StreamAudits{Alt: new(h248.StreamAudits_One(e.streamAudit(&m.Streams[0])))}
+		out.Streams = e.streamAuditChoices.put(e.round, h248.StreamAudits{Alt: e.streamAudits.put(e.round, h248.StreamAudits_One(e.streamAudit(&m.Streams[0])))})
 	case len(m.Streams) > 0:
 		many := make(h248.StreamAudits_Many, len(m.Streams))
 		for i := range many {
 			many[i].Id, many[i].Stream = h248.Uint16(kit.Numbered(m.Streams[i].ID)), e.streamAudit(&m.Streams[i])
 		}
-		out.Streams = &h248.StreamAudits{Alt: &many}
+		out.Streams = e.streamAuditChoices.put(e.round, h248.StreamAudits{Alt: &many})
 	}
 	return out
 }
@@ -96,10 +97,10 @@ func (e *encoder) streamAudit(s *megaco.StreamAudit) h248.StreamAudit {
 		if c.SelectRelation != megaco.Equal {
 			onlyInText("selection by an unequal mode")
 		}
-		out.Control = &h248.ControlAudit{
+		out.Control = e.controlAudits.put(e.round, h248.ControlAudit{
 			Mode: null(c.Mode), ReserveValue: null(c.ReserveValue), ReserveGroup: null(c.ReserveGroup),
 			Properties: e.propertyAudits(c.Properties), SelectMode: numberOf[h248.Mode](kit.Modes, c.SelectMode),
-		}
+		})
 	}
 	if s.Statistic != "" {
 		out.Statistic = &h248.StatisticAudit{Name: e.id(statistic, s.Statistic)}
@@ -108,10 +109,7 @@ func (e *encoder) streamAudit(s *megaco.StreamAudit) h248.StreamAudit {
 }
 
 func (e *encoder) propertyAudits(list []megaco.Parameter) h248.PropertyAudits {
-	if len(list) == 0 {
-		return nil
-	}
-	out := make(h248.PropertyAudits, len(list))
+	out := e.propertyAuditLists.take(e.round, len(list))
 	for i := range list {
 		if out[i].Name = e.id(property, list[i].Name); len(list[i].Values) > 0 {
 			out[i].Select = &e.properties(list[i : i+1])[0]
@@ -121,9 +119,6 @@ func (e *encoder) propertyAudits(list []megaco.Parameter) h248.PropertyAudits {
 }
 
 func (e *encoder) contextAudit(a *megaco.ContextAudit) *h248.ContextAudit {
-	if a == nil {
-		return nil
-	}
 	kit.CheckOutsideText(a)
 	out := e.contextAudits.one(e.round)
 	*out = h248.ContextAudit{

@@ -20,7 +20,7 @@ func (e *encoder) sent(d megaco.Descriptor) h248.Sent_Alt_ {
 	case *megaco.EventBuffer:
 		return new(h248.Sent_EventBuffer(e.eventBuffer(d)))
 	case *megaco.Signals:
-		return new(h248.Sent_Signals(e.signals(d)))
+		return e.sentSignals.put(e.round, h248.Sent_Signals(e.signals(d)))
 	case *megaco.DigitMap:
 		return (*h248.Sent_DigitMap)(e.digitMap(d))
 	case *megaco.Audit:
@@ -42,7 +42,7 @@ func (e *encoder) returns(list megaco.Descriptors) h248.Returns {
 func (e *encoder) returned(d megaco.Descriptor) h248.Returned_Alt_ {
 	switch d := d.(type) {
 	case *megaco.Error:
-		return (*h248.Returned_Error)(errorOf(d))
+		return (*h248.Returned_Error)(e.error(d))
 	case *megaco.Media:
 		return (*h248.Returned_Media)(e.media(d))
 	case *megaco.Modem:
@@ -60,7 +60,7 @@ func (e *encoder) returned(d megaco.Descriptor) h248.Returned_Alt_ {
 	case *megaco.Audit:
 		return (*h248.Returned_Empty)(e.audit(d))
 	case *megaco.Statistics:
-		return new(h248.Returned_Statistics(e.statistics(d)))
+		return e.returnedStatistics.put(e.round, h248.Returned_Statistics(e.statistics(d)))
 	case *megaco.ObservedEvents:
 		out := new(h248.ObservedEvents)
 		e.observedEvents(d, out)
@@ -139,11 +139,11 @@ func present[T any](list []T) []T {
 func (e *encoder) media(d *megaco.Media) *h248.Media {
 	out := e.medias.one(e.round)
 	if s := d.State; s != nil {
-		out.State = &h248.TerminationState{
+		out.State = e.states.put(e.round, h248.TerminationState{
 			Properties: e.properties(s.Properties),
 			Buffer:     numberOf[h248.Buffer](kit.Bufferings, s.Buffer),
 			Service:    numberOf[h248.ServiceState](kit.ServiceStates, s.Service),
-		}
+		})
 	}
 	if len(d.Streams) == 0 {
 		return out
@@ -235,10 +235,10 @@ func (e *encoder) services(s *megaco.Services) h248.Services {
 
 func (e *encoder) serviceResult(list megaco.Descriptors) h248.ServiceResult_Alt_ {
 	if err := megaco.Find[*megaco.Error](list); err != nil {
-		return (*h248.ServiceResult_Error)(errorOf(err))
+		return (*h248.ServiceResult_Error)(e.error(err))
 	}
 	if s := megaco.Find[*megaco.Services](list); s != nil {
-		return new(h248.ServiceResult_Services(e.servicesReply(s)))
+		return e.serviceResults.put(e.round, h248.ServiceResult_Services(e.servicesReply(s)))
 	}
 	return new(h248.ServiceResult_Services)
 }
@@ -246,16 +246,16 @@ func (e *encoder) serviceResult(list megaco.Descriptors) h248.ServiceResult_Alt_
 func (e *encoder) servicesReply(s *megaco.Services) h248.ServicesReply {
 	out := h248.ServicesReply{Version: narrow[h248.Uint99](s.Version)}
 	if s.Address != nil {
-		out.Address = &h248.Address{Alt: e.address(s.Address)}
+		out.Address = e.addresses.put(e.round, h248.Address{Alt: e.address(s.Address)})
 	}
 	if s.Profile != "" {
-		out.Profile = &h248.Profile{Name: e.word(s.Profile)}
+		out.Profile = e.profiles.put(e.round, h248.Profile{Name: e.word(s.Profile)})
 	}
 	if s.Controller != nil {
 		out.Controller = new(e.mid(s.Controller))
 	}
 	if s.Time != "" {
-		out.Time = timestamp(s.Time, new(h248.Timestamp))
+		out.Time = timestamp(s.Time, e.timestamps.one(e.round))
 	}
 	return out
 }
@@ -263,7 +263,7 @@ func (e *encoder) servicesReply(s *megaco.Services) h248.ServicesReply {
 func (e *encoder) address(a *megaco.Address) h248.Address_Alt_ {
 	if a.Port.OK && !a.IP.IsValid() && a.Domain == "" {
 		kit.CheckAddress(a, true)
-		return new(h248.Address_Port(a.Port.V))
+		return e.ports.put(e.round, h248.Address_Port(a.Port.V))
 	}
 	switch mid := e.mid(a).Alt.(type) {
 	case *h248.MID_IP4:

@@ -27,13 +27,13 @@ func (e *encoder) embeddedEvents(d *megaco.Events) *h248.EmbeddedEvents {
 	e.embedded++
 	events := e.events(d)
 	e.embedded--
-	out := &h248.EmbeddedEvents{Request: events.Request, Events: make([]h248.EmbeddedEvent, len(events.Events))}
+	out := e.embeds.put(e.round, h248.EmbeddedEvents{Request: events.Request, Events: e.embeddedLists.take(e.round, len(events.Events))})
 	for i, ev := range events.Events {
 		out.Events[i] = h248.EmbeddedEvent{Name: ev.Name, Stream: ev.Stream, Parameters: ev.Parameters}
 		if r := ev.Reaction; r != nil {
-			out.Events[i].Reaction = &h248.EmbeddedReaction{
+			out.Events[i].Reaction = e.embeddedReactions.put(e.round, h248.EmbeddedReaction{
 				KeepActive: r.KeepActive, DigitMap: r.DigitMap, Signals: r.Signals, Notify: r.Notify, Reset: r.Reset,
-			}
+			})
 		}
 	}
 	return out
@@ -48,22 +48,22 @@ func (e *encoder) reaction(in *megaco.Event) *h248.Reaction {
 	out.Events, out.Signals = e.embed(in.Embed)
 	if in.DigitMap != nil {
 		if m := e.digitMap(in.DigitMap); m.Value != nil {
-			out.DigitMap = &h248.EventDigitMap{Alt: (*h248.EventDigitMap_Value)(m.Value)}
+			out.DigitMap = e.eventDigitMaps.put(e.round, h248.EventDigitMap{Alt: (*h248.EventDigitMap_Value)(m.Value)})
 		} else {
-			out.DigitMap = &h248.EventDigitMap{Alt: new(h248.EventDigitMap_Name(e.dictionary.digitMapID(in.DigitMap.Name)))}
+			out.DigitMap = e.eventDigitMaps.put(e.round, h248.EventDigitMap{Alt: e.digitMapNames.put(e.round, h248.EventDigitMap_Name(e.dictionary.digitMapID(in.DigitMap.Name)))})
 		}
 	}
 	switch in.Notify {
 	case "":
 	case megaco.NotifyRegulated:
-		regulated := new(h248.NotifyBehaviour_Regulated)
+		regulated := e.regulateds.one(e.round)
 		regulated.Events, regulated.Signals = e.embed(in.Regulated)
-		out.Notify = &h248.NotifyBehaviour{Alt: regulated}
+		out.Notify = e.notifyBehaviours.put(e.round, h248.NotifyBehaviour{Alt: regulated})
 	case megaco.NotifyNever:
-		out.Notify = &h248.NotifyBehaviour{Alt: new(h248.NotifyBehaviour_Never)}
+		out.Notify = e.notifyBehaviours.put(e.round, h248.NotifyBehaviour{Alt: new(h248.NotifyBehaviour_Never)})
 	default:
 		kit.Index(kit.NotifyBehaviours, in.Notify)
-		out.Notify = &h248.NotifyBehaviour{Alt: new(h248.NotifyBehaviour_Immediate)}
+		out.Notify = e.notifyBehaviours.put(e.round, h248.NotifyBehaviour{Alt: new(h248.NotifyBehaviour_Immediate)})
 	}
 	return out
 }
@@ -99,16 +99,16 @@ func (e *encoder) observedEvents(d *megaco.ObservedEvents, out *h248.ObservedEve
 
 func (e *encoder) digitMap(d *megaco.DigitMap) *h248.DigitMap {
 	kit.CheckDigitMap(d)
-	out := new(h248.DigitMap)
+	out := e.digitMaps.one(e.round)
 	if d.Name != "" {
 		out.Name = asn1.Some(e.dictionary.digitMapID(d.Name))
 	}
 	if d.Body != "" {
-		out.Value = &h248.DigitMapValue{
+		out.Value = e.digitMapValues.put(e.round, h248.DigitMapValue{
 			Body:  d.Body,
 			Start: narrow[h248.Uint99](d.Start), Short: narrow[h248.Uint99](d.Short),
 			Long: narrow[h248.Uint99](d.Long), Duration: narrow[h248.Uint99](d.Duration),
-		}
+		})
 	}
 	return out
 }

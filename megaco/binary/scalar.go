@@ -115,7 +115,7 @@ func (d *decoder) timestamp(in *h248.Timestamp) megaco.Timestamp {
 	if in == nil {
 		return ""
 	}
-	t := d.memory.Join(in.Date, "T", in.Time)
-	kit.SplitTimestamp(megaco.Timestamp(t))
-	return megaco.Timestamp(t)
+	t := d.memory.Timestamp(in.Date, in.Time) // the generated code has checked their lengths
+	kit.SplitTimestamp(t)
+	return t
 }

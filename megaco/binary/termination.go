@@ -53,15 +53,43 @@ func (d *Dictionary) terminationID(name megaco.TerminationID) numericID {
 	return id
 }
 
+func (e *encoder) termination(name megaco.TerminationID, out *h248.Termination) {
+	start := len(e.octets)
+	if len(e.dictionary.terminations) == 0 {
+		if a, b, c, ok := parseFullLevels(string(name)); ok {
+			e.octets = append(e.octets, a, b, c)
+			out.Id = e.octets[start:]
+			return
+		}
+	}
+	id := e.dictionary.terminationID(name)
+	e.octets = append(e.octets, id.octets[:id.length]...)
+	out.Id = e.octets[start:]
+	out.Wildcards = e.wildcards.take(e.round, len(id.wildcards))
+	for i := range out.Wildcards {
+		out.Wildcards[i][0] = id.wildcards[i]
+	}
+}
+
 func (d *decoder) termination(t *h248.Termination) megaco.TerminationID {
+	if len(t.Id) != levels || len(t.Wildcards) > 0 || len(d.dictionary.terminationNames) > 0 {
+		return d.anyTermination(t)
+	}
+	text := (*[levelText]byte)(d.memory.BeginText(levelText)[:levelText])
+	putLevels(text, t.Id[0], t.Id[1], t.Id[2])
+	return megaco.TerminationID(d.memory.EndText(text[:]))
+}
+
+// anyTermination is termination for an ID of any length, with wildcards, or in the dictionary.
+func (d *decoder) anyTermination(t *h248.Termination) megaco.TerminationID {
 	id := numericID{length: uint8(len(t.Id))}
 	copy(id.octets[:], t.Id)
 	if len(t.Wildcards) > 0 {
-		fields := kit.Make[byte](&d.memory, len(t.Wildcards))
-		for i, w := range t.Wildcards {
-			fields[i] = w[0]
+		fields := d.memory.BeginText(len(t.Wildcards))
+		for _, w := range t.Wildcards {
+			fields = append(fields, w[0])
 		}
-		id.wildcards = d.memory.Keep(fields)
+		id.wildcards = d.memory.EndText(fields)
 	}
 	if len(d.dictionary.terminationNames) > 0 {
 		if name, ok := d.dictionary.terminationNames[id]; ok {
@@ -100,20 +128,45 @@ const (
 	spread     = 0x8040201008040201
 )
 
+func digitsOf(octet byte) uint64 { return uint64(octet)*spread>>7&lowBits | eightZeros }
+
+func octetOf(digits uint64) byte { return byte(digits & lowBits * spread >> 56) }
+
+// strayBits is zero if word is eight binary digits.
+func strayBits(word uint64) uint64 { return word&^lowBits ^ eightZeros }
+
+// putLevels spells an ID without wildcards.
+func putLevels(text *[levelText]byte, a, b, c byte) {
+	binary.LittleEndian.PutUint64(text[:], digitsOf(a))
+	text[levelBits] = '/'
+	binary.LittleEndian.PutUint64(text[levelBits+1:], digitsOf(b))
+	text[2*levelBits+1] = '/'
+	binary.LittleEndian.PutUint64(text[2*levelBits+2:], digitsOf(c))
+}
+
+// parseFullLevels is the reverse of putLevels.
+func parseFullLevels(s string) (a, b, c byte, ok bool) {
+	if len(s) != levelText || s[levelBits] != '/' || s[2*levelBits+1] != '/' {
+		return 0, 0, 0, false
+	}
+	first, second, third := kit.Word(s), kit.Word(s[levelBits+1:]), kit.Word(s[2*levelBits+2:])
+	return octetOf(first), octetOf(second), octetOf(third), strayBits(first)|strayBits(second)|strayBits(third) == 0
+}
+
+// parseLevels reads three levels, of which each may end in a wildcard.
 func parseLevels(s string) (id numericID, ok bool) {
 	id.length = levels
 	for level := range levels {
-		if len(s) >= levelBits {
-			if word := binary.LittleEndian.Uint64([]byte(s[:levelBits])); word&^lowBits == eightZeros {
-				id.octets[level] = byte(word & lowBits * spread >> 56)
-				if s = s[levelBits:]; level == levels-1 {
-					break
-				}
-				if s, ok = strings.CutPrefix(s, "/"); !ok {
-					return id, false
-				}
-				continue
+		if level > 0 {
+			s, ok = strings.CutPrefix(s, "/")
+			if !ok {
+				return id, false
 			}
+		}
+		if len(s) >= levelBits && strayBits(kit.Word(s)) == 0 {
+			id.octets[level] = octetOf(kit.Word(s))
+			s = s[levelBits:]
+			continue
 		}
 		bits := 0
 		for ; bits < len(s) && bits < levelBits-1 && s[bits]&^1 == '0'; bits++ {
@@ -126,14 +179,10 @@ func parseLevels(s string) (id numericID, ok bool) {
 		if s[bits] == '*' {
 			field |= wildcardAll
 		}
-		if s = s[bits+1:]; level < levels-1 {
-			if s == "" {
-				id.wildcards += string([]byte{field | wildcardBelowToo})
-				return id, true
-			}
-			if s, ok = strings.CutPrefix(s, "/"); !ok {
-				return id, false
-			}
+		s = s[bits+1:]
+		if s == "" && level < levels-1 {
+			id.wildcards += string([]byte{field | wildcardBelowToo})
+			return id, true
 		}
 		id.wildcards += string([]byte{field})
 	}
@@ -146,7 +195,7 @@ func (id *numericID) appendLevels(b []byte) []byte {
 		if level > 0 {
 			b = append(b, '/')
 		}
-		b = binary.LittleEndian.AppendUint64(b, uint64(octet)*spread>>7&lowBits|eightZeros)
+		b = binary.LittleEndian.AppendUint64(b, digitsOf(octet))
 		if wildcards == "" || int(wildcards[0]&wildcardPosition)/levelBits != levels-1-level {
 			continue
 		}

@@ -85,8 +85,9 @@ func (r *reader) pkg(s *symbol) megaco.Package {
 func (r *reader) statistics(at slot) *megaco.Statistics {
 	d := kit.New[megaco.Statistics](&r.memory)
 	n := r.list(at)
+	d.Statistics = r.memory.Parameters(room(n))[:0]
 	for range n {
-		s := kit.Next(&r.memory, &d.Statistics, room(n))
+		s := kit.Next(&r.memory, &d.Statistics, 1)
 		f := r.record(recStatisticsParameter)
 		s.Name = r.name()
 		if r.present(f.at[1]) {

@@ -101,7 +101,7 @@ func (r *reader) transaction() megaco.Transaction {
 	switch alt.name {
 	case "transactionRequest":
 		f := r.record(recTransactionRequest)
-		t := kit.Begin[megaco.Request](&r.memory)
+		t := kit.Begin[megaco.Request](&r.memory, false)
 		t.ID = r.uint32()
 		t.Actions = r.actions(f.at[1], false)
 		return t
@@ -135,7 +135,7 @@ func (r *reader) ack(at slot) *megaco.Ack {
 
 func (r *reader) reply() *megaco.Reply {
 	f := r.record(recTransactionReply)
-	t := kit.Begin[megaco.Reply](&r.memory)
+	t := kit.Begin[megaco.Reply](&r.memory, false)
 	t.ID = r.uint32()
 	t.AckRequired = r.null(f.at[1])
 	alt := r.choice()

@@ -103,8 +103,11 @@ func (r *reader) relation() megaco.Relation {
 // parameters passes a list, which no form leaves out.
 func (r *reader) parameters(s *symbol) (list []megaco.Parameter) {
 	n := r.list(copied)
+	if n > 0 {
+		list = r.memory.Parameters(room(n))[:0]
+	}
 	for range n {
-		r.parameter(s, kit.Next(&r.memory, &list, room(n)))
+		r.parameter(s, kit.Next(&r.memory, &list, 1))
 	}
 	r.end(copied)
 	return list
