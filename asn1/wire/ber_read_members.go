@@ -71,7 +71,7 @@ func (d *BERReader) ToleratesMissing(p int, expected string) bool {
 // isWhole reports whether what stands at p is the end of the contents, or has a sound header.
 func (d *BERReader) isWhole(p int) bool {
 	if p >= d.frame.end {
-		return d.frame.bounded && !d.frame.indefinite
+		return d.frame.kind == bounded
 	}
 	fault := d.err
 	_, _, _, next := d.header(p)
@@ -103,6 +103,19 @@ func (d *BERReader) Stray(p int, expected string, u **Unknown) int {
 		return d.Keep(p, u)
 	}
 	return next
+}
+
+// InOrder checks that the member of a SET at p may follow the one with the last tag (X.690 10.3).
+func (d *BERReader) InOrder(p int, last, tag Tag) int {
+	if d.Strict() && tag < last {
+		return d.invalid(p, &mismatch{"members in the order of their tags, as DER requires", fmt.Sprintf("%v after %v", tag, last)})
+	}
+	return p
+}
+
+// Twice reports that the member of a SET at p has come before.
+func (d *BERReader) Twice(p int) int {
+	return d.invalid(p, &mismatch{"the member once", "it again"})
 }
 
 // A Checkpoint is where a reader stood before an open type.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -75,7 +76,7 @@ func (d *BERReader) Integer(p int, tag Tag, r *Range) (x asn1.Int, _ int) {
 	case d.Strict() && padded(data):
 		return x, d.invalid(p, &mismatch{"a number in its shortest form, as DER requires", "a longer one"})
 	case len(data) > 8:
-		data, next = d.kept(data, next)
+		data, next = d.kept(next-len(data), next)
 	}
 	x = asn1.IntFromOctets(asString(data))
 	if !r.Holds(x) {
@@ -135,18 +136,18 @@ func (d *BERReader) OID(p int, tag Tag, relative bool) (asn1.OID, int) {
 }
 
 // str returns the contents of a string, joined if it came in segments (X.690
-// 8.6.4, 8.7.3, 10.2). They may be a part of the input. Those of a BIT STRING
-// begin with the count of unused bits.
+// 8.6.4, 8.7.3, 10.2). They can be kept. Those of a BIT STRING begin with the
+// count of unused bits.
 func (d *BERReader) str(p int, tag, segmentTag Tag) ([]byte, int) {
 	if start, end := d.usual(p, tag, 0); end >= 0 {
-		return d.buf[start:end], end
+		return d.kept(start, end)
 	}
 	constructed, length, next := d.expect(p, tag)
 	switch {
 	case next < 0:
 		return nil, next
 	case !constructed:
-		return d.buf[next : next+length], next + length
+		return d.kept(next, next+length)
 	case d.Strict():
 		return nil, d.invalid(p, &mismatch{"a primitive string, as DER requires", "a constructed one"})
 	}
@@ -162,7 +163,8 @@ func (d *BERReader) str(p int, tag, segmentTag Tag) ([]byte, int) {
 	if segmentTag == bitStringTag {
 		joined = append(joined, 0)
 	}
-	return d.appendSegments(joined, p, tag, segmentTag)
+	joined, next = d.appendSegments(joined, p, tag, segmentTag)
+	return slices.Clip(joined), next
 }
 
 func (d *BERReader) appendSegments(joined []byte, p int, tag, segmentTag Tag) ([]byte, int) {
@@ -190,14 +192,11 @@ func (d *BERReader) appendSegments(joined []byte, p int, tag, segmentTag Tag) ([
 
 // Octets reads an OCTET STRING (X.690 8.7).
 func (d *BERReader) Octets(p int, tag Tag, size Size) ([]byte, int) {
-	if start, end := d.usual(p, tag, 0); end >= 0 && d.owned && size.Holds(end-start) {
-		return d.buf[start:end:end], end
-	}
 	data, next := d.str(p, tag, octetStringTag)
 	if !size.Holds(len(data)) {
 		next = d.outside(p, next, size.mismatch(len(data)))
 	}
-	return d.kept(data, next)
+	return data, next
 }
 
 // Array reads an OCTET STRING of just the size of array.
@@ -214,7 +213,7 @@ func (d *BERReader) Array(p int, tag Tag, array []byte) int {
 	return next
 }
 
-// bits returns a BIT STRING (X.690 8.6, 11.2) that may be a part of the input, and have its unused bits set.
+// bits returns a BIT STRING (X.690 8.6, 11.2) that may have its unused bits set.
 func (d *BERReader) bits(p int, tag Tag, size Size, named bool) (s asn1.BitString, _ int) {
 	data, next := d.str(p, tag, bitStringTag)
 	switch {
@@ -248,8 +247,8 @@ func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString,
 		return asn1.BitString{}, next
 	}
 	if s.Len%8 == 0 && s.Len >= size.Min {
-		data, next := d.kept(s.Bytes[:s.Len/8], next)
-		return asn1.BitString{Bytes: data, Len: 8 * len(data)}, next
+		s.Bytes = slices.Clip(s.Bytes[:s.Len/8])
+		return s, next
 	}
 	kept := asn1.BitString{Len: s.Len}
 	if size.Min == size.Max {
@@ -277,7 +276,6 @@ func (d *BERReader) Word(p int, tag Tag, n int, named bool) (uint64, int) {
 // Text reads a character string or a time (X.690 8.23, 8.25).
 func (d *BERReader) Text(p int, tag Tag, t *Text) (string, int) {
 	data, next := d.str(p, tag, octetStringTag)
-	data, next = d.kept(data, next)
 	if next < 0 {
 		return "", next
 	}

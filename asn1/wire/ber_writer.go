@@ -96,37 +96,37 @@ func (e *BERWriter) Enter() bool {
 // Leave undoes Enter.
 func (e *BERWriter) Leave() { e.depth-- }
 
-// begin writes the identifier and room for a short length, and returns where the contents begin.
-func (e *BERWriter) begin(tag Tag, form byte) int {
-	switch first, number := tag.classBits()|form, tag.number(); {
-	case number < 0x1f:
-		e.buf = append(e.buf, first|byte(number), 0)
-	case number < 0x80:
-		e.buf = append(e.buf, first|0x1f, byte(number), 0)
-	case number < 1<<14:
-		e.buf = append(e.buf, first|0x1f, 0x80|byte(number>>7), byte(number)&0x7f, 0)
-	default:
-		e.buf = append(appendBase128(append(e.buf, first|0x1f), uint64(number)), 0)
+// header writes the identifier and room for a short length, and returns where the contents begin.
+func (e *BERWriter) header(tag Tag, isConstructed bool) int {
+	start := e.TryOpen(tag.Identifier(isConstructed))
+	if start > 0 {
+		return start
 	}
+	first := tag.classBits() | constructedBit*byte(Bit(isConstructed))
+	if tag.number() < 0x1f {
+		e.buf = append(e.buf, first|byte(tag))
+	} else {
+		e.buf = append(e.buf, first|0x1f)
+		e.buf = appendBase128(e.buf, uint64(tag.number()))
+	}
+	e.buf = append(e.buf, 0)
 	return len(e.buf)
 }
 
+// begin begins a primitive value whose length is not yet known, and returns what Close needs.
+func (e *BERWriter) begin(tag Tag) int {
+	return e.header(tag, false)
+}
+
 // Open begins a constructed value, and returns what Close needs.
-//
-//go:noinline
 func (e *BERWriter) Open(tag Tag) int {
-	if tag.number() < 0x1f {
-		e.buf = append(e.buf, tag.classBits()|constructedBit|byte(tag), 0)
-		return len(e.buf)
-	}
-	return e.begin(tag, constructedBit)
+	return e.header(tag, true)
 }
 
 // Close ends the value whose contents begin at start.
 func (e *BERWriter) Close(start int) {
-	if n := len(e.buf) - start; n < 0x80 {
-		e.buf[start-1] = byte(n)
-	} else {
+	isClosed := e.TryClose(start)
+	if !isClosed {
 		e.closeLong(start)
 	}
 }
@@ -143,12 +143,12 @@ func (e *BERWriter) closeLong(start int) {
 }
 
 func (e *BERWriter) primitive(tag Tag, data []byte) bool {
-	if tag.number() < 0x1f && len(data) < 0x80 {
-		e.buf = append(e.buf, tag.classBits()|byte(tag), byte(len(data)))
-		e.buf = append(e.buf, data...)
+	id := tag.Identifier(false)
+	isWritten := id != 0 && e.TryOctets(id, data)
+	if isWritten {
 		return true
 	}
-	start := e.begin(tag, 0)
+	start := e.begin(tag)
 	e.buf = append(e.buf, data...)
 	e.Close(start)
 	return true
@@ -184,7 +184,9 @@ func (e *BERWriter) Sort(start int, byTag bool) {
 }
 
 func readerOf(data []byte) BERReader {
-	return BERReader{buf: data, frame: Frame{end: len(data)}, decoding: decoding{rule: asn1.BER, maxDepth: maxRecursion}}
+	d := BERReader{decoding: decoding{rule: asn1.BER, maxDepth: maxRecursion}}
+	d.setInput(data)
+	return d
 }
 
 // Bool writes a BOOLEAN.
@@ -202,7 +204,19 @@ func (e *BERWriter) Integer(tag Tag, x asn1.Int, r *Range) bool {
 	if (r.HasMin || r.HasMax) && !r.Holds(x) && !e.Lenient {
 		return e.invalid(r.mismatch(x))
 	}
-	start := e.begin(tag, 0)
+	if n, fits := x.Int64(); fits {
+		return e.int64(tag, n)
+	}
+	return e.anyInteger(tag, x)
+}
+
+func (e *BERWriter) int64(tag Tag, x int64) bool {
+	id := tag.Identifier(false)
+	return id != 0 && e.TryInt(id, x) || e.anyInteger(tag, asn1.NewInt(x))
+}
+
+func (e *BERWriter) anyInteger(tag Tag, x asn1.Int) bool {
+	start := e.begin(tag)
 	e.buf = x.AppendOctets(e.buf)
 	e.Close(start)
 	return true
@@ -213,19 +227,7 @@ func (e *BERWriter) Int64(tag Tag, x, least, most int64) bool {
 	if (x < least || x > most) && !e.Lenient {
 		return e.invalid(rangeOf(least, uint64(most-least)).mismatch(asn1.NewInt(x)))
 	}
-	return e.small(tag, x)
-}
-
-func (e *BERWriter) small(tag Tag, x int64) bool {
-	switch first := tag.classBits() | byte(tag); {
-	case tag.number() >= 0x1f || x != int64(int16(x)):
-		return e.Integer(tag, asn1.NewInt(x), &anyInteger)
-	case x == int64(int8(x)):
-		e.buf = append(e.buf, first, 1, byte(x))
-	default:
-		e.buf = append(e.buf, first, 2, byte(x>>8), byte(x))
-	}
-	return true
+	return e.int64(tag, x)
 }
 
 // Enum writes the ENUMERATED item of that number.
@@ -233,7 +235,7 @@ func (e *BERWriter) Enum(tag Tag, number int64, enum *Enumeration) bool {
 	if !enum.allows(number) && !e.Lenient {
 		return e.invalid(enum.mismatch(itoa(number)))
 	}
-	return e.small(tag, number)
+	return e.int64(tag, number)
 }
 
 // Real writes a REAL.
@@ -243,7 +245,7 @@ func (e *BERWriter) Real(tag Tag, f float64) bool {
 
 // OID writes an OBJECT IDENTIFIER or a RELATIVE-OID.
 func (e *BERWriter) OID(tag Tag, oid asn1.OID, relative bool) bool {
-	start := e.begin(tag, 0)
+	start := e.begin(tag)
 	var bad *mismatch
 	if e.buf, bad = appendOID(e.buf, oid, relative); bad != nil {
 		return e.invalid(bad)
@@ -271,7 +273,7 @@ func (e *BERWriter) Bits(tag Tag, s asn1.BitString, size Size, named bool) bool 
 	if (s.Len > size.Max || s.Len < size.Min && !named) && !e.Lenient {
 		return e.WrongSize(s.Len, size)
 	}
-	start := e.begin(tag, 0)
+	start := e.begin(tag)
 	if e.buf = append(append(e.buf, byte(-s.Len&7)), s.Bytes[:s.Len/8]...); s.Len%8 != 0 {
 		e.buf = append(e.buf, lastOctet(s))
 	}
@@ -298,7 +300,7 @@ func (e *BERWriter) Text(tag Tag, s string, t *Text) bool {
 			return e.invalid(bad)
 		}
 	}
-	start := e.begin(tag, 0)
+	start := e.begin(tag)
 	switch layout, width := t.charset.calendarLayout(), t.charset.width(); {
 	case layout != "":
 		e.buf = appendCalendarDigits(e.buf, layout, s)

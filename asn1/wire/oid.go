@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -13,35 +14,62 @@ const maxArc = 1024
 
 // appendOID appends the contents octets of an OBJECT IDENTIFIER or a RELATIVE-OID (X.690 8.19, 8.20).
 func appendOID(b []byte, oid asn1.OID, relative bool) ([]byte, *mismatch) {
-	rest, offset, ok := string(oid), uint64(0), true
+	rest := string(oid)
+	offset := uint64(0) // what the first arc adds to the second (X.690 8.19.4)
 	if !relative {
-		ok = len(rest) > 2 && rest[0] >= '0' && rest[0] <= '2' && rest[1] == '.'
-		if ok {
-			offset, rest = 40*uint64(rest[0]-'0'), rest[2:]
+		if !hasSoundRoot(rest) {
+			return b, notAnOID(oid)
 		}
+		offset = 40 * uint64(rest[0]-'0')
+		rest = rest[2:]
 	}
-	for second, at := !relative, 0; ok && at <= len(rest); second, offset, at = false, 0, at+1 {
-		start, arc := at, uint64(0)
-		for ; at < len(rest) && rest[at]-'0' <= 9; at++ {
-			arc = 10*arc + uint64(rest[at]-'0')
+	for ; ; offset = 0 {
+		if len(rest) > 1 && rest[1] == '.' && isDigit(rest[0]) {
+			b = append(b, byte(offset)+rest[0]-'0')
+			rest = rest[2:]
+			continue
 		}
-		digits := at - start
-		ok = digits > 0 && digits <= 2*maxArc && (rest[start] != '0' || digits == 1) && (at == len(rest) || rest[at] == '.') &&
-			(!second || offset == 80 || digits <= 2 && arc < 40)
+		digits, arc := 0, uint64(0)
+		for ; digits < len(rest) && isDigit(rest[digits]); digits++ {
+			arc = 10*arc + uint64(rest[digits]-'0')
+		}
+		const mostInAWord = 18
 		switch {
-		case !ok:
-		case digits > 18:
-			b = appendLargeArc(b, rest[start:at], offset)
+		case digits == 0 || digits > 2*maxArc || digits > 1 && rest[0] == '0':
+			return b, notAnOID(oid)
+		case digits > mostInAWord:
+			b = appendLargeArc(b, rest[:digits], offset)
 		case arc+offset < 0x80:
 			b = append(b, byte(arc+offset))
 		default:
 			b = appendBase128(b, arc+offset)
 		}
+		if digits == len(rest) {
+			return b, nil
+		}
+		if rest[digits] != '.' {
+			return b, notAnOID(oid)
+		}
+		rest = rest[digits+1:]
 	}
-	if !ok {
-		return b, &mismatch{"an identifier like 2.5.4.3", quote(string(oid))}
+}
+
+func isDigit(c byte) bool {
+	return c-'0' <= 9
+}
+
+// hasSoundRoot reports whether the first arc is 0, 1 or 2, and under 0 and 1 the second is less than 40.
+// It takes the second to be digits.
+func hasSoundRoot(oid string) bool {
+	if len(oid) < 3 || oid[1] != '.' || oid[0]-'0' > 2 {
+		return false
 	}
-	return b, nil
+	hasOneDigit := len(oid) == 3 || oid[3] == '.'
+	return oid[0] == '2' || hasOneDigit || oid[2] < '4' && (len(oid) == 4 || oid[4] == '.')
+}
+
+func notAnOID(oid asn1.OID) *mismatch {
+	return &mismatch{"an identifier like 2.5.4.3", quote(string(oid))}
 }
 
 func appendLargeArc(b []byte, digits string, offset uint64) []byte {
@@ -66,46 +94,72 @@ func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *mismatch) {
 		return "", unaffordable
 	}
 	room := m.bytes(textPerOctet*len(data) + 2)
+	text := unsafe.Pointer(unsafe.SliceData(room))
 	size, at := 0, 0
-	if !relative && data[0] < 0x80 {
+	if first := data[0]; !relative && first < 0x80 {
 		// The first octet has two arcs (X.690 8.19.4).
-		first := min(data[0]/40, 2)
-		size = putSmallArc(room, 0, first)
-		size = putSmallArc(room, size, data[0]-40*first)
+		top := min(first/40, 2)
+		*(*[2]byte)(text) = [2]byte{'0' + top, '.'}
+		size = putSmallArc(text, 2, uint(first-40*top))
 		at = 1
 	}
-	for at < len(data) {
-		if data[at] < 0x80 {
-			size = putSmallArc(room, size, data[at])
-			at++
-			continue
-		}
-		text, octets, bad := appendLongArc(m, room[:size], data[at:], at == 0 && !relative)
+	// Most identifiers have only arcs of one octet, and a loop without a call keeps all in registers.
+	for ; at < len(data) && data[at] < 0x80; at++ {
+		size = putSmallArc(text, size, uint(data[at]))
+	}
+	if at < len(data) {
+		var bad *mismatch
+		size, bad = putArcs(m, room, size, data[at:], at == 0 && !relative)
 		if bad != nil {
 			return "", bad
 		}
-		size = len(text)
-		at += octets
 	}
-	return asn1.OID(asString(m.shrink(room, size)[:size-1])), nil
+	m.shrink(room, size)
+	return asn1.OID(unsafe.String((*byte)(text), size-1)), nil
 }
 
-// smallArcs has the digits and the dot of each arc that takes one octet, padded with zeros.
-var smallArcs = func() (arcs [0x80]struct {
-	text [4]byte
-	size int32
-}) {
-	for i := range arcs {
-		arcs[i].size = int32(copy(arcs[i].text[:], strconv.Itoa(i)+"."))
+// putArcs writes whole arcs of any length after the first size octets of room, and returns the new size.
+func putArcs(m *Memory, room []byte, size int, data []byte, isFirst bool) (int, *mismatch) {
+	text := unsafe.Pointer(unsafe.SliceData(room))
+	for ; len(data) > 0; isFirst = false {
+		switch {
+		case data[0] < 0x80:
+			size = putSmallArc(text, size, uint(data[0]))
+			data = data[1:]
+		case !isFirst && data[0] > 0x80 && data[1] < 0x80 && twoOctetArc(data) < smallArcCount:
+			size = putSmallArc(text, size, twoOctetArc(data))
+			data = data[2:]
+		default:
+			longer, octets, bad := appendLongArc(m, room[:size], data, isFirst)
+			if bad != nil {
+				return 0, bad
+			}
+			size = len(longer)
+			data = data[octets:]
+		}
 	}
-	return arcs
+	return size, nil
+}
+
+func twoOctetArc(data []byte) uint {
+	return uint(data[0]&0x7f)<<7 | uint(data[1])
+}
+
+const smallArcCount = 1000
+
+// smallArcs has the digits and the dot of each arc that fits four octets so, padded with zeros.
+var smallArcs, smallArcSizes = func() (arcs [smallArcCount][4]byte, sizes [smallArcCount]uint8) {
+	for i := range arcs {
+		sizes[i] = uint8(copy(arcs[i][:], strconv.Itoa(i)+"."))
+	}
+	return arcs, sizes
 }()
 
 // putSmallArc writes an arc and its dot after the first size octets of text, and returns the new size.
-func putSmallArc(text []byte, size int, arc byte) int {
-	small := &smallArcs[arc&0x7f]
-	*(*[4]byte)(text[size : size+4]) = small.text
-	return size + int(small.size)
+// There must be room for four more.
+func putSmallArc(text unsafe.Pointer, size int, arc uint) int {
+	*(*[4]byte)(unsafe.Add(text, size)) = smallArcs[arc]
+	return size + int(smallArcSizes[arc])
 }
 
 // appendLongArc appends the arc of several octets with which data begins, and its dot.

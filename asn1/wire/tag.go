@@ -22,9 +22,6 @@ const badTag = ^Tag(0)
 
 func (t Tag) number() uint32 { return uint32(t &^ Private) }
 
-// IsShort reports whether BER sends the tag in one octet.
-func (t Tag) IsShort() bool { return t.number() < 0x1f }
-
 // classBits returns the class as the top two bits of an octet.
 func (t Tag) classBits() byte { return byte(t & Private >> 24) }
 

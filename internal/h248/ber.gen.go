@@ -13,7 +13,11 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
-	p = decodeBER_Envelope(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -21,7 +25,7 @@ func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
 }
 
 func encodeBEREntry_Envelope(e *wire.BERWriter, v *Envelope) bool {
-	if !encodeBER_Envelope(e, v, 0x10) {
+	if !encodeBER_Envelope(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -52,293 +56,414 @@ func (v *Envelope) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Envelope")
 }
 
-func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag) int {
+func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*Auth)(new1_(&d.Memory))
-				v.Auth = a1
-				p = decodeBER_Auth(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("auth", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Message(d, &v.Message, p, 0x80000001)
-			if p < 0 {
-				return d.In("message", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members1_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*Auth)(new1_(&d.Memory))
+		v.Auth = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_Auth(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("auth", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Message(d, &v.Message, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("message", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members1_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Envelope(e *wire.BERWriter, v *Envelope, own wire.Tag) bool {
+func encodeBER_Envelope(e *wire.BERWriter, v *Envelope, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Auth != nil {
-		if !encodeBER_Auth(e, v.Auth, 0x80000000) {
+		if !encodeBER_Auth(e, v.Auth, 0x80000000, 0xa0000001) {
 			return e.In("auth", false)
 		}
 	}
-	if !encodeBER_Message(e, &v.Message, 0x80000001) {
+	if !encodeBER_Message(e, &v.Message, 0x80000001, 0xa1000001) {
 		return e.In("message", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Auth(d *wire.BERReader, v *Auth, p int, own wire.Tag) int {
+func decodeBER_Auth(d *wire.BERReader, v *Auth, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Spi, p = [4]byte(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000000, v.Spi[:])
 			if p < 0 {
 				return d.In("spi", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short == 4 && d.Has(p+2+4) {
+			v.Sequence, p = [4]byte(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000001, v.Sequence[:])
 			if p < 0 {
 				return d.In("sequence", p)
 			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		if short-12 <= 20 && d.HasCopied(p+2+int(short)) {
+			v.Data, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000002, wire.Size{Min: 12, Max: 32})
 			if p < 0 {
 				return d.In("data", p)
 			}
 			v.Data = data
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members2_, due, nil)
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members2_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Auth(e *wire.BERWriter, v *Auth, own wire.Tag) bool {
+func encodeBER_Auth(e *wire.BERWriter, v *Auth, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Spi[:], wire.Size{Min: 4, Max: 4}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Spi[:])) && !e.Octets(0x80000000, v.Spi[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("spi", false)
 	}
-	if !e.Octets(0x80000001, v.Sequence[:], wire.Size{Min: 4, Max: 4}) {
+	if !(e.TryOctets(0x81000001, v.Sequence[:])) && !e.Octets(0x80000001, v.Sequence[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("sequence", false)
 	}
-	if !e.Octets(0x80000002, v.Data, wire.Size{Min: 12, Max: 32}) {
+	if !(!(len(v.Data) < 12 || len(v.Data) > 32) && e.TryOctets(0x82000001, v.Data)) && !e.Octets(0x80000002, v.Data, wire.Size{Min: 12, Max: 32}) {
 		return e.In("data", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag) int {
+func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Version, p = Uint99(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 99)
 			if p < 0 {
 				return d.In("version", p)
 			}
 			v.Version = Uint99(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000001)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
 			if p < 0 {
 				return d.In("from", p)
-			}
-			p = decodeBER_MID(d, &v.From, p)
-			if p < 0 {
-				return d.In("from", p)
-			}
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return d.In("from", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000002)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			p = decodeBER_Body(d, &v.Body, p)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
 			}
 		}
-		due, p = d.Resume(p, members3_, due, &v.Unknown_)
+		head = d.Head(p)
+		p = decodeBER_MID(d, &v.From, p, head)
+		if p < 0 {
+			return d.In("from", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("from", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return d.In("body", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Body(d, &v.Body, p, head)
+		if p < 0 {
+			return d.In("body", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("body", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members3_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag) bool {
+func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Version), 0, 99) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Version)
+	if !(n >= 0 && n <= 99 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Version), 0, 99) {
 		return e.In("version", false)
 	}
-	from2 = e.Open(0x80000001)
+	from2 = e.TryOpen(0xa1000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000001)
+	}
 	if !encodeBER_MID(e, &v.From) {
 		return e.In("from", false)
 	}
-	e.Close(from2)
-	from2 = e.Open(0x80000002)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	if !encodeBER_Body(e, &v.Body) {
 		return e.In("body", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_MID(d *wire.BERReader, v *MID, p int) int {
-	var tag wire.Tag
+func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32) int {
+	var short uint32
 	var s string
 	var data []byte
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*MID_IP4)(d.Plain(unsafe.Sizeof(*new(MID_IP4))))
 		v.Alt = a1
-		p = decodeBER_IP4(d, (*IP4)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_IP4(d, (*IP4)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("ip4", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*MID_IP6)(d.Plain(unsafe.Sizeof(*new(MID_IP6))))
 		v.Alt = a2
-		p = decodeBER_IP6(d, (*IP6)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_IP6(d, (*IP6)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("ip6", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*MID_Domain)(new35_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Domain(d, (*Domain)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Domain(d, (*Domain)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("domain", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*MID_Device)(new3_(&d.Memory))
 		v.Alt = a4
 		s, p = d.Text(p, 0x80000003, text1_)
@@ -346,16 +471,21 @@ func decodeBER_MID(d *wire.BERReader, v *MID, p int) int {
 			return d.In("device", p)
 		}
 		*a4 = MID_Device(s)
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*MID_MTP)(new2_(&d.Memory))
 		v.Alt = a5
-		data, p = d.Octets(p, 0x80000004, wire.Size{Min: 2, Max: 4})
-		if p < 0 {
-			return d.In("mtp", p)
+		short = head>>16 - 0x8400
+		if short-2 <= 2 && d.HasCopied(p+2+int(short)) {
+			*a5, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000004, wire.Size{Min: 2, Max: 4})
+			if p < 0 {
+				return d.In("mtp", p)
+			}
+			*a5 = MID_MTP(data)
 		}
-		*a5 = MID_MTP(data)
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -372,7 +502,7 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_IP4(e, (*IP4)(a), 0x80000000) {
+		if !encodeBER_IP4(e, (*IP4)(a), 0x80000000, 0xa0000001) {
 			return e.In("ip4", false)
 		}
 		return true
@@ -380,7 +510,7 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_IP6(e, (*IP6)(a), 0x80000001) {
+		if !encodeBER_IP6(e, (*IP6)(a), 0x80000001, 0xa1000001) {
 			return e.In("ip6", false)
 		}
 		return true
@@ -388,7 +518,7 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Domain(e, (*Domain)(a), 0x80000002) {
+		if !encodeBER_Domain(e, (*Domain)(a), 0x80000002, 0xa2000001) {
 			return e.In("domain", false)
 		}
 		return true
@@ -404,7 +534,7 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 		if a == nil {
 			break
 		}
-		if !e.Octets(0x80000004, *a, wire.Size{Min: 2, Max: 4}) {
+		if !(!(len(*a) < 2 || len(*a) > 4) && e.TryOctets(0x84000001, *a)) && !e.Octets(0x80000004, *a, wire.Size{Min: 2, Max: 4}) {
 			return e.In("mtp", false)
 		}
 		return true
@@ -412,21 +542,22 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Body(d *wire.BERReader, v *Body, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Body(d *wire.BERReader, v *Body, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Body_Error)(new12_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("error", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Body_Transactions)(new2_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Body_Transactions_Item_List_(d, (*[]Transaction)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Body_Transactions_Item_List_(d, (*[]Transaction)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("transactions", p)
 		}
@@ -445,7 +576,7 @@ func encodeBER_Body(e *wire.BERWriter, v *Body) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Error(e, (*Error)(a), 0x80000000) {
+		if !encodeBER_Error(e, (*Error)(a), 0x80000000, 0xa0000001) {
 			return e.In("error", false)
 		}
 		return true
@@ -453,7 +584,7 @@ func encodeBER_Body(e *wire.BERWriter, v *Body) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Body_Transactions_Item_List_(e, *a, 0x80000001) {
+		if !encodeBER_Body_Transactions_Item_List_(e, *a, 0x80000001, 0xa1000001) {
 			return e.In("transactions", false)
 		}
 		return true
@@ -461,267 +592,387 @@ func encodeBER_Body(e *wire.BERWriter, v *Body) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_IP4(d *wire.BERReader, v *IP4, p int, own wire.Tag) int {
+func decodeBER_IP4(d *wire.BERReader, v *IP4, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Address[:])
-			if p < 0 {
-				return d.In("address", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Port.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("port", p)
-				}
-				v.Port.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members4_, due, nil)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_IP4(e *wire.BERWriter, v *IP4, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Address[:], wire.Size{Min: 4, Max: 4}) {
-		return e.In("address", false)
-	}
-	if v.Port.OK {
-		if !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
-			return e.In("port", false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_IP6(d *wire.BERReader, v *IP6, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Address, p = [4]byte(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000000, v.Address[:])
 			if p < 0 {
 				return d.In("address", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Port.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("port", p)
-				}
-				v.Port.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members4_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Port.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Port.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("port", p)
+			}
+			v.Port.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members4_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	return p
+}
+
+func encodeBER_IP4(e *wire.BERWriter, v *IP4, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Address[:])) && !e.Octets(0x80000000, v.Address[:], wire.Size{Min: 4, Max: 4}) {
+		return e.In("address", false)
+	}
+	if v.Port.OK {
+		n = int64(v.Port.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
+			return e.In("port", false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_IP6(d *wire.BERReader, v *IP6, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	var n int64
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 16 && d.Has(p+2+16) {
+			v.Address, p = [16]byte(d.Input(p+2, 16)), p+2+16
+		} else {
+			p = d.Array(p, 0x80000000, v.Address[:])
+			if p < 0 {
+				return d.In("address", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Port.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Port.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("port", p)
+			}
+			v.Port.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members4_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_IP6(e *wire.BERWriter, v *IP6, own wire.Tag) bool {
+func encodeBER_IP6(e *wire.BERWriter, v *IP6, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Address[:], wire.Size{Min: 16, Max: 16}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Address[:])) && !e.Octets(0x80000000, v.Address[:], wire.Size{Min: 16, Max: 16}) {
 		return e.In("address", false)
 	}
 	if v.Port.OK {
-		if !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
+		n = int64(v.Port.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
 			return e.In("port", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Domain(d *wire.BERReader, v *Domain, p int, own wire.Tag) int {
+func decodeBER_Domain(d *wire.BERReader, v *Domain, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var s string
+	var due int
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			s, p = d.Text(p, 0x80000000, text2_)
-			if p < 0 {
-				return d.In("name", p)
-			}
-			v.Name = s
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Port.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("port", p)
-				}
-				v.Port.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members5_, due, nil)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000000, text2_)
+		if p < 0 {
+			return d.In("name", p)
+		}
+		v.Name = s
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Port.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Port.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("port", p)
+			}
+			v.Port.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members5_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Domain(e *wire.BERWriter, v *Domain, own wire.Tag) bool {
+func encodeBER_Domain(e *wire.BERWriter, v *Domain, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Text(0x80000000, v.Name, text2_) {
 		return e.In("name", false)
 	}
 	if v.Port.OK {
-		if !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
+		n = int64(v.Port.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Port.V), 0, 65535) {
 			return e.In("port", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Error(d *wire.BERReader, v *Error, p int, own wire.Tag) int {
+func decodeBER_Error(d *wire.BERReader, v *Error, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Code, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 65535)
 			if p < 0 {
 				return d.In("code", p)
 			}
 			v.Code = Uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Text.OK = true
-				s, p = d.Text(p, 0x80000001, text2_)
-				if p < 0 {
-					return d.In("text", p)
-				}
-				v.Text.V = s
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members6_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Text.OK = true
+		s, p = d.Text(p, 0x80000001, text2_)
+		if p < 0 {
+			return d.In("text", p)
+		}
+		v.Text.V = s
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members6_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Error(e *wire.BERWriter, v *Error, own wire.Tag) bool {
+func encodeBER_Error(e *wire.BERWriter, v *Error, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Code), 0, 65535) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Code)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Code), 0, 65535) {
 		return e.In("code", false)
 	}
 	if v.Text.OK {
@@ -729,100 +980,121 @@ func encodeBER_Error(e *wire.BERWriter, v *Error, own wire.Tag) bool {
 			return e.In("text", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Body_Transactions_Item_List_(d *wire.BERReader, v *[]Transaction, p int, own wire.Tag) int {
+func decodeBER_Body_Transactions_Item_List_(d *wire.BERReader, v *[]Transaction, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Transaction{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Transaction)(elements), l.To)
+		*v = unsafe.Slice((*Transaction)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Transaction(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Transaction(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Body_Transactions_Item_List_(e *wire.BERWriter, v []Transaction, own wire.Tag) bool {
+func encodeBER_Body_Transactions_Item_List_(e *wire.BERWriter, v []Transaction, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Transaction(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Transaction(d *wire.BERReader, v *Transaction, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Transaction(d *wire.BERReader, v *Transaction, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Transaction_Request)(new5_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("request", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Transaction_Pending)(new6_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Pending(d, (*Pending)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Pending(d, (*Pending)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("pending", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Transaction_Reply)(new52_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("reply", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Transaction_Ack)(new2_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Transaction_Ack_Item_List_(d, (*[]AckRange)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Transaction_Ack_Item_List_(d, (*[]AckRange)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("ack", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Transaction_Segment)(new4_(&d.Memory))
 		v.Alt = a5
-		p = decodeBER_SegmentReply(d, (*SegmentReply)(a5), p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_SegmentReply(d, (*SegmentReply)(a5), p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("segment", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -839,7 +1111,7 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Request(e, (*Request)(a), 0x80000000) {
+		if !encodeBER_Request(e, (*Request)(a), 0x80000000, 0xa0000001) {
 			return e.In("request", false)
 		}
 		return true
@@ -847,7 +1119,7 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Pending(e, (*Pending)(a), 0x80000001) {
+		if !encodeBER_Pending(e, (*Pending)(a), 0x80000001, 0xa1000001) {
 			return e.In("pending", false)
 		}
 		return true
@@ -855,7 +1127,7 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Reply(e, (*Reply)(a), 0x80000002) {
+		if !encodeBER_Reply(e, (*Reply)(a), 0x80000002, 0xa2000001) {
 			return e.In("reply", false)
 		}
 		return true
@@ -863,7 +1135,7 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Transaction_Ack_Item_List_(e, *a, 0x80000003) {
+		if !encodeBER_Transaction_Ack_Item_List_(e, *a, 0x80000003, 0xa3000001) {
 			return e.In("ack", false)
 		}
 		return true
@@ -871,7 +1143,7 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_SegmentReply(e, (*SegmentReply)(a), 0x80000004) {
+		if !encodeBER_SegmentReply(e, (*SegmentReply)(a), 0x80000004, 0xa4000001) {
 			return e.In("segment", false)
 		}
 		return true
@@ -879,480 +1151,678 @@ func encodeBER_Transaction(e *wire.BERWriter, v *Transaction) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag) int {
+func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Id, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Request_Actions_List_(d, &v.Actions, p, 0x80000001)
-			if p < 0 {
-				return d.In("actions", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members7_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Request_Actions_List_(d, &v.Actions, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("actions", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members7_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag) bool {
+func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
 		return e.In("id", false)
 	}
-	if !encodeBER_Request_Actions_List_(e, v.Actions, 0x80000001) {
+	if !encodeBER_Request_Actions_List_(e, v.Actions, 0x80000001, 0xa1000001) {
 		return e.In("actions", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Pending(d *wire.BERReader, v *Pending, p int, own wire.Tag) int {
+func decodeBER_Pending(d *wire.BERReader, v *Pending, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Id, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members8_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members8_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Pending(e *wire.BERWriter, v *Pending, own wire.Tag) bool {
+func encodeBER_Pending(e *wire.BERWriter, v *Pending, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
 		return e.In("id", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag) int {
+func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Id, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.AckRequired.OK = true
-				p = d.Null(p, 0x80000001)
-				if p < 0 {
-					return d.In("ackRequired", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.AckRequired.OK = true
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("ackRequired", p)
 			}
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000002)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
 			if p < 0 {
 				return d.In("result", p)
 			}
-			p = decodeBER_Result(d, &v.Result, p)
-			if p < 0 {
-				return d.In("result", p)
-			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Result(d, &v.Result, p, head)
+		if p < 0 {
+			return d.In("result", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("result", p)
 			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.Segment.OK = true
-				n, p = d.Int64(p, 0x80000003, 0, 65535)
-				if p < 0 {
-					return d.In("segment", p)
-				}
-				v.Segment.V = Uint16(n)
-				due = 4
-				tag = d.PeekShort(p)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.Segment.OK = true
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Segment.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000003, 0, 65535)
+			if p < 0 {
+				return d.In("segment", p)
 			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.Last.OK = true
-				p = d.Null(p, 0x80000004)
-				if p < 0 {
-					return d.In("last", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
+			v.Segment.V = Uint16(n)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.Last.OK = true
+		short = head>>16 - 0x8400
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000004)
+			if p < 0 {
+				return d.In("last", p)
 			}
 		}
-		due, p = d.Resume(p, members9_, due, &v.Unknown_)
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members9_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Reply(e *wire.BERWriter, v *Reply, own wire.Tag) bool {
+func encodeBER_Reply(e *wire.BERWriter, v *Reply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
 		return e.In("id", false)
 	}
 	if v.AckRequired.OK {
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("ackRequired", false)
 		}
 	}
-	from2 = e.Open(0x80000002)
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	if !encodeBER_Result(e, &v.Result) {
 		return e.In("result", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if v.Segment.OK {
-		if !e.Int64(0x80000003, int64(v.Segment.V), 0, 65535) {
+		n = int64(v.Segment.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Segment.V), 0, 65535) {
 			return e.In("segment", false)
 		}
 	}
 	if v.Last.OK {
-		if !e.Null(0x80000004) {
+		if !(e.TryOctets(0x84000001, nil)) && !e.Null(0x80000004) {
 			return e.In("last", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p int, own wire.Tag) int {
+func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []AckRange{}
 	} else {
-		elements = make3_(&d.Memory, l.To)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*AckRange)(elements), l.To)
+		*v = unsafe.Slice((*AckRange)(elements), count)
 	}
-	for i := range l.To {
-		p = decodeBER_AckRange(d, &(*v)[i], p, 0x10)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_AckRange(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Transaction_Ack_Item_List_(e *wire.BERWriter, v []AckRange, own wire.Tag) bool {
+func encodeBER_Transaction_Ack_Item_List_(e *wire.BERWriter, v []AckRange, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_AckRange(e, &v[i], 0x10) {
+		if !encodeBER_AckRange(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SegmentReply(d *wire.BERReader, v *SegmentReply, p int, own wire.Tag) int {
+func decodeBER_SegmentReply(d *wire.BERReader, v *SegmentReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Id, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Segment, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000001, 0, 65535)
 			if p < 0 {
 				return d.In("segment", p)
 			}
 			v.Segment = Uint16(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Last.OK = true
-				p = d.Null(p, 0x80000002)
-				if p < 0 {
-					return d.In("last", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Last.OK = true
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("last", p)
 			}
 		}
-		due, p = d.Resume(p, members10_, due, &v.Unknown_)
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members10_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_SegmentReply(e *wire.BERWriter, v *SegmentReply, own wire.Tag) bool {
+func encodeBER_SegmentReply(e *wire.BERWriter, v *SegmentReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 4294967295) {
 		return e.In("id", false)
 	}
-	if !e.Int64(0x80000001, int64(v.Segment), 0, 65535) {
+	n = int64(v.Segment)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Segment), 0, 65535) {
 		return e.In("segment", false)
 	}
 	if v.Last.OK {
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("last", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p int, own wire.Tag) int {
+func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []ActionRequest{}
 	} else {
-		elements = make2_(&d.Memory, l.To)
+		elements = make2_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*ActionRequest)(elements), l.To)
+		*v = unsafe.Slice((*ActionRequest)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_ActionRequest(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_ActionRequest(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Request_Actions_List_(e *wire.BERWriter, v []ActionRequest, own wire.Tag) bool {
+func encodeBER_Request_Actions_List_(e *wire.BERWriter, v []ActionRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_ActionRequest(e, &v[i], 0x10) {
+		if !encodeBER_ActionRequest(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Result(d *wire.BERReader, v *Result, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Result(d *wire.BERReader, v *Result, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Result_Error)(new12_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("error", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Result_Actions)(new2_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Result_Actions_Item_List_(d, (*[]ActionReply)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Result_Actions_Item_List_(d, (*[]ActionReply)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("actions", p)
 		}
@@ -1371,7 +1841,7 @@ func encodeBER_Result(e *wire.BERWriter, v *Result) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Error(e, (*Error)(a), 0x80000000) {
+		if !encodeBER_Error(e, (*Error)(a), 0x80000000, 0xa0000001) {
 			return e.In("error", false)
 		}
 		return true
@@ -1379,7 +1849,7 @@ func encodeBER_Result(e *wire.BERWriter, v *Result) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Result_Actions_Item_List_(e, *a, 0x80000001) {
+		if !encodeBER_Result_Actions_Item_List_(e, *a, 0x80000001, 0xa1000001) {
 			return e.In("actions", false)
 		}
 		return true
@@ -1387,934 +1857,1305 @@ func encodeBER_Result(e *wire.BERWriter, v *Result) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_AckRange(d *wire.BERReader, v *AckRange, p int, own wire.Tag) int {
+func decodeBER_AckRange(d *wire.BERReader, v *AckRange, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.First, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("first", p)
 			}
 			v.First = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Last.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 4294967295)
-				if p < 0 {
-					return d.In("last", p)
-				}
-				v.Last.V = Uint32(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members11_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Last.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Last.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 4294967295)
+			if p < 0 {
+				return d.In("last", p)
+			}
+			v.Last.V = Uint32(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members11_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_AckRange(e *wire.BERWriter, v *AckRange, own wire.Tag) bool {
+func encodeBER_AckRange(e *wire.BERWriter, v *AckRange, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.First), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.First)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.First), 0, 4294967295) {
 		return e.In("first", false)
 	}
 	if v.Last.OK {
-		if !e.Int64(0x80000001, int64(v.Last.V), 0, 4294967295) {
+		n = int64(v.Last.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Last.V), 0, 4294967295) {
 			return e.In("last", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ActionRequest(d *wire.BERReader, v *ActionRequest, p int, own wire.Tag) int {
+func decodeBER_ActionRequest(d *wire.BERReader, v *ActionRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Context, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("context", p)
 			}
 			v.Context = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*ContextProperties)(new8_(&d.Memory))
-				v.Properties = a1
-				p = decodeBER_ContextProperties(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("properties", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a2 := (*ContextAudit)(new9_(&d.Memory))
-				v.Audit = a2
-				p = decodeBER_ContextAudit(d, a2, p, 0x80000002)
-				if p < 0 {
-					return d.In("audit", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_ActionRequest_Commands_List_(d, &v.Commands, p, 0x80000003)
-			if p < 0 {
-				return d.In("commands", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members12_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*ContextProperties)(new8_(&d.Memory))
+		v.Properties = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_ContextProperties(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a2 := (*ContextAudit)(new9_(&d.Memory))
+		v.Audit = a2
+		short = head>>16 - 0xa200
+		p = decodeBER_ContextAudit(d, a2, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("audit", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_ActionRequest_Commands_List_(d, &v.Commands, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("commands", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members12_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_ActionRequest(e *wire.BERWriter, v *ActionRequest, own wire.Tag) bool {
+func encodeBER_ActionRequest(e *wire.BERWriter, v *ActionRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Context), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Context)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Context), 0, 4294967295) {
 		return e.In("context", false)
 	}
 	if v.Properties != nil {
-		if !encodeBER_ContextProperties(e, v.Properties, 0x80000001) {
+		if !encodeBER_ContextProperties(e, v.Properties, 0x80000001, 0xa1000001) {
 			return e.In("properties", false)
 		}
 	}
 	if v.Audit != nil {
-		if !encodeBER_ContextAudit(e, v.Audit, 0x80000002) {
+		if !encodeBER_ContextAudit(e, v.Audit, 0x80000002, 0xa2000001) {
 			return e.In("audit", false)
 		}
 	}
-	if !encodeBER_ActionRequest_Commands_List_(e, v.Commands, 0x80000003) {
+	if !encodeBER_ActionRequest_Commands_List_(e, v.Commands, 0x80000003, 0xa3000001) {
 		return e.In("commands", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p int, own wire.Tag) int {
+func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []ActionReply{}
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make2_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*ActionReply)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_ActionReply(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Result_Actions_Item_List_(e *wire.BERWriter, v []ActionReply, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_ActionReply(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_ContextProperties(d *wire.BERReader, v *ContextProperties, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Priority.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 15)
-				if p < 0 {
-					return d.In("priority", p)
-				}
-				v.Priority.V = Uint4(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Emergency.OK = true
-				ok, p = d.Bool(p, 0x80000001)
-				if p < 0 {
-					return d.In("emergency", p)
-				}
-				v.Emergency.V = ok
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				p = decodeBER_ContextProperties_Topology_List_(d, &v.Topology, p, 0x80000002)
-				if p < 0 {
-					return d.In("topology", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.Ieps.OK = true
-				ok, p = d.Bool(p, 0x80000003)
-				if p < 0 {
-					return d.In("ieps", p)
-				}
-				v.Ieps.V = ok
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				p = decodeBER_Properties(d, (*[]Property)(&v.Attributes), p, 0x80000004)
-				if p < 0 {
-					return d.In("attributes", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				p = decodeBER_ContextProperties_Contexts_List_(d, &v.Contexts, p, 0x80000005)
-				if p < 0 {
-					return d.In("contexts", p)
-				}
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members13_, due, &v.Unknown_)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []ActionReply{}
+	} else {
+		elements = make2_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*ActionReply)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_ActionReply(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ContextProperties(e *wire.BERWriter, v *ContextProperties, own wire.Tag) bool {
+func encodeBER_Result_Actions_Item_List_(e *wire.BERWriter, v []ActionReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_ActionReply(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_ContextProperties(d *wire.BERReader, v *ContextProperties, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Priority.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.Priority.V, p = Uint4(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 15)
+			if p < 0 {
+				return d.In("priority", p)
+			}
+			v.Priority.V = Uint4(n)
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Emergency.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Emergency.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000001)
+			if p < 0 {
+				return d.In("emergency", p)
+			}
+			v.Emergency.V = ok
+		}
+		due = 2
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_ContextProperties_Topology_List_(d, &v.Topology, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("topology", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.Ieps.OK = true
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Ieps.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000003)
+			if p < 0 {
+				return d.In("ieps", p)
+			}
+			v.Ieps.V = ok
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa400
+		p = decodeBER_Properties(d, (*[]Property)(&v.Attributes), p, 0x80000004, p+2, short)
+		if p < 0 {
+			return d.In("attributes", p)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa500
+		p = decodeBER_ContextProperties_Contexts_List_(d, &v.Contexts, p, 0x80000005, p+2, short)
+		if p < 0 {
+			return d.In("contexts", p)
+		}
+		due = 6
+		head = d.Head(p)
+	}
+member6:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members13_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	}
+	goto member6
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_ContextProperties(e *wire.BERWriter, v *ContextProperties, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Priority.OK {
-		if !e.Int64(0x80000000, int64(v.Priority.V), 0, 15) {
+		n = int64(v.Priority.V)
+		if !(n >= 0 && n <= 15 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Priority.V), 0, 15) {
 			return e.In("priority", false)
 		}
 	}
 	if v.Emergency.OK {
-		if !e.Bool(0x80000001, v.Emergency.V) {
+		n = -int64(wire.Bit(v.Emergency.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, v.Emergency.V) {
 			return e.In("emergency", false)
 		}
 	}
 	if v.Topology != nil {
-		if !encodeBER_ContextProperties_Topology_List_(e, v.Topology, 0x80000002) {
+		if !encodeBER_ContextProperties_Topology_List_(e, v.Topology, 0x80000002, 0xa2000001) {
 			return e.In("topology", false)
 		}
 	}
 	if v.Ieps.OK {
-		if !e.Bool(0x80000003, v.Ieps.V) {
+		n = -int64(wire.Bit(v.Ieps.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x83000001, n)) && !e.Bool(0x80000003, v.Ieps.V) {
 			return e.In("ieps", false)
 		}
 	}
 	if v.Attributes != nil {
-		if !encodeBER_Properties(e, v.Attributes, 0x80000004) {
+		if !encodeBER_Properties(e, v.Attributes, 0x80000004, 0xa4000001) {
 			return e.In("attributes", false)
 		}
 	}
 	if v.Contexts != nil {
-		if !encodeBER_ContextProperties_Contexts_List_(e, v.Contexts, 0x80000005) {
+		if !encodeBER_ContextProperties_Contexts_List_(e, v.Contexts, 0x80000005, 0xa5000001) {
 			return e.In("contexts", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ContextAudit(d *wire.BERReader, v *ContextAudit, p int, own wire.Tag) int {
+func decodeBER_ContextAudit(d *wire.BERReader, v *ContextAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
 	var ok bool
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Topology.OK = true
-				p = d.Null(p, 0x80000000)
-				if p < 0 {
-					return d.In("topology", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Emergency.OK = true
-				p = d.Null(p, 0x80000001)
-				if p < 0 {
-					return d.In("emergency", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Priority.OK = true
-				p = d.Null(p, 0x80000002)
-				if p < 0 {
-					return d.In("priority", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.Ieps.OK = true
-				p = d.Null(p, 0x80000003)
-				if p < 0 {
-					return d.In("ieps", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Attributes), p, 0x80000004)
-				if p < 0 {
-					return d.In("attributes", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				v.SelectPriority.OK = true
-				n, p = d.Int64(p, 0x80000005, 0, 15)
-				if p < 0 {
-					return d.In("selectPriority", p)
-				}
-				v.SelectPriority.V = Uint4(n)
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			if tag == 0x80000006 {
-				v.SelectEmergency.OK = true
-				ok, p = d.Bool(p, 0x80000006)
-				if p < 0 {
-					return d.In("selectEmergency", p)
-				}
-				v.SelectEmergency.V = ok
-				due = 7
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 7:
-			if tag == 0x80000007 {
-				v.SelectIeps.OK = true
-				ok, p = d.Bool(p, 0x80000007)
-				if p < 0 {
-					return d.In("selectIeps", p)
-				}
-				v.SelectIeps.V = ok
-				due = 8
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 8:
-			if tag == 0x80000008 {
-				a1 := (*Logic)(new10_(&d.Memory))
-				v.Logic = a1
-				frame2, p = d.Enter(p, 0x80000008)
-				if p < 0 {
-					return d.In("logic", p)
-				}
-				p = decodeBER_Logic(d, a1, p)
-				if p < 0 {
-					return d.In("logic", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("logic", p)
-				}
-				due = 9
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 9:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members14_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Topology.OK = true
+		short = head>>16 - 0x8000
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000000)
+			if p < 0 {
+				return d.In("topology", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Emergency.OK = true
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("emergency", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Priority.OK = true
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("priority", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.Ieps.OK = true
+		short = head>>16 - 0x8300
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000003)
+			if p < 0 {
+				return d.In("ieps", p)
+			}
+		}
+		due = 4
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa400
+		p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Attributes), p, 0x80000004, p+2, short)
+		if p < 0 {
+			return d.In("attributes", p)
+		}
+		due = 5
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		v.SelectPriority.OK = true
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.SelectPriority.V, p = Uint4(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000005, 0, 15)
+			if p < 0 {
+				return d.In("selectPriority", p)
+			}
+			v.SelectPriority.V = Uint4(n)
+		}
+		due = 6
+		head = d.Head(p)
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		v.SelectEmergency.OK = true
+		short = head>>16 - 0x8600
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.SelectEmergency.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000006)
+			if p < 0 {
+				return d.In("selectEmergency", p)
+			}
+			v.SelectEmergency.V = ok
+		}
+		due = 7
+		head = d.Head(p)
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		v.SelectIeps.OK = true
+		short = head>>16 - 0x8700
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.SelectIeps.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000007)
+			if p < 0 {
+				return d.In("selectIeps", p)
+			}
+			v.SelectIeps.V = ok
+		}
+		due = 8
+		head = d.Head(p)
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		a1 := (*Logic)(new10_(&d.Memory))
+		v.Logic = a1
+		short = head>>16 - 0xa800
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000008, p+2, short)
+			if p < 0 {
+				return d.In("logic", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Logic(d, a1, p, head)
+		if p < 0 {
+			return d.In("logic", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("logic", p)
+			}
+		}
+		due = 9
+		head = d.Head(p)
+	}
+member9:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members14_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	}
+	goto member9
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ContextAudit(e *wire.BERWriter, v *ContextAudit, own wire.Tag) bool {
+func encodeBER_ContextAudit(e *wire.BERWriter, v *ContextAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Topology.OK {
-		if !e.Null(0x80000000) {
+		if !(e.TryOctets(0x80000001, nil)) && !e.Null(0x80000000) {
 			return e.In("topology", false)
 		}
 	}
 	if v.Emergency.OK {
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("emergency", false)
 		}
 	}
 	if v.Priority.OK {
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("priority", false)
 		}
 	}
 	if v.Ieps.OK {
-		if !e.Null(0x80000003) {
+		if !(e.TryOctets(0x83000001, nil)) && !e.Null(0x80000003) {
 			return e.In("ieps", false)
 		}
 	}
 	if v.Attributes != nil {
-		if !encodeBER_PropertyAudits(e, v.Attributes, 0x80000004) {
+		if !encodeBER_PropertyAudits(e, v.Attributes, 0x80000004, 0xa4000001) {
 			return e.In("attributes", false)
 		}
 	}
 	if v.SelectPriority.OK {
-		if !e.Int64(0x80000005, int64(v.SelectPriority.V), 0, 15) {
+		n = int64(v.SelectPriority.V)
+		if !(n >= 0 && n <= 15 && e.TryInt(0x85000001, n)) && !e.Int64(0x80000005, int64(v.SelectPriority.V), 0, 15) {
 			return e.In("selectPriority", false)
 		}
 	}
 	if v.SelectEmergency.OK {
-		if !e.Bool(0x80000006, v.SelectEmergency.V) {
+		n = -int64(wire.Bit(v.SelectEmergency.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x86000001, n)) && !e.Bool(0x80000006, v.SelectEmergency.V) {
 			return e.In("selectEmergency", false)
 		}
 	}
 	if v.SelectIeps.OK {
-		if !e.Bool(0x80000007, v.SelectIeps.V) {
+		n = -int64(wire.Bit(v.SelectIeps.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x87000001, n)) && !e.Bool(0x80000007, v.SelectIeps.V) {
 			return e.In("selectIeps", false)
 		}
 	}
 	if v.Logic != nil {
-		from2 = e.Open(0x80000008)
+		from2 = e.TryOpen(0xa8000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000008)
+		}
 		if !encodeBER_Logic(e, v.Logic) {
 			return e.In("logic", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandRequest, p int, own wire.Tag) int {
+func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []CommandRequest{}
 	} else {
-		elements = make6_(&d.Memory, l.To)
+		elements = make6_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*CommandRequest)(elements), l.To)
+		*v = unsafe.Slice((*CommandRequest)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ActionRequest_Commands_List_(e *wire.BERWriter, v []CommandRequest, own wire.Tag) bool {
+func encodeBER_ActionRequest_Commands_List_(e *wire.BERWriter, v []CommandRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_CommandRequest(e, &v[i], 0x10) {
+		if !encodeBER_CommandRequest(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ActionReply(d *wire.BERReader, v *ActionReply, p int, own wire.Tag) int {
+func decodeBER_ActionReply(d *wire.BERReader, v *ActionReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Context, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("context", p)
 			}
 			v.Context = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*Error)(new12_(&d.Memory))
-				v.Error = a1
-				p = decodeBER_Error(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("error", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a2 := (*ContextProperties)(new8_(&d.Memory))
-				v.Properties = a2
-				p = decodeBER_ContextProperties(d, a2, p, 0x80000002)
-				if p < 0 {
-					return d.In("properties", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_ActionReply_Commands_List_(d, &v.Commands, p, 0x80000003)
-			if p < 0 {
-				return d.In("commands", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members15_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*Error)(new12_(&d.Memory))
+		v.Error = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_Error(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("error", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a2 := (*ContextProperties)(new8_(&d.Memory))
+		v.Properties = a2
+		short = head>>16 - 0xa200
+		p = decodeBER_ContextProperties(d, a2, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_ActionReply_Commands_List_(d, &v.Commands, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("commands", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members15_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_ActionReply(e *wire.BERWriter, v *ActionReply, own wire.Tag) bool {
+func encodeBER_ActionReply(e *wire.BERWriter, v *ActionReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Context), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Context)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Context), 0, 4294967295) {
 		return e.In("context", false)
 	}
 	if v.Error != nil {
-		if !encodeBER_Error(e, v.Error, 0x80000001) {
+		if !encodeBER_Error(e, v.Error, 0x80000001, 0xa1000001) {
 			return e.In("error", false)
 		}
 	}
 	if v.Properties != nil {
-		if !encodeBER_ContextProperties(e, v.Properties, 0x80000002) {
+		if !encodeBER_ContextProperties(e, v.Properties, 0x80000002, 0xa2000001) {
 			return e.In("properties", false)
 		}
 	}
-	if !encodeBER_ActionReply_Commands_List_(e, v.Commands, 0x80000003) {
+	if !encodeBER_ActionReply_Commands_List_(e, v.Commands, 0x80000003, 0xa3000001) {
 		return e.In("commands", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ContextProperties_Topology_List_(d *wire.BERReader, v *[]Topology, p int, own wire.Tag) int {
+func decodeBER_ContextProperties_Topology_List_(d *wire.BERReader, v *[]Topology, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Topology{}
 	} else {
-		elements = make4_(&d.Memory, l.To)
+		elements = make4_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Topology)(elements), l.To)
+		*v = unsafe.Slice((*Topology)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Topology(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Topology(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ContextProperties_Topology_List_(e *wire.BERWriter, v []Topology, own wire.Tag) bool {
+func encodeBER_ContextProperties_Topology_List_(e *wire.BERWriter, v []Topology, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Topology(e, &v[i], 0x10) {
+		if !encodeBER_Topology(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag) int {
+func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Property{}
 	} else {
-		elements = make7_(&d.Memory, l.To)
+		elements = make7_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Property)(elements), l.To)
+		*v = unsafe.Slice((*Property)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Property(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Property(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Properties(e *wire.BERWriter, v []Property, own wire.Tag) bool {
+func encodeBER_Properties(e *wire.BERWriter, v []Property, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Property(e, &v[i], 0x10) {
+		if !encodeBER_Property(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, p int, own wire.Tag) int {
+func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Uint32{}
 	} else {
-		elements = make5_(&d.Memory, l.To)
+		elements = make5_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Uint32)(elements), l.To)
+		*v = unsafe.Slice((*Uint32)(elements), count)
 	}
-	for i := range l.To {
-		n, p = d.Int64(p, 0x2, 0, 4294967295)
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			(*v)[i], p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 0, 4294967295)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = Uint32(n)
 		}
-		(*v)[i] = Uint32(n)
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ContextProperties_Contexts_List_(e *wire.BERWriter, v []Uint32, own wire.Tag) bool {
+func encodeBER_ContextProperties_Contexts_List_(e *wire.BERWriter, v []Uint32, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Int64(0x2, int64(v[i]), 0, 4294967295) {
+		n = int64(v[i])
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(v[i]), 0, 4294967295) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_PropertyAudits(d *wire.BERReader, v *[]PropertyAudit, p int, own wire.Tag) int {
+func decodeBER_PropertyAudits(d *wire.BERReader, v *[]PropertyAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []PropertyAudit{}
 	} else {
-		elements = make8_(&d.Memory, l.To)
+		elements = make8_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*PropertyAudit)(elements), l.To)
+		*v = unsafe.Slice((*PropertyAudit)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_PropertyAudit(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_PropertyAudit(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_PropertyAudits(e *wire.BERWriter, v []PropertyAudit, own wire.Tag) bool {
+func encodeBER_PropertyAudits(e *wire.BERWriter, v []PropertyAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_PropertyAudit(e, &v[i], 0x10) {
+		if !encodeBER_PropertyAudit(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Logic(d *wire.BERReader, v *Logic, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Logic(d *wire.BERReader, v *Logic, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := new(Logic_All)
 		v.Alt = a1
-		p = d.Null(p, 0x80000000)
-		if p < 0 {
-			return d.In("all", p)
+		short = head>>16 - 0x8000
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000000)
+			if p < 0 {
+				return d.In("all", p)
+			}
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := new(Logic_Any)
 		v.Alt = a2
-		p = d.Null(p, 0x80000001)
-		if p < 0 {
-			return d.In("any", p)
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("any", p)
+			}
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -2331,7 +3172,7 @@ func encodeBER_Logic(e *wire.BERWriter, v *Logic) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000000) {
+		if !(e.TryOctets(0x80000001, nil)) && !e.Null(0x80000000) {
 			return e.In("all", false)
 		}
 		return true
@@ -2339,7 +3180,7 @@ func encodeBER_Logic(e *wire.BERWriter, v *Logic) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("any", false)
 		}
 		return true
@@ -2347,521 +3188,704 @@ func encodeBER_Logic(e *wire.BERWriter, v *Logic) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag) int {
+func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
-			if p < 0 {
-				return d.In("command", p)
-			}
-			p = decodeBER_Command(d, &v.Command, p)
-			if p < 0 {
-				return d.In("command", p)
-			}
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return d.In("command", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Optional.OK = true
-				p = d.Null(p, 0x80000001)
-				if p < 0 {
-					return d.In("optional", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.WildcardReply.OK = true
-				p = d.Null(p, 0x80000002)
-				if p < 0 {
-					return d.In("wildcardReply", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members16_, due, &v.Unknown_)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("command", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Command(d, &v.Command, p, head)
+		if p < 0 {
+			return d.In("command", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("command", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Optional.OK = true
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("optional", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.WildcardReply.OK = true
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("wildcardReply", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members16_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_CommandRequest(e *wire.BERWriter, v *CommandRequest, own wire.Tag) bool {
+func encodeBER_CommandRequest(e *wire.BERWriter, v *CommandRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if !encodeBER_Command(e, &v.Command) {
 		return e.In("command", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if v.Optional.OK {
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("optional", false)
 		}
 	}
 	if v.WildcardReply.OK {
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("wildcardReply", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, p int, own wire.Tag) int {
+func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []CommandReply{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*CommandReply)(elements), l.To)
+		*v = unsafe.Slice((*CommandReply)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_CommandReply(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_CommandReply(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ActionReply_Commands_List_(e *wire.BERWriter, v []CommandReply, own wire.Tag) bool {
+func encodeBER_ActionReply_Commands_List_(e *wire.BERWriter, v []CommandReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_CommandReply(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Topology(d *wire.BERReader, v *Topology, p int, own wire.Tag) int {
+func decodeBER_Topology(d *wire.BERReader, v *Topology, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Termination(d, &v.From, p, 0x80000000)
-			if p < 0 {
-				return d.In("from", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Termination(d, &v.To, p, 0x80000001)
-			if p < 0 {
-				return d.In("to", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Termination(d, &v.From, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("from", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Termination(d, &v.To, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("to", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Flow, p = Flow(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000002, &enum1_)
 			if p < 0 {
 				return d.In("flow", p)
 			}
 			v.Flow = Flow(n)
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000003, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.Extension.OK = true
-				n, p = d.Enum(p, 0x80000004, &enum2_)
-				if p < 0 {
-					return d.In("extension", p)
-				}
-				v.Extension.V = FlowExtension(n)
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members17_, due, &v.Unknown_)
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000003, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.Extension.OK = true
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 1 {
+			v.Extension.V, p = FlowExtension(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000004, &enum2_)
+			if p < 0 {
+				return d.In("extension", p)
+			}
+			v.Extension.V = FlowExtension(n)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members17_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Topology(e *wire.BERWriter, v *Topology, own wire.Tag) bool {
+func encodeBER_Topology(e *wire.BERWriter, v *Topology, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Termination(e, &v.From, 0x80000000) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Termination(e, &v.From, 0x80000000, 0xa0000001) {
 		return e.In("from", false)
 	}
-	if !encodeBER_Termination(e, &v.To, 0x80000001) {
+	if !encodeBER_Termination(e, &v.To, 0x80000001, 0xa1000001) {
 		return e.In("to", false)
 	}
-	if !e.Enum(0x80000002, int64(v.Flow), &enum1_) {
+	n = int64(v.Flow)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Flow), &enum1_) {
 		return e.In("flow", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000003, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if v.Extension.OK {
-		if !e.Enum(0x80000004, int64(v.Extension.V), &enum2_) {
+		n = int64(v.Extension.V)
+		if !(n >= 0 && n <= 1 && e.TryInt(0x84000001, n)) && !e.Enum(0x80000004, int64(v.Extension.V), &enum2_) {
 			return e.In("extension", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Property(d *wire.BERReader, v *Property, p int, own wire.Tag) int {
+func decodeBER_Property(d *wire.BERReader, v *Property, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001)
-			if p < 0 {
-				return d.In("values", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*Relation)(new13_(&d.Memory))
-				v.Relation = a1
-				frame2, p = d.Enter(p, 0x80000002)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				p = decodeBER_Relation(d, a1, p)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members18_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("values", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*Relation)(new13_(&d.Memory))
+		v.Relation = a1
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return d.In("relation", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Relation(d, a1, p, head)
+		if p < 0 {
+			return d.In("relation", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("relation", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members18_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Property(e *wire.BERWriter, v *Property, own wire.Tag) bool {
+func encodeBER_Property(e *wire.BERWriter, v *Property, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
-	if !encodeBER_Values(e, v.Values, 0x80000001) {
+	if !encodeBER_Values(e, v.Values, 0x80000001, 0xa1000001) {
 		return e.In("values", false)
 	}
 	if v.Relation != nil {
-		from2 = e.Open(0x80000002)
+		from2 = e.TryOpen(0xa2000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000002)
+		}
 		if !encodeBER_Relation(e, v.Relation) {
 			return e.In("relation", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_PropertyAudit(d *wire.BERReader, v *PropertyAudit, p int, own wire.Tag) int {
+func decodeBER_PropertyAudit(d *wire.BERReader, v *PropertyAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*Property)(new14_(&d.Memory))
-				v.Select = a1
-				p = decodeBER_Property(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("select", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members19_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*Property)(new14_(&d.Memory))
+		v.Select = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_Property(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("select", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members19_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_PropertyAudit(e *wire.BERWriter, v *PropertyAudit, own wire.Tag) bool {
+func encodeBER_PropertyAudit(e *wire.BERWriter, v *PropertyAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Select != nil {
-		if !encodeBER_Property(e, v.Select, 0x80000001) {
+		if !encodeBER_Property(e, v.Select, 0x80000001, 0xa1000001) {
 			return e.In("select", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Command(d *wire.BERReader, v *Command, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Command_Add)(new11_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Change(d, (*Change)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Change(d, (*Change)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("add", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Command_Move)(new11_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Change(d, (*Change)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Change(d, (*Change)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("move", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Command_Modify)(new11_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Change(d, (*Change)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Change(d, (*Change)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("modify", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Command_Subtract)(new15_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Subtract(d, (*Subtract)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Subtract(d, (*Subtract)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("subtract", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Command_AuditCapability)(new16_(&d.Memory))
 		v.Alt = a5
-		p = decodeBER_AuditRequest(d, (*AuditRequest)(a5), p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_AuditRequest(d, (*AuditRequest)(a5), p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*Command_AuditValue)(new16_(&d.Memory))
 		v.Alt = a6
-		p = decodeBER_AuditRequest(d, (*AuditRequest)(a6), p, 0x80000005)
+		short = head>>16 - 0xa500
+		p = decodeBER_AuditRequest(d, (*AuditRequest)(a6), p, 0x80000005, p+2, short)
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
-	case 0x80000006:
+	case 0x86000000:
 		a7 := (*Command_Notify)(new17_(&d.Memory))
 		v.Alt = a7
-		p = decodeBER_Notify(d, (*Notify)(a7), p, 0x80000006)
+		short = head>>16 - 0xa600
+		p = decodeBER_Notify(d, (*Notify)(a7), p, 0x80000006, p+2, short)
 		if p < 0 {
 			return d.In("notify", p)
 		}
-	case 0x80000007:
+	case 0x87000000:
 		a8 := (*Command_ServiceChange)(new18_(&d.Memory))
 		v.Alt = a8
-		p = decodeBER_ServiceChange(d, (*ServiceChange)(a8), p, 0x80000007)
+		short = head>>16 - 0xa700
+		p = decodeBER_ServiceChange(d, (*ServiceChange)(a8), p, 0x80000007, p+2, short)
 		if p < 0 {
 			return d.In("serviceChange", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -2878,7 +3902,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Change(e, (*Change)(a), 0x80000000) {
+		if !encodeBER_Change(e, (*Change)(a), 0x80000000, 0xa0000001) {
 			return e.In("add", false)
 		}
 		return true
@@ -2886,7 +3910,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Change(e, (*Change)(a), 0x80000001) {
+		if !encodeBER_Change(e, (*Change)(a), 0x80000001, 0xa1000001) {
 			return e.In("move", false)
 		}
 		return true
@@ -2894,7 +3918,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Change(e, (*Change)(a), 0x80000002) {
+		if !encodeBER_Change(e, (*Change)(a), 0x80000002, 0xa2000001) {
 			return e.In("modify", false)
 		}
 		return true
@@ -2902,7 +3926,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Subtract(e, (*Subtract)(a), 0x80000003) {
+		if !encodeBER_Subtract(e, (*Subtract)(a), 0x80000003, 0xa3000001) {
 			return e.In("subtract", false)
 		}
 		return true
@@ -2910,7 +3934,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_AuditRequest(e, (*AuditRequest)(a), 0x80000004) {
+		if !encodeBER_AuditRequest(e, (*AuditRequest)(a), 0x80000004, 0xa4000001) {
 			return e.In("auditCapability", false)
 		}
 		return true
@@ -2918,7 +3942,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_AuditRequest(e, (*AuditRequest)(a), 0x80000005) {
+		if !encodeBER_AuditRequest(e, (*AuditRequest)(a), 0x80000005, 0xa5000001) {
 			return e.In("auditValue", false)
 		}
 		return true
@@ -2926,7 +3950,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Notify(e, (*Notify)(a), 0x80000006) {
+		if !encodeBER_Notify(e, (*Notify)(a), 0x80000006, 0xa6000001) {
 			return e.In("notify", false)
 		}
 		return true
@@ -2934,7 +3958,7 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ServiceChange(e, (*ServiceChange)(a), 0x80000007) {
+		if !encodeBER_ServiceChange(e, (*ServiceChange)(a), 0x80000007, 0xa7000001) {
 			return e.In("serviceChange", false)
 		}
 		return true
@@ -2942,85 +3966,110 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int) int {
-	var tag wire.Tag
+func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint32) int {
+	var short uint32
 	var frame1 wire.Frame
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*CommandReply_Add)(new11_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_ChangeReply(d, (*ChangeReply)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_ChangeReply(d, (*ChangeReply)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("add", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*CommandReply_Move)(new11_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_ChangeReply(d, (*ChangeReply)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_ChangeReply(d, (*ChangeReply)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("move", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*CommandReply_Modify)(new11_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_ChangeReply(d, (*ChangeReply)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_ChangeReply(d, (*ChangeReply)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("modify", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*CommandReply_Subtract)(new11_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_ChangeReply(d, (*ChangeReply)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_ChangeReply(d, (*ChangeReply)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("subtract", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*CommandReply_AuditCapability)(new10_(&d.Memory))
 		v.Alt = a5
-		frame1, p = d.Enter(p, 0x80000004)
+		short = head>>16 - 0xa400
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000004, p+2, short)
+			if p < 0 {
+				return d.In("auditCapability", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p, head)
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
-		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p)
-		if p < 0 {
-			return d.In("auditCapability", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("auditCapability", p)
+			}
 		}
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("auditCapability", p)
-		}
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*CommandReply_AuditValue)(new10_(&d.Memory))
 		v.Alt = a6
-		frame1, p = d.Enter(p, 0x80000005)
+		short = head>>16 - 0xa500
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000005, p+2, short)
+			if p < 0 {
+				return d.In("auditValue", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p, head)
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
-		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p)
-		if p < 0 {
-			return d.In("auditValue", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("auditValue", p)
+			}
 		}
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("auditValue", p)
-		}
-	case 0x80000006:
+	case 0x86000000:
 		a7 := (*CommandReply_Notify)(new15_(&d.Memory))
 		v.Alt = a7
-		p = decodeBER_NotifyReply(d, (*NotifyReply)(a7), p, 0x80000006)
+		short = head>>16 - 0xa600
+		p = decodeBER_NotifyReply(d, (*NotifyReply)(a7), p, 0x80000006, p+2, short)
 		if p < 0 {
 			return d.In("notify", p)
 		}
-	case 0x80000007:
+	case 0x87000000:
 		a8 := (*CommandReply_ServiceChange)(new53_(&d.Memory))
 		v.Alt = a8
-		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007)
+		short = head>>16 - 0xa700
+		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007, p+2, short)
 		if p < 0 {
 			return d.In("serviceChange", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -3038,7 +4087,7 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000000) {
+		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000000, 0xa0000001) {
 			return e.In("add", false)
 		}
 		return true
@@ -3046,7 +4095,7 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000001) {
+		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000001, 0xa1000001) {
 			return e.In("move", false)
 		}
 		return true
@@ -3054,7 +4103,7 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000002) {
+		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000002, 0xa2000001) {
 			return e.In("modify", false)
 		}
 		return true
@@ -3062,7 +4111,7 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000003) {
+		if !encodeBER_ChangeReply(e, (*ChangeReply)(a), 0x80000003, 0xa3000001) {
 			return e.In("subtract", false)
 		}
 		return true
@@ -3070,27 +4119,37 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000004)
+		from1 = e.TryOpen(0xa4000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000004)
+		}
 		if !encodeBER_AuditReply(e, (*AuditReply)(a)) {
 			return e.In("auditCapability", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	case *CommandReply_AuditValue:
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000005)
+		from1 = e.TryOpen(0xa5000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000005)
+		}
 		if !encodeBER_AuditReply(e, (*AuditReply)(a)) {
 			return e.In("auditValue", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	case *CommandReply_Notify:
 		if a == nil {
 			break
 		}
-		if !encodeBER_NotifyReply(e, (*NotifyReply)(a), 0x80000006) {
+		if !encodeBER_NotifyReply(e, (*NotifyReply)(a), 0x80000006, 0xa6000001) {
 			return e.In("notify", false)
 		}
 		return true
@@ -3098,7 +4157,7 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ServiceChangeReply(e, (*ServiceChangeReply)(a), 0x80000007) {
+		if !encodeBER_ServiceChangeReply(e, (*ServiceChangeReply)(a), 0x80000007, 0xa7000001) {
 			return e.In("serviceChange", false)
 		}
 		return true
@@ -3106,162 +4165,226 @@ func encodeBER_CommandReply(e *wire.BERWriter, v *CommandReply) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Termination(d *wire.BERReader, v *Termination, p int, own wire.Tag) int {
+func decodeBER_Termination(d *wire.BERReader, v *Termination, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Termination_Wildcards_List_(d, &v.Wildcards, p, 0x80000000)
-			if p < 0 {
-				return d.In("wildcards", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Termination_Wildcards_List_(d, &v.Wildcards, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("wildcards", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short-1 <= 7 && d.HasCopied(p+2+int(short)) {
+			v.Id, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000001, wire.Size{Min: 1, Max: 8})
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = data
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members20_, due, &v.Unknown_)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members20_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Termination(e *wire.BERWriter, v *Termination, own wire.Tag) bool {
+func encodeBER_Termination(e *wire.BERWriter, v *Termination, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Termination_Wildcards_List_(e, v.Wildcards, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Termination_Wildcards_List_(e, v.Wildcards, 0x80000000, 0xa0000001) {
 		return e.In("wildcards", false)
 	}
-	if !e.Octets(0x80000001, v.Id, wire.Size{Min: 1, Max: 8}) {
+	if !(!(len(v.Id) < 1 || len(v.Id) > 8) && e.TryOctets(0x81000001, v.Id)) && !e.Octets(0x80000001, v.Id, wire.Size{Min: 1, Max: 8}) {
 		return e.In("id", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag) int {
+func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var data []byte
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = [][]byte{}
 	} else {
-		elements = make10_(&d.Memory, l.To)
+		elements = make10_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*[]byte)(elements), l.To)
+		*v = unsafe.Slice((*[]byte)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
-		if p < 0 {
-			return d.At(i, p)
+		head = d.Head(p)
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			(*v)[i], p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = data
 		}
-		(*v)[i] = data
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Values(e *wire.BERWriter, v [][]byte, own wire.Tag) bool {
+func encodeBER_Values(e *wire.BERWriter, v [][]byte, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Octets(0x4, v[i], wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x4000001, v[i])) && !e.Octets(0x4, v[i], wire.Size{Max: wire.Unbounded}) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Relation(d *wire.BERReader, v *Relation, p int) int {
-	var tag wire.Tag
+func decodeBER_Relation(d *wire.BERReader, v *Relation, p int, head uint32) int {
+	var short uint32
 	var n int64
 	var ok bool
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Relation_Compare)(d.Plain(unsafe.Sizeof(*new(Relation_Compare))))
 		v.Alt = a1
-		n, p = d.Enum(p, 0x80000000, &enum3_)
-		if p < 0 {
-			return d.In("compare", p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			*a1, p = Relation_Compare(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000000, &enum3_)
+			if p < 0 {
+				return d.In("compare", p)
+			}
+			*a1 = Relation_Compare(n)
 		}
-		*a1 = Relation_Compare(n)
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Relation_Range)(d.Plain(unsafe.Sizeof(*new(Relation_Range))))
 		v.Alt = a2
-		ok, p = d.Bool(p, 0x80000001)
-		if p < 0 {
-			return d.In("range", p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			*a2, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000001)
+			if p < 0 {
+				return d.In("range", p)
+			}
+			*a2 = Relation_Range(ok)
 		}
-		*a2 = Relation_Range(ok)
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Relation_Sublist)(d.Plain(unsafe.Sizeof(*new(Relation_Sublist))))
 		v.Alt = a3
-		ok, p = d.Bool(p, 0x80000002)
-		if p < 0 {
-			return d.In("sublist", p)
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			*a3, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000002)
+			if p < 0 {
+				return d.In("sublist", p)
+			}
+			*a3 = Relation_Sublist(ok)
 		}
-		*a3 = Relation_Sublist(ok)
 	default:
 		p = d.Unexpected(p, "the tag of an alternative")
 		if p < 0 {
@@ -3272,12 +4395,14 @@ func decodeBER_Relation(d *wire.BERReader, v *Relation, p int) int {
 }
 
 func encodeBER_Relation(e *wire.BERWriter, v *Relation) bool {
+	var n int64
 	switch a := v.Alt.(type) {
 	case *Relation_Compare:
 		if a == nil {
 			break
 		}
-		if !e.Enum(0x80000000, int64(*a), &enum3_) {
+		n = int64(*a)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x80000001, n)) && !e.Enum(0x80000000, int64(*a), &enum3_) {
 			return e.In("compare", false)
 		}
 		return true
@@ -3285,7 +4410,8 @@ func encodeBER_Relation(e *wire.BERWriter, v *Relation) bool {
 		if a == nil {
 			break
 		}
-		if !e.Bool(0x80000001, bool(*a)) {
+		n = -int64(wire.Bit(bool(*a)))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, bool(*a)) {
 			return e.In("range", false)
 		}
 		return true
@@ -3293,7 +4419,8 @@ func encodeBER_Relation(e *wire.BERWriter, v *Relation) bool {
 		if a == nil {
 			break
 		}
-		if !e.Bool(0x80000002, bool(*a)) {
+		n = -int64(wire.Bit(bool(*a)))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x82000001, n)) && !e.Bool(0x80000002, bool(*a)) {
 			return e.In("sublist", false)
 		}
 		return true
@@ -3301,514 +4428,651 @@ func encodeBER_Relation(e *wire.BERWriter, v *Relation) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Change(d *wire.BERReader, v *Change, p int, own wire.Tag) int {
+func decodeBER_Change(d *wire.BERReader, v *Change, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Change_Descriptors_List_(d, &v.Descriptors, p, 0x80000001)
-			if p < 0 {
-				return d.In("descriptors", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members21_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Change_Descriptors_List_(d, &v.Descriptors, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("descriptors", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members21_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Change(e *wire.BERWriter, v *Change, own wire.Tag) bool {
+func encodeBER_Change(e *wire.BERWriter, v *Change, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
-	if !encodeBER_Change_Descriptors_List_(e, v.Descriptors, 0x80000001) {
+	if !encodeBER_Change_Descriptors_List_(e, v.Descriptors, 0x80000001, 0xa1000001) {
 		return e.In("descriptors", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Subtract(d *wire.BERReader, v *Subtract, p int, own wire.Tag) int {
+func decodeBER_Subtract(d *wire.BERReader, v *Subtract, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*Audit)(new21_(&d.Memory))
-				v.Audit = a1
-				p = decodeBER_Audit(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("audit", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members22_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*Audit)(new21_(&d.Memory))
+		v.Audit = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_Audit(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("audit", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members22_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Subtract(e *wire.BERWriter, v *Subtract, own wire.Tag) bool {
+func encodeBER_Subtract(e *wire.BERWriter, v *Subtract, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
 	if v.Audit != nil {
-		if !encodeBER_Audit(e, v.Audit, 0x80000001) {
+		if !encodeBER_Audit(e, v.Audit, 0x80000001, 0xa1000001) {
 			return e.In("audit", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_AuditRequest(d *wire.BERReader, v *AuditRequest, p int, own wire.Tag) int {
+func decodeBER_AuditRequest(d *wire.BERReader, v *AuditRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Termination(d, &v.Termination, p, 0x80000000)
-			if p < 0 {
-				return d.In("termination", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Audit(d, &v.Audit, p, 0x80000001)
-			if p < 0 {
-				return d.In("audit", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000002)
-				if p < 0 {
-					return d.In("terminations", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members23_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Termination(d, &v.Termination, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("termination", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Audit(d, &v.Audit, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("audit", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members23_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_AuditRequest(e *wire.BERWriter, v *AuditRequest, own wire.Tag) bool {
+func encodeBER_AuditRequest(e *wire.BERWriter, v *AuditRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Termination(e, &v.Termination, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Termination(e, &v.Termination, 0x80000000, 0xa0000001) {
 		return e.In("termination", false)
 	}
-	if !encodeBER_Audit(e, &v.Audit, 0x80000001) {
+	if !encodeBER_Audit(e, &v.Audit, 0x80000001, 0xa1000001) {
 		return e.In("audit", false)
 	}
 	if v.Terminations != nil {
-		if !encodeBER_Terminations(e, v.Terminations, 0x80000002) {
+		if !encodeBER_Terminations(e, v.Terminations, 0x80000002, 0xa2000001) {
 			return e.In("terminations", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Notify(d *wire.BERReader, v *Notify, p int, own wire.Tag) int {
+func decodeBER_Notify(d *wire.BERReader, v *Notify, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_ObservedEvents(d, &v.Observed, p, 0x80000001)
-			if p < 0 {
-				return d.In("observed", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*Error)(new12_(&d.Memory))
-				v.Error = a1
-				p = decodeBER_Error(d, a1, p, 0x80000002)
-				if p < 0 {
-					return d.In("error", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members24_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_ObservedEvents(d, &v.Observed, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("observed", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*Error)(new12_(&d.Memory))
+		v.Error = a1
+		short = head>>16 - 0xa200
+		p = decodeBER_Error(d, a1, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("error", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members24_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Notify(e *wire.BERWriter, v *Notify, own wire.Tag) bool {
+func encodeBER_Notify(e *wire.BERWriter, v *Notify, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
-	if !encodeBER_ObservedEvents(e, &v.Observed, 0x80000001) {
+	if !encodeBER_ObservedEvents(e, &v.Observed, 0x80000001, 0xa1000001) {
 		return e.In("observed", false)
 	}
 	if v.Error != nil {
-		if !encodeBER_Error(e, v.Error, 0x80000002) {
+		if !encodeBER_Error(e, v.Error, 0x80000002, 0xa2000001) {
 			return e.In("error", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ServiceChange(d *wire.BERReader, v *ServiceChange, p int, own wire.Tag) int {
+func decodeBER_ServiceChange(d *wire.BERReader, v *ServiceChange, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Services(d, &v.Services, p, 0x80000001)
-			if p < 0 {
-				return d.In("services", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Services(d, &v.Services, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("services", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ServiceChange(e *wire.BERWriter, v *ServiceChange, own wire.Tag) bool {
+func encodeBER_ServiceChange(e *wire.BERWriter, v *ServiceChange, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
-	if !encodeBER_Services(e, &v.Services, 0x80000001) {
+	if !encodeBER_Services(e, &v.Services, 0x80000001, 0xa1000001) {
 		return e.In("services", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ChangeReply(d *wire.BERReader, v *ChangeReply, p int, own wire.Tag) int {
+func decodeBER_ChangeReply(d *wire.BERReader, v *ChangeReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001)
-				if p < 0 {
-					return d.In("descriptors", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members26_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("descriptors", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members26_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ChangeReply(e *wire.BERWriter, v *ChangeReply, own wire.Tag) bool {
+func encodeBER_ChangeReply(e *wire.BERWriter, v *ChangeReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
 	if v.Descriptors != nil {
-		if !encodeBER_Returns(e, v.Descriptors, 0x80000001) {
+		if !encodeBER_Returns(e, v.Descriptors, 0x80000001, 0xa1000001) {
 			return e.In("descriptors", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*AuditReply_Context)(new2_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Terminations(d, (*[]Termination)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("context", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*AuditReply_Error)(new12_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Error(d, (*Error)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Error(d, (*Error)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("error", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*AuditReply_One)(new22_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_AuditReply_One(d, a3, p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_AuditReply_One(d, a3, p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("one", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*AuditReply_Many)(new11_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_AuditReply_Many(d, a4, p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_AuditReply_Many(d, a4, p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("many", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -3825,7 +5089,7 @@ func encodeBER_AuditReply(e *wire.BERWriter, v *AuditReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Terminations(e, *a, 0x80000000) {
+		if !encodeBER_Terminations(e, *a, 0x80000000, 0xa0000001) {
 			return e.In("context", false)
 		}
 		return true
@@ -3833,7 +5097,7 @@ func encodeBER_AuditReply(e *wire.BERWriter, v *AuditReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Error(e, (*Error)(a), 0x80000001) {
+		if !encodeBER_Error(e, (*Error)(a), 0x80000001, 0xa1000001) {
 			return e.In("error", false)
 		}
 		return true
@@ -3841,7 +5105,7 @@ func encodeBER_AuditReply(e *wire.BERWriter, v *AuditReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_AuditReply_One(e, a, 0x80000002) {
+		if !encodeBER_AuditReply_One(e, a, 0x80000002, 0xa2000001) {
 			return e.In("one", false)
 		}
 		return true
@@ -3849,7 +5113,7 @@ func encodeBER_AuditReply(e *wire.BERWriter, v *AuditReply) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_AuditReply_Many(e, a, 0x80000003) {
+		if !encodeBER_AuditReply_Many(e, a, 0x80000003, 0xa3000001) {
 			return e.In("many", false)
 		}
 		return true
@@ -3857,903 +5121,1222 @@ func encodeBER_AuditReply(e *wire.BERWriter, v *AuditReply) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_NotifyReply(d *wire.BERReader, v *NotifyReply, p int, own wire.Tag) int {
+func decodeBER_NotifyReply(d *wire.BERReader, v *NotifyReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*Error)(new12_(&d.Memory))
-				v.Error = a1
-				p = decodeBER_Error(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("error", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members27_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*Error)(new12_(&d.Memory))
+		v.Error = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_Error(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("error", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members27_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_NotifyReply(e *wire.BERWriter, v *NotifyReply, own wire.Tag) bool {
+func encodeBER_NotifyReply(e *wire.BERWriter, v *NotifyReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
 	if v.Error != nil {
-		if !encodeBER_Error(e, v.Error, 0x80000001) {
+		if !encodeBER_Error(e, v.Error, 0x80000001, 0xa1000001) {
 			return e.In("error", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag) int {
+func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000001)
-			if p < 0 {
-				return d.In("result", p)
-			}
-			p = decodeBER_ServiceResult(d, &v.Result, p)
-			if p < 0 {
-				return d.In("result", p)
-			}
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return d.In("result", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members28_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("result", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_ServiceResult(d, &v.Result, p, head)
+		if p < 0 {
+			return d.In("result", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("result", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members28_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ServiceChangeReply(e *wire.BERWriter, v *ServiceChangeReply, own wire.Tag) bool {
+func encodeBER_ServiceChangeReply(e *wire.BERWriter, v *ServiceChangeReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
-	from2 = e.Open(0x80000001)
+	from2 = e.TryOpen(0xa1000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000001)
+	}
 	if !encodeBER_ServiceResult(e, &v.Result) {
 		return e.In("result", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p int, own wire.Tag) int {
+func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Wildcard{}
 	} else {
-		elements = make9_(&d.Memory, l.To)
+		elements = make9_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Wildcard)(elements), l.To)
+		*v = unsafe.Slice((*Wildcard)(elements), count)
 	}
-	for i := range l.To {
-		p = d.Array(p, 0x4, (*v)[i][:])
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x400
+		if short == 1 && d.Has(p+2+1) {
+			(*v)[i], p = Wildcard(d.Input(p+2, 1)), p+2+1
+		} else {
+			p = d.Array(p, 0x4, (*v)[i][:])
+			if p < 0 {
+				return d.At(i, p)
+			}
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Termination_Wildcards_List_(e *wire.BERWriter, v []Wildcard, own wire.Tag) bool {
+func encodeBER_Termination_Wildcards_List_(e *wire.BERWriter, v []Wildcard, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Octets(0x4, v[i][:], wire.Size{Min: 1, Max: 1}) {
+		if !(e.TryOctets(0x4000001, v[i][:])) && !e.Octets(0x4, v[i][:], wire.Size{Min: 1, Max: 1}) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Terminations(d *wire.BERReader, v *[]Termination, p int, own wire.Tag) int {
+func decodeBER_Terminations(d *wire.BERReader, v *[]Termination, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Termination{}
 	} else {
-		elements = make11_(&d.Memory, l.To)
+		elements = make11_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Termination)(elements), l.To)
+		*v = unsafe.Slice((*Termination)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Termination(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Termination(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Terminations(e *wire.BERWriter, v []Termination, own wire.Tag) bool {
+func encodeBER_Terminations(e *wire.BERWriter, v []Termination, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Termination(e, &v[i], 0x10) {
+		if !encodeBER_Termination(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own wire.Tag) int {
+func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Sent{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Sent)(elements), l.To)
+		*v = unsafe.Slice((*Sent)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Sent(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Sent(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Change_Descriptors_List_(e *wire.BERWriter, v []Sent, own wire.Tag) bool {
+func encodeBER_Change_Descriptors_List_(e *wire.BERWriter, v []Sent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Sent(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Audit(d *wire.BERReader, v *Audit, p int, own wire.Tag) int {
+func decodeBER_Audit(d *wire.BERReader, v *Audit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var bits asn1.BitString
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Whole.OK = true
-				bits, p = d.Bits(p, 0x80000000, wire.Size{Max: wire.Unbounded}, true)
-				if p < 0 {
-					return d.In("whole", p)
-				}
-				v.Whole.V = Audit_Whole(bits)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				p = decodeBER_Audit_Parts_List_(d, &v.Parts, p, 0x80000001)
-				if p < 0 {
-					return d.In("parts", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members29_, due, &v.Unknown_)
+	var due int
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Whole.OK = true
+		bits, p = d.Bits(p, 0x80000000, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return d.In("whole", p)
+		}
+		v.Whole.V = Audit_Whole(bits)
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Audit_Parts_List_(d, &v.Parts, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("parts", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members29_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Audit(e *wire.BERWriter, v *Audit, own wire.Tag) bool {
+func encodeBER_Audit(e *wire.BERWriter, v *Audit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Whole.OK {
 		if !e.Bits(0x80000000, asn1.BitString(v.Whole.V), wire.Size{Max: wire.Unbounded}, true) {
 			return e.In("whole", false)
 		}
 	}
 	if v.Parts != nil {
-		if !encodeBER_Audit_Parts_List_(e, v.Parts, 0x80000001) {
+		if !encodeBER_Audit_Parts_List_(e, v.Parts, 0x80000001, 0xa1000001) {
 			return e.In("parts", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ObservedEvents(d *wire.BERReader, v *ObservedEvents, p int, own wire.Tag) int {
+func decodeBER_ObservedEvents(d *wire.BERReader, v *ObservedEvents, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request, p = Uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
 			if p < 0 {
 				return d.In("request", p)
 			}
 			v.Request = Uint32(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_ObservedEvents_Events_List_(d, &v.Events, p, 0x80000001)
-			if p < 0 {
-				return d.In("events", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members30_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_ObservedEvents_Events_List_(d, &v.Events, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("events", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members30_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_ObservedEvents(e *wire.BERWriter, v *ObservedEvents, own wire.Tag) bool {
+func encodeBER_ObservedEvents(e *wire.BERWriter, v *ObservedEvents, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Request), 0, 4294967295) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Request)
+	if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Request), 0, 4294967295) {
 		return e.In("request", false)
 	}
-	if !encodeBER_ObservedEvents_Events_List_(e, v.Events, 0x80000001) {
+	if !encodeBER_ObservedEvents_Events_List_(e, v.Events, 0x80000001, 0xa1000001) {
 		return e.In("events", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag) int {
+func decodeBER_Services(d *wire.BERReader, v *Services, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 5 {
+			v.Method, p = Method(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000000, &enum11_)
 			if p < 0 {
 				return d.In("method", p)
 			}
 			v.Method = Method(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*Address)(new10_(&d.Memory))
-				v.Address = a1
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				p = decodeBER_Address(d, a1, p)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Version.OK = true
-				n, p = d.Int64(p, 0x80000002, 0, 99)
-				if p < 0 {
-					return d.In("version", p)
-				}
-				v.Version.V = Uint99(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				a2 := (*Profile)(new3_(&d.Memory))
-				v.Profile = a2
-				p = decodeBER_Profile(d, a2, p, 0x80000003)
-				if p < 0 {
-					return d.In("profile", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if !(tag == 0x80000004) {
-				break
-			}
-			p = decodeBER_Values(d, (*[][]byte)(&v.Reason), p, 0x80000004)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*Address)(new10_(&d.Memory))
+		v.Address = a1
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
 			if p < 0 {
-				return d.In("reason", p)
-			}
-			due = 5
-			tag = d.PeekShort(p)
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				v.Delay.OK = true
-				n, p = d.Int64(p, 0x80000005, 0, 4294967295)
-				if p < 0 {
-					return d.In("delay", p)
-				}
-				v.Delay.V = Uint32(n)
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			if tag == 0x80000006 {
-				a3 := (*MID)(new10_(&d.Memory))
-				v.Controller = a3
-				frame2, p = d.Enter(p, 0x80000006)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				p = decodeBER_MID(d, a3, p)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				due = 7
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 7:
-			if tag == 0x80000007 {
-				a4 := (*Timestamp)(new28_(&d.Memory))
-				v.Time = a4
-				p = decodeBER_Timestamp(d, a4, p, 0x80000007)
-				if p < 0 {
-					return d.In("time", p)
-				}
-				due = 8
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 8:
-			if tag == 0x80000008 {
-				a5 := (*NonStandard)(new19_(&d.Memory))
-				v.NonStandard = a5
-				p = decodeBER_NonStandard(d, a5, p, 0x80000008)
-				if p < 0 {
-					return d.In("nonStandard", p)
-				}
-				due = 9
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 9:
-			if tag == 0x80000009 {
-				a6 := (*Audit)(new21_(&d.Memory))
-				v.Info = a6
-				p = decodeBER_Audit(d, a6, p, 0x80000009)
-				if p < 0 {
-					return d.In("info", p)
-				}
-				due = 10
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 10:
-			if tag == 0x8000000a {
-				v.Incomplete.OK = true
-				p = d.Null(p, 0x8000000a)
-				if p < 0 {
-					return d.In("incomplete", p)
-				}
-				due = 11
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 11:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
+				return d.In("address", p)
 			}
 		}
-		due, p = d.Resume(p, members31_, due, &v.Unknown_)
+		head = d.Head(p)
+		p = decodeBER_Address(d, a1, p, head)
+		if p < 0 {
+			return d.In("address", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("address", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Version.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Version.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 99)
+			if p < 0 {
+				return d.In("version", p)
+			}
+			v.Version.V = Uint99(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		a2 := (*Profile)(new3_(&d.Memory))
+		v.Profile = a2
+		short = head>>16 - 0xa300
+		p = decodeBER_Profile(d, a2, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("profile", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa400
+		p = decodeBER_Values(d, (*[][]byte)(&v.Reason), p, 0x80000004, p+2, short)
+		if p < 0 {
+			return d.In("reason", p)
+		}
+		due = 5
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		v.Delay.OK = true
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Delay.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000005, 0, 4294967295)
+			if p < 0 {
+				return d.In("delay", p)
+			}
+			v.Delay.V = Uint32(n)
+		}
+		due = 6
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		a3 := (*MID)(new10_(&d.Memory))
+		v.Controller = a3
+		short = head>>16 - 0xa600
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000006, p+2, short)
+			if p < 0 {
+				return d.In("controller", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_MID(d, a3, p, head)
+		if p < 0 {
+			return d.In("controller", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("controller", p)
+			}
+		}
+		due = 7
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		a4 := (*Timestamp)(new28_(&d.Memory))
+		v.Time = a4
+		short = head>>16 - 0xa700
+		p = decodeBER_Timestamp(d, a4, p, 0x80000007, p+2, short)
+		if p < 0 {
+			return d.In("time", p)
+		}
+		due = 8
+		head = d.Head(p)
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		a5 := (*NonStandard)(new19_(&d.Memory))
+		v.NonStandard = a5
+		short = head>>16 - 0xa800
+		p = decodeBER_NonStandard(d, a5, p, 0x80000008, p+2, short)
+		if p < 0 {
+			return d.In("nonStandard", p)
+		}
+		due = 9
+		head = d.Head(p)
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		a6 := (*Audit)(new21_(&d.Memory))
+		v.Info = a6
+		short = head>>16 - 0xa900
+		p = decodeBER_Audit(d, a6, p, 0x80000009, p+2, short)
+		if p < 0 {
+			return d.In("info", p)
+		}
+		due = 10
+		head = d.Head(p)
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		v.Incomplete.OK = true
+		short = head>>16 - 0x8a00
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x8000000a)
+			if p < 0 {
+				return d.In("incomplete", p)
+			}
+		}
+		due = 11
+		head = d.Head(p)
+	}
+member11:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	}
+	goto member11
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Services(e *wire.BERWriter, v *Services, own wire.Tag) bool {
+func encodeBER_Services(e *wire.BERWriter, v *Services, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Enum(0x80000000, int64(v.Method), &enum11_) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Method)
+	if !(n >= 0 && n <= 5 && e.TryInt(0x80000001, n)) && !e.Enum(0x80000000, int64(v.Method), &enum11_) {
 		return e.In("method", false)
 	}
 	if v.Address != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_Address(e, v.Address) {
 			return e.In("address", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Version.OK {
-		if !e.Int64(0x80000002, int64(v.Version.V), 0, 99) {
+		n = int64(v.Version.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Version.V), 0, 99) {
 			return e.In("version", false)
 		}
 	}
 	if v.Profile != nil {
-		if !encodeBER_Profile(e, v.Profile, 0x80000003) {
+		if !encodeBER_Profile(e, v.Profile, 0x80000003, 0xa3000001) {
 			return e.In("profile", false)
 		}
 	}
-	if !encodeBER_Values(e, v.Reason, 0x80000004) {
+	if !encodeBER_Values(e, v.Reason, 0x80000004, 0xa4000001) {
 		return e.In("reason", false)
 	}
 	if v.Delay.OK {
-		if !e.Int64(0x80000005, int64(v.Delay.V), 0, 4294967295) {
+		n = int64(v.Delay.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x85000001, n)) && !e.Int64(0x80000005, int64(v.Delay.V), 0, 4294967295) {
 			return e.In("delay", false)
 		}
 	}
 	if v.Controller != nil {
-		from2 = e.Open(0x80000006)
+		from2 = e.TryOpen(0xa6000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000006)
+		}
 		if !encodeBER_MID(e, v.Controller) {
 			return e.In("controller", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Time != nil {
-		if !encodeBER_Timestamp(e, v.Time, 0x80000007) {
+		if !encodeBER_Timestamp(e, v.Time, 0x80000007, 0xa7000001) {
 			return e.In("time", false)
 		}
 	}
 	if v.NonStandard != nil {
-		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000008) {
+		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000008, 0xa8000001) {
 			return e.In("nonStandard", false)
 		}
 	}
 	if v.Info != nil {
-		if !encodeBER_Audit(e, v.Info, 0x80000009) {
+		if !encodeBER_Audit(e, v.Info, 0x80000009, 0xa9000001) {
 			return e.In("info", false)
 		}
 	}
 	if v.Incomplete.OK {
-		if !e.Null(0x8000000a) {
+		if !(e.TryOctets(0x8a000001, nil)) && !e.Null(0x8000000a) {
 			return e.In("incomplete", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag) int {
+func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Returned{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Returned)(elements), l.To)
+		*v = unsafe.Slice((*Returned)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Returned(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Returned(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Returns(e *wire.BERWriter, v []Returned, own wire.Tag) bool {
+func encodeBER_Returns(e *wire.BERWriter, v []Returned, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Returned(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_AuditReply_One(d *wire.BERReader, v *AuditReply_One, p int, own wire.Tag) int {
+func decodeBER_AuditReply_One(d *wire.BERReader, v *AuditReply_One, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Termination(d, &v.Termination, p, 0x80000000)
-			if p < 0 {
-				return d.In("termination", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001)
-			if p < 0 {
-				return d.In("descriptors", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members32_, due, nil)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Termination(d, &v.Termination, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("termination", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("descriptors", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members32_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_AuditReply_One(e *wire.BERWriter, v *AuditReply_One, own wire.Tag) bool {
+func encodeBER_AuditReply_One(e *wire.BERWriter, v *AuditReply_One, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Termination(e, &v.Termination, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Termination(e, &v.Termination, 0x80000000, 0xa0000001) {
 		return e.In("termination", false)
 	}
-	if !encodeBER_Returns(e, v.Descriptors, 0x80000001) {
+	if !encodeBER_Returns(e, v.Descriptors, 0x80000001, 0xa1000001) {
 		return e.In("descriptors", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_AuditReply_Many(d *wire.BERReader, v *AuditReply_Many, p int, own wire.Tag) int {
+func decodeBER_AuditReply_Many(d *wire.BERReader, v *AuditReply_Many, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001)
-			if p < 0 {
-				return d.In("descriptors", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members21_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Returns(d, (*[]Returned)(&v.Descriptors), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("descriptors", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members21_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_AuditReply_Many(e *wire.BERWriter, v *AuditReply_Many, own wire.Tag) bool {
+func encodeBER_AuditReply_Many(e *wire.BERWriter, v *AuditReply_Many, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000000, 0xa0000001) {
 		return e.In("terminations", false)
 	}
-	if !encodeBER_Returns(e, v.Descriptors, 0x80000001) {
+	if !encodeBER_Returns(e, v.Descriptors, 0x80000001, 0xa1000001) {
 		return e.In("descriptors", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*ServiceResult_Error)(new12_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("error", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*ServiceResult_Services)(new23_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_ServicesReply(d, (*ServicesReply)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_ServicesReply(d, (*ServicesReply)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("services", p)
 		}
@@ -4772,7 +6355,7 @@ func encodeBER_ServiceResult(e *wire.BERWriter, v *ServiceResult) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Error(e, (*Error)(a), 0x80000000) {
+		if !encodeBER_Error(e, (*Error)(a), 0x80000000, 0xa0000001) {
 			return e.In("error", false)
 		}
 		return true
@@ -4780,7 +6363,7 @@ func encodeBER_ServiceResult(e *wire.BERWriter, v *ServiceResult) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ServicesReply(e, (*ServicesReply)(a), 0x80000001) {
+		if !encodeBER_ServicesReply(e, (*ServicesReply)(a), 0x80000001, 0xa1000001) {
 			return e.In("services", false)
 		}
 		return true
@@ -4788,75 +6371,83 @@ func encodeBER_ServiceResult(e *wire.BERWriter, v *ServiceResult) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Sent(d *wire.BERReader, v *Sent, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Sent_Media)(new24_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Media(d, (*Media)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Media(d, (*Media)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("media", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Sent_Modem)(new11_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Modem(d, (*Modem)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Modem(d, (*Modem)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("modem", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Sent_Mux)(new14_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Mux(d, (*Mux)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Mux(d, (*Mux)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("mux", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Sent_Events)(new25_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Events(d, (*Events)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Events(d, (*Events)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("events", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Sent_EventBuffer)(new2_(&d.Memory))
 		v.Alt = a5
-		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a5), p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a5), p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*Sent_Signals)(new2_(&d.Memory))
 		v.Alt = a6
-		p = decodeBER_Signals(d, (*[]Played)(a6), p, 0x80000005)
+		short = head>>16 - 0xa500
+		p = decodeBER_Signals(d, (*[]Played)(a6), p, 0x80000005, p+2, short)
 		if p < 0 {
 			return d.In("signals", p)
 		}
-	case 0x80000006:
+	case 0x86000000:
 		a7 := (*Sent_DigitMap)(new26_(&d.Memory))
 		v.Alt = a7
-		p = decodeBER_DigitMap(d, (*DigitMap)(a7), p, 0x80000006)
+		short = head>>16 - 0xa600
+		p = decodeBER_DigitMap(d, (*DigitMap)(a7), p, 0x80000006, p+2, short)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
-	case 0x80000007:
+	case 0x87000000:
 		a8 := (*Sent_Audit)(new21_(&d.Memory))
 		v.Alt = a8
-		p = decodeBER_Audit(d, (*Audit)(a8), p, 0x80000007)
+		short = head>>16 - 0xa700
+		p = decodeBER_Audit(d, (*Audit)(a8), p, 0x80000007, p+2, short)
 		if p < 0 {
 			return d.In("audit", p)
 		}
-	case 0x80000008:
+	case 0x88000000:
 		a9 := (*Sent_Statistics)(new2_(&d.Memory))
 		v.Alt = a9
-		p = decodeBER_Statistics(d, (*[]Statistic)(a9), p, 0x80000008)
+		short = head>>16 - 0xa800
+		p = decodeBER_Statistics(d, (*[]Statistic)(a9), p, 0x80000008, p+2, short)
 		if p < 0 {
 			return d.In("statistics", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -4873,7 +6464,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Media(e, (*Media)(a), 0x80000000) {
+		if !encodeBER_Media(e, (*Media)(a), 0x80000000, 0xa0000001) {
 			return e.In("media", false)
 		}
 		return true
@@ -4881,7 +6472,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Modem(e, (*Modem)(a), 0x80000001) {
+		if !encodeBER_Modem(e, (*Modem)(a), 0x80000001, 0xa1000001) {
 			return e.In("modem", false)
 		}
 		return true
@@ -4889,7 +6480,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Mux(e, (*Mux)(a), 0x80000002) {
+		if !encodeBER_Mux(e, (*Mux)(a), 0x80000002, 0xa2000001) {
 			return e.In("mux", false)
 		}
 		return true
@@ -4897,7 +6488,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Events(e, (*Events)(a), 0x80000003) {
+		if !encodeBER_Events(e, (*Events)(a), 0x80000003, 0xa3000001) {
 			return e.In("events", false)
 		}
 		return true
@@ -4905,7 +6496,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_EventBuffer(e, *a, 0x80000004) {
+		if !encodeBER_EventBuffer(e, *a, 0x80000004, 0xa4000001) {
 			return e.In("eventBuffer", false)
 		}
 		return true
@@ -4913,7 +6504,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Signals(e, *a, 0x80000005) {
+		if !encodeBER_Signals(e, *a, 0x80000005, 0xa5000001) {
 			return e.In("signals", false)
 		}
 		return true
@@ -4921,7 +6512,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_DigitMap(e, (*DigitMap)(a), 0x80000006) {
+		if !encodeBER_DigitMap(e, (*DigitMap)(a), 0x80000006, 0xa6000001) {
 			return e.In("digitMap", false)
 		}
 		return true
@@ -4929,7 +6520,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Audit(e, (*Audit)(a), 0x80000007) {
+		if !encodeBER_Audit(e, (*Audit)(a), 0x80000007, 0xa7000001) {
 			return e.In("audit", false)
 		}
 		return true
@@ -4937,7 +6528,7 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Statistics(e, *a, 0x80000008) {
+		if !encodeBER_Statistics(e, *a, 0x80000008, 0xa8000001) {
 			return e.In("statistics", false)
 		}
 		return true
@@ -4945,141 +6536,182 @@ func encodeBER_Sent(e *wire.BERWriter, v *Sent) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Audit_Parts_List_(d *wire.BERReader, v *[]Part, p int, own wire.Tag) int {
+func decodeBER_Audit_Parts_List_(d *wire.BERReader, v *[]Part, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Part{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Part)(elements), l.To)
+		*v = unsafe.Slice((*Part)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Part(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Part(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Audit_Parts_List_(e *wire.BERWriter, v []Part, own wire.Tag) bool {
+func encodeBER_Audit_Parts_List_(e *wire.BERWriter, v []Part, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Part(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_ObservedEvents_Events_List_(d *wire.BERReader, v *[]ObservedEvent, p int, own wire.Tag) int {
+func decodeBER_ObservedEvents_Events_List_(d *wire.BERReader, v *[]ObservedEvent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []ObservedEvent{}
 	} else {
-		elements = make12_(&d.Memory, l.To)
+		elements = make12_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*ObservedEvent)(elements), l.To)
+		*v = unsafe.Slice((*ObservedEvent)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_ObservedEvent(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_ObservedEvent(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ObservedEvents_Events_List_(e *wire.BERWriter, v []ObservedEvent, own wire.Tag) bool {
+func encodeBER_ObservedEvents_Events_List_(e *wire.BERWriter, v []ObservedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_ObservedEvent(e, &v[i], 0x10) {
+		if !encodeBER_ObservedEvent(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Address(d *wire.BERReader, v *Address, p int) int {
-	var tag wire.Tag
+func decodeBER_Address(d *wire.BERReader, v *Address, p int, head uint32) int {
+	var short uint32
 	var n int64
+	var ok bool
 	var s string
 	var data []byte
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Address_Port)(d.Plain(unsafe.Sizeof(*new(Address_Port))))
 		v.Alt = a1
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("port", p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			*a1, p = Address_Port(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("port", p)
+			}
+			*a1 = Address_Port(n)
 		}
-		*a1 = Address_Port(n)
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Address_IP4)(d.Plain(unsafe.Sizeof(*new(Address_IP4))))
 		v.Alt = a2
-		p = decodeBER_IP4(d, (*IP4)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_IP4(d, (*IP4)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("ip4", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Address_IP6)(d.Plain(unsafe.Sizeof(*new(Address_IP6))))
 		v.Alt = a3
-		p = decodeBER_IP6(d, (*IP6)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_IP6(d, (*IP6)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("ip6", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Address_Domain)(new35_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Domain(d, (*Domain)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Domain(d, (*Domain)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("domain", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Address_Device)(new3_(&d.Memory))
 		v.Alt = a5
 		s, p = d.Text(p, 0x80000004, text1_)
@@ -5087,16 +6719,21 @@ func decodeBER_Address(d *wire.BERReader, v *Address, p int) int {
 			return d.In("device", p)
 		}
 		*a5 = Address_Device(s)
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*Address_MTP)(new2_(&d.Memory))
 		v.Alt = a6
-		data, p = d.Octets(p, 0x80000005, wire.Size{Min: 2, Max: 4})
-		if p < 0 {
-			return d.In("mtp", p)
+		short = head>>16 - 0x8500
+		if short-2 <= 2 && d.HasCopied(p+2+int(short)) {
+			*a6, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000005, wire.Size{Min: 2, Max: 4})
+			if p < 0 {
+				return d.In("mtp", p)
+			}
+			*a6 = Address_MTP(data)
 		}
-		*a6 = Address_MTP(data)
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -5108,12 +6745,14 @@ func decodeBER_Address(d *wire.BERReader, v *Address, p int) int {
 }
 
 func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
+	var n int64
 	switch a := v.Alt.(type) {
 	case *Address_Port:
 		if a == nil {
 			break
 		}
-		if !e.Int64(0x80000000, int64(*a), 0, 65535) {
+		n = int64(*a)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(*a), 0, 65535) {
 			return e.In("port", false)
 		}
 		return true
@@ -5121,7 +6760,7 @@ func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_IP4(e, (*IP4)(a), 0x80000001) {
+		if !encodeBER_IP4(e, (*IP4)(a), 0x80000001, 0xa1000001) {
 			return e.In("ip4", false)
 		}
 		return true
@@ -5129,7 +6768,7 @@ func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_IP6(e, (*IP6)(a), 0x80000002) {
+		if !encodeBER_IP6(e, (*IP6)(a), 0x80000002, 0xa2000001) {
 			return e.In("ip6", false)
 		}
 		return true
@@ -5137,7 +6776,7 @@ func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Domain(e, (*Domain)(a), 0x80000003) {
+		if !encodeBER_Domain(e, (*Domain)(a), 0x80000003, 0xa3000001) {
 			return e.In("domain", false)
 		}
 		return true
@@ -5153,7 +6792,7 @@ func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
 		if a == nil {
 			break
 		}
-		if !e.Octets(0x80000005, *a, wire.Size{Min: 2, Max: 4}) {
+		if !(!(len(*a) < 2 || len(*a) > 4) && e.TryOctets(0x85000001, *a)) && !e.Octets(0x80000005, *a, wire.Size{Min: 2, Max: 4}) {
 			return e.In("mtp", false)
 		}
 		return true
@@ -5161,290 +6800,377 @@ func encodeBER_Address(e *wire.BERWriter, v *Address) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Profile(d *wire.BERReader, v *Profile, p int, own wire.Tag) int {
+func decodeBER_Profile(d *wire.BERReader, v *Profile, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			s, p = d.Text(p, 0x80000000, text3_)
-			if p < 0 {
-				return d.In("name", p)
-			}
-			v.Name = s
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members33_, due, nil)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000000, text3_)
+		if p < 0 {
+			return d.In("name", p)
+		}
+		v.Name = s
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members33_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Profile(e *wire.BERWriter, v *Profile, own wire.Tag) bool {
+func encodeBER_Profile(e *wire.BERWriter, v *Profile, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Text(0x80000000, v.Name, text3_) {
 		return e.In("name", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Timestamp(d *wire.BERReader, v *Timestamp, p int, own wire.Tag) int {
+func decodeBER_Timestamp(d *wire.BERReader, v *Timestamp, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			s, p = d.Text(p, 0x80000000, text4_)
-			if p < 0 {
-				return d.In("date", p)
-			}
-			v.Date = s
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			s, p = d.Text(p, 0x80000001, text4_)
-			if p < 0 {
-				return d.In("time", p)
-			}
-			v.Time = s
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members34_, due, nil)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000000, text4_)
+		if p < 0 {
+			return d.In("date", p)
+		}
+		v.Date = s
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000001, text4_)
+		if p < 0 {
+			return d.In("time", p)
+		}
+		v.Time = s
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members34_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Timestamp(e *wire.BERWriter, v *Timestamp, own wire.Tag) bool {
+func encodeBER_Timestamp(e *wire.BERWriter, v *Timestamp, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Text(0x80000000, v.Date, text4_) {
 		return e.In("date", false)
 	}
 	if !e.Text(0x80000001, v.Time, text4_) {
 		return e.In("time", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag) int {
+func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
 			if p < 0 {
 				return d.In("owner", p)
 			}
-			p = decodeBER_Owner(d, &v.Owner, p)
-			if p < 0 {
-				return d.In("owner", p)
-			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Owner(d, &v.Owner, p, head)
+		if p < 0 {
+			return d.In("owner", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("owner", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Data, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
 			if p < 0 {
 				return d.In("data", p)
 			}
 			v.Data = data
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members35_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members35_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_NonStandard(e *wire.BERWriter, v *NonStandard, own wire.Tag) bool {
+func encodeBER_NonStandard(e *wire.BERWriter, v *NonStandard, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if !encodeBER_Owner(e, &v.Owner) {
 		return e.In("owner", false)
 	}
-	e.Close(from2)
-	if !e.Octets(0x80000001, v.Data, wire.Size{Max: wire.Unbounded}) {
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !(e.TryOctets(0x81000001, v.Data)) && !e.Octets(0x80000001, v.Data, wire.Size{Max: wire.Unbounded}) {
 		return e.In("data", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Returned(d *wire.BERReader, v *Returned, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Returned_Error)(new12_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("error", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Returned_Media)(new24_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Media(d, (*Media)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Media(d, (*Media)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("media", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Returned_Modem)(new11_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Modem(d, (*Modem)(a3), p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Modem(d, (*Modem)(a3), p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("modem", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Returned_Mux)(new14_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Mux(d, (*Mux)(a4), p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Mux(d, (*Mux)(a4), p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("mux", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Returned_Events)(new25_(&d.Memory))
 		v.Alt = a5
-		p = decodeBER_Events(d, (*Events)(a5), p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_Events(d, (*Events)(a5), p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("events", p)
 		}
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*Returned_EventBuffer)(new2_(&d.Memory))
 		v.Alt = a6
-		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a6), p, 0x80000005)
+		short = head>>16 - 0xa500
+		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a6), p, 0x80000005, p+2, short)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
-	case 0x80000006:
+	case 0x86000000:
 		a7 := (*Returned_Signals)(new2_(&d.Memory))
 		v.Alt = a7
-		p = decodeBER_Signals(d, (*[]Played)(a7), p, 0x80000006)
+		short = head>>16 - 0xa600
+		p = decodeBER_Signals(d, (*[]Played)(a7), p, 0x80000006, p+2, short)
 		if p < 0 {
 			return d.In("signals", p)
 		}
-	case 0x80000007:
+	case 0x87000000:
 		a8 := (*Returned_DigitMap)(new26_(&d.Memory))
 		v.Alt = a8
-		p = decodeBER_DigitMap(d, (*DigitMap)(a8), p, 0x80000007)
+		short = head>>16 - 0xa700
+		p = decodeBER_DigitMap(d, (*DigitMap)(a8), p, 0x80000007, p+2, short)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
-	case 0x80000008:
+	case 0x88000000:
 		a9 := (*Returned_Observed)(new36_(&d.Memory))
 		v.Alt = a9
-		p = decodeBER_ObservedEvents(d, (*ObservedEvents)(a9), p, 0x80000008)
+		short = head>>16 - 0xa800
+		p = decodeBER_ObservedEvents(d, (*ObservedEvents)(a9), p, 0x80000008, p+2, short)
 		if p < 0 {
 			return d.In("observed", p)
 		}
-	case 0x80000009:
+	case 0x89000000:
 		a10 := (*Returned_Statistics)(new2_(&d.Memory))
 		v.Alt = a10
-		p = decodeBER_Statistics(d, (*[]Statistic)(a10), p, 0x80000009)
+		short = head>>16 - 0xa900
+		p = decodeBER_Statistics(d, (*[]Statistic)(a10), p, 0x80000009, p+2, short)
 		if p < 0 {
 			return d.In("statistics", p)
 		}
-	case 0x8000000a:
+	case 0x8a000000:
 		a11 := (*Returned_Packages)(new2_(&d.Memory))
 		v.Alt = a11
-		p = decodeBER_Returned_Packages_Item_List_(d, (*[]Package)(a11), p, 0x8000000a)
+		short = head>>16 - 0xaa00
+		p = decodeBER_Returned_Packages_Item_List_(d, (*[]Package)(a11), p, 0x8000000a, p+2, short)
 		if p < 0 {
 			return d.In("packages", p)
 		}
-	case 0x8000000b:
+	case 0x8b000000:
 		a12 := (*Returned_Empty)(new21_(&d.Memory))
 		v.Alt = a12
-		p = decodeBER_Audit(d, (*Audit)(a12), p, 0x8000000b)
+		short = head>>16 - 0xab00
+		p = decodeBER_Audit(d, (*Audit)(a12), p, 0x8000000b, p+2, short)
 		if p < 0 {
 			return d.In("empty", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -5461,7 +7187,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Error(e, (*Error)(a), 0x80000000) {
+		if !encodeBER_Error(e, (*Error)(a), 0x80000000, 0xa0000001) {
 			return e.In("error", false)
 		}
 		return true
@@ -5469,7 +7195,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Media(e, (*Media)(a), 0x80000001) {
+		if !encodeBER_Media(e, (*Media)(a), 0x80000001, 0xa1000001) {
 			return e.In("media", false)
 		}
 		return true
@@ -5477,7 +7203,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Modem(e, (*Modem)(a), 0x80000002) {
+		if !encodeBER_Modem(e, (*Modem)(a), 0x80000002, 0xa2000001) {
 			return e.In("modem", false)
 		}
 		return true
@@ -5485,7 +7211,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Mux(e, (*Mux)(a), 0x80000003) {
+		if !encodeBER_Mux(e, (*Mux)(a), 0x80000003, 0xa3000001) {
 			return e.In("mux", false)
 		}
 		return true
@@ -5493,7 +7219,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Events(e, (*Events)(a), 0x80000004) {
+		if !encodeBER_Events(e, (*Events)(a), 0x80000004, 0xa4000001) {
 			return e.In("events", false)
 		}
 		return true
@@ -5501,7 +7227,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_EventBuffer(e, *a, 0x80000005) {
+		if !encodeBER_EventBuffer(e, *a, 0x80000005, 0xa5000001) {
 			return e.In("eventBuffer", false)
 		}
 		return true
@@ -5509,7 +7235,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Signals(e, *a, 0x80000006) {
+		if !encodeBER_Signals(e, *a, 0x80000006, 0xa6000001) {
 			return e.In("signals", false)
 		}
 		return true
@@ -5517,7 +7243,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_DigitMap(e, (*DigitMap)(a), 0x80000007) {
+		if !encodeBER_DigitMap(e, (*DigitMap)(a), 0x80000007, 0xa7000001) {
 			return e.In("digitMap", false)
 		}
 		return true
@@ -5525,7 +7251,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_ObservedEvents(e, (*ObservedEvents)(a), 0x80000008) {
+		if !encodeBER_ObservedEvents(e, (*ObservedEvents)(a), 0x80000008, 0xa8000001) {
 			return e.In("observed", false)
 		}
 		return true
@@ -5533,7 +7259,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Statistics(e, *a, 0x80000009) {
+		if !encodeBER_Statistics(e, *a, 0x80000009, 0xa9000001) {
 			return e.In("statistics", false)
 		}
 		return true
@@ -5541,7 +7267,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Returned_Packages_Item_List_(e, *a, 0x8000000a) {
+		if !encodeBER_Returned_Packages_Item_List_(e, *a, 0x8000000a, 0xaa000001) {
 			return e.In("packages", false)
 		}
 		return true
@@ -5549,7 +7275,7 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Audit(e, (*Audit)(a), 0x8000000b) {
+		if !encodeBER_Audit(e, (*Audit)(a), 0x8000000b, 0xab000001) {
 			return e.In("empty", false)
 		}
 		return true
@@ -5557,778 +7283,1047 @@ func encodeBER_Returned(e *wire.BERWriter, v *Returned) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wire.Tag) int {
+func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*MID)(new10_(&d.Memory))
-				v.Controller = a1
-				frame2, p = d.Enter(p, 0x80000000)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				p = decodeBER_MID(d, a1, p)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("controller", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a2 := (*Address)(new10_(&d.Memory))
-				v.Address = a2
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				p = decodeBER_Address(d, a2, p)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("address", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Version.OK = true
-				n, p = d.Int64(p, 0x80000002, 0, 99)
-				if p < 0 {
-					return d.In("version", p)
-				}
-				v.Version.V = Uint99(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				a3 := (*Profile)(new3_(&d.Memory))
-				v.Profile = a3
-				p = decodeBER_Profile(d, a3, p, 0x80000003)
-				if p < 0 {
-					return d.In("profile", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				a4 := (*Timestamp)(new28_(&d.Memory))
-				v.Time = a4
-				p = decodeBER_Timestamp(d, a4, p, 0x80000004)
-				if p < 0 {
-					return d.In("time", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members36_, due, &v.Unknown_)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*MID)(new10_(&d.Memory))
+		v.Controller = a1
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("controller", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_MID(d, a1, p, head)
+		if p < 0 {
+			return d.In("controller", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("controller", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a2 := (*Address)(new10_(&d.Memory))
+		v.Address = a2
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("address", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Address(d, a2, p, head)
+		if p < 0 {
+			return d.In("address", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("address", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Version.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Version.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 99)
+			if p < 0 {
+				return d.In("version", p)
+			}
+			v.Version.V = Uint99(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		a3 := (*Profile)(new3_(&d.Memory))
+		v.Profile = a3
+		short = head>>16 - 0xa300
+		p = decodeBER_Profile(d, a3, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("profile", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		a4 := (*Timestamp)(new28_(&d.Memory))
+		v.Time = a4
+		short = head>>16 - 0xa400
+		p = decodeBER_Timestamp(d, a4, p, 0x80000004, p+2, short)
+		if p < 0 {
+			return d.In("time", p)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members36_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ServicesReply(e *wire.BERWriter, v *ServicesReply, own wire.Tag) bool {
+func encodeBER_ServicesReply(e *wire.BERWriter, v *ServicesReply, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Controller != nil {
-		from2 = e.Open(0x80000000)
+		from2 = e.TryOpen(0xa0000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000000)
+		}
 		if !encodeBER_MID(e, v.Controller) {
 			return e.In("controller", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Address != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_Address(e, v.Address) {
 			return e.In("address", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Version.OK {
-		if !e.Int64(0x80000002, int64(v.Version.V), 0, 99) {
+		n = int64(v.Version.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Version.V), 0, 99) {
 			return e.In("version", false)
 		}
 	}
 	if v.Profile != nil {
-		if !encodeBER_Profile(e, v.Profile, 0x80000003) {
+		if !encodeBER_Profile(e, v.Profile, 0x80000003, 0xa3000001) {
 			return e.In("profile", false)
 		}
 	}
 	if v.Time != nil {
-		if !encodeBER_Timestamp(e, v.Time, 0x80000004) {
+		if !encodeBER_Timestamp(e, v.Time, 0x80000004, 0xa4000001) {
 			return e.In("time", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag) int {
+func decodeBER_Media(d *wire.BERReader, v *Media, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*TerminationState)(new30_(&d.Memory))
-				v.State = a1
-				p = decodeBER_TerminationState(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("state", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a2 := (*Streams)(new13_(&d.Memory))
-				v.Streams = a2
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				p = decodeBER_Streams(d, a2, p)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members37_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*TerminationState)(new30_(&d.Memory))
+		v.State = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_TerminationState(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("state", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a2 := (*Streams)(new13_(&d.Memory))
+		v.Streams = a2
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("streams", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Streams(d, a2, p, head)
+		if p < 0 {
+			return d.In("streams", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("streams", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members37_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Media(e *wire.BERWriter, v *Media, own wire.Tag) bool {
+func encodeBER_Media(e *wire.BERWriter, v *Media, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.State != nil {
-		if !encodeBER_TerminationState(e, v.State, 0x80000000) {
+		if !encodeBER_TerminationState(e, v.State, 0x80000000, 0xa0000001) {
 			return e.In("state", false)
 		}
 	}
 	if v.Streams != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_Streams(e, v.Streams) {
 			return e.In("streams", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Modem(d *wire.BERReader, v *Modem, p int, own wire.Tag) int {
+func decodeBER_Modem(d *wire.BERReader, v *Modem, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Modem_Types_List_(d, &v.Types, p, 0x80000000)
-			if p < 0 {
-				return d.In("types", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000001)
-			if p < 0 {
-				return d.In("properties", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*NonStandard)(new19_(&d.Memory))
-				v.NonStandard = a1
-				p = decodeBER_NonStandard(d, a1, p, 0x80000002)
-				if p < 0 {
-					return d.In("nonStandard", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members38_, due, nil)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Modem_Types_List_(d, &v.Types, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("types", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*NonStandard)(new19_(&d.Memory))
+		v.NonStandard = a1
+		short = head>>16 - 0xa200
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("nonStandard", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members38_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Modem(e *wire.BERWriter, v *Modem, own wire.Tag) bool {
+func encodeBER_Modem(e *wire.BERWriter, v *Modem, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Modem_Types_List_(e, v.Types, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Modem_Types_List_(e, v.Types, 0x80000000, 0xa0000001) {
 		return e.In("types", false)
 	}
-	if !encodeBER_Properties(e, v.Properties, 0x80000001) {
+	if !encodeBER_Properties(e, v.Properties, 0x80000001, 0xa1000001) {
 		return e.In("properties", false)
 	}
 	if v.NonStandard != nil {
-		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000002) {
+		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000002, 0xa2000001) {
 			return e.In("nonStandard", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Mux(d *wire.BERReader, v *Mux, p int, own wire.Tag) int {
+func decodeBER_Mux(d *wire.BERReader, v *Mux, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 4 {
+			v.Type, p = MuxType(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000000, &enum8_)
 			if p < 0 {
 				return d.In("type", p)
 			}
 			v.Type = MuxType(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000001)
-			if p < 0 {
-				return d.In("terminations", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*NonStandard)(new19_(&d.Memory))
-				v.NonStandard = a1
-				p = decodeBER_NonStandard(d, a1, p, 0x80000002)
-				if p < 0 {
-					return d.In("nonStandard", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members39_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Terminations(d, (*[]Termination)(&v.Terminations), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("terminations", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*NonStandard)(new19_(&d.Memory))
+		v.NonStandard = a1
+		short = head>>16 - 0xa200
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("nonStandard", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members39_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Mux(e *wire.BERWriter, v *Mux, own wire.Tag) bool {
+func encodeBER_Mux(e *wire.BERWriter, v *Mux, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Enum(0x80000000, int64(v.Type), &enum8_) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Type)
+	if !(n >= 0 && n <= 4 && e.TryInt(0x80000001, n)) && !e.Enum(0x80000000, int64(v.Type), &enum8_) {
 		return e.In("type", false)
 	}
-	if !encodeBER_Terminations(e, v.Terminations, 0x80000001) {
+	if !encodeBER_Terminations(e, v.Terminations, 0x80000001, 0xa1000001) {
 		return e.In("terminations", false)
 	}
 	if v.NonStandard != nil {
-		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000002) {
+		if !encodeBER_NonStandard(e, v.NonStandard, 0x80000002, 0xa2000001) {
 			return e.In("nonStandard", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Events(d *wire.BERReader, v *Events, p int, own wire.Tag) int {
+func decodeBER_Events(d *wire.BERReader, v *Events, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Request.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 4294967295)
-				if p < 0 {
-					return d.In("request", p)
-				}
-				v.Request.V = Uint32(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Events_Events_List_(d, &v.Events, p, 0x80000001)
-			if p < 0 {
-				return d.In("events", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members40_, due, &v.Unknown_)
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Request.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
+			if p < 0 {
+				return d.In("request", p)
+			}
+			v.Request.V = Uint32(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Events_Events_List_(d, &v.Events, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("events", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members40_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Events(e *wire.BERWriter, v *Events, own wire.Tag) bool {
+func encodeBER_Events(e *wire.BERWriter, v *Events, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Request.OK {
-		if !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
+		n = int64(v.Request.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
 			return e.In("request", false)
 		}
 	}
-	if !encodeBER_Events_Events_List_(e, v.Events, 0x80000001) {
+	if !encodeBER_Events_Events_List_(e, v.Events, 0x80000001, 0xa1000001) {
 		return e.In("events", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wire.Tag) int {
+func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []BufferedEvent{}
 	} else {
-		elements = make15_(&d.Memory, l.To)
+		elements = make15_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*BufferedEvent)(elements), l.To)
+		*v = unsafe.Slice((*BufferedEvent)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_BufferedEvent(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_BufferedEvent(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EventBuffer(e *wire.BERWriter, v []BufferedEvent, own wire.Tag) bool {
+func encodeBER_EventBuffer(e *wire.BERWriter, v []BufferedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_BufferedEvent(e, &v[i], 0x10) {
+		if !encodeBER_BufferedEvent(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Signals(d *wire.BERReader, v *[]Played, p int, own wire.Tag) int {
+func decodeBER_Signals(d *wire.BERReader, v *[]Played, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Played{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Played)(elements), l.To)
+		*v = unsafe.Slice((*Played)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Played(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Played(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Signals(e *wire.BERWriter, v []Played, own wire.Tag) bool {
+func encodeBER_Signals(e *wire.BERWriter, v []Played, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Played(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_DigitMap(d *wire.BERReader, v *DigitMap, p int, own wire.Tag) int {
+func decodeBER_DigitMap(d *wire.BERReader, v *DigitMap, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Name.OK = true
-				p = d.Array(p, 0x80000000, v.Name.V[:])
-				if p < 0 {
-					return d.In("name", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*DigitMapValue)(new32_(&d.Memory))
-				v.Value = a1
-				p = decodeBER_DigitMapValue(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members41_, due, nil)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Name.OK = true
+		short = head>>16 - 0x8000
+		if short == 2 && d.Has(p+2+2) {
+			v.Name.V, p = ShortName(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000000, v.Name.V[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*DigitMapValue)(new32_(&d.Memory))
+		v.Value = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_DigitMapValue(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("value", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members41_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_DigitMap(e *wire.BERWriter, v *DigitMap, own wire.Tag) bool {
+func encodeBER_DigitMap(e *wire.BERWriter, v *DigitMap, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Name.OK {
-		if !e.Octets(0x80000000, v.Name.V[:], wire.Size{Min: 2, Max: 2}) {
+		if !(e.TryOctets(0x80000001, v.Name.V[:])) && !e.Octets(0x80000000, v.Name.V[:], wire.Size{Min: 2, Max: 2}) {
 			return e.In("name", false)
 		}
 	}
 	if v.Value != nil {
-		if !encodeBER_DigitMapValue(e, v.Value, 0x80000001) {
+		if !encodeBER_DigitMapValue(e, v.Value, 0x80000001, 0xa1000001) {
 			return e.In("value", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Statistics(d *wire.BERReader, v *[]Statistic, p int, own wire.Tag) int {
+func decodeBER_Statistics(d *wire.BERReader, v *[]Statistic, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Statistic{}
 	} else {
-		elements = make13_(&d.Memory, l.To)
+		elements = make13_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Statistic)(elements), l.To)
+		*v = unsafe.Slice((*Statistic)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Statistic(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Statistic(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Statistics(e *wire.BERWriter, v []Statistic, own wire.Tag) bool {
+func encodeBER_Statistics(e *wire.BERWriter, v []Statistic, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Statistic(e, &v[i], 0x10) {
+		if !encodeBER_Statistic(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Part(d *wire.BERReader, v *Part, p int) int {
-	var tag wire.Tag
+func decodeBER_Part(d *wire.BERReader, v *Part, p int, head uint32) int {
+	var short uint32
 	var frame1 wire.Frame
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Part_Media)(new24_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Part_Media(d, a1, p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Part_Media(d, a1, p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("media", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Part_Events)(new33_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Part_Events(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Part_Events(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("events", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Part_EventBuffer)(new4_(&d.Memory))
 		v.Alt = a3
-		p = decodeBER_Part_EventBuffer(d, a3, p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Part_EventBuffer(d, a3, p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("eventBuffer", p)
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Part_Signal)(new10_(&d.Memory))
 		v.Alt = a4
-		frame1, p = d.Enter(p, 0x80000003)
+		short = head>>16 - 0xa300
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000003, p+2, short)
+			if p < 0 {
+				return d.In("signal", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p, head)
 		if p < 0 {
 			return d.In("signal", p)
 		}
-		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p)
-		if p < 0 {
-			return d.In("signal", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("signal", p)
+			}
 		}
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("signal", p)
-		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Part_DigitMap)(d.Plain(unsafe.Sizeof(*new(Part_DigitMap))))
 		v.Alt = a5
-		p = decodeBER_Part_DigitMap(d, a5, p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_Part_DigitMap(d, a5, p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
-	case 0x80000005:
+	case 0x85000000:
 		a6 := (*Part_Statistic)(d.Plain(unsafe.Sizeof(*new(Part_Statistic))))
 		v.Alt = a6
-		p = decodeBER_StatisticAudit(d, (*StatisticAudit)(a6), p, 0x80000005)
+		short = head>>16 - 0xa500
+		p = decodeBER_StatisticAudit(d, (*StatisticAudit)(a6), p, 0x80000005, p+2, short)
 		if p < 0 {
 			return d.In("statistic", p)
 		}
-	case 0x80000006:
+	case 0x86000000:
 		a7 := (*Part_Package)(new26_(&d.Memory))
 		v.Alt = a7
-		p = decodeBER_Package(d, (*Package)(a7), p, 0x80000006)
+		short = head>>16 - 0xa600
+		p = decodeBER_Package(d, (*Package)(a7), p, 0x80000006, p+2, short)
 		if p < 0 {
 			return d.In("package", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -6346,7 +8341,7 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Part_Media(e, a, 0x80000000) {
+		if !encodeBER_Part_Media(e, a, 0x80000000, 0xa0000001) {
 			return e.In("media", false)
 		}
 		return true
@@ -6354,7 +8349,7 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Part_Events(e, a, 0x80000001) {
+		if !encodeBER_Part_Events(e, a, 0x80000001, 0xa1000001) {
 			return e.In("events", false)
 		}
 		return true
@@ -6362,7 +8357,7 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Part_EventBuffer(e, a, 0x80000002) {
+		if !encodeBER_Part_EventBuffer(e, a, 0x80000002, 0xa2000001) {
 			return e.In("eventBuffer", false)
 		}
 		return true
@@ -6370,17 +8365,22 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000003)
+		from1 = e.TryOpen(0xa3000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000003)
+		}
 		if !encodeBER_SignalAudit(e, (*SignalAudit)(a)) {
 			return e.In("signal", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	case *Part_DigitMap:
 		if a == nil {
 			break
 		}
-		if !encodeBER_Part_DigitMap(e, a, 0x80000004) {
+		if !encodeBER_Part_DigitMap(e, a, 0x80000004, 0xa4000001) {
 			return e.In("digitMap", false)
 		}
 		return true
@@ -6388,7 +8388,7 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_StatisticAudit(e, (*StatisticAudit)(a), 0x80000005) {
+		if !encodeBER_StatisticAudit(e, (*StatisticAudit)(a), 0x80000005, 0xa5000001) {
 			return e.In("statistic", false)
 		}
 		return true
@@ -6396,7 +8396,7 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Package(e, (*Package)(a), 0x80000006) {
+		if !encodeBER_Package(e, (*Package)(a), 0x80000006, 0xa6000001) {
 			return e.In("package", false)
 		}
 		return true
@@ -6404,136 +8404,183 @@ func encodeBER_Part(e *wire.BERWriter, v *Part) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_ObservedEvent(d *wire.BERReader, v *ObservedEvent, p int, own wire.Tag) int {
+func decodeBER_ObservedEvent(d *wire.BERReader, v *ObservedEvent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000002)
-			if p < 0 {
-				return d.In("parameters", p)
-			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				a1 := (*Timestamp)(new28_(&d.Memory))
-				v.Time = a1
-				p = decodeBER_Timestamp(d, a1, p, 0x80000003)
-				if p < 0 {
-					return d.In("time", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members42_, due, &v.Unknown_)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("parameters", p)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		a1 := (*Timestamp)(new28_(&d.Memory))
+		v.Time = a1
+		short = head>>16 - 0xa300
+		p = decodeBER_Timestamp(d, a1, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("time", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members42_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ObservedEvent(e *wire.BERWriter, v *ObservedEvent, own wire.Tag) bool {
+func encodeBER_ObservedEvent(e *wire.BERWriter, v *ObservedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
-	if !encodeBER_Parameters(e, v.Parameters, 0x80000002) {
+	if !encodeBER_Parameters(e, v.Parameters, 0x80000002, 0xa2000001) {
 		return e.In("parameters", false)
 	}
 	if v.Time != nil {
-		if !encodeBER_Timestamp(e, v.Time, 0x80000003) {
+		if !encodeBER_Timestamp(e, v.Time, 0x80000003, 0xa3000001) {
 			return e.In("time", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
-	var tag wire.Tag
+func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32) int {
+	var short uint32
 	var oid asn1.OID
 	var s string
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Owner_Object)(new3_(&d.Memory))
 		v.Alt = a1
-		oid, p = d.OID(p, 0x80000000, false)
-		if p < 0 {
-			return d.In("object", p)
+		short = head>>16 - 0x8000
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
 		}
-		*a1 = Owner_Object(oid)
-	case 0x80000001:
+		if oid != "" {
+			*a1, p = Owner_Object(oid), p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x80000000, false)
+			if p < 0 {
+				return d.In("object", p)
+			}
+			*a1 = Owner_Object(oid)
+		}
+	case 0x81000000:
 		a2 := (*Owner_H221)(new45_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Owner_H221(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Owner_H221(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("h221", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*Owner_Experimental)(new3_(&d.Memory))
 		v.Alt = a3
 		s, p = d.Text(p, 0x80000002, text4_)
@@ -6542,7 +8589,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int) int {
 		}
 		*a3 = Owner_Experimental(s)
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -6567,7 +8614,7 @@ func encodeBER_Owner(e *wire.BERWriter, v *Owner) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Owner_H221(e, a, 0x80000001) {
+		if !encodeBER_Owner_H221(e, a, 0x80000001, 0xa1000001) {
 			return e.In("h221", false)
 		}
 		return true
@@ -6583,164 +8630,219 @@ func encodeBER_Owner(e *wire.BERWriter, v *Owner) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p int, own wire.Tag) int {
+func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []Package{}
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make18_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*Package)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_Package(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Returned_Packages_Item_List_(e *wire.BERWriter, v []Package, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_Package(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_TerminationState(d *wire.BERReader, v *TerminationState, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000000)
-			if p < 0 {
-				return d.In("properties", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Buffer.OK = true
-				n, p = d.Enum(p, 0x80000001, &enum4_)
-				if p < 0 {
-					return d.In("buffer", p)
-				}
-				v.Buffer.V = Buffer(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Service.OK = true
-				n, p = d.Enum(p, 0x80000002, &enum5_)
-				if p < 0 {
-					return d.In("service", p)
-				}
-				v.Service.V = ServiceState(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members43_, due, &v.Unknown_)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []Package{}
+	} else {
+		elements = make18_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Package)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Package(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_TerminationState(e *wire.BERWriter, v *TerminationState, own wire.Tag) bool {
+func encodeBER_Returned_Packages_Item_List_(e *wire.BERWriter, v []Package, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Properties(e, v.Properties, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Package(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_TerminationState(d *wire.BERReader, v *TerminationState, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	var n int64
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Buffer.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 1 {
+			v.Buffer.V, p = Buffer(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum4_)
+			if p < 0 {
+				return d.In("buffer", p)
+			}
+			v.Buffer.V = Buffer(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Service.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Service.V, p = ServiceState(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000002, &enum5_)
+			if p < 0 {
+				return d.In("service", p)
+			}
+			v.Service.V = ServiceState(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members43_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_TerminationState(e *wire.BERWriter, v *TerminationState, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Properties(e, v.Properties, 0x80000000, 0xa0000001) {
 		return e.In("properties", false)
 	}
 	if v.Buffer.OK {
-		if !e.Enum(0x80000001, int64(v.Buffer.V), &enum4_) {
+		n = int64(v.Buffer.V)
+		if !(n >= 0 && n <= 1 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(v.Buffer.V), &enum4_) {
 			return e.In("buffer", false)
 		}
 	}
 	if v.Service.OK {
-		if !e.Enum(0x80000002, int64(v.Service.V), &enum5_) {
+		n = int64(v.Service.V)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Service.V), &enum5_) {
 			return e.In("service", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Streams(d *wire.BERReader, v *Streams, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Streams(d *wire.BERReader, v *Streams, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Streams_One)(new54_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Stream(d, (*Stream)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Stream(d, (*Stream)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("one", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Streams_Many)(new2_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Streams_Many_Item_List_(d, (*[]NumberedStream)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Streams_Many_Item_List_(d, (*[]NumberedStream)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("many", p)
 		}
@@ -6759,7 +8861,7 @@ func encodeBER_Streams(e *wire.BERWriter, v *Streams) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Stream(e, (*Stream)(a), 0x80000000) {
+		if !encodeBER_Stream(e, (*Stream)(a), 0x80000000, 0xa0000001) {
 			return e.In("one", false)
 		}
 		return true
@@ -6767,7 +8869,7 @@ func encodeBER_Streams(e *wire.BERWriter, v *Streams) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Streams_Many_Item_List_(e, *a, 0x80000001) {
+		if !encodeBER_Streams_Many_Item_List_(e, *a, 0x80000001, 0xa1000001) {
 			return e.In("many", false)
 		}
 		return true
@@ -6775,214 +8877,293 @@ func encodeBER_Streams(e *wire.BERWriter, v *Streams) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own wire.Tag) int {
+func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []ModemType{}
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make5_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*ModemType)(elements), l.To)
-	}
-	for i := range l.To {
-		n, p = d.Enum(p, 0xa, &enum7_)
-		if p < 0 {
-			return d.At(i, p)
-		}
-		(*v)[i] = ModemType(n)
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Modem_Types_List_(e *wire.BERWriter, v []ModemType, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !e.Enum(0xa, int64(v[i]), &enum7_) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []Event{}
-	} else {
-		elements = make14_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*Event)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_Event(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Events_Events_List_(e *wire.BERWriter, v []Event, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_Event(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_BufferedEvent(d *wire.BERReader, v *BufferedEvent, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000002)
-			if p < 0 {
-				return d.In("parameters", p)
-			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members44_, due, &v.Unknown_)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []ModemType{}
+	} else {
+		elements = make5_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*ModemType)(elements), count)
+	}
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0xa00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 8 {
+			(*v)[i], p = ModemType(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0xa, &enum7_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = ModemType(n)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_BufferedEvent(e *wire.BERWriter, v *BufferedEvent, own wire.Tag) bool {
+func encodeBER_Modem_Types_List_(e *wire.BERWriter, v []ModemType, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		n = int64(v[i])
+		if !(n >= 0 && n <= 8 && e.TryInt(0xa000001, n)) && !e.Enum(0xa, int64(v[i]), &enum7_) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var count int
+	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+	if p < 0 {
+		return p
+	}
+	if count == 0 {
+		*v = []Event{}
+	} else {
+		elements = make14_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Event)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Event(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Events_Events_List_(e *wire.BERWriter, v []Event, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Event(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_BufferedEvent(d *wire.BERReader, v *BufferedEvent, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	var n int64
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("parameters", p)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members44_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_BufferedEvent(e *wire.BERWriter, v *BufferedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
-	if !encodeBER_Parameters(e, v.Parameters, 0x80000002) {
+	if !encodeBER_Parameters(e, v.Parameters, 0x80000002, 0xa2000001) {
 		return e.In("parameters", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Played(d *wire.BERReader, v *Played, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Played(d *wire.BERReader, v *Played, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Played_Signal)(new40_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Signal(d, (*Signal)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Signal(d, (*Signal)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("signal", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Played_List)(new41_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Played_List(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Played_List(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("list", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -6999,7 +9180,7 @@ func encodeBER_Played(e *wire.BERWriter, v *Played) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Signal(e, (*Signal)(a), 0x80000000) {
+		if !encodeBER_Signal(e, (*Signal)(a), 0x80000000, 0xa0000001) {
 			return e.In("signal", false)
 		}
 		return true
@@ -7007,7 +9188,7 @@ func encodeBER_Played(e *wire.BERWriter, v *Played) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Played_List(e, a, 0x80000001) {
+		if !encodeBER_Played_List(e, a, 0x80000001, 0xa1000001) {
 			return e.In("list", false)
 		}
 		return true
@@ -7015,118 +9196,167 @@ func encodeBER_Played(e *wire.BERWriter, v *Played) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_DigitMapValue(d *wire.BERReader, v *DigitMapValue, p int, own wire.Tag) int {
+func decodeBER_DigitMapValue(d *wire.BERReader, v *DigitMapValue, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Start.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 99)
-				if p < 0 {
-					return d.In("start", p)
-				}
-				v.Start.V = Uint99(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Short.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 99)
-				if p < 0 {
-					return d.In("short", p)
-				}
-				v.Short.V = Uint99(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Long.OK = true
-				n, p = d.Int64(p, 0x80000002, 0, 99)
-				if p < 0 {
-					return d.In("long", p)
-				}
-				v.Long.V = Uint99(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			s, p = d.Text(p, 0x80000003, text2_)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			v.Body = s
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.Duration.OK = true
-				n, p = d.Int64(p, 0x80000004, 0, 99)
-				if p < 0 {
-					return d.In("duration", p)
-				}
-				v.Duration.V = Uint99(n)
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members45_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Start.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Start.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 99)
+			if p < 0 {
+				return d.In("start", p)
+			}
+			v.Start.V = Uint99(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Short.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Short.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 99)
+			if p < 0 {
+				return d.In("short", p)
+			}
+			v.Short.V = Uint99(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Long.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Long.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 99)
+			if p < 0 {
+				return d.In("long", p)
+			}
+			v.Long.V = Uint99(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000003, text2_)
+		if p < 0 {
+			return d.In("body", p)
+		}
+		v.Body = s
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.Duration.OK = true
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Duration.V, p = Uint99(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000004, 0, 99)
+			if p < 0 {
+				return d.In("duration", p)
+			}
+			v.Duration.V = Uint99(n)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members45_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_DigitMapValue(e *wire.BERWriter, v *DigitMapValue, own wire.Tag) bool {
+func encodeBER_DigitMapValue(e *wire.BERWriter, v *DigitMapValue, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Start.OK {
-		if !e.Int64(0x80000000, int64(v.Start.V), 0, 99) {
+		n = int64(v.Start.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Start.V), 0, 99) {
 			return e.In("start", false)
 		}
 	}
 	if v.Short.OK {
-		if !e.Int64(0x80000001, int64(v.Short.V), 0, 99) {
+		n = int64(v.Short.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Short.V), 0, 99) {
 			return e.In("short", false)
 		}
 	}
 	if v.Long.OK {
-		if !e.Int64(0x80000002, int64(v.Long.V), 0, 99) {
+		n = int64(v.Long.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Long.V), 0, 99) {
 			return e.In("long", false)
 		}
 	}
@@ -7134,363 +9364,499 @@ func encodeBER_DigitMapValue(e *wire.BERWriter, v *DigitMapValue, own wire.Tag) 
 		return e.In("body", false)
 	}
 	if v.Duration.OK {
-		if !e.Int64(0x80000004, int64(v.Duration.V), 0, 99) {
+		n = int64(v.Duration.V)
+		if !(n >= 0 && n <= 99 && e.TryInt(0x84000001, n)) && !e.Int64(0x80000004, int64(v.Duration.V), 0, 99) {
 			return e.In("duration", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Statistic(d *wire.BERReader, v *Statistic, p int, own wire.Tag) int {
+func decodeBER_Statistic(d *wire.BERReader, v *Statistic, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000000, v.Name[:])
 			if p < 0 {
 				return d.In("name", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001)
-				if p < 0 {
-					return d.In("values", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members46_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("values", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members46_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Statistic(e *wire.BERWriter, v *Statistic, own wire.Tag) bool {
+func encodeBER_Statistic(e *wire.BERWriter, v *Statistic, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Values != nil {
-		if !encodeBER_Values(e, v.Values, 0x80000001) {
+		if !encodeBER_Values(e, v.Values, 0x80000001, 0xa1000001) {
 			return e.In("values", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag) int {
+func decodeBER_Part_Media(d *wire.BERReader, v *Part_Media, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*StateAudit)(new42_(&d.Memory))
-				v.State = a1
-				p = decodeBER_StateAudit(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("state", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a2 := (*StreamAudits)(new13_(&d.Memory))
-				v.Streams = a2
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				p = decodeBER_StreamAudits(d, a2, p)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("streams", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members37_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*StateAudit)(new42_(&d.Memory))
+		v.State = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_StateAudit(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("state", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a2 := (*StreamAudits)(new13_(&d.Memory))
+		v.Streams = a2
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("streams", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_StreamAudits(d, a2, p, head)
+		if p < 0 {
+			return d.In("streams", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("streams", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members37_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Part_Media(e *wire.BERWriter, v *Part_Media, own wire.Tag) bool {
+func encodeBER_Part_Media(e *wire.BERWriter, v *Part_Media, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.State != nil {
-		if !encodeBER_StateAudit(e, v.State, 0x80000000) {
+		if !encodeBER_StateAudit(e, v.State, 0x80000000, 0xa0000001) {
 			return e.In("state", false)
 		}
 	}
 	if v.Streams != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_StreamAudits(e, v.Streams) {
 			return e.In("streams", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Part_Events(d *wire.BERReader, v *Part_Events, p int, own wire.Tag) int {
+func decodeBER_Part_Events(d *wire.BERReader, v *Part_Events, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Request.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 4294967295)
-				if p < 0 {
-					return d.In("request", p)
-				}
-				v.Request.V = Uint32(n)
-				due = 1
-				tag = d.PeekShort(p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Request.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
+			if p < 0 {
+				return d.In("request", p)
 			}
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+			v.Request.V = Uint32(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000001, v.Name[:])
 			if p < 0 {
 				return d.In("name", p)
 			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000002, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members47_, due, &v.Unknown_)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members47_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Part_Events(e *wire.BERWriter, v *Part_Events, own wire.Tag) bool {
+func encodeBER_Part_Events(e *wire.BERWriter, v *Part_Events, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Request.OK {
-		if !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
+		n = int64(v.Request.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
 			return e.In("request", false)
 		}
 	}
-	if !e.Octets(0x80000001, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	if !(e.TryOctets(0x81000001, v.Name[:])) && !e.Octets(0x80000001, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000002, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Part_EventBuffer(d *wire.BERReader, v *Part_EventBuffer, p int, own wire.Tag) int {
+func decodeBER_Part_EventBuffer(d *wire.BERReader, v *Part_EventBuffer, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000000, v.Name[:])
 			if p < 0 {
 				return d.In("name", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members48_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members48_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Part_EventBuffer(e *wire.BERWriter, v *Part_EventBuffer, own wire.Tag) bool {
+func encodeBER_Part_EventBuffer(e *wire.BERWriter, v *Part_EventBuffer, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*SignalAudit_Signal)(new49_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_NamedSignal(d, (*NamedSignal)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_NamedSignal(d, (*NamedSignal)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("signal", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*SignalAudit_List)(new44_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_SignalAudit_List(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_SignalAudit_List(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("list", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -7507,7 +9873,7 @@ func encodeBER_SignalAudit(e *wire.BERWriter, v *SignalAudit) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_NamedSignal(e, (*NamedSignal)(a), 0x80000000) {
+		if !encodeBER_NamedSignal(e, (*NamedSignal)(a), 0x80000000, 0xa0000001) {
 			return e.In("signal", false)
 		}
 		return true
@@ -7515,7 +9881,7 @@ func encodeBER_SignalAudit(e *wire.BERWriter, v *SignalAudit) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_SignalAudit_List(e, a, 0x80000001) {
+		if !encodeBER_SignalAudit_List(e, a, 0x80000001, 0xa1000001) {
 			return e.In("list", false)
 		}
 		return true
@@ -7523,778 +9889,1083 @@ func encodeBER_SignalAudit(e *wire.BERWriter, v *SignalAudit) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Part_DigitMap(d *wire.BERReader, v *Part_DigitMap, p int, own wire.Tag) int {
+func decodeBER_Part_DigitMap(d *wire.BERReader, v *Part_DigitMap, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Name.OK = true
-				p = d.Array(p, 0x80000000, v.Name.V[:])
-				if p < 0 {
-					return d.In("name", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members49_, due, nil)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Name.OK = true
+		short = head>>16 - 0x8000
+		if short == 2 && d.Has(p+2+2) {
+			v.Name.V, p = ShortName(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000000, v.Name.V[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members49_, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Part_DigitMap(e *wire.BERWriter, v *Part_DigitMap, own wire.Tag) bool {
+func encodeBER_Part_DigitMap(e *wire.BERWriter, v *Part_DigitMap, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Name.OK {
-		if !e.Octets(0x80000000, v.Name.V[:], wire.Size{Min: 2, Max: 2}) {
+		if !(e.TryOctets(0x80000001, v.Name.V[:])) && !e.Octets(0x80000000, v.Name.V[:], wire.Size{Min: 2, Max: 2}) {
 			return e.In("name", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_StatisticAudit(d *wire.BERReader, v *StatisticAudit, p int, own wire.Tag) int {
+func decodeBER_StatisticAudit(d *wire.BERReader, v *StatisticAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members33_, due, nil)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_StatisticAudit(e *wire.BERWriter, v *StatisticAudit, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
-		return e.In("name", false)
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_Package(d *wire.BERReader, v *Package, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
 			p = d.Array(p, 0x80000000, v.Name[:])
 			if p < 0 {
 				return d.In("name", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members33_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_StatisticAudit(e *wire.BERWriter, v *StatisticAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+		return e.In("name", false)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Package(d *wire.BERReader, v *Package, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	var n int64
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 2 && d.Has(p+2+2) {
+			v.Name, p = ShortName(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
 			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 99 {
+			v.Version, p = Uint99(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000001, 0, 99)
 			if p < 0 {
 				return d.In("version", p)
 			}
 			v.Version = Uint99(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members50_, due, &v.Unknown_)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members50_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Package(e *wire.BERWriter, v *Package, own wire.Tag) bool {
+func encodeBER_Package(e *wire.BERWriter, v *Package, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 2, Max: 2}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 2, Max: 2}) {
 		return e.In("name", false)
 	}
-	if !e.Int64(0x80000001, int64(v.Version), 0, 99) {
+	n = int64(v.Version)
+	if !(n >= 0 && n <= 99 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Version), 0, 99) {
 		return e.In("version", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag) int {
+func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Parameter{}
 	} else {
-		elements = make17_(&d.Memory, l.To)
+		elements = make17_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Parameter)(elements), l.To)
+		*v = unsafe.Slice((*Parameter)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Parameter(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Parameter(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Parameters(e *wire.BERWriter, v []Parameter, own wire.Tag) bool {
+func encodeBER_Parameters(e *wire.BERWriter, v []Parameter, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Parameter(e, &v[i], 0x10) {
+		if !encodeBER_Parameter(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Owner_H221(d *wire.BERReader, v *Owner_H221, p int, own wire.Tag) int {
+func decodeBER_Owner_H221(d *wire.BERReader, v *Owner_H221, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Country1, p = Uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("country1", p)
 			}
 			v.Country1 = Uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Country2, p = Uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000001, 0, 255)
 			if p < 0 {
 				return d.In("country2", p)
 			}
 			v.Country2 = Uint8(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Extension, p = Uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000002, 0, 255)
 			if p < 0 {
 				return d.In("extension", p)
 			}
 			v.Extension = Uint8(n)
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Manufacturer, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000003, 0, 65535)
 			if p < 0 {
 				return d.In("manufacturer", p)
 			}
 			v.Manufacturer = Uint16(n)
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members51_, due, &v.Unknown_)
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members51_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Owner_H221(e *wire.BERWriter, v *Owner_H221, own wire.Tag) bool {
+func encodeBER_Owner_H221(e *wire.BERWriter, v *Owner_H221, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Country1), 0, 255) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Country1)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Country1), 0, 255) {
 		return e.In("country1", false)
 	}
-	if !e.Int64(0x80000001, int64(v.Country2), 0, 255) {
+	n = int64(v.Country2)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Country2), 0, 255) {
 		return e.In("country2", false)
 	}
-	if !e.Int64(0x80000002, int64(v.Extension), 0, 255) {
+	n = int64(v.Extension)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Extension), 0, 255) {
 		return e.In("extension", false)
 	}
-	if !e.Int64(0x80000003, int64(v.Manufacturer), 0, 65535) {
+	n = int64(v.Manufacturer)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Manufacturer), 0, 65535) {
 		return e.In("manufacturer", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag) int {
+func decodeBER_Stream(d *wire.BERReader, v *Stream, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*LocalControl)(new37_(&d.Memory))
-				v.Control = a1
-				p = decodeBER_LocalControl(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("control", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a2 := (*SDP)(new38_(&d.Memory))
-				v.Local = a2
-				p = decodeBER_SDP(d, a2, p, 0x80000001)
-				if p < 0 {
-					return d.In("local", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a3 := (*SDP)(new38_(&d.Memory))
-				v.Remote = a3
-				p = decodeBER_SDP(d, a3, p, 0x80000002)
-				if p < 0 {
-					return d.In("remote", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				p = decodeBER_Statistics(d, (*[]Statistic)(&v.Statistics), p, 0x80000003)
-				if p < 0 {
-					return d.In("statistics", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members52_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*LocalControl)(new37_(&d.Memory))
+		v.Control = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_LocalControl(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("control", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a2 := (*SDP)(new38_(&d.Memory))
+		v.Local = a2
+		short = head>>16 - 0xa100
+		p = decodeBER_SDP(d, a2, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("local", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a3 := (*SDP)(new38_(&d.Memory))
+		v.Remote = a3
+		short = head>>16 - 0xa200
+		p = decodeBER_SDP(d, a3, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("remote", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Statistics(d, (*[]Statistic)(&v.Statistics), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("statistics", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members52_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Stream(e *wire.BERWriter, v *Stream, own wire.Tag) bool {
+func encodeBER_Stream(e *wire.BERWriter, v *Stream, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Control != nil {
-		if !encodeBER_LocalControl(e, v.Control, 0x80000000) {
+		if !encodeBER_LocalControl(e, v.Control, 0x80000000, 0xa0000001) {
 			return e.In("control", false)
 		}
 	}
 	if v.Local != nil {
-		if !encodeBER_SDP(e, v.Local, 0x80000001) {
+		if !encodeBER_SDP(e, v.Local, 0x80000001, 0xa1000001) {
 			return e.In("local", false)
 		}
 	}
 	if v.Remote != nil {
-		if !encodeBER_SDP(e, v.Remote, 0x80000002) {
+		if !encodeBER_SDP(e, v.Remote, 0x80000002, 0xa2000001) {
 			return e.In("remote", false)
 		}
 	}
 	if v.Statistics != nil {
-		if !encodeBER_Statistics(e, v.Statistics, 0x80000003) {
+		if !encodeBER_Statistics(e, v.Statistics, 0x80000003, 0xa3000001) {
 			return e.In("statistics", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p int, own wire.Tag) int {
+func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []NumberedStream{}
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make16_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*NumberedStream)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_NumberedStream(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Streams_Many_Item_List_(e *wire.BERWriter, v []NumberedStream, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_NumberedStream(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_Event(d *wire.BERReader, v *Event, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*Reaction)(new39_(&d.Memory))
-				v.Reaction = a1
-				p = decodeBER_Reaction(d, a1, p, 0x80000002)
-				if p < 0 {
-					return d.In("reaction", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000003)
-			if p < 0 {
-				return d.In("parameters", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members53_, due, &v.Unknown_)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []NumberedStream{}
+	} else {
+		elements = make16_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*NumberedStream)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_NumberedStream(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Event(e *wire.BERWriter, v *Event, own wire.Tag) bool {
+func encodeBER_Streams_Many_Item_List_(e *wire.BERWriter, v []NumberedStream, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_NumberedStream(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Event(d *wire.BERReader, v *Event, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	var n int64
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*Reaction)(new39_(&d.Memory))
+		v.Reaction = a1
+		short = head>>16 - 0xa200
+		p = decodeBER_Reaction(d, a1, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("reaction", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("parameters", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members53_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Event(e *wire.BERWriter, v *Event, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if v.Reaction != nil {
-		if !encodeBER_Reaction(e, v.Reaction, 0x80000002) {
+		if !encodeBER_Reaction(e, v.Reaction, 0x80000002, 0xa2000001) {
 			return e.In("reaction", false)
 		}
 	}
-	if !encodeBER_Parameters(e, v.Parameters, 0x80000003) {
+	if !encodeBER_Parameters(e, v.Parameters, 0x80000003, 0xa3000001) {
 		return e.In("parameters", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Signal(d *wire.BERReader, v *Signal, p int, own wire.Tag) int {
+func decodeBER_Signal(d *wire.BERReader, v *Signal, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	var bits asn1.BitString
 	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Type.OK = true
-				n, p = d.Enum(p, 0x80000002, &enum9_)
-				if p < 0 {
-					return d.In("type", p)
-				}
-				v.Type.V = SignalType(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.Duration.OK = true
-				n, p = d.Int64(p, 0x80000003, 0, 65535)
-				if p < 0 {
-					return d.In("duration", p)
-				}
-				v.Duration.V = Uint16(n)
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.Completion.OK = true
-				bits, p = d.Bits(p, 0x80000004, wire.Size{Max: wire.Unbounded}, true)
-				if p < 0 {
-					return d.In("completion", p)
-				}
-				v.Completion.V = Signal_Completion(bits)
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				v.KeepActive.OK = true
-				ok, p = d.Bool(p, 0x80000005)
-				if p < 0 {
-					return d.In("keepActive", p)
-				}
-				v.KeepActive.V = ok
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			if !(tag == 0x80000006) {
-				break
-			}
-			p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000006)
-			if p < 0 {
-				return d.In("parameters", p)
-			}
-			due = 7
-			tag = d.PeekShort(p)
-			fallthrough
-		case 7:
-			if tag == 0x80000007 {
-				v.Direction.OK = true
-				n, p = d.Enum(p, 0x80000007, &enum10_)
-				if p < 0 {
-					return d.In("direction", p)
-				}
-				v.Direction.V = Direction(n)
-				due = 8
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 8:
-			if tag == 0x80000008 {
-				v.Request.OK = true
-				n, p = d.Int64(p, 0x80000008, 0, 4294967295)
-				if p < 0 {
-					return d.In("request", p)
-				}
-				v.Request.V = Uint32(n)
-				due = 9
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 9:
-			if tag == 0x80000009 {
-				v.Pause.OK = true
-				n, p = d.Int64(p, 0x80000009, 0, 65535)
-				if p < 0 {
-					return d.In("pause", p)
-				}
-				v.Pause.V = Uint16(n)
-				due = 10
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 10:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members54_, due, &v.Unknown_)
+	var bits asn1.BitString
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Type.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Type.V, p = SignalType(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000002, &enum9_)
+			if p < 0 {
+				return d.In("type", p)
+			}
+			v.Type.V = SignalType(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.Duration.OK = true
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Duration.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000003, 0, 65535)
+			if p < 0 {
+				return d.In("duration", p)
+			}
+			v.Duration.V = Uint16(n)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.Completion.OK = true
+		bits, p = d.Bits(p, 0x80000004, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return d.In("completion", p)
+		}
+		v.Completion.V = Signal_Completion(bits)
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		v.KeepActive.OK = true
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.KeepActive.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000005)
+			if p < 0 {
+				return d.In("keepActive", p)
+			}
+			v.KeepActive.V = ok
+		}
+		due = 6
+		head = d.Head(p)
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa600
+		p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000006, p+2, short)
+		if p < 0 {
+			return d.In("parameters", p)
+		}
+		due = 7
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		v.Direction.OK = true
+		short = head>>16 - 0x8700
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 3 {
+			v.Direction.V, p = Direction(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000007, &enum10_)
+			if p < 0 {
+				return d.In("direction", p)
+			}
+			v.Direction.V = Direction(n)
+		}
+		due = 8
+		head = d.Head(p)
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		v.Request.OK = true
+		short = head>>16 - 0x8800
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000008, 0, 4294967295)
+			if p < 0 {
+				return d.In("request", p)
+			}
+			v.Request.V = Uint32(n)
+		}
+		due = 9
+		head = d.Head(p)
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		v.Pause.OK = true
+		short = head>>16 - 0x8900
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Pause.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000009, 0, 65535)
+			if p < 0 {
+				return d.In("pause", p)
+			}
+			v.Pause.V = Uint16(n)
+		}
+		due = 10
+		head = d.Head(p)
+	}
+member10:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members54_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	}
+	goto member10
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Signal(e *wire.BERWriter, v *Signal, own wire.Tag) bool {
+func encodeBER_Signal(e *wire.BERWriter, v *Signal, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if v.Type.OK {
-		if !e.Enum(0x80000002, int64(v.Type.V), &enum9_) {
+		n = int64(v.Type.V)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Type.V), &enum9_) {
 			return e.In("type", false)
 		}
 	}
 	if v.Duration.OK {
-		if !e.Int64(0x80000003, int64(v.Duration.V), 0, 65535) {
+		n = int64(v.Duration.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Duration.V), 0, 65535) {
 			return e.In("duration", false)
 		}
 	}
@@ -8304,224 +10975,302 @@ func encodeBER_Signal(e *wire.BERWriter, v *Signal, own wire.Tag) bool {
 		}
 	}
 	if v.KeepActive.OK {
-		if !e.Bool(0x80000005, v.KeepActive.V) {
+		n = -int64(wire.Bit(v.KeepActive.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x85000001, n)) && !e.Bool(0x80000005, v.KeepActive.V) {
 			return e.In("keepActive", false)
 		}
 	}
-	if !encodeBER_Parameters(e, v.Parameters, 0x80000006) {
+	if !encodeBER_Parameters(e, v.Parameters, 0x80000006, 0xa6000001) {
 		return e.In("parameters", false)
 	}
 	if v.Direction.OK {
-		if !e.Enum(0x80000007, int64(v.Direction.V), &enum10_) {
+		n = int64(v.Direction.V)
+		if !(n >= 0 && n <= 3 && e.TryInt(0x87000001, n)) && !e.Enum(0x80000007, int64(v.Direction.V), &enum10_) {
 			return e.In("direction", false)
 		}
 	}
 	if v.Request.OK {
-		if !e.Int64(0x80000008, int64(v.Request.V), 0, 4294967295) {
+		n = int64(v.Request.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x88000001, n)) && !e.Int64(0x80000008, int64(v.Request.V), 0, 4294967295) {
 			return e.In("request", false)
 		}
 	}
 	if v.Pause.OK {
-		if !e.Int64(0x80000009, int64(v.Pause.V), 0, 65535) {
+		n = int64(v.Pause.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x89000001, n)) && !e.Int64(0x80000009, int64(v.Pause.V), 0, 65535) {
 			return e.In("pause", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Played_List(d *wire.BERReader, v *Played_List, p int, own wire.Tag) int {
+func decodeBER_Played_List(d *wire.BERReader, v *Played_List, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Id, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 65535)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Played_List_Signals_List_(d, &v.Signals, p, 0x80000001)
-			if p < 0 {
-				return d.In("signals", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members55_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Played_List_Signals_List_(d, &v.Signals, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("signals", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members55_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Played_List(e *wire.BERWriter, v *Played_List, own wire.Tag) bool {
+func encodeBER_Played_List(e *wire.BERWriter, v *Played_List, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
 		return e.In("id", false)
 	}
-	if !encodeBER_Played_List_Signals_List_(e, v.Signals, 0x80000001) {
+	if !encodeBER_Played_List_Signals_List_(e, v.Signals, 0x80000001, 0xa1000001) {
 		return e.In("signals", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_StateAudit(d *wire.BERReader, v *StateAudit, p int, own wire.Tag) int {
+func decodeBER_StateAudit(d *wire.BERReader, v *StateAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p, 0x80000000)
-			if p < 0 {
-				return d.In("properties", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Buffer.OK = true
-				p = d.Null(p, 0x80000001)
-				if p < 0 {
-					return d.In("buffer", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Service.OK = true
-				p = d.Null(p, 0x80000002)
-				if p < 0 {
-					return d.In("service", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				v.SelectService.OK = true
-				n, p = d.Enum(p, 0x80000003, &enum5_)
-				if p < 0 {
-					return d.In("selectService", p)
-				}
-				v.SelectService.V = ServiceState(n)
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members56_, due, &v.Unknown_)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Buffer.OK = true
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("buffer", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Service.OK = true
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("service", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		v.SelectService.OK = true
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.SelectService.V, p = ServiceState(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000003, &enum5_)
+			if p < 0 {
+				return d.In("selectService", p)
+			}
+			v.SelectService.V = ServiceState(n)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members56_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_StateAudit(e *wire.BERWriter, v *StateAudit, own wire.Tag) bool {
+func encodeBER_StateAudit(e *wire.BERWriter, v *StateAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_PropertyAudits(e, v.Properties, 0x80000000) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_PropertyAudits(e, v.Properties, 0x80000000, 0xa0000001) {
 		return e.In("properties", false)
 	}
 	if v.Buffer.OK {
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("buffer", false)
 		}
 	}
 	if v.Service.OK {
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("service", false)
 		}
 	}
 	if v.SelectService.OK {
-		if !e.Enum(0x80000003, int64(v.SelectService.V), &enum5_) {
+		n = int64(v.SelectService.V)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x83000001, n)) && !e.Enum(0x80000003, int64(v.SelectService.V), &enum5_) {
 			return e.In("selectService", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*StreamAudits_One)(new55_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_StreamAudit(d, (*StreamAudit)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_StreamAudit(d, (*StreamAudit)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("one", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*StreamAudits_Many)(new2_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_StreamAudits_Many_Item_List_(d, (*[]NumberedStreamAudit)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_StreamAudits_Many_Item_List_(d, (*[]NumberedStreamAudit)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("many", p)
 		}
@@ -8540,7 +11289,7 @@ func encodeBER_StreamAudits(e *wire.BERWriter, v *StreamAudits) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_StreamAudit(e, (*StreamAudit)(a), 0x80000000) {
+		if !encodeBER_StreamAudit(e, (*StreamAudit)(a), 0x80000000, 0xa0000001) {
 			return e.In("one", false)
 		}
 		return true
@@ -8548,7 +11297,7 @@ func encodeBER_StreamAudits(e *wire.BERWriter, v *StreamAudits) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_StreamAudits_Many_Item_List_(e, *a, 0x80000001) {
+		if !encodeBER_StreamAudits_Many_Item_List_(e, *a, 0x80000001, 0xa1000001) {
 			return e.In("many", false)
 		}
 		return true
@@ -8556,948 +11305,1305 @@ func encodeBER_StreamAudits(e *wire.BERWriter, v *StreamAudits) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_NamedSignal(d *wire.BERReader, v *NamedSignal, p int, own wire.Tag) int {
+func decodeBER_NamedSignal(d *wire.BERReader, v *NamedSignal, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.Request.OK = true
-				n, p = d.Int64(p, 0x80000002, 0, 4294967295)
-				if p < 0 {
-					return d.In("request", p)
-				}
-				v.Request.V = Uint32(n)
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members57_, due, &v.Unknown_)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.Request.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 4294967295)
+			if p < 0 {
+				return d.In("request", p)
+			}
+			v.Request.V = Uint32(n)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members57_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_NamedSignal(e *wire.BERWriter, v *NamedSignal, own wire.Tag) bool {
+func encodeBER_NamedSignal(e *wire.BERWriter, v *NamedSignal, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if v.Request.OK {
-		if !e.Int64(0x80000002, int64(v.Request.V), 0, 4294967295) {
+		n = int64(v.Request.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Request.V), 0, 4294967295) {
 			return e.In("request", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SignalAudit_List(d *wire.BERReader, v *SignalAudit_List, p int, own wire.Tag) int {
+func decodeBER_SignalAudit_List(d *wire.BERReader, v *SignalAudit_List, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Id, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 65535)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*NamedSignal)(new49_(&d.Memory))
-				v.Signal = a1
-				p = decodeBER_NamedSignal(d, a1, p, 0x80000001)
-				if p < 0 {
-					return d.In("signal", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members58_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*NamedSignal)(new49_(&d.Memory))
+		v.Signal = a1
+		short = head>>16 - 0xa100
+		p = decodeBER_NamedSignal(d, a1, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("signal", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members58_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_SignalAudit_List(e *wire.BERWriter, v *SignalAudit_List, own wire.Tag) bool {
+func encodeBER_SignalAudit_List(e *wire.BERWriter, v *SignalAudit_List, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
 		return e.In("id", false)
 	}
 	if v.Signal != nil {
-		if !encodeBER_NamedSignal(e, v.Signal, 0x80000001) {
+		if !encodeBER_NamedSignal(e, v.Signal, 0x80000001, 0xa1000001) {
 			return e.In("signal", false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Parameter(d *wire.BERReader, v *Parameter, p int, own wire.Tag) int {
+func decodeBER_Parameter(d *wire.BERReader, v *Parameter, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 2 && d.Has(p+2+2) {
+			v.Name, p = ShortName(d.Input(p+2, 2)), p+2+2
+		} else {
 			p = d.Array(p, 0x80000000, v.Name[:])
 			if p < 0 {
 				return d.In("name", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Values(d, (*[][]byte)(&v.Values), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("values", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*Relation)(new13_(&d.Memory))
+		v.Relation = a1
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
 			if p < 0 {
-				return d.In("values", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*Relation)(new13_(&d.Memory))
-				v.Relation = a1
-				frame2, p = d.Enter(p, 0x80000002)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				p = decodeBER_Relation(d, a1, p)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("relation", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
+				return d.In("relation", p)
 			}
 		}
-		due, p = d.Resume(p, members18_, due, &v.Unknown_)
+		head = d.Head(p)
+		p = decodeBER_Relation(d, a1, p, head)
+		if p < 0 {
+			return d.In("relation", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("relation", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members18_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Parameter(e *wire.BERWriter, v *Parameter, own wire.Tag) bool {
+func encodeBER_Parameter(e *wire.BERWriter, v *Parameter, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 2, Max: 2}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 2, Max: 2}) {
 		return e.In("name", false)
 	}
-	if !encodeBER_Values(e, v.Values, 0x80000001) {
+	if !encodeBER_Values(e, v.Values, 0x80000001, 0xa1000001) {
 		return e.In("values", false)
 	}
 	if v.Relation != nil {
-		from2 = e.Open(0x80000002)
+		from2 = e.TryOpen(0xa2000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000002)
+		}
 		if !encodeBER_Relation(e, v.Relation) {
 			return e.In("relation", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_LocalControl(d *wire.BERReader, v *LocalControl, p int, own wire.Tag) int {
+func decodeBER_LocalControl(d *wire.BERReader, v *LocalControl, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
 	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Mode.OK = true
-				n, p = d.Enum(p, 0x80000000, &enum6_)
-				if p < 0 {
-					return d.In("mode", p)
-				}
-				v.Mode.V = Mode(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.ReserveValue.OK = true
-				ok, p = d.Bool(p, 0x80000001)
-				if p < 0 {
-					return d.In("reserveValue", p)
-				}
-				v.ReserveValue.V = ok
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.ReserveGroup.OK = true
-				ok, p = d.Bool(p, 0x80000002)
-				if p < 0 {
-					return d.In("reserveGroup", p)
-				}
-				v.ReserveGroup.V = ok
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000003)
-			if p < 0 {
-				return d.In("properties", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members59_, due, &v.Unknown_)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Mode.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 4 {
+			v.Mode.V, p = Mode(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000000, &enum6_)
+			if p < 0 {
+				return d.In("mode", p)
+			}
+			v.Mode.V = Mode(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.ReserveValue.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.ReserveValue.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000001)
+			if p < 0 {
+				return d.In("reserveValue", p)
+			}
+			v.ReserveValue.V = ok
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.ReserveGroup.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.ReserveGroup.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000002)
+			if p < 0 {
+				return d.In("reserveGroup", p)
+			}
+			v.ReserveGroup.V = ok
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Properties(d, (*[]Property)(&v.Properties), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members59_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_LocalControl(e *wire.BERWriter, v *LocalControl, own wire.Tag) bool {
+func encodeBER_LocalControl(e *wire.BERWriter, v *LocalControl, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Mode.OK {
-		if !e.Enum(0x80000000, int64(v.Mode.V), &enum6_) {
+		n = int64(v.Mode.V)
+		if !(n >= 0 && n <= 4 && e.TryInt(0x80000001, n)) && !e.Enum(0x80000000, int64(v.Mode.V), &enum6_) {
 			return e.In("mode", false)
 		}
 	}
 	if v.ReserveValue.OK {
-		if !e.Bool(0x80000001, v.ReserveValue.V) {
+		n = -int64(wire.Bit(v.ReserveValue.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, v.ReserveValue.V) {
 			return e.In("reserveValue", false)
 		}
 	}
 	if v.ReserveGroup.OK {
-		if !e.Bool(0x80000002, v.ReserveGroup.V) {
+		n = -int64(wire.Bit(v.ReserveGroup.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x82000001, n)) && !e.Bool(0x80000002, v.ReserveGroup.V) {
 			return e.In("reserveGroup", false)
 		}
 	}
-	if !encodeBER_Properties(e, v.Properties, 0x80000003) {
+	if !encodeBER_Properties(e, v.Properties, 0x80000003, 0xa3000001) {
 		return e.In("properties", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SDP(d *wire.BERReader, v *SDP, p int, own wire.Tag) int {
+func decodeBER_SDP(d *wire.BERReader, v *SDP, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_SDP_Sessions_List_(d, &v.Sessions, p, 0x80000000)
-			if p < 0 {
-				return d.In("sessions", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members60_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_SDP_Sessions_List_(d, &v.Sessions, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("sessions", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members60_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SDP(e *wire.BERWriter, v *SDP, own wire.Tag) bool {
+func encodeBER_SDP(e *wire.BERWriter, v *SDP, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_SDP_Sessions_List_(e, v.Sessions, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_SDP_Sessions_List_(e, v.Sessions, 0x80000000, 0xa0000001) {
 		return e.In("sessions", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_NumberedStream(d *wire.BERReader, v *NumberedStream, p int, own wire.Tag) int {
+func decodeBER_NumberedStream(d *wire.BERReader, v *NumberedStream, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Id, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 65535)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Stream(d, &v.Stream, p, 0x80000001)
-			if p < 0 {
-				return d.In("stream", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members61_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Stream(d, &v.Stream, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("stream", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members61_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_NumberedStream(e *wire.BERWriter, v *NumberedStream, own wire.Tag) bool {
+func encodeBER_NumberedStream(e *wire.BERWriter, v *NumberedStream, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
 		return e.In("id", false)
 	}
-	if !encodeBER_Stream(e, &v.Stream, 0x80000001) {
+	if !encodeBER_Stream(e, &v.Stream, 0x80000001, 0xa1000001) {
 		return e.In("stream", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag) int {
+func decodeBER_Reaction(d *wire.BERReader, v *Reaction, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var n int64
 	var ok bool
+	var due int
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.KeepActive.OK = true
-				ok, p = d.Bool(p, 0x80000000)
-				if p < 0 {
-					return d.In("keepActive", p)
-				}
-				v.KeepActive.V = ok
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*EventDigitMap)(new13_(&d.Memory))
-				v.DigitMap = a1
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				p = decodeBER_EventDigitMap(d, a1, p)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a2 := (*EmbeddedEvents)(new25_(&d.Memory))
-				v.Events = a2
-				p = decodeBER_EmbeddedEvents(d, a2, p, 0x80000002)
-				if p < 0 {
-					return d.In("events", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000003)
-				if p < 0 {
-					return d.In("signals", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				a3 := (*NotifyBehaviour)(new10_(&d.Memory))
-				v.Notify = a3
-				frame2, p = d.Enter(p, 0x80000004)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				p = decodeBER_NotifyBehaviour(d, a3, p)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				v.Reset.OK = true
-				p = d.Null(p, 0x80000005)
-				if p < 0 {
-					return d.In("reset", p)
-				}
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members62_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.KeepActive.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.KeepActive.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000000)
+			if p < 0 {
+				return d.In("keepActive", p)
+			}
+			v.KeepActive.V = ok
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = a1
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("digitMap", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_EventDigitMap(d, a1, p, head)
+		if p < 0 {
+			return d.In("digitMap", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("digitMap", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a2 := (*EmbeddedEvents)(new25_(&d.Memory))
+		v.Events = a2
+		short = head>>16 - 0xa200
+		p = decodeBER_EmbeddedEvents(d, a2, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("events", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("signals", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		a3 := (*NotifyBehaviour)(new10_(&d.Memory))
+		v.Notify = a3
+		short = head>>16 - 0xa400
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000004, p+2, short)
+			if p < 0 {
+				return d.In("notify", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_NotifyBehaviour(d, a3, p, head)
+		if p < 0 {
+			return d.In("notify", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("notify", p)
+			}
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		v.Reset.OK = true
+		short = head>>16 - 0x8500
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000005)
+			if p < 0 {
+				return d.In("reset", p)
+			}
+		}
+		due = 6
+		head = d.Head(p)
+	}
+member6:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members62_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	}
+	goto member6
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Reaction(e *wire.BERWriter, v *Reaction, own wire.Tag) bool {
+func encodeBER_Reaction(e *wire.BERWriter, v *Reaction, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.KeepActive.OK {
-		if !e.Bool(0x80000000, v.KeepActive.V) {
+		n = -int64(wire.Bit(v.KeepActive.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x80000001, n)) && !e.Bool(0x80000000, v.KeepActive.V) {
 			return e.In("keepActive", false)
 		}
 	}
 	if v.DigitMap != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_EventDigitMap(e, v.DigitMap) {
 			return e.In("digitMap", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Events != nil {
-		if !encodeBER_EmbeddedEvents(e, v.Events, 0x80000002) {
+		if !encodeBER_EmbeddedEvents(e, v.Events, 0x80000002, 0xa2000001) {
 			return e.In("events", false)
 		}
 	}
 	if v.Signals != nil {
-		if !encodeBER_Signals(e, v.Signals, 0x80000003) {
+		if !encodeBER_Signals(e, v.Signals, 0x80000003, 0xa3000001) {
 			return e.In("signals", false)
 		}
 	}
 	if v.Notify != nil {
-		from2 = e.Open(0x80000004)
+		from2 = e.TryOpen(0xa4000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000004)
+		}
 		if !encodeBER_NotifyBehaviour(e, v.Notify) {
 			return e.In("notify", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Reset.OK {
-		if !e.Null(0x80000005) {
+		if !(e.TryOctets(0x85000001, nil)) && !e.Null(0x80000005) {
 			return e.In("reset", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, own wire.Tag) int {
+func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []Signal{}
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make19_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*Signal)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_Signal(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Played_List_Signals_List_(e *wire.BERWriter, v []Signal, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_Signal(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*ControlAudit)(new47_(&d.Memory))
-				v.Control = a1
-				p = decodeBER_ControlAudit(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("control", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a2 := (*SDPAudit)(new48_(&d.Memory))
-				v.Local = a2
-				p = decodeBER_SDPAudit(d, a2, p, 0x80000001)
-				if p < 0 {
-					return d.In("local", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a3 := (*SDPAudit)(new48_(&d.Memory))
-				v.Remote = a3
-				p = decodeBER_SDPAudit(d, a3, p, 0x80000002)
-				if p < 0 {
-					return d.In("remote", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				a4 := (*StatisticAudit)(d.Plain(unsafe.Sizeof(*new(StatisticAudit))))
-				v.Statistic = a4
-				p = decodeBER_StatisticAudit(d, a4, p, 0x80000003)
-				if p < 0 {
-					return d.In("statistic", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members63_, due, &v.Unknown_)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []Signal{}
+	} else {
+		elements = make19_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Signal)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Signal(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_StreamAudit(e *wire.BERWriter, v *StreamAudit, own wire.Tag) bool {
+func encodeBER_Played_List_Signals_List_(e *wire.BERWriter, v []Signal, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Signal(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_StreamAudit(d *wire.BERReader, v *StreamAudit, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*ControlAudit)(new47_(&d.Memory))
+		v.Control = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_ControlAudit(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("control", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a2 := (*SDPAudit)(new48_(&d.Memory))
+		v.Local = a2
+		short = head>>16 - 0xa100
+		p = decodeBER_SDPAudit(d, a2, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("local", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a3 := (*SDPAudit)(new48_(&d.Memory))
+		v.Remote = a3
+		short = head>>16 - 0xa200
+		p = decodeBER_SDPAudit(d, a3, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("remote", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		a4 := (*StatisticAudit)(d.Plain(unsafe.Sizeof(*new(StatisticAudit))))
+		v.Statistic = a4
+		short = head>>16 - 0xa300
+		p = decodeBER_StatisticAudit(d, a4, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("statistic", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members63_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_StreamAudit(e *wire.BERWriter, v *StreamAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Control != nil {
-		if !encodeBER_ControlAudit(e, v.Control, 0x80000000) {
+		if !encodeBER_ControlAudit(e, v.Control, 0x80000000, 0xa0000001) {
 			return e.In("control", false)
 		}
 	}
 	if v.Local != nil {
-		if !encodeBER_SDPAudit(e, v.Local, 0x80000001) {
+		if !encodeBER_SDPAudit(e, v.Local, 0x80000001, 0xa1000001) {
 			return e.In("local", false)
 		}
 	}
 	if v.Remote != nil {
-		if !encodeBER_SDPAudit(e, v.Remote, 0x80000002) {
+		if !encodeBER_SDPAudit(e, v.Remote, 0x80000002, 0xa2000001) {
 			return e.In("remote", false)
 		}
 	}
 	if v.Statistic != nil {
-		if !encodeBER_StatisticAudit(e, v.Statistic, 0x80000003) {
+		if !encodeBER_StatisticAudit(e, v.Statistic, 0x80000003, 0xa3000001) {
 			return e.In("statistic", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_StreamAudits_Many_Item_List_(d *wire.BERReader, v *[]NumberedStreamAudit, p int, own wire.Tag) int {
+func decodeBER_StreamAudits_Many_Item_List_(d *wire.BERReader, v *[]NumberedStreamAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []NumberedStreamAudit{}
 	} else {
-		elements = make20_(&d.Memory, l.To)
+		elements = make20_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*NumberedStreamAudit)(elements), l.To)
+		*v = unsafe.Slice((*NumberedStreamAudit)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_NumberedStreamAudit(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_NumberedStreamAudit(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_StreamAudits_Many_Item_List_(e *wire.BERWriter, v []NumberedStreamAudit, own wire.Tag) bool {
+func encodeBER_StreamAudits_Many_Item_List_(e *wire.BERWriter, v []NumberedStreamAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_NumberedStreamAudit(e, &v[i], 0x10) {
+		if !encodeBER_NumberedStreamAudit(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own wire.Tag) int {
+func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Properties{}
 	} else {
-		elements = make10_(&d.Memory, l.To)
+		elements = make10_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Properties)(elements), l.To)
+		*v = unsafe.Slice((*Properties)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Properties(d, (*[]Property)(&(*v)[i]), p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Properties(d, (*[]Property)(&(*v)[i]), p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SDP_Sessions_List_(e *wire.BERWriter, v []Properties, own wire.Tag) bool {
+func encodeBER_SDP_Sessions_List_(e *wire.BERWriter, v []Properties, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Properties(e, v[i], 0x10) {
+		if !encodeBER_Properties(e, v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*EventDigitMap_Name)(d.Plain(unsafe.Sizeof(*new(EventDigitMap_Name))))
 		v.Alt = a1
-		p = d.Array(p, 0x80000000, (*a1)[:])
-		if p < 0 {
-			return d.In("name", p)
+		short = head>>16 - 0x8000
+		if short == 2 && d.Has(p+2+2) {
+			*a1, p = EventDigitMap_Name(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000000, (*a1)[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*EventDigitMap_Value)(new32_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("value", p)
 		}
@@ -9516,7 +12622,7 @@ func encodeBER_EventDigitMap(e *wire.BERWriter, v *EventDigitMap) bool {
 		if a == nil {
 			break
 		}
-		if !e.Octets(0x80000000, (*a)[:], wire.Size{Min: 2, Max: 2}) {
+		if !(e.TryOctets(0x80000001, (*a)[:])) && !e.Octets(0x80000000, (*a)[:], wire.Size{Min: 2, Max: 2}) {
 			return e.In("name", false)
 		}
 		return true
@@ -9524,7 +12630,7 @@ func encodeBER_EventDigitMap(e *wire.BERWriter, v *EventDigitMap) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_DigitMapValue(e, (*DigitMapValue)(a), 0x80000001) {
+		if !encodeBER_DigitMapValue(e, (*DigitMapValue)(a), 0x80000001, 0xa1000001) {
 			return e.In("value", false)
 		}
 		return true
@@ -9532,122 +12638,161 @@ func encodeBER_EventDigitMap(e *wire.BERWriter, v *EventDigitMap) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_EmbeddedEvents(d *wire.BERReader, v *EmbeddedEvents, p int, own wire.Tag) int {
+func decodeBER_EmbeddedEvents(d *wire.BERReader, v *EmbeddedEvents, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Request.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 4294967295)
-				if p < 0 {
-					return d.In("request", p)
-				}
-				v.Request.V = Uint32(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_EmbeddedEvents_Events_List_(d, &v.Events, p, 0x80000001)
-			if p < 0 {
-				return d.In("events", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members40_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Request.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Request.V, p = Uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 4294967295)
+			if p < 0 {
+				return d.In("request", p)
+			}
+			v.Request.V = Uint32(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_EmbeddedEvents_Events_List_(d, &v.Events, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("events", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members40_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EmbeddedEvents(e *wire.BERWriter, v *EmbeddedEvents, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_EmbeddedEvents_(e, v, own)
+func encodeBER_EmbeddedEvents(e *wire.BERWriter, v *EmbeddedEvents, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_EmbeddedEvents_(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_EmbeddedEvents_(e *wire.BERWriter, v *EmbeddedEvents, own wire.Tag) bool {
+func encodeBER_EmbeddedEvents_(e *wire.BERWriter, v *EmbeddedEvents, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Request.OK {
-		if !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
+		n = int64(v.Request.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Request.V), 0, 4294967295) {
 			return e.In("request", false)
 		}
 	}
-	if !encodeBER_EmbeddedEvents_Events_List_(e, v.Events, 0x80000001) {
+	if !encodeBER_EmbeddedEvents_Events_List_(e, v.Events, 0x80000001, 0xa1000001) {
 		return e.In("events", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_NotifyBehaviour(d *wire.BERReader, v *NotifyBehaviour, p int) int {
-	var tag wire.Tag
+func decodeBER_NotifyBehaviour(d *wire.BERReader, v *NotifyBehaviour, p int, head uint32) int {
+	var short uint32
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := new(NotifyBehaviour_Immediate)
 		v.Alt = a1
-		p = d.Null(p, 0x80000000)
-		if p < 0 {
-			return d.In("immediate", p)
+		short = head>>16 - 0x8000
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000000)
+			if p < 0 {
+				return d.In("immediate", p)
+			}
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*NotifyBehaviour_Regulated)(new50_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_NotifyBehaviour_Regulated(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_NotifyBehaviour_Regulated(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("regulated", p)
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := new(NotifyBehaviour_Never)
 		v.Alt = a3
-		p = d.Null(p, 0x80000002)
-		if p < 0 {
-			return d.In("never", p)
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("never", p)
+			}
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -9670,7 +12815,7 @@ func encodeBER_NotifyBehaviour_(e *wire.BERWriter, v *NotifyBehaviour) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000000) {
+		if !(e.TryOctets(0x80000001, nil)) && !e.Null(0x80000000) {
 			return e.In("immediate", false)
 		}
 		return true
@@ -9678,7 +12823,7 @@ func encodeBER_NotifyBehaviour_(e *wire.BERWriter, v *NotifyBehaviour) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_NotifyBehaviour_Regulated(e, a, 0x80000001) {
+		if !encodeBER_NotifyBehaviour_Regulated(e, a, 0x80000001, 0xa1000001) {
 			return e.In("regulated", false)
 		}
 		return true
@@ -9686,7 +12831,7 @@ func encodeBER_NotifyBehaviour_(e *wire.BERWriter, v *NotifyBehaviour) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("never", false)
 		}
 		return true
@@ -9694,690 +12839,939 @@ func encodeBER_NotifyBehaviour_(e *wire.BERWriter, v *NotifyBehaviour) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_ControlAudit(d *wire.BERReader, v *ControlAudit, p int, own wire.Tag) int {
+func decodeBER_ControlAudit(d *wire.BERReader, v *ControlAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Mode.OK = true
-				p = d.Null(p, 0x80000000)
-				if p < 0 {
-					return d.In("mode", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.ReserveValue.OK = true
-				p = d.Null(p, 0x80000001)
-				if p < 0 {
-					return d.In("reserveValue", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				v.ReserveGroup.OK = true
-				p = d.Null(p, 0x80000002)
-				if p < 0 {
-					return d.In("reserveGroup", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p, 0x80000003)
-				if p < 0 {
-					return d.In("properties", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.SelectMode.OK = true
-				n, p = d.Enum(p, 0x80000004, &enum6_)
-				if p < 0 {
-					return d.In("selectMode", p)
-				}
-				v.SelectMode.V = Mode(n)
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members64_, due, &v.Unknown_)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Mode.OK = true
+		short = head>>16 - 0x8000
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000000)
+			if p < 0 {
+				return d.In("mode", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.ReserveValue.OK = true
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("reserveValue", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		v.ReserveGroup.OK = true
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("reserveGroup", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Properties), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("properties", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.SelectMode.OK = true
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 4 {
+			v.SelectMode.V, p = Mode(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000004, &enum6_)
+			if p < 0 {
+				return d.In("selectMode", p)
+			}
+			v.SelectMode.V = Mode(n)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members64_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_ControlAudit(e *wire.BERWriter, v *ControlAudit, own wire.Tag) bool {
+func encodeBER_ControlAudit(e *wire.BERWriter, v *ControlAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Mode.OK {
-		if !e.Null(0x80000000) {
+		if !(e.TryOctets(0x80000001, nil)) && !e.Null(0x80000000) {
 			return e.In("mode", false)
 		}
 	}
 	if v.ReserveValue.OK {
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("reserveValue", false)
 		}
 	}
 	if v.ReserveGroup.OK {
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("reserveGroup", false)
 		}
 	}
 	if v.Properties != nil {
-		if !encodeBER_PropertyAudits(e, v.Properties, 0x80000003) {
+		if !encodeBER_PropertyAudits(e, v.Properties, 0x80000003, 0xa3000001) {
 			return e.In("properties", false)
 		}
 	}
 	if v.SelectMode.OK {
-		if !e.Enum(0x80000004, int64(v.SelectMode.V), &enum6_) {
+		n = int64(v.SelectMode.V)
+		if !(n >= 0 && n <= 4 && e.TryInt(0x84000001, n)) && !e.Enum(0x80000004, int64(v.SelectMode.V), &enum6_) {
 			return e.In("selectMode", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SDPAudit(d *wire.BERReader, v *SDPAudit, p int, own wire.Tag) int {
+func decodeBER_SDPAudit(d *wire.BERReader, v *SDPAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.Session.OK = true
-				n, p = d.Int64(p, 0x80000000, 0, 65535)
-				if p < 0 {
-					return d.In("session", p)
-				}
-				v.Session.V = Uint16(n)
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Lines), p, 0x80000001)
-			if p < 0 {
-				return d.In("lines", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members65_, due, &v.Unknown_)
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Session.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Session.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("session", p)
+			}
+			v.Session.V = Uint16(n)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_PropertyAudits(d, (*[]PropertyAudit)(&v.Lines), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("lines", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members65_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SDPAudit(e *wire.BERWriter, v *SDPAudit, own wire.Tag) bool {
+func encodeBER_SDPAudit(e *wire.BERWriter, v *SDPAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Session.OK {
-		if !e.Int64(0x80000000, int64(v.Session.V), 0, 65535) {
+		n = int64(v.Session.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Session.V), 0, 65535) {
 			return e.In("session", false)
 		}
 	}
-	if !encodeBER_PropertyAudits(e, v.Lines, 0x80000001) {
+	if !encodeBER_PropertyAudits(e, v.Lines, 0x80000001, 0xa1000001) {
 		return e.In("lines", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_NumberedStreamAudit(d *wire.BERReader, v *NumberedStreamAudit, p int, own wire.Tag) int {
+func decodeBER_NumberedStreamAudit(d *wire.BERReader, v *NumberedStreamAudit, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Id, p = Uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 65535)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = Uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_StreamAudit(d, &v.Stream, p, 0x80000001)
-			if p < 0 {
-				return d.In("stream", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members61_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_StreamAudit(d, &v.Stream, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("stream", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members61_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_NumberedStreamAudit(e *wire.BERWriter, v *NumberedStreamAudit, own wire.Tag) bool {
+func encodeBER_NumberedStreamAudit(e *wire.BERWriter, v *NumberedStreamAudit, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 65535) {
 		return e.In("id", false)
 	}
-	if !encodeBER_StreamAudit(e, &v.Stream, 0x80000001) {
+	if !encodeBER_StreamAudit(e, &v.Stream, 0x80000001, 0xa1000001) {
 		return e.In("stream", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent, p int, own wire.Tag) int {
+func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []EmbeddedEvent{}
 	} else {
-		elements = make14_(&d.Memory, l.To)
+		elements = make14_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*EmbeddedEvent)(elements), l.To)
+		*v = unsafe.Slice((*EmbeddedEvent)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_EmbeddedEvent(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_EmbeddedEvent(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_EmbeddedEvents_Events_List_(e *wire.BERWriter, v []EmbeddedEvent, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_EmbeddedEvents_Events_List__(e, v, own)
-	e.Leave()
-	return ok
-}
-
-func encodeBER_EmbeddedEvents_Events_List__(e *wire.BERWriter, v []EmbeddedEvent, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_EmbeddedEvent(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_NotifyBehaviour_Regulated(d *wire.BERReader, v *NotifyBehaviour_Regulated, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	if d.Exhausted() {
-		return d.OutOfMemory(p)
-	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				a1 := (*EmbeddedEvents)(new25_(&d.Memory))
-				v.Events = a1
-				p = decodeBER_EmbeddedEvents(d, a1, p, 0x80000000)
-				if p < 0 {
-					return d.In("events", p)
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000001)
-				if p < 0 {
-					return d.In("signals", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members66_, due, &v.Unknown_)
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_NotifyBehaviour_Regulated(e *wire.BERWriter, v *NotifyBehaviour_Regulated, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_NotifyBehaviour_Regulated_(e, v, own)
+func encodeBER_EmbeddedEvents_Events_List_(e *wire.BERWriter, v []EmbeddedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_EmbeddedEvents_Events_List__(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_NotifyBehaviour_Regulated_(e *wire.BERWriter, v *NotifyBehaviour_Regulated, own wire.Tag) bool {
+func encodeBER_EmbeddedEvents_Events_List__(e *wire.BERWriter, v []EmbeddedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_EmbeddedEvent(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_NotifyBehaviour_Regulated(d *wire.BERReader, v *NotifyBehaviour_Regulated, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	if d.Exhausted() {
+		return d.OutOfMemory(p)
+	}
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		a1 := (*EmbeddedEvents)(new25_(&d.Memory))
+		v.Events = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_EmbeddedEvents(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("events", p)
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("signals", p)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members66_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_NotifyBehaviour_Regulated(e *wire.BERWriter, v *NotifyBehaviour_Regulated, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_NotifyBehaviour_Regulated_(e, v, own, identifier)
+	e.Leave()
+	return ok
+}
+
+func encodeBER_NotifyBehaviour_Regulated_(e *wire.BERWriter, v *NotifyBehaviour_Regulated, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Events != nil {
-		if !encodeBER_EmbeddedEvents(e, v.Events, 0x80000000) {
+		if !encodeBER_EmbeddedEvents(e, v.Events, 0x80000000, 0xa0000001) {
 			return e.In("events", false)
 		}
 	}
 	if v.Signals != nil {
-		if !encodeBER_Signals(e, v.Signals, 0x80000001) {
+		if !encodeBER_Signals(e, v.Signals, 0x80000001, 0xa1000001) {
 			return e.In("signals", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EmbeddedEvent(d *wire.BERReader, v *EmbeddedEvent, p int, own wire.Tag) int {
+func decodeBER_EmbeddedEvent(d *wire.BERReader, v *EmbeddedEvent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var n int64
+	var ok bool
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.Name[:])
-			if p < 0 {
-				return d.In("name", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Stream.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 65535)
-				if p < 0 {
-					return d.In("stream", p)
-				}
-				v.Stream.V = Uint16(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				a1 := (*EmbeddedReaction)(new51_(&d.Memory))
-				v.Reaction = a1
-				p = decodeBER_EmbeddedReaction(d, a1, p, 0x80000002)
-				if p < 0 {
-					return d.In("reaction", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000003)
-			if p < 0 {
-				return d.In("parameters", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members53_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 4 && d.Has(p+2+4) {
+			v.Name, p = ItemName(d.Input(p+2, 4)), p+2+4
+		} else {
+			p = d.Array(p, 0x80000000, v.Name[:])
+			if p < 0 {
+				return d.In("name", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Stream.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			v.Stream.V, p = Uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 65535)
+			if p < 0 {
+				return d.In("stream", p)
+			}
+			v.Stream.V = Uint16(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		a1 := (*EmbeddedReaction)(new51_(&d.Memory))
+		v.Reaction = a1
+		short = head>>16 - 0xa200
+		p = decodeBER_EmbeddedReaction(d, a1, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("reaction", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Parameters(d, (*[]Parameter)(&v.Parameters), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("parameters", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members53_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EmbeddedEvent(e *wire.BERWriter, v *EmbeddedEvent, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_EmbeddedEvent_(e, v, own)
+func encodeBER_EmbeddedEvent(e *wire.BERWriter, v *EmbeddedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_EmbeddedEvent_(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_EmbeddedEvent_(e *wire.BERWriter, v *EmbeddedEvent, own wire.Tag) bool {
+func encodeBER_EmbeddedEvent_(e *wire.BERWriter, v *EmbeddedEvent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Name[:])) && !e.Octets(0x80000000, v.Name[:], wire.Size{Min: 4, Max: 4}) {
 		return e.In("name", false)
 	}
 	if v.Stream.OK {
-		if !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
+		n = int64(v.Stream.V)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Stream.V), 0, 65535) {
 			return e.In("stream", false)
 		}
 	}
 	if v.Reaction != nil {
-		if !encodeBER_EmbeddedReaction(e, v.Reaction, 0x80000002) {
+		if !encodeBER_EmbeddedReaction(e, v.Reaction, 0x80000002, 0xa2000001) {
 			return e.In("reaction", false)
 		}
 	}
-	if !encodeBER_Parameters(e, v.Parameters, 0x80000003) {
+	if !encodeBER_Parameters(e, v.Parameters, 0x80000003, 0xa3000001) {
 		return e.In("parameters", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, own wire.Tag) int {
+func decodeBER_EmbeddedReaction(d *wire.BERReader, v *EmbeddedReaction, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var n int64
 	var ok bool
+	var due int
 	var frame2 wire.Frame
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				v.KeepActive.OK = true
-				ok, p = d.Bool(p, 0x80000000)
-				if p < 0 {
-					return d.In("keepActive", p)
-				}
-				v.KeepActive.V = ok
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				a1 := (*EventDigitMap)(new13_(&d.Memory))
-				v.DigitMap = a1
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				p = decodeBER_EventDigitMap(d, a1, p)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("digitMap", p)
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000002)
-				if p < 0 {
-					return d.In("signals", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				a2 := (*NotifyBehaviour)(new10_(&d.Memory))
-				v.Notify = a2
-				frame2, p = d.Enter(p, 0x80000003)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				p = decodeBER_NotifyBehaviour(d, a2, p)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("notify", p)
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				v.Reset.OK = true
-				p = d.Null(p, 0x80000004)
-				if p < 0 {
-					return d.In("reset", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members67_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.KeepActive.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.KeepActive.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000000)
+			if p < 0 {
+				return d.In("keepActive", p)
+			}
+			v.KeepActive.V = ok
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		v.DigitMap = a1
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("digitMap", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_EventDigitMap(d, a1, p, head)
+		if p < 0 {
+			return d.In("digitMap", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("digitMap", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Signals(d, (*[]Played)(&v.Signals), p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("signals", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		a2 := (*NotifyBehaviour)(new10_(&d.Memory))
+		v.Notify = a2
+		short = head>>16 - 0xa300
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000003, p+2, short)
+			if p < 0 {
+				return d.In("notify", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_NotifyBehaviour(d, a2, p, head)
+		if p < 0 {
+			return d.In("notify", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("notify", p)
+			}
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		v.Reset.OK = true
+		short = head>>16 - 0x8400
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000004)
+			if p < 0 {
+				return d.In("reset", p)
+			}
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members67_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EmbeddedReaction(e *wire.BERWriter, v *EmbeddedReaction, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_EmbeddedReaction_(e, v, own)
+func encodeBER_EmbeddedReaction(e *wire.BERWriter, v *EmbeddedReaction, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_EmbeddedReaction_(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_EmbeddedReaction_(e *wire.BERWriter, v *EmbeddedReaction, own wire.Tag) bool {
+func encodeBER_EmbeddedReaction_(e *wire.BERWriter, v *EmbeddedReaction, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.KeepActive.OK {
-		if !e.Bool(0x80000000, v.KeepActive.V) {
+		n = -int64(wire.Bit(v.KeepActive.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x80000001, n)) && !e.Bool(0x80000000, v.KeepActive.V) {
 			return e.In("keepActive", false)
 		}
 	}
 	if v.DigitMap != nil {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if !encodeBER_EventDigitMap(e, v.DigitMap) {
 			return e.In("digitMap", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Signals != nil {
-		if !encodeBER_Signals(e, v.Signals, 0x80000002) {
+		if !encodeBER_Signals(e, v.Signals, 0x80000002, 0xa2000001) {
 			return e.In("signals", false)
 		}
 	}
 	if v.Notify != nil {
-		from2 = e.Open(0x80000003)
+		from2 = e.TryOpen(0xa3000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000003)
+		}
 		if !encodeBER_NotifyBehaviour(e, v.Notify) {
 			return e.In("notify", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Reset.OK {
-		if !e.Null(0x80000004) {
+		if !(e.TryOctets(0x84000001, nil)) && !e.Null(0x80000004) {
 			return e.In("reset", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }

@@ -25,28 +25,12 @@ func (g *generator) berFile(pkg string, rules []asn1.Rule) File {
 	return b.file("ber")
 }
 
-// ownTag returns the tag of a value that has one of its own.
-func ownTag(t *schema.Type) string {
+// ownTag returns the tag of a value, and whether it has one of its own.
+func ownTag(t *schema.Type) (wire.Tag, bool) {
 	if len(t.ExplicitTags()) == len(t.Tags) {
-		return ""
+		return 0, false
 	}
-	return tagLiteral(t.Tags[len(t.Tags)-1])
-}
-
-// tagParameter returns the parameter by which a routine is told its value's tag, which each use may replace.
-func (r *routine) tagParameter() (parameter, argument string) {
-	if r.t.Kind == schema.Choice {
-		return "", ""
-	}
-	return ", own wire.Tag", ", own"
-}
-
-// tagArgument returns what to pass for that parameter.
-func tagArgument(t *schema.Type) string {
-	if tag := ownTag(t); tag != "" {
-		return ", " + tag
-	}
-	return ""
+	return t.Tags[len(t.Tags)-1], true
 }
 
 // firstTags returns the tags that a member can begin with, or nil for any.

@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
@@ -35,7 +36,7 @@ func (b *ber) writeEncoder(r *routine) {
 		})
 		e.p("return e.OtherAlternative(%s)", s.unknownOrNil(""))
 	} else {
-		e.opened("own", func() {
+		e.opened("own", "identifier", func() {
 			switch {
 			case s.bare:
 				e.container(s.ies)
@@ -51,7 +52,11 @@ func (b *ber) writeEncoder(r *routine) {
 		e.p("return true")
 	}
 	name := "encodeBER_" + r.name
-	parameter, argument := r.tagParameter()
+	// Each use of a routine may replace its value's tag.
+	parameter, argument := ", own wire.Tag, identifier wire.ShortIdentifier", ", own, identifier"
+	if s.isChoice() {
+		parameter, argument = "", ""
+	}
 	signature := "func %s(e *wire.BERWriter, " + r.receiver(true) + parameter + ownerParameters(s.owners) + ") bool"
 	if r.countsDepth() {
 		outer := b.g.newFunction(nil)
@@ -70,12 +75,17 @@ func (e *berEncoder) call(format string, args ...any) {
 }
 
 // opened writes body within a constructed value.
-func (e *berEncoder) opened(tag string, body func()) {
+func (e *berEncoder) opened(tag, identifier string, body func()) {
 	e.frames++
 	from := e.temp(fmt.Sprint("from", e.frames))
+	e.p("%s = e.TryOpen(%s)", from, identifier)
+	e.p("if %s == 0 {", from)
 	e.p("%s = e.Open(%s)", from, tag)
+	e.p("}")
 	body()
+	e.p("if !e.TryClose(%s) {", from)
 	e.p("e.Close(%s)", from)
+	e.p("}")
 	e.frames--
 }
 
@@ -85,22 +95,76 @@ func (e *berEncoder) tagged(tags []wire.Tag, body func()) {
 		body()
 		return
 	}
-	e.opened(tagLiteral(tags[0]), func() { e.tagged(tags[1:], body) })
+	e.opened(tagLiteral(tags[0]), identifierLiteral(tags[0], constructed), func() { e.tagged(tags[1:], body) })
 }
 
 func (e *berEncoder) value(n *node, place string) {
 	e.checkToEncode(n, place)
 	e.tagged(n.ExplicitTags(), func() {
+		tag, hasOwnTag := ownTag(n.Type)
 		switch {
 		case n.composite != nil:
+			own := ""
+			if hasOwnTag {
+				own = ", " + tagLiteral(tag) + ", " + identifierLiteral(tag, constructed)
+			}
 			r := e.file.routines.of(n)
-			e.call("encodeBER_%s(e, %s%s%s)", r.name, r.argument(n, place, true), tagArgument(n.Type), e.ownerArguments(n.composite.owners))
+			e.call("encodeBER_%s(e, %s%s%s)", r.name, r.argument(n, place, true), own, e.ownerArguments(n.composite.owners))
 		case n.goKind == goOpen:
 			e.encodeOpen(n.open, n.interfaceAt(place), e.raw)
 		default:
-			e.call("%s", e.primitive(n, place, ownTag(n.Type)))
+			e.leaf(n, place, tag)
 		}
 	})
+}
+
+func identifierLiteral(tag wire.Tag, form bool) string {
+	return fmt.Sprintf("%#x", tag.Identifier(form))
+}
+
+// leaf writes the encoding of a value that holds no other. The commonest kinds are written in line if they are short and sound.
+func (e *berEncoder) leaf(n *node, place string, tag wire.Tag) {
+	general := e.primitive(n, place, tagLiteral(tag))
+	if !fitHeads(tag) {
+		e.call("%s", general)
+		return
+	}
+	if inLine := e.shortLeaf(n, place, identifierLiteral(tag, primitive)); inLine != nil {
+		e.failIf("!("+strings.Join(inLine, " && ")+") && !"+general, "e", "false")
+		return
+	}
+	e.call("%s", general)
+}
+
+// shortLeaf returns the conditions for writing n in line, of which the last does so. If there is no way to, it returns nil.
+func (e *berEncoder) shortLeaf(n *node, place, id string) []string {
+	switch n.goKind {
+	case goNull:
+		return []string{"e.TryOctets(" + id + ", nil)"}
+	case goArray:
+		return []string{fmt.Sprintf("e.TryOctets(%s, %s[:])", id, parenthesize(place))}
+	case goBytes:
+		var conditions []string
+		if outside := outsideSize("len("+place+")", n.NonExtensibleSize); outside != nil {
+			conditions = []string{"!(" + strings.Join(outside, " || ") + ")"}
+		}
+		return append(conditions, fmt.Sprintf("e.TryOctets(%s, %s)", id, place))
+	}
+	least, most := n.smallNumbers()
+	if least > most {
+		return nil
+	}
+	conditions := []string{fmt.Sprint("n >= ", least), fmt.Sprint("n <= ", most), "e.TryInt(" + id + ", n)"}
+	switch {
+	case n.goKind == goBool:
+		e.p("%s = -int64(wire.Bit(%s))", e.temp("n"), convert("bool", n.goType, place))
+	case n.goKind == goBig || n.base == "uint64":
+		e.p("%s, %s = %s.Int64()", e.temp("n"), e.temp("ok"), parenthesize(asBig(n, place)))
+		conditions = append([]string{"ok"}, conditions...)
+	default:
+		e.p("%s = int64(%s)", e.temp("n"), place)
+	}
+	return conditions
 }
 
 // primitive returns the call that writes the value of n at place.

@@ -25,6 +25,8 @@ type function struct {
 	labels  int
 	untidy  bool // whether gofmt has to see it
 
+	parameters []string // those that serve as temps
+
 	coallocs *coallocPlan
 	coalloc  string // the coalloc for the value at hand, if it has been given one
 	merged   int    // how many members of other composites it has taken on
@@ -48,7 +50,7 @@ func (g *generator) newFunction(self *composite) *function {
 var tempTypes = map[string]string{
 	"w": "uint64", "u": "uint64", "has": "uint64", "n": "int64", "q": "int", "at": "int", "k": "int",
 	"data": "[]byte", "s": "string", "bits": "asn1.BitString", "big": "asn1.Int", "real": "float64",
-	"oid": "asn1.OID", "ok": "bool", "raw": "asn1.Raw", "tag": "wire.Tag",
+	"oid": "asn1.OID", "ok": "bool", "raw": "asn1.Raw", "due": "int", "head": "uint32", "short": "uint32",
 	"m": "uint64", "added": "uint64", "outer": "int", "count": "int", "frame": "wire.Frame", "start": "wire.Cursor", "from": "int", "seen": "bool",
 	"begin": "int", "checkpoint": "wire.Checkpoint", "broken": "int",
 	"elements": "unsafe.Pointer", "coallocs": "unsafe.Pointer",
@@ -56,7 +58,7 @@ var tempTypes = map[string]string{
 
 // temp declares a variable, whose name less any digits tells its type.
 func (f *function) temp(name string) string {
-	if !slices.Contains(f.temps, name) {
+	if !slices.Contains(f.temps, name) && !slices.Contains(f.parameters, name) {
 		f.temps = append(f.temps, name)
 	}
 	return name

@@ -151,7 +151,7 @@ func (g *generator) writeRowFunction(out *code, o *open) {
 			f.p("if !(%s) {\nreturn -1\n}", strings.Join(key.guards, " && "))
 		}
 	}
-	subject, label := g.rowSwitch(keys, rows)
+	subject, label := f.rowSwitch(keys, rows)
 	f.p("switch %s {", subject)
 	for i, row := range rows {
 		f.p("case %s:\nreturn %d", label(row), i)
@@ -160,12 +160,15 @@ func (g *generator) writeRowFunction(out *code, o *open) {
 }
 
 // rowSwitch returns what to switch on to find a row, and a function for each row's case.
-func (g *generator) rowSwitch(keys []part, rows []schema.Row) (subject string, label func(schema.Row) string) {
+func (f *function) rowSwitch(keys []part, rows []schema.Row) (subject string, label func(schema.Row) string) {
+	g := f.g
 	if len(keys) == 1 && len(rows) > 0 {
 		large := slices.ContainsFunc(rows, func(r schema.Row) bool { _, fits := r.Keys[0].Int().Int64(); return !fits })
 		switch key := keys[0]; {
 		case key.node.goKind == goBig && !large:
-			return "n, fits := asn1.Int(" + key.expr + ").Int64(); true", func(r schema.Row) string { return "fits && n == " + r.Keys[0].Int().String() }
+			f.p("n, fits := asn1.Int(%s).Int64()", key.expr)
+			f.p("if !fits {\nreturn -1\n}")
+			return "n", func(r schema.Row) string { return r.Keys[0].Int().String() }
 		case key.node.goKind == goInt, key.node.goKind == goEnum, key.node.goKind == goOID, key.node.goKind == goText:
 			return key.expr, func(r schema.Row) string { return g.literal(key.node, &r.Keys[0]) }
 		}

@@ -13,7 +13,9 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func decodeBEREntry_PDU(d *wire.BERReader, v *PDU, p int) int {
-	p = decodeBER_PDU(d, v, p)
+	var head uint32
+	head = d.Head(p)
+	p = decodeBER_PDU(d, v, p, head)
 	if p < 0 {
 		return p
 	}
@@ -78,7 +80,11 @@ func (v *PDU) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Tree(d *wire.BERReader, v *Tree, p int) int {
-	p = decodeBER_Tree(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Tree(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -86,7 +92,7 @@ func decodeBEREntry_Tree(d *wire.BERReader, v *Tree, p int) int {
 }
 
 func encodeBEREntry_Tree(e *wire.BERWriter, v *Tree) bool {
-	if !encodeBER_Tree(e, v, 0x10) {
+	if !encodeBER_Tree(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -143,7 +149,11 @@ func (v *Tree) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Nothings(d *wire.BERReader, v *Nothings, p int) int {
-	p = decodeBER_Nothings(d, (*[][]asn1.Null)(v), p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Nothings(d, (*[][]asn1.Null)(v), p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -151,7 +161,7 @@ func decodeBEREntry_Nothings(d *wire.BERReader, v *Nothings, p int) int {
 }
 
 func encodeBEREntry_Nothings(e *wire.BERWriter, v *Nothings) bool {
-	if !encodeBER_Nothings(e, *v, 0x10) {
+	if !encodeBER_Nothings(e, *v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -204,7 +214,11 @@ func (v *Nothings) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Blob(d *wire.BERReader, v *Blob, p int) int {
-	p = decodeBER_Blob(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Blob(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -212,7 +226,7 @@ func decodeBEREntry_Blob(d *wire.BERReader, v *Blob, p int) int {
 }
 
 func encodeBEREntry_Blob(e *wire.BERWriter, v *Blob) bool {
-	if !encodeBER_Blob(e, v, 0x10) {
+	if !encodeBER_Blob(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -269,7 +283,11 @@ func (v *Blob) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Numbers(d *wire.BERReader, v *Numbers, p int) int {
-	p = decodeBER_Numbers(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Numbers(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -277,7 +295,7 @@ func decodeBEREntry_Numbers(d *wire.BERReader, v *Numbers, p int) int {
 }
 
 func encodeBEREntry_Numbers(e *wire.BERWriter, v *Numbers) bool {
-	if !encodeBER_Numbers(e, v, 0x10) {
+	if !encodeBER_Numbers(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -334,7 +352,11 @@ func (v *Numbers) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Strings(d *wire.BERReader, v *Strings, p int) int {
-	p = decodeBER_Strings(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Strings(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -342,7 +364,7 @@ func decodeBEREntry_Strings(d *wire.BERReader, v *Strings, p int) int {
 }
 
 func encodeBEREntry_Strings(e *wire.BERWriter, v *Strings) bool {
-	if !encodeBER_Strings(e, v, 0x10) {
+	if !encodeBER_Strings(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -399,7 +421,11 @@ func (v *Strings) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Rarities(d *wire.BERReader, v *Rarities, p int) int {
-	p = decodeBER_Rarities(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Rarities(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -407,7 +433,7 @@ func decodeBEREntry_Rarities(d *wire.BERReader, v *Rarities, p int) int {
 }
 
 func encodeBEREntry_Rarities(e *wire.BERWriter, v *Rarities) bool {
-	if !encodeBER_Rarities(e, v, 0x10) {
+	if !encodeBER_Rarities(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -464,7 +490,11 @@ func (v *Rarities) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Keyed(d *wire.BERReader, v *Keyed, p int) int {
-	p = decodeBER_Keyed(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Keyed(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -472,7 +502,7 @@ func decodeBEREntry_Keyed(d *wire.BERReader, v *Keyed, p int) int {
 }
 
 func encodeBEREntry_Keyed(e *wire.BERWriter, v *Keyed) bool {
-	if !encodeBER_Keyed(e, v, 0x10) {
+	if !encodeBER_Keyed(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -529,7 +559,11 @@ func (v *Keyed) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int) int {
-	p = decodeBER_KeyedDefault(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_KeyedDefault(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -537,7 +571,7 @@ func decodeBEREntry_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int) int 
 }
 
 func encodeBEREntry_KeyedDefault(e *wire.BERWriter, v *KeyedDefault) bool {
-	if !encodeBER_KeyedDefault(e, v, 0x10) {
+	if !encodeBER_KeyedDefault(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -594,7 +628,11 @@ func (v *KeyedDefault) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int) int {
-	p = decodeBER_AlikeDefaults(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_AlikeDefaults(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -602,7 +640,7 @@ func decodeBEREntry_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int) in
 }
 
 func encodeBEREntry_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults) bool {
-	if !encodeBER_AlikeDefaults(e, v, 0x10) {
+	if !encodeBER_AlikeDefaults(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -659,7 +697,11 @@ func (v *AlikeDefaults) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Defaults(d *wire.BERReader, v *Defaults, p int) int {
-	p = decodeBER_Defaults(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Defaults(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -667,7 +709,7 @@ func decodeBEREntry_Defaults(d *wire.BERReader, v *Defaults, p int) int {
 }
 
 func encodeBEREntry_Defaults(e *wire.BERWriter, v *Defaults) bool {
-	if !encodeBER_Defaults(e, v, 0x10) {
+	if !encodeBER_Defaults(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -724,7 +766,11 @@ func (v *Defaults) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Rules(d *wire.BERReader, v *Rules, p int) int {
-	p = decodeBER_Rules(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Rules(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -732,7 +778,7 @@ func decodeBEREntry_Rules(d *wire.BERReader, v *Rules, p int) int {
 }
 
 func encodeBEREntry_Rules(e *wire.BERWriter, v *Rules) bool {
-	if !encodeBER_Rules(e, v, 0x10) {
+	if !encodeBER_Rules(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -789,7 +835,11 @@ func (v *Rules) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Mixed(d *wire.BERReader, v *Mixed, p int) int {
-	p = decodeBER_Mixed(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Mixed(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -797,7 +847,7 @@ func decodeBEREntry_Mixed(d *wire.BERReader, v *Mixed, p int) int {
 }
 
 func encodeBEREntry_Mixed(e *wire.BERWriter, v *Mixed) bool {
-	if !encodeBER_Mixed(e, v, 0x10) {
+	if !encodeBER_Mixed(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -854,7 +904,11 @@ func (v *Mixed) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Spliced(d *wire.BERReader, v *Spliced, p int) int {
-	p = decodeBER_Spliced(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Spliced(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -862,7 +916,7 @@ func decodeBEREntry_Spliced(d *wire.BERReader, v *Spliced, p int) int {
 }
 
 func encodeBEREntry_Spliced(e *wire.BERWriter, v *Spliced) bool {
-	if !encodeBER_Spliced(e, v, 0x10) {
+	if !encodeBER_Spliced(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -919,7 +973,11 @@ func (v *Spliced) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Point(d *wire.BERReader, v *Point, p int) int {
-	p = decodeBER_Point(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Point(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -927,7 +985,7 @@ func decodeBEREntry_Point(d *wire.BERReader, v *Point, p int) int {
 }
 
 func encodeBEREntry_Point(e *wire.BERWriter, v *Point) bool {
-	if !encodeBER_Point(e, v, 0x10) {
+	if !encodeBER_Point(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -984,7 +1042,11 @@ func (v *Point) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Calendar(d *wire.BERReader, v *Calendar, p int) int {
-	p = decodeBER_Calendar(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Calendar(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -992,7 +1054,7 @@ func decodeBEREntry_Calendar(d *wire.BERReader, v *Calendar, p int) int {
 }
 
 func encodeBEREntry_Calendar(e *wire.BERWriter, v *Calendar) bool {
-	if !encodeBER_Calendar(e, v, 0x10) {
+	if !encodeBER_Calendar(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -1049,7 +1111,11 @@ func (v *Calendar) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Pick_List(d *wire.BERReader, v *Pick_List, p int) int {
-	p = decodeBER_Pick_List(d, (*[]Pick)(v), p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Pick_List(d, (*[]Pick)(v), p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -1057,7 +1123,7 @@ func decodeBEREntry_Pick_List(d *wire.BERReader, v *Pick_List, p int) int {
 }
 
 func encodeBEREntry_Pick_List(e *wire.BERWriter, v *Pick_List) bool {
-	if !encodeBER_Pick_List(e, *v, 0x10) {
+	if !encodeBER_Pick_List(e, *v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -1110,7 +1176,9 @@ func (v *Pick_List) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Padded(d *wire.BERReader, v *Padded, p int) int {
-	p = decodeBER_Padded(d, v, p)
+	var head uint32
+	head = d.Head(p)
+	p = decodeBER_Padded(d, v, p, head)
 	if p < 0 {
 		return p
 	}
@@ -1175,7 +1243,11 @@ func (v *Padded) AppendDER(b []byte) ([]byte, error) {
 }
 
 func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
-	p = decodeBER_Message(d, v, p, 0x10)
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Message(d, v, p, 0x10, p+2, short)
 	if p < 0 {
 		return p
 	}
@@ -1183,7 +1255,7 @@ func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 }
 
 func encodeBEREntry_Message(e *wire.BERWriter, v *Message) bool {
-	if !encodeBER_Message(e, v, 0x10) {
+	if !encodeBER_Message(e, v, 0x10, 0x30000001) {
 		return false
 	}
 	return true
@@ -1239,26 +1311,27 @@ func (v *Message) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Message")
 }
 
-func decodeBER_PDU(d *wire.BERReader, v *PDU, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_PDU(d *wire.BERReader, v *PDU, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*PDU_Request)(new22_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("request", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*PDU_Answer)(new22_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Answer(d, (*Answer)(a2), p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Answer(d, (*Answer)(a2), p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("answer", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -1275,7 +1348,7 @@ func encodeBER_PDU(e *wire.BERWriter, v *PDU) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Request(e, (*Request)(a), 0x80000000) {
+		if !encodeBER_Request(e, (*Request)(a), 0x80000000, 0xa0000001) {
 			return e.In("request", false)
 		}
 		return true
@@ -1283,7 +1356,7 @@ func encodeBER_PDU(e *wire.BERWriter, v *PDU) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Answer(e, (*Answer)(a), 0x80000001) {
+		if !encodeBER_Answer(e, (*Answer)(a), 0x80000001, 0xa1000001) {
 			return e.In("answer", false)
 		}
 		return true
@@ -1291,777 +1364,1114 @@ func encodeBER_PDU(e *wire.BERWriter, v *PDU) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Tree(d *wire.BERReader, v *Tree, p int, own wire.Tag) int {
+func decodeBER_Tree(d *wire.BERReader, v *Tree, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Label, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("label", p)
 			}
 			v.Label = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Tree_Branches_List_(d, &v.Branches, p, 0x80000001)
-			if p < 0 {
-				return d.In("branches", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members1_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Tree_Branches_List_(d, &v.Branches, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("branches", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members1_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Tree(e *wire.BERWriter, v *Tree, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_Tree_(e, v, own)
+func encodeBER_Tree(e *wire.BERWriter, v *Tree, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_Tree_(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_Tree_(e *wire.BERWriter, v *Tree, own wire.Tag) bool {
+func encodeBER_Tree_(e *wire.BERWriter, v *Tree, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Label), 0, 255) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Label)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Label), 0, 255) {
 		return e.In("label", false)
 	}
-	if !encodeBER_Tree_Branches_List_(e, v.Branches, 0x80000001) {
+	if !encodeBER_Tree_Branches_List_(e, v.Branches, 0x80000001, 0xa1000001) {
 		return e.In("branches", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Nothings(d *wire.BERReader, v *[][]asn1.Null, p int, own wire.Tag) int {
+func decodeBER_Nothings(d *wire.BERReader, v *[][]asn1.Null, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = [][]asn1.Null{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*[]asn1.Null)(elements), l.To)
+		*v = unsafe.Slice((*[]asn1.Null)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Nothings_Item_List_(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Nothings_Item_List_(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Nothings(e *wire.BERWriter, v [][]asn1.Null, own wire.Tag) bool {
+func encodeBER_Nothings(e *wire.BERWriter, v [][]asn1.Null, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Nothings_Item_List_(e, v[i], 0x10) {
+		if !encodeBER_Nothings_Item_List_(e, v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Blob(d *wire.BERReader, v *Blob, p int, own wire.Tag) int {
+func decodeBER_Blob(d *wire.BERReader, v *Blob, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var n int64
 	var ok bool
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Lead, p = n != 0, p+2+int(short)
+		} else {
 			ok, p = d.Bool(p, 0x80000000)
 			if p < 0 {
 				return d.In("lead", p)
 			}
 			v.Lead = ok
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
-				if p < 0 {
-					return d.In("data", p)
-				}
-				v.Data = data
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members2_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Data, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("data", p)
+			}
+			v.Data = data
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members2_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Blob(e *wire.BERWriter, v *Blob, own wire.Tag) bool {
+func encodeBER_Blob(e *wire.BERWriter, v *Blob, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Bool(0x80000000, v.Lead) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = -int64(wire.Bit(v.Lead))
+	if !(n >= -1 && n <= 0 && e.TryInt(0x80000001, n)) && !e.Bool(0x80000000, v.Lead) {
 		return e.In("lead", false)
 	}
 	if v.Data != nil {
-		if !e.Octets(0x80000001, v.Data, wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x81000001, v.Data)) && !e.Octets(0x80000001, v.Data, wire.Size{Max: wire.Unbounded}) {
 			return e.In("data", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Numbers(d *wire.BERReader, v *Numbers, p int, own wire.Tag) int {
+func decodeBER_Numbers(d *wire.BERReader, v *Numbers, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	var ok bool
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var u uint64
 	var big asn1.Int
-	var at3 int
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var at2 int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Flag, p = n != 0, p+2+int(short)
+		} else {
 			ok, p = d.Bool(p, 0x80000000)
 			if p < 0 {
 				return d.In("flag", p)
 			}
 			v.Flag = ok
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 7 && n <= 7 {
+			v.One, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000001, 7, 7)
 			if p < 0 {
 				return d.In("one", p)
 			}
 			v.One = uint8(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1 && n <= 10 {
+			v.Nibble, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000002, 1, 10)
 			if p < 0 {
 				return d.In("nibble", p)
 			}
 			v.Nibble = uint8(n)
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Octet, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000003, 0, 255)
 			if p < 0 {
 				return d.In("octet", p)
 			}
 			v.Octet = uint8(n)
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if !(tag == 0x80000004) {
-				break
-			}
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -100 && n <= 100 {
+			v.Signed, p = int8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000004, -100, 100)
 			if p < 0 {
 				return d.In("signed", p)
 			}
 			v.Signed = int8(n)
-			due = 5
-			tag = d.PeekShort(p)
-			fallthrough
-		case 5:
-			if !(tag == 0x80000005) {
-				break
-			}
+		}
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1000 && n <= 70000 {
+			v.Wide, p = uint32(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000005, 1000, 70000)
 			if p < 0 {
 				return d.In("wide", p)
 			}
 			v.Wide = uint32(n)
-			due = 6
-			tag = d.PeekShort(p)
-			fallthrough
-		case 6:
-			if !(tag == 0x80000006) {
-				break
-			}
+		}
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8600
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.Word, p = uint64(n), p+2+int(short)
+		} else {
 			u, p = d.Uint64(p, 0x80000006, &range8_)
 			if p < 0 {
 				return d.In("word", p)
 			}
 			v.Word = u
-			due = 7
-			tag = d.PeekShort(p)
-			fallthrough
-		case 7:
-			if !(tag == 0x80000007) {
-				break
-			}
+		}
+		due = 7
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8700
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.Long, p = n, p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000007, -9223372036854775808, 9223372036854775807)
 			if p < 0 {
 				return d.In("long", p)
 			}
 			v.Long = n
-			due = 8
-			tag = d.PeekShort(p)
-			fallthrough
-		case 8:
-			if !(tag == 0x80000008) {
-				break
-			}
+		}
+		due = 8
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8800
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.Open, p = n, p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000008, -9223372036854775808, 9223372036854775807)
 			if p < 0 {
 				return d.In("open", p)
 			}
 			v.Open = n
-			due = 9
-			tag = d.PeekShort(p)
-			fallthrough
-		case 9:
-			if !(tag == 0x80000009) {
-				break
-			}
+		}
+		due = 9
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8900
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1 {
+			v.Positive, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x80000009, &range2_)
 			if p < 0 {
 				return d.In("positive", p)
 			}
 			v.Positive = big
-			due = 10
-			tag = d.PeekShort(p)
-			fallthrough
-		case 10:
-			if !(tag == 0x8000000a) {
-				break
-			}
+		}
+		due = 10
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8a00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n <= 50 {
+			v.Capped, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x8000000a, &range3_)
 			if p < 0 {
 				return d.In("capped", p)
 			}
 			v.Capped = big
-			due = 11
-			tag = d.PeekShort(p)
-			fallthrough
-		case 11:
-			if !(tag == 0x8000000b) {
-				break
-			}
+		}
+		due = 11
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member11:
+	if (head-0x8b000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8b00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.Any, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x8000000b, &range4_)
 			if p < 0 {
 				return d.In("any", p)
 			}
 			v.Any = big
-			due = 12
-			tag = d.PeekShort(p)
-			fallthrough
-		case 12:
-			if !(tag == 0x8000000c) {
-				break
-			}
-			at3 = p
+		}
+		due = 12
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member12:
+	if (head-0x8c000000)&0xdf000000 == 0 {
+		at2 = p
+		short = head>>16 - 0x8c00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 2 && n <= 44 {
+			v.Gaps, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x8000000c, 2, 44)
 			if p < 0 {
 				return d.In("gaps", p)
 			}
 			v.Gaps = uint8(n)
-			if !(int64(v.Gaps) == 2 || int64(v.Gaps) == 9 || (int64(v.Gaps) >= 40 && int64(v.Gaps) <= 44)) && !d.ToleratesBreach(at3, "(2 | 9 | 40..44)") {
-				return d.In("gaps", wire.Failed)
-			}
-			due = 13
-			tag = d.PeekShort(p)
-			fallthrough
-		case 13:
-			if !(tag == 0x8000000d) {
-				break
-			}
+		}
+		if !(int64(v.Gaps) == 2 || int64(v.Gaps) == 9 || (int64(v.Gaps) >= 40 && int64(v.Gaps) <= 44)) && !d.ToleratesBreach(at2, "(2 | 9 | 40..44)") {
+			return d.In("gaps", wire.Failed)
+		}
+		due = 13
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member13:
+	if (head-0x8d000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8d00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.Level, p = Numbers_Level(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x8000000d, 0, 15)
 			if p < 0 {
 				return d.In("level", p)
 			}
 			v.Level = Numbers_Level(n)
-			due = 14
-			tag = d.PeekShort(p)
-			fallthrough
-		case 14:
-			if !(tag == 0x8000000e) {
-				break
-			}
+		}
+		due = 14
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member14:
+	if (head-0x8e000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8e00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 10 && n <= 13 {
+			v.Narrowed, p = Percent(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x8000000e, 10, 13)
 			if p < 0 {
 				return d.In("narrowed", p)
 			}
 			v.Narrowed = Percent(n)
-			due = 15
-			tag = d.PeekShort(p)
-			fallthrough
-		case 15:
-			if !(tag == 0x8000000f) {
-				break
-			}
+		}
+		due = 15
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member15:
+	if (head-0x8f000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8f00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -4 && n <= -4 {
+			v.Colour, p = Numbers_Colour(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x8000000f, &enum3_)
 			if p < 0 {
 				return d.In("colour", p)
 			}
 			v.Colour = Numbers_Colour(n)
-			due = 16
-			tag = d.PeekShort(p)
-			fallthrough
-		case 16:
-			if !(tag == 0x80000010) {
-				break
-			}
+		}
+		due = 16
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member16:
+	if (head-0x90000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x9000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Grade, p = Numbers_Grade(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000010, &enum4_)
 			if p < 0 {
 				return d.In("grade", p)
 			}
 			v.Grade = Numbers_Grade(n)
-			due = 17
-			tag = d.PeekShort(p)
-			fallthrough
-		case 17:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members3_, due, &v.Unknown_)
+		due = 17
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member17:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members3_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	case 11:
+		goto member11
+	case 12:
+		goto member12
+	case 13:
+		goto member13
+	case 14:
+		goto member14
+	case 15:
+		goto member15
+	case 16:
+		goto member16
+	}
+	goto member17
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Numbers(e *wire.BERWriter, v *Numbers, own wire.Tag) bool {
+func encodeBER_Numbers(e *wire.BERWriter, v *Numbers, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Bool(0x80000000, v.Flag) {
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = -int64(wire.Bit(v.Flag))
+	if !(n >= -1 && n <= 0 && e.TryInt(0x80000001, n)) && !e.Bool(0x80000000, v.Flag) {
 		return e.In("flag", false)
 	}
-	if !e.Int64(0x80000001, int64(v.One), 7, 7) {
+	n = int64(v.One)
+	if !(n >= 7 && n <= 7 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.One), 7, 7) {
 		return e.In("one", false)
 	}
-	if !e.Int64(0x80000002, int64(v.Nibble), 1, 10) {
+	n = int64(v.Nibble)
+	if !(n >= 1 && n <= 10 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Nibble), 1, 10) {
 		return e.In("nibble", false)
 	}
-	if !e.Int64(0x80000003, int64(v.Octet), 0, 255) {
+	n = int64(v.Octet)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Octet), 0, 255) {
 		return e.In("octet", false)
 	}
-	if !e.Int64(0x80000004, int64(v.Signed), -100, 100) {
+	n = int64(v.Signed)
+	if !(n >= -100 && n <= 100 && e.TryInt(0x84000001, n)) && !e.Int64(0x80000004, int64(v.Signed), -100, 100) {
 		return e.In("signed", false)
 	}
-	if !e.Int64(0x80000005, int64(v.Wide), 1000, 70000) {
+	n = int64(v.Wide)
+	if !(n >= 1000 && n <= 70000 && e.TryInt(0x85000001, n)) && !e.Int64(0x80000005, int64(v.Wide), 1000, 70000) {
 		return e.In("wide", false)
 	}
-	if !e.Integer(0x80000006, asn1.NewUint(v.Word), &range8_) {
+	n, ok = asn1.NewUint(v.Word).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x86000001, n)) && !e.Integer(0x80000006, asn1.NewUint(v.Word), &range8_) {
 		return e.In("word", false)
 	}
-	if !e.Int64(0x80000007, int64(v.Long), -9223372036854775808, 9223372036854775807) {
+	n = int64(v.Long)
+	if !(n >= -2147483648 && n <= 2147483647 && e.TryInt(0x87000001, n)) && !e.Int64(0x80000007, int64(v.Long), -9223372036854775808, 9223372036854775807) {
 		return e.In("long", false)
 	}
-	if !e.Int64(0x80000008, int64(v.Open), -9223372036854775808, 9223372036854775807) {
+	n = int64(v.Open)
+	if !(n >= -2147483648 && n <= 2147483647 && e.TryInt(0x88000001, n)) && !e.Int64(0x80000008, int64(v.Open), -9223372036854775808, 9223372036854775807) {
 		return e.In("open", false)
 	}
-	if !e.Integer(0x80000009, v.Positive, &range2_) {
+	n, ok = v.Positive.Int64()
+	if !(ok && n >= 1 && n <= 2147483647 && e.TryInt(0x89000001, n)) && !e.Integer(0x80000009, v.Positive, &range2_) {
 		return e.In("positive", false)
 	}
-	if !e.Integer(0x8000000a, v.Capped, &range3_) {
+	n, ok = v.Capped.Int64()
+	if !(ok && n >= -2147483648 && n <= 50 && e.TryInt(0x8a000001, n)) && !e.Integer(0x8000000a, v.Capped, &range3_) {
 		return e.In("capped", false)
 	}
-	if !e.Integer(0x8000000b, v.Any, &range4_) {
+	n, ok = v.Any.Int64()
+	if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x8b000001, n)) && !e.Integer(0x8000000b, v.Any, &range4_) {
 		return e.In("any", false)
 	}
 	if !(int64(v.Gaps) == 2 || int64(v.Gaps) == 9 || (int64(v.Gaps) >= 40 && int64(v.Gaps) <= 44)) && !e.Lenient {
 		return e.In("gaps", e.Breach("(2 | 9 | 40..44)"))
 	}
-	if !e.Int64(0x8000000c, int64(v.Gaps), 2, 44) {
+	n = int64(v.Gaps)
+	if !(n >= 2 && n <= 44 && e.TryInt(0x8c000001, n)) && !e.Int64(0x8000000c, int64(v.Gaps), 2, 44) {
 		return e.In("gaps", false)
 	}
-	if !e.Int64(0x8000000d, int64(v.Level), 0, 15) {
+	n = int64(v.Level)
+	if !(n >= 0 && n <= 15 && e.TryInt(0x8d000001, n)) && !e.Int64(0x8000000d, int64(v.Level), 0, 15) {
 		return e.In("level", false)
 	}
-	if !e.Int64(0x8000000e, int64(v.Narrowed), 10, 13) {
+	n = int64(v.Narrowed)
+	if !(n >= 10 && n <= 13 && e.TryInt(0x8e000001, n)) && !e.Int64(0x8000000e, int64(v.Narrowed), 10, 13) {
 		return e.In("narrowed", false)
 	}
-	if !e.Enum(0x8000000f, int64(v.Colour), &enum3_) {
+	n = int64(v.Colour)
+	if !(n >= -4 && n <= -4 && e.TryInt(0x8f000001, n)) && !e.Enum(0x8000000f, int64(v.Colour), &enum3_) {
 		return e.In("colour", false)
 	}
-	if !e.Enum(0x80000010, int64(v.Grade), &enum4_) {
+	n = int64(v.Grade)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x90000001, n)) && !e.Enum(0x80000010, int64(v.Grade), &enum4_) {
 		return e.In("grade", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Strings(d *wire.BERReader, v *Strings, p int, own wire.Tag) int {
+func decodeBER_Strings(d *wire.BERReader, v *Strings, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var u uint64
+	var due int
 	var bits asn1.BitString
+	var short uint32
 	var data []byte
 	var s string
 	var oid asn1.OID
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			u, p = d.Word(p, 0x80000000, 5, false)
-			if p < 0 {
-				return d.In("few", p)
-			}
-			v.Few = uint8(u)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			u, p = d.Word(p, 0x80000001, 17, false)
-			if p < 0 {
-				return d.In("some", p)
-			}
-			v.Some = uint32(u)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			u, p = d.Word(p, 0x80000002, 64, false)
-			if p < 0 {
-				return d.In("full", p)
-			}
-			v.Full = u
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			bits, p = d.Bits(p, 0x80000003, wire.Size{Min: 70, Max: 70}, false)
-			if p < 0 {
-				return d.In("key", p)
-			}
-			v.Key = bits
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if !(tag == 0x80000004) {
-				break
-			}
-			bits, p = d.Bits(p, 0x80000004, wire.Size{Min: 1, Max: 40}, false)
-			if p < 0 {
-				return d.In("varying", p)
-			}
-			v.Varying = bits
-			due = 5
-			tag = d.PeekShort(p)
-			fallthrough
-		case 5:
-			if !(tag == 0x80000005) {
-				break
-			}
-			bits, p = d.Bits(p, 0x80000005, wire.Size{Max: wire.Unbounded}, false)
-			if p < 0 {
-				return d.In("bits", p)
-			}
-			v.Bits = bits
-			due = 6
-			tag = d.PeekShort(p)
-			fallthrough
-		case 6:
-			if !(tag == 0x80000006) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		u, p = d.Word(p, 0x80000000, 5, false)
+		if p < 0 {
+			return d.In("few", p)
+		}
+		v.Few = uint8(u)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		u, p = d.Word(p, 0x80000001, 17, false)
+		if p < 0 {
+			return d.In("some", p)
+		}
+		v.Some = uint32(u)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		u, p = d.Word(p, 0x80000002, 64, false)
+		if p < 0 {
+			return d.In("full", p)
+		}
+		v.Full = u
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		bits, p = d.Bits(p, 0x80000003, wire.Size{Min: 70, Max: 70}, false)
+		if p < 0 {
+			return d.In("key", p)
+		}
+		v.Key = bits
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		bits, p = d.Bits(p, 0x80000004, wire.Size{Min: 1, Max: 40}, false)
+		if p < 0 {
+			return d.In("varying", p)
+		}
+		v.Varying = bits
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		bits, p = d.Bits(p, 0x80000005, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return d.In("bits", p)
+		}
+		v.Bits = bits
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8600
+		if short == 2 && d.Has(p+2+2) {
+			v.Pair, p = [2]byte(d.Input(p+2, 2)), p+2+2
+		} else {
 			p = d.Array(p, 0x80000006, v.Pair[:])
 			if p < 0 {
 				return d.In("pair", p)
 			}
-			due = 7
-			tag = d.PeekShort(p)
-			fallthrough
-		case 7:
-			if !(tag == 0x80000007) {
-				break
-			}
+		}
+		due = 7
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8700
+		if short == 16 && d.Has(p+2+16) {
+			v.Address, p = [16]byte(d.Input(p+2, 16)), p+2+16
+		} else {
 			p = d.Array(p, 0x80000007, v.Address[:])
 			if p < 0 {
 				return d.In("address", p)
 			}
-			due = 8
-			tag = d.PeekShort(p)
-			fallthrough
-		case 8:
-			if !(tag == 0x80000008) {
-				break
-			}
+		}
+		due = 8
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8800
+		if short-1 <= 6 && d.HasCopied(p+2+int(short)) {
+			v.Short, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000008, wire.Size{Min: 1, Max: 7})
 			if p < 0 {
 				return d.In("short", p)
 			}
 			v.Short = data
-			due = 9
-			tag = d.PeekShort(p)
-			fallthrough
-		case 9:
-			if !(tag == 0x80000009) {
-				break
-			}
+		}
+		due = 9
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8900
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Stretchy, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000009, wire.Size{Max: wire.Unbounded})
 			if p < 0 {
 				return d.In("stretchy", p)
 			}
 			v.Stretchy = data
-			due = 10
-			tag = d.PeekShort(p)
-			fallthrough
-		case 10:
-			if !(tag == 0x8000000a) {
-				break
-			}
+		}
+		due = 10
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8a00
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Octets, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x8000000a, wire.Size{Max: wire.Unbounded})
 			if p < 0 {
 				return d.In("octets", p)
 			}
 			v.Octets = data
-			due = 11
-			tag = d.PeekShort(p)
-			fallthrough
-		case 11:
-			if !(tag == 0x8000000b) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000b, text1_)
-			if p < 0 {
-				return d.In("digits", p)
-			}
-			v.Digits = s
-			due = 12
-			tag = d.PeekShort(p)
-			fallthrough
-		case 12:
-			if !(tag == 0x8000000c) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000c, text2_)
-			if p < 0 {
-				return d.In("dial", p)
-			}
-			v.Dial = s
-			due = 13
-			tag = d.PeekShort(p)
-			fallthrough
-		case 13:
-			if !(tag == 0x8000000d) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000d, text3_)
-			if p < 0 {
-				return d.In("name", p)
-			}
-			v.Name = s
-			due = 14
-			tag = d.PeekShort(p)
-			fallthrough
-		case 14:
-			if !(tag == 0x8000000e) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000e, text4_)
-			if p < 0 {
-				return d.In("visible", p)
-			}
-			v.Visible = s
-			due = 15
-			tag = d.PeekShort(p)
-			fallthrough
-		case 15:
-			if !(tag == 0x8000000f) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000f, text5_)
-			if p < 0 {
-				return d.In("utf8", p)
-			}
-			v.Utf8 = s
-			due = 16
-			tag = d.PeekShort(p)
-			fallthrough
-		case 16:
-			if !(tag == 0x80000010) {
-				break
-			}
-			s, p = d.Text(p, 0x80000010, text6_)
-			if p < 0 {
-				return d.In("bmp", p)
-			}
-			v.Bmp = s
-			due = 17
-			tag = d.PeekShort(p)
-			fallthrough
-		case 17:
-			if !(tag == 0x80000011) {
-				break
-			}
-			s, p = d.Text(p, 0x80000011, text7_)
-			if p < 0 {
-				return d.In("universal", p)
-			}
-			v.Universal = s
-			due = 18
-			tag = d.PeekShort(p)
-			fallthrough
-		case 18:
-			if !(tag == 0x80000012) {
-				break
-			}
+		}
+		due = 11
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member11:
+	if (head-0x8b000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000b, text1_)
+		if p < 0 {
+			return d.In("digits", p)
+		}
+		v.Digits = s
+		due = 12
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member12:
+	if (head-0x8c000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000c, text2_)
+		if p < 0 {
+			return d.In("dial", p)
+		}
+		v.Dial = s
+		due = 13
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member13:
+	if (head-0x8d000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000d, text3_)
+		if p < 0 {
+			return d.In("name", p)
+		}
+		v.Name = s
+		due = 14
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member14:
+	if (head-0x8e000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000e, text4_)
+		if p < 0 {
+			return d.In("visible", p)
+		}
+		v.Visible = s
+		due = 15
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member15:
+	if (head-0x8f000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000f, text5_)
+		if p < 0 {
+			return d.In("utf8", p)
+		}
+		v.Utf8 = s
+		due = 16
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member16:
+	if (head-0x90000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000010, text6_)
+		if p < 0 {
+			return d.In("bmp", p)
+		}
+		v.Bmp = s
+		due = 17
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member17:
+	if (head-0x91000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000011, text7_)
+		if p < 0 {
+			return d.In("universal", p)
+		}
+		v.Universal = s
+		due = 18
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member18:
+	if (head-0x92000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x9200
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Oid, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000012, false)
 			if p < 0 {
 				return d.In("oid", p)
 			}
 			v.Oid = oid
-			due = 19
-			tag = d.PeekShort(p)
-			fallthrough
-		case 19:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members4_, due, &v.Unknown_)
+		due = 19
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member19:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members4_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	case 11:
+		goto member11
+	case 12:
+		goto member12
+	case 13:
+		goto member13
+	case 14:
+		goto member14
+	case 15:
+		goto member15
+	case 16:
+		goto member16
+	case 17:
+		goto member17
+	case 18:
+		goto member18
+	}
+	goto member19
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Strings(e *wire.BERWriter, v *Strings, own wire.Tag) bool {
+func encodeBER_Strings(e *wire.BERWriter, v *Strings, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Word(0x80000000, uint64(v.Few), 5, false) {
 		return e.In("few", false)
 	}
@@ -2080,19 +2490,19 @@ func encodeBER_Strings(e *wire.BERWriter, v *Strings, own wire.Tag) bool {
 	if !e.Bits(0x80000005, v.Bits, wire.Size{Max: wire.Unbounded}, false) {
 		return e.In("bits", false)
 	}
-	if !e.Octets(0x80000006, v.Pair[:], wire.Size{Min: 2, Max: 2}) {
+	if !(e.TryOctets(0x86000001, v.Pair[:])) && !e.Octets(0x80000006, v.Pair[:], wire.Size{Min: 2, Max: 2}) {
 		return e.In("pair", false)
 	}
-	if !e.Octets(0x80000007, v.Address[:], wire.Size{Min: 16, Max: 16}) {
+	if !(e.TryOctets(0x87000001, v.Address[:])) && !e.Octets(0x80000007, v.Address[:], wire.Size{Min: 16, Max: 16}) {
 		return e.In("address", false)
 	}
-	if !e.Octets(0x80000008, v.Short, wire.Size{Min: 1, Max: 7}) {
+	if !(!(len(v.Short) < 1 || len(v.Short) > 7) && e.TryOctets(0x88000001, v.Short)) && !e.Octets(0x80000008, v.Short, wire.Size{Min: 1, Max: 7}) {
 		return e.In("short", false)
 	}
-	if !e.Octets(0x80000009, v.Stretchy, wire.Size{Max: wire.Unbounded}) {
+	if !(e.TryOctets(0x89000001, v.Stretchy)) && !e.Octets(0x80000009, v.Stretchy, wire.Size{Max: wire.Unbounded}) {
 		return e.In("stretchy", false)
 	}
-	if !e.Octets(0x8000000a, v.Octets, wire.Size{Max: wire.Unbounded}) {
+	if !(e.TryOctets(0x8a000001, v.Octets)) && !e.Octets(0x8000000a, v.Octets, wire.Size{Max: wire.Unbounded}) {
 		return e.In("octets", false)
 	}
 	if !e.Text(0x8000000b, v.Digits, text1_) {
@@ -2122,330 +2532,440 @@ func encodeBER_Strings(e *wire.BERWriter, v *Strings, own wire.Tag) bool {
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag) int {
+func decodeBER_Rarities(d *wire.BERReader, v *Rarities, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var real float64
-	var at3 int
-	var big asn1.Int
+	var due int
+	var at2 int
+	var short uint32
 	var n int64
+	var ok bool
+	var big asn1.Int
 	var u uint64
 	var bits asn1.BitString
 	var oid asn1.OID
 	var s string
 	var data []byte
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			real, p = d.Real(p, 0x80000000)
-			if p < 0 {
-				return d.In("real", p)
-			}
-			v.Real = real
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			at3 = p
-			real, p = d.Real(p, 0x80000001)
-			if p < 0 {
-				return d.In("fraction", p)
-			}
-			v.Fraction = real
-			if !(float64(v.Fraction) >= 0 && float64(v.Fraction) <= 1) && !d.ToleratesBreach(at3, "(0..1)") {
-				return d.In("fraction", wire.Failed)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			real, p = d.Real(p, 0x80000002)
-			if p < 0 {
-				return d.In("single", p)
-			}
-			v.Single = real
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		real, p = d.Real(p, 0x80000000)
+		if p < 0 {
+			return d.In("real", p)
+		}
+		v.Real = real
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		at2 = p
+		real, p = d.Real(p, 0x80000001)
+		if p < 0 {
+			return d.In("fraction", p)
+		}
+		v.Fraction = real
+		if !(float64(v.Fraction) >= 0 && float64(v.Fraction) <= 1) && !d.ToleratesBreach(at2, "(0..1)") {
+			return d.In("fraction", wire.Failed)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		real, p = d.Real(p, 0x80000002)
+		if p < 0 {
+			return d.In("single", p)
+		}
+		v.Single = real
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 {
+			v.Huge, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x80000003, &range5_)
 			if p < 0 {
 				return d.In("huge", p)
 			}
 			v.Huge = big
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if !(tag == 0x80000004) {
-				break
-			}
-			at3 = p
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		at2 = p
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+			v.Stretched, p = Percent(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000004, 0, 100)
 			if p < 0 {
 				return d.In("stretched", p)
 			}
 			v.Stretched = Percent(n)
-			if !(int64(v.Stretched) >= 0 && int64(v.Stretched) <= 100) && !d.ToleratesBreach(at3, "0..100") {
-				return d.In("stretched", wire.Failed)
-			}
-			due = 5
-			tag = d.PeekShort(p)
-			fallthrough
-		case 5:
-			if !(tag == 0x80000005) {
-				break
-			}
-			u, p = d.Word(p, 0x80000005, 8, true)
-			if p < 0 {
-				return d.In("mask", p)
-			}
-			v.Mask = Rarities_Mask(u)
-			due = 6
-			tag = d.PeekShort(p)
-			fallthrough
-		case 6:
-			if !(tag == 0x80000006) {
-				break
-			}
-			bits, p = d.Bits(p, 0x80000006, wire.Size{Max: wire.Unbounded}, true)
-			if p < 0 {
-				return d.In("options", p)
-			}
-			v.Options = Rarities_Options(bits)
-			due = 7
-			tag = d.PeekShort(p)
-			fallthrough
-		case 7:
-			if !(tag == 0x80000007) {
-				break
-			}
+		}
+		if !(int64(v.Stretched) >= 0 && int64(v.Stretched) <= 100) && !d.ToleratesBreach(at2, "0..100") {
+			return d.In("stretched", wire.Failed)
+		}
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		u, p = d.Word(p, 0x80000005, 8, true)
+		if p < 0 {
+			return d.In("mask", p)
+		}
+		v.Mask = Rarities_Mask(u)
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		bits, p = d.Bits(p, 0x80000006, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return d.In("options", p)
+		}
+		v.Options = Rarities_Options(bits)
+		due = 7
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8700
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), true)
+		}
+		if oid != "" {
+			v.Relative, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000007, true)
 			if p < 0 {
 				return d.In("relative", p)
 			}
 			v.Relative = oid
-			due = 8
-			tag = d.PeekShort(p)
-			fallthrough
-		case 8:
-			if !(tag == 0x80000008) {
-				break
-			}
-			s, p = d.Text(p, 0x80000008, text8_)
-			if p < 0 {
-				return d.In("teletex", p)
-			}
-			v.Teletex = s
-			due = 9
-			tag = d.PeekShort(p)
-			fallthrough
-		case 9:
-			if !(tag == 0x80000009) {
-				break
-			}
-			s, p = d.Text(p, 0x80000009, text9_)
-			if p < 0 {
-				return d.In("utc", p)
-			}
-			v.Utc = s
-			due = 10
-			tag = d.PeekShort(p)
-			fallthrough
-		case 10:
-			if !(tag == 0x8000000a) {
-				break
-			}
-			s, p = d.Text(p, 0x8000000a, text10_)
-			if p < 0 {
-				return d.In("generalized", p)
-			}
-			v.Generalized = s
-			due = 11
-			tag = d.PeekShort(p)
-			fallthrough
-		case 11:
-			if !(tag == 0x8000000b) {
-				break
-			}
-			p = decodeBER_Calendar(d, &v.Calendar, p, 0x8000000b)
-			if p < 0 {
-				return d.In("calendar", p)
-			}
-			due = 12
-			tag = d.PeekShort(p)
-			fallthrough
-		case 12:
-			if !(tag == 0x8000000c) {
-				break
-			}
-			at3 = p
-			s, p = d.Text(p, 0x8000000c, text4_)
-			if p < 0 {
-				return d.In("code", p)
-			}
-			v.Code = s
-			if !(pattern1_.MatchString(string(v.Code))) && !d.ToleratesBreach(at3, "(PATTERN \"[A-Z]#2-\\d#(1,3)\")") {
-				return d.In("code", wire.Failed)
-			}
-			due = 13
-			tag = d.PeekShort(p)
-			fallthrough
-		case 13:
-			if !(tag == 0x8000000d) {
-				break
-			}
-			at3 = p
-			s, p = d.Text(p, 0x8000000d, text11_)
-			if p < 0 {
-				return d.In("word", p)
-			}
-			v.Word = s
-			if !(v.Word == string("yes") || v.Word == string("no")) && !d.ToleratesBreach(at3, "(\"yes\" | \"no\")") {
-				return d.In("word", wire.Failed)
-			}
-			due = 14
-			tag = d.PeekShort(p)
-			fallthrough
-		case 14:
-			if !(tag == 0x8000000e) {
-				break
-			}
-			at3 = p
+		}
+		due = 8
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000008, text8_)
+		if p < 0 {
+			return d.In("teletex", p)
+		}
+		v.Teletex = s
+		due = 9
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000009, text9_)
+		if p < 0 {
+			return d.In("utc", p)
+		}
+		v.Utc = s
+		due = 10
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x8000000a, text10_)
+		if p < 0 {
+			return d.In("generalized", p)
+		}
+		v.Generalized = s
+		due = 11
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member11:
+	if (head-0x8b000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xab00
+		p = decodeBER_Calendar(d, &v.Calendar, p, 0x8000000b, p+2, short)
+		if p < 0 {
+			return d.In("calendar", p)
+		}
+		due = 12
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member12:
+	if (head-0x8c000000)&0xdf000000 == 0 {
+		at2 = p
+		s, p = d.Text(p, 0x8000000c, text4_)
+		if p < 0 {
+			return d.In("code", p)
+		}
+		v.Code = s
+		if !(pattern1_.MatchString(string(v.Code))) && !d.ToleratesBreach(at2, "(PATTERN \"[A-Z]#2-\\d#(1,3)\")") {
+			return d.In("code", wire.Failed)
+		}
+		due = 13
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member13:
+	if (head-0x8d000000)&0xdf000000 == 0 {
+		at2 = p
+		s, p = d.Text(p, 0x8000000d, text11_)
+		if p < 0 {
+			return d.In("word", p)
+		}
+		v.Word = s
+		if !(v.Word == string("yes") || v.Word == string("no")) && !d.ToleratesBreach(at2, "(\"yes\" | \"no\")") {
+			return d.In("word", wire.Failed)
+		}
+		due = 14
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member14:
+	if (head-0x8e000000)&0xdf000000 == 0 {
+		at2 = p
+		short = head>>16 - 0x8e00
+		if short-4 <= 12 && d.HasCopied(p+2+int(short)) {
+			v.Sizes, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x8000000e, wire.Size{Min: 4, Max: 16})
 			if p < 0 {
 				return d.In("sizes", p)
 			}
 			v.Sizes = data
-			if !(int64(len(v.Sizes)) == 4 || int64(len(v.Sizes)) == 16) && !d.ToleratesBreach(at3, "(SIZE (4 | 16))") {
-				return d.In("sizes", wire.Failed)
-			}
-			due = 15
-			tag = d.PeekShort(p)
-			fallthrough
-		case 15:
-			if tag == 0x8000000f {
-				a1 := (*EXTERNAL)(new23_(&d.Memory))
-				v.EXTERNAL = a1
-				p = decodeBER_EXTERNAL(d, a1, p, 0x8000000f)
-				if p < 0 {
-					return d.In("external", p)
-				}
-				due = 16
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 16:
-			if tag == 0x80000010 {
-				a2 := (*EMBEDDEDPDV)(new14_(&d.Memory))
-				v.EMBEDDED = a2
-				p = decodeBER_EMBEDDEDPDV(d, a2, p, 0x80000010)
-				if p < 0 {
-					return d.In("embedded", p)
-				}
-				due = 17
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 17:
-			if tag == 0x80000011 {
-				a3 := (*CHARACTERSTRING)(new14_(&d.Memory))
-				v.Unrestricted = a3
-				p = decodeBER_CHARACTERSTRING(d, a3, p, 0x80000011)
-				if p < 0 {
-					return d.In("unrestricted", p)
-				}
-				due = 18
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 18:
-			if tag == 0x80000012 {
-				a4 := (*Rarities_Instance)(new3_(&d.Memory))
-				v.Instance = a4
-				p = decodeBER_Rarities_Instance(d, a4, p, 0x80000012)
-				if p < 0 {
-					return d.In("instance", p)
-				}
-				due = 19
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 19:
-			if tag == 0x80000013 {
-				frame2, p = d.Enter(p, 0x80000013)
-				if p < 0 {
-					return d.In("any", p)
-				}
-				data, p = d.Any(p)
-				if p < 0 {
-					return d.In("any", p)
-				}
-				v.Any = data
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("any", p)
-				}
-				due = 20
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 20:
-			if tag == 0x80000014 {
-				v.Picked.OK = true
-				s, p = d.Text(p, 0x80000014, text12_)
-				if p < 0 {
-					return d.In("picked", p)
-				}
-				v.Picked.V = s
-				due = 21
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 21:
-			if tag == 0 {
-				goto end
+		}
+		if !(int64(len(v.Sizes)) == 4 || int64(len(v.Sizes)) == 16) && !d.ToleratesBreach(at2, "(SIZE (4 | 16))") {
+			return d.In("sizes", wire.Failed)
+		}
+		due = 15
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	} else {
+		goto resume
+	}
+member15:
+	if (head-0x8f000000)&0xdf000000 == 0 {
+		a1 := (*EXTERNAL)(new23_(&d.Memory))
+		v.EXTERNAL = a1
+		short = head>>16 - 0xaf00
+		p = decodeBER_EXTERNAL(d, a1, p, 0x8000000f, p+2, short)
+		if p < 0 {
+			return d.In("external", p)
+		}
+		due = 16
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member16:
+	if (head-0x90000000)&0xdf000000 == 0 {
+		a2 := (*EMBEDDEDPDV)(new14_(&d.Memory))
+		v.EMBEDDED = a2
+		short = head>>16 - 0xb000
+		p = decodeBER_EMBEDDEDPDV(d, a2, p, 0x80000010, p+2, short)
+		if p < 0 {
+			return d.In("embedded", p)
+		}
+		due = 17
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member17:
+	if (head-0x91000000)&0xdf000000 == 0 {
+		a3 := (*CHARACTERSTRING)(new14_(&d.Memory))
+		v.Unrestricted = a3
+		short = head>>16 - 0xb100
+		p = decodeBER_CHARACTERSTRING(d, a3, p, 0x80000011, p+2, short)
+		if p < 0 {
+			return d.In("unrestricted", p)
+		}
+		due = 18
+		head = d.Head(p)
+	}
+member18:
+	if (head-0x92000000)&0xdf000000 == 0 {
+		a4 := (*Rarities_Instance)(new3_(&d.Memory))
+		v.Instance = a4
+		short = head>>16 - 0xb200
+		p = decodeBER_Rarities_Instance(d, a4, p, 0x80000012, p+2, short)
+		if p < 0 {
+			return d.In("instance", p)
+		}
+		due = 19
+		head = d.Head(p)
+	}
+member19:
+	if (head-0x93000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xb300
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000013, p+2, short)
+			if p < 0 {
+				return d.In("any", p)
 			}
 		}
-		due, p = d.Resume(p, members5_, due, &v.Unknown_)
+		head = d.Head(p)
+		short = head >> 16 & 0xff
+		if head>>24&0x1f-1 < 30 && short < 0x80 && d.HasCopied(p+2+int(short)) {
+			v.Any, p = d.Copied(p, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Any(p)
+			if p < 0 {
+				return d.In("any", p)
+			}
+			v.Any = data
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("any", p)
+			}
+		}
+		due = 20
+		head = d.Head(p)
+	}
+member20:
+	if (head-0x94000000)&0xdf000000 == 0 {
+		v.Picked.OK = true
+		s, p = d.Text(p, 0x80000014, text12_)
+		if p < 0 {
+			return d.In("picked", p)
+		}
+		v.Picked.V = s
+		due = 21
+		head = d.Head(p)
+	}
+member21:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members5_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	case 11:
+		goto member11
+	case 12:
+		goto member12
+	case 13:
+		goto member13
+	case 14:
+		goto member14
+	case 15:
+		goto member15
+	case 16:
+		goto member16
+	case 17:
+		goto member17
+	case 18:
+		goto member18
+	case 19:
+		goto member19
+	case 20:
+		goto member20
+	}
+	goto member21
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
+func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
+	var ok bool
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Real(0x80000000, v.Real) {
 		return e.In("real", false)
 	}
@@ -2458,13 +2978,15 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
 	if !e.Real(0x80000002, v.Single) {
 		return e.In("single", false)
 	}
-	if !e.Integer(0x80000003, v.Huge, &range5_) {
+	n, ok = v.Huge.Int64()
+	if !(ok && n >= -1 && n <= 2147483647 && e.TryInt(0x83000001, n)) && !e.Integer(0x80000003, v.Huge, &range5_) {
 		return e.In("huge", false)
 	}
 	if !(int64(v.Stretched) >= 0 && int64(v.Stretched) <= 100) && !e.Lenient {
 		return e.In("stretched", e.Breach("0..100"))
 	}
-	if !e.Int64(0x80000004, int64(v.Stretched), 0, 100) {
+	n = int64(v.Stretched)
+	if !(n >= 0 && n <= 100 && e.TryInt(0x84000001, n)) && !e.Int64(0x80000004, int64(v.Stretched), 0, 100) {
 		return e.In("stretched", false)
 	}
 	if !e.Word(0x80000005, uint64(v.Mask), 8, true) {
@@ -2485,7 +3007,7 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
 	if !e.Text(0x8000000a, v.Generalized, text10_) {
 		return e.In("generalized", false)
 	}
-	if !encodeBER_Calendar(e, &v.Calendar, 0x8000000b) {
+	if !encodeBER_Calendar(e, &v.Calendar, 0x8000000b, 0xab000001) {
 		return e.In("calendar", false)
 	}
 	if !(pattern1_.MatchString(string(v.Code))) && !e.Lenient {
@@ -2503,35 +3025,40 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
 	if !(int64(len(v.Sizes)) == 4 || int64(len(v.Sizes)) == 16) && !e.Lenient {
 		return e.In("sizes", e.Breach("(SIZE (4 | 16))"))
 	}
-	if !e.Octets(0x8000000e, v.Sizes, wire.Size{Min: 4, Max: 16}) {
+	if !(!(len(v.Sizes) < 4 || len(v.Sizes) > 16) && e.TryOctets(0x8e000001, v.Sizes)) && !e.Octets(0x8000000e, v.Sizes, wire.Size{Min: 4, Max: 16}) {
 		return e.In("sizes", false)
 	}
 	if v.EXTERNAL != nil {
-		if !encodeBER_EXTERNAL(e, v.EXTERNAL, 0x8000000f) {
+		if !encodeBER_EXTERNAL(e, v.EXTERNAL, 0x8000000f, 0xaf000001) {
 			return e.In("external", false)
 		}
 	}
 	if v.EMBEDDED != nil {
-		if !encodeBER_EMBEDDEDPDV(e, v.EMBEDDED, 0x80000010) {
+		if !encodeBER_EMBEDDEDPDV(e, v.EMBEDDED, 0x80000010, 0xb0000001) {
 			return e.In("embedded", false)
 		}
 	}
 	if v.Unrestricted != nil {
-		if !encodeBER_CHARACTERSTRING(e, v.Unrestricted, 0x80000011) {
+		if !encodeBER_CHARACTERSTRING(e, v.Unrestricted, 0x80000011, 0xb1000001) {
 			return e.In("unrestricted", false)
 		}
 	}
 	if v.Instance != nil {
-		if !encodeBER_Rarities_Instance(e, v.Instance, 0x80000012) {
+		if !encodeBER_Rarities_Instance(e, v.Instance, 0x80000012, 0xb2000001) {
 			return e.In("instance", false)
 		}
 	}
 	if v.Any != nil {
-		from2 = e.Open(0x80000013)
+		from2 = e.TryOpen(0xb3000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000013)
+		}
 		if !e.Any(v.Any) {
 			return e.In("any", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Picked.OK {
 		if !e.Text(0x80000014, v.Picked.V, text12_) {
@@ -2541,188 +3068,258 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag) bool {
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Keyed(d *wire.BERReader, v *Keyed, p int, own wire.Tag) int {
+func decodeBER_Keyed(d *wire.BERReader, v *Keyed, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Keyed_Head(d, &v.Head, p, 0x80000000)
-			if p < 0 {
-				return d.In("head", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Keyed_Body_List_(d, &v.Body, p, 0x80000001, v)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members6_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Keyed_Head(d, &v.Head, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("head", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Keyed_Body_List_(d, &v.Body, p, 0x80000001, p+2, short, v)
+		if p < 0 {
+			return d.In("body", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members6_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Keyed(e *wire.BERWriter, v *Keyed, own wire.Tag) bool {
+func encodeBER_Keyed(e *wire.BERWriter, v *Keyed, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Keyed_Head(e, &v.Head, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Keyed_Head(e, &v.Head, 0x80000000, 0xa0000001) {
 		return e.In("head", false)
 	}
-	if !encodeBER_Keyed_Body_List_(e, v.Body, 0x80000001, v) {
+	if !encodeBER_Keyed_Body_List_(e, v.Body, 0x80000001, 0xa1000001, v) {
 		return e.In("body", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.Tag) int {
+func decodeBER_KeyedDefault(d *wire.BERReader, v *KeyedDefault, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var oid asn1.OID
+	var due int
 	var q int
 	var frame2 wire.Frame
-	var checkpoint4 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var n int64
+	var ok bool
 	var s string
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			v.Kind.OK = true
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Kind.OK = true
+		short = head>>16 - 0x8000
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Kind.V, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000000, false)
 			if p < 0 {
 				return d.In("kind", p)
 			}
 			v.Kind.V = oid
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				q = p
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				checkpoint4 = d.Checkpoint(p)
-				switch rowKeyedDefault_Value(v) {
-				case 0:
-					a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-					v.Value = a1
-					n, p = d.Int64(p, 0x2, 0, 100)
-					if p < 0 {
-						goto end1
-					}
-					*a1 = Percent(n)
-				case 1:
-					a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
-					v.Value = a2
-					s, p = d.Text(p, 0x16, text12_)
-					if p < 0 {
-						goto end1
-					}
-					*a2 = KeyedDefault_Value_Row1_(s)
-				case 2:
-					a3 := (*Point)(new5_(&d.Memory))
-					v.Value = a3
-					p = decodeBER_Point(d, a3, p, 0x10)
-					if p < 0 {
-						goto end1
-					}
-				default:
-					raw, p = d.Raw(p)
-					if p < 0 {
-						goto end1
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Value, *a = a, Raw_(raw)
-				}
-			end1:
-				if p < 0 {
-					raw, p = d.Salvage(checkpoint4)
-					if p < 0 {
-						return d.In("value", p)
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Value, *a = a, Raw_(raw)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				if d.Strict() && (as1_[Percent](v.Value) != nil && *as1_[Percent](v.Value) == Percent(0)) {
-					return d.In("value", d.SentDefault(q))
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		q = p
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("value", p)
 			}
 		}
-		due, p = d.Resume(p, members7_, due, &v.Unknown_)
+		checkpoint2 = d.Checkpoint(p)
+		switch rowKeyedDefault_Value(v) {
+		case 0:
+			a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+			v.Value = a1
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+				*a1, p = Percent(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, 0, 100)
+				if p < 0 {
+					goto end1
+				}
+				*a1 = Percent(n)
+			}
+		case 1:
+			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
+			v.Value = a2
+			s, p = d.Text(p, 0x16, text12_)
+			if p < 0 {
+				goto end1
+			}
+			*a2 = KeyedDefault_Value_Row1_(s)
+		case 2:
+			a3 := (*Point)(new5_(&d.Memory))
+			v.Value = a3
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_Point(d, a3, p, 0x10, p+2, short)
+			if p < 0 {
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("value", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("value", p)
+			}
+		}
+		if d.Strict() && (as1_[Percent](v.Value) != nil && *as1_[Percent](v.Value) == Percent(0)) {
+			return d.In("value", d.SentDefault(q))
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members7_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_KeyedDefault(e *wire.BERWriter, v *KeyedDefault, own wire.Tag) bool {
+func encodeBER_KeyedDefault(e *wire.BERWriter, v *KeyedDefault, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !v.Kind.OK {
 		completed := *v
 		if !completeKeyedDefault(&completed) {
@@ -2734,7 +3331,10 @@ func encodeBER_KeyedDefault(e *wire.BERWriter, v *KeyedDefault, own wire.Tag) bo
 		return e.In("kind", false)
 	}
 	if v.Value != nil && (!e.Strict() || !(as1_[Percent](v.Value) != nil && *as1_[Percent](v.Value) == Percent(0))) {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if raw, _ := v.Value.(*Raw_); raw != nil {
 			if !e.Raw(asn1.Raw(*raw)) {
 				return e.In("value", false)
@@ -2746,7 +3346,8 @@ func encodeBER_KeyedDefault(e *wire.BERWriter, v *KeyedDefault, own wire.Tag) bo
 				if a == nil {
 					return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 				}
-				if !e.Int64(0x2, int64(*a), 0, 100) {
+				n = int64(*a)
+				if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 100) {
 					return e.In("value", false)
 				}
 			case 1:
@@ -2762,224 +3363,314 @@ func encodeBER_KeyedDefault(e *wire.BERWriter, v *KeyedDefault, own wire.Tag) bo
 				if a == nil {
 					return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
 				}
-				if !encodeBER_Point(e, a, 0x10) {
+				if !encodeBER_Point(e, a, 0x10, 0x30000001) {
 					return e.In("value", false)
 				}
 			default:
 				return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 			}
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wire.Tag) int {
+func decodeBER_AlikeDefaults(d *wire.BERReader, v *AlikeDefaults, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var oid asn1.OID
+	var due int
 	var q int
 	var frame2 wire.Frame
-	var checkpoint4 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var n int64
+	var ok bool
 	var s string
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			v.NumberKind.OK = true
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.NumberKind.OK = true
+		short = head>>16 - 0x8000
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.NumberKind.V, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000000, false)
 			if p < 0 {
 				return d.In("numberKind", p)
 			}
 			v.NumberKind.V = oid
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		q = p
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("number", p)
+			}
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch rowAlikeDefaults_Number(v) {
+		case 0:
+			a1 := (*AlikeDefaults_Number_Row0_)(d.Plain(unsafe.Sizeof(*new(AlikeDefaults_Number_Row0_))))
+			v.Number = a1
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 7 {
+				*a1, p = AlikeDefaults_Number_Row0_(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, 0, 7)
+				if p < 0 {
+					goto end1
+				}
+				*a1 = AlikeDefaults_Number_Row0_(n)
+			}
 		case 1:
-			if tag == 0x80000001 {
-				q = p
-				frame2, p = d.Enter(p, 0x80000001)
+			a2 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+			v.Number = a2
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+				*a2, p = Percent(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, 0, 100)
 				if p < 0 {
-					return d.In("number", p)
+					goto end1
 				}
-				checkpoint4 = d.Checkpoint(p)
-				switch rowAlikeDefaults_Number(v) {
-				case 0:
-					a1 := (*AlikeDefaults_Number_Row0_)(d.Plain(unsafe.Sizeof(*new(AlikeDefaults_Number_Row0_))))
-					v.Number = a1
-					n, p = d.Int64(p, 0x2, 0, 7)
-					if p < 0 {
-						goto end1
-					}
-					*a1 = AlikeDefaults_Number_Row0_(n)
-				case 1:
-					a2 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-					v.Number = a2
-					n, p = d.Int64(p, 0x2, 0, 100)
-					if p < 0 {
-						goto end1
-					}
-					*a2 = Percent(n)
-				case 2:
-					a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
-					v.Number = a3
-					s, p = d.Text(p, 0xc, text11_)
-					if p < 0 {
-						goto end1
-					}
-					*a3 = AlikeDefaults_Number_Row2_(s)
-				case 3:
-					a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
-					v.Number = a4
-					s, p = d.Text(p, 0x16, text12_)
-					if p < 0 {
-						goto end1
-					}
-					*a4 = AlikeDefaults_Number_Row3_(s)
-				default:
-					raw, p = d.Raw(p)
-					if p < 0 {
-						goto end1
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Number, *a = a, Raw_(raw)
-				}
-			end1:
-				if p < 0 {
-					raw, p = d.Salvage(checkpoint4)
-					if p < 0 {
-						return d.In("number", p)
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Number, *a = a, Raw_(raw)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("number", p)
-				}
-				if d.Strict() && (as1_[Percent](v.Number) != nil && *as1_[Percent](v.Number) == Percent(0)) {
-					return d.In("number", d.SentDefault(q))
-				}
-				due = 2
-				tag = d.PeekShort(p)
+				*a2 = Percent(n)
 			}
-			fallthrough
 		case 2:
-			if !(tag == 0x80000002) {
-				break
+			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
+			v.Number = a3
+			s, p = d.Text(p, 0xc, text11_)
+			if p < 0 {
+				goto end1
 			}
+			*a3 = AlikeDefaults_Number_Row2_(s)
+		case 3:
+			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
+			v.Number = a4
+			s, p = d.Text(p, 0x16, text12_)
+			if p < 0 {
+				goto end1
+			}
+			*a4 = AlikeDefaults_Number_Row3_(s)
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Number, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("number", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Number, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("number", p)
+			}
+		}
+		if d.Strict() && (as1_[Percent](v.Number) != nil && *as1_[Percent](v.Number) == Percent(0)) {
+			return d.In("number", d.SentDefault(q))
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.TextKind, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000002, false)
 			if p < 0 {
 				return d.In("textKind", p)
 			}
 			v.TextKind = oid
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				q = p
-				frame2, p = d.Enter(p, 0x80000003)
-				if p < 0 {
-					return d.In("text", p)
-				}
-				checkpoint4 = d.Checkpoint(p)
-				switch rowAlikeDefaults_Text(v) {
-				case 0:
-					a5 := (*AlikeDefaults_Text_Row0_)(d.Plain(unsafe.Sizeof(*new(AlikeDefaults_Text_Row0_))))
-					v.Text = a5
-					n, p = d.Int64(p, 0x2, 0, 7)
-					if p < 0 {
-						goto end2
-					}
-					*a5 = AlikeDefaults_Text_Row0_(n)
-				case 1:
-					a6 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-					v.Text = a6
-					n, p = d.Int64(p, 0x2, 0, 100)
-					if p < 0 {
-						goto end2
-					}
-					*a6 = Percent(n)
-				case 2:
-					a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
-					v.Text = a7
-					s, p = d.Text(p, 0xc, text11_)
-					if p < 0 {
-						goto end2
-					}
-					*a7 = AlikeDefaults_Text_Row2_(s)
-				case 3:
-					a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
-					v.Text = a8
-					s, p = d.Text(p, 0x16, text12_)
-					if p < 0 {
-						goto end2
-					}
-					*a8 = AlikeDefaults_Text_Row3_(s)
-				default:
-					raw, p = d.Raw(p)
-					if p < 0 {
-						goto end2
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Text, *a = a, Raw_(raw)
-				}
-			end2:
-				if p < 0 {
-					raw, p = d.Salvage(checkpoint4)
-					if p < 0 {
-						return d.In("text", p)
-					}
-					a := (*Raw_)(new6_(&d.Memory))
-					v.Text, *a = a, Raw_(raw)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("text", p)
-				}
-				if d.Strict() && (as1_[AlikeDefaults_Text_Row3_](v.Text) != nil && *as1_[AlikeDefaults_Text_Row3_](v.Text) == AlikeDefaults_Text_Row3_("x")) {
-					return d.In("text", d.SentDefault(q))
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0 {
-				goto end
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		q = p
+		short = head>>16 - 0xa300
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000003, p+2, short)
+			if p < 0 {
+				return d.In("text", p)
 			}
 		}
-		due, p = d.Resume(p, members8_, due, &v.Unknown_)
+		checkpoint2 = d.Checkpoint(p)
+		switch rowAlikeDefaults_Text(v) {
+		case 0:
+			a5 := (*AlikeDefaults_Text_Row0_)(d.Plain(unsafe.Sizeof(*new(AlikeDefaults_Text_Row0_))))
+			v.Text = a5
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 7 {
+				*a5, p = AlikeDefaults_Text_Row0_(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, 0, 7)
+				if p < 0 {
+					goto end2
+				}
+				*a5 = AlikeDefaults_Text_Row0_(n)
+			}
+		case 1:
+			a6 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+			v.Text = a6
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+				*a6, p = Percent(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, 0, 100)
+				if p < 0 {
+					goto end2
+				}
+				*a6 = Percent(n)
+			}
+		case 2:
+			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
+			v.Text = a7
+			s, p = d.Text(p, 0xc, text11_)
+			if p < 0 {
+				goto end2
+			}
+			*a7 = AlikeDefaults_Text_Row2_(s)
+		case 3:
+			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
+			v.Text = a8
+			s, p = d.Text(p, 0x16, text12_)
+			if p < 0 {
+				goto end2
+			}
+			*a8 = AlikeDefaults_Text_Row3_(s)
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end2
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Text, *a = a, Raw_(raw)
+		}
+	end2:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("text", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Text, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("text", p)
+			}
+		}
+		if d.Strict() && (as1_[AlikeDefaults_Text_Row3_](v.Text) != nil && *as1_[AlikeDefaults_Text_Row3_](v.Text) == AlikeDefaults_Text_Row3_("x")) {
+			return d.In("text", d.SentDefault(q))
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members8_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) bool {
+func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !v.NumberKind.OK {
 		completed := *v
 		if !completeAlikeDefaults(&completed) {
@@ -2991,7 +3682,10 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 		return e.In("numberKind", false)
 	}
 	if v.Number != nil && (!e.Strict() || !(as1_[Percent](v.Number) != nil && *as1_[Percent](v.Number) == Percent(0))) {
-		from2 = e.Open(0x80000001)
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
 		if raw, _ := v.Number.(*Raw_); raw != nil {
 			if !e.Raw(asn1.Raw(*raw)) {
 				return e.In("number", false)
@@ -3003,7 +3697,8 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				if a == nil {
 					return e.In("number", e.Refuse("*AlikeDefaults_Number_Row0_, which the key selects", "another type, or nil"))
 				}
-				if !e.Int64(0x2, int64(*a), 0, 7) {
+				n = int64(*a)
+				if !(n >= 0 && n <= 7 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 7) {
 					return e.In("number", false)
 				}
 			case 1:
@@ -3011,7 +3706,8 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				if a == nil {
 					return e.In("number", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 				}
-				if !e.Int64(0x2, int64(*a), 0, 100) {
+				n = int64(*a)
+				if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 100) {
 					return e.In("number", false)
 				}
 			case 2:
@@ -3034,13 +3730,18 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				return e.In("number", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 			}
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.OID(0x80000002, v.TextKind, false) {
 		return e.In("textKind", false)
 	}
 	if v.Text != nil && (!e.Strict() || !(as1_[AlikeDefaults_Text_Row3_](v.Text) != nil && *as1_[AlikeDefaults_Text_Row3_](v.Text) == AlikeDefaults_Text_Row3_("x"))) {
-		from2 = e.Open(0x80000003)
+		from2 = e.TryOpen(0xa3000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000003)
+		}
 		if raw, _ := v.Text.(*Raw_); raw != nil {
 			if !e.Raw(asn1.Raw(*raw)) {
 				return e.In("text", false)
@@ -3052,7 +3753,8 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				if a == nil {
 					return e.In("text", e.Refuse("*AlikeDefaults_Text_Row0_, which the key selects", "another type, or nil"))
 				}
-				if !e.Int64(0x2, int64(*a), 0, 7) {
+				n = int64(*a)
+				if !(n >= 0 && n <= 7 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 7) {
 					return e.In("text", false)
 				}
 			case 1:
@@ -3060,7 +3762,8 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				if a == nil {
 					return e.In("text", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 				}
-				if !e.Int64(0x2, int64(*a), 0, 100) {
+				n = int64(*a)
+				if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 100) {
 					return e.In("text", false)
 				}
 			case 2:
@@ -3083,243 +3786,340 @@ func encodeBER_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults, own wire.Tag) 
 				return e.In("text", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 			}
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Defaults(d *wire.BERReader, v *Defaults, p int, own wire.Tag) int {
+func decodeBER_Defaults(d *wire.BERReader, v *Defaults, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var q int
-	var big asn1.Int
+	var short uint32
+	var n int64
 	var ok bool
+	var big asn1.Int
+	var due int
 	var real float64
 	var data []byte
 	var bits asn1.BitString
 	var s string
 	var oid asn1.OID
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x80000000 {
-				q = p
-				v.N.OK = true
-				big, p = d.Integer(p, 0x80000000, &range4_)
-				if p < 0 {
-					return d.In("n", p)
-				}
-				v.N.V = big
-				if d.Strict() && (v.N.V == asn1.Int(asn1.NewInt(5))) {
-					return d.In("n", d.SentDefault(q))
-				}
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				q = p
-				v.Flag.OK = true
-				ok, p = d.Bool(p, 0x80000001)
-				if p < 0 {
-					return d.In("flag", p)
-				}
-				v.Flag.V = ok
-				if d.Strict() && (v.Flag.V == bool(true)) {
-					return d.In("flag", d.SentDefault(q))
-				}
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				q = p
-				v.Real.OK = true
-				real, p = d.Real(p, 0x80000002)
-				if p < 0 {
-					return d.In("real", p)
-				}
-				v.Real.V = real
-				if d.Strict() && (wire.SameReal(float64(v.Real.V), 1.5)) {
-					return d.In("real", d.SentDefault(q))
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if tag == 0x80000003 {
-				q = p
-				data, p = d.Octets(p, 0x80000003, wire.Size{Max: wire.Unbounded})
-				if p < 0 {
-					return d.In("octets", p)
-				}
-				v.Octets = data
-				if d.Strict() && (string(v.Octets) == "\x00\xff") {
-					return d.In("octets", d.SentDefault(q))
-				}
-				due = 4
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				q = p
-				v.Pair.OK = true
-				p = d.Array(p, 0x80000004, v.Pair.V[:])
-				if p < 0 {
-					return d.In("pair", p)
-				}
-				if d.Strict() && (string(v.Pair.V[:]) == "\x01\x02") {
-					return d.In("pair", d.SentDefault(q))
-				}
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				q = p
-				v.Bits.OK = true
-				bits, p = d.Bits(p, 0x80000005, wire.Size{Max: wire.Unbounded}, true)
-				if p < 0 {
-					return d.In("bits", p)
-				}
-				v.Bits.V = Defaults_Bits(bits)
-				if d.Strict() && (wire.SameBits(asn1.BitString(v.Bits.V), "\x10", 4, true)) {
-					return d.In("bits", d.SentDefault(q))
-				}
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			if tag == 0x80000006 {
-				q = p
-				v.Text.OK = true
-				s, p = d.Text(p, 0x80000006, text12_)
-				if p < 0 {
-					return d.In("text", p)
-				}
-				v.Text.V = s
-				if d.Strict() && (v.Text.V == string("a--\"b\"")) {
-					return d.In("text", d.SentDefault(q))
-				}
-				due = 7
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 7:
-			if tag == 0x80000007 {
-				q = p
-				v.Oid.OK = true
-				oid, p = d.OID(p, 0x80000007, false)
-				if p < 0 {
-					return d.In("oid", p)
-				}
-				v.Oid.V = oid
-				if d.Strict() && (v.Oid.V == asn1.OID("2.999.7.9")) {
-					return d.In("oid", d.SentDefault(q))
-				}
-				due = 8
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 8:
-			if tag == 0x80000008 {
-				q = p
-				p = decodeBER_Defaults_List_List_(d, &v.List, p, 0x80000008)
-				if p < 0 {
-					return d.In("list", p)
-				}
-				if d.Strict() && (len(v.List) == 2 && v.List[0] == Percent(1) && v.List[1] == Percent(2)) {
-					return d.In("list", d.SentDefault(q))
-				}
-				due = 9
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 9:
-			if tag == 0x80000009 {
-				q = p
-				a1 := (*Point)(new5_(&d.Memory))
-				v.Point = a1
-				p = decodeBER_Point(d, a1, p, 0x80000009)
-				if p < 0 {
-					return d.In("point", p)
-				}
-				if d.Strict() && (v.Point.Unknown_ == nil && v.Point.X == uint8(1) && !(v.Point.Y.OK)) {
-					return d.In("point", d.SentDefault(q))
-				}
-				due = 10
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 10:
-			if tag == 0x8000000a {
-				q = p
-				a2 := (*Pick)(new7_(&d.Memory))
-				v.Pick = a2
-				frame2, p = d.Enter(p, 0x8000000a)
-				if p < 0 {
-					return d.In("pick", p)
-				}
-				p = decodeBER_Pick(d, a2, p)
-				if p < 0 {
-					return d.In("pick", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("pick", p)
-				}
-				if d.Strict() && (as1_[Pick_Text](v.Pick.Alt) != nil && *as1_[Pick_Text](v.Pick.Alt) == Pick_Text("t")) {
-					return d.In("pick", d.SentDefault(q))
-				}
-				due = 11
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 11:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members9_, due, &v.Unknown_)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		q = p
+		v.N.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.N.V, p = asn1.NewInt(n), p+2+int(short)
+		} else {
+			big, p = d.Integer(p, 0x80000000, &range4_)
+			if p < 0 {
+				return d.In("n", p)
+			}
+			v.N.V = big
+		}
+		if d.Strict() && (v.N.V == asn1.Int(asn1.NewInt(5))) {
+			return d.In("n", d.SentDefault(q))
+		}
+		due = 1
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		q = p
+		v.Flag.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Flag.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000001)
+			if p < 0 {
+				return d.In("flag", p)
+			}
+			v.Flag.V = ok
+		}
+		if d.Strict() && (v.Flag.V == bool(true)) {
+			return d.In("flag", d.SentDefault(q))
+		}
+		due = 2
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		q = p
+		v.Real.OK = true
+		real, p = d.Real(p, 0x80000002)
+		if p < 0 {
+			return d.In("real", p)
+		}
+		v.Real.V = real
+		if d.Strict() && (wire.SameReal(float64(v.Real.V), 1.5)) {
+			return d.In("real", d.SentDefault(q))
+		}
+		due = 3
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		q = p
+		short = head>>16 - 0x8300
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Octets, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000003, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("octets", p)
+			}
+			v.Octets = data
+		}
+		if d.Strict() && (string(v.Octets) == "\x00\xff") {
+			return d.In("octets", d.SentDefault(q))
+		}
+		due = 4
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		q = p
+		v.Pair.OK = true
+		short = head>>16 - 0x8400
+		if short == 2 && d.Has(p+2+2) {
+			v.Pair.V, p = [2]byte(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000004, v.Pair.V[:])
+			if p < 0 {
+				return d.In("pair", p)
+			}
+		}
+		if d.Strict() && (string(v.Pair.V[:]) == "\x01\x02") {
+			return d.In("pair", d.SentDefault(q))
+		}
+		due = 5
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		q = p
+		v.Bits.OK = true
+		bits, p = d.Bits(p, 0x80000005, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return d.In("bits", p)
+		}
+		v.Bits.V = Defaults_Bits(bits)
+		if d.Strict() && (wire.SameBits(asn1.BitString(v.Bits.V), "\x10", 4, true)) {
+			return d.In("bits", d.SentDefault(q))
+		}
+		due = 6
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		q = p
+		v.Text.OK = true
+		s, p = d.Text(p, 0x80000006, text12_)
+		if p < 0 {
+			return d.In("text", p)
+		}
+		v.Text.V = s
+		if d.Strict() && (v.Text.V == string("a--\"b\"")) {
+			return d.In("text", d.SentDefault(q))
+		}
+		due = 7
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		q = p
+		v.Oid.OK = true
+		short = head>>16 - 0x8700
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Oid.V, p = oid, p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x80000007, false)
+			if p < 0 {
+				return d.In("oid", p)
+			}
+			v.Oid.V = oid
+		}
+		if d.Strict() && (v.Oid.V == asn1.OID("2.999.7.9")) {
+			return d.In("oid", d.SentDefault(q))
+		}
+		due = 8
+		head = d.Head(p)
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		q = p
+		short = head>>16 - 0xa800
+		p = decodeBER_Defaults_List_List_(d, &v.List, p, 0x80000008, p+2, short)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		if d.Strict() && (len(v.List) == 2 && v.List[0] == Percent(1) && v.List[1] == Percent(2)) {
+			return d.In("list", d.SentDefault(q))
+		}
+		due = 9
+		head = d.Head(p)
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		q = p
+		a1 := (*Point)(new5_(&d.Memory))
+		v.Point = a1
+		short = head>>16 - 0xa900
+		p = decodeBER_Point(d, a1, p, 0x80000009, p+2, short)
+		if p < 0 {
+			return d.In("point", p)
+		}
+		if d.Strict() && (v.Point.Unknown_ == nil && v.Point.X == uint8(1) && !(v.Point.Y.OK)) {
+			return d.In("point", d.SentDefault(q))
+		}
+		due = 10
+		head = d.Head(p)
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		q = p
+		a2 := (*Pick)(new7_(&d.Memory))
+		v.Pick = a2
+		short = head>>16 - 0xaa00
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x8000000a, p+2, short)
+			if p < 0 {
+				return d.In("pick", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Pick(d, a2, p, head)
+		if p < 0 {
+			return d.In("pick", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("pick", p)
+			}
+		}
+		if d.Strict() && (as1_[Pick_Text](v.Pick.Alt) != nil && *as1_[Pick_Text](v.Pick.Alt) == Pick_Text("t")) {
+			return d.In("pick", d.SentDefault(q))
+		}
+		due = 11
+		head = d.Head(p)
+	}
+member11:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, members9_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	}
+	goto member11
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Defaults(e *wire.BERWriter, v *Defaults, own wire.Tag) bool {
+func encodeBER_Defaults(e *wire.BERWriter, v *Defaults, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
+	var ok bool
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.N.OK && (!e.Strict() || !(v.N.V == asn1.Int(asn1.NewInt(5)))) {
-		if !e.Integer(0x80000000, v.N.V, &range4_) {
+		n, ok = v.N.V.Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Integer(0x80000000, v.N.V, &range4_) {
 			return e.In("n", false)
 		}
 	}
 	if v.Flag.OK && (!e.Strict() || !(v.Flag.V == bool(true))) {
-		if !e.Bool(0x80000001, v.Flag.V) {
+		n = -int64(wire.Bit(v.Flag.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, v.Flag.V) {
 			return e.In("flag", false)
 		}
 	}
@@ -3329,12 +4129,12 @@ func encodeBER_Defaults(e *wire.BERWriter, v *Defaults, own wire.Tag) bool {
 		}
 	}
 	if v.Octets != nil && (!e.Strict() || !(string(v.Octets) == "\x00\xff")) {
-		if !e.Octets(0x80000003, v.Octets, wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x83000001, v.Octets)) && !e.Octets(0x80000003, v.Octets, wire.Size{Max: wire.Unbounded}) {
 			return e.In("octets", false)
 		}
 	}
 	if v.Pair.OK && (!e.Strict() || !(string(v.Pair.V[:]) == "\x01\x02")) {
-		if !e.Octets(0x80000004, v.Pair.V[:], wire.Size{Min: 2, Max: 2}) {
+		if !(e.TryOctets(0x84000001, v.Pair.V[:])) && !e.Octets(0x80000004, v.Pair.V[:], wire.Size{Min: 2, Max: 2}) {
 			return e.In("pair", false)
 		}
 	}
@@ -3354,158 +4154,220 @@ func encodeBER_Defaults(e *wire.BERWriter, v *Defaults, own wire.Tag) bool {
 		}
 	}
 	if v.List != nil && (!e.Strict() || !(len(v.List) == 2 && v.List[0] == Percent(1) && v.List[1] == Percent(2))) {
-		if !encodeBER_Defaults_List_List_(e, v.List, 0x80000008) {
+		if !encodeBER_Defaults_List_List_(e, v.List, 0x80000008, 0xa8000001) {
 			return e.In("list", false)
 		}
 	}
 	if v.Point != nil && (!e.Strict() || !(v.Point.Unknown_ == nil && v.Point.X == uint8(1) && !(v.Point.Y.OK))) {
-		if !encodeBER_Point(e, v.Point, 0x80000009) {
+		if !encodeBER_Point(e, v.Point, 0x80000009, 0xa9000001) {
 			return e.In("point", false)
 		}
 	}
 	if v.Pick != nil && (!e.Strict() || !(as1_[Pick_Text](v.Pick.Alt) != nil && *as1_[Pick_Text](v.Pick.Alt) == Pick_Text("t"))) {
-		from2 = e.Open(0x8000000a)
+		from2 = e.TryOpen(0xaa000001)
+		if from2 == 0 {
+			from2 = e.Open(0x8000000a)
+		}
 		if !encodeBER_Pick(e, v.Pick) {
 			return e.In("pick", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Rules(d *wire.BERReader, v *Rules, p int, own wire.Tag) int {
+func decodeBER_Rules(d *wire.BERReader, v *Rules, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var due int
 	var frame2 wire.Frame
-	var at3 int
+	var at2 int
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Point(d, &v.Flat, p, 0x80000000)
-			if p < 0 {
-				return d.In("flat", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000001)
-			if p < 0 {
-				return d.In("either", p)
-			}
-			p = decodeBER_Pick(d, &v.Either, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Point(d, &v.Flat, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("flat", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
 			if p < 0 {
 				return d.In("either", p)
 			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Pick(d, &v.Either, p, head)
+		if p < 0 {
+			return d.In("either", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("either", p)
 			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			at3 = p
-			p = decodeBER_Rules_Evens_List_(d, &v.Evens, p, 0x80000002)
-			if p < 0 {
-				return d.In("evens", p)
-			}
-			if !(func() bool {
-				for _, item := range v.Evens {
-					if _ = item; !(int64(item) == 2 || int64(item) == 4) {
-						return false
-					}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		at2 = p
+		short = head>>16 - 0xa200
+		p = decodeBER_Rules_Evens_List_(d, &v.Evens, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("evens", p)
+		}
+		if !(func() bool {
+			for _, item := range v.Evens {
+				if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+					return false
 				}
-				return true
-			}()) && !d.ToleratesBreach(at3, "(WITH COMPONENT (2 | 4))") {
-				return d.In("evens", wire.Failed)
 			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			at3 = p
+			return true
+		}()) && !d.ToleratesBreach(at2, "(WITH COMPONENT (2 | 4))") {
+			return d.In("evens", wire.Failed)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		at2 = p
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.Most, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000003, 0, 15)
 			if p < 0 {
 				return d.In("most", p)
 			}
 			v.Most = uint8(n)
-			if !((int64(v.Most) >= 0 && int64(v.Most) <= 15) && !(int64(v.Most) == 7)) && !d.ToleratesBreach(at3, "(0..15 EXCEPT 7)") {
-				return d.In("most", wire.Failed)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if !(tag == 0x80000004) {
-				break
-			}
+		}
+		if !((int64(v.Most) >= 0 && int64(v.Most) <= 15) && !(int64(v.Most) == 7)) && !d.ToleratesBreach(at2, "(0..15 EXCEPT 7)") {
+			return d.In("most", wire.Failed)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 90 && n <= 100 {
+			v.Sub, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000004, 90, 100)
 			if p < 0 {
 				return d.In("sub", p)
 			}
 			v.Sub = uint8(n)
-			due = 5
-			tag = d.PeekShort(p)
-			fallthrough
-		case 5:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members10_, due, &v.Unknown_)
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members10_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Rules(e *wire.BERWriter, v *Rules, own wire.Tag) bool {
+func encodeBER_Rules(e *wire.BERWriter, v *Rules, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !((int64(v.Flat.X) >= 0 && int64(v.Flat.X) <= 3) && !(v.Flat.Y.OK)) && !e.Lenient {
 		return e.In("flat", e.Breach("(WITH COMPONENTS { ..., x (0..3), y ABSENT })"))
 	}
-	if !encodeBER_Point(e, &v.Flat, 0x80000000) {
+	if !encodeBER_Point(e, &v.Flat, 0x80000000, 0xa0000001) {
 		return e.In("flat", false)
 	}
 	if !(((!(as1_[Pick_Number](v.Either.Alt) != nil) || (int64(*as1_[Pick_Number](v.Either.Alt)) >= 1 && int64(*as1_[Pick_Number](v.Either.Alt)) <= 9)) && !(as1_[Pick_Text](v.Either.Alt) != nil) && !(as1_[Pick_None](v.Either.Alt) != nil) && !(as1_[Pick_Flag](v.Either.Alt) != nil) && !(as1_[Pick_List_2_](v.Either.Alt) != nil)) || (as1_[Pick_Text](v.Either.Alt) != nil && !(as1_[Pick_Number](v.Either.Alt) != nil) && !(as1_[Pick_None](v.Either.Alt) != nil) && !(as1_[Pick_Flag](v.Either.Alt) != nil) && !(as1_[Pick_List_2_](v.Either.Alt) != nil))) && !e.Lenient {
 		return e.In("either", e.Breach("(WITH COMPONENTS { number (1..9) } | WITH COMPONENTS { text PRESENT })"))
 	}
-	from2 = e.Open(0x80000001)
+	from2 = e.TryOpen(0xa1000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000001)
+	}
 	if !encodeBER_Pick(e, &v.Either) {
 		return e.In("either", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if !(func() bool {
 		for _, item := range v.Evens {
 			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
@@ -3516,366 +4378,498 @@ func encodeBER_Rules(e *wire.BERWriter, v *Rules, own wire.Tag) bool {
 	}()) && !e.Lenient {
 		return e.In("evens", e.Breach("(WITH COMPONENT (2 | 4))"))
 	}
-	if !encodeBER_Rules_Evens_List_(e, v.Evens, 0x80000002) {
+	if !encodeBER_Rules_Evens_List_(e, v.Evens, 0x80000002, 0xa2000001) {
 		return e.In("evens", false)
 	}
 	if !((int64(v.Most) >= 0 && int64(v.Most) <= 15) && !(int64(v.Most) == 7)) && !e.Lenient {
 		return e.In("most", e.Breach("(0..15 EXCEPT 7)"))
 	}
-	if !e.Int64(0x80000003, int64(v.Most), 0, 15) {
+	n = int64(v.Most)
+	if !(n >= 0 && n <= 15 && e.TryInt(0x83000001, n)) && !e.Int64(0x80000003, int64(v.Most), 0, 15) {
 		return e.In("most", false)
 	}
-	if !e.Int64(0x80000004, int64(v.Sub), 90, 100) {
+	n = int64(v.Sub)
+	if !(n >= 90 && n <= 100 && e.TryInt(0x84000001, n)) && !e.Int64(0x80000004, int64(v.Sub), 90, 100) {
 		return e.In("sub", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Mixed(d *wire.BERReader, v *Mixed, p int, own wire.Tag) int {
+func decodeBER_Mixed(d *wire.BERReader, v *Mixed, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_Tagged(d, &v.Tagged, p, 0x80000000)
-			if p < 0 {
-				return d.In("tagged", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Bag(d, &v.Bag, p, 0x80000001)
-			if p < 0 {
-				return d.In("bag", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members11_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Tagged(d, &v.Tagged, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("tagged", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Bag(d, &v.Bag, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("bag", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members11_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Mixed(e *wire.BERWriter, v *Mixed, own wire.Tag) bool {
+func encodeBER_Mixed(e *wire.BERWriter, v *Mixed, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_Tagged(e, &v.Tagged, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Tagged(e, &v.Tagged, 0x80000000, 0xa0000001) {
 		return e.In("tagged", false)
 	}
-	if !encodeBER_Bag(e, &v.Bag, 0x80000001) {
+	if !encodeBER_Bag(e, &v.Bag, 0x80000001, 0xa1000001) {
 		return e.In("bag", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Spliced(d *wire.BERReader, v *Spliced, p int, own wire.Tag) int {
+func decodeBER_Spliced(d *wire.BERReader, v *Spliced, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
 	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.Id, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 15)
 			if p < 0 {
 				return d.In("id", p)
 			}
 			v.Id = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = decodeBER_Pick_List(d, (*[]Pick)(&v.Picks), p, 0x80000001)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Pick_List(d, (*[]Pick)(&v.Picks), p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("picks", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_PickList(d, (*[]bool)(&v.Pair), p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("pair", p)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_Bounded_1_3(d, (*[]uint8)(&v.Range), p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("range", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		v.Added.OK = true
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Added.V, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000005, 0, 255)
 			if p < 0 {
-				return d.In("picks", p)
+				return d.In("added", p)
 			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			p = decodeBER_PickList(d, (*[]bool)(&v.Pair), p, 0x80000002)
-			if p < 0 {
-				return d.In("pair", p)
-			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_Bounded_1_3(d, (*[]uint8)(&v.Range), p, 0x80000003)
-			if p < 0 {
-				return d.In("range", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0x80000005 {
-				v.Added.OK = true
-				n, p = d.Int64(p, 0x80000005, 0, 255)
-				if p < 0 {
-					return d.In("added", p)
-				}
-				v.Added.V = uint8(n)
-				due = 5
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 5:
-			for tag != 0 && tag != 0x80000004 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if !(tag == 0x80000004) {
-				break
-			}
+			v.Added.V = uint8(n)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	for head&0xdf000000 != 0 && !((head-0x84000000)&0xdf000000 == 0) {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Last, p = n != 0, p+2+int(short)
+		} else {
 			ok, p = d.Bool(p, 0x80000004)
 			if p < 0 {
 				return d.In("last", p)
 			}
 			v.Last = ok
-			due = 6
-			tag = d.PeekShort(p)
-			fallthrough
-		case 6:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members12_, due, &v.Unknown_)
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members12_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	}
+	goto member6
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Spliced(e *wire.BERWriter, v *Spliced, own wire.Tag) bool {
+func encodeBER_Spliced(e *wire.BERWriter, v *Spliced, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Id), 0, 15) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Id)
+	if !(n >= 0 && n <= 15 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Id), 0, 15) {
 		return e.In("id", false)
 	}
-	if !encodeBER_Pick_List(e, v.Picks, 0x80000001) {
+	if !encodeBER_Pick_List(e, v.Picks, 0x80000001, 0xa1000001) {
 		return e.In("picks", false)
 	}
-	if !encodeBER_PickList(e, v.Pair, 0x80000002) {
+	if !encodeBER_PickList(e, v.Pair, 0x80000002, 0xa2000001) {
 		return e.In("pair", false)
 	}
-	if !encodeBER_Bounded_1_3(e, v.Range, 0x80000003) {
+	if !encodeBER_Bounded_1_3(e, v.Range, 0x80000003, 0xa3000001) {
 		return e.In("range", false)
 	}
 	if v.Added.OK {
-		if !e.Int64(0x80000005, int64(v.Added.V), 0, 255) {
+		n = int64(v.Added.V)
+		if !(n >= 0 && n <= 255 && e.TryInt(0x85000001, n)) && !e.Int64(0x80000005, int64(v.Added.V), 0, 255) {
 			return e.In("added", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	if !e.Bool(0x80000004, v.Last) {
+	n = -int64(wire.Bit(v.Last))
+	if !(n >= -1 && n <= 0 && e.TryInt(0x84000001, n)) && !e.Bool(0x80000004, v.Last) {
 		return e.In("last", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Point(d *wire.BERReader, v *Point, p int, own wire.Tag) int {
+func decodeBER_Point(d *wire.BERReader, v *Point, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.X, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 15)
 			if p < 0 {
 				return d.In("x", p)
 			}
 			v.X = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Y.OK = true
-				n, p = d.Int64(p, 0x80000001, 0, 15)
-				if p < 0 {
-					return d.In("y", p)
-				}
-				v.Y.V = uint8(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members13_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Y.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+			v.Y.V, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 15)
+			if p < 0 {
+				return d.In("y", p)
+			}
+			v.Y.V = uint8(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members13_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Point(e *wire.BERWriter, v *Point, own wire.Tag) bool {
+func encodeBER_Point(e *wire.BERWriter, v *Point, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.X), 0, 15) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.X)
+	if !(n >= 0 && n <= 15 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.X), 0, 15) {
 		return e.In("x", false)
 	}
 	if v.Y.OK {
-		if !e.Int64(0x80000001, int64(v.Y.V), 0, 15) {
+		n = int64(v.Y.V)
+		if !(n >= 0 && n <= 15 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Y.V), 0, 15) {
 			return e.In("y", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Calendar(d *wire.BERReader, v *Calendar, p int, own wire.Tag) int {
+func decodeBER_Calendar(d *wire.BERReader, v *Calendar, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			s, p = d.Text(p, 0x80000000, text13_)
-			if p < 0 {
-				return d.In("date", p)
-			}
-			v.Date = s
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			s, p = d.Text(p, 0x80000001, text14_)
-			if p < 0 {
-				return d.In("time", p)
-			}
-			v.Time = s
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			s, p = d.Text(p, 0x80000002, text15_)
-			if p < 0 {
-				return d.In("both", p)
-			}
-			v.Both = s
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members14_, due, &v.Unknown_)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000000, text13_)
+		if p < 0 {
+			return d.In("date", p)
+		}
+		v.Date = s
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000001, text14_)
+		if p < 0 {
+			return d.In("time", p)
+		}
+		v.Time = s
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000002, text15_)
+		if p < 0 {
+			return d.In("both", p)
+		}
+		v.Both = s
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members14_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Calendar(e *wire.BERWriter, v *Calendar, own wire.Tag) bool {
+func encodeBER_Calendar(e *wire.BERWriter, v *Calendar, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.Text(0x80000000, v.Date, text13_) {
 		return e.In("date", false)
 	}
@@ -3888,83 +4882,101 @@ func encodeBER_Calendar(e *wire.BERWriter, v *Calendar, own wire.Tag) bool {
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag) int {
+func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Pick{}
 	} else {
-		elements = make4_(&d.Memory, l.To)
+		elements = make4_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Pick)(elements), l.To)
+		*v = unsafe.Slice((*Pick)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Pick(d, &(*v)[i], p)
+		head = d.Head(p)
+		p = decodeBER_Pick(d, &(*v)[i], p, head)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Pick_List(e *wire.BERWriter, v []Pick, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_Pick_List_(e, v, own)
+func encodeBER_Pick_List(e *wire.BERWriter, v []Pick, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_Pick_List_(e, v, own, identifier)
 	e.Leave()
 	return ok
 }
 
-func encodeBER_Pick_List_(e *wire.BERWriter, v []Pick, own wire.Tag) bool {
+func encodeBER_Pick_List_(e *wire.BERWriter, v []Pick, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
 		if !encodeBER_Pick(e, &v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Padded(d *wire.BERReader, v *Padded, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Padded(d *wire.BERReader, v *Padded, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Padded_Wide)(new24_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Padded_Wide(d, a1, p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Padded_Wide(d, a1, p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("wide", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Padded_Narrow)(new8_(&d.Memory))
 		v.Alt = a2
-		p = decodeBER_Padded_Narrow(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Padded_Narrow(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("narrow", p)
 		}
@@ -3983,7 +4995,7 @@ func encodeBER_Padded(e *wire.BERWriter, v *Padded) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Padded_Wide(e, a, 0x80000000) {
+		if !encodeBER_Padded_Wide(e, a, 0x80000000, 0xa0000001) {
 			return e.In("wide", false)
 		}
 		return true
@@ -3991,7 +5003,7 @@ func encodeBER_Padded(e *wire.BERWriter, v *Padded) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Padded_Narrow(e, a, 0x80000001) {
+		if !encodeBER_Padded_Narrow(e, a, 0x80000001, 0xa1000001) {
 			return e.In("narrow", false)
 		}
 		return true
@@ -3999,180 +5011,260 @@ func encodeBER_Padded(e *wire.BERWriter, v *Padded) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag) int {
+func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			p = decodeBER_Message_Body(d, &v.Body, p)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return d.In("body", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members15_, due, &v.Unknown_)
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("body", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Message_Body(d, &v.Body, p, head)
+		if p < 0 {
+			return d.In("body", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("body", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members15_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag) bool {
+func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if !encodeBER_Message_Body(e, &v.Body) {
 		return e.In("body", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag) int {
+func decodeBER_Request(d *wire.BERReader, v *Request, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var frame2 wire.Frame
-	var checkpoint3 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			v.Code.OK = true
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Code.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Code.V, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("code", p)
 			}
 			v.Code.V = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			v.Criticality.OK = true
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Criticality.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Criticality.V, p = Criticality(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000001, &enum1_)
 			if p < 0 {
 				return d.In("criticality", p)
 			}
 			v.Criticality.V = Criticality(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000002)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			checkpoint3 = d.Checkpoint(p)
-			switch rowRequest_Value(v) {
-			case 0:
-				a1 := (*SetupRequest)(new19_(&d.Memory))
-				v.Value = a1
-				p = decodeBER_SetupRequest(d, a1, p, 0x10)
-				if p < 0 {
-					goto end1
-				}
-			case 1:
-				a2 := (*Ping)(new10_(&d.Memory))
-				v.Value = a2
-				p = decodeBER_Ping(d, a2, p, 0x10)
-				if p < 0 {
-					goto end1
-				}
-			default:
-				raw, p = d.Raw(p)
-				if p < 0 {
-					goto end1
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
-			}
-		end1:
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch rowRequest_Value(v) {
+		case 0:
+			a1 := (*SetupRequest)(new19_(&d.Memory))
+			v.Value = a1
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_SetupRequest(d, a1, p, 0x10, p+2, short)
 			if p < 0 {
-				raw, p = d.Salvage(checkpoint3)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
+				goto end1
 			}
+		case 1:
+			a2 := (*Ping)(new10_(&d.Memory))
+			v.Value = a2
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_Ping(d, a2, p, 0x10, p+2, short)
+			if p < 0 {
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("value", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members16_, due, nil)
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members16_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag) bool {
+func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !v.Code.OK || !v.Criticality.OK {
 		completed := *v
 		if !completeRequest(&completed) {
@@ -4180,13 +5272,18 @@ func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag) bool {
 		}
 		v = &completed
 	}
-	if !e.Int64(0x80000000, int64(v.Code.V), 0, 255) {
+	n = int64(v.Code.V)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Code.V), 0, 255) {
 		return e.In("code", false)
 	}
-	if !e.Enum(0x80000001, int64(v.Criticality.V), &enum1_) {
+	n = int64(v.Criticality.V)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(v.Criticality.V), &enum1_) {
 		return e.In("criticality", false)
 	}
-	from2 = e.Open(0x80000002)
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	if raw, _ := v.Value.(*Raw_); raw != nil {
 		if !e.Raw(asn1.Raw(*raw)) {
 			return e.In("value", false)
@@ -4198,7 +5295,7 @@ func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag) bool {
 			if a == nil {
 				return e.In("value", e.Refuse("*SetupRequest, which the key selects", "another type, or nil"))
 			}
-			if !encodeBER_SetupRequest(e, a, 0x10) {
+			if !encodeBER_SetupRequest(e, a, 0x10, 0x30000001) {
 				return e.In("value", false)
 			}
 		case 1:
@@ -4206,121 +5303,170 @@ func encodeBER_Request(e *wire.BERWriter, v *Request, own wire.Tag) bool {
 			if a == nil {
 				return e.In("value", e.Refuse("*Ping, which the key selects", "another type, or nil"))
 			}
-			if !encodeBER_Ping(e, a, 0x10) {
+			if !encodeBER_Ping(e, a, 0x10, 0x30000001) {
 				return e.In("value", false)
 			}
 		default:
 			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Answer(d *wire.BERReader, v *Answer, p int, own wire.Tag) int {
+func decodeBER_Answer(d *wire.BERReader, v *Answer, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var frame2 wire.Frame
-	var checkpoint3 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			v.Code.OK = true
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		v.Code.OK = true
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.Code.V, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("code", p)
 			}
 			v.Code.V = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			v.Criticality.OK = true
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Criticality.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Criticality.V, p = Criticality(n), p+2+int(short)
+		} else {
 			n, p = d.Enum(p, 0x80000001, &enum1_)
 			if p < 0 {
 				return d.In("criticality", p)
 			}
 			v.Criticality.V = Criticality(n)
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000002)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			checkpoint3 = d.Checkpoint(p)
-			switch rowAnswer_Value(v) {
-			case 0:
-				a1 := (*SetupAnswer)(new11_(&d.Memory))
-				v.Value = a1
-				p = decodeBER_SetupAnswer(d, a1, p, 0x10)
-				if p < 0 {
-					goto end1
-				}
-			default:
-				raw, p = d.Raw(p)
-				if p < 0 {
-					goto end1
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
-			}
-		end1:
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch rowAnswer_Value(v) {
+		case 0:
+			a1 := (*SetupAnswer)(new11_(&d.Memory))
+			v.Value = a1
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_SetupAnswer(d, a1, p, 0x10, p+2, short)
 			if p < 0 {
-				raw, p = d.Salvage(checkpoint3)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
+				goto end1
 			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("value", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members16_, due, nil)
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members16_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Answer(e *wire.BERWriter, v *Answer, own wire.Tag) bool {
+func encodeBER_Answer(e *wire.BERWriter, v *Answer, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !v.Code.OK || !v.Criticality.OK {
 		completed := *v
 		if !completeAnswer(&completed) {
@@ -4328,13 +5474,18 @@ func encodeBER_Answer(e *wire.BERWriter, v *Answer, own wire.Tag) bool {
 		}
 		v = &completed
 	}
-	if !e.Int64(0x80000000, int64(v.Code.V), 0, 255) {
+	n = int64(v.Code.V)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Code.V), 0, 255) {
 		return e.In("code", false)
 	}
-	if !e.Enum(0x80000001, int64(v.Criticality.V), &enum1_) {
+	n = int64(v.Criticality.V)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(v.Criticality.V), &enum1_) {
 		return e.In("criticality", false)
 	}
-	from2 = e.Open(0x80000002)
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	if raw, _ := v.Value.(*Raw_); raw != nil {
 		if !e.Raw(asn1.Raw(*raw)) {
 			return e.In("value", false)
@@ -4346,201 +5497,282 @@ func encodeBER_Answer(e *wire.BERWriter, v *Answer, own wire.Tag) bool {
 			if a == nil {
 				return e.In("value", e.Refuse("*SetupAnswer, which the key selects", "another type, or nil"))
 			}
-			if !encodeBER_SetupAnswer(e, a, 0x10) {
+			if !encodeBER_SetupAnswer(e, a, 0x10, 0x30000001) {
 				return e.In("value", false)
 			}
 		default:
 			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Tree_Branches_List_(d *wire.BERReader, v *[]Tree, p int, own wire.Tag) int {
+func decodeBER_Tree_Branches_List_(d *wire.BERReader, v *[]Tree, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
-		*v = []Tree{}
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
 	} else {
-		elements = make5_(&d.Memory, l.To)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*Tree)(elements), l.To)
-	}
-	for i := range l.To {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		p = decodeBER_Tree(d, &(*v)[i], p, 0x10)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Tree_Branches_List_(e *wire.BERWriter, v []Tree, own wire.Tag) bool {
-	ok := e.Enter() && encodeBER_Tree_Branches_List__(e, v, own)
-	e.Leave()
-	return ok
-}
-
-func encodeBER_Tree_Branches_List__(e *wire.BERWriter, v []Tree, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_Tree(e, &v[i], 0x10) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_Nothings_Item_List_(d *wire.BERReader, v *[]asn1.Null, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	*v = make([]asn1.Null, l.To)
-	for i := range l.To {
-		p = d.Null(p, 0x5)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func encodeBER_Nothings_Item_List_(e *wire.BERWriter, v []asn1.Null, own wire.Tag) bool {
-	var from1 int
-	from1 = e.Open(own)
-	for i := 0; i < len(v); i++ {
-		if !e.Null(0x5) {
-			return e.At(i, false)
-		}
-	}
-	e.Close(from1)
-	return true
-}
-
-func decodeBER_EXTERNAL(d *wire.BERReader, v *EXTERNAL, p int, own wire.Tag) int {
-	var frame1 wire.Frame
-	var tag wire.Tag
-	var oid asn1.OID
-	var big asn1.Int
-	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0x6 {
-				v.DirectReference.OK = true
-				oid, p = d.OID(p, 0x6, false)
-				if p < 0 {
-					return d.In("direct-reference", p)
-				}
-				v.DirectReference.V = oid
-				due = 1
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 1:
-			if tag == 0x2 {
-				v.IndirectReference.OK = true
-				big, p = d.Integer(p, 0x2, &range4_)
-				if p < 0 {
-					return d.In("indirect-reference", p)
-				}
-				v.IndirectReference.V = big
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x7 {
-				v.DataValueDescriptor.OK = true
-				s, p = d.Text(p, 0x7, text16_)
-				if p < 0 {
-					return d.In("data-value-descriptor", p)
-				}
-				v.DataValueDescriptor.V = s
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000000 || tag == 0x80000001 || tag == 0x80000002) {
-				break
-			}
-			p = decodeBER_EXTERNAL_Encoding(d, &v.Encoding, p)
-			if p < 0 {
-				return d.In("encoding", p)
-			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members17_, due, nil)
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
+	}
+	if count == 0 {
+		*v = []Tree{}
+	} else {
+		elements = make5_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Tree)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Tree(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EXTERNAL(e *wire.BERWriter, v *EXTERNAL, own wire.Tag) bool {
+func encodeBER_Tree_Branches_List_(e *wire.BERWriter, v []Tree, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	ok := e.Enter() && encodeBER_Tree_Branches_List__(e, v, own, identifier)
+	e.Leave()
+	return ok
+}
+
+func encodeBER_Tree_Branches_List__(e *wire.BERWriter, v []Tree, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Tree(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Nothings_Item_List_(d *wire.BERReader, v *[]asn1.Null, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+	if p < 0 {
+		return p
+	}
+	*v = make([]asn1.Null, count)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x500
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x5)
+			if p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Nothings_Item_List_(e *wire.BERWriter, v []asn1.Null, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !(e.TryOctets(0x5000001, nil)) && !e.Null(0x5) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_EXTERNAL(d *wire.BERReader, v *EXTERNAL, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var oid asn1.OID
+	var due int
+	var n int64
+	var ok bool
+	var big asn1.Int
+	var s string
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x6000000)&0xdf000000 == 0 {
+		v.DirectReference.OK = true
+		short = head>>16 - 0x600
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.DirectReference.V, p = oid, p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x6, false)
+			if p < 0 {
+				return d.In("direct-reference", p)
+			}
+			v.DirectReference.V = oid
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x2000000)&0xdf000000 == 0 {
+		v.IndirectReference.OK = true
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.IndirectReference.V, p = asn1.NewInt(n), p+2+int(short)
+		} else {
+			big, p = d.Integer(p, 0x2, &range4_)
+			if p < 0 {
+				return d.In("indirect-reference", p)
+			}
+			v.IndirectReference.V = big
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x7000000)&0xdf000000 == 0 {
+		v.DataValueDescriptor.OK = true
+		s, p = d.Text(p, 0x7, text16_)
+		if p < 0 {
+			return d.In("data-value-descriptor", p)
+		}
+		v.DataValueDescriptor.V = s
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x80000000)&0xdf000000 == 0 || (head-0x81000000)&0xdf000000 == 0 || (head-0x82000000)&0xdf000000 == 0 {
+		p = decodeBER_EXTERNAL_Encoding(d, &v.Encoding, p, head)
+		if p < 0 {
+			return d.In("encoding", p)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members17_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_EXTERNAL(e *wire.BERWriter, v *EXTERNAL, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.DirectReference.OK {
 		if !e.OID(0x6, v.DirectReference.V, false) {
 			return e.In("direct-reference", false)
 		}
 	}
 	if v.IndirectReference.OK {
-		if !e.Integer(0x2, v.IndirectReference.V, &range4_) {
+		n, ok = v.IndirectReference.V.Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Integer(0x2, v.IndirectReference.V, &range4_) {
 			return e.In("indirect-reference", false)
 		}
 	}
@@ -4552,272 +5784,401 @@ func encodeBER_EXTERNAL(e *wire.BERWriter, v *EXTERNAL, own wire.Tag) bool {
 	if !encodeBER_EXTERNAL_Encoding(e, &v.Encoding) {
 		return e.In("encoding", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EMBEDDEDPDV(d *wire.BERReader, v *EMBEDDEDPDV, p int, own wire.Tag) int {
+func decodeBER_EMBEDDEDPDV(d *wire.BERReader, v *EMBEDDEDPDV, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
 			if p < 0 {
 				return d.In("identification", p)
 			}
-			p = decodeBER_Identification(d, &v.Identification, p)
-			if p < 0 {
-				return d.In("identification", p)
-			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Identification(d, &v.Identification, p, head)
+		if p < 0 {
+			return d.In("identification", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("identification", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000002) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.DataValue, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000002, wire.Size{Max: wire.Unbounded})
 			if p < 0 {
 				return d.In("data-value", p)
 			}
 			v.DataValue = data
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members18_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members18_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_EMBEDDEDPDV(e *wire.BERWriter, v *EMBEDDEDPDV, own wire.Tag) bool {
+func encodeBER_EMBEDDEDPDV(e *wire.BERWriter, v *EMBEDDEDPDV, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if !encodeBER_Identification(e, &v.Identification) {
 		return e.In("identification", false)
 	}
-	e.Close(from2)
-	if !e.Octets(0x80000002, v.DataValue, wire.Size{Max: wire.Unbounded}) {
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !(e.TryOctets(0x82000001, v.DataValue)) && !e.Octets(0x80000002, v.DataValue, wire.Size{Max: wire.Unbounded}) {
 		return e.In("data-value", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_CHARACTERSTRING(d *wire.BERReader, v *CHARACTERSTRING, p int, own wire.Tag) int {
+func decodeBER_CHARACTERSTRING(d *wire.BERReader, v *CHARACTERSTRING, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
+	var due int
 	var data []byte
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
 			if p < 0 {
 				return d.In("identification", p)
 			}
-			p = decodeBER_Identification(d, &v.Identification, p)
-			if p < 0 {
-				return d.In("identification", p)
-			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Identification(d, &v.Identification, p, head)
+		if p < 0 {
+			return d.In("identification", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("identification", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000002) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.StringValue, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
 			data, p = d.Octets(p, 0x80000002, wire.Size{Max: wire.Unbounded})
 			if p < 0 {
 				return d.In("string-value", p)
 			}
 			v.StringValue = data
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members19_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members19_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_CHARACTERSTRING(e *wire.BERWriter, v *CHARACTERSTRING, own wire.Tag) bool {
+func encodeBER_CHARACTERSTRING(e *wire.BERWriter, v *CHARACTERSTRING, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if !encodeBER_Identification(e, &v.Identification) {
 		return e.In("identification", false)
 	}
-	e.Close(from2)
-	if !e.Octets(0x80000002, v.StringValue, wire.Size{Max: wire.Unbounded}) {
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !(e.TryOctets(0x82000001, v.StringValue)) && !e.Octets(0x80000002, v.StringValue, wire.Size{Max: wire.Unbounded}) {
 		return e.In("string-value", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int, own wire.Tag) int {
+func decodeBER_Rarities_Instance(d *wire.BERReader, v *Rarities_Instance, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var oid asn1.OID
+	var due int
 	var frame2 wire.Frame
-	var checkpoint3 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var n int64
+	var ok bool
 	var s string
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x6) {
-				break
-			}
-			v.TypeId.OK = true
+	head = d.Head(p)
+member0:
+	if (head-0x6000000)&0xdf000000 == 0 {
+		v.TypeId.OK = true
+		short = head>>16 - 0x600
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.TypeId.V, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x6, false)
 			if p < 0 {
 				return d.In("type-id", p)
 			}
 			v.TypeId.V = oid
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			checkpoint3 = d.Checkpoint(p)
-			switch rowRarities_Instance_Value(v) {
-			case 0:
-				a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-				v.Value = a1
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch rowRarities_Instance_Value(v) {
+		case 0:
+			a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+			v.Value = a1
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+				*a1, p = Percent(n), p+2+int(short)
+			} else {
 				n, p = d.Int64(p, 0x2, 0, 100)
 				if p < 0 {
 					goto end1
 				}
 				*a1 = Percent(n)
-			case 1:
-				a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
-				v.Value = a2
-				s, p = d.Text(p, 0x16, text12_)
-				if p < 0 {
-					goto end1
-				}
-				*a2 = Rarities_Instance_Value_Row1_(s)
-			case 2:
-				a3 := (*Point)(new5_(&d.Memory))
-				v.Value = a3
-				p = decodeBER_Point(d, a3, p, 0x10)
-				if p < 0 {
-					goto end1
-				}
-			default:
-				raw, p = d.Raw(p)
-				if p < 0 {
-					goto end1
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
 			}
-		end1:
+		case 1:
+			a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
+			v.Value = a2
+			s, p = d.Text(p, 0x16, text12_)
 			if p < 0 {
-				raw, p = d.Salvage(checkpoint3)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
+				goto end1
 			}
+			*a2 = Rarities_Instance_Value_Row1_(s)
+		case 2:
+			a3 := (*Point)(new5_(&d.Memory))
+			v.Value = a3
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_Point(d, a3, p, 0x10, p+2, short)
+			if p < 0 {
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("value", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members20_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members20_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Rarities_Instance(e *wire.BERWriter, v *Rarities_Instance, own wire.Tag) bool {
+func encodeBER_Rarities_Instance(e *wire.BERWriter, v *Rarities_Instance, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !v.TypeId.OK {
 		completed := *v
 		if !completeRarities_Instance(&completed) {
@@ -4828,7 +6189,10 @@ func encodeBER_Rarities_Instance(e *wire.BERWriter, v *Rarities_Instance, own wi
 	if !e.OID(0x6, v.TypeId.V, false) {
 		return e.In("type-id", false)
 	}
-	from2 = e.Open(0x80000000)
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if raw, _ := v.Value.(*Raw_); raw != nil {
 		if !e.Raw(asn1.Raw(*raw)) {
 			return e.In("value", false)
@@ -4840,7 +6204,8 @@ func encodeBER_Rarities_Instance(e *wire.BERWriter, v *Rarities_Instance, own wi
 			if a == nil {
 				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 			}
-			if !e.Int64(0x2, int64(*a), 0, 100) {
+			n = int64(*a)
+			if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 100) {
 				return e.In("value", false)
 			}
 		case 1:
@@ -4856,188 +6221,266 @@ func encodeBER_Rarities_Instance(e *wire.BERWriter, v *Rarities_Instance, own wi
 			if a == nil {
 				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
 			}
-			if !encodeBER_Point(e, a, 0x10) {
+			if !encodeBER_Point(e, a, 0x10, 0x30000001) {
 				return e.In("value", false)
 			}
 		default:
 			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Keyed_Head(d *wire.BERReader, v *Keyed_Head, p int, own wire.Tag) int {
+func decodeBER_Keyed_Head(d *wire.BERReader, v *Keyed_Head, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var oid asn1.OID
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Kind, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000000, false)
 			if p < 0 {
 				return d.In("kind", p)
 			}
 			v.Kind = oid
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members21_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members21_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Keyed_Head(e *wire.BERWriter, v *Keyed_Head, own wire.Tag) bool {
+func encodeBER_Keyed_Head(e *wire.BERWriter, v *Keyed_Head, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.OID(0x80000000, v.Kind, false) {
 		return e.In("kind", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own wire.Tag, inKeyed *Keyed) int {
+func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own wire.Tag, start int, length uint32, inKeyed *Keyed) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 2}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 2}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Keyed_Body{}
 	} else {
-		elements = make2_(&d.Memory, l.To)
+		elements = make2_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Keyed_Body)(elements), l.To)
+		*v = unsafe.Slice((*Keyed_Body)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Keyed_Body(d, &(*v)[i], p, 0x10, inKeyed)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Keyed_Body(d, &(*v)[i], p, 0x10, p+2, short, inKeyed)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Keyed_Body_List_(e *wire.BERWriter, v []Keyed_Body, own wire.Tag, inKeyed *Keyed) bool {
+func encodeBER_Keyed_Body_List_(e *wire.BERWriter, v []Keyed_Body, own wire.Tag, identifier wire.ShortIdentifier, inKeyed *Keyed) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 1 || len(v) > 2) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 2})
 	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Keyed_Body(e, &v[i], 0x10, inKeyed) {
+		if !encodeBER_Keyed_Body(e, &v[i], 0x10, 0x30000001, inKeyed) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Defaults_List_List_(d *wire.BERReader, v *[]Percent, p int, own wire.Tag) int {
+func decodeBER_Defaults_List_List_(d *wire.BERReader, v *[]Percent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Percent{}
 	} else {
-		elements = make3_(&d.Memory, l.To)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Percent)(elements), l.To)
+		*v = unsafe.Slice((*Percent)(elements), count)
 	}
-	for i := range l.To {
-		n, p = d.Int64(p, 0x2, 0, 100)
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+			(*v)[i], p = Percent(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 0, 100)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = Percent(n)
 		}
-		(*v)[i] = Percent(n)
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Defaults_List_List_(e *wire.BERWriter, v []Percent, own wire.Tag) bool {
+func encodeBER_Defaults_List_List_(e *wire.BERWriter, v []Percent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Int64(0x2, int64(v[i]), 0, 100) {
+		n = int64(v[i])
+		if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(v[i]), 0, 100) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Pick(d *wire.BERReader, v *Pick, p int) int {
-	var tag wire.Tag
+func decodeBER_Pick(d *wire.BERReader, v *Pick, p int, head uint32) int {
+	var short uint32
 	var n int64
-	var s string
 	var ok bool
+	var s string
 	if d.Exhausted() {
 		return d.OutOfMemory(p)
 	}
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Pick_Number)(d.Plain(unsafe.Sizeof(*new(Pick_Number))))
 		v.Alt = a1
-		n, p = d.Int64(p, 0x80000000, 0, 1000)
-		if p < 0 {
-			return d.In("number", p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 1000 {
+			*a1, p = Pick_Number(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 1000)
+			if p < 0 {
+				return d.In("number", p)
+			}
+			*a1 = Pick_Number(n)
 		}
-		*a1 = Pick_Number(n)
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Pick_Text)(new4_(&d.Memory))
 		v.Alt = a2
 		s, p = d.Text(p, 0x80000001, text12_)
@@ -5045,30 +6488,42 @@ func decodeBER_Pick(d *wire.BERReader, v *Pick, p int) int {
 			return d.In("text", p)
 		}
 		*a2 = Pick_Text(s)
-	case 0x80000002:
+	case 0x82000000:
 		a3 := new(Pick_None)
 		v.Alt = a3
-		p = d.Null(p, 0x80000002)
-		if p < 0 {
-			return d.In("none", p)
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("none", p)
+			}
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Pick_Flag)(d.Plain(unsafe.Sizeof(*new(Pick_Flag))))
 		v.Alt = a4
-		ok, p = d.Bool(p, 0x80000003)
-		if p < 0 {
-			return d.In("flag", p)
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			*a4, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000003)
+			if p < 0 {
+				return d.In("flag", p)
+			}
+			*a4 = Pick_Flag(ok)
 		}
-		*a4 = Pick_Flag(ok)
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Pick_List_2_)(new13_(&d.Memory))
 		v.Alt = a5
-		p = decodeBER_Pick_List(d, (*[]Pick)(a5), p, 0x80000004)
+		short = head>>16 - 0xa400
+		p = decodeBER_Pick_List(d, (*[]Pick)(a5), p, 0x80000004, p+2, short)
 		if p < 0 {
 			return d.In("list", p)
 		}
 	default:
-		if tag == 0 {
+		if head&0xdf000000 == 0 {
 			return d.Unexpected(p, "the tag of an alternative")
 		}
 		p = d.Keep(p, &v.Unknown_)
@@ -5086,12 +6541,14 @@ func encodeBER_Pick(e *wire.BERWriter, v *Pick) bool {
 }
 
 func encodeBER_Pick_(e *wire.BERWriter, v *Pick) bool {
+	var n int64
 	switch a := v.Alt.(type) {
 	case *Pick_Number:
 		if a == nil {
 			break
 		}
-		if !e.Int64(0x80000000, int64(*a), 0, 1000) {
+		n = int64(*a)
+		if !(n >= 0 && n <= 1000 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(*a), 0, 1000) {
 			return e.In("number", false)
 		}
 		return true
@@ -5107,7 +6564,7 @@ func encodeBER_Pick_(e *wire.BERWriter, v *Pick) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("none", false)
 		}
 		return true
@@ -5115,7 +6572,8 @@ func encodeBER_Pick_(e *wire.BERWriter, v *Pick) bool {
 		if a == nil {
 			break
 		}
-		if !e.Bool(0x80000003, bool(*a)) {
+		n = -int64(wire.Bit(bool(*a)))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x83000001, n)) && !e.Bool(0x80000003, bool(*a)) {
 			return e.In("flag", false)
 		}
 		return true
@@ -5123,7 +6581,7 @@ func encodeBER_Pick_(e *wire.BERWriter, v *Pick) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Pick_List(e, *a, 0x80000004) {
+		if !encodeBER_Pick_List(e, *a, 0x80000004, 0xa4000001) {
 			return e.In("list", false)
 		}
 		return true
@@ -5131,185 +6589,279 @@ func encodeBER_Pick_(e *wire.BERWriter, v *Pick) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Rules_Evens_List_(d *wire.BERReader, v *[]Percent, p int, own wire.Tag) int {
+func decodeBER_Rules_Evens_List_(d *wire.BERReader, v *[]Percent, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Percent{}
 	} else {
-		elements = make3_(&d.Memory, l.To)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Percent)(elements), l.To)
+		*v = unsafe.Slice((*Percent)(elements), count)
 	}
-	for i := range l.To {
-		n, p = d.Int64(p, 0x2, 0, 100)
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+			(*v)[i], p = Percent(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 0, 100)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = Percent(n)
 		}
-		(*v)[i] = Percent(n)
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Rules_Evens_List_(e *wire.BERWriter, v []Percent, own wire.Tag) bool {
+func encodeBER_Rules_Evens_List_(e *wire.BERWriter, v []Percent, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Int64(0x2, int64(v[i]), 0, 100) {
+		n = int64(v[i])
+		if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(v[i]), 0, 100) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Tagged(d *wire.BERReader, v *Tagged, p int, own wire.Tag) int {
+func decodeBER_Tagged(d *wire.BERReader, v *Tagged, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	var big asn1.Int
-	var frame2 wire.Frame
+	var head uint32
+	var short uint32
+	var n int64
 	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var big asn1.Int
+	var due int
+	var frame2 wire.Frame
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.Peek(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.Implicit, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x80000000, &range4_)
 			if p < 0 {
 				return d.In("implicit", p)
 			}
 			v.Implicit = big
-			due = 1
-			tag = d.Peek(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Explicit.OK = true
-				frame2, p = d.Enter(p, 0x80000001)
-				if p < 0 {
-					return d.In("explicit", p)
-				}
-				ok, p = d.Bool(p, 0x1)
-				if p < 0 {
-					return d.In("explicit", p)
-				}
-				v.Explicit.V = ok
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("explicit", p)
-				}
-				due = 2
-				tag = d.Peek(p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Explicit.OK = true
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("explicit", p)
 			}
-			fallthrough
-		case 2:
-			if !(tag == 0x8000001f) {
-				break
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Explicit.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x1)
+			if p < 0 {
+				return d.In("explicit", p)
 			}
-			frame2, p = d.Enter(p, 0x8000001f)
+			v.Explicit.V = ok
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("explicit", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x9f1f0000)&0xdfff0000 == 0 {
+		short = head>>8 - 0xbf1f00
+		if d.CanEnter(p+3, short) {
+			frame2, p = d.EnterTo(p+3+int(short)), p+3
+		} else {
+			frame2, p = d.EnterLong(p, 0x8000001f, p+3, short)
 			if p < 0 {
 				return d.In("choice", p)
 			}
-			p = decodeBER_Either(d, &v.Choice, p)
-			if p < 0 {
-				return d.In("choice", p)
-			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Either(d, &v.Choice, p, head)
+		if p < 0 {
+			return d.In("choice", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("choice", p)
 			}
-			due = 3
-			tag = d.Peek(p)
-			fallthrough
-		case 3:
-			if tag == 0x80000005 || tag == 0x80000002 || tag == 0x4000003f {
-				a1 := (*Either)(new15_(&d.Memory))
-				v.Untagged = a1
-				p = decodeBER_Either(d, a1, p)
-				if p < 0 {
-					return d.In("untagged", p)
-				}
-				due = 4
-				tag = d.Peek(p)
-			}
-			fallthrough
-		case 4:
-			if !(tag == 0xc0004000) {
-				break
-			}
-			p = d.Null(p, 0xc0004000)
-			if p < 0 {
-				return d.In("private", p)
-			}
-			due = 5
-			tag = d.Peek(p)
-			fallthrough
-		case 5:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.Peek(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members22_, due, &v.Unknown_)
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x85000000)&0xdf000000 == 0 || (head-0x82000000)&0xdf000000 == 0 || (head-0x5f3f0000)&0xdfff0000 == 0 {
+		a1 := (*Either)(new15_(&d.Memory))
+		v.Untagged = a1
+		p = decodeBER_Either(d, a1, p, head)
+		if p < 0 {
+			return d.In("untagged", p)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if d.Peek(p) == 0xc0004000 {
+		p = d.Null(p, 0xc0004000)
+		if p < 0 {
+			return d.In("private", p)
+		}
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members22_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	}
+	goto member5
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Tagged(e *wire.BERWriter, v *Tagged, own wire.Tag) bool {
+func encodeBER_Tagged(e *wire.BERWriter, v *Tagged, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
+	var ok bool
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Integer(0x80000000, v.Implicit, &range4_) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n, ok = v.Implicit.Int64()
+	if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Integer(0x80000000, v.Implicit, &range4_) {
 		return e.In("implicit", false)
 	}
 	if v.Explicit.OK {
-		from2 = e.Open(0x80000001)
-		if !e.Bool(0x1, v.Explicit.V) {
+		from2 = e.TryOpen(0xa1000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000001)
+		}
+		n = -int64(wire.Bit(v.Explicit.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x1000001, n)) && !e.Bool(0x1, v.Explicit.V) {
 			return e.In("explicit", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
-	from2 = e.Open(0x8000001f)
+	from2 = e.TryOpen(0xbf1f0002)
+	if from2 == 0 {
+		from2 = e.Open(0x8000001f)
+	}
 	if !encodeBER_Either(e, &v.Choice) {
 		return e.In("choice", false)
 	}
-	e.Close(from2)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
 	if v.Untagged != nil {
 		if !encodeBER_Either(e, v.Untagged) {
 			return e.In("untagged", false)
@@ -5321,60 +6873,82 @@ func encodeBER_Tagged(e *wire.BERWriter, v *Tagged, own wire.Tag) bool {
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Bag(d *wire.BERReader, v *Bag, p int, own wire.Tag) int {
+func decodeBER_Bag(d *wire.BERReader, v *Bag, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var head uint32
 	var seen0 bool
+	var short uint32
 	var n int64
-	var seen1 bool
 	var ok bool
+	var seen1 bool
 	var seen2 bool
 	var seen3 bool
 	var seen4 bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	for last, tag := wire.Tag(0), d.Peek(p); tag != 0; last, tag = tag, d.Peek(p) {
 		p = d.InOrder(p, last, tag)
 		if p < 0 {
 			return p
 		}
-		switch tag {
-		case 0x80000002:
+		head = d.Head(p)
+		switch head & 0xdf000000 {
+		case 0x82000000:
 			if seen0 {
 				return d.In("z", d.Twice(p))
 			}
 			seen0 = true
-			n, p = d.Int64(p, 0x80000002, 0, 15)
-			if p < 0 {
-				return d.In("z", p)
+			short = head>>16 - 0x8200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 15 {
+				v.Z, p = uint8(n), p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x80000002, 0, 15)
+				if p < 0 {
+					return d.In("z", p)
+				}
+				v.Z = uint8(n)
 			}
-			v.Z = uint8(n)
 		case 0x80000000:
 			if seen1 {
 				return d.In("y", d.Twice(p))
 			}
 			seen1 = true
 			v.Y.OK = true
-			ok, p = d.Bool(p, 0x80000000)
-			if p < 0 {
-				return d.In("y", p)
+			short = head>>16 - 0x8000
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+				v.Y.V, p = n != 0, p+2+int(short)
+			} else {
+				ok, p = d.Bool(p, 0x80000000)
+				if p < 0 {
+					return d.In("y", p)
+				}
+				v.Y.V = ok
 			}
-			v.Y.V = ok
-		case 0x80000001:
+		case 0x81000000:
 			if seen2 {
 				return d.In("x", d.Twice(p))
 			}
 			seen2 = true
-			p = decodeBER_Bag_X_List_(d, &v.X, p, 0x80000001)
+			short = head>>16 - 0xa100
+			p = decodeBER_Bag_X_List_(d, &v.X, p, 0x80000001, p+2, short)
 			if p < 0 {
 				return d.In("x", p)
 			}
-		case 0x80000007:
+		case 0x87000000:
 			if seen3 {
 				return d.In("w", d.Twice(p))
 			}
@@ -5382,11 +6956,16 @@ func decodeBER_Bag(d *wire.BERReader, v *Bag, p int, own wire.Tag) int {
 			if v.Ext1_ == nil {
 				v.Ext1_ = (*Bag_Ext1_)(d.Plain(unsafe.Sizeof(*new(Bag_Ext1_))))
 			}
-			p = d.Null(p, 0x80000007)
-			if p < 0 {
-				return d.In("w", p)
+			short = head>>16 - 0x8700
+			if short == 0 && d.Has(p+2) {
+				p = p + 2
+			} else {
+				p = d.Null(p, 0x80000007)
+				if p < 0 {
+					return d.In("w", p)
+				}
 			}
-		case 0x80000008:
+		case 0x88000000:
 			if seen4 {
 				return d.In("v", d.Twice(p))
 			}
@@ -5395,13 +6974,19 @@ func decodeBER_Bag(d *wire.BERReader, v *Bag, p int, own wire.Tag) int {
 				v.Ext1_ = (*Bag_Ext1_)(d.Plain(unsafe.Sizeof(*new(Bag_Ext1_))))
 			}
 			v.Ext1_.V.OK = true
-			ok, p = d.Bool(p, 0x80000008)
-			if p < 0 {
-				return d.In("v", p)
+			short = head>>16 - 0x8800
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+				v.Ext1_.V.V, p = n != 0, p+2+int(short)
+			} else {
+				ok, p = d.Bool(p, 0x80000008)
+				if p < 0 {
+					return d.In("v", p)
+				}
+				v.Ext1_.V.V = ok
 			}
-			v.Ext1_.V.V = ok
 		default:
-			if tag == 0 {
+			if head&0xdf000000 == 0 {
 				return d.Unexpected(p, "the tag of a member")
 			}
 			p = d.Keep(p, &v.Unknown_)
@@ -5419,34 +7004,45 @@ func decodeBER_Bag(d *wire.BERReader, v *Bag, p int, own wire.Tag) int {
 	if v.Ext1_ != nil && !seen3 && !d.ToleratesMissing(p, "the member w") {
 		return wire.Failed
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Bag(e *wire.BERWriter, v *Bag, own wire.Tag) bool {
+func encodeBER_Bag(e *wire.BERWriter, v *Bag, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if v.Y.OK {
-		if !e.Bool(0x80000000, v.Y.V) {
+		n = -int64(wire.Bit(v.Y.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x80000001, n)) && !e.Bool(0x80000000, v.Y.V) {
 			return e.In("y", false)
 		}
 	}
-	if !encodeBER_Bag_X_List_(e, v.X, 0x80000001) {
+	if !encodeBER_Bag_X_List_(e, v.X, 0x80000001, 0xa1000001) {
 		return e.In("x", false)
 	}
-	if !e.Int64(0x80000002, int64(v.Z), 0, 15) {
+	n = int64(v.Z)
+	if !(n >= 0 && n <= 15 && e.TryInt(0x82000001, n)) && !e.Int64(0x80000002, int64(v.Z), 0, 15) {
 		return e.In("z", false)
 	}
 	if v.Ext1_ != nil {
-		if !e.Null(0x80000007) {
+		if !(e.TryOctets(0x87000001, nil)) && !e.Null(0x80000007) {
 			return e.In("w", false)
 		}
 	}
 	if v.Ext1_ != nil && v.Ext1_.V.OK {
-		if !e.Bool(0x80000008, v.Ext1_.V.V) {
+		n = -int64(wire.Bit(v.Ext1_.V.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x88000001, n)) && !e.Bool(0x80000008, v.Ext1_.V.V) {
 			return e.In("v", false)
 		}
 	}
@@ -5454,194 +7050,280 @@ func encodeBER_Bag(e *wire.BERWriter, v *Bag, own wire.Tag) bool {
 		return false
 	}
 	e.Sort(from1, true)
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_PickList(d *wire.BERReader, v *[]bool, p int, own wire.Tag) int {
+func decodeBER_PickList(d *wire.BERReader, v *[]bool, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
+	var n int64
 	var ok bool
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 2, Max: 2}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 2, Max: 2}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []bool{}
 	} else {
-		elements = make3_(&d.Memory, l.To)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*bool)(elements), l.To)
+		*v = unsafe.Slice((*bool)(elements), count)
 	}
-	for i := range l.To {
-		ok, p = d.Bool(p, 0x1)
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			(*v)[i], p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x1)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = ok
 		}
-		(*v)[i] = ok
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_PickList(e *wire.BERWriter, v []bool, own wire.Tag) bool {
+func encodeBER_PickList(e *wire.BERWriter, v []bool, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 2 || len(v) > 2) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 2, Max: 2})
 	}
 	for i := 0; i < len(v); i++ {
-		if !e.Bool(0x1, v[i]) {
+		n = -int64(wire.Bit(v[i]))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x1000001, n)) && !e.Bool(0x1, v[i]) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Bounded_1_3(d *wire.BERReader, v *[]uint8, p int, own wire.Tag) int {
+func decodeBER_Bounded_1_3(d *wire.BERReader, v *[]uint8, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var n int64
-	frame1, p = d.Enter(p, own)
+	var ok bool
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 3}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 3}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []uint8{}
 	} else {
-		elements = make3_(&d.Memory, l.To)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*uint8)(elements), l.To)
+		*v = unsafe.Slice((*uint8)(elements), count)
 	}
-	for i := range l.To {
-		n, p = d.Int64(p, 0x2, 0, 3)
-		if p < 0 {
-			return d.At(i, p)
+	for i := range count {
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 3 {
+			(*v)[i], p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 0, 3)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = uint8(n)
 		}
-		(*v)[i] = uint8(n)
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Bounded_1_3(e *wire.BERWriter, v []uint8, own wire.Tag) bool {
+func encodeBER_Bounded_1_3(e *wire.BERWriter, v []uint8, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 1 || len(v) > 3) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 3})
 	}
 	for i := 0; i < len(v); i++ {
-		if !e.Int64(0x2, int64(v[i]), 0, 3) {
+		n = int64(v[i])
+		if !(n >= 0 && n <= 3 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(v[i]), 0, 3) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Padded_Wide(d *wire.BERReader, v *Padded_Wide, p int, own wire.Tag) int {
+func decodeBER_Padded_Wide(d *wire.BERReader, v *Padded_Wide, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
 	var ok bool
+	var due int
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.N, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("n", p)
 			}
 			v.N = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Flag.OK = true
-				ok, p = d.Bool(p, 0x80000001)
-				if p < 0 {
-					return d.In("flag", p)
-				}
-				v.Flag.V = ok
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if !(tag == 0x80000002) {
-				break
-			}
-			s, p = d.Text(p, 0x80000002, text12_)
-			if p < 0 {
-				return d.In("name", p)
-			}
-			v.Name = s
-			due = 3
-			tag = d.PeekShort(p)
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members23_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Flag.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Flag.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000001)
+			if p < 0 {
+				return d.In("flag", p)
+			}
+			v.Flag.V = ok
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000002, text12_)
+		if p < 0 {
+			return d.In("name", p)
+		}
+		v.Name = s
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members23_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Padded_Wide(e *wire.BERWriter, v *Padded_Wide, own wire.Tag) bool {
+func encodeBER_Padded_Wide(e *wire.BERWriter, v *Padded_Wide, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.N), 0, 255) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.N)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.N), 0, 255) {
 		return e.In("n", false)
 	}
 	if v.Flag.OK {
-		if !e.Bool(0x80000001, v.Flag.V) {
+		n = -int64(wire.Bit(v.Flag.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, v.Flag.V) {
 			return e.In("flag", false)
 		}
 	}
@@ -5651,75 +7333,104 @@ func encodeBER_Padded_Wide(e *wire.BERWriter, v *Padded_Wide, own wire.Tag) bool
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Padded_Narrow(d *wire.BERReader, v *Padded_Narrow, p int, own wire.Tag) int {
+func decodeBER_Padded_Narrow(d *wire.BERReader, v *Padded_Narrow, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var s string
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 255 {
+			v.N, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 255)
 			if p < 0 {
 				return d.In("n", p)
 			}
 			v.N = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000002) {
-				break
-			}
-			s, p = d.Text(p, 0x80000002, text12_)
-			if p < 0 {
-				return d.In("name", p)
-			}
-			v.Name = s
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members24_, due, &v.Unknown_)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		s, p = d.Text(p, 0x80000002, text12_)
+		if p < 0 {
+			return d.In("name", p)
+		}
+		v.Name = s
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members24_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Padded_Narrow(e *wire.BERWriter, v *Padded_Narrow, own wire.Tag) bool {
+func encodeBER_Padded_Narrow(e *wire.BERWriter, v *Padded_Narrow, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.N), 0, 255) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.N)
+	if !(n >= 0 && n <= 255 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.N), 0, 255) {
 		return e.In("n", false)
 	}
 	if !e.Text(0x80000002, v.Name, text12_) {
@@ -5728,34 +7439,46 @@ func encodeBER_Padded_Narrow(e *wire.BERWriter, v *Padded_Narrow, own wire.Tag) 
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int) int {
-	var tag wire.Tag
+func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint32) int {
+	var short uint32
 	var frame1 wire.Frame
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Message_Body_C1)(new15_(&d.Memory))
 		v.Alt = a1
-		frame1, p = d.Enter(p, 0x80000000)
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("c1", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Message_Body_C1(d, a1, p, head)
 		if p < 0 {
 			return d.In("c1", p)
 		}
-		p = decodeBER_Message_Body_C1(d, a1, p)
-		if p < 0 {
-			return d.In("c1", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("c1", p)
+			}
 		}
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("c1", p)
-		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := new(Message_Body_Later)
 		v.Alt = a2
-		p = decodeBER_Message_Body_Later(d, a2, p, 0x80000001)
+		short = head>>16 - 0xa100
+		p = decodeBER_Message_Body_Later(d, a2, p, 0x80000001, p+2, short)
 		if p < 0 {
 			return d.In("later", p)
 		}
@@ -5775,17 +7498,22 @@ func encodeBER_Message_Body(e *wire.BERWriter, v *Message_Body) bool {
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000000)
+		from1 = e.TryOpen(0xa0000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000000)
+		}
 		if !encodeBER_Message_Body_C1(e, a) {
 			return e.In("c1", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	case *Message_Body_Later:
 		if a == nil {
 			break
 		}
-		if !encodeBER_Message_Body_Later(e, a, 0x80000001) {
+		if !encodeBER_Message_Body_Later(e, a, 0x80000001, 0xa1000001) {
 			return e.In("later", false)
 		}
 		return true
@@ -5793,215 +7521,291 @@ func encodeBER_Message_Body(e *wire.BERWriter, v *Message_Body) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_SetupRequest(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag) int {
+func decodeBER_SetupRequest(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_SetupRequest_IEs_(d, v, p, 0x80000000)
-			if p < 0 {
-				return d.In("elements", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_SetupRequest_IEs_(d, v, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("elements", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SetupRequest(e *wire.BERWriter, v *SetupRequest, own wire.Tag) bool {
+func encodeBER_SetupRequest(e *wire.BERWriter, v *SetupRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_SetupRequest_IEs_(e, v, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_SetupRequest_IEs_(e, v, 0x80000000, 0xa0000001) {
 		return e.In("elements", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Ping(d *wire.BERReader, v *Ping, p int, own wire.Tag) int {
+func decodeBER_Ping(d *wire.BERReader, v *Ping, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_EmptyIEs_(d, &v.Unknown_, p, 0x80000000)
-			if p < 0 {
-				return d.In("elements", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_EmptyIEs_(d, &v.Unknown_, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("elements", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Ping(e *wire.BERWriter, v *Ping, own wire.Tag) bool {
+func encodeBER_Ping(e *wire.BERWriter, v *Ping, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_EmptyIEs_(e, &v.Unknown_, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_EmptyIEs_(e, &v.Unknown_, 0x80000000, 0xa0000001) {
 		return e.In("elements", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SetupAnswer(d *wire.BERReader, v *SetupAnswer, p int, own wire.Tag) int {
+func decodeBER_SetupAnswer(d *wire.BERReader, v *SetupAnswer, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = decodeBER_SetupAnswer_IEs_(d, v, p, 0x80000000)
-			if p < 0 {
-				return d.In("elements", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_SetupAnswer_IEs_(d, v, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("elements", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SetupAnswer(e *wire.BERWriter, v *SetupAnswer, own wire.Tag) bool {
+func encodeBER_SetupAnswer(e *wire.BERWriter, v *SetupAnswer, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !encodeBER_SetupAnswer_IEs_(e, v, 0x80000000) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_SetupAnswer_IEs_(e, v, 0x80000000, 0xa0000001) {
 		return e.In("elements", false)
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int) int {
-	var tag wire.Tag
+func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int, head uint32) int {
+	var short uint32
 	var frame1 wire.Frame
 	var data []byte
 	var bits asn1.BitString
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*EXTERNAL_Encoding_SingleASN1Type)(new13_(&d.Memory))
 		v.Alt = a1
-		frame1, p = d.Enter(p, 0x80000000)
-		if p < 0 {
-			return d.In("single-ASN1-type", p)
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("single-ASN1-type", p)
+			}
 		}
-		data, p = d.Any(p)
-		if p < 0 {
-			return d.In("single-ASN1-type", p)
+		head = d.Head(p)
+		short = head >> 16 & 0xff
+		if head>>24&0x1f-1 < 30 && short < 0x80 && d.HasCopied(p+2+int(short)) {
+			*a1, p = d.Copied(p, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Any(p)
+			if p < 0 {
+				return d.In("single-ASN1-type", p)
+			}
+			*a1 = EXTERNAL_Encoding_SingleASN1Type(data)
 		}
-		*a1 = EXTERNAL_Encoding_SingleASN1Type(data)
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("single-ASN1-type", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("single-ASN1-type", p)
+			}
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*EXTERNAL_Encoding_OctetAligned)(new13_(&d.Memory))
 		v.Alt = a2
-		data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
-		if p < 0 {
-			return d.In("octet-aligned", p)
+		short = head>>16 - 0x8100
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			*a2, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("octet-aligned", p)
+			}
+			*a2 = EXTERNAL_Encoding_OctetAligned(data)
 		}
-		*a2 = EXTERNAL_Encoding_OctetAligned(data)
-	case 0x80000002:
+	case 0x82000000:
 		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, 0x80000002, wire.Size{Max: wire.Unbounded}, false)
@@ -6025,17 +7829,22 @@ func encodeBER_EXTERNAL_Encoding(e *wire.BERWriter, v *EXTERNAL_Encoding) bool {
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000000)
+		from1 = e.TryOpen(0xa0000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000000)
+		}
 		if !e.Any(*a) {
 			return e.In("single-ASN1-type", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	case *EXTERNAL_Encoding_OctetAligned:
 		if a == nil {
 			break
 		}
-		if !e.Octets(0x80000001, *a, wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x81000001, *a)) && !e.Octets(0x80000001, *a, wire.Size{Max: wire.Unbounded}) {
 			return e.In("octet-aligned", false)
 		}
 		return true
@@ -6051,56 +7860,88 @@ func encodeBER_EXTERNAL_Encoding(e *wire.BERWriter, v *EXTERNAL_Encoding) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Identification(d *wire.BERReader, v *Identification, p int) int {
-	var tag wire.Tag
+func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head uint32) int {
+	var short uint32
 	var oid asn1.OID
+	var n int64
+	var ok bool
 	var big asn1.Int
-	tag = d.PeekShort(p)
-	switch tag {
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_Identification_Syntaxes(d, a1, p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_Identification_Syntaxes(d, a1, p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("syntaxes", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Identification_Syntax)(new4_(&d.Memory))
 		v.Alt = a2
-		oid, p = d.OID(p, 0x80000001, false)
-		if p < 0 {
-			return d.In("syntax", p)
+		short = head>>16 - 0x8100
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
 		}
-		*a2 = Identification_Syntax(oid)
-	case 0x80000002:
+		if oid != "" {
+			*a2, p = Identification_Syntax(oid), p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x80000001, false)
+			if p < 0 {
+				return d.In("syntax", p)
+			}
+			*a2 = Identification_Syntax(oid)
+		}
+	case 0x82000000:
 		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
 		v.Alt = a3
-		big, p = d.Integer(p, 0x80000002, &range4_)
-		if p < 0 {
-			return d.In("presentation-context-id", p)
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			*a3, p = Identification_PresentationContextId(asn1.NewInt(n)), p+2+int(short)
+		} else {
+			big, p = d.Integer(p, 0x80000002, &range4_)
+			if p < 0 {
+				return d.In("presentation-context-id", p)
+			}
+			*a3 = Identification_PresentationContextId(big)
 		}
-		*a3 = Identification_PresentationContextId(big)
-	case 0x80000003:
+	case 0x83000000:
 		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
 		v.Alt = a4
-		p = decodeBER_Identification_ContextNegotiation(d, a4, p, 0x80000003)
+		short = head>>16 - 0xa300
+		p = decodeBER_Identification_ContextNegotiation(d, a4, p, 0x80000003, p+2, short)
 		if p < 0 {
 			return d.In("context-negotiation", p)
 		}
-	case 0x80000004:
+	case 0x84000000:
 		a5 := (*Identification_TransferSyntax)(new4_(&d.Memory))
 		v.Alt = a5
-		oid, p = d.OID(p, 0x80000004, false)
-		if p < 0 {
-			return d.In("transfer-syntax", p)
+		short = head>>16 - 0x8400
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
 		}
-		*a5 = Identification_TransferSyntax(oid)
-	case 0x80000005:
+		if oid != "" {
+			*a5, p = Identification_TransferSyntax(oid), p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x80000004, false)
+			if p < 0 {
+				return d.In("transfer-syntax", p)
+			}
+			*a5 = Identification_TransferSyntax(oid)
+		}
+	case 0x85000000:
 		a6 := new(Identification_Fixed)
 		v.Alt = a6
-		p = d.Null(p, 0x80000005)
-		if p < 0 {
-			return d.In("fixed", p)
+		short = head>>16 - 0x8500
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000005)
+			if p < 0 {
+				return d.In("fixed", p)
+			}
 		}
 	default:
 		p = d.Unexpected(p, "the tag of an alternative")
@@ -6112,12 +7953,14 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int) int {
 }
 
 func encodeBER_Identification(e *wire.BERWriter, v *Identification) bool {
+	var n int64
+	var ok bool
 	switch a := v.Alt.(type) {
 	case *Identification_Syntaxes:
 		if a == nil {
 			break
 		}
-		if !encodeBER_Identification_Syntaxes(e, a, 0x80000000) {
+		if !encodeBER_Identification_Syntaxes(e, a, 0x80000000, 0xa0000001) {
 			return e.In("syntaxes", false)
 		}
 		return true
@@ -6133,7 +7976,8 @@ func encodeBER_Identification(e *wire.BERWriter, v *Identification) bool {
 		if a == nil {
 			break
 		}
-		if !e.Integer(0x80000002, asn1.Int(*a), &range4_) {
+		n, ok = asn1.Int(*a).Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x82000001, n)) && !e.Integer(0x80000002, asn1.Int(*a), &range4_) {
 			return e.In("presentation-context-id", false)
 		}
 		return true
@@ -6141,7 +7985,7 @@ func encodeBER_Identification(e *wire.BERWriter, v *Identification) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_Identification_ContextNegotiation(e, a, 0x80000003) {
+		if !encodeBER_Identification_ContextNegotiation(e, a, 0x80000003, 0xa3000001) {
 			return e.In("context-negotiation", false)
 		}
 		return true
@@ -6157,7 +8001,7 @@ func encodeBER_Identification(e *wire.BERWriter, v *Identification) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000005) {
+		if !(e.TryOctets(0x85000001, nil)) && !e.Null(0x80000005) {
 			return e.In("fixed", false)
 		}
 		return true
@@ -6165,101 +8009,140 @@ func encodeBER_Identification(e *wire.BERWriter, v *Identification) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag, inKeyed *Keyed) int {
+func decodeBER_Keyed_Body(d *wire.BERReader, v *Keyed_Body, p int, own wire.Tag, start int, length uint32, inKeyed *Keyed) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
-	var checkpoint3 wire.Checkpoint
+	var checkpoint2 wire.Checkpoint
 	var n int64
+	var ok bool
 	var s string
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			frame2, p = d.Enter(p, 0x80000000)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000000, p+2, short)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			checkpoint3 = d.Checkpoint(p)
-			switch rowKeyed_Body_Value(inKeyed) {
-			case 0:
-				a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
-				v.Value = a1
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch rowKeyed_Body_Value(inKeyed) {
+		case 0:
+			a1 := (*Percent)(d.Plain(unsafe.Sizeof(*new(Percent))))
+			v.Value = a1
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 100 {
+				*a1, p = Percent(n), p+2+int(short)
+			} else {
 				n, p = d.Int64(p, 0x2, 0, 100)
 				if p < 0 {
 					goto end1
 				}
 				*a1 = Percent(n)
-			case 1:
-				a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
-				v.Value = a2
-				s, p = d.Text(p, 0x16, text12_)
-				if p < 0 {
-					goto end1
-				}
-				*a2 = Keyed_Body_Value_Row1_(s)
-			case 2:
-				a3 := (*Point)(new5_(&d.Memory))
-				v.Value = a3
-				p = decodeBER_Point(d, a3, p, 0x10)
-				if p < 0 {
-					goto end1
-				}
-			default:
-				raw, p = d.Raw(p)
-				if p < 0 {
-					goto end1
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
 			}
-		end1:
+		case 1:
+			a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
+			v.Value = a2
+			s, p = d.Text(p, 0x16, text12_)
 			if p < 0 {
-				raw, p = d.Salvage(checkpoint3)
-				if p < 0 {
-					return d.In("value", p)
-				}
-				a := (*Raw_)(new6_(&d.Memory))
-				v.Value, *a = a, Raw_(raw)
+				goto end1
 			}
+			*a2 = Keyed_Body_Value_Row1_(s)
+		case 2:
+			a3 := (*Point)(new5_(&d.Memory))
+			v.Value = a3
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_Point(d, a3, p, 0x10, p+2, short)
+			if p < 0 {
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+	end1:
+		if p < 0 {
+			raw, p = d.Salvage(checkpoint2)
+			if p < 0 {
+				return d.In("value", p)
+			}
+			a := (*Raw_)(new6_(&d.Memory))
+			v.Value, *a = a, Raw_(raw)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
 			p = d.Leave(frame2, p)
 			if p < 0 {
 				return d.In("value", p)
 			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members26_, due, nil)
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members26_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Keyed_Body(e *wire.BERWriter, v *Keyed_Body, own wire.Tag, inKeyed *Keyed) bool {
+func encodeBER_Keyed_Body(e *wire.BERWriter, v *Keyed_Body, own wire.Tag, identifier wire.ShortIdentifier, inKeyed *Keyed) bool {
 	var from1 int
 	var from2 int
-	from1 = e.Open(own)
-	from2 = e.Open(0x80000000)
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	from2 = e.TryOpen(0xa0000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000000)
+	}
 	if raw, _ := v.Value.(*Raw_); raw != nil {
 		if !e.Raw(asn1.Raw(*raw)) {
 			return e.In("value", false)
@@ -6271,7 +8154,8 @@ func encodeBER_Keyed_Body(e *wire.BERWriter, v *Keyed_Body, own wire.Tag, inKeye
 			if a == nil {
 				return e.In("value", e.Refuse("*Percent, which the key selects", "another type, or nil"))
 			}
-			if !e.Int64(0x2, int64(*a), 0, 100) {
+			n = int64(*a)
+			if !(n >= 0 && n <= 100 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 0, 100) {
 				return e.In("value", false)
 			}
 		case 1:
@@ -6287,47 +8171,67 @@ func encodeBER_Keyed_Body(e *wire.BERWriter, v *Keyed_Body, own wire.Tag, inKeye
 			if a == nil {
 				return e.In("value", e.Refuse("*Point, which the key selects", "another type, or nil"))
 			}
-			if !encodeBER_Point(e, a, 0x10) {
+			if !encodeBER_Point(e, a, 0x10, 0x30000001) {
 				return e.In("value", false)
 			}
 		default:
 			return e.In("value", e.Refuse("*Raw_, since the key selects no type", "another type, or nil"))
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Either(d *wire.BERReader, v *Either, p int) int {
-	var tag wire.Tag
+func decodeBER_Either(d *wire.BERReader, v *Either, p int, head uint32) int {
+	var short uint32
+	var n int64
 	var ok bool
 	var data []byte
-	tag = d.Peek(p)
-	switch tag {
-	case 0x80000005:
+	switch wire.IdentifierOf(head) {
+	case 0x85000000:
 		a1 := (*Either_Late)(d.Plain(unsafe.Sizeof(*new(Either_Late))))
 		v.Alt = a1
-		ok, p = d.Bool(p, 0x80000005)
-		if p < 0 {
-			return d.In("late", p)
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			*a1, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000005)
+			if p < 0 {
+				return d.In("late", p)
+			}
+			*a1 = Either_Late(ok)
 		}
-		*a1 = Either_Late(ok)
-	case 0x80000002:
+	case 0x82000000:
 		a2 := new(Either_Early)
 		v.Alt = a2
-		p = d.Null(p, 0x80000002)
-		if p < 0 {
-			return d.In("early", p)
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("early", p)
+			}
 		}
-	case 0x4000003f:
+	case 0x5f3f0000:
 		a3 := (*Either_Far)(new13_(&d.Memory))
 		v.Alt = a3
-		data, p = d.Octets(p, 0x4000003f, wire.Size{Max: wire.Unbounded})
-		if p < 0 {
-			return d.In("far", p)
+		short = head>>8 - 0x5f3f00
+		if short-1 <= 126 && d.HasCopied(p+3+int(short)) {
+			*a3, p = d.Copied(p+3, p+3+int(short)), p+3+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4000003f, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("far", p)
+			}
+			*a3 = Either_Far(data)
 		}
-		*a3 = Either_Far(data)
 	default:
 		p = d.Unexpected(p, "the tag of an alternative")
 		if p < 0 {
@@ -6338,12 +8242,14 @@ func decodeBER_Either(d *wire.BERReader, v *Either, p int) int {
 }
 
 func encodeBER_Either(e *wire.BERWriter, v *Either) bool {
+	var n int64
 	switch a := v.Alt.(type) {
 	case *Either_Late:
 		if a == nil {
 			break
 		}
-		if !e.Bool(0x80000005, bool(*a)) {
+		n = -int64(wire.Bit(bool(*a)))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x85000001, n)) && !e.Bool(0x80000005, bool(*a)) {
 			return e.In("late", false)
 		}
 		return true
@@ -6351,7 +8257,7 @@ func encodeBER_Either(e *wire.BERWriter, v *Either) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("early", false)
 		}
 		return true
@@ -6359,7 +8265,7 @@ func encodeBER_Either(e *wire.BERWriter, v *Either) bool {
 		if a == nil {
 			break
 		}
-		if !e.Octets(0x4000003f, *a, wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x5f3f0002, *a)) && !e.Octets(0x4000003f, *a, wire.Size{Max: wire.Unbounded}) {
 			return e.In("far", false)
 		}
 		return true
@@ -6367,89 +8273,131 @@ func encodeBER_Either(e *wire.BERWriter, v *Either) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Bag_X_List_(d *wire.BERReader, v *[]asn1.Int, p int, own wire.Tag) int {
+func decodeBER_Bag_X_List_(d *wire.BERReader, v *[]asn1.Int, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
 	var big asn1.Int
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, true)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Max: wire.Unbounded}, SetOf: true}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []asn1.Int{}
 	} else {
-		elements = make6_(&d.Memory, l.To)
+		elements = make6_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*asn1.Int)(elements), l.To)
+		*v = unsafe.Slice((*asn1.Int)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		big, p = d.Integer(p, 0x2, &range4_)
-		if p < 0 {
-			return d.At(i, p)
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			(*v)[i], p = asn1.NewInt(n), p+2+int(short)
+		} else {
+			big, p = d.Integer(p, 0x2, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = big
 		}
-		(*v)[i] = big
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Bag_X_List_(e *wire.BERWriter, v []asn1.Int, own wire.Tag) bool {
+func encodeBER_Bag_X_List_(e *wire.BERWriter, v []asn1.Int, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	for i := 0; i < len(v); i++ {
-		if !e.Integer(0x2, v[i], &range4_) {
+		n, ok = v[i].Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Integer(0x2, v[i], &range4_) {
 			return e.At(i, false)
 		}
 	}
 	e.Sort(from1, false)
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int) int {
-	var tag wire.Tag
-	tag = d.PeekShort(p)
-	switch tag {
+func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Message_Body_C1_RRCSetup)(new25_(&d.Memory))
 		v.Alt = a1
-		p = decodeBER_RRCSetup(d, (*RRCSetup)(a1), p, 0x80000000)
+		short = head>>16 - 0xa000
+		p = decodeBER_RRCSetup(d, (*RRCSetup)(a1), p, 0x80000000, p+2, short)
 		if p < 0 {
 			return d.In("rrcSetup", p)
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := new(Message_Body_C1_Release)
 		v.Alt = a2
-		p = d.Null(p, 0x80000001)
-		if p < 0 {
-			return d.In("release", p)
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("release", p)
+			}
 		}
-	case 0x80000002:
+	case 0x82000000:
 		a3 := new(Message_Body_C1_Spare2)
 		v.Alt = a3
-		p = d.Null(p, 0x80000002)
-		if p < 0 {
-			return d.In("spare2", p)
+		short = head>>16 - 0x8200
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000002)
+			if p < 0 {
+				return d.In("spare2", p)
+			}
 		}
-	case 0x80000003:
+	case 0x83000000:
 		a4 := new(Message_Body_C1_Spare1)
 		v.Alt = a4
-		p = d.Null(p, 0x80000003)
-		if p < 0 {
-			return d.In("spare1", p)
+		short = head>>16 - 0x8300
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000003)
+			if p < 0 {
+				return d.In("spare1", p)
+			}
 		}
 	default:
 		p = d.Unexpected(p, "the tag of an alternative")
@@ -6466,7 +8414,7 @@ func encodeBER_Message_Body_C1(e *wire.BERWriter, v *Message_Body_C1) bool {
 		if a == nil {
 			break
 		}
-		if !encodeBER_RRCSetup(e, (*RRCSetup)(a), 0x80000000) {
+		if !encodeBER_RRCSetup(e, (*RRCSetup)(a), 0x80000000, 0xa0000001) {
 			return e.In("rrcSetup", false)
 		}
 		return true
@@ -6474,7 +8422,7 @@ func encodeBER_Message_Body_C1(e *wire.BERWriter, v *Message_Body_C1) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000001) {
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
 			return e.In("release", false)
 		}
 		return true
@@ -6482,7 +8430,7 @@ func encodeBER_Message_Body_C1(e *wire.BERWriter, v *Message_Body_C1) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000002) {
+		if !(e.TryOctets(0x82000001, nil)) && !e.Null(0x80000002) {
 			return e.In("spare2", false)
 		}
 		return true
@@ -6490,7 +8438,7 @@ func encodeBER_Message_Body_C1(e *wire.BERWriter, v *Message_Body_C1) bool {
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000003) {
+		if !(e.TryOctets(0x83000001, nil)) && !e.Null(0x80000003) {
 			return e.In("spare1", false)
 		}
 		return true
@@ -6498,83 +8446,128 @@ func encodeBER_Message_Body_C1(e *wire.BERWriter, v *Message_Body_C1) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Message_Body_Later(d *wire.BERReader, v *Message_Body_Later, p int, own wire.Tag) int {
+func decodeBER_Message_Body_Later(d *wire.BERReader, v *Message_Body_Later, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, nil, due, nil)
+	var head uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+	due, p = d.Resume(p, nil, due, nil)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	goto member0
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Message_Body_Later(e *wire.BERWriter, v *Message_Body_Later, own wire.Tag) bool {
+func encodeBER_Message_Body_Later(e *wire.BERWriter, v *Message_Body_Later, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	e.Close(from1)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag) int {
+func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
 	var n int64
+	var ok bool
 	var frame3 wire.Frame
 	var checkpoint2 wire.Checkpoint
 	var s string
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	var ies wire.IEReader
 	var repeat *SetupRequest
-	l := wire.Listing{Size: wire.Size{Max: 65535}, SetOf: false}
-	p = d.AllItems(&l, p)
+	count, p = d.Count(p, wire.Size{Max: 65535}, false)
 	if p < 0 {
 		return p
 	}
-	if !ies.Expect(&d.Memory, l.To) {
+	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
 	}
-	for range l.To {
-		frame2, p = d.Enter(p, 0x10)
-		if p < 0 {
-			return p
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		var id uint16
 		var criticality uint8
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("id", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
 		}
-		id = uint16(n)
-		n, p = d.Enum(p, 0x80000001, &enum1_)
-		if p < 0 {
-			return d.In("criticality", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
 		}
-		criticality = uint8(n)
-		frame3, p = d.Enter(p, 0x80000002)
-		if p < 0 {
-			return p
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		slot, x := ies.Slot(&d.Memory, &setSetupRequest, &v.Unknown_, int64(id), int64(criticality)), v
 		if d.Exhausted() {
@@ -6591,7 +8584,8 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 		case 0:
 			a1 := (*Node)(new7_(&d.Memory))
 			x.Node = a1
-			p = decodeBER_Node(d, a1, p)
+			head = d.Head(p)
+			p = decodeBER_Node(d, a1, p, head)
 			if p < 0 {
 				p = d.In("Node", p)
 				goto end1
@@ -6605,19 +8599,28 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 			}
 			x.NodeName.V = NodeName(s)
 		case 2:
-			p = decodeBER_Areas(d, (*[]Area)(&x.Areas), p, 0x10)
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_Areas(d, (*[]Area)(&x.Areas), p, 0x10, p+2, short)
 			if p < 0 {
 				p = d.In("Areas", p)
 				goto end1
 			}
 		case 3:
 			x.Paging.OK = true
-			n, p = d.Enum(p, 0xa, &enum2_)
-			if p < 0 {
-				p = d.In("Paging", p)
-				goto end1
+			head = d.Head(p)
+			short = head>>16 - 0xa00
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+				x.Paging.V, p = Paging(n), p+2+int(short)
+			} else {
+				n, p = d.Enum(p, 0xa, &enum2_)
+				if p < 0 {
+					p = d.In("Paging", p)
+					goto end1
+				}
+				x.Paging.V = Paging(n)
 			}
-			x.Paging.V = Paging(n)
 		default:
 			raw, p = d.Raw(p)
 			if p < 0 {
@@ -6644,29 +8647,45 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
 			repeat = nil
 		}
-		p = d.Leave(frame3, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
 		}
-		p = d.Leave(frame2, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
 		}
 	}
 	ies.Finish(&d.Memory, &setSetupRequest, &v.Unknown_, false)
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Tag) bool {
+func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var has0 uint64
 	var from2 int
+	var n int64
 	var from3 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if v.Node != nil {
 		has0 |= 0x1
@@ -6688,16 +8707,24 @@ func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Ta
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
 	for range ies.Count {
-		from2 = e.Open(0x10)
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
 		ies.Next(&setSetupRequest)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		if !e.Int64(0x80000000, int64(id), 0, 65535) {
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 			return e.In("id", false)
 		}
-		if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 			return e.In("criticality", false)
 		}
-		from3 = e.Open(0x80000002)
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
 		x := v
 		if ies.Repeat != nil {
 			x = ies.Repeat.(*SetupRequest)
@@ -6712,11 +8739,12 @@ func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Ta
 				return e.In("NodeName", false)
 			}
 		case 2:
-			if !encodeBER_Areas(e, x.Areas, 0x10) {
+			if !encodeBER_Areas(e, x.Areas, 0x10, 0x30000001) {
 				return e.In("Areas", false)
 			}
 		case 3:
-			if !e.Enum(0xa, int64(x.Paging.V), &enum2_) {
+			n = int64(x.Paging.V)
+			if !(n >= 0 && n <= 2 && e.TryInt(0xa000001, n)) && !e.Enum(0xa, int64(x.Paging.V), &enum2_) {
 				return e.In("Paging", false)
 			}
 		default:
@@ -6724,52 +8752,91 @@ func encodeBER_SetupRequest_IEs_(e *wire.BERWriter, v *SetupRequest, own wire.Ta
 				return false
 			}
 		}
-		e.Close(from3)
-		e.Close(from2)
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_EmptyIEs_(d *wire.BERReader, u **wire.Unknown, p int, own wire.Tag) int {
+func decodeBER_EmptyIEs_(d *wire.BERReader, u **wire.Unknown, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
 	var n int64
+	var ok bool
 	var frame3 wire.Frame
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	var ies wire.IEReader
-	l := wire.Listing{Size: wire.Size{Max: 65535}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if !ies.Expect(&d.Memory, l.To) {
-		return d.OutOfMemory(p)
-	}
-	for range l.To {
-		frame2, p = d.Enter(p, 0x10)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
+		}
+	}
+	var ies wire.IEReader
+	count, p = d.Count(p, wire.Size{Max: 65535}, false)
+	if p < 0 {
+		return p
+	}
+	if !ies.Expect(&d.Memory, count) {
+		return d.OutOfMemory(p)
+	}
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		var id uint16
 		var criticality uint8
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("id", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
 		}
-		id = uint16(n)
-		n, p = d.Enum(p, 0x80000001, &enum1_)
-		if p < 0 {
-			return d.In("criticality", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
 		}
-		criticality = uint8(n)
-		frame3, p = d.Enter(p, 0x80000002)
-		if p < 0 {
-			return p
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		ies.Slot(&d.Memory, &ies1_, u, int64(id), int64(criticality))
 		if d.Exhausted() {
@@ -6780,28 +8847,44 @@ func decodeBER_EmptyIEs_(d *wire.BERReader, u **wire.Unknown, p int, own wire.Ta
 			return p
 		}
 		(*u).KeepRaw(raw)
-		p = d.Leave(frame3, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
 		}
-		p = d.Leave(frame2, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
 		}
 	}
 	ies.Finish(&d.Memory, &ies1_, u, false)
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_EmptyIEs_(e *wire.BERWriter, u **wire.Unknown, own wire.Tag) bool {
+func encodeBER_EmptyIEs_(e *wire.BERWriter, u **wire.Unknown, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var from2 int
+	var n int64
 	var from3 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if name := ies.Start(&ies1_, *u); name != "" {
 		return e.MissingIE(name)
@@ -6810,68 +8893,115 @@ func encodeBER_EmptyIEs_(e *wire.BERWriter, u **wire.Unknown, own wire.Tag) bool
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
 	for range ies.Count {
-		from2 = e.Open(0x10)
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
 		ies.Next(&ies1_)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		if !e.Int64(0x80000000, int64(id), 0, 65535) {
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 			return e.In("id", false)
 		}
-		if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 			return e.In("criticality", false)
 		}
-		from3 = e.Open(0x80000002)
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
 		if !e.Raw(ies.Raw) {
 			return false
 		}
-		e.Close(from3)
-		e.Close(from2)
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wire.Tag) int {
+func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
 	var n int64
+	var ok bool
 	var frame3 wire.Frame
 	var checkpoint2 wire.Checkpoint
 	var data []byte
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	var ies wire.IEReader
 	var repeat *SetupAnswer
-	l := wire.Listing{Size: wire.Size{Max: 65535}, SetOf: false}
-	p = d.AllItems(&l, p)
+	count, p = d.Count(p, wire.Size{Max: 65535}, false)
 	if p < 0 {
 		return p
 	}
-	if !ies.Expect(&d.Memory, l.To) {
+	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
 	}
-	for range l.To {
-		frame2, p = d.Enter(p, 0x10)
-		if p < 0 {
-			return p
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		var id uint16
 		var criticality uint8
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("id", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
 		}
-		id = uint16(n)
-		n, p = d.Enum(p, 0x80000001, &enum1_)
-		if p < 0 {
-			return d.In("criticality", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
 		}
-		criticality = uint8(n)
-		frame3, p = d.Enter(p, 0x80000002)
-		if p < 0 {
-			return p
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		slot, x := ies.Slot(&d.Memory, &setSetupAnswer, &v.Unknown_, int64(id), int64(criticality)), v
 		if d.Exhausted() {
@@ -6886,14 +9016,22 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		checkpoint2 = d.Checkpoint(p)
 		switch slot {
 		case 0:
-			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
-			if p < 0 {
-				p = d.In("Transfer", p)
-				goto end1
+			head = d.Head(p)
+			short = head>>16 - 0x400
+			if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+				x.Transfer, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+			} else {
+				data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+				if p < 0 {
+					p = d.In("Transfer", p)
+					goto end1
+				}
+				x.Transfer = data
 			}
-			x.Transfer = data
 		case 1:
-			p = decodeBER_SetupAnswer_Bearers_List_(d, &x.Bearers, p, 0x10)
+			head = d.Head(p)
+			short = head>>16 - 0x3000
+			p = decodeBER_SetupAnswer_Bearers_List_(d, &x.Bearers, p, 0x10, p+2, short)
 			if p < 0 {
 				p = d.In("Bearers", p)
 				goto end1
@@ -6920,29 +9058,45 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
 			repeat = nil
 		}
-		p = d.Leave(frame3, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
 		}
-		p = d.Leave(frame2, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
 		}
 	}
 	ies.Finish(&d.Memory, &setSetupAnswer, &v.Unknown_, false)
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SetupAnswer_IEs_(e *wire.BERWriter, v *SetupAnswer, own wire.Tag) bool {
+func encodeBER_SetupAnswer_IEs_(e *wire.BERWriter, v *SetupAnswer, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var has0 uint64
 	var from2 int
+	var n int64
 	var from3 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if v.Transfer != nil {
 		has0 |= 0x1
@@ -6958,27 +9112,35 @@ func encodeBER_SetupAnswer_IEs_(e *wire.BERWriter, v *SetupAnswer, own wire.Tag)
 		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
 	}
 	for range ies.Count {
-		from2 = e.Open(0x10)
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
 		ies.Next(&setSetupAnswer)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		if !e.Int64(0x80000000, int64(id), 0, 65535) {
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 			return e.In("id", false)
 		}
-		if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 			return e.In("criticality", false)
 		}
-		from3 = e.Open(0x80000002)
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
 		x := v
 		if ies.Repeat != nil {
 			x = ies.Repeat.(*SetupAnswer)
 		}
 		switch ies.Slot {
 		case 0:
-			if !e.Octets(0x4, x.Transfer, wire.Size{Max: wire.Unbounded}) {
+			if !(e.TryOctets(0x4000001, x.Transfer)) && !e.Octets(0x4, x.Transfer, wire.Size{Max: wire.Unbounded}) {
 				return e.In("Transfer", false)
 			}
 		case 1:
-			if !encodeBER_SetupAnswer_Bearers_List_(e, x.Bearers, 0x10) {
+			if !encodeBER_SetupAnswer_Bearers_List_(e, x.Bearers, 0x10, 0x30000001) {
 				return e.In("Bearers", false)
 			}
 		default:
@@ -6986,416 +9148,614 @@ func encodeBER_SetupAnswer_IEs_(e *wire.BERWriter, v *SetupAnswer, own wire.Tag)
 				return false
 			}
 		}
-		e.Close(from3)
-		e.Close(from2)
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Identification_Syntaxes(d *wire.BERReader, v *Identification_Syntaxes, p int, own wire.Tag) int {
+func decodeBER_Identification_Syntaxes(d *wire.BERReader, v *Identification_Syntaxes, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var oid asn1.OID
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Abstract, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000000, false)
 			if p < 0 {
 				return d.In("abstract", p)
 			}
 			v.Abstract = oid
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Transfer, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000001, false)
 			if p < 0 {
 				return d.In("transfer", p)
 			}
 			v.Transfer = oid
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members27_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members27_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Identification_Syntaxes(e *wire.BERWriter, v *Identification_Syntaxes, own wire.Tag) bool {
+func encodeBER_Identification_Syntaxes(e *wire.BERWriter, v *Identification_Syntaxes, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if !e.OID(0x80000000, v.Abstract, false) {
 		return e.In("abstract", false)
 	}
 	if !e.OID(0x80000001, v.Transfer, false) {
 		return e.In("transfer", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Identification_ContextNegotiation(d *wire.BERReader, v *Identification_ContextNegotiation, p int, own wire.Tag) int {
+func decodeBER_Identification_ContextNegotiation(d *wire.BERReader, v *Identification_ContextNegotiation, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
 	var big asn1.Int
+	var due int
 	var oid asn1.OID
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			v.PresentationContextId, p = asn1.NewInt(n), p+2+int(short)
+		} else {
 			big, p = d.Integer(p, 0x80000000, &range4_)
 			if p < 0 {
 				return d.In("presentation-context-id", p)
 			}
 			v.PresentationContextId = big
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.TransferSyntax, p = oid, p+2+int(short)
+		} else {
 			oid, p = d.OID(p, 0x80000001, false)
 			if p < 0 {
 				return d.In("transfer-syntax", p)
 			}
 			v.TransferSyntax = oid
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members28_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members28_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_Identification_ContextNegotiation(e *wire.BERWriter, v *Identification_ContextNegotiation, own wire.Tag) bool {
+func encodeBER_Identification_ContextNegotiation(e *wire.BERWriter, v *Identification_ContextNegotiation, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Integer(0x80000000, v.PresentationContextId, &range4_) {
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n, ok = v.PresentationContextId.Int64()
+	if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Integer(0x80000000, v.PresentationContextId, &range4_) {
 		return e.In("presentation-context-id", false)
 	}
 	if !e.OID(0x80000001, v.TransferSyntax, false) {
 		return e.In("transfer-syntax", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_RRCSetup(d *wire.BERReader, v *RRCSetup, p int, own wire.Tag) int {
+func decodeBER_RRCSetup(d *wire.BERReader, v *RRCSetup, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
+	var due int
 	var q int
 	var frame2 wire.Frame
-	var ok bool
 	var seen9 bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 3 {
+			v.Transaction, p = uint8(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 3)
 			if p < 0 {
 				return d.In("transaction", p)
 			}
 			v.Transaction = uint8(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if tag == 0x80000001 {
-				v.Power.OK = true
-				n, p = d.Int64(p, 0x80000001, -30, 33)
-				if p < 0 {
-					return d.In("power", p)
-				}
-				v.Power.V = int8(n)
-				due = 2
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				q = p
-				v.Offset.OK = true
-				n, p = d.Enum(p, 0x80000002, &enum5_)
-				if p < 0 {
-					return d.In("offset", p)
-				}
-				v.Offset.V = RRCSetup_Offset(n)
-				if d.Strict() && (v.Offset.V == RRCSetup_Offset(1)) {
-					return d.In("offset", d.SentDefault(q))
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			if !(tag == 0x80000003) {
-				break
-			}
-			p = decodeBER_RRCSetup_Cell(d, &v.Cell, p, 0x80000003)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Power.OK = true
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -30 && n <= 33 {
+			v.Power.V, p = int8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, -30, 33)
 			if p < 0 {
-				return d.In("cell", p)
+				return d.In("power", p)
 			}
-			due = 4
-			tag = d.PeekShort(p)
-			fallthrough
-		case 4:
-			if tag == 0x80000004 {
-				a1 := (*Toggle_Timer)(new15_(&d.Memory))
-				v.Timer = a1
-				frame2, p = d.Enter(p, 0x80000004)
-				if p < 0 {
-					return d.In("timer", p)
-				}
-				p = decodeBER_Toggle_Timer(d, a1, p)
-				if p < 0 {
-					return d.In("timer", p)
-				}
-				p = d.Leave(frame2, p)
-				if p < 0 {
-					return d.In("timer", p)
-				}
-				due = 5
-				tag = d.PeekShort(p)
+			v.Power.V = int8(n)
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		q = p
+		v.Offset.OK = true
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			v.Offset.V, p = RRCSetup_Offset(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000002, &enum5_)
+			if p < 0 {
+				return d.In("offset", p)
 			}
-			fallthrough
-		case 5:
-			if tag == 0x80000005 {
-				p = decodeBER_RRCSetup_Nas_List_(d, &v.Nas, p, 0x80000005)
-				if p < 0 {
-					return d.In("nas", p)
-				}
-				due = 6
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 6:
-			if tag == 0x80000006 {
-				v.Late.OK = true
-				ok, p = d.Bool(p, 0x80000006)
-				if p < 0 {
-					return d.In("late", p)
-				}
-				v.Late.V = ok
-				due = 7
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 7:
-			if tag == 0x80000007 {
-				if v.Ext1_ == nil {
-					v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
-				}
-				v.Ext1_.BandR9.OK = true
-				n, p = d.Int64(p, 0x80000007, 1, 64)
-				if p < 0 {
-					return d.In("band-r9", p)
-				}
-				v.Ext1_.BandR9.V = uint8(n)
-				due = 8
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 8:
-			if tag == 0x80000008 {
-				if v.Ext1_ == nil {
-					v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
-				}
-				v.Ext1_.FlagR9.OK = true
-				n, p = d.Enum(p, 0x80000008, &enum6_)
-				if p < 0 {
-					return d.In("flag-r9", p)
-				}
-				v.Ext1_.FlagR9.V = RRCSetup_FlagR9(n)
-				due = 9
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 9:
-			if tag == 0x80000009 {
-				if v.Ext2_ == nil {
-					v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
-				}
-				n, p = d.Int64(p, 0x80000009, 1, 1800)
-				if p < 0 {
-					return d.In("wait-r10", p)
-				}
-				v.Ext2_.WaitR10 = Timer(n)
-				seen9 = true
-				due = 10
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 10:
-			if tag == 0x8000000a {
-				if v.Ext2_ == nil {
-					v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
-				}
-				q = p
-				v.Ext2_.HopsR10.OK = true
-				n, p = d.Int64(p, 0x8000000a, 0, 7)
-				if p < 0 {
-					return d.In("hops-r10", p)
-				}
-				v.Ext2_.HopsR10.V = uint8(n)
-				if d.Strict() && (v.Ext2_.HopsR10.V == uint8(2)) {
-					return d.In("hops-r10", d.SentDefault(q))
-				}
-				due = 11
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 11:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
+			v.Offset.V = RRCSetup_Offset(n)
+		}
+		if d.Strict() && (v.Offset.V == RRCSetup_Offset(1)) {
+			return d.In("offset", d.SentDefault(q))
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa300
+		p = decodeBER_RRCSetup_Cell(d, &v.Cell, p, 0x80000003, p+2, short)
+		if p < 0 {
+			return d.In("cell", p)
+		}
+		due = 4
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		a1 := (*Toggle_Timer)(new15_(&d.Memory))
+		v.Timer = a1
+		short = head>>16 - 0xa400
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000004, p+2, short)
+			if p < 0 {
+				return d.In("timer", p)
 			}
 		}
-		due, p = d.Resume(p, members29_, due, &v.Unknown_)
+		head = d.Head(p)
+		p = decodeBER_Toggle_Timer(d, a1, p, head)
+		if p < 0 {
+			return d.In("timer", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("timer", p)
+			}
+		}
+		due = 5
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa500
+		p = decodeBER_RRCSetup_Nas_List_(d, &v.Nas, p, 0x80000005, p+2, short)
+		if p < 0 {
+			return d.In("nas", p)
+		}
+		due = 6
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member6:
+	if (head-0x86000000)&0xdf000000 == 0 {
+		v.Late.OK = true
+		short = head>>16 - 0x8600
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Late.V, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x80000006)
+			if p < 0 {
+				return d.In("late", p)
+			}
+			v.Late.V = ok
+		}
+		due = 7
+		head = d.Head(p)
+		if head&0xdf000000 == 0 {
+			goto end
+		}
+	}
+member7:
+	if (head-0x87000000)&0xdf000000 == 0 {
+		if v.Ext1_ == nil {
+			v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
+		}
+		v.Ext1_.BandR9.OK = true
+		short = head>>16 - 0x8700
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1 && n <= 64 {
+			v.Ext1_.BandR9.V, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000007, 1, 64)
+			if p < 0 {
+				return d.In("band-r9", p)
+			}
+			v.Ext1_.BandR9.V = uint8(n)
+		}
+		due = 8
+		head = d.Head(p)
+	}
+member8:
+	if (head-0x88000000)&0xdf000000 == 0 {
+		if v.Ext1_ == nil {
+			v.Ext1_ = (*RRCSetup_Ext1_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext1_))))
+		}
+		v.Ext1_.FlagR9.OK = true
+		short = head>>16 - 0x8800
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 0 {
+			v.Ext1_.FlagR9.V, p = RRCSetup_FlagR9(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000008, &enum6_)
+			if p < 0 {
+				return d.In("flag-r9", p)
+			}
+			v.Ext1_.FlagR9.V = RRCSetup_FlagR9(n)
+		}
+		due = 9
+		head = d.Head(p)
+	}
+member9:
+	if (head-0x89000000)&0xdf000000 == 0 {
+		if v.Ext2_ == nil {
+			v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
+		}
+		short = head>>16 - 0x8900
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1 && n <= 1800 {
+			v.Ext2_.WaitR10, p = Timer(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000009, 1, 1800)
+			if p < 0 {
+				return d.In("wait-r10", p)
+			}
+			v.Ext2_.WaitR10 = Timer(n)
+		}
+		seen9 = true
+		due = 10
+		head = d.Head(p)
+	}
+member10:
+	if (head-0x8a000000)&0xdf000000 == 0 {
+		if v.Ext2_ == nil {
+			v.Ext2_ = (*RRCSetup_Ext2_)(d.Plain(unsafe.Sizeof(*new(RRCSetup_Ext2_))))
+		}
+		q = p
+		v.Ext2_.HopsR10.OK = true
+		short = head>>16 - 0x8a00
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 7 {
+			v.Ext2_.HopsR10.V, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x8000000a, 0, 7)
+			if p < 0 {
+				return d.In("hops-r10", p)
+			}
+			v.Ext2_.HopsR10.V = uint8(n)
+		}
+		if d.Strict() && (v.Ext2_.HopsR10.V == uint8(2)) {
+			return d.In("hops-r10", d.SentDefault(q))
+		}
+		due = 11
+		head = d.Head(p)
+	}
+member11:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
 		if p < 0 {
 			return p
 		}
+		head = d.Head(p)
 	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members29_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	case 8:
+		goto member8
+	case 9:
+		goto member9
+	case 10:
+		goto member10
+	}
+	goto member11
 end:
 	if v.Ext2_ != nil && !seen9 && !d.ToleratesMissing(p, "the member wait-r10") {
 		return wire.Failed
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag) bool {
+func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Transaction), 0, 3) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Transaction)
+	if !(n >= 0 && n <= 3 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Transaction), 0, 3) {
 		return e.In("transaction", false)
 	}
 	if v.Power.OK {
-		if !e.Int64(0x80000001, int64(v.Power.V), -30, 33) {
+		n = int64(v.Power.V)
+		if !(n >= -30 && n <= 33 && e.TryInt(0x81000001, n)) && !e.Int64(0x80000001, int64(v.Power.V), -30, 33) {
 			return e.In("power", false)
 		}
 	}
 	if v.Offset.OK && (!e.Strict() || !(v.Offset.V == RRCSetup_Offset(1))) {
-		if !e.Enum(0x80000002, int64(v.Offset.V), &enum5_) {
+		n = int64(v.Offset.V)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Offset.V), &enum5_) {
 			return e.In("offset", false)
 		}
 	}
-	if !encodeBER_RRCSetup_Cell(e, &v.Cell, 0x80000003) {
+	if !encodeBER_RRCSetup_Cell(e, &v.Cell, 0x80000003, 0xa3000001) {
 		return e.In("cell", false)
 	}
 	if v.Timer != nil {
-		from2 = e.Open(0x80000004)
+		from2 = e.TryOpen(0xa4000001)
+		if from2 == 0 {
+			from2 = e.Open(0x80000004)
+		}
 		if !encodeBER_Toggle_Timer(e, v.Timer) {
 			return e.In("timer", false)
 		}
-		e.Close(from2)
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
 	if v.Nas != nil {
-		if !encodeBER_RRCSetup_Nas_List_(e, v.Nas, 0x80000005) {
+		if !encodeBER_RRCSetup_Nas_List_(e, v.Nas, 0x80000005, 0xa5000001) {
 			return e.In("nas", false)
 		}
 	}
 	if v.Late.OK {
-		if !e.Bool(0x80000006, v.Late.V) {
+		n = -int64(wire.Bit(v.Late.V))
+		if !(n >= -1 && n <= 0 && e.TryInt(0x86000001, n)) && !e.Bool(0x80000006, v.Late.V) {
 			return e.In("late", false)
 		}
 	}
 	if v.Ext1_ != nil && v.Ext1_.BandR9.OK {
-		if !e.Int64(0x80000007, int64(v.Ext1_.BandR9.V), 1, 64) {
+		n = int64(v.Ext1_.BandR9.V)
+		if !(n >= 1 && n <= 64 && e.TryInt(0x87000001, n)) && !e.Int64(0x80000007, int64(v.Ext1_.BandR9.V), 1, 64) {
 			return e.In("band-r9", false)
 		}
 	}
 	if v.Ext1_ != nil && v.Ext1_.FlagR9.OK {
-		if !e.Enum(0x80000008, int64(v.Ext1_.FlagR9.V), &enum6_) {
+		n = int64(v.Ext1_.FlagR9.V)
+		if !(n >= 0 && n <= 0 && e.TryInt(0x88000001, n)) && !e.Enum(0x80000008, int64(v.Ext1_.FlagR9.V), &enum6_) {
 			return e.In("flag-r9", false)
 		}
 	}
 	if v.Ext2_ != nil {
-		if !e.Int64(0x80000009, int64(v.Ext2_.WaitR10), 1, 1800) {
+		n = int64(v.Ext2_.WaitR10)
+		if !(n >= 1 && n <= 1800 && e.TryInt(0x89000001, n)) && !e.Int64(0x80000009, int64(v.Ext2_.WaitR10), 1, 1800) {
 			return e.In("wait-r10", false)
 		}
 	}
 	if v.Ext2_ != nil && v.Ext2_.HopsR10.OK && (!e.Strict() || !(v.Ext2_.HopsR10.V == uint8(2))) {
-		if !e.Int64(0x8000000a, int64(v.Ext2_.HopsR10.V), 0, 7) {
+		n = int64(v.Ext2_.HopsR10.V)
+		if !(n >= 0 && n <= 7 && e.TryInt(0x8a000001, n)) && !e.Int64(0x8000000a, int64(v.Ext2_.HopsR10.V), 0, 7) {
 			return e.In("hops-r10", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Node(d *wire.BERReader, v *Node, p int) int {
-	var tag wire.Tag
+func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32) int {
 	var u uint64
 	var bits asn1.BitString
-	tag = d.PeekShort(p)
-	switch tag {
+	var short uint32
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
 		v.Alt = a1
@@ -7404,7 +9764,7 @@ func decodeBER_Node(d *wire.BERReader, v *Node, p int) int {
 			return d.In("macro", p)
 		}
 		*a1 = Node_Macro(u)
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Node_Flexible)(new12_(&d.Memory))
 		v.Alt = a2
 		bits, p = d.Bits(p, 0x80000001, wire.Size{Min: 22, Max: 32}, false)
@@ -7412,9 +9772,10 @@ func decodeBER_Node(d *wire.BERReader, v *Node, p int) int {
 			return d.In("flexible", p)
 		}
 		*a2 = Node_Flexible(bits)
-	case 0x80000002:
+	case 0x82000000:
 		var x iesNode
-		p = decodeBER_Node_IEs_(d, &x, p, 0x80000002)
+		short = head>>16 - 0xa200
+		p = decodeBER_Node_IEs_(d, &x, p, 0x80000002, p+2, short)
 		if p < 0 {
 			return d.In("other", p)
 		}
@@ -7448,7 +9809,7 @@ func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
 		return true
 	}
 	if x := (iesNode{}); x.from(v) {
-		if !encodeBER_Node_IEs_(e, &x, 0x80000002) {
+		if !encodeBER_Node_IEs_(e, &x, 0x80000002, 0xa2000001) {
 			return e.In("other", false)
 		}
 		return true
@@ -7456,205 +9817,295 @@ func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag) int {
+func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 256}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 256}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []Area{}
 	} else {
-		elements = make8_(&d.Memory, l.To)
+		elements = make8_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*Area)(elements), l.To)
+		*v = unsafe.Slice((*Area)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_Area(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Area(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Areas(e *wire.BERWriter, v []Area, own wire.Tag) bool {
+func encodeBER_Areas(e *wire.BERWriter, v []Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 1 || len(v) > 256) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
 	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_Area(e, &v[i], 0x10) {
+		if !encodeBER_Area(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p int, own wire.Tag) int {
+func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
-	frame1, p = d.Enter(p, own)
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 8}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 8}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = []BearerIEs{}
 	} else {
-		elements = make7_(&d.Memory, l.To)
+		elements = make7_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*BearerIEs)(elements), l.To)
+		*v = unsafe.Slice((*BearerIEs)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		p = decodeBER_BearerIEs_IEs_(d, &(*v)[i], p, 0x10)
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_BearerIEs_IEs_(d, &(*v)[i], p, 0x10, p+2, short)
 		if p < 0 {
 			return d.At(i, p)
 		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_SetupAnswer_Bearers_List_(e *wire.BERWriter, v []BearerIEs, own wire.Tag) bool {
+func encodeBER_SetupAnswer_Bearers_List_(e *wire.BERWriter, v []BearerIEs, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 1 || len(v) > 8) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 8})
 	}
 	for i := 0; i < len(v); i++ {
-		if !encodeBER_BearerIEs_IEs_(e, &v[i], 0x10) {
+		if !encodeBER_BearerIEs_IEs_(e, &v[i], 0x10, 0x30000001) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_RRCSetup_Cell(d *wire.BERReader, v *RRCSetup_Cell, p int, own wire.Tag) int {
+func decodeBER_RRCSetup_Cell(d *wire.BERReader, v *RRCSetup_Cell, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
+	var head uint32
+	var short uint32
 	var n int64
 	var ok bool
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 503 {
+			v.Pci, p = uint16(n), p+2+int(short)
+		} else {
 			n, p = d.Int64(p, 0x80000000, 0, 503)
 			if p < 0 {
 				return d.In("pci", p)
 			}
 			v.Pci = uint16(n)
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Barred, p = n != 0, p+2+int(short)
+		} else {
 			ok, p = d.Bool(p, 0x80000001)
 			if p < 0 {
 				return d.In("barred", p)
 			}
 			v.Barred = ok
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0 {
-				goto end
-			}
 		}
-		due, p = d.Resume(p, members30_, due, nil)
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members30_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
-	}
 	return p
 }
 
-func encodeBER_RRCSetup_Cell(e *wire.BERWriter, v *RRCSetup_Cell, own wire.Tag) bool {
+func encodeBER_RRCSetup_Cell(e *wire.BERWriter, v *RRCSetup_Cell, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Int64(0x80000000, int64(v.Pci), 0, 503) {
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = int64(v.Pci)
+	if !(n >= 0 && n <= 503 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(v.Pci), 0, 503) {
 		return e.In("pci", false)
 	}
-	if !e.Bool(0x80000001, v.Barred) {
+	n = -int64(wire.Bit(v.Barred))
+	if !(n >= -1 && n <= 0 && e.TryInt(0x81000001, n)) && !e.Bool(0x80000001, v.Barred) {
 		return e.In("barred", false)
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Toggle_Timer(d *wire.BERReader, v *Toggle_Timer, p int) int {
-	var tag wire.Tag
+func decodeBER_Toggle_Timer(d *wire.BERReader, v *Toggle_Timer, p int, head uint32) int {
+	var short uint32
 	var frame1 wire.Frame
 	var n int64
-	tag = d.PeekShort(p)
-	switch tag {
+	var ok bool
+	switch head & 0xdf000000 {
 	case 0x80000000:
 		a1 := new(Toggle_Timer_Release)
 		v.Alt = a1
-		p = d.Null(p, 0x80000000)
-		if p < 0 {
-			return d.In("release", p)
+		short = head>>16 - 0x8000
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000000)
+			if p < 0 {
+				return d.In("release", p)
+			}
 		}
-	case 0x80000001:
+	case 0x81000000:
 		a2 := (*Toggle_Timer_Setup)(d.Plain(unsafe.Sizeof(*new(Toggle_Timer_Setup))))
 		v.Alt = a2
-		frame1, p = d.Enter(p, 0x80000001)
-		if p < 0 {
-			return d.In("setup", p)
+		short = head>>16 - 0xa100
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000001, p+2, short)
+			if p < 0 {
+				return d.In("setup", p)
+			}
 		}
-		n, p = d.Int64(p, 0x2, 1, 1800)
-		if p < 0 {
-			return d.In("setup", p)
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 1 && n <= 1800 {
+			*a2, p = Toggle_Timer_Setup(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 1, 1800)
+			if p < 0 {
+				return d.In("setup", p)
+			}
+			*a2 = Toggle_Timer_Setup(n)
 		}
-		*a2 = Toggle_Timer_Setup(n)
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return d.In("setup", p)
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("setup", p)
+			}
 		}
 	default:
 		p = d.Unexpected(p, "the tag of an alternative")
@@ -7667,12 +10118,13 @@ func decodeBER_Toggle_Timer(d *wire.BERReader, v *Toggle_Timer, p int) int {
 
 func encodeBER_Toggle_Timer(e *wire.BERWriter, v *Toggle_Timer) bool {
 	var from1 int
+	var n int64
 	switch a := v.Alt.(type) {
 	case *Toggle_Timer_Release:
 		if a == nil {
 			break
 		}
-		if !e.Null(0x80000000) {
+		if !(e.TryOctets(0x80000001, nil)) && !e.Null(0x80000000) {
 			return e.In("release", false)
 		}
 		return true
@@ -7680,97 +10132,151 @@ func encodeBER_Toggle_Timer(e *wire.BERWriter, v *Toggle_Timer) bool {
 		if a == nil {
 			break
 		}
-		from1 = e.Open(0x80000001)
-		if !e.Int64(0x2, int64(*a), 1, 1800) {
+		from1 = e.TryOpen(0xa1000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000001)
+		}
+		n = int64(*a)
+		if !(n >= 1 && n <= 1800 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(*a), 1, 1800) {
 			return e.In("setup", false)
 		}
-		e.Close(from1)
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
 		return true
 	}
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wire.Tag) int {
+func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
 	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
 	var data []byte
-	frame1, p = d.Enter(p, own)
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 11}, false)
 	if p < 0 {
 		return p
 	}
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 11}, SetOf: false}
-	p = d.AllItems(&l, p)
-	if p < 0 {
-		return p
-	}
-	if l.To == 0 {
+	if count == 0 {
 		*v = [][]byte{}
 	} else {
-		elements = make1_(&d.Memory, l.To)
+		elements = make1_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
-		*v = unsafe.Slice((*[]byte)(elements), l.To)
+		*v = unsafe.Slice((*[]byte)(elements), count)
 	}
-	for i := range l.To {
+	for i := range count {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
-		if p < 0 {
-			return d.At(i, p)
+		head = d.Head(p)
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			(*v)[i], p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = data
 		}
-		(*v)[i] = data
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_RRCSetup_Nas_List_(e *wire.BERWriter, v [][]byte, own wire.Tag) bool {
+func encodeBER_RRCSetup_Nas_List_(e *wire.BERWriter, v [][]byte, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	if (len(v) < 1 || len(v) > 11) && !e.Lenient {
 		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 11})
 	}
 	for i := 0; i < len(v); i++ {
-		if !e.Octets(0x4, v[i], wire.Size{Max: wire.Unbounded}) {
+		if !(e.TryOctets(0x4000001, v[i])) && !e.Octets(0x4, v[i], wire.Size{Max: wire.Unbounded}) {
 			return e.At(i, false)
 		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Node_IEs_(d *wire.BERReader, v *iesNode, p int, own wire.Tag) int {
+func decodeBER_Node_IEs_(d *wire.BERReader, v *iesNode, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
 	var frame2 wire.Frame
 	var checkpoint1 wire.Checkpoint
 	var u uint64
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
-	n, p = d.Int64(p, 0x80000000, 0, 65535)
-	if p < 0 {
-		return d.In("id", p)
+	head = d.Head(p)
+	short = head>>16 - 0x8000
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+		id, p = uint16(n), p+2+int(short)
+	} else {
+		n, p = d.Int64(p, 0x80000000, 0, 65535)
+		if p < 0 {
+			return d.In("id", p)
+		}
+		id = uint16(n)
 	}
-	id = uint16(n)
-	n, p = d.Enum(p, 0x80000001, &enum1_)
-	if p < 0 {
-		return d.In("criticality", p)
+	head = d.Head(p)
+	short = head>>16 - 0x8100
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+		criticality, p = uint8(n), p+2+int(short)
+	} else {
+		n, p = d.Enum(p, 0x80000001, &enum1_)
+		if p < 0 {
+			return d.In("criticality", p)
+		}
+		criticality = uint8(n)
 	}
-	criticality = uint8(n)
-	frame2, p = d.Enter(p, 0x80000002)
-	if p < 0 {
-		return p
+	head = d.Head(p)
+	short = head>>16 - 0xa200
+	if d.CanEnter(p+2, short) {
+		frame2, p = d.EnterTo(p+2+int(short)), p+2
+	} else {
+		frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+		if p < 0 {
+			return p
+		}
 	}
 	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
 	checkpoint1 = d.Checkpoint(p)
@@ -7802,22 +10308,34 @@ end1:
 			x.Satellite = nil
 		}
 	}
-	p = d.Leave(frame2, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame2)
+	} else {
+		p = d.Leave(frame2, p)
+		if p < 0 {
+			return p
+		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag) bool {
+func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var has0 uint64
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if v.Satellite != nil {
 		has0 |= 0x1
@@ -7831,13 +10349,18 @@ func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag) bool {
 	}
 	ies.Next(&setNode)
 	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	if !e.Int64(0x80000000, int64(id), 0, 65535) {
+	n = int64(id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 		return e.In("id", false)
 	}
-	if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+	n = int64(criticality)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 		return e.In("criticality", false)
 	}
-	from2 = e.Open(0x80000002)
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	x := v
 	switch ies.Slot {
 	case 0:
@@ -7849,137 +10372,207 @@ func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag) bool {
 			return false
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Area(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
+func decodeBER_Area(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
-	var tag wire.Tag
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
-	}
-	for due := 0; ; {
-		tag = d.PeekShort(p)
-		switch due {
-		case 0:
-			if !(tag == 0x80000000) {
-				break
-			}
-			p = d.Array(p, 0x80000000, v.PLMN[:])
-			if p < 0 {
-				return d.In("plmn", p)
-			}
-			due = 1
-			tag = d.PeekShort(p)
-			fallthrough
-		case 1:
-			if !(tag == 0x80000001) {
-				break
-			}
-			p = d.Array(p, 0x80000001, v.Code[:])
-			if p < 0 {
-				return d.In("code", p)
-			}
-			due = 2
-			tag = d.PeekShort(p)
-			fallthrough
-		case 2:
-			if tag == 0x80000002 {
-				p = decodeBER_Area_IEs_(d, v, p, 0x80000002)
-				if p < 0 {
-					return d.In("extensions", p)
-				}
-				due = 3
-				tag = d.PeekShort(p)
-			}
-			fallthrough
-		case 3:
-			for tag != 0 {
-				p = d.Keep(p, &v.Unknown_)
-				if p < 0 {
-					return p
-				}
-				tag = d.PeekShort(p)
-			}
-			if tag == 0 {
-				goto end
-			}
-		}
-		due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
 		if p < 0 {
 			return p
 		}
 	}
-end:
-	p = d.Leave(frame1, p)
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 3 && d.Has(p+2+3) {
+			v.PLMN, p = PLMNIdentity(d.Input(p+2, 3)), p+2+3
+		} else {
+			p = d.Array(p, 0x80000000, v.PLMN[:])
+			if p < 0 {
+				return d.In("plmn", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short == 2 && d.Has(p+2+2) {
+			v.Code, p = [2]byte(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000001, v.Code[:])
+			if p < 0 {
+				return d.In("code", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Area_IEs_(d, v, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("extensions", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members31_, due, &v.Unknown_)
 	if p < 0 {
 		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Area(e *wire.BERWriter, v *Area, own wire.Tag) bool {
+func encodeBER_Area(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
-	from1 = e.Open(own)
-	if !e.Octets(0x80000000, v.PLMN[:], wire.Size{Min: 3, Max: 3}) {
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.PLMN[:])) && !e.Octets(0x80000000, v.PLMN[:], wire.Size{Min: 3, Max: 3}) {
 		return e.In("plmn", false)
 	}
-	if !e.Octets(0x80000001, v.Code[:], wire.Size{Min: 2, Max: 2}) {
+	if !(e.TryOctets(0x81000001, v.Code[:])) && !e.Octets(0x80000001, v.Code[:], wire.Size{Min: 2, Max: 2}) {
 		return e.In("code", false)
 	}
 	if v.Rate.OK || v.Unknown_.HasIEs() {
-		if !encodeBER_Area_IEs_(e, v, 0x80000002) {
+		if !encodeBER_Area_IEs_(e, v, 0x80000002, 0xa2000001) {
 			return e.In("extensions", false)
 		}
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_BearerIEs_IEs_(d *wire.BERReader, v *BearerIEs, p int, own wire.Tag) int {
+func decodeBER_BearerIEs_IEs_(d *wire.BERReader, v *BearerIEs, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var head uint32
+	var short uint32
 	var n int64
+	var ok bool
 	var frame2 wire.Frame
 	var checkpoint1 wire.Checkpoint
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
-	n, p = d.Int64(p, 0x80000000, 0, 65535)
-	if p < 0 {
-		return d.In("id", p)
+	head = d.Head(p)
+	short = head>>16 - 0x8000
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+		id, p = uint16(n), p+2+int(short)
+	} else {
+		n, p = d.Int64(p, 0x80000000, 0, 65535)
+		if p < 0 {
+			return d.In("id", p)
+		}
+		id = uint16(n)
 	}
-	id = uint16(n)
-	n, p = d.Enum(p, 0x80000001, &enum1_)
-	if p < 0 {
-		return d.In("criticality", p)
+	head = d.Head(p)
+	short = head>>16 - 0x8100
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+		criticality, p = uint8(n), p+2+int(short)
+	} else {
+		n, p = d.Enum(p, 0x80000001, &enum1_)
+		if p < 0 {
+			return d.In("criticality", p)
+		}
+		criticality = uint8(n)
 	}
-	criticality = uint8(n)
-	frame2, p = d.Enter(p, 0x80000002)
-	if p < 0 {
-		return p
+	head = d.Head(p)
+	short = head>>16 - 0xa200
+	if d.CanEnter(p+2, short) {
+		frame2, p = d.EnterTo(p+2+int(short)), p+2
+	} else {
+		frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+		if p < 0 {
+			return p
+		}
 	}
 	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
 	checkpoint1 = d.Checkpoint(p)
 	switch slot {
 	case 0:
 		x.Bearer.OK = true
-		n, p = d.Int64(p, 0x2, 0, 4294967295)
-		if p < 0 {
-			p = d.In("Bearer", p)
-			goto end1
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			x.Bearer.V, p = uint32(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x2, 0, 4294967295)
+			if p < 0 {
+				p = d.In("Bearer", p)
+				goto end1
+			}
+			x.Bearer.V = uint32(n)
 		}
-		x.Bearer.V = uint32(n)
 	default:
 		raw, p = d.Raw(p)
 		if p < 0 {
@@ -7998,22 +10591,34 @@ end1:
 			x.Bearer = asn1.Opt[uint32]{}
 		}
 	}
-	p = d.Leave(frame2, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame2)
+	} else {
+		p = d.Leave(frame2, p)
+		if p < 0 {
+			return p
+		}
 	}
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag) bool {
+func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var has0 uint64
+	var n int64
 	var from2 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if v.Bearer.OK {
 		has0 |= 0x1
@@ -8027,17 +10632,23 @@ func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag) boo
 	}
 	ies.Next(&setBearerIEs)
 	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	if !e.Int64(0x80000000, int64(id), 0, 65535) {
+	n = int64(id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 		return e.In("id", false)
 	}
-	if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+	n = int64(criticality)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 		return e.In("criticality", false)
 	}
-	from2 = e.Open(0x80000002)
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
 	x := v
 	switch ies.Slot {
 	case 0:
-		if !e.Int64(0x2, int64(x.Bearer.V), 0, 4294967295) {
+		n = int64(x.Bearer.V)
+		if !(n >= 0 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(x.Bearer.V), 0, 4294967295) {
 			return e.In("Bearer", false)
 		}
 	default:
@@ -8045,52 +10656,89 @@ func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag) boo
 			return false
 		}
 	}
-	e.Close(from2)
-	e.Close(from1)
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
 
-func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
+func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
 	var frame2 wire.Frame
 	var n int64
+	var ok bool
 	var frame3 wire.Frame
 	var checkpoint2 wire.Checkpoint
 	var raw asn1.Raw
-	frame1, p = d.Enter(p, own)
-	if p < 0 {
-		return p
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
 	}
 	var ies wire.IEReader
 	var repeat *Area
-	l := wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, SetOf: false}
-	p = d.AllItems(&l, p)
+	count, p = d.Count(p, wire.Size{Min: 1, Max: 65535}, false)
 	if p < 0 {
 		return p
 	}
-	if !ies.Expect(&d.Memory, l.To) {
+	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
 	}
-	for range l.To {
-		frame2, p = d.Enter(p, 0x10)
-		if p < 0 {
-			return p
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		var id uint16
 		var criticality uint8
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("id", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
 		}
-		id = uint16(n)
-		n, p = d.Enum(p, 0x80000001, &enum1_)
-		if p < 0 {
-			return d.In("criticality", p)
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
 		}
-		criticality = uint8(n)
-		frame3, p = d.Enter(p, 0x80000002)
-		if p < 0 {
-			return p
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
 		}
 		slot, x := ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
 		if d.Exhausted() {
@@ -8106,12 +10754,19 @@ func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
 		switch slot {
 		case 0:
 			x.Rate.OK = true
-			n, p = d.Int64(p, 0x2, -9223372036854775808, 9223372036854775807)
-			if p < 0 {
-				p = d.In("Rate", p)
-				goto end1
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) {
+				x.Rate.V, p = n, p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, -9223372036854775808, 9223372036854775807)
+				if p < 0 {
+					p = d.In("Rate", p)
+					goto end1
+				}
+				x.Rate.V = n
 			}
-			x.Rate.V = n
 		default:
 			raw, p = d.Raw(p)
 			if p < 0 {
@@ -8132,29 +10787,45 @@ func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag) int {
 		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
 			repeat = nil
 		}
-		p = d.Leave(frame3, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
 		}
-		p = d.Leave(frame2, p)
-		if p < 0 {
-			return p
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
 		}
 	}
 	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
-	p = d.Leave(frame1, p)
-	if p < 0 {
-		return p
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
 	}
 	return p
 }
 
-func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag) bool {
+func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
 	var from1 int
 	var has0 uint64
 	var from2 int
+	var n int64
 	var from3 int
-	from1 = e.Open(own)
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
 	var ies wire.IEWriter
 	if v.Rate.OK {
 		has0 |= 0x1
@@ -8167,23 +10838,32 @@ func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag) bool {
 		return e.WrongSize(ies.Count, wire.Size{Min: 1, Max: 65535})
 	}
 	for range ies.Count {
-		from2 = e.Open(0x10)
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
 		ies.Next(&setArea)
 		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		if !e.Int64(0x80000000, int64(id), 0, 65535) {
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
 			return e.In("id", false)
 		}
-		if !e.Enum(0x80000001, int64(criticality), &enum1_) {
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
 			return e.In("criticality", false)
 		}
-		from3 = e.Open(0x80000002)
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
 		x := v
 		if ies.Repeat != nil {
 			x = ies.Repeat.(*Area)
 		}
 		switch ies.Slot {
 		case 0:
-			if !e.Int64(0x2, int64(x.Rate.V), -9223372036854775808, 9223372036854775807) {
+			n = int64(x.Rate.V)
+			if !(n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(x.Rate.V), -9223372036854775808, 9223372036854775807) {
 				return e.In("Rate", false)
 			}
 		default:
@@ -8191,9 +10871,15 @@ func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag) bool {
 				return false
 			}
 		}
-		e.Close(from3)
-		e.Close(from2)
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
 	}
-	e.Close(from1)
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
 	return true
 }
