@@ -69,11 +69,8 @@ func TestGeneratedCorpus(t *testing.T) {
 		t.Run("cases", func(t *testing.T) { Run(t, engine, append(published, edges...)) })
 		t.Run("published", func(t *testing.T) { Compare(t, engine, published, 60) })
 		t.Run("edges", func(t *testing.T) { Compare(t, engine, edges, 5) })`)
-	usage, err := os.ReadFile(filepath.Join("testdata", "usage_test.go"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	o.add("usage_test.go", usage)
+	o.addTestdata("usage_test.go")
+	o.addTestdata("scanners_test.go")
 	o.test(unoptimized)
 }
 
@@ -166,6 +163,14 @@ func (o *overlay) write(name string, text []byte) string {
 func (o *overlay) add(name string, text []byte) {
 	virtual := filepath.Join(corpus.Repository(), "internal", "conformance", "overlay", name)
 	o.Replace[virtual] = o.write(fmt.Sprint(len(o.Replace), ".go"), text)
+}
+
+func (o *overlay) addTestdata(name string) {
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	o.add(name, text)
 }
 
 func (o *overlay) save() string {

@@ -1,6 +1,7 @@
 package gogen
 
 import (
+	"bytes"
 	"fmt"
 	"go/format"
 	"strings"
@@ -66,6 +67,12 @@ func newFile(pkg, doc string, imports ...string) *code {
 	c.raw(fmt.Sprintf("\n\t%q\n\t%q\n)\n", modulePath+"/asn1", modulePath+"/asn1/wire"))
 	c.raw("\n// Not every specification has a use for each import.\nvar _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1\n")
 	return c
+}
+
+// addImport adds a standard package that sorts before those which the file has.
+func (c *code) addImport(path string) {
+	const start = "import (\n"
+	c.text = bytes.Replace(c.text, []byte(start), fmt.Appendf(nil, "%s\t%q\n", start, path), 1)
 }
 
 func (c *code) file(name string) File {

@@ -76,9 +76,15 @@ func memberSpace() namespace {
 // claimMember takes a name for a member and for its getter. Members are named
 // in order, so that one which a release adds never renames another.
 func (ns namespace) claimMember(name string, t *schema.Type) string {
+	return ns.claimWithMethod("Get", memberName(name, t), hyphenated(name))
+}
+
+// claimWithMethod is claim for a field that has a method too, whose name is the field's after a prefix.
+func (ns namespace) claimWithMethod(prefix string, names ...string) string {
 	for {
-		if claimed := ns.claim(memberName(name, t), hyphenated(name)); !ns["Get"+claimed] {
-			ns["Get"+claimed] = true
+		claimed := ns.claim(names...)
+		if !ns[prefix+claimed] {
+			ns[prefix+claimed] = true
 			return claimed
 		}
 	}

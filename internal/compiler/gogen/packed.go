@@ -61,6 +61,7 @@ func (g *generator) packedFile(pkg string, rule asn1.Rule) File {
 		}
 		p.writeEncoder(p.encoders.list[i])
 	}
+	p.writeScanners()
 	return p.file(rule.String())
 }
 

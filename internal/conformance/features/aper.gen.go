@@ -3,6 +3,7 @@
 package features
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -6004,4 +6005,214 @@ func encodeAPER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cur
 			x = ies.Repeat.(*Area)
 		}
 	}
+}
+
+// PDU_Kind_ tells which alternative a scanned PDU has.
+type PDU_Kind_ uint8
+
+// The kinds of PDU.
+const (
+	PDU_KindRequest_ PDU_Kind_ = 0
+	PDU_KindAnswer_  PDU_Kind_ = 1
+)
+
+func (k PDU_Kind_) String() string {
+	return enum7_.Name(int64(k))
+}
+
+// PDU_Scanner_ reads parts of a PDU, without decoding the rest.
+//
+// A field or a Read method for an IE gives what UnmarshalAPER would put in the
+// message's field of that name. It has checked that IE's value and the lengths of the
+// IEs before it, and nothing else: not even that the mandatory IEs are there.
+type PDU_Scanner_ struct {
+	Kind          PDU_Kind_
+	ProcedureCode uint8
+	Criticality   Criticality
+
+	value []byte
+}
+
+// PDU_IE_ is an IE as it came.
+type PDU_IE_ struct {
+	ID          uint16
+	Criticality Criticality
+	Octets      []byte // the value, in APER
+}
+
+// ScanAPER sets the fields of s from the message in b, which must not change
+// while s is in use. It allocates nothing, unless the message is long enough to come
+// in fragments (16K octets). After an error in an IE, s still has the header.
+func (s *PDU_Scanner_) ScanAPER(b []byte) error {
+	header := wire.ScanHeader{Kinds: 2, KindShift: 6, LengthAt: 3}
+	var value []byte
+	switch {
+	case header.IsShort(b):
+		value = b[header.LengthAt+1:]
+	case header.IsLong(b):
+		value = b[header.LengthAt+2:]
+	default:
+		var err error
+		value, err = header.Value(b, "PDU")
+		if err != nil {
+			*s = PDU_Scanner_{}
+			return err
+		}
+	}
+	first := (*[3]byte)(b)
+	kind, code := first[0]>>header.KindShift, first[1]
+	s.Criticality = Criticality(first[2] >> 6)
+	s.Kind = PDU_Kind_(kind)
+	s.ProcedureCode = uint8(code)
+	s.value = value
+	return nil
+}
+
+// IEs yields the message's own IEs in the order in which they came, unknown and
+// repeated ones too. At a broken count or header it yields an error, and stops.
+func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
+	return func(yield func(PDU_IE_, error) bool) {
+		cursor := s.cursor()
+		for cursor.More() {
+			id, criticality, octets, err := cursor.Next()
+			ie := PDU_IE_{ID: uint16(id), Criticality: Criticality(criticality), Octets: octets}
+			if !yield(ie, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *PDU_Scanner_) cursor() wire.IECursor {
+	return wire.NewIECursor(s.value, 1, "PDU")
+}
+
+// read decodes an IE into what to points to, which must have that IE's type.
+func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
+	var cursor wire.IECursor
+	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {
+		cursor = s.cursor()
+	}
+	octets, ok, err := cursor.Find(ie.ID)
+	if !ok {
+		wire.ClearProblems(options)
+		return false, err
+	}
+	var d wire.PackedReader
+	d.StartIE(octets, options, &slabs_)
+	err = d.FinishIE(decodeIE_(&d, ie.Decoder, to, 0), ie.Name)
+	return err == nil, err
+}
+
+var readersPDU_ = [...]wire.ScannedIE{
+	{ID: 27, Name: "Node", Decoder: 0, Kinds: []uint8{21: 1}},
+	{ID: 82, Name: "NodeName", Decoder: 1, Kinds: []uint8{21: 1}},
+	{ID: 102, Name: "Areas", Decoder: 2, Kinds: []uint8{21: 1}},
+	{ID: 21, Name: "Paging", Decoder: 3, Kinds: []uint8{21: 1}},
+	{ID: 7, Name: "Transfer", Decoder: 4, Kinds: []uint8{21: 2}},
+	{ID: 16, Name: "Bearers", Decoder: 5, Kinds: []uint8{21: 2}},
+}
+
+// ReadNode decodes IE 27, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadNode(options ...asn1.Option) (v Node, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[0], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadNodeName decodes IE 82, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadNodeName(options ...asn1.Option) (v NodeName, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[1], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadAreas decodes IE 102, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadAreas(options ...asn1.Option) (v Areas, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[2], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadPaging decodes IE 21, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadPaging(options ...asn1.Option) (v Paging, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[3], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadTransfer decodes IE 7, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadTransfer(options ...asn1.Option) (v []byte, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[4], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadBearers decodes IE 16, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadBearers(options ...asn1.Option) (v []BearerIEs, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[5], unsafe.Pointer(&v), options)
+	return
+}
+
+func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
+	var count2 int
+	var data []byte
+	var elements unsafe.Pointer
+	var n int64
+	var s string
+	var w uint64
+	switch which {
+	case 0:
+		v := (*Node)(to)
+		_ = v
+		p = decodeAPER_Node(d, v, p, new12_(&d.Memory))
+	case 1:
+		v := (*NodeName)(to)
+		_ = v
+		s, p = d.Text(p, text17_)
+		if p < 0 {
+			return p
+		}
+		*v = NodeName(s)
+	case 2:
+		v := (*Areas)(to)
+		_ = v
+		p = decodeAPER_Areas(d, (*[]Area)(v), p, nil)
+	case 3:
+		v := (*Paging)(to)
+		_ = v
+		n, p = d.Enum(p, &enum2_)
+		if p < 0 {
+			return p
+		}
+		*v = Paging(n)
+	case 4:
+		v := (*[]byte)(to)
+		_ = v
+		data, p = d.Any(p)
+		if p < 0 {
+			return p
+		}
+		*v = data
+	case 5:
+		v := (*[]BearerIEs)(to)
+		_ = v
+		w = d.PeekByCall(p)
+		count2 = int(w>>61) + 1
+		p += 3
+		if p > d.End {
+			return d.Fault(p-3, 0, ":3")
+		}
+		elements = make7_(&d.Memory, count2)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*BearerIEs)(elements), count2)
+		for i := 0; i < count2; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			p = decodeAPER_BearerIEs_IEs_(d, element, p)
+			if p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	return p
 }

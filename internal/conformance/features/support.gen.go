@@ -633,6 +633,8 @@ func as1_[T any](held any) *T {
 
 var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
 
+var enum7_ = wire.Enumeration{Items: "request answer", Count: 2, Root: 2}
+
 var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})

@@ -1,0 +1,71 @@
+package gogen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
+)
+
+// A scanner has a field for each IE that is a large number. In S1AP and its kin
+// those are the ids of a UE, and little else. ScanAPER reads them in line, in its one
+// pass, since the calls of two Read methods would take longer than all the rest.
+
+// A scannedNumber is an IE that has such a field. What is exported is for the template.
+type scannedNumber struct {
+	*ieReader
+	Bit                    uint64 // in the mask of the numbers that a message may have
+	LengthBits, MostOctets int
+	Most                   uint64 // 0 if the octets can hold no more
+}
+
+// maxScannedNumbers is how many bits a mask has. Any further numbers have only their readers.
+const maxScannedNumbers = 64
+
+// scannedNumbers returns the numbers among the readers, in the order in which messages usually have them.
+func scannedNumbers(readers []*ieReader) (numbers []scannedNumber) {
+	for _, r := range readers {
+		most, ok := wideNumber(r.node)
+		if !ok || len(numbers) == maxScannedNumbers {
+			continue
+		}
+		n := scannedNumber{ieReader: r, Bit: 1 << len(numbers)}
+		n.LengthBits, n.MostOctets = wire.WideField(most)
+		if most < 1<<(8*n.MostOctets)-1 {
+			n.Most = most
+		}
+		numbers = append(numbers, n)
+	}
+	slices.SortStableFunc(numbers, func(a, b scannedNumber) int { return cmp.Compare(a.meanSlot(), b.meanSlot()) })
+	return numbers
+}
+
+// wideNumber reports whether n is an INTEGER (0..most) that APER sends with a length.
+func wideNumber(n *node) (most uint64, ok bool) {
+	if n.goKind != goInt || n.Checks != nil || n.RangeIn(asn1.APER).Extensible {
+		return 0, false
+	}
+	least, most, ok := n.rootIn(asn1.APER)
+	return most, ok && least == 0 && wire.IsWide(most)
+}
+
+func (r *ieReader) meanSlot() float64 {
+	return float64(r.slotSum) / float64(len(r.messages))
+}
+
+// numberMasks returns, for each kind, the elements of a literal that gives the numbers of each procedure.
+func numberMasks(numbers []scannedNumber, kinds int) (literals []string) {
+	for kind := range kinds {
+		masks := map[int64]uint64{}
+		for _, n := range numbers {
+			for _, m := range n.messages {
+				if m.kind == kind {
+					masks[m.code] |= n.Bit
+				}
+			}
+		}
+		literals = append(literals, keyedElements(masks))
+	}
+	return literals
+}
