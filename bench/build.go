@@ -36,17 +36,17 @@ func runIn(dir string, env []string, args ...string) error {
 	return nil
 }
 
-// program returns the path to build one at.
-func program(name string) string {
+// executable returns the name of a program's file.
+func executable(name string) string {
 	if runtime.GOOS == "windows" {
-		name += ".exe"
+		return name + ".exe"
 	}
-	return inGenerated("bin", name)
+	return name
 }
 
 // goBuild builds a program and returns its path.
 func goBuild(name string, env []string, args ...string) (string, error) {
-	path := program(name)
+	path := inGenerated("bin", executable(name))
 	return path, runIn(inBench(), env, append([]string{"go", "build", "-o", path}, args...)...)
 }
 
@@ -64,9 +64,11 @@ import (
 func main() { peer.Serve(peer.Generated(codec.New)) }
 `
 
+func packageOf(name string) string { return strings.ReplaceAll(name, "-", "") }
+
 // buildGenerated generates code for the types of the messages, and returns the path of a program that times it.
 func buildGenerated(name string, s *schema.Schema, messages []message, rules ...asn1.Rule) (string, error) {
-	options := gogen.Options{Package: strings.ReplaceAll(name, "-", ""), Rules: rules}
+	options := gogen.Options{Package: packageOf(name), Rules: rules}
 	for _, m := range messages {
 		options.Types = append(options.Types, m.typeName)
 	}
@@ -77,14 +79,28 @@ func buildGenerated(name string, s *schema.Schema, messages []message, rules ...
 	if err := gogen.Write(inGenerated(options.Package), files); err != nil {
 		return "", err
 	}
-	dir := inGenerated(options.Package, "peer")
+	return buildMain(inBench(), name, options.Package, generatedMain)
+}
+
+// buildMain builds a program around a generated package, in this bench's folder or in the
+// release's, and returns its path. The source is a format for the module's path and the package's name.
+func buildMain(benchFolder, name, pkg, source string) (string, error) {
+	generated := filepath.Join(benchFolder, "internal", "generated")
+	dir := filepath.Join(generated, pkg, "main-"+name)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "main.go"), fmt.Appendf(nil, generatedMain, modulePath, options.Package), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.go"), fmt.Appendf(nil, source, modulePath, pkg), 0o666); err != nil {
 		return "", err
 	}
-	return goBuild(name, nil, dir)
+	path := filepath.Join(generated, "bin", executable(name))
+	return path, runIn(benchFolder, nil, "go", "build", "-o", path, dir)
+}
+
+// buildCommand builds busyhour from the tree around a bench's folder, and returns its path.
+func buildCommand(benchFolder string) (string, error) {
+	path := filepath.Join(benchFolder, "internal", "generated", "bin", executable("busyhour"))
+	return path, runIn(filepath.Dir(benchFolder), nil, "go", "build", "-o", path, "./cmd/busyhour")
 }
 
 // cached returns a folder of the user's cache that fill has filled. It calls

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,7 @@ var (
 	otp             = rival{"otp", "OTP", buildOTP}
 	otpTuned        = rival{"otp-tuned", "OTP, tuned", buildTunedOTP}
 	free5gc         = rival{"free5gc", "free5gc", goPeer("free5gc")}
+	oxirush         = rival{"oxirush", "oxirush-ngap, in Rust", buildOxirush}
 	standardLibrary = rival{"stdlib", "`encoding/asn1`", goPeer("stdlib")}
 	pycrate         = rival{"pycrate", "pycrate", buildPycrate}
 	asn1c           = rival{"asn1c", "asn1c, in C", buildPlainC}
@@ -59,7 +61,7 @@ var (
 
 	codecNames = []string{
 		interpreted, releasedGenerated,
-		otp.name, otpTuned.name, free5gc.name, standardLibrary.name, pycrate.name, asn1c.name, asn1cThroughCgo.name,
+		otp.name, otpTuned.name, free5gc.name, oxirush.name, standardLibrary.name, pycrate.name, asn1c.name, asn1cThroughCgo.name,
 	}
 )
 
@@ -117,6 +119,30 @@ func buildPycrate(p protocol) (command, error) {
 		return runIn(dir, nil, "python3", script, "compile", p.folder())
 	})
 	return command{args: []string{"python3", script, "serve", p.rule.String()}, dir: dir}, err
+}
+
+// oxirushNote goes under the rival's row.
+const oxirushNote = "oxirush-ngap does less. Its values borrow from the input, where ours are copies. It builds no struct " +
+	"for the message, and so does not check which IEs came, nor decode the IEs that lie within another. " +
+	"It has no limit on memory. It encodes into a buffer that is used again."
+
+func buildOxirush(protocol) (command, error) {
+	const remedy = "install Rust 1.88 or later, with cargo (https://rustup.rs)"
+	version, err := versionOf(remedy, "cargo", "--version")
+	if err != nil {
+		return command{}, err
+	}
+	var minor int
+	if _, err := fmt.Sscanf(version, "cargo 1.%d", &minor); err == nil && minor < 88 {
+		return command{}, missing(remedy)
+	}
+	// Cargo knows what has changed, so the folder need never be emptied.
+	target, err := cached("oxirush", "", nil, func(string) error { return nil })
+	if err != nil {
+		return command{}, err
+	}
+	err = runIn(inBench("peers", "oxirush"), nil, "cargo", "build", "--release", "--locked", "--target-dir", target)
+	return command{args: []string{filepath.Join(target, "release", executable("oxirush-peer"))}}, err
 }
 
 func buildPlainC(p protocol) (command, error) {

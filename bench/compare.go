@@ -27,11 +27,7 @@ type cell struct {
 }
 
 func buildComparison(p protocol) (*comparison, error) {
-	s, messages, err := p.load()
-	if err != nil {
-		return nil, err
-	}
-	path, err := buildGenerated(p.spec(), s, messages, p.rule)
+	messages, path, err := p.build()
 	if err != nil {
 		return nil, err
 	}

@@ -110,6 +110,11 @@ func comparisonTables(all []*comparison) []*table {
 			case pycrate.name:
 				c.enterInTurn(dynamic, c.interpreting, interpreter, r)
 				dynamic.notes = append(dynamic.notes, c.notesOn(r)...)
+			case oxirush.name:
+				c.enter(plain, ours, r)
+				if c.codec(r.name) != nil {
+					plain.notes = append(plain.notes, oxirushNote)
+				}
 			case free5gc.name:
 				c.enterInTurn(dynamic, c.interpreting, interpreter, r)
 				fallthrough
@@ -160,10 +165,14 @@ func enterHeadline(t *table, all []*comparison, erlang rival, against string) {
 	}
 }
 
+func skippedNote(messages, rival string, remedy missing) string {
+	return fmt.Sprintf("%s: skipped %s; %s.", messages, rival, remedy)
+}
+
 // notesOn says what of a rival is missing from the tables.
 func (c *comparison) notesOn(r rival) []string {
 	if remedy, ok := c.skipped[r.name]; ok {
-		return []string{fmt.Sprintf("%s: skipped %s; %s.", c.title, r.title, remedy)}
+		return []string{skippedNote(c.title, r.title, remedy)}
 	}
 	var reasons []string
 	for _, m := range c.messages {

@@ -15,11 +15,7 @@ type cores struct {
 }
 
 func buildCores(p protocol) (*cores, error) {
-	s, messages, err := p.load()
-	if err != nil {
-		return nil, err
-	}
-	program, err := buildGenerated(p.spec(), s, messages, p.rule)
+	messages, program, err := p.build()
 	return &cores{p, messages, program}, err
 }
 

@@ -49,8 +49,8 @@ func buildLinearity() (l *linearity, err error) {
 	if l.dynamic, err = buildDynamic(); err != nil {
 		return nil, err
 	}
-	l.busyhour = program("busyhour")
-	return l, runIn(inBench(".."), nil, "go", "build", "-o", l.busyhour, "./cmd/busyhour")
+	l.busyhour, err = buildCommand(inBench())
+	return l, err
 }
 
 func (l *linearity) measure(r *report) error {

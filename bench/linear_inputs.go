@@ -72,22 +72,32 @@ func specification(procedures int) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// capture returns a pcap file of so many messages over SCTP. There is a new
-// association for each hundred, and every twentieth is in fragments that come last first.
+// capture returns a pcap file of so many batches. Every twentieth is long enough to come in fragments.
 func capture(b batches, messages int) ([]byte, error) {
+	const unknownPort = 50001
 	short, err1 := b.of(3)
 	long, err2 := b.of(60)
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, err
+	}
+	return sctpCapture(unknownPort, messages, func(i int) []byte {
+		if i%20 == 19 {
+			return long.octets
+		}
+		return short.octets
+	})
+}
+
+// sctpCapture returns a pcap file of so many messages to a port. There is
+// a new association for each hundred, and a message's fragments come last first.
+func sctpCapture(port layers.SCTPPort, messages int, message func(i int) []byte) ([]byte, error) {
 	var file bytes.Buffer
-	w := sctpWriter{Writer: pcapgo.NewWriter(&file)}
-	if err := errors.Join(err1, err2, w.WriteFileHeader(1<<16, layers.LinkTypeRaw)); err != nil {
+	w := sctpWriter{Writer: pcapgo.NewWriter(&file), port: port}
+	if err := w.WriteFileHeader(1<<16, layers.LinkTypeRaw); err != nil {
 		return nil, err
 	}
 	for i := range messages {
-		m := short
-		if i%20 == 19 {
-			m = long
-		}
-		if err := w.send(uint32(1+i/100), m.octets); err != nil {
+		if err := w.send(uint32(1+i/100), message(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -96,6 +106,7 @@ func capture(b batches, messages int) ([]byte, error) {
 
 type sctpWriter struct {
 	*pcapgo.Writer
+	port   layers.SCTPPort
 	chunks uint32
 }
 
@@ -109,7 +120,7 @@ func (w *sctpWriter) send(association uint32, octets []byte) error {
 				Version: 4, TTL: 64, Protocol: layers.IPProtocolSCTP,
 				SrcIP: binary.BigEndian.AppendUint32(nil, 10<<24|association), DstIP: net.IP{192, 0, 2, 1},
 			},
-			&layers.SCTP{SrcPort: 50000, DstPort: 50001, VerificationTag: association},
+			&layers.SCTP{SrcPort: 50000, DstPort: w.port, VerificationTag: association},
 			dataChunk(w.chunks+uint32(i), i == 0, i == len(fragments)-1, fragment))
 		if err != nil {
 			return err

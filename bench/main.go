@@ -3,6 +3,8 @@
 //	go run -C bench .                      everything
 //	go run -C bench . -only ngap -each     one protocol against its rivals, message by message
 //	go run -C bench . -only cores,linear   throughput over cores, and ten times the input
+//	go run -C bench . -only scanner        a message's procedure and ids, against decoding it
+//	go run -C bench . -only json,capture   JSON from generated code, and from asn1 decode
 //
 // It generates code for the specifications, which may not be committed, builds
 // a program for each codec, and has those take turns. It is a module of its own
@@ -20,12 +22,15 @@ import (
 
 // The parts of a run, other than a comparison for each protocol.
 const (
-	partCores  = "cores"
-	partLinear = "linear"
+	partCores   = "cores"
+	partLinear  = "linear"
+	partScanner = "scanner"
+	partJSON    = "json"
+	partCapture = "capture"
 )
 
 var (
-	only = names{known: append(protocolNames(), partCores, partLinear)}
+	only = names{known: append(protocolNames(), partScanner, partJSON, partCapture, partCores, partLinear)}
 	skip = names{known: codecNames}
 
 	each      = flag.Bool("each", false, "print every message's times too")
@@ -33,7 +38,7 @@ var (
 	rounds    = flag.Int("rounds", 0, "take `N` samples of each (default 3, and up to 15 where messages are few)")
 	length    = flag.Duration("sample", 3*time.Millisecond, "the least length of a sample")
 	coresOn   = flag.String("cores-on", "ngap", "the `protocol` whose messages the part cores takes")
-	scale     = flag.Float64("scale", 1, "multiply the sizes of the part linear by `N`")
+	scale     = flag.Float64("scale", 1, "multiply the sizes of the parts linear and capture by `N`")
 	profile   = flag.String("cpuprofile", "", "write a profile of the generated code of one protocol to this `file`")
 )
 
@@ -98,6 +103,12 @@ func run() error {
 
 func buildPart(name string) (part, error) {
 	switch name {
+	case partScanner:
+		return buildScanning()
+	case partJSON:
+		return buildJSONWriting()
+	case partCapture:
+		return buildCaptureDecoding()
 	case partCores:
 		return buildCores(protocolNamed(*coresOn))
 	case partLinear:

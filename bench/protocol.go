@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/dynamic"
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/corpus"
@@ -31,7 +32,7 @@ type protocol struct {
 var otpAndPycrate = []rival{otp, otpTuned, pycrate}
 
 var protocols = []protocol{
-	{name: "ngap", title: "NGAP, APER", rule: asn1.APER, rivals: []rival{otp, otpTuned, free5gc, pycrate}, onlyType: "NGAP-PDU"},
+	{name: "ngap", title: "NGAP, APER", rule: asn1.APER, rivals: []rival{otp, otpTuned, free5gc, oxirush, pycrate}, onlyType: "NGAP-PDU"},
 	{name: "lte-rrc", title: "LTE RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
 	{name: "s1ap", title: "S1AP, APER", rule: asn1.APER, rivals: otpAndPycrate},
 	{name: "nr-rrc", title: "NR RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
@@ -99,6 +100,41 @@ func (p protocol) load() (*schema.Schema, []message, error) {
 		messages[i].module = t.Module
 	}
 	return s, messages, nil
+}
+
+// build returns the messages, and the path of a program that times generated code on them.
+func (p protocol) build() (messages []message, program string, err error) {
+	s, messages, err := p.load()
+	if err != nil {
+		return nil, "", err
+	}
+	program, err = buildGenerated(p.spec(), s, messages, p.rule)
+	return messages, program, err
+}
+
+// expecting returns the messages, each with what result makes of its value in
+// place of its canonical octets. So package dynamic checks other work than encoding.
+func (p protocol) expecting(messages []message, result func(*dynamic.Value) ([]byte, error)) ([]message, error) {
+	spec, err := dynamic.Load(p.folder())
+	if err != nil {
+		return nil, err
+	}
+	messages = slices.Clone(messages)
+	for i, m := range messages {
+		t, err := spec.Type(m.typeName)
+		if err != nil {
+			return nil, err
+		}
+		v, err := t.Decode(p.rule, m.octets)
+		if err != nil {
+			return nil, err
+		}
+		messages[i].canonical, err = result(v)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
 }
 
 func corpusMessages(p protocol) (messages []message, _ error) {

@@ -26,13 +26,13 @@ const (
 
 // releasedCodecs returns the release's counterpart of each of our codecs for a protocol.
 func releasedCodecs(p protocol, ours []*codec) ([]*codec, error) {
-	bin, err := buildRelease(p)
+	bench, err := buildRelease(p)
 	if err != nil {
 		return nil, err
 	}
 	var released []*codec
 	for _, c := range ours {
-		path := filepath.Join(bin, filepath.Base(c.command.args[0]))
+		path := filepath.Join(bench, "internal", "generated", "bin", filepath.Base(c.command.args[0]))
 		args := append([]string{path}, c.command.args[1:]...)
 		released = append(released, &codec{name: counterpart[c.name], ops: c.ops, command: command{args: args}})
 	}
@@ -42,26 +42,28 @@ func releasedCodecs(p protocol, ours []*codec) ([]*codec, error) {
 // counterpart gives, for each of our engines, its name in the release.
 var counterpart = map[string]string{generated: releasedGenerated, interpreted: releasedInterpreted}
 
-// buildRelease has the release's own bench build its programs for a protocol, and returns their folder.
-func buildRelease(p protocol) (string, error) {
+// releaseBench returns the folder of the release's own bench, within its whole tree.
+func releaseBench() (string, error) {
 	const remedy = "run this in a clone that has commit " + releaseCommit
 	commit, err := versionOf(remedy, "git", "-C", corpus.Repository(), "rev-parse", "--verify", releaseCommit+"^{commit}")
 	if err != nil {
 		return "", err
 	}
 	dir, err := cached(releaseName, commit, nil, unpackRelease)
+	return filepath.Join(dir, "busyhour", "bench"), err
+}
+
+// buildRelease has the release's bench build its programs for a protocol, and returns its folder.
+func buildRelease(p protocol) (string, error) {
+	bench, err := releaseBench()
 	if err != nil {
 		return "", err
 	}
-	bench := filepath.Join(dir, "busyhour", "bench")
 	rivals := []string{otp.name, free5gc.name, standardLibrary.name, pycrate.name, asn1c.name, asn1cThroughCgo.name}
 	if err := runIn(bench, nil, "go", "run", ".", "-build", "-only", p.spec(), "-skip", strings.Join(rivals, ",")); err != nil {
 		return "", err
 	}
-	if err := runIn(bench, nil, "go", "build", "-o", "internal/generated/bin/", "./peers/dynamic"); err != nil {
-		return "", err
-	}
-	return filepath.Join(bench, "internal", "generated", "bin"), nil
+	return bench, runIn(bench, nil, "go", "build", "-o", "internal/generated/bin/", "./peers/dynamic")
 }
 
 // unpackRelease puts the release's tree in dir, with the corpus beside it where it expects that.

@@ -50,6 +50,11 @@ func duration(nanoseconds float64) string { return inUnits(nanoseconds, " ns", "
 func size(bytes float64) string           { return inUnits(bytes, " B", " kB", " MB", " GB") }
 func count(n float64) string              { return inUnits(n, "", " k", " M", " G") }
 
+// speedUp returns a time, and how many times faster than another that is.
+func speedUp(ours, theirs float64) string {
+	return fmt.Sprintf("%s, **%.1f×**", duration(ours), theirs/ours)
+}
+
 // inUnits gives x to three figures, in units that are a thousand apart.
 func inUnits(x float64, units ...string) string {
 	for x >= 999.5 && len(units) > 1 {

@@ -70,3 +70,12 @@ func (b bench) turn(s *series, length time.Duration) error {
 	s.samples = append(s.samples, taken)
 	return err
 }
+
+// meanTime returns the geometric mean of the median times.
+func meanTime(all []*series) float64 {
+	var times []float64
+	for _, s := range all {
+		times = append(times, s.median().nanoseconds)
+	}
+	return geometricMean(times)
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+)
+
+// capturedMessages is how many messages the capture has, before -scale.
+const capturedMessages = 150_000
+
+// captureDecoding measures the command asn1 decode on a capture of real NGAP messages, against the release's.
+type captureDecoding struct {
+	protocol
+	file             string
+	octets, messages int
+	today, released  string  // programs; the second may be empty
+	skipped          missing // why it is, unless the user left it out
+}
+
+func buildCaptureDecoding() (*captureDecoding, error) {
+	c := &captureDecoding{protocol: protocolNamed("ngap"), file: inGenerated("ngap.pcap"), messages: sizes(capturedMessages)[0]}
+	var err error
+	c.today, err = buildCommand(inBench())
+	if err != nil {
+		return nil, err
+	}
+	if err := c.writeFile(); err != nil {
+		return nil, err
+	}
+	if skip.has(releasedGenerated) {
+		return c, nil
+	}
+	release, err := releaseBench()
+	if errors.As(err, &c.skipped) {
+		return c, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.released, err = buildCommand(release)
+	return c, err
+}
+
+// writeFile makes a capture that has the corpus's messages in turn, over and over.
+func (c *captureDecoding) writeFile() error {
+	const ngapPort = 38412
+	messages, err := corpusMessages(c.protocol)
+	if err != nil {
+		return err
+	}
+	file, err := sctpCapture(ngapPort, c.messages, func(i int) []byte { return messages[i%len(messages)].octets })
+	if err != nil {
+		return err
+	}
+	c.octets = len(file)
+	return os.WriteFile(c.file, file, 0o666)
+}
+
+// A captureRun is one program on so many cores.
+type captureRun struct {
+	program string
+	cores   int
+}
+
+func (c *captureDecoding) measure(r *report) error {
+	programs := []string{c.today}
+	if c.released != "" {
+		programs = append(programs, c.released)
+	}
+	if err := c.checkOutputs(programs); err != nil {
+		return err
+	}
+	counts := []int{1}
+	if all := runtime.GOMAXPROCS(0); all > 1 {
+		counts = append(counts, all)
+	}
+	times := map[captureRun]*series{}
+	for range cmp.Or(*rounds, 3) {
+		for _, cores := range counts {
+			for _, program := range programs {
+				run := captureRun{program, cores}
+				took, err := c.run(run, nil)
+				if err != nil {
+					return err
+				}
+				times[run] = cmp.Or(times[run], new(series))
+				times[run].samples = append(times[run].samples, sample{nanoseconds: float64(took)})
+			}
+		}
+	}
+	r.tables = append(r.tables, c.table(counts, times))
+	return nil
+}
+
+// checkOutputs has each program print the capture once. All must give the same text, with a line for each message.
+func (c *captureDecoding) checkOutputs(programs []string) error {
+	var first []byte
+	for _, program := range programs {
+		var lines lineCounter
+		sum := sha256.New()
+		if _, err := c.run(captureRun{program, runtime.GOMAXPROCS(0)}, io.MultiWriter(sum, &lines)); err != nil {
+			return err
+		}
+		if int(lines) != c.messages {
+			return fmt.Errorf("%s printed %d lines for %d messages", program, lines, c.messages)
+		}
+		if first != nil && !bytes.Equal(first, sum.Sum(nil)) {
+			return fmt.Errorf("%s and %s print %s differently", programs[0], program, c.file)
+		}
+		first = sum.Sum(nil)
+	}
+	return nil
+}
+
+// run returns how long the whole command took. If out is nil, its output goes to the null device.
+func (c *captureDecoding) run(run captureRun, out io.Writer) (time.Duration, error) {
+	var complaints bytes.Buffer
+	cmd := exec.Command(run.program, "asn1", "decode", "--spec", c.folder(), c.file)
+	cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", run.cores))
+	cmd.Stdout, cmd.Stderr = out, &complaints
+	start := (*exec.Cmd).Start
+	if run.cores == 1 {
+		start = startOnOneCore
+	}
+	began := time.Now()
+	if err := start(cmd); err != nil {
+		return 0, err
+	}
+	if err := cmd.Wait(); err != nil {
+		return 0, fmt.Errorf("%s: %w\n%.2000s", run.program, err, complaints.Bytes())
+	}
+	return time.Since(began), nil
+}
+
+func (c *captureDecoding) table(counts []int, times map[captureRun]*series) *table {
+	t := &table{
+		title: "From a capture to JSON",
+		lead: fmt.Sprintf("`asn1 decode` on %s of capture, with %d messages (%s). The time includes reading the specification.",
+			size(float64(c.octets)), c.messages, c.title),
+		header: []string{"Cores", releaseName, "Today"},
+	}
+	if c.skipped != "" {
+		t.notes = append(t.notes, skippedNote(c.title, releaseName, c.skipped))
+	}
+	rate := func(program string, cores int) float64 {
+		return float64(c.octets) / times[captureRun{program, cores}].median().nanoseconds * 1e9
+	}
+	for _, cores := range counts {
+		now := rate(c.today, cores)
+		row := []string{fmt.Sprint(cores), "", size(now) + "/s"}
+		if c.released != "" {
+			then := rate(c.released, cores)
+			row[1] = size(then) + "/s"
+			row[2] += fmt.Sprintf(", **%.1f×**", now/then)
+		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}

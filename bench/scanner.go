@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/busyhour/busyhour/asn1/dynamic"
+	"github.com/busyhour/busyhour/bench/internal/peer"
+)
+
+// scanning measures the scanner at reading the procedure and the UE's ids of NGAP messages, against decoding them whole.
+type scanning struct {
+	protocol
+	scanner, decoder *codec
+	messages         []message
+	routes           []message // the same, each with what the scanner must find in it
+}
+
+// scanRepeats is how many times both sides do their work in one call. The
+// calls by which package peer reaches a codec take a quarter as long as a scan.
+const scanRepeats = 10
+
+func buildScanning() (*scanning, error) {
+	p := protocolNamed("ngap")
+	messages, _, err := p.build()
+	if err != nil {
+		return nil, err
+	}
+	routes, err := p.expecting(messages, routeOf)
+	if err != nil {
+		return nil, err
+	}
+	path, err := goBuild("ueids", nil, "./peers/ueids/main.go")
+	way := func(name string) *codec {
+		return &codec{name: name, ours: true, command: command{args: []string{path, name, fmt.Sprint(scanRepeats)}}}
+	}
+	return &scanning{p, way("scan"), way("decode"), messages, routes}, err
+}
+
+// routeOf returns the procedure and the UE's ids of a message, as peers/ueids gives them.
+func routeOf(pdu *dynamic.Value) ([]byte, error) {
+	ie := func(id int) *dynamic.Value { return pdu.Get(fmt.Sprintf("*.value.protocolIEs[id=%d].value", id)) }
+	both := ie(114)
+	amf := cmp.Or(ie(10), both.Get("aMF-UE-NGAP-ID"), both.Get("*.aMF-UE-NGAP-ID"))
+	ran := cmp.Or(ie(85), both.Get("*.rAN-UE-NGAP-ID"))
+	return fmt.Append(nil, pdu.Get("*.procedureCode").Int(), amf.Int(), ran.Int()), nil
+}
+
+func (s *scanning) measure(r *report) error {
+	var scans, decodes, all []*series
+	for i := range s.messages {
+		scan := &series{codec: s.scanner, op: peer.Decode, messages: s.routes[i : i+1]}
+		decode := &series{codec: s.decoder, op: peer.Decode, messages: s.messages[i : i+1]}
+		scans = append(scans, scan)
+		decodes = append(decodes, decode)
+		all = append(all, scan, decode)
+	}
+	b := bench{}
+	defer b.stop()
+	if err := b.takeTurns(all, roundsFor(len(s.messages)), *length); err != nil {
+		return err
+	}
+	var allocations float64
+	for _, scan := range scans {
+		allocations += scan.median().allocations
+	}
+	scan := meanTime(scans) / scanRepeats
+	decode := meanTime(decodes) / scanRepeats
+	r.tables = append(r.tables, &table{
+		title:  "Scanning",
+		lead:   "The scanner reads the procedure, and whichever of the UE's two ids the message has.",
+		header: []string{"Messages", "Count", "Decode into an arena", "Scan", "Its allocations"},
+		rows:   [][]string{{s.title, fmt.Sprint(len(scans)), duration(decode), speedUp(scan, decode), fmt.Sprint(allocations / scanRepeats)}},
+	})
+	return nil
+}
