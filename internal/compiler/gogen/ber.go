@@ -11,10 +11,12 @@ type ber struct {
 	*code
 	g        *generator
 	routines routines
+	coallocs *coallocPlan
 }
 
 func (g *generator) berFile(pkg string, rules []asn1.Rule) File {
 	b := &ber{code: newFile(pkg, ""), g: g}
+	b.coallocs = g.newCoallocPlan(asn1.BER, func(*schema.Type) bool { return true })
 	for _, entry := range g.entries {
 		b.writeEntry(entry, rules)
 	}

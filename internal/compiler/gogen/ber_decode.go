@@ -18,6 +18,7 @@ type berDecoder struct {
 func (b *ber) newDecoder(self *composite) *berDecoder {
 	d := &berDecoder{function: b.g.newFunction(self), file: b}
 	d.coder = d
+	d.coallocs = b.coallocs
 	d.untidy = true // gofmt spaces a sum by where it stands
 	return d
 }
@@ -27,6 +28,7 @@ func (d *berDecoder) refuse(string, string) { panic("gogen: a decoder refuses no
 
 func (b *ber) writeDecoder(r *routine) {
 	s, d := r.composite, b.newDecoder(r.composite)
+	coalloc := d.coallocParameter(r)
 	if r.countsDepth() {
 		d.checkMemory()
 	}
@@ -49,7 +51,7 @@ func (b *ber) writeDecoder(r *routine) {
 	if s.isChoice() {
 		header = ", head uint32"
 	}
-	d.finish(b.code, "func decodeBER_%s(d *wire.BERReader, %s, p int%s%s) int", r.name, r.receiver(false), header, ownerParameters(s.owners))
+	d.finish(b.code, "func decodeBER_%s(d *wire.BERReader, %s, p int%s%s) int", r.name, r.receiver(false), header+coalloc, ownerParameters(s.owners))
 }
 
 // call writes a call that returns the next position, after a result if there is one.
@@ -104,6 +106,7 @@ func (d *berDecoder) value(n *node, place string) {
 			d.leaf(n, place)
 		}
 	})
+	d.coalloc = ""
 	if checked {
 		d.checkDecoded(n, place, at)
 	}
@@ -117,7 +120,7 @@ func (d *berDecoder) callRoutine(n *node, place string) {
 		d.load()
 	}
 	r := d.file.routines.of(n)
-	d.call("", "decodeBER_%s(d, %s, p, %s%s)", r.name, r.argument(n, place, false), header, d.ownerArguments(n.composite.owners))
+	d.call("", "decodeBER_%s(d, %s, p, %s%s)", r.name, r.argument(n, place, false), header+d.coallocArgument(r), d.ownerArguments(n.composite.owners))
 }
 
 // checkpoint writes the saving of what the reader needs to salvage the open type at p, and returns its variable.
@@ -135,12 +138,13 @@ func (d *berDecoder) raw() string {
 func (d *berDecoder) list(t *schema.Type, elem *node) {
 	count := d.countElements(t)
 	// Input that is cut short can have fewer elements than the type allows.
-	d.allocateList(elem, "*v", count, true, "")
+	elementCoalloc := d.allocateElements(elem, "*v", count, true, d.coalloc)
 	d.p("for i := range %s {", count)
 	d.element(func() {
 		if elem.layout().hasPointers() {
 			d.checkMemory()
 		}
+		d.coalloc = elementCoalloc
 		d.value(elem, "(*v)[i]")
 	})
 	d.p("}")
@@ -155,6 +159,7 @@ func (d *berDecoder) countElements(t *schema.Type) string {
 
 func (d *berDecoder) container(c *container) {
 	d.startDecodingIEs(c)
+	d.coalloc = ""
 	contents := func() {
 		d.decodeIEHeader(c)
 		d.tagged(c.value().Type.Tags, func() {

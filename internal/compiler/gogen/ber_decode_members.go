@@ -18,6 +18,7 @@ func (d *berDecoder) member(m *member) {
 	if m.field.Default != nil {
 		d.p("%s = p", d.temp("q"))
 	}
+	d.coalloc = d.coallocs.of(d.self.t, d.self).part("r", m)
 	d.decodeMember(m, m.holder())
 	if m.field.Default != nil {
 		d.within(m.name, func() { d.failIf("d.Strict() && ("+d.isDefault(m, m.holder())+")", "d", "d.SentDefault(q)") })
@@ -178,7 +179,10 @@ func (d *berDecoder) set(s *composite) {
 }
 
 func (d *berDecoder) choice(s *composite) {
-	d.byTag(s, func(m *member) { d.decodeAlternative(m, "*v") }, "the tag of an alternative")
+	d.byTag(s, func(m *member) {
+		d.coalloc = d.alternativeCoalloc(s, m, "r")
+		d.decodeAlternative(m, "*v")
+	}, "the tag of an alternative")
 }
 
 // byTag writes a switch on the tag at p, among the members.

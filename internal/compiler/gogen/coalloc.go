@@ -1,6 +1,7 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -37,13 +38,20 @@ func (c *coalloc) size() int { return c.layout.on64.size }
 
 // A coallocPlan says what has a coalloc in one rule. With a nil plan nothing has.
 type coallocPlan struct {
-	file  *packed
-	known map[any]*coalloc
+	g    *generator
+	rule asn1.Rule
+	// isCounted reports whether a list's length is known before its first element is read.
+	isCounted func(*schema.Type) bool
+	known     map[any]*coalloc
+}
+
+func (g *generator) newCoallocPlan(rule asn1.Rule, isCounted func(*schema.Type) bool) *coallocPlan {
+	return &coallocPlan{g: g, rule: rule, isCounted: isCounted, known: map[any]*coalloc{}}
 }
 
 // of returns the coalloc for a value that is in place, or nil.
 func (p *coallocPlan) of(t *schema.Type, s *composite) *coalloc {
-	if p == nil || s == nil || t.Recursive || t.IsPredefinedIn(p.file.rule) {
+	if p == nil || s == nil || t.Recursive || t.IsPredefinedIn(p.rule) {
 		return nil
 	}
 	if s.elem != nil {
@@ -83,7 +91,7 @@ func (p *coallocPlan) cell(n *node) *coalloc {
 
 // ofList assumes that half of the lists which cannot be empty have one element.
 func (p *coallocPlan) ofList(t *schema.Type, elem *node) *coalloc {
-	if _, counted := p.file.count(t); counted && t.Size.Min == 1 {
+	if p.isCounted(t) && t.Size.Min == 1 {
 		if c := p.cell(elem); c != nil && c.size() <= min(c.pieces*pieceBytes, maxCoalloc) {
 			return c
 		}
@@ -130,7 +138,10 @@ func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 // defersAllocation reports whether n, an alternative, is itself a CHOICE with too many alternatives to guess one.
 // It is then not allocated until its own alternative is known, and the two are one piece.
 func (p *coallocPlan) defersAllocation(n *node) bool {
-	if p == nil || n.goKind != goChoice || p.file.rule == asn1.OER || !n.canMerge() || n.Checks != nil || p.of(n.Type, n.composite) != nil {
+	if p == nil || p.rule != asn1.UPER && p.rule != asn1.APER {
+		return false
+	}
+	if n.goKind != goChoice || !n.canMerge() || n.Checks != nil || p.of(n.Type, n.composite) != nil {
 		return false
 	}
 	const many = 4
@@ -191,7 +202,7 @@ func (p *coallocPlan) join(parts ...*coalloc) *coalloc {
 	}
 	joined.layout = structLayout(layouts...)
 
-	support := &p.file.g.support
+	support := &p.g.support
 	name, isNew := support.once("coalloc", key)
 	if isNew {
 		support.code.p("")
@@ -279,6 +290,44 @@ func after(v string) string {
 
 // newest returns the value that was made last.
 func (f *function) newest() string { return "*a" + strconv.Itoa(f.pointers) }
+
+// coallocParameter returns that of a routine's decoder, if it takes a coalloc, which is then the one at hand.
+func (f *function) coallocParameter(r *routine) string {
+	if f.coallocs.of(r.t, r.composite) == nil {
+		return ""
+	}
+	f.coalloc = "r"
+	return ", r unsafe.Pointer"
+}
+
+// alternativeCoalloc returns base, the coalloc of the CHOICE s, if the alternative m fits it, or else nothing.
+func (f *function) alternativeCoalloc(s *composite, m *member, base string) string {
+	c := f.coallocs.of(s.t, s)
+	if c == nil || m.storage == flattened {
+		return ""
+	}
+	if cell := f.coallocs.cell(m.node); cell != nil && cell.layout.equal(c.layout) {
+		return base
+	}
+	return ""
+}
+
+// allocateElements is allocateList with coallocs: given is the list's, if it has one. It returns that of element i.
+func (f *function) allocateElements(elem *node, place, count string, mayBeEmpty bool, given string) (elementCoalloc string) {
+	each := f.coallocs.of(elem.Type, elem.composite)
+	allocation := ""
+	if each != nil || given != "" {
+		results := f.temp("elements")
+		if each != nil {
+			results += ", " + f.temp("coallocs")
+			elementCoalloc = fmt.Sprintf("unsafe.Add(coallocs, uintptr(i)*%s)", sizeofType(each.goType))
+		}
+		function := f.g.listFunctionFor(elem, f.coallocs.cell(elem), each)
+		allocation = fmt.Sprintf("%s = %s(&d.Memory, %s, %s)", results, function, count, cmp.Or(given, "nil"))
+	}
+	f.allocateList(elem, place, count, mayBeEmpty, allocation)
+	return elementCoalloc
+}
 
 // coallocArgument returns what to pass a routine for its coalloc: that at hand, or else a new one.
 func (f *function) coallocArgument(r *routine) string {

@@ -45,7 +45,11 @@ func (e *packedEncoder) put() string {
 
 func (g *generator) packedFile(pkg string, rule asn1.Rule) File {
 	p := &packed{code: newFile(pkg, ""), g: g, rule: rule, suffix: strings.ToUpper(rule.String()), tagFuncs: map[*composite]bool{}}
-	p.coallocs, p.peek, p.put = &coallocPlan{file: p, known: map[any]*coalloc{}}, "Peek", "Put"
+	p.coallocs = g.newCoallocPlan(rule, func(t *schema.Type) bool {
+		_, isCounted := p.count(t)
+		return isCounted
+	})
+	p.peek, p.put = "Peek", "Put"
 	for _, d := range g.entries {
 		p.writeEntry(d)
 	}

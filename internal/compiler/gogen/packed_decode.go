@@ -12,10 +12,7 @@ import (
 
 func (p *packed) writeDecoder(r *routine) {
 	s, d := r.composite, p.newDecoder(r.composite)
-	coallocParameter := ""
-	if p.coallocs.of(r.t, s) != nil {
-		d.coalloc, coallocParameter = "r", ", r unsafe.Pointer"
-	}
+	coallocParameter := d.coallocParameter(r)
 	switch {
 	case s.bare:
 		d.container(s.ies)
@@ -255,14 +252,9 @@ func (d *packedDecoder) choice(s *composite, alternative func(*member)) {
 
 // alternatives returns the function that writes the decoding of one of the CHOICE v, in the coalloc at hand if it fits.
 func (d *packedDecoder) alternatives(s *composite, v string) func(*member) {
-	base, coalloc := d.coalloc, d.coallocs.of(s.t, s)
+	base := d.coalloc
 	return func(m *member) {
-		d.coalloc = ""
-		if coalloc != nil && m.storage != flattened {
-			if cell := d.coallocs.cell(m.node); cell != nil && cell.layout.equal(coalloc.layout) {
-				d.coalloc = base
-			}
-		}
+		d.coalloc = d.alternativeCoalloc(s, m, base)
 		d.alternative(m, v)
 	}
 }

@@ -1,30 +1,14 @@
 package gogen
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
 func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
 	given := d.coalloc
-	each := d.coallocs.of(elem.Type, elem.composite)
 	elementCoalloc := ""
-	all := func(count string) {
-		allocation := ""
-		if each != nil || given != "" {
-			results := d.temp("elements")
-			if each != nil {
-				results += ", " + d.temp("coallocs")
-				elementCoalloc = fmt.Sprintf("unsafe.Add(coallocs, uintptr(i)*%s)", sizeofType(each.goType))
-			}
-			function := d.g.listFunctionFor(elem, d.coallocs.cell(elem), each)
-			allocation = fmt.Sprintf("%s = %s(&d.Memory, %s, %s)", results, function, count, cmp.Or(given, "nil"))
-		}
-		d.allocateList(elem, place, count, t.Size.Min == 0, allocation)
-	}
+	all := func(count string) { elementCoalloc = d.allocateElements(elem, place, count, t.Size.Min == 0, given) }
 	d.eachElement(t, all, func() { d.growList(elem, place) }, func() {
 		d.element(func() {
 			if elem.layout().hasPointers() {
