@@ -81,27 +81,47 @@ type berPools struct {
 
 // allocateFirstBlock is for a message that has no first value of its own to put there. It fills the pools instead.
 func (m *Memory) allocateFirstBlock() {
-	if !m.isBER {
-		const words = 3
-		m.words = smallObjectPool{base: Starter[[words]unsafe.Pointer](m), size: words}
+	if m.isBER {
+		BERStarter[struct{}](m)
 		return
 	}
+	const words = 3
+	m.words = smallObjectPool{base: Starter[[words]unsafe.Pointer](m), size: words}
+}
+
+// A berFirst is the value of a BER message's first block.
+type berFirst[First any] struct {
+	value First
+	pools berPools
+}
+
+// BERStarter is Starter for BER, whose first block fills the pools too.
+func BERStarter[First any](m *Memory) unsafe.Pointer {
 	m.hasFirstBlock = true
-	m.Charge(sizeOf[berPools]())
-	// The sizes add up to those that Go allocates without waste.
-	var pools *berPools
+	m.Charge(sizeOf[berFirst[First]]())
+	// The chunk has room for the input, and for the text of a few OBJECT IDENTIFIERs.
+	var first *berFirst[First]
 	switch {
 	case m.inputSize <= 80:
-		block := new(firstBlock[berPools, [136]byte])
-		pools = &block.value
+		block := new(firstBlock[berFirst[First], [136]byte])
+		first = &block.value
+		m.adopt(block.chunk[:])
+	case m.inputSize <= 140:
+		block := new(firstBlock[berFirst[First], [200]byte])
+		first = &block.value
 		m.adopt(block.chunk[:])
 	case m.inputSize <= 260:
-		block := new(firstBlock[berPools, [328]byte])
-		pools = &block.value
+		block := new(firstBlock[berFirst[First], [328]byte])
+		first = &block.value
 		m.adopt(block.chunk[:])
 	default:
-		pools = new(berPools)
+		first = new(berFirst[First])
 	}
+	m.fillPools(&first.pools)
+	return unsafe.Pointer(first)
+}
+
+func (m *Memory) fillPools(pools *berPools) {
 	m.words = smallObjectPool{base: unsafe.Pointer(&pools.words), size: int16(len(pools.words))}
 	m.slices = smallObjectPool{base: unsafe.Pointer(&pools.slices), size: int16(len(pools.slices))}
 	m.ints = smallObjectPool{base: unsafe.Pointer(&pools.ints), size: int16(len(pools.ints))}

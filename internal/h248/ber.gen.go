@@ -17,7 +17,7 @@ func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short)
+	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, new52_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -56,7 +56,7 @@ func (v *Envelope) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Envelope")
 }
 
-func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -85,7 +85,7 @@ member0:
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa100
-		p = decodeBER_Message(d, &v.Message, p, 0x80000001, p+2, short)
+		p = decodeBER_Message(d, &v.Message, p, 0x80000001, p+2, short, r)
 		if p < 0 {
 			return d.In("message", p)
 		}
@@ -262,7 +262,7 @@ func encodeBER_Auth(e *wire.BERWriter, v *Auth, own wire.Tag, identifier wire.Sh
 	return true
 }
 
-func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -309,7 +309,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, &v.From, p, head)
+		p = decodeBER_MID(d, &v.From, p, head, r)
 		if p < 0 {
 			return d.In("from", p)
 		}
@@ -338,7 +338,7 @@ member2:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Body(d, &v.Body, p, head)
+		p = decodeBER_Body(d, &v.Body, p, head, unsafe.Add(r, unsafe.Offsetof(coalloc1_{}.part1)))
 		if p < 0 {
 			return d.In("body", p)
 		}
@@ -434,7 +434,7 @@ func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag, identifier w
 	return true
 }
 
-func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32) int {
+func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var s string
 	var data []byte
@@ -456,7 +456,7 @@ func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32) int {
 			return d.In("ip6", p)
 		}
 	case 0x82000000:
-		a3 := (*MID_Domain)(new35_(&d.Memory))
+		a3 := (*MID_Domain)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_Domain(d, (*Domain)(a3), p, 0x80000002, p+2, short)
@@ -542,11 +542,11 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Body(d *wire.BERReader, v *Body, p int, head uint32) int {
+func decodeBER_Body(d *wire.BERReader, v *Body, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Body_Error)(new12_(&d.Memory))
+		a1 := (*Body_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -1070,10 +1070,10 @@ func decodeBER_Transaction(d *wire.BERReader, v *Transaction, p int, head uint32
 			return d.In("pending", p)
 		}
 	case 0x82000000:
-		a3 := (*Transaction_Reply)(new52_(&d.Memory))
+		a3 := (*Transaction_Reply)(new7_(&d.Memory))
 		v.Alt = a3
 		short = head>>16 - 0xa200
-		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002, p+2, short)
+		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
 			return d.In("reply", p)
 		}
@@ -1344,7 +1344,7 @@ func encodeBER_Pending(e *wire.BERWriter, v *Pending, own wire.Tag, identifier w
 	return true
 }
 
-func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -1406,7 +1406,7 @@ member2:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Result(d, &v.Result, p, head)
+		p = decodeBER_Result(d, &v.Result, p, head, r)
 		if p < 0 {
 			return d.In("result", p)
 		}
@@ -1807,11 +1807,11 @@ func encodeBER_Request_Actions_List_(e *wire.BERWriter, v []ActionRequest, own w
 	return true
 }
 
-func decodeBER_Result(d *wire.BERReader, v *Result, p int, head uint32) int {
+func decodeBER_Result(d *wire.BERReader, v *Result, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Result_Error)(new12_(&d.Memory))
+		a1 := (*Result_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -2661,6 +2661,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	var short uint32
 	if d.CanEnter(start, length) {
@@ -2678,7 +2679,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 	if count == 0 {
 		*v = []CommandRequest{}
 	} else {
-		elements = make6_(&d.Memory, count)
+		elements, coallocs = list1_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -2690,7 +2691,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 		}
 		head = d.Head(p)
 		short = head>>16 - 0x3000
-		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10, p+2, short)
+		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10, p+2, short, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Command_Modify))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -3188,7 +3189,7 @@ func encodeBER_Logic(e *wire.BERWriter, v *Logic) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -3215,7 +3216,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Command(d, &v.Command, p, head)
+		p = decodeBER_Command(d, &v.Command, p, head, r)
 		if p < 0 {
 			return d.In("command", p)
 		}
@@ -3340,6 +3341,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -3356,7 +3358,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 	if count == 0 {
 		*v = []CommandReply{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list2_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -3367,7 +3369,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_CommandReply(d, &(*v)[i], p, head)
+		p = decodeBER_CommandReply(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(CommandReply_Subtract))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -3817,11 +3819,11 @@ func encodeBER_PropertyAudit(e *wire.BERWriter, v *PropertyAudit, own wire.Tag, 
 	return true
 }
 
-func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
+func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Command_Add)(new11_(&d.Memory))
+		a1 := (*Command_Add)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Change(d, (*Change)(a1), p, 0x80000000, p+2, short)
@@ -3829,7 +3831,7 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
 			return d.In("add", p)
 		}
 	case 0x81000000:
-		a2 := (*Command_Move)(new11_(&d.Memory))
+		a2 := (*Command_Move)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_Change(d, (*Change)(a2), p, 0x80000001, p+2, short)
@@ -3837,7 +3839,7 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
 			return d.In("move", p)
 		}
 	case 0x82000000:
-		a3 := (*Command_Modify)(new11_(&d.Memory))
+		a3 := (*Command_Modify)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_Change(d, (*Change)(a3), p, 0x80000002, p+2, short)
@@ -3966,12 +3968,12 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint32) int {
+func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*CommandReply_Add)(new11_(&d.Memory))
+		a1 := (*CommandReply_Add)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a1), p, 0x80000000, p+2, short)
@@ -3979,7 +3981,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("add", p)
 		}
 	case 0x81000000:
-		a2 := (*CommandReply_Move)(new11_(&d.Memory))
+		a2 := (*CommandReply_Move)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a2), p, 0x80000001, p+2, short)
@@ -3987,7 +3989,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("move", p)
 		}
 	case 0x82000000:
-		a3 := (*CommandReply_Modify)(new11_(&d.Memory))
+		a3 := (*CommandReply_Modify)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a3), p, 0x80000002, p+2, short)
@@ -3995,7 +3997,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("modify", p)
 		}
 	case 0x83000000:
-		a4 := (*CommandReply_Subtract)(new11_(&d.Memory))
+		a4 := (*CommandReply_Subtract)(r)
 		v.Alt = a4
 		short = head>>16 - 0xa300
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a4), p, 0x80000003, p+2, short)
@@ -4003,7 +4005,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("subtract", p)
 		}
 	case 0x84000000:
-		a5 := (*CommandReply_AuditCapability)(new10_(&d.Memory))
+		a5 := (*CommandReply_AuditCapability)(new19_(&d.Memory))
 		v.Alt = a5
 		short = head>>16 - 0xa400
 		if d.CanEnter(p+2, short) {
@@ -4015,7 +4017,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p, head)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p, head, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
@@ -4028,7 +4030,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 	case 0x85000000:
-		a6 := (*CommandReply_AuditValue)(new10_(&d.Memory))
+		a6 := (*CommandReply_AuditValue)(new19_(&d.Memory))
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		if d.CanEnter(p+2, short) {
@@ -4040,7 +4042,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p, head)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p, head, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
@@ -4061,10 +4063,10 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("notify", p)
 		}
 	case 0x87000000:
-		a8 := (*CommandReply_ServiceChange)(new53_(&d.Memory))
+		a8 := (*CommandReply_ServiceChange)(new20_(&d.Memory))
 		v.Alt = a8
 		short = head>>16 - 0xa700
-		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007, p+2, short)
+		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007, p+2, short, unsafe.Add(unsafe.Pointer(a8), unsafe.Sizeof(*a8)))
 		if p < 0 {
 			return d.In("serviceChange", p)
 		}
@@ -5036,11 +5038,11 @@ func encodeBER_ChangeReply(e *wire.BERWriter, v *ChangeReply, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int, head uint32) int {
+func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*AuditReply_Context)(new2_(&d.Memory))
+		a1 := (*AuditReply_Context)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Terminations(d, (*[]Termination)(a1), p, 0x80000000, p+2, short)
@@ -5218,7 +5220,7 @@ func encodeBER_NotifyReply(e *wire.BERWriter, v *NotifyReply, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5257,7 +5259,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_ServiceResult(d, &v.Result, p, head)
+		p = decodeBER_ServiceResult(d, &v.Result, p, head, r)
 		if p < 0 {
 			return d.In("result", p)
 		}
@@ -5476,6 +5478,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -5492,7 +5495,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 	if count == 0 {
 		*v = []Sent{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list3_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -5503,7 +5506,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_Sent(d, &(*v)[i], p, head)
+		p = decodeBER_Sent(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Sent_Signals))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -5857,7 +5860,7 @@ member5:
 	}
 member6:
 	if (head-0x86000000)&0xdf000000 == 0 {
-		a3 := (*MID)(new10_(&d.Memory))
+		a3 := (*MID)(new27_(&d.Memory))
 		v.Controller = a3
 		short = head>>16 - 0xa600
 		if d.CanEnter(p+2, short) {
@@ -5869,7 +5872,7 @@ member6:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, a3, p, head)
+		p = decodeBER_MID(d, a3, p, head, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
 			return d.In("controller", p)
 		}
@@ -5901,10 +5904,10 @@ member7:
 	}
 member8:
 	if (head-0x88000000)&0xdf000000 == 0 {
-		a5 := (*NonStandard)(new19_(&d.Memory))
+		a5 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a5
 		short = head>>16 - 0xa800
-		p = decodeBER_NonStandard(d, a5, p, 0x80000008, p+2, short)
+		p = decodeBER_NonStandard(d, a5, p, 0x80000008, p+2, short, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -6081,6 +6084,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -6097,7 +6101,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 	if count == 0 {
 		*v = []Returned{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list3_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6108,7 +6112,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_Returned(d, &(*v)[i], p, head)
+		p = decodeBER_Returned(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Returned_Packages))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -6321,11 +6325,11 @@ func encodeBER_AuditReply_Many(e *wire.BERWriter, v *AuditReply_Many, own wire.T
 	return true
 }
 
-func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int, head uint32) int {
+func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*ServiceResult_Error)(new12_(&d.Memory))
+		a1 := (*ServiceResult_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -6371,7 +6375,7 @@ func encodeBER_ServiceResult(e *wire.BERWriter, v *ServiceResult) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
+func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -6407,7 +6411,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("events", p)
 		}
 	case 0x84000000:
-		a5 := (*Sent_EventBuffer)(new2_(&d.Memory))
+		a5 := (*Sent_EventBuffer)(r)
 		v.Alt = a5
 		short = head>>16 - 0xa400
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a5), p, 0x80000004, p+2, short)
@@ -6415,7 +6419,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("eventBuffer", p)
 		}
 	case 0x85000000:
-		a6 := (*Sent_Signals)(new2_(&d.Memory))
+		a6 := (*Sent_Signals)(r)
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		p = decodeBER_Signals(d, (*[]Played)(a6), p, 0x80000005, p+2, short)
@@ -6439,7 +6443,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("audit", p)
 		}
 	case 0x88000000:
-		a9 := (*Sent_Statistics)(new2_(&d.Memory))
+		a9 := (*Sent_Statistics)(r)
 		v.Alt = a9
 		short = head>>16 - 0xa800
 		p = decodeBER_Statistics(d, (*[]Statistic)(a9), p, 0x80000008, p+2, short)
@@ -6953,7 +6957,7 @@ func encodeBER_Timestamp(e *wire.BERWriter, v *Timestamp, own wire.Tag, identifi
 	return true
 }
 
-func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -6981,7 +6985,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Owner(d, &v.Owner, p, head)
+		p = decodeBER_Owner(d, &v.Owner, p, head, r)
 		if p < 0 {
 			return d.In("owner", p)
 		}
@@ -7070,7 +7074,7 @@ func encodeBER_NonStandard(e *wire.BERWriter, v *NonStandard, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int {
+func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -7114,7 +7118,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("events", p)
 		}
 	case 0x85000000:
-		a6 := (*Returned_EventBuffer)(new2_(&d.Memory))
+		a6 := (*Returned_EventBuffer)(r)
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a6), p, 0x80000005, p+2, short)
@@ -7122,7 +7126,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("eventBuffer", p)
 		}
 	case 0x86000000:
-		a7 := (*Returned_Signals)(new2_(&d.Memory))
+		a7 := (*Returned_Signals)(r)
 		v.Alt = a7
 		short = head>>16 - 0xa600
 		p = decodeBER_Signals(d, (*[]Played)(a7), p, 0x80000006, p+2, short)
@@ -7146,7 +7150,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("observed", p)
 		}
 	case 0x89000000:
-		a10 := (*Returned_Statistics)(new2_(&d.Memory))
+		a10 := (*Returned_Statistics)(r)
 		v.Alt = a10
 		short = head>>16 - 0xa900
 		p = decodeBER_Statistics(d, (*[]Statistic)(a10), p, 0x80000009, p+2, short)
@@ -7154,7 +7158,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("statistics", p)
 		}
 	case 0x8a000000:
-		a11 := (*Returned_Packages)(new2_(&d.Memory))
+		a11 := (*Returned_Packages)(r)
 		v.Alt = a11
 		short = head>>16 - 0xaa00
 		p = decodeBER_Returned_Packages_Item_List_(d, (*[]Package)(a11), p, 0x8000000a, p+2, short)
@@ -7302,7 +7306,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 	head = d.Head(p)
 member0:
 	if (head-0x80000000)&0xdf000000 == 0 {
-		a1 := (*MID)(new10_(&d.Memory))
+		a1 := (*MID)(new27_(&d.Memory))
 		v.Controller = a1
 		short = head>>16 - 0xa000
 		if d.CanEnter(p+2, short) {
@@ -7314,7 +7318,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, a1, p, head)
+		p = decodeBER_MID(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("controller", p)
 		}
@@ -7529,7 +7533,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a2 := (*Streams)(new13_(&d.Memory))
+		a2 := (*Streams)(new31_(&d.Memory))
 		v.Streams = a2
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -7541,7 +7545,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Streams(d, a2, p, head)
+		p = decodeBER_Streams(d, a2, p, head, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
 			return d.In("streams", p)
 		}
@@ -7664,10 +7668,10 @@ member1:
 	}
 member2:
 	if (head-0x82000000)&0xdf000000 == 0 {
-		a1 := (*NonStandard)(new19_(&d.Memory))
+		a1 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a1
 		short = head>>16 - 0xa200
-		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -7776,10 +7780,10 @@ member1:
 	}
 member2:
 	if (head-0x82000000)&0xdf000000 == 0 {
-		a1 := (*NonStandard)(new19_(&d.Memory))
+		a1 := (*NonStandard)(new29_(&d.Memory))
 		v.NonStandard = a1
 		short = head>>16 - 0xa200
-		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -8274,7 +8278,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int, head uint32) int {
 			return d.In("eventBuffer", p)
 		}
 	case 0x83000000:
-		a4 := (*Part_Signal)(new10_(&d.Memory))
+		a4 := (*Part_Signal)(new34_(&d.Memory))
 		v.Alt = a4
 		short = head>>16 - 0xa300
 		if d.CanEnter(p+2, short) {
@@ -8286,7 +8290,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int, head uint32) int {
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p, head)
+		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p, head, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 		if p < 0 {
 			return d.In("signal", p)
 		}
@@ -8550,13 +8554,13 @@ func encodeBER_ObservedEvent(e *wire.BERWriter, v *ObservedEvent, own wire.Tag, 
 	return true
 }
 
-func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32) int {
+func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var oid asn1.OID
 	var s string
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Owner_Object)(new3_(&d.Memory))
+		a1 := (*Owner_Object)(r)
 		v.Alt = a1
 		short = head>>16 - 0x8000
 		oid = ""
@@ -8581,7 +8585,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32) int {
 			return d.In("h221", p)
 		}
 	case 0x82000000:
-		a3 := (*Owner_Experimental)(new3_(&d.Memory))
+		a3 := (*Owner_Experimental)(r)
 		v.Alt = a3
 		s, p = d.Text(p, 0x80000002, text4_)
 		if p < 0 {
@@ -8827,11 +8831,11 @@ func encodeBER_TerminationState(e *wire.BERWriter, v *TerminationState, own wire
 	return true
 }
 
-func decodeBER_Streams(d *wire.BERReader, v *Streams, p int, head uint32) int {
+func decodeBER_Streams(d *wire.BERReader, v *Streams, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Streams_One)(new54_(&d.Memory))
+		a1 := (*Streams_One)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Stream(d, (*Stream)(a1), p, 0x80000000, p+2, short)
@@ -9496,7 +9500,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a2 := (*StreamAudits)(new13_(&d.Memory))
+		a2 := (*StreamAudits)(new43_(&d.Memory))
 		v.Streams = a2
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -9508,7 +9512,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_StreamAudits(d, a2, p, head)
+		p = decodeBER_StreamAudits(d, a2, p, head, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
 			return d.In("streams", p)
 		}
@@ -9836,11 +9840,11 @@ func encodeBER_Part_EventBuffer(e *wire.BERWriter, v *Part_EventBuffer, own wire
 	return true
 }
 
-func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int, head uint32) int {
+func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*SignalAudit_Signal)(new49_(&d.Memory))
+		a1 := (*SignalAudit_Signal)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_NamedSignal(d, (*NamedSignal)(a1), p, 0x80000000, p+2, short)
@@ -11255,11 +11259,11 @@ func encodeBER_StateAudit(e *wire.BERWriter, v *StateAudit, own wire.Tag, identi
 	return true
 }
 
-func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int, head uint32) int {
+func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*StreamAudits_One)(new55_(&d.Memory))
+		a1 := (*StreamAudits_One)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_StreamAudit(d, (*StreamAudit)(a1), p, 0x80000000, p+2, short)
@@ -12049,7 +12053,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		a1 := (*EventDigitMap)(new46_(&d.Memory))
 		v.DigitMap = a1
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -12061,7 +12065,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_EventDigitMap(d, a1, p, head)
+		p = decodeBER_EventDigitMap(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
@@ -12584,7 +12588,7 @@ func encodeBER_SDP_Sessions_List_(e *wire.BERWriter, v []Properties, own wire.Ta
 	return true
 }
 
-func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head uint32) int {
+func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -12600,7 +12604,7 @@ func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head ui
 			}
 		}
 	case 0x81000000:
-		a2 := (*EventDigitMap_Value)(new32_(&d.Memory))
+		a2 := (*EventDigitMap_Value)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a2), p, 0x80000001, p+2, short)
@@ -13591,7 +13595,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		a1 := (*EventDigitMap)(new46_(&d.Memory))
 		v.DigitMap = a1
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -13603,7 +13607,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_EventDigitMap(d, a1, p, head)
+		p = decodeBER_EventDigitMap(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("digitMap", p)
 		}

@@ -13,7 +13,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 66}
+var slabs_ = wire.Slabs{Count: 64}
 
 var enum1_ = wire.Enumeration{Items: "bothway isolate oneway", Count: 3, Root: 3}
 
@@ -97,12 +97,6 @@ var text1_ = wire.NewText(22, wire.Size{Min: 1, Max: 64})
 
 var text2_ = wire.NewText(22, wire.Size{Max: wire.Unbounded})
 
-type coalloc2_ = struct {
-	_     [0]func()
-	part0 Transaction_Reply
-	part1 Result_Error
-}
-
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Transaction))
 	if !m.Affords(n, size) {
@@ -121,6 +115,12 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	}
 	clear(unsafe.Slice((*Transaction)(p), n))
 	return p
+}
+
+type coalloc2_ = struct {
+	_     [0]func()
+	part0 Transaction_Reply
+	part1 Result_Error
 }
 
 func new4_(m *wire.Memory) unsafe.Pointer {
@@ -1103,6 +1103,19 @@ func new51_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func new52_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
+		return unsafe.Pointer(new(coalloc1_))
+	}
+	p := m.Take(0, 1, unsafe.Sizeof(*new(coalloc1_)))
+	if p == nil {
+		p = m.Grow(0, 1, (*coalloc1_)(nil))
+	}
+	*(*coalloc1_)(p) = *new(coalloc1_)
+	return p
+}
+
 var members1_ = []wire.Member{
 	{Name: "auth", Tags: []wire.Tag{0x80000000}, Required: false},
 	{Name: "message", Tags: []wire.Tag{0x80000001}, Required: true},
@@ -1133,19 +1146,6 @@ var members5_ = []wire.Member{
 var members6_ = []wire.Member{
 	{Name: "code", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "text", Tags: []wire.Tag{0x80000001}, Required: false},
-}
-
-func new52_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Transaction_Reply)))
-		return unsafe.Pointer(new(Transaction_Reply))
-	}
-	p := m.Take(62, 1, unsafe.Sizeof(*new(Transaction_Reply)))
-	if p == nil {
-		p = m.Grow(62, 1, (*Transaction_Reply)(nil))
-	}
-	*(*Transaction_Reply)(p) = *new(Transaction_Reply)
-	return p
 }
 
 var members7_ = []wire.Member{
@@ -1204,6 +1204,39 @@ var members14_ = []wire.Member{
 	{Name: "logic", Tags: []wire.Tag{0x80000008}, Required: false},
 }
 
+type coalloc11_ = struct {
+	_     [0]func()
+	part0 CommandRequest
+	part1 Command_Modify
+}
+
+func new53_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc11_)))
+		return unsafe.Pointer(new(coalloc11_))
+	}
+	p := m.Take(62, 1, unsafe.Sizeof(*new(coalloc11_)))
+	if p == nil {
+		p = m.Grow(62, 1, (*coalloc11_)(nil))
+	}
+	*(*coalloc11_)(p) = *new(coalloc11_)
+	return p
+}
+
+func list1_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make11_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make6_(m, n), coallocs
+	}
+	if r == nil {
+		r = new53_(m)
+	}
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(CommandRequest)))
+}
+
 var members15_ = []wire.Member{
 	{Name: "context", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "error", Tags: []wire.Tag{0x80000001}, Required: false},
@@ -1215,6 +1248,39 @@ var members16_ = []wire.Member{
 	{Name: "command", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "optional", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "wildcardReply", Tags: []wire.Tag{0x80000002}, Required: false},
+}
+
+type coalloc12_ = struct {
+	_     [0]func()
+	part0 CommandReply
+	part1 CommandReply_Subtract
+}
+
+func new54_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc12_)))
+		return unsafe.Pointer(new(coalloc12_))
+	}
+	p := m.Take(63, 1, unsafe.Sizeof(*new(coalloc12_)))
+	if p == nil {
+		p = m.Grow(63, 1, (*coalloc12_)(nil))
+	}
+	*(*coalloc12_)(p) = *new(coalloc12_)
+	return p
+}
+
+func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make11_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make1_(m, n), coallocs
+	}
+	if r == nil {
+		r = new54_(m)
+	}
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(CommandReply)))
 }
 
 var members17_ = []wire.Member{
@@ -1234,19 +1300,6 @@ var members18_ = []wire.Member{
 var members19_ = []wire.Member{
 	{Name: "name", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "select", Tags: []wire.Tag{0x80000001}, Required: false},
-}
-
-func new53_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(CommandReply_ServiceChange)))
-		return unsafe.Pointer(new(CommandReply_ServiceChange))
-	}
-	p := m.Take(63, 1, unsafe.Sizeof(*new(CommandReply_ServiceChange)))
-	if p == nil {
-		p = m.Grow(63, 1, (*CommandReply_ServiceChange)(nil))
-	}
-	*(*CommandReply_ServiceChange)(p) = *new(CommandReply_ServiceChange)
-	return p
 }
 
 var members20_ = []wire.Member{
@@ -1294,6 +1347,20 @@ var members27_ = []wire.Member{
 var members28_ = []wire.Member{
 	{Name: "terminations", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "result", Tags: []wire.Tag{0x80000001}, Required: true},
+}
+
+func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make10_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make1_(m, n), coallocs
+	}
+	if r == nil {
+		r = new19_(m)
+	}
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(Sent)))
 }
 
 var members29_ = []wire.Member{
@@ -1387,19 +1454,6 @@ var members43_ = []wire.Member{
 	{Name: "service", Tags: []wire.Tag{0x80000002}, Required: false},
 }
 
-func new54_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Streams_One)))
-		return unsafe.Pointer(new(Streams_One))
-	}
-	p := m.Take(64, 1, unsafe.Sizeof(*new(Streams_One)))
-	if p == nil {
-		p = m.Grow(64, 1, (*Streams_One)(nil))
-	}
-	*(*Streams_One)(p) = *new(Streams_One)
-	return p
-}
-
 var members44_ = []wire.Member{
 	{Name: "name", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "stream", Tags: []wire.Tag{0x80000001}, Required: false},
@@ -1483,18 +1537,6 @@ var members56_ = []wire.Member{
 	{Name: "buffer", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "service", Tags: []wire.Tag{0x80000002}, Required: false},
 	{Name: "selectService", Tags: []wire.Tag{0x80000003}, Required: false},
-}
-
-func new55_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Words(5)
-	}
-	p := m.Take(65, 1, unsafe.Sizeof(*new(StreamAudits_One)))
-	if p == nil {
-		p = m.Grow(65, 1, (*StreamAudits_One)(nil))
-	}
-	*(*StreamAudits_One)(p) = *new(StreamAudits_One)
-	return p
 }
 
 var members57_ = []wire.Member{

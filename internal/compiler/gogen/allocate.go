@@ -87,6 +87,12 @@ func (g *generator) takeFirst(c *coalloc) string {
 	return g.allocator("first", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
+// takeFirstInBER is takeFirst for BER and DER.
+func (g *generator) takeFirstInBER(c *coalloc) string {
+	onHeap := func(f *code) { f.p("return wire.BERStarter[%s](m)", c.goType) }
+	return g.allocator("firstBER", c.goType, c.layout, onHeap) + "(&d.Memory)"
+}
+
 // takeEarly emits an allocation that may be a message's first. If it is, and the message is short, it includes the chunk.
 func (g *generator) takeEarly(c *coalloc) string {
 	onHeap := func(f *code) {

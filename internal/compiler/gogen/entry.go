@@ -87,6 +87,9 @@ func (p *packed) entryCalls(d *decl) (decode func(reader string) string, encode 
 
 func (b *ber) writeEntry(d *decl, rules []asn1.Rule) {
 	decoder := b.newDecoder(nil)
+	if coalloc := b.coallocs.of(d.node.Type, d.node.composite); coalloc != nil && d.node.isStruct() {
+		decoder.coalloc = b.g.takeFirstInBER(coalloc)
+	}
 	decoder.value(d.node, "*v")
 	decoder.p("return p")
 	decoder.finish(b.code, "func decodeBEREntry_%s(d *wire.BERReader, v *%[1]s, p int) int", d.name)

@@ -15,7 +15,7 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 func decodeBEREntry_PDU(d *wire.BERReader, v *PDU, p int) int {
 	var head uint32
 	head = d.Head(p)
-	p = decodeBER_PDU(d, v, p, head)
+	p = decodeBER_PDU(d, v, p, head, new22_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -494,7 +494,7 @@ func decodeBEREntry_Keyed(d *wire.BERReader, v *Keyed, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Keyed(d, v, p, 0x10, p+2, short)
+	p = decodeBER_Keyed(d, v, p, 0x10, p+2, short, new15_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -839,7 +839,7 @@ func decodeBEREntry_Mixed(d *wire.BERReader, v *Mixed, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Mixed(d, v, p, 0x10, p+2, short)
+	p = decodeBER_Mixed(d, v, p, 0x10, p+2, short, new13_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1178,7 +1178,7 @@ func (v *Pick_List) AppendDER(b []byte) ([]byte, error) {
 func decodeBEREntry_Padded(d *wire.BERReader, v *Padded, p int) int {
 	var head uint32
 	head = d.Head(p)
-	p = decodeBER_Padded(d, v, p, head)
+	p = decodeBER_Padded(d, v, p, head, new23_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1247,7 +1247,7 @@ func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Message(d, v, p, 0x10, p+2, short)
+	p = decodeBER_Message(d, v, p, 0x10, p+2, short, new24_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1311,11 +1311,11 @@ func (v *Message) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Message")
 }
 
-func decodeBER_PDU(d *wire.BERReader, v *PDU, p int, head uint32) int {
+func decodeBER_PDU(d *wire.BERReader, v *PDU, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*PDU_Request)(new22_(&d.Memory))
+		a1 := (*PDU_Request)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Request(d, (*Request)(a1), p, 0x80000000, p+2, short)
@@ -1323,7 +1323,7 @@ func decodeBER_PDU(d *wire.BERReader, v *PDU, p int, head uint32) int {
 			return d.In("request", p)
 		}
 	case 0x81000000:
-		a2 := (*PDU_Answer)(new22_(&d.Memory))
+		a2 := (*PDU_Answer)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_Answer(d, (*Answer)(a2), p, 0x80000001, p+2, short)
@@ -2794,10 +2794,10 @@ member14:
 	}
 member15:
 	if (head-0x8f000000)&0xdf000000 == 0 {
-		a1 := (*EXTERNAL)(new23_(&d.Memory))
+		a1 := (*EXTERNAL)(new1_(&d.Memory))
 		v.EXTERNAL = a1
 		short = head>>16 - 0xaf00
-		p = decodeBER_EXTERNAL(d, a1, p, 0x8000000f, p+2, short)
+		p = decodeBER_EXTERNAL(d, a1, p, 0x8000000f, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("external", p)
 		}
@@ -2809,10 +2809,10 @@ member15:
 	}
 member16:
 	if (head-0x90000000)&0xdf000000 == 0 {
-		a2 := (*EMBEDDEDPDV)(new14_(&d.Memory))
+		a2 := (*EMBEDDEDPDV)(new2_(&d.Memory))
 		v.EMBEDDED = a2
 		short = head>>16 - 0xb000
-		p = decodeBER_EMBEDDEDPDV(d, a2, p, 0x80000010, p+2, short)
+		p = decodeBER_EMBEDDEDPDV(d, a2, p, 0x80000010, p+2, short, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
 			return d.In("embedded", p)
 		}
@@ -2824,10 +2824,10 @@ member16:
 	}
 member17:
 	if (head-0x91000000)&0xdf000000 == 0 {
-		a3 := (*CHARACTERSTRING)(new14_(&d.Memory))
+		a3 := (*CHARACTERSTRING)(new2_(&d.Memory))
 		v.Unrestricted = a3
 		short = head>>16 - 0xb100
-		p = decodeBER_CHARACTERSTRING(d, a3, p, 0x80000011, p+2, short)
+		p = decodeBER_CHARACTERSTRING(d, a3, p, 0x80000011, p+2, short, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
 			return d.In("unrestricted", p)
 		}
@@ -3074,7 +3074,7 @@ func encodeBER_Rarities(e *wire.BERWriter, v *Rarities, own wire.Tag, identifier
 	return true
 }
 
-func decodeBER_Keyed(d *wire.BERReader, v *Keyed, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Keyed(d *wire.BERReader, v *Keyed, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -3103,7 +3103,7 @@ member0:
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa100
-		p = decodeBER_Keyed_Body_List_(d, &v.Body, p, 0x80000001, p+2, short, v)
+		p = decodeBER_Keyed_Body_List_(d, &v.Body, p, 0x80000001, p+2, short, r, v)
 		if p < 0 {
 			return d.In("body", p)
 		}
@@ -4401,7 +4401,7 @@ func encodeBER_Rules(e *wire.BERWriter, v *Rules, own wire.Tag, identifier wire.
 	return true
 }
 
-func decodeBER_Mixed(d *wire.BERReader, v *Mixed, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Mixed(d *wire.BERReader, v *Mixed, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -4418,7 +4418,7 @@ func decodeBER_Mixed(d *wire.BERReader, v *Mixed, p int, own wire.Tag, start int
 member0:
 	if (head-0x80000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa000
-		p = decodeBER_Tagged(d, &v.Tagged, p, 0x80000000, p+2, short)
+		p = decodeBER_Tagged(d, &v.Tagged, p, 0x80000000, p+2, short, r)
 		if p < 0 {
 			return d.In("tagged", p)
 		}
@@ -4961,11 +4961,11 @@ func encodeBER_Pick_List_(e *wire.BERWriter, v []Pick, own wire.Tag, identifier 
 	return true
 }
 
-func decodeBER_Padded(d *wire.BERReader, v *Padded, p int, head uint32) int {
+func decodeBER_Padded(d *wire.BERReader, v *Padded, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Padded_Wide)(new24_(&d.Memory))
+		a1 := (*Padded_Wide)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Padded_Wide(d, a1, p, 0x80000000, p+2, short)
@@ -5011,7 +5011,7 @@ func encodeBER_Padded(e *wire.BERWriter, v *Padded) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5038,7 +5038,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Message_Body(d, &v.Body, p, head)
+		p = decodeBER_Message_Body(d, &v.Body, p, head, r)
 		if p < 0 {
 			return d.In("body", p)
 		}
@@ -5179,11 +5179,11 @@ member2:
 		checkpoint2 = d.Checkpoint(p)
 		switch rowRequest_Value(v) {
 		case 0:
-			a1 := (*SetupRequest)(new19_(&d.Memory))
+			a1 := (*SetupRequest)(new9_(&d.Memory))
 			v.Value = a1
 			head = d.Head(p)
 			short = head>>16 - 0x3000
-			p = decodeBER_SetupRequest(d, a1, p, 0x10, p+2, short)
+			p = decodeBER_SetupRequest(d, a1, p, 0x10, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			if p < 0 {
 				goto end1
 			}
@@ -5646,7 +5646,7 @@ func encodeBER_Nothings_Item_List_(e *wire.BERWriter, v []asn1.Null, own wire.Ta
 	return true
 }
 
-func decodeBER_EXTERNAL(d *wire.BERReader, v *EXTERNAL, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_EXTERNAL(d *wire.BERReader, v *EXTERNAL, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5715,7 +5715,7 @@ member2:
 	}
 member3:
 	if (head-0x80000000)&0xdf000000 == 0 || (head-0x81000000)&0xdf000000 == 0 || (head-0x82000000)&0xdf000000 == 0 {
-		p = decodeBER_EXTERNAL_Encoding(d, &v.Encoding, p, head)
+		p = decodeBER_EXTERNAL_Encoding(d, &v.Encoding, p, head, r)
 		if p < 0 {
 			return d.In("encoding", p)
 		}
@@ -5790,7 +5790,7 @@ func encodeBER_EXTERNAL(e *wire.BERWriter, v *EXTERNAL, own wire.Tag, identifier
 	return true
 }
 
-func decodeBER_EMBEDDEDPDV(d *wire.BERReader, v *EMBEDDEDPDV, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_EMBEDDEDPDV(d *wire.BERReader, v *EMBEDDEDPDV, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5818,7 +5818,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Identification(d, &v.Identification, p, head)
+		p = decodeBER_Identification(d, &v.Identification, p, head, r)
 		if p < 0 {
 			return d.In("identification", p)
 		}
@@ -5907,7 +5907,7 @@ func encodeBER_EMBEDDEDPDV(e *wire.BERWriter, v *EMBEDDEDPDV, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_CHARACTERSTRING(d *wire.BERReader, v *CHARACTERSTRING, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_CHARACTERSTRING(d *wire.BERReader, v *CHARACTERSTRING, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5935,7 +5935,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Identification(d, &v.Identification, p, head)
+		p = decodeBER_Identification(d, &v.Identification, p, head, r)
 		if p < 0 {
 			return d.In("identification", p)
 		}
@@ -6315,7 +6315,7 @@ func encodeBER_Keyed_Head(e *wire.BERWriter, v *Keyed_Head, own wire.Tag, identi
 	return true
 }
 
-func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own wire.Tag, start int, length uint32, inKeyed *Keyed) int {
+func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer, inKeyed *Keyed) int {
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
@@ -6336,7 +6336,7 @@ func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own w
 	if count == 0 {
 		*v = []Keyed_Body{}
 	} else {
-		elements = make2_(&d.Memory, count)
+		elements = list1_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6662,7 +6662,7 @@ func encodeBER_Rules_Evens_List_(e *wire.BERWriter, v []Percent, own wire.Tag, i
 	return true
 }
 
-func decodeBER_Tagged(d *wire.BERReader, v *Tagged, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Tagged(d *wire.BERReader, v *Tagged, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -6745,7 +6745,7 @@ member2:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Either(d, &v.Choice, p, head)
+		p = decodeBER_Either(d, &v.Choice, p, head, r)
 		if p < 0 {
 			return d.In("choice", p)
 		}
@@ -6764,9 +6764,9 @@ member2:
 	}
 member3:
 	if (head-0x85000000)&0xdf000000 == 0 || (head-0x82000000)&0xdf000000 == 0 || (head-0x5f3f0000)&0xdfff0000 == 0 {
-		a1 := (*Either)(new15_(&d.Memory))
+		a1 := (*Either)(new14_(&d.Memory))
 		v.Untagged = a1
-		p = decodeBER_Either(d, a1, p, head)
+		p = decodeBER_Either(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("untagged", p)
 		}
@@ -7445,12 +7445,12 @@ func encodeBER_Padded_Narrow(e *wire.BERWriter, v *Padded_Narrow, own wire.Tag, 
 	return true
 }
 
-func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint32) int {
+func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Message_Body_C1)(new15_(&d.Memory))
+		a1 := (*Message_Body_C1)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		if d.CanEnter(p+2, short) {
@@ -7462,7 +7462,7 @@ func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Message_Body_C1(d, a1, p, head)
+		p = decodeBER_Message_Body_C1(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("c1", p)
 		}
@@ -7521,7 +7521,7 @@ func encodeBER_Message_Body(e *wire.BERWriter, v *Message_Body) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_SetupRequest(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_SetupRequest(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -7538,7 +7538,7 @@ func decodeBER_SetupRequest(d *wire.BERReader, v *SetupRequest, p int, own wire.
 member0:
 	if (head-0x80000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa000
-		p = decodeBER_SetupRequest_IEs_(d, v, p, 0x80000000, p+2, short)
+		p = decodeBER_SetupRequest_IEs_(d, v, p, 0x80000000, p+2, short, r)
 		if p < 0 {
 			return d.In("elements", p)
 		}
@@ -7755,14 +7755,14 @@ func encodeBER_SetupAnswer(e *wire.BERWriter, v *SetupAnswer, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int, head uint32) int {
+func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
 	var data []byte
 	var bits asn1.BitString
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*EXTERNAL_Encoding_SingleASN1Type)(new13_(&d.Memory))
+		a1 := (*EXTERNAL_Encoding_SingleASN1Type)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		if d.CanEnter(p+2, short) {
@@ -7793,7 +7793,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int,
 			}
 		}
 	case 0x81000000:
-		a2 := (*EXTERNAL_Encoding_OctetAligned)(new13_(&d.Memory))
+		a2 := (*EXTERNAL_Encoding_OctetAligned)(r)
 		v.Alt = a2
 		short = head>>16 - 0x8100
 		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
@@ -7860,7 +7860,7 @@ func encodeBER_EXTERNAL_Encoding(e *wire.BERWriter, v *EXTERNAL_Encoding) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head uint32) int {
+func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var oid asn1.OID
 	var n int64
@@ -7876,7 +7876,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head 
 			return d.In("syntaxes", p)
 		}
 	case 0x81000000:
-		a2 := (*Identification_Syntax)(new4_(&d.Memory))
+		a2 := (*Identification_Syntax)(r)
 		v.Alt = a2
 		short = head>>16 - 0x8100
 		oid = ""
@@ -7915,7 +7915,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head 
 			return d.In("context-negotiation", p)
 		}
 	case 0x84000000:
-		a5 := (*Identification_TransferSyntax)(new4_(&d.Memory))
+		a5 := (*Identification_TransferSyntax)(r)
 		v.Alt = a5
 		short = head>>16 - 0x8400
 		oid = ""
@@ -8187,7 +8187,7 @@ func encodeBER_Keyed_Body(e *wire.BERWriter, v *Keyed_Body, own wire.Tag, identi
 	return true
 }
 
-func decodeBER_Either(d *wire.BERReader, v *Either, p int, head uint32) int {
+func decodeBER_Either(d *wire.BERReader, v *Either, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var n int64
 	var ok bool
@@ -8220,7 +8220,7 @@ func decodeBER_Either(d *wire.BERReader, v *Either, p int, head uint32) int {
 			}
 		}
 	case 0x5f3f0000:
-		a3 := (*Either_Far)(new13_(&d.Memory))
+		a3 := (*Either_Far)(r)
 		v.Alt = a3
 		short = head>>8 - 0x5f3f00
 		if short-1 <= 126 && d.HasCopied(p+3+int(short)) {
@@ -8352,11 +8352,11 @@ func encodeBER_Bag_X_List_(e *wire.BERWriter, v []asn1.Int, own wire.Tag, identi
 	return true
 }
 
-func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int, head uint32) int {
+func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Message_Body_C1_RRCSetup)(new25_(&d.Memory))
+		a1 := (*Message_Body_C1_RRCSetup)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_RRCSetup(d, (*RRCSetup)(a1), p, 0x80000000, p+2, short)
@@ -8493,7 +8493,7 @@ func encodeBER_Message_Body_Later(e *wire.BERWriter, v *Message_Body_Later, own 
 	return true
 }
 
-func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var count int
 	var head uint32
@@ -8578,14 +8578,15 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 				repeat = (*SetupRequest)(new19_(&d.Memory))
 			}
 			x = repeat
+			r = nil
 		}
 		checkpoint2 = d.Checkpoint(p)
 		switch slot {
 		case 0:
-			a1 := (*Node)(new7_(&d.Memory))
+			a1 := (*Node)(part1_(&d.Memory, r, 0))
 			x.Node = a1
 			head = d.Head(p)
-			p = decodeBER_Node(d, a1, p, head)
+			p = decodeBER_Node(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			if p < 0 {
 				p = d.In("Node", p)
 				goto end1
@@ -8601,7 +8602,7 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 		case 2:
 			head = d.Head(p)
 			short = head>>16 - 0x3000
-			p = decodeBER_Areas(d, (*[]Area)(&x.Areas), p, 0x10, p+2, short)
+			p = decodeBER_Areas(d, (*[]Area)(&x.Areas), p, 0x10, p+2, short, nil)
 			if p < 0 {
 				p = d.In("Areas", p)
 				goto end1
@@ -8644,6 +8645,7 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 			case 3:
 				x.Paging = asn1.Opt[Paging]{}
 			}
+			r = nil
 		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
 			repeat = nil
 		}
@@ -9031,7 +9033,7 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		case 1:
 			head = d.Head(p)
 			short = head>>16 - 0x3000
-			p = decodeBER_SetupAnswer_Bearers_List_(d, &x.Bearers, p, 0x10, p+2, short)
+			p = decodeBER_SetupAnswer_Bearers_List_(d, &x.Bearers, p, 0x10, p+2, short, nil)
 			if p < 0 {
 				p = d.In("Bearers", p)
 				goto end1
@@ -9497,7 +9499,7 @@ member4:
 member5:
 	if (head-0x85000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa500
-		p = decodeBER_RRCSetup_Nas_List_(d, &v.Nas, p, 0x80000005, p+2, short)
+		p = decodeBER_RRCSetup_Nas_List_(d, &v.Nas, p, 0x80000005, p+2, short, nil)
 		if p < 0 {
 			return d.In("nas", p)
 		}
@@ -9751,7 +9753,7 @@ func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag, identifier
 	return true
 }
 
-func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32) int {
+func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32, r unsafe.Pointer) int {
 	var u uint64
 	var bits asn1.BitString
 	var short uint32
@@ -9765,7 +9767,7 @@ func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32) int {
 		}
 		*a1 = Node_Macro(u)
 	case 0x81000000:
-		a2 := (*Node_Flexible)(new12_(&d.Memory))
+		a2 := (*Node_Flexible)(r)
 		v.Alt = a2
 		bits, p = d.Bits(p, 0x80000001, wire.Size{Min: 22, Max: 32}, false)
 		if p < 0 {
@@ -9817,7 +9819,7 @@ func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
@@ -9838,7 +9840,7 @@ func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start in
 	if count == 0 {
 		*v = []Area{}
 	} else {
-		elements = make8_(&d.Memory, count)
+		elements = list2_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -9886,7 +9888,7 @@ func encodeBER_Areas(e *wire.BERWriter, v []Area, own wire.Tag, identifier wire.
 	return true
 }
 
-func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
@@ -9907,7 +9909,7 @@ func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p in
 	if count == 0 {
 		*v = []BearerIEs{}
 	} else {
-		elements = make7_(&d.Memory, count)
+		elements = list3_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10148,7 +10150,7 @@ func encodeBER_Toggle_Timer(e *wire.BERWriter, v *Toggle_Timer) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
@@ -10170,7 +10172,7 @@ func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wir
 	if count == 0 {
 		*v = [][]byte{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements = list4_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}

@@ -14,7 +14,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 28}
+var slabs_ = wire.Slabs{Count: 26}
 
 var enum1_ = wire.Enumeration{Items: "reject ignore notify", Count: 3, Root: 3}
 
@@ -641,14 +641,40 @@ var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
 func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(PDU_Request)))
-		return unsafe.Pointer(new(PDU_Request))
+		m.Charge(unsafe.Sizeof(*new(PDU_Answer)))
+		return unsafe.Pointer(new(PDU_Answer))
 	}
-	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Request)))
+	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Answer)))
 	if p == nil {
-		p = m.Grow(0, 1, (*PDU_Request)(nil))
+		p = m.Grow(0, 1, (*PDU_Answer)(nil))
 	}
-	*(*PDU_Request)(p) = *new(PDU_Request)
+	*(*PDU_Answer)(p) = *new(PDU_Answer)
+	return p
+}
+
+func new23_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
+		return unsafe.Pointer(new(Padded_Wide))
+	}
+	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
+	if p == nil {
+		p = m.Grow(3, 1, (*Padded_Wide)(nil))
+	}
+	*(*Padded_Wide)(p) = *new(Padded_Wide)
+	return p
+}
+
+func new24_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
+		return unsafe.Pointer(new(coalloc1_))
+	}
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
+	if p == nil {
+		p = m.Grow(4, 1, (*coalloc1_)(nil))
+	}
+	*(*coalloc1_)(p) = *new(coalloc1_)
 	return p
 }
 
@@ -702,19 +728,6 @@ var members4_ = []wire.Member{
 	{Name: "bmp", Tags: []wire.Tag{0x80000010}, Required: true},
 	{Name: "universal", Tags: []wire.Tag{0x80000011}, Required: true},
 	{Name: "oid", Tags: []wire.Tag{0x80000012}, Required: true},
-}
-
-func new23_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(EXTERNAL)))
-		return unsafe.Pointer(new(EXTERNAL))
-	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(EXTERNAL)))
-	if p == nil {
-		p = m.Grow(26, 1, (*EXTERNAL)(nil))
-	}
-	*(*EXTERNAL)(p) = *new(EXTERNAL)
-	return p
 }
 
 var members5_ = []wire.Member{
@@ -805,19 +818,6 @@ var members14_ = []wire.Member{
 	{Name: "both", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
-		return unsafe.Pointer(new(Padded_Wide))
-	}
-	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
-	if p == nil {
-		p = m.Grow(3, 1, (*Padded_Wide)(nil))
-	}
-	*(*Padded_Wide)(p) = *new(Padded_Wide)
-	return p
-}
-
 var members15_ = []wire.Member{
 	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
 }
@@ -881,19 +881,6 @@ var members26_ = []wire.Member{
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Message_Body_C1_RRCSetup)))
-		return unsafe.Pointer(new(Message_Body_C1_RRCSetup))
-	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(Message_Body_C1_RRCSetup)))
-	if p == nil {
-		p = m.Grow(27, 1, (*Message_Body_C1_RRCSetup)(nil))
-	}
-	*(*Message_Body_C1_RRCSetup)(p) = *new(Message_Body_C1_RRCSetup)
-	return p
-}
-
 var members27_ = []wire.Member{
 	{Name: "abstract", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer", Tags: []wire.Tag{0x80000001}, Required: true},
@@ -918,9 +905,23 @@ var members29_ = []wire.Member{
 	{Name: "hops-r10", Tags: []wire.Tag{0x8000000a}, Required: false},
 }
 
+func list3_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make7_(m, n)
+}
+
 var members30_ = []wire.Member{
 	{Name: "pci", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "barred", Tags: []wire.Tag{0x80000001}, Required: true},
+}
+
+func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make1_(m, n)
 }
 
 var members31_ = []wire.Member{

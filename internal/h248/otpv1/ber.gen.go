@@ -17,7 +17,7 @@ func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short)
+	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, new51_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -56,7 +56,7 @@ func (v *Envelope) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Envelope")
 }
 
-func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Envelope(d *wire.BERReader, v *Envelope, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -85,7 +85,7 @@ member0:
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
 		short = head>>16 - 0xa100
-		p = decodeBER_Message(d, &v.Message, p, 0x80000001, p+2, short)
+		p = decodeBER_Message(d, &v.Message, p, 0x80000001, p+2, short, r)
 		if p < 0 {
 			return d.In("message", p)
 		}
@@ -262,7 +262,7 @@ func encodeBER_Auth(e *wire.BERWriter, v *Auth, own wire.Tag, identifier wire.Sh
 	return true
 }
 
-func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -309,7 +309,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, &v.From, p, head)
+		p = decodeBER_MID(d, &v.From, p, head, r)
 		if p < 0 {
 			return d.In("from", p)
 		}
@@ -338,7 +338,7 @@ member2:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Body(d, &v.Body, p, head)
+		p = decodeBER_Body(d, &v.Body, p, head, unsafe.Add(r, unsafe.Offsetof(coalloc1_{}.part1)))
 		if p < 0 {
 			return d.In("body", p)
 		}
@@ -434,7 +434,7 @@ func encodeBER_Message(e *wire.BERWriter, v *Message, own wire.Tag, identifier w
 	return true
 }
 
-func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32) int {
+func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var s string
 	var data []byte
@@ -456,7 +456,7 @@ func decodeBER_MID(d *wire.BERReader, v *MID, p int, head uint32) int {
 			return d.In("ip6", p)
 		}
 	case 0x82000000:
-		a3 := (*MID_Domain)(new34_(&d.Memory))
+		a3 := (*MID_Domain)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_Domain(d, (*Domain)(a3), p, 0x80000002, p+2, short)
@@ -542,11 +542,11 @@ func encodeBER_MID(e *wire.BERWriter, v *MID) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_Body(d *wire.BERReader, v *Body, p int, head uint32) int {
+func decodeBER_Body(d *wire.BERReader, v *Body, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Body_Error)(new12_(&d.Memory))
+		a1 := (*Body_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -1070,10 +1070,10 @@ func decodeBER_Transaction(d *wire.BERReader, v *Transaction, p int, head uint32
 			return d.In("pending", p)
 		}
 	case 0x82000000:
-		a3 := (*Transaction_Reply)(new51_(&d.Memory))
+		a3 := (*Transaction_Reply)(new7_(&d.Memory))
 		v.Alt = a3
 		short = head>>16 - 0xa200
-		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002, p+2, short)
+		p = decodeBER_Reply(d, (*Reply)(a3), p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
 			return d.In("reply", p)
 		}
@@ -1344,7 +1344,7 @@ func encodeBER_Pending(e *wire.BERWriter, v *Pending, own wire.Tag, identifier w
 	return true
 }
 
-func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_Reply(d *wire.BERReader, v *Reply, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -1406,7 +1406,7 @@ member2:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Result(d, &v.Result, p, head)
+		p = decodeBER_Result(d, &v.Result, p, head, r)
 		if p < 0 {
 			return d.In("result", p)
 		}
@@ -1807,11 +1807,11 @@ func encodeBER_Request_Actions_List_(e *wire.BERWriter, v []ActionRequest, own w
 	return true
 }
 
-func decodeBER_Result(d *wire.BERReader, v *Result, p int, head uint32) int {
+func decodeBER_Result(d *wire.BERReader, v *Result, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Result_Error)(new12_(&d.Memory))
+		a1 := (*Result_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -2661,6 +2661,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	var short uint32
 	if d.CanEnter(start, length) {
@@ -2678,7 +2679,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 	if count == 0 {
 		*v = []CommandRequest{}
 	} else {
-		elements = make6_(&d.Memory, count)
+		elements, coallocs = list1_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -2690,7 +2691,7 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 		}
 		head = d.Head(p)
 		short = head>>16 - 0x3000
-		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10, p+2, short)
+		p = decodeBER_CommandRequest(d, &(*v)[i], p, 0x10, p+2, short, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Command_Modify))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -3188,7 +3189,7 @@ func encodeBER_Logic(e *wire.BERWriter, v *Logic) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_CommandRequest(d *wire.BERReader, v *CommandRequest, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -3215,7 +3216,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Command(d, &v.Command, p, head)
+		p = decodeBER_Command(d, &v.Command, p, head, r)
 		if p < 0 {
 			return d.In("command", p)
 		}
@@ -3340,6 +3341,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -3356,7 +3358,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 	if count == 0 {
 		*v = []CommandReply{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list2_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -3367,7 +3369,7 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_CommandReply(d, &(*v)[i], p, head)
+		p = decodeBER_CommandReply(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(CommandReply_Subtract))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -3757,11 +3759,11 @@ func encodeBER_PropertyAudit(e *wire.BERWriter, v *PropertyAudit, own wire.Tag, 
 	return true
 }
 
-func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
+func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Command_Add)(new11_(&d.Memory))
+		a1 := (*Command_Add)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Change(d, (*Change)(a1), p, 0x80000000, p+2, short)
@@ -3769,7 +3771,7 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
 			return d.In("add", p)
 		}
 	case 0x81000000:
-		a2 := (*Command_Move)(new11_(&d.Memory))
+		a2 := (*Command_Move)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_Change(d, (*Change)(a2), p, 0x80000001, p+2, short)
@@ -3777,7 +3779,7 @@ func decodeBER_Command(d *wire.BERReader, v *Command, p int, head uint32) int {
 			return d.In("move", p)
 		}
 	case 0x82000000:
-		a3 := (*Command_Modify)(new11_(&d.Memory))
+		a3 := (*Command_Modify)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_Change(d, (*Change)(a3), p, 0x80000002, p+2, short)
@@ -3906,12 +3908,12 @@ func encodeBER_Command(e *wire.BERWriter, v *Command) bool {
 	return e.OtherAlternative(v.Unknown_)
 }
 
-func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint32) int {
+func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*CommandReply_Add)(new11_(&d.Memory))
+		a1 := (*CommandReply_Add)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a1), p, 0x80000000, p+2, short)
@@ -3919,7 +3921,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("add", p)
 		}
 	case 0x81000000:
-		a2 := (*CommandReply_Move)(new11_(&d.Memory))
+		a2 := (*CommandReply_Move)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a2), p, 0x80000001, p+2, short)
@@ -3927,7 +3929,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("move", p)
 		}
 	case 0x82000000:
-		a3 := (*CommandReply_Modify)(new11_(&d.Memory))
+		a3 := (*CommandReply_Modify)(r)
 		v.Alt = a3
 		short = head>>16 - 0xa200
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a3), p, 0x80000002, p+2, short)
@@ -3935,7 +3937,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("modify", p)
 		}
 	case 0x83000000:
-		a4 := (*CommandReply_Subtract)(new11_(&d.Memory))
+		a4 := (*CommandReply_Subtract)(r)
 		v.Alt = a4
 		short = head>>16 - 0xa300
 		p = decodeBER_ChangeReply(d, (*ChangeReply)(a4), p, 0x80000003, p+2, short)
@@ -3943,7 +3945,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("subtract", p)
 		}
 	case 0x84000000:
-		a5 := (*CommandReply_AuditCapability)(new10_(&d.Memory))
+		a5 := (*CommandReply_AuditCapability)(new19_(&d.Memory))
 		v.Alt = a5
 		short = head>>16 - 0xa400
 		if d.CanEnter(p+2, short) {
@@ -3955,7 +3957,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p, head)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a5), p, head, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
 			return d.In("auditCapability", p)
 		}
@@ -3968,7 +3970,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 	case 0x85000000:
-		a6 := (*CommandReply_AuditValue)(new10_(&d.Memory))
+		a6 := (*CommandReply_AuditValue)(new19_(&d.Memory))
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		if d.CanEnter(p+2, short) {
@@ -3980,7 +3982,7 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p, head)
+		p = decodeBER_AuditReply(d, (*AuditReply)(a6), p, head, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 		if p < 0 {
 			return d.In("auditValue", p)
 		}
@@ -4001,10 +4003,10 @@ func decodeBER_CommandReply(d *wire.BERReader, v *CommandReply, p int, head uint
 			return d.In("notify", p)
 		}
 	case 0x87000000:
-		a8 := (*CommandReply_ServiceChange)(new52_(&d.Memory))
+		a8 := (*CommandReply_ServiceChange)(new20_(&d.Memory))
 		v.Alt = a8
 		short = head>>16 - 0xa700
-		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007, p+2, short)
+		p = decodeBER_ServiceChangeReply(d, (*ServiceChangeReply)(a8), p, 0x80000007, p+2, short, unsafe.Add(unsafe.Pointer(a8), unsafe.Sizeof(*a8)))
 		if p < 0 {
 			return d.In("serviceChange", p)
 		}
@@ -4976,11 +4978,11 @@ func encodeBER_ChangeReply(e *wire.BERWriter, v *ChangeReply, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int, head uint32) int {
+func decodeBER_AuditReply(d *wire.BERReader, v *AuditReply, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*AuditReply_Context)(new2_(&d.Memory))
+		a1 := (*AuditReply_Context)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Terminations(d, (*[]Termination)(a1), p, 0x80000000, p+2, short)
@@ -5158,7 +5160,7 @@ func encodeBER_NotifyReply(e *wire.BERWriter, v *NotifyReply, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_ServiceChangeReply(d *wire.BERReader, v *ServiceChangeReply, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -5197,7 +5199,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_ServiceResult(d, &v.Result, p, head)
+		p = decodeBER_ServiceResult(d, &v.Result, p, head, r)
 		if p < 0 {
 			return d.In("result", p)
 		}
@@ -5416,6 +5418,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -5432,7 +5435,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 	if count == 0 {
 		*v = []Sent{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list3_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -5443,7 +5446,7 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_Sent(d, &(*v)[i], p, head)
+		p = decodeBER_Sent(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Sent_Signals))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -5797,7 +5800,7 @@ member5:
 	}
 member6:
 	if (head-0x86000000)&0xdf000000 == 0 {
-		a3 := (*MID)(new10_(&d.Memory))
+		a3 := (*MID)(new26_(&d.Memory))
 		v.Controller = a3
 		short = head>>16 - 0xa600
 		if d.CanEnter(p+2, short) {
@@ -5809,7 +5812,7 @@ member6:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, a3, p, head)
+		p = decodeBER_MID(d, a3, p, head, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 		if p < 0 {
 			return d.In("controller", p)
 		}
@@ -5841,10 +5844,10 @@ member7:
 	}
 member8:
 	if (head-0x88000000)&0xdf000000 == 0 {
-		a5 := (*NonStandard)(new19_(&d.Memory))
+		a5 := (*NonStandard)(new28_(&d.Memory))
 		v.NonStandard = a5
 		short = head>>16 - 0xa800
-		p = decodeBER_NonStandard(d, a5, p, 0x80000008, p+2, short)
+		p = decodeBER_NonStandard(d, a5, p, 0x80000008, p+2, short, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -6021,6 +6024,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 	var frame1 wire.Frame
 	var count int
 	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	var head uint32
 	if d.CanEnter(start, length) {
 		frame1, p = d.EnterTo(start+int(length)), start
@@ -6037,7 +6041,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 	if count == 0 {
 		*v = []Returned{}
 	} else {
-		elements = make1_(&d.Memory, count)
+		elements, coallocs = list3_(&d.Memory, count, nil)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6048,7 +6052,7 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 			return d.At(i, d.OutOfMemory(p))
 		}
 		head = d.Head(p)
-		p = decodeBER_Returned(d, &(*v)[i], p, head)
+		p = decodeBER_Returned(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Returned_Packages))))
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -6261,11 +6265,11 @@ func encodeBER_AuditReply_Many(e *wire.BERWriter, v *AuditReply_Many, own wire.T
 	return true
 }
 
-func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int, head uint32) int {
+func decodeBER_ServiceResult(d *wire.BERReader, v *ServiceResult, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*ServiceResult_Error)(new12_(&d.Memory))
+		a1 := (*ServiceResult_Error)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Error(d, (*Error)(a1), p, 0x80000000, p+2, short)
@@ -6311,7 +6315,7 @@ func encodeBER_ServiceResult(e *wire.BERWriter, v *ServiceResult) bool {
 	return e.OtherAlternative(nil)
 }
 
-func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
+func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -6347,7 +6351,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("events", p)
 		}
 	case 0x84000000:
-		a5 := (*Sent_EventBuffer)(new2_(&d.Memory))
+		a5 := (*Sent_EventBuffer)(r)
 		v.Alt = a5
 		short = head>>16 - 0xa400
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a5), p, 0x80000004, p+2, short)
@@ -6355,7 +6359,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("eventBuffer", p)
 		}
 	case 0x85000000:
-		a6 := (*Sent_Signals)(new2_(&d.Memory))
+		a6 := (*Sent_Signals)(r)
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		p = decodeBER_Signals(d, (*[]Played)(a6), p, 0x80000005, p+2, short)
@@ -6379,7 +6383,7 @@ func decodeBER_Sent(d *wire.BERReader, v *Sent, p int, head uint32) int {
 			return d.In("audit", p)
 		}
 	case 0x88000000:
-		a9 := (*Sent_Statistics)(new2_(&d.Memory))
+		a9 := (*Sent_Statistics)(r)
 		v.Alt = a9
 		short = head>>16 - 0xa800
 		p = decodeBER_Statistics(d, (*[]Statistic)(a9), p, 0x80000008, p+2, short)
@@ -6893,7 +6897,7 @@ func encodeBER_Timestamp(e *wire.BERWriter, v *Timestamp, own wire.Tag, identifi
 	return true
 }
 
-func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag, start int, length uint32) int {
+func decodeBER_NonStandard(d *wire.BERReader, v *NonStandard, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
 	var short uint32
@@ -6921,7 +6925,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Owner(d, &v.Owner, p, head)
+		p = decodeBER_Owner(d, &v.Owner, p, head, r)
 		if p < 0 {
 			return d.In("owner", p)
 		}
@@ -7010,7 +7014,7 @@ func encodeBER_NonStandard(e *wire.BERWriter, v *NonStandard, own wire.Tag, iden
 	return true
 }
 
-func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int {
+func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -7054,7 +7058,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("events", p)
 		}
 	case 0x85000000:
-		a6 := (*Returned_EventBuffer)(new2_(&d.Memory))
+		a6 := (*Returned_EventBuffer)(r)
 		v.Alt = a6
 		short = head>>16 - 0xa500
 		p = decodeBER_EventBuffer(d, (*[]BufferedEvent)(a6), p, 0x80000005, p+2, short)
@@ -7062,7 +7066,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("eventBuffer", p)
 		}
 	case 0x86000000:
-		a7 := (*Returned_Signals)(new2_(&d.Memory))
+		a7 := (*Returned_Signals)(r)
 		v.Alt = a7
 		short = head>>16 - 0xa600
 		p = decodeBER_Signals(d, (*[]Played)(a7), p, 0x80000006, p+2, short)
@@ -7086,7 +7090,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("observed", p)
 		}
 	case 0x89000000:
-		a10 := (*Returned_Statistics)(new2_(&d.Memory))
+		a10 := (*Returned_Statistics)(r)
 		v.Alt = a10
 		short = head>>16 - 0xa900
 		p = decodeBER_Statistics(d, (*[]Statistic)(a10), p, 0x80000009, p+2, short)
@@ -7094,7 +7098,7 @@ func decodeBER_Returned(d *wire.BERReader, v *Returned, p int, head uint32) int 
 			return d.In("statistics", p)
 		}
 	case 0x8a000000:
-		a11 := (*Returned_Packages)(new2_(&d.Memory))
+		a11 := (*Returned_Packages)(r)
 		v.Alt = a11
 		short = head>>16 - 0xaa00
 		p = decodeBER_Returned_Packages_Item_List_(d, (*[]Package)(a11), p, 0x8000000a, p+2, short)
@@ -7242,7 +7246,7 @@ func decodeBER_ServicesReply(d *wire.BERReader, v *ServicesReply, p int, own wir
 	head = d.Head(p)
 member0:
 	if (head-0x80000000)&0xdf000000 == 0 {
-		a1 := (*MID)(new10_(&d.Memory))
+		a1 := (*MID)(new26_(&d.Memory))
 		v.Controller = a1
 		short = head>>16 - 0xa000
 		if d.CanEnter(p+2, short) {
@@ -7254,7 +7258,7 @@ member0:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_MID(d, a1, p, head)
+		p = decodeBER_MID(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("controller", p)
 		}
@@ -7469,7 +7473,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a2 := (*Streams)(new13_(&d.Memory))
+		a2 := (*Streams)(new30_(&d.Memory))
 		v.Streams = a2
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -7481,7 +7485,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_Streams(d, a2, p, head)
+		p = decodeBER_Streams(d, a2, p, head, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
 			return d.In("streams", p)
 		}
@@ -7604,10 +7608,10 @@ member1:
 	}
 member2:
 	if (head-0x82000000)&0xdf000000 == 0 {
-		a1 := (*NonStandard)(new19_(&d.Memory))
+		a1 := (*NonStandard)(new28_(&d.Memory))
 		v.NonStandard = a1
 		short = head>>16 - 0xa200
-		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -7716,10 +7720,10 @@ member1:
 	}
 member2:
 	if (head-0x82000000)&0xdf000000 == 0 {
-		a1 := (*NonStandard)(new19_(&d.Memory))
+		a1 := (*NonStandard)(new28_(&d.Memory))
 		v.NonStandard = a1
 		short = head>>16 - 0xa200
-		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short)
+		p = decodeBER_NonStandard(d, a1, p, 0x80000002, p+2, short, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("nonStandard", p)
 		}
@@ -8213,7 +8217,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int, head uint32) int {
 			return d.In("eventBuffer", p)
 		}
 	case 0x83000000:
-		a4 := (*Part_Signal)(new10_(&d.Memory))
+		a4 := (*Part_Signal)(new33_(&d.Memory))
 		v.Alt = a4
 		short = head>>16 - 0xa300
 		if d.CanEnter(p+2, short) {
@@ -8225,7 +8229,7 @@ func decodeBER_Part(d *wire.BERReader, v *Part, p int, head uint32) int {
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p, head)
+		p = decodeBER_SignalAudit(d, (*SignalAudit)(a4), p, head, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 		if p < 0 {
 			return d.In("signal", p)
 		}
@@ -8489,13 +8493,13 @@ func encodeBER_ObservedEvent(e *wire.BERWriter, v *ObservedEvent, own wire.Tag, 
 	return true
 }
 
-func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32) int {
+func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var oid asn1.OID
 	var s string
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Owner_Object)(new3_(&d.Memory))
+		a1 := (*Owner_Object)(r)
 		v.Alt = a1
 		short = head>>16 - 0x8000
 		oid = ""
@@ -8520,7 +8524,7 @@ func decodeBER_Owner(d *wire.BERReader, v *Owner, p int, head uint32) int {
 			return d.In("h221", p)
 		}
 	case 0x82000000:
-		a3 := (*Owner_Experimental)(new3_(&d.Memory))
+		a3 := (*Owner_Experimental)(r)
 		v.Alt = a3
 		s, p = d.Text(p, 0x80000002, text4_)
 		if p < 0 {
@@ -8766,11 +8770,11 @@ func encodeBER_TerminationState(e *wire.BERWriter, v *TerminationState, own wire
 	return true
 }
 
-func decodeBER_Streams(d *wire.BERReader, v *Streams, p int, head uint32) int {
+func decodeBER_Streams(d *wire.BERReader, v *Streams, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Streams_One)(new53_(&d.Memory))
+		a1 := (*Streams_One)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Stream(d, (*Stream)(a1), p, 0x80000000, p+2, short)
@@ -9435,7 +9439,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a2 := (*StreamAudits)(new13_(&d.Memory))
+		a2 := (*StreamAudits)(new42_(&d.Memory))
 		v.Streams = a2
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -9447,7 +9451,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_StreamAudits(d, a2, p, head)
+		p = decodeBER_StreamAudits(d, a2, p, head, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 		if p < 0 {
 			return d.In("streams", p)
 		}
@@ -9775,11 +9779,11 @@ func encodeBER_Part_EventBuffer(e *wire.BERWriter, v *Part_EventBuffer, own wire
 	return true
 }
 
-func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int, head uint32) int {
+func decodeBER_SignalAudit(d *wire.BERReader, v *SignalAudit, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*SignalAudit_Signal)(new48_(&d.Memory))
+		a1 := (*SignalAudit_Signal)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_NamedSignal(d, (*NamedSignal)(a1), p, 0x80000000, p+2, short)
@@ -11194,11 +11198,11 @@ func encodeBER_StateAudit(e *wire.BERWriter, v *StateAudit, own wire.Tag, identi
 	return true
 }
 
-func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int, head uint32) int {
+func decodeBER_StreamAudits(d *wire.BERReader, v *StreamAudits, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*StreamAudits_One)(new54_(&d.Memory))
+		a1 := (*StreamAudits_One)(r)
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_StreamAudit(d, (*StreamAudit)(a1), p, 0x80000000, p+2, short)
@@ -11988,7 +11992,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		a1 := (*EventDigitMap)(new45_(&d.Memory))
 		v.DigitMap = a1
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -12000,7 +12004,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_EventDigitMap(d, a1, p, head)
+		p = decodeBER_EventDigitMap(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
@@ -12523,7 +12527,7 @@ func encodeBER_SDP_Sessions_List_(e *wire.BERWriter, v []Properties, own wire.Ta
 	return true
 }
 
-func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head uint32) int {
+func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
 	case 0x80000000:
@@ -12539,7 +12543,7 @@ func decodeBER_EventDigitMap(d *wire.BERReader, v *EventDigitMap, p int, head ui
 			}
 		}
 	case 0x81000000:
-		a2 := (*EventDigitMap_Value)(new31_(&d.Memory))
+		a2 := (*EventDigitMap_Value)(r)
 		v.Alt = a2
 		short = head>>16 - 0xa100
 		p = decodeBER_DigitMapValue(d, (*DigitMapValue)(a2), p, 0x80000001, p+2, short)
@@ -13529,7 +13533,7 @@ member0:
 	}
 member1:
 	if (head-0x81000000)&0xdf000000 == 0 {
-		a1 := (*EventDigitMap)(new13_(&d.Memory))
+		a1 := (*EventDigitMap)(new45_(&d.Memory))
 		v.DigitMap = a1
 		short = head>>16 - 0xa100
 		if d.CanEnter(p+2, short) {
@@ -13541,7 +13545,7 @@ member1:
 			}
 		}
 		head = d.Head(p)
-		p = decodeBER_EventDigitMap(d, a1, p, head)
+		p = decodeBER_EventDigitMap(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			return d.In("digitMap", p)
 		}
