@@ -85,6 +85,13 @@ func (d *BERReader) EnterTo(end int) (outer Frame) {
 	return outer
 }
 
+// HasOneValue reports whether the contents from p on are just one value, whose identifier and length take an octet each.
+func (d *BERReader) HasOneValue(p int) bool {
+	length := d.frame.end - p - 2
+	return uint(length) < 0x80 && int(d.at(p+1)) == length && d.frame.kind == bounded &&
+		d.at(p)&0x1f != 0x1f && d.at(p)&^constructedBit != 0
+}
+
 // CanLeave reports whether the contents have a definite length and end at p, so that LeaveTo may be called.
 func (d *BERReader) CanLeave(p int) bool {
 	return d.frame.end == p && d.frame.kind == bounded

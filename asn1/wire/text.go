@@ -78,7 +78,7 @@ type Text struct {
 	charset  Charset
 	size     Size
 	alphabet []rune
-	ascii    [utf8.RuneSelf]bool
+	ascii    [256]bool     // which octets are characters by themselves
 	coding   [2]charCoding // for UPER and APER
 }
 
@@ -94,7 +94,7 @@ func NewText(charset Charset, size Size, alphabet ...rune) *Text {
 	if len(alphabet) == 0 {
 		t.alphabet = charset.Alphabet()
 	}
-	for r := range t.ascii {
+	for r := range utf8.RuneSelf {
 		t.ascii[r] = t.has(rune(r))
 	}
 	last := t.alphabet[len(t.alphabet)-1]
@@ -150,7 +150,7 @@ func (t *Text) checkWithSize(s string, rule asn1.Rule, size Size) (n int, _ *mis
 	if t.charset.IsOctets() && t.alphabet[1] == unicode.MaxRune {
 		n = len(s)
 	}
-	for n < len(s) && s[n] < utf8.RuneSelf && t.ascii[s[n]] {
+	for uint(n) < uint(len(s)) && t.ascii[s[n]] {
 		n++
 	}
 	for rest := s[n:]; rest != ""; n++ {

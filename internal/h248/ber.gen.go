@@ -17,7 +17,7 @@ func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, new52_(&d.Memory))
+	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, firstBER1_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -999,9 +999,12 @@ func decodeBER_Body_Transactions_Item_List_(d *wire.BERReader, v *[]Transaction,
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Transaction{}
@@ -1558,9 +1561,12 @@ func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []AckRange{}
@@ -1755,9 +1761,12 @@ func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ActionRequest{}
@@ -2107,9 +2116,12 @@ func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ActionReply{}
@@ -2672,9 +2684,12 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []CommandRequest{}
@@ -2871,9 +2886,12 @@ func decodeBER_ContextProperties_Topology_List_(d *wire.BERReader, v *[]Topology
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Topology{}
@@ -2937,9 +2955,12 @@ func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag,
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Property{}
@@ -3005,9 +3026,12 @@ func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Uint32{}
@@ -3076,9 +3100,12 @@ func decodeBER_PropertyAudits(d *wire.BERReader, v *[]PropertyAudit, p int, own 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []PropertyAudit{}
@@ -3351,9 +3378,12 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []CommandReply{}
@@ -4283,9 +4313,12 @@ func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = [][]byte{}
@@ -5355,9 +5388,12 @@ func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p i
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Wildcard{}
@@ -5422,9 +5458,12 @@ func decodeBER_Terminations(d *wire.BERReader, v *[]Termination, p int, own wire
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Termination{}
@@ -5488,9 +5527,12 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Sent{}
@@ -6094,9 +6136,12 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Returned{}
@@ -6553,9 +6598,12 @@ func decodeBER_Audit_Parts_List_(d *wire.BERReader, v *[]Part, p int, own wire.T
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Part{}
@@ -6618,9 +6666,12 @@ func decodeBER_ObservedEvents_Events_List_(d *wire.BERReader, v *[]ObservedEvent
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ObservedEvent{}
@@ -7976,9 +8027,12 @@ func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []BufferedEvent{}
@@ -8041,9 +8095,12 @@ func decodeBER_Signals(d *wire.BERReader, v *[]Played, p int, own wire.Tag, star
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Played{}
@@ -8197,9 +8254,12 @@ func decodeBER_Statistics(d *wire.BERReader, v *[]Statistic, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Statistic{}
@@ -8648,9 +8708,12 @@ func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p i
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Package{}
@@ -8897,9 +8960,12 @@ func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own w
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ModemType{}
@@ -8968,9 +9034,12 @@ func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Event{}
@@ -10160,9 +10229,12 @@ func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Parameter{}
@@ -10520,9 +10592,12 @@ func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []NumberedStream{}
@@ -12268,9 +12343,12 @@ func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Signal{}
@@ -12470,9 +12548,12 @@ func decodeBER_StreamAudits_Many_Item_List_(d *wire.BERReader, v *[]NumberedStre
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []NumberedStreamAudit{}
@@ -12536,9 +12617,12 @@ func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Properties{}
@@ -13235,9 +13319,12 @@ func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []EmbeddedEvent{}

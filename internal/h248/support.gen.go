@@ -1103,10 +1103,9 @@ func new51_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new52_(m *wire.Memory) unsafe.Pointer {
+func firstBER1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
-		return unsafe.Pointer(new(coalloc1_))
+		return wire.BERStarter[coalloc1_](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(coalloc1_)))
 	if p == nil {
@@ -1210,7 +1209,7 @@ type coalloc11_ = struct {
 	part1 Command_Modify
 }
 
-func new53_(m *wire.Memory) unsafe.Pointer {
+func new52_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc11_)))
 		return unsafe.Pointer(new(coalloc11_))
@@ -1232,7 +1231,7 @@ func list1_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 		return make6_(m, n), coallocs
 	}
 	if r == nil {
-		r = new53_(m)
+		r = new52_(m)
 	}
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(CommandRequest)))
 }
@@ -1256,7 +1255,7 @@ type coalloc12_ = struct {
 	part1 CommandReply_Subtract
 }
 
-func new54_(m *wire.Memory) unsafe.Pointer {
+func new53_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc12_)))
 		return unsafe.Pointer(new(coalloc12_))
@@ -1278,7 +1277,7 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 		return make1_(m, n), coallocs
 	}
 	if r == nil {
-		r = new54_(m)
+		r = new53_(m)
 	}
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(CommandReply)))
 }

@@ -153,7 +153,17 @@ func (d *berDecoder) list(t *schema.Type, elem *node) {
 // countElements writes the counting of the list that has been entered, and returns the count's variable.
 func (d *berDecoder) countElements(t *schema.Type) string {
 	count := d.temp("count")
-	d.call(count, "d.Count(p, %s, %t)", sizeLiteral(t.NonExtensibleSize), t.Kind == schema.SetOf)
+	countAny := func() {
+		d.call(count, "d.Count(p, %s, %t)", sizeLiteral(t.NonExtensibleSize), t.Kind == schema.SetOf)
+	}
+	if !t.NonExtensibleSize.Holds(1) {
+		countAny()
+		return count
+	}
+	d.p("%s = 1", count)
+	d.p("if !d.HasOneValue(p) {")
+	countAny()
+	d.p("}")
 	return count
 }
 

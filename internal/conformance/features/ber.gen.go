@@ -15,7 +15,7 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 func decodeBEREntry_PDU(d *wire.BERReader, v *PDU, p int) int {
 	var head uint32
 	head = d.Head(p)
-	p = decodeBER_PDU(d, v, p, head, new22_(&d.Memory))
+	p = decodeBER_PDU(d, v, p, head, firstBER1_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -494,7 +494,7 @@ func decodeBEREntry_Keyed(d *wire.BERReader, v *Keyed, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Keyed(d, v, p, 0x10, p+2, short, new15_(&d.Memory))
+	p = decodeBER_Keyed(d, v, p, 0x10, p+2, short, firstBER2_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -839,7 +839,7 @@ func decodeBEREntry_Mixed(d *wire.BERReader, v *Mixed, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Mixed(d, v, p, 0x10, p+2, short, new13_(&d.Memory))
+	p = decodeBER_Mixed(d, v, p, 0x10, p+2, short, firstBER3_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1178,7 +1178,7 @@ func (v *Pick_List) AppendDER(b []byte) ([]byte, error) {
 func decodeBEREntry_Padded(d *wire.BERReader, v *Padded, p int) int {
 	var head uint32
 	head = d.Head(p)
-	p = decodeBER_Padded(d, v, p, head, new23_(&d.Memory))
+	p = decodeBER_Padded(d, v, p, head, firstBER4_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1247,7 +1247,7 @@ func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Message(d, v, p, 0x10, p+2, short, new24_(&d.Memory))
+	p = decodeBER_Message(d, v, p, 0x10, p+2, short, firstBER5_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1485,9 +1485,12 @@ func decodeBER_Nothings(d *wire.BERReader, v *[][]asn1.Null, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = [][]asn1.Null{}
@@ -4904,9 +4907,12 @@ func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag, star
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Pick{}
@@ -5530,9 +5536,12 @@ func decodeBER_Tree_Branches_List_(d *wire.BERReader, v *[]Tree, p int, own wire
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Tree{}
@@ -5601,9 +5610,12 @@ func decodeBER_Nothings_Item_List_(d *wire.BERReader, v *[]asn1.Null, p int, own
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	*v = make([]asn1.Null, count)
 	for i := range count {
@@ -6329,9 +6341,12 @@ func decodeBER_Keyed_Body_List_(d *wire.BERReader, v *[]Keyed_Body, p int, own w
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 2}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 2}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Keyed_Body{}
@@ -6400,9 +6415,12 @@ func decodeBER_Defaults_List_List_(d *wire.BERReader, v *[]Percent, p int, own w
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Percent{}
@@ -6605,9 +6623,12 @@ func decodeBER_Rules_Evens_List_(d *wire.BERReader, v *[]Percent, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Percent{}
@@ -7148,9 +7169,12 @@ func decodeBER_Bounded_1_3(d *wire.BERReader, v *[]uint8, p int, own wire.Tag, s
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 3}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 3}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []uint8{}
@@ -8290,9 +8314,12 @@ func decodeBER_Bag_X_List_(d *wire.BERReader, v *[]asn1.Int, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, true)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []asn1.Int{}
@@ -8515,9 +8542,12 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 	}
 	var ies wire.IEReader
 	var repeat *SetupRequest
-	count, p = d.Count(p, wire.Size{Max: 65535}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
@@ -8786,9 +8816,12 @@ func decodeBER_EmptyIEs_(d *wire.BERReader, u **wire.Unknown, p int, own wire.Ta
 		}
 	}
 	var ies wire.IEReader
-	count, p = d.Count(p, wire.Size{Max: 65535}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
@@ -8951,9 +8984,12 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 	}
 	var ies wire.IEReader
 	var repeat *SetupAnswer
-	count, p = d.Count(p, wire.Size{Max: 65535}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)
@@ -9833,9 +9869,12 @@ func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 256}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 256}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Area{}
@@ -9902,9 +9941,12 @@ func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 8}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 8}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []BearerIEs{}
@@ -10165,9 +10207,12 @@ func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 11}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 11}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = [][]byte{}
@@ -10688,9 +10733,12 @@ func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag, start 
 	}
 	var ies wire.IEReader
 	var repeat *Area
-	count, p = d.Count(p, wire.Size{Min: 1, Max: 65535}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if !ies.Expect(&d.Memory, count) {
 		return d.OutOfMemory(p)

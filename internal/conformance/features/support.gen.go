@@ -639,10 +639,9 @@ var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOct
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func firstBER1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(PDU_Answer)))
-		return unsafe.Pointer(new(PDU_Answer))
+		return wire.BERStarter[PDU_Answer](m)
 	}
 	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Answer)))
 	if p == nil {
@@ -652,10 +651,33 @@ func new22_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
+func firstBER2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
-		return unsafe.Pointer(new(Padded_Wide))
+		return wire.BERStarter[Keyed_Body](m)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(Keyed_Body)))
+	if p == nil {
+		p = m.Grow(1, 1, (*Keyed_Body)(nil))
+	}
+	*(*Keyed_Body)(p) = *new(Keyed_Body)
+	return p
+}
+
+func firstBER3_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[Either_Far](m)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(Either_Far)))
+	if p == nil {
+		p = m.Grow(2, 1, (*Either_Far)(nil))
+	}
+	*(*Either_Far)(p) = *new(Either_Far)
+	return p
+}
+
+func firstBER4_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[Padded_Wide](m)
 	}
 	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
 	if p == nil {
@@ -665,10 +687,9 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
+func firstBER5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
-		return unsafe.Pointer(new(coalloc1_))
+		return wire.BERStarter[coalloc1_](m)
 	}
 	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
 	if p == nil {

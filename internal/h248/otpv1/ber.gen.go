@@ -17,7 +17,7 @@ func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, new51_(&d.Memory))
+	p = decodeBER_Envelope(d, v, p, 0x10, p+2, short, firstBER1_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -999,9 +999,12 @@ func decodeBER_Body_Transactions_Item_List_(d *wire.BERReader, v *[]Transaction,
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Transaction{}
@@ -1558,9 +1561,12 @@ func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []AckRange{}
@@ -1755,9 +1761,12 @@ func decodeBER_Request_Actions_List_(d *wire.BERReader, v *[]ActionRequest, p in
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ActionRequest{}
@@ -2107,9 +2116,12 @@ func decodeBER_Result_Actions_Item_List_(d *wire.BERReader, v *[]ActionReply, p 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ActionReply{}
@@ -2672,9 +2684,12 @@ func decodeBER_ActionRequest_Commands_List_(d *wire.BERReader, v *[]CommandReque
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []CommandRequest{}
@@ -2871,9 +2886,12 @@ func decodeBER_ContextProperties_Topology_List_(d *wire.BERReader, v *[]Topology
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Topology{}
@@ -2937,9 +2955,12 @@ func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag,
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Property{}
@@ -3005,9 +3026,12 @@ func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Uint32{}
@@ -3076,9 +3100,12 @@ func decodeBER_PropertyAudits(d *wire.BERReader, v *[]PropertyAudit, p int, own 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []PropertyAudit{}
@@ -3351,9 +3378,12 @@ func decodeBER_ActionReply_Commands_List_(d *wire.BERReader, v *[]CommandReply, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []CommandReply{}
@@ -4223,9 +4253,12 @@ func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = [][]byte{}
@@ -5295,9 +5328,12 @@ func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p i
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Wildcard{}
@@ -5362,9 +5398,12 @@ func decodeBER_Terminations(d *wire.BERReader, v *[]Termination, p int, own wire
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Termination{}
@@ -5428,9 +5467,12 @@ func decodeBER_Change_Descriptors_List_(d *wire.BERReader, v *[]Sent, p int, own
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Sent{}
@@ -6034,9 +6076,12 @@ func decodeBER_Returns(d *wire.BERReader, v *[]Returned, p int, own wire.Tag, st
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Returned{}
@@ -6493,9 +6538,12 @@ func decodeBER_Audit_Parts_List_(d *wire.BERReader, v *[]Part, p int, own wire.T
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Part{}
@@ -6558,9 +6606,12 @@ func decodeBER_ObservedEvents_Events_List_(d *wire.BERReader, v *[]ObservedEvent
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ObservedEvent{}
@@ -7915,9 +7966,12 @@ func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []BufferedEvent{}
@@ -7980,9 +8034,12 @@ func decodeBER_Signals(d *wire.BERReader, v *[]Played, p int, own wire.Tag, star
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Played{}
@@ -8136,9 +8193,12 @@ func decodeBER_Statistics(d *wire.BERReader, v *[]Statistic, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Statistic{}
@@ -8587,9 +8647,12 @@ func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p i
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Package{}
@@ -8836,9 +8899,12 @@ func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own w
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []ModemType{}
@@ -8907,9 +8973,12 @@ func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wir
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Event{}
@@ -10099,9 +10168,12 @@ func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Parameter{}
@@ -10459,9 +10531,12 @@ func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []NumberedStream{}
@@ -12207,9 +12282,12 @@ func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, 
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Signal{}
@@ -12409,9 +12487,12 @@ func decodeBER_StreamAudits_Many_Item_List_(d *wire.BERReader, v *[]NumberedStre
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []NumberedStreamAudit{}
@@ -12475,9 +12556,12 @@ func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []Properties{}
@@ -13173,9 +13257,12 @@ func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent
 			return p
 		}
 	}
-	count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
-	if p < 0 {
-		return p
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
 	}
 	if count == 0 {
 		*v = []EmbeddedEvent{}
