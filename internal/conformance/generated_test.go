@@ -20,6 +20,7 @@ func TestGeneratedMemory(t *testing.T) { Bounded(t, own, Own(t), 2000) }
 // ownTypes between them reach all of the project's own specification.
 var ownTypes = []string{
 	"PDU", "Message", "Tree", "Nothings", "Blob", "Numbers", "Strings", "Rarities", "Keyed", "Defaults", "Rules", "Mixed", "Spliced",
+	"Headers",
 }
 
 func TestCompareOwn(t *testing.T) {

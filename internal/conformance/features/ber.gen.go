@@ -1242,12 +1242,81 @@ func (v *Padded) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Padded")
 }
 
+func decodeBEREntry_Headers(d *wire.BERReader, v *Headers, p int) int {
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Headers(d, v, p, 0x10, p+2, short, firstBER5_(&d.Memory))
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Headers(e *wire.BERWriter, v *Headers) bool {
+	if !encodeBER_Headers(e, v, 0x10, 0x30000001) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Headers(&d, v, 0), "Headers")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Headers)
+			decodeBEREntry_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Headers(&e, v)
+	return e.Finish("Headers")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Headers(&d, v, 0), "Headers")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Headers)
+			decodeBEREntry_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Headers(&e, v)
+	return e.Finish("Headers")
+}
+
 func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 	var head uint32
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Message(d, v, p, 0x10, p+2, short, firstBER5_(&d.Memory))
+	p = decodeBER_Message(d, v, p, 0x10, p+2, short, firstBER6_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -1785,7 +1854,7 @@ member6:
 		if ok && d.Has(p+2+int(short)) && n >= 0 {
 			v.Word, p = uint64(n), p+2+int(short)
 		} else {
-			u, p = d.Uint64(p, 0x80000006, &range8_)
+			u, p = d.Uint64(p, 0x80000006, &range9_)
 			if p < 0 {
 				return d.In("word", p)
 			}
@@ -2072,7 +2141,7 @@ func encodeBER_Numbers(e *wire.BERWriter, v *Numbers, own wire.Tag, identifier w
 		return e.In("wide", false)
 	}
 	n, ok = asn1.NewUint(v.Word).Int64()
-	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x86000001, n)) && !e.Integer(0x80000006, asn1.NewUint(v.Word), &range8_) {
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x86000001, n)) && !e.Integer(0x80000006, asn1.NewUint(v.Word), &range9_) {
 		return e.In("word", false)
 	}
 	n = int64(v.Long)
@@ -5017,6 +5086,274 @@ func encodeBER_Padded(e *wire.BERWriter, v *Padded) bool {
 	return e.OtherAlternative(nil)
 }
 
+func decodeBER_Headers(d *wire.BERReader, v *Headers, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var data []byte
+	var due int
+	var n int64
+	var ok bool
+	var big asn1.Int
+	var frame2 wire.Frame
+	var oid asn1.OID
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x9e000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x9e00
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Octets, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x8000001e, wire.Size{Max: 200})
+			if p < 0 {
+				return d.In("octets", p)
+			}
+			v.Octets = data
+		}
+		due = 1
+		head = d.Head(p)
+	}
+member1:
+	if (head-0x9f1f0000)&0xdfff0000 == 0 {
+		short = head>>8 - 0x9f1f00
+		if short == 3 && d.Has(p+3+3) {
+			v.Array, p = [3]byte(d.Input(p+3, 3)), p+3+3
+		} else {
+			p = d.Array(p, 0x8000001f, v.Array[:])
+			if p < 0 {
+				return d.In("array", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x9f7f0000)&0xdfff0000 == 0 {
+		v.Number.OK = true
+		short = head>>8 - 0x9f7f00
+		n, ok = wire.SmallInt(d.Head(p+3), short)
+		if ok && d.Has(p+3+int(short)) {
+			v.Number.V, p = asn1.NewInt(n), p+3+int(short)
+		} else {
+			big, p = d.Integer(p, 0x8000007f, &range4_)
+			if p < 0 {
+				return d.In("number", p)
+			}
+			v.Number.V = big
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	if (head-0x9f810000)&0xdfffff00 == 0 {
+		v.Bounded.OK = true
+		short = head - 0x9f810000
+		n, ok = wire.SmallInt(d.Head(p+4), short)
+		if ok && d.Has(p+4+int(short)) && n >= -200 && n <= 70000 {
+			v.Bounded.V, p = int32(n), p+4+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000080, -200, 70000)
+			if p < 0 {
+				return d.In("bounded", p)
+			}
+			v.Bounded.V = int32(n)
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	if (head-0x9fff7f00)&0xdfffff00 == 0 {
+		v.Item.OK = true
+		short = head - 0x9fff7f00
+		n, ok = wire.SmallInt(d.Head(p+4), short)
+		if ok && d.Has(p+4+int(short)) && n >= -1 && n <= 0 {
+			v.Item.V, p = Headers_Item(n), p+4+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80003fff, &enum5_)
+			if p < 0 {
+				return d.In("item", p)
+			}
+			v.Item.V = Headers_Item(n)
+		}
+		due = 5
+		head = d.Head(p)
+	}
+member5:
+	if d.Peek(p) == 0x80004000 {
+		a1 := (*Headers_Far)(new6_(&d.Memory))
+		v.Far = a1
+		p = decodeBER_Headers_Far(d, a1, p, 0x80004000, p, 0x100)
+		if p < 0 {
+			return d.In("far", p)
+		}
+		due = 6
+		head = d.Head(p)
+	}
+member6:
+	if (head-0x5f280000)&0xdfff0000 == 0 {
+		v.Oid.OK = true
+		short = head>>8 - 0x7f2800
+		if d.CanEnter(p+3, short) {
+			frame2, p = d.EnterTo(p+3+int(short)), p+3
+		} else {
+			frame2, p = d.EnterLong(p, 0x40000028, p+3, short)
+			if p < 0 {
+				return d.In("oid", p)
+			}
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x600
+		oid = ""
+		if short < 0x80 && d.Has(p+2+int(short)) {
+			oid = d.ParseOID(d.Input(p+2, int(short)), false)
+		}
+		if oid != "" {
+			v.Oid.V, p = oid, p+2+int(short)
+		} else {
+			oid, p = d.OID(p, 0x6, false)
+			if p < 0 {
+				return d.In("oid", p)
+			}
+			v.Oid.V = oid
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("oid", p)
+			}
+		}
+		due = 7
+		head = d.Head(p)
+	}
+member7:
+	if (head-0xdf814800)&0xdfffff00 == 0 {
+		short = head - 0xff814800
+		p = decodeBER_Headers_List_List_(d, &v.List, p, 0xc00000c8, p+4, short, r)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		due = 8
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member8:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members15_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	case 6:
+		goto member6
+	case 7:
+		goto member7
+	}
+	goto member8
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Headers(e *wire.BERWriter, v *Headers, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	var ok bool
+	var from2 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if v.Octets != nil {
+		if !(!(len(v.Octets) > 200) && e.TryOctets(0x9e000001, v.Octets)) && !e.Octets(0x8000001e, v.Octets, wire.Size{Max: 200}) {
+			return e.In("octets", false)
+		}
+	}
+	if !(e.TryOctets(0x9f1f0002, v.Array[:])) && !e.Octets(0x8000001f, v.Array[:], wire.Size{Min: 3, Max: 3}) {
+		return e.In("array", false)
+	}
+	if v.Number.OK {
+		n, ok = v.Number.V.Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x9f7f0002, n)) && !e.Integer(0x8000007f, v.Number.V, &range4_) {
+			return e.In("number", false)
+		}
+	}
+	if v.Bounded.OK {
+		n = int64(v.Bounded.V)
+		if !(n >= -200 && n <= 70000 && e.TryInt(0x9f810003, n)) && !e.Int64(0x80000080, int64(v.Bounded.V), -200, 70000) {
+			return e.In("bounded", false)
+		}
+	}
+	if v.Item.OK {
+		n = int64(v.Item.V)
+		if !(n >= -1 && n <= 0 && e.TryInt(0x9fff7f03, n)) && !e.Enum(0x80003fff, int64(v.Item.V), &enum5_) {
+			return e.In("item", false)
+		}
+	}
+	if v.Far != nil {
+		if !encodeBER_Headers_Far(e, v.Far, 0x80004000, 0x0) {
+			return e.In("far", false)
+		}
+	}
+	if v.Oid.OK {
+		from2 = e.TryOpen(0x7f280002)
+		if from2 == 0 {
+			from2 = e.Open(0x40000028)
+		}
+		if !e.OID(0x6, v.Oid.V, false) {
+			return e.In("oid", false)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
+	}
+	if !encodeBER_Headers_List_List_(e, v.List, 0xc00000c8, 0xff814803) {
+		return e.In("list", false)
+	}
+	if !e.UnknownAdditions(v.Unknown_) {
+		return false
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
 func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
@@ -5066,7 +5403,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members15_, due, &v.Unknown_)
+	due, p = d.Resume(p, members16_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -5185,7 +5522,7 @@ member2:
 		checkpoint2 = d.Checkpoint(p)
 		switch rowRequest_Value(v) {
 		case 0:
-			a1 := (*SetupRequest)(new9_(&d.Memory))
+			a1 := (*SetupRequest)(new10_(&d.Memory))
 			v.Value = a1
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5194,7 +5531,7 @@ member2:
 				goto end1
 			}
 		case 1:
-			a2 := (*Ping)(new10_(&d.Memory))
+			a2 := (*Ping)(new11_(&d.Memory))
 			v.Value = a2
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5237,7 +5574,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members16_, due, nil)
+	due, p = d.Resume(p, members17_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -5396,7 +5733,7 @@ member2:
 		checkpoint2 = d.Checkpoint(p)
 		switch rowAnswer_Value(v) {
 		case 0:
-			a1 := (*SetupAnswer)(new11_(&d.Memory))
+			a1 := (*SetupAnswer)(new12_(&d.Memory))
 			v.Value = a1
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5439,7 +5776,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members16_, due, nil)
+	due, p = d.Resume(p, members17_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -5741,7 +6078,7 @@ member4:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members17_, due, nil)
+	due, p = d.Resume(p, members18_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -5869,7 +6206,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members18_, due, nil)
+	due, p = d.Resume(p, members19_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -5986,7 +6323,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members19_, due, nil)
+	due, p = d.Resume(p, members20_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6159,7 +6496,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members20_, due, nil)
+	due, p = d.Resume(p, members21_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6290,7 +6627,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members21_, due, nil)
+	due, p = d.Resume(p, members22_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6533,7 +6870,7 @@ func decodeBER_Pick(d *wire.BERReader, v *Pick, p int, head uint32) int {
 			*a4 = Pick_Flag(ok)
 		}
 	case 0x84000000:
-		a5 := (*Pick_List_2_)(new13_(&d.Memory))
+		a5 := (*Pick_List_2_)(new9_(&d.Memory))
 		v.Alt = a5
 		short = head>>16 - 0xa400
 		p = decodeBER_Pick_List(d, (*[]Pick)(a5), p, 0x80000004, p+2, short)
@@ -6817,7 +7154,7 @@ member5:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members22_, due, &v.Unknown_)
+	due, p = d.Resume(p, members23_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7308,7 +7645,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members23_, due, &v.Unknown_)
+	due, p = d.Resume(p, members24_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7422,7 +7759,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members24_, due, &v.Unknown_)
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7462,6 +7799,178 @@ func encodeBER_Padded_Narrow(e *wire.BERWriter, v *Padded_Narrow, own wire.Tag, 
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Headers_Far(d *wire.BERReader, v *Headers_Far, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
+	var due int
+	var data []byte
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x1000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= -1 && n <= 0 {
+			v.Flag, p = n != 0, p+2+int(short)
+		} else {
+			ok, p = d.Bool(p, 0x1)
+			if p < 0 {
+				return d.In("flag", p)
+			}
+			v.Flag = ok
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 != 0 {
+		short = head >> 16 & 0xff
+		if head>>24&0x1f-1 < 30 && short < 0x80 && d.HasCopied(p+2+int(short)) {
+			v.Any, p = d.Copied(p, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Any(p)
+			if p < 0 {
+				return d.In("any", p)
+			}
+			v.Any = data
+		}
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members26_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Headers_Far(e *wire.BERWriter, v *Headers_Far, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n = -int64(wire.Bit(v.Flag))
+	if !(n >= -1 && n <= 0 && e.TryInt(0x1000001, n)) && !e.Bool(0x1, v.Flag) {
+		return e.In("flag", false)
+	}
+	if v.Any != nil {
+		if !e.Any(v.Any) {
+			return e.In("any", false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Headers_List_List_(d *wire.BERReader, v *[]Headers_List, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var count int
+	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
+	}
+	if count == 0 {
+		*v = []Headers_List{}
+	} else {
+		elements, coallocs = list3_(&d.Memory, count, r)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Headers_List)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		p = decodeBER_Headers_List(d, &(*v)[i], p, head, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(Headers_List_Three))))
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Headers_List_List_(e *wire.BERWriter, v []Headers_List, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if len(v) < 1 && !e.Lenient {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: wire.Unbounded})
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Headers_List(e, &v[i]) {
+			return e.At(i, false)
+		}
 	}
 	if !e.TryClose(from1) {
 		e.Close(from1)
@@ -7583,7 +8092,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	due, p = d.Resume(p, members27_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7661,7 +8170,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	due, p = d.Resume(p, members27_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7739,7 +8248,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	due, p = d.Resume(p, members27_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7830,7 +8339,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int,
 			*a2 = EXTERNAL_Encoding_OctetAligned(data)
 		}
 	case 0x82000000:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, 0x80000002, wire.Size{Max: wire.Unbounded}, false)
 		if p < 0 {
@@ -8133,7 +8642,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members26_, due, nil)
+	due, p = d.Resume(p, members28_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -8377,6 +8886,82 @@ func encodeBER_Bag_X_List_(e *wire.BERWriter, v []asn1.Int, own wire.Tag, identi
 		e.Close(from1)
 	}
 	return true
+}
+
+func decodeBER_Headers_List(d *wire.BERReader, v *Headers_List, p int, head uint32, r unsafe.Pointer) int {
+	var short uint32
+	var data []byte
+	switch wire.IdentifierOf(head) {
+	case 0x81000000:
+		a1 := (*Headers_List_One)(r)
+		v.Alt = a1
+		short = head>>16 - 0x8100
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			*a1, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000001, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("one", p)
+			}
+			*a1 = Headers_List_One(data)
+		}
+	case 0x9f640000:
+		a2 := new(Headers_List_Two)
+		v.Alt = a2
+		short = head>>8 - 0x9f6400
+		if short == 0 && d.Has(p+3) {
+			p = p + 3
+		} else {
+			p = d.Null(p, 0x80000064)
+			if p < 0 {
+				return d.In("two", p)
+			}
+		}
+	case 0x9f876800:
+		a3 := (*Headers_List_Three)(r)
+		v.Alt = a3
+		short = head - 0xbf876800
+		p = decodeBER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a3), p, 0x800003e8, p+4, short)
+		if p < 0 {
+			return d.In("three", p)
+		}
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Headers_List(e *wire.BERWriter, v *Headers_List) bool {
+	switch a := v.Alt.(type) {
+	case *Headers_List_One:
+		if a == nil {
+			break
+		}
+		if !(e.TryOctets(0x81000001, *a)) && !e.Octets(0x80000001, *a, wire.Size{Max: wire.Unbounded}) {
+			return e.In("one", false)
+		}
+		return true
+	case *Headers_List_Two:
+		if a == nil {
+			break
+		}
+		if !(e.TryOctets(0x9f640002, nil)) && !e.Null(0x80000064) {
+			return e.In("two", false)
+		}
+		return true
+	case *Headers_List_Three:
+		if a == nil {
+			break
+		}
+		if !encodeBER_Headers_List_Three_Item_List_(e, *a, 0x800003e8, 0xbf876803) {
+			return e.In("three", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
 }
 
 func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int, head uint32, r unsafe.Pointer) int {
@@ -9047,7 +9632,7 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new11_(&d.Memory))
+				repeat = (*SetupAnswer)(new12_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -9261,7 +9846,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members27_, due, nil)
+	due, p = d.Resume(p, members29_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -9365,7 +9950,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members28_, due, nil)
+	due, p = d.Resume(p, members30_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -9404,6 +9989,88 @@ func encodeBER_Identification_ContextNegotiation(e *wire.BERWriter, v *Identific
 	if !e.OID(0x80000001, v.TransferSyntax, false) {
 		return e.In("transfer-syntax", false)
 	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Headers_List_Three_Item_List_(d *wire.BERReader, v *[]asn1.Int, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var count int
+	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
+	var big asn1.Int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, true)
+		if p < 0 {
+			return p
+		}
+	}
+	if count == 0 {
+		*v = []asn1.Int{}
+	} else {
+		elements = make6_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*asn1.Int)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) {
+			(*v)[i], p = asn1.NewInt(n), p+2+int(short)
+		} else {
+			big, p = d.Integer(p, 0x2, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = big
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Headers_List_Three_Item_List_(e *wire.BERWriter, v []asn1.Int, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		n, ok = v[i].Int64()
+		if !(ok && n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Integer(0x2, v[i], &range4_) {
+			return e.At(i, false)
+		}
+	}
+	e.Sort(from1, false)
 	if !e.TryClose(from1) {
 		e.Close(from1)
 	}
@@ -9473,7 +10140,7 @@ member2:
 		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
 			v.Offset.V, p = RRCSetup_Offset(n), p+2+int(short)
 		} else {
-			n, p = d.Enum(p, 0x80000002, &enum5_)
+			n, p = d.Enum(p, 0x80000002, &enum6_)
 			if p < 0 {
 				return d.In("offset", p)
 			}
@@ -9596,7 +10263,7 @@ member8:
 		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 0 {
 			v.Ext1_.FlagR9.V, p = RRCSetup_FlagR9(n), p+2+int(short)
 		} else {
-			n, p = d.Enum(p, 0x80000008, &enum6_)
+			n, p = d.Enum(p, 0x80000008, &enum7_)
 			if p < 0 {
 				return d.In("flag-r9", p)
 			}
@@ -9661,7 +10328,7 @@ member11:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members29_, due, &v.Unknown_)
+	due, p = d.Resume(p, members31_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -9726,7 +10393,7 @@ func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag, identifier
 	}
 	if v.Offset.OK && (!e.Strict() || !(v.Offset.V == RRCSetup_Offset(1))) {
 		n = int64(v.Offset.V)
-		if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Offset.V), &enum5_) {
+		if !(n >= 0 && n <= 2 && e.TryInt(0x82000001, n)) && !e.Enum(0x80000002, int64(v.Offset.V), &enum6_) {
 			return e.In("offset", false)
 		}
 	}
@@ -9764,7 +10431,7 @@ func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag, identifier
 	}
 	if v.Ext1_ != nil && v.Ext1_.FlagR9.OK {
 		n = int64(v.Ext1_.FlagR9.V)
-		if !(n >= 0 && n <= 0 && e.TryInt(0x88000001, n)) && !e.Enum(0x80000008, int64(v.Ext1_.FlagR9.V), &enum6_) {
+		if !(n >= 0 && n <= 0 && e.TryInt(0x88000001, n)) && !e.Enum(0x80000008, int64(v.Ext1_.FlagR9.V), &enum7_) {
 			return e.In("flag-r9", false)
 		}
 	}
@@ -9951,7 +10618,7 @@ func decodeBER_SetupAnswer_Bearers_List_(d *wire.BERReader, v *[]BearerIEs, p in
 	if count == 0 {
 		*v = []BearerIEs{}
 	} else {
-		elements = list3_(&d.Memory, count, r)
+		elements = list4_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10056,7 +10723,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members30_, due, nil)
+	due, p = d.Resume(p, members32_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10217,7 +10884,7 @@ func decodeBER_RRCSetup_Nas_List_(d *wire.BERReader, v *[][]byte, p int, own wir
 	if count == 0 {
 		*v = [][]byte{}
 	} else {
-		elements = list4_(&d.Memory, count, r)
+		elements = list5_(&d.Memory, count, r)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10496,7 +11163,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	due, p = d.Resume(p, members33_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}

@@ -1243,6 +1243,103 @@ func (v *Padded_Narrow) GetName() (x string) {
 	return x
 }
 
+func (v *Headers) GetOctets() (x []byte) {
+	if v != nil {
+		return v.Octets
+	}
+	return x
+}
+
+func (v *Headers) GetArray() (x [3]byte) {
+	if v != nil {
+		return v.Array
+	}
+	return x
+}
+
+func (v *Headers) GetNumber() (x asn1.Int) {
+	if v != nil {
+		return v.Number.V
+	}
+	return x
+}
+
+func (v *Headers) GetBounded() (x int32) {
+	if v != nil {
+		return v.Bounded.V
+	}
+	return x
+}
+
+func (v *Headers) GetItem() (x Headers_Item) {
+	if v != nil {
+		return v.Item.V
+	}
+	return x
+}
+
+func (v *Headers) GetFar() (x *Headers_Far) {
+	if v != nil {
+		return v.Far
+	}
+	return x
+}
+
+func (v *Headers) GetOid() (x asn1.OID) {
+	if v != nil {
+		return v.Oid.V
+	}
+	return x
+}
+
+func (v *Headers) GetList() (x []Headers_List) {
+	if v != nil {
+		return v.List
+	}
+	return x
+}
+
+func (v *Headers_Far) GetFlag() (x bool) {
+	if v != nil {
+		return v.Flag
+	}
+	return x
+}
+
+func (v *Headers_Far) GetAny() (x []byte) {
+	if v != nil {
+		return v.Any
+	}
+	return x
+}
+
+func (v *Headers_List) GetOne() []byte {
+	if v != nil {
+		if a, _ := v.Alt.(*Headers_List_One); a != nil {
+			return []byte(*a)
+		}
+	}
+	return nil
+}
+
+func (v *Headers_List) GetTwo() *asn1.Null {
+	if v != nil {
+		if a, _ := v.Alt.(*Headers_List_Two); a != nil {
+			return (*asn1.Null)(a)
+		}
+	}
+	return nil
+}
+
+func (v *Headers_List) GetThree() []asn1.Int {
+	if v != nil {
+		if a, _ := v.Alt.(*Headers_List_Three); a != nil {
+			return []asn1.Int(*a)
+		}
+	}
+	return nil
+}
+
 func (v *Message) GetBody() (x *Message_Body) {
 	if v != nil {
 		return &v.Body

@@ -283,18 +283,33 @@ func (v *Padded) UnmarshalJSON(b []byte) error {
 }
 
 // MarshalJSON returns the JER of v.
+func (v Headers) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(100, "Headers", &v)
+}
+
+// AppendJSON appends the JER of v to b.
+func (v *Headers) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 100, "Headers", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Headers) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(100, "Headers", b, v)
+}
+
+// MarshalJSON returns the JER of v.
 func (v Message) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(100, "Message", &v)
+	return json_.Marshal(107, "Message", &v)
 }
 
 // AppendJSON appends the JER of v to b.
 func (v *Message) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 100, "Message", v)
+	return json_.Append(b, 107, "Message", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Message) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(100, "Message", b, v)
+	return json_.Unmarshal(107, "Message", b, v)
 }
 
 var json_ = wire.JSONTable{Types: `
@@ -398,19 +413,26 @@ int 0 3
 choice false wide::60:98 narrow::61:99
 record -1 n:r:0:2 flag:o:1:36 name:r:2:13
 record -1 n:r:0:2 name:r:1:13
-record -1 body:r:0:101
-choice false c1::62:102 later::71:113
-choice false rrcSetup::63:103 release::68:34 spare2::69:34 spare1::70:34
-record -1 transaction:r:0:96 power:o:1:104 offset:o:2:105 cell:r:3:106 timer:p:4:108 nas:n:5:110 late:o:6:36 band-r9:o:7.0:111 flag-r9:o:7.1:112 wait-r10:r:8.0:109 hops-r10:o:8.1:78
+record -1 octets:n:0:26 array:r:1:16 number:o:2:43 bounded:o:3:101 item:o:4:102 far:p:5:103 oid:o:6:13 list:r:7:104
+int -200 70000
+enum 62
+record -1 flag:r:0:36 any:n:1:26
+list 105
+choice false one::63:26 two::64:34 three::65:106
+list 43
+record -1 body:r:0:108
+choice false c1::66:109 later::75:120
+choice false rrcSetup::67:110 release::72:34 spare2::73:34 spare1::74:34
+record -1 transaction:r:0:96 power:o:1:111 offset:o:2:112 cell:r:3:113 timer:p:4:115 nas:n:5:117 late:o:6:36 band-r9:o:7.0:118 flag-r9:o:7.1:119 wait-r10:r:8.0:116 hops-r10:o:8.1:78
 int -30 33
-enum 64
-record -1 pci:r:0:107 barred:r:1:36
+enum 68
+record -1 pci:r:0:114 barred:r:1:36
 int 0 503
-choice false release::65:34 setup::66:109
+choice false release::69:34 setup::70:116
 int 1 1800
 list 26
 int 1 64
-enum 67
+enum 71
 record -1
 `, Refs: []any{
 	(*PDU_Request)(nil),
@@ -475,12 +497,16 @@ record -1
 	(*Either_Far)(nil),
 	(*Padded_Wide)(nil),
 	(*Padded_Narrow)(nil),
+	&enum5_,
+	(*Headers_List_One)(nil),
+	(*Headers_List_Two)(nil),
+	(*Headers_List_Three)(nil),
 	(*Message_Body_C1)(nil),
 	(*Message_Body_C1_RRCSetup)(nil),
-	&enum5_,
+	&enum6_,
 	(*Toggle_Timer_Release)(nil),
 	(*Toggle_Timer_Setup)(nil),
-	&enum6_,
+	&enum7_,
 	(*Message_Body_C1_Release)(nil),
 	(*Message_Body_C1_Spare2)(nil),
 	(*Message_Body_C1_Spare1)(nil),

@@ -779,6 +779,47 @@ func (v *Padded) AppendOER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Headers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Headers", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Headers)
+			decodeOER_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Headers")
+		}
+	}
+}
+
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
@@ -960,7 +1001,7 @@ func decodeOER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 			return p
 		}
 	}
-	u, p = d.Uint64(p, &range8_)
+	u, p = d.Uint64(p, &range9_)
 	if p < 0 {
 		return d.In("word", p)
 	}
@@ -1953,6 +1994,112 @@ func decodeOER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer) 
 	return p
 }
 
+func decodeOER_Headers(d *wire.PackedReader, v *Headers, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var big asn1.Int
+	var q int
+	var n int64
+	var oid asn1.OID
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 58
+	p += 8
+	if p > d.End {
+		return d.Fault(p-8, 0, ":6 :2")
+	}
+	if m0&0x20 != 0 {
+		data, p = d.Octets(p, wire.Size{Max: 200})
+		if p < 0 {
+			return d.In("octets", p)
+		}
+		v.Octets = data
+	}
+	w = d.Peek(p)
+	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
+	p += 24
+	if p > d.End {
+		return d.Fault(p-24, 0, "array:24")
+	}
+	if m0&0x10 != 0 {
+		v.Number.OK = true
+		big, p = d.Integer(p, &range4_)
+		if p < 0 {
+			return d.In("number", p)
+		}
+		v.Number.V = big
+	}
+	w = d.Peek(p)
+	q = p
+	if m0&0x8 != 0 {
+		v.Bounded.OK = true
+		v.Bounded.V = int32(int32(w >> 32))
+		if (w>>32+0xc8)&0xffffffff > 70200 {
+			p = wire.Overrun
+		}
+		w <<= 32
+		p += 32
+	}
+	if p > d.End {
+		p = d.Recheck(q, m0, "bounded?3:32:-200:70200:s")
+		if p < 0 {
+			return p
+		}
+	}
+	if m0&0x4 != 0 {
+		v.Item.OK = true
+		n, p = d.Enum(p, &enum5_)
+		if p < 0 {
+			return d.In("item", p)
+		}
+		v.Item.V = Headers_Item(n)
+	}
+	if m0&0x2 != 0 {
+		a1 := (*Headers_Far)(new6_(&d.Memory))
+		v.Far = a1
+		p = decodeOER_Headers_Far(d, a1, p)
+		if p < 0 {
+			return d.In("far", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Oid.OK = true
+		oid, p = d.OID(p, false)
+		if p < 0 {
+			return d.In("oid", p)
+		}
+		v.Oid.V = oid
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		if l.To == 0 {
+			v.List = []Headers_List{}
+		} else if l.To > cap(v.List) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.In("list", d.OutOfMemory(p))
+			}
+			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
+		}
+		v.List = v.List[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.In("list", d.At(i, d.OutOfMemory(p)))
+			}
+			element := &v.List[i]
+			p = decodeOER_Headers_List(d, element, p, new9_(&d.Memory))
+			if p < 0 {
+				return d.In("list", d.At(i, p))
+			}
+		}
+	}
+	return p
+}
+
 func decodeOER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	p = decodeOER_Message_Body(d, &v.Body, p, r)
 	if p < 0 {
@@ -1987,14 +2134,14 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new9_(&d.Memory))
+		a1 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			goto end1
 		}
 	case 1:
-		a2 := (*Ping)(new10_(&d.Memory))
+		a2 := (*Ping)(new11_(&d.Memory))
 		v.Value = a2
 		p = decodeOER_Ping(d, a2, p)
 		if p < 0 {
@@ -2044,7 +2191,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new11_(&d.Memory))
+		a1 := (*SetupAnswer)(new12_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupAnswer(d, a1, p)
 		if p < 0 {
@@ -2400,7 +2547,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 		}
 		begin2 = p
 		{
-			a5 := (*Pick_List_2_)(new13_(&d.Memory))
+			a5 := (*Pick_List_2_)(new9_(&d.Memory))
 			v.Alt = a5
 			p = decodeOER_Pick_List(d, (*[]Pick)(a5), p)
 			if p < 0 {
@@ -2679,6 +2826,55 @@ func decodeOER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int 
 	return p
 }
 
+func decodeOER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	w = d.Peek(p)
+	m0 = w >> 63
+	v.Flag = w>>48&0xff != 0
+	p += 16
+	if p > d.End {
+		return d.Fault(p-16, 0, ":1 :7 flag:8")
+	}
+	if m0&0x1 != 0 {
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("any", p)
+		}
+		v.Any = data
+	}
+	return p
+}
+
+func decodeOER_Headers_List(d *wire.PackedReader, v *Headers_List, p int, r unsafe.Pointer) int {
+	var data []byte
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x80000001:
+		a1 := (*Headers_List_One)(r)
+		v.Alt = a1
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("one", p)
+		}
+		*a1 = Headers_List_One(data)
+	case 0x80000064:
+		a2 := new(Headers_List_Two)
+		v.Alt = a2
+	case 0x800003e8:
+		a3 := (*Headers_List_Three)(r)
+		v.Alt = a3
+		p = decodeOER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a3), p)
+		if p < 0 {
+			return d.In("three", p)
+		}
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
 func decodeOER_Message_Body(d *wire.PackedReader, v *Message_Body, p int, r unsafe.Pointer) int {
 	tag, p := d.Tag(p)
 	switch tag {
@@ -2780,7 +2976,7 @@ func decodeOER_EXTERNAL_Encoding(d *wire.PackedReader, v *EXTERNAL_Encoding, p i
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 0x80000002:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2872,6 +3068,38 @@ func decodeOER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer) 
 		*a3 = Either_Far(data)
 	default:
 		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
+func decodeOER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
+	var elements unsafe.Pointer
+	var big asn1.Int
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []asn1.Int{}
+		} else if l.To > cap(*v) {
+			elements = make6_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			big, p = d.Integer(p, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = big
+		}
 	}
 	return p
 }
@@ -3100,7 +3328,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupAnswer)(new11_(&d.Memory))
+					repeat = (*SetupAnswer)(new12_(&d.Memory))
 				}
 				x = repeat
 			}
@@ -3237,7 +3465,7 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	}
 	if m0&0x4 != 0 {
 		v.Offset.OK = true
-		n, p = d.Enum(p, &enum5_)
+		n, p = d.Enum(p, &enum6_)
 		if p < 0 {
 			return d.In("offset", p)
 		}
@@ -3328,7 +3556,7 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 				}
 				if m6_0&0x1 != 0 {
 					a2.FlagR9.OK = true
-					n, p = d.Enum(p, &enum6_)
+					n, p = d.Enum(p, &enum7_)
 					if p < 0 {
 						p = d.In("flag-r9", p)
 						goto end1
@@ -3796,7 +4024,7 @@ func encodeOER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cur
 	}
 	c = e.Put(c, w, 40)
 	c = e.Put(c, uint64(v.Wide), 32)
-	c = e.Integer(c, asn1.NewUint(v.Word), &range8_)
+	c = e.Integer(c, asn1.NewUint(v.Word), &range9_)
 	if c.Pos < 0 {
 		return e.In("word", c)
 	}
@@ -4605,6 +4833,87 @@ func encodeOER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curso
 	return e.OtherAlternative(c, 0, nil)
 }
 
+func encodeOER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Octets != nil {
+		m0 |= 0x20
+	}
+	if v.Number.OK {
+		m0 |= 0x10
+	}
+	if v.Bounded.OK {
+		m0 |= 0x8
+	}
+	if v.Item.OK {
+		m0 |= 0x4
+	}
+	if v.Far != nil {
+		m0 |= 0x2
+	}
+	if v.Oid.OK {
+		m0 |= 0x1
+	}
+	w = m0
+	w <<= 2
+	c = e.Put(c, w, 8)
+	if m0&0x20 != 0 {
+		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
+		if c.Pos < 0 {
+			return e.In("octets", c)
+		}
+	}
+	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
+	if m0&0x10 != 0 {
+		c = e.Integer(c, v.Number.V, &range4_)
+		if c.Pos < 0 {
+			return e.In("number", c)
+		}
+	}
+	w = 0
+	k = 0
+	if m0&0x8 != 0 {
+		if (v.Bounded.V < -200 || v.Bounded.V > 70000) && !e.Lenient {
+			return e.OutOfRange("bounded", int64(v.Bounded.V), -200, 70000)
+		}
+		w = w<<32 | uint64(uint32(v.Bounded.V))
+		k += 32
+	}
+	c = e.Put(c, w, k)
+	if m0&0x4 != 0 {
+		c = e.Enum(c, int64(v.Item.V), &enum5_)
+		if c.Pos < 0 {
+			return e.In("item", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeOER_Headers_Far(e, v.Far, c)
+		if c.Pos < 0 {
+			return e.In("far", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = e.OID(c, v.Oid.V, false)
+		if c.Pos < 0 {
+			return e.In("oid", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.List))
+		if c.Pos < 0 {
+			return e.In("list", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeOER_Headers_List(e, &v.List[i], c)
+			if c.Pos < 0 {
+				return e.In("list", e.At(i, c))
+			}
+		}
+	}
+	return c
+}
+
 func encodeOER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	c = encodeOER_Message_Body(e, &v.Body, c)
 	if c.Pos < 0 {
@@ -5173,6 +5482,57 @@ func encodeOER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Curs
 	return c
 }
 
+func encodeOER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Any != nil {
+		m0 |= 0x1
+	}
+	w = m0
+	w <<= 7
+	w = w<<8 | (wire.Bit(v.Flag) * 0xff)
+	c = e.Put(c, w, 16)
+	if m0&0x1 != 0 {
+		c = e.Any(c, v.Any)
+		if c.Pos < 0 {
+			return e.In("any", c)
+		}
+	}
+	return c
+}
+
+func encodeOER_Headers_List(e *wire.PackedWriter, v *Headers_List, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Headers_List_One:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000001)
+		c = e.Any(c, *a)
+		if c.Pos < 0 {
+			return e.In("one", c)
+		}
+		return c
+	case *Headers_List_Two:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000064)
+		return c
+	case *Headers_List_Three:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x800003e8)
+		c = encodeOER_Headers_List_Three_Item_List_(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("three", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeOER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1:
@@ -5389,6 +5749,22 @@ func encodeOER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curso
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeOER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 8}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = e.Integer(c, v[i], &range4_)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
 }
 
 func encodeOER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
@@ -5664,7 +6040,7 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 	}
 	c = e.Put(c, w, k+16)
 	if m0&0x4 != 0 {
-		c = e.Enum(c, int64(v.Offset.V), &enum5_)
+		c = e.Enum(c, int64(v.Offset.V), &enum6_)
 		if c.Pos < 0 {
 			return e.In("offset", c)
 		}
@@ -5727,7 +6103,7 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 			}
 			c = e.Put(c, w, k+8)
 			if m5_0&0x1 != 0 {
-				c = e.Enum(c, int64(v.Ext1_.FlagR9.V), &enum6_)
+				c = e.Enum(c, int64(v.Ext1_.FlagR9.V), &enum7_)
 				if c.Pos < 0 {
 					return e.In("flag-r9", c)
 				}

@@ -50,9 +50,11 @@ var enum3_ = wire.Enumeration{Items: "green blue red", Count: 3, Root: 3, Number
 
 var enum4_ = wire.Enumeration{Items: "a b c", Count: 3, Root: 2, Extensible: true}
 
-var enum5_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
+var enum5_ = wire.Enumeration{Items: "below zero apart", Count: 3, Root: 3, Numbers: []int64{-1, 0, 7}}
 
-var enum6_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
+var enum6_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
+
+var enum7_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
 
 func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
@@ -357,6 +359,18 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func new9_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Slices(1)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(Headers_List_One)))
+	if p == nil {
+		p = m.Grow(2, 1, (*Headers_List_One)(nil))
+	}
+	*(*Headers_List_One)(p) = *new(Headers_List_One)
+	return p
+}
+
 type coalloc4_ = struct {
 	_     [0]func()
 	part0 Node
@@ -369,7 +383,7 @@ type coalloc5_ = struct {
 	part1 coalloc4_
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -382,7 +396,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(1)
 	}
@@ -394,7 +408,7 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupAnswer)))
 		return unsafe.Pointer(new(SetupAnswer))
@@ -426,7 +440,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 
 var text16_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 		return unsafe.Pointer(new(EXTERNAL_Encoding_Arbitrary))
@@ -436,18 +450,6 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 		p = m.Grow(17, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
 	}
 	*(*EXTERNAL_Encoding_Arbitrary)(p) = *new(EXTERNAL_Encoding_Arbitrary)
-	return p
-}
-
-func new13_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Slices(1)
-	}
-	p := m.Take(2, 1, unsafe.Sizeof(*new(Pick_List_2_)))
-	if p == nil {
-		p = m.Grow(2, 1, (*Pick_List_2_)(nil))
-	}
-	*(*Pick_List_2_)(p) = *new(Pick_List_2_)
 	return p
 }
 
@@ -633,9 +635,11 @@ func as1_[T any](held any) *T {
 
 var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
 
-var enum7_ = wire.Enumeration{Items: "request answer", Count: 2, Root: 2}
+var range8_ = wire.Range{Min: asn1.NewInt(-200), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
 
-var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
+var enum8_ = wire.Enumeration{Items: "request answer", Count: 2, Root: 2}
+
+var range9_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
@@ -688,6 +692,18 @@ func firstBER4_(m *wire.Memory) unsafe.Pointer {
 }
 
 func firstBER5_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[coalloc6_](m)
+	}
+	p := m.Take(18, 1, unsafe.Sizeof(*new(coalloc6_)))
+	if p == nil {
+		p = m.Grow(18, 1, (*coalloc6_)(nil))
+	}
+	*(*coalloc6_)(p) = *new(coalloc6_)
+	return p
+}
+
+func firstBER6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return wire.BERStarter[coalloc1_](m)
 	}
@@ -840,42 +856,53 @@ var members14_ = []wire.Member{
 }
 
 var members15_ = []wire.Member{
-	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "octets", Tags: []wire.Tag{0x8000001e}, Required: false},
+	{Name: "array", Tags: []wire.Tag{0x8000001f}, Required: true},
+	{Name: "number", Tags: []wire.Tag{0x8000007f}, Required: false},
+	{Name: "bounded", Tags: []wire.Tag{0x80000080}, Required: false},
+	{Name: "item", Tags: []wire.Tag{0x80003fff}, Required: false},
+	{Name: "far", Tags: []wire.Tag{0x80004000}, Required: false},
+	{Name: "oid", Tags: []wire.Tag{0x40000028}, Required: false},
+	{Name: "list", Tags: []wire.Tag{0xc00000c8}, Required: true},
 }
 
 var members16_ = []wire.Member{
+	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members17_ = []wire.Member{
 	{Name: "code", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "criticality", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members17_ = []wire.Member{
+var members18_ = []wire.Member{
 	{Name: "direct-reference", Tags: []wire.Tag{0x6}, Required: false},
 	{Name: "indirect-reference", Tags: []wire.Tag{0x2}, Required: false},
 	{Name: "data-value-descriptor", Tags: []wire.Tag{0x7}, Required: false},
 	{Name: "encoding", Tags: []wire.Tag{0x80000000, 0x80000001, 0x80000002}, Required: true},
 }
 
-var members18_ = []wire.Member{
+var members19_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "data-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members19_ = []wire.Member{
+var members20_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "string-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members20_ = []wire.Member{
+var members21_ = []wire.Member{
 	{Name: "type-id", Tags: []wire.Tag{0x6}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members21_ = []wire.Member{
+var members22_ = []wire.Member{
 	{Name: "kind", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members22_ = []wire.Member{
+var members23_ = []wire.Member{
 	{Name: "implicit", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "explicit", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "choice", Tags: []wire.Tag{0x8000001f}, Required: true},
@@ -883,36 +910,55 @@ var members22_ = []wire.Member{
 	{Name: "private", Tags: []wire.Tag{0xc0004000}, Required: true},
 }
 
-var members23_ = []wire.Member{
+var members24_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "flag", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members24_ = []wire.Member{
+var members25_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members25_ = []wire.Member{
-	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
+var members26_ = []wire.Member{
+	{Name: "flag", Tags: []wire.Tag{0x1}, Required: true},
+	{Name: "any", Tags: nil, Required: false},
 }
 
-var members26_ = []wire.Member{
-	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
+func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make1_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make2_(m, n), coallocs
+	}
+	if r == nil {
+		r = new14_(m)
+	}
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(Headers_List)))
 }
 
 var members27_ = []wire.Member{
+	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members28_ = []wire.Member{
+	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members29_ = []wire.Member{
 	{Name: "abstract", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members28_ = []wire.Member{
+var members30_ = []wire.Member{
 	{Name: "presentation-context-id", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer-syntax", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members29_ = []wire.Member{
+var members31_ = []wire.Member{
 	{Name: "transaction", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "power", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "offset", Tags: []wire.Tag{0x80000002}, Required: false},
@@ -926,26 +972,26 @@ var members29_ = []wire.Member{
 	{Name: "hops-r10", Tags: []wire.Tag{0x8000000a}, Required: false},
 }
 
-func list3_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
 	return make7_(m, n)
 }
 
-var members30_ = []wire.Member{
+var members32_ = []wire.Member{
 	{Name: "pci", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "barred", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+func list5_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
 	return make1_(m, n)
 }
 
-var members31_ = []wire.Member{
+var members33_ = []wire.Member{
 	{Name: "plmn", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "code", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "extensions", Tags: []wire.Tag{0x80000002}, Required: false},

@@ -58,6 +58,8 @@ func New(name string) asn1.Message {
 		return new(Pick_List)
 	case "Padded":
 		return new(Padded)
+	case "Headers":
+		return new(Headers)
 	case "Message":
 		return new(Message)
 	}
@@ -1061,6 +1063,99 @@ type Padded_Narrow struct {
 
 func (*Padded_Narrow) isPadded() {}
 
+// Headers is, in ASN.1:
+//
+//	Headers ::= SEQUENCE {
+//	  octets [30] IMPLICIT OCTET STRING (SIZE (0..200)) OPTIONAL,
+//	  array [31] IMPLICIT OCTET STRING (SIZE (3)),
+//	  number [127] IMPLICIT INTEGER OPTIONAL,
+//	  bounded [128] IMPLICIT INTEGER (-200..70000) OPTIONAL,
+//	  item [16383] IMPLICIT ENUMERATED { below(-1), zero(0), apart(7) } OPTIONAL,
+//	  far [16384] IMPLICIT SEQUENCE { flag BOOLEAN, any ANY OPTIONAL } OPTIONAL,
+//	  oid [APPLICATION 40] EXPLICIT OBJECT IDENTIFIER OPTIONAL,
+//	  list [PRIVATE 200] IMPLICIT SEQUENCE SIZE (1..MAX) OF CHOICE {
+//	    one [1] IMPLICIT OCTET STRING,
+//	    two [100] IMPLICIT NULL,
+//	    three [1000] IMPLICIT SET OF INTEGER
+//	  }
+//	}
+type Headers struct {
+	Octets   []byte
+	Array    [3]byte
+	Number   asn1.Opt[asn1.Int]
+	Bounded  asn1.Opt[int32]
+	Item     asn1.Opt[Headers_Item]
+	Far      *Headers_Far
+	Oid      asn1.Opt[asn1.OID]
+	List     []Headers_List
+	Unknown_ *wire.Unknown
+}
+
+// Headers_Item is, in ASN.1:
+//
+//	ENUMERATED { below(-1), zero(0), apart(7) }
+type Headers_Item int8
+
+// The items of Headers_Item.
+const (
+	Headers_Item_Below Headers_Item = -1
+	Headers_Item_Zero  Headers_Item = 0
+	Headers_Item_Apart Headers_Item = 7
+)
+
+func (v Headers_Item) String() string {
+	return enum5_.Name(int64(v))
+}
+
+// Headers_Far is, in ASN.1:
+//
+//	SEQUENCE { flag BOOLEAN, any ANY OPTIONAL }
+type Headers_Far struct {
+	Flag bool
+	Any  []byte
+}
+
+// Headers_List is, in ASN.1:
+//
+//	CHOICE {
+//	  one [1] IMPLICIT OCTET STRING,
+//	  two [100] IMPLICIT NULL,
+//	  three [1000] IMPLICIT SET OF INTEGER
+//	}
+type Headers_List struct {
+	Alt Headers_List_Alt_
+}
+
+// Headers_List_Alt_ is a pointer to one of:
+//
+//   - [Headers_List_One]
+//   - [Headers_List_Two]
+//   - [Headers_List_Three]
+type Headers_List_Alt_ interface {
+	isHeaders_List()
+}
+
+// Headers_List_One is, in ASN.1:
+//
+//	OCTET STRING
+type Headers_List_One []byte
+
+func (*Headers_List_One) isHeaders_List() {}
+
+// Headers_List_Two is, in ASN.1:
+//
+//	NULL
+type Headers_List_Two asn1.Null
+
+func (*Headers_List_Two) isHeaders_List() {}
+
+// Headers_List_Three is, in ASN.1:
+//
+//	SET OF INTEGER
+type Headers_List_Three []asn1.Int
+
+func (*Headers_List_Three) isHeaders_List() {}
+
 // Message is, in ASN.1:
 //
 //	Message ::= SEQUENCE {
@@ -1163,7 +1258,7 @@ const (
 )
 
 func (v RRCSetup_Offset) String() string {
-	return enum5_.Name(int64(v))
+	return enum6_.Name(int64(v))
 }
 
 // RRCSetup_Cell is, in ASN.1:
@@ -1437,6 +1532,11 @@ func (v *Spliced) IEProblems_() []asn1.IEProblem {
 
 // IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
 func (v *Padded) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *Headers) IEProblems_() []asn1.IEProblem {
 	return wire.IEProblems(v)
 }
 

@@ -779,6 +779,47 @@ func (v *Padded) AppendUPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Headers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Headers", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Headers)
+			decodeUPER_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Headers")
+		}
+	}
+}
+
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
@@ -1927,6 +1968,133 @@ func decodeUPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 	return p
 }
 
+func decodeUPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var big asn1.Int
+	var q int
+	var n int64
+	var oid asn1.OID
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 58
+	p += 6
+	if p > d.End {
+		return d.Fault(p-6, 0, ":6")
+	}
+	if m0&0x20 != 0 {
+		data, p = d.Octets(p, wire.Size{Max: 200})
+		if p < 0 {
+			return d.In("octets", p)
+		}
+		v.Octets = data
+	}
+	w = d.Peek(p)
+	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
+	p += 24
+	if p > d.End {
+		return d.Fault(p-24, 0, "array:24")
+	}
+	if m0&0x10 != 0 {
+		v.Number.OK = true
+		big, p = d.Integer(p, &range4_)
+		if p < 0 {
+			return d.In("number", p)
+		}
+		v.Number.V = big
+	}
+	w = d.Peek(p)
+	q = p
+	if m0&0x8 != 0 {
+		v.Bounded.OK = true
+		v.Bounded.V = int32(w>>47) + int32(-200)
+		if w>>47 > 70200 {
+			p = wire.Overrun
+		}
+		w <<= 17
+		p += 17
+	}
+	if p > d.End {
+		p = d.Recheck(q, m0, "bounded?3:17:-200:70200")
+		if p < 0 {
+			return p
+		}
+	}
+	if m0&0x4 != 0 {
+		v.Item.OK = true
+		n, p = d.Enum(p, &enum5_)
+		if p < 0 {
+			return d.In("item", p)
+		}
+		v.Item.V = Headers_Item(n)
+	}
+	if m0&0x2 != 0 {
+		a1 := (*Headers_Far)(new6_(&d.Memory))
+		v.Far = a1
+		p = decodeUPER_Headers_Far(d, a1, p)
+		if p < 0 {
+			return d.In("far", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Oid.OK = true
+		oid, p = d.OID(p, false)
+		if p < 0 {
+			return d.In("oid", p)
+		}
+		v.Oid.V = oid
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		if l.To == 0 {
+			v.List = []Headers_List{}
+		} else if l.To > cap(v.List) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.In("list", d.OutOfMemory(p))
+			}
+			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
+		}
+		v.List = v.List[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.In("list", d.At(i, d.OutOfMemory(p)))
+			}
+			element := &v.List[i]
+			w = d.Peek(p)
+			p += 2
+			if p > d.End || w>>62 > 2 {
+				return d.In("list", d.At(i, d.Fault(p-2, 0, ":2:0:2:c")))
+			}
+			switch w >> 62 {
+			case 0:
+				a2 := (*Headers_List_One)(new9_(&d.Memory))
+				element.Alt = a2
+				data, p = d.Any(p)
+				if p < 0 {
+					return d.In("list", d.At(i, d.In("one", p)))
+				}
+				*a2 = Headers_List_One(data)
+			case 1:
+				a3 := new(Headers_List_Two)
+				element.Alt = a3
+			case 2:
+				a4 := (*Headers_List_Three)(new9_(&d.Memory))
+				element.Alt = a4
+				p = decodeUPER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a4), p)
+				if p < 0 {
+					return d.In("list", d.At(i, d.In("three", p)))
+				}
+			}
+		}
+	}
+	return p
+}
+
 func decodeUPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	var w uint64
 	w = d.Peek(p)
@@ -1992,14 +2160,14 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new9_(&d.Memory))
+		a1 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
 			goto end1
 		}
 	case 1:
-		a2 := (*Ping)(new10_(&d.Memory))
+		a2 := (*Ping)(new11_(&d.Memory))
 		v.Value = a2
 		p = decodeUPER_Ping(d, a2, p)
 		if p < 0 {
@@ -2047,7 +2215,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new11_(&d.Memory))
+		a1 := (*SetupAnswer)(new12_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupAnswer(d, a1, p)
 		if p < 0 {
@@ -2185,7 +2353,7 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2379,7 +2547,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new13_(&d.Memory))
+			a3 := (*Pick_List_2_)(new9_(&d.Memory))
 			v.Alt = a3
 			p = decodeUPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2664,6 +2832,59 @@ func decodeUPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 	if m0&0x1 != 0 {
 		var additions wire.Additions
 		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeUPER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	w = d.Peek(p)
+	m0 = w >> 63
+	v.Flag = w>>62&0x1 != 0
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":1 flag:1")
+	}
+	if m0&0x1 != 0 {
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("any", p)
+		}
+		v.Any = data
+	}
+	return p
+}
+
+func decodeUPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
+	var elements unsafe.Pointer
+	var big asn1.Int
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []asn1.Int{}
+		} else if l.To > cap(*v) {
+			elements = make6_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			big, p = d.Integer(p, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			(*v)[i] = big
+		}
 	}
 	return p
 }
@@ -3197,7 +3418,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new11_(&d.Memory))
+				repeat = (*SetupAnswer)(new12_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -4489,6 +4710,85 @@ func encodeUPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
+func encodeUPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Octets != nil {
+		m0 |= 0x20
+	}
+	if v.Number.OK {
+		m0 |= 0x10
+	}
+	if v.Bounded.OK {
+		m0 |= 0x8
+	}
+	if v.Item.OK {
+		m0 |= 0x4
+	}
+	if v.Far != nil {
+		m0 |= 0x2
+	}
+	if v.Oid.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 6)
+	if m0&0x20 != 0 {
+		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
+		if c.Pos < 0 {
+			return e.In("octets", c)
+		}
+	}
+	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
+	if m0&0x10 != 0 {
+		c = e.Integer(c, v.Number.V, &range4_)
+		if c.Pos < 0 {
+			return e.In("number", c)
+		}
+	}
+	w = 0
+	k = 0
+	if m0&0x8 != 0 {
+		if (v.Bounded.V < -200 || v.Bounded.V > 70000) && (!e.Lenient || v.Bounded.V < -200 || v.Bounded.V > 130871) {
+			return e.OutOfRange("bounded", int64(v.Bounded.V), -200, 70000)
+		}
+		w = w<<17 | (uint64(v.Bounded.V) + 200)
+		k += 17
+	}
+	c = e.Put(c, w, k)
+	if m0&0x4 != 0 {
+		c = e.Enum(c, int64(v.Item.V), &enum5_)
+		if c.Pos < 0 {
+			return e.In("item", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeUPER_Headers_Far(e, v.Far, c)
+		if c.Pos < 0 {
+			return e.In("far", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = e.OID(c, v.Oid.V, false)
+		if c.Pos < 0 {
+			return e.In("oid", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.List))
+		if c.Pos < 0 {
+			return e.In("list", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeUPER_Headers_List(e, &v.List[i], c)
+			if c.Pos < 0 {
+				return e.In("list", e.At(i, c))
+			}
+		}
+	}
+	return c
+}
+
 func encodeUPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	c = encodeUPER_Message_Body(e, &v.Body, c)
 	if c.Pos < 0 {
@@ -5046,6 +5346,56 @@ func encodeUPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 	return c
 }
 
+func encodeUPER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Any != nil {
+		m0 |= 0x1
+	}
+	w = m0
+	w = w<<1 | wire.Bit(v.Flag)
+	c = e.Put(c, w, 2)
+	if m0&0x1 != 0 {
+		c = e.Any(c, v.Any)
+		if c.Pos < 0 {
+			return e.In("any", c)
+		}
+	}
+	return c
+}
+
+func encodeUPER_Headers_List(e *wire.PackedWriter, v *Headers_List, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Headers_List_One:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 2)
+		c = e.Any(c, *a)
+		if c.Pos < 0 {
+			return e.In("one", c)
+		}
+		return c
+	case *Headers_List_Two:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 2)
+		return c
+	case *Headers_List_Three:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 2)
+		c = encodeUPER_Headers_List_Three_Item_List_(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("three", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeUPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1:
@@ -5255,6 +5605,22 @@ func encodeUPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeUPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = e.Integer(c, v[i], &range4_)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
 }
 
 func encodeUPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
