@@ -13,7 +13,7 @@ var ErrLimit = errors.New("limit exceeded")
 
 // Limits bound what a decoder takes. A field that is zero has its default.
 type Limits struct {
-	MaxSize  int // of a message in bytes, once inflated and expanded
+	MaxSize  int // of a message in bytes; an Erlang term counts at its plain size
 	MaxDepth int // of braces, tags or terms within each other
 
 	// MaxMemory is how many bytes decoding one message may allocate, for the model

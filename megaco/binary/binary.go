@@ -101,7 +101,7 @@ func Unmarshal(b []byte, m *megaco.Message, options ...Option) (err error) {
 	}
 	d := decoder{dictionary: o.Dictionary, otp: o.Dialect == OTP}
 	d.memory.SetLimit(o.Limits.MaxMemory, len(b))
-	d.memory.ExpectText(len(b) + 16)
+	d.memory.ExpectText(expectedText(b))
 
 	w := workspaces.Get().(*workspace)
 	defer w.release(0)
@@ -115,6 +115,14 @@ func Unmarshal(b []byte, m *megaco.Message, options ...Option) (err error) {
 	d.memory.Charge(w.arena.Used())
 	d.message(envelope, m)
 	return nil
+}
+
+// expectedText guesses how many bytes the strings of a message take. Most names are the dictionary's own.
+func expectedText(b []byte) int {
+	if h248.IsBER(b) {
+		return len(b) / 2
+	}
+	return len(b)*3/4 + 16
 }
 
 // read decodes b into the generated types.

@@ -95,8 +95,7 @@ func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
 }
 
 func (d *decoder) request(in *h248.Transaction_Request) *megaco.Request {
-	singleCommand := len(in.Actions) == 1 && len(in.Actions[0].Commands) <= 1
-	t := kit.Begin[megaco.Request](&d.memory, singleCommand)
+	t := kit.Begin[megaco.Request](&d.memory)
 	t.ID = uint32(in.Id)
 	t.Actions = d.memory.Actions(len(in.Actions))
 	for i := range in.Actions {
@@ -107,8 +106,7 @@ func (d *decoder) request(in *h248.Transaction_Request) *megaco.Request {
 
 func (d *decoder) reply(in *h248.Transaction_Reply) *megaco.Reply {
 	actions := in.Result.GetActions()
-	singleCommand := len(actions) == 1 && len(actions[0].Commands) <= 1
-	t := kit.Begin[megaco.Reply](&d.memory, singleCommand)
+	t := kit.Begin[megaco.Reply](&d.memory)
 	t.ID = uint32(in.Id)
 	t.AckRequired = in.AckRequired.OK
 	t.Segment = widen[uint16](in.Segment)

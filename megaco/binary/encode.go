@@ -140,7 +140,9 @@ func (e *encoder) actionRequest(a *megaco.Action, out *h248.ActionRequest) {
 	out.Commands = e.commandRequests.take(e.round, len(a.Commands))
 	for i := range a.Commands {
 		c, request := &a.Commands[i], &out.Commands[i]
-		request.Command.Alt, request.Optional, request.WildcardReply = e.command(c), null(c.Optional), null(c.WildcardReply)
+		request.Optional = null(c.Optional)
+		request.WildcardReply = null(c.WildcardReply)
+		request.Command.Alt = e.command(c)
 	}
 }
 
@@ -189,56 +191,80 @@ func (e *encoder) terminations(names []megaco.TerminationID) h248.Terminations {
 func (e *encoder) command(c *megaco.Command) h248.Command_Alt_ {
 	ids := e.terminations(c.Terminations)
 	switch c.Verb {
+	case megaco.Add:
+		return (*h248.Command_Add)(e.change(ids, c.Descriptors))
+	case megaco.Move:
+		return (*h248.Command_Move)(e.change(ids, c.Descriptors))
+	case megaco.Modify:
+		return (*h248.Command_Modify)(e.change(ids, c.Descriptors))
 	case megaco.Subtract:
 		return e.subtracts.put(e.round, h248.Command_Subtract{Terminations: ids, Audit: e.audit(megaco.Find[*megaco.Audit](c.Descriptors))})
+	case megaco.AuditCapability:
+		return (*h248.Command_AuditCapability)(e.auditRequest(ids, c.Descriptors))
+	case megaco.AuditValue:
+		return (*h248.Command_AuditValue)(e.auditRequest(ids, c.Descriptors))
 	case megaco.Notify:
 		out := e.notifies.one(e.round)
-		out.Terminations, out.Error = ids, e.error(megaco.Find[*megaco.Error](c.Descriptors))
+		out.Terminations = ids
 		e.observedEvents(c.Descriptors[0].(*megaco.ObservedEvents), &out.Observed)
+		out.Error = e.error(megaco.Find[*megaco.Error](c.Descriptors[1:]))
 		return out
 	case megaco.ServiceChange:
-		return e.serviceChanges.put(e.round, h248.Command_ServiceChange{Terminations: ids, Services: e.services(c.Descriptors[0].(*megaco.Services))})
-	case megaco.AuditValue, megaco.AuditCapability:
-		out := e.auditRequests.one(e.round)
-		if out.Termination = ids[0]; len(ids) > 1 {
-			out.Terminations = ids
-		}
-		if audit := e.audit(megaco.Find[*megaco.Audit](c.Descriptors)); audit != nil {
-			out.Audit = *audit
-		}
-		if c.Verb == megaco.AuditValue {
-			return (*h248.Command_AuditValue)(out)
-		}
-		return (*h248.Command_AuditCapability)(out)
+		services := e.services(c.Descriptors[0].(*megaco.Services))
+		return e.serviceChanges.put(e.round, h248.Command_ServiceChange{Terminations: ids, Services: services})
 	}
-	out := e.changes.one(e.round)
-	out.Terminations, out.Descriptors = ids, e.sents.take(e.round, len(c.Descriptors))
-	for i, d := range c.Descriptors {
-		out.Descriptors[i].Alt = e.sent(d)
+	kit.Index(kit.Verbs, c.Verb) // which refuses it
+	return nil
+}
+
+func (e *encoder) change(ids h248.Terminations, list megaco.Descriptors) *h248.Change {
+	sent := e.sents.take(e.round, len(list))
+	for i, d := range list {
+		sent[i].Alt = e.sent(d)
 	}
-	return [...]h248.Command_Alt_{
-		(*h248.Command_Add)(out), (*h248.Command_Move)(out), (*h248.Command_Modify)(out),
-	}[kit.VerbIndex(c.Verb)]
+	return e.changes.put(e.round, h248.Change{Terminations: ids, Descriptors: sent})
+}
+
+func (e *encoder) auditRequest(ids h248.Terminations, list megaco.Descriptors) *h248.AuditRequest {
+	out := e.auditRequests.one(e.round)
+	out.Termination = ids[0]
+	if len(ids) > 1 {
+		out.Terminations = ids
+	}
+	if audit := e.audit(megaco.Find[*megaco.Audit](list)); audit != nil {
+		out.Audit = *audit
+	}
+	return out
 }
 
 func (e *encoder) commandReply(c *megaco.Command) h248.CommandReply_Alt_ {
 	ids := e.terminations(c.Terminations)
 	switch c.Verb {
-	case megaco.Notify:
-		return e.notifyReplies.put(e.round, h248.CommandReply_Notify{Terminations: ids, Error: e.error(megaco.Find[*megaco.Error](c.Descriptors))})
-	case megaco.ServiceChange:
-		return e.serviceChangeReplies.put(e.round, h248.CommandReply_ServiceChange{Terminations: ids, Result: h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}})
-	case megaco.AuditValue:
-		return e.auditValueReplies.put(e.round, h248.CommandReply_AuditValue{Alt: e.auditReply(c, ids)})
+	case megaco.Add:
+		return (*h248.CommandReply_Add)(e.changeReply(ids, c.Descriptors))
+	case megaco.Move:
+		return (*h248.CommandReply_Move)(e.changeReply(ids, c.Descriptors))
+	case megaco.Modify:
+		return (*h248.CommandReply_Modify)(e.changeReply(ids, c.Descriptors))
+	case megaco.Subtract:
+		return (*h248.CommandReply_Subtract)(e.changeReply(ids, c.Descriptors))
 	case megaco.AuditCapability:
-		return &h248.CommandReply_AuditCapability{Alt: e.auditReply(c, ids)}
+		return (*h248.CommandReply_AuditCapability)(e.auditReplies.put(e.round, h248.AuditReply{Alt: e.auditReply(c, ids)}))
+	case megaco.AuditValue:
+		return (*h248.CommandReply_AuditValue)(e.auditReplies.put(e.round, h248.AuditReply{Alt: e.auditReply(c, ids)}))
+	case megaco.Notify:
+		fault := e.error(megaco.Find[*megaco.Error](c.Descriptors))
+		return e.notifyReplies.put(e.round, h248.CommandReply_Notify{Terminations: ids, Error: fault})
+	case megaco.ServiceChange:
+		result := h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}
+		return e.serviceChangeReplies.put(e.round, h248.CommandReply_ServiceChange{Terminations: ids, Result: result})
 	}
-	out := e.changeReplies.one(e.round)
-	out.Terminations, out.Descriptors = ids, e.returns(c.Descriptors)
-	return [...]h248.CommandReply_Alt_{
-		(*h248.CommandReply_Add)(out), (*h248.CommandReply_Move)(out),
-		(*h248.CommandReply_Modify)(out), (*h248.CommandReply_Subtract)(out),
-	}[kit.VerbIndex(c.Verb)]
+	kit.Index(kit.Verbs, c.Verb) // which refuses it
+	return nil
+}
+
+func (e *encoder) changeReply(ids h248.Terminations, list megaco.Descriptors) *h248.ChangeReply {
+	return e.changeReplies.put(e.round, h248.ChangeReply{Terminations: ids, Descriptors: e.returns(list)})
 }
 
 func (e *encoder) auditReply(c *megaco.Command, ids h248.Terminations) h248.AuditReply_Alt_ {

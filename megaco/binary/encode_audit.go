@@ -80,7 +80,8 @@ func (e *encoder) mediaAudit(m *megaco.MediaAudit) *h248.Part_Media {
 	}
 	switch {
 	case len(m.Streams) == 1 && !m.Streams[0].ID.OK:
-		out.Streams = e.streamAuditChoices.put(e.round, h248.StreamAudits{Alt: e.streamAudits.put(e.round, h248.StreamAudits_One(e.streamAudit(&m.Streams[0])))})
+		one := e.streamAudits.put(e.round, h248.StreamAudits_One(e.streamAudit(&m.Streams[0])))
+		out.Streams = e.streamAuditChoices.put(e.round, h248.StreamAudits{Alt: one})
 	case len(m.Streams) > 0:
 		many := make(h248.StreamAudits_Many, len(m.Streams))
 		for i := range many {

@@ -47,11 +47,7 @@ func (e *encoder) reaction(in *megaco.Event) *h248.Reaction {
 	out.KeepActive, out.Reset = onlyTrue(in.KeepActive), null(in.ResetEvents)
 	out.Events, out.Signals = e.embed(in.Embed)
 	if in.DigitMap != nil {
-		if m := e.digitMap(in.DigitMap); m.Value != nil {
-			out.DigitMap = e.eventDigitMaps.put(e.round, h248.EventDigitMap{Alt: (*h248.EventDigitMap_Value)(m.Value)})
-		} else {
-			out.DigitMap = e.eventDigitMaps.put(e.round, h248.EventDigitMap{Alt: e.digitMapNames.put(e.round, h248.EventDigitMap_Name(e.dictionary.digitMapID(in.DigitMap.Name)))})
-		}
+		out.DigitMap = e.eventDigitMaps.put(e.round, h248.EventDigitMap{Alt: e.eventDigitMap(in.DigitMap)})
 	}
 	switch in.Notify {
 	case "":
@@ -66,6 +62,14 @@ func (e *encoder) reaction(in *megaco.Event) *h248.Reaction {
 		out.Notify = e.notifyBehaviours.put(e.round, h248.NotifyBehaviour{Alt: new(h248.NotifyBehaviour_Immediate)})
 	}
 	return out
+}
+
+func (e *encoder) eventDigitMap(d *megaco.DigitMap) h248.EventDigitMap_Alt_ {
+	m := e.digitMap(d)
+	if m.Value != nil {
+		return (*h248.EventDigitMap_Value)(m.Value)
+	}
+	return e.digitMapNames.put(e.round, h248.EventDigitMap_Name(e.dictionary.digitMapID(d.Name)))
 }
 
 func (e *encoder) embed(in *megaco.Embed) (*h248.EmbeddedEvents, h248.Signals) {

@@ -9,7 +9,7 @@ type slab[T any] struct {
 	round uint // of the last use, so that a new message need not visit every slab
 }
 
-// take returns n zero items, or nil for none.
+// take returns n zero items, or nil for none. The caller must not append to them.
 func (s *slab[T]) take(round uint, n int) []T {
 	if n == 0 {
 		return nil
@@ -19,7 +19,7 @@ func (s *slab[T]) take(round uint, n int) []T {
 
 func (s *slab[T]) takeSome(round uint, n int) []T {
 	end := s.advance(round, n)
-	items := s.items[end-n : end : end]
+	items := s.items[end-n : end]
 	// For so few items, this is cheaper than the call that clear makes.
 	var zero T
 	for i := 0; i < len(items); i++ {
@@ -44,8 +44,9 @@ func (s *slab[T]) advance(round uint, n int) int {
 // put returns a pointer to a copy of v.
 func (s *slab[T]) put(round uint, v T) *T {
 	end := s.advance(round, 1)
-	s.items[end-1] = v
-	return &s.items[end-1]
+	item := &s.items[end-1]
+	*item = v
+	return item
 }
 
 // one returns a zero item.
@@ -54,6 +55,7 @@ func (s *slab[T]) one(round uint) *T {
 	return s.put(round, zero)
 }
 
+// slabs has one for each type that is not rare.
 type slabs struct {
 	body h248.Body_Transactions
 
@@ -104,7 +106,7 @@ type slabs struct {
 	serviceChanges       slab[h248.Command_ServiceChange]
 	notifyReplies        slab[h248.CommandReply_Notify]
 	serviceChangeReplies slab[h248.CommandReply_ServiceChange]
-	auditValueReplies    slab[h248.CommandReply_AuditValue]
+	auditReplies         slab[h248.AuditReply]
 	auditResults         slab[h248.AuditReply_One]
 	devices              slab[h248.MID_Device]
 	ackRanges            slab[h248.AckRange]

@@ -58,7 +58,7 @@ func (e *encoder) termination(name megaco.TerminationID, out *h248.Termination) 
 	if len(e.dictionary.terminations) == 0 {
 		if a, b, c, ok := parseFullLevels(string(name)); ok {
 			e.octets = append(e.octets, a, b, c)
-			out.Id = e.octets[start:]
+			out.Id = e.octets[start : start+levels : start+levels]
 			return
 		}
 	}

@@ -77,9 +77,9 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 // expectedText guesses how many bytes the strings of a message take. A plain one is mostly the names of records.
 func expectedText(term []byte) int {
 	if len(term) > 3 && term[3] == tagSmallInteger {
-		return len(term)/3 + 16
+		return len(term) * 3 / 8
 	}
-	return len(term)/6 + 16
+	return len(term) / 6
 }
 
 // Append appends the term of m to b. On an error it returns b as it was.

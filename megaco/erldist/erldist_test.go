@@ -3,6 +3,7 @@ package erldist
 import (
 	"bytes"
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -27,6 +28,22 @@ func TestOtherSpellingsOfATerm(t *testing.T) {
 		err := Unmarshal(b, &m)
 		if got, _ := text.Append(nil, &m, text.Compact); err != nil || string(got) != want {
 			t.Errorf("%s: got %q and %v", name, got, err)
+		}
+	}
+}
+
+func TestTerminationsOfAnyLength(t *testing.T) {
+	for _, id := range []string{
+		"", "/", "a//b/", "12345678/123456789/1", "a/*/$", strings.Repeat("level/", 2000) + "1", "a/" + strings.Repeat("x", 70000),
+	} {
+		command := megaco.Command{Verb: megaco.Subtract, Terminations: []megaco.TerminationID{"first/1", megaco.TerminationID(id), "last/1"}}
+		request := &megaco.Request{Actions: []megaco.Action{{Commands: []megaco.Command{command}}}}
+		m := &megaco.Message{Version: 3, From: megaco.Address{Device: "gw"}, Transactions: megaco.Transactions{request}}
+		for _, form := range []Form{Plain, MC} {
+			got := new(megaco.Message)
+			if err := Unmarshal(written(t, m, form), got); err != nil || !reflect.DeepEqual(got, m) {
+				t.Errorf("%.40q is lost in form %d: %v", id, form, err)
+			}
 		}
 	}
 }

@@ -35,7 +35,7 @@ const (
 	rewritten slot = 1 // in the message, and numbered if a form fits it
 
 	implied  slot = 8           // the bit of those that follow, which are not in the message
-	omitted       = implied | 0 // asn1_NOVALUE, or a field of a later version
+	omitted       = implied     // asn1_NOVALUE, or a field of a later version
 	isNull        = implied | 1 // NULL
 	constant      = implied | 2 // a string, a list of one string, a number or a boolean
 	nested        = implied | 3 // a record, of which only the fields are in the message

@@ -134,7 +134,8 @@ func (p *patternParser) symbol(name string) *symbol {
 	if s := symbols[name]; s != nil {
 		return s
 	}
-	return &symbol{name: name} // a record that only binary gives OTP, and the reader refuses
+	// The writer needs no symbol for asn1_NOVALUE, or for the record TerminationID, which the reader refuses.
+	return &symbol{name: name}
 }
 
 func (p *patternParser) form() *form {

@@ -212,14 +212,18 @@ func (r *reader) passAtom(name string) bool {
 
 // record passes the start of a record with the fields of any version, and returns its form.
 func (r *reader) record(s *symbol) *form {
-	f := r.inner
-	if f != nil && f.symbol == s {
-		r.inner = nil
+	at := r.pos
+	word := r.wordAt(at)
+	if f := r.inner; f != nil || byte(word>>16) < tagAtom {
+		if f == nil {
+			f = r.numbered(word)
+		} else {
+			r.inner = nil
+		}
+		if f == nil || f.symbol != s {
+			r.expectedRecord(at, s)
+		}
 		return f
-	}
-	word := r.wordAt(r.pos)
-	if byte(word>>16) < tagAtom || f != nil {
-		return r.numberedRecord(s, word)
 	}
 	const size = 0xff << 8
 	end := r.pos + s.headLength
@@ -232,23 +236,15 @@ func (r *reader) record(s *symbol) *form {
 	return r.plainRecord(s)
 }
 
-func (r *reader) numberedRecord(s *symbol, word uint64) *form {
-	at := r.pos
-	if r.inner == nil {
-		if f := r.numbered(word); f != nil && f.symbol == s {
-			return f
-		}
-	}
-	r.expected(at, "the record "+s.name)
-	return nil
-}
+//go:noinline
+func (r *reader) expectedRecord(at int, s *symbol) { r.expected(at, "the record "+s.name) }
 
 // plainRecord is record for a name in any encoding, and of any length.
 func (r *reader) plainRecord(s *symbol) *form {
 	name, end := r.atomAt(r.pos + 2)
 	f := s.plainOfSize(byte(r.wordAt(r.pos) >> 8))
 	if r.tag() != tagTuple || name != s.name || f == nil {
-		r.expected(r.pos, "the record "+s.name)
+		r.expectedRecord(r.pos, s)
 	}
 	r.pos = end
 	return f
@@ -303,6 +299,14 @@ func (r *reader) list(at slot) int {
 		panic(kit.Aborted(errTruncated))
 	}
 	return int(n)
+}
+
+// optionalList is list for a field that may be absent. It also returns the slot to give to end.
+func (r *reader) optionalList(at slot) (n int, end slot) {
+	if !r.present(at) {
+		return 0, omitted
+	}
+	return r.list(at), at
 }
 
 func (r *reader) end(at slot) {

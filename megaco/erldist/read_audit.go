@@ -7,15 +7,15 @@ import (
 
 func (r *reader) audit() *megaco.Audit {
 	f := r.record(recAuditDescriptor)
-	a := kit.New[megaco.Audit](&r.memory)
-	a.Whole = items(r, f.at[0], auditAtoms, kit.AuditItems)
-	if r.present(f.at[1]) {
-		n := r.list(f.at[1])
-		for range n {
-			r.part(kit.Next(&r.memory, &a.Parts, room(n)))
-		}
-		r.end(f.at[1])
+	whole := items(r, f.at[0], auditAtoms, kit.AuditItems)
+	n, end := r.optionalList(f.at[1])
+	a, list := kit.With[megaco.Audit, megaco.AuditPart](&r.memory, room(n))
+	a.Whole = whole
+	a.Parts = list[:0]
+	for range n {
+		r.part(kit.Next(&r.memory, &a.Parts, 1))
 	}
+	r.end(end)
 	return a
 }
 

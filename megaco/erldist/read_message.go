@@ -101,7 +101,7 @@ func (r *reader) transaction() megaco.Transaction {
 	switch alt.name {
 	case "transactionRequest":
 		f := r.record(recTransactionRequest)
-		t := kit.Begin[megaco.Request](&r.memory, false)
+		t := kit.Begin[megaco.Request](&r.memory)
 		t.ID = r.uint32()
 		t.Actions = r.actions(f.at[1], false)
 		return t
@@ -135,7 +135,7 @@ func (r *reader) ack(at slot) *megaco.Ack {
 
 func (r *reader) reply() *megaco.Reply {
 	f := r.record(recTransactionReply)
-	t := kit.Begin[megaco.Reply](&r.memory, false)
+	t := kit.Begin[megaco.Reply](&r.memory)
 	t.ID = r.uint32()
 	t.AckRequired = r.null(f.at[1])
 	alt := r.choice()
@@ -193,16 +193,18 @@ func (r *reader) actionReply(a *megaco.Action) {
 
 func (r *reader) contextProperties() *megaco.ContextProperties {
 	f := r.record(recContextRequest)
-	c := kit.New[megaco.ContextProperties](&r.memory)
-	number(r, f.at[0], &c.Priority)
-	c.Emergency = r.boolean(f.at[1])
-	if r.present(f.at[2]) {
-		n := r.list(f.at[2])
-		for range n {
-			r.topology(kit.Next(&r.memory, &c.Topology, room(n)))
-		}
-		r.end(f.at[2])
+	var priority megaco.Opt[uint16]
+	number(r, f.at[0], &priority)
+	emergency := r.boolean(f.at[1])
+	triples, end := r.optionalList(f.at[2])
+	c, list := kit.With[megaco.ContextProperties, megaco.Topology](&r.memory, room(triples))
+	c.Priority = priority
+	c.Emergency = emergency
+	c.Topology = list[:0]
+	for range triples {
+		r.topology(kit.Next(&r.memory, &c.Topology, 1))
 	}
+	r.end(end)
 	c.IEPS = r.boolean(f.at[3])
 	if r.present(f.at[4]) {
 		c.Attributes = r.parameters(recPropertyParm)

@@ -1,6 +1,8 @@
 package erldist
 
 import (
+	"encoding/binary"
+
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
@@ -13,20 +15,29 @@ func (r *reader) termination() megaco.TerminationID {
 	if f.at[1] == constant {
 		return megaco.TerminationID(f.constants[1])
 	}
-	levels := r.list(copied)
 	text := r.memory.BeginText(1)
-	for i := range levels {
-		level := r.borrow()
-		if cap(text)-len(text) <= len(level) {
-			text = r.memory.MoveText(text, len(level)+1)
+	for range r.list(copied) {
+		// A short level is copied as one word, which needs no call.
+		word := r.wordAt(r.pos)
+		if n := lengthAfterTag(word); byte(word) == tagString && n <= 8 && cap(text)-len(text) > 8 {
+			text = binary.LittleEndian.AppendUint64(text, r.wordAt(r.pos+textOverhead))[:len(text)+n]
+			r.advance(textOverhead + n)
+		} else {
+			text = r.appendLevel(text)
 		}
-		if i > 0 {
-			text = append(text, '/')
-		}
-		text = append(text, level...)
+		text = append(text, '/')
 	}
 	r.end(copied)
-	return megaco.TerminationID(r.memory.EndText(text))
+	return megaco.TerminationID(r.memory.EndText(text[:max(len(text)-1, 0)]))
+}
+
+// appendLevel passes a string, and appends it to text with room for a slash after it.
+func (r *reader) appendLevel(text []byte) []byte {
+	level := r.borrow()
+	if cap(text)-len(text) <= len(level) {
+		text = r.memory.MoveText(text, len(level)+1)
+	}
+	return append(text, level...)
 }
 
 func (r *reader) terminationList() []megaco.TerminationID {

@@ -53,11 +53,7 @@ func each(define func(string) *symbol, names ...string) []*symbol {
 	return list
 }
 
-// The atoms for an absent field and for NULL.
-var (
-	atomNoValue = atom(noValue)
-	atomNull    = atom("NULL")
-)
+var atomNull = atom("NULL")
 
 // The symbols of each enumeration, in the order of package kit.
 var (

@@ -13,7 +13,7 @@ func (w *writer) command(at slot, c *megaco.Command) {
 }
 
 func (w *writer) request(at slot, c *megaco.Command) {
-	verb := requestChoices[kit.VerbIndex(c.Verb)]
+	verb := requestChoices[kit.Index(kit.Verbs, c.Verb)]
 	switch c.Verb {
 	case megaco.Subtract:
 		audit := megaco.Find[*megaco.Audit](c.Descriptors)
@@ -60,7 +60,7 @@ func (w *writer) auditRequest(at slot, c *megaco.Command) {
 }
 
 func (w *writer) commandReply(at slot, c *megaco.Command) {
-	verb := replyChoices[kit.VerbIndex(c.Verb)]
+	verb := replyChoices[kit.Index(kit.Verbs, c.Verb)]
 	switch c.Verb {
 	case megaco.AuditValue, megaco.AuditCapability:
 		w.auditReply(w.choice(at, verb), c)

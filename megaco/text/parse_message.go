@@ -175,7 +175,7 @@ func parseIPv4(s string) netip.Addr {
 func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	switch k {
 	case kwTransaction:
-		t := kit.Begin[megaco.Request](&p.memory, false)
+		t := kit.Begin[megaco.Request](&p.memory)
 		t.ID = p.transactionID()
 		p.memory.Add(list, t)
 		for ok := p.mustOpen(); ok; ok = p.more() {
@@ -185,7 +185,7 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 			p.action(&t.Actions, false)
 		}
 	case kwReply:
-		t := kit.Begin[megaco.Reply](&p.memory, false)
+		t := kit.Begin[megaco.Reply](&p.memory)
 		t.ID = p.transactionID()
 		p.memory.Add(list, t)
 		p.reply(t)

@@ -122,39 +122,26 @@ func With[D, T any](m *Memory, n int) (*D, []T) {
 	return New[D](m), Make[T](m, n)
 }
 
-// Begin returns a new Request or Reply. The first brings room for the usual lists
-// with it, which are shorter if it is known to have a single command.
-func Begin[T megaco.Request | megaco.Reply](m *Memory, singleCommand bool) *T {
+// Begin returns a new Request or Reply. The first brings room for the usual lists with it.
+func Begin[T megaco.Request | megaco.Reply](m *Memory) *T {
 	if m.begun {
 		return New[T](m)
 	}
+	all := New[struct {
+		transaction  T
+		transactions [1]megaco.Transaction
+		actions      [1]megaco.Action
+		commands     [2]megaco.Command
+		descriptors  [2]megaco.Descriptor
+		terminations [2]megaco.TerminationID
+	}](m)
 	m.begun = true
-	if singleCommand {
-		all := New[firstBlock[T, [1]megaco.Command, [1]megaco.TerminationID]](m)
-		m.transactions = all.transactions[:]
-		m.actions = all.actions[:]
-		m.commands = all.commands[:]
-		m.descriptors = all.descriptors[:]
-		m.terminations = all.terminations[:]
-		return &all.transaction
-	}
-	all := New[firstBlock[T, [2]megaco.Command, [2]megaco.TerminationID]](m)
 	m.transactions = all.transactions[:]
 	m.actions = all.actions[:]
 	m.commands = all.commands[:]
 	m.descriptors = all.descriptors[:]
 	m.terminations = all.terminations[:]
 	return &all.transaction
-}
-
-// A firstBlock is a transaction, and the arrays of its lists.
-type firstBlock[T, Commands, Terminations any] struct {
-	transaction  T
-	transactions [1]megaco.Transaction
-	actions      [1]megaco.Action
-	commands     Commands
-	descriptors  [2]megaco.Descriptor
-	terminations Terminations
 }
 
 // cut returns n zero elements of *block, or nil for none, with no room to append into a neighbour.

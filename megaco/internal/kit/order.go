@@ -47,20 +47,3 @@ func Index[T ~string](all []T, v T) int {
 	Abortf("%T %q cannot be written in this encoding, which has %q", v, v, all)
 	return 0
 }
-
-// VerbIndex is Index for [Verbs]. Every command needs it, and a switch compares no strings.
-func VerbIndex(v megaco.Verb) int {
-	switch v {
-	case megaco.Add:
-		return 0
-	case megaco.Modify:
-		return 2
-	case megaco.Subtract:
-		return 3
-	case megaco.Notify:
-		return 6
-	case megaco.ServiceChange:
-		return 7
-	}
-	return Index(Verbs, v)
-}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 
-	. "github.com/busyhour/busyhour/megaco"
+	. "github.com/busyhour/busyhour/megaco" //nolint:staticcheck // nearly every name here is the model's
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
