@@ -44,7 +44,8 @@ func (r *reader) start(message string) {
 }
 
 // wordAt returns the eight bytes at i, with the first in the lowest place, and
-// zeros for those past the end. That is the start of any term, for one bounds check.
+// zeros for those past the end. That gives the start of any term for one bounds
+// check: below wholeWords, the eight bytes are within src, so the load is safe.
 func (r *reader) wordAt(i int) uint64 {
 	if uint(i) < r.wholeWords {
 		return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.src)), i))[:])
@@ -214,40 +215,35 @@ func (r *reader) passAtom(name string) bool {
 func (r *reader) record(s *symbol) *form {
 	at := r.pos
 	word := r.wordAt(at)
-	if f := r.inner; f != nil || byte(word>>16) < tagAtom {
-		if f == nil {
-			f = r.numbered(word)
-		} else {
-			r.inner = nil
-		}
-		if f == nil || f.symbol != s {
-			r.expectedRecord(at, s)
-		}
-		return f
+	f := r.inner
+	switch {
+	case f != nil:
+		r.inner = nil
+	case byte(word>>16) < tagAtom: // the tag of a number is less than that of any atom
+		f = r.numbered(word)
+	case word&^tupleSize == s.headWords[0] && r.wordAt(at+s.middleAt) == s.headWords[1] && r.wordAt(at+s.headLength-8) == s.headWords[2]:
+		r.pos += s.headLength
+		f = s.plainOfSize(byte(word >> 8))
+	case byte(word) == tagTuple && r.passName(s.name):
+		f = s.plainOfSize(byte(word >> 8))
 	}
-	const size = 0xff << 8
-	end := r.pos + s.headLength
-	if word&^size == s.headWords[0] && r.wordAt(r.pos+s.middleAt) == s.headWords[1] && r.wordAt(end-8) == s.headWords[2] {
-		if f := s.plainOfSize(byte(word >> 8)); f != nil {
-			r.pos = end
-			return f
-		}
+	if f == nil || f.symbol != s {
+		r.expectedRecord(at, s)
 	}
-	return r.plainRecord(s)
+	return f
 }
+
+// tupleSize masks the size in the word that begins a tuple.
+const tupleSize = 0xff << 8
 
 //go:noinline
 func (r *reader) expectedRecord(at int, s *symbol) { r.expected(at, "the record "+s.name) }
 
-// plainRecord is record for a name in any encoding, and of any length.
-func (r *reader) plainRecord(s *symbol) *form {
-	name, end := r.atomAt(r.pos + 2)
-	f := s.plainOfSize(byte(r.wordAt(r.pos) >> 8))
-	if r.tag() != tagTuple || name != s.name || f == nil {
-		r.expectedRecord(r.pos, s)
-	}
+// passName passes the start of a tuple, and reports whether it has that name, in any encoding.
+func (r *reader) passName(name string) bool {
+	found, end := r.atomAt(r.pos + 2)
 	r.pos = end
-	return f
+	return found == name
 }
 
 // An alternative is the start of a CHOICE.
@@ -261,11 +257,13 @@ type alternative struct {
 func (r *reader) choice() alternative {
 	at := r.pos
 	f := r.inner
-	if f != nil {
+	word := r.wordAt(at)
+	switch {
+	case f != nil:
 		r.inner = nil
-	} else if word := r.wordAt(at); byte(word>>16) < tagAtom {
+	case byte(word>>16) < tagAtom:
 		f = r.numbered(word)
-	} else if uint16(word) == tagTuple|2<<8 {
+	case uint16(word) == tagTuple|2<<8:
 		name, end := r.atomAt(at + 2)
 		r.pos = end
 		return alternative{at, name, copied}
