@@ -52,14 +52,17 @@ func TestFaults(t *testing.T) {
 	huge := term(`"` + strings.Repeat("x", 60000) + `"`)
 	lying := new(zlib).deflate(nil, huge)
 	lying[4] = 0
+	restart := term(`{20 {deviceName "gw"} {50 {55 1 [{80 0 {1} {1} {110 {260 [{641}] {580 {5} {1} {1} {1} ["901"] {1} {1}}}}}]}}}`)
+	twoReasons := bytes.Replace(restart, []byte("\x01k\x00\x03901"), []byte("\x02k\x00\x03901"), 1)
 	for want, b := range map[string][]byte{
 		"has no known form 19 with 2 fields":                                          term(`{19 1 2}`),
 		`byte 1: expected the record MegacoMessage, found the tuple "ok" of 1 fields`: term(`{ok 1}`),
 		"byte 33: expected an integer from 0 to 4294967295":                           term(`{20 {deviceName "gw"} {50 {56 seven}}}`),
 		`byte 5: expected an address, found a numbered form of "ErrorDescriptor"`:     term(`{20 {70 400} {52 400}}`),
-		"ends within a term":             append(term(`{20 {deviceName "gw"} {51 0}}`)[:29], tagList, 0xff, 0xff, 0xff, 0xff),
-		"bytes that its header declares": lying,
-		"is damaged":                     {tagVersion, tagCompressed, 0, 0, 0, 9, 1, 2, 3},
+		"ends within a term":               append(term(`{20 {deviceName "gw"} {51 0}}`)[:29], tagList, 0xff, 0xff, 0xff, 0xff),
+		"a list of one string, the reason": twoReasons,
+		"bytes that its header declares":   lying,
+		"is damaged":                       {tagVersion, tagCompressed, 0, 0, 0, 9, 1, 2, 3},
 	} {
 		if err := Unmarshal(b, new(megaco.Message)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -215,10 +215,7 @@ func (r *reader) services() *megaco.Services {
 	s.Address = r.optionalAddress(f.at[1])
 	number(r, f.at[2], &s.Version)
 	s.Profile = r.profile(f.at[3])
-	if r.list(f.at[4]) > 0 {
-		s.Reason = r.string()
-	}
-	r.end(f.at[4])
+	s.Reason = r.reason()
 	number(r, f.at[5], &s.Delay)
 	s.Controller = r.optionalAddress(f.at[6])
 	s.Time = r.timestamp(f.at[7])
@@ -228,6 +225,19 @@ func (r *reader) services() *megaco.Services {
 	}
 	s.Incomplete = r.null(f.at[10])
 	return s
+}
+
+func (r *reader) reason() (reason string) {
+	at := r.pos
+	n := r.list(copied)
+	if n > 1 {
+		r.expected(at, "a list of one string, the reason")
+	}
+	if n == 1 {
+		reason = r.string()
+	}
+	r.end(copied)
+	return reason
 }
 
 func (r *reader) servicesReply() *megaco.Services {
