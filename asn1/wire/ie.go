@@ -71,11 +71,11 @@ func (s *IESet) slotOf(id int64) int {
 // An IEReader gives the elements of one container their slots. While they
 // come in the set's order and with its criticalities, it keeps nothing.
 type IEReader struct {
-	Repeated bool // whether the last slot had been given before
+	Repeated bool   // whether the last slot had been given before
+	Seen     IEMask // the slots that have been given
 
 	next  int // the slot after the last; MaxIEs once entries are being kept
 	count int // of the elements, if Expect was told
-	seen  IEMask
 
 	repeats int
 
@@ -94,16 +94,16 @@ func (r *IEReader) Slot(m *Memory, set *IESet, u **Unknown, id, criticality int6
 	for slot := r.next; slot < len(set.IEs); slot++ {
 		if ie := &set.IEs[slot]; ie.ID == id && ie.Criticality == criticality {
 			r.next = slot + 1
-			r.seen.set(slot)
+			r.Seen.set(slot)
 			return slot
 		}
 	}
 	kept := r.keepEntries(m, set, u)
 	slot := set.slotOf(id)
 	entry := ieEntry{id: id, criticality: criticality, slot: slot}
-	r.Repeated = slot >= 0 && r.seen.has(slot)
+	r.Repeated = slot >= 0 && r.Seen.has(slot)
 	if slot >= 0 {
-		r.seen.set(slot)
+		r.Seen.set(slot)
 	} else {
 		entry.value = &take[asn1.Raw](m, rawSlab, 1)[0]
 	}
@@ -127,7 +127,7 @@ func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
 	kept := m.unknown(u)
 	if kept.set == nil {
 		kept.set, r.next = set, MaxIEs
-		for left := r.seen; left.first() < MaxIEs; {
+		for left := r.Seen; left.first() < MaxIEs; {
 			slot := left.first()
 			left.unset(slot)
 			r.addEntry(m, kept, ieEntry{id: set.IEs[slot].ID, criticality: set.IEs[slot].Criticality, slot: slot})
@@ -138,7 +138,7 @@ func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
 
 // Finish notes what is missing, so that the container is written again as it came.
 func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
-	if !r.seen.covers(&set.Mandatory) || optional && r.seen == (IEMask{}) {
+	if !r.Seen.covers(&set.Mandatory) || optional && r.Seen == (IEMask{}) {
 		r.keepEntries(m, set, u)
 	}
 }
@@ -175,7 +175,7 @@ func (r *IEReader) keepBroken(m *Memory, set *IESet, u **Unknown, raw asn1.Raw) 
 	kept := r.keepEntries(m, set, u)
 	entry := &kept.ies[len(kept.ies)-1]
 	if entry.slot >= 0 && !r.Repeated {
-		r.seen.unset(entry.slot)
+		r.Seen.unset(entry.slot)
 	}
 	value := &take[asn1.Raw](m, rawSlab, 1)[0]
 	*value = raw

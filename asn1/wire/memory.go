@@ -1,6 +1,9 @@
 package wire
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Memory is where a reader puts what it decodes: the heap, or an arena. It also
 // counts what a message takes, against the limit of [asn1.Option.MaxMemory].
@@ -173,6 +176,21 @@ func take[T any](m *Memory, id, n int) []T {
 	s := unsafe.Slice((*T)(p), n)
 	clear(s)
 	return s
+}
+
+// takeLike returns one new value of the type that example, a nil pointer, points to.
+func (m *Memory) takeLike(id int, example any) unsafe.Pointer {
+	t := reflect.TypeOf(example).Elem()
+	if m.OnHeap() {
+		m.Charge(t.Size())
+		return reflect.New(t).UnsafePointer()
+	}
+	p := m.Take(id, 1, t.Size())
+	if p == nil {
+		p = m.Grow(id, 1, example)
+	}
+	reflect.NewAt(t, p).Elem().SetZero()
+	return p
 }
 
 // withCapacity returns a copy of s that has room for n elements.

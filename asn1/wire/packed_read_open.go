@@ -69,7 +69,7 @@ func (d *PackedReader) ExpectedIE(r *IEReader, set *IESet, p int) (slot, outer, 
 	for slot := r.next; uint(slot) < uint(len(ies)); slot++ {
 		if ie := &ies[slot]; ie.ID == id && ie.Criticality == criticality {
 			r.next = slot + 1
-			r.seen.set(slot)
+			r.Seen.set(slot)
 			outer, d.End = d.End, end
 			d.opened++
 			return slot, outer, at + 32

@@ -18,12 +18,21 @@ func (e *PackedWriter) Open(c Cursor) Cursor {
 
 // Close ends the open type whose value runs from start to c.
 func (e *PackedWriter) Close(start, c Cursor) Cursor {
-	n := (c.Pos - start.Pos + 7) >> 3
-	if uint(n-1) >= 0x7f || start.Pos&7 != 0 || start.Pos <= 0 || !e.fits(c.Pos) {
-		return e.closeSlowly(start, c)
+	if start.Pos&7 == 0 && start.Pos > 0 && e.closeShort(start.Pos, c.Pos) {
+		return c.Aligned()
 	}
-	*(*byte)(unsafe.Add(e.base, start.Pos>>3-1)) = byte(n)
-	return Cursor{Pos: start.Pos + 8*n}
+	return e.closeSlowly(start, c)
+}
+
+// closeShort fills in the length of an open type from start, at an octet's edge, to end.
+// It reports false, and does nothing, unless that length takes one octet and the value has fitted.
+func (e *PackedWriter) closeShort(start, end int) bool {
+	n := (end - start + 7) >> 3
+	if uint(n-1) >= 0x7f || uint(end) >= e.tailStart {
+		return false
+	}
+	*(*byte)(unsafe.Add(e.base, start>>3-1)) = byte(n)
+	return true
 }
 
 func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
@@ -31,6 +40,13 @@ func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
 		return c
 	}
 	n := (c.Pos - start.Pos + 7) >> 3
+	if n >= 0x80 && n < fragment && e.rule == asn1.APER && e.fits(c.Pos+8) {
+		// The usual long value only has to move by one octet.
+		b := e.buffer()[start.Pos>>3-1:]
+		copy(b[2:], b[1:1+n])
+		b[0], b[1] = 0x80|byte(n>>8), byte(n)
+		return Cursor{Pos: start.Pos + 8 + 8*n}
+	}
 	if n == 0 && e.rule != asn1.OER && !e.cameEmpty { // X.691 11.1.3
 		n = 1
 	}

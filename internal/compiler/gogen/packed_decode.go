@@ -14,6 +14,8 @@ func (p *packed) writeDecoder(r *routine) {
 	s, d := r.composite, p.newDecoder(r.composite)
 	coallocParameter := d.coallocParameter(r)
 	switch {
+	case s.bare && p.hasUsualHeader(s.ies):
+		d.usualContainer(s)
 	case s.bare:
 		d.container(s.ies)
 	case s.elem != nil:
@@ -67,16 +69,20 @@ func (d *packedDecoder) value(n *node, place string) {
 		d.record(n.composite, place)
 	case n.goKind == goChoice && d.rule != asn1.OER && d.merges(n, place):
 		d.choice(n.composite, d.alternatives(n.composite, place))
+	case d.ownsContainer(n, place) && d.file.hasUsualHeader(n.composite.ies):
+		d.branch("{")
+		d.usualContainer(n.composite)
+		d.branch("}")
 	case n.composite != nil:
 		r := d.file.decoders.of(n)
-		d.call("", "decode%s_%s(d, %s, p%s%s)", d.file.suffix, r.name, r.argument(n, place, false), d.coallocArgument(r), d.ownerArguments(n.composite.owners))
+		d.valueCall(n, "", "decode%s_%s(d, %s, p%s%s)", d.file.suffix, r.name, r.argument(n, place, false), d.coallocArgument(r), d.ownerArguments(n.composite.owners))
 	case n.goKind == goOpen:
 		d.open(n.open, n.interfaceAt(place))
 	case n.goKind == goArray:
 		d.call("", "d.Array(p, %s[:])", parenthesize(place))
 	default:
 		temp, call := d.primitive(n)
-		d.call(d.temp(temp), "%s", call)
+		d.valueCall(n, d.temp(temp), "%s", call)
 		d.p("%s = %s", place, d.converted(n, temp))
 	}
 	d.coalloc = ""
@@ -144,6 +150,21 @@ func (d *packedDecoder) converted(n *node, temp string) string {
 func (d *packedDecoder) call(result, format string, args ...any) {
 	d.flush()
 	d.decodingCall(result, fmt.Sprintf(format, args...))
+	d.forget()
+}
+
+// valueCall is call for one that reads the whole of n. If that is all there is in an
+// open type, the call needs no test: whatever leaves the open type sees a failed position.
+func (d *packedDecoder) valueCall(n *node, result, format string, args ...any) {
+	if d.attempt == nil || d.where() != "" || d.indexed || n.Checks != nil {
+		d.call(result, format, args...)
+		return
+	}
+	d.flush()
+	if result != "" {
+		result += ", "
+	}
+	d.p("%sp = %s", result, fmt.Sprintf(format, args...))
 	d.forget()
 }
 

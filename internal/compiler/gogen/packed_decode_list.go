@@ -71,10 +71,6 @@ func (d *packedDecoder) listCount(t *schema.Type, x fixed, ifLong func(count str
 func (d *packedDecoder) container(c *container) {
 	d.startDecodingIEs(c)
 	d.coalloc = ""
-	if d.file.hasUsualHeader(c) {
-		d.usualContainer(c)
-		return
-	}
 	element := func() { d.ie(c) }
 	if c.isSingle() {
 		element()

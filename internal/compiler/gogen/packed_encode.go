@@ -57,13 +57,17 @@ func (e *packedEncoder) value(n *node, place string) {
 		e.list(n.Type, n.composite.elem, place)
 	case n.composite != nil && n.composite.isGroup, n.goKind == goStruct && !e.indexed && place[0] != '*' && e.merges(n, place):
 		e.record(n.composite, place)
+	case e.ownsContainer(n, place) && e.file.isChainWritable(n.composite.ies):
+		e.p("{")
+		e.usualContainer(n.composite.ies)
+		e.branch("}")
 	case n.composite != nil:
 		r := e.file.encoders.of(n)
-		e.call("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(n.composite.owners))
+		e.valueCall("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(n.composite.owners))
 	case n.goKind == goOpen:
 		e.opened(func() { e.encodeOpen(n.open, n.interfaceAt(place), e.raw) })
 	default:
-		e.call("%s", e.primitive(n, place))
+		e.valueCall("%s", e.primitive(n, place))
 	}
 }
 
@@ -118,6 +122,17 @@ func (e *packedEncoder) call(format string, args ...any) {
 	e.flush()
 	e.p("c = "+format, args...)
 	e.failIf("c.Pos < 0", "e", "c")
+	e.forget()
+}
+
+// valueCall is call for one that writes a whole value. It has no test if that is the one given to lastValue.
+func (e *packedEncoder) valueCall(format string, args ...any) {
+	if e.untestedDepth == 0 || len(e.path) != e.untestedDepth || e.indexed {
+		e.call(format, args...)
+		return
+	}
+	e.flush()
+	e.p("c = "+format, args...)
 	e.forget()
 }
 
@@ -254,8 +269,9 @@ func (e *packedEncoder) eachElement(t *schema.Type, count string, element func()
 }
 
 func (e *packedEncoder) container(c *container) {
-	if e.file.hasUsualHeader(c) && len(c.ies) <= wordSlots {
+	if e.file.isChainWritable(c) {
 		e.usualContainer(c)
+		e.end()
 		return
 	}
 	e.startIEs(c)

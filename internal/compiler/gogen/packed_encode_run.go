@@ -17,6 +17,8 @@ type packedEncoder struct {
 	tracker
 	file *packed
 	run  writeRun
+
+	untestedDepth int // the length of the path to the value given to lastValue, or 0
 }
 
 type writeRun struct {

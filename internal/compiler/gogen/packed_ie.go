@@ -1,123 +1,163 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
-	"github.com/busyhour/busyhour/asn1/wire"
 )
 
 // This file writes the codecs of the usual container of IEs in APER, which go
 // straight down the set. wire/packed_read_ie.go explains the method.
 
-// hasUsualHeader reports whether a container is a counted list of elements that begin with a [wire.IEKey].
+// hasUsualHeader reports whether a container is one element that begins with a [wire.IEKey], or a list of such after a count of 16 bits.
 func (p *packed) hasUsualHeader(c *container) bool {
-	if p.rule != asn1.APER || c.holder == "" || c.isSingle() || c.id.Checks != nil || c.criticality.Checks != nil {
+	if p.rule != asn1.APER || c.holder == "" || c.id.Checks != nil || c.criticality.Checks != nil {
 		return false
+	}
+	if !c.isSingle() {
+		count, isCounted := p.count(c.t)
+		if !isCounted || count.width != 16 {
+			return false
+		}
 	}
 	id, _ := p.fixed(c.id)
 	criticality, _ := p.fixed(c.criticality)
-	_, isCounted := p.count(c.t)
 	hasDistinctKeys := len(slices.Compact(slices.Sorted(slices.Values(c.keys)))) == len(c.keys)
-	return isCounted && hasDistinctKeys && id == flags(16, true) && criticality == fixed{width: 2, span: 2}
+	return hasDistinctKeys && id == flags(16, true) && criticality == fixed{width: 2, span: 2}
 }
 
-func (d *packedDecoder) usualContainer(c *container) {
-	x, _ := d.file.count(c.t)
-	count := d.listCount(c.t, x, d.expectIEs)
-	d.p("slot, x := 0, v")
-	d.p("key, p := d.FirstIE(&ies, %s, p)", count)
-	d.branch("for key != wire.NoIE {")
+// isChainWritable reports whether the encoder of a container can be a [wire.IEChain].
+func (p *packed) isChainWritable(c *container) bool {
+	return p.hasUsualHeader(c) && len(c.ies) <= wordSlots
+}
+
+// ownsContainer reports whether n, at place, is the IEs of the function's own struct. Their code then needs no function.
+func (f *function) ownsContainer(n *node, place string) bool {
+	return n.composite != nil && n.composite.bare && f.self != nil && !f.self.bare && f.self.ies == n.composite.ies && place == "*v"
+}
+
+// describe returns a pointer to the container's [wire.IEContainer].
+func (p *packed) describe(c *container) string {
+	fields := []string{"Set: &" + c.set}
+	if c.isSingle() {
+		fields = append(fields, "Single: true")
+	} else {
+		fields = append(fields, "Size: "+sizeLiteral(c.t.Size), fmt.Sprint("MinBits: ", c.t.ElemBits[p.rule]))
+	}
+	if c.optional {
+		fields = append(fields, "Optional: true")
+	}
+	header := fmt.Sprintf("%s:16 %s:2:0:2", c.element.Fields[0].Name, c.element.Fields[1].Name)
+	fields = append(fields, fmt.Sprintf("Header: %q, Holder: (*%s)(nil), FirstField: %d, Slab: %d", header, c.holder, c.first, p.g.slab(c.layout())))
+	return "&" + p.g.variable("container", "wire.IEContainer{"+strings.Join(fields, ", ")+"}")
+}
+
+// usualContainer writes the decoding of the IEs of v, which s stands for.
+func (d *packedDecoder) usualContainer(s *composite) {
+	c, coalloc := s.ies, d.coallocs.of(s.t, s)
+	key := d.temp("key")
+	d.flush()
+	d.p("var ies wire.IEReader")
+	if coalloc != nil && d.coalloc != "r" {
+		d.p("r := %s", cmp.Or(d.coalloc, d.g.takeOne(coalloc.goType, coalloc.layout)))
+	}
+	if c.isSingle() {
+		d.p("%s, p = d.OnlyIE(&ies, p)", key)
+	} else {
+		d.p("%s, p = d.FirstIE(&ies, %d, p)", key, c.t.Size.Min)
+	}
+	d.branch("for x := v; ; {")
 	d.try(func() {
-		coalloc := d.coallocs.of(c.t, d.self)
 		for slot, m := range c.ies {
 			d.branch(fmt.Sprintf("if key == %#x {", c.keys[slot]))
 			d.alignment = 0
-			d.p("slot = %d", slot)
-			d.p("ies.Saw(%d)", slot)
+			d.p("ies.Seen[%d] |= %#x", slot/wordSlots, uint64(1)<<(slot%wordSlots))
 			d.coalloc = d.g.takePartOrNew(coalloc, m)
-			d.decodeMember(m, "*x")
+			unnamed := *m
+			unnamed.name = "" // OtherIE adds that to the path of a fault
+			d.decodeMember(&unnamed, "*x")
 			d.flush()
 			d.p("key, p = d.NextIE(&ies, p)")
 			d.branch("}")
 		}
 		d.coalloc = ""
-		d.p("if key == wire.NoIE {")
-		d.p("break")
-		d.p("}")
-		d.branch("if key != wire.UnclosedIE {")
-		d.outsideTry(func() { d.unusualIE(c) })
-		d.branch("}")
+		d.leaveCompleteContainer(c)
 	})
-	d.p("p = d.Close(ies.Outer, p)")
-	d.endIE(c, "ies.Outer, ies.Begin")
-	d.p("key = ies.FollowingIE(p)")
-	d.branch("}")
-
-	if c.optional || len(c.ies) > wordSlots {
-		d.finishIEs(c)
-	} else if c.mandatory[0] != 0 {
-		d.p("if !ies.SawAll(%#x) {", c.mandatory[0])
-		d.finishIEs(c)
+	d.p("key, p, %s = d.OtherIE(&ies, %s, &v.Unknown_, unsafe.Pointer(v), p)", d.temp("holder"), d.file.describe(c))
+	d.p("if key == wire.NoIE {")
+	d.p("break")
+	d.p("}")
+	d.p("x = (*%s)(holder)", c.holder)
+	if coalloc != nil {
+		d.p("if ies.HasUsedTwice {")
+		d.p("r = nil")
 		d.p("}")
 	}
+	d.branch("}")
+	d.failIf("p < 0", "d", "p")
 }
 
-// unusualIE writes the general reading of an element's header, and of its value if it has no slot.
-func (d *packedDecoder) unusualIE(c *container) {
-	d.p("p = d.RereadIE(&ies)")
-	d.decodeIEHeader(c)
-	d.call("ies.Outer", "d.Open(p)")
-	d.p("ies.Begin = p")
-	d.findIE(c, "=")
-	d.p("if slot >= 0 {")
-	d.p("key = %s.Key(slot)", c.set)
-	d.p("continue")
-	d.p("}")
-	d.p("v.Unknown_.KeepRaw(%s)", d.raw())
-}
-
-// usualContainer writes a loop whose first turn writes all IEs, if the value is an ordinary one.
-// Otherwise the first turn writes none, and each later one writes the element that UnusualIE yields.
-func (e *packedEncoder) usualContainer(c *container) {
-	slots := e.presentIEs(c, 0)
-	e.p("var ies wire.IEWriter")
-	e.p("var flip wire.IEKey")
-	e.p("x, count, left := v, wire.CountIEs(%s), 0", slots)
-	e.p("if v.Unknown_ != nil || %s&%#x != %#[2]x {", slots, c.mandatory[0])
-	e.p("ies.Has[0] = %s", slots)
-	e.checkMandatoryIEs(c)
-	e.p("%s, count, left = 0, ies.Count, ies.Count", slots)
-	e.p("}")
-	length, _ := e.file.count(c.t)
-	e.checkSize("count", c.t.Size, length.sendable())
-	e.field(length, lessLeast("count", length))
-
-	e.branch("for ; ; left-- {")
-	e.reading("x", func() {
-		for slot, m := range c.ies {
-			e.branch(fmt.Sprintf("if %s&%#x != 0 {", slots, uint64(1)<<slot))
-			e.usualIE(m, c.keys[slot])
-			e.branch("}")
+// leaveCompleteContainer writes the way out of a container that has ended, and of which nothing needs to be noted.
+func (d *packedDecoder) leaveCompleteContainer(c *container) {
+	conditions := []string{"key == wire.NoIE"}
+	for word, mask := range c.mandatory {
+		if mask != 0 {
+			conditions = append(conditions, fmt.Sprintf("ies.Seen[%d]&%#x == %#[2]x", word, mask))
 		}
-	})
-	e.p("if left == 0 {")
-	e.p("return c")
-	e.p("}")
-	e.p("%s, flip, c = e.UnusualIE(c, &ies, &%s)", slots, c.set)
-	e.failIf("c.Pos < 0", "e", "c")
-	e.p("x = v")
-	e.takeRepeat(c)
-	e.branch("}")
+	}
+	if c.optional && !c.isSingle() && c.t.Size.Min == 0 {
+		conditions = append(conditions, "ies.Seen != (wire.IEMask{})")
+	}
+	d.p("if %s {", strings.Join(conditions, " && "))
+	d.p("break")
+	d.p("}")
 }
 
-func (e *packedEncoder) usualIE(m *member, key wire.IEKey) {
-	start := e.temp("start")
-	e.p("c = e.OpenIE(c, %#x^flip)", key)
-	e.p("%s = c", start)
-	e.alignment = 0
-	e.memberValue(m, "*x")
+// usualContainer writes the encoding of the IEs of v.
+func (e *packedEncoder) usualContainer(c *container) {
+	unusual := []string{"v.Unknown_ != nil"}
+	for _, m := range c.required {
+		unusual = append(unusual, m.isUnset("*v"))
+	}
+	if !c.isSingle() {
+		e.field(flags(16, true), "0") // the count, which EndIEs fills in
+	}
 	e.flush()
-	e.p("c = e.Close(%s, c)", start)
+	e.p("ies := wire.IEChain{First: c.Pos}")
+	e.p("var writer *wire.IEWriter")
+	e.p("if %s {", strings.Join(unusual, " || "))
+	e.p("ies.Skips = ^uint64(0)")
+	e.p("writer = new(wire.IEWriter)")
+	e.p("}")
+
+	e.branch("for x := v; ; {")
+	for slot, m := range c.ies {
+		e.branch("if " + m.isSet("*x") + " {")
+		e.p("c, %s = e.BeginIE(&ies, c, %#x, %#x)", e.temp("ok"), uint64(1)<<slot, c.keys[slot])
+		e.branch("if ok {")
+		e.alignment = 0
+		e.within(m.name, func() { e.lastValue(m.node, m.place("*x")) })
+		e.branch("}")
+		e.branch("}")
+	}
+	e.p("c, ok = e.EndIEs(&ies, c, %s, writer, v.Unknown_)", e.file.describe(c))
+	e.p("if !ok {")
+	e.p("break")
+	e.p("}")
+	e.p("x, _ = writer.Repeat.(*%s)", c.holder)
+	e.p("if x == nil {")
+	e.p("x = v")
+	e.p("}")
+	e.branch("}")
+	e.failIf("c.Pos < 0", "e", "c")
+}
+
+// lastValue is value for a caller that will see to a failed cursor, and add the value's name to the path.
+func (e *packedEncoder) lastValue(n *node, place string) {
+	e.untestedDepth = len(e.path)
+	e.value(n, place)
+	e.untestedDepth = 0
 }

@@ -26,14 +26,6 @@ func (f *function) try(body func()) {
 	f.attempt, f.path, f.list, f.indexed = outer, path, list, indexed
 }
 
-// outsideTry writes body, among the lines of a try, with faults that end the function.
-func (f *function) outsideTry(body func()) {
-	attempt := f.attempt
-	f.attempt = nil
-	body()
-	f.attempt = attempt
-}
-
 // abandon writes the end of the attempt at hand, with a fault.
 func (f *function) abandon(fault string) {
 	if fault != "p" {

@@ -3,7 +3,6 @@
 package features
 
 import (
-	"iter"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -780,47 +779,6 @@ func (v *Padded) AppendAPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
-func (v *Headers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
-	*v = *new(Headers)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
-	if d == nil {
-		d = new(wire.PackedReader)
-		d.Start(asn1.APER, b, options, &slabs_)
-	}
-	p := decodeAPER_Headers(d, v, 0)
-	if d.FinishUsual(p) {
-		return nil
-	}
-	err := d.Finish(b, p, "Headers", &v.Unknown_)
-	if d.HasProblems() {
-		d.Mark(&v.Unknown_)
-		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
-			v := new(Headers)
-			decodeAPER_Headers(d, v, 0)
-		})
-	}
-	return err
-}
-
-// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
-func (v *Headers) AppendAPER(b []byte) ([]byte, error) {
-	var e wire.PackedWriter
-	if !e.StartInPlace(asn1.APER, b) {
-		e.Start(asn1.APER, b)
-	}
-	e.Lenient = v.Unknown_.IsLenient()
-	for {
-		c := e.Trailing(encodeAPER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
-		if e.IsInPlace(c) {
-			return b[:len(b)+(c.Pos+7)>>3], nil
-		}
-		if !e.Again(c) {
-			return e.Finish("Headers")
-		}
-	}
-}
-
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
@@ -1428,17 +1386,11 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 			v.Value = a2
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end1
-			}
 			*a2 = KeyedDefault_Value_Row1_(s)
 		case 2:
 			a3 := (*Point)(new5_(&d.Memory))
 			v.Value = a3
 			p = decodeAPER_Point(d, a3, p)
-			if p < 0 {
-				goto end1
-			}
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
@@ -1511,17 +1463,11 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 			v.Number = a3
 			s, p = d.Text(p, text11_)
-			if p < 0 {
-				goto end1
-			}
 			*a3 = AlikeDefaults_Number_Row2_(s)
 		case 3:
 			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 			v.Number = a4
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end1
-			}
 			*a4 = AlikeDefaults_Number_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
@@ -1577,17 +1523,11 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 			v.Text = a7
 			s, p = d.Text(p, text11_)
-			if p < 0 {
-				goto end2
-			}
 			*a7 = AlikeDefaults_Text_Row2_(s)
 		case 3:
 			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 			v.Text = a8
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end2
-			}
 			*a8 = AlikeDefaults_Text_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
@@ -1990,124 +1930,6 @@ func decodeAPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 	return p
 }
 
-func decodeAPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
-	var m0 uint64
-	var w uint64
-	var data []byte
-	var big asn1.Int
-	var n int64
-	var oid asn1.OID
-	var elements unsafe.Pointer
-	w = d.Peek(p)
-	m0 = w >> 58
-	p += 6
-	if p > d.End {
-		return d.Fault(p-6, 0, ":6")
-	}
-	if m0&0x20 != 0 {
-		data, p = d.Octets(p, wire.Size{Max: 200})
-		if p < 0 {
-			return d.In("octets", p)
-		}
-		v.Octets = data
-	}
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
-	p += 24
-	if p > d.End {
-		return d.Fault(p-24, 0, "array:24")
-	}
-	if m0&0x10 != 0 {
-		v.Number.OK = true
-		big, p = d.Integer(p, &range4_)
-		if p < 0 {
-			return d.In("number", p)
-		}
-		v.Number.V = big
-	}
-	if m0&0x8 != 0 {
-		v.Bounded.OK = true
-		n, p = d.Int64(p, &range8_)
-		if p < 0 {
-			return d.In("bounded", p)
-		}
-		v.Bounded.V = int32(n)
-	}
-	if m0&0x4 != 0 {
-		v.Item.OK = true
-		n, p = d.Enum(p, &enum5_)
-		if p < 0 {
-			return d.In("item", p)
-		}
-		v.Item.V = Headers_Item(n)
-	}
-	if m0&0x2 != 0 {
-		a1 := (*Headers_Far)(new6_(&d.Memory))
-		v.Far = a1
-		p = decodeAPER_Headers_Far(d, a1, p)
-		if p < 0 {
-			return d.In("far", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Oid.OK = true
-		oid, p = d.OID(p, false)
-		if p < 0 {
-			return d.In("oid", p)
-		}
-		v.Oid.V = oid
-	}
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return d.In("list", p)
-		}
-		if l.To == 0 {
-			v.List = []Headers_List{}
-		} else if l.To > cap(v.List) {
-			elements = make2_(&d.Memory, l.Capacity())
-			if elements == nil {
-				return d.In("list", d.OutOfMemory(p))
-			}
-			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
-		}
-		v.List = v.List[:l.To]
-		for i := l.From; i < l.To; i++ {
-			if d.Exhausted() {
-				return d.In("list", d.At(i, d.OutOfMemory(p)))
-			}
-			element := &v.List[i]
-			w = d.Peek(p)
-			p += 2
-			if p > d.End || w>>62 > 2 {
-				return d.In("list", d.At(i, d.Fault(p-2, 0, ":2:0:2:c")))
-			}
-			switch w >> 62 {
-			case 0:
-				a2 := (*Headers_List_One)(new9_(&d.Memory))
-				element.Alt = a2
-				data, p = d.Any(p)
-				if p < 0 {
-					return d.In("list", d.At(i, d.In("one", p)))
-				}
-				*a2 = Headers_List_One(data)
-			case 1:
-				a3 := new(Headers_List_Two)
-				element.Alt = a3
-			case 2:
-				a4 := (*Headers_List_Three)(new9_(&d.Memory))
-				element.Alt = a4
-				p = decodeAPER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a4), p)
-				if p < 0 {
-					return d.In("list", d.At(i, d.In("three", p)))
-				}
-			}
-		}
-	}
-	return p
-}
-
 func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	var w uint64
 	w = d.Peek(p)
@@ -2174,25 +1996,18 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new10_(&d.Memory))
+		a1 := (*SetupRequest)(new9_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-		if p < 0 {
-			goto end1
-		}
 	case 1:
-		a2 := (*Ping)(new11_(&d.Memory))
+		a2 := (*Ping)(new10_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Ping(d, a2, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
 	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
@@ -2230,18 +2045,14 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new12_(&d.Memory))
+		a1 := (*SetupAnswer)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupAnswer(d, a1, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
 	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
@@ -2368,7 +2179,7 @@ func decodeAPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2442,17 +2253,11 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
-		if p < 0 {
-			goto end1
-		}
 		*a2 = Rarities_Instance_Value_Row1_(s)
 	case 2:
 		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Point(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
@@ -2499,17 +2304,11 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
-		if p < 0 {
-			goto end1
-		}
 		*a2 = Keyed_Body_Value_Row1_(s)
 	case 2:
 		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Point(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
@@ -2562,7 +2361,7 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new9_(&d.Memory))
+			a3 := (*Pick_List_2_)(new13_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2864,59 +2663,6 @@ func decodeAPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 	return p
 }
 
-func decodeAPER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
-	var m0 uint64
-	var w uint64
-	var data []byte
-	w = d.Peek(p)
-	m0 = w >> 63
-	v.Flag = w>>62&0x1 != 0
-	p += 2
-	if p > d.End {
-		return d.Fault(p-2, 0, ":1 flag:1")
-	}
-	if m0&0x1 != 0 {
-		data, p = d.Any(p)
-		if p < 0 {
-			return d.In("any", p)
-		}
-		v.Any = data
-	}
-	return p
-}
-
-func decodeAPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
-	var elements unsafe.Pointer
-	var big asn1.Int
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return p
-		}
-		if l.To == 0 {
-			*v = []asn1.Int{}
-		} else if l.To > cap(*v) {
-			elements = make6_(&d.Memory, l.Capacity())
-			if elements == nil {
-				return d.OutOfMemory(p)
-			}
-			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
-		}
-		*v = (*v)[:l.To]
-		for i := l.From; i < l.To; i++ {
-			if d.Exhausted() {
-				return d.At(i, d.OutOfMemory(p))
-			}
-			big, p = d.Integer(p, &range4_)
-			if p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = big
-		}
-	}
-	return p
-}
-
 func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
@@ -3101,15 +2847,61 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r unsafe.Pointer) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var s string
+	var n int64
+	var holder unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 63
 	p += 1
 	if p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	p = decodeAPER_SetupRequest_IEs_(d, v, p, r)
-	if p < 0 {
-		return d.In("elements", p)
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x6c {
+				ies.Seen[0] |= 0x1
+				a1 := (*Node)(part1_(&d.Memory, r, 0))
+				x.Node = a1
+				p = decodeAPER_Node(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x149 {
+				ies.Seen[0] |= 0x2
+				x.NodeName.OK = true
+				s, p = d.Text(p, text17_)
+				x.NodeName.V = NodeName(s)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x198 {
+				ies.Seen[0] |= 0x4
+				p = decodeAPER_Areas(d, (*[]Area)(&x.Areas), p, nil)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x55 {
+				ies.Seen[0] |= 0x8
+				x.Paging.OK = true
+				n, p = d.Enum(p, &enum2_)
+				x.Paging.V = Paging(n)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x9 == 0x9 {
+				break
+			}
+			key, p, holder = d.OtherIE(&ies, &container1_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*SetupRequest)(holder)
+			if ies.HasUsedTwice {
+				r = nil
+			}
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	if m0&0x1 != 0 {
 		var additions wire.Additions
@@ -3141,15 +2933,69 @@ func decodeAPER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var data []byte
+	var count4 int
+	var elements unsafe.Pointer
+	var holder unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 63
 	p += 1
 	if p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	p = decodeAPER_SetupAnswer_IEs_(d, v, p)
-	if p < 0 {
-		return d.In("elements", p)
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x1c {
+				ies.Seen[0] |= 0x1
+				data, p = d.Any(p)
+				x.Transfer = data
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x41 {
+				ies.Seen[0] |= 0x2
+				w = d.Peek(p)
+				count4 = int(w>>61) + 1
+				p += 3
+				if p > d.End {
+					p = d.Fault(p-3, 0, ":3")
+					goto end1
+				}
+				elements = make7_(&d.Memory, count4)
+				if elements == nil {
+					p = d.OutOfMemory(p)
+					goto end1
+				}
+				x.Bearers = unsafe.Slice((*BearerIEs)(elements), count4)
+				for i := 0; i < count4; i++ {
+					if d.Exhausted() {
+						p = d.At(i, d.OutOfMemory(p))
+						goto end1
+					}
+					element := &x.Bearers[i]
+					p = decodeAPER_BearerIEs_IEs_(d, element, p)
+					if p < 0 {
+						p = d.At(i, p)
+						goto end1
+					}
+				}
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE {
+				break
+			}
+		end1:
+			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*SetupAnswer)(holder)
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	if m0&0x1 != 0 {
 		var additions wire.Additions
@@ -3246,365 +3092,6 @@ func decodeAPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	return p
 }
 
-func decodeAPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r unsafe.Pointer) int {
-	var count1 int
-	var w uint64
-	var s string
-	var n int64
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *SetupRequest
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x6c {
-			slot = 0
-			ies.Saw(0)
-			a1 := (*Node)(part1_(&d.Memory, r, 0))
-			x.Node = a1
-			p = decodeAPER_Node(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			if p < 0 {
-				p = d.In("Node", p)
-				goto end1
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x149 {
-			slot = 1
-			ies.Saw(1)
-			x.NodeName.OK = true
-			s, p = d.Text(p, text17_)
-			if p < 0 {
-				p = d.In("NodeName", p)
-				goto end1
-			}
-			x.NodeName.V = NodeName(s)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x198 {
-			slot = 2
-			ies.Saw(2)
-			p = decodeAPER_Areas(d, (*[]Area)(&x.Areas), p, nil)
-			if p < 0 {
-				p = d.In("Areas", p)
-				goto end1
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x55 {
-			slot = 3
-			ies.Saw(3)
-			x.Paging.OK = true
-			n, p = d.Enum(p, &enum2_)
-			if p < 0 {
-				p = d.In("Paging", p)
-				goto end1
-			}
-			x.Paging.V = Paging(n)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setSetupRequest, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*SetupRequest)(new19_(&d.Memory))
-				}
-				x = repeat
-				r = nil
-			}
-			if slot >= 0 {
-				key = setSetupRequest.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setSetupRequest, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.Node = nil
-			case 1:
-				x.NodeName = asn1.Opt[NodeName]{}
-			case 2:
-				x.Areas = nil
-			case 3:
-				x.Paging = asn1.Opt[Paging]{}
-			}
-			r = nil
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	if !ies.SawAll(0x9) {
-		ies.Finish(&d.Memory, &setSetupRequest, &v.Unknown_, false)
-	}
-	return p
-}
-
-func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
-	var count1 int
-	var w uint64
-	var outer2 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-	}
-	if !ies.Expect(&d.Memory, count1) {
-		return d.OutOfMemory(p)
-	}
-	for i := 0; i < count1; i++ {
-		var id uint16
-		var criticality uint8
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		id = uint16(w >> 48)
-		criticality = uint8(w >> 46 & 0x3)
-		p += 18
-		if p > d.End || w>>46&0x3 > 2 {
-			p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-			if p < 0 {
-				return p
-			}
-		}
-		outer2, p = d.Open(p)
-		if p < 0 {
-			return p
-		}
-		ies.Slot(&d.Memory, &ies1_, u, int64(id), int64(criticality))
-		if d.Exhausted() {
-			return d.OutOfMemory(p)
-		}
-		raw, p = d.Raw(p)
-		(*u).KeepRaw(raw)
-		p = d.Close(outer2, p)
-		if p < 0 {
-			return p
-		}
-	}
-	ies.Finish(&d.Memory, &ies1_, u, false)
-	return p
-}
-
-func decodeAPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int {
-	var count1 int
-	var w uint64
-	var data []byte
-	var count3 int
-	var elements unsafe.Pointer
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *SetupAnswer
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x1c {
-			slot = 0
-			ies.Saw(0)
-			data, p = d.Any(p)
-			if p < 0 {
-				p = d.In("Transfer", p)
-				goto end1
-			}
-			x.Transfer = data
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x41 {
-			slot = 1
-			ies.Saw(1)
-			w = d.Peek(p)
-			count3 = int(w>>61) + 1
-			p += 3
-			if p > d.End {
-				p = d.Fault(p-3, 0, "Bearers:3")
-				goto end1
-			}
-			elements = make7_(&d.Memory, count3)
-			if elements == nil {
-				p = d.In("Bearers", d.OutOfMemory(p))
-				goto end1
-			}
-			x.Bearers = unsafe.Slice((*BearerIEs)(elements), count3)
-			for i := 0; i < count3; i++ {
-				if d.Exhausted() {
-					p = d.In("Bearers", d.At(i, d.OutOfMemory(p)))
-					goto end1
-				}
-				element := &x.Bearers[i]
-				p = decodeAPER_BearerIEs_IEs_(d, element, p)
-				if p < 0 {
-					p = d.In("Bearers", d.At(i, p))
-					goto end1
-				}
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setSetupAnswer, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*SetupAnswer)(new12_(&d.Memory))
-				}
-				x = repeat
-			}
-			if slot >= 0 {
-				key = setSetupAnswer.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setSetupAnswer, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.Transfer = nil
-			case 1:
-				x.Bearers = nil
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	return p
-}
-
-func decodeAPER_Identification_Syntaxes(d *wire.PackedReader, v *Identification_Syntaxes, p int) int {
-	var oid asn1.OID
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("abstract", p)
-	}
-	v.Abstract = oid
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("transfer", p)
-	}
-	v.Transfer = oid
-	return p
-}
-
-func decodeAPER_Identification_ContextNegotiation(d *wire.PackedReader, v *Identification_ContextNegotiation, p int) int {
-	var big asn1.Int
-	var oid asn1.OID
-	big, p = d.Integer(p, &range4_)
-	if p < 0 {
-		return d.In("presentation-context-id", p)
-	}
-	v.PresentationContextId = big
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("transfer-syntax", p)
-	}
-	v.TransferSyntax = oid
-	return p
-}
-
 func decodeAPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
 	var w uint64
 	var bits asn1.BitString
@@ -3678,112 +3165,153 @@ func decodeAPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) 
 	return p
 }
 
-func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
-	var outer1 int
+func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
+	var count1 int
 	var w uint64
-	var begin1 int
-	var u uint64
+	var outer2 int
 	var raw asn1.Raw
 	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
 	p = (p + 7) &^ 7
 	w = d.Peek(p)
-	id = uint16(w >> 48)
-	criticality = uint8(w >> 46 & 0x3)
-	p += 18
-	if p > d.End || w>>46&0x3 > 2 {
-		p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
+	count1 = int(w >> 48)
+	p += 16
+	if p > d.End {
+		return d.Fault(p-16, 0, ":16")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 3)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	if !ies.Expect(&d.Memory, count1) {
+		return d.OutOfMemory(p)
+	}
+	for i := 0; i < count1; i++ {
+		var id uint16
+		var criticality uint8
+		p = (p + 7) &^ 7
+		w = d.Peek(p)
+		id = uint16(w >> 48)
+		criticality = uint8(w >> 46 & 0x3)
+		p += 18
+		if p > d.End || w>>46&0x3 > 2 {
+			p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
+			if p < 0 {
+				return p
+			}
+		}
+		outer2, p = d.Open(p)
+		if p < 0 {
+			return p
+		}
+		ies.Slot(&d.Memory, &ies1_, u, int64(id), int64(criticality))
+		if d.Exhausted() {
+			return d.OutOfMemory(p)
+		}
+		raw, p = d.Raw(p)
+		(*u).KeepRaw(raw)
+		p = d.Close(outer2, p)
 		if p < 0 {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
+	ies.Finish(&d.Memory, &ies1_, u, false)
+	return p
+}
+
+func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
+	var key wire.IEKey
+	var u uint64
+	var holder unsafe.Pointer
+	var ies wire.IEReader
+	key, p = d.OnlyIE(&ies, p)
+	for x := v; ; {
+		if key == 0x45 {
+			ies.Seen[0] |= 0x1
+			x.Bearer.OK = true
+			u, p = d.Wide(p, 0, 4294967295, 2, 4)
+			x.Bearer.V = uint32(u)
+			key, p = d.NextIE(&ies, p)
+		}
+		if key == wire.NoIE {
+			break
+		}
+		key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
+		if key == wire.NoIE {
+			break
+		}
+		x = (*BearerIEs)(holder)
+	}
 	if p < 0 {
 		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
-	begin1 = p
-	switch slot {
-	case 0:
-		x.Bearer.OK = true
-		u, p = d.Wide(p, 0, 4294967295, 2, 4)
-		if p < 0 {
-			p = d.In("Bearer", p)
-			goto end1
-		}
-		x.Bearer.V = uint32(u)
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-end1:
-	p = d.Close(outer1, p)
-	if p < 0 {
-		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
-		if p < 0 {
-			return p
-		}
-		switch slot {
-		case 0:
-			x.Bearer = asn1.Opt[uint32]{}
-		}
 	}
 	return p
 }
 
-func decodeAPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
-	var outer1 int
-	var w uint64
-	var begin1 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	id = uint16(w >> 48)
-	criticality = uint8(w >> 46 & 0x3)
-	p += 18
-	if p > d.End || w>>46&0x3 > 2 {
-		p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-		if p < 0 {
-			return p
-		}
+func decodeAPER_Identification_Syntaxes(d *wire.PackedReader, v *Identification_Syntaxes, p int) int {
+	var oid asn1.OID
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("abstract", p)
 	}
-	outer1, p = d.Open(p)
+	v.Abstract = oid
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("transfer", p)
+	}
+	v.Transfer = oid
+	return p
+}
+
+func decodeAPER_Identification_ContextNegotiation(d *wire.PackedReader, v *Identification_ContextNegotiation, p int) int {
+	var big asn1.Int
+	var oid asn1.OID
+	big, p = d.Integer(p, &range4_)
+	if p < 0 {
+		return d.In("presentation-context-id", p)
+	}
+	v.PresentationContextId = big
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("transfer-syntax", p)
+	}
+	v.TransferSyntax = oid
+	return p
+}
+
+func decodeAPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
+	var key wire.IEKey
+	var w uint64
+	var holder unsafe.Pointer
+	var ies wire.IEReader
+	key, p = d.OnlyIE(&ies, p)
+	for x := v; ; {
+		if key == 0x3c0 {
+			ies.Seen[0] |= 0x1
+			a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
+			x.Satellite = a1
+			w = d.Peek(p)
+			*a1 = Node_Satellite(w >> 36)
+			p += 28
+			if p > d.End {
+				p = d.Fault(p-28, 0, ":28")
+				goto end1
+			}
+			key, p = d.NextIE(&ies, p)
+		}
+		if key == wire.NoIE {
+			break
+		}
+	end1:
+		key, p, holder = d.OtherIE(&ies, &container4_, &v.Unknown_, unsafe.Pointer(v), p)
+		if key == wire.NoIE {
+			break
+		}
+		x = (*iesNode)(holder)
+	}
 	if p < 0 {
 		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
-	begin1 = p
-	switch slot {
-	case 0:
-		a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
-		x.Satellite = a1
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		*a1 = Node_Satellite(w >> 36)
-		p += 28
-		if p > d.End {
-			p = d.Fault(p-28, 0, "Satellite:28")
-			goto end1
-		}
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-end1:
-	p = d.Close(outer1, p)
-	if p < 0 {
-		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
-		if p < 0 {
-			return p
-		}
-		switch slot {
-		case 0:
-			x.Satellite = nil
-		}
 	}
 	return p
 }
@@ -3791,6 +3319,9 @@ end1:
 func decodeAPER_Area(d *wire.PackedReader, v *Area, p int) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var n int64
+	var holder unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 62
 	p += 2
@@ -3806,116 +3337,35 @@ func decodeAPER_Area(d *wire.PackedReader, v *Area, p int) int {
 		return d.Fault(p-40, 0, "plmn:24 code:16")
 	}
 	if m0&0x1 != 0 {
-		p = decodeAPER_Area_IEs_(d, v, p)
-		if p < 0 {
-			return d.In("extensions", p)
+		{
+			var ies wire.IEReader
+			key, p = d.FirstIE(&ies, 1, p)
+			for x := v; ; {
+				if key == 0x4b1 {
+					ies.Seen[0] |= 0x1
+					x.Rate.OK = true
+					n, p = d.Extensible(p, 0, 4000000000000)
+					x.Rate.V = n
+					key, p = d.NextIE(&ies, p)
+				}
+				if key == wire.NoIE {
+					break
+				}
+				key, p, holder = d.OtherIE(&ies, &container5_, &v.Unknown_, unsafe.Pointer(v), p)
+				if key == wire.NoIE {
+					break
+				}
+				x = (*Area)(holder)
+			}
+			if p < 0 {
+				return d.In("extensions", p)
+			}
 		}
 	}
 	if m0&0x2 != 0 {
 		var additions wire.Additions
 		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
 	}
-	return p
-}
-
-func decodeAPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
-	var count1 int
-	var w uint64
-	var n int64
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Area
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w>>48) + 1
-	p += 16
-	if p > d.End || w>>48 > 65534 {
-		p = d.Recheck(p-16, 0, ":16:1:65534")
-		if p < 0 {
-			return p
-		}
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x4b1 {
-			slot = 0
-			ies.Saw(0)
-			x.Rate.OK = true
-			n, p = d.Extensible(p, 0, 4000000000000)
-			if p < 0 {
-				p = d.In("Rate", p)
-				goto end1
-			}
-			x.Rate.V = n
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Area)(new21_(&d.Memory))
-				}
-				x = repeat
-			}
-			if slot >= 0 {
-				key = setArea.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setArea, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.Rate = asn1.Opt[int64]{}
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
 	return p
 }
 
@@ -4829,80 +4279,6 @@ func encodeAPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeAPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Octets != nil {
-		m0 |= 0x20
-	}
-	if v.Number.OK {
-		m0 |= 0x10
-	}
-	if v.Bounded.OK {
-		m0 |= 0x8
-	}
-	if v.Item.OK {
-		m0 |= 0x4
-	}
-	if v.Far != nil {
-		m0 |= 0x2
-	}
-	if v.Oid.OK {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 6)
-	if m0&0x20 != 0 {
-		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
-		if c.Pos < 0 {
-			return e.In("octets", c)
-		}
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
-	if m0&0x10 != 0 {
-		c = e.Integer(c, v.Number.V, &range4_)
-		if c.Pos < 0 {
-			return e.In("number", c)
-		}
-	}
-	if m0&0x8 != 0 {
-		c = e.Integer(c, asn1.NewInt(int64(v.Bounded.V)), &range8_)
-		if c.Pos < 0 {
-			return e.In("bounded", c)
-		}
-	}
-	if m0&0x4 != 0 {
-		c = e.Enum(c, int64(v.Item.V), &enum5_)
-		if c.Pos < 0 {
-			return e.In("item", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = encodeAPER_Headers_Far(e, v.Far, c)
-		if c.Pos < 0 {
-			return e.In("far", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		c = e.OID(c, v.Oid.V, false)
-		if c.Pos < 0 {
-			return e.In("oid", c)
-		}
-	}
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v.List))
-		if c.Pos < 0 {
-			return e.In("list", c)
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_Headers_List(e, &v.List[i], c)
-			if c.Pos < 0 {
-				return e.In("list", e.At(i, c))
-			}
-		}
-	}
-	return c
-}
-
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	c = encodeAPER_Message_Body(e, &v.Body, c)
 	if c.Pos < 0 {
@@ -5466,56 +4842,6 @@ func encodeAPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 	return c
 }
 
-func encodeAPER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	if v.Any != nil {
-		m0 |= 0x1
-	}
-	w = m0
-	w = w<<1 | wire.Bit(v.Flag)
-	c = e.Put(c, w, 2)
-	if m0&0x1 != 0 {
-		c = e.Any(c, v.Any)
-		if c.Pos < 0 {
-			return e.In("any", c)
-		}
-	}
-	return c
-}
-
-func encodeAPER_Headers_List(e *wire.PackedWriter, v *Headers_List, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Headers_List_One:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *Headers_List_Two:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *Headers_List_Three:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		c = encodeAPER_Headers_List_Three_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("three", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
 func encodeAPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1:
@@ -5540,13 +4866,57 @@ func encodeAPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Curso
 
 func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var m0 uint64
+	var ok bool
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 1)
-	c = encodeAPER_SetupRequest_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	{
+		c = e.Put(c, m0, 1)
+		c = c.Aligned()
+		c = e.Put(c, 0, 16)
+		ies := wire.IEChain{First: c.Pos}
+		var writer *wire.IEWriter
+		if v.Unknown_ != nil || v.Node == nil || !v.Paging.OK {
+			ies.Skips = ^uint64(0)
+			writer = new(wire.IEWriter)
+		}
+		for x := v; ; {
+			if x.Node != nil {
+				c, ok = e.BeginIE(&ies, c, 0x1, 0x6c)
+				if ok {
+					c = encodeAPER_Node(e, x.Node, c)
+				}
+			}
+			if x.NodeName.OK {
+				c, ok = e.BeginIE(&ies, c, 0x2, 0x149)
+				if ok {
+					c = e.Text(c, string(x.NodeName.V), text17_)
+				}
+			}
+			if x.Areas != nil {
+				c, ok = e.BeginIE(&ies, c, 0x4, 0x198)
+				if ok {
+					c = encodeAPER_Areas(e, x.Areas, c)
+				}
+			}
+			if x.Paging.OK {
+				c, ok = e.BeginIE(&ies, c, 0x8, 0x55)
+				if ok {
+					c = e.Enum(c, int64(x.Paging.V), &enum2_)
+				}
+			}
+			c, ok = e.EndIEs(&ies, c, &container1_, writer, v.Unknown_)
+			if !ok {
+				break
+			}
+			x, _ = writer.Repeat.(*SetupRequest)
+			if x == nil {
+				x = v
+			}
+		}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	if m0&0x1 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
@@ -5580,13 +4950,54 @@ func encodeAPER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 
 func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
+	var ok bool
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 1)
-	c = encodeAPER_SetupAnswer_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	{
+		c = e.Put(c, m0, 1)
+		c = c.Aligned()
+		c = e.Put(c, 0, 16)
+		ies := wire.IEChain{First: c.Pos}
+		var writer *wire.IEWriter
+		if v.Unknown_ != nil {
+			ies.Skips = ^uint64(0)
+			writer = new(wire.IEWriter)
+		}
+		for x := v; ; {
+			if x.Transfer != nil {
+				c, ok = e.BeginIE(&ies, c, 0x1, 0x1c)
+				if ok {
+					c = e.Any(c, x.Transfer)
+				}
+			}
+			if x.Bearers != nil {
+				c, ok = e.BeginIE(&ies, c, 0x2, 0x41)
+				if ok {
+					if len(x.Bearers) < 1 || len(x.Bearers) > 8 {
+						return e.In("elements.Bearers", e.WrongSize(len(x.Bearers), wire.Size{Min: 1, Max: 8}))
+					}
+					c = e.Put(c, uint64(len(x.Bearers))-1, 3)
+					for i := 0; i < len(x.Bearers); i++ {
+						c = encodeAPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
+						if c.Pos < 0 {
+							return e.In("elements.Bearers", e.At(i, c))
+						}
+					}
+				}
+			}
+			c, ok = e.EndIEs(&ies, c, &container2_, writer, v.Unknown_)
+			if !ok {
+				break
+			}
+			x, _ = writer.Repeat.(*SetupAnswer)
+			if x == nil {
+				x = v
+			}
+		}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	if m0&0x1 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
@@ -5727,22 +5138,6 @@ func encodeAPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeAPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = e.Integer(c, v[i], &range4_)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
 func encodeAPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1_RRCSetup:
@@ -5777,85 +5172,54 @@ func encodeAPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeAPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.Node != nil {
-		has0 |= 0x1
-	}
-	if v.NodeName.OK {
-		has0 |= 0x2
-	}
-	if v.Areas != nil {
-		has0 |= 0x4
-	}
-	if v.Paging.OK {
-		has0 |= 0x8
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x9 != 0x9 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setSetupRequest, v.Unknown_); name != "" {
-			return e.MissingIE(name)
+func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Node_Macro:
+		if a == nil {
+			break
 		}
-		has0, count, left = 0, ies.Count, ies.Count
+		if *a > 1048575 {
+			return e.OutOfRange("macro", int64(*a), 0, 1048575)
+		}
+		c = e.Put(c, 0, 2)
+		c = c.Aligned()
+		c = e.Put(c, uint64(*a), 20)
+		return c
+	case *Node_Flexible:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 2)
+		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
+		if c.Pos < 0 {
+			return e.In("flexible", c)
+		}
+		return c
 	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
+	if x := (iesNode{}); x.from(v) {
+		c = e.Put(c, 2, 2)
+		c = encodeAPER_Node_IEs_(e, &x, c)
+		if c.Pos < 0 {
+			return e.In("other", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeAPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
+	if len(v) < 1 || len(v) > 256 {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
 	}
 	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x6c^flip)
-			start = c
-			c = encodeAPER_Node(e, x.Node, c)
-			if c.Pos < 0 {
-				return e.In("Node", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x149^flip)
-			start = c
-			c = e.Text(c, string(x.NodeName.V), text17_)
-			if c.Pos < 0 {
-				return e.In("NodeName", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x4 != 0 {
-			c = e.OpenIE(c, 0x198^flip)
-			start = c
-			c = encodeAPER_Areas(e, x.Areas, c)
-			if c.Pos < 0 {
-				return e.In("Areas", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x8 != 0 {
-			c = e.OpenIE(c, 0x55^flip)
-			start = c
-			c = e.Enum(c, int64(x.Paging.V), &enum2_)
-			if c.Pos < 0 {
-				return e.In("Paging", c)
-			}
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setSetupRequest)
+	c = e.Put(c, uint64(len(v))-1, 8)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_Area(e, &v[i], c)
 		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*SetupRequest)
+			return e.At(i, c)
 		}
 	}
+	return c
 }
 
 func encodeAPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor) wire.Cursor {
@@ -5892,67 +5256,34 @@ func encodeAPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor)
 	return c
 }
 
-func encodeAPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.Transfer != nil {
-		has0 |= 0x1
+func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
+	var ok bool
+	ies := wire.IEChain{First: c.Pos}
+	var writer *wire.IEWriter
+	if v.Unknown_ != nil {
+		ies.Skips = ^uint64(0)
+		writer = new(wire.IEWriter)
 	}
-	if v.Bearers != nil {
-		has0 |= 0x2
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x0 != 0x0 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setSetupAnswer, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x1c^flip)
-			start = c
-			c = e.Any(c, x.Transfer)
-			if c.Pos < 0 {
-				return e.In("Transfer", c)
+	for x := v; ; {
+		if x.Bearer.OK {
+			c, ok = e.BeginIE(&ies, c, 0x1, 0x45)
+			if ok {
+				c = e.Wide(c, uint64(x.Bearer.V), 4294967295, 2)
 			}
-			c = e.Close(start, c)
 		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x41^flip)
-			start = c
-			if len(x.Bearers) < 1 || len(x.Bearers) > 8 {
-				return e.In("Bearers", e.WrongSize(len(x.Bearers), wire.Size{Min: 1, Max: 8}))
-			}
-			c = e.Put(c, uint64(len(x.Bearers))-1, 3)
-			for i := 0; i < len(x.Bearers); i++ {
-				c = encodeAPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
-				if c.Pos < 0 {
-					return e.In("Bearers", e.At(i, c))
-				}
-			}
-			c = e.Close(start, c)
+		c, ok = e.EndIEs(&ies, c, &container3_, writer, v.Unknown_)
+		if !ok {
+			break
 		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setSetupAnswer)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*SetupAnswer)
+		x, _ = writer.Repeat.(*BearerIEs)
+		if x == nil {
+			x = v
 		}
 	}
+	if c.Pos < 0 {
+		return c
+	}
+	return c
 }
 
 func encodeAPER_Identification_Syntaxes(e *wire.PackedWriter, v *Identification_Syntaxes, c wire.Cursor) wire.Cursor {
@@ -6122,97 +5453,92 @@ func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 	return c
 }
 
-func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Node_Macro:
-		if a == nil {
+func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
+	var ok bool
+	ies := wire.IEChain{First: c.Pos}
+	var writer *wire.IEWriter
+	if v.Unknown_ != nil {
+		ies.Skips = ^uint64(0)
+		writer = new(wire.IEWriter)
+	}
+	for x := v; ; {
+		if x.Satellite != nil {
+			c, ok = e.BeginIE(&ies, c, 0x1, 0x3c0)
+			if ok {
+				if *x.Satellite > 268435455 {
+					return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
+				}
+				c = e.Put(c, uint64(*x.Satellite), 28)
+			}
+		}
+		c, ok = e.EndIEs(&ies, c, &container4_, writer, v.Unknown_)
+		if !ok {
 			break
 		}
-		if *a > 1048575 {
-			return e.OutOfRange("macro", int64(*a), 0, 1048575)
+		x, _ = writer.Repeat.(*iesNode)
+		if x == nil {
+			x = v
 		}
-		c = e.Put(c, 0, 2)
-		c = c.Aligned()
-		c = e.Put(c, uint64(*a), 20)
-		return c
-	case *Node_Flexible:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
-		if c.Pos < 0 {
-			return e.In("flexible", c)
-		}
-		return c
 	}
-	if x := (iesNode{}); x.from(v) {
-		c = e.Put(c, 2, 2)
-		c = encodeAPER_Node_IEs_(e, &x, c)
-		if c.Pos < 0 {
-			return e.In("other", c)
-		}
+	if c.Pos < 0 {
 		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeAPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
-	if len(v) < 1 || len(v) > 256 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(len(v))-1, 8)
-	for i := 0; i < len(v); i++ {
-		c = encodeAPER_Area(e, &v[i], c)
-		if c.Pos < 0 {
-			return e.At(i, c)
-		}
 	}
 	return c
 }
 
-func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var has0 uint64
+func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
+	var m0 uint64
 	var w uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	if v.Bearer.OK {
-		has0 |= 0x1
+	var ok bool
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
 	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
-		return e.MissingIE(name)
+	if v.Rate.OK || v.Unknown_.HasIEs() {
+		m0 |= 0x1
 	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setBearerIEs)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	c = e.Put(c, m0, 2)
 	c = c.Aligned()
-	if criticality > 2 && (!e.Lenient || criticality > 3) {
-		return e.OutOfRange("criticality", int64(criticality), 0, 2)
-	}
-	w = uint64(id)
-	w = w<<2 | uint64(criticality)
-	w <<= 6
-	w <<= 8
-	c = e.Put(c, w, 32)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		c = e.Wide(c, uint64(x.Bearer.V), 4294967295, 2)
-		if c.Pos < 0 {
-			return e.In("Bearer", c)
+	w = uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2])
+	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
+	c = e.Put(c, w, 40)
+	if m0&0x1 != 0 {
+		{
+			c = c.Aligned()
+			c = e.Put(c, 0, 16)
+			ies := wire.IEChain{First: c.Pos}
+			var writer *wire.IEWriter
+			if v.Unknown_ != nil {
+				ies.Skips = ^uint64(0)
+				writer = new(wire.IEWriter)
+			}
+			for x := v; ; {
+				if x.Rate.OK {
+					c, ok = e.BeginIE(&ies, c, 0x1, 0x4b1)
+					if ok {
+						c = e.Extensible(c, x.Rate.V, 0, 4000000000000)
+					}
+				}
+				c, ok = e.EndIEs(&ies, c, &container5_, writer, v.Unknown_)
+				if !ok {
+					break
+				}
+				x, _ = writer.Repeat.(*Area)
+				if x == nil {
+					x = v
+				}
+			}
+			if c.Pos < 0 {
+				return e.In("extensions", c)
+			}
 		}
-	default:
-		c = e.Raw(c, ies.Raw)
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
 		if c.Pos < 0 {
 			return c
 		}
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
-	c = e.Close(start1_0, c)
 	return c
 }
 
@@ -6237,334 +5563,4 @@ func encodeAPER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Curso
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var w uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	if v.Satellite != nil {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setNode, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setNode)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	c = c.Aligned()
-	if criticality > 2 && (!e.Lenient || criticality > 3) {
-		return e.OutOfRange("criticality", int64(criticality), 0, 2)
-	}
-	w = uint64(id)
-	w = w<<2 | uint64(criticality)
-	w <<= 6
-	w <<= 8
-	c = e.Put(c, w, 32)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		if *x.Satellite > 268435455 {
-			return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
-		}
-		c = c.Aligned()
-		c = e.Put(c, uint64(*x.Satellite), 28)
-	default:
-		c = e.Raw(c, ies.Raw)
-		if c.Pos < 0 {
-			return c
-		}
-	}
-	c = e.Close(start1_0, c)
-	return c
-}
-
-func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Rate.OK || v.Unknown_.HasIEs() {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	c = c.Aligned()
-	w = uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2])
-	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
-	c = e.Put(c, w, 40)
-	if m0&0x1 != 0 {
-		c = encodeAPER_Area_IEs_(e, v, c)
-		if c.Pos < 0 {
-			return e.In("extensions", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.Rate.OK {
-		has0 |= 0x1
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x0 != 0x0 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setArea, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if (count < 1 || count > 65535) && (!e.Lenient || count < 1 || count > 65536) {
-		return e.WrongSize(count, wire.Size{Min: 1, Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count)-1, 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x4b1^flip)
-			start = c
-			c = e.Extensible(c, x.Rate.V, 0, 4000000000000)
-			if c.Pos < 0 {
-				return e.In("Rate", c)
-			}
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setArea)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Area)
-		}
-	}
-}
-
-// PDU_Kind_ tells which alternative a scanned PDU has.
-type PDU_Kind_ uint8
-
-// The kinds of PDU.
-const (
-	PDU_KindRequest_ PDU_Kind_ = 0
-	PDU_KindAnswer_  PDU_Kind_ = 1
-)
-
-func (k PDU_Kind_) String() string {
-	return enum8_.Name(int64(k))
-}
-
-// PDU_Scanner_ reads parts of a PDU, without decoding the rest.
-//
-// A field or a Read method for an IE gives what UnmarshalAPER would put in the
-// message's field of that name. It has checked that IE's value and the lengths of the
-// IEs before it, and nothing else: not even that the mandatory IEs are there.
-type PDU_Scanner_ struct {
-	Kind          PDU_Kind_
-	ProcedureCode uint8
-	Criticality   Criticality
-
-	value []byte
-}
-
-// PDU_IE_ is an IE as it came.
-type PDU_IE_ struct {
-	ID          uint16
-	Criticality Criticality
-	Octets      []byte // the value, in APER
-}
-
-// ScanAPER sets the fields of s from the message in b, which must not change
-// while s is in use. It allocates nothing, unless the message is long enough to come
-// in fragments (16K octets). After an error in an IE, s still has the header.
-func (s *PDU_Scanner_) ScanAPER(b []byte) error {
-	header := wire.ScanHeader{Kinds: 2, KindShift: 6, LengthAt: 3}
-	var value []byte
-	switch {
-	case header.IsShort(b):
-		value = b[header.LengthAt+1:]
-	case header.IsLong(b):
-		value = b[header.LengthAt+2:]
-	default:
-		var err error
-		value, err = header.Value(b, "PDU")
-		if err != nil {
-			*s = PDU_Scanner_{}
-			return err
-		}
-	}
-	first := (*[3]byte)(b)
-	kind, code := first[0]>>header.KindShift, first[1]
-	s.Criticality = Criticality(first[2] >> 6)
-	s.Kind = PDU_Kind_(kind)
-	s.ProcedureCode = uint8(code)
-	s.value = value
-	return nil
-}
-
-// IEs yields the message's own IEs in the order in which they came, unknown and
-// repeated ones too. At a broken count or header it yields an error, and stops.
-func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
-	return func(yield func(PDU_IE_, error) bool) {
-		cursor := s.cursor()
-		for cursor.More() {
-			id, criticality, octets, err := cursor.Next()
-			ie := PDU_IE_{ID: uint16(id), Criticality: Criticality(criticality), Octets: octets}
-			if !yield(ie, err) {
-				return
-			}
-		}
-	}
-}
-
-func (s *PDU_Scanner_) cursor() wire.IECursor {
-	return wire.NewIECursor(s.value, 1, "PDU")
-}
-
-// read decodes an IE into what to points to, which must have that IE's type.
-func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
-	var cursor wire.IECursor
-	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {
-		cursor = s.cursor()
-	}
-	octets, ok, err := cursor.Find(ie.ID)
-	if !ok {
-		wire.ClearProblems(options)
-		return false, err
-	}
-	var d wire.PackedReader
-	d.StartIE(octets, options, &slabs_)
-	err = d.FinishIE(decodeIE_(&d, ie.Decoder, to, 0), ie.Name)
-	return err == nil, err
-}
-
-var readersPDU_ = [...]wire.ScannedIE{
-	{ID: 27, Name: "Node", Decoder: 0, Kinds: []uint8{21: 1}},
-	{ID: 82, Name: "NodeName", Decoder: 1, Kinds: []uint8{21: 1}},
-	{ID: 102, Name: "Areas", Decoder: 2, Kinds: []uint8{21: 1}},
-	{ID: 21, Name: "Paging", Decoder: 3, Kinds: []uint8{21: 1}},
-	{ID: 7, Name: "Transfer", Decoder: 4, Kinds: []uint8{21: 2}},
-	{ID: 16, Name: "Bearers", Decoder: 5, Kinds: []uint8{21: 2}},
-}
-
-// ReadNode decodes IE 27, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadNode(options ...asn1.Option) (v Node, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[0], unsafe.Pointer(&v), options)
-	return
-}
-
-// ReadNodeName decodes IE 82, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadNodeName(options ...asn1.Option) (v NodeName, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[1], unsafe.Pointer(&v), options)
-	return
-}
-
-// ReadAreas decodes IE 102, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadAreas(options ...asn1.Option) (v Areas, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[2], unsafe.Pointer(&v), options)
-	return
-}
-
-// ReadPaging decodes IE 21, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadPaging(options ...asn1.Option) (v Paging, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[3], unsafe.Pointer(&v), options)
-	return
-}
-
-// ReadTransfer decodes IE 7, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadTransfer(options ...asn1.Option) (v []byte, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[4], unsafe.Pointer(&v), options)
-	return
-}
-
-// ReadBearers decodes IE 16, and reports whether the message has it.
-func (s *PDU_Scanner_) ReadBearers(options ...asn1.Option) (v []BearerIEs, ok bool, err error) {
-	ok, err = s.read(&readersPDU_[5], unsafe.Pointer(&v), options)
-	return
-}
-
-func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
-	var count2 int
-	var data []byte
-	var elements unsafe.Pointer
-	var n int64
-	var s string
-	var w uint64
-	switch which {
-	case 0:
-		v := (*Node)(to)
-		_ = v
-		p = decodeAPER_Node(d, v, p, new13_(&d.Memory))
-	case 1:
-		v := (*NodeName)(to)
-		_ = v
-		s, p = d.Text(p, text17_)
-		if p < 0 {
-			return p
-		}
-		*v = NodeName(s)
-	case 2:
-		v := (*Areas)(to)
-		_ = v
-		p = decodeAPER_Areas(d, (*[]Area)(v), p, nil)
-	case 3:
-		v := (*Paging)(to)
-		_ = v
-		n, p = d.Enum(p, &enum2_)
-		if p < 0 {
-			return p
-		}
-		*v = Paging(n)
-	case 4:
-		v := (*[]byte)(to)
-		_ = v
-		data, p = d.Any(p)
-		if p < 0 {
-			return p
-		}
-		*v = data
-	case 5:
-		v := (*[]BearerIEs)(to)
-		_ = v
-		w = d.PeekByCall(p)
-		count2 = int(w>>61) + 1
-		p += 3
-		if p > d.End {
-			return d.Fault(p-3, 0, ":3")
-		}
-		elements = make7_(&d.Memory, count2)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*BearerIEs)(elements), count2)
-		for i := 0; i < count2; i++ {
-			if d.Exhausted() {
-				return d.At(i, d.OutOfMemory(p))
-			}
-			element := &(*v)[i]
-			p = decodeAPER_BearerIEs_IEs_(d, element, p)
-			if p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
 }

@@ -1417,17 +1417,11 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			a2 := (*KeyedDefault_Value_Row1_)(new4_(&d.Memory))
 			v.Value = a2
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end1
-			}
 			*a2 = KeyedDefault_Value_Row1_(s)
 		case 2:
 			a3 := (*Point)(new5_(&d.Memory))
 			v.Value = a3
 			p = decodeOER_Point(d, a3, p)
-			if p < 0 {
-				goto end1
-			}
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
@@ -1502,17 +1496,11 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			a3 := (*AlikeDefaults_Number_Row2_)(new4_(&d.Memory))
 			v.Number = a3
 			s, p = d.Text(p, text11_)
-			if p < 0 {
-				goto end1
-			}
 			*a3 = AlikeDefaults_Number_Row2_(s)
 		case 3:
 			a4 := (*AlikeDefaults_Number_Row3_)(new4_(&d.Memory))
 			v.Number = a4
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end1
-			}
 			*a4 = AlikeDefaults_Number_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
@@ -1570,17 +1558,11 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			a7 := (*AlikeDefaults_Text_Row2_)(new4_(&d.Memory))
 			v.Text = a7
 			s, p = d.Text(p, text11_)
-			if p < 0 {
-				goto end2
-			}
 			*a7 = AlikeDefaults_Text_Row2_(s)
 		case 3:
 			a8 := (*AlikeDefaults_Text_Row3_)(new4_(&d.Memory))
 			v.Text = a8
 			s, p = d.Text(p, text12_)
-			if p < 0 {
-				goto end2
-			}
 			*a8 = AlikeDefaults_Text_Row3_(s)
 		default:
 			raw, p = d.Raw(p)
@@ -2137,22 +2119,15 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a1 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-		if p < 0 {
-			goto end1
-		}
 	case 1:
 		a2 := (*Ping)(new11_(&d.Memory))
 		v.Value = a2
 		p = decodeOER_Ping(d, a2, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
 	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
@@ -2194,15 +2169,11 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a1 := (*SetupAnswer)(new12_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupAnswer(d, a1, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
 	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
@@ -2374,17 +2345,11 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 		a2 := (*Rarities_Instance_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
-		if p < 0 {
-			goto end1
-		}
 		*a2 = Rarities_Instance_Value_Row1_(s)
 	case 2:
 		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeOER_Point(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
@@ -2431,17 +2396,11 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 		a2 := (*Keyed_Body_Value_Row1_)(new4_(&d.Memory))
 		v.Value = a2
 		s, p = d.Text(p, text12_)
-		if p < 0 {
-			goto end1
-		}
 		*a2 = Keyed_Body_Value_Row1_(s)
 	case 2:
 		a3 := (*Point)(new5_(&d.Memory))
 		v.Value = a3
 		p = decodeOER_Point(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
