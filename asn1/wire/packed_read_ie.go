@@ -97,10 +97,12 @@ const (
 
 // FirstIE reads at p the count of a list of at least least elements, and enters the first.
 func (d *PackedReader) FirstIE(r *IEReader, least, p int) (IEKey, int) {
-	at := (p + 7) &^ 7
-	count := least + int(d.Peek(at)>>(64-ieCountBits))
-	at += ieCountBits
-	if count > Trusted || at > d.End {
+	at := (p+7)&^7 + ieCountBits
+	count := Trusted + 1
+	if at <= d.End {
+		count = least + int(binary.BigEndian.Uint16((*[2]byte)(d.octetAt(at - ieCountBits))[:]))
+	}
+	if count > Trusted {
 		r.stage = ieUnread
 		return unusualIE, p
 	}
@@ -141,14 +143,16 @@ func (d *PackedReader) NextIE(r *IEReader, p int) (IEKey, int) {
 		d.leaveIEs(r)
 		return unusualIE, at
 	}
-	header := binary.BigEndian.Uint32((*[4]byte)(unsafe.Add(d.base, at>>3))[:])
-	octets := int(header & 0xff)
-	if octets >= 0x80 {
-		octets = int(d.Peek(at)>>24) & 0x7fff
-		begin += 8
+	header := binary.BigEndian.Uint32((*[4]byte)(d.octetAt(at))[:])
+	end := begin + 8*int(header&0xff)
+	if header&0x80 != 0 {
+		end = Overrun
+		if header&0x40 == 0 && begin < r.outer { // a length of two octets
+			end = begin + 8 + 8*(int(header&0x3f)<<8|int(*(*byte)(d.octetAt(begin))))
+			begin += 8
+		}
 	}
-	end := begin + 8*octets
-	if end > r.outer || header&0xff >= 0xc0 {
+	if end > r.outer {
 		d.leaveIEs(r)
 		return unusualIE, at
 	}

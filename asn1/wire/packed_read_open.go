@@ -24,6 +24,19 @@ func (d *PackedReader) Open(p int) (outer, next int) {
 	return d.openLong(p)
 }
 
+// OpenShort is Open for a value of n octets at p, if n was a length of one octet. It is small
+// enough to be inlined. If it reports false, the caller must call Open with the position of that octet.
+func (d *PackedReader) OpenShort(p, n int) (outer int, ok bool) {
+	outer = d.End
+	end := p + 8*n
+	if n >= 0x80 || end > outer {
+		return 0, false
+	}
+	d.End = end
+	d.opened++
+	return outer, true
+}
+
 func (d *PackedReader) openLong(p int) (outer, next int) {
 	n, more, next := d.length(p)
 	if !more {
@@ -81,13 +94,21 @@ func (d *PackedReader) ExpectedIE(r *IEReader, set *IESet, p int) (slot, outer, 
 // Close leaves an open type whose value ended at p. If p has failed, or
 // Close does, the reader stays in the open type, for Salvage.
 func (d *PackedReader) Close(outer, p int) int {
+	if next, ok := d.CloseUsual(outer, p); ok {
+		return next
+	}
+	return d.closeSlowly(outer, p)
+}
+
+// CloseUsual is the part of Close that can be inlined. If it reports false, the caller must call Close.
+func (d *PackedReader) CloseUsual(outer, p int) (next int, ok bool) {
 	end := d.End
 	if uint(end-p) >= 8 || outer < 0 {
-		return d.closeSlowly(outer, p)
+		return p, false
 	}
 	d.opened--
 	d.End = outer
-	return end
+	return end, true
 }
 
 func (d *PackedReader) closeSlowly(outer, p int) int {
@@ -157,9 +178,31 @@ func (d *PackedReader) Raw(p int) (asn1.Raw, int) {
 // Any reads a whole open type without looking into it.
 func (d *PackedReader) Any(p int) ([]byte, int) {
 	at := d.align(p)
-	if n := int(d.Peek(at) >> 56); n < 0x80 && at >= 0 && at+8+8*n <= d.End {
-		return d.copyBits(at+8, 8*n), at + 8 + 8*n
+	w := d.Peek(at)
+	n := int(w >> 56)
+	at += 8
+	if n >= 0x80 {
+		n = int(w >> 48 & 0x7fff)
+		at += 8
+		if n >= fragment || d.rule == asn1.OER || !d.Affords(n, 1) {
+			return d.anyLong(p)
+		}
 	}
+	next := at + 8*n
+	if p < 0 || next > d.End {
+		return d.anyLong(p)
+	}
+	if at&7 == 0 && n > 0 {
+		if to := d.Cut(uintptr(n)); to != nil {
+			data := octetsAt(to, n)
+			copy(data, octetsAt(d.octetAt(at), n))
+			return data, next
+		}
+	}
+	return d.copyBits(at, 8*n), next
+}
+
+func (d *PackedReader) anyLong(p int) ([]byte, int) {
 	data, _, next := d.fragments(p, 8)
 	return data, next
 }

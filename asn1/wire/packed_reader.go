@@ -267,12 +267,18 @@ func (d *PackedReader) copyBits(p, n int) []byte {
 	if to == nil {
 		to = d.Plain(size)
 	}
-	if n <= wordBits {
+	copied := octetsAt(to, int(size))
+	switch {
+	case n <= wordBits:
 		storeWord(to, d.Peek(p)&^(^uint64(0)>>(n&63)))
-	} else {
+	case (p|n)&7 == 0:
+		copy(copied, octetsAt(d.octetAt(p), len(copied)))
+	case n&7 == 0:
+		copyShifted(to, d.octetAt(p), len(copied), uint(p)&7)
+	default:
 		d.copyTo(to, p, n)
 	}
-	return octetsAt(to, int(size))
+	return copied
 }
 
 // Enter counts one more level of a recursive type.

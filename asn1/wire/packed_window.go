@@ -43,6 +43,11 @@ func loadOctets(b []byte) uint64 {
 	return w << (-8 * n & 63)
 }
 
+// octetAt returns the address of the octet that has bit p, which the caller knows to be there.
+func (w *window) octetAt(p int) unsafe.Pointer {
+	return unsafe.Add(w.base, uint(p)>>3)
+}
+
 // peek64 is Peek for 64 bits.
 func (w *window) peek64(p int) uint64 {
 	return w.Peek(p)&^0xff | w.Peek(p+56)>>56
@@ -52,19 +57,18 @@ func (w *window) peek64(p int) uint64 {
 func (w *window) copyTo(to unsafe.Pointer, p, n int) {
 	whole := (n - 1) >> 6 << 3 // the octets before the last word
 	storeWord(unsafe.Add(to, whole), w.peek64(p+8*whole)&(^uint64(0)<<(-n&63)))
-	if whole > 0 {
-		copyShifted(to, unsafe.Add(w.base, p>>3), whole, uint(p)&7)
+	switch {
+	case whole == 0:
+	case p&7 == 0:
+		copy(octetsAt(to, whole), octetsAt(w.octetAt(p), whole))
+	default:
+		copyShifted(to, w.octetAt(p), whole, uint(p)&7)
 	}
 }
 
 // copyShifted copies n octets, at least eight, that begin shift bits into the
 // first octet of from. So it reads one octet more than it writes.
 func copyShifted(to, from unsafe.Pointer, n int, shift uint) {
-	const worthCalling = 32
-	if shift == 0 && n > worthCalling {
-		copy(unsafe.Slice((*byte)(to), n), unsafe.Slice((*byte)(from), n))
-		return
-	}
 	// A shifted word has seven sound octets, and the next store replaces the eighth.
 	// On amd64 a multiplication costs less than a shift by a variable.
 	factor := uint64(1) << (shift & 7)

@@ -18,21 +18,12 @@ func (e *PackedWriter) Open(c Cursor) Cursor {
 
 // Close ends the open type whose value runs from start to c.
 func (e *PackedWriter) Close(start, c Cursor) Cursor {
-	if start.Pos&7 == 0 && start.Pos > 0 && e.closeShort(start.Pos, c.Pos) {
-		return c.Aligned()
+	n := (c.Pos - start.Pos + 7) >> 3
+	if uint(n-1) >= 0x7f || start.Pos&7 != 0 || start.Pos <= 0 || !e.fits(c.Pos) {
+		return e.closeSlowly(start, c)
 	}
-	return e.closeSlowly(start, c)
-}
-
-// closeShort fills in the length of an open type from start, at an octet's edge, to end.
-// It reports false, and does nothing, unless that length takes one octet and the value has fitted.
-func (e *PackedWriter) closeShort(start, end int) bool {
-	n := (end - start + 7) >> 3
-	if uint(n-1) >= 0x7f || uint(end) >= e.tailStart {
-		return false
-	}
-	*(*byte)(unsafe.Add(e.base, start>>3-1)) = byte(n)
-	return true
+	*(*byte)(unsafe.Add(e.base, start.Pos>>3-1)) = byte(n)
+	return c.Aligned()
 }
 
 func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {

@@ -158,6 +158,11 @@ func (e *PackedWriter) Wide(c Cursor, x, span uint64, lengthBits int) Cursor {
 	return e.Put(c, uint64(octets-1)<<(afterLength&63)|x, lengthBits+afterLength)
 }
 
+// WideBits returns how many bits the octets of x take, in a number that [IsWide].
+func WideBits(x uint64) int {
+	return (bits.Len64(x|1) + 7) &^ 7
+}
+
 // Extensible writes a PER INTEGER (least..least+span, ...).
 func (e *PackedWriter) Extensible(c Cursor, x, least int64, span uint64) Cursor {
 	if x < least || uint64(x-least) > span {
@@ -262,8 +267,13 @@ func (e *PackedWriter) Real(c Cursor, f float64, ieee int) Cursor {
 
 // Any writes data after its length, as an open type or a string with no bounds is written.
 func (e *PackedWriter) Any(c Cursor, data []byte) Cursor {
-	if len(data) < 0x80 {
-		return e.putOctets(e.Put(e.align(c), uint64(len(data)), 8), data)
+	if n := len(data); n < 0x80 {
+		c = e.Put(e.align(c), uint64(n), 8)
+		if end := c.Pos + 8*n; c.Pos&7 == 0 && c.Pos > 0 && e.fits(end) {
+			copy(octetsAt(e.octetAt(c.Pos), n), data)
+			return Cursor{Pos: end}
+		}
+		return e.putOctets(c, data)
 	}
 	for more := true; more; {
 		var n int

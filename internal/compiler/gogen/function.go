@@ -53,7 +53,7 @@ var tempTypes = map[string]string{
 	"oid": "asn1.OID", "ok": "bool", "raw": "asn1.Raw", "due": "int", "head": "uint32", "short": "uint32",
 	"m": "uint64", "added": "uint64", "outer": "int", "count": "int", "frame": "wire.Frame", "start": "wire.Cursor", "from": "int", "seen": "bool",
 	"begin": "int", "checkpoint": "wire.Checkpoint", "broken": "int",
-	"key": "wire.IEKey", "holder": "unsafe.Pointer",
+	"key": "wire.IEKey", "wide": "uint64", "holder": "unsafe.Pointer",
 	"elements": "unsafe.Pointer", "coallocs": "unsafe.Pointer",
 }
 

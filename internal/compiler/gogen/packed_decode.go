@@ -82,7 +82,8 @@ func (d *packedDecoder) value(n *node, place string) {
 		d.call("", "d.Array(p, %s[:])", parenthesize(place))
 	default:
 		temp, call := d.primitive(n)
-		d.valueCall(n, d.temp(temp), "%s", call)
+		general := func() { d.valueCall(n, d.temp(temp), "%s", call) }
+		d.number(n, temp, general)
 		d.p("%s = %s", place, d.converted(n, temp))
 	}
 	d.coalloc = ""
@@ -171,9 +172,28 @@ func (d *packedDecoder) valueCall(n *node, result, format string, args ...any) {
 // open writes the decoding of an open type whose key selects its type.
 func (d *packedDecoder) open(o *open, place string) {
 	outer := d.nested("outer")
-	d.call(outer, "d.Open(p)")
+	d.enter(outer)
 	begin := d.tryAndClose(outer, func() { d.decodeOpen(o, place, d.raw) })
 	d.salvageOpen(place, fmt.Sprintf("d.Salvage(%s, %s)", outer, begin))
+}
+
+// enter writes the entering of an open type, and the setting of the variable outer.
+// Where the length can be had from the word at hand, the usual one takes no call.
+func (d *packedDecoder) enter(outer string) {
+	if d.rule != asn1.APER || d.alignment == unaligned {
+		d.call(outer, "d.Open(p)")
+		return
+	}
+	padding := -d.alignment & 7
+	length := d.lookAhead(padding + 8)
+	length = bitField{length.offset + padding, 8}
+	d.flush()
+	d.p("%s, %s = d.OpenShort(p+%d, int(%s))", outer, d.temp("ok"), padding+8, tight(length.expr()))
+	d.p("if ok {")
+	d.p("p += %d", padding+8)
+	d.p("} else {")
+	d.call(outer, "d.Open(p)")
+	d.p("}")
 }
 
 // tryAndClose writes body as a try of the open type that has been entered, and
@@ -182,7 +202,10 @@ func (d *packedDecoder) tryAndClose(outer string, body func()) (begin string) {
 	begin = d.nested("begin")
 	d.p("%s = p", begin)
 	d.try(body)
+	d.p("p, %s = d.CloseUsual(%s, p)", d.temp("ok"), outer)
+	d.p("if !ok {")
 	d.p("p = d.Close(%s, p)", outer)
+	d.p("}")
 	d.forget()
 	return begin
 }
@@ -224,7 +247,9 @@ func (d *packedDecoder) record(s *composite, v string) {
 		case runnable:
 			d.within(m.name, func() { d.optionalField(m, v, x, present[m]) })
 		default:
+			at := d.fork()
 			d.branch("if " + present[m].test() + " {")
+			d.resume(at)
 			d.decodeMember(m, v)
 			d.branch("}")
 		}
@@ -248,7 +273,9 @@ func (d *packedDecoder) record(s *composite, v string) {
 
 func (d *packedDecoder) choice(s *composite, alternative func(*member)) {
 	if s.t.Extensible {
-		d.branch("if d." + d.peek() + "(p)>>63 != 0 {")
+		isExtended := d.lookAhead(1)
+		at := d.fork()
+		d.branch("if " + tight(isExtended.expr()) + " != 0 {")
 		if len(s.additions) == 0 {
 			d.p("_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)")
 		} else {
@@ -260,6 +287,7 @@ func (d *packedDecoder) choice(s *composite, alternative func(*member)) {
 		}
 		d.p("return p")
 		d.branch("}")
+		d.resume(at)
 		d.pass(1)
 	}
 	x, _ := d.file.whole(0, uint64(len(s.root)-1))
@@ -268,7 +296,12 @@ func (d *packedDecoder) choice(s *composite, alternative func(*member)) {
 		return
 	}
 	x.chooses = true
-	d.cases(d.field(x, "").expr(), s.root, alternative, nil)
+	index := d.field(x, "")
+	at := d.fork()
+	d.cases(index.expr(), s.root, func(m *member) {
+		d.resume(at)
+		alternative(m)
+	}, nil)
 }
 
 // alternatives returns the function that writes the decoding of one of the CHOICE v, in the coalloc at hand if it fits.

@@ -3,6 +3,8 @@ package gogen
 import (
 	"fmt"
 	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
 )
 
 // A packedDecoder writes a function that reads UPER, APER or OER.
@@ -43,6 +45,34 @@ func (d *packedDecoder) branch(line string) {
 	d.flush()
 	d.forget()
 	d.p("%s", line)
+}
+
+// A fork is what a decoder knows where control divides, which holds at the start of each branch.
+type fork struct {
+	alignment int
+	run       readRun // with no fields yet
+}
+
+// fork ends the run. Its word may have bits left for the branches that follow.
+func (d *packedDecoder) fork() fork {
+	at := fork{alignment: d.alignment}
+	if d.run.loaded {
+		at.run = readRun{loaded: true, most: d.run.most, offset: d.run.offset}
+	}
+	d.flush()
+	return at
+}
+
+// resume begins a branch, before which neither p nor w may have changed since the fork.
+func (d *packedDecoder) resume(at fork) {
+	d.alignment = at.alignment
+	d.run = at.run
+}
+
+// lookAhead returns the next bits, and leaves them to be read. They may be past the end of the input.
+func (d *packedDecoder) lookAhead(width int) bitField {
+	d.load(width)
+	return bitField{d.run.offset, width}
 }
 
 func (d *packedDecoder) end() {
@@ -142,7 +172,11 @@ func (d *packedDecoder) load(width int) {
 	}
 	if !d.run.loaded {
 		d.run.loaded = true
-		d.p("%s = d.%s(p)", d.temp("w"), d.peek())
+		position := "p"
+		if d.rule == asn1.APER && d.alignment == 0 && d.run.pending == 0 {
+			position = "p &^ 7" // which tells the compiler that the word needs no shift
+		}
+		d.p("%s = d.%s(%s)", d.temp("w"), d.peek(), position)
 	}
 }
 

@@ -57,6 +57,8 @@ func (e *packedEncoder) value(n *node, place string) {
 		e.list(n.Type, n.composite.elem, place)
 	case n.composite != nil && n.composite.isGroup, n.goKind == goStruct && !e.indexed && place[0] != '*' && e.merges(n, place):
 		e.record(n.composite, place)
+	case n.goKind == goChoice && e.rule != asn1.OER && e.merges(n, place):
+		e.mergedChoice(n.composite, place)
 	case e.ownsContainer(n, place) && e.file.isChainWritable(n.composite.ies):
 		e.p("{")
 		e.usualContainer(n.composite.ies)
@@ -67,7 +69,7 @@ func (e *packedEncoder) value(n *node, place string) {
 	case n.goKind == goOpen:
 		e.opened(func() { e.encodeOpen(n.open, n.interfaceAt(place), e.raw) })
 	default:
-		e.valueCall("%s", e.primitive(n, place))
+		e.number(n, place, func() { e.valueCall("%s", e.primitive(n, place)) })
 	}
 }
 
@@ -241,6 +243,32 @@ func (e *packedEncoder) choice(s *composite) {
 		e.end()
 	})
 	e.p("return e.OtherAlternative(c, %d, %s)", len(s.additions), s.unknownOrNil(""))
+}
+
+// mergedChoice writes the CHOICE at place, which is not extensible. The run at hand goes on into each alternative.
+func (e *packedEncoder) mergedChoice(s *composite, place string) {
+	index, _ := e.file.whole(0, uint64(len(s.root)-1))
+	e.spill()
+	run, alignment := e.run, e.alignment
+	e.labels++
+	done := fmt.Sprint("done", e.labels)
+
+	e.p("{")
+	e.p("switch a := %s.(type) {", dot(place, "Alt"))
+	for i, m := range s.root {
+		e.p("case *%s:", m.node.goType)
+		e.p("if a == nil {")
+		e.p("break")
+		e.p("}")
+		e.run, e.alignment = run, alignment
+		e.field(index, fmt.Sprint(i))
+		e.within(m.name, func() { e.value(m.node, "*a") })
+		e.branch("goto " + done)
+	}
+	e.p("}")
+	e.fail("e", "e.OtherAlternative(c, 0, nil)")
+	e.p("%s:", done)
+	e.p("}")
 }
 
 func (e *packedEncoder) list(t *schema.Type, elem *node, place string) {

@@ -122,36 +122,26 @@ func (e *packedEncoder) usualContainer(c *container) {
 	for _, m := range c.required {
 		unusual = append(unusual, m.isUnset("*v"))
 	}
-	if !c.isSingle() {
-		e.field(flags(16, true), "0") // the count, which EndIEs fills in
-	}
 	e.flush()
-	e.p("ies := wire.IEChain{First: c.Pos}")
-	e.p("var writer *wire.IEWriter")
+	e.p("var ies wire.IEChain")
 	e.p("if %s {", strings.Join(unusual, " || "))
-	e.p("ies.Skips = ^uint64(0)")
-	e.p("writer = new(wire.IEWriter)")
+	e.p("ies = wire.WithWriter(new(wire.IEWriter))")
 	e.p("}")
+	e.p("ies.Start(c, %d)", 16*boolToInt(!c.isSingle()))
 
-	e.branch("for x := v; ; {")
+	end := fmt.Sprintf("(*%s)(e.EndIEs(&ies, %s, unsafe.Pointer(v), v.Unknown_))", c.holder, e.file.describe(c))
+	e.branch("for x := v; x != nil; x = " + end + " {")
 	for slot, m := range c.ies {
-		e.branch("if " + m.isSet("*x") + " {")
-		e.p("c, %s = e.BeginIE(&ies, c, %#x, %#x)", e.temp("ok"), uint64(1)<<slot, c.keys[slot])
-		e.branch("if ok {")
+		e.branch(fmt.Sprintf("if %s && e.BeginIE(&ies, %#x, %#x) {", m.isSet("*x"), uint64(1)<<slot, c.keys[slot]))
+		e.p("c := ies.Cursor()")
 		e.alignment = 0
 		e.within(m.name, func() { e.lastValue(m.node, m.place("*x")) })
-		e.branch("}")
+		e.flush()
+		e.p("ies.Pos = c.Pos")
 		e.branch("}")
 	}
-	e.p("c, ok = e.EndIEs(&ies, c, %s, writer, v.Unknown_)", e.file.describe(c))
-	e.p("if !ok {")
-	e.p("break")
-	e.p("}")
-	e.p("x, _ = writer.Repeat.(*%s)", c.holder)
-	e.p("if x == nil {")
-	e.p("x = v")
-	e.p("}")
 	e.branch("}")
+	e.p("c = wire.Cursor{Pos: ies.Pos}")
 	e.failIf("c.Pos < 0", "e", "c")
 }
 

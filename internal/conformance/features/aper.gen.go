@@ -821,11 +821,11 @@ func (v *Message) AppendAPER(b []byte) ([]byte, error) {
 
 func decodeAPER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -861,7 +861,7 @@ func decodeAPER_Tree(d *wire.PackedReader, v *Tree, p int) int {
 func decodeAPER_Tree_(d *wire.PackedReader, v *Tree, p int) int {
 	var w uint64
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Label = uint8(w >> 56)
 	p += 8
 	if p > d.End {
@@ -958,7 +958,7 @@ func decodeAPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 		}
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Octet = uint8(w >> 56)
 	v.Signed = int8(w>>48&0xff) + int8(-100)
 	p += 16
@@ -983,9 +983,15 @@ func decodeAPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 		return d.In("long", p)
 	}
 	v.Long = n
-	n, p = d.Extensible(p, 0, 63)
-	if p < 0 {
-		return d.In("open", p)
+	w = d.Peek(p)
+	if w>>57 <= 63 && p+7 <= d.End {
+		n = int64(w >> 57)
+		p += 7
+	} else {
+		n, p = d.Extensible(p, 0, 63)
+		if p < 0 {
+			return d.In("open", p)
+		}
 	}
 	v.Open = n
 	big, p = d.Integer(p, &range2_)
@@ -1028,9 +1034,15 @@ func decodeAPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 		return d.In("colour", p)
 	}
 	v.Colour = Numbers_Colour(n)
-	n, p = d.Enum(p, &enum4_)
-	if p < 0 {
-		return d.In("grade", p)
+	w = d.Peek(p)
+	if w>>62 <= 1 && p+2 <= d.End {
+		n = int64(w >> 62)
+		p += 2
+	} else {
+		n, p = d.Enum(p, &enum4_)
+		if p < 0 {
+			return d.In("grade", p)
+		}
 	}
 	v.Grade = Numbers_Grade(n)
 	return p
@@ -1050,7 +1062,7 @@ func decodeAPER_Strings(d *wire.PackedReader, v *Strings, p int) int {
 		return d.Fault(p-5, 0, "few:5")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Some = uint32(w >> 47)
 	p += 17
 	if p > d.End {
@@ -1351,6 +1363,7 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 63
 	v.Kind.OK = true
@@ -1397,7 +1410,10 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1418,6 +1434,7 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 62
 	v.NumberKind.OK = true
@@ -1475,7 +1492,10 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1535,7 +1555,10 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1803,7 +1826,7 @@ func decodeAPER_Spliced(d *wire.PackedReader, v *Spliced, p int) int {
 			case 0:
 				v.Added.OK = true
 				p = (p + 7) &^ 7
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				v.Added.V = uint8(w >> 56)
 				p += 8
 				if p > d.End {
@@ -1941,12 +1964,11 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 	case 0:
 		a1 := (*Message_Body_C1)(r)
 		v.Body.Alt = a1
-		w = d.Peek(p)
 		p += 2
 		if p > d.End {
 			return d.Fault(p-2, 0, "body.c1:2")
 		}
-		switch w >> 62 {
+		switch w >> 61 & 0x3 {
 		case 0:
 			a2 := (*Message_Body_C1_RRCSetup)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			a1.Alt = a2
@@ -1974,11 +1996,12 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = uint8(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -1989,9 +2012,14 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+14, int(w>>40&0xff))
+	if ok {
+		p += 14
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowRequest_Value(v) {
@@ -2008,7 +2036,10 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2023,11 +2054,12 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = uint8(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -2038,9 +2070,14 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+14, int(w>>40&0xff))
+	if ok {
+		p += 14
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowAnswer_Value(v) {
@@ -2053,7 +2090,10 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2225,6 +2265,7 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	v.TypeId.OK = true
 	oid, p = d.OID(p, false)
 	if p < 0 {
@@ -2264,7 +2305,10 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2282,6 +2326,7 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	outer1, p = d.Open(p)
 	if p < 0 {
 		return d.In("value", p)
@@ -2315,7 +2360,10 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2337,10 +2385,12 @@ func decodeAPER_Pick(d *wire.PackedReader, v *Pick, p int) int {
 }
 
 func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
-	var begin2 int
 	var w uint64
+	var begin2 int
+	var ok bool
 	var s string
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 3, &v.Unknown_)
 		if index < 0 {
 			return p
@@ -2370,7 +2420,10 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end1:
-		p = d.Close(outer, p)
+		p, ok = d.CloseUsual(outer, p)
+		if !ok {
+			p = d.Close(outer, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -2380,7 +2433,6 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 		}
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -2390,7 +2442,7 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 		a4 := (*Pick_Number)(d.Plain(unsafe.Sizeof(*new(Pick_Number))))
 		v.Alt = a4
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		*a4 = Pick_Number(w >> 48)
 		p += 16
 		if p > d.End || w>>48 > 1000 {
@@ -2608,7 +2660,7 @@ func decodeAPER_Padded_Wide(d *wire.PackedReader, v *Padded_Wide, p int) int {
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.N = uint8(w >> 56)
 	q = p
 	w <<= 8
@@ -2645,7 +2697,7 @@ func decodeAPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.N = uint8(w >> 56)
 	p += 8
 	if p > d.End {
@@ -2701,7 +2753,7 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Cell.Pci = uint16(w >> 48)
 	v.Cell.Barred = w>>47&0x1 != 0
 	p += 17
@@ -2714,24 +2766,21 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	if m0&0x2 != 0 {
 		a1 := (*Toggle_Timer)(new15_(&d.Memory))
 		v.Timer = a1
-		w = d.Peek(p)
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "timer:1")
 		}
-		switch w >> 63 {
+		switch w >> 46 & 0x1 {
 		case 0:
 			a2 := new(Toggle_Timer_Release)
 			a1.Alt = a2
 		case 1:
 			a3 := (*Toggle_Timer_Setup)(d.Plain(unsafe.Sizeof(*new(Toggle_Timer_Setup))))
 			a1.Alt = a3
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			*a3 = Toggle_Timer_Setup(w>>48) + 1
-			p += 16
-			if p > d.End || w>>48 > 1799 {
-				p = d.Recheck(p-16, 0, "timer.setup:16:1:1799")
+			*a3 = Toggle_Timer_Setup(w>>24&0xffff) + 1
+			p += 22
+			if p > d.End || w>>24&0xffff > 1799 {
+				p = d.Recheck(p-22, 0, "timer.setup:6 timer.setup:16:1:1799")
 				if p < 0 {
 					return p
 				}
@@ -2808,7 +2857,7 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 					goto end1
 				}
 				p = (p + 7) &^ 7
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				a5.WaitR10 = Timer(w>>48) + 1
 				q = p
 				if w>>48 > 1799 {
@@ -2883,7 +2932,13 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 			if key == 0x55 {
 				ies.Seen[0] |= 0x8
 				x.Paging.OK = true
-				n, p = d.Enum(p, &enum2_)
+				w = d.Peek(p &^ 7)
+				if w>>61 <= 2 && p+3 <= d.End {
+					n = int64(w >> 61)
+					p += 3
+				} else {
+					n, p = d.Enum(p, &enum2_)
+				}
 				x.Paging.V = Paging(n)
 				key, p = d.NextIE(&ies, p)
 			}
@@ -2956,7 +3011,7 @@ func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 			}
 			if key == 0x41 {
 				ies.Seen[0] |= 0x2
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				count4 = int(w>>61) + 1
 				p += 3
 				if p > d.End {
@@ -3082,8 +3137,7 @@ func decodeAPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	case 2:
 		a3 := (*Either_Late)(d.Plain(unsafe.Sizeof(*new(Either_Late))))
 		v.Alt = a3
-		w = d.Peek(p)
-		*a3 = w>>63 != 0
+		*a3 = w>>61&0x1 != 0
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "late:1")
@@ -3105,7 +3159,7 @@ func decodeAPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int
 		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
 		v.Alt = a1
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		*a1 = Node_Macro(w >> 44)
 		p += 20
 		if p > d.End {
@@ -3135,7 +3189,7 @@ func decodeAPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) 
 	var w uint64
 	var elements unsafe.Pointer
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	count1 = int(w>>56) + 1
 	p += 8
 	if p > d.End {
@@ -3172,7 +3226,7 @@ func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 	var raw asn1.Raw
 	var ies wire.IEReader
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	count1 = int(w >> 48)
 	p += 16
 	if p > d.End {
@@ -3191,7 +3245,7 @@ func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 		var id uint16
 		var criticality uint8
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		id = uint16(w >> 48)
 		criticality = uint8(w >> 46 & 0x3)
 		p += 18
@@ -3222,6 +3276,9 @@ func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 
 func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var key wire.IEKey
+	var w uint64
+	var k int
+	var wide uint64
 	var u uint64
 	var holder unsafe.Pointer
 	var ies wire.IEReader
@@ -3230,7 +3287,15 @@ func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 		if key == 0x45 {
 			ies.Seen[0] |= 0x1
 			x.Bearer.OK = true
-			u, p = d.Wide(p, 0, 4294967295, 2, 4)
+			w = d.Peek(p &^ 7)
+			k = 8*int(w>>62) + 16
+			wide = w << 8 >> ((72 - k) & 63)
+			if k <= 40 && wide <= 4294967295 && p+k <= d.End {
+				u = wide
+				p += k
+			} else {
+				u, p = d.Wide(p, 0, 4294967295, 2, 4)
+			}
 			x.Bearer.V = uint32(u)
 			key, p = d.NextIE(&ies, p)
 		}
@@ -3291,7 +3356,7 @@ func decodeAPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 			ies.Seen[0] |= 0x1
 			a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
 			x.Satellite = a1
-			w = d.Peek(p)
+			w = d.Peek(p &^ 7)
 			*a1 = Node_Satellite(w >> 36)
 			p += 28
 			if p > d.End {
@@ -3329,7 +3394,7 @@ func decodeAPER_Area(d *wire.PackedReader, v *Area, p int) int {
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.PLMN = PLMNIdentity{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
 	v.Code = [2]byte{byte(w >> 32), byte(w >> 24)}
 	p += 40
@@ -3493,9 +3558,13 @@ func encodeAPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("long", c)
 	}
-	c = e.Extensible(c, v.Open, 0, 63)
-	if c.Pos < 0 {
-		return e.In("open", c)
+	if uint64(v.Open) <= 63 {
+		c = e.Put(c, uint64(v.Open), 7)
+	} else {
+		c = e.Extensible(c, v.Open, 0, 63)
+		if c.Pos < 0 {
+			return e.In("open", c)
+		}
 	}
 	c = e.Integer(c, v.Positive, &range2_)
 	if c.Pos < 0 {
@@ -3529,9 +3598,13 @@ func encodeAPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("colour", c)
 	}
-	c = e.Enum(c, int64(v.Grade), &enum4_)
-	if c.Pos < 0 {
-		return e.In("grade", c)
+	if uint64(v.Grade) <= 1 {
+		c = e.Put(c, uint64(v.Grade), 2)
+	} else {
+		c = e.Enum(c, int64(v.Grade), &enum4_)
+		if c.Pos < 0 {
+			return e.In("grade", c)
+		}
 	}
 	return c
 }
@@ -4280,9 +4353,62 @@ func encodeAPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 }
 
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
-	c = encodeAPER_Message_Body(e, &v.Body, c)
-	if c.Pos < 0 {
-		return e.In("body", c)
+	var w uint64
+	{
+		switch a := v.Body.Alt.(type) {
+		case *Message_Body_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *Message_Body_C1_RRCSetup:
+					if a == nil {
+						break
+					}
+					w <<= 2
+					c = e.Put(c, w, 3)
+					c = encodeAPER_RRCSetup(e, (*RRCSetup)(a), c)
+					if c.Pos < 0 {
+						return e.In("body.c1.rrcSetup", c)
+					}
+					goto done2
+				case *Message_Body_C1_Release:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 1
+					c = e.Put(c, w, 3)
+					goto done2
+				case *Message_Body_C1_Spare2:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 2
+					c = e.Put(c, w, 3)
+					goto done2
+				case *Message_Body_C1_Spare1:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 3
+					c = e.Put(c, w, 3)
+					goto done2
+				}
+				return e.In("body.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *Message_Body_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("body", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -4451,9 +4577,41 @@ func encodeAPER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.
 			return e.In("data-value-descriptor", c)
 		}
 	}
-	c = encodeAPER_EXTERNAL_Encoding(e, &v.Encoding, c)
-	if c.Pos < 0 {
-		return e.In("encoding", c)
+	{
+		switch a := v.Encoding.Alt.(type) {
+		case *EXTERNAL_Encoding_SingleASN1Type:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 2)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("encoding.single-ASN1-type", c)
+			}
+			goto done1
+		case *EXTERNAL_Encoding_OctetAligned:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 2)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("encoding.octet-aligned", c)
+			}
+			goto done1
+		case *EXTERNAL_Encoding_Arbitrary:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 2, 2)
+			c = e.Bits(c, asn1.BitString(*a), wire.Size{Max: wire.Unbounded}, false)
+			if c.Pos < 0 {
+				return e.In("encoding.arbitrary", c)
+			}
+			goto done1
+		}
+		return e.In("encoding", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -4842,78 +5000,207 @@ func encodeAPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 	return c
 }
 
-func encodeAPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Message_Body_C1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeAPER_Message_Body_C1(e, a, c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *Message_Body_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var w uint64
+	var k int
+	var start3_0 wire.Cursor
+	var m5_0 uint64
+	var m6_0 uint64
+	if v.Late.OK {
+		added0 |= 0x1
 	}
-	return e.OtherAlternative(c, 0, nil)
+	if v.Ext1_ != nil && (v.Ext1_.BandR9.OK || v.Ext1_.FlagR9.OK) {
+		added0 |= 0x2
+	}
+	if v.Ext2_ != nil {
+		added0 |= 0x4
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x10
+	}
+	if v.Power.OK {
+		m0 |= 0x8
+	}
+	if v.Offset.OK && !(v.Offset.V == RRCSetup_Offset(1)) {
+		m0 |= 0x4
+	}
+	if v.Timer != nil {
+		m0 |= 0x2
+	}
+	if v.Nas != nil {
+		m0 |= 0x1
+	}
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = m0
+	w = w<<2 | uint64(v.Transaction)
+	k = 0
+	if m0&0x8 != 0 {
+		if v.Power.V < -30 || v.Power.V > 33 {
+			return e.OutOfRange("power", int64(v.Power.V), -30, 33)
+		}
+		w = w<<6 | (uint64(v.Power.V) + 30)
+		k += 6
+	}
+	if m0&0x4 != 0 {
+		if v.Offset.V > 2 && (!e.Lenient || v.Offset.V > 3) {
+			return e.OutOfRange("offset", int64(v.Offset.V), 0, 2)
+		}
+		w = w<<2 | uint64(v.Offset.V)
+		k += 2
+	}
+	if v.Cell.Pci > 503 && !e.Lenient {
+		return e.OutOfRange("cell.pci", int64(v.Cell.Pci), 0, 503)
+	}
+	c = e.Put(c, w, k+7)
+	c = c.Aligned()
+	w = uint64(v.Cell.Pci)
+	w = w<<1 | wire.Bit(v.Cell.Barred)
+	c = e.Put(c, w, 17)
+	if m0&0x2 != 0 {
+		{
+			switch a := v.Timer.Alt.(type) {
+			case *Toggle_Timer_Release:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				goto done1
+			case *Toggle_Timer_Setup:
+				if a == nil {
+					break
+				}
+				if (*a < 1 || *a > 1800) && !e.Lenient {
+					return e.OutOfRange("timer.setup", int64(*a), 1, 1800)
+				}
+				c = e.Put(c, 1, 1)
+				c = c.Aligned()
+				c = e.Put(c, uint64(uint16(*a)+65535), 16)
+				goto done1
+			}
+			return e.In("timer", e.OtherAlternative(c, 0, nil))
+		done1:
+		}
+	}
+	if m0&0x1 != 0 {
+		if (len(v.Nas) < 1 || len(v.Nas) > 11) && (!e.Lenient || len(v.Nas) < 1 || len(v.Nas) > 16) {
+			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
+		}
+		c = e.Put(c, uint64(len(v.Nas))-1, 4)
+		for i := 0; i < len(v.Nas); i++ {
+			c = e.Any(c, v.Nas[i])
+			if c.Pos < 0 {
+				return e.In("nas", e.At(i, c))
+			}
+		}
+	}
+	if m0&0x10 != 0 {
+		c = e.Bitmap(c, 3, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = e.Put(c, wire.Bit(v.Late.V), 1)
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x2 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext1_.BandR9.OK {
+				m5_0 |= 0x2
+			}
+			if v.Ext1_.FlagR9.OK {
+				m5_0 |= 0x1
+			}
+			w = m5_0
+			k = 0
+			if m5_0&0x2 != 0 {
+				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
+					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
+				}
+				w = w<<6 | (uint64(v.Ext1_.BandR9.V) - 1)
+				k += 6
+			}
+			if m5_0&0x1 != 0 {
+				if v.Ext1_.FlagR9.V > 0 {
+					return e.OutOfRange("flag-r9", int64(v.Ext1_.FlagR9.V), 0, 0)
+				}
+			}
+			c = e.Put(c, w, k+2)
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x4 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
+				m6_0 |= 0x1
+			}
+			if (v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800) && !e.Lenient {
+				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
+			}
+			w = m6_0
+			w <<= 7
+			w = w<<16 | uint64(uint16(v.Ext2_.WaitR10)+65535)
+			k = 0
+			if m6_0&0x1 != 0 {
+				if v.Ext2_.HopsR10.V > 7 {
+					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
+				}
+				w = w<<3 | uint64(v.Ext2_.HopsR10.V)
+				k += 3
+			}
+			c = e.Put(c, w, k+24)
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var ok bool
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
 	{
 		c = e.Put(c, m0, 1)
-		c = c.Aligned()
-		c = e.Put(c, 0, 16)
-		ies := wire.IEChain{First: c.Pos}
-		var writer *wire.IEWriter
+		var ies wire.IEChain
 		if v.Unknown_ != nil || v.Node == nil || !v.Paging.OK {
-			ies.Skips = ^uint64(0)
-			writer = new(wire.IEWriter)
+			ies = wire.WithWriter(new(wire.IEWriter))
 		}
-		for x := v; ; {
-			if x.Node != nil {
-				c, ok = e.BeginIE(&ies, c, 0x1, 0x6c)
-				if ok {
-					c = encodeAPER_Node(e, x.Node, c)
-				}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
+				c := ies.Cursor()
+				c = encodeAPER_Node(e, x.Node, c)
+				ies.Pos = c.Pos
 			}
-			if x.NodeName.OK {
-				c, ok = e.BeginIE(&ies, c, 0x2, 0x149)
-				if ok {
-					c = e.Text(c, string(x.NodeName.V), text17_)
-				}
+			if x.NodeName.OK && e.BeginIE(&ies, 0x2, 0x149) {
+				c := ies.Cursor()
+				c = e.Text(c, string(x.NodeName.V), text17_)
+				ies.Pos = c.Pos
 			}
-			if x.Areas != nil {
-				c, ok = e.BeginIE(&ies, c, 0x4, 0x198)
-				if ok {
-					c = encodeAPER_Areas(e, x.Areas, c)
-				}
+			if x.Areas != nil && e.BeginIE(&ies, 0x4, 0x198) {
+				c := ies.Cursor()
+				c = encodeAPER_Areas(e, x.Areas, c)
+				ies.Pos = c.Pos
 			}
-			if x.Paging.OK {
-				c, ok = e.BeginIE(&ies, c, 0x8, 0x55)
-				if ok {
+			if x.Paging.OK && e.BeginIE(&ies, 0x8, 0x55) {
+				c := ies.Cursor()
+				if uint64(x.Paging.V) <= 2 {
+					c = e.Put(c, uint64(x.Paging.V), 3)
+				} else {
 					c = e.Enum(c, int64(x.Paging.V), &enum2_)
 				}
-			}
-			c, ok = e.EndIEs(&ies, c, &container1_, writer, v.Unknown_)
-			if !ok {
-				break
-			}
-			x, _ = writer.Repeat.(*SetupRequest)
-			if x == nil {
-				x = v
+				ies.Pos = c.Pos
 			}
 		}
+		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
 			return e.In("elements", c)
 		}
@@ -4950,51 +5237,38 @@ func encodeAPER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 
 func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var ok bool
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
 	{
 		c = e.Put(c, m0, 1)
-		c = c.Aligned()
-		c = e.Put(c, 0, 16)
-		ies := wire.IEChain{First: c.Pos}
-		var writer *wire.IEWriter
+		var ies wire.IEChain
 		if v.Unknown_ != nil {
-			ies.Skips = ^uint64(0)
-			writer = new(wire.IEWriter)
+			ies = wire.WithWriter(new(wire.IEWriter))
 		}
-		for x := v; ; {
-			if x.Transfer != nil {
-				c, ok = e.BeginIE(&ies, c, 0x1, 0x1c)
-				if ok {
-					c = e.Any(c, x.Transfer)
-				}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*SetupAnswer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.Transfer != nil && e.BeginIE(&ies, 0x1, 0x1c) {
+				c := ies.Cursor()
+				c = e.Any(c, x.Transfer)
+				ies.Pos = c.Pos
 			}
-			if x.Bearers != nil {
-				c, ok = e.BeginIE(&ies, c, 0x2, 0x41)
-				if ok {
-					if len(x.Bearers) < 1 || len(x.Bearers) > 8 {
-						return e.In("elements.Bearers", e.WrongSize(len(x.Bearers), wire.Size{Min: 1, Max: 8}))
-					}
-					c = e.Put(c, uint64(len(x.Bearers))-1, 3)
-					for i := 0; i < len(x.Bearers); i++ {
-						c = encodeAPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
-						if c.Pos < 0 {
-							return e.In("elements.Bearers", e.At(i, c))
-						}
+			if x.Bearers != nil && e.BeginIE(&ies, 0x2, 0x41) {
+				c := ies.Cursor()
+				if len(x.Bearers) < 1 || len(x.Bearers) > 8 {
+					return e.In("elements.Bearers", e.WrongSize(len(x.Bearers), wire.Size{Min: 1, Max: 8}))
+				}
+				c = e.Put(c, uint64(len(x.Bearers))-1, 3)
+				for i := 0; i < len(x.Bearers); i++ {
+					c = encodeAPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
+					if c.Pos < 0 {
+						return e.In("elements.Bearers", e.At(i, c))
 					}
 				}
-			}
-			c, ok = e.EndIEs(&ies, c, &container2_, writer, v.Unknown_)
-			if !ok {
-				break
-			}
-			x, _ = writer.Repeat.(*SetupAnswer)
-			if x == nil {
-				x = v
+				ies.Pos = c.Pos
 			}
 		}
+		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
 			return e.In("elements", c)
 		}
@@ -5007,42 +5281,6 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
-}
-
-func encodeAPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *EXTERNAL_Encoding_SingleASN1Type:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("single-ASN1-type", c)
-		}
-		return c
-	case *EXTERNAL_Encoding_OctetAligned:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("octet-aligned", c)
-		}
-		return c
-	case *EXTERNAL_Encoding_Arbitrary:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Max: wire.Unbounded}, false)
-		if c.Pos < 0 {
-			return e.In("arbitrary", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeAPER_Identification(e *wire.PackedWriter, v *Identification, c wire.Cursor) wire.Cursor {
@@ -5138,40 +5376,6 @@ func encodeAPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeAPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Message_Body_C1_RRCSetup:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = encodeAPER_RRCSetup(e, (*RRCSetup)(a), c)
-		if c.Pos < 0 {
-			return e.In("rrcSetup", c)
-		}
-		return c
-	case *Message_Body_C1_Release:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *Message_Body_C1_Spare2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		return c
-	case *Message_Body_C1_Spare1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 2)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
 func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Node_Macro:
@@ -5257,29 +5461,25 @@ func encodeAPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor)
 }
 
 func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var ok bool
-	ies := wire.IEChain{First: c.Pos}
-	var writer *wire.IEWriter
+	var k int
+	var ies wire.IEChain
 	if v.Unknown_ != nil {
-		ies.Skips = ^uint64(0)
-		writer = new(wire.IEWriter)
+		ies = wire.WithWriter(new(wire.IEWriter))
 	}
-	for x := v; ; {
-		if x.Bearer.OK {
-			c, ok = e.BeginIE(&ies, c, 0x1, 0x45)
-			if ok {
+	ies.Start(c, 0)
+	for x := v; x != nil; x = (*BearerIEs)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+		if x.Bearer.OK && e.BeginIE(&ies, 0x1, 0x45) {
+			c := ies.Cursor()
+			if uint64(x.Bearer.V) <= 4294967295 {
+				k = wire.WideBits(uint64(x.Bearer.V))
+				c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.Bearer.V), k+8)
+			} else {
 				c = e.Wide(c, uint64(x.Bearer.V), 4294967295, 2)
 			}
-		}
-		c, ok = e.EndIEs(&ies, c, &container3_, writer, v.Unknown_)
-		if !ok {
-			break
-		}
-		x, _ = writer.Repeat.(*BearerIEs)
-		if x == nil {
-			x = v
+			ies.Pos = c.Pos
 		}
 	}
+	c = wire.Cursor{Pos: ies.Pos}
 	if c.Pos < 0 {
 		return c
 	}
@@ -5310,176 +5510,23 @@ func encodeAPER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Ident
 	return c
 }
 
-func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var k int
-	var start3_0 wire.Cursor
-	var m5_0 uint64
-	var m6_0 uint64
-	if v.Late.OK {
-		added0 |= 0x1
-	}
-	if v.Ext1_ != nil && (v.Ext1_.BandR9.OK || v.Ext1_.FlagR9.OK) {
-		added0 |= 0x2
-	}
-	if v.Ext2_ != nil {
-		added0 |= 0x4
-	}
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x10
-	}
-	if v.Power.OK {
-		m0 |= 0x8
-	}
-	if v.Offset.OK && !(v.Offset.V == RRCSetup_Offset(1)) {
-		m0 |= 0x4
-	}
-	if v.Timer != nil {
-		m0 |= 0x2
-	}
-	if v.Nas != nil {
-		m0 |= 0x1
-	}
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	w = m0
-	w = w<<2 | uint64(v.Transaction)
-	k = 0
-	if m0&0x8 != 0 {
-		if v.Power.V < -30 || v.Power.V > 33 {
-			return e.OutOfRange("power", int64(v.Power.V), -30, 33)
-		}
-		w = w<<6 | (uint64(v.Power.V) + 30)
-		k += 6
-	}
-	if m0&0x4 != 0 {
-		if v.Offset.V > 2 && (!e.Lenient || v.Offset.V > 3) {
-			return e.OutOfRange("offset", int64(v.Offset.V), 0, 2)
-		}
-		w = w<<2 | uint64(v.Offset.V)
-		k += 2
-	}
-	if v.Cell.Pci > 503 && !e.Lenient {
-		return e.OutOfRange("cell.pci", int64(v.Cell.Pci), 0, 503)
-	}
-	c = e.Put(c, w, k+7)
-	c = c.Aligned()
-	w = uint64(v.Cell.Pci)
-	w = w<<1 | wire.Bit(v.Cell.Barred)
-	c = e.Put(c, w, 17)
-	if m0&0x2 != 0 {
-		c = encodeAPER_Toggle_Timer(e, v.Timer, c)
-		if c.Pos < 0 {
-			return e.In("timer", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if (len(v.Nas) < 1 || len(v.Nas) > 11) && (!e.Lenient || len(v.Nas) < 1 || len(v.Nas) > 16) {
-			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
-		}
-		c = e.Put(c, uint64(len(v.Nas))-1, 4)
-		for i := 0; i < len(v.Nas); i++ {
-			c = e.Any(c, v.Nas[i])
-			if c.Pos < 0 {
-				return e.In("nas", e.At(i, c))
-			}
-		}
-	}
-	if m0&0x10 != 0 {
-		c = e.Bitmap(c, 3, v.Unknown_, added0)
-		if c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			c = e.Put(c, wire.Bit(v.Late.V), 1)
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x2 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if v.Ext1_.BandR9.OK {
-				m5_0 |= 0x2
-			}
-			if v.Ext1_.FlagR9.OK {
-				m5_0 |= 0x1
-			}
-			w = m5_0
-			k = 0
-			if m5_0&0x2 != 0 {
-				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
-					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
-				}
-				w = w<<6 | (uint64(v.Ext1_.BandR9.V) - 1)
-				k += 6
-			}
-			if m5_0&0x1 != 0 {
-				if v.Ext1_.FlagR9.V > 0 {
-					return e.OutOfRange("flag-r9", int64(v.Ext1_.FlagR9.V), 0, 0)
-				}
-			}
-			c = e.Put(c, w, k+2)
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x4 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
-				m6_0 |= 0x1
-			}
-			if (v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800) && !e.Lenient {
-				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
-			}
-			w = m6_0
-			w <<= 7
-			w = w<<16 | uint64(uint16(v.Ext2_.WaitR10)+65535)
-			k = 0
-			if m6_0&0x1 != 0 {
-				if v.Ext2_.HopsR10.V > 7 {
-					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
-				}
-				w = w<<3 | uint64(v.Ext2_.HopsR10.V)
-				k += 3
-			}
-			c = e.Put(c, w, k+24)
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
 func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
-	var ok bool
-	ies := wire.IEChain{First: c.Pos}
-	var writer *wire.IEWriter
+	var ies wire.IEChain
 	if v.Unknown_ != nil {
-		ies.Skips = ^uint64(0)
-		writer = new(wire.IEWriter)
+		ies = wire.WithWriter(new(wire.IEWriter))
 	}
-	for x := v; ; {
-		if x.Satellite != nil {
-			c, ok = e.BeginIE(&ies, c, 0x1, 0x3c0)
-			if ok {
-				if *x.Satellite > 268435455 {
-					return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
-				}
-				c = e.Put(c, uint64(*x.Satellite), 28)
+	ies.Start(c, 0)
+	for x := v; x != nil; x = (*iesNode)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+		if x.Satellite != nil && e.BeginIE(&ies, 0x1, 0x3c0) {
+			c := ies.Cursor()
+			if *x.Satellite > 268435455 {
+				return e.OutOfRange("Satellite", int64(*x.Satellite), 0, 268435455)
 			}
-		}
-		c, ok = e.EndIEs(&ies, c, &container4_, writer, v.Unknown_)
-		if !ok {
-			break
-		}
-		x, _ = writer.Repeat.(*iesNode)
-		if x == nil {
-			x = v
+			c = e.Put(c, uint64(*x.Satellite), 28)
+			ies.Pos = c.Pos
 		}
 	}
+	c = wire.Cursor{Pos: ies.Pos}
 	if c.Pos < 0 {
 		return c
 	}
@@ -5489,7 +5536,6 @@ func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.
 func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
-	var ok bool
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
 	}
@@ -5503,30 +5549,19 @@ func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 	c = e.Put(c, w, 40)
 	if m0&0x1 != 0 {
 		{
-			c = c.Aligned()
-			c = e.Put(c, 0, 16)
-			ies := wire.IEChain{First: c.Pos}
-			var writer *wire.IEWriter
+			var ies wire.IEChain
 			if v.Unknown_ != nil {
-				ies.Skips = ^uint64(0)
-				writer = new(wire.IEWriter)
+				ies = wire.WithWriter(new(wire.IEWriter))
 			}
-			for x := v; ; {
-				if x.Rate.OK {
-					c, ok = e.BeginIE(&ies, c, 0x1, 0x4b1)
-					if ok {
-						c = e.Extensible(c, x.Rate.V, 0, 4000000000000)
-					}
-				}
-				c, ok = e.EndIEs(&ies, c, &container5_, writer, v.Unknown_)
-				if !ok {
-					break
-				}
-				x, _ = writer.Repeat.(*Area)
-				if x == nil {
-					x = v
+			ies.Start(c, 16)
+			for x := v; x != nil; x = (*Area)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_)) {
+				if x.Rate.OK && e.BeginIE(&ies, 0x1, 0x4b1) {
+					c := ies.Cursor()
+					c = e.Extensible(c, x.Rate.V, 0, 4000000000000)
+					ies.Pos = c.Pos
 				}
 			}
+			c = wire.Cursor{Pos: ies.Pos}
 			if c.Pos < 0 {
 				return e.In("extensions", c)
 			}
@@ -5540,27 +5575,4 @@ func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
-}
-
-func encodeAPER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Toggle_Timer_Release:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *Toggle_Timer_Setup:
-		if a == nil {
-			break
-		}
-		if (*a < 1 || *a > 1800) && !e.Lenient {
-			return e.OutOfRange("setup", int64(*a), 1, 1800)
-		}
-		c = e.Put(c, 1, 1)
-		c = c.Aligned()
-		c = e.Put(c, uint64(uint16(*a)+65535), 16)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }

@@ -1382,6 +1382,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 63
 	v.Kind.OK = true
@@ -1428,7 +1429,10 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1449,6 +1453,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 62
 	v.NumberKind.OK = true
@@ -1508,7 +1513,10 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1570,7 +1578,10 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -2096,6 +2107,7 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2128,7 +2140,10 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2146,6 +2161,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2174,7 +2190,10 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2317,6 +2336,7 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	v.TypeId.OK = true
 	oid, p = d.OID(p, false)
 	if p < 0 {
@@ -2356,7 +2376,10 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2374,6 +2397,7 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	outer1, p = d.Open(p)
 	if p < 0 {
 		return d.In("value", p)
@@ -2407,7 +2431,10 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2433,6 +2460,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 	var s string
 	var outer2 int
 	var begin2 int
+	var ok bool
 	tag, p := d.Tag(p)
 	switch tag {
 	case 0x80000000:
@@ -2465,7 +2493,10 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			a3 := new(Pick_None)
 			v.Alt = a3
 		}
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -2491,7 +2522,10 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end2:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -2515,7 +2549,10 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end3:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -3095,6 +3132,7 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 	var begin3 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupRequest
 	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3171,7 +3209,10 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p = d.Close(outer3, p)
+			p, ok = d.CloseUsual(outer3, p)
+			if !ok {
+				p = d.Close(outer3, p)
+			}
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setSetupRequest, &v.Unknown_, outer3, begin3)
 				if p < 0 {
@@ -3253,6 +3294,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 	var data []byte
 	var elements unsafe.Pointer
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupAnswer
 	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3336,7 +3378,10 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p = d.Close(outer3, p)
+			p, ok = d.CloseUsual(outer3, p)
+			if !ok {
+				p = d.Close(outer3, p)
+			}
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setSetupAnswer, &v.Unknown_, outer3, begin3)
 				if p < 0 {
@@ -3636,6 +3681,7 @@ func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var n int64
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3671,7 +3717,10 @@ func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3717,6 +3766,7 @@ func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 	var begin1 int
 	var u uint64
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3752,7 +3802,10 @@ func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3796,6 +3849,7 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 	var n int64
 	var begin3 int
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *Area
 	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3849,7 +3903,10 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p = d.Close(outer3, p)
+			p, ok = d.CloseUsual(outer3, p)
+			if !ok {
+				p = d.Close(outer3, p)
+			}
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer3, begin3)
 				if p < 0 {

@@ -779,47 +779,6 @@ func (v *Padded) AppendUPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
-func (v *Headers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
-	*v = *new(Headers)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
-	if d == nil {
-		d = new(wire.PackedReader)
-		d.Start(asn1.UPER, b, options, &slabs_)
-	}
-	p := decodeUPER_Headers(d, v, 0)
-	if d.FinishUsual(p) {
-		return nil
-	}
-	err := d.Finish(b, p, "Headers", &v.Unknown_)
-	if d.HasProblems() {
-		d.Mark(&v.Unknown_)
-		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
-			v := new(Headers)
-			decodeUPER_Headers(d, v, 0)
-		})
-	}
-	return err
-}
-
-// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
-func (v *Headers) AppendUPER(b []byte) ([]byte, error) {
-	var e wire.PackedWriter
-	if !e.StartInPlace(asn1.UPER, b) {
-		e.Start(asn1.UPER, b)
-	}
-	e.Lenient = v.Unknown_.IsLenient()
-	for {
-		c := e.Trailing(encodeUPER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
-		if e.IsInPlace(c) {
-			return b[:len(b)+(c.Pos+7)>>3], nil
-		}
-		if !e.Again(c) {
-			return e.Finish("Headers")
-		}
-	}
-}
-
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
@@ -862,11 +821,11 @@ func (v *Message) AppendUPER(b []byte) ([]byte, error) {
 
 func decodeUPER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -1010,9 +969,15 @@ func decodeUPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 		return d.In("long", p)
 	}
 	v.Long = n
-	n, p = d.Extensible(p, 0, 63)
-	if p < 0 {
-		return d.In("open", p)
+	w = d.Peek(p)
+	if w>>57 <= 63 && p+7 <= d.End {
+		n = int64(w >> 57)
+		p += 7
+	} else {
+		n, p = d.Extensible(p, 0, 63)
+		if p < 0 {
+			return d.In("open", p)
+		}
 	}
 	v.Open = n
 	big, p = d.Integer(p, &range2_)
@@ -1055,9 +1020,15 @@ func decodeUPER_Numbers(d *wire.PackedReader, v *Numbers, p int) int {
 		return d.In("colour", p)
 	}
 	v.Colour = Numbers_Colour(n)
-	n, p = d.Enum(p, &enum4_)
-	if p < 0 {
-		return d.In("grade", p)
+	w = d.Peek(p)
+	if w>>62 <= 1 && p+2 <= d.End {
+		n = int64(w >> 62)
+		p += 2
+	} else {
+		n, p = d.Enum(p, &enum4_)
+		if p < 0 {
+			return d.In("grade", p)
+		}
 	}
 	v.Grade = Numbers_Grade(n)
 	return p
@@ -1372,6 +1343,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 63
 	v.Kind.OK = true
@@ -1418,7 +1390,10 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1439,6 +1414,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 	var begin2 int
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 62
 	v.NumberKind.OK = true
@@ -1496,7 +1472,10 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1556,7 +1535,10 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1950,133 +1932,6 @@ func decodeUPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 	return p
 }
 
-func decodeUPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
-	var m0 uint64
-	var w uint64
-	var data []byte
-	var big asn1.Int
-	var q int
-	var n int64
-	var oid asn1.OID
-	var elements unsafe.Pointer
-	w = d.Peek(p)
-	m0 = w >> 58
-	p += 6
-	if p > d.End {
-		return d.Fault(p-6, 0, ":6")
-	}
-	if m0&0x20 != 0 {
-		data, p = d.Octets(p, wire.Size{Max: 200})
-		if p < 0 {
-			return d.In("octets", p)
-		}
-		v.Octets = data
-	}
-	w = d.Peek(p)
-	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
-	p += 24
-	if p > d.End {
-		return d.Fault(p-24, 0, "array:24")
-	}
-	if m0&0x10 != 0 {
-		v.Number.OK = true
-		big, p = d.Integer(p, &range4_)
-		if p < 0 {
-			return d.In("number", p)
-		}
-		v.Number.V = big
-	}
-	w = d.Peek(p)
-	q = p
-	if m0&0x8 != 0 {
-		v.Bounded.OK = true
-		v.Bounded.V = int32(w>>47) + int32(-200)
-		if w>>47 > 70200 {
-			p = wire.Overrun
-		}
-		w <<= 17
-		p += 17
-	}
-	if p > d.End {
-		p = d.Recheck(q, m0, "bounded?3:17:-200:70200")
-		if p < 0 {
-			return p
-		}
-	}
-	if m0&0x4 != 0 {
-		v.Item.OK = true
-		n, p = d.Enum(p, &enum5_)
-		if p < 0 {
-			return d.In("item", p)
-		}
-		v.Item.V = Headers_Item(n)
-	}
-	if m0&0x2 != 0 {
-		a1 := (*Headers_Far)(new6_(&d.Memory))
-		v.Far = a1
-		p = decodeUPER_Headers_Far(d, a1, p)
-		if p < 0 {
-			return d.In("far", p)
-		}
-	}
-	if m0&0x1 != 0 {
-		v.Oid.OK = true
-		oid, p = d.OID(p, false)
-		if p < 0 {
-			return d.In("oid", p)
-		}
-		v.Oid.V = oid
-	}
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return d.In("list", p)
-		}
-		if l.To == 0 {
-			v.List = []Headers_List{}
-		} else if l.To > cap(v.List) {
-			elements = make2_(&d.Memory, l.Capacity())
-			if elements == nil {
-				return d.In("list", d.OutOfMemory(p))
-			}
-			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
-		}
-		v.List = v.List[:l.To]
-		for i := l.From; i < l.To; i++ {
-			if d.Exhausted() {
-				return d.In("list", d.At(i, d.OutOfMemory(p)))
-			}
-			element := &v.List[i]
-			w = d.Peek(p)
-			p += 2
-			if p > d.End || w>>62 > 2 {
-				return d.In("list", d.At(i, d.Fault(p-2, 0, ":2:0:2:c")))
-			}
-			switch w >> 62 {
-			case 0:
-				a2 := (*Headers_List_One)(new9_(&d.Memory))
-				element.Alt = a2
-				data, p = d.Any(p)
-				if p < 0 {
-					return d.In("list", d.At(i, d.In("one", p)))
-				}
-				*a2 = Headers_List_One(data)
-			case 1:
-				a3 := new(Headers_List_Two)
-				element.Alt = a3
-			case 2:
-				a4 := (*Headers_List_Three)(new9_(&d.Memory))
-				element.Alt = a4
-				p = decodeUPER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a4), p)
-				if p < 0 {
-					return d.In("list", d.At(i, d.In("three", p)))
-				}
-			}
-		}
-	}
-	return p
-}
-
 func decodeUPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	var w uint64
 	w = d.Peek(p)
@@ -2088,12 +1943,11 @@ func decodeUPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 	case 0:
 		a1 := (*Message_Body_C1)(r)
 		v.Body.Alt = a1
-		w = d.Peek(p)
 		p += 2
 		if p > d.End {
 			return d.Fault(p-2, 0, "body.c1:2")
 		}
-		switch w >> 62 {
+		switch w >> 61 & 0x3 {
 		case 0:
 			a2 := (*Message_Body_C1_RRCSetup)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			a1.Alt = a2
@@ -2123,6 +1977,7 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2142,11 +1997,11 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new10_(&d.Memory))
+		a1 := (*SetupRequest)(new9_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new11_(&d.Memory))
+		a2 := (*Ping)(new10_(&d.Memory))
 		v.Value = a2
 		p = decodeUPER_Ping(d, a2, p)
 	default:
@@ -2154,7 +2009,10 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2171,6 +2029,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2190,7 +2049,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new12_(&d.Memory))
+		a1 := (*SetupAnswer)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupAnswer(d, a1, p)
 	default:
@@ -2198,7 +2057,10 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2324,7 +2186,7 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2370,6 +2232,7 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	v.TypeId.OK = true
 	oid, p = d.OID(p, false)
 	if p < 0 {
@@ -2409,7 +2272,10 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2427,6 +2293,7 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 	var w uint64
 	var s string
 	var raw asn1.Raw
+	var ok bool
 	outer1, p = d.Open(p)
 	if p < 0 {
 		return d.In("value", p)
@@ -2460,7 +2327,10 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2482,10 +2352,12 @@ func decodeUPER_Pick(d *wire.PackedReader, v *Pick, p int) int {
 }
 
 func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
-	var begin2 int
 	var w uint64
+	var begin2 int
+	var ok bool
 	var s string
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 3, &v.Unknown_)
 		if index < 0 {
 			return p
@@ -2506,7 +2378,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new9_(&d.Memory))
+			a3 := (*Pick_List_2_)(new13_(&d.Memory))
 			v.Alt = a3
 			p = decodeUPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2515,7 +2387,10 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end1:
-		p = d.Close(outer, p)
+		p, ok = d.CloseUsual(outer, p)
+		if !ok {
+			p = d.Close(outer, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -2525,7 +2400,6 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 		}
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -2534,10 +2408,9 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 	case 0:
 		a4 := (*Pick_Number)(d.Plain(unsafe.Sizeof(*new(Pick_Number))))
 		v.Alt = a4
-		w = d.Peek(p)
-		*a4 = Pick_Number(w >> 54)
+		*a4 = Pick_Number(w >> 52 & 0x3ff)
 		p += 10
-		if p > d.End || w>>54 > 1000 {
+		if p > d.End || w>>52&0x3ff > 1000 {
 			p = d.Recheck(p-10, 0, "number:10:0:1000")
 			if p < 0 {
 				return p
@@ -2795,59 +2668,6 @@ func decodeUPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 	return p
 }
 
-func decodeUPER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
-	var m0 uint64
-	var w uint64
-	var data []byte
-	w = d.Peek(p)
-	m0 = w >> 63
-	v.Flag = w>>62&0x1 != 0
-	p += 2
-	if p > d.End {
-		return d.Fault(p-2, 0, ":1 flag:1")
-	}
-	if m0&0x1 != 0 {
-		data, p = d.Any(p)
-		if p < 0 {
-			return d.In("any", p)
-		}
-		v.Any = data
-	}
-	return p
-}
-
-func decodeUPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
-	var elements unsafe.Pointer
-	var big asn1.Int
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return p
-		}
-		if l.To == 0 {
-			*v = []asn1.Int{}
-		} else if l.To > cap(*v) {
-			elements = make6_(&d.Memory, l.Capacity())
-			if elements == nil {
-				return d.OutOfMemory(p)
-			}
-			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
-		}
-		*v = (*v)[:l.To]
-		for i := l.From; i < l.To; i++ {
-			if d.Exhausted() {
-				return d.At(i, d.OutOfMemory(p))
-			}
-			big, p = d.Integer(p, &range4_)
-			if p < 0 {
-				return d.At(i, p)
-			}
-			(*v)[i] = big
-		}
-	}
-	return p
-}
-
 func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
@@ -2890,22 +2710,20 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	if m0&0x2 != 0 {
 		a1 := (*Toggle_Timer)(new15_(&d.Memory))
 		v.Timer = a1
-		w = d.Peek(p)
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "timer:1")
 		}
-		switch w >> 63 {
+		switch w >> 53 & 0x1 {
 		case 0:
 			a2 := new(Toggle_Timer_Release)
 			a1.Alt = a2
 		case 1:
 			a3 := (*Toggle_Timer_Setup)(d.Plain(unsafe.Sizeof(*new(Toggle_Timer_Setup))))
 			a1.Alt = a3
-			w = d.Peek(p)
-			*a3 = Toggle_Timer_Setup(w>>53) + 1
+			*a3 = Toggle_Timer_Setup(w>>42&0x7ff) + 1
 			p += 11
-			if p > d.End || w>>53 > 1799 {
+			if p > d.End || w>>42&0x7ff > 1799 {
 				p = d.Recheck(p-11, 0, "timer.setup:11:1:1799")
 				if p < 0 {
 					return p
@@ -3150,8 +2968,7 @@ func decodeUPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	case 2:
 		a3 := (*Either_Late)(d.Plain(unsafe.Sizeof(*new(Either_Late))))
 		v.Alt = a3
-		w = d.Peek(p)
-		*a3 = w>>63 != 0
+		*a3 = w>>61&0x1 != 0
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "late:1")
@@ -3168,6 +2985,7 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 	var s string
 	var n int64
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupRequest
 	w = d.Peek(p)
@@ -3239,10 +3057,16 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 			}
 		case 3:
 			x.Paging.OK = true
-			n, p = d.Enum(p, &enum2_)
-			if p < 0 {
-				p = d.In("Paging", p)
-				goto end1
+			w = d.Peek(p)
+			if w>>61 <= 2 && p+3 <= d.End {
+				n = int64(w >> 61)
+				p += 3
+			} else {
+				n, p = d.Enum(p, &enum2_)
+				if p < 0 {
+					p = d.In("Paging", p)
+					goto end1
+				}
 			}
 			x.Paging.V = Paging(n)
 		default:
@@ -3250,7 +3074,10 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setSetupRequest, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3337,6 +3164,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 	var count3 int
 	var elements unsafe.Pointer
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupAnswer
 	w = d.Peek(p)
@@ -3377,7 +3205,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new12_(&d.Memory))
+				repeat = (*SetupAnswer)(new11_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -3421,7 +3249,10 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setSetupAnswer, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3484,8 +3315,7 @@ func decodeUPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int
 	case 0:
 		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
 		v.Alt = a1
-		w = d.Peek(p)
-		*a1 = Node_Macro(w >> 44)
+		*a1 = Node_Macro(w >> 42 & 0xfffff)
 		p += 20
 		if p > d.End {
 			return d.Fault(p-20, 0, "macro:20")
@@ -3548,6 +3378,7 @@ func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var w uint64
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3582,7 +3413,10 @@ func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3601,6 +3435,7 @@ func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 	var w uint64
 	var begin1 int
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3636,7 +3471,10 @@ func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3681,6 +3519,7 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 	var begin2 int
 	var n int64
 	var raw asn1.Raw
+	var ok bool
 	var ies wire.IEReader
 	var repeat *Area
 	w = d.Peek(p)
@@ -3743,7 +3582,10 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p = d.Close(outer2, p)
+		p, ok = d.CloseUsual(outer2, p)
+		if !ok {
+			p = d.Close(outer2, p)
+		}
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3882,9 +3724,13 @@ func encodeUPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("long", c)
 	}
-	c = e.Extensible(c, v.Open, 0, 63)
-	if c.Pos < 0 {
-		return e.In("open", c)
+	if uint64(v.Open) <= 63 {
+		c = e.Put(c, uint64(v.Open), 7)
+	} else {
+		c = e.Extensible(c, v.Open, 0, 63)
+		if c.Pos < 0 {
+			return e.In("open", c)
+		}
 	}
 	c = e.Integer(c, v.Positive, &range2_)
 	if c.Pos < 0 {
@@ -3918,9 +3764,13 @@ func encodeUPER_Numbers(e *wire.PackedWriter, v *Numbers, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("colour", c)
 	}
-	c = e.Enum(c, int64(v.Grade), &enum4_)
-	if c.Pos < 0 {
-		return e.In("grade", c)
+	if uint64(v.Grade) <= 1 {
+		c = e.Put(c, uint64(v.Grade), 2)
+	} else {
+		c = e.Enum(c, int64(v.Grade), &enum4_)
+		if c.Pos < 0 {
+			return e.In("grade", c)
+		}
 	}
 	return c
 }
@@ -4669,89 +4519,63 @@ func encodeUPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeUPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	if v.Octets != nil {
-		m0 |= 0x20
-	}
-	if v.Number.OK {
-		m0 |= 0x10
-	}
-	if v.Bounded.OK {
-		m0 |= 0x8
-	}
-	if v.Item.OK {
-		m0 |= 0x4
-	}
-	if v.Far != nil {
-		m0 |= 0x2
-	}
-	if v.Oid.OK {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 6)
-	if m0&0x20 != 0 {
-		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
-		if c.Pos < 0 {
-			return e.In("octets", c)
-		}
-	}
-	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
-	if m0&0x10 != 0 {
-		c = e.Integer(c, v.Number.V, &range4_)
-		if c.Pos < 0 {
-			return e.In("number", c)
-		}
-	}
-	w = 0
-	k = 0
-	if m0&0x8 != 0 {
-		if (v.Bounded.V < -200 || v.Bounded.V > 70000) && (!e.Lenient || v.Bounded.V < -200 || v.Bounded.V > 130871) {
-			return e.OutOfRange("bounded", int64(v.Bounded.V), -200, 70000)
-		}
-		w = w<<17 | (uint64(v.Bounded.V) + 200)
-		k += 17
-	}
-	c = e.Put(c, w, k)
-	if m0&0x4 != 0 {
-		c = e.Enum(c, int64(v.Item.V), &enum5_)
-		if c.Pos < 0 {
-			return e.In("item", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = encodeUPER_Headers_Far(e, v.Far, c)
-		if c.Pos < 0 {
-			return e.In("far", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		c = e.OID(c, v.Oid.V, false)
-		if c.Pos < 0 {
-			return e.In("oid", c)
-		}
-	}
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v.List))
-		if c.Pos < 0 {
-			return e.In("list", c)
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeUPER_Headers_List(e, &v.List[i], c)
-			if c.Pos < 0 {
-				return e.In("list", e.At(i, c))
-			}
-		}
-	}
-	return c
-}
-
 func encodeUPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_Message_Body(e, &v.Body, c)
-	if c.Pos < 0 {
-		return e.In("body", c)
+	var w uint64
+	{
+		switch a := v.Body.Alt.(type) {
+		case *Message_Body_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *Message_Body_C1_RRCSetup:
+					if a == nil {
+						break
+					}
+					w <<= 2
+					c = e.Put(c, w, 3)
+					c = encodeUPER_RRCSetup(e, (*RRCSetup)(a), c)
+					if c.Pos < 0 {
+						return e.In("body.c1.rrcSetup", c)
+					}
+					goto done2
+				case *Message_Body_C1_Release:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 1
+					c = e.Put(c, w, 3)
+					goto done2
+				case *Message_Body_C1_Spare2:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 2
+					c = e.Put(c, w, 3)
+					goto done2
+				case *Message_Body_C1_Spare1:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 3
+					c = e.Put(c, w, 3)
+					goto done2
+				}
+				return e.In("body.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *Message_Body_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("body", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -4916,9 +4740,41 @@ func encodeUPER_EXTERNAL(e *wire.PackedWriter, v *EXTERNAL, c wire.Cursor) wire.
 			return e.In("data-value-descriptor", c)
 		}
 	}
-	c = encodeUPER_EXTERNAL_Encoding(e, &v.Encoding, c)
-	if c.Pos < 0 {
-		return e.In("encoding", c)
+	{
+		switch a := v.Encoding.Alt.(type) {
+		case *EXTERNAL_Encoding_SingleASN1Type:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 2)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("encoding.single-ASN1-type", c)
+			}
+			goto done1
+		case *EXTERNAL_Encoding_OctetAligned:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 2)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("encoding.octet-aligned", c)
+			}
+			goto done1
+		case *EXTERNAL_Encoding_Arbitrary:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 2, 2)
+			c = e.Bits(c, asn1.BitString(*a), wire.Size{Max: wire.Unbounded}, false)
+			if c.Pos < 0 {
+				return e.In("encoding.arbitrary", c)
+			}
+			goto done1
+		}
+		return e.In("encoding", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -5305,76 +5161,163 @@ func encodeUPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 	return c
 }
 
-func encodeUPER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
+func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
+	var added0 uint64
 	var m0 uint64
 	var w uint64
-	if v.Any != nil {
+	var k int
+	var start3_0 wire.Cursor
+	var m5_0 uint64
+	var m6_0 uint64
+	if v.Late.OK {
+		added0 |= 0x1
+	}
+	if v.Ext1_ != nil && (v.Ext1_.BandR9.OK || v.Ext1_.FlagR9.OK) {
+		added0 |= 0x2
+	}
+	if v.Ext2_ != nil {
+		added0 |= 0x4
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x10
+	}
+	if v.Power.OK {
+		m0 |= 0x8
+	}
+	if v.Offset.OK && !(v.Offset.V == RRCSetup_Offset(1)) {
+		m0 |= 0x4
+	}
+	if v.Timer != nil {
+		m0 |= 0x2
+	}
+	if v.Nas != nil {
 		m0 |= 0x1
 	}
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
 	w = m0
-	w = w<<1 | wire.Bit(v.Flag)
-	c = e.Put(c, w, 2)
-	if m0&0x1 != 0 {
-		c = e.Any(c, v.Any)
-		if c.Pos < 0 {
-			return e.In("any", c)
+	w = w<<2 | uint64(v.Transaction)
+	k = 0
+	if m0&0x8 != 0 {
+		if v.Power.V < -30 || v.Power.V > 33 {
+			return e.OutOfRange("power", int64(v.Power.V), -30, 33)
 		}
+		w = w<<6 | (uint64(v.Power.V) + 30)
+		k += 6
+	}
+	if m0&0x4 != 0 {
+		if v.Offset.V > 2 && (!e.Lenient || v.Offset.V > 3) {
+			return e.OutOfRange("offset", int64(v.Offset.V), 0, 2)
+		}
+		w = w<<2 | uint64(v.Offset.V)
+		k += 2
+	}
+	if v.Cell.Pci > 503 && (!e.Lenient || v.Cell.Pci > 511) {
+		return e.OutOfRange("cell.pci", int64(v.Cell.Pci), 0, 503)
+	}
+	w = w<<9 | uint64(v.Cell.Pci)
+	w = w<<1 | wire.Bit(v.Cell.Barred)
+	c = e.Put(c, w, k+17)
+	if m0&0x2 != 0 {
+		{
+			switch a := v.Timer.Alt.(type) {
+			case *Toggle_Timer_Release:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				goto done1
+			case *Toggle_Timer_Setup:
+				if a == nil {
+					break
+				}
+				if (*a < 1 || *a > 1800) && (!e.Lenient || *a < 1 || *a > 2048) {
+					return e.OutOfRange("timer.setup", int64(*a), 1, 1800)
+				}
+				w = 1
+				w = w<<11 | (uint64(*a) - 1)
+				c = e.Put(c, w, 12)
+				goto done1
+			}
+			return e.In("timer", e.OtherAlternative(c, 0, nil))
+		done1:
+		}
+	}
+	if m0&0x1 != 0 {
+		if (len(v.Nas) < 1 || len(v.Nas) > 11) && (!e.Lenient || len(v.Nas) < 1 || len(v.Nas) > 16) {
+			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
+		}
+		c = e.Put(c, uint64(len(v.Nas))-1, 4)
+		for i := 0; i < len(v.Nas); i++ {
+			c = e.Any(c, v.Nas[i])
+			if c.Pos < 0 {
+				return e.In("nas", e.At(i, c))
+			}
+		}
+	}
+	if m0&0x10 != 0 {
+		c = e.Bitmap(c, 3, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = e.Put(c, wire.Bit(v.Late.V), 1)
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x2 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext1_.BandR9.OK {
+				m5_0 |= 0x2
+			}
+			if v.Ext1_.FlagR9.OK {
+				m5_0 |= 0x1
+			}
+			w = m5_0
+			k = 0
+			if m5_0&0x2 != 0 {
+				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
+					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
+				}
+				w = w<<6 | (uint64(v.Ext1_.BandR9.V) - 1)
+				k += 6
+			}
+			if m5_0&0x1 != 0 {
+				if v.Ext1_.FlagR9.V > 0 {
+					return e.OutOfRange("flag-r9", int64(v.Ext1_.FlagR9.V), 0, 0)
+				}
+			}
+			c = e.Put(c, w, k+2)
+			c = e.Close(start3_0, c)
+		}
+		if added0&0x4 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
+				m6_0 |= 0x1
+			}
+			if (v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800) && (!e.Lenient || v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 2048) {
+				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
+			}
+			w = m6_0
+			w = w<<11 | (uint64(v.Ext2_.WaitR10) - 1)
+			k = 0
+			if m6_0&0x1 != 0 {
+				if v.Ext2_.HopsR10.V > 7 {
+					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
+				}
+				w = w<<3 | uint64(v.Ext2_.HopsR10.V)
+				k += 3
+			}
+			c = e.Put(c, w, k+12)
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
-}
-
-func encodeUPER_Headers_List(e *wire.PackedWriter, v *Headers_List, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Headers_List_One:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *Headers_List_Two:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *Headers_List_Three:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		c = encodeUPER_Headers_List_Three_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("three", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Message_Body_C1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_Message_Body_C1(e, a, c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *Message_Body_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
@@ -5435,42 +5378,6 @@ func encodeUPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
-}
-
-func encodeUPER_EXTERNAL_Encoding(e *wire.PackedWriter, v *EXTERNAL_Encoding, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *EXTERNAL_Encoding_SingleASN1Type:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("single-ASN1-type", c)
-		}
-		return c
-	case *EXTERNAL_Encoding_OctetAligned:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("octet-aligned", c)
-		}
-		return c
-	case *EXTERNAL_Encoding_Arbitrary:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Max: wire.Unbounded}, false)
-		if c.Pos < 0 {
-			return e.In("arbitrary", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_Identification(e *wire.PackedWriter, v *Identification, c wire.Cursor) wire.Cursor {
@@ -5566,56 +5473,6 @@ func encodeUPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeUPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = e.Integer(c, v[i], &range4_)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func encodeUPER_Message_Body_C1(e *wire.PackedWriter, v *Message_Body_C1, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Message_Body_C1_RRCSetup:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = encodeUPER_RRCSetup(e, (*RRCSetup)(a), c)
-		if c.Pos < 0 {
-			return e.In("rrcSetup", c)
-		}
-		return c
-	case *Message_Body_C1_Release:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *Message_Body_C1_Spare2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		return c
-	case *Message_Body_C1_Spare1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 2)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
 func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var has0 uint64
 	var w uint64
@@ -5673,9 +5530,13 @@ func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.
 				return e.In("Areas", c)
 			}
 		case 3:
-			c = e.Enum(c, int64(x.Paging.V), &enum2_)
-			if c.Pos < 0 {
-				return e.In("Paging", c)
+			if uint64(x.Paging.V) <= 2 {
+				c = e.Put(c, uint64(x.Paging.V), 3)
+			} else {
+				c = e.Enum(c, int64(x.Paging.V), &enum2_)
+				if c.Pos < 0 {
+					return e.In("Paging", c)
+				}
 			}
 		default:
 			c = e.Raw(c, ies.Raw)
@@ -5805,146 +5666,6 @@ func encodeUPER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Ident
 	return c
 }
 
-func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var w uint64
-	var k int
-	var start3_0 wire.Cursor
-	var m5_0 uint64
-	var m6_0 uint64
-	if v.Late.OK {
-		added0 |= 0x1
-	}
-	if v.Ext1_ != nil && (v.Ext1_.BandR9.OK || v.Ext1_.FlagR9.OK) {
-		added0 |= 0x2
-	}
-	if v.Ext2_ != nil {
-		added0 |= 0x4
-	}
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x10
-	}
-	if v.Power.OK {
-		m0 |= 0x8
-	}
-	if v.Offset.OK && !(v.Offset.V == RRCSetup_Offset(1)) {
-		m0 |= 0x4
-	}
-	if v.Timer != nil {
-		m0 |= 0x2
-	}
-	if v.Nas != nil {
-		m0 |= 0x1
-	}
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	w = m0
-	w = w<<2 | uint64(v.Transaction)
-	k = 0
-	if m0&0x8 != 0 {
-		if v.Power.V < -30 || v.Power.V > 33 {
-			return e.OutOfRange("power", int64(v.Power.V), -30, 33)
-		}
-		w = w<<6 | (uint64(v.Power.V) + 30)
-		k += 6
-	}
-	if m0&0x4 != 0 {
-		if v.Offset.V > 2 && (!e.Lenient || v.Offset.V > 3) {
-			return e.OutOfRange("offset", int64(v.Offset.V), 0, 2)
-		}
-		w = w<<2 | uint64(v.Offset.V)
-		k += 2
-	}
-	if v.Cell.Pci > 503 && (!e.Lenient || v.Cell.Pci > 511) {
-		return e.OutOfRange("cell.pci", int64(v.Cell.Pci), 0, 503)
-	}
-	w = w<<9 | uint64(v.Cell.Pci)
-	w = w<<1 | wire.Bit(v.Cell.Barred)
-	c = e.Put(c, w, k+17)
-	if m0&0x2 != 0 {
-		c = encodeUPER_Toggle_Timer(e, v.Timer, c)
-		if c.Pos < 0 {
-			return e.In("timer", c)
-		}
-	}
-	if m0&0x1 != 0 {
-		if (len(v.Nas) < 1 || len(v.Nas) > 11) && (!e.Lenient || len(v.Nas) < 1 || len(v.Nas) > 16) {
-			return e.In("nas", e.WrongSize(len(v.Nas), wire.Size{Min: 1, Max: 11}))
-		}
-		c = e.Put(c, uint64(len(v.Nas))-1, 4)
-		for i := 0; i < len(v.Nas); i++ {
-			c = e.Any(c, v.Nas[i])
-			if c.Pos < 0 {
-				return e.In("nas", e.At(i, c))
-			}
-		}
-	}
-	if m0&0x10 != 0 {
-		c = e.Bitmap(c, 3, v.Unknown_, added0)
-		if c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			c = e.Put(c, wire.Bit(v.Late.V), 1)
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x2 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if v.Ext1_.BandR9.OK {
-				m5_0 |= 0x2
-			}
-			if v.Ext1_.FlagR9.OK {
-				m5_0 |= 0x1
-			}
-			w = m5_0
-			k = 0
-			if m5_0&0x2 != 0 {
-				if v.Ext1_.BandR9.V < 1 || v.Ext1_.BandR9.V > 64 {
-					return e.OutOfRange("band-r9", int64(v.Ext1_.BandR9.V), 1, 64)
-				}
-				w = w<<6 | (uint64(v.Ext1_.BandR9.V) - 1)
-				k += 6
-			}
-			if m5_0&0x1 != 0 {
-				if v.Ext1_.FlagR9.V > 0 {
-					return e.OutOfRange("flag-r9", int64(v.Ext1_.FlagR9.V), 0, 0)
-				}
-			}
-			c = e.Put(c, w, k+2)
-			c = e.Close(start3_0, c)
-		}
-		if added0&0x4 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			if v.Ext2_.HopsR10.OK && !(v.Ext2_.HopsR10.V == uint8(2)) {
-				m6_0 |= 0x1
-			}
-			if (v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 1800) && (!e.Lenient || v.Ext2_.WaitR10 < 1 || v.Ext2_.WaitR10 > 2048) {
-				return e.OutOfRange("wait-r10", int64(v.Ext2_.WaitR10), 1, 1800)
-			}
-			w = m6_0
-			w = w<<11 | (uint64(v.Ext2_.WaitR10) - 1)
-			k = 0
-			if m6_0&0x1 != 0 {
-				if v.Ext2_.HopsR10.V > 7 {
-					return e.OutOfRange("hops-r10", int64(v.Ext2_.HopsR10.V), 0, 7)
-				}
-				w = w<<3 | uint64(v.Ext2_.HopsR10.V)
-				k += 3
-			}
-			c = e.Put(c, w, k+12)
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
 func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Node_Macro:
@@ -6029,30 +5750,6 @@ func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 	}
 	c = e.Close(start1_0, c)
 	return c
-}
-
-func encodeUPER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *Toggle_Timer_Release:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *Toggle_Timer_Setup:
-		if a == nil {
-			break
-		}
-		if (*a < 1 || *a > 1800) && (!e.Lenient || *a < 1 || *a > 2048) {
-			return e.OutOfRange("setup", int64(*a), 1, 1800)
-		}
-		w = 1
-		w = w<<11 | (uint64(*a) - 1)
-		c = e.Put(c, w, 12)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {

@@ -81,13 +81,13 @@ func decodeAPER_Auth(d *wire.PackedReader, v *Auth, p int) int {
 	var w uint64
 	var data []byte
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Spi = [4]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
 		return d.Fault(p-32, 0, "spi:32")
 	}
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Sequence = [4]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -150,11 +150,11 @@ func decodeAPER_MID(d *wire.PackedReader, v *MID, p int, r unsafe.Pointer) int {
 	var w uint64
 	var s string
 	var data []byte
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End || w>>60&0x7 > 4 {
 		return d.Fault(p-4, 0, ":1 :3:0:4:c")
@@ -212,7 +212,7 @@ func decodeAPER_Error(d *wire.PackedReader, v *Error, p int) int {
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code = Uint16(w >> 48)
 	p += 16
 	if p > d.End {
@@ -270,7 +270,7 @@ func decodeAPER_IP4(d *wire.PackedReader, v *IP4, p int) int {
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Address = [4]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -278,9 +278,7 @@ func decodeAPER_IP4(d *wire.PackedReader, v *IP4, p int) int {
 	}
 	if m0&0x1 != 0 {
 		v.Port.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Port.V = Uint16(w >> 48)
+		v.Port.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "port:16")
@@ -305,7 +303,7 @@ func decodeAPER_IP6(d *wire.PackedReader, v *IP6, p int) int {
 	if m0&0x1 != 0 {
 		v.Port.OK = true
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		v.Port.V = Uint16(w >> 48)
 		p += 16
 		if p > d.End {
@@ -333,7 +331,7 @@ func decodeAPER_Domain(d *wire.PackedReader, v *Domain, p int) int {
 	if m0&0x1 != 0 {
 		v.Port.OK = true
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		v.Port.V = Uint16(w >> 48)
 		p += 16
 		if p > d.End {
@@ -344,9 +342,11 @@ func decodeAPER_Domain(d *wire.PackedReader, v *Domain, p int) int {
 }
 
 func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
-	var begin2 int
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	var begin2 int
+	var ok bool
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
 		if index < 0 {
 			return p
@@ -363,7 +363,10 @@ func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
 			}
 		}
 	end1:
-		p = d.Close(outer, p)
+		p, ok = d.CloseUsual(outer, p)
+		if !ok {
+			p = d.Close(outer, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -373,7 +376,6 @@ func decodeAPER_Transaction(d *wire.PackedReader, v *Transaction, p int) int {
 		}
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End {
 		return d.Fault(p-3, 0, ":1 :2")
@@ -427,7 +429,7 @@ func decodeAPER_SegmentReply(d *wire.PackedReader, v *SegmentReply, p int) int {
 	}
 	v.Id = Uint32(u)
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Segment = Uint16(w >> 48)
 	v.Last.OK = m0&0x1 != 0
 	p += 16
@@ -586,7 +588,7 @@ func decodeAPER_Reply(d *wire.PackedReader, v *Reply, p int, r unsafe.Pointer) i
 			case 0:
 				v.Segment.OK = true
 				p = (p + 7) &^ 7
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				v.Segment.V = Uint16(w >> 48)
 				p += 16
 				if p > d.End {
@@ -1072,11 +1074,11 @@ func decodeAPER_PropertyAudits(d *wire.PackedReader, v *[]PropertyAudit, p int) 
 
 func decodeAPER_Logic(d *wire.PackedReader, v *Logic, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -1155,7 +1157,7 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -1191,7 +1193,7 @@ func decodeAPER_PropertyAudit(d *wire.PackedReader, v *PropertyAudit, p int) int
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -1224,11 +1226,11 @@ func decodeAPER_PropertyAudit(d *wire.PackedReader, v *PropertyAudit, p int) int
 
 func decodeAPER_Command(d *wire.PackedReader, v *Command, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End {
 		return d.Fault(p-4, 0, ":1 :3")
@@ -1296,11 +1298,11 @@ func decodeAPER_Command(d *wire.PackedReader, v *Command, p int, r unsafe.Pointe
 
 func decodeAPER_CommandReply(d *wire.PackedReader, v *CommandReply, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End {
 		return d.Fault(p-4, 0, ":1 :3")
@@ -1410,16 +1412,20 @@ func decodeAPER_Relation(d *wire.PackedReader, v *Relation, p int) int {
 	case 0:
 		a1 := (*Relation_Compare)(d.Plain(unsafe.Sizeof(*new(Relation_Compare))))
 		v.Alt = a1
-		n, p = d.Enum(p, &enum2_)
-		if p < 0 {
-			return d.In("compare", p)
+		if w>>59&0x7 <= 2 && p+3 <= d.End {
+			n = int64(w >> 59 & 0x7)
+			p += 3
+		} else {
+			n, p = d.Enum(p, &enum2_)
+			if p < 0 {
+				return d.In("compare", p)
+			}
 		}
 		*a1 = Relation_Compare(n)
 	case 1:
 		a2 := (*Relation_Range)(d.Plain(unsafe.Sizeof(*new(Relation_Range))))
 		v.Alt = a2
-		w = d.Peek(p)
-		*a2 = w>>63 != 0
+		*a2 = w>>61&0x1 != 0
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "range:1")
@@ -1427,8 +1433,7 @@ func decodeAPER_Relation(d *wire.PackedReader, v *Relation, p int) int {
 	case 2:
 		a3 := (*Relation_Sublist)(d.Plain(unsafe.Sizeof(*new(Relation_Sublist))))
 		v.Alt = a3
-		w = d.Peek(p)
-		*a3 = w>>63 != 0
+		*a3 = w>>61&0x1 != 0
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "sublist:1")
@@ -1636,9 +1641,11 @@ func decodeAPER_ChangeReply(d *wire.PackedReader, v *ChangeReply, p int) int {
 }
 
 func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int, r unsafe.Pointer) int {
-	var begin2 int
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	var begin2 int
+	var ok bool
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
 		if index < 0 {
 			return p
@@ -1655,7 +1662,10 @@ func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int, r unsafe.
 			}
 		}
 	end1:
-		p = d.Close(outer, p)
+		p, ok = d.CloseUsual(outer, p)
+		if !ok {
+			p = d.Close(outer, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -1665,7 +1675,6 @@ func decodeAPER_AuditReply(d *wire.PackedReader, v *AuditReply, p int, r unsafe.
 		}
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End || w>>61&0x3 > 2 {
 		return d.Fault(p-3, 0, ":1 :2:0:2:c")
@@ -1797,9 +1806,11 @@ func decodeAPER_Terminations(d *wire.PackedReader, v *[]Termination, p int) int 
 }
 
 func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int, r unsafe.Pointer) int {
-	var begin2 int
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	var begin2 int
+	var ok bool
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		index, outer, p := d.AddedAlternative(p+1, 1, &v.Unknown_)
 		if index < 0 {
 			return p
@@ -1816,7 +1827,10 @@ func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int, r unsafe.Pointer) int
 			}
 		}
 	end1:
-		p = d.Close(outer, p)
+		p, ok = d.CloseUsual(outer, p)
+		if !ok {
+			p = d.Close(outer, p)
+		}
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -1826,7 +1840,6 @@ func decodeAPER_Sent(d *wire.PackedReader, v *Sent, p int, r unsafe.Pointer) int
 		}
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End {
 		return d.Fault(p-4, 0, ":1 :3")
@@ -2010,9 +2023,14 @@ func decodeAPER_Services(d *wire.PackedReader, v *Services, p int) int {
 	if p > d.End {
 		return d.Fault(p-8, 0, ":8")
 	}
-	n, p = d.Enum(p, &enum10_)
-	if p < 0 {
-		return d.In("method", p)
+	if w>>52&0xf <= 5 && p+4 <= d.End {
+		n = int64(w >> 52 & 0xf)
+		p += 4
+	} else {
+		n, p = d.Enum(p, &enum10_)
+		if p < 0 {
+			return d.In("method", p)
+		}
 	}
 	v.Method = Method(n)
 	if m0&0x40 != 0 {
@@ -2277,7 +2295,7 @@ func decodeAPER_Statistics(d *wire.PackedReader, v *[]Statistic, p int) int {
 				return d.At(i, d.Fault(p-1, 0, ":1"))
 			}
 			p = (p + 7) &^ 7
-			w = d.Peek(p)
+			w = d.Peek(p &^ 7)
 			element.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 			p += 32
 			if p > d.End {
@@ -2370,9 +2388,15 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		}
 		v.Types = v.Types[:l.To]
 		for i := l.From; i < l.To; i++ {
-			n, p = d.Enum(p, &enum6_)
-			if p < 0 {
-				return d.In("types", d.At(i, p))
+			w = d.Peek(p)
+			if w>>59 <= 8 && p+5 <= d.End {
+				n = int64(w >> 59)
+				p += 5
+			} else {
+				n, p = d.Enum(p, &enum6_)
+				if p < 0 {
+					return d.In("types", d.At(i, p))
+				}
 			}
 			v.Types[i] = ModemType(n)
 		}
@@ -2402,9 +2426,14 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 	if p > d.End {
 		return d.Fault(p-2, 0, ":2")
 	}
-	n, p = d.Enum(p, &enum7_)
-	if p < 0 {
-		return d.In("type", p)
+	if w>>59&0x7 <= 3 && p+3 <= d.End {
+		n = int64(w >> 59 & 0x7)
+		p += 3
+	} else {
+		n, p = d.Enum(p, &enum7_)
+		if p < 0 {
+			return d.In("type", p)
+		}
 	}
 	v.Type = MuxType(n)
 	p = decodeAPER_Terminations(d, (*[]Termination)(&v.Terminations), p)
@@ -2568,11 +2597,11 @@ func decodeAPER_DigitMap(d *wire.PackedReader, v *DigitMap, p int) int {
 
 func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End || w>>60&0x7 > 6 {
 		return d.Fault(p-4, 0, ":1 :3:0:6:c")
@@ -2617,7 +2646,7 @@ func decodeAPER_Part(d *wire.PackedReader, v *Part, p int) int {
 		a6 := (*Part_Statistic)(d.Plain(unsafe.Sizeof(*new(Part_Statistic))))
 		v.Alt = a6
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		a6.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 		p += 32
 		if p > d.End {
@@ -2644,7 +2673,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 		return d.Fault(p-3, 0, ":3")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -2652,9 +2681,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 	}
 	if m0&0x2 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -2683,11 +2710,11 @@ func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
 	var w uint64
 	var s string
 	var data []byte
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End || w>>60&0x7 > 5 {
 		return d.Fault(p-4, 0, ":1 :3:0:5:c")
@@ -2697,7 +2724,7 @@ func decodeAPER_Address(d *wire.PackedReader, v *Address, p int) int {
 		a1 := (*Address_Port)(d.Plain(unsafe.Sizeof(*new(Address_Port))))
 		v.Alt = a1
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		*a1 = Address_Port(w >> 48)
 		p += 16
 		if p > d.End {
@@ -2785,11 +2812,11 @@ func decodeAPER_NonStandard(d *wire.PackedReader, v *NonStandard, p int, r unsaf
 
 func decodeAPER_Returned(d *wire.PackedReader, v *Returned, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 5
 	if p > d.End || w>>59&0xf > 11 {
 		return d.Fault(p-5, 0, ":1 :4:0:11:c")
@@ -2899,17 +2926,29 @@ func decodeAPER_TerminationState(d *wire.PackedReader, v *TerminationState, p in
 	}
 	if m0&0x2 != 0 {
 		v.Buffer.OK = true
-		n, p = d.Enum(p, &enum3_)
-		if p < 0 {
-			return d.In("buffer", p)
+		w = d.Peek(p)
+		if w>>62 <= 1 && p+2 <= d.End {
+			n = int64(w >> 62)
+			p += 2
+		} else {
+			n, p = d.Enum(p, &enum3_)
+			if p < 0 {
+				return d.In("buffer", p)
+			}
 		}
 		v.Buffer.V = Buffer(n)
 	}
 	if m0&0x1 != 0 {
 		v.Service.OK = true
-		n, p = d.Enum(p, &enum4_)
-		if p < 0 {
-			return d.In("service", p)
+		w = d.Peek(p)
+		if w>>61 <= 2 && p+3 <= d.End {
+			n = int64(w >> 61)
+			p += 3
+		} else {
+			n, p = d.Enum(p, &enum4_)
+			if p < 0 {
+				return d.In("service", p)
+			}
 		}
 		v.Service.V = ServiceState(n)
 	}
@@ -3001,7 +3040,7 @@ func decodeAPER_Streams_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStrea
 			}
 			element := &(*v)[i]
 			p = (p + 7) &^ 7
-			w = d.Peek(p)
+			w = d.Peek(p &^ 7)
 			element.Id = Uint16(w >> 48)
 			p += 16
 			if p > d.End {
@@ -3026,7 +3065,7 @@ func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
 		return d.Fault(p-3, 0, ":3")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3034,9 +3073,7 @@ func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
 	}
 	if m0&0x2 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -3071,7 +3108,7 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3079,9 +3116,7 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 	}
 	if m0&0x1 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -3100,11 +3135,11 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 
 func decodeAPER_Played(d *wire.PackedReader, v *Played, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -3273,7 +3308,7 @@ func decodeAPER_Part_Events(d *wire.PackedReader, v *Part_Events, p int) int {
 		v.Request.V = Uint32(u)
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3281,9 +3316,7 @@ func decodeAPER_Part_Events(d *wire.PackedReader, v *Part_Events, p int) int {
 	}
 	if m0&0x1 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -3306,7 +3339,7 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3314,9 +3347,7 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 	}
 	if m0&0x1 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -3331,11 +3362,11 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 
 func decodeAPER_SignalAudit(d *wire.PackedReader, v *SignalAudit, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 2
 	if p > d.End {
 		return d.Fault(p-2, 0, ":1 :1")
@@ -3436,11 +3467,11 @@ func decodeAPER_Owner(d *wire.PackedReader, v *Owner, p int, r unsafe.Pointer) i
 	var w uint64
 	var oid asn1.OID
 	var s string
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End || w>>61&0x3 > 2 {
 		return d.Fault(p-3, 0, ":1 :2:0:2:c")
@@ -3517,9 +3548,14 @@ func decodeAPER_LocalControl(d *wire.PackedReader, v *LocalControl, p int) int {
 	}
 	if m0&0x4 != 0 {
 		v.Mode.OK = true
-		n, p = d.Enum(p, &enum5_)
-		if p < 0 {
-			return d.In("mode", p)
+		if w>>56&0xf <= 4 && p+4 <= d.End {
+			n = int64(w >> 56 & 0xf)
+			p += 4
+		} else {
+			n, p = d.Enum(p, &enum5_)
+			if p < 0 {
+				return d.In("mode", p)
+			}
 		}
 		v.Mode.V = Mode(n)
 	}
@@ -3678,7 +3714,7 @@ func decodeAPER_Signal(d *wire.PackedReader, v *Signal, p int) int {
 		return d.Fault(p-6, 0, ":6")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3686,9 +3722,7 @@ func decodeAPER_Signal(d *wire.PackedReader, v *Signal, p int) int {
 	}
 	if m0&0x10 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -3696,16 +3730,22 @@ func decodeAPER_Signal(d *wire.PackedReader, v *Signal, p int) int {
 	}
 	if m0&0x8 != 0 {
 		v.Type.OK = true
-		n, p = d.Enum(p, &enum8_)
-		if p < 0 {
-			return d.In("type", p)
+		w = d.Peek(p)
+		if w>>61 <= 2 && p+3 <= d.End {
+			n = int64(w >> 61)
+			p += 3
+		} else {
+			n, p = d.Enum(p, &enum8_)
+			if p < 0 {
+				return d.In("type", p)
+			}
 		}
 		v.Type.V = SignalType(n)
 	}
 	if m0&0x4 != 0 {
 		v.Duration.OK = true
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		v.Duration.V = Uint16(w >> 48)
 		p += 16
 		if p > d.End {
@@ -3742,10 +3782,16 @@ func decodeAPER_Signal(d *wire.PackedReader, v *Signal, p int) int {
 			switch additions.Index {
 			case 0:
 				v.Direction.OK = true
-				n, p = d.Enum(p, &enum9_)
-				if p < 0 {
-					p = d.In("direction", p)
-					goto end1
+				w = d.Peek(p)
+				if w>>61 <= 3 && p+3 <= d.End {
+					n = int64(w >> 61)
+					p += 3
+				} else {
+					n, p = d.Enum(p, &enum9_)
+					if p < 0 {
+						p = d.In("direction", p)
+						goto end1
+					}
 				}
 				v.Direction.V = Direction(n)
 			case 1:
@@ -3759,7 +3805,7 @@ func decodeAPER_Signal(d *wire.PackedReader, v *Signal, p int) int {
 			case 2:
 				v.Pause.OK = true
 				p = (p + 7) &^ 7
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				v.Pause.V = Uint16(w >> 48)
 				p += 16
 				if p > d.End {
@@ -3786,7 +3832,7 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 	var w uint64
 	var elements unsafe.Pointer
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Id = Uint16(w >> 48)
 	p += 16
 	if p > d.End {
@@ -3845,10 +3891,16 @@ func decodeAPER_StateAudit(d *wire.PackedReader, v *StateAudit, p int) int {
 			switch additions.Index {
 			case 0:
 				v.SelectService.OK = true
-				n, p = d.Enum(p, &enum4_)
-				if p < 0 {
-					p = d.In("selectService", p)
-					goto end1
+				w = d.Peek(p)
+				if w>>61 <= 2 && p+3 <= d.End {
+					n = int64(w >> 61)
+					p += 3
+				} else {
+					n, p = d.Enum(p, &enum4_)
+					if p < 0 {
+						p = d.In("selectService", p)
+						goto end1
+					}
 				}
 				v.SelectService.V = ServiceState(n)
 			}
@@ -3906,7 +3958,7 @@ func decodeAPER_StreamAudit(d *wire.PackedReader, v *StreamAudit, p int) int {
 				a4 := (*StatisticAudit)(d.Plain(unsafe.Sizeof(*new(StatisticAudit))))
 				v.Statistic = a4
 				p = (p + 7) &^ 7
-				w = d.Peek(p)
+				w = d.Peek(p &^ 7)
 				a4.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 				p += 32
 				if p > d.End {
@@ -3949,7 +4001,7 @@ func decodeAPER_StreamAudits_Many_Item_List_(d *wire.PackedReader, v *[]Numbered
 			}
 			element := &(*v)[i]
 			p = (p + 7) &^ 7
-			w = d.Peek(p)
+			w = d.Peek(p &^ 7)
 			element.Id = Uint16(w >> 48)
 			p += 16
 			if p > d.End {
@@ -3976,7 +4028,7 @@ func decodeAPER_NamedSignal(d *wire.PackedReader, v *NamedSignal, p int) int {
 		return d.Fault(p-2, 0, ":2")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -3984,9 +4036,7 @@ func decodeAPER_NamedSignal(d *wire.PackedReader, v *NamedSignal, p int) int {
 	}
 	if m0&0x1 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -4027,7 +4077,7 @@ func decodeAPER_SignalAudit_List(d *wire.PackedReader, v *SignalAudit_List, p in
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Id = Uint16(w >> 48)
 	p += 16
 	if p > d.End {
@@ -4083,7 +4133,7 @@ func decodeAPER_Owner_H221(d *wire.PackedReader, v *Owner_H221, p int) int {
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Country1 = Uint8(w >> 56)
 	v.Country2 = Uint8(w >> 48 & 0xff)
 	v.Extension = Uint8(w >> 40 & 0xff)
@@ -4110,8 +4160,7 @@ func decodeAPER_EventDigitMap(d *wire.PackedReader, v *EventDigitMap, p int, r u
 	case 0:
 		a1 := (*EventDigitMap_Name)(d.Plain(unsafe.Sizeof(*new(EventDigitMap_Name))))
 		v.Alt = a1
-		w = d.Peek(p)
-		*a1 = EventDigitMap_Name{byte(w >> 56), byte(w >> 48)}
+		*a1 = EventDigitMap_Name{byte(w >> 55), byte(w >> 47)}
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "name:16")
@@ -4173,11 +4222,11 @@ func decodeAPER_NotifyBehaviour(d *wire.PackedReader, v *NotifyBehaviour, p int)
 
 func decodeAPER_NotifyBehaviour_(d *wire.PackedReader, v *NotifyBehaviour, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End || w>>61&0x3 > 2 {
 		return d.Fault(p-3, 0, ":1 :2:0:2:c")
@@ -4227,10 +4276,16 @@ func decodeAPER_ControlAudit(d *wire.PackedReader, v *ControlAudit, p int) int {
 			switch additions.Index {
 			case 0:
 				v.SelectMode.OK = true
-				n, p = d.Enum(p, &enum5_)
-				if p < 0 {
-					p = d.In("selectMode", p)
-					goto end1
+				w = d.Peek(p)
+				if w>>60 <= 4 && p+4 <= d.End {
+					n = int64(w >> 60)
+					p += 4
+				} else {
+					n, p = d.Enum(p, &enum5_)
+					if p < 0 {
+						p = d.In("selectMode", p)
+						goto end1
+					}
 				}
 				v.SelectMode.V = Mode(n)
 			}
@@ -4257,7 +4312,7 @@ func decodeAPER_SDPAudit(d *wire.PackedReader, v *SDPAudit, p int) int {
 	if m0&0x1 != 0 {
 		v.Session.OK = true
 		p = (p + 7) &^ 7
-		w = d.Peek(p)
+		w = d.Peek(p &^ 7)
 		v.Session.V = Uint16(w >> 48)
 		p += 16
 		if p > d.End {
@@ -4373,7 +4428,7 @@ func decodeAPER_EmbeddedEvent_(d *wire.PackedReader, v *EmbeddedEvent, p int) in
 		return d.Fault(p-3, 0, ":3")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Name = ItemName{byte(w >> 56), byte(w >> 48), byte(w >> 40), byte(w >> 32)}
 	p += 32
 	if p > d.End {
@@ -4381,9 +4436,7 @@ func decodeAPER_EmbeddedEvent_(d *wire.PackedReader, v *EmbeddedEvent, p int) in
 	}
 	if m0&0x2 != 0 {
 		v.Stream.OK = true
-		p = (p + 7) &^ 7
-		w = d.Peek(p)
-		v.Stream.V = Uint16(w >> 48)
+		v.Stream.V = Uint16(w >> 16 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "stream:16")
@@ -4525,9 +4578,31 @@ func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cu
 	if c.Pos < 0 {
 		return e.In("from", c)
 	}
-	c = encodeAPER_Body(e, &v.Body, c)
-	if c.Pos < 0 {
-		return e.In("body", c)
+	{
+		switch a := v.Body.Alt.(type) {
+		case *Body_Error:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 1)
+			c = encodeAPER_Error(e, (*Error)(a), c)
+			if c.Pos < 0 {
+				return e.In("body.error", c)
+			}
+			goto done1
+		case *Body_Transactions:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			c = encodeAPER_Body_Transactions_Item_List_(e, *a, c)
+			if c.Pos < 0 {
+				return e.In("body.transactions", c)
+			}
+			goto done1
+		}
+		return e.In("body", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	if m0&0x1 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
@@ -4595,30 +4670,37 @@ func encodeAPER_MID(e *wire.PackedWriter, v *MID, c wire.Cursor) wire.Cursor {
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func encodeAPER_Body(e *wire.PackedWriter, v *Body, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Body_Error:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeAPER_Error(e, (*Error)(a), c)
-		if c.Pos < 0 {
-			return e.In("error", c)
-		}
-		return c
-	case *Body_Transactions:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		c = encodeAPER_Body_Transactions_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("transactions", c)
-		}
-		return c
+func encodeAPER_Error(e *wire.PackedWriter, v *Error, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Text.OK {
+		m0 |= 0x1
 	}
-	return e.OtherAlternative(c, 0, nil)
+	c = e.Put(c, m0, 1)
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Code), 16)
+	if m0&0x1 != 0 {
+		c = e.Text(c, v.Text.V, text2_)
+		if c.Pos < 0 {
+			return e.In("text", c)
+		}
+	}
+	return c
+}
+
+func encodeAPER_Body_Transactions_Item_List_(e *wire.PackedWriter, v []Transaction, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_Transaction(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
 }
 
 func encodeAPER_IP4(e *wire.PackedWriter, v *IP4, c wire.Cursor) wire.Cursor {
@@ -4666,39 +4748,6 @@ func encodeAPER_Domain(e *wire.PackedWriter, v *Domain, c wire.Cursor) wire.Curs
 	if m0&0x1 != 0 {
 		c = c.Aligned()
 		c = e.Put(c, uint64(v.Port.V), 16)
-	}
-	return c
-}
-
-func encodeAPER_Error(e *wire.PackedWriter, v *Error, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Text.OK {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 1)
-	c = c.Aligned()
-	c = e.Put(c, uint64(v.Code), 16)
-	if m0&0x1 != 0 {
-		c = e.Text(c, v.Text.V, text2_)
-		if c.Pos < 0 {
-			return e.In("text", c)
-		}
-	}
-	return c
-}
-
-func encodeAPER_Body_Transactions_Item_List_(e *wire.PackedWriter, v []Transaction, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_Transaction(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
 	}
 	return c
 }
@@ -4836,9 +4885,31 @@ func encodeAPER_Reply(e *wire.PackedWriter, v *Reply, c wire.Cursor) wire.Cursor
 	if c.Pos < 0 {
 		return e.In("id", c)
 	}
-	c = encodeAPER_Result(e, &v.Result, c)
-	if c.Pos < 0 {
-		return e.In("result", c)
+	{
+		switch a := v.Result.Alt.(type) {
+		case *Result_Error:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 1)
+			c = encodeAPER_Error(e, (*Error)(a), c)
+			if c.Pos < 0 {
+				return e.In("result.error", c)
+			}
+			goto done1
+		case *Result_Actions:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			c = encodeAPER_Result_Actions_Item_List_(e, *a, c)
+			if c.Pos < 0 {
+				return e.In("result.actions", c)
+			}
+			goto done1
+		}
+		return e.In("result", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	if m0&0x2 != 0 {
 		c = e.Bitmap(c, 2, v.Unknown_, added0)
@@ -4942,30 +5013,20 @@ func encodeAPER_ActionRequest(e *wire.PackedWriter, v *ActionRequest, c wire.Cur
 	return c
 }
 
-func encodeAPER_Result(e *wire.PackedWriter, v *Result, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Result_Error:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeAPER_Error(e, (*Error)(a), c)
+func encodeAPER_Result_Actions_Item_List_(e *wire.PackedWriter, v []ActionReply, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		c = e.Items(&l, c, len(v))
 		if c.Pos < 0 {
-			return e.In("error", c)
+			return c
 		}
-		return c
-	case *Result_Actions:
-		if a == nil {
-			break
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_ActionReply(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
 		}
-		c = e.Put(c, 1, 1)
-		c = encodeAPER_Result_Actions_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("actions", c)
-		}
-		return c
 	}
-	return e.OtherAlternative(c, 0, nil)
+	return c
 }
 
 func encodeAPER_AckRange(e *wire.PackedWriter, v *AckRange, c wire.Cursor) wire.Cursor {
@@ -5199,16 +5260,40 @@ func encodeAPER_CommandRequest(e *wire.PackedWriter, v *CommandRequest, c wire.C
 	return c
 }
 
-func encodeAPER_Result_Actions_Item_List_(e *wire.PackedWriter, v []ActionReply, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		c = e.Items(&l, c, len(v))
+func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Error != nil {
+		m0 |= 0x2
+	}
+	if v.Properties != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	c = e.Wide(c, uint64(v.Context), 4294967295, 2)
+	if c.Pos < 0 {
+		return e.In("context", c)
+	}
+	if m0&0x2 != 0 {
+		c = encodeAPER_Error(e, v.Error, c)
 		if c.Pos < 0 {
-			return c
+			return e.In("error", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_ContextProperties(e, v.Properties, c)
+		if c.Pos < 0 {
+			return e.In("properties", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.Commands))
+		if c.Pos < 0 {
+			return e.In("commands", c)
 		}
 		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_ActionReply(e, &v[i], c)
+			c = encodeAPER_CommandReply(e, &v.Commands[i], c)
 			if c.Pos < 0 {
-				return e.At(i, c)
+				return e.In("commands", e.At(i, c))
 			}
 		}
 	}
@@ -5367,44 +5452,90 @@ func encodeAPER_Command(e *wire.PackedWriter, v *Command, c wire.Cursor) wire.Cu
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Error != nil {
-		m0 |= 0x2
-	}
-	if v.Properties != nil {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	c = e.Wide(c, uint64(v.Context), 4294967295, 2)
-	if c.Pos < 0 {
-		return e.In("context", c)
-	}
-	if m0&0x2 != 0 {
-		c = encodeAPER_Error(e, v.Error, c)
+func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *CommandReply_Add:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 0, 4)
+		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
 		if c.Pos < 0 {
-			return e.In("error", c)
+			return e.In("add", c)
 		}
-	}
-	if m0&0x1 != 0 {
-		c = encodeAPER_ContextProperties(e, v.Properties, c)
+		return c
+	case *CommandReply_Move:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 4)
+		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
 		if c.Pos < 0 {
-			return e.In("properties", c)
+			return e.In("move", c)
 		}
-	}
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v.Commands))
+		return c
+	case *CommandReply_Modify:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 4)
+		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
 		if c.Pos < 0 {
-			return e.In("commands", c)
+			return e.In("modify", c)
 		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_CommandReply(e, &v.Commands[i], c)
-			if c.Pos < 0 {
-				return e.In("commands", e.At(i, c))
-			}
+		return c
+	case *CommandReply_Subtract:
+		if a == nil {
+			break
 		}
+		c = e.Put(c, 3, 4)
+		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
+		if c.Pos < 0 {
+			return e.In("subtract", c)
+		}
+		return c
+	case *CommandReply_AuditCapability:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 4)
+		c = encodeAPER_AuditReply(e, (*AuditReply)(a), c)
+		if c.Pos < 0 {
+			return e.In("auditCapability", c)
+		}
+		return c
+	case *CommandReply_AuditValue:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 4)
+		c = encodeAPER_AuditReply(e, (*AuditReply)(a), c)
+		if c.Pos < 0 {
+			return e.In("auditValue", c)
+		}
+		return c
+	case *CommandReply_Notify:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 6, 4)
+		c = encodeAPER_NotifyReply(e, (*NotifyReply)(a), c)
+		if c.Pos < 0 {
+			return e.In("notify", c)
+		}
+		return c
+	case *CommandReply_ServiceChange:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 7, 4)
+		c = encodeAPER_ServiceChangeReply(e, (*ServiceChangeReply)(a), c)
+		if c.Pos < 0 {
+			return e.In("serviceChange", c)
+		}
+		return c
 	}
-	return c
+	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
 func encodeAPER_Termination(e *wire.PackedWriter, v *Termination, c wire.Cursor) wire.Cursor {
@@ -5655,90 +5786,158 @@ func encodeAPER_ServiceChange(e *wire.PackedWriter, v *ServiceChange, c wire.Cur
 	return c
 }
 
-func encodeAPER_CommandReply(e *wire.PackedWriter, v *CommandReply, c wire.Cursor) wire.Cursor {
+func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Descriptors != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	c = encodeAPER_Terminations(e, v.Terminations, c)
+	if c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Returns(e, v.Descriptors, c)
+		if c.Pos < 0 {
+			return e.In("descriptors", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_AuditReply(e *wire.PackedWriter, v *AuditReply, c wire.Cursor) wire.Cursor {
+	var start2_0 wire.Cursor
 	switch a := v.Alt.(type) {
-	case *CommandReply_Add:
+	case *AuditReply_Context:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 0, 4)
-		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
+		c = e.Put(c, 0, 3)
+		c = encodeAPER_Terminations(e, *a, c)
 		if c.Pos < 0 {
-			return e.In("add", c)
+			return e.In("context", c)
 		}
 		return c
-	case *CommandReply_Move:
+	case *AuditReply_Error:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 1, 4)
-		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
+		c = e.Put(c, 1, 3)
+		c = encodeAPER_Error(e, (*Error)(a), c)
 		if c.Pos < 0 {
-			return e.In("move", c)
+			return e.In("error", c)
 		}
 		return c
-	case *CommandReply_Modify:
+	case *AuditReply_One:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 2, 4)
-		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
+		c = e.Put(c, 2, 3)
+		c = encodeAPER_AuditReply_One(e, a, c)
 		if c.Pos < 0 {
-			return e.In("modify", c)
+			return e.In("one", c)
 		}
 		return c
-	case *CommandReply_Subtract:
+	case *AuditReply_Many:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 3, 4)
-		c = encodeAPER_ChangeReply(e, (*ChangeReply)(a), c)
+		c = e.AddedAlternative(c, 0)
+		c = e.Open(c)
+		start2_0 = c
+		c = encodeAPER_AuditReply_Many(e, a, c)
 		if c.Pos < 0 {
-			return e.In("subtract", c)
+			return e.In("many", c)
 		}
-		return c
-	case *CommandReply_AuditCapability:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		c = encodeAPER_AuditReply(e, (*AuditReply)(a), c)
-		if c.Pos < 0 {
-			return e.In("auditCapability", c)
-		}
-		return c
-	case *CommandReply_AuditValue:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		c = encodeAPER_AuditReply(e, (*AuditReply)(a), c)
-		if c.Pos < 0 {
-			return e.In("auditValue", c)
-		}
-		return c
-	case *CommandReply_Notify:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		c = encodeAPER_NotifyReply(e, (*NotifyReply)(a), c)
-		if c.Pos < 0 {
-			return e.In("notify", c)
-		}
-		return c
-	case *CommandReply_ServiceChange:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		c = encodeAPER_ServiceChangeReply(e, (*ServiceChangeReply)(a), c)
-		if c.Pos < 0 {
-			return e.In("serviceChange", c)
-		}
+		c = e.Close(start2_0, c)
 		return c
 	}
-	return e.OtherAlternative(c, 0, v.Unknown_)
+	return e.OtherAlternative(c, 1, v.Unknown_)
+}
+
+func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Error != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	c = encodeAPER_Terminations(e, v.Terminations, c)
+	if c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Error(e, v.Error, c)
+		if c.Pos < 0 {
+			return e.In("error", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 1)
+	c = encodeAPER_Terminations(e, v.Terminations, c)
+	if c.Pos < 0 {
+		return e.In("terminations", c)
+	}
+	{
+		switch a := v.Result.Alt.(type) {
+		case *ServiceResult_Error:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 1)
+			c = encodeAPER_Error(e, (*Error)(a), c)
+			if c.Pos < 0 {
+				return e.In("result.error", c)
+			}
+			goto done1
+		case *ServiceResult_Services:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			c = encodeAPER_ServicesReply(e, (*ServicesReply)(a), c)
+			if c.Pos < 0 {
+				return e.In("result.services", c)
+			}
+			goto done1
+		}
+		return e.In("result", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	if m0&0x1 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func encodeAPER_Values(e *wire.PackedWriter, v [][]byte, c wire.Cursor) wire.Cursor {
@@ -5765,9 +5964,13 @@ func encodeAPER_Relation(e *wire.PackedWriter, v *Relation, c wire.Cursor) wire.
 			break
 		}
 		c = e.Put(c, 0, 2)
-		c = e.Enum(c, int64(*a), &enum2_)
-		if c.Pos < 0 {
-			return e.In("compare", c)
+		if uint64(*a) <= 2 {
+			c = e.Put(c, uint64(*a), 3)
+		} else {
+			c = e.Enum(c, int64(*a), &enum2_)
+			if c.Pos < 0 {
+				return e.In("compare", c)
+			}
 		}
 		return c
 	case *Relation_Range:
@@ -6010,9 +6213,13 @@ func encodeAPER_Services(e *wire.PackedWriter, v *Services, c wire.Cursor) wire.
 		m0 |= 0x1
 	}
 	c = e.Put(c, m0, 8)
-	c = e.Enum(c, int64(v.Method), &enum10_)
-	if c.Pos < 0 {
-		return e.In("method", c)
+	if uint64(v.Method) <= 5 {
+		c = e.Put(c, uint64(v.Method), 4)
+	} else {
+		c = e.Enum(c, int64(v.Method), &enum10_)
+		if c.Pos < 0 {
+			return e.In("method", c)
+		}
 	}
 	if m0&0x40 != 0 {
 		c = encodeAPER_Address(e, v.Address, c)
@@ -6088,115 +6295,35 @@ func encodeAPER_Services(e *wire.PackedWriter, v *Services, c wire.Cursor) wire.
 	return c
 }
 
-func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Descriptors != nil {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	c = encodeAPER_Terminations(e, v.Terminations, c)
-	if c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	if m0&0x1 != 0 {
-		c = encodeAPER_Returns(e, v.Descriptors, c)
-		if c.Pos < 0 {
-			return e.In("descriptors", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
+func encodeAPER_Returns(e *wire.PackedWriter, v []Returned, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
 		if c.Pos < 0 {
 			return c
 		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_Returned(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
 	}
 	return c
 }
 
-func encodeAPER_AuditReply(e *wire.PackedWriter, v *AuditReply, c wire.Cursor) wire.Cursor {
-	var start2_0 wire.Cursor
-	switch a := v.Alt.(type) {
-	case *AuditReply_Context:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeAPER_Terminations(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("context", c)
-		}
-		return c
-	case *AuditReply_Error:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		c = encodeAPER_Error(e, (*Error)(a), c)
-		if c.Pos < 0 {
-			return e.In("error", c)
-		}
-		return c
-	case *AuditReply_One:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		c = encodeAPER_AuditReply_One(e, a, c)
-		if c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *AuditReply_Many:
-		if a == nil {
-			break
-		}
-		c = e.AddedAlternative(c, 0)
-		c = e.Open(c)
-		start2_0 = c
-		c = encodeAPER_AuditReply_Many(e, a, c)
-		if c.Pos < 0 {
-			return e.In("many", c)
-		}
-		c = e.Close(start2_0, c)
-		return c
-	}
-	return e.OtherAlternative(c, 1, v.Unknown_)
-}
-
-func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Error != nil {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	c = encodeAPER_Terminations(e, v.Terminations, c)
+func encodeAPER_AuditReply_One(e *wire.PackedWriter, v *AuditReply_One, c wire.Cursor) wire.Cursor {
+	c = encodeAPER_Termination(e, &v.Termination, c)
 	if c.Pos < 0 {
-		return e.In("terminations", c)
+		return e.In("termination", c)
 	}
-	if m0&0x1 != 0 {
-		c = encodeAPER_Error(e, v.Error, c)
-		if c.Pos < 0 {
-			return e.In("error", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+	c = encodeAPER_Returns(e, v.Descriptors, c)
+	if c.Pos < 0 {
+		return e.In("descriptors", c)
 	}
 	return c
 }
 
-func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, c wire.Cursor) wire.Cursor {
+func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
@@ -6206,11 +6333,78 @@ func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, 
 	if c.Pos < 0 {
 		return e.In("terminations", c)
 	}
-	c = encodeAPER_ServiceResult(e, &v.Result, c)
+	c = encodeAPER_Returns(e, v.Descriptors, c)
 	if c.Pos < 0 {
-		return e.In("result", c)
+		return e.In("descriptors", c)
 	}
 	if m0&0x1 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x20
+	}
+	if v.Controller != nil {
+		m0 |= 0x10
+	}
+	if v.Address != nil {
+		m0 |= 0x8
+	}
+	if v.Version.OK {
+		m0 |= 0x4
+	}
+	if v.Profile != nil {
+		m0 |= 0x2
+	}
+	if v.Time != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 6)
+	if m0&0x10 != 0 {
+		c = encodeAPER_MID(e, v.Controller, c)
+		if c.Pos < 0 {
+			return e.In("controller", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		c = encodeAPER_Address(e, v.Address, c)
+		if c.Pos < 0 {
+			return e.In("address", c)
+		}
+	}
+	w = 0
+	k = 0
+	if m0&0x4 != 0 {
+		if v.Version.V > 99 && (!e.Lenient || v.Version.V > 127) {
+			return e.OutOfRange("version", int64(v.Version.V), 0, 99)
+		}
+		w = w<<7 | uint64(v.Version.V)
+		k += 7
+	}
+	c = e.Put(c, w, k)
+	if m0&0x2 != 0 {
+		c = encodeAPER_Profile(e, v.Profile, c)
+		if c.Pos < 0 {
+			return e.In("profile", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Timestamp(e, v.Time, c)
+		if c.Pos < 0 {
+			return e.In("time", c)
+		}
+	}
+	if m0&0x20 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
 		if c.Pos < 0 {
 			return c
@@ -6239,9 +6433,31 @@ func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor
 		}
 	}
 	if m0&0x1 != 0 {
-		c = encodeAPER_Streams(e, v.Streams, c)
-		if c.Pos < 0 {
-			return e.In("streams", c)
+		{
+			switch a := v.Streams.Alt.(type) {
+			case *Streams_One:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				c = encodeAPER_Stream(e, (*Stream)(a), c)
+				if c.Pos < 0 {
+					return e.In("streams.one", c)
+				}
+				goto done1
+			case *Streams_Many:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 1, 1)
+				c = encodeAPER_Streams_Many_Item_List_(e, *a, c)
+				if c.Pos < 0 {
+					return e.In("streams.many", c)
+				}
+				goto done1
+			}
+			return e.In("streams", e.OtherAlternative(c, 0, nil))
+		done1:
 		}
 	}
 	if m0&0x4 != 0 {
@@ -6266,9 +6482,13 @@ func encodeAPER_Modem(e *wire.PackedWriter, v *Modem, c wire.Cursor) wire.Cursor
 			return e.In("types", c)
 		}
 		for i := l.From; i < l.To; i++ {
-			c = e.Enum(c, int64(v.Types[i]), &enum6_)
-			if c.Pos < 0 {
-				return e.In("types", e.At(i, c))
+			if uint64(v.Types[i]) <= 8 {
+				c = e.Put(c, uint64(v.Types[i]), 5)
+			} else {
+				c = e.Enum(c, int64(v.Types[i]), &enum6_)
+				if c.Pos < 0 {
+					return e.In("types", e.At(i, c))
+				}
 			}
 		}
 	}
@@ -6294,9 +6514,13 @@ func encodeAPER_Mux(e *wire.PackedWriter, v *Mux, c wire.Cursor) wire.Cursor {
 		m0 |= 0x1
 	}
 	c = e.Put(c, m0, 2)
-	c = e.Enum(c, int64(v.Type), &enum7_)
-	if c.Pos < 0 {
-		return e.In("type", c)
+	if uint64(v.Type) <= 3 {
+		c = e.Put(c, uint64(v.Type), 3)
+	} else {
+		c = e.Enum(c, int64(v.Type), &enum7_)
+		if c.Pos < 0 {
+			return e.In("type", c)
+		}
 	}
 	c = encodeAPER_Terminations(e, v.Terminations, c)
 	if c.Pos < 0 {
@@ -6632,82 +6856,130 @@ func encodeAPER_NonStandard(e *wire.PackedWriter, v *NonStandard, c wire.Cursor)
 	return c
 }
 
-func encodeAPER_Returns(e *wire.PackedWriter, v []Returned, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_Returned(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func encodeAPER_AuditReply_One(e *wire.PackedWriter, v *AuditReply_One, c wire.Cursor) wire.Cursor {
-	c = encodeAPER_Termination(e, &v.Termination, c)
-	if c.Pos < 0 {
-		return e.In("termination", c)
-	}
-	c = encodeAPER_Returns(e, v.Descriptors, c)
-	if c.Pos < 0 {
-		return e.In("descriptors", c)
-	}
-	return c
-}
-
-func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 1)
-	c = encodeAPER_Terminations(e, v.Terminations, c)
-	if c.Pos < 0 {
-		return e.In("terminations", c)
-	}
-	c = encodeAPER_Returns(e, v.Descriptors, c)
-	if c.Pos < 0 {
-		return e.In("descriptors", c)
-	}
-	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_ServiceResult(e *wire.PackedWriter, v *ServiceResult, c wire.Cursor) wire.Cursor {
+func encodeAPER_Returned(e *wire.PackedWriter, v *Returned, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
-	case *ServiceResult_Error:
+	case *Returned_Error:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 0, 1)
+		c = e.Put(c, 0, 5)
 		c = encodeAPER_Error(e, (*Error)(a), c)
 		if c.Pos < 0 {
 			return e.In("error", c)
 		}
 		return c
-	case *ServiceResult_Services:
+	case *Returned_Media:
 		if a == nil {
 			break
 		}
-		c = e.Put(c, 1, 1)
-		c = encodeAPER_ServicesReply(e, (*ServicesReply)(a), c)
+		c = e.Put(c, 1, 5)
+		c = encodeAPER_Media(e, (*Media)(a), c)
 		if c.Pos < 0 {
-			return e.In("services", c)
+			return e.In("media", c)
+		}
+		return c
+	case *Returned_Modem:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 2, 5)
+		c = encodeAPER_Modem(e, (*Modem)(a), c)
+		if c.Pos < 0 {
+			return e.In("modem", c)
+		}
+		return c
+	case *Returned_Mux:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 3, 5)
+		c = encodeAPER_Mux(e, (*Mux)(a), c)
+		if c.Pos < 0 {
+			return e.In("mux", c)
+		}
+		return c
+	case *Returned_Events:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 4, 5)
+		c = encodeAPER_Events(e, (*Events)(a), c)
+		if c.Pos < 0 {
+			return e.In("events", c)
+		}
+		return c
+	case *Returned_EventBuffer:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 5, 5)
+		c = encodeAPER_EventBuffer(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("eventBuffer", c)
+		}
+		return c
+	case *Returned_Signals:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 6, 5)
+		c = encodeAPER_Signals(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("signals", c)
+		}
+		return c
+	case *Returned_DigitMap:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 7, 5)
+		c = encodeAPER_DigitMap(e, (*DigitMap)(a), c)
+		if c.Pos < 0 {
+			return e.In("digitMap", c)
+		}
+		return c
+	case *Returned_Observed:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 8, 5)
+		c = encodeAPER_ObservedEvents(e, (*ObservedEvents)(a), c)
+		if c.Pos < 0 {
+			return e.In("observed", c)
+		}
+		return c
+	case *Returned_Statistics:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 9, 5)
+		c = encodeAPER_Statistics(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("statistics", c)
+		}
+		return c
+	case *Returned_Packages:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 10, 5)
+		c = encodeAPER_Returned_Packages_Item_List_(e, *a, c)
+		if c.Pos < 0 {
+			return e.In("packages", c)
+		}
+		return c
+	case *Returned_Empty:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 11, 5)
+		c = encodeAPER_Audit(e, (*Audit)(a), c)
+		if c.Pos < 0 {
+			return e.In("empty", c)
 		}
 		return c
 	}
-	return e.OtherAlternative(c, 0, nil)
+	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
 func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wire.Cursor) wire.Cursor {
@@ -6727,15 +6999,23 @@ func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wi
 		return e.In("properties", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Enum(c, int64(v.Buffer.V), &enum3_)
-		if c.Pos < 0 {
-			return e.In("buffer", c)
+		if uint64(v.Buffer.V) <= 1 {
+			c = e.Put(c, uint64(v.Buffer.V), 2)
+		} else {
+			c = e.Enum(c, int64(v.Buffer.V), &enum3_)
+			if c.Pos < 0 {
+				return e.In("buffer", c)
+			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Enum(c, int64(v.Service.V), &enum4_)
-		if c.Pos < 0 {
-			return e.In("service", c)
+		if uint64(v.Service.V) <= 2 {
+			c = e.Put(c, uint64(v.Service.V), 3)
+		} else {
+			c = e.Enum(c, int64(v.Service.V), &enum4_)
+			if c.Pos < 0 {
+				return e.In("service", c)
+			}
 		}
 	}
 	if m0&0x4 != 0 {
@@ -6748,30 +7028,77 @@ func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wi
 	return c
 }
 
-func encodeAPER_Streams(e *wire.PackedWriter, v *Streams, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Streams_One:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeAPER_Stream(e, (*Stream)(a), c)
-		if c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *Streams_Many:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		c = encodeAPER_Streams_Many_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("many", c)
-		}
-		return c
+func encodeAPER_Stream(e *wire.PackedWriter, v *Stream, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	if v.Statistics != nil {
+		added0 |= 0x1
 	}
-	return e.OtherAlternative(c, 0, nil)
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
+	}
+	if v.Control != nil {
+		m0 |= 0x4
+	}
+	if v.Local != nil {
+		m0 |= 0x2
+	}
+	if v.Remote != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		c = encodeAPER_LocalControl(e, v.Control, c)
+		if c.Pos < 0 {
+			return e.In("control", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeAPER_SDP(e, v.Local, c)
+		if c.Pos < 0 {
+			return e.In("local", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_SDP(e, v.Remote, c)
+		if c.Pos < 0 {
+			return e.In("remote", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		c = e.Bitmap(c, 1, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = encodeAPER_Statistics(e, v.Statistics, c)
+			if c.Pos < 0 {
+				return e.In("statistics", c)
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_Streams_Many_Item_List_(e *wire.PackedWriter, v []NumberedStream, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_NumberedStream(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
 }
 
 func encodeAPER_Event(e *wire.PackedWriter, v *Event, c wire.Cursor) wire.Cursor {
@@ -6971,9 +7298,31 @@ func encodeAPER_Part_Media(e *wire.PackedWriter, v *Part_Media, c wire.Cursor) w
 		}
 	}
 	if m0&0x1 != 0 {
-		c = encodeAPER_StreamAudits(e, v.Streams, c)
-		if c.Pos < 0 {
-			return e.In("streams", c)
+		{
+			switch a := v.Streams.Alt.(type) {
+			case *StreamAudits_One:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				c = encodeAPER_StreamAudit(e, (*StreamAudit)(a), c)
+				if c.Pos < 0 {
+					return e.In("streams.one", c)
+				}
+				goto done1
+			case *StreamAudits_Many:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 1, 1)
+				c = encodeAPER_StreamAudits_Many_Item_List_(e, *a, c)
+				if c.Pos < 0 {
+					return e.In("streams.many", c)
+				}
+				goto done1
+			}
+			return e.In("streams", e.OtherAlternative(c, 0, nil))
+		done1:
 		}
 	}
 	if m0&0x4 != 0 {
@@ -7163,190 +7512,65 @@ func encodeAPER_Owner(e *wire.PackedWriter, v *Owner, c wire.Cursor) wire.Cursor
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func encodeAPER_Returned(e *wire.PackedWriter, v *Returned, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Returned_Error:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 5)
-		c = encodeAPER_Error(e, (*Error)(a), c)
+func encodeAPER_Returned_Packages_Item_List_(e *wire.PackedWriter, v []Package, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
+		c = e.Items(&l, c, len(v))
 		if c.Pos < 0 {
-			return e.In("error", c)
+			return c
 		}
-		return c
-	case *Returned_Media:
-		if a == nil {
-			break
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_Package(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
 		}
-		c = e.Put(c, 1, 5)
-		c = encodeAPER_Media(e, (*Media)(a), c)
-		if c.Pos < 0 {
-			return e.In("media", c)
-		}
-		return c
-	case *Returned_Modem:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 5)
-		c = encodeAPER_Modem(e, (*Modem)(a), c)
-		if c.Pos < 0 {
-			return e.In("modem", c)
-		}
-		return c
-	case *Returned_Mux:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 5)
-		c = encodeAPER_Mux(e, (*Mux)(a), c)
-		if c.Pos < 0 {
-			return e.In("mux", c)
-		}
-		return c
-	case *Returned_Events:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 5)
-		c = encodeAPER_Events(e, (*Events)(a), c)
-		if c.Pos < 0 {
-			return e.In("events", c)
-		}
-		return c
-	case *Returned_EventBuffer:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 5)
-		c = encodeAPER_EventBuffer(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("eventBuffer", c)
-		}
-		return c
-	case *Returned_Signals:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 5)
-		c = encodeAPER_Signals(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("signals", c)
-		}
-		return c
-	case *Returned_DigitMap:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 5)
-		c = encodeAPER_DigitMap(e, (*DigitMap)(a), c)
-		if c.Pos < 0 {
-			return e.In("digitMap", c)
-		}
-		return c
-	case *Returned_Observed:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 5)
-		c = encodeAPER_ObservedEvents(e, (*ObservedEvents)(a), c)
-		if c.Pos < 0 {
-			return e.In("observed", c)
-		}
-		return c
-	case *Returned_Statistics:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 5)
-		c = encodeAPER_Statistics(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("statistics", c)
-		}
-		return c
-	case *Returned_Packages:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 5)
-		c = encodeAPER_Returned_Packages_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("packages", c)
-		}
-		return c
-	case *Returned_Empty:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 5)
-		c = encodeAPER_Audit(e, (*Audit)(a), c)
-		if c.Pos < 0 {
-			return e.In("empty", c)
-		}
-		return c
 	}
-	return e.OtherAlternative(c, 0, v.Unknown_)
+	return c
 }
 
-func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cursor) wire.Cursor {
+func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	var w uint64
 	var k int
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x20
-	}
-	if v.Controller != nil {
-		m0 |= 0x10
-	}
-	if v.Address != nil {
 		m0 |= 0x8
 	}
-	if v.Version.OK {
+	if v.Mode.OK {
 		m0 |= 0x4
 	}
-	if v.Profile != nil {
+	if v.ReserveValue.OK {
 		m0 |= 0x2
 	}
-	if v.Time != nil {
+	if v.ReserveGroup.OK {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 6)
-	if m0&0x10 != 0 {
-		c = encodeAPER_MID(e, v.Controller, c)
-		if c.Pos < 0 {
-			return e.In("controller", c)
-		}
-	}
-	if m0&0x8 != 0 {
-		c = encodeAPER_Address(e, v.Address, c)
-		if c.Pos < 0 {
-			return e.In("address", c)
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		if uint64(v.Mode.V) <= 4 {
+			c = e.Put(c, uint64(v.Mode.V), 4)
+		} else {
+			c = e.Enum(c, int64(v.Mode.V), &enum5_)
+			if c.Pos < 0 {
+				return e.In("mode", c)
+			}
 		}
 	}
 	w = 0
 	k = 0
-	if m0&0x4 != 0 {
-		if v.Version.V > 99 && (!e.Lenient || v.Version.V > 127) {
-			return e.OutOfRange("version", int64(v.Version.V), 0, 99)
-		}
-		w = w<<7 | uint64(v.Version.V)
-		k += 7
-	}
-	c = e.Put(c, w, k)
 	if m0&0x2 != 0 {
-		c = encodeAPER_Profile(e, v.Profile, c)
-		if c.Pos < 0 {
-			return e.In("profile", c)
-		}
+		w = w<<1 | wire.Bit(v.ReserveValue.V)
+		k += 1
 	}
 	if m0&0x1 != 0 {
-		c = encodeAPER_Timestamp(e, v.Time, c)
-		if c.Pos < 0 {
-			return e.In("time", c)
-		}
+		w = w<<1 | wire.Bit(v.ReserveGroup.V)
+		k += 1
 	}
-	if m0&0x20 != 0 {
+	c = e.Put(c, w, k)
+	c = encodeAPER_Properties(e, v.Properties, c)
+	if c.Pos < 0 {
+		return e.In("properties", c)
+	}
+	if m0&0x8 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
 		if c.Pos < 0 {
 			return c
@@ -7356,75 +7580,40 @@ func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cur
 	return c
 }
 
-func encodeAPER_Stream(e *wire.PackedWriter, v *Stream, c wire.Cursor) wire.Cursor {
-	var added0 uint64
+func encodeAPER_SDP(e *wire.PackedWriter, v *SDP, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	var start3_0 wire.Cursor
-	if v.Statistics != nil {
-		added0 |= 0x1
-	}
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.Control != nil {
-		m0 |= 0x4
-	}
-	if v.Local != nil {
-		m0 |= 0x2
-	}
-	if v.Remote != nil {
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 4)
-	if m0&0x4 != 0 {
-		c = encodeAPER_LocalControl(e, v.Control, c)
+	c = e.Put(c, m0, 1)
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.Sessions))
 		if c.Pos < 0 {
-			return e.In("control", c)
+			return e.In("sessions", c)
 		}
-	}
-	if m0&0x2 != 0 {
-		c = encodeAPER_SDP(e, v.Local, c)
-		if c.Pos < 0 {
-			return e.In("local", c)
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_Properties(e, v.Sessions[i], c)
+			if c.Pos < 0 {
+				return e.In("sessions", e.At(i, c))
+			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = encodeAPER_SDP(e, v.Remote, c)
-		if c.Pos < 0 {
-			return e.In("remote", c)
-		}
-	}
-	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 1, v.Unknown_, added0)
+		c = e.Bitmap(c, 0, v.Unknown_)
 		if c.Pos < 0 {
 			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			c = encodeAPER_Statistics(e, v.Statistics, c)
-			if c.Pos < 0 {
-				return e.In("statistics", c)
-			}
-			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
 
-func encodeAPER_Streams_Many_Item_List_(e *wire.PackedWriter, v []NumberedStream, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_NumberedStream(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
+func encodeAPER_NumberedStream(e *wire.PackedWriter, v *NumberedStream, c wire.Cursor) wire.Cursor {
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Id), 16)
+	c = encodeAPER_Stream(e, &v.Stream, c)
+	if c.Pos < 0 {
+		return e.In("stream", c)
 	}
 	return c
 }
@@ -7546,9 +7735,13 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x8 != 0 {
-		c = e.Enum(c, int64(v.Type.V), &enum8_)
-		if c.Pos < 0 {
-			return e.In("type", c)
+		if uint64(v.Type.V) <= 2 {
+			c = e.Put(c, uint64(v.Type.V), 3)
+		} else {
+			c = e.Enum(c, int64(v.Type.V), &enum8_)
+			if c.Pos < 0 {
+				return e.In("type", c)
+			}
 		}
 	}
 	if m0&0x4 != 0 {
@@ -7580,18 +7773,27 @@ func encodeAPER_Signal(e *wire.PackedWriter, v *Signal, c wire.Cursor) wire.Curs
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Enum(c, int64(v.Direction.V), &enum9_)
-			if c.Pos < 0 {
-				return e.In("direction", c)
+			if uint64(v.Direction.V) <= 3 {
+				c = e.Put(c, uint64(v.Direction.V), 3)
+			} else {
+				c = e.Enum(c, int64(v.Direction.V), &enum9_)
+				if c.Pos < 0 {
+					return e.In("direction", c)
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
 		if added0&0x2 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Wide(c, uint64(v.Request.V), 4294967295, 2)
-			if c.Pos < 0 {
-				return e.In("request", c)
+			if uint64(v.Request.V) <= 4294967295 {
+				k = wire.WideBits(uint64(v.Request.V))
+				c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(v.Request.V), k+8)
+			} else {
+				c = e.Wide(c, uint64(v.Request.V), 4294967295, 2)
+				if c.Pos < 0 {
+					return e.In("request", c)
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
@@ -7653,9 +7855,13 @@ func encodeAPER_StateAudit(e *wire.PackedWriter, v *StateAudit, c wire.Cursor) w
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Enum(c, int64(v.SelectService.V), &enum4_)
-			if c.Pos < 0 {
-				return e.In("selectService", c)
+			if uint64(v.SelectService.V) <= 2 {
+				c = e.Put(c, uint64(v.SelectService.V), 3)
+			} else {
+				c = e.Enum(c, int64(v.SelectService.V), &enum4_)
+				if c.Pos < 0 {
+					return e.In("selectService", c)
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
@@ -7664,36 +7870,81 @@ func encodeAPER_StateAudit(e *wire.PackedWriter, v *StateAudit, c wire.Cursor) w
 	return c
 }
 
-func encodeAPER_StreamAudits(e *wire.PackedWriter, v *StreamAudits, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *StreamAudits_One:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeAPER_StreamAudit(e, (*StreamAudit)(a), c)
-		if c.Pos < 0 {
-			return e.In("one", c)
-		}
-		return c
-	case *StreamAudits_Many:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		c = encodeAPER_StreamAudits_Many_Item_List_(e, *a, c)
-		if c.Pos < 0 {
-			return e.In("many", c)
-		}
-		return c
+func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	if v.Statistic != nil {
+		added0 |= 0x1
 	}
-	return e.OtherAlternative(c, 0, nil)
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
+	}
+	if v.Control != nil {
+		m0 |= 0x4
+	}
+	if v.Local != nil {
+		m0 |= 0x2
+	}
+	if v.Remote != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		c = encodeAPER_ControlAudit(e, v.Control, c)
+		if c.Pos < 0 {
+			return e.In("control", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeAPER_SDPAudit(e, v.Local, c)
+		if c.Pos < 0 {
+			return e.In("local", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_SDPAudit(e, v.Remote, c)
+		if c.Pos < 0 {
+			return e.In("remote", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		c = e.Bitmap(c, 1, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			c = e.Put(c, uint64(v.Statistic.Name[0])<<24|uint64(v.Statistic.Name[1])<<16|uint64(v.Statistic.Name[2])<<8|uint64(v.Statistic.Name[3]), 32)
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_StreamAudits_Many_Item_List_(e *wire.PackedWriter, v []NumberedStreamAudit, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeAPER_NumberedStreamAudit(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
 }
 
 func encodeAPER_NamedSignal(e *wire.PackedWriter, v *NamedSignal, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
 	var start3_0 wire.Cursor
+	var k int
 	if v.Request.OK {
 		added0 |= 0x1
 	}
@@ -7718,9 +7969,14 @@ func encodeAPER_NamedSignal(e *wire.PackedWriter, v *NamedSignal, c wire.Cursor)
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Wide(c, uint64(v.Request.V), 4294967295, 2)
-			if c.Pos < 0 {
-				return e.In("request", c)
+			if uint64(v.Request.V) <= 4294967295 {
+				k = wire.WideBits(uint64(v.Request.V))
+				c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(v.Request.V), k+8)
+			} else {
+				c = e.Wide(c, uint64(v.Request.V), 4294967295, 2)
+				if c.Pos < 0 {
+					return e.In("request", c)
+				}
 			}
 			c = e.Close(start3_0, c)
 		}
@@ -7797,108 +8053,6 @@ func encodeAPER_Owner_H221(e *wire.PackedWriter, v *Owner_H221, c wire.Cursor) w
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_Returned_Packages_Item_List_(e *wire.PackedWriter, v []Package, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 4}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_Package(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
-func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.Mode.OK {
-		m0 |= 0x4
-	}
-	if v.ReserveValue.OK {
-		m0 |= 0x2
-	}
-	if v.ReserveGroup.OK {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 4)
-	if m0&0x4 != 0 {
-		c = e.Enum(c, int64(v.Mode.V), &enum5_)
-		if c.Pos < 0 {
-			return e.In("mode", c)
-		}
-	}
-	w = 0
-	k = 0
-	if m0&0x2 != 0 {
-		w = w<<1 | wire.Bit(v.ReserveValue.V)
-		k += 1
-	}
-	if m0&0x1 != 0 {
-		w = w<<1 | wire.Bit(v.ReserveGroup.V)
-		k += 1
-	}
-	c = e.Put(c, w, k)
-	c = encodeAPER_Properties(e, v.Properties, c)
-	if c.Pos < 0 {
-		return e.In("properties", c)
-	}
-	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_SDP(e *wire.PackedWriter, v *SDP, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 1)
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
-		c = e.Items(&l, c, len(v.Sessions))
-		if c.Pos < 0 {
-			return e.In("sessions", c)
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_Properties(e, v.Sessions[i], c)
-			if c.Pos < 0 {
-				return e.In("sessions", e.At(i, c))
-			}
-		}
-	}
-	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_NumberedStream(e *wire.PackedWriter, v *NumberedStream, c wire.Cursor) wire.Cursor {
-	c = c.Aligned()
-	c = e.Put(c, uint64(v.Id), 16)
-	c = encodeAPER_Stream(e, &v.Stream, c)
-	if c.Pos < 0 {
-		return e.In("stream", c)
 	}
 	return c
 }
@@ -7995,45 +8149,36 @@ func encodeAPER_NotifyBehaviour_(e *wire.PackedWriter, v *NotifyBehaviour, c wir
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
-func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor) wire.Cursor {
+func encodeAPER_ControlAudit(e *wire.PackedWriter, v *ControlAudit, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
 	var start3_0 wire.Cursor
-	if v.Statistic != nil {
+	if v.SelectMode.OK {
 		added0 |= 0x1
 	}
 	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x10
+	}
+	if v.Mode.OK {
 		m0 |= 0x8
 	}
-	if v.Control != nil {
+	if v.ReserveValue.OK {
 		m0 |= 0x4
 	}
-	if v.Local != nil {
+	if v.ReserveGroup.OK {
 		m0 |= 0x2
 	}
-	if v.Remote != nil {
+	if v.Properties != nil {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 4)
-	if m0&0x4 != 0 {
-		c = encodeAPER_ControlAudit(e, v.Control, c)
-		if c.Pos < 0 {
-			return e.In("control", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = encodeAPER_SDPAudit(e, v.Local, c)
-		if c.Pos < 0 {
-			return e.In("local", c)
-		}
-	}
+	c = e.Put(c, m0, 5)
 	if m0&0x1 != 0 {
-		c = encodeAPER_SDPAudit(e, v.Remote, c)
+		c = encodeAPER_PropertyAudits(e, v.Properties, c)
 		if c.Pos < 0 {
-			return e.In("remote", c)
+			return e.In("properties", c)
 		}
 	}
-	if m0&0x8 != 0 {
+	if m0&0x10 != 0 {
 		c = e.Bitmap(c, 1, v.Unknown_, added0)
 		if c.Pos < 0 {
 			return c
@@ -8041,7 +8186,14 @@ func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor)
 		if added0&0x1 != 0 {
 			c = e.Open(c)
 			start3_0 = c
-			c = e.Put(c, uint64(v.Statistic.Name[0])<<24|uint64(v.Statistic.Name[1])<<16|uint64(v.Statistic.Name[2])<<8|uint64(v.Statistic.Name[3]), 32)
+			if uint64(v.SelectMode.V) <= 4 {
+				c = e.Put(c, uint64(v.SelectMode.V), 4)
+			} else {
+				c = e.Enum(c, int64(v.SelectMode.V), &enum5_)
+				if c.Pos < 0 {
+					return e.In("selectMode", c)
+				}
+			}
 			c = e.Close(start3_0, c)
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
@@ -8049,18 +8201,39 @@ func encodeAPER_StreamAudit(e *wire.PackedWriter, v *StreamAudit, c wire.Cursor)
 	return c
 }
 
-func encodeAPER_StreamAudits_Many_Item_List_(e *wire.PackedWriter, v []NumberedStreamAudit, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 5}); !l.Done; {
-		c = e.Items(&l, c, len(v))
+func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Session.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if m0&0x1 != 0 {
+		c = c.Aligned()
+		c = e.Put(c, uint64(v.Session.V), 16)
+	}
+	c = encodeAPER_PropertyAudits(e, v.Lines, c)
+	if c.Pos < 0 {
+		return e.In("lines", c)
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
 		if c.Pos < 0 {
 			return c
 		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeAPER_NumberedStreamAudit(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_NumberedStreamAudit(e *wire.PackedWriter, v *NumberedStreamAudit, c wire.Cursor) wire.Cursor {
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Id), 16)
+	c = encodeAPER_StreamAudit(e, &v.Stream, c)
+	if c.Pos < 0 {
+		return e.In("stream", c)
 	}
 	return c
 }
@@ -8129,91 +8302,6 @@ func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehavi
 			return c
 		}
 		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_ControlAudit(e *wire.PackedWriter, v *ControlAudit, c wire.Cursor) wire.Cursor {
-	var added0 uint64
-	var m0 uint64
-	var start3_0 wire.Cursor
-	if v.SelectMode.OK {
-		added0 |= 0x1
-	}
-	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x10
-	}
-	if v.Mode.OK {
-		m0 |= 0x8
-	}
-	if v.ReserveValue.OK {
-		m0 |= 0x4
-	}
-	if v.ReserveGroup.OK {
-		m0 |= 0x2
-	}
-	if v.Properties != nil {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 5)
-	if m0&0x1 != 0 {
-		c = encodeAPER_PropertyAudits(e, v.Properties, c)
-		if c.Pos < 0 {
-			return e.In("properties", c)
-		}
-	}
-	if m0&0x10 != 0 {
-		c = e.Bitmap(c, 1, v.Unknown_, added0)
-		if c.Pos < 0 {
-			return c
-		}
-		if added0&0x1 != 0 {
-			c = e.Open(c)
-			start3_0 = c
-			c = e.Enum(c, int64(v.SelectMode.V), &enum5_)
-			if c.Pos < 0 {
-				return e.In("selectMode", c)
-			}
-			c = e.Close(start3_0, c)
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Session.OK {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	if m0&0x1 != 0 {
-		c = c.Aligned()
-		c = e.Put(c, uint64(v.Session.V), 16)
-	}
-	c = encodeAPER_PropertyAudits(e, v.Lines, c)
-	if c.Pos < 0 {
-		return e.In("lines", c)
-	}
-	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_NumberedStreamAudit(e *wire.PackedWriter, v *NumberedStreamAudit, c wire.Cursor) wire.Cursor {
-	c = c.Aligned()
-	c = e.Put(c, uint64(v.Id), 16)
-	c = encodeAPER_StreamAudit(e, &v.Stream, c)
-	if c.Pos < 0 {
-		return e.In("stream", c)
 	}
 	return c
 }

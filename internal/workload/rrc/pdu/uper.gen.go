@@ -228,12 +228,11 @@ func decodeUPER_ULCCCHMessage(d *wire.PackedReader, v *ULCCCHMessage, p int, r u
 	case 0:
 		a1 := (*ULCCCHMessage_Message_C1)(r)
 		v.Message.Alt = a1
-		w = d.Peek(p)
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "message.c1:1")
 		}
-		switch w >> 63 {
+		switch w >> 62 & 0x1 {
 		case 0:
 			a2 := new(ULCCCH_ReestablishmentRequest)
 			a1.Alt = a2
@@ -263,12 +262,11 @@ func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int, r u
 	case 0:
 		a1 := (*DLCCCHMessage_Message_C1)(r)
 		v.Message.Alt = a1
-		w = d.Peek(p)
 		p += 2
 		if p > d.End {
 			return d.Fault(p-2, 0, "message.c1:2")
 		}
-		switch w >> 62 {
+		switch w >> 61 & 0x3 {
 		case 0:
 			a2 := new(DLCCCH_Reestablishment)
 			a1.Alt = a2
@@ -308,12 +306,11 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r u
 	case 0:
 		a1 := (*ULDCCHMessage_Message_C1)(r)
 		v.Message.Alt = a1
-		w = d.Peek(p)
 		p += 4
 		if p > d.End {
 			return d.Fault(p-4, 0, "message.c1:4")
 		}
-		switch w >> 60 {
+		switch w >> 59 & 0xf {
 		case 0:
 			a2 := new(ULDCCH_Unused0)
 			a1.Alt = a2
@@ -399,12 +396,11 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 	}
 	switch w >> 63 {
 	case 0:
-		w = d.Peek(p)
 		p += 4
 		if p > d.End {
 			return d.Fault(p-4, 0, "message.c1:4")
 		}
-		switch w >> 60 {
+		switch w >> 59 & 0xf {
 		case 0:
 			a1 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a1
@@ -523,9 +519,14 @@ func decodeUPER_EUTRACapability(d *wire.PackedReader, v *EUTRACapability, p int,
 	if p > d.End {
 		return d.Fault(p-2, 0, ":2")
 	}
-	n, p = d.Enum(p, &enum7_)
-	if p < 0 {
-		return d.In("release", p)
+	if w>>58&0xf <= 7 && p+4 <= d.End {
+		n = int64(w >> 58 & 0xf)
+		p += 4
+	} else {
+		n, p = d.Enum(p, &enum7_)
+		if p < 0 {
+			return d.In("release", p)
+		}
 	}
 	v.Release = EUTRACapability_Release(n)
 	w = d.Peek(p)
@@ -1166,8 +1167,7 @@ func decodeUPER_RequestIEs(d *wire.PackedReader, v *RequestIEs, p int) int {
 	case 0:
 		a1 := (*RequestIEs_Identity_STMSI)(d.Plain(unsafe.Sizeof(*new(RequestIEs_Identity_STMSI))))
 		v.Identity.Alt = a1
-		w = d.Peek(p)
-		*a1 = RequestIEs_Identity_STMSI(w >> 24)
+		*a1 = RequestIEs_Identity_STMSI(w >> 23 & 0xffffffffff)
 		p += 40
 		if p > d.End {
 			return d.Fault(p-40, 0, "identity.s-TMSI:40")
@@ -1175,8 +1175,7 @@ func decodeUPER_RequestIEs(d *wire.PackedReader, v *RequestIEs, p int) int {
 	case 1:
 		a2 := (*RequestIEs_Identity_RandomValue)(d.Plain(unsafe.Sizeof(*new(RequestIEs_Identity_RandomValue))))
 		v.Identity.Alt = a2
-		w = d.Peek(p)
-		*a2 = RequestIEs_Identity_RandomValue(w >> 24)
+		*a2 = RequestIEs_Identity_RandomValue(w >> 23 & 0xffffffffff)
 		p += 40
 		if p > d.End {
 			return d.Fault(p-40, 0, "identity.randomValue:40")
@@ -1291,9 +1290,15 @@ func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int
 			return d.In("containers", d.At(i, d.OutOfMemory(p)))
 		}
 		element := &v.Containers[i]
-		n, p = d.Enum(p, &enum3_)
-		if p < 0 {
-			return d.In("containers", d.At(i, d.In("technology", p)))
+		w = d.Peek(p)
+		if w>>60 <= 7 && p+4 <= d.End {
+			n = int64(w >> 60)
+			p += 4
+		} else {
+			n, p = d.Enum(p, &enum3_)
+			if p < 0 {
+				return d.In("containers", d.At(i, d.In("technology", p)))
+			}
 		}
 		element.Technology = Technology(n)
 		data, p = d.Any(p)
@@ -1455,9 +1460,15 @@ func decodeUPER_EnquiryIEs(d *wire.PackedReader, v *EnquiryIEs, p int) int {
 	}
 	v.Technologies = unsafe.Slice((*Technology)(elements), count1)
 	for i := 0; i < count1; i++ {
-		n, p = d.Enum(p, &enum3_)
-		if p < 0 {
-			return d.In("technologies", d.At(i, p))
+		w = d.Peek(p)
+		if w>>60 <= 7 && p+4 <= d.End {
+			n = int64(w >> 60)
+			p += 4
+		} else {
+			n, p = d.Enum(p, &enum3_)
+			if p < 0 {
+				return d.In("technologies", d.At(i, p))
+			}
 		}
 		v.Technologies[i] = Technology(n)
 	}
@@ -1477,8 +1488,7 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 		return d.Fault(p-7, 0, ":7")
 	}
 	if m0&0x20 != 0 {
-		w = d.Peek(p)
-		count2 = int(w>>63) + 1
+		count2 = int(w>>56&0x1) + 1
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "signallingBearers:1")
@@ -1577,8 +1587,7 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 		return d.Fault(p-12, 0, ":12")
 	}
 	if m0&0x200 != 0 {
-		w = d.Peek(p)
-		count2 = int(w>>59) + 1
+		count2 = int(w>>47&0x1f) + 1
 		p += 5
 		if p > d.End {
 			return d.Fault(p-5, 0, "objects:5")
@@ -1623,11 +1632,11 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 
 func decodeUPER_ReleaseIEs_Redirect(d *wire.PackedReader, v *ReleaseIEs_Redirect, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 4
 	if p > d.End || w>>60&0x7 > 5 {
 		return d.Fault(p-4, 0, ":1 :3:0:5:c")
@@ -1636,8 +1645,7 @@ func decodeUPER_ReleaseIEs_Redirect(d *wire.PackedReader, v *ReleaseIEs_Redirect
 	case 0:
 		a1 := (*ReleaseIEs_Redirect_Eutra)(d.Plain(unsafe.Sizeof(*new(ReleaseIEs_Redirect_Eutra))))
 		v.Alt = a1
-		w = d.Peek(p)
-		*a1 = ReleaseIEs_Redirect_Eutra(w >> 48)
+		*a1 = ReleaseIEs_Redirect_Eutra(w >> 44 & 0xffff)
 		p += 16
 		if p > d.End {
 			return d.Fault(p-16, 0, "eutra:16")
@@ -1671,14 +1679,25 @@ func decodeUPER_Algorithms(d *wire.PackedReader, v *Algorithms, p int) int {
 	if p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	n, p = d.Enum(p, &enum6_)
-	if p < 0 {
-		return d.In("ciphering", p)
+	if w>>59&0xf <= 7 && p+4 <= d.End {
+		n = int64(w >> 59 & 0xf)
+		p += 4
+	} else {
+		n, p = d.Enum(p, &enum6_)
+		if p < 0 {
+			return d.In("ciphering", p)
+		}
 	}
 	v.Ciphering = Algorithm(n)
-	n, p = d.Enum(p, &enum6_)
-	if p < 0 {
-		return d.In("integrity", p)
+	w = d.Peek(p)
+	if w>>60 <= 7 && p+4 <= d.End {
+		n = int64(w >> 60)
+		p += 4
+	} else {
+		n, p = d.Enum(p, &enum6_)
+		if p < 0 {
+			return d.In("integrity", p)
+		}
 	}
 	v.Integrity = Algorithm(n)
 	if m0&0x1 != 0 {
@@ -1701,12 +1720,11 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 	if m0&0x2 != 0 {
 		a1 := (*SignallingBearer_Rlc)(new11_(&d.Memory))
 		v.Rlc = a1
-		w = d.Peek(p)
 		p += 1
 		if p > d.End {
 			return d.Fault(p-1, 0, "rlc:1")
 		}
-		switch w >> 63 {
+		switch w >> 59 & 0x1 {
 		case 0:
 			a2 := (*SignallingBearer_Rlc_Given)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			a1.Alt = a2
@@ -1858,7 +1876,6 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 	if m0&0x80 != 0 {
 		a1 := (*PUSCHOffsets)(d.Plain(unsafe.Sizeof(*new(PUSCHOffsets))))
 		v.PUSCH = a1
-		w = d.Peek(p)
 		a1.Ack = uint8(w >> 60)
 		a1.Rank = uint8(w >> 56 & 0xf)
 		a1.Cqi = uint8(w >> 52 & 0xf)
@@ -1888,12 +1905,11 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 		case 1:
 			a4 := (*PhysicalConfig_SchedulingRequest_Setup)(d.Plain(unsafe.Sizeof(*new(PhysicalConfig_SchedulingRequest_Setup))))
 			a2.Alt = a4
-			w = d.Peek(p)
-			a4.Resource = uint16(w >> 53)
-			a4.Timing = uint8(w >> 45 & 0xff)
-			a4.Attempts = uint8(w >> 42 & 0x7)
+			a4.Resource = uint16(w >> 52 & 0x7ff)
+			a4.Timing = uint8(w >> 44 & 0xff)
+			a4.Attempts = uint8(w >> 41 & 0x7)
 			p += 22
-			if p > d.End || w>>45&0xff > 157 {
+			if p > d.End || w>>44&0xff > 157 {
 				p = d.Recheck(p-22, 0, "schedulingRequest.setup.resource:11 schedulingRequest.setup.timing:8:0:157 schedulingRequest.setup.attempts:3")
 				if p < 0 {
 					return p
@@ -1910,11 +1926,11 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 
 func decodeUPER_MeasurementObject_Target(d *wire.PackedReader, v *MeasurementObject_Target, p int, r unsafe.Pointer) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End {
 		return d.Fault(p-3, 0, ":1 :2")
@@ -1942,11 +1958,11 @@ func decodeUPER_MeasurementObject_Target(d *wire.PackedReader, v *MeasurementObj
 
 func decodeUPER_RLCConfig(d *wire.PackedReader, v *RLCConfig, p int) int {
 	var w uint64
-	if d.Peek(p)>>63 != 0 {
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
-	w = d.Peek(p)
 	p += 3
 	if p > d.End {
 		return d.Fault(p-3, 0, ":1 :2")
@@ -2086,8 +2102,7 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 		}
 	}
 	if m0&0x8 != 0 {
-		w = d.Peek(p)
-		count2 = int(w>>59) + 1
+		count2 = int(w>>30&0x1f) + 1
 		p += 5
 		if p > d.End {
 			return d.Fault(p-5, 0, "cells:5")
@@ -2163,33 +2178,431 @@ func decodeUPER_UplinkChannel(d *wire.PackedReader, v *UplinkChannel, p int) int
 }
 
 func encodeUPER_ULCCCHMessage(e *wire.PackedWriter, v *ULCCCHMessage, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_ULCCCHMessage_Message(e, &v.Message, c)
-	if c.Pos < 0 {
-		return e.In("message", c)
+	var w uint64
+	{
+		switch a := v.Message.Alt.(type) {
+		case *ULCCCHMessage_Message_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *ULCCCH_ReestablishmentRequest:
+					if a == nil {
+						break
+					}
+					w <<= 1
+					c = e.Put(c, w, 2)
+					goto done2
+				case *ULCCCH_ConnectionRequest:
+					if a == nil {
+						break
+					}
+					w = w<<1 | 1
+					c = e.Put(c, w, 2)
+					c = encodeUPER_ConnectionRequest(e, (*ConnectionRequest)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.connectionRequest", c)
+					}
+					goto done2
+				}
+				return e.In("message.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *ULCCCHMessage_Message_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("message", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
 
 func encodeUPER_DLCCCHMessage(e *wire.PackedWriter, v *DLCCCHMessage, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_DLCCCHMessage_Message(e, &v.Message, c)
-	if c.Pos < 0 {
-		return e.In("message", c)
+	var w uint64
+	{
+		switch a := v.Message.Alt.(type) {
+		case *DLCCCHMessage_Message_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *DLCCCH_Reestablishment:
+					if a == nil {
+						break
+					}
+					w <<= 2
+					c = e.Put(c, w, 3)
+					goto done2
+				case *DLCCCH_ReestablishmentReject:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 1
+					c = e.Put(c, w, 3)
+					goto done2
+				case *DLCCCH_ConnectionReject:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 2
+					c = e.Put(c, w, 3)
+					c = encodeUPER_ConnectionReject(e, (*ConnectionReject)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.connectionReject", c)
+					}
+					goto done2
+				case *DLCCCH_ConnectionSetup:
+					if a == nil {
+						break
+					}
+					w = w<<2 | 3
+					c = e.Put(c, w, 3)
+					c = encodeUPER_ConnectionSetup(e, (*ConnectionSetup)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.connectionSetup", c)
+					}
+					goto done2
+				}
+				return e.In("message.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *DLCCCHMessage_Message_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("message", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
 
 func encodeUPER_ULDCCHMessage(e *wire.PackedWriter, v *ULDCCHMessage, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_ULDCCHMessage_Message(e, &v.Message, c)
-	if c.Pos < 0 {
-		return e.In("message", c)
+	var w uint64
+	{
+		switch a := v.Message.Alt.(type) {
+		case *ULDCCHMessage_Message_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *ULDCCH_Unused0:
+					if a == nil {
+						break
+					}
+					w <<= 4
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused1:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 1
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_ReconfigurationComplete:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 2
+					c = e.Put(c, w, 5)
+					c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.reconfigurationComplete", c)
+					}
+					goto done2
+				case *ULDCCH_Unused3:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 3
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_SetupComplete:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 4
+					c = e.Put(c, w, 5)
+					c = encodeUPER_SetupComplete(e, (*SetupComplete)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.setupComplete", c)
+					}
+					goto done2
+				case *ULDCCH_SecurityModeComplete:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 5
+					c = e.Put(c, w, 5)
+					c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.securityModeComplete", c)
+					}
+					goto done2
+				case *ULDCCH_Unused6:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 6
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_CapabilityInformation:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 7
+					c = e.Put(c, w, 5)
+					c = encodeUPER_CapabilityInformation(e, (*CapabilityInformation)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.capabilityInformation", c)
+					}
+					goto done2
+				case *ULDCCH_Unused8:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 8
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_InformationTransfer:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 9
+					c = e.Put(c, w, 5)
+					c = encodeUPER_InformationTransfer(e, (*InformationTransfer)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.informationTransfer", c)
+					}
+					goto done2
+				case *ULDCCH_Unused10:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 10
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused11:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 11
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused12:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 12
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused13:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 13
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused14:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 14
+					c = e.Put(c, w, 5)
+					goto done2
+				case *ULDCCH_Unused15:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 15
+					c = e.Put(c, w, 5)
+					goto done2
+				}
+				return e.In("message.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *ULDCCHMessage_Message_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("message", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
 
 func encodeUPER_DLDCCHMessage(e *wire.PackedWriter, v *DLDCCHMessage, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_DLDCCHMessage_Message(e, &v.Message, c)
-	if c.Pos < 0 {
-		return e.In("message", c)
+	var w uint64
+	{
+		switch a := v.Message.Alt.(type) {
+		case *DLDCCHMessage_Message_C1:
+			if a == nil {
+				break
+			}
+			w = 0
+			{
+				switch a := a.Alt.(type) {
+				case *DLDCCH_Unused0:
+					if a == nil {
+						break
+					}
+					w <<= 4
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused1:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 1
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused2:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 2
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused3:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 3
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Reconfiguration:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 4
+					c = e.Put(c, w, 5)
+					c = encodeUPER_Reconfiguration(e, (*Reconfiguration)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.reconfiguration", c)
+					}
+					goto done2
+				case *DLDCCH_ConnectionRelease:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 5
+					c = e.Put(c, w, 5)
+					c = encodeUPER_ConnectionRelease(e, (*ConnectionRelease)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.connectionRelease", c)
+					}
+					goto done2
+				case *DLDCCH_SecurityModeCommand:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 6
+					c = e.Put(c, w, 5)
+					c = encodeUPER_SecurityModeCommand(e, (*SecurityModeCommand)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.securityModeCommand", c)
+					}
+					goto done2
+				case *DLDCCH_CapabilityEnquiry:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 7
+					c = e.Put(c, w, 5)
+					c = encodeUPER_CapabilityEnquiry(e, (*CapabilityEnquiry)(a), c)
+					if c.Pos < 0 {
+						return e.In("message.c1.capabilityEnquiry", c)
+					}
+					goto done2
+				case *DLDCCH_Unused8:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 8
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused9:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 9
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused10:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 10
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused11:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 11
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused12:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 12
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused13:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 13
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused14:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 14
+					c = e.Put(c, w, 5)
+					goto done2
+				case *DLDCCH_Unused15:
+					if a == nil {
+						break
+					}
+					w = w<<4 | 15
+					c = e.Put(c, w, 5)
+					goto done2
+				}
+				return e.In("message.c1", e.OtherAlternative(c, 0, nil))
+			done2:
+			}
+			goto done1
+		case *DLDCCHMessage_Message_Later:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("message", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -2205,9 +2618,13 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 		m0 |= 0x1
 	}
 	c = e.Put(c, m0, 2)
-	c = e.Enum(c, int64(v.Release), &enum7_)
-	if c.Pos < 0 {
-		return e.In("release", c)
+	if uint64(v.Release) <= 7 {
+		c = e.Put(c, uint64(v.Release), 4)
+	} else {
+		c = e.Enum(c, int64(v.Release), &enum7_)
+		if c.Pos < 0 {
+			return e.In("release", c)
+		}
 	}
 	if (v.Category < 1 || v.Category > 5) && (!e.Lenient || v.Category < 1 || v.Category > 8) {
 		return e.OutOfRange("category", int64(v.Category), 1, 5)
@@ -2256,92 +2673,880 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	return c
 }
 
-func encodeUPER_ULCCCHMessage_Message(e *wire.PackedWriter, v *ULCCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *ULCCCHMessage_Message_C1:
-		if a == nil {
-			break
+func encodeUPER_ConnectionRequest(e *wire.PackedWriter, v *ConnectionRequest, c wire.Cursor) wire.Cursor {
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical1_RequestIEs_R8:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 1)
+			c = encodeUPER_RequestIEs(e, (*RequestIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical1_RequestIEs_Later1:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
 		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_ULCCCH(e, (*ULCCCH)(a), c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *ULCCCHMessage_Message_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
-	return e.OtherAlternative(c, 0, nil)
+	return c
 }
 
-func encodeUPER_DLCCCHMessage_Message(e *wire.PackedWriter, v *DLCCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *DLCCCHMessage_Message_C1:
-		if a == nil {
-			break
+func encodeUPER_ConnectionReject(e *wire.PackedWriter, v *ConnectionReject, c wire.Cursor) wire.Cursor {
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_RejectIEs_R8:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 3)
+			c = encodeUPER_RejectIEs(e, (*RejectIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_RejectIEs_Later1:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later2:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 2, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later3:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 3, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later4:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 4, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later5:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 5, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later6:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 6, 3)
+			goto done1
+		case *Critical3_RejectIEs_Later7:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 7, 3)
+			goto done1
 		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_DLCCCH(e, (*DLCCCH)(a), c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *DLCCCHMessage_Message_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
-	return e.OtherAlternative(c, 0, nil)
+	return c
 }
 
-func encodeUPER_ULDCCHMessage_Message(e *wire.PackedWriter, v *ULDCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *ULDCCHMessage_Message_C1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_ULDCCH(e, (*ULDCCH)(a), c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *ULDCCHMessage_Message_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+func encodeUPER_ConnectionSetup(e *wire.PackedWriter, v *ConnectionSetup, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	return e.OtherAlternative(c, 0, nil)
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical4_SetupIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 4
+			c = e.Put(c, w, 6)
+			c = encodeUPER_SetupIEs(e, (*SetupIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical4_SetupIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 1
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 2
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 3
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 4
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 5
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 6
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 7
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later8:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 8
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later9:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 9
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later10:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 10
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later11:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 11
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later12:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 12
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later13:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 13
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later14:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 14
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_SetupIEs_Later15:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 15
+			c = e.Put(c, w, 6)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
 }
 
-func encodeUPER_DLDCCHMessage_Message(e *wire.PackedWriter, v *DLDCCHMessage_Message, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *DLDCCHMessage_Message_C1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_DLDCCH(e, (*DLDCCH)(a), c)
-		if c.Pos < 0 {
-			return e.In("c1", c)
-		}
-		return c
-	case *DLDCCHMessage_Message_Later:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+func encodeUPER_Acknowledgement(e *wire.PackedWriter, v *Acknowledgement, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
 	}
-	return e.OtherAlternative(c, 0, nil)
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical1_AcknowledgementIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 1
+			c = e.Put(c, w, 3)
+			c = encodeUPER_AcknowledgementIEs(e, (*AcknowledgementIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical1_AcknowledgementIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<1 | 1
+			c = e.Put(c, w, 3)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_SetupComplete(e *wire.PackedWriter, v *SetupComplete, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_SetupCompleteIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 3
+			c = e.Put(c, w, 5)
+			c = encodeUPER_SetupCompleteIEs(e, (*SetupCompleteIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 1
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 2
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 3
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 4
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 5
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 6
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SetupCompleteIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 7
+			c = e.Put(c, w, 5)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_CapabilityInformation(e *wire.PackedWriter, v *CapabilityInformation, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical4_CapabilityIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 4
+			c = e.Put(c, w, 6)
+			c = encodeUPER_CapabilityIEs(e, (*CapabilityIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical4_CapabilityIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 1
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 2
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 3
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 4
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 5
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 6
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 7
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later8:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 8
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later9:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 9
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later10:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 10
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later11:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 11
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later12:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 12
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later13:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 13
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later14:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 14
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_CapabilityIEs_Later15:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 15
+			c = e.Put(c, w, 6)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_InformationTransfer(e *wire.PackedWriter, v *InformationTransfer, c wire.Cursor) wire.Cursor {
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_TransferIEs_R8:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 0, 3)
+			c = encodeUPER_TransferIEs(e, (*TransferIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_TransferIEs_Later1:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later2:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 2, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later3:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 3, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later4:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 4, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later5:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 5, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later6:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 6, 3)
+			goto done1
+		case *Critical3_TransferIEs_Later7:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 7, 3)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_Reconfiguration(e *wire.PackedWriter, v *Reconfiguration, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical4_ReconfigurationIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 4
+			c = e.Put(c, w, 6)
+			c = encodeUPER_ReconfigurationIEs(e, (*ReconfigurationIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 1
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 2
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 3
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 4
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 5
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 6
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 7
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later8:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 8
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later9:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 9
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later10:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 10
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later11:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 11
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later12:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 12
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later13:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 13
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later14:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 14
+			c = e.Put(c, w, 6)
+			goto done1
+		case *Critical4_ReconfigurationIEs_Later15:
+			if a == nil {
+				break
+			}
+			w = w<<4 | 15
+			c = e.Put(c, w, 6)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_ConnectionRelease(e *wire.PackedWriter, v *ConnectionRelease, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_ReleaseIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 3
+			c = e.Put(c, w, 5)
+			c = encodeUPER_ReleaseIEs(e, (*ReleaseIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_ReleaseIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 1
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 2
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 3
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 4
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 5
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 6
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_ReleaseIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 7
+			c = e.Put(c, w, 5)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_SecurityModeCommand(e *wire.PackedWriter, v *SecurityModeCommand, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_SecurityModeIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 3
+			c = e.Put(c, w, 5)
+			c = encodeUPER_SecurityModeIEs(e, (*SecurityModeIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_SecurityModeIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 1
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 2
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 3
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 4
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 5
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 6
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_SecurityModeIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 7
+			c = e.Put(c, w, 5)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
+}
+
+func encodeUPER_CapabilityEnquiry(e *wire.PackedWriter, v *CapabilityEnquiry, c wire.Cursor) wire.Cursor {
+	var w uint64
+	if v.Transaction > 3 {
+		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
+	}
+	w = uint64(v.Transaction)
+	{
+		switch a := v.Form.Alt.(type) {
+		case *Critical3_EnquiryIEs_R8:
+			if a == nil {
+				break
+			}
+			w <<= 3
+			c = e.Put(c, w, 5)
+			c = encodeUPER_EnquiryIEs(e, (*EnquiryIEs)(a), c)
+			if c.Pos < 0 {
+				return e.In("form.r8", c)
+			}
+			goto done1
+		case *Critical3_EnquiryIEs_Later1:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 1
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later2:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 2
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later3:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 3
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later4:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 4
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later5:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 5
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later6:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 6
+			c = e.Put(c, w, 5)
+			goto done1
+		case *Critical3_EnquiryIEs_Later7:
+			if a == nil {
+				break
+			}
+			w = w<<3 | 7
+			c = e.Put(c, w, 5)
+			goto done1
+		}
+		return e.In("form", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	return c
 }
 
 func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.Cursor) wire.Cursor {
@@ -2387,1141 +3592,33 @@ func encodeUPER_BandGaps(e *wire.PackedWriter, v *BandGaps, c wire.Cursor) wire.
 	return c
 }
 
-func encodeUPER_ULCCCH(e *wire.PackedWriter, v *ULCCCH, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *ULCCCH_ReestablishmentRequest:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *ULCCCH_ConnectionRequest:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		c = encodeUPER_ConnectionRequest(e, (*ConnectionRequest)(a), c)
-		if c.Pos < 0 {
-			return e.In("connectionRequest", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_DLCCCH(e *wire.PackedWriter, v *DLCCCH, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *DLCCCH_Reestablishment:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		return c
-	case *DLCCCH_ReestablishmentReject:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *DLCCCH_ConnectionReject:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		c = encodeUPER_ConnectionReject(e, (*ConnectionReject)(a), c)
-		if c.Pos < 0 {
-			return e.In("connectionReject", c)
-		}
-		return c
-	case *DLCCCH_ConnectionSetup:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 2)
-		c = encodeUPER_ConnectionSetup(e, (*ConnectionSetup)(a), c)
-		if c.Pos < 0 {
-			return e.In("connectionSetup", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_ULDCCH(e *wire.PackedWriter, v *ULDCCH, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *ULDCCH_Unused0:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 4)
-		return c
-	case *ULDCCH_Unused1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 4)
-		return c
-	case *ULDCCH_ReconfigurationComplete:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 4)
-		c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c)
-		if c.Pos < 0 {
-			return e.In("reconfigurationComplete", c)
-		}
-		return c
-	case *ULDCCH_Unused3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 4)
-		return c
-	case *ULDCCH_SetupComplete:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		c = encodeUPER_SetupComplete(e, (*SetupComplete)(a), c)
-		if c.Pos < 0 {
-			return e.In("setupComplete", c)
-		}
-		return c
-	case *ULDCCH_SecurityModeComplete:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		c = encodeUPER_Acknowledgement(e, (*Acknowledgement)(a), c)
-		if c.Pos < 0 {
-			return e.In("securityModeComplete", c)
-		}
-		return c
-	case *ULDCCH_Unused6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		return c
-	case *ULDCCH_CapabilityInformation:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		c = encodeUPER_CapabilityInformation(e, (*CapabilityInformation)(a), c)
-		if c.Pos < 0 {
-			return e.In("capabilityInformation", c)
-		}
-		return c
-	case *ULDCCH_Unused8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 4)
-		return c
-	case *ULDCCH_InformationTransfer:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 4)
-		c = encodeUPER_InformationTransfer(e, (*InformationTransfer)(a), c)
-		if c.Pos < 0 {
-			return e.In("informationTransfer", c)
-		}
-		return c
-	case *ULDCCH_Unused10:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 4)
-		return c
-	case *ULDCCH_Unused11:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 4)
-		return c
-	case *ULDCCH_Unused12:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 12, 4)
-		return c
-	case *ULDCCH_Unused13:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 13, 4)
-		return c
-	case *ULDCCH_Unused14:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 14, 4)
-		return c
-	case *ULDCCH_Unused15:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 15, 4)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_DLDCCH(e *wire.PackedWriter, v *DLDCCH, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *DLDCCH_Unused0:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 4)
-		return c
-	case *DLDCCH_Unused1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 4)
-		return c
-	case *DLDCCH_Unused2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 4)
-		return c
-	case *DLDCCH_Unused3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 4)
-		return c
-	case *DLDCCH_Reconfiguration:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		c = encodeUPER_Reconfiguration(e, (*Reconfiguration)(a), c)
-		if c.Pos < 0 {
-			return e.In("reconfiguration", c)
-		}
-		return c
-	case *DLDCCH_ConnectionRelease:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		c = encodeUPER_ConnectionRelease(e, (*ConnectionRelease)(a), c)
-		if c.Pos < 0 {
-			return e.In("connectionRelease", c)
-		}
-		return c
-	case *DLDCCH_SecurityModeCommand:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		c = encodeUPER_SecurityModeCommand(e, (*SecurityModeCommand)(a), c)
-		if c.Pos < 0 {
-			return e.In("securityModeCommand", c)
-		}
-		return c
-	case *DLDCCH_CapabilityEnquiry:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		c = encodeUPER_CapabilityEnquiry(e, (*CapabilityEnquiry)(a), c)
-		if c.Pos < 0 {
-			return e.In("capabilityEnquiry", c)
-		}
-		return c
-	case *DLDCCH_Unused8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 4)
-		return c
-	case *DLDCCH_Unused9:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 4)
-		return c
-	case *DLDCCH_Unused10:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 4)
-		return c
-	case *DLDCCH_Unused11:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 4)
-		return c
-	case *DLDCCH_Unused12:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 12, 4)
-		return c
-	case *DLDCCH_Unused13:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 13, 4)
-		return c
-	case *DLDCCH_Unused14:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 14, 4)
-		return c
-	case *DLDCCH_Unused15:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 15, 4)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_ConnectionRequest(e *wire.PackedWriter, v *ConnectionRequest, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_Critical1_RequestIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_ConnectionReject(e *wire.PackedWriter, v *ConnectionReject, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_Critical3_RejectIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_ConnectionSetup(e *wire.PackedWriter, v *ConnectionSetup, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical4_SetupIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_Acknowledgement(e *wire.PackedWriter, v *Acknowledgement, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical1_AcknowledgementIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_SetupComplete(e *wire.PackedWriter, v *SetupComplete, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical3_SetupCompleteIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_CapabilityInformation(e *wire.PackedWriter, v *CapabilityInformation, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical4_CapabilityIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_InformationTransfer(e *wire.PackedWriter, v *InformationTransfer, c wire.Cursor) wire.Cursor {
-	c = encodeUPER_Critical3_TransferIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_Reconfiguration(e *wire.PackedWriter, v *Reconfiguration, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical4_ReconfigurationIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_ConnectionRelease(e *wire.PackedWriter, v *ConnectionRelease, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical3_ReleaseIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_SecurityModeCommand(e *wire.PackedWriter, v *SecurityModeCommand, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical3_SecurityModeIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_CapabilityEnquiry(e *wire.PackedWriter, v *CapabilityEnquiry, c wire.Cursor) wire.Cursor {
-	if v.Transaction > 3 {
-		return e.OutOfRange("transaction", int64(v.Transaction), 0, 3)
-	}
-	c = e.Put(c, uint64(v.Transaction), 2)
-	c = encodeUPER_Critical3_EnquiryIEs(e, &v.Form, c)
-	if c.Pos < 0 {
-		return e.In("form", c)
-	}
-	return c
-}
-
-func encodeUPER_Critical1_RequestIEs(e *wire.PackedWriter, v *Critical1_RequestIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical1_RequestIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_RequestIEs(e, (*RequestIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical1_RequestIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_RejectIEs(e *wire.PackedWriter, v *Critical3_RejectIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_RejectIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_RejectIEs(e, (*RejectIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_RejectIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_RejectIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_RejectIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_RejectIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_RejectIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_RejectIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_RejectIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical4_SetupIEs(e *wire.PackedWriter, v *Critical4_SetupIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical4_SetupIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 4)
-		c = encodeUPER_SetupIEs(e, (*SetupIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical4_SetupIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 4)
-		return c
-	case *Critical4_SetupIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 4)
-		return c
-	case *Critical4_SetupIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 4)
-		return c
-	case *Critical4_SetupIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		return c
-	case *Critical4_SetupIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		return c
-	case *Critical4_SetupIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		return c
-	case *Critical4_SetupIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		return c
-	case *Critical4_SetupIEs_Later8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 4)
-		return c
-	case *Critical4_SetupIEs_Later9:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 4)
-		return c
-	case *Critical4_SetupIEs_Later10:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 4)
-		return c
-	case *Critical4_SetupIEs_Later11:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 4)
-		return c
-	case *Critical4_SetupIEs_Later12:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 12, 4)
-		return c
-	case *Critical4_SetupIEs_Later13:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 13, 4)
-		return c
-	case *Critical4_SetupIEs_Later14:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 14, 4)
-		return c
-	case *Critical4_SetupIEs_Later15:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 15, 4)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical1_AcknowledgementIEs(e *wire.PackedWriter, v *Critical1_AcknowledgementIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical1_AcknowledgementIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_AcknowledgementIEs(e, (*AcknowledgementIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical1_AcknowledgementIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_SetupCompleteIEs(e *wire.PackedWriter, v *Critical3_SetupCompleteIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_SetupCompleteIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_SetupCompleteIEs(e, (*SetupCompleteIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_SetupCompleteIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_SetupCompleteIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical4_CapabilityIEs(e *wire.PackedWriter, v *Critical4_CapabilityIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical4_CapabilityIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 4)
-		c = encodeUPER_CapabilityIEs(e, (*CapabilityIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical4_CapabilityIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later9:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later10:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later11:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later12:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 12, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later13:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 13, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later14:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 14, 4)
-		return c
-	case *Critical4_CapabilityIEs_Later15:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 15, 4)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_TransferIEs(e *wire.PackedWriter, v *Critical3_TransferIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_TransferIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_TransferIEs(e, (*TransferIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_TransferIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_TransferIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_TransferIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_TransferIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_TransferIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_TransferIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_TransferIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical4_ReconfigurationIEs(e *wire.PackedWriter, v *Critical4_ReconfigurationIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical4_ReconfigurationIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 4)
-		c = encodeUPER_ReconfigurationIEs(e, (*ReconfigurationIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical4_ReconfigurationIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 8, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later9:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 9, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later10:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 10, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later11:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 11, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later12:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 12, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later13:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 13, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later14:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 14, 4)
-		return c
-	case *Critical4_ReconfigurationIEs_Later15:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 15, 4)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_ReleaseIEs(e *wire.PackedWriter, v *Critical3_ReleaseIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_ReleaseIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_ReleaseIEs(e, (*ReleaseIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_ReleaseIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_ReleaseIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_SecurityModeIEs(e *wire.PackedWriter, v *Critical3_SecurityModeIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_SecurityModeIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_SecurityModeIEs(e, (*SecurityModeIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_SecurityModeIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_SecurityModeIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Critical3_EnquiryIEs(e *wire.PackedWriter, v *Critical3_EnquiryIEs, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Critical3_EnquiryIEs_R8:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 3)
-		c = encodeUPER_EnquiryIEs(e, (*EnquiryIEs)(a), c)
-		if c.Pos < 0 {
-			return e.In("r8", c)
-		}
-		return c
-	case *Critical3_EnquiryIEs_Later1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later3:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 3, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later4:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 4, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later5:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 5, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later6:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 6, 3)
-		return c
-	case *Critical3_EnquiryIEs_Later7:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 7, 3)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
 func encodeUPER_RequestIEs(e *wire.PackedWriter, v *RequestIEs, c wire.Cursor) wire.Cursor {
 	var w uint64
-	c = encodeUPER_RequestIEs_Identity(e, &v.Identity, c)
-	if c.Pos < 0 {
-		return e.In("identity", c)
+	{
+		switch a := v.Identity.Alt.(type) {
+		case *RequestIEs_Identity_STMSI:
+			if a == nil {
+				break
+			}
+			if *a > 1099511627775 {
+				return e.OutOfRange("identity.s-TMSI", int64(*a), 0, 1099511627775)
+			}
+			c = e.Put(c, uint64(*a), 41)
+			goto done1
+		case *RequestIEs_Identity_RandomValue:
+			if a == nil {
+				break
+			}
+			if *a > 1099511627775 {
+				return e.OutOfRange("identity.randomValue", int64(*a), 0, 1099511627775)
+			}
+			w = 1
+			w = w<<40 | uint64(*a)
+			c = e.Put(c, w, 41)
+			goto done1
+		}
+		return e.In("identity", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	if v.Cause > 7 {
 		return e.OutOfRange("cause", int64(v.Cause), 0, 7)
@@ -3617,13 +3714,41 @@ func encodeUPER_CapabilityIEs(e *wire.PackedWriter, v *CapabilityIEs, c wire.Cur
 
 func encodeUPER_TransferIEs(e *wire.PackedWriter, v *TransferIEs, c wire.Cursor) wire.Cursor {
 	var m0 uint64
+	var w uint64
 	if v.Later.OK {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 1)
-	c = encodeUPER_TransferIEs_Information(e, &v.Information, c)
-	if c.Pos < 0 {
-		return e.In("information", c)
+	w = m0
+	{
+		switch a := v.Information.Alt.(type) {
+		case *TransferIEs_Information_NAS:
+			if a == nil {
+				break
+			}
+			w <<= 2
+			c = e.Put(c, w, 3)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("information.nas", c)
+			}
+			goto done1
+		case *TransferIEs_Information_Unused1:
+			if a == nil {
+				break
+			}
+			w = w<<2 | 1
+			c = e.Put(c, w, 3)
+			goto done1
+		case *TransferIEs_Information_Unused2:
+			if a == nil {
+				break
+			}
+			w = w<<2 | 2
+			c = e.Put(c, w, 3)
+			goto done1
+		}
+		return e.In("information", e.OtherAlternative(c, 0, nil))
+	done1:
 	}
 	return c
 }
@@ -3729,39 +3854,16 @@ func encodeUPER_EnquiryIEs(e *wire.PackedWriter, v *EnquiryIEs, c wire.Cursor) w
 	w = w<<3 | (uint64(len(v.Technologies)) - 1)
 	c = e.Put(c, w, 4)
 	for i := 0; i < len(v.Technologies); i++ {
-		c = e.Enum(c, int64(v.Technologies[i]), &enum3_)
-		if c.Pos < 0 {
-			return e.In("technologies", e.At(i, c))
+		if uint64(v.Technologies[i]) <= 7 {
+			c = e.Put(c, uint64(v.Technologies[i]), 4)
+		} else {
+			c = e.Enum(c, int64(v.Technologies[i]), &enum3_)
+			if c.Pos < 0 {
+				return e.In("technologies", e.At(i, c))
+			}
 		}
 	}
 	return c
-}
-
-func encodeUPER_RequestIEs_Identity(e *wire.PackedWriter, v *RequestIEs_Identity, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *RequestIEs_Identity_STMSI:
-		if a == nil {
-			break
-		}
-		if *a > 1099511627775 {
-			return e.OutOfRange("s-TMSI", int64(*a), 0, 1099511627775)
-		}
-		c = e.Put(c, uint64(*a), 41)
-		return c
-	case *RequestIEs_Identity_RandomValue:
-		if a == nil {
-			break
-		}
-		if *a > 1099511627775 {
-			return e.OutOfRange("randomValue", int64(*a), 0, 1099511627775)
-		}
-		w = 1
-		w = w<<40 | uint64(*a)
-		c = e.Put(c, w, 41)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor) wire.Cursor {
@@ -3813,9 +3915,27 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 		}
 	}
 	if m0&0x4 != 0 {
-		c = encodeUPER_RadioConfig_Mac(e, v.Mac, c)
-		if c.Pos < 0 {
-			return e.In("mac", c)
+		{
+			switch a := v.Mac.Alt.(type) {
+			case *RadioConfig_Mac_Given:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				c = encodeUPER_MACConfig(e, (*MACConfig)(a), c)
+				if c.Pos < 0 {
+					return e.In("mac.given", c)
+				}
+				goto done1
+			case *RadioConfig_Mac_Default:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 1, 1)
+				goto done1
+			}
+			return e.In("mac", e.OtherAlternative(c, 0, nil))
+		done1:
 		}
 	}
 	if m0&0x1 != 0 {
@@ -3835,43 +3955,19 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 }
 
 func encodeUPER_CapabilityContainer(e *wire.PackedWriter, v *CapabilityContainer, c wire.Cursor) wire.Cursor {
-	c = e.Enum(c, int64(v.Technology), &enum3_)
-	if c.Pos < 0 {
-		return e.In("technology", c)
+	if uint64(v.Technology) <= 7 {
+		c = e.Put(c, uint64(v.Technology), 4)
+	} else {
+		c = e.Enum(c, int64(v.Technology), &enum3_)
+		if c.Pos < 0 {
+			return e.In("technology", c)
+		}
 	}
 	c = e.Any(c, v.Capability)
 	if c.Pos < 0 {
 		return e.In("capability", c)
 	}
 	return c
-}
-
-func encodeUPER_TransferIEs_Information(e *wire.PackedWriter, v *TransferIEs_Information, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *TransferIEs_Information_NAS:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 2)
-		c = e.Any(c, *a)
-		if c.Pos < 0 {
-			return e.In("nas", c)
-		}
-		return c
-	case *TransferIEs_Information_Unused1:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		return c
-	case *TransferIEs_Information_Unused2:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 2, 2)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c wire.Cursor) wire.Cursor {
@@ -3983,13 +4079,21 @@ func encodeUPER_Algorithms(e *wire.PackedWriter, v *Algorithms, c wire.Cursor) w
 		m0 |= 0x1
 	}
 	c = e.Put(c, m0, 1)
-	c = e.Enum(c, int64(v.Ciphering), &enum6_)
-	if c.Pos < 0 {
-		return e.In("ciphering", c)
+	if uint64(v.Ciphering) <= 7 {
+		c = e.Put(c, uint64(v.Ciphering), 4)
+	} else {
+		c = e.Enum(c, int64(v.Ciphering), &enum6_)
+		if c.Pos < 0 {
+			return e.In("ciphering", c)
+		}
 	}
-	c = e.Enum(c, int64(v.Integrity), &enum6_)
-	if c.Pos < 0 {
-		return e.In("integrity", c)
+	if uint64(v.Integrity) <= 7 {
+		c = e.Put(c, uint64(v.Integrity), 4)
+	} else {
+		c = e.Enum(c, int64(v.Integrity), &enum6_)
+		if c.Pos < 0 {
+			return e.In("integrity", c)
+		}
 	}
 	if m0&0x1 != 0 {
 		c = e.Bitmap(c, 0, v.Unknown_)
@@ -4020,15 +4124,47 @@ func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wi
 	w = w<<1 | (uint64(v.Id) - 1)
 	c = e.Put(c, w, 4)
 	if m0&0x2 != 0 {
-		c = encodeUPER_SignallingBearer_Rlc(e, v.Rlc, c)
-		if c.Pos < 0 {
-			return e.In("rlc", c)
+		{
+			switch a := v.Rlc.Alt.(type) {
+			case *SignallingBearer_Rlc_Given:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				c = encodeUPER_RLCConfig(e, (*RLCConfig)(a), c)
+				if c.Pos < 0 {
+					return e.In("rlc.given", c)
+				}
+				goto done1
+			case *SignallingBearer_Rlc_Default:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 1, 1)
+				goto done1
+			}
+			return e.In("rlc", e.OtherAlternative(c, 0, nil))
+		done1:
 		}
 	}
 	if m0&0x1 != 0 {
-		c = encodeUPER_SignallingBearer_Channel(e, v.Channel, c)
-		if c.Pos < 0 {
-			return e.In("channel", c)
+		{
+			switch a := v.Channel.Alt.(type) {
+			case *SignallingBearer_Channel_Given:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				goto done2
+			case *SignallingBearer_Channel_Default:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 1, 1)
+				goto done2
+			}
+			return e.In("channel", e.OtherAlternative(c, 0, nil))
+		done2:
 		}
 	}
 	if m0&0x4 != 0 {
@@ -4115,26 +4251,39 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 	return c
 }
 
-func encodeUPER_RadioConfig_Mac(e *wire.PackedWriter, v *RadioConfig_Mac, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *RadioConfig_Mac_Given:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_MACConfig(e, (*MACConfig)(a), c)
-		if c.Pos < 0 {
-			return e.In("given", c)
-		}
-		return c
-	case *RadioConfig_Mac_Default:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
+func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
 	}
-	return e.OtherAlternative(c, 0, nil)
+	if v.SharedChannel != nil {
+		m0 |= 0x4
+	}
+	if v.Drx.OK {
+		m0 |= 0x2
+	}
+	if v.PowerHeadroom.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 4)
+	if m0&0x4 != 0 {
+		c = encodeUPER_SharedChannel(e, v.SharedChannel, c)
+		if c.Pos < 0 {
+			return e.In("sharedChannel", c)
+		}
+	}
+	if v.AlignmentTimer > 7 {
+		return e.OutOfRange("alignmentTimer", int64(v.AlignmentTimer), 0, 7)
+	}
+	c = e.Put(c, uint64(v.AlignmentTimer), 3)
+	if m0&0x8 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.Cursor) wire.Cursor {
@@ -4200,9 +4349,36 @@ func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.C
 		c = e.Put(c, w, 12)
 	}
 	if m0&0x1 != 0 {
-		c = encodeUPER_PhysicalConfig_SchedulingRequest(e, v.SchedulingRequest, c)
-		if c.Pos < 0 {
-			return e.In("schedulingRequest", c)
+		{
+			switch a := v.SchedulingRequest.Alt.(type) {
+			case *PhysicalConfig_SchedulingRequest_Release:
+				if a == nil {
+					break
+				}
+				c = e.Put(c, 0, 1)
+				goto done1
+			case *PhysicalConfig_SchedulingRequest_Setup:
+				if a == nil {
+					break
+				}
+				if a.Resource > 2047 {
+					return e.OutOfRange("schedulingRequest.setup.resource", int64(a.Resource), 0, 2047)
+				}
+				w = 1
+				w = w<<11 | uint64(a.Resource)
+				if a.Timing > 157 && !e.Lenient {
+					return e.OutOfRange("schedulingRequest.setup.timing", int64(a.Timing), 0, 157)
+				}
+				w = w<<8 | uint64(a.Timing)
+				if a.Attempts > 7 {
+					return e.OutOfRange("schedulingRequest.setup.attempts", int64(a.Attempts), 0, 7)
+				}
+				w = w<<3 | uint64(a.Attempts)
+				c = e.Put(c, w, 23)
+				goto done1
+			}
+			return e.In("schedulingRequest", e.OtherAlternative(c, 0, nil))
+		done1:
 		}
 	}
 	if m0&0x400 != 0 {
@@ -4223,90 +4399,6 @@ func encodeUPER_MeasurementObject(e *wire.PackedWriter, v *MeasurementObject, c 
 	c = encodeUPER_MeasurementObject_Target(e, &v.Target, c)
 	if c.Pos < 0 {
 		return e.In("target", c)
-	}
-	return c
-}
-
-func encodeUPER_SignallingBearer_Rlc(e *wire.PackedWriter, v *SignallingBearer_Rlc, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *SignallingBearer_Rlc_Given:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		c = encodeUPER_RLCConfig(e, (*RLCConfig)(a), c)
-		if c.Pos < 0 {
-			return e.In("given", c)
-		}
-		return c
-	case *SignallingBearer_Rlc_Default:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_SignallingBearer_Channel(e *wire.PackedWriter, v *SignallingBearer_Channel, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *SignallingBearer_Channel_Given:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *SignallingBearer_Channel_Default:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.DiscardTimer.OK {
-		m0 |= 0x4
-	}
-	if v.StatusReport.OK {
-		m0 |= 0x2
-	}
-	if v.Unacknowledged.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x4 != 0 {
-		if v.DiscardTimer.V > 7 {
-			return e.OutOfRange("discardTimer", int64(v.DiscardTimer.V), 0, 7)
-		}
-		w = w<<3 | uint64(v.DiscardTimer.V)
-		k += 3
-	}
-	if m0&0x2 != 0 {
-		w = w<<1 | wire.Bit(v.StatusReport.V)
-		k += 1
-	}
-	c = e.Put(c, w, k+4)
-	c = encodeUPER_PDCPConfig_Compression(e, &v.Compression, c)
-	if c.Pos < 0 {
-		return e.In("compression", c)
-	}
-	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4345,6 +4437,65 @@ func encodeUPER_RLCConfig(e *wire.PackedWriter, v *RLCConfig, c wire.Cursor) wir
 	return e.OtherAlternative(c, 0, v.Unknown_)
 }
 
+func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
+	}
+	if v.DiscardTimer.OK {
+		m0 |= 0x4
+	}
+	if v.StatusReport.OK {
+		m0 |= 0x2
+	}
+	if v.Unacknowledged.OK {
+		m0 |= 0x1
+	}
+	w = m0
+	k = 0
+	if m0&0x4 != 0 {
+		if v.DiscardTimer.V > 7 {
+			return e.OutOfRange("discardTimer", int64(v.DiscardTimer.V), 0, 7)
+		}
+		w = w<<3 | uint64(v.DiscardTimer.V)
+		k += 3
+	}
+	if m0&0x2 != 0 {
+		w = w<<1 | wire.Bit(v.StatusReport.V)
+		k += 1
+	}
+	{
+		switch a := v.Compression.Alt.(type) {
+		case *PDCPConfig_Compression_None:
+			if a == nil {
+				break
+			}
+			w <<= 1
+			c = e.Put(c, w, k+5)
+			goto done1
+		case *PDCPConfig_Compression_Rohc:
+			if a == nil {
+				break
+			}
+			w = w<<1 | 1
+			c = e.Put(c, w, k+5)
+			goto done1
+		}
+		return e.In("compression", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	if m0&0x8 != 0 {
+		c = e.Bitmap(c, 0, v.Unknown_)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
@@ -4370,71 +4521,39 @@ func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cur
 	return c
 }
 
-func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wire.Cursor {
+func encodeUPER_SharedChannel(e *wire.PackedWriter, v *SharedChannel, c wire.Cursor) wire.Cursor {
 	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x8
-	}
-	if v.SharedChannel != nil {
-		m0 |= 0x4
-	}
-	if v.Drx.OK {
+	var w uint64
+	var k int
+	if v.Transmissions.OK {
 		m0 |= 0x2
 	}
-	if v.PowerHeadroom.OK {
+	if v.PeriodicBSR.OK {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 4)
-	if m0&0x4 != 0 {
-		c = encodeUPER_SharedChannel(e, v.SharedChannel, c)
-		if c.Pos < 0 {
-			return e.In("sharedChannel", c)
+	w = m0
+	k = 0
+	if m0&0x2 != 0 {
+		if v.Transmissions.V > 15 {
+			return e.OutOfRange("transmissions", int64(v.Transmissions.V), 0, 15)
 		}
+		w = w<<4 | uint64(v.Transmissions.V)
+		k += 4
 	}
-	if v.AlignmentTimer > 7 {
-		return e.OutOfRange("alignmentTimer", int64(v.AlignmentTimer), 0, 7)
-	}
-	c = e.Put(c, uint64(v.AlignmentTimer), 3)
-	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
+	if m0&0x1 != 0 {
+		if v.PeriodicBSR.V > 15 {
+			return e.OutOfRange("periodicBSR", int64(v.PeriodicBSR.V), 0, 15)
 		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		w = w<<4 | uint64(v.PeriodicBSR.V)
+		k += 4
 	}
+	if v.RetransmitBSR > 7 {
+		return e.OutOfRange("retransmitBSR", int64(v.RetransmitBSR), 0, 7)
+	}
+	w = w<<3 | uint64(v.RetransmitBSR)
+	w = w<<1 | wire.Bit(v.TtiBundling)
+	c = e.Put(c, w, k+6)
 	return c
-}
-
-func encodeUPER_PhysicalConfig_SchedulingRequest(e *wire.PackedWriter, v *PhysicalConfig_SchedulingRequest, c wire.Cursor) wire.Cursor {
-	var w uint64
-	switch a := v.Alt.(type) {
-	case *PhysicalConfig_SchedulingRequest_Release:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *PhysicalConfig_SchedulingRequest_Setup:
-		if a == nil {
-			break
-		}
-		if a.Resource > 2047 {
-			return e.OutOfRange("setup.resource", int64(a.Resource), 0, 2047)
-		}
-		w = 1
-		w = w<<11 | uint64(a.Resource)
-		if a.Timing > 157 && !e.Lenient {
-			return e.OutOfRange("setup.timing", int64(a.Timing), 0, 157)
-		}
-		w = w<<8 | uint64(a.Timing)
-		if a.Attempts > 7 {
-			return e.OutOfRange("setup.attempts", int64(a.Attempts), 0, 7)
-		}
-		w = w<<3 | uint64(a.Attempts)
-		c = e.Put(c, w, 23)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_MeasurementObject_Target(e *wire.PackedWriter, v *MeasurementObject_Target, c wire.Cursor) wire.Cursor {
@@ -4469,24 +4588,6 @@ func encodeUPER_MeasurementObject_Target(e *wire.PackedWriter, v *MeasurementObj
 		return c
 	}
 	return e.OtherAlternative(c, 0, v.Unknown_)
-}
-
-func encodeUPER_PDCPConfig_Compression(e *wire.PackedWriter, v *PDCPConfig_Compression, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *PDCPConfig_Compression_None:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 0, 1)
-		return c
-	case *PDCPConfig_Compression_Rohc:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 1)
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
 }
 
 func encodeUPER_AcknowledgedMode(e *wire.PackedWriter, v *AcknowledgedMode, c wire.Cursor) wire.Cursor {
@@ -4548,41 +4649,6 @@ func encodeUPER_UplinkChannel(e *wire.PackedWriter, v *UplinkChannel, c wire.Cur
 		k += 2
 	}
 	c = e.Put(c, w, k+12)
-	return c
-}
-
-func encodeUPER_SharedChannel(e *wire.PackedWriter, v *SharedChannel, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	var k int
-	if v.Transmissions.OK {
-		m0 |= 0x2
-	}
-	if v.PeriodicBSR.OK {
-		m0 |= 0x1
-	}
-	w = m0
-	k = 0
-	if m0&0x2 != 0 {
-		if v.Transmissions.V > 15 {
-			return e.OutOfRange("transmissions", int64(v.Transmissions.V), 0, 15)
-		}
-		w = w<<4 | uint64(v.Transmissions.V)
-		k += 4
-	}
-	if m0&0x1 != 0 {
-		if v.PeriodicBSR.V > 15 {
-			return e.OutOfRange("periodicBSR", int64(v.PeriodicBSR.V), 0, 15)
-		}
-		w = w<<4 | uint64(v.PeriodicBSR.V)
-		k += 4
-	}
-	if v.RetransmitBSR > 7 {
-		return e.OutOfRange("retransmitBSR", int64(v.RetransmitBSR), 0, 7)
-	}
-	w = w<<3 | uint64(v.RetransmitBSR)
-	w = w<<1 | wire.Bit(v.TtiBundling)
-	c = e.Put(c, w, k+6)
 	return c
 }
 
