@@ -67,6 +67,13 @@ func (e *BERWriter) In(name string, ok bool) bool {
 	return ok
 }
 
+// InAt is as [PackedWriter.InAt].
+//
+//go:noinline
+func (e *BERWriter) InAt(name string, i int, ok bool) bool {
+	return e.In(name, e.At(i, ok))
+}
+
 // At adds a list's index to the path of the error, and returns ok, which is false.
 //
 //go:noinline

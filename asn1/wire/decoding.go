@@ -179,3 +179,10 @@ func (d *decoding) At(i, p int) int {
 	d.prefix(indexStep(i))
 	return p
 }
+
+// InAt is At and then In, in one call, which is less for the compiler to build.
+//
+//go:noinline
+func (d *decoding) InAt(name string, i, p int) int {
+	return d.In(name, d.At(i, p))
+}

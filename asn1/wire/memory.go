@@ -91,6 +91,17 @@ func (m *Memory) Plain(size uintptr) unsafe.Pointer {
 	return unsafe.Add(m.chunk, at)
 }
 
+// PlainList is Plain for n elements, or returns nil if the message cannot afford them.
+func (m *Memory) PlainList(n int, size uintptr) unsafe.Pointer {
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if p := m.Cut(uintptr(n) * size); p != nil {
+		return p
+	}
+	return m.Plain(uintptr(n) * size)
+}
+
 // Cut is Plain if the chunk has room, and otherwise returns nil. It is small enough to be inlined.
 func (m *Memory) Cut(size uintptr) unsafe.Pointer {
 	at := m.used
@@ -185,10 +196,7 @@ func (m *Memory) takeLike(id int, example any) unsafe.Pointer {
 		m.Charge(t.Size())
 		return reflect.New(t).UnsafePointer()
 	}
-	p := m.Take(id, 1, t.Size())
-	if p == nil {
-		p = m.Grow(id, 1, example)
-	}
+	p := m.TakeOrGrow(id, 1, t.Size(), example)
 	reflect.NewAt(t, p).Elem().SetZero()
 	return p
 }

@@ -145,6 +145,14 @@ func (m *Memory) Grow(id, n int, example any) unsafe.Pointer {
 	return unsafe.Add(s.base, uintptr(s.used-n)*elem.Size())
 }
 
+// TakeOrGrow is Take and, if need be, Grow, for a caller that is not worth inlining those in.
+func (m *Memory) TakeOrGrow(id, n int, size uintptr, example any) unsafe.Pointer {
+	if p := m.Take(id, n, size); p != nil {
+		return p
+	}
+	return m.Grow(id, n, example)
+}
+
 // growArenaChunk is Grow for the chunk.
 func (m *Memory) growArenaChunk(n int) {
 	chunk := &m.arena.memory.chunk

@@ -99,10 +99,10 @@ const (
 func (d *PackedReader) FirstIE(r *IEReader, least, p int) (IEKey, int) {
 	at := (p+7)&^7 + ieCountBits
 	count := Trusted + 1
-	if at <= d.End {
+	if p >= 0 && at <= d.End {
 		count = least + int(binary.BigEndian.Uint16((*[2]byte)(d.octetAt(at - ieCountBits))[:]))
 	}
-	if count > Trusted {
+	if count > Trusted { // or not there
 		r.stage = ieUnread
 		return unusualIE, p
 	}
@@ -112,6 +112,9 @@ func (d *PackedReader) FirstIE(r *IEReader, least, p int) (IEKey, int) {
 
 // OnlyIE is FirstIE for a single element.
 func (d *PackedReader) OnlyIE(r *IEReader, p int) (IEKey, int) {
+	if p < 0 {
+		return NoIE, p
+	}
 	at := (p + 7) &^ 7
 	d.beginIEs(r, 1, at)
 	return d.NextIE(r, at)

@@ -152,6 +152,18 @@ func (d *PackedReader) Claim(p, n, minBits int) int {
 	return n
 }
 
+// SetList makes the slice at list, of any type, that of n elements, and returns p.
+// If elements is nil, the message could not afford them, and it fails.
+//
+//go:noinline
+func (d *PackedReader) SetList(p int, list, elements unsafe.Pointer, n int) int {
+	if elements == nil {
+		return d.OutOfMemory(p)
+	}
+	*(*[]byte)(list) = octetsAt(elements, n) // all slices are laid out alike
+	return p
+}
+
 // fragments reads units of the given bits, after one length or several.
 func (d *PackedReader) fragments(p, unit int) (data []byte, n, next int) {
 	n, more, next := d.length(p)

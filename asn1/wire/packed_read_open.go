@@ -15,10 +15,7 @@ const (
 // Open enters an open type (X.691 11.2, X.696 30). It returns what Close needs, and where the value begins.
 func (d *PackedReader) Open(p int) (outer, next int) {
 	p = d.align(p)
-	n := int(d.Peek(p) >> 56)
-	if end := p + 8 + 8*n; n < 0x80 && uint(end) <= uint(d.End) {
-		outer, d.End = d.End, end
-		d.opened++
+	if outer, ok := d.OpenShort(p+8, int(d.Peek(p)>>56)); ok {
 		return outer, p + 8
 	}
 	return d.openLong(p)
@@ -29,7 +26,7 @@ func (d *PackedReader) Open(p int) (outer, next int) {
 func (d *PackedReader) OpenShort(p, n int) (outer int, ok bool) {
 	outer = d.End
 	end := p + 8*n
-	if n >= 0x80 || end > outer {
+	if n >= 0x80 || end > outer || p < 0 {
 		return 0, false
 	}
 	d.End = end
@@ -237,6 +234,13 @@ func (d *PackedReader) FirstAddition(a *Additions, p, known int, u **Unknown) in
 		kept.rule, kept.bitmap = d.rule, a.length
 	}
 	return d.seekAddition(a, p, u)
+}
+
+// UnknownAdditions reads the bitmap and the additions of a type that knows none, and keeps them in *u.
+//
+//go:noinline
+func (d *PackedReader) UnknownAdditions(p int, u **Unknown) int {
+	return d.FirstAddition(new(Additions), p, 0, u)
 }
 
 // NextAddition leaves the addition that ended at p, and enters the next known one.

@@ -176,6 +176,17 @@ func (e *PackedWriter) UnknownAdditions(c Cursor, u *Unknown) Cursor {
 	return c
 }
 
+// OnlyUnknownAdditions is Bitmap and UnknownAdditions for a type that knows none.
+//
+//go:noinline
+func (e *PackedWriter) OnlyUnknownAdditions(c Cursor, u *Unknown) Cursor {
+	c = e.Bitmap(c, 0, u)
+	if c.Pos < 0 {
+		return c
+	}
+	return e.UnknownAdditions(c, u)
+}
+
 // AddedAlternative writes the extension bit and the position of an addition to a PER CHOICE.
 func (e *PackedWriter) AddedAlternative(c Cursor, index int) Cursor {
 	return e.smallIndex(e.Put(c, 1, 1), index)

@@ -185,7 +185,7 @@ func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
 		copy(octetsAt(to, n), data)
 		return Cursor{Pos: end}
 	}
-	// The first store joins what came before, and the last leaves zeros after the end.
+	// The first store joins the data to the bits before it. The last writes what is left of its last octet.
 	storeWord(to, c.recent<<(-shift&63)|loadWord(from)>>shift)
 	if n > 8 {
 		copyShifted(unsafe.Add(to, 1), from, n-1, 8-shift)
@@ -250,6 +250,13 @@ func (e *PackedWriter) In(name string, c Cursor) Cursor {
 func (e *PackedWriter) At(i int, c Cursor) Cursor {
 	e.prefix(indexStep(i))
 	return c
+}
+
+// InAt is At and then In, in one call, which is less for the compiler to build.
+//
+//go:noinline
+func (e *PackedWriter) InAt(name string, i int, c Cursor) Cursor {
+	return e.In(name, e.At(i, c))
 }
 
 // OutOfRange reports that the named field holds x, which is not from least to most.

@@ -15,7 +15,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Envelope) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Envelope)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -140,8 +143,7 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -437,8 +439,7 @@ func decodeAPER_SegmentReply(d *wire.PackedReader, v *SegmentReply, p int) int {
 		return d.Fault(p-16, 0, "segment:16")
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -477,18 +478,18 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		v.Actions = v.Actions[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("actions", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("actions", i, d.OutOfMemory(p))
 			}
 			element := &v.Actions[i]
 			w = d.Peek(p)
 			m4_0 = w >> 62
 			p += 2
 			if p > d.End {
-				return d.In("actions", d.At(i, d.Fault(p-2, 0, ":2")))
+				return d.InAt("actions", i, d.Fault(p-2, 0, ":2"))
 			}
 			u, p = d.Wide(p, 0, 4294967295, 2, 4)
 			if p < 0 {
-				return d.In("actions", d.At(i, d.In("context", p)))
+				return d.InAt("actions", i, d.In("context", p))
 			}
 			element.Context = Uint32(u)
 			if m4_0&0x2 != 0 {
@@ -496,7 +497,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 				element.Properties = a1
 				p = decodeAPER_ContextProperties(d, a1, p)
 				if p < 0 {
-					return d.In("actions", d.At(i, d.In("properties", p)))
+					return d.InAt("actions", i, d.In("properties", p))
 				}
 			}
 			if m4_0&0x1 != 0 {
@@ -504,18 +505,17 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 				element.Audit = a2
 				p = decodeAPER_ContextAudit(d, a2, p)
 				if p < 0 {
-					return d.In("actions", d.At(i, d.In("audit", p)))
+					return d.InAt("actions", i, d.In("audit", p))
 				}
 			}
 			p = decodeAPER_ActionRequest_Commands_List_(d, &element.Commands, p)
 			if p < 0 {
-				return d.In("actions", d.At(i, d.In("commands", p)))
+				return d.InAt("actions", i, d.In("commands", p))
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -536,8 +536,7 @@ func decodeAPER_Pending(d *wire.PackedReader, v *Pending, p int) int {
 	}
 	v.Id = Uint32(u)
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -624,7 +623,7 @@ func decodeAPER_Transaction_Ack_Item_List_(d *wire.PackedReader, v *[]AckRange, 
 		if l.To == 0 {
 			*v = []AckRange{}
 		} else if l.To > cap(*v) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(AckRange)))
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -693,7 +692,7 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 			if l.To == 0 {
 				v.Topology = []Topology{}
 			} else if l.To > cap(v.Topology) {
-				elements = make4_(&d.Memory, l.Capacity())
+				elements = make3_(&d.Memory, l.Capacity())
 				if elements == nil {
 					return d.In("topology", d.OutOfMemory(p))
 				}
@@ -702,12 +701,12 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 			v.Topology = v.Topology[:l.To]
 			for i := l.From; i < l.To; i++ {
 				if d.Exhausted() {
-					return d.In("topology", d.At(i, d.OutOfMemory(p)))
+					return d.InAt("topology", i, d.OutOfMemory(p))
 				}
 				element := &v.Topology[i]
 				p = decodeAPER_Topology(d, element, p)
 				if p < 0 {
-					return d.In("topology", d.At(i, p))
+					return d.InAt("topology", i, p)
 				}
 			}
 		}
@@ -742,7 +741,7 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 					if l.To == 0 {
 						v.Contexts = []Uint32{}
 					} else if l.To > cap(v.Contexts) {
-						elements = make5_(&d.Memory, l.Capacity())
+						elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Uint32)))
 						if elements == nil {
 							p = d.In("contexts", d.OutOfMemory(p))
 							goto end1
@@ -751,12 +750,13 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 					}
 					v.Contexts = v.Contexts[:l.To]
 					for i := l.From; i < l.To; i++ {
+						element := &v.Contexts[i]
 						u, p = d.Wide(p, 0, 4294967295, 2, 4)
 						if p < 0 {
-							p = d.In("contexts", d.At(i, p))
+							p = d.InAt("contexts", i, p)
 							goto end1
 						}
-						v.Contexts[i] = Uint32(u)
+						*element = Uint32(u)
 					}
 				}
 			}
@@ -868,7 +868,7 @@ func decodeAPER_ActionRequest_Commands_List_(d *wire.PackedReader, v *[]CommandR
 		if l.To == 0 {
 			*v = []CommandRequest{}
 		} else if l.To > cap(*v) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make4_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1031,7 +1031,7 @@ func decodeAPER_Properties(d *wire.PackedReader, v *[]Property, p int) int {
 		if l.To == 0 {
 			*v = []Property{}
 		} else if l.To > cap(*v) {
-			elements = make7_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1062,7 +1062,7 @@ func decodeAPER_PropertyAudits(d *wire.PackedReader, v *[]PropertyAudit, p int) 
 		if l.To == 0 {
 			*v = []PropertyAudit{}
 		} else if l.To > cap(*v) {
-			elements = make8_(&d.Memory, l.Capacity())
+			elements = make6_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1121,8 +1121,7 @@ func decodeAPER_CommandRequest(d *wire.PackedReader, v *CommandRequest, p int, r
 	v.Optional.OK = m0&0x2 != 0
 	v.WildcardReply.OK = m0&0x1 != 0
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1177,7 +1176,7 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 		if l.To == 0 {
 			v.Wildcards = []Wildcard{}
 		} else if l.To > cap(v.Wildcards) {
-			elements = make9_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Wildcard)))
 			if elements == nil {
 				return d.In("wildcards", d.OutOfMemory(p))
 			}
@@ -1185,11 +1184,12 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 		}
 		v.Wildcards = v.Wildcards[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Wildcards[i]
 			w = d.Peek(p)
-			v.Wildcards[i] = Wildcard{byte(w >> 56)}
+			*element = Wildcard{byte(w >> 56)}
 			p += 8
 			if p > d.End {
-				return d.In("wildcards", d.At(i, d.Fault(p-8, 0, ":8")))
+				return d.InAt("wildcards", i, d.Fault(p-8, 0, ":8"))
 			}
 		}
 	}
@@ -1199,8 +1199,7 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 	}
 	v.Id = data
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1234,8 +1233,7 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1437,7 +1435,7 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 		if l.To == 0 {
 			*v = [][]byte{}
 		} else if l.To > cap(*v) {
-			elements = make10_(&d.Memory, l.Capacity())
+			elements = make7_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1448,11 +1446,12 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
+			element := &(*v)[i]
 			data, p = d.Any(p)
 			if p < 0 {
 				return d.At(i, p)
 			}
-			(*v)[i] = data
+			*element = data
 		}
 	}
 	return p
@@ -1531,18 +1530,17 @@ func decodeAPER_Change(d *wire.PackedReader, v *Change, p int) int {
 		v.Descriptors = v.Descriptors[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("descriptors", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("descriptors", i, d.OutOfMemory(p))
 			}
 			element := &v.Descriptors[i]
 			p = decodeAPER_Sent(d, element, p, new2_(&d.Memory))
 			if p < 0 {
-				return d.In("descriptors", d.At(i, p))
+				return d.InAt("descriptors", i, p)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1569,8 +1567,7 @@ func decodeAPER_Subtract(d *wire.PackedReader, v *Subtract, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1642,8 +1639,7 @@ func decodeAPER_Notify(d *wire.PackedReader, v *Notify, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1666,8 +1662,7 @@ func decodeAPER_ServiceChange(d *wire.PackedReader, v *ServiceChange, p int) int
 		return d.In("services", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1692,8 +1687,7 @@ func decodeAPER_ChangeReply(d *wire.PackedReader, v *ChangeReply, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1785,8 +1779,7 @@ func decodeAPER_NotifyReply(d *wire.PackedReader, v *NotifyReply, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1826,8 +1819,7 @@ func decodeAPER_ServiceChangeReply(d *wire.PackedReader, v *ServiceChangeReply, 
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1842,7 +1834,7 @@ func decodeAPER_Terminations(d *wire.PackedReader, v *[]Termination, p int) int 
 		if l.To == 0 {
 			*v = []Termination{}
 		} else if l.To > cap(*v) {
-			elements = make11_(&d.Memory, l.Capacity())
+			elements = make8_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2008,13 +2000,13 @@ func decodeAPER_Audit(d *wire.PackedReader, v *Audit, p int) int {
 					v.Parts = v.Parts[:l.To]
 					for i := l.From; i < l.To; i++ {
 						if d.Exhausted() {
-							p = d.In("parts", d.At(i, d.OutOfMemory(p)))
+							p = d.InAt("parts", i, d.OutOfMemory(p))
 							goto end1
 						}
 						element := &v.Parts[i]
 						p = decodeAPER_Part(d, element, p)
 						if p < 0 {
-							p = d.In("parts", d.At(i, p))
+							p = d.InAt("parts", i, p)
 							goto end1
 						}
 					}
@@ -2047,7 +2039,7 @@ func decodeAPER_ObservedEvents(d *wire.PackedReader, v *ObservedEvents, p int) i
 		if l.To == 0 {
 			v.Events = []ObservedEvent{}
 		} else if l.To > cap(v.Events) {
-			elements = make12_(&d.Memory, l.Capacity())
+			elements = make9_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("events", d.OutOfMemory(p))
 			}
@@ -2056,12 +2048,12 @@ func decodeAPER_ObservedEvents(d *wire.PackedReader, v *ObservedEvents, p int) i
 		v.Events = v.Events[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("events", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("events", i, d.OutOfMemory(p))
 			}
 			element := &v.Events[i]
 			p = decodeAPER_ObservedEvent(d, element, p)
 			if p < 0 {
-				return d.In("events", d.At(i, p))
+				return d.InAt("events", i, p)
 			}
 		}
 	}
@@ -2238,8 +2230,7 @@ func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int)
 		return d.In("descriptors", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2316,8 +2307,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		}
 	}
 	if m0&0x20 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2334,7 +2324,7 @@ func decodeAPER_Statistics(d *wire.PackedReader, v *[]Statistic, p int) int {
 		if l.To == 0 {
 			*v = []Statistic{}
 		} else if l.To > cap(*v) {
-			elements = make13_(&d.Memory, l.Capacity())
+			elements = make10_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2413,8 +2403,7 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2438,7 +2427,7 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		if l.To == 0 {
 			v.Types = []ModemType{}
 		} else if l.To > cap(v.Types) {
-			elements = make5_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(ModemType)))
 			if elements == nil {
 				return d.In("types", d.OutOfMemory(p))
 			}
@@ -2446,6 +2435,7 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		}
 		v.Types = v.Types[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Types[i]
 			w = d.Peek(p)
 			if w>>59 <= 8 && p+5 <= d.End {
 				n = int64(w >> 59)
@@ -2453,10 +2443,10 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 			} else {
 				n, p = d.Enum(p, &enum7_)
 				if p < 0 {
-					return d.In("types", d.At(i, p))
+					return d.InAt("types", i, p)
 				}
 			}
-			v.Types[i] = ModemType(n)
+			*element = ModemType(n)
 		}
 	}
 	p = decodeAPER_Properties(d, (*[]Property)(&v.Properties), p)
@@ -2507,8 +2497,7 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2540,7 +2529,7 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 		if l.To == 0 {
 			v.Events = []Event{}
 		} else if l.To > cap(v.Events) {
-			elements = make14_(&d.Memory, l.Capacity())
+			elements = make11_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("events", d.OutOfMemory(p))
 			}
@@ -2549,18 +2538,17 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 		v.Events = v.Events[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("events", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("events", i, d.OutOfMemory(p))
 			}
 			element := &v.Events[i]
 			p = decodeAPER_Event(d, element, p)
 			if p < 0 {
-				return d.In("events", d.At(i, p))
+				return d.InAt("events", i, p)
 			}
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2575,7 +2563,7 @@ func decodeAPER_EventBuffer(d *wire.PackedReader, v *[]BufferedEvent, p int) int
 		if l.To == 0 {
 			*v = []BufferedEvent{}
 		} else if l.To > cap(*v) {
-			elements = make15_(&d.Memory, l.Capacity())
+			elements = make12_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2761,8 +2749,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3014,8 +3001,7 @@ func decodeAPER_TerminationState(d *wire.PackedReader, v *TerminationState, p in
 		v.Service.V = ServiceState(n)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3088,7 +3074,7 @@ func decodeAPER_Streams_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStrea
 		if l.To == 0 {
 			*v = []NumberedStream{}
 		} else if l.To > cap(*v) {
-			elements = make16_(&d.Memory, l.Capacity())
+			elements = make13_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3153,8 +3139,7 @@ func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
 		return d.In("parameters", p)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3188,8 +3173,7 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 		return d.In("parameters", p)
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3344,8 +3328,7 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3384,8 +3367,7 @@ func decodeAPER_Part_Events(d *wire.PackedReader, v *Part_Events, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3415,8 +3397,7 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3487,8 +3468,7 @@ func decodeAPER_Package(d *wire.PackedReader, v *Package, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3503,7 +3483,7 @@ func decodeAPER_Parameters(d *wire.PackedReader, v *[]Parameter, p int) int {
 		if l.To == 0 {
 			*v = []Parameter{}
 		} else if l.To > cap(*v) {
-			elements = make17_(&d.Memory, l.Capacity())
+			elements = make14_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3575,7 +3555,7 @@ func decodeAPER_Returned_Packages_Item_List_(d *wire.PackedReader, v *[]Package,
 		if l.To == 0 {
 			*v = []Package{}
 		} else if l.To > cap(*v) {
-			elements = make18_(&d.Memory, l.Capacity())
+			elements = make15_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3642,8 +3622,7 @@ func decodeAPER_LocalControl(d *wire.PackedReader, v *LocalControl, p int) int {
 		return d.In("properties", p)
 	}
 	if m0&0x8 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3666,7 +3645,7 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 		if l.To == 0 {
 			v.Sessions = []Properties{}
 		} else if l.To > cap(v.Sessions) {
-			elements = make10_(&d.Memory, l.Capacity())
+			elements = make7_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("sessions", d.OutOfMemory(p))
 			}
@@ -3675,17 +3654,17 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 		v.Sessions = v.Sessions[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("sessions", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("sessions", i, d.OutOfMemory(p))
 			}
-			p = decodeAPER_Properties(d, (*[]Property)(&v.Sessions[i]), p)
+			element := &v.Sessions[i]
+			p = decodeAPER_Properties(d, (*[]Property)(element), p)
 			if p < 0 {
-				return d.In("sessions", d.At(i, p))
+				return d.InAt("sessions", i, p)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3907,7 +3886,7 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 		if l.To == 0 {
 			v.Signals = []Signal{}
 		} else if l.To > cap(v.Signals) {
-			elements = make19_(&d.Memory, l.Capacity())
+			elements = make16_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("signals", d.OutOfMemory(p))
 			}
@@ -3916,12 +3895,12 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 		v.Signals = v.Signals[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("signals", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("signals", i, d.OutOfMemory(p))
 			}
 			element := &v.Signals[i]
 			p = decodeAPER_Signal(d, element, p)
 			if p < 0 {
-				return d.In("signals", d.At(i, p))
+				return d.InAt("signals", i, p)
 			}
 		}
 	}
@@ -4049,7 +4028,7 @@ func decodeAPER_StreamAudits_Many_Item_List_(d *wire.PackedReader, v *[]Numbered
 		if l.To == 0 {
 			*v = []NumberedStreamAudit{}
 		} else if l.To > cap(*v) {
-			elements = make20_(&d.Memory, l.Capacity())
+			elements = make17_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -4178,8 +4157,7 @@ func decodeAPER_Parameter(d *wire.PackedReader, v *Parameter, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4204,8 +4182,7 @@ func decodeAPER_Owner_H221(d *wire.PackedReader, v *Owner_H221, p int) int {
 		return d.Fault(p-40, 0, "country1:8 country2:8 extension:8 manufacturer:16")
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4269,8 +4246,7 @@ func decodeAPER_EmbeddedEvents_(d *wire.PackedReader, v *EmbeddedEvents, p int) 
 		return d.In("events", p)
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4388,8 +4364,7 @@ func decodeAPER_SDPAudit(d *wire.PackedReader, v *SDPAudit, p int) int {
 		return d.In("lines", p)
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4413,7 +4388,7 @@ func decodeAPER_EmbeddedEvents_Events_List__(d *wire.PackedReader, v *[]Embedded
 		if l.To == 0 {
 			*v = []EmbeddedEvent{}
 		} else if l.To > cap(*v) {
-			elements = make14_(&d.Memory, l.Capacity())
+			elements = make11_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -4467,8 +4442,7 @@ func decodeAPER_NotifyBehaviour_Regulated_(d *wire.PackedReader, v *NotifyBehavi
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4519,8 +4493,7 @@ func decodeAPER_EmbeddedEvent_(d *wire.PackedReader, v *EmbeddedEvent, p int) in
 		return d.In("parameters", p)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4669,11 +4642,7 @@ func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cu
 	done1:
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4894,16 +4863,12 @@ func encodeAPER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cu
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_ActionRequest(e, &v.Actions[i], c)
 			if c.Pos < 0 {
-				return e.In("actions", e.At(i, c))
+				return e.InAt("actions", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4919,11 +4884,7 @@ func encodeAPER_Pending(e *wire.PackedWriter, v *Pending, c wire.Cursor) wire.Cu
 		return e.In("id", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5028,11 +4989,7 @@ func encodeAPER_SegmentReply(e *wire.PackedWriter, v *SegmentReply, c wire.Curso
 	c = c.Aligned()
 	c = e.Put(c, uint64(v.Segment), 16)
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5070,7 +5027,7 @@ func encodeAPER_ActionRequest(e *wire.PackedWriter, v *ActionRequest, c wire.Cur
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_CommandRequest(e, &v.Commands[i], c)
 			if c.Pos < 0 {
-				return e.In("commands", e.At(i, c))
+				return e.InAt("commands", i, c)
 			}
 		}
 	}
@@ -5162,7 +5119,7 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 			for i := l.From; i < l.To; i++ {
 				c = encodeAPER_Topology(e, &v.Topology[i], c)
 				if c.Pos < 0 {
-					return e.In("topology", e.At(i, c))
+					return e.InAt("topology", i, c)
 				}
 			}
 		}
@@ -5198,7 +5155,7 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 				for i := l.From; i < l.To; i++ {
 					c = e.Wide(c, uint64(v.Contexts[i]), 4294967295, 2)
 					if c.Pos < 0 {
-						return e.In("contexts", e.At(i, c))
+						return e.InAt("contexts", i, c)
 					}
 				}
 			}
@@ -5315,11 +5272,7 @@ func encodeAPER_CommandRequest(e *wire.PackedWriter, v *CommandRequest, c wire.C
 		return e.In("command", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5357,7 +5310,7 @@ func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor)
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_CommandReply(e, &v.Commands[i], c)
 			if c.Pos < 0 {
-				return e.In("commands", e.At(i, c))
+				return e.InAt("commands", i, c)
 			}
 		}
 	}
@@ -5661,11 +5614,7 @@ func encodeAPER_Termination(e *wire.PackedWriter, v *Termination, c wire.Cursor)
 		return e.In("id", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5692,11 +5641,7 @@ func encodeAPER_Property(e *wire.PackedWriter, v *Property, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5751,16 +5696,12 @@ func encodeAPER_Change(e *wire.PackedWriter, v *Change, c wire.Cursor) wire.Curs
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Sent(e, &v.Descriptors[i], c)
 			if c.Pos < 0 {
-				return e.In("descriptors", e.At(i, c))
+				return e.InAt("descriptors", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5785,11 +5726,7 @@ func encodeAPER_Subtract(e *wire.PackedWriter, v *Subtract, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5856,11 +5793,7 @@ func encodeAPER_Notify(e *wire.PackedWriter, v *Notify, c wire.Cursor) wire.Curs
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5880,11 +5813,7 @@ func encodeAPER_ServiceChange(e *wire.PackedWriter, v *ServiceChange, c wire.Cur
 		return e.In("services", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5909,11 +5838,7 @@ func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor)
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5988,11 +5913,7 @@ func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor)
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6034,11 +5955,7 @@ func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, 
 	done1:
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6248,7 +6165,7 @@ func encodeAPER_Audit(e *wire.PackedWriter, v *Audit, c wire.Cursor) wire.Cursor
 				for i := l.From; i < l.To; i++ {
 					c = encodeAPER_Part(e, &v.Parts[i], c)
 					if c.Pos < 0 {
-						return e.In("parts", e.At(i, c))
+						return e.InAt("parts", i, c)
 					}
 				}
 			}
@@ -6272,7 +6189,7 @@ func encodeAPER_ObservedEvents(e *wire.PackedWriter, v *ObservedEvents, c wire.C
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_ObservedEvent(e, &v.Events[i], c)
 			if c.Pos < 0 {
-				return e.In("events", e.At(i, c))
+				return e.InAt("events", i, c)
 			}
 		}
 	}
@@ -6441,11 +6358,7 @@ func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire
 		return e.In("descriptors", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6508,11 +6421,7 @@ func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cur
 		}
 	}
 	if m0&0x20 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6564,11 +6473,7 @@ func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6590,7 +6495,7 @@ func encodeAPER_Modem(e *wire.PackedWriter, v *Modem, c wire.Cursor) wire.Cursor
 			} else {
 				c = e.Enum(c, int64(v.Types[i]), &enum7_)
 				if c.Pos < 0 {
-					return e.In("types", e.At(i, c))
+					return e.InAt("types", i, c)
 				}
 			}
 		}
@@ -6636,11 +6541,7 @@ func encodeAPER_Mux(e *wire.PackedWriter, v *Mux, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6668,16 +6569,12 @@ func encodeAPER_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Curs
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Event(e, &v.Events[i], c)
 			if c.Pos < 0 {
-				return e.In("events", e.At(i, c))
+				return e.InAt("events", i, c)
 			}
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6859,11 +6756,7 @@ func encodeAPER_ObservedEvent(e *wire.PackedWriter, v *ObservedEvent, c wire.Cur
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7127,11 +7020,7 @@ func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wi
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7238,11 +7127,7 @@ func encodeAPER_Event(e *wire.PackedWriter, v *Event, c wire.Cursor) wire.Cursor
 		return e.In("parameters", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7267,11 +7152,7 @@ func encodeAPER_BufferedEvent(e *wire.PackedWriter, v *BufferedEvent, c wire.Cur
 		return e.In("parameters", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7434,11 +7315,7 @@ func encodeAPER_Part_Media(e *wire.PackedWriter, v *Part_Media, c wire.Cursor) w
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7468,11 +7345,7 @@ func encodeAPER_Part_Events(e *wire.PackedWriter, v *Part_Events, c wire.Cursor)
 		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7493,11 +7366,7 @@ func encodeAPER_Part_EventBuffer(e *wire.PackedWriter, v *Part_EventBuffer, c wi
 		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7559,11 +7428,7 @@ func encodeAPER_Package(e *wire.PackedWriter, v *Package, c wire.Cursor) wire.Cu
 	w = w<<7 | uint64(v.Version)
 	c = e.Put(c, w, 24)
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7679,11 +7544,7 @@ func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Curso
 		return e.In("properties", c)
 	}
 	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7702,16 +7563,12 @@ func encodeAPER_SDP(e *wire.PackedWriter, v *SDP, c wire.Cursor) wire.Cursor {
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Properties(e, v.Sessions[i], c)
 			if c.Pos < 0 {
-				return e.In("sessions", e.At(i, c))
+				return e.InAt("sessions", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7927,7 +7784,7 @@ func encodeAPER_Played_List(e *wire.PackedWriter, v *Played_List, c wire.Cursor)
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Signal(e, &v.Signals[i], c)
 			if c.Pos < 0 {
-				return e.In("signals", e.At(i, c))
+				return e.InAt("signals", i, c)
 			}
 		}
 	}
@@ -8133,11 +7990,7 @@ func encodeAPER_Parameter(e *wire.PackedWriter, v *Parameter, c wire.Cursor) wir
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8156,11 +8009,7 @@ func encodeAPER_Owner_H221(e *wire.PackedWriter, v *Owner_H221, c wire.Cursor) w
 	w = w<<16 | uint64(v.Manufacturer)
 	c = e.Put(c, w, 40)
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8216,11 +8065,7 @@ func encodeAPER_EmbeddedEvents_(e *wire.PackedWriter, v *EmbeddedEvents, c wire.
 		return e.In("events", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8332,11 +8177,7 @@ func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.
 		return e.In("lines", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8410,11 +8251,7 @@ func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehavi
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8457,11 +8294,7 @@ func encodeAPER_EmbeddedEvent_(e *wire.PackedWriter, v *EmbeddedEvent, c wire.Cu
 		return e.In("parameters", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }

@@ -109,10 +109,7 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Transaction, n)))
 	}
-	p := m.Take(4, n, size)
-	if p == nil {
-		p = m.Grow(4, n, (*Transaction)(nil))
-	}
+	p := m.TakeOrGrow(4, n, size, (*Transaction)(nil))
 	clear(unsafe.Slice((*Transaction)(p), n))
 	return p
 }
@@ -184,10 +181,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]ActionRequest, n)))
 	}
-	p := m.Take(9, n, size)
-	if p == nil {
-		p = m.Grow(9, n, (*ActionRequest)(nil))
-	}
+	p := m.TakeOrGrow(9, n, size, (*ActionRequest)(nil))
 	clear(unsafe.Slice((*ActionRequest)(p), n))
 	return p
 }
@@ -219,17 +213,6 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 }
 
 func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(AckRange))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Topology))
 	if !m.Affords(n, size) {
 		return nil
@@ -238,23 +221,9 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Topology, n)))
 	}
-	p := m.Take(12, n, size)
-	if p == nil {
-		p = m.Grow(12, n, (*Topology)(nil))
-	}
+	p := m.TakeOrGrow(12, n, size, (*Topology)(nil))
 	clear(unsafe.Slice((*Topology)(p), n))
 	return p
-}
-
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Uint32))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
 }
 
 func new10_(m *wire.Memory) unsafe.Pointer {
@@ -269,7 +238,7 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(CommandRequest))
 	if !m.Affords(n, size) {
 		return nil
@@ -278,10 +247,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]CommandRequest, n)))
 	}
-	p := m.Take(13, n, size)
-	if p == nil {
-		p = m.Grow(13, n, (*CommandRequest)(nil))
-	}
+	p := m.TakeOrGrow(13, n, size, (*CommandRequest)(nil))
 	clear(unsafe.Slice((*CommandRequest)(p), n))
 	return p
 }
@@ -312,7 +278,7 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Property))
 	if !m.Affords(n, size) {
 		return nil
@@ -321,15 +287,12 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Property, n)))
 	}
-	p := m.Take(16, n, size)
-	if p == nil {
-		p = m.Grow(16, n, (*Property)(nil))
-	}
+	p := m.TakeOrGrow(16, n, size, (*Property)(nil))
 	clear(unsafe.Slice((*Property)(p), n))
 	return p
 }
 
-func make8_(m *wire.Memory, n int) unsafe.Pointer {
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(PropertyAudit))
 	if !m.Affords(n, size) {
 		return nil
@@ -338,10 +301,7 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]PropertyAudit, n)))
 	}
-	p := m.Take(17, n, size)
-	if p == nil {
-		p = m.Grow(17, n, (*PropertyAudit)(nil))
-	}
+	p := m.TakeOrGrow(17, n, size, (*PropertyAudit)(nil))
 	clear(unsafe.Slice((*PropertyAudit)(p), n))
 	return p
 }
@@ -356,17 +316,6 @@ type coalloc4_ = struct {
 	_     [0]func()
 	part0 CommandReply_ServiceChange
 	part1 ServiceResult_Error
-}
-
-func make9_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Wildcard))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
 }
 
 func new13_(m *wire.Memory) unsafe.Pointer {
@@ -472,7 +421,7 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make10_(m *wire.Memory, n int) unsafe.Pointer {
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new([]byte))
 	if !m.Affords(n, size) {
 		return nil
@@ -484,10 +433,7 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([][]byte, n)))
 	}
-	p := m.Take(2, n, size)
-	if p == nil {
-		p = m.Grow(2, n, (*[]byte)(nil))
-	}
+	p := m.TakeOrGrow(2, n, size, (*[]byte)(nil))
 	clear(unsafe.Slice((*[]byte)(p), n))
 	return p
 }
@@ -531,7 +477,7 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make11_(m *wire.Memory, n int) unsafe.Pointer {
+func make8_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Termination))
 	if !m.Affords(n, size) {
 		return nil
@@ -540,10 +486,7 @@ func make11_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Termination, n)))
 	}
-	p := m.Take(14, n, size)
-	if p == nil {
-		p = m.Grow(14, n, (*Termination)(nil))
-	}
+	p := m.TakeOrGrow(14, n, size, (*Termination)(nil))
 	clear(unsafe.Slice((*Termination)(p), n))
 	return p
 }
@@ -592,7 +535,7 @@ type coalloc5_ = struct {
 	part1 SignalAudit_Signal
 }
 
-func make12_(m *wire.Memory, n int) unsafe.Pointer {
+func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(ObservedEvent))
 	if !m.Affords(n, size) {
 		return nil
@@ -601,10 +544,7 @@ func make12_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]ObservedEvent, n)))
 	}
-	p := m.Take(31, n, size)
-	if p == nil {
-		p = m.Grow(31, n, (*ObservedEvent)(nil))
-	}
+	p := m.TakeOrGrow(31, n, size, (*ObservedEvent)(nil))
 	clear(unsafe.Slice((*ObservedEvent)(p), n))
 	return p
 }
@@ -660,7 +600,7 @@ func new29_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make13_(m *wire.Memory, n int) unsafe.Pointer {
+func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Statistic))
 	if !m.Affords(n, size) {
 		return nil
@@ -669,10 +609,7 @@ func make13_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Statistic, n)))
 	}
-	p := m.Take(35, n, size)
-	if p == nil {
-		p = m.Grow(35, n, (*Statistic)(nil))
-	}
+	p := m.TakeOrGrow(35, n, size, (*Statistic)(nil))
 	clear(unsafe.Slice((*Statistic)(p), n))
 	return p
 }
@@ -709,7 +646,7 @@ func new31_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make14_(m *wire.Memory, n int) unsafe.Pointer {
+func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Event))
 	if !m.Affords(n, size) {
 		return nil
@@ -718,15 +655,12 @@ func make14_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Event, n)))
 	}
-	p := m.Take(38, n, size)
-	if p == nil {
-		p = m.Grow(38, n, (*Event)(nil))
-	}
+	p := m.TakeOrGrow(38, n, size, (*Event)(nil))
 	clear(unsafe.Slice((*Event)(p), n))
 	return p
 }
 
-func make15_(m *wire.Memory, n int) unsafe.Pointer {
+func make12_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(BufferedEvent))
 	if !m.Affords(n, size) {
 		return nil
@@ -735,10 +669,7 @@ func make15_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]BufferedEvent, n)))
 	}
-	p := m.Take(39, n, size)
-	if p == nil {
-		p = m.Grow(39, n, (*BufferedEvent)(nil))
-	}
+	p := m.TakeOrGrow(39, n, size, (*BufferedEvent)(nil))
 	clear(unsafe.Slice((*BufferedEvent)(p), n))
 	return p
 }
@@ -838,7 +769,7 @@ func new38_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make16_(m *wire.Memory, n int) unsafe.Pointer {
+func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(NumberedStream))
 	if !m.Affords(n, size) {
 		return nil
@@ -847,10 +778,7 @@ func make16_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStream, n)))
 	}
-	p := m.Take(46, n, size)
-	if p == nil {
-		p = m.Grow(46, n, (*NumberedStream)(nil))
-	}
+	p := m.TakeOrGrow(46, n, size, (*NumberedStream)(nil))
 	clear(unsafe.Slice((*NumberedStream)(p), n))
 	return p
 }
@@ -938,7 +866,7 @@ func new44_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make17_(m *wire.Memory, n int) unsafe.Pointer {
+func make14_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Parameter))
 	if !m.Affords(n, size) {
 		return nil
@@ -947,10 +875,7 @@ func make17_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Parameter, n)))
 	}
-	p := m.Take(53, n, size)
-	if p == nil {
-		p = m.Grow(53, n, (*Parameter)(nil))
-	}
+	p := m.TakeOrGrow(53, n, size, (*Parameter)(nil))
 	clear(unsafe.Slice((*Parameter)(p), n))
 	return p
 }
@@ -968,7 +893,7 @@ func new45_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make18_(m *wire.Memory, n int) unsafe.Pointer {
+func make15_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Package))
 	if !m.Affords(n, size) {
 		return nil
@@ -977,10 +902,7 @@ func make18_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Package, n)))
 	}
-	p := m.Take(30, n, size)
-	if p == nil {
-		p = m.Grow(30, n, (*Package)(nil))
-	}
+	p := m.TakeOrGrow(30, n, size, (*Package)(nil))
 	clear(unsafe.Slice((*Package)(p), n))
 	return p
 }
@@ -1004,7 +926,7 @@ func new46_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make19_(m *wire.Memory, n int) unsafe.Pointer {
+func make16_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Signal))
 	if !m.Affords(n, size) {
 		return nil
@@ -1013,10 +935,7 @@ func make19_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Signal, n)))
 	}
-	p := m.Take(48, n, size)
-	if p == nil {
-		p = m.Grow(48, n, (*Signal)(nil))
-	}
+	p := m.TakeOrGrow(48, n, size, (*Signal)(nil))
 	clear(unsafe.Slice((*Signal)(p), n))
 	return p
 }
@@ -1047,7 +966,7 @@ func new48_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make20_(m *wire.Memory, n int) unsafe.Pointer {
+func make17_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(NumberedStreamAudit))
 	if !m.Affords(n, size) {
 		return nil
@@ -1056,10 +975,7 @@ func make20_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStreamAudit, n)))
 	}
-	p := m.Take(58, n, size)
-	if p == nil {
-		p = m.Grow(58, n, (*NumberedStreamAudit)(nil))
-	}
+	p := m.TakeOrGrow(58, n, size, (*NumberedStreamAudit)(nil))
 	clear(unsafe.Slice((*NumberedStreamAudit)(p), n))
 	return p
 }
@@ -1224,11 +1140,11 @@ func new52_(m *wire.Memory) unsafe.Pointer {
 
 func list1_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make11_(m, n)
+		coallocs = make8_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
-		return make6_(m, n), coallocs
+		return make4_(m, n), coallocs
 	}
 	if r == nil {
 		r = new52_(m)
@@ -1270,7 +1186,7 @@ func new53_(m *wire.Memory) unsafe.Pointer {
 
 func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make11_(m, n)
+		coallocs = make8_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
@@ -1350,7 +1266,7 @@ var members28_ = []wire.Member{
 
 func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make10_(m, n)
+		coallocs = make7_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}

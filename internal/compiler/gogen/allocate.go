@@ -130,8 +130,8 @@ func %s(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return fmt.Sprintf("%s(&d.Memory, r, %s)", name, c.offset(i))
 }
 
-// makeFunctionFor returns the function that allocates n values of a type, or gives nil if the
-// message cannot afford them. Neither n nor the type's size may be zero: the result is cast to
+// makeFunctionFor returns the function that allocates n values of a type that holds pointers,
+// or gives nil if the message cannot afford them. N must not be zero: the result is cast to
 // a pointer to the type, and so there has to be a whole value behind it.
 func (g *generator) makeFunctionFor(goType string, l layout) string {
 	name, isNew := g.support.once("make", l.key())
@@ -145,14 +145,6 @@ func (g *generator) makeFunctionFor(goType string, l layout) string {
 	f.p("if !m.Affords(n, size) {")
 	f.p("return nil")
 	f.p("}")
-	if !l.hasPointers() {
-		f.p("if p := m.Cut(uintptr(n) * size); p != nil {")
-		f.p("return p")
-		f.p("}")
-		f.p("return m.Plain(uintptr(n) * size)")
-		f.p("}")
-		return name
-	}
 	f.p("if m.OnHeap() {")
 	if method, each := poolFor(l); each > 0 {
 		f.p("if n <= %d {", wire.MaxSpares/each)
@@ -162,10 +154,7 @@ func (g *generator) makeFunctionFor(goType string, l layout) string {
 	f.p("m.Charge(uintptr(n) * size)")
 	f.p("return unsafe.Pointer(unsafe.SliceData(make([]%s, n)))", goType)
 	f.p("}")
-	f.p("p := m.Take(%d, n, size)", g.slab(l))
-	f.p("if p == nil {")
-	f.p("p = m.Grow(%d, n, (*%s)(nil))", g.slab(l), goType)
-	f.p("}")
+	f.p("p := m.TakeOrGrow(%d, n, size, (*%s)(nil))", g.slab(l), goType)
 	f.p("clear(unsafe.Slice((*%s)(p), n))", goType)
 	f.p("return p")
 	f.p("}")
@@ -226,33 +215,35 @@ func (g *generator) slab(l layout) int {
 // outOfMemory is what a decoder returns when the message cannot afford the value at p.
 const outOfMemory = "d.OutOfMemory(p)"
 
-// allocateList writes the setting of the slice at place to count new elements. Allocation is the
-// statement that sets the variable elements, or nothing for the usual one.
-func (f *function) allocateList(elem *node, place, count string, mayBeEmpty bool, allocation string) {
-	if elem.layout().isEmpty() {
+// allocateList writes the setting of the slice at place to count new elements. Set writes that for one or more.
+func (f *function) allocateList(elem *node, place, count string, mayBeEmpty bool, set func()) {
+	switch {
+	case elem.layout().isEmpty():
 		f.p("%s = make([]%s, %s)", place, elem.goType, count)
-		return
-	}
-	if mayBeEmpty {
+	case mayBeEmpty:
 		f.p("if %s == 0 {", count)
 		f.p("%s = []%s{}", place, elem.goType)
 		f.p("} else {")
-	}
-	f.p("%s = %s", place, f.takeElements(elem, count, allocation))
-	if mayBeEmpty {
+		set()
 		f.p("}")
+	default:
+		set()
 	}
 }
 
-// takeElements writes the allocation of count elements, which must not be none, and returns their slice.
-func (f *function) takeElements(elem *node, count, allocation string) string {
-	elements := f.temp("elements")
-	if allocation == "" {
-		allocation = fmt.Sprintf("%s = %s(&d.Memory, %s)", elements, f.g.makeFunctionFor(elem.goType, elem.layout()), count)
+// makeElements writes the setting of the variable elements to count new ones, which must not be none, or to nil.
+func (f *function) makeElements(elem *node, count string) {
+	if !elem.layout().hasPointers() {
+		f.p("%s = d.PlainList(%s, %s)", f.temp("elements"), count, sizeofType(elem.goType))
+		return
 	}
-	f.p("%s", allocation)
-	f.failIf(elements+" == nil", "d", outOfMemory)
-	return fmt.Sprintf("unsafe.Slice((*%s)(%s), %s)", elem.goType, elements, count)
+	f.p("%s = %s(&d.Memory, %s)", f.temp("elements"), f.g.makeFunctionFor(elem.goType, elem.layout()), count)
+}
+
+// sliceElements writes the test that the variable elements is not nil, and returns their slice.
+func (f *function) sliceElements(elem *node, count string) string {
+	f.failIf("elements == nil", "d", outOfMemory)
+	return fmt.Sprintf("unsafe.Slice((*%s)(elements), %s)", elem.goType, count)
 }
 
 // growList writes the lengthening of the slice at place by the batch that the listing l stands at.
@@ -264,7 +255,8 @@ func (f *function) growList(elem *node, place string) {
 	f.p("if l.To == 0 {")
 	f.p("%s = []%s{}", place, elem.goType)
 	f.p("} else if l.To > cap(%s) {", place)
-	f.p("%s = append(%s[:0], %[1]s...)", place, f.takeElements(elem, "l.Capacity()", ""))
+	f.makeElements(elem, "l.Capacity()")
+	f.p("%s = append(%s[:0], %[1]s...)", place, f.sliceElements(elem, "l.Capacity()"))
 	f.p("}")
 	f.p("%s = %s[:l.To]", place, parenthesize(place))
 }

@@ -137,8 +137,12 @@ func (d *berDecoder) raw() string {
 
 func (d *berDecoder) list(t *schema.Type, elem *node) {
 	count := d.countElements(t)
+	elementCoalloc := ""
 	// Input that is cut short can have fewer elements than the type allows.
-	elementCoalloc := d.allocateElements(elem, "*v", count, true, d.coalloc)
+	d.allocateList(elem, "*v", count, true, func() {
+		elementCoalloc = d.allocateElements(elem, count, d.coalloc)
+		d.p("*v = %s", d.sliceElements(elem, count))
+	})
 	d.p("for i := range %s {", count)
 	d.element(func() {
 		if elem.layout().hasPointers() {

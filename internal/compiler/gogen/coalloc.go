@@ -43,10 +43,32 @@ type coallocPlan struct {
 	// isCounted reports whether a list's length is known before its first element is read.
 	isCounted func(*schema.Type) bool
 	known     map[any]*coalloc
+
+	// The alternatives of the CHOICEs that are in a message itself, and so in the user's memory.
+	// No allocation comes before theirs that they could be part of.
+	outermost map[*composite]bool
 }
 
 func (g *generator) newCoallocPlan(rule asn1.Rule, isCounted func(*schema.Type) bool) *coallocPlan {
-	return &coallocPlan{g: g, rule: rule, isCounted: isCounted, known: map[any]*coalloc{}}
+	p := &coallocPlan{g: g, rule: rule, isCounted: isCounted, known: map[any]*coalloc{}, outermost: map[*composite]bool{}}
+	for _, entry := range g.entries {
+		p.findOutermost(entry.node)
+	}
+	return p
+}
+
+func (p *coallocPlan) findOutermost(n *node) {
+	if !n.isStruct() {
+		return
+	}
+	for _, m := range n.composite.root {
+		switch {
+		case n.goKind == goChoice && m.node.goKind == goChoice:
+			p.outermost[m.node.composite] = true
+		case n.goKind == goStruct && m.storage == inPlace:
+			p.findOutermost(m.node)
+		}
+	}
 }
 
 // of returns the coalloc for a value that is in place, or nil.
@@ -135,21 +157,24 @@ func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 	return likeliest
 }
 
-// defersAllocation reports whether n, an alternative, is itself a CHOICE with too many alternatives to guess one.
+// defersAllocation reports whether n, an alternative, is itself a CHOICE whose alternative is not worth guessing.
 // It is then not allocated until its own alternative is known, and the two are one piece.
 func (p *coallocPlan) defersAllocation(n *node) bool {
 	if p == nil || p.rule != asn1.UPER && p.rule != asn1.APER {
 		return false
 	}
-	if n.goKind != goChoice || !n.canMerge() || n.Checks != nil || p.of(n.Type, n.composite) != nil {
+	if n.goKind != goChoice || !n.canMerge() || n.Checks != nil {
 		return false
 	}
-	const many = 4
 	pieces := 0
 	for _, m := range n.composite.root {
 		pieces += boolToInt(m.node.layout().hasPointers())
 	}
-	return pieces >= many
+	if p.outermost[n.composite] && pieces > 1 {
+		return true // since a right guess would save nothing
+	}
+	const many = 4
+	return pieces >= many && p.of(n.Type, n.composite) == nil
 }
 
 // ofMembers joins the coallocs of members that are always there.
@@ -312,20 +337,20 @@ func (f *function) alternativeCoalloc(s *composite, m *member, base string) stri
 	return ""
 }
 
-// allocateElements is allocateList with coallocs: given is the list's, if it has one. It returns that of element i.
-func (f *function) allocateElements(elem *node, place, count string, mayBeEmpty bool, given string) (elementCoalloc string) {
+// allocateElements is makeElements with coallocs: given is the list's, if it has one. It returns that of element i.
+func (f *function) allocateElements(elem *node, count, given string) (elementCoalloc string) {
 	each := f.coallocs.of(elem.Type, elem.composite)
-	allocation := ""
-	if each != nil || given != "" {
-		results := f.temp("elements")
-		if each != nil {
-			results += ", " + f.temp("coallocs")
-			elementCoalloc = fmt.Sprintf("unsafe.Add(coallocs, uintptr(i)*%s)", sizeofType(each.goType))
-		}
-		function := f.g.listFunctionFor(elem, f.coallocs.cell(elem), each)
-		allocation = fmt.Sprintf("%s = %s(&d.Memory, %s, %s)", results, function, count, cmp.Or(given, "nil"))
+	if each == nil && given == "" {
+		f.makeElements(elem, count)
+		return ""
 	}
-	f.allocateList(elem, place, count, mayBeEmpty, allocation)
+	results := f.temp("elements")
+	if each != nil {
+		results += ", " + f.temp("coallocs")
+		elementCoalloc = fmt.Sprintf("unsafe.Add(coallocs, uintptr(i)*%s)", sizeofType(each.goType))
+	}
+	function := f.g.listFunctionFor(elem, f.coallocs.cell(elem), each)
+	f.p("%s = %s(&d.Memory, %s, %s)", results, function, count, cmp.Or(given, "nil"))
 	return elementCoalloc
 }
 

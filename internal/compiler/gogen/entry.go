@@ -25,7 +25,10 @@ func (p *packed) writeEntry(d *decl) {
 
 func (p *packed) writeUnmarshal(d *decl, decode func(reader string) string, finish string) {
 	p.beginUnmarshal(d, p.rule)
-	p.p("d := wire.ArenaReader(asn1.%s, b, options, &slabs_)", p.suffix)
+	p.p("var d *wire.PackedReader")
+	p.p("if len(options) != 0 {")
+	p.p("d = wire.ArenaReader(asn1.%s, b, options, &slabs_)", p.suffix)
+	p.p("}")
 	p.p("if d == nil {")
 	p.p("d = new(wire.PackedReader)")
 	p.p("d.Start(asn1.%s, b, options, &slabs_)", p.suffix)

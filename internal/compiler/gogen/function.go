@@ -132,8 +132,11 @@ func (f *function) fail(by, fault string) {
 
 // failHere is fail for a fault that has its path already.
 func (f *function) failHere(by, fault string) {
-	if f.indexed {
-		fault = in(by, dotted(f.list), fmt.Sprintf("%s.At(i, %s)", by, fault))
+	switch list := dotted(f.list); {
+	case f.indexed && list != "":
+		fault = fmt.Sprintf("%s.InAt(%q, i, %s)", by, list, fault)
+	case f.indexed:
+		fault = fmt.Sprintf("%s.At(i, %s)", by, fault)
 	}
 	if f.attempt != nil {
 		f.abandon(fault)

@@ -25,7 +25,7 @@ type packed struct {
 // inlinedText is how many bytes of decoders, and of encoders, have their loads and stores inlined.
 // A call costs a nanosecond, and inlining in all of NR RRC costs the compiler 400 MB.
 // Routines are in order of distance from the entry points, so the first are the busiest.
-const inlinedText = 1200 << 10
+const inlinedText = 500 << 10
 
 // peek returns the method that loads a run. Within a loop it is always worth inlining.
 func (d *packedDecoder) peek() string {

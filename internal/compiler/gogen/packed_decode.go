@@ -100,10 +100,11 @@ func (d *packedDecoder) primitive(n *node) (temp, call string) {
 	switch n.goKind {
 	case goInt, goBig:
 		r := n.RangeIn(rule)
+		_, isWide := d.file.wideSpan(n)
 		switch least, span, native := n.rootIn(rule); {
 		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
 			return "n", fmt.Sprintf("d.Extensible(p, %d, %d)", least, span)
-		case native && rule == asn1.APER && !r.Extensible && least == 0 && wire.IsWide(span):
+		case isWide:
 			lengthBits, mostOctets := wire.WideField(span)
 			return "u", fmt.Sprintf("d.Wide(p, 0, %d, %d, %d)", span, lengthBits, mostOctets)
 		case native && rule != asn1.OER && !r.Extensible && least == 0:
@@ -202,11 +203,16 @@ func (d *packedDecoder) tryAndClose(outer string, body func()) (begin string) {
 	begin = d.nested("begin")
 	d.p("%s = p", begin)
 	d.try(body)
+	d.forget()
+	if d.rule != asn1.APER {
+		d.p("p = d.Close(%s, p)", outer)
+		return begin
+	}
+	// Nearly every APER message has an open type, so there it pays to save the call.
 	d.p("p, %s = d.CloseUsual(%s, p)", d.temp("ok"), outer)
 	d.p("if !ok {")
 	d.p("p = d.Close(%s, p)", outer)
 	d.p("}")
-	d.forget()
 	return begin
 }
 
@@ -259,16 +265,22 @@ func (d *packedDecoder) record(s *composite, v string) {
 		return
 	}
 	d.branch("if " + present[nil].test() + " {")
+	d.additions(s)
+	d.branch("}")
+}
+
+func (d *packedDecoder) additions(s *composite) {
+	if len(s.additions) == 0 {
+		d.p("p = d.UnknownAdditions(p, &v.Unknown_)")
+		return
+	}
 	d.p("var additions wire.Additions")
 	d.p("p = d.FirstAddition(&additions, p, %d, &v.Unknown_)", len(s.additions))
-	if len(s.additions) > 0 {
-		d.p("for additions.Index >= 0 {")
-		d.try(func() { d.cases("additions.Index", s.additions, func(m *member) { d.decodeMember(m, "*v") }, nil) })
-		d.p("%s, p = d.CloseAddition(&additions, p, &v.Unknown_)", d.temp("broken"))
-		d.dropMembers("broken", s.additions, "*v")
-		d.p("}")
-	}
-	d.branch("}")
+	d.p("for additions.Index >= 0 {")
+	d.try(func() { d.cases("additions.Index", s.additions, func(m *member) { d.decodeMember(m, "*v") }, nil) })
+	d.p("%s, p = d.CloseAddition(&additions, p, &v.Unknown_)", d.temp("broken"))
+	d.dropMembers("broken", s.additions, "*v")
+	d.p("}")
 }
 
 func (d *packedDecoder) choice(s *composite, alternative func(*member)) {

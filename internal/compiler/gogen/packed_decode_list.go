@@ -1,6 +1,8 @@
 package gogen
 
 import (
+	"fmt"
+
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
@@ -8,15 +10,20 @@ import (
 func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
 	given := d.coalloc
 	elementCoalloc := ""
-	all := func(count string) { elementCoalloc = d.allocateElements(elem, place, count, t.Size.Min == 0, given) }
+	all := func(count string) {
+		d.allocateList(elem, place, count, t.Size.Min == 0, func() {
+			elementCoalloc = d.allocateElements(elem, count, given)
+			d.decodingCall("", fmt.Sprintf("d.SetList(p, unsafe.Pointer(%s), elements, %s)", address(place), count))
+		})
+	}
 	d.eachElement(t, all, func() { d.growList(elem, place) }, func() {
 		d.element(func() {
 			if elem.layout().hasPointers() {
 				d.checkMemory()
 			}
 			at := parenthesize(place) + "[i]"
-			if elem.isStruct() && !elem.layout().isEmpty() {
-				d.p("element := &%s", at)
+			if !elem.layout().isEmpty() {
+				d.p("element := %s", d.elementAddress(t, elem, at))
 				at = "*element"
 			}
 			d.coalloc = elementCoalloc
@@ -24,6 +31,15 @@ func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
 			d.flush()
 		})
 	})
+}
+
+// elementAddress returns that of element i, which is at place. A list
+// that was allocated all at once needs neither a load nor a bounds check for it.
+func (d *packedDecoder) elementAddress(t *schema.Type, elem *node, place string) string {
+	if _, isCounted := d.file.count(t); !isCounted {
+		return address(place)
+	}
+	return fmt.Sprintf("(*%s)(unsafe.Add(elements, uintptr(i)*%s))", elem.goType, sizeofType(elem.goType))
 }
 
 // eachElement writes the loop over a list's elements, in which i is the index.

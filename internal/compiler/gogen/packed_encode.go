@@ -80,10 +80,11 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 	switch n.goKind {
 	case goInt, goBig:
 		r := n.RangeIn(rule)
+		_, isWide := e.file.wideSpan(n)
 		switch least, span, native := n.rootIn(rule); {
 		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
 			return fmt.Sprintf("e.Extensible(c, %s, %d, %d)", value, least, span)
-		case native && rule == asn1.APER && !r.Extensible && least == 0 && wire.IsWide(span):
+		case isWide:
 			lengthBits, _ := wire.WideField(span)
 			return fmt.Sprintf("e.Wide(c, uint64(%s), %d, %d)", place, span, lengthBits)
 		case native && rule != asn1.OER && !r.Extensible && least == 0:
@@ -214,6 +215,10 @@ func (e *packedEncoder) record(s *composite, v string) {
 }
 
 func (e *packedEncoder) additions(s *composite, added []string) {
+	if len(s.additions) == 0 {
+		e.p("c = e.OnlyUnknownAdditions(c, v.Unknown_)")
+		return
+	}
 	e.call("e.Bitmap(%s)", strings.Join(append([]string{"c", fmt.Sprint(len(s.additions)), "v.Unknown_"}, added...), ", "))
 	for i, m := range s.additions {
 		e.branch("if " + presenceBit{added[i/64], i % 64}.test() + " {")

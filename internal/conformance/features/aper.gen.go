@@ -3,6 +3,7 @@
 package features
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -15,7 +16,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -56,7 +60,10 @@ func (v *PDU) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -113,7 +120,10 @@ func encodeAPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -152,7 +162,10 @@ func (v *Nothings) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -193,7 +206,10 @@ func (v *Blob) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -234,7 +250,10 @@ func (v *Numbers) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -275,7 +294,10 @@ func (v *Strings) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -316,7 +338,10 @@ func (v *Rarities) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -357,7 +382,10 @@ func (v *Keyed) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -398,7 +426,10 @@ func (v *KeyedDefault) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -439,7 +470,10 @@ func (v *AlikeDefaults) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -480,7 +514,10 @@ func (v *Defaults) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -521,7 +558,10 @@ func (v *Rules) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -562,7 +602,10 @@ func (v *Mixed) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -603,7 +646,10 @@ func (v *Spliced) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -644,7 +690,10 @@ func (v *Point) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -701,7 +750,10 @@ func encodeAPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -740,7 +792,10 @@ func (v *Pick_List) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -779,9 +834,56 @@ func (v *Padded) AppendAPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Headers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Headers", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Headers)
+			decodeAPER_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Headers")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -895,7 +997,8 @@ func decodeAPER_Nothings(d *wire.PackedReader, v *[][]asn1.Null, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
-			p = decodeAPER_Nothings_Item_List_(d, &(*v)[i], p)
+			element := &(*v)[i]
+			p = decodeAPER_Nothings_Item_List_(d, element, p)
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -1338,18 +1441,18 @@ func decodeAPER_Keyed(d *wire.PackedReader, v *Keyed, p int, r unsafe.Pointer) i
 		return d.Fault(p-1, 0, "body:1")
 	}
 	elements = list1_(&d.Memory, count1, r)
-	if elements == nil {
-		return d.In("body", d.OutOfMemory(p))
+	p = d.SetList(p, unsafe.Pointer(&v.Body), elements, count1)
+	if p < 0 {
+		return d.In("body", p)
 	}
-	v.Body = unsafe.Slice((*Keyed_Body)(elements), count1)
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
-			return d.In("body", d.At(i, d.OutOfMemory(p)))
+			return d.InAt("body", i, d.OutOfMemory(p))
 		}
-		element := &v.Body[i]
+		element := (*Keyed_Body)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Keyed_Body))))
 		p = decodeAPER_Keyed_Body(d, element, p, v)
 		if p < 0 {
-			return d.In("body", d.At(i, p))
+			return d.InAt("body", i, p)
 		}
 	}
 	return p
@@ -1666,7 +1769,7 @@ func decodeAPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			if l.To == 0 {
 				v.List = []Percent{}
 			} else if l.To > cap(v.List) {
-				elements = make3_(&d.Memory, l.Capacity())
+				elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 				if elements == nil {
 					return d.In("list", d.OutOfMemory(p))
 				}
@@ -1674,13 +1777,14 @@ func decodeAPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			}
 			v.List = v.List[:l.To]
 			for i := l.From; i < l.To; i++ {
+				element := &v.List[i]
 				w = d.Peek(p)
-				v.List[i] = Percent(w >> 57)
+				*element = Percent(w >> 57)
 				p += 7
 				if p > d.End || w>>57 > 100 {
 					p = d.Recheck(p-7, 0, ":7:0:100")
 					if p < 0 {
-						return d.In("list", d.At(i, p))
+						return d.InAt("list", i, p)
 					}
 				}
 			}
@@ -1726,7 +1830,7 @@ func decodeAPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		if l.To == 0 {
 			v.Evens = []Percent{}
 		} else if l.To > cap(v.Evens) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 			if elements == nil {
 				return d.In("evens", d.OutOfMemory(p))
 			}
@@ -1734,13 +1838,14 @@ func decodeAPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		}
 		v.Evens = v.Evens[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Evens[i]
 			w = d.Peek(p)
-			v.Evens[i] = Percent(w >> 57)
+			*element = Percent(w >> 57)
 			p += 7
 			if p > d.End || w>>57 > 100 {
 				p = d.Recheck(p-7, 0, ":7:0:100")
 				if p < 0 {
-					return d.In("evens", d.At(i, p))
+					return d.InAt("evens", i, p)
 				}
 			}
 		}
@@ -1906,7 +2011,7 @@ func decodeAPER_Pick_List_(d *wire.PackedReader, v *[]Pick, p int) int {
 		if l.To == 0 {
 			*v = []Pick{}
 		} else if l.To > cap(*v) {
-			elements = make4_(&d.Memory, l.Capacity())
+			elements = make3_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1948,6 +2053,124 @@ func decodeAPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 		p = decodeAPER_Padded_Narrow(d, a2, p)
 		if p < 0 {
 			return d.In("narrow", p)
+		}
+	}
+	return p
+}
+
+func decodeAPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var big asn1.Int
+	var n int64
+	var oid asn1.OID
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 58
+	p += 6
+	if p > d.End {
+		return d.Fault(p-6, 0, ":6")
+	}
+	if m0&0x20 != 0 {
+		data, p = d.Octets(p, wire.Size{Max: 200})
+		if p < 0 {
+			return d.In("octets", p)
+		}
+		v.Octets = data
+	}
+	p = (p + 7) &^ 7
+	w = d.Peek(p &^ 7)
+	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
+	p += 24
+	if p > d.End {
+		return d.Fault(p-24, 0, "array:24")
+	}
+	if m0&0x10 != 0 {
+		v.Number.OK = true
+		big, p = d.Integer(p, &range4_)
+		if p < 0 {
+			return d.In("number", p)
+		}
+		v.Number.V = big
+	}
+	if m0&0x8 != 0 {
+		v.Bounded.OK = true
+		n, p = d.Int64(p, &range8_)
+		if p < 0 {
+			return d.In("bounded", p)
+		}
+		v.Bounded.V = int32(n)
+	}
+	if m0&0x4 != 0 {
+		v.Item.OK = true
+		n, p = d.Enum(p, &enum5_)
+		if p < 0 {
+			return d.In("item", p)
+		}
+		v.Item.V = Headers_Item(n)
+	}
+	if m0&0x2 != 0 {
+		a1 := (*Headers_Far)(new6_(&d.Memory))
+		v.Far = a1
+		p = decodeAPER_Headers_Far(d, a1, p)
+		if p < 0 {
+			return d.In("far", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Oid.OK = true
+		oid, p = d.OID(p, false)
+		if p < 0 {
+			return d.In("oid", p)
+		}
+		v.Oid.V = oid
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		if l.To == 0 {
+			v.List = []Headers_List{}
+		} else if l.To > cap(v.List) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.In("list", d.OutOfMemory(p))
+			}
+			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
+		}
+		v.List = v.List[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.InAt("list", i, d.OutOfMemory(p))
+			}
+			element := &v.List[i]
+			w = d.Peek(p)
+			p += 2
+			if p > d.End || w>>62 > 2 {
+				return d.InAt("list", i, d.Fault(p-2, 0, ":2:0:2:c"))
+			}
+			switch w >> 62 {
+			case 0:
+				a2 := (*Headers_List_One)(new9_(&d.Memory))
+				element.Alt = a2
+				data, p = d.Any(p)
+				if p < 0 {
+					return d.InAt("list", i, d.In("one", p))
+				}
+				*a2 = Headers_List_One(data)
+			case 1:
+				a3 := new(Headers_List_Two)
+				element.Alt = a3
+			case 2:
+				a4 := (*Headers_List_Three)(new9_(&d.Memory))
+				element.Alt = a4
+				p = decodeAPER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a4), p)
+				if p < 0 {
+					return d.InAt("list", i, d.In("three", p))
+				}
+			}
 		}
 	}
 	return p
@@ -2024,11 +2247,11 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new9_(&d.Memory))
+		a1 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new10_(&d.Memory))
+		a2 := (*Ping)(new11_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Ping(d, a2, p)
 	default:
@@ -2082,7 +2305,7 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new11_(&d.Memory))
+		a1 := (*SetupAnswer)(new12_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupAnswer(d, a1, p)
 	default:
@@ -2124,7 +2347,7 @@ func decodeAPER_Tree_Branches_List__(d *wire.PackedReader, v *[]Tree, p int) int
 		if l.To == 0 {
 			*v = []Tree{}
 		} else if l.To > cap(*v) {
-			elements = make5_(&d.Memory, l.Capacity())
+			elements = make4_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2219,7 +2442,7 @@ func decodeAPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2411,7 +2634,7 @@ func decodeAPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new13_(&d.Memory))
+			a3 := (*Pick_List_2_)(new9_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2503,8 +2726,7 @@ func decodeAPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2539,7 +2761,7 @@ func decodeAPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		if l.To == 0 {
 			v.X = []asn1.Int{}
 		} else if l.To > cap(v.X) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("x", d.OutOfMemory(p))
 			}
@@ -2548,13 +2770,14 @@ func decodeAPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		v.X = v.X[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("x", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("x", i, d.OutOfMemory(p))
 			}
+			element := &v.X[i]
 			big, p = d.Integer(p, &range4_)
 			if p < 0 {
-				return d.In("x", d.At(i, p))
+				return d.InAt("x", i, p)
 			}
-			v.X[i] = big
+			*element = big
 		}
 	}
 	w = d.Peek(p)
@@ -2603,14 +2826,15 @@ func decodeAPER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 	var elements unsafe.Pointer
 	var w uint64
 	count1 = int(2)
-	elements = make3_(&d.Memory, count1)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(bool)))
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*bool)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*bool)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(bool))))
 		w = d.Peek(p)
-		(*v)[i] = w>>63 != 0
+		*element = w>>63 != 0
 		p += 1
 		if p > d.End {
 			return d.At(i, d.Fault(p-1, 0, ":1"))
@@ -2632,14 +2856,15 @@ func decodeAPER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 			return p
 		}
 	}
-	elements = make3_(&d.Memory, count1)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(uint8)))
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*uint8)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*uint8)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(uint8))))
 		w = d.Peek(p)
-		(*v)[i] = uint8(w >> 62)
+		*element = uint8(w >> 62)
 		p += 2
 		if p > d.End {
 			return d.At(i, d.Fault(p-2, 0, ":2"))
@@ -2680,8 +2905,7 @@ func decodeAPER_Padded_Wide(d *wire.PackedReader, v *Padded_Wide, p int) int {
 	}
 	v.Name = s
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2709,8 +2933,61 @@ func decodeAPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 	}
 	v.Name = s
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeAPER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	w = d.Peek(p)
+	m0 = w >> 63
+	v.Flag = w>>62&0x1 != 0
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":1 flag:1")
+	}
+	if m0&0x1 != 0 {
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("any", p)
+		}
+		v.Any = data
+	}
+	return p
+}
+
+func decodeAPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
+	var elements unsafe.Pointer
+	var big asn1.Int
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []asn1.Int{}
+		} else if l.To > cap(*v) {
+			elements = make5_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			big, p = d.Integer(p, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			*element = big
+		}
 	}
 	return p
 }
@@ -2798,19 +3075,20 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 			}
 		}
 		elements = make1_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("nas", d.OutOfMemory(p))
+		p = d.SetList(p, unsafe.Pointer(&v.Nas), elements, count2)
+		if p < 0 {
+			return d.In("nas", p)
 		}
-		v.Nas = unsafe.Slice((*[]byte)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("nas", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("nas", i, d.OutOfMemory(p))
 			}
+			element := (*[]byte)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new([]byte))))
 			data, p = d.Any(p)
 			if p < 0 {
-				return d.In("nas", d.At(i, p))
+				return d.InAt("nas", i, p)
 			}
-			v.Nas[i] = data
+			*element = data
 		}
 	}
 	if m0&0x10 != 0 {
@@ -2959,8 +3237,7 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2979,8 +3256,7 @@ func decodeAPER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3018,18 +3294,17 @@ func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 					p = d.Fault(p-3, 0, ":3")
 					goto end1
 				}
-				elements = make7_(&d.Memory, count4)
-				if elements == nil {
-					p = d.OutOfMemory(p)
+				elements = make6_(&d.Memory, count4)
+				p = d.SetList(p, unsafe.Pointer(&x.Bearers), elements, count4)
+				if p < 0 {
 					goto end1
 				}
-				x.Bearers = unsafe.Slice((*BearerIEs)(elements), count4)
 				for i := 0; i < count4; i++ {
 					if d.Exhausted() {
 						p = d.At(i, d.OutOfMemory(p))
 						goto end1
 					}
-					element := &x.Bearers[i]
+					element := (*BearerIEs)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(BearerIEs))))
 					p = decodeAPER_BearerIEs_IEs_(d, element, p)
 					if p < 0 {
 						p = d.At(i, p)
@@ -3053,8 +3328,7 @@ func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3202,15 +3476,15 @@ func decodeAPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) 
 		}
 	}
 	elements = list2_(&d.Memory, count1, r)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*Area)(elements), count1)
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		element := &(*v)[i]
+		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
 		p = decodeAPER_Area(d, element, p)
 		if p < 0 {
 			return d.At(i, p)
@@ -3428,8 +3702,7 @@ func decodeAPER_Area(d *wire.PackedReader, v *Area, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3831,7 +4104,7 @@ func encodeAPER_Keyed(e *wire.PackedWriter, v *Keyed, c wire.Cursor) wire.Cursor
 	for i := 0; i < len(v.Body); i++ {
 		c = encodeAPER_Keyed_Body(e, &v.Body[i], c, v)
 		if c.Pos < 0 {
-			return e.In("body", e.At(i, c))
+			return e.InAt("body", i, c)
 		}
 	}
 	return c
@@ -4129,7 +4402,7 @@ func encodeAPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 			}
 			for i := l.From; i < l.To; i++ {
 				if v.List[i] > 100 && (!e.Lenient || v.List[i] > 127) {
-					return e.In("list", e.At(i, e.OutOfRange("", int64(v.List[i]), 0, 100)))
+					return e.InAt("list", i, e.OutOfRange("", int64(v.List[i]), 0, 100))
 				}
 				c = e.Put(c, uint64(v.List[i]), 7)
 			}
@@ -4183,7 +4456,7 @@ func encodeAPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 		}
 		for i := l.From; i < l.To; i++ {
 			if v.Evens[i] > 100 && (!e.Lenient || v.Evens[i] > 127) {
-				return e.In("evens", e.At(i, e.OutOfRange("", int64(v.Evens[i]), 0, 100)))
+				return e.InAt("evens", i, e.OutOfRange("", int64(v.Evens[i]), 0, 100))
 			}
 			c = e.Put(c, uint64(v.Evens[i]), 7)
 		}
@@ -4350,6 +4623,108 @@ func encodeAPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeAPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Octets != nil {
+		m0 |= 0x20
+	}
+	if v.Number.OK {
+		m0 |= 0x10
+	}
+	if v.Bounded.OK {
+		m0 |= 0x8
+	}
+	if v.Item.OK {
+		m0 |= 0x4
+	}
+	if v.Far != nil {
+		m0 |= 0x2
+	}
+	if v.Oid.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 6)
+	if m0&0x20 != 0 {
+		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
+		if c.Pos < 0 {
+			return e.In("octets", c)
+		}
+	}
+	c = c.Aligned()
+	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
+	if m0&0x10 != 0 {
+		c = e.Integer(c, v.Number.V, &range4_)
+		if c.Pos < 0 {
+			return e.In("number", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		c = e.Integer(c, asn1.NewInt(int64(v.Bounded.V)), &range8_)
+		if c.Pos < 0 {
+			return e.In("bounded", c)
+		}
+	}
+	if m0&0x4 != 0 {
+		c = e.Enum(c, int64(v.Item.V), &enum5_)
+		if c.Pos < 0 {
+			return e.In("item", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeAPER_Headers_Far(e, v.Far, c)
+		if c.Pos < 0 {
+			return e.In("far", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = e.OID(c, v.Oid.V, false)
+		if c.Pos < 0 {
+			return e.In("oid", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.List))
+		if c.Pos < 0 {
+			return e.In("list", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			{
+				switch a := v.List[i].Alt.(type) {
+				case *Headers_List_One:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 0, 2)
+					c = e.Any(c, *a)
+					if c.Pos < 0 {
+						return e.InAt("list", i, e.In("one", c))
+					}
+					goto done1
+				case *Headers_List_Two:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 1, 2)
+					goto done1
+				case *Headers_List_Three:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 2, 2)
+					c = encodeAPER_Headers_List_Three_Item_List_(e, *a, c)
+					if c.Pos < 0 {
+						return e.InAt("list", i, e.In("three", c))
+					}
+					goto done1
+				}
+				return e.InAt("list", i, e.OtherAlternative(c, 0, nil))
+			done1:
+			}
+		}
+	}
+	return c
 }
 
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
@@ -4848,11 +5223,7 @@ func encodeAPER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curs
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4888,7 +5259,7 @@ func encodeAPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		for i := l.From; i < l.To; i++ {
 			c = e.Integer(c, v.X[i], &range4_)
 			if c.Pos < 0 {
-				return e.In("x", e.At(i, c))
+				return e.InAt("x", i, c)
 			}
 		}
 	}
@@ -4969,11 +5340,7 @@ func encodeAPER_Padded_Wide(e *wire.PackedWriter, v *Padded_Wide, c wire.Cursor)
 		return e.In("name", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4991,11 +5358,41 @@ func encodeAPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 		return e.In("name", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Any != nil {
+		m0 |= 0x1
+	}
+	w = m0
+	w = w<<1 | wire.Bit(v.Flag)
+	c = e.Put(c, w, 2)
+	if m0&0x1 != 0 {
+		c = e.Any(c, v.Any)
+		if c.Pos < 0 {
+			return e.In("any", c)
+		}
+	}
+	return c
+}
+
+func encodeAPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
 		if c.Pos < 0 {
 			return c
 		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		for i := l.From; i < l.To; i++ {
+			c = e.Integer(c, v[i], &range4_)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
 	}
 	return c
 }
@@ -5093,7 +5490,7 @@ func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		for i := 0; i < len(v.Nas); i++ {
 			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
-				return e.In("nas", e.At(i, c))
+				return e.InAt("nas", i, c)
 			}
 		}
 	}
@@ -5206,11 +5603,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5226,11 +5619,7 @@ func encodeAPER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5262,7 +5651,7 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 				for i := 0; i < len(x.Bearers); i++ {
 					c = encodeAPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
 					if c.Pos < 0 {
-						return e.In("elements.Bearers", e.At(i, c))
+						return e.InAt("elements.Bearers", i, c)
 					}
 				}
 				ies.Pos = c.Pos
@@ -5274,11 +5663,7 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5568,11 +5953,223 @@ func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
+}
+
+// PDU_Kind_ tells which alternative a scanned PDU has.
+type PDU_Kind_ uint8
+
+// The kinds of PDU.
+const (
+	PDU_KindRequest_ PDU_Kind_ = 0
+	PDU_KindAnswer_  PDU_Kind_ = 1
+)
+
+func (k PDU_Kind_) String() string {
+	return enum8_.Name(int64(k))
+}
+
+// PDU_Scanner_ reads parts of a PDU, without decoding the rest.
+//
+// A field or a Read method for an IE gives what UnmarshalAPER would put in the
+// message's field of that name. It has checked that IE's value and the lengths of the
+// IEs before it, and nothing else: not even that the mandatory IEs are there.
+type PDU_Scanner_ struct {
+	Kind          PDU_Kind_
+	ProcedureCode uint8
+	Criticality   Criticality
+
+	value []byte
+}
+
+// PDU_IE_ is an IE as it came.
+type PDU_IE_ struct {
+	ID          uint16
+	Criticality Criticality
+	Octets      []byte // the value, in APER
+}
+
+// ScanAPER sets the fields of s from the message in b, which must not change
+// while s is in use. It allocates nothing, unless the message is long enough to come
+// in fragments (16K octets). After an error in an IE, s still has the header.
+func (s *PDU_Scanner_) ScanAPER(b []byte) error {
+	header := wire.ScanHeader{Kinds: 2, KindShift: 6, LengthAt: 3}
+	var value []byte
+	switch {
+	case header.IsShort(b):
+		value = b[header.LengthAt+1:]
+	case header.IsLong(b):
+		value = b[header.LengthAt+2:]
+	default:
+		var err error
+		value, err = header.Value(b, "PDU")
+		if err != nil {
+			*s = PDU_Scanner_{}
+			return err
+		}
+	}
+	first := (*[3]byte)(b)
+	kind, code := first[0]>>header.KindShift, first[1]
+	s.Criticality = Criticality(first[2] >> 6)
+	s.Kind = PDU_Kind_(kind)
+	s.ProcedureCode = uint8(code)
+	s.value = value
+	return nil
+}
+
+// IEs yields the message's own IEs in the order in which they came, unknown and
+// repeated ones too. At a broken count or header it yields an error, and stops.
+func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
+	return func(yield func(PDU_IE_, error) bool) {
+		cursor := s.cursor()
+		for cursor.More() {
+			id, criticality, octets, err := cursor.Next()
+			ie := PDU_IE_{ID: uint16(id), Criticality: Criticality(criticality), Octets: octets}
+			if !yield(ie, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *PDU_Scanner_) cursor() wire.IECursor {
+	return wire.NewIECursor(s.value, 1, "PDU")
+}
+
+// read decodes an IE into what to points to, which must have that IE's type.
+func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
+	var cursor wire.IECursor
+	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {
+		cursor = s.cursor()
+	}
+	octets, ok, err := cursor.Find(ie.ID)
+	if !ok {
+		wire.ClearProblems(options)
+		return false, err
+	}
+	var d wire.PackedReader
+	d.StartIE(octets, options, &slabs_)
+	err = d.FinishIE(decodeIE_(&d, ie.Decoder, to, 0), ie.Name)
+	return err == nil, err
+}
+
+var readersPDU_ = [...]wire.ScannedIE{
+	{ID: 27, Name: "Node", Decoder: 0, Kinds: []uint8{21: 1}},
+	{ID: 82, Name: "NodeName", Decoder: 1, Kinds: []uint8{21: 1}},
+	{ID: 102, Name: "Areas", Decoder: 2, Kinds: []uint8{21: 1}},
+	{ID: 21, Name: "Paging", Decoder: 3, Kinds: []uint8{21: 1}},
+	{ID: 7, Name: "Transfer", Decoder: 4, Kinds: []uint8{21: 2}},
+	{ID: 16, Name: "Bearers", Decoder: 5, Kinds: []uint8{21: 2}},
+}
+
+// ReadNode decodes IE 27, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadNode(options ...asn1.Option) (v Node, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[0], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadNodeName decodes IE 82, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadNodeName(options ...asn1.Option) (v NodeName, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[1], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadAreas decodes IE 102, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadAreas(options ...asn1.Option) (v Areas, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[2], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadPaging decodes IE 21, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadPaging(options ...asn1.Option) (v Paging, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[3], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadTransfer decodes IE 7, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadTransfer(options ...asn1.Option) (v []byte, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[4], unsafe.Pointer(&v), options)
+	return
+}
+
+// ReadBearers decodes IE 16, and reports whether the message has it.
+func (s *PDU_Scanner_) ReadBearers(options ...asn1.Option) (v []BearerIEs, ok bool, err error) {
+	ok, err = s.read(&readersPDU_[5], unsafe.Pointer(&v), options)
+	return
+}
+
+func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
+	var count2 int
+	var data []byte
+	var elements unsafe.Pointer
+	var n int64
+	var s string
+	var w uint64
+	switch which {
+	case 0:
+		v := (*Node)(to)
+		_ = v
+		p = decodeAPER_Node(d, v, p, new13_(&d.Memory))
+	case 1:
+		v := (*NodeName)(to)
+		_ = v
+		s, p = d.Text(p, text17_)
+		if p < 0 {
+			return p
+		}
+		*v = NodeName(s)
+	case 2:
+		v := (*Areas)(to)
+		_ = v
+		p = decodeAPER_Areas(d, (*[]Area)(v), p, nil)
+	case 3:
+		v := (*Paging)(to)
+		_ = v
+		w = d.PeekByCall(p)
+		if w>>61 <= 2 && p+3 <= d.End {
+			n = int64(w >> 61)
+			p += 3
+		} else {
+			n, p = d.Enum(p, &enum2_)
+			if p < 0 {
+				return p
+			}
+		}
+		*v = Paging(n)
+	case 4:
+		v := (*[]byte)(to)
+		_ = v
+		data, p = d.Any(p)
+		if p < 0 {
+			return p
+		}
+		*v = data
+	case 5:
+		v := (*[]BearerIEs)(to)
+		_ = v
+		w = d.PeekByCall(p)
+		count2 = int(w>>61) + 1
+		p += 3
+		if p > d.End {
+			return d.Fault(p-3, 0, ":3")
+		}
+		elements = make6_(&d.Memory, count2)
+		p = d.SetList(p, unsafe.Pointer(v), elements, count2)
+		if p < 0 {
+			return p
+		}
+		for i := 0; i < count2; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := (*BearerIEs)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(BearerIEs))))
+			p = decodeAPER_BearerIEs_IEs_(d, element, p)
+			if p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	return p
 }

@@ -4986,7 +4986,7 @@ func decodeBER_Pick_List(d *wire.BERReader, v *[]Pick, p int, own wire.Tag, star
 	if count == 0 {
 		*v = []Pick{}
 	} else {
-		elements = make4_(&d.Memory, count)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -5883,7 +5883,7 @@ func decodeBER_Tree_Branches_List_(d *wire.BERReader, v *[]Tree, p int, own wire
 	if count == 0 {
 		*v = []Tree{}
 	} else {
-		elements = make5_(&d.Memory, count)
+		elements = make4_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6762,7 +6762,7 @@ func decodeBER_Defaults_List_List_(d *wire.BERReader, v *[]Percent, p int, own w
 	if count == 0 {
 		*v = []Percent{}
 	} else {
-		elements = make3_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(Percent)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6970,7 +6970,7 @@ func decodeBER_Rules_Evens_List_(d *wire.BERReader, v *[]Percent, p int, own wir
 	if count == 0 {
 		*v = []Percent{}
 	} else {
-		elements = make3_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(Percent)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -7437,7 +7437,7 @@ func decodeBER_PickList(d *wire.BERReader, v *[]bool, p int, own wire.Tag, start
 	if count == 0 {
 		*v = []bool{}
 	} else {
-		elements = make3_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(bool)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -7516,7 +7516,7 @@ func decodeBER_Bounded_1_3(d *wire.BERReader, v *[]uint8, p int, own wire.Tag, s
 	if count == 0 {
 		*v = []uint8{}
 	} else {
-		elements = make3_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(uint8)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -8833,7 +8833,7 @@ func decodeBER_Bag_X_List_(d *wire.BERReader, v *[]asn1.Int, p int, own wire.Tag
 	if count == 0 {
 		*v = []asn1.Int{}
 	} else {
-		elements = make6_(&d.Memory, count)
+		elements = make5_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10022,7 +10022,7 @@ func decodeBER_Headers_List_Three_Item_List_(d *wire.BERReader, v *[]asn1.Int, p
 	if count == 0 {
 		*v = []asn1.Int{}
 	} else {
-		elements = make6_(&d.Memory, count)
+		elements = make5_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}

@@ -15,7 +15,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -56,7 +59,10 @@ func (v *PDU) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -113,7 +119,10 @@ func encodeOEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) w
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -152,7 +161,10 @@ func (v *Nothings) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -193,7 +205,10 @@ func (v *Blob) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -234,7 +249,10 @@ func (v *Numbers) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -275,7 +293,10 @@ func (v *Strings) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -316,7 +337,10 @@ func (v *Rarities) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -357,7 +381,10 @@ func (v *Keyed) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -398,7 +425,10 @@ func (v *KeyedDefault) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -439,7 +469,10 @@ func (v *AlikeDefaults) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -480,7 +513,10 @@ func (v *Defaults) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -521,7 +557,10 @@ func (v *Rules) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -562,7 +601,10 @@ func (v *Mixed) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -603,7 +645,10 @@ func (v *Spliced) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -644,7 +689,10 @@ func (v *Point) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -701,7 +749,10 @@ func encodeOEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor)
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -740,7 +791,10 @@ func (v *Pick_List) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -781,7 +835,10 @@ func (v *Padded) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Headers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -822,7 +879,10 @@ func (v *Headers) AppendOER(b []byte) ([]byte, error) {
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	d := wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
@@ -928,7 +988,8 @@ func decodeOER_Nothings(d *wire.PackedReader, v *[][]asn1.Null, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
-			p = decodeOER_Nothings_Item_List_(d, &(*v)[i], p)
+			element := &(*v)[i]
+			p = decodeOER_Nothings_Item_List_(d, element, p)
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -1362,12 +1423,12 @@ func decodeOER_Keyed(d *wire.PackedReader, v *Keyed, p int) int {
 		v.Body = v.Body[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("body", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("body", i, d.OutOfMemory(p))
 			}
 			element := &v.Body[i]
 			p = decodeOER_Keyed_Body(d, element, p, v)
 			if p < 0 {
-				return d.In("body", d.At(i, p))
+				return d.InAt("body", i, p)
 			}
 		}
 	}
@@ -1382,7 +1443,6 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 	var begin2 int
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 63
 	v.Kind.OK = true
@@ -1429,10 +1489,7 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1453,7 +1510,6 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 	var begin2 int
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 62
 	v.NumberKind.OK = true
@@ -1513,10 +1569,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1578,10 +1631,7 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1689,7 +1739,7 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			if l.To == 0 {
 				v.List = []Percent{}
 			} else if l.To > cap(v.List) {
-				elements = make3_(&d.Memory, l.Capacity())
+				elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 				if elements == nil {
 					return d.In("list", d.OutOfMemory(p))
 				}
@@ -1697,13 +1747,14 @@ func decodeOER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			}
 			v.List = v.List[:l.To]
 			for i := l.From; i < l.To; i++ {
+				element := &v.List[i]
 				w = d.Peek(p)
-				v.List[i] = Percent(w >> 56)
+				*element = Percent(w >> 56)
 				p += 8
 				if p > d.End || w>>56 > 100 {
 					p = d.Recheck(p-8, 0, ":8:0:100:s")
 					if p < 0 {
-						return d.In("list", d.At(i, p))
+						return d.InAt("list", i, p)
 					}
 				}
 			}
@@ -1749,7 +1800,7 @@ func decodeOER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		if l.To == 0 {
 			v.Evens = []Percent{}
 		} else if l.To > cap(v.Evens) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 			if elements == nil {
 				return d.In("evens", d.OutOfMemory(p))
 			}
@@ -1757,13 +1808,14 @@ func decodeOER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		}
 		v.Evens = v.Evens[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Evens[i]
 			w = d.Peek(p)
-			v.Evens[i] = Percent(w >> 56)
+			*element = Percent(w >> 56)
 			p += 8
 			if p > d.End || w>>56 > 100 {
 				p = d.Recheck(p-8, 0, ":8:0:100:s")
 				if p < 0 {
-					return d.In("evens", d.At(i, p))
+					return d.InAt("evens", i, p)
 				}
 			}
 		}
@@ -1943,7 +1995,7 @@ func decodeOER_Pick_List_(d *wire.PackedReader, v *[]Pick, p int) int {
 		if l.To == 0 {
 			*v = []Pick{}
 		} else if l.To > cap(*v) {
-			elements = make4_(&d.Memory, l.Capacity())
+			elements = make3_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2081,12 +2133,12 @@ func decodeOER_Headers(d *wire.PackedReader, v *Headers, p int) int {
 		v.List = v.List[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("list", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("list", i, d.OutOfMemory(p))
 			}
 			element := &v.List[i]
 			p = decodeOER_Headers_List(d, element, p, new9_(&d.Memory))
 			if p < 0 {
-				return d.In("list", d.At(i, p))
+				return d.InAt("list", i, p)
 			}
 		}
 	}
@@ -2107,7 +2159,6 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2140,10 +2191,7 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2161,7 +2209,6 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2190,10 +2237,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2224,7 +2268,7 @@ func decodeOER_Tree_Branches_List__(d *wire.PackedReader, v *[]Tree, p int) int 
 		if l.To == 0 {
 			*v = []Tree{}
 		} else if l.To > cap(*v) {
-			elements = make5_(&d.Memory, l.Capacity())
+			elements = make4_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2336,7 +2380,6 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 	var w uint64
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	v.TypeId.OK = true
 	oid, p = d.OID(p, false)
 	if p < 0 {
@@ -2376,10 +2419,7 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2397,7 +2437,6 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 	var w uint64
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	outer1, p = d.Open(p)
 	if p < 0 {
 		return d.In("value", p)
@@ -2431,10 +2470,7 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2460,7 +2496,6 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 	var s string
 	var outer2 int
 	var begin2 int
-	var ok bool
 	tag, p := d.Tag(p)
 	switch tag {
 	case 0x80000000:
@@ -2493,10 +2528,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			a3 := new(Pick_None)
 			v.Alt = a3
 		}
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -2522,10 +2554,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end2:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -2549,10 +2578,7 @@ func decodeOER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end3:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageAlternative(outer2, begin2, int(int32(tag)), &v.Unknown_)
 			if p < 0 {
@@ -2606,8 +2632,7 @@ func decodeOER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer) 
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2642,7 +2667,7 @@ func decodeOER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		if l.To == 0 {
 			v.X = []asn1.Int{}
 		} else if l.To > cap(v.X) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("x", d.OutOfMemory(p))
 			}
@@ -2651,13 +2676,14 @@ func decodeOER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		v.X = v.X[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("x", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("x", i, d.OutOfMemory(p))
 			}
+			element := &v.X[i]
 			big, p = d.Integer(p, &range4_)
 			if p < 0 {
-				return d.In("x", d.At(i, p))
+				return d.InAt("x", i, p)
 			}
-			v.X[i] = big
+			*element = big
 		}
 	}
 	w = d.Peek(p)
@@ -2715,7 +2741,7 @@ func decodeOER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 		if l.To == 0 {
 			*v = []bool{}
 		} else if l.To > cap(*v) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(bool)))
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2723,8 +2749,9 @@ func decodeOER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 		}
 		*v = (*v)[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &(*v)[i]
 			w = d.Peek(p)
-			(*v)[i] = w>>56 != 0
+			*element = w>>56 != 0
 			p += 8
 			if p > d.End {
 				return d.At(i, d.Fault(p-8, 0, ":8"))
@@ -2745,7 +2772,7 @@ func decodeOER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 		if l.To == 0 {
 			*v = []uint8{}
 		} else if l.To > cap(*v) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(uint8)))
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2753,8 +2780,9 @@ func decodeOER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 		}
 		*v = (*v)[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &(*v)[i]
 			w = d.Peek(p)
-			(*v)[i] = uint8(w >> 56)
+			*element = uint8(w >> 56)
 			p += 8
 			if p > d.End || w>>56 > 3 {
 				p = d.Recheck(p-8, 0, ":8:0:3:s")
@@ -2793,8 +2821,7 @@ func decodeOER_Padded_Wide(d *wire.PackedReader, v *Padded_Wide, p int) int {
 	}
 	v.Name = s
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2816,8 +2843,7 @@ func decodeOER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int 
 	}
 	v.Name = s
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2904,8 +2930,7 @@ func decodeOER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r unsa
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2924,8 +2949,7 @@ func decodeOER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2944,8 +2968,7 @@ func decodeOER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3079,7 +3102,7 @@ func decodeOER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int
 		if l.To == 0 {
 			*v = []asn1.Int{}
 		} else if l.To > cap(*v) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3090,11 +3113,12 @@ func decodeOER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
+			element := &(*v)[i]
 			big, p = d.Integer(p, &range4_)
 			if p < 0 {
 				return d.At(i, p)
 			}
-			(*v)[i] = big
+			*element = big
 		}
 	}
 	return p
@@ -3132,7 +3156,6 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 	var begin3 int
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupRequest
 	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3209,10 +3232,7 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p, ok = d.CloseUsual(outer3, p)
-			if !ok {
-				p = d.Close(outer3, p)
-			}
+			p = d.Close(outer3, p)
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setSetupRequest, &v.Unknown_, outer3, begin3)
 				if p < 0 {
@@ -3294,7 +3314,6 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 	var data []byte
 	var elements unsafe.Pointer
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupAnswer
 	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3352,7 +3371,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 					if l.To == 0 {
 						x.Bearers = []BearerIEs{}
 					} else if l.To > cap(x.Bearers) {
-						elements = make7_(&d.Memory, l.Capacity())
+						elements = make6_(&d.Memory, l.Capacity())
 						if elements == nil {
 							p = d.In("Bearers", d.OutOfMemory(p))
 							goto end1
@@ -3362,13 +3381,13 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 					x.Bearers = x.Bearers[:l.To]
 					for i := l.From; i < l.To; i++ {
 						if d.Exhausted() {
-							p = d.In("Bearers", d.At(i, d.OutOfMemory(p)))
+							p = d.InAt("Bearers", i, d.OutOfMemory(p))
 							goto end1
 						}
 						element := &x.Bearers[i]
 						p = decodeOER_BearerIEs_IEs_(d, element, p)
 						if p < 0 {
-							p = d.In("Bearers", d.At(i, p))
+							p = d.InAt("Bearers", i, p)
 							goto end1
 						}
 					}
@@ -3378,10 +3397,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p, ok = d.CloseUsual(outer3, p)
-			if !ok {
-				p = d.Close(outer3, p)
-			}
+			p = d.Close(outer3, p)
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setSetupAnswer, &v.Unknown_, outer3, begin3)
 				if p < 0 {
@@ -3511,13 +3527,14 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 			v.Nas = v.Nas[:l.To]
 			for i := l.From; i < l.To; i++ {
 				if d.Exhausted() {
-					return d.In("nas", d.At(i, d.OutOfMemory(p)))
+					return d.InAt("nas", i, d.OutOfMemory(p))
 				}
+				element := &v.Nas[i]
 				data, p = d.Any(p)
 				if p < 0 {
-					return d.In("nas", d.At(i, p))
+					return d.InAt("nas", i, p)
 				}
-				v.Nas[i] = data
+				*element = data
 			}
 		}
 	}
@@ -3654,7 +3671,7 @@ func decodeOER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
 		if l.To == 0 {
 			*v = []Area{}
 		} else if l.To > cap(*v) {
-			elements = make8_(&d.Memory, l.Capacity())
+			elements = make7_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3681,7 +3698,6 @@ func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var n int64
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3717,10 +3733,7 @@ func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3766,7 +3779,6 @@ func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 	var begin1 int
 	var u uint64
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3802,10 +3814,7 @@ func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3837,8 +3846,7 @@ func decodeOER_Area(d *wire.PackedReader, v *Area, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3849,7 +3857,6 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 	var n int64
 	var begin3 int
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *Area
 	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
@@ -3903,10 +3910,7 @@ func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 				v.Unknown_.KeepRaw(raw)
 			}
 		end1:
-			p, ok = d.CloseUsual(outer3, p)
-			if !ok {
-				p = d.Close(outer3, p)
-			}
+			p = d.Close(outer3, p)
 			if p < 0 {
 				p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer3, begin3)
 				if p < 0 {
@@ -4317,7 +4321,7 @@ func encodeOER_Keyed(e *wire.PackedWriter, v *Keyed, c wire.Cursor) wire.Cursor 
 		for i := l.From; i < l.To; i++ {
 			c = encodeOER_Keyed_Body(e, &v.Body[i], c, v)
 			if c.Pos < 0 {
-				return e.In("body", e.At(i, c))
+				return e.InAt("body", i, c)
 			}
 		}
 	}
@@ -4624,7 +4628,7 @@ func encodeOER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.C
 			}
 			for i := l.From; i < l.To; i++ {
 				if v.List[i] > 100 && !e.Lenient {
-					return e.In("list", e.At(i, e.OutOfRange("", int64(v.List[i]), 0, 100)))
+					return e.InAt("list", i, e.OutOfRange("", int64(v.List[i]), 0, 100))
 				}
 				c = e.Put(c, uint64(v.List[i]), 8)
 			}
@@ -4678,7 +4682,7 @@ func encodeOER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor 
 		}
 		for i := l.From; i < l.To; i++ {
 			if v.Evens[i] > 100 && !e.Lenient {
-				return e.In("evens", e.At(i, e.OutOfRange("", int64(v.Evens[i]), 0, 100)))
+				return e.InAt("evens", i, e.OutOfRange("", int64(v.Evens[i]), 0, 100))
 			}
 			c = e.Put(c, uint64(v.Evens[i]), 8)
 		}
@@ -4923,7 +4927,7 @@ func encodeOER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cur
 		for i := l.From; i < l.To; i++ {
 			c = encodeOER_Headers_List(e, &v.List[i], c)
 			if c.Pos < 0 {
-				return e.In("list", e.At(i, c))
+				return e.InAt("list", i, c)
 			}
 		}
 	}
@@ -5337,11 +5341,7 @@ func encodeOER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curso
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5378,7 +5378,7 @@ func encodeOER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		for i := l.From; i < l.To; i++ {
 			c = e.Integer(c, v.X[i], &range4_)
 			if c.Pos < 0 {
-				return e.In("x", e.At(i, c))
+				return e.InAt("x", i, c)
 			}
 		}
 	}
@@ -5465,11 +5465,7 @@ func encodeOER_Padded_Wide(e *wire.PackedWriter, v *Padded_Wide, c wire.Cursor) 
 		return e.In("name", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5489,11 +5485,7 @@ func encodeOER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Curs
 		return e.In("name", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5585,11 +5577,7 @@ func encodeOER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5608,11 +5596,7 @@ func encodeOER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5631,11 +5615,7 @@ func encodeOER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor) 
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5968,7 +5948,7 @@ func encodeOER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cur
 					for i := l.From; i < l.To; i++ {
 						c = encodeOER_BearerIEs_IEs_(e, &x.Bearers[i], c)
 						if c.Pos < 0 {
-							return e.In("Bearers", e.At(i, c))
+							return e.InAt("Bearers", i, c)
 						}
 					}
 				}
@@ -6082,7 +6062,7 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 			for i := l.From; i < l.To; i++ {
 				c = e.Any(c, v.Nas[i])
 				if c.Pos < 0 {
-					return e.In("nas", e.At(i, c))
+					return e.InAt("nas", i, c)
 				}
 			}
 		}
@@ -6324,11 +6304,7 @@ func encodeOER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }

@@ -14,7 +14,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 28}
+var slabs_ = wire.Slabs{Count: 26}
 
 var enum1_ = wire.Enumeration{Items: "reject ignore notify", Count: 3, Root: 3}
 
@@ -50,9 +50,11 @@ var enum3_ = wire.Enumeration{Items: "green blue red", Count: 3, Root: 3, Number
 
 var enum4_ = wire.Enumeration{Items: "a b c", Count: 3, Root: 2, Extensible: true}
 
-var enum5_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
+var enum5_ = wire.Enumeration{Items: "below zero apart", Count: 3, Root: 3, Numbers: []int64{-1, 0, 7}}
 
-var enum6_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
+var enum6_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
+
+var enum7_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
 
 func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
@@ -132,10 +134,7 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([][]asn1.Null, n)))
 	}
-	p := m.Take(2, n, size)
-	if p == nil {
-		p = m.Grow(2, n, (*[]asn1.Null)(nil))
-	}
+	p := m.TakeOrGrow(2, n, size, (*[]asn1.Null)(nil))
 	clear(unsafe.Slice((*[]asn1.Null)(p), n))
 	return p
 }
@@ -241,10 +240,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Keyed_Body, n)))
 	}
-	p := m.Take(1, n, size)
-	if p == nil {
-		p = m.Grow(1, n, (*Keyed_Body)(nil))
-	}
+	p := m.TakeOrGrow(1, n, size, (*Keyed_Body)(nil))
 	clear(unsafe.Slice((*Keyed_Body)(p), n))
 	return p
 }
@@ -295,17 +291,6 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Percent))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
 func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
@@ -324,7 +309,7 @@ var text14_ = wire.NewText(32, wire.Size{Max: wire.Unbounded})
 
 var text15_ = wire.NewText(33, wire.Size{Max: wire.Unbounded})
 
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Pick))
 	if !m.Affords(n, size) {
 		return nil
@@ -336,10 +321,7 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Pick, n)))
 	}
-	p := m.Take(11, n, size)
-	if p == nil {
-		p = m.Grow(11, n, (*Pick)(nil))
-	}
+	p := m.TakeOrGrow(11, n, size, (*Pick)(nil))
 	clear(unsafe.Slice((*Pick)(p), n))
 	return p
 }
@@ -357,6 +339,18 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func new9_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return m.Slices(1)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(Headers_List_One)))
+	if p == nil {
+		p = m.Grow(2, 1, (*Headers_List_One)(nil))
+	}
+	*(*Headers_List_One)(p) = *new(Headers_List_One)
+	return p
+}
+
 type coalloc4_ = struct {
 	_     [0]func()
 	part0 Node
@@ -369,7 +363,7 @@ type coalloc5_ = struct {
 	part1 coalloc4_
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
@@ -382,7 +376,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(1)
 	}
@@ -394,7 +388,7 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupAnswer)))
 		return unsafe.Pointer(new(SetupAnswer))
@@ -407,7 +401,7 @@ func new11_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Tree))
 	if !m.Affords(n, size) {
 		return nil
@@ -416,17 +410,14 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Tree, n)))
 	}
-	p := m.Take(16, n, size)
-	if p == nil {
-		p = m.Grow(16, n, (*Tree)(nil))
-	}
+	p := m.TakeOrGrow(16, n, size, (*Tree)(nil))
 	clear(unsafe.Slice((*Tree)(p), n))
 	return p
 }
 
 var text16_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 		return unsafe.Pointer(new(EXTERNAL_Encoding_Arbitrary))
@@ -436,18 +427,6 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 		p = m.Grow(17, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
 	}
 	*(*EXTERNAL_Encoding_Arbitrary)(p) = *new(EXTERNAL_Encoding_Arbitrary)
-	return p
-}
-
-func new13_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return m.Slices(1)
-	}
-	p := m.Take(2, 1, unsafe.Sizeof(*new(Pick_List_2_)))
-	if p == nil {
-		p = m.Grow(2, 1, (*Pick_List_2_)(nil))
-	}
-	*(*Pick_List_2_)(p) = *new(Pick_List_2_)
 	return p
 }
 
@@ -470,7 +449,7 @@ func new14_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(asn1.Int))
 	if !m.Affords(n, size) {
 		return nil
@@ -479,10 +458,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]asn1.Int, n)))
 	}
-	p := m.Take(19, n, size)
-	if p == nil {
-		p = m.Grow(19, n, (*asn1.Int)(nil))
-	}
+	p := m.TakeOrGrow(19, n, size, (*asn1.Int)(nil))
 	clear(unsafe.Slice((*asn1.Int)(p), n))
 	return p
 }
@@ -572,7 +548,7 @@ func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 
 var text17_ = wire.NewText(19, wire.Size{Min: 1, Max: 150, Extensible: true})
 
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(BearerIEs))
 	if !m.Affords(n, size) {
 		return nil
@@ -581,15 +557,12 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]BearerIEs, n)))
 	}
-	p := m.Take(24, n, size)
-	if p == nil {
-		p = m.Grow(24, n, (*BearerIEs)(nil))
-	}
+	p := m.TakeOrGrow(24, n, size, (*BearerIEs)(nil))
 	clear(unsafe.Slice((*BearerIEs)(p), n))
 	return p
 }
 
-func make8_(m *wire.Memory, n int) unsafe.Pointer {
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Area))
 	if !m.Affords(n, size) {
 		return nil
@@ -598,10 +571,7 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Area, n)))
 	}
-	p := m.Take(25, n, size)
-	if p == nil {
-		p = m.Grow(25, n, (*Area)(nil))
-	}
+	p := m.TakeOrGrow(25, n, size, (*Area)(nil))
 	clear(unsafe.Slice((*Area)(p), n))
 	return p
 }
@@ -610,7 +580,7 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make8_(m, n)
+	return make7_(m, n)
 }
 
 func new21_(m *wire.Memory) unsafe.Pointer {
@@ -633,6 +603,8 @@ func as1_[T any](held any) *T {
 
 var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
 
+var range8_ = wire.Range{Min: asn1.NewInt(-200), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
+
 var container1_ = wire.IEContainer{Set: &setSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequest)(nil), FirstField: 0, Slab: 22}
 
 var container2_ = wire.IEContainer{Set: &setSetupAnswer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupAnswer)(nil), FirstField: 0, Slab: 15}
@@ -643,20 +615,81 @@ var container4_ = wire.IEContainer{Set: &setNode, Single: true, Header: "id:16 c
 
 var container5_ = wire.IEContainer{Set: &setArea, Size: wire.Size{Min: 1, Max: 65535}, MinBits: 3, Optional: true, Header: "id:16 criticality:2:0:2", Holder: (*Area)(nil), FirstField: 2, Slab: 25}
 
-var range8_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
+var enum8_ = wire.Enumeration{Items: "request answer", Count: 2, Root: 2}
+
+var range9_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func firstBER1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(PDU_Request)))
-		return unsafe.Pointer(new(PDU_Request))
+		return wire.BERStarter[PDU_Answer](m)
 	}
-	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Request)))
+	p := m.Take(0, 1, unsafe.Sizeof(*new(PDU_Answer)))
 	if p == nil {
-		p = m.Grow(0, 1, (*PDU_Request)(nil))
+		p = m.Grow(0, 1, (*PDU_Answer)(nil))
 	}
-	*(*PDU_Request)(p) = *new(PDU_Request)
+	*(*PDU_Answer)(p) = *new(PDU_Answer)
+	return p
+}
+
+func firstBER2_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[Keyed_Body](m)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(Keyed_Body)))
+	if p == nil {
+		p = m.Grow(1, 1, (*Keyed_Body)(nil))
+	}
+	*(*Keyed_Body)(p) = *new(Keyed_Body)
+	return p
+}
+
+func firstBER3_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[Either_Far](m)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(Either_Far)))
+	if p == nil {
+		p = m.Grow(2, 1, (*Either_Far)(nil))
+	}
+	*(*Either_Far)(p) = *new(Either_Far)
+	return p
+}
+
+func firstBER4_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[Padded_Wide](m)
+	}
+	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
+	if p == nil {
+		p = m.Grow(3, 1, (*Padded_Wide)(nil))
+	}
+	*(*Padded_Wide)(p) = *new(Padded_Wide)
+	return p
+}
+
+func firstBER5_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[coalloc6_](m)
+	}
+	p := m.Take(18, 1, unsafe.Sizeof(*new(coalloc6_)))
+	if p == nil {
+		p = m.Grow(18, 1, (*coalloc6_)(nil))
+	}
+	*(*coalloc6_)(p) = *new(coalloc6_)
+	return p
+}
+
+func firstBER6_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[coalloc1_](m)
+	}
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
+	if p == nil {
+		p = m.Grow(4, 1, (*coalloc1_)(nil))
+	}
+	*(*coalloc1_)(p) = *new(coalloc1_)
 	return p
 }
 
@@ -710,19 +743,6 @@ var members4_ = []wire.Member{
 	{Name: "bmp", Tags: []wire.Tag{0x80000010}, Required: true},
 	{Name: "universal", Tags: []wire.Tag{0x80000011}, Required: true},
 	{Name: "oid", Tags: []wire.Tag{0x80000012}, Required: true},
-}
-
-func new23_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(EXTERNAL)))
-		return unsafe.Pointer(new(EXTERNAL))
-	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(EXTERNAL)))
-	if p == nil {
-		p = m.Grow(26, 1, (*EXTERNAL)(nil))
-	}
-	*(*EXTERNAL)(p) = *new(EXTERNAL)
-	return p
 }
 
 var members5_ = []wire.Member{
@@ -813,56 +833,54 @@ var members14_ = []wire.Member{
 	{Name: "both", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Padded_Wide)))
-		return unsafe.Pointer(new(Padded_Wide))
-	}
-	p := m.Take(3, 1, unsafe.Sizeof(*new(Padded_Wide)))
-	if p == nil {
-		p = m.Grow(3, 1, (*Padded_Wide)(nil))
-	}
-	*(*Padded_Wide)(p) = *new(Padded_Wide)
-	return p
-}
-
 var members15_ = []wire.Member{
-	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "octets", Tags: []wire.Tag{0x8000001e}, Required: false},
+	{Name: "array", Tags: []wire.Tag{0x8000001f}, Required: true},
+	{Name: "number", Tags: []wire.Tag{0x8000007f}, Required: false},
+	{Name: "bounded", Tags: []wire.Tag{0x80000080}, Required: false},
+	{Name: "item", Tags: []wire.Tag{0x80003fff}, Required: false},
+	{Name: "far", Tags: []wire.Tag{0x80004000}, Required: false},
+	{Name: "oid", Tags: []wire.Tag{0x40000028}, Required: false},
+	{Name: "list", Tags: []wire.Tag{0xc00000c8}, Required: true},
 }
 
 var members16_ = []wire.Member{
+	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members17_ = []wire.Member{
 	{Name: "code", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "criticality", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members17_ = []wire.Member{
+var members18_ = []wire.Member{
 	{Name: "direct-reference", Tags: []wire.Tag{0x6}, Required: false},
 	{Name: "indirect-reference", Tags: []wire.Tag{0x2}, Required: false},
 	{Name: "data-value-descriptor", Tags: []wire.Tag{0x7}, Required: false},
 	{Name: "encoding", Tags: []wire.Tag{0x80000000, 0x80000001, 0x80000002}, Required: true},
 }
 
-var members18_ = []wire.Member{
+var members19_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "data-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members19_ = []wire.Member{
+var members20_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "string-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members20_ = []wire.Member{
+var members21_ = []wire.Member{
 	{Name: "type-id", Tags: []wire.Tag{0x6}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members21_ = []wire.Member{
+var members22_ = []wire.Member{
 	{Name: "kind", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members22_ = []wire.Member{
+var members23_ = []wire.Member{
 	{Name: "implicit", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "explicit", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "choice", Tags: []wire.Tag{0x8000001f}, Required: true},
@@ -870,49 +888,55 @@ var members22_ = []wire.Member{
 	{Name: "private", Tags: []wire.Tag{0xc0004000}, Required: true},
 }
 
-var members23_ = []wire.Member{
+var members24_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "flag", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members24_ = []wire.Member{
+var members25_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members25_ = []wire.Member{
-	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
-}
-
 var members26_ = []wire.Member{
-	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "flag", Tags: []wire.Tag{0x1}, Required: true},
+	{Name: "any", Tags: nil, Required: false},
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Message_Body_C1_RRCSetup)))
-		return unsafe.Pointer(new(Message_Body_C1_RRCSetup))
+func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make1_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make2_(m, n), coallocs
 	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(Message_Body_C1_RRCSetup)))
-	if p == nil {
-		p = m.Grow(27, 1, (*Message_Body_C1_RRCSetup)(nil))
+	if r == nil {
+		r = new14_(m)
 	}
-	*(*Message_Body_C1_RRCSetup)(p) = *new(Message_Body_C1_RRCSetup)
-	return p
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(Headers_List)))
 }
 
 var members27_ = []wire.Member{
+	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members28_ = []wire.Member{
+	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members29_ = []wire.Member{
 	{Name: "abstract", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members28_ = []wire.Member{
+var members30_ = []wire.Member{
 	{Name: "presentation-context-id", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer-syntax", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members29_ = []wire.Member{
+var members31_ = []wire.Member{
 	{Name: "transaction", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "power", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "offset", Tags: []wire.Tag{0x80000002}, Required: false},
@@ -926,12 +950,26 @@ var members29_ = []wire.Member{
 	{Name: "hops-r10", Tags: []wire.Tag{0x8000000a}, Required: false},
 }
 
-var members30_ = []wire.Member{
+func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make6_(m, n)
+}
+
+var members32_ = []wire.Member{
 	{Name: "pci", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "barred", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members31_ = []wire.Member{
+func list5_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make1_(m, n)
+}
+
+var members33_ = []wire.Member{
 	{Name: "plmn", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "code", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "extensions", Tags: []wire.Tag{0x80000002}, Required: false},

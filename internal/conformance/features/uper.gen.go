@@ -15,7 +15,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -56,7 +59,10 @@ func (v *PDU) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Tree) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -113,7 +119,10 @@ func encodeUPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Nothings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -152,7 +161,10 @@ func (v *Nothings) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Blob) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -193,7 +205,10 @@ func (v *Blob) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Numbers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -234,7 +249,10 @@ func (v *Numbers) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Strings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -275,7 +293,10 @@ func (v *Strings) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Rarities) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -316,7 +337,10 @@ func (v *Rarities) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Keyed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -357,7 +381,10 @@ func (v *Keyed) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *KeyedDefault) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -398,7 +425,10 @@ func (v *KeyedDefault) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *AlikeDefaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -439,7 +469,10 @@ func (v *AlikeDefaults) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Defaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -480,7 +513,10 @@ func (v *Defaults) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Rules) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -521,7 +557,10 @@ func (v *Rules) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Mixed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -562,7 +601,10 @@ func (v *Mixed) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Spliced) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -603,7 +645,10 @@ func (v *Spliced) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Point) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -644,7 +689,10 @@ func (v *Point) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Calendar) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -701,7 +749,10 @@ func encodeUPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Pick_List) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -740,7 +791,10 @@ func (v *Pick_List) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Padded) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -779,9 +833,56 @@ func (v *Padded) AppendUPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Headers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Headers)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Headers(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Headers", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Headers)
+			decodeUPER_Headers(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Headers) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Headers(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Headers")
+		}
+	}
+}
+
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -894,7 +995,8 @@ func decodeUPER_Nothings(d *wire.PackedReader, v *[][]asn1.Null, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
-			p = decodeUPER_Nothings_Item_List_(d, &(*v)[i], p)
+			element := &(*v)[i]
+			p = decodeUPER_Nothings_Item_List_(d, element, p)
 			if p < 0 {
 				return d.At(i, p)
 			}
@@ -1318,18 +1420,18 @@ func decodeUPER_Keyed(d *wire.PackedReader, v *Keyed, p int, r unsafe.Pointer) i
 		return d.Fault(p-1, 0, "body:1")
 	}
 	elements = list1_(&d.Memory, count1, r)
-	if elements == nil {
-		return d.In("body", d.OutOfMemory(p))
+	p = d.SetList(p, unsafe.Pointer(&v.Body), elements, count1)
+	if p < 0 {
+		return d.In("body", p)
 	}
-	v.Body = unsafe.Slice((*Keyed_Body)(elements), count1)
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
-			return d.In("body", d.At(i, d.OutOfMemory(p)))
+			return d.InAt("body", i, d.OutOfMemory(p))
 		}
-		element := &v.Body[i]
+		element := (*Keyed_Body)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Keyed_Body))))
 		p = decodeUPER_Keyed_Body(d, element, p, v)
 		if p < 0 {
-			return d.In("body", d.At(i, p))
+			return d.InAt("body", i, p)
 		}
 	}
 	return p
@@ -1343,7 +1445,6 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 	var begin2 int
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 63
 	v.Kind.OK = true
@@ -1390,10 +1491,7 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 			v.Value, *a = a, Raw_(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1414,7 +1512,6 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 	var begin2 int
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	w = d.Peek(p)
 	m0 = w >> 62
 	v.NumberKind.OK = true
@@ -1472,10 +1569,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Number, *a = a, Raw_(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1535,10 +1629,7 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 			v.Text, *a = a, Raw_(raw)
 		}
 	end2:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			raw, p = d.Salvage(outer2, begin2)
 			if p < 0 {
@@ -1646,7 +1737,7 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			if l.To == 0 {
 				v.List = []Percent{}
 			} else if l.To > cap(v.List) {
-				elements = make3_(&d.Memory, l.Capacity())
+				elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 				if elements == nil {
 					return d.In("list", d.OutOfMemory(p))
 				}
@@ -1654,13 +1745,14 @@ func decodeUPER_Defaults(d *wire.PackedReader, v *Defaults, p int) int {
 			}
 			v.List = v.List[:l.To]
 			for i := l.From; i < l.To; i++ {
+				element := &v.List[i]
 				w = d.Peek(p)
-				v.List[i] = Percent(w >> 57)
+				*element = Percent(w >> 57)
 				p += 7
 				if p > d.End || w>>57 > 100 {
 					p = d.Recheck(p-7, 0, ":7:0:100")
 					if p < 0 {
-						return d.In("list", d.At(i, p))
+						return d.InAt("list", i, p)
 					}
 				}
 			}
@@ -1706,7 +1798,7 @@ func decodeUPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		if l.To == 0 {
 			v.Evens = []Percent{}
 		} else if l.To > cap(v.Evens) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Percent)))
 			if elements == nil {
 				return d.In("evens", d.OutOfMemory(p))
 			}
@@ -1714,13 +1806,14 @@ func decodeUPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 		}
 		v.Evens = v.Evens[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Evens[i]
 			w = d.Peek(p)
-			v.Evens[i] = Percent(w >> 57)
+			*element = Percent(w >> 57)
 			p += 7
 			if p > d.End || w>>57 > 100 {
 				p = d.Recheck(p-7, 0, ":7:0:100")
 				if p < 0 {
-					return d.In("evens", d.At(i, p))
+					return d.InAt("evens", i, p)
 				}
 			}
 		}
@@ -1885,7 +1978,7 @@ func decodeUPER_Pick_List_(d *wire.PackedReader, v *[]Pick, p int) int {
 		if l.To == 0 {
 			*v = []Pick{}
 		} else if l.To > cap(*v) {
-			elements = make4_(&d.Memory, l.Capacity())
+			elements = make3_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1927,6 +2020,133 @@ func decodeUPER_Padded(d *wire.PackedReader, v *Padded, p int, r unsafe.Pointer)
 		p = decodeUPER_Padded_Narrow(d, a2, p)
 		if p < 0 {
 			return d.In("narrow", p)
+		}
+	}
+	return p
+}
+
+func decodeUPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var big asn1.Int
+	var q int
+	var n int64
+	var oid asn1.OID
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 58
+	p += 6
+	if p > d.End {
+		return d.Fault(p-6, 0, ":6")
+	}
+	if m0&0x20 != 0 {
+		data, p = d.Octets(p, wire.Size{Max: 200})
+		if p < 0 {
+			return d.In("octets", p)
+		}
+		v.Octets = data
+	}
+	w = d.Peek(p)
+	v.Array = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
+	p += 24
+	if p > d.End {
+		return d.Fault(p-24, 0, "array:24")
+	}
+	if m0&0x10 != 0 {
+		v.Number.OK = true
+		big, p = d.Integer(p, &range4_)
+		if p < 0 {
+			return d.In("number", p)
+		}
+		v.Number.V = big
+	}
+	w = d.Peek(p)
+	q = p
+	if m0&0x8 != 0 {
+		v.Bounded.OK = true
+		v.Bounded.V = int32(w>>47) + int32(-200)
+		if w>>47 > 70200 {
+			p = wire.Overrun
+		}
+		w <<= 17
+		p += 17
+	}
+	if p > d.End {
+		p = d.Recheck(q, m0, "bounded?3:17:-200:70200")
+		if p < 0 {
+			return p
+		}
+	}
+	if m0&0x4 != 0 {
+		v.Item.OK = true
+		n, p = d.Enum(p, &enum5_)
+		if p < 0 {
+			return d.In("item", p)
+		}
+		v.Item.V = Headers_Item(n)
+	}
+	if m0&0x2 != 0 {
+		a1 := (*Headers_Far)(new6_(&d.Memory))
+		v.Far = a1
+		p = decodeUPER_Headers_Far(d, a1, p)
+		if p < 0 {
+			return d.In("far", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		v.Oid.OK = true
+		oid, p = d.OID(p, false)
+		if p < 0 {
+			return d.In("oid", p)
+		}
+		v.Oid.V = oid
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return d.In("list", p)
+		}
+		if l.To == 0 {
+			v.List = []Headers_List{}
+		} else if l.To > cap(v.List) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.In("list", d.OutOfMemory(p))
+			}
+			v.List = append(unsafe.Slice((*Headers_List)(elements), l.Capacity())[:0], v.List...)
+		}
+		v.List = v.List[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.InAt("list", i, d.OutOfMemory(p))
+			}
+			element := &v.List[i]
+			w = d.Peek(p)
+			p += 2
+			if p > d.End || w>>62 > 2 {
+				return d.InAt("list", i, d.Fault(p-2, 0, ":2:0:2:c"))
+			}
+			switch w >> 62 {
+			case 0:
+				a2 := (*Headers_List_One)(new9_(&d.Memory))
+				element.Alt = a2
+				data, p = d.Any(p)
+				if p < 0 {
+					return d.InAt("list", i, d.In("one", p))
+				}
+				*a2 = Headers_List_One(data)
+			case 1:
+				a3 := new(Headers_List_Two)
+				element.Alt = a3
+			case 2:
+				a4 := (*Headers_List_Three)(new9_(&d.Memory))
+				element.Alt = a4
+				p = decodeUPER_Headers_List_Three_Item_List_(d, (*[]asn1.Int)(a4), p)
+				if p < 0 {
+					return d.InAt("list", i, d.In("three", p))
+				}
+			}
 		}
 	}
 	return p
@@ -1977,7 +2197,6 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -1997,11 +2216,11 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new9_(&d.Memory))
+		a1 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new10_(&d.Memory))
+		a2 := (*Ping)(new11_(&d.Memory))
 		v.Value = a2
 		p = decodeUPER_Ping(d, a2, p)
 	default:
@@ -2009,10 +2228,7 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2029,7 +2245,6 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var outer1 int
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	v.Code.OK = true
 	w = d.Peek(p)
 	v.Code.V = uint8(w >> 56)
@@ -2049,7 +2264,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new11_(&d.Memory))
+		a1 := (*SetupAnswer)(new12_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupAnswer(d, a1, p)
 	default:
@@ -2057,10 +2272,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a := (*Raw_)(new6_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2091,7 +2303,7 @@ func decodeUPER_Tree_Branches_List__(d *wire.PackedReader, v *[]Tree, p int) int
 		if l.To == 0 {
 			*v = []Tree{}
 		} else if l.To > cap(*v) {
-			elements = make5_(&d.Memory, l.Capacity())
+			elements = make4_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2186,7 +2398,7 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new12_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2232,7 +2444,6 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 	var w uint64
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	v.TypeId.OK = true
 	oid, p = d.OID(p, false)
 	if p < 0 {
@@ -2272,10 +2483,7 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2293,7 +2501,6 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 	var w uint64
 	var s string
 	var raw asn1.Raw
-	var ok bool
 	outer1, p = d.Open(p)
 	if p < 0 {
 		return d.In("value", p)
@@ -2327,10 +2534,7 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 		v.Value, *a = a, Raw_(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -2354,7 +2558,6 @@ func decodeUPER_Pick(d *wire.PackedReader, v *Pick, p int) int {
 func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 	var w uint64
 	var begin2 int
-	var ok bool
 	var s string
 	w = d.Peek(p)
 	if w>>63 != 0 {
@@ -2378,7 +2581,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 				goto end1
 			}
 		case 2:
-			a3 := (*Pick_List_2_)(new13_(&d.Memory))
+			a3 := (*Pick_List_2_)(new9_(&d.Memory))
 			v.Alt = a3
 			p = decodeUPER_Pick_List(d, (*[]Pick)(a3), p)
 			if p < 0 {
@@ -2387,10 +2590,7 @@ func decodeUPER_Pick_(d *wire.PackedReader, v *Pick, p int) int {
 			}
 		}
 	end1:
-		p, ok = d.CloseUsual(outer, p)
-		if !ok {
-			p = d.Close(outer, p)
-		}
+		p = d.Close(outer, p)
 		if p < 0 {
 			p = d.SalvageAlternative(outer, begin2, index, &v.Unknown_)
 			if p < 0 {
@@ -2468,8 +2668,7 @@ func decodeUPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2504,7 +2703,7 @@ func decodeUPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		if l.To == 0 {
 			v.X = []asn1.Int{}
 		} else if l.To > cap(v.X) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("x", d.OutOfMemory(p))
 			}
@@ -2513,13 +2712,14 @@ func decodeUPER_Bag(d *wire.PackedReader, v *Bag, p int) int {
 		v.X = v.X[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("x", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("x", i, d.OutOfMemory(p))
 			}
+			element := &v.X[i]
 			big, p = d.Integer(p, &range4_)
 			if p < 0 {
-				return d.In("x", d.At(i, p))
+				return d.InAt("x", i, p)
 			}
-			v.X[i] = big
+			*element = big
 		}
 	}
 	w = d.Peek(p)
@@ -2568,14 +2768,15 @@ func decodeUPER_PickList(d *wire.PackedReader, v *[]bool, p int) int {
 	var elements unsafe.Pointer
 	var w uint64
 	count1 = int(2)
-	elements = make3_(&d.Memory, count1)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(bool)))
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*bool)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*bool)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(bool))))
 		w = d.Peek(p)
-		(*v)[i] = w>>63 != 0
+		*element = w>>63 != 0
 		p += 1
 		if p > d.End {
 			return d.At(i, d.Fault(p-1, 0, ":1"))
@@ -2597,14 +2798,15 @@ func decodeUPER_Bounded_1_3(d *wire.PackedReader, v *[]uint8, p int) int {
 			return p
 		}
 	}
-	elements = make3_(&d.Memory, count1)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(uint8)))
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*uint8)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*uint8)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(uint8))))
 		w = d.Peek(p)
-		(*v)[i] = uint8(w >> 62)
+		*element = uint8(w >> 62)
 		p += 2
 		if p > d.End {
 			return d.At(i, d.Fault(p-2, 0, ":2"))
@@ -2639,8 +2841,7 @@ func decodeUPER_Padded_Wide(d *wire.PackedReader, v *Padded_Wide, p int) int {
 	}
 	v.Name = s
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2662,8 +2863,61 @@ func decodeUPER_Padded_Narrow(d *wire.PackedReader, v *Padded_Narrow, p int) int
 	}
 	v.Name = s
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeUPER_Headers_Far(d *wire.PackedReader, v *Headers_Far, p int) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	w = d.Peek(p)
+	m0 = w >> 63
+	v.Flag = w>>62&0x1 != 0
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":1 flag:1")
+	}
+	if m0&0x1 != 0 {
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("any", p)
+		}
+		v.Any = data
+	}
+	return p
+}
+
+func decodeUPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int, p int) int {
+	var elements unsafe.Pointer
+	var big asn1.Int
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []asn1.Int{}
+		} else if l.To > cap(*v) {
+			elements = make5_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*asn1.Int)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			big, p = d.Integer(p, &range4_)
+			if p < 0 {
+				return d.At(i, p)
+			}
+			*element = big
+		}
 	}
 	return p
 }
@@ -2742,19 +2996,20 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 			}
 		}
 		elements = make1_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("nas", d.OutOfMemory(p))
+		p = d.SetList(p, unsafe.Pointer(&v.Nas), elements, count2)
+		if p < 0 {
+			return d.In("nas", p)
 		}
-		v.Nas = unsafe.Slice((*[]byte)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("nas", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("nas", i, d.OutOfMemory(p))
 			}
+			element := (*[]byte)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new([]byte))))
 			data, p = d.Any(p)
 			if p < 0 {
-				return d.In("nas", d.At(i, p))
+				return d.InAt("nas", i, p)
 			}
-			v.Nas[i] = data
+			*element = data
 		}
 	}
 	if m0&0x10 != 0 {
@@ -2844,8 +3099,7 @@ func decodeUPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2864,8 +3118,7 @@ func decodeUPER_Ping(d *wire.PackedReader, v *Ping, p int) int {
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2884,8 +3137,7 @@ func decodeUPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 		return d.In("elements", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2985,7 +3237,6 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 	var s string
 	var n int64
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupRequest
 	w = d.Peek(p)
@@ -3074,10 +3325,7 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setSetupRequest, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3164,7 +3412,6 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 	var count3 int
 	var elements unsafe.Pointer
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *SetupAnswer
 	w = d.Peek(p)
@@ -3205,7 +3452,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new11_(&d.Memory))
+				repeat = (*SetupAnswer)(new12_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -3226,21 +3473,21 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 				p = d.Fault(p-3, 0, "Bearers:3")
 				goto end1
 			}
-			elements = make7_(&d.Memory, count3)
-			if elements == nil {
-				p = d.In("Bearers", d.OutOfMemory(p))
+			elements = make6_(&d.Memory, count3)
+			p = d.SetList(p, unsafe.Pointer(&x.Bearers), elements, count3)
+			if p < 0 {
+				p = d.In("Bearers", p)
 				goto end1
 			}
-			x.Bearers = unsafe.Slice((*BearerIEs)(elements), count3)
 			for i := 0; i < count3; i++ {
 				if d.Exhausted() {
-					p = d.In("Bearers", d.At(i, d.OutOfMemory(p)))
+					p = d.InAt("Bearers", i, d.OutOfMemory(p))
 					goto end1
 				}
-				element := &x.Bearers[i]
+				element := (*BearerIEs)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(BearerIEs))))
 				p = decodeUPER_BearerIEs_IEs_(d, element, p)
 				if p < 0 {
-					p = d.In("Bearers", d.At(i, p))
+					p = d.InAt("Bearers", i, p)
 					goto end1
 				}
 			}
@@ -3249,10 +3496,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setSetupAnswer, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3356,15 +3600,15 @@ func decodeUPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) 
 		}
 	}
 	elements = list2_(&d.Memory, count1, r)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*Area)(elements), count1)
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
 			return d.At(i, d.OutOfMemory(p))
 		}
-		element := &(*v)[i]
+		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
 		p = decodeUPER_Area(d, element, p)
 		if p < 0 {
 			return d.At(i, p)
@@ -3378,7 +3622,6 @@ func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var w uint64
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3413,10 +3656,7 @@ func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3435,7 +3675,6 @@ func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 	var w uint64
 	var begin1 int
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var id uint16
 	var criticality uint8
@@ -3471,10 +3710,7 @@ func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 		v.Unknown_.KeepRaw(raw)
 	}
 end1:
-	p, ok = d.CloseUsual(outer1, p)
-	if !ok {
-		p = d.Close(outer1, p)
-	}
+	p = d.Close(outer1, p)
 	if p < 0 {
 		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
 		if p < 0 {
@@ -3506,8 +3742,7 @@ func decodeUPER_Area(d *wire.PackedReader, v *Area, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3519,7 +3754,6 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 	var begin2 int
 	var n int64
 	var raw asn1.Raw
-	var ok bool
 	var ies wire.IEReader
 	var repeat *Area
 	w = d.Peek(p)
@@ -3582,10 +3816,7 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 			v.Unknown_.KeepRaw(raw)
 		}
 	end1:
-		p, ok = d.CloseUsual(outer2, p)
-		if !ok {
-			p = d.Close(outer2, p)
-		}
+		p = d.Close(outer2, p)
 		if p < 0 {
 			p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer2, begin2)
 			if p < 0 {
@@ -3998,7 +4229,7 @@ func encodeUPER_Keyed(e *wire.PackedWriter, v *Keyed, c wire.Cursor) wire.Cursor
 	for i := 0; i < len(v.Body); i++ {
 		c = encodeUPER_Keyed_Body(e, &v.Body[i], c, v)
 		if c.Pos < 0 {
-			return e.In("body", e.At(i, c))
+			return e.InAt("body", i, c)
 		}
 	}
 	return c
@@ -4296,7 +4527,7 @@ func encodeUPER_Defaults(e *wire.PackedWriter, v *Defaults, c wire.Cursor) wire.
 			}
 			for i := l.From; i < l.To; i++ {
 				if v.List[i] > 100 && (!e.Lenient || v.List[i] > 127) {
-					return e.In("list", e.At(i, e.OutOfRange("", int64(v.List[i]), 0, 100)))
+					return e.InAt("list", i, e.OutOfRange("", int64(v.List[i]), 0, 100))
 				}
 				c = e.Put(c, uint64(v.List[i]), 7)
 			}
@@ -4350,7 +4581,7 @@ func encodeUPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 		}
 		for i := l.From; i < l.To; i++ {
 			if v.Evens[i] > 100 && (!e.Lenient || v.Evens[i] > 127) {
-				return e.In("evens", e.At(i, e.OutOfRange("", int64(v.Evens[i]), 0, 100)))
+				return e.InAt("evens", i, e.OutOfRange("", int64(v.Evens[i]), 0, 100))
 			}
 			c = e.Put(c, uint64(v.Evens[i]), 7)
 		}
@@ -4517,6 +4748,113 @@ func encodeUPER_Padded(e *wire.PackedWriter, v *Padded, c wire.Cursor) wire.Curs
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeUPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	var k int
+	if v.Octets != nil {
+		m0 |= 0x20
+	}
+	if v.Number.OK {
+		m0 |= 0x10
+	}
+	if v.Bounded.OK {
+		m0 |= 0x8
+	}
+	if v.Item.OK {
+		m0 |= 0x4
+	}
+	if v.Far != nil {
+		m0 |= 0x2
+	}
+	if v.Oid.OK {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 6)
+	if m0&0x20 != 0 {
+		c = e.Octets(c, v.Octets, wire.Size{Max: 200})
+		if c.Pos < 0 {
+			return e.In("octets", c)
+		}
+	}
+	c = e.Put(c, uint64(v.Array[0])<<16|uint64(v.Array[1])<<8|uint64(v.Array[2]), 24)
+	if m0&0x10 != 0 {
+		c = e.Integer(c, v.Number.V, &range4_)
+		if c.Pos < 0 {
+			return e.In("number", c)
+		}
+	}
+	w = 0
+	k = 0
+	if m0&0x8 != 0 {
+		if (v.Bounded.V < -200 || v.Bounded.V > 70000) && (!e.Lenient || v.Bounded.V < -200 || v.Bounded.V > 130871) {
+			return e.OutOfRange("bounded", int64(v.Bounded.V), -200, 70000)
+		}
+		w = w<<17 | (uint64(v.Bounded.V) + 200)
+		k += 17
+	}
+	c = e.Put(c, w, k)
+	if m0&0x4 != 0 {
+		c = e.Enum(c, int64(v.Item.V), &enum5_)
+		if c.Pos < 0 {
+			return e.In("item", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeUPER_Headers_Far(e, v.Far, c)
+		if c.Pos < 0 {
+			return e.In("far", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = e.OID(c, v.Oid.V, false)
+		if c.Pos < 0 {
+			return e.In("oid", c)
+		}
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v.List))
+		if c.Pos < 0 {
+			return e.In("list", c)
+		}
+		for i := l.From; i < l.To; i++ {
+			{
+				switch a := v.List[i].Alt.(type) {
+				case *Headers_List_One:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 0, 2)
+					c = e.Any(c, *a)
+					if c.Pos < 0 {
+						return e.InAt("list", i, e.In("one", c))
+					}
+					goto done1
+				case *Headers_List_Two:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 1, 2)
+					goto done1
+				case *Headers_List_Three:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 2, 2)
+					c = encodeUPER_Headers_List_Three_Item_List_(e, *a, c)
+					if c.Pos < 0 {
+						return e.InAt("list", i, e.In("three", c))
+					}
+					goto done1
+				}
+				return e.InAt("list", i, e.OtherAlternative(c, 0, nil))
+			done1:
+			}
+		}
+	}
+	return c
 }
 
 func encodeUPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
@@ -5009,11 +5347,7 @@ func encodeUPER_Tagged(e *wire.PackedWriter, v *Tagged, c wire.Cursor) wire.Curs
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5049,7 +5383,7 @@ func encodeUPER_Bag(e *wire.PackedWriter, v *Bag, c wire.Cursor) wire.Cursor {
 		for i := l.From; i < l.To; i++ {
 			c = e.Integer(c, v.X[i], &range4_)
 			if c.Pos < 0 {
-				return e.In("x", e.At(i, c))
+				return e.InAt("x", i, c)
 			}
 		}
 	}
@@ -5129,11 +5463,7 @@ func encodeUPER_Padded_Wide(e *wire.PackedWriter, v *Padded_Wide, c wire.Cursor)
 		return e.In("name", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5152,11 +5482,41 @@ func encodeUPER_Padded_Narrow(e *wire.PackedWriter, v *Padded_Narrow, c wire.Cur
 		return e.In("name", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeUPER_Headers_Far(e *wire.PackedWriter, v *Headers_Far, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Any != nil {
+		m0 |= 0x1
+	}
+	w = m0
+	w = w<<1 | wire.Bit(v.Flag)
+	c = e.Put(c, w, 2)
+	if m0&0x1 != 0 {
+		c = e.Any(c, v.Any)
+		if c.Pos < 0 {
+			return e.In("any", c)
+		}
+	}
+	return c
+}
+
+func encodeUPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
 		if c.Pos < 0 {
 			return c
 		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		for i := l.From; i < l.To; i++ {
+			c = e.Integer(c, v[i], &range4_)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
 	}
 	return c
 }
@@ -5252,7 +5612,7 @@ func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.
 		for i := 0; i < len(v.Nas); i++ {
 			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
-				return e.In("nas", e.At(i, c))
+				return e.InAt("nas", i, c)
 			}
 		}
 	}
@@ -5331,11 +5691,7 @@ func encodeUPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5351,11 +5707,7 @@ func encodeUPER_Ping(e *wire.PackedWriter, v *Ping, c wire.Cursor) wire.Cursor {
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5371,11 +5723,7 @@ func encodeUPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 		return e.In("elements", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5628,7 +5976,7 @@ func encodeUPER_SetupAnswer_IEs_(e *wire.PackedWriter, v *SetupAnswer, c wire.Cu
 			for i := 0; i < len(x.Bearers); i++ {
 				c = encodeUPER_BearerIEs_IEs_(e, &x.Bearers[i], c)
 				if c.Pos < 0 {
-					return e.In("Bearers", e.At(i, c))
+					return e.InAt("Bearers", i, c)
 				}
 			}
 		default:
@@ -5814,11 +6162,7 @@ func encodeUPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }

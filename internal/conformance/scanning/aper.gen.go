@@ -16,7 +16,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -57,7 +60,10 @@ func (v *PDU) AppendAPER(b []byte) ([]byte, error) {
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *NumberedPDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(NumberedPDU)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -134,7 +140,9 @@ func decodeAPER_PDU(d *wire.PackedReader, v *PDU, p int, r unsafe.Pointer) int {
 }
 
 func decodeAPER_NumberedPDU(d *wire.PackedReader, v *NumberedPDU, p int, r unsafe.Pointer) int {
-	if d.Peek(p)>>63 != 0 {
+	var w uint64
+	w = d.Peek(p)
+	if w>>63 != 0 {
 		_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)
 		return p
 	}
@@ -154,11 +162,12 @@ func decodeAPER_NumberedPDU(d *wire.PackedReader, v *NumberedPDU, p int, r unsaf
 func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = Code(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -169,9 +178,14 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+14, int(w>>40&0xff))
+	if ok {
+		p += 14
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowRequest_Value(v) {
@@ -179,30 +193,23 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		a1 := (*Attach)(new1_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_Attach(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-		if p < 0 {
-			goto end1
-		}
 	case 1:
 		a2 := (*Transfer)(new2_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Transfer(d, a2, p)
-		if p < 0 {
-			goto end1
-		}
 	case 2:
 		a3 := (*Private)(new3_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Private(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -217,11 +224,12 @@ end1:
 func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = Code(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -232,9 +240,14 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+14, int(w>>40&0xff))
+	if ok {
+		p += 14
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowAnswer_Value(v) {
@@ -242,16 +255,15 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 		a1 := (*Attached)(new5_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_Attached(d, a1, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -266,11 +278,12 @@ end1:
 func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = Code(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -281,9 +294,14 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+14, int(w>>40&0xff))
+	if ok {
+		p += 14
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowFailure_Value(v) {
@@ -291,16 +309,15 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 		a1 := (*Refused)(new6_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_Refused(d, a1, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -320,7 +337,7 @@ func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 	var id uint16
 	var criticality uint8
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	id = uint16(w >> 48)
 	criticality = uint8(w >> 46 & 0x3)
 	p += 18
@@ -350,11 +367,12 @@ func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
 func decodeAPER_NumberedRequest(d *wire.PackedReader, v *NumberedRequest, p int) int {
 	var w uint64
 	var outer1 int
+	var ok bool
 	var begin1 int
 	var raw asn1.Raw
 	v.Code.OK = true
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Code.V = Code(w >> 56)
 	v.Criticality.OK = true
 	v.Criticality.V = Criticality(w >> 54 & 0x3)
@@ -366,9 +384,14 @@ func decodeAPER_NumberedRequest(d *wire.PackedReader, v *NumberedRequest, p int)
 			return p
 		}
 	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return d.In("value", p)
+	outer1, ok = d.OpenShort(p+8, int(w>>24&0xff))
+	if ok {
+		p += 8
+	} else {
+		outer1, p = d.Open(p)
+		if p < 0 {
+			return d.In("value", p)
+		}
 	}
 	begin1 = p
 	switch rowNumberedRequest_Value(v) {
@@ -376,30 +399,23 @@ func decodeAPER_NumberedRequest(d *wire.PackedReader, v *NumberedRequest, p int)
 		a1 := (*Attach)(new1_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_Attach(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-		if p < 0 {
-			goto end1
-		}
 	case 1:
 		a2 := (*Transfer)(new2_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Transfer(d, a2, p)
-		if p < 0 {
-			goto end1
-		}
 	case 2:
 		a3 := (*Private)(new3_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_Private(d, a3, p)
-		if p < 0 {
-			goto end1
-		}
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
-end1:
-	p = d.Close(outer1, p)
+	p, ok = d.CloseUsual(outer1, p)
+	if !ok {
+		p = d.Close(outer1, p)
+	}
 	if p < 0 {
 		raw, p = d.Salvage(outer1, begin1)
 		if p < 0 {
@@ -414,19 +430,81 @@ end1:
 func decodeAPER_Attach(d *wire.PackedReader, v *Attach, p int, r unsafe.Pointer) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var k int
+	var wide uint64
+	var u uint64
+	var holder unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 63
 	p += 1
 	if p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	p = decodeAPER_Attach_IEs_(d, v, p, r)
-	if p < 0 {
-		return d.In("elements", p)
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x154 {
+				ies.Seen[0] |= 0x1
+				x.RadioID.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>62) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 40 && wide <= 4294967295 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 4294967295, 2, 4)
+				}
+				x.RadioID.V = RadioID(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x1e4 {
+				ies.Seen[0] |= 0x2
+				a1 := (*Location)(part1_(&d.Memory, r, 0))
+				x.Location = a1
+				p = decodeAPER_Location(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x4b6 {
+				ies.Seen[0] |= 0x4
+				x.Urgent.OK = true
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x4b1 {
+				ies.Seen[0] |= 0x8
+				x.Wait.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>62) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 32 && wide <= 100000 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 100000, 2, 3)
+				}
+				x.Wait.V = Seconds(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
+				break
+			}
+			key, p, holder = d.OtherIE(&ies, &container1_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*Attach)(holder)
+			if ies.HasUsedTwice {
+				r = nil
+			}
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -434,19 +512,80 @@ func decodeAPER_Attach(d *wire.PackedReader, v *Attach, p int, r unsafe.Pointer)
 func decodeAPER_Transfer(d *wire.PackedReader, v *Transfer, p int) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var k int
+	var wide uint64
+	var u uint64
+	var data []byte
+	var holder unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 63
 	p += 1
 	if p > d.End {
 		return d.Fault(p-1, 0, ":1")
 	}
-	p = decodeAPER_Transfer_IEs_(d, v, p)
-	if p < 0 {
-		return d.In("elements", p)
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x28 {
+				ies.Seen[0] |= 0x1
+				x.CoreID.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>61) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 48 && wide <= 1099511627775 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+				}
+				x.CoreID.V = CoreID(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x154 {
+				ies.Seen[0] |= 0x2
+				x.RadioID.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>62) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 40 && wide <= 4294967295 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 4294967295, 2, 4)
+				}
+				x.RadioID.V = RadioID(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x98 {
+				ies.Seen[0] |= 0x4
+				data, p = d.Any(p)
+				x.Payload = data
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x1e5 {
+				ies.Seen[0] |= 0x8
+				a1 := (*Location)(new7_(&d.Memory))
+				x.Location = a1
+				p = decodeAPER_Location(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x7 == 0x7 {
+				break
+			}
+			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*Transfer)(holder)
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -468,9 +607,91 @@ func decodeAPER_Private(d *wire.PackedReader, v *Private, p int) int {
 }
 
 func decodeAPER_Attached(d *wire.PackedReader, v *Attached, p int) int {
-	p = decodeAPER_Attached_IEs_(d, v, p)
-	if p < 0 {
-		return d.In("elements", p)
+	var key wire.IEKey
+	var w uint64
+	var k int
+	var wide uint64
+	var u uint64
+	var count4 int
+	var elements unsafe.Pointer
+	var s string
+	var holder unsafe.Pointer
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x28 {
+				ies.Seen[0] |= 0x1
+				x.CoreID.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>61) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 48 && wide <= 1099511627775 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+				}
+				x.CoreID.V = CoreID(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x4b1 {
+				ies.Seen[0] |= 0x2
+				x.Wait.OK = true
+				w = d.Peek(p &^ 7)
+				k = 8*int(w>>62) + 16
+				wide = w << 8 >> ((72 - k) & 63)
+				if k <= 32 && wide <= 100000 && p+k <= d.End {
+					u = wide
+					p += k
+				} else {
+					u, p = d.Wide(p, 0, 100000, 2, 3)
+				}
+				x.Wait.V = Seconds(u)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x4b9 {
+				ies.Seen[0] |= 0x4
+				w = d.Peek(p &^ 7)
+				count4 = int(w>>62) + 1
+				p += 2
+				if p > d.End {
+					p = d.Fault(p-2, 0, ":2")
+					goto end1
+				}
+				elements = make1_(&d.Memory, count4)
+				p = d.SetList(p, unsafe.Pointer(&x.Names), elements, count4)
+				if p < 0 {
+					goto end1
+				}
+				for i := 0; i < count4; i++ {
+					if d.Exhausted() {
+						p = d.At(i, d.OutOfMemory(p))
+						goto end1
+					}
+					element := (*string)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(string))))
+					s, p = d.Text(p, text1_)
+					if p < 0 {
+						p = d.At(i, p)
+						goto end1
+					}
+					*element = s
+				}
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x1 == 0x1 {
+				break
+			}
+		end1:
+			key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*Attached)(holder)
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	return p
 }
@@ -478,6 +699,9 @@ func decodeAPER_Attached(d *wire.PackedReader, v *Attached, p int) int {
 func decodeAPER_Refused(d *wire.PackedReader, v *Refused, p int) int {
 	var m0 uint64
 	var w uint64
+	var key wire.IEKey
+	var n int64
+	var holder unsafe.Pointer
 	var q int
 	w = d.Peek(p)
 	m0 = w >> 62
@@ -485,9 +709,48 @@ func decodeAPER_Refused(d *wire.PackedReader, v *Refused, p int) int {
 	if p > d.End {
 		return d.Fault(p-2, 0, ":2")
 	}
-	p = decodeAPER_Refused_IEs_(d, v, p)
-	if p < 0 {
-		return d.In("elements", p)
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x3d {
+				ies.Seen[0] |= 0x1
+				x.Cause.OK = true
+				w = d.Peek(p &^ 7)
+				if w>>62 <= 1 && p+2 <= d.End {
+					n = int64(w >> 62)
+					p += 2
+				} else {
+					n, p = d.Enum(p, &enum2_)
+				}
+				x.Cause.V = Cause(n)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == 0x4b1 {
+				ies.Seen[0] |= 0x2
+				x.Wait.OK = true
+				w = d.Peek(p &^ 7)
+				x.Wait.V = Refused_Wait(w >> 63)
+				p += 1
+				if p > d.End {
+					p = d.Fault(p-1, 0, ":1")
+					goto end1
+				}
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x1 == 0x1 {
+				break
+			}
+		end1:
+			key, p, holder = d.OtherIE(&ies, &container4_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*Refused)(holder)
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
 	}
 	w = d.Peek(p)
 	q = p
@@ -501,552 +764,7 @@ func decodeAPER_Refused(d *wire.PackedReader, v *Refused, p int) int {
 		return d.Fault(q, m0, "final?0:1")
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
-	}
-	return p
-}
-
-func decodeAPER_Attach_IEs_(d *wire.PackedReader, v *Attach, p int, r unsafe.Pointer) int {
-	var count1 int
-	var w uint64
-	var u uint64
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Attach
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x154 {
-			slot = 0
-			ies.Saw(0)
-			x.RadioID.OK = true
-			u, p = d.Wide(p, 0, 4294967295, 2, 4)
-			if p < 0 {
-				p = d.In("RadioID", p)
-				goto end1
-			}
-			x.RadioID.V = RadioID(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x1e4 {
-			slot = 1
-			ies.Saw(1)
-			a1 := (*Location)(part1_(&d.Memory, r, 0))
-			x.Location = a1
-			p = decodeAPER_Location(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			if p < 0 {
-				p = d.In("Location", p)
-				goto end1
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x4b6 {
-			slot = 2
-			ies.Saw(2)
-			x.Urgent.OK = true
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x4b1 {
-			slot = 3
-			ies.Saw(3)
-			x.Wait.OK = true
-			u, p = d.Wide(p, 0, 100000, 2, 3)
-			if p < 0 {
-				p = d.In("Wait", p)
-				goto end1
-			}
-			x.Wait.V = Seconds(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setAttach, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Attach)(new8_(&d.Memory))
-				}
-				x = repeat
-				r = nil
-			}
-			if slot >= 0 {
-				key = setAttach.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setAttach, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.RadioID = asn1.Opt[RadioID]{}
-			case 1:
-				x.Location = nil
-			case 2:
-				x.Urgent = asn1.Opt[asn1.Null]{}
-			case 3:
-				x.Wait = asn1.Opt[Seconds]{}
-			}
-			r = nil
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	if !ies.SawAll(0x3) {
-		ies.Finish(&d.Memory, &setAttach, &v.Unknown_, false)
-	}
-	return p
-}
-
-func decodeAPER_Transfer_IEs_(d *wire.PackedReader, v *Transfer, p int) int {
-	var count1 int
-	var w uint64
-	var u uint64
-	var data []byte
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Transfer
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x28 {
-			slot = 0
-			ies.Saw(0)
-			x.CoreID.OK = true
-			u, p = d.Wide(p, 0, 1099511627775, 3, 5)
-			if p < 0 {
-				p = d.In("CoreID", p)
-				goto end1
-			}
-			x.CoreID.V = CoreID(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x154 {
-			slot = 1
-			ies.Saw(1)
-			x.RadioID.OK = true
-			u, p = d.Wide(p, 0, 4294967295, 2, 4)
-			if p < 0 {
-				p = d.In("RadioID", p)
-				goto end1
-			}
-			x.RadioID.V = RadioID(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x98 {
-			slot = 2
-			ies.Saw(2)
-			data, p = d.Any(p)
-			if p < 0 {
-				p = d.In("Payload", p)
-				goto end1
-			}
-			x.Payload = data
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x1e5 {
-			slot = 3
-			ies.Saw(3)
-			a1 := (*Location)(new7_(&d.Memory))
-			x.Location = a1
-			p = decodeAPER_Location(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			if p < 0 {
-				p = d.In("Location", p)
-				goto end1
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setTransfer, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Transfer)(new2_(&d.Memory))
-				}
-				x = repeat
-			}
-			if slot >= 0 {
-				key = setTransfer.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setTransfer, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.CoreID = asn1.Opt[CoreID]{}
-			case 1:
-				x.RadioID = asn1.Opt[RadioID]{}
-			case 2:
-				x.Payload = nil
-			case 3:
-				x.Location = nil
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	if !ies.SawAll(0x7) {
-		ies.Finish(&d.Memory, &setTransfer, &v.Unknown_, false)
-	}
-	return p
-}
-
-func decodeAPER_Attached_IEs_(d *wire.PackedReader, v *Attached, p int) int {
-	var count1 int
-	var w uint64
-	var u uint64
-	var count3 int
-	var elements unsafe.Pointer
-	var s string
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Attached
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x28 {
-			slot = 0
-			ies.Saw(0)
-			x.CoreID.OK = true
-			u, p = d.Wide(p, 0, 1099511627775, 3, 5)
-			if p < 0 {
-				p = d.In("CoreID", p)
-				goto end1
-			}
-			x.CoreID.V = CoreID(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x4b1 {
-			slot = 1
-			ies.Saw(1)
-			x.Wait.OK = true
-			u, p = d.Wide(p, 0, 100000, 2, 3)
-			if p < 0 {
-				p = d.In("Wait", p)
-				goto end1
-			}
-			x.Wait.V = Seconds(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x4b9 {
-			slot = 2
-			ies.Saw(2)
-			w = d.Peek(p)
-			count3 = int(w>>62) + 1
-			p += 2
-			if p > d.End {
-				p = d.Fault(p-2, 0, "Names:2")
-				goto end1
-			}
-			elements = make1_(&d.Memory, count3)
-			if elements == nil {
-				p = d.In("Names", d.OutOfMemory(p))
-				goto end1
-			}
-			x.Names = unsafe.Slice((*string)(elements), count3)
-			for i := 0; i < count3; i++ {
-				if d.Exhausted() {
-					p = d.In("Names", d.At(i, d.OutOfMemory(p)))
-					goto end1
-				}
-				s, p = d.Text(p, text1_)
-				if p < 0 {
-					p = d.In("Names", d.At(i, p))
-					goto end1
-				}
-				x.Names[i] = s
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setAttached, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Attached)(new5_(&d.Memory))
-				}
-				x = repeat
-			}
-			if slot >= 0 {
-				key = setAttached.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setAttached, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.CoreID = asn1.Opt[CoreID]{}
-			case 1:
-				x.Wait = asn1.Opt[Seconds]{}
-			case 2:
-				x.Names = nil
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	if !ies.SawAll(0x1) {
-		ies.Finish(&d.Memory, &setAttached, &v.Unknown_, false)
-	}
-	return p
-}
-
-func decodeAPER_Refused_IEs_(d *wire.PackedReader, v *Refused, p int) int {
-	var count1 int
-	var w uint64
-	var n int64
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Refused
-	p = (p + 7) &^ 7
-	w = d.Peek(p)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-		if !ies.Expect(&d.Memory, count1) {
-			return d.OutOfMemory(p)
-		}
-	}
-	slot, x := 0, v
-	key, p := d.FirstIE(&ies, count1, p)
-	for key != wire.NoIE {
-		if key == 0x3d {
-			slot = 0
-			ies.Saw(0)
-			x.Cause.OK = true
-			n, p = d.Enum(p, &enum2_)
-			if p < 0 {
-				p = d.In("Cause", p)
-				goto end1
-			}
-			x.Cause.V = Cause(n)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == 0x4b1 {
-			slot = 1
-			ies.Saw(1)
-			x.Wait.OK = true
-			w = d.Peek(p)
-			x.Wait.V = Refused_Wait(w >> 63)
-			p += 1
-			if p > d.End {
-				p = d.Fault(p-1, 0, "Wait:1")
-				goto end1
-			}
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		if key != wire.UnclosedIE {
-			p = d.RereadIE(&ies)
-			var id uint16
-			var criticality uint8
-			p = (p + 7) &^ 7
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			criticality = uint8(w >> 46 & 0x3)
-			p += 18
-			if p > d.End || w>>46&0x3 > 2 {
-				p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-				if p < 0 {
-					return p
-				}
-			}
-			ies.Outer, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			ies.Begin = p
-			slot, x = ies.Slot(&d.Memory, &setRefused, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Refused)(new6_(&d.Memory))
-				}
-				x = repeat
-			}
-			if slot >= 0 {
-				key = setRefused.Key(slot)
-				continue
-			}
-			raw, p = d.Raw(p)
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		p = d.Close(ies.Outer, p)
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setRefused, &v.Unknown_, ies.Outer, ies.Begin)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.Cause = asn1.Opt[Cause]{}
-			case 1:
-				x.Wait = asn1.Opt[Refused_Wait]{}
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
-			repeat = nil
-		}
-		key = ies.FollowingIE(p)
-	}
-	if !ies.SawAll(0x1) {
-		ies.Finish(&d.Memory, &setRefused, &v.Unknown_, false)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1068,7 +786,7 @@ func decodeAPER_Location(d *wire.PackedReader, v *Location, p int, r unsafe.Poin
 			return d.In("cell", p)
 		}
 	case 1:
-		a2 := (*Location_Name)(new9_(&d.Memory))
+		a2 := (*Location_Name)(new8_(&d.Memory))
 		v.Alt = a2
 		s, p = d.Text(p, text2_)
 		if p < 0 {
@@ -1089,21 +807,20 @@ func decodeAPER_Location_Cell(d *wire.PackedReader, v *Location_Cell, p int) int
 		return d.Fault(p-1, 0, ":1")
 	}
 	p = (p + 7) &^ 7
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Plmn = [3]byte{byte(w >> 56), byte(w >> 48), byte(w >> 40)}
 	p += 24
 	if p > d.End {
 		return d.Fault(p-24, 0, "plmn:24")
 	}
-	w = d.Peek(p)
+	w = d.Peek(p &^ 7)
 	v.Identity = uint64(w >> 28)
 	p += 36
 	if p > d.End {
 		return d.Fault(p-36, 0, "identity:36")
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1416,40 +1133,111 @@ func encodeAPER_NumberedRequest(e *wire.PackedWriter, v *NumberedRequest, c wire
 
 func encodeAPER_Attach(e *wire.PackedWriter, v *Attach, c wire.Cursor) wire.Cursor {
 	var m0 uint64
+	var k int
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 1)
-	c = encodeAPER_Attach_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	{
+		c = e.Put(c, m0, 1)
+		var ies wire.IEChain
+		if v.Unknown_ != nil || !v.RadioID.OK || v.Location == nil {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*Attach)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.RadioID.OK && e.BeginIE(&ies, 0x1, 0x154) {
+				c := ies.Cursor()
+				if uint64(x.RadioID.V) <= 4294967295 {
+					k = wire.WideBits(uint64(x.RadioID.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.RadioID.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.RadioID.V), 4294967295, 2)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.Location != nil && e.BeginIE(&ies, 0x2, 0x1e4) {
+				c := ies.Cursor()
+				c = encodeAPER_Location(e, x.Location, c)
+				ies.Pos = c.Pos
+			}
+			if x.Urgent.OK && e.BeginIE(&ies, 0x4, 0x4b6) {
+				c := ies.Cursor()
+				ies.Pos = c.Pos
+			}
+			if x.Wait.OK && e.BeginIE(&ies, 0x8, 0x4b1) {
+				c := ies.Cursor()
+				if uint64(x.Wait.V) <= 100000 {
+					k = wire.WideBits(uint64(x.Wait.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.Wait.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.Wait.V), 100000, 2)
+				}
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
 
 func encodeAPER_Transfer(e *wire.PackedWriter, v *Transfer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
+	var k int
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 1)
-	c = encodeAPER_Transfer_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	{
+		c = e.Put(c, m0, 1)
+		var ies wire.IEChain
+		if v.Unknown_ != nil || !v.CoreID.OK || !v.RadioID.OK || v.Payload == nil {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*Transfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.CoreID.OK && e.BeginIE(&ies, 0x1, 0x28) {
+				c := ies.Cursor()
+				if uint64(x.CoreID.V) <= 1099511627775 {
+					k = wire.WideBits(uint64(x.CoreID.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+5)&63)|uint64(x.CoreID.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.CoreID.V), 1099511627775, 3)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.RadioID.OK && e.BeginIE(&ies, 0x2, 0x154) {
+				c := ies.Cursor()
+				if uint64(x.RadioID.V) <= 4294967295 {
+					k = wire.WideBits(uint64(x.RadioID.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.RadioID.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.RadioID.V), 4294967295, 2)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.Payload != nil && e.BeginIE(&ies, 0x4, 0x98) {
+				c := ies.Cursor()
+				c = e.Any(c, x.Payload)
+				ies.Pos = c.Pos
+			}
+			if x.Location != nil && e.BeginIE(&ies, 0x8, 0x1e5) {
+				c := ies.Cursor()
+				c = encodeAPER_Location(e, x.Location, c)
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -1467,9 +1255,53 @@ func encodeAPER_Private(e *wire.PackedWriter, v *Private, c wire.Cursor) wire.Cu
 }
 
 func encodeAPER_Attached(e *wire.PackedWriter, v *Attached, c wire.Cursor) wire.Cursor {
-	c = encodeAPER_Attached_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	var k int
+	{
+		var ies wire.IEChain
+		if v.Unknown_ != nil || !v.CoreID.OK {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*Attached)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.CoreID.OK && e.BeginIE(&ies, 0x1, 0x28) {
+				c := ies.Cursor()
+				if uint64(x.CoreID.V) <= 1099511627775 {
+					k = wire.WideBits(uint64(x.CoreID.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+5)&63)|uint64(x.CoreID.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.CoreID.V), 1099511627775, 3)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.Wait.OK && e.BeginIE(&ies, 0x2, 0x4b1) {
+				c := ies.Cursor()
+				if uint64(x.Wait.V) <= 100000 {
+					k = wire.WideBits(uint64(x.Wait.V))
+					c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.Wait.V), k+8)
+				} else {
+					c = e.Wide(c, uint64(x.Wait.V), 100000, 2)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.Names != nil && e.BeginIE(&ies, 0x4, 0x4b9) {
+				c := ies.Cursor()
+				if len(x.Names) < 1 || len(x.Names) > 4 {
+					return e.In("elements.Names", e.WrongSize(len(x.Names), wire.Size{Min: 1, Max: 4}))
+				}
+				c = e.Put(c, uint64(len(x.Names))-1, 2)
+				for i := 0; i < len(x.Names); i++ {
+					c = e.Text(c, x.Names[i], text1_)
+					if c.Pos < 0 {
+						return e.InAt("elements.Names", i, c)
+					}
+				}
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	return c
 }
@@ -1484,10 +1316,36 @@ func encodeAPER_Refused(e *wire.PackedWriter, v *Refused, c wire.Cursor) wire.Cu
 	if v.Final.OK {
 		m0 |= 0x1
 	}
-	c = e.Put(c, m0, 2)
-	c = encodeAPER_Refused_IEs_(e, v, c)
-	if c.Pos < 0 {
-		return e.In("elements", c)
+	{
+		c = e.Put(c, m0, 2)
+		var ies wire.IEChain
+		if v.Unknown_ != nil || !v.Cause.OK {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*Refused)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.Cause.OK && e.BeginIE(&ies, 0x1, 0x3d) {
+				c := ies.Cursor()
+				if uint64(x.Cause.V) <= 1 {
+					c = e.Put(c, uint64(x.Cause.V), 2)
+				} else {
+					c = e.Enum(c, int64(x.Cause.V), &enum2_)
+				}
+				ies.Pos = c.Pos
+			}
+			if x.Wait.OK && e.BeginIE(&ies, 0x2, 0x4b1) {
+				c := ies.Cursor()
+				if x.Wait.V > 1 {
+					return e.OutOfRange("elements.Wait", int64(x.Wait.V), 0, 1)
+				}
+				c = e.Put(c, uint64(x.Wait.V), 1)
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
 	}
 	w = 0
 	k = 0
@@ -1497,303 +1355,9 @@ func encodeAPER_Refused(e *wire.PackedWriter, v *Refused, c wire.Cursor) wire.Cu
 	}
 	c = e.Put(c, w, k)
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
-}
-
-func encodeAPER_Attach_IEs_(e *wire.PackedWriter, v *Attach, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.RadioID.OK {
-		has0 |= 0x1
-	}
-	if v.Location != nil {
-		has0 |= 0x2
-	}
-	if v.Urgent.OK {
-		has0 |= 0x4
-	}
-	if v.Wait.OK {
-		has0 |= 0x8
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x3 != 0x3 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setAttach, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x154^flip)
-			start = c
-			c = e.Wide(c, uint64(x.RadioID.V), 4294967295, 2)
-			if c.Pos < 0 {
-				return e.In("RadioID", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x1e4^flip)
-			start = c
-			c = encodeAPER_Location(e, x.Location, c)
-			if c.Pos < 0 {
-				return e.In("Location", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x4 != 0 {
-			c = e.OpenIE(c, 0x4b6^flip)
-			start = c
-			c = e.Close(start, c)
-		}
-		if has0&0x8 != 0 {
-			c = e.OpenIE(c, 0x4b1^flip)
-			start = c
-			c = e.Wide(c, uint64(x.Wait.V), 100000, 2)
-			if c.Pos < 0 {
-				return e.In("Wait", c)
-			}
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setAttach)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Attach)
-		}
-	}
-}
-
-func encodeAPER_Transfer_IEs_(e *wire.PackedWriter, v *Transfer, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.CoreID.OK {
-		has0 |= 0x1
-	}
-	if v.RadioID.OK {
-		has0 |= 0x2
-	}
-	if v.Payload != nil {
-		has0 |= 0x4
-	}
-	if v.Location != nil {
-		has0 |= 0x8
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x7 != 0x7 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setTransfer, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x28^flip)
-			start = c
-			c = e.Wide(c, uint64(x.CoreID.V), 1099511627775, 3)
-			if c.Pos < 0 {
-				return e.In("CoreID", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x154^flip)
-			start = c
-			c = e.Wide(c, uint64(x.RadioID.V), 4294967295, 2)
-			if c.Pos < 0 {
-				return e.In("RadioID", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x4 != 0 {
-			c = e.OpenIE(c, 0x98^flip)
-			start = c
-			c = e.Any(c, x.Payload)
-			if c.Pos < 0 {
-				return e.In("Payload", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x8 != 0 {
-			c = e.OpenIE(c, 0x1e5^flip)
-			start = c
-			c = encodeAPER_Location(e, x.Location, c)
-			if c.Pos < 0 {
-				return e.In("Location", c)
-			}
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setTransfer)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Transfer)
-		}
-	}
-}
-
-func encodeAPER_Attached_IEs_(e *wire.PackedWriter, v *Attached, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.CoreID.OK {
-		has0 |= 0x1
-	}
-	if v.Wait.OK {
-		has0 |= 0x2
-	}
-	if v.Names != nil {
-		has0 |= 0x4
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x1 != 0x1 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setAttached, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x28^flip)
-			start = c
-			c = e.Wide(c, uint64(x.CoreID.V), 1099511627775, 3)
-			if c.Pos < 0 {
-				return e.In("CoreID", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x4b1^flip)
-			start = c
-			c = e.Wide(c, uint64(x.Wait.V), 100000, 2)
-			if c.Pos < 0 {
-				return e.In("Wait", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x4 != 0 {
-			c = e.OpenIE(c, 0x4b9^flip)
-			start = c
-			if len(x.Names) < 1 || len(x.Names) > 4 {
-				return e.In("Names", e.WrongSize(len(x.Names), wire.Size{Min: 1, Max: 4}))
-			}
-			c = e.Put(c, uint64(len(x.Names))-1, 2)
-			for i := 0; i < len(x.Names); i++ {
-				c = e.Text(c, x.Names[i], text1_)
-				if c.Pos < 0 {
-					return e.In("Names", e.At(i, c))
-				}
-			}
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setAttached)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Attached)
-		}
-	}
-}
-
-func encodeAPER_Refused_IEs_(e *wire.PackedWriter, v *Refused, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start wire.Cursor
-	if v.Cause.OK {
-		has0 |= 0x1
-	}
-	if v.Wait.OK {
-		has0 |= 0x2
-	}
-	var ies wire.IEWriter
-	var flip wire.IEKey
-	x, count, left := v, wire.CountIEs(has0), 0
-	if v.Unknown_ != nil || has0&0x1 != 0x1 {
-		ies.Has[0] = has0
-		if name := ies.Start(&setRefused, v.Unknown_); name != "" {
-			return e.MissingIE(name)
-		}
-		has0, count, left = 0, ies.Count, ies.Count
-	}
-	if count > 65535 {
-		return e.WrongSize(count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(count), 16)
-	for ; ; left-- {
-		if has0&0x1 != 0 {
-			c = e.OpenIE(c, 0x3d^flip)
-			start = c
-			c = e.Enum(c, int64(x.Cause.V), &enum2_)
-			if c.Pos < 0 {
-				return e.In("Cause", c)
-			}
-			c = e.Close(start, c)
-		}
-		if has0&0x2 != 0 {
-			c = e.OpenIE(c, 0x4b1^flip)
-			start = c
-			if x.Wait.V > 1 {
-				return e.OutOfRange("Wait", int64(x.Wait.V), 0, 1)
-			}
-			c = e.Put(c, uint64(x.Wait.V), 1)
-			c = e.Close(start, c)
-		}
-		if left == 0 {
-			return c
-		}
-		has0, flip, c = e.UnusualIE(c, &ies, &setRefused)
-		if c.Pos < 0 {
-			return c
-		}
-		x = v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Refused)
-		}
-	}
 }
 
 func encodeAPER_Location(e *wire.PackedWriter, v *Location, c wire.Cursor) wire.Cursor {
@@ -1835,11 +1399,7 @@ func encodeAPER_Location_Cell(e *wire.PackedWriter, v *Location_Cell, c wire.Cur
 	c = e.Put(c, uint64(v.Plmn[0])<<16|uint64(v.Plmn[1])<<8|uint64(v.Plmn[2]), 24)
 	c = e.Put(c, uint64(v.Identity), 36)
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -2299,7 +1859,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 	case 1:
 		v := (*Location)(to)
 		_ = v
-		p = decodeAPER_Location(d, v, p, new10_(&d.Memory))
+		p = decodeAPER_Location(d, v, p, new9_(&d.Memory))
 	case 2:
 		v := (*asn1.Null)(to)
 		_ = v
@@ -2329,26 +1889,33 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 			return d.Fault(p-2, 0, ":2")
 		}
 		elements = make1_(&d.Memory, count2)
-		if elements == nil {
-			return d.OutOfMemory(p)
+		p = d.SetList(p, unsafe.Pointer(v), elements, count2)
+		if p < 0 {
+			return p
 		}
-		*v = unsafe.Slice((*string)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
+			element := (*string)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(string))))
 			s, p = d.Text(p, text1_)
 			if p < 0 {
 				return d.At(i, p)
 			}
-			(*v)[i] = s
+			*element = s
 		}
 	case 6:
 		v := (*Cause)(to)
 		_ = v
-		n, p = d.Enum(p, &enum2_)
-		if p < 0 {
-			return p
+		w = d.PeekByCall(p)
+		if w>>62 <= 1 && p+2 <= d.End {
+			n = int64(w >> 62)
+			p += 2
+		} else {
+			n, p = d.Enum(p, &enum2_)
+			if p < 0 {
+				return p
+			}
 		}
 		*v = Cause(n)
 	case 7:

@@ -182,18 +182,9 @@ func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(Attach)))
-		return unsafe.Pointer(new(Attach))
-	}
-	p := m.Take(9, 1, unsafe.Sizeof(*new(Attach)))
-	if p == nil {
-		p = m.Grow(9, 1, (*Attach)(nil))
-	}
-	*(*Attach)(p) = *new(Attach)
-	return p
-}
+var container1_ = wire.IEContainer{Set: &setAttach, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Attach)(nil), FirstField: 0, Slab: 9}
+
+var container2_ = wire.IEContainer{Set: &setTransfer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Transfer)(nil), FirstField: 0, Slab: 3}
 
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(string))
@@ -204,17 +195,18 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]string, n)))
 	}
-	p := m.Take(10, n, size)
-	if p == nil {
-		p = m.Grow(10, n, (*string)(nil))
-	}
+	p := m.TakeOrGrow(10, n, size, (*string)(nil))
 	clear(unsafe.Slice((*string)(p), n))
 	return p
 }
 
 var text1_ = wire.NewText(22, wire.Size{Max: wire.Unbounded})
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+var container3_ = wire.IEContainer{Set: &setAttached, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Attached)(nil), FirstField: 0, Slab: 6}
+
+var container4_ = wire.IEContainer{Set: &setRefused, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Refused)(nil), FirstField: 0, Slab: 7}
+
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Location_Name)))
 		return unsafe.Pointer(new(Location_Name))
@@ -229,7 +221,7 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 
 var text2_ = wire.NewText(26, wire.Size{Min: 1, Max: 32})
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Location_Cell)))
 		return unsafe.Pointer(new(Location_Cell))

@@ -15,7 +15,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Envelope) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Envelope)
-	d := wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
@@ -140,8 +143,7 @@ func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointe
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -437,8 +439,7 @@ func decodeAPER_SegmentReply(d *wire.PackedReader, v *SegmentReply, p int) int {
 		return d.Fault(p-16, 0, "segment:16")
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -477,18 +478,18 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		v.Actions = v.Actions[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("actions", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("actions", i, d.OutOfMemory(p))
 			}
 			element := &v.Actions[i]
 			w = d.Peek(p)
 			m4_0 = w >> 62
 			p += 2
 			if p > d.End {
-				return d.In("actions", d.At(i, d.Fault(p-2, 0, ":2")))
+				return d.InAt("actions", i, d.Fault(p-2, 0, ":2"))
 			}
 			u, p = d.Wide(p, 0, 4294967295, 2, 4)
 			if p < 0 {
-				return d.In("actions", d.At(i, d.In("context", p)))
+				return d.InAt("actions", i, d.In("context", p))
 			}
 			element.Context = Uint32(u)
 			if m4_0&0x2 != 0 {
@@ -496,7 +497,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 				element.Properties = a1
 				p = decodeAPER_ContextProperties(d, a1, p)
 				if p < 0 {
-					return d.In("actions", d.At(i, d.In("properties", p)))
+					return d.InAt("actions", i, d.In("properties", p))
 				}
 			}
 			if m4_0&0x1 != 0 {
@@ -504,18 +505,17 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 				element.Audit = a2
 				p = decodeAPER_ContextAudit(d, a2, p)
 				if p < 0 {
-					return d.In("actions", d.At(i, d.In("audit", p)))
+					return d.InAt("actions", i, d.In("audit", p))
 				}
 			}
 			p = decodeAPER_ActionRequest_Commands_List_(d, &element.Commands, p)
 			if p < 0 {
-				return d.In("actions", d.At(i, d.In("commands", p)))
+				return d.InAt("actions", i, d.In("commands", p))
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -536,8 +536,7 @@ func decodeAPER_Pending(d *wire.PackedReader, v *Pending, p int) int {
 	}
 	v.Id = Uint32(u)
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -624,7 +623,7 @@ func decodeAPER_Transaction_Ack_Item_List_(d *wire.PackedReader, v *[]AckRange, 
 		if l.To == 0 {
 			*v = []AckRange{}
 		} else if l.To > cap(*v) {
-			elements = make3_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(AckRange)))
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -693,7 +692,7 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 			if l.To == 0 {
 				v.Topology = []Topology{}
 			} else if l.To > cap(v.Topology) {
-				elements = make4_(&d.Memory, l.Capacity())
+				elements = make3_(&d.Memory, l.Capacity())
 				if elements == nil {
 					return d.In("topology", d.OutOfMemory(p))
 				}
@@ -702,16 +701,16 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 			v.Topology = v.Topology[:l.To]
 			for i := l.From; i < l.To; i++ {
 				if d.Exhausted() {
-					return d.In("topology", d.At(i, d.OutOfMemory(p)))
+					return d.InAt("topology", i, d.OutOfMemory(p))
 				}
 				element := &v.Topology[i]
 				p = decodeAPER_Termination(d, &element.From, p)
 				if p < 0 {
-					return d.In("topology", d.At(i, d.In("from", p)))
+					return d.InAt("topology", i, d.In("from", p))
 				}
 				p = decodeAPER_Termination(d, &element.To, p)
 				if p < 0 {
-					return d.In("topology", d.At(i, d.In("to", p)))
+					return d.InAt("topology", i, d.In("to", p))
 				}
 				w = d.Peek(p)
 				element.Flow = Flow(w >> 62)
@@ -719,7 +718,7 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 				if p > d.End || w>>62 > 2 {
 					p = d.Recheck(p-2, 0, "flow:2:0:2")
 					if p < 0 {
-						return d.In("topology", d.At(i, p))
+						return d.InAt("topology", i, p)
 					}
 				}
 			}
@@ -755,7 +754,7 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 					if l.To == 0 {
 						v.Contexts = []Uint32{}
 					} else if l.To > cap(v.Contexts) {
-						elements = make5_(&d.Memory, l.Capacity())
+						elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Uint32)))
 						if elements == nil {
 							p = d.In("contexts", d.OutOfMemory(p))
 							goto end1
@@ -764,12 +763,13 @@ func decodeAPER_ContextProperties(d *wire.PackedReader, v *ContextProperties, p 
 					}
 					v.Contexts = v.Contexts[:l.To]
 					for i := l.From; i < l.To; i++ {
+						element := &v.Contexts[i]
 						u, p = d.Wide(p, 0, 4294967295, 2, 4)
 						if p < 0 {
-							p = d.In("contexts", d.At(i, p))
+							p = d.InAt("contexts", i, p)
 							goto end1
 						}
-						v.Contexts[i] = Uint32(u)
+						*element = Uint32(u)
 					}
 				}
 			}
@@ -881,7 +881,7 @@ func decodeAPER_ActionRequest_Commands_List_(d *wire.PackedReader, v *[]CommandR
 		if l.To == 0 {
 			*v = []CommandRequest{}
 		} else if l.To > cap(*v) {
-			elements = make6_(&d.Memory, l.Capacity())
+			elements = make4_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -982,7 +982,7 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 		if l.To == 0 {
 			v.Wildcards = []Wildcard{}
 		} else if l.To > cap(v.Wildcards) {
-			elements = make7_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(Wildcard)))
 			if elements == nil {
 				return d.In("wildcards", d.OutOfMemory(p))
 			}
@@ -990,11 +990,12 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 		}
 		v.Wildcards = v.Wildcards[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Wildcards[i]
 			w = d.Peek(p)
-			v.Wildcards[i] = Wildcard{byte(w >> 56)}
+			*element = Wildcard{byte(w >> 56)}
 			p += 8
 			if p > d.End {
-				return d.In("wildcards", d.At(i, d.Fault(p-8, 0, ":8")))
+				return d.InAt("wildcards", i, d.Fault(p-8, 0, ":8"))
 			}
 		}
 	}
@@ -1004,8 +1005,7 @@ func decodeAPER_Termination(d *wire.PackedReader, v *Termination, p int) int {
 	}
 	v.Id = data
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1020,7 +1020,7 @@ func decodeAPER_Properties(d *wire.PackedReader, v *[]Property, p int) int {
 		if l.To == 0 {
 			*v = []Property{}
 		} else if l.To > cap(*v) {
-			elements = make8_(&d.Memory, l.Capacity())
+			elements = make5_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1051,7 +1051,7 @@ func decodeAPER_PropertyAudits(d *wire.PackedReader, v *[]PropertyAudit, p int) 
 		if l.To == 0 {
 			*v = []PropertyAudit{}
 		} else if l.To > cap(*v) {
-			elements = make9_(&d.Memory, l.Capacity())
+			elements = make6_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1110,8 +1110,7 @@ func decodeAPER_CommandRequest(d *wire.PackedReader, v *CommandRequest, p int, r
 	v.Optional.OK = m0&0x2 != 0
 	v.WildcardReply.OK = m0&0x1 != 0
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1176,8 +1175,7 @@ func decodeAPER_Property(d *wire.PackedReader, v *Property, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1379,7 +1377,7 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 		if l.To == 0 {
 			*v = [][]byte{}
 		} else if l.To > cap(*v) {
-			elements = make10_(&d.Memory, l.Capacity())
+			elements = make7_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1390,11 +1388,12 @@ func decodeAPER_Values(d *wire.PackedReader, v *[][]byte, p int) int {
 			if d.Exhausted() {
 				return d.At(i, d.OutOfMemory(p))
 			}
+			element := &(*v)[i]
 			data, p = d.Any(p)
 			if p < 0 {
 				return d.At(i, p)
 			}
-			(*v)[i] = data
+			*element = data
 		}
 	}
 	return p
@@ -1473,18 +1472,17 @@ func decodeAPER_Change(d *wire.PackedReader, v *Change, p int) int {
 		v.Descriptors = v.Descriptors[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("descriptors", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("descriptors", i, d.OutOfMemory(p))
 			}
 			element := &v.Descriptors[i]
 			p = decodeAPER_Sent(d, element, p, new2_(&d.Memory))
 			if p < 0 {
-				return d.In("descriptors", d.At(i, p))
+				return d.InAt("descriptors", i, p)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1511,8 +1509,7 @@ func decodeAPER_Subtract(d *wire.PackedReader, v *Subtract, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1584,8 +1581,7 @@ func decodeAPER_Notify(d *wire.PackedReader, v *Notify, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1608,8 +1604,7 @@ func decodeAPER_ServiceChange(d *wire.PackedReader, v *ServiceChange, p int) int
 		return d.In("services", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1634,8 +1629,7 @@ func decodeAPER_ChangeReply(d *wire.PackedReader, v *ChangeReply, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1727,8 +1721,7 @@ func decodeAPER_NotifyReply(d *wire.PackedReader, v *NotifyReply, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1768,8 +1761,7 @@ func decodeAPER_ServiceChangeReply(d *wire.PackedReader, v *ServiceChangeReply, 
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1784,7 +1776,7 @@ func decodeAPER_Terminations(d *wire.PackedReader, v *[]Termination, p int) int 
 		if l.To == 0 {
 			*v = []Termination{}
 		} else if l.To > cap(*v) {
-			elements = make11_(&d.Memory, l.Capacity())
+			elements = make8_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -1950,13 +1942,13 @@ func decodeAPER_Audit(d *wire.PackedReader, v *Audit, p int) int {
 					v.Parts = v.Parts[:l.To]
 					for i := l.From; i < l.To; i++ {
 						if d.Exhausted() {
-							p = d.In("parts", d.At(i, d.OutOfMemory(p)))
+							p = d.InAt("parts", i, d.OutOfMemory(p))
 							goto end1
 						}
 						element := &v.Parts[i]
 						p = decodeAPER_Part(d, element, p)
 						if p < 0 {
-							p = d.In("parts", d.At(i, p))
+							p = d.InAt("parts", i, p)
 							goto end1
 						}
 					}
@@ -1989,7 +1981,7 @@ func decodeAPER_ObservedEvents(d *wire.PackedReader, v *ObservedEvents, p int) i
 		if l.To == 0 {
 			v.Events = []ObservedEvent{}
 		} else if l.To > cap(v.Events) {
-			elements = make12_(&d.Memory, l.Capacity())
+			elements = make9_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("events", d.OutOfMemory(p))
 			}
@@ -1998,12 +1990,12 @@ func decodeAPER_ObservedEvents(d *wire.PackedReader, v *ObservedEvents, p int) i
 		v.Events = v.Events[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("events", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("events", i, d.OutOfMemory(p))
 			}
 			element := &v.Events[i]
 			p = decodeAPER_ObservedEvent(d, element, p)
 			if p < 0 {
-				return d.In("events", d.At(i, p))
+				return d.InAt("events", i, p)
 			}
 		}
 	}
@@ -2180,8 +2172,7 @@ func decodeAPER_AuditReply_Many(d *wire.PackedReader, v *AuditReply_Many, p int)
 		return d.In("descriptors", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2258,8 +2249,7 @@ func decodeAPER_ServicesReply(d *wire.PackedReader, v *ServicesReply, p int) int
 		}
 	}
 	if m0&0x20 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2276,7 +2266,7 @@ func decodeAPER_Statistics(d *wire.PackedReader, v *[]Statistic, p int) int {
 		if l.To == 0 {
 			*v = []Statistic{}
 		} else if l.To > cap(*v) {
-			elements = make13_(&d.Memory, l.Capacity())
+			elements = make10_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2355,8 +2345,7 @@ func decodeAPER_Media(d *wire.PackedReader, v *Media, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2380,7 +2369,7 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		if l.To == 0 {
 			v.Types = []ModemType{}
 		} else if l.To > cap(v.Types) {
-			elements = make5_(&d.Memory, l.Capacity())
+			elements = d.PlainList(l.Capacity(), unsafe.Sizeof(*new(ModemType)))
 			if elements == nil {
 				return d.In("types", d.OutOfMemory(p))
 			}
@@ -2388,6 +2377,7 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 		}
 		v.Types = v.Types[:l.To]
 		for i := l.From; i < l.To; i++ {
+			element := &v.Types[i]
 			w = d.Peek(p)
 			if w>>59 <= 8 && p+5 <= d.End {
 				n = int64(w >> 59)
@@ -2395,10 +2385,10 @@ func decodeAPER_Modem(d *wire.PackedReader, v *Modem, p int) int {
 			} else {
 				n, p = d.Enum(p, &enum6_)
 				if p < 0 {
-					return d.In("types", d.At(i, p))
+					return d.InAt("types", i, p)
 				}
 			}
-			v.Types[i] = ModemType(n)
+			*element = ModemType(n)
 		}
 	}
 	p = decodeAPER_Properties(d, (*[]Property)(&v.Properties), p)
@@ -2449,8 +2439,7 @@ func decodeAPER_Mux(d *wire.PackedReader, v *Mux, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2479,7 +2468,7 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 		if l.To == 0 {
 			v.Events = []Event{}
 		} else if l.To > cap(v.Events) {
-			elements = make14_(&d.Memory, l.Capacity())
+			elements = make11_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("events", d.OutOfMemory(p))
 			}
@@ -2488,18 +2477,17 @@ func decodeAPER_Events(d *wire.PackedReader, v *Events, p int) int {
 		v.Events = v.Events[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("events", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("events", i, d.OutOfMemory(p))
 			}
 			element := &v.Events[i]
 			p = decodeAPER_Event(d, element, p)
 			if p < 0 {
-				return d.In("events", d.At(i, p))
+				return d.InAt("events", i, p)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2514,7 +2502,7 @@ func decodeAPER_EventBuffer(d *wire.PackedReader, v *[]BufferedEvent, p int) int
 		if l.To == 0 {
 			*v = []BufferedEvent{}
 		} else if l.To > cap(*v) {
-			elements = make15_(&d.Memory, l.Capacity())
+			elements = make12_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -2700,8 +2688,7 @@ func decodeAPER_ObservedEvent(d *wire.PackedReader, v *ObservedEvent, p int) int
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2953,8 +2940,7 @@ func decodeAPER_TerminationState(d *wire.PackedReader, v *TerminationState, p in
 		v.Service.V = ServiceState(n)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3027,7 +3013,7 @@ func decodeAPER_Streams_Many_Item_List_(d *wire.PackedReader, v *[]NumberedStrea
 		if l.To == 0 {
 			*v = []NumberedStream{}
 		} else if l.To > cap(*v) {
-			elements = make16_(&d.Memory, l.Capacity())
+			elements = make13_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3092,8 +3078,7 @@ func decodeAPER_Event(d *wire.PackedReader, v *Event, p int) int {
 		return d.In("parameters", p)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3127,8 +3112,7 @@ func decodeAPER_BufferedEvent(d *wire.PackedReader, v *BufferedEvent, p int) int
 		return d.In("parameters", p)
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3283,8 +3267,7 @@ func decodeAPER_Part_Media(d *wire.PackedReader, v *Part_Media, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3323,8 +3306,7 @@ func decodeAPER_Part_Events(d *wire.PackedReader, v *Part_Events, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3354,8 +3336,7 @@ func decodeAPER_Part_EventBuffer(d *wire.PackedReader, v *Part_EventBuffer, p in
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3426,8 +3407,7 @@ func decodeAPER_Package(d *wire.PackedReader, v *Package, p int) int {
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3442,7 +3422,7 @@ func decodeAPER_Parameters(d *wire.PackedReader, v *[]Parameter, p int) int {
 		if l.To == 0 {
 			*v = []Parameter{}
 		} else if l.To > cap(*v) {
-			elements = make17_(&d.Memory, l.Capacity())
+			elements = make14_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3514,7 +3494,7 @@ func decodeAPER_Returned_Packages_Item_List_(d *wire.PackedReader, v *[]Package,
 		if l.To == 0 {
 			*v = []Package{}
 		} else if l.To > cap(*v) {
-			elements = make18_(&d.Memory, l.Capacity())
+			elements = make15_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3581,8 +3561,7 @@ func decodeAPER_LocalControl(d *wire.PackedReader, v *LocalControl, p int) int {
 		return d.In("properties", p)
 	}
 	if m0&0x8 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3605,7 +3584,7 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 		if l.To == 0 {
 			v.Sessions = []Properties{}
 		} else if l.To > cap(v.Sessions) {
-			elements = make10_(&d.Memory, l.Capacity())
+			elements = make7_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("sessions", d.OutOfMemory(p))
 			}
@@ -3614,17 +3593,17 @@ func decodeAPER_SDP(d *wire.PackedReader, v *SDP, p int) int {
 		v.Sessions = v.Sessions[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("sessions", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("sessions", i, d.OutOfMemory(p))
 			}
-			p = decodeAPER_Properties(d, (*[]Property)(&v.Sessions[i]), p)
+			element := &v.Sessions[i]
+			p = decodeAPER_Properties(d, (*[]Property)(element), p)
 			if p < 0 {
-				return d.In("sessions", d.At(i, p))
+				return d.InAt("sessions", i, p)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -3846,7 +3825,7 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 		if l.To == 0 {
 			v.Signals = []Signal{}
 		} else if l.To > cap(v.Signals) {
-			elements = make19_(&d.Memory, l.Capacity())
+			elements = make16_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.In("signals", d.OutOfMemory(p))
 			}
@@ -3855,12 +3834,12 @@ func decodeAPER_Played_List(d *wire.PackedReader, v *Played_List, p int) int {
 		v.Signals = v.Signals[:l.To]
 		for i := l.From; i < l.To; i++ {
 			if d.Exhausted() {
-				return d.In("signals", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("signals", i, d.OutOfMemory(p))
 			}
 			element := &v.Signals[i]
 			p = decodeAPER_Signal(d, element, p)
 			if p < 0 {
-				return d.In("signals", d.At(i, p))
+				return d.InAt("signals", i, p)
 			}
 		}
 	}
@@ -3988,7 +3967,7 @@ func decodeAPER_StreamAudits_Many_Item_List_(d *wire.PackedReader, v *[]Numbered
 		if l.To == 0 {
 			*v = []NumberedStreamAudit{}
 		} else if l.To > cap(*v) {
-			elements = make20_(&d.Memory, l.Capacity())
+			elements = make17_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -4117,8 +4096,7 @@ func decodeAPER_Parameter(d *wire.PackedReader, v *Parameter, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4143,8 +4121,7 @@ func decodeAPER_Owner_H221(d *wire.PackedReader, v *Owner_H221, p int) int {
 		return d.Fault(p-40, 0, "country1:8 country2:8 extension:8 manufacturer:16")
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4205,8 +4182,7 @@ func decodeAPER_EmbeddedEvents_(d *wire.PackedReader, v *EmbeddedEvents, p int) 
 		return d.In("events", p)
 	}
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4324,8 +4300,7 @@ func decodeAPER_SDPAudit(d *wire.PackedReader, v *SDPAudit, p int) int {
 		return d.In("lines", p)
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4349,7 +4324,7 @@ func decodeAPER_EmbeddedEvents_Events_List__(d *wire.PackedReader, v *[]Embedded
 		if l.To == 0 {
 			*v = []EmbeddedEvent{}
 		} else if l.To > cap(*v) {
-			elements = make14_(&d.Memory, l.Capacity())
+			elements = make11_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -4403,8 +4378,7 @@ func decodeAPER_NotifyBehaviour_Regulated_(d *wire.PackedReader, v *NotifyBehavi
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4455,8 +4429,7 @@ func decodeAPER_EmbeddedEvent_(d *wire.PackedReader, v *EmbeddedEvent, p int) in
 		return d.In("parameters", p)
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -4605,11 +4578,7 @@ func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cu
 	done1:
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4830,16 +4799,12 @@ func encodeAPER_Request(e *wire.PackedWriter, v *Request, c wire.Cursor) wire.Cu
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_ActionRequest(e, &v.Actions[i], c)
 			if c.Pos < 0 {
-				return e.In("actions", e.At(i, c))
+				return e.InAt("actions", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4855,11 +4820,7 @@ func encodeAPER_Pending(e *wire.PackedWriter, v *Pending, c wire.Cursor) wire.Cu
 		return e.In("id", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4964,11 +4925,7 @@ func encodeAPER_SegmentReply(e *wire.PackedWriter, v *SegmentReply, c wire.Curso
 	c = c.Aligned()
 	c = e.Put(c, uint64(v.Segment), 16)
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5006,7 +4963,7 @@ func encodeAPER_ActionRequest(e *wire.PackedWriter, v *ActionRequest, c wire.Cur
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_CommandRequest(e, &v.Commands[i], c)
 			if c.Pos < 0 {
-				return e.In("commands", e.At(i, c))
+				return e.InAt("commands", i, c)
 			}
 		}
 	}
@@ -5098,7 +5055,7 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 			for i := l.From; i < l.To; i++ {
 				c = encodeAPER_Topology(e, &v.Topology[i], c)
 				if c.Pos < 0 {
-					return e.In("topology", e.At(i, c))
+					return e.InAt("topology", i, c)
 				}
 			}
 		}
@@ -5134,7 +5091,7 @@ func encodeAPER_ContextProperties(e *wire.PackedWriter, v *ContextProperties, c 
 				for i := l.From; i < l.To; i++ {
 					c = e.Wide(c, uint64(v.Contexts[i]), 4294967295, 2)
 					if c.Pos < 0 {
-						return e.In("contexts", e.At(i, c))
+						return e.InAt("contexts", i, c)
 					}
 				}
 			}
@@ -5251,11 +5208,7 @@ func encodeAPER_CommandRequest(e *wire.PackedWriter, v *CommandRequest, c wire.C
 		return e.In("command", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5293,7 +5246,7 @@ func encodeAPER_ActionReply(e *wire.PackedWriter, v *ActionReply, c wire.Cursor)
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_CommandReply(e, &v.Commands[i], c)
 			if c.Pos < 0 {
-				return e.In("commands", e.At(i, c))
+				return e.InAt("commands", i, c)
 			}
 		}
 	}
@@ -5558,11 +5511,7 @@ func encodeAPER_Termination(e *wire.PackedWriter, v *Termination, c wire.Cursor)
 		return e.In("id", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5589,11 +5538,7 @@ func encodeAPER_Property(e *wire.PackedWriter, v *Property, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5648,16 +5593,12 @@ func encodeAPER_Change(e *wire.PackedWriter, v *Change, c wire.Cursor) wire.Curs
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Sent(e, &v.Descriptors[i], c)
 			if c.Pos < 0 {
-				return e.In("descriptors", e.At(i, c))
+				return e.InAt("descriptors", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5682,11 +5623,7 @@ func encodeAPER_Subtract(e *wire.PackedWriter, v *Subtract, c wire.Cursor) wire.
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5753,11 +5690,7 @@ func encodeAPER_Notify(e *wire.PackedWriter, v *Notify, c wire.Cursor) wire.Curs
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5777,11 +5710,7 @@ func encodeAPER_ServiceChange(e *wire.PackedWriter, v *ServiceChange, c wire.Cur
 		return e.In("services", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5806,11 +5735,7 @@ func encodeAPER_ChangeReply(e *wire.PackedWriter, v *ChangeReply, c wire.Cursor)
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5885,11 +5810,7 @@ func encodeAPER_NotifyReply(e *wire.PackedWriter, v *NotifyReply, c wire.Cursor)
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5931,11 +5852,7 @@ func encodeAPER_ServiceChangeReply(e *wire.PackedWriter, v *ServiceChangeReply, 
 	done1:
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6145,7 +6062,7 @@ func encodeAPER_Audit(e *wire.PackedWriter, v *Audit, c wire.Cursor) wire.Cursor
 				for i := l.From; i < l.To; i++ {
 					c = encodeAPER_Part(e, &v.Parts[i], c)
 					if c.Pos < 0 {
-						return e.In("parts", e.At(i, c))
+						return e.InAt("parts", i, c)
 					}
 				}
 			}
@@ -6169,7 +6086,7 @@ func encodeAPER_ObservedEvents(e *wire.PackedWriter, v *ObservedEvents, c wire.C
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_ObservedEvent(e, &v.Events[i], c)
 			if c.Pos < 0 {
-				return e.In("events", e.At(i, c))
+				return e.InAt("events", i, c)
 			}
 		}
 	}
@@ -6338,11 +6255,7 @@ func encodeAPER_AuditReply_Many(e *wire.PackedWriter, v *AuditReply_Many, c wire
 		return e.In("descriptors", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6405,11 +6318,7 @@ func encodeAPER_ServicesReply(e *wire.PackedWriter, v *ServicesReply, c wire.Cur
 		}
 	}
 	if m0&0x20 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6461,11 +6370,7 @@ func encodeAPER_Media(e *wire.PackedWriter, v *Media, c wire.Cursor) wire.Cursor
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6487,7 +6392,7 @@ func encodeAPER_Modem(e *wire.PackedWriter, v *Modem, c wire.Cursor) wire.Cursor
 			} else {
 				c = e.Enum(c, int64(v.Types[i]), &enum6_)
 				if c.Pos < 0 {
-					return e.In("types", e.At(i, c))
+					return e.InAt("types", i, c)
 				}
 			}
 		}
@@ -6533,11 +6438,7 @@ func encodeAPER_Mux(e *wire.PackedWriter, v *Mux, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6560,16 +6461,12 @@ func encodeAPER_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Curs
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Event(e, &v.Events[i], c)
 			if c.Pos < 0 {
-				return e.In("events", e.At(i, c))
+				return e.InAt("events", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -6751,11 +6648,7 @@ func encodeAPER_ObservedEvent(e *wire.PackedWriter, v *ObservedEvent, c wire.Cur
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7019,11 +6912,7 @@ func encodeAPER_TerminationState(e *wire.PackedWriter, v *TerminationState, c wi
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7130,11 +7019,7 @@ func encodeAPER_Event(e *wire.PackedWriter, v *Event, c wire.Cursor) wire.Cursor
 		return e.In("parameters", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7159,11 +7044,7 @@ func encodeAPER_BufferedEvent(e *wire.PackedWriter, v *BufferedEvent, c wire.Cur
 		return e.In("parameters", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7326,11 +7207,7 @@ func encodeAPER_Part_Media(e *wire.PackedWriter, v *Part_Media, c wire.Cursor) w
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7360,11 +7237,7 @@ func encodeAPER_Part_Events(e *wire.PackedWriter, v *Part_Events, c wire.Cursor)
 		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7385,11 +7258,7 @@ func encodeAPER_Part_EventBuffer(e *wire.PackedWriter, v *Part_EventBuffer, c wi
 		c = e.Put(c, uint64(v.Stream.V), 16)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7451,11 +7320,7 @@ func encodeAPER_Package(e *wire.PackedWriter, v *Package, c wire.Cursor) wire.Cu
 	w = w<<7 | uint64(v.Version)
 	c = e.Put(c, w, 24)
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7571,11 +7436,7 @@ func encodeAPER_LocalControl(e *wire.PackedWriter, v *LocalControl, c wire.Curso
 		return e.In("properties", c)
 	}
 	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7594,16 +7455,12 @@ func encodeAPER_SDP(e *wire.PackedWriter, v *SDP, c wire.Cursor) wire.Cursor {
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Properties(e, v.Sessions[i], c)
 			if c.Pos < 0 {
-				return e.In("sessions", e.At(i, c))
+				return e.InAt("sessions", i, c)
 			}
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -7819,7 +7676,7 @@ func encodeAPER_Played_List(e *wire.PackedWriter, v *Played_List, c wire.Cursor)
 		for i := l.From; i < l.To; i++ {
 			c = encodeAPER_Signal(e, &v.Signals[i], c)
 			if c.Pos < 0 {
-				return e.In("signals", e.At(i, c))
+				return e.InAt("signals", i, c)
 			}
 		}
 	}
@@ -8025,11 +7882,7 @@ func encodeAPER_Parameter(e *wire.PackedWriter, v *Parameter, c wire.Cursor) wir
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8048,11 +7901,7 @@ func encodeAPER_Owner_H221(e *wire.PackedWriter, v *Owner_H221, c wire.Cursor) w
 	w = w<<16 | uint64(v.Manufacturer)
 	c = e.Put(c, w, 40)
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8103,11 +7952,7 @@ func encodeAPER_EmbeddedEvents_(e *wire.PackedWriter, v *EmbeddedEvents, c wire.
 		return e.In("events", c)
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8219,11 +8064,7 @@ func encodeAPER_SDPAudit(e *wire.PackedWriter, v *SDPAudit, c wire.Cursor) wire.
 		return e.In("lines", c)
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8297,11 +8138,7 @@ func encodeAPER_NotifyBehaviour_Regulated_(e *wire.PackedWriter, v *NotifyBehavi
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -8344,11 +8181,7 @@ func encodeAPER_EmbeddedEvent_(e *wire.PackedWriter, v *EmbeddedEvent, c wire.Cu
 		return e.In("parameters", c)
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }

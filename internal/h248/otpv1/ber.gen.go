@@ -1571,7 +1571,7 @@ func decodeBER_Transaction_Ack_Item_List_(d *wire.BERReader, v *[]AckRange, p in
 	if count == 0 {
 		*v = []AckRange{}
 	} else {
-		elements = make3_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(AckRange)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -2896,7 +2896,7 @@ func decodeBER_ContextProperties_Topology_List_(d *wire.BERReader, v *[]Topology
 	if count == 0 {
 		*v = []Topology{}
 	} else {
-		elements = make4_(&d.Memory, count)
+		elements = make3_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -2965,7 +2965,7 @@ func decodeBER_Properties(d *wire.BERReader, v *[]Property, p int, own wire.Tag,
 	if count == 0 {
 		*v = []Property{}
 	} else {
-		elements = make8_(&d.Memory, count)
+		elements = make5_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -3036,7 +3036,7 @@ func decodeBER_ContextProperties_Contexts_List_(d *wire.BERReader, v *[]Uint32, 
 	if count == 0 {
 		*v = []Uint32{}
 	} else {
-		elements = make5_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(Uint32)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -3110,7 +3110,7 @@ func decodeBER_PropertyAudits(d *wire.BERReader, v *[]PropertyAudit, p int, own 
 	if count == 0 {
 		*v = []PropertyAudit{}
 	} else {
-		elements = make9_(&d.Memory, count)
+		elements = make6_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -4263,7 +4263,7 @@ func decodeBER_Values(d *wire.BERReader, v *[][]byte, p int, own wire.Tag, start
 	if count == 0 {
 		*v = [][]byte{}
 	} else {
-		elements = make10_(&d.Memory, count)
+		elements = make7_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -5338,7 +5338,7 @@ func decodeBER_Termination_Wildcards_List_(d *wire.BERReader, v *[]Wildcard, p i
 	if count == 0 {
 		*v = []Wildcard{}
 	} else {
-		elements = make7_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(Wildcard)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -5408,7 +5408,7 @@ func decodeBER_Terminations(d *wire.BERReader, v *[]Termination, p int, own wire
 	if count == 0 {
 		*v = []Termination{}
 	} else {
-		elements = make11_(&d.Memory, count)
+		elements = make8_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -6616,7 +6616,7 @@ func decodeBER_ObservedEvents_Events_List_(d *wire.BERReader, v *[]ObservedEvent
 	if count == 0 {
 		*v = []ObservedEvent{}
 	} else {
-		elements = make12_(&d.Memory, count)
+		elements = make9_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -7976,7 +7976,7 @@ func decodeBER_EventBuffer(d *wire.BERReader, v *[]BufferedEvent, p int, own wir
 	if count == 0 {
 		*v = []BufferedEvent{}
 	} else {
-		elements = make15_(&d.Memory, count)
+		elements = make12_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -8203,7 +8203,7 @@ func decodeBER_Statistics(d *wire.BERReader, v *[]Statistic, p int, own wire.Tag
 	if count == 0 {
 		*v = []Statistic{}
 	} else {
-		elements = make13_(&d.Memory, count)
+		elements = make10_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -8657,7 +8657,7 @@ func decodeBER_Returned_Packages_Item_List_(d *wire.BERReader, v *[]Package, p i
 	if count == 0 {
 		*v = []Package{}
 	} else {
-		elements = make18_(&d.Memory, count)
+		elements = make15_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -8909,7 +8909,7 @@ func decodeBER_Modem_Types_List_(d *wire.BERReader, v *[]ModemType, p int, own w
 	if count == 0 {
 		*v = []ModemType{}
 	} else {
-		elements = make5_(&d.Memory, count)
+		elements = d.PlainList(count, unsafe.Sizeof(*new(ModemType)))
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -8983,7 +8983,7 @@ func decodeBER_Events_Events_List_(d *wire.BERReader, v *[]Event, p int, own wir
 	if count == 0 {
 		*v = []Event{}
 	} else {
-		elements = make14_(&d.Memory, count)
+		elements = make11_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10178,7 +10178,7 @@ func decodeBER_Parameters(d *wire.BERReader, v *[]Parameter, p int, own wire.Tag
 	if count == 0 {
 		*v = []Parameter{}
 	} else {
-		elements = make17_(&d.Memory, count)
+		elements = make14_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -10541,7 +10541,7 @@ func decodeBER_Streams_Many_Item_List_(d *wire.BERReader, v *[]NumberedStream, p
 	if count == 0 {
 		*v = []NumberedStream{}
 	} else {
-		elements = make16_(&d.Memory, count)
+		elements = make13_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -12292,7 +12292,7 @@ func decodeBER_Played_List_Signals_List_(d *wire.BERReader, v *[]Signal, p int, 
 	if count == 0 {
 		*v = []Signal{}
 	} else {
-		elements = make19_(&d.Memory, count)
+		elements = make16_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -12497,7 +12497,7 @@ func decodeBER_StreamAudits_Many_Item_List_(d *wire.BERReader, v *[]NumberedStre
 	if count == 0 {
 		*v = []NumberedStreamAudit{}
 	} else {
-		elements = make20_(&d.Memory, count)
+		elements = make17_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -12566,7 +12566,7 @@ func decodeBER_SDP_Sessions_List_(d *wire.BERReader, v *[]Properties, p int, own
 	if count == 0 {
 		*v = []Properties{}
 	} else {
-		elements = make10_(&d.Memory, count)
+		elements = make7_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}
@@ -13267,7 +13267,7 @@ func decodeBER_EmbeddedEvents_Events_List_(d *wire.BERReader, v *[]EmbeddedEvent
 	if count == 0 {
 		*v = []EmbeddedEvent{}
 	} else {
-		elements = make14_(&d.Memory, count)
+		elements = make11_(&d.Memory, count)
 		if elements == nil {
 			return d.OutOfMemory(p)
 		}

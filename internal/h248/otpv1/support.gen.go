@@ -107,10 +107,7 @@ func make1_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Transaction, n)))
 	}
-	p := m.Take(4, n, size)
-	if p == nil {
-		p = m.Grow(4, n, (*Transaction)(nil))
-	}
+	p := m.TakeOrGrow(4, n, size, (*Transaction)(nil))
 	clear(unsafe.Slice((*Transaction)(p), n))
 	return p
 }
@@ -182,10 +179,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]ActionRequest, n)))
 	}
-	p := m.Take(9, n, size)
-	if p == nil {
-		p = m.Grow(9, n, (*ActionRequest)(nil))
-	}
+	p := m.TakeOrGrow(9, n, size, (*ActionRequest)(nil))
 	clear(unsafe.Slice((*ActionRequest)(p), n))
 	return p
 }
@@ -217,17 +211,6 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 }
 
 func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(AckRange))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Topology))
 	if !m.Affords(n, size) {
 		return nil
@@ -236,23 +219,9 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Topology, n)))
 	}
-	p := m.Take(12, n, size)
-	if p == nil {
-		p = m.Grow(12, n, (*Topology)(nil))
-	}
+	p := m.TakeOrGrow(12, n, size, (*Topology)(nil))
 	clear(unsafe.Slice((*Topology)(p), n))
 	return p
-}
-
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Uint32))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
 }
 
 func new10_(m *wire.Memory) unsafe.Pointer {
@@ -267,7 +236,7 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(CommandRequest))
 	if !m.Affords(n, size) {
 		return nil
@@ -276,10 +245,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]CommandRequest, n)))
 	}
-	p := m.Take(13, n, size)
-	if p == nil {
-		p = m.Grow(13, n, (*CommandRequest)(nil))
-	}
+	p := m.TakeOrGrow(13, n, size, (*CommandRequest)(nil))
 	clear(unsafe.Slice((*CommandRequest)(p), n))
 	return p
 }
@@ -310,18 +276,7 @@ func new12_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Wildcard))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make8_(m *wire.Memory, n int) unsafe.Pointer {
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Property))
 	if !m.Affords(n, size) {
 		return nil
@@ -330,15 +285,12 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Property, n)))
 	}
-	p := m.Take(16, n, size)
-	if p == nil {
-		p = m.Grow(16, n, (*Property)(nil))
-	}
+	p := m.TakeOrGrow(16, n, size, (*Property)(nil))
 	clear(unsafe.Slice((*Property)(p), n))
 	return p
 }
 
-func make9_(m *wire.Memory, n int) unsafe.Pointer {
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(PropertyAudit))
 	if !m.Affords(n, size) {
 		return nil
@@ -347,10 +299,7 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]PropertyAudit, n)))
 	}
-	p := m.Take(17, n, size)
-	if p == nil {
-		p = m.Grow(17, n, (*PropertyAudit)(nil))
-	}
+	p := m.TakeOrGrow(17, n, size, (*PropertyAudit)(nil))
 	clear(unsafe.Slice((*PropertyAudit)(p), n))
 	return p
 }
@@ -470,7 +419,7 @@ func new20_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make10_(m *wire.Memory, n int) unsafe.Pointer {
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new([]byte))
 	if !m.Affords(n, size) {
 		return nil
@@ -482,10 +431,7 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([][]byte, n)))
 	}
-	p := m.Take(2, n, size)
-	if p == nil {
-		p = m.Grow(2, n, (*[]byte)(nil))
-	}
+	p := m.TakeOrGrow(2, n, size, (*[]byte)(nil))
 	clear(unsafe.Slice((*[]byte)(p), n))
 	return p
 }
@@ -529,7 +475,7 @@ func new23_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make11_(m *wire.Memory, n int) unsafe.Pointer {
+func make8_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Termination))
 	if !m.Affords(n, size) {
 		return nil
@@ -538,10 +484,7 @@ func make11_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Termination, n)))
 	}
-	p := m.Take(14, n, size)
-	if p == nil {
-		p = m.Grow(14, n, (*Termination)(nil))
-	}
+	p := m.TakeOrGrow(14, n, size, (*Termination)(nil))
 	clear(unsafe.Slice((*Termination)(p), n))
 	return p
 }
@@ -577,7 +520,7 @@ type coalloc5_ = struct {
 	part1 SignalAudit_Signal
 }
 
-func make12_(m *wire.Memory, n int) unsafe.Pointer {
+func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(ObservedEvent))
 	if !m.Affords(n, size) {
 		return nil
@@ -586,10 +529,7 @@ func make12_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]ObservedEvent, n)))
 	}
-	p := m.Take(30, n, size)
-	if p == nil {
-		p = m.Grow(30, n, (*ObservedEvent)(nil))
-	}
+	p := m.TakeOrGrow(30, n, size, (*ObservedEvent)(nil))
 	clear(unsafe.Slice((*ObservedEvent)(p), n))
 	return p
 }
@@ -645,7 +585,7 @@ func new28_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make13_(m *wire.Memory, n int) unsafe.Pointer {
+func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Statistic))
 	if !m.Affords(n, size) {
 		return nil
@@ -654,10 +594,7 @@ func make13_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Statistic, n)))
 	}
-	p := m.Take(34, n, size)
-	if p == nil {
-		p = m.Grow(34, n, (*Statistic)(nil))
-	}
+	p := m.TakeOrGrow(34, n, size, (*Statistic)(nil))
 	clear(unsafe.Slice((*Statistic)(p), n))
 	return p
 }
@@ -694,7 +631,7 @@ func new30_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make14_(m *wire.Memory, n int) unsafe.Pointer {
+func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Event))
 	if !m.Affords(n, size) {
 		return nil
@@ -703,15 +640,12 @@ func make14_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Event, n)))
 	}
-	p := m.Take(37, n, size)
-	if p == nil {
-		p = m.Grow(37, n, (*Event)(nil))
-	}
+	p := m.TakeOrGrow(37, n, size, (*Event)(nil))
 	clear(unsafe.Slice((*Event)(p), n))
 	return p
 }
 
-func make15_(m *wire.Memory, n int) unsafe.Pointer {
+func make12_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(BufferedEvent))
 	if !m.Affords(n, size) {
 		return nil
@@ -720,10 +654,7 @@ func make15_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]BufferedEvent, n)))
 	}
-	p := m.Take(38, n, size)
-	if p == nil {
-		p = m.Grow(38, n, (*BufferedEvent)(nil))
-	}
+	p := m.TakeOrGrow(38, n, size, (*BufferedEvent)(nil))
 	clear(unsafe.Slice((*BufferedEvent)(p), n))
 	return p
 }
@@ -823,7 +754,7 @@ func new37_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make16_(m *wire.Memory, n int) unsafe.Pointer {
+func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(NumberedStream))
 	if !m.Affords(n, size) {
 		return nil
@@ -832,10 +763,7 @@ func make16_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStream, n)))
 	}
-	p := m.Take(45, n, size)
-	if p == nil {
-		p = m.Grow(45, n, (*NumberedStream)(nil))
-	}
+	p := m.TakeOrGrow(45, n, size, (*NumberedStream)(nil))
 	clear(unsafe.Slice((*NumberedStream)(p), n))
 	return p
 }
@@ -923,7 +851,7 @@ func new43_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make17_(m *wire.Memory, n int) unsafe.Pointer {
+func make14_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Parameter))
 	if !m.Affords(n, size) {
 		return nil
@@ -932,10 +860,7 @@ func make17_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Parameter, n)))
 	}
-	p := m.Take(52, n, size)
-	if p == nil {
-		p = m.Grow(52, n, (*Parameter)(nil))
-	}
+	p := m.TakeOrGrow(52, n, size, (*Parameter)(nil))
 	clear(unsafe.Slice((*Parameter)(p), n))
 	return p
 }
@@ -953,7 +878,7 @@ func new44_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make18_(m *wire.Memory, n int) unsafe.Pointer {
+func make15_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Package))
 	if !m.Affords(n, size) {
 		return nil
@@ -962,10 +887,7 @@ func make18_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Package, n)))
 	}
-	p := m.Take(29, n, size)
-	if p == nil {
-		p = m.Grow(29, n, (*Package)(nil))
-	}
+	p := m.TakeOrGrow(29, n, size, (*Package)(nil))
 	clear(unsafe.Slice((*Package)(p), n))
 	return p
 }
@@ -989,7 +911,7 @@ func new45_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make19_(m *wire.Memory, n int) unsafe.Pointer {
+func make16_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Signal))
 	if !m.Affords(n, size) {
 		return nil
@@ -998,10 +920,7 @@ func make19_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Signal, n)))
 	}
-	p := m.Take(47, n, size)
-	if p == nil {
-		p = m.Grow(47, n, (*Signal)(nil))
-	}
+	p := m.TakeOrGrow(47, n, size, (*Signal)(nil))
 	clear(unsafe.Slice((*Signal)(p), n))
 	return p
 }
@@ -1032,7 +951,7 @@ func new47_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func make20_(m *wire.Memory, n int) unsafe.Pointer {
+func make17_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(NumberedStreamAudit))
 	if !m.Affords(n, size) {
 		return nil
@@ -1041,10 +960,7 @@ func make20_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NumberedStreamAudit, n)))
 	}
-	p := m.Take(57, n, size)
-	if p == nil {
-		p = m.Grow(57, n, (*NumberedStreamAudit)(nil))
-	}
+	p := m.TakeOrGrow(57, n, size, (*NumberedStreamAudit)(nil))
 	clear(unsafe.Slice((*NumberedStreamAudit)(p), n))
 	return p
 }
@@ -1209,11 +1125,11 @@ func new51_(m *wire.Memory) unsafe.Pointer {
 
 func list1_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make11_(m, n)
+		coallocs = make8_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
-		return make6_(m, n), coallocs
+		return make4_(m, n), coallocs
 	}
 	if r == nil {
 		r = new51_(m)
@@ -1255,7 +1171,7 @@ func new52_(m *wire.Memory) unsafe.Pointer {
 
 func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make11_(m, n)
+		coallocs = make8_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
@@ -1333,7 +1249,7 @@ var members28_ = []wire.Member{
 
 func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make10_(m, n)
+		coallocs = make7_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}

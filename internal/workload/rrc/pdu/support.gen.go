@@ -13,7 +13,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 28}
+var slabs_ = wire.Slabs{Count: 30}
 
 var enum1_ = wire.Enumeration{Items: "emergency highPriority mt-Access mo-Signalling mo-Data delayTolerant mo-VoiceCall spare", Count: 8, Root: 8}
 
@@ -53,6 +53,18 @@ func first1_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
+func first2_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.Starter[BandGaps](m)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(BandGaps)))
+	if p == nil {
+		p = m.Grow(1, 1, (*BandGaps)(nil))
+	}
+	*(*BandGaps)(p) = *new(BandGaps)
+	return p
+}
+
 type coalloc3_ = struct {
 	_     [0]func()
 	part0 DLCCCH_ConnectionSetup
@@ -65,13 +77,23 @@ type coalloc4_ = struct {
 	part1 DLCCCH_ConnectionReject
 }
 
-func first2_(m *wire.Memory) unsafe.Pointer {
+func early1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.Starter[coalloc4_](m)
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc4_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc4_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		return m.Words(4)
 	}
-	p := m.Take(1, 1, unsafe.Sizeof(*new(coalloc4_)))
+	p := m.Take(2, 1, unsafe.Sizeof(*new(coalloc4_)))
 	if p == nil {
-		p = m.Grow(1, 1, (*coalloc4_)(nil))
+		p = m.Grow(2, 1, (*coalloc4_)(nil))
 	}
 	*(*coalloc4_)(p) = *new(coalloc4_)
 	return p
@@ -79,157 +101,150 @@ func first2_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc5_ = struct {
 	_     [0]func()
-	part0 ULDCCH_SetupComplete
-	part1 Critical3_SetupCompleteIEs_R8
+	part0 coalloc4_
+	part1 DLCCCH_ConnectionReject
 }
 
-type coalloc6_ = struct {
-	_     [0]func()
-	part0 ULDCCH_CapabilityInformation
-	part1 Critical4_CapabilityIEs_R8
-}
-
-type coalloc7_ = struct {
-	_     [0]func()
-	part0 Critical3_TransferIEs_R8
-	part1 TransferIEs_Information_NAS
-}
-
-type coalloc8_ = struct {
-	_     [0]func()
-	part0 ULDCCH_InformationTransfer
-	part1 coalloc7_
-}
-
-type coalloc9_ = struct {
-	_     [0]func()
-	part0 ULDCCHMessage_Message_C1
-	part1 ULDCCH_SecurityModeComplete
-}
-
-func first3_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[coalloc9_](m)
-	}
-	p := m.Take(2, 1, unsafe.Sizeof(*new(coalloc9_)))
-	if p == nil {
-		p = m.Grow(2, 1, (*coalloc9_)(nil))
-	}
-	*(*coalloc9_)(p) = *new(coalloc9_)
-	return p
-}
-
-type coalloc10_ = struct {
-	_     [0]func()
-	part0 DLDCCH_Reconfiguration
-	part1 Critical4_ReconfigurationIEs_R8
-}
-
-type coalloc11_ = struct {
-	_     [0]func()
-	part0 DLDCCH_ConnectionRelease
-	part1 Critical3_ReleaseIEs_R8
-}
-
-type coalloc12_ = struct {
-	_     [0]func()
-	part0 DLDCCH_SecurityModeCommand
-	part1 Critical3_SecurityModeIEs_R8
-}
-
-func first4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		return wire.Starter[BandGaps](m)
-	}
-	p := m.Take(3, 1, unsafe.Sizeof(*new(BandGaps)))
-	if p == nil {
-		p = m.Grow(3, 1, (*BandGaps)(nil))
-	}
-	*(*BandGaps)(p) = *new(BandGaps)
-	return p
-}
-
-func new1_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
-		return unsafe.Pointer(new(coalloc3_))
-	}
-	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc3_)))
-	if p == nil {
-		p = m.Grow(4, 1, (*coalloc3_)(nil))
-	}
-	*(*coalloc3_)(p) = *new(coalloc3_)
-	return p
-}
-
-func new2_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
-		return unsafe.Pointer(new(coalloc5_))
-	}
-	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc5_)))
-	if p == nil {
-		p = m.Grow(5, 1, (*coalloc5_)(nil))
-	}
-	*(*coalloc5_)(p) = *new(coalloc5_)
-	return p
-}
-
-func new3_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
-		return unsafe.Pointer(new(coalloc6_))
-	}
-	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc6_)))
-	if p == nil {
-		p = m.Grow(6, 1, (*coalloc6_)(nil))
-	}
-	*(*coalloc6_)(p) = *new(coalloc6_)
-	return p
-}
-
-func new4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
-		return unsafe.Pointer(new(coalloc8_))
-	}
-	p := m.Take(7, 1, unsafe.Sizeof(*new(coalloc8_)))
-	if p == nil {
-		p = m.Grow(7, 1, (*coalloc8_)(nil))
-	}
-	*(*coalloc8_)(p) = *new(coalloc8_)
-	return p
-}
-
-func early1_(m *wire.Memory) unsafe.Pointer {
+func early2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
+			m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 			block := new(struct {
 				_     [0]func()
-				value DLDCCHMessage_Message_C1
+				value coalloc5_
 				chunk wire.ShortChunk
 			})
 			m.Started(&block.chunk)
 			return unsafe.Pointer(block)
 		}
-		return m.Words(2)
+		return m.Words(6)
 	}
-	p := m.Take(8, 1, unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
+	p := m.Take(3, 1, unsafe.Sizeof(*new(coalloc5_)))
 	if p == nil {
-		p = m.Grow(8, 1, (*DLDCCHMessage_Message_C1)(nil))
+		p = m.Grow(3, 1, (*coalloc5_)(nil))
 	}
-	*(*DLDCCHMessage_Message_C1)(p) = *new(DLDCCHMessage_Message_C1)
+	*(*coalloc5_)(p) = *new(coalloc5_)
+	return p
+}
+
+type coalloc6_ = struct {
+	_     [0]func()
+	part0 coalloc4_
+	part1 coalloc3_
+}
+
+func early3_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc6_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc6_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
+		return unsafe.Pointer(new(coalloc6_))
+	}
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc6_)))
+	if p == nil {
+		p = m.Grow(4, 1, (*coalloc6_)(nil))
+	}
+	*(*coalloc6_)(p) = *new(coalloc6_)
+	return p
+}
+
+type coalloc7_ = struct {
+	_     [0]func()
+	part0 ULDCCH_SetupComplete
+	part1 Critical3_SetupCompleteIEs_R8
+}
+
+type coalloc8_ = struct {
+	_     [0]func()
+	part0 ULDCCH_CapabilityInformation
+	part1 Critical4_CapabilityIEs_R8
+}
+
+type coalloc9_ = struct {
+	_     [0]func()
+	part0 Critical3_TransferIEs_R8
+	part1 TransferIEs_Information_NAS
+}
+
+type coalloc10_ = struct {
+	_     [0]func()
+	part0 ULDCCH_InformationTransfer
+	part1 coalloc9_
+}
+
+type coalloc11_ = struct {
+	_     [0]func()
+	part0 ULDCCHMessage_Message_C1
+	part1 ULDCCH_SecurityModeComplete
+}
+
+func early4_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc11_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc11_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc11_)))
+		return unsafe.Pointer(new(coalloc11_))
+	}
+	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc11_)))
+	if p == nil {
+		p = m.Grow(5, 1, (*coalloc11_)(nil))
+	}
+	*(*coalloc11_)(p) = *new(coalloc11_)
+	return p
+}
+
+type coalloc12_ = struct {
+	_     [0]func()
+	part0 coalloc11_
+	part1 ULDCCH_ReconfigurationComplete
+}
+
+func early5_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc12_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc12_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc12_)))
+		return unsafe.Pointer(new(coalloc12_))
+	}
+	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc12_)))
+	if p == nil {
+		p = m.Grow(6, 1, (*coalloc12_)(nil))
+	}
+	*(*coalloc12_)(p) = *new(coalloc12_)
 	return p
 }
 
 type coalloc13_ = struct {
 	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc10_
+	part0 coalloc11_
+	part1 coalloc7_
 }
 
-func early2_(m *wire.Memory) unsafe.Pointer {
+func early6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc13_)))
@@ -244,9 +259,9 @@ func early2_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc13_)))
 		return unsafe.Pointer(new(coalloc13_))
 	}
-	p := m.Take(9, 1, unsafe.Sizeof(*new(coalloc13_)))
+	p := m.Take(7, 1, unsafe.Sizeof(*new(coalloc13_)))
 	if p == nil {
-		p = m.Grow(9, 1, (*coalloc13_)(nil))
+		p = m.Grow(7, 1, (*coalloc13_)(nil))
 	}
 	*(*coalloc13_)(p) = *new(coalloc13_)
 	return p
@@ -254,11 +269,11 @@ func early2_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc14_ = struct {
 	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc11_
+	part0 coalloc11_
+	part1 coalloc8_
 }
 
-func early3_(m *wire.Memory) unsafe.Pointer {
+func early7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc14_)))
@@ -273,9 +288,9 @@ func early3_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc14_)))
 		return unsafe.Pointer(new(coalloc14_))
 	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(coalloc14_)))
+	p := m.Take(8, 1, unsafe.Sizeof(*new(coalloc14_)))
 	if p == nil {
-		p = m.Grow(10, 1, (*coalloc14_)(nil))
+		p = m.Grow(8, 1, (*coalloc14_)(nil))
 	}
 	*(*coalloc14_)(p) = *new(coalloc14_)
 	return p
@@ -283,11 +298,11 @@ func early3_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc15_ = struct {
 	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc12_
+	part0 coalloc11_
+	part1 coalloc10_
 }
 
-func early4_(m *wire.Memory) unsafe.Pointer {
+func early8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc15_)))
@@ -302,9 +317,9 @@ func early4_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc15_)))
 		return unsafe.Pointer(new(coalloc15_))
 	}
-	p := m.Take(11, 1, unsafe.Sizeof(*new(coalloc15_)))
+	p := m.Take(9, 1, unsafe.Sizeof(*new(coalloc15_)))
 	if p == nil {
-		p = m.Grow(11, 1, (*coalloc15_)(nil))
+		p = m.Grow(9, 1, (*coalloc15_)(nil))
 	}
 	*(*coalloc15_)(p) = *new(coalloc15_)
 	return p
@@ -312,45 +327,161 @@ func early4_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc16_ = struct {
 	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc6_
+	part0 DLDCCH_Reconfiguration
+	part1 Critical4_ReconfigurationIEs_R8
 }
 
-func early5_(m *wire.Memory) unsafe.Pointer {
+type coalloc17_ = struct {
+	_     [0]func()
+	part0 DLDCCH_ConnectionRelease
+	part1 Critical3_ReleaseIEs_R8
+}
+
+type coalloc18_ = struct {
+	_     [0]func()
+	part0 DLDCCH_SecurityModeCommand
+	part1 Critical3_SecurityModeIEs_R8
+}
+
+func early9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc16_)))
+			m.Charge(unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
 			block := new(struct {
 				_     [0]func()
-				value coalloc16_
+				value DLDCCHMessage_Message_C1
 				chunk wire.ShortChunk
 			})
 			m.Started(&block.chunk)
 			return unsafe.Pointer(block)
 		}
-		m.Charge(unsafe.Sizeof(*new(coalloc16_)))
-		return unsafe.Pointer(new(coalloc16_))
+		return m.Words(2)
 	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(coalloc16_)))
+	p := m.Take(10, 1, unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
 	if p == nil {
-		p = m.Grow(12, 1, (*coalloc16_)(nil))
+		p = m.Grow(10, 1, (*DLDCCHMessage_Message_C1)(nil))
 	}
-	*(*coalloc16_)(p) = *new(coalloc16_)
+	*(*DLDCCHMessage_Message_C1)(p) = *new(DLDCCHMessage_Message_C1)
+	return p
+}
+
+type coalloc19_ = struct {
+	_     [0]func()
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc16_
+}
+
+func early10_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc19_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc19_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc19_)))
+		return unsafe.Pointer(new(coalloc19_))
+	}
+	p := m.Take(11, 1, unsafe.Sizeof(*new(coalloc19_)))
+	if p == nil {
+		p = m.Grow(11, 1, (*coalloc19_)(nil))
+	}
+	*(*coalloc19_)(p) = *new(coalloc19_)
+	return p
+}
+
+type coalloc20_ = struct {
+	_     [0]func()
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc17_
+}
+
+func early11_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc20_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc20_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc20_)))
+		return unsafe.Pointer(new(coalloc20_))
+	}
+	p := m.Take(12, 1, unsafe.Sizeof(*new(coalloc20_)))
+	if p == nil {
+		p = m.Grow(12, 1, (*coalloc20_)(nil))
+	}
+	*(*coalloc20_)(p) = *new(coalloc20_)
+	return p
+}
+
+type coalloc21_ = struct {
+	_     [0]func()
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc18_
+}
+
+func early12_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc21_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc21_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc21_)))
+		return unsafe.Pointer(new(coalloc21_))
+	}
+	p := m.Take(13, 1, unsafe.Sizeof(*new(coalloc21_)))
+	if p == nil {
+		p = m.Grow(13, 1, (*coalloc21_)(nil))
+	}
+	*(*coalloc21_)(p) = *new(coalloc21_)
+	return p
+}
+
+type coalloc22_ = struct {
+	_     [0]func()
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc8_
+}
+
+func early13_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc22_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc22_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc22_)))
+		return unsafe.Pointer(new(coalloc22_))
+	}
+	p := m.Take(14, 1, unsafe.Sizeof(*new(coalloc22_)))
+	if p == nil {
+		p = m.Grow(14, 1, (*coalloc22_)(nil))
+	}
+	*(*coalloc22_)(p) = *new(coalloc22_)
 	return p
 }
 
 func make1_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Band))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(BandGaps))
 	if !m.Affords(n, size) {
 		return nil
@@ -359,10 +490,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]BandGaps, n)))
 	}
-	p := m.Take(3, n, size)
-	if p == nil {
-		p = m.Grow(3, n, (*BandGaps)(nil))
-	}
+	p := m.TakeOrGrow(1, n, size, (*BandGaps)(nil))
 	clear(unsafe.Slice((*BandGaps)(p), n))
 	return p
 }
@@ -371,21 +499,10 @@ func list1_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make2_(m, n)
+	return make1_(m, n)
 }
 
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(bool))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
+func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(CapabilityContainer))
 	if !m.Affords(n, size) {
 		return nil
@@ -394,28 +511,25 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]CapabilityContainer, n)))
 	}
-	p := m.Take(13, n, size)
-	if p == nil {
-		p = m.Grow(13, n, (*CapabilityContainer)(nil))
-	}
+	p := m.TakeOrGrow(15, n, size, (*CapabilityContainer)(nil))
 	clear(unsafe.Slice((*CapabilityContainer)(p), n))
 	return p
 }
 
-func new5_(m *wire.Memory) unsafe.Pointer {
+func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(MeasurementConfig)))
 		return unsafe.Pointer(new(MeasurementConfig))
 	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(MeasurementConfig)))
+	p := m.Take(16, 1, unsafe.Sizeof(*new(MeasurementConfig)))
 	if p == nil {
-		p = m.Grow(14, 1, (*MeasurementConfig)(nil))
+		p = m.Grow(16, 1, (*MeasurementConfig)(nil))
 	}
 	*(*MeasurementConfig)(p) = *new(MeasurementConfig)
 	return p
 }
 
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(NAS))
 	if !m.Affords(n, size) {
 		return nil
@@ -427,51 +541,37 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NAS, n)))
 	}
-	p := m.Take(15, n, size)
-	if p == nil {
-		p = m.Grow(15, n, (*NAS)(nil))
-	}
+	p := m.TakeOrGrow(17, n, size, (*NAS)(nil))
 	clear(unsafe.Slice((*NAS)(p), n))
 	return p
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(RadioConfig)))
 		return unsafe.Pointer(new(RadioConfig))
 	}
-	p := m.Take(16, 1, unsafe.Sizeof(*new(RadioConfig)))
+	p := m.Take(18, 1, unsafe.Sizeof(*new(RadioConfig)))
 	if p == nil {
-		p = m.Grow(16, 1, (*RadioConfig)(nil))
+		p = m.Grow(18, 1, (*RadioConfig)(nil))
 	}
 	*(*RadioConfig)(p) = *new(RadioConfig)
 	return p
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(17, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
+	p := m.Take(19, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
 	if p == nil {
-		p = m.Grow(17, 1, (*ReleaseIEs_Redirect)(nil))
+		p = m.Grow(19, 1, (*ReleaseIEs_Redirect)(nil))
 	}
 	*(*ReleaseIEs_Redirect)(p) = *new(ReleaseIEs_Redirect)
 	return p
 }
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Technology))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
-}
-
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(SignallingBearer))
 	if !m.Affords(n, size) {
 		return nil
@@ -480,15 +580,12 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]SignallingBearer, n)))
 	}
-	p := m.Take(18, n, size)
-	if p == nil {
-		p = m.Grow(18, n, (*SignallingBearer)(nil))
-	}
+	p := m.TakeOrGrow(20, n, size, (*SignallingBearer)(nil))
 	clear(unsafe.Slice((*SignallingBearer)(p), n))
 	return p
 }
 
-func make8_(m *wire.Memory, n int) unsafe.Pointer {
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(DataBearer))
 	if !m.Affords(n, size) {
 		return nil
@@ -497,53 +594,50 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]DataBearer, n)))
 	}
-	p := m.Take(19, n, size)
-	if p == nil {
-		p = m.Grow(19, n, (*DataBearer)(nil))
-	}
+	p := m.TakeOrGrow(21, n, size, (*DataBearer)(nil))
 	clear(unsafe.Slice((*DataBearer)(p), n))
 	return p
 }
 
-type coalloc17_ = struct {
+type coalloc23_ = struct {
 	_     [0]func()
 	part0 RadioConfig_Mac
 	part1 RadioConfig_Mac_Given
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc17_)))
-		return unsafe.Pointer(new(coalloc17_))
+		m.Charge(unsafe.Sizeof(*new(coalloc23_)))
+		return unsafe.Pointer(new(coalloc23_))
 	}
-	p := m.Take(20, 1, unsafe.Sizeof(*new(coalloc17_)))
+	p := m.Take(22, 1, unsafe.Sizeof(*new(coalloc23_)))
 	if p == nil {
-		p = m.Grow(20, 1, (*coalloc17_)(nil))
+		p = m.Grow(22, 1, (*coalloc23_)(nil))
 	}
-	*(*coalloc17_)(p) = *new(coalloc17_)
+	*(*coalloc23_)(p) = *new(coalloc23_)
 	return p
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(PhysicalConfig)))
 		return unsafe.Pointer(new(PhysicalConfig))
 	}
-	p := m.Take(21, 1, unsafe.Sizeof(*new(PhysicalConfig)))
+	p := m.Take(23, 1, unsafe.Sizeof(*new(PhysicalConfig)))
 	if p == nil {
-		p = m.Grow(21, 1, (*PhysicalConfig)(nil))
+		p = m.Grow(23, 1, (*PhysicalConfig)(nil))
 	}
 	*(*PhysicalConfig)(p) = *new(PhysicalConfig)
 	return p
 }
 
-type coalloc18_ = struct {
+type coalloc24_ = struct {
 	_     [0]func()
 	part0 MeasurementObject
 	part1 MeasurementObject_Target_Eutra
 }
 
-func make9_(m *wire.Memory, n int) unsafe.Pointer {
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(MeasurementObject))
 	if !m.Affords(n, size) {
 		return nil
@@ -552,15 +646,12 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]MeasurementObject, n)))
 	}
-	p := m.Take(22, n, size)
-	if p == nil {
-		p = m.Grow(22, n, (*MeasurementObject)(nil))
-	}
+	p := m.TakeOrGrow(24, n, size, (*MeasurementObject)(nil))
 	clear(unsafe.Slice((*MeasurementObject)(p), n))
 	return p
 }
 
-func make10_(m *wire.Memory, n int) unsafe.Pointer {
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(MeasurementObject_Target_Eutra))
 	if !m.Affords(n, size) {
 		return nil
@@ -569,103 +660,89 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]MeasurementObject_Target_Eutra, n)))
 	}
-	p := m.Take(23, n, size)
-	if p == nil {
-		p = m.Grow(23, n, (*MeasurementObject_Target_Eutra)(nil))
-	}
+	p := m.TakeOrGrow(25, n, size, (*MeasurementObject_Target_Eutra)(nil))
 	clear(unsafe.Slice((*MeasurementObject_Target_Eutra)(p), n))
 	return p
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc18_)))
-		return unsafe.Pointer(new(coalloc18_))
+		m.Charge(unsafe.Sizeof(*new(coalloc24_)))
+		return unsafe.Pointer(new(coalloc24_))
 	}
-	p := m.Take(24, 1, unsafe.Sizeof(*new(coalloc18_)))
+	p := m.Take(26, 1, unsafe.Sizeof(*new(coalloc24_)))
 	if p == nil {
-		p = m.Grow(24, 1, (*coalloc18_)(nil))
+		p = m.Grow(26, 1, (*coalloc24_)(nil))
 	}
-	*(*coalloc18_)(p) = *new(coalloc18_)
+	*(*coalloc24_)(p) = *new(coalloc24_)
 	return p
 }
 
 func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make10_(m, n)
+		coallocs = make7_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
-		return make9_(m, n), coallocs
+		return make6_(m, n), coallocs
 	}
 	if r == nil {
-		r = new10_(m)
+		r = new6_(m)
 	}
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(MeasurementObject)))
 }
 
-type coalloc19_ = struct {
+type coalloc25_ = struct {
 	_     [0]func()
 	part0 SignallingBearer_Rlc
 	part1 SignallingBearer_Rlc_Given
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(5)
 	}
-	p := m.Take(25, 1, unsafe.Sizeof(*new(coalloc19_)))
+	p := m.Take(27, 1, unsafe.Sizeof(*new(coalloc25_)))
 	if p == nil {
-		p = m.Grow(25, 1, (*coalloc19_)(nil))
+		p = m.Grow(27, 1, (*coalloc25_)(nil))
 	}
-	*(*coalloc19_)(p) = *new(coalloc19_)
+	*(*coalloc25_)(p) = *new(coalloc25_)
 	return p
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(8, 1, unsafe.Sizeof(*new(SignallingBearer_Channel)))
+	p := m.Take(10, 1, unsafe.Sizeof(*new(SignallingBearer_Channel)))
 	if p == nil {
-		p = m.Grow(8, 1, (*SignallingBearer_Channel)(nil))
+		p = m.Grow(10, 1, (*SignallingBearer_Channel)(nil))
 	}
 	*(*SignallingBearer_Channel)(p) = *new(SignallingBearer_Channel)
 	return p
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(PDCPConfig)))
 		return unsafe.Pointer(new(PDCPConfig))
 	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(PDCPConfig)))
+	p := m.Take(28, 1, unsafe.Sizeof(*new(PDCPConfig)))
 	if p == nil {
-		p = m.Grow(26, 1, (*PDCPConfig)(nil))
+		p = m.Grow(28, 1, (*PDCPConfig)(nil))
 	}
 	*(*PDCPConfig)(p) = *new(PDCPConfig)
 	return p
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(ChannelConfig)))
+	p := m.Take(29, 1, unsafe.Sizeof(*new(ChannelConfig)))
 	if p == nil {
-		p = m.Grow(27, 1, (*ChannelConfig)(nil))
+		p = m.Grow(29, 1, (*ChannelConfig)(nil))
 	}
 	*(*ChannelConfig)(p) = *new(ChannelConfig)
 	return p
-}
-
-func make11_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Neighbour))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if p := m.Cut(uintptr(n) * size); p != nil {
-		return p
-	}
-	return m.Plain(uintptr(n) * size)
 }

@@ -15,7 +15,10 @@ var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *ULCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULCCCHMessage)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -56,12 +59,15 @@ func (v *ULCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *DLCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLCCCHMessage)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
 	}
-	p := decodeUPER_DLCCCHMessage(d, v, 0, first2_(&d.Memory))
+	p := decodeUPER_DLCCCHMessage(d, v, 0)
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -70,7 +76,7 @@ func (v *DLCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(DLCCCHMessage)
-			decodeUPER_DLCCCHMessage(d, v, 0, first2_(&d.Memory))
+			decodeUPER_DLCCCHMessage(d, v, 0)
 		})
 	}
 	return err
@@ -97,12 +103,15 @@ func (v *DLCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *ULDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULDCCHMessage)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
 	}
-	p := decodeUPER_ULDCCHMessage(d, v, 0, first3_(&d.Memory))
+	p := decodeUPER_ULDCCHMessage(d, v, 0)
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -111,7 +120,7 @@ func (v *ULDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(ULDCCHMessage)
-			decodeUPER_ULDCCHMessage(d, v, 0, first3_(&d.Memory))
+			decodeUPER_ULDCCHMessage(d, v, 0)
 		})
 	}
 	return err
@@ -138,7 +147,10 @@ func (v *ULDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *DLDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLDCCHMessage)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
@@ -179,12 +191,15 @@ func (v *DLDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *EUTRACapability) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(EUTRACapability)
-	d := wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
 	if d == nil {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
 	}
-	p := decodeUPER_EUTRACapability(d, v, 0, first4_(&d.Memory))
+	p := decodeUPER_EUTRACapability(d, v, 0, first2_(&d.Memory))
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -193,7 +208,7 @@ func (v *EUTRACapability) UnmarshalUPER(b []byte, options ...asn1.Option) error 
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(EUTRACapability)
-			decodeUPER_EUTRACapability(d, v, 0, first4_(&d.Memory))
+			decodeUPER_EUTRACapability(d, v, 0, first2_(&d.Memory))
 		})
 	}
 	return err
@@ -251,7 +266,7 @@ func decodeUPER_ULCCCHMessage(d *wire.PackedReader, v *ULCCCHMessage, p int, r u
 	return p
 }
 
-func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int, r unsafe.Pointer) int {
+func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int) int {
 	var w uint64
 	w = d.Peek(p)
 	p += 1
@@ -260,42 +275,48 @@ func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int, r u
 	}
 	switch w >> 63 {
 	case 0:
-		a1 := (*DLCCCHMessage_Message_C1)(r)
-		v.Message.Alt = a1
 		p += 2
 		if p > d.End {
 			return d.Fault(p-2, 0, "message.c1:2")
 		}
 		switch w >> 61 & 0x3 {
 		case 0:
-			a2 := new(DLCCCH_Reestablishment)
+			a1 := (*DLCCCHMessage_Message_C1)(early1_(&d.Memory))
+			v.Message.Alt = a1
+			a2 := (*DLCCCH_Reestablishment)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			a1.Alt = a2
 		case 1:
-			a3 := new(DLCCCH_ReestablishmentReject)
-			a1.Alt = a3
+			a3 := (*DLCCCHMessage_Message_C1)(early1_(&d.Memory))
+			v.Message.Alt = a3
+			a4 := (*DLCCCH_ReestablishmentReject)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a3.Alt = a4
 		case 2:
-			a4 := (*DLCCCH_ConnectionReject)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			a1.Alt = a4
-			p = decodeUPER_ConnectionReject(d, (*ConnectionReject)(a4), p)
+			a5 := (*DLCCCHMessage_Message_C1)(early2_(&d.Memory))
+			v.Message.Alt = a5
+			a6 := (*DLCCCH_ConnectionReject)(unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
+			a5.Alt = a6
+			p = decodeUPER_ConnectionReject(d, (*ConnectionReject)(a6), p)
 			if p < 0 {
 				return d.In("message.c1.connectionReject", p)
 			}
 		case 3:
-			a5 := (*DLCCCH_ConnectionSetup)(new1_(&d.Memory))
-			a1.Alt = a5
-			p = decodeUPER_ConnectionSetup(d, (*ConnectionSetup)(a5), p, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
+			a7 := (*DLCCCHMessage_Message_C1)(early3_(&d.Memory))
+			v.Message.Alt = a7
+			a8 := (*DLCCCH_ConnectionSetup)(unsafe.Add(unsafe.Pointer(a7), unsafe.Sizeof(*a7)))
+			a7.Alt = a8
+			p = decodeUPER_ConnectionSetup(d, (*ConnectionSetup)(a8), p, unsafe.Add(unsafe.Pointer(a8), unsafe.Sizeof(*a8)))
 			if p < 0 {
 				return d.In("message.c1.connectionSetup", p)
 			}
 		}
 	case 1:
-		a6 := new(DLCCCHMessage_Message_Later)
-		v.Message.Alt = a6
+		a9 := new(DLCCCHMessage_Message_Later)
+		v.Message.Alt = a9
 	}
 	return p
 }
 
-func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r unsafe.Pointer) int {
+func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int {
 	var w uint64
 	w = d.Peek(p)
 	p += 1
@@ -304,85 +325,115 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int, r u
 	}
 	switch w >> 63 {
 	case 0:
-		a1 := (*ULDCCHMessage_Message_C1)(r)
-		v.Message.Alt = a1
 		p += 4
 		if p > d.End {
 			return d.Fault(p-4, 0, "message.c1:4")
 		}
 		switch w >> 59 & 0xf {
 		case 0:
-			a2 := new(ULDCCH_Unused0)
+			a1 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a1
+			a2 := (*ULDCCH_Unused0)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 			a1.Alt = a2
 		case 1:
-			a3 := new(ULDCCH_Unused1)
-			a1.Alt = a3
+			a3 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a3
+			a4 := (*ULDCCH_Unused1)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a3.Alt = a4
 		case 2:
-			a4 := (*ULDCCH_ReconfigurationComplete)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			a1.Alt = a4
-			p = decodeUPER_Acknowledgement(d, (*Acknowledgement)(a4), p)
+			a5 := (*ULDCCHMessage_Message_C1)(early5_(&d.Memory))
+			v.Message.Alt = a5
+			a6 := (*ULDCCH_ReconfigurationComplete)(unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
+			a5.Alt = a6
+			p = decodeUPER_Acknowledgement(d, (*Acknowledgement)(a6), p)
 			if p < 0 {
 				return d.In("message.c1.reconfigurationComplete", p)
 			}
 		case 3:
-			a5 := new(ULDCCH_Unused3)
-			a1.Alt = a5
+			a7 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a7
+			a8 := (*ULDCCH_Unused3)(unsafe.Add(unsafe.Pointer(a7), unsafe.Sizeof(*a7)))
+			a7.Alt = a8
 		case 4:
-			a6 := (*ULDCCH_SetupComplete)(new2_(&d.Memory))
-			a1.Alt = a6
-			p = decodeUPER_SetupComplete(d, (*SetupComplete)(a6), p, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
+			a9 := (*ULDCCHMessage_Message_C1)(early6_(&d.Memory))
+			v.Message.Alt = a9
+			a10 := (*ULDCCH_SetupComplete)(unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
+			a9.Alt = a10
+			p = decodeUPER_SetupComplete(d, (*SetupComplete)(a10), p, unsafe.Add(unsafe.Pointer(a10), unsafe.Sizeof(*a10)))
 			if p < 0 {
 				return d.In("message.c1.setupComplete", p)
 			}
 		case 5:
-			a7 := (*ULDCCH_SecurityModeComplete)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
-			a1.Alt = a7
-			p = decodeUPER_Acknowledgement(d, (*Acknowledgement)(a7), p)
+			a11 := (*ULDCCHMessage_Message_C1)(early5_(&d.Memory))
+			v.Message.Alt = a11
+			a12 := (*ULDCCH_SecurityModeComplete)(unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
+			a11.Alt = a12
+			p = decodeUPER_Acknowledgement(d, (*Acknowledgement)(a12), p)
 			if p < 0 {
 				return d.In("message.c1.securityModeComplete", p)
 			}
 		case 6:
-			a8 := new(ULDCCH_Unused6)
-			a1.Alt = a8
+			a13 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a13
+			a14 := (*ULDCCH_Unused6)(unsafe.Add(unsafe.Pointer(a13), unsafe.Sizeof(*a13)))
+			a13.Alt = a14
 		case 7:
-			a9 := (*ULDCCH_CapabilityInformation)(new3_(&d.Memory))
-			a1.Alt = a9
-			p = decodeUPER_CapabilityInformation(d, (*CapabilityInformation)(a9), p, unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
+			a15 := (*ULDCCHMessage_Message_C1)(early7_(&d.Memory))
+			v.Message.Alt = a15
+			a16 := (*ULDCCH_CapabilityInformation)(unsafe.Add(unsafe.Pointer(a15), unsafe.Sizeof(*a15)))
+			a15.Alt = a16
+			p = decodeUPER_CapabilityInformation(d, (*CapabilityInformation)(a16), p, unsafe.Add(unsafe.Pointer(a16), unsafe.Sizeof(*a16)))
 			if p < 0 {
 				return d.In("message.c1.capabilityInformation", p)
 			}
 		case 8:
-			a10 := new(ULDCCH_Unused8)
-			a1.Alt = a10
+			a17 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a17
+			a18 := (*ULDCCH_Unused8)(unsafe.Add(unsafe.Pointer(a17), unsafe.Sizeof(*a17)))
+			a17.Alt = a18
 		case 9:
-			a11 := (*ULDCCH_InformationTransfer)(new4_(&d.Memory))
-			a1.Alt = a11
-			p = decodeUPER_InformationTransfer(d, (*InformationTransfer)(a11), p, unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
+			a19 := (*ULDCCHMessage_Message_C1)(early8_(&d.Memory))
+			v.Message.Alt = a19
+			a20 := (*ULDCCH_InformationTransfer)(unsafe.Add(unsafe.Pointer(a19), unsafe.Sizeof(*a19)))
+			a19.Alt = a20
+			p = decodeUPER_InformationTransfer(d, (*InformationTransfer)(a20), p, unsafe.Add(unsafe.Pointer(a20), unsafe.Sizeof(*a20)))
 			if p < 0 {
 				return d.In("message.c1.informationTransfer", p)
 			}
 		case 10:
-			a12 := new(ULDCCH_Unused10)
-			a1.Alt = a12
+			a21 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a21
+			a22 := (*ULDCCH_Unused10)(unsafe.Add(unsafe.Pointer(a21), unsafe.Sizeof(*a21)))
+			a21.Alt = a22
 		case 11:
-			a13 := new(ULDCCH_Unused11)
-			a1.Alt = a13
+			a23 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a23
+			a24 := (*ULDCCH_Unused11)(unsafe.Add(unsafe.Pointer(a23), unsafe.Sizeof(*a23)))
+			a23.Alt = a24
 		case 12:
-			a14 := new(ULDCCH_Unused12)
-			a1.Alt = a14
+			a25 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a25
+			a26 := (*ULDCCH_Unused12)(unsafe.Add(unsafe.Pointer(a25), unsafe.Sizeof(*a25)))
+			a25.Alt = a26
 		case 13:
-			a15 := new(ULDCCH_Unused13)
-			a1.Alt = a15
+			a27 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a27
+			a28 := (*ULDCCH_Unused13)(unsafe.Add(unsafe.Pointer(a27), unsafe.Sizeof(*a27)))
+			a27.Alt = a28
 		case 14:
-			a16 := new(ULDCCH_Unused14)
-			a1.Alt = a16
+			a29 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a29
+			a30 := (*ULDCCH_Unused14)(unsafe.Add(unsafe.Pointer(a29), unsafe.Sizeof(*a29)))
+			a29.Alt = a30
 		case 15:
-			a17 := new(ULDCCH_Unused15)
-			a1.Alt = a17
+			a31 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			v.Message.Alt = a31
+			a32 := (*ULDCCH_Unused15)(unsafe.Add(unsafe.Pointer(a31), unsafe.Sizeof(*a31)))
+			a31.Alt = a32
 		}
 	case 1:
-		a18 := new(ULDCCHMessage_Message_Later)
-		v.Message.Alt = a18
+		a33 := new(ULDCCHMessage_Message_Later)
+		v.Message.Alt = a33
 	}
 	return p
 }
@@ -402,27 +453,27 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 		}
 		switch w >> 59 & 0xf {
 		case 0:
-			a1 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a1 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a1
 			a2 := new(DLDCCH_Unused0)
 			a1.Alt = a2
 		case 1:
-			a3 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a3 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a3
 			a4 := new(DLDCCH_Unused1)
 			a3.Alt = a4
 		case 2:
-			a5 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a5 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a5
 			a6 := new(DLDCCH_Unused2)
 			a5.Alt = a6
 		case 3:
-			a7 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a7 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a7
 			a8 := new(DLDCCH_Unused3)
 			a7.Alt = a8
 		case 4:
-			a9 := (*DLDCCHMessage_Message_C1)(early2_(&d.Memory))
+			a9 := (*DLDCCHMessage_Message_C1)(early10_(&d.Memory))
 			v.Message.Alt = a9
 			a10 := (*DLDCCH_Reconfiguration)(unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
 			a9.Alt = a10
@@ -431,7 +482,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.reconfiguration", p)
 			}
 		case 5:
-			a11 := (*DLDCCHMessage_Message_C1)(early3_(&d.Memory))
+			a11 := (*DLDCCHMessage_Message_C1)(early11_(&d.Memory))
 			v.Message.Alt = a11
 			a12 := (*DLDCCH_ConnectionRelease)(unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
 			a11.Alt = a12
@@ -440,7 +491,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.connectionRelease", p)
 			}
 		case 6:
-			a13 := (*DLDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a13 := (*DLDCCHMessage_Message_C1)(early12_(&d.Memory))
 			v.Message.Alt = a13
 			a14 := (*DLDCCH_SecurityModeCommand)(unsafe.Add(unsafe.Pointer(a13), unsafe.Sizeof(*a13)))
 			a13.Alt = a14
@@ -449,7 +500,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.securityModeCommand", p)
 			}
 		case 7:
-			a15 := (*DLDCCHMessage_Message_C1)(early5_(&d.Memory))
+			a15 := (*DLDCCHMessage_Message_C1)(early13_(&d.Memory))
 			v.Message.Alt = a15
 			a16 := (*DLDCCH_CapabilityEnquiry)(unsafe.Add(unsafe.Pointer(a15), unsafe.Sizeof(*a15)))
 			a15.Alt = a16
@@ -458,42 +509,42 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.capabilityEnquiry", p)
 			}
 		case 8:
-			a17 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a17 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a17
 			a18 := new(DLDCCH_Unused8)
 			a17.Alt = a18
 		case 9:
-			a19 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a19 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a19
 			a20 := new(DLDCCH_Unused9)
 			a19.Alt = a20
 		case 10:
-			a21 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a21 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a21
 			a22 := new(DLDCCH_Unused10)
 			a21.Alt = a22
 		case 11:
-			a23 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a23 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a23
 			a24 := new(DLDCCH_Unused11)
 			a23.Alt = a24
 		case 12:
-			a25 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a25 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a25
 			a26 := new(DLDCCH_Unused12)
 			a25.Alt = a26
 		case 13:
-			a27 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a27 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a27
 			a28 := new(DLDCCH_Unused13)
 			a27.Alt = a28
 		case 14:
-			a29 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a29 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a29
 			a30 := new(DLDCCH_Unused14)
 			a29.Alt = a30
 		case 15:
-			a31 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
+			a31 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a31
 			a32 := new(DLDCCH_Unused15)
 			a31.Alt = a32
@@ -556,19 +607,19 @@ func decodeUPER_EUTRACapability(d *wire.PackedReader, v *EUTRACapability, p int,
 			return d.In("bands", count1)
 		}
 	}
-	elements = make1_(&d.Memory, count1)
-	if elements == nil {
-		return d.In("bands", d.OutOfMemory(p))
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(Band)))
+	p = d.SetList(p, unsafe.Pointer(&v.Bands), elements, count1)
+	if p < 0 {
+		return d.In("bands", p)
 	}
-	v.Bands = unsafe.Slice((*Band)(elements), count1)
 	for i := 0; i < count1; i++ {
-		element := &v.Bands[i]
+		element := (*Band)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Band))))
 		w = d.Peek(p)
 		element.Number = uint8(w>>58) + 1
 		element.HalfDuplex = w>>57&0x1 != 0
 		p += 7
 		if p > d.End {
-			return d.In("bands", d.At(i, d.Fault(p-7, 0, "number:6 halfDuplex:1")))
+			return d.InAt("bands", i, d.Fault(p-7, 0, "number:6 halfDuplex:1"))
 		}
 	}
 	w = d.Peek(p)
@@ -584,24 +635,24 @@ func decodeUPER_EUTRACapability(d *wire.PackedReader, v *EUTRACapability, p int,
 		}
 	}
 	elements = list1_(&d.Memory, count1, r)
-	if elements == nil {
-		return d.In("gaps", d.OutOfMemory(p))
+	p = d.SetList(p, unsafe.Pointer(&v.Gaps), elements, count1)
+	if p < 0 {
+		return d.In("gaps", p)
 	}
-	v.Gaps = unsafe.Slice((*BandGaps)(elements), count1)
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
-			return d.In("gaps", d.At(i, d.OutOfMemory(p)))
+			return d.InAt("gaps", i, d.OutOfMemory(p))
 		}
-		element := &v.Gaps[i]
+		element := (*BandGaps)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(BandGaps))))
 		w = d.Peek(p)
 		m5_0 = w >> 63
 		p += 1
 		if p > d.End {
-			return d.In("gaps", d.At(i, d.Fault(p-1, 0, ":1")))
+			return d.InAt("gaps", i, d.Fault(p-1, 0, ":1"))
 		}
 		p = decodeUPER_BandGaps_Needed_List_(d, &element.Needed, p)
 		if p < 0 {
-			return d.In("gaps", d.At(i, d.In("needed", p)))
+			return d.InAt("gaps", i, d.In("needed", p))
 		}
 		element.OtherTechnologies.OK = m5_0&0x1 != 0
 	}
@@ -1118,8 +1169,7 @@ func decodeUPER_PDCPCapability(d *wire.PackedReader, v *PDCPCapability, p int) i
 		return d.Fault(p-11, 0, ":2 rohcProfiles:9")
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1140,14 +1190,15 @@ func decodeUPER_BandGaps_Needed_List_(d *wire.PackedReader, v *[]bool, p int) in
 			return count1
 		}
 	}
-	elements = make3_(&d.Memory, count1)
-	if elements == nil {
-		return d.OutOfMemory(p)
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(bool)))
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
 	}
-	*v = unsafe.Slice((*bool)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*bool)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(bool))))
 		w = d.Peek(p)
-		(*v)[i] = w>>63 != 0
+		*element = w>>63 != 0
 		p += 1
 		if p > d.End {
 			return d.At(i, d.Fault(p-1, 0, ":1"))
@@ -1279,17 +1330,17 @@ func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int
 	if count1 == 0 {
 		v.Containers = []CapabilityContainer{}
 	} else {
-		elements = make4_(&d.Memory, count1)
-		if elements == nil {
-			return d.In("containers", d.OutOfMemory(p))
+		elements = make2_(&d.Memory, count1)
+		p = d.SetList(p, unsafe.Pointer(&v.Containers), elements, count1)
+		if p < 0 {
+			return d.In("containers", p)
 		}
-		v.Containers = unsafe.Slice((*CapabilityContainer)(elements), count1)
 	}
 	for i := 0; i < count1; i++ {
 		if d.Exhausted() {
-			return d.In("containers", d.At(i, d.OutOfMemory(p)))
+			return d.InAt("containers", i, d.OutOfMemory(p))
 		}
-		element := &v.Containers[i]
+		element := (*CapabilityContainer)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(CapabilityContainer))))
 		w = d.Peek(p)
 		if w>>60 <= 7 && p+4 <= d.End {
 			n = int64(w >> 60)
@@ -1297,13 +1348,13 @@ func decodeUPER_CapabilityIEs(d *wire.PackedReader, v *CapabilityIEs, p int) int
 		} else {
 			n, p = d.Enum(p, &enum3_)
 			if p < 0 {
-				return d.In("containers", d.At(i, d.In("technology", p)))
+				return d.InAt("containers", i, d.In("technology", p))
 			}
 		}
 		element.Technology = Technology(n)
 		data, p = d.Any(p)
 		if p < 0 {
-			return d.In("containers", d.At(i, d.In("capability", p)))
+			return d.InAt("containers", i, d.In("capability", p))
 		}
 		element.Capability = data
 	}
@@ -1354,7 +1405,7 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 		return d.Fault(p-6, 0, ":6")
 	}
 	if m0&0x20 != 0 {
-		a1 := (*MeasurementConfig)(new5_(&d.Memory))
+		a1 := (*MeasurementConfig)(new1_(&d.Memory))
 		v.Measurement = a1
 		p = decodeUPER_MeasurementConfig(d, a1, p)
 		if p < 0 {
@@ -1372,24 +1423,25 @@ func decodeUPER_ReconfigurationIEs(d *wire.PackedReader, v *ReconfigurationIEs, 
 				return p
 			}
 		}
-		elements = make5_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("nas", d.OutOfMemory(p))
+		elements = make3_(&d.Memory, count2)
+		p = d.SetList(p, unsafe.Pointer(&v.Nas), elements, count2)
+		if p < 0 {
+			return d.In("nas", p)
 		}
-		v.Nas = unsafe.Slice((*NAS)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("nas", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("nas", i, d.OutOfMemory(p))
 			}
+			element := (*NAS)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(NAS))))
 			data, p = d.Any(p)
 			if p < 0 {
-				return d.In("nas", d.At(i, p))
+				return d.InAt("nas", i, p)
 			}
-			v.Nas[i] = NAS(data)
+			*element = NAS(data)
 		}
 	}
 	if m0&0x4 != 0 {
-		a2 := (*RadioConfig)(new6_(&d.Memory))
+		a2 := (*RadioConfig)(new2_(&d.Memory))
 		v.Radio = a2
 		p = decodeUPER_RadioConfig(d, a2, p)
 		if p < 0 {
@@ -1412,7 +1464,7 @@ func decodeUPER_ReleaseIEs(d *wire.PackedReader, v *ReleaseIEs, p int) int {
 		return d.Fault(p-5, 0, ":3 cause:2")
 	}
 	if m0&0x4 != 0 {
-		a1 := (*ReleaseIEs_Redirect)(new7_(&d.Memory))
+		a1 := (*ReleaseIEs_Redirect)(new3_(&d.Memory))
 		v.Redirect = a1
 		p = decodeUPER_ReleaseIEs_Redirect(d, a1, p)
 		if p < 0 {
@@ -1454,12 +1506,13 @@ func decodeUPER_EnquiryIEs(d *wire.PackedReader, v *EnquiryIEs, p int) int {
 	if p > d.End {
 		return d.Fault(p-4, 0, ":1 technologies:3")
 	}
-	elements = make6_(&d.Memory, count1)
-	if elements == nil {
-		return d.In("technologies", d.OutOfMemory(p))
+	elements = d.PlainList(count1, unsafe.Sizeof(*new(Technology)))
+	p = d.SetList(p, unsafe.Pointer(&v.Technologies), elements, count1)
+	if p < 0 {
+		return d.In("technologies", p)
 	}
-	v.Technologies = unsafe.Slice((*Technology)(elements), count1)
 	for i := 0; i < count1; i++ {
+		element := (*Technology)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Technology))))
 		w = d.Peek(p)
 		if w>>60 <= 7 && p+4 <= d.End {
 			n = int64(w >> 60)
@@ -1467,10 +1520,10 @@ func decodeUPER_EnquiryIEs(d *wire.PackedReader, v *EnquiryIEs, p int) int {
 		} else {
 			n, p = d.Enum(p, &enum3_)
 			if p < 0 {
-				return d.In("technologies", d.At(i, p))
+				return d.InAt("technologies", i, p)
 			}
 		}
-		v.Technologies[i] = Technology(n)
+		*element = Technology(n)
 	}
 	v.Later.OK = m0&0x1 != 0
 	return p
@@ -1493,19 +1546,19 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 		if p > d.End {
 			return d.Fault(p-1, 0, "signallingBearers:1")
 		}
-		elements = make7_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("signallingBearers", d.OutOfMemory(p))
+		elements = make4_(&d.Memory, count2)
+		p = d.SetList(p, unsafe.Pointer(&v.SignallingBearers), elements, count2)
+		if p < 0 {
+			return d.In("signallingBearers", p)
 		}
-		v.SignallingBearers = unsafe.Slice((*SignallingBearer)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("signallingBearers", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("signallingBearers", i, d.OutOfMemory(p))
 			}
-			element := &v.SignallingBearers[i]
+			element := (*SignallingBearer)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(SignallingBearer))))
 			p = decodeUPER_SignallingBearer(d, element, p)
 			if p < 0 {
-				return d.In("signallingBearers", d.At(i, p))
+				return d.InAt("signallingBearers", i, p)
 			}
 		}
 	}
@@ -1519,25 +1572,25 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 				return p
 			}
 		}
-		elements = make8_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("dataBearers", d.OutOfMemory(p))
+		elements = make5_(&d.Memory, count2)
+		p = d.SetList(p, unsafe.Pointer(&v.DataBearers), elements, count2)
+		if p < 0 {
+			return d.In("dataBearers", p)
 		}
-		v.DataBearers = unsafe.Slice((*DataBearer)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("dataBearers", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("dataBearers", i, d.OutOfMemory(p))
 			}
-			element := &v.DataBearers[i]
+			element := (*DataBearer)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(DataBearer))))
 			p = decodeUPER_DataBearer(d, element, p)
 			if p < 0 {
-				return d.In("dataBearers", d.At(i, p))
+				return d.InAt("dataBearers", i, p)
 			}
 		}
 	}
 	v.ReleasedBearers.OK = m0&0x8 != 0
 	if m0&0x4 != 0 {
-		a1 := (*RadioConfig_Mac)(new8_(&d.Memory))
+		a1 := (*RadioConfig_Mac)(new4_(&d.Memory))
 		v.Mac = a1
 		w = d.Peek(p)
 		p += 1
@@ -1559,7 +1612,7 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 	}
 	v.SemiPersistent.OK = m0&0x2 != 0
 	if m0&0x1 != 0 {
-		a4 := (*PhysicalConfig)(new9_(&d.Memory))
+		a4 := (*PhysicalConfig)(new5_(&d.Memory))
 		v.Physical = a4
 		p = decodeUPER_PhysicalConfig(d, a4, p)
 		if p < 0 {
@@ -1567,8 +1620,7 @@ func decodeUPER_RadioConfig(d *wire.PackedReader, v *RadioConfig, p int) int {
 		}
 	}
 	if m0&0x40 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1593,24 +1645,24 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 			return d.Fault(p-5, 0, "objects:5")
 		}
 		elements, coallocs = list2_(&d.Memory, count2, nil)
-		if elements == nil {
-			return d.In("objects", d.OutOfMemory(p))
+		p = d.SetList(p, unsafe.Pointer(&v.Objects), elements, count2)
+		if p < 0 {
+			return d.In("objects", p)
 		}
-		v.Objects = unsafe.Slice((*MeasurementObject)(elements), count2)
 		for i := 0; i < count2; i++ {
 			if d.Exhausted() {
-				return d.In("objects", d.At(i, d.OutOfMemory(p)))
+				return d.InAt("objects", i, d.OutOfMemory(p))
 			}
-			element := &v.Objects[i]
+			element := (*MeasurementObject)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(MeasurementObject))))
 			w = d.Peek(p)
 			element.Id = uint8(w>>59) + 1
 			p += 5
 			if p > d.End {
-				return d.In("objects", d.At(i, d.Fault(p-5, 0, "id:5")))
+				return d.InAt("objects", i, d.Fault(p-5, 0, "id:5"))
 			}
 			p = decodeUPER_MeasurementObject_Target(d, &element.Target, p, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(MeasurementObject_Target_Eutra))))
 			if p < 0 {
-				return d.In("objects", d.At(i, d.In("target", p)))
+				return d.InAt("objects", i, d.In("target", p))
 			}
 		}
 	}
@@ -1624,8 +1676,7 @@ func decodeUPER_MeasurementConfig(d *wire.PackedReader, v *MeasurementConfig, p 
 	v.Unused9.OK = m0&0x2 != 0
 	v.Unused10.OK = m0&0x1 != 0
 	if m0&0x800 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1701,8 +1752,7 @@ func decodeUPER_Algorithms(d *wire.PackedReader, v *Algorithms, p int) int {
 	}
 	v.Integrity = Algorithm(n)
 	if m0&0x1 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1718,7 +1768,7 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 		return d.Fault(p-4, 0, ":3 id:1")
 	}
 	if m0&0x2 != 0 {
-		a1 := (*SignallingBearer_Rlc)(new11_(&d.Memory))
+		a1 := (*SignallingBearer_Rlc)(new7_(&d.Memory))
 		v.Rlc = a1
 		p += 1
 		if p > d.End {
@@ -1738,7 +1788,7 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 		}
 	}
 	if m0&0x1 != 0 {
-		a4 := (*SignallingBearer_Channel)(new12_(&d.Memory))
+		a4 := (*SignallingBearer_Channel)(new8_(&d.Memory))
 		v.Channel = a4
 		w = d.Peek(p)
 		p += 1
@@ -1755,8 +1805,7 @@ func decodeUPER_SignallingBearer(d *wire.PackedReader, v *SignallingBearer, p in
 		}
 	}
 	if m0&0x4 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1781,7 +1830,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, ":6 epsBearer?4:4 id:5")
 	}
 	if m0&0x8 != 0 {
-		a1 := (*PDCPConfig)(new13_(&d.Memory))
+		a1 := (*PDCPConfig)(new9_(&d.Memory))
 		v.PDCP = a1
 		p = decodeUPER_PDCPConfig(d, a1, p)
 		if p < 0 {
@@ -1789,7 +1838,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
-		a2 := (*RLCConfig)(new7_(&d.Memory))
+		a2 := (*RLCConfig)(new3_(&d.Memory))
 		v.RLC = a2
 		p = decodeUPER_RLCConfig(d, a2, p)
 		if p < 0 {
@@ -1808,7 +1857,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		return d.Fault(q, m0, "channelId?1:3")
 	}
 	if m0&0x1 != 0 {
-		a3 := (*ChannelConfig)(new14_(&d.Memory))
+		a3 := (*ChannelConfig)(new10_(&d.Memory))
 		v.Channel = a3
 		p = decodeUPER_ChannelConfig(d, a3, p)
 		if p < 0 {
@@ -1816,8 +1865,7 @@ func decodeUPER_DataBearer(d *wire.PackedReader, v *DataBearer, p int) int {
 		}
 	}
 	if m0&0x20 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1848,8 +1896,7 @@ func decodeUPER_MACConfig(d *wire.PackedReader, v *MACConfig, p int) int {
 		return d.Fault(p-3, 0, "alignmentTimer:3")
 	}
 	if m0&0x8 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1891,7 +1938,7 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 	v.Sounding.OK = m0&0x4 != 0
 	v.Antenna.OK = m0&0x2 != 0
 	if m0&0x1 != 0 {
-		a2 := (*PhysicalConfig_SchedulingRequest)(new12_(&d.Memory))
+		a2 := (*PhysicalConfig_SchedulingRequest)(new8_(&d.Memory))
 		v.SchedulingRequest = a2
 		w = d.Peek(p)
 		p += 1
@@ -1918,8 +1965,7 @@ func decodeUPER_PhysicalConfig(d *wire.PackedReader, v *PhysicalConfig, p int) i
 		}
 	}
 	if m0&0x400 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2022,8 +2068,7 @@ func decodeUPER_PDCPConfig(d *wire.PackedReader, v *PDCPConfig, p int) int {
 		v.Compression.Alt = a2
 	}
 	if m0&0x8 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2046,8 +2091,7 @@ func decodeUPER_ChannelConfig(d *wire.PackedReader, v *ChannelConfig, p int) int
 		}
 	}
 	if m0&0x2 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2107,13 +2151,13 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 		if p > d.End {
 			return d.Fault(p-5, 0, "cells:5")
 		}
-		elements = make11_(&d.Memory, count2)
-		if elements == nil {
-			return d.In("cells", d.OutOfMemory(p))
+		elements = d.PlainList(count2, unsafe.Sizeof(*new(Neighbour)))
+		p = d.SetList(p, unsafe.Pointer(&v.Cells), elements, count2)
+		if p < 0 {
+			return d.In("cells", p)
 		}
-		v.Cells = unsafe.Slice((*Neighbour)(elements), count2)
 		for i := 0; i < count2; i++ {
-			element := &v.Cells[i]
+			element := (*Neighbour)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Neighbour))))
 			w = d.Peek(p)
 			element.Index = uint8(w>>59) + 1
 			element.Cell = uint16(w >> 50 & 0x1ff)
@@ -2122,7 +2166,7 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 			if p > d.End || w>>50&0x1ff > 503 || w>>45&0x1f > 30 {
 				p = d.Recheck(p-19, 0, "index:5 cell:9:0:503 offset:5:0:30")
 				if p < 0 {
-					return d.In("cells", d.At(i, p))
+					return d.InAt("cells", i, p)
 				}
 			}
 		}
@@ -2131,8 +2175,7 @@ func decodeUPER_Frequency(d *wire.PackedReader, v *Frequency, p int) int {
 	v.Unused4.OK = m0&0x2 != 0
 	v.Unused5.OK = m0&0x1 != 0
 	if m0&0x40 != 0 {
-		var additions wire.Additions
-		p = d.FirstAddition(&additions, p, 0, &v.Unknown_)
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -2643,7 +2686,7 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	c = e.Put(c, w, 8)
 	for i := 0; i < len(v.Bands); i++ {
 		if v.Bands[i].Number < 1 || v.Bands[i].Number > 64 {
-			return e.In("bands", e.At(i, e.OutOfRange("number", int64(v.Bands[i].Number), 1, 64)))
+			return e.InAt("bands", i, e.OutOfRange("number", int64(v.Bands[i].Number), 1, 64))
 		}
 		w = uint64(v.Bands[i].Number) - 1
 		w = w<<1 | wire.Bit(v.Bands[i].HalfDuplex)
@@ -2656,7 +2699,7 @@ func encodeUPER_EUTRACapability(e *wire.PackedWriter, v *EUTRACapability, c wire
 	for i := 0; i < len(v.Gaps); i++ {
 		c = encodeUPER_BandGaps(e, &v.Gaps[i], c)
 		if c.Pos < 0 {
-			return e.In("gaps", e.At(i, c))
+			return e.InAt("gaps", i, c)
 		}
 	}
 	w = 0
@@ -3565,11 +3608,7 @@ func encodeUPER_PDCPCapability(e *wire.PackedWriter, v *PDCPCapability, c wire.C
 	w = w<<9 | uint64(v.RohcProfiles)
 	c = e.Put(c, w, 11)
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -3706,7 +3745,7 @@ func encodeUPER_CapabilityIEs(e *wire.PackedWriter, v *CapabilityIEs, c wire.Cur
 	for i := 0; i < len(v.Containers); i++ {
 		c = encodeUPER_CapabilityContainer(e, &v.Containers[i], c)
 		if c.Pos < 0 {
-			return e.In("containers", e.At(i, c))
+			return e.InAt("containers", i, c)
 		}
 	}
 	return c
@@ -3788,7 +3827,7 @@ func encodeUPER_ReconfigurationIEs(e *wire.PackedWriter, v *ReconfigurationIEs, 
 		for i := 0; i < len(v.Nas); i++ {
 			c = e.Any(c, v.Nas[i])
 			if c.Pos < 0 {
-				return e.In("nas", e.At(i, c))
+				return e.InAt("nas", i, c)
 			}
 		}
 	}
@@ -3859,7 +3898,7 @@ func encodeUPER_EnquiryIEs(e *wire.PackedWriter, v *EnquiryIEs, c wire.Cursor) w
 		} else {
 			c = e.Enum(c, int64(v.Technologies[i]), &enum3_)
 			if c.Pos < 0 {
-				return e.In("technologies", e.At(i, c))
+				return e.InAt("technologies", i, c)
 			}
 		}
 	}
@@ -3898,7 +3937,7 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 		for i := 0; i < len(v.SignallingBearers); i++ {
 			c = encodeUPER_SignallingBearer(e, &v.SignallingBearers[i], c)
 			if c.Pos < 0 {
-				return e.In("signallingBearers", e.At(i, c))
+				return e.InAt("signallingBearers", i, c)
 			}
 		}
 	}
@@ -3910,7 +3949,7 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 		for i := 0; i < len(v.DataBearers); i++ {
 			c = encodeUPER_DataBearer(e, &v.DataBearers[i], c)
 			if c.Pos < 0 {
-				return e.In("dataBearers", e.At(i, c))
+				return e.InAt("dataBearers", i, c)
 			}
 		}
 	}
@@ -3945,11 +3984,7 @@ func encodeUPER_RadioConfig(e *wire.PackedWriter, v *RadioConfig, c wire.Cursor)
 		}
 	}
 	if m0&0x40 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4017,16 +4052,12 @@ func encodeUPER_MeasurementConfig(e *wire.PackedWriter, v *MeasurementConfig, c 
 		for i := 0; i < len(v.Objects); i++ {
 			c = encodeUPER_MeasurementObject(e, &v.Objects[i], c)
 			if c.Pos < 0 {
-				return e.In("objects", e.At(i, c))
+				return e.InAt("objects", i, c)
 			}
 		}
 	}
 	if m0&0x800 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4096,11 +4127,7 @@ func encodeUPER_Algorithms(e *wire.PackedWriter, v *Algorithms, c wire.Cursor) w
 		}
 	}
 	if m0&0x1 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4168,11 +4195,7 @@ func encodeUPER_SignallingBearer(e *wire.PackedWriter, v *SignallingBearer, c wi
 		}
 	}
 	if m0&0x4 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4242,11 +4265,7 @@ func encodeUPER_DataBearer(e *wire.PackedWriter, v *DataBearer, c wire.Cursor) w
 		}
 	}
 	if m0&0x20 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4277,11 +4296,7 @@ func encodeUPER_MACConfig(e *wire.PackedWriter, v *MACConfig, c wire.Cursor) wir
 	}
 	c = e.Put(c, uint64(v.AlignmentTimer), 3)
 	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4382,11 +4397,7 @@ func encodeUPER_PhysicalConfig(e *wire.PackedWriter, v *PhysicalConfig, c wire.C
 		}
 	}
 	if m0&0x400 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4487,11 +4498,7 @@ func encodeUPER_PDCPConfig(e *wire.PackedWriter, v *PDCPConfig, c wire.Cursor) w
 	done1:
 	}
 	if m0&0x8 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4512,11 +4519,7 @@ func encodeUPER_ChannelConfig(e *wire.PackedWriter, v *ChannelConfig, c wire.Cur
 		}
 	}
 	if m0&0x2 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -4695,26 +4698,22 @@ func encodeUPER_Frequency(e *wire.PackedWriter, v *Frequency, c wire.Cursor) wir
 		c = e.Put(c, uint64(len(v.Cells))-1, 5)
 		for i := 0; i < len(v.Cells); i++ {
 			if v.Cells[i].Index < 1 || v.Cells[i].Index > 32 {
-				return e.In("cells", e.At(i, e.OutOfRange("index", int64(v.Cells[i].Index), 1, 32)))
+				return e.InAt("cells", i, e.OutOfRange("index", int64(v.Cells[i].Index), 1, 32))
 			}
 			if v.Cells[i].Cell > 503 && (!e.Lenient || v.Cells[i].Cell > 511) {
-				return e.In("cells", e.At(i, e.OutOfRange("cell", int64(v.Cells[i].Cell), 0, 503)))
+				return e.InAt("cells", i, e.OutOfRange("cell", int64(v.Cells[i].Cell), 0, 503))
 			}
 			w = uint64(v.Cells[i].Index) - 1
 			w = w<<9 | uint64(v.Cells[i].Cell)
 			if v.Cells[i].Offset > 30 && (!e.Lenient || v.Cells[i].Offset > 31) {
-				return e.In("cells", e.At(i, e.OutOfRange("offset", int64(v.Cells[i].Offset), 0, 30)))
+				return e.InAt("cells", i, e.OutOfRange("offset", int64(v.Cells[i].Offset), 0, 30))
 			}
 			w = w<<5 | uint64(v.Cells[i].Offset)
 			c = e.Put(c, w, 19)
 		}
 	}
 	if m0&0x40 != 0 {
-		c = e.Bitmap(c, 0, v.Unknown_)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.UnknownAdditions(c, v.Unknown_)
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
