@@ -73,7 +73,9 @@ var jsonNodeKinds = map[string]jsonNodeKind{
 // A jsonField is a member of a struct, or one of the types that an interface may hold.
 type jsonField struct {
 	storage  fieldStorage
-	required bool    // whether it is a fault for the member to be absent
+	required bool // whether it is a fault for the member to be absent
+	mark     absenceMark
+	markAt   uintptr // in the struct
 	group    int     // the offset of the pointer to the member's group, or -1
 	offset   uintptr // in the struct, or in the group
 	okOffset uintptr // of OK, for storedInOpt
@@ -82,7 +84,14 @@ type jsonField struct {
 
 	name   string
 	prefix string // the text before the value: a comma and the key, or the start of an IE's object
+
+	// A usual member is in no group, has a short prefix, and is present unless its mark says otherwise.
+	isUsual      bool
+	paddedPrefix paddedPrefix
 }
+
+// A paddedPrefix has room for most prefixes.
+type paddedPrefix [48]byte
 
 // A fieldStorage is how a struct holds a member.
 type fieldStorage uint8
@@ -95,6 +104,45 @@ const (
 	storedInInterface              // by a pointer in an interface, which may hold other types
 	storedAsIEs                    // as a field or an alternative for each IE
 )
+
+// An absenceMark is what in a struct is zero if an optional member is absent, and so need not be looked for.
+type absenceMark uint8
+
+const (
+	noMark   absenceMark = iota
+	wordMark             // a pointer to the member or to its group, or the start of a slice or an interface
+	boolMark             // the OK of an asn1.Opt
+)
+
+// skipAbsent returns the index of the first field from i on that the struct
+// at p may have, or else their count. Most members of most types are absent.
+func skipAbsent(fields []jsonField, i int, p unsafe.Pointer) int {
+	for ; uint(i) < uint(len(fields)); i++ {
+		f := &fields[i]
+		isAbsent := f.mark == wordMark && *(*uintptr)(unsafe.Add(p, f.markAt)) == 0 ||
+			f.mark == boolMark && !*(*bool)(unsafe.Add(p, f.markAt))
+		if !isAbsent {
+			break
+		}
+	}
+	return i
+}
+
+// setShortcuts follows the setting of where the field is stored.
+func (f *jsonField) setShortcuts() {
+	switch {
+	case f.required:
+	case f.group >= 0:
+		f.mark, f.markAt = wordMark, uintptr(f.group)
+	case f.storage == storedInOpt:
+		f.mark, f.markAt = boolMark, f.okOffset
+	case f.storage == storedByPointer, f.storage == storedNilable:
+		f.mark, f.markAt = wordMark, f.offset
+	}
+	isSure := f.mark != noMark || f.storage == storedInPlace
+	f.isUsual = isSure && f.group < 0 && len(f.prefix) <= len(f.paddedPrefix)
+	copy(f.paddedPrefix[:], f.prefix)
+}
 
 // interfaceWords is an interface with methods that holds a pointer.
 type interfaceWords struct {
@@ -333,6 +381,7 @@ func (table *JSONTable) structField(m jsonMember, structType reflect.Type) jsonF
 	case m.is('n'):
 		f.storage = storedNilable
 	}
+	f.setShortcuts()
 	f.node = table.node(m.t, valueType)
 	return f
 }

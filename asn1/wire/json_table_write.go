@@ -26,7 +26,8 @@ func (table *JSONTable) Marshal(line int, name string, pointer any) ([]byte, err
 	return text, err
 }
 
-// Append is like Marshal, but appends the JER to b. After a fault it returns b as it was.
+// Append is like Marshal, but appends the JER to b. It may use all of b's
+// spare capacity. After a fault it returns b as it was.
 func (table *JSONTable) Append(b []byte, line int, name string, pointer any) ([]byte, error) {
 	w := tableWriters.Get().(*tableWriter)
 	b, err := w.message(b, table, line, name, pointer)
@@ -91,11 +92,6 @@ func (w *tableWriter) failedIn(name string) bool {
 	return true
 }
 
-// failedAt is failedIn for an element.
-func (w *tableWriter) failedAt(index int) bool {
-	return w.err != nil && w.failedIn(indexStep(index))
-}
-
 // delegate has one of JERWriter's methods append to b.
 func (w *tableWriter) delegate(b []byte, write func()) []byte {
 	w.buf = b
@@ -137,6 +133,9 @@ func (w *tableWriter) primitive(b []byte, n *jsonNode, p unsafe.Pointer) []byte 
 		}
 		return appendDecimal(b, loadInteger(p, n.goKind))
 	case jsonBigNode:
+		if small, fits := (*asn1.Int)(p).Int64(); fits {
+			return appendDecimal(b, small)
+		}
 		return w.delegate(b, func() { w.Integer(*(*asn1.Int)(p)) })
 	case jsonEnumNode:
 		return w.enum(b, loadInteger(p, n.goKind), n.enum)
@@ -219,7 +218,8 @@ func (w *tableWriter) list(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	for i := range list.length {
 		b = append(b, ',')
 		b = w.value(b, n.element, unsafe.Add(list.elements, uintptr(i)*n.elementSize))
-		if w.failedAt(i) {
+		if w.err != nil {
+			w.failedIn(indexStep(i))
 			return b
 		}
 	}
@@ -269,24 +269,23 @@ func (n *jsonNode) completed(p unsafe.Pointer) unsafe.Pointer {
 }
 
 func (w *tableWriter) members(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
-	for i := range n.fields {
+	for i := skipAbsent(n.fields, 0, p); i < len(n.fields); i = skipAbsent(n.fields, i+1, p) {
 		f := &n.fields[i]
-		value := f.find(p)
-		if f.storage == storedAsIEs && !f.required && !w.hasIEs(f.node, p) {
-			value = nil
-		}
-		switch {
-		case value != nil:
-			start := len(b)
-			b = append(b, f.prefix...)
-			b = w.value(b, f.node, value)
-			if w.err != nil && w.forgivesMissing(f.node, value) {
-				b = b[:start]
+		if !f.isUsual || cap(b)-len(b) < len(f.paddedPrefix) || w.isLenient {
+			b = w.member(b, f, p)
+		} else {
+			// What member does, for one that is known to be present. Copying a fixed size takes no call.
+			*(*paddedPrefix)(b[len(b) : len(b)+len(f.paddedPrefix)]) = f.paddedPrefix
+			b = b[:len(b)+len(f.prefix)]
+			value := unsafe.Add(p, f.offset)
+			if f.storage == storedByPointer {
+				value = *(*unsafe.Pointer)(value)
 			}
-		case f.required && !w.isLenient:
-			w.Refuse("it to be set, or a value beside it whose type tells", "neither")
-		default:
-			continue
+			if f.node.kind < jsonListNode {
+				b = w.primitive(b, f.node, value)
+			} else {
+				b = w.value(b, f.node, value)
+			}
 		}
 		if w.failedIn(f.name) {
 			return b
@@ -294,6 +293,27 @@ func (w *tableWriter) members(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	}
 	if u := n.unknownIn(p); u != nil {
 		return w.unknown(b, u)
+	}
+	return b
+}
+
+// member writes a member of the struct at p, if it has that.
+func (w *tableWriter) member(b []byte, f *jsonField, p unsafe.Pointer) []byte {
+	value := f.find(p)
+	if f.storage == storedAsIEs && !f.required && !w.hasIEs(f.node, p) {
+		value = nil
+	}
+	if value == nil {
+		if f.required && !w.isLenient {
+			w.Refuse("it to be set, or a value beside it whose type tells", "neither")
+		}
+		return b
+	}
+	start := len(b)
+	b = append(b, f.prefix...)
+	b = w.value(b, f.node, value)
+	if w.err != nil && w.forgivesMissing(f.node, value) {
+		return b[:start]
 	}
 	return b
 }
@@ -433,7 +453,8 @@ func (w *tableWriter) ies(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 		ies.Next(set)
 		b = append(b, ',')
 		b = w.ie(b, n, p, &ies)
-		if w.failedAt(i) {
+		if w.err != nil {
+			w.failedIn(indexStep(i))
 			return b
 		}
 	}

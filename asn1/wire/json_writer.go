@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -277,11 +278,15 @@ var hexPairs = func() (pairs [256][2]byte) {
 
 // appendHex does what hex.AppendEncode does, with one load and one store for each octet.
 func appendHex(b, data []byte) []byte {
+	if len(data) == 0 {
+		return b
+	}
 	start := len(b)
 	b = slices.Grow(b, 2*len(data))[:start+2*len(data)]
+	// As pairs, the digits have the same indexes as the octets, and need no checks of their bounds.
+	pairs := unsafe.Slice((*[2]byte)(unsafe.Pointer(&b[start])), len(data))
 	for i, octet := range data {
-		at := start + 2*i
-		*(*[2]byte)(b[at : at+2]) = hexPairs[octet]
+		pairs[i] = hexPairs[octet]
 	}
 	return b
 }
