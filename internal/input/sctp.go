@@ -19,7 +19,7 @@ const (
 )
 
 type sctpState struct {
-	flows  recent[flowKey, flow]
+	flows  recent[flowKey, *flow]
 	count  uint64                   // of flows
 	seen   recent[chunkKey, uint64] // a hash of each chunk's data
 	seed   maphash.Seed
@@ -42,27 +42,26 @@ type flowKey struct {
 type flow struct {
 	id       uint64
 	src, dst netip.Addr
+	nextTSN  uint64 // above that of every chunk so far
 }
 
-type chunkKey struct {
-	flow uint64
-	tsn  uint32
-}
+// A chunkKey has no padding, so that a map hashes it in one step.
+type chunkKey struct{ flow, tsn uint64 }
 
-func (s *sctpState) flowOf(p *Packet, tag uint32) uint64 {
+func (s *sctpState) flowOf(p *Packet, tag uint32) *flow {
 	key := flowKey{src: p.Src.Port(), dst: p.Dst.Port(), tag: tag}
 	src, dst := p.Src.Addr(), p.Dst.Addr()
-	f, ok := s.flows.get(key)
+	f, ok := s.flows.renew(key)
 	if ok && src != dst && (src == f.dst || dst == f.src) {
 		key.isReverse = true
-		f, ok = s.flows.get(key)
+		f, ok = s.flows.renew(key)
 	}
 	if !ok {
 		s.count++
-		f = flow{s.count, src, dst}
+		f = &flow{id: s.count, src: src, dst: dst}
+		s.flows.put(key, f)
 	}
-	s.flows.put(key, f)
-	return f.id
+	return f
 }
 
 func (c *capture) sctpPacket(b []byte) {
@@ -141,8 +140,9 @@ func (c *capture) dataChunk(tag uint32, b []byte, size int) {
 		return
 	}
 
-	key.flow = c.sctp.flowOf(p, tag)
-	if c.sctp.noteChunk(chunkKey{key.flow, tsn}, data) {
+	f := c.sctp.flowOf(p, tag)
+	key.flow = f.id
+	if c.sctp.noteChunk(f, tsn, data) {
 		c.passOver(retransmitted)
 		return
 	}
@@ -159,9 +159,12 @@ func (c *capture) dataChunk(tag uint32, b []byte, size int) {
 
 // noteChunk remembers a chunk, and reports whether it has come before. Tools that
 // make up captures give all chunks one number, so the data must be the same too.
-func (s *sctpState) noteChunk(key chunkKey, data []byte) (isRepeat bool) {
+func (s *sctpState) noteChunk(f *flow, tsn uint32, data []byte) (isRepeat bool) {
+	key := chunkKey{f.id, uint64(tsn)}
 	hash := maphash.Bytes(s.seed, data)
-	if seen, ok := s.seen.get(key); ok && seen == hash {
+	if key.tsn >= f.nextTSN { // the usual case, which spares a search of two large maps
+		f.nextTSN = key.tsn + 1
+	} else if seen, ok := s.seen.get(key); ok && seen == hash {
 		return true
 	}
 	s.seen.put(key, hash)
@@ -283,6 +286,18 @@ func (r *recent[K, V]) get(key K) (V, bool) {
 		return v, true
 	}
 	v, ok := r.old[key]
+	return v, ok
+}
+
+// renew is get for an entry that is then to count as put lately.
+func (r *recent[K, V]) renew(key K) (V, bool) {
+	if v, ok := r.young[key]; ok {
+		return v, true
+	}
+	v, ok := r.old[key]
+	if ok {
+		r.put(key, v)
+	}
 	return v, ok
 }
 
