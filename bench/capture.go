@@ -14,7 +14,7 @@ import (
 )
 
 // capturedMessages is how many messages the capture has, before -scale.
-const capturedMessages = 150_000
+const capturedMessages = 250_000
 
 // captureDecoding measures the command asn1 decode on a capture of real NGAP messages, against the release's.
 type captureDecoding struct {

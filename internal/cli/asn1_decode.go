@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,6 +69,11 @@ type decoding struct {
 }
 
 func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
+	// The collector counts this as live, and so runs less often while the heap is small.
+	// That halves the time to load a specification. The memory is never touched.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
+
 	d := &decoding{decodeFlags: f, out: newMessageOutput()}
 	d.lines = d.out.jsonLines()
 	specs, t, err := f.load()

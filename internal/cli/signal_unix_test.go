@@ -3,6 +3,9 @@
 package cli_test
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -47,6 +50,40 @@ func TestAResultOutlivesItsTerminal(t *testing.T) {
 		}
 		if saved, _ := os.ReadFile(filepath.Join(out, "results.jsonl")); !strings.Contains(string(saved), `"reason":"interrupted"`) {
 			t.Errorf("after %v it ended with %v, and saved %q", ending, err, saved)
+		}
+	}
+}
+
+func TestDecodeEndsWhileItsInputIsStillOpen(t *testing.T) {
+	spec := filepath.Join(t.TempDir(), "m.asn")
+	if err := os.WriteFile(spec, []byte("M DEFINITIONS ::= BEGIN N ::= INTEGER (0..255) END"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, ending := range []syscall.Signal{syscall.SIGPIPE, syscall.SIGINT} {
+		if signal.Ignored(ending) { // as in a shell's background job
+			continue
+		}
+		cmd := exec.CommandContext(t.Context(), "busyhour", "asn1", "decode", "--spec", spec, "--type", "N", "--rule", "uper", "--from", "hex")
+		var complaints strings.Builder
+		cmd.Stderr = &complaints
+		in, inErr := cmd.StdinPipe()
+		out, outErr := cmd.StdoutPipe()
+		if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintln(in, "07")
+		if line, err := bufio.NewReader(out).ReadString('\n'); line != "7\n" {
+			t.Fatalf("the first line is %q, with %v", line, err)
+		}
+		if ending == syscall.SIGPIPE {
+			out.Close()
+			fmt.Fprintln(in, "08")
+		} else {
+			_ = cmd.Process.Signal(ending)
+		}
+		err := cmd.Wait()
+		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != ending || complaints.Len() > 0 {
+			t.Errorf("for %v it ended with %v, and said %q", ending, err, &complaints)
 		}
 	}
 }

@@ -36,13 +36,16 @@ func newBudget(settings Settings, rule asn1.Rule, size int) budget {
 
 // decode is Decode within the budget. It returns the problems of a lenient decoding too.
 func (b *budget) decode(t *schema.Type, input []byte, extra Extra) (*schema.Value, []error, error) {
-	extra.budget = b
+	extra.limit = b.Limits.MaxMemory
+	extra.remaining = b.remaining
 	if !b.Lenient {
 		v, err := Decode(t, b.rule, input, &extra, b.Limits)
+		b.remaining = extra.remaining
 		return v, nil, err
 	}
 	var problems []error
 	v, err := Decode(t, b.rule, input, &extra, b.Limits, asn1.Lenient(&problems))
+	b.remaining = extra.remaining
 	return v, problems, err
 }
 
@@ -71,7 +74,8 @@ func DecodeSmall(t *schema.Type, rule asn1.Rule, input []byte, settings Settings
 		warn(problem)
 	}
 	if err == nil && b.Nested {
-		err = b.open(v, warn)
+		onHeap := b // so that a message which has no need of it allocates nothing
+		err = onHeap.open(v, warn)
 	}
 	if isOutOfMemory(err) {
 		return nil, ErrNotSmall

@@ -50,7 +50,10 @@ func Decode(t *schema.Type, rule asn1.Rule, b []byte, extra *Extra, options ...a
 type Extra struct {
 	trace  *trace  // records every field
 	stream *stream // leaves long lists in the input
-	budget *budget // is what the message may take, and has that taken off
+
+	// If limit is not 0, it is the option MaxMemory, of which the message may take only what remains.
+	// Decode takes that off. A pointer to a budget would put each one on the heap.
+	limit, remaining int
 }
 
 // maxBudget is the most that package wire counts to.
@@ -61,18 +64,16 @@ func (x *Extra) begin(d *decoder, memory *wire.Memory, t *schema.Type, rule asn1
 	d.memory = memory
 	d.trace = x.trace
 	d.stream = x.stream
-	if b := x.budget; b != nil {
-		taken := b.Limits.MaxMemory - memory.Remaining()
-		memory.Refund(b.remaining - taken)
+	if x.limit != 0 {
+		taken := x.limit - memory.Remaining()
+		memory.Refund(x.remaining - taken)
 	}
 	return nodeOf(t, variant{rule: rule, isTraced: x.trace != nil})
 }
 
 // end follows the decoding.
 func (x *Extra) end(memory *wire.Memory) {
-	if x.budget != nil {
-		x.budget.remaining = memory.Remaining()
-	}
+	x.remaining = memory.Remaining()
 }
 
 var (

@@ -27,6 +27,7 @@ type batch struct {
 	remarks []remark // in order
 
 	arena   asn1.Arena
+	lines   lineWriter
 	decoded chan struct{} // a worker hands the batch to the printer by this
 }
 
@@ -109,7 +110,7 @@ func (b *batch) decode(settings interpret.Settings) (isAtCostly bool) {
 		b.arena.Reset()
 		v, err := interpret.DecodeSmall(m.Type, m.Rule, m.Bytes, settings, &b.arena, warn)
 		if err == nil {
-			b.text, err = appendLine(b.text, m, v)
+			b.text, err = b.lines.appendLine(b.text, m, v)
 		}
 		if errors.Is(err, interpret.ErrNotSmall) {
 			b.remarks = b.remarks[:remarks] // they will be made again

@@ -1,12 +1,16 @@
 package transcode
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/netip"
 	"strconv"
+	"time"
 
+	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
@@ -19,35 +23,108 @@ import (
 //
 // It has "type" only if the protocol does not tell that.
 
-// appendPacket appends a captured message's line, up to the digits of "hex".
-// The name of the type stands for the protocol, if the packet has none.
-func appendPacket(b []byte, p *input.Packet, typeName string) ([]byte, error) {
+// A lineWriter makes lines. The zero value is ready to use.
+type lineWriter struct {
+	// Neighbouring frames mostly have the same second, and working out a date takes long.
+	second     int64
+	secondText []byte
+
+	// Most packets take a route that one shortly before took.
+	routes [32]knownRoute
+
+	octets wire.JERWriter // faster than package hex
+}
+
+// A route is all of a packet's line between "time" and "hex".
+type route struct {
+	src, dst netip.AddrPort
+	protocol *input.Protocol
+	typeName string
+}
+
+type knownRoute struct {
+	route
+	text []byte
+}
+
+// textOf returns what r.appendTo appends.
+func (w *lineWriter) textOf(r *route) []byte {
+	address := r.src.Addr().As16()
+	known := &w.routes[(int(address[15])+int(r.src.Port()))%len(w.routes)]
+	if known.route != *r || known.text == nil {
+		known.route = *r
+		known.text = r.appendTo(known.text[:0])
+	}
+	return known.text
+}
+
+// appendTime appends t in UTC, as its own AppendText does.
+func (w *lineWriter) appendTime(b []byte, t time.Time) ([]byte, error) {
+	if t.Unix() != w.second || w.secondText == nil {
+		text, err := time.Unix(t.Unix(), 0).UTC().AppendText(w.secondText[:0])
+		if err != nil {
+			w.secondText = nil
+			return nil, err
+		}
+		w.second = t.Unix()
+		w.secondText = bytes.TrimSuffix(text, []byte("Z"))
+	}
+	b = append(b, w.secondText...)
+	if nanoseconds := t.Nanosecond(); nanoseconds > 0 {
+		point := len(b)
+		b = strconv.AppendInt(b, int64(time.Second)+int64(nanoseconds), 10)
+		b[point] = '.' // in place of the 1, which kept the leading zeros
+		b = bytes.TrimRight(b, "0")
+	}
+	return append(b, 'Z'), nil
+}
+
+// appendPacket appends a captured message's line, up to the value of "hex".
+func (w *lineWriter) appendPacket(b []byte, p *input.Packet, typeName string) ([]byte, error) {
 	b = append(b, `{"frame":`...)
 	b = strconv.AppendInt(b, int64(p.Frame), 10)
 	b = append(b, `,"time":"`...)
-	b, err := p.Time.UTC().AppendText(b)
+	b, err := w.appendTime(b, p.Time)
 	if err != nil {
 		return nil, fmt.Errorf("the frame's time cannot be written: %w", err)
 	}
-	b = append(b, `","src":"`...)
-	b = p.Src.AppendTo(b)
-	b = append(b, `","dst":"`...)
-	b = p.Dst.AppendTo(b)
-	b = append(b, `","protocol":`...)
-	if p.Protocol == nil {
-		b = appendName(b, typeName)
-	} else {
-		b = appendName(b, p.Protocol.Name)
-	}
-	if p.Protocol != nil && p.Protocol.IsFamily {
-		b = append(b, `,"type":`...)
-		b = appendName(b, typeName)
-	}
-	return append(b, `,"hex":"`...), nil
+	return append(b, w.textOf(&route{p.Src, p.Dst, p.Protocol, typeName})...), nil
 }
 
-// afterHex comes between the digits of "hex" and the value.
-const afterHex = `","value":`
+// appendTo goes from the end of the time up to the value of "hex". The name
+// of the type stands for the protocol, if the packet has none.
+func (r *route) appendTo(b []byte) []byte {
+	b = append(b, `","src":"`...)
+	b = r.src.AppendTo(b)
+	b = append(b, `","dst":"`...)
+	b = r.dst.AppendTo(b)
+	b = append(b, `","protocol":`...)
+	if r.protocol == nil {
+		b = appendName(b, r.typeName)
+	} else {
+		b = appendName(b, r.protocol.Name)
+	}
+	if r.protocol != nil && r.protocol.IsFamily {
+		b = append(b, `,"type":`...)
+		b = appendName(b, r.typeName)
+	}
+	return append(b, `,"hex":`...)
+}
+
+// valueKey comes between the value of "hex" and the message's JSON.
+const valueKey = `,"value":`
+
+// appendHead appends a captured message's line, up to its JSON.
+func (w *lineWriter) appendHead(b []byte, m *input.Message, typeName string) ([]byte, error) {
+	b, err := w.appendPacket(b, m.Packet, typeName)
+	if err != nil {
+		return nil, err
+	}
+	w.octets.Reset(b)
+	w.octets.Octets(m.Bytes)
+	b, err = w.octets.Finish("")
+	return append(b, valueKey...), err
+}
 
 // appendName appends a JSON string.
 func appendName(b []byte, name string) []byte {
@@ -71,16 +148,14 @@ func lineEnd(m *traffic.Message) string {
 }
 
 // appendLine appends the line of m, whose value is v. After a fault it returns b as it was.
-func appendLine(b []byte, m *traffic.Message, v *schema.Value) ([]byte, error) {
+func (w *lineWriter) appendLine(b []byte, m *traffic.Message, v *schema.Value) ([]byte, error) {
 	line := b
 	var err error
 	if m.Packet != nil {
-		line, err = appendPacket(line, m.Packet, m.Type.Name)
+		line, err = w.appendHead(line, &m.Message, m.Type.Name)
 		if err != nil {
 			return b, err
 		}
-		line = hex.AppendEncode(line, m.Bytes)
-		line = append(line, afterHex...)
 	}
 	line, err = interpret.AppendJSON(line, v)
 	if err != nil {
@@ -95,7 +170,7 @@ func writeStreamed(out Output, m *traffic.Message, settings interpret.Settings) 
 	streamed, err := interpret.DecodeStreamed(m.Type, m.Rule, m.Bytes, settings, warn)
 	var packet []byte
 	if err == nil && m.Packet != nil {
-		packet, err = appendPacket(nil, m.Packet, m.Type.Name)
+		packet, err = new(lineWriter).appendPacket(nil, m.Packet, m.Type.Name)
 	}
 	if err != nil {
 		out.BadMessage(m.Message, err)
@@ -104,9 +179,9 @@ func writeStreamed(out Output, m *traffic.Message, settings interpret.Settings) 
 
 	if m.Packet != nil {
 		// A writer that has failed fails again, so these errors are found below.
-		_, _ = out.Write(packet)
+		_, _ = out.Write(append(packet, '"'))
 		_, _ = hex.NewEncoder(out).Write(m.Bytes)
-		_, _ = io.WriteString(out, afterHex)
+		_, _ = io.WriteString(out, `"`+valueKey)
 	}
 	if err := streamed.WriteJSON(out); err != nil {
 		return err
@@ -122,12 +197,10 @@ func WarningAt(place input.Place, err error) error {
 
 // WithPacket returns the line of a captured message whose JSON is value, without a line end.
 func WithPacket(m input.Message, typeName string, value []byte) ([]byte, error) {
-	line, err := appendPacket(nil, m.Packet, typeName)
+	line, err := new(lineWriter).appendHead(nil, &m, typeName)
 	if err != nil {
 		return nil, err
 	}
-	line = hex.AppendEncode(line, m.Bytes)
-	line = append(line, afterHex...)
 	line = append(line, value...)
 	return append(line, '}'), nil
 }

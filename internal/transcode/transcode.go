@@ -55,6 +55,9 @@ func ToJSON(out Output, reader *traffic.Reader, r io.Reader, name string, settin
 	p := startPipeline(out, settings)
 	reader.Warn = func(err error) { p.addNote(note{warning, err}) }
 	for m, err := range reader.Messages(beforeEachRead{r, p.send}, name) {
+		if p.hasFailed.Load() {
+			break
+		}
 		if err != nil {
 			p.addNote(note{badInput, err})
 			continue
@@ -63,9 +66,6 @@ func ToJSON(out Output, reader *traffic.Reader, r io.Reader, name string, settin
 			return errors.Join(err, p.stop())
 		}
 		p.addMessage(m)
-		if p.hasFailed.Load() {
-			break
-		}
 	}
 	return p.stop()
 }
