@@ -14,7 +14,7 @@ var ErrLimit = errors.New("limit exceeded")
 // Limits bound what a decoder takes. A field that is zero has its default.
 type Limits struct {
 	MaxSize  int // of a message in bytes; an Erlang term counts at its plain size
-	MaxDepth int // of braces, tags or terms within each other
+	MaxDepth int // of braces or tags within each other; in an Erlang term, of embedded events
 
 	// MaxMemory is how many bytes decoding one message may allocate, for the model
 	// and for all that it needs on the way. The default is that of

@@ -213,7 +213,7 @@ func (e *encoder) command(c *megaco.Command) h248.Command_Alt_ {
 		services := e.services(c.Descriptors[0].(*megaco.Services))
 		return e.serviceChanges.put(e.round, h248.Command_ServiceChange{Terminations: ids, Services: services})
 	}
-	kit.Index(kit.Verbs, c.Verb) // which refuses it
+	kit.AbortUnknown(kit.Verbs, c.Verb)
 	return nil
 }
 
@@ -259,7 +259,7 @@ func (e *encoder) commandReply(c *megaco.Command) h248.CommandReply_Alt_ {
 		result := h248.ServiceResult{Alt: e.serviceResult(c.Descriptors)}
 		return e.serviceChangeReplies.put(e.round, h248.CommandReply_ServiceChange{Terminations: ids, Result: result})
 	}
-	kit.Index(kit.Verbs, c.Verb) // which refuses it
+	kit.AbortUnknown(kit.Verbs, c.Verb)
 	return nil
 }
 

@@ -53,7 +53,7 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 	loadRules()
 	defer kit.Catch(&err)
 
-	r := reader{maxDepth: l.MaxDepth}
+	r := reader{maxDepth: l.MaxDepth, maxSize: l.MaxSize}
 	buffered := 0
 	if b[1] == tagCompressed {
 		w := workspaces.Get().(*workspace)
@@ -68,9 +68,7 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 	r.memory.ExpectText(expectedText(b))
 	r.start(unsafe.String(&b[0], len(b))) // no part of it outlives the call
 	r.message(m)
-	if int64(len(b))+r.saved > int64(l.MaxSize) {
-		return kit.TooLarge(l.MaxSize)
-	}
+	r.checkSize()
 	return nil
 }
 

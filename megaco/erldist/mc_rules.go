@@ -15,7 +15,9 @@ import (
 var ruleText string
 
 // byNumber has the numbered forms, once loadRules has run.
-var byNumber [1105]*form
+var byNumber [greatestNumber + 1]*form
+
+const greatestNumber = 1104 // in mc_rules.txt
 
 // loadRules gives each symbol its forms. It waits for the first message, so that other programs start without it.
 var loadRules = sync.OnceFunc(func() {
@@ -181,7 +183,7 @@ func (p *patternParser) field(f *form, i, depth int) slot {
 		f.constants[i] = strings.Trim(token, `"`)
 		p.plainSize += textOverhead + len(f.constants[i])
 		return constant
-	case token == "1" || token == "2":
+	case token == "1" || token == "2": // the only numbers that a rule implies
 		f.constants[i] = token
 		p.plainSize += smallNumberSize
 		return constant

@@ -293,7 +293,7 @@ func readsAlike(t *testing.T, numbered, plain []byte) {
 		t.Fatalf("%q is not read as %q: %v", numbered, plain, err)
 	}
 	if err := Unmarshal(numbered, &got, megaco.Limits{MaxSize: len(plain) - 1}); !errors.Is(err, megaco.ErrLimit) {
-		t.Fatalf("%q stands for %d bytes, and one less is allowed: %v", numbered, len(plain), err)
+		t.Fatalf("%.200q stands for %d bytes, and one less is allowed: %v", numbered, len(plain), err)
 	}
 }
 

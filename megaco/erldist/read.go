@@ -26,6 +26,7 @@ type reader struct {
 	inner *form // of the next record, if the last number stood for its name too
 	saved int64 // how many bytes shorter the numbered forms have been than plain ones
 
+	maxSize            int
 	embedded, maxDepth int
 	memory             kit.Memory
 }
@@ -57,7 +58,7 @@ func (r *reader) wordAt(i int) uint64 {
 func (r *reader) advance(n int) {
 	r.pos += n
 	if r.pos > len(r.src) {
-		panic(kit.Aborted(errTruncated))
+		panic(kit.AbortValue(errTruncated))
 	}
 }
 
@@ -143,6 +144,7 @@ func (r *reader) numbered(word uint64) *form {
 	default:
 		return nil
 	}
+	r.checkSize()
 	r.advance(length)
 	size := byte(word >> 8)
 	if number < uint32(len(byNumber)) {
@@ -160,6 +162,16 @@ func (r *reader) numbered(word uint64) *form {
 	return nil
 }
 
+// checkSize refuses the message if what has been read is too large as a plain term.
+func (r *reader) checkSize() {
+	if int64(r.pos)+r.saved > int64(r.maxSize) {
+		r.tooLarge()
+	}
+}
+
+//go:noinline
+func (r *reader) tooLarge() { kit.Abort(kit.TooLarge(r.maxSize)) }
+
 func (r *reader) unknownForm(at int, number uint32, fields int) {
 	kit.Abortf("byte %d%s: megaco_compressed has no known form %d with %d fields; have the sender leave that option out",
 		at, r.stage, number, fields)
@@ -167,10 +179,11 @@ func (r *reader) unknownForm(at int, number uint32, fields int) {
 
 // present reports whether a field is there, and passes it if not.
 func (r *reader) present(at slot) bool {
-	return at != omitted && r.notNoValue(at)
+	return at != omitted && r.hasValue(at)
 }
 
-func (r *reader) notNoValue(at slot) bool {
+// hasValue is the rest of present, which can then be inlined.
+func (r *reader) hasValue(at slot) bool {
 	if at&implied != 0 {
 		return true
 	}
@@ -294,7 +307,7 @@ func (r *reader) list(at slot) int {
 	r.pos += 5
 	n := uint32At(word, 1)
 	if int64(n) >= int64(len(r.src)-r.pos) {
-		panic(kit.Aborted(errTruncated))
+		panic(kit.AbortValue(errTruncated))
 	}
 	return int(n)
 }
@@ -313,6 +326,7 @@ func (r *reader) end(at slot) {
 	}
 }
 
+// passNil is the rest of end, which can then be inlined.
 func (r *reader) passNil() {
 	if r.tag() != tagNil {
 		r.expected(r.pos, "the end of a list")
@@ -321,5 +335,5 @@ func (r *reader) passNil() {
 	r.pos++
 }
 
-// room is the capacity for a list that claims n items, of which each may be large in memory.
-func room(n int) int { return min(n, 16) }
+// initialCapacity is that for a list that claims n items, of which each may be large in memory.
+func initialCapacity(n int) int { return min(n, 16) }

@@ -9,7 +9,7 @@ func (r *reader) audit() *megaco.Audit {
 	f := r.record(recAuditDescriptor)
 	whole := items(r, f.at[0], auditAtoms, kit.AuditItems)
 	n, end := r.optionalList(f.at[1])
-	a, list := kit.With[megaco.Audit, megaco.AuditPart](&r.memory, room(n))
+	a, list := kit.With[megaco.Audit, megaco.AuditPart](&r.memory, initialCapacity(n))
 	a.Whole = whole
 	a.Parts = list[:0]
 	for range n {
@@ -92,7 +92,7 @@ func (r *reader) mediaAudit() *megaco.MediaAudit {
 	}
 	streams := r.streams(f.at[1])
 	for range streams.count {
-		s := kit.Next(&r.memory, &m.Streams, room(streams.count))
+		s := kit.Next(&r.memory, &m.Streams, initialCapacity(streams.count))
 		s.ID = r.streamID(streams, recIndAudStreamDescriptor)
 		r.streamAudit(s)
 	}
@@ -168,7 +168,7 @@ func (r *reader) propertyAudits(at slot) (list []megaco.Parameter) {
 	n := r.list(at)
 	for range n {
 		selection := r.record(recIndAudPropertyParm).at[1]
-		asked := kit.Next(&r.memory, &list, room(n))
+		asked := kit.Next(&r.memory, &list, initialCapacity(n))
 		asked.Name = r.name()
 		if !r.present(selection) {
 			continue

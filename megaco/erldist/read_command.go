@@ -7,9 +7,9 @@ import (
 
 func (r *reader) commands(at slot, reply bool) []megaco.Command {
 	n := r.list(at)
-	list := r.memory.Commands(room(n))[:0]
+	list := r.memory.Commands(initialCapacity(n))[:0]
 	for range n {
-		c := kit.Next(&r.memory, &list, room(n))
+		c := kit.Next(&r.memory, &list, initialCapacity(n))
 		if reply {
 			r.commandReply(c)
 		} else {

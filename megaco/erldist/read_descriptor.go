@@ -9,7 +9,7 @@ import (
 
 func (r *reader) descriptors(at slot) megaco.Descriptors {
 	n := r.list(at)
-	list := r.memory.Descriptors(room(n))[:0]
+	list := r.memory.Descriptors(initialCapacity(n))[:0]
 	for range n {
 		*kit.Next(&r.memory, &list, 2) = r.descriptor()
 	}
@@ -68,7 +68,7 @@ func (r *reader) packages() *megaco.Packages {
 	d := kit.New[megaco.Packages](&r.memory)
 	n := r.list(copied)
 	for range n {
-		*kit.Next(&r.memory, &d.Packages, room(n)) = r.pkg(recPackagesItem)
+		*kit.Next(&r.memory, &d.Packages, initialCapacity(n)) = r.pkg(recPackagesItem)
 	}
 	r.end(copied)
 	return d
@@ -85,7 +85,7 @@ func (r *reader) pkg(s *symbol) megaco.Package {
 func (r *reader) statistics(at slot) *megaco.Statistics {
 	d := kit.New[megaco.Statistics](&r.memory)
 	n := r.list(at)
-	d.Statistics = r.memory.Parameters(room(n))[:0]
+	d.Statistics = r.memory.Parameters(initialCapacity(n))[:0]
 	for range n {
 		s := kit.Next(&r.memory, &d.Statistics, 1)
 		f := r.record(recStatisticsParameter)
@@ -105,7 +105,7 @@ func (r *reader) media() *megaco.Media {
 		state = r.terminationState()
 	}
 	streams := r.streams(f.at[1])
-	d, list := kit.With[megaco.Media, megaco.Stream](&r.memory, room(streams.count))
+	d, list := kit.With[megaco.Media, megaco.Stream](&r.memory, initialCapacity(streams.count))
 	d.State = state
 	d.Streams = list[:0]
 	for range streams.count {
@@ -194,13 +194,13 @@ func (r *reader) sdp() *megaco.SDP {
 
 func (r *reader) sessions(at slot) *megaco.SDP {
 	n := r.list(at)
-	sdp, list := kit.With[megaco.SDP, megaco.Session](&r.memory, room(n))
+	sdp, list := kit.With[megaco.SDP, megaco.Session](&r.memory, initialCapacity(n))
 	sdp.Sessions = list[:0]
 	for range n {
 		session := kit.Next(&r.memory, &sdp.Sessions, 1)
 		lines := r.list(at.items())
 		for range lines {
-			r.line(kit.Next(&r.memory, session, room(lines)))
+			r.line(kit.Next(&r.memory, session, initialCapacity(lines)))
 		}
 		r.end(at.items())
 	}

@@ -14,7 +14,7 @@ func (r *reader) events() *megaco.Events {
 	var id megaco.Opt[megaco.RequestID]
 	number(r, f.at[0], &id)
 	n := r.list(f.at[1])
-	d, list := kit.With[megaco.Events, megaco.Event](&r.memory, room(n))
+	d, list := kit.With[megaco.Events, megaco.Event](&r.memory, initialCapacity(n))
 	d.RequestID = id
 	d.Events = list[:0]
 	for range n {
@@ -86,7 +86,7 @@ func (r *reader) observedEvents() *megaco.ObservedEvents {
 	r.record(recObservedEventsDescriptor)
 	id := megaco.RequestID(r.uint32())
 	n := r.list(copied)
-	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](&r.memory, room(n))
+	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](&r.memory, initialCapacity(n))
 	d.RequestID = id
 	d.Events = list[:0]
 	for range n {
@@ -100,7 +100,7 @@ func (r *reader) eventBuffer() *megaco.EventBuffer {
 	d := kit.New[megaco.EventBuffer](&r.memory)
 	n := r.list(copied)
 	for range n {
-		r.occurrence(recEventSpec, kit.Next(&r.memory, &d.Events, room(n)))
+		r.occurrence(recEventSpec, kit.Next(&r.memory, &d.Events, initialCapacity(n)))
 	}
 	r.end(copied)
 	return d
@@ -152,7 +152,7 @@ func (r *reader) digitMapValue(d *megaco.DigitMap) {
 
 func (r *reader) signals() *megaco.Signals {
 	n := r.list(copied)
-	d, list := kit.With[megaco.Signals, megaco.Signal](&r.memory, room(n))
+	d, list := kit.With[megaco.Signals, megaco.Signal](&r.memory, initialCapacity(n))
 	d.Signals = list[:0]
 	for range n {
 		s := kit.Next(&r.memory, &d.Signals, 1)
@@ -176,7 +176,7 @@ func (r *reader) signalList() *megaco.SignalList {
 	list.ID = r.uint16()
 	n := r.list(copied)
 	for range n {
-		r.signal(kit.Next(&r.memory, &list.Signals, room(n)))
+		r.signal(kit.Next(&r.memory, &list.Signals, initialCapacity(n)))
 	}
 	r.end(copied)
 	return list

@@ -124,7 +124,7 @@ func (r *reader) ack(at slot) *megaco.Ack {
 	t := kit.New[megaco.Ack](&r.memory)
 	n := r.list(at)
 	for range n {
-		ack := kit.Next(&r.memory, &t.Ranges, room(n))
+		ack := kit.Next(&r.memory, &t.Ranges, initialCapacity(n))
 		f := r.record(recTransactionAck)
 		ack.First = r.uint32()
 		number(r, f.at[1], &ack.Last)
@@ -154,9 +154,9 @@ func (r *reader) reply() *megaco.Reply {
 
 func (r *reader) actions(at slot, reply bool) []megaco.Action {
 	n := r.list(at)
-	list := r.memory.Actions(room(n))[:0]
+	list := r.memory.Actions(initialCapacity(n))[:0]
 	for range n {
-		a := kit.Next(&r.memory, &list, room(n))
+		a := kit.Next(&r.memory, &list, initialCapacity(n))
 		if reply {
 			r.actionReply(a)
 		} else {
@@ -197,7 +197,7 @@ func (r *reader) contextProperties() *megaco.ContextProperties {
 	number(r, f.at[0], &priority)
 	emergency := r.boolean(f.at[1])
 	triples, end := r.optionalList(f.at[2])
-	c, list := kit.With[megaco.ContextProperties, megaco.Topology](&r.memory, room(triples))
+	c, list := kit.With[megaco.ContextProperties, megaco.Topology](&r.memory, initialCapacity(triples))
 	c.Priority = priority
 	c.Emergency = emergency
 	c.Topology = list[:0]

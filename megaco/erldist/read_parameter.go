@@ -42,7 +42,7 @@ func (r *reader) appendLevel(text []byte) []byte {
 
 func (r *reader) terminationList() []megaco.TerminationID {
 	n := r.list(copied)
-	list := r.memory.Terminations(room(n))[:0]
+	list := r.memory.Terminations(initialCapacity(n))[:0]
 	for range n {
 		*kit.Next(&r.memory, &list, 2) = r.termination()
 	}
@@ -52,7 +52,7 @@ func (r *reader) terminationList() []megaco.TerminationID {
 
 func (r *reader) valueList(at slot) []megaco.Value {
 	n := r.list(at)
-	list := r.memory.Values(room(n))[:0]
+	list := r.memory.Values(initialCapacity(n))[:0]
 	for range n {
 		*kit.Next(&r.memory, &list, 2) = r.value(r.borrow())
 	}
@@ -115,7 +115,7 @@ func (r *reader) relation() megaco.Relation {
 func (r *reader) parameters(s *symbol) (list []megaco.Parameter) {
 	n := r.list(copied)
 	if n > 0 {
-		list = r.memory.Parameters(room(n))[:0]
+		list = r.memory.Parameters(initialCapacity(n))[:0]
 	}
 	for range n {
 		r.parameter(s, kit.Next(&r.memory, &list, 1))

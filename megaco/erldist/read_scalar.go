@@ -30,7 +30,7 @@ func (r *reader) integer(limit uint32) uint32 {
 func (r *reader) bigInteger(limit uint32) uint32 {
 	at, n := r.pos, int64(-1)
 	switch r.tag() {
-	case tagSmallInteger:
+	case tagSmallInteger: // this and the next are cut short, which take reports, or too large
 		r.take(2)
 	case tagInteger:
 		r.take(5)
@@ -129,7 +129,7 @@ func (r *reader) null(at slot) bool {
 }
 
 func (r *reader) nullOrNoValue(at slot) bool {
-	return at == isNull || r.notNoValue(at) && r.among(nullAtoms) == 0
+	return at == isNull || r.hasValue(at) && r.among(nullAtoms) == 0
 }
 
 func (r *reader) truth() bool {
@@ -168,7 +168,7 @@ func items[T ~string](r *reader, at slot, atoms []*symbol, all []T) (set []T) {
 	}
 	n := r.list(at)
 	for range n {
-		*kit.Next(&r.memory, &set, room(n)) = all[r.among(atoms)]
+		*kit.Next(&r.memory, &set, initialCapacity(n)) = all[r.among(atoms)]
 	}
 	r.end(at)
 	return set

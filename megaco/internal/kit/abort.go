@@ -11,9 +11,9 @@ type abort struct{ err error }
 // Abort ends the call that deferred [Catch] with err.
 func Abort(err error) { panic(abort{err}) }
 
-// Aborted returns what [Abort] panics with. The compiler knows that a panic does not
+// AbortValue returns what [Abort] panics with. The compiler knows that a panic does not
 // return, so one in place of that call makes a hot function shorter.
-func Aborted(err error) any { return abort{err} }
+func AbortValue(err error) any { return abort{err} }
 
 // Abortf is Abort with a format.
 func Abortf(format string, args ...any) { Abort(fmt.Errorf(format, args...)) }

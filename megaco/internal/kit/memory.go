@@ -192,7 +192,8 @@ func (m *Memory) Terminations(n int) []megaco.TerminationID { return cut(m, &m.t
 //go:noinline
 func (m *Memory) Values(n int) []megaco.Value { return cut(m, &m.values, n) }
 
-// Parameters returns n zero parameters, or nil for none, and has a value for each ready for [Memory.Values].
+// Parameters returns n zero parameters, or nil for none. The same allocation holds a value for each,
+// which [Memory.Values] then gives out.
 //
 //go:noinline
 func (m *Memory) Parameters(n int) []megaco.Parameter {

@@ -44,6 +44,11 @@ func Index[T ~string](all []T, v T) int {
 			return i
 		}
 	}
-	Abortf("%T %q cannot be written in this encoding, which has %q", v, v, all)
+	AbortUnknown(all, v)
 	return 0
+}
+
+// AbortUnknown refuses v, which is not in its enumeration.
+func AbortUnknown[T ~string](all []T, v T) {
+	Abortf("%T %q cannot be written in this encoding, which has %q", v, v, all)
 }
