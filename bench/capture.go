@@ -75,45 +75,48 @@ func (c *captureDecoding) measure(r *report) error {
 	if c.released != "" {
 		programs = append(programs, c.released)
 	}
-	if err := c.checkOutputs(programs); err != nil {
-		return err
-	}
 	counts := []int{1}
 	if all := runtime.GOMAXPROCS(0); all > 1 {
 		counts = append(counts, all)
 	}
+	var runs []captureRun
+	for _, cores := range counts {
+		for _, program := range programs {
+			runs = append(runs, captureRun{program, cores})
+		}
+	}
+	if err := c.checkOutputs(runs); err != nil {
+		return err
+	}
 	times := map[captureRun]*series{}
 	for range cmp.Or(*rounds, 3) {
-		for _, cores := range counts {
-			for _, program := range programs {
-				run := captureRun{program, cores}
-				took, err := c.run(run, nil)
-				if err != nil {
-					return err
-				}
-				times[run] = cmp.Or(times[run], new(series))
-				times[run].samples = append(times[run].samples, sample{nanoseconds: float64(took)})
+		for _, run := range runs {
+			took, err := c.run(run, nil)
+			if err != nil {
+				return err
 			}
+			times[run] = cmp.Or(times[run], new(series))
+			times[run].samples = append(times[run].samples, sample{nanoseconds: float64(took)})
 		}
 	}
 	r.tables = append(r.tables, c.table(counts, times))
 	return nil
 }
 
-// checkOutputs has each program print the capture once. All must give the same text, with a line for each message.
-func (c *captureDecoding) checkOutputs(programs []string) error {
+// checkOutputs has each run print the capture once. All must give the same text, with a line for each message.
+func (c *captureDecoding) checkOutputs(runs []captureRun) error {
 	var first []byte
-	for _, program := range programs {
+	for _, run := range runs {
 		var lines lineCounter
 		sum := sha256.New()
-		if _, err := c.run(captureRun{program, runtime.GOMAXPROCS(0)}, io.MultiWriter(sum, &lines)); err != nil {
+		if _, err := c.run(run, io.MultiWriter(sum, &lines)); err != nil {
 			return err
 		}
 		if int(lines) != c.messages {
-			return fmt.Errorf("%s printed %d lines for %d messages", program, lines, c.messages)
+			return fmt.Errorf("%s printed %d lines for %d messages", run.program, lines, c.messages)
 		}
 		if first != nil && !bytes.Equal(first, sum.Sum(nil)) {
-			return fmt.Errorf("%s and %s print %s differently", programs[0], program, c.file)
+			return fmt.Errorf("%v and %v print %s differently", runs[0], run, c.file)
 		}
 		first = sum.Sum(nil)
 	}
@@ -143,7 +146,7 @@ func (c *captureDecoding) run(run captureRun, out io.Writer) (time.Duration, err
 func (c *captureDecoding) table(counts []int, times map[captureRun]*series) *table {
 	t := &table{
 		title: "From a capture to JSON",
-		lead: fmt.Sprintf("`asn1 decode` on %s of capture, with %d messages (%s). The time includes reading the specification.",
+		lead: fmt.Sprintf("`asn1 decode` on %s of capture, with %d messages (%s). The time includes reading the specification, and the output goes to the null device.",
 			size(float64(c.octets)), c.messages, c.title),
 		header: []string{"Cores", releaseName, "Today"},
 	}

@@ -124,7 +124,8 @@ func buildPycrate(p protocol) (command, error) {
 // oxirushNote goes under the rival's row.
 const oxirushNote = "oxirush-ngap does less. Its values borrow from the input, where ours are copies. It builds no struct " +
 	"for the message, and so does not check which IEs came, nor decode the IEs that lie within another. " +
-	"It has no limit on memory. It encodes into a buffer that is used again."
+	"It has no limit on memory. To serve any message, the peer calls the hidden functions that the crate's macros expand to. " +
+	"Its encoding, into a buffer that is used again, therefore pays for an indirect call for each IE, and sets the PDU's header twice."
 
 func buildOxirush(protocol) (command, error) {
 	const remedy = "install Rust 1.88 or later, with cargo (https://rustup.rs)"

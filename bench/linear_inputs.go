@@ -96,8 +96,11 @@ func sctpCapture(port layers.SCTPPort, messages int, message func(i int) []byte)
 	if err := w.WriteFileHeader(1<<16, layers.LinkTypeRaw); err != nil {
 		return nil, err
 	}
+	// So many associations take turns, and after so many messages each others replace them.
+	const atOnce, each = 64, 100
 	for i := range messages {
-		if err := w.send(uint32(1+i/100), message(i)); err != nil {
+		association := 1 + i%atOnce + i/(atOnce*each)*atOnce
+		if err := w.send(uint32(association), message(i)); err != nil {
 			return nil, err
 		}
 	}

@@ -16,8 +16,8 @@ type scanning struct {
 	routes           []message // the same, each with what the scanner must find in it
 }
 
-// scanRepeats is how many times both sides do their work in one call. The
-// calls by which package peer reaches a codec take a quarter as long as a scan.
+// scanRepeats is how many times both sides do their work in each timed call.
+// A scan is so short that the harness's own calls would otherwise add a quarter to it.
 const scanRepeats = 10
 
 func buildScanning() (*scanning, error) {
@@ -43,7 +43,7 @@ func routeOf(pdu *dynamic.Value) ([]byte, error) {
 	both := ie(114)
 	amf := cmp.Or(ie(10), both.Get("aMF-UE-NGAP-ID"), both.Get("*.aMF-UE-NGAP-ID"))
 	ran := cmp.Or(ie(85), both.Get("*.rAN-UE-NGAP-ID"))
-	return fmt.Append(nil, pdu.Get("*.procedureCode").Int(), amf.Int(), ran.Int()), nil
+	return fmt.Append(nil, pdu.Get("*.procedureCode").Int(), amf != nil, amf.Int(), ran != nil, ran.Int()), nil
 }
 
 func (s *scanning) measure(r *report) error {
@@ -62,13 +62,13 @@ func (s *scanning) measure(r *report) error {
 	}
 	var allocations float64
 	for _, scan := range scans {
-		allocations += scan.median().allocations
+		allocations += scan.median().allocations / float64(len(scans))
 	}
 	scan := meanTime(scans) / scanRepeats
 	decode := meanTime(decodes) / scanRepeats
 	r.tables = append(r.tables, &table{
 		title:  "Scanning",
-		lead:   "The scanner reads the procedure, and whichever of the UE's two ids the message has.",
+		lead:   "The scanner reads the procedure, and whichever of the UE's two ids the message has. It does not check the other IEs.",
 		header: []string{"Messages", "Count", "Decode into an arena", "Scan", "Its allocations"},
 		rows:   [][]string{{s.title, fmt.Sprint(len(scans)), duration(decode), speedUp(scan, decode), fmt.Sprint(allocations / scanRepeats)}},
 	})

@@ -38,14 +38,13 @@ func newBudget(settings Settings, rule asn1.Rule, size int) budget {
 func (b *budget) decode(t *schema.Type, input []byte, extra Extra) (*schema.Value, []error, error) {
 	extra.limit = b.Limits.MaxMemory
 	extra.remaining = b.remaining
-	if !b.Lenient {
+	defer func() { b.remaining = extra.remaining }()
+	if !b.Lenient { // apart, so that it does not allocate the list of problems
 		v, err := Decode(t, b.rule, input, &extra, b.Limits)
-		b.remaining = extra.remaining
 		return v, nil, err
 	}
 	var problems []error
 	v, err := Decode(t, b.rule, input, &extra, b.Limits, asn1.Lenient(&problems))
-	b.remaining = extra.remaining
 	return v, problems, err
 }
 

@@ -51,8 +51,8 @@ type Extra struct {
 	trace  *trace  // records every field
 	stream *stream // leaves long lists in the input
 
-	// If limit is not 0, it is the option MaxMemory, of which the message may take only what remains.
-	// Decode takes that off. A pointer to a budget would put each one on the heap.
+	// These let several decodings share one limit on memory. Limit is the option MaxMemory,
+	// or 0 if it is not shared. Decode subtracts what it takes from remaining.
 	limit, remaining int
 }
 

@@ -49,13 +49,17 @@ type knownRoute struct {
 
 // textOf returns what r.appendTo appends.
 func (w *lineWriter) textOf(r *route) []byte {
-	address := r.src.Addr().As16()
-	known := &w.routes[(int(address[15])+int(r.src.Port()))%len(w.routes)]
+	known := &w.routes[(3*hashOf(r.src)+hashOf(r.dst))%len(w.routes)]
 	if known.route != *r || known.text == nil {
 		known.route = *r
 		known.text = r.appendTo(known.text[:0])
 	}
 	return known.text
+}
+
+// hashOf takes the parts of an address that neighbouring hosts differ in.
+func hashOf(end netip.AddrPort) int {
+	return int(end.Addr().As16()[15]) + int(end.Port())
 }
 
 // appendTime appends t in UTC, as its own AppendText does.

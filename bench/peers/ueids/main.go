@@ -56,7 +56,7 @@ func scanner(repeats int) peer.Value {
 		return nil
 	}
 	found := func(b []byte) ([]byte, error) {
-		return fmt.Append(b, s.ProcedureCode, s.AMFUENGAPID.V, s.RANUENGAPID.V), nil
+		return fmt.Append(b, s.ProcedureCode, s.AMFUENGAPID.OK, s.AMFUENGAPID.V, s.RANUENGAPID.OK, s.RANUENGAPID.V), nil
 	}
 	return peer.Value{Unmarshal: scan, Append: found}
 }
@@ -70,11 +70,12 @@ func isReleaseCommand(s *ngap.NGAPPDU_Scanner_) bool {
 func readBoth(s *ngap.NGAPPDU_Scanner_) error {
 	arena.Reset()
 	ids, _, err := s.ReadUENGAPIDs(asn1.In(&arena))
-	pair := ids.GetUENGAPIDPair()
-	s.AMFUENGAPID.V = pair.GetAMFUENGAPID()
-	s.RANUENGAPID.V = pair.GetRANUENGAPID()
+	if pair := ids.GetUENGAPIDPair(); pair != nil {
+		s.AMFUENGAPID = asn1.Some(pair.AMFUENGAPID)
+		s.RANUENGAPID = asn1.Some(pair.RANUENGAPID)
+	}
 	if amf := ids.GetAMFUENGAPID(); amf != nil {
-		s.AMFUENGAPID.V = *amf
+		s.AMFUENGAPID = asn1.Some(*amf)
 	}
 	return err
 }
