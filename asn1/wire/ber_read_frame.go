@@ -30,7 +30,7 @@ func (d *BERReader) Enter(p int, tag Tag) (outer Frame, next int) {
 
 // EnterLong is Enter for a caller that has the value's head, and found that it cannot use EnterTo.
 // If the identifier is the expected one, then octet is the first of the length, and start is just past it.
-// Otherwise octet is more than an octet can be.
+// Otherwise octet is 0x100 or more.
 func (d *BERReader) EnterLong(p int, tag Tag, start int, octet uint32) (outer Frame, next int) {
 	if d.depth >= d.maxDepth || !d.Has(start+2) {
 		return d.enterAny(p, tag)

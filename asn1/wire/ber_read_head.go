@@ -49,7 +49,8 @@ func (d *BERReader) Input(start, n int) []byte {
 	return octetsAt(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.buf)), start), n)
 }
 
-// HasCopied is Has for a string that is to be kept, and so is taken from the copy.
+// HasCopied is Has for a string that is to be kept, and so is taken from the copy. The copy cannot
+// begin after the string: the reader goes back only in Salvage, which copies again from there.
 func (d *BERReader) HasCopied(end int) bool {
 	return end <= d.frame.end && end <= d.copyEnd
 }

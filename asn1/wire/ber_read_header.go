@@ -52,12 +52,8 @@ func (d *BERReader) usual(p int, tag Tag, form byte) (start, end int) {
 	default:
 		return 0, -1
 	}
-	return d.usualLength(p)
-}
-
-// usualLength is usual from the length octets on.
-func (d *BERReader) usualLength(p int) (start, end int) {
-	if end = p + 1 + int(int8(d.at(p))); end <= p || end > d.frame.end {
+	end = p + 1 + int(int8(d.at(p)))
+	if end <= p || end > room {
 		end = -1
 	}
 	return p + 1, end

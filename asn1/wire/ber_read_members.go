@@ -36,6 +36,9 @@ func (m *Member) expected() string {
 // missing, or over a value that is no member, which it keeps in *u unless u is
 // nil. Resume returns the index of the member to go on with, and its position.
 //
+// Peek must see the tag that Head does, even where that runs past the contents.
+// Otherwise the caller would be sent to a member that it passes over, for ever.
+//
 //go:noinline
 func (d *BERReader) Resume(p int, members []Member, due int, u **Unknown) (index, next int) {
 	tag := d.Peek(p)

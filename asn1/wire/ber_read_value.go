@@ -167,6 +167,14 @@ func (d *BERReader) str(p int, tag, segmentTag Tag) ([]byte, int) {
 	return slices.Clip(joined), next
 }
 
+// uncopiedStr is str for contents that will not be kept.
+func (d *BERReader) uncopiedStr(p int, tag, segmentTag Tag) ([]byte, int) {
+	if start, end := d.usual(p, tag, 0); end >= 0 {
+		return d.buf[start:end], end
+	}
+	return d.str(p, tag, segmentTag)
+}
+
 func (d *BERReader) appendSegments(joined []byte, p int, tag, segmentTag Tag) ([]byte, int) {
 	outer, p := d.Enter(p, tag)
 	for p >= 0 && d.Peek(p) != 0 {
@@ -201,11 +209,7 @@ func (d *BERReader) Octets(p int, tag Tag, size Size) ([]byte, int) {
 
 // Array reads an OCTET STRING of just the size of array.
 func (d *BERReader) Array(p int, tag Tag, array []byte) int {
-	if start, end := d.usual(p, tag, 0); end >= 0 && end-start == len(array) {
-		copy(array, d.buf[start:end])
-		return end
-	}
-	data, next := d.str(p, tag, octetStringTag)
+	data, next := d.uncopiedStr(p, tag, octetStringTag)
 	copy(array, data)
 	if len(data) != len(array) {
 		return d.outside(p, next, Size{Min: len(array), Max: len(array)}.mismatch(len(data)))
@@ -213,9 +217,8 @@ func (d *BERReader) Array(p int, tag Tag, array []byte) int {
 	return next
 }
 
-// bits returns a BIT STRING (X.690 8.6, 11.2) that may have its unused bits set.
-func (d *BERReader) bits(p int, tag Tag, size Size, named bool) (s asn1.BitString, _ int) {
-	data, next := d.str(p, tag, bitStringTag)
+// bits returns the BIT STRING (X.690 8.6, 11.2) from p to next, whose contents are data. It may have its unused bits set.
+func (d *BERReader) bits(p int, data []byte, next int, size Size, named bool) (s asn1.BitString, _ int) {
 	switch {
 	case next < 0:
 		return s, next
@@ -242,7 +245,8 @@ func (d *BERReader) bits(p int, tag Tag, size Size, named bool) (s asn1.BitStrin
 
 // Bits reads a BIT STRING. One of named bits and a fixed size is filled up with zeros.
 func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString, int) {
-	s, next := d.bits(p, tag, size, named)
+	data, next := d.str(p, tag, bitStringTag)
+	s, next := d.bits(p, data, next, size, named)
 	if next < 0 {
 		return asn1.BitString{}, next
 	}
@@ -266,7 +270,8 @@ func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString,
 
 // Word reads a BIT STRING of n bits, at most 64, as a number.
 func (d *BERReader) Word(p int, tag Tag, n int, named bool) (uint64, int) {
-	s, next := d.bits(p, tag, Size{Min: n, Max: n}, named)
+	data, next := d.uncopiedStr(p, tag, bitStringTag)
+	s, next := d.bits(p, data, next, Size{Min: n, Max: n}, named)
 	if next < 0 {
 		return 0, next
 	}

@@ -7,8 +7,8 @@ import (
 )
 
 // The methods of this file write a value whose length takes one octet, given its
-// identifier octets as a constant. One that does
-// not find room in the buffer writes nothing, and its caller uses the general method.
+// identifier octets as a constant. One that does not find room in the buffer writes
+// nothing, and its caller uses the general method.
 
 // A ShortIdentifier has at most three identifier octets at its top, and their number in its
 // last octet. Zero stands for a tag that takes more.

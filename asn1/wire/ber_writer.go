@@ -212,17 +212,17 @@ func (e *BERWriter) Integer(tag Tag, x asn1.Int, r *Range) bool {
 		return e.invalid(r.mismatch(x))
 	}
 	if n, fits := x.Int64(); fits {
-		return e.int64(tag, n)
+		return e.smallInteger(tag, n)
 	}
-	return e.anyInteger(tag, x)
+	return e.bigInteger(tag, x)
 }
 
-func (e *BERWriter) int64(tag Tag, x int64) bool {
+func (e *BERWriter) smallInteger(tag Tag, x int64) bool {
 	id := tag.Identifier(false)
-	return id != 0 && e.TryInt(id, x) || e.anyInteger(tag, asn1.NewInt(x))
+	return id != 0 && e.TryInt(id, x) || e.bigInteger(tag, asn1.NewInt(x))
 }
 
-func (e *BERWriter) anyInteger(tag Tag, x asn1.Int) bool {
+func (e *BERWriter) bigInteger(tag Tag, x asn1.Int) bool {
 	start := e.begin(tag)
 	e.buf = x.AppendOctets(e.buf)
 	e.Close(start)
@@ -234,7 +234,7 @@ func (e *BERWriter) Int64(tag Tag, x, least, most int64) bool {
 	if (x < least || x > most) && !e.Lenient {
 		return e.invalid(rangeOf(least, uint64(most-least)).mismatch(asn1.NewInt(x)))
 	}
-	return e.int64(tag, x)
+	return e.smallInteger(tag, x)
 }
 
 // Enum writes the ENUMERATED item of that number.
@@ -242,7 +242,7 @@ func (e *BERWriter) Enum(tag Tag, number int64, enum *Enumeration) bool {
 	if !enum.allows(number) && !e.Lenient {
 		return e.invalid(enum.mismatch(itoa(number)))
 	}
-	return e.int64(tag, number)
+	return e.smallInteger(tag, number)
 }
 
 // Real writes a REAL.

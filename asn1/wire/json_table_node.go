@@ -128,7 +128,7 @@ func skipAbsent(fields []jsonField, i int, p unsafe.Pointer) int {
 	return i
 }
 
-// setShortcuts follows the setting of where the field is stored.
+// setShortcuts works out how to find the field quickly. Its storage and offsets must be set.
 func (f *jsonField) setShortcuts() {
 	switch {
 	case f.required:

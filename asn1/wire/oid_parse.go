@@ -17,11 +17,11 @@ func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *mismatch) {
 		return "", &mismatch{"whole arcs of an identifier", "one that is empty or cut short"}
 	}
 	room := textPerOctet*len(data) + len("2.")
+	if !m.Affords(room, 1) {
+		return "", unaffordable
+	}
 	text := m.Cut(uintptr(room))
 	if text == nil {
-		if !m.Affords(room, 1) {
-			return "", unaffordable
-		}
 		text = m.Plain(uintptr(room))
 	}
 	size, at := 0, 0

@@ -75,7 +75,7 @@ type iePosition struct {
 	HasUsedTwice bool
 
 	stage   ieStage
-	padding uint8 // NextIE leaves an element that has fewer bits left than this: 8, or 0 after OtherIE
+	padding uint8 // NextIE leaves an element that has fewer bits left than this: inChain or offChain
 	slot    int16 // of the element at hand, after OtherIE
 	left    int   // elements after that one
 	outer   int   // the End around them
@@ -85,11 +85,17 @@ type iePosition struct {
 	scratch unsafe.Pointer // the struct that repeated elements are decoded into
 }
 
+// The values of padding. They make NextIE's test of an element's end serve as the test of the mode too.
+const (
+	inChain  = 8 // NextIE goes from one element to the next
+	offChain = 0 // OtherIE has taken over, and gets every element
+)
+
 // An ieStage is what was done last, so that OtherIE can go on from there.
 type ieStage uint8
 
 const (
-	ieEntered  ieStage = iota // an element was entered, and is either untouched or has failed
+	ieEntered  ieStage = iota // an element was entered, and is untouched or has failed; zero, so that NextIE need not set it
 	ieUnclosed                // its value was read, and it has yet to be left
 	ieBetween                 // the next element, if there is one, has yet to be entered
 	ieUnread                  // the container's count has yet to be read
@@ -124,7 +130,7 @@ func (d *PackedReader) OnlyIE(r *IEReader, p int) (IEKey, int) {
 func (d *PackedReader) beginIEs(r *IEReader, count, p int) {
 	r.count = count
 	r.left = count
-	r.padding = 8
+	r.padding = inChain
 	r.outer = d.End
 	d.End = p
 	d.opened++
@@ -178,7 +184,7 @@ func (d *PackedReader) leaveIEs(r *IEReader) {
 //
 //go:noinline
 func (d *PackedReader) OtherIE(r *IEReader, c *IEContainer, u **Unknown, v unsafe.Pointer, p int) (key IEKey, next int, holder unsafe.Pointer) {
-	if r.padding != 0 {
+	if r.padding != offChain {
 		r.stopChain()
 	}
 	switch {
@@ -211,7 +217,7 @@ func (d *PackedReader) OtherIE(r *IEReader, c *IEContainer, u **Unknown, v unsaf
 
 // stopChain hands the rest of the container to Slot. So far the slots have come in order.
 func (r *IEReader) stopChain() {
-	r.padding = 0
+	r.padding = offChain
 	for i, word := range &r.Seen {
 		if word != 0 {
 			r.next = 64*i + bits.Len64(word)

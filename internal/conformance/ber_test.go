@@ -80,3 +80,12 @@ func TestStringsOfALongInputAreCopied(t *testing.T) {
 		}
 	}
 }
+
+func TestShortAlternativesAreWithinTheDefaultLimit(t *testing.T) {
+	const count = 700_000
+	input := slices.Concat([]byte{0x30, 0x80}, bytes.Repeat([]byte{0x05, 0}, count), []byte{0, 0})
+	var v features.Events
+	if err := v.UnmarshalBER(input); err != nil || len(v) != count {
+		t.Errorf("got %d elements and %v", len(v), err)
+	}
+}

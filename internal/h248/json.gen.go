@@ -17,7 +17,7 @@ func (v Envelope) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(0, "Envelope", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Envelope) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 0, "Envelope", v)
 }

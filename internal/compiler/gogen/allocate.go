@@ -110,10 +110,10 @@ func (g *generator) takeEarly(c *coalloc) string {
 }
 
 // takePartOrNew returns the address of a member's part of the coalloc r. Where r is nil, it allocates the part anew.
-func (g *generator) takePartOrNew(c *coalloc, m *member) string {
+func (g *generator) takePartOrNew(c *coalloc, m *member) coallocPointer {
 	i := c.partIndex(m)
 	if i < 0 {
-		return ""
+		return coallocPointer{}
 	}
 	part := c.parts[i]
 	name, isNew := g.support.once("part", part.layout.key())
@@ -127,7 +127,7 @@ func %s(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 }
 `, name, g.newFunctionFor(part.goType, part.layout)))
 	}
-	return fmt.Sprintf("%s(&d.Memory, r, %s)", name, c.offset(i))
+	return coallocPointer{fmt.Sprintf("%s(&d.Memory, r, %s)", name, c.offset(i)), part}
 }
 
 // makeFunctionFor returns the function that allocates n values of a type that holds pointers,

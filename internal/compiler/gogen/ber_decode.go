@@ -64,11 +64,15 @@ func (d *berDecoder) call(result, format string, args ...any) {
 func (d *berDecoder) entered(h header, body func()) {
 	d.frames++
 	frame := d.temp(fmt.Sprint("frame", d.frames))
-	d.p("if d.CanEnter(%s, %s) {", h.start, h.length)
-	d.p("%s, p = d.EnterTo(%s), %s", frame, h.end(), h.start)
-	d.p("} else {")
-	d.call(frame, "d.EnterLong(p, %s)", h.arguments())
-	d.p("}")
+	if h.length == noShortLength {
+		d.call(frame, "d.Enter(p, %s)", h.tag)
+	} else {
+		d.p("if d.CanEnter(%s, %s) {", h.start, h.length)
+		d.p("%s, p = d.EnterTo(%s), %s", frame, h.end(), h.start)
+		d.p("} else {")
+		d.call(frame, "d.EnterLong(p, %s)", h.arguments())
+		d.p("}")
+	}
 	body()
 	d.p("if d.CanLeave(p) {")
 	d.p("d.LeaveTo(%s)", frame)
@@ -106,7 +110,7 @@ func (d *berDecoder) value(n *node, place string) {
 			d.leaf(n, place)
 		}
 	})
-	d.coalloc = ""
+	d.coalloc = coallocPointer{}
 	if checked {
 		d.checkDecoded(n, place, at)
 	}
@@ -137,7 +141,7 @@ func (d *berDecoder) raw() string {
 
 func (d *berDecoder) list(t *schema.Type, elem *node) {
 	count := d.countElements(t)
-	elementCoalloc := ""
+	var elementCoalloc coallocPointer
 	// Input that is cut short can have fewer elements than the type allows.
 	d.allocateList(elem, "*v", count, true, func() {
 		elementCoalloc = d.allocateElements(elem, count, d.coalloc)
@@ -173,7 +177,7 @@ func (d *berDecoder) countElements(t *schema.Type) string {
 
 func (d *berDecoder) container(c *container) {
 	d.startDecodingIEs(c)
-	d.coalloc = ""
+	d.coalloc = coallocPointer{}
 	contents := func() {
 		d.decodeIEHeader(c)
 		d.tagged(c.value().Type.Tags, func() {

@@ -33,6 +33,9 @@ type header struct {
 	tag, start, length string
 }
 
+// noShortLength is the length in a header whose tag does not fit a head, and so is never read in line.
+const noShortLength = "0x100"
+
 // ownHeader is a routine's parameters for its own value, whose tag each use may replace.
 var ownHeader = header{tag: "own", start: "start", length: "length"}
 
@@ -42,10 +45,11 @@ func (h header) arguments() string { return h.tag + ", " + h.start + ", " + h.le
 // header writes what is needed to expect a value of the tag and form at p.
 func (d *berDecoder) header(tag wire.Tag, form bool) header {
 	if !fitHeads(tag) {
-		return header{tag: tagLiteral(tag), start: "p", length: "0x100"}
+		return header{tag: tagLiteral(tag), start: "p", length: noShortLength}
 	}
 	d.load()
-	// The right identifier cancels out, and leaves the length octet.
+	// The right identifier cancels out, and leaves the length octet: for the tag [1],
+	// the head 0x8105.... gives 0x8105 - 0x8100 = 5. Any other leaves 0x100 or more.
 	id := tag.Identifier(form)
 	length := d.temp("short")
 	if below := 24 - 8*id.Size(); below > 0 {

@@ -15,9 +15,13 @@ const maxShortLength = 0x7f
 // leaf writes the decoding of a value that holds no other. The commonest kinds are read in line if they are short and sound.
 func (d *berDecoder) leaf(n *node, place string) {
 	tag, hasOwnTag := ownTag(n.Type)
-	if !hasOwnTag {
+	hasShortBranch := true
+	if hasOwnTag {
+		hasShortBranch = d.shortLeaf(n, place, tag)
+	} else {
 		d.shortAny(place)
-	} else if isInLine := d.shortLeaf(n, place, tag); !isInLine {
+	}
+	if !hasShortBranch {
 		d.anyLeaf(n, place, tagLiteral(tag))
 		return
 	}
@@ -26,7 +30,7 @@ func (d *berDecoder) leaf(n *node, place string) {
 	d.p("}")
 }
 
-// shortLeaf writes the first branch of leaf, and reports whether n has one.
+// shortLeaf opens the first branch of leaf's if statement, and reports whether n has one.
 func (d *berDecoder) shortLeaf(n *node, place string, tag wire.Tag) bool {
 	size := n.NonExtensibleSize
 	switch {

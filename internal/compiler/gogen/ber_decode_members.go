@@ -18,7 +18,7 @@ func (d *berDecoder) member(m *member) {
 	if m.field.Default != nil {
 		d.p("%s = p", d.temp("q"))
 	}
-	d.coalloc = d.coallocs.of(d.self.t, d.self).part("r", m)
+	d.coalloc = d.coallocs.of(d.self.t, d.self).part(d.ownCoalloc, m)
 	d.decodeMember(m, m.holder())
 	if m.field.Default != nil {
 		d.within(m.name, func() { d.failIf("d.Strict() && ("+d.isDefault(m, m.holder())+")", "d", "d.SentDefault(q)") })
@@ -180,7 +180,7 @@ func (d *berDecoder) set(s *composite) {
 
 func (d *berDecoder) choice(s *composite) {
 	d.byTag(s, func(m *member) {
-		d.coalloc = d.alternativeCoalloc(s, m, "r")
+		d.coalloc = d.alternativeCoalloc(s, m, d.ownCoalloc)
 		d.decodeAlternative(m, "*v")
 	}, "the tag of an alternative")
 }
@@ -192,16 +192,21 @@ func (d *berDecoder) byTag(s *composite, each func(*member), expected string) {
 		tags = append(tags, m.firstTags()...)
 	}
 	subject, label := tagSwitch(tags)
-	d.load()
+	usesHead := fitHeads(tags...) || s.t.Extensible
+	if usesHead {
+		d.load()
+	}
+	isLoaded := d.loaded
 	d.p("switch %s {", subject)
 	for _, m := range s.members {
 		if tags := m.firstTags(); tags != nil {
 			d.p("case %s:", label(tags))
-			d.loaded = true
+			d.loaded = isLoaded
 			each(m)
 		}
 	}
 	d.p("default:")
+	d.loaded = isLoaded
 	unexpected := fmt.Sprintf("d.Unexpected(p, %q)", expected)
 	switch open := slices.IndexFunc(s.members, func(m *member) bool { return m.firstTags() == nil }); {
 	case open >= 0:

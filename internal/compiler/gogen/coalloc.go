@@ -1,7 +1,6 @@
 package gogen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,6 +30,9 @@ const (
 	pieceBytes = 112
 	// maxCoalloc keeps coallocs, which hold one another, from growing with the depth of a specification.
 	maxCoalloc = 1024
+	// maxBERGuess bounds a coalloc that a CHOICE may not need. An alternative can take just two octets of BER,
+	// which add 128 bytes to the default limit on memory. The CHOICE itself takes 16 of those.
+	maxBERGuess = 112
 )
 
 // size returns the bytes that c takes on 64 bits.
@@ -104,11 +106,15 @@ func (p *coallocPlan) cell(n *node) *coalloc {
 	if p == nil || !n.layout().hasPointers() {
 		return nil
 	}
-	value := &coalloc{goType: n.goType, layout: n.layout(), pieces: 1}
 	if c := p.of(n.Type, n.composite); c != nil {
-		return p.join(value, c)
+		return p.join(alone(n), c)
 	}
-	return value
+	return alone(n)
+}
+
+// alone returns a value of n, with nothing after it.
+func alone(n *node) *coalloc {
+	return &coalloc{goType: n.goType, layout: n.layout(), pieces: 1}
 }
 
 // ofList assumes that half of the lists which cannot be empty have one element.
@@ -152,6 +158,10 @@ func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 	wasted := (float64(all-mostHits) + placeholders) * float64(likeliest.size())
 	saved := float64(mostHits * likeliest.pieces * pieceBytes)
 	if wasted > saved || likeliest.size() > maxCoalloc {
+		return nil
+	}
+	mayBeWrong := mostHits < len(s.members) || s.t.Extensible
+	if p.rule == asn1.BER && mayBeWrong && likeliest.size() > maxBERGuess {
 		return nil
 	}
 	return likeliest
@@ -256,114 +266,4 @@ func (c *coalloc) offset(i int) string {
 		return "0"
 	}
 	return fmt.Sprintf("unsafe.Offsetof(%s{}.%s)", c.goType, partName(i))
-}
-
-// part returns the expression for a member's part of the coalloc at base, or nothing if it has none.
-func (c *coalloc) part(base string, m *member) string {
-	switch i := c.partIndex(m); {
-	case i < 0 || base == "":
-		return ""
-	case i == 0:
-		return base
-	default:
-		return fmt.Sprintf("unsafe.Add(%s, %s)", base, c.offset(i))
-	}
-}
-
-// newValue writes the making of a value of n, in the coalloc at hand if there is one, and stores its address
-// in the pointer or interface at place. It returns the value, and leaves the value's own coalloc at hand.
-func (f *function) newValue(n *node, place string) string {
-	f.pointers++
-	pointer := address(f.newest())
-	cell := f.coallocs.cell(n)
-	switch {
-	case f.coalloc != "":
-		f.p("%s := (*%s)(%s)", pointer, n.goType, f.coalloc)
-	case cell != nil:
-		f.p("%s := (*%s)(%s)", pointer, n.goType, f.g.takeOne(cell.goType, cell.layout))
-	default:
-		f.p("%s := %s", pointer, f.g.allocateOne(n.goType, n.layout()))
-	}
-	f.p("%s = %s", place, pointer)
-	f.coalloc = ""
-	if cell != nil && cell.pieces > 1 {
-		f.coalloc = after(f.newest())
-	}
-	return f.newest()
-}
-
-// newPair is newValue for a CHOICE whose allocation was deferred until its alternative was known.
-// It leaves the alternative's cell at hand, if that has one.
-func (f *function) newPair(choice, alternative *node, place string) string {
-	pair := f.coallocs.cell(choice)
-	cell := f.coallocs.cell(alternative)
-	if cell != nil && !f.coallocs.defersAllocation(alternative) {
-		pair = f.coallocs.join(pair, cell)
-	}
-	f.coalloc = f.g.takeEarly(pair)
-	v := f.newValue(choice, place)
-	if pair.pieces > 1 {
-		f.coalloc = after(v)
-	}
-	return v
-}
-
-// after returns the address just past a value, which must be followed by its coalloc.
-func after(v string) string {
-	return fmt.Sprintf("unsafe.Add(unsafe.Pointer(%s), unsafe.Sizeof(%s))", address(v), v)
-}
-
-// newest returns the value that was made last.
-func (f *function) newest() string { return "*a" + strconv.Itoa(f.pointers) }
-
-// coallocParameter returns that of a routine's decoder, if it takes a coalloc, which is then the one at hand.
-func (f *function) coallocParameter(r *routine) string {
-	if f.coallocs.of(r.t, r.composite) == nil {
-		return ""
-	}
-	f.coalloc = "r"
-	return ", r unsafe.Pointer"
-}
-
-// alternativeCoalloc returns base, the coalloc of the CHOICE s, if the alternative m fits it, or else nothing.
-func (f *function) alternativeCoalloc(s *composite, m *member, base string) string {
-	c := f.coallocs.of(s.t, s)
-	if c == nil || m.storage == flattened {
-		return ""
-	}
-	if cell := f.coallocs.cell(m.node); cell != nil && cell.layout.equal(c.layout) {
-		return base
-	}
-	return ""
-}
-
-// allocateElements is makeElements with coallocs: given is the list's, if it has one. It returns that of element i.
-func (f *function) allocateElements(elem *node, count, given string) (elementCoalloc string) {
-	each := f.coallocs.of(elem.Type, elem.composite)
-	if each == nil && given == "" {
-		f.makeElements(elem, count)
-		return ""
-	}
-	results := f.temp("elements")
-	if each != nil {
-		results += ", " + f.temp("coallocs")
-		elementCoalloc = fmt.Sprintf("unsafe.Add(coallocs, uintptr(i)*%s)", sizeofType(each.goType))
-	}
-	function := f.g.listFunctionFor(elem, f.coallocs.cell(elem), each)
-	f.p("%s = %s(&d.Memory, %s, %s)", results, function, count, cmp.Or(given, "nil"))
-	return elementCoalloc
-}
-
-// coallocArgument returns what to pass a routine for its coalloc: that at hand, or else a new one.
-func (f *function) coallocArgument(r *routine) string {
-	switch c := f.coallocs.of(r.t, r.composite); {
-	case c == nil:
-		return ""
-	case f.coalloc != "":
-		return ", " + f.coalloc
-	case r.composite.elem != nil: // a list allocates once it knows its length
-		return ", nil"
-	default:
-		return ", " + f.g.takeOne(c.goType, c.layout)
-	}
 }

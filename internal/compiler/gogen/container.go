@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/busyhour/busyhour/asn1/wire"
@@ -84,12 +85,19 @@ func (g *generator) addContainer(s *composite, t *schema.Type, optional bool) {
 		return
 	}
 	if s.isChoice() {
-		c.holder = "ies" + s.name
+		c.holdApart("ies" + s.name)
 	}
 	c.name = g.names.claim(s.name + "_IEs_")
 	c.set = g.names.claim("set" + s.name)
 	g.support.code.raw(fmt.Sprintf("\nvar %s = wire.IESet{%s, Mandatory: wire.IEMask{%#x, %#x, %#x, %#x}, IEs: []wire.IE{\n%s}}\n",
 		c.set, criticality, mandatory[0], mandatory[1], mandatory[2], mandatory[3], &ies))
+}
+
+// holdApart gives the IEs of a CHOICE a struct of their own to be decoded into: a pointer for each, and Unknown_.
+func (c *container) holdApart(holder string) {
+	c.holder = holder
+	c.first = 0
+	c.layout = func() layout { return structLayout(slices.Repeat([]layout{pointerLayout}, len(c.ies)+1)...) }
 }
 
 // ieName names an IE after its identifier, id-Name, or else after its type.

@@ -91,7 +91,7 @@ func (p *packed) entryCalls(d *decl) (decode func(reader string) string, encode 
 func (b *ber) writeEntry(d *decl, rules []asn1.Rule) {
 	decoder := b.newDecoder(nil)
 	if coalloc := b.coallocs.of(d.node.Type, d.node.composite); coalloc != nil && d.node.isStruct() {
-		decoder.coalloc = b.g.takeFirstInBER(coalloc)
+		decoder.coalloc = coallocPointer{b.g.takeFirstInBER(coalloc), coalloc}
 	}
 	decoder.value(d.node, "*v")
 	decoder.p("return p")
@@ -104,23 +104,31 @@ func (b *ber) writeEntry(d *decl, rules []asn1.Rule) {
 		return fmt.Sprintf("decodeBEREntry_%s(%s, v, 0)", d.name, reader)
 	}
 	for _, rule := range rules {
-		b.unmarshalMethod(d, rule, "BERReader", decode, fmt.Sprintf("%q", d.node.Name))
-		b.appendMethod(d, rule, "BERWriter", fmt.Sprintf("encodeBEREntry_%s(&e, v)", d.name))
+		b.writeUnmarshal(d, rule, decode)
+		b.writeAppend(d, rule)
 	}
+}
+
+func (b *ber) writeUnmarshal(d *decl, rule asn1.Rule, decode func(reader string) string) {
+	b.beginUnmarshal(d, rule)
+	b.p("var d wire.BERReader")
+	b.p("d.Start(asn1.%s, b, options, &slabs_)", strings.ToUpper(rule.String()))
+	b.p("err := d.Finish(b, %s, %q)", decode("&d"), d.node.Name)
+	b.endUnmarshal(d, "BERReader", decode)
+}
+
+func (b *ber) writeAppend(d *decl, rule asn1.Rule) {
+	b.beginAppend(d, rule, "BERWriter")
+	b.p("e.Start(asn1.%s, b)", strings.ToUpper(rule.String()))
+	b.inheritLenience(d)
+	b.p("encodeBEREntry_%s(&e, v)", d.name)
+	b.p("return e.Finish(%q)", d.node.Name)
+	b.p("}")
 }
 
 // hasUnknown reports whether the type is a struct with the member Unknown_.
 func (d *decl) hasUnknown() bool {
 	return d.node.isStruct() && d.node.composite.unknown
-}
-
-// unmarshalMethod writes an entry point's method for a rule. Finish is the last arguments of the reader's Finish.
-func (c *code) unmarshalMethod(d *decl, rule asn1.Rule, reader string, decode func(reader string) string, finish string) {
-	c.beginUnmarshal(d, rule)
-	c.p("var d wire.%s", reader)
-	c.p("d.Start(asn1.%s, b, options, &slabs_)", strings.ToUpper(rule.String()))
-	c.p("err := d.Finish(b, %s, %s)", decode("&d"), finish)
-	c.endUnmarshal(d, reader, decode)
 }
 
 func (c *code) beginUnmarshal(d *decl, rule asn1.Rule) {
@@ -143,17 +151,6 @@ func (c *code) endUnmarshal(d *decl, reader string, decode func(reader string) s
 	c.p("})")
 	c.p("}")
 	c.p("return err")
-	c.p("}")
-}
-
-func (c *code) appendMethod(d *decl, rule asn1.Rule, writer string, lines ...string) {
-	c.beginAppend(d, rule, writer)
-	c.p("e.Start(asn1.%s, b)", strings.ToUpper(rule.String()))
-	c.inheritLenience(d)
-	for _, line := range lines {
-		c.p("%s", line)
-	}
-	c.p("return e.Finish(%q)", d.node.Name)
 	c.p("}")
 }
 

@@ -27,10 +27,11 @@ type function struct {
 
 	parameters []string // those that serve as temps
 
-	coallocs *coallocPlan
-	coalloc  string // the coalloc for the value at hand, if it has been given one
-	merged   int    // how many members of other composites it has taken on
-	pointers int    // how many variables for new values it has
+	coallocs   *coallocPlan
+	coalloc    coallocPointer // for the value at hand, if it has been given one
+	ownCoalloc coallocPointer // the function's parameter, if it has one
+	merged     int            // how many members of other composites it has taken on
+	pointers   int            // how many variables for new values it has
 }
 
 // A coder writes what one direction of one rule does its own way.

@@ -29,7 +29,7 @@ func (g *generator) jsonFile(pkg string) File {
 		f.p("}")
 		f.p("")
 		appendJSON := appendJSONName(d)
-		f.p("// %s appends the JER of v to b.", appendJSON)
+		f.p("// %s appends the JER of v to b. It may use all of b's spare capacity.", appendJSON)
 		f.p("func (v *%s) %s(b []byte) ([]byte, error) {", d.name, appendJSON)
 		f.p("return json_.Append(b, %d, %q, v)", line, d.node.Name)
 		f.p("}")

@@ -282,7 +282,7 @@ func (f *function) keepRaw(place, raw string) {
 // decodeInto writes the decoding of a new value of n, into the pointer or interface at place.
 func (f *function) decodeInto(n *node, place string) {
 	f.value(n, f.newValue(n, place))
-	f.coalloc = ""
+	f.coalloc = coallocPointer{}
 }
 
 // encodeOpen writes the encoding of an open type's value.

@@ -86,7 +86,7 @@ func (d *packedDecoder) value(n *node, place string) {
 		d.number(n, temp, general)
 		d.p("%s = %s", place, d.converted(n, temp))
 	}
-	d.coalloc = ""
+	d.coalloc = coallocPointer{}
 	if checked {
 		d.flush()
 		d.checkDecoded(n, place, at)
@@ -124,7 +124,7 @@ func (d *packedDecoder) primitive(n *node) (temp, call string) {
 	case goBits:
 		return "bits", "d.Bits(p, " + size + ")"
 	case goBytes:
-		if !isUnbounded(n.SizeIn(rule)) {
+		if !isUnbounded(n.SizeIn(rule)) { // one without bounds is sent as an ANY is
 			return "data", "d.Octets(p, " + size + ")"
 		}
 	case goText:
@@ -260,7 +260,7 @@ func (d *packedDecoder) record(s *composite, v string) {
 			d.branch("}")
 		}
 	}
-	d.coalloc = ""
+	d.coalloc = coallocPointer{}
 	if !s.t.Extensible || s.isGroup {
 		return
 	}

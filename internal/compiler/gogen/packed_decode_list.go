@@ -9,7 +9,7 @@ import (
 
 func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
 	given := d.coalloc
-	elementCoalloc := ""
+	var elementCoalloc coallocPointer
 	all := func(count string) {
 		d.allocateList(elem, place, count, t.Size.Min == 0, func() {
 			elementCoalloc = d.allocateElements(elem, count, given)
@@ -86,7 +86,7 @@ func (d *packedDecoder) listCount(t *schema.Type, x fixed, ifLong func(count str
 
 func (d *packedDecoder) container(c *container) {
 	d.startDecodingIEs(c)
-	d.coalloc = ""
+	d.coalloc = coallocPointer{}
 	element := func() { d.ie(c) }
 	if c.isSingle() {
 		element()

@@ -109,7 +109,7 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 	case goArray:
 		return fmt.Sprintf("e.Octets(c, %s[:], %s)", parenthesize(place), size)
 	case goBytes:
-		if !isUnbounded(n.SizeIn(rule)) {
+		if !isUnbounded(n.SizeIn(rule)) { // one without bounds is sent as an ANY is
 			return fmt.Sprintf("e.Octets(c, %s, %s)", place, size)
 		}
 	case goText:

@@ -26,7 +26,7 @@ func (p *packed) hasUsualHeader(c *container) bool {
 	id, _ := p.fixed(c.id)
 	criticality, _ := p.fixed(c.criticality)
 	hasDistinctKeys := len(slices.Compact(slices.Sorted(slices.Values(c.keys)))) == len(c.keys)
-	return hasDistinctKeys && id == flags(16, true) && criticality == fixed{width: 2, span: 2}
+	return hasDistinctKeys && id == ieIDField && criticality == criticalityField
 }
 
 // isChainWritable reports whether the encoder of a container can be a [wire.IEChain].
@@ -61,8 +61,9 @@ func (d *packedDecoder) usualContainer(s *composite) {
 	key := d.temp("key")
 	d.flush()
 	d.p("var ies wire.IEReader")
-	if coalloc != nil && d.coalloc != "r" {
-		d.p("r := %s", cmp.Or(d.coalloc, d.g.takeOne(coalloc.goType, coalloc.layout)))
+	// A repeated IE sets r to nil. So a container in a struct needs an r apart from the struct's.
+	if coalloc != nil && !d.self.bare {
+		d.p("r := %s", cmp.Or(d.coalloc.as(coalloc), d.g.takeOne(coalloc.goType, coalloc.layout)))
 	}
 	if c.isSingle() {
 		d.p("%s, p = d.OnlyIE(&ies, p)", key)
@@ -83,7 +84,7 @@ func (d *packedDecoder) usualContainer(s *composite) {
 			d.p("key, p = d.NextIE(&ies, p)")
 			d.branch("}")
 		}
-		d.coalloc = ""
+		d.coalloc = coallocPointer{}
 		d.leaveCompleteContainer(c)
 	})
 	d.p("key, p, %s = d.OtherIE(&ies, %s, &v.Unknown_, unsafe.Pointer(v), p)", d.temp("holder"), d.file.describe(c))

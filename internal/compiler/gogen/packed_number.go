@@ -80,7 +80,7 @@ func (d *packedDecoder) wide(span uint64) (isSound, value, width string) {
 func (e *packedEncoder) number(n *node, place string, general func()) {
 	if x, ok := e.file.extensibleRoot(n); ok {
 		e.flush()
-		e.p("if %s <= %d {", tight(lessLeast(place, x)), x.span)
+		e.p("if %s <= %d {", lessLeast(place, x), x.span)
 		e.field(x, lessLeast(place, x))
 		e.flush()
 	} else if span, ok := e.file.wideSpan(n); ok && e.alignment != unaligned {

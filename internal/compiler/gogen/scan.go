@@ -74,7 +74,7 @@ var scannerTemplate = template.Must(template.New("scanner").Parse(scannerSource)
 func (p *packed) writeScanner(s *scannable, readers []*ieReader) {
 	g := p.g
 	entry := s.entry.name
-	numbers := scannedNumbers(readers)
+	numbers := p.scannedNumbers(readers)
 	text := &scannerText{
 		Name:          s.entry.node.Name,
 		Scanner:       g.names.claim(entry + "_Scanner_"),

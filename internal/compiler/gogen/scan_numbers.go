@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
@@ -24,10 +23,10 @@ type scannedNumber struct {
 const maxScannedNumbers = 64
 
 // scannedNumbers returns the numbers among the readers, in the order in which messages usually have them.
-func scannedNumbers(readers []*ieReader) (numbers []scannedNumber) {
+func (p *packed) scannedNumbers(readers []*ieReader) (numbers []scannedNumber) {
 	for _, r := range readers {
-		most, ok := wideNumber(r.node)
-		if !ok || len(numbers) == maxScannedNumbers {
+		most, ok := p.wideSpan(r.node)
+		if !ok || r.node.Checks != nil || len(numbers) == maxScannedNumbers {
 			continue
 		}
 		n := scannedNumber{ieReader: r, Bit: 1 << len(numbers)}
@@ -39,15 +38,6 @@ func scannedNumbers(readers []*ieReader) (numbers []scannedNumber) {
 	}
 	slices.SortStableFunc(numbers, func(a, b scannedNumber) int { return cmp.Compare(a.meanSlot(), b.meanSlot()) })
 	return numbers
-}
-
-// wideNumber reports whether n is an INTEGER (0..most) that APER sends with a length.
-func wideNumber(n *node) (most uint64, ok bool) {
-	if n.goKind != goInt || n.Checks != nil || n.RangeIn(asn1.APER).Extensible {
-		return 0, false
-	}
-	least, most, ok := n.rootIn(asn1.APER)
-	return most, ok && least == 0 && wire.IsWide(most)
 }
 
 func (r *ieReader) meanSlot() float64 {

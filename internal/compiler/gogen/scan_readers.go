@@ -32,6 +32,9 @@ type ieReader struct {
 func ieReaders(s *scannable, values *ieValues) (readers []*ieReader) {
 	byID := map[int64][]*ieReader{}
 	names := namespace{"Kind": true, "ProcedureCode": true, "IEs": true, "Criticality": true, "ScanAPER": true}
+	// Go vet holds methods of these names to the signatures of package io.
+	names["ReadByte"] = true
+	names["ReadRune"] = true
 	byCode := func(a, b scannedMessage) int { return cmp.Compare(a.code, b.code) }
 	for _, message := range slices.SortedStableFunc(slices.Values(s.messages), byCode) {
 		for slot, id := range message.ids() {

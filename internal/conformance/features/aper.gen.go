@@ -877,6 +877,152 @@ func (v *Headers) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
+func decodeAPEREntry_Events(d *wire.PackedReader, v *Events, p int) int {
+	p = decodeAPER_Events(d, (*[]Events_Item)(v), p)
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeAPEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Cursor {
+	c = encodeAPER_Events(e, *v, c)
+	if c.Pos < 0 {
+		return c
+	}
+	return c
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *Events) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Events)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPEREntry_Events(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Events", nil)
+	if d.HasProblems() {
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Events)
+			decodeAPEREntry_Events(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	for {
+		c := encodeAPEREntry_Events(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Events")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *Update) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Update)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Update(d, v, 0, first5_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Update", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Update)
+			decodeAPER_Update(d, v, 0, first5_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Update(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Update")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *Indication) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Indication)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Indication(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Indication", nil)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Indication)
+			decodeAPER_Indication(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Indication(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Indication")
+		}
+	}
+}
+
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
@@ -888,7 +1034,7 @@ func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 		d = new(wire.PackedReader)
 		d.Start(asn1.APER, b, options, &slabs_)
 	}
-	p := decodeAPER_Message(d, v, 0, first5_(&d.Memory))
+	p := decodeAPER_Message(d, v, 0, first6_(&d.Memory))
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -897,7 +1043,7 @@ func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Message)
-			decodeAPER_Message(d, v, 0, first5_(&d.Memory))
+			decodeAPER_Message(d, v, 0, first6_(&d.Memory))
 		})
 	}
 	return err
@@ -2176,6 +2322,138 @@ func decodeAPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
 	return p
 }
 
+func decodeAPER_Events(d *wire.PackedReader, v *[]Events_Item, p int) int {
+	var elements unsafe.Pointer
+	var w uint64
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []Events_Item{}
+		} else if l.To > cap(*v) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*Events_Item)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			w = d.Peek(p)
+			p += 1
+			if p > d.End {
+				return d.At(i, d.Fault(p-1, 0, ":1"))
+			}
+			switch w >> 63 {
+			case 0:
+				a1 := new(Events_Item_Idle)
+				element.Alt = a1
+			case 1:
+				a2 := (*Events_Item_Call)(new10_(&d.Memory))
+				element.Alt = a2
+				p = decodeAPER_Events_Item_Call(d, a2, p)
+				if p < 0 {
+					return d.At(i, d.In("call", p))
+				}
+			}
+		}
+	}
+	return p
+}
+
+func decodeAPER_Update(d *wire.PackedReader, v *Update, p int, r unsafe.Pointer) int {
+	var key wire.IEKey
+	var holder unsafe.Pointer
+	{
+		var ies wire.IEReader
+		r := r
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x6c {
+				ies.Seen[0] |= 0x1
+				a1 := (*Node)(part1_(&d.Memory, r, 0))
+				x.Node = a1
+				p = decodeAPER_Node(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE && ies.Seen[0]&0x1 == 0x1 {
+				break
+			}
+			key, p, holder = d.OtherIE(&ies, &container1_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*Update)(holder)
+			if ies.HasUsedTwice {
+				r = nil
+			}
+		}
+		if p < 0 {
+			return d.In("elements", p)
+		}
+	}
+	p = decodeAPER_Areas(d, (*[]Area)(&v.Areas), p, unsafe.Add(r, unsafe.Offsetof(coalloc2_{}.part1)))
+	if p < 0 {
+		return d.In("areas", p)
+	}
+	return p
+}
+
+func decodeAPER_Indication(d *wire.PackedReader, v *Indication, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	p += 1
+	if p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	switch w >> 63 {
+	case 0:
+		p += 2
+		if p > d.End || w>>61&0x3 > 2 {
+			return d.Fault(p-2, 0, "c1:2:0:2:c")
+		}
+		switch w >> 61 & 0x3 {
+		case 0:
+			a1 := (*Indication_C1)(early1_(&d.Memory))
+			v.Alt = a1
+			a2 := (*Indication_C1_First)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			a1.Alt = a2
+			p = decodeAPER_Indication_C1_First(d, a2, p)
+			if p < 0 {
+				return d.In("c1.first", p)
+			}
+		case 1:
+			a3 := (*Indication_C1)(early1_(&d.Memory))
+			v.Alt = a3
+			a4 := (*Indication_C1_Second)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a3.Alt = a4
+			p = decodeAPER_Indication_C1_Second(d, a4, p)
+			if p < 0 {
+				return d.In("c1.second", p)
+			}
+		case 2:
+			a5 := (*Indication_C1)(early2_(&d.Memory))
+			v.Alt = a5
+			a6 := (*Indication_C1_Counters)(d.Plain(unsafe.Sizeof(*new(Indication_C1_Counters))))
+			a5.Alt = a6
+			p = decodeAPER_Indication_C1_Counters(d, a6, p)
+			if p < 0 {
+				return d.In("c1.counters", p)
+			}
+		}
+	case 1:
+		a7 := new(Indication_Later)
+		v.Alt = a7
+	}
+	return p
+}
+
 func decodeAPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	var w uint64
 	w = d.Peek(p)
@@ -2247,11 +2525,11 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new10_(&d.Memory))
+		a1 := (*SetupRequest)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new11_(&d.Memory))
+		a2 := (*Ping)(new12_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_Ping(d, a2, p)
 	default:
@@ -2305,7 +2583,7 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new12_(&d.Memory))
+		a1 := (*SetupAnswer)(new13_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_SetupAnswer(d, a1, p)
 	default:
@@ -2442,7 +2720,7 @@ func decodeAPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new14_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2718,7 +2996,7 @@ func decodeAPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new14_(&d.Memory))
+		a1 := (*Either)(new15_(&d.Memory))
 		v.Untagged = a1
 		p = decodeAPER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2992,6 +3270,169 @@ func decodeAPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.In
 	return p
 }
 
+func decodeAPER_Events_Item_Call(d *wire.PackedReader, v *Events_Item_Call, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("a", p)
+	}
+	v.A = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("b", p)
+	}
+	v.B = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("c", p)
+	}
+	v.C = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("d", p)
+	}
+	v.D = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("e", p)
+	}
+	v.E = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("f", p)
+	}
+	v.F = data
+	return p
+}
+
+func decodeAPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
+	var w uint64
+	var bits asn1.BitString
+	w = d.Peek(p)
+	p += 2
+	if p > d.End || w>>62 > 2 {
+		return d.Fault(p-2, 0, ":2:0:2:c")
+	}
+	switch w >> 62 {
+	case 0:
+		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
+		v.Alt = a1
+		p = (p + 7) &^ 7
+		w = d.Peek(p &^ 7)
+		*a1 = Node_Macro(w >> 44)
+		p += 20
+		if p > d.End {
+			return d.Fault(p-20, 0, "macro:20")
+		}
+	case 1:
+		a2 := (*Node_Flexible)(r)
+		v.Alt = a2
+		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
+		if p < 0 {
+			return d.In("flexible", p)
+		}
+		*a2 = Node_Flexible(bits)
+	case 2:
+		var x iesNode
+		p = decodeAPER_Node_IEs_(d, &x, p)
+		if p < 0 {
+			return d.In("other", p)
+		}
+		x.to(v)
+	}
+	return p
+}
+
+func decodeAPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) int {
+	var count1 int
+	var w uint64
+	var elements unsafe.Pointer
+	p = (p + 7) &^ 7
+	w = d.Peek(p &^ 7)
+	count1 = int(w>>56) + 1
+	p += 8
+	if p > d.End {
+		return d.Fault(p-8, 0, ":8")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 7)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	elements = list2_(&d.Memory, count1, r)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
+	}
+	for i := 0; i < count1; i++ {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
+		p = decodeAPER_Area(d, element, p)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	return p
+}
+
+func decodeAPER_Indication_C1_First(d *wire.PackedReader, v *Indication_C1_First, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeAPER_Indication_C1_Second(d *wire.PackedReader, v *Indication_C1_Second, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeAPER_Indication_C1_Counters(d *wire.PackedReader, v *Indication_C1_Counters, p int) int {
+	var u uint64
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("a", p)
+	}
+	v.A = Counter(u)
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("b", p)
+	}
+	v.B = Counter(u)
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("c", p)
+	}
+	v.C = Counter(u)
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("d", p)
+	}
+	v.D = Counter(u)
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("e", p)
+	}
+	v.E = Counter(u)
+	u, p = d.Wide(p, 0, 1099511627775, 3, 5)
+	if p < 0 {
+		return d.In("f", p)
+	}
+	v.F = Counter(u)
+	return p
+}
+
 func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
@@ -3041,7 +3482,7 @@ func decodeAPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new15_(&d.Memory))
+		a1 := (*Toggle_Timer)(new18_(&d.Memory))
 		v.Timer = a1
 		p += 1
 		if p > d.End {
@@ -3186,6 +3627,7 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 	}
 	{
 		var ies wire.IEReader
+		r := r
 		key, p = d.FirstIE(&ies, 0, p)
 		for x := v; ; {
 			if key == 0x6c {
@@ -3223,7 +3665,7 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 			if key == wire.NoIE && ies.Seen[0]&0x9 == 0x9 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container1_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -3294,7 +3736,7 @@ func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 					p = d.Fault(p-3, 0, ":3")
 					goto end1
 				}
-				elements = make6_(&d.Memory, count4)
+				elements = make7_(&d.Memory, count4)
 				p = d.SetList(p, unsafe.Pointer(&x.Bearers), elements, count4)
 				if p < 0 {
 					goto end1
@@ -3317,7 +3759,7 @@ func decodeAPER_SetupAnswer(d *wire.PackedReader, v *SetupAnswer, p int) int {
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -3344,7 +3786,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 	}
 	switch w >> 61 {
 	case 0:
-		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -3359,7 +3801,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a2 = Identification_Syntax(oid)
 	case 2:
-		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -3367,7 +3809,7 @@ func decodeAPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 3:
-		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -3417,205 +3859,6 @@ func decodeAPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 			return d.Fault(p-1, 0, "late:1")
 		}
 	}
-	return p
-}
-
-func decodeAPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
-	var w uint64
-	var bits asn1.BitString
-	w = d.Peek(p)
-	p += 2
-	if p > d.End || w>>62 > 2 {
-		return d.Fault(p-2, 0, ":2:0:2:c")
-	}
-	switch w >> 62 {
-	case 0:
-		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
-		v.Alt = a1
-		p = (p + 7) &^ 7
-		w = d.Peek(p &^ 7)
-		*a1 = Node_Macro(w >> 44)
-		p += 20
-		if p > d.End {
-			return d.Fault(p-20, 0, "macro:20")
-		}
-	case 1:
-		a2 := (*Node_Flexible)(r)
-		v.Alt = a2
-		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
-		if p < 0 {
-			return d.In("flexible", p)
-		}
-		*a2 = Node_Flexible(bits)
-	case 2:
-		var x iesNode
-		p = decodeAPER_Node_IEs_(d, &x, p)
-		if p < 0 {
-			return d.In("other", p)
-		}
-		x.to(v)
-	}
-	return p
-}
-
-func decodeAPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) int {
-	var count1 int
-	var w uint64
-	var elements unsafe.Pointer
-	p = (p + 7) &^ 7
-	w = d.Peek(p &^ 7)
-	count1 = int(w>>56) + 1
-	p += 8
-	if p > d.End {
-		return d.Fault(p-8, 0, ":8")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 7)
-		if count1 < 0 {
-			return count1
-		}
-	}
-	elements = list2_(&d.Memory, count1, r)
-	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
-	if p < 0 {
-		return p
-	}
-	for i := 0; i < count1; i++ {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
-		p = decodeAPER_Area(d, element, p)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
-	var count1 int
-	var w uint64
-	var outer2 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	p = (p + 7) &^ 7
-	w = d.Peek(p &^ 7)
-	count1 = int(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, ":16")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 3)
-		if count1 < 0 {
-			return count1
-		}
-	}
-	if !ies.Expect(&d.Memory, count1) {
-		return d.OutOfMemory(p)
-	}
-	for i := 0; i < count1; i++ {
-		var id uint16
-		var criticality uint8
-		p = (p + 7) &^ 7
-		w = d.Peek(p &^ 7)
-		id = uint16(w >> 48)
-		criticality = uint8(w >> 46 & 0x3)
-		p += 18
-		if p > d.End || w>>46&0x3 > 2 {
-			p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-			if p < 0 {
-				return p
-			}
-		}
-		outer2, p = d.Open(p)
-		if p < 0 {
-			return p
-		}
-		ies.Slot(&d.Memory, &ies1_, u, int64(id), int64(criticality))
-		if d.Exhausted() {
-			return d.OutOfMemory(p)
-		}
-		raw, p = d.Raw(p)
-		(*u).KeepRaw(raw)
-		p = d.Close(outer2, p)
-		if p < 0 {
-			return p
-		}
-	}
-	ies.Finish(&d.Memory, &ies1_, u, false)
-	return p
-}
-
-func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
-	var key wire.IEKey
-	var w uint64
-	var k int
-	var wide uint64
-	var u uint64
-	var holder unsafe.Pointer
-	var ies wire.IEReader
-	key, p = d.OnlyIE(&ies, p)
-	for x := v; ; {
-		if key == 0x45 {
-			ies.Seen[0] |= 0x1
-			x.Bearer.OK = true
-			w = d.Peek(p &^ 7)
-			k = 8*int(w>>62) + 16
-			wide = w << 8 >> ((72 - k) & 63)
-			if k <= 40 && wide <= 4294967295 && p+k <= d.End {
-				u = wide
-				p += k
-			} else {
-				u, p = d.Wide(p, 0, 4294967295, 2, 4)
-			}
-			x.Bearer.V = uint32(u)
-			key, p = d.NextIE(&ies, p)
-		}
-		if key == wire.NoIE {
-			break
-		}
-		key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
-		if key == wire.NoIE {
-			break
-		}
-		x = (*BearerIEs)(holder)
-	}
-	if p < 0 {
-		return p
-	}
-	return p
-}
-
-func decodeAPER_Identification_Syntaxes(d *wire.PackedReader, v *Identification_Syntaxes, p int) int {
-	var oid asn1.OID
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("abstract", p)
-	}
-	v.Abstract = oid
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("transfer", p)
-	}
-	v.Transfer = oid
-	return p
-}
-
-func decodeAPER_Identification_ContextNegotiation(d *wire.PackedReader, v *Identification_ContextNegotiation, p int) int {
-	var big asn1.Int
-	var oid asn1.OID
-	big, p = d.Integer(p, &range4_)
-	if p < 0 {
-		return d.In("presentation-context-id", p)
-	}
-	v.PresentationContextId = big
-	oid, p = d.OID(p, false)
-	if p < 0 {
-		return d.In("transfer-syntax", p)
-	}
-	v.TransferSyntax = oid
 	return p
 }
 
@@ -3704,6 +3947,132 @@ func decodeAPER_Area(d *wire.PackedReader, v *Area, p int) int {
 	if m0&0x2 != 0 {
 		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
+	return p
+}
+
+func decodeAPER_EmptyIEs_(d *wire.PackedReader, u **wire.Unknown, p int) int {
+	var count1 int
+	var w uint64
+	var outer2 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	p = (p + 7) &^ 7
+	w = d.Peek(p &^ 7)
+	count1 = int(w >> 48)
+	p += 16
+	if p > d.End {
+		return d.Fault(p-16, 0, ":16")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 3)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	if !ies.Expect(&d.Memory, count1) {
+		return d.OutOfMemory(p)
+	}
+	for i := 0; i < count1; i++ {
+		var id uint16
+		var criticality uint8
+		p = (p + 7) &^ 7
+		w = d.Peek(p &^ 7)
+		id = uint16(w >> 48)
+		criticality = uint8(w >> 46 & 0x3)
+		p += 18
+		if p > d.End || w>>46&0x3 > 2 {
+			p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
+			if p < 0 {
+				return p
+			}
+		}
+		outer2, p = d.Open(p)
+		if p < 0 {
+			return p
+		}
+		ies.Slot(&d.Memory, &ies1_, u, int64(id), int64(criticality))
+		if d.Exhausted() {
+			return d.OutOfMemory(p)
+		}
+		raw, p = d.Raw(p)
+		(*u).KeepRaw(raw)
+		p = d.Close(outer2, p)
+		if p < 0 {
+			return p
+		}
+	}
+	ies.Finish(&d.Memory, &ies1_, u, false)
+	return p
+}
+
+func decodeAPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
+	var key wire.IEKey
+	var w uint64
+	var k int
+	var wide uint64
+	var u uint64
+	var holder unsafe.Pointer
+	var ies wire.IEReader
+	key, p = d.OnlyIE(&ies, p)
+	for x := v; ; {
+		if key == 0x45 {
+			ies.Seen[0] |= 0x1
+			x.Bearer.OK = true
+			w = d.Peek(p &^ 7)
+			k = 8*int(w>>62) + 16
+			wide = w << 8 >> ((72 - k) & 63)
+			if k <= 40 && wide <= 4294967295 && p+k <= d.End {
+				u = wide
+				p += k
+			} else {
+				u, p = d.Wide(p, 0, 4294967295, 2, 4)
+			}
+			x.Bearer.V = uint32(u)
+			key, p = d.NextIE(&ies, p)
+		}
+		if key == wire.NoIE {
+			break
+		}
+		key, p, holder = d.OtherIE(&ies, &container6_, &v.Unknown_, unsafe.Pointer(v), p)
+		if key == wire.NoIE {
+			break
+		}
+		x = (*BearerIEs)(holder)
+	}
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func decodeAPER_Identification_Syntaxes(d *wire.PackedReader, v *Identification_Syntaxes, p int) int {
+	var oid asn1.OID
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("abstract", p)
+	}
+	v.Abstract = oid
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("transfer", p)
+	}
+	v.Transfer = oid
+	return p
+}
+
+func decodeAPER_Identification_ContextNegotiation(d *wire.PackedReader, v *Identification_ContextNegotiation, p int) int {
+	var big asn1.Int
+	var oid asn1.OID
+	big, p = d.Integer(p, &range4_)
+	if p < 0 {
+		return d.In("presentation-context-id", p)
+	}
+	v.PresentationContextId = big
+	oid, p = d.OID(p, false)
+	if p < 0 {
+		return d.In("transfer-syntax", p)
+	}
+	v.TransferSyntax = oid
 	return p
 }
 
@@ -4727,6 +5096,124 @@ func encodeAPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cu
 	return c
 }
 
+func encodeAPER_Events(e *wire.PackedWriter, v []Events_Item, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			{
+				switch a := v[i].Alt.(type) {
+				case *Events_Item_Idle:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 0, 1)
+					goto done1
+				case *Events_Item_Call:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 1, 1)
+					c = encodeAPER_Events_Item_Call(e, a, c)
+					if c.Pos < 0 {
+						return e.At(i, e.In("call", c))
+					}
+					goto done1
+				}
+				return e.At(i, e.OtherAlternative(c, 0, nil))
+			done1:
+			}
+		}
+	}
+	return c
+}
+
+func encodeAPER_Update(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Cursor {
+	{
+		var ies wire.IEChain
+		if v.Unknown_ != nil || v.Node == nil {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*Update)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
+				c := ies.Cursor()
+				c = encodeAPER_Node(e, x.Node, c)
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("elements", c)
+		}
+	}
+	c = encodeAPER_Areas(e, v.Areas, c)
+	if c.Pos < 0 {
+		return e.In("areas", c)
+	}
+	return c
+}
+
+func encodeAPER_Indication(e *wire.PackedWriter, v *Indication, c wire.Cursor) wire.Cursor {
+	var w uint64
+	switch a := v.Alt.(type) {
+	case *Indication_C1:
+		if a == nil {
+			break
+		}
+		w = 0
+		{
+			switch a := a.Alt.(type) {
+			case *Indication_C1_First:
+				if a == nil {
+					break
+				}
+				w <<= 2
+				c = e.Put(c, w, 3)
+				c = encodeAPER_Indication_C1_First(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.first", c)
+				}
+				goto done1
+			case *Indication_C1_Second:
+				if a == nil {
+					break
+				}
+				w = w<<2 | 1
+				c = e.Put(c, w, 3)
+				c = encodeAPER_Indication_C1_Second(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.second", c)
+				}
+				goto done1
+			case *Indication_C1_Counters:
+				if a == nil {
+					break
+				}
+				w = w<<2 | 2
+				c = e.Put(c, w, 3)
+				c = encodeAPER_Indication_C1_Counters(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.counters", c)
+				}
+				goto done1
+			}
+			return e.In("c1", e.OtherAlternative(c, 0, nil))
+		done1:
+		}
+		return c
+	case *Indication_Later:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 1)
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	var w uint64
 	{
@@ -5397,6 +5884,128 @@ func encodeAPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int
 	return c
 }
 
+func encodeAPER_Events_Item_Call(e *wire.PackedWriter, v *Events_Item_Call, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.A)
+	if c.Pos < 0 {
+		return e.In("a", c)
+	}
+	c = e.Any(c, v.B)
+	if c.Pos < 0 {
+		return e.In("b", c)
+	}
+	c = e.Any(c, v.C)
+	if c.Pos < 0 {
+		return e.In("c", c)
+	}
+	c = e.Any(c, v.D)
+	if c.Pos < 0 {
+		return e.In("d", c)
+	}
+	c = e.Any(c, v.E)
+	if c.Pos < 0 {
+		return e.In("e", c)
+	}
+	c = e.Any(c, v.F)
+	if c.Pos < 0 {
+		return e.In("f", c)
+	}
+	return c
+}
+
+func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Node_Macro:
+		if a == nil {
+			break
+		}
+		if *a > 1048575 {
+			return e.OutOfRange("macro", int64(*a), 0, 1048575)
+		}
+		c = e.Put(c, 0, 2)
+		c = c.Aligned()
+		c = e.Put(c, uint64(*a), 20)
+		return c
+	case *Node_Flexible:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 2)
+		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
+		if c.Pos < 0 {
+			return e.In("flexible", c)
+		}
+		return c
+	}
+	if x := (iesNode{}); x.from(v) {
+		c = e.Put(c, 2, 2)
+		c = encodeAPER_Node_IEs_(e, &x, c)
+		if c.Pos < 0 {
+			return e.In("other", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeAPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
+	if len(v) < 1 || len(v) > 256 {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
+	}
+	c = c.Aligned()
+	c = e.Put(c, uint64(len(v))-1, 8)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_Area(e, &v[i], c)
+		if c.Pos < 0 {
+			return e.At(i, c)
+		}
+	}
+	return c
+}
+
+func encodeAPER_Indication_C1_First(e *wire.PackedWriter, v *Indication_C1_First, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeAPER_Indication_C1_Second(e *wire.PackedWriter, v *Indication_C1_Second, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeAPER_Indication_C1_Counters(e *wire.PackedWriter, v *Indication_C1_Counters, c wire.Cursor) wire.Cursor {
+	c = e.Wide(c, uint64(v.A), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("a", c)
+	}
+	c = e.Wide(c, uint64(v.B), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("b", c)
+	}
+	c = e.Wide(c, uint64(v.C), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("c", c)
+	}
+	c = e.Wide(c, uint64(v.D), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("d", c)
+	}
+	c = e.Wide(c, uint64(v.E), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("e", c)
+	}
+	c = e.Wide(c, uint64(v.F), 1099511627775, 3)
+	if c.Pos < 0 {
+		return e.In("f", c)
+	}
+	return c
+}
+
 func encodeAPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
@@ -5571,7 +6180,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
 				c := ies.Cursor()
 				c = encodeAPER_Node(e, x.Node, c)
@@ -5636,7 +6245,7 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupAnswer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SetupAnswer)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Transfer != nil && e.BeginIE(&ies, 0x1, 0x1c) {
 				c := ies.Cursor()
 				c = e.Any(c, x.Transfer)
@@ -5761,140 +6370,6 @@ func encodeAPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
-func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Node_Macro:
-		if a == nil {
-			break
-		}
-		if *a > 1048575 {
-			return e.OutOfRange("macro", int64(*a), 0, 1048575)
-		}
-		c = e.Put(c, 0, 2)
-		c = c.Aligned()
-		c = e.Put(c, uint64(*a), 20)
-		return c
-	case *Node_Flexible:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
-		if c.Pos < 0 {
-			return e.In("flexible", c)
-		}
-		return c
-	}
-	if x := (iesNode{}); x.from(v) {
-		c = e.Put(c, 2, 2)
-		c = encodeAPER_Node_IEs_(e, &x, c)
-		if c.Pos < 0 {
-			return e.In("other", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeAPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
-	if len(v) < 1 || len(v) > 256 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(len(v))-1, 8)
-	for i := 0; i < len(v); i++ {
-		c = encodeAPER_Area(e, &v[i], c)
-		if c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func encodeAPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor) wire.Cursor {
-	var w uint64
-	var start2_0 wire.Cursor
-	var ies wire.IEWriter
-	if name := ies.Start(&ies1_, *u); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count > 65535 {
-		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(ies.Count), 16)
-	for i := 0; i < ies.Count; i++ {
-		ies.Next(&ies1_)
-		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		c = c.Aligned()
-		if criticality > 2 && (!e.Lenient || criticality > 3) {
-			return e.OutOfRange("criticality", int64(criticality), 0, 2)
-		}
-		w = uint64(id)
-		w = w<<2 | uint64(criticality)
-		w <<= 6
-		w <<= 8
-		c = e.Put(c, w, 32)
-		start2_0 = c
-		c = e.Raw(c, ies.Raw)
-		if c.Pos < 0 {
-			return c
-		}
-		c = e.Close(start2_0, c)
-	}
-	return c
-}
-
-func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var k int
-	var ies wire.IEChain
-	if v.Unknown_ != nil {
-		ies = wire.WithWriter(new(wire.IEWriter))
-	}
-	ies.Start(c, 0)
-	for x := v; x != nil; x = (*BearerIEs)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
-		if x.Bearer.OK && e.BeginIE(&ies, 0x1, 0x45) {
-			c := ies.Cursor()
-			if uint64(x.Bearer.V) <= 4294967295 {
-				k = wire.WideBits(uint64(x.Bearer.V))
-				c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.Bearer.V), k+8)
-			} else {
-				c = e.Wide(c, uint64(x.Bearer.V), 4294967295, 2)
-			}
-			ies.Pos = c.Pos
-		}
-	}
-	c = wire.Cursor{Pos: ies.Pos}
-	if c.Pos < 0 {
-		return c
-	}
-	return c
-}
-
-func encodeAPER_Identification_Syntaxes(e *wire.PackedWriter, v *Identification_Syntaxes, c wire.Cursor) wire.Cursor {
-	c = e.OID(c, v.Abstract, false)
-	if c.Pos < 0 {
-		return e.In("abstract", c)
-	}
-	c = e.OID(c, v.Transfer, false)
-	if c.Pos < 0 {
-		return e.In("transfer", c)
-	}
-	return c
-}
-
-func encodeAPER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Identification_ContextNegotiation, c wire.Cursor) wire.Cursor {
-	c = e.Integer(c, v.PresentationContextId, &range4_)
-	if c.Pos < 0 {
-		return e.In("presentation-context-id", c)
-	}
-	c = e.OID(c, v.TransferSyntax, false)
-	if c.Pos < 0 {
-		return e.In("transfer-syntax", c)
-	}
-	return c
-}
-
 func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
 	var ies wire.IEChain
 	if v.Unknown_ != nil {
@@ -5954,6 +6429,90 @@ func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 	}
 	if m0&0x2 != 0 {
 		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_EmptyIEs_(e *wire.PackedWriter, u **wire.Unknown, c wire.Cursor) wire.Cursor {
+	var w uint64
+	var start2_0 wire.Cursor
+	var ies wire.IEWriter
+	if name := ies.Start(&ies1_, *u); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count > 65535 {
+		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
+	}
+	c = c.Aligned()
+	c = e.Put(c, uint64(ies.Count), 16)
+	for i := 0; i < ies.Count; i++ {
+		ies.Next(&ies1_)
+		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+		c = c.Aligned()
+		if criticality > 2 && (!e.Lenient || criticality > 3) {
+			return e.OutOfRange("criticality", int64(criticality), 0, 2)
+		}
+		w = uint64(id)
+		w = w<<2 | uint64(criticality)
+		w <<= 6
+		w <<= 8
+		c = e.Put(c, w, 32)
+		start2_0 = c
+		c = e.Raw(c, ies.Raw)
+		if c.Pos < 0 {
+			return c
+		}
+		c = e.Close(start2_0, c)
+	}
+	return c
+}
+
+func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
+	var k int
+	var ies wire.IEChain
+	if v.Unknown_ != nil {
+		ies = wire.WithWriter(new(wire.IEWriter))
+	}
+	ies.Start(c, 0)
+	for x := v; x != nil; x = (*BearerIEs)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_)) {
+		if x.Bearer.OK && e.BeginIE(&ies, 0x1, 0x45) {
+			c := ies.Cursor()
+			if uint64(x.Bearer.V) <= 4294967295 {
+				k = wire.WideBits(uint64(x.Bearer.V))
+				c = e.Put(c, uint64(k>>3-1)<<((k+6)&63)|uint64(x.Bearer.V), k+8)
+			} else {
+				c = e.Wide(c, uint64(x.Bearer.V), 4294967295, 2)
+			}
+			ies.Pos = c.Pos
+		}
+	}
+	c = wire.Cursor{Pos: ies.Pos}
+	if c.Pos < 0 {
+		return c
+	}
+	return c
+}
+
+func encodeAPER_Identification_Syntaxes(e *wire.PackedWriter, v *Identification_Syntaxes, c wire.Cursor) wire.Cursor {
+	c = e.OID(c, v.Abstract, false)
+	if c.Pos < 0 {
+		return e.In("abstract", c)
+	}
+	c = e.OID(c, v.Transfer, false)
+	if c.Pos < 0 {
+		return e.In("transfer", c)
+	}
+	return c
+}
+
+func encodeAPER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Identification_ContextNegotiation, c wire.Cursor) wire.Cursor {
+	c = e.Integer(c, v.PresentationContextId, &range4_)
+	if c.Pos < 0 {
+		return e.In("presentation-context-id", c)
+	}
+	c = e.OID(c, v.TransferSyntax, false)
+	if c.Pos < 0 {
+		return e.In("transfer-syntax", c)
 	}
 	return c
 }
@@ -6111,7 +6670,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 	case 0:
 		v := (*Node)(to)
 		_ = v
-		p = decodeAPER_Node(d, v, p, new13_(&d.Memory))
+		p = decodeAPER_Node(d, v, p, new14_(&d.Memory))
 	case 1:
 		v := (*NodeName)(to)
 		_ = v
@@ -6155,7 +6714,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 		if p > d.End {
 			return d.Fault(p-3, 0, ":3")
 		}
-		elements = make6_(&d.Memory, count2)
+		elements = make7_(&d.Memory, count2)
 		p = d.SetList(p, unsafe.Pointer(v), elements, count2)
 		if p < 0 {
 			return p

@@ -1311,12 +1311,213 @@ func (v *Headers) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Headers")
 }
 
+func decodeBEREntry_Events(d *wire.BERReader, v *Events, p int) int {
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Events(d, (*[]Events_Item)(v), p, 0x10, p+2, short)
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Events(e *wire.BERWriter, v *Events) bool {
+	if !encodeBER_Events(e, *v, 0x10, 0x30000001) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Events) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Events)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Events(&d, v, 0), "Events")
+	if d.HasProblems() {
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Events)
+			decodeBEREntry_Events(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	encodeBEREntry_Events(&e, v)
+	return e.Finish("Events")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Events) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Events)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Events(&d, v, 0), "Events")
+	if d.HasProblems() {
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Events)
+			decodeBEREntry_Events(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	encodeBEREntry_Events(&e, v)
+	return e.Finish("Events")
+}
+
+func decodeBEREntry_Update(d *wire.BERReader, v *Update, p int) int {
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Update(d, v, p, 0x10, p+2, short, firstBER6_(&d.Memory))
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Update(e *wire.BERWriter, v *Update) bool {
+	if !encodeBER_Update(e, v, 0x10, 0x30000001) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Update) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Update)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Update(&d, v, 0), "Update")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Update)
+			decodeBEREntry_Update(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Update(&e, v)
+	return e.Finish("Update")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Update) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Update)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Update(&d, v, 0), "Update")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Update)
+			decodeBEREntry_Update(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Update(&e, v)
+	return e.Finish("Update")
+}
+
+func decodeBEREntry_Indication(d *wire.BERReader, v *Indication, p int) int {
+	var head uint32
+	head = d.Head(p)
+	p = decodeBER_Indication(d, v, p, head, firstBER5_(&d.Memory))
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Indication(e *wire.BERWriter, v *Indication) bool {
+	if !encodeBER_Indication(e, v) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Indication) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Indication)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Indication(&d, v, 0), "Indication")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Indication)
+			decodeBEREntry_Indication(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Indication(&e, v)
+	return e.Finish("Indication")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Indication) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Indication)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Indication(&d, v, 0), "Indication")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Indication)
+			decodeBEREntry_Indication(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Indication(&e, v)
+	return e.Finish("Indication")
+}
+
 func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 	var head uint32
 	var short uint32
 	head = d.Head(p)
 	short = head>>16 - 0x3000
-	p = decodeBER_Message(d, v, p, 0x10, p+2, short, firstBER6_(&d.Memory))
+	p = decodeBER_Message(d, v, p, 0x10, p+2, short, firstBER7_(&d.Memory))
 	if p < 0 {
 		return p
 	}
@@ -5354,6 +5555,241 @@ func encodeBER_Headers(e *wire.BERWriter, v *Headers, own wire.Tag, identifier w
 	return true
 }
 
+func decodeBER_Events(d *wire.BERReader, v *[]Events_Item, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var count int
+	var elements unsafe.Pointer
+	var head uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return p
+		}
+	}
+	if count == 0 {
+		*v = []Events_Item{}
+	} else {
+		elements = make2_(&d.Memory, count)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Events_Item)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		p = decodeBER_Events_Item(d, &(*v)[i], p, head)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Events(e *wire.BERWriter, v []Events_Item, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Events_Item(e, &v[i]) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Update(d *wire.BERReader, v *Update, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa000
+		p = decodeBER_Update_IEs_(d, v, p, 0x80000000, p+2, short, r)
+		if p < 0 {
+			return d.In("elements", p)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa100
+		p = decodeBER_Areas(d, (*[]Area)(&v.Areas), p, 0x80000001, p+2, short, unsafe.Add(r, unsafe.Offsetof(coalloc2_{}.part1)))
+		if p < 0 {
+			return d.In("areas", p)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members16_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	}
+	goto member2
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Update(e *wire.BERWriter, v *Update, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !encodeBER_Update_IEs_(e, v, 0x80000000, 0xa0000001) {
+		return e.In("elements", false)
+	}
+	if !encodeBER_Areas(e, v.Areas, 0x80000001, 0xa1000001) {
+		return e.In("areas", false)
+	}
+	if !e.UnknownAdditions(v.Unknown_) {
+		return false
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Indication(d *wire.BERReader, v *Indication, p int, head uint32, r unsafe.Pointer) int {
+	var short uint32
+	var frame1 wire.Frame
+	switch head & 0xdf000000 {
+	case 0x80000000:
+		a1 := (*Indication_C1)(r)
+		v.Alt = a1
+		short = head>>16 - 0xa000
+		if d.CanEnter(p+2, short) {
+			frame1, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame1, p = d.EnterLong(p, 0x80000000, p+2, short)
+			if p < 0 {
+				return d.In("c1", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Indication_C1(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+		if p < 0 {
+			return d.In("c1", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame1)
+		} else {
+			p = d.Leave(frame1, p)
+			if p < 0 {
+				return d.In("c1", p)
+			}
+		}
+	case 0x81000000:
+		a2 := new(Indication_Later)
+		v.Alt = a2
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("later", p)
+			}
+		}
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Indication(e *wire.BERWriter, v *Indication) bool {
+	var from1 int
+	switch a := v.Alt.(type) {
+	case *Indication_C1:
+		if a == nil {
+			break
+		}
+		from1 = e.TryOpen(0xa0000001)
+		if from1 == 0 {
+			from1 = e.Open(0x80000000)
+		}
+		if !encodeBER_Indication_C1(e, a) {
+			return e.In("c1", false)
+		}
+		if !e.TryClose(from1) {
+			e.Close(from1)
+		}
+		return true
+	case *Indication_Later:
+		if a == nil {
+			break
+		}
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
+			return e.In("later", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
+}
+
 func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
@@ -5403,7 +5839,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members16_, due, &v.Unknown_)
+	due, p = d.Resume(p, members17_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -5522,7 +5958,7 @@ member2:
 		checkpoint2 = d.Checkpoint(p)
 		switch rowRequest_Value(v) {
 		case 0:
-			a1 := (*SetupRequest)(new10_(&d.Memory))
+			a1 := (*SetupRequest)(new11_(&d.Memory))
 			v.Value = a1
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5531,7 +5967,7 @@ member2:
 				goto end1
 			}
 		case 1:
-			a2 := (*Ping)(new11_(&d.Memory))
+			a2 := (*Ping)(new12_(&d.Memory))
 			v.Value = a2
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5574,7 +6010,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members17_, due, nil)
+	due, p = d.Resume(p, members18_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -5733,7 +6169,7 @@ member2:
 		checkpoint2 = d.Checkpoint(p)
 		switch rowAnswer_Value(v) {
 		case 0:
-			a1 := (*SetupAnswer)(new12_(&d.Memory))
+			a1 := (*SetupAnswer)(new13_(&d.Memory))
 			v.Value = a1
 			head = d.Head(p)
 			short = head>>16 - 0x3000
@@ -5776,7 +6212,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members17_, due, nil)
+	due, p = d.Resume(p, members18_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6078,7 +6514,7 @@ member4:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members18_, due, nil)
+	due, p = d.Resume(p, members19_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6206,7 +6642,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members19_, due, nil)
+	due, p = d.Resume(p, members20_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6323,7 +6759,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members20_, due, nil)
+	due, p = d.Resume(p, members21_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6496,7 +6932,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members21_, due, nil)
+	due, p = d.Resume(p, members22_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6627,7 +7063,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members22_, due, nil)
+	due, p = d.Resume(p, members23_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -7122,7 +7558,7 @@ member2:
 	}
 member3:
 	if (head-0x85000000)&0xdf000000 == 0 || (head-0x82000000)&0xdf000000 == 0 || (head-0x5f3f0000)&0xdfff0000 == 0 {
-		a1 := (*Either)(new14_(&d.Memory))
+		a1 := (*Either)(new15_(&d.Memory))
 		v.Untagged = a1
 		p = decodeBER_Either(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -7154,7 +7590,7 @@ member5:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members23_, due, &v.Unknown_)
+	due, p = d.Resume(p, members24_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7645,7 +8081,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members24_, due, &v.Unknown_)
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7759,7 +8195,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	due, p = d.Resume(p, members26_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -7861,7 +8297,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members26_, due, nil)
+	due, p = d.Resume(p, members27_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -7978,6 +8414,415 @@ func encodeBER_Headers_List_List_(e *wire.BERWriter, v []Headers_List, own wire.
 	return true
 }
 
+func decodeBER_Events_Item(d *wire.BERReader, v *Events_Item, p int, head uint32) int {
+	var short uint32
+	switch head & 0xdf000000 {
+	case 0x5000000:
+		a1 := new(Events_Item_Idle)
+		v.Alt = a1
+		short = head>>16 - 0x500
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x5)
+			if p < 0 {
+				return d.In("idle", p)
+			}
+		}
+	case 0x10000000:
+		a2 := (*Events_Item_Call)(new10_(&d.Memory))
+		v.Alt = a2
+		short = head>>16 - 0x3000
+		p = decodeBER_Events_Item_Call(d, a2, p, 0x10, p+2, short)
+		if p < 0 {
+			return d.In("call", p)
+		}
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Events_Item(e *wire.BERWriter, v *Events_Item) bool {
+	switch a := v.Alt.(type) {
+	case *Events_Item_Idle:
+		if a == nil {
+			break
+		}
+		if !(e.TryOctets(0x5000001, nil)) && !e.Null(0x5) {
+			return e.In("idle", false)
+		}
+		return true
+	case *Events_Item_Call:
+		if a == nil {
+			break
+		}
+		if !encodeBER_Events_Item_Call(e, a, 0x10, 0x30000001) {
+			return e.In("call", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
+}
+
+func decodeBER_Update_IEs_(d *wire.BERReader, v *Update, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
+	var frame2 wire.Frame
+	var n int64
+	var ok bool
+	var frame3 wire.Frame
+	var checkpoint2 wire.Checkpoint
+	var raw asn1.Raw
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	var ies wire.IEReader
+	var repeat *Update
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
+	}
+	if !ies.Expect(&d.Memory, count) {
+		return d.OutOfMemory(p)
+	}
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
+		}
+		var id uint16
+		var criticality uint8
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
+		}
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
+		}
+		slot, x := ies.Slot(&d.Memory, &setUpdate, &v.Unknown_, int64(id), int64(criticality)), v
+		if d.Exhausted() {
+			return d.OutOfMemory(p)
+		}
+		if ies.Repeated {
+			if repeat == nil {
+				repeat = (*Update)(new16_(&d.Memory))
+			}
+			x = repeat
+			r = nil
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch slot {
+		case 0:
+			a1 := (*Node)(part1_(&d.Memory, r, 0))
+			x.Node = a1
+			head = d.Head(p)
+			p = decodeBER_Node(d, a1, p, head, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			if p < 0 {
+				p = d.In("Node", p)
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			v.Unknown_.KeepRaw(raw)
+		}
+	end1:
+		if p < 0 {
+			p = d.SalvageIE(&ies, &setUpdate, &v.Unknown_, checkpoint2)
+			if p < 0 {
+				return p
+			}
+			switch slot {
+			case 0:
+				x.Node = nil
+			}
+			r = nil
+		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
+			repeat = nil
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
+		}
+	}
+	ies.Finish(&d.Memory, &setUpdate, &v.Unknown_, false)
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Update_IEs_(e *wire.BERWriter, v *Update, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var has0 uint64
+	var from2 int
+	var n int64
+	var from3 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	var ies wire.IEWriter
+	if v.Node != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setUpdate, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count > 65535 && !e.Lenient {
+		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
+	}
+	for range ies.Count {
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
+		ies.Next(&setUpdate)
+		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
+			return e.In("id", false)
+		}
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
+			return e.In("criticality", false)
+		}
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
+		x := v
+		if ies.Repeat != nil {
+			x = ies.Repeat.(*Update)
+		}
+		switch ies.Slot {
+		case 0:
+			if !encodeBER_Node(e, x.Node) {
+				return e.In("Node", false)
+			}
+		default:
+			if !e.Raw(ies.Raw) {
+				return false
+			}
+		}
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var count int
+	var elements unsafe.Pointer
+	var head uint32
+	var short uint32
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 256}, false)
+		if p < 0 {
+			return p
+		}
+	}
+	if count == 0 {
+		*v = []Area{}
+	} else {
+		elements = list2_(&d.Memory, count, r)
+		if elements == nil {
+			return d.OutOfMemory(p)
+		}
+		*v = unsafe.Slice((*Area)(elements), count)
+	}
+	for i := range count {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		p = decodeBER_Area(d, &(*v)[i], p, 0x10, p+2, short)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Areas(e *wire.BERWriter, v []Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if (len(v) < 1 || len(v) > 256) && !e.Lenient {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
+	}
+	for i := 0; i < len(v); i++ {
+		if !encodeBER_Area(e, &v[i], 0x10, 0x30000001) {
+			return e.At(i, false)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Indication_C1(d *wire.BERReader, v *Indication_C1, p int, head uint32, r unsafe.Pointer) int {
+	var short uint32
+	switch head & 0xdf000000 {
+	case 0x80000000:
+		a1 := (*Indication_C1_First)(r)
+		v.Alt = a1
+		short = head>>16 - 0xa000
+		p = decodeBER_Indication_C1_First(d, a1, p, 0x80000000, p+2, short)
+		if p < 0 {
+			return d.In("first", p)
+		}
+	case 0x81000000:
+		a2 := (*Indication_C1_Second)(r)
+		v.Alt = a2
+		short = head>>16 - 0xa100
+		p = decodeBER_Indication_C1_Second(d, a2, p, 0x80000001, p+2, short)
+		if p < 0 {
+			return d.In("second", p)
+		}
+	case 0x82000000:
+		a3 := (*Indication_C1_Counters)(d.Plain(unsafe.Sizeof(*new(Indication_C1_Counters))))
+		v.Alt = a3
+		short = head>>16 - 0xa200
+		p = decodeBER_Indication_C1_Counters(d, a3, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("counters", p)
+		}
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Indication_C1(e *wire.BERWriter, v *Indication_C1) bool {
+	switch a := v.Alt.(type) {
+	case *Indication_C1_First:
+		if a == nil {
+			break
+		}
+		if !encodeBER_Indication_C1_First(e, a, 0x80000000, 0xa0000001) {
+			return e.In("first", false)
+		}
+		return true
+	case *Indication_C1_Second:
+		if a == nil {
+			break
+		}
+		if !encodeBER_Indication_C1_Second(e, a, 0x80000001, 0xa1000001) {
+			return e.In("second", false)
+		}
+		return true
+	case *Indication_C1_Counters:
+		if a == nil {
+			break
+		}
+		if !encodeBER_Indication_C1_Counters(e, a, 0x80000002, 0xa2000001) {
+			return e.In("counters", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
+}
+
 func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
@@ -8092,7 +8937,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members27_, due, &v.Unknown_)
+	due, p = d.Resume(p, members28_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8170,7 +9015,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members27_, due, &v.Unknown_)
+	due, p = d.Resume(p, members28_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8248,7 +9093,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members27_, due, &v.Unknown_)
+	due, p = d.Resume(p, members28_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8339,7 +9184,7 @@ func decodeBER_EXTERNAL_Encoding(d *wire.BERReader, v *EXTERNAL_Encoding, p int,
 			*a2 = EXTERNAL_Encoding_OctetAligned(data)
 		}
 	case 0x82000000:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new14_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, 0x80000002, wire.Size{Max: wire.Unbounded}, false)
 		if p < 0 {
@@ -8401,7 +9246,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head 
 	var big asn1.Int
 	switch head & 0xdf000000 {
 	case 0x80000000:
-		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
 		v.Alt = a1
 		short = head>>16 - 0xa000
 		p = decodeBER_Identification_Syntaxes(d, a1, p, 0x80000000, p+2, short)
@@ -8426,7 +9271,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head 
 			*a2 = Identification_Syntax(oid)
 		}
 	case 0x82000000:
-		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
 		v.Alt = a3
 		short = head>>16 - 0x8200
 		n, ok = wire.SmallInt(d.Head(p+2), short)
@@ -8440,7 +9285,7 @@ func decodeBER_Identification(d *wire.BERReader, v *Identification, p int, head 
 			*a3 = Identification_PresentationContextId(big)
 		}
 	case 0x83000000:
-		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
 		v.Alt = a4
 		short = head>>16 - 0xa300
 		p = decodeBER_Identification_ContextNegotiation(d, a4, p, 0x80000003, p+2, short)
@@ -8642,7 +9487,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members28_, due, nil)
+	due, p = d.Resume(p, members29_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -8964,6 +9809,723 @@ func encodeBER_Headers_List(e *wire.BERWriter, v *Headers_List) bool {
 	return e.OtherAlternative(nil)
 }
 
+func decodeBER_Events_Item_Call(d *wire.BERReader, v *Events_Item_Call, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var data []byte
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.A, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("a", p)
+			}
+			v.A = data
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.B, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("b", p)
+			}
+			v.B = data
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.C, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("c", p)
+			}
+			v.C = data
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.D, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("d", p)
+			}
+			v.D = data
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.E, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("e", p)
+			}
+			v.E = data
+		}
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x4000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x400
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.F, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x4, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("f", p)
+			}
+			v.F = data
+		}
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members30_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	}
+	goto member6
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Events_Item_Call(e *wire.BERWriter, v *Events_Item_Call, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x4000001, v.A)) && !e.Octets(0x4, v.A, wire.Size{Max: wire.Unbounded}) {
+		return e.In("a", false)
+	}
+	if !(e.TryOctets(0x4000001, v.B)) && !e.Octets(0x4, v.B, wire.Size{Max: wire.Unbounded}) {
+		return e.In("b", false)
+	}
+	if !(e.TryOctets(0x4000001, v.C)) && !e.Octets(0x4, v.C, wire.Size{Max: wire.Unbounded}) {
+		return e.In("c", false)
+	}
+	if !(e.TryOctets(0x4000001, v.D)) && !e.Octets(0x4, v.D, wire.Size{Max: wire.Unbounded}) {
+		return e.In("d", false)
+	}
+	if !(e.TryOctets(0x4000001, v.E)) && !e.Octets(0x4, v.E, wire.Size{Max: wire.Unbounded}) {
+		return e.In("e", false)
+	}
+	if !(e.TryOctets(0x4000001, v.F)) && !e.Octets(0x4, v.F, wire.Size{Max: wire.Unbounded}) {
+		return e.In("f", false)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32, r unsafe.Pointer) int {
+	var u uint64
+	var bits asn1.BitString
+	var short uint32
+	switch head & 0xdf000000 {
+	case 0x80000000:
+		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
+		v.Alt = a1
+		u, p = d.Word(p, 0x80000000, 20, false)
+		if p < 0 {
+			return d.In("macro", p)
+		}
+		*a1 = Node_Macro(u)
+	case 0x81000000:
+		a2 := (*Node_Flexible)(r)
+		v.Alt = a2
+		bits, p = d.Bits(p, 0x80000001, wire.Size{Min: 22, Max: 32}, false)
+		if p < 0 {
+			return d.In("flexible", p)
+		}
+		*a2 = Node_Flexible(bits)
+	case 0x82000000:
+		var x iesNode
+		short = head>>16 - 0xa200
+		p = decodeBER_Node_IEs_(d, &x, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("other", p)
+		}
+		x.to(v)
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
+	switch a := v.Alt.(type) {
+	case *Node_Macro:
+		if a == nil {
+			break
+		}
+		if !e.Word(0x80000000, uint64(*a), 20, false) {
+			return e.In("macro", false)
+		}
+		return true
+	case *Node_Flexible:
+		if a == nil {
+			break
+		}
+		if !e.Bits(0x80000001, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false) {
+			return e.In("flexible", false)
+		}
+		return true
+	}
+	if x := (iesNode{}); x.from(v) {
+		if !encodeBER_Node_IEs_(e, &x, 0x80000002, 0xa2000001) {
+			return e.In("other", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
+}
+
+func decodeBER_Area(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short == 3 && d.Has(p+2+3) {
+			v.PLMN, p = PLMNIdentity(d.Input(p+2, 3)), p+2+3
+		} else {
+			p = d.Array(p, 0x80000000, v.PLMN[:])
+			if p < 0 {
+				return d.In("plmn", p)
+			}
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		if short == 2 && d.Has(p+2+2) {
+			v.Code, p = [2]byte(d.Input(p+2, 2)), p+2+2
+		} else {
+			p = d.Array(p, 0x80000001, v.Code[:])
+			if p < 0 {
+				return d.In("code", p)
+			}
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		p = decodeBER_Area_IEs_(d, v, p, 0x80000002, p+2, short)
+		if p < 0 {
+			return d.In("extensions", p)
+		}
+		due = 3
+		head = d.Head(p)
+	}
+member3:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	}
+	goto member3
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Area(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.PLMN[:])) && !e.Octets(0x80000000, v.PLMN[:], wire.Size{Min: 3, Max: 3}) {
+		return e.In("plmn", false)
+	}
+	if !(e.TryOctets(0x81000001, v.Code[:])) && !e.Octets(0x80000001, v.Code[:], wire.Size{Min: 2, Max: 2}) {
+		return e.In("code", false)
+	}
+	if v.Rate.OK || v.Unknown_.HasIEs() {
+		if !encodeBER_Area_IEs_(e, v, 0x80000002, 0xa2000001) {
+			return e.In("extensions", false)
+		}
+	}
+	if !e.UnknownAdditions(v.Unknown_) {
+		return false
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Indication_C1_First(d *wire.BERReader, v *Indication_C1_First, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var data []byte
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Data, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000000, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("data", p)
+			}
+			v.Data = data
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members32_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Indication_C1_First(e *wire.BERWriter, v *Indication_C1_First, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Data)) && !e.Octets(0x80000000, v.Data, wire.Size{Max: wire.Unbounded}) {
+		return e.In("data", false)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Indication_C1_Second(d *wire.BERReader, v *Indication_C1_Second, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var data []byte
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Data, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000000, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("data", p)
+			}
+			v.Data = data
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members32_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	}
+	goto member1
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Indication_C1_Second(e *wire.BERWriter, v *Indication_C1_Second, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if !(e.TryOctets(0x80000001, v.Data)) && !e.Octets(0x80000000, v.Data, wire.Size{Max: wire.Unbounded}) {
+		return e.In("data", false)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Indication_C1_Counters(d *wire.BERReader, v *Indication_C1_Counters, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
+	var due int
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.A, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 1099511627775)
+			if p < 0 {
+				return d.In("a", p)
+			}
+			v.A = Counter(n)
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.B, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000001, 0, 1099511627775)
+			if p < 0 {
+				return d.In("b", p)
+			}
+			v.B = Counter(n)
+		}
+		due = 2
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8200
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.C, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000002, 0, 1099511627775)
+			if p < 0 {
+				return d.In("c", p)
+			}
+			v.C = Counter(n)
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8300
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.D, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000003, 0, 1099511627775)
+			if p < 0 {
+				return d.In("d", p)
+			}
+			v.D = Counter(n)
+		}
+		due = 4
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member4:
+	if (head-0x84000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8400
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.E, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000004, 0, 1099511627775)
+			if p < 0 {
+				return d.In("e", p)
+			}
+			v.E = Counter(n)
+		}
+		due = 5
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member5:
+	if (head-0x85000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8500
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 {
+			v.F, p = Counter(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000005, 0, 1099511627775)
+			if p < 0 {
+				return d.In("f", p)
+			}
+			v.F = Counter(n)
+		}
+		due = 6
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member6:
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members33_, due, nil)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	case 4:
+		goto member4
+	case 5:
+		goto member5
+	}
+	goto member6
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Indication_C1_Counters(e *wire.BERWriter, v *Indication_C1_Counters, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var n int64
+	var ok bool
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	n, ok = asn1.NewUint(uint64(v.A)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x80000001, n)) && !e.Integer(0x80000000, asn1.NewUint(uint64(v.A)), &range10_) {
+		return e.In("a", false)
+	}
+	n, ok = asn1.NewUint(uint64(v.B)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x81000001, n)) && !e.Integer(0x80000001, asn1.NewUint(uint64(v.B)), &range10_) {
+		return e.In("b", false)
+	}
+	n, ok = asn1.NewUint(uint64(v.C)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x82000001, n)) && !e.Integer(0x80000002, asn1.NewUint(uint64(v.C)), &range10_) {
+		return e.In("c", false)
+	}
+	n, ok = asn1.NewUint(uint64(v.D)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x83000001, n)) && !e.Integer(0x80000003, asn1.NewUint(uint64(v.D)), &range10_) {
+		return e.In("d", false)
+	}
+	n, ok = asn1.NewUint(uint64(v.E)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x84000001, n)) && !e.Integer(0x80000004, asn1.NewUint(uint64(v.E)), &range10_) {
+		return e.In("e", false)
+	}
+	n, ok = asn1.NewUint(uint64(v.F)).Int64()
+	if !(ok && n >= 0 && n <= 2147483647 && e.TryInt(0x85000001, n)) && !e.Integer(0x80000005, asn1.NewUint(uint64(v.F)), &range10_) {
+		return e.In("f", false)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
 func decodeBER_Message_Body_C1(d *wire.BERReader, v *Message_Body_C1, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	switch head & 0xdf000000 {
@@ -9190,7 +10752,7 @@ func decodeBER_SetupRequest_IEs_(d *wire.BERReader, v *SetupRequest, p int, own 
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupRequest)(new19_(&d.Memory))
+				repeat = (*SetupRequest)(new22_(&d.Memory))
 			}
 			x = repeat
 			r = nil
@@ -9632,7 +11194,7 @@ func decodeBER_SetupAnswer_IEs_(d *wire.BERReader, v *SetupAnswer, p int, own wi
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new12_(&d.Memory))
+				repeat = (*SetupAnswer)(new13_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -9846,7 +11408,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members29_, due, nil)
+	due, p = d.Resume(p, members34_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -9950,7 +11512,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members30_, due, nil)
+	due, p = d.Resume(p, members35_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10077,6 +11639,386 @@ func encodeBER_Headers_List_Three_Item_List_(e *wire.BERWriter, v []asn1.Int, ow
 	return true
 }
 
+func decodeBER_Node_IEs_(d *wire.BERReader, v *iesNode, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var n int64
+	var ok bool
+	var frame2 wire.Frame
+	var checkpoint1 wire.Checkpoint
+	var u uint64
+	var raw asn1.Raw
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	var ies wire.IEReader
+	var id uint16
+	var criticality uint8
+	head = d.Head(p)
+	short = head>>16 - 0x8000
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+		id, p = uint16(n), p+2+int(short)
+	} else {
+		n, p = d.Int64(p, 0x80000000, 0, 65535)
+		if p < 0 {
+			return d.In("id", p)
+		}
+		id = uint16(n)
+	}
+	head = d.Head(p)
+	short = head>>16 - 0x8100
+	n, ok = wire.SmallInt(d.Head(p+2), short)
+	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+		criticality, p = uint8(n), p+2+int(short)
+	} else {
+		n, p = d.Enum(p, 0x80000001, &enum1_)
+		if p < 0 {
+			return d.In("criticality", p)
+		}
+		criticality = uint8(n)
+	}
+	head = d.Head(p)
+	short = head>>16 - 0xa200
+	if d.CanEnter(p+2, short) {
+		frame2, p = d.EnterTo(p+2+int(short)), p+2
+	} else {
+		frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+		if p < 0 {
+			return p
+		}
+	}
+	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
+	checkpoint1 = d.Checkpoint(p)
+	switch slot {
+	case 0:
+		a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
+		x.Satellite = a1
+		u, p = d.Word(p, 0x3, 28, false)
+		if p < 0 {
+			p = d.In("Satellite", p)
+			goto end1
+		}
+		*a1 = Node_Satellite(u)
+	default:
+		raw, p = d.Raw(p)
+		if p < 0 {
+			goto end1
+		}
+		v.Unknown_.KeepRaw(raw)
+	}
+end1:
+	if p < 0 {
+		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, checkpoint1)
+		if p < 0 {
+			return p
+		}
+		switch slot {
+		case 0:
+			x.Satellite = nil
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame2)
+	} else {
+		p = d.Leave(frame2, p)
+		if p < 0 {
+			return p
+		}
+	}
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var has0 uint64
+	var n int64
+	var from2 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	var ies wire.IEWriter
+	if v.Satellite != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setNode, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count != 1 {
+		return e.Refuse("exactly one IE", "none, or several")
+	}
+	ies.Next(&setNode)
+	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	n = int64(id)
+	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
+		return e.In("id", false)
+	}
+	n = int64(criticality)
+	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
+		return e.In("criticality", false)
+	}
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
+	x := v
+	switch ies.Slot {
+	case 0:
+		if !e.Word(0x3, uint64(*x.Satellite), 28, false) {
+			return e.In("Satellite", false)
+		}
+	default:
+		if !e.Raw(ies.Raw) {
+			return false
+		}
+	}
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
+func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
+	var frame1 wire.Frame
+	var count int
+	var head uint32
+	var short uint32
+	var frame2 wire.Frame
+	var n int64
+	var ok bool
+	var frame3 wire.Frame
+	var checkpoint2 wire.Checkpoint
+	var raw asn1.Raw
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	var ies wire.IEReader
+	var repeat *Area
+	count = 1
+	if !d.HasOneValue(p) {
+		count, p = d.Count(p, wire.Size{Min: 1, Max: 65535}, false)
+		if p < 0 {
+			return p
+		}
+	}
+	if !ies.Expect(&d.Memory, count) {
+		return d.OutOfMemory(p)
+	}
+	for range count {
+		head = d.Head(p)
+		short = head>>16 - 0x3000
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x10, p+2, short)
+			if p < 0 {
+				return p
+			}
+		}
+		var id uint16
+		var criticality uint8
+		head = d.Head(p)
+		short = head>>16 - 0x8000
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
+			id, p = uint16(n), p+2+int(short)
+		} else {
+			n, p = d.Int64(p, 0x80000000, 0, 65535)
+			if p < 0 {
+				return d.In("id", p)
+			}
+			id = uint16(n)
+		}
+		head = d.Head(p)
+		short = head>>16 - 0x8100
+		n, ok = wire.SmallInt(d.Head(p+2), short)
+		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
+			criticality, p = uint8(n), p+2+int(short)
+		} else {
+			n, p = d.Enum(p, 0x80000001, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
+		}
+		head = d.Head(p)
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame3, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return p
+			}
+		}
+		slot, x := ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
+		if d.Exhausted() {
+			return d.OutOfMemory(p)
+		}
+		if ies.Repeated {
+			if repeat == nil {
+				repeat = (*Area)(new23_(&d.Memory))
+			}
+			x = repeat
+		}
+		checkpoint2 = d.Checkpoint(p)
+		switch slot {
+		case 0:
+			x.Rate.OK = true
+			head = d.Head(p)
+			short = head>>16 - 0x200
+			n, ok = wire.SmallInt(d.Head(p+2), short)
+			if ok && d.Has(p+2+int(short)) {
+				x.Rate.V, p = n, p+2+int(short)
+			} else {
+				n, p = d.Int64(p, 0x2, -9223372036854775808, 9223372036854775807)
+				if p < 0 {
+					p = d.In("Rate", p)
+					goto end1
+				}
+				x.Rate.V = n
+			}
+		default:
+			raw, p = d.Raw(p)
+			if p < 0 {
+				goto end1
+			}
+			v.Unknown_.KeepRaw(raw)
+		}
+	end1:
+		if p < 0 {
+			p = d.SalvageIE(&ies, &setArea, &v.Unknown_, checkpoint2)
+			if p < 0 {
+				return p
+			}
+			switch slot {
+			case 0:
+				x.Rate = asn1.Opt[int64]{}
+			}
+		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
+			repeat = nil
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame3)
+		} else {
+			p = d.Leave(frame3, p)
+			if p < 0 {
+				return p
+			}
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return p
+			}
+		}
+	}
+	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var has0 uint64
+	var from2 int
+	var n int64
+	var from3 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	var ies wire.IEWriter
+	if v.Rate.OK {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setArea, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if (ies.Count < 1 || ies.Count > 65535) && !e.Lenient {
+		return e.WrongSize(ies.Count, wire.Size{Min: 1, Max: 65535})
+	}
+	for range ies.Count {
+		from2 = e.TryOpen(0x30000001)
+		if from2 == 0 {
+			from2 = e.Open(0x10)
+		}
+		ies.Next(&setArea)
+		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+		n = int64(id)
+		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
+			return e.In("id", false)
+		}
+		n = int64(criticality)
+		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
+			return e.In("criticality", false)
+		}
+		from3 = e.TryOpen(0xa2000001)
+		if from3 == 0 {
+			from3 = e.Open(0x80000002)
+		}
+		x := v
+		if ies.Repeat != nil {
+			x = ies.Repeat.(*Area)
+		}
+		switch ies.Slot {
+		case 0:
+			n = int64(x.Rate.V)
+			if !(n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(x.Rate.V), -9223372036854775808, 9223372036854775807) {
+				return e.In("Rate", false)
+			}
+		default:
+			if !e.Raw(ies.Raw) {
+				return false
+			}
+		}
+		if !e.TryClose(from3) {
+			e.Close(from3)
+		}
+		if !e.TryClose(from2) {
+			e.Close(from2)
+		}
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
 func decodeBER_RRCSetup(d *wire.BERReader, v *RRCSetup, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
 	var head uint32
@@ -10169,7 +12111,7 @@ member3:
 	}
 member4:
 	if (head-0x84000000)&0xdf000000 == 0 {
-		a1 := (*Toggle_Timer)(new15_(&d.Memory))
+		a1 := (*Toggle_Timer)(new18_(&d.Memory))
 		v.Timer = a1
 		short = head>>16 - 0xa400
 		if d.CanEnter(p+2, short) {
@@ -10328,7 +12270,7 @@ member11:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	due, p = d.Resume(p, members36_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -10449,144 +12391,6 @@ func encodeBER_RRCSetup(e *wire.BERWriter, v *RRCSetup, own wire.Tag, identifier
 	}
 	if !e.UnknownAdditions(v.Unknown_) {
 		return false
-	}
-	if !e.TryClose(from1) {
-		e.Close(from1)
-	}
-	return true
-}
-
-func decodeBER_Node(d *wire.BERReader, v *Node, p int, head uint32, r unsafe.Pointer) int {
-	var u uint64
-	var bits asn1.BitString
-	var short uint32
-	switch head & 0xdf000000 {
-	case 0x80000000:
-		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
-		v.Alt = a1
-		u, p = d.Word(p, 0x80000000, 20, false)
-		if p < 0 {
-			return d.In("macro", p)
-		}
-		*a1 = Node_Macro(u)
-	case 0x81000000:
-		a2 := (*Node_Flexible)(r)
-		v.Alt = a2
-		bits, p = d.Bits(p, 0x80000001, wire.Size{Min: 22, Max: 32}, false)
-		if p < 0 {
-			return d.In("flexible", p)
-		}
-		*a2 = Node_Flexible(bits)
-	case 0x82000000:
-		var x iesNode
-		short = head>>16 - 0xa200
-		p = decodeBER_Node_IEs_(d, &x, p, 0x80000002, p+2, short)
-		if p < 0 {
-			return d.In("other", p)
-		}
-		x.to(v)
-	default:
-		p = d.Unexpected(p, "the tag of an alternative")
-		if p < 0 {
-			return p
-		}
-	}
-	return p
-}
-
-func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
-	switch a := v.Alt.(type) {
-	case *Node_Macro:
-		if a == nil {
-			break
-		}
-		if !e.Word(0x80000000, uint64(*a), 20, false) {
-			return e.In("macro", false)
-		}
-		return true
-	case *Node_Flexible:
-		if a == nil {
-			break
-		}
-		if !e.Bits(0x80000001, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false) {
-			return e.In("flexible", false)
-		}
-		return true
-	}
-	if x := (iesNode{}); x.from(v) {
-		if !encodeBER_Node_IEs_(e, &x, 0x80000002, 0xa2000001) {
-			return e.In("other", false)
-		}
-		return true
-	}
-	return e.OtherAlternative(nil)
-}
-
-func decodeBER_Areas(d *wire.BERReader, v *[]Area, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
-	var frame1 wire.Frame
-	var count int
-	var elements unsafe.Pointer
-	var head uint32
-	var short uint32
-	if d.CanEnter(start, length) {
-		frame1, p = d.EnterTo(start+int(length)), start
-	} else {
-		frame1, p = d.EnterLong(p, own, start, length)
-		if p < 0 {
-			return p
-		}
-	}
-	count = 1
-	if !d.HasOneValue(p) {
-		count, p = d.Count(p, wire.Size{Min: 1, Max: 256}, false)
-		if p < 0 {
-			return p
-		}
-	}
-	if count == 0 {
-		*v = []Area{}
-	} else {
-		elements = list2_(&d.Memory, count, r)
-		if elements == nil {
-			return d.OutOfMemory(p)
-		}
-		*v = unsafe.Slice((*Area)(elements), count)
-	}
-	for i := range count {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		head = d.Head(p)
-		short = head>>16 - 0x3000
-		p = decodeBER_Area(d, &(*v)[i], p, 0x10, p+2, short)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	if d.CanLeave(p) {
-		d.LeaveTo(frame1)
-	} else {
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return p
-		}
-	}
-	return p
-}
-
-func encodeBER_Areas(e *wire.BERWriter, v []Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
-	var from1 int
-	from1 = e.TryOpen(identifier)
-	if from1 == 0 {
-		from1 = e.Open(own)
-	}
-	if (len(v) < 1 || len(v) > 256) && !e.Lenient {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
-	}
-	for i := 0; i < len(v); i++ {
-		if !encodeBER_Area(e, &v[i], 0x10, 0x30000001) {
-			return e.At(i, false)
-		}
 	}
 	if !e.TryClose(from1) {
 		e.Close(from1)
@@ -10723,7 +12527,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members32_, due, nil)
+	due, p = d.Resume(p, members37_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10937,284 +12741,6 @@ func encodeBER_RRCSetup_Nas_List_(e *wire.BERWriter, v [][]byte, own wire.Tag, i
 	return true
 }
 
-func decodeBER_Node_IEs_(d *wire.BERReader, v *iesNode, p int, own wire.Tag, start int, length uint32) int {
-	var frame1 wire.Frame
-	var head uint32
-	var short uint32
-	var n int64
-	var ok bool
-	var frame2 wire.Frame
-	var checkpoint1 wire.Checkpoint
-	var u uint64
-	var raw asn1.Raw
-	if d.CanEnter(start, length) {
-		frame1, p = d.EnterTo(start+int(length)), start
-	} else {
-		frame1, p = d.EnterLong(p, own, start, length)
-		if p < 0 {
-			return p
-		}
-	}
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	head = d.Head(p)
-	short = head>>16 - 0x8000
-	n, ok = wire.SmallInt(d.Head(p+2), short)
-	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
-		id, p = uint16(n), p+2+int(short)
-	} else {
-		n, p = d.Int64(p, 0x80000000, 0, 65535)
-		if p < 0 {
-			return d.In("id", p)
-		}
-		id = uint16(n)
-	}
-	head = d.Head(p)
-	short = head>>16 - 0x8100
-	n, ok = wire.SmallInt(d.Head(p+2), short)
-	if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
-		criticality, p = uint8(n), p+2+int(short)
-	} else {
-		n, p = d.Enum(p, 0x80000001, &enum1_)
-		if p < 0 {
-			return d.In("criticality", p)
-		}
-		criticality = uint8(n)
-	}
-	head = d.Head(p)
-	short = head>>16 - 0xa200
-	if d.CanEnter(p+2, short) {
-		frame2, p = d.EnterTo(p+2+int(short)), p+2
-	} else {
-		frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
-		if p < 0 {
-			return p
-		}
-	}
-	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
-	checkpoint1 = d.Checkpoint(p)
-	switch slot {
-	case 0:
-		a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
-		x.Satellite = a1
-		u, p = d.Word(p, 0x3, 28, false)
-		if p < 0 {
-			p = d.In("Satellite", p)
-			goto end1
-		}
-		*a1 = Node_Satellite(u)
-	default:
-		raw, p = d.Raw(p)
-		if p < 0 {
-			goto end1
-		}
-		v.Unknown_.KeepRaw(raw)
-	}
-end1:
-	if p < 0 {
-		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, checkpoint1)
-		if p < 0 {
-			return p
-		}
-		switch slot {
-		case 0:
-			x.Satellite = nil
-		}
-	}
-	if d.CanLeave(p) {
-		d.LeaveTo(frame2)
-	} else {
-		p = d.Leave(frame2, p)
-		if p < 0 {
-			return p
-		}
-	}
-	if d.CanLeave(p) {
-		d.LeaveTo(frame1)
-	} else {
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return p
-		}
-	}
-	return p
-}
-
-func encodeBER_Node_IEs_(e *wire.BERWriter, v *iesNode, own wire.Tag, identifier wire.ShortIdentifier) bool {
-	var from1 int
-	var has0 uint64
-	var n int64
-	var from2 int
-	from1 = e.TryOpen(identifier)
-	if from1 == 0 {
-		from1 = e.Open(own)
-	}
-	var ies wire.IEWriter
-	if v.Satellite != nil {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setNode, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setNode)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	n = int64(id)
-	if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
-		return e.In("id", false)
-	}
-	n = int64(criticality)
-	if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
-		return e.In("criticality", false)
-	}
-	from2 = e.TryOpen(0xa2000001)
-	if from2 == 0 {
-		from2 = e.Open(0x80000002)
-	}
-	x := v
-	switch ies.Slot {
-	case 0:
-		if !e.Word(0x3, uint64(*x.Satellite), 28, false) {
-			return e.In("Satellite", false)
-		}
-	default:
-		if !e.Raw(ies.Raw) {
-			return false
-		}
-	}
-	if !e.TryClose(from2) {
-		e.Close(from2)
-	}
-	if !e.TryClose(from1) {
-		e.Close(from1)
-	}
-	return true
-}
-
-func decodeBER_Area(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
-	var frame1 wire.Frame
-	var head uint32
-	var short uint32
-	var due int
-	if d.CanEnter(start, length) {
-		frame1, p = d.EnterTo(start+int(length)), start
-	} else {
-		frame1, p = d.EnterLong(p, own, start, length)
-		if p < 0 {
-			return p
-		}
-	}
-	head = d.Head(p)
-member0:
-	if (head-0x80000000)&0xdf000000 == 0 {
-		short = head>>16 - 0x8000
-		if short == 3 && d.Has(p+2+3) {
-			v.PLMN, p = PLMNIdentity(d.Input(p+2, 3)), p+2+3
-		} else {
-			p = d.Array(p, 0x80000000, v.PLMN[:])
-			if p < 0 {
-				return d.In("plmn", p)
-			}
-		}
-		due = 1
-		head = d.Head(p)
-	} else {
-		goto resume
-	}
-member1:
-	if (head-0x81000000)&0xdf000000 == 0 {
-		short = head>>16 - 0x8100
-		if short == 2 && d.Has(p+2+2) {
-			v.Code, p = [2]byte(d.Input(p+2, 2)), p+2+2
-		} else {
-			p = d.Array(p, 0x80000001, v.Code[:])
-			if p < 0 {
-				return d.In("code", p)
-			}
-		}
-		due = 2
-		head = d.Head(p)
-	} else {
-		goto resume
-	}
-member2:
-	if (head-0x82000000)&0xdf000000 == 0 {
-		short = head>>16 - 0xa200
-		p = decodeBER_Area_IEs_(d, v, p, 0x80000002, p+2, short)
-		if p < 0 {
-			return d.In("extensions", p)
-		}
-		due = 3
-		head = d.Head(p)
-	}
-member3:
-	for head&0xdf000000 != 0 {
-		p = d.Keep(p, &v.Unknown_)
-		if p < 0 {
-			return p
-		}
-		head = d.Head(p)
-	}
-	if head&0xdf000000 == 0 {
-		goto end
-	}
-resume:
-	due, p = d.Resume(p, members33_, due, &v.Unknown_)
-	if p < 0 {
-		return p
-	}
-	head = d.Head(p)
-	switch due {
-	case 0:
-		goto member0
-	case 1:
-		goto member1
-	case 2:
-		goto member2
-	}
-	goto member3
-end:
-	if d.CanLeave(p) {
-		d.LeaveTo(frame1)
-	} else {
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return p
-		}
-	}
-	return p
-}
-
-func encodeBER_Area(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
-	var from1 int
-	from1 = e.TryOpen(identifier)
-	if from1 == 0 {
-		from1 = e.Open(own)
-	}
-	if !(e.TryOctets(0x80000001, v.PLMN[:])) && !e.Octets(0x80000000, v.PLMN[:], wire.Size{Min: 3, Max: 3}) {
-		return e.In("plmn", false)
-	}
-	if !(e.TryOctets(0x81000001, v.Code[:])) && !e.Octets(0x80000001, v.Code[:], wire.Size{Min: 2, Max: 2}) {
-		return e.In("code", false)
-	}
-	if v.Rate.OK || v.Unknown_.HasIEs() {
-		if !encodeBER_Area_IEs_(e, v, 0x80000002, 0xa2000001) {
-			return e.In("extensions", false)
-		}
-	}
-	if !e.UnknownAdditions(v.Unknown_) {
-		return false
-	}
-	if !e.TryClose(from1) {
-		e.Close(from1)
-	}
-	return true
-}
-
 func decodeBER_BearerIEs_IEs_(d *wire.BERReader, v *BearerIEs, p int, own wire.Tag, start int, length uint32) int {
 	var frame1 wire.Frame
 	var head uint32
@@ -11372,228 +12898,6 @@ func encodeBER_BearerIEs_IEs_(e *wire.BERWriter, v *BearerIEs, own wire.Tag, ide
 	}
 	if !e.TryClose(from2) {
 		e.Close(from2)
-	}
-	if !e.TryClose(from1) {
-		e.Close(from1)
-	}
-	return true
-}
-
-func decodeBER_Area_IEs_(d *wire.BERReader, v *Area, p int, own wire.Tag, start int, length uint32) int {
-	var frame1 wire.Frame
-	var count int
-	var head uint32
-	var short uint32
-	var frame2 wire.Frame
-	var n int64
-	var ok bool
-	var frame3 wire.Frame
-	var checkpoint2 wire.Checkpoint
-	var raw asn1.Raw
-	if d.CanEnter(start, length) {
-		frame1, p = d.EnterTo(start+int(length)), start
-	} else {
-		frame1, p = d.EnterLong(p, own, start, length)
-		if p < 0 {
-			return p
-		}
-	}
-	var ies wire.IEReader
-	var repeat *Area
-	count = 1
-	if !d.HasOneValue(p) {
-		count, p = d.Count(p, wire.Size{Min: 1, Max: 65535}, false)
-		if p < 0 {
-			return p
-		}
-	}
-	if !ies.Expect(&d.Memory, count) {
-		return d.OutOfMemory(p)
-	}
-	for range count {
-		head = d.Head(p)
-		short = head>>16 - 0x3000
-		if d.CanEnter(p+2, short) {
-			frame2, p = d.EnterTo(p+2+int(short)), p+2
-		} else {
-			frame2, p = d.EnterLong(p, 0x10, p+2, short)
-			if p < 0 {
-				return p
-			}
-		}
-		var id uint16
-		var criticality uint8
-		head = d.Head(p)
-		short = head>>16 - 0x8000
-		n, ok = wire.SmallInt(d.Head(p+2), short)
-		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 65535 {
-			id, p = uint16(n), p+2+int(short)
-		} else {
-			n, p = d.Int64(p, 0x80000000, 0, 65535)
-			if p < 0 {
-				return d.In("id", p)
-			}
-			id = uint16(n)
-		}
-		head = d.Head(p)
-		short = head>>16 - 0x8100
-		n, ok = wire.SmallInt(d.Head(p+2), short)
-		if ok && d.Has(p+2+int(short)) && n >= 0 && n <= 2 {
-			criticality, p = uint8(n), p+2+int(short)
-		} else {
-			n, p = d.Enum(p, 0x80000001, &enum1_)
-			if p < 0 {
-				return d.In("criticality", p)
-			}
-			criticality = uint8(n)
-		}
-		head = d.Head(p)
-		short = head>>16 - 0xa200
-		if d.CanEnter(p+2, short) {
-			frame3, p = d.EnterTo(p+2+int(short)), p+2
-		} else {
-			frame3, p = d.EnterLong(p, 0x80000002, p+2, short)
-			if p < 0 {
-				return p
-			}
-		}
-		slot, x := ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
-		if d.Exhausted() {
-			return d.OutOfMemory(p)
-		}
-		if ies.Repeated {
-			if repeat == nil {
-				repeat = (*Area)(new21_(&d.Memory))
-			}
-			x = repeat
-		}
-		checkpoint2 = d.Checkpoint(p)
-		switch slot {
-		case 0:
-			x.Rate.OK = true
-			head = d.Head(p)
-			short = head>>16 - 0x200
-			n, ok = wire.SmallInt(d.Head(p+2), short)
-			if ok && d.Has(p+2+int(short)) {
-				x.Rate.V, p = n, p+2+int(short)
-			} else {
-				n, p = d.Int64(p, 0x2, -9223372036854775808, 9223372036854775807)
-				if p < 0 {
-					p = d.In("Rate", p)
-					goto end1
-				}
-				x.Rate.V = n
-			}
-		default:
-			raw, p = d.Raw(p)
-			if p < 0 {
-				goto end1
-			}
-			v.Unknown_.KeepRaw(raw)
-		}
-	end1:
-		if p < 0 {
-			p = d.SalvageIE(&ies, &setArea, &v.Unknown_, checkpoint2)
-			if p < 0 {
-				return p
-			}
-			switch slot {
-			case 0:
-				x.Rate = asn1.Opt[int64]{}
-			}
-		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
-			repeat = nil
-		}
-		if d.CanLeave(p) {
-			d.LeaveTo(frame3)
-		} else {
-			p = d.Leave(frame3, p)
-			if p < 0 {
-				return p
-			}
-		}
-		if d.CanLeave(p) {
-			d.LeaveTo(frame2)
-		} else {
-			p = d.Leave(frame2, p)
-			if p < 0 {
-				return p
-			}
-		}
-	}
-	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
-	if d.CanLeave(p) {
-		d.LeaveTo(frame1)
-	} else {
-		p = d.Leave(frame1, p)
-		if p < 0 {
-			return p
-		}
-	}
-	return p
-}
-
-func encodeBER_Area_IEs_(e *wire.BERWriter, v *Area, own wire.Tag, identifier wire.ShortIdentifier) bool {
-	var from1 int
-	var has0 uint64
-	var from2 int
-	var n int64
-	var from3 int
-	from1 = e.TryOpen(identifier)
-	if from1 == 0 {
-		from1 = e.Open(own)
-	}
-	var ies wire.IEWriter
-	if v.Rate.OK {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setArea, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if (ies.Count < 1 || ies.Count > 65535) && !e.Lenient {
-		return e.WrongSize(ies.Count, wire.Size{Min: 1, Max: 65535})
-	}
-	for range ies.Count {
-		from2 = e.TryOpen(0x30000001)
-		if from2 == 0 {
-			from2 = e.Open(0x10)
-		}
-		ies.Next(&setArea)
-		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-		n = int64(id)
-		if !(n >= 0 && n <= 65535 && e.TryInt(0x80000001, n)) && !e.Int64(0x80000000, int64(id), 0, 65535) {
-			return e.In("id", false)
-		}
-		n = int64(criticality)
-		if !(n >= 0 && n <= 2 && e.TryInt(0x81000001, n)) && !e.Enum(0x80000001, int64(criticality), &enum1_) {
-			return e.In("criticality", false)
-		}
-		from3 = e.TryOpen(0xa2000001)
-		if from3 == 0 {
-			from3 = e.Open(0x80000002)
-		}
-		x := v
-		if ies.Repeat != nil {
-			x = ies.Repeat.(*Area)
-		}
-		switch ies.Slot {
-		case 0:
-			n = int64(x.Rate.V)
-			if !(n >= -2147483648 && n <= 2147483647 && e.TryInt(0x2000001, n)) && !e.Int64(0x2, int64(x.Rate.V), -9223372036854775808, 9223372036854775807) {
-				return e.In("Rate", false)
-			}
-		default:
-			if !e.Raw(ies.Raw) {
-				return false
-			}
-		}
-		if !e.TryClose(from3) {
-			e.Close(from3)
-		}
-		if !e.TryClose(from2) {
-			e.Close(from2)
-		}
 	}
 	if !e.TryClose(from1) {
 		e.Close(from1)

@@ -76,3 +76,36 @@ func TestAnArenaKeepsNothingInPadding(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedIELeavesTheMemoryOfLaterMembers(t *testing.T) {
+	const node = "\x00\x1b\x00\x04\x00\x11\x11\x10"
+	in := []byte("\x00\x02" + node + node + "\x00" + "\x00\x01\x02\x03\x04\x05")
+	var v Update
+	if err := v.UnmarshalAPER(in); err != nil {
+		t.Fatal(err)
+	}
+	if out := must(v.AppendAPER(nil)); !bytes.Equal(out, in) {
+		t.Errorf("it is written again as %x", out)
+	}
+}
+
+func TestAnUnlikelyAlternativeHasRoom(t *testing.T) {
+	const text = `{"c1":{"counters":{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6}}}`
+	var sent Indication
+	if err := sent.UnmarshalJSON([]byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	for _, options := range [][]asn1.Option{nil, {asn1.In(new(asn1.Arena))}} {
+		var decoded [3]Indication
+		for i := range decoded {
+			if err := decoded[i].UnmarshalUPER(must(sent.AppendUPER(nil)), options...); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, v := range decoded {
+			if got := must(v.MarshalJSON()); string(got) != text {
+				t.Errorf("got %s", got)
+			}
+		}
+	}
+}

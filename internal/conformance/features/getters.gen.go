@@ -1340,6 +1340,193 @@ func (v *Headers_List) GetThree() []asn1.Int {
 	return nil
 }
 
+func (v *Events_Item) GetIdle() *asn1.Null {
+	if v != nil {
+		if a, _ := v.Alt.(*Events_Item_Idle); a != nil {
+			return (*asn1.Null)(a)
+		}
+	}
+	return nil
+}
+
+func (v *Events_Item) GetCall() *Events_Item_Call {
+	if v != nil {
+		if a, _ := v.Alt.(*Events_Item_Call); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Events_Item_Call) GetA() (x []byte) {
+	if v != nil {
+		return v.A
+	}
+	return x
+}
+
+func (v *Events_Item_Call) GetB() (x []byte) {
+	if v != nil {
+		return v.B
+	}
+	return x
+}
+
+func (v *Events_Item_Call) GetC() (x []byte) {
+	if v != nil {
+		return v.C
+	}
+	return x
+}
+
+func (v *Events_Item_Call) GetD() (x []byte) {
+	if v != nil {
+		return v.D
+	}
+	return x
+}
+
+func (v *Events_Item_Call) GetE() (x []byte) {
+	if v != nil {
+		return v.E
+	}
+	return x
+}
+
+func (v *Events_Item_Call) GetF() (x []byte) {
+	if v != nil {
+		return v.F
+	}
+	return x
+}
+
+func (v *Update) GetNode() (x *Node) {
+	if v != nil {
+		return v.Node
+	}
+	return x
+}
+
+func (v *Update) GetAreas() (x Areas) {
+	if v != nil {
+		return v.Areas
+	}
+	return x
+}
+
+func (v *Indication) GetC1() *Indication_C1 {
+	if v != nil {
+		if a, _ := v.Alt.(*Indication_C1); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Indication) GetLater() *asn1.Null {
+	if v != nil {
+		if a, _ := v.Alt.(*Indication_Later); a != nil {
+			return (*asn1.Null)(a)
+		}
+	}
+	return nil
+}
+
+func (v *Indication) GetFirst() *Indication_C1_First {
+	return v.GetC1().GetFirst()
+}
+
+func (v *Indication) GetSecond() *Indication_C1_Second {
+	return v.GetC1().GetSecond()
+}
+
+func (v *Indication) GetCounters() *Indication_C1_Counters {
+	return v.GetC1().GetCounters()
+}
+
+func (v *Indication_C1) GetFirst() *Indication_C1_First {
+	if v != nil {
+		if a, _ := v.Alt.(*Indication_C1_First); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Indication_C1) GetSecond() *Indication_C1_Second {
+	if v != nil {
+		if a, _ := v.Alt.(*Indication_C1_Second); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Indication_C1) GetCounters() *Indication_C1_Counters {
+	if v != nil {
+		if a, _ := v.Alt.(*Indication_C1_Counters); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Indication_C1_First) GetData() (x []byte) {
+	if v != nil {
+		return v.Data
+	}
+	return x
+}
+
+func (v *Indication_C1_Second) GetData() (x []byte) {
+	if v != nil {
+		return v.Data
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetA() (x Counter) {
+	if v != nil {
+		return v.A
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetB() (x Counter) {
+	if v != nil {
+		return v.B
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetC() (x Counter) {
+	if v != nil {
+		return v.C
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetD() (x Counter) {
+	if v != nil {
+		return v.D
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetE() (x Counter) {
+	if v != nil {
+		return v.E
+	}
+	return x
+}
+
+func (v *Indication_C1_Counters) GetF() (x Counter) {
+	if v != nil {
+		return v.F
+	}
+	return x
+}
+
 func (v *Message) GetBody() (x *Message_Body) {
 	if v != nil {
 		return &v.Body

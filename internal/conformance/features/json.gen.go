@@ -17,7 +17,7 @@ func (v PDU) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(0, "PDU", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *PDU) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 0, "PDU", v)
 }
@@ -32,7 +32,7 @@ func (v Tree) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(30, "Tree", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Tree) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 30, "Tree", v)
 }
@@ -47,7 +47,7 @@ func (v Nothings) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(32, "Nothings", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Nothings) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 32, "Nothings", v)
 }
@@ -62,7 +62,7 @@ func (v Blob) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(35, "Blob", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Blob) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 35, "Blob", v)
 }
@@ -77,7 +77,7 @@ func (v Numbers) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(37, "Numbers", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Numbers) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 37, "Numbers", v)
 }
@@ -92,7 +92,7 @@ func (v Strings) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(49, "Strings", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Strings) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 49, "Strings", v)
 }
@@ -107,7 +107,7 @@ func (v Rarities) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(54, "Rarities", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Rarities) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 54, "Rarities", v)
 }
@@ -122,7 +122,7 @@ func (v Keyed) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(69, "Keyed", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Keyed) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 69, "Keyed", v)
 }
@@ -137,7 +137,7 @@ func (v KeyedDefault) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(74, "KeyedDefault", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *KeyedDefault) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 74, "KeyedDefault", v)
 }
@@ -152,7 +152,7 @@ func (v AlikeDefaults) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(76, "AlikeDefaults", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *AlikeDefaults) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 76, "AlikeDefaults", v)
 }
@@ -167,7 +167,7 @@ func (v Defaults) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(80, "Defaults", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Defaults) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 80, "Defaults", v)
 }
@@ -182,7 +182,7 @@ func (v Rules) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(85, "Rules", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Rules) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 85, "Rules", v)
 }
@@ -197,7 +197,7 @@ func (v Mixed) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(88, "Mixed", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Mixed) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 88, "Mixed", v)
 }
@@ -212,7 +212,7 @@ func (v Spliced) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(93, "Spliced", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Spliced) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 93, "Spliced", v)
 }
@@ -227,7 +227,7 @@ func (v Point) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(68, "Point", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Point) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 68, "Point", v)
 }
@@ -242,7 +242,7 @@ func (v Calendar) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(58, "Calendar", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Calendar) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 58, "Calendar", v)
 }
@@ -257,7 +257,7 @@ func (v Pick_List) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(84, "Pick-List", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Pick_List) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 84, "Pick-List", v)
 }
@@ -272,7 +272,7 @@ func (v Padded) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(97, "Padded", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Padded) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 97, "Padded", v)
 }
@@ -287,7 +287,7 @@ func (v Headers) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(100, "Headers", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Headers) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 100, "Headers", v)
 }
@@ -298,18 +298,63 @@ func (v *Headers) UnmarshalJSON(b []byte) error {
 }
 
 // MarshalJSON returns the JER of v.
-func (v Message) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(107, "Message", &v)
+func (v Events) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(107, "Events", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 107, "Events", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Events) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(107, "Events", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Update) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(110, "Update", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 110, "Update", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Update) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(110, "Update", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Indication) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(112, "Indication", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 112, "Indication", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Indication) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(112, "Indication", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Message) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(118, "Message", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Message) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 107, "Message", v)
+	return json_.Append(b, 118, "Message", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Message) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(107, "Message", b, v)
+	return json_.Unmarshal(118, "Message", b, v)
 }
 
 var json_ = wire.JSONTable{Types: `
@@ -420,19 +465,30 @@ record -1 flag:r:0:36 any:n:1:26
 list 105
 choice false one::63:26 two::64:34 three::65:106
 list 43
-record -1 body:r:0:108
-choice false c1::66:109 later::75:120
-choice false rrcSetup::67:110 release::72:34 spare2::73:34 spare1::74:34
-record -1 transaction:r:0:96 power:o:1:111 offset:o:2:112 cell:r:3:113 timer:p:4:115 nas:n:5:117 late:o:6:36 band-r9:o:7.0:118 flag-r9:o:7.1:119 wait-r10:r:8.0:116 hops-r10:o:8.1:78
+list 108
+choice false idle::66:34 call::67:109
+record -1 a:r:0:26 b:r:1:26 c:r:2:26 d:r:3:26 e:r:4:26 f:r:5:26
+record -1 elements:r::111 areas:r:1:14
+ies 69 list 68 id:::7 criticality::: value::: Node:p:0:8
+choice false c1::70:113 later::74:34
+choice false first::71:114 second::72:115 counters::73:116
+record -1 data:r:0:26
+record -1 data:r:0:26
+record -1 a:r:0:117 b:r:1:117 c:r:2:117 d:r:3:117 e:r:4:117 f:r:5:117
+int 0 1099511627775
+record -1 body:r:0:119
+choice false c1::75:120 later::84:131
+choice false rrcSetup::76:121 release::81:34 spare2::82:34 spare1::83:34
+record -1 transaction:r:0:96 power:o:1:122 offset:o:2:123 cell:r:3:124 timer:p:4:126 nas:n:5:128 late:o:6:36 band-r9:o:7.0:129 flag-r9:o:7.1:130 wait-r10:r:8.0:127 hops-r10:o:8.1:78
 int -30 33
-enum 68
-record -1 pci:r:0:114 barred:r:1:36
+enum 77
+record -1 pci:r:0:125 barred:r:1:36
 int 0 503
-choice false release::69:34 setup::70:116
+choice false release::78:34 setup::79:127
 int 1 1800
 list 26
 int 1 64
-enum 71
+enum 80
 record -1
 `, Refs: []any{
 	(*PDU_Request)(nil),
@@ -501,6 +557,15 @@ record -1
 	(*Headers_List_One)(nil),
 	(*Headers_List_Two)(nil),
 	(*Headers_List_Three)(nil),
+	(*Events_Item_Idle)(nil),
+	(*Events_Item_Call)(nil),
+	(*Update)(nil),
+	&setUpdate,
+	(*Indication_C1)(nil),
+	(*Indication_C1_First)(nil),
+	(*Indication_C1_Second)(nil),
+	(*Indication_C1_Counters)(nil),
+	(*Indication_Later)(nil),
 	(*Message_Body_C1)(nil),
 	(*Message_Body_C1_RRCSetup)(nil),
 	&enum6_,

@@ -31,3 +31,16 @@ func TestAnItemThatNoSenderSentHasNoJSON(t *testing.T) {
 		t.Errorf("got %s and %v, want an error about the criticality", text, err)
 	}
 }
+
+func TestABrokenIEInAChoiceIsKept(t *testing.T) {
+	// Node is its alternative "other", with a Satellite that is cut short.
+	in := []byte("\x00\x15\x00\x12\x00\x00\x02" + "\x00\x1b\x00\x06\x80\x00\xf0\x00\x01\xff" + "\x00\x15\x40\x01\x40")
+	var pdu PDU
+	var problems []error
+	if err := pdu.UnmarshalAPER(in, asn1.Lenient(&problems)); err != nil || len(problems) != 1 {
+		t.Fatal(err, problems)
+	}
+	if out := must(pdu.AppendAPER(nil)); !bytes.Equal(out, in) {
+		t.Errorf("it is written again as %x", out)
+	}
+}

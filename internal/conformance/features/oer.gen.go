@@ -876,6 +876,152 @@ func (v *Headers) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
+func decodeOEREntry_Events(d *wire.PackedReader, v *Events, p int) int {
+	p = decodeOER_Events(d, (*[]Events_Item)(v), p)
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeOEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Cursor {
+	c = encodeOER_Events(e, *v, c)
+	if c.Pos < 0 {
+		return c
+	}
+	return c
+}
+
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Events) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Events)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOEREntry_Events(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Events", nil)
+	if d.HasProblems() {
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Events)
+			decodeOEREntry_Events(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
+	}
+	for {
+		c := encodeOEREntry_Events(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Events")
+		}
+	}
+}
+
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Update) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Update)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Update(d, v, 0, first7_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Update", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Update)
+			decodeOER_Update(d, v, 0, first7_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Update(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Update")
+		}
+	}
+}
+
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Indication) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Indication)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Indication(d, v, 0, first8_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Indication", nil)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Indication)
+			decodeOER_Indication(d, v, 0, first8_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Indication(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Indication")
+		}
+	}
+}
+
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
@@ -887,7 +1033,7 @@ func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 		d = new(wire.PackedReader)
 		d.Start(asn1.OER, b, options, &slabs_)
 	}
-	p := decodeOER_Message(d, v, 0, first5_(&d.Memory))
+	p := decodeOER_Message(d, v, 0, first6_(&d.Memory))
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -896,7 +1042,7 @@ func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Message)
-			decodeOER_Message(d, v, 0, first5_(&d.Memory))
+			decodeOER_Message(d, v, 0, first6_(&d.Memory))
 		})
 	}
 	return err
@@ -2145,6 +2291,68 @@ func decodeOER_Headers(d *wire.PackedReader, v *Headers, p int) int {
 	return p
 }
 
+func decodeOER_Events(d *wire.PackedReader, v *[]Events_Item, p int) int {
+	var elements unsafe.Pointer
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []Events_Item{}
+		} else if l.To > cap(*v) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*Events_Item)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			p = decodeOER_Events_Item(d, element, p, new10_(&d.Memory))
+			if p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	return p
+}
+
+func decodeOER_Update(d *wire.PackedReader, v *Update, p int, r unsafe.Pointer) int {
+	p = decodeOER_Update_IEs_(d, v, p, r)
+	if p < 0 {
+		return d.In("elements", p)
+	}
+	p = decodeOER_Areas(d, (*[]Area)(&v.Areas), p)
+	if p < 0 {
+		return d.In("areas", p)
+	}
+	return p
+}
+
+func decodeOER_Indication(d *wire.PackedReader, v *Indication, p int, r unsafe.Pointer) int {
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x80000000:
+		a1 := (*Indication_C1)(r)
+		v.Alt = a1
+		p = decodeOER_Indication_C1(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+		if p < 0 {
+			return d.In("c1", p)
+		}
+	case 0x80000001:
+		a2 := new(Indication_Later)
+		v.Alt = a2
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
 func decodeOER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	p = decodeOER_Message_Body(d, &v.Body, p, r)
 	if p < 0 {
@@ -2179,11 +2387,11 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new10_(&d.Memory))
+		a1 := (*SetupRequest)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new11_(&d.Memory))
+		a2 := (*Ping)(new12_(&d.Memory))
 		v.Value = a2
 		p = decodeOER_Ping(d, a2, p)
 	default:
@@ -2229,7 +2437,7 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new12_(&d.Memory))
+		a1 := (*SetupAnswer)(new13_(&d.Memory))
 		v.Value = a1
 		p = decodeOER_SetupAnswer(d, a1, p)
 	default:
@@ -2624,7 +2832,7 @@ func decodeOER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer) 
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new14_(&d.Memory))
+		a1 := (*Either)(new15_(&d.Memory))
 		v.Untagged = a1
 		p = decodeOER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2897,6 +3105,166 @@ func decodeOER_Headers_List(d *wire.PackedReader, v *Headers_List, p int, r unsa
 	return p
 }
 
+func decodeOER_Events_Item(d *wire.PackedReader, v *Events_Item, p int, r unsafe.Pointer) int {
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x5:
+		a1 := new(Events_Item_Idle)
+		v.Alt = a1
+	case 0x10:
+		a2 := (*Events_Item_Call)(r)
+		v.Alt = a2
+		p = decodeOER_Events_Item_Call(d, a2, p)
+		if p < 0 {
+			return d.In("call", p)
+		}
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
+func decodeOER_Update_IEs_(d *wire.PackedReader, v *Update, p int, r unsafe.Pointer) int {
+	var outer3 int
+	var w uint64
+	var n int64
+	var begin3 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var repeat *Update
+	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if !ies.Expect(&d.Memory, l.Capacity()) {
+			return d.OutOfMemory(p)
+		}
+		for i := l.From; i < l.To; i++ {
+			var id uint16
+			var criticality uint8
+			w = d.Peek(p)
+			id = uint16(w >> 48)
+			p += 16
+			if p > d.End {
+				return d.Fault(p-16, 0, "id:16")
+			}
+			n, p = d.Enum(p, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
+			outer3, p = d.Open(p)
+			if p < 0 {
+				return p
+			}
+			slot, x := ies.Slot(&d.Memory, &setUpdate, &v.Unknown_, int64(id), int64(criticality)), v
+			if d.Exhausted() {
+				return d.OutOfMemory(p)
+			}
+			if ies.Repeated {
+				if repeat == nil {
+					repeat = (*Update)(new16_(&d.Memory))
+				}
+				x = repeat
+				r = nil
+			}
+			begin3 = p
+			switch slot {
+			case 0:
+				a1 := (*Node)(part1_(&d.Memory, r, 0))
+				x.Node = a1
+				p = decodeOER_Node(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+				if p < 0 {
+					p = d.In("Node", p)
+					goto end1
+				}
+			default:
+				raw, p = d.Raw(p)
+				v.Unknown_.KeepRaw(raw)
+			}
+		end1:
+			p = d.Close(outer3, p)
+			if p < 0 {
+				p = d.SalvageIE(&ies, &setUpdate, &v.Unknown_, outer3, begin3)
+				if p < 0 {
+					return p
+				}
+				switch slot {
+				case 0:
+					x.Node = nil
+				}
+				r = nil
+			} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
+				repeat = nil
+			}
+		}
+	}
+	ies.Finish(&d.Memory, &setUpdate, &v.Unknown_, false)
+	return p
+}
+
+func decodeOER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
+	var elements unsafe.Pointer
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 256}, MinBits: 7}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []Area{}
+		} else if l.To > cap(*v) {
+			elements = make6_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*Area)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			p = decodeOER_Area(d, element, p)
+			if p < 0 {
+				return d.At(i, p)
+			}
+		}
+	}
+	return p
+}
+
+func decodeOER_Indication_C1(d *wire.PackedReader, v *Indication_C1, p int, r unsafe.Pointer) int {
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x80000000:
+		a1 := (*Indication_C1_First)(r)
+		v.Alt = a1
+		p = decodeOER_Indication_C1_First(d, a1, p)
+		if p < 0 {
+			return d.In("first", p)
+		}
+	case 0x80000001:
+		a2 := (*Indication_C1_Second)(r)
+		v.Alt = a2
+		p = decodeOER_Indication_C1_Second(d, a2, p)
+		if p < 0 {
+			return d.In("second", p)
+		}
+	case 0x80000002:
+		a3 := (*Indication_C1_Counters)(d.Plain(unsafe.Sizeof(*new(Indication_C1_Counters))))
+		v.Alt = a3
+		p = decodeOER_Indication_C1_Counters(d, a3, p)
+		if p < 0 {
+			return d.In("counters", p)
+		}
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
 func decodeOER_Message_Body(d *wire.PackedReader, v *Message_Body, p int, r unsafe.Pointer) int {
 	tag, p := d.Tag(p)
 	switch tag {
@@ -2995,7 +3363,7 @@ func decodeOER_EXTERNAL_Encoding(d *wire.PackedReader, v *EXTERNAL_Encoding, p i
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 0x80000002:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new14_(&d.Memory))
 		v.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -3014,7 +3382,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 	tag, p := d.Tag(p)
 	switch tag {
 	case 0x80000000:
-		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
 		v.Alt = a1
 		p = decodeOER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -3029,7 +3397,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 		}
 		*a2 = Identification_Syntax(oid)
 	case 0x80000002:
-		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -3037,7 +3405,7 @@ func decodeOER_Identification(d *wire.PackedReader, v *Identification, p int, r 
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 0x80000003:
-		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
 		v.Alt = a4
 		p = decodeOER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -3124,6 +3492,153 @@ func decodeOER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.Int
 	return p
 }
 
+func decodeOER_Events_Item_Call(d *wire.PackedReader, v *Events_Item_Call, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("a", p)
+	}
+	v.A = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("b", p)
+	}
+	v.B = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("c", p)
+	}
+	v.C = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("d", p)
+	}
+	v.D = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("e", p)
+	}
+	v.E = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("f", p)
+	}
+	v.F = data
+	return p
+}
+
+func decodeOER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
+	var u uint64
+	var bits asn1.BitString
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x80000000:
+		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
+		v.Alt = a1
+		u, p = d.Word(p, 20)
+		if p < 0 {
+			return d.In("macro", p)
+		}
+		*a1 = Node_Macro(u)
+	case 0x80000001:
+		a2 := (*Node_Flexible)(r)
+		v.Alt = a2
+		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
+		if p < 0 {
+			return d.In("flexible", p)
+		}
+		*a2 = Node_Flexible(bits)
+	case 0x80000002:
+		var x iesNode
+		p = decodeOER_Node_IEs_(d, &x, p)
+		if p < 0 {
+			return d.In("other", p)
+		}
+		x.to(v)
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
+func decodeOER_Area(d *wire.PackedReader, v *Area, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	v.PLMN = PLMNIdentity{byte(w >> 48), byte(w >> 40), byte(w >> 32)}
+	v.Code = [2]byte{byte(w >> 24), byte(w >> 16)}
+	p += 48
+	if p > d.End {
+		return d.Fault(p-48, 0, ":2 :6 plmn:24 code:16")
+	}
+	if m0&0x1 != 0 {
+		p = decodeOER_Area_IEs_(d, v, p)
+		if p < 0 {
+			return d.In("extensions", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeOER_Indication_C1_First(d *wire.PackedReader, v *Indication_C1_First, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeOER_Indication_C1_Second(d *wire.PackedReader, v *Indication_C1_Second, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeOER_Indication_C1_Counters(d *wire.PackedReader, v *Indication_C1_Counters, p int) int {
+	var u uint64
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("a", p)
+	}
+	v.A = Counter(u)
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("b", p)
+	}
+	v.B = Counter(u)
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("c", p)
+	}
+	v.C = Counter(u)
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("d", p)
+	}
+	v.D = Counter(u)
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("e", p)
+	}
+	v.E = Counter(u)
+	u, p = d.Uint64(p, &range10_)
+	if p < 0 {
+		return d.In("f", p)
+	}
+	v.F = Counter(u)
+	return p
+}
+
 func decodeOER_Message_Body_C1(d *wire.PackedReader, v *Message_Body_C1, p int, r unsafe.Pointer) int {
 	tag, p := d.Tag(p)
 	switch tag {
@@ -3190,7 +3705,7 @@ func decodeOER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupRequest)(new19_(&d.Memory))
+					repeat = (*SetupRequest)(new22_(&d.Memory))
 				}
 				x = repeat
 				r = nil
@@ -3348,7 +3863,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 			}
 			if ies.Repeated {
 				if repeat == nil {
-					repeat = (*SetupAnswer)(new12_(&d.Memory))
+					repeat = (*SetupAnswer)(new13_(&d.Memory))
 				}
 				x = repeat
 			}
@@ -3371,7 +3886,7 @@ func decodeOER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) int
 					if l.To == 0 {
 						x.Bearers = []BearerIEs{}
 					} else if l.To > cap(x.Bearers) {
-						elements = make6_(&d.Memory, l.Capacity())
+						elements = make7_(&d.Memory, l.Capacity())
 						if elements == nil {
 							p = d.In("Bearers", d.OutOfMemory(p))
 							goto end1
@@ -3449,6 +3964,140 @@ func decodeOER_Identification_ContextNegotiation(d *wire.PackedReader, v *Identi
 	return p
 }
 
+func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
+	var outer1 int
+	var w uint64
+	var n int64
+	var begin1 int
+	var u uint64
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var id uint16
+	var criticality uint8
+	w = d.Peek(p)
+	id = uint16(w >> 48)
+	p += 16
+	if p > d.End {
+		return d.Fault(p-16, 0, "id:16")
+	}
+	n, p = d.Enum(p, &enum1_)
+	if p < 0 {
+		return d.In("criticality", p)
+	}
+	criticality = uint8(n)
+	outer1, p = d.Open(p)
+	if p < 0 {
+		return p
+	}
+	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
+	begin1 = p
+	switch slot {
+	case 0:
+		a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
+		x.Satellite = a1
+		u, p = d.Word(p, 28)
+		if p < 0 {
+			p = d.In("Satellite", p)
+			goto end1
+		}
+		*a1 = Node_Satellite(u)
+	default:
+		raw, p = d.Raw(p)
+		v.Unknown_.KeepRaw(raw)
+	}
+end1:
+	p = d.Close(outer1, p)
+	if p < 0 {
+		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
+		if p < 0 {
+			return p
+		}
+		switch slot {
+		case 0:
+			x.Satellite = nil
+		}
+	}
+	return p
+}
+
+func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
+	var outer3 int
+	var w uint64
+	var n int64
+	var begin3 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var repeat *Area
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if !ies.Expect(&d.Memory, l.Capacity()) {
+			return d.OutOfMemory(p)
+		}
+		for i := l.From; i < l.To; i++ {
+			var id uint16
+			var criticality uint8
+			w = d.Peek(p)
+			id = uint16(w >> 48)
+			p += 16
+			if p > d.End {
+				return d.Fault(p-16, 0, "id:16")
+			}
+			n, p = d.Enum(p, &enum1_)
+			if p < 0 {
+				return d.In("criticality", p)
+			}
+			criticality = uint8(n)
+			outer3, p = d.Open(p)
+			if p < 0 {
+				return p
+			}
+			slot, x := ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
+			if d.Exhausted() {
+				return d.OutOfMemory(p)
+			}
+			if ies.Repeated {
+				if repeat == nil {
+					repeat = (*Area)(new23_(&d.Memory))
+				}
+				x = repeat
+			}
+			begin3 = p
+			switch slot {
+			case 0:
+				x.Rate.OK = true
+				n, p = d.Int64(p, &range4_)
+				if p < 0 {
+					p = d.In("Rate", p)
+					goto end1
+				}
+				x.Rate.V = n
+			default:
+				raw, p = d.Raw(p)
+				v.Unknown_.KeepRaw(raw)
+			}
+		end1:
+			p = d.Close(outer3, p)
+			if p < 0 {
+				p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer3, begin3)
+				if p < 0 {
+					return p
+				}
+				switch slot {
+				case 0:
+					x.Rate = asn1.Opt[int64]{}
+				}
+			} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
+				repeat = nil
+			}
+		}
+	}
+	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
+	return p
+}
+
 func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
@@ -3502,7 +4151,7 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new15_(&d.Memory))
+		a1 := (*Toggle_Timer)(new18_(&d.Memory))
 		v.Timer = a1
 		p = decodeOER_Toggle_Timer(d, a1, p)
 		if p < 0 {
@@ -3627,71 +4276,6 @@ func decodeOER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	return p
 }
 
-func decodeOER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
-	var u uint64
-	var bits asn1.BitString
-	tag, p := d.Tag(p)
-	switch tag {
-	case 0x80000000:
-		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
-		v.Alt = a1
-		u, p = d.Word(p, 20)
-		if p < 0 {
-			return d.In("macro", p)
-		}
-		*a1 = Node_Macro(u)
-	case 0x80000001:
-		a2 := (*Node_Flexible)(r)
-		v.Alt = a2
-		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
-		if p < 0 {
-			return d.In("flexible", p)
-		}
-		*a2 = Node_Flexible(bits)
-	case 0x80000002:
-		var x iesNode
-		p = decodeOER_Node_IEs_(d, &x, p)
-		if p < 0 {
-			return d.In("other", p)
-		}
-		x.to(v)
-	default:
-		p = d.OtherAlternative(p, tag, nil)
-	}
-	return p
-}
-
-func decodeOER_Areas(d *wire.PackedReader, v *[]Area, p int) int {
-	var elements unsafe.Pointer
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 256}, MinBits: 7}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return p
-		}
-		if l.To == 0 {
-			*v = []Area{}
-		} else if l.To > cap(*v) {
-			elements = make7_(&d.Memory, l.Capacity())
-			if elements == nil {
-				return d.OutOfMemory(p)
-			}
-			*v = append(unsafe.Slice((*Area)(elements), l.Capacity())[:0], *v...)
-		}
-		*v = (*v)[:l.To]
-		for i := l.From; i < l.To; i++ {
-			if d.Exhausted() {
-				return d.At(i, d.OutOfMemory(p))
-			}
-			element := &(*v)[i]
-			p = decodeOER_Area(d, element, p)
-			if p < 0 {
-				return d.At(i, p)
-			}
-		}
-	}
-	return p
-}
-
 func decodeOER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
 	var outer1 int
 	var w uint64
@@ -3769,163 +4353,6 @@ func decodeOER_Toggle_Timer(d *wire.PackedReader, v *Toggle_Timer, p int) int {
 	default:
 		p = d.OtherAlternative(p, tag, nil)
 	}
-	return p
-}
-
-func decodeOER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
-	var outer1 int
-	var w uint64
-	var n int64
-	var begin1 int
-	var u uint64
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	w = d.Peek(p)
-	id = uint16(w >> 48)
-	p += 16
-	if p > d.End {
-		return d.Fault(p-16, 0, "id:16")
-	}
-	n, p = d.Enum(p, &enum1_)
-	if p < 0 {
-		return d.In("criticality", p)
-	}
-	criticality = uint8(n)
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setNode, &v.Unknown_, int64(id), int64(criticality)), v
-	begin1 = p
-	switch slot {
-	case 0:
-		a1 := (*Node_Satellite)(d.Plain(unsafe.Sizeof(*new(Node_Satellite))))
-		x.Satellite = a1
-		u, p = d.Word(p, 28)
-		if p < 0 {
-			p = d.In("Satellite", p)
-			goto end1
-		}
-		*a1 = Node_Satellite(u)
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-end1:
-	p = d.Close(outer1, p)
-	if p < 0 {
-		p = d.SalvageIE(&ies, &setNode, &v.Unknown_, outer1, begin1)
-		if p < 0 {
-			return p
-		}
-		switch slot {
-		case 0:
-			x.Satellite = nil
-		}
-	}
-	return p
-}
-
-func decodeOER_Area(d *wire.PackedReader, v *Area, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	v.PLMN = PLMNIdentity{byte(w >> 48), byte(w >> 40), byte(w >> 32)}
-	v.Code = [2]byte{byte(w >> 24), byte(w >> 16)}
-	p += 48
-	if p > d.End {
-		return d.Fault(p-48, 0, ":2 :6 plmn:24 code:16")
-	}
-	if m0&0x1 != 0 {
-		p = decodeOER_Area_IEs_(d, v, p)
-		if p < 0 {
-			return d.In("extensions", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		p = d.UnknownAdditions(p, &v.Unknown_)
-	}
-	return p
-}
-
-func decodeOER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
-	var outer3 int
-	var w uint64
-	var n int64
-	var begin3 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var repeat *Area
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
-		p = d.Items(&l, p)
-		if p < 0 {
-			return p
-		}
-		if !ies.Expect(&d.Memory, l.Capacity()) {
-			return d.OutOfMemory(p)
-		}
-		for i := l.From; i < l.To; i++ {
-			var id uint16
-			var criticality uint8
-			w = d.Peek(p)
-			id = uint16(w >> 48)
-			p += 16
-			if p > d.End {
-				return d.Fault(p-16, 0, "id:16")
-			}
-			n, p = d.Enum(p, &enum1_)
-			if p < 0 {
-				return d.In("criticality", p)
-			}
-			criticality = uint8(n)
-			outer3, p = d.Open(p)
-			if p < 0 {
-				return p
-			}
-			slot, x := ies.Slot(&d.Memory, &setArea, &v.Unknown_, int64(id), int64(criticality)), v
-			if d.Exhausted() {
-				return d.OutOfMemory(p)
-			}
-			if ies.Repeated {
-				if repeat == nil {
-					repeat = (*Area)(new21_(&d.Memory))
-				}
-				x = repeat
-			}
-			begin3 = p
-			switch slot {
-			case 0:
-				x.Rate.OK = true
-				n, p = d.Int64(p, &range4_)
-				if p < 0 {
-					p = d.In("Rate", p)
-					goto end1
-				}
-				x.Rate.V = n
-			default:
-				raw, p = d.Raw(p)
-				v.Unknown_.KeepRaw(raw)
-			}
-		end1:
-			p = d.Close(outer3, p)
-			if p < 0 {
-				p = d.SalvageIE(&ies, &setArea, &v.Unknown_, outer3, begin3)
-				if p < 0 {
-					return p
-				}
-				switch slot {
-				case 0:
-					x.Rate = asn1.Opt[int64]{}
-				}
-			} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 2) {
-				repeat = nil
-			}
-		}
-	}
-	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
 	return p
 }
 
@@ -4934,6 +5361,56 @@ func encodeOER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cur
 	return c
 }
 
+func encodeOER_Events(e *wire.PackedWriter, v []Events_Item, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeOER_Events_Item(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
+}
+
+func encodeOER_Update(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Cursor {
+	c = encodeOER_Update_IEs_(e, v, c)
+	if c.Pos < 0 {
+		return e.In("elements", c)
+	}
+	c = encodeOER_Areas(e, v.Areas, c)
+	if c.Pos < 0 {
+		return e.In("areas", c)
+	}
+	return c
+}
+
+func encodeOER_Indication(e *wire.PackedWriter, v *Indication, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Indication_C1:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000000)
+		c = encodeOER_Indication_C1(e, a, c)
+		if c.Pos < 0 {
+			return e.In("c1", c)
+		}
+		return c
+	case *Indication_Later:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000001)
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeOER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	c = encodeOER_Message_Body(e, &v.Body, c)
 	if c.Pos < 0 {
@@ -5541,6 +6018,128 @@ func encodeOER_Headers_List(e *wire.PackedWriter, v *Headers_List, c wire.Cursor
 	return e.OtherAlternative(c, 0, nil)
 }
 
+func encodeOER_Events_Item(e *wire.PackedWriter, v *Events_Item, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Events_Item_Idle:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x5)
+		return c
+	case *Events_Item_Call:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x10)
+		c = encodeOER_Events_Item_Call(e, a, c)
+		if c.Pos < 0 {
+			return e.In("call", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeOER_Update_IEs_(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var start3_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Node != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setUpdate, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	for l := (wire.Listing{Size: wire.Size{Max: 65535}, MinBits: 24}); !l.Done; {
+		c = e.Items(&l, c, ies.Count)
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			ies.Next(&setUpdate)
+			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+			c = e.Put(c, uint64(id), 16)
+			c = e.Enum(c, int64(criticality), &enum1_)
+			if c.Pos < 0 {
+				return e.In("criticality", c)
+			}
+			c = e.Open(c)
+			start3_0 = c
+			x := v
+			if ies.Repeat != nil {
+				x = ies.Repeat.(*Update)
+			}
+			switch ies.Slot {
+			case 0:
+				c = encodeOER_Node(e, x.Node, c)
+				if c.Pos < 0 {
+					return e.In("Node", c)
+				}
+			default:
+				c = e.Raw(c, ies.Raw)
+				if c.Pos < 0 {
+					return c
+				}
+			}
+			c = e.Close(start3_0, c)
+		}
+	}
+	return c
+}
+
+func encodeOER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 256}, MinBits: 7}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			c = encodeOER_Area(e, &v[i], c)
+			if c.Pos < 0 {
+				return e.At(i, c)
+			}
+		}
+	}
+	return c
+}
+
+func encodeOER_Indication_C1(e *wire.PackedWriter, v *Indication_C1, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Indication_C1_First:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000000)
+		c = encodeOER_Indication_C1_First(e, a, c)
+		if c.Pos < 0 {
+			return e.In("first", c)
+		}
+		return c
+	case *Indication_C1_Second:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000001)
+		c = encodeOER_Indication_C1_Second(e, a, c)
+		if c.Pos < 0 {
+			return e.In("second", c)
+		}
+		return c
+	case *Indication_C1_Counters:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000002)
+		c = encodeOER_Indication_C1_Counters(e, a, c)
+		if c.Pos < 0 {
+			return e.In("counters", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeOER_Message_Body(e *wire.PackedWriter, v *Message_Body, c wire.Cursor) wire.Cursor {
 	switch a := v.Alt.(type) {
 	case *Message_Body_C1:
@@ -5759,6 +6358,138 @@ func encodeOER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int,
 				return e.At(i, c)
 			}
 		}
+	}
+	return c
+}
+
+func encodeOER_Events_Item_Call(e *wire.PackedWriter, v *Events_Item_Call, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.A)
+	if c.Pos < 0 {
+		return e.In("a", c)
+	}
+	c = e.Any(c, v.B)
+	if c.Pos < 0 {
+		return e.In("b", c)
+	}
+	c = e.Any(c, v.C)
+	if c.Pos < 0 {
+		return e.In("c", c)
+	}
+	c = e.Any(c, v.D)
+	if c.Pos < 0 {
+		return e.In("d", c)
+	}
+	c = e.Any(c, v.E)
+	if c.Pos < 0 {
+		return e.In("e", c)
+	}
+	c = e.Any(c, v.F)
+	if c.Pos < 0 {
+		return e.In("f", c)
+	}
+	return c
+}
+
+func encodeOER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Node_Macro:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000000)
+		c = e.Word(c, uint64(*a), 20)
+		if c.Pos < 0 {
+			return e.In("macro", c)
+		}
+		return c
+	case *Node_Flexible:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000001)
+		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
+		if c.Pos < 0 {
+			return e.In("flexible", c)
+		}
+		return c
+	}
+	if x := (iesNode{}); x.from(v) {
+		c = e.Tag(c, 0x80000002)
+		c = encodeOER_Node_IEs_(e, &x, c)
+		if c.Pos < 0 {
+			return e.In("other", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeOER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Rate.OK || v.Unknown_.HasIEs() {
+		m0 |= 0x1
+	}
+	w = m0
+	w <<= 6
+	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
+	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
+	c = e.Put(c, w, 48)
+	if m0&0x1 != 0 {
+		c = encodeOER_Area_IEs_(e, v, c)
+		if c.Pos < 0 {
+			return e.In("extensions", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeOER_Indication_C1_First(e *wire.PackedWriter, v *Indication_C1_First, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeOER_Indication_C1_Second(e *wire.PackedWriter, v *Indication_C1_Second, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeOER_Indication_C1_Counters(e *wire.PackedWriter, v *Indication_C1_Counters, c wire.Cursor) wire.Cursor {
+	c = e.Integer(c, asn1.NewUint(uint64(v.A)), &range10_)
+	if c.Pos < 0 {
+		return e.In("a", c)
+	}
+	c = e.Integer(c, asn1.NewUint(uint64(v.B)), &range10_)
+	if c.Pos < 0 {
+		return e.In("b", c)
+	}
+	c = e.Integer(c, asn1.NewUint(uint64(v.C)), &range10_)
+	if c.Pos < 0 {
+		return e.In("c", c)
+	}
+	c = e.Integer(c, asn1.NewUint(uint64(v.D)), &range10_)
+	if c.Pos < 0 {
+		return e.In("d", c)
+	}
+	c = e.Integer(c, asn1.NewUint(uint64(v.E)), &range10_)
+	if c.Pos < 0 {
+		return e.In("e", c)
+	}
+	c = e.Integer(c, asn1.NewUint(uint64(v.F)), &range10_)
+	if c.Pos < 0 {
+		return e.In("f", c)
 	}
 	return c
 }
@@ -5988,6 +6719,94 @@ func encodeOER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Identi
 	return c
 }
 
+func encodeOER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var start1_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Satellite != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setNode, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count != 1 {
+		return e.Refuse("exactly one IE", "none, or several")
+	}
+	ies.Next(&setNode)
+	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	c = e.Put(c, uint64(id), 16)
+	c = e.Enum(c, int64(criticality), &enum1_)
+	if c.Pos < 0 {
+		return e.In("criticality", c)
+	}
+	c = e.Open(c)
+	start1_0 = c
+	x := v
+	switch ies.Slot {
+	case 0:
+		c = e.Word(c, uint64(*x.Satellite), 28)
+		if c.Pos < 0 {
+			return e.In("Satellite", c)
+		}
+	default:
+		c = e.Raw(c, ies.Raw)
+		if c.Pos < 0 {
+			return c
+		}
+	}
+	c = e.Close(start1_0, c)
+	return c
+}
+
+func encodeOER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var start3_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Rate.OK {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setArea, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
+		c = e.Items(&l, c, ies.Count)
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			ies.Next(&setArea)
+			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+			c = e.Put(c, uint64(id), 16)
+			c = e.Enum(c, int64(criticality), &enum1_)
+			if c.Pos < 0 {
+				return e.In("criticality", c)
+			}
+			c = e.Open(c)
+			start3_0 = c
+			x := v
+			if ies.Repeat != nil {
+				x = ies.Repeat.(*Area)
+			}
+			switch ies.Slot {
+			case 0:
+				c = e.Integer(c, asn1.NewInt(x.Rate.V), &range4_)
+				if c.Pos < 0 {
+					return e.In("Rate", c)
+				}
+			default:
+				c = e.Raw(c, ies.Raw)
+				if c.Pos < 0 {
+					return c
+				}
+			}
+			c = e.Close(start3_0, c)
+		}
+	}
+	return c
+}
+
 func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
@@ -6134,56 +6953,6 @@ func encodeOER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.C
 	return c
 }
 
-func encodeOER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Node_Macro:
-		if a == nil {
-			break
-		}
-		c = e.Tag(c, 0x80000000)
-		c = e.Word(c, uint64(*a), 20)
-		if c.Pos < 0 {
-			return e.In("macro", c)
-		}
-		return c
-	case *Node_Flexible:
-		if a == nil {
-			break
-		}
-		c = e.Tag(c, 0x80000001)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
-		if c.Pos < 0 {
-			return e.In("flexible", c)
-		}
-		return c
-	}
-	if x := (iesNode{}); x.from(v) {
-		c = e.Tag(c, 0x80000002)
-		c = encodeOER_Node_IEs_(e, &x, c)
-		if c.Pos < 0 {
-			return e.In("other", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeOER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 256}, MinBits: 7}); !l.Done; {
-		c = e.Items(&l, c, len(v))
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			c = encodeOER_Area(e, &v[i], c)
-			if c.Pos < 0 {
-				return e.At(i, c)
-			}
-		}
-	}
-	return c
-}
-
 func encodeOER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
 	var has0 uint64
 	var start1_0 wire.Cursor
@@ -6241,118 +7010,4 @@ func encodeOER_Toggle_Timer(e *wire.PackedWriter, v *Toggle_Timer, c wire.Cursor
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeOER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	if v.Satellite != nil {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setNode, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setNode)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	c = e.Put(c, uint64(id), 16)
-	c = e.Enum(c, int64(criticality), &enum1_)
-	if c.Pos < 0 {
-		return e.In("criticality", c)
-	}
-	c = e.Open(c)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		c = e.Word(c, uint64(*x.Satellite), 28)
-		if c.Pos < 0 {
-			return e.In("Satellite", c)
-		}
-	default:
-		c = e.Raw(c, ies.Raw)
-		if c.Pos < 0 {
-			return c
-		}
-	}
-	c = e.Close(start1_0, c)
-	return c
-}
-
-func encodeOER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Rate.OK || v.Unknown_.HasIEs() {
-		m0 |= 0x1
-	}
-	w = m0
-	w <<= 6
-	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
-	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
-	c = e.Put(c, w, 48)
-	if m0&0x1 != 0 {
-		c = encodeOER_Area_IEs_(e, v, c)
-		if c.Pos < 0 {
-			return e.In("extensions", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = e.OnlyUnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeOER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var start3_0 wire.Cursor
-	var ies wire.IEWriter
-	if v.Rate.OK {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setArea, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	for l := (wire.Listing{Size: wire.Size{Min: 1, Max: 65535}, MinBits: 24}); !l.Done; {
-		c = e.Items(&l, c, ies.Count)
-		if c.Pos < 0 {
-			return c
-		}
-		for i := l.From; i < l.To; i++ {
-			ies.Next(&setArea)
-			id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-			c = e.Put(c, uint64(id), 16)
-			c = e.Enum(c, int64(criticality), &enum1_)
-			if c.Pos < 0 {
-				return e.In("criticality", c)
-			}
-			c = e.Open(c)
-			start3_0 = c
-			x := v
-			if ies.Repeat != nil {
-				x = ies.Repeat.(*Area)
-			}
-			switch ies.Slot {
-			case 0:
-				c = e.Integer(c, asn1.NewInt(x.Rate.V), &range4_)
-				if c.Pos < 0 {
-					return e.In("Rate", c)
-				}
-			default:
-				c = e.Raw(c, ies.Raw)
-				if c.Pos < 0 {
-					return c
-				}
-			}
-			c = e.Close(start3_0, c)
-		}
-	}
-	return c
 }

@@ -14,7 +14,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 26}
+var slabs_ = wire.Slabs{Count: 30}
 
 var enum1_ = wire.Enumeration{Items: "reject ignore notify", Count: 3, Root: 3}
 
@@ -42,6 +42,10 @@ var setBearerIEs = wire.IESet{Criticality: &enum1_, Mandatory: wire.IEMask{0x0, 
 var setSetupAnswer = wire.IESet{Criticality: &enum1_, Mandatory: wire.IEMask{0x0, 0x0, 0x0, 0x0}, IEs: []wire.IE{
 	{ID: 7, Criticality: 0, Name: "Transfer"},
 	{ID: 16, Criticality: 1, Name: "Bearers"},
+}}
+
+var setUpdate = wire.IESet{Criticality: &enum1_, Mandatory: wire.IEMask{0x1, 0x0, 0x0, 0x0}, IEs: []wire.IE{
+	{ID: 27, Criticality: 0, Name: "Node"},
 }}
 
 var enum2_ = wire.Enumeration{Items: "v32 v64 v128", Count: 3, Root: 3, Extensible: true}
@@ -106,19 +110,43 @@ func first4_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc1_ = struct {
 	_     [0]func()
-	part0 Message_Body_C1
-	part1 Message_Body_C1_RRCSetup
+	part0 Node
+	part1 Node_Flexible
+}
+
+type coalloc2_ = struct {
+	_     [0]func()
+	part0 coalloc1_
+	part1 Area
 }
 
 func first5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.Starter[coalloc1_](m)
+		return wire.Starter[coalloc2_](m)
 	}
-	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc2_)))
 	if p == nil {
-		p = m.Grow(4, 1, (*coalloc1_)(nil))
+		p = m.Grow(4, 1, (*coalloc2_)(nil))
 	}
-	*(*coalloc1_)(p) = *new(coalloc1_)
+	*(*coalloc2_)(p) = *new(coalloc2_)
+	return p
+}
+
+type coalloc3_ = struct {
+	_     [0]func()
+	part0 Message_Body_C1
+	part1 Message_Body_C1_RRCSetup
+}
+
+func first6_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.Starter[coalloc3_](m)
+	}
+	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc3_)))
+	if p == nil {
+		p = m.Grow(5, 1, (*coalloc3_)(nil))
+	}
+	*(*coalloc3_)(p) = *new(coalloc3_)
 	return p
 }
 
@@ -175,7 +203,7 @@ var pattern1_ = regexp.MustCompile("^(?:[A-Z]{2}-\\d{1,3})$")
 
 var text11_ = wire.NewText(12, wire.Size{Max: wire.Unbounded})
 
-type coalloc2_ = struct {
+type coalloc4_ = struct {
 	_     [0]func()
 	part0 EXTERNAL
 	part1 EXTERNAL_Encoding_OctetAligned
@@ -183,18 +211,18 @@ type coalloc2_ = struct {
 
 func new1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc2_)))
-		return unsafe.Pointer(new(coalloc2_))
+		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
+		return unsafe.Pointer(new(coalloc4_))
 	}
-	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc2_)))
+	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc4_)))
 	if p == nil {
-		p = m.Grow(5, 1, (*coalloc2_)(nil))
+		p = m.Grow(6, 1, (*coalloc4_)(nil))
 	}
-	*(*coalloc2_)(p) = *new(coalloc2_)
+	*(*coalloc4_)(p) = *new(coalloc4_)
 	return p
 }
 
-type coalloc3_ = struct {
+type coalloc5_ = struct {
 	_     [0]func()
 	part0 EMBEDDEDPDV
 	part1 Identification_TransferSyntax
@@ -202,14 +230,14 @@ type coalloc3_ = struct {
 
 func new2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
-		return unsafe.Pointer(new(coalloc3_))
+		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
+		return unsafe.Pointer(new(coalloc5_))
 	}
-	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc3_)))
+	p := m.Take(7, 1, unsafe.Sizeof(*new(coalloc5_)))
 	if p == nil {
-		p = m.Grow(6, 1, (*coalloc3_)(nil))
+		p = m.Grow(7, 1, (*coalloc5_)(nil))
 	}
-	*(*coalloc3_)(p) = *new(coalloc3_)
+	*(*coalloc5_)(p) = *new(coalloc5_)
 	return p
 }
 
@@ -218,9 +246,9 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(Rarities_Instance)))
 		return unsafe.Pointer(new(Rarities_Instance))
 	}
-	p := m.Take(7, 1, unsafe.Sizeof(*new(Rarities_Instance)))
+	p := m.Take(8, 1, unsafe.Sizeof(*new(Rarities_Instance)))
 	if p == nil {
-		p = m.Grow(7, 1, (*Rarities_Instance)(nil))
+		p = m.Grow(8, 1, (*Rarities_Instance)(nil))
 	}
 	*(*Rarities_Instance)(p) = *new(Rarities_Instance)
 	return p
@@ -257,9 +285,9 @@ func new4_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(KeyedDefault_Value_Row1_)))
 		return unsafe.Pointer(new(KeyedDefault_Value_Row1_))
 	}
-	p := m.Take(8, 1, unsafe.Sizeof(*new(KeyedDefault_Value_Row1_)))
+	p := m.Take(9, 1, unsafe.Sizeof(*new(KeyedDefault_Value_Row1_)))
 	if p == nil {
-		p = m.Grow(8, 1, (*KeyedDefault_Value_Row1_)(nil))
+		p = m.Grow(9, 1, (*KeyedDefault_Value_Row1_)(nil))
 	}
 	*(*KeyedDefault_Value_Row1_)(p) = *new(KeyedDefault_Value_Row1_)
 	return p
@@ -270,9 +298,9 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(Point)))
 		return unsafe.Pointer(new(Point))
 	}
-	p := m.Take(9, 1, unsafe.Sizeof(*new(Point)))
+	p := m.Take(10, 1, unsafe.Sizeof(*new(Point)))
 	if p == nil {
-		p = m.Grow(9, 1, (*Point)(nil))
+		p = m.Grow(10, 1, (*Point)(nil))
 	}
 	*(*Point)(p) = *new(Point)
 	return p
@@ -283,9 +311,9 @@ func new6_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(Raw_)))
 		return unsafe.Pointer(new(Raw_))
 	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(Raw_)))
+	p := m.Take(11, 1, unsafe.Sizeof(*new(Raw_)))
 	if p == nil {
-		p = m.Grow(10, 1, (*Raw_)(nil))
+		p = m.Grow(11, 1, (*Raw_)(nil))
 	}
 	*(*Raw_)(p) = *new(Raw_)
 	return p
@@ -295,9 +323,9 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(11, 1, unsafe.Sizeof(*new(Pick)))
+	p := m.Take(12, 1, unsafe.Sizeof(*new(Pick)))
 	if p == nil {
-		p = m.Grow(11, 1, (*Pick)(nil))
+		p = m.Grow(12, 1, (*Pick)(nil))
 	}
 	*(*Pick)(p) = *new(Pick)
 	return p
@@ -321,7 +349,7 @@ func make3_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Pick, n)))
 	}
-	p := m.TakeOrGrow(11, n, size, (*Pick)(nil))
+	p := m.TakeOrGrow(12, n, size, (*Pick)(nil))
 	clear(unsafe.Slice((*Pick)(p), n))
 	return p
 }
@@ -331,9 +359,9 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(Padded_Narrow)))
 		return unsafe.Pointer(new(Padded_Narrow))
 	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(Padded_Narrow)))
+	p := m.Take(13, 1, unsafe.Sizeof(*new(Padded_Narrow)))
 	if p == nil {
-		p = m.Grow(12, 1, (*Padded_Narrow)(nil))
+		p = m.Grow(13, 1, (*Padded_Narrow)(nil))
 	}
 	*(*Padded_Narrow)(p) = *new(Padded_Narrow)
 	return p
@@ -351,51 +379,108 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-type coalloc4_ = struct {
-	_     [0]func()
-	part0 Node
-	part1 Node_Flexible
-}
-
-type coalloc5_ = struct {
-	_     [0]func()
-	part0 SetupRequest
-	part1 coalloc4_
-}
-
 func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
-		return unsafe.Pointer(new(coalloc5_))
+		return m.Slices(6)
 	}
-	p := m.Take(13, 1, unsafe.Sizeof(*new(coalloc5_)))
+	p := m.Take(14, 1, unsafe.Sizeof(*new(Events_Item_Call)))
 	if p == nil {
-		p = m.Grow(13, 1, (*coalloc5_)(nil))
+		p = m.Grow(14, 1, (*Events_Item_Call)(nil))
 	}
-	*(*coalloc5_)(p) = *new(coalloc5_)
+	*(*Events_Item_Call)(p) = *new(Events_Item_Call)
 	return p
+}
+
+type coalloc6_ = struct {
+	_     [0]func()
+	part0 Indication_C1
+	part1 Indication_C1_First
+}
+
+func early1_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc6_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc6_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
+		return unsafe.Pointer(new(coalloc6_))
+	}
+	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc6_)))
+	if p == nil {
+		p = m.Grow(15, 1, (*coalloc6_)(nil))
+	}
+	*(*coalloc6_)(p) = *new(coalloc6_)
+	return p
+}
+
+func early2_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(Indication_C1)))
+			block := new(struct {
+				_     [0]func()
+				value Indication_C1
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		return m.Words(2)
+	}
+	p := m.Take(1, 1, unsafe.Sizeof(*new(Indication_C1)))
+	if p == nil {
+		p = m.Grow(1, 1, (*Indication_C1)(nil))
+	}
+	*(*Indication_C1)(p) = *new(Indication_C1)
+	return p
+}
+
+type coalloc7_ = struct {
+	_     [0]func()
+	part0 SetupRequest
+	part1 coalloc1_
 }
 
 func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return m.Words(1)
+		m.Charge(unsafe.Sizeof(*new(coalloc7_)))
+		return unsafe.Pointer(new(coalloc7_))
 	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(Ping)))
+	p := m.Take(16, 1, unsafe.Sizeof(*new(coalloc7_)))
 	if p == nil {
-		p = m.Grow(14, 1, (*Ping)(nil))
+		p = m.Grow(16, 1, (*coalloc7_)(nil))
 	}
-	*(*Ping)(p) = *new(Ping)
+	*(*coalloc7_)(p) = *new(coalloc7_)
 	return p
 }
 
 func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
+		return m.Words(1)
+	}
+	p := m.Take(17, 1, unsafe.Sizeof(*new(Ping)))
+	if p == nil {
+		p = m.Grow(17, 1, (*Ping)(nil))
+	}
+	*(*Ping)(p) = *new(Ping)
+	return p
+}
+
+func new13_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupAnswer)))
 		return unsafe.Pointer(new(SetupAnswer))
 	}
-	p := m.Take(15, 1, unsafe.Sizeof(*new(SetupAnswer)))
+	p := m.Take(18, 1, unsafe.Sizeof(*new(SetupAnswer)))
 	if p == nil {
-		p = m.Grow(15, 1, (*SetupAnswer)(nil))
+		p = m.Grow(18, 1, (*SetupAnswer)(nil))
 	}
 	*(*SetupAnswer)(p) = *new(SetupAnswer)
 	return p
@@ -410,40 +495,34 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Tree, n)))
 	}
-	p := m.TakeOrGrow(16, n, size, (*Tree)(nil))
+	p := m.TakeOrGrow(19, n, size, (*Tree)(nil))
 	clear(unsafe.Slice((*Tree)(p), n))
 	return p
 }
 
 var text16_ = wire.NewText(7, wire.Size{Max: wire.Unbounded})
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 		return unsafe.Pointer(new(EXTERNAL_Encoding_Arbitrary))
 	}
-	p := m.Take(17, 1, unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
+	p := m.Take(20, 1, unsafe.Sizeof(*new(EXTERNAL_Encoding_Arbitrary)))
 	if p == nil {
-		p = m.Grow(17, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
+		p = m.Grow(20, 1, (*EXTERNAL_Encoding_Arbitrary)(nil))
 	}
 	*(*EXTERNAL_Encoding_Arbitrary)(p) = *new(EXTERNAL_Encoding_Arbitrary)
 	return p
 }
 
-type coalloc6_ = struct {
-	_     [0]func()
-	part0 Either
-	part1 Either_Far
-}
-
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
 	}
-	p := m.Take(18, 1, unsafe.Sizeof(*new(coalloc6_)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc6_)))
 	if p == nil {
-		p = m.Grow(18, 1, (*coalloc6_)(nil))
+		p = m.Grow(15, 1, (*coalloc6_)(nil))
 	}
 	*(*coalloc6_)(p) = *new(coalloc6_)
 	return p
@@ -458,12 +537,66 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]asn1.Int, n)))
 	}
-	p := m.TakeOrGrow(19, n, size, (*asn1.Int)(nil))
+	p := m.TakeOrGrow(21, n, size, (*asn1.Int)(nil))
 	clear(unsafe.Slice((*asn1.Int)(p), n))
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new16_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(Update)))
+		return unsafe.Pointer(new(Update))
+	}
+	p := m.Take(22, 1, unsafe.Sizeof(*new(Update)))
+	if p == nil {
+		p = m.Grow(22, 1, (*Update)(nil))
+	}
+	*(*Update)(p) = *new(Update)
+	return p
+}
+
+func new17_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc1_)))
+		return unsafe.Pointer(new(coalloc1_))
+	}
+	p := m.Take(23, 1, unsafe.Sizeof(*new(coalloc1_)))
+	if p == nil {
+		p = m.Grow(23, 1, (*coalloc1_)(nil))
+	}
+	*(*coalloc1_)(p) = *new(coalloc1_)
+	return p
+}
+
+func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
+	if r == nil {
+		return new17_(m)
+	}
+	return unsafe.Add(r, offset)
+}
+
+func make6_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(Area))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]Area, n)))
+	}
+	p := m.TakeOrGrow(24, n, size, (*Area)(nil))
+	clear(unsafe.Slice((*Area)(p), n))
+	return p
+}
+
+func list2_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make6_(m, n)
+}
+
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
@@ -475,80 +608,60 @@ func new15_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Identification_Syntaxes)))
 		return unsafe.Pointer(new(Identification_Syntaxes))
 	}
-	p := m.Take(20, 1, unsafe.Sizeof(*new(Identification_Syntaxes)))
+	p := m.Take(25, 1, unsafe.Sizeof(*new(Identification_Syntaxes)))
 	if p == nil {
-		p = m.Grow(20, 1, (*Identification_Syntaxes)(nil))
+		p = m.Grow(25, 1, (*Identification_Syntaxes)(nil))
 	}
 	*(*Identification_Syntaxes)(p) = *new(Identification_Syntaxes)
 	return p
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new20_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Int()
 	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(Identification_PresentationContextId)))
+	p := m.Take(21, 1, unsafe.Sizeof(*new(Identification_PresentationContextId)))
 	if p == nil {
-		p = m.Grow(19, 1, (*Identification_PresentationContextId)(nil))
+		p = m.Grow(21, 1, (*Identification_PresentationContextId)(nil))
 	}
 	*(*Identification_PresentationContextId)(p) = *new(Identification_PresentationContextId)
 	return p
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Identification_ContextNegotiation)))
 		return unsafe.Pointer(new(Identification_ContextNegotiation))
 	}
-	p := m.Take(21, 1, unsafe.Sizeof(*new(Identification_ContextNegotiation)))
+	p := m.Take(26, 1, unsafe.Sizeof(*new(Identification_ContextNegotiation)))
 	if p == nil {
-		p = m.Grow(21, 1, (*Identification_ContextNegotiation)(nil))
+		p = m.Grow(26, 1, (*Identification_ContextNegotiation)(nil))
 	}
 	*(*Identification_ContextNegotiation)(p) = *new(Identification_ContextNegotiation)
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupRequest)))
 		return unsafe.Pointer(new(SetupRequest))
 	}
-	p := m.Take(22, 1, unsafe.Sizeof(*new(SetupRequest)))
+	p := m.Take(27, 1, unsafe.Sizeof(*new(SetupRequest)))
 	if p == nil {
-		p = m.Grow(22, 1, (*SetupRequest)(nil))
+		p = m.Grow(27, 1, (*SetupRequest)(nil))
 	}
 	*(*SetupRequest)(p) = *new(SetupRequest)
 	return p
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
-		return unsafe.Pointer(new(coalloc4_))
-	}
-	p := m.Take(23, 1, unsafe.Sizeof(*new(coalloc4_)))
-	if p == nil {
-		p = m.Grow(23, 1, (*coalloc4_)(nil))
-	}
-	*(*coalloc4_)(p) = *new(coalloc4_)
-	return p
-}
-
-func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
-	if r == nil {
-		return new20_(m)
-	}
-	return unsafe.Add(r, offset)
-}
-
 var text17_ = wire.NewText(19, wire.Size{Min: 1, Max: 150, Extensible: true})
 
-func make6_(m *wire.Memory, n int) unsafe.Pointer {
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(BearerIEs))
 	if !m.Affords(n, size) {
 		return nil
@@ -557,40 +670,19 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]BearerIEs, n)))
 	}
-	p := m.TakeOrGrow(24, n, size, (*BearerIEs)(nil))
+	p := m.TakeOrGrow(28, n, size, (*BearerIEs)(nil))
 	clear(unsafe.Slice((*BearerIEs)(p), n))
 	return p
 }
 
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(Area))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if m.OnHeap() {
-		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]Area, n)))
-	}
-	p := m.TakeOrGrow(25, n, size, (*Area)(nil))
-	clear(unsafe.Slice((*Area)(p), n))
-	return p
-}
-
-func list2_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
-	if n == 1 && r != nil {
-		return r
-	}
-	return make7_(m, n)
-}
-
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Area)))
 		return unsafe.Pointer(new(Area))
 	}
-	p := m.Take(25, 1, unsafe.Sizeof(*new(Area)))
+	p := m.Take(24, 1, unsafe.Sizeof(*new(Area)))
 	if p == nil {
-		p = m.Grow(25, 1, (*Area)(nil))
+		p = m.Grow(24, 1, (*Area)(nil))
 	}
 	*(*Area)(p) = *new(Area)
 	return p
@@ -605,19 +697,47 @@ var range7_ = wire.Range{Min: asn1.NewInt(1000), HasMin: true, Max: asn1.NewInt(
 
 var range8_ = wire.Range{Min: asn1.NewInt(-200), HasMin: true, Max: asn1.NewInt(70000), HasMax: true}
 
-var container1_ = wire.IEContainer{Set: &setSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequest)(nil), FirstField: 0, Slab: 22}
+var container1_ = wire.IEContainer{Set: &setUpdate, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Update)(nil), FirstField: 0, Slab: 22}
 
-var container2_ = wire.IEContainer{Set: &setSetupAnswer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupAnswer)(nil), FirstField: 0, Slab: 15}
+var container2_ = wire.IEContainer{Set: &setSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequest)(nil), FirstField: 0, Slab: 27}
 
-var container3_ = wire.IEContainer{Set: &setBearerIEs, Single: true, Header: "id:16 criticality:2:0:2", Holder: (*BearerIEs)(nil), FirstField: 0, Slab: 24}
+var container3_ = wire.IEContainer{Set: &setSetupAnswer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupAnswer)(nil), FirstField: 0, Slab: 18}
 
-var container4_ = wire.IEContainer{Set: &setNode, Single: true, Header: "id:16 criticality:2:0:2", Holder: (*iesNode)(nil), FirstField: 2, Slab: 11}
+var container4_ = wire.IEContainer{Set: &setNode, Single: true, Header: "id:16 criticality:2:0:2", Holder: (*iesNode)(nil), FirstField: 0, Slab: 29}
 
-var container5_ = wire.IEContainer{Set: &setArea, Size: wire.Size{Min: 1, Max: 65535}, MinBits: 3, Optional: true, Header: "id:16 criticality:2:0:2", Holder: (*Area)(nil), FirstField: 2, Slab: 25}
+var container5_ = wire.IEContainer{Set: &setArea, Size: wire.Size{Min: 1, Max: 65535}, MinBits: 3, Optional: true, Header: "id:16 criticality:2:0:2", Holder: (*Area)(nil), FirstField: 2, Slab: 24}
+
+var container6_ = wire.IEContainer{Set: &setBearerIEs, Single: true, Header: "id:16 criticality:2:0:2", Holder: (*BearerIEs)(nil), FirstField: 0, Slab: 28}
 
 var enum8_ = wire.Enumeration{Items: "request answer", Count: 2, Root: 2}
 
+func first7_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.Starter[coalloc1_](m)
+	}
+	p := m.Take(23, 1, unsafe.Sizeof(*new(coalloc1_)))
+	if p == nil {
+		p = m.Grow(23, 1, (*coalloc1_)(nil))
+	}
+	*(*coalloc1_)(p) = *new(coalloc1_)
+	return p
+}
+
+func first8_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.Starter[coalloc6_](m)
+	}
+	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc6_)))
+	if p == nil {
+		p = m.Grow(15, 1, (*coalloc6_)(nil))
+	}
+	*(*coalloc6_)(p) = *new(coalloc6_)
+	return p
+}
+
 var range9_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.IntFromOctets("\x00\xff\xff\xff\xff\xff\xff\xff\xff"), HasMax: true}
+
+var range10_ = wire.Range{Min: asn1.NewInt(0), HasMin: true, Max: asn1.NewInt(1099511627775), HasMax: true}
 
 var text18_ = wire.NewText(19, wire.Size{Max: wire.Unbounded})
 
@@ -673,9 +793,9 @@ func firstBER5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return wire.BERStarter[coalloc6_](m)
 	}
-	p := m.Take(18, 1, unsafe.Sizeof(*new(coalloc6_)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc6_)))
 	if p == nil {
-		p = m.Grow(18, 1, (*coalloc6_)(nil))
+		p = m.Grow(15, 1, (*coalloc6_)(nil))
 	}
 	*(*coalloc6_)(p) = *new(coalloc6_)
 	return p
@@ -683,13 +803,25 @@ func firstBER5_(m *wire.Memory) unsafe.Pointer {
 
 func firstBER6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		return wire.BERStarter[coalloc1_](m)
+		return wire.BERStarter[coalloc2_](m)
 	}
-	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc1_)))
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc2_)))
 	if p == nil {
-		p = m.Grow(4, 1, (*coalloc1_)(nil))
+		p = m.Grow(4, 1, (*coalloc2_)(nil))
 	}
-	*(*coalloc1_)(p) = *new(coalloc1_)
+	*(*coalloc2_)(p) = *new(coalloc2_)
+	return p
+}
+
+func firstBER7_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		return wire.BERStarter[coalloc3_](m)
+	}
+	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc3_)))
+	if p == nil {
+		p = m.Grow(5, 1, (*coalloc3_)(nil))
+	}
+	*(*coalloc3_)(p) = *new(coalloc3_)
 	return p
 }
 
@@ -845,42 +977,47 @@ var members15_ = []wire.Member{
 }
 
 var members16_ = []wire.Member{
-	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "areas", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
 var members17_ = []wire.Member{
+	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members18_ = []wire.Member{
 	{Name: "code", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "criticality", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members18_ = []wire.Member{
+var members19_ = []wire.Member{
 	{Name: "direct-reference", Tags: []wire.Tag{0x6}, Required: false},
 	{Name: "indirect-reference", Tags: []wire.Tag{0x2}, Required: false},
 	{Name: "data-value-descriptor", Tags: []wire.Tag{0x7}, Required: false},
 	{Name: "encoding", Tags: []wire.Tag{0x80000000, 0x80000001, 0x80000002}, Required: true},
 }
 
-var members19_ = []wire.Member{
+var members20_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "data-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members20_ = []wire.Member{
+var members21_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "string-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members21_ = []wire.Member{
+var members22_ = []wire.Member{
 	{Name: "type-id", Tags: []wire.Tag{0x6}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members22_ = []wire.Member{
+var members23_ = []wire.Member{
 	{Name: "kind", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members23_ = []wire.Member{
+var members24_ = []wire.Member{
 	{Name: "implicit", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "explicit", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "choice", Tags: []wire.Tag{0x8000001f}, Required: true},
@@ -888,18 +1025,18 @@ var members23_ = []wire.Member{
 	{Name: "private", Tags: []wire.Tag{0xc0004000}, Required: true},
 }
 
-var members24_ = []wire.Member{
+var members25_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "flag", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members25_ = []wire.Member{
+var members26_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members26_ = []wire.Member{
+var members27_ = []wire.Member{
 	{Name: "flag", Tags: []wire.Tag{0x1}, Required: true},
 	{Name: "any", Tags: nil, Required: false},
 }
@@ -913,30 +1050,58 @@ func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 		return make2_(m, n), coallocs
 	}
 	if r == nil {
-		r = new14_(m)
+		r = new15_(m)
 	}
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(Headers_List)))
 }
 
-var members27_ = []wire.Member{
+var members28_ = []wire.Member{
 	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members28_ = []wire.Member{
+var members29_ = []wire.Member{
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members29_ = []wire.Member{
+var members30_ = []wire.Member{
+	{Name: "a", Tags: []wire.Tag{0x4}, Required: true},
+	{Name: "b", Tags: []wire.Tag{0x4}, Required: true},
+	{Name: "c", Tags: []wire.Tag{0x4}, Required: true},
+	{Name: "d", Tags: []wire.Tag{0x4}, Required: true},
+	{Name: "e", Tags: []wire.Tag{0x4}, Required: true},
+	{Name: "f", Tags: []wire.Tag{0x4}, Required: true},
+}
+
+var members31_ = []wire.Member{
+	{Name: "plmn", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "code", Tags: []wire.Tag{0x80000001}, Required: true},
+	{Name: "extensions", Tags: []wire.Tag{0x80000002}, Required: false},
+}
+
+var members32_ = []wire.Member{
+	{Name: "data", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members33_ = []wire.Member{
+	{Name: "a", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "b", Tags: []wire.Tag{0x80000001}, Required: true},
+	{Name: "c", Tags: []wire.Tag{0x80000002}, Required: true},
+	{Name: "d", Tags: []wire.Tag{0x80000003}, Required: true},
+	{Name: "e", Tags: []wire.Tag{0x80000004}, Required: true},
+	{Name: "f", Tags: []wire.Tag{0x80000005}, Required: true},
+}
+
+var members34_ = []wire.Member{
 	{Name: "abstract", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members30_ = []wire.Member{
+var members35_ = []wire.Member{
 	{Name: "presentation-context-id", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer-syntax", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members31_ = []wire.Member{
+var members36_ = []wire.Member{
 	{Name: "transaction", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "power", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "offset", Tags: []wire.Tag{0x80000002}, Required: false},
@@ -954,10 +1119,10 @@ func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make6_(m, n)
+	return make7_(m, n)
 }
 
-var members32_ = []wire.Member{
+var members37_ = []wire.Member{
 	{Name: "pci", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "barred", Tags: []wire.Tag{0x80000001}, Required: true},
 }
@@ -967,12 +1132,6 @@ func list5_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 		return r
 	}
 	return make1_(m, n)
-}
-
-var members33_ = []wire.Member{
-	{Name: "plmn", Tags: []wire.Tag{0x80000000}, Required: true},
-	{Name: "code", Tags: []wire.Tag{0x80000001}, Required: true},
-	{Name: "extensions", Tags: []wire.Tag{0x80000002}, Required: false},
 }
 
 var column1_ = [...]uint8{

@@ -60,6 +60,12 @@ func New(name string) asn1.Message {
 		return new(Padded)
 	case "Headers":
 		return new(Headers)
+	case "Events":
+		return new(Events)
+	case "Update":
+		return new(Update)
+	case "Indication":
+		return new(Indication)
 	case "Message":
 		return new(Message)
 	}
@@ -1156,6 +1162,151 @@ type Headers_List_Three []asn1.Int
 
 func (*Headers_List_Three) isHeaders_List() {}
 
+// Events is, in ASN.1:
+//
+//	Events ::= SEQUENCE OF CHOICE {
+//	  idle NULL,
+//	  call SEQUENCE { a OCTET STRING, b OCTET STRING, c OCTET STRING, d OCTET STRING, e OCTET STRING, f OCTET STRING }
+//	}
+type Events []Events_Item
+
+// Events_Item is, in ASN.1:
+//
+//	CHOICE {
+//	  idle NULL,
+//	  call SEQUENCE { a OCTET STRING, b OCTET STRING, c OCTET STRING, d OCTET STRING, e OCTET STRING, f OCTET STRING }
+//	}
+type Events_Item struct {
+	Alt Events_Item_Alt_
+}
+
+// Events_Item_Alt_ is a pointer to one of:
+//
+//   - [Events_Item_Idle]
+//   - [Events_Item_Call]
+type Events_Item_Alt_ interface {
+	isEvents_Item()
+}
+
+// Events_Item_Idle is, in ASN.1:
+//
+//	NULL
+type Events_Item_Idle asn1.Null
+
+func (*Events_Item_Idle) isEvents_Item() {}
+
+// Events_Item_Call is, in ASN.1:
+//
+//	SEQUENCE { a OCTET STRING, b OCTET STRING, c OCTET STRING, d OCTET STRING, e OCTET STRING, f OCTET STRING }
+type Events_Item_Call struct {
+	A []byte
+	B []byte
+	C []byte
+	D []byte
+	E []byte
+	F []byte
+}
+
+func (*Events_Item_Call) isEvents_Item() {}
+
+// Update is, in ASN.1:
+//
+//	Update ::= SEQUENCE { elements Elements {{UpdateIEs}}, areas Areas }
+type Update struct {
+	Node     *Node // IE 27, reject, mandatory
+	Areas    Areas
+	Unknown_ *wire.Unknown
+}
+
+// Indication is, in ASN.1:
+//
+//	Indication ::= CHOICE {
+//	  c1 CHOICE {
+//	    first SEQUENCE { data OCTET STRING },
+//	    second SEQUENCE { data OCTET STRING },
+//	    counters SEQUENCE { a Counter, b Counter, c Counter, d Counter, e Counter, f Counter }
+//	  },
+//	  later NULL
+//	}
+type Indication struct {
+	Alt      Indication_Alt_
+	Unknown_ *wire.Unknown
+}
+
+// Indication_Alt_ is a pointer to one of:
+//
+//   - [Indication_C1]
+//   - [Indication_Later]
+type Indication_Alt_ interface {
+	isIndication()
+}
+
+// Indication_C1 is, in ASN.1:
+//
+//	CHOICE {
+//	  first SEQUENCE { data OCTET STRING },
+//	  second SEQUENCE { data OCTET STRING },
+//	  counters SEQUENCE { a Counter, b Counter, c Counter, d Counter, e Counter, f Counter }
+//	}
+type Indication_C1 struct {
+	Alt Indication_C1_Alt_
+}
+
+// Indication_C1_Alt_ is a pointer to one of:
+//
+//   - [Indication_C1_First]
+//   - [Indication_C1_Second]
+//   - [Indication_C1_Counters]
+type Indication_C1_Alt_ interface {
+	isIndication_C1()
+}
+
+func (*Indication_C1) isIndication() {}
+
+// Indication_C1_First is, in ASN.1:
+//
+//	SEQUENCE { data OCTET STRING }
+type Indication_C1_First struct {
+	Data []byte
+}
+
+func (*Indication_C1_First) isIndication_C1() {}
+
+// Indication_C1_Second is, in ASN.1:
+//
+//	SEQUENCE { data OCTET STRING }
+type Indication_C1_Second struct {
+	Data []byte
+}
+
+func (*Indication_C1_Second) isIndication_C1() {}
+
+// Indication_C1_Counters is, in ASN.1:
+//
+//	SEQUENCE { a Counter, b Counter, c Counter, d Counter, e Counter, f Counter }
+type Indication_C1_Counters struct {
+	A Counter
+	B Counter
+	C Counter
+	D Counter
+	E Counter
+	F Counter
+}
+
+func (*Indication_C1_Counters) isIndication_C1() {}
+
+// Counter is, in ASN.1:
+//
+//	Counter ::= INTEGER (0..1099511627775)
+type Counter uint64
+
+// Indication_Later is, in ASN.1:
+//
+//	NULL
+type Indication_Later asn1.Null
+
+func (*Indication_Later) isIndication() {}
+
 // Message is, in ASN.1:
 //
 //	Message ::= SEQUENCE {
@@ -1537,6 +1688,16 @@ func (v *Padded) IEProblems_() []asn1.IEProblem {
 
 // IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
 func (v *Headers) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *Update) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *Indication) IEProblems_() []asn1.IEProblem {
 	return wire.IEProblems(v)
 }
 

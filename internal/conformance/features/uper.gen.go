@@ -876,6 +876,152 @@ func (v *Headers) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
+func decodeUPEREntry_Events(d *wire.PackedReader, v *Events, p int) int {
+	p = decodeUPER_Events(d, (*[]Events_Item)(v), p)
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeUPEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.Cursor {
+	c = encodeUPER_Events(e, *v, c)
+	if c.Pos < 0 {
+		return c
+	}
+	return c
+}
+
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Events) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Events)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPEREntry_Events(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Events", nil)
+	if d.HasProblems() {
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Events)
+			decodeUPEREntry_Events(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Events) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
+	}
+	for {
+		c := encodeUPEREntry_Events(&e, v, wire.Cursor{})
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Events")
+		}
+	}
+}
+
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Update) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Update)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Update(d, v, 0, first5_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Update", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Update)
+			decodeUPER_Update(d, v, 0, first5_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Update) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Update(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Update")
+		}
+	}
+}
+
+// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+func (v *Indication) UnmarshalUPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Indication)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.UPER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.UPER, b, options, &slabs_)
+	}
+	p := decodeUPER_Indication(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Indication", nil)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Indication)
+			decodeUPER_Indication(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendUPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Indication) AppendUPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.UPER, b) {
+		e.Start(asn1.UPER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeUPER_Indication(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Indication")
+		}
+	}
+}
+
 // UnmarshalUPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
@@ -887,7 +1033,7 @@ func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 		d = new(wire.PackedReader)
 		d.Start(asn1.UPER, b, options, &slabs_)
 	}
-	p := decodeUPER_Message(d, v, 0, first5_(&d.Memory))
+	p := decodeUPER_Message(d, v, 0, first6_(&d.Memory))
 	if d.FinishUsual(p) {
 		return nil
 	}
@@ -896,7 +1042,7 @@ func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 		d.Mark(&v.Unknown_)
 		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
 			v := new(Message)
-			decodeUPER_Message(d, v, 0, first5_(&d.Memory))
+			decodeUPER_Message(d, v, 0, first6_(&d.Memory))
 		})
 	}
 	return err
@@ -2152,6 +2298,112 @@ func decodeUPER_Headers(d *wire.PackedReader, v *Headers, p int) int {
 	return p
 }
 
+func decodeUPER_Events(d *wire.PackedReader, v *[]Events_Item, p int) int {
+	var elements unsafe.Pointer
+	var w uint64
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		p = d.Items(&l, p)
+		if p < 0 {
+			return p
+		}
+		if l.To == 0 {
+			*v = []Events_Item{}
+		} else if l.To > cap(*v) {
+			elements = make2_(&d.Memory, l.Capacity())
+			if elements == nil {
+				return d.OutOfMemory(p)
+			}
+			*v = append(unsafe.Slice((*Events_Item)(elements), l.Capacity())[:0], *v...)
+		}
+		*v = (*v)[:l.To]
+		for i := l.From; i < l.To; i++ {
+			if d.Exhausted() {
+				return d.At(i, d.OutOfMemory(p))
+			}
+			element := &(*v)[i]
+			w = d.Peek(p)
+			p += 1
+			if p > d.End {
+				return d.At(i, d.Fault(p-1, 0, ":1"))
+			}
+			switch w >> 63 {
+			case 0:
+				a1 := new(Events_Item_Idle)
+				element.Alt = a1
+			case 1:
+				a2 := (*Events_Item_Call)(new10_(&d.Memory))
+				element.Alt = a2
+				p = decodeUPER_Events_Item_Call(d, a2, p)
+				if p < 0 {
+					return d.At(i, d.In("call", p))
+				}
+			}
+		}
+	}
+	return p
+}
+
+func decodeUPER_Update(d *wire.PackedReader, v *Update, p int, r unsafe.Pointer) int {
+	p = decodeUPER_Update_IEs_(d, v, p, r)
+	if p < 0 {
+		return d.In("elements", p)
+	}
+	p = decodeUPER_Areas(d, (*[]Area)(&v.Areas), p, unsafe.Add(r, unsafe.Offsetof(coalloc2_{}.part1)))
+	if p < 0 {
+		return d.In("areas", p)
+	}
+	return p
+}
+
+func decodeUPER_Indication(d *wire.PackedReader, v *Indication, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	p += 1
+	if p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	switch w >> 63 {
+	case 0:
+		p += 2
+		if p > d.End || w>>61&0x3 > 2 {
+			return d.Fault(p-2, 0, "c1:2:0:2:c")
+		}
+		switch w >> 61 & 0x3 {
+		case 0:
+			a1 := (*Indication_C1)(early1_(&d.Memory))
+			v.Alt = a1
+			a2 := (*Indication_C1_First)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			a1.Alt = a2
+			p = decodeUPER_Indication_C1_First(d, a2, p)
+			if p < 0 {
+				return d.In("c1.first", p)
+			}
+		case 1:
+			a3 := (*Indication_C1)(early1_(&d.Memory))
+			v.Alt = a3
+			a4 := (*Indication_C1_Second)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a3.Alt = a4
+			p = decodeUPER_Indication_C1_Second(d, a4, p)
+			if p < 0 {
+				return d.In("c1.second", p)
+			}
+		case 2:
+			a5 := (*Indication_C1)(early2_(&d.Memory))
+			v.Alt = a5
+			a6 := (*Indication_C1_Counters)(d.Plain(unsafe.Sizeof(*new(Indication_C1_Counters))))
+			a5.Alt = a6
+			p = decodeUPER_Indication_C1_Counters(d, a6, p)
+			if p < 0 {
+				return d.In("c1.counters", p)
+			}
+		}
+	case 1:
+		a7 := new(Indication_Later)
+		v.Alt = a7
+	}
+	return p
+}
+
 func decodeUPER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	var w uint64
 	w = d.Peek(p)
@@ -2216,11 +2468,11 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*SetupRequest)(new10_(&d.Memory))
+		a1 := (*SetupRequest)(new11_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupRequest(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 1:
-		a2 := (*Ping)(new11_(&d.Memory))
+		a2 := (*Ping)(new12_(&d.Memory))
 		v.Value = a2
 		p = decodeUPER_Ping(d, a2, p)
 	default:
@@ -2264,7 +2516,7 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	begin1 = p
 	switch rowAnswer_Value(v) {
 	case 0:
-		a1 := (*SetupAnswer)(new12_(&d.Memory))
+		a1 := (*SetupAnswer)(new13_(&d.Memory))
 		v.Value = a1
 		p = decodeUPER_SetupAnswer(d, a1, p)
 	default:
@@ -2398,7 +2650,7 @@ func decodeUPER_EXTERNAL(d *wire.PackedReader, v *EXTERNAL, p int, r unsafe.Poin
 		}
 		*a2 = EXTERNAL_Encoding_OctetAligned(data)
 	case 2:
-		a3 := (*EXTERNAL_Encoding_Arbitrary)(new13_(&d.Memory))
+		a3 := (*EXTERNAL_Encoding_Arbitrary)(new14_(&d.Memory))
 		v.Encoding.Alt = a3
 		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
 		if p < 0 {
@@ -2660,7 +2912,7 @@ func decodeUPER_Tagged(d *wire.PackedReader, v *Tagged, p int, r unsafe.Pointer)
 		return d.In("choice", p)
 	}
 	if m0&0x1 != 0 {
-		a1 := (*Either)(new14_(&d.Memory))
+		a1 := (*Either)(new15_(&d.Memory))
 		v.Untagged = a1
 		p = decodeUPER_Either(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 		if p < 0 {
@@ -2922,6 +3174,221 @@ func decodeUPER_Headers_List_Three_Item_List_(d *wire.PackedReader, v *[]asn1.In
 	return p
 }
 
+func decodeUPER_Events_Item_Call(d *wire.PackedReader, v *Events_Item_Call, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("a", p)
+	}
+	v.A = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("b", p)
+	}
+	v.B = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("c", p)
+	}
+	v.C = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("d", p)
+	}
+	v.D = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("e", p)
+	}
+	v.E = data
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("f", p)
+	}
+	v.F = data
+	return p
+}
+
+func decodeUPER_Update_IEs_(d *wire.PackedReader, v *Update, p int, r unsafe.Pointer) int {
+	var count1 int
+	var w uint64
+	var outer2 int
+	var begin2 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var repeat *Update
+	w = d.Peek(p)
+	count1 = int(w >> 48)
+	p += 16
+	if p > d.End {
+		return d.Fault(p-16, 0, ":16")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 3)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	if !ies.Expect(&d.Memory, count1) {
+		return d.OutOfMemory(p)
+	}
+	for i := 0; i < count1; i++ {
+		var id uint16
+		var criticality uint8
+		w = d.Peek(p)
+		id = uint16(w >> 48)
+		criticality = uint8(w >> 46 & 0x3)
+		p += 18
+		if p > d.End || w>>46&0x3 > 2 {
+			p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
+			if p < 0 {
+				return p
+			}
+		}
+		outer2, p = d.Open(p)
+		if p < 0 {
+			return p
+		}
+		slot, x := ies.Slot(&d.Memory, &setUpdate, &v.Unknown_, int64(id), int64(criticality)), v
+		if d.Exhausted() {
+			return d.OutOfMemory(p)
+		}
+		if ies.Repeated {
+			if repeat == nil {
+				repeat = (*Update)(new16_(&d.Memory))
+			}
+			x = repeat
+			r = nil
+		}
+		begin2 = p
+		switch slot {
+		case 0:
+			a1 := (*Node)(part1_(&d.Memory, r, 0))
+			x.Node = a1
+			p = decodeUPER_Node(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			if p < 0 {
+				p = d.In("Node", p)
+				goto end1
+			}
+		default:
+			raw, p = d.Raw(p)
+			v.Unknown_.KeepRaw(raw)
+		}
+	end1:
+		p = d.Close(outer2, p)
+		if p < 0 {
+			p = d.SalvageIE(&ies, &setUpdate, &v.Unknown_, outer2, begin2)
+			if p < 0 {
+				return p
+			}
+			switch slot {
+			case 0:
+				x.Node = nil
+			}
+			r = nil
+		} else if x != v && !ies.EndRepeat(&d.Memory, v.Unknown_, repeat, 0) {
+			repeat = nil
+		}
+	}
+	ies.Finish(&d.Memory, &setUpdate, &v.Unknown_, false)
+	return p
+}
+
+func decodeUPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) int {
+	var count1 int
+	var w uint64
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	count1 = int(w>>56) + 1
+	p += 8
+	if p > d.End {
+		return d.Fault(p-8, 0, ":8")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 7)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	elements = list2_(&d.Memory, count1, r)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
+	}
+	for i := 0; i < count1; i++ {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
+		p = decodeUPER_Area(d, element, p)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	return p
+}
+
+func decodeUPER_Indication_C1_First(d *wire.PackedReader, v *Indication_C1_First, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeUPER_Indication_C1_Second(d *wire.PackedReader, v *Indication_C1_Second, p int) int {
+	var data []byte
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("data", p)
+	}
+	v.Data = data
+	return p
+}
+
+func decodeUPER_Indication_C1_Counters(d *wire.PackedReader, v *Indication_C1_Counters, p int) int {
+	var w uint64
+	w = d.Peek(p)
+	v.A = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "a:40")
+	}
+	w = d.Peek(p)
+	v.B = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "b:40")
+	}
+	w = d.Peek(p)
+	v.C = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "c:40")
+	}
+	w = d.Peek(p)
+	v.D = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "d:40")
+	}
+	w = d.Peek(p)
+	v.E = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "e:40")
+	}
+	w = d.Peek(p)
+	v.F = Counter(w >> 24)
+	p += 40
+	if p > d.End {
+		return d.Fault(p-40, 0, "f:40")
+	}
+	return p
+}
+
 func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 	var m0 uint64
 	var w uint64
@@ -2962,7 +3429,7 @@ func decodeUPER_RRCSetup(d *wire.PackedReader, v *RRCSetup, p int) int {
 		}
 	}
 	if m0&0x2 != 0 {
-		a1 := (*Toggle_Timer)(new15_(&d.Memory))
+		a1 := (*Toggle_Timer)(new18_(&d.Memory))
 		v.Timer = a1
 		p += 1
 		if p > d.End {
@@ -3153,7 +3620,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 	}
 	switch w >> 61 {
 	case 0:
-		a1 := (*Identification_Syntaxes)(new16_(&d.Memory))
+		a1 := (*Identification_Syntaxes)(new19_(&d.Memory))
 		v.Alt = a1
 		p = decodeUPER_Identification_Syntaxes(d, a1, p)
 		if p < 0 {
@@ -3168,7 +3635,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a2 = Identification_Syntax(oid)
 	case 2:
-		a3 := (*Identification_PresentationContextId)(new17_(&d.Memory))
+		a3 := (*Identification_PresentationContextId)(new20_(&d.Memory))
 		v.Alt = a3
 		big, p = d.Integer(p, &range4_)
 		if p < 0 {
@@ -3176,7 +3643,7 @@ func decodeUPER_Identification(d *wire.PackedReader, v *Identification, p int, r
 		}
 		*a3 = Identification_PresentationContextId(big)
 	case 3:
-		a4 := (*Identification_ContextNegotiation)(new18_(&d.Memory))
+		a4 := (*Identification_ContextNegotiation)(new21_(&d.Memory))
 		v.Alt = a4
 		p = decodeUPER_Identification_ContextNegotiation(d, a4, p)
 		if p < 0 {
@@ -3229,6 +3696,65 @@ func decodeUPER_Either(d *wire.PackedReader, v *Either, p int, r unsafe.Pointer)
 	return p
 }
 
+func decodeUPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
+	var w uint64
+	var bits asn1.BitString
+	w = d.Peek(p)
+	p += 2
+	if p > d.End || w>>62 > 2 {
+		return d.Fault(p-2, 0, ":2:0:2:c")
+	}
+	switch w >> 62 {
+	case 0:
+		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
+		v.Alt = a1
+		*a1 = Node_Macro(w >> 42 & 0xfffff)
+		p += 20
+		if p > d.End {
+			return d.Fault(p-20, 0, "macro:20")
+		}
+	case 1:
+		a2 := (*Node_Flexible)(r)
+		v.Alt = a2
+		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
+		if p < 0 {
+			return d.In("flexible", p)
+		}
+		*a2 = Node_Flexible(bits)
+	case 2:
+		var x iesNode
+		p = decodeUPER_Node_IEs_(d, &x, p)
+		if p < 0 {
+			return d.In("other", p)
+		}
+		x.to(v)
+	}
+	return p
+}
+
+func decodeUPER_Area(d *wire.PackedReader, v *Area, p int) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	v.PLMN = PLMNIdentity{byte(w >> 54), byte(w >> 46), byte(w >> 38)}
+	v.Code = [2]byte{byte(w >> 30), byte(w >> 22)}
+	p += 42
+	if p > d.End {
+		return d.Fault(p-42, 0, ":2 plmn:24 code:16")
+	}
+	if m0&0x1 != 0 {
+		p = decodeUPER_Area_IEs_(d, v, p)
+		if p < 0 {
+			return d.In("extensions", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
 func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, r unsafe.Pointer) int {
 	var count1 int
 	var w uint64
@@ -3277,7 +3803,7 @@ func decodeUPER_SetupRequest_IEs_(d *wire.PackedReader, v *SetupRequest, p int, 
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupRequest)(new19_(&d.Memory))
+				repeat = (*SetupRequest)(new22_(&d.Memory))
 			}
 			x = repeat
 			r = nil
@@ -3452,7 +3978,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*SetupAnswer)(new12_(&d.Memory))
+				repeat = (*SetupAnswer)(new13_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -3473,7 +3999,7 @@ func decodeUPER_SetupAnswer_IEs_(d *wire.PackedReader, v *SetupAnswer, p int) in
 				p = d.Fault(p-3, 0, "Bearers:3")
 				goto end1
 			}
-			elements = make6_(&d.Memory, count3)
+			elements = make7_(&d.Memory, count3)
 			p = d.SetList(p, unsafe.Pointer(&x.Bearers), elements, count3)
 			if p < 0 {
 				p = d.In("Bearers", p)
@@ -3547,129 +4073,6 @@ func decodeUPER_Identification_ContextNegotiation(d *wire.PackedReader, v *Ident
 	return p
 }
 
-func decodeUPER_Node(d *wire.PackedReader, v *Node, p int, r unsafe.Pointer) int {
-	var w uint64
-	var bits asn1.BitString
-	w = d.Peek(p)
-	p += 2
-	if p > d.End || w>>62 > 2 {
-		return d.Fault(p-2, 0, ":2:0:2:c")
-	}
-	switch w >> 62 {
-	case 0:
-		a1 := (*Node_Macro)(d.Plain(unsafe.Sizeof(*new(Node_Macro))))
-		v.Alt = a1
-		*a1 = Node_Macro(w >> 42 & 0xfffff)
-		p += 20
-		if p > d.End {
-			return d.Fault(p-20, 0, "macro:20")
-		}
-	case 1:
-		a2 := (*Node_Flexible)(r)
-		v.Alt = a2
-		bits, p = d.Bits(p, wire.Size{Min: 22, Max: 32})
-		if p < 0 {
-			return d.In("flexible", p)
-		}
-		*a2 = Node_Flexible(bits)
-	case 2:
-		var x iesNode
-		p = decodeUPER_Node_IEs_(d, &x, p)
-		if p < 0 {
-			return d.In("other", p)
-		}
-		x.to(v)
-	}
-	return p
-}
-
-func decodeUPER_Areas(d *wire.PackedReader, v *[]Area, p int, r unsafe.Pointer) int {
-	var count1 int
-	var w uint64
-	var elements unsafe.Pointer
-	w = d.Peek(p)
-	count1 = int(w>>56) + 1
-	p += 8
-	if p > d.End {
-		return d.Fault(p-8, 0, ":8")
-	}
-	if count1 > wire.Trusted {
-		count1 = d.Claim(p, count1, 7)
-		if count1 < 0 {
-			return count1
-		}
-	}
-	elements = list2_(&d.Memory, count1, r)
-	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
-	if p < 0 {
-		return p
-	}
-	for i := 0; i < count1; i++ {
-		if d.Exhausted() {
-			return d.At(i, d.OutOfMemory(p))
-		}
-		element := (*Area)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(Area))))
-		p = decodeUPER_Area(d, element, p)
-		if p < 0 {
-			return d.At(i, p)
-		}
-	}
-	return p
-}
-
-func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
-	var outer1 int
-	var w uint64
-	var begin1 int
-	var raw asn1.Raw
-	var ies wire.IEReader
-	var id uint16
-	var criticality uint8
-	w = d.Peek(p)
-	id = uint16(w >> 48)
-	criticality = uint8(w >> 46 & 0x3)
-	p += 18
-	if p > d.End || w>>46&0x3 > 2 {
-		p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
-		if p < 0 {
-			return p
-		}
-	}
-	outer1, p = d.Open(p)
-	if p < 0 {
-		return p
-	}
-	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
-	begin1 = p
-	switch slot {
-	case 0:
-		x.Bearer.OK = true
-		w = d.Peek(p)
-		x.Bearer.V = uint32(w >> 32)
-		p += 32
-		if p > d.End {
-			p = d.Fault(p-32, 0, "Bearer:32")
-			goto end1
-		}
-	default:
-		raw, p = d.Raw(p)
-		v.Unknown_.KeepRaw(raw)
-	}
-end1:
-	p = d.Close(outer1, p)
-	if p < 0 {
-		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
-		if p < 0 {
-			return p
-		}
-		switch slot {
-		case 0:
-			x.Bearer = asn1.Opt[uint32]{}
-		}
-	}
-	return p
-}
-
 func decodeUPER_Node_IEs_(d *wire.PackedReader, v *iesNode, p int) int {
 	var outer1 int
 	var w uint64
@@ -3724,29 +4127,6 @@ end1:
 	return p
 }
 
-func decodeUPER_Area(d *wire.PackedReader, v *Area, p int) int {
-	var m0 uint64
-	var w uint64
-	w = d.Peek(p)
-	m0 = w >> 62
-	v.PLMN = PLMNIdentity{byte(w >> 54), byte(w >> 46), byte(w >> 38)}
-	v.Code = [2]byte{byte(w >> 30), byte(w >> 22)}
-	p += 42
-	if p > d.End {
-		return d.Fault(p-42, 0, ":2 plmn:24 code:16")
-	}
-	if m0&0x1 != 0 {
-		p = decodeUPER_Area_IEs_(d, v, p)
-		if p < 0 {
-			return d.In("extensions", p)
-		}
-	}
-	if m0&0x2 != 0 {
-		p = d.UnknownAdditions(p, &v.Unknown_)
-	}
-	return p
-}
-
 func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 	var count1 int
 	var w uint64
@@ -3797,7 +4177,7 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 		}
 		if ies.Repeated {
 			if repeat == nil {
-				repeat = (*Area)(new21_(&d.Memory))
+				repeat = (*Area)(new23_(&d.Memory))
 			}
 			x = repeat
 		}
@@ -3831,6 +4211,59 @@ func decodeUPER_Area_IEs_(d *wire.PackedReader, v *Area, p int) int {
 		}
 	}
 	ies.Finish(&d.Memory, &setArea, &v.Unknown_, true)
+	return p
+}
+
+func decodeUPER_BearerIEs_IEs_(d *wire.PackedReader, v *BearerIEs, p int) int {
+	var outer1 int
+	var w uint64
+	var begin1 int
+	var raw asn1.Raw
+	var ies wire.IEReader
+	var id uint16
+	var criticality uint8
+	w = d.Peek(p)
+	id = uint16(w >> 48)
+	criticality = uint8(w >> 46 & 0x3)
+	p += 18
+	if p > d.End || w>>46&0x3 > 2 {
+		p = d.Recheck(p-18, 0, "id:16 criticality:2:0:2")
+		if p < 0 {
+			return p
+		}
+	}
+	outer1, p = d.Open(p)
+	if p < 0 {
+		return p
+	}
+	slot, x := ies.Slot(&d.Memory, &setBearerIEs, &v.Unknown_, int64(id), int64(criticality)), v
+	begin1 = p
+	switch slot {
+	case 0:
+		x.Bearer.OK = true
+		w = d.Peek(p)
+		x.Bearer.V = uint32(w >> 32)
+		p += 32
+		if p > d.End {
+			p = d.Fault(p-32, 0, "Bearer:32")
+			goto end1
+		}
+	default:
+		raw, p = d.Raw(p)
+		v.Unknown_.KeepRaw(raw)
+	}
+end1:
+	p = d.Close(outer1, p)
+	if p < 0 {
+		p = d.SalvageIE(&ies, &setBearerIEs, &v.Unknown_, outer1, begin1)
+		if p < 0 {
+			return p
+		}
+		switch slot {
+		case 0:
+			x.Bearer = asn1.Opt[uint32]{}
+		}
+	}
 	return p
 }
 
@@ -4857,6 +5290,110 @@ func encodeUPER_Headers(e *wire.PackedWriter, v *Headers, c wire.Cursor) wire.Cu
 	return c
 }
 
+func encodeUPER_Events(e *wire.PackedWriter, v []Events_Item, c wire.Cursor) wire.Cursor {
+	for l := (wire.Listing{Size: wire.Size{Max: wire.Unbounded}, MinBits: 1}); !l.Done; {
+		c = e.Items(&l, c, len(v))
+		if c.Pos < 0 {
+			return c
+		}
+		for i := l.From; i < l.To; i++ {
+			{
+				switch a := v[i].Alt.(type) {
+				case *Events_Item_Idle:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 0, 1)
+					goto done1
+				case *Events_Item_Call:
+					if a == nil {
+						break
+					}
+					c = e.Put(c, 1, 1)
+					c = encodeUPER_Events_Item_Call(e, a, c)
+					if c.Pos < 0 {
+						return e.At(i, e.In("call", c))
+					}
+					goto done1
+				}
+				return e.At(i, e.OtherAlternative(c, 0, nil))
+			done1:
+			}
+		}
+	}
+	return c
+}
+
+func encodeUPER_Update(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Cursor {
+	c = encodeUPER_Update_IEs_(e, v, c)
+	if c.Pos < 0 {
+		return e.In("elements", c)
+	}
+	c = encodeUPER_Areas(e, v.Areas, c)
+	if c.Pos < 0 {
+		return e.In("areas", c)
+	}
+	return c
+}
+
+func encodeUPER_Indication(e *wire.PackedWriter, v *Indication, c wire.Cursor) wire.Cursor {
+	var w uint64
+	switch a := v.Alt.(type) {
+	case *Indication_C1:
+		if a == nil {
+			break
+		}
+		w = 0
+		{
+			switch a := a.Alt.(type) {
+			case *Indication_C1_First:
+				if a == nil {
+					break
+				}
+				w <<= 2
+				c = e.Put(c, w, 3)
+				c = encodeUPER_Indication_C1_First(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.first", c)
+				}
+				goto done1
+			case *Indication_C1_Second:
+				if a == nil {
+					break
+				}
+				w = w<<2 | 1
+				c = e.Put(c, w, 3)
+				c = encodeUPER_Indication_C1_Second(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.second", c)
+				}
+				goto done1
+			case *Indication_C1_Counters:
+				if a == nil {
+					break
+				}
+				w = w<<2 | 2
+				c = e.Put(c, w, 3)
+				c = encodeUPER_Indication_C1_Counters(e, a, c)
+				if c.Pos < 0 {
+					return e.In("c1.counters", c)
+				}
+				goto done1
+			}
+			return e.In("c1", e.OtherAlternative(c, 0, nil))
+		done1:
+		}
+		return c
+	case *Indication_Later:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 1)
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
 func encodeUPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	var w uint64
 	{
@@ -5521,6 +6058,140 @@ func encodeUPER_Headers_List_Three_Item_List_(e *wire.PackedWriter, v []asn1.Int
 	return c
 }
 
+func encodeUPER_Events_Item_Call(e *wire.PackedWriter, v *Events_Item_Call, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.A)
+	if c.Pos < 0 {
+		return e.In("a", c)
+	}
+	c = e.Any(c, v.B)
+	if c.Pos < 0 {
+		return e.In("b", c)
+	}
+	c = e.Any(c, v.C)
+	if c.Pos < 0 {
+		return e.In("c", c)
+	}
+	c = e.Any(c, v.D)
+	if c.Pos < 0 {
+		return e.In("d", c)
+	}
+	c = e.Any(c, v.E)
+	if c.Pos < 0 {
+		return e.In("e", c)
+	}
+	c = e.Any(c, v.F)
+	if c.Pos < 0 {
+		return e.In("f", c)
+	}
+	return c
+}
+
+func encodeUPER_Update_IEs_(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var w uint64
+	var start2_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Node != nil {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setUpdate, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count > 65535 {
+		return e.WrongSize(ies.Count, wire.Size{Max: 65535})
+	}
+	c = e.Put(c, uint64(ies.Count), 16)
+	for i := 0; i < ies.Count; i++ {
+		ies.Next(&setUpdate)
+		id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+		if criticality > 2 && (!e.Lenient || criticality > 3) {
+			return e.OutOfRange("criticality", int64(criticality), 0, 2)
+		}
+		w = uint64(id)
+		w = w<<2 | uint64(criticality)
+		c = e.Put(c, w, 18)
+		c = e.Open(c)
+		start2_0 = c
+		x := v
+		if ies.Repeat != nil {
+			x = ies.Repeat.(*Update)
+		}
+		switch ies.Slot {
+		case 0:
+			c = encodeUPER_Node(e, x.Node, c)
+			if c.Pos < 0 {
+				return e.In("Node", c)
+			}
+		default:
+			c = e.Raw(c, ies.Raw)
+			if c.Pos < 0 {
+				return c
+			}
+		}
+		c = e.Close(start2_0, c)
+	}
+	return c
+}
+
+func encodeUPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
+	if len(v) < 1 || len(v) > 256 {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
+	}
+	c = e.Put(c, uint64(len(v))-1, 8)
+	for i := 0; i < len(v); i++ {
+		c = encodeUPER_Area(e, &v[i], c)
+		if c.Pos < 0 {
+			return e.At(i, c)
+		}
+	}
+	return c
+}
+
+func encodeUPER_Indication_C1_First(e *wire.PackedWriter, v *Indication_C1_First, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeUPER_Indication_C1_Second(e *wire.PackedWriter, v *Indication_C1_Second, c wire.Cursor) wire.Cursor {
+	c = e.Any(c, v.Data)
+	if c.Pos < 0 {
+		return e.In("data", c)
+	}
+	return c
+}
+
+func encodeUPER_Indication_C1_Counters(e *wire.PackedWriter, v *Indication_C1_Counters, c wire.Cursor) wire.Cursor {
+	if v.A > 1099511627775 {
+		return e.OutOfRange("a", int64(v.A), 0, 1099511627775)
+	}
+	if v.B > 1099511627775 {
+		return e.OutOfRange("b", int64(v.B), 0, 1099511627775)
+	}
+	c = e.Put(c, uint64(v.A), 40)
+	if v.C > 1099511627775 {
+		return e.OutOfRange("c", int64(v.C), 0, 1099511627775)
+	}
+	c = e.Put(c, uint64(v.B), 40)
+	if v.D > 1099511627775 {
+		return e.OutOfRange("d", int64(v.D), 0, 1099511627775)
+	}
+	c = e.Put(c, uint64(v.C), 40)
+	if v.E > 1099511627775 {
+		return e.OutOfRange("e", int64(v.E), 0, 1099511627775)
+	}
+	c = e.Put(c, uint64(v.D), 40)
+	if v.F > 1099511627775 {
+		return e.OutOfRange("f", int64(v.F), 0, 1099511627775)
+	}
+	c = e.Put(c, uint64(v.E), 40)
+	c = e.Put(c, uint64(v.F), 40)
+	return c
+}
+
 func encodeUPER_RRCSetup(e *wire.PackedWriter, v *RRCSetup, c wire.Cursor) wire.Cursor {
 	var added0 uint64
 	var m0 uint64
@@ -5821,6 +6492,64 @@ func encodeUPER_Either(e *wire.PackedWriter, v *Either, c wire.Cursor) wire.Curs
 	return e.OtherAlternative(c, 0, nil)
 }
 
+func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Node_Macro:
+		if a == nil {
+			break
+		}
+		if *a > 1048575 {
+			return e.OutOfRange("macro", int64(*a), 0, 1048575)
+		}
+		c = e.Put(c, uint64(*a), 22)
+		return c
+	case *Node_Flexible:
+		if a == nil {
+			break
+		}
+		c = e.Put(c, 1, 2)
+		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
+		if c.Pos < 0 {
+			return e.In("flexible", c)
+		}
+		return c
+	}
+	if x := (iesNode{}); x.from(v) {
+		c = e.Put(c, 2, 2)
+		c = encodeUPER_Node_IEs_(e, &x, c)
+		if c.Pos < 0 {
+			return e.In("other", c)
+		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeUPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	var w uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Rate.OK || v.Unknown_.HasIEs() {
+		m0 |= 0x1
+	}
+	w = m0
+	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
+	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
+	c = e.Put(c, w, 42)
+	if m0&0x1 != 0 {
+		c = encodeUPER_Area_IEs_(e, v, c)
+		if c.Pos < 0 {
+			return e.In("extensions", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func encodeUPER_SetupRequest_IEs_(e *wire.PackedWriter, v *SetupRequest, c wire.Cursor) wire.Cursor {
 	var has0 uint64
 	var w uint64
@@ -6014,92 +6743,6 @@ func encodeUPER_Identification_ContextNegotiation(e *wire.PackedWriter, v *Ident
 	return c
 }
 
-func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
-	switch a := v.Alt.(type) {
-	case *Node_Macro:
-		if a == nil {
-			break
-		}
-		if *a > 1048575 {
-			return e.OutOfRange("macro", int64(*a), 0, 1048575)
-		}
-		c = e.Put(c, uint64(*a), 22)
-		return c
-	case *Node_Flexible:
-		if a == nil {
-			break
-		}
-		c = e.Put(c, 1, 2)
-		c = e.Bits(c, asn1.BitString(*a), wire.Size{Min: 22, Max: 32}, false)
-		if c.Pos < 0 {
-			return e.In("flexible", c)
-		}
-		return c
-	}
-	if x := (iesNode{}); x.from(v) {
-		c = e.Put(c, 2, 2)
-		c = encodeUPER_Node_IEs_(e, &x, c)
-		if c.Pos < 0 {
-			return e.In("other", c)
-		}
-		return c
-	}
-	return e.OtherAlternative(c, 0, nil)
-}
-
-func encodeUPER_Areas(e *wire.PackedWriter, v []Area, c wire.Cursor) wire.Cursor {
-	if len(v) < 1 || len(v) > 256 {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 256})
-	}
-	c = e.Put(c, uint64(len(v))-1, 8)
-	for i := 0; i < len(v); i++ {
-		c = encodeUPER_Area(e, &v[i], c)
-		if c.Pos < 0 {
-			return e.At(i, c)
-		}
-	}
-	return c
-}
-
-func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
-	var has0 uint64
-	var w uint64
-	var start1_0 wire.Cursor
-	var ies wire.IEWriter
-	if v.Bearer.OK {
-		has0 |= 0x1
-	}
-	ies.Has[0] = has0
-	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
-		return e.MissingIE(name)
-	}
-	if ies.Count != 1 {
-		return e.Refuse("exactly one IE", "none, or several")
-	}
-	ies.Next(&setBearerIEs)
-	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
-	if criticality > 2 && (!e.Lenient || criticality > 3) {
-		return e.OutOfRange("criticality", int64(criticality), 0, 2)
-	}
-	w = uint64(id)
-	w = w<<2 | uint64(criticality)
-	c = e.Put(c, w, 18)
-	c = e.Open(c)
-	start1_0 = c
-	x := v
-	switch ies.Slot {
-	case 0:
-		c = e.Put(c, uint64(x.Bearer.V), 32)
-	default:
-		c = e.Raw(c, ies.Raw)
-		if c.Pos < 0 {
-			return c
-		}
-	}
-	c = e.Close(start1_0, c)
-	return c
-}
-
 func encodeUPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.Cursor {
 	var has0 uint64
 	var w uint64
@@ -6139,31 +6782,6 @@ func encodeUPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.
 		}
 	}
 	c = e.Close(start1_0, c)
-	return c
-}
-
-func encodeUPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	var w uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
-	}
-	if v.Rate.OK || v.Unknown_.HasIEs() {
-		m0 |= 0x1
-	}
-	w = m0
-	w = w<<24 | (uint64(v.PLMN[0])<<16 | uint64(v.PLMN[1])<<8 | uint64(v.PLMN[2]))
-	w = w<<16 | (uint64(v.Code[0])<<8 | uint64(v.Code[1]))
-	c = e.Put(c, w, 42)
-	if m0&0x1 != 0 {
-		c = encodeUPER_Area_IEs_(e, v, c)
-		if c.Pos < 0 {
-			return e.In("extensions", c)
-		}
-	}
-	if m0&0x2 != 0 {
-		c = e.OnlyUnknownAdditions(c, v.Unknown_)
-	}
 	return c
 }
 
@@ -6212,5 +6830,44 @@ func encodeUPER_Area_IEs_(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cur
 		}
 		c = e.Close(start2_0, c)
 	}
+	return c
+}
+
+func encodeUPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor) wire.Cursor {
+	var has0 uint64
+	var w uint64
+	var start1_0 wire.Cursor
+	var ies wire.IEWriter
+	if v.Bearer.OK {
+		has0 |= 0x1
+	}
+	ies.Has[0] = has0
+	if name := ies.Start(&setBearerIEs, v.Unknown_); name != "" {
+		return e.MissingIE(name)
+	}
+	if ies.Count != 1 {
+		return e.Refuse("exactly one IE", "none, or several")
+	}
+	ies.Next(&setBearerIEs)
+	id, criticality := uint16(ies.ID), uint8(ies.Criticality)
+	if criticality > 2 && (!e.Lenient || criticality > 3) {
+		return e.OutOfRange("criticality", int64(criticality), 0, 2)
+	}
+	w = uint64(id)
+	w = w<<2 | uint64(criticality)
+	c = e.Put(c, w, 18)
+	c = e.Open(c)
+	start1_0 = c
+	x := v
+	switch ies.Slot {
+	case 0:
+		c = e.Put(c, uint64(x.Bearer.V), 32)
+	default:
+		c = e.Raw(c, ies.Raw)
+		if c.Pos < 0 {
+			return c
+		}
+	}
+	c = e.Close(start1_0, c)
 	return c
 }

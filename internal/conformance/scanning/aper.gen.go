@@ -443,6 +443,7 @@ func decodeAPER_Attach(d *wire.PackedReader, v *Attach, p int, r unsafe.Pointer)
 	}
 	{
 		var ies wire.IEReader
+		r := r
 		key, p = d.FirstIE(&ies, 0, p)
 		for x := v; ; {
 			if key == 0x154 {

@@ -2,6 +2,7 @@ package scanning
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -18,7 +19,11 @@ func Example_loadBalancer() {
 		return
 	}
 	const workers = 4
-	fmt.Println("procedure", s.ProcedureCode, "goes to worker", s.RadioID.V%workers)
+	worker := rand.N(workers) // for a message that is about no UE
+	if s.RadioID.OK {
+		worker = int(s.RadioID.V % workers)
+	}
+	fmt.Println("procedure", s.ProcedureCode, "goes to worker", worker)
 	if err := work(message); err != nil {
 		fmt.Println(err)
 	}

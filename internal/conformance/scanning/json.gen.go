@@ -17,7 +17,7 @@ func (v PDU) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(0, "PDU", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *PDU) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 0, "PDU", v)
 }
@@ -32,7 +32,7 @@ func (v NumberedPDU) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(34, "Numbered-PDU", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *NumberedPDU) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 34, "Numbered-PDU", v)
 }

@@ -17,7 +17,7 @@ func (v ULCCCHMessage) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(0, "UL-CCCH-Message", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *ULCCCHMessage) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 0, "UL-CCCH-Message", v)
 }
@@ -32,7 +32,7 @@ func (v DLCCCHMessage) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(11, "DL-CCCH-Message", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *DLCCCHMessage) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 11, "DL-CCCH-Message", v)
 }
@@ -47,7 +47,7 @@ func (v ULDCCHMessage) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(53, "UL-DCCH-Message", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *ULDCCHMessage) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 53, "UL-DCCH-Message", v)
 }
@@ -62,7 +62,7 @@ func (v DLDCCHMessage) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(74, "DL-DCCH-Message", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *DLDCCHMessage) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 74, "DL-DCCH-Message", v)
 }
@@ -77,7 +77,7 @@ func (v EUTRACapability) MarshalJSON() ([]byte, error) {
 	return json_.Marshal(107, "EUTRA-Capability", &v)
 }
 
-// AppendJSON appends the JER of v to b.
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *EUTRACapability) AppendJSON(b []byte) ([]byte, error) {
 	return json_.Append(b, 107, "EUTRA-Capability", v)
 }

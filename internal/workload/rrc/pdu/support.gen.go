@@ -13,7 +13,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 30}
+var slabs_ = wire.Slabs{Count: 27}
 
 var enum1_ = wire.Enumeration{Items: "emergency highPriority mt-Access mo-Signalling mo-Data delayTolerant mo-VoiceCall spare", Count: 8, Root: 8}
 
@@ -65,25 +65,41 @@ func first2_(m *wire.Memory) unsafe.Pointer {
 	return p
 }
 
-type coalloc3_ = struct {
-	_     [0]func()
-	part0 DLCCCH_ConnectionSetup
-	part1 Critical4_SetupIEs_R8
+func early1_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(DLCCCHMessage_Message_C1)))
+			block := new(struct {
+				_     [0]func()
+				value DLCCCHMessage_Message_C1
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		return m.Words(2)
+	}
+	p := m.Take(2, 1, unsafe.Sizeof(*new(DLCCCHMessage_Message_C1)))
+	if p == nil {
+		p = m.Grow(2, 1, (*DLCCCHMessage_Message_C1)(nil))
+	}
+	*(*DLCCCHMessage_Message_C1)(p) = *new(DLCCCHMessage_Message_C1)
+	return p
 }
 
-type coalloc4_ = struct {
+type coalloc3_ = struct {
 	_     [0]func()
 	part0 DLCCCHMessage_Message_C1
 	part1 DLCCCH_ConnectionReject
 }
 
-func early1_(m *wire.Memory) unsafe.Pointer {
+func early2_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc4_)))
+			m.Charge(unsafe.Sizeof(*new(coalloc3_)))
 			block := new(struct {
 				_     [0]func()
-				value coalloc4_
+				value coalloc3_
 				chunk wire.ShortChunk
 			})
 			m.Started(&block.chunk)
@@ -91,21 +107,27 @@ func early1_(m *wire.Memory) unsafe.Pointer {
 		}
 		return m.Words(4)
 	}
-	p := m.Take(2, 1, unsafe.Sizeof(*new(coalloc4_)))
+	p := m.Take(3, 1, unsafe.Sizeof(*new(coalloc3_)))
 	if p == nil {
-		p = m.Grow(2, 1, (*coalloc4_)(nil))
+		p = m.Grow(3, 1, (*coalloc3_)(nil))
 	}
-	*(*coalloc4_)(p) = *new(coalloc4_)
+	*(*coalloc3_)(p) = *new(coalloc3_)
 	return p
+}
+
+type coalloc4_ = struct {
+	_     [0]func()
+	part0 DLCCCH_ConnectionSetup
+	part1 Critical4_SetupIEs_R8
 }
 
 type coalloc5_ = struct {
 	_     [0]func()
-	part0 coalloc4_
-	part1 DLCCCH_ConnectionReject
+	part0 DLCCCHMessage_Message_C1
+	part1 coalloc4_
 }
 
-func early2_(m *wire.Memory) unsafe.Pointer {
+func early3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc5_)))
@@ -117,11 +139,12 @@ func early2_(m *wire.Memory) unsafe.Pointer {
 			m.Started(&block.chunk)
 			return unsafe.Pointer(block)
 		}
-		return m.Words(6)
+		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
+		return unsafe.Pointer(new(coalloc5_))
 	}
-	p := m.Take(3, 1, unsafe.Sizeof(*new(coalloc5_)))
+	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc5_)))
 	if p == nil {
-		p = m.Grow(3, 1, (*coalloc5_)(nil))
+		p = m.Grow(4, 1, (*coalloc5_)(nil))
 	}
 	*(*coalloc5_)(p) = *new(coalloc5_)
 	return p
@@ -129,11 +152,11 @@ func early2_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc6_ = struct {
 	_     [0]func()
-	part0 coalloc4_
-	part1 coalloc3_
+	part0 ULDCCHMessage_Message_C1
+	part1 ULDCCH_ReconfigurationComplete
 }
 
-func early3_(m *wire.Memory) unsafe.Pointer {
+func early4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc6_)))
@@ -148,9 +171,9 @@ func early3_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
 	}
-	p := m.Take(4, 1, unsafe.Sizeof(*new(coalloc6_)))
+	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc6_)))
 	if p == nil {
-		p = m.Grow(4, 1, (*coalloc6_)(nil))
+		p = m.Grow(5, 1, (*coalloc6_)(nil))
 	}
 	*(*coalloc6_)(p) = *new(coalloc6_)
 	return p
@@ -164,87 +187,87 @@ type coalloc7_ = struct {
 
 type coalloc8_ = struct {
 	_     [0]func()
-	part0 ULDCCH_CapabilityInformation
-	part1 Critical4_CapabilityIEs_R8
-}
-
-type coalloc9_ = struct {
-	_     [0]func()
-	part0 Critical3_TransferIEs_R8
-	part1 TransferIEs_Information_NAS
-}
-
-type coalloc10_ = struct {
-	_     [0]func()
-	part0 ULDCCH_InformationTransfer
-	part1 coalloc9_
-}
-
-type coalloc11_ = struct {
-	_     [0]func()
 	part0 ULDCCHMessage_Message_C1
-	part1 ULDCCH_SecurityModeComplete
-}
-
-func early4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc11_)))
-			block := new(struct {
-				_     [0]func()
-				value coalloc11_
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		m.Charge(unsafe.Sizeof(*new(coalloc11_)))
-		return unsafe.Pointer(new(coalloc11_))
-	}
-	p := m.Take(5, 1, unsafe.Sizeof(*new(coalloc11_)))
-	if p == nil {
-		p = m.Grow(5, 1, (*coalloc11_)(nil))
-	}
-	*(*coalloc11_)(p) = *new(coalloc11_)
-	return p
-}
-
-type coalloc12_ = struct {
-	_     [0]func()
-	part0 coalloc11_
-	part1 ULDCCH_ReconfigurationComplete
+	part1 coalloc7_
 }
 
 func early5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc12_)))
+			m.Charge(unsafe.Sizeof(*new(coalloc8_)))
 			block := new(struct {
 				_     [0]func()
-				value coalloc12_
+				value coalloc8_
 				chunk wire.ShortChunk
 			})
 			m.Started(&block.chunk)
 			return unsafe.Pointer(block)
 		}
-		m.Charge(unsafe.Sizeof(*new(coalloc12_)))
-		return unsafe.Pointer(new(coalloc12_))
+		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
+		return unsafe.Pointer(new(coalloc8_))
 	}
-	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc12_)))
+	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc8_)))
 	if p == nil {
-		p = m.Grow(6, 1, (*coalloc12_)(nil))
+		p = m.Grow(6, 1, (*coalloc8_)(nil))
 	}
-	*(*coalloc12_)(p) = *new(coalloc12_)
+	*(*coalloc8_)(p) = *new(coalloc8_)
 	return p
+}
+
+type coalloc9_ = struct {
+	_     [0]func()
+	part0 ULDCCH_CapabilityInformation
+	part1 Critical4_CapabilityIEs_R8
+}
+
+type coalloc10_ = struct {
+	_     [0]func()
+	part0 ULDCCHMessage_Message_C1
+	part1 coalloc9_
+}
+
+func early6_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc10_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc10_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc10_)))
+		return unsafe.Pointer(new(coalloc10_))
+	}
+	p := m.Take(7, 1, unsafe.Sizeof(*new(coalloc10_)))
+	if p == nil {
+		p = m.Grow(7, 1, (*coalloc10_)(nil))
+	}
+	*(*coalloc10_)(p) = *new(coalloc10_)
+	return p
+}
+
+type coalloc11_ = struct {
+	_     [0]func()
+	part0 Critical3_TransferIEs_R8
+	part1 TransferIEs_Information_NAS
+}
+
+type coalloc12_ = struct {
+	_     [0]func()
+	part0 ULDCCH_InformationTransfer
+	part1 coalloc11_
 }
 
 type coalloc13_ = struct {
 	_     [0]func()
-	part0 coalloc11_
-	part1 coalloc7_
+	part0 ULDCCHMessage_Message_C1
+	part1 coalloc12_
 }
 
-func early6_(m *wire.Memory) unsafe.Pointer {
+func early7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		if m.WantsStarter() {
 			m.Charge(unsafe.Sizeof(*new(coalloc13_)))
@@ -259,9 +282,9 @@ func early6_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc13_)))
 		return unsafe.Pointer(new(coalloc13_))
 	}
-	p := m.Take(7, 1, unsafe.Sizeof(*new(coalloc13_)))
+	p := m.Take(8, 1, unsafe.Sizeof(*new(coalloc13_)))
 	if p == nil {
-		p = m.Grow(7, 1, (*coalloc13_)(nil))
+		p = m.Grow(8, 1, (*coalloc13_)(nil))
 	}
 	*(*coalloc13_)(p) = *new(coalloc13_)
 	return p
@@ -269,37 +292,14 @@ func early6_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc14_ = struct {
 	_     [0]func()
-	part0 coalloc11_
-	part1 coalloc8_
-}
-
-func early7_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc14_)))
-			block := new(struct {
-				_     [0]func()
-				value coalloc14_
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		m.Charge(unsafe.Sizeof(*new(coalloc14_)))
-		return unsafe.Pointer(new(coalloc14_))
-	}
-	p := m.Take(8, 1, unsafe.Sizeof(*new(coalloc14_)))
-	if p == nil {
-		p = m.Grow(8, 1, (*coalloc14_)(nil))
-	}
-	*(*coalloc14_)(p) = *new(coalloc14_)
-	return p
+	part0 DLDCCH_Reconfiguration
+	part1 Critical4_ReconfigurationIEs_R8
 }
 
 type coalloc15_ = struct {
 	_     [0]func()
-	part0 coalloc11_
-	part1 coalloc10_
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc14_
 }
 
 func early8_(m *wire.Memory) unsafe.Pointer {
@@ -327,14 +327,37 @@ func early8_(m *wire.Memory) unsafe.Pointer {
 
 type coalloc16_ = struct {
 	_     [0]func()
-	part0 DLDCCH_Reconfiguration
-	part1 Critical4_ReconfigurationIEs_R8
+	part0 DLDCCH_ConnectionRelease
+	part1 Critical3_ReleaseIEs_R8
 }
 
 type coalloc17_ = struct {
 	_     [0]func()
-	part0 DLDCCH_ConnectionRelease
-	part1 Critical3_ReleaseIEs_R8
+	part0 DLDCCHMessage_Message_C1
+	part1 coalloc16_
+}
+
+func early9_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		if m.WantsStarter() {
+			m.Charge(unsafe.Sizeof(*new(coalloc17_)))
+			block := new(struct {
+				_     [0]func()
+				value coalloc17_
+				chunk wire.ShortChunk
+			})
+			m.Started(&block.chunk)
+			return unsafe.Pointer(block)
+		}
+		m.Charge(unsafe.Sizeof(*new(coalloc17_)))
+		return unsafe.Pointer(new(coalloc17_))
+	}
+	p := m.Take(10, 1, unsafe.Sizeof(*new(coalloc17_)))
+	if p == nil {
+		p = m.Grow(10, 1, (*coalloc17_)(nil))
+	}
+	*(*coalloc17_)(p) = *new(coalloc17_)
+	return p
 }
 
 type coalloc18_ = struct {
@@ -343,32 +366,10 @@ type coalloc18_ = struct {
 	part1 Critical3_SecurityModeIEs_R8
 }
 
-func early9_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
-			block := new(struct {
-				_     [0]func()
-				value DLDCCHMessage_Message_C1
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		return m.Words(2)
-	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(DLDCCHMessage_Message_C1)))
-	if p == nil {
-		p = m.Grow(10, 1, (*DLDCCHMessage_Message_C1)(nil))
-	}
-	*(*DLDCCHMessage_Message_C1)(p) = *new(DLDCCHMessage_Message_C1)
-	return p
-}
-
 type coalloc19_ = struct {
 	_     [0]func()
 	part0 DLDCCHMessage_Message_C1
-	part1 coalloc16_
+	part1 coalloc18_
 }
 
 func early10_(m *wire.Memory) unsafe.Pointer {
@@ -391,93 +392,6 @@ func early10_(m *wire.Memory) unsafe.Pointer {
 		p = m.Grow(11, 1, (*coalloc19_)(nil))
 	}
 	*(*coalloc19_)(p) = *new(coalloc19_)
-	return p
-}
-
-type coalloc20_ = struct {
-	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc17_
-}
-
-func early11_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc20_)))
-			block := new(struct {
-				_     [0]func()
-				value coalloc20_
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		m.Charge(unsafe.Sizeof(*new(coalloc20_)))
-		return unsafe.Pointer(new(coalloc20_))
-	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(coalloc20_)))
-	if p == nil {
-		p = m.Grow(12, 1, (*coalloc20_)(nil))
-	}
-	*(*coalloc20_)(p) = *new(coalloc20_)
-	return p
-}
-
-type coalloc21_ = struct {
-	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc18_
-}
-
-func early12_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc21_)))
-			block := new(struct {
-				_     [0]func()
-				value coalloc21_
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		m.Charge(unsafe.Sizeof(*new(coalloc21_)))
-		return unsafe.Pointer(new(coalloc21_))
-	}
-	p := m.Take(13, 1, unsafe.Sizeof(*new(coalloc21_)))
-	if p == nil {
-		p = m.Grow(13, 1, (*coalloc21_)(nil))
-	}
-	*(*coalloc21_)(p) = *new(coalloc21_)
-	return p
-}
-
-type coalloc22_ = struct {
-	_     [0]func()
-	part0 DLDCCHMessage_Message_C1
-	part1 coalloc8_
-}
-
-func early13_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
-		if m.WantsStarter() {
-			m.Charge(unsafe.Sizeof(*new(coalloc22_)))
-			block := new(struct {
-				_     [0]func()
-				value coalloc22_
-				chunk wire.ShortChunk
-			})
-			m.Started(&block.chunk)
-			return unsafe.Pointer(block)
-		}
-		m.Charge(unsafe.Sizeof(*new(coalloc22_)))
-		return unsafe.Pointer(new(coalloc22_))
-	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(coalloc22_)))
-	if p == nil {
-		p = m.Grow(14, 1, (*coalloc22_)(nil))
-	}
-	*(*coalloc22_)(p) = *new(coalloc22_)
 	return p
 }
 
@@ -511,7 +425,7 @@ func make2_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]CapabilityContainer, n)))
 	}
-	p := m.TakeOrGrow(15, n, size, (*CapabilityContainer)(nil))
+	p := m.TakeOrGrow(12, n, size, (*CapabilityContainer)(nil))
 	clear(unsafe.Slice((*CapabilityContainer)(p), n))
 	return p
 }
@@ -521,9 +435,9 @@ func new1_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(MeasurementConfig)))
 		return unsafe.Pointer(new(MeasurementConfig))
 	}
-	p := m.Take(16, 1, unsafe.Sizeof(*new(MeasurementConfig)))
+	p := m.Take(13, 1, unsafe.Sizeof(*new(MeasurementConfig)))
 	if p == nil {
-		p = m.Grow(16, 1, (*MeasurementConfig)(nil))
+		p = m.Grow(13, 1, (*MeasurementConfig)(nil))
 	}
 	*(*MeasurementConfig)(p) = *new(MeasurementConfig)
 	return p
@@ -541,7 +455,7 @@ func make3_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]NAS, n)))
 	}
-	p := m.TakeOrGrow(17, n, size, (*NAS)(nil))
+	p := m.TakeOrGrow(14, n, size, (*NAS)(nil))
 	clear(unsafe.Slice((*NAS)(p), n))
 	return p
 }
@@ -551,9 +465,9 @@ func new2_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(RadioConfig)))
 		return unsafe.Pointer(new(RadioConfig))
 	}
-	p := m.Take(18, 1, unsafe.Sizeof(*new(RadioConfig)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(RadioConfig)))
 	if p == nil {
-		p = m.Grow(18, 1, (*RadioConfig)(nil))
+		p = m.Grow(15, 1, (*RadioConfig)(nil))
 	}
 	*(*RadioConfig)(p) = *new(RadioConfig)
 	return p
@@ -563,9 +477,9 @@ func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(3)
 	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
+	p := m.Take(16, 1, unsafe.Sizeof(*new(ReleaseIEs_Redirect)))
 	if p == nil {
-		p = m.Grow(19, 1, (*ReleaseIEs_Redirect)(nil))
+		p = m.Grow(16, 1, (*ReleaseIEs_Redirect)(nil))
 	}
 	*(*ReleaseIEs_Redirect)(p) = *new(ReleaseIEs_Redirect)
 	return p
@@ -580,7 +494,7 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]SignallingBearer, n)))
 	}
-	p := m.TakeOrGrow(20, n, size, (*SignallingBearer)(nil))
+	p := m.TakeOrGrow(17, n, size, (*SignallingBearer)(nil))
 	clear(unsafe.Slice((*SignallingBearer)(p), n))
 	return p
 }
@@ -594,12 +508,12 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]DataBearer, n)))
 	}
-	p := m.TakeOrGrow(21, n, size, (*DataBearer)(nil))
+	p := m.TakeOrGrow(18, n, size, (*DataBearer)(nil))
 	clear(unsafe.Slice((*DataBearer)(p), n))
 	return p
 }
 
-type coalloc23_ = struct {
+type coalloc20_ = struct {
 	_     [0]func()
 	part0 RadioConfig_Mac
 	part1 RadioConfig_Mac_Given
@@ -607,14 +521,14 @@ type coalloc23_ = struct {
 
 func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc23_)))
-		return unsafe.Pointer(new(coalloc23_))
+		m.Charge(unsafe.Sizeof(*new(coalloc20_)))
+		return unsafe.Pointer(new(coalloc20_))
 	}
-	p := m.Take(22, 1, unsafe.Sizeof(*new(coalloc23_)))
+	p := m.Take(19, 1, unsafe.Sizeof(*new(coalloc20_)))
 	if p == nil {
-		p = m.Grow(22, 1, (*coalloc23_)(nil))
+		p = m.Grow(19, 1, (*coalloc20_)(nil))
 	}
-	*(*coalloc23_)(p) = *new(coalloc23_)
+	*(*coalloc20_)(p) = *new(coalloc20_)
 	return p
 }
 
@@ -623,15 +537,15 @@ func new5_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(PhysicalConfig)))
 		return unsafe.Pointer(new(PhysicalConfig))
 	}
-	p := m.Take(23, 1, unsafe.Sizeof(*new(PhysicalConfig)))
+	p := m.Take(20, 1, unsafe.Sizeof(*new(PhysicalConfig)))
 	if p == nil {
-		p = m.Grow(23, 1, (*PhysicalConfig)(nil))
+		p = m.Grow(20, 1, (*PhysicalConfig)(nil))
 	}
 	*(*PhysicalConfig)(p) = *new(PhysicalConfig)
 	return p
 }
 
-type coalloc24_ = struct {
+type coalloc21_ = struct {
 	_     [0]func()
 	part0 MeasurementObject
 	part1 MeasurementObject_Target_Eutra
@@ -646,7 +560,7 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]MeasurementObject, n)))
 	}
-	p := m.TakeOrGrow(24, n, size, (*MeasurementObject)(nil))
+	p := m.TakeOrGrow(21, n, size, (*MeasurementObject)(nil))
 	clear(unsafe.Slice((*MeasurementObject)(p), n))
 	return p
 }
@@ -660,21 +574,21 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]MeasurementObject_Target_Eutra, n)))
 	}
-	p := m.TakeOrGrow(25, n, size, (*MeasurementObject_Target_Eutra)(nil))
+	p := m.TakeOrGrow(22, n, size, (*MeasurementObject_Target_Eutra)(nil))
 	clear(unsafe.Slice((*MeasurementObject_Target_Eutra)(p), n))
 	return p
 }
 
 func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc24_)))
-		return unsafe.Pointer(new(coalloc24_))
+		m.Charge(unsafe.Sizeof(*new(coalloc21_)))
+		return unsafe.Pointer(new(coalloc21_))
 	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(coalloc24_)))
+	p := m.Take(23, 1, unsafe.Sizeof(*new(coalloc21_)))
 	if p == nil {
-		p = m.Grow(26, 1, (*coalloc24_)(nil))
+		p = m.Grow(23, 1, (*coalloc21_)(nil))
 	}
-	*(*coalloc24_)(p) = *new(coalloc24_)
+	*(*coalloc21_)(p) = *new(coalloc21_)
 	return p
 }
 
@@ -692,7 +606,7 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(MeasurementObject)))
 }
 
-type coalloc25_ = struct {
+type coalloc22_ = struct {
 	_     [0]func()
 	part0 SignallingBearer_Rlc
 	part1 SignallingBearer_Rlc_Given
@@ -702,11 +616,11 @@ func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(5)
 	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(coalloc25_)))
+	p := m.Take(24, 1, unsafe.Sizeof(*new(coalloc22_)))
 	if p == nil {
-		p = m.Grow(27, 1, (*coalloc25_)(nil))
+		p = m.Grow(24, 1, (*coalloc22_)(nil))
 	}
-	*(*coalloc25_)(p) = *new(coalloc25_)
+	*(*coalloc22_)(p) = *new(coalloc22_)
 	return p
 }
 
@@ -714,9 +628,9 @@ func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(SignallingBearer_Channel)))
+	p := m.Take(2, 1, unsafe.Sizeof(*new(SignallingBearer_Channel)))
 	if p == nil {
-		p = m.Grow(10, 1, (*SignallingBearer_Channel)(nil))
+		p = m.Grow(2, 1, (*SignallingBearer_Channel)(nil))
 	}
 	*(*SignallingBearer_Channel)(p) = *new(SignallingBearer_Channel)
 	return p
@@ -727,9 +641,9 @@ func new9_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(PDCPConfig)))
 		return unsafe.Pointer(new(PDCPConfig))
 	}
-	p := m.Take(28, 1, unsafe.Sizeof(*new(PDCPConfig)))
+	p := m.Take(25, 1, unsafe.Sizeof(*new(PDCPConfig)))
 	if p == nil {
-		p = m.Grow(28, 1, (*PDCPConfig)(nil))
+		p = m.Grow(25, 1, (*PDCPConfig)(nil))
 	}
 	*(*PDCPConfig)(p) = *new(PDCPConfig)
 	return p
@@ -739,9 +653,9 @@ func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(29, 1, unsafe.Sizeof(*new(ChannelConfig)))
+	p := m.Take(26, 1, unsafe.Sizeof(*new(ChannelConfig)))
 	if p == nil {
-		p = m.Grow(29, 1, (*ChannelConfig)(nil))
+		p = m.Grow(26, 1, (*ChannelConfig)(nil))
 	}
 	*(*ChannelConfig)(p) = *new(ChannelConfig)
 	return p

@@ -283,12 +283,12 @@ func decodeUPER_DLCCCHMessage(d *wire.PackedReader, v *DLCCCHMessage, p int) int
 		case 0:
 			a1 := (*DLCCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a1
-			a2 := (*DLCCCH_Reestablishment)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			a2 := new(DLCCCH_Reestablishment)
 			a1.Alt = a2
 		case 1:
 			a3 := (*DLCCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a3
-			a4 := (*DLCCCH_ReestablishmentReject)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a4 := new(DLCCCH_ReestablishmentReject)
 			a3.Alt = a4
 		case 2:
 			a5 := (*DLCCCHMessage_Message_C1)(early2_(&d.Memory))
@@ -331,17 +331,17 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 		}
 		switch w >> 59 & 0xf {
 		case 0:
-			a1 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a1 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a1
-			a2 := (*ULDCCH_Unused0)(unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+			a2 := new(ULDCCH_Unused0)
 			a1.Alt = a2
 		case 1:
-			a3 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a3 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a3
-			a4 := (*ULDCCH_Unused1)(unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
+			a4 := new(ULDCCH_Unused1)
 			a3.Alt = a4
 		case 2:
-			a5 := (*ULDCCHMessage_Message_C1)(early5_(&d.Memory))
+			a5 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
 			v.Message.Alt = a5
 			a6 := (*ULDCCH_ReconfigurationComplete)(unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 			a5.Alt = a6
@@ -350,12 +350,12 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 				return d.In("message.c1.reconfigurationComplete", p)
 			}
 		case 3:
-			a7 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a7 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a7
-			a8 := (*ULDCCH_Unused3)(unsafe.Add(unsafe.Pointer(a7), unsafe.Sizeof(*a7)))
+			a8 := new(ULDCCH_Unused3)
 			a7.Alt = a8
 		case 4:
-			a9 := (*ULDCCHMessage_Message_C1)(early6_(&d.Memory))
+			a9 := (*ULDCCHMessage_Message_C1)(early5_(&d.Memory))
 			v.Message.Alt = a9
 			a10 := (*ULDCCH_SetupComplete)(unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
 			a9.Alt = a10
@@ -364,7 +364,7 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 				return d.In("message.c1.setupComplete", p)
 			}
 		case 5:
-			a11 := (*ULDCCHMessage_Message_C1)(early5_(&d.Memory))
+			a11 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
 			v.Message.Alt = a11
 			a12 := (*ULDCCH_SecurityModeComplete)(unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
 			a11.Alt = a12
@@ -373,12 +373,12 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 				return d.In("message.c1.securityModeComplete", p)
 			}
 		case 6:
-			a13 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a13 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a13
-			a14 := (*ULDCCH_Unused6)(unsafe.Add(unsafe.Pointer(a13), unsafe.Sizeof(*a13)))
+			a14 := new(ULDCCH_Unused6)
 			a13.Alt = a14
 		case 7:
-			a15 := (*ULDCCHMessage_Message_C1)(early7_(&d.Memory))
+			a15 := (*ULDCCHMessage_Message_C1)(early6_(&d.Memory))
 			v.Message.Alt = a15
 			a16 := (*ULDCCH_CapabilityInformation)(unsafe.Add(unsafe.Pointer(a15), unsafe.Sizeof(*a15)))
 			a15.Alt = a16
@@ -387,12 +387,12 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 				return d.In("message.c1.capabilityInformation", p)
 			}
 		case 8:
-			a17 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a17 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a17
-			a18 := (*ULDCCH_Unused8)(unsafe.Add(unsafe.Pointer(a17), unsafe.Sizeof(*a17)))
+			a18 := new(ULDCCH_Unused8)
 			a17.Alt = a18
 		case 9:
-			a19 := (*ULDCCHMessage_Message_C1)(early8_(&d.Memory))
+			a19 := (*ULDCCHMessage_Message_C1)(early7_(&d.Memory))
 			v.Message.Alt = a19
 			a20 := (*ULDCCH_InformationTransfer)(unsafe.Add(unsafe.Pointer(a19), unsafe.Sizeof(*a19)))
 			a19.Alt = a20
@@ -401,34 +401,34 @@ func decodeUPER_ULDCCHMessage(d *wire.PackedReader, v *ULDCCHMessage, p int) int
 				return d.In("message.c1.informationTransfer", p)
 			}
 		case 10:
-			a21 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a21 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a21
-			a22 := (*ULDCCH_Unused10)(unsafe.Add(unsafe.Pointer(a21), unsafe.Sizeof(*a21)))
+			a22 := new(ULDCCH_Unused10)
 			a21.Alt = a22
 		case 11:
-			a23 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a23 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a23
-			a24 := (*ULDCCH_Unused11)(unsafe.Add(unsafe.Pointer(a23), unsafe.Sizeof(*a23)))
+			a24 := new(ULDCCH_Unused11)
 			a23.Alt = a24
 		case 12:
-			a25 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a25 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a25
-			a26 := (*ULDCCH_Unused12)(unsafe.Add(unsafe.Pointer(a25), unsafe.Sizeof(*a25)))
+			a26 := new(ULDCCH_Unused12)
 			a25.Alt = a26
 		case 13:
-			a27 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a27 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a27
-			a28 := (*ULDCCH_Unused13)(unsafe.Add(unsafe.Pointer(a27), unsafe.Sizeof(*a27)))
+			a28 := new(ULDCCH_Unused13)
 			a27.Alt = a28
 		case 14:
-			a29 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a29 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a29
-			a30 := (*ULDCCH_Unused14)(unsafe.Add(unsafe.Pointer(a29), unsafe.Sizeof(*a29)))
+			a30 := new(ULDCCH_Unused14)
 			a29.Alt = a30
 		case 15:
-			a31 := (*ULDCCHMessage_Message_C1)(early4_(&d.Memory))
+			a31 := (*ULDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a31
-			a32 := (*ULDCCH_Unused15)(unsafe.Add(unsafe.Pointer(a31), unsafe.Sizeof(*a31)))
+			a32 := new(ULDCCH_Unused15)
 			a31.Alt = a32
 		}
 	case 1:
@@ -453,27 +453,27 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 		}
 		switch w >> 59 & 0xf {
 		case 0:
-			a1 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a1 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a1
 			a2 := new(DLDCCH_Unused0)
 			a1.Alt = a2
 		case 1:
-			a3 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a3 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a3
 			a4 := new(DLDCCH_Unused1)
 			a3.Alt = a4
 		case 2:
-			a5 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a5 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a5
 			a6 := new(DLDCCH_Unused2)
 			a5.Alt = a6
 		case 3:
-			a7 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a7 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a7
 			a8 := new(DLDCCH_Unused3)
 			a7.Alt = a8
 		case 4:
-			a9 := (*DLDCCHMessage_Message_C1)(early10_(&d.Memory))
+			a9 := (*DLDCCHMessage_Message_C1)(early8_(&d.Memory))
 			v.Message.Alt = a9
 			a10 := (*DLDCCH_Reconfiguration)(unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
 			a9.Alt = a10
@@ -482,7 +482,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.reconfiguration", p)
 			}
 		case 5:
-			a11 := (*DLDCCHMessage_Message_C1)(early11_(&d.Memory))
+			a11 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
 			v.Message.Alt = a11
 			a12 := (*DLDCCH_ConnectionRelease)(unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
 			a11.Alt = a12
@@ -491,7 +491,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.connectionRelease", p)
 			}
 		case 6:
-			a13 := (*DLDCCHMessage_Message_C1)(early12_(&d.Memory))
+			a13 := (*DLDCCHMessage_Message_C1)(early10_(&d.Memory))
 			v.Message.Alt = a13
 			a14 := (*DLDCCH_SecurityModeCommand)(unsafe.Add(unsafe.Pointer(a13), unsafe.Sizeof(*a13)))
 			a13.Alt = a14
@@ -500,7 +500,7 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.securityModeCommand", p)
 			}
 		case 7:
-			a15 := (*DLDCCHMessage_Message_C1)(early13_(&d.Memory))
+			a15 := (*DLDCCHMessage_Message_C1)(early6_(&d.Memory))
 			v.Message.Alt = a15
 			a16 := (*DLDCCH_CapabilityEnquiry)(unsafe.Add(unsafe.Pointer(a15), unsafe.Sizeof(*a15)))
 			a15.Alt = a16
@@ -509,42 +509,42 @@ func decodeUPER_DLDCCHMessage(d *wire.PackedReader, v *DLDCCHMessage, p int) int
 				return d.In("message.c1.capabilityEnquiry", p)
 			}
 		case 8:
-			a17 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a17 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a17
 			a18 := new(DLDCCH_Unused8)
 			a17.Alt = a18
 		case 9:
-			a19 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a19 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a19
 			a20 := new(DLDCCH_Unused9)
 			a19.Alt = a20
 		case 10:
-			a21 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a21 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a21
 			a22 := new(DLDCCH_Unused10)
 			a21.Alt = a22
 		case 11:
-			a23 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a23 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a23
 			a24 := new(DLDCCH_Unused11)
 			a23.Alt = a24
 		case 12:
-			a25 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a25 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a25
 			a26 := new(DLDCCH_Unused12)
 			a25.Alt = a26
 		case 13:
-			a27 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a27 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a27
 			a28 := new(DLDCCH_Unused13)
 			a27.Alt = a28
 		case 14:
-			a29 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a29 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a29
 			a30 := new(DLDCCH_Unused14)
 			a29.Alt = a30
 		case 15:
-			a31 := (*DLDCCHMessage_Message_C1)(early9_(&d.Memory))
+			a31 := (*DLDCCHMessage_Message_C1)(early1_(&d.Memory))
 			v.Message.Alt = a31
 			a32 := new(DLDCCH_Unused15)
 			a31.Alt = a32
