@@ -56,7 +56,7 @@ func TestAResultOutlivesItsTerminal(t *testing.T) {
 
 func TestDecodeEndsWhileItsInputIsStillOpen(t *testing.T) {
 	spec := filepath.Join(t.TempDir(), "m.asn")
-	if err := os.WriteFile(spec, []byte("M DEFINITIONS ::= BEGIN N ::= INTEGER (0..255) END"), 0o666); err != nil {
+	if err := os.WriteFile(spec, []byte("M DEFINITIONS ::= BEGIN N ::= INTEGER (0..4294967295) END"), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for _, ending := range []syscall.Signal{syscall.SIGPIPE, syscall.SIGINT} {
@@ -71,13 +71,13 @@ func TestDecodeEndsWhileItsInputIsStillOpen(t *testing.T) {
 		if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 			t.Fatal(err)
 		}
-		fmt.Fprintln(in, "07")
+		fmt.Fprintln(in, "00000007")
 		if line, err := bufio.NewReader(out).ReadString('\n'); line != "7\n" {
 			t.Fatalf("the first line is %q, with %v", line, err)
 		}
 		if ending == syscall.SIGPIPE {
 			out.Close()
-			fmt.Fprintln(in, "08")
+			fmt.Fprintln(in, "00000008")
 		} else {
 			_ = cmd.Process.Signal(ending)
 		}
