@@ -30,7 +30,7 @@ type lineWriter struct {
 	secondText []byte
 
 	// Most packets take a route that one shortly before took.
-	routes [32]knownRoute
+	routes [256]knownRoute
 
 	octets wire.JERWriter // faster than package hex
 }

@@ -51,7 +51,7 @@ func TestTheLineOfAPacketEncodesToItsMessage(t *testing.T) {
 func TestARouteIsNeverTakenForAnother(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	end := func() netip.AddrPort {
-		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(2)), 1}), uint16(random.IntN(3)*32))
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, byte(random.IntN(2)), 1}), uint16(random.IntN(3)*256))
 	}
 	protocols := []*input.Protocol{nil, {Name: "One"}, {Name: "Family", IsFamily: true}}
 	var w lineWriter
