@@ -35,13 +35,14 @@ func (d *BERReader) skipUsual(p, open int) (next, stillOpen int, isDone bool) {
 				break
 			}
 			length := int(d.at(at))
-			if length < 0x80 && at+length < end {
+			switch {
+			case length < 0x80 && at+length < end:
 				p = at + 1 + length
-			} else if length == 0x80 && head&(constructedBit<<24) != 0 && !d.Strict() && d.depth+open < d.maxDepth {
+			case length == 0x80 && head&(constructedBit<<24) != 0 && !d.Strict() && d.depth+open < d.maxDepth:
 				p = at + 1
 				open++
-			} else {
-				break
+			default:
+				return p, open, false
 			}
 		}
 		if open == 0 {

@@ -60,7 +60,7 @@ func (h ScanHeader) Value(b []byte, name string) ([]byte, error) {
 	case b[criticalityAt] >= criticalityOctets:
 		return nil, scanError(asn1.ErrInvalid, name, badCriticality)
 	}
-	value, rest, kind, bad := splitOpenType(b[h.LengthAt:])
+	value, rest, bad, kind := splitOpenType(b[h.LengthAt:])
 	switch {
 	case bad != nil:
 		return nil, scanError(kind, name, bad)
@@ -72,7 +72,7 @@ func (h ScanHeader) Value(b []byte, name string) ([]byte, error) {
 
 // splitOpenType returns the contents of the open type that begins b (X.691 11.2), and what follows it.
 // The contents are a part of b, unless they come in fragments, which it joins in a copy.
-func splitOpenType(b []byte) (contents, rest []byte, kind error, bad *mismatch) {
+func splitOpenType(b []byte) (contents, rest []byte, bad *mismatch, kind error) {
 	var joined []byte
 	for {
 		start := 1 // of the contents, after their length
@@ -80,7 +80,7 @@ func splitOpenType(b []byte) (contents, rest []byte, kind error, bad *mismatch) 
 		isFragment := false
 		switch {
 		case len(b) == 0, len(b) == 1 && b[0] >= shortLengths && b[0] < longLengths:
-			return nil, nil, asn1.ErrTruncated, &mismatch{"a length", "the end of the message"}
+			return nil, nil, &mismatch{"a length", "the end of the message"}, asn1.ErrTruncated
 		case b[0] < shortLengths:
 			length = int(b[0])
 		case b[0] < longLengths:
@@ -88,11 +88,11 @@ func splitOpenType(b []byte) (contents, rest []byte, kind error, bad *mismatch) 
 		case b[0] > longLengths && b[0] <= longLengths+maxFragments:
 			length, isFragment = int(b[0]-longLengths)*fragment, true
 		default:
-			return nil, nil, asn1.ErrInvalid, &mismatch{"a length", fmt.Sprintf("the octet %02x", b[0])}
+			return nil, nil, &mismatch{"a length", fmt.Sprintf("the octet %02x", b[0])}, asn1.ErrInvalid
 		}
 		end := start + length
 		if end > len(b) {
-			return nil, nil, asn1.ErrTruncated, tooFewOctets("a value", length, len(b)-start)
+			return nil, nil, tooFewOctets("a value", length, len(b)-start), asn1.ErrTruncated
 		}
 		if !isFragment && joined == nil {
 			return b[start:end:end], b[end:], nil, nil

@@ -105,7 +105,7 @@ func (c *IECursor) skip() ([]byte, error) {
 	if len(c.rest) < ieHeaderSize {
 		return nil, c.fail(tooFewOctets("the header of an IE", ieHeaderSize, len(c.rest)))
 	}
-	value, rest, _, bad := splitOpenType(c.rest[ieHeaderSize-1:])
+	value, rest, bad, _ := splitOpenType(c.rest[ieHeaderSize-1:])
 	if bad != nil {
 		return nil, c.fail(bad)
 	}

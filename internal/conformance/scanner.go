@@ -83,7 +83,7 @@ func (s Scanner) Check(input []byte) (compared int, err error) {
 	scanErr := s.Scanner.ScanAPER(slices.Clip(input))
 	got, walkErr := s.outline()
 	readings, readErrs := s.readAll()
-	faults := append(readErrs, scanErr, walkErr)
+	faults := append([]error{scanErr, walkErr}, readErrs...)
 	for _, fault := range faults {
 		if fault != nil && !errors.As(fault, new(*asn1.Error)) {
 			return 0, fmt.Errorf("%w is no *asn1.Error", fault)
