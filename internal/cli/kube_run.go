@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/kube"
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/suite"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
@@ -31,7 +32,7 @@ func (f *runFlags) onCluster(ctx context.Context, cmd *cobra.Command, path strin
 		return nil, f.spread.printManifests()
 	}
 	cluster, err := findCluster(ctx, cmd)
-	return func(run string, folder *measure.Folder) error { return f.gather(ctx, cluster, shards, run, folder) }, err
+	return func(results *recorder.Recorder) error { return f.gather(ctx, cluster, shards, results) }, err
 }
 
 // planSuite completes the job that runs trials of the suite at path, and returns
@@ -117,14 +118,14 @@ func filesOf(dir string, trials []suite.Trial) ([]string, error) {
 	return slices.Compact(named), nil
 }
 
-func (f *runFlags) gather(ctx context.Context, cluster *kube.Cluster, shards [][]suite.Trial, run string, folder *measure.Folder) error {
+func (f *runFlags) gather(ctx context.Context, cluster *kube.Cluster, shards [][]suite.Trial, results *recorder.Recorder) error {
 	err := f.spread.attend(ctx, cluster, func(obs kube.Observer) error {
 		return cluster.Suite(ctx, f.spread.job, shards, obs, func(rec measure.Record) error {
-			rec.Complete(run, nil)
-			return f.keep(folder, rec)
+			rec.Complete(results.Run, nil)
+			return results.Add(rec)
 		})
 	})
-	if slices.ContainsFunc(folder.Records, func(r measure.Record) bool { return r.Partial() }) {
+	if slices.ContainsFunc(results.Results().Records, func(r measure.Record) bool { return r.Partial() }) {
 		what := "the result is partial"
 		if ctx.Err() != nil {
 			what = "interrupted, so " + what

@@ -137,39 +137,27 @@ type megacoColumn struct {
 }
 
 // present takes measurements, and prints them with a row for each value of param.
-func (f *megacoMeasureFlags) present(param string, columns []megacoColumn, take func(impl string) ([]measure.Record, error)) (err error) {
-	var folder *measure.Folder
-	if f.show.out != "" {
-		if folder, err = measure.Open(f.show.out); err != nil {
-			return err
-		}
-		defer folder.Close()
-		warnAll(folder.Warnings)
+func (f *megacoMeasureFlags) present(param string, columns []megacoColumn, take func(impl string) ([]measure.Record, error)) error {
+	results, err := f.show.open()
+	if err != nil {
+		return err
 	}
+	defer results.Close()
 	var records []measure.Record
 	for _, impl := range f.impls {
-		more, err := take(impl)
+		more, err := results.Measure(func() ([]measure.Record, error) { return take(impl) })
 		if err != nil {
 			return err
 		}
 		records = append(records, more...)
 	}
-	run, env := measure.NewRun(), measure.Env()
-	for i := range records {
-		records[i].Complete(run, env)
-		if records[i].Status == measure.Failed {
-			err = errors.Join(err, errors.New(records[i].Reason))
-		}
-	}
-	if f.show.json {
-		err = errors.Join(err, printRecords(records...))
-	} else {
+	err = results.AddRepeats(records...)
+	if !f.show.json {
 		printMegacoTable(records, param, columns)
 	}
-	if folder != nil {
-		err = errors.Join(err, addRepeat(folder, records...))
-	}
-	return err
+	// A peer that is not installed is shown as skipped, and is no failure here.
+	ran := slices.DeleteFunc(records, func(rec measure.Record) bool { return rec.Status == measure.Skipped })
+	return errors.Join(err, saveReport(results.Results()), failures(ran))
 }
 
 func printMegacoTable(records []measure.Record, param string, columns []megacoColumn) {

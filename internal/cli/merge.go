@@ -51,19 +51,19 @@ warns if the parts did not overlap in time, and exits 1 if one failed or is miss
 			if sum {
 				return mergeSum(parts, out)
 			}
-			folder, err := measure.Open(out)
+			results, err := resultFlags{out: out}.open()
 			if err != nil {
 				return err
 			}
-			defer folder.Close()
-			repeated, err := folder.Merge(parts...)
+			defer results.Close()
+			repeated, err := results.Merge(parts...)
 			if err != nil {
 				return err
 			}
 			if repeated > 0 {
 				fmt.Fprintf(os.Stderr, "warning: left out %d records that were there already\n", repeated)
 			}
-			return saveReport(&folder.Results)
+			return saveReport(results.Results())
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `folder` to gather them in")
@@ -83,24 +83,17 @@ func mergeSum(parts []*measure.Results, out string) error {
 	} else if len(sums) == 0 {
 		return fmt.Errorf("%s:1:1: there are no results in it", parts[0].Path)
 	}
-	folder, err := measure.Open(out)
+	show := resultFlags{out: out, table: sumTable}
+	results, err := show.open()
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
-	warnAll(folder.Warnings)
-
-	var fresh []measure.Record
-	for _, sum := range sums {
-		if held, same := folder.Holds(sum); held && !same {
-			return fmt.Errorf("%s holds some of these parts already, and they would count twice; choose another --out", out)
-		} else if !held {
-			sum.Repeat = 0 // it is numbered among the repeats in its new folder
-			fresh = append(fresh, sum)
-		}
+	defer results.Close()
+	if err := results.AddSums(sums...); err != nil {
+		return err
 	}
-	resultFlags{table: sumTable}.print(sums)
-	return errors.Join(addRepeat(folder, fresh...), failures(sums))
+	show.print(sums)
+	return errors.Join(saveReport(results.Results()), failures(sums))
 }
 
 // sumTable gives an HTTP load a row for each step, as 'http load' does.

@@ -40,7 +40,7 @@ func skipTrial(why error) error {
 	if os.Getenv(measure.EnvTrial) == "" {
 		return why
 	}
-	return errors.Join(why, printRecords(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: why.Error()}))
+	return errors.Join(why, printRecord(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: why.Error()}))
 }
 
 func erlangENB(_ *cobra.Command, f enbFlags) error {

@@ -5,11 +5,11 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net/http"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/profile"
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
@@ -39,7 +39,7 @@ func (f *profileFlags) check(cmd *cobra.Command, show *resultFlags) error {
 
 func (f *resultFlags) needFolder() {
 	if f.out == "" {
-		f.out = filepath.Join("results", measure.NewRun())
+		f.out = recorder.DefaultDir(measure.NewRun())
 	}
 }
 

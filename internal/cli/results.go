@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -27,44 +26,56 @@ func (f *resultFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.out, "out", "", "add the result to this `folder`, and draw its report")
 }
 
-// measure takes a measurement and presents it. One that failed is presented too,
-// and is then an error.
-func (f resultFlags) measure(take func() (measure.Record, error)) error {
-	return f.measureAll(func() ([]measure.Record, error) {
-		rec, err := take()
-		if err != nil {
-			return nil, err
-		}
-		rec.Complete(measure.NewRun(), measure.Env())
-		return []measure.Record{rec}, nil
-	})
+// open starts a run that saves and prints its records as the flags ask.
+func (f resultFlags) open() (*recorder.Recorder, error) {
+	results, err := recorder.Open(recorder.Options{Dir: f.out})
+	if err != nil {
+		return nil, err
+	}
+	if f.json {
+		results.Print = printRecord
+	}
+	warnAll(results.Results().Warnings)
+	return results, nil
 }
 
-// measureAll is measure for records that are complete, and may come with an error.
-func (f resultFlags) measureAll(take func() ([]measure.Record, error)) error {
-	var folder *measure.Folder
-	if f.out != "" {
-		// First, so that no measurement is lost to a folder that cannot be written.
-		var err error
-		if folder, err = measure.Open(f.out); err != nil {
-			return err
-		}
-		defer folder.Close()
-		warnAll(folder.Warnings)
+// measure takes a measurement on this machine, and presents it. One that failed
+// is presented too, and is then an error.
+func (f resultFlags) measure(take func() (measure.Record, error)) error {
+	results, err := f.open()
+	if err != nil {
+		return err
 	}
+	defer results.Close()
+	rec, err := results.MeasureOne(take)
+	if err != nil {
+		return err
+	}
+	return f.present(results, rec)
+}
+
+// measureAll is measure for records that were taken elsewhere. They are
+// complete, and may come with an error.
+func (f resultFlags) measureAll(take func() ([]measure.Record, error)) error {
+	results, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer results.Close()
 	records, err := take()
 	if len(records) == 0 {
 		return err
 	}
-	if f.json {
-		err = errors.Join(err, printRecords(records...))
-	} else {
+	return errors.Join(err, f.present(results, records...))
+}
+
+// present saves records as repeats, prints them, and draws the report.
+func (f resultFlags) present(results *recorder.Recorder, records ...measure.Record) error {
+	err := results.AddRepeats(records...)
+	if !f.json {
 		f.print(records)
 	}
-	if folder != nil {
-		err = errors.Join(err, addRepeat(folder, records...))
-	}
-	return errors.Join(err, failures(records))
+	return errors.Join(err, saveReport(results.Results()), failures(records))
 }
 
 func (f resultFlags) print(records []measure.Record) {
@@ -92,29 +103,8 @@ func failures(records []measure.Record) error {
 	return errors.Join(errs...)
 }
 
-// addRepeat saves each record as one more repeat of those like it.
-func addRepeat(folder *measure.Folder, records ...measure.Record) error {
-	for _, rec := range records {
-		for _, r := range folder.Records {
-			if r.Bench == rec.Bench && r.Impl == rec.Impl && slices.Equal(r.Params, rec.Params) {
-				rec.Repeat++
-			}
-		}
-		if err := folder.Add(rec); err != nil {
-			return err
-		}
-	}
-	return saveReport(&folder.Results)
-}
-
-func printRecords(records ...measure.Record) error {
-	out := json.NewEncoder(os.Stdout)
-	for _, r := range records {
-		if err := out.Encode(r); err != nil {
-			return err
-		}
-	}
-	return nil
+func printRecord(rec measure.Record) error {
+	return json.NewEncoder(os.Stdout).Encode(rec)
 }
 
 func loadResults(path string) (*measure.Results, error) {
@@ -134,14 +124,13 @@ func loadSomeResults(path string) (*measure.Results, error) {
 	return results, err
 }
 
-// saveReport draws the report beside its results, and says where.
+// saveReport draws the report beside its results, if they are saved, and says where.
 func saveReport(results *measure.Results) error {
-	page, err := report.HTML(results)
-	if err != nil {
-		return err
+	if results.Path == "" {
+		return nil
 	}
-	path := filepath.Join(filepath.Dir(results.Path), measure.ReportFile)
-	if err := measure.ReplaceFile(path, page); err != nil {
+	path, err := recorder.WriteReport(results)
+	if err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "report:", path)

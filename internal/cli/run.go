@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/lab/suite"
 	"github.com/busyhour/busyhour/internal/lab/trial"
@@ -107,41 +107,44 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	case f.spread.dryRun:
 		listTrials(trials)
 	default:
-		execute = func(run string, folder *measure.Folder) error { return f.runTrials(ctx, run, s.Dir, trials, folder) }
+		execute = func(results *recorder.Recorder) error { return f.runTrials(ctx, s.Dir, trials, results) }
 	}
 	if err != nil || f.spread.dryRun {
 		return err
 	}
 
-	run := measure.NewRun()
-	f.out = cmp.Or(f.out, filepath.Join("results", run))
-	folder, err := f.openFolder(trials)
+	results, err := f.openRecorder(trials)
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
-	return f.conclude(&folder.Results, execute(run, folder))
+	defer results.Close()
+	return f.conclude(results.Results(), execute(results))
 }
 
-// An executor runs the chosen trials, and adds their records to a folder.
-type executor func(run string, folder *measure.Folder) error
+// An executor runs the chosen trials, and records their results.
+type executor func(*recorder.Recorder) error
 
-// openFolder also clears away what is left of the trials that will run again.
-func (f *runFlags) openFolder(trials []suite.Trial) (*measure.Folder, error) {
-	folder, err := measure.Open(f.out)
+// openRecorder also clears away what is left of the trials that will run again.
+func (f *runFlags) openRecorder(trials []suite.Trial) (*recorder.Recorder, error) {
+	run := measure.NewRun()
+	f.out = cmp.Or(f.out, recorder.DefaultDir(run))
+	results, err := recorder.Open(recorder.Options{Dir: f.out, Run: run})
 	if err != nil {
 		return nil, err
 	}
-	if !f.resume && len(folder.Records)+len(folder.Warnings) > 0 {
-		folder.Close()
-		return nil, fmt.Errorf("%s holds results already; add --resume to finish that run, or choose another --out", f.out)
+	if f.json {
+		results.Print = printRecord
 	}
-	again := idsOf(trials)
-	if err := folder.Drop(func(r *measure.Record) bool { return again[r.Trial] }); err != nil {
-		folder.Close()
+	if f.resume {
+		err = results.DropTrials(idsOf(trials))
+	} else {
+		err = results.RequireNew()
+	}
+	if err != nil {
+		results.Close()
 		return nil, err
 	}
-	return folder, nil
+	return results, nil
 }
 
 func idsOf(trials []suite.Trial) map[string]bool {
@@ -192,7 +195,7 @@ func listTrials(trials []suite.Trial) {
 	fmt.Fprintf(os.Stderr, "%d trials\n", len(trials))
 }
 
-func (f *runFlags) runTrials(ctx context.Context, run, dir string, trials []suite.Trial, folder *measure.Folder) error {
+func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Trial, results *recorder.Recorder) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -200,7 +203,7 @@ func (f *runFlags) runTrials(ctx context.Context, run, dir string, trials []suit
 	if _, err := await(ctx, f.spread.start.Time); err != nil {
 		return err
 	}
-	runner := trial.Runner{Run: run, Env: measure.Env(), Self: self, Dir: dir}
+	runner := trial.Runner{Run: results.Run, Env: results.Env, Self: self, Dir: dir}
 	bar := newProgress(len(trials))
 	defer bar.close()
 	for i, t := range trials {
@@ -209,18 +212,11 @@ func (f *runFlags) runTrials(ctx context.Context, run, dir string, trials []suit
 		if err != nil {
 			return fmt.Errorf("interrupted with %d trials to go; to finish, run the same command with --resume --out %s", len(trials)-i, f.out)
 		}
-		if err := f.keep(folder, records...); err != nil {
+		if err := results.Add(records...); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (f *runFlags) keep(folder *measure.Folder, records ...measure.Record) error {
-	if err := folder.Add(records...); err != nil || !f.json {
-		return err
-	}
-	return printRecords(records...)
 }
 
 // conclude presents whatever was measured, however the run ended.

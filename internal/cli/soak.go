@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/profile"
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/lab/soak"
 	"github.com/busyhour/busyhour/internal/measure"
@@ -107,19 +106,16 @@ func (f *soakFlags) run(ctx context.Context) (err error) {
 	if !f.show.json || f.profiles.on {
 		f.show.needFolder()
 	}
-	run, env := measure.NewRun(), measure.Env()
-	var folder *measure.Folder
+	results, err := f.show.open()
+	if err != nil {
+		return err
+	}
+	defer results.Close()
 	if f.show.out != "" {
-		if folder, err = measure.Open(f.show.out); err != nil {
-			return err
-		}
-		defer folder.Close()
-		warnAll(folder.Warnings)
 		fmt.Fprintln(os.Stderr, "saving to", f.show.out)
 		var warned sync.Once
 		f.Folder, f.Draft = f.show.out, func(rec measure.Record) {
-			rec.Complete(run, env)
-			if err := saveDraft(folder, rec); err != nil {
+			if err := results.SaveDraft(rec); err != nil {
 				warned.Do(func() { warnAll([]string{"the results so far are not saved: " + err.Error()}) })
 			}
 		}
@@ -130,42 +126,21 @@ func (f *soakFlags) run(ctx context.Context) (err error) {
 		load.Watchers = append([]measure.Watcher{showProgress(load)}, watchers...)
 		return f.profiles.run(ctx, &f.load, load, f.show.out)
 	}
-	rec, err := f.Run(ctx)
+	rec, err := results.MeasureOne(func() (measure.Record, error) { return f.Run(ctx) })
 	if err != nil {
 		return err
 	}
 	f.pod.qualify(&rec)
-	rec.Complete(run, env)
-	return f.conclude(rec, folder)
+	return f.conclude(rec, results)
 }
 
-// saveDraft also draws the report, so that a browser can follow a soak.
-func saveDraft(folder *measure.Folder, rec measure.Record) error {
-	if err := folder.SaveDraft(rec); err != nil {
-		return err
-	}
-	page, err := report.HTML(&measure.Results{Records: append(slices.Clip(folder.Records), rec)})
-	if err != nil {
-		return err
-	}
-	return measure.ReplaceFile(filepath.Join(filepath.Dir(folder.Path), measure.ReportFile), page)
-}
-
-func (f *soakFlags) conclude(rec measure.Record, folder *measure.Folder) (err error) {
-	if f.show.json {
-		err = printRecords(rec)
-	} else {
+func (f *soakFlags) conclude(rec measure.Record, results *recorder.Recorder) error {
+	err := results.AddRepeats(rec)
+	if !f.show.json {
 		fmt.Print(report.Tables([]measure.Record{rec}))
 	}
-	if warnAll(rec.Warnings); folder != nil {
-		unsaved := addRepeat(folder, rec)
-		if err = errors.Join(err, unsaved); unsaved == nil {
-			folder.DropDraft(rec.Run)
-		}
-	}
-	if rec.Status != measure.OK {
-		err = errors.Join(err, errors.New(report.Printable(rec.Reason)))
-	}
+	warnAll(rec.Warnings)
+	err = errors.Join(err, saveReport(results.Results()), failures([]measure.Record{rec}))
 	if rec.Soak.Verdict == measure.Leak {
 		err = errors.Join(err, errors.New("the service leaks"))
 	}

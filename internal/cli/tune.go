@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/lab/trial"
@@ -142,16 +143,15 @@ func (f *tuneFlags) aim(cmd *cobra.Command, args []string) error {
 }
 
 func (f *tuneFlags) run(ctx context.Context) (err error) {
-	var folder *measure.Folder
-	if f.Folder = f.show.out; f.Folder != "" {
-		if folder, err = measure.Open(f.Folder); err != nil {
-			return err
-		}
-		defer folder.Close()
-		warnAll(folder.Warnings)
-		if len(tune.Studies(folder.Records)) > 0 {
-			return fmt.Errorf("%s holds a tuning already, and the two would be taken for one; choose another --out", f.Folder)
-		}
+	results, err := f.show.open()
+	if err != nil {
+		return err
+	}
+	defer results.Close()
+	results.OmitOutput = true
+	f.Folder = results.Dir
+	if len(tune.Studies(results.Results().Records)) > 0 {
+		return fmt.Errorf("%s holds a tuning already, and the two would be taken for one; choose another --out", f.Folder)
 	}
 	rows, err := openTrialRows(f.load.rows)
 	if err != nil {
@@ -165,17 +165,16 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 
 	f.Service.Probe = f.probe
 
-	records, ended := f.runTrials(ctx, folder)
-	if ended = errors.Join(ended, rows.close()); len(records) == 0 {
+	ended := errors.Join(f.runTrials(ctx, results), rows.close())
+	records := results.Records()
+	if len(records) == 0 {
 		return ended
 	}
 	if !f.show.json {
 		fmt.Print(report.Tables(records))
 	}
 	fmt.Fprint(os.Stderr, report.Notes(records))
-	if folder != nil {
-		ended = errors.Join(ended, saveReport(&folder.Results))
-	}
+	ended = errors.Join(ended, saveReport(results.Results()))
 	return cmp.Or(ended, tuningFault(records))
 }
 
@@ -194,32 +193,24 @@ func (f *tuneFlags) probe(ctx context.Context) error {
 	return nil
 }
 
-func (f *tuneFlags) runTrials(ctx context.Context, folder *measure.Folder) (records []measure.Record, err error) {
-	run, env, total := measure.NewRun(), measure.Env(), len(f.Trials())
+func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) error {
+	total := len(f.Trials())
 	bar := newProgress(total)
 	defer bar.close()
 	for rec, err := range f.Run(ctx, func(i int, t tune.Trial) { bar.show(i, t.Setting.String()) }) {
 		if errors.Is(err, context.Canceled) {
-			return records, fmt.Errorf("interrupted after %d of %d trials", len(records), total)
+			return fmt.Errorf("interrupted after %d of %d trials", len(results.Records()), total)
 		} else if output := trial.Output(err); output != "" {
-			return records, fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
+			return fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
 		} else if err != nil {
-			return records, err
+			return err
 		}
-		rec.Complete(run, env)
-		records = append(records, rec)
-		rec.Output = "" // a service may log the load's secrets, so its output is shown and not saved
-		if folder != nil {
-			err = folder.Add(rec)
-		}
-		if err == nil && f.show.json {
-			err = printRecords(rec)
-		}
-		if err != nil {
-			return records, err
+		rec.Complete(results.Run, results.Env)
+		if err := results.Add(rec); err != nil {
+			return err
 		}
 	}
-	return records, nil
+	return nil
 }
 
 func tuningFault(records []measure.Record) error {

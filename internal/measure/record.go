@@ -52,6 +52,7 @@ type Record struct {
 	Impl    string    `json:"impl"`
 	Server  string    `json:"server,omitempty"`
 	Command string    `json:"command,omitempty"`
+	Target  string    `json:"target,omitempty"` // what a load was aimed at, without secrets
 	Params  Params    `json:"params"`
 	Repeat  int       `json:"repeat"`
 	Status  Status    `json:"status"`

@@ -1,0 +1,170 @@
+// Package recorder keeps the results of one run, for every command that
+// measures. It completes each record, saves it in the result folder, passes it
+// on to be printed, and draws the folder's report.
+package recorder
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// Options say where a run's records go. The zero value keeps them in memory.
+type Options struct {
+	Dir string // the result folder, if there is one
+	Run string // the run's id; by default a new one
+
+	// Print, if set, is given each record as it is saved.
+	Print func(measure.Record) error
+	// OmitOutput keeps what a failed process printed out of the folder and away
+	// from Print, as a service may log secrets. [Recorder.Records] still has it.
+	OmitOutput bool
+}
+
+// A Recorder keeps the results of one run. It is not safe for concurrent use.
+type Recorder struct {
+	Options
+	Env map[string]any // describes this machine
+
+	folder  *measure.Folder // nil without a Dir
+	records []measure.Record
+}
+
+// DefaultDir is the result folder of a run that names none.
+func DefaultDir(run string) string { return filepath.Join("results", run) }
+
+// Open starts a run. Call it before measuring, so that no measurement is lost
+// to a folder that cannot be written.
+func Open(options Options) (*Recorder, error) {
+	r := &Recorder{Options: options, Env: measure.Env()}
+	if r.Run == "" {
+		r.Run = measure.NewRun()
+	}
+	if r.Dir != "" {
+		folder, err := measure.Open(r.Dir)
+		if err != nil {
+			return nil, err
+		}
+		r.folder = folder
+	}
+	return r, nil
+}
+
+// Close releases the result folder.
+func (r *Recorder) Close() error {
+	if r.folder == nil {
+		return nil
+	}
+	return r.folder.Close()
+}
+
+// Records returns what this run has recorded.
+func (r *Recorder) Records() []measure.Record { return r.records }
+
+// Results returns all that the folder holds, from earlier runs too. Without a
+// folder, that is what this run has recorded.
+func (r *Recorder) Results() *measure.Results {
+	if r.folder == nil {
+		return &measure.Results{Records: r.records}
+	}
+	return &r.folder.Results
+}
+
+// RequireNew refuses a folder that holds results.
+func (r *Recorder) RequireNew() error {
+	held := r.Results()
+	if len(held.Records)+len(held.Warnings) > 0 {
+		return fmt.Errorf("%s holds results already; add --resume to finish that run, or choose another --out", r.Dir)
+	}
+	return nil
+}
+
+// DropTrials clears away what the folder has of the trials that will run again.
+func (r *Recorder) DropTrials(ids map[string]bool) error {
+	if r.folder == nil {
+		return nil
+	}
+	return r.folder.Drop(func(rec *measure.Record) bool { return ids[rec.Trial] })
+}
+
+// Measure calls take, which measures on this machine, and completes the records
+// that it returns. It does not save them. They may come with an error.
+func (r *Recorder) Measure(take func() ([]measure.Record, error)) ([]measure.Record, error) {
+	records, err := take()
+	for i := range records {
+		records[i].Complete(r.Run, r.Env)
+	}
+	return records, err
+}
+
+// MeasureOne is Measure for one record, which an error makes void.
+func (r *Recorder) MeasureOne(take func() (measure.Record, error)) (measure.Record, error) {
+	records, err := r.Measure(func() ([]measure.Record, error) {
+		rec, err := take()
+		return []measure.Record{rec}, err
+	})
+	return records[0], err
+}
+
+// Add saves and prints complete records, which have their repeat numbers. If one
+// of the two fails, it still does the other.
+func (r *Recorder) Add(records ...measure.Record) error {
+	r.records = append(r.records, records...)
+	if r.OmitOutput {
+		records = slices.Clone(records)
+		for i := range records {
+			records[i].Output = ""
+		}
+	}
+	return errors.Join(r.save(records), r.print(records))
+}
+
+// AddRepeats is Add for records that each count as one more repeat of those
+// like them in the folder.
+func (r *Recorder) AddRepeats(records ...measure.Record) error {
+	var errs []error
+	for _, rec := range records {
+		if r.folder != nil {
+			rec.Repeat += r.countLike(&rec)
+		}
+		errs = append(errs, r.Add(rec))
+	}
+	return errors.Join(errs...)
+}
+
+func (r *Recorder) countLike(rec *measure.Record) int {
+	count := 0
+	for i := range r.folder.Records {
+		held := &r.folder.Records[i]
+		if held.Bench == rec.Bench && held.Impl == rec.Impl && slices.Equal(held.Params, rec.Params) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *Recorder) save(records []measure.Record) error {
+	if r.folder == nil {
+		return nil
+	}
+	if err := r.folder.Add(records...); err != nil {
+		return err
+	}
+	r.folder.DropDraft(r.Run)
+	return nil
+}
+
+func (r *Recorder) print(records []measure.Record) error {
+	if r.Print == nil {
+		return nil
+	}
+	for _, rec := range records {
+		if err := r.Print(rec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
