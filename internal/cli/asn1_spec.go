@@ -7,13 +7,13 @@ import (
 	"math"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/size"
 )
 
 // specFlags are those by which decode, encode and random are told a type.
@@ -132,14 +132,11 @@ func (*ruleFlag) Type() string { return "rule" }
 type sizeFlag int
 
 func (s *sizeFlag) Set(text string) error {
-	digits := strings.TrimRight(text, "kmgibKMGIB ")
-	unit := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text[len(digits):])), "b"), "i")
-	shift, known := map[string]int{"": 0, "k": 10, "m": 20, "g": 30}[unit]
-	n, err := strconv.Atoi(digits)
-	if err != nil || !known || n <= 0 || n > math.MaxInt>>shift {
+	n, err := size.Binary.Bytes(text)
+	if err != nil || n <= 0 || n > math.MaxInt {
 		return errors.New("expected a size such as 1000000 or 200MiB")
 	}
-	*s = sizeFlag(n << shift)
+	*s = sizeFlag(n)
 	return nil
 }
 

@@ -6,13 +6,14 @@ import (
 	"io"
 	"math"
 	"os"
-	"strconv"
-	"strings"
+
+	"github.com/busyhour/busyhour/internal/size"
 )
 
 const (
 	limitVariable = "BUSYHOUR_MAX_SPEC_SIZE"
 	defaultLimit  = 256 << 20
+	maxLimit      = math.MaxInt64 / 2 // so that sums do not overflow
 )
 
 // A budget bounds the bytes that one load reads, before and after unzipping.
@@ -23,23 +24,20 @@ func newBudget() (*budget, error) {
 	if setting == "" {
 		return &budget{defaultLimit, defaultLimit}, nil
 	}
-	digits := strings.TrimRight(strings.ToUpper(setting), "KMGIB ")
-	unit := strings.TrimSpace(strings.ToUpper(setting)[len(digits):])
-	shift, known := map[string]int{"": 0, "K": 10, "M": 20, "G": 30}[strings.TrimRight(unit, "IB")]
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || !known || n <= 0 || n > math.MaxInt64>>31<<(30-shift) {
+	limit, err := size.Binary.Bytes(setting)
+	if err != nil || limit <= 0 || limit > maxLimit {
 		return nil, fmt.Errorf("%s=%s: expected a size, such as 512MiB", limitVariable, setting)
 	}
-	return &budget{n << shift, n << shift}, nil
+	return &budget{limit, limit}, nil
 }
 
-// read returns all of r, which claims to hold size bytes.
-func (b *budget) read(r io.Reader, size int64) ([]byte, error) {
-	if size < 0 || size > b.left {
+// read returns all of r, which claims to hold claimed bytes.
+func (b *budget) read(r io.Reader, claimed int64) ([]byte, error) {
+	if claimed < 0 || claimed > b.left {
 		return nil, b.exceeded()
 	}
 	const trustedSize = 32 << 20 // beyond this, memory is spent only on bytes that arrive
-	buf := bytes.NewBuffer(make([]byte, 0, min(size, trustedSize)+bytes.MinRead))
+	buf := bytes.NewBuffer(make([]byte, 0, min(claimed, trustedSize)+bytes.MinRead))
 	n, err := buf.ReadFrom(io.LimitReader(r, b.left+1))
 	if b.left -= n; b.left < 0 {
 		return nil, b.exceeded()

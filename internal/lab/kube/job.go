@@ -22,6 +22,8 @@ import (
 	"text/template"
 	"time"
 	"unicode/utf8"
+
+	"github.com/busyhour/busyhour/internal/size"
 )
 
 // The environment of a worker.
@@ -79,10 +81,10 @@ func (j Job) Check() error {
 			return fmt.Errorf("a Secret is given by its name, in lower-case letters, digits, '-' and '.'; make one with 'kubectl create secret'")
 		}
 	}
-	if cores, err := parseQuantity(j.CPU); err != nil || cores < 0.001 {
+	if cores, err := size.Kubernetes.Float(j.CPU); err != nil || cores < 0.001 {
 		return fmt.Errorf("a worker's CPU is %q, and should be a number of cores, such as 2 or 500m", j.CPU)
 	}
-	if bytes, err := parseQuantity(j.Memory); err != nil || bytes < 16<<20 {
+	if bytes, err := size.Kubernetes.Float(j.Memory); err != nil || bytes < 16<<20 {
 		return fmt.Errorf("a worker's memory is %q, and should be 16Mi or more, written as 512Mi or 2Gi", j.Memory)
 	}
 	for _, text := range slices.Concat(j.Args, slices.Collect(maps.Keys(j.NodeSelector)), slices.Collect(maps.Values(j.NodeSelector))) {

@@ -61,17 +61,3 @@ func TestFilesFitAConfigMap(t *testing.T) {
 		t.Errorf("one byte too many gives %v", err)
 	}
 }
-
-func FuzzQuantity(f *testing.F) {
-	for text, want := range map[string]float64{"2": 2, "250m": 0.25, "1.5Gi": 3 << 29, "12e6": 12e6, "500000000n": 0.5, "64M": 64e6} {
-		if got, err := parseQuantity(text); err != nil || got != want {
-			f.Errorf("%s is %v, %v", text, got, err)
-		}
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if v, err := parseQuantity(text); err == nil && (v < 0 || strings.ContainsAny(text, " \n\"")) {
-			t.Errorf("%q passes for %v", text, v)
-		}
-	})
-}

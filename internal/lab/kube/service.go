@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/busyhour/busyhour/internal/size"
 )
 
 // A Service is a container under load, in a pod that is not ours. It is not safe
@@ -105,7 +107,7 @@ func (s *Service) Memory(ctx context.Context) (float64, error) {
 			if !metrics.Timestamp.Equal(s.readAt) {
 				s.Readings, s.readAt = s.Readings+1, metrics.Timestamp
 			}
-			return parseQuantity(c.Usage.Memory)
+			return size.Kubernetes.Float(c.Usage.Memory)
 		}
 	}
 	return 0, fmt.Errorf("the cluster's metrics API has nothing yet for container %s of pod %s", s.container, s.pod.Name)

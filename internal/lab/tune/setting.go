@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/size"
 )
 
 // A Setting is values for the runtime's variables. An empty one is left as it is.
@@ -123,27 +125,19 @@ func readMemoryLimit(text string) (string, error) {
 	if strings.EqualFold(text, "off") {
 		return "off", nil
 	}
-	size, err := ParseSize(text)
+	bytes, err := ParseSize(text)
 	if runtimeSize.MatchString(text) {
 		return text, err
 	}
-	return strconv.FormatInt(size, 10) + "B", err
+	return strconv.FormatInt(bytes, 10) + "B", err
 }
-
-var sizeText = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?))?b?$`)
 
 // ParseSize reads an amount of memory, such as 500MB, 1.5GiB or Kubernetes's 512Mi.
 func ParseSize(text string) (int64, error) {
-	if match := sizeText.FindStringSubmatch(strings.ToLower(text)); match != nil {
-		size, _ := strconv.ParseFloat(match[1], 64)
-		step := map[string]float64{"": 1000, "i": 1024}[match[3]]
-		for range strings.Index(" kmgt", match[2]) {
-			size *= step
-		}
-		// Less is a unit that was forgotten: no Go program fits in it.
-		if size >= 1e6 && size < 1<<60 {
-			return int64(size), nil
-		}
+	const least, most = 1e6, 1 << 60 // less is a unit that was forgotten: no Go program fits in it
+	bytes, err := size.Decimal.Bytes(text)
+	if err != nil || bytes < least || bytes >= most {
+		return 0, errors.New("should be a size of at least 1MB, such as 500MB or 2GiB")
 	}
-	return 0, fmt.Errorf("should be a size of at least 1MB, such as 500MB or 2GiB")
+	return bytes, nil
 }
