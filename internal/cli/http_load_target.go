@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"os"
-	"os/exec"
 
 	"github.com/busyhour/busyhour/internal/lab/trial"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
@@ -17,10 +16,10 @@ func serveFor(ctx context.Context, load *httpload.Load, flags ...string) (stop f
 	if err != nil {
 		return nil, err
 	}
-	server := exec.Command(self, append([]string{"http", "serve"}, flags...)...)
-	addr, stop, err := trial.StartOwn(ctx, server)
-	if err == nil {
-		load.URL, load.ServerPID = "http://"+addr, server.Process.Pid
+	server, err := trial.Launch{Command: append([]string{self, "http", "serve"}, flags...)}.Start(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return stop, err
+	load.URL, load.ServerPID = "http://"+server.Addr, server.PID()
+	return func() { _ = server.Stop() }, nil // if it ended early, the load has counted the errors
 }

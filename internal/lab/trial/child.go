@@ -28,17 +28,17 @@ type child struct {
 	elapsed time.Duration
 }
 
-// A Sieve takes what it wants from a process's output, and leaves the rest to be
+// An OutputFilter takes what it wants from a process's output, and leaves the rest to be
 // read. On Linux, each read from that output gives what one write put in.
-type Sieve func(output io.Reader) io.Reader
+type OutputFilter func(output io.Reader) io.Reader
 
-// startChild starts a process whose output holds results, unless it has a sieve.
-func startChild(cmd *exec.Cmd, cores []int, sieve Sieve) (*child, error) {
+// startChild starts a process whose output holds results, unless it has a filter.
+func startChild(cmd *exec.Cmd, cores []int, filter OutputFilter) (*child, error) {
 	c := &child{cmd: cmd, output: newOutput(), done: make(chan struct{})}
 
-	pipe, results := packetPipe, sieve == nil
+	pipe, results := packetPipe, filter == nil
 	if results {
-		pipe, sieve = os.Pipe, func(r io.Reader) io.Reader { return r }
+		pipe, filter = os.Pipe, func(r io.Reader) io.Reader { return r }
 	}
 	// With exec's own pipes Wait would wait for descendants too, and so mistime.
 	stdout, stdoutEnd, err := pipe()
@@ -67,8 +67,8 @@ func startChild(cmd *exec.Cmd, cores []int, sieve Sieve) (*child, error) {
 		close(c.done)
 	}()
 	var readers sync.WaitGroup
-	readers.Go(func() { c.output.read(sieve(stdout), results) })
-	readers.Go(func() { c.output.read(sieve(stderr), false) })
+	readers.Go(func() { c.output.read(filter(stdout), results) })
+	readers.Go(func() { c.output.read(filter(stderr), false) })
 
 	c.stop = sync.OnceFunc(func() {
 		c.end()

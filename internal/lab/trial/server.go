@@ -1,102 +1,195 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"net"
-	"regexp"
+	"fmt"
+	"os/exec"
+	"strings"
 	"time"
-
-	"github.com/busyhour/busyhour/internal/lab/suite"
-	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A server is a child that is ready for its command.
-type server struct {
-	*child
-	values measure.Params // the trial's, with addr and port
+// A Launch says how to start a server: one of a suite, one that is tuned, or our own.
+type Launch struct {
+	Command []string
+	Dir     string   // by default ours
+	Env     []string // on top of ours
+	Cores   []int    // nil means unconfined
+	Filter  OutputFilter
+
+	// With an Addr, the server is ready when it accepts connections there. Without
+	// one, it is ready when it prints "listening on HOST:PORT".
+	Addr string
+	// Probe, if set, is then asked until it finds no fault.
+	Probe func(context.Context) error
+	// Timeout bounds the wait for all that. The default is a minute.
+	Timeout time.Duration
 }
 
-func (r Runner) serve(ctx context.Context, p suite.Process, params measure.Params, env []string, cores []int) (*server, error) {
-	offered, err := FreeAddr()
-	if err != nil {
-		return nil, err
+// ErrStartTimeout is the error of a server that did not get ready in time.
+var ErrStartTimeout = errors.New("the server timed out")
+
+// A Server is a command that is ready for connections.
+type Server struct {
+	Addr string
+
+	child    *child
+	waitFree bool // Addr was given, so the next server may need it too
+}
+
+// A Process is one that is running.
+type Process struct {
+	PID     int
+	Started time.Time // to within 10 ms, and never too late
+	Env     []string
+}
+
+// Start starts the server in a process group of its own, and waits until it is
+// ready. On an error it leaves no process behind.
+func (l Launch) Start(ctx context.Context) (*Server, error) {
+	if l.Addr != "" && accepts(ctx, l.Addr) {
+		return nil, fmt.Errorf("something listens on %s already, and would be measured in place of the command; stop it, or use another port", l.Addr)
 	}
-	c, err := r.start(p.With(withAddr(params, offered)), env, cores)
+	c, err := l.spawn()
 	if err != nil {
 		return nil, err
 	}
 
-	waiting, cancel := context.WithTimeout(ctx, p.Timeout)
+	timeout := cmp.Or(l.Timeout, time.Minute)
+	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	ready, awaited := c.output.listening, `print "listening on HOST:PORT" (or give it ready: tcp)`
-	if p.ReadyTCP {
-		ready, awaited = accepting(waiting, offered), "accept a connection on {port}"
-	}
-	select {
-	case addr := <-ready:
-		return &server{c, withAddr(params, addr)}, nil
-	case <-waiting.Done():
-		c.stop()
-		return nil, c.failure("the server timed out: in %v it did not %s", p.Timeout, awaited)
-	case <-c.done:
-		c.stop()
-		if reason, skipped := c.output.skipped(); skipped {
-			return nil, skip{errors.New(reason)}
-		}
-		return nil, c.failure("the server ended before it was ready: %v", c.cmd.ProcessState)
-	}
-}
-
-func withAddr(params measure.Params, addr string) measure.Params {
-	_, port, _ := net.SplitHostPort(addr)
-	return params.With("addr", addr).With("port", port)
-}
-
-// FreeAddr returns an address on loopback where nothing listens.
-func FreeAddr() (string, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return l.Addr().String(), l.Close()
-}
-
-// accepting yields addr once a connection to it succeeds.
-func accepting(ctx context.Context, addr string) chan string {
-	ready := make(chan string, 1)
 	go func() {
-		for ctx.Err() == nil {
-			if accepts(ctx, addr) {
-				ready <- addr
-				return
-			}
-			time.Sleep(10 * time.Millisecond)
+		select {
+		case <-c.done:
+			cancel()
+		case <-waiting.Done():
 		}
 	}()
-	return ready
+	addr, notReady := l.await(waiting, c)
+	if notReady == nil {
+		return &Server{Addr: addr, child: c, waitFree: l.Addr != ""}, nil
+	}
+
+	ended := c.ended()
+	c.stop()
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case ended:
+		return nil, l.endedEarly(c)
+	}
+	return nil, c.failure("%w after %v: %w", ErrStartTimeout, timeout, notReady)
 }
 
-func accepts(ctx context.Context, addr string) bool {
-	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", addr)
-	if err == nil {
-		conn.Close()
+// spawn starts the process. A program that is not installed is a reason to skip a
+// trial, and a path that leads nowhere is a mistake.
+func (l Launch) spawn() (*child, error) {
+	program := l.Command[0]
+	cmd := exec.Command(program, l.Command[1:]...)
+	cmd.Dir = l.Dir
+	cmd.Env = append(cmd.Environ(), l.Env...)
+	c, err := startChild(cmd, l.Cores, l.Filter)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, skip{notOnPath(program)}
 	}
-	return err == nil
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", program, cmp.Or(errors.Unwrap(err), err))
+	}
+	return c, nil
 }
 
-var listeningOn = regexp.MustCompile(`(?i)listening on (?:\w+://)?(\[[\w:.%]*\]|[\w.*-]*):(\d+)`)
+func notOnPath(program string) error {
+	if strings.Contains(program, " ") {
+		return fmt.Errorf("%s is not on the PATH; leave the command's words unquoted", program)
+	}
+	return fmt.Errorf("%s is not on the PATH; install it, or write ./%[1]s for a program in the folder where it runs", program)
+}
 
-// announcedAddr finds the address in a "listening on" line. A server that
-// listens everywhere is reached on loopback.
-func announcedAddr(line []byte) (string, bool) {
-	match := listeningOn.FindSubmatch(line)
-	if match == nil {
-		return "", false
+// await returns the server's address once it is ready. If ctx ends first, the
+// error says what the server lacked.
+func (l Launch) await(ctx context.Context, c *child) (string, error) {
+	addr, err := l.awaitAddr(ctx, c)
+	if err != nil || l.Probe == nil {
+		return addr, err
 	}
-	host := string(match[1])
-	if host == "" || host == "*" || host == "0.0.0.0" || host == "[::]" {
-		host = "127.0.0.1"
+	notReady := fmt.Errorf("it does not answer on %s", addr)
+	for {
+		err := l.Probe(ctx)
+		if ctx.Err() != nil {
+			return "", notReady
+		}
+		if err == nil {
+			return addr, nil
+		}
+		notReady = fmt.Errorf("it is not ready on %s: %w", addr, err)
+		time.Sleep(50 * time.Millisecond)
 	}
-	return host + ":" + string(match[2]), true
+}
+
+func (l Launch) awaitAddr(ctx context.Context, c *child) (string, error) {
+	if l.Addr == "" {
+		select {
+		case addr := <-c.output.listening:
+			return addr, nil
+		case <-ctx.Done():
+			return "", errors.New(`it did not print "listening on HOST:PORT"`)
+		}
+	}
+	for ctx.Err() == nil {
+		if accepts(ctx, l.Addr) {
+			return l.Addr, nil
+		}
+		time.Sleep(pollInterval)
+	}
+	select {
+	case announced := <-c.output.listening:
+		return "", fmt.Errorf("it accepts no connection on %s, and says that it listens on %s", l.Addr, announced)
+	default:
+		return "", fmt.Errorf("it accepts no connection on %s", l.Addr)
+	}
+}
+
+// pollInterval is the pause between looks at whether a port is open.
+const pollInterval = 10 * time.Millisecond
+
+// endedEarly explains a server that ended before it was ready.
+func (l Launch) endedEarly(c *child) error {
+	if reason, skipped := c.output.skipped(); skipped {
+		return skip{errors.New(reason)}
+	}
+	what := "the server ended before it was ready"
+	if l.Addr != "" {
+		what += " on " + l.Addr
+	}
+	if c.err == nil {
+		return c.failure("%s: %v; the command must keep it in the foreground", what, c.cmd.ProcessState)
+	}
+	return c.failure("%s: %v", what, c.cmd.ProcessState)
+}
+
+// PID returns the id of the command's own process.
+func (s *Server) PID() int { return s.child.pid() }
+
+// Listener finds the process that listens, which is not the command's own behind a
+// script or `go run`. It is zero if none of the command's does, or the system
+// cannot tell.
+func (s *Server) Listener() Process { return listener(s.child.pid(), s.Addr) }
+
+// Ended is closed when the command has ended.
+func (s *Server) Ended() <-chan struct{} { return s.child.done }
+
+// Stop ends the command and all that it started, and waits for its port to be
+// free. The error says so if the command had ended by itself.
+func (s *Server) Stop() error {
+	early := s.child.ended()
+	s.child.stop()
+	deadline := time.Now().Add(stopGrace)
+	for s.waitFree && time.Now().Before(deadline) && accepts(context.Background(), s.Addr) {
+		time.Sleep(pollInterval)
+	}
+	if early {
+		return s.child.failure("the server ended during the trial: %v", s.child.cmd.ProcessState)
+	}
+	return nil
 }

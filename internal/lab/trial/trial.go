@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os/exec"
+	"net"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/lab/suite"
@@ -32,6 +32,14 @@ type skip struct{ error }
 type failure struct {
 	error
 	output string
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+// Output returns the end of what the process at fault printed, if err has it.
+func Output(err error) string {
+	f, _ := errors.AsType[failure](err)
+	return f.output
 }
 
 // Do runs a trial and returns its records, of which there is at least one,
@@ -74,12 +82,11 @@ func WithFault(records []measure.Record, err error) []measure.Record {
 	if len(records) == 0 {
 		records = make([]measure.Record, 1)
 	}
-	f, _ := errors.AsType[failure](err)
 	for i := range records {
 		if records[i].Status != measure.Failed || records[i].Reason == "" {
 			records[i].Fail("%v", err)
 		}
-		records[i].Output = f.output
+		records[i].Output = Output(err)
 	}
 	return records
 }
@@ -94,20 +101,21 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, e
 		return r.command(ctx, t.Command.With(t.Params), env, place.command)
 	}
 
-	server, err := r.serve(ctx, *t.Server, t.Params, env, place.server)
+	server, err := r.serve(ctx, t, env, place.server)
 	if err != nil {
 		return nil, err
 	}
-	defer server.stop()
 
-	before, _ := measure.Sample(server.pid())
-	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.pid()))
-	records, err := r.command(ctx, t.Command.With(server.values), env, place.command)
-	after, _ := measure.Sample(server.pid())
+	before, _ := measure.Sample(server.PID())
+	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.PID()))
+	records, err := r.command(ctx, t.Command.With(withAddr(t.Params, server.Addr)), env, place.command)
+	after, _ := measure.Sample(server.PID())
 
-	if server.crashed() {
-		server.stop()
-		return records, server.failure("the server ended during the trial: %v", server.err)
+	// A server may end without an error once it has served its command.
+	crashed := server.child.crashed()
+	ended := server.Stop()
+	if crashed {
+		return records, ended
 	}
 	// What a server did for several records cannot be shared out among them.
 	if len(records) == 1 && !fromGoTest(records[0]) {
@@ -124,7 +132,7 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, e
 
 // command runs a command to its end, and returns what it measured.
 func (r Runner) command(ctx context.Context, p suite.Process, env []string, cores []int) ([]measure.Record, error) {
-	c, err := r.start(p, env, cores)
+	c, err := r.launch(p, env, cores).spawn()
 	if err != nil {
 		return nil, err
 	}
@@ -185,21 +193,39 @@ func (c *child) watch(ctx context.Context, timeout time.Duration) (peak int64, t
 	}
 }
 
-// start starts a process of the suite. A program that is not installed is a
-// reason to skip, and a path that leads nowhere is a mistake.
-func (r Runner) start(p suite.Process, env []string, cores []int) (*child, error) {
-	program := p.Run[0]
-	if program == "busyhour" {
-		program = r.Self
+// launch says how to start a process of the suite.
+func (r Runner) launch(p suite.Process, env []string, cores []int) Launch {
+	command := slices.Clone(p.Run)
+	if command[0] == "busyhour" {
+		command[0] = r.Self
 	}
-	cmd := exec.Command(program, p.Run[1:]...)
-	cmd.Dir = r.Dir
-	cmd.Env = slices.Concat(cmd.Environ(), env, p.Env)
-	c, err := startChild(cmd, cores, nil)
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, skip{fmt.Errorf("%s is not on the PATH; install it, or write ./%[1]s for a program beside the suite", program)}
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w", program, cmp.Or(errors.Unwrap(err), err))
+	return Launch{Command: command, Dir: r.Dir, Env: slices.Concat(env, p.Env), Cores: cores, Timeout: p.Timeout}
+}
+
+// serve starts a trial's server, and offers it a free port.
+func (r Runner) serve(ctx context.Context, t suite.Trial, env []string, cores []int) (*Server, error) {
+	offered, err := FreeAddr()
+	if err != nil {
+		return nil, err
 	}
-	return c, nil
+	launch := r.launch(t.Server.With(withAddr(t.Params, offered)), env, cores)
+	remedy := "raise its timeout, or give it ready: tcp"
+	if t.Server.ReadyTCP {
+		launch.Addr, remedy = offered, "raise its timeout, or have it listen on {port}"
+	}
+	server, err := launch.Start(ctx)
+	if err == nil || errors.As(err, new(skip)) {
+		return server, err
+	}
+	// Without its fresh port, the reason is the same for every repeat, and is shown once.
+	reason := strings.ReplaceAll(err.Error(), offered, "{addr}")
+	if errors.Is(err, ErrStartTimeout) {
+		reason += "; " + remedy
+	}
+	return nil, failure{errors.New(reason), Output(err)}
+}
+
+func withAddr(params measure.Params, addr string) measure.Params {
+	_, port, _ := net.SplitHostPort(addr)
+	return params.With("addr", addr).With("port", port)
 }

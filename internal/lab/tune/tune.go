@@ -67,9 +67,9 @@ func (t *Tuner) Trials() []Trial {
 // start is not tried again.
 func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[measure.Record, error] {
 	return func(yield func(measure.Record, error) bool) {
-		hopeless := map[Setting]bool{}
+		neverStarts := map[Setting]bool{}
 		for i, next := range t.Trials() {
-			if hopeless[next.Setting] {
+			if neverStarts[next.Setting] {
 				continue
 			}
 			starting(i, next)
@@ -81,7 +81,7 @@ func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[me
 				yield(measure.Record{}, cmp.Or(ctx.Err(), err))
 				return
 			} else if err != nil {
-				hopeless[next.Setting] = errors.As(err, new(startError))
+				neverStarts[next.Setting] = errors.As(err, new(startError))
 				rec.Fail("%v", err)
 				rec.Output = trial.Output(err)
 			}
@@ -112,21 +112,25 @@ func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error)
 	launch := t.Service
 	// Of two values in GODEBUG the later counts, so the user's others are kept.
 	launch.Env = append(next.Setting.env(), "GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gctrace=1", ","))
-	launch.Sieve = gc.sieve
+	launch.Filter = gc.sieve
 	service, err := launch.Start(ctx)
+	if errors.Is(err, trial.ErrStartTimeout) {
+		err = fmt.Errorf("%w; check the URL, or raise --start-timeout", err)
+	}
 	if err != nil {
 		return measure.Record{}, startError{err}
 	}
-	rec, err := t.load(ctx, next, service, &gc)
+	listener := service.Listener()
+	rec, err := t.load(ctx, next, service, listener, &gc)
 	if err := cmp.Or(service.Stop(), err); err != nil {
 		return rec, err
 	}
 
-	busiest := gc.busiest(service.Listener.Started)
+	busiest := gc.busiest(listener.Started)
 	if t.traced = t.traced || busiest != nil; t.traced {
 		busiest.addTo(&rec, gc.ended.Sub(gc.began))
 	}
-	if service.Listener.PID == 0 {
+	if listener.PID == 0 {
 		rec.Warnings = append(rec.Warnings, unseen())
 	}
 	if m := rec.Metrics; m[measure.CPUSeconds]+m[measure.ServerCPU] > 0.5*m[measure.Seconds]*float64(runtime.NumCPU()) {
@@ -143,8 +147,8 @@ func unseen() string {
 		"A container needs GOGC, GOMEMLIMIT, GOMAXPROCS and GODEBUG passed into it."
 }
 
-func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Service, gc *trace) (measure.Record, error) {
-	if err := checkReached(next.Setting, service.Listener.Env); err != nil {
+func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, listener trial.Process, gc *trace) (measure.Record, error) {
+	if err := checkReached(next.Setting, listener.Env); err != nil {
 		return measure.Record{}, err
 	}
 	ctx, abandon := context.WithCancelCause(ctx)
@@ -158,7 +162,7 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Service, gc
 	}()
 
 	if next.Setting.Unbounded() {
-		go limitMemory(ctx, service.Listener.PID, abandon)
+		go limitMemory(ctx, listener.PID, abandon)
 	}
 
 	watchers := []measure.Watcher{func(loading context.Context, load measure.Live) {
@@ -178,7 +182,7 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Service, gc
 		watchers = append(watchers, capture.Watch)
 	}
 
-	rec, err := t.Load(ctx, next, service.Listener.PID, watchers)
+	rec, err := t.Load(ctx, next, listener.PID, watchers)
 	if cause := context.Cause(ctx); errors.Is(cause, errOutgrown) {
 		return rec, cause
 	}

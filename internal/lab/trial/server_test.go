@@ -50,7 +50,7 @@ func TestServiceBehindAWrapper(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := s.Listener
+	found := s.Listener()
 	if asked != 2 || found.PID == s.child.pid() || !strings.Contains(fmt.Sprint(found.Env), "WRAPPED=yes") || found.Started.After(time.Now()) || begun.Sub(found.Started) > time.Minute {
 		t.Errorf("asked %d times, and found process %d, started at %v", asked, found.PID, found.Started)
 	}
