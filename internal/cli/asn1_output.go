@@ -19,7 +19,7 @@ type messageOutput struct {
 }
 
 func newMessageOutput() *messageOutput {
-	return &messageOutput{Writer: bufio.NewWriterSize(os.Stdout, 64<<10), terminal: term.IsTerminal(int(os.Stdout.Fd()))}
+	return &messageOutput{Writer: bufio.NewWriterSize(stdout, 64<<10), terminal: term.IsTerminal(int(os.Stdout.Fd()))}
 }
 
 // warn prints on standard error, after all that came before.

@@ -38,7 +38,7 @@ trial fails that did not before.`,
 			if err != nil {
 				return err
 			}
-			fmt.Print(report.Changes(c.Changes))
+			fmt.Fprint(stdout, report.Changes(c.Changes))
 			warnAll(c.Warnings)
 			if gate {
 				return worsenings(c, limit)

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/export"
@@ -28,7 +26,7 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return write(os.Stdout, results.Records)
+			return write(stdout, results.Records)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "csv", "csv, or bench for Go's benchmark `format`")

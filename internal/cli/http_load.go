@@ -46,7 +46,7 @@ With no URL it starts 'busyhour http serve', and runs the scenario that
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if printScenario {
-				fmt.Print(httpload.ModelText)
+				fmt.Fprint(stdout, httpload.ModelText)
 				return nil
 			}
 			url := ""

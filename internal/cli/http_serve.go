@@ -66,7 +66,7 @@ at the end, covers / and the routes of /sessions.`,
 				return err
 			}
 			s := service.Stats()
-			fmt.Printf("%d requests, %d logins, %d deleted, %d expired, %d open\n", s.Requests, s.Logins, s.Deleted, s.Expired, s.Sessions)
+			fmt.Fprintf(stdout, "%d requests, %d logins, %d deleted, %d expired, %d open\n", s.Requests, s.Logins, s.Deleted, s.Expired, s.Sessions)
 			return nil
 		},
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func (f *spreadFlags) printManifests() error {
-	_, err := fmt.Print(f.job.Manifests())
+	_, err := fmt.Fprint(stdout, f.job.Manifests())
 	return err
 }
 

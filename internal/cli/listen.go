@@ -18,11 +18,18 @@ func listenAndSay(addr string) (net.Listener, error) {
 	if err != nil {
 		return nil, cannotListen(err)
 	}
-	sayListening(l)
+	if err := sayListening(l); err != nil {
+		l.Close()
+		return nil, err
+	}
 	return l, nil
 }
 
-func sayListening(l net.Listener) { fmt.Println("listening on", l.Addr()) }
+// sayListening fails if the line is lost, since nobody could then find the server.
+func sayListening(l net.Listener) error {
+	_, err := fmt.Fprintln(stdout, "listening on", l.Addr())
+	return err
+}
 
 func cannotListen(err error) error { return fmt.Errorf("%w; choose another --listen HOST:PORT", err) }
 

@@ -198,6 +198,6 @@ func printMegacoTable(records []measure.Record, param string, columns []megacoCo
 			rows = append(rows, row)
 		}
 	}
-	fmt.Print(report.LayOut(head, rows, 2))
+	fmt.Fprint(stdout, report.LayOut(head, rows, 2))
 	warnAll(warnings)
 }

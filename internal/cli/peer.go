@@ -61,10 +61,10 @@ func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) err
 		return err
 	}
 	cmd := e.Command(b.Name, params, b.Alive(params))
-	if show.json && show.out == "" {
+	if show.json && show.out == "" && os.Getenv(measure.EnvTrial) != "" {
 		return peer.Become(cmd)
 	}
-	// A table or a folder is ours to make, so here the peer is a child.
+	// Outside the lab, completing and presenting the record is up to us, so the peer is a child.
 	return show.measure(func() (measure.Record, error) {
 		records, err := peer.Records(cmd)
 		if len(records) == 0 {
@@ -85,7 +85,7 @@ func peerBuildCommand(language, short string, build func() (dir string, err erro
 		RunE: func(*cobra.Command, []string) error {
 			dir, err := build()
 			if err == nil {
-				fmt.Println(dir)
+				fmt.Fprintln(stdout, dir)
 			}
 			return err
 		},

@@ -21,7 +21,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Print(report.Tables(results.Records), report.Workers(results.Records...))
+			fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
 			fmt.Fprint(os.Stderr, report.Notes(results.Records))
 			return saveReport(results)
 		},

@@ -28,6 +28,7 @@ func (f *resultFlags) addTo(cmd *cobra.Command) {
 
 // open starts a run that saves and prints its records as the flags ask.
 func (f resultFlags) open() (*recorder.Recorder, error) {
+	surviveClosedPipe()
 	results, err := recorder.Open(recorder.Options{Dir: f.out})
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func (f resultFlags) open() (*recorder.Recorder, error) {
 	if f.json {
 		results.Print = printRecord
 	}
-	warnAll(results.Results().Warnings)
+	warnAll(results.Warnings)
 	return results, nil
 }
 
@@ -84,10 +85,10 @@ func (f resultFlags) print(records []measure.Record) {
 	}
 	for _, rec := range records {
 		if len(rec.Metrics) > 0 || rec.Parts == nil {
-			fmt.Print(f.table(rec))
+			fmt.Fprint(stdout, f.table(rec))
 		}
 		if workers := report.Workers(rec); workers != "" {
-			fmt.Print("\n", workers)
+			fmt.Fprint(stdout, "\n", workers)
 		}
 		warnAll(rec.Warnings)
 	}
@@ -104,7 +105,7 @@ func failures(records []measure.Record) error {
 }
 
 func printRecord(rec measure.Record) error {
-	return json.NewEncoder(os.Stdout).Encode(rec)
+	return json.NewEncoder(stdout).Encode(rec)
 }
 
 func loadResults(path string) (*measure.Results, error) {

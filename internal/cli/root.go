@@ -53,6 +53,7 @@ func Main(args []string) int {
 	root := Command()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(args)
+	root.SetOut(stdout)
 
 	// Whatever fails before a command starts is cobra refusing the command line.
 	started := false
@@ -63,6 +64,10 @@ func Main(args []string) int {
 	}
 
 	cmd, err := root.ExecuteC()
+	if lost := stdout.Err(); lost != nil {
+		fmt.Fprintln(os.Stderr, withLostOutput(err, lost))
+		return exitFailed
+	}
 	switch {
 	case err == nil:
 		return exitOK
@@ -77,6 +82,17 @@ func Main(args []string) int {
 	}
 	fmt.Fprintln(os.Stderr, err)
 	return exitFailed
+}
+
+// withLostOutput adds a failed write to a command's own error, unless that has it.
+func withLostOutput(err, lost error) error {
+	switch {
+	case errors.Is(err, errReported):
+		return lost
+	case errors.Is(err, lost):
+		return err
+	}
+	return errors.Join(err, lost)
 }
 
 // group makes a command that only holds others.
@@ -106,12 +122,13 @@ func group(name, short, example string, commands ...*cobra.Command) *cobra.Comma
 // command that has something to finish first. A second of the first two kills as usual.
 func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	// Ctrl-C ends a `| tee` too, and printing to it must not kill before the result is saved.
-	ending, survived := []os.Signal{os.Interrupt, syscall.SIGTERM}, []os.Signal{syscall.SIGPIPE}
+	surviveClosedPipe()
+	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		// A terminal that closes may send two: its own, and the shell's.
-		ending, survived = append(ending, syscall.SIGHUP), append(survived, syscall.SIGHUP)
+		ending = append(ending, syscall.SIGHUP)
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
-	signal.Notify(make(chan os.Signal, 1), survived...) // children would inherit signal.Ignore
 	ctx, stop := signal.NotifyContext(cmd.Context(), ending...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop

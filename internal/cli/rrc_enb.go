@@ -78,6 +78,6 @@ func serveCell(cmd *cobra.Command, f enbFlags) error {
 	}
 	cell := rrc.NewCell(f.CellConfig)
 	cell.Serve(ctx, l)
-	fmt.Println(cell.Summary())
+	fmt.Fprintln(stdout, cell.Summary())
 	return nil
 }

@@ -84,7 +84,7 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	case f.printSuite && path != "":
 		return usagef("--print-suite prints the built-in suite, so it takes no SUITE")
 	case f.printSuite:
-		_, err := fmt.Print(suite.Builtin)
+		_, err := fmt.Fprint(stdout, suite.Builtin)
 		return err
 	case f.resume && f.out == "":
 		return usagef("--resume needs --out DIR, the folder to finish")
@@ -190,7 +190,7 @@ func listTrials(trials []suite.Trial) {
 		if t.Server != nil {
 			line += fmt.Sprintf("  (server: %s)", t.Server.With(t.Params))
 		}
-		fmt.Println(report.Printable(line))
+		fmt.Fprintln(stdout, report.Printable(line))
 	}
 	fmt.Fprintf(os.Stderr, "%d trials\n", len(trials))
 }
@@ -222,7 +222,7 @@ func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Tri
 // conclude presents whatever was measured, however the run ended.
 func (f *runFlags) conclude(results *measure.Results, ended error) error {
 	if !f.json {
-		fmt.Print(report.Tables(results.Records), report.Workers(results.Records...))
+		fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
 	}
 	fmt.Fprint(os.Stderr, report.Notes(results.Records))
 	if err := errors.Join(saveReport(results), ended); err != nil {

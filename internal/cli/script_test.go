@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -44,6 +45,7 @@ func TestScript(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   exits,
 			"need":    need,
+			"quiet":   quiet,
 			"serve":   serve,
 			"unserve": unserve,
 		},
@@ -79,6 +81,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+var conditionWarning = regexp.MustCompile(`(?m)^warning: .*(machine was (very )?busy|steal time|cgroup).*\n`)
+
+// quiet is `! stderr .` for a command that measures, and so may find the machine busy.
+func quiet(ts *testscript.TestScript, _ bool, _ []string) {
+	if rest := conditionWarning.ReplaceAllString(ts.ReadFile("stderr"), ""); rest != "" {
+		ts.Fatalf("unexpected on standard error:\n%s", rest)
 	}
 }
 

@@ -137,7 +137,7 @@ func (f *soakFlags) run(ctx context.Context) (err error) {
 func (f *soakFlags) conclude(rec measure.Record, results *recorder.Recorder) error {
 	err := results.AddRepeats(rec)
 	if !f.show.json {
-		fmt.Print(report.Tables([]measure.Record{rec}))
+		fmt.Fprint(stdout, report.Tables([]measure.Record{rec}))
 	}
 	warnAll(rec.Warnings)
 	err = errors.Join(err, saveReport(results.Results()), failures([]measure.Record{rec}))

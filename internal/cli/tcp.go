@@ -29,7 +29,7 @@ func tcpWorkerCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			// A signal to the whole group is for our parent, which then ends us in order.
 			signal.Ignore(os.Interrupt, syscall.SIGTERM)
-			return tcp.Work(os.Stdin, os.Stdout, warnOf)
+			return tcp.Work(os.Stdin, stdout, warnOf)
 		},
 	}
 }

@@ -83,9 +83,13 @@ func (f *tcpServeFlags) serve(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return cannotListen(err)
 	}
-	totals, err := f.Serve(ctx, l, func() { sayListening(l) })
+	totals, err := f.Serve(ctx, l, func() {
+		if sayListening(l) != nil {
+			stop() // Main reports why
+		}
+	})
 	if err == nil {
-		fmt.Println(totals)
+		fmt.Fprintln(stdout, totals)
 	}
 	return err
 }

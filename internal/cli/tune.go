@@ -112,6 +112,7 @@ func (f *tuneFlags) aim(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	_, port, _ := net.SplitHostPort(free)
+	f.FreePort = port
 	fill := strings.NewReplacer("{port}", port).Replace
 	f.profiles.pprof = fill(f.profiles.pprof)
 
@@ -171,7 +172,7 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 		return ended
 	}
 	if !f.show.json {
-		fmt.Print(report.Tables(records))
+		fmt.Fprint(stdout, report.Tables(records))
 	}
 	fmt.Fprint(os.Stderr, report.Notes(records))
 	ended = errors.Join(ended, saveReport(results.Results()))

@@ -20,7 +20,7 @@ names the commit, or (devel) if it did not look, as under go run.`,
 		Example: "  busyhour version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Println(version())
+			_, err := fmt.Fprintln(stdout, version())
 			return err
 		},
 	}

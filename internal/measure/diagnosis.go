@@ -61,6 +61,9 @@ type Site struct {
 
 // A Profile is what a report shows of a service's profiles.
 type Profile struct {
+	// Unsaved says why a file could not be written. It fails the command, and not the record.
+	Unsaved error `json:"-"`
+
 	Files       []string `json:"files"`                 // relative to the result folder
 	CPU         *Frame   `json:"cpu,omitempty"`         // in nanoseconds
 	Allocations *Frame   `json:"allocations,omitempty"` // in bytes

@@ -9,6 +9,13 @@ import (
 // MachineKeys are the keys of Env that describe the machine, not the software.
 var MachineKeys = []string{"cpu", "cores", "memory_bytes", "arch", "os", "kernel"}
 
+// UsableMemory returns the bytes that this process and its children may take
+// between them: the machine's, or their cgroup's limit. It is 0 if that is not known.
+func UsableMemory() float64 {
+	machine, _ := Env()["memory_bytes"].(float64)
+	return ownLimits().tighten(Limits{MemoryBytes: machine}).MemoryBytes
+}
+
 // Env describes this machine and this build. Results are made to be sent on, so
 // it holds no host name and no environment variable.
 func Env() map[string]any {

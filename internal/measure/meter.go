@@ -21,6 +21,7 @@ type Meter struct {
 	self, server Usage
 	serverPID    int
 	sampleSelf   func() Usage
+	machine      Monitor
 }
 
 // Start starts a meter on this process, and on its server if serverPID is not 0.
@@ -35,7 +36,7 @@ func StartFor(pid, serverPID int) Meter {
 }
 
 func start(sampleSelf func() Usage, serverPID int) Meter {
-	m := Meter{serverPID: serverPID, sampleSelf: sampleSelf}
+	m := Meter{serverPID: serverPID, sampleSelf: sampleSelf, machine: StartMonitor(serverPID, nil)}
 	if serverPID != 0 {
 		m.server, _ = Sample(serverPID) // Stop finds the same fault, and reports it
 	}
@@ -43,7 +44,8 @@ func start(sampleSelf func() Usage, serverPID int) Meter {
 	return m
 }
 
-// Stop returns a record of the time and memory that ops operations took.
+// Stop returns a record of the time and memory that ops operations took, and
+// of the conditions meanwhile.
 func (m Meter) Stop(ops int) Record {
 	elapsed, self := time.Since(m.start), m.sampleSelf()
 	r := Record{Began: m.start, Metrics: Metrics{Ops: float64(ops), Errors: 0, Seconds: elapsed.Seconds()}}
@@ -57,6 +59,7 @@ func (m Meter) Stop(ops int) Record {
 		}
 		r.DefaultUsage(ServerCPU, ServerPeakRSS, m.server, server)
 	}
+	r.Conditions = m.machine.Conditions()
 	return r
 }
 

@@ -63,6 +63,7 @@ type Record struct {
 	Histograms map[string]*Histogram `json:"histograms,omitempty"`
 	Series     map[string]Series     `json:"series,omitempty"` // named Y_by_X
 	Env        map[string]any        `json:"env,omitempty"`
+	Conditions *Conditions           `json:"conditions,omitempty"`
 	Warnings   []string              `json:"warnings,omitempty"`
 	View       View                  `json:"view,omitzero"`
 

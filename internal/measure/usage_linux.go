@@ -35,13 +35,21 @@ func Sample(pid int) (Usage, error) {
 	return total, nil
 }
 
-func sampleOne(pid int) (Usage, error) {
-	// This is clock_getcpuclockid(3). It counts nanoseconds, where /proc counts
-	// ticks of 10 ms, which is as long as a small storm lasts.
+// cpuClock is clock_getcpuclockid(3). It counts nanoseconds, where /proc counts
+// ticks of 10 ms, which is as long as a small storm lasts.
+func cpuClock(pid int) (time.Duration, error) {
 	const cpuClockSched = 2
 	var cpu unix.Timespec
 	if err := unix.ClockGettime(int32(^pid<<3|cpuClockSched), &cpu); err != nil {
-		return Usage{}, os.ErrProcessDone
+		return 0, os.ErrProcessDone
+	}
+	return time.Duration(cpu.Nano()), nil
+}
+
+func sampleOne(pid int) (Usage, error) {
+	cpu, err := cpuClock(pid)
+	if err != nil {
+		return Usage{}, err
 	}
 	proc, err := procfs.NewProc(pid)
 	if err != nil {
@@ -49,7 +57,7 @@ func sampleOne(pid int) (Usage, error) {
 	}
 	// VmHWM, since ru_maxrss starts at the parent's peak.
 	status, err := proc.NewStatus()
-	return Usage{time.Duration(cpu.Nano()), int64(status.VmRSS), int64(status.VmHWM)}, err
+	return Usage{cpu, int64(status.VmRSS), int64(status.VmHWM)}, err
 }
 
 // Children returns the processes that a process has started.

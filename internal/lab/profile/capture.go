@@ -27,8 +27,9 @@ const mostSeconds = 30
 type Shelf struct {
 	folder, name string
 
-	mu    sync.Mutex
-	files []string
+	mu      sync.Mutex
+	files   []string
+	unsaved error // the first fault of the disk
 }
 
 // NewShelf makes the folder profiles/NAME-N, with the first N that is free.
@@ -46,17 +47,28 @@ func NewShelf(folder, name string) (*Shelf, error) {
 
 // Save writes a file, and leaves none if that fails.
 func (s *Shelf) Save(name string, write func(io.Writer) error) error {
-	file, err := os.Create(filepath.Join(s.folder, s.name, name))
+	err := writeFile(filepath.Join(s.folder, s.name, name), write)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil {
+		s.files = append(s.files, path.Join(s.name, name))
+	}
+	// Any other error is the service's, which may not offer this profile.
+	if diskErr, ok := errors.AsType[*fs.PathError](err); ok && s.unsaved == nil {
+		s.unsaved = fmt.Errorf("cannot save a profile: %w", diskErr)
+	}
+	return err
+}
+
+func writeFile(name string, write func(io.Writer) error) error {
+	file, err := os.Create(name)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(write(file), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
+		_ = os.Remove(name)
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.files = append(s.files, path.Join(s.name, name))
 	return nil
 }
 
@@ -66,6 +78,7 @@ func (s *Shelf) AddTo(rec *measure.Record) {
 		rec.Profile = new(measure.Profile)
 	}
 	rec.Profile.Files = append(rec.Profile.Files, s.files...)
+	rec.Profile.Unsaved = errors.Join(rec.Profile.Unsaved, s.unsaved)
 }
 
 // A Capture is the profiling of one load.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -28,8 +30,11 @@ type Options struct {
 type Recorder struct {
 	Options
 	Env map[string]any // describes this machine
+	// Warnings are about the folder, as it was opened.
+	Warnings []string
 
 	folder  *measure.Folder // nil without a Dir
+	lock    *flock.Flock
 	records []measure.Record
 }
 
@@ -37,19 +42,25 @@ type Recorder struct {
 func DefaultDir(run string) string { return filepath.Join("results", run) }
 
 // Open starts a run. Call it before measuring, so that no measurement is lost
-// to a folder that cannot be written.
+// to a folder that cannot be written. The folder is locked until Close.
 func Open(options Options) (*Recorder, error) {
 	r := &Recorder{Options: options, Env: measure.Env()}
 	if r.Run == "" {
 		r.Run = measure.NewRun()
 	}
-	if r.Dir != "" {
-		folder, err := measure.Open(r.Dir)
-		if err != nil {
-			return nil, err
-		}
-		r.folder = folder
+	if r.Dir == "" {
+		return r, nil
 	}
+	// The lock comes first, or what is read could be out of date by the time it is held.
+	if err := r.lockFolder(); err != nil {
+		return nil, err
+	}
+	folder, err := measure.Open(r.Dir)
+	if err != nil {
+		return nil, errors.Join(err, r.lock.Close())
+	}
+	r.folder = folder
+	r.Warnings = append(r.Warnings, folder.Warnings...)
 	return r, nil
 }
 
@@ -58,7 +69,7 @@ func (r *Recorder) Close() error {
 	if r.folder == nil {
 		return nil
 	}
-	return r.folder.Close()
+	return errors.Join(r.folder.Close(), r.lock.Close())
 }
 
 // Records returns what this run has recorded.
@@ -91,10 +102,14 @@ func (r *Recorder) DropTrials(ids map[string]bool) error {
 }
 
 // Measure calls take, which measures on this machine, and completes the records
-// that it returns. It does not save them. They may come with an error.
+// that it returns, with the conditions meanwhile. It does not save them. They may
+// come with an error.
 func (r *Recorder) Measure(take func() ([]measure.Record, error)) ([]measure.Record, error) {
+	machine := measure.StartMonitor(0, nil)
 	records, err := take()
+	conditions := machine.Conditions()
 	for i := range records {
+		records[i].NoteConditions(conditions)
 		records[i].Complete(r.Run, r.Env)
 	}
 	return records, err
@@ -119,7 +134,13 @@ func (r *Recorder) Add(records ...measure.Record) error {
 			records[i].Output = ""
 		}
 	}
-	return errors.Join(r.save(records), r.print(records))
+	errs := []error{r.save(records), r.print(records)}
+	for _, rec := range records {
+		if rec.Profile != nil {
+			errs = append(errs, rec.Profile.Unsaved)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // AddRepeats is Add for records that each count as one more repeat of those
@@ -130,7 +151,11 @@ func (r *Recorder) AddRepeats(records ...measure.Record) error {
 		if r.folder != nil {
 			rec.Repeat += r.countLike(&rec)
 		}
-		errs = append(errs, r.Add(rec))
+		// A full disk would otherwise be reported once for each record.
+		err := r.Add(rec)
+		if err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == err.Error() }) {
+			errs = append(errs, err)
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -139,7 +164,7 @@ func (r *Recorder) countLike(rec *measure.Record) int {
 	count := 0
 	for i := range r.folder.Records {
 		held := &r.folder.Records[i]
-		if held.Bench == rec.Bench && held.Impl == rec.Impl && slices.Equal(held.Params, rec.Params) {
+		if held.Bench == rec.Bench && held.Impl == rec.Impl && held.Target == rec.Target && slices.Equal(held.Params, rec.Params) {
 			count++
 		}
 	}

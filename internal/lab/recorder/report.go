@@ -24,6 +24,7 @@ func (r *Recorder) SaveDraft(rec measure.Record) error {
 	if r.folder == nil {
 		return nil
 	}
+	rec.NoteConditions(nil)
 	rec.Complete(r.Run, r.Env)
 	if err := r.folder.SaveDraft(rec); err != nil {
 		return err

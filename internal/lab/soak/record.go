@@ -142,6 +142,10 @@ func (w *watch) saveSnapshots(rec *measure.Record) error {
 	}
 	shelf, err := profile.NewShelf(w.Folder, "soak")
 	if err != nil {
+		if rec.Profile == nil {
+			rec.Profile = new(measure.Profile)
+		}
+		rec.Profile.Unsaved = fmt.Errorf("cannot save the heap's profiles: %w", err)
 		return err
 	}
 	defer shelf.AddTo(rec)

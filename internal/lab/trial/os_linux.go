@@ -11,19 +11,6 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-func allowedCores() []int {
-	var set unix.CPUSet
-	var cores []int
-	if unix.SchedGetaffinity(0, &set) == nil {
-		for core := 0; len(cores) < set.Count(); core++ {
-			if set.IsSet(core) {
-				cores = append(cores, core)
-			}
-		}
-	}
-	return cores
-}
-
 // startOn starts cmd confined to cores. Runtimes size their schedulers as they
 // start, so the child has to inherit its affinity, from the thread that forks it.
 func startOn(cmd *exec.Cmd, cores []int) error {

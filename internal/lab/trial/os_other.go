@@ -7,6 +7,5 @@ import (
 	"os/exec"
 )
 
-func allowedCores() []int                  { return nil }
 func startOn(cmd *exec.Cmd, _ []int) error { return cmd.Start() }
 func peakAtExit(*os.ProcessState) int64    { return 0 }

@@ -45,7 +45,7 @@ func Output(err error) string {
 // Do runs a trial and returns its records, of which there is at least one,
 // however the trial went. The only error is ctx's, and then nothing was measured.
 func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error) {
-	records, err := r.measure(ctx, t)
+	records, conditions, err := r.measure(ctx, t)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -58,6 +58,8 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 		rec.Command, rec.Server = t.Command.Name, ""
 		if t.Server != nil {
 			rec.Server = t.Server.Name
+			// Its port is a fresh one for each repeat, and it is still one target.
+			rec.Target = "server " + t.Server.Name
 		}
 		params := t.Params
 		for _, p := range rec.Params {
@@ -68,6 +70,7 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 		if rec.Env != nil {
 			maps.Copy(rec.Env, r.Env)
 		}
+		rec.NoteConditions(conditions)
 		rec.Complete(r.Run, r.Env)
 	}
 	return records, nil
@@ -91,31 +94,35 @@ func WithFault(records []measure.Record, err error) []measure.Record {
 	return records
 }
 
-func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, error) {
-	place, err := placeOn(allowedCores(), t)
+// measure returns what the command measured, and the conditions while it ran.
+func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *measure.Conditions, error) {
+	place, err := placeOn(measure.AllowedCores(0), t)
 	if err != nil {
-		return nil, skip{err}
+		return nil, nil, skip{err}
 	}
 	env := []string{measure.EnvTrial + "=" + t.ID()}
 	if t.Server == nil {
-		return r.command(ctx, t.Command.With(t.Params), env, place.command)
+		machine := measure.StartMonitor(0, place.command)
+		records, err := r.command(ctx, t.Command.With(t.Params), env, place.command)
+		return records, machine.Conditions(), err
 	}
 
 	server, err := r.serve(ctx, t, env, place.server)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-
+	machine := measure.StartMonitor(server.PID(), place.command)
 	before, _ := measure.Sample(server.PID())
 	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.PID()))
 	records, err := r.command(ctx, t.Command.With(withAddr(t.Params, server.Addr)), env, place.command)
 	after, _ := measure.Sample(server.PID())
+	conditions := machine.Conditions()
 
 	// A server may end without an error once it has served its command.
 	crashed := server.child.crashed()
 	ended := server.Stop()
 	if crashed {
-		return records, ended
+		return records, conditions, ended
 	}
 	// What a server did for several records cannot be shared out among them.
 	if len(records) == 1 && !fromGoTest(records[0]) {
@@ -127,7 +134,7 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, e
 		}
 		records[i].Warnings = append(records[i].Warnings, place.warnings(records[i].Metrics)...)
 	}
-	return records, err
+	return records, conditions, err
 }
 
 // command runs a command to its end, and returns what it measured.

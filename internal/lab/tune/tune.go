@@ -30,6 +30,9 @@ type Tuner struct {
 	Settings     []Setting
 	Repeat       int
 	MemoryBudget int64
+	// FreePort is the port that was chosen for {port}. Records name their target
+	// without it, so that it is the same in every tuning.
+	FreePort string
 
 	// With these, each setting is profiled in one more trial, which counts in no figure.
 	Pprof  *profile.Endpoint
@@ -98,6 +101,9 @@ func (t *Tuner) label(rec *measure.Record, of Trial) {
 		rec.Bench += profiledSuffix
 	}
 	rec.Impl, rec.Repeat, rec.Tune = "go", of.Repeat, &measure.Tuning{MemoryBudget: t.MemoryBudget}
+	if t.FreePort != "" {
+		rec.Target = strings.ReplaceAll(rec.Target, ":"+t.FreePort, ":{port}")
+	}
 	rec.Params = append(of.Setting.params(t.Settings), rec.Params...)
 }
 
@@ -121,7 +127,9 @@ func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error)
 		return measure.Record{}, startError{err}
 	}
 	listener := service.Listener()
+	machine := measure.StartMonitor(listener.PID, nil)
 	rec, err := t.load(ctx, next, service, listener, &gc)
+	rec.NoteConditions(machine.Conditions())
 	if err := cmp.Or(service.Stop(), err); err != nil {
 		return rec, err
 	}
@@ -192,11 +200,11 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, lis
 	return rec, err
 }
 
-var errOutgrown = errors.New("with nothing collected, the service grew to half of this machine's memory and was stopped; add --gomemlimit")
+var errOutgrown = errors.New("with nothing collected, the service grew to half of the memory that it may use and was stopped; add --gomemlimit")
 
 // limitMemory ends a trial before it takes the machine down.
 func limitMemory(ctx context.Context, pid int, abandon context.CancelCauseFunc) {
-	machine, _ := measure.Env()["memory_bytes"].(float64)
+	machine := measure.UsableMemory()
 	for ; pid != 0 && machine > 0 && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 		if usage, _ := measure.Sample(pid); float64(usage.RSS) > machine/2 {
 			abandon(errOutgrown)
