@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,80 +9,80 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/stats"
 )
 
+type compareFlags struct {
+	gate     gateFlags
+	baseline string
+}
+
 func compareCommand() *cobra.Command {
-	var failOver string
-	var metrics []string
+	var f compareFlags
 	cmd := &cobra.Command{
 		Use:   "compare OLD NEW",
 		Short: "Show the change in each metric between two result folders",
 		Long: `Show the change in each metric between two result folders.
 
-A change counts only if the Mann-Whitney U test gives p < 0.05. With --fail-over
-it exits 1 if such a change is for the worse by more than that much, or if a
-trial fails that did not before.`,
+Each change is a difference, the same within a margin, or too noisy to tell. With
+--baseline it takes one folder, and compares the others in it with that name.
+
+With --fail-over it exits 1 if a metric is worse by more than that, if a new trial
+failed, or if it cannot judge: too few repeats, too much noise, or a missing result.
+Two runs also differ by whatever the machine did between them, so for CI prefer
+'busyhour run --baseline', in which old and new take turns.`,
 		Example: `  busyhour run --only spawn --out results/old
   busyhour run --only spawn --out results/new
+  busyhour compare results/old results/new
   busyhour compare results/old results/new --fail-over 10%`,
-		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			gate := cmd.Flags().Changed("fail-over")
-			number, percent := strings.CutSuffix(failOver, "%")
-			limit, ok := stats.Number(strings.TrimSpace(number))
-			if gate && (!percent || !ok || limit < 0) {
-				return usagef("--fail-over is %q, and should be a percentage such as 10%%", failOver)
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.baseline == "" {
+				return cobra.ExactArgs(2)(cmd, args)
 			}
-			c, err := compareFolders(args[0], args[1], metrics)
-			if err != nil {
-				return err
+			if len(args) != 1 {
+				return usagef("--baseline compares within one result folder, as in\n  busyhour compare DIR --baseline NAME")
 			}
-			fmt.Fprint(stdout, report.Changes(c.Changes))
-			warnAll(c.Warnings)
-			if gate {
-				return worsenings(c, limit)
-			}
-			warnAll(c.Broken)
 			return nil
 		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.gate.check(cmd); err != nil {
+				return err
+			}
+			return f.run(args)
+		},
 	}
-	cmd.Flags().StringVar(&failOver, "fail-over", "", "exit 1 on a significant worsening beyond this `percentage`, such as 10%")
-	cmd.Flags().StringArrayVar(&metrics, "metric", nil, "compare only the metric with this `name` (may be repeated)")
+	f.gate.addTo(cmd)
+	cmd.Flags().StringVar(&f.baseline, "baseline", "", "take one folder, in which the command or server with this `name` is the old")
 	return cmd
 }
 
-func compareFolders(oldPath, newPath string, metrics []string) (c stats.Comparison, err error) {
-	before, err := loadSomeResults(oldPath)
+func (f *compareFlags) run(paths []string) error {
+	c, err := f.load(paths)
 	if err != nil {
-		return c, err
+		return err
 	}
-	after, err := loadSomeResults(newPath)
-	if err != nil {
-		return c, err
+	warnAll(c.Warnings)
+	if err := c.Check(f.gate.Metrics); err != nil {
+		return err
 	}
-	c = stats.Compare(before.Records, after.Records)
-	if len(c.Changes)+len(c.Broken) == 0 {
-		warnAll(c.Warnings)
-		return c, fmt.Errorf("%s and %s have no measurement in common; compare two runs of one suite", oldPath, newPath)
-	}
-	for _, name := range metrics {
-		if !slices.ContainsFunc(c.Changes, func(ch stats.Change) bool { return string(ch.Metric) == name }) {
-			return c, fmt.Errorf("no metric %q is in both; leave out --metric to see which are", name)
-		}
-	}
-	c.Changes = slices.DeleteFunc(c.Changes, func(ch stats.Change) bool {
-		return len(metrics) > 0 && !slices.Contains(metrics, string(ch.Metric))
-	})
-	return c, nil
-}
-
-func worsenings(c stats.Comparison, percent float64) error {
-	faults := slices.Clone(c.Broken)
-	for _, ch := range c.Changes {
-		if ch.WorseBy(percent / 100) {
-			faults = append(faults, fmt.Sprintf("%s: %s is %s, beyond %g%%", ch.Cell(), ch.Metric, report.Delta(ch), percent))
-		}
-	}
-	if len(faults) == 0 {
+	if !f.gate.on {
+		fmt.Fprint(stdout, report.Comparison(c, f.gate.Metrics))
+		warnAll(c.Failures())
 		return nil
 	}
-	return errors.New(report.Printable(strings.Join(faults, "\n")))
+	err = printRuling(stdout, f.gate.Judge(c))
+	fmt.Fprint(stdout, report.Changes(c, f.gate.Metrics))
+	return err
+}
+
+func (f *compareFlags) load(paths []string) (*stats.Comparison, error) {
+	first, err := loadSomeResults(paths[0])
+	if err != nil {
+		return nil, err
+	}
+	if f.baseline != "" {
+		return stats.CompareWith(first.Records, f.baseline)
+	}
+	second, err := loadSomeResults(paths[1])
+	if err != nil {
+		return nil, err
+	}
+	return stats.Compare(first.Records, second.Records), nil
 }

@@ -26,6 +26,9 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if format == "bench" {
+				warnAll(export.BenchmarksCannotSay(results.Records))
+			}
 			return write(stdout, results.Records)
 		},
 	}

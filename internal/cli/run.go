@@ -12,6 +12,7 @@ import (
 
 	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
+	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/lab/suite"
 	"github.com/busyhour/busyhour/internal/lab/trial"
 	"github.com/busyhour/busyhour/internal/measure"
@@ -20,6 +21,7 @@ import (
 type runFlags struct {
 	suite.Options
 	spread                   spreadFlags
+	gate                     gateFlags
 	only                     []string
 	points                   []int
 	out                      string
@@ -36,11 +38,16 @@ func runCommand() *cobra.Command {
 Without SUITE it runs the built-in one, in about two minutes: an LTE attach storm and
 the micro-benchmarks, in Go and, if it is installed, in Erlang. Results go to
 results.jsonl as each trial ends, and then to report.html. It exits 1 if a trial
-failed.`,
+failed.
+
+With --baseline and --fail-over it is a gate for CI. The suite has the old program
+and the new as two commands or two servers, and they take turns. It exits 1 unless
+the new is shown to be within the limit.`,
 		Example: `  busyhour run
   busyhour run --only attach --full --out results/cores
   busyhour run --print-suite > suite.yaml
   busyhour run suite.yaml --dry-run
+  busyhour run --only spawn --baseline go --fail-over 10% --max-repeat 48 --dry-run
   busyhour run --full --on kubernetes --workers 8 --image busyhour --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,6 +60,9 @@ failed.`,
 	flags.StringArrayVar(&f.only, "only", nil, "run only the benchmark with this `name` (may be repeated)")
 	flags.BoolVar(&f.Full, "full", false, "use the suite's larger sweeps")
 	flags.IntVar(&f.Repeat, "repeat", 0, "repeat each trial `N` times, whatever the suite says")
+	flags.StringVar(&f.Baseline, "baseline", "", "compare the others with the command or server of this `name`")
+	f.gate.addTo(cmd)
+	flags.IntVar(&f.MaxRepeat, "max-repeat", 0, "with --fail-over: add repeats where the gate cannot tell yet, up to `N`")
 	flags.StringVar(&f.out, "out", "", "the result `folder` (default a new one under results/)")
 	flags.BoolVar(&f.resume, "resume", false, "run only the trials that the folder in --out lacks")
 	flags.BoolVar(&f.spread.dryRun, "dry-run", false, "list the trials, or with --on print the manifests, and run nothing")
@@ -65,7 +75,11 @@ failed.`,
 }
 
 func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (err error) {
+	if err := f.checkGate(cmd); err != nil {
+		return err
+	}
 	if enterWorker() {
+		f.gate.on = false // the coordinator judges the whole
 		// Its own folder is read-only, and its records leave by the log.
 		if f.out, err = os.MkdirTemp("", "results"); err != nil {
 			return err
@@ -96,9 +110,12 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	if err != nil {
 		return err
 	}
-	trials, err := f.choose(s.Trials())
+	trials, err := f.choose(s)
 	if err != nil {
 		return err
+	}
+	if err := s.CheckBaseline(f.only, f.gate.on); err != nil {
+		return usageError{err}
 	}
 	var execute executor
 	switch {
@@ -107,7 +124,7 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	case f.spread.dryRun:
 		listTrials(trials)
 	default:
-		execute = func(results *recorder.Recorder) error { return f.runTrials(ctx, s.Dir, trials, results) }
+		execute = func(results *recorder.Recorder) error { return f.runHere(ctx, s, trials, results) }
 	}
 	if err != nil || f.spread.dryRun {
 		return err
@@ -119,6 +136,25 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	}
 	defer results.Close()
 	return f.conclude(results.Results(), execute(results))
+}
+
+func (f *runFlags) checkGate(cmd *cobra.Command) error {
+	if err := f.gate.check(cmd); err != nil {
+		return err
+	}
+	switch {
+	case f.gate.on && f.Baseline == "":
+		return usagef("--fail-over needs --baseline NAME, the command or server in the suite that is the old program")
+	case !f.gate.on && (f.MaxRepeat != 0 || len(f.gate.Metrics) > 0):
+		return usagef("--max-repeat and --metric are for a gate, so they need --fail-over")
+	case f.MaxRepeat < 0:
+		return usagef("--max-repeat is %d, and should be at least 1", f.MaxRepeat)
+	case f.MaxRepeat > 0 && f.spread.onCluster():
+		return usagef("--max-repeat works on one machine; with --on, raise --repeat")
+	case f.gate.on:
+		f.DefaultRepeat = stats.GateRepeats
+	}
+	return nil
 }
 
 // An executor runs the chosen trials, and records their results.
@@ -156,8 +192,8 @@ func idsOf(trials []suite.Trial) map[string]bool {
 }
 
 // choose returns the trials that the flags ask for.
-func (f *runFlags) choose(all []suite.Trial) ([]suite.Trial, error) {
-	trials, err := suite.Only(all, f.only)
+func (f *runFlags) choose(s *suite.Suite) ([]suite.Trial, error) {
+	trials, err := suite.Only(s.Trials(), f.only)
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -174,11 +210,11 @@ func (f *runFlags) choose(all []suite.Trial) ([]suite.Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	planned := idsOf(all)
+	planned := idsOf(s.PossibleTrials())
 	for i, r := range done.Records {
 		if !planned[r.Trial] {
 			return nil, fmt.Errorf("%s: record %d (%s %s %s) is of no trial in this suite; "+
-				"resume with the suite, --full and --repeat that began the run", done.Path, i+1, r.Bench, r.Params, r.Impl)
+				"resume with the suite and the flags that began the run", done.Path, i+1, r.Bench, r.Params, r.Impl)
 		}
 	}
 	return suite.Unfinished(trials, done.Records, f.spread.onCluster()), nil
@@ -195,12 +231,31 @@ func listTrials(trials []suite.Trial) {
 	fmt.Fprintf(os.Stderr, "%d trials\n", len(trials))
 }
 
+// runHere runs the trials, and then any more that a gate needs and --max-repeat allows.
+func (f *runFlags) runHere(ctx context.Context, s *suite.Suite, trials []suite.Trial, results *recorder.Recorder) error {
+	if _, err := await(ctx, f.spread.start.Time); err != nil {
+		return err
+	}
+	for {
+		if err := f.runTrials(ctx, s.Dir, trials, results); err != nil || f.MaxRepeat == 0 {
+			return err
+		}
+		records := results.Results().Records
+		c, err := stats.CompareWith(records, f.Baseline)
+		if err != nil {
+			return err
+		}
+		trials = s.MoreRounds(records, f.gate.Judge(c).InDoubt())
+		if len(trials) == 0 {
+			return nil
+		}
+		fmt.Fprintf(os.Stderr, "the gate cannot tell yet, so %d more trials follow\n", len(trials))
+	}
+}
+
 func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Trial, results *recorder.Recorder) error {
 	self, err := os.Executable()
 	if err != nil {
-		return err
-	}
-	if _, err := await(ctx, f.spread.start.Time); err != nil {
 		return err
 	}
 	runner := trial.Runner{Run: results.Run, Env: results.Env, Self: self, Dir: dir}
@@ -221,6 +276,9 @@ func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Tri
 
 // conclude presents whatever was measured, however the run ended.
 func (f *runFlags) conclude(results *measure.Results, ended error) error {
+	if f.gate.on && ended == nil {
+		ended = f.judge(results.Records)
+	}
 	if !f.json {
 		fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
 	}
@@ -239,4 +297,20 @@ func (f *runFlags) conclude(results *measure.Results, ended error) error {
 		return errors.New("nothing was measured: every trial was skipped")
 	}
 	return nil
+}
+
+// judge prints the gate's ruling, and returns an error if it does not pass.
+func (f *runFlags) judge(records []measure.Record) error {
+	c, err := stats.CompareWith(records, f.Baseline)
+	if err != nil {
+		return err
+	}
+	warnAll(c.Warnings)
+	if err := c.Check(f.gate.Metrics); err != nil {
+		return err
+	}
+	if f.json {
+		return printRuling(os.Stderr, f.gate.Judge(c))
+	}
+	return printRuling(stdout, f.gate.Judge(c))
 }

@@ -82,6 +82,8 @@ type View struct {
 	Op     string   `json:"op,omitempty"`     // what one operation is, such as "attach"
 	Show   []string `json:"show,omitempty"`   // the metrics to tabulate, the chief one first
 	Beside string   `json:"beside,omitempty"` // a benchmark whose ratio explains this one's
+
+	Baseline string `json:"baseline,omitempty"` // what the run named to compare the others with
 }
 
 // Metrics are a record's numbers by name.

@@ -13,28 +13,47 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Benchmarks writes the records that succeeded in Go's benchmark format, named
+// Benchmarks writes the records that have figures in Go's benchmark format, named
 // as in BenchmarkAttach/ues=1000/impl=go, so that `benchstat -col /impl` puts the
 // implementations side by side.
 func Benchmarks(w io.Writer, records []measure.Record) error {
 	out := benchfmt.NewWriter(w)
 	for _, t := range stats.Tables(records) {
 		for _, p := range t.Points {
-			for _, impl := range t.Impls {
-				if p.Cells[impl] == nil {
-					continue
-				}
-				for _, r := range p.Cells[impl].OK {
-					if result := benchmark(r, t, p); len(result.Values) > 0 {
-						if err := out.Write(result); err != nil {
-							return err
-						}
+			for _, impl := range p.Impls {
+				for _, r := range p.Cells[impl].Measured {
+					result := benchmark(r, t, p)
+					if len(result.Values) == 0 {
+						continue
+					}
+					if err := out.Write(result); err != nil {
+						return err
 					}
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// BenchmarksCannotSay words what the benchmark format has no place for.
+func BenchmarksCannotSay(records []measure.Record) (warnings []string) {
+	failed, leftOut := 0, 0
+	for i := range records {
+		switch r := &records[i]; {
+		case !stats.HasFigures(r):
+			leftOut++
+		case r.Status == measure.Failed:
+			failed++
+		}
+	}
+	if failed > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of the %d results failed and are given with their figures, which this format cannot mark", failed, len(records)))
+	}
+	if leftOut > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of the %d results failed or were skipped without figures, and are left out", leftOut, len(records)))
+	}
+	return warnings
 }
 
 func benchmark(r *measure.Record, t *stats.Table, p *stats.Point) *benchfmt.Result {

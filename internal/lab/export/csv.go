@@ -18,33 +18,10 @@ import (
 var fixedColumns = []string{"run", "time", "bench", "impl", "server", "command", "repeat", "status", "reason"}
 
 // CSV writes a row a record, and a column for each parameter and each metric.
-// A record that failed has no figures.
+// A record that failed keeps any figures that it has, beside its status.
 func CSV(w io.Writer, records []measure.Record) error {
-	var params []string
-	seen := measure.Metrics{}
-	for _, r := range records {
-		for _, p := range r.Params {
-			if !slices.Contains(params, p.Name) {
-				params = append(params, p.Name)
-			}
-		}
-		maps.Copy(seen, allFigures(r))
-	}
-	metrics := slices.Sorted(maps.Keys(seen))
-
-	head := slices.Clone(fixedColumns)
-	addColumn := func(prefix, name string, taken []string) {
-		for slices.Contains(head, name) || slices.Contains(taken, name) {
-			name = prefix + name
-		}
-		head = append(head, name)
-	}
-	for _, name := range params {
-		addColumn("param_", name, metrics)
-	}
-	for _, name := range metrics {
-		addColumn("metric_", name, nil)
-	}
+	params, metrics := columnsOf(records)
+	head := headings(params, metrics)
 
 	out := csv.NewWriter(w)
 	write := func(cells []string) {
@@ -78,9 +55,50 @@ func CSV(w io.Writer, records []measure.Record) error {
 	return out.Error()
 }
 
+// columnsOf lists the parameters as first seen, and the metrics by name.
+func columnsOf(records []measure.Record) (params, metrics []string) {
+	seenParams, seenMetrics := map[string]bool{}, measure.Metrics{}
+	for _, r := range records {
+		for _, p := range r.Params {
+			if !seenParams[p.Name] {
+				seenParams[p.Name] = true
+				params = append(params, p.Name)
+			}
+		}
+		maps.Copy(seenMetrics, allFigures(r))
+	}
+	return params, slices.Sorted(maps.Keys(seenMetrics))
+}
+
+// headings names the columns. A name that is taken gets a prefix.
+func headings(params, metrics []string) []string {
+	var head []string
+	taken := map[string]bool{}
+	add := func(prefix, name string, reserved []string) {
+		for {
+			if _, isReserved := slices.BinarySearch(reserved, name); !isReserved && !taken[name] {
+				break
+			}
+			name = prefix + name
+		}
+		taken[name] = true
+		head = append(head, name)
+	}
+	for _, name := range fixedColumns {
+		add("", name, nil)
+	}
+	for _, name := range params {
+		add("param_", name, metrics)
+	}
+	for _, name := range metrics {
+		add("metric_", name, nil)
+	}
+	return head
+}
+
 // allFigures returns a record's metrics and those derived from them.
 func allFigures(r measure.Record) measure.Metrics {
-	if r.Status != measure.OK {
+	if !stats.HasFigures(&r) {
 		return nil
 	}
 	figures := stats.Figures(r)

@@ -2,6 +2,7 @@ package export
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ var records = []measure.Record{{
 	Env:     map[string]any{"cpu": "A\nB"},
 }, {
 	Bench: "my bench", Impl: "go", Status: measure.Failed, Reason: "\t-2+3,\n\"quoted\"",
-	Metrics: measure.Metrics{"ops": 1},
+	Metrics: measure.Metrics{"ops": 0, "seconds": 1},
 }}
 
 func TestCSV(t *testing.T) {
@@ -59,5 +60,19 @@ func TestBenchstatsReaderTakesIt(t *testing.T) {
 	}
 	if want := []string{"My_bench/@x=_1+1/ops=-5/impl=otp_25 100 0.005 2048 A B"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestARepeatThatMissedARequirementIsExported(t *testing.T) {
+	missed := []measure.Record{{Bench: "b", Status: measure.Failed, Metrics: measure.Metrics{"ops": 10, "latency_p99_ns": 617}}}
+	var asCSV, asBenchmarks strings.Builder
+	if err := errors.Join(CSV(&asCSV, missed), Benchmarks(&asBenchmarks, missed)); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(asCSV.String(), "failed,,617,") || !strings.Contains(asBenchmarks.String(), " 617 ") {
+		t.Errorf("got %s and %s", &asCSV, &asBenchmarks)
+	}
+	if got := BenchmarksCannotSay(append(missed, records...)); len(got) != 2 {
+		t.Errorf("got %q, and want a warning for each kind of failure", got)
 	}
 }

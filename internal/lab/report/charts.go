@@ -23,11 +23,18 @@ const (
 type painter struct {
 	*stats.Table
 	colours map[string]int
+	notes   []string // on how the charts differ from the table
+}
+
+func (p *painter) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.notes, text) {
+		p.notes = append(p.notes, text)
+	}
 }
 
 // sweepCharts draws the chief metric over the numeric axis with most values, once
 // for each setting of the other axes. If that is one chart, more metrics follow.
-func (p painter) sweepCharts() []chart {
+func (p *painter) sweepCharts() []chart {
 	if len(p.Points) == 1 && len(p.Impls) == 1 {
 		return nil // a lone bar compares with nothing
 	}
@@ -44,6 +51,9 @@ func (p painter) sweepCharts() []chart {
 		if i > 0 && (len(charts)+len(facets) > 3 || m.Worse() == 0) {
 			continue
 		}
+		if len(facets) > mostCharts {
+			p.note("The table has more rows than are drawn: these are the first %d of %d charts of the sweep.", mostCharts, len(facets))
+		}
 		for _, points := range facets[:min(len(facets), mostCharts)] {
 			if c, ok := p.sweepChart(m, along, points); ok {
 				charts = append(charts, c)
@@ -53,7 +63,7 @@ func (p painter) sweepCharts() []chart {
 	return charts
 }
 
-func (p painter) longestAxis() string {
+func (p *painter) longestAxis() string {
 	longest, most := "", 1
 	for _, name := range p.Axes {
 		values, numeric := map[float64]bool{}, true
@@ -61,7 +71,7 @@ func (p painter) longestAxis() string {
 			text, _ := point.Params.Get(name)
 			v, ok := stats.Number(text)
 			numeric = numeric && ok
-			if slices.ContainsFunc(p.Impls, func(impl string) bool { return measured(point.Cells[impl]) }) {
+			if slices.ContainsFunc(point.Impls, func(impl string) bool { return point.Cells[impl].HasFigures() }) {
 				values[v] = true
 			}
 		}
@@ -77,7 +87,7 @@ func without(params measure.Params, name string) measure.Params {
 }
 
 // facets groups the points that differ only along one axis.
-func (p painter) facets(along string) [][]*stats.Point {
+func (p *painter) facets(along string) [][]*stats.Point {
 	var facets [][]*stats.Point
 	index := map[string]int{}
 	for _, point := range p.Points {
@@ -90,7 +100,7 @@ func (p painter) facets(along string) [][]*stats.Point {
 	return facets
 }
 
-func (p painter) sweepChart(m stats.Metric, along string, points []*stats.Point) (chart, bool) {
+func (p *painter) sweepChart(m stats.Metric, along string, points []*stats.Point) (chart, bool) {
 	c := chart{Title: capitalize(label(m, p.View)), bars: along == ""}
 	ticks := make([]tick, len(points))
 	for i, point := range points {
@@ -106,18 +116,21 @@ func (p painter) sweepChart(m stats.Metric, along string, points []*stats.Point)
 	} else {
 		c.x, c.Subtitle = sweepAxis(along, ticks), without(points[0].Params, along).String()
 	}
-	for _, impl := range p.Impls {
-		var dots []dot
-		for i, point := range points {
+	dots := map[string][]dot{}
+	for i, point := range points {
+		for _, impl := range point.Impls {
 			if e := point.Cells[impl].Estimate(m); e.N > 0 {
-				d := dot{ticks[i].value, e.Median, e.Median, e.Median, fmt.Sprintf("%s %s: %s", impl, point.Params, quantity(m, e.Median))}
+				name := fmt.Sprintf("%s %s%s", impl, point.Params, troubles(point.Cells[impl]))
+				d := dot{ticks[i].value, e.Value, e.Value, e.Value, name + ": " + quantity(m, e.Value)}
 				if e.Bounded() {
 					d.lo, d.hi = e.Lo, e.Hi
 				}
-				dots = append(dots, d)
+				dots[impl] = append(dots[impl], d)
 			}
 		}
-		p.add(&c, impl, dots)
+	}
+	for _, impl := range p.Impls {
+		p.add(&c, impl, dots[impl])
 	}
 	return c.scaled(m)
 }
@@ -134,7 +147,7 @@ func barName(params measure.Params, bars int) string {
 	return string(name)
 }
 
-func (p painter) add(c *chart, impl string, dots []dot) {
+func (p *painter) add(c *chart, impl string, dots []dot) {
 	if len(dots) > 0 {
 		c.lines = append(c.lines, line{p.colours[impl], dots})
 	}
@@ -159,12 +172,12 @@ func (c chart) scaled(m stats.Metric) (chart, bool) {
 }
 
 // eachPoint draws a chart for every point and every name that its records give.
-func (p painter) eachPoint(names func(*measure.Record) []string, draw func(*stats.Point, string) (chart, bool)) []chart {
+func (p *painter) eachPoint(names func(*measure.Record) []string, draw func(*stats.Point, string) (chart, bool)) []chart {
 	var charts []chart
 	for _, point := range p.Points {
 		all := map[string]bool{}
 		for _, c := range point.Cells {
-			for _, r := range c.OK {
+			for _, r := range c.Measured {
 				for _, name := range names(r) {
 					all[name] = true
 				}
@@ -172,6 +185,7 @@ func (p painter) eachPoint(names func(*measure.Record) []string, draw func(*stat
 		}
 		for _, name := range slices.Sorted(maps.Keys(all)) {
 			if len(charts) == mostCharts {
+				p.note("Only the first %d charts of each kind are drawn.", mostCharts)
 				return charts
 			}
 			if c, ok := draw(point, name); ok {
@@ -184,20 +198,25 @@ func (p painter) eachPoint(names func(*measure.Record) []string, draw func(*stat
 
 var percentiles = []float64{0, 10, 25, 50, 75, 90, 95, 99, 99.5, 99.9, 99.95, 99.99}
 
-// percentileCharts draws each histogram, with the repeats added together, as
-// far into the tail as its count can speak for.
-func (p painter) percentileCharts() []chart {
+// percentileCharts draws each histogram, as far into the tail as the count of
+// every repeat can speak for. A percentile is the median of the repeats', just as
+// in the table.
+func (p *painter) percentileCharts() []chart {
 	names := func(r *measure.Record) []string { return slices.Collect(maps.Keys(r.Histograms)) }
 	return p.eachPoint(names, func(point *stats.Point, name string) (chart, bool) {
 		m := stats.Metric(name)
 		c := chart{Title: capitalize(label(m, p.View)) + " by percentile", Subtitle: point.Params.String(), x: axis{title: "percentile"}}
-		for _, impl := range p.Impls {
+		for _, impl := range point.Impls {
 			var dots []dot
-			h := point.Cells[impl].Histogram(name)
+			cell := point.Cells[impl]
+			values := float64(fewestValues(cell, name))
 			for _, at := range percentiles {
-				if float64(h.Count())*(100-at) >= 99.9 {
-					v := h.Percentile(at)
-					dots = append(dots, dot{nines(at), v, v, v, fmt.Sprintf("%s p%g: %s", impl, at, quantity(m, v))})
+				// The table has p99 however few the values are.
+				if values*(100-at) < 99.9 && at > 99 {
+					break
+				}
+				if e := cell.Percentile(name, at); e.N > 0 {
+					dots = append(dots, dot{nines(at), e.Value, e.Value, e.Value, fmt.Sprintf("%s p%g: %s", impl, at, quantity(m, e.Value))})
 					c.x.hi = max(c.x.hi, nines(at))
 				}
 			}
@@ -212,24 +231,59 @@ func (p painter) percentileCharts() []chart {
 	})
 }
 
-// seriesCharts draws each series of the first repeat.
-func (p painter) seriesCharts() []chart {
+// fewestValues returns the least count of the named histogram, in the repeats that have it.
+func fewestValues(c *stats.Cell, name string) (fewest int64) {
+	for _, r := range c.Measured {
+		if n := r.Histograms[name].Count(); n > 0 && (fewest == 0 || n < fewest) {
+			fewest = n
+		}
+	}
+	return fewest
+}
+
+// seriesCharts draws each series of one repeat: the worst for a series of worst
+// cases, and else the first.
+func (p *painter) seriesCharts() []chart {
 	names := func(r *measure.Record) []string { return slices.Collect(maps.Keys(r.Series)) }
 	return p.eachPoint(names, func(point *stats.Point, name string) (chart, bool) {
 		y, x, _ := strings.Cut(name, "_by_")
-		c := chart{Title: capitalize(label(stats.Metric(y), p.View)), Subtitle: strings.TrimSpace(point.Params.String() + " first repeat")}
+		m, which := stats.Metric(y), "first repeat"
+		if m.Extreme() > 0 {
+			which = "worst repeat"
+		}
+		c := chart{Title: capitalize(label(m, p.View)), Subtitle: strings.TrimSpace(point.Params.String() + " " + which)}
 		xs := []float64{0}
-		for _, impl := range p.Impls {
-			if cell := point.Cells[impl]; measured(cell) {
-				var dots []dot
-				for _, xy := range cell.OK[0].Series[name] {
-					dots, xs = append(dots, dot{xy[0], xy[1], xy[1], xy[1], ""}), append(xs, min(max(xy[0], -1e100), 1e100))
-				}
-				p.add(&c, impl, dots)
+		for _, impl := range point.Impls {
+			cell := point.Cells[impl]
+			var dots []dot
+			for _, xy := range seriesToDraw(cell, name, m) {
+				dots = append(dots, dot{xy[0], xy[1], xy[1], xy[1], ""})
+				xs = append(xs, min(max(xy[0], -1e100), 1e100))
+			}
+			p.add(&c, impl, dots)
+			if len(dots) > 0 && len(cell.Measured) > 1 {
+				p.note("A chart that names a repeat shows that one alone, where the table sums up all of them.")
 			}
 		}
 		c.x = valueAxis(stats.Metric(x), xs)
 		c.x.title = cmp.Or(label(stats.Metric(x), p.View), "x")
-		return c.scaled(stats.Metric(y))
+		return c.scaled(m)
 	})
+}
+
+func seriesToDraw(c *stats.Cell, name string, of stats.Metric) measure.Series {
+	var chosen measure.Series
+	highest := math.Inf(-1)
+	for _, r := range c.Measured {
+		series := r.Series[name]
+		if len(series) > 0 && of.Extreme() <= 0 {
+			return series
+		}
+		for _, xy := range series {
+			if xy[1] > highest {
+				chosen, highest = series, xy[1]
+			}
+		}
+	}
+	return chosen
 }

@@ -43,6 +43,9 @@ func (s section) text() string {
 	for _, g := range s.Grids {
 		fmt.Fprintln(&b, g.text())
 	}
+	for _, note := range s.Notes {
+		fmt.Fprint(&b, note, "\n\n")
+	}
 	if len(s.Facts) > 0 {
 		fmt.Fprintln(&b, factsText(s.Facts))
 	}

@@ -71,7 +71,7 @@ func TestASettingThatFailedKeepsItsFigures(t *testing.T) {
 	}
 	all := presented(t, records...)
 	for _, want := range []string{
-		"GOGC=200 (failed) 50.0 MB +10.0 MB +25.0%", "No recommendation", "--require 'errors<1%'", "<figcaption>GOGC=100 (failed)", "<figcaption>Histogram",
+		"GOGC=200 (6 of 6 failed) 50.0 MB +10.0 MB +25.0%", "No recommendation", "--require 'errors<1%'", "<figcaption>GOGC=100 (6 of 6 failed)", "<figcaption>Histogram",
 	} {
 		if !strings.Contains(all, want) {
 			t.Errorf("no %q in %.2000s", want, all)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/profile"
@@ -52,13 +53,11 @@ func profileOf(name string, r *measure.Record) []profiled {
 // profilesIn gives the last profiles of each cell.
 func profilesIn(t *stats.Table) (all []profiled) {
 	for _, point := range t.Points {
-		for _, impl := range t.Impls {
+		for _, impl := range point.Impls {
 			var last []profiled
-			if c := point.Cells[impl]; c != nil {
-				for _, r := range append(c.NotOK[:len(c.NotOK):len(c.NotOK)], c.OK...) {
-					if r.Profile != nil {
-						last = profileOf(strings.TrimSpace(impl+" "+point.Params.String()), r)
-					}
+			for _, r := range slices.Concat(point.Cells[impl].NotOK, point.Cells[impl].OK) {
+				if r.Profile != nil {
+					last = profileOf(strings.TrimSpace(impl+" "+point.Params.String()), r)
 				}
 			}
 			all = append(all, last...)

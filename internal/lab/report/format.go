@@ -107,16 +107,16 @@ func interval(m stats.Metric, e stats.Estimate) string {
 	if !e.Bounded() || e.Lo == e.Hi {
 		return ""
 	}
-	s := scaleFor(m, e.Median)
+	s := scaleFor(m, e.Value)
 	return digits(e.Lo/s.factor) + "–" + digits(e.Hi/s.factor)
 }
 
 // spread gives the interval's longer side as a percentage, or "".
 func spread(e stats.Estimate) string {
-	if !e.Bounded() || e.Lo == e.Hi || e.Median == 0 {
+	if !e.Bounded() || e.Lo == e.Hi || e.Value == 0 {
 		return ""
 	}
-	return fmt.Sprintf("±%.0f%%", 100*max(e.Hi-e.Median, e.Median-e.Lo)/math.Abs(e.Median))
+	return fmt.Sprintf("±%.0f%%", 100*max(e.Hi-e.Value, e.Value-e.Lo)/math.Abs(e.Value))
 }
 
 func count(n int, noun string) string {

@@ -9,10 +9,9 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// shownAlone reports whether a load has a section to itself. No median takes in
-// one that failed, and yet a few errors or a missed bound are just when its
-// response times are wanted. One that followed them over time, and was run by
-// hand, has more to say than a row of a comparison holds.
+// shownAlone reports whether a load has a section to itself. A few errors or a
+// missed bound are just when its own response times are wanted. One that followed
+// them over time, and was run by hand, has more to say than a row of a comparison holds.
 func shownAlone(r *measure.Record) bool {
 	if r.Tune != nil || r.Soak != nil || r.Partial() || r.Histograms[latency].Count() == 0 {
 		return false
@@ -53,8 +52,12 @@ func loadSection(r *measure.Record, compared bool) section {
 	service.add(timeline("Resident memory", "bytes", r.Series["server_rss_bytes_by_seconds"]))
 	service.add(timeline("CPU, in percent of one core", "", r.Series["server_cpu_percent_by_seconds"]))
 	s.Panels = drawn(responsePanel(r), service)
+	if steps[0].Prefix != "" && len(steps) > 1 {
+		s.Notes = append(s.Notes, "The finding, and the page's charts, are of the repeated steps together.")
+	}
 	if compared {
-		s.Bench += fmt.Sprintf(" (%s, repeat %d)", r.Impl, r.Repeat)
+		s.Notes = append(s.Notes, "This is one repeat by itself. It also counts in the table of all repeats.")
+		s.Bench += fmt.Sprintf(" (%s, repeat %d)", r.Impl, r.Repeat+1)
 	} else {
 		s.Profiles = profileOf("", r)
 	}

@@ -32,7 +32,7 @@ func presented(t *testing.T, records ...measure.Record) string {
 
 func TestLoadsShownAlone(t *testing.T) {
 	ok, failed, inSuite, dead := load(""), load("3 timed out"), load(""), load("refused")
-	inSuite.Trial, dead.Histograms = "t", nil
+	inSuite.Trial, dead.Histograms, dead.Metrics = "t", nil, nil
 	const histogram, comparison = "<figcaption>Histogram", "<figcaption>Latency by percentile"
 	for name, c := range map[string]struct {
 		records []measure.Record

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
-	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // Past this many points, a matrix for each says less than one table does.
@@ -23,8 +22,8 @@ type crossing struct {
 func crossingOf(t *stats.Table) (crossing, bool) {
 	x := crossing{Table: t, impls: map[[2]string]string{}}
 	for _, impl := range t.Impls {
-		r := anyRecord(t, impl)
-		if r == nil || r.Server == "" {
+		r := t.First(impl)
+		if r.Server == "" {
 			return x, false
 		}
 		if !slices.Contains(x.servers, r.Server) {
@@ -33,18 +32,12 @@ func crossingOf(t *stats.Table) (crossing, bool) {
 		if !slices.Contains(x.commands, r.Command) {
 			x.commands = append(x.commands, r.Command)
 		}
+		if max(len(x.servers), len(x.commands)) > mostColumns {
+			return x, false
+		}
 		x.impls[[2]string{r.Server, r.Command}] = impl
 	}
 	return x, len(x.servers) > 1 && len(x.commands) > 1 && len(t.Points) <= mostMatrixPoints && len(shown(t)) > 0
-}
-
-func anyRecord(t *stats.Table, impl string) *measure.Record {
-	for _, p := range t.Points {
-		if c := p.Cells[impl]; c != nil {
-			return slices.Concat(c.OK, c.NotOK)[0]
-		}
-	}
-	return nil
 }
 
 // A matrix is one metric at one point: a row for each server, and a column for each command.
@@ -86,10 +79,11 @@ func (x crossing) matrix(m stats.Metric, p *stats.Point) matrix {
 		row := matrixRow{Server: server}
 		for _, command := range x.commands {
 			c, entry := p.Cells[x.impls[[2]string{server, command}]], matrixCell{cell: cell{Value: "–", Faint: true}}
-			if measured(c) {
+			if c.HasFigures() {
 				entry.cell = valueRow("", c, []stats.Metric{m}).Cells[0]
-				if e := c.Estimate(m); e.Median > 0 && m.Worse() != 0 {
-					entry.Heat = int(100 * min(e.Median, ranked[0].Median) / max(e.Median, ranked[0].Median))
+				entry.Value += troubles(c)
+				if e := c.Estimate(m); e.Value > 0 && m.Worse() != 0 {
+					entry.Heat = int(100 * min(e.Value, ranked[0].Value) / max(e.Value, ranked[0].Value))
 				}
 			} else if c != nil {
 				entry.Value = string(c.NotOK[0].Status)
@@ -105,18 +99,19 @@ func (x crossing) matrix(m stats.Metric, p *stats.Point) matrix {
 type standing struct {
 	stats.Estimate
 	impl string
+	cell *stats.Cell
 }
 
 // rank lists the pairs that have the metric, the best first.
 func (x crossing) rank(m stats.Metric, p *stats.Point) []standing {
 	var ranked []standing
-	for _, impl := range x.Impls {
+	for _, impl := range p.Impls {
 		if e := p.Cells[impl].Estimate(m); e.N > 0 {
-			ranked = append(ranked, standing{e, impl})
+			ranked = append(ranked, standing{e, impl, p.Cells[impl]})
 		}
 	}
 	worse := cmp.Or(m.Worse(), 1)
-	slices.SortStableFunc(ranked, func(a, b standing) int { return cmp.Compare(worse*a.Median, worse*b.Median) })
+	slices.SortStableFunc(ranked, func(a, b standing) int { return cmp.Compare(worse*a.Value, worse*b.Value) })
 	return ranked
 }
 
@@ -138,23 +133,25 @@ func (x crossing) extremes(m stats.Metric) string {
 
 func span(m stats.Metric, ranked []standing) string {
 	best, worst := ranked[0], ranked[len(ranked)-1]
-	switch worst.Over(best.Estimate).Verdict {
-	case stats.TooFew:
-		return fmt.Sprintf("too few repeats to tell the pairs apart (it takes %d)", stats.MinRepeats)
-	case stats.Same:
-		return fmt.Sprintf("%s between the extremes, %s and %s", noDifference, best.impl, worst.impl)
+	// The extremes were picked from many, and some two always lie furthest apart.
+	comparisons := len(ranked) * (len(ranked) - 1) / 2
+	switch d := worst.cell.AgainstAmong(best.cell, m, comparisons); {
+	case d.Verdict == stats.Same:
+		return fmt.Sprintf("the extremes, %s and %s, are the same within %s", best.impl, worst.impl, margin(d.Within()))
+	case !differs(d):
+		return fmt.Sprintf("the extremes, %s with %s and %s with %s, are %s", quantity(m, best.Value), best.impl, quantity(m, worst.Value), worst.impl, tooNoisy(d))
 	}
 	var tied []string
 	for _, s := range ranked[1:] {
-		if verdict := s.Over(best.Estimate).Verdict; verdict != stats.More && verdict != stats.Less {
+		if !differs(s.cell.Against(best.cell, m)) {
 			tied = append(tied, s.impl)
 		}
 	}
 	ties := ""
 	if len(tied) > 0 {
-		ties = fmt.Sprintf(" (%s from %s)", noDifference, strings.Join(tied, ", "))
+		ties = fmt.Sprintf(" (not shown to be better than %s)", strings.Join(tied, ", "))
 	}
-	return fmt.Sprintf("from %s with %s%s to %s with %s", quantity(m, best.Median), best.impl, ties, quantity(m, worst.Median), worst.impl)
+	return fmt.Sprintf("from %s with %s%s to %s with %s", quantity(m, best.Value), best.impl, ties, quantity(m, worst.Value), worst.impl)
 }
 
 func (m matrix) text() string {

@@ -38,14 +38,20 @@ func notesOf(records []measure.Record, tables []*stats.Table) notes {
 		list *[]*note
 		text string
 	}
-	index := map[key]*note{}
+	type noteAt struct {
+		note  *note
+		place string
+	}
+	index, noted := map[key]*note{}, map[noteAt]bool{}
 	add := func(list *[]*note, text, place string, r *measure.Record) {
 		n := index[key{list, text}]
 		if n == nil {
 			n = &note{Text: text, Output: r.Output}
 			index[key{list, text}], *list = n, append(*list, n)
 		}
-		if n.Trials++; !slices.Contains(n.places, place) {
+		n.Trials++
+		if !noted[noteAt{n, place}] {
+			noted[noteAt{n, place}] = true
 			n.places = append(n.places, place)
 		}
 	}
@@ -65,21 +71,12 @@ func notesOf(records []measure.Record, tables []*stats.Table) notes {
 	}
 	for _, t := range tables {
 		for _, name := range t.View.Show {
-			if r := firstOK(t); r != nil && !slices.ContainsFunc(shown(t), func(m stats.Metric) bool { return string(m) == name }) {
-				add(&all.Warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name), t.Bench, r)
+			if len(t.Metrics) > 0 && !slices.Contains(t.Metrics, stats.Metric(name)) {
+				add(&all.Warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name), t.Bench, new(measure.Record))
 			}
 		}
 	}
 	return all
-}
-
-func firstOK(t *stats.Table) *measure.Record {
-	for _, p := range t.Points {
-		if c := p.Cells[t.Baseline()]; measured(c) {
-			return c.OK[0]
-		}
-	}
-	return nil
 }
 
 type fact struct{ Name, Value string }

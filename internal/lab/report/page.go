@@ -36,6 +36,8 @@ type section struct {
 	Others              []string
 	Grids               []grid
 	Matrices            []matrix
+	Notes               []string // on how to read the tables
+	ChartNotes          []string
 	Legend              []swatch
 	Charts              []chart
 
@@ -75,17 +77,17 @@ func HTML(results *measure.Results) ([]byte, error) {
 
 	palette := map[string]int{}
 	for _, t := range tables {
-		s := section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables), Grids: []grid{newGrid(t)}, Matrices: matrices(t)}
+		s := section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables)}
+		s.Grids, s.Matrices, s.Notes = []grid{newGrid(t)}, matrices(t), tableNotes(t)
 		s.Finding, s.Others = findings(t)
-		paint := painter{t, assignColours(palette, t.Impls)}
-		for _, impl := range t.Impls {
-			if slices.ContainsFunc(t.Points, func(p *stats.Point) bool { return measured(p.Cells[impl]) }) {
-				s.Legend = append(s.Legend, swatch{impl, paint.colours[impl] % colours})
-			}
+		paint := painter{Table: t, colours: assignColours(palette, t.Impls)}
+		for _, impl := range measuredImpls(t) {
+			s.Legend = append(s.Legend, swatch{impl, paint.colours[impl] % colours})
 		}
 		// Matrices stand in for charts in which the colours would repeat.
 		if s.Matrices == nil || len(s.Legend) <= colours {
 			s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
+			s.ChartNotes = paint.notes
 		}
 		s.Profiles = profilesIn(t)
 		p.Sections = append(p.Sections, s)
@@ -99,6 +101,17 @@ func HTML(results *measure.Results) ([]byte, error) {
 	var out bytes.Buffer
 	err = tmpl.Execute(&out, p)
 	return out.Bytes(), err
+}
+
+// measuredImpls lists the implementations that have figures.
+func measuredImpls(t *stats.Table) []string {
+	hasFigures := map[string]bool{}
+	for _, p := range t.Points {
+		for impl, c := range p.Cells {
+			hasFigures[impl] = hasFigures[impl] || c.HasFigures()
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.Impls), func(impl string) bool { return !hasFigures[impl] })
 }
 
 // assignColours keeps each name's colour from earlier sections, while the
@@ -127,7 +140,7 @@ func total(all []*note) (trials int) {
 func lacksRepeats(t *stats.Table) bool {
 	for _, p := range t.Points {
 		for _, c := range p.Cells {
-			if measured(c) && len(c.OK) < stats.MinRepeats {
+			if c.HasFigures() && len(c.Measured) < stats.MinRepeats {
 				return true
 			}
 		}

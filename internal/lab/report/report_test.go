@@ -21,7 +21,7 @@ func results(bench, impl string, nanoseconds ...float64) []measure.Record {
 				latency.Add(int64(ns) * int64(k+1))
 			}
 			records = append(records, measure.Record{
-				Bench: bench, Impl: impl, Status: measure.OK, Params: measure.Params{}.With("n", i+1),
+				Bench: bench, Impl: impl, Repeat: repeat, Status: measure.OK, Params: measure.Params{}.With("n", i+1),
 				Metrics:    measure.Metrics{measure.Ops: 1e9, measure.Seconds: ns},
 				Histograms: map[string]*measure.Histogram{"latency_ns": latency},
 			})
@@ -38,8 +38,8 @@ func TestFindings(t *testing.T) {
 		{[]float64{1000}, []float64{3000}, "b takes 3.00 times as long as a (3.00 µs against 1.00 µs)"},
 		{[]float64{40, 50}, []float64{20, 20}, "a takes 2.00 to 2.50 times as long as b"},
 		{[]float64{10, 10}, []float64{20, 90}, "b takes 2.00 to 9.00 times as long as a (least at n=1, most at n=2)"},
-		{[]float64{100, 100}, []float64{105, 98}, "no difference found between a and b"},
-		{[]float64{10, 10}, []float64{10, 20}, "b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); no difference found between a and b at n=1"},
+		{[]float64{100, 100}, []float64{100.5, 99.7}, "a and b are the same within 1%"},
+		{[]float64{10, 10}, []float64{10, 20}, "b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); a and b are the same within 1% at n=1"},
 		{[]float64{10, 5000}, nil, "from 10.0 ns at n=1 to 5.00 µs at n=2 with a"},
 	} {
 		got, _ := findings(stats.Tables(append(results("x", "a", c.a...), results("x", "b", c.b...)...))[0])
@@ -104,16 +104,23 @@ func FuzzReport(f *testing.F) {
 		if err != nil || strings.Contains(string(page), "<script") {
 			t.Fatalf("%v\n%s", err, page)
 		}
-		if text := Tables(records) + Notes(records) + Changes(stats.Compare(records, records).Changes); strings.Contains(text, "\x1b") {
+		if text := Tables(records) + Notes(records) + compared(records); strings.Contains(text, "\x1b") {
 			t.Fatalf("%q", text)
 		}
 	})
 }
 
+// compared gives all that compare could print of some records.
+func compared(records []measure.Record) string {
+	c := stats.Compare(records[:len(records)/2], records[len(records)/2:])
+	ruling := stats.Gate{Limit: 0.1}.Judge(c)
+	return Comparison(c, nil) + Ruling(ruling) + Objections(ruling)
+}
+
 func TestMatrix(t *testing.T) {
 	var records []measure.Record
 	for i, pair := range []string{"a/x", "a/y", "b/x", "b/y"} {
-		for _, r := range results("pairs", pair, []float64{100, 102, 400, 1}[i]) {
+		for _, r := range results("pairs", pair, []float64{100, 100.5, 400, 1}[i]) {
 			r.Server, r.Command, _ = strings.Cut(pair, "/")
 			if pair == "b/y" {
 				r.Status, r.Reason = measure.Skipped, "not built"
@@ -124,8 +131,8 @@ func TestMatrix(t *testing.T) {
 	text := strings.Join(strings.Fields(Tables(records)), " ")
 	for _, want := range []string{
 		"Time per op x client y client",
-		"a server 100 ns ±5% 102 ns ±5% b server 400 ns ±5% skipped",
-		"Time per op: from 100 ns with a/x (no difference found from a/y) to 400 ns with b/x.",
+		"a server 100 ns ±5% 100 ns ±5% b server 400 ns ±5% skipped",
+		"Time per op: from 100 ns with a/x (not shown to be better than a/y) to 400 ns with b/x.",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in %s", want, text)

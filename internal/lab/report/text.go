@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -21,7 +20,8 @@ func Tables(records []measure.Record) string {
 	tables := stats.Tables(plain)
 	for _, t := range tables {
 		chief, _ := findings(t)
-		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), tabulate(t), strings.TrimSpace(chief+"\n"+beside(t, tables)))
+		lines := append(tableNotes(t), chief, beside(t, tables))
+		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), tabulate(t), strings.TrimSpace(strings.Join(lines, "\n")))
 	}
 	for _, s := range diagnoses {
 		b.WriteString(s.text())
@@ -90,50 +90,6 @@ func Record(r measure.Record) string {
 		rows = append(rows, []string{label(m, r.View), quantity(m, figures[string(m)])})
 	}
 	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + LayOut(nil, rows, 1))
-}
-
-// Changes gives a table of changes for each benchmark.
-func Changes(changes []stats.Change) string {
-	var b strings.Builder
-	var rows [][]string
-	for i, c := range changes {
-		line := make([]string, len(c.Table.Axes)+1)
-		if len(rows) == 0 || c.Impl != changes[i-1].Impl || !slices.Equal(c.Params, changes[i-1].Params) {
-			for j, axis := range c.Table.Axes {
-				line[j], _ = c.Params.Get(axis)
-			}
-			line[len(line)-1] = c.Impl
-		}
-		value := func(e stats.Estimate) string {
-			return strings.TrimSpace(quantity(c.Metric, e.Median) + " " + spread(e))
-		}
-		rows = append(rows, append(line, string(c.Metric), value(c.Old), value(c.New), Delta(c), fmt.Sprintf("p=%.3f n=%d+%d", c.P, c.Old.N, c.New.N)))
-
-		if i+1 == len(changes) || changes[i+1].Table != c.Table {
-			head := slices.Concat(c.Table.Axes, []string{"", "metric", "old", "new", "change", "test"})
-			fmt.Fprintf(&b, "%s\n%s\n", heading(c.Table), LayOut(head, rows, len(c.Table.Axes)+2))
-			rows = nil
-		}
-	}
-	return Printable(b.String())
-}
-
-// Delta words a change, as "+12.3% worse".
-func Delta(c stats.Change) string {
-	if !c.Significant {
-		return noDifference
-	}
-	size := fmt.Sprintf("%+.1f%%", 100*c.Delta())
-	if math.IsInf(c.Delta(), 0) {
-		size = "from zero,"
-	}
-	switch worse := c.Delta() * c.Metric.Worse(); {
-	case worse > 0:
-		return size + " worse"
-	case worse < 0:
-		return size + " better"
-	}
-	return strings.TrimSuffix(size, ",")
 }
 
 // LayOut aligns the first left columns to the left, and the figures to the right.

@@ -16,6 +16,7 @@ func tuneSection(study *tune.Study) section {
 	advice := study.Advise()
 	s.Finding, s.Others = recommendation(study, advice), alternatives(study, advice)
 	s.Alarm = advice.Conclusion == tune.NothingFits
+	s.Notes = []string{"Min, max, the longest pause and peak memory are the extremes of all repeats. The other figures are medians of the repeats."}
 	for _, r := range study.Profiled {
 		setting, _ := tune.SettingOf(r.Params)
 		s.Profiles = append(s.Profiles, profileOf(setting.String(), r)...)
@@ -23,32 +24,14 @@ func tuneSection(study *tune.Study) section {
 	return s
 }
 
-// shownTrials gives a setting's trials that succeeded, or else those that failed
-// and yet have figures, which show by how much a bound was missed.
-func shownTrials(o *tune.Outcome) (name string, trials *stats.Cell) {
-	var failed stats.Cell
-	for _, r := range o.NotOK {
-		if r.Metrics[measure.Ops] > 0 {
-			figures := *r
-			figures.Status = measure.OK
-			failed.Add(&figures)
-		}
-	}
-	if measured(&o.Cell) || !measured(&failed) {
-		return o.Setting.String(), &o.Cell
-	}
-	return o.Setting.String() + " (failed)", &failed
-}
-
 func tuneGrids(study *tune.Study) []grid {
 	table := func(title string, columns ...column) grid {
 		g, metrics := gridOf(title, columns)
 		for _, o := range study.Outcomes {
-			name, trials := shownTrials(o)
-			r := valueRow(name, trials, metrics)
+			r := valueRow(o.Setting.String(), &o.Cell, metrics)
 			// With an interval in every column, the table would not fit a terminal.
 			for i := range r.Cells {
-				if m := metrics[i]; !slices.Contains(tune.Criteria, m) && m != measure.ServerPeakRSS {
+				if m := metrics[i]; !slices.Contains(tune.Criteria, m) && m != tune.CollectorShare {
 					r.Cells[i].Interval, r.Cells[i].Spread = "", ""
 				}
 			}
@@ -59,10 +42,10 @@ func tuneGrids(study *tune.Study) []grid {
 	memory := table("memory", column{"peak", measure.ServerPeakRSS})
 	memory.Metrics = append(memory.Metrics, "against "+tune.Baseline.String(), "in percent", "p99 against it")
 	if base := study.Outcome(tune.Baseline); base != nil {
-		_, from := shownTrials(base)
 		for i, o := range study.Outcomes {
-			if _, trials := shownTrials(o); o != base && measured(trials) {
-				memory.Rows[i].Cells = append(memory.Rows[i].Cells, differences(trials, from)...)
+			if o != base && o.HasFigures() {
+				amount, percent := memoryChange(o, base)
+				memory.Rows[i].Cells = append(memory.Rows[i].Cells, amount, percent, ratioCell(o.Against(&base.Cell, tune.Criteria[0])))
 			}
 		}
 	}
@@ -74,43 +57,55 @@ func tuneGrids(study *tune.Study) []grid {
 	}
 }
 
-func differences(o, base *stats.Cell) []cell {
-	cells := []cell{{}, {}, ratioCell(o.Estimate(tune.Criteria[0]), base.Estimate(tune.Criteria[0]))}
-	if peak, from := o.Estimate(measure.ServerPeakRSS), base.Estimate(measure.ServerPeakRSS); peak.N > 0 && from.Median > 0 {
-		faint := peak.Over(from).Verdict == stats.Same
-		cells[0] = cell{Value: fmt.Sprintf("%+.1f MB", (peak.Median-from.Median)/1e6), Faint: faint}
-		cells[1] = cell{Value: fmt.Sprintf("%+.1f%%", 100*(peak.Median/from.Median-1)), Faint: faint}
+// memoryChange gives one peak against another. It is faint unless they surely differ.
+func memoryChange(o, base *tune.Outcome) (amount, percent cell) {
+	if o.Peak() <= 0 || base.Peak() <= 0 {
+		return cell{}, cell{}
 	}
-	return cells
+	faint := !differs(o.Against(&base.Cell, measure.ServerPeakRSS))
+	amount = cell{Value: fmt.Sprintf("%+.1f MB", (o.Peak()-base.Peak())/1e6), Faint: faint}
+	percent = cell{Value: fmt.Sprintf("%+.1f%%", 100*(o.Peak()/base.Peak()-1)), Faint: faint}
+	return amount, percent
+}
+
+// worstRepeat returns the record that has the most of a metric.
+func worstRepeat(c *stats.Cell, metric string) *measure.Record {
+	return slices.MaxFunc(c.Measured, func(a, b *measure.Record) int { return cmp.Compare(a.Metrics[metric], b.Metrics[metric]) })
 }
 
 func tunePanels(study *tune.Study) []panel {
-	overall := panel{Title: "The settings side by side", About: "The histogram holds all repeats. Memory is that of the repeat with the median p99."}
+	overall := panel{
+		Title: "The settings side by side",
+		About: "The histogram holds all repeats together, where the table has their medians. " +
+			"Memory is that of the repeat with the table's peak, which may fall between two samples or before the load.",
+	}
 	each := panel{
 		Title:  "Response time over time",
-		About:  "Each setting's repeat with the median p99. Marks that run together are collections too close to draw apart.",
+		About:  "Each setting's repeat with the slowest response, which is the table's max. Marks that run together are collections too close to draw apart.",
 		Legend: append(slices.Clone(responseLegend), swatch{"collection", 2}),
 	}
 	var memory []measure.Series
 	var histograms []*measure.Histogram
-	for _, o := range study.Outcomes {
-		name, trials := shownTrials(o)
-		if !measured(trials) || len(each.Charts) == mostCharts {
-			continue
-		}
-		byTail := slices.SortedFunc(slices.Values(trials.OK), func(a, b *measure.Record) int {
-			return cmp.Compare(a.Metrics["latency_p99_ns"], b.Metrics["latency_p99_ns"])
-		})
-		typical := byTail[len(byTail)/2]
-		c, ok := responseTimeline(name, typical)
-		for _, mark := range typical.Series[tune.Collections] {
+	outcomes := slices.DeleteFunc(slices.Clone(study.Outcomes), func(o *tune.Outcome) bool { return !o.HasFigures() })
+	for i, o := range outcomes[:min(len(outcomes), mostCharts)] {
+		name := o.Setting.String() + troubles(&o.Cell)
+		slowest := worstRepeat(&o.Cell, "latency_max_ns")
+		c, ok := responseTimeline(name, slowest)
+		for _, mark := range slowest.Series[tune.Collections] {
 			c.marks = append(c.marks, mark[0])
 		}
 		each.add(c, ok)
-		if len(memory) < colours {
-			overall.Legend = append(overall.Legend, swatch{name, len(memory)})
-			memory, histograms = append(memory, typical.Series["server_rss_bytes_by_seconds"]), append(histograms, trials.Histogram(latency))
+		if i < colours {
+			overall.Legend = append(overall.Legend, swatch{name, i})
+			memory = append(memory, worstRepeat(&o.Cell, measure.ServerPeakRSS).Series["server_rss_bytes_by_seconds"])
+			histograms = append(histograms, o.Histogram(latency))
 		}
+	}
+	if len(outcomes) > colours {
+		overall.About += fmt.Sprintf(" Only the first %d of the %d settings are drawn.", colours, len(outcomes))
+	}
+	if len(outcomes) > mostCharts {
+		each.About += fmt.Sprintf(" Only the first %d of the %d settings are drawn.", mostCharts, len(outcomes))
 	}
 	sameScale("latency_ns", each.Charts)
 	overall.add(histogramChart("Histogram", "latency_ns", histograms...))
@@ -118,7 +113,10 @@ func tunePanels(study *tune.Study) []panel {
 	return drawn(overall, each)
 }
 
-var criteria = map[stats.Metric]string{"latency_p99_ns": "p99", "latency_mean_ns": "mean response time", "server_cpu_ns_per_op": "CPU time a request"}
+var criteria = map[stats.Metric]string{
+	"latency_p99_ns": "p99", "latency_mean_ns": "mean response time", "server_cpu_ns_per_op": "CPU time a request",
+	tune.CollectorShare: "collector's share of the CPU",
+}
 
 func recommendation(study *tune.Study, a tune.Advice) string {
 	budget := "the budget of " + size(study.MemoryBudget)
@@ -134,32 +132,54 @@ func recommendation(study *tune.Study, a tune.Advice) string {
 	case tune.NothingFits:
 		return fmt.Sprintf("No recommendation: no setting that worked stays within %s. %s peaks at %s.", budget, tune.Baseline, size(a.Baseline.Peak()))
 	case tune.Better:
-		return fmt.Sprintf("Recommendation: %s. Beside %s, its %s%s.", a.Choice.Setting, tune.Baseline, against(a.By, a.Choice, a.Baseline), memoryCost(a.Choice, a.Baseline))
+		text := fmt.Sprintf("Recommendation: %s. Beside %s, %s%s.", a.Choice.Setting, tune.Baseline, against(a.Choice, a.Baseline, a.By), memoryCost(a.Choice, a.Baseline))
+		if costs := a.Choice.Costs(a.Baseline); len(costs) > 0 {
+			text += " But " + against(a.Choice, a.Baseline, costs...) + "."
+		}
+		if tail := a.Choice.Against(&a.Baseline.Cell, tune.Criteria[0]); tail.Verdict == stats.Noisy {
+			text += " Its p99 was " + tooNoisy(tail) + "."
+		}
+		return text
 	case tune.Works:
 		return fmt.Sprintf("Recommendation: %s. %s failed in %d of %s; of the settings that never did, this has the lowest p99.",
-			a.Choice.Setting, tune.Baseline, len(a.Baseline.NotOK), count(len(a.Baseline.OK)+len(a.Baseline.NotOK), "trial"))
+			a.Choice.Setting, tune.Baseline, len(a.Baseline.NotOK), count(a.Baseline.Repeats(), "trial"))
 	case tune.Fits:
-		cost := noDifference + " in response time"
-		if m, verdict := a.Choice.Against(a.Baseline); verdict != stats.Same {
-			cost = "its " + against(m, a.Choice, a.Baseline)
-		}
 		return fmt.Sprintf("Recommendation: %s, which peaks at %s, within %s. %s peaks at %s; beside it, %s.",
-			a.Choice.Setting, size(a.Choice.Peak()), budget, tune.Baseline, size(a.Baseline.Peak()), cost)
+			a.Choice.Setting, size(a.Choice.Peak()), budget, tune.Baseline, size(a.Baseline.Peak()), standingText(study, a.Choice, a.Baseline))
 	}
-	if len(a.Same) == 0 {
-		return fmt.Sprintf("Recommendation: keep %s. No setting that could be chosen does better.", tune.Baseline)
+	if len(a.Noisy) > 0 {
+		return fmt.Sprintf("Recommendation: keep %s for now. No setting is shown to be better, but %s could not be told from it.", tune.Baseline, settings(a.Noisy))
 	}
-	return fmt.Sprintf("Recommendation: keep %s. There was %s between it and %s, in response time or CPU time.", tune.Baseline, noDifference, settings(a.Same))
+	return fmt.Sprintf("Recommendation: keep %s. No setting that could be chosen does better.", tune.Baseline)
 }
 
-// against words an outcome's figure beside the baseline's.
-func against(m stats.Metric, o, base *tune.Outcome) string {
-	return fmt.Sprintf("%s is %s against %s", criteria[m], quantity(m, o.Estimate(m).Median), quantity(m, base.Estimate(m).Median))
+// standingText words an outcome that is no better than the baseline.
+func standingText(study *tune.Study, o, base *tune.Outcome) string {
+	switch standing := study.Standing(o, base); standing.Verdict {
+	case stats.Same:
+		return fmt.Sprintf("response time and CPU time are the same within %s", margin(stats.Margin))
+	case stats.Noisy:
+		return fmt.Sprintf("its %s is %s", criteria[standing.By], tooNoisy(standing.Difference))
+	}
+	return against(o, base, o.Costs(base)...)
+}
+
+// against words some figures of an outcome beside the baseline's.
+func against(o, base *tune.Outcome, metrics ...stats.Metric) string {
+	var clauses []string
+	for _, m := range metrics {
+		own, other := quantity(m, o.Estimate(m).Value), quantity(m, base.Estimate(m).Value)
+		if m == tune.CollectorShare {
+			own, other = own+"%", other+"%"
+		}
+		clauses = append(clauses, fmt.Sprintf("its %s is %s against %s", criteria[m], own, other))
+	}
+	return strings.Join(clauses, ", and ")
 }
 
 func memoryCost(o, base *tune.Outcome) string {
-	if cells := differences(&o.Cell, &base.Cell); cells[0].Value != "" {
-		return fmt.Sprintf(", for %s (%s) of peak memory", cells[0].Value, cells[1].Value)
+	if amount, percent := memoryChange(o, base); amount.Value != "" {
+		return fmt.Sprintf(", for %s (%s) of peak memory", amount.Value, percent.Value)
 	}
 	return ""
 }
@@ -171,29 +191,32 @@ func alternatives(study *tune.Study, a tune.Advice) (sentences []string) {
 			sentences = append(sentences, fmt.Sprintf(format, args...)+": "+settings(outcomes)+".")
 		}
 	}
+	isLeaner := func(o *tune.Outcome) bool {
+		return o.Against(&a.Baseline.Cell, measure.ServerPeakRSS).Verdict == stats.Less
+	}
+	sayEach := func(outcomes []*tune.Outcome, format string) {
+		for _, o := range outcomes {
+			text := fmt.Sprintf(format, o.Setting, tune.Baseline, standingText(study, o, a.Baseline))
+			if isLeaner(o) {
+				text += fmt.Sprintf(" It takes %s less memory.", size(a.Baseline.Peak()-o.Peak()))
+			}
+			sentences = append(sentences, text)
+		}
+	}
 	say(a.Better, "Also better than %s", tune.Baseline)
-	if a.Conclusion != tune.NoDifference {
-		say(a.Same, "%s from %s", capitalize(noDifference), tune.Baseline)
-	} else {
-		say(slices.DeleteFunc(slices.Clone(a.Same), func(o *tune.Outcome) bool {
-			// That collecting all the time costs nothing shows only that the trials were noisy.
-			return o.Setting.GOGC == "0" || o.Estimate(measure.ServerPeakRSS).Over(a.Baseline.Estimate(measure.ServerPeakRSS)).Verdict != stats.Less
-		}), "Less memory, at no cost that was found")
-	}
-	for _, o := range a.Worse {
-		m, _ := o.Against(a.Baseline)
-		sentences = append(sentences, fmt.Sprintf("%s is worse than %s: its %s.", o.Setting, tune.Baseline, against(m, o, a.Baseline)))
-	}
+	sayEach(a.Same, "%s is as good as %s: %s.")
+	sayEach(a.Noisy, "%s may be better or worse than %s: %s.")
+	sayEach(a.Worse, "%s is worse than %s: %s.")
 	say(a.OverBudget, "Over the budget of %s in at least one repeat", size(study.MemoryBudget))
 	say(a.Unbounded, "Never recommended, as memory grows for as long as the service runs")
-	say(a.Failed, "Left out, as a trial failed")
+	say(a.Failed, "Not recommended, as a trial failed")
 	if slices.ContainsFunc(study.Outcomes, func(o *tune.Outcome) bool {
 		return slices.ContainsFunc(o.NotOK, func(r *measure.Record) bool { return r.Metrics[measure.Ops] > 0 && r.Metrics[measure.Errors] > 0 })
 	}) {
 		sentences = append(sentences, "Errors fail a trial, unless a bound such as --require 'errors<1%' allows them.")
 	}
 	const few = 5
-	if a.Conclusion == tune.NoDifference && a.Baseline.Estimate(tune.Cycles).Median < few {
+	if a.Conclusion == tune.NoneBetter && a.Baseline.Estimate(tune.Cycles).Value < few {
 		sentences = append(sentences, fmt.Sprintf("A trial of %s saw fewer than %d collections; a longer one may show more of a difference.", tune.Baseline, few))
 	}
 	return sentences

@@ -16,56 +16,64 @@ import (
 // that belong in one row.
 func axesOf(records []*measure.Record) (axes []string, fixed measure.Params) {
 	var names []string
+	having := map[string][]*measure.Record{}
 	for _, r := range records {
 		for _, p := range r.Params {
-			if !slices.Contains(names, p.Name) {
+			if having[p.Name] == nil {
 				names = append(names, p.Name)
 			}
+			having[p.Name] = append(having[p.Name], r)
 		}
 	}
+	measured := countMeasured(records)
 	for _, name := range names {
-		values, everywhere := map[string]bool{}, true
-		for _, r := range records {
-			if value, ok := r.Params.Get(name); ok {
-				values[value] = true
-			} else if r.Status == measure.OK {
-				everywhere = false
-			}
-		}
-		copies := func(axis string) bool { return alwaysEqual(records, name, axis) }
+		own := having[name]
+		first, _ := own[0].Params.Get(name)
+		varies := slices.ContainsFunc(own, func(r *measure.Record) bool {
+			value, _ := r.Params.Get(name)
+			return value != first
+		})
+		everywhere := countMeasured(own) == measured
+		copies := func(axis string) bool { return alwaysEqual(own, name, axis) }
 		switch {
-		case len(values) == 1 && everywhere:
-			for value := range values {
-				fixed = fixed.With(name, value)
-			}
-		case len(values) == 1:
-		case !determined(records, name, axes), everywhere && !slices.ContainsFunc(axes, copies):
+		case !varies && everywhere:
+			fixed = fixed.With(name, first)
+		case !varies:
+		case !determined(own, name, axes), everywhere && !slices.ContainsFunc(axes, copies):
 			axes = append(axes, name)
 		}
 	}
 	return axes, fixed
 }
 
-// determined reports whether the values of axes fix the value of name.
+func countMeasured(records []*measure.Record) (n int) {
+	for _, r := range records {
+		if HasFigures(r) {
+			n++
+		}
+	}
+	return n
+}
+
+// determined reports whether the values of axes fix the value of name, in records that have it.
 func determined(records []*measure.Record, name string, axes []string) bool {
 	seen := map[string]string{}
 	for _, r := range records {
-		if value, ok := r.Params.Get(name); ok {
-			at := key(pick(r.Params, axes))
-			if before, ok := seen[at]; ok && before != value {
-				return false
-			}
-			seen[at] = value
+		value, _ := r.Params.Get(name)
+		at := key(pick(r.Params, axes))
+		if before, ok := seen[at]; ok && before != value {
+			return false
 		}
+		seen[at] = value
 	}
 	return true
 }
 
 func alwaysEqual(records []*measure.Record, a, b string) bool {
 	return !slices.ContainsFunc(records, func(r *measure.Record) bool {
-		x, ok := r.Params.Get(a)
+		x, _ := r.Params.Get(a)
 		y, _ := r.Params.Get(b)
-		return ok && x != y
+		return x != y
 	})
 }
 

@@ -1,54 +1,50 @@
 package stats
 
 import (
+	"errors"
 	"fmt"
-	"math"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
-
-	"golang.org/x/perf/benchmath"
 
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A Change is one metric of one cell, in two sets of results.
-type Change struct {
-	Table       *Table // the new one
-	Params      measure.Params
-	Impl        string
-	Metric      Metric
-	Old, New    Estimate
-	P           float64 // of the Mann-Whitney U test
-	Significant bool
-}
-
-// Cell names what changed, as in "attach ues=1000 go".
-func (c Change) Cell() string { return cellName(c.Table.Bench, c.Params, c.Impl) }
-
-// Delta returns the change of the median, as a fraction of the old one.
-func (c Change) Delta() float64 {
-	if c.Old.Median == c.New.Median {
-		return 0
-	}
-	return (c.New.Median - c.Old.Median) / math.Abs(c.Old.Median)
-}
-
-// WorseBy reports whether the change is significant, and is for the worse by
-// more than a fraction.
-func (c Change) WorseBy(fraction float64) bool {
-	return c.Significant && c.Delta()*c.Metric.Worse() > fraction
-}
-
-// A Comparison is what changed between two sets of results.
+// A Comparison is an old and a new program, point by point.
 type Comparison struct {
-	Changes  []Change
-	Broken   []string // cells that succeeded before, and have failures now
+	Matches  []*Match
 	Warnings []string
+
+	identical bool // both sides are the very same records
 }
 
-// Compare tests each metric of each cell that both sets have.
-func Compare(before, after []measure.Record) Comparison {
-	var c Comparison
+// A Match is the old and the new repeats of one thing. Either may be nil.
+type Match struct {
+	Table    *Table
+	Params   measure.Params
+	Impl     string
+	Baseline string // the name of Old, if both are of one run
+	Old, New *Cell
+	Changes  []Change // of each metric that both have
+}
+
+// A Change is one metric of a match.
+type Change struct {
+	Match    *Match
+	Metric   Metric
+	Old, New Estimate
+	Difference
+}
+
+// Name gives the form "attach ues=1000 go".
+func (m *Match) Name() string {
+	return strings.Join(strings.Fields(m.Table.Bench+" "+m.Params.String()+" "+m.Impl), " ")
+}
+
+// Compare matches two sets of results, implementation by implementation.
+func Compare(before, after []measure.Record) *Comparison {
+	c := &Comparison{identical: isStored(before) && reflect.DeepEqual(before, after)}
 	c.warnOfMachines(before, after)
 
 	// Both sides take their axes from all the records, so that their points match.
@@ -60,82 +56,186 @@ func Compare(before, after []measure.Record) Comparison {
 	for _, group := range byBench(all) {
 		old := newTable(group)
 		now := *old
+		now.View = group[len(group)-1].View
 		old.fill(slices.DeleteFunc(slices.Clone(group), func(r *measure.Record) bool { return !isOld[r] }))
 		now.fill(slices.DeleteFunc(group, func(r *measure.Record) bool { return isOld[r] }))
-		c.compareTables(old, &now)
-		c.warnOfUnmatched(old, &now, "old")
-		c.warnOfUnmatched(&now, old, "new")
+		c.matchTables(old, &now)
 	}
 
-	// With fewer, no outcome of the test reaches 5%.
-	const fewest = 4
-	if slices.ContainsFunc(c.Changes, func(ch Change) bool { return !ch.Significant && min(ch.Old.N, ch.New.N) < fewest }) {
-		c.warnf("some results have too few repeats for the test to find any change; it needs %d on each side", fewest)
+	c.warnOfUnmatched()
+	if c.identical {
+		c.warnf("the old and the new results are the very same records, so nothing can have changed")
+	} else if slices.ContainsFunc(c.Changes(), func(ch Change) bool { return !ch.Paired }) {
+		c.warnf("old and new were measured at different times, so a change may be the machine's; 'busyhour run --baseline' lets them take turns")
 	}
 	return c
 }
 
-func (t *Table) cellsByPoint() map[string]map[string]*Cell {
-	cells := map[string]map[string]*Cell{}
-	for _, p := range t.Points {
-		cells[key(p.Params)] = p.Cells
-	}
-	return cells
+// isStored reports whether records say which run made them, and when. Two
+// measurements can come out equal, but not in that too.
+func isStored(records []measure.Record) bool {
+	return len(records) > 0 && records[0].Run != "" && !records[0].Time.IsZero()
 }
 
-func (c *Comparison) compareTables(old, now *Table) {
-	oldCells := old.cellsByPoint()
+func (c *Comparison) matchTables(old, now *Table) {
+	type place struct{ point, impl string }
+	matches := map[place]*Match{}
+	matchAt := func(p *Point, impl string) *Match {
+		at := place{key(p.Params), impl}
+		if matches[at] == nil {
+			matches[at] = &Match{Table: now, Params: p.Params, Impl: impl}
+			c.Matches = append(c.Matches, matches[at])
+		}
+		return matches[at]
+	}
 	for _, p := range now.Points {
-		for _, impl := range now.Impls {
-			a, b := oldCells[key(p.Params)][impl], p.Cells[impl]
-			if a == nil || b == nil {
-				continue
-			}
-			if len(a.OK) > 0 && a.failure() == nil && b.failure() != nil {
-				c.Broken = append(c.Broken, cellName(now.Bench, p.Params, impl)+" now fails: "+b.failure().Reason)
-			}
-			for _, m := range now.Metrics {
-				if len(a.values[m]) == 0 || len(b.values[m]) == 0 {
-					continue
-				}
-				test := benchmath.AssumeNothing.Compare(sample(a.values[m]), sample(b.values[m]))
-				c.Changes = append(c.Changes, Change{now, p.Params, impl, m, a.Estimate(m), b.Estimate(m), test.P, test.P < test.Alpha})
-			}
+		for _, impl := range p.Impls {
+			matchAt(p, impl).New = p.Cells[impl]
+		}
+	}
+	for _, p := range old.Points {
+		for _, impl := range p.Impls {
+			m := matchAt(p, impl)
+			m.Old = p.Cells[impl]
+			m.findChanges()
 		}
 	}
 }
 
-func (c *Cell) failure() *measure.Record {
-	for _, r := range c.NotOK {
-		if r.Status == measure.Failed {
-			return r
+// CompareWith matches the implementations in one set of results with a baseline,
+// which is the name of one of them, or of a server or a command.
+func CompareWith(records []measure.Record, baseline string) (*Comparison, error) {
+	c := new(Comparison)
+	for _, t := range Tables(records) {
+		baseOf := map[string]string{}
+		for _, impl := range t.Impls {
+			base, ok := t.counterpart(impl, baseline)
+			if !ok {
+				return nil, fmt.Errorf("%s has no results of %q to compare with; it has %s", t.Bench, baseline, someOf(t.Impls, ", "))
+			}
+			if base != impl {
+				baseOf[impl] = base
+			}
+		}
+		if len(baseOf) == 0 {
+			return nil, fmt.Errorf("%s has results of %q alone, so there is nothing to compare with it", t.Bench, baseline)
+		}
+		for _, p := range t.Points {
+			for _, impl := range t.Impls {
+				base, compared := baseOf[impl]
+				if compared && (p.Cells[base] != nil || p.Cells[impl] != nil) {
+					m := &Match{Table: t, Params: p.Params, Impl: impl, Baseline: base, Old: p.Cells[base], New: p.Cells[impl]}
+					m.findChanges()
+					c.Matches = append(c.Matches, m)
+				}
+			}
+		}
+	}
+	c.warnOfUnmatched()
+	return c, nil
+}
+
+func (m *Match) findChanges() {
+	metrics := map[Metric]bool{}
+	for _, metric := range slices.Concat(m.Old.Metrics(), m.New.Metrics()) {
+		metrics[metric] = true
+	}
+	for _, metric := range sortedKeys(metrics) {
+		if d := m.New.Against(m.Old, metric); d.Verdict != Unknown {
+			m.Changes = append(m.Changes, Change{m, metric, m.Old.Estimate(metric), m.New.Estimate(metric), d})
+		}
+	}
+}
+
+// Check returns an error if there is nothing to compare, or if nothing has one of some metrics.
+func (c *Comparison) Check(metrics []string) error {
+	if !slices.ContainsFunc(c.Matches, func(m *Match) bool { return m.Old != nil && m.New != nil }) {
+		return errors.New("the old and the new results have no measurement in common; compare two runs of one suite")
+	}
+	if !slices.ContainsFunc(c.Matches, func(m *Match) bool { return m.Old.HasFigures() || m.New.HasFigures() }) {
+		return nil // why there are no figures is the thing to report
+	}
+	for _, name := range metrics {
+		has := func(m *Match) bool { return m.Old.Has(Metric(name)) || m.New.Has(Metric(name)) }
+		if !Metric(name).omittedIfZero() && !slices.ContainsFunc(c.Matches, has) {
+			return fmt.Errorf("no result has the metric %q; 'busyhour compare' without --metric lists those that there are", name)
 		}
 	}
 	return nil
 }
 
-func (c *Comparison) warnOfUnmatched(t, other *Table, side string) {
-	var names []string
-	otherCells := other.cellsByPoint()
-	for _, p := range t.Points {
-		for _, impl := range t.Impls {
-			a, b := p.Cells[impl], otherCells[key(p.Params)][impl]
-			if a != nil && len(a.OK) > 0 && (b == nil || len(b.OK) == 0) {
-				names = append(names, cellName(t.Bench, p.Params, impl))
-			}
+// Changes lists those of every match.
+func (c *Comparison) Changes() []Change {
+	var all []Change
+	for _, m := range c.Matches {
+		all = append(all, m.Changes...)
+	}
+	return all
+}
+
+// Leading lists the change in the leading metric of each match.
+func (c *Comparison) Leading() []Change {
+	var all []Change
+	for _, m := range c.Matches {
+		if change, ok := m.change(m.leadingMetric()); ok {
+			all = append(all, change)
 		}
 	}
-	const most = 3
-	if len(names) > most {
-		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+	return all
+}
+
+func (m *Match) change(metric Metric) (Change, bool) {
+	i := slices.IndexFunc(m.Changes, func(ch Change) bool { return ch.Metric == metric })
+	if i < 0 {
+		return Change{}, false
 	}
-	if len(names) > 0 {
-		c.warnf("measured only in the %s results: %s", side, strings.Join(names, "; "))
+	return m.Changes[i], true
+}
+
+// Failures words each match that has a failed repeat, old or new.
+func (c *Comparison) Failures() []string {
+	var lines []string
+	for _, m := range c.Matches {
+		if n, reason := m.New.Failures(); n > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d of %d new repeats failed: %s", m.Name(), n, m.New.Repeats(), firstLine(reason)))
+		}
+		if n, reason := m.Old.Failures(); n > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d of %d old repeats failed: %s", m.Name(), n, m.Old.Repeats(), firstLine(reason)))
+		}
+	}
+	return lines
+}
+
+func (c *Comparison) warnOfUnmatched() {
+	var onlyOld, onlyNew []string
+	for _, m := range c.Matches {
+		switch hasOld, hasNew := m.Old.HasFigures(), m.New.HasFigures(); {
+		case hasOld && !hasNew:
+			onlyOld = append(onlyOld, m.Name())
+		case hasNew && !hasOld:
+			onlyNew = append(onlyNew, m.Name())
+		}
+	}
+	if len(onlyOld) > 0 {
+		c.warnf("measured only in the old results: %s", someOf(onlyOld, "; "))
+	}
+	if len(onlyNew) > 0 {
+		c.warnf("measured only in the new results: %s", someOf(onlyNew, "; "))
 	}
 }
 
-func cellName(bench string, params measure.Params, impl string) string {
-	return strings.Join(strings.Fields(bench+" "+params.String()+" "+impl), " ")
+// someOf lists the first few names, and counts the rest.
+func someOf(names []string, separator string) string {
+	const most = 5
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(names, separator)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }
 
 func (c *Comparison) warnOfMachines(before, after []measure.Record) {
@@ -153,21 +253,22 @@ func (c *Comparison) warnOfMachines(before, after []measure.Record) {
 
 // EnvValues returns the distinct values that records give for a key of env.
 func EnvValues(records []measure.Record, name string) []string {
-	var values []string
-	for _, r := range records {
-		if v, ok := r.Env[name]; ok {
-			text := fmt.Sprint(v)
-			if bytes, ok := v.(float64); ok && strings.HasSuffix(name, "_bytes") {
-				// Rounded, as the same machine boots with a few pages more or less.
-				text = fmt.Sprintf("%.3g GiB", bytes/(1<<30))
-			}
-			if !slices.Contains(values, text) {
-				values = append(values, text)
-			}
+	values := map[string]bool{}
+	for i := range records {
+		if v, ok := records[i].Env[name]; ok {
+			values[EnvText(name, v)] = true
 		}
 	}
-	slices.Sort(values)
-	return values
+	return slices.Sorted(maps.Keys(values))
+}
+
+// EnvText words the value of a key of env.
+func EnvText(name string, value any) string {
+	if bytes, ok := value.(float64); ok && strings.HasSuffix(name, "_bytes") {
+		// Rounded, as the same machine boots with a few pages more or less.
+		return fmt.Sprintf("%.3g GiB", bytes/(1<<30))
+	}
+	return fmt.Sprint(value)
 }
 
 func (c *Comparison) warnf(format string, args ...any) {

@@ -12,23 +12,12 @@ const confidence = 0.95
 // MinRepeats is how many values give a median an interval.
 const MinRepeats = 6
 
-// An Estimate is a median with its 95% interval, which assumes nothing about
-// the distribution. With too few values the interval is infinite.
+// An Estimate is the one figure that stands for the repeats of a metric. That is
+// their median, with a 95% interval which assumes nothing about the distribution.
+// The interval is infinite for too few values, and for an [Metric.Extreme].
 type Estimate struct {
-	Median, Lo, Hi float64
-	N              int // 0 if nothing was measured
-}
-
-func sample(values []float64) *benchmath.Sample {
-	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
-}
-
-func estimate(values []float64) Estimate {
-	if len(values) == 0 {
-		return Estimate{}
-	}
-	s := benchmath.AssumeNothing.Summary(sample(values), confidence)
-	return Estimate{s.Center, s.Lo, s.Hi, len(values)}
+	Value, Lo, Hi float64
+	N             int // 0 if there is no figure
 }
 
 // Bounded reports whether there is an interval.
@@ -36,46 +25,44 @@ func (e Estimate) Bounded() bool {
 	return e.N > 0 && !math.IsInf(e.Lo, 0) && !math.IsInf(e.Hi, 0)
 }
 
-// A Verdict is what two estimates say about each other.
-type Verdict int
-
-// The verdicts.
-const (
-	Unknown Verdict = iota // one of the two is missing
-	TooFew                 // one of the two has no interval
-	Same                   // the intervals overlap: no difference found
-	More
-	Less
-)
-
-// A Ratio is one estimate over another. Its interval runs between the extremes
-// that their intervals allow, so it leaves out 1 just when they separate.
-type Ratio struct {
-	Estimate
-	Verdict Verdict
+// estimate summarizes values, of which fewer than half are infinite.
+func estimate(m Metric, values []float64) Estimate {
+	if len(values) == 0 {
+		return Estimate{}
+	}
+	e := Estimate{Value: summarize(m, values), Lo: math.Inf(-1), Hi: math.Inf(1), N: len(values)}
+	if m.Extreme() == 0 && len(values) >= MinRepeats {
+		sample := benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+		summary := benchmath.AssumeNothing.Summary(sample, confidence)
+		e.Lo, e.Hi = summary.Lo, summary.Hi
+	}
+	return e
 }
 
-// Over returns the ratio of e to base. Where base may be zero or less there is
-// a verdict but no number, and N is 0.
-func (e Estimate) Over(base Estimate) Ratio {
-	var r Ratio
+// summarize returns the median of some values, or for an extreme metric the
+// most extreme of those that are known.
+func summarize(m Metric, values []float64) float64 {
+	if m.Extreme() == 0 {
+		return Median(values)
+	}
+	known := slices.DeleteFunc(slices.Clone(values), isInfinite)
 	switch {
-	case e.N == 0 || base.N == 0:
-		return r
-	case !e.Bounded() || !base.Bounded():
-		r.Verdict = TooFew
-	case e.Lo > base.Hi:
-		r.Verdict = More
-	case e.Hi < base.Lo:
-		r.Verdict = Less
-	default:
-		r.Verdict = Same
+	case len(known) == 0:
+		return values[0]
+	case m.Extreme() > 0:
+		return slices.Max(known)
 	}
-	if base.Median > 0 && e.Median > 0 {
-		r.Estimate = Estimate{e.Median / base.Median, math.Inf(-1), math.Inf(1), min(e.N, base.N)}
-		if r.Verdict != TooFew && base.Lo > 0 {
-			r.Lo, r.Hi = e.Lo/base.Hi, e.Hi/base.Lo
-		}
-	}
-	return r
+	return slices.Min(known)
 }
+
+// Median returns the middle of one or more values.
+func Median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	middle := len(sorted) / 2
+	if len(sorted)%2 == 1 {
+		return sorted[middle]
+	}
+	return sorted[middle-1]/2 + sorted[middle]/2
+}
+
+func isInfinite(v float64) bool { return math.IsInf(v, 0) }

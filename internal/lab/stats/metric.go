@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,11 +77,44 @@ func (m Metric) Worse() float64 {
 	switch unit, _ := m.Unit(); {
 	case strings.HasSuffix(string(m), "_per_second"):
 		return -1
-	case unit != Plain, m == measure.Errors, strings.HasSuffix(string(m), "_per_op"):
+	case unit != Plain, m.CountsFailures(), strings.HasSuffix(string(m), "_per_op"):
 		return 1
 	}
 	return 0
 }
+
+// Extreme returns 1 for a metric whose repeats are summarized by the greatest, -1
+// by the least, and 0 by their median. The median of several worst cases would
+// hide the very thing that they are measured for.
+func (m Metric) Extreme() int {
+	what, _, _ := strings.Cut(string(m), "_per_")
+	for word := range strings.SplitSeq(what, "_") {
+		switch word {
+		case "min":
+			return -1
+		case "max", "peak", "worst", "longest", "slowest", "errors":
+			if m.Worse() < 0 {
+				return -1
+			}
+			return 1
+		}
+	}
+	if m.CountsFailures() {
+		return 1
+	}
+	return 0
+}
+
+// CountsFailures reports whether the metric is a count of work that went wrong.
+func (m Metric) CountsFailures() bool { return m.omittedIfZero() || m == "deadline_misses" }
+
+// omittedIfZero reports whether a record that lacks the metric had none of it.
+func (m Metric) omittedIfZero() bool { return m == measure.Errors || m == "unsent" }
+
+var tailPercentile = regexp.MustCompile(`(^|_)p9\d+(_|$)`)
+
+// isTail reports whether the metric is a percentile from the 90th up.
+func (m Metric) isTail() bool { return tailPercentile.MatchString(string(m)) }
 
 // The order of the metrics that we know. A user's own go at the gap.
 var metricOrder = []Metric{
@@ -88,6 +122,8 @@ var metricOrder = []Metric{
 	measure.Seconds, measure.ServerCPU, cpuPerOp, measure.CPUSeconds,
 	measure.ServerPeakRSS, measure.PeakRSS, measure.Ops, measure.Errors,
 }
+
+var ownMetricsAt = slices.Index(metricOrder, "")
 
 // Sorted returns the names of some figures, in the order to show them.
 func Sorted(figures measure.Metrics) []Metric {
@@ -99,12 +135,16 @@ func Sorted(figures measure.Metrics) []Metric {
 	return metrics
 }
 
+func sortedKeys[V any](byMetric map[Metric]V) []Metric {
+	return slices.SortedFunc(maps.Keys(byMetric), compareMetrics)
+}
+
 func compareMetrics(a, b Metric) int {
 	rank := func(m Metric) int {
 		if i := slices.Index(metricOrder, m); i >= 0 {
 			return i
 		}
-		return slices.Index(metricOrder, "")
+		return ownMetricsAt
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }

@@ -1,9 +1,17 @@
 // Package stats lines records up so that like is compared with like, and says
-// what their repeats support: medians, intervals, ratios and changes.
+// what their repeats support.
+//
+// [Tables] sorts records into cells (table.go, axes.go). A [Cell] summarizes its
+// repeats as an [Estimate]. [Cell.Against] compares two cells: it pairs their
+// repeats (pairs.go), puts an interval around the shift between them (shift.go),
+// and gives a [Verdict] (difference.go). A [Comparison] does that for every
+// metric of an old and a new program, and a [Gate] says whether the new one passes.
+//
+// simulation_test.go measures how often each of those is wrong.
 package stats
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/busyhour/busyhour/internal/measure"
@@ -18,65 +26,54 @@ type Table struct {
 	Impls   []string       // in the order first seen
 	Metrics []Metric       // all that any cell has
 	Points  []*Point
+
+	baseline string
+	first    map[string]*measure.Record // of each implementation
+	byParts  map[[2]string]string       // implementations, by server and command
 }
 
 // A Point is one combination of parameters.
 type Point struct {
 	Params measure.Params // the table's Axes, as far as the records have them
+	Impls  []string       // those that have a cell here, in the table's order
 	Cells  map[string]*Cell
 }
 
-// A Cell is the repeats of one implementation at one point. A nil Cell is empty.
-type Cell struct {
-	OK, NotOK []*measure.Record
-	values    map[Metric][]float64
+// Baseline returns the implementation that the others are compared with: the one
+// that the run named, or else the first that has figures.
+func (t *Table) Baseline() string { return t.baseline }
+
+// BaselineOf returns what an implementation is compared with, which is itself for
+// a baseline. Where several servers meet several commands, and the run named just
+// a server or a command, each is compared with the pair that differs only in that.
+func (t *Table) BaselineOf(impl string) string {
+	if base, ok := t.counterpart(impl, t.View.Baseline); ok {
+		return base
+	}
+	return t.baseline
 }
 
-// Add adds a repeat.
-func (c *Cell) Add(r *measure.Record) {
-	if r.Status != measure.OK {
-		c.NotOK = append(c.NotOK, r)
-		return
+// counterpart finds the implementation that is like impl, but for having the name.
+func (t *Table) counterpart(impl, name string) (string, bool) {
+	if name == "" {
+		return "", false
 	}
-	if c.OK = append(c.OK, r); c.values == nil {
-		c.values = map[Metric][]float64{}
+	if t.first[name] != nil {
+		return name, true
 	}
-	for name, v := range Figures(*r) {
-		c.values[Metric(name)] = append(c.values[Metric(name)], v)
+	r := t.first[impl]
+	if r == nil || r.Impl != r.Server+"/"+r.Command {
+		return "", false
 	}
+	if base, ok := t.byParts[[2]string{name, r.Command}]; ok {
+		return base, true
+	}
+	base, ok := t.byParts[[2]string{r.Server, name}]
+	return base, ok
 }
 
-// Estimate returns the median of a metric over the repeats that succeeded.
-func (c *Cell) Estimate(m Metric) Estimate {
-	if c == nil {
-		return Estimate{}
-	}
-	return estimate(c.values[m])
-}
-
-// Histogram returns the named histograms of all repeats, added together.
-func (c *Cell) Histogram(name string) *measure.Histogram {
-	sum := measure.NewHistogram()
-	if c != nil {
-		for _, r := range c.OK {
-			sum.Merge(r.Histograms[name])
-		}
-	}
-	return sum
-}
-
-// Baseline returns the first implementation that has results, which the others
-// are compared with.
-func (t *Table) Baseline() string {
-	for _, impl := range t.Impls {
-		for _, p := range t.Points {
-			if c := p.Cells[impl]; c != nil && len(c.OK) > 0 {
-				return impl
-			}
-		}
-	}
-	return ""
-}
+// First returns an implementation's first record.
+func (t *Table) First(impl string) *measure.Record { return t.first[impl] }
 
 // Tables groups records by benchmark, in the order first seen.
 func Tables(records []measure.Record) []*Table {
@@ -95,7 +92,8 @@ func byBench(records []measure.Record) [][]*measure.Record {
 	for i := range records {
 		r := &records[i]
 		if _, ok := index[r.Bench]; !ok {
-			index[r.Bench], groups = len(groups), append(groups, nil)
+			index[r.Bench] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[r.Bench]] = append(groups[index[r.Bench]], r)
 	}
@@ -104,57 +102,89 @@ func byBench(records []measure.Record) [][]*measure.Record {
 
 func newTable(records []*measure.Record) *Table {
 	t := &Table{Bench: records[0].Bench, View: records[0].View}
+	t.View.Baseline = records[len(records)-1].View.Baseline // a resumed run may have named another
 	t.Axes, t.Fixed = axesOf(records)
 	return t
 }
 
 func (t *Table) fill(records []*measure.Record) {
+	t.findImpls(records)
+
 	points := map[string]*Point{}
-	pointOf := func(r *measure.Record) *Point {
-		params := pick(r.Params, t.Axes)
-		if points[key(params)] == nil {
-			points[key(params)] = &Point{params, map[string]*Cell{}}
-			t.Points = append(t.Points, points[key(params)])
+	pointAt := func(params measure.Params) *Point {
+		at := key(params)
+		if points[at] == nil {
+			points[at] = &Point{Params: params, Cells: map[string]*Cell{}}
+			t.Points = append(t.Points, points[at])
 		}
-		return points[key(params)]
+		return points[at]
 	}
 
-	metrics := measure.Metrics{}
+	metrics, hasFigures := map[Metric]bool{}, map[string]bool{}
+	var withoutFigures []*measure.Record
 	for _, r := range records {
-		if !slices.Contains(t.Impls, r.Impl) {
-			t.Impls = append(t.Impls, r.Impl)
-		}
-		if r.Status != measure.OK {
+		if !HasFigures(r) {
+			withoutFigures = append(withoutFigures, r)
 			continue
 		}
-		pointOf(r).cell(r.Impl).Add(r)
-		maps.Copy(metrics, Figures(*r))
+		pointAt(pick(r.Params, t.Axes)).add(r)
+		hasFigures[r.Impl] = true
+		for name := range Figures(*r) {
+			metrics[Metric(name)] = true
+		}
 	}
-	t.Metrics = Sorted(metrics)
+	t.Metrics = sortedKeys(metrics)
 
-	for _, r := range records {
-		if r.Status == measure.OK {
-			continue
-		}
+	for _, r := range withoutFigures {
 		// A trial that never printed its own parameters stands for every point
 		// that it would have given.
+		params := pick(r.Params, t.Axes)
 		var at []*Point
-		if params := pick(r.Params, t.Axes); len(params) < len(t.Axes) {
+		if len(params) < len(t.Axes) {
 			at = slices.DeleteFunc(slices.Clone(t.Points), func(p *Point) bool { return !includes(p.Params, params) })
 		}
 		if len(at) == 0 {
-			at = append(at, pointOf(r))
+			at = append(at, pointAt(params))
 		}
 		for _, p := range at {
-			p.cell(r.Impl).Add(r)
+			p.add(r)
 		}
 	}
 	sortPoints(t.Points, t.Axes)
+	t.sortImplsOfPoints()
+
+	if hasFigures[t.View.Baseline] {
+		t.baseline = t.View.Baseline
+	} else if i := slices.IndexFunc(t.Impls, func(impl string) bool { return hasFigures[impl] }); i >= 0 {
+		t.baseline = t.Impls[i]
+	}
 }
 
-func (p *Point) cell(impl string) *Cell {
-	if p.Cells[impl] == nil {
-		p.Cells[impl] = new(Cell)
+func (t *Table) findImpls(records []*measure.Record) {
+	t.first, t.byParts = map[string]*measure.Record{}, map[[2]string]string{}
+	for _, r := range records {
+		if t.first[r.Impl] == nil {
+			t.Impls = append(t.Impls, r.Impl)
+			t.first[r.Impl] = r
+			t.byParts[[2]string{r.Server, r.Command}] = r.Impl
+		}
 	}
-	return p.Cells[impl]
+}
+
+func (t *Table) sortImplsOfPoints() {
+	place := map[string]int{}
+	for i, impl := range t.Impls {
+		place[impl] = i
+	}
+	for _, p := range t.Points {
+		slices.SortFunc(p.Impls, func(a, b string) int { return cmp.Compare(place[a], place[b]) })
+	}
+}
+
+func (p *Point) add(r *measure.Record) {
+	if p.Cells[r.Impl] == nil {
+		p.Cells[r.Impl] = new(Cell)
+		p.Impls = append(p.Impls, r.Impl)
+	}
+	p.Cells[r.Impl].Add(r)
 }

@@ -42,15 +42,28 @@ func (t Trial) String() string {
 
 // Trials lists the trials in the order to run them. All of a benchmark is run
 // once before any of it is repeated, so that a drift in the machine's speed
-// falls alike on the things that are compared.
-func (s *Suite) Trials() []Trial {
+// falls alike on the things that are compared. Each round starts one of those
+// further on, so that none always runs first.
+func (s *Suite) Trials() []Trial { return s.trials(0) }
+
+// PossibleTrials is Trials with all that [Suite.MoreRounds] could add.
+func (s *Suite) PossibleTrials() []Trial { return s.trials(s.options.MaxRepeat) }
+
+func (s *Suite) trials(leastRepeat int) []Trial {
 	var trials []Trial
 	first := 0
 	for _, b := range s.benchmarks {
 		sweep, pairs := points(b.sweep), b.pairs()
-		for repeat := range b.repeat {
+		rounds := max(b.repeat, leastRepeat)
+		for repeat := range rounds {
+			// Two rounds give no verdict, so they keep the order that v1.0.0 promised.
+			start := 0
+			if rounds > 2 {
+				start = repeat
+			}
 			for i, params := range sweep {
-				for _, t := range pairs {
+				for turn := range pairs {
+					t := pairs[(start+turn)%len(pairs)]
 					t.Params, t.Repeat, t.Point = params, repeat, first+i
 					trials = append(trials, t)
 				}

@@ -36,6 +36,7 @@ const (
 type Suite struct {
 	Dir        string // where its commands run
 	benchmarks []benchmark
+	options    Options
 }
 
 type benchmark struct {
@@ -61,6 +62,10 @@ type Process struct {
 type Options struct {
 	Full   bool // a benchmark's `full` values replace those of its sweep
 	Repeat int  // if not 0, replaces every `repeat`
+
+	DefaultRepeat int    // if not 0, for a suite that gives no `repeat`
+	MaxRepeat     int    // if not 0, what [Suite.MoreRounds] may raise the repeats to
+	Baseline      string // if not "", the command or server that others are compared with
 }
 
 // Load reads a suite file, or the built-in suite if path is "".
@@ -80,7 +85,8 @@ func Load(path string, options Options) (*Suite, error) {
 func parse(file, dir, text string, options Options) (*Suite, error) {
 	text = yamltree.Tidy(text)
 	p := &parser{Reader: yamltree.NewReader(file, "a suite"), dir: dir, full: options.Full}
-	s := &Suite{Dir: dir}
+	p.defaultRepeat = cmp.Or(options.DefaultRepeat, defaultRepeat)
+	s := &Suite{Dir: dir, options: options}
 	if isOneLine(text) {
 		s.benchmarks = p.oneLineSuite(text)
 	} else {
@@ -89,22 +95,28 @@ func parse(file, dir, text string, options Options) (*Suite, error) {
 	for i, b := range s.benchmarks {
 		s.benchmarks[i].repeat = cmp.Or(options.Repeat, b.repeat)
 	}
-	p.checkWhole(s.benchmarks)
+	p.checkWhole(s.benchmarks, options.MaxRepeat)
 	if err := p.Err(); err != nil {
 		return nil, err
+	}
+	for i, b := range s.benchmarks {
+		if options.Baseline != "" && b.hasBaseline(options.Baseline) {
+			s.benchmarks[i].view.Baseline = options.Baseline
+		}
 	}
 	return s, nil
 }
 
 type parser struct {
 	*yamltree.Reader
-	dir    string
-	full   bool
-	values int // in all ranges so far
+	dir           string
+	full          bool
+	defaultRepeat int
+	values        int // in all ranges so far
 }
 
 // checkWhole finds the faults that no one benchmark shows.
-func (p *parser) checkWhole(benchmarks []benchmark) {
+func (p *parser) checkWhole(benchmarks []benchmark, maxRepeat int) {
 	if len(benchmarks) == 0 && p.Err() == nil {
 		p.Errorf(yamltree.Top, "the suite has no benchmarks; 'busyhour run --print-suite' gives one to start from")
 	}
@@ -116,7 +128,7 @@ func (p *parser) checkWhole(benchmarks []benchmark) {
 		}
 		lines[b.name] = b.at.Line
 
-		n := float64(b.repeat) * float64(len(b.commands)) * float64(max(1, len(b.servers)))
+		n := float64(max(b.repeat, maxRepeat)) * float64(len(b.commands)) * float64(max(1, len(b.servers)))
 		for _, a := range b.sweep {
 			n *= float64(len(a.values))
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // plan gives a line for each trial of a suite that is repeated once.
@@ -203,4 +205,41 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func implsOf(trials []Trial) string {
+	var order strings.Builder
+	for _, trial := range trials {
+		order.WriteString(trial.Impl)
+	}
+	return order.String()
+}
+
+func TestTheOrderRotates(t *testing.T) {
+	s, err := parse("s", "", "repeat: 4\nbenchmarks: [{name: b, commands: {a: x, b: x, c: x}}]", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := implsOf(s.Trials()); got != "abc"+"bca"+"cab"+"abc" {
+		t.Error(got)
+	}
+}
+
+func TestMoreRoundsDoubleWhereThereIsDoubt(t *testing.T) {
+	s, err := parse("s", "", "benchmarks: [{name: b, sweep: {n: [1, 2]}, commands: {a: x, b: x}}]", Options{DefaultRepeat: 3, MaxRepeat: 8})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var records []measure.Record
+	trials := s.Trials()
+	inDoubt := map[string]bool{trials[0].ID(): true}
+	for _, want := range []string{"baabba", "abba", ""} {
+		for _, trial := range trials {
+			records = append(records, measure.Record{Trial: trial.ID()})
+		}
+		trials = s.MoreRounds(records, inDoubt)
+		if got := implsOf(trials); got != want || slices.ContainsFunc(trials, func(t Trial) bool { return t.Point != 0 }) {
+			t.Errorf("got %v, want %s at the first point", trials, want)
+		}
+	}
 }

@@ -18,7 +18,7 @@ func (p *parser) yamlSuite(text string) []benchmark {
 		return nil
 	}
 	fields := p.Fields(root, "a suite", "repeat", "benchmarks")
-	repeat := p.repeat(fields["repeat"], defaultRepeat)
+	repeat := p.repeat(fields["repeat"], p.defaultRepeat)
 	if !p.Is(fields["benchmarks"], yamltree.List, "benchmarks") {
 		return nil
 	}

@@ -31,11 +31,11 @@ type Outcome struct {
 // Studies sorts the records of tunings, and ignores the others.
 func Studies(records []measure.Record) []*Study {
 	var studies []*Study
-	// A trial that failed may lack the load's parameters, so those come last.
-	for _, ok := range []bool{true, false} {
+	// A trial without figures may lack the load's parameters, so those come last.
+	for _, hasFigures := range []bool{true, false} {
 		for i := range records {
 			r := &records[i]
-			if r.Tune == nil || (r.Status == measure.OK) != ok {
+			if r.Tune == nil || stats.HasFigures(r) != hasFigures {
 				continue
 			}
 			setting, load := SettingOf(r.Params)
@@ -69,21 +69,58 @@ func (s *Study) Outcome(setting Setting) *Outcome {
 }
 
 // Peak returns the most memory that any repeat took, which is what a budget must allow.
-func (o *Outcome) Peak() (peak float64) {
-	for _, r := range o.OK {
-		peak = max(peak, r.Metrics[measure.ServerPeakRSS])
-	}
-	return peak
+func (o *Outcome) Peak() float64 { return o.Estimate(measure.ServerPeakRSS).Value }
+
+// A Standing is how one setting compares with another, and the metric that decides it.
+type Standing struct {
+	By stats.Metric
+	stats.Difference
 }
 
-// Against gives the weightiest criterion by which two outcomes differ, and how.
-func (o *Outcome) Against(other *Outcome) (stats.Metric, stats.Verdict) {
+// Standing compares two outcomes of a study. The weightiest criterion in which they
+// differ decides. If none does, they are the same only if every criterion is, and
+// the collector takes no more of the CPU.
+func (s *Study) Standing(o, base *Outcome) Standing {
+	// Many settings are tried, and one would look better by chance if nothing allowed for that.
+	comparisons := len(Criteria) * (len(s.Outcomes) - 1)
+
+	undecided := Standing{Difference: stats.Difference{Verdict: stats.Same}}
 	for _, m := range Criteria {
-		if verdict := o.Estimate(m).Over(other.Estimate(m)).Verdict; verdict != stats.Same && verdict != stats.Unknown {
-			return m, verdict
+		d := o.Against(&base.Cell, m)
+		if d.Verdict == stats.Less {
+			d = o.AgainstAmong(&base.Cell, m, comparisons)
+		}
+		if d.Verdict == stats.More || d.Verdict == stats.Less {
+			return Standing{m, d}
+		}
+		if d.Verdict == stats.Noisy && undecided.Verdict == stats.Same {
+			undecided = Standing{m, d}
 		}
 	}
-	return "", stats.Same
+	if cost, ok := o.collectorCost(base); ok {
+		return cost
+	}
+	return undecided
+}
+
+// collectorCost reports whether the collector takes more of the CPU than under
+// base. That is measured directly, so it shows where the criteria are too noisy.
+func (o *Outcome) collectorCost(base *Outcome) (Standing, bool) {
+	const worthTelling = 1 // percent of all CPU
+	d := o.Against(&base.Cell, CollectorShare)
+	more := o.Estimate(CollectorShare).Value - base.Estimate(CollectorShare).Value
+	return Standing{CollectorShare, d}, d.Verdict == stats.More && more >= worthTelling
+}
+
+// Costs lists all in which an outcome is worse than another, memory aside.
+func (o *Outcome) Costs(base *Outcome) []stats.Metric {
+	costs := slices.DeleteFunc(slices.Clone(Criteria), func(m stats.Metric) bool {
+		return o.Against(&base.Cell, m).Verdict != stats.More
+	})
+	if _, ok := o.collectorCost(base); ok {
+		costs = append(costs, CollectorShare)
+	}
+	return costs
 }
 
 // A Conclusion is the kind of an advice.
@@ -91,14 +128,14 @@ type Conclusion int
 
 // The conclusions.
 const (
-	NoBaseline   Conclusion = iota // it failed, or was not run
-	Untraced                       // no collection was seen, so the settings may have done nothing
-	Unweighed                      // there is a budget, and memory was not measured
-	TooFew                         // repeats, for an interval
-	NoDifference                   // nothing within the budget is shown to be better than the baseline
-	Better                         // the choice is
-	Fits                           // the baseline is over the budget, and the choice is the best within it
-	Works                          // the baseline failed, and the choice is the best that did not
+	NoBaseline Conclusion = iota // it failed, or was not run
+	Untraced                     // no collection was seen, so the settings may have done nothing
+	Unweighed                    // there is a budget, and memory was not measured
+	TooFew                       // repeats, for an interval
+	NoneBetter                   // nothing within the budget is shown to be better than the baseline
+	Better                       // the choice is
+	Fits                         // the baseline is over the budget, and the choice is the best within it
+	Works                        // the baseline failed, and the choice is the best that did not
 	NothingFits
 )
 
@@ -110,82 +147,96 @@ type Advice struct {
 	By         stats.Metric // what a better choice is better by
 
 	// The settings other than the baseline and the choice.
-	Better, Same, Worse, OverBudget, Failed, Unbounded []*Outcome
+	Better, Same, Noisy, Worse, OverBudget, Failed, Unbounded []*Outcome
 }
 
 // Advise chooses a setting. It prefers one to the baseline only where their
-// intervals do not overlap, and of those that are equally good takes the leanest.
+// trials, pair by pair, show it to be better, and of those that are equally good
+// takes the leanest.
 func (s *Study) Advise() Advice {
 	a := Advice{Baseline: s.Outcome(Baseline)}
-	if a.Baseline == nil || !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return len(o.OK) > 0 }) {
+	switch {
+	case a.Baseline == nil || !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return len(o.OK) > 0 }):
 		return a
-	}
-	if !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return o.Estimate(Cycles).N > 0 }) {
+	case !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return o.Has(Cycles) }):
 		a.Conclusion = Untraced
 		return a
-	}
-	if s.MemoryBudget > 0 && !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return o.Peak() > 0 }) {
+	case s.MemoryBudget > 0 && !slices.ContainsFunc(s.Outcomes, func(o *Outcome) bool { return o.Peak() > 0 }):
 		a.Conclusion = Unweighed
 		return a
 	}
-	fits := func(o *Outcome) bool { return s.MemoryBudget == 0 || o.Peak() <= s.MemoryBudget }
-	tooFew := !a.Baseline.Estimate(Criteria[0]).Bounded()
-	var within []*Outcome
-	for _, o := range s.Outcomes {
-		list := &a.Same
-		switch _, verdict := o.Against(a.Baseline); {
-		case o == a.Baseline:
-			continue
-		case len(o.NotOK) > 0:
-			list = &a.Failed
-		case o.Setting.Unbounded():
-			list = &a.Unbounded
-		case !fits(o):
-			list = &a.OverBudget
-		default:
-			within, tooFew = append(within, o), tooFew || verdict == stats.TooFew
-			switch verdict {
-			case stats.Less:
-				list = &a.Better
-			case stats.More:
-				list = &a.Worse
-			}
-		}
-		*list = append(*list, o)
+
+	candidates := s.classify(&a)
+	hasTooFew := func(o *Outcome) bool { return len(o.OK) < stats.MinRepeats }
+	baselineFailed := len(a.Baseline.NotOK) > 0
+	switch {
+	case baselineFailed && len(candidates) == 0:
+		a.Conclusion = NoBaseline
+	case baselineFailed:
+		a.Conclusion, a.Choice = Works, slices.MinFunc(candidates, byEstimate(Criteria[0]))
+	case !s.fits(a.Baseline) && len(candidates) == 0:
+		a.Conclusion = NothingFits
+	case hasTooFew(a.Baseline) || slices.ContainsFunc(candidates, hasTooFew):
+		a.Conclusion = TooFew
+	case len(a.Better) > 0:
+		a.Conclusion, a.Choice = Better, s.leanestOfBest(a.Better)
+		a.By = s.Standing(a.Choice, a.Baseline).By
+	case !s.fits(a.Baseline):
+		a.Conclusion, a.Choice = Fits, slices.MinFunc(candidates, byEstimate(Criteria[0]))
+	default:
+		a.Conclusion = NoneBetter
 	}
 
-	switch failed := len(a.Baseline.NotOK) > 0; {
-	case failed && len(within) == 0:
-		a.Conclusion = NoBaseline
-	case failed:
-		a.Conclusion, a.Choice, a.Better, a.Same, a.Worse = Works, slices.MinFunc(within, byMedian(Criteria[0])), nil, nil, nil
-	case !fits(a.Baseline) && len(within) == 0:
-		a.Conclusion = NothingFits
-	case tooFew:
-		a.Conclusion, a.Better, a.Same, a.Worse = TooFew, nil, nil, nil
-	case len(a.Better) > 0:
-		a.Conclusion, a.Choice = Better, leanestOfBest(a.Better)
-		a.By, _ = a.Choice.Against(a.Baseline)
-	case !fits(a.Baseline):
-		a.Conclusion, a.Choice = Fits, slices.MinFunc(within, byMedian(Criteria[0]))
-	default:
-		a.Conclusion = NoDifference
-	}
-	for _, list := range []*[]*Outcome{&a.Better, &a.Same, &a.Worse} {
-		*list = slices.DeleteFunc(*list, func(o *Outcome) bool { return o == a.Choice })
+	compared := a.Conclusion != Works && a.Conclusion != TooFew
+	for _, list := range []*[]*Outcome{&a.Better, &a.Same, &a.Noisy, &a.Worse} {
+		*list = slices.DeleteFunc(*list, func(o *Outcome) bool { return o == a.Choice || !compared })
 	}
 	return a
 }
 
-func leanestOfBest(all []*Outcome) *Outcome {
-	best := slices.MinFunc(all, byMedian(Criteria[0]))
-	equals := slices.DeleteFunc(slices.Clone(all), func(o *Outcome) bool {
-		_, verdict := o.Against(best)
-		return verdict == stats.More
-	})
-	return slices.MinFunc(equals, byMedian(measure.ServerPeakRSS))
+func (s *Study) fits(o *Outcome) bool { return s.MemoryBudget == 0 || o.Peak() <= s.MemoryBudget }
+
+// classify puts each setting but the baseline in one of the advice's lists, and
+// returns those that could be chosen.
+func (s *Study) classify(a *Advice) (candidates []*Outcome) {
+	for _, o := range s.Outcomes {
+		switch {
+		case o == a.Baseline:
+		case len(o.NotOK) > 0:
+			a.Failed = append(a.Failed, o)
+		case o.Setting.Unbounded():
+			a.Unbounded = append(a.Unbounded, o)
+		case !s.fits(o):
+			a.OverBudget = append(a.OverBudget, o)
+		default:
+			candidates = append(candidates, o)
+		}
+	}
+	for _, o := range candidates {
+		switch s.Standing(o, a.Baseline).Verdict {
+		case stats.Less:
+			a.Better = append(a.Better, o)
+		case stats.More:
+			a.Worse = append(a.Worse, o)
+		case stats.Same:
+			a.Same = append(a.Same, o)
+		default:
+			a.Noisy = append(a.Noisy, o)
+		}
+	}
+	return candidates
 }
 
-func byMedian(m stats.Metric) func(a, b *Outcome) int {
-	return func(a, b *Outcome) int { return cmp.Compare(a.Estimate(m).Median, b.Estimate(m).Median) }
+func (s *Study) leanestOfBest(all []*Outcome) *Outcome {
+	best := slices.MinFunc(all, byEstimate(Criteria[0]))
+	equals := slices.DeleteFunc(slices.Clone(all), func(o *Outcome) bool {
+		standing := s.Standing(o, best)
+		// A leaner setting always collects more, so that alone does not rule it out.
+		return standing.Verdict == stats.More && standing.Fraction > stats.Margin && standing.By != CollectorShare
+	})
+	return slices.MinFunc(equals, byEstimate(measure.ServerPeakRSS))
+}
+
+func byEstimate(m stats.Metric) func(a, b *Outcome) int {
+	return func(a, b *Outcome) int { return cmp.Compare(a.Estimate(m).Value, b.Estimate(m).Value) }
 }

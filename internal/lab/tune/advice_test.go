@@ -2,6 +2,8 @@ package tune
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/busyhour/busyhour/internal/measure"
@@ -55,14 +57,14 @@ func TestAdvice(t *testing.T) {
 		want    Conclusion
 		choice  string
 	}{
-		"overlap":          {figures: figures{"100": {100, 9, 20}, "200": {95, 9, 30}, "0": {900, 90, 10}}, want: NoDifference},
+		"alike":            {figures: figures{"100": {100, 9, 20}, "200": {99.5, 9, 30}, "0": {900, 90, 10}}, want: NoneBetter},
 		"leanest of best":  {figures: figures{"100": {100, 9, 20}, "200": {52, 9, 30}, "400": {50, 9, 50}, "150": {70, 9, 25}}, want: Better, choice: "200"},
 		"CPU alone":        {figures: figures{"100": {100, 9, 20}, "200": {100, 7, 30}}, want: Better, choice: "200"},
-		"p99 before CPU":   {figures: figures{"100": {100, 9, 20}, "200": {150, 7, 30}}, want: NoDifference},
+		"p99 before CPU":   {figures: figures{"100": {100, 9, 20}, "200": {150, 7, 30}}, want: NoneBetter},
 		"best over budget": {figures: figures{"100": {100, 9, 20}, "150": {70, 9, 25}, "400": {50, 9, 50}}, budget: 30, want: Better, choice: "150"},
 		"must shrink":      {figures: figures{"100": {100, 9, 20}, "50": {150, 9, 15}, "0": {900, 90, 10}}, budget: 18, want: Fits, choice: "50"},
 		"nothing fits":     {figures: figures{"100": {100, 9, 20}, "50": {150, 9, 15}}, budget: 5, want: NothingFits},
-		"never off":        {figures: figures{"100": {100, 9, 20}, "off": {10, 1, 900}}, want: NoDifference},
+		"never off":        {figures: figures{"100": {100, 9, 20}, "off": {10, 1, 900}}, want: NoneBetter},
 		"no baseline":      {figures: figures{"50": {100, 9, 20}}, want: NoBaseline},
 		"not Go":           {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, change: func(r *measure.Record) { delete(r.Metrics, Cycles) }, want: Untraced},
 		"no memory":        {figures: figures{"100": {100, 9, 0}, "50": {10, 9, 0}}, budget: 5, want: Unweighed},
@@ -76,7 +78,7 @@ func TestAdvice(t *testing.T) {
 				r.Fail("p99 is too long")
 			}
 		}},
-		"one failure": {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, want: NoDifference, change: func(r *measure.Record) {
+		"one failure": {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, want: NoneBetter, change: func(r *measure.Record) {
 			if r.Repeat == 3 && r.Params[0].Value == "50" {
 				r.Fail("it died")
 			}
@@ -103,5 +105,33 @@ func TestAdvice(t *testing.T) {
 		if got.Conclusion != c.want || choice != c.choice {
 			t.Errorf("%s: got %d and %q, want %d and %q", name, got.Conclusion, choice, c.want, c.choice)
 		}
+	}
+}
+
+// A service that the settings make no difference to, on a machine that drifts.
+func TestChanceIsSeldomRecommended(t *testing.T) {
+	const tunings = 400
+	random := rand.New(rand.NewPCG(1, 6))
+	recommended := 0
+	for range tunings {
+		var records []measure.Record
+		for repeat := range 6 {
+			speed := 0.6 + 0.8*random.Float64()
+			for _, gogc := range []string{"0", "50", "100", "150", "200"} {
+				r := measure.Record{
+					Status: measure.OK, Repeat: repeat, Params: measure.Params{}.With("GOGC", gogc), Tune: new(measure.Tuning), Metrics: measure.Metrics{Cycles: 1},
+				}
+				for _, m := range Criteria {
+					r.Metrics[string(m)] = speed * math.Exp(0.1*random.NormFloat64())
+				}
+				records = append(records, r)
+			}
+		}
+		if Studies(records)[0].Advise().Conclusion == Better {
+			recommended++
+		}
+	}
+	if recommended > tunings/20 {
+		t.Errorf("%d of %d tunings recommended a change", recommended, tunings)
 	}
 }

@@ -1,0 +1,188 @@
+package stats
+
+import (
+	"math"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Cell is the repeats of one implementation at one point. A nil Cell is empty.
+//
+// No repeat is left out for being bad. One that failed counts with the figures
+// that it has, as after a missed requirement. One that has none, as after a crash
+// or a timeout, counts as worse than any that was measured.
+type Cell struct {
+	OK, NotOK []*measure.Record
+	Measured  []*measure.Record // those of either kind that have figures
+
+	failed   []*measure.Record // through their own fault, and not a lost worker's
+	readings map[Metric][]reading
+}
+
+// A reading is one record's value of a metric. It is infinite if the repeat
+// failed without one.
+type reading struct {
+	from  *measure.Record
+	value float64
+}
+
+// Add adds a repeat.
+func (c *Cell) Add(r *measure.Record) {
+	if r.Status == measure.OK {
+		c.OK = append(c.OK, r)
+	} else {
+		c.NotOK = append(c.NotOK, r)
+	}
+	if r.Status == measure.Failed && !r.Partial() {
+		c.failed = append(c.failed, r)
+	}
+	if !HasFigures(r) {
+		return
+	}
+	c.Measured = append(c.Measured, r)
+	if c.readings == nil {
+		c.readings = map[Metric][]reading{}
+	}
+	for name, v := range Figures(*r) {
+		c.readings[Metric(name)] = append(c.readings[Metric(name)], reading{r, v})
+	}
+}
+
+// HasFigures reports whether a record measured what it set out to, even if it
+// then failed. A sum that lacks a part did not.
+func HasFigures(r *measure.Record) bool {
+	if r.Status != measure.Failed || r.Partial() {
+		return r.Status == measure.OK
+	}
+	if ops, counted := r.Metrics[measure.Ops]; counted {
+		return ops > 0
+	}
+	for name := range r.Metrics {
+		// The lab adds these two to any record, however little the command did.
+		if name != measure.ServerCPU && name != measure.ServerPeakRSS {
+			return true
+		}
+	}
+	return false
+}
+
+// HasFigures reports whether any repeat has.
+func (c *Cell) HasFigures() bool { return c != nil && len(c.Measured) > 0 }
+
+// Has reports whether any repeat has a metric.
+func (c *Cell) Has(m Metric) bool { return c != nil && len(c.readings[m]) > 0 }
+
+// Metrics lists those that any repeat has, in the order to show them.
+func (c *Cell) Metrics() []Metric {
+	if c == nil {
+		return nil
+	}
+	return sortedKeys(c.readings)
+}
+
+// Failures counts the repeats that failed, and gives the first one's reason.
+func (c *Cell) Failures() (n int, reason string) { return c.count(measure.Failed) }
+
+func (c *Cell) count(status measure.Status) (n int, reason string) {
+	if c == nil {
+		return 0, ""
+	}
+	for _, r := range c.NotOK {
+		if r.Status != status {
+			continue
+		}
+		if n == 0 {
+			reason = r.Reason
+		}
+		n++
+	}
+	return n, reason
+}
+
+// Repeats counts the records, however they ended.
+func (c *Cell) Repeats() int {
+	if c == nil {
+		return 0
+	}
+	return len(c.OK) + len(c.NotOK)
+}
+
+// Estimate summarizes a metric over the repeats. There is no figure if half of
+// them failed without one, since the median is then among those.
+func (c *Cell) Estimate(m Metric) Estimate {
+	readings := c.readingsOf(m)
+	if len(readings) == 0 && m.Extreme() != 0 && c.Has(m) {
+		readings = c.readings[m] // the worst that is known is still worth knowing
+	}
+	return estimate(m, valuesOf(readings))
+}
+
+// readingsOf returns a reading for each repeat that counts in a metric, or none
+// if the failures are too many.
+func (c *Cell) readingsOf(m Metric) []reading {
+	if c == nil {
+		return nil
+	}
+	known := c.readings[m]
+	if m.omittedIfZero() {
+		known = nil
+		for _, r := range c.Measured {
+			known = append(known, reading{r, r.Metrics[string(m)]})
+		}
+	}
+	if len(c.failed) == 0 || m.Worse() == 0 {
+		return known
+	}
+
+	failedWithValue := map[*measure.Record]bool{}
+	for _, r := range known {
+		if r.from.Status == measure.Failed {
+			failedWithValue[r.from] = true
+		}
+	}
+	if lost := len(c.failed) - len(failedWithValue); lost >= len(known) {
+		return nil
+	}
+	all := append([]reading(nil), known...)
+	for _, r := range c.failed {
+		if !failedWithValue[r] {
+			all = append(all, reading{r, math.Inf(int(m.Worse()))})
+		}
+	}
+	return all
+}
+
+func valuesOf(readings []reading) []float64 {
+	values := make([]float64, len(readings))
+	for i, r := range readings {
+		values[i] = r.value
+	}
+	return values
+}
+
+// Histogram returns the named histograms of all repeats, added together.
+func (c *Cell) Histogram(name string) *measure.Histogram {
+	sum := measure.NewHistogram()
+	if c != nil {
+		for _, r := range c.Measured {
+			sum.Merge(r.Histograms[name])
+		}
+	}
+	return sum
+}
+
+// Percentile summarizes a percentile of the named histogram over the repeats,
+// just as Estimate does for the metric of that percentile.
+func (c *Cell) Percentile(name string, percent float64) Estimate {
+	if c == nil {
+		return Estimate{}
+	}
+	m := Metric(name)
+	view := Cell{Measured: c.Measured, failed: c.failed, readings: map[Metric][]reading{}}
+	for _, r := range c.Measured {
+		if h := r.Histograms[name]; h.Count() > 0 {
+			view.readings[m] = append(view.readings[m], reading{r, h.Percentile(percent)})
+		}
+	}
+	return view.Estimate(m)
+}

@@ -1,0 +1,316 @@
+package stats
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Gate decides whether a new program may replace an old one.
+//
+// Each match has a required metric, which must be shown to be within the limit:
+// if the repeats cannot show that, the gate does not pass. Every other metric is
+// watched, and fails the gate only if it is shown to be worse. Requiring them all
+// would fail every program that has enough metrics, as one is always noisy.
+type Gate struct {
+	Limit   float64  // the worsening to allow, as a fraction
+	Metrics []string // if any, these are required and no others are watched
+}
+
+// GateRepeats is how many repeats a gate's rates of error are stated for.
+const GateRepeats = 12
+
+// falsePass is the chance that a required metric passes when it is just past the limit.
+const falsePass = 0.05
+
+// A role is how much a metric matters to a gate.
+type role int
+
+const (
+	requiredMetric role = iota
+	keyMetric
+	otherMetric
+)
+
+// falseWorse is the chance that an unchanged program is called worse, by any metric
+// of a role. The metrics share it, so it does not grow with their number.
+const falseWorse = 0.01
+
+// An Outcome is what a gate makes of one change.
+type Outcome int
+
+// The outcomes.
+const (
+	Worse     Outcome = iota // surely worse, and by more than the limit
+	Unsettled                // it may or may not be within the limit
+	Passed                   // surely within the limit
+)
+
+// A Judgement is a change, with what a gate makes of it.
+type Judgement struct {
+	Change
+	Required bool
+	Outcome  Outcome
+	AtWorst  float64 // the change, at the bad end of its one-sided 95% interval
+	Needs    int     // if Unsettled, about how many repeats would settle it; 0 if no practical number would
+
+	// A watched metric looks worse than the limit, but no more surely than one of
+	// so many would by chance.
+	Suspect bool
+}
+
+// Fails reports whether it keeps the gate from passing.
+func (j Judgement) Fails() bool { return j.Outcome == Worse || j.Outcome == Unsettled && j.Required }
+
+// A Ruling is what a gate makes of a comparison.
+type Ruling struct {
+	Gate
+	Judgements []Judgement // the gravest first
+	Broken     []string    // why the new program fails, whatever its figures
+	Unjudged   []string    // why something could not be judged at all
+	Warnings   []string
+}
+
+// Passes reports whether the new program may replace the old one.
+func (r *Ruling) Passes() bool {
+	return len(r.Broken)+len(r.Unjudged) == 0 && !slices.ContainsFunc(r.Judgements, Judgement.Fails)
+}
+
+// Judge rules on a comparison.
+func (g Gate) Judge(c *Comparison) *Ruling {
+	r := &Ruling{Gate: g}
+	if c.identical {
+		return r
+	}
+	var lackingMetrics, replaced, vanished []string
+	for _, m := range c.Matches {
+		if !r.admit(m) {
+			continue
+		}
+		required := g.required(m)
+		if len(required) == 0 && len(g.Metrics) > 0 {
+			lackingMetrics = append(lackingMetrics, m.Name())
+			continue
+		}
+		if slices.Contains(required, MedianLatency) && len(g.Metrics) > 0 && !slices.Contains(g.Metrics, string(MedianLatency)) {
+			replaced = append(replaced, m.Name())
+		}
+		r.checkRequired(m, required)
+		for _, change := range m.Changes {
+			isRequired := slices.Contains(required, change.Metric)
+			isWatched := len(g.Metrics) == 0 || slices.Contains(g.Metrics, string(change.Metric))
+			if change.Metric.Worse() != 0 && (isRequired || isWatched) {
+				r.Judgements = append(r.Judgements, Judgement{Change: change, Required: isRequired})
+			}
+		}
+		for _, metric := range m.Old.Metrics() {
+			if len(g.Metrics) == 0 && metric.Worse() != 0 && !metric.omittedIfZero() && !m.New.Has(metric) {
+				vanished = append(vanished, m.Name()+" "+string(metric))
+			}
+		}
+	}
+	r.warn("the rate sets the throughput, so "+string(MedianLatency)+" is judged too", replaced)
+	r.warn("not judged, for lack of "+strings.Join(g.Metrics, " or "), lackingMetrics)
+	r.warn("not judged, as the new results lack it", vanished)
+	if len(r.Judgements)+len(r.Broken)+len(r.Unjudged) == 0 {
+		r.Unjudged = append(r.Unjudged, "anything: no measurement is in both the old and the new results")
+	}
+	r.decide()
+	return r
+}
+
+func (r *Ruling) warn(what string, names []string) {
+	if len(names) > 0 {
+		r.Warnings = append(r.Warnings, what+": "+someOf(names, "; "))
+	}
+}
+
+func (r *Ruling) cannotJudge(m *Match, format string, args ...any) {
+	r.Unjudged = append(r.Unjudged, m.Name()+": "+fmt.Sprintf(format, args...))
+}
+
+// admit notes the repeats of a match that did not succeed, and reports whether
+// there are figures to judge.
+func (r *Ruling) admit(m *Match) bool {
+	oldName, newName := "the old program", "the new program"
+	if m.Baseline != "" {
+		oldName, newName = m.Baseline, m.Impl
+	}
+	oldFailures, oldReason := m.Old.Failures()
+	newFailures, newReason := m.New.Failures()
+	oldSkips, oldSkipReason := m.Old.count(measure.Skipped)
+	newSkips, newSkipReason := m.New.count(measure.Skipped)
+
+	switch {
+	case newFailures > 0:
+		// That the old one failed too is no excuse: nothing shows that the cause is the same.
+		text := fmt.Sprintf("%s: %d of %d repeats failed", m.Name(), newFailures, m.New.Repeats())
+		if m.Old != nil {
+			text += fmt.Sprintf(", against %d of %d with %s", oldFailures, m.Old.Repeats(), oldName)
+		}
+		r.Broken = append(r.Broken, text+": "+firstLine(newReason))
+		return m.Old.HasFigures() && m.New.HasFigures() && len(m.Changes) > 0
+	case newSkips > 0:
+		r.cannotJudge(m, "%s was skipped: %s", newName, newSkipReason)
+	case m.New == nil:
+		r.cannotJudge(m, "%s has no result for it", newName)
+	case m.Old == nil:
+		// A new benchmark has nothing to be worse than. The comparison warns of it.
+	case oldSkips > 0:
+		r.cannotJudge(m, "%s was skipped: %s", oldName, oldSkipReason)
+	case 2*(m.Old.Repeats()-len(m.Old.Measured)) >= m.Old.Repeats():
+		r.cannotJudge(m, "%s failed in %d of %d repeats: %s", oldName, oldFailures, m.Old.Repeats(), firstLine(oldReason))
+	default:
+		return true
+	}
+	return false
+}
+
+// required lists the metrics of a match that must be shown to be within the limit.
+func (g Gate) required(m *Match) []Metric {
+	if len(g.Metrics) == 0 {
+		if leading := m.leadingMetric(); leading != "" {
+			return []Metric{leading}
+		}
+		return nil
+	}
+	var required []Metric
+	for _, name := range g.Metrics {
+		metric := Metric(name)
+		if !m.Old.Has(metric) && !m.New.Has(metric) && !metric.omittedIfZero() {
+			continue
+		}
+		required = append(required, metric)
+		if metric.SetByRate() && m.underRate() {
+			required = append(required, MedianLatency)
+		}
+	}
+	slices.Sort(required)
+	return slices.Compact(required)
+}
+
+// checkRequired notes each required metric that cannot be judged.
+func (r *Ruling) checkRequired(m *Match, required []Metric) {
+	const units = "end it in a unit such as _ns, _bytes or _per_second"
+	if len(required) == 0 {
+		r.cannotJudge(m, "no metric has a name that says whether more is worse; %s", units)
+	}
+	for _, metric := range required {
+		_, compared := m.change(metric)
+		switch {
+		case metric.Worse() == 0:
+			r.cannotJudge(m, "the name %s does not say whether more is worse; %s", metric, units)
+		case compared:
+		case metric == MedianLatency && !m.Old.Has(metric) && !m.New.Has(metric):
+			r.cannotJudge(m, "under a rate only latency shows a slowdown, and there is none; print the histogram latency_ns, or choose a --metric")
+		case m.Old.Estimate(metric).N == 0:
+			r.cannotJudge(m, "the old results have no figure for %s", metric)
+		default:
+			r.cannotJudge(m, "the new results have no figure for %s", metric)
+		}
+	}
+}
+
+// decide gives each judgement its outcome, and puts the gravest first.
+func (r *Ruling) decide() {
+	sharers := map[role]int{}
+	for _, j := range r.Judgements {
+		sharers[j.role()]++
+	}
+	for i := range r.Judgements {
+		j := &r.Judgements[i]
+		j.decide(r.Limit, falseWorse/float64(sharers[j.role()]))
+	}
+	slices.SortStableFunc(r.Judgements, func(a, b Judgement) int {
+		return cmp.Or(cmp.Compare(b.gravity(), a.gravity()), cmp.Compare(a.role(), b.role()))
+	})
+}
+
+func (j Judgement) role() role {
+	switch {
+	case j.Required:
+		return requiredMetric
+	case j.Match.isKey(j.Metric):
+		return keyMetric
+	}
+	return otherMetric
+}
+
+func (j Judgement) gravity() int {
+	switch {
+	case j.Outcome == Worse:
+		return 3
+	case j.Fails():
+		return 2
+	case j.Suspect:
+		return 1
+	}
+	return 0
+}
+
+// decide finds the outcome, with the given chance of calling an unchanged metric worse.
+func (j *Judgement) decide(limit, chance float64) {
+	// From here on, more is worse.
+	sign := j.Metric.Worse()
+	worsening := sign * j.Fraction
+	bounds := func(chance float64) (least, most float64) {
+		lo, hi := j.bounds(chance)
+		return min(sign*lo, sign*hi), max(sign*lo, sign*hi)
+	}
+	surely, _ := bounds(chance)
+	_, atWorst := bounds(falsePass)
+	j.AtWorst = sign * atWorst
+
+	// Between separate runs the machine itself may have changed a little, which no
+	// repeat shows. So there it is not enough to be surely worse than nothing.
+	threshold := 0.0
+	if !j.Paired {
+		threshold = limit
+	}
+	const rounding = 1e-12 // a change of just the limit is within it
+	distanceTo := func(worsening float64) float64 { return math.Abs(j.shift.centre - j.scale.shiftOf(sign*worsening)) }
+	switch {
+	case atWorst <= limit+rounding:
+		j.Outcome = Passed
+	case worsening > limit && surely > threshold, j.failuresAppeared():
+		j.Outcome = Worse
+	case worsening > limit:
+		j.Outcome, j.Needs = Unsettled, j.repeatsToNarrow(distanceTo(threshold), chance)
+		j.Suspect = !j.Required && (j.Verdict == More || j.Verdict == Less)
+	default:
+		j.Outcome, j.Needs = Unsettled, j.repeatsToNarrow(distanceTo(limit), falsePass)
+	}
+}
+
+// failuresAppeared reports whether every new repeat counts failures of a kind that
+// no old one has. However much the counts vary, chance does that at most once in
+// 4 to the power of the repeats.
+func (j *Judgement) failuresAppeared() bool {
+	if !j.Metric.CountsFailures() || j.N < MinCompared {
+		return false
+	}
+	old, now := valuesOf(j.Match.Old.readingsOf(j.Metric)), valuesOf(j.Match.New.readingsOf(j.Metric))
+	return slices.Max(old) == 0 && slices.Min(now) > 0
+}
+
+// InDoubt returns the trials, by their ids, of which more repeats could change
+// the ruling. There are none once something is broken or surely worse.
+func (r *Ruling) InDoubt() map[string]bool {
+	isWorse := func(j Judgement) bool { return j.Outcome == Worse }
+	if len(r.Broken)+len(r.Unjudged) > 0 || slices.ContainsFunc(r.Judgements, isWorse) {
+		return nil
+	}
+	trials := map[string]bool{}
+	for _, j := range r.Judgements {
+		if j.Fails() || j.Suspect {
+			for _, record := range j.Match.New.Measured {
+				trials[record.Trial] = true
+			}
+		}
+	}
+	return trials
+}

@@ -1,0 +1,69 @@
+package stats
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// The metrics of a load's response times that are judged first.
+const (
+	MedianLatency Metric = "latency_p50_ns"
+	tailLatency   Metric = "latency_p99_ns"
+)
+
+// UnderRate reports whether the repeats ran at a set rate. Their throughput is
+// then the rate, however slow the program is, as long as it keeps up.
+func (c *Cell) UnderRate() bool {
+	return c != nil && slices.ContainsFunc(c.Measured, func(r *measure.Record) bool {
+		text, ok := r.Params.Get("rate")
+		rate, isNumber := Number(text)
+		if !ok || isNumber && rate <= 0 {
+			return false
+		}
+		// A user's own "rate" may be of anything, so there must be some sign of a load.
+		_, hasLatency := r.Metrics[string(MedianLatency)]
+		const near = 0.1
+		return hasLatency || math.Abs(r.Metrics[measure.Ops]/r.Metrics[measure.Seconds]/rate-1) < near
+	})
+}
+
+// SetByRate reports whether a metric only repeats the rate of a load that has one.
+func (m Metric) SetByRate() bool {
+	isThroughput := strings.HasSuffix(string(m), "_per_second") && m != "capacity_per_second"
+	return isThroughput || m == timePerOp || m == measure.Seconds
+}
+
+// leadingMetric returns the one metric that says best whether the new program is
+// slower, or "" if none can. Tails and worst cases vary too much to come first.
+func (m *Match) leadingMetric() Metric {
+	if m.underRate() {
+		return MedianLatency
+	}
+	measured := m.Old
+	if !measured.HasFigures() {
+		measured = m.New
+	}
+	var candidates []Metric
+	for _, name := range m.Table.View.Show {
+		candidates = append(candidates, Metric(name))
+	}
+	candidates = append(candidates, measured.Metrics()...)
+	candidates = slices.DeleteFunc(candidates, func(metric Metric) bool { return metric.Worse() == 0 || !measured.Has(metric) })
+	if len(candidates) == 0 {
+		return ""
+	}
+	isSteady := func(metric Metric) bool { return metric.Extreme() == 0 && !metric.isTail() }
+	return candidates[max(0, slices.IndexFunc(candidates, isSteady))]
+}
+
+func (m *Match) underRate() bool { return m.Old.UnderRate() || m.New.UnderRate() }
+
+// isKey reports whether a metric is among the few that a reader looks at next,
+// after the leading one.
+func (m *Match) isKey(metric Metric) bool {
+	usual := []Metric{timePerOp, serverCPUPerOp, MedianLatency, tailLatency, measure.ServerPeakRSS}
+	return slices.Contains(usual, metric) || metric.CountsFailures() || slices.Contains(m.Table.View.Show, string(metric))
+}

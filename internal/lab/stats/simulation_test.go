@@ -1,0 +1,227 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A machine is simulated. Its speed drifts by ±40% as trials go by, each figure
+// has noise of its own, and one trial in twenty is 1.5 to 4 times slower.
+type machine struct {
+	random        *rand.Rand
+	drift         float64 // the amplitude
+	noise         float64 // the standard deviation, as a fraction
+	period, phase float64 // of the drift, in trials
+	trials        int
+}
+
+const outliers = 0.05
+
+func newMachine(seed int) *machine {
+	random := rand.New(rand.NewPCG(16, uint64(seed)))
+	return &machine{random: random, drift: 0.4, noise: 0.03, period: 40 + 80*random.Float64(), phase: random.Float64()}
+}
+
+// trial measures a program. Its metric i costs costs[i], and the first is ns_per_op.
+// Of the others, which are as independent as can be, some are ten times as noisy.
+func (m *machine) trial(run, impl string, repeat int, costs []float64) measure.Record {
+	m.trials++
+	slowness := 1 + m.drift*math.Sin(2*math.Pi*(m.phase+float64(m.trials)/m.period))
+	if m.random.Float64() < outliers {
+		slowness *= 1.5 + 2.5*m.random.Float64()
+	}
+	r := measure.Record{Run: run, Bench: "b", Impl: impl, Repeat: repeat, Status: measure.OK, Metrics: measure.Metrics{}}
+	for i, cost := range costs {
+		name, noise := fmt.Sprintf("m%d_ns", i), m.noise*[]float64{10, 1, 3}[i%3]
+		if i == 0 {
+			name, noise = timePerOp, m.noise
+		}
+		r.Metrics[name] = 1000 * cost * slowness * math.Exp(noise*m.random.NormFloat64())
+	}
+	return r
+}
+
+// interleave runs the rounds from first up to end, in rotating order as a suite does.
+func (m *machine) interleave(first, end int, old, now []float64) (records []measure.Record) {
+	for repeat := first; repeat < end; repeat++ {
+		for turn := range 2 {
+			if (turn+repeat)%2 == 0 {
+				records = append(records, m.trial("r", "old", repeat, old))
+			} else {
+				records = append(records, m.trial("r", "new", repeat, now))
+			}
+		}
+	}
+	return records
+}
+
+// program has so many metrics, each of cost 1 but for one.
+func program(metrics, changed int, cost float64) []float64 {
+	costs := make([]float64, metrics)
+	for i := range costs {
+		costs[i] = 1
+	}
+	costs[changed] = cost
+	return costs
+}
+
+func unchanged(metrics int) []float64 { return program(metrics, 0, 1) }
+
+var tenPercent = Gate{Limit: 0.1}
+
+func rule(t *testing.T, g Gate, records []measure.Record) *Ruling {
+	t.Helper()
+	c, err := CompareWith(records, "old")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g.Judge(c)
+}
+
+func foundWorse(r *Ruling) bool { return len(r.Judgements) > 0 && r.Judgements[0].Outcome == Worse }
+
+// expectRate checks on how many of some simulated machines a thing happens.
+func expectRate(t *testing.T, what string, machines int, least, most float64, happens func(*machine) bool) {
+	t.Helper()
+	times := 0
+	for seed := range machines {
+		if happens(newMachine(seed)) {
+			times++
+		}
+	}
+	rate := float64(times) / float64(machines)
+	t.Logf("%5.1f%% of %d: %s", 100*rate, machines, what)
+	if rate < least || rate > most {
+		t.Errorf("%s: %.1f%%, want %.0f%% to %.0f%%", what, 100*rate, 100*least, 100*most)
+	}
+}
+
+func TestSimulatedUnchangedProgramsPass(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ metrics, machines int }{{1, 1000}, {10, 1000}, {100, 300}, {1000, 60}} {
+		expectRate(t, fmt.Sprintf("an unchanged program with %d metrics fails, 12 repeats", c.metrics), c.machines, 0, 0.05, func(m *machine) bool {
+			return !rule(t, tenPercent, m.interleave(0, 12, unchanged(c.metrics), unchanged(c.metrics))).Passes()
+		})
+	}
+}
+
+// Noise may keep a gate from judging, and must never make it accuse.
+func TestSimulatedNoiseIsNotCalledWorse(t *testing.T) {
+	t.Parallel()
+	for _, repeats := range []int{4, 6, 12, 30} {
+		expectRate(t, fmt.Sprintf("an unchanged program with 30 metrics and 20%% noise is called worse, %d repeats", repeats), 400, 0, 0.05, func(m *machine) bool {
+			m.noise = 0.2
+			return foundWorse(rule(t, tenPercent, m.interleave(0, repeats, unchanged(30), unchanged(30))))
+		})
+	}
+}
+
+func TestSimulatedRegressionsAreCaught(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		what                       string
+		metrics, changed, machines int
+	}{
+		{"the only metric", 1, 0, 1000}, {"the leading metric of 100", 100, 0, 200}, {"another metric of 10", 10, 1, 1000},
+	} {
+		expectRate(t, "25% more in "+c.what+" is called worse, 12 repeats", c.machines, 0.95, 1, func(m *machine) bool {
+			return foundWorse(rule(t, tenPercent, m.interleave(0, 12, unchanged(c.metrics), program(c.metrics, c.changed, 1.25))))
+		})
+	}
+	// The more metrics are watched, the surer each must be. One that matters should be required.
+	expectRate(t, "25% more in another metric of 100 is called worse, 12 repeats", 200, 0.6, 1, func(m *machine) bool {
+		return foundWorse(rule(t, tenPercent, m.interleave(0, 12, unchanged(100), program(100, 1, 1.25))))
+	})
+	expectRate(t, "a change just past the limit passes, 12 repeats", 1000, 0, 0.06, func(m *machine) bool {
+		return rule(t, tenPercent, m.interleave(0, 12, unchanged(1), program(1, 0, 1.101))).Passes()
+	})
+}
+
+func TestSimulatedIntervalsHold(t *testing.T) {
+	t.Parallel()
+	for _, repeats := range []int{4, 5, 6, 8, 12, 30} {
+		expectRate(t, fmt.Sprintf("the 95%% interval holds the truth, %d repeats", repeats), 1000, 0.935, 1, func(m *machine) bool {
+			cells := Tables(m.interleave(0, repeats, unchanged(1), program(1, 0, 1.25)))[0].Points[0].Cells
+			d := cells["new"].Against(cells["old"], timePerOp)
+			return d.Paired && d.Lo <= 0.25 && 0.25 <= d.Hi
+		})
+	}
+}
+
+func TestSimulatedRepeatsThatAreNamedSettleIt(t *testing.T) {
+	t.Parallel()
+	expectRate(t, "the repeats that a noisy verdict names settle it", 400, 0.7, 1, func(m *machine) bool {
+		m.noise = 0.1
+		for {
+			cells := Tables(m.interleave(0, 12, unchanged(1), unchanged(1)))[0].Points[0].Cells
+			d := cells["new"].Against(cells["old"], timePerOp)
+			if d.Verdict == Noisy && d.Repeats > 0 {
+				cells = Tables(m.interleave(0, d.Repeats, unchanged(1), unchanged(1)))[0].Points[0].Cells
+				return cells["new"].Against(cells["old"], timePerOp).Verdict != Noisy
+			}
+		}
+	})
+}
+
+// This is what --max-repeat does.
+func TestSimulatedRepeatsAreAddedWhileInDoubt(t *testing.T) {
+	t.Parallel()
+	settle := func(m *machine, now []float64) *Ruling {
+		records := m.interleave(0, 12, unchanged(len(now)), now)
+		for repeats := 12; repeats < 96 && len(rule(t, tenPercent, records).InDoubt()) > 0; repeats *= 2 {
+			records = append(records, m.interleave(repeats, 2*repeats, unchanged(len(now)), now)...)
+		}
+		return rule(t, tenPercent, records)
+	}
+	expectRate(t, "with 8% noise, an unchanged program fails, 12 repeats", 400, 0.05, 1, func(m *machine) bool {
+		m.noise = 0.08
+		return !rule(t, tenPercent, m.interleave(0, 12, unchanged(10), unchanged(10))).Passes()
+	})
+	expectRate(t, "with 8% noise, an unchanged program fails, 12 to 96 repeats", 400, 0, 0.05, func(m *machine) bool {
+		m.noise = 0.08
+		return !settle(m, unchanged(10)).Passes()
+	})
+	expectRate(t, "25% more in another metric of 100 is called worse, 12 to 96 repeats", 100, 0.95, 1, func(m *machine) bool {
+		return foundWorse(settle(m, program(100, 1, 1.25)))
+	})
+	expectRate(t, "with 8% noise, 25% more is called worse, 12 to 96 repeats", 400, 0.95, 1, func(m *machine) bool {
+		m.noise = 0.08
+		return foundWorse(settle(m, program(10, 0, 1.25)))
+	})
+}
+
+// An unchanged service once failed `compare --fail-over 10%` in 4 of 12 pairs of
+// runs: each of its many metrics was a test of its own.
+func TestSimulatedSeparateRuns(t *testing.T) {
+	t.Parallel()
+	separately := func(m *machine, repeats int, now []float64) *Ruling {
+		var before, after []measure.Record
+		for repeat := range repeats {
+			before = append(before, m.trial("first", "go", repeat, unchanged(len(now))))
+		}
+		for repeat := range repeats {
+			after = append(after, m.trial("second", "go", repeat, now))
+		}
+		return tenPercent.Judge(Compare(before, after))
+	}
+	expectRate(t, "separate runs, drift of 3%: an unchanged program with 30 metrics fails, 12 repeats", 400, 0, 0.05, func(m *machine) bool {
+		m.drift = 0.03
+		return !separately(m, 12, unchanged(30)).Passes()
+	})
+	expectRate(t, "separate runs, drift of 10%: an unchanged program with 30 metrics is called worse, 6 repeats", 400, 0, 0.05, func(m *machine) bool {
+		m.drift = 0.1
+		return foundWorse(separately(m, 6, unchanged(30)))
+	})
+	expectRate(t, "separate runs, drift of 3%: 25% more is called worse, 12 repeats", 400, 0.95, 1, func(m *machine) bool {
+		m.drift = 0.03
+		return foundWorse(separately(m, 12, program(30, 0, 1.25)))
+	})
+	// This is why the two should take turns.
+	expectRate(t, "separate runs, drift of 40%: an unchanged program fails, 12 repeats", 400, 0.25, 1, func(m *machine) bool {
+		return !separately(m, 12, unchanged(1)).Passes()
+	})
+}
