@@ -22,7 +22,8 @@ var (
 )
 
 // A response reads an HTTP/1 reply (RFC 9112) from pieces of any size. Unless it
-// is to keep something, it copies only a line that a piece ends within.
+// is to keep something, it copies only the values that frame the body, and a line
+// that a piece ends within.
 type response struct {
 	state     responseState
 	bodiless  bool // the request was HEAD
@@ -40,9 +41,24 @@ type response struct {
 
 	partial  []byte // of a line
 	overhead int    // bytes since the start, or the last chunk
-	lastName string // of the kept header that a folded line continues
-	anyField bool
+
+	// The header field that is being read. Its value is whole only when the next
+	// line turns out not to continue it.
+	field fieldKind
+	name  string // if headers are kept
+	value []byte // unless the field is ignored
 }
+
+type fieldKind uint8
+
+const (
+	noField fieldKind = iota
+	ignoredField
+	keptField
+	lengthField
+	codingField
+	connectionField
+)
 
 type responseState uint8
 
@@ -60,7 +76,7 @@ const (
 
 // expect readies r for the reply to a step, whose body is appended to body.
 func (r *response) expect(s *step, body []byte) {
-	*r = response{bodiless: s.method == http.MethodHead, keepsBody: s.keepsBody, body: body, partial: r.partial[:0]}
+	*r = response{bodiless: s.method == http.MethodHead, keepsBody: s.keepsBody, body: body, partial: r.partial[:0], value: r.value[:0]}
 	if len(s.captures) > 0 {
 		r.header = http.Header{}
 	}
@@ -81,14 +97,16 @@ func (r *response) read(b []byte) (rest []byte, err error) {
 		if end > 0 {
 			line = b[:end]
 		}
-		if r.overhead += len(line); r.overhead > maxHead {
+		r.overhead += len(line)
+		if r.overhead > maxHead {
 			return nil, errLongHead
 		}
 		if end == 0 {
 			r.partial = append(r.partial, b...)
 			return nil, r.checkStart()
 		}
-		if b = b[end:]; len(r.partial) > 0 {
+		b = b[end:]
+		if len(r.partial) > 0 {
 			line = append(r.partial, line...)
 			r.partial = line[:0]
 		}
@@ -139,7 +157,8 @@ func (r *response) readLine(line []byte) error {
 		if err != nil {
 			return errChunk
 		}
-		if r.state, r.left = inChunk, int64(size); size == 0 {
+		r.state, r.left = inChunk, int64(size)
+		if size == 0 {
 			r.state = inTrailers
 		}
 	case r.state == afterChunk && len(line) > 0:
@@ -159,42 +178,86 @@ func (r *response) readStatusLine(line []byte) error {
 		return errStatusLine
 	}
 	r.status = int(line[9]-'0')*100 + int(line[10]-'0')*10 + int(line[11]-'0')
-	r.state, r.old = inHeaders, line[7] == '0'
-	r.anyField, r.closes, r.keepAlive, r.chunked, r.hasLength, r.left = false, false, false, false, false, 0
-	clear(r.header)
+	r.state, r.field, r.old = inHeaders, noField, line[7] == '0'
+	r.closes, r.keepAlive, r.chunked, r.hasLength, r.left = false, false, false, false, 0
+	if len(r.header) > 0 {
+		// They were those of a 1xx. Clearing a large map for each would take quadratic time.
+		r.header = http.Header{}
+	}
 	return nil
 }
 
 func (r *response) readHeader(line []byte) error {
-	if isBlank(line[0]) && r.anyField { // a folded line: RFC 9112 5.2
-		if values := r.header[r.lastName]; len(values) > 0 {
-			values[len(values)-1] += " " + string(trimBlanks(line))
-		}
-		return nil
+	if isBlank(line[0]) {
+		return r.continueField(line)
+	}
+	if err := r.endField(); err != nil {
+		return err
 	}
 	colon := bytes.IndexByte(line, ':')
-	if colon <= 0 || isBlank(line[0]) {
+	if colon <= 0 {
 		return errHeaderLine
 	}
-	name, text := line[:colon], line[colon+1:]
-	if r.anyField = true; r.header != nil {
-		r.lastName = http.CanonicalHeaderKey(string(name))
-		r.header[r.lastName] = append(r.header[r.lastName], string(trimBlanks(text)))
-	}
+	name := line[:colon]
 	switch {
 	case isWord(name, "content-length"):
-		n, err := strconv.ParseUint(string(trimBlanks(text)), 10, 63)
+		r.field = lengthField
+	case isWord(name, "transfer-encoding") && !r.old:
+		r.field = codingField
+	case isWord(name, "connection"):
+		r.field = connectionField
+	case r.header != nil:
+		r.field = keptField
+	default:
+		r.field = ignoredField
+		return nil
+	}
+	if r.header != nil {
+		r.name = http.CanonicalHeaderKey(string(name))
+	}
+	r.value = append(r.value[:0], trimBlanks(line[colon+1:])...)
+	return nil
+}
+
+// continueField reads a folded line: RFC 9112 5.2.
+func (r *response) continueField(line []byte) error {
+	if r.field == noField {
+		return errHeaderLine
+	}
+	if r.field != ignoredField {
+		r.value = append(r.value, ' ')
+		r.value = append(r.value, trimBlanks(line)...)
+	}
+	return nil
+}
+
+// endField acts on the field that was being read, now that its value is whole.
+func (r *response) endField() error {
+	if r.field <= ignoredField {
+		return nil // this much is inlined, and is all that most fields need
+	}
+	return r.useField()
+}
+
+func (r *response) useField() error {
+	value := trimBlanks(r.value)
+	if r.header != nil {
+		r.header[r.name] = append(r.header[r.name], string(value))
+	}
+	switch r.field {
+	case lengthField:
+		n, err := strconv.ParseUint(string(value), 10, 63)
 		if err != nil || r.hasLength && int64(n) != r.left {
 			return errLength
 		}
 		r.hasLength, r.left = true, int64(n)
-	case isWord(name, "transfer-encoding") && !r.old:
-		if r.chunked || !isWord(trimBlanks(text), "chunked") {
+	case codingField:
+		if r.chunked || !isWord(value, "chunked") {
 			return errCoding
 		}
 		r.chunked = true
-	case isWord(name, "connection"):
-		for option := range bytes.SplitSeq(text, []byte(",")) {
+	case connectionField:
+		for option := range bytes.SplitSeq(value, []byte(",")) {
 			r.closes = r.closes || isWord(trimBlanks(option), "close")
 			r.keepAlive = r.keepAlive || isWord(trimBlanks(option), "keep-alive")
 		}
@@ -204,6 +267,9 @@ func (r *response) readHeader(line []byte) error {
 
 // endHeaders finds how the body is framed: RFC 9112 6.3.
 func (r *response) endHeaders() error {
+	if err := r.endField(); err != nil {
+		return err
+	}
 	r.closes = r.closes || r.old && !r.keepAlive
 	switch {
 	case r.status == http.StatusSwitchingProtocols:
@@ -239,5 +305,16 @@ func trimBlanks(b []byte) []byte {
 
 // isWord reports whether b is a lower-case word, in any case.
 func isWord(b []byte, word string) bool {
-	return len(b) == len(word) && bytes.EqualFold(b, []byte(word))
+	if len(b) != len(word) {
+		return false
+	}
+	for i, c := range b {
+		if c >= 'A' && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		if c != word[i] {
+			return false
+		}
+	}
+	return true
 }

@@ -23,6 +23,9 @@ var replies = []struct {
 	{"no reason, bare line feeds", "GET", "HTTP/1.1 200\nContent-Length: 2\n\nhi", 200, "hi", false},
 	{"length twice", "GET", "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Length: 2\r\n\r\nhi", 200, "hi", false},
 	{"folded header", "GET", "HTTP/1.1 200 OK\r\nX-A: one\r\n\ttwo\r\nContent-Length: 2\r\n\r\nhi", 200, "hi", false},
+	{"folded length", "GET", "HTTP/1.1 200 OK\r\nContent-Length:\r\n 2\r\n \r\n\r\nhi", 200, "hi", false},
+	{"folded coding", "GET", "HTTP/1.1 200 OK\r\nTransfer-Encoding:\r\n\tchunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n", 200, "hi", false},
+	{"folded close", "POST", "HTTP/1.1 200 OK\r\nConnection: x,\r\n close\r\nContent-Length: 2\r\n\r\nhi", 200, "hi", true},
 	{"chunks", "GET", "HTTP/1.1 200 OK\r\nTransfer-Encoding: Chunked\r\n\r\n2\r\nhe\r\nA\r\n\r\n0\r\n\r\nllo\r\n0\r\n\r\n", 200, "he\r\n0\r\n\r\nllo", false},
 	{"extensions and trailers", "GET", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nTrailer: X-Sum\r\n\r\n02;a=\"b\"\r\nhi\r\n0;last\r\nX-Sum: 1\r\n\r\n", 200, "hi", false},
 	{"chunks over length", "GET", "HTTP/1.1 200 OK\r\nContent-Length: 99\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n", 200, "hi", false},
@@ -38,6 +41,9 @@ var replies = []struct {
 }
 
 var badReplies = map[string]error{
+	"HTTP/1.1 200 OK\r\n folded: first\r\n\r\n":                        errHeaderLine,
+	"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n 2\r\n\r\n":               errLength,
+	"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n , gzip\r\n\r\n": errCoding,
 	"SSH-2.0-x\r\n":                                                              errStatusLine,
 	"HTTP/1.1 20 OK\r\n\r\n":                                                     errStatusLine,
 	"HTTP/1.1 2000 OK\r\n\r\n":                                                   errStatusLine,
@@ -88,13 +94,28 @@ func TestRepliesInPiecesOfEverySize(t *testing.T) {
 
 func TestReadingAllocatesNothing(t *testing.T) {
 	var r response
-	s, text := &step{method: "GET"}, []byte(replies[0].text+replies[6].text)
+	s, text := &step{method: "GET"}, []byte(replies[0].text+replies[5].text+replies[9].text)
 	if n := testing.AllocsPerRun(10, func() {
 		for rest := text; len(rest) > 0; rest = must(r.read(rest)) {
 			r.expect(s, nil)
 		}
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+// Joining the lines one string at a time copied 3.6 GB for this reply.
+func TestFoldedLinesAreJoinedInLinearSpace(t *testing.T) {
+	const lines = 60_000
+	text := []byte("HTTP/1.1 103 Early Hints\r\nX-A: early\r\n\r\nHTTP/1.1 204 OK\r\nX-A: a\r\n" + strings.Repeat(" a\r\n", lines) + "\r\n")
+	var r response
+	var err error
+	allocations := testing.AllocsPerRun(1, func() { r, _, err = readInPieces("GET", text, 4096) })
+	if want := []string{"a" + strings.Repeat(" a", lines)}; err != nil || !slices.Equal(r.header["X-A"], want) {
+		t.Errorf("got %.40q, %v", r.header["X-A"], err)
+	}
+	if allocations > 100 {
+		t.Errorf("%v allocations", allocations)
 	}
 }
 
