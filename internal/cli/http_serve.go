@@ -49,7 +49,9 @@ at the end, covers / and the routes of /sessions.`,
 			const mostSessions = 100_000_000
 			if err := cmp.Or(checkBounds([]bound[int]{
 				{"leak", config.Leak, 0, 1 << 20}, {"max-sessions", config.MaxSessions, 1, mostSessions}, {"preload", config.Preload, 0, mostSessions},
-			}...), checkBounds(bound[time.Duration]{"ttl", config.TTL, time.Millisecond, longestWait})); err != nil {
+			}...), checkBounds([]bound[time.Duration]{
+				{"ttl", config.TTL, time.Millisecond, longestWait}, {"body-timeout", config.BodyTimeout, time.Millisecond, longestWait},
+			}...)); err != nil {
 				return err
 			}
 			if config.Pprof {
@@ -75,6 +77,7 @@ at the end, covers / and the routes of /sessions.`,
 	flags.BoolVar(&config.Pprof, "pprof", false, "serve Go's profiles under /debug/pprof/")
 	flags.IntVar(&config.Leak, "leak", 0, "lose `N` bytes on each request, to try the leak check on")
 	flags.DurationVar(&config.TTL, "ttl", 5*time.Minute, "a session expires this long after its last use")
+	flags.DurationVar(&config.BodyTimeout, "body-timeout", session.DefaultBodyTimeout, "give up, with 408, on a request whose body takes longer than this")
 	flags.IntVar(&config.MaxSessions, "max-sessions", 1_000_000, "refuse a login, with 503, when `N` sessions are open")
 	flags.IntVar(&config.Preload, "preload", 0, "start with `N` idle sessions that never expire, to give the collector work")
 	flags.StringVar(&config.Password, "password", "", "the `text` that a login must give (default any)")

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"os"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,6 +20,12 @@ import (
 
 // maxBody bounds a request's body, and with it a session's data.
 const maxBody = 64 << 10
+
+// DefaultBodyTimeout is ample for a body of maxBody.
+const DefaultBodyTimeout = 10 * time.Second
+
+// peerTimeout bounds the wait for a client's headers, and for it to take a reply.
+const peerTimeout = time.Minute
 
 // A Config says how a service behaves.
 type Config struct {
@@ -27,6 +35,7 @@ type Config struct {
 	Password    string // if empty, any will do
 	Leak        int    // bytes to lose on each request
 	Pprof       bool
+	BodyTimeout time.Duration // for a request's body to arrive; by default DefaultBodyTimeout
 }
 
 // A Service is the handler of the routes.
@@ -40,6 +49,7 @@ type Service struct {
 
 // New returns a service with no sessions but the preloaded ones.
 func New(config Config) *Service {
+	config.BodyTimeout = cmp.Or(config.BodyTimeout, DefaultBodyTimeout)
 	s := &Service{config: config, routes: http.NewServeMux(), store: newStore(config)}
 	s.route("GET /{$}", s.status)
 	s.route("POST /sessions", s.login)
@@ -56,11 +66,25 @@ func New(config Config) *Service {
 	return s
 }
 
-func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
+func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// This is for every route, as net/http waits for a body even where the handler
+	// does not read it. The server's ReadTimeout would also count the time that a new
+	// connection lies idle.
+	if r.ContentLength != 0 {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.config.BodyTimeout)) // fails only without a connection
+	}
+	s.routes.ServeHTTP(w, r)
+}
 
 // Serve speaks HTTP/1.1 and unencrypted HTTP/2 until ctx ends.
 func (s *Service) Serve(ctx context.Context, l net.Listener) error {
-	server := &http.Server{Handler: s, Protocols: new(http.Protocols), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{
+		Handler:           s,
+		Protocols:         new(http.Protocols),
+		ReadHeaderTimeout: peerTimeout,
+		WriteTimeout:      s.config.BodyTimeout + peerTimeout, // it runs from the end of the headers
+		HTTP2:             &http.HTTP2Config{WriteByteTimeout: peerTimeout},
+	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
 	failed := make(chan error, 1)
@@ -182,7 +206,11 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return errTooLarge
-	} else if err != nil || json.Unmarshal(body, into) != nil {
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return &refusal{http.StatusRequestTimeout, "the body did not arrive in time; to wait longer, raise --body-timeout"}
+	}
+	if err != nil || json.Unmarshal(body, into) != nil {
 		return &refusal{http.StatusBadRequest, "the body should be a JSON object"}
 	}
 	return nil
