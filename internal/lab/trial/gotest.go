@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -13,8 +13,11 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// goTestParam holds the name of a Go benchmark, less its key=value parts.
-const goTestParam = "benchmark"
+// The parameters that a Go benchmark has beside its own key=value parts.
+const (
+	goTestParam  = "benchmark" // its name, less those parts
+	packageParam = "pkg"
+)
 
 // fromGoTest reports whether a record was a Go benchmark line. Such a program
 // runs the benchmark several times to size it, so the time that the whole
@@ -27,7 +30,8 @@ func fromGoTest(rec measure.Record) bool {
 // takeGoTest reads a line of `go test -bench`, and ignores any other.
 func (o *output) takeGoTest(line []byte) {
 	if name, ok := bytes.CutPrefix(line, []byte("pkg: ")); ok {
-		o.goPackage = path.Base(string(name))
+		const longest = 1000 // far more than any import path
+		o.goPackage = string(name[max(0, len(name)-longest):])
 	}
 	if !bytes.HasPrefix(line, []byte("Benchmark")) {
 		return
@@ -44,7 +48,10 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 	name := string(base)
 	var settings measure.Params
 	for _, part := range parts {
-		if key, value, ok := strings.Cut(string(part[1:]), "="); ok {
+		key, value, isSetting := strings.Cut(string(part[1:]), "=")
+		// A part whose key is taken stays in the name, or two benchmarks would pass for one.
+		_, taken := settings.Get(key)
+		if isSetting && !taken && key != goTestParam && key != packageParam {
 			settings = settings.With(key, value)
 		} else if part[0] == '-' {
 			settings = settings.With("gomaxprocs", string(part[1:]))
@@ -57,7 +64,7 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 		Metrics: measure.Metrics{measure.Ops: float64(result.Iters)},
 	}
 	if pkg != "" {
-		settings = settings.With("pkg", pkg)
+		settings = settings.With(packageParam, pkg)
 	}
 	for _, p := range settings {
 		rec.Params = rec.Params.With(p.Name, p.Value)
@@ -72,6 +79,43 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 		}
 	}
 	return rec
+}
+
+// shortenPackages names the package of each Go benchmark by the end of its path:
+// the last element, or as many as tell it from the others, as in client/codec.
+func shortenPackages(records []measure.Record) {
+	var params []*measure.Param
+	paths := map[string]bool{}
+	for _, rec := range records {
+		i := slices.IndexFunc(rec.Params, func(p measure.Param) bool { return p.Name == packageParam })
+		if i >= 0 && fromGoTest(rec) {
+			params = append(params, &rec.Params[i])
+			paths[rec.Params[i].Value] = true
+		}
+	}
+	sharedBy := map[string]int{}
+	for path := range paths {
+		for _, end := range pathEnds(path) {
+			sharedBy[end]++
+		}
+	}
+	for _, p := range params {
+		ends := pathEnds(p.Value)
+		if i := slices.IndexFunc(ends, func(end string) bool { return sharedBy[end] == 1 }); i >= 0 {
+			p.Value = ends[i]
+		}
+	}
+}
+
+// pathEnds gives c, b/c and a/b/c for a/b/c.
+func pathEnds(path string) []string {
+	var ends []string
+	for i := len(path) - 1; i >= 0; i-- {
+		if i == 0 || path[i-1] == '/' {
+			ends = append(ends, path[i:])
+		}
+	}
+	return ends
 }
 
 var (

@@ -45,9 +45,15 @@ func (o *output) read(r io.Reader, stdout bool) {
 			continue
 		}
 		o.take(line, stdout)
-		if line = line[:0]; err != nil {
-			return
+		line = line[:0]
+		if err != nil {
+			break
 		}
+	}
+	if stdout {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		shortenPackages(o.records)
 	}
 }
 
@@ -60,7 +66,8 @@ func (o *output) take(line []byte, stdout bool) {
 	text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 	if stdout && bytes.HasPrefix(text, []byte("{")) && recordKey.Match(text) {
 		rec, err := measure.Parse(text)
-		if o.add(rec, err); err == nil {
+		o.add(rec, err)
+		if err == nil {
 			return
 		}
 	} else if stdout {

@@ -52,6 +52,7 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 	if err != nil {
 		records = WithFault(records, err)
 	}
+	addSweep(records, t.Params)
 	for i := range records {
 		rec := &records[i]
 		rec.Trial, rec.Bench, rec.Impl, rec.Repeat, rec.View = t.ID(), t.Bench, t.Impl, t.Repeat, t.View
@@ -61,11 +62,6 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 			// Its port is a fresh one for each repeat, and it is still one target.
 			rec.Target = "server " + t.Server.Name
 		}
-		params := t.Params
-		for _, p := range rec.Params {
-			params = params.With(p.Name, p.Value)
-		}
-		rec.Params = params
 		// The lab's view of the machine wins: a pinned command sees only its own cores.
 		if rec.Env != nil {
 			maps.Copy(rec.Env, r.Env)
@@ -74,6 +70,33 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 		rec.Complete(r.Run, r.Env)
 	}
 	return records, nil
+}
+
+// addSweep puts the point of the sweep before each record's own parameters. One
+// that has a name of the sweep's usually echoes it, and is left out. But if it
+// tells the records apart, it is kept as own_NAME.
+func addSweep(records []measure.Record, sweep measure.Params) {
+	first, varies := map[string]string{}, map[string]bool{}
+	for _, rec := range records {
+		for _, p := range rec.Params {
+			value, seen := first[p.Name]
+			if !seen {
+				first[p.Name] = p.Value
+			} else if value != p.Value {
+				varies[p.Name] = true
+			}
+		}
+	}
+	for i := range records {
+		params := sweep
+		for _, p := range records[i].Params {
+			if _, swept := sweep.Get(p.Name); swept && varies[p.Name] {
+				p.Name = "own_" + p.Name
+			}
+			params = params.With(p.Name, p.Value)
+		}
+		records[i].Params = params
+	}
 }
 
 // WithFault puts down a trial's fault. What a failed command printed is kept,

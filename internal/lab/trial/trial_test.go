@@ -97,6 +97,38 @@ func TestOutput(t *testing.T) {
 	}
 }
 
+func TestGoBenchmarksAreNotPooled(t *testing.T) {
+	o := newOutput()
+	o.read(strings.NewReader(`pkg: example.com/app/client/codec
+BenchmarkEncode 10 100 ns/op
+pkg: example.com/app/server/codec
+BenchmarkEncode 10 900 ns/op
+pkg: codec
+BenchmarkEncode 10 1 ns/op
+pkg: example.com/app/store
+BenchmarkGet/pkg=json/n=1/n=2 10 1 ns/op
+BenchmarkPut/size=1 10 1 ns/op
+BenchmarkPut/size=2 10 1 ns/op
+`), true)
+	records, _ := o.results()
+	addSweep(records, measure.Params{}.With("size", 9).With("n", 1))
+	var got []string
+	for _, rec := range records {
+		got = append(got, rec.Params.String())
+	}
+	want := []string{
+		"size=9 n=1 benchmark=Encode pkg=client/codec",
+		"size=9 n=1 benchmark=Encode pkg=server/codec",
+		"size=9 n=1 benchmark=Encode pkg=codec",
+		"size=9 n=1 benchmark=Get/pkg=json/n=2 pkg=store",
+		"size=9 n=1 benchmark=Put own_size=1 pkg=store",
+		"size=9 n=1 benchmark=Put own_size=2 pkg=store",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 // FuzzOutput checks that whatever a command prints, what is kept can be stored.
 func FuzzOutput(f *testing.F) {
 	f.Add(printed)
