@@ -1,4 +1,4 @@
-// Package peers holds the programs in other languages that busyhour measures
+// Package peers holds the separate programs that busyhour builds and measures
 // beside its own. It is not an API: it exists so that the binary can embed them.
 package peers
 
@@ -6,5 +6,5 @@ import "embed"
 
 // Source has a folder for each language.
 //
-//go:embed erlang/*.erl scala/pom.xml scala/src/*.scala
+//go:embed go/*.go erlang/*.erl scala/pom.xml scala/src/*.scala
 var Source embed.FS

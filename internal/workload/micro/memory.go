@@ -1,25 +1,73 @@
 package micro
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
 	"sync"
 
 	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/workload/peer"
 )
 
+const (
+	bytesPerProcess = "bytes_per_process"
+	baseBytes       = "base_bytes"
+)
+
+// memory measures a bare Go program. This one is many times larger, and none of
+// that is the runtime's.
 func memory(a args) (measure.Record, error) {
 	if measure.Self().RSS == 0 {
 		return measure.Record{Status: measure.Skipped, Reason: "reading resident memory needs Linux"}, nil
 	}
-	const steps = 10
-	procs := a.number("procs")
+	program, err := peer.BuildIdleGo()
+	if err != nil {
+		return memoryHere(a.number("procs"), err)
+	}
+	return memoryOf(program, a.number("procs"))
+}
+
+// memoryOf measures the program in peers/go.
+func memoryOf(program string, procs int) (measure.Record, error) {
+	cmd := exec.Command(program)
+	cmd.Stderr = os.Stderr
+	requests, err := cmd.StdinPipe()
+	if err != nil {
+		return measure.Record{}, err
+	}
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return measure.Record{}, err
+	}
+	if err := cmd.Start(); err != nil {
+		return measure.Record{}, fmt.Errorf("cannot start the bare Go program: %w", err)
+	}
+
+	answers := bufio.NewScanner(pipe)
+	answers.Scan() // if it has ended, the first step fails
+	version := strings.TrimPrefix(answers.Text(), "go")
+	rec, err := fitMemory(cmd.Process.Pid, procs, func(count int) error {
+		if _, err := fmt.Fprintln(requests, count); err != nil || !answers.Scan() {
+			return errors.New("the bare Go program ended early; if it ran out of memory, lower --procs")
+		}
+		return nil
+	})
+	rec.Env = map[string]any{"bare_go": version}
+	requests.Close()
+	return rec, errors.Join(err, cmd.Wait())
+}
+
+// memoryHere gives what this process can tell, which is the cost of a goroutine.
+func memoryHere(procs int, whyHere error) (measure.Record, error) {
 	end := make(chan struct{})
 	defer close(end)
-
-	meter := measure.Start(0)
-	var sizes measure.Series
-	var started sync.WaitGroup
-	for step, alive := 1, 0; step <= steps; step++ {
-		for ; alive < procs*step/steps; alive++ {
+	rec, err := fitMemory(os.Getpid(), procs, func(count int) error {
+		var started sync.WaitGroup
+		for range count {
 			started.Add(1)
 			go func() {
 				started.Done()
@@ -27,10 +75,33 @@ func memory(a args) (measure.Record, error) {
 			}()
 		}
 		started.Wait()
-		sizes = append(sizes, [2]float64{float64(alive), float64(measure.Self().RSS)})
+		return nil
+	})
+	delete(rec.Metrics, baseBytes)
+	rec.Warnings = append(rec.Warnings, fmt.Sprintf("Go's base memory was not measured, and its peak and resident "+
+		"memory include all of busyhour, as no bare Go program could be built: %v.", whyHere))
+	return rec, err
+}
+
+// fitMemory has a process add goroutines in steps, and fits a line to its resident memory.
+func fitMemory(pid, procs int, add func(count int) error) (measure.Record, error) {
+	const steps = 10
+	meter := measure.StartFor(pid, 0)
+	var sizes measure.Series
+	for step, alive := 1, 0; step <= steps; step++ {
+		target := procs * step / steps
+		if err := add(target - alive); err != nil {
+			return measure.Record{}, err
+		}
+		alive = target
+		usage, err := measure.Sample(pid)
+		if err != nil {
+			return measure.Record{}, err
+		}
+		sizes = append(sizes, [2]float64{float64(alive), float64(usage.RSS)})
 	}
 	rec := meter.Stop(procs)
 	rec.Series = map[string]measure.Series{"rss_bytes_by_processes": sizes}
-	rec.Metrics["bytes_per_process"], rec.Metrics["base_bytes"] = sizes.Fit()
+	rec.Metrics[bytesPerProcess], rec.Metrics[baseBytes] = sizes.Fit()
 	return rec, nil
 }
