@@ -257,6 +257,10 @@ func (r *response) useField() error {
 		}
 		r.chunked = true
 	case connectionField:
+		if isWord(value, "keep-alive") { // as in nearly every reply, so spare it the splitting
+			r.keepAlive = true
+			break
+		}
 		for option := range bytes.SplitSeq(value, []byte(",")) {
 			r.closes = r.closes || isWord(trimBlanks(option), "close")
 			r.keepAlive = r.keepAlive || isWord(trimBlanks(option), "keep-alive")
