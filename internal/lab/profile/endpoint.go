@@ -111,7 +111,7 @@ func (e *Endpoint) profile(ctx context.Context, name, query string) (*pprof.Prof
 // Check says why this is not Go's pprof, if it is not. Many services answer any
 // path with 200, so it goes by what the answer holds.
 func (e *Endpoint) Check(ctx context.Context) error {
-	_, err := e.heap(ctx, "debug=1")
+	_, err := e.heap(ctx, "debug=1", nil)
 	return err
 }
 
@@ -121,12 +121,30 @@ type Heap struct {
 	Allocated float64 // ever, so it falls only if the service was started again
 }
 
-// Heap forces a collection, and reads what is left.
-func (e *Endpoint) Heap(ctx context.Context) (Heap, error) { return e.heap(ctx, "gc=1&debug=1") }
+// Heap forces a collection, and reads what is left. That includes all that the
+// service allocated meanwhile, garbage or not. So answered, if set, is called as
+// the answer begins, which is just after the service has counted.
+func (e *Endpoint) Heap(ctx context.Context, answered func()) (Heap, error) {
+	return e.heap(ctx, "gc=1&debug=1", answered)
+}
 
-func (e *Endpoint) heap(ctx context.Context, query string) (Heap, error) {
+// A notifyingWriter calls first, if that is set, before its first write.
+type notifyingWriter struct {
+	to    io.Writer
+	first func()
+}
+
+func (w *notifyingWriter) Write(b []byte) (int, error) {
+	if w.first != nil {
+		w.first()
+		w.first = nil
+	}
+	return w.to.Write(b)
+}
+
+func (e *Endpoint) heap(ctx context.Context, query string, answered func()) (Heap, error) {
 	var text bytes.Buffer
-	if err := e.copy(ctx, &text, "heap", query); err != nil {
+	if err := e.copy(ctx, &notifyingWriter{&text, answered}, "heap", query); err != nil {
 		return Heap{}, err
 	}
 	live, hasLive := numberAfter(text.Bytes(), "# HeapAlloc = ")

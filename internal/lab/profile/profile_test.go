@@ -64,7 +64,7 @@ func hoard() []byte { return make([]byte, 32<<20) }
 func TestGrowthIsCountedAndPlaced(t *testing.T) {
 	e, ctx := serve(t, http.DefaultServeMux), t.Context()
 	look := func() (Heap, Snapshot, Snapshot) {
-		live, err1 := e.Heap(ctx)
+		live, err1 := e.Heap(ctx, nil)
 		heap, err2 := e.HeapSnapshot(ctx)
 		goroutines, err3 := e.GoroutineSnapshot(ctx)
 		if err1 != nil || err2 != nil || err3 != nil {

@@ -49,6 +49,8 @@ type history struct {
 	loaded measure.Series // by the count of requests, evenly spaced in time
 	length time.Duration  // of the load
 	idle   []float64
+
+	collections []collection // for the live heap, one for each of loaded
 }
 
 const (
@@ -87,7 +89,7 @@ func (g gauge) judge(h history) measure.Finding {
 	noise := 7 * scatter / math.Sqrt(float64(n/windows)) // four standard errors, between two windows' medians
 	drift := g.floor + g.part*half[1]
 	margin, kept := drift+noise, f.After-f.Before
-	f.PerOp, f.LeastPerOp = slopeOf(h.loaded[n/2:]), (max(growth, 0)+margin)/requests
+	f.PerOp, f.LeastPerOp = h.growthPerOp(), (max(growth, 0)+margin)/requests
 	hidesLittle := g.mustShow == 0 || kept <= drift+g.mustShow*end[0]
 	// What the load itself held, such as buffers and pools, is gone after two collections.
 	expired := fall(h.idle, 2)
@@ -111,6 +113,35 @@ func (g gauge) judge(h history) measure.Finding {
 		f.Verdict, f.Course = measure.Leak, measure.Growing
 	}
 	return f
+}
+
+// growthPerOp sizes the growth over the second half of the load.
+//
+// A reading of the live heap includes what was allocated while its collection ran.
+// A leak makes each collection last longer than the one before, so that garbage
+// grows too, and would be taken for part of the leak. It is taken out here: the
+// requests during each collection, times what a request allocates.
+func (h history) growthPerOp() float64 {
+	half := len(h.loaded) / 2
+	asRead := slopeOf(h.loaded[half:])
+	if h.collections == nil {
+		return asRead
+	}
+	collections := h.collections[half:]
+	first, last := collections[0], collections[len(collections)-1]
+	if last.opsAfter <= first.opsAfter {
+		return asRead
+	}
+	allocatedPerOp := (last.Allocated - first.Allocated) / (last.opsAfter - first.opsAfter)
+	var live measure.Series
+	for _, c := range collections {
+		garbage := allocatedPerOp * (c.opsAfter - c.opsBefore)
+		live = append(live, [2]float64{c.opsBefore, c.Live - garbage})
+	}
+	if corrected := slopeOf(live); corrected > 0 {
+		return corrected
+	}
+	return asRead // no growth, or the requests are not what allocates
 }
 
 // fall returns how far the values have come down since one of them.

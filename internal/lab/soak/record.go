@@ -24,6 +24,9 @@ func (w *watch) history(gauge int) (h history, read bool) {
 	for _, s := range w.loaded {
 		if v := s.values[gauge]; !math.IsNaN(v) {
 			h.loaded = append(h.loaded, [2]float64{s.ops, v})
+			if gauge == heap {
+				h.collections = append(h.collections, s.collection)
+			}
 		}
 	}
 	for _, s := range w.idle {

@@ -23,6 +23,8 @@ type model struct {
 	length, dies, restarts         time.Duration
 	bytes, goroutines, descriptors float64       // kept on each request
 	ttl                            time.Duration // for which the bytes are kept, if not for ever
+	garbage                        float64       // bytes on each request
+	markTime                       time.Duration // that a collection takes for each byte that is kept
 
 	began time.Time
 }
@@ -41,7 +43,13 @@ func (m *model) RoundTrip(r *http.Request) (*http.Response, error) {
 	if m.dead() {
 		return nil, errors.New("connection refused")
 	}
-	kept, allocated := m.ops(), 1e9+m.ops()
+	kept := m.ops()
+	if r.URL.Query().Has("gc") {
+		time.Sleep(time.Duration(kept*m.bytes) * m.markTime)
+	}
+	// What is allocated while a collection runs outlives it.
+	floating := (m.ops() - kept) * (m.garbage + m.bytes)
+	allocated := 1e9 + m.ops()*(m.garbage+m.bytes)
 	if m.ttl > 0 {
 		kept -= m.opsAt(time.Since(m.began) - m.ttl)
 	}
@@ -50,7 +58,7 @@ func (m *model) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	w := httptest.NewRecorder()
 	if strings.HasSuffix(r.URL.Path, "heap") {
-		fmt.Fprintf(w, "# TotalAlloc = %.0f\n# HeapAlloc = %.0f\n", allocated, 1e6+m.bytes*kept)
+		fmt.Fprintf(w, "# TotalAlloc = %.0f\n# HeapAlloc = %.0f\n", allocated, 1e6+m.bytes*kept+floating)
 	} else {
 		fmt.Fprintf(w, "goroutine profile: total %.0f\n", 10+m.goroutines*m.ops())
 	}
@@ -86,8 +94,10 @@ func TestSoak(t *testing.T) {
 		metric  string
 		value   float64
 	}{
-		"healthy":           {model{length: half}, nil, measure.NoLeak, Idle, 5},
-		"bytes":             {model{length: half, bytes: 64}, nil, measure.Leak, LeakPerOp, 64},
+		"healthy": {model{length: half}, nil, measure.NoLeak, Idle, 5},
+		"bytes":   {model{length: half, bytes: 64}, nil, measure.Leak, LeakPerOp, 64},
+		// Collections grow to a seventh of a second, and the heap as read grows by 74 a request.
+		"beside garbage":    {model{length: half, bytes: 64, garbage: 2000, markTime: 75}, nil, measure.Leak, LeakPerOp, 64},
 		"goroutines":        {model{length: half, goroutines: 0.01}, nil, measure.Leak, "leak_goroutines_per_op", 0.01},
 		"descriptors":       {model{length: half, descriptors: 0.01}, noPprof, measure.Leak, "leak_descriptors_per_op", 0.01},
 		"resident":          {model{length: 20 * half, bytes: 64}, noPprof, measure.Leak, LeakPerOp, 128},

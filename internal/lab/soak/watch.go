@@ -36,6 +36,13 @@ type watch struct {
 type sample struct {
 	seconds, ops float64
 	values       [len(gauges)]float64
+	collection   collection // if the heap was read
+}
+
+// A collection is a forced one, with the count of requests at its start and end.
+type collection struct {
+	profile.Heap
+	opsBefore, opsAfter float64
 }
 
 type snapshot struct {
@@ -78,17 +85,28 @@ func (w *watch) read(ctx context.Context) (s sample, err error) {
 	if w.Pprof == nil {
 		return s, err
 	}
-	now, err := w.Pprof.Heap(ctx)
+	now, err := w.collect(ctx)
 	if err != nil {
 		return s, err
 	} else if now.Allocated < w.allocated {
 		return s, errRestarted
 	}
 	s.values[heap], w.allocated = now.Live, now.Allocated
+	s.collection = now
 	if count, err := w.Pprof.Goroutines(ctx); err == nil {
 		s.values[goroutines] = count
 	}
 	return s, nil
+}
+
+func (w *watch) collect(ctx context.Context) (c collection, err error) {
+	if w.load.Ops == nil {
+		c.Heap, err = w.Pprof.Heap(ctx, nil) // the load has not begun
+		return c, err
+	}
+	c.opsBefore = float64(w.load.Ops())
+	c.Heap, err = w.Pprof.Heap(ctx, func() { c.opsAfter = float64(w.load.Ops()) })
+	return c, err
 }
 
 func (w *watch) sample(ctx context.Context) (sample, bool) {
