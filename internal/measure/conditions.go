@@ -64,18 +64,19 @@ func (r *Record) NoteConditions(around *Conditions) {
 	if r.Conditions == nil {
 		r.Conditions = around
 	}
-	if r.Conditions == nil {
-		return
-	}
-	for _, warning := range r.conditionWarnings() {
+	for _, warning := range r.ConditionWarnings() {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(slices.Clip(r.Warnings), warning) // records may share a slice
 		}
 	}
 }
 
-func (r *Record) conditionWarnings() []string {
+// ConditionWarnings words those of the record's conditions that shape a result.
+func (r *Record) ConditionWarnings() []string {
 	c := r.Conditions
+	if c == nil {
+		return nil
+	}
 	hint := ""
 	if _, measured := r.Metrics[ServerCPU]; r.Target != "" && r.Server == "" && !measured {
 		hint = serverHint

@@ -22,6 +22,15 @@ var fixedColumns = []string{"run", "time", "bench", "impl", "server", "command",
 func CSV(w io.Writer, records []measure.Record) error {
 	params, metrics := columnsOf(records)
 	head := headings(params, metrics)
+	// The target comes last, so that no older column moves or changes its name.
+	hasTargets := slices.ContainsFunc(records, func(r measure.Record) bool { return r.Target != "" })
+	if hasTargets {
+		name := "target"
+		for slices.Contains(head, name) {
+			name = "own_" + name
+		}
+		head = append(head, name)
+	}
 
 	out := csv.NewWriter(w)
 	write := func(cells []string) {
@@ -48,6 +57,9 @@ func CSV(w io.Writer, records []measure.Record) error {
 				text = strconv.FormatFloat(v, 'f', -1, 64)
 			}
 			row = append(row, text)
+		}
+		if hasTargets {
+			row = append(row, r.Target)
 		}
 		write(row)
 	}

@@ -13,6 +13,7 @@ import (
 // diagnose gives each tuning, each soak and some loads a section of its own, as they
 // answer a question and do not compare implementations. It returns what is to be compared too.
 func diagnose(records []measure.Record) (plain []measure.Record, sections []section) {
+	records = stats.ByTarget(records)
 	for _, study := range tune.Studies(records) {
 		sections = append(sections, tuneSection(study))
 	}

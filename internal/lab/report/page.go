@@ -68,6 +68,7 @@ func HTML(results *measure.Results) ([]byte, error) {
 	if p.Machine, p.Versions, mixed = environment(records); mixed {
 		p.Cautions = append(p.Cautions, "These results come from machines that differ. Compare only within one point of a sweep.")
 	}
+	p.addConditions(records)
 	if len(results.Warnings) > 0 {
 		p.Cautions = append(p.Cautions, "The result file has lines that could not be read, and they are left out.")
 	}

@@ -46,6 +46,8 @@ func (m *Match) Name() string {
 func Compare(before, after []measure.Record) *Comparison {
 	c := &Comparison{identical: isStored(before) && reflect.DeepEqual(before, after)}
 	c.warnOfMachines(before, after)
+	c.warnOfConditions(before, after)
+	before, after = bothByTarget(before, after)
 
 	// Both sides take their axes from all the records, so that their points match.
 	all := slices.Concat(before, after)
@@ -62,6 +64,7 @@ func Compare(before, after []measure.Record) *Comparison {
 		c.matchTables(old, &now)
 	}
 
+	c.warnOfTargets()
 	c.warnOfUnmatched()
 	if c.identical {
 		c.warnf("the old and the new results are the very same records, so nothing can have changed")

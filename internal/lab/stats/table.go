@@ -78,7 +78,7 @@ func (t *Table) First(impl string) *measure.Record { return t.first[impl] }
 // Tables groups records by benchmark, in the order first seen.
 func Tables(records []measure.Record) []*Table {
 	var tables []*Table
-	for _, group := range byBench(records) {
+	for _, group := range byBench(ByTarget(records)) {
 		t := newTable(group)
 		t.fill(group)
 		tables = append(tables, t)
