@@ -25,7 +25,7 @@ func newMessageOutput() *messageOutput {
 // warn prints on standard error, after all that came before.
 func (o *messageOutput) warn(err error) {
 	_ = o.Flush() // close reports it
-	fmt.Fprintln(os.Stderr, err)
+	fmt.Fprintln(stderr, err)
 }
 
 // report is warn for a fault, which the exit status will show.

@@ -93,7 +93,7 @@ func (f *specFlags) load() (*schema.Schema, *schema.Type, error) {
 
 func printWarnings(lines []string) {
 	for _, line := range lines {
-		fmt.Fprintln(os.Stderr, line)
+		fmt.Fprintln(stderr, line)
 	}
 }
 

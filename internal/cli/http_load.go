@@ -11,19 +11,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/report"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
 
+type httpLoadCommandFlags struct {
+	httpLoadFlags
+	runner        loadRunner
+	profiles      profileFlags
+	pod           podFlags
+	printScenario bool
+
+	hasOwnServer bool
+}
+
 func httpLoadCommand() *cobra.Command {
-	var (
-		f             httpLoadFlags
-		show          resultFlags
-		profiles      profileFlags
-		spread        spreadFlags
-		pod           podFlags
-		printScenario bool
-	)
+	var f httpLoadCommandFlags
 	cmd := &cobra.Command{
 		Use:   "load [URL]",
 		Short: "Put an HTTP service under load, and time its checked replies",
@@ -45,51 +49,79 @@ With no URL it starts 'busyhour http serve', and runs the scenario that
   busyhour http load http://127.0.0.1:8080 --scenario session.yaml -r 100 --rows rows.csv`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if printScenario {
-				fmt.Fprint(stdout, httpload.ModelText)
-				return nil
+			if f.printScenario {
+				_, err := fmt.Fprint(stdout, httpload.ModelText)
+				return err
 			}
-			url := ""
-			if len(args) > 0 {
-				if url = args[0]; url == "" {
-					return usagef("the URL is empty; leave it out to load 'busyhour http serve'")
-				}
+			if len(args) > 0 && args[0] == "" {
+				return usagef("the URL is empty; leave it out to load 'busyhour http serve'")
 			}
-			if err := cmp.Or(profiles.check(cmd, &show), spread.check(cmd), spread.checkHTTP(cmd, &f, url)); err != nil {
+			if err := f.checkAll(cmd, cmp.Or(args...)); err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
-			if url == "" {
-				stopServer, err := serveFor(ctx, &f.Load, profiles.serveArgs()...)
-				if err != nil {
-					return err
-				}
-				defer stopServer()
-			}
-			closePod, err := pod.open(ctx, cmd, &profiles, f.Load)
-			if err != nil {
-				return err
-			}
-			defer closePod()
-			show.table = func(rec measure.Record) string { return httpLoadTable(rec, f.Load) }
-			return spread.measure(cmd, show, spread.divisibleHTTP(f.Load, &pod, func(ctx context.Context, load httpload.Load) (measure.Record, error) {
-				load.Watchers = append(load.Watchers, showProgress(load))
-				rec, err := profiles.run(ctx, &f, load, show.out)
-				if ctx.Err() != nil {
-					rec.Fail("%s", strings.TrimSpace("interrupted\n"+rec.Reason))
-				}
-				return rec, err
-			}))
+			f.hasOwnServer = len(args) == 0
+			return f.start(ctx, cmd)
 		},
 	}
 	f.addTo(cmd)
-	show.addTo(cmd)
-	profiles.addTo(cmd)
-	spread.addToLoad(cmd, "clients")
-	pod.addTo(cmd)
-	cmd.Flags().BoolVar(&printScenario, "print-scenario", false, "print the scenario for 'http serve', to start your own from")
+	f.runner.addTo(cmd, "clients")
+	f.profiles.addTo(cmd)
+	f.pod.addTo(cmd)
+	cmd.Flags().BoolVar(&f.printScenario, "print-scenario", false, "print the scenario for 'http serve', to start your own from")
+	cmd.MarkFlagsMutuallyExclusive("capacity", "profile")
 	return cmd
+}
+
+func (f *httpLoadCommandFlags) checkAll(cmd *cobra.Command, url string) error {
+	if err := cmp.Or(f.profiles.check(cmd, &f.runner.show), f.runner.check(cmd, &f.Settings)); err != nil {
+		return err
+	}
+	if f.runner.spread.onCluster() {
+		return f.checkForPods(cmd, url, &f.runner.spread)
+	}
+	return f.check(cmd, url)
+}
+
+// start finds or starts the service, and runs the load.
+func (f *httpLoadCommandFlags) start(ctx context.Context, cmd *cobra.Command) error {
+	if f.hasOwnServer {
+		stopServer, err := serveFor(ctx, &f.Load, f.profiles.serveArgs()...)
+		if err != nil {
+			return err
+		}
+		defer stopServer()
+	}
+	pod, err := f.pod.open(ctx, cmd, &f.profiles, f.Load)
+	if err != nil {
+		return err
+	}
+	if pod != nil {
+		defer pod.Close()
+		f.runner.watched = pod
+	}
+	f.runner.show.table = func(rec measure.Record) string { return httpLoadTable(rec, f.Load) }
+	return f.runner.run(ctx, cmd, f)
+}
+
+// RunPart is that of the load, with the progress bar, the rows, the profiles and the pod that the flags add to it.
+func (f *httpLoadCommandFlags) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	part := f.Part(shard, settings)
+	part.Watchers = []measure.Watcher{showProgress(part)}
+	finishWatch := func(*measure.Record) {}
+	if pod := f.runner.watched; pod != nil {
+		part.Watchers = append(part.Watchers, func(ctx context.Context, live measure.Live) { finishWatch = pod.Follow(ctx, live.Began) })
+	}
+	rec, err := f.profiles.run(ctx, &f.httpLoadFlags, part, f.runner.show.out)
+	finishWatch(&rec)
+	if f.hasOwnServer {
+		rec.Target = "busyhour http serve" // its port differs from one repeat to the next
+	}
+	if ctx.Err() != nil {
+		rec.Fail("%s", strings.TrimSpace("interrupted\n"+rec.Reason))
+	}
+	return rec, err
 }
 
 // httpLoadTable has a row for each step, and one for the repeated steps together.

@@ -3,17 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
@@ -22,9 +18,10 @@ import (
 // A Clients, Duration or Warmup that is set before addTo is that flag's default.
 type httpLoadFlags struct {
 	httpload.Load
-	scenario, rows, process string
-	data, require           []string
-	tls                     httpload.TLSFiles
+	common         settingFlags
+	scenario, rows string
+	data           []string
+	tls            httpload.TLSFiles
 }
 
 func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
@@ -32,9 +29,7 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.IntVarP(&f.Clients, "clients", "c", cmp.Or(f.Clients, 10), "how many clients, each with one request at a time")
 	flags.IntVarP(&f.Requests, "requests", "r", 0, "each client makes `N` requests of each step, in place of --duration")
 	flags.DurationVarP(&f.Duration, "duration", "t", cmp.Or(f.Duration, 10*time.Second), "how long to measure")
-	flags.Float64Var(&f.Rate, "rate", f.Rate, "send `N` requests a second in all (default as fast as replies come)")
-	flags.DurationVar(&f.Ramp, "ramp", 0, "raise the rate from nothing, or else let the clients join, over this time")
-	flags.DurationVar(&f.Warmup, "warmup", f.Warmup, "first load, unmeasured, for this long")
+	f.common.addTo(cmd, &f.Settings, "requests", "clients")
 	flags.DurationVar(&f.Timeout, "timeout", 10*time.Second, "how long to wait for a whole reply")
 	flags.IntVar(&f.Threads, "threads", 0, "event loops (default one for 32 clients, on up to half the cores)")
 
@@ -52,12 +47,11 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVarP(&f.tls.Insecure, "insecure", "k", false, "accept any certificate from the server")
 
 	flags.StringVar(&f.rows, "rows", "", "write a CSV row for each request to this `file`")
-	flags.StringArrayVar(&f.require, "require", nil, "exit 1 unless this `bound` holds, such as 'p99<20ms' or 'errors<0.1%'")
-	flags.IntVar(&f.ServerPID, "pid", 0, "also sample the memory and CPU of the process with this `id`")
-	flags.StringVarP(&f.process, "process", "p", "", "as --pid, for the process with this `name`")
+	markLocal(cmd, "rows")
+	markFiles(cmd, "", "scenario", "cacert", "cert", "key")
+	markFiles(cmd, "@", "data")
 
 	cmd.MarkFlagsMutuallyExclusive("requests", "duration")
-	cmd.MarkFlagsMutuallyExclusive("pid", "process")
 	for _, ofOneRequest := range []string{"request", "data", "expect"} {
 		cmd.MarkFlagsMutuallyExclusive("scenario", ofOneRequest)
 	}
@@ -68,19 +62,12 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 // flags say what to send, the scenario is the model one.
 func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 	f.URL = cmp.Or(url, "http://127.0.0.1")
-	if err := cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows()); err != nil {
+	if err := cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows(), f.common.check(cmd)); err != nil {
 		return err
-	}
-	for _, text := range f.require {
-		required, err := httpload.ParseRequirement(text)
-		if err != nil {
-			return usagef("--require %w", err)
-		}
-		f.Require = append(f.Require, required)
 	}
 	switch {
 	case f.scenario != "":
-		f.Scenario, err = httpload.ReadScenario(f.scenario)
+		f.Scenario, err = httpload.ReadScenario(f.scenario, f.Env)
 	case url == "" && f.Method == "" && f.data == nil && f.Expect == "":
 		f.Scenario, err = httpload.Model()
 	default:
@@ -95,23 +82,17 @@ func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 	if err := f.Check(); err != nil {
 		return usageError{err}
 	}
-	return f.findServer()
+	return nil
 }
 
 func (f *httpLoadFlags) checkNumbers(cmd *cobra.Command) error {
 	const mostClients = 1_000_000
-	length := checkBounds(bound[time.Duration]{"duration", f.Duration, time.Millisecond, longestWait})
+	counts := []bound[int]{{"clients", f.Clients, 1, mostClients}, {"threads", f.Threads, 0, mostThreads}, {"streams", f.Streams, 1, mostClients}}
 	if cmd.Flags().Changed("requests") {
-		f.Duration, length = 0, checkBounds(bound[int]{"requests", f.Requests, 1, math.MaxInt32})
+		f.Duration = 0
+		counts = append(counts, bound[int]{"requests", f.Requests, 1, math.MaxInt32})
 	}
-	if f.Rate != 0 && !(f.Rate >= 0.001 && f.Rate <= 1e9) {
-		return usagef("--rate is %g, and should be from 0.001 to 1e9", f.Rate)
-	}
-	return cmp.Or(length, checkBounds([]bound[int]{
-		{"clients", f.Clients, 1, mostClients}, {"threads", f.Threads, 0, mostThreads}, {"streams", f.Streams, 1, mostClients}, {"pid", f.ServerPID, 0, math.MaxInt32},
-	}...), checkBounds([]bound[time.Duration]{
-		{"ramp", f.Ramp, 0, longestWait}, {"warmup", f.Warmup, 0, longestWait}, {"timeout", f.Timeout, time.Millisecond, longestWait},
-	}...))
+	return cmp.Or(checkBounds(counts...), checkBounds(bound[time.Duration]{"timeout", f.Timeout, time.Millisecond, longestWait}))
 }
 
 func (f *httpLoadFlags) checkProtocol(cmd *cobra.Command) error {
@@ -171,19 +152,6 @@ func readData(data []string) (*httpload.Body, error) {
 		texts[i] = strings.ReplaceAll(body.Text, "${", "$${")
 	}
 	return &httpload.Body{Text: strings.Join(texts, "&")}, nil
-}
-
-func (f *httpLoadFlags) findServer() (err error) {
-	if f.process != "" {
-		if f.ServerPID, err = measure.FindProcess(f.process); err != nil {
-			return errors.New(report.Printable(err.Error()))
-		}
-	} else if f.ServerPID == 0 {
-		f.ServerPID, _ = strconv.Atoi(os.Getenv(measure.EnvServerPID))
-	} else if _, err := measure.Sample(f.ServerPID); err != nil {
-		return fmt.Errorf("--pid: %w", err)
-	}
-	return nil
 }
 
 // run runs a load, which is f.Load or a changed copy, and writes its --rows.

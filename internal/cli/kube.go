@@ -12,13 +12,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/busyhour/busyhour/internal/lab/distribute"
 	"github.com/busyhour/busyhour/internal/lab/kube"
 	"github.com/busyhour/busyhour/internal/lab/report"
 )
 
-func (f *spreadFlags) printManifests() error {
-	_, err := fmt.Fprint(stdout, f.job.Manifests())
-	return err
+// prepare finds the cluster for a plan. For a dry run it prints the manifests instead.
+func (f *spreadFlags) prepare(ctx context.Context, cmd *cobra.Command, plan *distribute.Plan) (*kube.Cluster, error) {
+	warnAll(plan.Warnings)
+	if f.dryRun {
+		_, err := fmt.Fprint(stdout, plan.Job.Manifests())
+		return nil, err
+	}
+	return findCluster(ctx, cmd)
 }
 
 // addClusterFlags adds those that --on and --pod have in common.
@@ -41,27 +47,26 @@ func findCluster(ctx context.Context, cmd *cobra.Command) (*kube.Cluster, error)
 	return kube.Find(ctx, cmd.Flag("context").Value.String(), cmd.Flag("namespace").Value.String(), func(text string) { warnAll([]string{text}) })
 }
 
-// attend keeps the user informed while the job runs. After a Ctrl-C the workers'
+// showJobProgress keeps the user informed while the job runs. After a Ctrl-C the workers'
 // last records are waited for, and a second one ends only that wait.
-func (f *spreadFlags) attend(ctx context.Context, cluster *kube.Cluster, run func(kube.Observer) error) error {
-	job := f.job
-	fmt.Fprintf(os.Stderr, "Job %s, in namespace %s of context %s; workers: %d", job.Name, cluster.Namespace, report.Printable(cluster.Context), job.Workers)
+func showJobProgress(ctx context.Context, cluster *kube.Cluster, job kube.Job, run func(kube.Observer) error) error {
+	fmt.Fprintf(stderr, "Job %s, in namespace %s of context %s; workers: %d", job.Name, cluster.Namespace, report.Printable(cluster.Context), job.Workers)
 	if !job.Start.IsZero() {
-		fmt.Fprintf(os.Stderr, ", to start in %v", max(0, time.Until(job.Start)).Round(time.Second))
+		fmt.Fprintf(stderr, ", to start in %v", max(0, time.Until(job.Start)).Round(time.Second))
 	}
-	fmt.Fprintln(os.Stderr)
+	fmt.Fprintln(stderr)
 	for _, file := range job.Files.All {
-		fmt.Fprintln(os.Stderr, "  with", report.Printable(file.Path))
+		fmt.Fprintln(stderr, "  with", report.Printable(file.Path))
 	}
 
 	bar := newProgress(job.Workers)
 	defer bar.close()
-	var stderr io.Writer = os.Stderr
+	var screen io.Writer = stderr
 	if bar != nil {
-		stderr = bar.screen
+		screen = bar.screen
 	}
 	cluster.Notice = func(text string) {
-		if _, err := fmt.Fprintln(stderr, "warning:", report.Printable(text)); err != nil {
+		if _, err := fmt.Fprintln(screen, "warning:", report.Printable(text)); err != nil {
 			warnAll([]string{text}) // the bar has ended
 		}
 	}
@@ -83,7 +88,7 @@ func (f *spreadFlags) attend(ctx context.Context, cluster *kube.Cluster, run fun
 		close(hurry)
 	})
 	defer context.AfterFunc(ctx, func() {
-		fmt.Fprintln(stderr, "stopping the workers, and waiting for their results; Ctrl-C again not to wait")
+		fmt.Fprintln(screen, "stopping the workers, and waiting for their results; Ctrl-C again not to wait")
 	})()
 
 	return run(kube.Observer{Hurry: hurry, Progress: func(waiting, running, ended int) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/busyhour/busyhour/internal/lab/distribute"
 	"github.com/busyhour/busyhour/internal/lab/kube"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -47,7 +47,7 @@ func (f *spreadFlags) addTo(cmd *cobra.Command, work string) {
 	c.StringArrayVar(&f.job.Secrets, "secret", nil, "with --on: give pods the Secret of this `name`, as variables and under /secrets (may be repeated)")
 	c.StringArrayVar(&f.job.PullSecrets, "pull-secret", nil, "with --on: pull the image with the Secret of this `name` (may be repeated)")
 	c.DurationVar(&f.job.Patience, "start-timeout", 2*time.Minute, "with --on: how long to wait for a pod that does not start")
-	c.DurationVar(&f.job.Deadline, "deadline", 0, "with --on: have Kubernetes end the pods after this long (default an hour more than the work should take)")
+	c.DurationVar(&f.job.Deadline, "job-deadline", 0, "with --on: have Kubernetes end the pods after this long (default an hour more than the work should take)")
 	flags.AddFlagSet(c)
 	addClusterFlags(cmd)
 }
@@ -63,6 +63,7 @@ func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
 		})
 		return cmp.Or(err, checkClusterFlags(cmd))
 	}
+	f.job.Start = f.start.Time
 	f.job.Namespace = cmd.Flag("namespace").Value.String()
 	switch {
 	case !strings.EqualFold(f.on, "kubernetes"):
@@ -72,58 +73,10 @@ func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
 	case f.shard.N > 0:
 		return usagef("--on kubernetes gives each pod its own --shard; leave that out")
 	case f.job.Patience < 0 || f.job.Deadline < 0:
-		return usagef("--start-timeout and --deadline cannot be negative")
+		return usagef("--start-timeout and --job-deadline cannot be negative")
 	}
 	return checkBounds(bound[int]{"workers", f.job.Workers, 1, measure.MaxShards})
 }
-
-// The flags that the pods do not get as they were given, besides forCluster.
-var coordinatorFlags = []string{"on", "context", "namespace", "dry-run", "start-at", "out", "json", "resume", "pod", "container", "pprof", "require"}
-
-// A givenFlag is a flag as the user wrote it, which its value may not print as.
-type givenFlag struct{ name, value string }
-
-// workerFlags returns the flags of this command line that are for the pods.
-func (f *spreadFlags) workerFlags(cmd *cobra.Command) (given []givenFlag) {
-	again := pflag.NewFlagSet("", pflag.ContinueOnError)
-	again.AddFlagSet(cmd.Flags())
-	_ = again.ParseAll(os.Args[1:], func(flag *pflag.Flag, value string) error { // it has parsed before
-		if f.forCluster.Lookup(flag.Name) == nil && !slices.Contains(coordinatorFlags, flag.Name) {
-			given = append(given, givenFlag{flag.Name, value})
-		}
-		return nil
-	})
-	return given
-}
-
-// plan completes the job, whose pods run cmd with these flags and arguments and
-// should take so long.
-func (f *spreadFlags) plan(cmd *cobra.Command, flags []givenFlag, args []string, lasts time.Duration) error {
-	job := &f.job
-	job.Name, job.Start = kube.NewName(), f.start.Time
-	job.Args = slices.Concat(strings.Fields(cmd.CommandPath())[1:], []string{"--json", fmt.Sprintf("--shard=%s/%d", ownIndex, job.Workers)})
-	wait := max(0, time.Until(job.Start))
-	if !job.Start.IsZero() {
-		job.Args = append(job.Args, "--start-at="+f.start.String())
-	}
-	for _, flag := range flags {
-		job.Args = append(job.Args, "--"+flag.name+"="+flag.value)
-	}
-	job.Args = slices.Concat(job.Args, []string{"--"}, args)
-
-	if job.Deadline == 0 {
-		job.Deadline = wait + min(lasts, 100*longestWait) + time.Hour
-	} else if job.Deadline <= wait {
-		return usagef("--deadline is %v, and would pass before the start, in %v; raise it, or give an earlier --start-at", job.Deadline, wait.Round(time.Second))
-	}
-	if err := job.Check(); err != nil {
-		return usageError{err}
-	}
-	return nil
-}
-
-// ownIndex stands for I in the --shard of a pod, whose index counts from 0.
-const ownIndex = "pod"
 
 type shardFlag struct{ measure.Shard }
 
@@ -136,15 +89,9 @@ func (s *shardFlag) String() string {
 	return s.Shard.String()
 }
 
-func (s *shardFlag) Set(text string) error {
-	if n, ok := strings.CutPrefix(text, ownIndex+"/"); ok {
-		index, err := strconv.Atoi(os.Getenv(kube.EnvIndex))
-		if err != nil {
-			return fmt.Errorf("that is for a pod of an Indexed Job, and %s is not set", kube.EnvIndex)
-		}
-		text = fmt.Sprintf("%d/%s", index+1, n)
-	}
-	return s.UnmarshalText([]byte(strings.TrimSpace(text)))
+func (s *shardFlag) Set(text string) (err error) {
+	s.Shard, err = distribute.ParseShard(text)
+	return err
 }
 
 type momentFlag struct{ time.Time }
@@ -155,7 +102,7 @@ func (m *momentFlag) String() string {
 	if m.IsZero() {
 		return ""
 	}
-	return m.UTC().Format("2006-01-02T15:04:05.999Z")
+	return distribute.FormatMoment(m.Time)
 }
 
 func (m *momentFlag) Set(text string) (err error) {
@@ -170,32 +117,23 @@ func (m *momentFlag) Set(text string) (err error) {
 	return nil
 }
 
-// enterWorker reports whether this process is a pod's command, and readies it to be.
-func enterWorker() bool {
-	if os.Getenv(kube.EnvWorker) == "" {
-		return false
-	}
-	os.Unsetenv(kube.EnvWorker) // what a suite runs is not
-	// A container's log cuts long lines into pieces, and lets the other stream in between them.
-	os.Stderr = os.Stdout
-	return true
+// isPodCommand reports whether cmd is what a pod of one of our Jobs runs, and not a process that that has started.
+func isPodCommand(cmd *cobra.Command) bool {
+	return distribute.InPod() && cmd.Flags().Changed("shard")
 }
 
-// await waits for a start, if there is one, and returns how late it is.
-func await(ctx context.Context, start time.Time) (late time.Duration, err error) {
-	if start.IsZero() {
-		return 0, nil
-	}
+// await waits for a start, if there is one.
+func await(ctx context.Context, start time.Time) error {
 	announce(start)
-	if late, err = measure.WaitUntil(ctx, start); err != nil {
-		return 0, errors.New("interrupted before the start")
+	if _, err := measure.WaitUntil(ctx, start); err != nil {
+		return load.ErrInterruptedEarly
 	}
-	return late, nil
+	return nil
 }
 
 // announce keeps a far start, as one in the wrong zone, from looking like a hang.
 func announce(start time.Time) {
 	if wait := time.Until(start); wait > time.Minute {
-		fmt.Fprintf(os.Stderr, "waiting %v, until %v\n", wait.Round(time.Second), &momentFlag{start})
+		fmt.Fprintf(stderr, "waiting %v, until %v\n", wait.Round(time.Second), distribute.FormatMoment(start))
 	}
 }

@@ -4,15 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/report"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
-	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
 
 func mergeCommand() *cobra.Command {
@@ -61,7 +60,7 @@ warns if the parts did not overlap in time, and exits 1 if one failed or is miss
 				return err
 			}
 			if repeated > 0 {
-				fmt.Fprintf(os.Stderr, "warning: left out %d records that were there already\n", repeated)
+				fmt.Fprintf(stderr, "warning: left out %d records that were there already\n", repeated)
 			}
 			return saveReport(results.Results())
 		},
@@ -98,12 +97,12 @@ func mergeSum(parts []*measure.Results, out string) error {
 
 // sumTable gives an HTTP load a row for each step, as 'http load' does.
 func sumTable(rec measure.Record) string {
-	if rec.Bench != "http" || rec.Histograms[httpload.Latency] == nil {
+	if rec.Bench != "http" || rec.Histograms[load.Latency] == nil {
 		return report.Record(rec)
 	}
 	var steps []report.Step
 	for _, name := range slices.Sorted(maps.Keys(rec.Histograms)) {
-		if prefix, ok := strings.CutSuffix(name, httpload.Latency); ok && prefix != "" {
+		if prefix, ok := strings.CutSuffix(name, load.Latency); ok && prefix != "" {
 			steps = append(steps, report.Step{Name: strings.Trim(strings.TrimPrefix(prefix, "step"), "_"), Prefix: prefix})
 		}
 	}

@@ -23,6 +23,7 @@ type profileFlags struct {
 func (f *profileFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.on, "profile", false, "take CPU and heap profiles and an execution trace, and draw flame graphs")
 	cmd.Flags().StringVar(&f.pprof, "pprof", "", "the `address` or URL of the service's pprof (default /debug/pprof on URL's host)")
+	markLocal(cmd, "profile")
 }
 
 // check is for a command that needs pprof only to profile. Profiles are files,

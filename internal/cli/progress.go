@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -22,11 +21,11 @@ type progress struct {
 }
 
 func newProgress(total int) *progress {
-	if total == 0 || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if total == 0 || !term.IsTerminal(int(stderr.Fd())) {
 		return nil
 	}
-	var out io.Writer = os.Stderr
-	if _, rows, _ := term.GetSize(int(os.Stderr.Fd())); rows == 0 {
+	var out io.Writer = stderr
+	if _, rows, _ := term.GetSize(int(stderr.Fd())); rows == 0 {
 		out = struct{ io.Writer }{out} // or mpb would fit the bar into no rows
 	}
 	// Drawn seldom, since it shares the machine with what is being measured.

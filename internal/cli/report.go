@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
-			fmt.Fprint(os.Stderr, report.Notes(results.Records))
+			fmt.Fprint(stderr, report.Notes(results.Records))
 			return saveReport(results)
 		},
 	}

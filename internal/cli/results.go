@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -134,12 +133,12 @@ func saveReport(results *measure.Results) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(os.Stderr, "report:", path)
+	fmt.Fprintln(stderr, "report:", path)
 	return nil
 }
 
 func warnAll(warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "warning:", report.Printable(warning))
+		fmt.Fprintln(stderr, "warning:", report.Printable(warning))
 	}
 }

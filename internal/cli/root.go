@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/lab/distribute"
 )
 
 // The exit statuses.
@@ -20,6 +22,9 @@ const (
 	exitFailed = 1 // bad input, or a failed check
 	exitUsage  = 2
 )
+
+// stderr is where progress, warnings and errors go.
+var stderr = os.Stderr
 
 // errReported ends a command that has already printed its own errors.
 var errReported = errors.New("failed")
@@ -60,6 +65,10 @@ func Main(args []string) int {
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
+		if isPodCommand(cmd) {
+			// A container's log cuts long lines into pieces, and lets the other stream in between them.
+			stderr = os.Stdout
+		}
 		return err
 	}
 
@@ -73,14 +82,14 @@ func Main(args []string) int {
 		return exitOK
 	case errors.Is(err, errReported):
 		return exitFailed
-	case !started || errors.As(err, new(usageError)):
+	case !started || errors.As(err, new(usageError)) || errors.As(err, new(distribute.UsageError)):
 		if !started && strings.Contains(err.Error(), "arg(s)") { // cobra's count does not say what is wanted
 			err = fmt.Errorf("too few or too many arguments for: %s", cmd.UseLine())
 		}
-		fmt.Fprintf(os.Stderr, "%v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		fmt.Fprintf(stderr, "%v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintln(os.Stderr, err)
+	fmt.Fprintln(stderr, err)
 	return exitFailed
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"math"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -71,9 +70,9 @@ func serveCell(cmd *cobra.Command, f enbFlags) error {
 	f.OnFault = func(err error) {
 		const most = 20
 		if n := faults.Add(1); n <= most {
-			fmt.Fprintln(os.Stderr, err)
+			fmt.Fprintln(stderr, err)
 		} else if n == most+1 {
-			fmt.Fprintln(os.Stderr, "further faults are only counted")
+			fmt.Fprintln(stderr, "further faults are only counted")
 		}
 	}
 	cell := rrc.NewCell(f.CellConfig)

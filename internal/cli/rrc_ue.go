@@ -1,23 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"math"
 	"net"
-	"os"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/rrc"
 )
 
 func ueCommand() *cobra.Command {
 	var (
 		storm  rrc.Storm
-		show   resultFlags
-		spread spreadFlags
+		common settingFlags
+		runner loadRunner
 	)
 	cmd := &cobra.Command{
 		Use:   "ue ADDR",
@@ -32,31 +30,28 @@ exits 1 if a reply was wrong or missing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			storm.Addr = args[0]
-			if err := checkStorm(storm); err != nil {
+			if err := cmp.Or(runner.check(cmd, &storm.Settings), common.check(cmd), checkStorm(storm, runner.capacity)); err != nil {
 				return err
 			}
-			if storm.ServerPID == 0 {
-				storm.ServerPID, _ = strconv.Atoi(os.Getenv(measure.EnvServerPID))
-			}
-			return spread.measure(cmd, show, divisibleStorm(storm))
+			return runner.runUntilInterrupted(cmd, storm)
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&storm.UEs, "ues", 1000, "how many UEs")
+	flags.IntVar(&storm.UEs, "ues", 1000, "how many UEs; with no --rate and no --ramp, they all start at once")
 	flags.Uint32Var(&storm.FirstUE, "first-ue", 1, "the `id` of the first UE, from which its identity and capabilities follow")
 	flags.IntVar(&storm.Conns, "conns", 4, "TCP connections to spread the UEs over")
-	flags.Float64Var(&storm.Rate, "rate", 0, "start `N` UEs a second (default all at once)")
+	flags.DurationVar(&storm.Duration, "duration", 0, "with --rate, start UEs for this long, in place of --ues")
 	flags.IntVar(&storm.Retries, "retries", 0, "how often a rejected UE waits as told, and tries again")
-	flags.DurationVar(&storm.Warmup, "warmup", 0, "first repeat the storm, unmeasured, for this long")
 	flags.DurationVar(&storm.Timeout, "timeout", 30*time.Second, "how long a UE waits for each reply")
-	flags.IntVar(&storm.ServerPID, "pid", 0, "also measure the CPU and memory of the eNodeB with this process `id`")
 	flags.StringVar(&storm.Pcap, "pcap", "", "write every message to this `file`, for Wireshark")
-	show.addTo(cmd)
-	spread.addToLoad(cmd, "UEs")
+	common.addTo(cmd, &storm.Settings, "attaches", "UEs")
+	runner.addTo(cmd, "UEs")
+	markLocal(cmd, "pcap")
+	cmd.MarkFlagsMutuallyExclusive("ues", "duration")
 	return cmd
 }
 
-func checkStorm(s rrc.Storm) error {
+func checkStorm(s rrc.Storm, findsCapacity bool) error {
 	_, _, badAddr := net.SplitHostPort(s.Addr)
 	switch {
 	case badAddr != nil:
@@ -65,10 +60,10 @@ func checkStorm(s rrc.Storm) error {
 		return usagef("--ues is %d, and should be at least 1, and leave the last id within 32 bits", s.UEs)
 	case s.Conns < 1:
 		return usagef("--conns is %d, and should be at least 1", s.Conns)
-	case s.Rate != 0 && !(s.Rate >= 0.001 && s.Rate <= 1e9):
-		return usagef("--rate is %g, and should be from 0.001 to 1e9", s.Rate)
-	case s.Retries < 0 || s.Warmup < 0 || s.ServerPID < 0:
-		return usagef("--retries, --warmup and --pid cannot be negative")
+	case s.Duration > 0 && s.Rate == 0 && !findsCapacity:
+		return usagef("--duration needs a --rate")
+	case s.Retries < 0:
+		return usagef("--retries cannot be negative")
 	case s.Timeout <= 0:
 		return usagef("--timeout is %v, and should be more than 0", s.Timeout)
 	}

@@ -78,7 +78,7 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	if err := f.checkGate(cmd); err != nil {
 		return err
 	}
-	if enterWorker() {
+	if isPodCommand(cmd) {
 		f.gate.on = false // the coordinator judges the whole
 		// Its own folder is read-only, and its records leave by the log.
 		if f.out, err = os.MkdirTemp("", "results"); err != nil {
@@ -228,12 +228,12 @@ func listTrials(trials []suite.Trial) {
 		}
 		fmt.Fprintln(stdout, report.Printable(line))
 	}
-	fmt.Fprintf(os.Stderr, "%d trials\n", len(trials))
+	fmt.Fprintf(stderr, "%d trials\n", len(trials))
 }
 
 // runHere runs the trials, and then any more that a gate needs and --max-repeat allows.
 func (f *runFlags) runHere(ctx context.Context, s *suite.Suite, trials []suite.Trial, results *recorder.Recorder) error {
-	if _, err := await(ctx, f.spread.start.Time); err != nil {
+	if err := await(ctx, f.spread.start.Time); err != nil {
 		return err
 	}
 	for {
@@ -249,7 +249,7 @@ func (f *runFlags) runHere(ctx context.Context, s *suite.Suite, trials []suite.T
 		if len(trials) == 0 {
 			return nil
 		}
-		fmt.Fprintf(os.Stderr, "the gate cannot tell yet, so %d more trials follow\n", len(trials))
+		fmt.Fprintf(stderr, "the gate cannot tell yet, so %d more trials follow\n", len(trials))
 	}
 }
 
@@ -282,7 +282,7 @@ func (f *runFlags) conclude(results *measure.Results, ended error) error {
 	if !f.json {
 		fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
 	}
-	fmt.Fprint(os.Stderr, report.Notes(results.Records))
+	fmt.Fprint(stderr, report.Notes(results.Records))
 	if err := errors.Join(saveReport(results), ended); err != nil {
 		return err
 	}
@@ -310,7 +310,7 @@ func (f *runFlags) judge(records []measure.Record) error {
 		return err
 	}
 	if f.json {
-		return printRuling(os.Stderr, f.gate.Judge(c))
+		return printRuling(stderr, f.gate.Judge(c))
 	}
 	return printRuling(stdout, f.gate.Judge(c))
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/busyhour/busyhour/internal/lab/podwatch"
 	"github.com/busyhour/busyhour/internal/lab/profile"
 	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
@@ -56,16 +56,18 @@ leak, if the service died, or if a request failed.`,
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
-			closePod, err := f.pod.open(ctx, cmd, &f.profiles, f.load.Load)
+			pod, err := f.pod.open(ctx, cmd, &f.profiles, f.load.Load)
 			if err != nil {
 				return err
 			}
-			defer closePod()
-			f.Process = f.pod.process()
+			if pod != nil {
+				defer pod.Close()
+				f.Process = pod.Usage
+			}
 			if err := f.findGauges(ctx); err != nil {
 				return err
 			}
-			return f.run(ctx)
+			return f.run(ctx, pod)
 		},
 	}
 	cmd.Flags().DurationVar(&f.Settle, "settle", 0, "how long to watch after the load (default a sixth of it, up to 5m, and on while memory falls)")
@@ -102,7 +104,7 @@ func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 	return nil
 }
 
-func (f *soakFlags) run(ctx context.Context) (err error) {
+func (f *soakFlags) run(ctx context.Context, pod *podwatch.Pod) (err error) {
 	if !f.show.json || f.profiles.on {
 		f.show.needFolder()
 	}
@@ -112,7 +114,7 @@ func (f *soakFlags) run(ctx context.Context) (err error) {
 	}
 	defer results.Close()
 	if f.show.out != "" {
-		fmt.Fprintln(os.Stderr, "saving to", f.show.out)
+		fmt.Fprintln(stderr, "saving to", f.show.out)
 		var warned sync.Once
 		f.Folder, f.Draft = f.show.out, func(rec measure.Record) {
 			if err := results.SaveDraft(rec); err != nil {
@@ -130,7 +132,9 @@ func (f *soakFlags) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	f.pod.qualify(&rec)
+	if pod != nil {
+		pod.QualifySoak(&rec)
+	}
 	return f.conclude(rec, results)
 }
 

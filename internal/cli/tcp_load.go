@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"net"
-	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/tcp"
 )
 
@@ -21,7 +18,7 @@ func tcpLoadCommand() *cobra.Command {
 	var (
 		f      tcpLoadFlags
 		active string
-		spread spreadFlags
+		runner loadRunner
 	)
 	cmd := &cobra.Command{
 		Use:   "load ADDR",
@@ -35,7 +32,7 @@ reset or timed out.`,
 		Example: echoExample + "\n  busyhour tcp load 127.0.0.1:7007 --conns 50000 --active 1% --duration 5s --rate 20000",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err := cmp.Or(f.check(cmd, args[0]), f.checkPace()); err != nil {
+			if err := cmp.Or(runner.check(cmd, &f.Settings), f.check(cmd, args[0]), f.checkPace(runner.capacity)); err != nil {
 				return err
 			}
 			if f.Active, err = activeCount(active, f.Conns); err != nil {
@@ -44,24 +41,23 @@ reset or timed out.`,
 			if f.Worker, err = tcpWorkerLine(); err != nil {
 				return err
 			}
-			return skipAtLimit(spread.measure(cmd, f.show, f.divisible()))
+			return skipAtLimit(runner.runUntilInterrupted(cmd, f.Load))
 		},
 	}
 	f.addTo(cmd)
+	f.common.addTo(cmd, &f.Settings, "requests", "connections")
 	flags := cmd.Flags()
 	flags.StringVar(&active, "active", "100%", "how many connections talk while the rest idle: a `count`, or a share")
-	flags.Float64Var(&f.Rate, "rate", 0, "send `N` requests a second in all (default as fast as replies come)")
 	flags.DurationVar(&f.Pause, "pause", 0, "wait this long between a reply and that connection's next request")
-	flags.DurationVar(&f.Ramp, "ramp", 0, "open the connections evenly over this time (default as fast as they are accepted)")
 	flags.IntVar(&f.Threads, "threads", min(max(1, runtime.GOMAXPROCS(0)/2), mostThreads), "event loops")
-	spread.addToLoad(cmd, "connections")
+	runner.addTo(cmd, "connections")
 	return cmd
 }
 
 // tcpLoadFlags are those of a TCP load in any language.
 type tcpLoadFlags struct {
 	tcp.Load
-	show resultFlags
+	common settingFlags
 }
 
 func (f *tcpLoadFlags) addTo(cmd *cobra.Command) {
@@ -72,15 +68,10 @@ func (f *tcpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.IntVar(&f.Size, "size", 0, "`bytes` in a request (default 1000, or as many as in --expect)")
 	flags.StringVar(&f.Expect, "expect", "", "send Ping, and expect this `text`, not an echo")
 	flags.IntVar(&f.Rounds, "rounds", 1, "connect, talk and close `N` times")
-	flags.DurationVar(&f.Warmup, "warmup", 0, "first talk, unmeasured, for this long")
 	flags.DurationVar(&f.Timeout, "timeout", 10*time.Second, "how long to wait for a connect or a reply")
-	flags.IntVar(&f.ServerPID, "pid", 0, "also measure the CPU and memory of the server with this process `id`")
 	addNoDelayFlag(cmd, &f.NoDelay)
-	f.show.addTo(cmd)
 	cmd.MarkFlagsMutuallyExclusive("requests", "duration")
 }
-
-const longestWait = 1000 * time.Hour
 
 // check also fills in the defaults that depend on other flags.
 func (f *tcpLoadFlags) check(cmd *cobra.Command, addr string) error {
@@ -93,28 +84,21 @@ func (f *tcpLoadFlags) check(cmd *cobra.Command, addr string) error {
 	if !cmd.Flags().Changed("size") {
 		f.Size = cmp.Or(len(f.Expect), 1000)
 	}
-	if f.ServerPID == 0 {
-		f.ServerPID, _ = strconv.Atoi(os.Getenv(measure.EnvServerPID))
-	}
-	length := checkBounds(bound[int]{"requests", f.Requests, 1, math.MaxInt32})
+	f.Stderr = stderr
+	counts := []bound[int]{{"conns", f.Conns, 1, mostConns}, {"size", f.Size, 1, mostSize}, {"rounds", f.Rounds, 1, math.MaxInt32}}
 	if cmd.Flags().Changed("duration") {
-		f.Requests, length = 0, checkBounds(bound[time.Duration]{"duration", f.Duration, time.Millisecond, longestWait})
+		f.Requests = 0
+	} else {
+		counts = append(counts, bound[int]{"requests", f.Requests, 1, math.MaxInt32})
 	}
-	return cmp.Or(length, checkBounds([]bound[int]{
-		{"conns", f.Conns, 1, mostConns}, {"size", f.Size, 1, mostSize}, {"rounds", f.Rounds, 1, math.MaxInt32}, {"pid", f.ServerPID, 0, math.MaxInt32},
-	}...), checkBounds([]bound[time.Duration]{
-		{"warmup", f.Warmup, 0, longestWait}, {"timeout", f.Timeout, time.Millisecond, longestWait},
-	}...))
+	return cmp.Or(checkBounds(counts...), checkBounds(bound[time.Duration]{"timeout", f.Timeout, time.Millisecond, longestWait}), f.common.check(cmd))
 }
 
-func (f *tcpLoadFlags) checkPace() error {
-	if f.Rate != 0 && !(f.Rate >= 0.001 && f.Rate <= 1e9) {
-		return usagef("--rate is %g, and should be from 0.001 to 1e9", f.Rate)
-	} else if f.Rate != 0 && f.Pause != 0 {
-		return usagef("--rate and --pause both set the pace; give one of them")
+func (f *tcpLoadFlags) checkPace(findsCapacity bool) error {
+	if f.Pause != 0 && (f.Rate != 0 || findsCapacity) {
+		return usagef("--rate and --pause both set the pace, as --capacity does; give one of them")
 	}
-	return cmp.Or(checkBounds(bound[int]{"threads", f.Threads, 1, mostThreads}),
-		checkBounds([]bound[time.Duration]{{"pause", f.Pause, 0, longestWait}, {"ramp", f.Ramp, 0, longestWait}}...))
+	return cmp.Or(checkBounds(bound[int]{"threads", f.Threads, 1, mostThreads}), checkBounds(bound[time.Duration]{"pause", f.Pause, 0, longestWait}))
 }
 
 // activeCount reads a count, or a percentage of conns.
@@ -127,10 +111,4 @@ func activeCount(text string, conns int) (int, error) {
 		return n, nil
 	}
 	return 0, usagef("--active is %q, and should be from 0 to --conns, which is %d, or from 0%% to 100%%", text, conns)
-}
-
-func (f *tcpLoadFlags) measure(cmd *cobra.Command, run func(context.Context) (measure.Record, error)) error {
-	ctx, stop := untilInterrupted(cmd)
-	defer stop()
-	return skipAtLimit(f.show.measure(func() (measure.Record, error) { return run(ctx) }))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -45,7 +44,7 @@ func scalaProgram(jit *string) peerProgram {
 // buildScala only looks for the peer in a trial, so that a run never waits for Maven.
 func buildScala() (peer.Scala, error) {
 	if os.Getenv(measure.EnvTrial) == "" {
-		return peer.BuildScala(func() { fmt.Fprintln(os.Stderr, "building the Scala peer with Maven, once; this takes about a minute") })
+		return peer.BuildScala(func() { fmt.Fprintln(stderr, "building the Scala peer with Maven, once; this takes about a minute") })
 	}
 	s, err := peer.FindScala()
 	if errors.Is(err, peer.ErrNotBuilt) || errors.Is(err, peer.ErrMissing) {
@@ -105,6 +104,7 @@ func tcpPeerServeCommand(language string, program peerProgram) *cobra.Command {
 
 func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 	var f tcpLoadFlags
+	var show resultFlags
 	cmd := &cobra.Command{
 		Use:     "tcp-load ADDR",
 		Short:   "Time checked round trips, as 'tcp load' does",
@@ -118,7 +118,9 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 			} else if err := checkBounds(bound[int]{"size", f.Size, 1, mostPeerSize}); err != nil {
 				return err
 			}
-			return f.measure(cmd, func(ctx context.Context) (measure.Record, error) {
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return skipAtLimit(show.measure(func() (measure.Record, error) {
 				addr, err := net.ResolveTCPAddr("tcp", f.Addr)
 				if err = cmp.Or(err, tcp.PreparePeer(f.Conns)); err != nil {
 					return measure.Record{}, err
@@ -130,9 +132,13 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 					return measure.Record{}, err
 				}
 				return f.RunPeer(ctx, language, client)
-			})
+			}))
 		},
 	}
 	f.addTo(cmd)
+	f.common.settings = &f.Settings
+	f.common.addServerTo(cmd)
+	cmd.Flags().DurationVar(&f.Warmup, "warmup", 0, "first load, unmeasured, for this long")
+	show.addTo(cmd)
 	return cmd
 }

@@ -174,7 +174,7 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 	if !f.show.json {
 		fmt.Fprint(stdout, report.Tables(records))
 	}
-	fmt.Fprint(os.Stderr, report.Notes(records))
+	fmt.Fprint(stderr, report.Notes(records))
 	ended = errors.Join(ended, saveReport(results.Results()))
 	return cmp.Or(ended, tuningFault(records))
 }

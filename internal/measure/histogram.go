@@ -22,6 +22,9 @@ type Histogram struct {
 // NewHistogram returns an empty histogram.
 func NewHistogram() *Histogram { return &Histogram{hdr.NewPacked(1, maxValue, 3)} }
 
+// NewCoarseHistogram returns one that keeps two significant digits, and so takes a tenth of the room.
+func NewCoarseHistogram() *Histogram { return &Histogram{hdr.NewPacked(1, maxValue, 2)} }
+
 // Add counts a value. One out of range counts as the nearest in range.
 func (h *Histogram) Add(v int64) {
 	_ = h.h.RecordValue(min(max(v, 0), maxValue)) // fails only out of range

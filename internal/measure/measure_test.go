@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"math"
@@ -9,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
@@ -61,26 +59,6 @@ func TestCompleteSummarizesHistograms(t *testing.T) {
 	r.Complete("run", nil)
 	if m := r.Metrics; m["latency_p50_ns"] != 10 || m["latency_p99_ns"] != 1000 || m["latency_max_ns"] != 7 || len(m) != 4 {
 		t.Errorf("got %v", m)
-	}
-}
-
-func TestScheduleDoesNotSlip(t *testing.T) {
-	var dues []time.Time
-	for i, due := range Schedule(t.Context(), 5, 1000) {
-		if dues = append(dues, due); i == 0 {
-			time.Sleep(10 * time.Millisecond) // a stall
-		}
-	}
-	if len(dues) != 5 || dues[4].Sub(dues[0]) != 4*time.Millisecond {
-		t.Errorf("due at %v", dues)
-	}
-
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	for i := range Schedule(ctx, 2, 0.001) {
-		if cancel(); i > 0 {
-			t.Error("the schedule went on after its context ended")
-		}
 	}
 }
 

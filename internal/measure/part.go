@@ -89,8 +89,8 @@ func (p Part) String() string {
 // follows the wall clock, which is all that the parts of a load have in common.
 func WaitUntil(ctx context.Context, moment time.Time) (late time.Duration, err error) {
 	moment = moment.Round(0)
-	for sleep := sleeper(ctx); ctx.Err() == nil && time.Until(moment) > 0; {
-		sleep(min(time.Until(moment), time.Second))
+	for ctx.Err() == nil && time.Until(moment) > 0 {
+		Sleep(ctx, min(time.Until(moment), time.Second))
 	}
 	return time.Since(moment), ctx.Err()
 }

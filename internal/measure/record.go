@@ -67,6 +67,9 @@ type Record struct {
 	Warnings   []string              `json:"warnings,omitempty"`
 	View       View                  `json:"view,omitzero"`
 
+	Requirements []Requirement   `json:"requirements,omitempty"`
+	Capacity     *CapacitySearch `json:"capacity,omitempty"`
+
 	Tune    *Tuning    `json:"tune,omitempty"`
 	Soak    *LeakCheck `json:"soak,omitempty"`
 	Profile *Profile   `json:"profile,omitempty"`

@@ -93,7 +93,7 @@ func (l *load) sum() Record {
 	given := len(l.records) + l.repeats
 	first := l.records[0]
 	sum := Record{
-		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Command: first.Command,
+		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Target: first.Target, Command: first.Command,
 		Repeat: first.Repeat, View: first.View, Params: l.params(), Parts: l.parts(), Histograms: map[string]*Histogram{},
 	}
 	for _, r := range l.records {

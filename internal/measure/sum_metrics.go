@@ -131,8 +131,8 @@ func summarize(parts []*Record, values []float64, stem, statistic, unit string, 
 	return math.Sqrt(variance), true
 }
 
-// addSeries keeps the series over time that can be put together: a worst case,
-// and what one part saw of the server. A mean would need each point's count.
+// addSeries keeps the series over time that can be put together: a rate, a worst
+// case, and what one part saw of the server. A mean would need each point's count.
 func (l *load) addSeries(sum *Record) {
 	worst, began := map[string]*Trend{}, sum.began()
 	sum.Series = map[string]Series{}
@@ -147,6 +147,8 @@ func (l *load) addSeries(sum *Record) {
 				for _, xy := range series {
 					sum.Series[name] = append(sum.Series[name], [2]float64{xy[0] + shift, xy[1]})
 				}
+			case strings.HasSuffix(name, "_per_second_by_seconds"):
+				sum.Series[name] = addRates(sum.Series[name], series, shift)
 			case strings.Contains(name, "_max_"):
 				if worst[name] == nil {
 					worst[name] = NewTrend(250, 0.02) // wider than a part's points lie apart, so that each has them all
@@ -160,4 +162,22 @@ func (l *load) addSeries(sum *Record) {
 	for name, trend := range worst {
 		sum.Series[name] = trend.Max()
 	}
+}
+
+// addRates adds a part's rate to the sum's, interval by interval. A point stands in the middle of its
+// interval, so the first tells their width. The part began shift seconds after the sum.
+func addRates(sum, part Series, shift float64) Series {
+	if len(part) == 0 {
+		return sum
+	}
+	const mostIntervals = 10_000 // a part that began so late did not overlap with the others
+	width := max(1, 2*part[0][0])
+	first := int(min(max(0, math.Round(shift/width)), mostIntervals))
+	for i, xy := range part {
+		for len(sum) <= first+i {
+			sum = append(sum, [2]float64{(float64(len(sum)) + 0.5) * width, 0})
+		}
+		sum[first+i][1] += xy[1]
+	}
+	return sum
 }

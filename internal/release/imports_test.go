@@ -61,11 +61,12 @@ func reach(all map[string][]string, from string) []string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	all := imports(t)
-	lab := []string{"internal/cli", "internal/lab", "internal/workload", "internal/measure"}
+	lab := []string{"internal/cli", "internal/lab", "internal/workload", "internal/load", "internal/measure"}
 	for from, barred := range map[string][]string{
 		"internal/lab":       {"internal/cli", "internal/workload"},
 		"internal/workload":  {"internal/cli", "internal/lab"},
-		"internal/measure":   {"internal/cli", "internal/lab", "internal/workload"},
+		"internal/load":      {"internal/cli", "internal/lab", "internal/workload"},
+		"internal/measure":   {"internal/cli", "internal/lab", "internal/workload", "internal/load"},
 		"internal/input":     lab,
 		"internal/transcode": lab,
 		"asn1":               lab,

@@ -7,10 +7,10 @@ import (
 
 // A client is one user of the service, at some point of the scenario.
 type client struct {
-	index  int // in its loop
-	values []value
-	inside bool // some of its set-up succeeded, so there is something to tear down
-	shut   bool // some of it failed, so it takes no part in the load
+	index         int // in its loop
+	values        []value
+	needsTeardown bool // some of its set-up succeeded, so there is something to tear down
+	setupFailed   bool // some of it failed, so it takes no part in the load
 
 	next     int   // of the phase's steps
 	passes   int   // through them, that are still to begin
@@ -52,25 +52,4 @@ func (c *client) forget(s *step) {
 			c.values[capture.slot] = value{}
 		}
 	}
-}
-
-// A queue is a ring with room for every client.
-type queue struct {
-	ring      []*client
-	head, len int
-}
-
-func newQueue(room int) queue { return queue{ring: make([]*client, room)} }
-
-func (q *queue) first() *client { return q.ring[q.head] }
-
-func (q *queue) pop() {
-	if q.head, q.len = q.head+1, q.len-1; q.head == len(q.ring) {
-		q.head = 0
-	}
-}
-
-func (q *queue) push(c *client) {
-	q.ring[(q.head+q.len)%len(q.ring)] = c
-	q.len++
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -166,7 +167,7 @@ func TestAnIdleConnectionThatClosesIsNoError(t *testing.T) {
 				}
 				return true
 			})
-			scenario := must(parseScenario("s", "steps: [{request: POST /}]\nteardown: [{request: POST /}]"))
+			scenario := must(parseScenario("s", "steps: [{request: POST /}]\nteardown: [{request: POST /}]", nil))
 			rec := run(Load{URL: url, Scenario: scenario, Requests: 1, Watchers: []measure.Watcher{func(ctx context.Context, _ measure.Live) {
 				<-ctx.Done()
 				close(idle)
@@ -194,7 +195,7 @@ func TestAWrongPortEndsTheLoad(t *testing.T) {
 		url, _ := serveRaw(t, nil)
 		held := must(net.Dial("tcp", strings.TrimPrefix(url, "http://")))
 		defer held.Close()
-		rec := run(Load{URL: held.LocalAddr().String(), Clients: 3, Duration: time.Hour})
+		rec := run(Load{Settings: load.Settings{Duration: time.Hour}, URL: held.LocalAddr().String(), Clients: 3})
 		if rec.Metrics["errors_connect"] < 3 || !strings.Contains(rec.Reason, "refused") {
 			t.Errorf("%v. %s", rec.Metrics, rec.Reason)
 		}
@@ -220,7 +221,7 @@ func TestOurCountIsTheServers(t *testing.T) {
 		for _, rate := range []float64{0, 3000} {
 			var served atomic.Int64
 			url := serve(t, func(http.ResponseWriter, *http.Request) { served.Add(1) })
-			rec := run(Load{URL: url, Clients: 7, Threads: 3, Rate: rate, Warmup: 10 * time.Millisecond, Duration: 30 * time.Millisecond})
+			rec := run(Load{Settings: load.Settings{Rate: rate, Warmup: 10 * time.Millisecond, Duration: 30 * time.Millisecond}, URL: url, Clients: 7, Threads: 3})
 			wantMetrics(t, rec, measure.Metrics{"requests": float64(served.Load()), "status_200": float64(served.Load()), "errors": 0})
 			if due := rec.Metrics["ops"] + rec.Metrics["unsent"]; rate > 0 && (due < 88 || due > 92) {
 				t.Errorf("%v were due, not about 90", due)

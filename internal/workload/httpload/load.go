@@ -16,12 +16,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A Load is what to send, to whom, and how fast. It may be copied, changed and
 // run any number of times.
 type Load struct {
+	load.Settings // with no Duration and no Requests, it runs until the context ends
+
 	URL      string    // with a scenario, what its paths are appended to
 	Request            // with a scenario, only the headers count
 	Scenario *Scenario // or nil, to repeat the one request
@@ -29,22 +32,18 @@ type Load struct {
 	Clients     int
 	FirstClient int           // the number of the first, from 0, so that workers can have distinct ones
 	Requests    int           // of each repeated step, a client; 0 to go by Duration
-	Duration    time.Duration // 0, with no Requests, is until the context ends
-	Rate        float64       // requests a second in all; 0 for as fast as replies come
-	Ramp        time.Duration // over which the rate rises, or with no rate the clients join
-	Warmup      time.Duration
 	Timeout     time.Duration // of one request
-	StartAt     time.Time     // if set, when to go on from the set-up
 
 	HTTP2   bool
 	Streams int // clients that share an HTTP/2 connection
 	TLS     *tls.Config
 	Threads int // event loops, or 0 to choose
 
-	ServerPID int       // of a process to sample, or 0
-	Rows      io.Writer // if set, gets a CSV row a request
-	Require   []Requirement
-	Watchers  []measure.Watcher
+	Rows     io.Writer // if set, gets a CSV row a request
+	Watchers []measure.Watcher
+
+	// Env gives the values of ${env.NAME}. If it is nil, they are this process's.
+	Env Environment
 
 	portable bool // use net/http even where our own engine would do
 }
@@ -53,6 +52,39 @@ type Load struct {
 func (l Load) Check() error {
 	_, err := l.plan()
 	return err
+}
+
+// Outline describes a load that has passed [Load.Check].
+func (l Load) Outline() load.Outline {
+	outline := load.Outline{
+		Settings: l.Settings, Bench: bench,
+		Size: l.Clients, SizeFlag: "clients", MostInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
+		Lasts: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
+	}
+	if p, err := l.plan(); err == nil {
+		outline.Host = p.target.name
+		if p.ownEngine() {
+			outline.Threads = l.loopCount()
+		}
+	}
+	return outline
+}
+
+// Part returns a shard's share of the load, with other settings.
+func (l Load) Part(shard measure.Shard, settings load.Settings) Load {
+	part := l
+	part.Settings = settings
+	part.FirstClient, part.Clients = shard.Of(l.Clients)
+	part.Rate = shard.Rate(settings.Rate, l.Clients)
+	if settings.Duration > 0 {
+		part.Requests = 0
+	}
+	return part
+}
+
+// RunPart runs [Load.Part].
+func (l Load) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	return l.Part(shard, settings).Run(ctx)
 }
 
 // Run runs the load. If a reply was wrong or a requirement was not met, the record
@@ -65,21 +97,22 @@ func (l Load) Run(ctx context.Context) (measure.Record, error) {
 	if err := p.target.resolve(ctx, l.Timeout); err != nil {
 		return measure.Record{}, err
 	}
-	r := &run{plan: p, rows: newRows(l.Rows), started: time.Now()}
+	r := &run{plan: p, rows: newRows(l.Rows), meter: l.NewMeter(0), started: time.Now()}
 	defer r.close()
 	if err := r.makeLoops(); err != nil {
 		return measure.Record{}, err
 	}
 
 	r.all(ctx, settingUp, time.Now())
-	r.awaitStart(ctx)
+	// The set-up comes before the start, so that it is the requests of a load's parts that begin together.
+	_ = l.Begin(ctx) // if ctx has ended, what was set up must still be torn down
 	if l.Warmup > 0 {
 		r.all(ctx, warmingUp, time.Now())
 	}
-	usage := r.measure(ctx)
+	r.measure(ctx)
 	r.all(context.WithoutCancel(ctx), tearingDown, time.Now())
 
-	rec := r.record(usage)
+	rec := r.record(r.meter.Record())
 	if err := cmp.Or(r.err, r.rows.err()); err != nil {
 		rec.Fail("%v", err)
 	}
@@ -91,21 +124,24 @@ type run struct {
 	*plan
 	loops   []*loop
 	rows    *rows
-	server  *serverTrends
+	meter   *load.Meter
 	started time.Time
 	err     error // of the machine, not of the service
 }
 
-func (r *run) makeLoops() error {
+func (l Load) loopCount() int {
 	// The clients of a loop take turns from one queue, so few loops keep a rate best.
-	const clientsForALoop = 32
-	n := min(r.Clients, cmp.Or(r.Threads, min(max(1, runtime.GOMAXPROCS(0)/2), (r.Clients+clientsForALoop-1)/clientsForALoop)))
-	for i := range n {
-		first, end := r.Clients*i/n, r.Clients*(i+1)/n
+	const clientsPerLoop = 32
+	usual := min(max(1, runtime.GOMAXPROCS(0)/2), (l.Clients+clientsPerLoop-1)/clientsPerLoop)
+	return min(l.Clients, cmp.Or(l.Threads, usual))
+}
+
+func (r *run) makeLoops() error {
+	count := r.loopCount()
+	for i := range count {
+		first, end := r.Clients*i/count, r.Clients*(i+1)/count
 		l := newLoop(r, first, end-first)
-		if r.Rate > 0 {
-			l.pace.lag = measure.Due(int64(i), r.Rate) // so that the loops take turns
-		}
+		l.schedule = r.Schedule().Share(i, end-first, r.Clients)
 		if err := l.startEngine(); err != nil {
 			return err
 		}
@@ -131,38 +167,33 @@ func (r *run) all(ctx context.Context, p phase, began time.Time) {
 	r.err = cmp.Or(r.err, errors.Join(errs...))
 }
 
-func (r *run) awaitStart(ctx context.Context) {
-	if r.StartAt.IsZero() {
-		return
+// measure is the only phase on the meter.
+func (r *run) measure(ctx context.Context) {
+	live := measure.Live{Began: r.meter.Start(), Ops: r.ops}
+	var usage sync.RWMutex // a watcher may take a snapshot while the meter stops
+	live.Snapshot = func() measure.Record {
+		usage.RLock()
+		defer usage.RUnlock()
+		return r.record(r.meter.Record())
 	}
-	_, _ = measure.WaitUntil(ctx, r.StartAt) // the record's Began tells how late it was
-}
 
-// measure is the only phase on the meter, whose record it returns.
-func (r *run) measure(ctx context.Context) measure.Record {
-	watchers := r.Watchers
-	if r.ServerPID != 0 {
-		r.server = newServerTrends(r.ServerPID)
-		watchers = append([]measure.Watcher{r.server.watch}, watchers...)
-	}
-	meter := measure.Start(r.ServerPID)
-	live := measure.Live{Began: time.Now(), Ops: r.ops, Snapshot: func() measure.Record { return r.record(meter.Stop(0)) }}
-
-	var watching sync.WaitGroup
-	defer watching.Wait()
 	measuring, ended := context.WithCancel(context.WithoutCancel(ctx))
-	defer ended()
-	for _, watch := range watchers {
+	var watching sync.WaitGroup
+	for _, watch := range r.Watchers {
 		watching.Go(func() { watch(measuring, live) })
 	}
 	r.all(ctx, measured, live.Began)
-	return meter.Stop(0)
+	usage.Lock()
+	r.meter.Stop()
+	usage.Unlock()
+	ended()
+	watching.Wait()
 }
 
 func (r *run) ops() (n int64) {
 	for _, l := range r.loops {
 		l.mu.Lock()
-		n += l.tally.ops
+		n += l.tally.measured.Done
 		l.mu.Unlock()
 	}
 	return n

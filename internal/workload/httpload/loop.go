@@ -5,6 +5,8 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/busyhour/busyhour/internal/load"
 )
 
 // An engine carries the requests of one loop's clients. Its times are durations
@@ -34,12 +36,9 @@ func (p phase) repeats() bool { return p == warmingUp || p == measured }
 
 const (
 	atOnce time.Duration = 0
-	never  time.Duration = math.MaxInt64 / 2
 
 	// How often a loop looks at its context, and writes out its rows.
 	tick = 50 * time.Millisecond
-	// How long after the end a turn that was due before it is still taken.
-	lastCall = 50 * time.Millisecond
 	// How long the requests under way have to finish once the context has ended.
 	stopGrace = time.Second
 	// A client that cannot connect rests, or it would spin and use up the ports.
@@ -49,13 +48,13 @@ const (
 // A loop takes some of the clients through the phases, on one goroutine.
 type loop struct {
 	*plan
-	engine  engine
-	epoch   time.Time // of the engine's clock
-	first   int       // client, of the load's
-	clients []client
-	pace    pace
-	rows    rowBuffer
-	stage   stage
+	engine   engine
+	epoch    time.Time // of the engine's clock
+	first    int       // client, of the load's
+	clients  []client
+	schedule load.Schedule
+	rows     rowBuffer
+	stage    stage
 
 	mu    sync.Mutex // for watchers, who read the tally
 	tally tally
@@ -64,21 +63,18 @@ type loop struct {
 // A stage is the state of one phase.
 type stage struct {
 	phase
-	steps      []*step
-	began, end time.Duration
-	stopped    time.Duration // when the context ended, or never
-	ready      queue         // clients that await their turn
-	resting    queue         // clients that await their notBefore, when no rate is set
-	busy       int           // clients that await a reply
-	turns      int64         // taken so far
-	mostTurns  int64
-	paced      bool
-	stalled    bool // a request has timed out
+	load.Pacer
+	steps     []*step
+	stopped   time.Duration      // when the context ended, or never
+	ready     load.Queue[client] // clients that await their turn
+	resting   load.Queue[client] // clients that await their notBefore, when no rate is set
+	busy      int                // clients that await a reply
+	mostTurns int64
+	stalled   bool // a request has timed out
 }
 
 func newLoop(r *run, first, clients int) *loop {
-	l := &loop{plan: r.plan, first: first, clients: make([]client, clients), tally: newTally(len(r.steps))}
-	l.pace = pace{rate: r.Rate * float64(clients) / float64(r.Clients), ramp: r.Ramp}
+	l := &loop{plan: r.plan, first: first, clients: make([]client, clients), tally: r.newTally(), schedule: r.Schedule()}
 	l.rows = rowBuffer{to: r.rows, started: r.started}
 	for i := range l.clients {
 		c := &l.clients[i]
@@ -103,20 +99,20 @@ func (l *loop) startEngine() (err error) {
 // run returns when the phase has nothing left to do.
 func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 	defer l.rows.flush()
-	l.lineUp(p, began.Sub(l.epoch))
+	l.startPhase(p, began.Sub(l.epoch))
 	st := &l.stage
 	if ctx.Err() != nil {
-		st.end = st.began
+		st.End = st.Began
 	}
-	for chores := atOnce; ; {
-		if now := l.engine.now(); now >= chores {
-			chores = l.doChores(ctx, now)
+	for nextCheck := atOnce; ; {
+		if now := l.engine.now(); now >= nextCheck {
+			nextCheck = l.checkDeadlines(ctx, now)
 		}
-		next := min(l.wake(), l.giveTurns())
-		if st.busy == 0 && next == never {
+		next := min(l.wake(), l.sendDue())
+		if st.busy == 0 && next == load.Never {
 			break
 		}
-		done, err := l.engine.wait(min(next, chores), next == never || !st.paced)
+		done, err := l.engine.wait(min(next, nextCheck), next == load.Never || !st.IsPaced())
 		if err != nil {
 			return err
 		}
@@ -124,51 +120,54 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 			l.finish(c)
 		}
 	}
-	if p == measured && st.paced && st.end != never {
+	if p == measured {
 		l.countUnsent()
 	} else if p == warmingUp {
-		l.pace.passed = l.Warmup
+		l.schedule.Passed = l.Warmup
 	}
 	return nil
 }
 
-func (l *loop) lineUp(p phase, began time.Duration) {
+func (l *loop) startPhase(p phase, began time.Duration) {
 	st := &l.stage
-	*st = stage{phase: p, steps: l.stepsOf(p), began: began, end: never, stopped: never}
-	st.ready, st.resting = newQueue(len(l.clients)), newQueue(len(l.clients))
-	st.paced = p.repeats() && l.pace.rate > 0
+	*st = stage{phase: p, Pacer: load.Pacer{Began: began, End: load.Never}, steps: l.stepsOf(p), stopped: load.Never}
+	st.ready = load.NewQueue[client](len(l.clients))
+	st.resting = load.NewQueue[client](len(l.clients))
+	if p.repeats() {
+		st.Schedule = l.schedule
+	}
 	passes := 1
 	switch {
 	case p == warmingUp:
-		passes, st.end = math.MaxInt, began+l.Warmup
+		passes, st.End = math.MaxInt, began+l.Warmup
 	case p == measured && l.Requests > 0:
 		passes = l.Requests
 	case p == measured && l.Duration > 0:
-		passes, st.end = math.MaxInt, began+l.Duration
+		passes, st.End = math.MaxInt, began+l.Duration
 	case p == measured:
 		passes = math.MaxInt
 	}
 	for i := range l.clients {
 		c := &l.clients[i]
-		if p.repeats() && c.shut || p == tearingDown && !c.inside && len(l.setup) > 0 {
+		if p.repeats() && c.setupFailed || p == tearingDown && !c.needsTeardown && len(l.setup) > 0 {
 			continue
 		}
 		c.next, c.passes, c.notBefore = 0, passes, 0
-		if p.repeats() && l.Ramp > l.pace.passed {
-			c.notBefore = began - l.pace.passed + time.Duration(float64(l.Ramp)*float64(i)/float64(len(l.clients)))
+		if st.Schedule.Ramp > st.Schedule.Passed {
+			c.notBefore = began + st.Schedule.Joins(i, len(l.clients))
 		}
 		l.advance(c)
 	}
-	st.mostTurns = int64(min(float64(st.ready.len)*float64(passes)*float64(len(st.steps)), 1<<62))
+	st.mostTurns = int64(min(float64(st.ready.Len())*float64(passes)*float64(len(st.steps)), 1<<62))
 }
 
-// doChores notices the end of the context and the requests that are overdue. It
+// checkDeadlines notices the end of the context and the requests that are overdue. It
 // returns when to call it again.
-func (l *loop) doChores(ctx context.Context, now time.Duration) time.Duration {
+func (l *loop) checkDeadlines(ctx context.Context, now time.Duration) time.Duration {
 	st := &l.stage
 	l.rows.flush()
-	if st.stopped == never && ctx.Err() != nil {
-		st.stopped, st.end = now, min(st.end, now)
+	if st.stopped == load.Never && ctx.Err() != nil {
+		st.stopped, st.End = now, min(st.End, now)
 	}
 	next := now + min(tick, l.Timeout)
 	for i := range l.clients {
@@ -192,55 +191,48 @@ func (l *loop) doChores(ctx context.Context, now time.Duration) time.Duration {
 // wake readies the clients that have rested, and returns when the next will have.
 func (l *loop) wake() time.Duration {
 	st := &l.stage
-	for ; st.resting.len > 0; st.resting.pop() {
-		c := st.resting.first()
-		if at := min(c.notBefore, st.end); at > l.engine.now() {
+	for ; st.resting.Len() > 0; st.resting.Pop() {
+		c := st.resting.First()
+		if at := min(c.notBefore, st.End); at > l.engine.now() {
 			return at
 		}
 		c.notBefore = 0
-		st.ready.push(c)
+		st.ready.Push(c)
 	}
-	return never
+	return load.Never
 }
 
-// giveTurns sends what is due. It returns when to call it again, or never if
+// sendDue sends what is due. It returns when to call it again, or never if
 // only a reply can change anything.
-func (l *loop) giveTurns() time.Duration {
+func (l *loop) sendDue() time.Duration {
 	st := &l.stage
 	// More logins at once would overflow a server's queue, and be retried only after
 	// a second. But a server that has stopped answering is not waited for in batches.
 	const mostUnmeasured = 128
-	// Between batches the loop looks for replies, or their wait for us would count
-	// as the server's time.
-	const batch = 64
-	for sent := 0; st.ready.len > 0; st.ready.pop() {
-		c, now := st.ready.first(), l.engine.now()
-		due, over := now, now >= st.end
-		if st.paced {
-			due = st.began + l.pace.due(st.turns)
-			over = over && due >= st.end || now >= st.end+lastCall
-		}
+	for sent := 0; st.ready.Len() > 0; st.ready.Pop() {
+		c, now := st.ready.First(), l.engine.now()
+		due, over := st.Next(now)
 		switch {
-		case over && (c.next == 0 || !st.repeats() || now >= st.stopped+stopGrace), st.phase != tearingDown && l.hopeless():
+		case over && (c.next == 0 || !st.repeats() || now >= st.stopped+stopGrace), st.phase != tearingDown && l.neverReached():
 			continue
 		case over:
 			due = now // a pass is finished, since its last steps may undo its first
 		case due > now:
-			return min(due, st.end)
+			return min(due, st.End)
 		case !st.repeats() && st.busy >= mostUnmeasured && !st.stalled:
-			return never
-		case sent == batch && st.paced:
+			return load.Never
+		case sent == load.Batch && st.IsPaced():
 			return atOnce
 		}
 		l.send(c, now, due)
 		sent++
 	}
-	return never
+	return load.Never
 }
 
-// hopeless reports whether the service has been tried once for each client, and
+// neverReached reports whether the service has been tried once for each client, and
 // never reached. A wrong port is then not worth the whole of a load's time.
-func (l *loop) hopeless() bool {
+func (l *loop) neverReached() bool {
 	t := &l.tally
 	return t.replies == 0 && t.outcomes[refused]+t.outcomes[tlsFailed]+t.outcomes[malformed] >= int64(len(l.clients))
 }
@@ -256,7 +248,7 @@ func (l *loop) send(c *client, now, due time.Duration) {
 		c.values[requestSlot] = number(c.requests)
 	}
 	st.busy++
-	st.turns++
+	st.Taken++
 	l.engine.send(c)
 }
 
@@ -290,8 +282,9 @@ func (l *loop) finish(c *client) {
 	}
 	if st.phase == settingUp {
 		// A login that lacked one value may have given another, which tear-down needs.
-		c.inside = c.inside || r.outcome == succeeded || r.outcome == notCaptured
-		if c.shut = r.outcome != succeeded; c.shut {
+		c.needsTeardown = c.needsTeardown || r.outcome == succeeded || r.outcome == notCaptured
+		c.setupFailed = r.outcome != succeeded
+		if c.setupFailed {
 			return
 		}
 	}
@@ -309,32 +302,33 @@ func (l *loop) advance(c *client) {
 	}
 	if c.next == len(st.steps) {
 		// The first of the repeated steps needs only what the set-up gave.
-		if c.next = 0; c.passes == 0 || !st.repeats() {
+		c.next = 0
+		if c.passes == 0 || !st.repeats() {
 			return
 		}
 	}
-	if c.notBefore > 0 && !st.paced {
-		st.resting.push(c)
+	if c.notBefore > 0 && !st.IsPaced() {
+		st.resting.Push(c)
 	} else {
-		st.ready.push(c)
+		st.ready.Push(c)
 	}
 }
 
-// countUnsent counts the turns that no client was free to take. Each has waited
-// until now at least, and to leave them out would hide the worst of a stall.
+// countUnsent counts the turns that no client was free to take. They are dealt out to the steps in turn.
 func (l *loop) countUnsent() {
-	st, now := &l.stage, l.engine.now()
-	due := min(l.pace.turns(st.end-st.began), st.mostTurns)
-	if due <= st.turns || l.hopeless() {
+	if l.neverReached() {
 		return
 	}
+	st := &l.stage
+	now := max(l.engine.now(), st.End)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.tally.unsent += due - st.turns
-	const mostValues = 100_000
-	group := 1 + (due-st.turns)/mostValues
-	for i, n := st.turns, 0; i < due; i, n = i+group, n+1 {
-		waited := now - st.began - l.pace.due(i)
-		l.tally.steps[st.steps[n%len(st.steps)].index].latency.AddMany(int64(waited), min(group, due-i))
+	next := 0
+	for due, count := range st.Unsent(st.mostTurns) {
+		l.tally.measured.AddUnsent(due-st.Began, now-st.Began, count)
+		step := &l.tally.steps[st.steps[next].index]
+		step.latency.AddMany(int64(now-due), count)
+		step.unsent += count
+		next = (next + 1) % len(st.steps)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -83,7 +84,7 @@ func near(t *testing.T, rec measure.Record, metric string, want time.Duration) {
 }
 
 func TestAStallCountsAgainstAllThatItHeldUp(t *testing.T) {
-	rec, _ := simulate(t.Context(), Load{Clients: 50, Rate: 2000, Duration: 10 * time.Second}, stalls(4*time.Second, 5*time.Second))
+	rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Rate: 2000, Duration: 10 * time.Second}, Clients: 50}, stalls(4*time.Second, 5*time.Second))
 	wantMetrics(t, rec, measure.Metrics{"ops": 20000, "unsent": 0})
 	near(t, rec, "latency_p99_ns", 900*ms)
 	near(t, rec, "latency_p50_ns", ms/10)
@@ -94,17 +95,17 @@ func TestAStallCountsAgainstAllThatItHeldUp(t *testing.T) {
 }
 
 func TestAStallAtTheEndCountsWhatWasNeverSent(t *testing.T) {
-	rec, _ := simulate(t.Context(), Load{Clients: 50, Rate: 2000, Duration: 10 * time.Second}, stalls(9*time.Second, 11*time.Second))
+	rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Rate: 2000, Duration: 10 * time.Second}, Clients: 50}, stalls(9*time.Second, 11*time.Second))
 	wantMetrics(t, rec, measure.Metrics{"ops": 18050, "unsent": 1950})
 	near(t, rec, "latency_p99_ns", 1900*ms)
-	if n := rec.Histograms[Latency].Count(); n != 20000 || len(rec.Warnings) != 1 {
+	if n := rec.Histograms[load.Latency].Count(); n != 20000 || len(rec.Warnings) != 1 {
 		t.Errorf("%d were timed, with the warnings %q", n, rec.Warnings)
 	}
 }
 
 func TestTimeoutsAreTimedAndQuickFailuresAreNot(t *testing.T) {
 	rec, _ := simulate(t.Context(), Load{Clients: 1, Requests: 3, Timeout: time.Second}, func(c *client, now time.Duration) reply {
-		return []reply{{at: now + 5*ms, status: 200}, {at: now + ms, status: 503}, {at: never}}[c.requests-1]
+		return []reply{{at: now + 5*ms, status: 200}, {at: now + ms, status: 503}, {at: load.Never}}[c.requests-1]
 	})
 	wantMetrics(t, rec, measure.Metrics{"ops": 1, "errors": 2, "errors_status": 1, "errors_timeout": 1, "status_503": 1})
 	near(t, rec, "latency_min_ns", 5*ms)
@@ -112,24 +113,24 @@ func TestTimeoutsAreTimedAndQuickFailuresAreNot(t *testing.T) {
 }
 
 func TestRampRaisesTheRate(t *testing.T) {
-	load := Load{Clients: 5, Rate: 100, Ramp: 2 * time.Second, Duration: 3 * time.Second}
-	rec, sent := simulate(t.Context(), load, takes(ms))
+	l := Load{Settings: load.Settings{Rate: 100, Ramp: 2 * time.Second, Duration: 3 * time.Second}, Clients: 5}
+	rec, sent := simulate(t.Context(), l, takes(ms))
 	wantMetrics(t, rec, measure.Metrics{"ops": 200, "unsent": 0})
 	if got := []time.Duration{sent[25].Round(ms), sent[100].Round(ms), sent[150].Round(ms)}; !slices.Equal(got, []time.Duration{1000 * ms, 2000 * ms, 2500 * ms}) {
 		t.Errorf("sent at %v", got)
 	}
-	load.Warmup = time.Second
-	rec, _ = simulate(t.Context(), load, takes(ms))
+	l.Warmup = time.Second
+	rec, _ = simulate(t.Context(), l, takes(ms))
 	wantMetrics(t, rec, measure.Metrics{"ops": 275, "requests": 300})
 }
 
 func TestRampLetsClientsJoin(t *testing.T) {
-	rec, _ := simulate(t.Context(), Load{Clients: 4, Ramp: 400 * ms, Duration: 400 * ms}, takes(10*ms))
+	rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Ramp: 400 * ms, Duration: 400 * ms}, Clients: 4}, takes(10*ms))
 	wantMetrics(t, rec, measure.Metrics{"ops": 40 + 30 + 20 + 10})
 }
 
 func TestASlowRateStillTakesItsDuration(t *testing.T) {
-	rec, _ := simulate(t.Context(), Load{Clients: 3, Rate: 0.1, Duration: 15 * time.Second}, takes(ms))
+	rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Rate: 0.1, Duration: 15 * time.Second}, Clients: 3}, takes(ms))
 	wantMetrics(t, rec, measure.Metrics{"ops": 2, "seconds": 15})
 }
 
@@ -137,17 +138,17 @@ const twoSteps = "setup: [{request: /in}]\nsteps: [{name: make, request: /a}, {n
 
 func TestAPassThatHasBegunIsFinished(t *testing.T) {
 	for _, rate := range []float64{0, 10} {
-		rec, _ := simulate(t.Context(), Load{Scenario: must(parseScenario("s", twoSteps)), Clients: 1, Rate: rate, Duration: 250 * ms}, takes(100*ms))
+		rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Rate: rate, Duration: 250 * ms}, Scenario: must(parseScenario("s", twoSteps, nil)), Clients: 1}, takes(100*ms))
 		wantMetrics(t, rec, measure.Metrics{"step_make_ops": 2, "step_drop_ops": 2, "step_out_ops": 1, "ops": 4})
 	}
 }
 
 func TestStoppingWaitsLittleForAServerThatHangs(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	rec, _ := simulate(ctx, Load{Scenario: must(parseScenario("s", twoSteps)), Clients: 2}, func(c *client, now time.Duration) reply {
+	rec, _ := simulate(ctx, Load{Scenario: must(parseScenario("s", twoSteps, nil)), Clients: 2}, func(c *client, now time.Duration) reply {
 		if c.step.name == "make" {
 			cancel()
-			return reply{at: never}
+			return reply{at: load.Never}
 		}
 		return reply{at: now + ms, status: 200}
 	})
@@ -158,7 +159,7 @@ func TestStoppingWaitsLittleForAServerThatHangs(t *testing.T) {
 }
 
 func TestAServiceThatDiesIsNotSpunOn(t *testing.T) {
-	rec, _ := simulate(t.Context(), Load{Clients: 1, Duration: time.Second}, func(c *client, now time.Duration) reply {
+	rec, _ := simulate(t.Context(), Load{Settings: load.Settings{Duration: time.Second}, Clients: 1}, func(c *client, now time.Duration) reply {
 		if c.requests == 1 {
 			return reply{at: now, status: 200}
 		}
@@ -168,9 +169,9 @@ func TestAServiceThatDiesIsNotSpunOn(t *testing.T) {
 }
 
 func TestClientsThatNeverJoinedAreWarnedOf(t *testing.T) {
-	load := Load{Scenario: must(parseScenario("s", "setup: [{request: /}]\nsteps: [{request: /}]")), Clients: 4, Requests: 500}
-	load.Require = []Requirement{must(ParseRequirement("errors<1%"))}
-	rec, _ := simulate(t.Context(), load, func(c *client, now time.Duration) reply {
+	l := Load{Scenario: must(parseScenario("s", "setup: [{request: /}]\nsteps: [{request: /}]", nil)), Clients: 4, Requests: 500}
+	l.Require = []load.Requirement{must(load.ParseRequirement("errors<1%"))}
+	rec, _ := simulate(t.Context(), l, func(c *client, now time.Duration) reply {
 		return reply{at: now + ms, status: 200 + 201*min(c.index, 1)}
 	})
 	if rec.Status != measure.OK || !strings.Contains(strings.Join(rec.Warnings, " "), "3 of 4 clients failed their set-up") {
@@ -183,62 +184,56 @@ func TestRequirements(t *testing.T) {
 		"p99<20ms": "1 of 100 requests failed", "errors<=1": "", "errors < 2%": "", "errors<1%": "it was 1%", "errors=0": "it was 1",
 		"errors<2,P99.9 <= 5 ms": "it was 10.0", "errors<2,rate>90/s": "", "errors<2,rate>=100": "it was 99.0 a second", "errors<2,min>9ms": "",
 	} {
-		load := Load{Clients: 1, Requests: 100}
+		l := Load{Clients: 1, Requests: 100}
 		for one := range strings.SplitSeq(text, ",") {
-			load.Require = append(load.Require, must(ParseRequirement(one)))
+			l.Require = append(l.Require, must(load.ParseRequirement(one)))
 		}
-		rec, _ := simulate(t.Context(), load, func(c *client, now time.Duration) reply {
+		rec, _ := simulate(t.Context(), l, func(c *client, now time.Duration) reply {
 			return reply{at: now + 10*ms, status: 200 + 300*int(c.requests/100)}
 		})
 		if !strings.Contains(rec.Reason, want) || (want == "") != (rec.Status == measure.OK) {
 			t.Errorf("%s: the record is %s: %s", text, rec.Status, rec.Reason)
 		}
 	}
-	for _, text := range []string{"", "p99", "p99<20", "p101<1s", "speed>3", "errors<many", "errors<NaN", "rate>1%"} {
-		if _, err := ParseRequirement(text); err == nil {
-			t.Errorf("%q was accepted", text)
-		}
-	}
 }
 
 func TestRequirementsOfAStep(t *testing.T) {
-	scenario := must(parseScenario("s", "setup: [{name: in, request: /}]\nsteps: [{name: a, request: /}, {name: b, request: /}]"))
+	scenario := must(parseScenario("s", "setup: [{name: in, request: /}]\nsteps: [{name: a, request: /}, {name: b, request: /}]", nil))
 	for text, want := range map[string]string{
 		"a.errors<=10%": "", "a.errors<10%": "it was 10%", "a.errors<99,a.errors<50%": "", "b.errors=0": "requests failed",
 	} {
-		load := Load{Scenario: scenario, Clients: 1, Requests: 50, Warmup: 1000 * ms}
+		l := Load{Settings: load.Settings{Warmup: 1000 * ms}, Scenario: scenario, Clients: 1, Requests: 50}
 		for one := range strings.SplitSeq(text, ",") {
-			load.Require = append(load.Require, must(ParseRequirement(one)))
+			l.Require = append(l.Require, must(load.ParseRequirement(one)))
 		}
 		// One in ten of a's fails, in the warm-up too.
-		rec, _ := simulate(t.Context(), load, func(c *client, now time.Duration) reply {
+		rec, _ := simulate(t.Context(), l, func(c *client, now time.Duration) reply {
 			if c.requests%20 == 0 {
 				return reply{at: now + 10*ms, status: 500}
 			}
 			return reply{at: now + 10*ms, status: 200}
 		})
 		sum := measure.Record{Status: measure.OK, Metrics: rec.Metrics}
-		load.Judge(&sum)
+		l.JudgeSum(&sum)
 		for _, rec := range []measure.Record{rec, sum} {
 			if !strings.Contains(rec.Reason, want) || (want == "") != (rec.Status == measure.OK) {
 				t.Errorf("%s: the record is %s: %s", text, rec.Status, rec.Reason)
 			}
 		}
 	}
-	load := Load{URL: ":1", Scenario: scenario, Clients: 1, Timeout: ms, Require: []Requirement{must(ParseRequirement("in.rate>1"))}}
-	if load.Check() == nil {
+	l := Load{URL: ":1", Scenario: scenario, Clients: 1, Timeout: ms}
+	l.Require = []load.Requirement{must(load.ParseRequirement("in.rate>1"))}
+	if l.Check() == nil {
 		t.Error("a set-up has a rate")
 	}
 }
 
-func FuzzRequirement(f *testing.F) {
-	f.Add("log in.p99.9<=20ms")
-	f.Add("errors<0.1%")
-	f.Fuzz(func(t *testing.T, text string) {
-		if r, err := ParseRequirement(text); err == nil {
-			if err := r.check(measure.Record{}); err != nil && !strings.Contains(err.Error(), "is not met") {
-				t.Error(err)
-			}
-		}
-	})
+func TestWorkThatWasNeverSentIsAnErrorToARequirement(t *testing.T) {
+	l := Load{Settings: load.Settings{Rate: 2000, Duration: time.Second, Deadline: 50 * ms}, Clients: 1}
+	l.Require = []load.Requirement{must(load.ParseRequirement("errors<0.1%"))}
+	rec, _ := simulate(t.Context(), l, takes(10*ms))
+	wantMetrics(t, rec, measure.Metrics{"ops": 105, "errors": 0, "unsent": 1895, "deadline_misses": 1995})
+	if rec.Status != measure.Failed || !strings.Contains(rec.Reason, "it was 94.8%, with 1895 that were never sent") {
+		t.Errorf("the record is %s: %s", rec.Status, rec.Reason)
+	}
 }

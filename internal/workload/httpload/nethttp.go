@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/load"
 )
 
 // A netHTTPEngine gives each client a goroutine, which makes its requests
@@ -50,9 +50,9 @@ type caller struct {
 }
 
 func newNetHTTPEngine(p *plan, clients int) *netHTTPEngine {
-	e := &netHTTPEngine{plan: p, epoch: time.Now(), callers: make([]caller, clients), done: make(chan *client, clients), timer: time.NewTimer(never)}
+	e := &netHTTPEngine{plan: p, epoch: time.Now(), callers: make([]caller, clients), done: make(chan *client, clients), timer: time.NewTimer(load.Never)}
 	e.ctx, e.end = context.WithCancel(context.Background())
-	e.sleep = measure.Sleeper(e.ctx)
+	e.sleep = load.Sleeper(e.ctx)
 	for i := range e.callers {
 		if !p.HTTP2 || i%max(1, p.Streams) == 0 {
 			e.transports = append(e.transports, e.newTransport())

@@ -14,16 +14,21 @@ func (l Load) Origin() (*url.URL, http.Header, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	origin := &url.URL{Scheme: "http", Host: net.JoinHostPort(p.target.name, strconv.Itoa(p.target.port))}
-	if p.target.secure {
-		origin.Scheme = "https"
-	}
-	given, err := p.givenHeaders(newScope())
+	given, err := p.givenHeaders(newScope(l.Env))
 	fixed := http.Header{}
 	for _, h := range given {
 		if text := fixedText(given, h.name); text != "" && len(h.value.slots()) == 0 {
 			fixed.Set(h.name, text)
 		}
 	}
-	return origin, fixed, err
+	return p.target.origin(), fixed, err
+}
+
+// origin returns the scheme, host and port, which hold no secret.
+func (t *target) origin() *url.URL {
+	origin := &url.URL{Scheme: "http", Host: net.JoinHostPort(t.name, strconv.Itoa(t.port))}
+	if t.secure {
+		origin.Scheme = "https"
+	}
+	return origin
 }

@@ -50,7 +50,7 @@ func (l Load) plan() (p *plan, err error) {
 	if p.target, err = parseTarget(l.URL); err != nil {
 		return nil, err
 	}
-	names := newScope()
+	names := newScope(l.Env)
 	path, badPath := names.parseURL(p.target.path)
 	query, badQuery := names.parseURL(p.target.query)
 	if err := cmp.Or(badPath, badQuery); err != nil {
@@ -75,17 +75,7 @@ func (l Load) plan() (p *plan, err error) {
 	}
 	first, last := len(scenario.setup), len(scenario.setup)+len(scenario.repeated)
 	p.setup, p.repeated, p.teardown, p.slots = p.steps[:first], p.steps[first:last], p.steps[last:], scenario.slots
-	for _, r := range l.Require {
-		steps := l.Steps()
-		switch i := slices.IndexFunc(steps, func(s Step) bool { return s.Prefix == r.prefix() }); {
-		case r.step == "":
-		case i < 0:
-			return nil, fmt.Errorf("%q is about the step %q, and there is no step of that name", r.text, r.step)
-		case r.figure == "rate" && !steps[i].Repeated:
-			return nil, fmt.Errorf("%q is about a step that is not repeated, and so has no rate", r.text)
-		}
-	}
-	return p, nil
+	return p, l.Settings.Check(l.Steps())
 }
 
 // givenHeaders returns those of the command line, the URL's credentials among them.
@@ -105,7 +95,7 @@ func (p *plan) givenHeaders(names scope) ([]header, error) {
 	if p.target.credentials == "" {
 		return headers, nil
 	}
-	t, err := scope{}.parseURL(p.target.credentials)
+	t, err := scope{env: names.env}.parseURL(p.target.credentials)
 	if err != nil {
 		return nil, fmt.Errorf("in the URL's user and password, %w", err)
 	}

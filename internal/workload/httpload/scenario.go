@@ -33,17 +33,17 @@ type Scenario struct {
 func (s *Scenario) all() []step { return slices.Concat(s.setup, s.repeated, s.teardown) }
 
 // Model returns the scenario of ModelText.
-func Model() (*Scenario, error) { return parseScenario("session.yaml", ModelText) }
+func Model() (*Scenario, error) { return parseScenario("session.yaml", ModelText, nil) }
 
 // ReadScenario reads a scenario, and the environment variables that it names.
-func ReadScenario(path string) (*Scenario, error) {
+func ReadScenario(path string, env Environment) (*Scenario, error) {
 	text, err := yamltree.ReadFile(path, "a scenario")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; 'busyhour http load --print-scenario' gives one to start from", err)
 	} else if err != nil {
 		return nil, err
 	}
-	return parseScenario(path, text)
+	return parseScenario(path, text, env)
 }
 
 type scenarioParser struct {
@@ -56,9 +56,9 @@ type scenarioParser struct {
 	contentType string // of every step that has none of its own
 }
 
-func parseScenario(path, text string) (*Scenario, error) {
+func parseScenario(path, text string, env Environment) (*Scenario, error) {
 	s := &Scenario{name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
-	p := scenarioParser{Reader: yamltree.NewReader(path, "a scenario"), dir: filepath.Dir(path), names: newScope(), lines: map[string]int{}, urlSlots: map[int]bool{}}
+	p := scenarioParser{Reader: yamltree.NewReader(path, "a scenario"), dir: filepath.Dir(path), names: newScope(env), lines: map[string]int{}, urlSlots: map[int]bool{}}
 	keys := []string{"headers", "setup", "steps", "teardown"}
 	fields := p.Fields(p.Parse(yamltree.Tidy(text), keys...), "a scenario", keys...)
 	for _, m := range p.Entries(fields["headers"], "headers") {
@@ -78,7 +78,7 @@ func parseScenario(path, text string) (*Scenario, error) {
 			step.captures[i].isURL = p.urlSlots[c.slot]
 		}
 	}
-	s.slots = len(p.names)
+	s.slots = len(p.names.slots)
 	return s, p.Err()
 }
 
@@ -106,7 +106,7 @@ func (p *scenarioParser) steps(n *yamltree.Node, what string) (steps []step) {
 
 func (p *scenarioParser) step(n *yamltree.Node) step {
 	fields := p.Fields(n, "a step", "name", "request", "headers", "json", "body", "file", "expect", "capture")
-	s := step{headers: p.headers(fields["headers"]), known: len(p.names)}
+	s := step{headers: p.headers(fields["headers"]), known: len(p.names.slots)}
 	if fields["request"] == nil {
 		p.Errorf(n.Position, "the step needs a request, such as: GET /path")
 	} else if p.Is(fields["request"], yamltree.Scalar, "request") {
@@ -128,7 +128,7 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 // name gives a step its own, or else that of its method, since its path may hold a secret.
 func (p *scenarioParser) name(s *step, whole, name *yamltree.Node) {
 	if s.name = p.Remark(name, "name"); s.name == "" {
-		method := cmp.Or(strings.Trim(notInAStepKey.ReplaceAllString(s.method, "-"), "-"), "step")
+		method := cmp.Or(strings.Trim(notInAName.ReplaceAllString(s.method, "-"), "-"), "step")
 		s.name = method
 		for i := 2; p.lines[s.prefix()] != 0; i++ {
 			s.name = fmt.Sprint(method, " ", i)
@@ -170,12 +170,12 @@ func (p *scenarioParser) headers(n *yamltree.Node) (headers []header) {
 func (p *scenarioParser) capture(m yamltree.Member) capture {
 	c, err := parseCapture(p.Remark(m.Value, "what to capture"))
 	p.check(m.Value, err)
-	slot, known := p.names[m.Key.Text]
+	slot, known := p.names.slots[m.Key.Text]
 	if !valueName.MatchString(m.Key.Text) || known && slot < builtInSlots {
 		p.Errorf(m.Key.Position, "%q cannot be a placeholder; use letters, digits, _ and -, and neither client nor request", m.Key.Text)
 	} else if !known {
-		slot = len(p.names)
-		p.names[m.Key.Text] = slot
+		slot = len(p.names.slots)
+		p.names.slots[m.Key.Text] = slot
 	}
 	c.slot, c.first = slot, !known
 	return c

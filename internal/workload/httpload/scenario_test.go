@@ -21,6 +21,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/session"
 )
@@ -86,7 +87,7 @@ steps:
   - request: POST /text
     headers: {X-Token: }
     json: '{"q\"": ${odd}, "r": "${object}"}'
-`))
+`, nil))
 	onBothEngines(t, func(t *testing.T, run runner) {
 		url, seen := record(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header()["Set-Cookie"] = []string{"other=1", "sid=a=b; Path=/; HttpOnly"}
@@ -134,7 +135,7 @@ steps:
 teardown:
   - {request: "DELETE /also/${more}"}
   - {request: "DELETE /in/${id}"}
-`))
+`, nil))
 	onBothEngines(t, func(t *testing.T, run runner) {
 		for client, want := range [][]string{
 			{"POST /in/0"},
@@ -167,7 +168,7 @@ func TestTheModelTearsDownWhenStopped(t *testing.T) {
 			for live.Ops() < 20 {
 				time.Sleep(time.Millisecond)
 			}
-			if n := live.Snapshot().Histograms[Latency].Count(); n < 20 {
+			if n := live.Snapshot().Histograms[load.Latency].Count(); n < 20 {
 				t.Errorf("a snapshot has %d requests", n)
 			}
 			stop()
@@ -193,14 +194,14 @@ func TestTheLoadWaitsForItsStart(t *testing.T) {
 			w.WriteHeader(http.StatusTooEarly)
 		}
 	})
-	wantMetrics(t, runnerFor(t, false)(Load{URL: url, Requests: 1, StartAt: at}), measure.Metrics{"ops": 1})
+	wantMetrics(t, runnerFor(t, false)(Load{URL: url, Requests: 1, Settings: load.Settings{AwaitStart: func(ctx context.Context) { _, _ = measure.WaitUntil(ctx, at) }}}), measure.Metrics{"ops": 1})
 }
 
 func TestSecretsReachNoOutput(t *testing.T) {
 	const secret = "hunter2"
 	t.Setenv("SECRET", secret)
 	t.Setenv("BROKEN", secret+"\n")
-	scenario := must(parseScenario("s", `steps: [{request: "POST /${env.SECRET}?k=`+secret+`", json: ["${env.SECRET}"], capture: {a: json.a}}]`))
+	scenario := must(parseScenario("s", `steps: [{request: "POST /${env.SECRET}?k=`+secret+`", json: ["${env.SECRET}"], capture: {a: json.a}}]`, nil))
 	for _, portable := range []bool{false, true} {
 		for _, answer := range []string{"", "%s\r\n\r\n", "HTTP/1.1 200 OK\r\n%s\r\n\r\n", "HTTP/1.1 200 OK\r\nContent-Length: %s\r\n\r\n", "HTTP/1.1 401 %s\r\n\r\n", "HTTP/1.1 200 OK\r\n\r\n%s"} {
 			url, _ := serveRaw(t, func(conn net.Conn, _ int) bool { return !say(conn, strings.ReplaceAll(answer, "%s", secret)) })
@@ -240,7 +241,7 @@ func TestAScenarioAsPeopleSaveIt(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadScenario(path); err != nil || !reflect.DeepEqual(got, must(Model())) {
+		if got, err := ReadScenario(path, nil); err != nil || !reflect.DeepEqual(got, must(Model())) {
 			t.Errorf("%.40q gives %+v, %v", text, got, err)
 		}
 	}
@@ -275,7 +276,7 @@ func TestFaultsInAScenario(t *testing.T) {
 		"steps: [{request: /${client}, expect: ok}]":                   `1:39: "ok" is not a final status`,
 		bomb: "json may come to 1 MiB",
 	} {
-		if _, err := parseScenario("s.yaml", text); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "s.yaml:") {
+		if _, err := parseScenario("s.yaml", text, nil); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "s.yaml:") {
 			t.Errorf("%.80q gives %v", text, err)
 		}
 	}
@@ -286,7 +287,7 @@ func FuzzScenario(f *testing.F) {
 	f.Add(ModelText, "u:p@h:1/a?b", "\r\nX: y")
 	f.Add(twoSteps, "https://[::1]/${client}", " HTTP/1.1")
 	f.Fuzz(func(t *testing.T, text, url, captured string) {
-		scenario, err := parseScenario("s", strings.ReplaceAll(strings.ToLower(text), "file", "body")) // so that it reads none
+		scenario, err := parseScenario("s", strings.ReplaceAll(strings.ToLower(text), "file", "body"), nil) // so that it reads none
 		if err != nil {
 			return
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/busyhour/busyhour/internal/load"
 )
 
 // A step is one request of a scenario.
@@ -41,15 +43,11 @@ type header struct {
 
 // A step's name goes into CSV as it is, so it has no comma or quote, and does not start as a formula does.
 var (
-	stepName      = regexp.MustCompile(`^[\pL\d][\pL\pM\d _./:-]*$`)
-	notInAStepKey = regexp.MustCompile(`[^\pL\pM\d]+`)
+	notInAName = regexp.MustCompile(`[^\pL\pM\d]+`)
+	stepName   = regexp.MustCompile(`^[\pL\d][\pL\pM\d _./:-]*$`)
 )
 
-func stepPrefix(name string) string {
-	return "step_" + strings.Trim(notInAStepKey.ReplaceAllString(strings.ToLower(name), "-"), "-") + "_"
-}
-
-func (s *step) prefix() string { return stepPrefix(s.name) }
+func (s *step) prefix() string { return load.StepPrefix(s.name) }
 
 func checkMethod(method string) error {
 	if !isToken(method) || method == http.MethodConnect {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -36,33 +38,27 @@ var outcomeNames = [outcomes]string{
 	wrongStatus: "status", notCaptured: "capture", timedOut: "timeout", closed: "closed",
 }
 
-// A series of the record has at most so many points, at first so many seconds apart.
-const (
-	trendPoints = 500
-	trendWidth  = 0.01
-)
-
-// A tally is what came of a loop's requests. The counts are of all phases, but for ops.
+// A tally is what came of a loop's requests. All but the first is of all phases.
 type tally struct {
+	measured *load.Tally
 	steps    []stepTally
 	outcomes [outcomes]int64
 	first    [outcomes]string // of each kind of error, in words
 	statuses [1000]int64
-	latency  *measure.Trend
 
-	ops, replies, connections int64
-	unsent, resent, skipped   int64
-	shut                      int64 // clients whose set-up failed
+	replies, connections int64
+	resent, skipped      int64
+	failedSetups         int64
 }
 
 type stepTally struct {
-	latency     *measure.Histogram
-	ops, errors int64
-	requests    int64 // like errors, with those of the warm-up
+	latency             *measure.Histogram
+	ops, errors, unsent int64
+	requests            int64 // like errors, with those of the warm-up
 }
 
-func newTally(steps int) tally {
-	t := tally{steps: make([]stepTally, steps), latency: measure.NewTrend(trendPoints, trendWidth)}
+func (p *plan) newTally() tally {
+	t := tally{measured: p.NewTally(), steps: make([]stepTally, len(p.steps))}
 	for i := range t.steps {
 		t.steps[i].latency = measure.NewHistogram()
 	}
@@ -76,6 +72,20 @@ func (t *tally) errors() (n int64) {
 	return n
 }
 
+func (t *tally) requests() int64 {
+	return t.outcomes[succeeded] + t.outcomes[abandoned] + t.errors()
+}
+
+// faults describes the errors, kind by kind.
+func (t *tally) faults() (lines []string) {
+	for o := firstError; o < outcomes; o++ {
+		if n := t.outcomes[o]; n > 0 {
+			lines = append(lines, fmt.Sprintf("%d of %d requests failed: %s", n, t.requests(), t.first[o]))
+		}
+	}
+	return lines
+}
+
 func (t *tally) add(st *stage, c *client) {
 	r, s := &c.reply, &t.steps[c.step.index]
 	t.outcomes[r.outcome]++
@@ -87,28 +97,37 @@ func (t *tally) add(st *stage, c *client) {
 		t.statuses[r.status]++
 	}
 	if r.outcome >= firstError {
-		if s.errors++; st.phase == settingUp {
-			t.shut++
+		s.errors++
+		if st.phase == settingUp {
+			t.failedSetups++
 		}
 		if t.first[r.outcome] == "" {
 			t.first[r.outcome] = explain(c.step, r)
 		}
 	}
-	// A quick failure would flatter the figures, and so would leaving out a request
-	// that took too long to wait for.
+	if st.phase == measured {
+		t.addMeasured(r.outcome, c.due-st.Began, r.at-st.Began)
+	}
+	// A step's own figures follow the rules of a load.Tally, but take in the set-up and the tear-down.
 	if st.phase == warmingUp || r.outcome >= firstError && r.outcome != timedOut {
 		return
 	}
-	latency := r.at - c.due
-	s.latency.Add(int64(latency))
+	s.latency.Add(int64(r.at - c.due))
 	if r.outcome == succeeded {
 		s.ops++
 	}
-	if st.phase == measured {
-		t.latency.Add((c.due - st.began).Seconds(), float64(latency))
-		if r.outcome == succeeded {
-			t.ops++
-		}
+}
+
+func (t *tally) addMeasured(o outcome, due, ended time.Duration) {
+	switch o {
+	case succeeded:
+		t.measured.AddSuccess(due, ended)
+	case abandoned:
+		t.measured.AddAbandoned(due, ended)
+	case timedOut:
+		t.measured.AddTimeout(due, ended)
+	default:
+		t.measured.AddFailure(ended)
 	}
 }
 
@@ -117,6 +136,7 @@ func (t *tally) merge(more *tally) {
 		t.steps[i].latency.Merge(s.latency)
 		t.steps[i].ops += s.ops
 		t.steps[i].errors += s.errors
+		t.steps[i].unsent += s.unsent
 		t.steps[i].requests += s.requests
 	}
 	for o := range outcomes {
@@ -126,14 +146,12 @@ func (t *tally) merge(more *tally) {
 	for status, n := range &more.statuses {
 		t.statuses[status] += n
 	}
-	t.latency.Merge(more.latency)
-	t.ops += more.ops
+	t.measured.Merge(more.measured)
 	t.replies += more.replies
 	t.connections += more.connections
-	t.unsent += more.unsent
 	t.resent += more.resent
 	t.skipped += more.skipped
-	t.shut += more.shut
+	t.failedSetups += more.failedSetups
 }
 
 // explain words an error. It takes nothing from the request or the reply but the

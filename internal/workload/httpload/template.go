@@ -71,10 +71,21 @@ func (t template) slots() (slots []int) {
 	return slots
 }
 
-// A scope is the names that placeholders may use so far.
-type scope map[string]int
+// An Environment gives the value of a variable, as [os.LookupEnv] does. Nil stands for that.
+type Environment func(name string) (value string, isSet bool)
 
-func newScope() scope { return scope{"client": clientSlot, "request": requestSlot} }
+// A scope is the names that placeholders may use so far.
+type scope struct {
+	slots map[string]int
+	env   Environment
+}
+
+func newScope(env Environment) scope {
+	if env == nil {
+		env = os.LookupEnv
+	}
+	return scope{map[string]int{"client": clientSlot, "request": requestSlot}, env}
+}
 
 var (
 	placeholder = regexp.MustCompile(`\$\$\{|\$\{[^{}]*\}?`)
@@ -110,7 +121,7 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 		return nil, errors.New("a ${ should begin ${name} or ${env.NAME}; write $${ to send it as it is")
 	}
 	if fromEnv {
-		text, ok := os.LookupEnv(name)
+		text, ok := s.env(name)
 		switch {
 		case !ok:
 			return nil, fmt.Errorf("the environment variable %s is not set", name)
@@ -122,9 +133,9 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 		}
 		return t.with(string(where.append(nil, &value{text: text}))), nil
 	}
-	slot, ok := s[name]
+	slot, ok := s.slots[name]
 	if !ok {
-		hint := spelling.Suggest(name, slices.Collect(maps.Keys(s)))
+		hint := spelling.Suggest(name, slices.Collect(maps.Keys(s.slots)))
 		if hint == "" {
 			hint = fmt.Sprintf("; ${env.%s} is from the environment, and $${ is sent as ${", name)
 		}
@@ -181,5 +192,5 @@ func (s scope) parseJSON(text string) (template, error) {
 
 // isJSON reports whether a template gives JSON, whatever the values.
 func (s scope) isJSON(t template) bool {
-	return json.Valid(t.append(nil, slices.Repeat([]value{{text: "x"}}, len(s))))
+	return json.Valid(t.append(nil, slices.Repeat([]value{{text: "x"}}, len(s.slots))))
 }

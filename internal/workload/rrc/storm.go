@@ -2,30 +2,75 @@ package rrc
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"math"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A Storm is a load of UEs, each of which attaches once and detaches.
 type Storm struct {
+	// With no rate and no ramp, all UEs start at once. With a duration, which needs a rate, as many start as are due in it.
+	load.Settings
+
 	Addr       string
 	UEs, Conns int
 	FirstUE    uint32
-	Rate       float64 // UEs a second; 0 starts all at once
-	Retries    int     // after a rejection
-	Warmup     time.Duration
+	Retries    int           // after a rejection
 	Timeout    time.Duration // for each reply
-	ServerPID  int           // if not 0, the eNodeB's process, to measure too
 	Pcap       string        // if set, a file to write the messages to
+}
+
+// bench is the name of a storm's records.
+const bench = "attach"
+
+// Outline describes the storm.
+func (s Storm) Outline() load.Outline {
+	host, _, _ := net.SplitHostPort(s.Addr) // Run finds the fault
+	ues := s.ueCount()
+	return load.Outline{
+		Settings: s.Settings, Bench: bench, Host: host,
+		Size: ues, SizeFlag: "ues", Threads: runtime.GOMAXPROCS(0),
+		Lasts: s.Warmup + s.Ramp + load.TimeFor(float64(ues), s.Rate),
+	}
+}
+
+// ueCount returns how many UEs start while the storm is measured.
+func (s Storm) ueCount() int {
+	if s.Duration == 0 {
+		return s.UEs
+	}
+	schedule := s.Schedule()
+	schedule.Passed = s.Warmup
+	idsLeft := math.MaxUint32 - int64(s.FirstUE) + 1
+	return int(max(1, min(schedule.TurnsBefore(s.Duration), idsLeft, math.MaxInt)))
+}
+
+// RunPart runs a shard's share of the storm, with other settings.
+func (s Storm) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	s.Settings = settings
+	all := s.ueCount()
+	before, ues := shard.Of(all)
+	s.FirstUE += uint32(before)
+	s.UEs = ues
+	s.Rate = shard.Rate(s.Rate, all)
+	return s.run(ctx)
 }
 
 // Run runs the storm. If a UE failed, or ctx ended first, the record says so.
 func (s Storm) Run(ctx context.Context) (measure.Record, error) {
+	return s.RunPart(ctx, measure.Shard{}, s.Settings)
+}
+
+func (s Storm) run(ctx context.Context) (measure.Record, error) {
+	if err := s.Begin(ctx); err != nil {
+		return measure.Record{}, err
+	}
 	var routers sync.WaitGroup
 	defer routers.Wait()
 	connected, hangUp := context.WithCancel(ctx)
@@ -49,33 +94,47 @@ func (s Storm) Run(ctx context.Context) (measure.Record, error) {
 		}
 	}
 
-	for end := time.Now().Add(s.Warmup); time.Now().Before(end); {
-		rehearsal := s
-		if s.Rate > 0 {
-			rehearsal.UEs = int(min(float64(s.UEs), 1+s.Rate*time.Until(end).Seconds()))
-		}
-		if rec := rehearsal.wave(ctx, links, nil); rec.Status == measure.Failed {
-			rec.Reason = "while warming up, " + rec.Reason
-			return rec, pcap.close()
-		}
+	if rec, failed := s.warmUp(ctx, links); failed {
+		rec.Reason = "while warming up, " + rec.Reason
+		return rec, pcap.close()
 	}
-	rec := s.wave(ctx, links, pcap)
+	schedule := s.Schedule()
+	schedule.Passed = s.Warmup
+	rec := s.wave(ctx, schedule, links, pcap)
 	return rec, pcap.close()
 }
 
+// warmUp repeats the storm until the warm-up is over. If a wave fails, it returns that one's record.
+func (s Storm) warmUp(ctx context.Context, links []*link) (_ measure.Record, failed bool) {
+	// The warm-up need meet no bound, and a bound on errors allows its errors too.
+	rehearsal := s
+	rehearsal.Require = nil
+	schedule := s.Schedule()
+	for began := time.Now(); schedule.Passed < s.Warmup; schedule.Passed = time.Since(began) {
+		if s.Rate > 0 {
+			rehearsal.UEs = int(min(int64(s.UEs), 1+schedule.TurnsBefore(s.Warmup-schedule.Passed)))
+		}
+		rec := rehearsal.wave(ctx, schedule, links, nil)
+		if rec.Status == measure.Failed && (!s.BoundsErrors() || rec.Metrics[measure.Ops] == 0 || ctx.Err() != nil) {
+			return rec, true
+		}
+	}
+	return measure.Record{}, false
+}
+
 // wave attaches every UE once.
-func (s Storm) wave(ctx context.Context, links []*link, pcap *capture) measure.Record {
-	results := tally{latency: measure.NewHistogram()}
+func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, pcap *capture) measure.Record {
+	results := tally{Tally: s.NewTally()}
+	meter := s.NewMeter(0)
 	var running sync.WaitGroup
 	newUE := func(i int) *ue {
 		id := s.FirstUE + uint32(i)
 		return &ue{phone: newPhone(id), id: id, link: links[i%len(links)], pcap: pcap, retries: s.Retries}
 	}
 
-	var meter measure.Meter
-	if s.Rate > 0 {
-		meter = measure.Start(s.ServerPID)
-		for i, due := range measure.Schedule(ctx, s.UEs, s.Rate) {
+	if s.Rate > 0 || schedule.Ramp > schedule.Passed {
+		results.began = meter.Start()
+		for i, due := range schedule.Starts(ctx, results.began, s.UEs) {
 			running.Go(func() { results.attach(ctx, newUE(i), due) })
 		}
 	} else {
@@ -89,63 +148,14 @@ func (s Storm) wave(ctx context.Context, links []*link, pcap *capture) measure.R
 				u := newUE(i)
 				ready.Done()
 				gate.Wait()
-				results.attach(ctx, u, time.Now())
+				results.attach(ctx, u, time.Since(results.began))
 			})
 		}
 		ready.Wait()
-		meter = measure.Start(s.ServerPID)
+		results.began = meter.Start()
 		gate.Done()
 	}
 	running.Wait()
-	return s.record(meter.Stop(int(results.latency.Count())), &results, ctx.Err() != nil)
-}
-
-// A tally gathers how the UEs of a wave fared.
-type tally struct {
-	mu                           sync.Mutex
-	latency                      *measure.Histogram
-	rejections, gaveUp, failures int
-	firstFailure                 error
-}
-
-func (t *tally) attach(ctx context.Context, u *ue, began time.Time) {
-	err := u.run(ctx)
-	latency := time.Since(began)
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.rejections += u.rejections
-	switch {
-	case err == nil:
-		t.latency.Add(int64(latency))
-	case ctx.Err() != nil:
-	case errors.As(err, new(rejected)):
-		t.gaveUp++
-	default:
-		if t.failures++; t.failures == 1 {
-			t.firstFailure = fmt.Errorf("UE %d: %w", u.id, err)
-		}
-	}
-}
-
-func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Record {
-	rec.Bench, rec.Impl, rec.View.Op = "attach", "go", "attach"
-	rec.Params = measure.Params{}.With("ues", s.UEs).With("conns", min(s.Conns, s.UEs))
-	if s.Rate > 0 {
-		rec.Params = rec.Params.With("rate", s.Rate)
-	}
-	rec.Metrics[measure.Errors], rec.Metrics["rejected"] = float64(t.failures), float64(t.rejections)
-	rec.Histograms = map[string]*measure.Histogram{"latency_ns": t.latency}
-	switch {
-	case t.failures > 0:
-		rec.Fail("%d of %d UEs failed; the first was %v", t.failures, s.UEs, t.firstFailure)
-	case interrupted:
-		rec.Fail("interrupted after %d of %d UEs", t.latency.Count(), s.UEs)
-	case t.gaveUp == s.UEs:
-		rec.Fail("the cell rejected every UE; raise its --max-ues, or give --retries")
-	case t.gaveUp > 0:
-		rec.Warnings = append(rec.Warnings, "The cell was full, and the UEs that it rejected are left out of the figures. "+
-			"Raise its --max-ues, or give --retries.")
-	}
-	return rec
+	meter.Stop()
+	return s.record(meter.Record(), &results, ctx.Err() != nil)
 }

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -30,7 +31,7 @@ func TestStorm(t *testing.T) {
 	const summary = "3200 attached, 0 rejected, 0 failed, 0 expired, 0 dropped, 0 active"
 	eachENB(t, CellConfig{Work: 100, MaxUEs: 5000, Guard: patient}, summary, func(t *testing.T, addr string) {
 		mustAttach(t, Storm{Addr: addr, UEs: 3000, Conns: 3})
-		mustAttach(t, Storm{Addr: addr, UEs: 200, Conns: 1, FirstUE: 1<<32 - 200, Rate: 10_000})
+		mustAttach(t, Storm{Settings: load.Settings{Rate: 10_000}, Addr: addr, UEs: 200, Conns: 1, FirstUE: 1<<32 - 200})
 	})
 }
 
@@ -99,6 +100,20 @@ func TestAMissingReplyFailsOnlyItsUE(t *testing.T) {
 	rec, err := Storm{Addr: addr, UEs: 3, Conns: 1, Timeout: time.Second}.Run(t.Context())
 	if err != nil || rec.Metrics[measure.Ops] != 2 || !strings.HasSuffix(rec.Reason, "awaiting RRCConnectionSetup: no message came in time") {
 		t.Errorf("got %+v, %v", rec, err)
+	}
+	if longest := rec.Histograms[load.Latency].Percentile(100); longest < float64(time.Second) {
+		t.Errorf("the longest latency is %v, which leaves out the UE that timed out", time.Duration(longest))
+	}
+}
+
+func TestAStormTakesTheSettingsOfAnyLoad(t *testing.T) {
+	addr := goENB(t, CellConfig{MaxUEs: 1000, Guard: patient}).addr
+	required, _ := load.ParseRequirement("misses=0")
+	s := Storm{Addr: addr, Conns: 1, Timeout: patient}
+	s.Settings = load.Settings{Rate: 1000, Ramp: 100 * time.Millisecond, Duration: 100 * time.Millisecond, Deadline: 1, Require: []load.Requirement{required}}
+	rec, err := s.Run(t.Context())
+	if m := rec.Metrics; err != nil || m[measure.Ops] != 50 || m[load.DeadlineMisses] != 50 || rec.Reason != "misses=0 is not met: it was 50" {
+		t.Errorf("got %v, %q and %v", m, rec.Reason, err)
 	}
 }
 

@@ -1,13 +1,14 @@
 package tcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"time"
 
-	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
@@ -22,17 +23,18 @@ type client struct {
 	buf    []byte
 	conns  []conn // those that talk come first
 	stage  stage
+	talked time.Duration // in earlier rounds
 }
 
 // A stage is the state of one step.
 type stage struct {
 	step
 	tally
-	began, end time.Duration
-	busy       int   // connections that await a connect or a reply
-	free       queue // connections that await their turn
-	started    int64 // turns given
-	err        error
+	load.Pacer
+	origin time.Duration    // what the tally's times count from
+	busy   int              // connections that await a connect or a reply
+	free   load.Queue[conn] // connections that await their turn
+	err    error
 }
 
 func newClient(ctx context.Context, s share) (*client, error) {
@@ -51,124 +53,156 @@ func newClient(ctx context.Context, s share) (*client, error) {
 }
 
 func (c *client) do(_ context.Context, s step) (tally, error) {
-	c.stage = stage{step: s, tally: newTally(), end: poll.Never, free: newQueue(len(c.conns))}
+	now := c.loop.Now()
+	c.stage = stage{step: s, tally: c.newTally(), origin: now - c.talked, free: load.NewQueue[conn](len(c.conns))}
+	st := &c.stage
+	st.Pacer = load.Pacer{Began: now, End: load.Never}
 	switch s {
 	case stepOpen:
 		for i := range c.conns {
-			c.stage.free.push(&c.conns[i])
+			st.free.Push(&c.conns[i])
 		}
 	case stepWarm:
-		c.lineUp(0, c.Warmup)
+		c.startTalking(0, c.Warmup)
+		c.Schedule.Passed = c.Warmup
 	case stepTalk:
-		c.lineUp(c.Requests, c.Duration)
+		c.startTalking(c.Requests, c.Duration)
 	case stepClose:
 		c.hangUpAll()
 	default:
 		return tally{}, fmt.Errorf("there is no step %q", s)
 	}
-	c.run()
-	return c.stage.tally, c.stage.err
+	isWhole := c.run()
+	if s == stepTalk {
+		c.countUnsent(isWhole)
+		c.talked += c.loop.Now() - st.Began
+		c.Schedule.Passed = c.Warmup + c.talked
+	}
+	return st.tally, st.err
 }
 
-// lineUp readies the active connections to make so many requests each, or else
-// to talk for so long.
-func (c *client) lineUp(requests int, d time.Duration) {
+// startTalking readies the active connections to make so many requests each, or else to talk for so long.
+func (c *client) startTalking(requests int, d time.Duration) {
+	st := &c.stage
+	st.Schedule = c.Schedule
 	if requests == 0 {
-		requests, c.stage.end = math.MaxInt, c.loop.Now()+d
+		requests = math.MaxInt
+		st.End = st.Began + d
 	}
 	for i := range c.Active {
 		if k := &c.conns[i]; k.state == idle {
 			k.left, k.since = requests, 0
-			c.stage.free.push(k)
+			st.free.Push(k)
 		}
 	}
 }
 
-// run is the event loop. It returns when the step has nothing left to do.
-func (c *client) run() {
+// run is the event loop. It returns when the step has nothing left to do, and reports whether it got that far.
+func (c *client) run() (isWhole bool) {
 	st := &c.stage
-	st.began = c.loop.Now()
 	sweepEvery := max(c.Timeout/8, time.Millisecond)
-	for sweep := st.began + sweepEvery; st.err == nil; {
+	for sweep := st.Began + sweepEvery; st.err == nil; {
 		if now := c.loop.Now(); now >= sweep {
 			c.expire(now)
 			sweep = now + sweepEvery
 		}
-		next := c.giveTurns()
-		if c.Active == 0 && st.end != poll.Never && c.loop.Now() < st.end {
-			next = st.end // with no one to talk, the time is spent holding the connections
-		} else if st.busy == 0 && st.free.len == 0 {
-			break
+		next := c.sendDue()
+		if c.Active == 0 && st.End != load.Never && c.loop.Now() < st.End {
+			next = st.End // with no one to talk, the time is spent holding the connections
+		} else if st.busy == 0 && st.free.Len() == 0 {
+			return true
 		}
 		events, err := c.loop.Wait(min(next, sweep))
 		if errors.Is(err, poll.ErrStopped) {
-			return
-		} else if err != nil {
-			st.err = err
+			return false
 		}
+		st.err = cmp.Or(st.err, err)
 		for _, e := range events {
 			c.handle(&c.conns[e.Token()], e)
 		}
 	}
-	if st.step == stepTalk && c.Rate > 0 && st.end != poll.Never {
-		st.Unsent = max(0, int64(c.Rate*(c.Duration-c.Lag).Seconds())-st.started)
+	return false
+}
+
+// countUnsent counts the requests that no connection was left, or free, to make.
+func (c *client) countUnsent(isWhole bool) {
+	st := &c.stage
+	now := c.loop.Now()
+	if !isWhole {
+		st.End = min(st.End, now)
+		c.abandonAll(now)
+	} else if c.Requests > 0 {
+		st.AddLost(int64(c.Active)*int64(c.Requests) - st.Taken)
+	}
+	most := int64(math.MaxInt64)
+	if c.Requests > 0 {
+		most = int64(c.Active) * int64(c.Requests)
+	}
+	for due, count := range st.Pacer.Unsent(most) {
+		st.AddUnsent(due-st.origin, max(now, st.End)-st.origin, count)
 	}
 }
 
-// giveTurns starts what is due, and returns when to call it again at the latest.
-func (c *client) giveTurns() time.Duration {
+// abandonAll times the requests that are under way when the load is stopped.
+func (c *client) abandonAll(now time.Duration) {
+	for i := range c.conns {
+		if k := &c.conns[i]; k.state == waiting {
+			c.stage.AddAbandoned(k.due-c.stage.origin, now-c.stage.origin)
+		}
+	}
+}
+
+// sendDue starts what is due, and returns when to call it again at the latest.
+func (c *client) sendDue() time.Duration {
 	st := &c.stage
-	// Between batches the loop looks for answers, or their wait for us would count
-	// as the server's time. A connect is dear enough to be a batch by itself.
-	batch := 64
+	batch := load.Batch
 	if st.step == stepOpen {
-		batch = 1
+		batch = 1 // a connect is dear enough to be a batch by itself
 	} else if c.unpaced() {
 		batch = c.Active // or the first to start would crowd out those yet to
 	}
-	for ; st.free.len > 0 && st.err == nil; batch-- {
-		k, now := st.free.first(), c.loop.Now()
-		switch due := c.due(k); {
-		case now >= st.end, st.step != stepOpen && k.state == closed:
-			st.free.pop()
-			continue
+	for ; st.free.Len() > 0 && st.err == nil; batch-- {
+		k, now := st.free.First(), c.loop.Now()
+		due, isOver := c.nextTurn(k, now)
+		switch {
+		case isOver, st.step != stepOpen && k.state == closed:
 		case due > now:
-			return min(due, st.end)
+			return min(due, st.End)
 		case batch <= 0:
 			return poll.AtOnce
 		case st.step == stepOpen:
 			c.dial(k)
-		case c.Rate > 0:
-			c.ask(k, now, due)
 		default:
-			c.ask(k, now, now)
+			c.ask(k, now, due)
 		}
-		st.free.pop()
-		st.started++
+		st.free.Pop()
 	}
-	return poll.Never
+	return load.Never
 }
 
 // unpaced reports whether each reply is followed at once by the next request.
 func (c *client) unpaced() bool { return c.Rate == 0 && c.Pause == 0 }
 
-// due returns when the next turn, which is k's, should start.
-func (c *client) due(k *conn) time.Duration {
+// nextTurn returns when the next turn, which is k's, is due, and whether the step is over instead.
+func (c *client) nextTurn(k *conn, now time.Duration) (due time.Duration, isOver bool) {
 	// More connects at once would overflow a server's queue, and be retried only
 	// after a second. But a server that has stopped answering is not waited for
 	// one batch at a time.
 	const mostOpening = 128
-	switch st := &c.stage; {
-	case st.step == stepOpen && c.Ramp > 0:
-		return st.began + measure.Due(st.started, float64(c.Conns)/c.Ramp.Seconds())
-	case st.step == stepOpen && st.busy >= mostOpening && st.Timeouts == 0:
-		return poll.Never
-	case st.step == stepOpen:
-		return poll.AtOnce
-	case c.Rate > 0:
-		return st.began + c.Lag + measure.Due(st.started, c.Rate)
+	st := &c.stage
+	switch {
+	case st.step != stepOpen:
+		due, isOver = st.Next(now)
+		if c.Pause > 0 {
+			due = max(due, k.since)
+		}
+		return due, isOver
+	case c.Ramp > 0:
+		return st.Began + load.Schedule{Ramp: c.Ramp}.Joins(k.index, c.Conns), false
+	case st.busy >= mostOpening && st.Timeouts == 0:
+		return load.Never, false
 	}
-	return k.since
+	return now, false
 }
 
 // expire gives up on the connections that have waited too long.
@@ -189,20 +223,4 @@ func (c *client) hangUpAll() {
 func (c *client) close() {
 	c.hangUpAll()
 	c.loop.Close()
-}
-
-// A queue is a ring with room for every connection.
-type queue struct {
-	ring      []*conn
-	head, len int
-}
-
-func newQueue(room int) queue { return queue{ring: make([]*conn, room)} }
-
-func (q *queue) first() *conn { return q.ring[q.head] }
-func (q *queue) pop()         { q.head, q.len = (q.head+1)%len(q.ring), q.len-1 }
-
-func (q *queue) push(k *conn) {
-	q.ring[(q.head+q.len)%len(q.ring)] = k
-	q.len++
 }

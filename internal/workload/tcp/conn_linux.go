@@ -43,8 +43,17 @@ func (k *conn) hangUp() {
 
 // lose ends a connection, and counts it under one kind of fault.
 func (c *client) lose(k *conn, faults *int) {
+	st := &c.stage
 	if k.busy() {
-		c.stage.busy--
+		st.busy--
+	}
+	if k.state == waiting {
+		now := c.loop.Now() - st.origin
+		if faults == &st.Timeouts {
+			st.AddTimeout(k.due-st.origin, now)
+		} else {
+			st.AddFailure(now)
+		}
 	}
 	k.hangUp()
 	*faults++
@@ -111,6 +120,7 @@ func (c *client) connected(k *conn) {
 func (c *client) ask(k *conn, now, due time.Duration) {
 	k.state, k.since, k.due, k.sent, k.received = waiting, now, due, 0, 0
 	c.stage.busy++
+	c.stage.Taken++
 	c.write(k)
 }
 
@@ -164,15 +174,15 @@ func (c *client) wrong(k *conn, how string) {
 
 func (c *client) replied(k *conn) {
 	st, now := &c.stage, c.loop.Now()
-	st.Latency.Add(int64(now - k.due))
+	st.AddSuccess(k.due-st.origin, now-st.origin)
 	st.busy--
 	k.state, k.window, k.left = idle, (k.window+1)%windows, k.left-1
 	switch {
-	case k.left == 0 || now >= st.end:
+	case k.left == 0, now >= st.End && !st.IsPaced():
 	case c.unpaced():
 		c.ask(k, now, now)
 	default:
 		k.since = now + c.Pause
-		st.free.push(k)
+		st.free.Push(k)
 	}
 }

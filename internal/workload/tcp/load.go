@@ -4,35 +4,66 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"sync"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A Load holds connections to a server, and makes round trips on some of them,
 // one at a time on each.
 type Load struct {
+	// The duration is that of each round. The connections open over the ramp, and then the rate rises over it.
+	load.Settings
+
 	Addr     string
 	Conns    int
-	Active   int           // how many of them talk
-	Requests int           // for each that talks, in each round; 0 to go by Duration
-	Duration time.Duration // of each round
+	Active   int // how many of them talk
+	Requests int // for each that talks, in each round; 0 to go by Duration
 	Size     int
 	Expect   string // the reply to every request; by default, the request
 	NoDelay  bool
 
-	Rate   float64       // requests a second in all; 0 for as fast as replies come
-	Pause  time.Duration // from a reply to that connection's next request
-	Ramp   time.Duration // over which the connections open
-	Rounds int
+	Pause   time.Duration // from a reply to that connection's next request
+	Rounds  int
+	Timeout time.Duration
+	Threads int
 
-	Warmup, Timeout time.Duration
-	Threads         int
-	ServerPID       int      // of a server to measure, or 0
-	Worker          []string // the command line that calls Work
+	Worker []string  // the command line that calls Work
+	Stderr io.Writer `json:"-"` // for workers and peers
+}
+
+// bench is the name of the load's records.
+const bench = "tcp"
+
+// Outline describes the load.
+func (l Load) Outline() load.Outline {
+	host, _, _ := net.SplitHostPort(l.Addr) // Run finds the fault
+	requests := float64(l.Requests)
+	round := (2*l.Ramp + l.Duration + load.TimeFor(requests*float64(l.Active), l.Rate)).Seconds() + requests*l.Pause.Seconds()
+	return load.Outline{
+		Settings: l.Settings, Bench: bench, Host: host,
+		Size: l.Conns, SizeFlag: "conns", MostInFlight: l.Active, Threads: min(l.Threads, l.Conns),
+		Lasts: l.Warmup + load.TimeFor(round*float64(l.Rounds), 1),
+	}
+}
+
+// RunPart runs a shard's share of the load, with other settings.
+func (l Load) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	part := l
+	part.Settings = settings
+	_, part.Conns = shard.Of(l.Conns)
+	_, part.Active = shard.Of(l.Active)
+	part.Rate = shard.Rate(settings.Rate, l.Active)
+	if settings.Duration > 0 {
+		part.Requests = 0
+	}
+	return part.Run(ctx)
 }
 
 // A step is something that all shards do together. Its text is the order that a
@@ -54,6 +85,9 @@ type shard interface {
 
 // Run runs the load. If anything was lost or wrong, the record has failed.
 func (l Load) Run(ctx context.Context) (measure.Record, error) {
+	if err := l.Begin(ctx); err != nil {
+		return measure.Record{}, err
+	}
 	shards, err := l.startShards(ctx)
 	for _, s := range shards {
 		defer s.close()
@@ -67,11 +101,12 @@ func (l Load) Run(ctx context.Context) (measure.Record, error) {
 // RunPeer is Run with a client in another language, which follows the same steps
 // and is measured in the same way.
 func (l Load) RunPeer(ctx context.Context, language string, cmd *exec.Cmd) (measure.Record, error) {
+	cmd.Stderr = l.Stderr
 	w, err := start(cmd)
 	if err != nil {
 		return measure.Record{}, err
 	}
-	peer := remoteShard{w, func() { _ = cmd.Process.Kill() }}
+	peer := peerShard{remoteShard{w, func() { _ = cmd.Process.Kill() }}}
 	defer peer.close()
 	rec, err := l.measure(ctx, []shard{peer}, cmd.Process.Pid, language)
 	if err != nil && ctx.Err() != nil {
@@ -83,46 +118,55 @@ func (l Load) RunPeer(ctx context.Context, language string, cmd *exec.Cmd) (meas
 // A run is a load under way.
 type run struct {
 	Load
-	shards    []shard
-	clientPID int
-	total     tally
-	record    measure.Record
-	err       error // once set, no more steps are taken
+	shards []shard
+	total  tally
+	err    error // once set, no more steps are taken
 }
 
 func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl string) (measure.Record, error) {
-	r := run{Load: l, shards: shards, clientPID: clientPID, total: newTally(), record: measure.Record{
-		Bench: "tcp", Impl: impl, Params: l.params(), View: measure.View{Op: "request"}, Metrics: measure.Metrics{},
-	}}
+	r := run{Load: l, shards: shards, total: l.newTally()}
+	meter := l.NewMeter(clientPID)
 	before := measure.Resident(l.ServerPID)
+	growth := int64(-1) // of the server's memory in the first round, if that is known
 	for round := 0; round < l.Rounds && r.err == nil && ctx.Err() == nil; round++ {
 		if round > 0 {
 			r.take(ctx, stepClose)
 		}
-		if r.take(ctx, stepOpen).Connect.Count() == 0 {
+		opened := r.take(ctx, stepOpen)
+		if opened == 0 {
 			break // there is no one to talk to
 		}
 		if round == 0 && l.Warmup > 0 {
 			r.take(ctx, stepWarm)
 		}
-		r.talk(ctx)
+		meter.Start()
+		r.take(ctx, stepTalk)
+		meter.Stop()
 		if round == 0 && before > 0 && r.total.errors() == 0 {
-			r.record.Default("server_bytes_per_conn", float64(max(0, measure.Resident(l.ServerPID)-before)/int64(l.Conns)))
+			growth = max(0, measure.Resident(l.ServerPID)-before)
 		}
 	}
-	r.total.describe(&r.record, l)
-	if ctx.Err() != nil {
-		r.record.Fail("interrupted")
+
+	rec := meter.Record()
+	rec.Bench, rec.Impl, rec.Target = bench, impl, l.Addr
+	rec.Params = l.params()
+	rec.View.Op = "request"
+	if growth >= 0 {
+		rec.Metrics["server_bytes_per_conn"] = float64(growth / int64(l.Conns))
 	}
-	return r.record, r.err
+	r.total.describe(&rec, l)
+	if ctx.Err() != nil {
+		rec.Fail("interrupted")
+	}
+	return rec, r.err
 }
 
-// take has every shard take a step, and waits for them all.
-func (r *run) take(ctx context.Context, s step) tally {
-	sum := newTally()
+// take has every shard take a step, and waits for them all. It returns how many connections they opened.
+func (r *run) take(ctx context.Context, s step) (opened int64) {
 	if r.err != nil {
-		return sum
+		return 0
 	}
+	before := r.total.Connect.Count()
 	var (
 		mu  sync.Mutex
 		all sync.WaitGroup
@@ -132,46 +176,36 @@ func (r *run) take(ctx context.Context, s step) tally {
 			t, err := shard.do(ctx, s)
 			mu.Lock()
 			defer mu.Unlock()
-			sum.add(t)
+			r.total.add(t)
+			if s == stepTalk && t.Tally != nil { // the replies of other steps are checked, but not measured
+				r.total.Merge(t.Tally)
+			}
 			r.err = cmp.Or(r.err, err)
 		})
 	}
 	all.Wait()
-	if s != stepTalk {
-		sum.Latency = nil // checked, but not measured
-	}
-	r.total.add(sum)
-	return sum
-}
-
-// talk is the only step on the meter.
-func (r *run) talk(ctx context.Context) {
-	meter := measure.StartFor(r.clientPID, r.ServerPID)
-	replies := r.take(ctx, stepTalk).Latency.Count()
-	round := meter.Stop(int(replies))
-	for name, v := range round.Metrics {
-		if name != measure.PeakRSS && name != measure.ServerPeakRSS {
-			v += r.record.Metrics[name]
-		}
-		r.record.Metrics[name] = v
-	}
-	r.record.Warnings, r.record.Began = round.Warnings, cmp.Or(r.record.Began, round.Began)
+	return r.total.Connect.Count() - before
 }
 
 // params lists the settings that shape the result, without those left alone.
 func (l Load) params() measure.Params {
 	params := measure.Params{}.With("conns", l.Conns).With("size", l.Size)
-	for _, p := range []struct {
-		name         string
-		value, usual any
-	}{
-		{"active", l.Active, l.Conns}, {"requests", l.Requests, 0}, {"duration", l.Duration, time.Duration(0)},
-		{"rate", l.Rate, 0.0}, {"pause", l.Pause, time.Duration(0)}, {"ramp", l.Ramp, time.Duration(0)},
-		{"rounds", l.Rounds, 1}, {"expect", l.Expect, ""},
-	} {
-		if p.value != p.usual {
-			params = params.With(p.name, p.value)
-		}
+	if l.Active != l.Conns {
+		params = params.With("active", l.Active)
+	}
+	if l.Requests > 0 {
+		params = params.With("requests", l.Requests)
+	}
+	// Results are repeats only if their parameters are in the same order, and the pause has always come before the ramp.
+	if l.Pause > 0 {
+		params = load.Settings{Duration: l.Duration}.AddParams(params).With("pause", l.Pause)
+	}
+	params = l.AddParams(params)
+	if l.Rounds > 1 {
+		params = params.With("rounds", l.Rounds)
+	}
+	if l.Expect != "" {
+		params = params.With("expect", l.Expect)
 	}
 	if !l.NoDelay {
 		params = params.With("nodelay", "off")

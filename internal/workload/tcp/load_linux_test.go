@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -111,9 +112,36 @@ func TestRequestLargerThanTheSocketBuffers(t *testing.T) {
 	wantMetrics(t, runLoad(t, l), map[string]float64{"ops": 3, "errors": 0})
 }
 
+// The stall outlasts the load, so nearly all of its requests are never sent.
+func TestAStallAtTheEndCountsAgainstAllThatItHeldUp(t *testing.T) {
+	const stall = 400 * time.Millisecond
+	l := smallLoad(mock(t, func(c net.Conn, _ int, request, _ []byte) {
+		time.Sleep(stall)
+		say(c, request)
+	}))
+	l.Requests, l.Duration, l.Rate, l.Deadline = 0, stall/2, 500, stall/4
+	required, err := load.ParseRequirement("errors<1%")
+	must(t, err)
+	l.Require = []load.Requirement{required}
+
+	rec := runLoad(t, l)
+	latency := rec.Histograms[load.Latency]
+	if latency.Count() != 100 || latency.Percentile(1) < float64(stall/2)*0.99 {
+		t.Errorf("%d requests were timed, and the quickest took %v", latency.Count(), time.Duration(latency.Percentile(1)))
+	}
+	if m := rec.Metrics; m[load.Unsent] < 97 || m[load.DeadlineMisses] != 100 || !strings.Contains(rec.Reason, "never sent") {
+		t.Errorf("got %v: %s", m, rec.Reason)
+	}
+}
+
+func TestTheRequestsOfALostConnectionAreUnsent(t *testing.T) {
+	l := smallLoad(mock(t, func(c net.Conn, _ int, _, _ []byte) { c.Close() }))
+	wantMetrics(t, runLoad(t, l), map[string]float64{"ops": 0, "errors": 3, "unsent": 9})
+}
+
 // A sleep is never short, so these lower bounds hold on any machine.
 func TestPace(t *testing.T) {
-	const stall = 60 * time.Millisecond
+	const stall = 120 * time.Millisecond
 	stalling := mock(t, func(c net.Conn, n int, request, _ []byte) {
 		if n == 0 {
 			time.Sleep(stall)

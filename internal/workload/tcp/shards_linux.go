@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"math"
 	"net"
-	"time"
 
-	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
@@ -20,7 +19,7 @@ type share struct {
 	Target   *net.TCPAddr
 	Index    int
 	FirstID  int           // of its connections, counted through the load
-	Lag      time.Duration // of its schedule, so that shards with a rate take turns
+	Schedule load.Schedule // its own, in place of the load's
 	Connects int           // that the whole load will make
 }
 
@@ -62,9 +61,7 @@ func (l Load) divide(target *net.TCPAddr, n int) []share {
 	for i := range shares {
 		s := share{Load: l, Target: target, Index: i, FirstID: firstID, Connects: l.Conns * min(l.Rounds, math.MaxInt/l.Conns)}
 		s.Conns, s.Active = ceilDiv(l.Conns-i, n), ceilDiv(l.Active-i, n)
-		if l.Rate > 0 && l.Active > 0 {
-			s.Rate, s.Lag = l.Rate*float64(s.Active)/float64(l.Active), measure.Due(int64(i), l.Rate)
-		}
+		s.Schedule = l.Schedule().Share(i, s.Active, l.Active)
 		shares[i], firstID = s, firstID+s.Conns
 	}
 	return shares
@@ -74,6 +71,8 @@ func (s share) start(ctx context.Context, apart bool) (shard, error) {
 	if !apart {
 		return newClient(ctx, s)
 	}
-	w, err := startWorker(workerCommand(s.Worker), &job{Share: &s})
+	cmd := workerCommand(s.Worker)
+	cmd.Stderr = s.Stderr
+	w, err := startWorker(cmd, &job{Share: &s})
 	return remoteShard{w, func() { fmt.Fprintln(w.orders, interrupt) }}, err
 }

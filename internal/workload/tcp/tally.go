@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A tally is what came of a step, in the form that workers and peers print it.
 // Each fault ends its connection.
 type tally struct {
-	Latency *measure.Histogram `json:"latency_ns"` // of the replies that were right
+	*load.Tally
+
 	Connect *measure.Histogram `json:"connect_ns"`
 
 	Refused  int `json:"refused"` // or unreachable
@@ -19,24 +21,22 @@ type tally struct {
 	Wrong    int `json:"wrong"`
 
 	FirstWrong string         `json:"first_wrong"`
-	Unsent     int64          `json:"unsent"` // due at the rate, when the time ran out
-	Env        map[string]any `json:"env"`    // a peer's versions
+	Env        map[string]any `json:"env"` // a peer's versions
 }
 
-func newTally() tally {
-	return tally{Latency: measure.NewHistogram(), Connect: measure.NewHistogram()}
+func (l Load) newTally() tally {
+	return tally{Tally: l.NewTally(), Connect: measure.NewHistogram()}
 }
 
 func (t *tally) errors() int { return t.Refused + t.Resets + t.Timeouts + t.Wrong }
 
+// add takes in all of another tally but its requests.
 func (t *tally) add(more tally) {
-	t.Latency.Merge(more.Latency)
 	t.Connect.Merge(more.Connect)
 	t.Refused += more.Refused
 	t.Resets += more.Resets
 	t.Timeouts += more.Timeouts
 	t.Wrong += more.Wrong
-	t.Unsent += more.Unsent
 	t.FirstWrong = cmp.Or(t.FirstWrong, more.FirstWrong)
 	if more.Env != nil {
 		t.Env = more.Env
@@ -46,25 +46,25 @@ func (t *tally) add(more tally) {
 // describe completes the record of a load that came to this.
 func (t *tally) describe(rec *measure.Record, l Load) {
 	rec.Env = t.Env
-	rec.Histograms = map[string]*measure.Histogram{"latency_ns": t.Latency, "connect_ns": t.Connect}
-	replies := t.Latency.Count()
+	t.AddTo(rec)
+	rec.Histograms["connect_ns"] = t.Connect
 	for name, n := range map[string]int{
 		measure.Errors: t.errors(), "refused": t.Refused, "resets": t.Resets, "timeouts": t.Timeouts, "wrong_replies": t.Wrong,
 	} {
 		rec.Metrics[name] = float64(n)
 	}
-	rec.Default(measure.Ops, 0)
 	rec.Default("connections", float64(t.Connect.Count()))
 	if seconds := rec.Metrics[measure.Seconds]; seconds > 0 {
-		rec.Default("requests_per_second", float64(replies)/seconds)
+		rec.Default("requests_per_second", float64(t.Done)/seconds)
 	}
-	if t.Unsent > replies/100 {
-		rec.Default("unsent", float64(t.Unsent))
-		rec.Warnings = append(rec.Warnings, "The rate was not kept: requests were still waiting for a free connection at the end, so the true latency is higher.")
+	if l.Duration > 0 { // otherwise only a lost connection leaves requests unsent
+		t.WarnIfBehind(rec, "conns")
 	}
+	var faults []string
 	if t.errors() > 0 {
-		rec.Fail("%d refused, %d reset, %d timed out, %d wrong: %s", t.Refused, t.Resets, t.Timeouts, t.Wrong, t.advice(l))
+		faults = append(faults, fmt.Sprintf("%d refused, %d reset, %d timed out, %d wrong: %s", t.Refused, t.Resets, t.Timeouts, t.Wrong, t.advice(l)))
 	}
+	l.Judge(rec, faults...)
 }
 
 // advice speaks to the gravest kind of fault that there was.

@@ -20,7 +20,9 @@ type worker struct {
 }
 
 func start(cmd *exec.Cmd) (*worker, error) {
-	cmd.Stderr = os.Stderr
+	if cmd.Stderr == nil {
+		cmd.Stderr = os.Stderr
+	}
 	orders, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -70,4 +72,15 @@ func (r remoteShard) do(ctx context.Context, s step) (t tally, err error) {
 func (r remoteShard) close() {
 	r.dismiss()
 	_ = r.cmd.Wait() // had it failed, a step would have said so
+}
+
+// A peerShard is a client in another language. Its only count of right replies is its histogram.
+type peerShard struct{ remoteShard }
+
+func (p peerShard) do(ctx context.Context, s step) (tally, error) {
+	t, err := p.remoteShard.do(ctx, s)
+	if t.Tally != nil {
+		t.Done = t.Latency.Count()
+	}
+	return t, err
 }

@@ -1,4 +1,4 @@
-package measure
+package load
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 // preciseSleeper sleeps on a timerfd. In an idle program Go's own timers fire up
 // to a millisecond late, which would be counted as the server's latency.
 func preciseSleeper(ctx context.Context) func(time.Duration) {
-	coarse := sleeper(ctx)
+	coarse := coarseSleeper(ctx)
 	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	if err != nil {
 		return coarse

@@ -1,4 +1,4 @@
-package httpload
+package load
 
 import (
 	"context"
@@ -16,44 +16,38 @@ type serverTrends struct {
 }
 
 func newServerTrends(pid int) *serverTrends {
-	return &serverTrends{pid: pid, rss: measure.NewTrend(trendPoints, trendWidth), cpu: measure.NewTrend(trendPoints, trendWidth)}
+	return &serverTrends{pid: pid, rss: newTrend(), cpu: newTrend()}
 }
 
-func (s *serverTrends) watch(ctx context.Context, load measure.Live) {
+// sample takes readings until ctx ends, and one more then. Their times count from origin.
+func (s *serverTrends) sample(ctx context.Context, origin time.Time) {
 	const every = 200 * time.Millisecond
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	var (
-		last   measure.Usage
-		lastAt time.Duration
-	)
-	for ended := false; ; ended = ctx.Err() != nil {
+	var last measure.Usage
+	var lastAt time.Duration
+	for {
+		isLast := ctx.Err() != nil
 		usage, err := measure.Sample(s.pid)
 		if err != nil || usage.RSS == 0 {
 			return // it has ended, as the meter will say
 		}
-		at := time.Since(load.Began)
+		at := time.Since(origin)
 		s.mu.Lock()
 		s.rss.Add(at.Seconds(), float64(usage.RSS))
 		if lastAt > 0 && at-lastAt > every/2 && usage.CPU >= last.CPU {
 			s.cpu.Add(at.Seconds(), 100*float64(usage.CPU-last.CPU)/float64(at-lastAt))
 		}
 		s.mu.Unlock()
-		if last, lastAt = usage, at; ended {
+		if isLast {
 			return
 		}
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-		}
+		last, lastAt = usage, at
+		measure.Sleep(ctx, every)
 	}
 }
 
 func (s *serverTrends) addTo(rec *measure.Record) {
-	if s != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		addSeries(rec, "server_rss_bytes", s.rss.Max())
-		addSeries(rec, "server_cpu_percent", s.cpu.Mean())
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	addSeries(rec, "server_rss_bytes", s.rss.Max())
+	addSeries(rec, "server_cpu_percent", s.cpu.Mean())
 }

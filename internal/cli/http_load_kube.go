@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/lab/distribute"
+)
+
+// checkForPods is check for a load that pods will run. It does without what only
+// they will have: the variables of their Secrets, and their own files.
+func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spreadFlags) error {
+	if url == "" {
+		return usagef("--on kubernetes needs the URL of a service that the pods can reach")
+	}
+	if slices.Contains(f.data, "@-") {
+		return usagef("standard input does not reach the pods; give --data @FILE")
+	}
+	f.URL = url
+	texts := slices.DeleteFunc(slices.Clone(f.data), func(text string) bool { return strings.HasPrefix(text, "@") })
+	needs := f.Needs(texts, f.scenario)
+	if err := distribute.CheckNeeds(spread.job, needs); err != nil {
+		return err
+	}
+	spread.files = needs.Files
+
+	here := *f // the flags themselves go to the pods as they are
+	here.Env = distribute.PodEnvironment
+	here.data = slices.Clone(f.data)
+	for i, text := range here.data {
+		if name, isFile := strings.CutPrefix(text, "@"); isFile && distribute.IsOnlyInPods(name) {
+			here.data[i] = ""
+		}
+	}
+	if distribute.IsOnlyInPods(f.tls.CACert) {
+		here.tls.CACert = ""
+	}
+	if distribute.IsOnlyInPods(f.tls.Cert) || distribute.IsOnlyInPods(f.tls.Key) {
+		here.tls.Cert, here.tls.Key = "", ""
+	}
+	here.common.settings = &here.Settings
+	err := here.check(cmd, url)
+	f.Load = here.Load
+	return err
+}

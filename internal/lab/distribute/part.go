@@ -1,0 +1,35 @@
+package distribute
+
+import (
+	"context"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/load"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// CheckParts refuses to divide a load into more parts than it has clients.
+func CheckParts(l load.Load, parts int) error {
+	if outline := l.Outline(); parts > outline.Size {
+		return usagef("--%s is %d, which is too few to divide into %d parts", outline.SizeFlag, outline.Size, parts)
+	}
+	return nil
+}
+
+// RunPart runs a shard of a load from an agreed start. With neither, it runs the whole load at once.
+func RunPart(ctx context.Context, l load.Load, shard measure.Shard, start time.Time) (measure.Record, error) {
+	settings := l.Outline().Settings
+	var late time.Duration
+	if !start.IsZero() {
+		// Without this lag, the parts would all send at the same instants.
+		start = start.Add(load.TimeFor(float64(max(shard.I-1, 0)), settings.Rate))
+		settings.AwaitStart = func(ctx context.Context) {
+			late, _ = measure.WaitUntil(ctx, start) // the load sees for itself that ctx has ended
+		}
+	}
+	rec, err := l.RunPart(ctx, shard, settings)
+	if shard.N > 0 || !start.IsZero() {
+		rec.AsPart(shard, max(0, late))
+	}
+	return rec, err
+}

@@ -1,0 +1,73 @@
+package distribute
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/lab/kube"
+	"github.com/busyhour/busyhour/internal/lab/suite"
+	"github.com/busyhour/busyhour/internal/load"
+)
+
+// A manifest can be read by everyone in its namespace, so no secret may stand in one.
+
+// CheckNeeds refuses a load that has a secret written out, or that needs variables which the job cannot give it.
+func CheckNeeds(job kube.Job, needs load.Needs) error {
+	if err := checkLiterals(needs.Literals); err != nil {
+		return UsageError{err}
+	}
+	if len(needs.Variables) > 0 && len(job.Secrets) == 0 {
+		return usagef("pods get nothing of this machine's environment; give --secret with a Secret that has %s", strings.Join(needs.Variables, " and "))
+	}
+	return nil
+}
+
+// PodEnvironment stands in for a pod's when a load is checked here. We never read a Secret, so
+// a variable that is not set here has a value that will do anywhere in a request.
+func PodEnvironment(name string) (value string, isSet bool) {
+	if value, isSet := os.LookupEnv(name); isSet {
+		return value, true
+	}
+	return "0", true
+}
+
+// secretAmong returns the first name that says that its value is a secret, or "".
+func secretAmong(literals []load.Literal) string {
+	for _, l := range literals {
+		if l.Value != "" && kube.NamesASecret(l.Name) {
+			return l.Name
+		}
+	}
+	return ""
+}
+
+func checkLiterals(literals []load.Literal) error {
+	if name := secretAmong(literals); name != "" {
+		return fmt.Errorf("the value of %q would stand in a manifest, for all in the namespace to read; "+
+			"write ${env.NAME} in its place, and give --secret with a Secret that has NAME", name)
+	}
+	return nil
+}
+
+// checkSecrets looks at every trial, since the file travels whole whichever are to run.
+func (s Suite) checkSecrets() error {
+	for _, p := range processesOf(s.Suite.Trials()) {
+		if name := secretAmong(s.literalsOf(p)); name != "" {
+			return fmt.Errorf("%s: %s sets %s, and a suite travels in a ConfigMap, which is no place for a secret; "+
+				"leave it out there, and give it with --secret NAME", s.Path, p.Name, name)
+		}
+	}
+	return nil
+}
+
+// literalsOf returns the variables, headers and parts of URLs that a process is given.
+func (s Suite) literalsOf(p suite.Process) []load.Literal {
+	literals := s.LiteralsIn(slices.Concat(p.Run, p.Env))
+	for _, setting := range p.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		literals = append(literals, load.Literal{Name: name, Value: value})
+	}
+	return literals
+}

@@ -1,0 +1,68 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// Judge holds a record to the requirements, and fails it if one is not met. It also
+// fails it for the faults, which describe its errors, unless the requirements allow those.
+func (s Settings) Judge(rec *measure.Record, faults ...string) {
+	var reasons []string
+	if rec.Status == measure.Failed {
+		reasons = append(reasons, rec.Reason)
+	}
+	rec.Requirements = nil
+	for _, r := range s.Require {
+		result := r.check(rec)
+		rec.Requirements = append(rec.Requirements, result)
+		switch {
+		case result.Met:
+		case result.Found == "":
+			reasons = append(reasons, r.text+" is not met: no request was timed")
+		default:
+			reasons = append(reasons, fmt.Sprintf("%s is not met: it was %s", r.text, result.Found))
+		}
+	}
+	if rec.Metrics[measure.Ops] == 0 || !s.allowsErrors(rec) {
+		reasons = append(reasons, faults...)
+	}
+	if len(reasons) > 0 {
+		rec.Fail("%s", strings.Join(reasons, "\n"))
+	}
+}
+
+// allowsErrors reports whether every error of a record is within a bound that is
+// met: one on the whole load, or one on the error's step.
+func (s Settings) allowsErrors(rec *measure.Record) bool {
+	allowed := map[string]float64{}
+	for _, r := range s.Require {
+		if r.figure == errorsFigure && r.check(rec).Met {
+			allowed[r.prefix()] = rec.Metrics[r.prefix()+measure.Errors]
+		}
+	}
+	left := rec.Metrics[measure.Errors]
+	for _, count := range allowed {
+		left -= count
+	}
+	return len(allowed) > 0 && left <= 0
+}
+
+// BoundsErrors reports whether a requirement says how many errors the load, or a step of it, may have.
+func (s Settings) BoundsErrors() bool {
+	return slices.ContainsFunc(s.Require, func(r Requirement) bool { return r.figure == errorsFigure })
+}
+
+// JudgeSum is Judge for the sum of a load's parts, which were not held to the requirements themselves.
+func (s Settings) JudgeSum(sum *measure.Record) {
+	if sum.Metrics == nil {
+		return // no part gave a record, and the sum says so
+	}
+	s.Judge(sum)
+	if sum.Status != measure.Failed && s.BoundsErrors() && sum.Metrics[measure.Errors] > 0 && !s.allowsErrors(sum) {
+		sum.Fail("requests failed in a step whose errors no --require allows")
+	}
+}

@@ -1,0 +1,94 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Meter measures the time, CPU and memory of a load and of its server, from each Start to its Stop.
+type Meter struct {
+	clientPID, serverPID int
+	server               *serverTrends // nil if there is no server to measure
+
+	earlier measure.Record // the stretches that have ended
+	current *measure.Meter // nil between them
+
+	stopSampling func()
+}
+
+// NewMeter returns a meter that has not started. ClientPID is the process
+// that does the load's work with its children, or 0 for this process alone.
+func (s Settings) NewMeter(clientPID int) *Meter {
+	m := &Meter{clientPID: clientPID, serverPID: s.ServerPID}
+	m.earlier.Metrics = measure.Metrics{}
+	if s.ServerPID != 0 {
+		m.server = newServerTrends(s.ServerPID)
+	}
+	return m
+}
+
+// Start begins a stretch of measuring, and returns the time.
+func (m *Meter) Start() time.Time {
+	if m.clientPID == 0 {
+		m.current = new(measure.Start(m.serverPID))
+	} else {
+		m.current = new(measure.StartFor(m.clientPID, m.serverPID))
+	}
+	now := time.Now()
+
+	sampling, cancel := context.WithCancel(context.Background())
+	var sampler sync.WaitGroup
+	if m.server != nil {
+		origin := now.Add(-time.Duration(m.earlier.Metrics[measure.Seconds] * float64(time.Second)))
+		sampler.Go(func() { m.server.sample(sampling, origin) })
+	}
+	m.stopSampling = func() {
+		cancel()
+		sampler.Wait()
+	}
+	return now
+}
+
+// Stop ends the stretch.
+func (m *Meter) Stop() {
+	m.earlier = m.usage()
+	m.current = nil
+	m.stopSampling()
+}
+
+// Record returns what has been measured so far. It may be called by many goroutines, but not during Start or Stop.
+func (m *Meter) Record() measure.Record {
+	rec := m.usage()
+	if m.server != nil {
+		m.server.addTo(&rec)
+	}
+	return rec
+}
+
+// usage returns the sum of all stretches.
+func (m *Meter) usage() measure.Record {
+	if m.current == nil {
+		rec := m.earlier
+		rec.Metrics = maps.Clone(rec.Metrics)
+		return rec
+	}
+	rec := m.current.Stop(0)
+	for _, amount := range []string{measure.Seconds, measure.CPUSeconds, measure.ServerCPU} {
+		if earlier, ok := m.earlier.Metrics[amount]; ok {
+			rec.Metrics[amount] += earlier
+		}
+	}
+	rec.Began = cmp.Or(m.earlier.Began, rec.Began)
+	return rec
+}
+
+// HadNoCPUToSpare reports whether the load of a record kept all its threads busy, so that it may have measured itself.
+func HadNoCPUToSpare(m measure.Metrics, threads int) bool {
+	const saturated, leastSeconds = 0.9, 0.5
+	return m[measure.Seconds] > leastSeconds && m[measure.CPUSeconds] > saturated*m[measure.Seconds]*float64(threads)
+}

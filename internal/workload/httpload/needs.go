@@ -1,0 +1,119 @@
+package httpload
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/load"
+	"github.com/busyhour/busyhour/internal/yamltree"
+)
+
+// Needs returns what another machine must be given to run the load. It takes the texts of the
+// body and the path of the scenario as the command line has them, since neither can be read yet.
+func (l Load) Needs(bodies []string, scenario string) load.Needs {
+	var n needs
+	n.addURL(l.URL)
+	n.addScenario(scenario)
+	for _, header := range l.Headers {
+		name, value, _ := strings.Cut(header, ":")
+		n.addHeader(name, value)
+	}
+	for _, text := range bodies {
+		n.addText(text)
+	}
+	return n.Needs
+}
+
+// ScenarioNeeds returns what a scenario needs. Its faults are for ReadScenario to find.
+func ScenarioNeeds(path string) load.Needs {
+	var n needs
+	n.addScenario(path)
+	return n.Needs
+}
+
+// These look inside words too, since one may be a whole line for sh -c.
+var (
+	headerInCommand = regexp.MustCompile(`(?:^|\s)(?:-H|--header)[=\s]*['"]?([\w-]+):([^'"\n]*)`)
+	urlInCommand    = regexp.MustCompile(`(?:\w+://|\?)[^\s'"]+`)
+)
+
+// LiteralsIn returns the headers and the parts of URLs among the words of any command, such as curl.
+func LiteralsIn(words []string) []load.Literal {
+	var n needs
+	text := strings.Join(words, "\n")
+	for _, header := range headerInCommand.FindAllStringSubmatch(text, -1) {
+		n.addHeader(header[1], header[2])
+	}
+	for _, url := range urlInCommand.FindAllString(text, -1) {
+		n.addURL(url)
+	}
+	// A shell may fill these in.
+	return slices.DeleteFunc(n.Literals, func(l load.Literal) bool { return strings.Contains(l.Value, "$") })
+}
+
+type needs struct{ load.Needs }
+
+// addText notes the variables that a text names.
+func (n *needs) addText(text string) {
+	for _, found := range placeholder.FindAllString(text, -1) {
+		name, ok := strings.CutPrefix(strings.TrimSpace(strings.Trim(found, "${}")), "env.")
+		if ok && !slices.Contains(n.Variables, name) {
+			n.Variables = append(n.Variables, name)
+		}
+	}
+}
+
+// addHeader is addText for a header.
+func (n *needs) addHeader(name, value string) {
+	n.addText(value)
+	if !strings.Contains(value, "${") {
+		n.Literals = append(n.Literals, load.Literal{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
+	}
+}
+
+// addURL is addText for a URL, or a step's request.
+func (n *needs) addURL(url string) {
+	n.addText(url)
+	parts := urlParts.FindStringSubmatch(strings.TrimSpace(url))
+	if _, password, ok := strings.Cut(parts[2], ":"); ok {
+		n.addHeader("password", password)
+	}
+	for pair := range strings.SplitSeq(parts[5], "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		n.addHeader(name, value)
+	}
+}
+
+func (n *needs) addScenario(path string) {
+	text, _ := yamltree.ReadFile(path, "")
+	seen := map[*yamltree.Node]bool{} // aliases can make a short file stand for a great deal
+	var walk func(node *yamltree.Node, depth int)
+	walk = func(node *yamltree.Node, depth int) {
+		if node == nil || seen[node] {
+			return
+		}
+		seen[node] = true
+		n.addText(node.Text)
+		for _, item := range node.Items {
+			walk(item, depth+1)
+		}
+		const inStep = 2
+		for _, m := range node.Members {
+			switch key := strings.ToLower(m.Key.Text); {
+			case key == "headers" && depth <= inStep:
+				for _, h := range m.Value.Members {
+					n.addHeader(h.Key.Text, h.Value.Text)
+				}
+			case key == "request" && depth == inStep:
+				n.addURL(m.Value.Text)
+			case key == "file" && depth == inStep && !filepath.IsAbs(m.Value.Text):
+				n.Files = append(n.Files, filepath.Join(filepath.Dir(path), m.Value.Text))
+			}
+			n.addText(m.Key.Text)
+			walk(m.Value, depth+1)
+		}
+	}
+	walk(yamltree.NewReader(path, "").Parse(yamltree.Tidy(text), "headers", "setup", "steps", "teardown"), 0)
+}

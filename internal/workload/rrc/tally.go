@@ -1,0 +1,86 @@
+package rrc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/load"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A tally gathers how the UEs of a wave fared.
+type tally struct {
+	began time.Time
+
+	mu sync.Mutex
+	*load.Tally
+	rejections, gaveUp, failures int
+	firstFailure                 error
+}
+
+// attach runs a UE that was due at a time in the wave.
+func (t *tally) attach(ctx context.Context, u *ue, due time.Duration) {
+	err := u.run(ctx)
+	now := time.Since(t.began)
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rejections += u.rejections
+	switch {
+	case err == nil:
+		t.AddSuccess(due, now)
+	case ctx.Err() != nil:
+		t.AddAbandoned(due, now)
+	case errors.As(err, new(rejected)):
+		t.gaveUp++
+		t.AddFailure(now)
+	case errors.Is(err, errSilent):
+		t.noteFailure(u, err)
+		t.AddTimeout(due, now)
+	default:
+		t.noteFailure(u, err)
+		t.AddFailure(now)
+	}
+}
+
+func (t *tally) noteFailure(u *ue, err error) {
+	t.failures++
+	if t.firstFailure == nil {
+		t.firstFailure = fmt.Errorf("UE %d: %w", u.id, err)
+	}
+}
+
+// record completes the meter's record of a wave.
+func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Record {
+	rec.Bench, rec.Impl, rec.Target = bench, "go", s.Addr
+	rec.View.Op = "attach"
+	if s.Duration == 0 {
+		rec.Params = rec.Params.With("ues", s.UEs)
+	}
+	rec.Params = s.AddParams(rec.Params.With("conns", min(s.Conns, s.UEs)))
+	t.AddTo(&rec)
+	rec.Metrics[measure.Errors] = float64(t.failures)
+	rec.Metrics["rejected"] = float64(t.rejections)
+	if t.gaveUp > 0 {
+		rec.Metrics[load.TurnedAway] = float64(t.gaveUp)
+	}
+
+	var faults []string
+	switch {
+	case t.failures > 0:
+		faults = append(faults, fmt.Sprintf("%d of %d UEs failed; the first was %v", t.failures, s.UEs, t.firstFailure))
+	case t.gaveUp == s.UEs:
+		faults = append(faults, "the cell rejected every UE; raise its --max-ues, or give --retries")
+	case t.gaveUp > 0:
+		rec.Warnings = append(rec.Warnings, "The cell was full, and the UEs that it rejected are left out of the latency. "+
+			"Raise its --max-ues, or give --retries.")
+	}
+	if interrupted {
+		rec.Fail("interrupted after %d of %d UEs", t.Done, s.UEs)
+	}
+	s.Judge(&rec, faults...)
+	return rec
+}
