@@ -42,7 +42,7 @@ at URL, and puts the load of 'http load' on it. The collector's figures come
 from gctrace, so the service needs no change. {port} in URL and COMMAND is a free one.
 
 Every combination of --gogc, --gomemlimit and --gomaxprocs is compared with plain
-GOGC=100. One is recommended over it only if their 95% intervals do not overlap, in
+GOGC=100, pair by pair. One is recommended over it only if it is surely better, in
 p99, or else in mean response time, or else in CPU time. Set --rate to what the
 service really gets: at full speed, response times mostly measure the queue.
 

@@ -34,6 +34,9 @@ type cell struct {
 	Faint                   bool
 }
 
+// These are shown only if the suite asks for them. The median and p99 stand for them.
+var finerLatencies = []stats.Metric{"latency_min_ns", "latency_mean_ns", "latency_stddev_ns", "latency_p90_ns", "latency_p999_ns", "latency_max_ns"}
+
 // shown returns the metrics to tabulate, the chief one first.
 func shown(t *stats.Table) []stats.Metric {
 	metrics := worthShowing(t)
@@ -53,7 +56,7 @@ func worthShowing(t *stats.Table) []stats.Metric {
 		return metrics
 	}
 	metrics = slices.DeleteFunc(slices.Clone(t.Metrics), func(m stats.Metric) bool {
-		return m == "latency_mean_ns" || m == "latency_max_ns" || m.CountsFailures() && alwaysZero(t, m)
+		return slices.Contains(finerLatencies, m) || m.CountsFailures() && alwaysZero(t, m)
 	})
 	// Under a rate the time an operation is the rate's, and says nothing of the program.
 	if i := slices.Index(metrics, stats.MedianLatency); i > 0 && anyCell(t, (*stats.Cell).UnderRate) {

@@ -137,6 +137,15 @@ func TestTheCollectorsCostIsFound(t *testing.T) {
 		"GOGC=90 may be better or worse than GOGC=100: its p99 is too noisy to tell (about ", "keep GOGC=100 for now")
 }
 
+func TestAdviceSaysWhyItDoubtsTheTable(t *testing.T) {
+	expectText(t, presented(t, slices.Concat(
+		tuning(100, columns{"latency_p99_ns": {100, 100, 100, 100, 100, 100}}),
+		tuning(200, columns{"latency_p99_ns": {95, 40, 90, 50, 80, 30}}),
+		tuning(400, columns{"latency_p99_ns": {100, 100, 100, 100, 100, 100}}),
+	)...), "its p99 is 65.0 ns against 100 ns, but among so many comparisons that could be chance (about ",
+		"GOGC=400 is as good as GOGC=100: response time and CPU time are the same within 10%.")
+}
+
 func TestUnderARateLatencyLeads(t *testing.T) {
 	at, paced := measure.Params{}.With("rate", 500), slices.Repeat([]float64{2e6}, 6)
 	expectText(t, Tables(append(

@@ -159,6 +159,9 @@ func standingText(study *tune.Study, o, base *tune.Outcome) string {
 	case stats.Same:
 		return fmt.Sprintf("response time and CPU time are the same within %s", margin(stats.Margin))
 	case stats.Noisy:
+		if differs(o.Against(&base.Cell, standing.By)) {
+			return fmt.Sprintf("%s, but among so many comparisons that could be chance (%s)", against(o, base, standing.By), remedy(standing.Repeats))
+		}
 		return fmt.Sprintf("its %s is %s", criteria[standing.By], tooNoisy(standing.Difference))
 	}
 	return against(o, base, o.Costs(base)...)

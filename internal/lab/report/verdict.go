@@ -57,7 +57,13 @@ func ratioCell(d stats.Difference) cell {
 		return cell{Value: briefVerdict(d), Faint: true}
 	case hasRatio(d):
 		ratio := stats.Estimate{Value: 1 + d.Fraction, Lo: 1 + d.Lo, Hi: 1 + d.Hi, N: d.N}
-		return cell{Value: digits(ratio.Value) + "×", Interval: interval("", ratio), Spread: spread(ratio)}
+		c := cell{Value: digits(ratio.Value) + "×"}
+		// As ±200%, the interval of a ratio would seem to take in 1.
+		if ratio.Bounded() && digits(ratio.Lo) != digits(ratio.Hi) {
+			c.Interval = interval("", ratio)
+			c.Spread = "(" + c.Interval + ")"
+		}
+		return c
 	case d.Verdict == stats.More:
 		return cell{Value: "more"}
 	}
