@@ -35,6 +35,10 @@ var standIns = []substitution{
 	{`^busyhour tune$`, `$0 --repeat 1 --duration 100ms --warmup 20ms`},
 	{`^busyhour megaco (bench|mstone)\b.*`, `$0 --duration 10ms`},
 
+	// A gate takes as long as the machine's noise makes it, and may be unable to judge.
+	{`^busyhour run .* --fail-over .*`, `$0 --dry-run`},
+	{`^go test -v -run Simulated (\S+)$`, `go list $1`},
+
 	// The comparisons take minutes, and CI runs them briefly. Here their flags are checked.
 	{`^go run -C bench\S* .*`, `$0 -h`},
 

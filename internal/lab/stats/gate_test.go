@@ -17,6 +17,17 @@ func around(level float64) []float64 {
 
 func timed(level float64) []measure.Record { return repeats("go", "", timePerOp, around(level)...) }
 
+var tenPercent = Gate{Limit: 0.1}
+
+func rule(t *testing.T, g Gate, records []measure.Record) *Ruling {
+	t.Helper()
+	c, err := CompareWith(records, "old")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g.Judge(c)
+}
+
 // describe lists all that keeps a gate from passing.
 func describe(r *Ruling) string {
 	lines := slices.Concat(r.Broken, r.Unjudged)

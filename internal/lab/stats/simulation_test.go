@@ -1,3 +1,6 @@
+// The simulations share nothing that could race, and the detector would make them take minutes.
+//go:build !race
+
 package stats
 
 import (
@@ -70,17 +73,6 @@ func program(metrics, changed int, cost float64) []float64 {
 }
 
 func unchanged(metrics int) []float64 { return program(metrics, 0, 1) }
-
-var tenPercent = Gate{Limit: 0.1}
-
-func rule(t *testing.T, g Gate, records []measure.Record) *Ruling {
-	t.Helper()
-	c, err := CompareWith(records, "old")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return g.Judge(c)
-}
 
 func foundWorse(r *Ruling) bool { return len(r.Judgements) > 0 && r.Judgements[0].Outcome == Worse }
 
