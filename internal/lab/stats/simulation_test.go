@@ -1,6 +1,3 @@
-// The simulations share nothing that could race, and the detector would make them take minutes.
-//go:build !race
-
 package stats
 
 import (
@@ -79,6 +76,9 @@ func foundWorse(r *Ruling) bool { return len(r.Judgements) > 0 && r.Judgements[0
 // expectRate checks on how many of some simulated machines a thing happens.
 func expectRate(t *testing.T, what string, machines int, least, most float64, happens func(*machine) bool) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("under the race detector the simulations take minutes")
+	}
 	times := 0
 	for seed := range machines {
 		if happens(newMachine(seed)) {
