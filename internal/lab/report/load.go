@@ -51,7 +51,7 @@ func loadSection(r *measure.Record, compared bool) section {
 	service := panel{Title: "The service"}
 	service.add(timeline("Resident memory", "bytes", r.Series["server_rss_bytes_by_seconds"]))
 	service.add(timeline("CPU, in percent of one core", "", r.Series["server_cpu_percent_by_seconds"]))
-	s.Panels = drawn(responsePanel(r), service)
+	s.Panels = drawn(responsePanel(r), secondsPanel(r), service)
 	if steps[0].Prefix != "" && len(steps) > 1 {
 		s.Notes = append(s.Notes, "The finding, and the page's charts, are of the repeated steps together.")
 	}
@@ -89,5 +89,20 @@ func responsePanel(r *measure.Record) panel {
 		p.Legend = responseLegend
 	}
 	p.add(histogramChart("Histogram", latency, r.Histograms[latency]))
+	return p
+}
+
+// secondsPanel draws a load's percentiles and its rate as they went.
+func secondsPanel(r *measure.Record) panel {
+	p := panel{
+		Title:  "Second by second",
+		About:  "Each point is of its own second, or of several in a long load. The table is of the whole load.",
+		Legend: []swatch{{"median, and completed", 0}, {"p99, and failed", 1}},
+	}
+	if len(r.Series["ops_per_second_by_seconds"]) < 2 {
+		return p // one point says no more than the table
+	}
+	p.add(timeline("Response time", latency, r.Series["latency_p50_ns_by_seconds"], r.Series["latency_p99_ns_by_seconds"]))
+	p.add(timeline("Rate, per second", "", r.Series["ops_per_second_by_seconds"], r.Series["errors_per_second_by_seconds"]))
 	return p
 }

@@ -67,3 +67,10 @@ func TestASoakShowsItsLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestALoadIsDrawnSecondBySecond(t *testing.T) {
+	r := load("")
+	r.Series["ops_per_second_by_seconds"] = measure.Series{{0.5, 500}, {1.5, 20}}
+	r.Series["latency_p99_ns_by_seconds"] = measure.Series{{0.5, 1e6}, {1.5, 2e9}}
+	expectText(t, presented(t, r), "<h3>Second by second", "<figcaption>Response time", "<figcaption>Rate, per second", "The table is of the whole load.")
+}

@@ -102,7 +102,7 @@ func (g Gate) Judge(c *Comparison) *Ruling {
 		r.checkRequired(m, required)
 		for _, change := range m.Changes {
 			isRequired := slices.Contains(required, change.Metric)
-			isWatched := len(g.Metrics) == 0 || slices.Contains(g.Metrics, string(change.Metric))
+			isWatched := len(g.Metrics) == 0 && !m.searchedCapacity() || slices.Contains(g.Metrics, string(change.Metric))
 			if change.Metric.Worse() != 0 && (isRequired || isWatched) {
 				r.Judgements = append(r.Judgements, Judgement{Change: change, Required: isRequired})
 			}

@@ -54,6 +54,9 @@ func TestGate(t *testing.T) {
 	pacedWithoutLatency := func() []measure.Record {
 		return with(repeats("go", "rate=500", measure.Seconds, around(2)...), measure.Ops, around(1000)...)
 	}
+	searched := func(capacity, latency float64) []measure.Record {
+		return with(repeats("go", "", string(Capacity), around(capacity)...), string(MedianLatency), around(latency)...)
+	}
 	missed := timed(100)
 	missed[3].Fail("p99 is over 300ms")
 	wild := []float64{100, 300, 40, 150, 60, 200}
@@ -103,11 +106,13 @@ func TestGate(t *testing.T) {
 			old: repeats("go", "", "score", around(1)...), now: repeats("go", "", "score", around(1)...), want: "such as _ns, _bytes or _per_second",
 		},
 
-		"under a rate":                    {old: paced(1e5), now: paced(5e5), want: "latency_p50_ns is worse"},
-		"under a rate, by ns_per_op":      {old: paced(1e5), now: paced(5e5), metrics: []string{timePerOp}, want: "latency_p50_ns is worse"},
-		"under a rate, unchanged":         {old: paced(1e5), now: paced(1e5), metrics: []string{timePerOp}},
-		"under a rate, and no latency":    {old: pacedWithoutLatency(), now: pacedWithoutLatency(), want: "or choose a --metric"},
-		"a rate that is not of some load": {old: repeats("go", "rate=9", timePerOp, around(1)...), now: repeats("go", "rate=9", timePerOp, around(1)...)},
+		"under a rate":                          {old: paced(1e5), now: paced(5e5), want: "latency_p50_ns is worse"},
+		"under a rate, by ns_per_op":            {old: paced(1e5), now: paced(5e5), metrics: []string{timePerOp}, want: "latency_p50_ns is worse"},
+		"under a rate, unchanged":               {old: paced(1e5), now: paced(1e5), metrics: []string{timePerOp}},
+		"under a rate, and no latency":          {old: pacedWithoutLatency(), now: pacedWithoutLatency(), want: "or choose a --metric"},
+		"more capacity, and more latency at it": {old: searched(100, 1), now: searched(200, 3)},
+		"less capacity":                         {old: searched(100, 1), now: searched(50, 1), want: "capacity_per_second is worse"},
+		"a rate that is not of some load":       {old: repeats("go", "rate=9", timePerOp, around(1)...), now: repeats("go", "rate=9", timePerOp, around(1)...)},
 	} {
 		rename := func(records []measure.Record, run, impl string) []measure.Record {
 			records = slices.Clone(records)

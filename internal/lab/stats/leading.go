@@ -8,8 +8,9 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// The metrics of a load's response times that are judged first.
+// The metrics of a load that are judged first.
 const (
+	Capacity      Metric = "capacity_per_second"
 	MedianLatency Metric = "latency_p50_ns"
 	tailLatency   Metric = "latency_p99_ns"
 )
@@ -32,13 +33,16 @@ func (c *Cell) UnderRate() bool {
 
 // SetByRate reports whether a metric only repeats the rate of a load that has one.
 func (m Metric) SetByRate() bool {
-	isThroughput := strings.HasSuffix(string(m), "_per_second") && m != "capacity_per_second"
+	isThroughput := strings.HasSuffix(string(m), "_per_second") && m != Capacity
 	return isThroughput || m == timePerOp || m == measure.Seconds
 }
 
 // leadingMetric returns the one metric that says best whether the new program is
 // slower, or "" if none can. Tails and worst cases vary too much to come first.
 func (m *Match) leadingMetric() Metric {
+	if m.searchedCapacity() {
+		return Capacity
+	}
 	if m.underRate() {
 		return MedianLatency
 	}
@@ -60,6 +64,10 @@ func (m *Match) leadingMetric() Metric {
 }
 
 func (m *Match) underRate() bool { return m.Old.UnderRate() || m.New.UnderRate() }
+
+// searchedCapacity reports whether the repeats found a capacity. Their other
+// figures were then taken at that rate, so a better program may have worse ones.
+func (m *Match) searchedCapacity() bool { return m.Old.Has(Capacity) || m.New.Has(Capacity) }
 
 // isKey reports whether a metric is among the few that a reader looks at next,
 // after the leading one.

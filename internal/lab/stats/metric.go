@@ -75,6 +75,8 @@ func (m Metric) Unit() (Unit, float64) {
 // name does not say.
 func (m Metric) Worse() float64 {
 	switch unit, _ := m.Unit(); {
+	case strings.HasPrefix(string(m), "errors_per_"):
+		return 1
 	case strings.HasSuffix(string(m), "_per_second"):
 		return -1
 	case unit != Plain, m.CountsFailures(), strings.HasSuffix(string(m), "_per_op"):
@@ -118,7 +120,7 @@ func (m Metric) isTail() bool { return tailPercentile.MatchString(string(m)) }
 
 // The order of the metrics that we know. A user's own go at the gap.
 var metricOrder = []Metric{
-	timePerOp, serverCPUPerOp, "", "latency_mean_ns", "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
+	Capacity, timePerOp, serverCPUPerOp, "", "latency_mean_ns", "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
 	measure.Seconds, measure.ServerCPU, cpuPerOp, measure.CPUSeconds,
 	measure.ServerPeakRSS, measure.PeakRSS, measure.Ops, measure.Errors,
 }

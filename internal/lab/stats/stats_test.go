@@ -87,7 +87,7 @@ func TestTablesLineUp(t *testing.T) {
 func TestAWorstCaseIsNeverAMedian(t *testing.T) {
 	for metric, want := range map[string]float64{
 		"latency_max_ns": 554, "gc_pause_max_ns": 554, "step_login_latency_max_ns": 554, "server_peak_rss_bytes": 554, "worst_lag_ms": 554,
-		"errors": 554, "errors_timeout": 554, "unsent": 554, "deadline_misses": 554,
+		"errors": 554, "errors_per_second": 554, "errors_timeout": 554, "unsent": 554, "deadline_misses": 554,
 		"latency_min_ns": 120, "min_ops_per_second": 120, "peak_ops_per_second": 120,
 		"latency_p99_ns": 189, "ops_per_min": 189, "maximal_ns": 189,
 	} {
