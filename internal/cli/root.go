@@ -23,9 +23,6 @@ const (
 	exitUsage  = 2
 )
 
-// stderr is where progress, warnings and errors go.
-var stderr = os.Stderr
-
 // errReported ends a command that has already printed its own errors.
 var errReported = errors.New("failed")
 
@@ -66,8 +63,7 @@ func Main(args []string) int {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		if isPodCommand(cmd) {
-			// A container's log cuts long lines into pieces, and lets the other stream in between them.
-			stderr = os.Stdout
+			useOneStream()
 		}
 		return err
 	}

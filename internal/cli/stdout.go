@@ -16,6 +16,13 @@ import (
 // must not use fmt.Print or os.Stdout.
 var stdout = &checkedWriter{to: os.Stdout}
 
+// stderr is where progress, warnings and errors go.
+var stderr = os.Stderr
+
+// useOneStream sends those to standard output too. It is for a pod: a container's
+// log cuts long lines into pieces, and lets the other stream in between them.
+func useOneStream() { stderr = os.Stdout }
+
 // A checkedWriter keeps its first error, and then writes nothing more, so that
 // output may be cut short but never has a hole.
 type checkedWriter struct {
