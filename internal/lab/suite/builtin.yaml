@@ -112,7 +112,8 @@ benchmarks:
   - name: memory
     about: >-
       Resident size as idle processes are added, fitted as bytes a process plus
-      a base.
+      a base. Go's is a bare program: in the other benchmarks, its peak memory
+      includes the rest of busyhour.
     op: process
     show: [bytes_per_process, base_bytes, peak_rss_bytes]
     sweep:
