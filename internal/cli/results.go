@@ -36,6 +36,7 @@ func (f resultFlags) open() (*recorder.Recorder, error) {
 		results.Print = printRecord
 	}
 	warnAll(results.Warnings)
+	warnAll(results.Results().Warnings)
 	return results, nil
 }
 

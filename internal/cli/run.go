@@ -168,6 +168,7 @@ func (f *runFlags) openRecorder(trials []suite.Trial) (*recorder.Recorder, error
 	if err != nil {
 		return nil, err
 	}
+	warnAll(results.Warnings)
 	if f.json {
 		results.Print = printRecord
 	}

@@ -20,7 +20,7 @@ import (
 func TestCommandsPrintOnlyToTheCheckedWriter(t *testing.T) {
 	names, _ := filepath.Glob("*.go")
 	for _, name := range names {
-		if strings.HasSuffix(name, "_test.go") || name == "stdout.go" || name == "kube_flags.go" {
+		if strings.HasSuffix(name, "_test.go") || name == "stdout.go" {
 			continue
 		}
 		positions := token.NewFileSet()

@@ -1,6 +1,10 @@
 package measure
 
-import "slices"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // Conditions say what the machine was doing while a record was measured, and what
 // it allowed. Only Linux gives them. Shares run from 0 to 1.
@@ -102,6 +106,27 @@ func (r *Record) ConditionWarnings() []string {
 func (l Limits) nearlyFull(bytes float64) bool {
 	return l.MemoryBytes > 0 && bytes > fullMemory*l.MemoryBytes
 }
+
+// Then returns the conditions over two stretches of one measurement. Either may be nil.
+func (c *Conditions) Then(next *Conditions) *Conditions {
+	if c == nil || c.Seconds == 0 {
+		return cmp.Or(next, c)
+	}
+	if next == nil {
+		return c
+	}
+	both := *next
+	both.Seconds = thousandths(c.Seconds + next.Seconds)
+	mean := func(a, b float64) float64 { return thousandths((a*c.Seconds + b*next.Seconds) / both.Seconds) }
+	both.OtherShare = mean(c.OtherShare, next.OtherShare)
+	both.StealShare = mean(c.StealShare, next.StealShare)
+	both.Cgroup.ThrottledShare = mean(c.Cgroup.ThrottledShare, next.Cgroup.ThrottledShare)
+	both.ServerCgroup.ThrottledShare = mean(c.ServerCgroup.ThrottledShare, next.ServerCgroup.ThrottledShare)
+	return &both
+}
+
+// thousandths drops digits that the kernel's counters do not have.
+func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // WorstConditions returns the worst of each figure among the records, with the
 // fewest cores and the tightest limits. It is nil if none of them has conditions.

@@ -35,6 +35,26 @@ func TestConditionWarnings(t *testing.T) {
 	}
 }
 
+func TestStretchesCountByTheirLength(t *testing.T) {
+	var all *Conditions
+	for _, stretch := range []*Conditions{{Seconds: 3, OtherShare: 0.8}, nil, {Seconds: 1, LoadAverage: 2, StealShare: 0.4}} {
+		all = all.Then(stretch)
+	}
+	if want := (Conditions{Seconds: 4, LoadAverage: 2, OtherShare: 0.6, StealShare: 0.1}); *all != want {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestASumKeepsTargetsAndConditions(t *testing.T) {
+	part := func(target string, otherShare float64) *Record {
+		return &Record{Status: OK, Target: target, Conditions: &Conditions{OtherShare: otherShare}}
+	}
+	sum := SumOne([]*Record{part("b:1", 0), part("a:1, b:1", 0.7), part("", 0.1)}, nil)
+	if sum.Target != "a:1, b:1" || sum.Conditions.OtherShare != 0.7 {
+		t.Errorf("got %q and %+v", sum.Target, sum.Conditions)
+	}
+}
+
 func TestWorstConditions(t *testing.T) {
 	a := Conditions{Cores: 8, OtherShare: 0.5, Cgroup: Limits{CPUCores: 2}}
 	b := Conditions{Cores: 4, StealShare: 0.2, Cgroup: Limits{CPUCores: 3, MemoryBytes: 100, ThrottledShare: 0.1}}

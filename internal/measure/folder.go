@@ -119,7 +119,13 @@ func (f *Folder) add(more Results) error {
 			return err
 		}
 	}
+	before, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
 	if _, err := f.file.Write(joinLines(more.Lines)); err != nil {
+		// A full disk leaves part of a line, and a record after that could not be read.
+		_ = os.Truncate(f.Path, before.Size())
 		return err
 	}
 	f.Records, f.Lines = append(f.Records, more.Records...), append(f.Lines, more.Lines...)

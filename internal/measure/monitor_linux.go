@@ -2,7 +2,6 @@ package measure
 
 import (
 	"cmp"
-	"math"
 	"os"
 	"slices"
 	"time"
@@ -170,9 +169,6 @@ func (c *Conditions) queuedShare(cores, runnable int) float64 {
 	}
 	return 1 - float64(cores)/threads
 }
-
-// thousandths drops digits that the counters do not have.
-func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // AllowedCores returns the cores that a process may run on. A pid of 0 means this one.
 func AllowedCores(pid int) []int {

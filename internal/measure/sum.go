@@ -93,8 +93,9 @@ func (l *load) sum() Record {
 	given := len(l.records) + l.repeats
 	first := l.records[0]
 	sum := Record{
-		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Target: first.Target, Command: first.Command,
+		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Target: l.target(), Command: first.Command,
 		Repeat: first.Repeat, View: first.View, Params: l.params(), Parts: l.parts(), Histograms: map[string]*Histogram{},
+		Conditions: WorstConditions(l.records...),
 	}
 	for _, r := range l.records {
 		if r.Time.After(sum.Time) {
@@ -140,6 +141,17 @@ func (r *Record) warn(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
 		r.Warnings = append(r.Warnings, text)
 	}
+}
+
+// target names all that the parts were aimed at, which may be several addresses of one server.
+func (l *load) target() string {
+	var targets []string
+	for _, r := range l.records {
+		targets = append(targets, strings.Split(r.Target, ", ")...) // it may be a sum itself
+	}
+	slices.Sort(targets)
+	targets = slices.DeleteFunc(slices.Compact(targets), func(target string) bool { return target == "" })
+	return strings.Join(targets, ", ")
 }
 
 // params gives the size of what was measured, which in a partial sum is less

@@ -14,7 +14,7 @@
 run(#{ip := Host, port := Port, work := Rounds, max_ues := MaxUEs, guard_ms := Guard}) ->
     Listener = listener:open(Host, Port, [{nodelay, true}, {buffer, 65536}, {send_timeout, Guard}, {send_timeout_close, true}]),
     Cell = enb_cell:new(MaxUEs),
-    ok = shutdown:on_sigterm(fun() -> io:put_chars(enb_cell:summary(Cell)) end),
+    ok = shutdown:on_sigterm(fun() -> stdout:write(enb_cell:summary(Cell)) end),
     {ok, Supervisor} = supervisor:start_link(?MODULE, #{cell => Cell, rounds => Rounds, guard => Guard}),
     listener:serve(Listener, fun(Socket) ->
         {ok, Link} = supervisor:start_child(Supervisor, [Socket]),

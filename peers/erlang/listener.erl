@@ -17,7 +17,7 @@ serve(Listener, Handle) ->
     {ok, {IP, Port}} = inet:sockname(Listener),
     %% Loaded now, since that takes a descriptor, and it is needed when there are none.
     {module, _} = code:ensure_loaded(timer),
-    io:format("listening on ~s~n", [address(IP, Port)]),
+    stdout:write(["listening on ", address(IP, Port), $\n]),
     accept(Listener, Handle).
 
 -spec accept(gen_tcp:socket(), fun((gen_tcp:socket()) -> ok)) -> no_return().

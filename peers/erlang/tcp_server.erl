@@ -31,7 +31,7 @@ run(#{ip := Host, port := Port, reply := Reply, size := Size, nodelay := NoDelay
     },
     %% Without exit_on_close, a client that half-closes still gets its replies.
     Listener = listener:open(Host, Port, [{nodelay, NoDelay =:= "true"}, {exit_on_close, false}]),
-    ok = shutdown:on_sigterm(fun() -> io:put_chars(summary(Server)) end),
+    ok = shutdown:on_sigterm(fun() -> stdout:write(summary(Server)) end),
     listener:serve(Listener, fun(Socket) -> hand_over(Socket, Server) end).
 
 -spec hand_over(gen_tcp:socket(), #server{}) -> ok.

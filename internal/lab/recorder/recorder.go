@@ -30,7 +30,7 @@ type Options struct {
 type Recorder struct {
 	Options
 	Env map[string]any // describes this machine
-	// Warnings are about the folder, as it was opened.
+	// Warnings are about the lock. Those about the folder's records are in Results.
 	Warnings []string
 
 	folder  *measure.Folder // nil without a Dir
@@ -60,7 +60,6 @@ func Open(options Options) (*Recorder, error) {
 		return nil, errors.Join(err, r.lock.Close())
 	}
 	r.folder = folder
-	r.Warnings = append(r.Warnings, folder.Warnings...)
 	return r, nil
 }
 

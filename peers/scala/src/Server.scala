@@ -64,10 +64,17 @@ object Server:
     Rehearsal.run(args.int("rehearsal"), args.bytes("reply"), args.int("size"))
     sys.addShutdownHook:
       server.close() // or the JVM would wait 300 ms for the thread in accept
-      println(server.summary)
+      printOrHalt(server.summary)
       Runtime.getRuntime.halt(0) // a signal is how a server is meant to end
-    println(s"listening on ${show(server.bound)}")
+    printOrHalt(s"listening on ${show(server.bound)}")
     server.serve()
+
+  // println hides a write that failed.
+  private def printOrHalt(line: String): Unit =
+    System.out.println(line)
+    if System.out.checkError() then
+      System.err.println("cannot write to standard output")
+      Runtime.getRuntime.halt(1)
 
   private def show(address: InetSocketAddress): String = address.getAddress match
     case ip: Inet6Address => s"[${ip.getHostAddress}]:${address.getPort}"
