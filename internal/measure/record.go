@@ -67,6 +67,7 @@ type Record struct {
 	Warnings   []string              `json:"warnings,omitempty"`
 	View       View                  `json:"view,omitzero"`
 
+	CommandLine  string          `json:"command_line,omitempty"` // of a load, without what may be secret
 	Requirements []Requirement   `json:"requirements,omitempty"`
 	Capacity     *CapacitySearch `json:"capacity,omitempty"`
 
@@ -87,7 +88,25 @@ type View struct {
 	Beside string   `json:"beside,omitempty"` // a benchmark whose ratio explains this one's
 
 	Baseline string `json:"baseline,omitempty"` // what the run named to compare the others with
+
+	Title    string   `json:"title,omitempty"` // of the whole suite
+	Question Question `json:"question,omitzero"`
 }
+
+// A Question is what a benchmark is run to find out. Benchmarks with the same
+// text answer it together. The other fields say what this one's part is.
+type Question struct {
+	Text    string   `json:"text"`
+	By      []string `json:"by,omitempty"`      // the metrics that decide; by default the chief one
+	Among   string   `json:"among,omitempty"`   // what is compared: a parameter, AmongServers or AmongCommands
+	Subject string   `json:"subject,omitempty"` // the one of those that is asked about
+}
+
+// What a question may compare, besides the values of a parameter.
+const (
+	AmongServers  = "servers"
+	AmongCommands = "commands"
+)
 
 // Metrics are a record's numbers by name.
 type Metrics map[string]float64

@@ -12,12 +12,12 @@ import (
 )
 
 func (p *parser) yamlSuite(text string) []benchmark {
-	root := p.Parse(text, "repeat", "benchmarks")
+	root := p.Parse(text, "title", "repeat", "benchmarks")
 	if root != nil && root.Kind == yamltree.Scalar {
 		p.Errorf(root.Position, "a suite is YAML with a list of benchmarks, or lines of the form: %s", oneLineForm)
 		return nil
 	}
-	fields := p.Fields(root, "a suite", "repeat", "benchmarks")
+	fields := p.Fields(root, "a suite", "title", "repeat", "benchmarks")
 	repeat := p.repeat(fields["repeat"], p.defaultRepeat)
 	if !p.Is(fields["benchmarks"], yamltree.List, "benchmarks") {
 		return nil
@@ -31,6 +31,10 @@ func (p *parser) yamlSuite(text string) []benchmark {
 			benchmarks = append(benchmarks, p.benchmark(n, repeat))
 		}
 		seen[n] = true
+	}
+	title := oneLine(p.Remark(fields["title"], "title"))
+	for i := range benchmarks {
+		benchmarks[i].view.Title = title
 	}
 	return benchmarks
 }
@@ -48,7 +52,7 @@ func (p *parser) repeat(n *yamltree.Node, inherited int) int {
 }
 
 func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
-	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "show", "beside")
+	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "show", "beside", "question")
 	b := benchmark{
 		name:   p.Remark(fields["name"], "name"),
 		at:     n.Position,
@@ -87,6 +91,7 @@ func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
 	if commands := fields["commands"]; len(b.commands) == 0 && (commands == nil || commands.Kind == yamltree.Empty || commands.Kind == yamltree.Mapping) {
 		p.Errorf(n.Position, "the benchmark needs commands, each a name and a command line")
 	}
+	b.view.Question = p.question(fields["question"], b)
 	return b
 }
 

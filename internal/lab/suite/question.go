@@ -1,0 +1,63 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/yamltree"
+)
+
+// question reads a benchmark's question: its text, or the long form.
+func (p *parser) question(n *yamltree.Node, b benchmark) measure.Question {
+	if n == nil || n.Kind != yamltree.Mapping {
+		return measure.Question{Text: oneLine(p.Remark(n, "question"))}
+	}
+	fields := p.Fields(n, "a question", "text", "by", "among", "subject")
+	q := measure.Question{
+		Text:    oneLine(p.Remark(fields["text"], "text")),
+		Among:   p.Scalar(fields["among"], "among"),
+		Subject: p.Scalar(fields["subject"], "subject"),
+	}
+	for _, metric := range p.Scalars(fields["by"], "by") {
+		q.By = append(q.By, metric.Text)
+	}
+	if q.Text == "" {
+		p.Errorf(n.Position, "the question needs a text")
+	}
+
+	names, known := b.contenders(q.Among)
+	switch {
+	case q.Among == measure.AmongServers && len(b.servers) == 0:
+		p.Errorf(fields["among"].Position, "the question is among servers, and the benchmark has none")
+	case q.Subject != "" && known && !slices.Contains(names, q.Subject):
+		p.Errorf(fields["subject"].Position, "the subject is %q, and should be one of those compared: %s", q.Subject, strings.Join(names, ", "))
+	}
+	return q
+}
+
+// contenders names what a question compares. The values of a parameter are not known
+// beforehand, since commands may print their own.
+func (b benchmark) contenders(among string) (names []string, known bool) {
+	var processes []Process
+	switch among {
+	case measure.AmongServers:
+		processes = b.servers
+	case measure.AmongCommands:
+		processes = b.commands
+	case "":
+		processes = b.servers
+		if len(b.servers) == 0 || len(b.servers) == 1 && len(b.commands) > 1 {
+			processes = b.commands
+		}
+	default:
+		return nil, false
+	}
+	for _, process := range processes {
+		names = append(names, process.Name)
+	}
+	return names, true
+}
+
+// oneLine joins the lines of a text, so that a question is the same however YAML folded it.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

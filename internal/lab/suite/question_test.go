@@ -1,0 +1,50 @@
+package suite
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+func TestQuestionsReachTheTrials(t *testing.T) {
+	s, err := parse("s.yaml", "", `
+title: Our parser
+repeat: 1
+benchmarks:
+  - name: a
+    question: &fast |
+      Is the new one
+      faster?
+    commands: {old: x}
+  - name: b
+    question: {text: *fast, by: [bytes, ns_per_op], among: commands, subject: new}
+    commands: {new: x}
+`, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const text = "Is the new one faster?"
+	want := []measure.Question{{Text: text}, {Text: text, By: []string{"bytes", "ns_per_op"}, Among: "commands", Subject: "new"}}
+	for i, trial := range s.Trials() {
+		if trial.View.Title != "Our parser" || !reflect.DeepEqual(trial.View.Question, want[i]) {
+			t.Errorf("%s: %+v", trial, trial.View)
+		}
+	}
+}
+
+func TestFaultyQuestions(t *testing.T) {
+	for question, want := range map[string]string{
+		"{by: [bytes]}":              "s.yaml:3:15: the question needs a text",
+		"{text: a, among: servers}":  "s.yaml:3:32: the question is among servers, and the benchmark has none",
+		"{text: a, subject: newer}":  `s.yaml:3:34: the subject is "newer", and should be one of those compared: old, new`,
+		"{text: a, metric: latency}": `unknown key "metric"`,
+		"[a, b]":                     "s.yaml:3:15: question",
+	} {
+		_, err := parse("s.yaml", "", "benchmarks:\n  - name: a\n    question: "+question+"\n    commands: {old: x, new: y}\n", Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", question, err, want)
+		}
+	}
+}
