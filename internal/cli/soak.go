@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/busyhour/busyhour/internal/lab/podwatch"
 	"github.com/busyhour/busyhour/internal/lab/profile"
 	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
@@ -21,6 +19,7 @@ import (
 type soakFlags struct {
 	soak.Soak
 	load     httpLoadFlags
+	service  serviceFlags
 	profiles profileFlags
 	pod      podFlags
 	show     resultFlags
@@ -29,12 +28,16 @@ type soakFlags struct {
 func soakCommand() *cobra.Command {
 	var f soakFlags
 	cmd := &cobra.Command{
-		Use:   "soak URL",
+		Use:   "soak [URL [-- COMMAND...]]",
 		Short: "Load a service for long, and say whether it leaks",
 		Long: `Load a service for long, and say whether it leaks.
 
 It puts the load of 'http load' on the service, and then watches whether memory is
 given back. The verdict is leak, no leak, or too short to tell.
+
+With a COMMAND it starts the service, waits until that answers at URL, and stops it
+afterwards. {port} in URL and COMMAND is a free one. With no arguments it soaks
+'busyhour http serve'.
 
 Where the service has /debug/pprof, it goes by the live heap after a forced
 collection and by goroutines, and names the places that grew. --pid or --process adds
@@ -44,32 +47,23 @@ on purpose, such as sessions.
 
 Results are saved as it goes, and Ctrl-C gives the verdict so far. It exits 1 for a
 leak, if the service died, or if a request failed.`,
-		Example: `  busyhour http serve --listen 127.0.0.1:8080 --pprof &
+		Example: `  busyhour soak 'http://127.0.0.1:{port}/' --duration 1s --settle 100ms --rate 2000 \
+      -- busyhour http serve --listen '127.0.0.1:{port}' --pprof
+  busyhour http serve --listen 127.0.0.1:8080 --pprof &
   busyhour soak http://127.0.0.1:8080/ --pid $! --duration 10s --rate 2000`,
-		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "" {
-				return usagef("the URL is empty")
-			}
-			if err := cmp.Or(checkBounds(bound[time.Duration]{"settle", f.Settle, 0, longestWait}), f.load.check(cmd, args[0])); err != nil {
+			if err := checkBounds(bound[time.Duration]{"settle", f.Settle, 0, longestWait}); err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
-			pod, err := f.pod.open(ctx, cmd, &f.profiles, f.load.Load)
-			if err != nil {
-				return err
+			if len(args) == 1 && cmd.ArgsLenAtDash() < 0 {
+				return f.soakRunning(ctx, cmd, args[0])
 			}
-			if pod != nil {
-				defer pod.Close()
-				f.Process = pod.Usage
-			}
-			if err := f.findGauges(ctx); err != nil {
-				return err
-			}
-			return f.run(ctx, pod)
+			return f.startAndSoak(ctx, cmd, args)
 		},
 	}
+	f.service.addTo(cmd)
 	cmd.Flags().DurationVar(&f.Settle, "settle", 0, "how long to watch after the load (default a sixth of it, up to 5m, and on while memory falls)")
 	f.load.Duration = time.Minute
 	f.load.addTo(cmd)
@@ -77,6 +71,42 @@ leak, if the service died, or if a request failed.`,
 	f.pod.addTo(cmd)
 	f.show.addKeptTo(cmd)
 	return cmd
+}
+
+// soakRunning soaks a service that someone else has started.
+func (f *soakFlags) soakRunning(ctx context.Context, cmd *cobra.Command, url string) error {
+	if url == "" {
+		return usagef("the URL is empty")
+	}
+	if cmd.Flags().Changed("start-timeout") {
+		return usagef("--start-timeout needs the command that starts the service, after --")
+	}
+	if err := f.load.check(cmd, url); err != nil {
+		return err
+	}
+	pod, err := f.pod.open(ctx, cmd, &f.profiles, f.load.Load)
+	if err != nil {
+		return err
+	}
+	if pod == nil {
+		return f.run(ctx, func(*measure.Record) {})
+	}
+	defer pod.Close()
+	f.Process = pod.Usage
+	return f.run(ctx, pod.QualifySoak)
+}
+
+func (f *soakFlags) startAndSoak(ctx context.Context, cmd *cobra.Command, args []string) error {
+	if err := f.service.check(cmd, args, &f.load, &f.profiles, true); err != nil {
+		return err
+	}
+	service, err := f.service.start(ctx)
+	if err != nil {
+		return err
+	}
+	f.load.ServerPID = service.Listener().PID
+	err = f.run(ctx, f.service.nameTarget)
+	return errors.Join(err, withOutput(service.Stop()))
 }
 
 // findGauges finds the service's process, unless that is set already, and its pprof.
@@ -95,6 +125,8 @@ func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 		return fmt.Errorf("cannot reach the service: %w", err)
 	case f.profiles.pprof != "" || f.profiles.on:
 		return noPprof(err)
+	case f.Process == nil && f.service.launch.Command != nil:
+		return fmt.Errorf("%w; its memory cannot be read either, which needs Linux, and that one of the command's own processes listens", noPprof(err))
 	case f.Process == nil:
 		return fmt.Errorf("%w; or give --pid or --process, to go by resident memory", noPprof(err))
 	default:
@@ -104,7 +136,11 @@ func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 	return nil
 }
 
-func (f *soakFlags) run(ctx context.Context, pod *podwatch.Pod) (err error) {
+// run soaks the service. Amend adds to the record what depends on where that runs.
+func (f *soakFlags) run(ctx context.Context, amend func(*measure.Record)) error {
+	if err := f.findGauges(ctx); err != nil {
+		return err
+	}
 	if !f.show.json || f.profiles.on {
 		f.show.needFolder()
 	}
@@ -132,9 +168,7 @@ func (f *soakFlags) run(ctx context.Context, pod *podwatch.Pod) (err error) {
 	if err != nil {
 		return err
 	}
-	if pod != nil {
-		pod.QualifySoak(&rec)
-	}
+	amend(&rec)
 	return f.conclude(rec, results)
 }
 

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +13,6 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/lab/stats"
-	"github.com/busyhour/busyhour/internal/lab/trial"
 	"github.com/busyhour/busyhour/internal/lab/tune"
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -24,6 +20,7 @@ import (
 type tuneFlags struct {
 	tune.Tuner
 	load                         httpLoadFlags
+	service                      serviceFlags
 	profiles                     profileFlags
 	show                         resultFlags
 	gogc, gomemlimit, gomaxprocs []string
@@ -52,7 +49,7 @@ trial failed, or no setting fits --memory-budget.`,
   busyhour tune http://127.0.0.1:8080/ --rate 5000 --gogc 400,off --gomemlimit 64MiB \
       --memory-budget 100MB -- busyhour http serve --listen 127.0.0.1:8080 --preload 20000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(f.check(cmd), f.aim(cmd, args)); err != nil {
+			if err := f.check(cmd, args); err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd)
@@ -66,7 +63,7 @@ trial failed, or no setting fits --memory-budget.`,
 	flags.StringSliceVar(&f.gomaxprocs, "gomaxprocs", nil, "the `values` of GOMAXPROCS")
 	flags.StringVar(&f.budget, "memory-budget", "", "recommend only what never took more than this `size`, such as 500MB")
 	flags.IntVar(&f.Repeat, "repeat", stats.MinRepeats, "try each setting `N` times")
-	flags.DurationVar(&f.Service.Timeout, "start-timeout", time.Minute, "how long the service may take to answer")
+	f.service.addTo(cmd)
 	f.load.Duration, f.load.Warmup = 2*time.Second, 500*time.Millisecond
 	f.load.addTo(cmd)
 	f.profiles.addTo(cmd)
@@ -83,10 +80,7 @@ func (f *resultFlags) addKeptTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.out, "out", "", "the result `folder` (default a new one under results/, or with --json none)")
 }
 
-func (f *tuneFlags) check(cmd *cobra.Command) (err error) {
-	if cmd.Flags().Changed("pid") || cmd.Flags().Changed("process") {
-		return usagef("tune starts the service itself, so it takes no --pid or --process")
-	}
+func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if f.Settings, err = tune.Settings(f.gogc, f.gomemlimit, f.gomaxprocs); err != nil {
 		return usageError{err}
 	}
@@ -98,46 +92,14 @@ func (f *tuneFlags) check(cmd *cobra.Command) (err error) {
 	if !f.show.json {
 		f.show.needFolder()
 	}
-	return cmp.Or(f.profiles.check(cmd, &f.show), checkBounds(bound[int]{"repeat", f.Repeat, 1, 100}),
-		checkBounds(bound[time.Duration]{"start-timeout", f.Service.Timeout, time.Millisecond, longestWait}))
-}
-
-// aim settles what to start, and what to load.
-func (f *tuneFlags) aim(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 && (cmd.ArgsLenAtDash() != 1 || len(args) < 2 || args[0] == "") {
-		return usagef("give the service's URL and then, after --, the command that starts it, as in\n  busyhour tune http://127.0.0.1:8080/ -- ./service --flag")
-	}
-	free, err := trial.FreeAddr()
-	if err != nil {
+	if err := cmp.Or(f.profiles.check(cmd, &f.show), checkBounds(bound[int]{"repeat", f.Repeat, 1, 100})); err != nil {
 		return err
 	}
-	_, port, _ := net.SplitHostPort(free)
-	f.FreePort = port
-	fill := strings.NewReplacer("{port}", port).Replace
-	f.profiles.pprof = fill(f.profiles.pprof)
-
-	if len(args) == 0 {
-		err = f.load.check(cmd, "")
-		f.load.URL, f.Service.Command = "http://"+free, append([]string{"busyhour", "http", "serve", "--listen", free}, f.profiles.serveArgs()...)
-	} else {
-		err = f.load.check(cmd, fill(args[0]))
-		for _, word := range args[1:] {
-			f.Service.Command = append(f.Service.Command, fill(word))
-		}
-	}
-	if err != nil {
+	if err := f.service.check(cmd, args, &f.load, &f.profiles, f.profiles.on); err != nil {
 		return err
 	}
-	if f.Service.Command[0] == "busyhour" {
-		if f.Service.Command[0], err = os.Executable(); err != nil {
-			return err
-		}
-	}
-	origin, _, err := f.load.Origin()
-	if err != nil {
-		return err
-	}
-	if f.Service.Addr = origin.Host; f.profiles.on {
+	f.Service = f.service.launch
+	if f.profiles.on {
 		f.Pprof, err = f.profiles.endpoint(f.load.Load)
 	}
 	return err
@@ -164,8 +126,6 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 		return load.Run(ctx)
 	}
 
-	f.Service.Probe = f.probe
-
 	ended := errors.Join(f.runTrials(ctx, results), rows.close())
 	records := results.Records()
 	if len(records) == 0 {
@@ -179,21 +139,6 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 	return cmp.Or(ended, tuningFault(records))
 }
 
-// probe takes one client through the load once. A service that is still starting,
-// or a proxy before it, may accept a connection and then close it or say 503.
-func (f *tuneFlags) probe(ctx context.Context) error {
-	once := f.load.Load
-	once.Clients, once.Requests, once.Duration, once.Rate, once.Ramp, once.Warmup = 1, 1, 0, 0, 0, 0
-	once.ServerPID, once.Require = 0, nil
-	rec, _ := once.Run(ctx) // the load itself will meet any other error again
-	for _, notYet := range []string{"status_502", "status_503", "errors_closed", "errors_connect", "errors_timeout"} {
-		if rec.Status == measure.Failed && rec.Metrics[notYet] > 0 {
-			return errors.New(rec.Reason)
-		}
-	}
-	return nil
-}
-
 func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) error {
 	total := len(f.Trials())
 	bar := newProgress(total)
@@ -201,11 +146,11 @@ func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) e
 	for rec, err := range f.Run(ctx, func(i int, t tune.Trial) { bar.show(i, t.Setting.String()) }) {
 		if errors.Is(err, context.Canceled) {
 			return fmt.Errorf("interrupted after %d of %d trials", len(results.Records()), total)
-		} else if output := trial.Output(err); output != "" {
-			return fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
-		} else if err != nil {
-			return err
 		}
+		if err != nil {
+			return withOutput(err)
+		}
+		f.service.nameTarget(&rec)
 		rec.Complete(results.Run, results.Env)
 		if err := results.Add(rec); err != nil {
 			return err

@@ -30,9 +30,6 @@ type Tuner struct {
 	Settings     []Setting
 	Repeat       int
 	MemoryBudget int64
-	// FreePort is the port that was chosen for {port}. Records name their target
-	// without it, so that it is the same in every tuning.
-	FreePort string
 
 	// With these, each setting is profiled in one more trial, which counts in no figure.
 	Pprof  *profile.Endpoint
@@ -101,9 +98,6 @@ func (t *Tuner) label(rec *measure.Record, of Trial) {
 		rec.Bench += profiledSuffix
 	}
 	rec.Impl, rec.Repeat, rec.Tune = "go", of.Repeat, &measure.Tuning{MemoryBudget: t.MemoryBudget}
-	if t.FreePort != "" {
-		rec.Target = strings.ReplaceAll(rec.Target, ":"+t.FreePort, ":{port}")
-	}
 	rec.Params = append(of.Setting.params(t.Settings), rec.Params...)
 }
 

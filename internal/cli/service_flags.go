@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/lab/report"
+	"github.com/busyhour/busyhour/internal/lab/trial"
+	"github.com/busyhour/busyhour/internal/measure"
+	"github.com/busyhour/busyhour/internal/workload/httpload"
+)
+
+// serviceFlags are those of a command that starts the service which it loads: URL -- COMMAND...
+type serviceFlags struct {
+	launch   trial.Launch
+	freePort string // what {port} stands for
+}
+
+func (f *serviceFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&f.launch.Timeout, "start-timeout", time.Minute, "how long the service may take to answer")
+}
+
+// check settles what to start, and checks the load that is aimed at it. With no
+// arguments the service is `http serve`, which has pprof if the command will use it.
+func (f *serviceFlags) check(cmd *cobra.Command, args []string, load *httpLoadFlags, profiles *profileFlags, usesPprof bool) error {
+	if len(args) > 0 && (cmd.ArgsLenAtDash() != 1 || len(args) < 2 || args[0] == "") {
+		return usagef("give the service's URL and then, after --, the command that starts it, as in\n  busyhour %s http://127.0.0.1:8080/ -- ./service --flag", cmd.Name())
+	}
+	for _, name := range []string{"pid", "process", "pod"} {
+		if cmd.Flags().Changed(name) {
+			return usagef("%s starts the service itself, so it takes no --%s", cmd.Name(), name)
+		}
+	}
+	if err := checkBounds(bound[time.Duration]{"start-timeout", f.launch.Timeout, time.Millisecond, longestWait}); err != nil {
+		return err
+	}
+	free, err := trial.FreeAddr()
+	if err != nil {
+		return err
+	}
+	_, f.freePort, _ = net.SplitHostPort(free)
+	profiles.pprof = f.withPort(profiles.pprof)
+
+	url, command := "", []string{"busyhour", "http", "serve", "--listen", free}
+	if len(args) > 0 {
+		url, command = f.withPort(args[0]), args[1:]
+	} else if usesPprof {
+		command = append(command, "--pprof")
+	}
+	if err := load.check(cmd, url); err != nil {
+		return err
+	}
+	if url == "" {
+		load.URL = "http://" + free
+	}
+	return f.setLaunch(command, load.Load)
+}
+
+func (f *serviceFlags) withPort(text string) string {
+	return strings.ReplaceAll(text, "{port}", f.freePort)
+}
+
+func (f *serviceFlags) setLaunch(command []string, load httpload.Load) error {
+	for _, word := range command {
+		f.launch.Command = append(f.launch.Command, f.withPort(word))
+	}
+	if command[0] == "busyhour" {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		f.launch.Command[0] = self
+	}
+	origin, _, err := load.Origin()
+	if err != nil {
+		return err
+	}
+	f.launch.Addr, f.launch.Probe = origin.Host, load.Probe
+	return nil
+}
+
+// nameTarget takes the free port out of a record's target, so that it is the same in every run.
+func (f *serviceFlags) nameTarget(rec *measure.Record) {
+	if host, isFree := strings.CutSuffix(rec.Target, ":"+f.freePort); isFree {
+		rec.Target = host + ":{port}"
+	}
+}
+
+// start starts the service once.
+func (f *serviceFlags) start(ctx context.Context) (*trial.Server, error) {
+	service, err := f.launch.Start(ctx)
+	if errors.Is(err, trial.ErrStartTimeout) {
+		err = fmt.Errorf("%w; check the URL, or raise --start-timeout", err)
+	}
+	return service, withOutput(err)
+}
+
+// withOutput adds to an error what the service at fault printed last. That is for
+// standard error alone, since it may have logged a secret.
+func withOutput(err error) error {
+	if output := trial.Output(err); output != "" {
+		return fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
+	}
+	return err
+}
