@@ -25,14 +25,14 @@ type settingFlags struct {
 	process  string
 }
 
-// addTo takes the load's words for its operations and its clients. A Warmup that is set already is that flag's default.
+// addTo takes the load's words for its operations and its clients. A Warmup or Deadline that is set already is that flag's default.
 func (f *settingFlags) addTo(cmd *cobra.Command, s *load.Settings, operations, clients string) {
 	f.settings = s
 	flags := cmd.Flags()
 	flags.Float64Var(&s.Rate, "rate", 0, "begin `N` "+operations+" a second in all, and time each from when it was due")
 	flags.DurationVar(&s.Ramp, "ramp", 0, "raise the rate from nothing, or else let the "+clients+" join, over this time")
 	flags.DurationVar(&s.Warmup, "warmup", s.Warmup, "first load, unmeasured, for this long")
-	flags.DurationVar(&s.Deadline, "deadline", 0, "count the "+operations+" that take longer than this, or fail, as deadline misses")
+	flags.DurationVar(&s.Deadline, "deadline", s.Deadline, "count the "+operations+" that take longer than this, or fail, as deadline misses")
 	flags.StringArrayVar(&f.require, "require", nil, "exit 1 unless this `bound` holds, such as 'p99<20ms', 'errors<0.1%' or 'misses=0'")
 	f.addServerTo(cmd)
 }

@@ -52,7 +52,7 @@ func erlangENB(_ *cobra.Command, f enbFlags) error {
 	if err != nil {
 		return err
 	}
-	return peer.Become(e.ENB(addr, f.Work, f.MaxUEs, f.Guard))
+	return peer.Become(e.ENB(addr, f.PeerParams(), f.MaxUEs+f.Subscribers))
 }
 
 func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {

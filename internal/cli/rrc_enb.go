@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync/atomic"
@@ -13,7 +14,7 @@ import (
 
 func rrcCommand() *cobra.Command {
 	return group("rrc", "An LTE attach storm: an eNodeB, and the phones that attach to it", stormExample("busyhour rrc"),
-		enbCommand("busyhour rrc", serveCell), ueCommand())
+		enbCommand("busyhour rrc", serveCell), ueCommand(), deadlineCommand())
 }
 
 func stormExample(enbPath string) string {
@@ -22,7 +23,34 @@ func stormExample(enbPath string) string {
 
 type enbFlags struct {
 	rrc.CellConfig
-	listen string
+	listen    string
+	condition rrc.Condition
+	heap      sizeFlag
+}
+
+// applyCondition checks the flags of the conditions, and keeps those of the one that was named.
+func (f *enbFlags) applyCondition(cmd *cobra.Command) error {
+	const mostSubscribers = 1 << 24 // Erlang's process table must hold them too
+	err := cmp.Or(
+		checkConditionFlags(cmd, rrc.Hogs, "hog-work"),
+		checkConditionFlags(cmd, rrc.Heap, "heap", "collect-every"),
+		checkBounds(bound[time.Duration]{"collect-every", f.CollectEvery, time.Millisecond, 24 * time.Hour}),
+	)
+	if err != nil {
+		return err
+	}
+	if f.condition != rrc.Hogs {
+		f.HogWork = 0
+	} else if f.HogWork <= f.Work || f.HogWork > math.MaxInt32 {
+		return usagef("--hog-work is %d, and should be more than --work, and at most %d", f.HogWork, math.MaxInt32)
+	}
+	if f.condition == rrc.Heap {
+		f.Subscribers = int(f.heap) / rrc.SubscriberBytes
+		if f.Subscribers < 1 || f.Subscribers > mostSubscribers {
+			return usagef("--heap is %v, and should be from 8KiB to 128GiB", &f.heap)
+		}
+	}
+	return nil
 }
 
 // enbCommand makes the command of an eNodeB in any language.
@@ -35,7 +63,7 @@ func enbCommand(path string, serve func(*cobra.Command, enbFlags) error) *cobra.
 
 Each UE gets a context of its own on first contact. As it ends, the eNodeB prints
 how many UEs attached, were rejected, failed a check, let their guard timer
-expire, or lost their connection.`,
+expire, or lost their connection. --condition is for 'busyhour rrc deadline'.`,
 		Example: stormExample(path),
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -48,6 +76,9 @@ expire, or lost their connection.`,
 			case f.Guard < time.Millisecond || f.Guard > 24*time.Hour:
 				return usagef("--guard is %v, and should be from 1ms to 24h", f.Guard)
 			}
+			if err := f.applyCondition(cmd); err != nil {
+				return err
+			}
 			f.listen = withPort(f.listen)
 			return serve(cmd, f)
 		},
@@ -56,16 +87,17 @@ expire, or lost their connection.`,
 	cmd.Flags().IntVar(&f.Work, "work", 0, "`rounds` of synthetic computation on each message received")
 	cmd.Flags().IntVar(&f.MaxUEs, "max-ues", 250_000, "reject a UE, with a wait time, when there are `N` already")
 	cmd.Flags().DurationVar(&f.Guard, "guard", 30*time.Second, "release a UE that is silent for this long")
+	addConditionFlag(cmd, &f.condition)
+	cmd.Flags().IntVar(&f.HogWork, "hog-work", 3_000_000, "with --condition hogs: `rounds` on each message of a hog")
+	f.heap = 64 << 20
+	cmd.Flags().Var(&f.heap, "heap", "with --condition heap: how much data to keep live")
+	cmd.Flags().DurationVar(&f.CollectEvery, "collect-every", 100*time.Millisecond, "with --condition heap: collect all of it this often")
 	return cmd
 }
 
 func serveCell(cmd *cobra.Command, f enbFlags) error {
 	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	l, err := listenAndSay(f.listen)
-	if err != nil {
-		return err
-	}
 	var faults atomic.Int64
 	f.OnFault = func(err error) {
 		const most = 20
@@ -76,6 +108,10 @@ func serveCell(cmd *cobra.Command, f enbFlags) error {
 		}
 	}
 	cell := rrc.NewCell(f.CellConfig)
+	l, err := listenAndSay(f.listen) // only now, since a large heap takes a while to build
+	if err != nil {
+		return err
+	}
 	cell.Serve(ctx, l)
 	fmt.Fprintln(stdout, cell.Summary())
 	return nil

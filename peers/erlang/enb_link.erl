@@ -11,7 +11,12 @@
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([config/0, ue_id/0]).
 
--type config() :: #{cell := enb_cell:cell(), rounds := non_neg_integer(), guard := pos_integer()}.
+-type config() :: #{
+    cell := enb_cell:cell(),
+    rounds := non_neg_integer(),
+    hog_rounds := non_neg_integer(),
+    guard := pos_integer()
+}.
 -type ue_id() :: 0..16#FFFFFFFF.
 
 -record(link, {

@@ -13,6 +13,7 @@
     link :: pid(),
     id :: enb_link:ue_id(),
     rounds :: non_neg_integer(),
+    hog_rounds :: non_neg_integer(),
     guard :: pos_integer(),
     identity = 0 :: non_neg_integer(),
     transaction = 0 :: 0..3,
@@ -27,8 +28,9 @@
 %% Starts without gen_statem's handshake, which would make the link wait for
 %% every new UE in turn.
 -spec start_link(enb_link:ue_id(), enb_link:config()) -> pid().
-start_link(Id, #{rounds := Rounds, guard := Guard}) ->
-    proc_lib:spawn_link(?MODULE, init, [#ue{link = self(), id = Id, rounds = Rounds, guard = Guard}]).
+start_link(Id, #{rounds := Rounds, hog_rounds := HogRounds, guard := Guard}) ->
+    UE = #ue{link = self(), id = Id, rounds = Rounds, hog_rounds = HogRounds, guard = Guard},
+    proc_lib:spawn_link(?MODULE, init, [UE]).
 
 -spec deliver(pid(), byte(), binary()) -> ok.
 deliver(UE, Channel, Bytes) -> gen_statem:cast(UE, {Channel, Bytes}).
@@ -63,8 +65,13 @@ release(Outcome, Checksum, #ue{id = Id, transaction = Last}) ->
 %% An answer must carry the transaction of what it answers: the T in each head.
 -spec step(state(), {atom(), term()} | malformed, #ue{}) -> step().
 step(request, {connectionRequest, #'ConnectionRequest'{form = {r8, IEs}}}, UE) ->
-    #'RequestIEs'{identity = {_, <<Identity:40>>}} = IEs,
-    Known = work(UE#ue{identity = Identity, transaction = Identity rem 4, checksum = synthetic:seed(Identity)}),
+    #'RequestIEs'{identity = {_, <<Identity:40>>}, cause = Cause} = IEs,
+    Known = work(UE#ue{
+        identity = Identity,
+        transaction = Identity rem 4,
+        rounds = rounds(Cause, UE),
+        checksum = synthetic:seed(Identity)
+    }),
     {setup_complete, rrc:setup(Known#ue.transaction, Identity), Known};
 step(setup_complete, {setupComplete, #'SetupComplete'{transaction = T, form = {r8, IEs}}}, #ue{transaction = T} = UE) ->
     case {IEs#'SetupCompleteIEs'.selectedPLMN, nas:attach_request(IEs#'SetupCompleteIEs'.nas)} of
@@ -100,6 +107,11 @@ reconfigure([], _) ->
 reconfigure(Carriers, #ue{identity = Identity} = UE) ->
     Accept = nas:attach_accept(UE#ue.guti, UE#ue.pti, Identity, UE#ue.rounds, UE#ue.checksum),
     {reconfigured, rrc:reconfiguration(UE#ue.transaction, Identity, Carriers, Accept), UE}.
+
+%% A hog is known by its establishment cause.
+-spec rounds(atom(), #ue{}) -> non_neg_integer().
+rounds('mo-Data', #ue{hog_rounds = Rounds}) when Rounds > 0 -> Rounds;
+rounds(_, #ue{rounds = Rounds}) -> Rounds.
 
 -spec work(#ue{}) -> #ue{}.
 work(#ue{checksum = X, rounds = Rounds} = UE) -> UE#ue{checksum = synthetic:work(X, Rounds)}.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
@@ -69,10 +68,9 @@ func (e Erlang) compile(draft string) error {
 	return nil
 }
 
-// ENB returns the command that runs the Erlang eNodeB.
-func (e Erlang) ENB(listen *net.TCPAddr, work, maxUEs int, guard time.Duration) *exec.Cmd {
-	params := Address(listen).With("work", work).With("max_ues", maxUEs).With("guard_ms", guard.Milliseconds())
-	return e.Command("enb", params, maxUEs)
+// ENB returns the command that runs the Erlang eNodeB, with room for so many processes.
+func (e Erlang) ENB(listen *net.TCPAddr, settings measure.Params, processes int) *exec.Cmd {
+	return e.Command("enb", slices.Concat(Address(listen), settings), processes)
 }
 
 // Command returns the command that runs one of the peer's programs, with room

@@ -4,6 +4,9 @@
 // Both ends have the same shape. A link reads a connection and routes each frame
 // to the inbox of its UE, and each UE is a goroutine: a context in the cell
 // (context.go), a phone in the storm (ue.go).
+//
+// A [DeadlineTest] is a storm that times each reply (replies.go), while the cell
+// copes with hogs (hogs.go) or a large heap (heap.go).
 package rrc
 
 import (
@@ -14,6 +17,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // CellConfig sets up a cell.
@@ -22,11 +27,25 @@ type CellConfig struct {
 	MaxUEs  int           // contexts at once
 	Guard   time.Duration // how long a context waits for its UE
 	OnFault func(error)   // if set, is told why a UE was released early
+
+	// HogWork, if not 0, replaces Work for a hog: a UE whose establishment cause is mo-Data.
+	HogWork int
+
+	Subscribers  int           // idle ones, which make a live heap
+	CollectEvery time.Duration // the period of full collections, if there are subscribers
+}
+
+// PeerParams gives the settings as an eNodeB in another language takes them.
+func (c CellConfig) PeerParams() measure.Params {
+	return measure.Params{}.With("work", c.Work).With("hog_work", c.HogWork).
+		With("max_ues", c.MaxUEs).With("guard_ms", c.Guard.Milliseconds()).
+		With("subscribers", c.Subscribers).With("collect_ms", c.CollectEvery.Milliseconds())
 }
 
 // A Cell is an eNodeB.
 type Cell struct {
 	config  CellConfig
+	heap    *liveHeap // nil without idle subscribers
 	running sync.WaitGroup
 
 	active                                       atomic.Int64
@@ -34,12 +53,23 @@ type Cell struct {
 }
 
 // NewCell returns a cell with no UEs.
-func NewCell(config CellConfig) *Cell { return &Cell{config: config} }
+func NewCell(config CellConfig) *Cell {
+	c := &Cell{config: config}
+	if config.Subscribers > 0 {
+		c.heap = newLiveHeap(config.Subscribers)
+	}
+	return c
+}
 
 // Serve serves connections until ctx ends, and then closes them and l.
 func (c *Cell) Serve(ctx context.Context, l net.Listener) {
 	defer c.running.Wait()
 	defer context.AfterFunc(ctx, func() { l.Close() })()
+	if c.heap != nil {
+		collecting, stop := context.WithCancel(ctx)
+		defer stop()
+		c.running.Go(func() { c.heap.collect(collecting, c.config.CollectEvery) })
+	}
 	for {
 		conn, err := l.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -99,8 +129,12 @@ func (c *Cell) fault(err error) {
 	}
 }
 
-// Summary counts the contexts so far, by how they ended.
+// Summary counts the contexts so far, by how they ended. A live heap adds a second line.
 func (c *Cell) Summary() string {
-	return fmt.Sprintf("%d attached, %d rejected, %d failed, %d expired, %d dropped, %d active",
+	summary := fmt.Sprintf("%d attached, %d rejected, %d failed, %d expired, %d dropped, %d active",
 		c.attached.Load(), c.rejected.Load(), c.failed.Load(), c.expired.Load(), c.dropped.Load(), c.active.Load())
+	if c.heap != nil {
+		summary += "\n" + c.heap.summary()
+	}
+	return summary
 }

@@ -54,7 +54,7 @@ func erlangENB(t testing.TB, config CellConfig) enb {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	cmd := e.ENB(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, config.Work, config.MaxUEs, config.Guard)
+	cmd := e.ENB(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, config.PeerParams(), config.MaxUEs+config.Subscribers)
 	pipe, err := cmd.StdoutPipe()
 	if err = errors.Join(err, cmd.Start()); err != nil {
 		t.Fatal(err)

@@ -21,6 +21,7 @@ type ueContext struct {
 	identity   identity
 	subscriber subscriber
 	step       int // the procedure under way
+	rounds     int // of synthetic work on each message
 	checksum   uint32
 }
 
@@ -79,7 +80,8 @@ func (u *ueContext) await(handle func(*ueContext, *codec) (message, error)) erro
 
 // proceed does a message's synthetic work, and moves on to a procedure.
 func (u *ueContext) proceed(step int) {
-	u.step, u.checksum = step, synthetic.Work(u.checksum, u.cell.config.Work)
+	u.step = step
+	u.checksum = synthetic.Work(u.checksum, u.rounds)
 }
 
 // answers reports whether a transaction is the one under way.
@@ -95,6 +97,10 @@ func (u *ueContext) onRequest(c *codec) (message, error) {
 		u.identity = identity(*id)
 	case *pdu.RequestIEs_Identity_STMSI:
 		u.identity = identity(*id)
+	}
+	u.rounds = u.cell.config.Work
+	if ies.Cause == hogCause && u.cell.config.HogWork > 0 {
+		u.rounds = u.cell.config.HogWork
 	}
 	u.checksum = synthetic.Seed(uint64(u.identity))
 	u.proceed(setupStep)
@@ -150,7 +156,7 @@ func (u *ueContext) onCapabilityInformation(c *codec) (message, error) {
 		return message{}, errors.New("the UE has none of the network's bands")
 	}
 	u.proceed(reconfigurationStep)
-	return u.identity.reconfiguration(c, objects, u.subscriber, proof{uint32(u.cell.config.Work), u.checksum}), nil
+	return u.identity.reconfiguration(c, objects, u.subscriber, proof{uint32(u.rounds), u.checksum}), nil
 }
 
 func (u *ueContext) onReconfigurationComplete(c *codec) (message, error) {

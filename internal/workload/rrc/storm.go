@@ -24,6 +24,8 @@ type Storm struct {
 	Retries    int           // after a rejection
 	Timeout    time.Duration // for each reply
 	Pcap       string        // if set, a file to write the messages to
+
+	timesReplies bool // the deadline is for each reply
 }
 
 // bench is the name of a storm's records.
@@ -71,25 +73,15 @@ func (s Storm) run(ctx context.Context) (measure.Record, error) {
 	if err := s.Begin(ctx); err != nil {
 		return measure.Record{}, err
 	}
-	var routers sync.WaitGroup
-	defer routers.Wait()
-	connected, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-
-	links := make([]*link, min(s.Conns, s.UEs))
-	for i := range links {
-		conn, err := (&net.Dialer{Timeout: s.Timeout}).DialContext(connected, "tcp", s.Addr)
-		if err != nil {
-			return measure.Record{}, fmt.Errorf("%w; start an eNodeB there with 'busyhour rrc enb --listen HOST:PORT'", err)
-		}
-		context.AfterFunc(connected, func() { conn.Close() })
-		links[i] = newLink(conn, s.Timeout)
-		routers.Go(func() { links[i].route(func(frame) {}) })
+	links, hangUp, err := s.connect(ctx, min(s.Conns, s.UEs))
+	if err != nil {
+		return measure.Record{}, err
 	}
+	defer hangUp()
 	var pcap *capture
 	if s.Pcap != "" {
-		var err error
-		if pcap, err = newCapture(s.Pcap); err != nil {
+		pcap, err = newCapture(s.Pcap)
+		if err != nil {
 			return measure.Record{}, err
 		}
 	}
@@ -102,6 +94,28 @@ func (s Storm) run(ctx context.Context) (measure.Record, error) {
 	schedule.Passed = s.Warmup
 	rec := s.wave(ctx, schedule, links, pcap)
 	return rec, pcap.close()
+}
+
+// connect opens links to the eNodeB. They close when ctx ends, or on hangUp.
+func (s Storm) connect(ctx context.Context, count int) (links []*link, hangUp func(), err error) {
+	var routers sync.WaitGroup
+	connected, cancel := context.WithCancel(ctx)
+	hangUp = func() {
+		cancel()
+		routers.Wait()
+	}
+	for range count {
+		conn, err := (&net.Dialer{Timeout: s.Timeout}).DialContext(connected, "tcp", s.Addr)
+		if err != nil {
+			hangUp()
+			return nil, nil, fmt.Errorf("%w; start an eNodeB there with 'busyhour rrc enb --listen HOST:PORT'", err)
+		}
+		context.AfterFunc(connected, func() { conn.Close() })
+		l := newLink(conn, s.Timeout)
+		routers.Go(func() { l.route(func(frame) {}) })
+		links = append(links, l)
+	}
+	return links, hangUp, nil
 }
 
 // warmUp repeats the storm until the warm-up is over. If a wave fails, it returns that one's record.
@@ -125,6 +139,9 @@ func (s Storm) warmUp(ctx context.Context, links []*link) (_ measure.Record, fai
 // wave attaches every UE once.
 func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, pcap *capture) measure.Record {
 	results := tally{Tally: s.NewTally()}
+	if s.timesReplies {
+		results.replies = newReplyTally(s.Deadline)
+	}
 	meter := s.NewMeter(0)
 	var running sync.WaitGroup
 	newUE := func(i int) *ue {

@@ -19,30 +19,42 @@ type tally struct {
 	*load.Tally
 	rejections, gaveUp, failures int
 	firstFailure                 error
+
+	replies *replyTally // nil unless each reply is timed
 }
 
 // attach runs a UE that was due at a time in the wave.
 func (t *tally) attach(ctx context.Context, u *ue, due time.Duration) {
+	if t.replies != nil {
+		u.clock = newReplyClock(t.began.Add(due))
+	}
 	err := u.run(ctx)
 	now := time.Since(t.began)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.rejections += u.rejections
+	end := refused
 	switch {
 	case err == nil:
+		end = completed
 		t.AddSuccess(due, now)
 	case ctx.Err() != nil:
+		end = abandoned
 		t.AddAbandoned(due, now)
 	case errors.As(err, new(rejected)):
 		t.gaveUp++
 		t.AddFailure(now)
 	case errors.Is(err, errSilent):
+		end = timedOut
 		t.noteFailure(u, err)
 		t.AddTimeout(due, now)
 	default:
 		t.noteFailure(u, err)
 		t.AddFailure(now)
+	}
+	if t.replies != nil {
+		t.replies.add(u.clock, end, t.began.Add(now).Sub(u.clock.waitingSince))
 	}
 }
 
@@ -62,6 +74,9 @@ func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Re
 	}
 	rec.Params = s.AddParams(rec.Params.With("conns", min(s.Conns, s.UEs)))
 	t.AddTo(&rec)
+	if t.replies != nil {
+		t.replies.addTo(&rec)
+	}
 	rec.Metrics[measure.Errors] = float64(t.failures)
 	rec.Metrics["rejected"] = float64(t.rejections)
 	if t.gaveUp > 0 {

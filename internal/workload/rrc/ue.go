@@ -17,6 +17,7 @@ type ue struct {
 	link    *link
 	inbox   *inbox
 	pcap    *capture
+	clock   *replyClock // nil unless each reply is timed
 	retries int
 
 	rejections int
@@ -39,7 +40,8 @@ func (u *ue) run(ctx context.Context) error {
 		if !ok {
 			return err
 		}
-		if u.rejections++; u.rejections > u.retries {
+		u.rejections++
+		if u.rejections > u.retries {
 			return err
 		}
 		select {
@@ -85,11 +87,14 @@ func (u *ue) send(build func(*codec) message) {
 }
 
 func (u *ue) expect(name string, want func(*codec) message) {
-	if u.err == nil {
-		if err := u.receive(want); err != nil {
-			u.err = fmt.Errorf("awaiting %s: %w", name, err)
-		}
+	if u.err != nil {
+		return
 	}
+	if err := u.receive(want); err != nil {
+		u.err = fmt.Errorf("awaiting %s: %w", name, err)
+		return
+	}
+	u.clock.noteReply()
 }
 
 // receive waits for a reply, and checks every bit of it.

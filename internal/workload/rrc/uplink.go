@@ -13,7 +13,11 @@ type phone struct {
 	subscriber
 	bands    []pdu.Band
 	features uint64 // bits from which its other capabilities are taken
+	isHog    bool
 }
+
+// hogCause is the establishment cause by which a cell knows a hog.
+const hogCause = pdu.RequestIEs_Cause_MoData
 
 // newPhone makes the same phone from the same id.
 func newPhone(id uint32) phone {
@@ -44,9 +48,13 @@ var acknowledged = pdu.Critical1_AcknowledgementIEs{Alt: &pdu.Critical1_Acknowle
 
 func (p *phone) request(c *codec) message {
 	random := pdu.RequestIEs_Identity_RandomValue(p.identity)
+	cause := pdu.RequestIEs_Cause_MoSignalling
+	if p.isHog {
+		cause = hogCause
+	}
 	return c.upCommon(&pdu.ULCCCH_ConnectionRequest{Form: pdu.Critical1_RequestIEs{Alt: &pdu.Critical1_RequestIEs_R8{
 		Identity: pdu.RequestIEs_Identity{Alt: &random},
-		Cause:    pdu.RequestIEs_Cause_MoSignalling,
+		Cause:    cause,
 	}}})
 }
 

@@ -1,0 +1,187 @@
+package rrc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/load"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// A Condition is what an eNodeB has to cope with beside its attaches.
+type Condition string
+
+// The conditions.
+const (
+	Alone Condition = "alone"
+	Hogs  Condition = "hogs" // a few UEs whose messages each take milliseconds of CPU
+	Heap  Condition = "heap" // a large live heap, collected again and again
+)
+
+// Conditions lists them all.
+var Conditions = []Condition{Alone, Hogs, Heap}
+
+// A DeadlineTest is a storm at a steady rate, in which the deadline is for each reply.
+// An attach misses it if any of its replies does. docs/deadline.md gives the figures.
+type DeadlineTest struct {
+	Storm
+	Condition Condition
+	Hogs      int // how many, under that condition
+}
+
+const deadlineBench = "deadline"
+
+// The metrics that say how hard the eNodeB was driven.
+const (
+	saturationRate = "saturation_per_second"
+	offeredRate    = "offered_per_second"
+	hogAttaches    = "hog_attaches"
+)
+
+// Outline describes the test.
+func (d DeadlineTest) Outline() load.Outline {
+	outline := d.Storm.Outline()
+	outline.Bench = deadlineBench
+	outline.SizeFlag = "rate"
+	return outline
+}
+
+// RunPart runs a shard's share of the attaches and of the hogs. The settings must have a rate.
+func (d DeadlineTest) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	if err := settings.Begin(ctx); err != nil {
+		return measure.Record{}, err
+	}
+	settings.AwaitStart = nil
+	storm := d.Storm
+	storm.timesReplies = true
+
+	stopHogs := func() (int, error) { return 0, nil }
+	if _, hogs := shard.Of(d.Hogs); d.Condition == Hogs && hogs > 0 {
+		var err error
+		stopHogs, err = storm.startHogs(ctx, hogs)
+		if err != nil {
+			return measure.Record{}, err
+		}
+	}
+	rec, err := storm.RunPart(ctx, shard, settings)
+	attaches, hogFault := stopHogs()
+	switch {
+	case err != nil:
+		return measure.Record{}, err
+	case errors.Is(hogFault, errNoHogWork):
+		return measure.Record{}, hogFault
+	case hogFault != nil && ctx.Err() == nil:
+		rec.Metrics[measure.Errors]++
+		if rec.Status != measure.Failed {
+			rec.Fail("%v", hogFault)
+		}
+	}
+
+	rec.Bench = deadlineBench
+	rec.View.Show = []string{missedPercent, replyP999, "reply_max_ns", jitter, completionSpread, fairnessPercent}
+	rec.Params = slices.Concat(measure.Params{}.With("condition", d.Condition), rec.Params)
+	if d.Condition == Hogs {
+		rec.Params = rec.Params.With("hogs", d.Hogs)
+		rec.Metrics[hogAttaches] = float64(attaches)
+	}
+	return rec, nil
+}
+
+// AtShares measures the eNodeB's saturation rate, and then runs the test at each percentage
+// of that. It returns a record for each that it ran, with an error too.
+func (d DeadlineTest) AtShares(ctx context.Context, percentages []float64) ([]measure.Record, error) {
+	saturation, err := d.saturation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var records []measure.Record
+	for _, percent := range percentages {
+		settings := d.Settings
+		settings.Rate = max(saturation*percent/100, load.LeastRate)
+		rec, err := d.RunPart(ctx, measure.Shard{}, settings)
+		if err != nil {
+			return records, err
+		}
+		// Runs at one share are repeats of one another, whatever rate that came to.
+		rate := slices.IndexFunc(rec.Params, func(p measure.Param) bool { return p.Name == "rate" })
+		rec.Params = slices.Insert(slices.Delete(rec.Params, rate, rate+1), 1, measure.Param{Name: "share", Value: fmt.Sprintf("%g%%", percent)})
+		rec.Metrics[saturationRate] = saturation
+		rec.Metrics[offeredRate] = settings.Rate
+		records = append(records, rec)
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return records, nil
+}
+
+// saturation returns how many attaches a second the eNodeB completes when it is never idle, with no hogs.
+// It sends small storms for a quarter of the duration, and takes the fastest, which nothing disturbed.
+func (d DeadlineTest) saturation(ctx context.Context) (float64, error) {
+	const uesAtOnce, leastBursts = 64, 3
+	burst := d.Storm
+	burst.Settings = load.Settings{}
+	burst.UEs = uesAtOnce
+	links, hangUp, err := burst.connect(ctx, min(burst.Conns, burst.UEs))
+	if err != nil {
+		return 0, err
+	}
+	defer hangUp()
+
+	var best float64
+	began := time.Now()
+	for n := 0; n < leastBursts || time.Since(began) < d.Duration/4; n++ {
+		rec := burst.wave(ctx, load.Schedule{}, links, nil)
+		if ctx.Err() != nil {
+			return 0, load.ErrInterruptedEarly
+		}
+		if rec.Status == measure.Failed {
+			return 0, fmt.Errorf("while finding the saturation rate, %s", rec.Reason)
+		}
+		// A coarse clock, as on Windows, may see no time pass.
+		seconds := max(rec.Metrics[measure.Seconds], time.Microsecond.Seconds())
+		best = max(best, rec.Metrics[measure.Ops]/seconds)
+	}
+	return best, nil
+}
+
+// FindCapacity finds the highest rate at which the requirements hold. With no rate to start from, it takes half the saturation rate.
+//
+// An eNodeB that answers rightly but keeps the deadline at no rate has a capacity of 0. That is a result, and no failure.
+func (d DeadlineTest) FindCapacity(ctx context.Context, tell func(measure.CapacityStep)) (measure.Record, error) {
+	if d.Rate == 0 {
+		saturation, err := d.saturation(ctx)
+		if err != nil {
+			return measure.Record{}, err
+		}
+		d.Rate = max(1, float64(int64(saturation/2)))
+	}
+	steps := &watchedSteps{Load: d}
+	rec, err := load.FindCapacity(ctx, steps, tell)
+	if err != nil || rec.Status != measure.Failed || ctx.Err() != nil || !steps.lastWasRight {
+		return rec, err
+	}
+	rec.Status = measure.OK
+	rec.Reason = ""
+	rec.View.Show = []string{load.Capacity, replyP999}
+	rec.Metrics[load.Capacity] = 0
+	rec.Metrics[load.CapacityPerHour] = 0
+	rec.Metrics[load.CapacityBroken] = rec.Capacity.Steps[len(rec.Capacity.Steps)-1].Rate
+	rec.Warnings = append(rec.Warnings, "No rate that was tried kept the deadline for long, so the capacity is given as 0.")
+	return rec, nil
+}
+
+// watchedSteps is a load that remembers whether its last run had only right replies, however late.
+type watchedSteps struct {
+	load.Load
+	lastWasRight bool
+}
+
+func (w *watchedSteps) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
+	rec, err := w.Load.RunPart(ctx, shard, settings)
+	w.lastWasRight = err == nil && rec.Metrics[measure.Ops] > 0 && rec.Metrics[measure.Errors] == 0
+	return rec, err
+}
