@@ -75,9 +75,9 @@ func (m Metric) Unit() (Unit, float64) {
 // name does not say.
 func (m Metric) Worse() float64 {
 	switch unit, _ := m.Unit(); {
-	case strings.HasPrefix(string(m), "errors_per_"):
+	case strings.HasPrefix(string(m), "errors_per_"), m == "missed_percent":
 		return 1
-	case strings.HasSuffix(string(m), "_per_second"):
+	case strings.HasSuffix(string(m), "_per_second"), m == "fairness_percent":
 		return -1
 	case unit != Plain, m.CountsFailures(), strings.HasSuffix(string(m), "_per_op"):
 		return 1

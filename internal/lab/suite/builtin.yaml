@@ -2,6 +2,48 @@
 # change it, and run it with `busyhour run suite.yaml`.
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
+  - name: deadline
+    about: >-
+      UEs attach at a steady rate, which is a share of the rate that saturates
+      that eNodeB on one core, and each reply has 10 ms. The eNodeB is alone, or
+      has two UEs that hog its CPU, or a large live heap under collection. Jitter
+      is the standard deviation of the reply times. Latency is a UE's time to
+      complete, and the less it spreads, the fairer the eNodeB.
+    op: attach
+    show: [missed_percent, reply_p999_ns, reply_max_ns, jitter_ns, completion_spread_ns, fairness_percent, offered_per_second]
+    sweep:
+      condition: [alone, hogs, heap]
+      shares: ["25%,50%"]
+      duration: [150ms]
+      heap: [64MiB]
+    full:
+      shares: ["25%,50%,75%"]
+      duration: [2s]
+      heap: [1GiB]
+    servers: &enbs # with enough work on each message that the eNodeB gives out before the load does
+      go: {run: "busyhour rrc enb --work 10000 --condition {condition} --heap {heap}", cores: 1}
+      erlang: {run: "busyhour peer erlang enb --work 10000 --condition {condition} --heap {heap}", cores: 1}
+    commands:
+      go: busyhour rrc deadline {addr} --condition {condition} --share {shares} --deadline 10ms --duration {duration} --json
+
+  - name: deadline-capacity
+    about: >-
+      The highest rate of attaches at which fewer than 1% have a reply that takes
+      longer than 10 ms, with the eNodeB on one core.
+    op: attach
+    show: [capacity_per_second, capacity_per_hour, reply_p999_ns]
+    sweep:
+      condition: [alone]
+      duration: [50ms] # of each step of the search
+      heap: [64MiB]
+    full:
+      condition: [alone, hogs, heap]
+      duration: [1s]
+      heap: [1GiB]
+    servers: *enbs
+    commands:
+      go: busyhour rrc deadline {addr} --condition {condition} --capacity --deadline 10ms --duration {duration} --json
+
   - name: attach
     about: >-
       All UEs at once attach to an eNodeB over TCP and detach again, in eleven
