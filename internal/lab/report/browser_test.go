@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -45,7 +46,7 @@ const inspect = `({
 	clipped:  [...document.querySelectorAll("svg text")].filter(text => {
 		const box = text.getBBox()
 		return box.x < 0 || box.x + box.width > text.ownerSVGElement.viewBox.baseVal.width
-	}).length,
+	}).length + [...document.querySelectorAll(".bars span")].filter(s => !s.matches(".track") && s.scrollWidth > s.clientWidth + 1).length,
 })`
 
 func TestInBrowser(t *testing.T) {
@@ -83,6 +84,14 @@ func TestInBrowser(t *testing.T) {
 			DeadLinks int    `json:"deadLinks"`
 			Clipped   int    `json:"clipped"`
 		}
+		const setFolds = `document.querySelectorAll("details").forEach(d => d.open = %t), document.body.innerText`
+		folded, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(setFolds, false)))
+		if err != nil || !strings.Contains(folded, "go beats erlang on time per op") || strings.Contains(folded, "Latency by percentile") {
+			t.Errorf("at %d px the answers should show, and not the details: %v\n%s", width, err, folded)
+		}
+		if _, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(setFolds, true))); err != nil {
+			t.Fatal(err)
+		}
 		got, err := chromedp.Run(ctx, chromedp.Evaluate[view](inspect))
 		if err != nil {
 			t.Fatal(err)
@@ -92,8 +101,8 @@ func TestInBrowser(t *testing.T) {
 				t.Errorf("at %d px the page does not say %q", width, want)
 			}
 		}
-		// A line for each implementation over the sweep, and one at each point.
-		if got.Text = ""; got != (view{First: "Findings", Charts: 2*(1+3) + (1 + 2)}) {
+		// A line for each implementation over the sweep, and one at each point. An answer repeats the first sweep.
+		if got.Text = ""; got != (view{First: "attach", Charts: 2 + 2*(1+3) + (1 + 2)}) {
 			t.Errorf("at %d px: %+v", width, got)
 		}
 	}

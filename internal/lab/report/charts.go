@@ -12,11 +12,8 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Past these a chart says less than the table does.
-const (
-	mostCharts = 24
-	mostBars   = 6
-)
+// Past this many, charts say less than the table does.
+const mostCharts = 24
 
 // A painter draws the charts of one table. An implementation has one colour
 // throughout the page.
@@ -35,17 +32,11 @@ func (p *painter) note(format string, args ...any) {
 // sweepCharts draws the chief metric over the numeric axis with most values, once
 // for each setting of the other axes. If that is one chart, more metrics follow.
 func (p *painter) sweepCharts() []chart {
-	if len(p.Points) == 1 && len(p.Impls) == 1 {
-		return nil // a lone bar compares with nothing
-	}
-	metrics := shown(p.Table)
 	along := p.longestAxis()
-	var facets [][]*stats.Point
 	if along == "" {
-		facets = slices.Collect(slices.Chunk(p.Points, mostBars))
-	} else {
-		facets = p.facets(along)
+		return nil // barCharts draws those
 	}
+	metrics, facets := shown(p.Table), p.facets(along)
 	var charts []chart
 	for i, m := range metrics {
 		if i > 0 && (len(charts)+len(facets) > 3 || m.Worse() == 0) {
@@ -101,31 +92,23 @@ func (p *painter) facets(along string) [][]*stats.Point {
 }
 
 func (p *painter) sweepChart(m stats.Metric, along string, points []*stats.Point) (chart, bool) {
-	c := chart{Title: capitalize(label(m, p.View)), bars: along == ""}
+	c := chart{Title: capitalize(label(m, termsOfTable(p.Table))), Subtitle: without(points[0].Params, along).String()}
 	ticks := make([]tick, len(points))
 	for i, point := range points {
-		if c.bars {
-			ticks[i] = tick{float64(i), barName(point.Params, len(points))}
-		} else {
-			ticks[i].text, _ = point.Params.Get(along)
-			ticks[i].value, _ = stats.Number(ticks[i].text)
-		}
+		ticks[i].text, _ = point.Params.Get(along)
+		ticks[i].value, _ = stats.Number(ticks[i].text)
 	}
-	if c.bars {
-		c.x = axis{title: strings.Join(p.Axes, ", "), lo: -0.5, hi: float64(len(points)) - 0.5, ticks: ticks}
-	} else {
-		c.x, c.Subtitle = sweepAxis(along, ticks), without(points[0].Params, along).String()
+	c.x = sweepAxis(along, ticks)
+	if sizes := messageSizes(points); sizes != nil && m != messageSize {
+		ticks = sizes
+		c.x = sweepAxis("size in bytes, as set by "+along, ticks)
 	}
 	dots := map[string][]dot{}
 	for i, point := range points {
 		for _, impl := range point.Impls {
 			if e := point.Cells[impl].Estimate(m); e.N > 0 {
 				name := fmt.Sprintf("%s %s%s", impl, point.Params, troubles(point.Cells[impl]))
-				d := dot{ticks[i].value, e.Value, e.Value, e.Value, name + ": " + quantity(m, e.Value)}
-				if e.Bounded() {
-					d.lo, d.hi = e.Lo, e.Hi
-				}
-				dots[impl] = append(dots[impl], d)
+				dots[impl] = append(dots[impl], dotOf(ticks[i].value, m, e, name))
 			}
 		}
 	}
@@ -135,16 +118,45 @@ func (p *painter) sweepChart(m stats.Metric, along string, points []*stats.Point
 	return c.scaled(m)
 }
 
-func barName(params measure.Params, bars int) string {
-	var values []string
-	for _, p := range params {
-		values = append(values, p.Value)
+func dotOf(x float64, m stats.Metric, e stats.Estimate, name string) dot {
+	d := dot{x, e.Value, e.Value, e.Value, name + ": " + quantity(m, e.Value)}
+	if e.Bounded() {
+		d.lo, d.hi = e.Lo, e.Hi
 	}
-	name, room := []rune(strings.Join(values, ", ")), 44/bars
-	if len(name) > room {
-		name = append(name[:room-1], '…')
+	return d
+}
+
+// messageSize is the metric for how large a thing was worked on.
+const messageSize stats.Metric = "bytes"
+
+// messageSizes returns the size at each point, if the sweep is a way to raise it:
+// it is the same for every implementation, and grows from point to point. A time
+// then says more against that size than against whatever sets it.
+func messageSizes(points []*stats.Point) []tick {
+	var sizes []tick
+	last := 0.0
+	for _, point := range points {
+		var found []float64
+		for _, impl := range point.Impls {
+			if e := point.Cells[impl].Estimate(messageSize); e.N > 0 {
+				found = append(found, e.Value)
+			}
+		}
+		if len(slices.Compact(found)) != 1 || found[0] <= last {
+			return nil
+		}
+		last = found[0]
+		sizes = append(sizes, tick{last, grouped(last)})
 	}
-	return string(name)
+	return sizes
+}
+
+func (p *painter) legend() []swatch {
+	var legend []swatch
+	for _, impl := range measuredImpls(p.Table) {
+		legend = append(legend, swatch{impl, p.colours[impl] % colours})
+	}
+	return legend
 }
 
 func (p *painter) add(c *chart, impl string, dots []dot) {
@@ -203,32 +215,34 @@ var percentiles = []float64{0, 10, 25, 50, 75, 90, 95, 99, 99.5, 99.9, 99.95, 99
 // in the table.
 func (p *painter) percentileCharts() []chart {
 	names := func(r *measure.Record) []string { return slices.Collect(maps.Keys(r.Histograms)) }
-	return p.eachPoint(names, func(point *stats.Point, name string) (chart, bool) {
-		m := stats.Metric(name)
-		c := chart{Title: capitalize(label(m, p.View)) + " by percentile", Subtitle: point.Params.String(), x: axis{title: "percentile"}}
-		for _, impl := range point.Impls {
-			var dots []dot
-			cell := point.Cells[impl]
-			values := float64(fewestValues(cell, name))
-			for _, at := range percentiles {
-				// The table has p99 however few the values are.
-				if values*(100-at) < 99.9 && at > 99 {
-					break
-				}
-				if e := cell.Percentile(name, at); e.N > 0 {
-					dots = append(dots, dot{nines(at), e.Value, e.Value, e.Value, fmt.Sprintf("%s p%g: %s", impl, at, quantity(m, e.Value))})
-					c.x.hi = max(c.x.hi, nines(at))
-				}
+	return p.eachPoint(names, p.percentileChart)
+}
+
+func (p *painter) percentileChart(point *stats.Point, name string) (chart, bool) {
+	m := stats.Metric(name)
+	c := chart{Title: capitalize(label(m, termsOfTable(p.Table))) + " by percentile", Subtitle: point.Params.String(), x: axis{title: "percentile"}}
+	for _, impl := range point.Impls {
+		var dots []dot
+		cell := point.Cells[impl]
+		values := float64(fewestValues(cell, name))
+		for _, at := range percentiles {
+			// The table has p99 however few the values are.
+			if values*(100-at) < 99.9 && at > 99 {
+				break
 			}
-			p.add(&c, impl, dots)
-		}
-		for _, at := range []float64{0, 50, 90, 99, 99.9, 99.99} {
-			if nines(at) <= c.x.hi {
-				c.x.ticks = append(c.x.ticks, tick{nines(at), fmt.Sprint(at)})
+			if e := cell.Percentile(name, at); e.N > 0 {
+				dots = append(dots, dot{nines(at), e.Value, e.Value, e.Value, fmt.Sprintf("%s p%g: %s", impl, at, quantity(m, e.Value))})
+				c.x.hi = max(c.x.hi, nines(at))
 			}
 		}
-		return c.scaled(m)
-	})
+		p.add(&c, impl, dots)
+	}
+	for _, at := range []float64{0, 50, 90, 99, 99.9, 99.99} {
+		if nines(at) <= c.x.hi {
+			c.x.ticks = append(c.x.ticks, tick{nines(at), fmt.Sprint(at)})
+		}
+	}
+	return c.scaled(m)
 }
 
 // fewestValues returns the least count of the named histogram, in the repeats that have it.
@@ -251,7 +265,7 @@ func (p *painter) seriesCharts() []chart {
 		if m.Extreme() > 0 {
 			which = "worst repeat"
 		}
-		c := chart{Title: capitalize(label(m, p.View)), Subtitle: strings.TrimSpace(point.Params.String() + " " + which)}
+		c := chart{Title: capitalize(label(m, termsOfTable(p.Table))), Subtitle: strings.TrimSpace(point.Params.String() + " " + which)}
 		xs := []float64{0}
 		for _, impl := range point.Impls {
 			cell := point.Cells[impl]
@@ -266,7 +280,7 @@ func (p *painter) seriesCharts() []chart {
 			}
 		}
 		c.x = valueAxis(stats.Metric(x), xs)
-		c.x.title = cmp.Or(label(stats.Metric(x), p.View), "x")
+		c.x.title = cmp.Or(label(stats.Metric(x), termsOfTable(p.Table)), "x")
 		return c.scaled(m)
 	})
 }

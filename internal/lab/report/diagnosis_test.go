@@ -53,8 +53,10 @@ func TestDiagnoses(t *testing.T) {
 			t.Errorf("the page or the text lacks %q:\n%s", want, text)
 		}
 	}
+	// An answer repeats a chart or two of its details.
 	for part, want := range map[string]int{
-		"<script": 0, `class="marks"`: 2, `class="idle"`: 1, "<figcaption>Histogram": 1, "<figcaption>Resident memory over time": 1,
+		"<script": 0, `class="marks"`: 2, `class="idle"`: 2, "<figcaption>p99 response time": 2, "<figcaption>Server peak memory": 2,
+		"<figcaption>Histogram": 1, "<figcaption>Resident memory over time": 1,
 		`<g class="collector"><title>runtime.gcBgMarkWorker: 1.00 s, 25.0%</title><rect x="840.0" y="16" width="280.0"`: 1,
 	} {
 		if got := strings.Count(string(page), part); got != want {

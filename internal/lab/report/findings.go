@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // findings says in words what a table shows: first of its chief metric, then of the others.
@@ -18,9 +19,9 @@ func findings(t *stats.Table) (chief string, others []string) {
 	for i, m := range metrics {
 		text := comparison(t, m)
 		if i == 0 {
-			chief = capitalize(label(m, t.View)) + ": " + cmp.Or(text, levels(t, m), "too many repeats failed to give a figure") + "." + failures(t)
+			chief = capitalize(label(m, termsOfTable(t))) + ": " + cmp.Or(text, levels(t, m), "too many repeats failed to give a figure") + "." + failures(t)
 		} else if text != "" && m.Worse() != 0 {
-			others = append(others, capitalize(label(m, t.View))+": "+text+".")
+			others = append(others, capitalize(label(m, termsOfTable(t)))+": "+text+".")
 		}
 	}
 	return chief, others
@@ -59,7 +60,7 @@ func beside(t *stats.Table, all []*stats.Table) string {
 		}
 		if metrics := shown(other); len(metrics) > 0 {
 			if text := comparison(other, metrics[0]); text != "" {
-				return fmt.Sprintf("Beside that, %s in %s alone: %s.", label(metrics[0], other.View), other.Bench, text)
+				return fmt.Sprintf("Beside that, %s in %s alone: %s.", label(metrics[0], termsOfTable(other)), other.Bench, text)
 			}
 		}
 	}
@@ -174,21 +175,15 @@ func exceeding(m stats.Metric) string {
 	return "%s needs %s times as much as %s"
 }
 
-// where names some of the compared points as briefly as it can.
+// where names the points of some matches, unless they are all.
 func where(some, all []match) string {
-	if len(some) == len(all) {
-		return ""
-	}
-	for _, param := range some[0].point.Params {
-		lacks := func(m match) bool { return !slices.Contains(m.point.Params, param) }
-		if !slices.ContainsFunc(some, lacks) && len(slices.DeleteFunc(slices.Clone(all), lacks)) == len(some) {
-			return " at " + param.Name + "=" + param.Value
+	paramsOf := func(matches []match) (params []measure.Params) {
+		for _, m := range matches {
+			params = append(params, m.point.Params)
 		}
+		return params
 	}
-	if len(some) == 1 {
-		return " at " + some[0].point.Params.String()
-	}
-	return fmt.Sprintf(" at %d of %d points", len(some), len(all))
+	return whereAmong(paramsOf(some), paramsOf(all))
 }
 
 // levels words a metric that has nothing to be compared with but itself.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,33 +17,60 @@ import (
 )
 
 var labels = map[stats.Metric]string{
-	"ns_per_op":             "time per op",
-	"latency_p50_ns":        "median latency",
-	"latency_p99_ns":        "p99 latency",
-	"latency_mean_ns":       "mean latency",
-	"latency_max_ns":        "max latency",
-	"profile_gc_percent":    "collector's % of CPU profile",
-	"server_rss_bytes":      "server resident memory",
-	"bytes":                 "size",
-	"bytes_per_op":          "bytes per op",
-	measure.Ops:             "completed",
-	measure.Seconds:         "time",
-	measure.PeakRSS:         "peak memory",
-	measure.ServerPeakRSS:   "server peak memory",
-	"base_bytes":            "base memory",
-	"rss_bytes":             "resident memory",
-	"bytes_per_process":     "memory per process",
-	"server_bytes_per_conn": "server memory per connection",
-	"decode_arena_ns":       "decode into an arena",
-	"bytes_per_second":      "throughput",
-	"server_cpu_ns_per_op":  "server CPU per op",
-	"cpu_ns_per_op":         "CPU per op",
-	measure.CPUSeconds:      "CPU",
-	measure.ServerCPU:       "server CPU",
+	"ns_per_op":                  "time per op",
+	"latency_p50_ns":             "median latency",
+	"latency_p99_ns":             "p99 latency",
+	"latency_p999_ns":            "p99.9 latency",
+	"total_ns":                   "total time",
+	"decode_ns":                  "decode time",
+	"encode_ns":                  "encode time",
+	"capacity_broken_per_second": "lowest rate that failed",
+	"latency_mean_ns":            "mean latency",
+	"latency_max_ns":             "max latency",
+	"profile_gc_percent":         "collector's % of CPU profile",
+	"server_rss_bytes":           "server resident memory",
+	"bytes":                      "size",
+	"bytes_per_op":               "bytes per op",
+	measure.Ops:                  "completed",
+	measure.Seconds:              "time",
+	measure.PeakRSS:              "peak memory",
+	measure.ServerPeakRSS:        "server peak memory",
+	"base_bytes":                 "base memory",
+	"rss_bytes":                  "resident memory",
+	"bytes_per_process":          "memory per process",
+	"server_bytes_per_conn":      "server memory per connection",
+	"decode_arena_ns":            "decode into an arena",
+	"bytes_per_second":           "throughput",
+	"server_cpu_ns_per_op":       "server CPU per op",
+	"cpu_ns_per_op":              "CPU per op",
+	measure.CPUSeconds:           "CPU",
+	measure.ServerCPU:            "server CPU",
 }
 
+// terms are what the names of metrics depend on.
+type terms struct {
+	op     string // what one operation is called
+	isLoad bool   // there is a server too, so a figure must say whose it is
+}
+
+func termsOf(r *measure.Record) terms {
+	_, sawServer := r.Metrics[measure.ServerCPU]
+	return terms{op: r.View.Op, isLoad: r.Server != "" || r.Target != "" || sawServer}
+}
+
+func termsOfTable(t *stats.Table) terms {
+	words := terms{op: t.View.Op}
+	if r := t.First(t.Baseline()); r != nil {
+		words.isLoad = termsOf(r).isLoad
+	}
+	return words
+}
+
+// These are of the command itself, which beside a server is its client.
+var ownUsage = []stats.Metric{"cpu_ns_per_op", measure.CPUSeconds, measure.PeakRSS}
+
 // label gives a metric's name in words, without the unit that its values show.
-func label(m stats.Metric, view measure.View) string {
+func label(m stats.Metric, words terms) string {
 	text, ok := labels[m]
 	if !ok {
 		text = string(m)
@@ -53,8 +81,11 @@ func label(m stats.Metric, view measure.View) string {
 		}
 		text = strings.ReplaceAll(text, "_", " ")
 	}
+	if words.isLoad && slices.Contains(ownUsage, m) {
+		text = "client " + text
+	}
 	if stem, ok := strings.CutSuffix(text, " per op"); ok {
-		return stem + " per " + cmp.Or(view.Op, "op")
+		return stem + " per " + cmp.Or(words.op, "op")
 	}
 	return text
 }
@@ -121,9 +152,18 @@ func spread(e stats.Estimate) string {
 
 func count(n int, noun string) string {
 	if n != 1 {
-		noun += "s"
+		noun = plural(noun)
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func plural(noun string) string {
+	for _, ending := range []string{"s", "x", "ch", "sh"} {
+		if strings.HasSuffix(noun, ending) {
+			return noun + "es"
+		}
+	}
+	return noun + "s"
 }
 
 func capitalize(s string) string {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
-	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A table has at most so many columns of metrics, and so many of parameters.
@@ -95,7 +94,7 @@ func newGrid(t *stats.Table) grid {
 	g := grid{Axes: t.Axes[:min(len(t.Axes), mostColumns)]}
 	metrics := shown(t)
 	for _, m := range metrics {
-		g.Metrics = append(g.Metrics, columnLabel(m, t.View))
+		g.Metrics = append(g.Metrics, columnLabel(m, termsOfTable(t)))
 	}
 	if len(metrics) == 0 {
 		g.Metrics = []string{""} // a column for the notes
@@ -113,11 +112,11 @@ func newGrid(t *stats.Table) grid {
 
 // columnLabel is label for a figure that sums up repeats. A max or a peak says by
 // its name that it is no median, and a count of failures does not.
-func columnLabel(m stats.Metric, view measure.View) string {
+func columnLabel(m stats.Metric, words terms) string {
 	if m.CountsFailures() {
-		return "most " + label(m, view)
+		return "most " + label(m, words)
 	}
-	return label(m, view)
+	return label(m, words)
 }
 
 func rowsAt(t *stats.Table, p *stats.Point, metrics []stats.Metric) (rows []row) {

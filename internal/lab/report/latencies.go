@@ -51,7 +51,7 @@ func otherFigures(r *measure.Record, steps []Step) (facts []fact) {
 	for _, m := range stats.Sorted(figures) {
 		inTable := func(s Step) bool { return s.Prefix != "" && strings.HasPrefix(string(m), s.Prefix) }
 		if m != "ns_per_op" && m != measure.Ops && m != measure.Errors && !strings.HasPrefix(string(m), "latency_") && !slices.ContainsFunc(steps, inTable) {
-			facts = append(facts, fact{strings.Replace(label(m, r.View), "errors ", "errors: ", 1), quantity(m, figures[string(m)])})
+			facts = append(facts, fact{strings.Replace(label(m, termsOf(r)), "errors ", "errors: ", 1), quantity(m, figures[string(m)])})
 		}
 	}
 	return facts

@@ -1,11 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -38,11 +40,20 @@ func loadsShownAlone(records []measure.Record) (loads []*measure.Record) {
 // loadSection presents one load. If it is compared too, its profiles are there.
 func loadSection(r *measure.Record, compared bool) section {
 	steps := stepsOf(r)
-	s := section{Bench: r.Bench, About: r.View.About, Fixed: r.Params.String(), Alarm: r.Status != measure.OK}
+	s := section{kind: "Load test", Bench: r.Bench, About: r.View.About, Fixed: r.Params.String(), Alarm: r.Status != measure.OK}
 	s.Grids, s.Facts = []grid{stepsGrid(r, steps)}, otherFigures(r, steps)
 
 	h := r.Histograms[latency]
 	s.Finding = fmt.Sprintf("The median response time is %s, and p99 is %s.", quantity(latency, h.Percentile(50)), quantity(latency, h.Percentile(99)))
+	s.sure = fmt.Sprintf("From one run, with %s response times. Another run may differ.", grouped(float64(h.Count())))
+	if len(r.Requirements) > 0 && !s.Alarm {
+		s.Finding = "Every requirement is met. " + s.Finding
+	}
+	if r.Capacity != nil {
+		s.Finding, s.sure = cmp.Or(capacityFinding(r), s.Finding), capacityBracket(r)
+		s.Grids = append(s.Grids, capacityGrid(r.Capacity))
+		s.Notes = append(s.Notes, "Apart from the search itself, the figures are those of its last run.")
+	}
 	if s.Alarm {
 		reasons := strings.Split(r.Reason, "\n")
 		s.Finding, s.Others = fmt.Sprintf("Failed: %s. %s", strings.TrimRight(reasons[0], ".?"), s.Finding), reasons[1:]
@@ -51,7 +62,9 @@ func loadSection(r *measure.Record, compared bool) section {
 	service := panel{Title: "The service"}
 	service.add(timeline("Resident memory", "bytes", r.Series["server_rss_bytes_by_seconds"]))
 	service.add(timeline("CPU, in percent of one core", "", r.Series["server_cpu_percent_by_seconds"]))
-	s.Panels = drawn(responsePanel(r), secondsPanel(r), service)
+	s.Panels = drawn(capacityPanel(r), responsePanel(r), secondsPanel(r), service)
+	s.view, s.records, s.Load, s.lead = r.View, []*measure.Record{r}, factsOfLoad(r), leadOfLoad(r)
+	s.heading, s.isAside = loadHeading(r), compared && r.Trial != ""
 	if steps[0].Prefix != "" && len(steps) > 1 {
 		s.Notes = append(s.Notes, "The finding, and the page's charts, are of the repeated steps together.")
 	}
@@ -62,6 +75,62 @@ func loadSection(r *measure.Record, compared bool) section {
 		s.Profiles = profileOf("", r)
 	}
 	return s
+}
+
+// loadFacts say what a load was aimed at, how it was run, and what it was held to.
+type loadFacts struct {
+	Target, Command string
+	Requirements    []measure.Requirement
+	Searched        bool // for its capacity
+}
+
+func factsOfLoad(r *measure.Record) *loadFacts {
+	if r.Target == "" && r.CommandLine == "" && len(r.Requirements) == 0 {
+		return nil
+	}
+	return &loadFacts{r.Target, r.CommandLine, r.Requirements, r.Capacity != nil}
+}
+
+// leadOfLoad returns the chart for a load's answer: its search if it made one, and else its percentiles.
+func leadOfLoad(r *measure.Record) *panel {
+	p := capacityPanel(r)
+	if len(p.Charts) > 0 {
+		return &p
+	}
+	t := stats.Tables([]measure.Record{*r})[0]
+	paint := painter{Table: t}
+	c, ok := paint.percentileChart(t.Points[0], latency)
+	c.Title = "Response time by percentile"
+	p = panel{}
+	p.add(c, ok)
+	return p.orNil()
+}
+
+func loadHeading(r *measure.Record) string {
+	target := cmp.Or(r.Target, "the server")
+	switch {
+	case r.Capacity != nil:
+		return "How much can " + target + " carry?"
+	case len(r.Requirements) > 0:
+		return "Does " + target + " meet its requirements?"
+	}
+	return "How quickly does " + target + " answer?"
+}
+
+// Requirements lists each of a load's requirements as met or not. It gives "" if there are none.
+func Requirements(r measure.Record) string {
+	var rows [][]string
+	for _, requirement := range r.Requirements {
+		outcome := "met"
+		if !requirement.Met {
+			outcome = "NOT MET"
+		}
+		rows = append(rows, []string{requirement.Bound, outcome, cmp.Or(requirement.Found, "nothing was timed")})
+	}
+	if rows == nil {
+		return ""
+	}
+	return LayOut([]string{"requirement", "outcome", "found"}, rows, 2)
 }
 
 // stepsOf reads a load's steps from the names of its histograms.

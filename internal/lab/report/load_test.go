@@ -7,8 +7,8 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// load gives one with a step and a course over time. With a reason it has failed.
-func load(reason string) measure.Record {
+// loadRecord gives one with a step and a course over time. With a reason it has failed.
+func loadRecord(reason string) measure.Record {
 	r := results("http", "go", 1e4)[0]
 	r.Histograms["step_login_latency_ns"] = r.Histograms[latency]
 	r.Metrics = measure.Metrics{measure.Ops: 100, "step_login_ops": 100, "status_200": 100}
@@ -31,7 +31,7 @@ func presented(t *testing.T, records ...measure.Record) string {
 }
 
 func TestLoadsShownAlone(t *testing.T) {
-	ok, failed, inSuite, dead := load(""), load("3 timed out"), load(""), load("refused")
+	ok, failed, inSuite, dead := loadRecord(""), loadRecord("3 timed out"), loadRecord(""), loadRecord("refused")
 	inSuite.Trial, dead.Histograms, dead.Metrics = "t", nil, nil
 	const histogram, comparison = "<figcaption>Histogram", "<figcaption>Latency by percentile"
 	for name, c := range map[string]struct {
@@ -58,7 +58,7 @@ func TestLoadsShownAlone(t *testing.T) {
 }
 
 func TestASoakShowsItsLoad(t *testing.T) {
-	r := load("the service died")
+	r := loadRecord("the service died")
 	r.Soak, r.Metrics["requests_per_second"] = new(measure.LeakCheck), 50
 	all := presented(t, r)
 	for _, want := range []string{"at 50 a second ok errors", "login 100 3 ", "errors: timeout 3"} {
@@ -69,8 +69,8 @@ func TestASoakShowsItsLoad(t *testing.T) {
 }
 
 func TestALoadIsDrawnSecondBySecond(t *testing.T) {
-	r := load("")
+	r := loadRecord("")
 	r.Series["ops_per_second_by_seconds"] = measure.Series{{0.5, 500}, {1.5, 20}}
 	r.Series["latency_p99_ns_by_seconds"] = measure.Series{{0.5, 1e6}, {1.5, 2e9}}
-	expectText(t, presented(t, r), "<h3>Second by second", "<figcaption>Response time", "<figcaption>Rate, per second", "The table is of the whole load.")
+	expectText(t, presented(t, r), "<h4>Second by second", "<figcaption>Response time", "<figcaption>Rate, per second", "The table is of the whole load.")
 }

@@ -73,7 +73,7 @@ func matrices(t *stats.Table) []matrix {
 }
 
 func (x crossing) matrix(m stats.Metric, p *stats.Point) matrix {
-	drawn := matrix{Title: capitalize(label(m, x.View)), Subtitle: p.Params.String(), Commands: x.commands}
+	drawn := matrix{Title: capitalize(label(m, termsOfTable(x.Table))), Subtitle: p.Params.String(), Commands: x.commands}
 	ranked := x.rank(m, p)
 	for _, server := range x.servers {
 		row := matrixRow{Server: server}

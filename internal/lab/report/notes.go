@@ -70,6 +70,9 @@ func notesOf(records []measure.Record, tables []*stats.Table) notes {
 		}
 	}
 	for _, t := range tables {
+		for _, text := range unanswerable(t) {
+			add(&all.Warnings, text, t.Bench, new(measure.Record))
+		}
 		for _, name := range t.View.Show {
 			if len(t.Metrics) > 0 && !slices.Contains(t.Metrics, stats.Metric(name)) {
 				add(&all.Warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name), t.Bench, new(measure.Record))
@@ -77,6 +80,24 @@ func notesOf(records []measure.Record, tables []*stats.Table) notes {
 		}
 	}
 	return all
+}
+
+// unanswerable words what a benchmark's question names, and its records lack.
+func unanswerable(t *stats.Table) (warnings []string) {
+	q := t.View.Question
+	if len(t.Metrics) == 0 {
+		return nil
+	}
+	for _, name := range q.By {
+		if !slices.Contains(t.Metrics, stats.Metric(name)) {
+			warnings = append(warnings, fmt.Sprintf("The question goes by %s, which nothing measured here.", name))
+		}
+	}
+	_, isFixed := t.Fixed.Get(q.Among)
+	if !isFixed && !slices.Contains(t.Axes, q.Among) && !slices.Contains([]string{"", measure.AmongServers, measure.AmongCommands}, q.Among) {
+		warnings = append(warnings, fmt.Sprintf("The question is among %s, which is no parameter here.", q.Among))
+	}
+	return warnings
 }
 
 type fact struct{ Name, Value string }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
+	"fmt"
 	"html/template"
 	"slices"
 	"strings"
@@ -21,16 +23,21 @@ var (
 
 type page struct {
 	Style             template.CSS
-	Summary           string
-	Cautions          []string // what a reader must know before the findings
-	Sections          []section
+	Title, Summary    string
+	Cautions          []string // what a reader must know before the answers
+	Questions         []*question
+	Asked             bool       // the questions are the suite's
+	Rest              []*section // those that answer no question
 	Machine, Versions []fact
 	Notes             notes
 	Repeated          bool // some figures are medians of repeats
 	Workers           []crew
 }
 
+// A section is the details of one benchmark.
 type section struct {
+	ID                  string
+	Open                bool // it is not folded away
 	Bench, About, Fixed string
 	Finding, Beside     string
 	Others              []string
@@ -39,14 +46,26 @@ type section struct {
 	Notes               []string // on how to read the tables
 	ChartNotes          []string
 	Legend              []swatch
+	Bars                []barGroup
 	Charts              []chart
 
 	// What a single load, tune, soak and --profile add.
 	Alarm    bool // the finding is bad news
+	Load     *loadFacts
 	Facts    []fact
 	Panels   []panel
 	Sites    []site
 	Profiles []profiled
+
+	// What its question is answered from.
+	view    measure.View
+	records []*measure.Record
+	table   *stats.Table // nil for a load, a tuning or a soak, which have the fields below
+	kind    string       // which of those it is
+	heading string       // if the suite asks no question; by default Bench
+	sure    string
+	lead    *panel
+	isAside bool // it is one repeat of a suite, and a table speaks for all
 }
 
 type swatch struct {
@@ -57,10 +76,15 @@ type swatch struct {
 // HTML draws the report of some results.
 func HTML(results *measure.Results) ([]byte, error) {
 	records := results.Records
-	plain, diagnoses := diagnose(records)
-	all, tables := stats.Tables(records), stats.Tables(plain)
+	sections, all := sectionsOf(records), stats.Tables(records)
+	var tables []*stats.Table
+	for _, s := range sections {
+		if s.table != nil {
+			tables = append(tables, s.table)
+		}
+	}
 	p := page{Style: template.CSS(pageStyle), Summary: summary(records, all), Notes: notesOf(records, all)}
-	p.Repeated = len(plain) > 0 || slices.ContainsFunc(records, func(r measure.Record) bool { return r.Tune != nil })
+	p.Repeated = len(tables) > 0 || slices.ContainsFunc(records, func(r measure.Record) bool { return r.Tune != nil })
 
 	p.Workers, p.Cautions = crews(records), append(p.Cautions, partialCautions(records)...)
 
@@ -77,23 +101,21 @@ func HTML(results *measure.Results) ([]byte, error) {
 	}
 
 	palette := map[string]int{}
-	for _, t := range tables {
-		s := section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables)}
-		s.Grids, s.Matrices, s.Notes = []grid{newGrid(t)}, matrices(t), tableNotes(t)
-		s.Finding, s.Others = findings(t)
-		paint := painter{Table: t, colours: assignColours(palette, t.Impls)}
-		for _, impl := range measuredImpls(t) {
-			s.Legend = append(s.Legend, swatch{impl, paint.colours[impl] % colours})
+	for _, s := range sections {
+		if s.table != nil {
+			s.draw(palette)
 		}
-		// Matrices stand in for charts in which the colours would repeat.
-		if s.Matrices == nil || len(s.Legend) <= colours {
-			s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
-			s.ChartNotes = paint.notes
-		}
-		s.Profiles = profilesIn(t)
-		p.Sections = append(p.Sections, s)
 	}
-	p.Sections = append(p.Sections, diagnoses...)
+	p.Questions, p.Rest = questionsOf(records, sections)
+	p.Asked = slices.ContainsFunc(p.Questions, func(q *question) bool { return q.asked })
+	p.Title = Title(records)
+	if len(sections) == 1 {
+		sections[0].unfold()
+		if sections[0].table == nil && len(records) > 0 && records[0].Target != "" {
+			p.Title = cmp.Or(p.Title, fmt.Sprintf("%s: %s", sections[0].kind, records[0].Target))
+		}
+	}
+	p.Title = cmp.Or(p.Title, "Benchmark report")
 
 	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total}).Parse(workersTemplate + pageTemplate)
 	if err != nil {
@@ -102,6 +124,31 @@ func HTML(results *measure.Results) ([]byte, error) {
 	var out bytes.Buffer
 	err = tmpl.Execute(&out, p)
 	return out.Bytes(), err
+}
+
+// draw gives the section of a table its grids and charts.
+func (s *section) draw(palette map[string]int) {
+	t := s.table
+	s.Grids, s.Matrices, s.Notes = []grid{newGrid(t)}, matrices(t), tableNotes(t)
+	paint := painter{Table: t, colours: assignColours(palette, t.Impls)}
+	s.Legend = paint.legend()
+	// Matrices stand in for charts in which the colours would repeat.
+	if s.Matrices == nil || len(s.Legend) <= colours {
+		s.Bars = paint.barCharts()
+		s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
+		s.ChartNotes = paint.notes
+	}
+	s.Panels = drawn(capacityPanelOf(t))
+	s.Profiles = profilesIn(t)
+}
+
+// unfold opens a section, without the charts that its answer shows just above it.
+func (s *section) unfold() {
+	s.Open = true
+	if s.lead != nil && len(s.Panels) > 0 && s.Panels[0].Title == s.lead.Title {
+		s.Panels[0].Charts = s.Panels[0].Charts[len(s.lead.Charts):]
+		s.Panels = drawn(s.Panels...)
+	}
 }
 
 // measuredImpls lists the implementations that have figures.

@@ -25,7 +25,7 @@ var gauges = map[string]string{
 func gaugeName(of string) string { return cmp.Or(gauges[of], of) }
 
 func soakSection(r *measure.Record) section {
-	s := section{Bench: r.Bench, About: r.View.About, Fixed: r.Params.String(), Alarm: r.Soak.Verdict == measure.Leak || r.Status != measure.OK, Profiles: profileOf("", r)}
+	s := section{kind: "Leak check", heading: "Does the service leak?", Bench: r.Bench, About: r.View.About, Fixed: r.Params.String(), Alarm: r.Soak.Verdict == measure.Leak || r.Status != measure.OK, Profiles: profileOf("", r)}
 	s.Finding, s.Others = verdict(r)
 
 	levels := grid{Metrics: []string{"before", "end of load", "at the end", "per request", "verdict"}}
@@ -54,7 +54,14 @@ func soakSection(r *measure.Record) section {
 		}
 	}
 	s.Panels = soakPanels(r)
+	s.view, s.records, s.Load = r.View, []*measure.Record{r}, factsOfLoad(r)
+	s.sure, s.lead = soakCertainty(r), firstCharts(1, s.Panels)
 	return s
+}
+
+func soakCertainty(r *measure.Record) string {
+	return fmt.Sprintf("From one soak of %s requests in %s. A slower leak, or one on another path, would need a soak of its own.",
+		grouped(r.Metrics[measure.Ops]), roughRange(measure.Seconds, []float64{r.Metrics[measure.Seconds]}))
 }
 
 // rate words an amount a request. A minute one is noise, and reads better as none.

@@ -13,7 +13,8 @@ type chart struct {
 	Title, Subtitle string
 	x, y            axis
 	lines           []line
-	bars            bool      // x counts categories, and each dot is a bar
+	crosses         []dot     // where something failed
+	limit           tick      // an x to draw a line at, if it has a text
 	fine            bool      // the lines have many dots
 	marks           []float64 // values of x at which something happened
 	idleFrom        float64   // the x from which there was no load, or 0
@@ -65,15 +66,13 @@ func (c chart) SVG() template.HTML {
 		out.printf(`<text x="%.1f" y="%g" text-anchor="middle">%s</text>`, c.left(t.value), plotBottom+16, t.text)
 	}
 	out.printf(`<text x="%g" y="%g" text-anchor="middle">%s</text>`, (plotLeft+plotRight)/2+4, chartHeight-6, c.x.title)
-	for i, l := range c.lines {
+	c.drawLimit(&out)
+	for _, l := range c.lines {
 		out.printf(`<g class="c%d">`, l.colour%colours)
-		if c.bars {
-			c.drawBars(&out, l, i)
-		} else {
-			c.drawLine(&out, l)
-		}
+		c.drawLine(&out, l)
 		out.printf(`</g>`)
 	}
+	c.drawCrosses(&out)
 	out.printf(`</svg>`)
 	return template.HTML(out.String())
 }
@@ -113,14 +112,27 @@ func (c chart) drawLine(out *canvas, l line) {
 	}
 }
 
-func (c chart) drawBars(out *canvas, l line, nth int) {
-	width := min(48, 0.8*(c.left(1)-c.left(0))/float64(len(c.lines)))
-	base := c.top(max(c.y.lo, 0))
-	for _, d := range l.dots {
-		middle := c.left(d.x) + width*(float64(nth)-float64(len(c.lines)-1)/2)
-		from, to := min(base, c.top(d.y)), max(base, c.top(d.y))
-		out.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f"><title>%s</title></rect>`, middle-0.45*width, from, 0.9*width, to-from, d.tip)
-		c.drawInterval(out, middle, d)
+// drawLimit keeps its label on the side of the line that has more room.
+func (c chart) drawLimit(out *canvas) {
+	if c.limit.text == "" {
+		return
+	}
+	x := c.left(c.limit.value)
+	anchor, offset := "start", 5.0
+	if c.x.at(c.limit.value) > 0.35 {
+		anchor, offset = "end", -5.0
+	}
+	out.printf(`<path class="limit" d="M%.1f %gV%g"/><text class="limit" x="%.1f" y="%g" text-anchor="%s">%s</text>`,
+		x, plotTop, plotBottom, x+offset, plotTop+13, anchor, c.limit.text)
+}
+
+func (c chart) drawCrosses(out *canvas) {
+	for _, d := range c.crosses {
+		y := plotBottom
+		if d.y > 0 {
+			y = c.top(d.y)
+		}
+		out.printf(`<path class="cross c1" d="M%.1f %.1fl10 10m0-10l-10 10"><title>%s</title></path>`, c.left(d.x)-5, y-5, d.tip)
 	}
 }
 

@@ -87,7 +87,7 @@ func Record(r measure.Record) string {
 	}
 	var rows [][]string
 	for _, m := range stats.Sorted(figures) {
-		rows = append(rows, []string{label(m, r.View), quantity(m, figures[string(m)])})
+		rows = append(rows, []string{label(m, termsOf(&r)), quantity(m, figures[string(m)])})
 	}
 	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + LayOut(nil, rows, 1))
 }

@@ -21,6 +21,23 @@ func (p *panel) add(c chart, ok bool) {
 	}
 }
 
+func (p *panel) orNil() *panel {
+	if len(p.Charts) == 0 {
+		return nil
+	}
+	return p
+}
+
+// firstCharts returns the start of the first panel, or nil if there is none.
+func firstCharts(n int, panels []panel) *panel {
+	if len(panels) == 0 {
+		return nil
+	}
+	p := panels[0]
+	p.Charts = p.Charts[:min(n, len(p.Charts))]
+	return &p
+}
+
 func drawn(panels ...panel) []panel {
 	return slices.DeleteFunc(panels, func(p panel) bool { return len(p.Charts) == 0 })
 }

@@ -12,11 +12,15 @@ import (
 )
 
 func tuneSection(study *tune.Study) section {
-	s := section{Bench: study.Bench, About: study.View.About, Fixed: study.Load.String(), Grids: tuneGrids(study), Panels: tunePanels(study)}
+	s := section{kind: "Tuning", heading: "Which setting of the Go runtime?", Bench: study.Bench, About: study.View.About, Fixed: study.Load.String(), Grids: tuneGrids(study), Panels: tunePanels(study)}
 	advice := study.Advise()
 	s.Finding, s.Others = recommendation(study, advice), alternatives(study, advice)
 	s.Alarm = advice.Conclusion == tune.NothingFits
 	s.Notes = []string{"Min, max, the longest pause and peak memory are the extremes of all repeats. The other figures are medians of the repeats."}
+	s.view, s.sure, s.lead = study.View, tuneCertainty(study, advice), firstCharts(2, s.Panels)
+	for _, o := range study.Outcomes {
+		s.records = slices.Concat(s.records, o.OK, o.NotOK)
+	}
 	for _, r := range study.Profiled {
 		setting, _ := tune.SettingOf(r.Params)
 		s.Profiles = append(s.Profiles, profileOf(setting.String(), r)...)
@@ -110,7 +114,7 @@ func tunePanels(study *tune.Study) []panel {
 	sameScale("latency_ns", each.Charts)
 	overall.add(histogramChart("Histogram", "latency_ns", histograms...))
 	overall.add(timeline("Resident memory over time", "bytes", memory...))
-	return drawn(overall, each)
+	return drawn(gogcPanel(study), overall, each)
 }
 
 var criteria = map[stats.Metric]string{

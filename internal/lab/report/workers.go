@@ -63,7 +63,7 @@ func loadCrew(r *measure.Record) crew {
 		measure.Ops, measure.Errors, measure.Seconds, "latency_p50_ns", "latency_p99_ns", measure.CPUSeconds, measure.PeakRSS,
 	}, func(m stats.Metric) bool { _, ok := r.Metrics[string(m)]; return !ok })
 	for _, m := range metrics {
-		c.Values = append(c.Values, label(m, r.View))
+		c.Values = append(c.Values, label(m, termsOf(r)))
 	}
 	figures := func(of measure.Metrics) []string {
 		texts := make([]string, len(metrics))

@@ -1,5 +1,6 @@
 # The built-in suite. Save it with `busyhour run --print-suite > suite.yaml`,
 # change it, and run it with `busyhour run suite.yaml`.
+title: Go for telecom signalling
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
   - name: deadline
@@ -48,6 +49,9 @@ benchmarks:
     about: >-
       All UEs at once attach to an eNodeB over TCP and detach again, in eleven
       RRC messages each. Latency runs from a UE's first message to its last.
+    question:
+      text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
+      by: server_cpu_ns_per_op
     op: attach
     show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
     sweep:
@@ -62,6 +66,7 @@ benchmarks:
       go: busyhour rrc ue {addr} --ues {ues} --warmup 50ms --json
 
   - name: attach-work
+    question: *realtime
     about: >-
       The same storm, with a synthetic computation on each of the six messages
       that the eNodeB receives. The more of it there is, the more this measures
@@ -83,6 +88,7 @@ benchmarks:
       go: busyhour rrc ue {addr} --ues {ues} --warmup 50ms --json
 
   - name: work
+    question: *realtime
     about: >-
       Two processes take turns at the eNodeB's synthetic computation. A turn is
       as many rounds as a whole attach has in attach-work.
@@ -95,6 +101,7 @@ benchmarks:
       erlang: busyhour peer erlang work --work {work} --turns 400 --json
 
   - name: codec
+    question: *realtime
     about: >-
       An RRC reconfiguration in unaligned PER, grown by adding neighbour cells.
       Both codecs are compiled from the same ASN.1 module.
@@ -111,6 +118,7 @@ benchmarks:
       erlang: busyhour peer erlang codec --cells {cells} --duration {duration} --json
 
   - name: signal
+    question: &primitives What do the runtime's primitives cost?
     about: A signal goes round a ring of lightweight processes.
     op: signal
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
@@ -125,6 +133,7 @@ benchmarks:
       erlang: busyhour peer erlang signal --procs {procs} --signals {signals} --json
 
   - name: message
+    question: *primitives
     about: >-
       A message of so many bytes goes round a ring of 100 processes. It is
       shared (a slice, a binary) or copied at each step (a copy, a list).
@@ -140,6 +149,7 @@ benchmarks:
       erlang: busyhour peer erlang message --mode {mode} --size {size} --messages 50000 --json
 
   - name: spawn
+    question: *primitives
     about: Each process spawns the next and ends, until the last has ended.
     op: process
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
@@ -152,6 +162,7 @@ benchmarks:
       erlang: busyhour peer erlang spawn --procs {procs} --json
 
   - name: memory
+    question: *primitives
     about: >-
       Resident size as idle processes are added, fitted as bytes a process plus
       a base. Go's is a bare program: in the other benchmarks, its peak memory
@@ -167,6 +178,10 @@ benchmarks:
       erlang: busyhour peer erlang memory --procs {procs} --json
 
   - name: megaco
+    question:
+      text: &encoding Which H.248 encoding is smallest, and which fastest?
+      by: [bytes, total_ns]
+      among: encoding
     about: >-
       One message of an H.248 call flow is decoded and encoded again, in each
       encoding. The native ones stop at the types that ASN.1 gives, and
@@ -179,6 +194,7 @@ benchmarks:
       erlang-flex: busyhour megaco bench --impl erlang-flex --duration 15ms --json
 
   - name: mstone
+    question: *encoding
     about: >-
       Two workers for each H.248 encoding decode and encode the call flow, all at
       once, as cores are added.
@@ -189,6 +205,9 @@ benchmarks:
       erlang: busyhour megaco mstone --impl erlang --duration 60ms --json
 
   - name: echo
+    question:
+      text: Which server design for many connections?
+      by: [server_cpu_ns_per_op, server_bytes_per_conn]
     about: >-
       Three designs of server, each on one core, echo 1,000 bytes. A share of the
       connections talks, with one request at a time on each, and the rest idle.
@@ -211,6 +230,10 @@ benchmarks:
       go: busyhour tcp load {addr} --conns {conns} --active {active} --size 1000 --warmup 10ms --duration {duration} --json
 
   - name: pingpong
+    question:
+      text: Is the JVM faster at small round trips?
+      by: [latency_p50_ns, requests_per_second]
+      subject: scala
     about: >-
       Every client against every server: 100 connections send Ping and wait for
       Pong. Latency is the time of one round trip, and throughput counts all 100
@@ -253,6 +276,7 @@ benchmarks:
       go: busyhour http load --clients 20 --rate {rate} --warmup 20ms --duration {duration} --json
 
   - name: tune
+    question: Which GOGC?
     about: >-
       The same service is started afresh under each GOGC, and gets 10,000 requests
       a second.
@@ -263,3 +287,19 @@ benchmarks:
       duration: [3s]
     commands:
       go: busyhour tune --repeat 1 --rate 10000 --warmup 20ms --duration {duration} --json
+
+  - name: soak
+    question: Does the service leak?
+    about: >-
+      The same service gets 5,000 requests a second, and then none, while its live
+      heap, goroutines and descriptors are watched. It takes 10 s to tell.
+    op: request
+    repeat: 1 # a soak gives its own verdict
+    sweep:
+      duration: [10500ms]
+      settle: [500ms]
+    full:
+      duration: [1m]
+      settle: [10s]
+    commands:
+      go: busyhour soak --rate 5000 --duration {duration} --settle {settle} --json

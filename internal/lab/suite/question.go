@@ -61,3 +61,38 @@ func (b benchmark) contenders(among string) (names []string, known bool) {
 
 // oneLine joins the lines of a text, so that a question is the same however YAML folded it.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Finished returns the records that can be presented without waiting for the
+// pending trials. Benchmarks wait for each other if they share a question, or if
+// one is put beside the other.
+func Finished(records []measure.Record, pending []Trial) (finished []measure.Record) {
+	views, waiting := map[string]measure.View{}, map[string]bool{}
+	for i := range records {
+		views[records[i].Bench] = records[i].View
+	}
+	for _, t := range pending {
+		views[t.Bench], waiting[t.Bench] = t.View, true
+	}
+	for known := 0; known < len(waiting); {
+		known = len(waiting)
+		questions := map[string]bool{}
+		for bench := range waiting {
+			questions[views[bench].Question.Text] = true
+		}
+		delete(questions, "")
+		for bench, view := range views {
+			if questions[view.Question.Text] || waiting[view.Beside] {
+				waiting[bench] = true
+			}
+			if waiting[bench] && view.Beside != "" {
+				waiting[view.Beside] = true
+			}
+		}
+	}
+	for _, r := range records {
+		if !waiting[r.Bench] {
+			finished = append(finished, r)
+		}
+	}
+	return finished
+}

@@ -48,3 +48,23 @@ func TestFaultyQuestions(t *testing.T) {
 		}
 	}
 }
+
+func TestFinished(t *testing.T) {
+	asking := measure.View{Question: measure.Question{Text: "Why?"}}
+	records := []measure.Record{
+		{Bench: "alone"}, {Bench: "first", View: asking}, {Bench: "leaning", View: measure.View{Beside: "first"}},
+	}
+	for want, pending := range map[string]Trial{
+		"alone":               {Bench: "second", View: asking},
+		"first leaning":       {Bench: "alone"},
+		"alone first leaning": {Bench: "other"},
+	} {
+		var got []string
+		for _, r := range Finished(records, []Trial{pending}) {
+			got = append(got, r.Bench)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("with %s pending: got %q, want %s", pending.Bench, got, want)
+		}
+	}
+}

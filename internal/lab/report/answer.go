@@ -1,0 +1,276 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// An answer is a sentence or two. Past these limits it refers to the details.
+const (
+	mostStatements = 4 // each about one set of winners
+	mostClauses    = 4 // in a statement, each about one metric
+	mostNames      = 3
+)
+
+// conclusions words who is ahead in what. The first statement is a sentence, and the others share a second.
+func conclusions(contests []*contest) []string {
+	statements := slices.Concat(statementsOf(contests, decided), statementsOf(contests, tied))
+	if len(statements) == 0 {
+		statements = statementsOf(contests, tooClose)
+	}
+	// A figure with nothing beside it is worth a place only if its contest has no other.
+	alone := slices.DeleteFunc(slices.Clone(contests), func(c *contest) bool {
+		return slices.ContainsFunc(c.lineups, func(l *lineup) bool { return l.outcome != uncompared })
+	})
+	statements = append(statements, levelsOf(alone)...)
+	if len(statements) == 0 {
+		return []string{"Too many repeats failed to give a figure."}
+	}
+	if len(statements) > mostStatements {
+		statements = append(statements[:mostStatements], "the details have the rest")
+	}
+	sentences := []string{statements[0] + "."}
+	if len(statements) > 1 {
+		sentences = append(sentences, strings.Join(statements[1:], "; ")+".")
+	}
+	return sentences
+}
+
+// statementsOf gives one for each set of sides, such as "a beats b on time (…) and memory (…)".
+// Names are never capitalized, since they are the suite's own.
+func statementsOf(contests []*contest, of outcome) []string {
+	var groups [][]claim
+	for _, c := range contests {
+		for _, own := range c.claims(of) {
+			i := slices.IndexFunc(groups, func(g []claim) bool { return g[0].alike[0].sameSides(own.alike[0]) })
+			if i < 0 {
+				i = len(groups)
+				groups = append(groups, nil)
+			}
+			groups[i] = append(groups[i], own)
+		}
+	}
+	var statements []string
+	for _, group := range groups {
+		var clauses []string
+		for _, c := range group {
+			clauses = append(clauses, fmt.Sprintf("%s%s (%s)", c.name, c.where(), c.figures()))
+		}
+		statements = append(statements, sides(group[0].typical())+" on "+list(atMost(clauses, mostClauses), "and"))
+	}
+	return statements
+}
+
+func sides(l *lineup) string {
+	ahead := list(atMost(contenderNames(l.ahead), mostNames), "and")
+	switch l.outcome {
+	case tied:
+		return ahead + " are level"
+	case tooClose:
+		return ahead + " could not be told apart"
+	}
+	verb := " beats "
+	if len(l.ahead) > 1 {
+		verb = " beat "
+	}
+	if len(l.behind) >= mostNames {
+		return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(l.behind))
+	}
+	return ahead + verb + list(contenderNames(l.behind), "and")
+}
+
+// where names the points of a claim, unless they are all of the contest's.
+func (c claim) where() string {
+	var some, all []measure.Params
+	for _, l := range c.lineups {
+		if slices.Contains(c.alike, l) {
+			some = append(some, l.params)
+		}
+		if len(l.ranked) > 0 {
+			all = append(all, l.params)
+		}
+	}
+	return whereAmong(some, all)
+}
+
+// figures gives those of the best, and of the best that is behind. Over a sweep
+// that changes them manyfold, two ranges would say less than their ratio does.
+func (c claim) figures() string {
+	var best, next, margins []float64
+	for _, l := range c.alike {
+		best = append(best, l.ahead[0].Value)
+		margins = append(margins, l.margin())
+		if l.outcome == decided {
+			next = append(next, l.behind[0].Value)
+		} else {
+			next = append(next, l.ahead[len(l.ahead)-1].Value)
+		}
+	}
+	l := c.typical()
+	const manyfold = 3
+	switch {
+	case l.outcome == tied:
+		return roughRange(c.metric, append(best, next...))
+	case l.outcome == decided && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
+		return "by " + roughRange("", margins) + " times"
+	}
+	own, other := roughRange(c.metric, best), roughRange(c.metric, next)
+	if own == other && len(c.alike) == 1 {
+		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
+	}
+	if len(l.behind) > 1 {
+		return own + " against " + other + " for the next"
+	}
+	return own + " against " + other
+}
+
+// levelsOf words contests in which nothing was compared, with a statement for each contender.
+func levelsOf(contests []*contest) []string {
+	var names []string
+	clauses := map[string][]string{}
+	for _, c := range contests {
+		values := map[string][]float64{}
+		for _, l := range c.lineups {
+			for _, who := range l.ranked {
+				values[who.name] = append(values[who.name], who.Value)
+				if !slices.Contains(names, who.name) {
+					names = append(names, who.name)
+				}
+			}
+		}
+		for name, own := range values {
+			clause := c.name + " is " + roughRange(c.metric, own)
+			if len(own) > 1 && len(c.table.Axes) > 0 {
+				clause += ", by " + list(atMost(c.table.Axes, mostNames), "and")
+			}
+			clauses[name] = append(clauses[name], clause)
+		}
+	}
+	var statements []string
+	for i, name := range names {
+		statement := list(atMost(clauses[name], mostClauses), "and")
+		if name != "" {
+			statement = "with " + name + ", " + statement
+		}
+		if i <= 1 {
+			statement = capitalize(statement) // these two may begin a sentence
+		}
+		statements = append(statements, statement)
+	}
+	return statements
+}
+
+// absences words what the answer cannot do without: a subject that was not
+// measured, a lone contender's missing rival, and any contender that only failed.
+func absences(contests []*contest) []string {
+	var sentences []string
+	for _, c := range contests {
+		compared := slices.ContainsFunc(c.lineups, func(l *lineup) bool { return len(l.ranked) > 1 })
+		for _, who := range c.neverMeasured() {
+			r := who.cell.NotOK[0]
+			switch {
+			case who.name == c.table.View.Question.Subject:
+				sentences = append(sentences, fmt.Sprintf("Not answered, as %s %s", who.name, whatBecameOf(r)))
+			case !compared || r.Status == measure.Failed:
+				sentences = append(sentences, fmt.Sprintf("%s %s", cmp.Or(who.name, "It"), whatBecameOf(r)))
+			}
+		}
+	}
+	return slices.Compact(sentences)
+}
+
+// neverMeasured lists the contenders that have no figure at any point, because they failed or were skipped.
+func (c *contest) neverMeasured() []contender {
+	seen := map[string]bool{}
+	for _, l := range c.lineups {
+		for _, who := range l.ranked {
+			seen[who.name] = true
+		}
+	}
+	var missing []contender
+	for _, l := range c.lineups {
+		for _, who := range l.absent {
+			if !seen[who.name] && len(who.cell.NotOK) > 0 {
+				seen[who.name] = true
+				missing = append(missing, who)
+			}
+		}
+	}
+	return missing
+}
+
+// whatBecameOf ends a sentence about a trial with its cause. The remedy, after a semicolon, is in the notes.
+func whatBecameOf(r *measure.Record) string {
+	cause, _, _ := strings.Cut(r.Reason, "\n")
+	cause, _, _ = strings.Cut(cause, "; ")
+	verb := "failed"
+	if r.Status == measure.Skipped {
+		verb = "was skipped"
+	}
+	return strings.TrimRight(verb+": "+cause, ":.? ") + "."
+}
+
+// unmetRequirements says whether the loads of a suite kept to their --require bounds.
+func unmetRequirements(contests []*contest) []string {
+	type key struct{ impl, bound string }
+	var order []key
+	var bounds []string
+	missed, tried := map[key]int{}, map[key]int{}
+	for _, t := range tablesOf(contests) {
+		for _, r := range measuredIn(t) {
+			// A capacity is by definition a rate at which they were met.
+			if r.Capacity != nil {
+				continue
+			}
+			for _, requirement := range r.Requirements {
+				k := key{r.Impl, requirement.Bound}
+				if tried[k] == 0 {
+					order = append(order, k)
+				}
+				if !slices.Contains(bounds, k.bound) {
+					bounds = append(bounds, k.bound)
+				}
+				tried[k]++
+				if !requirement.Met {
+					missed[k]++
+				}
+			}
+		}
+	}
+	var clauses []string
+	for _, k := range order {
+		if missed[k] > 0 {
+			clauses = append(clauses, fmt.Sprintf("%s did not meet %s in %d of %s", cmp.Or(k.impl, "The load"), k.bound, missed[k], count(tried[k], "trial")))
+		}
+	}
+	switch {
+	case len(clauses) > 0:
+		return []string{strings.Join(atMost(clauses, mostClauses), "; ") + "."}
+	case len(bounds) > 0:
+		return []string{"Every trial met " + list(atMost(bounds, mostClauses), "and") + "."}
+	}
+	return nil
+}
+
+func tablesOf(contests []*contest) []*stats.Table {
+	var tables []*stats.Table
+	for _, c := range contests {
+		tables = append(tables, c.table)
+	}
+	return slices.Compact(tables)
+}
+
+func measuredIn(t *stats.Table) []*measure.Record {
+	var records []*measure.Record
+	for _, p := range t.Points {
+		for _, impl := range p.Impls {
+			records = append(records, p.Cells[impl].Measured...)
+		}
+	}
+	return records
+}

@@ -1,0 +1,150 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+// certainty says how far an answer's comparisons are settled, and what they leave out.
+func certainty(contests []*contest) []string {
+	var settled, open []*lineup
+	var alone []contender
+	for _, c := range contests {
+		for _, l := range c.lineups {
+			switch l.outcome {
+			case uncompared:
+				alone = append(alone, l.ranked...)
+			case tooClose:
+				open = append(open, l)
+			default:
+				settled = append(settled, l)
+			}
+		}
+	}
+	sentences := []string{howSettled(settled, open), whatIsOpen(contests, open)}
+	if len(settled)+len(open) == 0 {
+		sentences = []string{howSteady(alone)}
+	}
+	if slices.ContainsFunc(settled, func(l *lineup) bool { return l.outcome == decided && len(l.ahead) > 1 }) {
+		sentences = append(sentences, "Those named together were not told apart.")
+	}
+	for _, c := range contests {
+		if c.scope != "" {
+			sentences = append(sentences, "The figures are those with "+c.scope+".")
+		}
+		for _, who := range c.neverMeasured() {
+			if who.cell.NotOK[0].Status == measure.Skipped && len(settled)+len(open) > 0 && who.name != c.table.View.Question.Subject {
+				sentences = append(sentences, who.name+" could not run here.")
+			}
+		}
+	}
+	for _, t := range tablesOf(contests) {
+		sentences = append(sentences, strings.TrimSpace(failures(t)))
+	}
+	return sentences
+}
+
+func howSettled(settled, open []*lineup) string {
+	all := slices.Concat(settled, open)
+	if len(all) == 0 {
+		return ""
+	}
+	var repeats []float64
+	paired := true
+	for _, l := range all {
+		repeats = append(repeats, float64(l.decisive.N))
+		paired = paired && l.decisive.Paired
+	}
+	basis := roughRange("", repeats) + " repeats"
+	switch {
+	case slices.Max(repeats) <= 1:
+		basis = "a single repeat"
+	case paired:
+		basis += " that took turns"
+	}
+	switch {
+	case len(settled) == 0:
+		return "Not sure: nothing is settled by " + basis + "."
+	case len(all) == 1:
+		return "Settled at 95% confidence, by " + basis + "."
+	case len(open) == 0:
+		return fmt.Sprintf("All %d comparisons are settled at 95%% confidence, by %s.", len(all), basis)
+	}
+	return fmt.Sprintf("Of %d comparisons, %d settled at 95%% confidence, by %s.", len(all), len(settled), basis)
+}
+
+// whatIsOpen names the comparisons that are too noisy, with the repeats that would settle them.
+func whatIsOpen(contests []*contest, open []*lineup) string {
+	if len(open) == 0 {
+		return ""
+	}
+	if slices.ContainsFunc(open, func(l *lineup) bool { return l.decisive.N < stats.MinCompared }) {
+		return fmt.Sprintf("There are too few repeats to tell; try %d.", stats.MinRepeats)
+	}
+	var names []string
+	for _, c := range contests {
+		noisy := slices.DeleteFunc(slices.Clone(c.lineups), func(l *lineup) bool { return l.outcome != tooClose })
+		if len(noisy) > 0 {
+			names = append(names, c.name+claim{c, noisy}.where())
+		}
+	}
+	repeats := 0
+	for _, l := range open {
+		if l.decisive.Repeats == 0 {
+			repeats = 0
+			break
+		}
+		repeats = max(repeats, l.decisive.Repeats)
+	}
+	return fmt.Sprintf("Too noisy to tell: %s (%s).", list(atMost(names, mostNames), "and"), remedy(repeats))
+}
+
+// howSteady words the intervals of figures that were compared with nothing.
+func howSteady(figures []contender) string {
+	if len(figures) == 0 {
+		return ""
+	}
+	fewest, widest := figures[0].N, 0.0
+	for _, f := range figures {
+		fewest = min(fewest, f.N)
+		if f.Bounded() && f.Value != 0 {
+			widest = max(widest, (f.Hi-f.Value)/f.Value, (f.Value-f.Lo)/f.Value)
+		}
+	}
+	if slices.ContainsFunc(figures, func(f contender) bool { return !f.Bounded() }) {
+		return fmt.Sprintf("From %s, with no interval.", count(fewest, "repeat"))
+	}
+	return fmt.Sprintf("Within %s at 95%% confidence, by %s.", margin(widest), count(fewest, "repeat"))
+}
+
+// caveats says what else may have swayed some records.
+func caveats(records []*measure.Record) []string {
+	disturbed := 0
+	others := map[string]bool{}
+	for _, r := range records {
+		ofConditions := r.ConditionWarnings()
+		if len(ofConditions) > 0 {
+			disturbed++
+		}
+		for _, warning := range r.Warnings {
+			if !slices.Contains(ofConditions, warning) && r.Status != measure.Skipped {
+				others[warning] = true
+			}
+		}
+	}
+	var sentences []string
+	switch {
+	case disturbed > 0 && len(records) == 1:
+		sentences = append(sentences, "The machine was busy meanwhile.")
+	case disturbed > 0:
+		sentences = append(sentences, fmt.Sprintf("The machine was busy during %d of %s.", disturbed, count(len(records), "result")))
+	}
+	if len(others) > 0 {
+		sentences = append(sentences, "See "+count(len(others), "warning")+".")
+	}
+	return sentences
+}
