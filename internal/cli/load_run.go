@@ -67,12 +67,18 @@ func (r *loadRunner) run(ctx context.Context, cmd *cobra.Command, l load.Load) e
 		return r.runOnCluster(ctx, cmd, l)
 	}
 	return r.show.measure(func() (measure.Record, error) {
-		if r.capacity {
-			return load.FindCapacity(ctx, l, showCapacityStep)
-		}
-		announce(r.spread.start.Time)
-		return distribute.RunPart(ctx, l, r.spread.shard.Shard, r.spread.start.Time)
+		rec, err := r.runHere(ctx, l)
+		rec.CommandLine = commandLine(cmd)
+		return rec, err
 	})
+}
+
+func (r *loadRunner) runHere(ctx context.Context, l load.Load) (measure.Record, error) {
+	if r.capacity {
+		return load.FindCapacity(ctx, l, showCapacityStep)
+	}
+	announce(r.spread.start.Time)
+	return distribute.RunPart(ctx, l, r.spread.shard.Shard, r.spread.start.Time)
 }
 
 // runUntilInterrupted is run for a load that has no steps, and nothing to prepare.
@@ -127,6 +133,7 @@ func (r *loadRunner) runOnCluster(ctx context.Context, cmd *cobra.Command, l loa
 			return nil, err
 		}
 		finishWatch(sum)
+		sum.CommandLine = commandLine(cmd)
 		return []measure.Record{*sum}, err
 	})
 }

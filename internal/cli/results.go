@@ -87,8 +87,10 @@ func (f resultFlags) print(records []measure.Record) {
 		if len(rec.Metrics) > 0 || rec.Parts == nil {
 			fmt.Fprint(stdout, f.table(rec))
 		}
-		if workers := report.Workers(rec); workers != "" {
-			fmt.Fprint(stdout, "\n", workers)
+		for _, more := range []string{report.Workers(rec), report.Requirements(rec), report.Capacity(rec)} {
+			if more != "" {
+				fmt.Fprint(stdout, "\n", more)
+			}
 		}
 		warnAll(rec.Warnings)
 	}

@@ -26,6 +26,7 @@ type runFlags struct {
 	points                   []int
 	out                      string
 	resume, printSuite, json bool
+	output                   runOutput
 }
 
 func runCommand() *cobra.Command {
@@ -35,10 +36,10 @@ func runCommand() *cobra.Command {
 		Short: "Run a suite of benchmarks, and draw its report",
 		Long: `Run a suite of benchmarks, and draw its report.
 
-Without SUITE it runs the built-in one, in about two minutes: an LTE attach storm and
-the micro-benchmarks, in Go and, if it is installed, in Erlang. Results go to
-results.jsonl as each trial ends, and then to report.html. It exits 1 if a trial
-failed.
+Without SUITE it runs the built-in one, in about two minutes. That asks whether Go is
+fit for soft real-time signalling beside Erlang, and six more questions. Each answer
+is printed as soon as it is known. Results go to results.jsonl as each trial ends, and
+then to report.html. It exits 1 if a trial failed.
 
 With --baseline and --fail-over it is a gate for CI. The suite has the old program
 and the new as two commands or two servers, and they take turns. It exits 1 unless
@@ -51,6 +52,7 @@ the new is shown to be within the limit.`,
   busyhour run --full --on kubernetes --workers 8 --image busyhour --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			surviveClosedPipe() // as tables are printed on the way, `| head` would end the run
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return f.run(ctx, cmd, cmp.Or(args...))
@@ -263,6 +265,9 @@ func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Tri
 	bar := newProgress(len(trials))
 	defer bar.close()
 	for i, t := range trials {
+		if i == 0 || t.Bench != trials[i-1].Bench {
+			bar.setAside(func() { f.beginBenchmark(results, trials, i, bar == nil) })
+		}
 		bar.show(i, t.String())
 		records, err := runner.Do(ctx, t)
 		if err != nil {
@@ -275,15 +280,30 @@ func (f *runFlags) runTrials(ctx context.Context, dir string, trials []suite.Tri
 	return nil
 }
 
+// beginBenchmark prints what is known before trial i, which is the first of its benchmark.
+func (f *runFlags) beginBenchmark(results *recorder.Recorder, trials []suite.Trial, i int, noBar bool) {
+	if f.json {
+		return // each record is printed as it comes
+	}
+	// With --max-repeat, any benchmark may yet get more trials.
+	if f.MaxRepeat == 0 {
+		f.output.printFinished(results.Results().Records, trials[i:])
+	}
+	if noBar {
+		fmt.Fprintf(stderr, "running %s, from trial %d of %d\n", report.Printable(trials[i].Bench), i+1, len(trials))
+	}
+}
+
 // conclude presents whatever was measured, however the run ended.
 func (f *runFlags) conclude(results *measure.Results, ended error) error {
 	if f.gate.on && ended == nil {
 		ended = f.judge(results.Records)
 	}
-	if !f.json {
-		fmt.Fprint(stdout, report.Tables(results.Records), report.Workers(results.Records...))
+	if f.json {
+		fmt.Fprint(stderr, report.Notes(results.Records))
+	} else {
+		f.output.printRest(results.Records)
 	}
-	fmt.Fprint(stderr, report.Notes(results.Records))
 	if err := errors.Join(saveReport(results), ended); err != nil {
 		return err
 	}
