@@ -57,7 +57,7 @@ func TestEveryPrefixIsRefused(t *testing.T) {
 func callFlow(tb testing.TB) (messages []*megaco.Message) {
 	fail := func(err error) { tb.Fatal(err) }
 	source := codec.Source{Fault: fail, Warn: fail, Found: func(m *megaco.Message, _ input.Message) { messages = append(messages, m) }}
-	source.Read(strings.NewReader(codec.CallFlow), "callflow.txt")
+	source.Read(strings.NewReader(codec.CallFlow), "the call flow")
 	return messages
 }
 

@@ -1,9 +1,11 @@
 package codec
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/measure"
@@ -30,6 +32,41 @@ func TestTheCallFlowFitsEveryEncodingAndDialect(t *testing.T) {
 			if rec := set.Bench(time.Microsecond); rec.Status != measure.OK || int(rec.Metrics[Messages]) != len(samples) {
 				t.Errorf("%s: %s %s", set.Name(), rec.Reason, set.Warning())
 			}
+		}
+	}
+}
+
+// A codec that is quick only on short, plain messages should not pass for quick.
+func TestTheCallFlowIsVaried(t *testing.T) {
+	samples, _ := read(CallFlow)
+	var all []byte
+	byVersion := map[int]int{}
+	for _, sample := range samples {
+		byVersion[int(sample.Message.Version)]++
+		text, err := Pretty.Append(nil, sample.Message, binary.Option{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, text...)
+	}
+	for version := 1; version <= 3; version++ {
+		if byVersion[version] < 10 {
+			t.Errorf("%d messages have version %d", byVersion[version], version)
+		}
+	}
+	const meanOfOTPs = 336 // bytes of pretty text, in the set that OTP measures itself with
+	if mean := len(all) / len(samples); mean < meanOfOTPs*95/100 || mean > meanOfOTPs*105/100 {
+		t.Errorf("a message has %d bytes on average", mean)
+	}
+	words := strings.FieldsFunc(string(all), func(r rune) bool { return !unicode.IsLetter(r) })
+	for keyword := range strings.FieldsSeq(`
+		Transaction Reply Pending TransactionResponseAck Segment Authentication Error
+		Add Modify Move Subtract AuditValue AuditCapability Notify ServiceChange
+		Media Local Remote LocalControl TerminationState Modem Mux Events EventBuffer ObservedEvents
+		Embed Signals SignalList DigitMap Audit Statistics Packages
+		Topology Priority Emergency IEPSCall ContextAttr ContextAudit RegulatedNotify SPADirection`) {
+		if !slices.Contains(words, keyword) {
+			t.Errorf("no message has %s", keyword)
 		}
 	}
 }

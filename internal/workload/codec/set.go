@@ -1,7 +1,7 @@
 package codec
 
 import (
-	_ "embed" // for the call flow
+	_ "embed" // for the call flows
 	"fmt"
 	"reflect"
 
@@ -10,10 +10,19 @@ import (
 	"github.com/busyhour/busyhour/megaco/binary"
 )
 
-// CallFlow is the text of the messages that are measured by default.
-//
-//go:embed callflow.txt
-var CallFlow string
+var (
+	//go:embed access_v1.txt
+	incomingCall string
+	//go:embed access_v3.txt
+	outgoingCall string
+	//go:embed trunk_v2.txt
+	trunkFlow string
+	//go:embed conference_v3.txt
+	conferenceFlow string
+)
+
+// CallFlow is the text of the messages that are measured by default: those of four gateways, in versions 1 to 3.
+var CallFlow = outgoingCall + incomingCall + trunkFlow + conferenceFlow
 
 // A Sample is a message to measure, and where it came from.
 type Sample struct {
