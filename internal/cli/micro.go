@@ -30,9 +30,12 @@ func microCommands(path string, run func(micro.Benchmark, measure.Params, result
 			Short:   b.About,
 			Example: fmt.Sprintf("  %s %s --%s %s", path, b.Name, b.Params[0].Name, b.Params[0].Default),
 			Args:    cobra.NoArgs,
-			RunE: func(*cobra.Command, []string) error {
+			RunE: func(cmd *cobra.Command, _ []string) error {
 				var params measure.Params
 				for i, p := range b.Params {
+					if p.Default == "" && !cmd.Flags().Changed(p.Name) {
+						continue
+					}
 					value, err := p.Check(strings.TrimSpace(values[i]))
 					if err != nil {
 						return usageError{err}

@@ -33,7 +33,16 @@ run("tcp_serve", Params) ->
 run("tcp_load", Params) ->
     tcp_load:run(maps:from_list(Params));
 run(Name, Params) ->
-    meter:print(Name, Params, benchmark(Name, maps:from_list(Params))).
+    Args = maps:from_list(Params),
+    ok = check_threads(Args, erlang:system_info(schedulers_online)),
+    meter:print(Name, Params, benchmark(Name, Args)).
+
+%% The user's ERL_FLAGS come after ours, and may have set another number.
+-spec check_threads(args(), pos_integer()) -> ok.
+check_threads(#{threads := Wanted}, Online) when Wanted =/= Online ->
+    throw({fatal, io_lib:format("--threads is ~b, and the runtime has ~b; take +S out of ERL_FLAGS", [Wanted, Online])});
+check_threads(_, _) ->
+    ok.
 
 -spec benchmark(string(), args()) -> meter:result().
 benchmark("signal", Args) -> micro:signal(Args);

@@ -4,6 +4,7 @@ package micro
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,7 @@ type Benchmark struct {
 
 // A Param is a benchmark's setting: one of Choices, or a number from Min to Max.
 // That of the one named duration is milliseconds, and is written as a time.
+// One with no default may be left out.
 type Param struct {
 	Name, Usage, Default string
 	Choices              []string
@@ -30,24 +32,31 @@ type Param struct {
 
 const (
 	duration = "duration"
+	threads  = "threads"
 	maxProcs = 10_000_000
 	maxCount = 1<<31 - 1
 )
+
+// threadsParam is for the benchmarks of processes, whose cost depends on whether they cross threads.
+var threadsParam = Param{threads, "run the processes on `N` threads (default one a core)", "", nil, 1, 1024}
 
 // Benchmarks lists them all.
 var Benchmarks = []Benchmark{
 	{"signal", "Pass a signal round a ring of lightweight processes", "signal", []Param{
 		{"procs", "`N` processes in the ring", "1000", nil, 1, maxProcs},
 		{"signals", "`M` signals in all", "1000000", nil, 1, maxCount},
+		threadsParam,
 	}, signal},
 	{"message", "Pass a message round a ring, sharing it or copying it", "message", []Param{
 		{"mode", "the `mode`: share (a slice; in Erlang a binary) or copy (a copy; a list)", "share", []string{"share", "copy"}, 0, 0},
 		{"size", "`bytes` in the message", "1024", nil, 32, 32 << 20},
 		{"procs", "`N` processes in the ring", "100", nil, 1, maxProcs},
 		{"messages", "`M` messages in all", "200000", nil, 1, maxCount},
+		threadsParam,
 	}, message},
 	{"spawn", "Let each process spawn the next, until the last ends", "process", []Param{
 		{"procs", "`N` processes in all", "1000000", nil, 1, maxCount},
+		threadsParam,
 	}, spawn},
 	{"work", "Let two processes take turns at the eNodeB's synthetic computation", "turn", []Param{
 		{"work", "`rounds` of it in a turn, as in rrc enb --work", "5000", nil, 0, maxCount},
@@ -87,6 +96,10 @@ func (p Param) Check(value string) (string, error) {
 
 // Run runs the benchmark, with a checked value for each of its parameters.
 func (b Benchmark) Run(params measure.Params) (measure.Record, error) {
+	if n := args(params).number(threads); n > 0 {
+		before := runtime.GOMAXPROCS(n)
+		defer runtime.GOMAXPROCS(before)
+	}
 	rec, err := b.run(args(params))
 	rec.Bench, rec.Impl, rec.Params = b.Name, "go", params
 	rec.View.Op = b.Op
@@ -109,7 +122,7 @@ func (a args) text(name string) string {
 }
 
 func (a args) number(name string) int {
-	n, _ := strconv.Atoi(a.text(name)) // Check has seen it
+	n, _ := strconv.Atoi(a.text(name)) // Check has seen it, or it was left out
 	return n
 }
 

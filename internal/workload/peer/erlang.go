@@ -74,7 +74,7 @@ func (e Erlang) ENB(listen *net.TCPAddr, settings measure.Params, processes int)
 }
 
 // Command returns the command that runs one of the peer's programs, with room
-// for so many Erlang processes.
+// for so many Erlang processes. A parameter named threads sets the number of schedulers.
 func (e Erlang) Command(program string, params measure.Params, processes int) *exec.Cmd {
 	args := []string{
 		"-noinput", "-boot", "no_dot_erlang", "-pa", e.Dir,
@@ -87,6 +87,9 @@ func (e Erlang) Command(program string, params measure.Params, processes int) *e
 	const defaultTable, spare = 1 << 18, 10_000
 	if processes+spare > defaultTable {
 		args = append(args, "+P", strconv.Itoa(processes+spare))
+	}
+	if threads, ok := params.Get("threads"); ok {
+		args = append(args, "+S", threads+":"+threads)
 	}
 	cmd := exec.Command(e.erl, slices.Concat(args, []string{"-run", "busyhour", "main", program}, words(params))...)
 	cmd.Env = append(cmd.Environ(), "ERL_CRASH_DUMP_SECONDS=0") // leave no dump in the user's folder
