@@ -14,7 +14,7 @@ import (
 
 func tcpCommand() *cobra.Command {
 	return group("tcp", "TCP at scale: an echo server in three designs, and a load that checks every byte", echoExample,
-		tcpServeCommand(), tcpLoadCommand(), tcpWorkerCommand())
+		tcpServeCommand(), tcpLoadCommand(), tcpSweepCommand(), tcpWorkerCommand())
 }
 
 const echoExample = "  busyhour tcp serve --engine epoll --listen 127.0.0.1:7007 &\n" +

@@ -23,7 +23,7 @@ prints its connections, bytes and peak concurrency.`,
 		Example: echoExample + "\n  busyhour tcp serve --engine select --threads 1 --reply Pong",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !slices.Contains([]string{tcp.Goroutine, tcp.Epoll, tcp.Select}, f.Engine) {
+			if !slices.Contains(tcp.Engines, f.Engine) {
 				return usagef("--engine is %q, and should be goroutine, epoll or select", f.Engine)
 			} else if f.Engine == tcp.Goroutine && cmd.Flags().Changed("threads") {
 				return usagef("--threads is for the epoll and select engines; for goroutines, set GOMAXPROCS")

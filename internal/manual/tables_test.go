@@ -32,6 +32,7 @@ var standIns = []substitution{
 	{`^(go run ./cmd/)?busyhour run( suite\.yaml --out \S+)?$`, `$0 --only spawn --repeat 1`},
 	{`^busyhour run examples/\S+`, `$0 --repeat 1`},
 	{`^busyhour run (.*--(only|full).*|suite\.yaml$)`, `$0 --dry-run`},
+	{`^busyhour tcp sweep$`, `$0 --conns 100,200 --repeat 1`},
 	{`^busyhour tune$`, `$0 --repeat 1 --duration 100ms --warmup 20ms`},
 	{`^busyhour megaco (bench|mstone)\b.*`, `$0 --duration 10ms`},
 

@@ -23,6 +23,9 @@ const (
 	Select    = "select"
 )
 
+// Engines lists them all.
+var Engines = []string{Epoll, Select, Goroutine}
+
 // How long a server that has no descriptors leaves its listener alone.
 const acceptPause = 100 * time.Millisecond
 
