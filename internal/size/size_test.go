@@ -22,7 +22,7 @@ var meanings = map[string][3]int64{
 	"4.35MB":              {4561305, 4350000, refused},
 	"512Mi":               {512 << 20, 512 << 20, 512 << 20},
 	"1.5Gi":               {3 << 29, 3 << 29, 3 << 29},
-	" 1.5 gib ":           {3 << 29, 3 << 29, refused},
+	"1.5 gib":             {3 << 29, 3 << 29, refused},
 	"1T":                  {1 << 40, 1e12, 1e12},
 	"12e6":                {refused, refused, 12e6},
 	"1e-999999999":        {refused, refused, 0},

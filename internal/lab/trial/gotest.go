@@ -51,11 +51,12 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 		key, value, isSetting := strings.Cut(string(part[1:]), "=")
 		// A part whose key is taken stays in the name, or two benchmarks would pass for one.
 		_, taken := settings.Get(key)
-		if isSetting && !taken && key != goTestParam && key != packageParam {
+		switch {
+		case isSetting && !taken && key != goTestParam && key != packageParam:
 			settings = settings.With(key, value)
-		} else if part[0] == '-' {
+		case part[0] == '-':
 			settings = settings.With("gomaxprocs", string(part[1:]))
-		} else {
+		default:
 			name += string(part)
 		}
 	}
