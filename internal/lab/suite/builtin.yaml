@@ -135,31 +135,34 @@ benchmarks:
   - name: message
     question: *primitives
     about: >-
-      A message of so many bytes goes round a ring of 100 processes. It is
-      shared (a slice, a binary) or copied at each step (a copy, a list).
+      A message of so many bytes goes to and fro between two processes, or round a
+      ring of more. It is shared (a slice, a binary) or copied at each step (a copy, a list).
     op: message
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
     sweep:
       mode: [share, copy]
       size: [4096]
+      procs: [2]
     full:
+      procs: [2, 100]
       size: {from: 32, to: 131072, times: 4}
     commands:
-      go: busyhour micro message --mode {mode} --size {size} --messages 50000 --json
-      erlang: busyhour peer erlang message --mode {mode} --size {size} --messages 50000 --json
+      go: busyhour micro message --mode {mode} --size {size} --procs {procs} --messages 50000 --json
+      erlang: busyhour peer erlang message --mode {mode} --size {size} --procs {procs} --messages 50000 --json
 
   - name: spawn
     question: *primitives
-    about: Each process spawns the next and ends, until the last has ended.
+    about: Each process spawns the next and ends, on one thread and on two.
     op: process
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
     sweep:
+      threads: [1, 2]
       procs: [100000]
     full:
       procs: [10000, 100000, 1000000]
     commands:
-      go: busyhour micro spawn --procs {procs} --json
-      erlang: busyhour peer erlang spawn --procs {procs} --json
+      go: busyhour micro spawn --procs {procs} --threads {threads} --json
+      erlang: busyhour peer erlang spawn --procs {procs} --threads {threads} --json
 
   - name: memory
     question: *primitives
