@@ -44,7 +44,7 @@ p99, or else in mean response time, or else in CPU time. Set --rate to what the
 service really gets: at full speed, response times mostly measure the queue.
 
 With no arguments it tunes 'busyhour http serve', in about 80 s. It exits 1 if a
-trial failed, or no setting fits --memory-budget.`,
+trial failed, no setting fits --memory-budget, or --soak found a leak.`,
 		Example: `  busyhour tune --gogc 50,200 --duration 200ms --warmup 50ms
   busyhour tune http://127.0.0.1:8080/ --rate 5000 --gogc 400,off --gomemlimit 64MiB \
       --memory-budget 100MB -- busyhour http serve --listen 127.0.0.1:8080 --preload 20000`,
@@ -63,6 +63,7 @@ trial failed, or no setting fits --memory-budget.`,
 	flags.StringSliceVar(&f.gomaxprocs, "gomaxprocs", nil, "the `values` of GOMAXPROCS")
 	flags.StringVar(&f.budget, "memory-budget", "", "recommend only what never took more than this `size`, such as 500MB")
 	flags.IntVar(&f.Repeat, "repeat", stats.MinRepeats, "try each setting `N` times")
+	flags.DurationVar(&f.SoakFor, "soak", 0, "then check each setting for leaks, under a load this `long`, such as 30s")
 	f.service.addTo(cmd)
 	f.load.Duration, f.load.Warmup = 2*time.Second, 500*time.Millisecond
 	f.load.addTo(cmd)
@@ -92,14 +93,22 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if !f.show.json {
 		f.show.needFolder()
 	}
-	if err := cmp.Or(f.profiles.check(cmd, &f.show), checkBounds(bound[int]{"repeat", f.Repeat, 1, 100})); err != nil {
+	if err := cmp.Or(checkBounds(bound[int]{"repeat", f.Repeat, 1, 100}), checkBounds(bound[time.Duration]{"soak", f.SoakFor, 0, longestWait})); err != nil {
 		return err
 	}
-	if err := f.service.check(cmd, args, &f.load, &f.profiles, f.profiles.on); err != nil {
+	f.Profile, f.NeedsPprof = f.profiles.on, f.profiles.pprof != ""
+	usesPprof := f.Profile || f.SoakFor > 0
+	if f.NeedsPprof && !usesPprof {
+		return usagef("--pprof needs --profile or --soak")
+	}
+	if f.Profile {
+		f.show.needFolder()
+	}
+	if err := f.service.check(cmd, args, &f.load, &f.profiles, usesPprof); err != nil {
 		return err
 	}
 	f.Service = f.service.launch
-	if f.profiles.on {
+	if usesPprof {
 		f.Pprof, err = f.profiles.endpoint(f.load.Load)
 	}
 	return err
@@ -123,6 +132,9 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 	f.Load = func(ctx context.Context, of tune.Trial, pid int, watchers []measure.Watcher) (measure.Record, error) {
 		load := f.load.Load
 		load.ServerPID, load.Watchers, load.Rows = pid, watchers, rows.of(of)
+		if of.Soaked {
+			load.Duration, load.Requests = f.SoakFor, 0
+		}
 		return load.Run(ctx)
 	}
 
@@ -164,7 +176,11 @@ func tuningFault(records []measure.Record) error {
 	if len(failed) > 0 {
 		return fmt.Errorf("%d of %d trials failed", len(failed), len(records))
 	}
-	if tune.Studies(records)[0].Advise().Conclusion == tune.NothingFits {
+	study := tune.Studies(records)[0]
+	if len(study.Leaking()) > 0 {
+		return errors.New("the service leaks")
+	}
+	if study.Advise().Conclusion == tune.NothingFits {
 		return errors.New("no setting fits --memory-budget; try a lower --gogc, or a --gomemlimit")
 	}
 	return nil

@@ -31,7 +31,7 @@ func openTrialRows(path string) (*trialRows, error) {
 
 // of returns where a trial's load is to write, in whole lines.
 func (r *trialRows) of(t tune.Trial) io.Writer {
-	if r == nil || t.Profiled {
+	if r == nil || t.Profiled || t.Soaked {
 		return nil
 	}
 	r.columns, r.atHead = fmt.Sprintf(",%s,%d\n", t.Setting, t.Repeat), true

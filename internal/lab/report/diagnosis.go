@@ -24,7 +24,8 @@ func diagnose(records []measure.Record) (plain []measure.Record, sections []sect
 	for i := range records {
 		r := &records[i]
 		compared := r.Tune == nil && r.Soak == nil
-		if r.Soak != nil {
+		// A tuning has a table of its leak checks, so only a leak needs a section to say where it is.
+		if r.Soak != nil && (r.Tune == nil || r.Soak.Verdict == measure.Leak) {
 			sections = append(sections, soakSection(r))
 		} else if slices.Contains(loads, r) {
 			compared = ofBench[r.Bench] > 1

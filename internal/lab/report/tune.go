@@ -21,6 +21,7 @@ func tuneSection(study *tune.Study) section {
 	for _, o := range study.Outcomes {
 		s.records = slices.Concat(s.records, o.OK, o.NotOK)
 	}
+	addLeakChecks(&s, study)
 	for _, r := range study.Profiled {
 		setting, _ := tune.SettingOf(r.Params)
 		s.Profiles = append(s.Profiles, profileOf(setting.String(), r)...)
@@ -129,6 +130,8 @@ func recommendation(study *tune.Study, a tune.Advice) string {
 		return fmt.Sprintf("No recommendation: %s failed or was not run, and no other setting can stand in for it.", tune.Baseline)
 	case tune.Untraced:
 		return "No recommendation: no collection was seen. Either the service is not in Go, or its standard error or GODEBUG is changed on the way, or the load was too light."
+	case tune.Uncollected:
+		return fmt.Sprintf("No recommendation: trials of %s saw no collection, so they do not show what collecting costs. Raise --duration or --rate.", settings(a.Uncollected))
 	case tune.Unweighed:
 		return "No recommendation: memory was not measured, so nothing can be held to " + budget + "."
 	case tune.TooFew:
@@ -216,6 +219,9 @@ func alternatives(study *tune.Study, a tune.Advice) (sentences []string) {
 	sayEach(a.Worse, "%s is worse than %s: %s.")
 	say(a.OverBudget, "Over the budget of %s in at least one repeat", size(study.MemoryBudget))
 	say(a.Unbounded, "Never recommended, as memory grows for as long as the service runs")
+	if a.Conclusion != tune.Uncollected {
+		say(a.Uncollected, "Not judged, as a trial saw no collection (raise --duration or --rate)")
+	}
 	say(a.Failed, "Not recommended, as a trial failed")
 	if slices.ContainsFunc(study.Outcomes, func(o *tune.Outcome) bool {
 		return slices.ContainsFunc(o.NotOK, func(r *measure.Record) bool { return r.Metrics[measure.Ops] > 0 && r.Metrics[measure.Errors] > 0 })

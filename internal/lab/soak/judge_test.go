@@ -93,3 +93,15 @@ func TestWhatCannotBeTold(t *testing.T) {
 		}
 	}
 }
+
+func TestGarbageThatTheSettingAllowsIsNoLeak(t *testing.T) {
+	h := history{before: 50e6, length: time.Minute, idle: []float64{200e6, 200e6}}
+	for i := range 120 {
+		h.loaded = append(h.loaded, [2]float64{1000 * float64(i), 50e6 + 1.25e6*float64(i)})
+	}
+	for growth, want := range map[float64]measure.Course{0: measure.Growing, 2: measure.Growing, 5: measure.Garbage, math.Inf(1): measure.Garbage} {
+		if got := (Soak{HeapGrowth: growth}).gauge(resident).judge(h).Course; got != want {
+			t.Errorf("a heap that may grow %v times: the course is %s, not %s", growth, got, want)
+		}
+	}
+}

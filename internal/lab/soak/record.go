@@ -37,11 +37,20 @@ func (w *watch) history(gauge int) (h history, read bool) {
 	return h, !math.IsNaN(h.before)
 }
 
+// gauge returns one, with the allowance for garbage that this service needs.
+func (s Soak) gauge(i int) gauge {
+	g := gauges[i]
+	if i == resident {
+		g.factor = max(g.factor, 1.1*s.HeapGrowth)
+	}
+	return g
+}
+
 // findings judges resident memory only where there is no live heap to judge.
 func (w *watch) findings() (findings []measure.Finding) {
-	for i, g := range gauges {
+	for i := range gauges {
 		if h, read := w.history(i); read && (i != resident || w.Pprof == nil) {
-			findings = append(findings, g.judge(h))
+			findings = append(findings, w.gauge(i).judge(h))
 		}
 	}
 	return findings
@@ -112,7 +121,7 @@ func (w *watch) addTroubles(rec *measure.Record) {
 	} else if w.missed != nil {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("Some samples were lost: %v.", w.missed))
 	}
-	if h, read := w.history(resident); read && w.Pprof != nil && rec.Soak.Verdict != measure.Leak && gauges[resident].judge(h).Verdict == measure.Leak {
+	if h, read := w.history(resident); read && w.Pprof != nil && rec.Soak.Verdict != measure.Leak && w.gauge(resident).judge(h).Verdict == measure.Leak {
 		rec.Warnings = append(rec.Warnings, "Resident memory kept growing, though the live heap shows no leak. Look outside Go's heap: at cgo, mmap and threads.")
 	}
 }

@@ -22,6 +22,9 @@ type Soak struct {
 
 	Pprof   *profile.Endpoint
 	Process Process
+	// HeapGrowth, if known, is the factor by which the service lets garbage enlarge
+	// its heap. Resident memory must then grow by more than that to be a leak.
+	HeapGrowth float64
 
 	Folder string               // the result folder for the heap's profiles, if any
 	Draft  func(measure.Record) // is given the record so far, at least once a minute

@@ -20,6 +20,7 @@ type Study struct {
 	MemoryBudget float64    // or 0
 	Outcomes     []*Outcome // in the order first tried
 	Profiled     []*measure.Record
+	Soaked       []*measure.Record // the leak checks
 }
 
 // An Outcome is the repeats of one setting.
@@ -40,6 +41,11 @@ func Studies(records []measure.Record) []*Study {
 			}
 			setting, load := SettingOf(r.Params)
 			bench, profiled := strings.CutSuffix(r.Bench, profiledSuffix)
+			bench, soaked := strings.CutSuffix(bench, soakedSuffix)
+			soaked = soaked || r.Soak != nil
+			if soaked {
+				load = slices.DeleteFunc(load, func(p measure.Param) bool { return p.Name == "duration" }) // it has its own
+			}
 			at := slices.IndexFunc(studies, func(s *Study) bool {
 				return s.Bench == bench && s.Impl == r.Impl && !slices.ContainsFunc(load, func(p measure.Param) bool { return !slices.Contains(s.Load, p) })
 			})
@@ -47,6 +53,10 @@ func Studies(records []measure.Record) []*Study {
 				at, studies = len(studies), append(studies, &Study{Bench: bench, Impl: r.Impl, View: r.View, Load: load, MemoryBudget: float64(r.Tune.MemoryBudget)})
 			}
 			s := studies[at]
+			if soaked {
+				s.Soaked = append(s.Soaked, r)
+				continue
+			}
 			if profiled || r.Profile != nil {
 				s.Profiled = append(s.Profiled, r)
 				continue
@@ -70,6 +80,12 @@ func (s *Study) Outcome(setting Setting) *Outcome {
 
 // Peak returns the most memory that any repeat took, which is what a budget must allow.
 func (o *Outcome) Peak() float64 { return o.Estimate(measure.ServerPeakRSS).Value }
+
+// uncollected reports whether a trial ended before the collector had run. Its figures
+// leave out all that a collection costs, and its memory had not stopped growing.
+func (o *Outcome) uncollected() bool {
+	return slices.ContainsFunc(o.OK, func(r *measure.Record) bool { return r.Metrics[Cycles] == 0 })
+}
 
 // A Standing is how one setting compares with another, and the metric that decides it.
 type Standing struct {
@@ -137,6 +153,7 @@ const (
 	Fits                         // the baseline is over the budget, and the choice is the best within it
 	Works                        // the baseline failed, and the choice is the best that did not
 	NothingFits
+	Uncollected // trials of the baseline, or of all that could replace it, saw no collection
 )
 
 // An Advice is what a study supports.
@@ -148,6 +165,8 @@ type Advice struct {
 
 	// The settings other than the baseline and the choice.
 	Better, Same, Noisy, Worse, OverBudget, Failed, Unbounded []*Outcome
+	// The settings with a trial that saw no collection, which may include the baseline.
+	Uncollected []*Outcome
 }
 
 // Advise chooses a setting. It prefers one to the baseline only where their
@@ -170,6 +189,10 @@ func (s *Study) Advise() Advice {
 	hasTooFew := func(o *Outcome) bool { return len(o.OK) < stats.MinRepeats }
 	baselineFailed := len(a.Baseline.NotOK) > 0
 	switch {
+	case !baselineFailed && a.Baseline.uncollected():
+		a.Conclusion, a.Uncollected = Uncollected, slices.Insert(a.Uncollected, 0, a.Baseline)
+	case len(candidates) == 0 && len(a.Uncollected) > 0:
+		a.Conclusion = Uncollected
 	case baselineFailed && len(candidates) == 0:
 		a.Conclusion = NoBaseline
 	case baselineFailed:
@@ -187,7 +210,7 @@ func (s *Study) Advise() Advice {
 		a.Conclusion = NoneBetter
 	}
 
-	compared := a.Conclusion != Works && a.Conclusion != TooFew
+	compared := a.Conclusion != Works && a.Conclusion != TooFew && a.Conclusion != Uncollected
 	for _, list := range []*[]*Outcome{&a.Better, &a.Same, &a.Noisy, &a.Worse} {
 		*list = slices.DeleteFunc(*list, func(o *Outcome) bool { return o == a.Choice || !compared })
 	}
@@ -208,6 +231,8 @@ func (s *Study) classify(a *Advice) (candidates []*Outcome) {
 			a.Unbounded = append(a.Unbounded, o)
 		case !s.fits(o):
 			a.OverBudget = append(a.OverBudget, o)
+		case o.uncollected():
+			a.Uncollected = append(a.Uncollected, o)
 		default:
 			candidates = append(candidates, o)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/busyhour/busyhour/internal/measure"
@@ -48,6 +49,35 @@ func TestTrialsAreInterleaved(t *testing.T) {
 	}
 }
 
+// uncollectedAt takes the collections out of one trial of each of some values of GOGC.
+func uncollectedAt(values ...string) func(*measure.Record) {
+	return func(r *measure.Record) {
+		if r.Repeat == 2 && slices.Contains(values, r.Params[0].Value) {
+			r.Metrics[Cycles] = 0
+		}
+	}
+}
+
+func TestLeakChecksJoinTheirStudyAndCountInNoFigure(t *testing.T) {
+	record := func(bench, gogc, duration string, check *measure.LeakCheck) measure.Record {
+		return measure.Record{
+			Bench: bench, Status: measure.OK, Params: measure.Params{}.With("GOGC", gogc).With("duration", duration),
+			Metrics: measure.Metrics{Cycles: 1}, Tune: new(measure.Tuning), Soak: check,
+		}
+	}
+	// A suite gives all the records of a trial its own benchmark's name.
+	for _, soaked := range []string{"tune-soak", "tune"} {
+		studies := Studies([]measure.Record{
+			record("tune", "100", "2s", nil), record("tune", "50", "2s", nil),
+			record(soaked, "100", "30s", &measure.LeakCheck{Verdict: measure.NoLeak}),
+			record(soaked, "50", "30s", &measure.LeakCheck{Verdict: measure.Leak}),
+		})
+		if len(studies) != 1 || studies[0].Outcome(Baseline).Repeats() != 1 || fmt.Sprint(studies[0].Leaking()) != "[GOGC=50]" {
+			t.Errorf("%s: %d studies, and the first is %+v", soaked, len(studies), studies[0])
+		}
+	}
+}
+
 func TestAdvice(t *testing.T) {
 	type figures map[string][3]float64 // by GOGC: p99, CPU and memory
 	for name, c := range map[string]struct {
@@ -68,6 +98,10 @@ func TestAdvice(t *testing.T) {
 		"no baseline":      {figures: figures{"50": {100, 9, 20}}, want: NoBaseline},
 		"not Go":           {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, change: func(r *measure.Record) { delete(r.Metrics, Cycles) }, want: Untraced},
 		"no memory":        {figures: figures{"100": {100, 9, 0}, "50": {10, 9, 0}}, budget: 5, want: Unweighed},
+		"idle collector":   {figures: figures{"100": {100, 9, 20}, "200": {50, 9, 30}}, change: uncollectedAt("100", "200"), want: Uncollected},
+		"idle baseline":    {figures: figures{"100": {100, 9, 20}, "50": {50, 9, 10}}, change: uncollectedAt("100"), want: Uncollected},
+		"idle rival":       {figures: figures{"100": {100, 9, 20}, "800": {50, 9, 90}}, change: uncollectedAt("800"), want: Uncollected},
+		"idle best":        {figures: figures{"100": {100, 9, 20}, "200": {80, 9, 30}, "800": {50, 9, 90}}, change: uncollectedAt("800"), want: Better, choice: "200"},
 		"interrupted": {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, want: TooFew, change: func(r *measure.Record) {
 			if r.Repeat > 3 {
 				r.Tune = nil

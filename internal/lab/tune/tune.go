@@ -19,8 +19,11 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A profiled trial is a benchmark of its own, so that no comparison takes it for a repeat.
-const profiledSuffix = "-profile"
+// A profiled or soaked trial is a benchmark of its own, so that no comparison takes it for a repeat.
+const (
+	profiledSuffix = "-profile"
+	soakedSuffix   = "-soak"
+)
 
 // A Tuner runs the trials of one tuning.
 type Tuner struct {
@@ -31,9 +34,14 @@ type Tuner struct {
 	Repeat       int
 	MemoryBudget int64
 
-	// With these, each setting is profiled in one more trial, which counts in no figure.
-	Pprof  *profile.Endpoint
-	Folder string
+	// Each of these gives each setting one more trial, which counts in no figure.
+	Profile bool
+	SoakFor time.Duration // if not 0, the length of a leak check's load
+
+	// Pprof is where they look for the service's. A leak check does without, unless NeedsPprof.
+	Pprof      *profile.Endpoint
+	NeedsPprof bool
+	Folder     string
 
 	traced bool // a collection has been seen, so a trial without any had none
 }
@@ -43,6 +51,7 @@ type Trial struct {
 	Setting  Setting
 	Repeat   int
 	Profiled bool
+	Soaked   bool
 }
 
 // Trials goes through all settings before it repeats any. Each round starts one
@@ -54,9 +63,14 @@ func (t *Tuner) Trials() []Trial {
 			trials = append(trials, Trial{Setting: t.Settings[(i+repeat)%len(t.Settings)], Repeat: repeat})
 		}
 	}
-	if t.Pprof != nil {
+	if t.Profile {
 		for _, s := range t.Settings {
 			trials = append(trials, Trial{Setting: s, Profiled: true})
+		}
+	}
+	if t.SoakFor > 0 {
+		for _, s := range t.Settings {
+			trials = append(trials, Trial{Setting: s, Soaked: true})
 		}
 	}
 	return trials
@@ -94,8 +108,12 @@ func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[me
 }
 
 func (t *Tuner) label(rec *measure.Record, of Trial) {
-	if rec.Bench = "tune"; of.Profiled {
+	rec.Bench = "tune"
+	if of.Profiled {
 		rec.Bench += profiledSuffix
+	}
+	if of.Soaked {
+		rec.Bench += soakedSuffix
 	}
 	rec.Impl, rec.Repeat, rec.Tune = "go", of.Repeat, &measure.Tuning{MemoryBudget: t.MemoryBudget}
 	rec.Params = append(of.Setting.params(t.Settings), rec.Params...)
@@ -129,7 +147,8 @@ func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error)
 	}
 
 	busiest := gc.busiest(listener.Started)
-	if t.traced = t.traced || busiest != nil; t.traced {
+	t.traced = t.traced || busiest != nil
+	if t.traced && !next.Soaked {
 		busiest.addTo(&rec, gc.ended.Sub(gc.began))
 	}
 	if listener.PID == 0 {
@@ -152,6 +171,12 @@ func unseen() string {
 func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, listener trial.Process, gc *trace) (measure.Record, error) {
 	if err := checkReached(next.Setting, listener.Env); err != nil {
 		return measure.Record{}, err
+	}
+	// Better now than after all the other trials.
+	if t.SoakFor > 0 && t.NeedsPprof && next == (Trial{Setting: t.Settings[0]}) {
+		if err := t.Pprof.Check(ctx); err != nil {
+			return measure.Record{}, cannotSoak(err)
+		}
 	}
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
@@ -184,7 +209,11 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, lis
 		watchers = append(watchers, capture.Watch)
 	}
 
-	rec, err := t.Load(ctx, next, listener.PID, watchers)
+	run := t.Load
+	if next.Soaked {
+		run = t.soak
+	}
+	rec, err := run(ctx, next, listener.PID, watchers)
 	if cause := context.Cause(ctx); errors.Is(cause, errOutgrown) {
 		return rec, cause
 	}
