@@ -56,9 +56,9 @@ func longestOf(shards [][]suite.Trial) time.Duration {
 	for _, shard := range shards {
 		var seconds float64
 		for _, t := range shard {
-			seconds += t.Command.Timeout.Seconds()
+			seconds += t.Command.Longest()
 			if t.Server != nil {
-				seconds += t.Server.Timeout.Seconds()
+				seconds += t.Server.Longest()
 			}
 		}
 		longest = max(longest, seconds)
@@ -89,7 +89,7 @@ func (p *Plan) sendSuite(s Suite) (path string, err error) {
 func processesOf(trials []suite.Trial) (all []suite.Process) {
 	for _, t := range trials {
 		for _, p := range []*suite.Process{t.Server, &t.Command} {
-			if p != nil && t.Repeat == 0 {
+			for ; p != nil && t.Repeat == 0; p = p.Prepare {
 				all = append(all, p.With(t.Params))
 			}
 		}

@@ -3,6 +3,7 @@ package suite
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -29,9 +30,20 @@ func (t Trial) ID() string {
 	for _, p := range []*Process{t.Server, &t.Command} {
 		if p != nil {
 			fmt.Fprintf(h, " %q %q %q", p.Run, p.Env, p.Cores)
+			p.describeRuns(h)
 		}
 	}
 	return fmt.Sprintf("%.8x", h.Sum(nil))
+}
+
+// describeRuns writes nothing for a process without these keys, so that its trials keep the ids in stored results.
+func (p Process) describeRuns(w io.Writer) {
+	if p.Warmups > 0 || p.ExitCodes != nil {
+		fmt.Fprintf(w, " %d %d", p.Warmups, p.ExitCodes)
+	}
+	if p.Prepare != nil {
+		fmt.Fprintf(w, " %q %q %d", p.Prepare.Run, p.Prepare.Env, p.Prepare.ExitCodes)
+	}
 }
 
 // String gives the form "attach ues=1000 go #2", counting repeats from 1.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/measure"
@@ -56,6 +57,27 @@ type Process struct {
 	Cores    string        // how many, or "all", or ""
 	ReadyTCP bool          // a server is ready once {port} accepts, not once it says so
 	Timeout  time.Duration // for a command to end, or for a server to get ready
+
+	Prepare   *Process // if set, is run before each run of this one, off the clock
+	Warmups   int      // runs of a command before the one that is measured
+	ExitCodes []int    // that mean success; nil stands for 0
+}
+
+// Accepts reports whether an exit code means that the process succeeded.
+func (p Process) Accepts(code int) bool {
+	if p.ExitCodes == nil {
+		return code == 0
+	}
+	return slices.Contains(p.ExitCodes, code)
+}
+
+// Longest returns the most seconds that its timeouts allow the process in a trial, with all that comes before it.
+func (p Process) Longest() float64 {
+	each := p.Timeout.Seconds()
+	if p.Prepare != nil {
+		each += p.Prepare.Timeout.Seconds()
+	}
+	return each * float64(1+p.Warmups)
 }
 
 // Options change a suite as it is read.

@@ -67,6 +67,18 @@ func (p Process) String() string {
 	return strings.Join(words, " ")
 }
 
+// Described is String, with what comes before the process.
+func (p Process) Described() string {
+	text := p.String()
+	if p.Prepare != nil {
+		text += fmt.Sprintf("  (prepare: %s)", p.Prepare)
+	}
+	if p.Warmups > 0 {
+		text += fmt.Sprintf("  (warm-up runs: %d)", p.Warmups)
+	}
+	return text
+}
+
 const namePattern = `[\pL_][\pL\d_-]*`
 
 var (
@@ -106,5 +118,9 @@ func (p Process) With(values measure.Params) Process {
 	}
 	p.Run, p.Env = fill(p.Run), fill(p.Env)
 	p.Cores, _ = substitute(p.Cores, values)
+	if p.Prepare != nil {
+		prepare := p.Prepare.With(values)
+		p.Prepare = &prepare
+	}
 	return p
 }

@@ -52,7 +52,7 @@ func (p *parser) repeat(n *yamltree.Node, inherited int) int {
 }
 
 func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
-	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "show", "beside", "question")
+	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "warmup", "prepare", "exit_codes", "show", "beside", "question")
 	b := benchmark{
 		name:   p.Remark(fields["name"], "name"),
 		at:     n.Position,
@@ -71,7 +71,7 @@ func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
 		p.Errorf(n.Position, "the benchmark needs a name")
 	}
 
-	in := scope{sweep: b.sweep}
+	in := scope{sweep: b.sweep, fields: fields}
 	servers := p.Entries(fields["servers"], "servers")
 	for _, a := range b.sweep {
 		in.names = in.names.With(a.name, "")
@@ -83,10 +83,10 @@ func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
 		in.names = in.names.With("addr", "").With("port", "")
 	}
 	for _, m := range servers {
-		b.servers = append(b.servers, p.process(m, in, true))
+		b.servers = append(b.servers, p.process(m, in, asServer))
 	}
 	for _, m := range p.Entries(fields["commands"], "commands") {
-		b.commands = append(b.commands, p.process(m, in, false))
+		b.commands = append(b.commands, p.process(m, in, asCommand))
 	}
 	if commands := fields["commands"]; len(b.commands) == 0 && (commands == nil || commands.Kind == yamltree.Empty || commands.Kind == yamltree.Mapping) {
 		p.Errorf(n.Position, "the benchmark needs commands, each a name and a command line")
@@ -147,24 +147,28 @@ func (p *parser) span(n *yamltree.Node) []string {
 	return p.expand(n.Position, p.Scalar(fields["from"], "from"), p.Scalar(fields["to"], "to"), op, p.Scalar(by, "the step"))
 }
 
-// A scope is what a benchmark's placeholders may name.
+// A scope is what a benchmark's placeholders may name, and what its commands inherit.
 type scope struct {
-	sweep []axis
-	names measure.Params
+	sweep  []axis
+	names  measure.Params
+	fields map[string]*yamltree.Node // of the benchmark
 }
 
 // process reads a server or a command: a command line, a list of words, or the
 // long form.
-func (p *parser) process(m yamltree.Member, in scope, server bool) Process {
+func (p *parser) process(m yamltree.Member, in scope, as role) Process {
 	proc := Process{Name: m.Key.Text, Timeout: defaultCommandTimeout}
-	what, keys := "a command", []string{"run", "env", "cores", "timeout"}
-	if server {
-		proc.Timeout, what, keys = defaultServerTimeout, "a server", append(keys, "ready")
+	if as == asServer {
+		proc.Timeout = defaultServerTimeout
 	}
 	fields := map[string]*yamltree.Node{"run": m.Value}
 	if m.Value.Kind == yamltree.Mapping {
-		fields = p.Fields(m.Value, what, keys...)
+		fields = p.Fields(m.Value, string(as), processKeys[as]...)
 	}
+	if as == asCommand {
+		fields = withRunKeys(fields, in.fields)
+	}
+	p.readRunKeys(&proc, fields, in)
 	if run := fields["run"]; run == nil || run.Kind == yamltree.Empty {
 		p.Errorf(m.Key.Position, "%s has nothing to run", proc.Name)
 	} else {

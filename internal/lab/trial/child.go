@@ -20,6 +20,7 @@ const (
 // A child is a running process, with its descendants.
 type child struct {
 	cmd    *exec.Cmd
+	fork   *fork // if the process was forked from a shell
 	output *output
 	stop   func() // ends them all, and waits for the last of their output
 
@@ -33,7 +34,8 @@ type child struct {
 type OutputFilter func(output io.Reader) io.Reader
 
 // startChild starts a process whose output holds results, unless it has a filter.
-func startChild(cmd *exec.Cmd, cores []int, filter OutputFilter) (*child, error) {
+func (l Launch) startChild(cmd *exec.Cmd) (*child, error) {
+	filter := l.Filter
 	c := &child{cmd: cmd, output: newOutput(), done: make(chan struct{})}
 
 	pipe, results := packetPipe, filter == nil
@@ -56,8 +58,13 @@ func startChild(cmd *exec.Cmd, cores []int, filter OutputFilter) (*child, error)
 
 	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
 	inOwnGroup(cmd)
+	if l.exactPeak {
+		c.fork, _ = forkSmall(cmd, l.Cores) // without it, the peak is sampled
+	}
 	began := time.Now()
-	if err := startOn(cmd, cores); err != nil {
+	if c.fork != nil {
+		c.fork.become(cmd)
+	} else if err := startOn(cmd, l.Cores); err != nil {
 		closePipes()
 		return nil, err
 	}
@@ -72,6 +79,9 @@ func startChild(cmd *exec.Cmd, cores []int, filter OutputFilter) (*child, error)
 
 	c.stop = sync.OnceFunc(func() {
 		c.end()
+		if c.fork != nil {
+			c.fork.release()
+		}
 		defer closePipes()
 		defer time.AfterFunc(drainGrace, closePipes).Stop()
 		readers.Wait()

@@ -35,15 +35,15 @@ func startOn(cmd *exec.Cmd, cores []int) error {
 	return cmd.Start()
 }
 
-// peakAtExit returns a process's exact peak memory, or 0. ru_maxrss starts at
-// the parent's peak, so it is the child's own only when it is above ours.
-func peakAtExit(state *os.ProcessState) int64 {
+// peakAtExit returns a process's exact peak memory, or 0. ru_maxrss starts at the peak
+// of what it was forked from, so for a fork of ours it counts only when it is above ours.
+func peakAtExit(state *os.ProcessState, fromShell bool) int64 {
 	const slack = 2 << 20 // the kernel's counts of resident pages lag
 	usage, ok := state.SysUsage().(*syscall.Rusage)
 	if !ok {
 		return 0
 	}
-	if peak := int64(usage.Maxrss) << 10; peak > measure.Self().PeakRSS+slack { //nolint:unconvert // it is an int32 on 386
+	if peak := int64(usage.Maxrss) << 10; fromShell || peak > measure.Self().PeakRSS+slack { //nolint:unconvert // it is an int32 on 386
 		return peak
 	}
 	return 0

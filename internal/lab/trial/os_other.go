@@ -3,9 +3,17 @@
 package trial
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 )
 
-func startOn(cmd *exec.Cmd, _ []int) error { return cmd.Start() }
-func peakAtExit(*os.ProcessState) int64    { return 0 }
+func startOn(cmd *exec.Cmd, _ []int) error    { return cmd.Start() }
+func peakAtExit(*os.ProcessState, bool) int64 { return 0 }
+
+// A fork serves to measure peak memory, which needs Linux.
+type fork struct{}
+
+func forkSmall(*exec.Cmd, []int) (*fork, error) { return nil, errors.ErrUnsupported }
+func (*fork) become(*exec.Cmd)                  {}
+func (*fork) release()                          {}

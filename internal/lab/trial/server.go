@@ -25,6 +25,8 @@ type Launch struct {
 	Probe func(context.Context) error
 	// Timeout bounds the wait for all that. The default is a minute.
 	Timeout time.Duration
+
+	exactPeak bool // its peak memory will be asked for when it has ended
 }
 
 // ErrStartTimeout is the error of a server that did not get ready in time.
@@ -89,7 +91,7 @@ func (l Launch) spawn() (*child, error) {
 	cmd := exec.Command(program, l.Command[1:]...)
 	cmd.Dir = l.Dir
 	cmd.Env = append(cmd.Environ(), l.Env...)
-	c, err := startChild(cmd, l.Cores, l.Filter)
+	c, err := l.startChild(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, skip{notOnPath(program)}
 	}

@@ -125,8 +125,12 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *
 	}
 	env := []string{measure.EnvTrial + "=" + t.ID()}
 	if t.Server == nil {
+		command := t.Command.With(t.Params)
+		if err := r.beforeCommand(ctx, command, env, place.command); err != nil {
+			return nil, nil, err
+		}
 		machine := measure.StartMonitor(0, place.command)
-		records, err := r.command(ctx, t.Command.With(t.Params), env, place.command)
+		records, err := r.command(ctx, command, env, place.command)
 		return records, machine.Conditions(), err
 	}
 
@@ -134,10 +138,14 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *
 	if err != nil {
 		return nil, nil, err
 	}
+	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.PID()))
+	command := t.Command.With(withAddr(t.Params, server.Addr))
+	if err := r.beforeCommand(ctx, command, env, place.command); err != nil {
+		return nil, nil, cmp.Or(server.Stop(), err)
+	}
 	machine := measure.StartMonitor(server.PID(), place.command)
 	before, _ := measure.Sample(server.PID())
-	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.PID()))
-	records, err := r.command(ctx, t.Command.With(withAddr(t.Params, server.Addr)), env, place.command)
+	records, err := r.command(ctx, command, env, place.command)
 	after, _ := measure.Sample(server.PID())
 	conditions := machine.Conditions()
 
@@ -162,11 +170,13 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *
 
 // command runs a command to its end, and returns what it measured.
 func (r Runner) command(ctx context.Context, p suite.Process, env []string, cores []int) ([]measure.Record, error) {
-	c, err := r.launch(p, env, cores).spawn()
+	launch := r.launch(p, env, cores)
+	launch.exactPeak = true
+	c, err := launch.spawn()
 	if err != nil {
 		return nil, err
 	}
-	peak, timedOut := c.watch(ctx, p.Timeout)
+	sampled, timedOut := c.watch(ctx, p.Timeout)
 	c.stop()
 
 	records, unreadable := c.output.results()
@@ -175,8 +185,8 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 		return records, c.failure("the command timed out after %v; if it needs longer, raise its timeout", p.Timeout)
 	case skipped:
 		return nil, skip{errors.New(reason)}
-	case c.err != nil:
-		return records, c.failure("the command failed: %v", c.err)
+	case !c.exitedAs(p):
+		return records, c.failure("the command failed: %s", c.exitText(p))
 	case unreadable != nil:
 		return records, c.failure("the command printed a result that cannot be read: %v", unreadable)
 	}
@@ -189,7 +199,7 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 		if cmp.Or(rec.Status, measure.OK) != measure.OK {
 			continue
 		}
-		if peak := max(peak, peakAtExit(c.cmd.ProcessState)); peak > 0 {
+		if peak := c.peak(sampled); peak > 0 {
 			rec.Default(measure.PeakRSS, float64(peak))
 		}
 		if len(records) == 1 && !fromGoTest(*rec) {
@@ -203,8 +213,19 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 	return records, nil
 }
 
-// watch waits for the child to end, and samples its peak memory meanwhile, as
-// that figure vanishes with the process. It samples ever more rarely, so as not
+// peak returns the peak memory of a child that has ended, or 0 if that is not known.
+// The kernel's figure is exact, but of one process. The samples add up several.
+func (c *child) peak(sampled int64) int64 {
+	atExit := peakAtExit(c.cmd.ProcessState, c.fork != nil)
+	const tooBriefToSample = 100 * time.Millisecond
+	if atExit == 0 && c.elapsed < tooBriefToSample {
+		return 0
+	}
+	return max(atExit, sampled)
+}
+
+// watch waits for the child to end, and samples the peak memory of it and its
+// descendants meanwhile. It samples ever more rarely, so as not
 // to disturb what it measures.
 func (c *child) watch(ctx context.Context, timeout time.Duration) (peak int64, timedOut bool) {
 	deadline := time.After(timeout)
@@ -238,7 +259,11 @@ func (r Runner) serve(ctx context.Context, t suite.Trial, env []string, cores []
 	if err != nil {
 		return nil, err
 	}
-	launch := r.launch(t.Server.With(withAddr(t.Params, offered)), env, cores)
+	process := t.Server.With(withAddr(t.Params, offered))
+	if err := r.prepare(ctx, process, env); err != nil {
+		return nil, err
+	}
+	launch := r.launch(process, env, cores)
 	remedy := "raise its timeout, or give it ready: tcp"
 	if t.Server.ReadyTCP {
 		launch.Addr, remedy = offered, "raise its timeout, or have it listen on {port}"

@@ -1,0 +1,62 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/busyhour/busyhour/internal/lab/suite"
+)
+
+// beforeCommand does what is off the clock: the warm-up runs, and the command that prepares for each run.
+func (r Runner) beforeCommand(ctx context.Context, p suite.Process, env []string, cores []int) error {
+	for i := range p.Warmups {
+		if err := r.prepare(ctx, p, env); err != nil {
+			return err
+		}
+		_, err := r.command(ctx, p, env, cores)
+		if errors.As(err, new(skip)) {
+			return err
+		}
+		if err != nil {
+			return fmt.Errorf("in warm-up run %d, %w", i+1, err)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return r.prepare(ctx, p, env)
+}
+
+// prepare runs the command that comes before a process, if there is one. What it prints is no result.
+func (r Runner) prepare(ctx context.Context, p suite.Process, env []string) error {
+	if p.Prepare == nil {
+		return nil
+	}
+	c, err := r.launch(*p.Prepare, env, nil).spawn()
+	if err != nil {
+		return err
+	}
+	_, timedOut := c.watch(ctx, p.Prepare.Timeout)
+	c.stop()
+	switch {
+	case timedOut:
+		return c.failure("prepare timed out after %v; if it needs longer, raise its timeout", p.Prepare.Timeout)
+	case !c.exitedAs(*p.Prepare):
+		return c.failure("prepare failed: %s", c.exitText(*p.Prepare))
+	}
+	return nil
+}
+
+// exitedAs reports whether the child ended with an exit code that the process accepts. A signal is none.
+func (c *child) exitedAs(p suite.Process) bool {
+	return c.cmd.ProcessState != nil && p.Accepts(c.cmd.ProcessState.ExitCode())
+}
+
+// exitText words an exit that the process does not accept.
+func (c *child) exitText(p suite.Process) string {
+	if c.cmd.ProcessState == nil || p.ExitCodes == nil {
+		return fmt.Sprint(c.err)
+	}
+	return fmt.Sprintf("%v, and exit_codes has %v", c.cmd.ProcessState, p.ExitCodes)
+}
