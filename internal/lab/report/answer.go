@@ -146,7 +146,7 @@ func levelsOf(contests []*contest) []string {
 		for name, own := range values {
 			clause := c.name + " is " + roughRange(c.metric, own)
 			if len(own) > 1 && len(c.table.Axes) > 0 {
-				clause += ", by " + list(atMost(c.table.Axes, mostNames), "and")
+				clause += ", depending on " + list(atMost(c.table.Axes, mostNames), "and")
 			}
 			clauses[name] = append(clauses[name], clause)
 		}
