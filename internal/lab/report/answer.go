@@ -19,10 +19,16 @@ const (
 
 // conclusions words who is ahead in what. The first statement is a sentence, and the others share a second.
 func conclusions(contests []*contest) []string {
-	statements := slices.Concat(statementsOf(contests, decided), statementsOf(contests, tied))
-	if len(statements) == 0 {
-		statements = statementsOf(contests, tooClose)
+	var claims []claim
+	for i, c := range contests {
+		own := slices.Concat(c.claims(decided), c.claims(tied))
+		// The first contest is what the question is most about, so its figures are given even if they settle nothing.
+		if i == 0 && len(own) == 0 {
+			own = c.claims(tooClose)
+		}
+		claims = append(claims, own...)
 	}
+	statements := statementsOf(claims)
 	// A figure with nothing beside it is worth a place only if its contest has no other.
 	alone := slices.DeleteFunc(slices.Clone(contests), func(c *contest) bool {
 		return slices.ContainsFunc(c.lineups, func(l *lineup) bool { return l.outcome != uncompared })
@@ -43,17 +49,15 @@ func conclusions(contests []*contest) []string {
 
 // statementsOf gives one for each set of sides, such as "a beats b on time (…) and memory (…)".
 // Names are never capitalized, since they are the suite's own.
-func statementsOf(contests []*contest, of outcome) []string {
+func statementsOf(claims []claim) []string {
 	var groups [][]claim
-	for _, c := range contests {
-		for _, own := range c.claims(of) {
-			i := slices.IndexFunc(groups, func(g []claim) bool { return g[0].alike[0].sameSides(own.alike[0]) })
-			if i < 0 {
-				i = len(groups)
-				groups = append(groups, nil)
-			}
-			groups[i] = append(groups[i], own)
+	for _, c := range claims {
+		i := slices.IndexFunc(groups, func(g []claim) bool { return g[0].alike[0].sameSides(c.alike[0]) })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, nil)
 		}
+		groups[i] = append(groups[i], c)
 	}
 	var statements []string
 	for _, group := range groups {
@@ -78,19 +82,22 @@ func sides(l *lineup) string {
 	if len(l.ahead) > 1 {
 		verb = " beat "
 	}
-	if len(l.behind) >= mostNames {
-		return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(l.behind))
+	switch others := l.compared - len(l.ahead); {
+	case len(l.behind) < mostNames:
+		return ahead + verb + list(contenderNames(l.behind), "and")
+	case len(l.behind) < others:
+		return fmt.Sprintf("%s%s%d of the other %d", ahead, verb, len(l.behind), others)
 	}
-	return ahead + verb + list(contenderNames(l.behind), "and")
+	return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(l.behind))
 }
 
 // where names the points of a claim, unless they are all of the contest's.
 func (c claim) where() string {
 	var some, all []measure.Params
+	for _, l := range c.alike {
+		some = append(some, l.params)
+	}
 	for _, l := range c.lineups {
-		if slices.Contains(c.alike, l) {
-			some = append(some, l.params)
-		}
 		if len(l.ranked) > 0 {
 			all = append(all, l.params)
 		}
@@ -124,7 +131,7 @@ func (c claim) figures() string {
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}
 	if len(l.behind) > 1 {
-		return own + " against " + other + " for the next"
+		return own + " against " + other + " for the best of those"
 	}
 	return own + " against " + other
 }

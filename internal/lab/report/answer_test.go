@@ -54,7 +54,9 @@ func TestAnswers(t *testing.T) {
 	overBound := changed(results("x", "b", 300), func(r *measure.Record) {
 		r.Requirements = []measure.Requirement{{Bound: "p99<1ms", Met: r.Repeat > 1}}
 	})
-	crashed := changed(results("x", "b", 1), func(r *measure.Record) { r.Status, r.Reason, r.Metrics = measure.Failed, "exit status 3", nil })
+	crashed := changed(results("x", "b", 1), func(r *measure.Record) {
+		r.Status, r.Reason, r.Metrics, r.Histograms = measure.Failed, "exit status 3", nil, nil
+	})
 
 	for name, c := range map[string]struct {
 		records      []measure.Record
@@ -102,7 +104,15 @@ func TestAnswers(t *testing.T) {
 		},
 		"two share the lead": {
 			asking(plain, results("x", "a", 100), results("x", "b", 100.5), results("x", "c", 400)),
-			"a and b beat c on time per x (100 ns against 400 ns).", "Those named together were not told apart.",
+			"a and b beat c on time per x (100 ns against 400 ns).", "Settled at 95%",
+		},
+		"one is too noisy to place": {
+			asking(plain, results("x", "a", 100), scattered, results("x", "c", 150)),
+			"a beats c on time per x (100 ns against 150 ns).", "First place is still open in time per x.",
+		},
+		"what holds at every point": {
+			asking(plain, results("x", "a", 10, 10), results("x", "b", 10, 20), results("x", "c", 40, 50)),
+			"a beats c on time per x (10 ns against 40 to 50 ns).", "All 2 comparisons",
 		},
 		"among the values of a parameter": {
 			asking(measure.Question{By: []string{"bytes", "ns_per_op"}, Among: "encoding"},
@@ -134,7 +144,7 @@ func TestAnswers(t *testing.T) {
 			asking(plain, skipped(results("x", "a", 1))), "x: Nothing was measured. It was skipped: it is not installed.", "",
 		},
 		"a metric that nothing measured": {
-			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "See 1 warning",
+			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "",
 		},
 		"a requirement": {
 			asking(plain, results("x", "a", 100), overBound),
@@ -145,7 +155,7 @@ func TestAnswers(t *testing.T) {
 		if len(questions) != 1 {
 			t.Fatalf("%s: %d questions", name, len(questions))
 		}
-		if q := questions[0]; q.Answer != c.answer || !strings.Contains(q.Sure, c.sure) {
+		if q := questions[0]; strings.Join(q.Answer, " ") != c.answer || !strings.Contains(q.Sure, c.sure) {
 			t.Errorf("%s:\ngot  %s\nwant %s\ngot  %s\nwant %s", name, q.Answer, c.answer, q.Sure, c.sure)
 		}
 	}

@@ -52,7 +52,7 @@ func TestCapacityBeyondTheLoadGenerator(t *testing.T) {
 func TestCapacitiesOfASuiteAreDrawn(t *testing.T) {
 	a, b := searched(), searched()
 	a.Trial, b.Trial, b.Impl = "1", "2", "erlang"
-	expectText(t, presented(t, a, b), "<h4>Latency against rate", "<figcaption>go n=1", "<figcaption>erlang n=1")
+	expectText(t, presented(t, a, b), "<h4>Latency against rate", "<figcaption>go <", "<figcaption>erlang <")
 }
 
 func TestALoadNamesItsTargetCommandAndRequirements(t *testing.T) {

@@ -29,9 +29,7 @@ func certainty(contests []*contest) []string {
 	if len(settled)+len(open) == 0 {
 		sentences = []string{howSteady(alone)}
 	}
-	if slices.ContainsFunc(settled, func(l *lineup) bool { return l.outcome == decided && len(l.ahead) > 1 }) {
-		sentences = append(sentences, "Those named together were not told apart.")
-	}
+	sentences = append(sentences, openLeads(contests))
 	for _, c := range contests {
 		if c.scope != "" {
 			sentences = append(sentences, "The figures are those with "+c.scope+".")
@@ -48,6 +46,21 @@ func certainty(contests []*contest) []string {
 	return sentences
 }
 
+// openLeads names the contests in which the losers are known, but not which of the rest is best.
+func openLeads(contests []*contest) string {
+	var names []string
+	for _, c := range contests {
+		open := slices.DeleteFunc(slices.Clone(c.lineups), func(l *lineup) bool { return l.outcome != decided || l.unsettled == nil })
+		if len(open) > 0 {
+			names = append(names, c.name+claim{c, open}.where())
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "First place is still open in " + list(atMost(names, mostNames), "and") + "."
+}
+
 func howSettled(settled, open []*lineup) string {
 	all := slices.Concat(settled, open)
 	if len(all) == 0 {
@@ -56,8 +69,8 @@ func howSettled(settled, open []*lineup) string {
 	var repeats []float64
 	paired := true
 	for _, l := range all {
-		repeats = append(repeats, float64(l.decisive.N))
-		paired = paired && l.decisive.Paired
+		repeats = append(repeats, float64(l.decisive().N))
+		paired = paired && l.decisive().Paired
 	}
 	basis := roughRange("", repeats) + " repeats"
 	switch {
@@ -82,7 +95,7 @@ func whatIsOpen(contests []*contest, open []*lineup) string {
 	if len(open) == 0 {
 		return ""
 	}
-	if slices.ContainsFunc(open, func(l *lineup) bool { return l.decisive.N < stats.MinCompared }) {
+	if slices.ContainsFunc(open, func(l *lineup) bool { return l.decisive().N < stats.MinCompared }) {
 		return fmt.Sprintf("There are too few repeats to tell; try %d.", stats.MinRepeats)
 	}
 	var names []string
@@ -94,11 +107,11 @@ func whatIsOpen(contests []*contest, open []*lineup) string {
 	}
 	repeats := 0
 	for _, l := range open {
-		if l.decisive.Repeats == 0 {
+		if l.decisive().Repeats == 0 {
 			repeats = 0
 			break
 		}
-		repeats = max(repeats, l.decisive.Repeats)
+		repeats = max(repeats, l.decisive().Repeats)
 	}
 	return fmt.Sprintf("Too noisy to tell: %s (%s).", list(atMost(names, mostNames), "and"), remedy(repeats))
 }

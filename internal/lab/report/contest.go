@@ -25,8 +25,10 @@ type lineup struct {
 	absent []contender
 
 	outcome       outcome
-	ahead, behind []contender      // if decided; otherwise all that were compared are ahead
-	decisive      stats.Difference // of the best that is behind, or else the least settled one
+	ahead, behind []contender // if decided; otherwise all that were compared are ahead
+	unsettled     []contender // neither behind the best, nor the same
+	compared      int         // how many of the ranked
+	againstBest   map[string]stats.Difference
 }
 
 type contender struct {
@@ -148,33 +150,54 @@ func (l *lineup) judge(m stats.Metric, subject string) {
 		worse = stats.Less
 	}
 
+	// The best was picked from many, and one of many is ahead by chance.
+	against := func(c, base contender) stats.Difference {
+		return c.cell.AgainstAmong(base.cell, m, 2*(len(l.ranked)-1))
+	}
+
 	best := compared[0]
-	l.ahead, l.outcome = []contender{best}, tied
-	var leastSettled stats.Difference
+	l.compared, l.againstBest = len(compared), map[string]stats.Difference{}
+	var level []contender
 	for _, c := range compared[1:] {
-		// The best was picked from many, and one of many is ahead by chance.
-		d := c.cell.AgainstAmong(best.cell, m, 2*(len(l.ranked)-1))
+		d := against(c, best)
+		l.againstBest[c.name] = d
 		if d.Verdict == worse {
-			if l.behind == nil {
-				l.decisive = d
-			}
 			l.behind = append(l.behind, c)
 			continue
 		}
-		l.ahead = append(l.ahead, c)
+		level = append(level, c)
 		// Pairs that contradict the medians settle nothing either.
 		if d.Verdict != stats.Same {
-			l.outcome = tooClose
-		}
-		if len(l.ahead) == 2 || d.Within() > leastSettled.Within() {
-			leastSettled = d
+			l.unsettled = append(l.unsettled, c)
 		}
 	}
-	if l.behind != nil {
+	l.ahead = []contender{best}
+	for _, c := range level {
+		// To be named with the best, it must itself beat all that are behind.
+		if !slices.ContainsFunc(l.behind, func(other contender) bool { return against(other, c).Verdict != worse }) {
+			l.ahead = append(l.ahead, c)
+		}
+	}
+	switch {
+	case l.behind != nil:
 		l.outcome = decided
-	} else {
-		l.decisive = leastSettled
+	case l.unsettled != nil:
+		l.outcome = tooClose
+	default:
+		l.outcome = tied
 	}
+}
+
+// decisive returns the comparison that the outcome rests on: that of the best
+// with the next, or else the least settled one.
+func (l *lineup) decisive() stats.Difference {
+	if l.outcome == decided {
+		return l.againstBest[l.behind[0].name]
+	}
+	widest := slices.MaxFunc(l.ahead[1:], func(a, b contender) int {
+		return cmp.Compare(l.againstBest[a.name].Within(), l.againstBest[b.name].Within())
+	})
+	return l.againstBest[widest.name]
 }
 
 // A claim is the points of a contest that came out alike.
@@ -197,14 +220,43 @@ func (c *contest) claims(of outcome) []claim {
 		}
 		claims[i].alike = append(claims[i].alike, l)
 	}
+	if of == decided && len(claims) > 1 {
+		if common, ok := commonGround(claims); ok {
+			return []claim{common}
+		}
+	}
 	return claims
+}
+
+// commonGround returns what several claims all say, if some contenders beat some others in each.
+func commonGround(claims []claim) (claim, bool) {
+	var all []*lineup
+	for _, c := range claims {
+		all = append(all, c.alike...)
+	}
+	always := func(side func(*lineup) []contender, of *lineup) []contender {
+		return slices.DeleteFunc(slices.Clone(side(of)), func(who contender) bool {
+			return slices.ContainsFunc(claims, func(c claim) bool { return !slices.Contains(contenderNames(side(c.alike[0])), who.name) })
+		})
+	}
+	common := claim{contest: claims[0].contest}
+	for _, l := range all {
+		narrowed := *l
+		narrowed.ahead = always(func(l *lineup) []contender { return l.ahead }, l)
+		narrowed.behind = always(func(l *lineup) []contender { return l.behind }, l)
+		if len(narrowed.ahead) == 0 || len(narrowed.behind) == 0 {
+			return claim{}, false
+		}
+		common.alike = append(common.alike, &narrowed)
+	}
+	return common, true
 }
 
 func (l *lineup) sameSides(other *lineup) bool {
 	same := func(a, b []contender) bool {
 		return slices.Equal(slices.Sorted(slices.Values(contenderNames(a))), slices.Sorted(slices.Values(contenderNames(b))))
 	}
-	return same(l.ahead, other.ahead) && same(l.behind, other.behind)
+	return l.outcome == other.outcome && same(l.ahead, other.ahead) && same(l.behind, other.behind)
 }
 
 // typical returns the lineup with the middle margin, so that what stands for a claim is not its best case.
@@ -215,10 +267,15 @@ func (c claim) typical() *lineup {
 
 // margin returns how many times better the best is than the best of those behind, or 0 if there is no such ratio.
 func (l *lineup) margin() float64 {
-	if l.outcome != decided || !hasRatio(l.decisive) || min(l.ahead[0].Value, l.behind[0].Value) <= 0 {
+	if l.outcome != decided || min(l.ahead[0].Value, l.behind[0].Value) <= 0 {
 		return 0
 	}
-	return max(1+l.decisive.Fraction, 1/(1+l.decisive.Fraction))
+	// The pairs were compared only with the best, which common ground may leave out.
+	ratio := l.behind[0].Value / l.ahead[0].Value
+	if d := l.decisive(); hasRatio(d) && l.ahead[0].name == l.ranked[0].name {
+		ratio = 1 + d.Fraction
+	}
+	return max(ratio, 1/ratio)
 }
 
 func contenderNames(contenders []contender) []string {

@@ -20,6 +20,11 @@ var labels = map[stats.Metric]string{
 	"ns_per_op":                  "time per op",
 	"latency_p50_ns":             "median latency",
 	"latency_p99_ns":             "p99 latency",
+	"missed_percent":             "deadlines missed",
+	"fairness_percent":           "Jain's index of fairness",
+	"completion_spread_ns":       "unfairness in completion time",
+	"reply_p999_ns":              "p99.9 reply time",
+	"reply_max_ns":               "worst reply time",
 	"latency_p999_ns":            "p99.9 latency",
 	"total_ns":                   "total time",
 	"decode_ns":                  "decode time",
@@ -27,11 +32,7 @@ var labels = map[stats.Metric]string{
 	"capacity_broken_per_second": "lowest rate that failed",
 	"latency_mean_ns":            "mean latency",
 	"latency_max_ns":             "max latency",
-	"profile_gc_percent":         "collector's % of CPU profile",
-	"missed_percent":             "% of deadlines missed",
-	"reply_p999_ns":              "p99.9 reply time",
-	"reply_max_ns":               "worst reply time",
-	"fairness_percent":           "fairness, % by Jain's index",
+	"profile_gc_percent":         "collector's share of CPU profile",
 	"server_rss_bytes":           "server resident memory",
 	"bytes":                      "size",
 	"bytes_per_op":               "bytes per op",
@@ -113,6 +114,9 @@ func scaleFor(m stats.Metric, v float64) scale {
 		if math.Abs(v*factor) >= 0.9995*s.factor {
 			best = s
 		}
+	}
+	if strings.HasSuffix(string(m), "_percent") {
+		best.suffix = "%"
 	}
 	if unit != stats.Plain && strings.HasSuffix(string(m), "_per_second") {
 		best.suffix += "/s"

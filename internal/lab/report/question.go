@@ -14,10 +14,11 @@ import (
 
 // A question is what the page opens with: an answer, one chart, and how sure we are.
 type question struct {
-	Heading      string
-	Answer, Sure string
-	Alarm        bool // the answer is bad news
-	Load         *loadFacts
+	Heading string
+	Answer  []string // its sentences
+	Sure    string
+	Alarm   bool // the answer is bad news
+	Load    *loadFacts
 
 	// The chart is one of these.
 	Bars  []barGroup
@@ -119,8 +120,8 @@ func (q *question) answer() {
 			q.Chart, q.Bars = chartOfContests(contests)
 		}
 	}
-	q.Answer = joinSentences(sentences)
-	q.Sure = joinSentences(append(sure, caveats(records)...))
+	q.Answer = distinct(sentences)
+	q.Sure = strings.Join(distinct(append(sure, caveats(records)...)), " ")
 }
 
 // whyNoEvidence words a table that has none of the metrics that its question goes by.
@@ -150,14 +151,15 @@ func nameApart(contests []*contest) {
 	}
 }
 
-func joinSentences(sentences []string) string {
+// distinct leaves out sentences that are empty, or said already.
+func distinct(sentences []string) []string {
 	var kept []string
 	for _, s := range sentences {
 		if s != "" && !slices.Contains(kept, s) {
 			kept = append(kept, s)
 		}
 	}
-	return strings.Join(kept, " ")
+	return kept
 }
 
 // Answers gives each of the suite's questions with its answer, and how sure that
@@ -171,7 +173,7 @@ func Answers(records []measure.Record) string {
 			continue
 		}
 		fmt.Fprintln(&b, q.Heading)
-		paragraphs := []string{q.Answer}
+		paragraphs := slices.Clone(q.Answer)
 		if q.Sure != "" {
 			paragraphs = append(paragraphs, "How sure: "+q.Sure)
 		}

@@ -57,7 +57,7 @@ func tuneGrids(study *tune.Study) []grid {
 	return []grid{
 		table("response time", responseColumns...),
 		table("collector", column{"cycles", tune.Cycles}, column{"paused in all", tune.Paused}, column{"median pause", "gc_pause_p50_ns"},
-			column{"longest pause", "gc_pause_max_ns"}, column{"% of all CPU", tune.CollectorShare}, column{"server CPU per request", "server_cpu_ns_per_op"}),
+			column{"longest pause", "gc_pause_max_ns"}, column{"share of its cores", tune.CollectorShare}, column{"server CPU per request", "server_cpu_ns_per_op"}),
 		memory,
 	}
 }
@@ -179,9 +179,6 @@ func against(o, base *tune.Outcome, metrics ...stats.Metric) string {
 	var clauses []string
 	for _, m := range metrics {
 		own, other := quantity(m, o.Estimate(m).Value), quantity(m, base.Estimate(m).Value)
-		if m == tune.CollectorShare {
-			own, other = own+"%", other+"%"
-		}
 		clauses = append(clauses, fmt.Sprintf("its %s is %s against %s", criteria[m], own, other))
 	}
 	return strings.Join(clauses, ", and ")

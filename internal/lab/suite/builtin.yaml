@@ -4,6 +4,9 @@ title: Go for telecom signalling
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
   - name: deadline
+    question:
+      text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
+      by: [missed_percent, reply_p999_ns, completion_spread_ns]
     about: >-
       UEs attach at a steady rate, which is a share of the rate that saturates
       that eNodeB on one core, and each reply has 10 ms. The eNodeB is alone, or
@@ -28,6 +31,7 @@ benchmarks:
       go: busyhour rrc deadline {addr} --condition {condition} --share {shares} --deadline 10ms --duration {duration} --json
 
   - name: deadline-capacity
+    question: {text: *realtime, by: capacity_per_second}
     about: >-
       The highest rate of attaches at which fewer than 1% have a reply that takes
       longer than 10 ms, with the eNodeB on one core.
@@ -46,12 +50,10 @@ benchmarks:
       go: busyhour rrc deadline {addr} --condition {condition} --capacity --deadline 10ms --duration {duration} --json
 
   - name: attach
+    question: {text: *realtime, by: server_cpu_ns_per_op}
     about: >-
       All UEs at once attach to an eNodeB over TCP and detach again, in eleven
       RRC messages each. Latency runs from a UE's first message to its last.
-    question:
-      text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
-      by: server_cpu_ns_per_op
     op: attach
     show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
     sweep:
