@@ -56,7 +56,7 @@ func ratioCell(d stats.Difference) cell {
 	case !differs(d):
 		return cell{Value: briefVerdict(d), Faint: true}
 	case hasRatio(d):
-		ratio := stats.Estimate{Value: 1 + d.Fraction, Lo: 1 + d.Lo, Hi: 1 + d.Hi, N: d.N}
+		ratio := stats.Estimate{Value: 1 + d.Fraction, Lo: max(1+d.Lo, 0), Hi: 1 + d.Hi, N: d.N}
 		c := cell{Value: digits(ratio.Value) + "×"}
 		// As ±200%, the interval of a ratio would seem to take in 1.
 		if ratio.Bounded() && digits(ratio.Lo) != digits(ratio.Hi) {
