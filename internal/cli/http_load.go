@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -118,9 +117,7 @@ func (f *httpLoadCommandFlags) RunPart(ctx context.Context, shard measure.Shard,
 	if f.hasOwnServer {
 		rec.Target = "busyhour http serve" // its port differs from one repeat to the next
 	}
-	if ctx.Err() != nil {
-		rec.Fail("%s", strings.TrimSpace("interrupted\n"+rec.Reason))
-	}
+	load.NoteInterruption(ctx, &rec)
 	return rec, err
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,19 +41,8 @@ func (r *loadRunner) addTo(cmd *cobra.Command, clients string) {
 }
 
 func (r *loadRunner) check(cmd *cobra.Command, s *load.Settings) error {
-	flags := cmd.Flags()
-	if r.spread.onCluster() && !flags.Changed("job-deadline") && distribute.IsJobDeadline(s.Deadline) {
-		warnAll([]string{"this --deadline is taken as the Job's; give --job-deadline for that, and --deadline is then each operation's"})
-		r.spread.job.Deadline = s.Deadline
-		s.Deadline = 0
-	}
-	if r.capacity && !flags.Changed("duration") {
-		s.Duration = load.StepLength
-	}
-	for _, count := range []string{"requests", "ues"} {
-		if r.capacity && flags.Changed(count) {
-			warnAll([]string{"--capacity tries each rate for a --duration, so --" + count + " has no effect"})
-		}
+	if r.capacity && !cmd.Flags().Changed("duration") {
+		s.Duration = load.StepLength // in place of the load's own default
 	}
 	return r.spread.check(cmd)
 }
@@ -65,6 +53,11 @@ func (r *loadRunner) run(ctx context.Context, cmd *cobra.Command, l load.Load) e
 	}
 	if r.spread.onCluster() {
 		return r.runOnCluster(ctx, cmd, l)
+	}
+	if r.capacity {
+		if err := checkCapacity(cmd, l.Outline()); err != nil {
+			return err
+		}
 	}
 	return r.show.measure(func() (measure.Record, error) {
 		rec, err := r.runHere(ctx, l)
@@ -91,6 +84,16 @@ func (r *loadRunner) runUntilInterrupted(cmd *cobra.Command, l load.Load) error 
 	return r.run(ctx, cmd, l)
 }
 
+func checkCapacity(cmd *cobra.Command, outline load.Outline) error {
+	if err := outline.CheckForSearch(); err != nil {
+		return usageError{err}
+	}
+	if cmd.Flags().Changed(outline.CountFlag) {
+		warnAll([]string{"--capacity tries each rate for a --duration, so --" + outline.CountFlag + " has no effect"})
+	}
+	return nil
+}
+
 func showCapacityStep(step measure.CapacityStep) {
 	outcome := step.Broke
 	if outcome == "" {
@@ -103,9 +106,6 @@ func (r *loadRunner) runOnCluster(ctx context.Context, cmd *cobra.Command, l loa
 	command, err := r.spread.podCommand(cmd)
 	if err != nil {
 		return err
-	}
-	if l.Outline().Deadline == 0 {
-		command.Flags = slices.DeleteFunc(command.Flags, func(f distribute.Flag) bool { return f.Name == "deadline" })
 	}
 	plan, err := distribute.PlanLoad(r.spread.job, l, command, r.spread.files)
 	if err != nil {

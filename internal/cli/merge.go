@@ -82,6 +82,11 @@ func mergeSum(parts []*measure.Results, out string) error {
 	} else if len(sums) == 0 {
 		return fmt.Errorf("%s:1:1: there are no results in it", parts[0].Path)
 	}
+	for i := range sums {
+		if err := load.JudgeAgain(&sums[i]); err != nil {
+			return err
+		}
+	}
 	show := resultFlags{out: out, table: sumTable}
 	results, err := show.open()
 	if err != nil {

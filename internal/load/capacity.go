@@ -3,7 +3,9 @@ package load
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -39,24 +41,29 @@ const (
 
 	// A rate that fails its confirming run is lowered, each time by twice as much.
 	mostConfirmations = 5
+
+	mostSteps = 40 // after which a rate that broke is not tried again
 )
 
 // FindCapacity finds the highest rate at which a load keeps up and meets its requirements. It doubles
-// the rate until that fails, then bisects, and confirms the result with a run of twice the length.
+// the rate until that fails, and bisects. Then it confirms both ends, the lower with a run of twice the length.
 // It tells of each step as that ends. The record is the confirming run's, with the capacity added.
 func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) (measure.Record, error) {
-	s := &search{load: l, outline: l.Outline(), tell: tell}
+	s := &search{load: l, outline: l.Outline(), tell: tell, broke: map[float64]brokenRate{}}
 	s.length = cmp.Or(s.outline.Duration, StepLength)
 	for rate := cmp.Or(s.outline.Rate, firstRate); rate != 0; rate = s.nextRate() {
 		if _, err := s.try(ctx, rate, s.length); err != nil || ctx.Err() != nil {
-			return s.unfinished(err)
+			return s.unfinished(ctx, err)
 		}
 	}
 	for attempt := 0; s.held > 0 && attempt < mostConfirmations; attempt++ {
 		rate := s.held
 		holds, err := s.try(ctx, rate, 2*s.length)
+		if err == nil && ctx.Err() == nil && !holds && s.last.Metrics[measure.Ops] == 0 {
+			err = fmt.Errorf("nothing succeeds any more at %g a second, which had held", rate)
+		}
 		if err != nil || ctx.Err() != nil {
-			return s.unfinished(err)
+			return s.unfinished(ctx, err)
 		}
 		if holds {
 			return s.found(), nil
@@ -64,8 +71,16 @@ func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) 
 		s.held = roundRate(rate / math.Pow(precision, math.Exp2(float64(attempt))))
 	}
 	rec := s.record()
-	rec.Fail("no rate held; at %g a second, %s", s.broken, s.steps[len(s.steps)-1].Broke)
+	rec.Fail("no rate held; at %g a second, %s", s.broken(), s.steps[len(s.steps)-1].Broke)
 	return rec, nil
+}
+
+// CheckForSearch finds a requirement that makes no sense in a search for capacity.
+func (s Settings) CheckForSearch() error {
+	if s.bounds(rateFigure) {
+		return errors.New("--capacity finds the rate, so it takes no --require on the rate; hold its result to that")
+	}
+	return nil
 }
 
 // A search is FindCapacity under way.
@@ -75,26 +90,45 @@ type search struct {
 	length  time.Duration
 	tell    func(measure.CapacityStep)
 
-	held, broken float64 // the bracket; either is 0 until such a rate is found
-	steps        []measure.CapacityStep
-	last         measure.Record // of the last step
-	atBroken     measure.Record
+	held  float64 // the highest rate that did, or 0
+	broke map[float64]brokenRate
+	steps []measure.CapacityStep
+	last  measure.Record // of the last step
+}
+
+// A brokenRate is one that has not held.
+type brokenRate struct {
+	times int
+	usage measure.Metrics
+}
+
+// broken returns the lowest rate that has not held, or 0.
+func (s *search) broken() float64 {
+	if len(s.broke) == 0 {
+		return 0
+	}
+	return slices.Min(slices.Collect(maps.Keys(s.broke)))
 }
 
 // nextRate returns the rate to try next, or 0 if the bracket is as narrow as it will get.
 func (s *search) nextRate() float64 {
 	const leastOperations = 4 // in a step
+	broken := s.broken()
 	switch {
-	case s.broken == 0 && 2*s.held <= MostRate:
+	case broken == 0 && 2*s.held <= MostRate:
 		return 2 * s.held
-	case s.broken == 0:
+	case broken == 0:
 		return 0
-	case s.held == 0 && s.last.Metrics[measure.Ops] > 0 && s.broken/2*s.length.Seconds() >= leastOperations:
-		return roundRate(s.broken / 2)
-	case s.held == 0 || s.broken/s.held <= precision:
+	case s.held == 0 && s.last.Metrics[measure.Ops] > 0 && broken/2*s.length.Seconds() >= leastOperations:
+		return roundRate(broken / 2)
+	case s.held == 0:
 		return 0
+	case broken/s.held > precision:
+		return roundRate(math.Sqrt(s.held * broken))
+	case s.broke[broken].times == 1 && len(s.steps) < mostSteps:
+		return broken // or one hiccup of the machine would cap the result
 	}
-	return roundRate(math.Sqrt(s.held * s.broken))
+	return 0
 }
 
 // roundRate keeps the three digits that can mean anything.
@@ -125,10 +159,10 @@ func (s *search) try(ctx context.Context, rate float64, length time.Duration) (h
 	s.tell(step)
 	if step.Broke == "" {
 		s.held = rate
+		delete(s.broke, rate)
 		return true, nil
 	}
-	s.broken = rate
-	s.atBroken = rec
+	s.broke[rate] = brokenRate{s.broke[rate].times + 1, rec.Metrics}
 	return false, nil
 }
 
@@ -137,15 +171,9 @@ func whatBroke(rec measure.Record, settings Settings) string {
 	if rec.Status == measure.Failed {
 		return strings.ReplaceAll(rec.Reason, "\n", "; ")
 	}
-	// Even a server that keeps up answers the last request some time after the end.
-	seconds := rec.Metrics[measure.Seconds]
-	if latency := rec.Histograms[Latency]; latency.Count() > 0 {
-		quickest, _ := latency.Statistic("min")
-		seconds -= time.Duration(quickest).Seconds()
-	}
-	kept := (rec.Metrics[measure.Ops] + rec.Metrics[measure.Errors]) / max(seconds, settings.Duration.Seconds())
-	if kept < leastShareKept*settings.Rate {
-		return fmt.Sprintf("the rate was not kept: it was %.1f a second", kept)
+	kept := ShareKept(&rec, settings.Schedule().TurnsBefore(settings.Duration), settings.Duration)
+	if kept < leastShareKept {
+		return fmt.Sprintf("the rate was not kept: it was %.1f a second", kept*settings.Rate)
 	}
 	return ""
 }
@@ -166,16 +194,15 @@ func (s *search) record() measure.Record {
 }
 
 // unfinished returns what is known of a search that was interrupted, or whose load could not be run.
-func (s *search) unfinished(err error) (measure.Record, error) {
+func (s *search) unfinished(ctx context.Context, err error) (measure.Record, error) {
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
 	if s.steps == nil {
-		return measure.Record{}, cmp.Or(err, ErrInterruptedEarly)
+		return measure.Record{}, err
 	}
 	rec := s.record()
-	if err != nil {
-		rec.Fail("the search for the capacity was cut short: %v", err)
-	} else {
-		rec.Fail("interrupted before the capacity was found")
-	}
+	rec.Fail("the search for the capacity was cut short: %v", err)
 	return rec, nil
 }
 
@@ -184,8 +211,8 @@ func (s *search) found() measure.Record {
 	rec.View.Show = []string{Capacity, "latency_p99_ns"}
 	rec.Metrics[Capacity] = s.held
 	rec.Metrics[CapacityPerHour] = math.Round(s.held * time.Hour.Seconds())
-	if s.broken > 0 {
-		rec.Metrics[CapacityBroken] = s.broken
+	if s.broken() > 0 {
+		rec.Metrics[CapacityBroken] = s.broken()
 		rec.Capacity.Limit = s.ownLimit()
 	}
 	if rec.Capacity.Limit != "" {
@@ -196,15 +223,15 @@ func (s *search) found() measure.Record {
 
 // ownLimit says why the load itself could not have gone past the rate that broke, or returns "".
 func (s *search) ownLimit() string {
-	if HadNoCPUToSpare(s.atBroken.Metrics, s.outline.Threads) {
+	if hadNoCPUToSpare(s.broke[s.broken()].usage, s.outline.Threads) {
 		return "it had no CPU to spare; give it more cores or machines"
 	}
 	// By Little's law, this many operations are under way even if the server is as quick as when it was idle.
 	lightest := slices.MinFunc(s.steps, func(a, b measure.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
-	inFlight := s.broken * time.Duration(lightest.P50).Seconds()
+	inFlight := s.broken() * time.Duration(lightest.P50).Seconds()
 	const nearlyAll = 0.85
 	if most := s.outline.MostInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
-		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, s.outline.SizeFlag)
+		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag))
 	}
 	return ""
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // findCapacity also returns how long the steps were meant to take. The rests between them take no real time.
-func findCapacity(t *testing.T, s simulated) (rec measure.Record, took time.Duration) {
+func findCapacity(t *testing.T, s Load) (rec measure.Record, took time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
 		var err error
@@ -66,5 +66,44 @@ func TestAnInterruptedSearchKeepsItsSteps(t *testing.T) {
 	rec, err := FindCapacity(ctx, simulated{clients: 1, workers: 1, serviceTime: ms}, func(measure.CapacityStep) { cancel() })
 	if err != nil || rec.Status != measure.Failed || len(rec.Capacity.Steps) != 1 {
 		t.Errorf("got %+v and %v", rec, err)
+	}
+}
+
+// A flawed is a load that goes wrong in some of its runs.
+type flawed struct {
+	simulated
+	runs *int
+	flaw func(run int, rec *measure.Record)
+}
+
+func (f flawed) RunPart(ctx context.Context, shard measure.Shard, settings Settings) (measure.Record, error) {
+	rec, err := f.simulated.RunPart(ctx, shard, settings)
+	*f.runs++
+	f.flaw(*f.runs, &rec)
+	return rec, err
+}
+
+func TestOneHiccupDoesNotCapTheCapacity(t *testing.T) {
+	for hiccup := 1; hiccup < 12; hiccup++ {
+		rec, _ := findCapacity(t, flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
+			if run == hiccup {
+				rec.Fail("a hiccup")
+			}
+		}})
+		if got := rec.Metrics[Capacity]; got < 380 || got > 440 {
+			t.Errorf("with a hiccup in step %d the capacity is %v", hiccup, got)
+		}
+	}
+}
+
+func TestAServerThatDiesEndsTheSearch(t *testing.T) {
+	rec, _ := findCapacity(t, flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
+		if run > 3 {
+			rec.Metrics[measure.Ops] = 0
+			rec.Fail("refused")
+		}
+	}})
+	if !strings.Contains(rec.Reason, "nothing succeeds any more at 400 a second") {
+		t.Error(rec.Reason)
 	}
 }

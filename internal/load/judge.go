@@ -52,8 +52,27 @@ func (s Settings) allowsErrors(rec *measure.Record) bool {
 }
 
 // BoundsErrors reports whether a requirement says how many errors the load, or a step of it, may have.
-func (s Settings) BoundsErrors() bool {
-	return slices.ContainsFunc(s.Require, func(r Requirement) bool { return r.figure == errorsFigure })
+func (s Settings) BoundsErrors() bool { return s.bounds(errorsFigure) }
+
+// BoundsMisses reports whether a requirement says how often the deadline may be missed.
+func (s Settings) BoundsMisses() bool { return s.bounds(missesFigure) }
+
+func (s Settings) bounds(figure string) bool {
+	return slices.ContainsFunc(s.Require, func(r Requirement) bool { return r.figure == figure })
+}
+
+// JudgeAgain holds a sum to the requirements that its parts were held to.
+func JudgeAgain(sum *measure.Record) error {
+	var s Settings
+	for _, ofParts := range sum.Requirements {
+		r, err := ParseRequirement(ofParts.Bound)
+		if err != nil {
+			return fmt.Errorf("a part has a requirement that cannot be read: %w", err)
+		}
+		s.Require = append(s.Require, r)
+	}
+	s.JudgeSum(sum)
+	return nil
 }
 
 // JudgeSum is Judge for the sum of a load's parts, which were not held to the requirements themselves.

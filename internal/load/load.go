@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/measure"
@@ -40,12 +41,14 @@ type Outline struct {
 	Bench string // the name of its records
 	Host  string // of its target
 
-	Size     int    // how many clients there are to divide
-	SizeFlag string // the flag that says so, without its dashes
+	Size      int    // how many clients there are to divide
+	SizeFlag  string // the flag that says so, without its dashes
+	CountFlag string // the one that a Duration takes the place of
 
 	// The load itself can be the limit in two ways.
-	MostInFlight int // operations under way at once, or 0 if there is no bound
-	Threads      int // that it can keep busy
+	MostInFlight int    // operations under way at once, or 0 if there is no bound
+	InFlightFlag string // that sets that, if it is not SizeFlag
+	Threads      int    // that it can keep busy
 
 	Lasts time.Duration // as far as that is known
 }
@@ -82,6 +85,13 @@ func (s Settings) Begin(ctx context.Context) error {
 // Schedule returns the schedule of the whole load.
 func (s Settings) Schedule() Schedule {
 	return Schedule{Rate: s.Rate, Ramp: s.Ramp}
+}
+
+// NoteInterruption fails the record of a load that ctx has ended early. It keeps any other reason.
+func NoteInterruption(ctx context.Context, rec *measure.Record) {
+	if ctx.Err() != nil {
+		rec.Fail("%s", strings.TrimSpace("interrupted\n"+rec.Reason))
+	}
 }
 
 // A Step is a named part of a load, which has figures of its own.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
 	"sync"
 	"time"
 
@@ -88,8 +89,17 @@ func (m *Meter) usage() measure.Record {
 	return rec
 }
 
-// HadNoCPUToSpare reports whether the load of a record kept all its threads busy, so that it may have measured itself.
-func HadNoCPUToSpare(m measure.Metrics, threads int) bool {
+// WarnIfSaturated says so if a load may have measured itself. In a trial the lab
+// does that instead, since it knows which cores the load and its server had.
+func WarnIfSaturated(rec *measure.Record, threads int) {
+	if hadNoCPUToSpare(rec.Metrics, threads) && os.Getenv(measure.EnvTrial) == "" {
+		rec.Warnings = append(rec.Warnings, "The load generator had no CPU to spare, so the server may be faster than it shows. "+
+			"Give the load more threads or cores, or set a --rate.")
+	}
+}
+
+// hadNoCPUToSpare reports whether the load of a record kept all its threads busy, so that it may have measured itself.
+func hadNoCPUToSpare(m measure.Metrics, threads int) bool {
 	const saturated, leastSeconds = 0.9, 0.5
 	return m[measure.Seconds] > leastSeconds && m[measure.CPUSeconds] > saturated*m[measure.Seconds]*float64(threads)
 }

@@ -127,11 +127,16 @@ func (r Requirement) figureOf(rec *measure.Record) (float64, string) {
 
 	got, words := count, fmt.Sprintf("%.0f", count)
 	if r.isPercent {
-		begun := metric(measure.Ops) + metric(measure.Errors) + metric(TurnedAway)
-		if r.figure == errorsFigure { // those of a set-up and a warm-up count too
-			begun = max(begun, metric(Requests))
+		ofMeasured := count
+		if r.figure == errorsFigure {
+			ofMeasured -= metric(UnmeasuredErrors)
 		}
-		got = 100 * count / cmp.Or(begun+metric(Unsent), 1)
+		due := metric(measure.Ops) + metric(measure.Errors) - metric(UnmeasuredErrors) + metric(TurnedAway) + metric(Unsent)
+		got = 100 * ofMeasured / cmp.Or(due, 1)
+		if r.figure == errorsFigure && metric(Requests) > 0 {
+			// The errors of a warm-up count too, and yet its successes must not thin out those that follow.
+			got = max(got, 100*count/(metric(Requests)+metric(Unsent)))
+		}
 		words = fmt.Sprintf("%.3g%%", got)
 	}
 	if r.figure == errorsFigure && metric(Unsent) > 0 {

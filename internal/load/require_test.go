@@ -24,6 +24,16 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestAWarmUpDoesNotThinOutErrors(t *testing.T) {
+	for unmeasured, want := range map[float64]string{0: "4%", 20: "0.667%"} {
+		rec := measure.Record{Metrics: measure.Metrics{measure.Ops: 480 + unmeasured, measure.Errors: 20, UnmeasuredErrors: unmeasured, Requests: 3000}}
+		Settings{Require: requirements(t, "errors<1%")}.Judge(&rec)
+		if got := rec.Requirements[0].Found; got != want {
+			t.Errorf("with %v of the errors in the warm-up, got %s, want %s", unmeasured, got, want)
+		}
+	}
+}
+
 func TestRequirementsThatMakeNoSense(t *testing.T) {
 	for _, text := range []string{"", "p99", "p99<20", "p101<1s", "speed>3", "errors<many", "errors<NaN", "rate>1%", "login.misses=0"} {
 		if _, err := ParseRequirement(text); err == nil {

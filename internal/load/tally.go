@@ -17,9 +17,10 @@ const (
 	// They do not fail a load, but a bound on errors counts them.
 	TurnedAway = "turned_away"
 
-	// Requests is how many operations were begun, if that is more than those
-	// which succeeded while measuring and those which failed.
-	Requests = "requests"
+	// A load that counts the errors of its set-up or warm-up says how many operations
+	// it began in all, and how many of its errors came while it was not measuring.
+	Requests         = "requests"
+	UnmeasuredErrors = "unmeasured_errors"
 )
 
 // A Tally is what came of the operations while a load was measuring. Its times
@@ -33,6 +34,7 @@ const (
 type Tally struct {
 	Latency  *measure.Histogram `json:"latency_ns"`
 	Done     int64              `json:"done"` // and verified
+	Failed   int64              `json:"failed"`
 	Unsent   int64              `json:"unsent"`
 	Misses   int64              `json:"misses"`
 	Timeline timeline           `json:"timeline"`
@@ -49,11 +51,15 @@ func (s Settings) NewTally() *Tally {
 func (t *Tally) AddSuccess(due, now time.Duration) {
 	t.Done++
 	t.Timeline.at(now).Done++
-	t.AddAbandoned(due, now)
+	t.timeAgainstDeadline(due, now)
 }
 
 // AddAbandoned counts an operation that was under way when the load was stopped. That is no fault of the server.
 func (t *Tally) AddAbandoned(due, now time.Duration) {
+	t.timeAgainstDeadline(due, now)
+}
+
+func (t *Tally) timeAgainstDeadline(due, now time.Duration) {
 	t.time(due, now, 1)
 	if now-due > t.deadline {
 		t.Misses++
@@ -62,6 +68,7 @@ func (t *Tally) AddAbandoned(due, now time.Duration) {
 
 // AddFailure counts an operation that was refused, or had a wrong reply.
 func (t *Tally) AddFailure(now time.Duration) {
+	t.Failed++
 	t.Misses++
 	t.Timeline.at(now).Failed++
 }
@@ -74,12 +81,12 @@ func (t *Tally) AddTimeout(due, now time.Duration) {
 
 // AddUnsent counts operations that were due, and had found no free client when the load ended.
 func (t *Tally) AddUnsent(due, now time.Duration, count int64) {
-	t.AddLost(count)
+	t.AddUnscheduled(count)
 	t.time(due, now, count)
 }
 
-// AddLost counts operations that were never sent, and have no time at which they were due.
-func (t *Tally) AddLost(count int64) {
+// AddUnscheduled counts operations that were never sent, and have no time at which they were due.
+func (t *Tally) AddUnscheduled(count int64) {
 	t.Unsent += count
 	t.Misses += count
 }
@@ -93,6 +100,7 @@ func (t *Tally) time(due, now time.Duration, count int64) {
 func (t *Tally) Merge(more *Tally) {
 	t.Latency.Merge(more.Latency)
 	t.Done += more.Done
+	t.Failed += more.Failed
 	t.Unsent += more.Unsent
 	t.Misses += more.Misses
 	t.Timeline.merge(&more.Timeline)
@@ -112,10 +120,22 @@ func (t *Tally) AddTo(rec *measure.Record) {
 	t.Timeline.addTo(rec)
 }
 
-// WarnIfBehind says so if the load did not keep its rate. The flag is the one that gives it more clients.
-func (t *Tally) WarnIfBehind(rec *measure.Record, flag string) {
+// WarnOfUnsent says so if work was left unsent. The remedy says how to have more clients.
+func (t *Tally) WarnOfUnsent(rec *measure.Record, remedy string) {
 	if t.Unsent > 0 {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: some requests were still waiting to be sent at the end. "+
-			"They count with their wait so far, so the true latency is higher. Lower --rate, or raise --%s.", flag))
+			"They count with their wait so far, so the true latency is higher. Lower --rate, or %s.", remedy))
 	}
+}
+
+// ShareKept returns the share of the work due in so long that the server got through in as long.
+func ShareKept(rec *measure.Record, due int64, length time.Duration) float64 {
+	// Even a server that keeps up answers the last request some time after the end.
+	seconds := rec.Metrics[measure.Seconds]
+	if latency := rec.Histograms[Latency]; latency.Count() > 0 {
+		quickest, _ := latency.Statistic("min")
+		seconds -= time.Duration(quickest).Seconds()
+	}
+	ended := rec.Metrics[measure.Ops] + rec.Metrics[measure.Errors] + rec.Metrics[TurnedAway]
+	return ended / float64(due) * min(1, length.Seconds()/seconds)
 }

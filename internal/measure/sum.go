@@ -94,7 +94,8 @@ func (l *load) sum() Record {
 	first := l.records[0]
 	sum := Record{
 		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Target: l.target(), Command: first.Command,
-		Repeat: first.Repeat, View: first.View, Params: l.params(), Parts: l.parts(), Histograms: map[string]*Histogram{},
+		Requirements: first.Requirements, // for the caller to judge again
+		Repeat:       first.Repeat, View: first.View, Params: l.params(), Parts: l.parts(), Histograms: map[string]*Histogram{},
 		Conditions: WorstConditions(l.records...),
 	}
 	for _, r := range l.records {

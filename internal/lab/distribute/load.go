@@ -13,10 +13,6 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// IsJobDeadline reports whether a --deadline is the Job's, on a cluster and without --job-deadline.
-// That is what it meant in v1.0.0. No Job can do with less than a second, so a shorter one is an operation's.
-func IsJobDeadline(d time.Duration) bool { return d >= time.Second }
-
 // PlanLoad completes a job whose pods are the parts of a load. Files are those that no flag names.
 func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan, error) {
 	outline := l.Outline()
@@ -30,8 +26,14 @@ func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan
 		p.Job.Start = time.Now().Add(wait).Truncate(time.Second)
 	}
 
+	if job.Deadline == 0 && meansTheJobs(outline.Settings) {
+		p.Warnings = append(p.Warnings, "this --deadline is taken as the Job's; give --job-deadline for that, and --deadline is then each operation's")
+		p.Job.Deadline = outline.Deadline
+		command = command.without("deadline")
+	}
+
 	// The requirements are held against the sum. So errors that they may allow must not fail a part.
-	command.Flags = slices.DeleteFunc(slices.Clone(command.Flags), func(f Flag) bool { return f.Name == "require" })
+	command = command.without("require")
 	if outline.BoundsErrors() {
 		command.Flags = append(command.Flags, Flag{Name: "require", Value: "errors<=100%"})
 	}
@@ -39,6 +41,16 @@ func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan
 		return nil, err
 	}
 	return p, p.finish(command, outline.Lasts)
+}
+
+// meansTheJobs reports whether a load's deadline may be meant for its Job, as it was in v1.0.0. No Job can do with less than a second.
+func meansTheJobs(s load.Settings) bool {
+	return s.Deadline >= time.Second && !s.BoundsMisses()
+}
+
+func (c Command) without(flag string) Command {
+	c.Flags = slices.DeleteFunc(slices.Clone(c.Flags), func(f Flag) bool { return f.Name == flag })
+	return c
 }
 
 // sendFiles reads the files that flags name, and others. It changes the flags to name them as the pods will find them.

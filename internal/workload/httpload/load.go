@@ -58,7 +58,7 @@ func (l Load) Check() error {
 func (l Load) Outline() load.Outline {
 	outline := load.Outline{
 		Settings: l.Settings, Bench: bench,
-		Size: l.Clients, SizeFlag: "clients", MostInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
+		Size: l.Clients, SizeFlag: "clients", CountFlag: "requests", MostInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
 		Lasts: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
 	}
 	if p, err := l.plan(); err == nil {

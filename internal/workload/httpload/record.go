@@ -54,7 +54,7 @@ func (r *run) addCounts(rec *measure.Record, t *tally) {
 		rec.Metrics["requests_per_second"] = float64(t.measured.Done) / seconds
 	}
 	counts := map[string]int64{
-		"connections": t.connections, "resent": t.resent, "skipped": t.skipped, "abandoned": t.outcomes[abandoned],
+		load.UnmeasuredErrors: t.errors() - t.measured.Failed, "connections": t.connections, "resent": t.resent, "skipped": t.skipped, "abandoned": t.outcomes[abandoned],
 	}
 	for o := firstError; o < outcomes; o++ {
 		counts["errors_"+outcomeNames[o]] = t.outcomes[o]
@@ -78,6 +78,9 @@ func (r *run) addLatencies(rec *measure.Record, t *tally) {
 		rec.Metrics[s.Prefix+measure.Ops] = float64(step.ops)
 		rec.Metrics[s.Prefix+measure.Errors] = float64(step.errors)
 		rec.Metrics[s.Prefix+load.Requests] = float64(step.requests)
+		if step.warmupErrors > 0 {
+			rec.Metrics[s.Prefix+load.UnmeasuredErrors] = float64(step.warmupErrors)
+		}
 		if step.unsent > 0 {
 			rec.Metrics[s.Prefix+load.Unsent] = float64(step.unsent)
 		}
@@ -97,9 +100,9 @@ func (r *run) addWarnings(rec *measure.Record, t *tally) {
 		rec.Warnings = append(rec.Warnings,
 			fmt.Sprintf("The load was lighter than asked for: %d of %d clients failed their set-up, and took no part.", t.failedSetups, r.Clients))
 	}
-	t.measured.WarnIfBehind(rec, "clients")
-	if r.ownEngine() && load.HadNoCPUToSpare(rec.Metrics, len(r.loops)) {
-		rec.Warnings = append(rec.Warnings, "The load generator had no CPU to spare, so the service may be faster than it shows. Raise --threads, or set a --rate.")
+	t.measured.WarnOfUnsent(rec, "raise --clients")
+	if r.ownEngine() {
+		load.WarnIfSaturated(rec, len(r.loops))
 	}
 }
 

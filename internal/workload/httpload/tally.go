@@ -54,6 +54,7 @@ type tally struct {
 type stepTally struct {
 	latency             *measure.Histogram
 	ops, errors, unsent int64
+	warmupErrors        int64
 	requests            int64 // like errors, with those of the warm-up
 }
 
@@ -98,6 +99,9 @@ func (t *tally) add(st *stage, c *client) {
 	}
 	if r.outcome >= firstError {
 		s.errors++
+		if st.phase == warmingUp {
+			s.warmupErrors++
+		}
 		if st.phase == settingUp {
 			t.failedSetups++
 		}
@@ -136,6 +140,7 @@ func (t *tally) merge(more *tally) {
 		t.steps[i].latency.Merge(s.latency)
 		t.steps[i].ops += s.ops
 		t.steps[i].errors += s.errors
+		t.steps[i].warmupErrors += s.warmupErrors
 		t.steps[i].unsent += s.unsent
 		t.steps[i].requests += s.requests
 	}

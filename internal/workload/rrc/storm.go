@@ -37,7 +37,7 @@ func (s Storm) Outline() load.Outline {
 	ues := s.ueCount()
 	return load.Outline{
 		Settings: s.Settings, Bench: bench, Host: host,
-		Size: ues, SizeFlag: "ues", Threads: runtime.GOMAXPROCS(0),
+		Size: ues, SizeFlag: "ues", CountFlag: "ues", Threads: runtime.GOMAXPROCS(0),
 		Lasts: s.Warmup + s.Ramp + load.TimeFor(float64(ues), s.Rate),
 	}
 }
@@ -120,16 +120,17 @@ func (s Storm) connect(ctx context.Context, count int) (links []*link, hangUp fu
 
 // warmUp repeats the storm until the warm-up is over. If a wave fails, it returns that one's record.
 func (s Storm) warmUp(ctx context.Context, links []*link) (_ measure.Record, failed bool) {
-	// The warm-up need meet no bound, and a bound on errors allows its errors too.
+	// No bound allows a failure here: the eNodeB may still hold that UE, whose id is about to be used again.
 	rehearsal := s
 	rehearsal.Require = nil
+	rehearsal.Duration = 0
 	schedule := s.Schedule()
 	for began := time.Now(); schedule.Passed < s.Warmup; schedule.Passed = time.Since(began) {
 		if s.Rate > 0 {
 			rehearsal.UEs = int(min(int64(s.UEs), 1+schedule.TurnsBefore(s.Warmup-schedule.Passed)))
 		}
 		rec := rehearsal.wave(ctx, schedule, links, nil)
-		if rec.Status == measure.Failed && (!s.BoundsErrors() || rec.Metrics[measure.Ops] == 0 || ctx.Err() != nil) {
+		if rec.Status == measure.Failed {
 			return rec, true
 		}
 	}
@@ -173,6 +174,24 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 		gate.Done()
 	}
 	running.Wait()
+	measure.Sleep(ctx, s.Duration-time.Since(results.began))
 	meter.Stop()
-	return s.record(meter.Record(), &results, ctx.Err() != nil)
+
+	rec := s.record(meter.Record(), &results, ctx.Err() != nil)
+	if s.Rate > 0 && ctx.Err() == nil {
+		s.warnIfBehind(&rec, schedule)
+	}
+	load.WarnIfSaturated(&rec, runtime.GOMAXPROCS(0))
+	return rec
+}
+
+// warnIfBehind stands in for the count of unsent work, which a storm does not have: a UE needs no free client to start.
+func (s Storm) warnIfBehind(rec *measure.Record, schedule load.Schedule) {
+	const leastShare, leastOverrun = 0.9, 100 * time.Millisecond
+	length := schedule.Due(int64(s.UEs))
+	took := time.Duration(rec.Metrics[measure.Seconds] * float64(time.Second))
+	if took > length+leastOverrun && load.ShareKept(rec, int64(s.UEs), length) < leastShare {
+		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: the UEs that were due in %v took %v. "+
+			"They all started, so bound the latency or the rate, and not only the errors.", length.Round(time.Millisecond), took.Round(time.Millisecond)))
+	}
 }

@@ -64,7 +64,7 @@ func (c *client) do(_ context.Context, s step) (tally, error) {
 		}
 	case stepWarm:
 		c.startTalking(0, c.Warmup)
-		c.Schedule.Passed = c.Warmup
+		c.OwnSchedule.Passed = c.Warmup
 	case stepTalk:
 		c.startTalking(c.Requests, c.Duration)
 	case stepClose:
@@ -76,7 +76,7 @@ func (c *client) do(_ context.Context, s step) (tally, error) {
 	if s == stepTalk {
 		c.countUnsent(isWhole)
 		c.talked += c.loop.Now() - st.Began
-		c.Schedule.Passed = c.Warmup + c.talked
+		c.OwnSchedule.Passed = c.Warmup + c.talked
 	}
 	return st.tally, st.err
 }
@@ -84,7 +84,7 @@ func (c *client) do(_ context.Context, s step) (tally, error) {
 // startTalking readies the active connections to make so many requests each, or else to talk for so long.
 func (c *client) startTalking(requests int, d time.Duration) {
 	st := &c.stage
-	st.Schedule = c.Schedule
+	st.Schedule = c.OwnSchedule
 	if requests == 0 {
 		requests = math.MaxInt
 		st.End = st.Began + d
@@ -132,7 +132,7 @@ func (c *client) countUnsent(isWhole bool) {
 		st.End = min(st.End, now)
 		c.abandonAll(now)
 	} else if c.Requests > 0 {
-		st.AddLost(int64(c.Active)*int64(c.Requests) - st.Taken)
+		st.AddUnscheduled(int64(c.Active)*int64(c.Requests) - st.Taken)
 	}
 	most := int64(math.MaxInt64)
 	if c.Requests > 0 {
@@ -209,7 +209,7 @@ func (c *client) nextTurn(k *conn, now time.Duration) (due time.Duration, isOver
 func (c *client) expire(now time.Duration) {
 	for i := range c.conns {
 		if k := &c.conns[i]; k.busy() && now-k.since > c.Timeout {
-			c.lose(k, &c.stage.Timeouts)
+			c.timeOut(k)
 		}
 	}
 }

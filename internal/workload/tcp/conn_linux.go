@@ -43,20 +43,28 @@ func (k *conn) hangUp() {
 
 // lose ends a connection, and counts it under one kind of fault.
 func (c *client) lose(k *conn, faults *int) {
-	st := &c.stage
-	if k.busy() {
-		st.busy--
-	}
 	if k.state == waiting {
-		now := c.loop.Now() - st.origin
-		if faults == &st.Timeouts {
-			st.AddTimeout(k.due-st.origin, now)
-		} else {
-			st.AddFailure(now)
-		}
+		c.stage.AddFailure(c.loop.Now() - c.stage.origin)
+	}
+	c.drop(k)
+	*faults++
+}
+
+// timeOut is lose for a connection that has waited too long.
+func (c *client) timeOut(k *conn) {
+	st := &c.stage
+	if k.state == waiting {
+		st.AddTimeout(k.due-st.origin, c.loop.Now()-st.origin)
+	}
+	c.drop(k)
+	st.Timeouts++
+}
+
+func (c *client) drop(k *conn) {
+	if k.busy() {
+		c.stage.busy--
 	}
 	k.hangUp()
-	*faults++
 }
 
 // dial starts a connect. A fault on our side is no fault of the server's, and ends the load.
@@ -98,7 +106,7 @@ func (c *client) finishConnect(k *conn, e poll.Event) {
 	case unix.ECONNRESET, unix.EPIPE: // accepted, and then dropped
 		c.lose(k, &c.stage.Resets)
 	case unix.ETIMEDOUT:
-		c.lose(k, &c.stage.Timeouts)
+		c.timeOut(k)
 	default:
 		c.lose(k, &c.stage.Refused)
 	}

@@ -46,11 +46,15 @@ func (l Load) Outline() load.Outline {
 	host, _, _ := net.SplitHostPort(l.Addr) // Run finds the fault
 	requests := float64(l.Requests)
 	round := (2*l.Ramp + l.Duration + load.TimeFor(requests*float64(l.Active), l.Rate)).Seconds() + requests*l.Pause.Seconds()
-	return load.Outline{
+	outline := load.Outline{
 		Settings: l.Settings, Bench: bench, Host: host,
-		Size: l.Conns, SizeFlag: "conns", MostInFlight: l.Active, Threads: min(l.Threads, l.Conns),
+		Size: l.Conns, SizeFlag: "conns", CountFlag: "requests", MostInFlight: l.Active, Threads: min(l.Threads, l.Conns),
 		Lasts: l.Warmup + load.TimeFor(round*float64(l.Rounds), 1),
 	}
+	if l.Active < l.Conns {
+		outline.InFlightFlag = "active"
+	}
+	return outline
 }
 
 // RunPart runs a shard's share of the load, with other settings.
@@ -127,6 +131,7 @@ func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl s
 	r := run{Load: l, shards: shards, total: l.newTally()}
 	meter := l.NewMeter(clientPID)
 	before := measure.Resident(l.ServerPID)
+	lostAll := false    // whether the load ended early, for want of connections
 	growth := int64(-1) // of the server's memory in the first round, if that is known
 	for round := 0; round < l.Rounds && r.err == nil && ctx.Err() == nil; round++ {
 		if round > 0 {
@@ -134,13 +139,18 @@ func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl s
 		}
 		opened := r.take(ctx, stepOpen)
 		if opened == 0 {
-			break // there is no one to talk to
+			lostAll = round > 0 // at the start, the errors say it all
+			break
 		}
 		if round == 0 && l.Warmup > 0 {
 			r.take(ctx, stepWarm)
 		}
-		meter.Start()
+		if ctx.Err() != nil {
+			break
+		}
+		began := meter.Start()
 		r.take(ctx, stepTalk)
+		lostAll = lostAll || r.total.errors() > 0 && time.Since(began) < l.Duration
 		meter.Stop()
 		if round == 0 && before > 0 && r.total.errors() == 0 {
 			growth = max(0, measure.Resident(l.ServerPID)-before)
@@ -154,10 +164,15 @@ func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl s
 	if growth >= 0 {
 		rec.Metrics["server_bytes_per_conn"] = float64(growth / int64(l.Conns))
 	}
-	r.total.describe(&rec, l)
-	if ctx.Err() != nil {
-		rec.Fail("interrupted")
+	if lostAll && ctx.Err() == nil {
+		// A lost connection is one error, however much it would have carried. So no bound on errors can allow this.
+		rec.Fail("every connection was lost before the load's end")
 	}
+	r.total.describe(&rec, l)
+	if impl == "go" {
+		load.WarnIfSaturated(&rec, len(shards))
+	}
+	load.NoteInterruption(ctx, &rec)
 	return rec, r.err
 }
 
@@ -196,9 +211,12 @@ func (l Load) params() measure.Params {
 	if l.Requests > 0 {
 		params = params.With("requests", l.Requests)
 	}
-	// Results are repeats only if their parameters are in the same order, and the pause has always come before the ramp.
+	// Stored results are repeats of these only if their parameters are in the same order: duration, pause, ramp.
+	if l.Duration > 0 {
+		params = params.With("duration", l.Duration)
+	}
 	if l.Pause > 0 {
-		params = load.Settings{Duration: l.Duration}.AddParams(params).With("pause", l.Pause)
+		params = params.With("pause", l.Pause)
 	}
 	params = l.AddParams(params)
 	if l.Rounds > 1 {

@@ -134,6 +134,21 @@ func TestAStallAtTheEndCountsAgainstAllThatItHeldUp(t *testing.T) {
 	}
 }
 
+func TestNoBoundAllowsTheLossOfEveryConnection(t *testing.T) {
+	l := smallLoad(mock(t, func(c net.Conn, n int, request, _ []byte) {
+		if n == 100 {
+			c.Close()
+		}
+		say(c, request)
+	}))
+	required, err := load.ParseRequirement("errors<5%")
+	must(t, err)
+	l.Requests, l.Duration, l.Require = 0, time.Hour, []load.Requirement{required}
+	if rec := runLoad(t, l); rec.Reason != "every connection was lost before the load's end" {
+		t.Errorf("the record is %s: %s", rec.Status, rec.Reason)
+	}
+}
+
 func TestTheRequestsOfALostConnectionAreUnsent(t *testing.T) {
 	l := smallLoad(mock(t, func(c net.Conn, _ int, _, _ []byte) { c.Close() }))
 	wantMetrics(t, runLoad(t, l), map[string]float64{"ops": 0, "errors": 3, "unsent": 9})

@@ -16,11 +16,11 @@ const maxShards = poll.MaxBlocks
 // A share is one shard's part of a load: a Load with its counts divided.
 type share struct {
 	Load
-	Target   *net.TCPAddr
-	Index    int
-	FirstID  int           // of its connections, counted through the load
-	Schedule load.Schedule // its own, in place of the load's
-	Connects int           // that the whole load will make
+	Target      *net.TCPAddr
+	Index       int
+	FirstID     int // of its connections, counted through the load
+	OwnSchedule load.Schedule
+	Connects    int // that the whole load will make
 }
 
 // startShards starts the load's event loops: here if all connections fit in this
@@ -61,7 +61,7 @@ func (l Load) divide(target *net.TCPAddr, n int) []share {
 	for i := range shares {
 		s := share{Load: l, Target: target, Index: i, FirstID: firstID, Connects: l.Conns * min(l.Rounds, math.MaxInt/l.Conns)}
 		s.Conns, s.Active = ceilDiv(l.Conns-i, n), ceilDiv(l.Active-i, n)
-		s.Schedule = l.Schedule().Share(i, s.Active, l.Active)
+		s.OwnSchedule = l.Schedule().Share(i, s.Active, l.Active)
 		shares[i], firstID = s, firstID+s.Conns
 	}
 	return shares
