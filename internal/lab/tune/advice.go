@@ -189,6 +189,8 @@ func (s *Study) Advise() Advice {
 	hasTooFew := func(o *Outcome) bool { return len(o.OK) < stats.MinRepeats }
 	baselineFailed := len(a.Baseline.NotOK) > 0
 	switch {
+	case !baselineFailed && !s.fits(a.Baseline) && len(candidates)+len(a.Uncollected) == 0:
+		a.Conclusion = NothingFits // with collections or without, since a longer trial would take no less memory
 	case !baselineFailed && a.Baseline.uncollected():
 		a.Conclusion, a.Uncollected = Uncollected, slices.Insert(a.Uncollected, 0, a.Baseline)
 	case len(candidates) == 0 && len(a.Uncollected) > 0:
@@ -197,8 +199,6 @@ func (s *Study) Advise() Advice {
 		a.Conclusion = NoBaseline
 	case baselineFailed:
 		a.Conclusion, a.Choice = Works, slices.MinFunc(candidates, byEstimate(Criteria[0]))
-	case !s.fits(a.Baseline) && len(candidates) == 0:
-		a.Conclusion = NothingFits
 	case hasTooFew(a.Baseline) || slices.ContainsFunc(candidates, hasTooFew):
 		a.Conclusion = TooFew
 	case len(a.Better) > 0:

@@ -100,6 +100,7 @@ func TestAdvice(t *testing.T) {
 		"no memory":        {figures: figures{"100": {100, 9, 0}, "50": {10, 9, 0}}, budget: 5, want: Unweighed},
 		"idle collector":   {figures: figures{"100": {100, 9, 20}, "200": {50, 9, 30}}, change: uncollectedAt("100", "200"), want: Uncollected},
 		"idle baseline":    {figures: figures{"100": {100, 9, 20}, "50": {50, 9, 10}}, change: uncollectedAt("100"), want: Uncollected},
+		"idle, too big":    {figures: figures{"100": {100, 9, 20}, "50": {50, 9, 10}}, budget: 5, change: uncollectedAt("100", "50"), want: NothingFits},
 		"idle rival":       {figures: figures{"100": {100, 9, 20}, "800": {50, 9, 90}}, change: uncollectedAt("800"), want: Uncollected},
 		"idle best":        {figures: figures{"100": {100, 9, 20}, "200": {80, 9, 30}, "800": {50, 9, 90}}, change: uncollectedAt("800"), want: Better, choice: "200"},
 		"interrupted": {figures: figures{"100": {100, 9, 20}, "50": {10, 9, 20}}, want: TooFew, change: func(r *measure.Record) {
