@@ -37,7 +37,8 @@ and -d describe, or those of a --scenario. With --rate, latency runs from when a
 request was due, so a stall counts against every request that it held up.
 
 In the URL, a header or a body, ${client} and ${request} are numbers, and
-${env.NAME} is from the environment and is never shown or saved.
+${env.NAME} is from the environment and is never saved. A scenario adds rows
+from CSV files, random values, pauses, and checks on the body.
 
 With no URL it starts 'busyhour http serve', and runs the scenario that
 --print-scenario shows. It exits 1 if a request failed or a --require was not met.`,

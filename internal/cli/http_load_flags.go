@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +24,9 @@ type httpLoadFlags struct {
 	scenario, rows string
 	data           []string
 	tls            httpload.TLSFiles
+	showFailure    bool
+
+	isElsewhere func(path string) bool // if set, tells the files that only pods have
 }
 
 func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
@@ -39,6 +44,7 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.Expect, "expect", "", "the `statuses` that are right, such as 200,404 or 3xx (default 2xx and 304)")
 	flags.StringVar(&f.scenario, "scenario", "", "take each client's set-up, steps and tear-down from this YAML `file`")
 
+	flags.StringArrayVar(&f.Resolve, "resolve", nil, "connect to ADDRESS in place of the URL's host, as curl does: `HOST:PORT:ADDRESS`")
 	flags.BoolVar(&f.HTTP2, "http2", false, "speak HTTP/2, with or without TLS")
 	flags.IntVar(&f.Streams, "streams", 1, "with --http2, `N` clients share a connection")
 	flags.StringVar(&f.tls.CACert, "cacert", "", "trust the certificate authorities in this PEM `file`")
@@ -47,7 +53,8 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVarP(&f.tls.Insecure, "insecure", "k", false, "accept any certificate from the server")
 
 	flags.StringVar(&f.rows, "rows", "", "write a CSV row for each request to this `file`")
-	markLocal(cmd, "rows")
+	flags.BoolVar(&f.showFailure, "show-failure", false, "print the first request that fails and its reply, secrets and all, on standard error")
+	markLocal(cmd, "rows", "show-failure")
 	markFiles(cmd, "", "scenario", "cacert", "cert", "key")
 	markFiles(cmd, "@", "data")
 
@@ -62,12 +69,12 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 // flags say what to send, the scenario is the model one.
 func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 	f.URL = cmp.Or(url, "http://127.0.0.1")
-	if err := cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows(), f.common.check(cmd)); err != nil {
+	if err := cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows(), f.checkShowFailure(), f.common.check(cmd)); err != nil {
 		return err
 	}
 	switch {
 	case f.scenario != "":
-		f.Scenario, err = httpload.ReadScenario(f.scenario, f.Env)
+		f.Scenario, err = httpload.ReadScenario(f.scenario, f.Env, f.isElsewhere)
 	case url == "" && f.Method == "" && f.data == nil && f.Expect == "":
 		f.Scenario, err = httpload.Model()
 	default:
@@ -107,6 +114,19 @@ func (f *httpLoadFlags) checkProtocol(cmd *cobra.Command) error {
 	return nil
 }
 
+// checkShowFailure sets OnFailure. A command may run many loads, and shows one failure in all.
+func (f *httpLoadFlags) checkShowFailure() error {
+	if !f.showFailure {
+		return nil
+	}
+	if os.Getenv(measure.EnvTrial) != "" {
+		return usagef("--show-failure cannot go in a suite, which saves what a failed command printed; run the command by hand")
+	}
+	var first sync.Once
+	f.OnFailure = func(exchange string) { first.Do(func() { fmt.Fprintln(stderr, exchange) }) }
+	return nil
+}
+
 // checkRows keeps a slip of the hand from writing rows over a file that the load reads.
 func (f *httpLoadFlags) checkRows() error {
 	if f.rows == "-" {
@@ -117,6 +137,9 @@ func (f *httpLoadFlags) checkRows() error {
 		return nil
 	}
 	inputs := []string{f.scenario, f.tls.CACert, f.tls.Cert, f.tls.Key}
+	if f.scenario != "" {
+		inputs = append(inputs, httpload.ScenarioNeeds(f.scenario).Files...)
+	}
 	for _, text := range f.data {
 		if path, isFile := strings.CutPrefix(text, "@"); isFile {
 			inputs = append(inputs, path)

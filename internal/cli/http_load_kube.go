@@ -27,7 +27,7 @@ func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spr
 	spread.files = needs.Files
 
 	here := *f // the flags themselves go to the pods as they are
-	here.Env = distribute.PodEnvironment
+	here.Env, here.isElsewhere = distribute.PodEnvironment, distribute.IsOnlyInPods
 	here.data = slices.Clone(f.data)
 	for i, text := range here.data {
 		if name, isFile := strings.CutPrefix(text, "@"); isFile && distribute.IsOnlyInPods(name) {
@@ -41,7 +41,14 @@ func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spr
 		here.tls.Cert, here.tls.Key = "", ""
 	}
 	here.common.settings = &here.Settings
-	err := here.check(cmd, url)
+	if err := here.check(cmd, url); err != nil {
+		return err
+	}
 	f.Load = here.Load
-	return err
+	if workers := spread.job.Workers; workers > 1 {
+		if err := f.CheckShards(workers); err != nil {
+			return usageError{err}
+		}
+	}
+	return nil
 }

@@ -59,7 +59,7 @@ func (f *profileFlags) endpoint(load httpload.Load) (*profile.Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{Protocols: new(http.Protocols), TLSClientConfig: new(tls.Config)}
+	transport := &http.Transport{Protocols: new(http.Protocols), TLSClientConfig: new(tls.Config), DialContext: load.Dial}
 	if load.TLS != nil {
 		transport.TLSClientConfig = load.TLS.Clone()
 	}

@@ -47,6 +47,9 @@ func (f *serviceFlags) check(cmd *cobra.Command, args []string, load *httpLoadFl
 	}
 	_, f.freePort, _ = net.SplitHostPort(free)
 	profiles.pprof = f.withPort(profiles.pprof)
+	for i, entry := range load.Resolve {
+		load.Resolve[i] = f.withPort(entry)
+	}
 
 	url, command := "", []string{"busyhour", "http", "serve", "--listen", free}
 	if len(args) > 0 {
@@ -78,19 +81,17 @@ func (f *serviceFlags) setLaunch(command []string, load httpload.Load) error {
 		}
 		f.launch.Command[0] = self
 	}
-	origin, _, err := load.Origin()
+	addr, err := load.Address()
 	if err != nil {
 		return err
 	}
-	f.launch.Addr, f.launch.Probe = origin.Host, load.Probe
+	f.launch.Addr, f.launch.Probe = addr, load.Probe
 	return nil
 }
 
 // nameTarget takes the free port out of a record's target, so that it is the same in every run.
 func (f *serviceFlags) nameTarget(rec *measure.Record) {
-	if host, isFree := strings.CutSuffix(rec.Target, ":"+f.freePort); isFree {
-		rec.Target = host + ":{port}"
-	}
+	rec.Target = strings.ReplaceAll(rec.Target, ":"+f.freePort, ":{port}")
 }
 
 // start starts the service once.

@@ -135,6 +135,7 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 		if of.Soaked {
 			load.Duration, load.Requests = f.SoakFor, 0
 		}
+		defer load.Rewind() // the next trial has a fresh service
 		return load.Run(ctx)
 	}
 

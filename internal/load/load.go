@@ -148,4 +148,7 @@ type Needs struct {
 }
 
 // A Literal is a named value that stands written out, such as a header. It may be a secret.
-type Literal struct{ Name, Value string }
+type Literal struct {
+	Name, Value string
+	File        string // if it is a column of a file that travels
+}

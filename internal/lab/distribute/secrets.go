@@ -44,6 +44,12 @@ func secretAmong(literals []load.Literal) string {
 }
 
 func checkLiterals(literals []load.Literal) error {
+	for _, l := range literals {
+		if l.File != "" && kube.NamesASecret(l.Name) {
+			return fmt.Errorf("%s has the column %s, and would travel in a ConfigMap, for all in the namespace to read; "+
+				"put the file in a Secret, give --secret NAME, and name it as /secrets/NAME/KEY", l.File, l.Name)
+		}
+	}
 	if name := secretAmong(literals); name != "" {
 		return fmt.Errorf("the value of %q would stand in a manifest, for all in the namespace to read; "+
 			"write ${env.NAME} in its place, and give --secret with a Secret that has NAME", name)

@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// maxBody is the most of a reply that is kept to capture from.
+// maxBody is the most of a reply that is kept to check, or to capture from.
 const maxBody = 4 << 20
 
 // A capture takes a value from a reply.
@@ -64,6 +64,7 @@ func (l *loop) capture(c *client) {
 			c.reply.outcome, c.reply.cause = notCaptured, fmt.Sprintf("cannot capture %s: %v", wanted.source, err)
 		}
 	}
+	l.showFailure(c)
 	c.forget(c.step) // only now, since the step's own URL may have used them
 	for i, v := range values {
 		if v.set {

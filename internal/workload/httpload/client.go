@@ -12,15 +12,19 @@ type client struct {
 	needsTeardown bool // some of its set-up succeeded, so there is something to tear down
 	setupFailed   bool // some of it failed, so it takes no part in the load
 
-	next     int   // of the phase's steps
-	passes   int   // through them, that are still to begin
-	requests int64 // so far, in all phases
+	next     int     // of the phase's steps
+	passes   int     // through them, that are still to begin
+	requests int64   // so far, in all phases
+	pass     int64   // changes as each pass begins
+	drawn    []int64 // for each source, the lifetime that its values are of
 
-	step      *step         // that is under way, or nil
-	due, sent time.Duration // latency runs from the first, the timeout from the second
-	notBefore time.Duration
-	givenUp   outcome // why the loop no longer waits for the reply
-	reply     reply
+	step        *step         // that is under way, or nil
+	due, sent   time.Duration // latency runs from the first, the timeout from the second
+	notBefore   time.Duration
+	pausedUntil time.Duration // the end of its last pause
+	untimed     bool          // its requests are checked, and count in no timing
+	givenUp     outcome       // why the loop no longer waits for the reply
+	reply       reply
 }
 
 // A reply is what an engine has to say about a request.
@@ -29,8 +33,8 @@ type reply struct {
 	outcome outcome
 	cause   string // of a fault, in words that hold nothing of the request or the reply
 	status  int
-	header  http.Header // only if the step captures
-	body    []byte      // likewise, and cut off one byte past maxBody
+	header  http.Header // only if the step keeps it
+	body    []byte      // likewise, and cut off at what it keeps
 	dialed  int         // connections made for it
 	resent  int         // times, because a connection that was in use before closed under it
 }

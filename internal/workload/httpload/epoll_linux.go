@@ -13,7 +13,7 @@ import (
 const hasEpoll = true
 
 // An epollEngine speaks plain HTTP/1.1 from the loop's own goroutine. A request
-// costs one send and one receive, and unless it captures, allocates nothing.
+// costs one send and one receive, and unless it keeps its reply, allocates nothing.
 type epollEngine struct {
 	poller *poll.Loop
 	polled time.Duration // when it last gave its events
@@ -153,6 +153,9 @@ func (e *epollEngine) read(k *conn, ended bool) {
 		}
 		rest, err := k.response.read(e.in[:n])
 		if err != nil {
+			if k.response.status == 0 {
+				k.response.body = append(k.response.body, e.in[:min(n, k.response.keepsBody)]...) // to be shown
+			}
 			e.fail(k, malformed, err.Error())
 			return
 		}
@@ -194,7 +197,9 @@ func (e *epollEngine) succeed(k *conn, spent bool) {
 }
 
 func (e *epollEngine) fail(k *conn, o outcome, cause string) {
-	k.client.reply.outcome, k.client.reply.cause = o, cause
+	r := &k.client.reply
+	r.outcome, r.cause = o, cause
+	r.status, r.header, r.body = k.response.status, k.response.header, k.response.body // as far as they came
 	k.hangUp()
 	e.finish(k)
 }

@@ -34,6 +34,7 @@ type Load struct {
 	Requests    int           // of each repeated step, a client; 0 to go by Duration
 	Timeout     time.Duration // of one request
 
+	Resolve []string // as curl's flag has them: HOST:PORT:ADDRESS
 	HTTP2   bool
 	Streams int // clients that share an HTTP/2 connection
 	TLS     *tls.Config
@@ -42,16 +43,28 @@ type Load struct {
 	Rows     io.Writer // if set, gets a CSV row a request
 	Watchers []measure.Watcher
 
+	// OnFailure, if set, is given the first exchange of a run that fails, as text. That
+	// holds all that was sent, secrets too, so it is for a person to read and not to be stored.
+	OnFailure func(exchange string)
+
 	// Env gives the values of ${env.NAME}. If it is nil, they are this process's.
 	Env Environment
 
 	portable bool // use net/http even where our own engine would do
+	hurried  bool // leave out the scenario's pauses
+
+	// Of a part, for its share of a scenario's rows:
+	shard      measure.Shard
+	allClients int
 }
 
 // Check finds what is wrong with the URL, the request or the requirements.
 func (l Load) Check() error {
-	_, err := l.plan()
-	return err
+	p, err := l.plan()
+	if err != nil {
+		return err
+	}
+	return p.checkPauses()
 }
 
 // Outline describes a load that has passed [Load.Check].
@@ -62,7 +75,8 @@ func (l Load) Outline() load.Outline {
 		Lasts: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
 	}
 	if p, err := l.plan(); err == nil {
-		outline.Host = p.target.name
+		outline.Host = p.target.reachedAt()
+		outline.Lasts += p.longestPausing()
 		if p.ownEngine() {
 			outline.Threads = l.loopCount()
 		}
@@ -74,6 +88,7 @@ func (l Load) Outline() load.Outline {
 func (l Load) Part(shard measure.Shard, settings load.Settings) Load {
 	part := l
 	part.Settings = settings
+	part.shard, part.allClients = shard, l.Clients
 	part.FirstClient, part.Clients = shard.Of(l.Clients)
 	part.Rate = shard.Rate(settings.Rate, l.Clients)
 	if settings.Duration > 0 {

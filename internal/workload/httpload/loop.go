@@ -64,13 +64,14 @@ type loop struct {
 type stage struct {
 	phase
 	load.Pacer
-	steps     []*step
-	stopped   time.Duration      // when the context ended, or never
-	ready     load.Queue[client] // clients that await their turn
-	resting   load.Queue[client] // clients that await their notBefore, when no rate is set
-	busy      int                // clients that await a reply
-	mostTurns int64
-	stalled   bool // a request has timed out
+	steps      []*step
+	stopped    time.Duration      // when the context ended, or never
+	ready      load.Queue[client] // clients that await their turn
+	resting    resting            // clients that await their notBefore
+	lastsUntil time.Duration      // at least, for the sake of a pause
+	busy       int                // clients that await a reply
+	mostTurns  int64
+	stalled    bool // a request has timed out
 }
 
 func newLoop(r *run, first, clients int) *loop {
@@ -79,6 +80,7 @@ func newLoop(r *run, first, clients int) *loop {
 	for i := range l.clients {
 		c := &l.clients[i]
 		c.index, c.values = i, make([]value, l.slots)
+		c.drawn = make([]int64, len(l.sources))
 		c.values[clientSlot] = number(int64(r.FirstClient + first + i))
 	}
 	return l
@@ -108,11 +110,12 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 		if now := l.engine.now(); now >= nextCheck {
 			nextCheck = l.checkDeadlines(ctx, now)
 		}
-		next := min(l.wake(), l.sendDue())
-		if st.busy == 0 && next == load.Never {
+		woken, due := l.wake(), l.sendDue()
+		next := min(woken, due)
+		if st.busy == 0 && (next == load.Never || st.phase != tearingDown && l.neverReached()) {
 			break
 		}
-		done, err := l.engine.wait(min(next, nextCheck), next == load.Never || !st.IsPaced())
+		done, err := l.engine.wait(min(next, nextCheck), due == load.Never || !st.IsPaced())
 		if err != nil {
 			return err
 		}
@@ -132,7 +135,6 @@ func (l *loop) startPhase(p phase, began time.Duration) {
 	st := &l.stage
 	*st = stage{phase: p, Pacer: load.Pacer{Began: began, End: load.Never}, steps: l.stepsOf(p), stopped: load.Never}
 	st.ready = load.NewQueue[client](len(l.clients))
-	st.resting = load.NewQueue[client](len(l.clients))
 	if p.repeats() {
 		st.Schedule = l.schedule
 	}
@@ -156,6 +158,11 @@ func (l *loop) startPhase(p phase, began time.Duration) {
 		if st.Schedule.Ramp > st.Schedule.Passed {
 			c.notBefore = began + st.Schedule.Joins(i, len(l.clients))
 		}
+		if !p.repeats() || st.IsPaced() {
+			c.pausedUntil = 0 // of the phase before, which would hold up the tear-down or the schedule
+		}
+		c.pass++
+		c.untimed = p == warmingUp
 		l.advance(c)
 	}
 	st.mostTurns = int64(min(float64(st.ready.Len())*float64(passes)*float64(len(st.steps)), 1<<62))
@@ -191,13 +198,16 @@ func (l *loop) checkDeadlines(ctx context.Context, now time.Duration) time.Durat
 // wake readies the clients that have rested, and returns when the next will have.
 func (l *loop) wake() time.Duration {
 	st := &l.stage
-	for ; st.resting.Len() > 0; st.resting.Pop() {
-		c := st.resting.First()
+	for ; st.resting.Len() > 0; st.resting.removeFirst() {
+		c := st.resting[0]
 		if at := min(c.notBefore, st.End); at > l.engine.now() {
 			return at
 		}
 		c.notBefore = 0
 		st.ready.Push(c)
+	}
+	if until := min(st.lastsUntil, st.End); until > 0 && until > l.engine.now() {
+		return until
 	}
 	return load.Never
 }
@@ -224,6 +234,10 @@ func (l *loop) sendDue() time.Duration {
 		case sent == load.Batch && st.IsPaced():
 			return atOnce
 		}
+		if s := st.steps[c.next]; len(s.sources) > 0 && !l.draw(c, s) {
+			c.setupFailed = true // so it takes no more part
+			continue
+		}
 		l.send(c, now, due)
 		sent++
 	}
@@ -247,6 +261,8 @@ func (l *loop) send(c *client, now, due time.Duration) {
 	if c.step.numbered {
 		c.values[requestSlot] = number(c.requests)
 	}
+	// At the end, all who are in a pause finish their passes at once. That burst is no part of the load.
+	c.untimed = c.untimed || now < c.pausedUntil
 	st.busy++
 	st.Taken++
 	l.engine.send(c)
@@ -257,38 +273,65 @@ func (l *loop) finish(c *client) {
 	st, s, r := &l.stage, c.step, &c.reply
 	switch {
 	case c.givenUp != succeeded:
-		r.outcome, r.cause, r.status = c.givenUp, "", 0
-	case r.outcome != succeeded:
-		r.status = 0
+		r.outcome, r.cause = c.givenUp, ""
+	case r.outcome != succeeded: // the engine has judged it
 	case !s.expect.allows(r.status):
 		r.outcome = wrongStatus
-	case len(s.captures) > 0:
-		l.capture(c)
+	case s.keepsHeader:
+		l.examine(c)
+	}
+	if r.outcome != succeeded {
+		l.showFailure(c)
+		if !r.outcome.wasServed() && r.outcome != wrongStatus {
+			r.status = 0 // a part of a reply counts as none
+		}
 	}
 	l.mu.Lock()
 	l.tally.add(st, c)
 	l.mu.Unlock()
-	if st.phase != warmingUp {
+	if !c.untimed {
 		l.rows.add(c, l.epoch)
 	}
 
 	st.busy--
 	c.step, c.next = nil, c.next+1
-	if r.outcome != succeeded && r.outcome != notCaptured {
+	if !r.outcome.wasServed() {
 		c.forget(s)
 	}
 	if r.outcome == refused || r.outcome == tlsFailed || r.outcome == localFault || r.outcome == closed && r.dialed > 0 {
 		c.notBefore = r.at + restAfterRefusal
 	}
+	if s.pause.most > 0 {
+		l.startPause(c, s)
+	}
 	if st.phase == settingUp {
 		// A login that lacked one value may have given another, which tear-down needs.
-		c.needsTeardown = c.needsTeardown || r.outcome == succeeded || r.outcome == notCaptured
+		c.needsTeardown = c.needsTeardown || r.outcome.wasServed()
 		c.setupFailed = r.outcome != succeeded
 		if c.setupFailed {
 			return
 		}
 	}
 	l.advance(c)
+}
+
+// examine checks a reply, and captures from it. One that fails a check may still hold what the tear-down needs.
+func (l *loop) examine(c *client) {
+	if fault := checkReply(c); fault != "" {
+		c.reply.outcome, c.reply.cause = failedCheck, fault
+	}
+	if len(c.step.captures) > 0 {
+		l.capture(c)
+	}
+}
+
+func (l *loop) startPause(c *client, after *step) {
+	st := &l.stage
+	c.pausedUntil = c.reply.at + after.pause.length()
+	// With a rate, a set-up's last pause is over before the schedule starts. Without one it staggers the clients.
+	if st.phase == settingUp && l.Rate > 0 {
+		st.lastsUntil = max(st.lastsUntil, c.pausedUntil)
+	}
 }
 
 // advance queues a client for the next step that it has the values for, if any.
@@ -306,17 +349,23 @@ func (l *loop) advance(c *client) {
 		if c.passes == 0 || !st.repeats() {
 			return
 		}
+		c.pass++
 	}
-	if c.notBefore > 0 && !st.IsPaced() {
-		st.resting.Push(c)
+	if st.IsPaced() {
+		c.notBefore = 0 // the schedule keeps the clients from spinning, and does the ramp
+	}
+	c.notBefore = max(c.notBefore, c.pausedUntil)
+	if c.notBefore > 0 && c.notBefore > l.engine.now() {
+		st.resting.add(c)
 	} else {
+		c.notBefore = 0
 		st.ready.Push(c)
 	}
 }
 
 // countUnsent counts the turns that no client was free to take. They are dealt out to the steps in turn.
 func (l *loop) countUnsent() {
-	if l.neverReached() {
+	if l.neverReached() || l.tally.ranOut != "" {
 		return
 	}
 	st := &l.stage

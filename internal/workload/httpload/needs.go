@@ -106,14 +106,37 @@ func (n *needs) addScenario(path string) {
 				for _, h := range m.Value.Members {
 					n.addHeader(h.Key.Text, h.Value.Text)
 				}
+			case key == "csv" && depth == 0:
+				n.addTables(path, text)
 			case key == "request" && depth == inStep:
 				n.addURL(m.Value.Text)
-			case key == "file" && depth == inStep && !filepath.IsAbs(m.Value.Text):
+			case key == "file" && depth == inStep && isStep(node) && !filepath.IsAbs(m.Value.Text):
 				n.Files = append(n.Files, filepath.Join(filepath.Dir(path), m.Value.Text))
 			}
 			n.addText(m.Key.Text)
 			walk(m.Value, depth+1)
 		}
 	}
-	walk(yamltree.NewReader(path, "").Parse(yamltree.Tidy(text), "headers", "setup", "steps", "teardown"), 0)
+	walk(yamltree.NewReader(path, "").Parse(yamltree.Tidy(text), scenarioKeys...), 0)
+}
+
+func isStep(node *yamltree.Node) bool {
+	return slices.ContainsFunc(node.Members, func(m yamltree.Member) bool { return strings.EqualFold(m.Key.Text, "request") })
+}
+
+// addTables notes the CSV files beside a scenario. They travel whole, so any column may give a secret away.
+func (n *needs) addTables(path, text string) {
+	p := newScenarioParser(path, func(string) (string, bool) { return "0", true })
+	p.isElsewhere = func(string) bool { return true }
+	scenario, _ := p.parse(text)
+	for _, s := range scenario.sources {
+		if s.table == nil || s.table.file == "" || filepath.IsAbs(s.table.file) {
+			continue
+		}
+		file, _ := p.locate(s.table.file)
+		n.Files = append(n.Files, file)
+		for _, name := range s.table.header {
+			n.Literals = append(n.Literals, load.Literal{Name: name, Value: "a column", File: file})
+		}
+	}
 }

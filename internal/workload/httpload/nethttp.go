@@ -180,13 +180,14 @@ func (e *netHTTPEngine) request(c *client) *http.Request {
 }
 
 // drain reads a body to its end, and appends to b what is to be kept of it.
-func drain(body io.Reader, b []byte, keep bool) ([]byte, error) {
-	if keep {
+func drain(body io.Reader, b []byte, keep int) ([]byte, error) {
+	if keep > 0 {
 		kept := bytes.NewBuffer(b)
-		if _, err := kept.ReadFrom(io.LimitReader(body, maxBody+1)); err != nil {
+		_, err := kept.ReadFrom(io.LimitReader(body, int64(keep)))
+		b = kept.Bytes()
+		if err != nil {
 			return b, err
 		}
-		b = kept.Bytes()
 	}
 	_, err := io.Copy(io.Discard, body)
 	return b, err

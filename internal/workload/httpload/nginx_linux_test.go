@@ -73,7 +73,7 @@ func TestAgainstNginx(t *testing.T) {
 			}
 		}
 
-		rec := run(Load{URL: l.Addr().String(), Scenario: must(ReadScenario(filepath.Join(dir, "s.yaml"), nil)), Clients: 3, Requests: 4})
+		rec := run(Load{URL: l.Addr().String(), Scenario: must(ReadScenario(filepath.Join(dir, "s.yaml"), nil, nil)), Clients: 3, Requests: 4})
 		_ = nginx.Process.Signal(syscall.SIGQUIT)
 		_ = nginx.Wait()
 		logged := bytes.Count(must(os.ReadFile(filepath.Join(dir, "access.log"))), []byte("\n"))

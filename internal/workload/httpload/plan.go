@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // A Request is one as curl's flags give it.
@@ -34,6 +35,9 @@ type plan struct {
 	steps                     []*step // all of the following
 	setup, repeated, teardown []*step
 	slots                     int
+	sources                   []*source
+
+	failureShown atomic.Bool
 }
 
 func (p *plan) stepsOf(ph phase) []*step {
@@ -48,6 +52,9 @@ func (l Load) plan() (p *plan, err error) {
 		return nil, errors.New("a load needs a client and a timeout")
 	}
 	if p.target, err = parseTarget(l.URL); err != nil {
+		return nil, err
+	}
+	if err := p.target.override(l.Resolve); err != nil {
 		return nil, err
 	}
 	names := newScope(l.Env)
@@ -67,6 +74,10 @@ func (l Load) plan() (p *plan, err error) {
 		path, err = names.parseURL(strings.TrimRight(p.target.path, "/"))
 	}
 	if err != nil {
+		return nil, err
+	}
+	p.sources = scenario.sources
+	if err := l.checkShares(p.sources); err != nil {
 		return nil, err
 	}
 	for i, s := range scenario.all() {
@@ -139,7 +150,7 @@ func (p *plan) complete(s step, common, given []header) *step {
 	usual := []header{{"User-Agent", literal("busyhour")}, {"Content-Type", literal(s.bodyType)}}
 	// A login does not wait for the token that it is to fetch.
 	common = slices.DeleteFunc(slices.Clone(common), func(h header) bool {
-		return slices.ContainsFunc(h.value.slots(), func(slot int) bool { return slot >= s.known })
+		return slices.ContainsFunc(h.value.slots(), func(slot int) bool { return slot >= s.known && sourceOf(p.sources, slot) == nil })
 	})
 	all := overlay(usual, common, given, s.headers)
 	if s.host, _ = findHeader(all, "Host"); s.host == nil {
@@ -147,17 +158,25 @@ func (p *plan) complete(s step, common, given []header) *step {
 	}
 	s.headers = slices.DeleteFunc(all, func(h header) bool { return h.value == nil || h.name == "Host" })
 
-	slots := slices.Concat(s.target.slots(), s.host.slots(), s.body.slots())
-	for _, h := range s.headers {
-		slots = append(slots, h.value.slots()...)
-	}
+	slots := s.requestSlots()
 	if len(slots) == 0 && p.ownEngine() {
 		body := s.body.render(nil)
 		s.fixed = append(s.appendHead(nil, nil, len(body)), body...)
 	}
-	s.numbered = slices.Contains(slots, requestSlot)
-	s.needs = slices.DeleteFunc(slots, func(slot int) bool { return slot < builtInSlots })
-	s.keepsBody = slices.ContainsFunc(s.captures, func(c capture) bool { return c.from == "json" })
+	for _, slot := range slices.Concat(slots, s.checkSlots()) {
+		switch from := sourceOf(p.sources, slot); {
+		case slot == requestSlot:
+			s.numbered = true
+		case from == nil && slot >= builtInSlots:
+			s.needs = append(s.needs, slot)
+		case from != nil && !slices.Contains(s.sources, from):
+			s.sources = append(s.sources, from)
+		}
+	}
+	s.keep(p.OnFailure != nil)
+	if p.hurried {
+		s.pause = pause{}
+	}
 	s.closes = strings.EqualFold(fixedText(s.headers, "Connection"), "close")
 
 	// The rule is net/http's, so that both engines resend the same requests.

@@ -14,6 +14,7 @@ import (
 func (l Load) Probe(ctx context.Context) error {
 	l.Settings = load.Settings{}
 	l.Clients, l.Requests = 1, 1
+	l.hurried, l.OnFailure = true, nil
 	rec, _ := l.Run(ctx) // the load itself will meet any other error again
 	for _, notYet := range []string{"status_502", "status_503", "errors_closed", "errors_connect", "errors_timeout"} {
 		if rec.Status == measure.Failed && rec.Metrics[notYet] > 0 {

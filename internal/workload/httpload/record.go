@@ -38,12 +38,15 @@ func (r *run) record(rec measure.Record) measure.Record {
 	if r.ownEngine() {
 		rec.Env["http_engine"] = "epoll"
 	}
-	rec.Target = r.target.origin().String()
+	rec.Target = r.target.String()
 	t.measured.AddTo(&rec)
 	r.addCounts(&rec, &t)
 	r.addLatencies(&rec, &t)
 	r.addWarnings(&rec, &t)
 	r.Judge(&rec, t.faults()...)
+	if t.ranOut != "" {
+		rec.Fail("%s", strings.TrimSpace(t.ranOut+"\n"+rec.Reason))
+	}
 	return rec
 }
 
@@ -55,6 +58,7 @@ func (r *run) addCounts(rec *measure.Record, t *tally) {
 	}
 	counts := map[string]int64{
 		load.UnmeasuredErrors: t.errors() - t.measured.Failed, "connections": t.connections, "resent": t.resent, "skipped": t.skipped, "abandoned": t.outcomes[abandoned],
+		"reused_rows": t.reusedRows,
 	}
 	for o := firstError; o < outcomes; o++ {
 		counts["errors_"+outcomeNames[o]] = t.outcomes[o]
@@ -99,6 +103,10 @@ func (r *run) addWarnings(rec *measure.Record, t *tally) {
 	if t.failedSetups > 0 && t.measured.Done > 0 {
 		rec.Warnings = append(rec.Warnings,
 			fmt.Sprintf("The load was lighter than asked for: %d of %d clients failed their set-up, and took no part.", t.failedSetups, r.Clients))
+	}
+	if t.heldUp > 0 {
+		rec.Warnings = append(rec.Warnings,
+			"Some requests fell due while every free client was in a pause. Their wait counts as response time, and is not the service's: raise --clients.")
 	}
 	t.measured.WarnOfUnsent(rec, "raise --clients")
 	if r.ownEngine() {

@@ -26,8 +26,8 @@ var (
 // that a piece ends within.
 type response struct {
 	state     responseState
-	bodiless  bool // the request was HEAD
-	keepsBody bool
+	bodiless  bool        // the request was HEAD
+	keepsBody int         // bytes
 	header    http.Header // nil unless headers are to be kept
 	body      []byte
 
@@ -77,7 +77,7 @@ const (
 // expect readies r for the reply to a step, whose body is appended to body.
 func (r *response) expect(s *step, body []byte) {
 	*r = response{bodiless: s.method == http.MethodHead, keepsBody: s.keepsBody, body: body, partial: r.partial[:0], value: r.value[:0]}
-	if len(s.captures) > 0 {
+	if s.keepsHeader {
 		r.header = http.Header{}
 	}
 }
@@ -132,8 +132,8 @@ func (r *response) readContent(b []byte) []byte {
 		n = int(min(int64(n), r.left))
 		r.left -= int64(n)
 	}
-	if r.keepsBody {
-		r.body = append(r.body, b[:min(n, maxBody+1-len(r.body))]...)
+	if r.keepsBody > 0 {
+		r.body = append(r.body, b[:min(n, r.keepsBody-len(r.body))]...)
 	}
 	if r.left == 0 && r.state == inBody {
 		r.state = whole

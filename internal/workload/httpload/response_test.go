@@ -60,7 +60,7 @@ var badReplies = map[string]error{
 }
 
 func readInPieces(method string, text []byte, size int) (r response, rest []byte, err error) {
-	r.expect(&step{method: method, keepsBody: true, captures: []capture{{}}}, nil)
+	r.expect(&step{method: method, keepsBody: maxBody + 1, keepsHeader: true}, nil)
 	for piece := range slices.Chunk(text, size) {
 		left, err := r.read(piece)
 		if err != nil {

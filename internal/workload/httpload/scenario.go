@@ -22,12 +22,13 @@ import (
 var ModelText string
 
 // A Scenario is what each client does: a set-up, steps that it repeats, and a
-// tear-down. Once read, it does not change.
+// tear-down. Once read, only its place in its CSV files changes.
 type Scenario struct {
 	name                      string
 	headers                   []header
 	setup, repeated, teardown []step
 	slots                     int
+	sources                   []*source
 }
 
 func (s *Scenario) all() []step { return slices.Concat(s.setup, s.repeated, s.teardown) }
@@ -35,32 +36,60 @@ func (s *Scenario) all() []step { return slices.Concat(s.setup, s.repeated, s.te
 // Model returns the scenario of ModelText.
 func Model() (*Scenario, error) { return parseScenario("session.yaml", ModelText, nil) }
 
-// ReadScenario reads a scenario, and the environment variables that it names.
-func ReadScenario(path string, env Environment) (*Scenario, error) {
+// ReadScenario reads a scenario, and the environment variables and files that it names.
+// If it is to run on another machine, isElsewhere tells which files only that one has.
+func ReadScenario(path string, env Environment, isElsewhere func(path string) bool) (*Scenario, error) {
 	text, err := yamltree.ReadFile(path, "a scenario")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; 'busyhour http load --print-scenario' gives one to start from", err)
 	} else if err != nil {
 		return nil, err
 	}
-	return parseScenario(path, text, env)
+	p := newScenarioParser(path, env)
+	p.isElsewhere = isElsewhere
+	return p.parse(text)
 }
 
 type scenarioParser struct {
 	*yamltree.Reader
-	dir      string
+	path        string
+	isElsewhere func(path string) bool // or nil
+
 	names    scope
 	lines    map[string]int // of the steps, by prefix
 	urlSlots map[int]bool
+	sources  []*source
+	choices  map[int][]value // the lists of random values, by slot
 
 	contentType string // of every step that has none of its own
 }
 
+func newScenarioParser(path string, env Environment) *scenarioParser {
+	return &scenarioParser{
+		Reader: yamltree.NewReader(path, "a scenario"), path: path, names: newScope(env),
+		lines: map[string]int{}, urlSlots: map[int]bool{}, choices: map[int][]value{},
+	}
+}
+
 func parseScenario(path, text string, env Environment) (*Scenario, error) {
-	s := &Scenario{name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
-	p := scenarioParser{Reader: yamltree.NewReader(path, "a scenario"), dir: filepath.Dir(path), names: newScope(env), lines: map[string]int{}, urlSlots: map[int]bool{}}
-	keys := []string{"headers", "setup", "steps", "teardown"}
-	fields := p.Fields(p.Parse(yamltree.Tidy(text), keys...), "a scenario", keys...)
+	return newScenarioParser(path, env).parse(text)
+}
+
+// locate returns the path of a file that the scenario names, and whether it is to be read on this machine.
+func (p *scenarioParser) locate(name string) (path string, isHere bool) {
+	if !filepath.IsAbs(name) {
+		return filepath.Join(filepath.Dir(p.path), name), true
+	}
+	return name, p.isElsewhere == nil || !p.isElsewhere(name)
+}
+
+var scenarioKeys = []string{"headers", "setup", "steps", "teardown", "csv", "random"}
+
+func (p *scenarioParser) parse(text string) (*Scenario, error) {
+	s := &Scenario{name: strings.TrimSuffix(filepath.Base(p.path), filepath.Ext(p.path))}
+	fields := p.Fields(p.Parse(yamltree.Tidy(text), scenarioKeys...), "a scenario", scenarioKeys...)
+	p.tables(fields["csv"])
+	p.randoms(fields["random"])
 	for _, m := range p.Entries(fields["headers"], "headers") {
 		if strings.EqualFold(m.Key.Text, "Content-Type") {
 			p.contentType = m.Value.Text
@@ -78,6 +107,7 @@ func parseScenario(path, text string, env Environment) (*Scenario, error) {
 			step.captures[i].isURL = p.urlSlots[c.slot]
 		}
 	}
+	p.finishSources(s)
 	s.slots = len(p.names.slots)
 	return s, p.Err()
 }
@@ -97,7 +127,13 @@ func (p *scenarioParser) steps(n *yamltree.Node, what string) (steps []step) {
 		if len(p.lines) == mostSteps {
 			p.Errorf(item.Position, "a scenario may have %d steps", mostSteps)
 			break
-		} else if p.Is(item, yamltree.Mapping, "a step") {
+		}
+		switch {
+		case isLonePause(item) && len(steps) == 0:
+			p.Errorf(item.Position, "a pause follows a step; move it below one")
+		case isLonePause(item):
+			p.pause(&steps[len(steps)-1], item.Members[0].Value)
+		case p.Is(item, yamltree.Mapping, "a step"):
 			steps = append(steps, p.step(item))
 		}
 	}
@@ -105,7 +141,7 @@ func (p *scenarioParser) steps(n *yamltree.Node, what string) (steps []step) {
 }
 
 func (p *scenarioParser) step(n *yamltree.Node) step {
-	fields := p.Fields(n, "a step", "name", "request", "headers", "json", "body", "file", "expect", "capture")
+	fields := p.Fields(n, "a step", "name", "request", "headers", "json", "body", "file", "expect", "check", "capture", "pause")
 	s := step{headers: p.headers(fields["headers"]), known: len(p.names.slots)}
 	if fields["request"] == nil {
 		p.Errorf(n.Position, "the step needs a request, such as: GET /path")
@@ -119,6 +155,8 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 		p.check(status, err)
 		s.expect = append(s.expect, more...)
 	}
+	s.checks = p.checks(fields["check"])
+	p.pause(&s, fields["pause"])
 	for _, m := range p.Entries(fields["capture"], "capture") {
 		s.captures = append(s.captures, p.capture(m))
 	}
@@ -153,6 +191,7 @@ func (p *scenarioParser) request(s *step, n *yamltree.Node) {
 	case err != nil, strings.HasPrefix(path, "/"):
 	case len(t) > 0 && t[0].text == "" && t[0].slot >= builtInSlots:
 		t[0].place, p.urlSlots[t[0].slot] = asURL, true
+		p.check(n, p.checkRandomURL(t[0].slot))
 	default:
 		p.Errorf(n.Position, "a request should be a method and a /path, or a method and a captured ${url}; the host comes from the command line")
 	}
@@ -174,8 +213,9 @@ func (p *scenarioParser) capture(m yamltree.Member) capture {
 	if !valueName.MatchString(m.Key.Text) || known && slot < builtInSlots {
 		p.Errorf(m.Key.Position, "%q cannot be a placeholder; use letters, digits, _ and -, and neither client nor request", m.Key.Text)
 	} else if !known {
-		slot = len(p.names.slots)
-		p.names.slots[m.Key.Text] = slot
+		slot = p.names.add(m.Key.Text)
+	} else if sourceOf(p.sources, slot) != nil {
+		p.Errorf(m.Key.Position, "%s is a random value already; capture under another name", m.Key.Text)
 	}
 	c.slot, c.first = slot, !known
 	return c

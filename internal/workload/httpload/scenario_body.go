@@ -56,9 +56,10 @@ func (p *scenarioParser) body(s *step, fields map[string]*yamltree.Node) {
 	p.check(given[0], err)
 }
 
-func (p *scenarioParser) fileBody(path string) (t template, contentType string, err error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.dir, path)
+func (p *scenarioParser) fileBody(name string) (t template, contentType string, err error) {
+	path, isHere := p.locate(name)
+	if !isHere {
+		return nil, "application/octet-stream", nil
 	}
 	body, err := ReadBodyFile(path)
 	if err != nil {

@@ -241,7 +241,7 @@ func TestAScenarioAsPeopleSaveIt(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadScenario(path, nil); err != nil || !reflect.DeepEqual(got, must(Model())) {
+		if got, err := ReadScenario(path, nil, nil); err != nil || !reflect.DeepEqual(got, must(Model())) {
 			t.Errorf("%.40q gives %+v, %v", text, got, err)
 		}
 	}
@@ -254,7 +254,7 @@ func TestFaultsInAScenario(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                 "1:1: the scenario has no steps",
-		"step: []":                         `1:1: unknown key "step"; a scenario has headers, setup, steps, teardown; did you mean steps?`,
+		"step: []":                         `1:1: unknown key "step"; a scenario has headers, setup, steps, teardown, csv, random; did you mean steps?`,
 		"steps: [{name: a}]":               "1:9: the step needs a request",
 		"steps:\n- request: GET x":         "2:12: a request should be a method and a /path",
 		"steps:\n- request: GET http://h/": "2:12: a request should be",
@@ -285,9 +285,10 @@ func TestFaultsInAScenario(t *testing.T) {
 // FuzzScenario holds that whatever the scenario, URL and values, a request is one request, with only its own headers.
 func FuzzScenario(f *testing.F) {
 	f.Add(ModelText, "u:p@h:1/a?b", "\r\nX: y")
+	f.Add("random: {a: 1..5, b: [/x]}\nsteps: [{request: '${b}?${a}', check: {json.a: 1, matches: x}}, pause: 1s..2s]", "h", "")
 	f.Add(twoSteps, "https://[::1]/${client}", " HTTP/1.1")
 	f.Fuzz(func(t *testing.T, text, url, captured string) {
-		scenario, err := parseScenario("s", strings.ReplaceAll(strings.ToLower(text), "file", "body"), nil) // so that it reads none
+		scenario, err := parseScenario("s", strings.NewReplacer("file", "body", "csv", "random").Replace(strings.ToLower(text)), nil) // so that it reads none
 		if err != nil {
 			return
 		}

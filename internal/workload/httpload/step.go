@@ -21,18 +21,22 @@ type step struct {
 	body     template
 	bodyType string // its Content-Type, unless a header gives one; "" if there is no body
 	expect   statuses
+	checks   []check
 	captures []capture
+	pause    pause
 	known    int // how many slots the steps before it have named
 
 	// What a plan adds.
-	index      int
-	host       template
-	needs      []int  // the slots of the captured values that it uses
-	numbered   bool   // it uses ${request}
-	keepsBody  bool   // to capture from
-	closes     bool   // it asks the server to close the connection
-	replayable bool   // sending it twice does no harm
-	fixed      []byte // its HTTP/1.1 form, if that has no placeholders
+	index       int
+	host        template
+	needs       []int     // the slots of the captured values that it uses
+	numbered    bool      // it uses ${request}
+	sources     []*source // of the other values that it uses
+	keepsHeader bool      // of its replies
+	keepsBody   int       // bytes of its replies
+	closes      bool      // it asks the server to close the connection
+	replayable  bool      // sending it twice does no harm
+	fixed       []byte    // its HTTP/1.1 form, if that has no placeholders
 }
 
 // A header with no value is one to leave out.
@@ -48,6 +52,22 @@ var (
 )
 
 func (s *step) prefix() string { return load.StepPrefix(s.name) }
+
+// requestSlots returns those of the placeholders in the request.
+func (s *step) requestSlots() []int {
+	slots := slices.Concat(s.target.slots(), s.host.slots(), s.body.slots())
+	for _, h := range s.headers {
+		slots = append(slots, h.value.slots()...)
+	}
+	return slots
+}
+
+func (s *step) checkSlots() (slots []int) {
+	for _, c := range s.checks {
+		slots = append(slots, c.text.slots()...)
+	}
+	return slots
+}
 
 func checkMethod(method string) error {
 	if !isToken(method) || method == http.MethodConnect {

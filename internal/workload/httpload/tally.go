@@ -24,6 +24,7 @@ const (
 	tlsFailed
 	malformed
 	wrongStatus
+	failedCheck
 	notCaptured
 	timedOut
 	closed
@@ -35,8 +36,11 @@ const (
 // The names of the outcomes in rows, and after "errors_" in metrics.
 var outcomeNames = [outcomes]string{
 	abandoned: "abandoned", localFault: "local", refused: "connect", tlsFailed: "tls", malformed: "malformed",
-	wrongStatus: "status", notCaptured: "capture", timedOut: "timeout", closed: "closed",
+	wrongStatus: "status", failedCheck: "check", notCaptured: "capture", timedOut: "timeout", closed: "closed",
 }
+
+// wasServed reports whether the service did what was asked, whatever its reply lacked.
+func (o outcome) wasServed() bool { return o == succeeded || o == failedCheck || o == notCaptured }
 
 // A tally is what came of a loop's requests. All but the first is of all phases.
 type tally struct {
@@ -49,6 +53,9 @@ type tally struct {
 	replies, connections int64
 	resent, skipped      int64
 	failedSetups         int64
+	reusedRows           int64
+	heldUp               int64  // requests that were due before their client's pause had ended
+	ranOut               string // says which rows did, if any
 }
 
 type stepTally struct {
@@ -109,11 +116,14 @@ func (t *tally) add(st *stage, c *client) {
 			t.first[r.outcome] = explain(c.step, r)
 		}
 	}
-	if st.phase == measured {
+	if st.phase == measured && !c.untimed {
+		if c.pausedUntil > c.due {
+			t.heldUp++
+		}
 		t.addMeasured(r.outcome, c.due-st.Began, r.at-st.Began)
 	}
 	// A step's own figures follow the rules of a load.Tally, but take in the set-up and the tear-down.
-	if st.phase == warmingUp || r.outcome >= firstError && r.outcome != timedOut {
+	if c.untimed || r.outcome >= firstError && r.outcome != timedOut {
 		return
 	}
 	s.latency.Add(int64(r.at - c.due))
@@ -157,6 +167,9 @@ func (t *tally) merge(more *tally) {
 	t.resent += more.resent
 	t.skipped += more.skipped
 	t.failedSetups += more.failedSetups
+	t.reusedRows += more.reusedRows
+	t.heldUp += more.heldUp
+	t.ranOut = cmp.Or(t.ranOut, more.ranOut)
 }
 
 // explain words an error. It takes nothing from the request or the reply but the

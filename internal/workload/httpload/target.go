@@ -21,8 +21,9 @@ type target struct {
 	host        string // as the Host header has it
 	name        string
 	port        int
-	credentials string // user:password, as written
-	path, query string // as written, placeholders and all
+	credentials string       // user:password, as written
+	path, query string       // as written, placeholders and all
+	given       []netip.Addr // by --resolve
 	addr        *net.TCPAddr
 }
 
@@ -56,11 +57,17 @@ func parseTarget(text string) (*target, error) {
 	return t, nil
 }
 
+const leastResolveTimeout = 5 * time.Second
+
 // resolve finds the address once, so that no look-up is timed. Of several, as
 // localhost has, it takes one that accepts.
 func (t *target) resolve(ctx context.Context, timeout time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, max(timeout, 5*time.Second))
+	ctx, cancel := context.WithTimeout(ctx, max(timeout, leastResolveTimeout))
 	defer cancel()
+	if t.given != nil {
+		t.addr = t.pickGiven(ctx)
+		return nil
+	}
 	if ip, err := netip.ParseAddr(t.name); err == nil {
 		t.addr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, uint16(t.port)))
 		return nil

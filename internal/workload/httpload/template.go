@@ -76,15 +76,23 @@ type Environment func(name string) (value string, isSet bool)
 
 // A scope is the names that placeholders may use so far.
 type scope struct {
-	slots map[string]int
-	env   Environment
+	slots  map[string]int
+	tables map[string]*table
+	env    Environment
 }
 
 func newScope(env Environment) scope {
 	if env == nil {
 		env = os.LookupEnv
 	}
-	return scope{map[string]int{"client": clientSlot, "request": requestSlot}, env}
+	return scope{map[string]int{"client": clientSlot, "request": requestSlot}, map[string]*table{}, env}
+}
+
+// add gives a name the next slot.
+func (s scope) add(name string) int {
+	slot := len(s.slots)
+	s.slots[name] = slot
+	return slot
 }
 
 var (
@@ -117,8 +125,12 @@ func (s scope) parse(text string, plain func(string) (string, place)) (t templat
 func (s scope) substitute(t template, found string, where place) (template, error) {
 	name, closed := strings.CutSuffix(found[len("${"):], "}")
 	name, fromEnv := strings.CutPrefix(strings.TrimSpace(name), "env.")
+	if table, column, isColumn := strings.Cut(name, "."); isColumn && closed && !fromEnv && len(s.tables) > 0 {
+		slot, err := s.columnSlot(table, column)
+		return append(t, piece{slot: slot, place: where}), err
+	}
 	if !closed || !valueName.MatchString(name) {
-		return nil, errors.New("a ${ should begin ${name} or ${env.NAME}; write $${ to send it as it is")
+		return nil, errors.New("a ${ should begin ${name}, ${env.NAME} or, for a file under csv, ${file.column}; write $${ to send it as it is")
 	}
 	if fromEnv {
 		text, ok := s.env(name)
@@ -136,6 +148,9 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 	slot, ok := s.slots[name]
 	if !ok {
 		hint := spelling.Suggest(name, slices.Collect(maps.Keys(s.slots)))
+		if s.tables[name] != nil {
+			hint = fmt.Sprintf("; a column of that file is ${%s.COLUMN}", name)
+		}
 		if hint == "" {
 			hint = fmt.Sprintf("; ${env.%s} is from the environment, and $${ is sent as ${", name)
 		}
