@@ -91,10 +91,16 @@ func faultAt(line, column int, format string, args ...any) error {
 // Excel takes the separator from a first line such as this.
 var separatorLine = regexp.MustCompile(`(?i)\A"?sep=([^\n"])"?[,;\t]*\n`)
 
+// This comes along when a file is copied out of Markdown.
+var codeFence = regexp.MustCompile("(?m)^```\\w*$")
+
 func (f Format) parse(text string, wanted []string) (*Table, error) {
 	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\x1a", "", "\ufeff", "").Replace(text)
 	if strings.Contains(text, "\x00") {
 		return nil, faultAt(1, 1, "this is not a text file; save the sheet as CSV")
+	}
+	if strings.HasPrefix(text, "```") {
+		text = codeFence.ReplaceAllString(text, "")
 	}
 	if match := separatorLine.FindStringSubmatch(text); match != nil {
 		text = text[len(match[0])-1:] // the line stays, so that the others keep their numbers

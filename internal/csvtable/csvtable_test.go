@@ -20,6 +20,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 		"mark":          "\ufeff" + plain,
 		"UTF-16":        utf16,
 		"Windows":       strings.ReplaceAll(plain, "\n", "\r\n") + "\x1a",
+		"Markdown":      "```csv\n" + plain + "```\n",
 		"old Mac":       strings.ReplaceAll(plain, "\n", "\r"),
 		"title":         "Users of \"the shop\",,\n# exported today\n\n" + plain,
 		"empty rows":    strings.ReplaceAll(plain, "\n", "\n,,\n \n"),

@@ -51,10 +51,24 @@ func (p place) append(b []byte, v *value) []byte {
 		if !v.literal {
 			return append(appendJSONText(append(b, '"'), v.text), '"')
 		}
+		return append(b, spellJSON(v.text)...)
 	case inXML:
 		return append(b, xmlEscaper.Replace(v.text)...)
 	}
 	return append(b, v.text...)
+}
+
+// spellJSON gives a literal as JSON has it. In a CSV file it may be TRUE, or an empty cell.
+func spellJSON(text string) string {
+	switch {
+	case text == "":
+		return "null"
+	case text[0] == 't', text[0] == 'T':
+		return "true"
+	case text[0] == 'f', text[0] == 'F':
+		return "false"
+	}
+	return text
 }
 
 func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }

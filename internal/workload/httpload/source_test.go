@@ -49,7 +49,7 @@ csv: {u: u.csv}
 steps:
   - request: POST ${u.page}
     headers: {X: "${u.First Name}"}
-    json: {name: ${u.first_name}, n: ${u.n}, text: "${u.n}", pin: ${u.pin}}
+    json: {name: ${u.first_name}, n: ${u.n}, text: "${u.n}", pin: "${u.pin}"}
   - request: /by/${u.first_name}
 `
 	onBothEngines(t, func(t *testing.T, run runner) {
@@ -61,6 +61,28 @@ steps:
 			`POST /p?q=1 a "b" {"name":"a \"b\"","n":1.5,"text":"1.5","pin":"1234"}`, "GET /by/a%20%22b%22",
 			`POST /r c/d {"name":"c/d","n":2,"text":"2","pin":"0123"}`, "GET /by/c%2Fd")
 	})
+}
+
+func TestTheTypeOfAColumnInJSON(t *testing.T) {
+	for cells, want := range map[string]string{
+		"1.5|-2": "1.5", "|2": "null", "TRUE|False": "true", "false|true": "false", "007|+4670": `"007"`, "a|2024-02-01": `"a"`,
+		"1|n/a": "u.csv:3:1: it is unclear", "007|8": "u.csv:2:1: it is unclear", "true|maybe": "u.csv:3:1: it is unclear",
+		"1,5|2,5": "u.csv:2:1: it is unclear", "$1|$2": "u.csv:2:1: it is unclear", "1 234|2 345": "u.csv:2:1: it is unclear",
+	} {
+		s, err := withCSV(t, "csv: {u: {file: u.csv, allow_empty: true}}\nsteps: [{request: /, json: '${u.v}'}]", "v;other\n"+strings.ReplaceAll(cells, "|", ";x\n")+";x\n")
+		if err != nil {
+			if !strings.HasPrefix(want, "u.csv") || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %s", cells, err, want)
+			}
+			continue
+		}
+		simulate(t.Context(), Load{Scenario: s, Clients: 1, Requests: 1}, func(c *client, now time.Duration) reply {
+			if got := c.step.body.render(c.values); got != want {
+				t.Errorf("%s: got %s, want %s", cells, got, want)
+			}
+			return reply{at: now, status: 200}
+		})
+	}
 }
 
 func TestForHowLongARowIsKept(t *testing.T) {

@@ -27,18 +27,23 @@ type table struct {
 type column struct {
 	name    string
 	slot    int
-	numeric bool // every row has a JSON number there, or every row true or false
+	isValue bool // it stands in JSON without quotes
 	isURL   bool // some step's URL starts with it
+	literal bool // it is a value, and holds numbers, or true and false
 }
 
 var (
-	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
-	jsonBoolean = regexp.MustCompile(`^(true|false)$`)
+	jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+	// A spreadsheet writes TRUE.
+	boolean = regexp.MustCompile(`^(?i:true|false)$`)
+	// A number as a spreadsheet shows it, such as 1,5 or $1,234, and a code such as 007 or +4670, which is text.
+	shownNumber = regexp.MustCompile(`^[-+]?\p{Sc}?[\p{Zs}-]?\p{Nd}[\p{Nd}\p{Zs}.,'’．]*[\p{Sc}%]?$`)
+	code        = regexp.MustCompile(`^\+?\d+$`)
 )
 
 func (t *table) fill(values []value, row []string) {
 	for i, c := range t.used {
-		v := value{set: true, text: row[i], literal: c.numeric}
+		v := value{set: true, text: row[i], literal: c.literal}
 		if c.isURL {
 			v.reference, _ = resolve("/", v.text) // readTable has checked it
 		}
@@ -46,8 +51,8 @@ func (t *table) fill(values []value, row []string) {
 	}
 }
 
-// columnSlot returns the slot of ${table.column}, and so notes that the column is used.
-func (s scope) columnSlot(tableName, columnName string) (int, error) {
+// columnSlot returns the slot of ${table.column}, and so notes that the column is used, and where.
+func (s scope) columnSlot(tableName, columnName string, where place) (int, error) {
 	t := s.tables[tableName]
 	if t == nil {
 		return 0, fmt.Errorf("${%s.%s} would be a column of a file, and the scenario's csv has no %[1]s; ${env.NAME} is from the environment", tableName, columnName)
@@ -56,7 +61,12 @@ func (s scope) columnSlot(tableName, columnName string) (int, error) {
 	if _, known := s.slots[name]; !known {
 		t.used = append(t.used, column{name: columnName, slot: s.add(name)})
 	}
-	return s.slots[name], nil
+	slot := s.slots[name]
+	if where == asJSON {
+		i := slices.IndexFunc(t.used, func(c column) bool { return c.slot == slot })
+		t.used[i].isValue = true
+	}
+	return slot, nil
 }
 
 func (p *scenarioParser) tables(n *yamltree.Node) {
@@ -115,19 +125,50 @@ func (p *scenarioParser) readTable(s *source) {
 	}
 	t.header, t.rows = read.Header, read.Rows
 	for i := range t.used {
-		c := &t.used[i]
-		allMatch := func(form *regexp.Regexp) bool {
-			return !slices.ContainsFunc(t.rows, func(row []string) bool { return !form.MatchString(row[i]) })
-		}
-		c.numeric, c.isURL = allMatch(jsonNumber) || allMatch(jsonBoolean), p.urlSlots[c.slot]
-		if !c.isURL {
-			continue
-		}
-		for j, row := range t.rows {
-			if _, err := resolve("/", row[i]); err != nil {
-				p.Errorf(s.at, "%s:%d:1: a request starts with %s, and %v", path, read.Lines[j], c.name, err)
-				break
-			}
+		t.used[i].isURL = p.urlSlots[t.used[i].slot]
+		if row, err := t.settle(i, s.name); err != nil {
+			p.Errorf(s.at, "%s:%d:1: %v", path, read.Lines[row], err)
 		}
 	}
+}
+
+// settle finds a used column's type in JSON, and checks its cells for where they land. On an error it returns the row.
+func (t *table) settle(i int, name string) (row int, err error) {
+	c := &t.used[i]
+	firstWhere := func(test func(cell string) bool) int {
+		return slices.IndexFunc(t.rows, func(row []string) bool { return test(row[i]) })
+	}
+	if c.isURL {
+		if row := firstWhere(isNoURL); row >= 0 {
+			return row, fmt.Errorf("a request starts with %s, and here it is not a URL", c.name)
+		}
+	}
+	if !c.isValue {
+		return 0, nil
+	}
+	// One odd cell must not turn a column of numbers into strings unnoticed.
+	for _, form := range []*regexp.Regexp{jsonNumber, boolean} {
+		if firstWhere(form.MatchString) < 0 {
+			continue
+		}
+		if row := firstWhere(func(cell string) bool { return cell != "" && !form.MatchString(cell) }); row >= 0 {
+			return row, errUnclearType(name, c.name)
+		}
+		c.literal = true
+		return 0, nil
+	}
+	if row := firstWhere(func(cell string) bool { return shownNumber.MatchString(cell) && !code.MatchString(cell) }); row >= 0 {
+		return row, errUnclearType(name, c.name)
+	}
+	return 0, nil
+}
+
+func isNoURL(cell string) bool {
+	_, err := resolve("/", cell)
+	return err != nil
+}
+
+func errUnclearType(table, column string) error {
+	return fmt.Errorf(`it is unclear whether %[2]s is text in JSON; write every cell as JSON does, such as 1234.5 or true, `+
+		`or send them all as text with quotes, as in "${%[1]s.%[2]s}"`, table, column)
 }

@@ -126,7 +126,7 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 	name, closed := strings.CutSuffix(found[len("${"):], "}")
 	name, fromEnv := strings.CutPrefix(strings.TrimSpace(name), "env.")
 	if table, column, isColumn := strings.Cut(name, "."); isColumn && closed && !fromEnv && len(s.tables) > 0 {
-		slot, err := s.columnSlot(table, column)
+		slot, err := s.columnSlot(table, column, where)
 		return append(t, piece{slot: slot, place: where}), err
 	}
 	if !closed || !valueName.MatchString(name) {
