@@ -42,7 +42,7 @@ func TestTheCallFlowIsVaried(t *testing.T) {
 	var all []byte
 	byVersion := map[int]int{}
 	for _, sample := range samples {
-		byVersion[int(sample.Message.Version)]++
+		byVersion[sample.Message.Version]++
 		text, err := Pretty.Append(nil, sample.Message, binary.Option{})
 		if err != nil {
 			t.Fatal(err)
