@@ -73,6 +73,9 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.config.BodyTimeout)) // fails only without a connection
 	}
+	if r.Method == http.MethodOptions && r.RequestURI == "*" {
+		return // with 200, where the routes would give 400
+	}
 	s.routes.ServeHTTP(w, r)
 }
 
@@ -84,6 +87,9 @@ func (s *Service) Serve(ctx context.Context, l net.Listener) error {
 		ReadHeaderTimeout: peerTimeout,
 		WriteTimeout:      s.config.BodyTimeout + peerTimeout, // it runs from the end of the headers
 		HTTP2:             &http.HTTP2Config{WriteByteTimeout: peerTimeout},
+
+		// net/http would answer OPTIONS * itself, and wait for its body without a deadline.
+		DisableGeneralOptionsHandler: true,
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)

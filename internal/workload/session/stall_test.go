@@ -40,6 +40,7 @@ func TestAStalledBodyEndsItsConnection(t *testing.T) {
 		"POST /sessions HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{":              "408",
 		"POST /sessions HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n9\r\n{": "408",
 		"GET / HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n":                        "200",
+		"OPTIONS * HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n":                    "200",
 		"POST /none HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n":                   "404",
 	} {
 		reply, err := io.ReadAll(dial(t, addr, request))
