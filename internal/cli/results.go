@@ -17,7 +17,9 @@ type resultFlags struct {
 	json bool
 	out  string
 
-	table func(measure.Record) string // if set, in place of report.Record
+	run        string                      // the run's id, if it must be known before the folder is
+	omitOutput bool                        // see [recorder.Options]
+	table      func(measure.Record) string // if set, in place of report.Record
 }
 
 func (f *resultFlags) addTo(cmd *cobra.Command) {
@@ -28,12 +30,13 @@ func (f *resultFlags) addTo(cmd *cobra.Command) {
 // open starts a run that saves and prints its records as the flags ask.
 func (f resultFlags) open() (*recorder.Recorder, error) {
 	surviveClosedPipe()
-	results, err := recorder.Open(recorder.Options{Dir: f.out})
+	options := recorder.Options{Dir: f.out, Run: f.run, OmitOutput: f.omitOutput}
+	if f.json {
+		options.Print = printRecord
+	}
+	results, err := recorder.Open(options)
 	if err != nil {
 		return nil, err
-	}
-	if f.json {
-		results.Print = printRecord
 	}
 	warnAll(results.Warnings)
 	warnAll(results.Results().Warnings)

@@ -93,7 +93,7 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if !f.show.json {
 		f.show.needFolder()
 	}
-	if err := cmp.Or(checkBounds(bound[int]{"repeat", f.Repeat, 1, 100}), checkBounds(bound[time.Duration]{"soak", f.SoakFor, 0, longestWait})); err != nil {
+	if err := cmp.Or(checkBounds(bound[int]{"repeat", f.Repeat, 1, tune.MaxRepeat}), checkBounds(bound[time.Duration]{"soak", f.SoakFor, 0, longestWait})); err != nil {
 		return err
 	}
 	f.Profile, f.NeedsPprof = f.profiles.on, f.profiles.pprof != ""
@@ -115,12 +115,12 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 }
 
 func (f *tuneFlags) run(ctx context.Context) (err error) {
+	f.show.omitOutput = true
 	results, err := f.show.open()
 	if err != nil {
 		return err
 	}
 	defer results.Close()
-	results.OmitOutput = true
 	f.Folder = results.Dir
 	if len(tune.Studies(results.Results().Records)) > 0 {
 		return fmt.Errorf("%s holds a tuning already, and the two would be taken for one; choose another --out", f.Folder)

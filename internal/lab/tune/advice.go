@@ -93,6 +93,21 @@ type Standing struct {
 	stats.Difference
 }
 
+// MaxRepeat is the most times that a tuning tries each setting.
+const MaxRepeat = 100
+
+// Against is [stats.Cell.Against], but never advises more repeats than a tuning may have.
+func (o *Outcome) Against(base *stats.Cell, m stats.Metric) stats.Difference {
+	return withinMaxRepeat(o.Cell.Against(base, m))
+}
+
+func withinMaxRepeat(d stats.Difference) stats.Difference {
+	if d.Repeats > MaxRepeat {
+		d.Repeats = 0
+	}
+	return d
+}
+
 // Standing compares two outcomes of a study. The weightiest criterion in which they
 // differ decides. If none does, they are the same only if every criterion is, and
 // the collector takes no more of the CPU.
@@ -104,7 +119,7 @@ func (s *Study) Standing(o, base *Outcome) Standing {
 	for _, m := range Criteria {
 		d := o.Against(&base.Cell, m)
 		if d.Verdict == stats.Less {
-			d = o.AgainstAmong(&base.Cell, m, comparisons)
+			d = withinMaxRepeat(o.AgainstAmong(&base.Cell, m, comparisons))
 		}
 		if d.Verdict == stats.More || d.Verdict == stats.Less {
 			return Standing{m, d}

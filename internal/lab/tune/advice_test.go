@@ -154,7 +154,8 @@ func TestChanceIsSeldomRecommended(t *testing.T) {
 			speed := 0.6 + 0.8*random.Float64()
 			for _, gogc := range []string{"0", "50", "100", "150", "200"} {
 				r := measure.Record{
-					Status: measure.OK, Repeat: repeat, Params: measure.Params{}.With("GOGC", gogc), Tune: new(measure.Tuning), Metrics: measure.Metrics{Cycles: 1},
+					Run: "r", Status: measure.OK, Repeat: repeat,
+					Params: measure.Params{}.With("GOGC", gogc), Tune: new(measure.Tuning), Metrics: measure.Metrics{Cycles: 1},
 				}
 				for _, m := range Criteria {
 					r.Metrics[string(m)] = speed * math.Exp(0.1*random.NormFloat64())
@@ -168,5 +169,18 @@ func TestChanceIsSeldomRecommended(t *testing.T) {
 	}
 	if recommended > tunings/20 {
 		t.Errorf("%d of %d tunings recommended a change", recommended, tunings)
+	}
+}
+
+func TestNoMoreRepeatsAreAdvisedThanAreAllowed(t *testing.T) {
+	p99 := Criteria[0]
+	var base, other Outcome
+	for repeat, value := range []float64{60, 160, 75, 135, 90, 110} {
+		base.Add(&measure.Record{Run: "r", Status: measure.OK, Repeat: repeat, Metrics: measure.Metrics{string(p99): 100}})
+		other.Add(&measure.Record{Run: "r", Status: measure.OK, Repeat: repeat, Metrics: measure.Metrics{string(p99): value}})
+	}
+	needed, advised := other.Cell.Against(&base.Cell, p99).Repeats, other.Against(&base.Cell, p99).Repeats
+	if needed <= MaxRepeat || advised != 0 {
+		t.Errorf("it needs %d repeats, and advises %d", needed, advised)
 	}
 }
