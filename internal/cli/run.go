@@ -64,7 +64,7 @@ the new is shown to be within the limit.`,
 	flags.IntVar(&f.Repeat, "repeat", 0, "repeat each trial `N` times, whatever the suite says")
 	flags.StringVar(&f.Baseline, "baseline", "", "compare the others with the command or server of this `name`")
 	f.gate.addTo(cmd)
-	flags.IntVar(&f.MaxRepeat, "max-repeat", 0, "with --fail-over: add repeats where the gate cannot tell yet, up to `N`")
+	flags.IntVar(&f.MaxRepeat, "max-repeat", 0, "with --fail-over: add repeats where the gate cannot tell yet, up to `N` (96 if nothing sets the repeats)")
 	flags.StringVar(&f.out, "out", "", "the result `folder` (default a new one under results/)")
 	flags.BoolVar(&f.resume, "resume", false, "run only the trials that the folder in --out lacks")
 	flags.BoolVar(&f.spread.dryRun, "dry-run", false, "list the trials, or with --on print the manifests, and run nothing")
@@ -119,6 +119,9 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	if err := s.CheckBaseline(f.only, f.gate.on); err != nil {
 		return usageError{err}
 	}
+	if err := s.CheckMaxRepeat(f.only); err != nil {
+		return usageError{err}
+	}
 	var execute executor
 	switch {
 	case f.spread.onCluster() && len(trials) > 0:
@@ -154,7 +157,7 @@ func (f *runFlags) checkGate(cmd *cobra.Command) error {
 	case f.MaxRepeat > 0 && f.spread.onCluster():
 		return usagef("--max-repeat works on one machine; with --on, raise --repeat")
 	case f.gate.on:
-		f.DefaultRepeat = stats.GateRepeats
+		f.DefaultRepeat, f.DefaultMaxRepeat = stats.GateRepeats, stats.GateMaxRepeats
 	}
 	return nil
 }
@@ -166,13 +169,9 @@ type executor func(*recorder.Recorder) error
 func (f *runFlags) openRecorder(trials []suite.Trial) (*recorder.Recorder, error) {
 	run := measure.NewRun()
 	f.out = cmp.Or(f.out, recorder.DefaultDir(run))
-	results, err := recorder.Open(recorder.Options{Dir: f.out, Run: run})
+	results, err := resultFlags{json: f.json, out: f.out, run: run}.open()
 	if err != nil {
 		return nil, err
-	}
-	warnAll(results.Warnings)
-	if f.json {
-		results.Print = printRecord
 	}
 	if f.resume {
 		err = results.DropTrials(idsOf(trials))
@@ -209,9 +208,12 @@ func (f *runFlags) choose(s *suite.Suite) ([]suite.Trial, error) {
 	if !f.resume {
 		return trials, nil
 	}
-	done, err := loadResults(f.out)
+	done, err := measure.Load(f.out)
 	if err != nil {
 		return nil, err
+	}
+	if f.spread.dryRun {
+		warnAll(done.Warnings) // otherwise they come as the folder is opened
 	}
 	planned := idsOf(s.PossibleTrials())
 	for i, r := range done.Records {
@@ -240,7 +242,7 @@ func (f *runFlags) runHere(ctx context.Context, s *suite.Suite, trials []suite.T
 		return err
 	}
 	for {
-		if err := f.runTrials(ctx, s.Dir, trials, results); err != nil || f.MaxRepeat == 0 {
+		if err := f.runTrials(ctx, s.Dir, trials, results); err != nil || !f.gate.on {
 			return err
 		}
 		records := results.Results().Records
@@ -307,6 +309,9 @@ func (f *runFlags) conclude(results *measure.Results, ended error) error {
 	if err := errors.Join(saveReport(results), ended); err != nil {
 		return err
 	}
+	if f.gate.on {
+		return nil // it has passed, and has warned of any failure of the old program
+	}
 	statuses := map[measure.Status]int{}
 	for _, r := range results.Records {
 		statuses[r.Status]++
@@ -322,6 +327,10 @@ func (f *runFlags) conclude(results *measure.Results, ended error) error {
 
 // judge prints the gate's ruling, and returns an error if it does not pass.
 func (f *runFlags) judge(records []measure.Record) error {
+	if len(records) == 0 && f.spread.shard.N > 0 {
+		warnAll([]string{"this shard has no trials, as the suite has fewer points than shards; the gate judges them in the others"})
+		return nil
+	}
 	c, err := stats.CompareWith(records, f.Baseline)
 	if err != nil {
 		return err

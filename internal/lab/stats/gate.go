@@ -21,8 +21,12 @@ type Gate struct {
 	Metrics []string // if any, these are required and no others are watched
 }
 
-// GateRepeats is how many repeats a gate's rates of error are stated for.
-const GateRepeats = 12
+// Unless the user chooses, a gate starts with GateRepeats, and adds more where it
+// is in doubt, up to GateMaxRepeats. Its rates of error are stated for these.
+const (
+	GateRepeats    = 12
+	GateMaxRepeats = 96
+)
 
 // falsePass is the chance that a required metric passes when it is just past the limit.
 const falsePass = 0.05

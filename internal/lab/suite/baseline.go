@@ -49,10 +49,26 @@ func (s *Suite) CheckBaseline(only []string, gate bool) error {
 	return errors.New(text)
 }
 
+// CheckMaxRepeat refuses a limit on the repeats that a benchmark would start beyond.
+// Only those named count, or all if none is.
+func (s *Suite) CheckMaxRepeat(only []string) error {
+	most := s.options.MaxRepeat
+	for _, b := range s.benchmarks {
+		chosen := len(only) == 0 || slices.Contains(only, b.name)
+		if chosen && most > 0 && most < b.repeat {
+			return fmt.Errorf("--max-repeat is %d, and the benchmark %s starts with %d repeats; raise it, or lower --repeat", most, b.name, b.repeat)
+		}
+	}
+	return nil
+}
+
 // MoreRounds returns further trials for each point that has a trial in doubt, given
-// by its id: as many rounds again as the point has had, up to Options.MaxRepeat.
+// by its id: as many rounds again as the point has had, up to the most that the options allow.
 // Doubling keeps the looks at the results few, and each is a chance to err.
 func (s *Suite) MoreRounds(records []measure.Record, inDoubt map[string]bool) []Trial {
+	if len(inDoubt) == 0 {
+		return nil
+	}
 	done := map[string]bool{}
 	for i := range records {
 		done[records[i].Trial] = true

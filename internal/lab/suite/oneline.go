@@ -71,7 +71,7 @@ func splitFields(whole field, separator string) []field {
 
 func (p *parser) oneLine(fields []field) benchmark {
 	name, erlang, program := fields[0], fields[1], fields[2]
-	b := benchmark{name: name.text, at: name.Position, repeat: p.defaultRepeat, sweep: p.oneLineSweep(fields[3])}
+	b := benchmark{name: name.text, at: name.Position, sweep: p.oneLineSweep(fields[3])}
 	var args []string
 	for _, a := range b.sweep {
 		args = append(args, "{"+a.name+"}")

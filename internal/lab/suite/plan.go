@@ -56,17 +56,20 @@ func (t Trial) String() string {
 // once before any of it is repeated, so that a drift in the machine's speed
 // falls alike on the things that are compared. Each round starts one of those
 // further on, so that none always runs first.
-func (s *Suite) Trials() []Trial { return s.trials(0) }
+func (s *Suite) Trials() []Trial { return s.trials(false) }
 
 // PossibleTrials is Trials with all that [Suite.MoreRounds] could add.
-func (s *Suite) PossibleTrials() []Trial { return s.trials(s.options.MaxRepeat) }
+func (s *Suite) PossibleTrials() []Trial { return s.trials(true) }
 
-func (s *Suite) trials(leastRepeat int) []Trial {
+func (s *Suite) trials(withMoreRounds bool) []Trial {
 	var trials []Trial
 	first := 0
 	for _, b := range s.benchmarks {
 		sweep, pairs := points(b.sweep), b.pairs()
-		rounds := max(b.repeat, leastRepeat)
+		rounds := b.repeat
+		if withMoreRounds {
+			rounds = max(rounds, b.maxRepeat)
+		}
 		for repeat := range rounds {
 			// Two rounds give no verdict, so they keep the order that v1.0.0 promised.
 			start := 0

@@ -44,7 +44,8 @@ type benchmark struct {
 	name              string
 	at                yamltree.Position
 	view              measure.View
-	repeat            int
+	repeat            int // while parsing, 0 if the suite gives none
+	maxRepeat         int // what [Suite.MoreRounds] may raise it to
 	sweep             []axis
 	servers, commands []Process
 }
@@ -85,9 +86,11 @@ type Options struct {
 	Full   bool // a benchmark's `full` values replace those of its sweep
 	Repeat int  // if not 0, replaces every `repeat`
 
-	DefaultRepeat int    // if not 0, for a suite that gives no `repeat`
-	MaxRepeat     int    // if not 0, what [Suite.MoreRounds] may raise the repeats to
-	Baseline      string // if not "", the command or server that others are compared with
+	// If not 0, these are for a benchmark whose repeats neither the suite nor Repeat gives.
+	DefaultRepeat, DefaultMaxRepeat int
+
+	MaxRepeat int    // if not 0, what [Suite.MoreRounds] may raise the repeats to
+	Baseline  string // if not "", the command or server that others are compared with
 }
 
 // Load reads a suite file, or the built-in suite if path is "".
@@ -107,7 +110,6 @@ func Load(path string, options Options) (*Suite, error) {
 func parse(file, dir, text string, options Options) (*Suite, error) {
 	text = yamltree.Tidy(text)
 	p := &parser{Reader: yamltree.NewReader(file, "a suite"), dir: dir, full: options.Full}
-	p.defaultRepeat = cmp.Or(options.DefaultRepeat, defaultRepeat)
 	s := &Suite{Dir: dir, options: options}
 	if isOneLine(text) {
 		s.benchmarks = p.oneLineSuite(text)
@@ -115,7 +117,7 @@ func parse(file, dir, text string, options Options) (*Suite, error) {
 		s.benchmarks = p.yamlSuite(text)
 	}
 	for i, b := range s.benchmarks {
-		s.benchmarks[i].repeat = cmp.Or(options.Repeat, b.repeat)
+		s.benchmarks[i].repeat, s.benchmarks[i].maxRepeat = options.repeats(b.repeat)
 	}
 	p.checkWhole(s.benchmarks, options.MaxRepeat)
 	if err := p.Err(); err != nil {
@@ -129,12 +131,20 @@ func parse(file, dir, text string, options Options) (*Suite, error) {
 	return s, nil
 }
 
+// repeats returns how many repeats a benchmark starts with, and how many it may
+// come to, given its own `repeat` or 0.
+func (o Options) repeats(own int) (first, most int) {
+	if chosen := cmp.Or(o.Repeat, own); chosen > 0 {
+		return chosen, o.MaxRepeat
+	}
+	return cmp.Or(o.DefaultRepeat, defaultRepeat), cmp.Or(o.MaxRepeat, o.DefaultMaxRepeat)
+}
+
 type parser struct {
 	*yamltree.Reader
-	dir           string
-	full          bool
-	defaultRepeat int
-	values        int // in all ranges so far
+	dir    string
+	full   bool
+	values int // in all ranges so far
 }
 
 // checkWhole finds the faults that no one benchmark shows.

@@ -243,3 +243,21 @@ func TestMoreRoundsDoubleWhereThereIsDoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundsAreAddedByDefaultOnlyWhereNobodyChoseTheRepeats(t *testing.T) {
+	const text = "benchmarks: [{name: open, commands: {a: x}}, {name: chosen, repeat: 2, commands: {b: x}}]"
+	for want, options := range map[string]Options{
+		"aaaaa" + "bb":  {},
+		"a" + "b":       {Repeat: 1},
+		"aaaa" + "bbbb": {MaxRepeat: 4},
+	} {
+		options.DefaultRepeat, options.DefaultMaxRepeat = 3, 5
+		s, err := parse("s", "", text, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := implsOf(s.PossibleTrials()); got != want {
+			t.Errorf("%+v: got %s, want %s", options, got, want)
+		}
+	}
+}

@@ -18,7 +18,7 @@ func (p *parser) yamlSuite(text string) []benchmark {
 		return nil
 	}
 	fields := p.Fields(root, "a suite", "title", "repeat", "benchmarks")
-	repeat := p.repeat(fields["repeat"], p.defaultRepeat)
+	repeat := p.repeat(fields["repeat"], 0)
 	if !p.Is(fields["benchmarks"], yamltree.List, "benchmarks") {
 		return nil
 	}

@@ -99,8 +99,8 @@ func addSweep(records []measure.Record, sweep measure.Params) {
 	}
 }
 
-// WithFault puts down a trial's fault. What a failed command printed is kept,
-// but none of it counts as a result.
+// WithFault puts down a trial's fault. The figures that a failed command printed
+// are kept, and count as those of a repeat that failed.
 func WithFault(records []measure.Record, err error) []measure.Record {
 	if errors.As(err, new(skip)) {
 		return []measure.Record{{Status: measure.Skipped, Reason: err.Error()}}
