@@ -101,12 +101,21 @@ func changeVerdict(ch stats.Change) string {
 	switch worse := ch.Fraction * ch.Metric.Worse(); {
 	case !differs(ch.Difference):
 		return briefVerdict(ch.Difference)
+	case isFromZero(ch):
+		return fromZero(ch)
 	case worse > 0:
 		return percent(ch.Fraction) + " worse"
 	case worse < 0:
 		return percent(ch.Fraction) + " better"
 	}
 	return percent(ch.Fraction)
+}
+
+// isFromZero reports whether a change has no percentage, as the old figure is zero.
+func isFromZero(ch stats.Change) bool { return ch.Old.Value == 0 && math.IsInf(ch.Fraction, 0) }
+
+func fromZero(ch stats.Change) string {
+	return quantity(ch.Metric, ch.New.Value) + ", where the old had none"
 }
 
 func percent(fraction float64) string {
@@ -173,18 +182,25 @@ func judgementCells(j stats.Judgement) []string {
 	switch {
 	case j.Outcome == stats.Worse:
 		verdict = "worse"
-	case j.Suspect:
+	case j.Suspect, j.Ground != stats.UsualRepeats:
 		verdict = "may be worse"
 	case j.Outcome == stats.Unsettled && j.N < stats.MinCompared:
 		verdict = "too few repeats"
 	case j.Outcome == stats.Unsettled:
 		verdict = "too noisy to tell"
 	}
+	if j.Ground != stats.UsualRepeats {
+		verdict += fmt.Sprintf(" in %d of %d", j.FarWorse.Count, j.FarWorse.Of)
+	}
+	change := percent(j.Fraction)
+	if isFromZero(j.Change) {
+		change = "from none"
+	}
 	atWorst := ""
-	if !math.IsInf(j.AtWorst, 0) {
+	if !math.IsInf(j.AtWorst, 0) && j.Ground == stats.UsualRepeats {
 		atWorst = percent(j.AtWorst)
 	}
-	return []string{j.Match.Name(), string(j.Metric), verdict, figure(j.Metric, j.Old), figure(j.Metric, j.New), percent(j.Fraction), atWorst, repeatsOf(j.Change)}
+	return []string{j.Match.Name(), string(j.Metric), verdict, figure(j.Metric, j.Old), figure(j.Metric, j.New), change, atWorst, repeatsOf(j.Change)}
 }
 
 // Objections gives a line for each reason why a gate does not pass.
@@ -195,15 +211,8 @@ func Objections(r *stats.Ruling) string {
 	}
 	limit := fmt.Sprintf("%.6g%%", 100*r.Limit)
 	for _, j := range r.Judgements {
-		what := fmt.Sprintf("%s: %s is %s", j.Match.Name(), j.Metric, percent(j.Fraction))
-		switch {
-		case !j.Fails():
-		case j.Outcome == stats.Worse:
-			lines = append(lines, fmt.Sprintf("%s worse, beyond %s", what, limit))
-		case j.N < stats.MinCompared:
-			lines = append(lines, fmt.Sprintf("cannot judge %s, from too few repeats: it has %d and needs %d, or better %d", what, j.N, stats.MinCompared, stats.GateRepeats))
-		default:
-			lines = append(lines, fmt.Sprintf("cannot judge %s, and too noisy to tell if that is within %s; %s", what, limit, remedy(j.Needs)))
+		if j.Fails() {
+			lines = append(lines, objection(j, limit))
 		}
 	}
 	const most = 20
@@ -211,4 +220,31 @@ func Objections(r *stats.Ruling) string {
 		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
 	}
 	return Printable(strings.Join(lines, "\n"))
+}
+
+// objection says why one judgement keeps a gate from passing.
+func objection(j stats.Judgement, limit string) string {
+	subject := fmt.Sprintf("%s: %s is ", j.Match.Name(), j.Metric)
+	what := subject + percent(j.Fraction)
+	if isFromZero(j.Change) {
+		what = subject + fromZero(j.Change)
+	}
+	if j.Ground != stats.UsualRepeats {
+		if !isFromZero(j.Change) {
+			what = subject + "far worse, by up to " + percent(j.FarWorse.Furthest)
+		}
+		what += fmt.Sprintf(", in %d of %d repeats", j.FarWorse.Count, j.FarWorse.Of)
+	}
+
+	switch {
+	case j.Outcome == stats.Worse && (j.Ground != stats.UsualRepeats || isFromZero(j.Change)):
+		return what
+	case j.Outcome == stats.Worse:
+		return fmt.Sprintf("%s worse, beyond %s", what, limit)
+	case j.Ground != stats.UsualRepeats:
+		return fmt.Sprintf("cannot judge %s; more repeats would show if that is chance", what)
+	case j.N < stats.MinCompared:
+		return fmt.Sprintf("cannot judge %s, from too few repeats: it has %d and needs %d, or better %d", what, j.N, stats.MinCompared, stats.GateRepeats)
+	}
+	return fmt.Sprintf("cannot judge %s, and too noisy to tell if that is within %s; %s", what, limit, remedy(j.Needs))
 }

@@ -21,7 +21,7 @@ func results(bench, impl string, nanoseconds ...float64) []measure.Record {
 				latency.Add(int64(ns) * int64(k+1))
 			}
 			records = append(records, measure.Record{
-				Bench: bench, Impl: impl, Repeat: repeat, Status: measure.OK, Params: measure.Params{}.With("n", i+1),
+				Run: "run", Bench: bench, Impl: impl, Repeat: repeat, Status: measure.OK, Params: measure.Params{}.With("n", i+1),
 				Metrics:    measure.Metrics{measure.Ops: 1e9, measure.Seconds: ns},
 				Histograms: map[string]*measure.Histogram{"latency_ns": latency},
 			})

@@ -134,7 +134,7 @@ func TestTheCollectorsCostIsFound(t *testing.T) {
 
 	// Where nothing shows a cost, noise is still not taken for the lack of one.
 	expectText(t, presented(t, append(base, setting(90, 78, []float64{3, 6, 3, 4, 3, 5}, 150, 200, 100, 330, 140, 170)...)...),
-		"GOGC=90 may be better or worse than GOGC=100: its p99 is too noisy to tell (about ", "keep GOGC=100 for now")
+		"GOGC=90 may be better or worse than GOGC=100: its p99 is too noisy to tell (more repeats may not settle it)", "keep GOGC=100 for now")
 }
 
 func TestAdviceSaysWhyItDoubtsTheTable(t *testing.T) {

@@ -24,7 +24,19 @@ func tooNoisy(d stats.Difference) string {
 	if d.N < stats.MinCompared {
 		return fmt.Sprintf("too noisy to tell with %s (try %d)", count(d.N, "repeat"), stats.MinRepeats)
 	}
+	if d.Tail.Lopsided() {
+		return "too noisy to tell (" + farRepeats(d.Tail) + ")"
+	}
 	return "too noisy to tell (" + remedy(d.Repeats) + ")"
+}
+
+// farRepeats gives the form "3 of 12 far higher".
+func farRepeats(t stats.Tail) string {
+	side := "higher"
+	if t.Furthest < 0 {
+		side = "lower"
+	}
+	return fmt.Sprintf("%d of %d far %s", t.Count, t.Of, side)
 }
 
 func remedy(repeats int) string {
@@ -43,6 +55,8 @@ func briefVerdict(d stats.Difference) string {
 		return "same within " + margin(d.Within())
 	case d.N < stats.MinCompared:
 		return "too few repeats"
+	case d.Tail.Lopsided():
+		return "uneven (" + farRepeats(d.Tail) + ")"
 	case d.Repeats == 0:
 		return "too noisy"
 	}

@@ -112,13 +112,13 @@ func (c *Cell) Repeats() int {
 func (c *Cell) Estimate(m Metric) Estimate {
 	readings := c.readingsOf(m)
 	if len(readings) == 0 && m.Extreme() != 0 && c.Has(m) {
-		readings = c.readings[m] // the worst that is known is still worth knowing
+		readings = onePerTrial(m, c.readings[m]) // the worst that is known is still worth knowing
 	}
 	return estimate(m, valuesOf(readings))
 }
 
-// readingsOf returns a reading for each repeat that counts in a metric, or none
-// if the failures are too many.
+// readingsOf returns one reading for each repeat that counts in a metric, or none
+// if half of them failed without it.
 func (c *Cell) readingsOf(m Metric) []reading {
 	if c == nil {
 		return nil
@@ -131,7 +131,7 @@ func (c *Cell) readingsOf(m Metric) []reading {
 		}
 	}
 	if len(c.failed) == 0 || m.Worse() == 0 {
-		return known
+		return onePerTrial(m, known)
 	}
 
 	failedWithValue := map[*measure.Record]bool{}
@@ -140,16 +140,58 @@ func (c *Cell) readingsOf(m Metric) []reading {
 			failedWithValue[r.from] = true
 		}
 	}
-	if lost := len(c.failed) - len(failedWithValue); lost >= len(known) {
-		return nil
-	}
 	all := append([]reading(nil), known...)
 	for _, r := range c.failed {
 		if !failedWithValue[r] {
 			all = append(all, reading{r, math.Inf(int(m.Worse()))})
 		}
 	}
+	all = onePerTrial(m, all)
+	lost := countFunc(valuesOf(all), isInfinite)
+	if 2*lost >= len(all) {
+		return nil
+	}
 	return all
+}
+
+// onePerTrial makes one reading of those of each trial. A trial may print the same
+// benchmark several times, as `go test -count` does. Those readings share their
+// process and their moment, so they agree more closely than repeats would.
+func onePerTrial(m Metric, readings []reading) []reading {
+	type trialID struct {
+		roundID
+		trial string
+	}
+	var merged []reading
+	var values [][]float64
+	index := map[trialID]int{}
+	for _, r := range readings {
+		id := trialID{roundOf(r), r.from.Trial}
+		i, seen := index[id]
+		if !seen || id.trial == "" {
+			i = len(merged)
+			index[id] = i
+			merged = append(merged, r)
+			values = append(values, nil)
+		}
+		values[i] = append(values[i], r.value)
+	}
+	for i := range merged {
+		if len(values[i]) > 1 {
+			merged[i].value = summarize(m, values[i])
+		}
+	}
+	return merged
+}
+
+func countFunc(values []float64, counts func(float64) bool) int {
+	n := 0
+	for _, v := range values {
+		if counts(v) {
+			n++
+		}
+	}
+	return n
 }
 
 func valuesOf(readings []reading) []float64 {

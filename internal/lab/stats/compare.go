@@ -44,7 +44,14 @@ func (m *Match) Name() string {
 
 // Compare matches two sets of results, implementation by implementation.
 func Compare(before, after []measure.Record) *Comparison {
-	c := &Comparison{identical: isStored(before) && reflect.DeepEqual(before, after)}
+	c := new(Comparison)
+	fresh := withoutShared(after, before)
+	shared := len(after) - len(fresh)
+	c.identical = shared > 0 && shared == len(before) && shared == len(after)
+	if shared > 0 && !c.identical {
+		c.warnf("%d of the %d new records are among the old ones too, and count only as old", shared, len(after))
+		after = fresh
+	}
 	c.warnOfMachines(before, after)
 	c.warnOfConditions(before, after)
 	before, after = bothByTarget(before, after)
@@ -68,16 +75,52 @@ func Compare(before, after []measure.Record) *Comparison {
 	c.warnOfUnmatched()
 	if c.identical {
 		c.warnf("the old and the new results are the very same records, so nothing can have changed")
-	} else if slices.ContainsFunc(c.Changes(), func(ch Change) bool { return !ch.Paired }) {
-		c.warnf("old and new were measured at different times, so a change may be the machine's; 'busyhour run --baseline' lets them take turns")
+	} else {
+		c.warnOfUnpaired()
 	}
 	return c
 }
 
-// isStored reports whether records say which run made them, and when. Two
-// measurements can come out equal, but not in that too.
-func isStored(records []measure.Record) bool {
-	return len(records) > 0 && records[0].Run != "" && !records[0].Time.IsZero()
+// withoutShared leaves out the records that are among some others too. Only one that
+// says which run made it, and when, can be: two measurements can come out equal,
+// but not in that too.
+func withoutShared(records, others []measure.Record) []measure.Record {
+	type moment struct {
+		run, point string
+		time       int64
+	}
+	momentOf := func(r *measure.Record) moment { return moment{r.Run, key(r.Params), r.Time.UnixNano()} }
+	known := map[moment][]*measure.Record{}
+	for i := range others {
+		if r := &others[i]; r.Run != "" && !r.Time.IsZero() {
+			known[momentOf(r)] = append(known[momentOf(r)], r)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(records), func(r measure.Record) bool {
+		return slices.ContainsFunc(known[momentOf(&r)], func(other *measure.Record) bool { return reflect.DeepEqual(*other, r) })
+	})
+}
+
+// warnOfUnpaired says where old and new did not take turns, in all repeats or in some.
+func (c *Comparison) warnOfUnpaired() {
+	var lone []string
+	separate := false
+	for _, m := range c.Matches {
+		most := 0
+		for _, change := range m.Changes {
+			most = max(most, change.Unpaired)
+			separate = separate || !change.Paired
+		}
+		if most > 0 {
+			lone = append(lone, fmt.Sprintf("%d of %s", most, m.Name()))
+		}
+	}
+	if len(lone) > 0 {
+		c.warnf("some repeats have no partner, and count only if they are far out: %s", someOf(lone, "; "))
+	}
+	if separate {
+		c.warnf("old and new were measured at different times, so a change may be the machine's; 'busyhour run --baseline' lets them take turns")
+	}
 }
 
 func (c *Comparison) matchTables(old, now *Table) {
@@ -134,8 +177,32 @@ func CompareWith(records []measure.Record, baseline string) (*Comparison, error)
 			}
 		}
 	}
+	before := c.recordsOf(func(m *Match) *Cell { return m.Old })
+	after := c.recordsOf(func(m *Match) *Cell { return m.New })
+	c.warnOfMachines(before, after)
+	c.warnOfConditions(before, after)
 	c.warnOfUnmatched()
+	c.warnOfUnpaired()
 	return c, nil
+}
+
+// recordsOf lists the records of one side of the matches, each once.
+func (c *Comparison) recordsOf(side func(*Match) *Cell) []measure.Record {
+	var records []measure.Record
+	seen := map[*measure.Record]bool{}
+	for _, m := range c.Matches {
+		cell := side(m)
+		if cell == nil {
+			continue
+		}
+		for _, r := range slices.Concat(cell.OK, cell.NotOK) {
+			if !seen[r] {
+				seen[r] = true
+				records = append(records, *r)
+			}
+		}
+	}
+	return records
 }
 
 func (m *Match) findChanges() {

@@ -43,6 +43,12 @@ type Difference struct {
 	N       int  // pairs, or repeats of the one that has fewer
 	Repeats int  // if Noisy, about how many would settle it; 0 if no practical number would
 
+	Unpaired int  // if Paired, the repeats that had no partner
+	Tail     Tail // if it is Lopsided, what makes the verdict Noisy and not Same
+
+	each        []float64 // the shift that each pair, or each repeat without a partner, shows
+	mostRepeats int       // of the one that has more
+
 	shift   shift
 	scale   scale
 	extreme bool // Fraction is between the two extremes, and not the centre of shift
@@ -67,11 +73,17 @@ func (c *Cell) AgainstAmong(base *Cell, m Metric, comparisons int) Difference {
 	}
 	chance := min(eachEnd, (1-confidence)/float64(max(comparisons, 1)))
 	d.Lo, d.Hi = d.bounds(chance)
+	d.Tail = d.tail(1, Margin)
+	if !d.Tail.Lopsided() {
+		d.Tail = d.tail(-1, Margin)
+	}
 	switch {
 	case d.Lo > 0 && d.Fraction >= negligible:
 		d.Verdict = More
 	case d.Hi < 0 && d.Fraction <= -negligible:
 		d.Verdict = Less
+	case d.Within() <= Margin && d.Tail.Lopsided():
+		d.Verdict = Noisy
 	case d.Within() <= Margin:
 		d.Verdict = Same
 	default:
@@ -91,21 +103,25 @@ func measureDifference(m Metric, base, other []reading) (d Difference, ok bool) 
 	baseValues, otherValues := valuesOf(base), valuesOf(other)
 	d.scale = scaleOf(baseValues, otherValues)
 
-	baseRounds, otherRounds := roundsOf(m, base), roundsOf(m, other)
-	var differences []float64
-	for _, p := range pairUp(baseRounds, otherRounds) {
-		// A pair in which both failed says nothing of which is better.
-		if difference := d.scale.apply(p.other) - d.scale.apply(p.base); !math.IsNaN(difference) {
-			differences = append(differences, difference)
-		}
-	}
-	// A few rounds may hold enough readings to be compared as two samples.
-	onlyAsSamples := len(differences) < MinCompared && min(len(base), len(other)) >= MinCompared
-	d.Paired = len(differences) > 0 && !onlyAsSamples
+	pairing := pairUp(base, other)
+	pairs := scalePairs(pairing.pairs, d.scale)
+	baseScaled, otherScaled := d.scale.applyAll(baseValues), d.scale.applyAll(otherValues)
+	d.Paired = len(pairs) > 0
 	if d.Paired {
-		d.shift = pairedShift(differences)
+		d.shift = shiftOfPairs(pairs)
+		d.Unpaired = len(pairing.loneBase) + len(pairing.loneOther)
 	} else {
-		d.shift = unpairedShift(d.scale.applyAll(baseValues), d.scale.applyAll(otherValues))
+		d.shift = unpairedShift(baseScaled, otherScaled)
+	}
+
+	// A repeat without a partner may still be far out, so it is set against the usual one.
+	usualBase, usualOther := Median(baseScaled), Median(otherScaled)
+	d.each, d.mostRepeats = differencesOf(pairs), max(len(base), len(other))
+	for _, r := range pairing.loneBase {
+		d.each = append(d.each, usualOther-d.scale.apply(r.value))
+	}
+	for _, r := range pairing.loneOther {
+		d.each = append(d.each, d.scale.apply(r.value)-usualBase)
 	}
 	d.N, d.Fraction = d.shift.n, d.scale.changeOf(d.shift.centre)
 

@@ -3,7 +3,6 @@ package stats
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,9 +27,6 @@ const (
 	GateMaxRepeats = 96
 )
 
-// falsePass is the chance that a required metric passes when it is just past the limit.
-const falsePass = 0.05
-
 // A role is how much a metric matters to a gate.
 type role int
 
@@ -43,32 +39,6 @@ const (
 // falseWorse is the chance that an unchanged program is called worse, by any metric
 // of a role. The metrics share it, so it does not grow with their number.
 const falseWorse = 0.01
-
-// An Outcome is what a gate makes of one change.
-type Outcome int
-
-// The outcomes.
-const (
-	Worse     Outcome = iota // surely worse, and by more than the limit
-	Unsettled                // it may or may not be within the limit
-	Passed                   // surely within the limit
-)
-
-// A Judgement is a change, with what a gate makes of it.
-type Judgement struct {
-	Change
-	Required bool
-	Outcome  Outcome
-	AtWorst  float64 // the change, at the bad end of its one-sided 95% interval
-	Needs    int     // if Unsettled, about how many repeats would settle it; 0 if no practical number would
-
-	// A watched metric looks worse than the limit, but no more surely than one of
-	// so many would by chance.
-	Suspect bool
-}
-
-// Fails reports whether it keeps the gate from passing.
-func (j Judgement) Fails() bool { return j.Outcome == Worse || j.Outcome == Unsettled && j.Required }
 
 // A Ruling is what a gate makes of a comparison.
 type Ruling struct {
@@ -88,6 +58,7 @@ func (r *Ruling) Passes() bool {
 func (g Gate) Judge(c *Comparison) *Ruling {
 	r := &Ruling{Gate: g}
 	if c.identical {
+		r.admitIdentical(c)
 		return r
 	}
 	var lackingMetrics, replaced, vanished []string
@@ -106,13 +77,12 @@ func (g Gate) Judge(c *Comparison) *Ruling {
 		r.checkRequired(m, required)
 		for _, change := range m.Changes {
 			isRequired := slices.Contains(required, change.Metric)
-			isWatched := len(g.Metrics) == 0 && !m.searchedCapacity() || slices.Contains(g.Metrics, string(change.Metric))
-			if change.Metric.Worse() != 0 && (isRequired || isWatched) {
+			if change.Metric.Worse() != 0 && (isRequired || g.watches(m, change.Metric)) {
 				r.Judgements = append(r.Judgements, Judgement{Change: change, Required: isRequired})
 			}
 		}
 		for _, metric := range m.Old.Metrics() {
-			if len(g.Metrics) == 0 && metric.Worse() != 0 && !metric.omittedIfZero() && !m.New.Has(metric) {
+			if len(g.Metrics) == 0 && g.watches(m, metric) && metric.Worse() != 0 && !metric.omittedIfZero() && !m.New.Has(metric) {
 				vanished = append(vanished, m.Name()+" "+string(metric))
 			}
 		}
@@ -124,7 +94,43 @@ func (g Gate) Judge(c *Comparison) *Ruling {
 		r.Unjudged = append(r.Unjudged, "anything: no measurement is in both the old and the new results")
 	}
 	r.decide()
+	r.warnOfFarRepeats()
 	return r
+}
+
+// watches reports whether a metric that is not required can still fail the gate.
+func (g Gate) watches(m *Match, metric Metric) bool {
+	if len(g.Metrics) > 0 {
+		return slices.Contains(g.Metrics, string(metric))
+	}
+	return !m.searchedCapacity() && !m.isLoadGeneratorCost(metric)
+}
+
+// admitIdentical rules on results that are compared with themselves. Their figures
+// cannot have changed, but there must be some that are sound. Beside those, trials
+// that failed or were skipped get only a warning, as v1.0.0 passed them.
+func (r *Ruling) admitIdentical(c *Comparison) {
+	anySound := false
+	for _, m := range c.Matches {
+		failures, _ := m.New.Failures()
+		admitted := r.admit(m)
+		anySound = anySound || admitted && failures == 0
+	}
+	if anySound {
+		r.warn("not judged, as old and new are the same records", slices.Concat(r.Broken, r.Unjudged))
+		r.Broken, r.Unjudged = nil, nil
+	}
+}
+
+// warnOfFarRepeats names the required metrics that passed in spite of a few bad repeats.
+func (r *Ruling) warnOfFarRepeats() {
+	var places []string
+	for _, j := range r.Judgements {
+		if far := j.FarWorse; j.Required && j.Outcome == Passed && far.Count > far.Opposite {
+			places = append(places, fmt.Sprintf("%s %s in %d of %d", j.Match.Name(), j.Metric, far.Count, far.Of))
+		}
+	}
+	r.warn("some new repeats were far beyond the limit, but too few to tell from the machine's noise", places)
 }
 
 func (r *Ruling) warn(what string, names []string) {
@@ -169,6 +175,11 @@ func (r *Ruling) admit(m *Match) bool {
 	case 2*(m.Old.Repeats()-len(m.Old.Measured)) >= m.Old.Repeats():
 		r.cannotJudge(m, "%s failed in %d of %d repeats: %s", oldName, oldFailures, m.Old.Repeats(), firstLine(oldReason))
 	default:
+		if oldFailures > 0 {
+			// A new program must be able to pass where it mends the old.
+			text := fmt.Sprintf("%s: %s failed in %d of %d repeats, which does not fail the gate", m.Name(), oldName, oldFailures, m.Old.Repeats())
+			r.Warnings = append(r.Warnings, text+": "+firstLine(oldReason))
+		}
 		return true
 	}
 	return false
@@ -232,73 +243,6 @@ func (r *Ruling) decide() {
 	slices.SortStableFunc(r.Judgements, func(a, b Judgement) int {
 		return cmp.Or(cmp.Compare(b.gravity(), a.gravity()), cmp.Compare(a.role(), b.role()))
 	})
-}
-
-func (j Judgement) role() role {
-	switch {
-	case j.Required:
-		return requiredMetric
-	case j.Match.isKey(j.Metric):
-		return keyMetric
-	}
-	return otherMetric
-}
-
-func (j Judgement) gravity() int {
-	switch {
-	case j.Outcome == Worse:
-		return 3
-	case j.Fails():
-		return 2
-	case j.Suspect:
-		return 1
-	}
-	return 0
-}
-
-// decide finds the outcome, with the given chance of calling an unchanged metric worse.
-func (j *Judgement) decide(limit, chance float64) {
-	// From here on, more is worse.
-	sign := j.Metric.Worse()
-	worsening := sign * j.Fraction
-	bounds := func(chance float64) (least, most float64) {
-		lo, hi := j.bounds(chance)
-		return min(sign*lo, sign*hi), max(sign*lo, sign*hi)
-	}
-	surely, _ := bounds(chance)
-	_, atWorst := bounds(falsePass)
-	j.AtWorst = sign * atWorst
-
-	// Between separate runs the machine itself may have changed a little, which no
-	// repeat shows. So there it is not enough to be surely worse than nothing.
-	threshold := 0.0
-	if !j.Paired {
-		threshold = limit
-	}
-	const rounding = 1e-12 // a change of just the limit is within it
-	distanceTo := func(worsening float64) float64 { return math.Abs(j.shift.centre - j.scale.shiftOf(sign*worsening)) }
-	switch {
-	case atWorst <= limit+rounding:
-		j.Outcome = Passed
-	case worsening > limit && surely > threshold, j.failuresAppeared():
-		j.Outcome = Worse
-	case worsening > limit:
-		j.Outcome, j.Needs = Unsettled, j.repeatsToNarrow(distanceTo(threshold), chance)
-		j.Suspect = !j.Required && (j.Verdict == More || j.Verdict == Less)
-	default:
-		j.Outcome, j.Needs = Unsettled, j.repeatsToNarrow(distanceTo(limit), falsePass)
-	}
-}
-
-// failuresAppeared reports whether every new repeat counts failures of a kind that
-// no old one has. However much the counts vary, chance does that at most once in
-// 4 to the power of the repeats.
-func (j *Judgement) failuresAppeared() bool {
-	if !j.Metric.CountsFailures() || j.N < MinCompared {
-		return false
-	}
-	old, now := valuesOf(j.Match.Old.readingsOf(j.Metric)), valuesOf(j.Match.New.readingsOf(j.Metric))
-	return slices.Max(old) == 0 && slices.Min(now) > 0
 }
 
 // InDoubt returns the trials, by their ids, of which more repeats could change

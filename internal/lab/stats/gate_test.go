@@ -84,6 +84,13 @@ func TestGate(t *testing.T) {
 		"and is not named":        {old: with(timed(100), "x_ns", around(1)...), now: with(timed(100), "x_ns", around(2)...), metrics: []string{timePerOp}},
 		"work goes unsent":        {old: timed(100), now: with(timed(100), "unsent", 1, 900, 30, 4, 250, 7), want: "unsent is worse"},
 
+		"errors in half the repeats":   {old: timed(100), now: with(timed(100), "errors", 900, 0, 900, 0, 900), want: "errors is unsettled"},
+		"errors in most repeats":       {old: timed(100), now: with(timed(100), "errors", 900, 1, 900, 2, 900), want: "errors is worse"},
+		"one error":                    {old: timed(100), now: with(timed(100), "errors", 1), want: "errors is unsettled"},
+		"far more errors than one":     {old: with(timed(100), "errors", 1), now: with(timed(100), "errors", 0, 900, 900, 900), want: "errors is unsettled"},
+		"a few errors on both sides":   {old: with(timed(100), "errors", 2), now: with(timed(100), "errors", 0, 3, 1)},
+		"one stall leaves work unsent": {old: timed(100), now: with(timed(100), "unsent", 5)},
+
 		"33 times slower, three repeats": {old: timed(100)[:3], now: timed(3300)[:3], want: "ns_per_op needs 6 repeats"},
 		"unchanged, three repeats":       {old: timed(100)[:3], now: timed(100)[:3], want: "ns_per_op needs 6 repeats"},
 		"the new program is missing":     {old: timed(100), now: skipped(), want: "was skipped: it is not on the PATH"},
@@ -181,6 +188,118 @@ func TestOnlyTheVerySameRecordsPassUnjudged(t *testing.T) {
 	}
 	if tenPercent.Judge(Compare(stored("r"), stored("s"))).Passes() {
 		t.Error("one equal repeat passed")
+	}
+
+	skipped := stored("r")
+	skipped[0].Impl, skipped[0].Status, skipped[0].Metrics = "absent", measure.Skipped, nil
+	for name, unsound := range map[string][]measure.Record{"crashed": crash(stored("r"), 0), "skipped": skipped} {
+		if tenPercent.Judge(Compare(unsound, unsound)).Passes() {
+			t.Errorf("records that all %s passed", name)
+		}
+	}
+	mixed := append(stored("r"), skipped...)
+	if r := tenPercent.Judge(Compare(mixed, mixed)); !r.Passes() || !mentions(r.Warnings, "b absent: the new program was skipped") {
+		t.Errorf("a skipped program beside a sound one: %+v", r)
+	}
+}
+
+func mentions(warnings []string, text string) bool {
+	return slices.ContainsFunc(warnings, func(warning string) bool { return strings.Contains(warning, text) })
+}
+
+// steady gives repeats of 100 ns an operation, but for the first few, which take 33 times as long.
+func steady(impl string, count, slow int) []measure.Record {
+	values := slices.Concat(slices.Repeat([]float64{3300}, slow), slices.Repeat([]float64{100}, count-slow))
+	records := repeats(impl, "", timePerOp, values...)
+	for i := range records {
+		records[i].Time = time.Unix(int64(1+i), 0)
+	}
+	return records
+}
+
+func TestASlowdownInSomeTrials(t *testing.T) {
+	for _, c := range []struct {
+		repeats, slow int
+		want          Outcome
+		verdict       Verdict
+	}{{12, 2, Passed, Same}, {12, 3, Unsettled, Noisy}, {24, 6, Unsettled, Noisy}, {48, 12, Worse, Noisy}, {48, 4, Passed, Same}} {
+		r := rule(t, tenPercent, append(steady("old", c.repeats, 0), steady("new", c.repeats, c.slow)...))
+		j := r.Judgements[0]
+		warned := mentions(r.Warnings, fmt.Sprintf("b new ns_per_op in %d of %d", c.slow, c.repeats))
+		if j.Outcome != c.want || j.Verdict != c.verdict || warned != (c.want == Passed) {
+			t.Errorf("%d slow of %d: got %+v, with %q", c.slow, c.repeats, j, r.Warnings)
+		}
+	}
+
+	now := steady("new", 12, 3)
+	for i := range now {
+		now[i].Repeat = 11 - i
+	}
+	if r := rule(t, tenPercent, append(steady("old", 12, 3), now...)); !r.Passes() {
+		t.Errorf("outliers on both sides: %s", describe(r))
+	}
+}
+
+func TestRecordsAreNotPairedWithThemselves(t *testing.T) {
+	old := steady("go", 12, 0)
+	c := Compare(old, slices.Concat(old, inRun("later", steady("go", 4, 4))))
+	if got := describe(tenPercent.Judge(c)); got != "ns_per_op is worse" || !mentions(c.Warnings, "12 of the 16 new records are among the old") {
+		t.Errorf("got %q, with %q", got, c.Warnings)
+	}
+}
+
+func TestRepeatsWithoutAPartnerAreNotLost(t *testing.T) {
+	c, err := CompareWith(slices.Concat(steady("old", 12, 0), steady("new", 12, 0), inRun("later", steady("new", 4, 4))), "old")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := describe(tenPercent.Judge(c)); got != "ns_per_op is unsettled" || !mentions(c.Warnings, "4 of b new") {
+		t.Errorf("got %q, with %q", got, c.Warnings)
+	}
+}
+
+func TestOneFolderGetsTheWarningsThatTwoDo(t *testing.T) {
+	old, now := steady("old", 6, 0), inRun("later", steady("new", 4, 0))
+	old[0].Env, now[0].Env = map[string]any{"cores": 2.0}, map[string]any{"cores": 8.0}
+	old[0].Conditions, now[0].Conditions = new(measure.Conditions), &measure.Conditions{Cgroup: measure.Limits{CPUCores: 1}}
+	c, err := CompareWith(append(old, now...), "old")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"cores was 2 and is 8", "the cgroup limits differ", "at different times"} {
+		if !mentions(c.Warnings, want) {
+			t.Errorf("no warning says %q: %q", want, c.Warnings)
+		}
+	}
+}
+
+func TestALoadGeneratorIsNotWatched(t *testing.T) {
+	for _, c := range []struct {
+		target, newCommand string
+		passes             bool
+	}{{"server a", "load", true}, {"", "load", false}, {"server a", "another client", false}} {
+		side := func(impl, command string, cost float64) []measure.Record {
+			records := with(with(steady(impl, 6, 0), measure.PeakRSS, around(cost)...), cpuPerOp, around(cost)...)
+			for i := range records {
+				records[i].Target, records[i].Command = c.target, command
+			}
+			return records
+		}
+		if r := rule(t, tenPercent, append(side("old", "load", 1), side("new", c.newCommand, 2)...)); r.Passes() != c.passes {
+			t.Errorf("%+v: got %q", c, describe(r))
+		}
+	}
+}
+
+func TestAHugeChangeFailsAmongManyMetrics(t *testing.T) {
+	old, now := steady("old", 6, 0), steady("new", 6, 0)
+	for i := range 100 {
+		with(old, fmt.Sprintf("m%d_ns", i), around(1)...)
+		with(now, fmt.Sprintf("m%d_ns", i), around(1)...)
+	}
+	with(now, "m7_ns", around(33)...)
+	if got := describe(rule(t, tenPercent, append(old, now...))); got != "m7_ns is worse" {
+		t.Errorf("got %q", got)
 	}
 }
 

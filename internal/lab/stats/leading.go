@@ -75,3 +75,14 @@ func (m *Match) isKey(metric Metric) bool {
 	usual := []Metric{timePerOp, serverCPUPerOp, MedianLatency, tailLatency, measure.ServerPeakRSS}
 	return slices.Contains(usual, metric) || metric.CountsFailures() || slices.Contains(m.Table.View.Show, string(metric))
 }
+
+// isLoadGeneratorCost reports whether a metric is of the command that loaded a
+// server, and not of what is compared. Where two commands are compared, it is theirs.
+func (m *Match) isLoadGeneratorCost(metric Metric) bool {
+	if metric != cpuPerOp && metric != measure.CPUSeconds && metric != measure.PeakRSS {
+		return false
+	}
+	old, now := m.Old.Measured[0], m.New.Measured[0]
+	isLoad := now.Target != "" || now.Server != ""
+	return isLoad && old.Command == now.Command
+}

@@ -6,98 +6,86 @@ import (
 	"time"
 )
 
-// A pair is the values of two things that were measured one right after the other.
-type pair struct{ base, other float64 }
+// A pair is the readings of two things that were measured one right after the other.
+type pair struct{ base, other reading }
 
-// A round is what one thing measured in one pass over all that is compared.
-type round struct {
-	roundID
-	ended time.Time
-	value float64
+// A pairing is two things' readings, in pairs as far as they took turns.
+type pairing struct {
+	pairs               []pair
+	loneBase, loneOther []reading // those without a partner
 }
 
+// A roundID names one pass of a run over all that is compared.
 type roundID struct {
 	run    string
 	repeat int
 }
 
-// roundsOf makes one value of the readings of each round. A trial may print the
-// same benchmark several times, as `go test -count` does, and those readings
-// share their process and their moment.
-func roundsOf(m Metric, readings []reading) []round {
-	var rounds []round
-	values := map[roundID][]float64{}
-	for _, r := range readings {
-		id := roundID{r.from.Run, r.from.Repeat}
-		if values[id] == nil {
-			rounds = append(rounds, round{roundID: id, ended: r.from.Time})
-		}
-		values[id] = append(values[id], r.value)
+func roundOf(r reading) roundID { return roundID{r.from.Run, r.from.Repeat} }
+
+// pairUp finds the pairs of two things. There are none if they did not take turns,
+// or if a record has no run to show that they did.
+func pairUp(base, other []reading) pairing {
+	unpaired := pairing{loneBase: base, loneOther: other}
+	lacksRun := func(r reading) bool { return r.from.Run == "" }
+	if slices.ContainsFunc(base, lacksRun) || slices.ContainsFunc(other, lacksRun) {
+		return unpaired
 	}
-	for i, r := range rounds {
-		rounds[i].value = summarize(m, values[r.roundID])
+
+	// A few trials may lack a partner in their run: the last of an interrupted run,
+	// or the two halves of the round that was resumed.
+	byRound := pairBy(unpaired, roundOf)
+	if 4*len(byRound.pairs) >= 3*max(len(base), len(other)) {
+		return pairBy(byRound, func(r reading) int { return r.from.Repeat })
 	}
-	return rounds
+	if pairs := pairByTime(base, other); pairs != nil {
+		return pairing{pairs: pairs}
+	}
+	return unpaired
 }
 
-// pairUp returns the pairs of two things that took turns, or nil if they did not.
-func pairUp(base, other []round) []pair {
-	if pairs := pairByRound(base, other); pairs != nil {
-		return pairs
+// pairBy adds to a pairing those of its lone readings that have the same key.
+func pairBy[K comparable](p pairing, keyOf func(reading) K) pairing {
+	waiting := map[K][]int{}
+	for i, r := range p.loneBase {
+		waiting[keyOf(r)] = append(waiting[keyOf(r)], i)
 	}
-	return pairByTime(base, other)
-}
-
-// pairByRound pairs the trials of one run. A few may lack a partner in it: the
-// last of an interrupted run, or the two halves of the round that was resumed.
-func pairByRound(base, other []round) []pair {
-	partners := map[roundID]float64{}
-	for _, r := range base {
-		partners[r.roundID] = r.value
+	next := pairing{pairs: p.pairs}
+	taken := make([]bool, len(p.loneBase))
+	for _, r := range p.loneOther {
+		partners := waiting[keyOf(r)]
+		if len(partners) == 0 {
+			next.loneOther = append(next.loneOther, r)
+			continue
+		}
+		next.pairs = append(next.pairs, pair{p.loneBase[partners[0]], r})
+		taken[partners[0]] = true
+		waiting[keyOf(r)] = partners[1:]
 	}
-	var pairs []pair
-	var unmatched []round
-	for _, r := range other {
-		if value, ok := partners[r.roundID]; ok {
-			pairs = append(pairs, pair{value, r.value})
-			delete(partners, r.roundID)
-		} else {
-			unmatched = append(unmatched, r)
+	for i, r := range p.loneBase {
+		if !taken[i] {
+			next.loneBase = append(next.loneBase, r)
 		}
 	}
-	if 4*len(pairs) < 3*max(len(base), len(other)) {
-		return nil
-	}
-
-	byRepeat := map[int]float64{}
-	for _, r := range base {
-		if _, unpaired := partners[r.roundID]; unpaired {
-			byRepeat[r.repeat] = r.value
-		}
-	}
-	for _, r := range unmatched {
-		if value, ok := byRepeat[r.repeat]; ok {
-			pairs = append(pairs, pair{value, r.value})
-			delete(byRepeat, r.repeat)
-		}
-	}
-	return pairs
+	return next
 }
 
 // pairByTime pairs separate runs that someone made in turn: each two ended
 // before either of the next two.
-func pairByTime(base, other []round) []pair {
+func pairByTime(base, other []reading) []pair {
 	if len(base) != len(other) {
 		return nil
 	}
-	byTime := func(a, b round) int { return cmp.Or(a.ended.Compare(b.ended), cmp.Compare(a.repeat, b.repeat)) }
+	byTime := func(a, b reading) int {
+		return cmp.Or(a.from.Time.Compare(b.from.Time), cmp.Compare(a.from.Repeat, b.from.Repeat))
+	}
 	base = slices.SortedFunc(slices.Values(base), byTime)
 	other = slices.SortedFunc(slices.Values(other), byTime)
 
 	var pairs []pair
 	var previous time.Time
 	for i := range base {
-		first, second := base[i].ended, other[i].ended
+		first, second := base[i].from.Time, other[i].from.Time
 		if second.Before(first) {
 			first, second = second, first
 		}
@@ -105,7 +93,7 @@ func pairByTime(base, other []round) []pair {
 			return nil
 		}
 		previous = second
-		pairs = append(pairs, pair{base[i].value, other[i].value})
+		pairs = append(pairs, pair{base[i], other[i]})
 	}
 	return pairs
 }

@@ -24,16 +24,25 @@ type shift struct {
 	// the truth lies beyond one given end. That chance needs no bell curve, so it
 	// settles a difference that is always there but varies much in size.
 	least, most, chanceBeyond float64
+
+	// The chance that so many values would agree with the centre if the metric took
+	// one of two values by the toss of a coin. A coarse timer or a collector with two
+	// modes gives such a metric. The values that trimming keeps are then often all
+	// alike, and Student's interval is far too narrow.
+	chanceIfCoarse float64
 }
 
 // pairedShift works from the difference within each pair, in which a drift of
 // the machine's speed cancels out.
 func pairedShift(differences []float64) shift {
 	t := trim(differences)
+	agreeing := countFunc(differences, func(d float64) bool { return d/t.mean > 0.5 })
 	return shift{
 		centre: t.mean, stderr: math.Sqrt(t.variance), df: t.df, n: len(differences),
 		least: t.least, most: t.most,
 		chanceBeyond: math.Pow(0.5, float64(len(differences))), // the sign test
+		// A pair agrees if the one has the low value and the other the high.
+		chanceIfCoarse: chanceOfAtLeast(agreeing, len(differences), 0.25),
 	}
 }
 
@@ -45,6 +54,11 @@ func unpairedShift(base, other []float64) shift {
 		least: b.least - a.most, most: b.most - a.least,
 		chanceBeyond: 1,
 	}
+	// A value agrees if it is nearer to its own sample's mean than to the other's.
+	agreeing := countFunc(base, func(v float64) bool { return (v-a.mean)/s.centre < 0.5 }) +
+		countFunc(other, func(v float64) bool { return (v-a.mean)/s.centre > 0.5 })
+	s.chanceIfCoarse = chanceOfAtLeast(agreeing, len(base)+len(other), 0.5)
+
 	// The Mann-Whitney test: just one ordering of the values keeps the samples apart.
 	for i := 1; i <= s.n; i++ {
 		s.chanceBeyond *= float64(i) / float64(max(len(base), len(other))+i)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -42,6 +43,7 @@ func (m *machine) trial(run, impl string, repeat int, costs []float64) measure.R
 		}
 		r.Metrics[name] = 1000 * cost * slowness * math.Exp(noise*m.random.NormFloat64())
 	}
+	r.Time = time.Unix(int64(m.trials), 0)
 	return r
 }
 
@@ -57,6 +59,36 @@ func (m *machine) interleave(first, end int, old, now []float64) (records []meas
 		}
 	}
 	return records
+}
+
+// byDefault rules as `run --fail-over` does where nobody chose the repeats: it doubles
+// them at each point that is in doubt. The points are measured one after another.
+func (m *machine) byDefault(t *testing.T, points int, now []float64) *Ruling {
+	t.Helper()
+	var records []measure.Record
+	rounds := make([]int, points)
+	addRounds := func(point, end int) {
+		for _, r := range m.interleave(rounds[point], end, unchanged(len(now)), now) {
+			r.Bench, r.Trial = fmt.Sprint(point), fmt.Sprint(point)
+			records = append(records, r)
+		}
+		rounds[point] = end
+	}
+	for point := range points {
+		addRounds(point, GateRepeats)
+	}
+	for {
+		ruling, had := rule(t, tenPercent, records), len(records)
+		inDoubt := ruling.InDoubt()
+		for point := range points {
+			if inDoubt[fmt.Sprint(point)] {
+				addRounds(point, min(2*rounds[point], GateMaxRepeats))
+			}
+		}
+		if len(records) == had {
+			return ruling
+		}
+	}
 }
 
 // program has so many metrics, each of cost 1 but for one.
@@ -159,16 +191,9 @@ func TestSimulatedRepeatsThatAreNamedSettleIt(t *testing.T) {
 	})
 }
 
-// This is what --max-repeat does.
 func TestSimulatedRepeatsAreAddedWhileInDoubt(t *testing.T) {
 	t.Parallel()
-	settle := func(m *machine, now []float64) *Ruling {
-		records := m.interleave(0, 12, unchanged(len(now)), now)
-		for repeats := 12; repeats < 96 && len(rule(t, tenPercent, records).InDoubt()) > 0; repeats *= 2 {
-			records = append(records, m.interleave(repeats, 2*repeats, unchanged(len(now)), now)...)
-		}
-		return rule(t, tenPercent, records)
-	}
+	settle := func(m *machine, now []float64) *Ruling { return m.byDefault(t, 1, now) }
 	expectRate(t, "with 8% noise, an unchanged program fails, 12 repeats", 400, 0.05, 1, func(m *machine) bool {
 		m.noise = 0.08
 		return !rule(t, tenPercent, m.interleave(0, 12, unchanged(10), unchanged(10))).Passes()
@@ -184,6 +209,75 @@ func TestSimulatedRepeatsAreAddedWhileInDoubt(t *testing.T) {
 		m.noise = 0.08
 		return foundWorse(settle(m, program(10, 0, 1.25)))
 	})
+	// Each look is another chance to err, either way.
+	expectRate(t, "an unchanged program with 100 metrics fails, 12 to 96 repeats", 100, 0, 0.05, func(m *machine) bool {
+		return !settle(m, unchanged(100)).Passes()
+	})
+	expectRate(t, "with 8% noise, a change just past the limit passes, 12 to 96 repeats", 400, 0, 0.16, func(m *machine) bool {
+		m.noise = 0.08
+		return settle(m, program(1, 0, 1.101)).Passes()
+	})
+}
+
+func TestSimulatedLongSweeps(t *testing.T) {
+	t.Parallel()
+	expectRate(t, "an unchanged program with 20 points fails, 12 to 96 repeats", 150, 0, 0.05, func(m *machine) bool {
+		return !m.byDefault(t, 20, unchanged(1)).Passes()
+	})
+}
+
+func TestSimulatedFastDrift(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ swings, mostUnjudged, leastCaught float64 }{{1, 0.12, 0.95}, {2, 0.22, 0.85}} {
+		expect := func(what string, least, most float64, happens func(*machine) bool) {
+			expectRate(t, fmt.Sprintf("%g full swings in 12 repeats: %s", c.swings, what), 400, least, most, func(m *machine) bool {
+				m.period = 24 / c.swings
+				return happens(m)
+			})
+		}
+		twelve := func(m *machine, cost float64) *Ruling {
+			return rule(t, tenPercent, m.interleave(0, 12, unchanged(1), program(1, 0, cost)))
+		}
+		expect("an unchanged program fails, 12 repeats", 0, c.mostUnjudged, func(m *machine) bool { return !twelve(m, 1).Passes() })
+		expect("an unchanged program fails, 12 to 96 repeats", 0, 0.05, func(m *machine) bool { return !m.byDefault(t, 1, unchanged(1)).Passes() })
+		expect("25% more passes, 12 repeats", 0, 0.01, func(m *machine) bool { return twelve(m, 1.25).Passes() })
+		expect("25% more is called worse, 12 repeats", c.leastCaught, 1, func(m *machine) bool { return foundWorse(twelve(m, 1.25)) })
+		expect("a change just past the limit passes, 12 repeats", 0, 0.07, func(m *machine) bool { return twelve(m, 1.101).Passes() })
+	}
+}
+
+// A coarse timer, or a collector with two modes, makes many repeats agree by chance.
+func TestSimulatedTwoValuedMetrics(t *testing.T) {
+	t.Parallel()
+	for _, repeats := range []int{4, 6, 8, 12} {
+		expectRate(t, fmt.Sprintf("an unchanged program with 100 two-valued metrics is called worse, %d repeats", repeats), 150, 0, 0.05, func(m *machine) bool {
+			records := m.interleave(0, repeats, unchanged(1), unchanged(1))
+			for _, r := range records {
+				for i := range 100 {
+					jitter := 0.01 * float64(i%2) * m.random.NormFloat64()
+					r.Metrics[fmt.Sprintf("m%d_ms", i)] = float64(2+m.random.IntN(2)) + jitter
+				}
+			}
+			return foundWorse(rule(t, tenPercent, records))
+		})
+	}
+}
+
+// Such a program passes only where the machine's own outliers hide it, or few of
+// its slow trials come up.
+func TestSimulatedSlowdownInSomeTrials(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ share, most float64 }{{0.25, 0.5}, {0.4, 0.15}} {
+		expectRate(t, fmt.Sprintf("5 times slower in %g%% of trials passes, 12 repeats", 100*c.share), 400, 0, c.most, func(m *machine) bool {
+			records := m.interleave(0, 12, unchanged(1), unchanged(1))
+			for _, r := range records {
+				if r.Impl == "new" && m.random.Float64() < c.share {
+					r.Metrics[timePerOp] *= 5
+				}
+			}
+			return rule(t, tenPercent, records).Passes()
+		})
+	}
 }
 
 // An unchanged service once failed `compare --fail-over 10%` in 4 of 12 pairs of

@@ -197,7 +197,14 @@ func TestPairing(t *testing.T) {
 	resumedAt := func(n int) []measure.Record { return append(six("first")[:n], six("second")[n:]...) }
 	oneTrial := func(records []measure.Record) []measure.Record {
 		for i := range records {
-			records[i].Repeat = 0
+			records[i].Repeat, records[i].Trial = 0, "t"
+		}
+		return records
+	}
+	twiceATrial := func() []measure.Record {
+		records := append(six("r"), six("r")...)
+		for i := range records {
+			records[i].Trial = fmt.Sprint(records[i].Repeat)
 		}
 		return records
 	}
@@ -206,15 +213,17 @@ func TestPairing(t *testing.T) {
 		paired      bool
 		n           int
 	}{
-		"one run":                    {six("r"), six("r"), true, 6},
-		"interrupted":                {six("r"), six("r")[:5], true, 5},
-		"resumed within a round":     {resumedAt(3), resumedAt(2), true, 6},
-		"two runs":                   {six("r"), six("s"), false, 6},
-		"runs made in turn":          {at(six("r"), 1, 10), at(six("s"), 2, 10), true, 6},
-		"runs made one after other":  {at(six("r"), 1, 1), at(six("s"), 10, 1), false, 6},
-		"several readings a trial":   {append(six("r"), six("r")...), append(six("r"), six("r")...), true, 6},
-		"all readings of one trial":  {oneTrial(six("r")), oneTrial(six("r")), false, 6},
-		"most rounds have no second": {six("r"), six("r")[:4], false, 4},
+		"one run":                       {six("r"), six("r"), true, 6},
+		"interrupted":                   {six("r"), six("r")[:5], true, 5},
+		"resumed within a round":        {resumedAt(3), resumedAt(2), true, 6},
+		"two runs":                      {six("r"), six("s"), false, 6},
+		"runs made in turn":             {at(six("r"), 1, 10), at(six("s"), 2, 10), true, 6},
+		"runs made one after other":     {at(six("r"), 1, 1), at(six("s"), 10, 1), false, 6},
+		"several readings a trial":      {twiceATrial(), twiceATrial(), true, 6},
+		"all readings of one trial":     {oneTrial(six("r")), oneTrial(six("r")), true, 1},
+		"one trial in each of two runs": {oneTrial(six("r")), oneTrial(six("s")), false, 1},
+		"no run":                        {six(""), six(""), false, 6},
+		"most rounds have no second":    {six("r"), six("r")[:4], false, 4},
 	} {
 		if d := cellOf(c.other).Against(cellOf(c.base), "x_ns"); d.Paired != c.paired || d.N != c.n {
 			t.Errorf("%s: paired is %v, with %d", name, d.Paired, d.N)

@@ -3,9 +3,11 @@
 //
 // [Tables] sorts records into cells (table.go, axes.go). A [Cell] summarizes its
 // repeats as an [Estimate]. [Cell.Against] compares two cells: it pairs their
-// repeats (pairs.go), puts an interval around the shift between them (shift.go),
-// and gives a [Verdict] (difference.go). A [Comparison] does that for every
-// metric of an old and a new program, and a [Gate] says whether the new one passes.
+// repeats (pairs.go), takes out a fast drift (drift.go), puts an interval around
+// the shift between them (shift.go), counts the repeats that lie far out (tails.go),
+// and gives a [Verdict] (difference.go). A [Comparison] does that for every metric
+// of an old and a new program. A [Gate] makes a [Judgement] of each, and says
+// whether the new one passes.
 //
 // simulation_test.go measures how often each of those is wrong.
 package stats
