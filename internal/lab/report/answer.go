@@ -19,16 +19,20 @@ const (
 
 // conclusions words who is ahead in what. The first statement is a sentence, and the others share a second.
 func conclusions(contests []*contest) []string {
-	var claims []claim
+	if allLackSubject(contests) {
+		return []string{"The chart has the others."}
+	}
+	var claims, ties []claim
 	for i, c := range contests {
-		own := slices.Concat(c.claims(decided), c.claims(tied))
+		own, level := c.claims(decided), c.claims(tied)
 		// The first contest is what the question is most about, so its figures are given even if they settle nothing.
-		if i == 0 && len(own) == 0 {
+		if i == 0 && len(own)+len(level) == 0 {
 			own = c.claims(tooClose)
 		}
 		claims = append(claims, own...)
+		ties = append(ties, level...)
 	}
-	statements := statementsOf(claims)
+	statements := statementsOf(append(claims, ties...))
 	// A figure with nothing beside it is worth a place only if its contest has no other.
 	alone := slices.DeleteFunc(slices.Clone(contests), func(c *contest) bool {
 		return slices.ContainsFunc(c.lineups, func(l *lineup) bool { return l.outcome != uncompared })
@@ -120,10 +124,11 @@ func (c claim) figures() string {
 	}
 	l := c.typical()
 	const manyfold = 3
+	isShare := strings.HasSuffix(string(c.metric), "_percent") // and so means most as it is
 	switch {
 	case l.outcome == tied:
 		return roughRange(c.metric, append(best, next...))
-	case l.outcome == decided && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
+	case l.outcome == decided && !isShare && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
 		return "by " + roughRange("", margins) + " times"
 	}
 	own, other := roughRange(c.metric, best), roughRange(c.metric, next)
@@ -131,7 +136,7 @@ func (c claim) figures() string {
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}
 	if len(l.behind) > 1 {
-		return own + " against " + other + " for the best of those"
+		return own + " against " + other + " or worse"
 	}
 	return own + " against " + other
 }
@@ -181,7 +186,7 @@ func absences(contests []*contest) []string {
 		for _, who := range c.neverMeasured() {
 			r := who.cell.NotOK[0]
 			switch {
-			case who.name == c.table.View.Question.Subject:
+			case who.name != "" && who.name == c.table.View.Question.Subject:
 				sentences = append(sentences, fmt.Sprintf("Not answered, as %s %s", who.name, whatBecameOf(r)))
 			case !compared || r.Status == measure.Failed:
 				sentences = append(sentences, fmt.Sprintf("%s %s", cmp.Or(who.name, "It"), whatBecameOf(r)))
@@ -189,6 +194,17 @@ func absences(contests []*contest) []string {
 		}
 	}
 	return slices.Compact(sentences)
+}
+
+// allLackSubject reports whether the one that the question asks about has no figure anywhere.
+func allLackSubject(contests []*contest) bool {
+	for _, c := range contests {
+		subject := c.table.View.Question.Subject
+		if subject == "" || !slices.Contains(contenderNames(c.neverMeasured()), subject) {
+			return false
+		}
+	}
+	return true
 }
 
 // neverMeasured lists the contenders that have no figure at any point, because they failed or were skipped.

@@ -112,7 +112,7 @@ func TestAnswers(t *testing.T) {
 		},
 		"what holds at every point": {
 			asking(plain, results("x", "a", 10, 10), results("x", "b", 10, 20), results("x", "c", 40, 50)),
-			"a beats c on time per x (10 ns against 40 to 50 ns).", "All 2 comparisons",
+			"a beats c on time per x (10 ns against 40 to 50 ns).", "Both comparisons",
 		},
 		"among the values of a parameter": {
 			asking(measure.Question{By: []string{"bytes", "ns_per_op"}, Among: "encoding"},
@@ -130,7 +130,7 @@ func TestAnswers(t *testing.T) {
 		},
 		"the subject was skipped": {
 			asking(measure.Question{Subject: "jvm"}, results("x", "a", 10), results("x", "b", 20), skipped(results("x", "jvm", 1))),
-			"Not answered, as jvm was skipped: it is not installed. a beats b on time per x (10 ns against 20 ns).", "",
+			"Not answered, as jvm was skipped: it is not installed. The chart has the others.", "",
 		},
 		"the only rival was skipped": {
 			asking(plain, results("x", "a", 10), skipped(results("x", "b", 1)), results("y", "a", 20), skipped(results("y", "b", 1))),

@@ -66,9 +66,9 @@ func chartOfContests(contests []*contest) (*panel, []barGroup) {
 	if p := lineChartOf(contests); p != nil {
 		return p, nil
 	}
-	const mostGroups = 8
+	const mostGroups = 6
 	var groups []barGroup
-	// Each contest gets a place before any gets a second, and what is settled comes first.
+	// Each contest gets a place before any gets a second, and within each what is settled comes first.
 	for round := range mostGroups {
 		for _, c := range contests {
 			if own := c.barGroups(); round < len(own) && len(groups) < mostGroups {

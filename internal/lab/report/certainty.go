@@ -11,6 +11,9 @@ import (
 
 // certainty says how far an answer's comparisons are settled, and what they leave out.
 func certainty(contests []*contest) []string {
+	if allLackSubject(contests) {
+		return nil // there is no answer to be sure of
+	}
 	var settled, open []*lineup
 	var alone []contender
 	for _, c := range contests {
@@ -84,6 +87,8 @@ func howSettled(settled, open []*lineup) string {
 		return "Not sure: nothing is settled by " + basis + "."
 	case len(all) == 1:
 		return "Settled at 95% confidence, by " + basis + "."
+	case len(all) == 2 && len(open) == 0:
+		return "Both comparisons are settled at 95% confidence, by " + basis + "."
 	case len(open) == 0:
 		return fmt.Sprintf("All %d comparisons are settled at 95%% confidence, by %s.", len(all), basis)
 	}

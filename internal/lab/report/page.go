@@ -117,7 +117,7 @@ func HTML(results *measure.Results) ([]byte, error) {
 	}
 	p.Title = cmp.Or(p.Title, "Benchmark report")
 
-	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total}).Parse(workersTemplate + pageTemplate)
+	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total, "phrases": phrases}).Parse(workersTemplate + pageTemplate)
 	if err != nil {
 		return nil, err
 	}

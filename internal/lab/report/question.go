@@ -19,6 +19,7 @@ type question struct {
 	Sure    string
 	Alarm   bool // the answer is bad news
 	Load    *loadFacts
+	About   string // the first benchmark, so that its terms are known
 
 	// The chart is one of these.
 	Bars  []barGroup
@@ -99,6 +100,9 @@ func (q *question) answer() {
 	var records []*measure.Record
 	for _, s := range q.evidence() {
 		records = append(records, s.records...)
+		if q.About == "" && s.About != "" {
+			q.About = s.Bench + ": " + s.About
+		}
 		if s.table == nil {
 			sentences, sure = append(sentences, s.Finding), append(sure, s.sure)
 			q.Alarm = q.Alarm || s.Alarm

@@ -54,7 +54,10 @@ func soakSection(r *measure.Record) section {
 		}
 	}
 	s.Panels = soakPanels(r)
-	s.view, s.records, s.Load = r.View, []*measure.Record{r}, factsOfLoad(r)
+	s.view, s.records = r.View, []*measure.Record{r}
+	if r.Trial == "" {
+		s.Load = factsOfLoad(r) // a suite says in its own words what it soaks
+	}
 	s.sure, s.lead = soakCertainty(r), firstCharts(1, s.Panels)
 	return s
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,24 @@ func atMost(items []string, n int) []string {
 		return items
 	}
 	return append(items[:n:n], fmt.Sprint(len(items)-n, " more"))
+}
+
+// A phrase is part of a sentence. The page sets an aside in a lighter tone, so that the rest reads on without it.
+type phrase struct {
+	Text  string
+	Aside bool
+}
+
+var aside = regexp.MustCompile(`\([^()]*\)`)
+
+func phrases(sentence string) []phrase {
+	var all []phrase
+	from := 0
+	for _, at := range aside.FindAllStringIndex(sentence, -1) {
+		all = append(all, phrase{Text: sentence[from:at[0]]}, phrase{Text: sentence[at[0]:at[1]], Aside: true})
+		from = at[1]
+	}
+	return append(all, phrase{Text: sentence[from:]})
 }
 
 // roughly gives a value for a sentence: two significant digits, which is all that repeats agree on.

@@ -1,12 +1,13 @@
 # The built-in suite. Save it with `busyhour run --print-suite > suite.yaml`,
-# change it, and run it with `busyhour run suite.yaml`.
+# change it, and run it with `busyhour run suite.yaml`. Without --full it is to
+# take under two and a half minutes on two cores, mostly on what the answers need.
 title: Go for telecom signalling
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
   - name: deadline
     question:
       text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
-      by: [missed_percent, reply_p999_ns, completion_spread_ns]
+      by: [missed_percent, completion_spread_ns]
     about: >-
       UEs attach at a steady rate, which is a share of the rate that saturates
       that eNodeB on one core, and each reply has 10 ms. The eNodeB is alone, or
@@ -58,9 +59,10 @@ benchmarks:
     show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
     sweep:
       cores: [all]
-      ues: [1000, 5000, 10000]
+      ues: [1000, 4000]
     full: # replaces those values under --full
       cores: {from: 1, to: 8, times: 2}
+      ues: [1000, 5000, 10000]
     servers:
       go: {run: busyhour rrc enb, cores: "{cores}"}
       erlang: {run: busyhour peer erlang enb, cores: "{cores}"}
@@ -79,7 +81,7 @@ benchmarks:
     sweep:
       work: [5000]
       cores: [all]
-      ues: [1000]
+      ues: [400]
     full:
       cores: {from: 1, to: 8, times: 2}
       ues: [1000, 5000, 10000]
@@ -111,7 +113,7 @@ benchmarks:
     show: [decode_ns, encode_ns, decode_arena_ns, bytes, peak_rss_bytes]
     sweep:
       cells: [1, 32, 1024]
-      duration: [40ms]
+      duration: [15ms]
     full:
       cells: {from: 1, to: 1024, times: 4}
       duration: [200ms]
@@ -126,7 +128,7 @@ benchmarks:
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
     sweep:
       procs: [10, 10000]
-      signals: [200000]
+      signals: [100000]
     full:
       procs: {from: 10, to: 100000, times: 10}
       signals: [2000000]
@@ -145,12 +147,14 @@ benchmarks:
       mode: [share, copy]
       size: [4096]
       procs: [2]
+      messages: [20000]
     full:
+      messages: [50000]
       procs: [2, 100]
       size: {from: 32, to: 131072, times: 4}
     commands:
-      go: busyhour micro message --mode {mode} --size {size} --procs {procs} --messages 50000 --json
-      erlang: busyhour peer erlang message --mode {mode} --size {size} --procs {procs} --messages 50000 --json
+      go: busyhour micro message --mode {mode} --size {size} --procs {procs} --messages {messages} --json
+      erlang: busyhour peer erlang message --mode {mode} --size {size} --procs {procs} --messages {messages} --json
 
   - name: spawn
     question: *primitives
@@ -159,7 +163,7 @@ benchmarks:
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
     sweep:
       threads: [1, 2]
-      procs: [100000]
+      procs: [50000]
     full:
       procs: [10000, 100000, 1000000]
     commands:
@@ -205,9 +209,13 @@ benchmarks:
       once, as cores are added.
     op: message
     show: [messages_per_second, cpu_ns_per_op, peak_rss_bytes]
+    sweep:
+      duration: [25ms]
+    full:
+      duration: [200ms]
     commands:
-      go: busyhour megaco mstone --dialect otp --duration 60ms --json
-      erlang: busyhour megaco mstone --impl erlang --duration 60ms --json
+      go: busyhour megaco mstone --dialect otp --duration {duration} --json
+      erlang: busyhour megaco mstone --impl erlang --duration {duration} --json
 
   - name: echo
     question:
@@ -272,7 +280,7 @@ benchmarks:
     op: request
     show: [latency_p99_ns, latency_p50_ns, server_cpu_ns_per_op, cpu_ns_per_op, server_peak_rss_bytes]
     sweep:
-      rate: [2000, 10000]
+      rate: [10000]
       duration: [150ms]
     full:
       rate: [1000, 2000, 5000, 10000, 20000]
