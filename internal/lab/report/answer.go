@@ -126,7 +126,7 @@ func (c claim) figures() string {
 	const manyfold = 3
 	isShare := strings.HasSuffix(string(c.metric), "_percent") // and so means most as it is
 	switch {
-	case l.outcome == tied:
+	case l.outcome == tied, l.outcome == tooClose && (len(c.alike) > 1 || len(l.ahead) > 2):
 		return roughRange(c.metric, append(best, next...))
 	case l.outcome == decided && !isShare && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
 		return "by " + roughRange("", margins) + " times"

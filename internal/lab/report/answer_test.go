@@ -141,7 +141,7 @@ func TestAnswers(t *testing.T) {
 			"b failed: exit status 3. With a, time per x is 10 ns.", "Repeats that failed: 6 of 6 with b.",
 		},
 		"all were skipped": {
-			asking(plain, skipped(results("x", "a", 1))), "x: Nothing was measured. It was skipped: it is not installed.", "",
+			asking(plain, skipped(results("x", "a", 1))), "x: Nothing was measured. a was skipped: it is not installed.", "",
 		},
 		"a metric that nothing measured": {
 			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "",

@@ -118,8 +118,8 @@ func (c *contest) barGroups() []barGroup {
 			g.add(strings.TrimSpace(who.name+" "+l.params.String()), c.metric, who.Estimate, aheadColour)
 		}
 	}
-	if len(g.Bars) == 0 {
-		return nil
+	if len(g.Bars) < 2 {
+		return nil // a lone bar compares with nothing
 	}
 	return []barGroup{g.shortened(mostAnswerBars).scaled()}
 }

@@ -22,7 +22,7 @@ var labels = map[stats.Metric]string{
 	"latency_p99_ns":             "p99 latency",
 	"missed_percent":             "deadlines missed",
 	"fairness_percent":           "Jain's index of fairness",
-	"completion_spread_ns":       "unfairness in completion time",
+	"completion_spread_ns":       "fairness gap in completion time",
 	"reply_p999_ns":              "p99.9 reply time",
 	"reply_max_ns":               "worst reply time",
 	"latency_p999_ns":            "p99.9 latency",

@@ -131,10 +131,12 @@ func (q *question) answer() {
 // whyNoEvidence words a table that has none of the metrics that its question goes by.
 func whyNoEvidence(s *section, named bool) string {
 	text := whyEmpty(s.table)
-	if len(s.table.Metrics) > 0 {
+	// A failure says more than a skip does.
+	r := s.records[max(0, slices.IndexFunc(s.records, func(r *measure.Record) bool { return r.Status == measure.Failed }))]
+	if len(s.table.Metrics) > 0 && len(s.view.Question.By) > 0 {
 		text = "Nothing measured " + list(s.view.Question.By, "or") + "."
-	} else if r := s.records[0]; r.Reason != "" && !r.Partial() {
-		text = fmt.Sprintf("%s It %s", text, whatBecameOf(r))
+	} else if r.Reason != "" && !r.Partial() {
+		text = fmt.Sprintf("%s %s %s", text, cmp.Or(r.Impl, "It"), whatBecameOf(r))
 	}
 	if named {
 		return s.Bench + ": " + text

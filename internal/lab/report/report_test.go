@@ -93,6 +93,8 @@ func FuzzReport(f *testing.F) {
 	good, _ := json.Marshal(results("x", "a", 10)[0])
 	f.Add(good, []byte(`{"bench":"x","impl":"<script>","params":{"n":"<script>"},"status":"failed","reason":"\u001b[2J"}`))
 	f.Add(good, []byte(`{"bench":"x","status":"ok","params":{"n":0},"metrics":{"ns_per_op":-1e308},"series":{"a_by_b":[[0,1e-320]]}}`))
+	search, _ := json.Marshal(searched())
+	f.Add(search, []byte(`{"bench":"y","status":"ok","params":{"k":"v"},"metrics":{"bytes":0},"view":{"title":"t","question":{"text":"\u001b?","by":["bytes"],"among":"k","subject":"v"}}}`))
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		var records []measure.Record
 		for _, line := range [][]byte{a, b} {
@@ -104,10 +106,17 @@ func FuzzReport(f *testing.F) {
 		if err != nil || strings.Contains(string(page), "<script") {
 			t.Fatalf("%v\n%s", err, page)
 		}
-		if text := Tables(records) + Notes(records) + compared(records); strings.Contains(text, "\x1b") {
+		if text := Tables(records) + Answers(records) + Notes(records) + searches(records) + compared(records); strings.Contains(text, "\x1b") {
 			t.Fatalf("%q", text)
 		}
 	})
+}
+
+func searches(records []measure.Record) (text string) {
+	for _, r := range records {
+		text += Capacity(r) + Requirements(r)
+	}
+	return text
 }
 
 // compared gives all that compare could print of some records.

@@ -63,8 +63,12 @@ func soakSection(r *measure.Record) section {
 }
 
 func soakCertainty(r *measure.Record) string {
-	return fmt.Sprintf("From one soak of %s requests in %s. A slower leak, or one on another path, would need a soak of its own.",
+	text := fmt.Sprintf("From one soak of %s requests in %s.",
 		grouped(r.Metrics[measure.Ops]), roughRange(measure.Seconds, []float64{r.Metrics[measure.Seconds]}))
+	if r.Soak.Verdict == measure.NoLeak {
+		text += " A slower leak, or one on another path, would need a soak of its own."
+	}
+	return text
 }
 
 // rate words an amount a request. A minute one is noise, and reads better as none.

@@ -90,7 +90,7 @@ func tuneCertainty(study *tune.Study, a tune.Advice) string {
 	if base == nil || !base.HasFigures() {
 		return ""
 	}
-	text := fmt.Sprintf("From %s of each of %s, compared at 95%% confidence.", count(base.Repeats(), "repeat"), count(len(study.Outcomes), "setting"))
+	text := fmt.Sprintf("From %s of each of %s.", count(base.Repeats(), "repeat"), count(len(study.Outcomes), "setting"))
 	if len(a.Noisy) > 0 {
 		text += fmt.Sprintf(" Too noisy to tell from %s: %s.", tune.Baseline, settings(a.Noisy))
 	}
