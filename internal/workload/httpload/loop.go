@@ -125,7 +125,8 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 	}
 	if p == measured {
 		l.countUnsent()
-	} else if p == warmingUp {
+	}
+	if p == warmingUp {
 		l.schedule.Passed = l.Warmup
 	}
 	return nil

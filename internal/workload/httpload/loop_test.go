@@ -237,3 +237,9 @@ func TestWorkThatWasNeverSentIsAnErrorToARequirement(t *testing.T) {
 		t.Errorf("the record is %s: %s", rec.Status, rec.Reason)
 	}
 }
+
+// BenchmarkLoop is the cost of pacing and judging one request, without any engine's.
+func BenchmarkLoop(b *testing.B) {
+	b.ReportAllocs()
+	simulate(b.Context(), Load{Clients: 1, Requests: b.N}, takes(time.Microsecond))
+}

@@ -58,7 +58,7 @@ func (t *target) override(entries []string) error {
 		}
 	}
 	if len(entries) > 0 && t.given == nil {
-		return fmt.Errorf("no --resolve is for the URL's host and port; it should start with %s:", t.origin().Host) //nolint:staticcheck // the colon is part of the entry
+		return fmt.Errorf("no --resolve is for the URL's host and port; write %s:ADDRESS", t.origin().Host)
 	}
 	return nil
 }

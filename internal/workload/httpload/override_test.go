@@ -41,7 +41,7 @@ func TestWhichResolveCounts(t *testing.T) {
 		"+a.invalid:443:[::1],127.0.0.1":                    "[::1]:443",
 		"a.invalid:443:127.0.0.2 *:443:127.0.0.3":           "127.0.0.2:443",
 		"a.invalid:443:127.0.0.2 a.invalid:443:127.0.0.3":   "127.0.0.3:443",
-		"a.invalid:80:127.0.0.2":                            "it should start with a.invalid:443:",
+		"a.invalid:80:127.0.0.2":                            "write a.invalid:443:ADDRESS",
 		"a.invalid:127.0.0.2":                               "should be HOST:PORT:ADDRESS",
 		"a.invalid:443:127.0.0.2 b.invalid:443:not.numbers": "should be HOST:PORT:ADDRESS",
 	} {

@@ -210,11 +210,12 @@ func (p *scenarioParser) capture(m yamltree.Member) capture {
 	c, err := parseCapture(p.Remark(m.Value, "what to capture"))
 	p.check(m.Value, err)
 	slot, known := p.names.slots[m.Key.Text]
-	if !valueName.MatchString(m.Key.Text) || known && slot < builtInSlots {
+	switch {
+	case !valueName.MatchString(m.Key.Text) || known && slot < builtInSlots:
 		p.Errorf(m.Key.Position, "%q cannot be a placeholder; use letters, digits, _ and -, and neither client nor request", m.Key.Text)
-	} else if !known {
+	case !known:
 		slot = p.names.add(m.Key.Text)
-	} else if sourceOf(p.sources, slot) != nil {
+	case sourceOf(p.sources, slot) != nil:
 		p.Errorf(m.Key.Position, "%s is a random value already; capture under another name", m.Key.Text)
 	}
 	c.slot, c.first = slot, !known
