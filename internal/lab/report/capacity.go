@@ -43,6 +43,8 @@ func capacityBracket(r *measure.Record) string {
 	held, broken := r.Metrics[load.Capacity], r.Metrics[load.CapacityBroken]
 	steps := count(len(r.Capacity.Steps), "step")
 	switch {
+	case held == 0 && broken > 0:
+		return fmt.Sprintf("No rate was confirmed in %s. The last that failed was %s a second.", steps, grouped(broken))
 	case held == 0:
 		return "The search ended after " + steps + ", without a result."
 	case broken == 0:

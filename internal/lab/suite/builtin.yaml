@@ -24,7 +24,7 @@ benchmarks:
     full:
       shares: ["25%,50%,75%"]
       duration: [2s]
-      heap: [1GiB]
+      heap: [512MiB]
     servers: &enbs # with enough work on each message that the eNodeB gives out before the load does
       go: {run: "busyhour rrc enb --work 10000 --condition {condition} --heap {heap}", cores: 1}
       erlang: {run: "busyhour peer erlang enb --work 10000 --condition {condition} --heap {heap}", cores: 1}
@@ -45,7 +45,7 @@ benchmarks:
     full:
       condition: [alone, hogs, heap]
       duration: [1s]
-      heap: [1GiB]
+      heap: [512MiB]
     servers: *enbs
     commands:
       go: busyhour rrc deadline {addr} --condition {condition} --capacity --deadline 10ms --duration {duration} --json
