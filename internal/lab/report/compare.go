@@ -99,10 +99,10 @@ func repeatsOf(ch stats.Change) string {
 // changeVerdict gives the form "+12.3% worse".
 func changeVerdict(ch stats.Change) string {
 	switch worse := ch.Fraction * ch.Metric.Worse(); {
+	case isFromZero(ch) && (differs(ch.Difference) || ch.Metric.CountsFailures()):
+		return fromZero(ch)
 	case !differs(ch.Difference):
 		return briefVerdict(ch.Difference)
-	case isFromZero(ch):
-		return fromZero(ch)
 	case worse > 0:
 		return percent(ch.Fraction) + " worse"
 	case worse < 0:
