@@ -52,7 +52,6 @@ the new is shown to be within the limit.`,
   busyhour run --full --on kubernetes --workers 8 --image busyhour --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			surviveClosedPipe() // as tables are printed on the way, `| head` would end the run
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
 			return f.run(ctx, cmd, cmp.Or(args...))
@@ -135,6 +134,7 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 		return err
 	}
 
+	surviveClosedPipe() // tables are printed on the way, so `| head` would end the run
 	results, err := f.openRecorder(trials)
 	if err != nil {
 		return err
