@@ -100,6 +100,8 @@ type Question struct {
 	By      []string `json:"by,omitempty"`      // the metrics that decide; by default the chief one
 	Among   string   `json:"among,omitempty"`   // what is compared: a parameter, AmongServers or AmongCommands
 	Subject string   `json:"subject,omitempty"` // the one of those that is asked about
+
+	Background bool `json:"background,omitempty"` // other benchmarks answer it, and this one adds only details
 }
 
 // What a question may compare, besides the values of a parameter.

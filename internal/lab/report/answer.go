@@ -245,7 +245,7 @@ func unmetRequirements(contests []*contest) []string {
 	var bounds []string
 	missed, tried := map[key]int{}, map[key]int{}
 	for _, t := range tablesOf(contests) {
-		for _, r := range measuredIn(t) {
+		for _, r := range recordsOf(t) {
 			// A capacity is by definition a rate at which they were met.
 			if r.Capacity != nil {
 				continue
@@ -286,14 +286,4 @@ func tablesOf(contests []*contest) []*stats.Table {
 		tables = append(tables, c.table)
 	}
 	return slices.Compact(tables)
-}
-
-func measuredIn(t *stats.Table) []*measure.Record {
-	var records []*measure.Record
-	for _, p := range t.Points {
-		for _, impl := range p.Impls {
-			records = append(records, p.Cells[impl].Measured...)
-		}
-	}
-	return records
 }

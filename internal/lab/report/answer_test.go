@@ -81,8 +81,12 @@ func TestAnswers(t *testing.T) {
 		},
 		"a benchmark in the background": {
 			slices.Concat(asking(measure.Question{By: []string{"ns_per_op"}}, results("x", "a", 10), results("x", "b", 20)),
-				asking(plain, results("y", "a", 90), results("y", "b", 30))),
+				asking(measure.Question{Background: true}, results("y", "a", 90), results("y", "b", 30))),
 			"a beats b on time per x (10 ns against 20 ns).", "",
+		},
+		"each prints a parameter of its own": {
+			asking(plain, results("x", "a", 10), results("x", "b", 1, 30)[6:]),
+			"a beats b on time per x (10 ns against 30 ns).", "Settled at 95%",
 		},
 		"more is better": {
 			asking(measure.Question{By: []string{"capacity_per_second"}},
@@ -178,6 +182,13 @@ func TestThePageOpensWithItsQuestions(t *testing.T) {
 	}
 	if got, want := Answers(records), "Which?\n  a beats b on time per x (10 ns against 40 ns).\n  How sure: Settled"; !strings.HasPrefix(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestBackgroundAloneAnswersNoQuestion(t *testing.T) {
+	records := asking(measure.Question{Background: true}, results("x", "a", 10), results("x", "b", 40))
+	if all := presented(t, records...) + Answers(records); strings.Contains(all, "Which?") || !strings.Contains(all, "a beats b") {
+		t.Errorf("%.2000s", all)
 	}
 }
 

@@ -90,7 +90,7 @@ func lineChartOf(contests []*contest) *panel {
 	t := c.table
 	paint := painter{Table: t, colours: assignColours(map[string]int{}, t.Impls)}
 	const fewestPoints = 3
-	if len(contests) > 1 || c.scope != "" || len(t.Axes) != 1 || len(t.Points) < fewestPoints || len(t.Impls) > colours || paint.longestAxis() == "" {
+	if len(contests) > 1 || c.scope != "" || len(t.Axes) != 1 || len(c.lineups) < fewestPoints || len(t.Impls) > colours || paint.longestAxis() == "" {
 		return nil
 	}
 	p := &panel{Legend: paint.legend()}

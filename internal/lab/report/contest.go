@@ -82,6 +82,11 @@ func (c *contest) enterAll() {
 	crossed := len(x.servers) > 1 && len(x.commands) > 1
 	byParameter := slices.Contains(t.Axes, among)
 
+	var ownSettings []string
+	if !byParameter {
+		ownSettings = settingsOfImpls(t)
+	}
+
 	index := map[string]*lineup{}
 	for _, p := range t.Points {
 		for _, impl := range p.Impls {
@@ -104,6 +109,9 @@ func (c *contest) enterAll() {
 			if !counts {
 				continue
 			}
+			for _, setting := range ownSettings {
+				params = without(params, setting)
+			}
 			key := params.String()
 			if index[key] == nil {
 				index[key] = &lineup{params: params}
@@ -112,6 +120,42 @@ func (c *contest) enterAll() {
 			index[key].enter(contender{name, p.Cells[impl], p.Cells[impl].Estimate(c.metric)})
 		}
 	}
+}
+
+// settingsOfImpls lists the axes of which each implementation has one value. Such
+// a parameter is what makes them differ, as when two commands print their count of
+// threads, so it must not keep them from being compared.
+func settingsOfImpls(t *stats.Table) []string {
+	type setting struct{ impl, name string }
+	first, varies := map[setting]string{}, map[string]bool{}
+	for _, r := range recordsOf(t) {
+		for _, param := range r.Params {
+			value, seen := first[setting{r.Impl, param.Name}]
+			if !seen {
+				first[setting{r.Impl, param.Name}] = param.Value
+			} else if value != param.Value {
+				varies[param.Name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.Axes), func(name string) bool { return varies[name] })
+}
+
+// recordsOf returns each of a table's records once, although one without figures may stand at several points.
+func recordsOf(t *stats.Table) []*measure.Record {
+	var records []*measure.Record
+	seen := map[*measure.Record]bool{}
+	for _, p := range t.Points {
+		for _, impl := range p.Impls {
+			for _, r := range slices.Concat(p.Cells[impl].OK, p.Cells[impl].NotOK) {
+				if !seen[r] {
+					seen[r] = true
+					records = append(records, r)
+				}
+			}
+		}
+	}
+	return records
 }
 
 // valueName names a contender by its value of a parameter. A bare number would say too little.

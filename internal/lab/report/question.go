@@ -37,11 +37,7 @@ func sectionsOf(records []measure.Record) []*section {
 	for _, t := range tables {
 		s := &section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables), table: t, view: t.View}
 		s.Finding, s.Others = findings(t)
-		for _, p := range t.Points {
-			for _, impl := range p.Impls {
-				s.records = slices.Concat(s.records, p.Cells[impl].OK, p.Cells[impl].NotOK)
-			}
-		}
+		s.records = recordsOf(t)
 		sections = append(sections, s)
 	}
 	for i := range diagnoses {
@@ -59,9 +55,9 @@ func sectionsOf(records []measure.Record) []*section {
 func questionsOf(records []measure.Record, sections []*section) (questions []*question, rest []*section) {
 	byText := map[string]*question{}
 	for i := range records {
-		if text := records[i].View.Question.Text; text != "" && byText[text] == nil {
-			byText[text] = &question{Heading: text, asked: true}
-			questions = append(questions, byText[text])
+		if q := records[i].View.Question; q.Text != "" && !q.Background && byText[q.Text] == nil {
+			byText[q.Text] = &question{Heading: q.Text, asked: true}
+			questions = append(questions, byText[q.Text])
 		}
 	}
 	anyAsked := len(questions) > 0
@@ -83,15 +79,11 @@ func questionsOf(records []measure.Record, sections []*section) (questions []*qu
 	return questions, rest
 }
 
-// evidence returns the sections that the answer rests on. If some say which
-// metrics they go by, the others are there only as background.
+// evidence returns the sections that the answer rests on.
 func (q *question) evidence() []*section {
-	all := slices.DeleteFunc(slices.Clone(q.Sections), func(s *section) bool { return s.isAside })
-	chosen := slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return s.table != nil && len(s.view.Question.By) == 0 })
-	if slices.ContainsFunc(chosen, func(s *section) bool { return s.table != nil }) {
-		return chosen
-	}
-	return all
+	return slices.DeleteFunc(slices.Clone(q.Sections), func(s *section) bool {
+		return s.isAside || q.asked && s.table != nil && s.view.Question.Background
+	})
 }
 
 func (q *question) answer() {

@@ -36,6 +36,21 @@ func (p *parser) question(n *yamltree.Node, b benchmark) measure.Question {
 	return q
 }
 
+// markBackground marks the benchmarks that name no metric to go by, where others of their question do.
+// It is done here, since a report of some of them could not tell.
+func markBackground(benchmarks []benchmark) {
+	hasMetrics := map[string]bool{}
+	for _, b := range benchmarks {
+		if q := b.view.Question; len(q.By) > 0 {
+			hasMetrics[q.Text] = true
+		}
+	}
+	for i := range benchmarks {
+		q := &benchmarks[i].view.Question
+		q.Background = len(q.By) == 0 && hasMetrics[q.Text]
+	}
+}
+
 // contenders names what a question compares. The values of a parameter are not known
 // beforehand, since commands may print their own.
 func (b benchmark) contenders(among string) (names []string, known bool) {

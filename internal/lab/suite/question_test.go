@@ -26,7 +26,7 @@ benchmarks:
 		t.Fatal(err)
 	}
 	const text = "Is the new one faster?"
-	want := []measure.Question{{Text: text}, {Text: text, By: []string{"bytes", "ns_per_op"}, Among: "commands", Subject: "new"}}
+	want := []measure.Question{{Text: text, Background: true}, {Text: text, By: []string{"bytes", "ns_per_op"}, Among: "commands", Subject: "new"}}
 	for i, trial := range s.Trials() {
 		if trial.View.Title != "Our parser" || !reflect.DeepEqual(trial.View.Question, want[i]) {
 			t.Errorf("%s: %+v", trial, trial.View)

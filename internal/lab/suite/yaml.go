@@ -36,6 +36,7 @@ func (p *parser) yamlSuite(text string) []benchmark {
 	for i := range benchmarks {
 		benchmarks[i].view.Title = title
 	}
+	markBackground(benchmarks)
 	return benchmarks
 }
 
