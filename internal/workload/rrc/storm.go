@@ -178,7 +178,8 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 	meter.Stop()
 
 	rec := s.record(meter.Record(), &results, ctx.Err() != nil)
-	if s.Rate > 0 && ctx.Err() == nil {
+	// Where each reply has a deadline, falling behind shows as misses.
+	if s.Rate > 0 && !s.timesReplies && ctx.Err() == nil {
 		s.warnIfBehind(&rec, schedule)
 	}
 	load.WarnIfSaturated(&rec, runtime.GOMAXPROCS(0))
