@@ -154,12 +154,13 @@ func (d Difference) repeatsToNarrow(distance, chance float64) int {
 type scale struct {
 	logarithmic bool
 	unit        float64 // otherwise, the size of the base
+	nonNegative bool    // no value is below zero, so no fall can be of more than 100%
 }
 
 func scaleOf(base, other []float64) scale {
 	hasNoLogarithm := func(v float64) bool { return v <= 0 && !isInfinite(v) }
 	if slices.ContainsFunc(base, hasNoLogarithm) || slices.ContainsFunc(other, hasNoLogarithm) {
-		return scale{unit: math.Abs(Median(base))}
+		return scale{unit: math.Abs(Median(base)), nonNegative: min(slices.Min(base), slices.Min(other)) >= 0}
 	}
 	return scale{logarithmic: true}
 }
@@ -186,6 +187,8 @@ func (s scale) changeOf(shift float64) float64 {
 		return shift
 	case s.logarithmic:
 		return math.Expm1(shift)
+	case s.nonNegative && s.unit > 0:
+		return max(shift/s.unit, -1)
 	}
 	return shift / s.unit
 }

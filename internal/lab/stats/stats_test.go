@@ -174,6 +174,19 @@ func TestValuesWithoutALogarithm(t *testing.T) {
 }
 
 // The figures are worked by hand, from the formulas of Tukey and McLaughlin and a table of t.
+// A zero has no logarithm, and an interval of differences knows nothing of where the values end.
+func TestNothingFallsByMoreThanAllOfIt(t *testing.T) {
+	d := differenceOf("missed_percent", []float64{30, 52, 38, 61, 44, 35}, []float64{0, 3, 1, 0, 4, 2})
+	if d.Verdict != Less || d.Lo != -1 || d.Fraction <= -1 || d.Hi <= d.Fraction {
+		t.Errorf("got %+v", d)
+	}
+	// But a value that may be negative can.
+	d = differenceOf("growth_bytes", []float64{10, 10, 10, 10}, []float64{-10, -10, -10, -10})
+	if d.Fraction != -2 {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestTrimmedInterval(t *testing.T) {
 	s := pairedShift([]float64{-50, 1, 2, 3, 4, 5, 6, 90})
 	// Kept: 2 3 4 5. Winsorized: 2 2 2 3 4 5 5 5, whose squares about their mean add up to 14.
