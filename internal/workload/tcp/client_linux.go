@@ -138,7 +138,7 @@ func (c *client) countUnsent(isWhole bool) {
 	if c.Requests > 0 {
 		most = int64(c.Active) * int64(c.Requests)
 	}
-	for due, count := range st.Pacer.Unsent(most) {
+	for due, count := range st.Unsent(most) {
 		st.AddUnsent(due-st.origin, max(now, st.End)-st.origin, count)
 	}
 }
