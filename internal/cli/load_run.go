@@ -66,7 +66,15 @@ func (r *loadRunner) run(ctx context.Context, cmd *cobra.Command, l load.Load) e
 	})
 }
 
+// A capacityFinder is a load with a search of its own.
+type capacityFinder interface {
+	FindCapacity(ctx context.Context, tell func(measure.CapacityStep)) (measure.Record, error)
+}
+
 func (r *loadRunner) runHere(ctx context.Context, l load.Load) (measure.Record, error) {
+	if finder, ok := l.(capacityFinder); ok && r.capacity {
+		return finder.FindCapacity(ctx, showCapacityStep)
+	}
 	if r.capacity {
 		return load.FindCapacity(ctx, l, showCapacityStep)
 	}

@@ -73,13 +73,10 @@ func (f *deadlineFlags) run(cmd *cobra.Command) error {
 	}
 	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	switch {
-	case f.runner.capacity:
-		return f.runner.show.measure(func() (measure.Record, error) { return f.test.FindCapacity(ctx, showCapacityStep) })
-	case f.test.Rate > 0:
+	if f.runner.capacity || f.test.Rate > 0 {
 		return f.runner.run(ctx, cmd, f.test)
 	}
-	return f.runShares(ctx, percentages)
+	return f.runShares(ctx, cmd, percentages)
 }
 
 func (f *deadlineFlags) check(cmd *cobra.Command) error {
@@ -106,13 +103,19 @@ func (f *deadlineFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *deadlineFlags) runShares(ctx context.Context, percentages []float64) error {
+func (f *deadlineFlags) runShares(ctx context.Context, cmd *cobra.Command, percentages []float64) error {
 	results, err := f.runner.show.open()
 	if err != nil {
 		return err
 	}
 	defer results.Close()
-	records, err := results.Measure(func() ([]measure.Record, error) { return f.test.AtShares(ctx, percentages) })
+	records, err := results.Measure(func() ([]measure.Record, error) {
+		records, err := f.test.AtShares(ctx, percentages)
+		for i := range records {
+			records[i].CommandLine = commandLine(cmd)
+		}
+		return records, err
+	})
 	if len(records) == 0 {
 		return err
 	}

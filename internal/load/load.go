@@ -42,7 +42,7 @@ type Outline struct {
 	Host  string // of its target
 
 	Size      int    // how many clients there are to divide
-	SizeFlag  string // the flag that says so, without its dashes
+	SizeFlag  string // the flag that says so, without its dashes; "" if the rate and the duration do
 	CountFlag string // the one that a Duration takes the place of
 
 	// The load itself can be the limit in two ways.
@@ -51,6 +51,8 @@ type Outline struct {
 	Threads      int    // that it can keep busy
 
 	Lasts time.Duration // as far as that is known
+
+	NeedsDeadline bool // the deadline is what the load measures, so it is never meant for a cluster's Job
 }
 
 // Settings are what the user asks of any load.

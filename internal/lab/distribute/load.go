@@ -26,7 +26,7 @@ func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan
 		p.Job.Start = time.Now().Add(wait).Truncate(time.Second)
 	}
 
-	if job.Deadline == 0 && meansTheJobs(outline.Settings) {
+	if job.Deadline == 0 && meansTheJobs(outline) {
 		p.Warnings = append(p.Warnings, "this --deadline is taken as the Job's; give --job-deadline for that, and --deadline is then each operation's")
 		p.Job.Deadline = outline.Deadline
 		command = command.without("deadline")
@@ -44,8 +44,8 @@ func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan
 }
 
 // meansTheJobs reports whether a load's deadline may be meant for its Job, as it was in v1.0.0. No Job can do with less than a second.
-func meansTheJobs(s load.Settings) bool {
-	return s.Deadline >= time.Second && !s.BoundsMisses()
+func meansTheJobs(o load.Outline) bool {
+	return o.Deadline >= time.Second && !o.BoundsMisses() && !o.NeedsDeadline
 }
 
 func (c Command) without(flag string) Command {

@@ -10,10 +10,14 @@ import (
 
 // CheckParts refuses to divide a load into more parts than it has clients.
 func CheckParts(l load.Load, parts int) error {
-	if outline := l.Outline(); parts > outline.Size {
-		return usagef("--%s is %d, which is too few to divide into %d parts", outline.SizeFlag, outline.Size, parts)
+	outline := l.Outline()
+	switch {
+	case parts <= outline.Size:
+		return nil
+	case outline.SizeFlag == "":
+		return usagef("--rate and --duration start %d in all, which is too few to divide into %d parts", outline.Size, parts)
 	}
-	return nil
+	return usagef("--%s is %d, which is too few to divide into %d parts", outline.SizeFlag, outline.Size, parts)
 }
 
 // RunPart runs a shard of a load from an agreed start. With neither, it runs the whole load at once.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/load"
@@ -45,7 +46,9 @@ const (
 func (d DeadlineTest) Outline() load.Outline {
 	outline := d.Storm.Outline()
 	outline.Bench = deadlineBench
-	outline.SizeFlag = "rate"
+	outline.SizeFlag = ""
+	outline.CountFlag = ""
+	outline.NeedsDeadline = true
 	return outline
 }
 
@@ -106,8 +109,8 @@ func (d DeadlineTest) AtShares(ctx context.Context, percentages []float64) ([]me
 			return records, err
 		}
 		// Runs at one share are repeats of one another, whatever rate that came to.
-		rate := slices.IndexFunc(rec.Params, func(p measure.Param) bool { return p.Name == "rate" })
-		rec.Params = slices.Insert(slices.Delete(rec.Params, rate, rate+1), 1, measure.Param{Name: "share", Value: fmt.Sprintf("%g%%", percent)})
+		rec.Params = slices.DeleteFunc(rec.Params, func(p measure.Param) bool { return p.Name == "rate" })
+		rec.Params = slices.Insert(rec.Params, 1, measure.Param{Name: "share", Value: fmt.Sprintf("%g%%", percent)})
 		rec.Metrics[saturationRate] = saturation
 		rec.Metrics[offeredRate] = settings.Rate
 		records = append(records, rec)
@@ -161,6 +164,7 @@ func (d DeadlineTest) FindCapacity(ctx context.Context, tell func(measure.Capaci
 	}
 	steps := &watchedSteps{Load: d}
 	rec, err := load.FindCapacity(ctx, steps, tell)
+	d.describeSearch(rec.Params)
 	if err != nil || rec.Status != measure.Failed || ctx.Err() != nil || !steps.lastWasRight {
 		return rec, err
 	}
@@ -172,6 +176,19 @@ func (d DeadlineTest) FindCapacity(ctx context.Context, tell func(measure.Capaci
 	rec.Metrics[load.CapacityBroken] = rec.Capacity.Steps[len(rec.Capacity.Steps)-1].Rate
 	rec.Warnings = append(rec.Warnings, "No rate that was tried kept the deadline for long, so the capacity is given as 0.")
 	return rec, nil
+}
+
+// describeSearch sets the parameters of a search's last step to those that were asked for. That step
+// is shorter, and may have fewer UEs than connections, if no rate held. Yet a capacity of 0 must line up with any other.
+func (d DeadlineTest) describeSearch(params measure.Params) {
+	for i, p := range params {
+		switch p.Name {
+		case "duration":
+			params[i].Value = d.Duration.String()
+		case "conns":
+			params[i].Value = strconv.Itoa(d.Conns)
+		}
+	}
 }
 
 // watchedSteps is a load that remembers whether its last run had only right replies, however late.

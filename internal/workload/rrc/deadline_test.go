@@ -139,6 +139,24 @@ func TestNoRateInTimeIsACapacityOfZero(t *testing.T) {
 	}
 }
 
+func TestSearchesLineUpWhateverTheyFind(t *testing.T) {
+	bound, _ := load.ParseRequirement("misses<1%")
+	d := deadlineTest(goENB(t, CellConfig{MaxUEs: 100, Guard: patient}).addr, Alone, time.Nanosecond)
+	d.Require = []load.Requirement{bound}
+	d.Conns = 8 // more than the UEs of the last step
+	rec, err := d.FindCapacity(t.Context(), func(measure.CapacityStep) {})
+	const want = "condition=alone conns=8 duration=20ms deadline=1ns capacity=misses<1%"
+	if err != nil || rec.Params.String() != want {
+		t.Errorf("got %s and %v", rec.Params, err)
+	}
+
+	confirming := measure.Params{}.With("conns", 8).With("duration", 2*d.Duration)
+	d.describeSearch(confirming)
+	if got := confirming.String(); got != "conns=8 duration=20ms" {
+		t.Errorf("a confirming run has %s", got)
+	}
+}
+
 func TestAnInterruptionEndsTheHogsToo(t *testing.T) {
 	d := deadlineTest(goENB(t, CellConfig{HogWork: 1000, MaxUEs: 1000, Guard: patient}).addr, Hogs, patient)
 	d.Duration = time.Hour
