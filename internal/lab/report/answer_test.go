@@ -231,3 +231,10 @@ func TestRoughRange(t *testing.T) {
 		}
 	}
 }
+
+func TestWarningsThatDifferInTheirFiguresAreSaidOnce(t *testing.T) {
+	records := asking(measure.Question{}, results("x", "a", 10))
+	records[0].Warnings = []string{"It took 296ms.", "No p50."}
+	records[1].Warnings = []string{"It took 1.5ms.", "No p99."}
+	expectText(t, Notes(records)+Answers(records), "It took 296ms. [2 results of x (a); the figures are those of the first]", "No p99. [1 result", "3 warnings")
+}

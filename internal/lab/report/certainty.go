@@ -150,7 +150,7 @@ func caveats(records []*measure.Record) []string {
 		}
 		for _, warning := range r.Warnings {
 			if !slices.Contains(ofConditions, warning) && r.Status != measure.Skipped {
-				others[warning] = true
+				others[withoutFigures(warning)] = true
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ type note struct {
 	Output string // of the first of them
 	Trials int
 	places []string
+	varies bool // the others have other figures in the text
 }
 
 // Where lists the trials' benchmarks and implementations.
@@ -26,8 +28,17 @@ func (n note) Where() string {
 	if len(places) > most {
 		places = append(places[:most:most], fmt.Sprintf("and %d more", len(places)-most))
 	}
-	return fmt.Sprintf("%s of %s", count(n.Trials, "result"), strings.Join(places, ", "))
+	text := fmt.Sprintf("%s of %s", count(n.Trials, "result"), strings.Join(places, ", "))
+	if n.varies {
+		text += "; the figures are those of the first"
+	}
+	return text
 }
+
+var leadingNumber = regexp.MustCompile(`\b\d[\d.]*`)
+
+// withoutFigures gives what warnings of one kind have in common, so that a dozen of them are said once.
+func withoutFigures(warning string) string { return leadingNumber.ReplaceAllString(warning, "N") }
 
 // notes holds the notes of each kind, in the order first seen.
 type notes struct{ Failed, Skipped, Warnings []*note }
@@ -44,11 +55,16 @@ func notesOf(records []measure.Record, tables []*stats.Table) notes {
 	}
 	index, noted := map[key]*note{}, map[noteAt]bool{}
 	add := func(list *[]*note, text, place string, r *measure.Record) {
-		n := index[key{list, text}]
+		at := key{list, text}
+		if list == &all.Warnings {
+			at.text = withoutFigures(text)
+		}
+		n := index[at]
 		if n == nil {
 			n = &note{Text: text, Output: r.Output}
-			index[key{list, text}], *list = n, append(*list, n)
+			index[at], *list = n, append(*list, n)
 		}
+		n.varies = n.varies || text != n.Text
 		n.Trials++
 		if !noted[noteAt{n, place}] {
 			noted[noteAt{n, place}] = true

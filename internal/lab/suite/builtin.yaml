@@ -59,7 +59,7 @@ benchmarks:
     show: [server_cpu_ns_per_op, ns_per_op, latency_p50_ns, latency_p99_ns, server_peak_rss_bytes]
     sweep:
       cores: [all]
-      ues: [1000, 4000]
+      ues: [500, 2000]
     full: # replaces those values under --full
       cores: {from: 1, to: 8, times: 2}
       ues: [1000, 5000, 10000]
