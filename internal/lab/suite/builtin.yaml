@@ -159,7 +159,7 @@ benchmarks:
   - name: spawn
     question: *primitives
     about: Each process spawns the next and ends, on one thread and on two.
-    op: process
+    op: spawn
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
     sweep:
       threads: [1, 2]
