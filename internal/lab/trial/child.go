@@ -58,7 +58,7 @@ func (l Launch) startChild(cmd *exec.Cmd) (*child, error) {
 
 	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
 	inOwnGroup(cmd)
-	if l.exactPeak {
+	if l.exactPeak && suitsShell(cmd, l.Env) {
 		c.fork, _ = forkSmall(cmd, l.Cores) // without it, the peak is sampled
 	}
 	began := time.Now()
@@ -100,6 +100,15 @@ func (c *child) end() {
 }
 
 func (c *child) pid() int { return c.cmd.Process.Pid }
+
+// cpu returns the CPU time of a child that has ended.
+func (c *child) cpu() time.Duration {
+	used := c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime()
+	if c.fork != nil {
+		used = max(0, used-c.fork.setupCPU)
+	}
+	return used
+}
 
 // crashed reports whether the process has ended with an error.
 func (c *child) crashed() bool { return c.ended() && c.err != nil }

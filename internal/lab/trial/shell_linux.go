@@ -5,8 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -31,11 +29,8 @@ const (
 	// The last command keeps the shell from running the subshell in its own process.
 	forkScript = `(echo >&3 && read -r busyhour_start <&3 && exec "$@" 3<&-); :`
 	// A fork does not inherit Pdeathsig. This kills its group if the lab itself is killed.
-	guardScript = `read -r line; kill -s KILL -- "-$1"`
+	guardScript = `echo; read -r line; kill -s KILL -- "-$1"`
 )
-
-// A shell drops from the environment what is not the name of a variable to it.
-var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
 // A fork is a process that waits to become a command.
 type fork struct {
@@ -43,13 +38,12 @@ type fork struct {
 	control  *os.File // the other end is its descriptor 3
 	guard    *exec.Cmd
 	lifeline io.Closer // the guard acts when this closes, as it does when the lab dies
+
+	setupCPU time.Duration // that it took before it became the command
 }
 
 // forkSmall readies a fork for cmd. On an error cmd has not run, and can still be started in the usual way.
 func forkSmall(cmd *exec.Cmd, cores []int) (*fork, error) {
-	if err := suitsShell(cmd); err != nil {
-		return nil, err
-	}
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
@@ -57,7 +51,7 @@ func forkSmall(cmd *exec.Cmd, cores []int) (*fork, error) {
 	_ = unix.SetNonblock(ends[0], true) // so that a read can have a deadline
 	ours, theirs := os.NewFile(uintptr(ends[0]), "control"), os.NewFile(uintptr(ends[1]), "control")
 
-	parent := exec.Command(shell, slices.Concat([]string{"-c", forkScript, "sh", cmd.Path}, cmd.Args[1:])...)
+	parent := exec.Command(shell, slices.Concat([]string{"-c", forkScript, "sh"}, cmd.Args)...)
 	parent.Dir, parent.Env, parent.Stdout, parent.Stderr = cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr
 	parent.ExtraFiles = []*os.File{theirs}
 	inOwnGroup(parent)
@@ -77,28 +71,17 @@ func forkSmall(cmd *exec.Cmd, cores []int) (*fork, error) {
 		}
 		return nil, err
 	}
+	f.setupCPU = cpuSoFar(f.process.Pid)
 	return f, nil
 }
 
-// suitsShell finds what a shell would change, or would report less clearly than exec does.
-func suitsShell(cmd *exec.Cmd) error {
-	if cmd.Err != nil {
-		return cmd.Err
-	}
-	for _, variable := range cmd.Env {
-		if !shellVariable.MatchString(variable) {
-			return errors.New("a shell would drop a variable")
-		}
-	}
-	path := cmd.Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(cmd.Dir, path)
-	}
-	path, err := filepath.Abs(path)
-	if err == nil {
-		_, err = exec.LookPath(path)
-	}
-	return err
+// cpuSoFar returns the CPU time of a process to the nanosecond, or 0.
+func cpuSoFar(pid int) time.Duration {
+	const schedulerClock = 2
+	clock := int32(^pid<<3 | schedulerClock) // as clock_getcpuclockid(3) makes it
+	var used unix.Timespec
+	_ = unix.ClockGettime(clock, &used)
+	return time.Duration(used.Nano())
 }
 
 // adopting guards the attribute that has this whole process adopt orphans.
@@ -132,6 +115,7 @@ func (f *fork) adoptFrom(parent *exec.Cmd) error {
 	return err
 }
 
+// startGuard returns when the guard is idle, so that its start does not compete with the command.
 func (f *fork) startGuard() (err error) {
 	f.guard = exec.Command(shell, "-c", guardScript, "sh", strconv.Itoa(f.process.Pid))
 	inOwnGroup(f.guard)
@@ -139,7 +123,18 @@ func (f *fork) startGuard() (err error) {
 	if err != nil {
 		return err
 	}
-	return f.guard.Start()
+	ready, err := f.guard.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := f.guard.Start(); err != nil {
+		return err
+	}
+	_, err = ready.Read(make([]byte, 1))
+	if err != nil {
+		f.release()
+	}
+	return err
 }
 
 // become has the fork run cmd, which can then be waited for as if it had been started.

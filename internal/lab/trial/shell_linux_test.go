@@ -3,7 +3,11 @@ package trial
 import (
 	"context"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,10 +28,8 @@ func doCommand(t *testing.T, p suite.Process) measure.Record {
 }
 
 func TestPeakMemoryOfABriefCommand(t *testing.T) {
-	for _, variable := range os.Environ() {
-		if !shellVariable.MatchString(variable) {
-			t.Skip("the environment has a name that a shell would drop")
-		}
+	if !suitsShell(exec.Command("sh"), nil) || slices.ContainsFunc(os.Environ(), isChangedByShell) {
+		t.Skip("a shell would change this environment")
 	}
 	// The lab is to be larger than the command, as in a long run.
 	const mebibyte = 1 << 20
@@ -54,10 +56,46 @@ func TestTheShellChangesNothing(t *testing.T) {
 		"descriptors":     {Run: []string{"sh", "-c", "test ! -e /proc/$$/fd/3"}},
 		"leads its group": {Run: []string{"sh", "-c", `read -r pid name state parent group rest </proc/$$/stat; test $group = $$`}},
 		"odd variables":   {Run: []string{"printenv", "a.b"}, Env: []string{"a.b=1"}},
+		"its own name":    {Run: []string{"sh", "-c", `test "$0" = sh`}},
+		"another PATH":    {Run: []string{"true"}, Env: []string{"PATH=/nowhere"}},
 	} {
 		if rec := doCommand(t, p); rec.Status != measure.OK {
 			t.Errorf("%s: %s %s", name, rec.Reason, rec.Output)
 		}
+	}
+}
+
+func TestTheShellChangesNoVariable(t *testing.T) {
+	for _, variable := range []string{"IFS=x", "OPTIND=3", "PPID=5", "PWD=/nowhere", "SHLVL=7", "PS1=a", "busyhour_start=1", "PLAIN=a $b"} {
+		rec := doCommand(t, suite.Process{Run: []string{"grep", "-qzxF", variable, "/proc/self/environ"}, Env: []string{variable}})
+		if rec.Status != measure.OK {
+			t.Errorf("%s: %s %s", variable, rec.Reason, rec.Output)
+		}
+	}
+}
+
+func TestTheShellRunsNoFileThatTheKernelRefuses(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "text")
+	if err := os.WriteFile(path, []byte("exit 0\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if rec := doCommand(t, suite.Process{Run: []string{path}}); !strings.HasPrefix(rec.Reason, "cannot start") {
+		t.Errorf("the record is %s %s", rec.Status, rec.Reason)
+	}
+}
+
+func TestTheForksCPUTimeIsNotTheCommands(t *testing.T) {
+	c, err := Launch{Command: []string{"true"}, exactPeak: true}.spawn()
+	if err != nil {
+		t.Fatal(err)
+	}
+	<-c.done
+	c.stop()
+	if c.fork == nil {
+		t.Skip("there is no shell to fork from")
+	}
+	if whole := c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime(); c.cpu() >= whole {
+		t.Errorf("the command is charged %v of %v", c.cpu(), whole)
 	}
 }
 

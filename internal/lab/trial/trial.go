@@ -204,7 +204,7 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 		}
 		if len(records) == 1 && !fromGoTest(*rec) {
 			rec.Default(measure.Seconds, c.elapsed.Seconds())
-			rec.Default(measure.CPUSeconds, (c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime()).Seconds())
+			rec.Default(measure.CPUSeconds, c.cpu().Seconds())
 		}
 		if rec.Metrics[measure.Errors] > 0 {
 			rec.Warnings = append(rec.Warnings, "The command counted errors, and its figures cover only what succeeded.")
