@@ -66,11 +66,11 @@ func mixedGroups(records []measure.Record) map[targetGroup]bool {
 	return mixed
 }
 
-// targetsOfRuns gives the first target that each run of a suite named for a group.
+// targetsOfRuns gives the first target that each run of a suite, or each tuning, named for a group.
 func targetsOfRuns(records []measure.Record) map[groupRun]string {
 	targets := map[groupRun]string{}
 	for i := range records {
-		if r := &records[i]; r.Trial != "" {
+		if r := &records[i]; r.Trial != "" || r.Tune != nil {
 			at := groupRun{targetGroupOf(r), r.Run}
 			targets[at] = cmp.Or(targets[at], r.Target)
 		}

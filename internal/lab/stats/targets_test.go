@@ -51,6 +51,16 @@ func TestDifferentServersAreNotPooled(t *testing.T) {
 	}
 }
 
+func TestASettingThatDidNotStartStaysInItsTuning(t *testing.T) {
+	records := loadsOn("1 a", "1 crash")
+	for i := range records {
+		records[i].Tune = &measure.Tuning{}
+	}
+	if got := ByTarget(records); !reflect.DeepEqual(got, records) {
+		t.Errorf("they are told apart as %v and %v", got[0].Params, got[1].Params)
+	}
+}
+
 func TestASuiteMayAimEachCommandAtItsOwnServer(t *testing.T) {
 	records := loadsOn("suite1 a", "suite1 b", "suite2 c", "suite2 d") // two shards
 	for i := range records {
