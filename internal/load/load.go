@@ -147,6 +147,7 @@ type Needs struct {
 	Variables []string // of the environment
 	Files     []string // that are named by relative paths
 	Literals  []Literal
+	Unread    error // why some of the Files could not be searched for Literals
 }
 
 // A Literal is a named value that stands written out, such as a header. It may be a secret.

@@ -128,13 +128,16 @@ func isStep(node *yamltree.Node) bool {
 func (n *needs) addTables(path, text string) {
 	p := newScenarioParser(path, func(string) (string, bool) { return "0", true })
 	p.isElsewhere = func(string) bool { return true }
-	scenario, _ := p.parse(text)
+	scenario, err := p.parse(text)
 	for _, s := range scenario.sources {
 		if s.table == nil || s.table.file == "" || filepath.IsAbs(s.table.file) {
 			continue
 		}
 		file, _ := p.locate(s.table.file)
 		n.Files = append(n.Files, file)
+		if s.table.header == nil {
+			n.Unread = err
+		}
 		for _, name := range s.table.header {
 			n.Literals = append(n.Literals, load.Literal{Name: name, Value: "a column", File: file})
 		}
