@@ -102,7 +102,15 @@ func (c capture) take(r *reply) (value, error) {
 }
 
 func plainBody(header http.Header, body []byte) ([]byte, error) {
-	if len(body) <= maxBody && strings.EqualFold(header.Get("Content-Encoding"), "gzip") {
+	encoding := strings.ToLower(header.Get("Content-Encoding"))
+	if len(body) == 0 {
+		return nil, nil
+	}
+	// A search of compressed bytes would find nothing, and so pass a check that the body lacks a text.
+	if encoding == "br" || encoding == "zstd" || encoding == "deflate" {
+		return nil, fmt.Errorf("the reply is compressed with %s; accept only gzip in Accept-Encoding", encoding)
+	}
+	if len(body) <= maxBody && (encoding == "gzip" || encoding == "x-gzip") {
 		unzipped, err := gzip.NewReader(bytes.NewReader(body))
 		if err == nil {
 			body, err = io.ReadAll(io.LimitReader(unzipped, maxBody+1))

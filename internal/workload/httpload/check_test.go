@@ -40,6 +40,19 @@ func TestChecks(t *testing.T) {
 	})
 }
 
+func TestABodyThatCannotBeReadPassesNoCheck(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, run runner) {
+		url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Encoding", "br")
+			_, _ = io.WriteString(w, "\x1b\x04")
+		})
+		rec := run(Load{URL: url, Scenario: must(parseScenario("s", "steps: [{request: /, check: {lacks: error}}]", nil)), Requests: 1})
+		if rec.Metrics["errors_check"] != 1 || !strings.Contains(rec.Reason, "compressed with br") {
+			t.Errorf("the record is %s: %s", rec.Status, rec.Reason)
+		}
+	})
+}
+
 func TestASetUpThatFailsItsCheckIsTornDown(t *testing.T) {
 	const text = "setup: [{request: /in, check: {contains: welcome}, capture: {id: json.id}}]\nsteps: [{request: /}]\nteardown: [{request: '/out/${id}'}]"
 	onBothEngines(t, func(t *testing.T, run runner) {
