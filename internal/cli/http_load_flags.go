@@ -119,7 +119,7 @@ func (f *httpLoadFlags) checkShowFailure() error {
 	if !f.showFailure {
 		return nil
 	}
-	if os.Getenv(measure.EnvTrial) != "" {
+	if inSuite() {
 		return usagef("--show-failure cannot go in a suite, which saves what a failed command printed; run the command by hand")
 	}
 	var first sync.Once

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +36,7 @@ func buildErlang() (peer.Erlang, error) {
 
 // skipTrial returns why something cannot run here, and in a trial also tells the lab.
 func skipTrial(why error) error {
-	if os.Getenv(measure.EnvTrial) == "" {
+	if !inSuite() {
 		return why
 	}
 	return errors.Join(why, printRecord(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: why.Error()}))
@@ -61,7 +60,7 @@ func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) err
 		return err
 	}
 	cmd := e.Command(b.Name, params, b.Alive(params))
-	if show.json && show.out == "" && os.Getenv(measure.EnvTrial) != "" {
+	if show.json && show.out == "" && inSuite() {
 		return peer.Become(cmd)
 	}
 	// Outside the lab, completing and presenting the record is up to us, so the peer is a child.

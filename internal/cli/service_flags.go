@@ -103,11 +103,22 @@ func (f *serviceFlags) start(ctx context.Context) (*trial.Server, error) {
 	return service, withOutput(err)
 }
 
-// withOutput adds to an error what the service at fault printed last. That is for
-// standard error alone, since it may have logged a secret.
+// withOutput adds to an error what the service at fault printed last.
 func withOutput(err error) error {
-	if output := trial.Output(err); output != "" {
+	if output := outputToShow(trial.Output(err)); output != "" {
 		return fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
 	}
 	return err
 }
+
+// outputToShow returns what standard error may have of a service's output. That may
+// hold a secret, and a suite saves the standard error of a command that fails.
+func outputToShow(output string) string {
+	if output != "" && inSuite() {
+		return "(left out, since a suite would save it; run the command by hand to see it)"
+	}
+	return output
+}
+
+// inSuite reports whether this process was started by a trial of a suite.
+func inSuite() bool { return os.Getenv(measure.EnvTrial) != "" }

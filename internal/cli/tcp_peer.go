@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
 
 	"github.com/spf13/cobra"
@@ -43,7 +42,7 @@ func scalaProgram(jit *string) peerProgram {
 
 // buildScala only looks for the peer in a trial, so that a run never waits for Maven.
 func buildScala() (peer.Scala, error) {
-	if os.Getenv(measure.EnvTrial) == "" {
+	if !inSuite() {
 		return peer.BuildScala(func() { fmt.Fprintln(stderr, "building the Scala peer with Maven, once; this takes about a minute") })
 	}
 	s, err := peer.FindScala()

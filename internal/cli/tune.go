@@ -135,7 +135,6 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 		if of.Soaked {
 			load.Duration, load.Requests = f.SoakFor, 0
 		}
-		defer load.Rewind() // the next trial has a fresh service
 		return load.Run(ctx)
 	}
 
@@ -164,6 +163,7 @@ func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) e
 			return withOutput(err)
 		}
 		f.service.nameTarget(&rec)
+		rec.Output = outputToShow(rec.Output)
 		rec.Complete(results.Run, results.Env)
 		if err := results.Add(rec); err != nil {
 			return err

@@ -11,7 +11,11 @@ import (
 // Probe takes one client through the load once, and returns an error if the service
 // is not ready. One that is still starting, or a proxy before it, may accept a
 // connection and then close it or say 503.
+//
+// The service is new, so the probe takes the first rows of the scenario's files.
+// The load then starts at the same row, however many probes it took.
 func (l Load) Probe(ctx context.Context) error {
+	l.rewind()
 	l.Settings = load.Settings{}
 	l.Clients, l.Requests = 1, 1
 	l.hurried, l.OnFailure = true, nil

@@ -120,9 +120,8 @@ func (l Load) CheckShards(count int) error {
 	return err
 }
 
-// Rewind has the next run start again from the first rows, as suits a service that
-// was started afresh. Otherwise it goes on where the last one stopped.
-func (l Load) Rewind() {
+// rewind has the next run start again from the first rows. Otherwise it goes on where the last one stopped.
+func (l Load) rewind() {
 	if l.Scenario == nil {
 		return
 	}

@@ -139,7 +139,7 @@ func TestRowsThatRunOut(t *testing.T) {
 	// A second run goes on from the first, unless it is rewound.
 	for i, ops := range []float64{30, 0, 30} {
 		if i == 2 {
-			l.Rewind()
+			l.rewind()
 		}
 		rec, _ = targetsOf(t, l)
 		wantMetrics(t, rec, measure.Metrics{"ops": ops, "requests": ops + 2, "unsent": 0})
