@@ -109,14 +109,16 @@ func (c claim) where() string {
 	return whereAmong(some, all)
 }
 
-// figures gives those of the best, and of the best that is behind. Over a sweep
-// that changes them manyfold, two ranges would say less than their ratio does.
+// figures gives those of all that are named as ahead, and of the best that is behind. Over
+// a sweep that changes them manyfold, two ranges would say less than their ratio does.
 func (c claim) figures() string {
-	var best, next, margins []float64
+	var best, ahead, next, margins []float64
 	for _, l := range c.alike {
 		best = append(best, l.ahead[0].Value)
+		ahead = append(ahead, l.ahead[0].Value)
 		margins = append(margins, l.margin())
 		if l.outcome == decided {
+			ahead = append(ahead, l.ahead[len(l.ahead)-1].Value)
 			next = append(next, l.behind[0].Value)
 		} else {
 			next = append(next, l.ahead[len(l.ahead)-1].Value)
@@ -131,7 +133,7 @@ func (c claim) figures() string {
 	case l.outcome == decided && !isShare && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
 		return "by " + roughRange("", margins) + " times"
 	}
-	own, other := roughRange(c.metric, best), roughRange(c.metric, next)
+	own, other := roughRange(c.metric, ahead), roughRange(c.metric, next)
 	if own == other && len(c.alike) == 1 {
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}

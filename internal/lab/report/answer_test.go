@@ -107,12 +107,12 @@ func TestAnswers(t *testing.T) {
 			"a and b could not be told apart on time per x (95 ns against 855 ns).", "a single repeat. There are too few repeats to tell; try 6.",
 		},
 		"two share the lead": {
-			asking(plain, results("x", "a", 100), results("x", "b", 100.5), results("x", "c", 400)),
-			"a and b beat c on time per x (100 ns against 400 ns).", "Settled at 95%",
+			asking(plain, results("x", "a", 100), results("x", "b", 100.8), results("x", "c", 400)),
+			"a and b beat c on time per x (100 to 101 ns against 400 ns).", "Settled at 95%",
 		},
 		"one is too noisy to place": {
 			asking(plain, results("x", "a", 100), scattered, results("x", "c", 150)),
-			"a beats c on time per x (100 ns against 150 ns).", "First place is still open in time per x.",
+			"a beats c on time per x (100 ns against 150 ns).", "First place is still open in time per x (a or b).",
 		},
 		"what holds at every point": {
 			asking(plain, results("x", "a", 10, 10), results("x", "b", 10, 20), results("x", "c", 40, 50)),

@@ -49,19 +49,29 @@ func certainty(contests []*contest) []string {
 	return sentences
 }
 
-// openLeads names the contests in which the losers are known, but not which of the rest is best.
+// openLeads names the contests in which the losers are known, but not which of the rest is best, and who may be.
 func openLeads(contests []*contest) string {
 	var names []string
 	for _, c := range contests {
 		open := slices.DeleteFunc(slices.Clone(c.lineups), func(l *lineup) bool { return l.outcome != decided || l.unsettled == nil })
 		if len(open) > 0 {
-			names = append(names, c.name+claim{c, open}.where())
+			names = append(names, fmt.Sprintf("%s%s (%s)", c.name, claim{c, open}.where(), mayBeFirst(open)))
 		}
 	}
 	if names == nil {
 		return ""
 	}
 	return "First place is still open in " + list(atMost(names, mostNames), "and") + "."
+}
+
+// mayBeFirst names the best of each lineup, and those that could not be told from it.
+func mayBeFirst(lineups []*lineup) string {
+	var names []string
+	for _, l := range lineups {
+		names = append(names, l.ahead[0].name)
+		names = append(names, contenderNames(l.unsettled)...)
+	}
+	return list(atMost(distinct(names), mostNames), "or")
 }
 
 func howSettled(settled, open []*lineup) string {
