@@ -16,7 +16,7 @@ const withheld = "…"
 // Flags that take text, and whose text is no secret. Any other such flag has its value withheld.
 var publicTextFlags = []string{
 	"active", "cacert", "cert", "context", "engine", "expect", "image", "key", "namespace", "nodelay", "on", "pcap",
-	"pod", "container", "process", "request", "require", "resolve", "rows", "scenario",
+	"pod", "container", "process", "request", "require", "resolve", "rows", "scenario", "share",
 }
 
 // Flags about where the result goes, which say nothing of the load.
