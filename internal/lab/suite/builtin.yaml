@@ -9,11 +9,12 @@ benchmarks:
       text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
       by: [missed_percent, completion_spread_ns]
     about: >-
-      UEs attach at a steady rate, which is a share of the rate that saturates
-      that eNodeB on one core, and each reply has 10 ms. The eNodeB is alone, or
-      has two UEs that hog its CPU, or a large live heap under collection. Jitter
-      is the standard deviation of the reply times. Latency is a UE's time to
-      complete, and the less it spreads, the fairer the eNodeB.
+      Phones (UEs) attach to a base station (eNodeB) on one core, and each reply
+      has 10 ms. Each eNodeB gets a share of the rate that saturates it, so the
+      faster one gets more load. It is undisturbed (alone), or two UEs hog its CPU
+      (hogs), or it collects a large live heap (heap). Jitter is the standard
+      deviation of the reply times. Latency is a UE's time to complete, and the
+      fairness gap is how far that spreads.
     op: attach
     show: [missed_percent, reply_p999_ns, reply_max_ns, jitter_ns, completion_spread_ns, fairness_percent, offered_per_second]
     sweep:
@@ -242,34 +243,50 @@ benchmarks:
     commands:
       go: busyhour tcp load {addr} --conns {conns} --active {active} --size 1000 --warmup 10ms --duration {duration} --json
 
-  - name: pingpong
+  - name: round-trip
     question:
-      text: Is the JVM faster at small round trips?
+      text: &jvm Is the JVM faster at small round trips?
       by: [latency_p50_ns, requests_per_second]
       subject: scala
     about: >-
-      Every client against every server: 100 connections send Ping and wait for
-      Pong. Latency is the time of one round trip, and throughput counts all 100
-      connections together, so neither follows from the other alone.
+      100 connections of a Go client send Ping and wait for Pong. The servers epoll
+      and goroutine are in Go, and scala is on the JVM. With jit=quick, as without
+      --full, the trial is too short for the JVM's optimizing compiler, which is
+      left off: the JVM may do better in a long run.
     op: ping
-    show: [latency_p50_ns, latency_p99_ns, requests_per_second, server_cpu_ns_per_op, server_peak_rss_bytes]
-    sweep:
+    show: &ping-metrics [latency_p50_ns, latency_p99_ns, requests_per_second, server_cpu_ns_per_op, server_peak_rss_bytes]
+    sweep: &ping-sweep
       nodelay: ["on"]
       requests: [50] # on each connection
       warmup: [20ms]
       jit: [quick] # the JVM's optimizing compiler cannot settle in so short a trial
-    full:
+    full: &ping-full
       nodelay: ["on", "off"]
       requests: [10000]
       warmup: [2s]
       jit: [full]
-    servers:
+    servers: &ping-servers
       epoll: {run: "busyhour tcp serve --engine epoll --reply Pong --nodelay {nodelay}", cores: 1}
       goroutine: {run: "busyhour tcp serve --engine goroutine --reply Pong --nodelay {nodelay}", cores: 1}
       erlang: {run: "busyhour peer erlang tcp-serve --reply Pong --nodelay {nodelay}", cores: 1}
       scala: {run: "busyhour peer scala tcp-serve --jit {jit} --reply Pong --nodelay {nodelay}", cores: 1}
     commands:
-      go: busyhour tcp load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
+      go: &ping-client busyhour tcp load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
+
+  - name: pingpong
+    question: *jvm
+    about: >-
+      Every client against every server: 100 connections send Ping and wait for
+      Pong. Latency is the time of one round trip, and throughput counts all 100
+      connections together, so neither follows from the other alone.
+    op: ping
+    repeat: 1 # no answer rests on it, and six would take a quarter of the run
+    show: *ping-metrics
+    sweep: *ping-sweep
+    full: *ping-full
+    servers: *ping-servers
+    commands:
+      go: *ping-client
       erlang: busyhour peer erlang tcp-load {addr} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
       scala: busyhour peer scala tcp-load {addr} --jit {jit} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
 
