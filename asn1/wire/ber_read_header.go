@@ -66,11 +66,13 @@ func (d *BERReader) identifier(p int) (Tag, int) {
 		return 0, p
 	}
 	class, number := Tag(buf[p]>>6)<<30, Tag(buf[p]&0x1f)
-	if p++; number != 0x1f {
+	p++
+	if number != 0x1f {
 		return class | number, p
 	}
 	for number = 0; p < len(buf) && number <= MaxTagNumber>>7; p++ {
-		if number = number<<7 | Tag(buf[p]&0x7f); buf[p] < 0x80 && number >= 0x1f {
+		number = number<<7 | Tag(buf[p]&0x7f)
+		if buf[p] < 0x80 && number >= 0x1f {
 			return class | number, p + 1
 		}
 		if number == 0 || buf[p] < 0x80 {
@@ -95,7 +97,8 @@ func (d *BERReader) header(p int) (tag Tag, constructed bool, length, next int) 
 		return 0, false, 0, d.invalid(p, &mismatch{"a tag in its shortest form, of at most 30 bits", "a longer one"})
 	}
 	constructed, length = buf[p]&constructedBit != 0, int(buf[next])
-	if next++; length >= 0x80 {
+	next++
+	if length >= 0x80 {
 		length, next = d.longLength(next, length&0x7f, constructed)
 	}
 	if next >= 0 && length > len(buf)-next && (!constructed || d.frame.isBounded()) {

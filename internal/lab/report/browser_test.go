@@ -102,7 +102,8 @@ func TestInBrowser(t *testing.T) {
 			}
 		}
 		// A line for each implementation over the sweep, and one at each point. An answer repeats the first sweep.
-		if got.Text = ""; got != (view{First: "attach", Charts: 2 + 2*(1+3) + (1 + 2)}) {
+		got.Text = ""
+		if got != (view{First: "attach", Charts: 2 + 2*(1+3) + (1 + 2)}) {
 			t.Errorf("at %d px: %+v", width, got)
 		}
 	}

@@ -19,7 +19,8 @@ func (t *Tuner) soak(ctx context.Context, next Trial, pid int, watchers []measur
 	}
 	if pid != 0 {
 		var err error
-		if check.Process, err = soak.Local(pid); err != nil {
+		check.Process, err = soak.Local(pid)
+		if err != nil {
 			return measure.Record{}, err
 		}
 	}

@@ -74,7 +74,8 @@ func (p *scenarioParser) bodyCheck(key string, kind checkKind, n *yamltree.Node)
 func (p *scenarioParser) partCheck(m yamltree.Member) check {
 	c := check{key: m.Key.Text, line: m.Key.Line, kind: equals, quoted: m.Value.Quoted}
 	var err error
-	if c.part, err = parseCapture(m.Key.Text); err != nil {
+	c.part, err = parseCapture(m.Key.Text)
+	if err != nil {
 		p.Errorf(m.Key.Position, "unknown check %q; there are contains, lacks, matches, json.PATH, header.NAME and cookie.NAME", m.Key.Text)
 	}
 	if m.Value.Kind == yamltree.Empty {
