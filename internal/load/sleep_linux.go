@@ -6,12 +6,17 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// preciseSleeper sleeps on a timerfd. In an idle program Go's own timers fire up
-// to a millisecond late, which would be counted as the server's latency.
-func preciseSleeper(ctx context.Context) func(time.Duration) {
-	coarse := coarseSleeper(ctx)
+// Sleeper returns a sleep that keeps a schedule's times. It is for one goroutine.
+// When ctx ends, the sleep returns at once and frees its timer. So the caller must end ctx.
+//
+// It sleeps on a timerfd. In an idle program Go's own timers fire up to a
+// millisecond late, which would be counted as the server's latency.
+func Sleeper(ctx context.Context) func(time.Duration) {
+	coarse := func(d time.Duration) { measure.Sleep(ctx, d) }
 	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	if err != nil {
 		return coarse
