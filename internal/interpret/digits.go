@@ -1,10 +1,10 @@
 package interpret
 
 import (
-	"encoding/hex"
 	"slices"
 	"strings"
 
+	"github.com/busyhour/busyhour/asn1/telecom"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
@@ -22,37 +22,27 @@ func packedDigits(field string, v *schema.Value) string {
 			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 		})
 	}
-	data := v.Data()
-	switch {
-	case v.Type.Kind != schema.OctetString || data == "" || len(data) > 32:
-	case called("plmn") && len(data) == 3: // TS 24.008 10.5.1.13
-		if d := tbcd(data); strings.Trim(d[:3]+d[4:]+strings.TrimSuffix(d[3:4], "f"), "0123456789") == "" {
-			return "MCC " + d[:3] + " MNC " + d[4:] + strings.TrimSuffix(d[3:4], "f")
+	if v.Type.Kind != schema.OctetString || v.Data() == "" || len(v.Data()) > 32 {
+		return ""
+	}
+	data := octets(v.Data())
+	if called("plmn") && len(data) == 3 {
+		plmn, err := telecom.PLMNFromNAS([3]byte(data))
+		if err != nil {
+			return ""
 		}
-	case called("bcdstring") && !called("tbcd"): // TAP has the first digit in the high half
-		return strings.TrimRight(hex.EncodeToString([]byte(data)), "f")
-	case called("addressstring", "msisdn") && !called("tbcd") && data[0]&0x80 != 0: // TS 29.002 17.7.8
-		if data[0]&0x70 == 0x10 {
-			return "+" + dialled(data[1:])
+		return "MCC " + plmn.MCC() + " MNC " + plmn.MNC()
+	}
+	if called("bcdstring") && !called("tbcd") {
+		return telecom.DecodeBCD(data)
+	}
+	if called("addressstring", "msisdn") && !called("tbcd") {
+		if address, err := telecom.DecodeAddress(data); err == nil {
+			return address.String()
 		}
-		return dialled(data[1:])
-	case called("tbcd", "imsi", "imei", "msisdn"):
-		return dialled(data)
+	}
+	if called("tbcd", "imsi", "imei", "msisdn") {
+		return telecom.DecodeTBCD(data)
 	}
 	return ""
-}
-
-// tbcd returns the halves of each octet as hex digits, the low one first.
-func tbcd(data string) string {
-	swapped := []byte(data)
-	for i, octet := range swapped {
-		swapped[i] = octet<<4 | octet>>4
-	}
-	return hex.EncodeToString(swapped)
-}
-
-var keypad = strings.NewReplacer("a", "*", "b", "#", "c", "a", "d", "b", "e", "c")
-
-func dialled(data string) string {
-	return keypad.Replace(strings.TrimRight(tbcd(data), "f"))
 }
