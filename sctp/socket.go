@@ -1,0 +1,37 @@
+package sctp
+
+import (
+	"net"
+	"os"
+	"sync/atomic"
+	"syscall"
+)
+
+// errInvalid is the kernel's answer to a message that cannot be sent as it is.
+const errInvalid = syscall.EINVAL
+
+// A socket is a non-blocking descriptor on Go's network poller.
+type socket struct {
+	file   *os.File
+	raw    syscall.RawConn
+	closed atomic.Bool
+
+	// lost is the errno that ended the association, or 0. The kernel reports it
+	// only once, and that may be to a writer.
+	lost atomic.Uintptr
+}
+
+func (s *socket) close() error {
+	if s.closed.Swap(true) {
+		return net.ErrClosed
+	}
+	return s.file.Close()
+}
+
+// explain replaces package os's error for a closed file with package net's.
+func (s *socket) explain(err error) error {
+	if err != nil && s.closed.Load() {
+		return net.ErrClosed
+	}
+	return err
+}
