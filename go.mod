@@ -39,3 +39,5 @@ require (
 	golang.org/x/net v0.63.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
+
+tool github.com/busyhour/busyhour/internal/cmd/guest
