@@ -41,6 +41,7 @@ func (r *loadRunner) addTo(cmd *cobra.Command, clients string) {
 }
 
 func (r *loadRunner) check(cmd *cobra.Command, s *load.Settings) error {
+	r.show.commandLine = commandLine(cmd)
 	if r.capacity && !cmd.Flags().Changed("duration") {
 		s.Duration = load.StepLength // in place of the load's own default
 	}
@@ -59,22 +60,10 @@ func (r *loadRunner) run(ctx context.Context, cmd *cobra.Command, l load.Load) e
 			return err
 		}
 	}
-	return r.show.measure(func() (measure.Record, error) {
-		rec, err := r.runHere(ctx, l)
-		rec.CommandLine = commandLine(cmd)
-		return rec, err
-	})
-}
-
-// A capacityFinder is a load with a search of its own.
-type capacityFinder interface {
-	FindCapacity(ctx context.Context, tell func(measure.CapacityStep)) (measure.Record, error)
+	return r.show.measure(func() (measure.Record, error) { return r.runHere(ctx, l) })
 }
 
 func (r *loadRunner) runHere(ctx context.Context, l load.Load) (measure.Record, error) {
-	if finder, ok := l.(capacityFinder); ok && r.capacity {
-		return finder.FindCapacity(ctx, showCapacityStep)
-	}
 	if r.capacity {
 		return load.FindCapacity(ctx, l, showCapacityStep)
 	}
@@ -141,7 +130,6 @@ func (r *loadRunner) runOnCluster(ctx context.Context, cmd *cobra.Command, l loa
 			return nil, err
 		}
 		finishWatch(sum)
-		sum.CommandLine = commandLine(cmd)
 		return []measure.Record{*sum}, err
 	})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,9 +18,10 @@ type resultFlags struct {
 	json bool
 	out  string
 
-	run        string                      // the run's id, if it must be known before the folder is
-	omitOutput bool                        // see [recorder.Options]
-	table      func(measure.Record) string // if set, in place of report.Record
+	run         string                      // the run's id, if it must be known before the folder is
+	commandLine string                      // of a load, for its records
+	omitOutput  bool                        // see [recorder.Options]
+	table       func(measure.Record) string // if set, in place of report.Record
 }
 
 func (f *resultFlags) addTo(cmd *cobra.Command) {
@@ -75,6 +77,9 @@ func (f resultFlags) measureAll(take func() ([]measure.Record, error)) error {
 
 // present saves records as repeats, prints them, and draws the report.
 func (f resultFlags) present(results *recorder.Recorder, records ...measure.Record) error {
+	for i := range records {
+		records[i].CommandLine = cmp.Or(f.commandLine, records[i].CommandLine)
+	}
 	err := results.AddRepeats(records...)
 	if !f.json {
 		f.print(records)

@@ -76,7 +76,7 @@ func (f *deadlineFlags) run(cmd *cobra.Command) error {
 	if f.runner.capacity || f.test.Rate > 0 {
 		return f.runner.run(ctx, cmd, f.test)
 	}
-	return f.runShares(ctx, cmd, percentages)
+	return f.runShares(ctx, percentages)
 }
 
 func (f *deadlineFlags) check(cmd *cobra.Command) error {
@@ -103,19 +103,13 @@ func (f *deadlineFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *deadlineFlags) runShares(ctx context.Context, cmd *cobra.Command, percentages []float64) error {
+func (f *deadlineFlags) runShares(ctx context.Context, percentages []float64) error {
 	results, err := f.runner.show.open()
 	if err != nil {
 		return err
 	}
 	defer results.Close()
-	records, err := results.Measure(func() ([]measure.Record, error) {
-		records, err := f.test.AtShares(ctx, percentages)
-		for i := range records {
-			records[i].CommandLine = commandLine(cmd)
-		}
-		return records, err
-	})
+	records, err := results.Measure(func() ([]measure.Record, error) { return f.test.AtShares(ctx, percentages) })
 	if len(records) == 0 {
 		return err
 	}

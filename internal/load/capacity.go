@@ -32,8 +32,8 @@ const (
 const StepLength = 2 * time.Second
 
 const (
-	firstRate = 100  // unless the load has a rate
-	precision = 1.04 // the search ends when the bracket is this narrow
+	usualFirstRate = 100  // unless the load has a rate, or can estimate one
+	precision      = 1.04 // the search ends when the bracket is this narrow
 
 	// A server that does less than this share of the rate is falling behind. A lax bound
 	// on latency would not show that within one step, though it would in the end.
@@ -45,13 +45,22 @@ const (
 	mostSteps = 40 // after which a rate that broke is not tried again
 )
 
+// A RateEstimator is a load that can tell at which rate a search had best begin.
+type RateEstimator interface {
+	EstimateRate(ctx context.Context) (float64, error)
+}
+
 // FindCapacity finds the highest rate at which a load keeps up and meets its requirements. It doubles
 // the rate until that fails, and bisects. Then it confirms both ends, the lower with a run of twice the length.
 // It tells of each step as that ends. The record is the confirming run's, with the capacity added.
 func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) (measure.Record, error) {
 	s := &search{load: l, outline: l.Outline(), tell: tell, broke: map[float64]brokenRate{}}
 	s.length = cmp.Or(s.outline.Duration, StepLength)
-	for rate := cmp.Or(s.outline.Rate, firstRate); rate != 0; rate = s.nextRate() {
+	first, err := s.firstRate(ctx)
+	if err != nil {
+		return measure.Record{}, err
+	}
+	for rate := first; rate != 0; rate = s.nextRate() {
 		if _, err := s.try(ctx, rate, s.length); err != nil || ctx.Err() != nil {
 			return s.unfinished(ctx, err)
 		}
@@ -70,9 +79,7 @@ func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) 
 		}
 		s.held = roundRate(rate / math.Pow(precision, math.Exp2(float64(attempt))))
 	}
-	rec := s.record()
-	rec.Fail("no rate held; at %g a second, %s", s.broken(), s.steps[len(s.steps)-1].Broke)
-	return rec, nil
+	return s.noRateHeld(), nil
 }
 
 // CheckForSearch finds a requirement that makes no sense in a search for capacity.
@@ -100,6 +107,14 @@ type search struct {
 type brokenRate struct {
 	times int
 	usage measure.Metrics
+}
+
+func (s *search) firstRate(ctx context.Context) (float64, error) {
+	estimator, canEstimate := s.load.(RateEstimator)
+	if s.outline.Rate == 0 && canEstimate {
+		return estimator.EstimateRate(ctx)
+	}
+	return cmp.Or(s.outline.Rate, usualFirstRate), nil
 }
 
 // broken returns the lowest rate that has not held, or 0.
@@ -185,6 +200,11 @@ func (s *search) record() measure.Record {
 
 	// Searches are repeats of one another if they had the same bounds, whatever they found.
 	rec.Params = slices.DeleteFunc(rec.Params, func(p measure.Param) bool { return p.Name == rateParam })
+	for i, p := range rec.Params {
+		if p.Name == durationParam {
+			rec.Params[i].Value = s.length.String() // a confirming run is longer
+		}
+	}
 	var bounds []string
 	for _, r := range s.outline.Require {
 		bounds = append(bounds, r.text)
@@ -204,6 +224,26 @@ func (s *search) unfinished(ctx context.Context, err error) (measure.Record, err
 	rec := s.record()
 	rec.Fail("the search for the capacity was cut short: %v", err)
 	return rec, nil
+}
+
+// noRateHeld returns the record of a search in which even the lowest rate broke.
+func (s *search) noRateHeld() measure.Record {
+	lowest := s.steps[len(s.steps)-1]
+	rec := s.record()
+	onlyLate := rec.Metrics[measure.Ops] > 0 && rec.Metrics[measure.Errors] == 0
+	if !s.outline.NeedsDeadline || !onlyLate {
+		rec.Fail("no rate held; at %g a second, %s", s.broken(), lowest.Broke)
+		return rec
+	}
+	// Lateness is what this load measures, so that is a result and no failure.
+	rec.Status = measure.OK
+	rec.Reason = ""
+	rec.View.Show = []string{Capacity, "latency_p99_ns"}
+	rec.Metrics[Capacity] = 0
+	rec.Metrics[CapacityPerHour] = 0
+	rec.Metrics[CapacityBroken] = lowest.Rate
+	rec.Warnings = append(rec.Warnings, "No rate that was tried kept the deadline for long, so the capacity is given as 0.")
+	return rec
 }
 
 func (s *search) found() measure.Record {

@@ -107,3 +107,13 @@ func TestAServerThatDiesEndsTheSearch(t *testing.T) {
 		t.Error(rec.Reason)
 	}
 }
+
+func TestASearchHasTheDurationOfItsSteps(t *testing.T) {
+	s := flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(_ int, rec *measure.Record) {
+		rec.Params = measure.Params{}.With("duration", 2*StepLength)
+	}}
+	rec, _ := findCapacity(t, s)
+	if got, _ := rec.Params.Get("duration"); got != StepLength.String() {
+		t.Errorf("got %s", rec.Params)
+	}
+}

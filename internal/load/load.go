@@ -52,7 +52,9 @@ type Outline struct {
 
 	Lasts time.Duration // as far as that is known
 
-	NeedsDeadline bool // the deadline is what the load measures, so it is never meant for a cluster's Job
+	// NeedsDeadline says that the deadline is what the load measures. So it is never meant
+	// for a cluster's Job, and a server that keeps it at no rate has a capacity of 0.
+	NeedsDeadline bool
 }
 
 // Settings are what the user asks of any load.
@@ -126,7 +128,7 @@ func (s Settings) Check(steps []Step) error {
 // AddParams returns params with the settings that shape a result, except for those that are not set.
 func (s Settings) AddParams(params measure.Params) measure.Params {
 	if s.Duration > 0 {
-		params = params.With("duration", s.Duration)
+		params = params.With(durationParam, s.Duration)
 	}
 	if s.Rate > 0 {
 		params = params.With(rateParam, s.Rate)
@@ -140,7 +142,10 @@ func (s Settings) AddParams(params measure.Params) measure.Params {
 	return params
 }
 
-const rateParam = "rate"
+const (
+	rateParam     = "rate"
+	durationParam = "duration"
+)
 
 // Needs are what a load takes from around it, and so what another machine must be given to run it.
 type Needs struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/load"
@@ -151,54 +151,8 @@ func (d DeadlineTest) saturation(ctx context.Context) (float64, error) {
 	return best, nil
 }
 
-// FindCapacity finds the highest rate at which the requirements hold. With no rate to start from, it takes half the saturation rate.
-//
-// An eNodeB that answers rightly but keeps the deadline at no rate has a capacity of 0. That is a result, and no failure.
-func (d DeadlineTest) FindCapacity(ctx context.Context, tell func(measure.CapacityStep)) (measure.Record, error) {
-	if d.Rate == 0 {
-		saturation, err := d.saturation(ctx)
-		if err != nil {
-			return measure.Record{}, err
-		}
-		d.Rate = max(1, float64(int64(saturation/2)))
-	}
-	steps := &watchedSteps{Load: d}
-	rec, err := load.FindCapacity(ctx, steps, tell)
-	d.describeSearch(rec.Params)
-	if err != nil || rec.Status != measure.Failed || ctx.Err() != nil || !steps.lastWasRight {
-		return rec, err
-	}
-	rec.Status = measure.OK
-	rec.Reason = ""
-	rec.View.Show = []string{load.Capacity, replyP999}
-	rec.Metrics[load.Capacity] = 0
-	rec.Metrics[load.CapacityPerHour] = 0
-	rec.Metrics[load.CapacityBroken] = rec.Capacity.Steps[len(rec.Capacity.Steps)-1].Rate
-	rec.Warnings = append(rec.Warnings, "No rate that was tried kept the deadline for long, so the capacity is given as 0.")
-	return rec, nil
-}
-
-// describeSearch sets the parameters of a search's last step to those that were asked for. That step
-// is shorter, and may have fewer UEs than connections, if no rate held. Yet a capacity of 0 must line up with any other.
-func (d DeadlineTest) describeSearch(params measure.Params) {
-	for i, p := range params {
-		switch p.Name {
-		case "duration":
-			params[i].Value = d.Duration.String()
-		case "conns":
-			params[i].Value = strconv.Itoa(d.Conns)
-		}
-	}
-}
-
-// watchedSteps is a load that remembers whether its last run had only right replies, however late.
-type watchedSteps struct {
-	load.Load
-	lastWasRight bool
-}
-
-func (w *watchedSteps) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
-	rec, err := w.Load.RunPart(ctx, shard, settings)
-	w.lastWasRight = err == nil && rec.Metrics[measure.Ops] > 0 && rec.Metrics[measure.Errors] == 0
-	return rec, err
+// EstimateRate returns half the saturation rate, for a search for capacity to begin at.
+func (d DeadlineTest) EstimateRate(ctx context.Context) (float64, error) {
+	saturation, err := d.saturation(ctx)
+	return max(1, math.Floor(saturation/2)), err
 }

@@ -121,7 +121,7 @@ func TestNoRateInTimeIsACapacityOfZero(t *testing.T) {
 	bound, _ := load.ParseRequirement("misses<1%")
 	d := deadlineTest(goENB(t, CellConfig{MaxUEs: 100, Guard: patient}).addr, Alone, time.Nanosecond)
 	d.Require = []load.Requirement{bound}
-	rec, err := d.FindCapacity(t.Context(), func(measure.CapacityStep) {})
+	rec, err := load.FindCapacity(t.Context(), d, func(measure.CapacityStep) {})
 	capacity, found := rec.Metrics[load.Capacity]
 	if err != nil || rec.Status != measure.OK || !found || capacity != 0 || rec.Metrics[load.CapacityBroken] != 250 {
 		t.Errorf("got %v, %q and %v", rec.Metrics, rec.Reason, err)
@@ -133,7 +133,7 @@ func TestNoRateInTimeIsACapacityOfZero(t *testing.T) {
 		return true
 	})
 	d.Rate = 100 // too low to be halved
-	rec, err = d.FindCapacity(t.Context(), func(measure.CapacityStep) {})
+	rec, err = load.FindCapacity(t.Context(), d, func(measure.CapacityStep) {})
 	if _, found := rec.Metrics[load.Capacity]; err != nil || rec.Status != measure.Failed || found {
 		t.Errorf("with a wrong reply, got %v, %q and %v", rec.Metrics, rec.Reason, err)
 	}
@@ -144,16 +144,10 @@ func TestSearchesLineUpWhateverTheyFind(t *testing.T) {
 	d := deadlineTest(goENB(t, CellConfig{MaxUEs: 100, Guard: patient}).addr, Alone, time.Nanosecond)
 	d.Require = []load.Requirement{bound}
 	d.Conns = 8 // more than the UEs of the last step
-	rec, err := d.FindCapacity(t.Context(), func(measure.CapacityStep) {})
+	rec, err := load.FindCapacity(t.Context(), d, func(measure.CapacityStep) {})
 	const want = "condition=alone conns=8 duration=20ms deadline=1ns capacity=misses<1%"
 	if err != nil || rec.Params.String() != want {
 		t.Errorf("got %s and %v", rec.Params, err)
-	}
-
-	confirming := measure.Params{}.With("conns", 8).With("duration", 2*d.Duration)
-	d.describeSearch(confirming)
-	if got := confirming.String(); got != "conns=8 duration=20ms" {
-		t.Errorf("a confirming run has %s", got)
 	}
 }
 

@@ -69,10 +69,13 @@ func (t *tally) noteFailure(u *ue, err error) {
 func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Record {
 	rec.Bench, rec.Impl, rec.Target = bench, "go", s.Addr
 	rec.View.Op = "attach"
+	conns := s.Conns
+	// With a duration the count of UEs follows from the rate, and the steps of a search must line up.
 	if s.Duration == 0 {
 		rec.Params = rec.Params.With("ues", s.UEs)
+		conns = min(conns, s.UEs)
 	}
-	rec.Params = s.AddParams(rec.Params.With("conns", min(s.Conns, s.UEs)))
+	rec.Params = s.AddParams(rec.Params.With("conns", conns))
 	t.AddTo(&rec)
 	if t.replies != nil {
 		t.replies.addTo(&rec)
