@@ -91,7 +91,13 @@ type View struct {
 
 	Title    string   `json:"title,omitempty"` // of the whole suite
 	Question Question `json:"question,omitzero"`
+
+	// Words are what an answer says in place of a name, a parameter, or "parameter=value".
+	Words map[string]string `json:"words,omitempty"`
 }
+
+// ValueInWords stands for a parameter's value in its words.
+const ValueInWords = "{}"
 
 // A Question is what a benchmark is run to find out. Benchmarks with the same
 // text answer it together. The other fields say what this one's part is.

@@ -106,7 +106,7 @@ func (c claim) where() string {
 			all = append(all, l.params)
 		}
 	}
-	return whereAmong(some, all)
+	return c.words.whereAmong(some, all)
 }
 
 // figures gives those of all that are named as ahead, and of the best that is behind. Over
@@ -137,10 +137,14 @@ func (c claim) figures() string {
 	if own == other && len(c.alike) == 1 {
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}
+	figures := own + " against " + other
 	if len(l.behind) > 1 {
-		return own + " against " + other + " or worse"
+		figures += " or worse"
 	}
-	return own + " against " + other
+	if slices.Min(margins) > 0 && slices.Max(margins) < 1+stats.Margin {
+		return "narrowly: " + figures
+	}
+	return figures
 }
 
 // levelsOf words contests in which nothing was compared, with a statement for each contender.
@@ -188,7 +192,7 @@ func absences(contests []*contest) []string {
 		for _, who := range c.neverMeasured() {
 			r := who.cell.NotOK[0]
 			switch {
-			case who.name != "" && who.name == c.table.View.Question.Subject:
+			case who.name != "" && who.name == c.subject:
 				sentences = append(sentences, fmt.Sprintf("Not answered, as %s %s", who.name, whatBecameOf(r)))
 			case !compared || r.Status == measure.Failed:
 				sentences = append(sentences, fmt.Sprintf("%s %s", cmp.Or(who.name, "It"), whatBecameOf(r)))
@@ -201,8 +205,7 @@ func absences(contests []*contest) []string {
 // allLackSubject reports whether the one that the question asks about has no figure anywhere.
 func allLackSubject(contests []*contest) bool {
 	for _, c := range contests {
-		subject := c.table.View.Question.Subject
-		if subject == "" || !slices.Contains(contenderNames(c.neverMeasured()), subject) {
+		if c.subject == "" || !slices.Contains(contenderNames(c.neverMeasured()), c.subject) {
 			return false
 		}
 	}

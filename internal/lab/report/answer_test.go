@@ -26,6 +26,10 @@ func changed(records []measure.Record, change func(*measure.Record)) []measure.R
 	return records
 }
 
+func worded(words map[string]string, records []measure.Record) []measure.Record {
+	return changed(records, func(r *measure.Record) { r.View.Words = words })
+}
+
 func skipped(records []measure.Record) []measure.Record {
 	return changed(records, func(r *measure.Record) {
 		r.Status, r.Reason, r.Metrics = measure.Skipped, "it is not installed; install it", nil
@@ -112,7 +116,7 @@ func TestAnswers(t *testing.T) {
 		},
 		"one is too noisy to place": {
 			asking(plain, results("x", "a", 100), scattered, results("x", "c", 150)),
-			"a beats c on time per x (100 ns against 150 ns).", "First place is still open in time per x (a or b).",
+			"a beats c on time per x (100 ns against 150 ns).", "That says who is behind, but not who is first in time per x (a or b).",
 		},
 		"what holds at every point": {
 			asking(plain, results("x", "a", 10, 10), results("x", "b", 10, 20), results("x", "c", 40, 50)),
@@ -149,6 +153,19 @@ func TestAnswers(t *testing.T) {
 		},
 		"a metric that nothing measured": {
 			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "",
+		},
+		"a narrow lead": {
+			asking(measure.Question{By: []string{"bytes"}}, withMetric("bytes", 260, results("x", "a", 1)), withMetric("bytes", 275, results("x", "b", 1))),
+			"a beats b on size (narrowly: 260 B against 275 B).", "",
+		},
+		"the suite's words for names and values": {
+			worded(map[string]string{"a": "Alpha", "b": "Beta", "n": "with {} clients", "n=3": "in a crowd"},
+				asking(measure.Question{Subject: "b"}, results("x", "a", 10, 12, 90), results("x", "b", 20, 30, 30))),
+			"Alpha beats Beta on time per x with 1 or 2 clients (10 to 12 ns against 20 to 30 ns). Beta beats Alpha on time per x in a crowd (30 ns against 90 ns).", "",
+		},
+		"words for a value that never varies": {
+			worded(map[string]string{"n=1": "with a cold cache"}, asking(plain, results("x", "a", 10), results("x", "b", 20))),
+			"a beats b on time per x (10 ns against 20 ns).", "This was measured with a cold cache.",
 		},
 		"a requirement": {
 			asking(plain, results("x", "a", 100), overBound),

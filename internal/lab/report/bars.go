@@ -115,7 +115,7 @@ func (c *contest) barGroups() []barGroup {
 	g := barGroup{Title: capitalize(c.name), Subtitle: betterSide(c.metric)}
 	for _, l := range c.lineups {
 		for _, who := range l.ranked {
-			g.add(strings.TrimSpace(who.name+" "+l.params.String()), c.metric, who.Estimate, aheadColour)
+			g.add(strings.TrimSpace(who.name+" "+c.words.point(l.params, "")), c.metric, who.Estimate, aheadColour)
 		}
 	}
 	if len(g.Bars) < 2 {
@@ -125,7 +125,7 @@ func (c *contest) barGroups() []barGroup {
 }
 
 func (c *contest) barsAt(l *lineup) barGroup {
-	remarks := []string{l.params.String(), betterSide(c.metric)}
+	remarks := []string{c.words.point(l.params, ""), betterSide(c.metric)}
 	if l.outcome == tooClose {
 		remarks[1] = "too noisy to tell"
 	}

@@ -37,8 +37,9 @@ func certainty(contests []*contest) []string {
 		if c.scope != "" {
 			sentences = append(sentences, "The figures are those with "+c.scope+".")
 		}
+		sentences = append(sentences, c.words.remarks(c.table.Fixed)...)
 		for _, who := range c.neverMeasured() {
-			if who.cell.NotOK[0].Status == measure.Skipped && len(settled)+len(open) > 0 && who.name != c.table.View.Question.Subject {
+			if who.cell.NotOK[0].Status == measure.Skipped && len(settled)+len(open) > 0 && who.name != c.subject {
 				sentences = append(sentences, who.name+" could not run here.")
 			}
 		}
@@ -61,7 +62,7 @@ func openLeads(contests []*contest) string {
 	if names == nil {
 		return ""
 	}
-	return "First place is still open in " + list(atMost(names, mostNames), "and") + "."
+	return "That says who is behind, but not who is first in " + list(atMost(names, mostNames), "and") + "."
 }
 
 // mayBeFirst names the best of each lineup, and those that could not be told from it.

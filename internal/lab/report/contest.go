@@ -15,6 +15,8 @@ type contest struct {
 	metric  stats.Metric
 	name    string // the metric in words
 	scope   string // what all contenders had in common, such as "the go client"
+	words   wording
+	subject string // the contender that the question is about, if any
 	lineups []*lineup
 }
 
@@ -59,10 +61,11 @@ func contestsOf(t *stats.Table) []*contest {
 	}
 	var contests []*contest
 	for _, m := range metrics {
-		c := &contest{table: t, metric: m, name: label(m, termsOfTable(t))}
+		c := &contest{table: t, metric: m, name: label(m, termsOfTable(t)), words: t.View.Words}
+		c.subject = c.words.name(t.View.Question.Subject)
 		c.enterAll()
 		for _, l := range c.lineups {
-			l.judge(m, t.View.Question.Subject)
+			l.judge(m, c.subject)
 		}
 		contests = append(contests, c)
 	}
@@ -97,14 +100,14 @@ func (c *contest) enterAll() {
 				name, params = valueName(p.Params, among), without(p.Params, among)
 				counts = impl == baseline.Impl
 				if len(t.Impls) > 1 {
-					c.scope = baseline.Impl
+					c.scope = c.words.name(baseline.Impl)
 				}
 			case crossed && among == measure.AmongCommands:
 				name, counts = first.Command, first.Server == baseline.Server
-				c.scope = "the " + baseline.Server + " server"
+				c.scope = "the " + c.words.name(baseline.Server) + " server"
 			case crossed:
 				name, counts = first.Server, first.Command == baseline.Command
-				c.scope = "the " + baseline.Command + " client"
+				c.scope = "the " + c.words.name(baseline.Command) + " client"
 			}
 			if !counts {
 				continue
@@ -117,7 +120,7 @@ func (c *contest) enterAll() {
 				index[key] = &lineup{params: params}
 				c.lineups = append(c.lineups, index[key])
 			}
-			index[key].enter(contender{name, p.Cells[impl], p.Cells[impl].Estimate(c.metric)})
+			index[key].enter(contender{c.words.name(name), p.Cells[impl], p.Cells[impl].Estimate(c.metric)})
 		}
 	}
 }

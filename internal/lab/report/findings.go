@@ -183,7 +183,7 @@ func where(some, all []match) string {
 		}
 		return params
 	}
-	return whereAmong(paramsOf(some), paramsOf(all))
+	return wording(nil).whereAmong(paramsOf(some), paramsOf(all))
 }
 
 // levels words a metric that has nothing to be compared with but itself.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
-	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // list gives the form "a, b and c".
@@ -86,36 +85,4 @@ func grouped(v float64) string {
 		return "-" + text
 	}
 	return text
-}
-
-// whereAmong names some of the points as briefly as it can, or gives "" if they are all.
-func whereAmong(some, all []measure.Params) string {
-	if len(some) >= len(all) {
-		return ""
-	}
-	const mostValues = 5
-	for _, param := range some[0] {
-		var values []string
-		for _, params := range some {
-			if value, _ := params.Get(param.Name); !slices.Contains(values, value) {
-				values = append(values, value)
-			}
-			if len(values) > mostValues {
-				break
-			}
-		}
-		having := 0
-		for _, params := range all {
-			if value, _ := params.Get(param.Name); slices.Contains(values, value) {
-				having++
-			}
-		}
-		if having == len(some) && len(values) <= mostValues {
-			return " at " + param.Name + "=" + list(values, "or")
-		}
-	}
-	if len(some) == 1 {
-		return " at " + some[0].String()
-	}
-	return fmt.Sprintf(" in %d of %d cases", len(some), len(all))
 }

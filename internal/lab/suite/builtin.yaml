@@ -2,19 +2,23 @@
 # change it, and run it with `busyhour run suite.yaml`. Without --full it is to
 # take under two and a half minutes on two cores, mostly on what the answers need.
 title: Go for telecom signalling
+words: {go: Go, erlang: Erlang, scala: Scala}
 repeat: 6 # fewer gives no 95% interval
 benchmarks:
   - name: deadline
     question:
       text: &realtime Is Go fit for soft real-time signalling, beside Erlang?
-      by: [missed_percent, completion_spread_ns]
+      by: missed_percent
+    words: &conditions
+      condition=alone: when undisturbed
+      condition=hogs: when two UEs hog the CPU
+      condition=heap: while a large heap is collected
+      share: at {} load
     about: >-
       Phones (UEs) attach to a base station (eNodeB) on one core, and each reply
-      has 10 ms. Each eNodeB gets a share of the rate that saturates it, so the
-      faster one gets more load. It is undisturbed (alone), or two UEs hog its CPU
-      (hogs), or it collects a large live heap (heap). Jitter is the standard
-      deviation of the reply times. Latency is a UE's time to complete, and the
-      fairness gap is how far that spreads.
+      has 10 ms. Load is a share of the rate that saturates each eNodeB, so the
+      faster one gets more. Jitter is the standard deviation of the reply times.
+      Latency is a UE's time to complete, and the fairness gap is how far that spreads.
     op: attach
     show: [missed_percent, reply_p999_ns, reply_max_ns, jitter_ns, completion_spread_ns, fairness_percent, offered_per_second]
     sweep:
@@ -34,6 +38,7 @@ benchmarks:
 
   - name: deadline-capacity
     question: {text: *realtime, by: capacity_per_second}
+    words: *conditions
     about: >-
       The highest rate of attaches at which fewer than 1% have a reply that takes
       longer than 10 ms, with the eNodeB on one core.
@@ -53,6 +58,7 @@ benchmarks:
 
   - name: attach
     question: {text: *realtime, by: server_cpu_ns_per_op}
+    words: {ues: "with {} UEs", cores=1: on one core, cores: "on {} cores"}
     about: >-
       All UEs at once attach to an eNodeB over TCP and detach again, in eleven
       RRC messages each. Latency runs from a UE's first message to its last.
@@ -124,6 +130,7 @@ benchmarks:
 
   - name: signal
     question: &primitives What do the runtime's primitives cost?
+    words: {procs: "among {} processes"}
     about: A signal goes round a ring of lightweight processes.
     op: signal
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
@@ -139,6 +146,7 @@ benchmarks:
 
   - name: message
     question: *primitives
+    words: {mode=share: if shared, mode=copy: if copied, size: "of {} bytes", procs: "among {} processes"}
     about: >-
       A message of so many bytes goes to and fro between two processes, or round a
       ring of more. It is shared (a slice, a binary) or copied at each step (a copy, a list).
@@ -159,6 +167,7 @@ benchmarks:
 
   - name: spawn
     question: *primitives
+    words: {threads=1: on one thread, threads=2: on two threads, procs: "with {} processes"}
     about: Each process spawns the next and ends, on one thread and on two.
     op: spawn
     show: [ns_per_op, cpu_ns_per_op, peak_rss_bytes]
@@ -173,6 +182,7 @@ benchmarks:
 
   - name: memory
     question: *primitives
+    words: {procs: "with {} processes"}
     about: >-
       Resident size as idle processes are added, fitted as bytes a process plus
       a base. Go's is a bare program: in the other benchmarks, its peak memory
@@ -222,6 +232,7 @@ benchmarks:
     question:
       text: Which server design for many connections?
       by: [server_cpu_ns_per_op, server_bytes_per_conn]
+    words: {active: "with {} talking", conns: "at {} connections"}
     about: >-
       Three designs of server, each on one core, echo 1,000 bytes. A share of the
       connections talks, with one request at a time on each, and the rest idle.
@@ -248,6 +259,11 @@ benchmarks:
       text: &jvm Is the JVM faster at small round trips?
       by: [latency_p50_ns, requests_per_second]
       subject: scala
+    words:
+      epoll: Go on epoll
+      goroutine: Go with goroutines
+      nodelay: with TCP_NODELAY {}
+      jit=quick: without the JVM's optimizing compiler, which needs the longer trials of --full
     about: >-
       100 connections of a Go client send Ping and wait for Pong. The servers epoll
       and goroutine are in Go, and scala is on the JVM. With jit=quick, as without

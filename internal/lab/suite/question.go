@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,6 +35,26 @@ func (p *parser) question(n *yamltree.Node, b benchmark) measure.Question {
 		p.Errorf(fields["subject"].Position, "the subject is %q, and should be one of those compared: %s", q.Subject, strings.Join(names, ", "))
 	}
 	return q
+}
+
+// wording reads the words that answers use, and lays them over those of the suite.
+func (p *parser) wording(n *yamltree.Node, inherited map[string]string) map[string]string {
+	entries := p.Entries(n, "words")
+	if len(entries) == 0 {
+		return inherited
+	}
+	words := map[string]string{}
+	maps.Copy(words, inherited)
+	for _, m := range entries {
+		text := oneLine(p.Remark(m.Value, m.Key.Text))
+		for key, other := range words {
+			if other == text && key != m.Key.Text {
+				p.Errorf(m.Value.Position, "%s has the same words as %s, so an answer could not tell them apart", m.Key.Text, key)
+			}
+		}
+		words[m.Key.Text] = text
+	}
+	return words
 }
 
 // markBackground marks the benchmarks that name no metric to go by, where others of their question do.

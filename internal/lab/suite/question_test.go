@@ -68,3 +68,19 @@ func TestFinished(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsOfABenchmarkAreLaidOverTheSuites(t *testing.T) {
+	const suite = "repeat: 1\nwords: {old: Old, new: New}\nbenchmarks:\n  - name: a\n    commands: {old: x}\n    words: "
+	s, err := parse("s.yaml", "", suite+`{new: Newer, n: "with {} clients"}`, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"old": "Old", "new": "Newer", "n": "with {} clients"}
+	if got := s.Trials()[0].View.Words; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+	_, err = parse("s.yaml", "", suite+"{new: Old}", Options{})
+	if err == nil || !strings.Contains(err.Error(), "s.yaml:6:18: new has the same words as old") {
+		t.Errorf("got %v", err)
+	}
+}

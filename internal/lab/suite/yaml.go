@@ -12,23 +12,24 @@ import (
 )
 
 func (p *parser) yamlSuite(text string) []benchmark {
-	root := p.Parse(text, "title", "repeat", "benchmarks")
+	root := p.Parse(text, "title", "words", "repeat", "benchmarks")
 	if root != nil && root.Kind == yamltree.Scalar {
 		p.Errorf(root.Position, "a suite is YAML with a list of benchmarks, or lines of the form: %s", oneLineForm)
 		return nil
 	}
-	fields := p.Fields(root, "a suite", "title", "repeat", "benchmarks")
+	fields := p.Fields(root, "a suite", "title", "words", "repeat", "benchmarks")
 	repeat := p.repeat(fields["repeat"], 0)
 	if !p.Is(fields["benchmarks"], yamltree.List, "benchmarks") {
 		return nil
 	}
+	words := p.wording(fields["words"], nil)
 	var benchmarks []benchmark
 	seen := map[*yamltree.Node]bool{} // an alias would repeat the name, and the work of reading it
 	for _, n := range fields["benchmarks"].Items {
 		if seen[n] {
 			p.Errorf(n.Position, "this benchmark is listed twice")
 		} else if p.Is(n, yamltree.Mapping, "a benchmark") {
-			benchmarks = append(benchmarks, p.benchmark(n, repeat))
+			benchmarks = append(benchmarks, p.benchmark(n, repeat, words))
 		}
 		seen[n] = true
 	}
@@ -52,8 +53,8 @@ func (p *parser) repeat(n *yamltree.Node, inherited int) int {
 	return count
 }
 
-func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
-	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "warmup", "prepare", "exit_codes", "show", "beside", "question")
+func (p *parser) benchmark(n *yamltree.Node, repeat int, words map[string]string) benchmark {
+	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "warmup", "prepare", "exit_codes", "show", "beside", "question", "words")
 	b := benchmark{
 		name:   p.Remark(fields["name"], "name"),
 		at:     n.Position,
@@ -63,6 +64,7 @@ func (p *parser) benchmark(n *yamltree.Node, repeat int) benchmark {
 			About:  p.Remark(fields["about"], "about"),
 			Op:     p.Remark(fields["op"], "op"),
 			Beside: p.Remark(fields["beside"], "beside"),
+			Words:  p.wording(fields["words"], words),
 		},
 	}
 	for _, metric := range p.Scalars(fields["show"], "show") {
