@@ -1,0 +1,224 @@
+package security
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/ecdh"
+	"crypto/elliptic"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/busyhour/busyhour/asn1/telecom"
+	"github.com/busyhour/busyhour/internal/nas"
+)
+
+// The sizes of the parts of a concealed output, in octets (TS 33.501 annex C.3.4).
+const (
+	coordinateSize = 32
+	compressedSize = 1 + coordinateSize // a point of P-256
+	tagSize        = 8
+)
+
+// ErrSUCI says that a SUCI was not made with the public key that it names.
+var ErrSUCI = errors.New("the SUCI's MAC is wrong: the UE has another home network key")
+
+// A Concealer makes the SUCIs of one home network. It is safe for concurrent use.
+type Concealer struct {
+	template nas.SUCI
+	homeKey  *ecdh.PublicKey // nil for the null scheme
+}
+
+// NewConcealer returns a Concealer for a scheme. The null scheme takes no key.
+// Profile A takes 32 octets, and profile B a point of 33 or 65.
+func NewConcealer(home telecom.PLMN, routing nas.RoutingIndicator, scheme nas.Scheme, keyID uint8, publicKey []byte) (*Concealer, error) {
+	c := &Concealer{template: nas.SUCI{Home: home, RoutingIndicator: routing}}
+	if scheme == nas.NullScheme {
+		return c, nil
+	}
+	key, err := parsePublicKey(scheme, publicKey)
+	if err != nil {
+		return nil, err
+	}
+	c.homeKey = key
+	c.template.Scheme, c.template.KeyID = scheme, keyID
+	return c, nil
+}
+
+// Conceal returns a SUCI, whose Output it appends to buffer[:0]. With a profile it
+// makes a new key pair, which costs more than all the rest of a registration.
+func (c *Concealer) Conceal(buffer []byte, imsi nas.IMSI) (nas.SUCI, error) {
+	suci := c.template
+	msin, ok := imsi.AppendMSIN(buffer[:0], suci.Home)
+	if !ok {
+		return nas.SUCI{}, fmt.Errorf("IMSI %v is not of the home network %v", imsi, suci.Home)
+	}
+	suci.Output = msin
+	if c.homeKey == nil {
+		return suci, nil
+	}
+	ephemeral, err := c.homeKey.Curve().GenerateKey(rand.Reader)
+	if err != nil {
+		return nas.SUCI{}, err
+	}
+	output, err := conceal(ephemeral, c.homeKey, append([]byte(nil), msin...))
+	suci.Output = append(buffer[:0], output...)
+	return suci, err
+}
+
+// conceal returns the ephemeral public key, the ciphertext and its tag (annex C.3.2).
+func conceal(ephemeral *ecdh.PrivateKey, homeKey *ecdh.PublicKey, msin []byte) ([]byte, error) {
+	secret, err := ephemeral.ECDH(homeKey)
+	if err != nil {
+		return nil, fmt.Errorf("the home network's public key is unusable: %w", err)
+	}
+	output := compress(ephemeral.PublicKey())
+	keys := deriveECIESKeys(secret, output)
+	ciphertext := keys.crypt(msin)
+	return append(append(output, ciphertext...), keys.tag(ciphertext)...), nil
+}
+
+// A Revealer holds one of a home network's private keys. It is safe for concurrent use.
+type Revealer struct {
+	scheme nas.Scheme
+	key    *ecdh.PrivateKey
+}
+
+// Format hides the key from every verb.
+func (Revealer) Format(f fmt.State, _ rune) { io.WriteString(f, redacted) }
+
+// NewRevealer takes a private key of 32 octets, for profile A or B.
+func NewRevealer(scheme nas.Scheme, privateKey []byte) (*Revealer, error) {
+	curve, err := curveOf(scheme)
+	if err != nil {
+		return nil, err
+	}
+	key, err := curve.NewPrivateKey(privateKey)
+	if err != nil {
+		return nil, fmt.Errorf("the home network's private key is not one of %v, which has 32 octets", curve)
+	}
+	return &Revealer{scheme: scheme, key: key}, nil
+}
+
+// PublicKey returns the key that UEs conceal with.
+func (r *Revealer) PublicKey() []byte { return compress(r.key.PublicKey()) }
+
+// Reveal returns the IMSI in a SUCI of the Revealer's profile (annex C.3.3).
+// The null scheme needs no key: see [nas.SUCI.IMSI].
+func (r *Revealer) Reveal(suci nas.SUCI) (nas.IMSI, error) {
+	if suci.Scheme != r.scheme {
+		return 0, fmt.Errorf("the SUCI has protection scheme %d, and the key is for scheme %d", suci.Scheme, r.scheme)
+	}
+	keySize := coordinateSize
+	if r.scheme == nas.ProfileB {
+		keySize = compressedSize
+	}
+	tagStart := len(suci.Output) - tagSize
+	if tagStart <= keySize {
+		return 0, fmt.Errorf("the SUCI's output of %d octets is too short", len(suci.Output))
+	}
+	sentKey, ciphertext, tag := suci.Output[:keySize], suci.Output[keySize:tagStart], suci.Output[tagStart:]
+	ephemeral, err := parsePublicKey(r.scheme, sentKey)
+	if err != nil {
+		return 0, fmt.Errorf("in the SUCI, %w", err)
+	}
+	secret, err := r.key.ECDH(ephemeral)
+	if err != nil {
+		return 0, fmt.Errorf("the SUCI's public key is unusable: %w", err)
+	}
+	keys := deriveECIESKeys(secret, sentKey)
+	if !hmac.Equal(tag, keys.tag(ciphertext)) {
+		return 0, ErrSUCI
+	}
+	imsi, ok := nas.IMSIFromMSIN(suci.Home, keys.crypt(ciphertext))
+	if !ok {
+		return 0, errors.New("what the SUCI conceals is not an MSIN")
+	}
+	return imsi, nil
+}
+
+func curveOf(scheme nas.Scheme) (ecdh.Curve, error) {
+	switch scheme {
+	case nas.ProfileA:
+		return ecdh.X25519(), nil
+	case nas.ProfileB:
+		return ecdh.P256(), nil
+	}
+	return nil, fmt.Errorf("protection scheme %d is not profile A or B", scheme)
+}
+
+func parsePublicKey(scheme nas.Scheme, octets []byte) (*ecdh.PublicKey, error) {
+	curve, err := curveOf(scheme)
+	if err != nil {
+		return nil, err
+	}
+	sizes := "32"
+	if scheme == nas.ProfileB {
+		sizes = "33 or 65"
+		octets = uncompress(octets)
+	}
+	key, err := curve.NewPublicKey(octets)
+	if err != nil {
+		return nil, fmt.Errorf("the public key is not a point of %v, which has %s octets", curve, sizes)
+	}
+	return key, nil
+}
+
+// compress returns a public key as a SUCI carries it. For P-256 that is the
+// parity of y, and then x (SEC 1 clause 2.3.3).
+func compress(key *ecdh.PublicKey) []byte {
+	octets := key.Bytes()
+	if key.Curve() == ecdh.P256() {
+		octets[0] = 2 | octets[len(octets)-1]&1
+		return octets[:compressedSize]
+	}
+	return octets
+}
+
+// uncompress returns a point of P-256 with both coordinates. Anything that is not
+// a compressed point stays as it is.
+func uncompress(point []byte) []byte {
+	x, y := elliptic.UnmarshalCompressed(elliptic.P256(), point)
+	if x == nil {
+		return point
+	}
+	whole := make([]byte, 1+2*coordinateSize)
+	whole[0] = 4
+	x.FillBytes(whole[1:compressedSize])
+	y.FillBytes(whole[compressedSize:])
+	return whole
+}
+
+type eciesKeys struct {
+	encryption, counter, mac []byte
+}
+
+// deriveECIESKeys uses the key derivation function of ANSI X9.63.
+func deriveECIESKeys(secret, ephemeralKey []byte) eciesKeys {
+	var stream []byte
+	for counter := uint32(1); counter <= 2; counter++ {
+		hash := sha256.New()
+		hash.Write(secret)
+		hash.Write(binary.BigEndian.AppendUint32(nil, counter))
+		hash.Write(ephemeralKey)
+		stream = hash.Sum(stream)
+	}
+	return eciesKeys{encryption: stream[:16], counter: stream[16:32], mac: stream[32:]}
+}
+
+func (k eciesKeys) crypt(in []byte) []byte {
+	encrypter, _ := aes.NewCipher(k.encryption) // which fails only on a wrong length
+	out := make([]byte, len(in))
+	cipher.NewCTR(encrypter, k.counter).XORKeyStream(out, in)
+	return out
+}
+
+func (k eciesKeys) tag(ciphertext []byte) []byte {
+	mac := hmac.New(sha256.New, k.mac)
+	mac.Write(ciphertext)
+	return mac.Sum(nil)[:tagSize]
+}
