@@ -28,7 +28,7 @@ benchmarks:
       heap: [64MiB]
     full:
       shares: ["25%,50%,75%"]
-      duration: [2s]
+      duration: [1s]
       heap: [512MiB]
     servers: &enbs # with enough work on each message that the eNodeB gives out before the load does
       go: {run: "busyhour rrc enb --work 10000 --condition {condition} --heap {heap}", cores: 1}
@@ -50,7 +50,7 @@ benchmarks:
       heap: [64MiB]
     full:
       condition: [alone, hogs, heap]
-      duration: [1s]
+      duration: [300ms]
       heap: [512MiB]
     servers: *enbs
     commands:
@@ -244,8 +244,8 @@ benchmarks:
       conns: [1200]
       duration: [50ms]
     full:
-      active: [1%, 10%, 100%]
-      conns: [10000, 20000, 30000, 40000, 68000, 100000]
+      active: [1%, 100%]
+      conns: [10000, 40000, 100000]
       duration: [2s]
     servers:
       epoll: {run: "busyhour tcp serve --engine epoll --conns {conns}", cores: 1}
@@ -278,7 +278,7 @@ benchmarks:
       jit: [quick] # the JVM's optimizing compiler cannot settle in so short a trial
     full: &ping-full
       nodelay: ["on", "off"]
-      requests: [10000]
+      requests: [3000]
       warmup: [2s]
       jit: [full]
     servers: &ping-servers
