@@ -5,110 +5,48 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/valuepath"
 )
-
-// anyAlternative is the step to whatever a CHOICE holds.
-const anyAlternative = "*"
 
 // Get returns the value at a path such as "items[2].name", or nil. In place of
 // an index, [id=10] finds the first element whose member id has that number or
 // name. In place of a name, * is whichever alternative a CHOICE holds.
 func (v *Value) Get(path string) *Value {
-	for _, step := range steps(path) {
-		v = v.child(step)
+	for _, step := range valuepath.Parse(path) {
+		v = v.child(&step)
 	}
 	return v
 }
 
-// steps splits a path into names and subscripts. A subscript may hold dots, as an OID has.
-func steps(path string) (all []string) {
-	for path = strings.TrimLeft(path, "."); path != ""; {
-		end := strings.IndexAny(path, ".[")
-		if end == 0 {
-			end = strings.IndexByte(path, ']') + 1
-		}
-		if end <= 0 {
-			end = len(path)
-		}
-		all, path = append(all, path[:end]), strings.TrimLeft(path[end:], ".")
-	}
-	return all
-}
-
-// subscript returns what a step has in brackets.
-func subscript(step string) (inside string, ok bool) {
-	if step[0] != '[' || !strings.HasSuffix(step, "]") {
-		return "", false
-	}
-	return step[1 : len(step)-1], true
-}
-
-func (v *Value) child(step string) *Value {
-	if i := v.index(step); i >= 0 && i < v.Len() {
-		return newValue(&v.v.Items()[i], v)
-	}
-	if f := v.field(step); f != nil {
-		return newValue(v.v.Member(f), v)
-	}
-	return nil
-}
-
-func (v *Value) field(step string) *schema.Field {
-	if v == nil {
-		return nil
-	}
-	if step == anyAlternative && v.Kind() == Choice {
-		for name := range v.All() {
-			step = name
-		}
-	}
-	return v.v.Type.Field(step)
-}
-
-// index returns the position that a step names in a list, or -1.
-func (v *Value) index(step string) int {
-	inside, ok := subscript(step)
-	if !ok || v.Kind() != List {
-		return -1
-	}
-	name, want, search := strings.Cut(inside, "=")
-	if i, err := strconv.Atoi(name); err == nil && !search {
-		return max(i, -1)
-	}
-	for i := 0; i < v.Len() && search; i++ {
-		if key := newValue(&v.v.Items()[i], v).Get(name); key != nil && (key.String() == want || key.Text() == want) {
-			return i
-		}
-	}
-	return -1
+func (v *Value) child(step *valuepath.Step) *Value {
+	return newValue(step.Child(v.held()), v)
 }
 
 // split returns the value that holds the end of a path, and the last step.
-func (v *Value) split(path string) (holder *Value, last string, err error) {
-	all := steps(path)
-	if len(all) == 0 {
-		return nil, "", fmt.Errorf("the path %q is empty", path)
+func (v *Value) split(path string) (holder *Value, last *valuepath.Step, err error) {
+	steps := valuepath.Parse(path)
+	if len(steps) == 0 {
+		return nil, nil, fmt.Errorf("the path %q is empty", path)
 	}
-	for _, step := range all[:len(all)-1] {
-		if v = v.child(step); v == nil {
-			return nil, "", fmt.Errorf("%s: the value has no %s", path, step)
+	for i := range len(steps) - 1 {
+		v = v.child(&steps[i])
+		if v == nil {
+			return nil, nil, fmt.Errorf("%s: the value has no %v", path, &steps[i])
 		}
 	}
-	last = all[len(all)-1]
-	if i := v.index(last); v.field(last) == nil && (i < 0 || i > v.Len()) {
+	last = &steps[len(steps)-1]
+	if i := last.Index(v.held()); last.Field(v.held()) == nil && (i < 0 || i > v.Len()) {
 		var names []string
 		for i := 0; v != nil && i < len(v.v.Type.Fields); i++ {
 			names = append(names, v.v.Type.Fields[i].Name)
 		}
-		return nil, "", fmt.Errorf("%s: the value has no place for %s%s", path, last, spelling.Suggest(last, names))
+		return nil, nil, fmt.Errorf("%s: the value has no place for %v%s", path, last, spelling.Suggest(last.String(), names))
 	}
 	return v, last, nil
 }
@@ -125,7 +63,7 @@ func (v *Value) Set(path string, x any) error {
 	if err != nil {
 		return err
 	}
-	t, f := holder.v.Type.Elem, holder.field(last)
+	t, f := holder.v.Type.Elem, last.Field(holder.v)
 	if f != nil {
 		t = f.Type
 	}
@@ -139,7 +77,7 @@ func (v *Value) Set(path string, x any) error {
 	}
 	slices.Reverse(around)
 	value, err := interpret.ParseJSON(t, text, around)
-	switch h, i := holder.v, holder.index(last); {
+	switch h, i := holder.v, last.Index(holder.v); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	case holder.Kind() == Choice:
@@ -182,9 +120,9 @@ func (v *Value) Delete(path string) error {
 	case holder.Kind() == Choice:
 		return fmt.Errorf("%s: an alternative cannot be deleted; set another", path)
 	case holder.Kind() == Sequence:
-		holder.v.Items()[holder.field(last).Index] = schema.Value{}
+		holder.v.Items()[last.Field(holder.v).Index] = schema.Value{}
 	default:
-		i := holder.index(last)
+		i := last.Index(holder.v)
 		holder.v.SetItems(slices.Delete(holder.v.Items(), i, min(i+1, holder.Len())))
 	}
 	return nil

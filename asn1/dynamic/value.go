@@ -7,6 +7,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
 // A Value is a part of a message's tree. Nil is an absent one, and every
@@ -19,9 +20,7 @@ type Value struct {
 }
 
 func newValue(v *schema.Value, parent *Value) *Value {
-	for v.Present() && v.Type.Kind == schema.Open && v.Items() != nil {
-		v = &v.Items()[0]
-	}
+	v = valuepath.Held(v)
 	if !v.Present() {
 		return nil
 	}

@@ -13,15 +13,25 @@ type Settings struct {
 	Limits  asn1.Option
 	Nested  bool // whether CONTAINING strings are opened in place
 	Lenient bool // whether to go on past faults, with a warning for each
+
+	// Payloads, if not nil, says which other strings are opened in place.
+	Payloads Payloads
+
+	// NoJSON spares the work that only a JSON which encodes again needs. An opened string then keeps its Data.
+	NoJSON bool
 }
 
-// A budget is the memory of one message, which its CONTAINING strings share.
+func (s *Settings) opensStrings() bool {
+	return s.Nested || s.Payloads != nil
+}
+
+// A budget is the memory of one message, which its opened strings share.
 // Each is a message in its own right, and would otherwise have a limit of its own.
 type budget struct {
 	Settings
 	rule      asn1.Rule
 	remaining int
-	warnings  int // so far, about CONTAINING strings
+	warnings  int // so far, about those strings
 }
 
 // newBudget returns the budget of a message of size octets.
@@ -36,15 +46,20 @@ func newBudget(settings Settings, rule asn1.Rule, size int) budget {
 
 // decode is Decode within the budget. It returns the problems of a lenient decoding too.
 func (b *budget) decode(t *schema.Type, input []byte, extra Extra) (*schema.Value, []error, error) {
+	return b.decodeIn(b.rule, t, input, extra)
+}
+
+// decodeIn is decode for a string, which may be in another rule than its message.
+func (b *budget) decodeIn(rule asn1.Rule, t *schema.Type, input []byte, extra Extra) (*schema.Value, []error, error) {
 	extra.limit = b.Limits.MaxMemory
 	extra.remaining = b.remaining
 	defer func() { b.remaining = extra.remaining }()
 	if !b.Lenient { // apart, so that it does not allocate the list of problems
-		v, err := Decode(t, b.rule, input, &extra, b.Limits)
+		v, err := Decode(t, rule, input, &extra, b.Limits)
 		return v, nil, err
 	}
 	var problems []error
-	v, err := Decode(t, b.rule, input, &extra, b.Limits, asn1.Lenient(&problems))
+	v, err := Decode(t, rule, input, &extra, b.Limits, asn1.Lenient(&problems))
 	return v, problems, err
 }
 
@@ -72,9 +87,9 @@ func DecodeSmall(t *schema.Type, rule asn1.Rule, input []byte, settings Settings
 	for _, problem := range problems {
 		warn(problem)
 	}
-	if err == nil && b.Nested {
+	if err == nil && b.opensStrings() {
 		onHeap := b // so that a message which has no need of it allocates nothing
-		err = onHeap.open(v, warn)
+		err = onHeap.open(v, nil, warn)
 	}
 	if isOutOfMemory(err) {
 		return nil, ErrNotSmall

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"strconv"
@@ -26,17 +27,18 @@ type Line struct {
 // fault it shows those that came before. It returns the problems of a lenient decoding too.
 func Explain(t *schema.Type, rule asn1.Rule, b []byte, settings Settings, show func(Line)) (problems []error, err error) {
 	x := explainer{budget: newBudget(settings, rule, len(b)), show: show}
-	if settings.Nested {
+	if settings.opensStrings() {
 		x.containers = maxContainers
 	}
-	err = x.message(t, b, 0, 0)
+	err = x.message(t, rule, b, 0, 0)
 	return x.problems, cmp.Or(err, x.outOfMemory)
 }
 
 type explainer struct {
 	budget      budget
 	containers  int   // how many more may be opened, one within another
-	outOfMemory error // of a CONTAINING string, after which no other is opened
+	outOfMemory error // of a string, after which no other is opened
+	trail       Trail // to the field at hand
 	problems    []error
 	show        func(Line)
 }
@@ -56,20 +58,22 @@ type openSpan struct {
 	children int
 }
 
-func (x *explainer) message(t *schema.Type, b []byte, depth, offset int) error {
+func (x *explainer) message(t *schema.Type, rule asn1.Rule, b []byte, depth, offset int) error {
 	var fields trace
-	_, problems, err := x.budget.decode(t, b, Extra{trace: &fields})
+	_, problems, err := x.budget.decodeIn(rule, t, b, Extra{trace: &fields})
 	if len(x.problems) < maxWarnings {
 		x.problems = append(x.problems, problems...)
 	}
 	l := listing{show: x.show, depth: depth, offset: offset}
+	around := len(x.trail)
 	for i := range fields.count {
 		s := fields.span(i)
 		l.closeTo(s.depth)
 		if s.start > l.at {
 			l.add(s.depth, l.at, s.start, l.next, "(framing)", "")
 		}
-		name := l.enter(s)
+		name, index := l.enter(s)
+		x.trail = append(x.trail[:around+s.depth], Position{&s.value, index})
 		l.at, l.next = s.end, s.after
 		if i+1 < fields.count && fields.span(i+1).depth > s.depth {
 			l.at, l.next = fields.span(i+1).start, fields.span(i+1).lead
@@ -80,8 +84,8 @@ func (x *explainer) message(t *schema.Type, b []byte, depth, offset int) error {
 			continue
 		}
 		l.add(s.depth, s.start, l.at, s.lead, name, describe(name, &s.value))
-		if v := &s.value; v.Present() && v.Type.Contains != nil && x.containers > 0 && x.outOfMemory == nil {
-			x.contained(v, depth+s.depth+1, offset+s.end-bitLength(v))
+		if v := &s.value; v.Present() && CanOpen(v.Type) && x.containers > 0 && x.outOfMemory == nil {
+			x.contained(v, rule, depth+s.depth+1, offset+s.end-bitLength(v))
 		}
 	}
 	if err != nil {
@@ -98,17 +102,18 @@ func (l *listing) add(depth, start, end int, lead uint64, name, value string) {
 	l.show(Line{l.depth + depth, l.offset + start, max(0, end-start), lead, name, value})
 }
 
-// enter opens a span, and returns the name of its field.
-func (l *listing) enter(s *span) string {
-	name := nameOf(s.node.t)
+// enter opens a span, and returns the name of its field and its index in the value around it.
+func (l *listing) enter(s *span) (name string, index int) {
+	name = nameOf(s.node.t)
 	if s.node.field != nil {
-		name = s.node.field.Name
+		name, index = s.node.field.Name, s.node.field.Index
 	} else if last := len(l.open) - 1; last >= 0 && l.open[last].node.t.Kind.IsList() {
-		name = "[" + strconv.Itoa(l.open[last].children) + "]"
+		index = l.open[last].children
+		name = "[" + strconv.Itoa(index) + "]"
 		l.open[last].children++
 	}
 	l.open = append(l.open, openSpan{span: s})
-	return name
+	return name, index
 }
 
 // closeTo ends the fields deeper than depth. What they hold after their last field gets a line too.
@@ -128,16 +133,45 @@ func bitLength(v *schema.Value) int {
 	return 8 * len(v.Data())
 }
 
-func (x *explainer) contained(v *schema.Value, depth, offset int) {
-	x.containers--
-	err := x.message(v.Type.Contains, octets(v.Data()), depth, offset)
+// contained explains what the string v holds, if the settings open it.
+func (x *explainer) contained(v *schema.Value, rule asn1.Rule, depth, offset int) {
+	p, err := x.budget.payloadAt(x.trail, rule)
+	if err == nil && p.Type != nil {
+		x.containers--
+		err = x.payload(&p, v.Data(), depth, offset)
+		x.containers++
+	}
 	if err != nil {
 		x.show(Line{Depth: depth, Offset: offset, Name: "(not decoded)", Value: err.Error()})
 	}
 	if isOutOfMemory(err) {
 		x.outOfMemory = err
 	}
-	x.containers++
+}
+
+func (x *explainer) payload(p *Payload, data string, depth, offset int) error {
+	if p.IsPlausible != nil || len(data) < p.Header+p.Trailer {
+		// Ciphered octets must not be explained as if they meant something.
+		if _, _, err := x.budget.decodePayload(p, data); err != nil {
+			return err
+		}
+	}
+	header, encoded, trailer := p.split(data)
+	x.framing("(header)", header, depth, offset)
+	offset += 8 * len(header)
+	err := x.message(p.Type, p.Rule, octets(encoded), depth, offset)
+	x.framing("(trailer)", trailer, depth, offset+8*len(encoded))
+	return err
+}
+
+// framing shows the octets before or after a payload, if there are any.
+func (x *explainer) framing(name, data string, depth, offset int) {
+	if data == "" {
+		return
+	}
+	var lead [8]byte
+	copy(lead[:], data)
+	x.show(Line{Depth: depth, Offset: offset, Length: 8 * len(data), Lead: binary.BigEndian.Uint64(lead[:]), Name: name})
 }
 
 func ending(v *schema.Value) string {

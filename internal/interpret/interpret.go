@@ -5,8 +5,8 @@
 // for JSON (node.go). The decoders, the encoders and the JSON writer run on those.
 //
 // Package dynamic is its public face. The command line also uses what that
-// leaves out: explanations, JSON written as a stream, CONTAINING opened in
-// place, and random values.
+// leaves out: explanations, JSON written as a stream, strings opened in
+// place (nested.go, payload.go), and random values.
 package interpret
 
 import (

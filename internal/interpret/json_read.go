@@ -13,9 +13,14 @@ import (
 //
 // With [asn1.Lenient], members may be missing, and [Append] is lenient with the value.
 func ParseJSON(t *schema.Type, source []byte, around []*schema.Value, options ...asn1.Option) (*schema.Value, error) {
+	d := jsonDecoder{decoder: decoder{owners: slices.Clip(around)}}
+	return d.parse(t, source, options)
+}
+
+func (d *jsonDecoder) parse(t *schema.Type, source []byte, options []asn1.Option) (*schema.Value, error) {
 	j := wire.ParseJSON(source, options...)
-	d := jsonDecoder{isLenient: asksLenient(options)}
-	d.decoder = decoder{owners: slices.Clip(around), memory: &j.Memory}
+	d.isLenient = asksLenient(options)
+	d.memory = &j.Memory
 	v := d.message()
 	d.withTrailing(j, t, v)
 	if err := j.Finish(nameOf(t)); err != nil {
@@ -32,16 +37,17 @@ func ParseJSON(t *schema.Type, source []byte, around []*schema.Value, options ..
 type jsonDecoder struct {
 	decoder
 	isLenient bool
+	closer    *closer // nil unless the text may have opened payloads
 }
 
 // withTrailing reads a message of type t, with any octets that followed it.
 func (d *jsonDecoder) withTrailing(j *wire.JSON, t *schema.Type, v *schema.Value) {
 	n := nodeOf(t, jsonVariant)
 	if hasUnknownInJSON(t) || j.Get(valueMember) == nil {
-		d.value(j, n, v)
+		d.item(j, n, v, 0)
 		return
 	}
-	d.value(j.Get(valueMember), n, v)
+	d.item(j.Get(valueMember), n, v, 0)
 	d.trailing(j, v)
 }
 
@@ -58,6 +64,22 @@ func (d *jsonDecoder) items(n int) []schema.Value {
 		return nil
 	}
 	return d.take(n)
+}
+
+// item is value for one that has an index in the value around it.
+func (d *jsonDecoder) item(j *wire.JSON, n *node, v *schema.Value, index int) {
+	c := d.closer
+	if c == nil {
+		d.value(j, n, v)
+		return
+	}
+	c.trail = append(c.trail, Position{v, index})
+	if CanOpen(n.t) && j.Get(ContainingMember) != nil {
+		d.payload(j, n.t, v)
+	} else {
+		d.value(j, n, v)
+	}
+	c.trail = c.trail[:len(c.trail)-1]
 }
 
 func (d *jsonDecoder) value(j *wire.JSON, n *node, v *schema.Value) {
@@ -80,7 +102,7 @@ func (d *jsonDecoder) value(j *wire.JSON, n *node, v *schema.Value) {
 		d.list(j, n, v)
 	case t.IsSelected():
 		d.open(j, n, v)
-	case t.Contains != nil && j.Get(containingMember) != nil:
+	case t.Contains != nil && j.Get(ContainingMember) != nil:
 		d.containing(j, t, v)
 	default:
 		d.primitive(j, t, v)
@@ -99,7 +121,7 @@ func (d *jsonDecoder) record(j *wire.JSON, n *node, v *schema.Value) {
 	for i := range fields {
 		f := fields[i].field
 		if member := j.Get(f.Name); member != nil {
-			d.value(member, &fields[i], &items[i])
+			d.item(member, &fields[i], &items[i], i)
 		} else if !f.Optional && !f.Addition && !d.isLenient {
 			j.Need(f.Name)
 		}
@@ -132,7 +154,7 @@ func (d *jsonDecoder) choice(j *wire.JSON, n *node, v *schema.Value) {
 		if items := d.items(1); len(items) == 1 {
 			*v = schema.ItemsValue(n.t, items, int64(f.Index))
 			d.push(v)
-			d.value(alternative, &n.body.compiled().fields[f.Index], &items[0])
+			d.item(alternative, &n.body.compiled().fields[f.Index], &items[0], f.Index)
 			d.pop()
 			d.trailing(j, v)
 		}
@@ -148,7 +170,7 @@ func (d *jsonDecoder) list(j *wire.JSON, n *node, v *schema.Value) {
 	*v = schema.ItemsValue(n.t, items, 0)
 	elem := &n.body.compiled().elem
 	for i, element := range j.Elements() {
-		d.value(element, elem, &items[i])
+		d.item(element, elem, &items[i], i)
 	}
 }
 
@@ -162,7 +184,7 @@ func (d *jsonDecoder) open(j *wire.JSON, n *node, v *schema.Value) {
 	}
 	if items := d.items(1); len(items) == 1 {
 		*v = schema.ItemsValue(n.t, items, 0)
-		d.value(j, held, &items[0])
+		d.item(j, held, &items[0], 0)
 	}
 }
 
@@ -172,11 +194,11 @@ func (d *jsonDecoder) containing(j *wire.JSON, t *schema.Type, v *schema.Value) 
 	if len(items) == 0 {
 		return
 	}
+	*v = schema.Value{Type: t}
 	if j.Enter() {
-		d.withTrailing(j.Get(containingMember), t.Contains, &items[0])
+		d.withTrailing(j.Get(ContainingMember), t.Contains, &items[0])
 	}
 	j.Leave()
-	*v = schema.Value{Type: t}
 	if sent := j.Get(sentMember); sent != nil {
 		d.primitive(sent, t, v)
 		d.memory.Charge(schema.BoxSize)

@@ -1,10 +1,12 @@
 package interpret
 
 import (
+	"encoding/hex"
 	"errors"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -12,10 +14,16 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// The members of a CONTAINING string that has been opened (X.697 25.4).
+// ContainingMember holds the value of a string that has been opened (X.697 25.4).
+const ContainingMember = "containing"
+
+// The members beside it. A CONTAINING string has only the first.
 const (
-	containingMember = "containing"
-	sentMember       = "_sent"
+	sentMember    = "_sent"
+	typeMember    = "_type"
+	ruleMember    = "_rule"
+	headerMember  = "_header"
+	trailerMember = "_trailer"
 )
 
 // valueMember holds a message that is no object, when octets followed it. Those are then beside it.
@@ -135,11 +143,11 @@ func (w *jsonWriter) value(b []byte, n *node, v *schema.Value) []byte {
 			return append(b, names[number]...)
 		}
 	case schema.Open:
-		if items := v.Items(); items != nil && n.t.Contains == nil {
+		if items := v.Items(); len(items) == 1 && n.t.Contains == nil {
 			return w.anyValue(b, &items[0])
 		}
 	}
-	if n.t.Contains != nil && v.Items() != nil {
+	if v.Items() != nil {
 		return w.containing(b, v)
 	}
 	return w.primitive(b, v)
@@ -237,10 +245,8 @@ func (w *jsonWriter) list(b []byte, n *node, v *schema.Value) []byte {
 }
 
 func (w *jsonWriter) tail(b []byte, elem *node, list *schema.Value) []byte {
-	i := len(list.Items())
-	err := w.streamed.eachInTail(list, func(v *schema.Value) error {
-		b = w.element(b, elem, i, v)
-		i++
+	err := w.streamed.EachInTail(list, func(element Position) error {
+		b = w.element(b, elem, element.Index, element.Value)
 		return w.err
 	})
 	if w.err == nil {
@@ -270,19 +276,41 @@ func (w *jsonWriter) flush(b []byte) []byte {
 	return b[:0]
 }
 
-// containing writes a CONTAINING string that has been opened.
+// containing writes a string that has been opened.
 func (w *jsonWriter) containing(b []byte, v *schema.Value) []byte {
-	b = append(b, `{"`+containingMember+`":`...)
+	b = append(b, `{"`+ContainingMember+`":`...)
 	b = w.withTrailing(b, &v.Items()[0])
 	if w.err != nil {
-		w.path = append(w.path, containingMember)
+		w.path = append(w.path, ContainingMember)
 		return b
 	}
-	if v.Data() != "" {
+	needsSent := v.Data() != ""
+	if isOpenedPayload(v) {
+		b = appendFraming(b, v.Items())
+		needsSent = v.Items()[sentItem].N() != 0
+	}
+	if needsSent {
 		b = append(b, `,"`+sentMember+`":`...)
 		b = w.primitive(b, v)
 	}
 	return append(b, '}')
+}
+
+// appendFraming appends the members that say how a payload is closed again.
+func appendFraming(b []byte, items []schema.Value) []byte {
+	b = append(b, `,"`+typeMember+`":`...)
+	b = strconv.AppendQuote(b, items[nameItem].Data())
+	b = append(b, `,"`+ruleMember+`":"`...)
+	b = append(b, strings.ToLower(asn1.Rule(items[nameItem].N()).String())...)
+	if header := items[headerItem].Data(); header != "" {
+		b = append(b, `","`+headerMember+`":"`...)
+		b = hex.AppendEncode(b, octets(header))
+	}
+	if trailer := items[trailerItem].Data(); trailer != "" {
+		b = append(b, `","`+trailerMember+`":"`...)
+		b = hex.AppendEncode(b, octets(trailer))
+	}
+	return append(b, '"')
 }
 
 func (w *jsonWriter) primitive(b []byte, v *schema.Value) []byte {

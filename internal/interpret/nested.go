@@ -4,32 +4,39 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
 // A CONTAINING string that has been opened has the value as its one item. It
 // keeps its own Data too where encoding that value afresh would give other
-// octets, as it does for a sender on another release.
+// octets, as it does for a sender on another release. An opened payload has more
+// items, which payload.go lists.
 
 // maxContainers bounds strings within strings, each of which is a copy.
 const maxContainers = 16
 
-// open decodes in place the CONTAINING strings within v. It calls warn for each
-// that cannot be decoded, which stays as it is. It fails only for want of memory.
-func (b *budget) open(v *schema.Value, warn func(error)) error {
-	o := opener{budget: b, warn: warn}
-	return o.openAll(v, 0)
-}
-
+// An opener decodes strings in place. It calls warn for each that cannot be
+// decoded, which stays as it is. It fails only for want of memory.
 type opener struct {
 	*budget
 	warn   func(error)
+	stream *stream // nil unless the message has lists with tails
+	trail  Trail
 	octets int // of the strings that it has met, apart from those within others
 }
 
-// maxWarnings bounds what is said about the CONTAINING strings of one message.
+// open opens the strings within the message v.
+func (b *budget) open(v *schema.Value, s *stream, warn func(error)) error {
+	const usualDepth = 24
+	o := opener{budget: b, warn: warn, stream: s, trail: make(Trail, 0, usualDepth)}
+	return o.openAll(Position{Value: v}, b.rule, 0)
+}
+
+// maxWarnings bounds what is said about the strings of one message.
 const maxWarnings = 32
 
 func (o *opener) report(err error) {
@@ -38,55 +45,120 @@ func (o *opener) report(err error) {
 	case o.warnings <= maxWarnings:
 		o.warn(err)
 	case o.warnings == maxWarnings+1:
-		o.warn(errors.New("more is amiss in CONTAINING strings, and is not listed"))
+		o.warn(errors.New("more is amiss in CONTAINING strings and payloads, and is not listed"))
 	}
 }
 
-func (o *opener) openAll(v *schema.Value, depth int) error {
-	if v.Present() && v.Type.Contains != nil && v.Items() == nil {
+// openAll opens all within a value that is in the rule, and lies within depth strings.
+func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
+	v := at.Value
+	o.trail = append(o.trail, at)
+	if CanOpen(v.Type) && v.Items() == nil {
 		if depth == 0 {
 			o.octets += len(v.Data())
 		}
 		depth++
-		err := o.openOne(v, depth)
-		if isOutOfMemory(err) {
-			return err
-		}
-		if err != nil {
-			o.report(fmt.Errorf("a CONTAINING string stays closed: %w", err))
-		}
+		rule, err = o.openString(v, rule, depth)
+	}
+	if o.stream != nil && v.Type.Kind.IsList() && v.N() > 0 {
+		o.stream.tails[v.N()-1].trail = slices.Clone(o.trail)
 	}
 	items := v.Items()
-	for i := range items {
-		if err := o.openAll(&items[i], depth); err != nil {
-			return err
+	for i := 0; i < len(items) && err == nil; i++ {
+		item := Position{&items[i], i}
+		if v.Type.Kind == schema.Choice {
+			item.Index = int(v.N())
+		}
+		if t := item.Value.Type; t != nil && (t.Kind >= schema.Sequence || CanOpen(t)) {
+			err = o.openAll(item, rule, depth)
 		}
 	}
-	return nil
+	o.trail = o.trail[:len(o.trail)-1]
+	return err
 }
 
-func (o *opener) openOne(v *schema.Value, depth int) error {
-	t := v.Type.Contains
-	if depth > maxContainers {
-		return fmt.Errorf("%s is left as it is: it lies within more than %d others", nameOf(t), maxContainers)
+// openString opens v if the settings ask for that, and returns the rule of what it holds.
+func (o *opener) openString(v *schema.Value, rule asn1.Rule, depth int) (asn1.Rule, error) {
+	p, err := o.payloadAt(o.trail, rule)
+	if err == nil && p.Type != nil {
+		err = o.openAs(&p, v, depth)
 	}
-	inner, problems, err := o.decode(t, octets(v.Data()), Extra{})
+	if isOutOfMemory(err) {
+		return 0, err
+	}
+	if err != nil {
+		o.report(staysClosed(&p, o.trail, err))
+	}
+	return p.Rule, nil
+}
+
+// staysClosed returns the warning about the string at the end of a trail.
+func staysClosed(p *Payload, trail Trail, cause error) error {
+	if _, isNotice := errors.AsType[Notice](cause); isNotice {
+		return cause
+	}
+	if p.Type != nil && p.Name == "" {
+		return fmt.Errorf("a CONTAINING string stays closed: %w", cause)
+	}
+	return fmt.Errorf("the payload in %v stays closed: %w", trail, cause)
+}
+
+func (o *opener) openAs(p *Payload, v *schema.Value, depth int) error {
+	if depth > maxContainers {
+		return fmt.Errorf("%s is left as it is: it lies within more than %d others", nameOf(p.Type), maxContainers)
+	}
+	inner, problems, err := o.decodePayload(p, v.Data())
 	if err != nil {
 		return err
 	}
 	for _, problem := range problems {
-		o.report(fmt.Errorf("within a CONTAINING string: %w", problem))
+		if p.Name == "" {
+			o.report(fmt.Errorf("within a CONTAINING string: %w", problem))
+		} else {
+			o.report(fmt.Errorf("within the payload in %v: %w", o.trail, problem))
+		}
 	}
-	items := []schema.Value{*inner}
-	again, err := Append(t, o.rule, nil, inner)
-	isWholeOctets := v.Type.Kind != schema.BitString || v.N()%8 == 0
-	if err == nil && text(again) == v.Data() && isWholeOctets {
-		*v = schema.ItemsValue(v.Type, items, 0)
-	} else {
+
+	header, encoded, trailer := p.split(v.Data())
+	isAsOurs := false
+	if !o.NoJSON {
+		again, err := Append(p.Type, p.Rule, nil, inner)
+		isWholeOctets := v.Type.Kind != schema.BitString || v.N()%8 == 0
+		isAsOurs = err == nil && text(again) == encoded && isWholeOctets
+	}
+	switch {
+	case p.Name != "":
+		o.remaining -= int(schema.BoxSize + payloadItems*valueSize)
+		v.SetItems([]schema.Value{
+			containedItem: *inner,
+			nameItem:      schema.DataValue(nil, p.Name, int64(p.Rule)),
+			headerItem:    schema.DataValue(nil, header, 0),
+			trailerItem:   schema.DataValue(nil, trailer, 0),
+			sentItem:      schema.NumberValue(nil, int64(wire.Bit(!isAsOurs && !o.NoJSON))),
+		})
+	case isAsOurs:
+		*v = schema.ItemsValue(v.Type, []schema.Value{*inner}, 0)
+	default:
 		o.remaining -= int(schema.BoxSize)
-		v.SetItems(items)
+		v.SetItems([]schema.Value{*inner})
 	}
 	return nil
+}
+
+// decodePayload decodes the octets of a string as p says.
+func (b *budget) decodePayload(p *Payload, data string) (_ *schema.Value, problems []error, err error) {
+	if framing := p.Header + p.Trailer; len(data) < framing {
+		return nil, nil, fmt.Errorf("it has %d octets, and its header and trailer alone take %d", len(data), framing)
+	}
+	_, encoded, _ := p.split(data)
+	v, problems, err := b.decodeIn(p.Rule, p.Type, octets(encoded), Extra{})
+	if p.IsPlausible == nil || isOutOfMemory(err) {
+		return v, problems, err
+	}
+	if err != nil || len(problems) > 0 || !p.IsPlausible(v) {
+		return nil, nil, p.Otherwise
+	}
+	return v, nil, nil
 }
 
 // encodable returns v as an encoder needs it, with a CONTAINING string closed

@@ -55,11 +55,11 @@ func unlimitedMemory(input []byte) wire.Memory {
 	return fresh.Memory
 }
 
-// DecodeStreamed is Decode for a large message that is to be written as JSON. It
+// DecodeStreamed is Decode for a large message that is to be shown. It
 // takes no arena, and b must not change while the result is in use. If it returns
 // no error, only the writer can make WriteJSON fail.
 //
-// It calls warn for each problem of a lenient decoding, and for each CONTAINING
+// It calls warn for each problem of a lenient decoding, and for each
 // string that it is asked to open, and cannot.
 func DecodeStreamed(t *schema.Type, rule asn1.Rule, b []byte, settings Settings, warn func(error)) (*Streamed, error) {
 	return decodeStreamed(t, rule, &stream{input: b, longList: longList}, settings, warn)
@@ -79,38 +79,51 @@ func decodeStreamed(t *schema.Type, rule asn1.Rule, s *stream, settings Settings
 	for _, problem := range problems {
 		warn(problem)
 	}
-	if err == nil && settings.Nested {
-		err = m.budget.open(m.value, warn)
+	if err == nil && settings.opensStrings() {
+		err = m.budget.open(m.value, s, warn)
 	}
-	if err == nil {
+	if err == nil && !settings.NoJSON {
 		err = m.WriteJSON(io.Discard) // a few values have no JSON, and a contained one may take too much
+		m.warn = func(error) {}       // all warnings have been given
 	}
 	if err != nil {
 		return nil, err
 	}
-	m.warn = func(error) {} // all warnings have been given
 	return m, nil
+}
+
+// Value returns the message. Each list in it whose N is not 0 has only its head there.
+func (m *Streamed) Value() *schema.Value {
+	return m.value
 }
 
 // WriteJSON writes the JER of the message, a part at a time.
 func (m *Streamed) WriteJSON(out io.Writer) error {
+	return m.WritePart(out, make([]byte, 0, 2*jsonPart), m.value)
+}
+
+// WritePart is WriteJSON for a value within the message. It gathers the text in buffer.
+func (m *Streamed) WritePart(out io.Writer, buffer []byte, v *schema.Value) error {
 	writing := *m // with the budget as decoding left it
 	w := jsonWriter{out: out, streamed: &writing}
-	b := w.message(make([]byte, 0, 2*jsonPart), m.value)
-	w.flush(b)
+	w.flush(w.message(buffer[:0], v))
 	return w.err
 }
 
-// eachInTail decodes the elements of a list's tail for visit, until that fails.
-func (m *Streamed) eachInTail(list *schema.Value, visit func(*schema.Value) error) (err error) {
+// EachInTail decodes the elements that follow a list's head for visit, until that
+// fails. An element is valid only during its visit.
+func (m *Streamed) EachInTail(list *schema.Value, visit func(Position) error) (err error) {
 	tail := m.stream.tails[list.N()-1]
 	tail.reader = tail.reader.fork() // so that it can be read again
+	o := opener{budget: &m.budget, warn: m.warn, stream: m.stream, trail: slices.Clip(tail.trail)}
+	index := len(list.Items())
 	end := tail.each(func(v *schema.Value) bool {
-		if m.budget.Nested {
-			err = m.visitOpened(v, visit)
+		if m.budget.opensStrings() {
+			err = o.visitOpened(Position{v, index}, visit)
 		} else {
-			err = visit(v)
+			err = visit(Position{v, index})
 		}
+		index++
 		return err == nil
 	})
 	if end < 0 {
@@ -119,18 +132,18 @@ func (m *Streamed) eachInTail(list *schema.Value, visit func(*schema.Value) erro
 	return err
 }
 
-// visitOpened visits an element with its CONTAINING strings open.
-func (m *Streamed) visitOpened(v *schema.Value, visit func(*schema.Value) error) error {
-	before := m.budget.remaining
-	o := opener{budget: &m.budget, warn: m.warn}
-	if err := o.openAll(v, 0); err != nil {
+// visitOpened visits an element of a tail with its strings open.
+func (o *opener) visitOpened(element Position, visit func(Position) error) error {
+	before := o.remaining
+	o.octets = 0
+	if err := o.openAll(element, o.rule, 0); err != nil {
 		return err
 	}
-	taken := before - m.budget.remaining
-	err := visit(v)
+	taken := before - o.remaining
+	err := visit(element)
 	// What was opened goes with the element. Only so much is given back, so that time stays linear in the input.
 	const refundPerOctet = 4 << 10
-	m.budget.remaining += int(min(int64(taken), refundPerOctet*int64(o.octets+1)))
+	o.remaining += int(min(int64(taken), refundPerOctet*int64(o.octets+1)))
 	return err
 }
 
@@ -193,6 +206,7 @@ type listTail struct {
 	listing wire.Listing
 	index   int
 	p       int
+	trail   Trail // to the list, once an opener has come by
 }
 
 // leaveTail ends the list v with its head, and leaves the tail in the input at an

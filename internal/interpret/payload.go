@@ -1,0 +1,115 @@
+package interpret
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+)
+
+// Payloads knows what some strings hold, where the specification leaves them as octets.
+type Payloads interface {
+	// Payload says what the string at the end of a trail holds. The zero Payload
+	// leaves it alone. So does an error, which becomes a warning.
+	Payload(Trail) (Payload, error)
+}
+
+// A Payload is how to open a string.
+type Payload struct {
+	Type *schema.Type
+	Name string    // by which the type is found again; empty for the type that CONTAINING gives
+	Rule asn1.Rule // 0 for that of the value around the string
+
+	// Header and Trailer count the octets before and after the encoding.
+	Header, Trailer int
+
+	// IsPlausible is set if the octets may be no value at all, as when they may be
+	// ciphered. Unless they decode without a problem to a value that it accepts, the
+	// string stays closed with the warning Otherwise.
+	IsPlausible func(*schema.Value) bool
+	Otherwise   Notice
+}
+
+// A Notice is a warning that is worth giving only once, however many messages cause it.
+type Notice string
+
+func (n Notice) Error() string { return string(n) }
+
+// A Trail leads from a message down to a value in it. Both are on it.
+type Trail []Position
+
+// A Position is a value, and its place in the one that holds it.
+type Position struct {
+	Value *schema.Value
+	Index int // among the fields or the elements; otherwise 0
+}
+
+// Last returns the value that the trail leads to.
+func (t Trail) Last() *schema.Value {
+	return t[len(t)-1].Value
+}
+
+// String returns the trail as a path, from the name of the message's type on.
+func (t Trail) String() string {
+	var path strings.Builder
+	path.WriteString(nameOf(t[0].Value.Type))
+	for i, position := range t[1:] {
+		switch holder := t[i].Value.Type; {
+		case holder.Kind.IsList():
+			path.WriteString("[" + strconv.Itoa(position.Index) + "]")
+		case holder.Fields != nil:
+			path.WriteString("." + holder.Fields[position.Index].Name)
+		case !holder.IsSelected():
+			path.WriteString("." + ContainingMember)
+		}
+	}
+	return path.String()
+}
+
+// CanOpen reports whether the values of t are octets that may be an encoding.
+func CanOpen(t *schema.Type) bool {
+	return t.Kind == schema.OctetString || t.Kind == schema.BitString || t.Kind == schema.Open && !t.IsSelected()
+}
+
+// Contained returns the value in a string that has been opened, or nil.
+func Contained(v *schema.Value) *schema.Value {
+	if !v.Present() || !CanOpen(v.Type) || v.Items() == nil {
+		return nil
+	}
+	return &v.Items()[0]
+}
+
+// The items of an opened payload. All but the first have no Type, so a walk over
+// the values takes them for absent ones. The string keeps its own Data.
+const (
+	containedItem = iota
+	nameItem      // Data is the name of the type, and N the rule
+	headerItem
+	trailerItem
+	sentItem // N is 1 if encoding the value afresh gives other octets
+	payloadItems
+)
+
+func isOpenedPayload(v *schema.Value) bool {
+	return len(v.Items()) == payloadItems
+}
+
+// split returns the parts of a string, which must be long enough.
+func (p *Payload) split(data string) (header, encoded, trailer string) {
+	end := len(data) - p.Trailer
+	return data[:p.Header], data[p.Header:end], data[end:]
+}
+
+// payloadAt returns how the settings open the string at the end of a trail, within a value in the rule.
+func (s *Settings) payloadAt(trail Trail, rule asn1.Rule) (p Payload, err error) {
+	if s.Payloads != nil {
+		p, err = s.Payloads.Payload(trail)
+	}
+	if p.Type == nil && s.Nested {
+		p.Type = trail.Last().Type.Contains
+	}
+	p.Rule = cmp.Or(p.Rule, rule)
+	return p, err
+}
