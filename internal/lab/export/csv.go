@@ -5,12 +5,11 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/csvtable"
 	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -35,7 +34,7 @@ func CSV(w io.Writer, records []measure.Record) error {
 	out := csv.NewWriter(w)
 	write := func(cells []string) {
 		for i := range cells {
-			cells[i] = inert(cells[i])
+			cells[i] = csvtable.Inert(cells[i])
 		}
 		_ = out.Write(cells) // Error reports it
 	}
@@ -116,14 +115,4 @@ func allFigures(r measure.Record) measure.Metrics {
 	figures := stats.Figures(r)
 	maps.Copy(figures, r.Metrics)
 	return figures
-}
-
-var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
-
-// inert puts an apostrophe before text that a spreadsheet would run as a formula.
-func inert(cell string) string {
-	if text := strings.TrimSpace(cell); text != "" && strings.ContainsAny(text[:1], "=+-@") && !plainNumber.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
 }
