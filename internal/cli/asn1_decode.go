@@ -18,9 +18,9 @@ import (
 
 type decodeFlags struct {
 	specFlags
-	hex                      string
-	from                     input.Format
-	explain, nested, lenient bool
+	hex              string
+	from             input.Format
+	explain, lenient bool
 }
 
 func asn1DecodeCommand() *cobra.Command {
@@ -54,7 +54,8 @@ all of it that can be read is printed, with a warning for each problem.`,
 	flags.StringVar(&f.hex, "hex", "", "one message, as `HEX`")
 	flags.Var(&f.from, "from", "the input's `FORMAT`: "+input.FormatNames)
 	flags.BoolVar(&f.explain, "explain", false, "print each field with its bit offset, its bits and its value")
-	flags.BoolVar(&f.nested, "nested", false, "open CONTAINING strings in place")
+	flags.BoolVar(&f.nested, "nested", false, "open CONTAINING strings in place, and the known payloads whose specification is given")
+	flags.Var(&f.opens, "open", "decode the strings at a path in place, as `PATH=TYPE[:RULE]` (repeatable)")
 	flags.BoolVar(&f.lenient, "lenient", false, "read past a sender's faults, with a warning for each")
 	flags.IntVar(&f.limits.MaxEmptyElements, "max-empty", asn1.DefaultMaxEmptyElements, "the most list elements that take no bits, `N` in a message")
 	return cmd
@@ -63,9 +64,10 @@ all of it that can be read is printed, with a warning for each problem.`,
 // A decoding is one run of the command, and its [transcode.Output].
 type decoding struct {
 	*decodeFlags
-	out    *messageOutput
-	reader traffic.Reader
-	lines  io.Writer // to out, by way of an indenter on a terminal
+	out     *messageOutput
+	reader  traffic.Reader
+	decoder transcode.Decoder
+	lines   io.Writer // to out, by way of an indenter on a terminal
 }
 
 func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
@@ -81,7 +83,9 @@ func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
 		return err
 	}
 	d.reader = traffic.Reader{Specs: specs, Type: t, Rule: f.rule.Rule, Limits: f.limits, Format: f.from, Warn: d.out.warn}
+	err = d.prepare()
 	switch {
+	case err != nil:
 	case !fromFlag:
 		err = eachFile(files, d.out.report, d.read)
 	case strings.TrimSpace(f.hex) == "":
@@ -102,13 +106,23 @@ func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
 	return d.out.close(err)
 }
 
-func (d *decoding) settings() interpret.Settings {
-	return interpret.Settings{Limits: d.limits, Nested: d.nested, Lenient: d.lenient}
+// prepare sets up the decoder, and so checks every path before there is any output.
+func (d *decoding) prepare() (err error) {
+	d.decoder.Settings = interpret.Settings{Limits: d.limits, Nested: d.nested, Lenient: d.lenient}
+	if !d.nested && len(d.opens) == 0 {
+		return nil
+	}
+	messages := d.reader.Types()
+	if len(messages) == 0 && len(d.opens) > 0 {
+		return transcode.ErrNoType
+	}
+	d.decoder.Payloads, err = d.payloads(d.reader.Specs, messages)
+	return err
 }
 
 func (d *decoding) read(r io.Reader, name string) error {
 	if !d.explain {
-		return transcode.ToJSON(d, &d.reader, r, name, d.settings())
+		return d.decoder.Decode(d, &d.reader, r, name)
 	}
 	for m, err := range d.reader.Messages(d.out.live(r), name) {
 		if err != nil {
@@ -123,13 +137,13 @@ func (d *decoding) read(r io.Reader, name string) error {
 // message prints one. It returns only errors that end the command.
 func (d *decoding) message(m traffic.Message) error {
 	if !d.explain {
-		return transcode.MessageToJSON(d, m, d.settings())
+		return d.decoder.Message(d, m)
 	}
 	if err := transcode.Check(m); err != nil {
 		return err
 	}
 	d.out.explanationTitle(fmt.Sprintf("%v: %s in %v, %d octets", m.Place, m.Type.Name, m.Rule, len(m.Bytes)))
-	problems, fault := interpret.Explain(m.Type, m.Rule, m.Bytes, d.settings(), d.out.explanationLine)
+	problems, fault := interpret.Explain(m.Type, m.Rule, m.Bytes, d.decoder.Next(&m), d.out.explanationLine)
 	err := d.out.line(nil)
 	for _, problem := range problems {
 		d.Warning(transcode.WarningAt(m.Place, problem))

@@ -26,36 +26,45 @@ func asn1EncodeCommand() *cobra.Command {
 		Long: `Encode reads JSON values, as decode and random write them, and prints one line of
 hex for each. No FILE means standard input.
 
+Strings that decode has opened are closed again. A payload names its own type, so
+--open and --nested are needed only for one that was written without "_type".
+
 A bad value is reported on standard error with its line, and the rest go on.`,
 		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU |\n" +
 			"    busyhour asn1 encode --spec specs/ngap --type NGAP-PDU --rule aper",
 		RunE: func(_ *cobra.Command, files []string) error {
-			t, err := f.loadType()
+			specs, t, err := f.loadType()
 			if err != nil {
 				return err
 			}
 			if f.rule.Rule == 0 {
 				return errNoRule
 			}
+			payloads, err := f.payloads(specs, []*schema.Type{t})
+			if err != nil {
+				return err
+			}
+			encoder := &transcode.Encoder{Type: t, Rule: f.rule.Rule, Limits: f.limits, Lenient: f.lenient, Payloads: payloads}
 			out := newMessageOutput()
 			return out.close(eachFile(files, out.report, func(r io.Reader, name string) error {
-				return f.encodeAll(out, t, out.live(r), name)
+				return f.encodeAll(out, encoder, out.live(r), name)
 			}))
 		},
 	}
 	f.addCodingTo(cmd)
 	cmd.Flags().BoolVar(&f.lenient, "lenient", false, "write values that break their constraints, as decode --lenient gives them")
+	cmd.Flags().Var(&f.opens, "open", "the type of the payloads at a path that name none, as `PATH=TYPE[:RULE]` (repeatable)")
+	cmd.Flags().BoolVar(&f.nested, "nested", false, "give a payload that names no type the one that decode --nested would")
 	return cmd
 }
 
 // jsonPerOctet is how much longer than its encoding a value's JSON may be.
 const jsonPerOctet = 4
 
-func (f *encodeFlags) encodeAll(out *messageOutput, t *schema.Type, r io.Reader, name string) error {
-	encoder := transcode.Encoder{Type: t, Rule: f.rule.Rule, Limits: f.limits, Lenient: f.lenient}
+func (f *encodeFlags) encodeAll(out *messageOutput, encoder *transcode.Encoder, r io.Reader, name string) error {
 	options := input.Options{MaxSize: jsonPerOctet * min(f.limits.MaxSize, 1<<28), RaiseLimit: "--max-size"}
 	options.Warn = func(err *input.Error) { out.warn(err) }
-	_, arrayErr := interpret.ParseJSON(t, []byte("[]"), nil) // nil for a list, whose size only encoding checks
+	_, arrayErr := interpret.ParseJSON(encoder.Type, []byte("[]"), nil) // nil for a list, whose size only encoding checks
 	for m, err := range input.JSONValues(r, name, options, arrayErr) {
 		if err != nil {
 			out.report(err)

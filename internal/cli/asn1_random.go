@@ -22,7 +22,7 @@ so a count of a few times the number of a protocol's messages covers them all.`,
 		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU --count 300",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			t, err := f.loadType()
+			_, t, err := f.loadType()
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/payload"
 	"github.com/busyhour/busyhour/internal/size"
 )
 
@@ -23,6 +24,8 @@ type specFlags struct {
 	typeName string
 	rule     ruleFlag
 	limits   asn1.Option
+	opens    opensFlag
+	nested   bool
 }
 
 func (f *specFlags) addTo(cmd *cobra.Command) {
@@ -51,6 +54,9 @@ func addPreferFlag(cmd *cobra.Command, prefer *[]string) {
 // compile compiles the SPECs together. If they clash, as LTE and NR do, it compiles each alone.
 func (f *specFlags) compile() (*schema.Schema, error) {
 	options := compiler.Options{Prefer: f.prefer, Types: []string{f.typeName}}
+	for _, open := range f.opens {
+		options.Types = append(options.Types, open.Type)
+	}
 	together, err := options.Load(f.specs...)
 	if err != nil || together.Faults == nil || !together.NamesClash {
 		return together, err
@@ -98,12 +104,18 @@ func printWarnings(lines []string) {
 }
 
 // loadType is load for a command that cannot do without --type.
-func (f *specFlags) loadType() (*schema.Type, error) {
+func (f *specFlags) loadType() (*schema.Schema, *schema.Type, error) {
 	s, t, err := f.load()
 	if err == nil && t == nil {
-		return nil, errNoType(s)
+		return nil, nil, errNoType(s)
 	}
-	return t, err
+	return s, t, err
+}
+
+// payloads returns what opens and closes those in messages of the types.
+func (f *specFlags) payloads(specs *schema.Schema, messages []*schema.Type) (*payload.Session, error) {
+	session := payload.NewSession(specs, payload.Options{Nested: f.nested, Limits: f.limits})
+	return session, session.Open(f.opens, messages)
 }
 
 func errNoType(s *schema.Schema) error {
@@ -127,6 +139,17 @@ func (r *ruleFlag) String() string {
 }
 
 func (*ruleFlag) Type() string { return "rule" }
+
+type opensFlag []payload.Open
+
+func (o *opensFlag) Set(text string) error {
+	open, err := payload.ParseOpen(text)
+	*o = append(*o, open)
+	return err
+}
+
+func (*opensFlag) String() string { return "" }
+func (*opensFlag) Type() string   { return "open" }
 
 // A sizeFlag is a number of octets, with a binary unit or none.
 type sizeFlag int

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -84,6 +85,26 @@ func (r *Reader) Messages(from io.Reader, name string) iter.Seq2[Message, error]
 			r.warn(&input.Error{Place: place, Err: errors.New(skipped.String())})
 		}
 	}
+}
+
+// Types returns those that a message may get.
+func (r *Reader) Types() []*schema.Type {
+	if r.Type != nil {
+		return []*schema.Type{r.Type}
+	}
+	var types []*schema.Type
+	for _, protocol := range input.Protocols() {
+		for _, c := range r.candidatesOf(protocol) {
+			types = append(types, c.typ)
+		}
+	}
+	for _, t := range r.Specs.Types {
+		isChannel := input.IsRRCModule(t.Module) && strings.HasSuffix(t.Name, "-Message") // GSMTAP has more than the protocols
+		if isChannel && !slices.Contains(types, t) {
+			types = append(types, t)
+		}
+	}
+	return types
 }
 
 func (r *Reader) warn(err error) {

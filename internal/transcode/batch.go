@@ -33,9 +33,10 @@ type batch struct {
 
 // An item is a message, or else a note from the reader.
 type item struct {
-	message traffic.Message
-	packet  input.Packet // what message.Packet points to
-	note    note
+	message  traffic.Message
+	packet   input.Packet // what message.Packet points to
+	settings interpret.Settings
+	note     note
 }
 
 // A note is a call of Output that is yet to be made.
@@ -79,11 +80,12 @@ func (b *batch) hasRoom(octets int) bool {
 }
 
 // addMessage adds a copy of m.
-func (b *batch) addMessage(m *traffic.Message) {
+func (b *batch) addMessage(m *traffic.Message, settings interpret.Settings) {
 	b.items = b.items[:len(b.items)+1]
 	added := &b.items[len(b.items)-1]
 	added.note = note{}
 	added.message = *m
+	added.settings = settings
 	start := len(b.octets)
 	b.octets = append(b.octets, m.Bytes...)
 	added.message.Bytes = b.octets[start:]
@@ -95,7 +97,7 @@ func (b *batch) addMessage(m *traffic.Message) {
 
 // decode makes the lines of the next items. It stops when there is much to print,
 // and at a message that is too costly to hold whole, for which it reports true.
-func (b *batch) decode(settings interpret.Settings) (isAtCostly bool) {
+func (b *batch) decode() (isAtCostly bool) {
 	var current *item
 	add := func(n note) { b.remarks = append(b.remarks, remark{n, len(b.text), current}) }
 	warn := func(err error) { add(note{warning, WarningAt(current.message.Place, err)}) }
@@ -108,7 +110,7 @@ func (b *batch) decode(settings interpret.Settings) (isAtCostly bool) {
 		m := &current.message
 		remarks := len(b.remarks)
 		b.arena.Reset()
-		v, err := interpret.DecodeSmall(m.Type, m.Rule, m.Bytes, settings, &b.arena, warn)
+		v, err := interpret.DecodeSmall(m.Type, m.Rule, m.Bytes, current.settings, &b.arena, warn)
 		if err == nil {
 			b.text, err = b.lines.appendLine(b.text, m, v)
 		}
@@ -124,13 +126,14 @@ func (b *batch) decode(settings interpret.Settings) (isAtCostly bool) {
 }
 
 // finish prints what has been decoded, and then decodes and prints the rest.
-func (b *batch) finish(out Output, settings interpret.Settings) error {
+func (b *batch) finish(out Output) error {
 	err := b.print(out)
 	for err == nil && b.next < len(b.items) {
-		isAtCostly := b.decode(settings)
+		isAtCostly := b.decode()
 		err = b.print(out)
 		if err == nil && isAtCostly {
-			err = writeStreamed(out, &b.items[b.next].message, settings)
+			costly := &b.items[b.next]
+			err = writeStreamed(out, &costly.message, costly.settings)
 			b.next++
 		}
 	}

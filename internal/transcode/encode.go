@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/payload"
 )
 
 // An Encoder turns lines of JSON into messages.
@@ -18,6 +19,10 @@ type Encoder struct {
 	Limits  asn1.Option
 	Lenient bool // whether to write a value that the specification forbids, if the rule has bits for it
 
+	// Payloads finds the types of the opened payloads, which are closed again.
+	Payloads *payload.Session
+
+	types   map[string]*schema.Type // that payloads have named
 	encoded []byte
 }
 
@@ -43,12 +48,33 @@ func (e *Encoder) Encode(line []byte, warn func(error)) ([]byte, error) {
 }
 
 func (e *Encoder) encode(text []byte, options ...asn1.Option) error {
-	v, err := interpret.ParseJSON(e.Type, text, nil, options...)
+	v, err := e.parse(text, options)
 	if err != nil {
 		return err
 	}
 	e.encoded, err = interpret.Append(e.Type, e.Rule, e.encoded[:0], v)
 	return err
+}
+
+func (e *Encoder) parse(text []byte, options []asn1.Option) (*schema.Value, error) {
+	closing := interpret.Closing{Rule: e.Rule, Lookup: e.lookup, Payloads: e.Payloads.Alone()}
+	return closing.ParseJSON(e.Type, text, options...)
+}
+
+// lookup remembers the types that it finds, as a search goes through all of the specifications.
+func (e *Encoder) lookup(name string) (*schema.Type, error) {
+	if t := e.types[name]; t != nil {
+		return t, nil
+	}
+	t, err := e.Payloads.Lookup(name)
+	if err != nil {
+		return nil, fmt.Errorf("the payload's type needs its --spec: %w", err)
+	}
+	if e.types == nil {
+		e.types = map[string]*schema.Type{}
+	}
+	e.types[name] = t
+	return t, nil
 }
 
 // withoutPacket returns the value in the line of a captured message of type t, and any other text as it is.

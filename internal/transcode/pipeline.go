@@ -16,8 +16,7 @@ const maxWorkers = 16
 // The printer gets them in the order in which they were filled, and gives them back
 // to the reader. There are only so many, so a slow output holds the reader up.
 type pipeline struct {
-	out      Output
-	settings interpret.Settings
+	out Output
 
 	filling *batch // or nil; the reader's own
 	unmade  int    // how many more batches the reader may make
@@ -31,12 +30,11 @@ type pipeline struct {
 	err       error // of the output; whoever prints owns it
 }
 
-func startPipeline(out Output, settings interpret.Settings) *pipeline {
+func startPipeline(out Output) *pipeline {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	batches := 2 * workers
 	p := &pipeline{
 		out:      out,
-		settings: settings,
 		unmade:   batches,
 		toDecode: make(chan *batch, batches),
 		toPrint:  make(chan *batch, batches),
@@ -51,7 +49,7 @@ func startPipeline(out Output, settings interpret.Settings) *pipeline {
 
 func (p *pipeline) decodeBatches() {
 	for b := range p.toDecode {
-		b.decode(p.settings) // what it leaves, the printer does
+		b.decode() // what it leaves, the printer does
 		b.decoded <- struct{}{}
 	}
 }
@@ -59,7 +57,7 @@ func (p *pipeline) decodeBatches() {
 func (p *pipeline) printBatches() {
 	for b := range p.toPrint {
 		<-b.decoded
-		p.print(func() error { return b.finish(p.out, p.settings) })
+		p.print(func() error { return b.finish(p.out) })
 		b.reset()
 		p.free <- b
 		p.unprinted.Done()
@@ -108,16 +106,16 @@ func (p *pipeline) addNote(n note) {
 	b.items = append(b.items, item{note: n})
 }
 
-func (p *pipeline) addMessage(m traffic.Message) {
+func (p *pipeline) addMessage(m traffic.Message, settings interpret.Settings) {
 	if len(m.Bytes) <= batchOctets {
-		p.batchFor(len(m.Bytes)).addMessage(&m)
+		p.batchFor(len(m.Bytes)).addMessage(&m, settings)
 		return
 	}
 	// A large message is not copied, so it must be done before the next is read.
 	p.send()
 	p.unprinted.Wait()
 	large := m
-	p.print(func() error { return writeStreamed(p.out, &large, p.settings) })
+	p.print(func() error { return writeStreamed(p.out, &large, settings) })
 }
 
 // stop prints all that is left, and returns the output's error.

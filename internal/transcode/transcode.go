@@ -12,6 +12,7 @@ import (
 
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/payload"
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
@@ -46,13 +47,21 @@ func Check(m traffic.Message) error {
 	return nil
 }
 
-// ToJSON writes a line for each message that reader finds in r, which errors call
+// A Decoder writes the messages of one run, which may have several inputs. Set its fields before the first use.
+type Decoder struct {
+	Settings interpret.Settings
+	Payloads *payload.Session // or nil; it gives the settings of each message their Payloads
+
+	notices Notices
+}
+
+// Decode writes a line for each message that reader finds in r, which errors call
 // name. A line is written soon after its message has come, even if r then blocks.
 //
 // It returns only errors after which there is no use in going on: those of
 // [Check], and a failure to write.
-func ToJSON(out Output, reader *traffic.Reader, r io.Reader, name string, settings interpret.Settings) error {
-	p := startPipeline(out, settings)
+func (d *Decoder) Decode(out Output, reader *traffic.Reader, r io.Reader, name string) error {
+	p := startPipeline(noticesOnce{out, &d.notices})
 	reader.Warn = func(err error) { p.addNote(note{warning, err}) }
 	for m, err := range reader.Messages(beforeEachRead{r, p.send}, name) {
 		if p.hasFailed.Load() {
@@ -65,17 +74,57 @@ func ToJSON(out Output, reader *traffic.Reader, r io.Reader, name string, settin
 		if err := Check(m); err != nil {
 			return errors.Join(err, p.stop())
 		}
-		p.addMessage(m)
+		p.addMessage(m, d.Next(&m))
 	}
 	return p.stop()
 }
 
-// MessageToJSON is ToJSON for one message.
-func MessageToJSON(out Output, m traffic.Message, settings interpret.Settings) error {
+// Message is Decode for one message.
+func (d *Decoder) Message(out Output, m traffic.Message) error {
 	if err := Check(m); err != nil {
 		return err
 	}
-	return writeStreamed(out, &m, settings)
+	return writeStreamed(noticesOnce{out, &d.notices}, &m, d.Next(&m))
+}
+
+// Next takes the next message of the run, and returns the settings to decode it with.
+func (d *Decoder) Next(m *traffic.Message) interpret.Settings {
+	settings := d.Settings
+	if d.Payloads != nil {
+		settings.Payloads = d.Payloads.Next(m)
+	}
+	return settings
+}
+
+// Notices remembers the warnings that are to be given only once. The zero value is ready to use.
+type Notices struct {
+	given map[interpret.Notice]bool
+}
+
+// IsNew reports whether a warning is to be given, which it is unless it repeats an [interpret.Notice].
+func (n *Notices) IsNew(warning error) bool {
+	notice, isNotice := errors.AsType[interpret.Notice](warning)
+	if !isNotice {
+		return true
+	}
+	if n.given == nil {
+		n.given = map[interpret.Notice]bool{}
+	}
+	isNew := !n.given[notice]
+	n.given[notice] = true
+	return isNew
+}
+
+// noticesOnce is an Output that drops repeated notices. Only here are the warnings of all cores in order.
+type noticesOnce struct {
+	Output
+	notices *Notices
+}
+
+func (o noticesOnce) Warning(err error) {
+	if o.notices.IsNew(err) {
+		o.Output.Warning(err)
+	}
 }
 
 // beforeEachRead is a reader that first calls a function, since the read may block.

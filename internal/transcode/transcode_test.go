@@ -127,7 +127,7 @@ func oneAtATime(t *testing.T, r *traffic.Reader, file []byte, settings interpret
 	for m, err := range r.Messages(bytes.NewReader(file), "file") {
 		if err != nil {
 			out.BadInput(err)
-		} else if err := MessageToJSON(&out, m, settings); err != nil {
+		} else if err := (&Decoder{Settings: settings}).Message(&out, m); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -162,7 +162,7 @@ func TestAnyNumberOfCoresSaysTheSame(t *testing.T) {
 			for _, cores := range []int{1, 4} {
 				useCores(t, cores)
 				var got transcript
-				if err := ToJSON(&got, r, iotest.HalfReader(bytes.NewReader(file)), "file", settings); err != nil {
+				if err := (&Decoder{Settings: settings}).Decode(&got, r, iotest.HalfReader(bytes.NewReader(file)), "file"); err != nil {
 					t.Fatal(err)
 				}
 				compareLines(t, got.String(), want)
@@ -195,7 +195,7 @@ func TestALiveInputIsShownAsItArrives(t *testing.T) {
 			var out transcript
 			from, to := io.Pipe()
 			ended := make(chan error)
-			go func() { ended <- ToJSON(&out, r, from, name, interpret.Settings{}) }()
+			go func() { ended <- new(Decoder).Decode(&out, r, from, name) }()
 			sent := 0
 			for count := 1; count <= len(messages); count++ {
 				n, _ := to.Write(format(messages[:count])[sent:])
@@ -239,7 +239,7 @@ func TestASlowOutputHoldsTheInputUp(t *testing.T) {
 			out := transcript{onFlush: func() error { return <-failure }}
 			in := &endless{line: line}
 			ended := make(chan error)
-			go func() { ended <- ToJSON(&out, r, in, "endless", interpret.Settings{}) }()
+			go func() { ended <- new(Decoder).Decode(&out, r, in, "endless") }()
 
 			synctest.Wait()
 			const digitsInBatches, lookAhead = 2 * cores * 2 * batchOctets, 512 << 10
@@ -260,9 +260,9 @@ func TestABatchStopsAtItsBoundOfText(t *testing.T) {
 	m := traffic.Message{Message: input.Message{Bytes: report(t, r, 1, 0, flags)}, Type: r.Type, Rule: r.Rule}
 	b := newBatch()
 	for b.hasRoom(len(m.Bytes)) {
-		b.addMessage(&m)
+		b.addMessage(&m, interpret.Settings{})
 	}
-	b.decode(interpret.Settings{})
+	b.decode()
 	if line := len(reportJSON(1, 0, flags)); b.next == len(b.items) || len(b.text) > batchText+line {
 		t.Errorf("%d of %d messages were decoded, to %d bytes", b.next, len(b.items), len(b.text))
 	}
@@ -272,7 +272,7 @@ func TestNoTypeOrNoRuleEndsIt(t *testing.T) {
 	noType := newReader(t, asn1.UPER)
 	noType.Type = nil
 	for r, want := range map[*traffic.Reader]error{noType: ErrNoType, newReader(t, 0): ErrNoRule} {
-		if err := ToJSON(new(transcript), r, strings.NewReader("0000\n"), "file", interpret.Settings{}); !errors.Is(err, want) {
+		if err := new(Decoder).Decode(new(transcript), r, strings.NewReader("0000\n"), "file"); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}

@@ -1,0 +1,126 @@
+package payload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/valuepath"
+)
+
+// An Open is the user's word that the strings at a path hold a type.
+type Open struct {
+	Path, Type string
+	Rule       asn1.Rule // 0 for that of the type's standard, or else of the value around the string
+}
+
+// ParseOpen reads PATH=TYPE or PATH=TYPE:RULE.
+func ParseOpen(text string) (Open, error) {
+	at := strings.LastIndexByte(text, '=') // the path may have others
+	typeName, ruleName, hasRule := strings.Cut(text[at+1:], ":")
+	if at < 0 || typeName == "" || strings.Contains(typeName, "]") {
+		return Open{}, errors.New("expected PATH=TYPE, or PATH=TYPE:RULE")
+	}
+	o := Open{Path: strings.TrimSpace(text[:at]), Type: strings.TrimSpace(typeName)}
+	var err error
+	if hasRule {
+		o.Rule, err = asn1.ParseRule(ruleName)
+	}
+	return o, err
+}
+
+func (o Open) String() string {
+	return o.Path + "=" + o.Type
+}
+
+type resolvedOpen struct {
+	path    valuepath.Path
+	ends    map[*schema.Type]bool // the types of the strings that it may lead to
+	payload interpret.Payload
+}
+
+// Open has the session open the strings at the paths, in messages of the types.
+// It must be called before the first message. A path may lead through the payload of another.
+func (s *Session) Open(opens []Open, messages []*schema.Type) error {
+	for len(opens) > 0 {
+		var waiting []Open
+		var firstErr error
+		for _, o := range opens {
+			if err := s.add(o, messages); err != nil {
+				waiting = append(waiting, o)
+				firstErr = cmp.Or(firstErr, fmt.Errorf("--open %v: %w", o, err))
+			}
+		}
+		if len(waiting) == len(opens) {
+			return firstErr
+		}
+		opens = waiting
+	}
+	return nil
+}
+
+func (c *catalog) add(o Open, messages []*schema.Type) error {
+	t, err := c.Lookup(o.Type)
+	if err != nil {
+		return err
+	}
+	resolved, err := c.Resolver().FromMessage(valuepath.Parse(o.Path), messages...)
+	if err != nil {
+		return err
+	}
+	resolved.ThroughLists()
+	added := resolvedOpen{path: resolved.Path, ends: map[*schema.Type]bool{}}
+	for _, end := range resolved.Ends() {
+		if interpret.CanOpen(end) {
+			added.ends[end] = true
+		}
+	}
+	if len(added.ends) == 0 {
+		return fmt.Errorf("the path leads to %s, and not to an OCTET STRING or a BIT STRING", resolved.DescribeEnds())
+	}
+
+	added.payload = interpret.Payload{Type: t, Name: t.Module + "." + t.Name, Rule: cmp.Or(o.Rule, usualRule(t))}
+	if schema.NamesInstance(o.Type) {
+		added.payload.Name = o.Type
+	}
+	c.opens = append(c.opens, added)
+	return nil
+}
+
+// Lookup returns the type that a user or an opened payload names.
+func (c *catalog) Lookup(typeName string) (*schema.Type, error) {
+	t, err := c.specs.Lookup(typeName)
+	if err != nil {
+		return nil, err
+	}
+	return t, c.specs.Supports(t)
+}
+
+// Resolver returns one for paths that may lead into the strings which are opened.
+func (c *catalog) Resolver() valuepath.Resolver {
+	return valuepath.Resolver{Opened: c.opened}
+}
+
+// opened returns the types that a string of type t may be opened as.
+func (c *catalog) opened(t *schema.Type) (types []*schema.Type) {
+	for _, o := range c.opens {
+		if o.ends[t] {
+			types = append(types, o.payload.Type)
+		}
+	}
+	if !c.isNested {
+		return types
+	}
+	types = append(types, t.Contains)
+	if content := c.contentOf(t); content != nil {
+		for _, typeName := range content.types {
+			types = append(types, c.payloads[typeName].Type)
+		}
+	}
+	return slices.DeleteFunc(types, func(t *schema.Type) bool { return t == nil })
+}
