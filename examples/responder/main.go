@@ -2,12 +2,20 @@
 
 // Responder is an AMF that knows one procedure, NG Setup. It treats what it does
 // not understand by its criticality, as clause 10 of TS 38.413 asks.
+//
+// It listens on SCTP. If its standard input is a pipe or a file, and -listen is
+// not given, it answers lines of hex instead.
 package main
 
 import (
+	"cmp"
+	"context"
+	"flag"
 	"log"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/examples/internal/hexpipe"
@@ -17,9 +25,27 @@ import (
 var home = ngap.PLMNIdentity{0x00, 0xf1, 0x10} // MCC 001, MNC 01
 
 func main() {
-	if err := hexpipe.Serve(os.Stdin, os.Stdout, respond); err != nil {
+	const defaultAddress = "127.0.0.1:38412"
+	address := flag.String("listen", "", "the SCTP `address` to listen on (default "+defaultAddress+")")
+	flag.Parse()
+
+	var err error
+	if *address == "" && hasInput() {
+		err = hexpipe.Serve(os.Stdin, os.Stdout, respond)
+	} else {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		err = serve(ctx, cmp.Or(*address, defaultAddress), os.Stdout)
+		stop()
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+// hasInput reports whether standard input is a pipe or a file.
+func hasInput() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && (info.Mode().IsRegular() || info.Mode()&os.ModeNamedPipe != 0)
 }
 
 // respond returns the answer to a message, or nil if none is due.

@@ -1,4 +1,4 @@
-// Package hexpipe stands in for an SCTP association, which Go's library lacks.
+// Package hexpipe lets an example be tried in a shell's pipeline, without a network.
 // Messages are lines of hex, as "busyhour asn1" reads and writes them.
 package hexpipe
 
