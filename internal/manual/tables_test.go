@@ -26,6 +26,7 @@ type substitution struct{ command, instead string }
 var standIns = []substitution{
 	// CI runs these whole, in steps of their own.
 	{`^go test (\./\.\.\.|\./internal/release)$`, `go list $1`},
+	{`^go test -exec "go tool guest" (\S+)$`, `go list $1`},
 	{`^(internal/release/apidiff|\.ci/run)$`, `bash -n $0`},
 
 	// Whole suites are listed or cut to one benchmark, and short measurements are made once.

@@ -20,7 +20,7 @@ const module = "github.com/busyhour/busyhour/"
 func imports(t *testing.T) map[string][]string {
 	all, files := map[string][]string{}, os.DirFS(corpus.Repository())
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && name != "." && (entry.Name()[0] == '.' || entry.Name() == "testdata" || name == "bench") && entry.IsDir() {
+		if err == nil && name != "." && (entry.Name()[0] == '.' || entry.Name() == "testdata" || name == "bench" || name == "interop") && entry.IsDir() {
 			return fs.SkipDir
 		}
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
@@ -70,6 +70,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"internal/input":     lab,
 		"internal/transcode": lab,
 		"asn1":               lab,
+		"sctp":               {"internal", "asn1", "megaco"},
 		"megaco":             append(lab, "internal/compiler", "internal/interpret"),
 		"internal/interpret": append(lab, "internal/compiler/gogen", "internal/compiler/syntax"),
 
