@@ -87,9 +87,15 @@ func appendPLMNDigits(text []byte, plmn telecom.PLMN) []byte {
 	return append(append(text, hyphenated[:3]...), hyphenated[4:]...)
 }
 
-// appendTBCD packs digits that are known to be decimal.
+// appendTBCD packs digits that are known to be decimal. It is on the hot path,
+// where the string for telecom.AppendEncodeTBCD would be an allocation.
 func appendTBCD(dst, digits []byte) []byte {
-	dst, _ = telecom.AppendEncodeTBCD(dst, string(digits))
+	for ; len(digits) >= 2; digits = digits[2:] {
+		dst = append(dst, halves(digits[0]-'0', digits[1]-'0'))
+	}
+	if len(digits) == 1 {
+		dst = append(dst, unusedHalf|(digits[0]-'0'))
+	}
 	return dst
 }
 

@@ -147,7 +147,7 @@ func (s *Summary) readPDU(pdu []byte, state CipherState, depth int) HeaderType {
 	case len(pdu) <= size:
 		s.fail(headerError(len(pdu), "the protected message is cut short"))
 	case header.IsCiphered() && state == CipherOn,
-		header.IsCiphered() && state == CipherUnknown && !plausible(pdu[size:], protocol.isEPS()):
+		header.IsCiphered() && state == CipherUnknown && !plausible(pdu[size:], header, protocol.isEPS()):
 		s.Ciphered = true
 	default:
 		s.readPlain(pdu[size:], header, state, depth)
@@ -155,10 +155,15 @@ func (s *Summary) readPDU(pdu []byte, state CipherState, depth int) HeaderType {
 	return header
 }
 
-// start opens a plain message of any protocol. Its layout is nil if its type is unknown.
-func (r *reader) start(pdu []byte) (part Part, ok bool) {
+// start opens a plain message of any protocol, which came after a header of type
+// outer. The reader's layout is nil if the message's type is unknown.
+func (r *reader) start(pdu []byte, outer HeaderType) (part Part, ok bool) {
 	protocol, ok := protocolOf(pdu)
-	if !ok || len(pdu) < protocol.headerSize() || headerTypeOf(pdu, protocol) != Plain {
+	if !ok || len(pdu) < protocol.headerSize() {
+		return Part{}, false
+	}
+	// Some versions of free5GC repeat the outer header's type in the plain message.
+	if inner := headerTypeOf(pdu, protocol); inner != Plain && (inner != outer || protocol.isEPS()) {
 		return Part{}, false
 	}
 	size := protocol.headerSize()
@@ -187,7 +192,7 @@ func (s *Summary) readPlain(pdu []byte, header HeaderType, state CipherState, de
 		return
 	}
 	var r reader
-	part, ok := r.start(pdu)
+	part, ok := r.start(pdu, header)
 	if !ok {
 		s.fail(headerError(0, "it does not start with the header of a plain message"))
 		return
@@ -253,7 +258,7 @@ func (s *Summary) readCarried(found *roles, eps bool, header HeaderType, state C
 	// An initial message has only its container ciphered. It starts a connection,
 	// so what the caller knows may be of an earlier one, and is not relied on.
 	initial := eps && header == partlyCiphered || !eps && header == Protected
-	if initial && !plausible(container, eps) {
+	if initial && !plausible(container, Plain, eps) {
 		s.Ciphered = true
 		return
 	}
@@ -286,15 +291,15 @@ func (s *Summary) readIdentityEPS(value []byte) {
 
 // plausible reports whether octets that may be ciphertext are a plain message
 // of a known type, whose IEs end exactly where it does.
-func plausible(pdu []byte, eps bool) bool {
+func plausible(pdu []byte, outer HeaderType, eps bool) bool {
 	var r reader
-	part, ok := r.start(pdu)
+	part, ok := r.start(pdu, outer)
 	switch {
 	case !ok || r.layout == nil || r.eps != eps:
 		return false
 	case part.Protocol == Protocol5GSM: // which is always within a transport message
 		return false
-	case part.Protocol == Protocol5GMM && pdu[1] != 0:
+	case part.Protocol == Protocol5GMM && pdu[1]&unusedHalf != 0:
 		return false
 	case part.Protocol == ProtocolESM && !plausibleESMHeader(part):
 		return false

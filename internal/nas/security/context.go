@@ -148,6 +148,10 @@ func (c *Context) Unprotect(dst, pdu []byte) ([]byte, error) {
 	if header.Type.IsCiphered() {
 		c.cipher(c.receiving(count), dst[start:])
 	}
+	// Some versions of free5GC repeat the header's type in the plain message.
+	if dst[start+1] == byte(header.Type) {
+		dst[start+1] = byte(nas.Plain)
+	}
 	return dst, nil
 }
 

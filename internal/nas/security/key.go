@@ -17,7 +17,8 @@
 // allocates the others for each message.
 //
 // No type prints a key through fmt or encoding/json. But fmt calls no method of
-// an unexported field, so do not print a struct that has a key in one.
+// an unexported field, nor when it complains of a wrong verb, so do not print a
+// struct that has a key in it.
 package security
 
 import (
