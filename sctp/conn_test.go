@@ -12,6 +12,8 @@ import (
 	"net"
 	"os"
 	"runtime/pprof"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -55,7 +57,7 @@ func dial(t testing.TB, config sctp.Config, address string) *sctp.Conn {
 	defer cancel()
 	conn, err := config.Dial(ctx, address)
 	check(t, err)
-	t.Cleanup(func() { conn.Abort() })
+	t.Cleanup(func() { _ = conn.Abort() })
 	check(t, conn.SetDeadline(time.Now().Add(hangTimeout)))
 	return conn
 }
@@ -64,7 +66,7 @@ func accept(t testing.TB, l *sctp.Listener) *sctp.Conn {
 	t.Helper()
 	conn, err := l.Accept()
 	check(t, err)
-	t.Cleanup(func() { conn.Abort() })
+	t.Cleanup(func() { _ = conn.Abort() })
 	check(t, conn.SetDeadline(time.Now().Add(hangTimeout)))
 	return conn
 }
@@ -433,5 +435,27 @@ func TestManyAssociationsShareThreads(t *testing.T) {
 	}
 	if added := threads.Count() - before; added > count/10 {
 		t.Errorf("%d readers took %d threads", count, added)
+	}
+}
+
+// BenchmarkBatch shows what batches save. It means nothing in the guest, whose processor is emulated.
+func BenchmarkBatch(b *testing.B) {
+	for _, size := range []int{1, 8, 64} {
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			client, server := pair(b, sctp.Config{})
+			out, in := slices.Repeat([]sctp.Message{{Data: noise(100)}}, size), make([]sctp.Message, size)
+			for b.Loop() {
+				_, err := client.WriteBatch(out)
+				for received := 0; received < size && err == nil; {
+					var n int
+					n, err = server.ReadBatch(in)
+					received += n
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*size), "ns/message")
+		})
 	}
 }

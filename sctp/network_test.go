@@ -7,10 +7,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -204,4 +206,28 @@ func openFiles(t *testing.T) int {
 	files, err := os.ReadDir("/proc/self/fd")
 	check(t, err)
 	return len(files)
+}
+
+// Both of our ends could swap the octets alike, so this test looks at the packet.
+func TestProtocolOnTheWire(t *testing.T) {
+	sctptest.NeedGuest(t) // a raw socket sees every association
+	client, _ := pair(t, sctp.Config{})
+	raw, err := net.ListenPacket("ip4:132", "127.0.0.1")
+	check(t, err)
+	defer raw.Close()
+	check(t, raw.SetDeadline(time.Now().Add(hangTimeout)))
+	check(t, client.WriteMessage(sctp.Message{Data: []byte("data"), Stream: 5, Protocol: 60}))
+
+	// A DATA chunk ends with its stream, its sequence number, its protocol and its data.
+	const want = "\x00\x05" + "\x00\x00" + "\x00\x00\x00\x3c" + "data"
+	for packet := make([]byte, 2048); ; {
+		n, _, err := raw.ReadFrom(packet)
+		check(t, err)
+		if got := string(packet[:n]); strings.HasSuffix(got, "data") {
+			if !strings.HasSuffix(got, want) {
+				t.Errorf("the packet is %x, and should end with %x", got, want)
+			}
+			return
+		}
+	}
 }

@@ -83,7 +83,7 @@ func (s *sender) trySend(fd uintptr) bool {
 	s.sent, s.errno = mmsg(unix.SYS_SENDMMSG, fd, s.headers, unix.MSG_NOSIGNAL)
 	if s.errno == unix.EMSGSIZE {
 		// A message must fit in the send buffer whole. If that cannot grow, the error comes again.
-		size := min(uint64(s.slots[0].vector.Len), math.MaxInt32)
+		size := min(s.slots[0].vector.Len, math.MaxInt32)
 		_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_SNDBUF, int(size))
 		s.sent, s.errno = mmsg(unix.SYS_SENDMMSG, fd, s.headers, unix.MSG_NOSIGNAL)
 	}

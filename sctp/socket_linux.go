@@ -192,6 +192,9 @@ func (s *socket) connect(ctx context.Context, remote *Addr) error {
 	if !stop() {
 		return ctx.Err()
 	}
+	if errors.Is(connectErr, unix.ENOPROTOOPT) { // from ICMP's "protocol unreachable"
+		return fmt.Errorf("the peer's machine, or a firewall on the way, does not take SCTP: %w", connectErr)
+	}
 	return cmp.Or(err, os.NewSyscallError("connect", connectErr))
 }
 
