@@ -117,7 +117,7 @@ func TestCiphertextSeldomPassesForAMessage(t *testing.T) {
 		var s nas.Summary
 		passed := 0
 		for range trials {
-			random.Read(pdu[len(pdu)-test.size:])
+			_, _ = random.Read(pdu[len(pdu)-test.size:])
 			s.Read(pdu, nas.CipherUnknown)
 			if !s.Ciphered {
 				passed++

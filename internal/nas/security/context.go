@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/busyhour/busyhour/internal/nas"
 )
@@ -49,7 +48,7 @@ type Context struct {
 }
 
 // Format hides the keys from every verb.
-func (Context) Format(f fmt.State, _ rune) { io.WriteString(f, redacted) }
+func (Context) Format(f fmt.State, _ rune) { fmt.Fprint(f, redacted) }
 
 // NewContext derives the NAS keys for the side that sends in the given direction.
 // It fails, and names the algorithm, unless they are NIA2 and NEA0 or NEA2.

@@ -28,7 +28,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/busyhour/busyhour/asn1/telecom"
 	"github.com/busyhour/busyhour/internal/nas"
@@ -43,13 +42,13 @@ type Key256 [32]byte
 const redacted = "[secret]"
 
 // Format hides the key from every verb.
-func (Key) Format(f fmt.State, _ rune) { io.WriteString(f, redacted) }
+func (Key) Format(f fmt.State, _ rune) { fmt.Fprint(f, redacted) }
 
 // MarshalText hides the key from JSON, YAML and logs.
 func (Key) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 
 // Format hides the key from every verb.
-func (Key256) Format(f fmt.State, _ rune) { io.WriteString(f, redacted) }
+func (Key256) Format(f fmt.State, _ rune) { fmt.Fprint(f, redacted) }
 
 // MarshalText hides the key from JSON, YAML and logs.
 func (Key256) MarshalText() ([]byte, error) { return []byte(redacted), nil }

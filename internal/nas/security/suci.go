@@ -1,6 +1,7 @@
 package security
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/ecdh"
@@ -11,7 +12,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/busyhour/busyhour/asn1/telecom"
 	"github.com/busyhour/busyhour/internal/nas"
@@ -49,8 +49,8 @@ func NewConcealer(home telecom.PLMN, routing nas.RoutingIndicator, scheme nas.Sc
 	return c, nil
 }
 
-// Conceal returns a SUCI, whose Output it appends to buffer[:0]. With a profile it
-// makes a new key pair, which costs more than all the rest of a registration.
+// Conceal returns a SUCI, whose Output may be in buffer. With a profile it makes
+// a new key pair, which costs more than all the rest of a registration.
 func (c *Concealer) Conceal(buffer []byte, imsi nas.IMSI) (nas.SUCI, error) {
 	suci := c.template
 	msin, ok := imsi.AppendMSIN(buffer[:0], suci.Home)
@@ -65,8 +65,7 @@ func (c *Concealer) Conceal(buffer []byte, imsi nas.IMSI) (nas.SUCI, error) {
 	if err != nil {
 		return nas.SUCI{}, err
 	}
-	output, err := conceal(ephemeral, c.homeKey, append([]byte(nil), msin...))
-	suci.Output = append(buffer[:0], output...)
+	suci.Output, err = conceal(ephemeral, c.homeKey, msin)
 	return suci, err
 }
 
@@ -89,7 +88,7 @@ type Revealer struct {
 }
 
 // Format hides the key from every verb.
-func (Revealer) Format(f fmt.State, _ rune) { io.WriteString(f, redacted) }
+func (Revealer) Format(f fmt.State, _ rune) { fmt.Fprint(f, redacted) }
 
 // NewRevealer takes a private key of 32 octets, for profile A or B.
 func NewRevealer(scheme nas.Scheme, privateKey []byte) (*Revealer, error) {
@@ -212,8 +211,8 @@ func deriveECIESKeys(secret, ephemeralKey []byte) eciesKeys {
 
 func (k eciesKeys) crypt(in []byte) []byte {
 	encrypter, _ := aes.NewCipher(k.encryption) // which fails only on a wrong length
-	out := make([]byte, len(in))
-	cipher.NewCTR(encrypter, k.counter).XORKeyStream(out, in)
+	out := bytes.Clone(in) // which keeps the caller's buffer off the heap
+	cipher.NewCTR(encrypter, k.counter).XORKeyStream(out, out)
 	return out
 }
 
