@@ -10,6 +10,9 @@
 //
 // Both fail with an [*Error]. Decoding takes [Option] values, of which [In]
 // makes it free of allocation.
+//
+// Any generated value can be kept with [Clone], compared with [Equal], printed
+// with [Format], and turned into JSON and back with [MarshalJER] and [UnmarshalJER].
 package asn1
 
 import (

@@ -20,7 +20,7 @@ var (
 type Error struct {
 	Err      error  // ErrTruncated, ErrInvalid or ErrLimit
 	Path     string // in ASN.1 names, such as "PDU.items[2].name"
-	Offset   int    // in bits from the start of the input; -1 when encoding, reading JSON or scanning
+	Offset   int    // in bits from the start of the input; -1 when encoding, reading JSON or scanning, and for a missing IE
 	Expected string
 	Found    string
 

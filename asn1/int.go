@@ -3,6 +3,7 @@ package asn1
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/big"
 	"math/bits"
@@ -135,4 +136,28 @@ func (x Int) String() string {
 		return strconv.FormatInt(x.small, 10)
 	}
 	return x.Big().String()
+}
+
+// MarshalJSON returns x as a JSON number.
+func (x Int) MarshalJSON() ([]byte, error) {
+	return []byte(x.String()), nil
+}
+
+// maxJSONDigits bounds the time that reading a number takes, which grows faster than its length.
+const maxJSONDigits = 100_000
+
+// UnmarshalJSON reads a whole JSON number. As usual in package json, null changes nothing.
+func (x *Int) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
+	if len(text) > maxJSONDigits {
+		return &Error{Err: ErrLimit, Offset: -1, Expected: fmt.Sprintf("a number of at most %d digits", maxJSONDigits), Found: "more"}
+	}
+	n, ok := new(big.Int).SetString(string(text), 10)
+	if !ok {
+		return &Error{Err: ErrInvalid, Offset: -1, Expected: "a whole number", Found: fmt.Sprintf("%.40q", text)}
+	}
+	*x = IntFromBig(n)
+	return nil
 }

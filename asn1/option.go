@@ -30,6 +30,8 @@ type Option struct {
 	MaxDepth         int // of a value within a value of its own type, and of BER's tags
 	MaxEmptyElements int // list elements that take no bits, in the whole message
 	MaxMemory        int // that decoding the message may take, in bytes; see [DefaultMaxMemory]
+
+	RequireIEs bool // see [RequireIEs]
 }
 
 // In decodes into the arena's memory. The message is valid until the arena is reset.
@@ -55,4 +57,15 @@ func Lenient(problems *[]error) Option {
 		problems = new([]error)
 	}
 	return Option{Problems: problems}
+}
+
+// RequireIEs makes it an error for a message to lack a mandatory information
+// element, at any depth and whatever its criticality. Without it such a message
+// decodes, and the IE's getter returns zero. With [Lenient], a mandatory IE
+// whose value is broken is an error too.
+//
+// The error wraps [ErrInvalid] and names the first such IE. The rest of the
+// message has been decoded, so its IEProblems_ method lists them all.
+func RequireIEs() Option {
+	return Option{RequireIEs: true}
 }

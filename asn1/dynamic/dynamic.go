@@ -30,6 +30,9 @@ func (t *Type) Name() string {
 // [*asn1.Error] it returns what came before the fault.
 func (t *Type) Decode(rule asn1.Rule, b []byte, options ...asn1.Option) (*Value, error) {
 	v, err := interpret.Decode(t.t, rule, b, nil, options...)
+	if err == nil {
+		err = interpret.CheckIEs(v, options)
+	}
 	return newValue(v, nil), err
 }
 
@@ -42,8 +45,11 @@ func (t *Type) Append(rule asn1.Rule, b []byte, v *Value) ([]byte, error) {
 }
 
 // ParseJSON returns the value whose JER is text. Of the options it heeds MaxDepth,
-// MaxMemory and [asn1.Lenient], after which Append lets the value break its constraints.
+// MaxMemory, [asn1.RequireIEs], and [asn1.Lenient], after which Append lets the value break its constraints.
 func (t *Type) ParseJSON(text []byte, options ...asn1.Option) (*Value, error) {
 	v, err := interpret.ParseJSON(t.t, text, nil, options...)
+	if err == nil {
+		err = interpret.CheckIEs(v, options)
+	}
 	return newValue(v, nil), err
 }

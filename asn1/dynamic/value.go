@@ -168,6 +168,23 @@ func (v *Value) All() iter.Seq2[string, *Value] {
 	}
 }
 
+// Clone_ returns a deep copy of v that is part of no message, for [asn1.Clone].
+func (v *Value) Clone_() any { //nolint:revive,staticcheck // like a generated name, it is not the user's
+	if v == nil {
+		return v
+	}
+	return &Value{v: new(interpret.Clone(v.v))}
+}
+
+// Equal_ reports whether other is the same value, for [asn1.Equal].
+func (v *Value) Equal_(other any) bool { //nolint:revive,staticcheck // as above
+	w, _ := other.(*Value)
+	if v == nil || w == nil {
+		return v == w
+	}
+	return interpret.Equal(v.v, w.v)
+}
+
 // MarshalJSON returns the JER of v.
 func (v *Value) MarshalJSON() ([]byte, error) {
 	if v == nil {

@@ -57,7 +57,7 @@ func isJustArena(options []asn1.Option) bool {
 		return false
 	}
 	o := &options[0]
-	return o.Arena != nil && o.Rest == nil && o.Problems == nil && !hasLimits(o)
+	return o.Arena != nil && o.Rest == nil && o.Problems == nil && !hasLimits(o) && !o.RequireIEs
 }
 
 func hasLimits(o *asn1.Option) bool {
@@ -77,6 +77,9 @@ func (d *decoding) applyEach(options []asn1.Option, slabs *Slabs) {
 		if o.Problems != nil {
 			d.problems = o.Problems
 			*d.problems = nil
+		}
+		if o.RequireIEs {
+			d.requiresIEs = true
 		}
 		if hasLimits(o) {
 			d.applyLimits(o)
@@ -142,6 +145,9 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 		*d.rest = input[used:]
 	case used < len(input):
 		d.tolerate(8*used, octetsAfter(len(input)-used))
+	}
+	if d.missingIE != nil {
+		d.record(asn1.ErrInvalid, -1, missingIE(d.missingIE.Name))
 	}
 	d.detach()
 	if d.HasProblems() {

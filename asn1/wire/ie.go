@@ -136,11 +136,25 @@ func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
 	return kept
 }
 
-// Finish notes what is missing, so that the container is written again as it came.
+// Finish notes what is missing, so that the container is written again as it came,
+// and so that the message fails at its end if the caller asked for [asn1.RequireIEs].
 func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
 	if !r.Seen.covers(&set.Mandatory) || optional && r.Seen == (IEMask{}) {
 		r.keepEntries(m, set, u)
+		if m.requiresIEs && m.missingIE == nil {
+			m.missingIE = set.firstMissing(&r.Seen)
+		}
 	}
+}
+
+// firstMissing returns a mandatory IE that is not among those seen, or nil.
+func (s *IESet) firstMissing(seen *IEMask) *IE {
+	for slot := range s.IEs {
+		if s.Mandatory.has(slot) && !seen.has(slot) {
+			return &s.IEs[slot]
+		}
+	}
+	return nil
 }
 
 // KeepRaw keeps the value of an element that has no slot.

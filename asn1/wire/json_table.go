@@ -3,6 +3,7 @@ package wire
 import (
 	"iter"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,9 +18,9 @@ import (
 //	bool | null | uint | big | real | array | hex | text
 //	int LEAST MOST
 //	word BITS
-//	bits BITS                 -1 if that varies
+//	bits BITS [named]         -1 if that varies
 //	enum R                    an *Enumeration
-//	list T
+//	list T [set]
 //	record R MEMBER...        R completes a copy of the struct, or reports false
 //	choice EXTENSIBLE MEMBER...
 //	ies R KIND R MEMBER...    an *IESet; single, list or optional; the struct for a repeated IE;
@@ -32,14 +33,21 @@ import (
 // it is the R of a nil pointer of the type. With no place, the member is a
 // container of IEs that its struct has flattened. The flags are r for required,
 // o for held in an asn1.Opt, p for held by pointer, and n for absent if nil.
+// A member with a DEFAULT ends in :R, for a pointer to that.
+//
+// Names has a line for each declared type: its T, its name in Go, and its name in ASN.1 if that differs.
 type JSONTable struct {
 	Types string
 	Refs  []any
+	Names string
 
 	once  sync.Once
 	types []jsonType
 
-	roots     sync.Map   // the *jsonNode of each entry point, by the type of a pointer to it
+	namesOnce sync.Once
+	byGoName  map[string]*description
+
+	roots     sync.Map   // the *jsonNode of each type that a walk has begun at, by the type of a pointer to it
 	preparing sync.Mutex // held while nodes are made or filled in
 	nodes     map[jsonNodeKey]*jsonNode
 }
@@ -48,6 +56,7 @@ type jsonType struct {
 	form    string
 	words   []string // after the form, up to the members
 	members []jsonMember
+	element *jsonType // of a list
 
 	holdsKey bool // whether an open type finds its key in a value of this type
 }
@@ -56,6 +65,17 @@ type jsonMember struct {
 	name, flags  string
 	group, place int // -1 for none
 	t            *jsonType
+	defaultValue any // a pointer, or nil
+}
+
+// The words of a line that only asn1.Equal needs.
+const (
+	namedBitsWord = "named"
+	setOfWord     = "set"
+)
+
+func (t *jsonType) has(word string) bool {
+	return slices.Contains(t.words, word)
 }
 
 func (t *jsonType) number(i int) int64 {
@@ -98,7 +118,13 @@ func (table *JSONTable) parse(t *jsonType, words []string) {
 		if i := index(parts[3]); i >= 0 {
 			m.t = &table.types[i]
 		}
+		if len(parts) > 4 {
+			m.defaultValue = table.Refs[index(parts[4])]
+		}
 		t.members = append(t.members, m)
+	}
+	if t.form == "list" {
+		t.element = &table.types[t.number(0)]
 	}
 	if t.form == "open" {
 		for owner := range table.owners(t) {
@@ -152,19 +178,23 @@ func call(function any, values ...reflect.Value) reflect.Value {
 }
 
 // row returns the member for the row of an open type that its keys select, or nil.
-func (k *jsonWalk) row(t *jsonType) *jsonMember {
+// It reports false if the walk began within the value that has the keys.
+func (k *jsonWalk) row(t *jsonType) (m *jsonMember, hasKeys bool) {
 	var owners []reflect.Value
 	for owner := range k.table.owners(t) {
 		i := len(k.enclosing) - 1
-		for k.enclosing[i].t != owner {
+		for i >= 0 && k.enclosing[i].t != owner {
 			i--
+		}
+		if i < 0 {
+			return nil, false
 		}
 		owners = append(owners, k.enclosing[i].v)
 	}
 	if row := call(k.table.ref(t, 0), owners...).Int(); row >= 0 && t.members[row].t != nil {
-		return &t.members[row]
+		return &t.members[row], true
 	}
-	return nil
+	return nil, true
 }
 
 // unknownOf returns the member Unknown_ of a struct, or nil if it has none.

@@ -82,6 +82,8 @@ type jsonField struct {
 	typeWord uintptr // of an interface that holds this type, for storedInInterface
 	node     *jsonNode
 
+	defaultValue unsafe.Pointer // nil if it has no DEFAULT
+
 	name   string
 	prefix string // the text before the value: a comma and the key, or the start of an IE's object
 
@@ -194,6 +196,20 @@ func (n *jsonNode) unknownIn(p unsafe.Pointer) *Unknown {
 	return *(**Unknown)(unsafe.Add(p, n.unknown))
 }
 
+// held returns the row whose type the open type at p holds, and the value. It returns nil if there is none.
+func (n *jsonNode) held(p unsafe.Pointer) (*jsonField, unsafe.Pointer) {
+	for i := range n.fields {
+		f := &n.fields[i]
+		if f.node == nil {
+			continue
+		}
+		if value := f.find(p); value != nil {
+			return f, value
+		}
+	}
+	return nil, nil
+}
+
 // jsonIEs is what a node has for a container of IEs. Its fields are the slots.
 type jsonIEs struct {
 	set                    *IESet
@@ -215,14 +231,14 @@ type jsonNodeKey struct {
 	goType reflect.Type
 }
 
-// root returns the node for an entry point, given the type of a pointer to it.
-func (table *JSONTable) root(line int, pointerType reflect.Type) *jsonNode {
+// root returns the node at which a walk begins, given the type of a pointer to its value.
+func (table *JSONTable) root(line *jsonType, pointerType reflect.Type) *jsonNode {
 	if n, ok := table.roots.Load(pointerType); ok {
 		return n.(*jsonNode)
 	}
 	table.preparing.Lock()
 	defer table.preparing.Unlock()
-	n := table.node(table.typeAt(line), pointerType.Elem())
+	n := table.node(line, pointerType.Elem())
 	table.roots.Store(pointerType, n)
 	return n
 }
@@ -260,7 +276,7 @@ func (table *JSONTable) prepare(n *jsonNode) {
 	n.holdsKey = n.line.holdsKey
 	switch n.kind {
 	case jsonListNode:
-		n.element = table.node(table.typeAt(int(n.line.number(0))), n.goType.Elem())
+		n.element = table.node(n.line.element, n.goType.Elem())
 		n.elementSize = n.goType.Elem().Size()
 	case jsonRecordNode:
 		table.prepareRecord(n)
@@ -380,6 +396,9 @@ func (table *JSONTable) structField(m jsonMember, structType reflect.Type) jsonF
 		valueType = field.Type.Elem()
 	case m.is('n'):
 		f.storage = storedNilable
+	}
+	if m.defaultValue != nil {
+		f.defaultValue = reflect.ValueOf(m.defaultValue).UnsafePointer()
 	}
 	f.setShortcuts()
 	f.node = table.node(m.t, valueType)

@@ -10,11 +10,16 @@ import (
 
 // Unmarshal is the inverse of Marshal. It zeroes *pointer first.
 func (table *JSONTable) Unmarshal(line int, name string, text []byte, pointer any) error {
+	d := description{table, table.typeAt(line), name}
+	return d.unmarshal(text, pointer)
+}
+
+func (d *description) unmarshal(text []byte, pointer any) error {
 	v, j := reflect.ValueOf(pointer).Elem(), ParseJSON(text)
 	v.SetZero()
-	r := tableReader{jsonWalk: jsonWalk{table: table}}
-	r.value(j, table.typeAt(line), v)
-	return j.Finish(name)
+	r := tableReader{jsonWalk: jsonWalk{table: d.table}}
+	r.value(j, d.line, v)
+	return j.Finish(d.name)
 }
 
 type tableReader struct {
@@ -46,14 +51,16 @@ func (r *tableReader) value(j *JSON, t *jsonType, v reflect.Value) {
 		n := int(t.number(0))
 		v.SetUint(toWord(j.Bits(n).Bytes, n))
 	case "bits":
-		set(j.Bits(int(t.number(0))))
+		s := j.Bits(int(t.number(0)))
+		s.Bytes = OrCameEmpty(s.Bytes)
+		set(s)
 	case "array":
 		data := j.Octets()
 		if copy(v.Bytes(), data); len(data) != v.Len() {
 			j.failAs(asn1.ErrInvalid, Size{Min: v.Len(), Max: v.Len()}.mismatch(len(data)))
 		}
 	case "hex":
-		set(j.Octets())
+		set(OrCameEmpty(j.Octets()))
 	case "text":
 		v.SetString(j.Text())
 	case "ies":
@@ -97,7 +104,7 @@ func (r *tableReader) list(j *JSON, t *jsonType, v reflect.Value) {
 			return
 		}
 		v.SetLen(i + 1)
-		r.value(element, r.table.typeAt(int(t.number(0))), v.Index(i))
+		r.value(element, t.element, v.Index(i))
 	}
 }
 
@@ -166,10 +173,14 @@ func (r *tableReader) open(j *JSON, t *jsonType, v reflect.Value) {
 	if v.Kind() == reflect.Struct { // an alternative, which holds only the interface
 		v = v.Field(0)
 	}
-	row := r.row(t)
-	if _, isRaw := j.Raw(); isRaw || row == nil {
+	row, hasKeys := r.row(t)
+	_, isRaw := j.Raw()
+	switch {
+	case !isRaw && !hasKeys:
+		j.fail("a value that has the key of this open type", "only a part of one")
+	case isRaw || row == nil:
 		*as[asn1.Raw](r.hold(&j.Memory, &jsonMember{place: int(t.number(1))}, v)) = j.NeedRaw()
-	} else {
+	default:
 		r.value(j, row.t, r.hold(&j.Memory, row, v))
 	}
 }

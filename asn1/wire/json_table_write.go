@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"reflect"
+	"slices"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -12,9 +13,14 @@ import (
 
 // Marshal returns the JER of *pointer, whose type has the given line and ASN.1 name.
 func (table *JSONTable) Marshal(line int, name string, pointer any) ([]byte, error) {
+	d := description{table, table.typeAt(line), name}
+	return d.marshal(pointer)
+}
+
+func (d *description) marshal(pointer any) ([]byte, error) {
 	w := tableWriters.Get().(*tableWriter)
 	// The length is not known in advance, and one copy costs less than growing a new slice in steps.
-	text, err := w.message(w.scratch[:0], table, line, name, pointer)
+	text, err := w.message(w.scratch[:0], d.table, d.line, d.name, pointer)
 	switch {
 	case err != nil:
 		text = nil
@@ -30,7 +36,7 @@ func (table *JSONTable) Marshal(line int, name string, pointer any) ([]byte, err
 // spare capacity. After a fault it returns b as it was.
 func (table *JSONTable) Append(b []byte, line int, name string, pointer any) ([]byte, error) {
 	w := tableWriters.Get().(*tableWriter)
-	b, err := w.message(b, table, line, name, pointer)
+	b, err := w.message(b, table, table.typeAt(line), name, pointer)
 	tableWriters.Put(w)
 	return b, err
 }
@@ -62,7 +68,7 @@ type keyOwner struct {
 	value unsafe.Pointer
 }
 
-func (w *tableWriter) message(b []byte, table *JSONTable, line int, name string, pointer any) ([]byte, error) {
+func (w *tableWriter) message(b []byte, table *JSONTable, line *jsonType, name string, pointer any) ([]byte, error) {
 	w.table = table
 	w.isLenient = false
 	text := b
@@ -300,7 +306,7 @@ func (w *tableWriter) members(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 // member writes a member of the struct at p, if it has that.
 func (w *tableWriter) member(b []byte, f *jsonField, p unsafe.Pointer) []byte {
 	value := f.find(p)
-	if f.storage == storedAsIEs && !f.required && !w.hasIEs(f.node, p) {
+	if f.storage == storedAsIEs && !f.required && !w.table.hasIEs(f.node, p) {
 		value = nil
 	}
 	if value == nil {
@@ -339,7 +345,7 @@ func (w *tableWriter) unknown(b []byte, u *Unknown) []byte {
 }
 
 func (w *tableWriter) alternative(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
-	f, value := w.chosen(n, p)
+	f, value := w.table.chosen(n, p)
 	if f != nil {
 		b = append(b, f.prefix...)
 		b = w.value(b, f.node, value)
@@ -357,7 +363,7 @@ func (w *tableWriter) alternative(b []byte, n *jsonNode, p unsafe.Pointer) []byt
 }
 
 // chosen returns the alternative that the CHOICE at p holds, and its value. It returns nil if there is none.
-func (w *tableWriter) chosen(n *jsonNode, p unsafe.Pointer) (*jsonField, unsafe.Pointer) {
+func (table *JSONTable) chosen(n *jsonNode, p unsafe.Pointer) (*jsonField, unsafe.Pointer) {
 	held := (*interfaceWords)(p)
 	var container *jsonField
 	for i := range n.fields {
@@ -372,7 +378,7 @@ func (w *tableWriter) chosen(n *jsonNode, p unsafe.Pointer) (*jsonField, unsafe.
 		return nil, nil
 	}
 	// An IE that the set lacks is the alternative only while Alt holds nothing.
-	if w.slots(container.node, p) != (IEMask{}) || held.typeWord == 0 && n.unknownIn(p).HasIEs() {
+	if table.slots(container.node, p) != (IEMask{}) || held.typeWord == 0 && n.unknownIn(p).HasIEs() {
 		return container, p
 	}
 	return nil, nil
@@ -382,7 +388,11 @@ func (w *tableWriter) open(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	if raw := n.open.raw.find(p); raw != nil {
 		return w.delegate(b, func() { w.Raw(*(*asn1.Raw)(raw)) })
 	}
-	if row := w.row(n.open); row >= 0 && n.fields[row].node != nil {
+	if !w.hasKeys(n.open) { // the walk began within their owner, so there is nothing to hold the type against
+		if f, value := n.held(p); f != nil {
+			return w.value(b, f.node, value)
+		}
+	} else if row := w.row(n.open); row >= 0 && n.fields[row].node != nil {
 		f := &n.fields[row]
 		if value := f.find(p); value != nil {
 			return w.value(b, f.node, value)
@@ -390,6 +400,16 @@ func (w *tableWriter) open(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	}
 	w.Refuse("a value of the type that the key selects", "another type, or nil")
 	return b
+}
+
+// hasKeys reports whether the values that have the keys of an open type enclose it.
+func (w *tableWriter) hasKeys(o *jsonOpen) bool {
+	for _, line := range o.owners {
+		if !slices.ContainsFunc(w.owners, func(owner keyOwner) bool { return owner.node.line == line }) {
+			return false
+		}
+	}
+	return true
 }
 
 // row returns the row that the keys of an open type select, or -1.
@@ -415,9 +435,9 @@ func (w *tableWriter) owner(line *jsonType) keyOwner {
 }
 
 // slots returns the IEs that the struct at p has, of the container n.
-func (w *tableWriter) slots(n *jsonNode, p unsafe.Pointer) (has IEMask) {
+func (table *JSONTable) slots(n *jsonNode, p unsafe.Pointer) (has IEMask) {
 	if !n.prepared.Load() {
-		w.table.prepare(n)
+		table.prepare(n)
 	}
 	for slot := range n.fields {
 		if n.fields[slot].find(p) != nil {
@@ -427,13 +447,13 @@ func (w *tableWriter) slots(n *jsonNode, p unsafe.Pointer) (has IEMask) {
 	return has
 }
 
-func (w *tableWriter) hasIEs(n *jsonNode, p unsafe.Pointer) bool {
-	return w.slots(n, p) != IEMask{} || n.unknownIn(p).HasIEs()
+func (table *JSONTable) hasIEs(n *jsonNode, p unsafe.Pointer) bool {
+	return table.slots(n, p) != IEMask{} || n.unknownIn(p).HasIEs()
 }
 
 func (w *tableWriter) ies(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	set := n.ies.set
-	ies := IEWriter{Has: w.slots(n, p)}
+	ies := IEWriter{Has: w.table.slots(n, p)}
 	// JSON that is read back counts as having come that way, so a missing IE would slip past the other encoders.
 	if name := ies.Start(set, n.unknownIn(p)); name != "" && !w.isLenient {
 		w.invalid(missingIE(name))

@@ -26,6 +26,10 @@ type Memory struct {
 
 	heapState
 
+	// These are here because a reader gives its Memory, and nothing else, to [IEReader.Finish].
+	requiresIEs bool
+	missingIE   *IE // the first, if they are required
+
 	arena  *arena // nil on the heap
 	slabs  *slab  // the first of those for the package; nil on the heap
 	resets uint64 // the arena's

@@ -125,6 +125,9 @@ func agree(m Message, reference *interpreted, rules []asn1.Rule, salt int) error
 		if err := encodes(m, rule, want); err != nil {
 			return fmt.Errorf("%v of %s: %w", rule, text, err)
 		}
+		if err := equalsItsDecodedSelf(m, rule, want); err != nil {
+			return fmt.Errorf("%v of %s: %w", rule, text, err)
+		}
 		other := &interpreted{t: reference.t}
 		for _, engine := range []Message{m, other} {
 			if err := inArena(engine, rule, want, text); err != nil {
@@ -142,6 +145,22 @@ func agree(m Message, reference *interpreted, rules []asn1.Rule, salt int) error
 		}
 	}
 	return nil
+}
+
+// equalsItsDecodedSelf checks asn1.Equal and asn1.Clone on a generated value, which must encode as given.
+func equalsItsDecodedSelf(m Message, rule asn1.Rule, encoded []byte) error {
+	g, isGenerated := m.(generated)
+	if !isGenerated {
+		return nil
+	}
+	built := asn1.Clone(g.Message)
+	if err := g.Decode(rule, encoded); err != nil {
+		return err
+	}
+	if !asn1.Equal(built, g.Message) {
+		return fmt.Errorf("%s came back as %s", asn1.Format(built), asn1.Format(g.Message))
+	}
+	return encodes(generated{built}, rule, encoded)
 }
 
 func isOutOfMemory(err error) bool {

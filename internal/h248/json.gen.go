@@ -27,6 +27,375 @@ func (v *Envelope) UnmarshalJSON(b []byte) error {
 	return json_.Unmarshal(0, "Envelope", b, v)
 }
 
+// String returns v as one line for a person to read.
+func (v Envelope) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v MID) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v MID) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *MID) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Body) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Body) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Body) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Transaction) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Transaction) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Transaction) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Relation) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Relation) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Relation) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Logic) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Logic) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Logic) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Command) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Command) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Command) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Sent) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Sent) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Sent) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Streams) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Streams) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Streams) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Owner) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Owner) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Owner) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v EventDigitMap) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v EventDigitMap) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *EventDigitMap) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Played) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Played) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Played) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v NotifyBehaviour) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v NotifyBehaviour) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *NotifyBehaviour) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Part) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Part) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Part) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v StreamAudits) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v StreamAudits) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *StreamAudits) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SignalAudit) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SignalAudit) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SignalAudit) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Part_Signal) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Part_Signal) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Part_Signal) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Address) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Address) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Address) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Result) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Result) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Result) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Returned) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Returned) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Returned) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v AuditReply) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v AuditReply) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *AuditReply) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply_AuditCapability) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply_AuditCapability) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply_AuditCapability) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply_AuditValue) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply_AuditValue) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply_AuditValue) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ServiceResult) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ServiceResult) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ServiceResult) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+func init() {
+	json_.Register((*Envelope)(nil))
+}
+
 var json_ = wire.JSONTable{Types: `
 record -1 auth:p:0:1 message:r:1:4
 record -1 spi:r:0:2 sequence:r:1:2 data:r:2:3
@@ -112,7 +481,7 @@ list 81
 choice true signal::33:82 list::36:88
 record -1 name:r:0:2 stream:o:1:8 type:o:2:83 duration:o:3:8 completion:o:4:84 keepActive:o:5:22 parameters:r:6:85 direction:o:7:87 request:o:8:17 pause:o:9:8
 enum 34
-bits -1
+bits -1 named
 list 86
 record -1 name:r:0:2 values:r:1:31 relation:p:2:32
 enum 35
@@ -278,4 +647,211 @@ record -1 id:r:0:17 segment:r:1:8 last:o:2:36
 	(*ServiceResult_Services)(nil),
 	(*Transaction_Ack)(nil),
 	(*Transaction_Segment)(nil),
-}}
+}, Names: `
+0 Envelope
+1 Auth
+4 Message
+5 Uint99
+6 MID
+7 IP4
+8 Uint16
+7 MID_IP4
+9 IP6
+9 MID_IP6
+10 Domain
+10 MID_Domain
+11 Device
+11 MID_Device
+3 MTP
+3 MID_MTP
+12 Body
+13 Error
+13 Body_Error
+15 Transaction
+16 Request
+17 Uint32
+19 ActionRequest
+20 ContextProperties
+21 Uint4
+24 Topology
+25 Termination
+2 Wildcard
+27 Flow
+28 FlowExtension
+29 Properties
+30 Property
+2 ItemName
+31 Values
+32 Relation
+33 Relation_Compare
+22 Relation_Range
+22 Relation_Sublist
+35 ContextAudit
+37 PropertyAudits
+38 PropertyAudit
+39 Logic
+36 Logic_All
+36 Logic_Any
+41 CommandRequest
+42 Command
+43 Change
+44 Terminations
+46 Sent
+47 Media
+48 TerminationState
+49 Buffer
+50 ServiceState
+51 Streams
+52 Stream
+53 LocalControl
+54 Mode
+55 SDP
+57 Statistics
+58 Statistic
+52 Streams_One
+60 NumberedStream
+59 Streams_Many
+47 Sent_Media
+61 Modem
+63 ModemType
+64 NonStandard
+65 Owner
+11 Owner_Object
+66 Owner_H221
+67 Uint8
+11 Owner_Experimental
+61 Sent_Modem
+68 Mux
+69 MuxType
+68 Sent_Mux
+70 Events
+72 Event
+73 Reaction
+74 EventDigitMap
+2 ShortName
+2 EventDigitMap_Name
+75 DigitMapValue
+75 EventDigitMap_Value
+76 EmbeddedEvents
+78 EmbeddedEvent
+79 EmbeddedReaction
+80 Signals
+81 Played
+82 Signal
+83 SignalType
+85 Parameters
+86 Parameter
+87 Direction
+82 Played_Signal
+88 Played_List
+90 NotifyBehaviour
+36 NotifyBehaviour_Immediate
+91 NotifyBehaviour_Regulated
+36 NotifyBehaviour_Never
+70 Sent_Events
+92 EventBuffer
+93 BufferedEvent
+92 Sent_EventBuffer
+80 Sent_Signals
+94 DigitMap
+94 Sent_DigitMap
+95 Audit
+97 Part
+98 Part_Media
+99 StateAudit
+100 StreamAudits
+101 StreamAudit
+102 ControlAudit
+103 SDPAudit
+104 StatisticAudit
+101 StreamAudits_One
+106 NumberedStreamAudit
+105 StreamAudits_Many
+107 Part_Events
+108 Part_EventBuffer
+109 SignalAudit
+110 NamedSignal
+110 SignalAudit_Signal
+111 SignalAudit_List
+109 Part_Signal
+112 Part_DigitMap
+104 Part_Statistic
+113 Package
+113 Part_Package
+95 Sent_Audit
+57 Sent_Statistics
+43 Command_Add
+43 Command_Move
+43 Command_Modify
+114 Subtract
+114 Command_Subtract
+115 AuditRequest
+115 Command_AuditCapability
+115 Command_AuditValue
+116 Notify
+117 ObservedEvents
+119 ObservedEvent
+120 Timestamp
+116 Command_Notify
+121 ServiceChange
+122 Services
+123 Method
+124 Address
+8 Address_Port
+7 Address_IP4
+9 Address_IP6
+10 Address_Domain
+11 Address_Device
+3 Address_MTP
+125 Profile
+121 Command_ServiceChange
+16 Transaction_Request
+126 Pending
+126 Transaction_Pending
+127 Reply
+128 Result
+13 Result_Error
+130 ActionReply
+132 CommandReply
+133 ChangeReply
+134 Returns
+135 Returned
+13 Returned_Error
+47 Returned_Media
+61 Returned_Modem
+68 Returned_Mux
+70 Returned_Events
+92 Returned_EventBuffer
+80 Returned_Signals
+94 Returned_DigitMap
+117 Returned_Observed
+57 Returned_Statistics
+136 Returned_Packages
+95 Returned_Empty
+133 CommandReply_Add
+133 CommandReply_Move
+133 CommandReply_Modify
+133 CommandReply_Subtract
+137 AuditReply
+44 AuditReply_Context
+13 AuditReply_Error
+138 AuditReply_One
+139 AuditReply_Many
+137 CommandReply_AuditCapability
+137 CommandReply_AuditValue
+140 NotifyReply
+140 CommandReply_Notify
+141 ServiceChangeReply
+142 ServiceResult
+13 ServiceResult_Error
+143 ServicesReply
+143 ServiceResult_Services
+141 CommandReply_ServiceChange
+129 Result_Actions
+127 Transaction_Reply
+145 AckRange
+144 Transaction_Ack
+146 SegmentReply
+146 Transaction_Segment
+14 Body_Transactions
+`}

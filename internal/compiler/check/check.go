@@ -115,7 +115,7 @@ func (c *checker) defineAll() (all []*definition) {
 	return all
 }
 
-// publish enters a definition in the schema, if it is or may be one of a type.
+// publish enters a definition in the schema, if it is that of a value, or is or may be that of a type.
 func (c *checker) publish(d *definition) {
 	s := c.schema
 	name := schema.Name{Module: d.module.Name.Text, Name: d.Name.Text}
@@ -124,6 +124,9 @@ func (c *checker) publish(d *definition) {
 			s.Templates = append(s.Templates, schema.Template{Name: name, Params: d.paramNames()})
 		}
 		return
+	}
+	if v, isValue := d.result.entity.(*schema.Value); isValue && v.Present() && !d.result.unit.spoilt {
+		s.Constants = append(s.Constants, schema.Constant{Name: name, Value: v})
 	}
 	t, isType := d.result.entity.(*schema.Type)
 	mayBeType := d.result.entity == nil && d.Name.Upper() && d.Governor == nil && !d.Stray

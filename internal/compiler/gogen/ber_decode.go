@@ -108,6 +108,7 @@ func (d *berDecoder) value(n *node, place string) {
 			d.salvageOpen(n.interfaceAt(place), "d.Salvage("+checkpoint+")")
 		default:
 			d.leaf(n, place)
+			d.markEmpty(n, place)
 		}
 	})
 	d.coalloc = coallocPointer{}

@@ -133,6 +133,7 @@ func (g *generator) addMember(s *composite, m *member) {
 	if m.field.Optional || m.field.Addition && m.group == nil {
 		m.storage = optionalStorage(m.node)
 	}
+	m.node.isMandatory = !m.field.Optional
 	holder.fields = append(holder.fields, m)
 }
 
@@ -176,6 +177,7 @@ func (g *generator) fillChoice(s *composite) {
 func (g *generator) addAlternative(s *composite, m *member, t *schema.Type) {
 	m.goName, m.storage = s.space.claimMember(m.name, t), byPointer
 	m.node, m.plain = g.implementer(t, s.name+"_"+m.goName, s.marker(), true)
+	m.node.isMandatory = true
 	s.fields = append(s.fields, m)
 }
 
@@ -187,6 +189,11 @@ func (s *composite) altInterface() string { return s.name + "_Alt_" }
 
 // isOptional reports whether the member has a bit in a preamble.
 func (m *member) isOptional() bool { return m.field != nil && m.field.Optional }
+
+// hasDefault reports whether the member has a DEFAULT that its Go type can hold.
+func (m *member) hasDefault() bool {
+	return m.field != nil && m.field.Default != nil && m.node.canHold(m.field.Default)
+}
 
 // place returns the expression for the member's value in the struct v.
 func (m *member) place(v string) string {

@@ -55,7 +55,7 @@ func (g *generator) addContainer(s *composite, t *schema.Type, optional bool) {
 		if row.Type == nil {
 			continue
 		}
-		m := &member{name: ieName(row, c.id.Column)}
+		m := &member{name: row.IEName(c.id.Column)}
 		if s.isChoice() {
 			g.addAlternative(s, m, row.Type)
 		} else {
@@ -66,6 +66,7 @@ func (g *generator) addContainer(s *composite, t *schema.Type, optional bool) {
 		if slot := len(c.ies); row.IsMandatory() && !c.isSingle() {
 			mandatory[slot/64] |= 1 << (slot % 64)
 			c.required = append(c.required, m)
+			m.node.isMandatory = true
 		}
 		c.ies = append(c.ies, m)
 		id, _ := row.Keys[0].Int().Int64()
@@ -98,20 +99,6 @@ func (c *container) holdApart(holder string) {
 	c.holder = holder
 	c.first = 0
 	c.layout = func() layout { return structLayout(slices.Repeat([]layout{pointerLayout}, len(c.ies)+1)...) }
-}
-
-// ieName names an IE after its identifier, id-Name, or else after its type.
-func ieName(row schema.Row, idColumn string) string {
-	if ref := row.Object.Refs[idColumn]; ref != "" {
-		if name := strings.TrimPrefix(ref, "id-"); name[0] > '9' {
-			return name
-		}
-		return ref
-	}
-	if d := row.Type.Definition(); d != nil {
-		return d.Name
-	}
-	return "IE-" + row.Keys[0].Int().String()
 }
 
 // receiver returns the parameter by which the container's functions take their struct.

@@ -174,6 +174,7 @@ func (f *function) checkDecoded(n *node, place, at string) {
 
 // checkToEncode is checkDecoded for an encoder.
 func (f *function) checkToEncode(n *node, place string) {
+	f.refuseForgotten(n, place)
 	for _, check := range n.Checks {
 		f.untidy = true
 		holds := f.g.condition(check.Constraint, n, place)

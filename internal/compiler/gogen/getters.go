@@ -22,6 +22,9 @@ func (g *generator) gettersFile(pkg string) File {
 			}
 		}
 	}
+	for _, d := range g.entries {
+		writeMessageGetter(out, d)
+	}
 	return out.file("getters")
 }
 
@@ -31,7 +34,7 @@ func (g *generator) writeGetter(out *code, d *decl, m *member) {
 	if m.group != nil {
 		v, conditions = m.group.place(v), append(conditions, m.group.isSet(v))
 	}
-	hasDefault := m.field != nil && m.field.Default != nil && n.canHold(m.field.Default)
+	hasDefault := m.hasDefault()
 	if hasDefault {
 		conditions = append(conditions, m.isSet(v))
 	}
@@ -85,15 +88,15 @@ func (g *generator) writeChoiceGetters(out *code, d *decl) {
 	}
 
 	// Getters reach through a CHOICE that is spelled out within a CHOICE, such as RRC's c1. The nearest has the name.
-	type route struct {
+	type path struct {
 		calls     string
 		composite *composite
 	}
-	for routes := []route{{"v", d.node.composite}}; len(routes) > 0; routes = routes[1:] {
-		for _, m := range routes[0].composite.fields {
-			calls := routes[0].calls + ".Get" + m.goName + "()"
+	for paths := []path{{"v", d.node.composite}}; len(paths) > 0; paths = paths[1:] {
+		for _, m := range paths[0].composite.fields {
+			calls := paths[0].calls + ".Get" + m.goName + "()"
 			if m.node.goKind == goChoice && m.node.Definition() == nil {
-				routes = append(routes, route{calls, m.node.composite})
+				paths = append(paths, path{calls, m.node.composite})
 			}
 			if !taken[m.goName] {
 				taken[m.goName] = true

@@ -77,6 +77,10 @@ func newGenerator(s *schema.Schema, o Options) (*generator, error) {
 		}
 		g.entries = append(g.entries, d)
 	}
+	for _, d := range g.entries {
+		d.isEntry = true
+		d.routes = routesOf(d)
+	}
 	return g, nil
 }
 
@@ -94,6 +98,8 @@ func (g *generator) files(s *schema.Schema, o Options) []File {
 	if basic != nil {
 		files = append(files, g.berFile(o.Package, basic))
 	}
+	// This comes after the rest, so that none of its names displaces one of theirs.
+	files = append(files, g.valuesFile(o.Package, s, rules))
 	return append(files, g.supportFile(o.Package))
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
 // jsonTable is the making of a wire.JSONTable, whose comment has the format.
@@ -39,20 +41,41 @@ func (g *generator) jsonFile(pkg string) File {
 		f.p("return json_.Unmarshal(%d, %q, b, v)", line, d.node.Name)
 		f.p("}")
 	}
+	g.writeValueMethods(f)
+	names := t.names()
+	f.p("")
+	f.p("func init() {")
+	f.p("json_.Register((*%s)(nil))", g.entries[0].name)
+	f.p("}")
 	f.raw("\nvar json_ = wire.JSONTable{Types: `\n" + strings.Join(t.lines, "\n") + "\n`, Refs: []any{")
 	if t.refs != nil {
 		f.raw("\n\t" + strings.Join(t.refs, ",\n\t") + ",\n")
 	}
-	f.raw("}}\n")
+	f.raw("}, Names: `\n" + names + "`}\n")
 	return f.file("json")
+}
+
+// names returns the line of each type that reflection can find by its name.
+func (t *jsonTable) names() string {
+	var b strings.Builder
+	for _, d := range t.g.decls {
+		if d.isAlias() {
+			continue
+		}
+		fmt.Fprintf(&b, "%d %s", t.line(d.node), d.name)
+		if name := d.node.Name; t.g.byType[d.node.Type] == d && d.node.Args == nil && name != d.name {
+			b.WriteString(" " + name)
+		}
+		b.WriteString("\n")
+	}
+	return b.String()
 }
 
 // appendJSONName returns the name of an entry point's append method. Release v1.0.0
 // had no such method, so a field that it called AppendJSON keeps that name.
 func appendJSONName(d *decl) string {
 	const name = "AppendJSON"
-	hasName := func(m *member) bool { return m.goName == name }
-	if d.node.goKind == goStruct && slices.ContainsFunc(d.node.composite.fields, hasName) {
+	if d.hasField(name) {
 		return name + "_"
 	}
 	return name
@@ -97,6 +120,8 @@ func (t *jsonTable) line(n *node) int {
 func (t *jsonTable) compositeLine(s *composite) int {
 	return t.intern(s, func() string {
 		switch {
+		case s.t.Kind == schema.SetOf:
+			return fmt.Sprint("list ", t.line(s.elem), " set")
 		case s.elem != nil:
 			return fmt.Sprint("list ", t.line(s.elem))
 		case s.isChoice():
@@ -116,6 +141,8 @@ func (t *jsonTable) primitive(n *node) string {
 		return fmt.Sprint("enum ", t.ref("&"+t.g.enumeration(n.Enum)))
 	case n.goKind == goWord:
 		return fmt.Sprint("word ", n.Size.Min)
+	case n.goKind == goBits && n.HasNamedBits():
+		return fmt.Sprint("bits ", n.BitsInJSON(), " named")
 	case n.goKind == goBits:
 		return fmt.Sprint("bits ", n.BitsInJSON())
 	case n.goKind != goArray && n.IsHexInJSON():
@@ -141,13 +168,17 @@ func (t *jsonTable) members(s *composite, members []*member) string {
 			fmt.Fprintf(&b, " %s::%d:%d", m.name, t.typeRef(m.node.goType), t.line(m.node))
 		default:
 			fmt.Fprintf(&b, " %s:%s:%s:%d", m.name, flags, s.fieldIndex(m), t.line(m.node))
+			if m.hasDefault() {
+				literal := t.g.tidyExpression(t.g.literal(m.node, m.field.Default))
+				fmt.Fprintf(&b, ":%d", t.ref("&"+t.g.variable("default", literal)))
+			}
 		}
 	}
 	return b.String()
 }
 
 func (s *composite) fieldIndex(m *member) string {
-	if m.group != nil {
+	if m.group != nil && !s.isGroup {
 		return fmt.Sprintf("%d.%d", slices.Index(s.fields, m.group), slices.Index(m.group.node.composite.fields, m))
 	}
 	return strconv.Itoa(slices.Index(s.fields, m))

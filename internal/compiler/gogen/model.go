@@ -45,6 +45,8 @@ type node struct {
 	decl      *decl      // that of goType, if the package declares it
 	composite *composite // goList, goStruct, goChoice
 	open      *open      // goOpen
+
+	isMandatory bool // whether it is a member or an IE that must be there, or an alternative
 }
 
 // A decl is a type that the package declares.
@@ -55,6 +57,9 @@ type decl struct {
 	wrapper bool     // whether it only makes another type an alternative, or the value of an open type
 	methods bool     // whether it has any, so that it cannot be an alias
 	markers []string // the sealed interfaces that it implements
+
+	isEntry bool
+	routes  []route // from an entry point to each message that it may hold
 }
 
 // unnamedNode returns the node of t, as if it had no name.

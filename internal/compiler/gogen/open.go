@@ -187,7 +187,7 @@ func (g *generator) writeCompletion(out *code, s *composite) {
 	o := s.derives
 	f := g.newFunction(s)
 	f.untidy = true
-	value := s.fields[slices.IndexFunc(s.fields, func(m *member) bool { return m.node.open == o })]
+	value := s.derivingMember()
 	f.p("row := %s", f.row(o))
 	f.p("if %s {\nswitch v.%s.(type) {", s.derived[0].isUnset("*v"), value.goName)
 	rowsWith := map[string]int{}

@@ -85,6 +85,7 @@ func (d *packedDecoder) value(n *node, place string) {
 		general := func() { d.valueCall(n, d.temp(temp), "%s", call) }
 		d.number(n, temp, general)
 		d.p("%s = %s", place, d.converted(n, temp))
+		d.markEmpty(n, place)
 	}
 	d.coalloc = coallocPointer{}
 	if checked {

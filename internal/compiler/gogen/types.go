@@ -88,7 +88,7 @@ func (g *generator) writeDecl(f *code, d *decl) {
 		f.p("type %s struct {", d.name)
 		f.fields(n.composite.fields, n.composite.unknown, n.composite.ies.remarks())
 		f.p("}")
-	case !d.methods && (n.goKind == goBig || n.goKind == goBits || n.hasOneValue()):
+	case d.isAlias():
 		f.p("type %s = %s", d.name, n.base) // an alias keeps the methods, and costs the compiler nothing
 	default:
 		f.p("type %s %s", d.name, n.base)
@@ -107,6 +107,18 @@ func (g *generator) writeDecl(f *code, d *decl) {
 		f.p("")
 		f.marker(d.name, marker)
 	}
+}
+
+// isAlias reports whether d only gives its base another name.
+func (d *decl) isAlias() bool {
+	n := d.node
+	return d.of == "" && !d.methods && (n.goKind == goBig || n.goKind == goBits || n.hasOneValue())
+}
+
+// hasField reports whether d is a struct with a field of that name, which no method can then have.
+func (d *decl) hasField(name string) bool {
+	hasName := func(m *member) bool { return m.goName == name }
+	return d.node.goKind == goStruct && slices.ContainsFunc(d.node.composite.fields, hasName)
 }
 
 func sourceOf(t *schema.Type) string {

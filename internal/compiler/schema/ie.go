@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/busyhour/busyhour/asn1/wire"
 )
@@ -47,6 +48,20 @@ func (t *Type) isIEField() bool {
 		criticality.Kind == Enumerated && keyedByID(criticality) &&
 		value.Kind == Open && keyedByID(value) && len(value.Table.Rows) <= wire.MaxIEs &&
 		!slices.ContainsFunc(criticality.Table.Rows, func(r Row) bool { return r.Value == nil })
+}
+
+// IEName names an IE after its identifier, id-Name, or else after its type.
+func (r Row) IEName(idColumn string) string {
+	if ref := r.Object.Refs[idColumn]; ref != "" {
+		if name := strings.TrimPrefix(ref, "id-"); name[0] > '9' {
+			return name
+		}
+		return ref
+	}
+	if d := r.Type.Definition(); d != nil {
+		return d.Name
+	}
+	return "IE-" + r.Keys[0].Int().String()
 }
 
 // IsMandatory reports whether the row is that of an IE which its container must hold.

@@ -18,6 +18,8 @@ type Schema struct {
 	Modules []string
 	Types   []*Type // those defined by name without parameters, in the order written
 
+	Constants []Constant // the value assignments that reach no fault, likewise
+
 	Templates []Template // the parameterized types
 	Instances []Instance // those of their instances that the compiler was asked for
 	LeftOut   []LeftOut  // the types that reach a fault, and so are not among Types
@@ -28,6 +30,12 @@ type Schema struct {
 	HasUnsupported bool // whether any Body is
 	NamesClash     bool // whether two different modules have one name
 	LacksModules   bool // whether a module imports from one that is not given
+}
+
+// A Constant is a value that is defined by name.
+type Constant struct {
+	Name
+	Value *Value
 }
 
 // A Kind is a built-in type, as far as encodings tell them apart.

@@ -1024,6 +1024,50 @@ func (v *Indication) AppendAPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *Parcel) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(Parcel)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_Parcel(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Parcel", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Parcel)
+			decodeAPER_Parcel(d, v, 0, first3_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Parcel) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_Parcel(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Parcel")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d *wire.PackedReader
@@ -2450,6 +2494,91 @@ func decodeAPER_Indication(d *wire.PackedReader, v *Indication, p int) int {
 	case 1:
 		a7 := new(Indication_Later)
 		v.Alt = a7
+	}
+	return p
+}
+
+func decodeAPER_Parcel(d *wire.PackedReader, v *Parcel, p int, r unsafe.Pointer) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var bits asn1.BitString
+	var m4_0 uint64
+	var broken int
+	w = d.Peek(p)
+	m0 = w >> 62
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("needed", p)
+	}
+	v.Needed = data
+	if len(v.Needed) == 0 {
+		v.Needed = wire.CameEmpty()
+	}
+	if m0&0x1 != 0 {
+		v.Bits.OK = true
+		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
+		if p < 0 {
+			return d.In("bits", p)
+		}
+		v.Bits.V = bits
+	}
+	w = d.Peek(p)
+	p += 1
+	if p > d.End {
+		return d.Fault(p-1, 0, "either:1")
+	}
+	switch w >> 63 {
+	case 0:
+		a1 := (*Parcel_Either_Wrapped)(r)
+		v.Either.Alt = a1
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("either.wrapped", p)
+		}
+		*a1 = Parcel_Either_Wrapped(data)
+		if len(*a1) == 0 {
+			*a1 = wire.CameEmpty()
+		}
+	case 1:
+		a2 := new(Parcel_Either_None)
+		v.Either.Alt = a2
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 1, &v.Unknown_)
+		for additions.Index >= 0 {
+			switch additions.Index {
+			case 0:
+				a3 := (*Parcel_Ext1_)(new9_(&d.Memory))
+				v.Ext1_ = a3
+				w = d.Peek(p)
+				m4_0 = w >> 63
+				p += 1
+				if p > d.End {
+					p = d.Fault(p-1, 0, ":1")
+					goto end1
+				}
+				if m4_0&0x1 != 0 {
+					data, p = d.Any(p)
+					if p < 0 {
+						p = d.In("late", p)
+						goto end1
+					}
+					a3.Late = data
+				}
+			}
+		end1:
+			broken, p = d.CloseAddition(&additions, p, &v.Unknown_)
+			switch broken {
+			case 0:
+				v.Ext1_ = nil
+			}
+		}
 	}
 	return p
 }
@@ -5212,6 +5341,84 @@ func encodeAPER_Indication(e *wire.PackedWriter, v *Indication, c wire.Cursor) w
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeAPER_Parcel(e *wire.PackedWriter, v *Parcel, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var start3_0 wire.Cursor
+	var m3_0 uint64
+	if v.Ext1_ != nil && v.Ext1_.Late != nil {
+		added0 |= 0x1
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Bits.OK {
+		m0 |= 0x1
+	}
+	if len(v.Needed) == 0 && wire.IsForgotten(v.Needed) && !e.Lenient {
+		return e.In("needed", e.Refuse("the encoding of Tree", "an empty string"))
+	}
+	c = e.Put(c, m0, 2)
+	c = e.Any(c, v.Needed)
+	if c.Pos < 0 {
+		return e.In("needed", c)
+	}
+	if m0&0x1 != 0 {
+		c = e.Bits(c, v.Bits.V, wire.Size{Max: wire.Unbounded}, false)
+		if c.Pos < 0 {
+			return e.In("bits", c)
+		}
+	}
+	{
+		switch a := v.Either.Alt.(type) {
+		case *Parcel_Either_Wrapped:
+			if a == nil {
+				break
+			}
+			if len(*a) == 0 && wire.IsForgotten(*a) && !e.Lenient {
+				return e.In("either.wrapped", e.Refuse("the encoding of Tree", "an empty string"))
+			}
+			c = e.Put(c, 0, 1)
+			c = e.Any(c, *a)
+			if c.Pos < 0 {
+				return e.In("either.wrapped", c)
+			}
+			goto done1
+		case *Parcel_Either_None:
+			if a == nil {
+				break
+			}
+			c = e.Put(c, 1, 1)
+			goto done1
+		}
+		return e.In("either", e.OtherAlternative(c, 0, nil))
+	done1:
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 1, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext1_.Late != nil {
+				m3_0 |= 0x1
+			}
+			c = e.Put(c, m3_0, 1)
+			if m3_0&0x1 != 0 {
+				c = e.Any(c, v.Ext1_.Late)
+				if c.Pos < 0 {
+					return e.In("late", c)
+				}
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
 }
 
 func encodeAPER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {

@@ -1512,6 +1512,75 @@ func (v *Indication) AppendDER(b []byte) ([]byte, error) {
 	return e.Finish("Indication")
 }
 
+func decodeBEREntry_Parcel(d *wire.BERReader, v *Parcel, p int) int {
+	var head uint32
+	var short uint32
+	head = d.Head(p)
+	short = head>>16 - 0x3000
+	p = decodeBER_Parcel(d, v, p, 0x10, p+2, short, firstBER3_(&d.Memory))
+	if p < 0 {
+		return p
+	}
+	return p
+}
+
+func encodeBEREntry_Parcel(e *wire.BERWriter, v *Parcel) bool {
+	if !encodeBER_Parcel(e, v, 0x10, 0x30000001) {
+		return false
+	}
+	return true
+}
+
+// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+func (v *Parcel) UnmarshalBER(b []byte, options ...asn1.Option) error {
+	*v = *new(Parcel)
+	var d wire.BERReader
+	d.Start(asn1.BER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Parcel(&d, v, 0), "Parcel")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Parcel)
+			decodeBEREntry_Parcel(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendBER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Parcel) AppendBER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.BER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Parcel(&e, v)
+	return e.Finish("Parcel")
+}
+
+// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+func (v *Parcel) UnmarshalDER(b []byte, options ...asn1.Option) error {
+	*v = *new(Parcel)
+	var d wire.BERReader
+	d.Start(asn1.DER, b, options, &slabs_)
+	err := d.Finish(b, decodeBEREntry_Parcel(&d, v, 0), "Parcel")
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.BERReader) {
+			v := new(Parcel)
+			decodeBEREntry_Parcel(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendDER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Parcel) AppendDER(b []byte) ([]byte, error) {
+	var e wire.BERWriter
+	e.Start(asn1.DER, b)
+	e.Lenient = v.Unknown_.IsLenient()
+	encodeBEREntry_Parcel(&e, v)
+	return e.Finish("Parcel")
+}
+
 func decodeBEREntry_Message(d *wire.BERReader, v *Message, p int) int {
 	var head uint32
 	var short uint32
@@ -5790,6 +5859,183 @@ func encodeBER_Indication(e *wire.BERWriter, v *Indication) bool {
 	return e.OtherAlternative(nil)
 }
 
+func decodeBER_Parcel(d *wire.BERReader, v *Parcel, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
+	var frame1 wire.Frame
+	var head uint32
+	var short uint32
+	var data []byte
+	var due int
+	var bits asn1.BitString
+	var frame2 wire.Frame
+	if d.CanEnter(start, length) {
+		frame1, p = d.EnterTo(start+int(length)), start
+	} else {
+		frame1, p = d.EnterLong(p, own, start, length)
+		if p < 0 {
+			return p
+		}
+	}
+	head = d.Head(p)
+member0:
+	if (head-0x80000000)&0xdf000000 == 0 {
+		short = head>>16 - 0x8000
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Needed, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000000, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("needed", p)
+			}
+			v.Needed = data
+		}
+		if len(v.Needed) == 0 {
+			v.Needed = wire.CameEmpty()
+		}
+		due = 1
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member1:
+	if (head-0x81000000)&0xdf000000 == 0 {
+		v.Bits.OK = true
+		bits, p = d.Bits(p, 0x80000001, wire.Size{Max: wire.Unbounded}, false)
+		if p < 0 {
+			return d.In("bits", p)
+		}
+		v.Bits.V = bits
+		due = 2
+		head = d.Head(p)
+	}
+member2:
+	if (head-0x82000000)&0xdf000000 == 0 {
+		short = head>>16 - 0xa200
+		if d.CanEnter(p+2, short) {
+			frame2, p = d.EnterTo(p+2+int(short)), p+2
+		} else {
+			frame2, p = d.EnterLong(p, 0x80000002, p+2, short)
+			if p < 0 {
+				return d.In("either", p)
+			}
+		}
+		head = d.Head(p)
+		p = decodeBER_Parcel_Either(d, &v.Either, p, head, r)
+		if p < 0 {
+			return d.In("either", p)
+		}
+		if d.CanLeave(p) {
+			d.LeaveTo(frame2)
+		} else {
+			p = d.Leave(frame2, p)
+			if p < 0 {
+				return d.In("either", p)
+			}
+		}
+		due = 3
+		head = d.Head(p)
+	} else {
+		goto resume
+	}
+member3:
+	if (head-0x83000000)&0xdf000000 == 0 {
+		if v.Ext1_ == nil {
+			v.Ext1_ = (*Parcel_Ext1_)(new9_(&d.Memory))
+		}
+		short = head>>16 - 0x8300
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			v.Ext1_.Late, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000003, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("late", p)
+			}
+			v.Ext1_.Late = data
+		}
+		due = 4
+		head = d.Head(p)
+	}
+member4:
+	for head&0xdf000000 != 0 {
+		p = d.Keep(p, &v.Unknown_)
+		if p < 0 {
+			return p
+		}
+		head = d.Head(p)
+	}
+	if head&0xdf000000 == 0 {
+		goto end
+	}
+resume:
+	due, p = d.Resume(p, members17_, due, &v.Unknown_)
+	if p < 0 {
+		return p
+	}
+	head = d.Head(p)
+	switch due {
+	case 0:
+		goto member0
+	case 1:
+		goto member1
+	case 2:
+		goto member2
+	case 3:
+		goto member3
+	}
+	goto member4
+end:
+	if d.CanLeave(p) {
+		d.LeaveTo(frame1)
+	} else {
+		p = d.Leave(frame1, p)
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Parcel(e *wire.BERWriter, v *Parcel, own wire.Tag, identifier wire.ShortIdentifier) bool {
+	var from1 int
+	var from2 int
+	from1 = e.TryOpen(identifier)
+	if from1 == 0 {
+		from1 = e.Open(own)
+	}
+	if len(v.Needed) == 0 && wire.IsForgotten(v.Needed) && !e.Lenient {
+		return e.In("needed", e.Refuse("the encoding of Tree", "an empty string"))
+	}
+	if !(e.TryOctets(0x80000001, v.Needed)) && !e.Octets(0x80000000, v.Needed, wire.Size{Max: wire.Unbounded}) {
+		return e.In("needed", false)
+	}
+	if v.Bits.OK {
+		if !e.Bits(0x80000001, v.Bits.V, wire.Size{Max: wire.Unbounded}, false) {
+			return e.In("bits", false)
+		}
+	}
+	from2 = e.TryOpen(0xa2000001)
+	if from2 == 0 {
+		from2 = e.Open(0x80000002)
+	}
+	if !encodeBER_Parcel_Either(e, &v.Either) {
+		return e.In("either", false)
+	}
+	if !e.TryClose(from2) {
+		e.Close(from2)
+	}
+	if v.Ext1_ != nil && v.Ext1_.Late != nil {
+		if !(e.TryOctets(0x83000001, v.Ext1_.Late)) && !e.Octets(0x80000003, v.Ext1_.Late, wire.Size{Max: wire.Unbounded}) {
+			return e.In("late", false)
+		}
+	}
+	if !e.UnknownAdditions(v.Unknown_) {
+		return false
+	}
+	if !e.TryClose(from1) {
+		e.Close(from1)
+	}
+	return true
+}
+
 func decodeBER_Message(d *wire.BERReader, v *Message, p int, own wire.Tag, start int, length uint32, r unsafe.Pointer) int {
 	var frame1 wire.Frame
 	var head uint32
@@ -5839,7 +6085,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members17_, due, &v.Unknown_)
+	due, p = d.Resume(p, members18_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -6010,7 +6256,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members18_, due, nil)
+	due, p = d.Resume(p, members19_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6212,7 +6458,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members18_, due, nil)
+	due, p = d.Resume(p, members19_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6514,7 +6760,7 @@ member4:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members19_, due, nil)
+	due, p = d.Resume(p, members20_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6642,7 +6888,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members20_, due, nil)
+	due, p = d.Resume(p, members21_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6759,7 +7005,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members21_, due, nil)
+	due, p = d.Resume(p, members22_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -6932,7 +7178,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members22_, due, nil)
+	due, p = d.Resume(p, members23_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -7063,7 +7309,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members23_, due, nil)
+	due, p = d.Resume(p, members24_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -7590,7 +7836,7 @@ member5:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members24_, due, &v.Unknown_)
+	due, p = d.Resume(p, members25_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8081,7 +8327,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members25_, due, &v.Unknown_)
+	due, p = d.Resume(p, members26_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8195,7 +8441,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members26_, due, &v.Unknown_)
+	due, p = d.Resume(p, members27_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -8297,7 +8543,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members27_, due, nil)
+	due, p = d.Resume(p, members28_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -8823,6 +9069,72 @@ func encodeBER_Indication_C1(e *wire.BERWriter, v *Indication_C1) bool {
 	return e.OtherAlternative(nil)
 }
 
+func decodeBER_Parcel_Either(d *wire.BERReader, v *Parcel_Either, p int, head uint32, r unsafe.Pointer) int {
+	var short uint32
+	var data []byte
+	switch head & 0xdf000000 {
+	case 0x80000000:
+		a1 := (*Parcel_Either_Wrapped)(r)
+		v.Alt = a1
+		short = head>>16 - 0x8000
+		if short-1 <= 126 && d.HasCopied(p+2+int(short)) {
+			*a1, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+		} else {
+			data, p = d.Octets(p, 0x80000000, wire.Size{Max: wire.Unbounded})
+			if p < 0 {
+				return d.In("wrapped", p)
+			}
+			*a1 = Parcel_Either_Wrapped(data)
+		}
+		if len(*a1) == 0 {
+			*a1 = wire.CameEmpty()
+		}
+	case 0x81000000:
+		a2 := new(Parcel_Either_None)
+		v.Alt = a2
+		short = head>>16 - 0x8100
+		if short == 0 && d.Has(p+2) {
+			p = p + 2
+		} else {
+			p = d.Null(p, 0x80000001)
+			if p < 0 {
+				return d.In("none", p)
+			}
+		}
+	default:
+		p = d.Unexpected(p, "the tag of an alternative")
+		if p < 0 {
+			return p
+		}
+	}
+	return p
+}
+
+func encodeBER_Parcel_Either(e *wire.BERWriter, v *Parcel_Either) bool {
+	switch a := v.Alt.(type) {
+	case *Parcel_Either_Wrapped:
+		if a == nil {
+			break
+		}
+		if len(*a) == 0 && wire.IsForgotten(*a) && !e.Lenient {
+			return e.In("wrapped", e.Refuse("the encoding of Tree", "an empty string"))
+		}
+		if !(e.TryOctets(0x80000001, *a)) && !e.Octets(0x80000000, *a, wire.Size{Max: wire.Unbounded}) {
+			return e.In("wrapped", false)
+		}
+		return true
+	case *Parcel_Either_None:
+		if a == nil {
+			break
+		}
+		if !(e.TryOctets(0x81000001, nil)) && !e.Null(0x80000001) {
+			return e.In("none", false)
+		}
+		return true
+	}
+	return e.OtherAlternative(nil)
+}
+
 func decodeBER_Message_Body(d *wire.BERReader, v *Message_Body, p int, head uint32, r unsafe.Pointer) int {
 	var short uint32
 	var frame1 wire.Frame
@@ -8937,7 +9249,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members28_, due, &v.Unknown_)
+	due, p = d.Resume(p, members29_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -9015,7 +9327,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members28_, due, &v.Unknown_)
+	due, p = d.Resume(p, members29_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -9093,7 +9405,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members28_, due, &v.Unknown_)
+	due, p = d.Resume(p, members29_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -9487,7 +9799,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members29_, due, nil)
+	due, p = d.Resume(p, members30_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -9931,7 +10243,7 @@ member6:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members30_, due, nil)
+	due, p = d.Resume(p, members31_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10127,7 +10439,7 @@ member3:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members31_, due, &v.Unknown_)
+	due, p = d.Resume(p, members32_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -10216,7 +10528,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members32_, due, nil)
+	due, p = d.Resume(p, members33_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10290,7 +10602,7 @@ member1:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members32_, due, nil)
+	due, p = d.Resume(p, members33_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -10456,7 +10768,7 @@ member6:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members33_, due, nil)
+	due, p = d.Resume(p, members34_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -11408,7 +11720,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members34_, due, nil)
+	due, p = d.Resume(p, members35_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -11512,7 +11824,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members35_, due, nil)
+	due, p = d.Resume(p, members36_, due, nil)
 	if p < 0 {
 		return p
 	}
@@ -12270,7 +12582,7 @@ member11:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members36_, due, &v.Unknown_)
+	due, p = d.Resume(p, members37_, due, &v.Unknown_)
 	if p < 0 {
 		return p
 	}
@@ -12527,7 +12839,7 @@ member2:
 		goto end
 	}
 resume:
-	due, p = d.Resume(p, members37_, due, nil)
+	due, p = d.Resume(p, members38_, due, nil)
 	if p < 0 {
 		return p
 	}

@@ -1527,6 +1527,52 @@ func (v *Indication_C1_Counters) GetF() (x Counter) {
 	return x
 }
 
+func (v *Parcel) GetNeeded() (x []byte) {
+	if v != nil {
+		return v.Needed
+	}
+	return x
+}
+
+func (v *Parcel) GetBits() (x asn1.BitString) {
+	if v != nil {
+		return v.Bits.V
+	}
+	return x
+}
+
+func (v *Parcel) GetEither() (x *Parcel_Either) {
+	if v != nil {
+		return &v.Either
+	}
+	return x
+}
+
+func (v *Parcel) GetLate() (x []byte) {
+	if v != nil && v.Ext1_ != nil {
+		return v.Ext1_.Late
+	}
+	return x
+}
+
+func (v *Parcel_Either) GetWrapped() WrappedTree {
+	if v != nil {
+		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
+			return WrappedTree(*a)
+		}
+	}
+	return nil
+}
+
+func (v *Parcel_Either) GetNone() *asn1.Null {
+	if v != nil {
+		if a, _ := v.Alt.(*Parcel_Either_None); a != nil {
+			return (*asn1.Null)(a)
+		}
+	}
+	return nil
+}
+
 func (v *Message) GetBody() (x *Message_Body) {
 	if v != nil {
 		return &v.Body
@@ -1709,6 +1755,50 @@ func (v *Toggle_Timer) GetSetup() *Timer {
 		if a, _ := v.Alt.(*Toggle_Timer_Setup); a != nil {
 			return (*Timer)(a)
 		}
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *PDU) Message_() any {
+	if m := v.GetRequest().GetValue(); m != nil {
+		return m
+	}
+	if m := v.GetAnswer().GetValue(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *Padded) Message_() any {
+	if m := v.GetWide(); m != nil {
+		return m
+	}
+	if m := v.GetNarrow(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *Indication) Message_() any {
+	if m := v.GetC1().GetFirst(); m != nil {
+		return m
+	}
+	if m := v.GetC1().GetSecond(); m != nil {
+		return m
+	}
+	if m := v.GetC1().GetCounters(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *Message) Message_() any {
+	if m := v.GetBody().GetC1().GetRRCSetup(); m != nil {
+		return m
 	}
 	return nil
 }

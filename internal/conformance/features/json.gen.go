@@ -119,242 +119,861 @@ func (v *Rarities) UnmarshalJSON(b []byte) error {
 
 // MarshalJSON returns the JER of v.
 func (v Keyed) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(69, "Keyed", &v)
+	return json_.Marshal(70, "Keyed", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Keyed) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 69, "Keyed", v)
+	return json_.Append(b, 70, "Keyed", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Keyed) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(69, "Keyed", b, v)
+	return json_.Unmarshal(70, "Keyed", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v KeyedDefault) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(74, "KeyedDefault", &v)
+	return json_.Marshal(75, "KeyedDefault", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *KeyedDefault) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 74, "KeyedDefault", v)
+	return json_.Append(b, 75, "KeyedDefault", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *KeyedDefault) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(74, "KeyedDefault", b, v)
+	return json_.Unmarshal(75, "KeyedDefault", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v AlikeDefaults) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(76, "AlikeDefaults", &v)
+	return json_.Marshal(77, "AlikeDefaults", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *AlikeDefaults) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 76, "AlikeDefaults", v)
+	return json_.Append(b, 77, "AlikeDefaults", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *AlikeDefaults) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(76, "AlikeDefaults", b, v)
+	return json_.Unmarshal(77, "AlikeDefaults", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Defaults) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(80, "Defaults", &v)
+	return json_.Marshal(81, "Defaults", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Defaults) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 80, "Defaults", v)
+	return json_.Append(b, 81, "Defaults", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Defaults) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(80, "Defaults", b, v)
+	return json_.Unmarshal(81, "Defaults", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Rules) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(85, "Rules", &v)
+	return json_.Marshal(86, "Rules", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Rules) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 85, "Rules", v)
+	return json_.Append(b, 86, "Rules", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Rules) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(85, "Rules", b, v)
+	return json_.Unmarshal(86, "Rules", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Mixed) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(88, "Mixed", &v)
+	return json_.Marshal(89, "Mixed", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Mixed) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 88, "Mixed", v)
+	return json_.Append(b, 89, "Mixed", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Mixed) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(88, "Mixed", b, v)
+	return json_.Unmarshal(89, "Mixed", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Spliced) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(93, "Spliced", &v)
+	return json_.Marshal(94, "Spliced", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Spliced) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 93, "Spliced", v)
+	return json_.Append(b, 94, "Spliced", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Spliced) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(93, "Spliced", b, v)
+	return json_.Unmarshal(94, "Spliced", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Point) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(68, "Point", &v)
+	return json_.Marshal(69, "Point", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Point) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 68, "Point", v)
+	return json_.Append(b, 69, "Point", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Point) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(68, "Point", b, v)
+	return json_.Unmarshal(69, "Point", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Calendar) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(58, "Calendar", &v)
+	return json_.Marshal(59, "Calendar", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Calendar) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 58, "Calendar", v)
+	return json_.Append(b, 59, "Calendar", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Calendar) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(58, "Calendar", b, v)
+	return json_.Unmarshal(59, "Calendar", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Pick_List) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(84, "Pick-List", &v)
+	return json_.Marshal(85, "Pick-List", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Pick_List) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 84, "Pick-List", v)
+	return json_.Append(b, 85, "Pick-List", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Pick_List) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(84, "Pick-List", b, v)
+	return json_.Unmarshal(85, "Pick-List", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Padded) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(97, "Padded", &v)
+	return json_.Marshal(98, "Padded", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Padded) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 97, "Padded", v)
+	return json_.Append(b, 98, "Padded", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Padded) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(97, "Padded", b, v)
+	return json_.Unmarshal(98, "Padded", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Headers) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(100, "Headers", &v)
+	return json_.Marshal(101, "Headers", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Headers) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 100, "Headers", v)
+	return json_.Append(b, 101, "Headers", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Headers) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(100, "Headers", b, v)
+	return json_.Unmarshal(101, "Headers", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Events) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(107, "Events", &v)
+	return json_.Marshal(108, "Events", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Events) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 107, "Events", v)
+	return json_.Append(b, 108, "Events", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Events) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(107, "Events", b, v)
+	return json_.Unmarshal(108, "Events", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Update) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(110, "Update", &v)
+	return json_.Marshal(111, "Update", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Update) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 110, "Update", v)
+	return json_.Append(b, 111, "Update", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Update) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(110, "Update", b, v)
+	return json_.Unmarshal(111, "Update", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Indication) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(112, "Indication", &v)
+	return json_.Marshal(113, "Indication", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Indication) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 112, "Indication", v)
+	return json_.Append(b, 113, "Indication", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Indication) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(112, "Indication", b, v)
+	return json_.Unmarshal(113, "Indication", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Parcel) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(119, "Parcel", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *Parcel) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 119, "Parcel", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Parcel) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(119, "Parcel", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v Message) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(118, "Message", &v)
+	return json_.Marshal(121, "Message", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *Message) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 118, "Message", v)
+	return json_.Append(b, 121, "Message", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *Message) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(118, "Message", b, v)
+	return json_.Unmarshal(121, "Message", b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SetupRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SetupRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SetupRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Node) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Node) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Node) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Area) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Area) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Area) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Ping) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Ping) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Ping) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU_Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDU_Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDU_Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Answer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Answer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Answer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SetupAnswer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SetupAnswer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SetupAnswer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v BearerIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v BearerIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *BearerIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU_Answer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDU_Answer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDU_Answer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Tree) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Nothings) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Blob) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Numbers) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Strings) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Rarities) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Calendar) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v EXTERNAL) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v EXTERNAL) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *EXTERNAL) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v EXTERNAL_Encoding) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v EXTERNAL_Encoding) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *EXTERNAL_Encoding) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Identification) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Identification) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Identification) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Identification_PresentationContextId) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Identification_PresentationContextId) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Identification_PresentationContextId) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Rarities_Instance) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Rarities_Instance) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Rarities_Instance) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Point) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Keyed) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Keyed_Body) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Keyed_Body) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Keyed_Body) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v KeyedDefault) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v AlikeDefaults) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Defaults) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Pick) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Pick) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Pick) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Pick_List) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Rules) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Mixed) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Either) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Either) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Either) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Spliced) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Padded) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Padded_Wide) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Padded_Wide) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Padded_Wide) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Padded_Narrow) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Padded_Narrow) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Padded_Narrow) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Headers) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Headers_List) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Headers_List) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Headers_List) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Events) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Events_Item) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Events_Item) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Events_Item) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Update) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Indication) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Indication_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Indication_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Indication_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Indication_C1_First) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Indication_C1_First) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Indication_C1_First) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Indication_C1_Second) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Indication_C1_Second) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Indication_C1_Second) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Indication_C1_Counters) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Indication_C1_Counters) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Indication_C1_Counters) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Parcel) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Parcel_Either) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Parcel_Either) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Parcel_Either) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Message) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Message_Body) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Message_Body) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Message_Body) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Message_Body_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Message_Body_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Message_Body_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v RRCSetup) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v RRCSetup) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *RRCSetup) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Toggle_Timer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Toggle_Timer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Toggle_Timer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Message_Body_C1_RRCSetup) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Message_Body_C1_RRCSetup) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Message_Body_C1_RRCSetup) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+func init() {
+	json_.Register((*PDU)(nil))
 }
 
 var json_ = wire.JSONTable{Types: `
@@ -412,84 +1031,91 @@ word 5
 word 17
 word 64
 bits 70
-record -1 real:r:0:55 fraction:r:1:55 single:r:2:55 huge:r:3:43 stretched:r:4:56 mask:r:5:57 options:r:6:10 relative:r:7:13 teletex:r:8:26 utc:r:9:13 generalized:r:10:13 calendar:r:11:58 code:r:12:13 word:r:13:13 sizes:r:14:26 external:p:15:59 embedded:p:16:61 unrestricted:p:17:65 instance:p:18:66 any:n:19:26 picked:o:20:13
+record -1 real:r:0:55 fraction:r:1:55 single:r:2:55 huge:r:3:43 stretched:r:4:56 mask:r:5:57 options:r:6:58 relative:r:7:13 teletex:r:8:26 utc:r:9:13 generalized:r:10:13 calendar:r:11:59 code:r:12:13 word:r:13:13 sizes:r:14:26 external:p:15:60 embedded:p:16:62 unrestricted:p:17:66 instance:p:18:67 any:n:19:26 picked:o:20:13
 real
 int 0 100
 word 8
+bits -1 named
 record -1 date:r:0:13 time:r:1:13 both:r:2:13
-record -1 direct-reference:o:0:13 indirect-reference:o:1:43 data-value-descriptor:o:2:26 encoding:r:3:60
+record -1 direct-reference:o:0:13 indirect-reference:o:1:43 data-value-descriptor:o:2:26 encoding:r:3:61
 choice false single-ASN1-type::24:26 octet-aligned::25:26 arbitrary::26:10
-record -1 identification:r:0:62 data-value:r:1:26
-choice false syntaxes::27:63 syntax::28:13 presentation-context-id::29:43 context-negotiation::30:64 transfer-syntax::31:13 fixed::32:34
+record -1 identification:r:0:63 data-value:r:1:26
+choice false syntaxes::27:64 syntax::28:13 presentation-context-id::29:43 context-negotiation::30:65 transfer-syntax::31:13 fixed::32:34
 record -1 abstract:r:0:13 transfer:r:1:13
 record -1 presentation-context-id:r:0:43 transfer-syntax:r:1:13
-record -1 identification:r:0:62 string-value:r:1:26
-record 33 type-id:or:0:13 value:r:1:67
-open 34 4 66 ::35:56 ::36:13 ::37:68
+record -1 identification:r:0:63 string-value:r:1:26
+record 33 type-id:or:0:13 value:r:1:68
+open 34 4 67 ::35:56 ::36:13 ::37:69
 record -1 x:r:0:45 y:o:1:45
-record -1 head:r:0:70 body:r:1:71
+record -1 head:r:0:71 body:r:1:72
 record -1 kind:r:0:13
-list 72
-record -1 value:r:0:73
-open 38 4 69 ::35:56 ::39:13 ::37:68
-record 40 kind:or:0:13 value:n:1:75
-open 41 4 74 ::35:56 ::42:13 ::37:68
-record 43 numberKind:or:0:13 number:n:1:77 textKind:r:2:13 text:n:3:79
-open 44 4 76 ::45:78 ::35:56 ::46:13 ::47:13
+list 73
+record -1 value:r:0:74
+open 38 4 70 ::35:56 ::39:13 ::37:69
+record 40 kind:or:0:13 value:n:1:76:43
+open 41 4 75 ::35:56 ::42:13 ::37:69
+record 44 numberKind:or:0:13 number:n:1:78:49 textKind:r:2:13 text:n:3:80:54
+open 45 4 77 ::46:79 ::35:56 ::47:13 ::48:13
 int 0 7
-open 48 4 76 ::49:78 ::35:56 ::50:13 ::51:13
-record -1 n:o:0:43 flag:o:1:36 real:o:2:55 octets:n:3:26 pair:o:4:16 bits:o:5:10 text:o:6:13 oid:o:7:13 list:n:8:81 point:p:9:68 pick:p:10:82
+open 50 4 77 ::51:79 ::35:56 ::52:13 ::53:13
+record -1 n:o:0:43:55 flag:o:1:36:56 real:o:2:55:57 octets:n:3:26:58 pair:o:4:16:59 bits:o:5:58:60 text:o:6:13:61 oid:o:7:13:62 list:n:8:82:63 point:p:9:69:64 pick:p:10:83:70
 list 56
-choice true number::52:83 text::53:13 none::54:34 flag::55:36 list::56:84
+choice true number::65:84 text::66:13 none::67:34 flag::68:36 list::69:85
 int 0 1000
-list 82
-record -1 flat:r:0:68 either:r:1:82 evens:r:2:86 most:r:3:45 sub:r:4:87
+list 83
+record -1 flat:r:0:69 either:r:1:83 evens:r:2:87 most:r:3:45 sub:r:4:88
 list 56
 int 90 100
-record -1 tagged:r:0:89 bag:r:1:91
-record -1 implicit:r:0:43 explicit:o:1:36 choice:r:2:90 untagged:p:3:90 private:r:4:34
-choice false late::57:36 early::58:34 far::59:26
-record -1 z:r:0:45 y:o:1:36 x:r:2:92 w:r:3.0:34 v:o:3.1:36
-list 43
-record -1 id:r:0:45 picks:r:1:84 pair:r:2:94 range:r:3:95 added:o:4:2 last:r:5:36
+record -1 tagged:r:0:90 bag:r:1:92
+record -1 implicit:r:0:43 explicit:o:1:36 choice:r:2:91 untagged:p:3:91 private:r:4:34
+choice false late::71:36 early::72:34 far::73:26
+record -1 z:r:0:45 y:o:1:36 x:r:2:93 w:r:3.0:34 v:o:3.1:36
+list 43 set
+record -1 id:r:0:45 picks:r:1:85 pair:r:2:95 range:r:3:96 added:o:4:2 last:r:5:36
 list 36
-list 96
+list 97
 int 0 3
-choice false wide::60:98 narrow::61:99
+choice false wide::74:99 narrow::75:100
 record -1 n:r:0:2 flag:o:1:36 name:r:2:13
 record -1 n:r:0:2 name:r:1:13
-record -1 octets:n:0:26 array:r:1:16 number:o:2:43 bounded:o:3:101 item:o:4:102 far:p:5:103 oid:o:6:13 list:r:7:104
+record -1 octets:n:0:26 array:r:1:16 number:o:2:43 bounded:o:3:102 item:o:4:103 far:p:5:104 oid:o:6:13 list:r:7:105
 int -200 70000
-enum 62
+enum 76
 record -1 flag:r:0:36 any:n:1:26
-list 105
-choice false one::63:26 two::64:34 three::65:106
-list 43
-list 108
-choice false idle::66:34 call::67:109
+list 106
+choice false one::77:26 two::78:34 three::79:107
+list 43 set
+list 109
+choice false idle::80:34 call::81:110
 record -1 a:r:0:26 b:r:1:26 c:r:2:26 d:r:3:26 e:r:4:26 f:r:5:26
-record -1 elements:r::111 areas:r:1:14
-ies 69 list 68 id:::7 criticality::: value::: Node:p:0:8
-choice false c1::70:113 later::74:34
-choice false first::71:114 second::72:115 counters::73:116
+record -1 elements:r::112 areas:r:1:14
+ies 83 list 82 id:::7 criticality::: value::: Node:p:0:8
+choice false c1::84:114 later::88:34
+choice false first::85:115 second::86:116 counters::87:117
 record -1 data:r:0:26
 record -1 data:r:0:26
-record -1 a:r:0:117 b:r:1:117 c:r:2:117 d:r:3:117 e:r:4:117 f:r:5:117
+record -1 a:r:0:118 b:r:1:118 c:r:2:118 d:r:3:118 e:r:4:118 f:r:5:118
 int 0 1099511627775
-record -1 body:r:0:119
-choice false c1::75:120 later::84:131
-choice false rrcSetup::76:121 release::81:34 spare2::82:34 spare1::83:34
-record -1 transaction:r:0:96 power:o:1:122 offset:o:2:123 cell:r:3:124 timer:p:4:126 nas:n:5:128 late:o:6:36 band-r9:o:7.0:129 flag-r9:o:7.1:130 wait-r10:r:8.0:127 hops-r10:o:8.1:78
+record -1 needed:r:0:26 bits:o:1:10 either:r:2:120 late:n:3.0:26
+choice false wrapped::89:26 none::90:34
+record -1 body:r:0:122
+choice false c1::91:123 later::102:134
+choice false rrcSetup::92:124 release::99:34 spare2::100:34 spare1::101:34
+record -1 transaction:r:0:97 power:o:1:125 offset:o:2:126:94 cell:r:3:127 timer:p:4:129 nas:n:5:131 late:o:6:36 band-r9:o:7.0:132 flag-r9:o:7.1:133 wait-r10:r:8.0:130 hops-r10:o:8.1:79:98
 int -30 33
-enum 77
-record -1 pci:r:0:125 barred:r:1:36
+enum 93
+record -1 pci:r:0:128 barred:r:1:36
 int 0 503
-choice false release::78:34 setup::79:127
+choice false release::95:34 setup::96:130
 int 1 1800
 list 26
 int 1 64
-enum 80
+enum 97
 record -1
+record -1 w:r:0:34 v:o:1:36
+record -1 late:n:0:26
+record -1 band-r9:o:0:132 flag-r9:o:1:133
+record -1 wait-r10:r:0:130 hops-r10:o:1:79:98
 `, Refs: []any{
 	(*PDU_Request)(nil),
 	completeRequest,
@@ -534,20 +1160,34 @@ record -1
 	completeKeyedDefault,
 	rowKeyedDefault_Value,
 	(*KeyedDefault_Value_Row1_)(nil),
+	&default1_,
 	completeAlikeDefaults,
 	rowAlikeDefaults_Number,
 	(*AlikeDefaults_Number_Row0_)(nil),
 	(*AlikeDefaults_Number_Row2_)(nil),
 	(*AlikeDefaults_Number_Row3_)(nil),
+	&default2_,
 	rowAlikeDefaults_Text,
 	(*AlikeDefaults_Text_Row0_)(nil),
 	(*AlikeDefaults_Text_Row2_)(nil),
 	(*AlikeDefaults_Text_Row3_)(nil),
+	&default3_,
+	&default4_,
+	&default5_,
+	&default6_,
+	&default7_,
+	&default8_,
+	&default9_,
+	&default10_,
+	&default11_,
+	&default12_,
+	&default13_,
 	(*Pick_Number)(nil),
 	(*Pick_Text)(nil),
 	(*Pick_None)(nil),
 	(*Pick_Flag)(nil),
 	(*Pick_List_2_)(nil),
+	&default14_,
 	(*Either_Late)(nil),
 	(*Either_Early)(nil),
 	(*Either_Far)(nil),
@@ -566,14 +1206,145 @@ record -1
 	(*Indication_C1_Second)(nil),
 	(*Indication_C1_Counters)(nil),
 	(*Indication_Later)(nil),
+	(*Parcel_Either_Wrapped)(nil),
+	(*Parcel_Either_None)(nil),
 	(*Message_Body_C1)(nil),
 	(*Message_Body_C1_RRCSetup)(nil),
 	&enum6_,
+	&default15_,
 	(*Toggle_Timer_Release)(nil),
 	(*Toggle_Timer_Setup)(nil),
 	&enum7_,
+	&default16_,
 	(*Message_Body_C1_Release)(nil),
 	(*Message_Body_C1_Spare2)(nil),
 	(*Message_Body_C1_Spare1)(nil),
 	(*Message_Body_Later)(nil),
-}}
+}, Names: `
+0 PDU
+1 Request
+3 Criticality
+5 SetupRequest
+8 Node
+9 Node_Macro
+10 Node_Flexible
+12 Node_Satellite
+13 NodeName
+14 Areas
+15 Area
+16 PLMNIdentity PLMN-Identity
+19 Paging
+20 Ping
+1 PDU_Request
+22 Answer
+24 SetupAnswer
+28 BearerIEs
+22 PDU_Answer
+30 Tree
+32 Nothings
+35 Blob
+37 Numbers
+45 Numbers_Level
+56 Percent
+47 Numbers_Colour
+48 Numbers_Grade
+49 Strings
+54 Rarities
+57 Rarities_Mask
+59 Calendar
+60 EXTERNAL
+61 EXTERNAL_Encoding
+26 EXTERNAL_Encoding_SingleASN1Type
+26 EXTERNAL_Encoding_OctetAligned
+10 EXTERNAL_Encoding_Arbitrary
+62 EMBEDDEDPDV EMBEDDED-PDV
+63 Identification
+64 Identification_Syntaxes
+13 Identification_Syntax
+43 Identification_PresentationContextId
+65 Identification_ContextNegotiation
+13 Identification_TransferSyntax
+34 Identification_Fixed
+66 CHARACTERSTRING CHARACTER-STRING
+67 Rarities_Instance
+13 Rarities_Instance_Value_Row1_
+69 Point
+70 Keyed
+71 Keyed_Head
+73 Keyed_Body
+13 Keyed_Body_Value_Row1_
+75 KeyedDefault
+13 KeyedDefault_Value_Row1_
+77 AlikeDefaults
+79 AlikeDefaults_Number_Row0_
+13 AlikeDefaults_Number_Row2_
+13 AlikeDefaults_Number_Row3_
+79 AlikeDefaults_Text_Row0_
+13 AlikeDefaults_Text_Row2_
+13 AlikeDefaults_Text_Row3_
+81 Defaults
+83 Pick
+84 Pick_Number
+13 Pick_Text
+34 Pick_None
+36 Pick_Flag
+85 Pick_List Pick-List
+85 Pick_List_2_
+86 Rules
+89 Mixed
+90 Tagged
+91 Either
+36 Either_Late
+34 Either_Early
+26 Either_Far
+92 Bag
+135 Bag_Ext1_
+94 Spliced
+95 PickList
+96 Bounded_1_3
+98 Padded
+99 Padded_Wide
+100 Padded_Narrow
+101 Headers
+103 Headers_Item
+104 Headers_Far
+106 Headers_List
+26 Headers_List_One
+34 Headers_List_Two
+107 Headers_List_Three
+108 Events
+109 Events_Item
+34 Events_Item_Idle
+110 Events_Item_Call
+111 Update
+113 Indication
+114 Indication_C1
+115 Indication_C1_First
+116 Indication_C1_Second
+117 Indication_C1_Counters
+118 Counter
+34 Indication_Later
+119 Parcel
+136 Parcel_Ext1_
+120 Parcel_Either
+26 WrappedTree Wrapped-Tree
+26 Parcel_Either_Wrapped
+34 Parcel_Either_None
+121 Message
+122 Message_Body
+123 Message_Body_C1
+124 RRCSetup
+137 RRCSetup_Ext1_
+138 RRCSetup_Ext2_
+126 RRCSetup_Offset
+127 RRCSetup_Cell
+129 Toggle_Timer
+34 Toggle_Timer_Release
+130 Timer
+130 Toggle_Timer_Setup
+124 Message_Body_C1_RRCSetup
+34 Message_Body_C1_Release
+34 Message_Body_C1_Spare2
+34 Message_Body_C1_Spare1
+134 Message_Body_Later
+`}

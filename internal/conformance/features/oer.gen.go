@@ -1023,6 +1023,50 @@ func (v *Indication) AppendOER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalOER replaces v with the message in b. It copies what it keeps.
+func (v *Parcel) UnmarshalOER(b []byte, options ...asn1.Option) error {
+	*v = *new(Parcel)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.OER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.OER, b, options, &slabs_)
+	}
+	p := decodeOER_Parcel(d, v, 0, first3_(&d.Memory))
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "Parcel", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(Parcel)
+			decodeOER_Parcel(d, v, 0, first3_(&d.Memory))
+		})
+	}
+	return err
+}
+
+// AppendOER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *Parcel) AppendOER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.OER, b) {
+		e.Start(asn1.OER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeOER_Parcel(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("Parcel")
+		}
+	}
+}
+
+// UnmarshalOER replaces v with the message in b. It copies what it keeps.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d *wire.PackedReader
@@ -2353,6 +2397,74 @@ func decodeOER_Indication(d *wire.PackedReader, v *Indication, p int, r unsafe.P
 	return p
 }
 
+func decodeOER_Parcel(d *wire.PackedReader, v *Parcel, p int, r unsafe.Pointer) int {
+	var m0 uint64
+	var w uint64
+	var data []byte
+	var bits asn1.BitString
+	var m4_0 uint64
+	var broken int
+	w = d.Peek(p)
+	m0 = w >> 62
+	p += 8
+	if p > d.End {
+		return d.Fault(p-8, 0, ":2 :6")
+	}
+	data, p = d.Any(p)
+	if p < 0 {
+		return d.In("needed", p)
+	}
+	v.Needed = data
+	if len(v.Needed) == 0 {
+		v.Needed = wire.CameEmpty()
+	}
+	if m0&0x1 != 0 {
+		v.Bits.OK = true
+		bits, p = d.Bits(p, wire.Size{Max: wire.Unbounded})
+		if p < 0 {
+			return d.In("bits", p)
+		}
+		v.Bits.V = bits
+	}
+	p = decodeOER_Parcel_Either(d, &v.Either, p, r)
+	if p < 0 {
+		return d.In("either", p)
+	}
+	if m0&0x2 != 0 {
+		var additions wire.Additions
+		p = d.FirstAddition(&additions, p, 1, &v.Unknown_)
+		for additions.Index >= 0 {
+			switch additions.Index {
+			case 0:
+				a1 := (*Parcel_Ext1_)(new9_(&d.Memory))
+				v.Ext1_ = a1
+				w = d.Peek(p)
+				m4_0 = w >> 63
+				p += 8
+				if p > d.End {
+					p = d.Fault(p-8, 0, ":1 :7")
+					goto end1
+				}
+				if m4_0&0x1 != 0 {
+					data, p = d.Any(p)
+					if p < 0 {
+						p = d.In("late", p)
+						goto end1
+					}
+					a1.Late = data
+				}
+			}
+		end1:
+			broken, p = d.CloseAddition(&additions, p, &v.Unknown_)
+			switch broken {
+			case 0:
+				v.Ext1_ = nil
+			}
+		}
+	}
+	return p
+}
+
 func decodeOER_Message(d *wire.PackedReader, v *Message, p int, r unsafe.Pointer) int {
 	p = decodeOER_Message_Body(d, &v.Body, p, r)
 	if p < 0 {
@@ -3259,6 +3371,30 @@ func decodeOER_Indication_C1(d *wire.PackedReader, v *Indication_C1, p int, r un
 		if p < 0 {
 			return d.In("counters", p)
 		}
+	default:
+		p = d.OtherAlternative(p, tag, nil)
+	}
+	return p
+}
+
+func decodeOER_Parcel_Either(d *wire.PackedReader, v *Parcel_Either, p int, r unsafe.Pointer) int {
+	var data []byte
+	tag, p := d.Tag(p)
+	switch tag {
+	case 0x80000000:
+		a1 := (*Parcel_Either_Wrapped)(r)
+		v.Alt = a1
+		data, p = d.Any(p)
+		if p < 0 {
+			return d.In("wrapped", p)
+		}
+		*a1 = Parcel_Either_Wrapped(data)
+		if len(*a1) == 0 {
+			*a1 = wire.CameEmpty()
+		}
+	case 0x80000001:
+		a2 := new(Parcel_Either_None)
+		v.Alt = a2
 	default:
 		p = d.OtherAlternative(p, tag, nil)
 	}
@@ -5411,6 +5547,68 @@ func encodeOER_Indication(e *wire.PackedWriter, v *Indication, c wire.Cursor) wi
 	return e.OtherAlternative(c, 0, nil)
 }
 
+func encodeOER_Parcel(e *wire.PackedWriter, v *Parcel, c wire.Cursor) wire.Cursor {
+	var added0 uint64
+	var m0 uint64
+	var w uint64
+	var start3_0 wire.Cursor
+	var m4_0 uint64
+	if v.Ext1_ != nil && v.Ext1_.Late != nil {
+		added0 |= 0x1
+	}
+	if added0 != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.Bits.OK {
+		m0 |= 0x1
+	}
+	w = m0
+	w <<= 6
+	if len(v.Needed) == 0 && wire.IsForgotten(v.Needed) && !e.Lenient {
+		return e.In("needed", e.Refuse("the encoding of Tree", "an empty string"))
+	}
+	c = e.Put(c, w, 8)
+	c = e.Any(c, v.Needed)
+	if c.Pos < 0 {
+		return e.In("needed", c)
+	}
+	if m0&0x1 != 0 {
+		c = e.Bits(c, v.Bits.V, wire.Size{Max: wire.Unbounded}, false)
+		if c.Pos < 0 {
+			return e.In("bits", c)
+		}
+	}
+	c = encodeOER_Parcel_Either(e, &v.Either, c)
+	if c.Pos < 0 {
+		return e.In("either", c)
+	}
+	if m0&0x2 != 0 {
+		c = e.Bitmap(c, 1, v.Unknown_, added0)
+		if c.Pos < 0 {
+			return c
+		}
+		if added0&0x1 != 0 {
+			c = e.Open(c)
+			start3_0 = c
+			if v.Ext1_.Late != nil {
+				m4_0 |= 0x1
+			}
+			w = m4_0
+			w <<= 7
+			c = e.Put(c, w, 8)
+			if m4_0&0x1 != 0 {
+				c = e.Any(c, v.Ext1_.Late)
+				if c.Pos < 0 {
+					return e.In("late", c)
+				}
+			}
+			c = e.Close(start3_0, c)
+		}
+		c = e.UnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func encodeOER_Message(e *wire.PackedWriter, v *Message, c wire.Cursor) wire.Cursor {
 	c = encodeOER_Message_Body(e, &v.Body, c)
 	if c.Pos < 0 {
@@ -6135,6 +6333,31 @@ func encodeOER_Indication_C1(e *wire.PackedWriter, v *Indication_C1, c wire.Curs
 		if c.Pos < 0 {
 			return e.In("counters", c)
 		}
+		return c
+	}
+	return e.OtherAlternative(c, 0, nil)
+}
+
+func encodeOER_Parcel_Either(e *wire.PackedWriter, v *Parcel_Either, c wire.Cursor) wire.Cursor {
+	switch a := v.Alt.(type) {
+	case *Parcel_Either_Wrapped:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000000)
+		if len(*a) == 0 && wire.IsForgotten(*a) && !e.Lenient {
+			return e.In("wrapped", e.Refuse("the encoding of Tree", "an empty string"))
+		}
+		c = e.Any(c, *a)
+		if c.Pos < 0 {
+			return e.In("wrapped", c)
+		}
+		return c
+	case *Parcel_Either_None:
+		if a == nil {
+			break
+		}
+		c = e.Tag(c, 0x80000001)
 		return c
 	}
 	return e.OtherAlternative(c, 0, nil)

@@ -58,7 +58,39 @@ var enum5_ = wire.Enumeration{Items: "below zero apart", Count: 3, Root: 3, Numb
 
 var enum6_ = wire.Enumeration{Items: "dB-3 dB0 dB3", Count: 3, Root: 3}
 
+var default1_ = KeyedDefault_Value(new(Percent(0)))
+
+var default2_ = AlikeDefaults_Number(new(Percent(0)))
+
+var default3_ = AlikeDefaults_Text(new(AlikeDefaults_Text_Row3_("x")))
+
+var default4_ = asn1.Int(asn1.NewInt(5))
+
+var default5_ = bool(true)
+
+var default6_ = float64(1.5)
+
+var default7_ = []byte("\x00\xff")
+
+var default8_ = [2]byte([]byte("\x01\x02"))
+
+var default9_ = Defaults_Bits(asn1.BitString{Bytes: []byte("\x10"), Len: 4})
+
+var default10_ = string("a--\"b\"")
+
+var default11_ = asn1.OID("2.999.7.9")
+
+var default12_ = []Percent{Percent(1), Percent(2)}
+
+var default13_ = Point{X: uint8(1)}
+
+var default14_ = Pick{Alt: new(Pick_Text("t"))}
+
+var default15_ = RRCSetup_Offset(1)
+
 var enum7_ = wire.Enumeration{Items: "true", Count: 1, Root: 1}
+
+var default16_ = uint8(2)
 
 func first1_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
@@ -982,42 +1014,49 @@ var members16_ = []wire.Member{
 }
 
 var members17_ = []wire.Member{
-	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "needed", Tags: []wire.Tag{0x80000000}, Required: true},
+	{Name: "bits", Tags: []wire.Tag{0x80000001}, Required: false},
+	{Name: "either", Tags: []wire.Tag{0x80000002}, Required: true},
+	{Name: "late", Tags: []wire.Tag{0x80000003}, Required: false},
 }
 
 var members18_ = []wire.Member{
+	{Name: "body", Tags: []wire.Tag{0x80000000}, Required: true},
+}
+
+var members19_ = []wire.Member{
 	{Name: "code", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "criticality", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members19_ = []wire.Member{
+var members20_ = []wire.Member{
 	{Name: "direct-reference", Tags: []wire.Tag{0x6}, Required: false},
 	{Name: "indirect-reference", Tags: []wire.Tag{0x2}, Required: false},
 	{Name: "data-value-descriptor", Tags: []wire.Tag{0x7}, Required: false},
 	{Name: "encoding", Tags: []wire.Tag{0x80000000, 0x80000001, 0x80000002}, Required: true},
 }
 
-var members20_ = []wire.Member{
+var members21_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "data-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members21_ = []wire.Member{
+var members22_ = []wire.Member{
 	{Name: "identification", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "string-value", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members22_ = []wire.Member{
+var members23_ = []wire.Member{
 	{Name: "type-id", Tags: []wire.Tag{0x6}, Required: true},
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members23_ = []wire.Member{
+var members24_ = []wire.Member{
 	{Name: "kind", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members24_ = []wire.Member{
+var members25_ = []wire.Member{
 	{Name: "implicit", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "explicit", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "choice", Tags: []wire.Tag{0x8000001f}, Required: true},
@@ -1025,18 +1064,18 @@ var members24_ = []wire.Member{
 	{Name: "private", Tags: []wire.Tag{0xc0004000}, Required: true},
 }
 
-var members25_ = []wire.Member{
+var members26_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "flag", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members26_ = []wire.Member{
+var members27_ = []wire.Member{
 	{Name: "n", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "name", Tags: []wire.Tag{0x80000002}, Required: true},
 }
 
-var members27_ = []wire.Member{
+var members28_ = []wire.Member{
 	{Name: "flag", Tags: []wire.Tag{0x1}, Required: true},
 	{Name: "any", Tags: nil, Required: false},
 }
@@ -1055,15 +1094,15 @@ func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(Headers_List)))
 }
 
-var members28_ = []wire.Member{
+var members29_ = []wire.Member{
 	{Name: "elements", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members29_ = []wire.Member{
+var members30_ = []wire.Member{
 	{Name: "value", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members30_ = []wire.Member{
+var members31_ = []wire.Member{
 	{Name: "a", Tags: []wire.Tag{0x4}, Required: true},
 	{Name: "b", Tags: []wire.Tag{0x4}, Required: true},
 	{Name: "c", Tags: []wire.Tag{0x4}, Required: true},
@@ -1072,17 +1111,17 @@ var members30_ = []wire.Member{
 	{Name: "f", Tags: []wire.Tag{0x4}, Required: true},
 }
 
-var members31_ = []wire.Member{
+var members32_ = []wire.Member{
 	{Name: "plmn", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "code", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "extensions", Tags: []wire.Tag{0x80000002}, Required: false},
 }
 
-var members32_ = []wire.Member{
+var members33_ = []wire.Member{
 	{Name: "data", Tags: []wire.Tag{0x80000000}, Required: true},
 }
 
-var members33_ = []wire.Member{
+var members34_ = []wire.Member{
 	{Name: "a", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "b", Tags: []wire.Tag{0x80000001}, Required: true},
 	{Name: "c", Tags: []wire.Tag{0x80000002}, Required: true},
@@ -1091,17 +1130,17 @@ var members33_ = []wire.Member{
 	{Name: "f", Tags: []wire.Tag{0x80000005}, Required: true},
 }
 
-var members34_ = []wire.Member{
+var members35_ = []wire.Member{
 	{Name: "abstract", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members35_ = []wire.Member{
+var members36_ = []wire.Member{
 	{Name: "presentation-context-id", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "transfer-syntax", Tags: []wire.Tag{0x80000001}, Required: true},
 }
 
-var members36_ = []wire.Member{
+var members37_ = []wire.Member{
 	{Name: "transaction", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "power", Tags: []wire.Tag{0x80000001}, Required: false},
 	{Name: "offset", Tags: []wire.Tag{0x80000002}, Required: false},
@@ -1122,7 +1161,7 @@ func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	return make7_(m, n)
 }
 
-var members37_ = []wire.Member{
+var members38_ = []wire.Member{
 	{Name: "pci", Tags: []wire.Tag{0x80000000}, Required: true},
 	{Name: "barred", Tags: []wire.Tag{0x80000001}, Required: true},
 }

@@ -66,6 +66,8 @@ func New(name string) asn1.Message {
 		return new(Update)
 	case "Indication":
 		return new(Indication)
+	case "Parcel":
+		return new(Parcel)
 	case "Message":
 		return new(Message)
 	}
@@ -1307,6 +1309,60 @@ type Indication_Later asn1.Null
 
 func (*Indication_Later) isIndication() {}
 
+// Parcel is, in ASN.1:
+//
+//	Parcel ::= SEQUENCE {
+//	  needed OCTET STRING (CONTAINING Tree),
+//	  bits BIT STRING (CONTAINING Tree) OPTIONAL,
+//	  either CHOICE { wrapped Wrapped-Tree, none NULL },
+//	  ...,
+//	  [[ late OCTET STRING (CONTAINING Tree) OPTIONAL ]]
+//	}
+type Parcel struct {
+	Needed   []byte
+	Bits     asn1.Opt[asn1.BitString]
+	Either   Parcel_Either
+	Ext1_    *Parcel_Ext1_
+	Unknown_ *wire.Unknown
+}
+
+// Parcel_Ext1_ is a group of additions, [[ ]].
+type Parcel_Ext1_ struct {
+	Late []byte
+}
+
+// Parcel_Either is, in ASN.1:
+//
+//	CHOICE { wrapped Wrapped-Tree, none NULL }
+type Parcel_Either struct {
+	Alt Parcel_Either_Alt_
+}
+
+// Parcel_Either_Alt_ is a pointer to one of:
+//
+//   - [Parcel_Either_Wrapped]
+//   - [Parcel_Either_None]
+type Parcel_Either_Alt_ interface {
+	isParcel_Either()
+}
+
+// WrappedTree is, in ASN.1:
+//
+//	Wrapped-Tree ::= OCTET STRING (CONTAINING Tree)
+type WrappedTree []byte
+
+// Parcel_Either_Wrapped is the type Wrapped-Tree, as an alternative.
+type Parcel_Either_Wrapped WrappedTree
+
+func (*Parcel_Either_Wrapped) isParcel_Either() {}
+
+// Parcel_Either_None is, in ASN.1:
+//
+//	NULL
+type Parcel_Either_None asn1.Null
+
+func (*Parcel_Either_None) isParcel_Either() {}
+
 // Message is, in ASN.1:
 //
 //	Message ::= SEQUENCE {
@@ -1698,6 +1754,11 @@ func (v *Update) IEProblems_() []asn1.IEProblem {
 
 // IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
 func (v *Indication) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *Parcel) IEProblems_() []asn1.IEProblem {
 	return wire.IEProblems(v)
 }
 

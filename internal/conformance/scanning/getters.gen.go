@@ -282,3 +282,25 @@ func (v *NumberedRequest) GetValue() (x NumberedRequest_Value) {
 	}
 	return x
 }
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *PDU) Message_() any {
+	if m := v.GetRequest().GetValue(); m != nil {
+		return m
+	}
+	if m := v.GetAnswer().GetValue(); m != nil {
+		return m
+	}
+	if m := v.GetFailure().GetValue(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *NumberedPDU) Message_() any {
+	if m := v.GetRequest().GetValue(); m != nil {
+		return m
+	}
+	return nil
+}

@@ -42,6 +42,230 @@ func (v *NumberedPDU) UnmarshalJSON(b []byte) error {
 	return json_.Unmarshal(34, "Numbered-PDU", b, v)
 }
 
+// String returns v as one line for a person to read.
+func (v PDU) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Attach) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Attach) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Attach) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Location) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Location) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Location) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Transfer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Transfer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Transfer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Private) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Private) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Private) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU_Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDU_Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDU_Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Answer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Answer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Answer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Attached) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Attached) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Attached) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU_Answer) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDU_Answer) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDU_Answer) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Failure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Failure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Failure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Refused) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Refused) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Refused) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDU_Failure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDU_Failure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDU_Failure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v NumberedPDU) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v NumberedRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v NumberedRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *NumberedRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v NumberedPDU_Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v NumberedPDU_Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *NumberedPDU_Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+func init() {
+	json_.Register((*PDU)(nil))
+}
+
 var json_ = wire.JSONTable{Types: `
 choice false request::0:1 answer::12:21 failure::17:26 other:r::33
 record 1 code:or:0:2 criticality:or:1:3 value:r:2:4
@@ -110,4 +334,30 @@ open 27 4 35 ::5:5 ::9:16 ::11:20
 	(*NumberedPDU_Request)(nil),
 	completeNumberedRequest,
 	rowNumberedRequest_Value,
-}}
+}, Names: `
+0 PDU
+1 Request
+2 Code
+3 Criticality
+5 Attach
+8 RadioID
+9 Location
+10 Location_Cell
+13 Location_Name
+15 Seconds
+16 Transfer
+18 CoreID
+20 Private
+1 PDU_Request
+21 Answer
+23 Attached
+21 PDU_Answer
+26 Failure
+28 Refused
+30 Cause
+31 Refused_Wait
+26 PDU_Failure
+34 NumberedPDU Numbered-PDU
+35 NumberedRequest Numbered-Request
+35 NumberedPDU_Request
+`}

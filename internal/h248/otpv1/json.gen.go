@@ -27,6 +27,375 @@ func (v *Envelope) UnmarshalJSON(b []byte) error {
 	return json_.Unmarshal(0, "Envelope", b, v)
 }
 
+// String returns v as one line for a person to read.
+func (v Envelope) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v MID) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v MID) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *MID) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Body) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Body) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Body) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Transaction) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Transaction) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Transaction) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Relation) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Relation) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Relation) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Logic) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Logic) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Logic) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Command) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Command) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Command) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Sent) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Sent) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Sent) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Streams) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Streams) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Streams) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Owner) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Owner) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Owner) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v EventDigitMap) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v EventDigitMap) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *EventDigitMap) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Played) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Played) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Played) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v NotifyBehaviour) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v NotifyBehaviour) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *NotifyBehaviour) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Part) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Part) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Part) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v StreamAudits) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v StreamAudits) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *StreamAudits) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SignalAudit) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SignalAudit) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SignalAudit) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Part_Signal) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Part_Signal) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Part_Signal) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Address) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Address) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Address) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Result) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Result) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Result) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Returned) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Returned) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Returned) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v AuditReply) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v AuditReply) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *AuditReply) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply_AuditCapability) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply_AuditCapability) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply_AuditCapability) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v CommandReply_AuditValue) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v CommandReply_AuditValue) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *CommandReply_AuditValue) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ServiceResult) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ServiceResult) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ServiceResult) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+func init() {
+	json_.Register((*Envelope)(nil))
+}
+
 var json_ = wire.JSONTable{Types: `
 record -1 auth:p:0:1 message:r:1:4
 record -1 spi:r:0:2 sequence:r:1:2 data:r:2:3
@@ -111,7 +480,7 @@ list 80
 choice true signal::32:81 list::35:87
 record -1 name:r:0:2 stream:o:1:8 type:o:2:82 duration:o:3:8 completion:o:4:83 keepActive:o:5:22 parameters:r:6:84 direction:o:7:86 request:o:8:17 pause:o:9:8
 enum 33
-bits -1
+bits -1 named
 list 85
 record -1 name:r:0:2 values:r:1:30 relation:p:2:31
 enum 34
@@ -276,4 +645,210 @@ record -1 id:r:0:17 segment:r:1:8 last:o:2:35
 	(*ServiceResult_Services)(nil),
 	(*Transaction_Ack)(nil),
 	(*Transaction_Segment)(nil),
-}}
+}, Names: `
+0 Envelope
+1 Auth
+4 Message
+5 Uint99
+6 MID
+7 IP4
+8 Uint16
+7 MID_IP4
+9 IP6
+9 MID_IP6
+10 Domain
+10 MID_Domain
+11 Device
+11 MID_Device
+3 MTP
+3 MID_MTP
+12 Body
+13 Error
+13 Body_Error
+15 Transaction
+16 Request
+17 Uint32
+19 ActionRequest
+20 ContextProperties
+21 Uint4
+24 Topology
+25 Termination
+2 Wildcard
+27 Flow
+28 Properties
+29 Property
+2 ItemName
+30 Values
+31 Relation
+32 Relation_Compare
+22 Relation_Range
+22 Relation_Sublist
+34 ContextAudit
+36 PropertyAudits
+37 PropertyAudit
+38 Logic
+35 Logic_All
+35 Logic_Any
+40 CommandRequest
+41 Command
+42 Change
+43 Terminations
+45 Sent
+46 Media
+47 TerminationState
+48 Buffer
+49 ServiceState
+50 Streams
+51 Stream
+52 LocalControl
+53 Mode
+54 SDP
+56 Statistics
+57 Statistic
+51 Streams_One
+59 NumberedStream
+58 Streams_Many
+46 Sent_Media
+60 Modem
+62 ModemType
+63 NonStandard
+64 Owner
+11 Owner_Object
+65 Owner_H221
+66 Uint8
+11 Owner_Experimental
+60 Sent_Modem
+67 Mux
+68 MuxType
+67 Sent_Mux
+69 Events
+71 Event
+72 Reaction
+73 EventDigitMap
+2 ShortName
+2 EventDigitMap_Name
+74 DigitMapValue
+74 EventDigitMap_Value
+75 EmbeddedEvents
+77 EmbeddedEvent
+78 EmbeddedReaction
+79 Signals
+80 Played
+81 Signal
+82 SignalType
+84 Parameters
+85 Parameter
+86 Direction
+81 Played_Signal
+87 Played_List
+89 NotifyBehaviour
+35 NotifyBehaviour_Immediate
+90 NotifyBehaviour_Regulated
+35 NotifyBehaviour_Never
+69 Sent_Events
+91 EventBuffer
+92 BufferedEvent
+91 Sent_EventBuffer
+79 Sent_Signals
+93 DigitMap
+93 Sent_DigitMap
+94 Audit
+96 Part
+97 Part_Media
+98 StateAudit
+99 StreamAudits
+100 StreamAudit
+101 ControlAudit
+102 SDPAudit
+103 StatisticAudit
+100 StreamAudits_One
+105 NumberedStreamAudit
+104 StreamAudits_Many
+106 Part_Events
+107 Part_EventBuffer
+108 SignalAudit
+109 NamedSignal
+109 SignalAudit_Signal
+110 SignalAudit_List
+108 Part_Signal
+111 Part_DigitMap
+103 Part_Statistic
+112 Package
+112 Part_Package
+94 Sent_Audit
+56 Sent_Statistics
+42 Command_Add
+42 Command_Move
+42 Command_Modify
+113 Subtract
+113 Command_Subtract
+114 AuditRequest
+114 Command_AuditCapability
+114 Command_AuditValue
+115 Notify
+116 ObservedEvents
+118 ObservedEvent
+119 Timestamp
+115 Command_Notify
+120 ServiceChange
+121 Services
+122 Method
+123 Address
+8 Address_Port
+7 Address_IP4
+9 Address_IP6
+10 Address_Domain
+11 Address_Device
+3 Address_MTP
+124 Profile
+120 Command_ServiceChange
+16 Transaction_Request
+125 Pending
+125 Transaction_Pending
+126 Reply
+127 Result
+13 Result_Error
+129 ActionReply
+131 CommandReply
+132 ChangeReply
+133 Returns
+134 Returned
+13 Returned_Error
+46 Returned_Media
+60 Returned_Modem
+67 Returned_Mux
+69 Returned_Events
+91 Returned_EventBuffer
+79 Returned_Signals
+93 Returned_DigitMap
+116 Returned_Observed
+56 Returned_Statistics
+135 Returned_Packages
+94 Returned_Empty
+132 CommandReply_Add
+132 CommandReply_Move
+132 CommandReply_Modify
+132 CommandReply_Subtract
+136 AuditReply
+43 AuditReply_Context
+13 AuditReply_Error
+137 AuditReply_One
+138 AuditReply_Many
+136 CommandReply_AuditCapability
+136 CommandReply_AuditValue
+139 NotifyReply
+139 CommandReply_Notify
+140 ServiceChangeReply
+141 ServiceResult
+13 ServiceResult_Error
+142 ServicesReply
+142 ServiceResult_Services
+140 CommandReply_ServiceChange
+128 Result_Actions
+126 Transaction_Reply
+144 AckRange
+143 Transaction_Ack
+145 SegmentReply
+145 Transaction_Segment
+14 Body_Transactions
+`}

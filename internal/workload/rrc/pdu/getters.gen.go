@@ -2657,3 +2657,35 @@ func (v *BandGaps) GetOtherTechnologies() (x bool) {
 	}
 	return x
 }
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *ULCCCHMessage) Message_() any {
+	if m := v.GetMessage().GetC1(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *DLCCCHMessage) Message_() any {
+	if m := v.GetMessage().GetC1(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *ULDCCHMessage) Message_() any {
+	if m := v.GetMessage().GetC1(); m != nil {
+		return m
+	}
+	return nil
+}
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *DLDCCHMessage) Message_() any {
+	if m := v.GetMessage().GetC1(); m != nil {
+		return m
+	}
+	return nil
+}

@@ -87,6 +87,545 @@ func (v *EUTRACapability) UnmarshalJSON(b []byte) error {
 	return json_.Unmarshal(107, "EUTRA-Capability", b, v)
 }
 
+// String returns v as one line for a person to read.
+func (v ULCCCHMessage) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULCCCHMessage_Message) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULCCCHMessage_Message) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULCCCHMessage_Message) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULCCCH) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULCCCH) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULCCCH) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical1_RequestIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical1_RequestIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical1_RequestIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v RequestIEs_Identity) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v RequestIEs_Identity) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *RequestIEs_Identity) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULCCCHMessage_Message_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULCCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULCCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLCCCHMessage) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLCCCHMessage_Message) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLCCCHMessage_Message) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLCCCHMessage_Message) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLCCCH) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLCCCH) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLCCCH) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_RejectIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_RejectIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_RejectIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical4_SetupIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical4_SetupIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical4_SetupIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SignallingBearer_Rlc) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SignallingBearer_Rlc) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SignallingBearer_Rlc) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v RLCConfig) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v RLCConfig) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *RLCConfig) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SignallingBearer_Rlc_Given) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SignallingBearer_Rlc_Given) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SignallingBearer_Rlc_Given) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v SignallingBearer_Channel) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v SignallingBearer_Channel) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *SignallingBearer_Channel) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PDCPConfig_Compression) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PDCPConfig_Compression) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PDCPConfig_Compression) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v RadioConfig_Mac) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v RadioConfig_Mac) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *RadioConfig_Mac) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v PhysicalConfig_SchedulingRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v PhysicalConfig_SchedulingRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *PhysicalConfig_SchedulingRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLCCCHMessage_Message_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLCCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLCCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULDCCHMessage) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULDCCHMessage_Message) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULDCCHMessage_Message) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULDCCHMessage_Message) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULDCCH) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULDCCH) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULDCCH) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical1_AcknowledgementIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical1_AcknowledgementIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical1_AcknowledgementIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_SetupCompleteIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_SetupCompleteIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_SetupCompleteIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical4_CapabilityIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical4_CapabilityIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical4_CapabilityIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_TransferIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_TransferIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_TransferIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v TransferIEs_Information) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v TransferIEs_Information) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *TransferIEs_Information) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ULDCCHMessage_Message_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ULDCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ULDCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLDCCHMessage) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLDCCHMessage_Message) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLDCCHMessage_Message) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLDCCHMessage_Message) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLDCCH) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLDCCH) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLDCCH) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical4_ReconfigurationIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical4_ReconfigurationIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical4_ReconfigurationIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v MeasurementObject_Target) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v MeasurementObject_Target) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *MeasurementObject_Target) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_ReleaseIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_ReleaseIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_ReleaseIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v ReleaseIEs_Redirect) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ReleaseIEs_Redirect) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ReleaseIEs_Redirect) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_SecurityModeIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_SecurityModeIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_SecurityModeIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v Critical3_EnquiryIEs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v Critical3_EnquiryIEs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *Critical3_EnquiryIEs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v DLDCCHMessage_Message_C1) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v DLDCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *DLDCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+func (v EUTRACapability) String() string {
+	return json_.Format(v)
+}
+
+func init() {
+	json_.Register((*ULCCCHMessage)(nil))
+}
+
 var json_ = wire.JSONTable{Types: `
 record -1 message:r:0:1
 choice false c1::0:2 later::8:3
@@ -391,4 +930,267 @@ word 7
 	(*DLDCCH_Unused15)(nil),
 	(*DLDCCHMessage_Message_Later)(nil),
 	&enum7_,
-}}
+}, Names: `
+0 ULCCCHMessage UL-CCCH-Message
+1 ULCCCHMessage_Message
+2 ULCCCH UL-CCCH
+3 ULCCCH_ReestablishmentRequest
+4 ConnectionRequest
+5 Critical1_RequestIEs
+6 RequestIEs
+7 RequestIEs_Identity
+8 RequestIEs_Identity_STMSI
+8 RequestIEs_Identity_RandomValue
+9 RequestIEs_Cause
+6 Critical1_RequestIEs_R8
+3 Critical1_RequestIEs_Later1
+4 ULCCCH_ConnectionRequest
+2 ULCCCHMessage_Message_C1
+3 ULCCCHMessage_Message_Later
+11 DLCCCHMessage DL-CCCH-Message
+12 DLCCCHMessage_Message
+13 DLCCCH DL-CCCH
+3 DLCCCH_Reestablishment
+3 DLCCCH_ReestablishmentReject
+14 ConnectionReject
+15 Critical3_RejectIEs
+16 RejectIEs
+16 Critical3_RejectIEs_R8
+3 Critical3_RejectIEs_Later1
+3 Critical3_RejectIEs_Later2
+3 Critical3_RejectIEs_Later3
+3 Critical3_RejectIEs_Later4
+3 Critical3_RejectIEs_Later5
+3 Critical3_RejectIEs_Later6
+3 Critical3_RejectIEs_Later7
+14 DLCCCH_ConnectionReject
+18 ConnectionSetup
+19 Transaction
+20 Critical4_SetupIEs
+21 SetupIEs
+22 RadioConfig
+24 SignallingBearer
+26 SignallingBearer_Rlc
+27 RLCConfig RLC-Config
+28 AcknowledgedMode
+32 AcknowledgedMode_Retransmissions
+28 RLCConfig_Acknowledged
+3 RLCConfig_Unused1
+3 RLCConfig_Unused2
+3 RLCConfig_Unused3
+27 SignallingBearer_Rlc_Given
+3 SignallingBearer_Rlc_Default
+34 SignallingBearer_Channel
+3 SignallingBearer_Channel_Given
+3 SignallingBearer_Channel_Default
+36 DataBearer
+38 PDCPConfig PDCP-Config
+40 PDCPConfig_Compression
+3 PDCPConfig_Compression_None
+3 PDCPConfig_Compression_Rohc
+42 ChannelConfig
+43 UplinkChannel
+44 RadioConfig_Mac
+45 MACConfig MAC-Config
+46 SharedChannel
+45 RadioConfig_Mac_Given
+3 RadioConfig_Mac_Default
+47 PhysicalConfig
+48 PUSCHOffsets PUSCH-Offsets
+49 PhysicalConfig_SchedulingRequest
+3 PhysicalConfig_SchedulingRequest_Release
+50 SchedulingRequest
+50 PhysicalConfig_SchedulingRequest_Setup
+21 Critical4_SetupIEs_R8
+3 Critical4_SetupIEs_Later1
+3 Critical4_SetupIEs_Later2
+3 Critical4_SetupIEs_Later3
+3 Critical4_SetupIEs_Later4
+3 Critical4_SetupIEs_Later5
+3 Critical4_SetupIEs_Later6
+3 Critical4_SetupIEs_Later7
+3 Critical4_SetupIEs_Later8
+3 Critical4_SetupIEs_Later9
+3 Critical4_SetupIEs_Later10
+3 Critical4_SetupIEs_Later11
+3 Critical4_SetupIEs_Later12
+3 Critical4_SetupIEs_Later13
+3 Critical4_SetupIEs_Later14
+3 Critical4_SetupIEs_Later15
+18 DLCCCH_ConnectionSetup
+13 DLCCCHMessage_Message_C1
+3 DLCCCHMessage_Message_Later
+53 ULDCCHMessage UL-DCCH-Message
+54 ULDCCHMessage_Message
+55 ULDCCH UL-DCCH
+3 ULDCCH_Unused0
+3 ULDCCH_Unused1
+56 Acknowledgement
+57 Critical1_AcknowledgementIEs
+58 AcknowledgementIEs
+58 Critical1_AcknowledgementIEs_R8
+3 Critical1_AcknowledgementIEs_Later1
+56 ULDCCH_ReconfigurationComplete
+3 ULDCCH_Unused3
+59 SetupComplete
+60 Critical3_SetupCompleteIEs
+61 SetupCompleteIEs
+63 NAS
+61 Critical3_SetupCompleteIEs_R8
+3 Critical3_SetupCompleteIEs_Later1
+3 Critical3_SetupCompleteIEs_Later2
+3 Critical3_SetupCompleteIEs_Later3
+3 Critical3_SetupCompleteIEs_Later4
+3 Critical3_SetupCompleteIEs_Later5
+3 Critical3_SetupCompleteIEs_Later6
+3 Critical3_SetupCompleteIEs_Later7
+59 ULDCCH_SetupComplete
+56 ULDCCH_SecurityModeComplete
+3 ULDCCH_Unused6
+64 CapabilityInformation
+65 Critical4_CapabilityIEs
+66 CapabilityIEs
+68 CapabilityContainer
+69 Technology
+66 Critical4_CapabilityIEs_R8
+3 Critical4_CapabilityIEs_Later1
+3 Critical4_CapabilityIEs_Later2
+3 Critical4_CapabilityIEs_Later3
+3 Critical4_CapabilityIEs_Later4
+3 Critical4_CapabilityIEs_Later5
+3 Critical4_CapabilityIEs_Later6
+3 Critical4_CapabilityIEs_Later7
+3 Critical4_CapabilityIEs_Later8
+3 Critical4_CapabilityIEs_Later9
+3 Critical4_CapabilityIEs_Later10
+3 Critical4_CapabilityIEs_Later11
+3 Critical4_CapabilityIEs_Later12
+3 Critical4_CapabilityIEs_Later13
+3 Critical4_CapabilityIEs_Later14
+3 Critical4_CapabilityIEs_Later15
+64 ULDCCH_CapabilityInformation
+3 ULDCCH_Unused8
+70 InformationTransfer
+71 Critical3_TransferIEs
+72 TransferIEs
+73 TransferIEs_Information
+63 TransferIEs_Information_NAS
+3 TransferIEs_Information_Unused1
+3 TransferIEs_Information_Unused2
+72 Critical3_TransferIEs_R8
+3 Critical3_TransferIEs_Later1
+3 Critical3_TransferIEs_Later2
+3 Critical3_TransferIEs_Later3
+3 Critical3_TransferIEs_Later4
+3 Critical3_TransferIEs_Later5
+3 Critical3_TransferIEs_Later6
+3 Critical3_TransferIEs_Later7
+70 ULDCCH_InformationTransfer
+3 ULDCCH_Unused10
+3 ULDCCH_Unused11
+3 ULDCCH_Unused12
+3 ULDCCH_Unused13
+3 ULDCCH_Unused14
+3 ULDCCH_Unused15
+55 ULDCCHMessage_Message_C1
+3 ULDCCHMessage_Message_Later
+74 DLDCCHMessage DL-DCCH-Message
+75 DLDCCHMessage_Message
+76 DLDCCH DL-DCCH
+3 DLDCCH_Unused0
+3 DLDCCH_Unused1
+3 DLDCCH_Unused2
+3 DLDCCH_Unused3
+77 Reconfiguration
+78 Critical4_ReconfigurationIEs
+79 ReconfigurationIEs
+80 MeasurementConfig
+82 MeasurementObject
+83 MeasurementObject_Target
+84 Frequency
+85 Carrier
+86 Frequency_Bandwidth
+89 Neighbour
+84 MeasurementObject_Target_Eutra
+3 MeasurementObject_Target_Unused1
+3 MeasurementObject_Target_Unused2
+3 MeasurementObject_Target_Unused3
+79 Critical4_ReconfigurationIEs_R8
+3 Critical4_ReconfigurationIEs_Later1
+3 Critical4_ReconfigurationIEs_Later2
+3 Critical4_ReconfigurationIEs_Later3
+3 Critical4_ReconfigurationIEs_Later4
+3 Critical4_ReconfigurationIEs_Later5
+3 Critical4_ReconfigurationIEs_Later6
+3 Critical4_ReconfigurationIEs_Later7
+3 Critical4_ReconfigurationIEs_Later8
+3 Critical4_ReconfigurationIEs_Later9
+3 Critical4_ReconfigurationIEs_Later10
+3 Critical4_ReconfigurationIEs_Later11
+3 Critical4_ReconfigurationIEs_Later12
+3 Critical4_ReconfigurationIEs_Later13
+3 Critical4_ReconfigurationIEs_Later14
+3 Critical4_ReconfigurationIEs_Later15
+77 DLDCCH_Reconfiguration
+93 ConnectionRelease
+94 Critical3_ReleaseIEs
+95 ReleaseIEs
+96 ReleaseIEs_Cause
+97 ReleaseIEs_Redirect
+85 ReleaseIEs_Redirect_Eutra
+3 ReleaseIEs_Redirect_Unused1
+3 ReleaseIEs_Redirect_Unused2
+3 ReleaseIEs_Redirect_Unused3
+3 ReleaseIEs_Redirect_Unused4
+3 ReleaseIEs_Redirect_Unused5
+95 Critical3_ReleaseIEs_R8
+3 Critical3_ReleaseIEs_Later1
+3 Critical3_ReleaseIEs_Later2
+3 Critical3_ReleaseIEs_Later3
+3 Critical3_ReleaseIEs_Later4
+3 Critical3_ReleaseIEs_Later5
+3 Critical3_ReleaseIEs_Later6
+3 Critical3_ReleaseIEs_Later7
+93 DLDCCH_ConnectionRelease
+98 SecurityModeCommand
+99 Critical3_SecurityModeIEs
+100 SecurityModeIEs
+101 Algorithms
+102 Algorithm
+100 Critical3_SecurityModeIEs_R8
+3 Critical3_SecurityModeIEs_Later1
+3 Critical3_SecurityModeIEs_Later2
+3 Critical3_SecurityModeIEs_Later3
+3 Critical3_SecurityModeIEs_Later4
+3 Critical3_SecurityModeIEs_Later5
+3 Critical3_SecurityModeIEs_Later6
+3 Critical3_SecurityModeIEs_Later7
+98 DLDCCH_SecurityModeCommand
+103 CapabilityEnquiry
+104 Critical3_EnquiryIEs
+105 EnquiryIEs
+105 Critical3_EnquiryIEs_R8
+3 Critical3_EnquiryIEs_Later1
+3 Critical3_EnquiryIEs_Later2
+3 Critical3_EnquiryIEs_Later3
+3 Critical3_EnquiryIEs_Later4
+3 Critical3_EnquiryIEs_Later5
+3 Critical3_EnquiryIEs_Later6
+3 Critical3_EnquiryIEs_Later7
+103 DLDCCH_CapabilityEnquiry
+3 DLDCCH_Unused8
+3 DLDCCH_Unused9
+3 DLDCCH_Unused10
+3 DLDCCH_Unused11
+3 DLDCCH_Unused12
+3 DLDCCH_Unused13
+3 DLDCCH_Unused14
+3 DLDCCH_Unused15
+76 DLDCCHMessage_Message_C1
+3 DLDCCHMessage_Message_Later
+107 EUTRACapability EUTRA-Capability
+108 EUTRACapability_Release
+110 PDCPCapability PDCP-Capability
+113 Band
+116 BandGaps
+`}

@@ -1,0 +1,252 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/busyhour/busyhour/asn1"
+)
+
+// This file finds the line of a [JSONTable] for a value of any generated type.
+// So asn1.Format, asn1.Equal and asn1.MarshalJER need no method on each type,
+// which in a large specification would cost more to build than its codecs.
+
+// tablesByPackage has the *JSONTable of each generated package, by its import path.
+var tablesByPackage sync.Map
+
+// Register makes the table's types known to package asn1. Example is a nil pointer to any of them.
+func (table *JSONTable) Register(example any) {
+	tablesByPackage.Store(reflect.TypeOf(example).Elem().PkgPath(), table)
+	asn1.SetEngine_(engine{})
+}
+
+// A description is what a table says of a Go type.
+type description struct {
+	table *JSONTable
+	line  *jsonType
+	name  string // in ASN.1, or in Go if it has none there
+}
+
+// describe returns the description of one of the table's own types, or nil.
+func (table *JSONTable) describe(t reflect.Type) *description {
+	table.namesOnce.Do(func() {
+		table.byGoName = map[string]*description{}
+		for line := range strings.Lines(strings.TrimSpace(table.Names)) {
+			words := strings.Fields(line)
+			table.byGoName[words[1]] = &description{table, table.typeAt(index(words[0])), words[len(words)-1]}
+		}
+	})
+	return table.byGoName[t.Name()]
+}
+
+func tableOf(t reflect.Type) *JSONTable {
+	found, _ := tablesByPackage.Load(t.PkgPath())
+	table, _ := found.(*JSONTable)
+	return table
+}
+
+// describeAny returns the description of any type that a member may have, or nil.
+func describeAny(t reflect.Type) *description {
+	if table := tableOf(t); table != nil {
+		return table.describe(t)
+	}
+	if known, ok := undeclared.Load(t); ok {
+		return known.(*description)
+	}
+	known, _ := undeclared.LoadOrStore(t, describeUndeclared(t))
+	return known.(*description)
+}
+
+var (
+	undeclared sync.Map  // the *description of each type that no generated package declares
+	noTable    JSONTable // holds the nodes of those that have nothing generated in them
+)
+
+// describeUndeclared makes up a line for a type such as []byte, asn1.BitString or []ngap.TAI.
+func describeUndeclared(t reflect.Type) *description {
+	if line := primitiveLine(t); line != "" {
+		d := &description{table: &noTable, line: new(jsonType)}
+		noTable.parse(d.line, strings.Fields(line))
+		return d
+	}
+	if t.Kind() != reflect.Slice || t.Name() != "" {
+		return nil
+	}
+	element := describeAny(t.Elem())
+	if element == nil {
+		return nil
+	}
+	return &description{table: element.table, line: &jsonType{form: "list", element: element.line}}
+}
+
+func primitiveLine(t reflect.Type) string {
+	switch t {
+	case reflect.TypeFor[asn1.Int]():
+		return "big"
+	case reflect.TypeFor[asn1.BitString]():
+		return "bits -1"
+	case reflect.TypeFor[asn1.Null]():
+		return "null"
+	case reflect.TypeFor[asn1.OID](), reflect.TypeFor[string]():
+		return "text"
+	case reflect.TypeFor[[]byte]():
+		return "hex"
+	}
+	if t.PkgPath() != "" {
+		return "" // it may be an enumeration that v1.0.0 generated
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return "bool"
+	case reflect.Float64:
+		return "real"
+	case reflect.Uint64:
+		return "uint"
+	case reflect.Uint8, reflect.Uint16, reflect.Uint32:
+		return fmt.Sprint("int 0 ", int64(1)<<t.Bits()-1)
+	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		least := int64(-1) << (t.Bits() - 1)
+		return fmt.Sprint("int ", least, ^least)
+	case reflect.Array:
+		if t.Elem() == reflect.TypeFor[byte]() {
+			return "array"
+		}
+	}
+	return ""
+}
+
+func isOpt(t reflect.Type) bool {
+	return t.PkgPath() == reflect.TypeFor[asn1.Null]().PkgPath() && strings.HasPrefix(t.Name(), "Opt[")
+}
+
+// valueIn returns a pointer to the value that v is, points to or has in an
+// asn1.Opt. If there is none, it reports false.
+func valueIn(v any) (pointer reflect.Value, isPresent bool) {
+	value := reflect.ValueOf(v)
+	for value.Kind() == reflect.Pointer || value.Kind() == reflect.Interface {
+		value = value.Elem()
+	}
+	if !value.IsValid() {
+		return value, false
+	}
+	if isOpt(value.Type()) {
+		if !value.Field(1).Bool() {
+			return value, false
+		}
+		value = value.Field(0)
+	}
+	if value.CanAddr() {
+		return value.Addr(), true
+	}
+	pointer = reflect.New(value.Type())
+	pointer.Elem().Set(value)
+	return pointer, true
+}
+
+// Format is the String method of a type of the table's.
+//
+//go:noinline
+func (table *JSONTable) Format(v any) string {
+	pointer, _ := valueIn(v)
+	return table.describe(pointer.Type().Elem()).format(pointer)
+}
+
+// MarshalValue is the MarshalJSON method of a type that is no entry point. A zero
+// value that has no JER, such as a CHOICE with no alternative, is null. That
+// lets a user's struct be written while some of its fields are unset.
+//
+//go:noinline
+func (table *JSONTable) MarshalValue(v any) ([]byte, error) {
+	pointer, _ := valueIn(v)
+	text, err := table.describe(pointer.Type().Elem()).marshal(pointer.Interface())
+	if err != nil && pointer.Elem().IsZero() {
+		return []byte(jsonNull), nil
+	}
+	return text, err
+}
+
+// UnmarshalValue is the inverse of MarshalValue. As usual in package json, null changes nothing.
+//
+//go:noinline
+func (table *JSONTable) UnmarshalValue(text []byte, pointer any) error {
+	if isNull(text) {
+		return nil
+	}
+	return table.describe(reflect.TypeOf(pointer).Elem()).unmarshal(text, pointer)
+}
+
+const jsonNull = "null"
+
+func isNull(text []byte) bool {
+	return string(bytes.TrimSpace(text)) == jsonNull
+}
+
+// engine is what package asn1 calls.
+type engine struct{}
+
+func (engine) IsGenerated(t reflect.Type) bool {
+	table := tableOf(t)
+	// An open type's interface has no line of its own, and neither has what a user adds to the package.
+	return table != nil && (t.Kind() == reflect.Interface || table.describe(t) != nil)
+}
+
+func (engine) Equal(a, b reflect.Value) bool {
+	return describeAny(a.Type()).equal(a.Addr(), b.Addr())
+}
+
+func (engine) Format(v any) string {
+	pointer, isPresent := valueIn(v)
+	if !isPresent {
+		return absentText
+	}
+	d := describeAny(pointer.Type().Elem())
+	if d == nil {
+		return fmt.Sprintf("%+v", v)
+	}
+	return d.format(pointer)
+}
+
+func (engine) MarshalJER(v any) ([]byte, error) {
+	pointer, isPresent := valueIn(v)
+	if !isPresent {
+		return []byte(jsonNull), nil
+	}
+	d := describeAny(pointer.Type().Elem())
+	if d == nil {
+		return nil, notGenerated(pointer.Type().Elem())
+	}
+	return d.marshal(pointer.Interface())
+}
+
+func (e engine) UnmarshalJER(text []byte, pointer any) error {
+	p := reflect.ValueOf(pointer)
+	if p.Kind() != reflect.Pointer || p.IsNil() {
+		return fmt.Errorf("asn1.UnmarshalJER needs a pointer that is not nil, and was given %T", pointer)
+	}
+	v := p.Elem()
+	mayBeAbsent := v.Kind() == reflect.Pointer || isOpt(v.Type())
+	switch {
+	case mayBeAbsent && isNull(text):
+		v.SetZero()
+		return nil
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return e.UnmarshalJER(text, v.Interface())
+	case mayBeAbsent:
+		v.Field(1).SetBool(true)
+		return e.UnmarshalJER(text, v.Field(0).Addr().Interface())
+	}
+	d := describeAny(v.Type())
+	if d == nil {
+		return notGenerated(v.Type())
+	}
+	return d.unmarshal(text, pointer)
+}
+
+func notGenerated(t reflect.Type) error {
+	return fmt.Errorf("%w: %v is not generated, or was by v1.0.0 and must be generated again", errors.ErrUnsupported, t)
+}
