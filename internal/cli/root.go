@@ -39,7 +39,7 @@ func Command() *cobra.Command {
 		"  busyhour run\n  busyhour asn1 check specs/ngap",
 		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(),
 		rrcCommand(), tcpCommand(), httpCommand(), tuneCommand(), soakCommand(), microCommand(), peerCommand(),
-		asn1Command(), megacoCommand(),
+		asn1Command(), traceCommand(), megacoCommand(),
 	)
 	root.AddCommand(versionCommand(), completionCommand())
 	root.Version = version()

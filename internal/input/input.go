@@ -108,6 +108,7 @@ type Packet struct {
 	Src, Dst  netip.AddrPort // not valid if the capture has no addresses
 	Transport Transport
 	PPID      uint32    // SCTP's payload protocol identifier
+	Tag       uint32    // SCTP's verification tag, which is the same on every path of an association
 	Protocol  *Protocol // nil if not known
 	IsGuess   bool      // whether Protocol comes from a port, a subsystem number or a user link type
 	Label     string    // Wireshark's name for an exported PDU whose Protocol is not stated

@@ -48,8 +48,8 @@ type flow struct {
 // A chunkKey has no padding, so that a map hashes it in one step.
 type chunkKey struct{ flow, tsn uint64 }
 
-func (s *sctpState) flowOf(p *Packet, tag uint32) *flow {
-	key := flowKey{src: p.Src.Port(), dst: p.Dst.Port(), tag: tag}
+func (s *sctpState) flowOf(p *Packet) *flow {
+	key := flowKey{src: p.Src.Port(), dst: p.Dst.Port(), tag: p.Tag}
 	src, dst := p.Src.Addr(), p.Dst.Addr()
 	f, ok := s.flows.renew(key)
 	if ok && src != dst && (src == f.dst || dst == f.src) {
@@ -72,7 +72,7 @@ func (c *capture) sctpPacket(b []byte) {
 	}
 	p := &c.packet
 	p.setPorts(SCTP, b)
-	tag := uint32At(b, 4)
+	p.Tag = uint32At(b, 4)
 	hasData := false
 	for b = b[commonHeaderSize:]; len(b) >= chunkHeaderSize && !c.stopped; {
 		p.Transport, p.PPID = SCTP, 0 // the chunk before may have changed them
@@ -87,7 +87,7 @@ func (c *capture) sctpPacket(b []byte) {
 		switch b[0] {
 		case chunkData, chunkIData:
 			hasData = true
-			c.dataChunk(tag, upTo(b, size), size)
+			c.dataChunk(upTo(b, size), size)
 		case chunkInit, chunkInitAck: // the peer starts afresh under the tag that this announces
 			c.sctp.flows.remove(flowKey{src: p.Dst.Port(), dst: p.Src.Port(), tag: uint32At(b, 4)})
 		}
@@ -110,7 +110,7 @@ func (c *capture) badChunk(size int) {
 }
 
 // dataChunk reads a DATA or I-DATA chunk of size bytes, of which b was captured.
-func (c *capture) dataChunk(tag uint32, b []byte, size int) {
+func (c *capture) dataChunk(b []byte, size int) {
 	p := &c.packet
 	flags, tsn := b[1], uint32At(b, 4)
 	begins, ends := flags&flagBegin != 0, flags&flagEnd != 0
@@ -140,7 +140,7 @@ func (c *capture) dataChunk(tag uint32, b []byte, size int) {
 		return
 	}
 
-	f := c.sctp.flowOf(p, tag)
+	f := c.sctp.flowOf(p)
 	key.flow = f.id
 	if c.sctp.noteChunk(f, tsn, data) {
 		c.passOver(retransmitted)

@@ -74,6 +74,7 @@ type Record struct {
 	Tune    *Tuning    `json:"tune,omitempty"`
 	Soak    *LeakCheck `json:"soak,omitempty"`
 	Profile *Profile   `json:"profile,omitempty"`
+	Trace   *Trace     `json:"trace,omitempty"`
 
 	Parts []Part    `json:"parts,omitempty"` // who measured it, if the work was divided
 	Began time.Time `json:"-"`               // when its meter started; stored only in a Part

@@ -104,13 +104,13 @@ func (r *route) appendTo(b []byte) []byte {
 	b = r.dst.AppendTo(b)
 	b = append(b, `","protocol":`...)
 	if r.protocol == nil {
-		b = appendName(b, r.typeName)
+		b = AppendString(b, r.typeName)
 	} else {
-		b = appendName(b, r.protocol.Name)
+		b = AppendString(b, r.protocol.Name)
 	}
 	if r.protocol != nil && r.protocol.IsFamily {
 		b = append(b, `,"type":`...)
-		b = appendName(b, r.typeName)
+		b = AppendString(b, r.typeName)
 	}
 	return append(b, `,"hex":`...)
 }
@@ -130,8 +130,8 @@ func (w *lineWriter) appendHead(b []byte, m *input.Message, typeName string) ([]
 	return append(b, valueKey...), err
 }
 
-// appendName appends a JSON string.
-func appendName(b []byte, name string) []byte {
+// AppendString appends a JSON string.
+func AppendString(b []byte, name string) []byte {
 	for i := range len(name) {
 		if c := name[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
 			quoted, _ := json.Marshal(name) // a string cannot fail

@@ -17,13 +17,14 @@ func diagnose(records []measure.Record) (plain []measure.Record, sections []sect
 	for _, study := range tune.Studies(records) {
 		sections = append(sections, tuneSection(study))
 	}
+	sections = append(sections, captureSections(records)...)
 	loads, ofBench := loadsShownAlone(records), map[string]int{}
 	for _, r := range records {
 		ofBench[r.Bench]++
 	}
 	for i := range records {
 		r := &records[i]
-		compared := r.Tune == nil && r.Soak == nil
+		compared := r.Tune == nil && r.Soak == nil && r.Trace == nil
 		// A tuning has a table of its leak checks, so only a leak needs a section to say where it is.
 		if r.Soak != nil && (r.Tune == nil || r.Soak.Verdict == measure.Leak) {
 			sections = append(sections, soakSection(r))

@@ -31,17 +31,23 @@ func stepsGrid(r *measure.Record, steps []Step) grid {
 		for _, count := range []string{measure.Ops, measure.Errors} {
 			cells = append(cells, cell{Value: fmt.Sprintf("%.0f", r.Metrics[s.Prefix+count])})
 		}
-		for _, name := range statistics {
-			c := cell{Value: "-", Faint: true}
-			if h := r.Histograms[s.Prefix+latency]; h.Count() > 0 {
-				v, _ := h.Statistic(name)
-				c = cell{Value: quantity(latency, v)}
-			}
-			cells = append(cells, c)
-		}
+		cells = append(cells, latencyCells(r.Histograms[s.Prefix+latency], statistics)...)
 		g.Rows = append(g.Rows, row{Name: s.Name, Cells: cells})
 	}
 	return g
+}
+
+// latencyCells gives some statistics of a histogram, which may be nil.
+func latencyCells(h *measure.Histogram, statistics []string) (cells []cell) {
+	for _, name := range statistics {
+		c := cell{Value: "-", Faint: true}
+		if h.Count() > 0 {
+			v, _ := h.Statistic(name)
+			c = cell{Value: quantity(latency, v)}
+		}
+		cells = append(cells, c)
+	}
+	return cells
 }
 
 // otherFigures gives those that stepsGrid does not.

@@ -56,16 +56,18 @@ type section struct {
 	Panels   []panel
 	Sites    []site
 	Profiles []profiled
+	Ladders  []ladder // of a capture
 
 	// What its question is answered from.
-	view    measure.View
-	records []*measure.Record
-	table   *stats.Table // nil for a load, a tuning or a soak, which have the fields below
-	kind    string       // which of those it is
-	heading string       // if the suite asks no question; by default Bench
-	sure    string
-	lead    *panel
-	isAside bool // it is one repeat of a suite, and a table speaks for all
+	view     measure.View
+	records  []*measure.Record
+	table    *stats.Table // nil for a load, a tuning or a soak, which have the fields below
+	kind     string       // which of those it is
+	heading  string       // if the suite asks no question; by default Bench
+	sure     string
+	lead     *panel
+	leadBars []barGroup // in place of lead
+	isAside  bool       // it is one repeat of a suite, and a table speaks for all
 }
 
 type swatch struct {
@@ -117,7 +119,7 @@ func HTML(results *measure.Results) ([]byte, error) {
 	}
 	p.Title = cmp.Or(p.Title, "Benchmark report")
 
-	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total, "phrases": phrases}).Parse(workersTemplate + pageTemplate)
+	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total, "phrases": phrases}).Parse(workersTemplate + ladderTemplate + pageTemplate)
 	if err != nil {
 		return nil, err
 	}

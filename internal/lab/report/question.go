@@ -99,6 +99,7 @@ func (q *question) answer() {
 			sentences, sure = append(sentences, s.Finding), append(sure, s.sure)
 			q.Alarm = q.Alarm || s.Alarm
 			q.Load, q.Chart = cmp.Or(q.Load, s.Load), cmp.Or(q.Chart, s.lead)
+			q.Bars = append(q.Bars, s.leadBars...)
 			continue
 		}
 		own := contestsOf(s.table)

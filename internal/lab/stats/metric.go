@@ -108,7 +108,9 @@ func (m Metric) Extreme() int {
 }
 
 // CountsFailures reports whether the metric is a count of work that went wrong.
-func (m Metric) CountsFailures() bool { return m.omittedIfZero() || m == "deadline_misses" }
+func (m Metric) CountsFailures() bool {
+	return m.omittedIfZero() || m == "deadline_misses" || m == measure.Unanswered
+}
 
 // omittedIfZero reports whether a record that lacks the metric had none of it.
 func (m Metric) omittedIfZero() bool { return m == measure.Errors || m == "unsent" }

@@ -1,0 +1,71 @@
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
+)
+
+//go:embed ladder.html
+var ladderTemplate string
+
+// A ladder is the messages of one UE, as arrows between nodes. It is a grid of
+// HTML, so that a label of any length wraps and can be searched for.
+type ladder struct {
+	Title, Subtitle string
+	Nodes           []string
+	Rungs           []rung
+	Before, After   int // messages that were left out
+
+	began time.Time
+}
+
+// A rung is one message.
+type rung struct {
+	Frame      int
+	Elapsed    string // since the first
+	Text, Path string // Path says in words what the arrow shows
+	Failed     bool
+
+	// Each node has two columns of the grid, with its line between them.
+	FromLine, ToLine int
+	IsLeftward       bool
+}
+
+// ladders returns those of all the capture's procedures, in the order of time.
+func (c capture) ladders() (all []ladder) {
+	for _, r := range c {
+		for _, stored := range r.Trace.Ladders {
+			if len(stored.Steps) > 0 && len(stored.Nodes) > 0 {
+				all = append(all, newLadder(stored, procedureOf(r)))
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ladder) int { return a.began.Compare(b.began) })
+	return all
+}
+
+func newLadder(stored measure.Ladder, procedure string) ladder {
+	l := ladder{Title: stored.UE, Nodes: stored.Nodes, Before: stored.Before, After: stored.After, began: stored.Steps[0].Time}
+	l.Subtitle = fmt.Sprintf("%s: %s. From %s.", procedure, stored.Cause, l.began.UTC().Format("2006-01-02 15:04:05.000 UTC"))
+	within := func(node int) int { return min(max(node, 0), len(l.Nodes)-1) } // the file may have been edited
+	for _, step := range stored.Steps {
+		from, to := within(step.From), within(step.To)
+		l.Rungs = append(l.Rungs, rung{
+			Frame:      step.Frame,
+			Elapsed:    "+" + quantity(latency, float64(step.Time.Sub(l.began))),
+			Text:       cmp.Or(step.Text, "?"),
+			Path:       l.Nodes[from] + " to " + l.Nodes[to],
+			Failed:     step.Failed,
+			FromLine:   2*min(from, to) + 2,
+			ToLine:     2*max(from, to) + 2,
+			IsLeftward: to < from,
+		})
+	}
+	l.Rungs[0].Elapsed = ""
+	return l
+}
