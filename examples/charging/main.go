@@ -1,12 +1,12 @@
-// Charging turns a file of charging records into CSV. Every vendor has a
-// specification of its own, so it loads one as it runs, and generates no code.
+// Charging prints a line for each record in a file of charging records. It loads
+// their specification as it runs, and generates no code.
+//
+// For a table of any records, use busyhour asn1 decode --field.
 package main
 
 import (
 	"bufio"
-	"encoding/csv"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -14,90 +14,79 @@ import (
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/dynamic"
+	"github.com/busyhour/busyhour/asn1/telecom"
 )
 
 func main() {
-	spec := flag.String("spec", "", "the specification: a file or folder of ASN.1")
-	typeName := flag.String("type", "", "the type of a record")
-	each := flag.String("each", "", "the path of a list in the record, to make a row of each element")
-	if flag.Parse(); *spec == "" || flag.NArg() == 0 {
-		log.Fatal("usage: charging -spec SPEC -type T [-each PATH] TITLE=PATH[:FORMAT]... <RECORDS")
+	if len(os.Args) != 2 {
+		log.Fatal("usage: charging SPEC <RECORDS")
 	}
-	t, err := newTable(*spec, *typeName, *each, flag.Args())
-	if err == nil {
-		err = t.write(os.Stdout, os.Stdin)
-	}
-	if err != nil {
+	if err := run(os.Stdout, os.Args[1], os.Stdin); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// A table says how records become rows.
-type table struct {
-	record  *dynamic.Type
-	each    string
-	columns []column
-}
-
-func newTable(specPath, typeName, each string, columns []string) (*table, error) {
-	spec, err := dynamic.Load(specPath)
+// run streams the file. A faulty record is reported, and the rest go on.
+func run(out io.Writer, specPath string, file io.Reader) error {
+	recordType, err := load(specPath)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t := &table{each: each}
-	if t.record, err = spec.Type(typeName); err != nil {
-		return nil, err
-	}
-	if each != "" {
-		each += "[0]."
-	}
-	for _, text := range columns {
-		c, err := parseColumn(text)
-		// A misspelt path would otherwise give an empty column.
-		if err = errors.Join(err, t.record.CheckPath(each+c.path)); err != nil {
-			return nil, err
-		}
-		t.columns = append(t.columns, c)
-	}
-	return t, nil
-}
-
-// write streams the file. A record that does not decode is reported, and the rest go on.
-func (t *table) write(out io.Writer, file io.Reader) error {
-	sheet := csv.NewWriter(out)
-	writeRow := func(cell func(column) string) {
-		var cells []string
-		for _, c := range t.columns {
-			cells = append(cells, cell(c))
-		}
-		_ = sheet.Write(cells) // sheet.Error has it
-	}
-	writeRow(func(c column) string { return c.title })
-
 	records := bufio.NewScanner(file)
 	records.Buffer(nil, asn1.DefaultMaxSize)
 	records.Split(asn1.ScanRecords)
 	var faults []error
 	for n := 1; records.Scan(); n++ {
-		record, err := t.record.Decode(asn1.BER, records.Bytes())
+		line, err := describe(recordType, records.Bytes())
 		if err != nil {
 			faults = append(faults, fmt.Errorf("record %d: %w", n, err))
 			continue
 		}
-		for _, row := range t.rows(record) {
-			writeRow(func(c column) string { return c.cell(row) })
+		if _, err := fmt.Fprintln(out, line); err != nil {
+			return err
 		}
 	}
-	sheet.Flush()
-	return errors.Join(append(faults, records.Err(), sheet.Error())...)
+	return errors.Join(append(faults, records.Err())...)
 }
 
-func (t *table) rows(record *dynamic.Value) (rows []*dynamic.Value) {
-	if t.each == "" {
-		return append(rows, record)
+func load(specPath string) (*dynamic.Type, error) {
+	spec, err := dynamic.Load(specPath)
+	if err != nil {
+		return nil, err
 	}
-	for _, element := range record.Get(t.each).All() {
-		rows = append(rows, element)
+	recordType, err := spec.Type("Record")
+	if err != nil {
+		return nil, err
 	}
-	return rows
+	// Get takes a path that the specification lacks for an absent value, so find that out now.
+	for _, path := range []string{"*.imsi", "*.seconds", "call.called", "data.usage[0].ratingGroup", "data.usage[0].downlink"} {
+		if err := recordType.CheckPath(path); err != nil {
+			return nil, err
+		}
+	}
+	return recordType, nil
+}
+
+func describe(recordType *dynamic.Type, encoded []byte) (string, error) {
+	record, err := recordType.Decode(asn1.BER, encoded)
+	if err != nil {
+		return "", err
+	}
+	// Both kinds of record have these, and * is whichever this one is.
+	imsi := telecom.DecodeTBCD(record.Get("*.imsi").Bytes())
+	seconds := record.Get("*.seconds").Int()
+
+	if call := record.Get("call"); call != nil {
+		// An address string is not just digits: its first octet says what kind of number follows.
+		called, err := telecom.DecodeAddress(call.Get("called").Bytes())
+		return fmt.Sprintf("%s called %v for %v s", imsi, called, seconds), err
+	}
+	if data := record.Get("data"); data != nil {
+		line := fmt.Sprintf("%s was online for %v s", imsi, seconds)
+		for _, usage := range data.Get("usage").All() {
+			line += fmt.Sprintf(", with %v octets down in group %v", usage.Get("downlink").Int(), usage.Get("ratingGroup").Int())
+		}
+		return line, nil
+	}
+	return "", errors.New("it is of a kind that the specification does not have")
 }
