@@ -12,6 +12,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/table"
 	"github.com/busyhour/busyhour/internal/traffic"
 	"github.com/busyhour/busyhour/internal/transcode"
 )
@@ -21,6 +22,7 @@ type decodeFlags struct {
 	hex              string
 	from             input.Format
 	explain, lenient bool
+	table            table.Options
 }
 
 func asn1DecodeCommand() *cobra.Command {
@@ -38,13 +40,27 @@ else whichever specification decodes the message. A last line on standard error
 counts what was passed over.
 
 A bad message is reported on standard error, and the rest go on. With --lenient,
-all of it that can be read is printed, with a warning for each problem.`,
+all of it that can be read is printed, with a warning for each problem.
+
+With --field it prints CSV: a row for each message, or with --each for each element
+of a list. A PATH is names with dots between them. In it, * is any alternative, ** any
+depth, [2] an element and [id=85] those with that id. An IE may go by its name. With
+--each, a path starts at the element or at a value around it, and ../ steps out.
+A capture also has frame, time, src, dst and protocol.
+A FORMAT is one of ` + table.FormatNames() + ".",
 		Example: `  busyhour asn1 decode --spec specs/ngap trace.pcap
   busyhour asn1 decode --spec specs/lte-rrc --type DL-DCCH-Message --rule uper --hex 2802 --explain
-  busyhour asn1 decode --spec specs/tap3 --type DataInterChange --rule ber CDAAABBB00001`,
+  busyhour asn1 decode --spec specs/tap3 --type DataInterChange --rule ber CDAAABBB00001
+  busyhour asn1 decode --spec specs/f1ap --spec specs/nr-rrc --nested f1ap.pcap
+  busyhour asn1 decode --spec specs/ngap --field time --field 'message=*.value:name' --field ue=RAN-UE-NGAP-ID trace.pcap`,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			if cmd.Flags().Changed("hex") && len(files) > 0 {
+			switch isTable := len(f.table.Fields) > 0; {
+			case cmd.Flags().Changed("hex") && len(files) > 0:
 				return usagef("give --hex or files, not both")
+			case isTable && f.explain:
+				return usagef("give --field or --explain, not both")
+			case !isTable && (cmd.Flags().Changed("each") || f.table.Spreadsheet):
+				return usagef("a table needs its columns: give --field NAME=PATH")
 			}
 			return f.run(files, cmd.Flags().Changed("hex"))
 		},
@@ -56,6 +72,9 @@ all of it that can be read is printed, with a warning for each problem.`,
 	flags.BoolVar(&f.explain, "explain", false, "print each field with its bit offset, its bits and its value")
 	flags.BoolVar(&f.nested, "nested", false, "open CONTAINING strings in place, and the known payloads whose specification is given")
 	flags.Var(&f.opens, "open", "decode the strings at a path in place, as `PATH=TYPE[:RULE]` (repeatable)")
+	flags.Var((*fieldsFlag)(&f.table.Fields), "field", "print CSV, with this column, as `NAME=PATH[:FORMAT]` (repeatable)")
+	flags.StringVar(&f.table.Each, "each", "", "make a row of each element of the list at this `PATH`")
+	flags.BoolVar(&f.table.Spreadsheet, "spreadsheet", false, `write digits as ="001...", so that a spreadsheet does not take them for a number`)
 	flags.BoolVar(&f.lenient, "lenient", false, "read past a sender's faults, with a warning for each")
 	flags.IntVar(&f.limits.MaxEmptyElements, "max-empty", asn1.DefaultMaxEmptyElements, "the most list elements that take no bits, `N` in a message")
 	return cmd
@@ -66,8 +85,8 @@ type decoding struct {
 	*decodeFlags
 	out     *messageOutput
 	reader  traffic.Reader
-	decoder transcode.Decoder
-	lines   io.Writer // to out, by way of an indenter on a terminal
+	decoder *transcode.Decoder
+	lines   io.Writer // to out; for JSON on a terminal, by way of an indenter
 }
 
 func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
@@ -77,7 +96,6 @@ func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
 	defer runtime.KeepAlive(ballast)
 
 	d := &decoding{decodeFlags: f, out: newMessageOutput()}
-	d.lines = d.out.jsonLines()
 	specs, t, err := f.load()
 	if err != nil {
 		return err
@@ -106,17 +124,21 @@ func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
 	return d.out.close(err)
 }
 
-// prepare sets up the decoder, and so checks every path before there is any output.
+// prepare checks every path before there is any output, and then writes the header of a table.
 func (d *decoding) prepare() (err error) {
-	d.decoder.Settings = interpret.Settings{Limits: d.limits, Nested: d.nested, Lenient: d.lenient}
-	if !d.nested && len(d.opens) == 0 {
-		return nil
+	d.decoder, err = transcode.NewDecoder(&d.reader, transcode.Options{
+		Settings: interpret.Settings{Limits: d.limits, Nested: d.nested, Lenient: d.lenient},
+		Opens:    d.opens,
+		Table:    d.table,
+	})
+	if err != nil {
+		return err
 	}
-	messages := d.reader.Types()
-	if len(messages) == 0 && len(d.opens) > 0 {
-		return transcode.ErrNoType
+	d.lines = d.out
+	if len(d.table.Fields) == 0 {
+		d.lines = d.out.jsonLines()
 	}
-	d.decoder.Payloads, err = d.payloads(d.reader.Specs, messages)
+	_, err = d.out.Write(d.decoder.Header())
 	return err
 }
 
@@ -177,3 +199,14 @@ func (d *decoding) advice(m input.Message, fault error) string {
 	}
 	return ""
 }
+
+type fieldsFlag []table.Field
+
+func (f *fieldsFlag) Set(text string) error {
+	field, err := table.ParseField(text)
+	*f = append(*f, field)
+	return err
+}
+
+func (*fieldsFlag) String() string { return "" }
+func (*fieldsFlag) Type() string   { return "field" }

@@ -10,6 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/payload"
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
@@ -40,8 +41,8 @@ A bad value is reported on standard error with its line, and the rest go on.`,
 			if f.rule.Rule == 0 {
 				return errNoRule
 			}
-			payloads, err := f.payloads(specs, []*schema.Type{t})
-			if err != nil {
+			payloads := payload.NewSession(specs, payload.Options{Nested: f.nested})
+			if err := payloads.Open(f.opens, []*schema.Type{t}); err != nil {
 				return err
 			}
 			encoder := &transcode.Encoder{Type: t, Rule: f.rule.Rule, Limits: f.limits, Lenient: f.lenient, Payloads: payloads}

@@ -112,12 +112,6 @@ func (f *specFlags) loadType() (*schema.Schema, *schema.Type, error) {
 	return s, t, err
 }
 
-// payloads returns what opens and closes those in messages of the types.
-func (f *specFlags) payloads(specs *schema.Schema, messages []*schema.Type) (*payload.Session, error) {
-	session := payload.NewSession(specs, payload.Options{Nested: f.nested, Limits: f.limits})
-	return session, session.Open(f.opens, messages)
-}
-
 func errNoType(s *schema.Schema) error {
 	return usagef("give --type; likely ones are %s", s.LikelyMessages())
 }

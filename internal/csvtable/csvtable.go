@@ -1,4 +1,5 @@
 // Package csvtable reads named columns from a CSV file, as people and spreadsheets save one.
+// For those who write one, it has the guard against formulas (write.go).
 //
 // The caller says which columns it wants, so the header need not be guessed: it is
 // the first line that has them all, under whichever separator makes it so. No error

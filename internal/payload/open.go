@@ -41,6 +41,7 @@ func (o Open) String() string {
 type resolvedOpen struct {
 	path    valuepath.Path
 	ends    map[*schema.Type]bool // the types of the strings that it may lead to
+	through []*schema.Type        // and those that it may lead through
 	payload interpret.Payload
 }
 
@@ -74,7 +75,7 @@ func (c *catalog) add(o Open, messages []*schema.Type) error {
 		return err
 	}
 	resolved.ThroughLists()
-	added := resolvedOpen{path: resolved.Path, ends: map[*schema.Type]bool{}}
+	added := resolvedOpen{path: resolved.Path, through: resolved.Strings, ends: map[*schema.Type]bool{}}
 	for _, end := range resolved.Ends() {
 		if interpret.CanOpen(end) {
 			added.ends[end] = true
@@ -90,6 +91,19 @@ func (c *catalog) add(o Open, messages []*schema.Type) error {
 	}
 	c.opens = append(c.opens, added)
 	return nil
+}
+
+// Restrict has the session open, beside the user's, only strings of the types.
+// Those may be CONTAINING strings too. It must be called before the first message.
+func (s *Session) Restrict(types []*schema.Type) {
+	for _, o := range s.opens {
+		types = slices.Concat(types, o.through)
+	}
+	s.only = map[*schema.Type]bool{}
+	for _, t := range types {
+		s.only[t] = true
+	}
+	s.isNested = len(s.only) > 0
 }
 
 // Lookup returns the type that a user or an opened payload names.

@@ -116,10 +116,12 @@ func (c *context) Payload(trail interpret.Trail) (interpret.Payload, error) {
 			return c.withFraming(o.payload, trail)
 		}
 	}
-	if !c.isNested {
+	if !c.isNested || c.only != nil && !c.only[t] {
 		return interpret.Payload{}, nil
 	}
 	switch content := c.contentOf(t); {
+	case content == nil && c.only != nil:
+		return interpret.Payload{Type: t.Contains}, nil
 	case content == nil:
 		return interpret.Payload{}, nil
 	case content.choose == nil:

@@ -127,6 +127,7 @@ type catalog struct {
 	specs    *schema.Schema
 	isNested bool
 	opens    []resolvedOpen
+	only     map[*schema.Type]bool // if not nil, the strings that isNested applies to
 
 	places   map[*schema.Type]*content  // those for which some type is given
 	payloads map[name]interpret.Payload // for each type that is given
@@ -161,7 +162,7 @@ func (c *catalog) has(typeName name) bool {
 }
 
 func (c *catalog) opensAnything() bool {
-	return len(c.opens) > 0 || c.isNested && len(c.places) > 0
+	return len(c.opens) > 0 || len(c.only) > 0 || c.isNested && len(c.places) > 0
 }
 
 // contentOf returns what the table has for a string of type t, or nil.

@@ -72,7 +72,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"asn1":               lab,
 		"sctp":               {"internal", "asn1", "megaco"},
 		"megaco":             append(lab, "internal/compiler", "internal/interpret"),
-		"internal/interpret": append(lab, "internal/compiler/gogen", "internal/compiler/syntax"),
+		"internal/interpret": append(lab, "internal/compiler/gogen", "internal/compiler/syntax", "internal/payload"),
 
 		// Stale output must not break its own generator.
 		"internal/cmd/asn1gen": append(lab, "internal/h248", "internal/conformance"),

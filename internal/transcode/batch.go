@@ -27,7 +27,7 @@ type batch struct {
 	remarks []remark // in order
 
 	arena   asn1.Arena
-	lines   lineWriter
+	format  format
 	decoded chan struct{} // a worker hands the batch to the printer by this
 }
 
@@ -60,8 +60,9 @@ type remark struct {
 	item *item
 }
 
-func newBatch() *batch {
+func newBatch(f format) *batch {
 	return &batch{
+		format:  f,
 		items:   make([]item, 0, batchItems),
 		octets:  make([]byte, 0, batchOctets),
 		decoded: make(chan struct{}, 1),
@@ -112,7 +113,7 @@ func (b *batch) decode() (isAtCostly bool) {
 		b.arena.Reset()
 		v, err := interpret.DecodeSmall(m.Type, m.Rule, m.Bytes, current.settings, &b.arena, warn)
 		if err == nil {
-			b.text, err = b.lines.appendLine(b.text, m, v)
+			b.text, err = b.format.appendSmall(b.text, m, v, warn)
 		}
 		if errors.Is(err, interpret.ErrNotSmall) {
 			b.remarks = b.remarks[:remarks] // they will be made again
@@ -133,7 +134,7 @@ func (b *batch) finish(out Output) error {
 		err = b.print(out)
 		if err == nil && isAtCostly {
 			costly := &b.items[b.next]
-			err = writeStreamed(out, &costly.message, costly.settings)
+			err = writeStreamed(out, b.format, &costly.message, costly.settings)
 			b.next++
 		}
 	}

@@ -19,7 +19,7 @@ type Encoder struct {
 	Limits  asn1.Option
 	Lenient bool // whether to write a value that the specification forbids, if the rule has bits for it
 
-	// Payloads finds the types of the opened payloads, which are closed again.
+	// Payloads finds the types of opened payloads. If it is nil, only CONTAINING strings are closed again.
 	Payloads *payload.Session
 
 	types   map[string]*schema.Type // that payloads have named
@@ -57,6 +57,9 @@ func (e *Encoder) encode(text []byte, options ...asn1.Option) error {
 }
 
 func (e *Encoder) parse(text []byte, options []asn1.Option) (*schema.Value, error) {
+	if e.Payloads == nil {
+		return interpret.ParseJSON(e.Type, text, nil, options...)
+	}
 	closing := interpret.Closing{Rule: e.Rule, Lookup: e.lookup, Payloads: e.Payloads.Alone()}
 	return closing.ParseJSON(e.Type, text, options...)
 }

@@ -23,7 +23,7 @@ import (
 //
 // It has "type" only if the protocol does not tell that.
 
-// A lineWriter makes lines. The zero value is ready to use.
+// A lineWriter is the format of JSON. The zero value is ready to use.
 type lineWriter struct {
 	// Neighbouring frames mostly have the same second, and working out a date takes long.
 	second     int64
@@ -151,8 +151,7 @@ func lineEnd(m *traffic.Message) string {
 	return "}\n"
 }
 
-// appendLine appends the line of m, whose value is v. After a fault it returns b as it was.
-func (w *lineWriter) appendLine(b []byte, m *traffic.Message, v *schema.Value) ([]byte, error) {
+func (w *lineWriter) appendSmall(b []byte, m *traffic.Message, v *schema.Value, _ func(error)) ([]byte, error) {
 	line := b
 	var err error
 	if m.Packet != nil {
@@ -168,20 +167,12 @@ func (w *lineWriter) appendLine(b []byte, m *traffic.Message, v *schema.Value) (
 	return append(line, lineEnd(m)...), nil
 }
 
-// writeStreamed writes the line of a message of any size, or reports why it has none.
-func writeStreamed(out Output, m *traffic.Message, settings interpret.Settings) error {
-	warn := func(err error) { out.Warning(WarningAt(m.Place, err)) }
-	streamed, err := interpret.DecodeStreamed(m.Type, m.Rule, m.Bytes, settings, warn)
-	var packet []byte
-	if err == nil && m.Packet != nil {
-		packet, err = new(lineWriter).appendPacket(nil, m.Packet, m.Type.Name)
-	}
-	if err != nil {
-		out.BadMessage(m.Message, err)
-		return nil
-	}
-
+func (w *lineWriter) writeLarge(out io.Writer, m *traffic.Message, streamed *interpret.Streamed, _ func(error)) error {
 	if m.Packet != nil {
+		packet, err := w.appendPacket(nil, m.Packet, m.Type.Name)
+		if err != nil {
+			return err
+		}
 		// A writer that has failed fails again, so these errors are found below.
 		_, _ = out.Write(append(packet, '"'))
 		_, _ = hex.NewEncoder(out).Write(m.Bytes)
@@ -190,7 +181,7 @@ func writeStreamed(out Output, m *traffic.Message, settings interpret.Settings) 
 	if err := streamed.WriteJSON(out); err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, lineEnd(m))
+	_, err := io.WriteString(out, lineEnd(m))
 	return err
 }
 

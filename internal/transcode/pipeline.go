@@ -16,7 +16,8 @@ const maxWorkers = 16
 // The printer gets them in the order in which they were filled, and gives them back
 // to the reader. There are only so many, so a slow output holds the reader up.
 type pipeline struct {
-	out Output
+	out       Output
+	newFormat func() format
 
 	filling *batch // or nil; the reader's own
 	unmade  int    // how many more batches the reader may make
@@ -30,15 +31,16 @@ type pipeline struct {
 	err       error // of the output; whoever prints owns it
 }
 
-func startPipeline(out Output) *pipeline {
+func startPipeline(out Output, newFormat func() format) *pipeline {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	batches := 2 * workers
 	p := &pipeline{
-		out:      out,
-		unmade:   batches,
-		toDecode: make(chan *batch, batches),
-		toPrint:  make(chan *batch, batches),
-		free:     make(chan *batch, batches),
+		out:       out,
+		newFormat: newFormat,
+		unmade:    batches,
+		toDecode:  make(chan *batch, batches),
+		toPrint:   make(chan *batch, batches),
+		free:      make(chan *batch, batches),
 	}
 	for range workers {
 		p.goroutines.Go(p.decodeBatches)
@@ -83,7 +85,7 @@ func (p *pipeline) batchFor(octets int) *batch {
 	p.send()
 	if len(p.free) == 0 && p.unmade > 0 {
 		p.unmade--
-		p.filling = newBatch()
+		p.filling = newBatch(p.newFormat())
 	} else {
 		p.filling = <-p.free
 	}
@@ -115,7 +117,7 @@ func (p *pipeline) addMessage(m traffic.Message, settings interpret.Settings) {
 	p.send()
 	p.unprinted.Wait()
 	large := m
-	p.print(func() error { return writeStreamed(p.out, &large, settings) })
+	p.print(func() error { return writeStreamed(p.out, p.newFormat(), &large, settings) })
 }
 
 // stop prints all that is left, and returns the output's error.

@@ -1,4 +1,4 @@
-// Package transcode turns messages into lines of JSON, and those back into messages.
+// Package transcode turns messages into lines of JSON or rows of CSV, and JSON back into messages.
 //
 // Decoding uses every core, keeps the order of the input, and takes memory that
 // does not grow with the input's length. The goroutine that reads gathers small
@@ -10,13 +10,15 @@ import (
 	"errors"
 	"io"
 
+	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
 	"github.com/busyhour/busyhour/internal/payload"
+	"github.com/busyhour/busyhour/internal/table"
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// An Output takes the lines of JSON, and in order with them all else that there is to say.
+// An Output takes the lines, and in order with them all else that there is to say.
 // Its methods are called by one goroutine at a time.
 type Output interface {
 	io.Writer
@@ -47,12 +49,62 @@ func Check(m traffic.Message) error {
 	return nil
 }
 
-// A Decoder writes the messages of one run, which may have several inputs. Set its fields before the first use.
+// A Decoder writes the messages of one run, which may have several inputs. The zero value writes plain JSON.
 type Decoder struct {
-	Settings interpret.Settings
-	Payloads *payload.Session // or nil; it gives the settings of each message their Payloads
+	settings interpret.Settings
+	payloads *payload.Session // or nil; it gives the settings of each message their Payloads
+	table    *table.Table     // nil for JSON
 
 	notices Notices
+}
+
+// Options say what a Decoder makes of a message.
+type Options struct {
+	interpret.Settings
+	Opens []payload.Open
+	Table table.Options // without fields, messages are written as JSON
+}
+
+// NewDecoder returns a decoder for the messages that reader finds. It checks all
+// the paths among the options, and returns [ErrNoType] if there is no type to check them by.
+func NewDecoder(reader *traffic.Reader, options Options) (*Decoder, error) {
+	d := &Decoder{settings: options.Settings}
+	isTable := len(options.Table.Fields) > 0
+	var messages []*schema.Type
+	if isTable || len(options.Opens) > 0 {
+		messages = reader.Types()
+		if len(messages) == 0 {
+			return nil, ErrNoType
+		}
+	}
+	// A table shows only what its paths ask for, so the strings that they lead into are opened unasked.
+	d.payloads = payload.NewSession(reader.Specs, payload.Options{Nested: options.Nested || isTable, Limits: options.Limits})
+	err := d.payloads.Open(options.Opens, messages)
+	if err != nil || !isTable {
+		return d, err
+	}
+	d.settings.NoJSON = true
+	d.table, err = table.New(options.Table, d.payloads.Resolver(), messages)
+	if err == nil && !options.Nested {
+		d.payloads.Restrict(d.table.Strings())
+	}
+	return d, err
+}
+
+// Header returns what comes before the first message.
+func (d *Decoder) Header() []byte {
+	if d.table == nil {
+		return nil
+	}
+	return d.table.Header()
+}
+
+// newFormat returns a format for one goroutine.
+func (d *Decoder) newFormat() format {
+	if d.table == nil {
+		return new(lineWriter)
+	}
+	return rowWriter{d.table.NewWriter()}
 }
 
 // Decode writes a line for each message that reader finds in r, which errors call
@@ -61,7 +113,7 @@ type Decoder struct {
 // It returns only errors after which there is no use in going on: those of
 // [Check], and a failure to write.
 func (d *Decoder) Decode(out Output, reader *traffic.Reader, r io.Reader, name string) error {
-	p := startPipeline(noticesOnce{out, &d.notices})
+	p := startPipeline(noticesOnce{out, &d.notices}, d.newFormat)
 	reader.Warn = func(err error) { p.addNote(note{warning, err}) }
 	for m, err := range reader.Messages(beforeEachRead{r, p.send}, name) {
 		if p.hasFailed.Load() {
@@ -84,14 +136,14 @@ func (d *Decoder) Message(out Output, m traffic.Message) error {
 	if err := Check(m); err != nil {
 		return err
 	}
-	return writeStreamed(noticesOnce{out, &d.notices}, &m, d.Next(&m))
+	return writeStreamed(noticesOnce{out, &d.notices}, d.newFormat(), &m, d.Next(&m))
 }
 
 // Next takes the next message of the run, and returns the settings to decode it with.
 func (d *Decoder) Next(m *traffic.Message) interpret.Settings {
-	settings := d.Settings
-	if d.Payloads != nil {
-		settings.Payloads = d.Payloads.Next(m)
+	settings := d.settings
+	if d.payloads != nil {
+		settings.Payloads = d.payloads.Next(m)
 	}
 	return settings
 }

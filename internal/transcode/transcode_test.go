@@ -21,6 +21,8 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/extract"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/payload"
+	"github.com/busyhour/busyhour/internal/table"
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
@@ -127,7 +129,7 @@ func oneAtATime(t *testing.T, r *traffic.Reader, file []byte, settings interpret
 	for m, err := range r.Messages(bytes.NewReader(file), "file") {
 		if err != nil {
 			out.BadInput(err)
-		} else if err := (&Decoder{Settings: settings}).Message(&out, m); err != nil {
+		} else if err := (&Decoder{settings: settings}).Message(&out, m); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -162,7 +164,7 @@ func TestAnyNumberOfCoresSaysTheSame(t *testing.T) {
 			for _, cores := range []int{1, 4} {
 				useCores(t, cores)
 				var got transcript
-				if err := (&Decoder{Settings: settings}).Decode(&got, r, iotest.HalfReader(bytes.NewReader(file)), "file"); err != nil {
+				if err := (&Decoder{settings: settings}).Decode(&got, r, iotest.HalfReader(bytes.NewReader(file)), "file"); err != nil {
 					t.Fatal(err)
 				}
 				compareLines(t, got.String(), want)
@@ -258,7 +260,7 @@ func TestABatchStopsAtItsBoundOfText(t *testing.T) {
 	r := newReader(t, asn1.UPER)
 	const flags = 30_000
 	m := traffic.Message{Message: input.Message{Bytes: report(t, r, 1, 0, flags)}, Type: r.Type, Rule: r.Rule}
-	b := newBatch()
+	b := newBatch(new(lineWriter))
 	for b.hasRoom(len(m.Bytes)) {
 		b.addMessage(&m, interpret.Settings{})
 	}
@@ -274,6 +276,79 @@ func TestNoTypeOrNoRuleEndsIt(t *testing.T) {
 	for r, want := range map[*traffic.Reader]error{noType: ErrNoType, newReader(t, 0): ErrNoRule} {
 		if err := new(Decoder).Decode(new(transcript), r, strings.NewReader("0000\n"), "file"); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+}
+
+// Each indication's type depends on the setup before it, which is often in another batch.
+func TestPayloadsSeeTheirOwnPastOnAnyCore(t *testing.T) {
+	specs, err := compiler.Load("../payload/testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pdu, _ := specs.Lookup("E2AP-PDU")
+	encoder := Encoder{Type: pdu, Rule: asn1.APER}
+	var file bytes.Buffer
+	send := func(procedure int, ies string) {
+		message, err := encoder.Encode(fmt.Appendf(nil, `{"request":{"code":%d,"value":{"protocolIEs":[%s]}}}`, procedure, ies), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&file, "%x\n", message)
+	}
+	const ie = `{"id":%d,"criticality":"reject","value":%s}`
+	want := ""
+	for i := range 10 * batchItems {
+		isKPM := i/300%2 == 0
+		if i%300 == 0 {
+			function := fmt.Sprintf(`{"ranFunctionID":1,"ranFunctionOID":"1.3.6.1.4.1.53148.1.1.2.%d"}`, 2+i/300%2)
+			send(1, fmt.Sprintf(ie, 10, "["+fmt.Sprintf(ie, 8, function)+"]"))
+			want += ",\n"
+		}
+		send(5, fmt.Sprintf(ie+","+ie, 5, "1", 26, `"07"`))
+		want += map[bool]string{true: "7,\n", false: ",7\n"}[isKPM]
+	}
+
+	useCores(t, 8)
+	reader := &traffic.Reader{Specs: specs, Type: pdu, Rule: asn1.APER}
+	d, err := NewDecoder(reader, Options{Table: table.Options{Fields: parseFields(t, "**.measurement", "**.parameter")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got transcript
+	if err := d.Decode(&got, reader, &file, "file"); err != nil || got.String() != want {
+		t.Errorf("got %v and\n%.200s", err, &got)
+	}
+}
+
+func TestPayloadsInAListThatStaysInTheInput(t *testing.T) {
+	specs, err := compiler.Compile(extract.Source{Name: "m.asn", Text: `M DEFINITIONS AUTOMATIC TAGS ::= BEGIN
+		File ::= SEQUENCE OF SEQUENCE { kind INTEGER, data OCTET STRING }
+		Inner ::= INTEGER (0..255) END`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const pairs = 30_000
+	content := bytes.Repeat([]byte("\x30\x06\x80\x01\x01\x81\x01\x07"+"\x30\x06\x80\x01\x02\x81\x01\x09"), pairs)
+	file := append(append([]byte{0x30, 0x80}, content...), 0, 0)
+	reader := &traffic.Reader{Specs: specs, Type: specs.Types[0], Rule: asn1.BER}
+	options := Options{Opens: []payload.Open{{Path: "[kind=2].data", Type: "Inner", Rule: asn1.UPER}}}
+
+	for _, c := range []struct {
+		table table.Options
+		pair  string
+	}{
+		{table.Options{}, `{"kind":1,"data":"07"},{"kind":2,"data":{"containing":9,"_type":"M.Inner","_rule":"uper"}}`},
+		{table.Options{Each: ".", Fields: parseFields(t, "data")}, "07\n9\n"},
+	} {
+		options.Table = c.table
+		d, err := NewDecoder(reader, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got transcript
+		if err := d.Decode(&got, reader, bytes.NewReader(file), "file"); err != nil || strings.Count(got.String(), c.pair) != pairs {
+			t.Errorf("got %v and\n%.300s", err, &got)
 		}
 	}
 }

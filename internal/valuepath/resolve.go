@@ -3,7 +3,6 @@ package valuepath
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,9 @@ type Resolved struct {
 
 	// Types has those that a value may have before each step, and after the last.
 	Types [][]*schema.Type
+
+	// Strings has the types of those that it may lead into, and which must therefore be opened.
+	Strings []*schema.Type
 }
 
 // Ends returns the types that the path may lead to.
@@ -40,7 +42,15 @@ func (r *Resolved) Ends() []*schema.Type {
 	return r.Types[len(r.Types)-1]
 }
 
-// DescribeEnds names the kinds of those types, for an error.
+// StartsAtOwnIE reports whether the path starts at an IE, and names the one that it must be.
+func (r *Resolved) StartsAtOwnIE() bool {
+	return len(r.Path) > 0 && r.Path[0].kind == byName && slices.ContainsFunc(r.Types[0], func(t *schema.Type) bool {
+		_, isIE := r.Path[0].idIn(t)
+		return isIE
+	})
+}
+
+// DescribeEnds names the kinds of the types that the path may lead to, for an error.
 func (r *Resolved) DescribeEnds() string {
 	var kinds []string
 	for _, t := range r.Ends() {
@@ -101,6 +111,9 @@ func (r Resolver) Resolve(path Path, from ...*schema.Type) (*Resolved, error) {
 		if next.types == nil {
 			return nil, &NoPlaceError{i, s.text, r.advice(done.Ends(), &s)}
 		}
+		if s.followsAnyDepth {
+			r.narrow(done, s)
+		}
 		done.add(s, next.types)
 	}
 	if len(path) > 0 && path[len(path)-1].kind == anyDepth {
@@ -118,6 +131,9 @@ func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 	}
 	s.followsAnyDepth = previous.kind == anyDepth
 	here := r.withOpened(done.Ends())
+	if s.kind != anyDepth && !s.followsAnyDepth { // narrow knows better for those
+		r.noteStrings(done, here)
+	}
 	switch {
 	case s.kind == byName, s.kind == anyAlternative:
 		return r.throughLists(done, &previous, s), nil
@@ -143,6 +159,15 @@ func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 	return next, err
 }
 
+// noteStrings notes that a step is taken from values of the types.
+func (r Resolver) noteStrings(done *Resolved, types []*schema.Type) {
+	for _, t := range types {
+		if len(r.opened(t)) > 0 {
+			done.Strings = append(done.Strings, t)
+		}
+	}
+}
+
 // throughLists is step for a name or *, which a list passes on to its elements.
 func (r Resolver) throughLists(done *Resolved, previous, s *Step) typeSet {
 	const deepest = 4 // lists directly within lists; a recursive one has no end
@@ -153,6 +178,7 @@ func (r Resolver) throughLists(done *Resolved, previous, s *Step) typeSet {
 			return next
 		}
 		done.add(Step{kind: everyIfList}, elementsOrSelves(here))
+		r.noteStrings(done, r.withOpened(done.Ends()))
 	}
 	return typeSet{}
 }
@@ -179,6 +205,7 @@ func (r Resolver) members(types []*schema.Type, previous, s *Step) (next typeSet
 		for _, f := range t.Fields {
 			if f.Name == s.text || s.kind == anyAlternative && t.Kind == schema.Choice {
 				next.addSelected(f.Type, previous.numbers)
+				s.isMember = true
 			}
 		}
 		if r.isPlain {
@@ -190,10 +217,10 @@ func (r Resolver) members(types []*schema.Type, previous, s *Step) (next typeSet
 			}
 		}
 		for _, ie := range iesIn(t) {
-			id := ie.Fields[0].Type
+			id := ie.Fields[ieID].Type
 			if number, isNamed := numberNamed(id, s.text); isNamed {
 				s.setNumber(id, number)
-				next.addSelected(ie.Fields[2].Type, s.numbers)
+				next.addSelected(ie.Fields[ieValue].Type, s.numbers)
 			}
 		}
 	}
@@ -253,12 +280,12 @@ func (r Resolver) advice(types []*schema.Type, s *Step) string {
 		}
 		for _, ie := range iesIn(t) {
 			if !r.isPlain {
-				names = append(names, namesOfNumbers(ie.Fields[0].Type)...)
+				names = append(names, namesOfNumbers(ie.Fields[ieID].Type)...)
 			}
 		}
 	}
 	if names == nil && !r.isPlain && slices.ContainsFunc(types, interpret.CanOpen) {
-		return "; what comes before it is octets, unless --open or --nested opens them"
+		return "; what comes before it is octets, which --open can open, or --nested given their --spec"
 	}
 	return spelling.Suggest(s.text, names)
 }
@@ -284,24 +311,6 @@ func (r Resolver) withOpened(types []*schema.Type) []*schema.Type {
 	return all.types
 }
 
-// descendants returns the types, and all within them.
-func (r Resolver) descendants(types []*schema.Type) (all typeSet) {
-	for _, t := range types {
-		all.add(t)
-	}
-	for i := 0; i < len(all.types); i++ {
-		t := all.types[i]
-		all.add(t.Elem)
-		for _, f := range t.Fields {
-			all.add(f.Type)
-		}
-		for _, inner := range r.opened(t) {
-			all.add(inner)
-		}
-	}
-	return all
-}
-
 func isList(t *schema.Type) bool { return t.Kind.IsList() }
 
 // elementsOrSelves returns the types that the step everyIfList leads to.
@@ -315,61 +324,6 @@ func elementsOrSelves(types []*schema.Type) []*schema.Type {
 		}
 	}
 	return next.types
-}
-
-// iesIn returns the types of IE that t is, or is a container of, or has containers of.
-func iesIn(t *schema.Type) (ies []*schema.Type) {
-	if ie := t.IEField(); ie != nil {
-		return append(ies, ie)
-	}
-	for _, f := range t.Fields {
-		if ie := f.Type.IEField(); ie != nil {
-			ies = append(ies, ie)
-		}
-	}
-	return ies
-}
-
-// idPrefix begins the names of IEs and procedures, and may be left out.
-const idPrefix = "id-"
-
-// numberNamed returns the value of the INTEGER t that has a name, in its type or in its object set.
-func numberNamed(t *schema.Type, name string) (number int64, isNamed bool) {
-	for candidate, value := range namedNumbers(t) {
-		if candidate == name || strings.TrimPrefix(candidate, idPrefix) == name {
-			return value.SmallInt()
-		}
-	}
-	return 0, false
-}
-
-func namesOfNumbers(t *schema.Type) (names []string) {
-	for name := range namedNumbers(t) {
-		names = append(names, strings.TrimPrefix(name, idPrefix))
-	}
-	return names
-}
-
-func namedNumbers(t *schema.Type) iter.Seq2[string, *schema.Value] {
-	return func(yield func(string, *schema.Value) bool) {
-		if t.Kind != schema.Integer {
-			return
-		}
-		for i := range t.Named {
-			if !yield(t.Named[i].Name, &t.Named[i].Value) {
-				return
-			}
-		}
-		if t.Table == nil {
-			return
-		}
-		for _, row := range t.Table.Rows {
-			name := row.Object.Refs[t.Column]
-			if name != "" && row.Value != nil && !yield(name, row.Value) {
-				return
-			}
-		}
-	}
 }
 
 // A typeSet keeps its types in the order in which they were added.

@@ -8,7 +8,7 @@
 // The command line has more: every element of a list, any depth, an IE by its name,
 // and the inside of an opened string. Such a path may lead to several values. A
 // [Resolver] (resolve.go) holds it against the types and prepares it, and a
-// [Walker] (walk.go) then follows it through each message.
+// [Walker] (walk.go) then follows it through each message, unless [Path.Direct] can.
 package valuepath
 
 import (
@@ -35,7 +35,11 @@ type Step struct {
 	// bySearch wants, or that of the IE which byName leads to. A Resolver sets it.
 	numbers map[*schema.Type]int64
 
+	isMember        bool // whether a Resolver found a member of that name
 	followsAnyDepth bool
+
+	// For anyDepth, the types in which the next step may be found, and the containers of IEs among them.
+	leadsOn, containers map[*schema.Type]bool
 }
 
 type stepKind uint8
@@ -99,6 +103,11 @@ func (s *Step) parseSubscript(inside string) {
 // String returns the step as it was written.
 func (s *Step) String() string { return s.text }
 
+// IsInList reports whether the step leads from a list to its elements.
+func (s *Step) IsInList() bool {
+	return s.kind == byIndex || s.kind == bySearch || s.kind == everyElement || s.kind == everyIfList
+}
+
 // Held returns the value in an open type whose type is known, and any other as it is.
 func Held(v *schema.Value) *schema.Value {
 	for v.Present() && v.Type.Kind == schema.Open && v.Items() != nil {
@@ -122,7 +131,7 @@ func (s *Step) Child(v *schema.Value) *schema.Value {
 func (s *Step) Field(v *schema.Value) *schema.Field {
 	switch {
 	case !v.Present():
-	case s.kind == byName:
+	case s.kind == byName && (s.isMember || s.numbers == nil):
 		return v.Type.Field(s.text)
 	case s.kind == anyAlternative && v.Type.Kind == schema.Choice && v.N() >= 0:
 		return v.Type.Fields[v.N()]

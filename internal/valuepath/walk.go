@@ -18,14 +18,16 @@ type Walker struct {
 	// Depths has the length that Trail had before each step of the path, and after the last.
 	Depths []int
 
-	// WasGuided reports whether the last walk took an element from its guide.
-	WasGuided bool
+	// DependsOnGuide reports whether the last walk met a list in which a guide may choose the element.
+	DependsOnGuide bool
 
 	path       Path
+	step       int // that is being taken
 	visit      func(*schema.Value) error
 	guide      interpret.Trail
-	onGuide    int  // how many positions at the start of Trail are the guide's
-	isConfined bool // whether the walk leaves out all that is not on the guide
+	root       [1]interpret.Position // the guide of WalkMessage
+	onGuide    int                   // how many positions at the start of Trail are the guide's
+	isConfined bool                  // whether the walk leaves out all that is not on the guide
 }
 
 // Walk calls visit with each value that a path leads to, until that fails.
@@ -36,12 +38,19 @@ func (w *Walker) Walk(path Path, guide interpret.Trail, depth int, visit func(*s
 	w.path, w.visit, w.guide = path, visit, guide
 	w.Trail = append(w.Trail[:0], guide[:depth]...)
 	w.onGuide = depth
-	w.WasGuided = false
+	w.step = -1
+	w.DependsOnGuide = false
 	if cap(w.Depths) <= len(path) {
 		w.Depths = make([]int, len(path)+1)
 	}
 	w.Depths = w.Depths[:len(path)+1]
 	return w.follow(0)
+}
+
+// WalkMessage is Walk from a message, with no guide.
+func (w *Walker) WalkMessage(path Path, message *schema.Value, visit func(*schema.Value) error) error {
+	w.root[0] = interpret.Position{Value: message}
+	return w.Walk(path, w.root[:], 1, visit)
 }
 
 var errFound = errors.New("the path leads to the value")
@@ -65,54 +74,88 @@ func (w *Walker) guided() (next interpret.Position, ok bool) {
 	return next, false
 }
 
-// enter goes to a value within the last, and follows the path from a step on.
-func (w *Walker) enter(at interpret.Position, step int) error {
-	wasOnGuide := w.onGuide
-	if next, ok := w.guided(); ok && next.Index == at.Index {
-		at = next
+// A mark is how far a walk has come.
+type mark struct{ depth, onGuide, step int }
+
+func (w *Walker) mark() mark {
+	return mark{len(w.Trail), w.onGuide, w.step}
+}
+
+func (w *Walker) backTo(m mark) {
+	w.Trail, w.onGuide, w.step = w.Trail[:m.depth], m.onGuide, m.step
+}
+
+// push goes to a value within the last. It reports false if that is absent, or is to be left out.
+func (w *Walker) push(v *schema.Value, index int) bool {
+	if next, ok := w.guided(); ok && next.Index == index {
+		v = next.Value
 		w.onGuide++
 	} else if w.isConfined {
-		return nil
+		return false
 	}
-	var err error
-	if at.Value.Present() {
-		w.Trail = append(w.Trail, at)
-		err = w.follow(step)
-		w.Trail = w.Trail[:len(w.Trail)-1]
+	w.Trail = append(w.Trail, interpret.Position{Value: v, Index: index})
+	return v.Present()
+}
+
+// enter goes to a value within the last, follows the path from a step on, and comes back.
+func (w *Walker) enter(at interpret.Position, step int) (err error) {
+	start := w.mark()
+	isPresent := w.push(at.Value, at.Index)
+	if isPresent {
+		err = w.advance(step)
 	}
-	w.onGuide = wasOnGuide
+	w.backTo(start)
 	return err
 }
 
-// follow follows the path from a step on, from the end of the trail.
+// follow follows the path from a step on, and comes back.
 func (w *Walker) follow(step int) error {
-	v := w.Trail.Last()
-	if v.Type.IsSelected() && v.Items() != nil {
-		return w.enter(interpret.Position{Value: &v.Items()[0]}, step)
-	}
-	w.Depths[step] = len(w.Trail)
-	if step == len(w.path) {
-		return w.visit(v)
-	}
+	start := w.mark()
+	err := w.advance(step)
+	w.backTo(start)
+	return err
+}
 
-	s := &w.path[step]
-	if interpret.CanOpen(v.Type) {
-		return w.inString(v, step)
-	}
-	switch s.kind {
-	case byName, anyAlternative:
-		return w.named(v, step)
-	case anyDepth:
-		return w.descend(v, step)
-	case everyIfList:
-		if !v.Type.Kind.IsList() {
-			return w.follow(step + 1)
+// advance follows the path from a step on. Most steps have only one way to go, and those take no call.
+func (w *Walker) advance(step int) error {
+	for isPresent := true; isPresent; {
+		if step != w.step { // a step may go down by several values
+			w.step = step
+			w.Depths[step] = len(w.Trail)
 		}
+		v := w.Trail.Last()
+		if v.Type.Kind == schema.Open && v.Type.IsSelected() && v.Items() != nil {
+			isPresent = w.push(&v.Items()[0], 0)
+			continue
+		}
+		if step == len(w.path) {
+			return w.visit(v)
+		}
+		f := w.path[step].Field(v)
+		if f == nil {
+			return w.branch(v, step)
+		}
+		isPresent = w.push(v.OrDefault(f), f.Index)
+		step++
 	}
-	if !v.Type.Kind.IsList() {
-		return nil
+	return nil
+}
+
+// branch takes a step from v that names none of its fields, and follows the rest.
+func (w *Walker) branch(v *schema.Value, step int) error {
+	switch s := &w.path[step]; {
+	case interpret.CanOpen(v.Type):
+		return w.inString(v, step)
+	case s.kind == byName && s.numbers != nil:
+		return w.toIE(v, step)
+	case s.kind == anyDepth:
+		return w.descend(v, step)
+	case s.IsInList() && v.Type.Kind.IsList():
+		return w.inList(v, s, step+1)
+	case s.kind == everyIfList:
+		return w.follow(step + 1)
 	}
-	return w.inList(v, s, step+1)
+	return nil
 }
 
 // inString takes a step from a string, and so from what it holds if it is open.
@@ -136,68 +179,71 @@ func (w *Walker) inString(v *schema.Value, step int) error {
 	return w.enter(inner, step)
 }
 
-// named takes a step that is a name or *.
-func (w *Walker) named(v *schema.Value, step int) error {
+// toIE takes a step that names an IE from v, which may be that, or a container, or have containers.
+func (w *Walker) toIE(v *schema.Value, step int) error {
 	s := &w.path[step]
-	if f := s.Field(v); f != nil {
-		return w.enter(interpret.Position{Value: v.Member(f), Index: f.Index}, step+1)
-	}
-	if s.numbers == nil {
+	switch wanted, isIE := s.idIn(v.Type); {
+	case isIE && v.Items()[ieID].N() == wanted:
+		return w.enter(interpret.Position{Value: &v.Items()[ieValue], Index: ieValue}, step+1)
+	case isIE, s.followsAnyDepth: // which comes to each IE by itself
 		return nil
-	}
-
-	// The name is an IE's, and v is that, or a container, or has containers.
-	if id := firstMember(v); id.Present() {
-		if wanted, isIE := s.numbers[id.Type]; isIE {
-			if id.N() != wanted {
-				return nil
-			}
-			const valueIndex = 2 // after the id and the criticality
-			return w.enter(interpret.Position{Value: &v.Items()[valueIndex], Index: valueIndex}, step+1)
-		}
-	}
-	if s.followsAnyDepth { // which comes to each IE by itself
-		return nil
-	}
-	if s.holdsIEs(v.Type) {
-		return w.eachItem(v, func(ie interpret.Position) error { return w.enter(ie, step) })
+	case v.Type.Kind.IsList():
+		return w.inContainer(v, step)
 	}
 	for _, f := range v.Type.Fields {
-		if !s.holdsIEs(f.Type) && !s.isIE(f.Type) {
-			continue
+		var err error
+		start := w.mark()
+		_, isIE := s.idIn(f.Type)
+		isPresent := (isIE || f.Type.Kind.IsList()) && w.push(v.Member(f), f.Index)
+		if isPresent {
+			err = w.toIE(w.Trail.Last(), step)
 		}
-		if err := w.enter(interpret.Position{Value: v.Member(f), Index: f.Index}, step); err != nil {
+		w.backTo(start)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func firstMember(v *schema.Value) *schema.Value {
-	if v.Type.Kind != schema.Sequence || v.Items() == nil {
+// The indexes of an IE's members.
+const ieID, ieValue, ieMembers = 0, 2, 3
+
+// idIn returns the id of the IE that s names, if a value of t can be that IE.
+func (s *Step) idIn(t *schema.Type) (id int64, isIE bool) {
+	if t.Kind != schema.Sequence || len(t.Fields) != ieMembers {
+		return 0, false
+	}
+	id, isIE = s.numbers[t.Fields[ieID].Type]
+	return id, isIE
+}
+
+// inContainer takes a step that names an IE from a list.
+func (w *Walker) inContainer(list *schema.Value, step int) error {
+	wanted, holdsIEs := w.path[step].idIn(list.Type.Elem)
+	if !holdsIEs {
 		return nil
 	}
-	return &v.Items()[0]
-}
-
-// isIE reports whether a value of t can be the IE that s names.
-func (s *Step) isIE(t *schema.Type) bool {
-	if t.Kind != schema.Sequence || t.Fields == nil {
-		return false
-	}
-	_, isKey := s.numbers[t.Fields[0].Type]
-	return isKey
-}
-
-func (s *Step) holdsIEs(t *schema.Type) bool {
-	return t.Kind.IsList() && s.isIE(t.Elem)
+	return w.eachItem(list, func(ie interpret.Position) (err error) {
+		members := ie.Value.Items()
+		if members == nil || members[ieID].N() != wanted {
+			return nil
+		}
+		start := w.mark()
+		isPresent := w.push(ie.Value, ie.Index) && w.push(&members[ieValue], ieValue)
+		if isPresent {
+			err = w.advance(step + 1)
+		}
+		w.backTo(start)
+		return err
+	})
 }
 
 // inList takes the step s from a list, and follows the path from the next.
 func (w *Walker) inList(list *schema.Value, s *Step, next int) error {
 	isEvery := s.kind == everyElement || s.kind == everyIfList
+	w.DependsOnGuide = w.DependsOnGuide || isEvery
 	if element, ok := w.guided(); ok && isEvery {
-		w.WasGuided = true
 		return w.enter(element, next)
 	}
 	if items := list.Items(); s.kind == byIndex && s.index < len(items) {
@@ -217,11 +263,20 @@ func (w *Walker) descend(v *schema.Value, step int) error {
 		return err
 	}
 	// The IEs of a container are its members in all but name, so a guide does not choose among them.
-	if element, ok := w.guided(); ok && v.Type.Kind.IsList() && v.Type.IEField() == nil {
-		w.WasGuided = true
-		return w.enter(element, step)
+	if v.Type.Kind.IsList() && !w.path[step].containers[v.Type] {
+		w.DependsOnGuide = true
+		if element, ok := w.guided(); ok {
+			return w.enter(element, step)
+		}
 	}
-	return w.eachItem(v, func(item interpret.Position) error { return w.enter(item, step) })
+	leadsOn := w.path[step].leadsOn
+	return w.eachItem(v, func(item interpret.Position) error {
+		// What holds no other value is not worth a look in the map.
+		if t := item.Value.Type; t == nil || t.Kind < schema.BitString || !leadsOn[t] {
+			return nil
+		}
+		return w.enter(item, step)
+	})
 }
 
 // eachItem calls visit for each value directly within v.
@@ -245,7 +300,7 @@ func (w *Walker) eachItem(v *schema.Value, visit func(interpret.Position) error)
 			return err
 		}
 	}
-	if v.Type.Kind.IsList() && v.N() > 0 {
+	if v.Type.Kind.IsList() && v.N() > 0 && w.Streamed != nil {
 		return w.Streamed.EachInTail(v, visit)
 	}
 	return nil

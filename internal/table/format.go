@@ -1,0 +1,202 @@
+package table
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math/big"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/telecom"
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/compiler/spelling"
+)
+
+// A format says what a value means, where ASN.1 does not.
+type format struct {
+	name    string
+	aliases []string
+
+	// takes reports whether the format is for a type. It then also takes a CHOICE
+	// or a list of such. If it is nil, the format takes any value as it is.
+	takes func(*schema.Type) bool
+
+	// append appends the text of v, whose Data is in octets. It is nil for JSON.
+	append func(text []byte, v *schema.Value, octets []byte) ([]byte, error)
+}
+
+var formats = []*format{
+	{name: "tbcd", takes: isOctets, append: always(telecom.AppendDecodeTBCD)},
+	{name: "bcd", takes: isOctets, append: always(telecom.AppendDecodeBCD)},
+	{name: "address", aliases: []string{"addressstring", "msisdn"}, takes: isOctets, append: appendAddress},
+	{name: "plmn", takes: isOctets, append: appendPLMN},
+	{name: "timestamp", aliases: []string{"time"}, takes: isString, append: appendTimestamp},
+	{name: "ip", takes: isString, append: appendIP},
+	{name: "text", takes: isString, append: appendText},
+	{name: "hex", takes: isString, append: always(hex.AppendEncode)},
+	{name: "number", aliases: []string{"int"}, takes: isNumeric, append: appendNumber},
+	{name: "name", append: appendName},
+	{name: "json"},
+}
+
+// FormatNames lists the formats, for help texts.
+func FormatNames() string {
+	return strings.Join(formatNames(), ", ")
+}
+
+func formatNames() (names []string) {
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// formatNamed returns nil for the empty name.
+func formatNamed(name string) (*format, error) {
+	if name == "" {
+		return nil, nil
+	}
+	folded := strings.ToLower(name)
+	for _, f := range formats {
+		if f.name == folded || slices.Contains(f.aliases, folded) {
+			return f, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no format %s (there are %s)%s", name, FormatNames(), spelling.Suggest(name, formatNames()))
+}
+
+// suitsAny reports whether the format is for one of the types, or for one of their alternatives.
+func (f *format) suitsAny(types []*schema.Type) bool {
+	types = slices.Clone(types)
+	for i := 0; i < len(types); i++ {
+		if f.takes(types[i]) {
+			return true
+		}
+		for _, alternative := range types[i].Fields {
+			if types[i].Kind == schema.Choice && !slices.Contains(types, alternative.Type) {
+				types = append(types, alternative.Type)
+			}
+		}
+	}
+	return false
+}
+
+func isOctets(t *schema.Type) bool {
+	return t.Kind == schema.OctetString
+}
+
+func isString(t *schema.Type) bool {
+	return isOctets(t) || t.Kind == schema.BitString || t.Kind == schema.Text || t.Kind == schema.Open && !t.IsSelected()
+}
+
+func isNumeric(t *schema.Type) bool {
+	return isOctets(t) || t.Kind == schema.BitString || t.Kind == schema.Integer || t.Kind == schema.Enumerated
+}
+
+// always makes a format of a function that takes any octets.
+func always(appendTo func(text, octets []byte) []byte) func([]byte, *schema.Value, []byte) ([]byte, error) {
+	return func(text []byte, _ *schema.Value, octets []byte) ([]byte, error) {
+		return appendTo(text, octets), nil
+	}
+}
+
+func appendAddress(text []byte, _ *schema.Value, octets []byte) ([]byte, error) {
+	return telecom.AppendDecodeAddress(text, octets)
+}
+
+// ranModules begin the names of the modules whose PLMN identity has the digits of an MNC in their order.
+var ranModules = []string{"NGAP-", "S1AP-", "F1AP-", "E1AP-", "X2AP-", "XnAP-", "E2AP-", "E2SM-", "RANAP-"}
+
+func appendPLMN(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
+	if len(octets) != 3 {
+		return text, fmt.Errorf("a PLMN has 3 octets, and this has %d", len(octets))
+	}
+	read := telecom.PLMNFromNAS
+	if t := v.Type.Definition(); t != nil && slices.ContainsFunc(ranModules, func(m string) bool { return strings.HasPrefix(t.Module, m) }) {
+		read = telecom.PLMNFromRAN
+	}
+	plmn, err := read([3]byte(octets))
+	if err != nil {
+		return text, err
+	}
+	return plmn.AppendText(text)
+}
+
+func appendIP(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
+	if v.Type.Kind == schema.Text { // charging records may have either
+		if _, err := netip.ParseAddr(v.Data()); err != nil {
+			return text, errors.New("it is no IP address")
+		}
+		return append(text, octets...), nil
+	}
+	v4, v6, err := telecom.DecodeTransportAddress(asn1.BitString{Bytes: octets, Len: bitLength(v)})
+	if err != nil {
+		return text, fmt.Errorf("an IP address has 32 or 128 bits, or 160 for both, and this has %d", bitLength(v))
+	}
+	text = v4.AppendTo(text) // the zero Addr is no text
+	if v4.IsValid() && v6.IsValid() {
+		text = append(text, valueSeparator)
+	}
+	return v6.AppendTo(text), nil
+}
+
+func bitLength(v *schema.Value) int {
+	if v.Type.Kind == schema.BitString {
+		return int(v.N())
+	}
+	return 8 * len(v.Data())
+}
+
+func appendText(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
+	if !isPrintable(v.Data()) {
+		return text, errors.New("it is not printable UTF-8")
+	}
+	return append(text, octets...), nil
+}
+
+// isPrintable reports whether text can be shown as it is, with no effect on a terminal.
+func isPrintable(text string) bool {
+	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' && r != '\r' }
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, isControl)
+}
+
+// appendNumber reads a string as an unsigned number, as a TAC or a cell's identity is meant.
+func appendNumber(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
+	const mostOctets = 32
+	switch unusedBits := -bitLength(v) & 7; {
+	case v.Type.Kind == schema.Integer:
+		return append(text, v.Int().String()...), nil
+	case v.Type.Kind == schema.Enumerated:
+		return strconv.AppendInt(text, v.N(), 10), nil
+	case len(octets) == 0 || len(octets) > mostOctets:
+		return text, fmt.Errorf("a number has 1 to %d octets, and this has %d", mostOctets, len(octets))
+	case len(octets) <= 8:
+		var word [8]byte
+		copy(word[8-len(octets):], octets)
+		return strconv.AppendUint(text, binary.BigEndian.Uint64(word[:])>>unusedBits, 10), nil
+	default:
+		n := new(big.Int).SetBytes(octets)
+		return n.Rsh(n, uint(unusedBits)).Append(text, 10), nil
+	}
+}
+
+// appendName says which a value is: a CHOICE by its alternative, and another by its type.
+func appendName(text []byte, v *schema.Value, _ []byte) ([]byte, error) {
+	switch t := v.Type; {
+	case t.Kind == schema.Choice && v.N() >= 0:
+		return append(text, t.Fields[v.N()].Name...), nil
+	case t.Kind == schema.Choice, t.IsSelected():
+		return text, errors.New("the specification does not know it")
+	case t.Definition() != nil:
+		return append(text, t.Definition().Name...), nil
+	default:
+		return append(text, t.Kind.String()...), nil
+	}
+}

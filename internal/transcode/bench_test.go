@@ -1,0 +1,69 @@
+package transcode
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"testing"
+
+	"github.com/busyhour/busyhour/internal/compiler"
+	"github.com/busyhour/busyhour/internal/corpus"
+	"github.com/busyhour/busyhour/internal/input"
+	"github.com/busyhour/busyhour/internal/table"
+	"github.com/busyhour/busyhour/internal/traffic"
+)
+
+// discard is an Output that fails a benchmark on any fault.
+type discard struct {
+	io.Writer
+	b *testing.B
+}
+
+func (discard) Flush() error                            { return nil }
+func (o discard) Warning(error)                         {}
+func (o discard) BadInput(err error)                    { o.b.Error(err) }
+func (o discard) BadMessage(_ input.Message, err error) { o.b.Error(err) }
+
+// BenchmarkCapture takes a real capture of NGAP to JSON, and to tables. An operation is the whole capture.
+func BenchmarkCapture(b *testing.B) {
+	specs, err := compiler.Load(corpus.Path(b, "asn1", "specs", "ngap"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	file, err := os.ReadFile(corpus.Path(b, "field", "captures", "ngap-rejects.pcapng"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, c := range []struct {
+		name   string
+		fields []string
+	}{
+		{"json", nil},
+		{"table", []string{"time", "src", "*.value:name", "RAN-UE-NGAP-ID", "NAS-PDU", "UserLocationInformation.*.tAI.pLMNIdentity:plmn"}},
+		{"any-depth", []string{"time", "**.RAN-UE-NGAP-ID", "**.tAC"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			reader := &traffic.Reader{Specs: specs}
+			d, err := NewDecoder(reader, Options{Table: table.Options{Fields: parseFields(b, c.fields...)}})
+			if err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				if err := d.Decode(discard{io.Discard, b}, reader, bytes.NewReader(file), "file"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func parseFields(tb testing.TB, texts ...string) (fields []table.Field) {
+	for _, text := range texts {
+		f, err := table.ParseField(text)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}

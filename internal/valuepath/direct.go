@@ -1,0 +1,64 @@
+package valuepath
+
+import (
+	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/interpret"
+)
+
+// Direct is a short cut for the usual resolved path, which has only one way to go from v.
+// It returns the value at its end, or nil. If it reports false, a [Walker] is needed.
+func (p Path) Direct(v *schema.Value) (end *schema.Value, isDirect bool) {
+	v = Held(v)
+	for i := 0; i < len(p) && v.Present(); i++ {
+		s := &p[i]
+		switch f := s.Field(v); {
+		case f != nil:
+			v = v.OrDefault(f)
+		case interpret.CanOpen(v.Type) && v.Items() != nil, v.Type.Kind.IsList(), s.kind == anyDepth:
+			return nil, false
+		case s.kind == everyIfList:
+		case s.kind == byName && s.numbers != nil:
+			v, isDirect = s.onlyIE(v)
+			if !isDirect {
+				return nil, false
+			}
+		default:
+			return nil, true
+		}
+		v = Held(v)
+	}
+	if !v.Present() {
+		return nil, true
+	}
+	return v, true
+}
+
+// onlyIE returns the value of the IE that s names, or nil, if a record has it in its containers no more than once.
+func (s *Step) onlyIE(record *schema.Value) (found *schema.Value, isOnly bool) {
+	if record.Type.Kind != schema.Sequence {
+		return nil, false
+	}
+	members := record.Items()
+	for i := range members {
+		container := &members[i]
+		switch {
+		case !container.Present():
+			continue
+		case !container.Type.Kind.IsList() || container.N() > 0: // it may be an IE by itself, or have a tail
+			return nil, false
+		}
+		wanted, holdsIEs := s.idIn(container.Type.Elem)
+		ies := container.Items()
+		for k := 0; holdsIEs && k < len(ies); k++ {
+			ie := ies[k].Items()
+			if ie == nil || ie[ieID].N() != wanted {
+				continue
+			}
+			if found != nil {
+				return nil, false
+			}
+			found = &ie[ieValue]
+		}
+	}
+	return found, true
+}
