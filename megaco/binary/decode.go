@@ -35,7 +35,7 @@ func (d *decoder) message(in *h248.Envelope, m *megaco.Message) {
 		m.Error = d.error((*h248.Error)(body))
 	case *h248.Body_Transactions:
 		for i := range *body {
-			d.memory.Add(&m.Transactions, d.transaction((*body)[i].Alt))
+			d.transaction((*body)[i].Alt, &m.Transactions)
 		}
 	}
 }
@@ -72,42 +72,44 @@ func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 	return a
 }
 
-func (d *decoder) transaction(in h248.Transaction_Alt_) megaco.Transaction {
+// transaction adds a request or reply to list before it fills it, so that a fault leaves the ID there.
+func (d *decoder) transaction(in h248.Transaction_Alt_, list *megaco.Transactions) {
 	switch in := in.(type) {
 	case *h248.Transaction_Request:
-		return d.request(in)
+		d.request(in, list)
 	case *h248.Transaction_Reply:
-		return d.reply(in)
+		d.reply(in, list)
 	case *h248.Transaction_Pending:
-		return kit.Put(&d.memory, megaco.Pending{ID: uint32(in.Id)})
+		d.memory.Add(list, kit.Put(&d.memory, megaco.Pending{ID: uint32(in.Id)}))
 	case *h248.Transaction_Ack:
 		t, ranges := kit.With[megaco.Ack, megaco.AckRange](&d.memory, len(*in))
 		t.Ranges = ranges
 		for i, r := range *in {
 			t.Ranges[i] = megaco.AckRange{First: uint32(r.First), Last: widen[uint32](r.Last)}
 		}
-		return t
+		d.memory.Add(list, t)
 	case *h248.Transaction_Segment:
-		return kit.Put(&d.memory, megaco.SegmentReply{ID: uint32(in.Id), Segment: uint16(in.Segment), LastSegment: in.Last.OK})
+		d.memory.Add(list, kit.Put(&d.memory, megaco.SegmentReply{ID: uint32(in.Id), Segment: uint16(in.Segment), LastSegment: in.Last.OK}))
+	default:
+		unknownAlternative("a transaction")
 	}
-	unknownAlternative("a transaction")
-	return nil
 }
 
-func (d *decoder) request(in *h248.Transaction_Request) *megaco.Request {
+func (d *decoder) request(in *h248.Transaction_Request, list *megaco.Transactions) {
 	t := kit.Begin[megaco.Request](&d.memory)
 	t.ID = uint32(in.Id)
+	d.memory.Add(list, t)
 	t.Actions = d.memory.Actions(len(in.Actions))
 	for i := range in.Actions {
 		d.actionRequest(&in.Actions[i], &t.Actions[i])
 	}
-	return t
 }
 
-func (d *decoder) reply(in *h248.Transaction_Reply) *megaco.Reply {
+func (d *decoder) reply(in *h248.Transaction_Reply, list *megaco.Transactions) {
 	actions := in.Result.GetActions()
 	t := kit.Begin[megaco.Reply](&d.memory)
 	t.ID = uint32(in.Id)
+	d.memory.Add(list, t)
 	t.AckRequired = in.AckRequired.OK
 	t.Segment = widen[uint16](in.Segment)
 	t.LastSegment = in.Last.OK
@@ -116,7 +118,6 @@ func (d *decoder) reply(in *h248.Transaction_Reply) *megaco.Reply {
 	for i := range actions {
 		d.actionReply(&actions[i], &t.Actions[i])
 	}
-	return t
 }
 
 func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
