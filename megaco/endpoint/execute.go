@@ -1,0 +1,248 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"runtime/debug"
+	"time"
+
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/text"
+)
+
+// An execution is a request that the handler works on.
+type execution struct {
+	record       *record
+	request      *megaco.Request
+	version      int
+	arrivedAt    time.Duration
+	registration *registration // if the request is one
+
+	// The endpoint's mutex guards the rest.
+	to          route // the source of the request's latest copy
+	sentPending bool
+	noPending   bool // the handler has returned, or run out of time
+	timer       *time.Timer
+}
+
+// onRequest starts a new request, or answers one that is repeated or cannot run.
+func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
+	// A registration negotiates, so a version too high in its header is no reason to refuse it.
+	if v := in.message.Version; (v < 1 || v > e.config.Version) && registrationOf(request) == nil {
+		e.sendTransaction(in.from, in.version, &megaco.Reply{ID: request.ID, Error: e.versionError()})
+		return
+	}
+	fingerprint, size := e.fingerprint(request)
+	// A running request holds a goroutine's stack, its message, and its decoded form.
+	cost := 8<<10 + in.size + 16*size
+
+	e.mu.Lock()
+	s := e.cache.senders[in.mid]
+	if r := e.cache.original(s, in.from, request, fingerprint); r != nil {
+		answer := e.answerDuplicate(in, r, fingerprint)
+		e.mu.Unlock()
+		e.sendAll(in.from, answer)
+		return
+	}
+	p := e.peers.find(in.from)
+	switch {
+	case p != nil && p.awaitsOwnRegistration() && rootServices(request.Actions) == nil:
+		refusal := e.refuse(in, s, request.ID, fingerprint, newError(codeNotRegistered, "Request received before a ServiceChange reply"))
+		e.mu.Unlock()
+		e.sendAll(in.from, refusal)
+	case !e.cache.hasRoom(s, p, cost):
+		e.stats.Overloaded++
+		refusal := e.refuse(in, s, request.ID, fingerprint, newError(codeNoResources, "Insufficient resources"))
+		e.mu.Unlock()
+		e.sendAll(in.from, refusal)
+		e.warnOfOverload("MaxMemory", in.from.remoteAddr())
+	default:
+		if p == nil {
+			p = e.peerAt(in.from)
+		}
+		r := e.cache.add(s, &in.message.From, p, request.ID, fingerprint)
+		e.cache.setCost(r, cost)
+		x := e.admit(in, r, request)
+		e.mu.Unlock()
+		e.startWorker(x)
+	}
+}
+
+var (
+	canonicalEncoding = Text(text.Compact)
+	canonicalMID      = megaco.Address{Device: "x"}
+)
+
+// fingerprint hashes what a request says, however it was spelt and whatever came with it.
+// It also returns its size as compact text. Requests that text cannot hold all hash alike,
+// and so the ID alone decides for them.
+func (e *Endpoint) fingerprint(request *megaco.Request) (hash uint64, size int) {
+	s := scratches.Get().(*scratch)
+	defer s.release()
+	if s.encode(&canonicalEncoding, highestVersion, &canonicalMID, request) != nil {
+		return 0, maxDatagram
+	}
+	return maphash.Bytes(e.seed, s.bytes), len(s.bytes)
+}
+
+// answerDuplicate returns the messages that answer a repeated request. After an
+// acknowledgement there are none (D.1.2.2). The caller holds e.mu.
+func (e *Endpoint) answerDuplicate(in *inbound, r *record, fingerprint uint64) [][]byte {
+	e.stats.Duplicates++
+	if r.holdsReply() && r.fingerprint == fingerprint {
+		r.askedAgain = true
+	}
+	switch {
+	case r.running != nil:
+		r.running.to = in.from
+		return e.pendingFor(r.running)
+	case r.delivery != nil:
+		r.delivery.to = in.from
+		return r.delivery.repeat()
+	case r.reply != nil:
+		return [][]byte{r.reply}
+	}
+	return nil
+}
+
+// refuse returns the reply to a request that will not be executed, and keeps it. If it cannot be
+// kept there is none, and the sender will ask again. Otherwise a later copy of the request
+// might be executed after its sender was told that it failed. The caller holds e.mu.
+func (e *Endpoint) refuse(in *inbound, s *sender, id uint32, fingerprint uint64, reason *megaco.Error) [][]byte {
+	if !e.cache.hasRoomForRefusal() {
+		return nil
+	}
+	r := e.cache.add(s, &in.message.From, nil, id, fingerprint)
+	r.reply = e.encodeError(in.version, &megaco.Reply{ID: id}, reason)
+	e.cache.keep(r, in.at)
+	e.scheduleTick()
+	return [][]byte{r.reply}
+}
+
+// admit notes what a new request tells of its peer, and returns its execution. The caller holds e.mu.
+func (e *Endpoint) admit(in *inbound, r *record, request *megaco.Request) *execution {
+	e.stats.Executed++
+	x := &execution{record: r, request: request, version: in.version, arrivedAt: in.at, to: in.from}
+	r.running = x
+	p := r.peer
+	p.mid = r.sender.mid
+	if !p.negotiated {
+		p.version = in.version
+	}
+	if rootServices(request.Actions) != nil {
+		r.sender.restarts++
+		r.restarts = r.sender.restarts
+		x.registration = p.beginRegistration(request, in.message.Version)
+	}
+	return x
+}
+
+// maxIdleWorkers is how many goroutines wait for another request. A new one would have to grow its stack.
+const maxIdleWorkers = 128
+
+// startWorker gives an execution a goroutine of its own. Only a reading goroutine calls it.
+func (e *Endpoint) startWorker(x *execution) {
+	if s := x.record.peer.route.stream(); s != nil {
+		s.handlers.Add(1)
+	}
+	select {
+	case e.work <- x:
+	default:
+		e.goroutines.Go(func() { e.runWorker(x) })
+	}
+}
+
+func (e *Endpoint) runWorker(x *execution) {
+	for x != nil {
+		e.execute(x)
+		x = e.awaitWork()
+	}
+}
+
+// awaitWork returns the next execution, or nil if the worker is not needed.
+func (e *Endpoint) awaitWork() *execution {
+	idle := e.idleWorkers.Add(1)
+	defer e.idleWorkers.Add(-1)
+	if idle > maxIdleWorkers {
+		return nil
+	}
+	select {
+	case x := <-e.work:
+		return x
+	case <-e.ctx.Done():
+		return nil
+	}
+}
+
+var errHandlerExited = errors.New("the handler did not return")
+
+// execute runs the handler, and replies however that ends.
+func (e *Endpoint) execute(x *execution) {
+	ctx, cancel := context.WithCancelCause(e.ctx)
+	e.mu.Lock()
+	x.timer = time.AfterFunc(min(e.config.PendingAfter, e.config.PendingLimit), func() { e.onSlowHandler(x, cancel) })
+	e.mu.Unlock()
+
+	var actions []megaco.Action
+	err := errHandlerExited
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		reply := &megaco.Reply{ID: uint32(x.record.id), Actions: actions}
+		if err != nil {
+			reply.Actions, reply.Error = nil, e.descriptorFor(ctx, x, err)
+		}
+		cancel(nil)
+		e.conclude(x, reply)
+	}()
+	actions, err = e.config.Handler(ctx, x.record.peer, x.request)
+}
+
+// descriptorFor turns a handler's error into one for the peer, which is not told our internals.
+func (e *Endpoint) descriptorFor(ctx context.Context, x *execution, err error) *megaco.Error {
+	if descriptor, _ := errors.AsType[*megaco.Error](err); descriptor != nil {
+		return newError(descriptor.Code, descriptor.Text)
+	}
+	if e.ctx.Err() == nil {
+		e.logFailure(x, "the handler failed", err)
+	}
+	if descriptor, ok := errors.AsType[*megaco.Error](context.Cause(ctx)); ok {
+		return descriptor
+	}
+	return newError(codeInternal, "Internal software failure")
+}
+
+func (e *Endpoint) logFailure(x *execution, what string, err error) {
+	e.config.Logger.Error("megaco: "+what, "peer", x.record.peer.Addr(), "transaction", x.record.id, "error", err)
+}
+
+// onSlowHandler sends Pending, or past the limit tells the handler to stop (8.2.3).
+func (e *Endpoint) onSlowHandler(x *execution, cancel context.CancelCauseFunc) {
+	left := x.arrivedAt + e.config.PendingLimit - e.now()
+	e.mu.Lock()
+	if left <= 0 {
+		x.noPending = true
+	}
+	if !x.noPending {
+		x.timer.Reset(min(e.config.PendingAfter, left))
+	}
+	to, pending := x.to, e.pendingFor(x)
+	e.mu.Unlock()
+	e.sendAll(to, pending)
+	if left <= 0 {
+		cancel(newError(codePendingLimit, "Number of TransactionPendings exceeded"))
+	}
+}
+
+// pendingFor returns the Pending to send for an execution, if any. The caller holds e.mu.
+func (e *Endpoint) pendingFor(x *execution) [][]byte {
+	if x.noPending {
+		return nil
+	}
+	x.sentPending = true
+	message, _ := e.encode(x.version, &megaco.Pending{ID: uint32(x.record.id)}) // New has tried this
+	return [][]byte{message}
+}
