@@ -1,0 +1,233 @@
+// Package callflow plays one H.248 call flow as a gateway or as a controller, on
+// megaco/endpoint or on Erlang/OTP's megaco. Tests pair the two stacks, and a benchmark compares them.
+//
+// A call is three transactions: an Add of a line and an RTP stream, a Modify, and a Subtract.
+// Each end is a program on loopback. A controller prints its port, and a gateway registers there
+// and prints "version N". Then each answers commands, a line for a line, until its input ends:
+//
+//	call CALLERS EACH   controller: so many callers make so many calls each   "0 failed"
+//	audit               controller: a slow request with a segmented reply     "100 audited"
+//	contexts            gateway                                               "7 created, 0 left"
+package callflow
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/busyhour/busyhour/megaco"
+	"github.com/busyhour/busyhour/megaco/binary"
+	"github.com/busyhour/busyhour/megaco/endpoint"
+	"github.com/busyhour/busyhour/megaco/text"
+)
+
+// Settings describe one end.
+type Settings struct {
+	Role     string // "gateway" or "controller"
+	Network  string // "udp" or "tcp"
+	Encoding string // "text" or "ber"; for OTP also "flex", which is text read by its scanner in C
+	Tuning   string // "default", or "lossy" for quick repeats; for OTP also "serial", without a process for each message
+	Port     string // of the controller, for a gateway
+}
+
+// Args returns the settings in the order of their fields.
+func (s Settings) Args() []string { return []string{s.Role, s.Network, s.Encoding, s.Tuning, s.Port} }
+
+// OTP's binary takes only termination IDs of this form.
+const (
+	line = "00000001/00000000/00000100"
+	rtp  = "00000010/00000000/00000001"
+)
+
+// The messages, by their place in the list. Both stacks parse them once, and then change only the context.
+const (
+	add = iota
+	added
+	modify
+	modified
+	subtract
+	subtracted
+	audit
+	audited
+)
+
+var messages = []string{
+	add:        "!/3 x T=1{C=${A=" + line + "{E=1{al/on},SG{cg/rt}},A=${M{ST=1{O{MO=RC},L{\nv=0\nc=IN IP4 $\nm=audio $ RTP/AVP 8\n}}}}}}",
+	added:      "!/3 x P=1{C=1{A=" + line + ",A=" + rtp + "{M{ST=1{L{\nv=0\nc=IN IP4 192.0.2.21\nm=audio 10002 RTP/AVP 8\n}}}}}}",
+	modify:     "!/3 x T=1{C=1{MF=" + rtp + "{M{ST=1{O{MO=SR},R{\nv=0\nc=IN IP4 192.0.2.22\nm=audio 20002 RTP/AVP 8\n}}}}}}",
+	modified:   "!/3 x P=1{C=1{MF=" + rtp + "}}",
+	subtract:   "!/3 x T=1{C=1{S=" + line + ",S=" + rtp + "{AT{SA}}}}",
+	subtracted: "!/3 x P=1{C=1{S=" + line + ",S=" + rtp + "{SA{nt/os=45123,nt/or=45001,rtp/ps=1245,rtp/pr=1240}}}}",
+	audit:      "!/3 x T=1{C=*{AV=" + line + "{AT{M}}}}",
+	audited:    "!/3 x P=1{C=1{AV=" + line + "{M{ST=1{O{MO=SR}}}}}}",
+}
+
+const auditedContexts = 100
+
+// An end is a gateway or a controller on megaco/endpoint.
+type end struct {
+	actions []megaco.Action // of messages
+	gateway atomic.Pointer[endpoint.Peer]
+
+	mu       sync.Mutex
+	contexts map[megaco.ContextID]bool
+	created  megaco.ContextID
+}
+
+// Play is the program of one end, on megaco/endpoint.
+func Play(s Settings, in io.Reader, out io.Writer) error {
+	end := &end{contexts: map[megaco.ContextID]bool{}}
+	for _, source := range messages {
+		var m megaco.Message
+		if err := text.Unmarshal([]byte(source), &m); err != nil {
+			return err
+		}
+		switch t := m.Transactions[0].(type) {
+		case *megaco.Request:
+			end.actions = append(end.actions, t.Actions[0])
+		case *megaco.Reply:
+			end.actions = append(end.actions, t.Actions[0])
+		}
+	}
+	e, err := endpoint.New(s.config(end.handle))
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	greeting, err := s.connect(e)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out, greeting)
+	commands := bufio.NewScanner(in)
+	for commands.Scan() {
+		fmt.Fprintln(out, end.obey(commands.Text()))
+	}
+	return commands.Err()
+}
+
+func (s Settings) config(handler endpoint.Handler) endpoint.Config {
+	config := endpoint.Config{
+		MID: megaco.Address{Device: s.Role}, Handler: handler, Encoding: endpoint.Text(text.Compact), MaxMessageSize: 1000,
+	}
+	if s.Encoding == "ber" {
+		config.Encoding = endpoint.Binary(binary.BER, binary.Option{Dialect: binary.OTP})
+	}
+	if s.Tuning == "lossy" {
+		config.Retransmit, config.MaxRetransmit, config.Timeout = 50*time.Millisecond, 200*time.Millisecond, time.Minute
+	}
+	return config
+}
+
+// connect listens or registers, and returns the program's first line.
+func (s Settings) connect(e *endpoint.Endpoint) (string, error) {
+	if s.Role == "controller" {
+		address, err := e.Listen(s.Network, "127.0.0.1:0")
+		if err != nil {
+			return "", err
+		}
+		_, port, err := net.SplitHostPort(address.String())
+		return port, err
+	}
+	controller, err := e.Dial(context.Background(), s.Network, "127.0.0.1:"+s.Port)
+	if err != nil {
+		return "", err
+	}
+	_, err = controller.Register(context.Background(), megaco.Services{Method: megaco.Restart, Reason: "901"})
+	return fmt.Sprint("version ", controller.Version()), err
+}
+
+func (e *end) action(message int, id megaco.ContextID) megaco.Action {
+	action := e.actions[message]
+	action.Context = id
+	return action
+}
+
+func (e *end) obey(command string) string {
+	switch strings.Fields(command)[0] {
+	case "contexts":
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		return fmt.Sprintf("%d created, %d left", e.created, len(e.contexts))
+	case "audit":
+		reply, err := e.gateway.Load().Call(context.Background(), e.actions[audit])
+		if err != nil {
+			return err.Error()
+		}
+		return fmt.Sprint(len(reply.Actions), " audited")
+	}
+	var callers, each int
+	if _, err := fmt.Sscanf(command, "call %d %d", &callers, &each); err != nil {
+		return err.Error()
+	}
+	failures := make(chan error, callers)
+	var wg sync.WaitGroup
+	for range callers {
+		wg.Go(func() {
+			if err := e.call(each); err != nil {
+				failures <- err
+			}
+		})
+	}
+	wg.Wait()
+	if failed := len(failures); failed > 0 {
+		return fmt.Sprintf("%d failed: %v", failed, <-failures)
+	}
+	return "0 failed"
+}
+
+// call makes calls, one after another.
+func (e *end) call(count int) error {
+	gateway := e.gateway.Load()
+	for range count {
+		id := megaco.ChooseContext
+		for _, message := range []int{add, modify, subtract} {
+			reply, err := gateway.Call(context.Background(), e.action(message, id))
+			if err != nil {
+				return err
+			}
+			if len(reply.Actions) != 1 || message != add && reply.Actions[0].Context != id {
+				return errors.New("the reply is about another context")
+			}
+			id = reply.Actions[0].Context
+		}
+	}
+	return nil
+}
+
+func (e *end) handle(_ context.Context, from *endpoint.Peer, request *megaco.Request) ([]megaco.Action, error) {
+	id, verb := request.Actions[0].Context, request.Actions[0].Commands[0].Verb
+	switch verb {
+	case megaco.ServiceChange:
+		e.gateway.Store(from)
+		return []megaco.Action{{Commands: []megaco.Command{{Verb: verb, Terminations: []megaco.TerminationID{megaco.Root}}}}}, nil
+	case megaco.AuditValue:
+		time.Sleep(500 * time.Millisecond)
+		var actions []megaco.Action
+		for i := range megaco.ContextID(auditedContexts) {
+			actions = append(actions, e.action(audited, i+1))
+		}
+		return actions, nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case verb == megaco.Add:
+		e.created++
+		e.contexts[e.created] = true
+		return []megaco.Action{e.action(added, e.created)}, nil
+	case !e.contexts[id]:
+		return []megaco.Action{{Context: id, Error: &megaco.Error{Code: 411}}}, nil
+	case verb == megaco.Modify:
+		return []megaco.Action{e.action(modified, id)}, nil
+	}
+	delete(e.contexts, id)
+	return []megaco.Action{e.action(subtracted, id)}, nil
+}
