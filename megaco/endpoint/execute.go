@@ -27,6 +27,9 @@ type execution struct {
 	timer       *time.Timer
 }
 
+// maxRepeated is how many bytes of kept replies one message may ask for. It could name a long one thousands of times.
+const maxRepeated = 256 << 10
+
 // onRequest starts a new request, or answers one that is repeated or cannot run.
 func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 	// A registration negotiates, so a version too high in its header is no reason to refuse it.
@@ -43,7 +46,10 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 	if r := e.cache.original(s, in.from, request, fingerprint); r != nil {
 		answer := e.answerDuplicate(in, r, fingerprint)
 		e.mu.Unlock()
-		e.sendAll(in.from, answer)
+		if in.repeated < maxRepeated {
+			in.repeated += sizeOf(answer)
+			e.sendAll(in.from, answer)
+		}
 		return
 	}
 	p := e.peers.find(in.from)

@@ -74,6 +74,16 @@ func TestHostileRangesTakeFewSteps(t *testing.T) {
 	})
 }
 
+func TestOneMessageCannotAskForRepeatsWithoutEnd(t *testing.T) {
+	simulate(t, func(t *testing.T, n *network) {
+		mg, mgc := n.gateway(Config{}), n.open()
+		mgc.say(mg, "!/1 mgc T=1{"+addMany(5000)+"}")
+		if repeats := len(mgc.say(mg, "!/1 mgc "+strings.Repeat("T=1{C=-{}}", 1000))); repeats < 1 || repeats > 5 {
+			t.Errorf("the reply came %d times", repeats)
+		}
+	})
+}
+
 func TestARestartedPeerMayUseItsIDsAgain(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc, moved := n.gateway(Config{}), n.open(), n.open()

@@ -1,10 +1,12 @@
 package endpoint
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/binary"
@@ -85,6 +87,28 @@ func TestABinaryRequestOfAnotherDialectIsRefusedByItsID(t *testing.T) {
 		mg := n.gateway(Config{Encoding: Binary(binary.BER)})
 		mgc := n.node("mgc", Config{Encoding: Binary(binary.BER, binary.Option{Dialect: binary.OTP})})
 		expectError(t, (<-start(mgc.peer(mg.port), "C=${A=${M{O{nt/jit=40}}}}")).err, "H.248 error 403")
+	})
+}
+
+// Two endpoints must fall silent, whichever damaged message one of them seems to have sent.
+func TestNoDamageStartsAnExchangeOfErrors(t *testing.T) {
+	simulate(t, func(t *testing.T, n *network) {
+		const marks = "{}[]=,;\"\\\r\n\x00\xff LT1"
+		a, b := n.gateway(Config{}), n.node("b", Config{})
+		samples := slices.Sorted(maps.Keys(malformed))
+		var in inbound
+		for range 10_000 {
+			message := []byte(samples[n.random.IntN(len(samples))])
+			for range n.random.IntN(4) {
+				at := n.random.IntN(len(message) + 1)
+				message = slices.Replace(message, at, min(at+n.random.IntN(3), len(message)), marks[n.random.IntN(len(marks))])
+			}
+			a.receive(&in, route{a.socket, b.port.addr}, message)
+			synctest.Wait() // which an endless exchange would never let return
+		}
+		if stats := b.Stats(); stats.Malformed != 0 {
+			t.Errorf("%d answers did not parse", stats.Malformed)
+		}
 	})
 }
 

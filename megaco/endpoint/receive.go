@@ -18,6 +18,7 @@ type inbound struct {
 	mid      midKey
 	version  int // in which to answer
 	ackSteps int // how many its acknowledgements have taken
+	repeated int // the bytes of kept replies that it has asked for
 
 	started int // handlers, over all messages
 }
@@ -30,7 +31,8 @@ func (e *Endpoint) receive(in *inbound, from route, b []byte) {
 	if e.config.Trace != nil {
 		e.config.Trace(false, from.remoteAddr(), b)
 	}
-	in.from, in.size, in.at, in.ackSteps = from, len(b), e.now(), 0
+	in.from, in.size, in.at = from, len(b), e.now()
+	in.ackSteps, in.repeated = 0, 0
 	defer func() { in.message, in.mid = megaco.Message{}, midKey{} }()
 
 	m := &in.message
