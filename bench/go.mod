@@ -8,6 +8,7 @@ require (
 	github.com/free5gc/ngap v1.2.0
 	github.com/gopacket/gopacket v1.8.0
 	github.com/panjf2000/gnet/v2 v2.9.7
+	github.com/prometheus/procfs v0.23.0
 	golang.org/x/sys v0.51.0
 )
 
@@ -17,7 +18,6 @@ require (
 	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/panjf2000/ants/v2 v2.11.3 // indirect
 	github.com/pkg/errors v0.9.1 // indirect
-	github.com/prometheus/procfs v0.23.0 // indirect
 	github.com/sirupsen/logrus v1.9.3 // indirect
 	github.com/tim-ywliu/nested-logrus-formatter v1.3.2 // indirect
 	github.com/valyala/bytebufferpool v1.0.0 // indirect

@@ -74,7 +74,7 @@ func TestAgainstOTP(t *testing.T) {
 				}
 				check(t, controller.Expect(fmt.Sprint("call ", c.callers, c.each), "0 failed"))
 				check(t, gateway.Expect("contexts", fmt.Sprint(c.callers*c.each, " created, 0 left")))
-				// OTP's binary decoder drops segment numbers, so it would take the first segment for the whole.
+				// When OTP detects the version of BER itself, it drops the segment numbers.
 				if c.loss == 0 && (c.encoding == "text" || otpRole == "gateway") {
 					check(t, controller.Expect("audit", "100 audited"))
 				}
