@@ -36,6 +36,9 @@ type Format struct {
 	Columns    []string // their names, if the file has no header
 	Separator  rune     // or 0 to find it
 	AllowEmpty bool     // a wanted cell may be empty, or missing at the end of its row
+
+	// Optional columns follow the wanted ones in each row. Their cells may be empty, as they are if the file lacks the column.
+	Optional []string
 }
 
 // A Table is what was read.
@@ -181,7 +184,7 @@ func keysOf(names []string) []string {
 func (f Format) readRows(r *reader, keys []string) (*Table, error) {
 	t := &Table{Header: r.header}
 	var at []int
-	for _, key := range keys {
+	for _, key := range slices.Concat(keys, keysOf(f.Optional)) {
 		at = append(at, slices.Index(r.header, key))
 	}
 	for {
@@ -219,7 +222,7 @@ func (f Format) pick(r *reader, cells []string, at []int) ([]string, error) {
 	}
 	row := make([]string, len(at))
 	for i, column := range at {
-		if column >= len(cells) {
+		if column < 0 || column >= len(cells) {
 			continue
 		}
 		row[i] = cells[column]
@@ -227,7 +230,7 @@ func (f Format) pick(r *reader, cells []string, at []int) ([]string, error) {
 		if !utf8.ValidString(row[i]) {
 			return nil, faultAt(line, position, "%s is not in UTF-8; save the file as CSV UTF-8", r.header[column])
 		}
-		if row[i] == "" && !f.AllowEmpty {
+		if row[i] == "" && !f.AllowEmpty && i < len(at)-len(f.Optional) {
 			return nil, faultAt(line, position, "%s is empty; fill it in, remove the row, or give allow_empty: true", r.header[column])
 		}
 	}
