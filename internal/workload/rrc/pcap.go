@@ -1,19 +1,15 @@
 package rrc
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"os"
 	"sync"
-	"time"
+
+	"github.com/busyhour/busyhour/internal/workload/pcap"
 )
 
-// Wireshark's "exported PDU" link type, and the tags that go before a message.
+// The tags that go before a message in Wireshark's "exported PDU" link type.
 const (
-	linkTypeExportedPDU = 252
-
 	tagEnd         = 0
 	tagDissector   = 12
 	tagSourceIPv4  = 20
@@ -29,30 +25,18 @@ var dissectors = map[channel]string{
 }
 
 // A capture writes frames to a pcap file. A nil capture writes nothing.
-//
-// Importing gopacket for this would add megabytes of globals, which every
-// collection scans, to the very program that is measured.
 type capture struct {
 	mu     sync.Mutex
-	file   *os.File
-	buffer *bufio.Writer
+	file   *pcap.File
 	packet []byte
-	err    error
 }
 
 func newCapture(path string) (*capture, error) {
-	file, err := os.Create(path)
+	file, err := pcap.Create(path, pcap.ExportedPDU)
 	if err != nil {
 		return nil, err
 	}
-	c := &capture{file: file, buffer: bufio.NewWriterSize(file, 64<<10)}
-	const magicNanoseconds, version, snapLength = 0xa1b23c4d, 4<<16 | 2, 1 << 17
-	c.write([]uint32{magicNanoseconds, version, 0, 0, snapLength, linkTypeExportedPDU})
-	return c, nil
-}
-
-func (c *capture) write(data any) {
-	c.err = cmp.Or(c.err, binary.Write(c.buffer, binary.LittleEndian, data))
+	return &capture{file: file}, nil
 }
 
 // add writes a frame. RRC has no addresses, so it makes some up, to filter by:
@@ -76,14 +60,12 @@ func (c *capture) add(f frame) {
 	b = binary.BigEndian.AppendUint32(tag(b, tagSourceIPv4, 4), from)
 	b = binary.BigEndian.AppendUint32(tag(b, tagDestination, 4), to)
 	c.packet = append(tag(b, tagEnd, 0), f.uper...)
-	now, length := time.Now(), uint32(len(c.packet))
-	c.write([]uint32{uint32(now.Unix()), uint32(now.Nanosecond()), length, length})
-	c.write(c.packet)
+	c.file.Add(c.packet)
 }
 
 func (c *capture) close() error {
 	if c == nil {
 		return nil
 	}
-	return errors.Join(cmp.Or(c.err, c.buffer.Flush()), c.file.Close())
+	return c.file.Close()
 }
