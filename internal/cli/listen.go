@@ -3,8 +3,11 @@ package cli
 import (
 	"fmt"
 	"net"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/internal/lab/report"
 )
 
 // addListenFlag gives a server its --listen.
@@ -26,9 +29,22 @@ func listenAndSay(addr string) (net.Listener, error) {
 }
 
 // sayListening fails if the line is lost, since nobody could then find the server.
-func sayListening(l net.Listener) error {
+func sayListening(l interface{ Addr() net.Addr }) error {
 	_, err := fmt.Fprintln(stdout, "listening on", l.Addr())
 	return err
+}
+
+// faultPrinter returns a function that prints the first few of the faults that a server finds in its clients.
+func faultPrinter() func(error) {
+	var faults atomic.Int64
+	return func(err error) {
+		const most = 20
+		if n := faults.Add(1); n <= most {
+			fmt.Fprintln(stderr, report.Printable(err.Error()))
+		} else if n == most+1 {
+			fmt.Fprintln(stderr, "further faults are only counted")
+		}
+	}
 }
 
 func cannotListen(err error) error { return fmt.Errorf("%w; choose another --listen HOST:PORT", err) }

@@ -16,7 +16,17 @@ const withheld = "…"
 // Flags that take text, and whose text is no secret. Any other such flag has its value withheld.
 var publicTextFlags = []string{
 	"active", "cacert", "cert", "context", "engine", "expect", "image", "key", "namespace", "nodelay", "on", "pcap",
+	"ciphering", "dnn", "flow", "hold", "n3", "plmn", "routing-indicator", "slice", "subscribers", "suci", "tac", "transport", "imsi", "sqn", "home-key",
 	"pod", "container", "process", "request", "require", "resolve", "rows", "scenario", "share",
+}
+
+const secretAnnotation = "secret"
+
+// markSecret marks flags whose values are withheld, even if another command has a public one of that name.
+func markSecret(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		_ = cmd.Flags().SetAnnotation(name, secretAnnotation, nil) // fails only for a flag that does not exist
+	}
 }
 
 // Flags about where the result goes, which say nothing of the load.
@@ -49,6 +59,9 @@ func commandLine(cmd *cobra.Command) string {
 }
 
 func publicValue(flag *pflag.Flag, value string) string {
+	if _, isSecret := flag.Annotations[secretAnnotation]; isSecret {
+		return withheld
+	}
 	if !strings.HasPrefix(flag.Value.Type(), "string") || slices.Contains(publicTextFlags, flag.Name) {
 		return value
 	}

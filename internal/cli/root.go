@@ -38,7 +38,7 @@ func Command() *cobra.Command {
 	root := group("busyhour", "Telecom signalling for Go, and the lab that measures it",
 		"  busyhour run\n  busyhour asn1 check specs/ngap",
 		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(),
-		rrcCommand(), tcpCommand(), httpCommand(), tuneCommand(), soakCommand(), microCommand(), peerCommand(),
+		ngapCommand(), rrcCommand(), tcpCommand(), httpCommand(), tuneCommand(), soakCommand(), microCommand(), peerCommand(),
 		asn1Command(), traceCommand(), megacoCommand(),
 	)
 	root.AddCommand(versionCommand(), completionCommand())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -98,15 +97,7 @@ expire, or lost their connection. --condition is for 'busyhour rrc deadline'.`,
 func serveCell(cmd *cobra.Command, f enbFlags) error {
 	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	var faults atomic.Int64
-	f.OnFault = func(err error) {
-		const most = 20
-		if n := faults.Add(1); n <= most {
-			fmt.Fprintln(stderr, err)
-		} else if n == most+1 {
-			fmt.Fprintln(stderr, "further faults are only counted")
-		}
-	}
+	f.OnFault = faultPrinter()
 	cell := rrc.NewCell(f.CellConfig)
 	l, err := listenAndSay(f.listen) // only now, since a large heap takes a while to build
 	if err != nil {

@@ -36,7 +36,7 @@ var (
 	notInKey   = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 )
 
-var secretName = regexp.MustCompile(`(?i)(authorization|cookie|passw(or)?d|secret|token|(api|access|secret|private)[-_]?key)$`)
+var secretName = regexp.MustCompile(`(?i)(authorization|cookie|passw(or)?d|secret|token|(api|access|secret|private)[-_]?key|busyhour_(key|opc?))$`)
 
 // NamesASecret reports whether a variable or a header is one whose value is not
 // for a manifest. It can only go by the usual names.

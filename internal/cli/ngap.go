@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/busyhour/busyhour/asn1/telecom"
+	"github.com/busyhour/busyhour/internal/nas"
+	"github.com/busyhour/busyhour/internal/workload/ngap/link"
+	"github.com/busyhour/busyhour/internal/workload/ngap/network"
+	"github.com/busyhour/busyhour/sctp"
+)
+
+func ngapCommand() *cobra.Command {
+	return group("ngap", "Load a 5G core: gNBs with their UEs, and a stand-in AMF",
+		"  busyhour ngap load --ues 10000\n  busyhour ngap amf --transport tcp --listen 127.0.0.1:38412 &\n"+
+			"  busyhour ngap load 127.0.0.1:38412 --transport tcp --rate 500 --duration 2s",
+		ngapLoadCommand(), amfCommand())
+}
+
+// networkFlags are what the load and the AMF must agree on.
+type networkFlags struct {
+	plmn, tac, slice, dnn string
+	transport             string
+	ciphering             []string
+
+	imsi, file  string
+	ues         int
+	credentials network.Credentials
+}
+
+// addTo adds all but those that each command words for itself: --ues, --imsi and --sqn.
+func (f *networkFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.transport, "transport", "", "`sctp|tcp`; no real core speaks the latter (default sctp, but tcp for the stand-in where the kernel has no SCTP)")
+	flags.StringVar(&f.plmn, "plmn", "001-01", "the network's `MCC-MNC`")
+	flags.StringVar(&f.tac, "tac", "1", "the tracking area `code`, in decimal, or in hexadecimal after 0x")
+	flags.StringVar(&f.slice, "slice", "1", "the slice, as `SST[-SD]`, such as 1-010203")
+	flags.StringVar(&f.dnn, "dnn", "internet", "the data network's `name`")
+	flags.StringSliceVar(&f.ciphering, "ciphering", []string{"nea2", "nea0"}, "the `algorithms` that NAS may be ciphered with; nea0 leaves it readable")
+	flags.StringVar(&f.file, "subscribers", "", "a CSV `file` with the column imsi, and any of key, opc, op and sqn")
+	flags.StringVar(&f.credentials.Key, "key", "", "the subscribers' K, in `hex` (default $"+network.EnvKey+", or else a test key)")
+	flags.StringVar(&f.credentials.OPc, "opc", "", "their OPc, in `hex` (default $"+network.EnvOPc+", or else a test key)")
+	flags.StringVar(&f.credentials.OP, "op", "", "in place of --opc, the operator's OP, in `hex` (default $"+network.EnvOP+")")
+	cmd.MarkFlagsMutuallyExclusive("opc", "op")
+	cmd.MarkFlagsMutuallyExclusive("imsi", "subscribers")
+	markSecret(cmd, "key", "opc", "op")
+	markFiles(cmd, "", "subscribers")
+}
+
+// parseFlag parses a flag's text, and words the error.
+func parseFlag[T any](into *T, name, text string, parse func(string) (T, error)) error {
+	var err error
+	*into, err = parse(strings.TrimSpace(text))
+	if err != nil {
+		return usagef("--%s: %w", name, err)
+	}
+	return nil
+}
+
+func (f *networkFlags) network() (n network.Network, err error) {
+	err = cmp.Or(
+		parseFlag(&n.PLMN, "plmn", f.plmn, telecom.ParsePLMN),
+		parseFlag(&n.TAC, "tac", f.tac, network.ParseTAC),
+		parseFlag(&n.Slice, "slice", f.slice, network.ParseSlice),
+		parseFlag(&n.DNN, "dnn", f.dnn, nas.ParseDNN),
+	)
+	return n, err
+}
+
+func (f *networkFlags) algorithms() ([]nas.Ciphering, error) {
+	if len(f.ciphering) == 0 {
+		return nil, usagef("--ciphering should be nea2, nea0 or both")
+	}
+	algorithms := make([]nas.Ciphering, len(f.ciphering))
+	for i, name := range f.ciphering {
+		if err := parseFlag(&algorithms[i], "ciphering", name, network.ParseCiphering); err != nil {
+			return nil, err
+		}
+	}
+	return algorithms, nil
+}
+
+// chooseTransport returns that of the flag, or else SCTP. The stand-in can do without that, and then says so.
+func (f *networkFlags) chooseTransport(isStandIn bool) (t link.Transport, err error) {
+	switch {
+	case f.transport != "":
+		err = parseFlag(&t, "transport", f.transport, link.ParseTransport)
+		return t, err
+	case isStandIn && !link.HasSCTP():
+		fmt.Fprintln(stderr, "this kernel has no SCTP, so NGAP goes over TCP, with a two-octet length before each message")
+		return link.TCP, nil
+	}
+	return link.SCTP, nil
+}
+
+// withTransportHint adds the way round to the error of a kernel that has no SCTP.
+func withTransportHint(err error) error {
+	if errors.Is(err, sctp.ErrUnsupported) {
+		return fmt.Errorf("%w; the stand-in AMF also works with --transport tcp", err)
+	}
+	return err
+}
+
+// credentialsWithEnvironment returns those of the flags, and for any that is not given, the environment's.
+func (f *networkFlags) credentialsWithEnvironment() network.Credentials {
+	c := f.credentials
+	c.Key = cmp.Or(c.Key, os.Getenv(network.EnvKey))
+	if c.OPc == "" && c.OP == "" {
+		c.OPc, c.OP = os.Getenv(network.EnvOPc), os.Getenv(network.EnvOP)
+	}
+	return c
+}
+
+// firstSubscriber returns the subscriber that the flags describe.
+func (f *networkFlags) firstSubscriber(plmn telecom.PLMN) (network.Subscriber, error) {
+	s, err := f.credentialsWithEnvironment().Subscriber()
+	if err != nil {
+		return s, usagef("--%w, as a flag or from the environment", err)
+	}
+	const digits = 15
+	home := plmn.MCC() + plmn.MNC()
+	first := fmt.Sprintf("%s%0*d", home, digits-len(home), 1)
+	err = parseFlag(&s.IMSI, "imsi", cmp.Or(f.imsi, first), network.ParseIMSI)
+	return s, err
+}
+
+// subscribers returns those of the range or of the file. Only one that is given limits the file by --ues.
+func (f *networkFlags) subscribers(cmd *cobra.Command, plmn telecom.PLMN) (network.File, error) {
+	first, err := f.firstSubscriber(plmn)
+	if err := cmp.Or(err, checkBounds(bound[int]{"ues", f.ues, 1, math.MaxInt32})); err != nil {
+		return network.File{}, err
+	}
+	if !cmd.Flags().Changed("subscribers") {
+		all, err := network.Range(first, f.ues)
+		if err != nil {
+			return network.File{}, usageError{err}
+		}
+		return network.File{Subscribers: all}, nil
+	}
+	file, err := network.ReadFile(f.file, f.credentialsWithEnvironment())
+	if err != nil {
+		return file, err
+	}
+	warnAll(file.Warnings)
+	if cmd.Flags().Changed("ues") {
+		if f.ues > file.Len() {
+			return file, usagef("--ues is %d, and %s has only %d subscribers", f.ues, f.file, file.Len())
+		}
+		file.Subscribers = file.Part(0, f.ues)
+	}
+	return file, nil
+}
+
+// parseHex reads a key. Its error does not quote the text.
+func parseHex(text string) ([]byte, error) {
+	b, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(text), "0x"))
+	if err != nil {
+		return nil, errors.New("it should be pairs of hexadecimal digits")
+	}
+	return b, nil
+}
+
+// withNGAPPort lets an address be a bare host.
+func withNGAPPort(addr string) string {
+	if _, _, err := net.SplitHostPort(addr); err == nil || strings.Contains(addr, "]:") {
+		return addr
+	}
+	return net.JoinHostPort(strings.Trim(addr, "[]"), link.Port)
+}

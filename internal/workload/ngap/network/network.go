@@ -1,0 +1,139 @@
+// Package network is what the UEs and the core must agree on beforehand: the
+// PLMN, tracking area, slice and data network, and the subscribers with their keys.
+package network
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/telecom"
+	"github.com/busyhour/busyhour/internal/nas"
+	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
+)
+
+// A Network is where UEs register, and what they ask for there.
+type Network struct {
+	PLMN  telecom.PLMN
+	TAC   TAC
+	Slice nas.SNSSAI
+	DNN   nas.DNN
+}
+
+// A TAC is a tracking area code.
+type TAC [3]byte
+
+// ParseTAC reads a number, which is decimal unless it begins with 0x.
+func ParseTAC(text string) (TAC, error) {
+	digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x")
+	base := 10
+	if isHex {
+		base = 16
+	}
+	n, err := strconv.ParseUint(digits, base, 24)
+	if err != nil {
+		return TAC{}, errors.New("it should be a number below 16777216, or in hexadecimal such as 0x00a001")
+	}
+	return TAC{byte(n >> 16), byte(n >> 8), byte(n)}, nil
+}
+
+func (t TAC) String() string { return strconv.Itoa(int(t[0])<<16 | int(t[1])<<8 | int(t[2])) }
+
+// ParseSlice reads an SST, and after a hyphen or a colon any SD, in hexadecimal.
+func ParseSlice(text string) (nas.SNSSAI, error) {
+	sstText, sdText, hasSD := strings.Cut(strings.Replace(strings.ToLower(text), ":", "-", 1), "-")
+	sst, badSST := strconv.ParseUint(sstText, 10, 8)
+	sd, badSD := strconv.ParseUint(strings.TrimPrefix(sdText, "0x"), 16, 24)
+	if badSST != nil || hasSD && badSD != nil {
+		return nas.SNSSAI{}, errors.New("it should be an SST such as 1, or one with an SD in hexadecimal, such as 1-010203")
+	}
+	return canonical(nas.SNSSAI{SST: uint8(sst), SD: [3]byte{byte(sd >> 16), byte(sd >> 8), byte(sd)}, HasSD: hasSD}), nil
+}
+
+// canonical drops the SD that stands for none (TS 23.003 clause 28.4.2).
+func canonical(s nas.SNSSAI) nas.SNSSAI {
+	if s.SD == [3]byte{0xff, 0xff, 0xff} {
+		return nas.SNSSAI{SST: s.SST}
+	}
+	return s
+}
+
+// IsSlice reports whether a slice is the network's.
+func (n *Network) IsSlice(s nas.SNSSAI) bool { return canonical(s) == n.Slice }
+
+// HasSlice reports whether a list has the network's slice.
+func (n *Network) HasSlice(list nas.NSSAI) bool {
+	for s := range list.All() {
+		if n.IsSlice(s) {
+			return true
+		}
+	}
+	return false
+}
+
+// SliceOf returns a slice that NGAP gave.
+func SliceOf(s pdu.Slice) nas.SNSSAI {
+	return canonical(nas.SNSSAI{SST: s.Sst[0], SD: s.Sd.V, HasSD: s.Sd.OK})
+}
+
+// SliceItems returns the slice as NGAP lists it.
+func (n *Network) SliceItems() []pdu.SliceItem {
+	s := pdu.Slice{Sst: [1]byte{n.Slice.SST}, Sd: asn1.Opt[[3]byte]{V: n.Slice.SD, OK: n.Slice.HasSD}}
+	return []pdu.SliceItem{{Slice: s}}
+}
+
+// ServedPLMNs returns the PLMN with its slice, as either end of an NG Setup gives them.
+func (n *Network) ServedPLMNs() pdu.ServedPLMNs {
+	return pdu.ServedPLMNs{{PLMN: n.PLMN.RAN(), Slices: n.SliceItems()}}
+}
+
+// TAI returns the tracking area's identity.
+func (n *Network) TAI() pdu.TAI { return pdu.TAI{PLMN: n.PLMN.RAN(), TAC: pdu.TAC(n.TAC)} }
+
+// ParseScheme reads the name of a SUCI's protection scheme.
+func ParseScheme(text string) (nas.Scheme, error) {
+	switch strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "profile"), "-_ ") {
+	case "null", "0":
+		return nas.NullScheme, nil
+	case "a", "1":
+		return nas.ProfileA, nil
+	case "b", "2":
+		return nas.ProfileB, nil
+	}
+	return 0, errors.New("it should be null, a or b")
+}
+
+// ParseCiphering reads the name of an algorithm that we have.
+func ParseCiphering(text string) (nas.Ciphering, error) {
+	for _, algorithm := range []nas.Ciphering{nas.NEA0, nas.NEA2} {
+		if strings.EqualFold(text, algorithm.String()) {
+			return algorithm, nil
+		}
+	}
+	return 0, errors.New("it should be nea0 or nea2")
+}
+
+// TestHomeKey returns the home network's private key of the test data in TS 33.501 annex C.4, which is no secret.
+func TestHomeKey(scheme nas.Scheme) []byte {
+	text := "c53c22208b61860b06c62e5406a7b330c2b577aa5558981510d128247d38bd1d"
+	if scheme == nas.ProfileB {
+		text = "f1ab1074477ebcc7f554ea1c5fc368b1616730155e0041ac447d6301975fecda"
+	}
+	key, _ := hex.DecodeString(text) // it is hexadecimal
+	return key
+}
+
+// NGAPIdentity returns a 5G-S-TMSI as NGAP has it.
+func NGAPIdentity(s nas.STMSI) pdu.STMSI {
+	identity := pdu.STMSI{Set: s.AMFSet, Pointer: s.AMFPointer}
+	binary.BigEndian.PutUint32(identity.Tmsi[:], s.TMSI)
+	return identity
+}
+
+// NASIdentity is the reverse of [NGAPIdentity].
+func NASIdentity(s *pdu.STMSI) nas.STMSI {
+	return nas.STMSI{AMFSet: s.Set, AMFPointer: s.Pointer, TMSI: binary.BigEndian.Uint32(s.Tmsi[:])}
+}

@@ -1,0 +1,201 @@
+package ngap
+
+import (
+	"errors"
+	"time"
+
+	"github.com/busyhour/busyhour/internal/nas"
+)
+
+// onMobilityMessage acts on a plain 5GMM message, which came with some protection or none.
+func (u *ue) onMobilityMessage(protection nas.HeaderType, plain []byte) {
+	t, err := nas.TypeOf(plain)
+	if err == nil && protection == nas.Plain && !mayComePlain(t) {
+		u.fail(failure{cause: "a NAS message was not protected", detail: t.String()})
+		return
+	}
+	if err == nil {
+		err = u.dispatch(t, protection, plain)
+	}
+	if err != nil {
+		u.failMalformed(err)
+	}
+}
+
+// dispatch returns an error for a message that cannot be read.
+func (u *ue) dispatch(t nas.Type, protection nas.HeaderType, plain []byte) error {
+	switch t {
+	case nas.TypeAuthenticationRequest:
+		return u.onAuthenticationRequest(protection, plain)
+	case nas.TypeIdentityRequest:
+		return u.onIdentityRequest(protection, plain)
+	case nas.TypeRegistrationAccept:
+		return u.onRegistrationAccept(plain)
+	case nas.TypeConfigurationUpdateCommand:
+		return u.onConfigurationUpdate(plain)
+	case nas.TypeServiceAccept:
+		return u.onServiceAccept(plain)
+	case nas.TypeDLNASTransport:
+		return u.onTransport(plain)
+	case nas.TypeDeregistrationAccept:
+		u.onDeregistrationAccept()
+	case nas.TypeNetworkDeregistrationRequest:
+		return u.onNetworkDeregistration(plain)
+	case nas.TypeAuthenticationReject:
+		u.forgetRegistration()
+		u.fail(authenticationRejected)
+	case nas.TypeRegistrationReject, nas.TypeServiceReject, nas.TypeMMStatus:
+		return u.onRefusal(t, plain)
+	default:
+		u.run.tally.events[ignoredMessage]++
+		u.sendStatus(nas.MMMessageTypeUnknown)
+	}
+	return nil
+}
+
+func (u *ue) sendStatus(cause nas.MMCause) {
+	u.sendNAS(nas.Ciphered, (&nas.MMStatus{Cause: cause}).Append(u.run.plain[:0]))
+}
+
+func (u *ue) failMalformed(err error) {
+	if fault, ok := errors.AsType[*nas.Error](err); ok {
+		u.sendStatus(fault.Cause)
+	}
+	u.fail(failure{cause: "a NAS message was malformed", detail: err.Error()})
+}
+
+func (u *ue) onRefusal(t nas.Type, plain []byte) (err error) {
+	var cause nas.MMCause
+	switch t {
+	case nas.TypeRegistrationReject:
+		var m nas.RegistrationReject
+		err = m.Decode(plain)
+		cause = m.Cause
+	case nas.TypeServiceReject:
+		var m nas.ServiceReject
+		err = m.Decode(plain)
+		cause = m.Cause
+	default:
+		var m nas.MMStatus
+		err = m.Decode(plain)
+		cause = m.Cause
+	}
+	if err != nil {
+		return err
+	}
+	if t == nas.TypeMMStatus && u.procedure == noProcedure {
+		u.run.tally.events[ignoredMessage]++
+		return nil
+	}
+	if t == nas.TypeRegistrationReject || cause == nas.MMIdentityCannotBeDerived || cause == nas.MMImplicitlyDeregistered {
+		u.forgetRegistration()
+	}
+	u.fail(u.refused(t, cause))
+	return nil
+}
+
+// defaultT3512 is how often an idle UE registers again, unless the network says.
+const defaultT3512 = 54 * time.Minute
+
+func (u *ue) onRegistrationAccept(plain []byte) error {
+	r := u.run
+	var m nas.RegistrationAccept
+	if err := m.Decode(plain); err != nil {
+		return err
+	}
+	if m.GUTI.Present {
+		u.guti = m.GUTI.Value
+		u.sendNAS(nas.Ciphered, (&nas.RegistrationComplete{}).Append(r.plain[:0]))
+	}
+	if u.procedure != register && u.procedure != update {
+		return nil // it was sent again, and now has its answer again
+	}
+	if u.procedure == register {
+		u.updateEvery = defaultT3512
+		if !m.GUTI.Present {
+			u.fail(failure{cause: "the Registration accept has no 5G-GUTI"})
+			return nil
+		}
+	}
+	if m.T3512.Present {
+		u.updateEvery, _ = m.T3512.Value.Duration() // 0 if it is deactivated
+	}
+	u.setRegistered()
+	if m.AllowedNSSAI != nil && !r.Network.HasSlice(m.AllowedNSSAI) {
+		u.fail(sliceNotAllowed(m.AllowedNSSAI))
+		return nil
+	}
+	u.succeed()
+	return nil
+}
+
+func (u *ue) onConfigurationUpdate(plain []byte) error {
+	var m nas.ConfigurationUpdateCommand
+	if err := m.Decode(plain); err != nil {
+		return err
+	}
+	if u.procedure == deregister {
+		return nil // as TS 24.501 clause 5.4.4.5 says
+	}
+	u.run.tally.events[configurationUpdate]++
+	if m.GUTI.Present {
+		u.guti = m.GUTI.Value
+	}
+	if m.Acknowledge {
+		u.sendNAS(nas.Ciphered, (&nas.ConfigurationUpdateComplete{}).Append(u.run.plain[:0]))
+	}
+	return nil
+}
+
+func (u *ue) onServiceAccept(plain []byte) error {
+	var m nas.ServiceAccept
+	if err := m.Decode(plain); err != nil {
+		return err
+	}
+	if u.procedure != service && u.procedure != paging {
+		u.run.tally.events[ignoredMessage]++
+		return nil
+	}
+	if m.SessionStatus.Present {
+		u.sessions &= m.SessionStatus.Value
+	}
+	if m.ReactivationResult.Value != 0 {
+		u.fail(failure{cause: "the core could not reactivate the PDU session"})
+		return nil
+	}
+	u.succeed()
+	return nil
+}
+
+func (u *ue) onDeregistrationAccept() {
+	if u.procedure != deregister {
+		u.run.tally.events[ignoredMessage]++
+		return
+	}
+	u.forgetRegistration()
+	u.succeed()
+}
+
+func (u *ue) onNetworkDeregistration(plain []byte) error {
+	r := u.run
+	var m nas.NetworkDeregistrationRequest
+	if err := m.Decode(plain); err != nil {
+		return err
+	}
+	r.tally.events[networkDeregistration]++
+	u.sendNAS(nas.Ciphered, (&nas.NetworkDeregistrationAccept{}).Append(r.plain[:0]))
+	u.forgetRegistration()
+	switch {
+	case u.procedure == deregister:
+		u.succeed() // both ends wanted it
+	case m.RegisterAgain && u.restarts < max(1, r.Retries), u.flow == nil:
+		// Any step that this has cut off is taken again after the registration.
+		u.restarts++
+		u.mustRegister = m.RegisterAgain && r.phase < leaving
+		u.endProcedure()
+		u.beginClosing()
+	default:
+		u.fail(u.refused(nas.TypeNetworkDeregistrationRequest, m.Cause))
+	}
+	return nil
+}
