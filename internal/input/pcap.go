@@ -37,7 +37,7 @@ func isCapture(head []byte) bool {
 func (r *reader) readCapture() {
 	c := newCapture(r)
 	if r.Skipped != nil {
-		r.Skipped.IsCapture = true
+		r.Skipped.IsCapture = isCapture(r.peek(4))
 	}
 	switch head := r.peek(4); {
 	case !isCapture(head):

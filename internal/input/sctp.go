@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"net/netip"
+	"slices"
 )
 
 // The chunk types and flags of RFC 9260 and RFC 8260.
@@ -22,6 +23,7 @@ type sctpState struct {
 	flows  recent[flowKey, *flow]
 	count  uint64                   // of flows
 	seen   recent[chunkKey, uint64] // a hash of each chunk's data
+	latest []seenChunk              // that are not in seen yet
 	seed   maphash.Seed
 	starts map[pieceKey]*run
 	ends   map[pieceKey]*run
@@ -47,6 +49,11 @@ type flow struct {
 
 // A chunkKey has no padding, so that a map hashes it in one step.
 type chunkKey struct{ flow, tsn uint64 }
+
+type seenChunk struct {
+	key  chunkKey
+	hash uint64
+}
 
 func (s *sctpState) flowOf(p *Packet) *flow {
 	key := flowKey{src: p.Src.Port(), dst: p.Dst.Port(), tag: p.Tag}
@@ -162,9 +169,20 @@ func (c *capture) dataChunk(b []byte, size int) {
 func (s *sctpState) noteChunk(f *flow, tsn uint32, data []byte) (isRepeat bool) {
 	key := chunkKey{f.id, uint64(tsn)}
 	hash := maphash.Bytes(s.seed, data)
-	if key.tsn >= f.nextTSN { // the usual case, which spares a search of two large maps
+	if key.tsn >= f.nextTSN {
+		// The usual case. A list is far cheaper to add to than a large map, and most captures never search it.
 		f.nextTSN = key.tsn + 1
-	} else if seen, ok := s.seen.get(key); ok && seen == hash {
+		if len(s.latest) == 2*recentSize {
+			s.latest = slices.Delete(s.latest, 0, recentSize)
+		}
+		s.latest = append(s.latest, seenChunk{key, hash})
+		return false
+	}
+	for _, chunk := range s.latest {
+		s.seen.put(chunk.key, chunk.hash)
+	}
+	s.latest = s.latest[:0]
+	if seen, ok := s.seen.get(key); ok && seen == hash {
 		return true
 	}
 	s.seen.put(key, hash)
