@@ -51,7 +51,6 @@ func buildCaptureDecoding() (*captureDecoding, error) {
 
 // writeFile makes a capture that has the corpus's messages in turn, over and over.
 func (c *captureDecoding) writeFile() error {
-	const ngapPort = 38412
 	messages, err := corpusMessages(c.protocol)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@
 //	go run -C bench . -only cores,linear   throughput over cores, and ten times the input
 //	go run -C bench . -only scanner        a message's procedure and ids, against decoding it
 //	go run -C bench . -only json,capture   JSON from generated code, and from asn1 decode
+//	go run -C bench . -only trace          the command trace, against tshark
 //
 // It generates code for the specifications, which may not be committed, builds
 // a program for each codec, and has those take turns. It is a module of its own
@@ -27,10 +28,11 @@ const (
 	partScanner = "scanner"
 	partJSON    = "json"
 	partCapture = "capture"
+	partTrace   = "trace"
 )
 
 var (
-	only = names{known: append(protocolNames(), partScanner, partJSON, partCapture, partCores, partLinear)}
+	only = names{known: append(protocolNames(), partScanner, partJSON, partCapture, partTrace, partCores, partLinear)}
 	skip = names{known: codecNames}
 
 	each      = flag.Bool("each", false, "print every message's times too")
@@ -38,7 +40,7 @@ var (
 	rounds    = flag.Int("rounds", 0, "take `N` samples of each (default 3, and up to 15 where messages are few)")
 	length    = flag.Duration("sample", 3*time.Millisecond, "the least length of a sample")
 	coresOn   = flag.String("cores-on", "ngap", "the `protocol` whose messages the part cores takes")
-	scale     = flag.Float64("scale", 1, "multiply the sizes of the parts linear and capture by `N`")
+	scale     = flag.Float64("scale", 1, "multiply the sizes of the parts linear, capture and trace by `N`")
 	profile   = flag.String("cpuprofile", "", "write a profile of the generated code of one protocol to this `file`")
 )
 
@@ -109,6 +111,8 @@ func buildPart(name string) (part, error) {
 		return buildJSONWriting()
 	case partCapture:
 		return buildCaptureDecoding()
+	case partTrace:
+		return buildTracing()
 	case partCores:
 		return buildCores(protocolNamed(*coresOn))
 	case partLinear:
