@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -63,12 +64,16 @@ Several files are merged by time. No FILE means standard input.`,
 }
 
 func (f *traceFlags) run(cmd *cobra.Command, files []string) error {
-	setCollectorPace(400) // loading a specification makes little garbage
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // a collection finds little to free, here and in the trace
+	}
 	specs, t, err := f.load()
 	if err != nil {
 		return err
 	}
-	setCollectorPace(50) // nearly all that a trace allocates stays, so room for garbage is wasted
+	if os.Getenv("GOMEMLIMIT") == "" {
+		limitHeap(trace.MemoryFor(f.maxUEs))
+	}
 
 	options := trace.Options{Specs: specs, Type: t, Rule: f.rule.Rule, Limits: f.limits, UE: f.ue, MaxUEs: f.maxUEs}
 	out := &traceOutput{messageOutput: newMessageOutput()}
@@ -88,11 +93,12 @@ func (f *traceFlags) run(cmd *cobra.Command, files []string) error {
 	return out.close(err)
 }
 
-// setCollectorPace sets GOGC, unless the user has.
-func setCollectorPace(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
+// limitHeap has the collector keep memory within so many bytes more than is in use now.
+func limitHeap(more int64) {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	debug.SetMemoryLimit(int64(stats.HeapAlloc) + more)
 }
 
 func (f *traceFlags) countProcedures(cmd *cobra.Command, files []string, options trace.Options, out *traceOutput) error {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -13,26 +14,36 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// facts are what one message says of its UE. They are valid until the next is decoded.
+// facts are what one message says of its UE.
 type facts struct {
 	ids                 [idKinds]id
 	newCoreID, oldRANID id
 	resetItems          [][idKinds]id
 	retainsUEs          bool
 	tmsi                tmsi
-	imsi                []byte   // as a name
-	container           uint64   // a hash of a handover's
-	nas                 []string // the PDUs
-	hasCarrier          bool     // a string that may hold a payload
+	imsi                []byte // as a name
+	container           uint64 // a hash of a handover's
+	nas                 []byte // the PDUs, each after its length as a varint
+	hasCarrier          bool   // a string that may hold a payload
 }
 
-// A gatherer follows a plan through a decoded message. What is to be shown it
-// puts in the Message, and the rest in its facts.
+// nasPDUs yields those of the message.
+func (f *facts) nasPDUs(yield func([]byte) bool) {
+	for rest := f.nas; len(rest) > 0; {
+		length, start := binary.Uvarint(rest)
+		end := start + int(length)
+		if !yield(rest[start:end]) {
+			return
+		}
+		rest = rest[end:]
+	}
+}
+
+// A gatherer follows a plan through a decoded message.
 type gatherer struct {
-	facts
-	message *Message
-	rule    asn1.Rule
-	limits  asn1.Option // with the message's arena
+	*item
+	rule   asn1.Rule
+	limits asn1.Option // with the message's arena
 
 	// Where the value at hand lies:
 	lists      int // within so many lists
@@ -52,12 +63,11 @@ const (
 	mostCarried    = 8
 )
 
-func (g *gatherer) gather(m *Message, v *schema.Value, rule asn1.Rule) {
-	g.facts = facts{resetItems: g.resetItems[:0], imsi: g.imsi[:0], nas: g.nas[:0]}
-	g.message = m
+func (g *gatherer) gather(it *item, v *schema.Value, rule asn1.Rule) {
+	g.item = it
 	g.rule = rule
 	g.decodings = 0
-	g.visit(m.kind.plan, v)
+	g.visit(it.kind.plan, v)
 }
 
 func (g *gatherer) visit(p *plan, v *schema.Value) {
@@ -98,7 +108,7 @@ func (g *gatherer) visitMembers(p *plan, v *schema.Value) {
 		case member.rows == nil:
 			g.visit(member.plan, &items[member.index])
 		case items[member.index].Items() != nil:
-			g.visit(member.rows[items[member.key].N()], &items[member.index].Items()[0])
+			g.visit(member.row(items[member.key].N()), &items[member.index].Items()[0])
 		}
 	}
 }
@@ -114,7 +124,7 @@ func (g *gatherer) visitContents(p *plan, v *schema.Value) {
 		var err error
 		inner, err = interpret.Decode(v.Type.Contains, g.rule, []byte(v.Data()), nil, g.limits, asn1.Lenient(nil))
 		if err != nil {
-			g.message.addProblem(fmt.Errorf("a CONTAINING string stays closed: %w", err))
+			g.addProblem(fmt.Errorf("a CONTAINING string stays closed: %w", err))
 			return
 		}
 	}
@@ -125,7 +135,6 @@ func (g *gatherer) visitContents(p *plan, v *schema.Value) {
 
 // take notes a value that has a role. Where a message has several, the first counts.
 func (g *gatherer) take(p *plan, v *schema.Value) {
-	m := g.message
 	// The list of IEs is one. An id in a list within that is of some other UE.
 	isOwn := g.lists <= 1 && g.containers == 0
 	switch p.role {
@@ -145,29 +154,29 @@ func (g *gatherer) take(p *plan, v *schema.Value) {
 		g.retainsUEs = true
 	case temporaryID:
 		if isOwn {
-			g.tmsi = tmsiOf(m.route.link.isEPS, appendBits(0, v))
+			g.tmsi = tmsiOf(g.catalogue.isEPS, appendBits(0, v))
 		}
 	case imsi:
-		g.imsi = telecom.AppendDecodeTBCD(append(g.imsi[:0], imsiPrefix...), []byte(v.Data()))
+		g.imsi = telecom.AppendDecodeTBCD([]byte(imsiPrefix), []byte(v.Data()))
 	case handoverContainer:
 		g.container = maphash.String(g.seed, v.Data())
 		g.takeCarried(v)
 	case carrier:
 		g.takeCarried(v)
 	case nasPDU:
-		g.nas = append(g.nas, v.Data())
+		g.nas = append(binary.AppendUvarint(g.nas, uint64(len(v.Data()))), v.Data()...)
 	case cause:
 		g.takeCause(v)
 	case sessionID:
-		if session := idOf(v.N()); g.containers == 0 && (m.session == 0 || session < m.session) {
-			m.session = session
+		if session := idOf(v.N()); g.containers == 0 && (g.session == 0 || session < g.session) {
+			g.session = session
 		}
 	case nodeName:
-		m.NodeName = strings.Clone(v.Data())
+		g.NodeName = strings.Clone(v.Data())
 	case operationCode:
-		m.addCarried(codeName(v))
+		g.addCarried(codeName(v))
 	case errorCode:
-		m.Cause = cmp.Or(m.Cause, codeName(v))
+		g.Cause = cmp.Or(g.Cause, codeName(v))
 	}
 }
 
@@ -223,15 +232,15 @@ func (g *gatherer) takeCarried(v *schema.Value) {
 		return
 	}
 	k, body := g.others.identify(inner)
-	g.message.addCarried(k.name)
+	g.addCarried(k.name)
 	g.containers++
 	g.visit(k.plan, body)
 	g.containers--
 }
 
-func (m *Message) addCarried(name string) {
-	if len(m.Carries) < mostCarried && !slices.Contains(m.Carries, name) {
-		m.Carries = append(m.Carries, name)
+func (g *gatherer) addCarried(name string) {
+	if len(g.Carries) < mostCarried && !slices.Contains(g.Carries, name) {
+		g.Carries = append(g.Carries, name)
 	}
 }
 
@@ -243,14 +252,13 @@ type causeKey struct {
 
 // takeCause keeps a message's first cause, but prefers that of a listed failure.
 func (g *gatherer) takeCause(v *schema.Value) {
-	m := g.message
-	isFirstFailure := g.inFailures && !m.listsFailures
-	if m.Cause != "" && !isFirstFailure {
+	isFirstFailure := g.inFailures && !g.listsFailures
+	if g.Cause != "" && !isFirstFailure {
 		return
 	}
-	m.listsFailures = m.listsFailures || g.inFailures
+	g.listsFailures = g.listsFailures || g.inFailures
 	if v.Type.Kind != schema.Choice || v.Items() == nil || !v.Items()[0].Present() {
-		m.Cause = itemName(v)
+		g.Cause = itemName(v)
 		return
 	}
 	item := &v.Items()[0]
@@ -263,7 +271,7 @@ func (g *gatherer) takeCause(v *schema.Value) {
 			g.causes[key] = text
 		}
 	}
-	m.Cause = text
+	g.Cause = text
 }
 
 // itemName returns the name of an ENUMERATED's item or of an INTEGER's number.

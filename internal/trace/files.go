@@ -21,9 +21,9 @@ type captured struct {
 
 // read yields the messages of all the files, in the order of their times. So captures
 // of two interfaces are read side by side, and the parts of one capture in turn.
-func (t *tracer) read(files []string) iter.Seq[*captured] {
+func (d *decoder) read(files []string) iter.Seq[*captured] {
 	if len(files) <= 1 {
-		return t.readFile(cmp.Or(cmp.Or(files...), "-"), 0)
+		return d.readFile(cmp.Or(cmp.Or(files...), "-"), 0)
 	}
 	return func(yield func(*captured) bool) {
 		waiting := byStart(files)
@@ -41,7 +41,7 @@ func (t *tracer) read(files []string) iter.Seq[*captured] {
 			// A file is opened only when its time has come, as there may be thousands.
 			if first == nil || len(waiting) > 0 && !waiting[0].start.After(first.head.Packet.Time) {
 				first = new(openFile)
-				first.next, first.stop = iter.Pull(t.readFile(files[waiting[0].file], waiting[0].file))
+				first.next, first.stop = iter.Pull(d.readFile(files[waiting[0].file], waiting[0].file))
 				open, waiting = append(open, first), waiting[1:]
 			} else if !yield(first.head) {
 				return
@@ -97,13 +97,13 @@ func startOf(name string) time.Time {
 	return time.Time{}
 }
 
-func (t *tracer) readFile(name string, index int) iter.Seq[*captured] {
+func (d *decoder) readFile(name string, index int) iter.Seq[*captured] {
 	return func(yield func(*captured) bool) {
 		file, label := os.Stdin, "stdin"
 		if name != "-" {
 			opened, err := os.Open(name)
 			if err != nil {
-				t.out.BadInput(err)
+				d.addNote(badInput, err)
 				return
 			}
 			defer opened.Close()
@@ -111,18 +111,18 @@ func (t *tracer) readFile(name string, index int) iter.Seq[*captured] {
 		}
 		var from io.Reader = file
 		if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-			from = liveReader{file, t}
+			from = liveReader{file, d}
 		}
 
-		reader := traffic.Reader{Specs: t.Specs, Type: t.Type, Rule: t.Rule, Limits: t.Limits, Format: input.Capture, Warn: t.out.Warning}
+		reader := traffic.Reader{Specs: d.Specs, Type: d.Type, Rule: d.Rule, Limits: d.Limits, Format: input.Capture, Warn: d.warn}
 		current := &captured{Message: new(traffic.Message), file: index}
 		for m, err := range reader.Messages(from, label) {
 			if err != nil {
-				t.out.BadInput(err)
+				d.addNote(badInput, err)
 				continue
 			}
 			if err := transcode.Check(m); err != nil {
-				t.outErr = err
+				d.addNote(fatal, err)
 				return
 			}
 			*current.Message = m
@@ -133,28 +133,14 @@ func (t *tracer) readFile(name string, index int) iter.Seq[*captured] {
 	}
 }
 
-// A liveReader reads from a pipe, and has what came so far shown while it waits.
+// A liveReader reads from a pipe. Since that may wait, it first sends on what has come.
 type liveReader struct {
 	io.Reader
-	*tracer
+	decoder *decoder
 }
 
 func (r liveReader) Read(b []byte) (int, error) {
-	_ = r.out.Flush() // the next write fails too
-	if r.queue.length == 0 {
-		return r.Reader.Read(b)
-	}
-	// The tracer does nothing else during the read, so the timer may use it.
-	const quiet = 2 * time.Second
-	released := make(chan struct{})
-	timer := time.AfterFunc(quiet, func() {
-		r.release(true)
-		_ = r.out.Flush()
-		close(released)
-	})
-	n, err := r.Reader.Read(b)
-	if !timer.Stop() {
-		<-released
-	}
-	return n, err
+	r.decoder.isLive.Store(true)
+	r.decoder.send()
+	return r.Reader.Read(b)
 }

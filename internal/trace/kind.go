@@ -25,8 +25,10 @@ func (b behaviour) has(any behaviour) bool { return b&any != 0 }
 // undecodable is the kind of a message that does not even tell its type.
 var undecodable = &kind{name: "undecodable"}
 
-// A catalogue has the kinds of one protocol that have been met.
+// A catalogue has the kinds of one protocol that have been met. The tracer
+// reads only its name and its protocol; the rest is the decoder's.
 type catalogue struct {
+	protocolName string
 	planner
 	byCode map[procedureKey]*kind
 	byType map[*schema.Type]*kind
@@ -37,11 +39,12 @@ type procedureKey struct {
 	code        int64
 }
 
-func newCatalogue(p *protocol) *catalogue {
+func newCatalogue(protocolName string, p *protocol) *catalogue {
 	return &catalogue{
-		planner: planner{protocol: p, plans: map[*schema.Body]*plan{}},
-		byCode:  map[procedureKey]*kind{},
-		byType:  map[*schema.Type]*kind{},
+		protocolName: protocolName,
+		planner:      planner{protocol: p, plans: map[*schema.Body]*plan{}},
+		byCode:       map[procedureKey]*kind{},
+		byType:       map[*schema.Type]*kind{},
 	}
 }
 

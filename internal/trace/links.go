@@ -12,7 +12,6 @@ import (
 // A link is one protocol on one SCTP association, or between two addresses. The
 // ids of UEs and of transactions mean something only within their link.
 type link struct {
-	protocolName string
 	*catalogue
 
 	ends [2]netip.AddrPort // of the first path that was seen
@@ -52,7 +51,7 @@ func (r *route) isFromRAN(k *kind) bool {
 
 type routeKey struct {
 	src, dst netip.AddrPort
-	protocol string
+	protocol *catalogue
 	file     int // for bare PDUs, where nothing else tells two nodes apart
 }
 
@@ -78,14 +77,14 @@ type links struct {
 }
 
 // routeOf returns the route of a packet, and makes it if it is new.
-func (ls *links) routeOf(p *input.Packet, file int, protocolName string, catalogueOf func(string) *catalogue) *route {
-	key := routeKey{src: p.Src, dst: p.Dst, protocol: protocolName}
+func (ls *links) routeOf(p *input.Packet, file int, c *catalogue) *route {
+	key := routeKey{src: p.Src, dst: p.Dst, protocol: c}
 	if !p.Src.Addr().IsValid() {
 		key.file = file
 	}
 	r := ls.routes[key]
 	if r == nil {
-		r = ls.addRoute(key, p.Tag, catalogueOf(protocolName))
+		r = ls.addRoute(key, p.Tag)
 	}
 	if p.Tag != r.link.tags[r.from] {
 		ls.setTag(r, p.Tag)
@@ -94,7 +93,7 @@ func (ls *links) routeOf(p *input.Packet, file int, protocolName string, catalog
 	return r
 }
 
-func (ls *links) addRoute(key routeKey, tag uint32, c *catalogue) *route {
+func (ls *links) addRoute(key routeKey, tag uint32) *route {
 	const mostRoutes = 32 // of one link: four addresses at each end, in both directions
 	r := &route{src: key.src, dst: key.dst}
 	back := ls.routes[key.reversed()]
@@ -102,10 +101,10 @@ func (ls *links) addRoute(key routeKey, tag uint32, c *catalogue) *route {
 	switch {
 	case back != nil:
 		r.link, r.from = back.link, 1-back.from
-	case otherPath != nil && otherPath.link.protocolName == key.protocol && otherPath.link.hasRealTags() && len(otherPath.link.keys) < mostRoutes:
+	case otherPath != nil && otherPath.link.catalogue == key.protocol && otherPath.link.hasRealTags() && len(otherPath.link.keys) < mostRoutes:
 		r.link, r.from = otherPath.link, otherPath.from
 	default:
-		r.link = ls.addLink(key, c)
+		r.link = ls.addLink(key)
 	}
 	r.link.keys = append(r.link.keys, key)
 	ls.routes[key] = r
@@ -118,11 +117,11 @@ func (l *link) hasRealTags() bool {
 	return l.tags[0] != l.tags[1] && max(l.tags[0], l.tags[1]) > math.MaxUint16
 }
 
-func (ls *links) addLink(key routeKey, c *catalogue) *link {
+func (ls *links) addLink(key routeKey) *link {
 	if ls.byUse.Len() >= ls.limit {
 		ls.drop(ls.byUse.Back().Value.(*link))
 	}
-	l := &link{protocolName: key.protocol, catalogue: c, ends: [2]netip.AddrPort{key.src, key.dst}}
+	l := &link{catalogue: key.protocol, ends: [2]netip.AddrPort{key.src, key.dst}}
 	l.place = ls.byUse.PushFront(l)
 	return l
 }
@@ -135,6 +134,7 @@ func (ls *links) drop(l *link) {
 		delete(ls.routes, key)
 	}
 	ls.byUse.Remove(l.place)
+	l.keys, l.place, l.connections = nil, nil, [idKinds]map[id]*connection{} // a ladder may keep the rest
 }
 
 func (l *link) tagKey(from int) tagKey {
@@ -165,5 +165,5 @@ func (ls *links) learnCore(r *route, k *kind) {
 	if k.has(fromRAN) {
 		l.coreEnd = 1 - r.from
 	}
-	l.coreNode = maphash.Comparable(ls.seed, routeKey{dst: l.ends[l.coreEnd], protocol: l.protocolName})
+	l.coreNode = maphash.Comparable(ls.seed, routeKey{dst: l.ends[l.coreEnd], protocol: l.catalogue})
 }

@@ -36,12 +36,12 @@ var errManyNAS = fmt.Errorf("it has over %d NAS messages, and the rest are not s
 
 // A nasReader keeps what reading one PDU after another can use again.
 type nasReader struct {
-	summary   nas.Summary
-	pdu, name []byte
+	summary nas.Summary
+	name    []byte
 }
 
 // read adds a PDU's messages to m, and returns who its UE is by now. U is who that was before, or nil.
-func (r *nasReader) read(m *Message, pdu string, u *ue, us *ues) *ue {
+func (r *nasReader) read(m *Message, pdu []byte, u *ue, us *ues) *ue {
 	if len(m.NAS) >= mostNAS {
 		m.addProblem(errManyNAS)
 		return u
@@ -51,8 +51,7 @@ func (r *nasReader) read(m *Message, pdu string, u *ue, us *ues) *ue {
 		ciphering = u.ciphering
 	}
 	s := &r.summary
-	r.pdu = append(r.pdu[:0], pdu...)
-	s.Read(r.pdu, ciphering)
+	s.Read(pdu, ciphering)
 
 	first := len(m.NAS)
 	m.addNAS(s)

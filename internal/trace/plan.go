@@ -14,16 +14,24 @@ type plan struct {
 	listsFailures bool
 	hasCause      bool // whether it leads to one
 
-	members  []memberPlan    // of a record or a CHOICE
-	element  *plan           // of a list
-	rows     map[int64]*plan // of an open type, by its key
-	key      int             // the index of that key, in the record that holds both
-	contents *plan           // of a CONTAINING string
+	members  []memberPlan // of a record or a CHOICE
+	element  *plan        // of a list
+	rows     []*plan      // of an open type, by its key
+	key      int          // the index of that key, in the record that holds both
+	contents *plan        // of a CONTAINING string
 }
 
 type memberPlan struct {
 	index int
 	*plan
+}
+
+// row returns the plan of what an open type holds for a key.
+func (p *plan) row(key int64) *plan {
+	if key < 0 || key >= int64(len(p.rows)) {
+		return nil
+	}
+	return p.rows[key]
 }
 
 // A planner makes the plans of one protocol.
@@ -112,13 +120,18 @@ func keyBeside(f *schema.Field, record *schema.Type) *schema.Field {
 }
 
 func (p *planner) planOfIEs(table *schema.Table, key *schema.Field) *plan {
-	rows := map[int64]*plan{}
+	const mostIEs = 1 << 12 // no protocol has a thousand, and private ones are of no interest
+	var rows []*plan
 	hasCause := false
-	// Backward, as the first of equal keys is the one that the decoder takes.
-	for i, row := range slices.Backward(table.Rows) {
-		delete(rows, table.Numbers[i])
+	for i, row := range table.Rows {
+		number := table.Numbers[i]
+		isFirst := slices.Index(table.Numbers, number) == i // the decoder takes the first of equal keys
+		if !isFirst || number < 0 || number >= mostIEs {
+			continue
+		}
 		if ie := p.planOfIE(row.Object.Refs[key.Type.Column], row.Type); ie != nil {
-			rows[table.Numbers[i]] = ie
+			rows = append(rows, make([]*plan, max(int(number)+1-len(rows), 0))...)
+			rows[number] = ie
 			hasCause = hasCause || ie.hasCause
 		}
 	}

@@ -241,6 +241,7 @@ func (t *tally) record(trace measure.Trace) measure.Record {
 		View:  measure.View{Op: "procedure", Show: []string{"latency_p50_ns", "latency_p99_ns", measure.Requests, measure.Errors, measure.Unanswered}},
 		Trace: &trace,
 	}
+	r.View.Title = "Procedures in captured signalling"
 	if t.latency.Count() > 0 {
 		r.Histograms = map[string]*measure.Histogram{"latency_ns": t.latency}
 	}

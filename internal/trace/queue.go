@@ -13,8 +13,9 @@ import (
 // A UE often says who it is only when asked, a few messages after its first. So that those
 // have its name too, a message is held while its connection is not settled, within these bounds.
 const (
-	mostHeld    = 1 << 15
-	longestHold = int64(10 * time.Second) // in the capture's time
+	mostHeld     = 1 << 15
+	longestHold  = int64(10 * time.Second) // in the capture's time
+	longestQuiet = 2 * time.Second         // of a live input
 )
 
 // mostWarnings bounds those about problems in messages. A careless sender has them in every one.
@@ -61,7 +62,7 @@ func (q *queue) mustWait() bool {
 
 // release shows the messages that need wait no longer, or else all.
 func (t *tracer) release(all bool) {
-	for t.queue.length > 0 && t.outErr == nil && (all || !t.queue.mustWait()) {
+	for t.queue.length > 0 && t.err == nil && (all || !t.queue.mustWait()) {
 		m := t.queue.first
 		if m.connection != nil {
 			m.connection.isSettled = true // it has had its time
@@ -92,7 +93,7 @@ func (t *tracer) show(m *Message) {
 	if t.Procedures != nil {
 		t.Procedures.add(m)
 	}
-	t.outErr = t.out.Message(m)
+	t.err = t.out.Message(m)
 	for _, problem := range m.Problems {
 		t.problems++
 		if t.problems <= mostWarnings {

@@ -1,11 +1,14 @@
 // Package trace tells what happened in a capture: to which UE, and with what outcome.
 //
-// A message goes through these steps, on one goroutine and in bounded memory:
+// One goroutine, the decoder (decoder.go), finds out what each message says by itself:
 //
 //   - files.go reads the captures, and merges them by time.
-//   - The dynamic engine decodes it, leniently, and package payload opens what it carries.
+//   - The dynamic engine decodes the message, leniently, and package payload opens what it carries.
 //   - kind.go names it. plan.go works out, once for each type, where its ids, causes
 //     and NAS are, and facts.go takes them out. What they look for is in protocols.go.
+//
+// Another, the tracer, puts it in its context, in memory that is bounded:
+//
 //   - links.go finds its SCTP association, connections.go the stay of a UE that its ids
 //     name there, and ues.go the subscriber. nas.go reads its NAS for that.
 //   - It is held (queue.go) while its UE may yet be named by a later message.
@@ -16,21 +19,24 @@ package trace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"hash/maphash"
+	"math"
+	"time"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
-	"github.com/busyhour/busyhour/internal/interpret"
-	"github.com/busyhour/busyhour/internal/payload"
-	"github.com/busyhour/busyhour/internal/traffic"
-	"github.com/busyhour/busyhour/internal/transcode"
 )
 
 // DefaultMaxUEs is the default for [Options.MaxUEs].
 const DefaultMaxUEs = 200_000
+
+// MemoryFor returns the most bytes that following so many UEs takes, with room for the collector to work in.
+func MemoryFor(ues int) int64 {
+	const fixed, perUE = 80e6, 700
+	return fixed + perUE*min(int64(ues), math.MaxInt32)
+}
 
 // Options say what to trace.
 type Options struct {
@@ -47,7 +53,7 @@ type Options struct {
 }
 
 // An Output takes the messages, and all else that there is to say. Its methods
-// are called by one goroutine at a time.
+// are called by the goroutine that calls [Run].
 type Output interface {
 	// Message is called in the order of time. An error ends the trace.
 	Message(*Message) error
@@ -60,19 +66,14 @@ type Output interface {
 	BadInput(error)
 }
 
-// A tracer is one run.
+// A tracer is the part of a run that remembers UEs.
 type tracer struct {
 	Options
-	out    Output
-	outErr error
+	out       Output
+	err       error // that ends the trace
+	showsFile bool
 
-	arena      asn1.Arena
-	payloads   *payload.Session
-	notices    transcode.Notices
-	catalogues map[string]*catalogue
-	gatherer   gatherer
-	nas        nasReader
-
+	nas         nasReader
 	links       links
 	connections connections
 	ues         ues
@@ -85,27 +86,16 @@ type tracer struct {
 }
 
 // Run traces the captures in some files, where "-" is standard input. It returns
-// early, after showing what it has read, if ctx ends or the output fails.
+// early if the output fails or, after showing what it has read, if ctx ends.
 func Run(ctx context.Context, files []string, options Options, out Output) error {
 	t := newTracer(options, out)
-	for in := range t.read(files) {
-		t.add(in, len(files) > 1)
-		t.release(false)
-		if t.outErr != nil || ctx.Err() != nil {
-			break
-		}
-	}
+	t.follow(ctx, files)
 	return cmp.Or(t.finish(), context.Cause(ctx))
 }
 
 func newTracer(options Options, out Output) *tracer {
 	options.MaxUEs = cmp.Or(options.MaxUEs, DefaultMaxUEs)
-	t := &tracer{Options: options, out: out, catalogues: map[string]*catalogue{}}
-	t.payloads = payload.NewSession(options.Specs, payload.Options{Nested: true, Limits: options.Limits})
-
-	t.gatherer = gatherer{limits: options.Limits, others: newCatalogue(otherProtocol), causes: map[causeKey]string{}, seed: maphash.MakeSeed()}
-	t.gatherer.limits.Arena = &t.arena
-
+	t := &tracer{Options: options, out: out}
 	t.connections = connections{atCore: map[coreKey]*connection{}, limit: options.MaxUEs}
 	t.ues = ues{byName: map[string]*ue{}, byTMSI: map[tmsi]*ue{}, wanted: nameOf(options.UE), limit: options.MaxUEs}
 	t.links = links{routes: map[routeKey]*route{}, byTag: map[tagKey]*route{}, seed: maphash.MakeSeed(), dropped: t.connections.forgetLink}
@@ -114,79 +104,74 @@ func newTracer(options Options, out Output) *tracer {
 	return t
 }
 
-// add works out all that a message says, and puts it in the queue.
-func (t *tracer) add(in *captured, showsFile bool) {
-	m := t.queue.push()
-	m.Place, m.Time, m.showsFile = in.Place, in.Packet.Time, showsFile
-
-	name := in.Type.Name
-	if in.Packet.Protocol != nil {
-		name = in.Packet.Protocol.Name
+// follow takes what a decoder sends, until that ends.
+func (t *tracer) follow(ctx context.Context, files []string) {
+	// The decoder may be waiting for a pipe, so it is told to stop and is not waited for.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	d := startDecoder(ctx, files, t.Options)
+	t.showsFile = len(files) > 1
+	for t.err == nil {
+		b := t.nextBatch(ctx, d)
+		if b == nil {
+			return
+		}
+		for i := 0; i < len(b.items) && t.err == nil; i++ {
+			t.take(&b.items[i])
+		}
+		d.free <- b
 	}
-	m.route = t.links.routeOf(in.Packet, in.file, name, t.catalogueOf)
-
-	f := &t.gatherer.facts
-	payloads := t.payloads.Next(in.Message)
-	if m.route.link.seldomCarries {
-		t.describe(m, in.Message, nil)
-	}
-	if !m.route.link.seldomCarries || f.hasCarrier {
-		t.describe(m, in.Message, payloads)
-	}
-
-	t.links.learnCore(m.route, m.kind)
-	t.connections.follow(m, f)
-	t.identifyUE(m, f)
-	if t.Procedures != nil && m.connection == nil && m.kind.procedure != "" {
-		m.transaction = t.connections.transaction(m, f.ids[ofTransaction])
-	}
-	m.dropped, t.connections.dropped = t.connections.dropped, nil
 }
 
-func (t *tracer) catalogueOf(protocolName string) *catalogue {
-	c := t.catalogues[protocolName]
-	if c == nil {
-		c = newCatalogue(cmp.Or(protocols[protocolName], otherProtocol))
-		t.catalogues[protocolName] = c
-	}
-	return c
-}
-
-// describe decodes a message, names it, and gathers its facts.
-func (t *tracer) describe(m *Message, in *traffic.Message, payloads interpret.Payloads) {
-	m.Cause, m.listsFailures, m.Problems = "", false, nil // of a first decoding
-	kind, body := m.route.link.identify(t.decode(m, in, payloads))
-	m.kind = kind
-	t.gatherer.gather(m, body, in.Rule)
-}
-
-// decode returns the value of a message, or what came before its fault. What is amiss it notes in m.
-func (t *tracer) decode(m *Message, in *traffic.Message, payloads interpret.Payloads) *schema.Value {
-	settings := interpret.Settings{Limits: t.Limits, Lenient: true, NoJSON: true, Payloads: payloads}
-	warn := func(err error) {
-		_, isNotice := errors.AsType[interpret.Notice](err)
-		switch {
-		case errors.Is(err, payload.ErrCiphered):
-			m.hidesRRC = true
-		case !isNotice:
-			m.addProblem(err)
-		case t.notices.IsNew(err):
-			t.out.Warning(transcode.WarningAt(m.Place, err))
+// nextBatch returns nil at the end. While a live input is quiet, it shows all that came so far.
+func (t *tracer) nextBatch(ctx context.Context, d *decoder) *batch {
+	var quiet <-chan time.Time
+	for ctx.Err() == nil && t.err == nil {
+		if d.isLive.Load() && len(d.full) == 0 {
+			t.err = t.out.Flush()
+		}
+		if t.queue.length > 0 {
+			quiet = time.After(longestQuiet)
+		}
+		select {
+		case b := <-d.full:
+			return b
+		case <-quiet:
+			t.release(d.isLive.Load())
+		case <-ctx.Done():
 		}
 	}
-	t.arena.Reset()
-	v, err := interpret.DecodeSmall(in.Type, in.Rule, in.Bytes, settings, &t.arena, warn)
-	if err == nil {
-		return v
+	return nil
+}
+
+func (t *tracer) take(it *item) {
+	switch it.note {
+	case warning:
+		t.out.Warning(it.Err)
+	case badInput:
+		t.out.BadInput(it.Err)
+	case fatal:
+		t.err = it.Err
+	default:
+		t.add(it)
+		t.release(false)
 	}
-	// It is large or broken. Either way it is rare, and its payloads stay closed.
-	var problems []error
-	v, m.Err = interpret.Decode(in.Type, in.Rule, in.Bytes, nil, t.Limits, asn1.Lenient(&problems))
-	m.Problems = nil
-	for _, problem := range problems {
-		m.addProblem(problem)
+}
+
+// add works out whose a message is, and puts it in the queue.
+func (t *tracer) add(it *item) {
+	m := t.queue.push()
+	m.description = it.description
+	m.Place, m.Time, m.showsFile = it.place, it.packet.Time, t.showsFile
+
+	m.route = t.links.routeOf(&it.packet, it.file, it.catalogue)
+	t.links.learnCore(m.route, m.kind)
+	t.connections.follow(m, &it.facts)
+	t.identifyUE(m, &it.facts)
+	if t.Procedures != nil && m.connection == nil && m.kind.procedure != "" {
+		m.transaction = t.connections.transaction(m, it.ids[ofTransaction])
 	}
-	return v
+	m.dropped, t.connections.dropped = t.connections.dropped, nil
 }
 
 // identifyUE reads a message's NAS, and finds out from that and from its IEs who its UE is.
@@ -207,7 +192,7 @@ func (t *tracer) identifyUE(m *Message, f *facts) {
 	if len(f.imsi) > 0 {
 		u = t.ues.withName(u, f.imsi)
 	}
-	for _, pdu := range f.nas {
+	for pdu := range f.nasPDUs {
 		u = t.nas.read(m, pdu, u, &t.ues)
 	}
 
@@ -227,8 +212,8 @@ func (t *tracer) identifyUE(m *Message, f *facts) {
 // finish shows what is held, and says what the user must know of the whole trace.
 func (t *tracer) finish() error {
 	t.release(true)
-	if t.outErr != nil {
-		return t.outErr
+	if t.err != nil {
+		return t.err
 	}
 	if t.Procedures != nil {
 		t.connections.dropAll()
@@ -238,8 +223,8 @@ func (t *tracer) finish() error {
 		t.out.Warning(fmt.Errorf("warning: %d more problems in messages are not listed; --json has them on each line", t.problems-mostWarnings))
 	}
 	if forgotten := max(t.connections.forgotten, t.ues.forgotten); forgotten > 0 {
-		t.out.Warning(fmt.Errorf("warning: over %d UEs were in use at once, so the %d that had been quiet for longest were forgotten; "+
-			"if they came back they count as new. Raise the limit with --max-ues", t.MaxUEs, forgotten))
+		t.out.Warning(fmt.Errorf("warning: over %d UEs or %d associations were in use at once, so the %d UEs that had been quiet for longest were forgotten; "+
+			"if they came back they count as new. Raise the limit with --max-ues", t.MaxUEs, t.links.limit, forgotten))
 	}
 	if t.UE != "" && t.shown == 0 {
 		return t.noSuchUE()

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,7 +50,11 @@ func Procedures(records []measure.Record) string {
 
 func (c capture) section() section {
 	trace := c[0].Trace
-	files := cmp.Or(list(atMost(trace.Files, 3), "and"), "the capture")
+	var names []string
+	for _, file := range trace.Files {
+		names = append(names, filepath.Base(file))
+	}
+	files := cmp.Or(list(atMost(names, 3), "and"), "the capture")
 	s := section{Open: true, Bench: "procedures", Fixed: "in " + files, kind: "Trace", records: c}
 	if trace.UE != "" {
 		s.Fixed += ", of " + trace.UE
