@@ -63,9 +63,9 @@ func completionOf(cmd *cobra.Command, flag *pflag.Flag) cobra.CompletionFunc {
 		return flag.Name == name && slices.Contains(strings.Fields(cmd.CommandPath()), group)
 	}
 	switch kind := flag.Value.Type(); {
-	case is("asn1", "rule"):
+	case is("asn1", "rule"), is("trace", "rule"):
 		return completeWords("uper, aper, ber, der, oer")
-	case is("asn1", "type"):
+	case is("asn1", "type"), is("trace", "type"):
 		return completeType
 	case is("asn1", "from"):
 		return completeWords(input.FormatNames)

@@ -113,6 +113,9 @@ func (f *traceFlags) countProcedures(cmd *cobra.Command, files []string, options
 	defer stop()
 	options.Procedures = &trace.Procedures{Ladders: f.result.out != ""}
 	traceErr := trace.Run(ctx, files, options, out)
+	if ctx.Err() != nil {
+		traceErr = errors.New("interrupted: the figures are only of what had been read")
+	}
 	records := options.Procedures.Records(files, f.ue)
 	if len(records) == 0 {
 		if traceErr == nil && !out.failed {

@@ -16,6 +16,7 @@ ln -s "$CORPUS/asn1/specs" specs
 ln -s "$CORPUS/asn1/documents/38331-g50.docx" .
 ln -s "$CORPUS/asn1/captures/ngap-free5gc.pcap" trace.pcap
 ln -sf "$CORPUS/field/captures/f1ap-rrc.pcap" f1ap.pcap
+ln -s "$CORPUS/field/captures/ngap-rejects.pcapng" n2.pcapng
 ln -s "$CORPUS/megaco/captures/sctp-megaco.pcap" h248.pcap
 printf "$(head -1 "$CORPUS/asn1/vectors/tap3.jsonl" | grep -o '"hex":"[^"]*' | cut -c8- | sed 's/../\\x&/g')" >CDAAABBB00001
 `

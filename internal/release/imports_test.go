@@ -69,6 +69,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"internal/measure":   {"internal/cli", "internal/lab", "internal/workload", "internal/load"},
 		"internal/input":     lab,
 		"internal/transcode": lab,
+		"internal/trace":     {"internal/cli", "internal/lab", "internal/workload", "internal/load"},
 		"asn1":               lab,
 		"sctp":               {"internal", "asn1", "megaco"},
 		"megaco":             append(lab, "internal/compiler", "internal/interpret"),

@@ -100,7 +100,8 @@ func (cs *connections) follow(m *Message, f *facts) {
 	}
 	m.connection = c
 
-	if !c.isClosed && !(m.kind.has(reportsError) && c.ue != nil) {
+	mayHaveWrongIDs := m.kind.has(reportsError) && c.ue != nil
+	if !c.isClosed && !mayHaveWrongIDs {
 		cs.bind(c, atRAN, f.ids[atRAN], m)
 		cs.bind(c, atCore, cmp.Or(f.newCoreID, f.ids[atCore]), m)
 	}

@@ -74,7 +74,8 @@ func unwrap(pdu *schema.Value) *schema.Value {
 	named := pdu
 	for v := pdu; len(v.Items()) == 1 && v.Items()[0].Present(); {
 		t := v.Type
-		if t.Kind != schema.Choice && !(t.Kind.IsRecord() && isEnvelope(t.Fields[0].Name)) {
+		isWrapper := t.Kind == schema.Choice || t.Kind.IsRecord() && isEnvelope(t.Fields[0].Name)
+		if !isWrapper {
 			break
 		}
 		v = &v.Items()[0]

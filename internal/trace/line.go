@@ -211,7 +211,8 @@ func (r *route) jsonText() []byte {
 		b := r.src.AppendTo([]byte(`","src":"`))
 		b = r.dst.AppendTo(append(b, `","dst":"`...))
 		b = transcode.AppendString(append(b, `","protocol":`...), r.link.protocolName)
-		r.json = append(b, `,"message":`...)
+		b = append(b, `,"message":`...)
+		r.json = b
 	}
 	return r.json
 }

@@ -24,7 +24,7 @@ func (n *NAS) isSessionManagement() bool {
 
 // hasType is false also for the Service request of EPS, which has none.
 func (n *NAS) hasType() bool {
-	return n.IsReadable && !(n.Protocol == nas.ProtocolEMM && n.Type == serviceRequestEPS)
+	return n.IsReadable && (n.Protocol != nas.ProtocolEMM || n.Type != serviceRequestEPS)
 }
 
 const (

@@ -183,7 +183,11 @@ func (t *tracer) identifyUE(m *Message, f *facts) {
 	}
 
 	u := before
-	if former := m.route.link.connectionAt(atRAN, f.oldRANID); former != nil && u != nil {
+	switch former := m.route.link.connectionAt(atRAN, f.oldRANID); {
+	case former == nil:
+	case u == nil:
+		u = former.ue.actual()
+	case u.name == "":
 		u = t.ues.merge(u, former.ue.actual())
 	}
 	if f.tmsi != 0 {
@@ -223,7 +227,7 @@ func (t *tracer) finish() error {
 		t.out.Warning(fmt.Errorf("warning: %d more problems in messages are not listed; --json has them on each line", t.problems-mostWarnings))
 	}
 	if forgotten := max(t.connections.forgotten, t.ues.forgotten); forgotten > 0 {
-		t.out.Warning(fmt.Errorf("warning: over %d UEs or %d associations were in use at once, so the %d UEs that had been quiet for longest were forgotten; "+
+		t.out.Warning(fmt.Errorf("warning: a trace remembers at most %d UEs and %d associations, so the %d UEs that had been quiet for longest were forgotten; "+
 			"if they came back they count as new. Raise the limit with --max-ues", t.MaxUEs, t.links.limit, forgotten))
 	}
 	if t.UE != "" && t.shown == 0 {

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/busyhour/busyhour/internal/compiler"
-	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
@@ -121,11 +119,7 @@ func TestAgreesWithTshark(t *testing.T) {
 	if _, err := exec.LookPath("tshark"); err != nil {
 		corpus.Missing(t, "tshark")
 	}
-	var each []*schema.Schema
-	for _, name := range []string{"ngap", "s1ap", "f1ap", "e2ap", "nr-rrc", "lte-rrc", "map-tcap"} {
-		each = append(each, must(compiler.Options{}.Load(filepath.Join(root, "asn1", "specs", name))))
-	}
-	specs := schema.Merge(each...)
+	specs := realSpecs()
 
 	captures := slices.Concat(must(filepath.Glob(root+"/asn1/captures/*.pcap*")), must(filepath.Glob(root+"/field/captures/*.pcap*")))
 	if len(captures) == 0 {
