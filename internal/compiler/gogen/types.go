@@ -98,7 +98,7 @@ func (g *generator) writeDecl(f *code, d *decl) {
 	}
 	// A type with one value has nothing to print, and RRC has thousands of them.
 	if n.goKind == goEnum && !n.hasOneValue() {
-		f.p("")
+		f.coldMethod("")
 		f.p("func (v %s) String() string {", d.name)
 		f.p("return %s.Name(int64(v))", g.enumeration(n.Enum))
 		f.p("}")

@@ -24,29 +24,28 @@ func (g *generator) valuesFile(pkg string, s *schema.Schema, rules []asn1.Rule) 
 // need them most. The rest are served by asn1.Format and asn1.MarshalJER, since
 // three methods on every type would add half to the build of a large specification.
 func (g *generator) writeValueMethods(out *code) {
-	messages := map[*composite]bool{}
+	messages := map[*decl]bool{}
 	for _, d := range g.entries {
+		messages[d] = true
 		for _, r := range d.routes {
-			messages[r.message.composite] = true
+			messages[r.message.decl] = true
 		}
 	}
 	for _, o := range g.opens {
 		for _, row := range o.rows {
-			if row != nil {
-				messages[row.composite] = true
+			if row != nil && row.composite != nil {
+				messages[row.decl] = true
 			}
 		}
 	}
 	for _, d := range g.decls {
-		isMessage := d.isEntry || d.node.composite != nil && messages[d.node.composite]
-		if d.isAlias() || !isMessage && !d.node.losesMeaningAsPlainJSON() {
+		if d.isAlias() || !messages[d] && !d.node.losesMeaningAsPlainJSON() {
 			continue
 		}
 		// A string or a number prints well as it is, and String would change what %x makes of it.
 		isScalar := d.node.goKind < goOpen && d.node.goKind != goBig
 		if !isScalar && !d.hasField("String") {
-			out.p("")
-			out.p("// String returns v as one line for a person to read.")
+			out.coldMethod("String returns v as one line for a person to read.")
 			out.p("func (v %s) String() string {", d.name)
 			out.p("return json_.Format(v)")
 			out.p("}")
@@ -58,16 +57,25 @@ func (g *generator) writeValueMethods(out *code) {
 }
 
 func writeJSONMethods(out *code, d *decl) {
-	out.p("")
-	out.p("// MarshalJSON returns the JER of v.")
+	out.coldMethod("MarshalJSON returns the JER of v.")
 	out.p("func (v %s) MarshalJSON() ([]byte, error) {", d.name)
 	out.p("return json_.MarshalValue(v)")
 	out.p("}")
-	out.p("")
-	out.p("// UnmarshalJSON replaces v with the value whose JER is b.")
+	out.coldMethod("UnmarshalJSON replaces v with the value whose JER is b.")
 	out.p("func (v *%s) UnmarshalJSON(b []byte) error {", d.name)
 	out.p("return json_.UnmarshalValue(b, v)")
 	out.p("}")
+}
+
+// coldMethod writes what comes before a method that is not worth inlining. The compiler
+// makes a second method for a pointer to the receiver, and would inline the first in that.
+func (c *code) coldMethod(doc string) {
+	c.p("")
+	if doc != "" {
+		c.p("// %s", doc)
+		c.p("//")
+	}
+	c.p("//go:noinline")
 }
 
 // losesMeaningAsPlainJSON reports whether package json, left to itself, could not
