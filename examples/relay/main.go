@@ -16,7 +16,8 @@ import (
 
 func main() {
 	tac := flag.Uint("tac", 1, "the tracking area code to report")
-	if flag.Parse(); *tac >= 1<<24 {
+	flag.Parse()
+	if *tac >= 1<<24 {
 		log.Fatal("-tac has only 24 bits")
 	}
 	r := relay{tac: ngap.TAC{byte(*tac >> 16), byte(*tac >> 8), byte(*tac)}}
@@ -45,10 +46,7 @@ func (r *relay) forward(message []byte) (_ []byte, err error) {
 		log.Print(err)
 		return message, nil // it is for the AMF to complain
 	}
-	m, ok := r.pdu.GetInitiatingMessage().GetValue().(located)
-	if !ok {
-		m, ok = r.pdu.GetSuccessfulOutcome().GetValue().(located)
-	}
+	m, ok := r.pdu.Message_().(located)
 	if !ok {
 		return message, nil
 	}

@@ -18,11 +18,12 @@ import (
 	"syscall"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/asn1/telecom"
 	"github.com/busyhour/busyhour/examples/internal/hexpipe"
 	"github.com/busyhour/busyhour/examples/ngap"
 )
 
-var home = ngap.PLMNIdentity{0x00, 0xf1, 0x10} // MCC 001, MNC 01
+var home ngap.PLMNIdentity = telecom.MustParsePLMN("001-01").RAN()
 
 func main() {
 	const defaultAddress = "127.0.0.1:38412"
@@ -51,38 +52,39 @@ func hasInput() bool {
 // respond returns the answer to a message, or nil if none is due.
 func respond(message []byte) ([]byte, error) {
 	var pdu ngap.NGAPPDU
+	// Without asn1.RequireIEs, since diagnose treats a missing IE by its criticality.
 	err := pdu.UnmarshalAPER(message)
-	request := pdu.GetInitiatingMessage() // even after an error, as far as it was read
-	_, isErrorIndication := request.GetValue().(*ngap.ErrorIndication)
-	setupRequest, isSetup := request.GetValue().(*ngap.NGSetupRequest)
+	received := pdu.Message_() // even after an error, as far as it was read
+	_, isErrorIndication := received.(*ngap.ErrorIndication)
+	setupRequest, isSetup := received.(*ngap.NGSetupRequest)
 
-	var answer ngap.NGAPPDU
+	var answer ngap.NGAPPDU_Message_
 	switch {
 	case isErrorIndication: // to answer one, even a broken one, could start an endless exchange
 	case err != nil:
 		log.Print(err)
-		answer.Alt = errorIndication(ngap.CauseProtocol_TransferSyntaxError, nil)
+		answer = errorIndication(ngap.CauseProtocol_TransferSyntaxError, nil)
 	case isSetup:
-		answer.Alt = setup(setupRequest)
+		answer = setup(setupRequest)
 	default:
-		answer.Alt = unknownProcedure(request)
+		answer = unknownProcedure(pdu.GetInitiatingMessage())
 	}
-	if answer.Alt == nil {
+	if answer == nil {
 		return nil, nil
 	}
-	return answer.AppendAPER(nil)
+	return ngap.NewNGAPPDU_(answer).AppendAPER(nil)
 }
 
-func setup(request *ngap.NGSetupRequest) ngap.NGAPPDU_Alt_ {
+func setup(request *ngap.NGSetupRequest) ngap.NGAPPDU_Message_ {
 	diagnostics, refusal := diagnose(request.IEProblems_())
 	if refusal == nil && !slices.ContainsFunc(request.SupportedTAList, servesHome) {
 		refusal = &ngap.Cause{Alt: new(ngap.Cause_Misc(ngap.CauseMisc_UnknownPLMNOrSNPN))}
 	}
 	if refusal != nil {
-		log.Printf("refused %q: %v", request.GetRANNodeName(), refusal.Alt)
-		return &ngap.NGAPPDU_UnsuccessfulOutcome{Value: &ngap.NGSetupFailure{Cause: refusal, CriticalityDiagnostics: diagnostics}}
+		log.Printf("refused %q: %v", request.GetRANNodeName(), refusal)
+		return &ngap.NGSetupFailure{Cause: refusal, CriticalityDiagnostics: diagnostics}
 	}
-	return &ngap.NGAPPDU_SuccessfulOutcome{Value: &ngap.NGSetupResponse{
+	return &ngap.NGSetupResponse{
 		AMFName:             asn1.Some[ngap.AMFName]("amf-1"),
 		ServedGUAMIList:     ngap.ServedGUAMIList{{GUAMI: ngap.GUAMI{PLMNIdentity: home, AMFRegionID: 2, AMFSetID: 1}}},
 		RelativeAMFCapacity: asn1.Some[ngap.RelativeAMFCapacity](255),
@@ -91,7 +93,7 @@ func setup(request *ngap.NGSetupRequest) ngap.NGAPPDU_Alt_ {
 			SliceSupportList: ngap.SliceSupportList{{SNSSAI: ngap.SNSSAI{SST: ngap.SST{1}}}},
 		}},
 		CriticalityDiagnostics: diagnostics,
-	}}
+	}
 }
 
 func servesHome(area ngap.SupportedTAItem) bool {
@@ -101,7 +103,6 @@ func servesHome(area ngap.SupportedTAItem) bool {
 // diagnose returns what the sender is to be told of its IEs, and why the
 // procedure must be refused. Either may be nil (10.3.4.2, 10.3.5, 10.3.6).
 func diagnose(problems []asn1.IEProblem) (diagnostics *ngap.CriticalityDiagnostics, refusal *ngap.Cause) {
-	const maxErrors = 256 // that one message can report
 	var list ngap.CriticalityDiagnosticsIEList
 	for _, p := range problems {
 		switch {
@@ -123,11 +124,11 @@ func diagnose(problems []asn1.IEProblem) (diagnostics *ngap.CriticalityDiagnosti
 	if list == nil {
 		return nil, nil
 	}
-	return &ngap.CriticalityDiagnostics{IEsCriticalityDiagnostics: list[:min(len(list), maxErrors)]}, refusal
+	return &ngap.CriticalityDiagnostics{IEsCriticalityDiagnostics: list[:min(len(list), ngap.MaxnoofErrors)]}, refusal
 }
 
 // unknownProcedure answers a request by the criticality that its sender gave it (10.3.4.1).
-func unknownProcedure(request *ngap.InitiatingMessage) ngap.NGAPPDU_Alt_ {
+func unknownProcedure(request *ngap.InitiatingMessage) ngap.NGAPPDU_Message_ {
 	if request == nil || request.GetCriticality() == ngap.Criticality_Ignore {
 		return nil
 	}
@@ -142,8 +143,8 @@ func unknownProcedure(request *ngap.InitiatingMessage) ngap.NGAPPDU_Alt_ {
 	})
 }
 
-func errorIndication(cause ngap.CauseProtocol, diagnostics *ngap.CriticalityDiagnostics) ngap.NGAPPDU_Alt_ {
-	return &ngap.NGAPPDU_InitiatingMessage{Value: &ngap.ErrorIndication{Cause: protocolCause(cause), CriticalityDiagnostics: diagnostics}}
+func errorIndication(cause ngap.CauseProtocol, diagnostics *ngap.CriticalityDiagnostics) ngap.NGAPPDU_Message_ {
+	return &ngap.ErrorIndication{Cause: protocolCause(cause), CriticalityDiagnostics: diagnostics}
 }
 
 func protocolCause(cause ngap.CauseProtocol) *ngap.Cause {

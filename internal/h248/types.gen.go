@@ -304,6 +304,7 @@ const (
 	Flow_Oneway  Flow = 2
 )
 
+//go:noinline
 func (v Flow) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -319,6 +320,7 @@ const (
 	FlowExtension_OnewayBoth     FlowExtension = 1
 )
 
+//go:noinline
 func (v FlowExtension) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -380,6 +382,7 @@ const (
 	Relation_Compare_Unequal Relation_Compare = 2
 )
 
+//go:noinline
 func (v Relation_Compare) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -601,6 +604,7 @@ const (
 	Buffer_LockStep Buffer = 1
 )
 
+//go:noinline
 func (v Buffer) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -617,6 +621,7 @@ const (
 	ServiceState_InService    ServiceState = 2
 )
 
+//go:noinline
 func (v ServiceState) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -684,6 +689,7 @@ const (
 	Mode_Loopback    Mode = 4
 )
 
+//go:noinline
 func (v Mode) String() string {
 	return enum6_.Name(int64(v))
 }
@@ -761,6 +767,7 @@ const (
 	ModemType_SynchISDN ModemType = 8
 )
 
+//go:noinline
 func (v ModemType) String() string {
 	return enum7_.Name(int64(v))
 }
@@ -856,6 +863,7 @@ const (
 	MuxType_Nx64k MuxType = 4
 )
 
+//go:noinline
 func (v MuxType) String() string {
 	return enum8_.Name(int64(v))
 }
@@ -1068,6 +1076,7 @@ const (
 	SignalType_TimeOut SignalType = 2
 )
 
+//go:noinline
 func (v SignalType) String() string {
 	return enum9_.Name(int64(v))
 }
@@ -1114,6 +1123,7 @@ const (
 	Direction_BothInOTP Direction = 3
 )
 
+//go:noinline
 func (v Direction) String() string {
 	return enum10_.Name(int64(v))
 }
@@ -1665,6 +1675,7 @@ const (
 	Method_HandOff      Method = 5
 )
 
+//go:noinline
 func (v Method) String() string {
 	return enum11_.Name(int64(v))
 }

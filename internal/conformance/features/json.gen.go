@@ -373,602 +373,821 @@ func (v *Message) UnmarshalJSON(b []byte) error {
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Request) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Request) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Request) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SetupRequest) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SetupRequest) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SetupRequest) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Node) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Node) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Node) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Area) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Area) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Area) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Ping) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Ping) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Ping) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU_Request) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDU_Request) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDU_Request) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Answer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Answer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Answer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SetupAnswer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SetupAnswer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SetupAnswer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v BearerIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v BearerIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *BearerIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU_Answer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDU_Answer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDU_Answer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Tree) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Nothings) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Blob) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Numbers) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Strings) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Rarities) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Calendar) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v EXTERNAL) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v EXTERNAL) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *EXTERNAL) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v EXTERNAL_Encoding) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v EXTERNAL_Encoding) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *EXTERNAL_Encoding) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Identification) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Identification) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Identification) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Identification_PresentationContextId) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Identification_PresentationContextId) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Identification_PresentationContextId) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Rarities_Instance) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Rarities_Instance) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Rarities_Instance) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Point) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Keyed) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Keyed_Body) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Keyed_Body) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Keyed_Body) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v KeyedDefault) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v AlikeDefaults) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Defaults) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Pick) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Pick) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Pick) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Pick_List) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Rules) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Mixed) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Either) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Either) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Either) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Spliced) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Padded) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Padded_Wide) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Padded_Wide) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Padded_Wide) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Padded_Narrow) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Padded_Narrow) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Padded_Narrow) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Headers) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Headers_List) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Headers_List) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Headers_List) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Events) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Events_Item) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Events_Item) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Events_Item) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Update) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Indication) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Indication_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Indication_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Indication_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Indication_C1_First) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Indication_C1_First) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Indication_C1_First) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Indication_C1_Second) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Indication_C1_Second) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Indication_C1_Second) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Indication_C1_Counters) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Indication_C1_Counters) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Indication_C1_Counters) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Parcel) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Parcel_Either) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Parcel_Either) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Parcel_Either) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Message) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Message_Body) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Message_Body) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Message_Body) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Message_Body_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Message_Body_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Message_Body_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v RRCSetup) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v RRCSetup) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *RRCSetup) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Toggle_Timer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Toggle_Timer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Toggle_Timer) UnmarshalJSON(b []byte) error {
-	return json_.UnmarshalValue(b, v)
-}
-
-// String returns v as one line for a person to read.
-func (v Message_Body_C1_RRCSetup) String() string {
-	return json_.Format(v)
-}
-
-// MarshalJSON returns the JER of v.
-func (v Message_Body_C1_RRCSetup) MarshalJSON() ([]byte, error) {
-	return json_.MarshalValue(v)
-}
-
-// UnmarshalJSON replaces v with the value whose JER is b.
-func (v *Message_Body_C1_RRCSetup) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 

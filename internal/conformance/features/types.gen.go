@@ -115,6 +115,7 @@ const (
 	Criticality_Notify Criticality = 2
 )
 
+//go:noinline
 func (v Criticality) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -207,6 +208,7 @@ const (
 	Paging_V128 Paging = 2
 )
 
+//go:noinline
 func (v Paging) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -365,6 +367,7 @@ const (
 	Numbers_Colour_Red   Numbers_Colour = 30
 )
 
+//go:noinline
 func (v Numbers_Colour) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -381,6 +384,7 @@ const (
 	Numbers_Grade_C Numbers_Grade = 2
 )
 
+//go:noinline
 func (v Numbers_Grade) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -1111,6 +1115,7 @@ const (
 	Headers_Item_Apart Headers_Item = 7
 )
 
+//go:noinline
 func (v Headers_Item) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -1464,6 +1469,7 @@ const (
 	RRCSetup_Offset_DB3  RRCSetup_Offset = 2
 )
 
+//go:noinline
 func (v RRCSetup_Offset) String() string {
 	return enum6_.Name(int64(v))
 }

@@ -43,221 +43,309 @@ func (v *NumberedPDU) UnmarshalJSON(b []byte) error {
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Request) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Request) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Request) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Attach) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Attach) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Attach) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Location) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Location) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Location) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Transfer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Transfer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Transfer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Private) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Private) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Private) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU_Request) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDU_Request) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDU_Request) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Answer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Answer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Answer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Attached) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Attached) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Attached) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU_Answer) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDU_Answer) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDU_Answer) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Failure) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Failure) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Failure) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Refused) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Refused) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Refused) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDU_Failure) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDU_Failure) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDU_Failure) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v NumberedPDU) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v NumberedRequest) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v NumberedRequest) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *NumberedRequest) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v NumberedPDU_Request) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v NumberedPDU_Request) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *NumberedPDU_Request) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }

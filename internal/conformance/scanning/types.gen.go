@@ -74,6 +74,7 @@ const (
 	Criticality_Notify Criticality = 2
 )
 
+//go:noinline
 func (v Criticality) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -242,6 +243,7 @@ const (
 	Cause_Barred Cause = 1
 )
 
+//go:noinline
 func (v Cause) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -257,6 +259,7 @@ const (
 	Refused_Wait_Long  Refused_Wait = 1
 )
 
+//go:noinline
 func (v Refused_Wait) String() string {
 	return enum3_.Name(int64(v))
 }

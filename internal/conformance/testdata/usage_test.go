@@ -12,7 +12,7 @@ import (
 
 func Example_ngSetup() {
 	plmn := ngap.PLMNIdentity{0x00, 0xf1, 0x10}
-	pdu := ngap.NGAPPDU{Alt: &ngap.NGAPPDU_InitiatingMessage{Value: &ngap.NGSetupRequest{
+	pdu := ngap.NewNGAPPDU_(&ngap.NGSetupRequest{
 		GlobalRANNodeID: &ngap.GlobalRANNodeID{Alt: &ngap.GlobalRANNodeID_GlobalGNBID{
 			PLMNIdentity: plmn,
 			GNBID:        ngap.GNBID{Alt: new(ngap.GNBID_GNBID(asn1.Bits(1, 22)))},
@@ -26,7 +26,7 @@ func Example_ngSetup() {
 			}},
 		}},
 		DefaultPagingDRX: asn1.Some(ngap.PagingDRX_V128),
-	}}}
+	})
 	b, err := pdu.AppendAPER(nil)
 	fmt.Printf("%x %v\n", b, err)
 	// Output: 00150030000004001b00080000f11000000004005240070200676e622d310066000d00000000010000f110000000080015400140 <nil>

@@ -28,366 +28,512 @@ func (v *Envelope) UnmarshalJSON(b []byte) error {
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Envelope) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v MID) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v MID) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *MID) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Body) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Body) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Body) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Transaction) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Transaction) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Transaction) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Relation) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Relation) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Relation) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Logic) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Logic) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Logic) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Command) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Command) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Command) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Sent) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Sent) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Sent) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Streams) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Streams) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Streams) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Owner) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Owner) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Owner) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v EventDigitMap) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v EventDigitMap) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *EventDigitMap) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Played) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Played) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Played) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v NotifyBehaviour) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v NotifyBehaviour) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *NotifyBehaviour) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Part) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Part) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Part) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v StreamAudits) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v StreamAudits) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *StreamAudits) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SignalAudit) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SignalAudit) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SignalAudit) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Part_Signal) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Part_Signal) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Part_Signal) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Address) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Address) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Address) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Result) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Result) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Result) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v CommandReply) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v CommandReply) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *CommandReply) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Returned) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Returned) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Returned) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v AuditReply) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v AuditReply) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *AuditReply) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v CommandReply_AuditCapability) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v CommandReply_AuditCapability) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *CommandReply_AuditCapability) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v CommandReply_AuditValue) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v CommandReply_AuditValue) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *CommandReply_AuditValue) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ServiceResult) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ServiceResult) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ServiceResult) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }

@@ -294,6 +294,7 @@ const (
 	Flow_Oneway  Flow = 2
 )
 
+//go:noinline
 func (v Flow) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -355,6 +356,7 @@ const (
 	Relation_Compare_Unequal Relation_Compare = 2
 )
 
+//go:noinline
 func (v Relation_Compare) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -576,6 +578,7 @@ const (
 	Buffer_LockStep Buffer = 1
 )
 
+//go:noinline
 func (v Buffer) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -592,6 +595,7 @@ const (
 	ServiceState_InService    ServiceState = 2
 )
 
+//go:noinline
 func (v ServiceState) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -659,6 +663,7 @@ const (
 	Mode_Loopback    Mode = 4
 )
 
+//go:noinline
 func (v Mode) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -736,6 +741,7 @@ const (
 	ModemType_SynchISDN ModemType = 8
 )
 
+//go:noinline
 func (v ModemType) String() string {
 	return enum6_.Name(int64(v))
 }
@@ -831,6 +837,7 @@ const (
 	MuxType_Nx64k MuxType = 4
 )
 
+//go:noinline
 func (v MuxType) String() string {
 	return enum7_.Name(int64(v))
 }
@@ -1043,6 +1050,7 @@ const (
 	SignalType_TimeOut SignalType = 2
 )
 
+//go:noinline
 func (v SignalType) String() string {
 	return enum8_.Name(int64(v))
 }
@@ -1089,6 +1097,7 @@ const (
 	Direction_BothInOTP Direction = 3
 )
 
+//go:noinline
 func (v Direction) String() string {
 	return enum9_.Name(int64(v))
 }
@@ -1640,6 +1649,7 @@ const (
 	Method_HandOff      Method = 5
 )
 
+//go:noinline
 func (v Method) String() string {
 	return enum10_.Name(int64(v))
 }

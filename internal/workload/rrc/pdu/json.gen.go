@@ -88,536 +88,750 @@ func (v *EUTRACapability) UnmarshalJSON(b []byte) error {
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULCCCHMessage) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULCCCHMessage_Message) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULCCCHMessage_Message) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULCCCHMessage_Message) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULCCCH) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULCCCH) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULCCCH) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical1_RequestIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical1_RequestIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical1_RequestIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v RequestIEs_Identity) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v RequestIEs_Identity) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *RequestIEs_Identity) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULCCCHMessage_Message_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULCCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULCCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLCCCHMessage) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLCCCHMessage_Message) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLCCCHMessage_Message) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLCCCHMessage_Message) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLCCCH) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLCCCH) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLCCCH) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_RejectIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_RejectIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_RejectIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical4_SetupIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical4_SetupIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical4_SetupIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SignallingBearer_Rlc) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SignallingBearer_Rlc) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SignallingBearer_Rlc) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v RLCConfig) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v RLCConfig) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *RLCConfig) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SignallingBearer_Rlc_Given) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SignallingBearer_Rlc_Given) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SignallingBearer_Rlc_Given) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SignallingBearer_Channel) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v SignallingBearer_Channel) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *SignallingBearer_Channel) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PDCPConfig_Compression) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PDCPConfig_Compression) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PDCPConfig_Compression) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v RadioConfig_Mac) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v RadioConfig_Mac) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *RadioConfig_Mac) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v PhysicalConfig_SchedulingRequest) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v PhysicalConfig_SchedulingRequest) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *PhysicalConfig_SchedulingRequest) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLCCCHMessage_Message_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLCCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLCCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULDCCHMessage) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULDCCHMessage_Message) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULDCCHMessage_Message) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULDCCHMessage_Message) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULDCCH) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULDCCH) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULDCCH) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical1_AcknowledgementIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical1_AcknowledgementIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical1_AcknowledgementIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_SetupCompleteIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_SetupCompleteIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_SetupCompleteIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical4_CapabilityIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical4_CapabilityIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical4_CapabilityIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_TransferIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_TransferIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_TransferIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v TransferIEs_Information) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v TransferIEs_Information) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *TransferIEs_Information) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ULDCCHMessage_Message_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ULDCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ULDCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLDCCHMessage) String() string {
 	return json_.Format(v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLDCCHMessage_Message) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLDCCHMessage_Message) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLDCCHMessage_Message) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLDCCH) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLDCCH) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLDCCH) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical4_ReconfigurationIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical4_ReconfigurationIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical4_ReconfigurationIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v MeasurementObject_Target) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v MeasurementObject_Target) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *MeasurementObject_Target) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_ReleaseIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_ReleaseIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_ReleaseIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v ReleaseIEs_Redirect) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v ReleaseIEs_Redirect) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *ReleaseIEs_Redirect) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_SecurityModeIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_SecurityModeIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_SecurityModeIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v Critical3_EnquiryIEs) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v Critical3_EnquiryIEs) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *Critical3_EnquiryIEs) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v DLDCCHMessage_Message_C1) String() string {
 	return json_.Format(v)
 }
 
 // MarshalJSON returns the JER of v.
+//
+//go:noinline
 func (v DLDCCHMessage_Message_C1) MarshalJSON() ([]byte, error) {
 	return json_.MarshalValue(v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
 func (v *DLDCCHMessage_Message_C1) UnmarshalJSON(b []byte) error {
 	return json_.UnmarshalValue(b, v)
 }
 
 // String returns v as one line for a person to read.
+//
+//go:noinline
 func (v EUTRACapability) String() string {
 	return json_.Format(v)
 }

@@ -177,6 +177,7 @@ const (
 	RequestIEs_Cause_Spare         RequestIEs_Cause = 7
 )
 
+//go:noinline
 func (v RequestIEs_Cause) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -515,6 +516,7 @@ const (
 	AcknowledgedMode_Retransmissions_T32 AcknowledgedMode_Retransmissions = 7
 )
 
+//go:noinline
 func (v AcknowledgedMode_Retransmissions) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -1210,6 +1212,7 @@ const (
 	Technology_Spare    Technology = 7
 )
 
+//go:noinline
 func (v Technology) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -1704,6 +1707,7 @@ const (
 	Frequency_Bandwidth_Rb100 Frequency_Bandwidth = 5
 )
 
+//go:noinline
 func (v Frequency_Bandwidth) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -1890,6 +1894,7 @@ const (
 	ReleaseIEs_Cause_Suspend       ReleaseIEs_Cause = 3
 )
 
+//go:noinline
 func (v ReleaseIEs_Cause) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -2062,6 +2067,7 @@ const (
 	Algorithm_Spare7 Algorithm = 7
 )
 
+//go:noinline
 func (v Algorithm) String() string {
 	return enum6_.Name(int64(v))
 }
@@ -2294,6 +2300,7 @@ const (
 	EUTRACapability_Release_Rel15 EUTRACapability_Release = 7
 )
 
+//go:noinline
 func (v EUTRACapability_Release) String() string {
 	return enum7_.Name(int64(v))
 }
