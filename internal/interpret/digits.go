@@ -27,7 +27,12 @@ func packedDigits(field string, v *schema.Value) string {
 	}
 	data := octets(v.Data())
 	if called("plmn") && len(data) == 3 {
-		plmn, err := telecom.PLMNFromNAS([3]byte(data))
+		read := telecom.PLMNFromNAS
+		// The RAN's protocols call the type PLMN-Identity. MAP and charging records call it PLMN-Id.
+		if called("plmnidentity") && !slices.Contains(names, "PLMN-Id") {
+			read = telecom.PLMNFromRAN
+		}
+		plmn, err := read([3]byte(data))
 		if err != nil {
 			return ""
 		}

@@ -51,7 +51,8 @@ func TestRandomCoversEveryMessage(t *testing.T) {
 
 func TestPackedDigits(t *testing.T) {
 	for _, test := range []struct{ name, octets, want string }{
-		{"pLMNIdentity", "130014", "MCC 310 MNC 410"},
+		{"pLMNIdentity", "134001", "MCC 310 MNC 410"}, // as tshark reads it in NGAP
+		{"plmn-Id", "130014", "MCC 310 MNC 410"},
 		{"imsi", "00011021436587f9", "001001123456789"},
 		{"ISDN-AddressString", "919471b2", "+49172#"},
 		{"BCDString", "26201f", "26201"},
