@@ -30,7 +30,11 @@ func (c *cloner) detach(v reflect.Value) {
 		v.SetString(strings.Clone(v.String()))
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if f := v.Field(i); f.CanSet() || mayBeDecoded(f.Type()) {
+			switch f := v.Field(i); {
+			case f.IsZero(): // as most members of most messages are
+			case f.CanSet():
+				c.detach(f)
+			case mayBeDecoded(f.Type()):
 				c.detach(field(v, i))
 			}
 		}

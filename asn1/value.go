@@ -77,13 +77,15 @@ type opaque interface {
 
 // isOpaque reports whether t is one of those. A struct that embeds one only has its methods.
 func isOpaque(t reflect.Type) bool {
-	return t.Kind() == reflect.Pointer && t.Implements(reflect.TypeFor[opaque]()) && isOurs(t.Elem())
+	return t.Kind() == reflect.Pointer && isOurs(t.Elem()) && t.Implements(reflect.TypeFor[opaque]())
 }
 
 // isOurs reports whether t is declared in this package or one below it.
 func isOurs(t reflect.Type) bool {
-	return strings.HasPrefix(t.PkgPath(), reflect.TypeFor[Null]().PkgPath())
+	return strings.HasPrefix(t.PkgPath(), importPath)
 }
+
+var importPath = reflect.TypeFor[Null]().PkgPath()
 
 // field returns a field of an addressable struct, in a form that may be read and set even if it is not exported.
 func field(v reflect.Value, i int) reflect.Value {
