@@ -22,7 +22,7 @@ type engine interface {
 var tables engine
 
 // SetEngine_ is for package wire, which calls it while generated packages are initialized.
-func SetEngine_(e engine) { //nolint:revive,staticcheck // like a generated name, it is not the user's
+func SetEngine_(e engine) {
 	tables = e
 }
 
@@ -46,7 +46,8 @@ func Format(v any) string {
 }
 
 // MarshalJER returns the JSON (X.697) of a generated value. It takes what
-// [Format] does. A nil pointer and an absent [Opt] are null.
+// [Format] does. A nil pointer and an absent [Opt] are null. So is the
+// value of NULL, which in a pointer or an Opt of its own is thus read back as absent.
 //
 // For any other type the error wraps [errors.ErrUnsupported].
 func MarshalJER(v any) ([]byte, error) {

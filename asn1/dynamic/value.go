@@ -169,7 +169,7 @@ func (v *Value) All() iter.Seq2[string, *Value] {
 }
 
 // Clone_ returns a deep copy of v that is part of no message, for [asn1.Clone].
-func (v *Value) Clone_() any { //nolint:revive,staticcheck // like a generated name, it is not the user's
+func (v *Value) Clone_() any {
 	if v == nil {
 		return v
 	}
@@ -177,7 +177,7 @@ func (v *Value) Clone_() any { //nolint:revive,staticcheck // like a generated n
 }
 
 // Equal_ reports whether other is the same value, for [asn1.Equal].
-func (v *Value) Equal_(other any) bool { //nolint:revive,staticcheck // as above
+func (v *Value) Equal_(other any) bool {
 	w, _ := other.(*Value)
 	if v == nil || w == nil {
 		return v == w

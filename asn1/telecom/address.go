@@ -89,10 +89,11 @@ func AppendEncodeAddress(b []byte, a Address) ([]byte, error) {
 	if a.Nature > 7 || a.Plan > 15 {
 		return b, fmt.Errorf("an address has nature %d and plan %d, but they end at 7 and 15", a.Nature, a.Plan)
 	}
-	withHeader := append(b, noExtension|a.Nature<<4|a.Plan)
-	whole, err := AppendEncodeTBCD(withHeader, a.Digits)
+	start := len(b)
+	b = append(b, noExtension|a.Nature<<4|a.Plan)
+	b, err := AppendEncodeTBCD(b, a.Digits)
 	if err != nil {
-		return b, err
+		return b[:start], err
 	}
-	return whole, nil
+	return b, nil
 }

@@ -10,7 +10,7 @@ import (
 // where no table leads the way: by reflection, as a field of a plain struct.
 
 // Clone_ returns a deep copy, for [asn1.Clone].
-func (u *Unknown) Clone_() any { //nolint:revive,staticcheck // like a generated name, it is not the user's
+func (u *Unknown) Clone_() any {
 	if u == nil {
 		return u
 	}
@@ -28,7 +28,7 @@ func (u *Unknown) Clone_() any { //nolint:revive,staticcheck // like a generated
 }
 
 // Equal_ reports whether other has the same content, for [asn1.Equal].
-func (u *Unknown) Equal_(other any) bool { //nolint:revive,staticcheck // as above
+func (u *Unknown) Equal_(other any) bool {
 	v, _ := other.(*Unknown)
 	return u.String() == v.String() && asn1.Equal(u.entries(), v.entries())
 }

@@ -3,7 +3,7 @@
 //
 //	PackedReader, PackedWriter  UPER and APER (X.691), and OER (X.696), which has the same shape
 //	BERReader, BERWriter        BER and DER (X.690)
-//	JSON, JERWriter, JSONTable  JER (X.697)
+//	JSON, JERWriter, JSONTable  JER (X.697); the table also serves to print and compare values
 //
 // A reader's methods take a position and return the next, so that it stays in
 // a register. After a fault they return a negative one, and each caller on the
