@@ -2047,3 +2047,17 @@ func (v *ReleaseCommandTransfer) GetMore() (x Extensions) {
 	}
 	return x
 }
+
+// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+func (v *PDU) Message_() any {
+	if m := v.GetRequest().GetValue(); m != nil {
+		return m
+	}
+	if m := v.GetSuccess().GetValue(); m != nil {
+		return m
+	}
+	if m := v.GetFailure().GetValue(); m != nil {
+		return m
+	}
+	return nil
+}

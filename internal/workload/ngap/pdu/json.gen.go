@@ -87,6 +87,1004 @@ func (v *ReleaseCommandTransfer) UnmarshalJSON(b []byte) error {
 	return json_.Unmarshal(166, "ReleaseCommandTransfer", b, v)
 }
 
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v PDU) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v AMFConfigurationUpdate) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v AMFConfigurationUpdate) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *AMFConfigurationUpdate) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v DownlinkNASTransport) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v DownlinkNASTransport) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *DownlinkNASTransport) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ErrorIndication) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ErrorIndication) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ErrorIndication) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Cause) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Cause) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Cause) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextSetupRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextSetupRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextSetupRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v InitialUEMessage) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v InitialUEMessage) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *InitialUEMessage) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Location) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Location) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Location) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Reset) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Reset) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Reset) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ResetScope) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ResetScope) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ResetScope) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SetupRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SetupRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SetupRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Node) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Node) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Node) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v GNB_Id) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v GNB_Id) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *GNB_Id) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ENB_Id) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ENB_Id) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ENB_Id) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v N3IWF_Id) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v N3IWF_Id) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *N3IWF_Id) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v OverloadStart) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v OverloadStart) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *OverloadStart) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Paging) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Paging) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Paging) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v PagingIdentity) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v PagingIdentity) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *PagingIdentity) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionModifyRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionModifyRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionModifyRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionReleaseCommand) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionReleaseCommand) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionReleaseCommand) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionSetupRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionSetupRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionSetupRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v RANConfigurationUpdate) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v RANConfigurationUpdate) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *RANConfigurationUpdate) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextModificationRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextModificationRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextModificationRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextReleaseCommand) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextReleaseCommand) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextReleaseCommand) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v IDs) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v IDs) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *IDs) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextReleaseRequest) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextReleaseRequest) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextReleaseRequest) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v UplinkNASTransport) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v UplinkNASTransport) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *UplinkNASTransport) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v PDU_Request) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v PDU_Request) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *PDU_Request) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Success) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Success) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Success) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v AMFConfigurationUpdateAcknowledge) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v AMFConfigurationUpdateAcknowledge) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *AMFConfigurationUpdateAcknowledge) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextSetupResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextSetupResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextSetupResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ResetAcknowledge) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ResetAcknowledge) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ResetAcknowledge) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SetupResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SetupResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SetupResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionModifyResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionModifyResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionModifyResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionReleaseResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionReleaseResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionReleaseResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SessionSetupResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SessionSetupResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SessionSetupResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v RANConfigurationUpdateAcknowledge) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v RANConfigurationUpdateAcknowledge) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *RANConfigurationUpdateAcknowledge) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextModificationResponse) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextModificationResponse) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextModificationResponse) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextReleaseComplete) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextReleaseComplete) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextReleaseComplete) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v PDU_Success) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v PDU_Success) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *PDU_Success) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Failure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Failure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Failure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ContextSetupFailure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v ContextSetupFailure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *ContextSetupFailure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SetupFailure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v SetupFailure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *SetupFailure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v PDU_Failure) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v PDU_Failure) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *PDU_Failure) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SetupRequestTransfer) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Endpoint) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Endpoint) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Endpoint) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v Quality_Class) String() string {
+	return json_.Format(v)
+}
+
+// MarshalJSON returns the JER of v.
+//
+//go:noinline
+func (v Quality_Class) MarshalJSON() ([]byte, error) {
+	return json_.MarshalValue(v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+//
+//go:noinline
+func (v *Quality_Class) UnmarshalJSON(b []byte) error {
+	return json_.UnmarshalValue(b, v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v SetupResponseTransfer) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ReleaseCommandTransfer) String() string {
+	return json_.Format(v)
+}
+
+func init() {
+	json_.Register((*PDU)(nil))
+}
+
 var json_ = wire.JSONTable{Types: `
 choice true request::0:1 success::76:108 failure::97:130
 record 1 code:or:0:2 criticality:or:1:3 value:r:2:4
@@ -374,4 +1372,171 @@ record -1 cause:r:0:15 more:n:1:26
 	&enum15_,
 	&enum16_,
 	&enum17_,
-}}
+}, Names: `
+0 PDU
+1 Request
+3 Criticality
+5 AMFConfigurationUpdate
+8 DownlinkNASTransport
+10 AMFID
+11 RANID
+12 NAS
+13 ErrorIndication
+15 Cause
+16 RadioCause
+16 Cause_RadioNetwork
+17 TransportCause
+17 Cause_Transport
+18 NASCause
+18 Cause_NAS
+19 ProtocolCause
+19 Cause_Protocol
+20 MiscCause
+20 Cause_Misc
+21 Extension
+21 Cause_Other
+22 ContextSetupRequest
+24 BitRates
+25 BitRate
+26 Extensions
+27 GUAMI
+28 PLMN
+32 SessionSetups
+33 SessionSetup
+2 SessionID
+34 Slice
+35 AllowedSlices
+36 SliceItem
+37 Algorithms
+28 SecurityKey
+39 InitialUEMessage
+41 Location
+42 EUTRALocation
+43 EUTRACell
+45 TAI
+28 TAC
+42 Location_EUTRA
+46 NRLocation
+47 NRCell
+46 Location_NR
+49 N3IWFLocation
+49 Location_N3iwf
+21 Location_Other
+50 EstablishmentCause
+51 STMSI
+52 ContextRequest
+53 Reset
+55 ResetScope
+56 ResetScope_Whole
+57 Connections
+58 Connection
+57 ResetScope_Part
+21 ResetScope_Other
+59 SetupRequest
+61 Node
+62 GNB
+63 GNB_Id
+38 GNB_Id_Bits
+21 GNB_Id_Other
+62 Node_GNB
+64 ENB
+65 ENB_Id
+66 ENB_Id_Macro
+67 ENB_Id_Short
+68 ENB_Id_Long
+21 ENB_Id_Other
+64 Node_ENB
+69 N3IWF
+70 N3IWF_Id
+71 N3IWF_Id_Bits
+21 N3IWF_Id_Other
+69 Node_N3iwf
+21 Node_Other
+72 NodeName
+73 TrackingAreas
+74 TrackingArea
+75 ServedPLMNs
+76 ServedPLMN
+78 PagingCycle
+79 OverloadStart
+80 Paging
+82 PagingIdentity
+51 PagingIdentity_STMSI
+21 PagingIdentity_Other
+83 PagingAreas
+84 PagingArea
+85 SessionModifyRequest
+87 SessionChanges
+88 SessionChange
+89 SessionReleaseCommand
+91 SessionTransfers
+92 SessionTransfer
+93 SessionSetupRequest
+95 RANConfigurationUpdate
+96 ContextModificationRequest
+98 ContextReleaseCommand
+100 IDs
+101 IDPair
+101 IDs_Pair
+10 IDs_AMF
+21 IDs_Other
+102 ContextReleaseRequest
+104 SessionIDs
+105 SessionIDItem
+106 UplinkNASTransport
+1 PDU_Request
+108 Success
+110 AMFConfigurationUpdateAcknowledge
+111 ContextSetupResponse
+113 ResetAcknowledge
+115 SetupResponse
+117 ServedGUAMIs
+118 ServedGUAMI
+2 Capacity
+119 SessionModifyResponse
+121 SessionReleaseResponse
+123 SessionSetupResponse
+125 RANConfigurationUpdateAcknowledge
+126 ContextModificationResponse
+128 ContextReleaseComplete
+108 PDU_Success
+130 Failure
+132 ContextSetupFailure
+134 SetupFailure
+130 PDU_Failure
+136 Presence
+137 SetupRequestTransfer
+139 Endpoint
+140 Tunnel
+140 Endpoint_Gtp
+21 Endpoint_Other
+141 SessionType
+142 FlowSetups
+143 FlowSetup
+25 FlowID
+144 Quality
+145 Quality_Class
+146 StandardClass
+146 Quality_Class_Standard
+147 DynamicClass
+148 DynamicClass_ErrorRate
+149 DynamicClass_Critical
+147 Quality_Class_Dynamic
+21 Quality_Class_Other
+150 Retention
+152 Retention_Preempts
+152 Retention_Preemptable
+153 Guarantee
+154 Guarantee_Notify
+154 Quality_Reflective
+154 Quality_Frequent
+155 SetupResponseTransfer
+156 FlowTunnel
+158 Flow
+159 Flow_Direction
+161 SetupResponseTransfer_Additional
+162 SetupResponseTransfer_Security
+163 Protection
+165 SetupResponseTransfer_FailedFlows
+166 ReleaseCommandTransfer
+`}

@@ -80,6 +80,7 @@ const (
 	Criticality_Notify Criticality = 2
 )
 
+//go:noinline
 func (v Criticality) String() string {
 	return enum1_.Name(int64(v))
 }
@@ -240,6 +241,7 @@ const (
 	RadioCause_TwoRxXrUeNotSupported                                    RadioCause = 58
 )
 
+//go:noinline
 func (v RadioCause) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -247,6 +249,7 @@ func (v RadioCause) String() string {
 // Cause_RadioNetwork is the type RadioCause, as an alternative.
 type Cause_RadioNetwork RadioCause
 
+//go:noinline
 func (v Cause_RadioNetwork) String() string {
 	return enum2_.Name(int64(v))
 }
@@ -266,6 +269,7 @@ const (
 	TransportCause_Unspecified                  TransportCause = 1
 )
 
+//go:noinline
 func (v TransportCause) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -273,6 +277,7 @@ func (v TransportCause) String() string {
 // Cause_Transport is the type TransportCause, as an alternative.
 type Cause_Transport TransportCause
 
+//go:noinline
 func (v Cause_Transport) String() string {
 	return enum3_.Name(int64(v))
 }
@@ -298,6 +303,7 @@ const (
 	NASCause_IABNotAuthorized       NASCause = 6
 )
 
+//go:noinline
 func (v NASCause) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -305,6 +311,7 @@ func (v NASCause) String() string {
 // Cause_NAS is the type NASCause, as an alternative.
 type Cause_NAS NASCause
 
+//go:noinline
 func (v Cause_NAS) String() string {
 	return enum4_.Name(int64(v))
 }
@@ -331,6 +338,7 @@ const (
 	ProtocolCause_Unspecified                                  ProtocolCause = 6
 )
 
+//go:noinline
 func (v ProtocolCause) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -338,6 +346,7 @@ func (v ProtocolCause) String() string {
 // Cause_Protocol is the type ProtocolCause, as an alternative.
 type Cause_Protocol ProtocolCause
 
+//go:noinline
 func (v Cause_Protocol) String() string {
 	return enum5_.Name(int64(v))
 }
@@ -362,6 +371,7 @@ const (
 	MiscCause_Unspecified                           MiscCause = 5
 )
 
+//go:noinline
 func (v MiscCause) String() string {
 	return enum6_.Name(int64(v))
 }
@@ -369,6 +379,7 @@ func (v MiscCause) String() string {
 // Cause_Misc is the type MiscCause, as an alternative.
 type Cause_Misc MiscCause
 
+//go:noinline
 func (v Cause_Misc) String() string {
 	return enum6_.Name(int64(v))
 }
@@ -662,6 +673,7 @@ const (
 	EstablishmentCause_MissionCritical    EstablishmentCause = 9
 )
 
+//go:noinline
 func (v EstablishmentCause) String() string {
 	return enum7_.Name(int64(v))
 }
@@ -689,6 +701,7 @@ const (
 	ContextRequest_Requested ContextRequest = 0
 )
 
+//go:noinline
 func (v ContextRequest) String() string {
 	return enum8_.Name(int64(v))
 }
@@ -730,6 +743,7 @@ const (
 	ResetScope_Whole_All ResetScope_Whole = 0
 )
 
+//go:noinline
 func (v ResetScope_Whole) String() string {
 	return enum9_.Name(int64(v))
 }
@@ -990,6 +1004,7 @@ const (
 	PagingCycle_Frames256 PagingCycle = 3
 )
 
+//go:noinline
 func (v PagingCycle) String() string {
 	return enum10_.Name(int64(v))
 }
@@ -1445,6 +1460,7 @@ const (
 	Presence_Mandatory   Presence = 2
 )
 
+//go:noinline
 func (v Presence) String() string {
 	return enum11_.Name(int64(v))
 }
@@ -1509,6 +1525,7 @@ const (
 	SessionType_Unstructured SessionType = 4
 )
 
+//go:noinline
 func (v SessionType) String() string {
 	return enum12_.Name(int64(v))
 }
@@ -1638,6 +1655,7 @@ const (
 	DynamicClass_Critical_No  DynamicClass_Critical = 1
 )
 
+//go:noinline
 func (v DynamicClass_Critical) String() string {
 	return enum13_.Name(int64(v))
 }
@@ -1679,6 +1697,7 @@ const (
 	Retention_Preempts_Yes Retention_Preempts = 1
 )
 
+//go:noinline
 func (v Retention_Preempts) String() string {
 	return enum14_.Name(int64(v))
 }
@@ -1694,6 +1713,7 @@ const (
 	Retention_Preemptable_Yes Retention_Preemptable = 1
 )
 
+//go:noinline
 func (v Retention_Preemptable) String() string {
 	return enum14_.Name(int64(v))
 }
@@ -1729,6 +1749,7 @@ const (
 	Guarantee_Notify_Yes Guarantee_Notify = 0
 )
 
+//go:noinline
 func (v Guarantee_Notify) String() string {
 	return enum15_.Name(int64(v))
 }
@@ -1743,6 +1764,7 @@ const (
 	Quality_Reflective_Yes Quality_Reflective = 0
 )
 
+//go:noinline
 func (v Quality_Reflective) String() string {
 	return enum15_.Name(int64(v))
 }
@@ -1757,6 +1779,7 @@ const (
 	Quality_Frequent_Yes Quality_Frequent = 0
 )
 
+//go:noinline
 func (v Quality_Frequent) String() string {
 	return enum15_.Name(int64(v))
 }
@@ -1810,6 +1833,7 @@ const (
 	Flow_Direction_Downlink Flow_Direction = 1
 )
 
+//go:noinline
 func (v Flow_Direction) String() string {
 	return enum16_.Name(int64(v))
 }
@@ -1844,6 +1868,7 @@ const (
 	Protection_Off Protection = 1
 )
 
+//go:noinline
 func (v Protection) String() string {
 	return enum17_.Name(int64(v))
 }
