@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"net"
 	"net/netip"
@@ -19,7 +18,6 @@ import (
 type Endpoint struct {
 	config Config
 	start  time.Time
-	seed   maphash.Seed
 
 	ctx        context.Context // ends at Close
 	cancel     context.CancelFunc
@@ -66,7 +64,6 @@ func New(config Config) (*Endpoint, error) {
 	e := &Endpoint{
 		config:  config,
 		start:   time.Now(),
-		seed:    maphash.MakeSeed(),
 		work:    make(chan *execution),
 		streams: map[*stream]struct{}{},
 		nextID:  config.FirstID,

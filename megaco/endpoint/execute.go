@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"runtime/debug"
 	"time"
 
 	"github.com/busyhour/busyhour/megaco"
-	"github.com/busyhour/busyhour/megaco/text"
 )
 
 // An execution is a request that the handler works on.
@@ -37,7 +35,7 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 		e.sendTransaction(in.from, in.version, &megaco.Reply{ID: request.ID, Error: e.versionError()})
 		return
 	}
-	fingerprint, size := e.fingerprint(request)
+	fingerprint, size := fingerprintOf(request, in.size)
 	// A running request holds a goroutine's stack, its message, and its decoded form.
 	cost := 8<<10 + in.size + 16*size
 
@@ -74,23 +72,6 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 		e.mu.Unlock()
 		e.startWorker(x)
 	}
-}
-
-var (
-	canonicalEncoding = Text(text.Compact)
-	canonicalMID      = megaco.Address{Device: "x"}
-)
-
-// fingerprint hashes what a request says, however it was spelt and whatever came with it.
-// It also returns its size as compact text. Requests that text cannot hold all hash alike,
-// and so the ID alone decides for them.
-func (e *Endpoint) fingerprint(request *megaco.Request) (hash uint64, size int) {
-	s := scratches.Get().(*scratch)
-	defer s.release()
-	if s.encode(&canonicalEncoding, highestVersion, &canonicalMID, request) != nil {
-		return 0, maxDatagram
-	}
-	return maphash.Bytes(e.seed, s.bytes), len(s.bytes)
 }
 
 // answerDuplicate returns the messages that answer a repeated request. After an

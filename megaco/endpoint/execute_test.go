@@ -34,6 +34,36 @@ func TestARepeatedRequestGetsTheSameReply(t *testing.T) {
 	})
 }
 
+func TestARepeatInAnotherSpellingIsNotExecuted(t *testing.T) {
+	const request = "C=${A=rtp/${M{O{MO=SR,nt/jit=40,x/y=ab},L{v=0\nm=audio $ RTP/AVP 8\n}},E=1{al/on},SG{cg/rt}}}"
+	for _, c := range []struct {
+		old, new string
+		executed uint64
+	}{
+		{"rtp/$", "RTP/$", 1},
+		{"al/on", "AL/ON", 1},
+		{"x/y=ab", `X/Y="ab"`, 1},
+		{"nt/jit=40,x/y=ab", "x/y=ab,nt/jit=40", 1},
+		{"E=1{al/on},SG{cg/rt}", "Signals{cg/rt},Events=1{al/on}", 1},
+		{"\nm=audio $", "\r\n  m=audio  $", 1},
+		{"O{MO=SR,nt/jit=40,x/y=ab},L{v=0\nm=audio $ RTP/AVP 8\n}", "ST=1{O{MO=SR,nt/jit=40,x/y=ab},L{v=0\nm=audio $ RTP/AVP 8\n}}", 1},
+		// These are other requests, from a controller that has restarted.
+		{"rtp/$", "rtp/1", 2},
+		{"C=$", "C=1", 2},
+		{"al/on", "al/of", 2},
+		{"AVP 8", "AVP 0", 2},
+	} {
+		simulate(t, func(t *testing.T, n *network) {
+			mg := n.gateway(Config{})
+			n.open().say(mg, "!/1 mgc T=7{"+request+"}")
+			n.open().say(mg, "!/3 mgc T=7{"+strings.Replace(request, c.old, c.new, 1)+"}")
+			if stats := mg.Stats(); stats.Executed != c.executed || stats.Malformed != 0 {
+				t.Errorf("with %q for %q: %+v", c.new, c.old, stats)
+			}
+		})
+	}
+}
+
 func TestAnAcknowledgedRequestIsIgnored(t *testing.T) {
 	for ack, kept := range map[string][]int{
 		"2":              {1, 3, 4},
