@@ -44,10 +44,7 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 	if r := e.cache.original(s, in.from, request, fingerprint); r != nil {
 		answer := e.answerDuplicate(in, r, fingerprint)
 		e.mu.Unlock()
-		if in.repeated < maxRepeated {
-			in.repeated += sizeOf(answer)
-			e.sendAll(in.from, answer)
-		}
+		e.sendAll(in.from, answer)
 		return
 	}
 	p := e.peers.find(in.from)
@@ -76,22 +73,24 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 
 // answerDuplicate returns the messages that answer a repeated request. After an
 // acknowledgement there are none (D.1.2.2). The caller holds e.mu.
-func (e *Endpoint) answerDuplicate(in *inbound, r *record, fingerprint uint64) [][]byte {
+func (e *Endpoint) answerDuplicate(in *inbound, r *record, fingerprint uint64) (answer [][]byte) {
 	e.stats.Duplicates++
 	if r.holdsReply() && r.fingerprint == fingerprint {
 		r.askedAgain = true
 	}
 	switch {
+	case in.repeated >= maxRepeated:
 	case r.running != nil:
 		r.running.to = in.from
-		return e.pendingFor(r.running)
+		answer = e.pendingFor(r.running)
 	case r.delivery != nil:
 		r.delivery.to = in.from
-		return r.delivery.repeat()
+		answer = r.delivery.repeat()
 	case r.reply != nil:
-		return [][]byte{r.reply}
+		answer = [][]byte{r.reply}
 	}
-	return nil
+	in.repeated += sizeOf(answer)
+	return answer
 }
 
 // refuse returns the reply to a request that will not be executed, and keeps it. If it cannot be

@@ -140,16 +140,33 @@ func (e *Endpoint) onFault(in *inbound, transactions megaco.Transactions, f faul
 	}
 	switch last := last.(type) {
 	case *megaco.Request:
-		reply := f.replyTo(last)
-		if in.message.Version > e.config.Version {
-			reply = &megaco.Reply{ID: last.ID, Error: e.versionError()}
-		}
-		e.sendTransaction(in.from, in.version, reply)
+		e.onMalformedRequest(in, last, f)
 	case *megaco.Reply:
 		e.onMalformedReply(in, last.ID, f.err)
 	case nil:
 		reason := newError(codeTransactionSyntax, "Syntax error in transaction: "+f.err.Error())
 		e.sendTransaction(in.from, in.version, &megaco.Reply{ID: 0, Error: reason}) // 0 stands for an unknown ID (8.1.1)
+	}
+}
+
+// onMalformedRequest refuses a request that does not parse, unless it is a damaged copy of one
+// that was executed. An error would tell the sender that nothing was done, and leave a context behind.
+func (e *Endpoint) onMalformedRequest(in *inbound, request *megaco.Request, f fault) {
+	e.mu.Lock()
+	var answer [][]byte
+	r := e.cache.original(e.cache.senders[in.mid], in.from, request, noFingerprint)
+	if r != nil {
+		answer = e.answerDuplicate(in, r, noFingerprint)
+	}
+	e.mu.Unlock()
+
+	switch {
+	case r != nil:
+		e.sendAll(in.from, answer)
+	case in.message.Version > e.config.Version:
+		e.sendTransaction(in.from, in.version, &megaco.Reply{ID: request.ID, Error: e.versionError()})
+	default:
+		e.sendTransaction(in.from, in.version, f.replyTo(request))
 	}
 }
 

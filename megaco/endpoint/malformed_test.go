@@ -75,6 +75,17 @@ func TestMalformedMessages(t *testing.T) {
 	}
 }
 
+func TestADamagedRepeatIsNotToldThatItFailed(t *testing.T) {
+	simulate(t, func(t *testing.T, n *network) {
+		mg, mgc := n.gateway(Config{}), n.open()
+		expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=1{A=a}}")
+		expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A="), "!/1 mg P=1{C=1{A=a}}")
+		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=1h}}"))
+		expect(t, mgc.say(mg, "!/1 mgc T=2{C="), "!/1 mg PN=2{}")
+		expect(t, mgc.say(mg, "!/1 other T=1{C=${A="), "!/1 mg P=1{C=${ER=442...")
+	})
+}
+
 func TestAnErrorNamesThePlace(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		expect(t, n.open().say(n.gateway(Config{}), "!/1 mgc\nT=5{C=7{A=}}"),
