@@ -49,8 +49,8 @@ func (e *Endpoint) sendAcks(to route, version int, ids []uint32) {
 	}
 }
 
-// ackSteps is how many replies the ranges of one message may visit. A range of four billion
-// then costs no more than one of a thousand, and a reply that is not reached waits to expire.
+// ackSteps bounds the searching for the ranges of one message. A range of four billion then
+// costs little more than the replies that it releases, and one that is not reached waits to expire.
 const ackSteps = 1024
 
 func (e *Endpoint) onAck(in *inbound, ack *megaco.Ack) {

@@ -252,10 +252,12 @@ func (c *cache) acknowledgeRange(s *sender, first, last uint32, maxSteps int) (s
 		}
 		return int(last-first) + 1
 	}
-	for r := s.firstKept; r != nil && steps < maxSteps; steps++ {
+	for r := s.firstKept; r != nil && steps < maxSteps; {
 		next := r.nextKept
 		if id := uint32(r.id); first <= id && id <= last {
-			c.acknowledge(r)
+			c.acknowledge(r) // no step, since it can happen only once for each reply
+		} else {
+			steps++
 		}
 		r = next
 	}

@@ -104,6 +104,32 @@ func TestHostileRangesTakeFewSteps(t *testing.T) {
 	})
 }
 
+func TestAWideRangeReleasesAllItsReplies(t *testing.T) {
+	simulate(t, func(t *testing.T, n *network) {
+		const count = 3 * ackSteps
+		mg, mgc := n.gateway(Config{}), n.open()
+		for id := range count {
+			mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id+1))
+		}
+		mgc.say(mg, fmt.Sprintf("!/1 mgc K{1-%d}", count))
+		expect(t, mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", count)))
+	})
+}
+
+// The manual promises 5,000 transactions a second in 64 MiB. This is a fiftieth of both.
+func TestAPeerThatNeverAcknowledgesIsServed(t *testing.T) {
+	simulate(t, func(t *testing.T, n *network) {
+		mg, mgc := n.gateway(Config{MaxMemory: 64 << 20 / 50}), n.open()
+		for id := range 7000 {
+			mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=%s}}", id+1, strings.Repeat("a", 60)))
+			time.Sleep(time.Second / 100)
+		}
+		if stats := mg.Stats(); stats.Executed != 7000 {
+			t.Errorf("%+v", stats)
+		}
+	})
+}
+
 func TestOneMessageCannotAskForRepeatsWithoutEnd(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{}), n.open()
