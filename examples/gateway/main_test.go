@@ -35,6 +35,8 @@ func TestItServesACarelessController(t *testing.T) {
 		{"T=7{C=*{S=*}}", "C=1{S=rtp/1},C=2{S=line/2}"},
 		{"T=8{C=*{AV=*{AT{}}}}", "C=*{ER=431"},
 		{"T=9{C=1{S=*}}", "C=1{ER=411"},
+		{"T=10{C=${A=${M{L{v=0\nm=audio $ RTP/AVP 18 0\n}}}},C=${A=line/1}}", "m=audio 10004 RTP/AVP 18\r"},
+		{"T=11{C=*{AV=ROOT{AT{}}}}", "C=3{AV=ROOT},C=4{AV=ROOT}"},
 	} {
 		if _, err := conn.Write([]byte("!/2 <mgc> " + step.send)); err != nil {
 			t.Fatal(err)

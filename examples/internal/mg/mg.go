@@ -68,13 +68,19 @@ func (g *Gateway) contextsFor(action megaco.Action) []megaco.ContextID {
 	var ids []megaco.ContextID
 	if action.Context == megaco.AllContexts && len(action.Commands) > 0 {
 		ids = slices.DeleteFunc(slices.Sorted(maps.Keys(g.contexts)), func(id megaco.ContextID) bool {
-			return g.match(id, action.Commands[0].Terminations[0]) == nil
+			first := action.Commands[0]
+			return !listsContexts(first) && g.match(id, first.Terminations[0]) == nil
 		})
 	}
 	if len(ids) == 0 {
 		return []megaco.ContextID{action.Context}
 	}
 	return ids
+}
+
+// listsContexts reports whether a command is an audit of the root, which every context answers (H.248.1 7.2.5).
+func listsContexts(c megaco.Command) bool {
+	return (c.Verb == megaco.AuditValue || c.Verb == megaco.AuditCapability) && c.Terminations[0].Is(megaco.Root)
 }
 
 func (g *Gateway) execute(id megaco.ContextID, commands []megaco.Command) megaco.Action {
@@ -112,7 +118,7 @@ func (g *Gateway) apply(reply *megaco.Action, c megaco.Command, id megaco.Termin
 		return errNotImplemented
 	case reply.Context == megaco.NullContext && (c.Verb == megaco.Add || c.Verb == megaco.Subtract):
 		return errIllegalAction
-	case reply.Context == megaco.NullContext: // the root, or an idle line
+	case reply.Context == megaco.NullContext || listsContexts(c): // the root, or an idle line
 		reply.Commands = append(reply.Commands, Command(c.Verb, id))
 		return nil
 	case c.Verb == megaco.Add:
@@ -183,12 +189,26 @@ func (g *Gateway) newContext() megaco.ContextID {
 func (g *Gateway) newStream(offer *megaco.Media) megaco.Command {
 	g.lastStream++
 	port := 10000 + 2*(g.lastStream%20000)
-	stream := megaco.Stream{Local: text.ParseSDP(fmt.Sprintf("v=0\nc=IN IP4 192.0.2.21\nm=audio %d RTP/AVP 8", port))}
+	var offered megaco.Stream
 	if offer != nil && len(offer.Streams) > 0 {
-		stream.ID = offer.Streams[0].ID
+		offered = offer.Streams[0]
 	}
+	media, protocol, format := firstFormat(offered.Local)
+	answer := fmt.Sprintf("v=0\nc=IN IP4 192.0.2.21\nm=%s %d %s %s", media, port, protocol, format)
+	stream := megaco.Stream{ID: offered.ID, Local: text.ParseSDP(answer)}
 	id := megaco.TerminationID(fmt.Sprint("rtp/", g.lastStream))
 	return Command(megaco.Add, id, &megaco.Media{Streams: []megaco.Stream{stream}})
+}
+
+// firstFormat returns the first choice of an offer, or G.711 A-law if that is left to the gateway.
+func firstFormat(offer *megaco.SDP) (media, protocol, format string) {
+	if offer != nil && len(offer.Sessions) > 0 {
+		fields := strings.Fields(offer.Sessions[0].Get("m")) // such as "audio $ RTP/AVP 0 8"
+		if len(fields) >= 4 && !strings.Contains(fields[0]+fields[2]+fields[3], "$") {
+			return fields[0], fields[2], fields[3]
+		}
+	}
+	return "audio", "RTP/AVP", "8"
 }
 
 // subtract removes a termination, and with the last one its context.
