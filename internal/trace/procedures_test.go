@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -159,4 +160,35 @@ func TestLaddersAreFewAndShort(t *testing.T) {
 	l := laddersOf(t, chatter+"amf1>gnb1 InitialContextSetupRequest ran=1\n"+chatter)[0]
 	check(t, "rungs", []int{l.Before, len(l.Steps), l.After}, []int{51 - mostRungsBefore, mostRungsBefore + mostRungsAfter, 50 - mostRungsAfter})
 	check(t, "the request is marked", l.Steps[mostRungsBefore-1].Failed, true)
+}
+
+// Messages in any order, with few ids between them, must each get a line, and each request must be counted once.
+func TestAnyOrder(t *testing.T) {
+	var lines []string
+	for _, scenarios := range []map[string]string{following, pairing} {
+		for _, scenario := range scenarios {
+			lines = append(lines, strings.Split(strings.TrimSpace(scenario), "\n")...)
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, " again") })
+	slices.Sort(lines)
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		chosen := make([]string, 500)
+		requests := 0.0
+		for i := range chosen {
+			chosen[i] = lines[random.IntN(len(lines))]
+			if strings.Contains(chosen[i], "amf1>gnb1 InitialContextSetupRequest") || strings.Contains(chosen[i], "amf1>gnb2 InitialContextSetupRequest") {
+				requests++
+			}
+		}
+		procedures := &Procedures{Ladders: true}
+		r, _ := play(t, Options{Procedures: procedures, MaxUEs: int(seed)}, strings.Join(chosen, "\n"))
+		for _, record := range procedures.Records(nil, "") {
+			if record.Params.String() == "protocol=ngap procedure=InitialContextSetup" {
+				requests -= record.Metrics[measure.Requests]
+			}
+		}
+		check(t, fmt.Sprint("lines, uncounted and waiting requests for seed ", seed), []int{len(r.text), int(requests), procedures.waiting}, []int{len(chosen), 0, 0})
+	}
 }
