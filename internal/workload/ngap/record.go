@@ -197,6 +197,7 @@ func (r *run) addSteps(rec *measure.Record) {
 			continue
 		}
 		allErrors += step.errors
+		rec.View.Steps = append(rec.View.Steps, p.String())
 		rec.Histograms[prefix+load.Latency] = step.latency
 		rec.Metrics[prefix+measure.Ops] = float64(step.ops)
 		rec.Metrics[prefix+measure.Errors] = float64(step.errors)
@@ -281,14 +282,4 @@ func (l *Load) params() measure.Params {
 		params = params.With("ciphering", strings.ToLower(l.Ciphering[0].String()))
 	}
 	return params
-}
-
-// Procedures returns those that have figures in a record, in their usual order.
-func Procedures(rec *measure.Record) (names []string) {
-	for _, name := range procedureNames[setup : hold+1] {
-		if _, ok := rec.Metrics[load.StepPrefix(name)+measure.Ops]; ok {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -108,8 +108,8 @@ func (r *run) run(ctx context.Context) (measure.Record, error) {
 		return r.recordOfFailedSetup(ctx, err)
 	}
 
-	defer context.AfterFunc(ctx, func() { r.handle(r.interrupt) })()
 	r.handle(r.beginWarmup)
+	defer context.AfterFunc(ctx, func() { r.handle(r.interrupt) })()
 	const progressEvery = 250 * time.Millisecond
 	var isFinished bool
 	for lastProgress := time.Now(); !isFinished; {

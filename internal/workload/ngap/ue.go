@@ -460,7 +460,7 @@ func (u *ue) onConnectionLost(f failure, isEveryday bool) {
 	u.disconnect()
 	switch p := u.procedure; {
 	case p == noProcedure:
-	case p == idle && isEveryday:
+	case isEveryday && (p == idle || p == reset):
 		u.succeed()
 	case isEveryday && u.isStep && u.restarts < u.run.Retries && (p == session || p == release || p == deregister):
 		u.restarts++

@@ -141,6 +141,9 @@ func (u *ue) onConfigurationUpdate(plain []byte) error {
 	if m.GUTI.Present {
 		u.guti = m.GUTI.Value
 	}
+	if m.RegisterAgain {
+		u.run.tally.warnOnce("register again", "A Configuration update command asked UEs to register again, and they did not.")
+	}
 	if m.Acknowledge {
 		u.sendNAS(nas.Ciphered, (&nas.ConfigurationUpdateComplete{}).Append(u.run.plain[:0]))
 	}

@@ -12,6 +12,7 @@ import (
 // A challenge is one that the UE has answered in its present procedure.
 type challenge struct {
 	isAnswered    bool
+	isInUse       bool         // a Security mode command has taken its keys
 	keySet        nas.KeySetID // the name of the KAMF that came of it
 	rand, resStar [16]byte     // to answer it again, since its SQN is then no longer fresh
 }
@@ -19,7 +20,7 @@ type challenge struct {
 // onNAS checks and deciphers a message from the core, and acts on it.
 func (u *ue) onNAS(message []byte) {
 	r := u.run
-	if u.procedure == closing {
+	if u.procedure == closing && !u.isRegistered {
 		return // the UE has nothing more to say
 	}
 	header, body, err := nas.ParseHeader(message)
@@ -38,6 +39,8 @@ func (u *ue) onNAS(message []byte) {
 	switch {
 	case errors.Is(err, security.ErrReplay):
 		r.tally.events[ignoredMessage]++
+	case errors.Is(err, security.ErrNoContext):
+		u.fail(failure{cause: "the core used old keys", detail: "it protected a message before any Security mode command"})
 	case err != nil:
 		u.fail(wrongMAC(err))
 	default:
@@ -105,12 +108,17 @@ func (u *ue) onSecurityModeCommand(message, body []byte) {
 		return
 	}
 	context, cause, f := u.checkSecurityMode(&m, message)
+	if cause == 0 && !context.Valid() {
+		r.tally.events[ignoredMessage]++
+		return
+	}
 	if cause != 0 {
 		u.sendNAS(nas.Ciphered, (&nas.SecurityModeReject{Cause: cause}).Append(r.plain[:0]))
 		u.fail(f)
 		return
 	}
 	u.security, u.keySet = context, m.KeySetID
+	u.challenge.isInUse = true
 
 	var complete nas.SecurityModeComplete
 	if m.RequestIMEISV {
@@ -129,6 +137,7 @@ func (u *ue) onSecurityModeCommand(message, body []byte) {
 }
 
 // checkSecurityMode returns the context that a command asks for, or else the cause to reject it with, and why.
+// It returns neither for a copy of a command that has been answered.
 func (u *ue) checkSecurityMode(m *nas.SecurityModeCommand, message []byte) (security.Context, nas.MMCause, failure) {
 	r := u.run
 	var none security.Context
@@ -138,7 +147,10 @@ func (u *ue) checkSecurityMode(m *nas.SecurityModeCommand, message []byte) (secu
 	if !r.capability.HasCiphering(m.Ciphering) {
 		return none, nas.MMCapabilitiesMismatch, otherAlgorithm(m.Ciphering, "allow NEA2 or NEA0 in the core, and check --ciphering")
 	}
-	isNew := u.challenge.isAnswered && m.KeySetID == u.challenge.keySet
+	if m.HorizontalDerivation {
+		return none, nas.MMSecurityModeRejected, failure{cause: "the core asks for a horizontal derivation of KAMF", detail: "which the UEs cannot make"}
+	}
+	isNew := u.challenge.isAnswered && !u.challenge.isInUse && m.KeySetID == u.challenge.keySet
 	if !isNew && (!u.security.Valid() || m.KeySetID != u.keySet) {
 		return none, nas.MMSecurityModeRejected, failure{cause: "the Security mode command names keys that the UE does not have"}
 	}
@@ -148,6 +160,9 @@ func (u *ue) checkSecurityMode(m *nas.SecurityModeCommand, message []byte) (secu
 			context.KeepCounts(&u.security)
 		}
 		r.deciphered, err = context.Unprotect(r.deciphered[:0], message)
+	}
+	if errors.Is(err, security.ErrReplay) {
+		return none, 0, failure{}
 	}
 	if err != nil {
 		return none, nas.MMSecurityModeRejected, wrongMAC(err)

@@ -195,6 +195,8 @@ func (u *ue) onNAS(message []byte) {
 	switch {
 	case err != nil:
 	case u.isReleasing:
+	case u.security.Valid() && t == nas.TypeAuthenticationResponse, u.isRegistered && t == nas.TypeSecurityModeComplete:
+		// The request was repeated, and so is its answer.
 	case !isVerified && u.security.Valid() && t != nas.TypeSecurityModeReject:
 		a.fault("%v: %v was not protected", u, t)
 	case u.isRegistered && isVerified:

@@ -23,7 +23,6 @@ type Decoded struct {
 
 // An Unknown is a message of a procedure that the module does not have.
 type Unknown struct {
-	Code       uint8
 	NeedsError bool // its sender wants to be told
 }
 
@@ -37,21 +36,10 @@ func (c *Codec) Decode(b []byte) (Decoded, error) {
 			return Decoded{}, err
 		}
 	}
-	var message any
-	var unknown Unknown
-	switch outcome := c.decoded.Alt.(type) {
-	case *PDU_Request:
-		message = outcome.Value
-		unknown = Unknown{outcome.Code.V, outcome.Criticality.V != Criticality_Ignore}
-	case *PDU_Success:
-		message = outcome.Value
-		unknown.Code = outcome.Code.V
-	case *PDU_Failure:
-		message = outcome.Value
-		unknown.Code = outcome.Code.V
-	}
+	message := c.decoded.Message_()
 	if _, isRaw := message.(*Raw_); isRaw || message == nil {
-		message = unknown
+		request := c.decoded.GetRequest()
+		message = Unknown{NeedsError: request != nil && request.Criticality.V != Criticality_Ignore}
 	}
 	return Decoded{message, flaw}, nil
 }
