@@ -16,7 +16,7 @@ const withheld = "…"
 // Flags that take text, and whose text is no secret. Any other such flag has its value withheld.
 var publicTextFlags = []string{
 	"active", "cacert", "cert", "context", "engine", "expect", "image", "key", "namespace", "nodelay", "on", "pcap",
-	"ciphering", "dnn", "flow", "hold", "n3", "plmn", "routing-indicator", "slice", "subscribers", "suci", "tac", "transport", "imsi", "sqn", "home-key",
+	"ciphering", "dnn", "flow", "hold", "n3", "plmn", "routing-indicator", "slice", "subscribers", "suci", "tac", "transport", "imsi", "sqn",
 	"pod", "container", "process", "request", "require", "resolve", "rows", "scenario", "share",
 }
 

@@ -247,7 +247,7 @@ func (f *ngapLoadFlags) start(ctx context.Context, cmd *cobra.Command) error {
 		defer func() { _ = server.Stop() }() // if it ended early, the load has said so
 		f.Addr, f.ServerPID = server.Addr, server.PID()
 	}
-	f.runner.show.table = ngapLoadTable
+	f.runner.show.table = report.Procedures
 	return withTransportHint(f.runner.run(ctx, cmd, f))
 }
 
@@ -298,13 +298,4 @@ func (f *ngapLoadFlags) RunPart(ctx context.Context, shard measure.Shard, settin
 		rec.Target = "busyhour ngap amf" // its port differs from one repeat to the next
 	}
 	return rec, err
-}
-
-// ngapLoadTable has a row for each procedure, and one for whole flows.
-func ngapLoadTable(rec measure.Record) string {
-	var rows []report.Step
-	for _, name := range ngap.Procedures(&rec) {
-		rows = append(rows, report.Step{Name: name, Prefix: load.StepPrefix(name)})
-	}
-	return report.Latencies(rec, append(rows, report.Step{Name: "whole flow"}))
 }

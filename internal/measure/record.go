@@ -88,6 +88,8 @@ type View struct {
 	Show   []string `json:"show,omitempty"`   // the metrics to tabulate, the chief one first
 	Beside string   `json:"beside,omitempty"` // a benchmark whose ratio explains this one's
 
+	Steps []string `json:"steps,omitempty"` // that one operation is made of, in their order, if each has figures of its own
+
 	Baseline string `json:"baseline,omitempty"` // what the run named to compare the others with
 
 	Title    string   `json:"title,omitempty"` // of the whole suite

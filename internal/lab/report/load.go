@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
+	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -65,7 +66,9 @@ func loadSection(r *measure.Record, compared bool) section {
 	s.Panels = drawn(capacityPanel(r), responsePanel(r), secondsPanel(r), service)
 	s.view, s.records, s.Load, s.lead = r.View, []*measure.Record{r}, factsOfLoad(r), leadOfLoad(r)
 	s.heading, s.isAside = loadHeading(r), compared && r.Trial != ""
-	if steps[0].Prefix != "" && len(steps) > 1 {
+	if r.View.Steps != nil {
+		s.Notes = append(s.Notes, "The finding, and the page's charts, are of each "+r.View.Op+" as a whole, without its pauses.")
+	} else if steps[0].Prefix != "" && len(steps) > 1 {
 		s.Notes = append(s.Notes, "The finding, and the page's charts, are of the repeated steps together.")
 	}
 	if compared {
@@ -135,6 +138,12 @@ func Requirements(r measure.Record) string {
 
 // stepsOf reads a load's steps from the names of its histograms.
 func stepsOf(r *measure.Record) (steps []Step) {
+	if r.View.Steps != nil {
+		for _, name := range r.View.Steps {
+			steps = append(steps, Step{name, load.StepPrefix(name)})
+		}
+		return append(steps, Step{Name: "whole " + r.View.Op})
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Histograms)) {
 		if prefix, ok := strings.CutSuffix(name, latency); ok && strings.HasPrefix(prefix, "step_") {
 			steps = append(steps, Step{strings.Trim(strings.TrimPrefix(prefix, "step"), "_"), prefix})
