@@ -247,7 +247,7 @@ func (f *ngapLoadFlags) start(ctx context.Context, cmd *cobra.Command) error {
 		defer func() { _ = server.Stop() }() // if it ended early, the load has said so
 		f.Addr, f.ServerPID = server.Addr, server.PID()
 	}
-	f.runner.show.table = report.Procedures
+	f.runner.show.table = report.ListedSteps
 	return withTransportHint(f.runner.run(ctx, cmd, f))
 }
 

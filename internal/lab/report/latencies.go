@@ -23,8 +23,8 @@ func Latencies(r measure.Record, steps []Step) string {
 	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + stepsGrid(&r, steps).text() + "\n" + factsText(otherFigures(&r, steps)))
 }
 
-// Procedures is Latencies for a load whose record lists its steps.
-func Procedures(r measure.Record) string { return Latencies(r, stepsOf(&r)) }
+// ListedSteps is Latencies for a load whose record lists its steps.
+func ListedSteps(r measure.Record) string { return Latencies(r, stepsOf(&r)) }
 
 func stepsGrid(r *measure.Record, steps []Step) grid {
 	statistics := []string{"min", "median", "mean", "stddev", "p90", "p99", "p99.9", "max"}
