@@ -39,6 +39,9 @@ type Format struct {
 
 	// Optional columns follow the wanted ones in each row. Their cells may be empty, as they are if the file lacks the column.
 	Optional []string
+
+	// NeedsHeader says that the user has no way to give Columns, so that no error suggests it.
+	NeedsHeader bool
 }
 
 // A Table is what was read.
@@ -151,7 +154,7 @@ func (f Format) findHeader(text string, keys []string) (*reader, error) {
 	}
 	for _, key := range keys {
 		if !slices.Contains(seen, key) {
-			return nil, faultAt(1, 1, "there is no column %s%s", key, missingHint(key, seen, text))
+			return nil, faultAt(1, 1, "there is no column %s%s", key, f.missingHint(key, seen, text))
 		}
 		if best != nil && slices.Contains(seen[slices.Index(seen, key)+1:], key) {
 			return nil, faultAt(max(1, best.line), 1, "two columns are named %s; rename one", key)
@@ -163,12 +166,15 @@ func (f Format) findHeader(text string, keys []string) (*reader, error) {
 	return best, nil
 }
 
-func missingHint(key string, seen []string, text string) string {
+func (f Format) missingHint(key string, seen []string, text string) string {
 	if !utf8.ValidString(text) {
 		return "; save the file as UTF-8"
 	}
 	if hint := spelling.Suggest(key, seen); hint != "" {
 		return hint
+	}
+	if f.NeedsHeader {
+		return "; the first line should name the columns"
 	}
 	return "; if the file has no header, name its columns with columns: [...]"
 }

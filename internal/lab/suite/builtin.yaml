@@ -307,21 +307,21 @@ benchmarks:
       scala: busyhour peer scala tcp-load {addr} --jit {jit} --conns 100 --requests {requests} --expect Pong --nodelay {nodelay} --warmup {warmup} --json
 
   - name: core
-    question: {text: What does a 5G UE cost the core?, among: flow, by: server_cpu_ns_per_op}
-    words: {flow=register: a registration, "flow=register,session,idle,service,deregister": a whole visit, ues: "with {} UEs"}
+    question: {text: What does hiding the IMSI cost a 5G core?, by: server_cpu_ns_per_op}
+    words: {plain: a plain IMSI, profile-a: a SUCI of profile A, ues: "with {} UEs"}
     about: >-
       Phones (UEs) register with the stand-in AMF over NGAP, with real authentication
-      and ciphering. On a whole visit each also opens a session, goes idle, comes back
-      and deregisters. The stand-in is no real core, so this is the least that those cost.
+      and ciphering. Each opens a session, goes idle, comes back and deregisters.
+      The stand-in is no real core, so this is the least that those cost.
     op: flow
     show: [server_cpu_ns_per_op, cpu_ns_per_op, ns_per_op, step_register_latency_p99_ns, server_peak_rss_bytes]
     sweep:
-      flow: [register, "register,session,idle,service,deregister"]
-      ues: [3000]
+      ues: [1500]
     full:
-      ues: [40000]
+      ues: [20000]
     commands:
-      go: busyhour ngap load --flow {flow} --ues {ues} --json
+      plain: busyhour ngap load --ues {ues} --json
+      profile-a: busyhour ngap load --ues {ues} --suci a --json
 
   - name: http
     about: >-

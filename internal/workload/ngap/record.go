@@ -275,9 +275,7 @@ func (l *Load) params() measure.Params {
 	if l.InFlight > 0 {
 		params = params.With("in_flight", l.InFlight)
 	}
-	if scheme := l.Concealment.Scheme; scheme != nas.NullScheme {
-		params = params.With("suci", map[nas.Scheme]string{nas.ProfileA: "a", nas.ProfileB: "b"}[scheme])
-	}
+	params = params.With("suci", [...]string{nas.NullScheme: "null", nas.ProfileA: "a", nas.ProfileB: "b"}[l.Concealment.Scheme])
 	if len(l.Ciphering) == 1 {
 		params = params.With("ciphering", strings.ToLower(l.Ciphering[0].String()))
 	}

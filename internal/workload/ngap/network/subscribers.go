@@ -175,7 +175,7 @@ type File struct {
 
 // ReadFile reads a CSV file of subscribers. What a row lacks is taken from the defaults.
 func ReadFile(path string, defaults Credentials) (File, error) {
-	table, err := csvtable.Format{Optional: optionalColumns, AllowEmpty: true}.ReadFile(path, []string{"imsi"})
+	table, err := csvtable.Format{Optional: optionalColumns, AllowEmpty: true, NeedsHeader: true}.ReadFile(path, []string{"imsi"})
 	if err != nil {
 		return File{}, err
 	}
