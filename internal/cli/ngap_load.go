@@ -82,7 +82,7 @@ func (f *ngapLoadFlags) addFlags(cmd *cobra.Command) {
 	flags.IntVar(&f.ues, "ues", defaultUEs, "how many subscribers; with --subscribers, by default all")
 	flags.StringVar(&f.imsi, "imsi", "", "the first subscriber's `IMSI` (default the first of --plmn, as 001010000000001)")
 	flags.StringVar(&f.credentials.SQN, "sqn", "", "the highest sequence number that each SIM has seen, in `hex`; a core that is behind must resynchronise")
-	f.networkFlags.addTo(cmd)
+	f.addTo(cmd)
 	flags.StringVar(&f.suci, "suci", "null", "how UEs conceal their IMSI: `null|a|b`")
 	flags.StringVar(&f.homeKey, "home-key", "", "with --suci a or b: the home network's public key, in `hex` (default the stand-in's)")
 	flags.Uint8Var(&f.Concealment.KeyID, "home-key-id", 1, "that key's `id`")
@@ -117,7 +117,7 @@ func (f *ngapLoadFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := f.Settings.Check(f.Steps()); err != nil {
+	if err := f.Check(f.Steps()); err != nil {
 		return usageError{err}
 	}
 	if f.n3 != "" {

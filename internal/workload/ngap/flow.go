@@ -56,8 +56,8 @@ type Flow struct {
 }
 
 type step struct {
-	procedure
-	wait Span // how long to hold, or at most to wait for paging
+	procedure procedure
+	wait      Span // how long to hold, or at most to wait for paging
 }
 
 // A Span is a length of time, or a range from which each is drawn evenly.

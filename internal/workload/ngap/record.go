@@ -73,8 +73,8 @@ type stepTally struct {
 }
 
 type failureKey struct {
-	procedure
-	cause string
+	procedure procedure
+	cause     string
 }
 
 type failureTally struct {

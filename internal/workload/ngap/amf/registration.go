@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/busyhour/busyhour/internal/nas"
@@ -45,7 +44,7 @@ func (u *ue) beginRegistration(m *nas.RegistrationRequest, location *pdu.Locatio
 	case !a.serves(location):
 		u.rejectRegistration(nas.MMTrackingAreaNotAllowed, "it is not in TAC "+a.Network.TAC.String())
 	case i < 0 || !capability.HasIntegrity(nas.NIA2):
-		u.rejectRegistration(nas.MMCapabilitiesMismatch, fmt.Sprint("it does not have NIA2 and one of ", a.Ciphering))
+		u.rejectRegistration(nas.MMCapabilitiesMismatch, "it lacks NIA2, or every algorithm of --ciphering")
 	case a.provokes(errorIndication):
 		u.indicateError()
 	case m.Identity.Type != nas.IdentitySUCI || a.provokes(identity):

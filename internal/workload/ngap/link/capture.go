@@ -100,7 +100,8 @@ func (t *tap) addChunk(data []byte, flags byte, d direction) {
 	t.sequence[d]++
 	order := binary.BigEndian
 
-	b := append(t.capture.packet[:0], 0x45, 0)
+	b := t.capture.packet[:0]
+	b = append(b, 0x45, 0)
 	b = order.AppendUint16(b, uint16(ipSize+commonSize+chunkSize+len(data)+padding))
 	b = append(b, 0, 0, 0x40, 0, 64, sctpProtocol, 0, 0)
 	b = append(b, from.Addr().AsSlice()...)

@@ -186,7 +186,8 @@ func ReadFile(path string, defaults Credentials) (File, error) {
 	hasKey, hasOPc := has("key", "k", "ki"), has("opc", "op")
 	f.HasKeys = hasKey || hasOPc
 	for _, name := range table.Header {
-		if name != "imsi" && name != "" && !slices.Contains(optionalColumns, name) && !(hasKey && hasOPc) {
+		isRead := name == "imsi" || slices.Contains(optionalColumns, name)
+		if !isRead && name != "" && (!hasKey || !hasOPc) { // it may be a key under another name
 			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: the column %s is not read; keys are read from the columns key and opc", path, name))
 		}
 	}
