@@ -207,6 +207,13 @@ func (g *gnb) onSetup(m *pdu.SetupRequest) {
 	}})
 }
 
+// coversSlice reports whether a slice of a gNB's will do for ours. One without an SD does if
+// its SST is the same: some gNBs, such as that of Ella's core-tester, list no SD in NG Setup.
+func (a *AMF) coversSlice(item pdu.SliceItem) bool {
+	offered, ours := network.SliceOf(item.Slice), a.Network.Slice
+	return offered == ours || !offered.HasSD && offered.SST == ours.SST
+}
+
 // checkAreas returns why a gNB cannot be served and what it lacks, or nil.
 func (a *AMF) checkAreas(areas pdu.TrackingAreas) (cause *pdu.Cause, lacks string) {
 	n := &a.Network
@@ -221,7 +228,7 @@ func (a *AMF) checkAreas(areas pdu.TrackingAreas) (cause *pdu.Cause, lacks strin
 				continue
 			}
 			hasTAC = true
-			if slices.ContainsFunc(served.Slices, func(item pdu.SliceItem) bool { return network.SliceOf(item.Slice) == n.Slice }) {
+			if slices.ContainsFunc(served.Slices, a.coversSlice) {
 				return nil, ""
 			}
 		}
