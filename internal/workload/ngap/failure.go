@@ -36,6 +36,14 @@ var (
 	authenticationRejected = failure{cause: "Authentication reject", hint: "check --plmn, and then --key, --opc and --sqn"}
 )
 
+// unanswered is the failure of a UE whose last timer has expired.
+func (u *ue) unanswered() failure {
+	if u.lastStatus == 0 {
+		return timedOut
+	}
+	return failure{cause: mobilityCause(u.lastStatus), detail: "a 5GMM status, and then no answer", hint: "see the core's log", isTimeout: true}
+}
+
 func wrongMAC(err error) failure {
 	return failure{cause: "a NAS message failed its integrity check", detail: err.Error()}
 }
@@ -47,6 +55,8 @@ func refusedChallenge(cause nas.MMCause, hint string) failure {
 func mobilityCause(cause nas.MMCause) string {
 	return fmt.Sprintf("5GMM cause #%d %v", uint8(cause), cause)
 }
+
+const algorithmHint = "the core may insist on an algorithm other than NIA2 with NEA2 or NEA0, which are all that the UEs have"
 
 // refused is the failure of a UE that has had a 5GMM cause in a message.
 func (u *ue) refused(t nas.Type, cause nas.MMCause) failure {
@@ -64,11 +74,14 @@ func (u *ue) refused(t nas.Type, cause nas.MMCause) failure {
 	case nas.MMDNNNotSupported, nas.MMPayloadNotForwarded:
 		f.hint = "check --dnn and --slice"
 	case nas.MMCapabilitiesMismatch:
-		f.hint = "the core may insist on an algorithm other than NIA2 with NEA2 or NEA0, which are all that the UEs have"
+		f.hint = algorithmHint
 	case nas.MMCongestion:
 		f.hint = "the core is full, so lower --rate or --ues"
 	case nas.MMIllegalUE, nas.MMServicesNotAllowed, nas.MMIdentityCannotBeDerived, nas.MMProtocolError:
-		if u.procedure == register {
+		// A core that has challenged the UE knows it, and chooses the algorithms next.
+		if u.challenge.isAnswered && !u.security.Valid() {
+			f.hint = algorithmHint
+		} else if u.procedure == register {
 			f.hint = u.run.unknownSubscriberHint()
 		}
 	}

@@ -42,6 +42,11 @@ var procedureNames = [procedures]string{
 
 func (p procedure) String() string { return procedureNames[p] }
 
+// opensConnection reports whether all that comes on the UE's connection is about this procedure.
+func (p procedure) opensConnection() bool {
+	return p == register || p == update || p == service || p == paging
+}
+
 // StepNames returns what a flow may be made of.
 func StepNames() []string { return slices.Clone(procedureNames[register : hold+1]) }
 

@@ -39,6 +39,7 @@ type ue struct {
 	beganIn      phase
 	isBackingOff bool // it waits to try again
 	retries      int
+	lastStatus   nas.MMCause // of a 5GMM status that came during it, or 0
 	began        time.Duration
 	guard        timers.Timer[ue]
 
@@ -269,6 +270,7 @@ func (u *ue) begin(p procedure, due time.Duration) {
 	u.began = due
 	u.beganIn = r.phase
 	u.retries = 0
+	u.lastStatus = 0
 	if u.isLeaving {
 		u.beganIn = leaving
 	} else {
@@ -400,7 +402,7 @@ func (u *ue) onGuardExpired() {
 		u.isBackingOff = false
 		u.attempt()
 	case u.retries == r.Retries || u.isLeaving:
-		u.fail(timedOut)
+		u.fail(u.unanswered())
 		r.noteSilence()
 	default:
 		u.retries++

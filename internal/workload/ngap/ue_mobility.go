@@ -83,7 +83,10 @@ func (u *ue) onRefusal(t nas.Type, plain []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	if t == nas.TypeMMStatus && u.procedure == noProcedure {
+	// A status does not say which message it is about, and calls for no action (TS 24.501 clause 5.4.6.2).
+	// Ella Core sends one after each PDU session release, when the next procedure may have begun.
+	if t == nas.TypeMMStatus && !u.procedure.opensConnection() {
+		u.lastStatus = cause
 		u.run.tally.events[ignoredMessage]++
 		return nil
 	}
