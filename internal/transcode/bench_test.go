@@ -35,16 +35,20 @@ func BenchmarkCapture(b *testing.B) {
 		b.Fatal(err)
 	}
 	for _, c := range []struct {
-		name   string
-		fields []string
+		name     string
+		isNested bool
+		fields   []string
 	}{
-		{"json", nil},
-		{"table", []string{"time", "src", "*.value:name", "RAN-UE-NGAP-ID", "NAS-PDU", "UserLocationInformation.*.tAI.pLMNIdentity:plmn"}},
-		{"any-depth", []string{"time", "**.RAN-UE-NGAP-ID", "**.tAC"}},
+		{"json", false, nil},
+		{"nested", true, nil},
+		{"table", false, []string{"time", "src", "*.value:name", "RAN-UE-NGAP-ID", "NAS-PDU", "UserLocationInformation.*.tAI.pLMNIdentity:plmn"}},
+		{"any-depth", false, []string{"time", "**.RAN-UE-NGAP-ID", "**.tAC"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			reader := &traffic.Reader{Specs: specs}
-			d, err := NewDecoder(reader, Options{Table: table.Options{Fields: parseFields(b, c.fields...)}})
+			options := Options{Table: table.Options{Fields: parseFields(b, c.fields...)}}
+			options.Nested = c.isNested
+			d, err := NewDecoder(reader, options)
 			if err != nil {
 				b.Fatal(err)
 			}
