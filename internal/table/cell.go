@@ -145,7 +145,7 @@ func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 		return append(line, `"""`...)
 	}
 	// A telephone number keeps its plus sign. Before mere digits that computes nothing.
-	isTelephone := f != nil && f.name == "address" && len(c.text) > 1 && isDigits(c.text[1:])
+	isTelephone := f != nil && f.name == "address" && len(c.text) > 1 && c.text[0] == '+' && isDigits(c.text[1:])
 	return appendCell(line, c.text, !isTelephone)
 }
 

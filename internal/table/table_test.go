@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -193,6 +194,35 @@ func TestFormats(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s as %s: got %s, want %s", c.value, c.format, got, c.want)
+		}
+	}
+}
+
+// No format lets a sender begin a cell with a sign that starts a formula, not even one that the value does not fit.
+func TestNoFormatMakesAFormula(t *testing.T) {
+	for _, sign := range []string{"=", "+", "-", "@", "\t", "\r", "\n="} {
+		for _, rest := range []string{"1", "1+2", "SUM(A1)", `"a",1`} {
+			asText := fmt.Sprintf(`{"text": %q}`, sign+rest)
+			asOctets := fmt.Sprintf(`{"octets": "%x"}`, sign+rest)
+			for _, value := range []string{asText, asOctets} {
+				checkNoFormula(t, message("Value", value))
+			}
+		}
+	}
+}
+
+func checkNoFormula(t *testing.T, m *traffic.Message) {
+	t.Helper()
+	fields := []string{"a=*"}
+	for _, name := range formatNames() {
+		fields = append(fields, name+"=*:"+name)
+	}
+	writer := must(newTable(m.Type, Options{}, fields...)).NewWriter()
+	row := must(writer.Append(nil, m, must(interpret.Decode(m.Type, m.Rule, m.Bytes, nil)), func(error) {}))
+	number := regexp.MustCompile(`^[+-]\d+$`)
+	for i, cell := range must(csv.NewReader(bytes.NewReader(row)).Read()) {
+		if strings.IndexAny(cell, "=+-@\t\r\n") == 0 && !number.MatchString(cell) {
+			t.Errorf("%s gives the cell %q", fields[i], cell)
 		}
 	}
 }
