@@ -21,6 +21,11 @@ func (r Resolver) children(t *schema.Type) []*schema.Type {
 	return slices.DeleteFunc(types, func(t *schema.Type) bool { return t == nil })
 }
 
+// TypesWithin returns t, and the types of all that a value of it may hold outside its strings.
+func TypesWithin(t *schema.Type) []*schema.Type {
+	return Resolver{}.descendants([]*schema.Type{t}).types
+}
+
 // descendants returns the types, and all within them.
 func (r Resolver) descendants(types []*schema.Type) (all typeSet) {
 	for _, t := range types {
@@ -32,6 +37,13 @@ func (r Resolver) descendants(types []*schema.Type) (all typeSet) {
 		}
 	}
 	return all
+}
+
+// A role is what a type is to the step **. The zero role is that of a type which ** skips.
+type role struct {
+	leadsOn     bool // whether the next step may be found in it, at any depth
+	isOnlyAbove bool // whether that step is never taken from the type itself
+	isContainer bool // of IEs
 }
 
 // narrow follows a path that ends in ** with the next step. It keeps only the types which
@@ -49,17 +61,17 @@ func (r Resolver) narrow(done *Resolved, next Step) {
 	}
 	done.Types[len(done.Path)] = slices.Clone(leading.types)
 
-	containers := map[*schema.Type]bool{}
+	starts := len(leading.types)
+	roles := map[*schema.Type]role{}
 	for i := 0; i < len(leading.types); i++ {
 		t := leading.types[i]
 		if interpret.CanOpen(t) {
 			done.Strings = append(done.Strings, t)
 		}
-		containers[t] = t.IEField() != nil
+		roles[t] = role{leadsOn: true, isOnlyAbove: i >= starts, isContainer: t.Kind.IsList() && t.IEField() != nil}
 		for _, parent := range parents[t] {
 			leading.addAlone(parent)
 		}
 	}
-	anyDepth := &done.Path[len(done.Path)-1]
-	anyDepth.leadsOn, anyDepth.containers = leading.has, containers
+	done.Path[len(done.Path)-1].roles = roles
 }

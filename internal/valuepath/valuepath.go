@@ -38,8 +38,7 @@ type Step struct {
 	isMember        bool // whether a Resolver found a member of that name
 	followsAnyDepth bool
 
-	// For anyDepth, the types in which the next step may be found, and the containers of IEs among them.
-	leadsOn, containers map[*schema.Type]bool
+	roles map[*schema.Type]role // of anyDepth
 }
 
 type stepKind uint8

@@ -259,24 +259,60 @@ func (w *Walker) inList(list *schema.Value, s *Step, next int) error {
 
 // descend takes the step **.
 func (w *Walker) descend(v *schema.Value, step int) error {
-	if err := w.follow(step + 1); err != nil {
-		return err
+	s := &w.path[step]
+	role := s.roles[v.Type]
+	if role.isContainer {
+		// Its IEs are its members in all but name, so a guide does not choose among them.
+		return w.descendIntoIEs(v, step)
 	}
-	// The IEs of a container are its members in all but name, so a guide does not choose among them.
-	if v.Type.Kind.IsList() && !w.path[step].containers[v.Type] {
+	if !role.isOnlyAbove {
+		if err := w.follow(step + 1); err != nil {
+			return err
+		}
+	}
+	if v.Type.Kind.IsList() {
 		w.DependsOnGuide = true
 		if element, ok := w.guided(); ok {
 			return w.enter(element, step)
 		}
 	}
-	leadsOn := w.path[step].leadsOn
 	return w.eachItem(v, func(item interpret.Position) error {
-		// What holds no other value is not worth a look in the map.
-		if t := item.Value.Type; t == nil || t.Kind < schema.BitString || !leadsOn[t] {
+		if !s.leadsOnIn(item.Value) {
 			return nil
 		}
 		return w.enter(item, step)
 	})
+}
+
+// descendIntoIEs is descend for a container. It passes over most IEs by their ids and the types of their values.
+func (w *Walker) descendIntoIEs(container *schema.Value, step int) error {
+	s, next := &w.path[step], &w.path[step+1]
+	if next.IsInList() {
+		if err := w.follow(step + 1); err != nil {
+			return err
+		}
+	}
+	wanted, namesAnIE := next.idIn(container.Type.Elem)
+	namesAMember := next.Field(&schema.Value{Type: container.Type.Elem}) != nil
+	return w.eachItem(container, func(ie interpret.Position) error {
+		members := ie.Value.Items()
+		if members == nil {
+			return nil
+		}
+		if namesAMember || namesAnIE && members[ieID].N() == wanted || s.leadsOnIn(&members[ieValue]) {
+			return w.enter(ie, step)
+		}
+		return nil
+	})
+}
+
+// leadsOnIn reports whether the step after s, which is **, may be found in v.
+func (s *Step) leadsOnIn(v *schema.Value) bool {
+	if v.Present() && v.Type.IsSelected() && v.Items() != nil {
+		v = &v.Items()[0]
+	}
+	// What holds no other value is not worth a look in the map.
+	return v.Present() && v.Type.Kind >= schema.BitString && s.roles[v.Type].leadsOn
 }
 
 // eachItem calls visit for each value directly within v.
