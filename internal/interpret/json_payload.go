@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ type Closing struct {
 // ParseJSON is the function [ParseJSON] for a text that may have opened payloads.
 // The value has each as the plain string that it was.
 func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option) (*schema.Value, error) {
+	if !bytes.Contains(source, []byte(`"`+ContainingMember+`"`)) {
+		return ParseJSON(t, source, nil, options...) // which keeps no trail, and so is faster
+	}
 	const usualDepth = 24
 	d := jsonDecoder{closer: &closer{Closing: c, trail: make(Trail, 0, usualDepth)}}
 	v, err := d.parse(t, source, options)
