@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
@@ -29,11 +30,18 @@ type opener struct {
 	octets int // of the strings that it has met, apart from those within others
 }
 
+// trails keeps the memory of openers' trails from one message to the next.
+var trails = sync.Pool{New: func() any { return new(Trail) }}
+
 // open opens the strings within the message v.
 func (b *budget) open(v *schema.Value, s *stream, warn func(error)) error {
-	const usualDepth = 24
-	o := opener{budget: b, warn: warn, stream: s, trail: make(Trail, 0, usualDepth)}
-	return o.openAll(Position{Value: v}, b.rule, 0)
+	trail := trails.Get().(*Trail)
+	o := opener{budget: b, warn: warn, stream: s, trail: *trail}
+	err := o.openAll(Position{Value: v}, b.rule, 0)
+	*trail = o.trail
+	clear(o.trail[:cap(o.trail)]) // or the pool would keep the message alive
+	trails.Put(trail)
+	return err
 }
 
 // maxWarnings bounds what is said about the strings of one message.
@@ -52,6 +60,9 @@ func (o *opener) report(err error) {
 // openAll opens all within a value that is in the rule, and lies within depth strings.
 func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
 	v := at.Value
+	if o.canSkip(v) {
+		return nil
+	}
 	o.trail = append(o.trail, at)
 	if CanOpen(v.Type) && v.Items() == nil {
 		if depth == 0 {
@@ -75,6 +86,13 @@ func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
 	}
 	o.trail = o.trail[:len(o.trail)-1]
 	return err
+}
+
+// canSkip reports whether v is known to have nothing to open. It asks only about what open
+// types hold, such as messages and IEs: asking about every value would cost more than it saves.
+func (o *opener) canSkip(v *schema.Value) bool {
+	isHeld := v.Type.IsSelected() && v.Items() != nil && v.Items()[0].Present()
+	return isHeld && o.Payloads != nil && !o.Payloads.MayHold(v.Items()[0].Type)
 }
 
 // openString opens v if the settings ask for that, and returns the rule of what it holds.

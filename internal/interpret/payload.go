@@ -14,6 +14,10 @@ type Payloads interface {
 	// Payload says what the string at the end of a trail holds. The zero Payload
 	// leaves it alone. So does an error, which becomes a warning.
 	Payload(Trail) (Payload, error)
+
+	// MayHold reports whether a value of t may have a payload or a CONTAINING string in it.
+	// Most messages have neither, and are then not searched.
+	MayHold(t *schema.Type) bool
 }
 
 // A Payload is how to open a string.

@@ -3,11 +3,13 @@ package payload
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
+	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
 // A name is that of a type in a standard. As a place in the table it may also be
@@ -122,7 +124,7 @@ func usualRule(t *schema.Type) asn1.Rule {
 }
 
 // A catalog is the table and the user's paths, in terms of the specifications at hand.
-// It does not change once messages are read.
+// What it says does not change once messages are read.
 type catalog struct {
 	specs    *schema.Schema
 	isNested bool
@@ -133,6 +135,8 @@ type catalog struct {
 	payloads map[name]interpret.Payload // for each type that is given
 
 	hasServiceModel bool
+
+	mayHold sync.Map // the answers of MayHold so far, by *schema.Type
 }
 
 func newCatalog(specs *schema.Schema, isNested bool) *catalog {
@@ -163,6 +167,18 @@ func (c *catalog) has(typeName name) bool {
 
 func (c *catalog) opensAnything() bool {
 	return len(c.opens) > 0 || len(c.only) > 0 || c.isNested && len(c.places) > 0
+}
+
+// MayHold reports whether a value of t may have a payload or a CONTAINING string in it.
+func (c *catalog) MayHold(t *schema.Type) bool {
+	answer, isKnown := c.mayHold.Load(t)
+	if !isKnown {
+		answer = slices.ContainsFunc(valuepath.TypesWithin(t), func(t *schema.Type) bool {
+			return interpret.CanOpen(t) && (t.Contains != nil || len(c.opened(t)) > 0)
+		})
+		c.mayHold.Store(t, answer)
+	}
+	return answer.(bool)
 }
 
 // contentOf returns what the table has for a string of type t, or nil.
