@@ -19,6 +19,7 @@ type cell struct {
 	text     []byte
 	values   int
 	isNumber bool // whether the text is meant as one
+	isSafe   bool // whether the text is known to need neither quotes nor an apostrophe
 
 	limit    int
 	tooLarge error               // for text beyond the limit
@@ -32,6 +33,7 @@ func (c *cell) reset() {
 	c.text = c.text[:0]
 	c.values = 0
 	c.isNumber = false
+	c.isSafe = false
 }
 
 // Write adds a part of a value's JSON.
@@ -54,6 +56,7 @@ func (c *cell) add(v *schema.Value, f *format) (misfit, err error) {
 		c.text = append(c.text, valueSeparator)
 	}
 	c.values++
+	c.isSafe = false
 	switch {
 	case f == nil:
 		err = c.addPlain(v)
@@ -85,6 +88,7 @@ func (c *cell) addFormatted(v *schema.Value, f *format) (misfit, err error) {
 	case misfit == nil:
 		c.text = text
 		c.isNumber = f.name == "number"
+		c.isSafe = f.isSafe && c.values == 1
 	case isString(v.Type) && v.Type.Kind != schema.Text:
 		// Without the prefix, hex could pass for the digits that were asked for.
 		c.text = append(c.text, "0x"...)
@@ -111,6 +115,7 @@ func (c *cell) addPlain(v *schema.Value) error {
 	switch {
 	case t.Kind == schema.Integer && isSmall:
 		c.text = strconv.AppendInt(c.text, number, 10)
+		c.isSafe = c.values == 1
 	case t.Kind == schema.Enumerated && t.Enum.Knows(v.N()):
 		c.text = append(c.text, t.Enum.Name(v.N())...)
 	case t.Kind == schema.Text && isPrintable(v.Data()), t.Kind == schema.OID, t.Kind == schema.RelativeOID:
@@ -145,12 +150,23 @@ func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 		return append(line, `"""`...)
 	}
 	// A telephone number keeps its plus sign. Before mere digits that computes nothing.
-	isTelephone := f != nil && f.name == "address" && len(c.text) > 1 && c.text[0] == '+' && isDigits(c.text[1:])
-	return appendCell(line, c.text, !isTelephone)
+	if c.isSafe || f != nil && f.name == "address" && isTelephone(c.text) {
+		return append(line, c.text...)
+	}
+	return appendCell(line, c.text)
 }
 
-func isDigits(text []byte) bool {
-	return !bytes.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+// isTelephone reports whether text is a plus sign and digits.
+func isTelephone(text []byte) bool {
+	if len(text) < 2 || text[0] != '+' {
+		return false
+	}
+	for _, c := range text[1:] {
+		if c < '0' || c > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 // mayPassForNumber reports whether a spreadsheet may read text as a number or a
@@ -163,8 +179,8 @@ func mayPassForNumber(text []byte) bool {
 // needsQuotes has the characters for which RFC 4180 quotes a cell, and the other separators that spreadsheets split at.
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
 
-// appendCell appends text as a cell of CSV. With isGuarded it keeps a spreadsheet from running that as a formula.
-func appendCell(line, text []byte, isGuarded bool) []byte {
+// appendCell appends text as a cell of CSV, which a spreadsheet will not run as a formula.
+func appendCell(line, text []byte) []byte {
 	isQuoted := false
 	for _, c := range text {
 		if needsQuotes[c] {
@@ -175,7 +191,7 @@ func appendCell(line, text []byte, isGuarded bool) []byte {
 	if isQuoted {
 		line = append(line, '"')
 	}
-	if isGuarded && csvtable.IsFormula(text) {
+	if csvtable.IsFormula(text) {
 		line = append(line, '\'')
 	}
 	if !isQuoted {

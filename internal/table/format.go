@@ -28,21 +28,24 @@ type format struct {
 	// or a list of such. If it is nil, the format takes any value as it is.
 	takes func(*schema.Type) bool
 
+	// isSafe says that no text of the format needs quotes in CSV, or begins as a formula does.
+	isSafe bool
+
 	// append appends the text of v, whose Data is in octets. It is nil for JSON.
 	append func(text []byte, v *schema.Value, octets []byte) ([]byte, error)
 }
 
 var formats = []*format{
-	{name: "tbcd", takes: isOctets, append: always(telecom.AppendDecodeTBCD)},
-	{name: "bcd", takes: isOctets, append: always(telecom.AppendDecodeBCD)},
+	{name: "tbcd", takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeTBCD)},
+	{name: "bcd", takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeBCD)},
 	{name: "address", aliases: []string{"addressstring", "msisdn"}, takes: isOctets, append: appendAddress},
-	{name: "plmn", takes: isOctets, append: appendPLMN},
-	{name: "timestamp", aliases: []string{"time"}, takes: isString, append: appendTimestamp},
+	{name: "plmn", takes: isOctets, isSafe: true, append: appendPLMN},
+	{name: "timestamp", aliases: []string{"time"}, takes: isString, isSafe: true, append: appendTimestamp},
 	{name: "ip", takes: isString, append: appendIP},
 	{name: "text", takes: isString, append: appendText},
-	{name: "hex", takes: isString, append: always(hex.AppendEncode)},
-	{name: "number", aliases: []string{"int"}, takes: isNumeric, append: appendNumber},
-	{name: "name", append: appendName},
+	{name: "hex", takes: isString, isSafe: true, append: always(hex.AppendEncode)},
+	{name: "number", aliases: []string{"int"}, takes: isNumeric, isSafe: true, append: appendNumber},
+	{name: "name", isSafe: true, append: appendName},
 	{name: "json"},
 }
 

@@ -144,7 +144,7 @@ func (t *Table) Header() (line []byte) {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		line = appendCell(line, []byte(c.name), true)
+		line = appendCell(line, []byte(c.name))
 	}
 	return append(line, '\n')
 }

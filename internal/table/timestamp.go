@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
@@ -39,15 +40,29 @@ func appendChargingTime(text, octets []byte) ([]byte, error) {
 	if n[0] >= 90 { // there were no such records before GSM
 		year -= 100
 	}
-	local := time.Date(year, month, day, n[3], n[4], n[5], 0, time.UTC)
-	isInRange := local.Month() == month && local.Day() == day && n[4] < 60 && n[5] < 60 && n[7] < 24 && n[8] < 60
-	if sign := octets[signIndex]; !isInRange || sign != '+' && sign != '-' {
+	const daysInEveryMonth = 28
+	isDate := month >= time.January && month <= time.December && day >= 1 &&
+		(day <= daysInEveryMonth || time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() == day)
+	isTime := n[3] < 24 && n[4] < 60 && n[5] < 60 && n[7] < 24 && n[8] < 60
+	sign := octets[signIndex]
+	if !isDate || !isTime || sign != '+' && sign != '-' {
 		return text, errNoTime
 	}
-	text = local.AppendFormat(text, time.RFC3339)
-	text = text[:len(text)-len("Z")]
-	hours, minutes := octets[7], octets[8]
-	return append(text, octets[signIndex], '0'+hours>>4, '0'+hours&0xf, ':', '0'+minutes>>4, '0'+minutes&0xf), nil
+
+	// The digits are there already, and copying them is much faster than formatting a time.Time.
+	text = strconv.AppendInt(text, int64(year/100), 10)
+	text = append(appendTwoDigits(text, octets[0]), '-')
+	text = append(appendTwoDigits(text, octets[1]), '-')
+	text = append(appendTwoDigits(text, octets[2]), 'T')
+	text = append(appendTwoDigits(text, octets[3]), ':')
+	text = append(appendTwoDigits(text, octets[4]), ':')
+	text = append(appendTwoDigits(text, octets[5]), sign)
+	text = append(appendTwoDigits(text, octets[7]), ':')
+	return appendTwoDigits(text, octets[8]), nil
+}
+
+func appendTwoDigits(text []byte, bcd byte) []byte {
+	return append(text, '0'+bcd>>4, '0'+bcd&0xf)
 }
 
 // appendNTPTime reads seconds since 1900, and perhaps a fraction, as NGAP and E2SM have them (RFC 5905 6).

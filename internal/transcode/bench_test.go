@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/corpus"
 	"github.com/busyhour/busyhour/internal/input"
@@ -48,16 +49,50 @@ func BenchmarkCapture(b *testing.B) {
 			reader := &traffic.Reader{Specs: specs}
 			options := Options{Table: table.Options{Fields: parseFields(b, c.fields...)}}
 			options.Nested = c.isNested
-			d, err := NewDecoder(reader, options)
-			if err != nil {
-				b.Fatal(err)
-			}
-			for b.Loop() {
-				if err := d.Decode(discard{io.Discard, b}, reader, bytes.NewReader(file), "file"); err != nil {
-					b.Fatal(err)
-				}
-			}
+			decodeRepeatedly(b, reader, options, file)
 		})
+	}
+}
+
+// BenchmarkRecords takes charging records to JSON, and to tables. An operation is 4,000 records.
+func BenchmarkRecords(b *testing.B) {
+	specs, err := compiler.Load("../../examples/charging/Records.asn")
+	if err != nil {
+		b.Fatal(err)
+	}
+	record, err := specs.Lookup("Record")
+	if err != nil {
+		b.Fatal(err)
+	}
+	four, err := os.ReadFile("../../examples/charging/records.ber")
+	if err != nil {
+		b.Fatal(err)
+	}
+	file := bytes.Repeat(four, 1000)
+	for _, c := range []struct {
+		name, each string
+		fields     []string
+	}{
+		{"json", "", nil},
+		{"table", "", []string{"*.imsi:tbcd", "*.msisdn:address", "*.start:timestamp", "*.seconds", "call.called:address"}},
+		{"each", "data.usage", []string{"imsi:tbcd", "msisdn:address", "start:timestamp", "ratingGroup", "downlink"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			reader := &traffic.Reader{Specs: specs, Type: record, Rule: asn1.BER}
+			decodeRepeatedly(b, reader, Options{Table: table.Options{Each: c.each, Fields: parseFields(b, c.fields...)}}, file)
+		})
+	}
+}
+
+func decodeRepeatedly(b *testing.B, reader *traffic.Reader, options Options, file []byte) {
+	d, err := NewDecoder(reader, options)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if err := d.Decode(discard{io.Discard, b}, reader, bytes.NewReader(file), "file"); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 
