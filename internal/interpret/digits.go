@@ -27,12 +27,7 @@ func packedDigits(field string, v *schema.Value) string {
 	}
 	data := octets(v.Data())
 	if called("plmn") && len(data) == 3 {
-		read := telecom.PLMNFromNAS
-		// The RAN's protocols call the type PLMN-Identity. MAP and charging records call it PLMN-Id.
-		if called("plmnidentity") && !slices.Contains(names, "PLMN-Id") {
-			read = telecom.PLMNFromRAN
-		}
-		plmn, err := read([3]byte(data))
+		plmn, err := ReadPLMN(v.Type, [3]byte(data))
 		if err != nil {
 			return ""
 		}
@@ -50,4 +45,15 @@ func packedDigits(field string, v *schema.Value) string {
 		return telecom.DecodeTBCD(data)
 	}
 	return ""
+}
+
+// ReadPLMN reads a value of t in the order that its standard has for a three-digit MNC. NGAP, S1AP
+// and all their kin call the type PLMN-Identity, however they spell it. MAP and charging records call it PLMN-Id.
+func ReadPLMN(t *schema.Type, octets [3]byte) (telecom.PLMN, error) {
+	for t = t.Definition(); t != nil; t = t.Base.Definition() {
+		if strings.EqualFold(t.Name, "PLMN-Identity") || strings.EqualFold(t.Name, "PLMNIdentity") {
+			return telecom.PLMNFromRAN(octets)
+		}
+	}
+	return telecom.PLMNFromNAS(octets)
 }

@@ -51,8 +51,9 @@ func TestRandomCoversEveryMessage(t *testing.T) {
 
 func TestPackedDigits(t *testing.T) {
 	for _, test := range []struct{ name, octets, want string }{
-		{"pLMNIdentity", "134001", "MCC 310 MNC 410"}, // as tshark reads it in NGAP
-		{"plmn-Id", "130014", "MCC 310 MNC 410"},
+		{"PLMNIdentity", "134001", "MCC 310 MNC 410"}, // as tshark reads it in NGAP
+		{"PLMN-Identity", "134001", "MCC 310 MNC 410"},
+		{"PLMN-Id", "130014", "MCC 310 MNC 410"},
 		{"imsi", "00011021436587f9", "001001123456789"},
 		{"ISDN-AddressString", "919471b2", "+49172#"},
 		{"BCDString", "26201f", "26201"},
@@ -60,10 +61,16 @@ func TestPackedDigits(t *testing.T) {
 		{"key", "2143", ""},
 	} {
 		data, _ := hex.DecodeString(test.octets)
-		v := new(schema.DataValue(&schema.Type{Body: &schema.Body{Kind: schema.OctetString}}, string(data), 0))
-		if got := packedDigits(test.name, v); got != test.want {
+		v := new(schema.DataValue(&schema.Type{Name: test.name, Body: &schema.Body{Kind: schema.OctetString}}, string(data), 0))
+		if got := packedDigits("field", v); got != test.want {
 			t.Errorf("%s %s reads %q, want %q", test.name, test.octets, got, test.want)
 		}
+	}
+
+	// A field's name says that it is a PLMN, but only a type's says that it is the RAN's.
+	unnamed := new(schema.DataValue(&schema.Type{Body: &schema.Body{Kind: schema.OctetString}}, "\x13\x00\x14", 0))
+	if got := packedDigits("plmnIdentity", unnamed); got != "MCC 310 MNC 410" {
+		t.Errorf("got %q", got)
 	}
 }
 

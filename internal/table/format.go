@@ -17,6 +17,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/telecom"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
+	"github.com/busyhour/busyhour/internal/interpret"
 )
 
 // A format says what a value means, where ASN.1 does not.
@@ -114,18 +115,11 @@ func appendAddress(text []byte, _ *schema.Value, octets []byte) ([]byte, error) 
 	return telecom.AppendDecodeAddress(text, octets)
 }
 
-// ranModules begin the names of the modules whose PLMN identity has the digits of an MNC in their order.
-var ranModules = []string{"NGAP-", "S1AP-", "F1AP-", "E1AP-", "X2AP-", "XnAP-", "E2AP-", "E2SM-", "RANAP-"}
-
 func appendPLMN(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 	if len(octets) != 3 {
 		return text, fmt.Errorf("a PLMN has 3 octets, and this has %d", len(octets))
 	}
-	read := telecom.PLMNFromNAS
-	if t := v.Type.Definition(); t != nil && slices.ContainsFunc(ranModules, func(m string) bool { return strings.HasPrefix(t.Module, m) }) {
-		read = telecom.PLMNFromRAN
-	}
-	plmn, err := read([3]byte(octets))
+	plmn, err := interpret.ReadPLMN(v.Type, [3]byte(octets))
 	if err != nil {
 		return text, err
 	}

@@ -21,13 +21,12 @@ import (
 
 const modules = `
 M DEFINITIONS AUTOMATIC TAGS ::= BEGIN
-IMPORTS RANPLMN FROM NGAP-Small;
 File ::= SEQUENCE { name UTF8String, sessions SEQUENCE OF Session, note UTF8String OPTIONAL }
 Session ::= SEQUENCE { name UTF8String, imsi OCTET STRING, usage SEQUENCE OF Usage }
 Usage ::= SEQUENCE { group INTEGER { web(10), video(20) }, volume INTEGER, unit ENUMERATED { octets, seconds } DEFAULT octets }
 
 Value ::= CHOICE {
-	octets OCTET STRING, bits BIT STRING, text UTF8String, number INTEGER, when GeneralizedTime, ran RANPLMN,
+	octets OCTET STRING, bits BIT STRING, text UTF8String, number INTEGER, when GeneralizedTime, ran ServingPLMN,
 	flag BOOLEAN, real REAL, list SEQUENCE OF OCTET STRING, address CHOICE { binary OCTET STRING, written IA5String }
 }
 
@@ -39,8 +38,10 @@ id-Usages INTEGER ::= 2
 IEs IE ::= { { ID id-UE TYPE INTEGER } | { ID id-Usages TYPE SEQUENCE OF Usage } }
 Report ::= SEQUENCE { protocolIEs Container {{IEs}} }
 PDU ::= CHOICE { request SEQUENCE { value Report } }
-END
-NGAP-Small DEFINITIONS ::= BEGIN RANPLMN ::= OCTET STRING (SIZE (3)) END`
+
+ServingPLMN ::= PLMNidentity
+PLMNidentity ::= OCTET STRING (SIZE (3))
+END`
 
 func must[T any](v T, err error) T {
 	if err != nil {
