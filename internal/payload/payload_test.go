@@ -204,6 +204,16 @@ func TestOpeningCountsAgainstTheMessagesMemory(t *testing.T) {
 	}
 }
 
+func TestOnlyTypesWithAStringToOpenAreSearched(t *testing.T) {
+	specs := must(compiler.Load("testdata"))
+	session := payload.NewSession(specs, payload.Options{Nested: true})
+	for name, want := range map[string]bool{"NGAP-Small.HandoverRequired": true, "NGAP-Small.RRCContainer": true, "MIB": false} {
+		if got := session.Alone().MayHold(must(specs.Lookup(name))); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestParseOpen(t *testing.T) {
 	for text, want := range map[string]payload.Open{
 		"a.b=T":             {Path: "a.b", Type: "T"},

@@ -117,6 +117,7 @@ func TestPaths(t *testing.T) {
 
 		{"PDU", "", "UE id-UE **.UE *.value.protocolIEs.UE *.value.protocolIEs[id=1].value *.value.protocolIEs[id=UE].value", "7,7,7,7,7,7"},
 		{"PDU", "", ".:name *.value:name Usages.volume @type", "request,Report,1|2,PDU"},
+		{"PDU", "", "**.id **.volume **.[id=1].value **.[0].group **.Usages[1].volume", "2|1,1|2,7,10,2"},
 		{"PDU", "Usages", "UE volume /**.UE /**.volume", "7,1,7,1 7,2,7,2"},
 		{"PDU", "*.value.protocolIEs", "id UE", "2,7 1,7"},
 		{"PDU", "", "UE frame", "7, WARNING the field frame stays empty, as only a capture has it"},
