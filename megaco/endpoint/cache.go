@@ -111,16 +111,33 @@ func (c *cache) find(s *sender, id uint32) *record { return c.records[recordKey{
 // of a restart: it has another source, or it is or follows a ServiceChange of the root.
 func (c *cache) original(s *sender, from route, request *megaco.Request, fingerprint uint64) *record {
 	r := c.find(s, request.ID)
-	if r != nil && r.fingerprint == fingerprint {
-		return r
+	same := r
+	if r == nil || r.fingerprint != fingerprint {
+		same = c.superseded[supersededKey{recordKey{s, uint64(request.ID)}, fingerprint}]
 	}
-	if earlier := c.superseded[supersededKey{recordKey{s, uint64(request.ID)}, fingerprint}]; earlier != nil {
-		return earlier
+	if same != nil {
+		if registersAnew(same, from, request) {
+			return nil
+		}
+		return same
 	}
 	if r == nil || r.peer == nil || r.peer.route != from || r.restarts != s.restarts || rootServices(request.Actions) != nil {
 		return nil
 	}
 	return r
+}
+
+// registersAnew reports whether a request, though the same as the one on record, begins another
+// control association. A gateway that restarts twice sends the same registration twice, and the
+// handler must learn of its new peer. The sign is another connection, or another port after an
+// acknowledgement. A registration with other commands beside it is still executed only once.
+func registersAnew(r *record, from route, request *megaco.Request) bool {
+	if r.peer == nil || r.peer.route == from {
+		return false
+	}
+	acknowledged := r.running == nil && !r.holdsReply()
+	alone := len(request.Actions) == 1 && len(request.Actions[0].Commands) == 1
+	return (from.stream() != nil || acknowledged) && alone && registrationOf(request) != nil
 }
 
 // hasRoom reports whether a request of that cost may run. The sender and the peer are nil if they are new.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/busyhour/busyhour/megaco"
@@ -67,6 +68,31 @@ func TestAControllerAnswersARegistrationBeforeItCalls(t *testing.T) {
 		expect(t, mg.say(mgc, `!/1 mg T=1{C=-{SC=root{SV{MT=RS,V=9,RE="901"}}}}`))
 		time.Sleep(time.Millisecond)
 		expect(t, mg.heard(), "!/1 mgc P=1{C=-{SC=ROOT{SV{V=2}}}}", "!/2 mgc T=1{C=${A=a}}")
+	})
+}
+
+func TestAGatewayThatRestartsTwiceRegistersTwice(t *testing.T) {
+	const register = `!/1 mg T=1{C=-{SC=ROOT{SV{MT=RS,RE="901"}}}}`
+	simulate(t, func(t *testing.T, n *network) {
+		mgc, first, second := n.gateway(Config{}), n.open(), n.open()
+		expect(t, first.say(mgc, register), "!/1 mg P=1{C=1{SC=ROOT}}")
+		expect(t, second.say(mgc, register), "!/1 mg P=1{C=1{SC=ROOT}}") // it may be a repeat
+		first.say(mgc, "!/1 mg K{1}")
+		expect(t, first.say(mgc, register))
+		expect(t, second.say(mgc, register), "!/1 mg P=1{C=2{SC=ROOT}}")
+		expect(t, second.say(mgc, register), "!/1 mg P=1{C=2{SC=ROOT}}")
+
+		for range 2 {
+			conn := connect(mgc.Endpoint)
+			must(conn.Write(tpkt(register)))
+			must(conn.Write(tpkt(register)))
+			conn.Close()
+			synctest.Wait()
+		}
+		if executed := mgc.Stats().Executed; executed != 4 {
+			t.Errorf("%d registrations were executed, from two ports and two connections", executed)
+		}
+		expectEmpty(t, mgc)
 	})
 }
 
