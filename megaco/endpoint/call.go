@@ -104,8 +104,8 @@ func (e *Endpoint) transmit(ctx context.Context, c *call) error {
 	}
 	to := c.peer.route
 	sendErr := e.send(to, message)
-	timer := time.NewTimer(min(c.backoff.wait, e.config.Timeout))
-	defer timer.Stop()
+	timer := e.startTimer(min(c.backoff.wait, e.config.Timeout))
+	defer e.releaseTimer(timer)
 	for {
 		select {
 		case <-c.done:
@@ -124,6 +124,22 @@ func (e *Endpoint) transmit(ctx context.Context, c *call) error {
 			sendErr = e.send(to, message)
 		}
 		timer.Reset(wait)
+	}
+}
+
+// startTimer returns a timer of an earlier call if there is one. A new one takes three allocations.
+func (e *Endpoint) startTimer(wait time.Duration) *time.Timer {
+	timer, ok := e.timers.Get().(*time.Timer)
+	if !ok {
+		return time.NewTimer(wait)
+	}
+	timer.Reset(wait)
+	return timer
+}
+
+func (e *Endpoint) releaseTimer(timer *time.Timer) {
+	if timer.Stop() { // with GODEBUG=asynctimerchan=1, one that has fired may still hold its tick
+		e.timers.Put(timer)
 	}
 }
 

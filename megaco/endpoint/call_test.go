@@ -233,3 +233,16 @@ func TestNewChecksItsConfig(t *testing.T) {
 		expectError(t, err, want)
 	}
 }
+
+// BenchmarkCall counts both ends of one transaction over loopback.
+func BenchmarkCall(b *testing.B) {
+	reply, request := actions("C=1{A=a}"), actions("C=${A=a}")
+	mg := newEndpoint(b, "mg", Config{MaxMemory: 1 << 30, Handler: func(context.Context, *Peer, *megaco.Request) ([]megaco.Action, error) {
+		return reply, nil
+	}})
+	peer := must(newEndpoint(b, "mgc", Config{}).Dial(b.Context(), "udp", must(mg.Listen("udp", "127.0.0.1:0")).String()))
+	b.ReportAllocs()
+	for b.Loop() {
+		must(peer.Call(b.Context(), request...))
+	}
+}

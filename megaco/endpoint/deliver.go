@@ -8,8 +8,8 @@ import (
 )
 
 // conclude sends the reply of an execution, and keeps it.
-func (e *Endpoint) conclude(x *execution, reply *megaco.Reply) {
-	r := x.record
+func (e *Endpoint) conclude(x *execution) {
+	r, reply := x.record, &x.reply
 	e.mu.Lock()
 	x.timer.Stop()
 	x.noPending = true

@@ -26,6 +26,7 @@ type Endpoint struct {
 	work        chan *execution // to an idle worker
 	idleWorkers atomic.Int32
 	queuedBytes atomic.Int64 // waiting to be written, on all connections
+	timers      sync.Pool    // of *time.Timer, stopped
 
 	mu          sync.Mutex
 	closed      bool

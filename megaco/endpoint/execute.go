@@ -17,6 +17,7 @@ type execution struct {
 	version      int
 	arrivedAt    time.Duration
 	registration *registration // if the request is one
+	reply        megaco.Reply  // here, to save an allocation
 
 	// The endpoint's mutex guards the rest.
 	to          route // the source of the request's latest copy
@@ -177,12 +178,12 @@ func (e *Endpoint) execute(x *execution) {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
-		reply := &megaco.Reply{ID: uint32(x.record.id), Actions: actions}
+		x.reply = megaco.Reply{ID: uint32(x.record.id), Actions: actions}
 		if err != nil {
-			reply.Actions, reply.Error = nil, e.descriptorFor(ctx, x, err)
+			x.reply.Actions, x.reply.Error = nil, e.descriptorFor(ctx, x, err)
 		}
 		cancel(nil)
-		e.conclude(x, reply)
+		e.conclude(x)
 	}()
 	actions, err = e.config.Handler(ctx, x.record.peer, x.request)
 }
