@@ -12,12 +12,13 @@ import (
 
 // A call is a request that waits for its reply.
 type call struct {
-	peer    *Peer
-	request megaco.Request
-	version int
-	sentAt  time.Duration
-	backoff backoff
-	done    chan struct{}
+	peer      *Peer
+	request   megaco.Request
+	version   int
+	sentAt    time.Duration
+	firstWait time.Duration // before a repeat
+	backoff   backoff
+	done      chan struct{}
 
 	// The endpoint's mutex guards the rest, until done is closed.
 	repeated bool
@@ -75,6 +76,7 @@ func (e *Endpoint) newCall(p *Peer, actions []megaco.Action, isRegistration bool
 
 	p.wanted = true
 	c.backoff = e.newBackoff(p)
+	c.firstWait = c.backoff.wait
 	c.version = p.version
 	if isRegistration {
 		c.version = 1 // whichever version it offers (11.3)
@@ -238,8 +240,12 @@ func (e *Endpoint) takeReply(c *call, in *inbound, reply *megaco.Reply) (ackNow 
 	if in.mid != keyOf(&p.mid) {
 		p.mid = cloneAddress(in.message.From)
 	}
-	if !c.repeated && !c.pending {
-		p.roundTrip.observe(max(in.at-c.sentAt, 0)) // otherwise it is unknown what was timed
+	switch {
+	case c.pending: // the time is the handler's, or that of earlier segments
+	case c.repeated:
+		p.roundTrip.observeRepeat(c.firstWait)
+	default:
+		p.roundTrip.observe(max(in.at-c.sentAt, 0))
 	}
 	if reply.Segment.OK {
 		c.pending, c.heardAt = true, in.at
