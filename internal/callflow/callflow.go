@@ -121,7 +121,8 @@ func (s Settings) config(handler endpoint.Handler) endpoint.Config {
 		config.Encoding = endpoint.Binary(binary.BER, binary.Option{Dialect: binary.OTP})
 	}
 	if s.Tuning == "lossy" {
-		config.Retransmit, config.MaxRetransmit, config.Timeout = 50*time.Millisecond, 200*time.Millisecond, time.Minute
+		// The wait must be able to grow, or on a busy machine the repeats alone swamp the peer.
+		config.Retransmit, config.MaxRetransmit, config.Timeout = 50*time.Millisecond, 2*time.Second, time.Minute
 	}
 	return config
 }
