@@ -14,8 +14,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 	"time"
+
+	"github.com/busyhour/busyhour/bench/internal/outside"
 )
 
 var (
@@ -93,14 +94,14 @@ func compareSpeed(tools []tool, dir string) error {
 			results[i] = append(results[i], r)
 		}
 	}
-	table := newTable("tool\trequests a CPU-second\tleast\tmost\tours ÷ its\trequests a second\tpeak MB\tits count − server's\t")
+	table := outside.NewTable("tool\trequests a CPU-second\tleast\tmost\tours ÷ its\trequests a second\tpeak MB\tits count − server's\t")
 	defer table.Flush()
 	var ours float64
 	for i, t := range tools {
-		least, perCPU, most := spread(results[i], func(r result) float64 { return float64(r.served) / r.cpu.Seconds() })
-		_, served, _ := spread(results[i], func(r result) float64 { return float64(r.served) })
-		_, _, peak := spread(results[i], func(r result) float64 { return float64(r.peakBytes) / 1e6 })
-		fewest, _, surplus := spread(results[i], func(r result) float64 { return float64(r.requests - r.served) })
+		least, perCPU, most := outside.Spread(results[i], func(r result) float64 { return float64(r.served) / r.CPU.Seconds() })
+		_, served, _ := outside.Spread(results[i], func(r result) float64 { return float64(r.served) })
+		_, _, peak := outside.Spread(results[i], func(r result) float64 { return float64(r.PeakBytes) / 1e6 })
+		fewest, _, surplus := outside.Spread(results[i], func(r result) float64 { return float64(r.requests - r.served) })
 		ours = cmp.Or(ours, perCPU)
 		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.0f\t%.1f\t%.0f to %.0f\t\n", t.name, perCPU, least, most, ours/perCPU, served/duration.Seconds(), peak, fewest, surplus)
 	}
@@ -108,7 +109,7 @@ func compareSpeed(tools []tool, dir string) error {
 }
 
 func compareStall(tools []tool, dir string) error {
-	table := newTable("tool\tp99 ms (truly 900)\tits count\tserver's count\tconnections\t")
+	table := outside.NewTable("tool\tp99 ms (truly 900)\tits count\tserver's count\tconnections\t")
 	defer table.Flush()
 	for _, t := range tools {
 		server := startStalling()
@@ -120,19 +121,4 @@ func compareStall(tools []tool, dir string) error {
 		fmt.Fprintf(table, "%s\t%.1f\t%d\t%d\t%d\t\n", t.name, r.p99.Seconds()*1e3, r.requests, r.served, server.connections.Load())
 	}
 	return nil
-}
-
-func newTable(heading string) *tabwriter.Writer {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\n%s\n", heading)
-	return table
-}
-
-func spread(results []result, figure func(result) float64) (least, median, most float64) {
-	var all []float64
-	for _, r := range results {
-		all = append(all, figure(r))
-	}
-	slices.Sort(all)
-	return all[0], (all[len(all)/2] + all[(len(all)-1)/2]) / 2, all[len(all)-1]
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/busyhour/busyhour/bench/internal/outside"
 )
 
 // A job is a load that every tool can be asked for.
@@ -24,8 +26,8 @@ type claim struct {
 // A result is a claim, and what was seen from outside.
 type result struct {
 	claim
-	served, peakBytes int64
-	cpu               time.Duration // of the whole process, its start included
+	outside.Usage
+	served int64
 }
 
 // The tool has one core, and nginx another.
@@ -46,16 +48,7 @@ func (t tool) measure(j job, served func() (int64, error)) (r result, err error)
 	if err := cmd.Start(); err != nil {
 		return r, err
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	for running := true; running; {
-		select {
-		case err = <-ended:
-			running = false
-		case <-time.After(20 * time.Millisecond):
-			r.peakBytes = max(r.peakBytes, peakBytes(cmd.Process.Pid))
-		}
-	}
+	r.Usage, err = outside.Wait(cmd)
 	if err == nil {
 		r.claim, err = t.read(j, stdout.Bytes())
 	}
@@ -63,15 +56,6 @@ func (t tool) measure(j job, served func() (int64, error)) (r result, err error)
 		return r, fmt.Errorf("%s: %w\n%s%s", t.name, err, &stdout, &stderr)
 	}
 	after, err := served()
-	r.served, r.cpu = after-before, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+	r.served = after - before
 	return r, err
-}
-
-// peakBytes reads VmHWM, since ru_maxrss starts at the parent's peak.
-func peakBytes(pid int) int64 {
-	var kB int64
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := bytes.Cut(status, []byte("VmHWM:"))
-	_, _ = fmt.Sscan(string(rest), &kB) // there is none once it has ended
-	return kB << 10
 }

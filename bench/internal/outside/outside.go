@@ -1,0 +1,61 @@
+// Package outside measures a load tool from outside, and tabulates the results. It needs Linux.
+package outside
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"text/tabwriter"
+	"time"
+)
+
+// Usage is what a whole process took, its start included.
+type Usage struct {
+	CPU       time.Duration
+	PeakBytes int64 // resident
+}
+
+// Wait waits for a process that has been started.
+func Wait(cmd *exec.Cmd) (Usage, error) {
+	var usage Usage
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case err := <-ended:
+			usage.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			return usage, err
+		case <-time.After(20 * time.Millisecond):
+			usage.PeakBytes = max(usage.PeakBytes, PeakBytes(cmd.Process.Pid))
+		}
+	}
+}
+
+// PeakBytes returns the most that a running process has had resident.
+// It reads VmHWM, since ru_maxrss starts at the parent's peak.
+func PeakBytes(pid int) int64 {
+	var kB int64
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := bytes.Cut(status, []byte("VmHWM:"))
+	_, _ = fmt.Sscan(string(rest), &kB) // there is none once it has ended
+	return kB << 10
+}
+
+// NewTable starts a table on standard output. It must be flushed.
+func NewTable(heading string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(table, "\n%s\n", heading)
+	return table
+}
+
+// Spread returns the range and the median of a figure over some results.
+func Spread[R any](results []R, figure func(R) float64) (least, median, most float64) {
+	var all []float64
+	for _, r := range results {
+		all = append(all, figure(r))
+	}
+	slices.Sort(all)
+	return all[0], (all[len(all)/2] + all[(len(all)-1)/2]) / 2, all[len(all)-1]
+}
