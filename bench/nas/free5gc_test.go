@@ -7,6 +7,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	free5gc "github.com/free5gc/nas"
@@ -62,7 +63,7 @@ func TestFree5GCProtectsAsWeDo(t *testing.T) {
 			}
 			covered := append([]byte{byte(count)}, message...)
 			mac, err := theirsecurity.NASMacCalculate(theirsecurity.AlgIntegrity128NIA2, algorithmKey(kamf, 2), count, theirsecurity.Bearer3GPP, uint8(direction), covered)
-			if theirs := append(mac, covered...); !bytes.Equal(ours[2:], theirs) {
+			if theirs := slices.Concat(mac, covered); !bytes.Equal(ours[2:], theirs) {
 				t.Fatalf("count %d: %v\n  ours %x\ntheirs %x", count, err, ours[2:], theirs)
 			}
 		}

@@ -211,7 +211,7 @@ func deriveECIESKeys(secret, ephemeralKey []byte) eciesKeys {
 
 func (k eciesKeys) crypt(in []byte) []byte {
 	encrypter, _ := aes.NewCipher(k.encryption) // which fails only on a wrong length
-	out := bytes.Clone(in) // which keeps the caller's buffer off the heap
+	out := bytes.Clone(in)                      // which keeps the caller's buffer off the heap
 	cipher.NewCTR(encrypter, k.counter).XORKeyStream(out, out)
 	return out
 }
