@@ -1,6 +1,7 @@
 package asn1
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 )
@@ -10,9 +11,9 @@ import (
 // is copied too, and the copy encodes to the same octets.
 //
 // V may be any generated value, a *dynamic.Value, or a pointer, slice, map or
-// struct of your own that holds them. In your own structs Clone follows every
-// exported field but an error. It follows an unexported one only if that is a string,
-// octets or of a generated type, so that a time.Time or a netip.Addr stays what it is.
+// struct of your own that holds them. In such a struct Clone follows every
+// exported field but an error. It follows the unexported ones too, but not into
+// another package's type that has no ASN.1 values, such as a time.Time or a net.Conn.
 func Clone[T any](v T) T {
 	var c cloner
 	c.detach(reflect.ValueOf(&v).Elem())
@@ -21,6 +22,9 @@ func Clone[T any](v T) T {
 
 type cloner struct {
 	copies map[reference]reflect.Value
+
+	// The packages whose structs were found to hold ASN.1 values. Their other types may hold decoded strings.
+	callersPackages map[string]bool
 }
 
 // detach replaces all that the variable v refers to with copies.
@@ -29,15 +33,10 @@ func (c *cloner) detach(v reflect.Value) {
 	case reflect.String:
 		v.SetString(strings.Clone(v.String()))
 	case reflect.Struct:
-		for i := range v.NumField() {
-			switch f := v.Field(i); {
-			case f.IsZero(): // as most members of most messages are
-			case f.CanSet():
-				c.detach(f)
-			case mayBeDecoded(f.Type()):
-				c.detach(field(v, i))
-			}
+		if v.Type() == reflect.TypeFor[Arena]() {
+			v.SetZero() // two copies would give out the same memory
 		}
+		c.detachFields(v)
 	case reflect.Array:
 		c.detachElements(v)
 	case reflect.Interface:
@@ -53,17 +52,79 @@ func (c *cloner) detach(v reflect.Value) {
 	}
 }
 
-// mayBeDecoded reports whether a decoder gives values of type t.
-func mayBeDecoded(t reflect.Type) bool {
-	switch {
-	case t.Kind() == reflect.String, t == reflect.TypeFor[[]byte](), isOurs(t), isGenerated(t):
+func (c *cloner) detachFields(v reflect.Value) {
+	for i := range v.NumField() {
+		f := v.Field(i)
+		if f.IsZero() { // as most members of most messages are
+			continue
+		}
+		if f.CanSet() || c.followsUnexported(v.Type(), i, f) {
+			c.detach(field(v, i))
+		}
+	}
+}
+
+// followsUnexported reports whether f, which is field i of owner, may point into an arena.
+// The inner workings of other packages do not, and a copy of them may not work.
+func (c *cloner) followsUnexported(owner reflect.Type, i int, f reflect.Value) bool {
+	if f.Kind() == reflect.Interface {
+		f = f.Elem()
+	}
+	t := innermost(f.Type())
+	isPredeclared := t.PkgPath() == "" && t.Name() != ""
+	if isPredeclared || t == reflect.TypeFor[any]() || isValue(t) {
 		return true
-	case t.Name() != "":
+	}
+	pkg := owner.Field(i).PkgPath
+	if !c.callersPackages[pkg] && holdsValues(owner, pkg, map[reflect.Type]bool{}) {
+		if c.callersPackages == nil {
+			c.callersPackages = map[string]bool{}
+		}
+		c.callersPackages[pkg] = true
+	}
+	isCallers := c.callersPackages[cmp.Or(t.PkgPath(), pkg)]
+	return isCallers || holdsValues(t, pkg, map[reflect.Type]bool{})
+}
+
+// innermost returns the type of the elements of t, if t is spelled as *T, []T, [N]T or map[K]T, and so on down.
+func innermost(t reflect.Type) reflect.Type {
+	for t.Name() == "" && hasElements(t) {
+		t = t.Elem()
+	}
+	return t
+}
+
+func hasElements(t reflect.Type) bool {
+	kind := t.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map
+}
+
+// isValue reports whether t is a type that is made for ASN.1 values.
+func isValue(t reflect.Type) bool {
+	return t.PkgPath() == importPath || isGenerated(t) || isOurs(t) && isOpaque(reflect.PointerTo(t))
+}
+
+// holdsValues reports whether t leads to an ASN.1 value, by the fields that package pkg can see.
+func holdsValues(t reflect.Type, pkg string, seen map[reflect.Type]bool) bool {
+	if seen[t] {
 		return false
 	}
-	kind := t.Kind()
-	hasElement := kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map
-	return hasElement && mayBeDecoded(t.Elem())
+	seen[t] = true
+	switch {
+	case isValue(t):
+		return true
+	case hasElements(t):
+		return holdsValues(t.Elem(), pkg, seen)
+	case t.Kind() != reflect.Struct:
+		return false
+	}
+	for f := range t.Fields() {
+		isVisible := f.IsExported() || f.PkgPath == pkg
+		if isVisible && holdsValues(f.Type, pkg, seen) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *cloner) detachElements(list reflect.Value) {
@@ -84,7 +145,7 @@ func (c *cloner) copyOf(v reflect.Value) reflect.Value {
 	t := v.Type()
 	switch {
 	case t == reflect.TypeFor[*Arena]():
-		return v // two copies would give out the same memory
+		return v // it is a place to decode in, and no part of the value
 	case isOpaque(t):
 		return reflect.ValueOf(v.Interface().(opaque).Clone_())
 	case t.Kind() == reflect.Slice && v.Cap() == 0:
