@@ -147,8 +147,9 @@ func (x Int) MarshalJSON() ([]byte, error) {
 const maxJSONDigits = 100_000
 
 // UnmarshalJSON reads a whole JSON number. As usual in package json, null changes nothing.
+// Nor does {}, which is what v1.0.0 wrote for every Int.
 func (x *Int) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
+	if string(text) == "null" || string(text) == "{}" {
 		return nil
 	}
 	if len(text) > maxJSONDigits {

@@ -176,7 +176,11 @@ func (table *JSONTable) UnmarshalValue(text []byte, pointer any) error {
 	if isNull(text) {
 		return nil
 	}
-	return table.describe(reflect.TypeOf(pointer).Elem()).unmarshal(text, pointer)
+	err := table.describe(reflect.TypeOf(pointer).Elem()).unmarshal(text, pointer)
+	if err != nil && readGoFields(text, reflect.ValueOf(pointer).Elem()) {
+		return nil
+	}
+	return err
 }
 
 const jsonNull = "null"
