@@ -82,6 +82,7 @@ func Generate(paths, prefer []string, dir string, options gogen.Options, log io.
 	if takesAll && s.Faults != nil && (s.NamesClash || len(s.Types) == 0) {
 		return s.Faults
 	}
+	options.Handwritten = gogen.Handwritten(dir, options.Package)
 	files, err := gogen.Generate(s, options)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package gogen
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -76,6 +77,7 @@ func constantLiteral(v *schema.Value) string {
 // nameConstants gives each the first spelling that is free, and that no other constant wants.
 func (g *generator) nameConstants(constants []*constant) {
 	g.names.namespace[rawType] = true
+	maps.Copy(g.names.namespace, g.handwritten)
 	spellings := []func(schema.Name) string{
 		func(n schema.Name) string { return goName(n.Name) },
 		func(n schema.Name) string { return hyphenated(n.Name) },

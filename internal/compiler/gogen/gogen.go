@@ -25,6 +25,8 @@ type Options struct {
 	Rules   []asn1.Rule
 	Types   []string          // the entry points; none means those that nothing refers to
 	Names   map[string]string // Go names for types, by their ASN.1 names
+
+	Handwritten map[string]bool // names that constants and the methods for values must leave alone; see [Handwritten]
 }
 
 // A File is one source file of the generated package.
@@ -44,6 +46,8 @@ type generator struct {
 	shared     map[string]*container
 	support    support
 	errs       []error
+
+	handwritten map[string]bool
 }
 
 // Generate returns the files of a package for the schema.
@@ -62,7 +66,7 @@ func newGenerator(s *schema.Schema, o Options) (*generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &generator{byType: map[*schema.Type]*decl{}, shared: map[string]*container{}}
+	g := &generator{byType: map[*schema.Type]*decl{}, shared: map[string]*container{}, handwritten: o.Handwritten}
 	if g.names, err = newNames(s, o.Names); err != nil {
 		return nil, err
 	}

@@ -44,13 +44,15 @@ func (g *generator) writeValueMethods(out *code) {
 		}
 		// A string or a number prints well as it is, and String would change what %x makes of it.
 		isScalar := d.node.goKind < goOpen && d.node.goKind != goBig
-		if !isScalar && !d.hasField("String") {
+		if !isScalar && !d.hasField("String") && !g.hasOwnMethod(d, "String") {
 			out.coldMethod("String returns v as one line for a person to read.")
 			out.p("func (v %s) String() string {", d.name)
 			out.p("return json_.Format(v)")
 			out.p("}")
 		}
-		if !d.isEntry { // which has its own
+		// An entry point has them already. So has a type for which the user has chosen a form.
+		ownForm := []string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"}
+		if !d.isEntry && !slices.ContainsFunc(ownForm, func(name string) bool { return g.hasOwnMethod(d, name) }) {
 			writeJSONMethods(out, d)
 		}
 	}

@@ -1,0 +1,75 @@
+package gogen
+
+import (
+	"bytes"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Handwritten returns what the user's own files in dir declare in package pkg,
+// for [Options]. A method is "Type.Method". What cannot be read is left for the Go compiler to report.
+//
+// Release v1.0.0 generated no constants for value assignments and few methods,
+// so its users added their own, and those must still build.
+func Handwritten(dir, pkg string) map[string]bool {
+	declared := map[string]bool{}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".go") {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		text, err := os.ReadFile(path)
+		if err != nil || bytes.HasPrefix(text, []byte(marker)) {
+			continue
+		}
+		file, _ := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
+		if file.Name.Name != pkg {
+			continue
+		}
+		for _, d := range file.Decls {
+			for _, name := range namesIn(d) {
+				declared[name] = true
+			}
+		}
+	}
+	return declared
+}
+
+// namesIn returns those that a top-level declaration declares.
+func namesIn(d ast.Decl) (names []string) {
+	switch d := d.(type) {
+	case *ast.FuncDecl:
+		return []string{receiverPrefix(d.Recv) + d.Name.Name}
+	case *ast.GenDecl:
+		for _, spec := range d.Specs {
+			switch spec := spec.(type) {
+			case *ast.TypeSpec:
+				names = append(names, spec.Name.Name)
+			case *ast.ValueSpec:
+				for _, name := range spec.Names {
+					names = append(names, name.Name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// receiverPrefix returns the name of a method's type and a dot, or for a function nothing.
+func receiverPrefix(receiver *ast.FieldList) string {
+	if receiver.NumFields() == 0 {
+		return ""
+	}
+	return strings.TrimPrefix(types.ExprString(receiver.List[0].Type), "*") + "."
+}
+
+// hasOwnMethod reports whether the user has given d a method of that name.
+func (g *generator) hasOwnMethod(d *decl, name string) bool {
+	return g.handwritten[d.name+"."+name]
+}
