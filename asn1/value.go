@@ -45,9 +45,9 @@ func Format(v any) string {
 	return tables.Format(v)
 }
 
-// MarshalJER returns the JSON (X.697) of a generated value. It takes what
-// [Format] does. A nil pointer and an absent [Opt] are null. So is the
-// value of NULL, which in a pointer or an Opt of its own is thus read back as absent.
+// MarshalJER returns the JSON (X.697) of a generated value. It also takes a pointer
+// to one, an [Opt] or a slice of values. A nil pointer and an absent Opt are null.
+// So is the value of NULL, which in a pointer or an Opt of its own is thus read back as absent.
 //
 // For any other type the error wraps [errors.ErrUnsupported].
 func MarshalJER(v any) ([]byte, error) {

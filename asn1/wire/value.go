@@ -202,22 +202,52 @@ func (engine) Equal(a, b reflect.Value) bool {
 	return describeAny(a.Type()).equal(a.Addr(), b.Addr())
 }
 
-func (engine) Format(v any) string {
+func (e engine) Format(v any) string {
 	pointer, isPresent := valueIn(v)
 	if !isPresent {
 		return absentText
 	}
-	d := describeAny(pointer.Type().Elem())
-	if d == nil {
-		return fmt.Sprintf("%+v", v)
+	t := pointer.Type().Elem()
+	if d := describeAny(t); d != nil {
+		return d.format(pointer)
 	}
-	return d.format(pointer)
+	switch {
+	case isRaw(t):
+		var w printer
+		w.raw(*as[asn1.Raw](pointer.Elem()))
+		return string(w.text)
+	case t.Kind() == reflect.Slice && pointsToGenerated(t.Elem()):
+		return e.formatPointers(pointer.Elem())
+	}
+	return fmt.Sprintf("%+v", v)
+}
+
+// isRaw reports whether t is asn1.Raw, or a generated package's name for it.
+func isRaw(t reflect.Type) bool {
+	return t == reflect.TypeFor[asn1.Raw]() || t.Name() == "Raw_" && tableOf(t) != nil
+}
+
+func pointsToGenerated(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && tableOf(t.Elem()) != nil
+}
+
+func (e engine) formatPointers(list reflect.Value) string {
+	texts := make([]string, list.Len())
+	for i := range texts {
+		texts[i] = e.Format(list.Index(i).Interface())
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
 func (engine) MarshalJER(v any) ([]byte, error) {
 	pointer, isPresent := valueIn(v)
 	if !isPresent {
 		return []byte(jsonNull), nil
+	}
+	if isRaw(pointer.Type().Elem()) {
+		var w JERWriter
+		w.Raw(*as[asn1.Raw](pointer.Elem()))
+		return w.Finish("")
 	}
 	d := describeAny(pointer.Type().Elem())
 	if d == nil {
@@ -243,6 +273,10 @@ func (e engine) UnmarshalJER(text []byte, pointer any) error {
 	case mayBeAbsent:
 		v.Field(1).SetBool(true)
 		return e.UnmarshalJER(text, v.Field(0).Addr().Interface())
+	case isRaw(v.Type()):
+		j := ParseJSON(text)
+		*as[asn1.Raw](v) = j.NeedRaw()
+		return j.Finish("")
 	}
 	d := describeAny(v.Type())
 	if d == nil {
@@ -252,5 +286,8 @@ func (e engine) UnmarshalJER(text []byte, pointer any) error {
 }
 
 func notGenerated(t reflect.Type) error {
+	if t.Name() == "" {
+		return fmt.Errorf("%w: %v has no JER; use package json for your own collections of values", errors.ErrUnsupported, t)
+	}
 	return fmt.Errorf("%w: %v is not generated, or was by v1.0.0 and must be generated again", errors.ErrUnsupported, t)
 }

@@ -61,19 +61,21 @@ func TestFormat(t *testing.T) {
 	for want, v := range map[string]any{
 		`SetupRequest{Paging: v128, IE 999 (ignore): raw 'abcd'H, Node: raw '00'H, Paging (reject): v32}`: decodeRequest(
 			pagingIE, unknownIE, brokenNodeIE, "\x00\x15\x00\x01\x00").Message_(),
-		`PDU{request: {value: absent}}`:           PDU{Alt: &PDU_Request{}},
-		`Node{}`:                                  Node{Alt: (*Node_Macro)(nil)},
-		`Node{Satellite: '0000001'H}`:             Node{Alt: new(Node_Satellite(1))},
-		`Node{flexible: 9 bits in '01'H}`:         Node{Alt: &Node_Flexible{Bytes: []byte{1}, Len: 9}},
-		`SetupRequest{NodeName: "\x1b[2J\n"}`:     SetupRequest{NodeName: asn1.Some[NodeName]("\x1b[2J\n")},
-		`RRCSetup_Cell{pci: 7, barred: true}`:     &RRCSetup_Cell{Pci: 7, Barred: true},
-		`RRCSetup_Ext2_{wait-r10: 0}`:             RRCSetup_Ext2_{},
-		`[{plmn: '00f110'H, code: '0000'H}]`:      []Area{{PLMN: PLMNIdentity{0, 0xf1, 0x10}}},
-		`Tree{a value that seems to hold itself}`: loop,
-		`v64`:    asn1.Some(Paging_V64),
-		`'101'B`: asn1.Bits(5, 3),
-		`absent`: (*Node)(nil),
-		`{N:1}`:  struct{ N int }{1},
+		`PDU{request: {value: absent}}`:                  PDU{Alt: &PDU_Request{}},
+		`Node{}`:                                         Node{Alt: (*Node_Macro)(nil)},
+		`Node{Satellite: '0000001'H}`:                    Node{Alt: new(Node_Satellite(1))},
+		`Node{flexible: 9 bits in '01'H}`:                Node{Alt: &Node_Flexible{Bytes: []byte{1}, Len: 9}},
+		`SetupRequest{NodeName: "\x1b[2J\n"}`:            SetupRequest{NodeName: asn1.Some[NodeName]("\x1b[2J\n")},
+		`RRCSetup_Cell{pci: 7, barred: true}`:            &RRCSetup_Cell{Pci: 7, Barred: true},
+		`RRCSetup_Ext2_{wait-r10: 0}`:                    RRCSetup_Ext2_{},
+		`[{plmn: '00f110'H, code: '0000'H}]`:             []Area{{PLMN: PLMNIdentity{0, 0xf1, 0x10}}},
+		`Tree{a value that seems to hold itself}`:        loop,
+		`[RRCSetup_Cell{pci: 7, barred: false}, absent]`: []*RRCSetup_Cell{{Pci: 7}, nil},
+		`raw 'ab'H`: &Raw_{Rule: asn1.APER, Bytes: []byte{0xab}},
+		`v64`:       asn1.Some(Paging_V64),
+		`'101'B`:    asn1.Bits(5, 3),
+		`absent`:    (*Node)(nil),
+		`{N:1}`:     struct{ N int }{1},
 	} {
 		if got := asn1.Format(v); got != want {
 			t.Errorf("got %.200s, want %s", got, want)
@@ -103,6 +105,7 @@ func TestJERComesBack(t *testing.T) {
 		`"00f110"`:                          PLMNIdentity{0, 0xf1, 0x10},
 		`[{"plmn":"000000","code":"0001"}]`: []Area{{Code: [2]byte{0, 1}}},
 		`{"value":"a0","length":3}`:         asn1.Bits(5, 3),
+		`{"_aper":"ab"}`:                    &Raw_{Rule: asn1.APER, Bytes: []byte{0xab}},
 		`-5`:                                int8(-5),
 	} {
 		text, err := asn1.MarshalJER(v)
@@ -155,6 +158,67 @@ func TestPackageJSONLosesNothing(t *testing.T) {
 	after.Plain.Unknown_ = nil
 	if asn1.Equal(before, after) {
 		t.Error("unknown content makes no difference")
+	}
+}
+
+func TestJSONThatV1WroteStillOpens(t *testing.T) {
+	type stored struct {
+		Request SetupRequest
+		Node    Node
+		Big     asn1.Opt[asn1.Int]
+	}
+	const text = `{"Request": {"Node": null, "NodeName": {"V": "a", "OK": true},
+		"Areas": [{"PLMN": [0, 241, 16], "Code": [0, 1], "Rate": {"V": 0, "OK": false}, "Unknown_": null}],
+		"Paging": {"V": 1, "OK": true}, "Unknown_": null},
+		"Node": {"Alt": null, "Unknown_": null}, "Big": {"V": {}, "OK": false}}`
+	want := stored{Request: SetupRequest{
+		NodeName: asn1.Some[NodeName]("a"),
+		Areas:    Areas{{PLMN: PLMNIdentity{0, 0xf1, 0x10}, Code: [2]byte{0, 1}}},
+		Paging:   asn1.Some(Paging_V64),
+	}}
+	var got stored
+	if err := json.Unmarshal([]byte(text), &got); err != nil || !asn1.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for _, bad := range []string{`{"plmn": [0, 241, 16]}`, `{"PLMN": [0, 241, 16], "Other": 1}`, `{}`, `"A"`} {
+		if err := json.Unmarshal([]byte(bad), new(Area)); !errors.Is(err, asn1.ErrInvalid) {
+			t.Errorf("%s gave %v", bad, err)
+		}
+	}
+}
+
+func TestCloneFollowsUnexportedFields(t *testing.T) {
+	type label struct{ text string }
+	type session struct{ node *Node }
+	type context struct {
+		sessions map[int]*session
+		label
+		message any
+		numbers []uint16
+		since   time.Time
+		arena   asn1.Arena
+	}
+	c := &context{numbers: []uint16{1}, since: time.Now()}
+	var pdu PDU
+	for range 2 { // the second time, the arena is warm
+		c.arena.Reset()
+		must(0, pdu.UnmarshalAPER(requestWith(nodeIE, nameIE), asn1.In(&c.arena)))
+	}
+	m := pdu.Message_().(*SetupRequest)
+	c.sessions = map[int]*session{1: {m.Node}}
+	c.text = string(m.NodeName.V)
+	c.message = m
+	kept := asn1.Clone(c)
+
+	c.arena.Reset()
+	must(0, pdu.UnmarshalAPER(requestWith("\x00\x1b\x00\x04\x00\x77\x77\x70", "\x00\x52\x40\x03\x00\x00b"), asn1.In(&c.arena)))
+	c.numbers[0] = 2
+	got := fmt.Sprintln(kept.sessions[1].node, kept.text, kept.message, kept.numbers)
+	if want := `Node{macro: '12345'H} a SetupRequest{Node: {macro: '12345'H}, NodeName: "a"} [1]` + "\n"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if kept.since.Location() != c.since.Location() || kept.arena != (asn1.Arena{}) {
+		t.Error("the workings of a time or of an arena were copied")
 	}
 }
 
