@@ -144,10 +144,10 @@ func isNumber(t reflect.Type) bool {
 func (c *cloner) copyOf(v reflect.Value) reflect.Value {
 	t := v.Type()
 	switch {
-	case t == reflect.TypeFor[*Arena]():
-		return v // it is a place to decode in, and no part of the value
 	case isOpaque(t):
 		return reflect.ValueOf(v.Interface().(opaque).Clone_())
+	case t.Kind() == reflect.Pointer && isOurs(t.Elem()) && !isValue(t.Elem()), t == reflect.TypeFor[*Arena]():
+		return v // a specification or an arena is no part of the value
 	case t.Kind() == reflect.Slice && v.Cap() == 0:
 		return v // it has nothing to share, and its address may say that a sender left it empty
 	case t.Kind() == reflect.Slice && isNumber(t.Elem()):

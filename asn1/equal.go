@@ -67,8 +67,8 @@ func (c *comparer) equal(x, y reflect.Value) bool {
 	case reflect.Interface:
 		return c.equalCopies(x.Elem(), y.Elem())
 	case reflect.Pointer:
-		if x.IsNil() || y.IsNil() {
-			return x.IsNil() == y.IsNil()
+		if x.IsNil() || y.IsNil() || x.Equal(y) {
+			return x.Equal(y)
 		}
 		return !c.begin(x, y) || c.equal(x.Elem(), y.Elem())
 	case reflect.Array, reflect.Slice:

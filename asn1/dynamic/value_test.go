@@ -17,6 +17,9 @@ func TestCloneOutlivesTheArena(t *testing.T) {
 	arena.Reset()
 	v := must(pdu.Decode(asn1.APER, []byte(request), asn1.In(&arena)))
 	kept := asn1.Clone(v)
+	if asn1.Clone(pdu) != pdu {
+		t.Error("a type was copied, and its specification with it")
+	}
 	if !asn1.Equal(kept, v) {
 		t.Errorf("%v differs from its clone %v", v, kept)
 	}
