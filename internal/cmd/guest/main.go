@@ -88,10 +88,13 @@ func (j job) run(ctx context.Context) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, j.timeout, fmt.Errorf("stopped after %v: raise --timeout", j.timeout))
 	defer cancel()
 	machine := exec.CommandContext(ctx, qemu,
-		"-accel", "tcg", "-cpu", "qemu64", "-m", strconv.Itoa(j.memory),
+		// The guest's clock counts instructions, and skips idle time. So a busy host causes no timeouts in it.
+		"-icount", "shift=1,sleep=off",
+		// Without RDRAND, the first use of crypto/rand waits a second for entropy.
+		"-accel", "tcg", "-cpu", "qemu64,+rdrand", "-m", strconv.Itoa(j.memory),
 		"-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
 		"-serial", "file:kernel.log", "-serial", "stdio", "-serial", "file:results.tgz",
-		"-kernel", sys.kernel, "-initrd", "initramfs", "-append", "console=ttyS0 quiet panic=-1 mitigations=off")
+		"-kernel", sys.kernel, "-initrd", "initramfs", "-append", "console=ttyS0 quiet panic=-1 mitigations=off random.trust_cpu=on")
 	machine.Dir = scratch
 	machine.Stdout = os.Stdout
 	machine.Stderr = os.Stderr
