@@ -18,6 +18,7 @@ const (
 	optNoDelay     = 3
 	optEvents      = 11
 	optStatus      = 14
+	optDelayedSack = 16
 	optRecvRcvInfo = 32
 	optBindxAdd    = 100
 	optPeerAddrs   = 108
@@ -55,6 +56,12 @@ type initMsg struct {
 	MaxIncomingStreams uint16
 	MaxAttempts        uint16
 	MaxTimeout         uint16
+}
+
+// sackInfo is struct sctp_sack_info.
+type sackInfo struct {
+	_         [2]uint32
+	Frequency uint32 // how many packets one acknowledgement may wait for
 }
 
 // status is struct sctp_status.

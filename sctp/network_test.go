@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -228,6 +229,28 @@ func TestProtocolOnTheWire(t *testing.T) {
 				t.Errorf("the packet is %x, and should end with %x", got, want)
 			}
 			return
+		}
+	}
+}
+
+func TestNoDelayedAck(t *testing.T) {
+	for want, noDelay := range map[uint32]bool{2: false, 1: true} {
+		var packetsPerAck uint32
+		readOption := func(raw syscall.RawConn) error {
+			return raw.Control(func(fd uintptr) {
+				const delayedSack = 16
+				var info [3]uint32 // struct sctp_sack_info
+				size := uint32(unsafe.Sizeof(info))
+				_, _, errno := unix.Syscall6(unix.SYS_GETSOCKOPT, fd, unix.IPPROTO_SCTP, delayedSack,
+					uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&size)), 0)
+				if errno == 0 {
+					packetsPerAck = info[2]
+				}
+			})
+		}
+		listen(t, sctp.Config{NoDelayedAck: noDelay, Control: readOption}, "127.0.0.1:0")
+		if packetsPerAck != want {
+			t.Errorf("with NoDelayedAck %t, one acknowledgement is for %d packets, want %d", noDelay, packetsPerAck, want)
 		}
 	}
 }

@@ -64,6 +64,10 @@ type Config struct {
 	// MaxMessageSize is the most octets that a received message may have; 0 means 1 MiB.
 	MaxMessageSize int
 
+	// NoDelayedAck acknowledges each packet at once. The kernel otherwise waits up to 200 ms
+	// for a second packet, and a peer that uses Nagle's algorithm holds that one back as long.
+	NoDelayedAck bool
+
 	// Control, if set, is called before the socket is bound, to set options such as
 	// buffer sizes and timers. Accepted associations inherit them.
 	Control func(syscall.RawConn) error

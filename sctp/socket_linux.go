@@ -31,7 +31,7 @@ func openSocket(c Config, ipv6 bool) (*socket, error) {
 		return nil, os.NewSyscallError("socket", err)
 	}
 	s := newSocket(fd)
-	err = s.control("setsockopt", func(fd int) error { return setDefaults(fd, c.Streams, ipv6) })
+	err = s.control("setsockopt", func(fd int) error { return setOptions(fd, c, ipv6) })
 	if err == nil && c.Control != nil {
 		err = c.Control(s.raw)
 	}
@@ -48,14 +48,19 @@ func newSocket(fd int) *socket {
 	return &socket{file: file, raw: raw}
 }
 
-func setDefaults(fd, streams int, ipv6 bool) error {
+func setOptions(fd int, c Config, ipv6 bool) error {
 	if ipv6 {
 		if err := unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0); err != nil {
 			return err
 		}
 	}
+	if c.NoDelayedAck {
+		if err := setOption(fd, optDelayedSack, sackInfo{Frequency: 1}); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(
-		setOption(fd, optInitMsg, initMsg{OutgoingStreams: uint16(streams), MaxIncomingStreams: math.MaxUint16}),
+		setOption(fd, optInitMsg, initMsg{OutgoingStreams: uint16(c.Streams), MaxIncomingStreams: math.MaxUint16}),
 		setOption(fd, optNoDelay, int32(1)),
 		setOption(fd, optRecvRcvInfo, int32(1)),
 		setOption(fd, optEvents, struct{ DataIO, Association bool }{Association: true}),

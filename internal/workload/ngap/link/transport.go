@@ -61,7 +61,8 @@ func (t Transport) dial(ctx context.Context, addr string) (conn, error) {
 		tcp, _ := c.(*net.TCPConn)
 		return &tcpConn{TCPConn: tcp}, err
 	}
-	c, err := sctp.Dial(ctx, addr)
+	// A core that waits for our acknowledgement would have that wait counted as its own latency.
+	c, err := sctp.Config{NoDelayedAck: true}.Dial(ctx, addr)
 	return &sctpConn{Conn: c}, err
 }
 
