@@ -29,7 +29,8 @@ type connection struct {
 	link   *link
 	ids    [idKinds]id
 	ue     *ue
-	serial uint64 // which orders connections by their start
+	source *connection // that its UE came from, by a handover or a path switch
+	serial uint64      // which orders connections by their start
 	place  *list.Element
 
 	// Since is when it began or, once it is closed, when it ended. It is in nanoseconds since 1970.
@@ -93,7 +94,8 @@ func (cs *connections) follow(m *Message, f *facts) {
 		c = cs.begin(l, m.now())
 		c.isSettled = !m.kind.has(opensAtRAN)
 		if source := cs.sourceOf(m, f); source != nil {
-			c.ue, c.isSettled = source.ue, true
+			c.ue, c.source, c.isSettled = source.ue, source, true
+			source.source = nil // or a UE that keeps moving would keep all its connections
 		}
 	} else if !c.isClosed {
 		cs.open.MoveToFront(c.place)
@@ -107,6 +109,9 @@ func (cs *connections) follow(m *Message, f *facts) {
 	}
 	if m.kind.has(preparesHandover) {
 		cs.noteHandover(handover{c, f.container, m.now()})
+	}
+	if m.kind.has(closesSource) && c.source != nil {
+		cs.close(c.source, m.now())
 	}
 	if m.kind.has(closes) {
 		cs.close(c, m.now())
@@ -226,8 +231,26 @@ func (cs *connections) close(c *connection, now int64) {
 	cs.open.Remove(c.place)
 	c.place = cs.closed.PushFront(c)
 	c.isClosed, c.isSettled, c.since = true, true, now
+	cs.returnToSource(c)
 	if cs.closed.Len() > mostClosed {
 		cs.drop(cs.closed.Back().Value.(*connection))
+	}
+}
+
+// returnToSource gives the core's id back to the source of a handover, if the
+// target c has ended first. The handover was then cancelled, and the UE has stayed.
+func (cs *connections) returnToSource(c *connection) {
+	source := c.source
+	c.source = nil
+	if !source.isOpen() {
+		return
+	}
+	l, coreID := source.link, source.ids[atCore]
+	if l.connections[atCore][coreID] == c {
+		l.connections[atCore][coreID] = source
+	}
+	if key := (coreKey{l.coreNode, coreID}); cs.atCore[key] == c {
+		cs.atCore[key] = source
 	}
 }
 

@@ -43,8 +43,9 @@ const (
 	opensAtCore // likewise its core id
 	movesUE     // its core id may be that of the UE at another RAN node
 	preparesHandover
-	releases // it is about a connection that is ending
-	closes   // the connection's ids are free after it
+	releases     // it is about a connection that is ending
+	closes       // the connection's ids are free after it
+	closesSource // the RAN node that its UE came from has let go, and will not say so
 	setsUpLink
 	resetsLink
 	reportsError  // so its ids may be wrong
@@ -169,6 +170,7 @@ func withCoreMessages(messages map[string]behaviour) map[string]behaviour {
 	messages["HandoverRequest"] = fromCore | opensAtCore | movesUE
 	messages["HandoverNotify"] = fromRAN
 	messages["PathSwitchRequest"] = fromRAN | opensAtRAN | movesUE
+	messages["PathSwitchRequestAcknowledge"] = fromCore | closesSource
 	messages["Paging"] = fromCore
 	messages["ErrorIndication"] = reportsError
 	return messages

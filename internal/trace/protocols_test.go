@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/netip"
 	"os"
@@ -13,9 +14,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/corpus"
+	"github.com/busyhour/busyhour/internal/interpret"
 )
 
 var realSpecs = sync.OnceValue(func() *schema.Schema {
@@ -63,5 +66,50 @@ func TestEveryVectorHasItsLine(t *testing.T) {
 		if mentions(r.contents, "unknown-procedure") || len(procedures.Records(nil, "")) == 0 {
 			t.Errorf("%s: not every procedure is known, or none is counted", name)
 		}
+	}
+}
+
+// Two UEs cross in a handover through the core. Then the first makes a path switch, and is released.
+func TestHandoversInTheRealProtocols(t *testing.T) {
+	for _, p := range []struct {
+		pdu, ran, core, first, idAlone                      string
+		initial, preparation, allocation, switched, release int // procedure codes
+		ranID, coreID, sourceID, bothIDs, nas, container    int // ids of IEs
+	}{
+		{"NGAP-PDU", "gnb", "amf", "register", "aMF-UE-NGAP-ID", 15, 12, 13, 25, 41, 85, 10, 100, 114, 38, 101},
+		{"S1AP-PDU", "enb", "mme", "attach", "mME-UE-S1AP-ID", 12, 0, 1, 3, 23, 8, 0, 88, 99, 26, 104},
+	} {
+		pdu := must(realSpecs().Lookup(p.pdu))
+		var w captureWriter
+		var want []string
+		ie := func(id int, value any) string {
+			return fmt.Sprintf(`{"id":%d,"criticality":"reject","value":%s}`, id, must(json.Marshal(value)))
+		}
+		send := func(ue, from, to, outcome string, code int, ies ...string) {
+			text := fmt.Sprintf(`{%q:{"procedureCode":%d,"criticality":"reject","value":{"protocolIEs":[%s]}}}`, outcome, code, strings.Join(ies, ","))
+			src, _, ppid := nodeOf(from)
+			dst, _, _ := nodeOf(to)
+			w.chunks++
+			w.packet(src, dst, 1, ppid, must(interpret.Append(pdu, asn1.APER, nil, must(interpret.ParseJSON(pdu, []byte(text), nil)))))
+			want = append(want, ue)
+		}
+		const request, response = "initiatingMessage", "successfulOutcome"
+		const one, two = "imsi-001", "imsi-002"
+		source, target, third, core := p.ran+"1", p.ran+"2", p.ran+"3", p.core+"1"
+		send(one, source, core, request, p.initial, ie(p.ranID, 1), ie(p.nas, nasOf(p.first+":1")))
+		send(two, source, core, request, p.initial, ie(p.ranID, 2), ie(p.nas, nasOf(p.first+":2")))
+		send(one, source, core, request, p.preparation, ie(p.coreID, 1), ie(p.ranID, 1), ie(p.container, "aa"))
+		send(two, source, core, request, p.preparation, ie(p.coreID, 2), ie(p.ranID, 2), ie(p.container, "bb"))
+		send(two, core, target, request, p.allocation, ie(p.coreID, 11), ie(p.container, "bb"))
+		send(one, core, target, request, p.allocation, ie(p.coreID, 12), ie(p.container, "aa"))
+		send(two, target, core, response, p.allocation, ie(p.coreID, 11), ie(p.ranID, 1))
+		send(one, target, core, response, p.allocation, ie(p.coreID, 12), ie(p.ranID, 2))
+		send(one, third, core, request, p.switched, ie(p.ranID, 1), ie(p.sourceID, 12))
+		send(one, core, third, response, p.switched, ie(p.coreID, 13), ie(p.ranID, 1))
+		send(one, core, third, request, p.release, ie(p.bothIDs, map[string]int{p.idAlone: 13}))
+
+		r := record(Options{Specs: realSpecs()}, save(t, w.Bytes()))
+		check(t, p.pdu+" UEs", r.ues, want)
+		check(t, p.pdu+" faults", r.faults, nil)
 	}
 }

@@ -111,6 +111,19 @@ var following = map[string]string{
 		gnb2>amf1 PathSwitchRequest ran=9 core=1                | imsi-001
 		amf1>gnb2 PathSwitchRequestAcknowledge ran=9 core=6     | imsi-001
 		amf1>gnb2 UEContextReleaseCommand core=6                | imsi-001`,
+	"a path switch after a handover that was cancelled": `
+		gnb1>amf1 InitialUEMessage ran=1 nas=register:1         | imsi-001
+		gnb1>amf1 HandoverRequired ran=1 core=1 container=aa    | imsi-001
+		amf1>gnb2 HandoverRequest core=1 container=aa           | imsi-001
+		gnb2>amf1 HandoverRequestAcknowledge ran=5 core=1       | imsi-001
+		gnb2>amf1 UEContextReleaseComplete ran=5 core=1         | imsi-001
+		gnb3>amf1 PathSwitchRequest ran=9 core=1                | imsi-001`,
+	"a path switch frees the source's ids": `
+		gnb1>amf1 InitialUEMessage ran=1 nas=register:1         | imsi-001
+		amf1>gnb1 DownlinkNASTransport ran=1 core=1             | imsi-001
+		gnb2>amf1 PathSwitchRequest ran=9 core=1                | imsi-001
+		amf1>gnb2 PathSwitchRequestAcknowledge ran=9 core=1     | imsi-001
+		gnb1>amf1 UplinkNASTransport ran=1 core=2 +60s          | ue-1`,
 	"coming back by a TMSI": `
 		gnb1>amf1 InitialUEMessage ran=1 nas=register:1         | imsi-001
 		amf1>gnb1 DownlinkNASTransport ran=1 core=1 nas=accept:77 | imsi-001
