@@ -109,6 +109,7 @@ type Packet struct {
 	Transport Transport
 	PPID      uint32    // SCTP's payload protocol identifier
 	Tag       uint32    // SCTP's verification tag, which is the same on every path of an association
+	TSN       uint32    // SCTP's number for the message's chunk, or for one of them
 	Protocol  *Protocol // nil if not known
 	IsGuess   bool      // whether Protocol comes from a port, a subsystem number or a user link type
 	Label     string    // Wireshark's name for an exported PDU whose Protocol is not stated

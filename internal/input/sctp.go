@@ -122,7 +122,7 @@ func (c *capture) dataChunk(b []byte, size int) {
 	flags, tsn := b[1], uint32At(b, 4)
 	begins, ends := flags&flagBegin != 0, flags&flagEnd != 0
 	headerSize, key := 16, pieceKey{sequence: tsn}
-	p.PPID = uint32At(b, 12)
+	p.TSN, p.PPID = tsn, uint32At(b, 12)
 	if b[0] == chunkIData {
 		// The fragments of a message are numbered among themselves, and only
 		// the first has the payload protocol.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"sync/atomic"
 
@@ -84,11 +85,18 @@ func startDecoder(ctx context.Context, files []string, options Options) *decoder
 	}
 	go func() {
 		defer close(d.full)
+		copies := newCopies()
 		for in := range d.read(files) {
 			if ctx.Err() != nil {
 				return
 			}
-			d.addMessage(in)
+			isCopy := len(files) > 1 && copies.note(in)
+			if !isCopy {
+				d.addMessage(in)
+			}
+		}
+		if copies.count > 0 {
+			d.warn(fmt.Errorf("passed over the messages that another file had too, %d in all (each was read once)", copies.count))
 		}
 		d.send()
 	}()

@@ -2,7 +2,7 @@
 //
 // One goroutine, the decoder (decoder.go), finds out what each message says by itself:
 //
-//   - files.go reads the captures, and merges them by time.
+//   - files.go reads the captures, and merges them by time. copies.go finds what two of them share.
 //   - The dynamic engine decodes the message, leniently, and package payload opens what it carries.
 //   - kind.go names it. plan.go works out, once for each type, where its ids, causes
 //     and NAS are, and facts.go takes them out. What they look for is in protocols.go.

@@ -294,6 +294,25 @@ func TestFilesAreMergedByTime(t *testing.T) {
 	}
 }
 
+func TestAMessageInTwoFilesIsReadOnce(t *testing.T) {
+	// The same octets under another TSN are another message.
+	const scenario = `
+		gnb1>amf1 InitialUEMessage ran=1 nas=register:1 @%s
+		amf1>gnb1 DownlinkNASTransport ran=1 core=1 nas=identify
+		amf1>gnb1 DownlinkNASTransport ran=1 core=1 nas=identify`
+	file := func(start, more string) string {
+		capture, _ := captureOf(fmt.Sprintf(scenario, start)+more, 0)
+		return save(t, capture)
+	}
+	atRAN := file("1s", "")
+	r := record(Options{}, atRAN, file("1.5s", "\n gnb2>amf1 NGSetupRequest"))
+	check(t, "both ends", r.ues, []string{"imsi-001", "imsi-001", "imsi-001", "-"})
+	if !mentions(r.warnings, "another file had too, 3 in all") {
+		t.Errorf("warnings: %q", r.warnings)
+	}
+	check(t, "a replay an hour later", len(record(Options{}, atRAN, file("1h", "")).ues), 6)
+}
+
 // crowd is a scenario of UEs that each register, and then are heard of no more.
 func crowd(ues int) string {
 	var scenario strings.Builder
