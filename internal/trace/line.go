@@ -56,6 +56,9 @@ func (m *Message) appendContents(b []byte) []byte {
 	}
 	for i := range m.NAS {
 		n := &m.NAS[i]
+		if n.isRepeat && n.Name == m.NAS[i-1].Name {
+			continue // one message, in part and then in full
+		}
 		b = append(append(b, ", "...), n.Name...)
 		if !n.IsReadable {
 			b = append(b, " NAS"...)

@@ -79,6 +79,7 @@ var nasPDUs = map[string]string{
 	"secured":        "7e0400000000007e005e",
 	"protected":      "7e0200000000017e0043", // a Registration complete, unless it is ciphertext
 	"service":        "7e004c000007f40041%08x",
+	"serviceInFull":  "7e004c000007f4004100000001" + "71000d7e004c000007f4004100000001",
 	"served":         "7e004e",
 	"switchOff":      "7e004509000bf200f110010041%08x",
 	"session":        "7e00670100062e%02x01c1ffff",

@@ -197,7 +197,8 @@ func TestContents(t *testing.T) {
 		cu1>du1 DLRRCMessageTransfer ran=1 noise=0002c0ffee12345678  | DLRRCMessageTransfer, ciphered RRC
 		gnb1>amf1 00c80100                                           | unknown-procedure-200
 		gnb1>amf1 000a7f00                                           | UplinkNASTransport [broken]
-		gnb1>amf1 00                                                 | undecodable [broken]`)
+		gnb1>amf1 00                                                 | undecodable [broken]
+		gnb1>amf1 InitialUEMessage ran=4 nas=serviceInFull           | InitialUEMessage, Service request`)
 	check(t, "contents", r.contents, want)
 	if len(r.faults) != 2 || !strings.Contains(r.faults[1], "frame 16: ") || !mentions(r.warnings, "frame 10: warning: NAS message") {
 		t.Errorf("faults %q, warnings %q", r.faults, r.warnings)
