@@ -1,10 +1,12 @@
 package report
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -40,5 +42,26 @@ func TestACaptureStaysText(t *testing.T) {
 	}
 	if text := Procedures(records); strings.Contains(text, "\x1b") || !strings.Contains(text, "Of 3 requests, 2 failed and 1 had no answer.") {
 		t.Errorf("got %q", text)
+	}
+}
+
+func TestTwoCapturesShowTheirChange(t *testing.T) {
+	trace := func(run string, ended int64, setup, release float64) (records []measure.Record) {
+		for i, median := range []float64{setup, release} {
+			records = append(records, measure.Record{
+				Run: run, Time: time.Unix(ended, 0), Bench: "procedures", Impl: "capture", Status: measure.OK,
+				Params:  measure.Params{}.With("procedure", []string{"Setup", "Release"}[i]),
+				Metrics: measure.Metrics{"latency_p50_ns": median, measure.Requests: 9},
+				View:    measure.View{Show: []string{"latency_p50_ns"}},
+				Trace:   new(measure.Trace),
+			})
+		}
+		return records
+	}
+	c := stats.Compare(trace("monday", 1, 100, 100), trace("tuesday", 2, 90, 300))
+	text := Comparison(c, nil)
+	worstFirst := regexp.MustCompile(`Release .* \+200.0%, too few repeats +1\+1\n.*Setup .* -10.0%, too few repeats +1\+1\n`)
+	if !worstFirst.MatchString(text) || len(c.Warnings) > 0 {
+		t.Errorf("got\n%s\nand the warnings %q", text, c.Warnings)
 	}
 }

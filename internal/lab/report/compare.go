@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -31,7 +32,16 @@ func Comparison(c *stats.Comparison, metrics []string) string {
 		}
 		return 0
 	}
-	slices.SortStableFunc(leading, func(a, b stats.Change) int { return weight(a) - weight(b) })
+	// Without a verdict, the size of a change is all there is to go by.
+	worsening := func(ch stats.Change) float64 {
+		if !hasTooFewRepeats(ch) {
+			return 0
+		}
+		return ch.Fraction * ch.Metric.Worse()
+	}
+	slices.SortStableFunc(leading, func(a, b stats.Change) int {
+		return cmp.Or(weight(a)-weight(b), cmp.Compare(worsening(b), worsening(a)))
+	})
 
 	var rows [][]string
 	for _, ch := range leading[:min(len(leading), mostLeadingRows)] {
@@ -101,6 +111,8 @@ func changeVerdict(ch stats.Change) string {
 	switch worse := ch.Fraction * ch.Metric.Worse(); {
 	case isFromZero(ch) && (differs(ch.Difference) || ch.Metric.CountsFailures()):
 		return fromZero(ch)
+	case hasTooFewRepeats(ch) && ch.Fraction != 0 && !math.IsInf(ch.Fraction, 0):
+		return percent(ch.Fraction) + ", " + briefVerdict(ch.Difference)
 	case !differs(ch.Difference):
 		return briefVerdict(ch.Difference)
 	case worse > 0:
@@ -110,6 +122,9 @@ func changeVerdict(ch stats.Change) string {
 	}
 	return percent(ch.Fraction)
 }
+
+// hasTooFewRepeats reports whether a change has too few repeats for a verdict, as with one capture on each side.
+func hasTooFewRepeats(ch stats.Change) bool { return ch.Verdict == stats.Noisy && ch.N < stats.MinCompared }
 
 // isFromZero reports whether a change has no percentage, as the old figure is zero.
 func isFromZero(ch stats.Change) bool { return ch.Old.Value == 0 && math.IsInf(ch.Fraction, 0) }

@@ -106,6 +106,9 @@ func (c *Comparison) warnOfUnpaired() {
 	var lone []string
 	separate := false
 	for _, m := range c.Matches {
+		if m.New != nil && slices.ContainsFunc(m.New.Measured, isOfCapture) {
+			continue // captures cannot take turns
+		}
 		most := 0
 		for _, change := range m.Changes {
 			most = max(most, change.Unpaired)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // A pair is the readings of two things that were measured one right after the other.
@@ -38,11 +40,17 @@ func pairUp(base, other []reading) pairing {
 	if 4*len(byRound.pairs) >= 3*max(len(base), len(other)) {
 		return pairBy(byRound, func(r reading) int { return r.from.Repeat })
 	}
+	if slices.ContainsFunc(base, func(r reading) bool { return isOfCapture(r.from) }) {
+		return unpaired
+	}
 	if pairs := pairByTime(base, other); pairs != nil {
 		return pairing{pairs: pairs}
 	}
 	return unpaired
 }
+
+// isOfCapture reports whether a record was read from a capture. Its time is then not that of what it measures.
+func isOfCapture(r *measure.Record) bool { return r.Trace != nil }
 
 // pairBy adds to a pairing those of its lone readings that have the same key.
 func pairBy[K comparable](p pairing, keyOf func(reading) K) pairing {
