@@ -64,7 +64,7 @@ func TestPcapngSectionsAndInterfaces(t *testing.T) {
 	check(t, gzipped(file), Options{}, "f: frame 1 = 61", "f: frame 2 = 61", "f: frame 4 = 61", "f: frame 5 = 61")
 
 	want := Packet{
-		Frame: 1, Time: captureTime, Transport: SCTP, PPID: ppidNGAP, Protocol: byPPID[ppidNGAP],
+		Frame: 1, Time: captureTime, Transport: SCTP, PPID: ppidNGAP, Tag: 77, TSN: 1, Protocol: byPPID[ppidNGAP],
 		Src: netip.MustParseAddrPort("192.0.2.1:50000"), Dst: netip.MustParseAddrPort("192.0.2.2:50001"),
 	}
 	for _, file := range []string{file, pcapOf(linkRaw, frame(1))} {
