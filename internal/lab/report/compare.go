@@ -124,7 +124,9 @@ func changeVerdict(ch stats.Change) string {
 }
 
 // hasTooFewRepeats reports whether a change has too few repeats for a verdict, as with one capture on each side.
-func hasTooFewRepeats(ch stats.Change) bool { return ch.Verdict == stats.Noisy && ch.N < stats.MinCompared }
+func hasTooFewRepeats(ch stats.Change) bool {
+	return ch.Verdict == stats.Noisy && ch.N < stats.MinCompared
+}
 
 // isFromZero reports whether a change has no percentage, as the old figure is zero.
 func isFromZero(ch stats.Change) bool { return ch.Old.Value == 0 && math.IsInf(ch.Fraction, 0) }
