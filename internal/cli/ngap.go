@@ -95,7 +95,7 @@ func (f *networkFlags) chooseTransport(isStandIn bool) (t link.Transport, err er
 	case f.transport != "":
 		err = parseFlag(&t, "transport", f.transport, link.ParseTransport)
 		return t, err
-	case isStandIn && !link.HasSCTP():
+	case isStandIn && link.CheckSCTP() != nil:
 		fmt.Fprintln(stderr, "this kernel has no SCTP, so NGAP goes over TCP, with a two-octet length before each message")
 		return link.TCP, nil
 	}

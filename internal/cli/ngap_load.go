@@ -21,6 +21,7 @@ import (
 	"github.com/busyhour/busyhour/internal/nas/security"
 	"github.com/busyhour/busyhour/internal/workload/ngap"
 	"github.com/busyhour/busyhour/internal/workload/ngap/amf"
+	"github.com/busyhour/busyhour/internal/workload/ngap/link"
 	"github.com/busyhour/busyhour/internal/workload/ngap/network"
 )
 
@@ -214,15 +215,15 @@ func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
 		warnAll([]string{fmt.Sprintf("IMSI %v is not of PLMN %v, so its UE is roaming; if it should not be, check --plmn", first, plmn)})
 	}
 	if onCluster {
-		return f.checkForPods(cmd, file.HasKeys)
+		return f.checkForPods(cmd, file.MayHaveKeys)
 	}
 	return nil
 }
 
 // checkForPods refuses keys that would stand in a manifest, or that the pods would silently lack.
-func (f *ngapLoadFlags) checkForPods(cmd *cobra.Command, fileHasKeys bool) error {
-	if fileHasKeys {
-		return usagef("%s has keys, and would travel in a ConfigMap, for all in the namespace to read; "+
+func (f *ngapLoadFlags) checkForPods(cmd *cobra.Command, fileMayHaveKeys bool) error {
+	if fileMayHaveKeys {
+		return usagef("%s has keys, or columns that could hold them, and would travel in a ConfigMap, for all in the namespace to read; "+
 			"put the file in a Secret, give --secret NAME, and name it as /secrets/NAME/KEY", f.file)
 	}
 	var needs load.Needs
@@ -254,6 +255,11 @@ func (f *ngapLoadFlags) start(ctx context.Context, cmd *cobra.Command) error {
 // launchAMF starts `ngap amf` for the load's network and subscribers. It is a process of its own, so
 // that its CPU is not the load's, and in a group of its own, so that it outlasts a Ctrl-C.
 func (f *ngapLoadFlags) launchAMF(ctx context.Context) (*trial.Server, error) {
+	if f.Transport == link.SCTP {
+		if err := link.CheckSCTP(); err != nil {
+			return nil, withTransportHint(err)
+		}
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

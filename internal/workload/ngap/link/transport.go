@@ -32,14 +32,13 @@ func ParseTransport(name string) (Transport, error) {
 	return t, nil
 }
 
-// HasSCTP reports whether this machine has SCTP.
-func HasSCTP() bool {
+// CheckSCTP returns why this machine has no SCTP, or nil if it has.
+func CheckSCTP() error {
 	l, err := sctp.Listen("127.0.0.1:0")
 	if err != nil {
-		return false
+		return err
 	}
-	l.Close()
-	return true
+	return l.Close()
 }
 
 // Dial opens a link. If there is a capture, the link's messages are written to it.

@@ -169,8 +169,8 @@ var optionalColumns = []string{"key", "k", "ki", "opc", "op", "sqn"}
 // A File is what was read from a CSV file of subscribers.
 type File struct {
 	Subscribers
-	HasKeys  bool     // of its own
-	Warnings []string // of columns that were not read
+	MayHaveKeys bool     // in a column for them, or in one that is not read
+	Warnings    []string // of columns that were not read
 }
 
 // ReadFile reads a CSV file of subscribers. What a row lacks is taken from the defaults.
@@ -184,10 +184,13 @@ func ReadFile(path string, defaults Credentials) (File, error) {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(table.Header, name) })
 	}
 	hasKey, hasOPc := has("key", "k", "ki"), has("opc", "op")
-	f.HasKeys = hasKey || hasOPc
+	f.MayHaveKeys = hasKey || hasOPc
 	for _, name := range table.Header {
-		isRead := name == "imsi" || slices.Contains(optionalColumns, name)
-		if !isRead && name != "" && (!hasKey || !hasOPc) { // it may be a key under another name
+		if name == "imsi" || slices.Contains(optionalColumns, name) {
+			continue
+		}
+		f.MayHaveKeys = true // under another name
+		if name != "" && (!hasKey || !hasOPc) {
 			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: the column %s is not read; keys are read from the columns key and opc", path, name))
 		}
 	}

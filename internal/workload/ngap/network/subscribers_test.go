@@ -24,10 +24,11 @@ func TestReadFile(t *testing.T) {
 		"imsi,key,opc\n001010000000007," + key + "," + opc:                                    {},
 		"Name;OPc;Ki;IMSI\nx;0x" + opc + ";" + strings.ToUpper(key) + ";imsi-001010000000007": {},
 		"imsi,k\n001010000000007," + key:                                                      {Key: opc, OPc: opc},
+		"imsi,permanent key\n001010000000007," + key:                                          {Key: key, OPc: opc},
 		"imsi\n001010000000007":                                                               {Key: key, OPc: opc},
 	} {
 		f, err := readText(t, text, defaults)
-		if err != nil || f.Len() != 1 || f.At(0) != want || f.HasKeys != strings.Contains(strings.ToLower(text), key) {
+		if err != nil || f.Len() != 1 || f.At(0) != want || f.MayHaveKeys != strings.Contains(strings.ToLower(text), key) {
 			t.Errorf("%q is read wrongly: %v", text, err)
 		}
 	}
