@@ -263,7 +263,8 @@ func (s *search) found() measure.Record {
 
 // ownLimit says why the load itself could not have gone past the rate that broke, or returns "".
 func (s *search) ownLimit() string {
-	if hadNoCPUToSpare(s.broke[s.broken()].usage, s.outline.Threads) {
+	usage := s.broke[s.broken()].usage
+	if hadNoCPUToSpare(usage, s.outline.Threads) {
 		return "it had no CPU to spare; give it more cores or machines"
 	}
 	// By Little's law, this many operations are under way even if the server is as quick as when it was idle.
@@ -272,6 +273,11 @@ func (s *search) ownLimit() string {
 	const nearlyAll = 0.85
 	if most := s.outline.MostInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
 		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag))
+	}
+	// No pause outlasts its run.
+	pause := min(s.outline.Pause.Seconds(), s.outline.Warmup.Seconds()+usage[measure.Seconds])
+	if pause > 0 && inFlight+s.broken()*pause >= nearlyAll*float64(s.outline.Size) {
+		return fmt.Sprintf("it can have only %d under way at once; raise --%s", s.outline.Size, s.outline.SizeFlag)
 	}
 	return ""
 }

@@ -48,7 +48,10 @@ type Outline struct {
 	// The load itself can be the limit in two ways.
 	MostInFlight int    // operations under way at once, or 0 if there is no bound
 	InFlightFlag string // that sets that, if it is not SizeFlag
-	Threads      int    // that it can keep busy
+
+	// Pause is how long an operation keeps its client beyond its latency, on average, as a UE does that holds.
+	Pause   time.Duration
+	Threads int // that it can keep busy
 
 	Lasts time.Duration // as far as that is known
 

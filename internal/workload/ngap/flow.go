@@ -206,6 +206,16 @@ func (f Flow) longestHolding() (sum time.Duration) {
 	return sum
 }
 
+// meanHolding returns how long a UE spends in its holds, on average.
+func (f Flow) meanHolding() (sum time.Duration) {
+	for _, s := range f.steps {
+		if s.procedure == hold {
+			sum = min(sum+(s.wait.Least+s.wait.Most)/2, load.Longest)
+		}
+	}
+	return sum
+}
+
 // String returns the flow as [ParseFlow] reads it.
 func (f Flow) String() string {
 	var words []string

@@ -5,8 +5,8 @@
 //
 //   - run.go starts flows as they fall due, expires timers, and ends the load.
 //   - gnb.go keeps each gNB's association up, and gnb_messages.go answers the AMF's NGAP.
-//   - ue.go takes a UE through its flow. ue_requests.go sends what begins a procedure,
-//     and ue_mobility.go, ue_security.go and ue_session.go answer the core's NAS.
+//   - ue.go takes a UE through its flow, and ue_connection.go keeps track of where it can be found. ue_requests.go
+//     sends what begins a procedure, and ue_mobility.go, ue_security.go and ue_session.go answer the core's NAS.
 //   - failure.go words what went wrong, and record.go gives the figures.
 //
 // A UE is a few hundred octets of state and no goroutine, so that a process can hold millions. One lock
@@ -73,8 +73,11 @@ const DefaultInFlight = 100
 // Outline describes the load.
 func (l Load) Outline() load.Outline {
 	var holding time.Duration
+	var weights, weightedHolding float64
 	for _, f := range l.Scenario.Flows {
 		holding = max(holding, f.longestHolding())
+		weights += f.weight
+		weightedHolding += f.weight * float64(f.meanHolding())
 	}
 	lasts := l.Warmup + l.Duration
 	if l.Duration == 0 {
@@ -83,6 +86,7 @@ func (l Load) Outline() load.Outline {
 	o := load.Outline{
 		Settings: l.Settings, Bench: bench, Host: hostOf(l.Addr), Lasts: lasts,
 		Size: l.Subscribers.Len(), SizeFlag: "ues", MostInFlight: l.Subscribers.Len(), Threads: 1,
+		Pause: time.Duration(weightedHolding / weights),
 	}
 	if l.InFlight > 0 && l.InFlight < o.MostInFlight {
 		o.MostInFlight, o.InFlightFlag = l.InFlight, "in-flight"
