@@ -30,6 +30,7 @@ func (f failure) Error() string {
 var (
 	timedOut        = failure{cause: "no answer", hint: "see the core's log, or lower --rate or --in-flight", isTimeout: true}
 	associationLost = failure{cause: "the association was lost"}
+	unfinished      = failure{cause: "unfinished when the load was stopped", isTimeout: true}
 	notPaged        = failure{cause: "not paged", hint: "a core pages a UE only when it has something for it; paging:1m waits longer"}
 
 	// The UE has accepted the core's challenge by then, so their keys agree. But the answer depends on the network's name too.

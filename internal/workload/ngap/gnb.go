@@ -144,7 +144,6 @@ func (g *gnb) receive() error {
 		return err
 	}
 	r.handle(func() {
-		r.silentUEs = 0
 		for _, message := range messages {
 			if r.phase != finished {
 				r.tick()

@@ -52,7 +52,7 @@ type run struct {
 	abortReason   string        // why the load could not go on, if so
 	alarmAt       time.Duration // when the alarm will ring
 	lastSuccess   time.Duration // of any procedure
-	silentUEs     int           // that have timed out since the AMF was last heard
+	silentUEs     int           // that have timed out since any UE last heard from the AMF
 
 	gnbs      []*gnb
 	gnbsUp    int
@@ -286,11 +286,18 @@ func (r *run) cutsHoldsShort() bool { return r.phase >= draining && r.Duration >
 
 func (r *run) beginDraining() {
 	r.phase = draining
-	for due, count := range r.pacer.Unsent(r.mostTurns) {
-		r.tally.flows.AddUnsent(due-r.measuredFrom, r.now-r.measuredFrom, count)
-	}
+	r.countUnsent()
 	if r.cutsHoldsShort() {
 		r.stopHolding()
+	}
+}
+
+// countUnsent counts the flows that fell due before the pacer's end and never began, with their
+// wait so far. Each would have begun with a registration, so that has waited as long.
+func (r *run) countUnsent() {
+	for due, count := range r.pacer.Unsent(r.mostTurns) {
+		r.tally.flows.AddUnsent(due-r.measuredFrom, r.now-r.measuredFrom, count)
+		r.tally.steps[register].latency.AddMany(int64(r.now-due), count)
 	}
 }
 
@@ -309,16 +316,25 @@ func (r *run) interrupt() {
 	}
 }
 
-// abort ends a load that has no core left to measure. What it would have done is unsent.
+// abort ends a load that has no core left to measure. The flows under way fail, and those to come are unsent.
 func (r *run) abort(reason string) {
 	if r.phase >= leaving {
 		return
 	}
 	r.abortReason = reason
-	if r.phase == measuring && r.Duration == 0 {
-		r.tally.flows.AddUnscheduled(r.mostTurns - r.pacer.Taken)
-	} else if r.phase == measuring && r.pacer.IsPaced() {
-		r.tally.flows.AddUnscheduled(max(0, r.pacer.Schedule.TurnsBefore(r.Duration)-r.pacer.Taken))
+	if r.phase == warmingUp {
+		r.beginMeasuring()
+	}
+	if r.phase == measuring {
+		r.pacer.End = min(r.pacer.End, r.now)
+		r.countUnsent()
+		planned := r.mostTurns
+		if r.Duration > 0 && r.pacer.IsPaced() {
+			planned = r.pacer.Schedule.TurnsBefore(r.Duration)
+		} else if r.Duration > 0 {
+			planned = 0 // none falls due until there is room for it
+		}
+		r.tally.flows.AddUnscheduled(max(0, planned-r.pacer.Taken-r.tally.flows.Unsent))
 	}
 	r.stopEarly()
 }

@@ -46,6 +46,7 @@ type ue struct {
 	// Its connection.
 	gnb      *gnb
 	ranID    pdu.RANID // or 0 while it is idle
+	isSecure bool      // a message with a right MAC has come on it
 	hasAMFID bool
 	amfID    pdu.AMFID
 
@@ -208,17 +209,34 @@ func (u *ue) completeFlow() {
 	u.endFlow()
 }
 
-// abandonFlow ends any flow that the UE has, through no fault of the core.
+// abandonFlow ends any flow that the UE has, because the load has been stopped. After Ctrl-C, that is no fault of the core.
 func (u *ue) abandonFlow() {
-	if u.flow == nil {
+	r := u.run
+	switch {
+	case u.flow == nil:
 		return
+	case r.abortReason != "":
+		u.failUnfinished()
+	case u.isMeasured:
+		due := u.flowDue - r.measuredFrom
+		r.tally.flows.AddAbandoned(due, due+u.signallingSoFar())
+		u.endFlow()
+	default:
+		u.endFlow()
 	}
-	if u.isMeasured {
-		due := u.flowDue - u.run.measuredFrom
-		u.run.tally.flows.AddAbandoned(due, due+u.signallingSoFar())
-	}
-	u.endFlow()
 	u.awaitDeregistration()
+}
+
+// failUnfinished fails the flow, and leaves any procedure to run on unmeasured.
+func (u *ue) failUnfinished() {
+	p, f := u.procedure, unfinished
+	if p == noProcedure || p == closing {
+		p = hold
+		f.isTimeout = false // it was waiting for nothing
+		u.beganIn = u.run.phase
+	}
+	u.countFailure(p, f)
+	u.failFlow(f)
 }
 
 func (u *ue) signallingSoFar() time.Duration { return u.signalling + max(0, u.run.now-u.stepDue) }
@@ -322,6 +340,7 @@ func (u *ue) endProcedure() {
 func (u *ue) succeed() {
 	r, p := u.run, u.procedure
 	r.lastSuccess = r.now
+	r.silentUEs = 0
 	r.tally.addSuccess(p, u.beganIn, r.now-u.began)
 	if u.flow != nil && !u.hold.IsRunning() {
 		u.signalling = u.signallingSoFar()
@@ -357,10 +376,7 @@ func (u *ue) failIn(p procedure, f failure) {
 	}
 	isCounted := u.beganIn != leaving && !u.isLeaving
 	if isCounted {
-		r.tally.addFailure(p, u.beganIn, f, u.IMSI)
-		if f.isTimeout && u.beganIn != warmingUp {
-			r.tally.steps[p].latency.Add(int64(r.now - u.began))
-		}
+		u.countFailure(p, f)
 	}
 	if u.flow != nil {
 		u.failFlow(f)
@@ -377,6 +393,14 @@ func (u *ue) failIn(p procedure, f failure) {
 	}
 	u.isLeaving, u.mustRegister = true, false
 	u.advance()
+}
+
+func (u *ue) countFailure(p procedure, f failure) {
+	r := u.run
+	r.tally.addFailure(p, u.beganIn, f, u.IMSI)
+	if f.isTimeout && u.beganIn != warmingUp {
+		r.tally.steps[p].latency.Add(int64(r.now - u.began))
+	}
 }
 
 func (u *ue) failFlow(f failure) {
@@ -472,90 +496,4 @@ func (u *ue) onConnectionLost(f failure, isEveryday bool) {
 	default:
 		u.fail(f)
 	}
-}
-
-func (u *ue) isConnected() bool { return u.ranID != 0 }
-
-// connect gives the UE a new connection, through its own gNB if that is up. Some gNB must be.
-func (u *ue) connect() {
-	r := u.run
-	u.disconnect()
-	u.endIdling()
-	for u.gnb == nil || !u.gnb.isUp {
-		u.gnb = r.gnbs[r.nextGNB]
-		r.nextGNB = (r.nextGNB + 1) % len(r.gnbs)
-	}
-	for u.ranID == 0 || u.gnb.byRANID[u.ranID] != nil { // the ids wrap round in a long load
-		r.lastRANID++
-		u.ranID = r.lastRANID
-	}
-	u.gnb.byRANID[u.ranID] = u
-}
-
-// abortConnection drops the connection, and tells the AMF without waiting for it.
-func (u *ue) abortConnection() {
-	if u.isConnected() && u.hasAMFID {
-		u.requestRelease()
-	}
-	u.disconnect()
-}
-
-// disconnect forgets the connection, if there is one.
-func (u *ue) disconnect() {
-	if !u.isConnected() {
-		return
-	}
-	r := u.run
-	delete(u.gnb.byRANID, u.ranID)
-	u.forgetAMFID()
-	u.ranID, u.active = 0, 0
-	if !u.isRegistered {
-		return
-	}
-	r.idleUEs[u.guti.Bits()] = u
-	if u.updateEvery > 0 {
-		r.updates.Start(&u.update, u, r.now+u.updateEvery)
-	}
-}
-
-func (u *ue) endIdling() {
-	r := u.run
-	if u.isRegistered && r.idleUEs[u.guti.Bits()] == u {
-		delete(r.idleUEs, u.guti.Bits())
-	}
-	r.updates.Stop(&u.update)
-}
-
-func (u *ue) setAMFID(id pdu.AMFID) {
-	if u.hasAMFID && u.amfID == id {
-		return
-	}
-	u.forgetAMFID()
-	u.amfID, u.hasAMFID = id, true
-	u.gnb.byAMFID[id] = u
-}
-
-func (u *ue) forgetAMFID() {
-	if u.hasAMFID && u.gnb.byAMFID[u.amfID] == u {
-		delete(u.gnb.byAMFID, u.amfID)
-	}
-	u.hasAMFID = false
-}
-
-func (u *ue) setRegistered() {
-	r := u.run
-	if !u.isRegistered {
-		u.isRegistered = true
-		r.registered++
-		r.tally.peakRegistered = max(r.tally.peakRegistered, r.registered)
-	}
-}
-
-func (u *ue) forgetRegistration() {
-	u.endIdling()
-	if u.isRegistered {
-		u.run.registered--
-	}
-	u.isRegistered = false
-	u.sessions = 0
 }
