@@ -10,7 +10,7 @@ import (
 // onMobilityMessage acts on a plain 5GMM message, which came with some protection or none.
 func (u *ue) onMobilityMessage(protection nas.HeaderType, plain []byte) {
 	t, err := nas.TypeOf(plain)
-	if err == nil && protection == nas.Plain && !mayComePlain(t) {
+	if err == nil && protection == nas.Plain && !u.mayComePlain(t) {
 		u.fail(failure{cause: "a NAS message was not protected", detail: t.String()})
 		return
 	}
@@ -38,7 +38,7 @@ func (u *ue) dispatch(t nas.Type, protection nas.HeaderType, plain []byte) error
 	case nas.TypeDLNASTransport:
 		return u.onTransport(plain)
 	case nas.TypeDeregistrationAccept:
-		u.onDeregistrationAccept()
+		u.onDeregistrationAccept(protection)
 	case nas.TypeNetworkDeregistrationRequest:
 		return u.onNetworkDeregistration(plain)
 	case nas.TypeAuthenticationReject:
@@ -173,10 +173,13 @@ func (u *ue) onServiceAccept(plain []byte) error {
 	return nil
 }
 
-func (u *ue) onDeregistrationAccept() {
+func (u *ue) onDeregistrationAccept(protection nas.HeaderType) {
 	if u.procedure != deregister {
 		u.run.tally.events[ignoredMessage]++
 		return
+	}
+	if protection == nas.Plain && u.isSecure {
+		u.run.tally.warnOnce("plain accept", "The core sent a Deregistration accept without protection. A real UE would discard it, and these did not.")
 	}
 	u.forgetRegistration()
 	u.succeed()

@@ -20,6 +20,7 @@ type challenge struct {
 // onNAS checks and deciphers a message from the core, and acts on it.
 func (u *ue) onNAS(message []byte) {
 	r := u.run
+	r.silentUEs = 0
 	if u.procedure == closing && !u.isRegistered {
 		return // the UE has nothing more to say
 	}
@@ -45,15 +46,20 @@ func (u *ue) onNAS(message []byte) {
 		u.fail(wrongMAC(err))
 	default:
 		r.deciphered = plain
+		u.isSecure = true
 		u.onMobilityMessage(nas.Ciphered, plain)
 	}
 }
 
-// mayComePlain reports whether a UE acts on a message that is not protected (TS 24.501 clause 4.4.4.2).
-func mayComePlain(t nas.Type) bool {
+// mayComePlain reports whether the UE acts on a message that is not protected.
+//
+// TS 24.501 clause 4.4.4.2 allows these only until the connection is secure. But real cores send a refusal, or
+// the Deregistration accept, unprotected even then. To discard those would hide their cause behind a timeout.
+func (u *ue) mayComePlain(t nas.Type) bool {
 	switch t {
-	case nas.TypeIdentityRequest, nas.TypeAuthenticationRequest, nas.TypeAuthenticationResult, nas.TypeAuthenticationReject,
-		nas.TypeRegistrationReject, nas.TypeDeregistrationAccept, nas.TypeServiceReject, nas.TypeMMStatus:
+	case nas.TypeIdentityRequest, nas.TypeAuthenticationRequest, nas.TypeAuthenticationResult:
+		return !u.isSecure
+	case nas.TypeAuthenticationReject, nas.TypeRegistrationReject, nas.TypeServiceReject, nas.TypeMMStatus, nas.TypeDeregistrationAccept:
 		return true
 	}
 	return false
@@ -119,6 +125,7 @@ func (u *ue) onSecurityModeCommand(message, body []byte) {
 	}
 	u.security, u.keySet = context, m.KeySetID
 	u.challenge.isInUse = true
+	u.isSecure = true
 
 	var complete nas.SecurityModeComplete
 	if m.RequestIMEISV {
