@@ -37,6 +37,9 @@ func TestItServesACarelessController(t *testing.T) {
 		{"T=9{C=1{S=*}}", "C=1{ER=411"},
 		{"T=10{C=${A=${M{L{v=0\nm=audio $ RTP/AVP 18 0\n}}}},C=${A=line/1}}", "m=audio 10004 RTP/AVP 18\r"},
 		{"T=11{C=*{AV=ROOT{AT{}}}}", "C=3{AV=ROOT},C=4{AV=ROOT}"},
+		{"T=12{C=4{A=line/2,W-MF=line/*}}", "P=12{C=4{A=line/2,MF=line/*}}"},
+		{"T=13{C=*{W-S=*}}", "P=13{C=*{S=*}}"},
+		{"T=14{C=*{W-S=*}}", "P=14{C=*{ER=431"},
 	} {
 		if _, err := conn.Write([]byte("!/2 <mgc> " + step.send)); err != nil {
 			t.Fatal(err)

@@ -52,6 +52,7 @@ func (g *Gateway) Handle(_ context.Context, _ *endpoint.Peer, request *megaco.Re
 	defer g.mu.Unlock()
 	var replies []megaco.Action
 	for _, action := range request.Actions {
+		first := len(replies)
 		for _, id := range g.contextsFor(action) {
 			reply := g.execute(id, action.Commands)
 			replies = append(replies, reply)
@@ -59,8 +60,38 @@ func (g *Gateway) Handle(_ context.Context, _ *endpoint.Peer, request *megaco.Re
 				return replies, nil
 			}
 		}
+		if wantsOneReply(action) {
+			replies = append(replies[:first], union(replies[first:]))
+		}
 	}
 	return replies, nil
+}
+
+// wantsOneReply reports whether an action is for all contexts, and each of its commands has the prefix "W-".
+func wantsOneReply(action megaco.Action) bool {
+	wantsEach := func(c megaco.Command) bool { return !c.WildcardReply || listsContexts(c) }
+	return action.Context == megaco.AllContexts && !slices.ContainsFunc(action.Commands, wantsEach)
+}
+
+// union makes the replies of several contexts into one, without duplicates (H.248.1 6.2.2).
+func union(replies []megaco.Action) megaco.Action {
+	type result struct {
+		verb        megaco.Verb
+		termination megaco.TerminationID
+		failure     *megaco.Error
+	}
+	seen := map[result]bool{}
+	all := megaco.Action{Context: megaco.AllContexts}
+	for _, reply := range replies {
+		for _, c := range reply.Commands {
+			r := result{c.Verb, c.Terminations[0], megaco.Find[*megaco.Error](c.Descriptors)}
+			if !seen[r] {
+				seen[r] = true
+				all.Commands = append(all.Commands, c)
+			}
+		}
+	}
+	return all
 }
 
 // contextsFor expands "*" to the contexts that the first command matches, if there are any.
@@ -131,8 +162,13 @@ func (g *Gateway) apply(reply *megaco.Action, c megaco.Command, id megaco.Termin
 	if matches == nil {
 		return errNotInContext
 	}
+	if c.WildcardReply {
+		reply.Commands = append(reply.Commands, Command(c.Verb, id))
+	}
 	for _, match := range matches {
-		reply.Commands = append(reply.Commands, Command(c.Verb, match))
+		if !c.WildcardReply {
+			reply.Commands = append(reply.Commands, Command(c.Verb, match))
+		}
 		if c.Verb == megaco.Subtract {
 			g.subtract(reply.Context, match)
 		}
