@@ -121,10 +121,14 @@ func (c *cache) original(s *sender, from route, request *megaco.Request, fingerp
 		}
 		return same
 	}
-	if r == nil || r.peer == nil || r.peer.route != from || r.restarts != s.restarts || rootServices(request.Actions) != nil {
+	if r == nil || r.restarts != s.restarts || rootServices(request.Actions) != nil {
 		return nil
 	}
-	return r
+	isSameSource := r.peer != nil && r.peer.route == from
+	if isSameSource || r.fingerprint == noFingerprint { // without a fingerprint, nothing shows that they differ
+		return r
+	}
+	return nil
 }
 
 // registersAnew reports whether a request, though the same as the one on record, begins another

@@ -18,6 +18,7 @@ import (
 // A Handler executes a request, and returns the actions of its reply. It is called
 // once for each transaction, however often that arrives, and many calls run at once.
 // Only a registration is given to it again, when its sender has come back as another [Peer].
+// Of a request with a syntax error it gets the commands before the fault, and the endpoint adds the error to its reply.
 //
 // If it returns an error, that is the whole reply: a *[megaco.Error] as it is, and
 // any other as error 500. So is a panic. To report a failure after some commands

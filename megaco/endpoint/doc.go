@@ -18,7 +18,7 @@
 //
 // Each socket or connection has a goroutine that reads (udp.go, stream.go). It
 // decodes a message and passes each transaction on (receive.go), or what is left
-// of a malformed one (malformed.go). It never waits for a handler or a peer.
+// of a malformed one (malformed.go, partial.go). It never waits for a handler or a peer.
 //
 // A request is looked up in the reply cache (cache.go). A new one runs on a
 // goroutine of its own (execute.go), and its reply is sent and kept (deliver.go,

@@ -17,6 +17,7 @@ type execution struct {
 	version      int
 	arrivedAt    time.Duration
 	registration *registration // if the request is one
+	faultyRest   *faultyRest   // if the request is the start of one that does not parse
 	reply        megaco.Reply  // here, to save an allocation
 
 	// The endpoint's mutex guards the rest.
@@ -30,13 +31,17 @@ type execution struct {
 const maxRepeated = 256 << 10
 
 // onRequest starts a new request, or answers one that is repeated or cannot run.
-func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
+// Rest is nil, unless the request is the start of one that does not parse.
+func (e *Endpoint) onRequest(in *inbound, request *megaco.Request, rest *faultyRest) {
 	// A registration negotiates, so a version too high in its header is no reason to refuse it.
 	if v := in.message.Version; (v < 1 || v > e.config.Version) && registrationOf(request) == nil {
 		e.sendTransaction(in.from, in.version, &megaco.Reply{ID: request.ID, Error: e.versionError()})
 		return
 	}
 	fingerprint, size := fingerprintOf(request, in.size)
+	if rest != nil {
+		fingerprint = noFingerprint // what the whole request says is not known
+	}
 	// A running request holds a goroutine's stack, its message, and its decoded form.
 	cost := 8<<10 + in.size + 16*size
 
@@ -50,6 +55,10 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 	}
 	p := e.peers.find(in.from)
 	switch {
+	case rest != nil && e.cache.find(s, request.ID) != nil:
+		// The ID was used from another source, or before a restart. This may still be a damaged copy of that request.
+		e.mu.Unlock()
+		e.sendTransaction(in.from, in.version, rest.refusal)
 	case p != nil && p.awaitsOwnRegistration() && rootServices(request.Actions) == nil:
 		refusal := e.refuse(in, s, request.ID, fingerprint, newError(codeNotRegistered, "Request received before a ServiceChange reply"))
 		e.mu.Unlock()
@@ -67,6 +76,7 @@ func (e *Endpoint) onRequest(in *inbound, request *megaco.Request) {
 		r := e.cache.add(s, &in.message.From, p, request.ID, fingerprint)
 		e.cache.setCost(r, cost)
 		x := e.admit(in, r, request)
+		x.faultyRest = rest
 		e.mu.Unlock()
 		e.startWorker(x)
 	}
@@ -181,6 +191,8 @@ func (e *Endpoint) execute(x *execution) {
 		x.reply = megaco.Reply{ID: uint32(x.record.id), Actions: actions}
 		if err != nil {
 			x.reply.Actions, x.reply.Error = nil, e.descriptorFor(ctx, x, err)
+		} else if x.faultyRest != nil {
+			x.reply.Actions = x.faultyRest.appendError(actions)
 		}
 		cancel(nil)
 		e.conclude(x)

@@ -14,30 +14,29 @@ import (
 
 // malformed gives, for each message, the bodies of its answers, sorted and without the errors' texts.
 var malformed = map[string]string{
-	"":                         "",
-	"\r\n":                     "",
-	"GET / HTTP/1.1":           "ER=400",
-	"\x30\x03\x01\x02\x03":     "ER=400",
-	"MEGACO/1":                 "ER=400",
-	"!/1 mgc":                  "ER=400",
-	"!/1 T=1{C=${A=a}}":        "ER=400",
-	"!/1 [1.2.3] T=1{C=-{}}":   "ER=400",
-	"!/1 <a>:x T=1{C=${A=a}}":  "ER=400",
-	"!/1 mgc Hello":            "P=0{ER=403}",
-	"!/1 mgc T=x{C=${A=a}}":    "P=0{ER=403}",
-	"!/1 mgc T=":               "P=0{ER=403}",
-	"!/1 mgc T=5":              "P=5{ER=403}",
-	"!/1 mgc T=5{":             "P=5{ER=403}",
-	"!/1 mgc T=5{}":            "P=5{ER=403}",
-	"!/1 mgc T=5{C=${A=a}":     "P=5{ER=403}",
-	"!/1 mgc T=5{C=${A=a} x}":  "P=5{ER=403}",
-	"!/1 mgc T=5{Hello}":       "P=5{ER=422}",
-	"!/1 mgc T=5{C=x{A=a}}":    "P=5{ER=422}",
-	"!/1 mgc T=5{C=7{Hello}}":  "P=5{C=7{ER=422}}",
-	"!/1 mgc T=5{C=7{A=a,Hi}}": "P=5{C=7{ER=422}}",
-	"!/1 mgc T=5{C=7{A=}}":     "P=5{C=7{ER=442}}",
-	"!/1 mgc T=5{C=7{A=a":      "P=5{C=7{ER=442}}",
-	"!/1 mgc T=5{C=7{A=a{M{":   "P=5{C=7{ER=442}}",
+	"":                        "",
+	"\r\n":                    "",
+	"GET / HTTP/1.1":          "ER=400",
+	"\x30\x03\x01\x02\x03":    "ER=400",
+	"MEGACO/1":                "ER=400",
+	"!/1 mgc":                 "ER=400",
+	"!/1 T=1{C=${A=a}}":       "ER=400",
+	"!/1 [1.2.3] T=1{C=-{}}":  "ER=400",
+	"!/1 <a>:x T=1{C=${A=a}}": "ER=400",
+	"!/1 mgc Hello":           "P=0{ER=403}",
+	"!/1 mgc T=x{C=${A=a}}":   "P=0{ER=403}",
+	"!/1 mgc T=":              "P=0{ER=403}",
+	"!/1 mgc T=5":             "P=5{ER=403}",
+	"!/1 mgc T=5{":            "P=5{ER=403}",
+	"!/1 mgc T=5{}":           "P=5{ER=403}",
+	"!/1 mgc T=5{C=${A=a}":    "P=5{C=1{A=a},C=-{ER=403}}",
+	"!/1 mgc T=5{C=${A=a} x}": "P=5{C=1{A=a},C=-{ER=403}}",
+	"!/1 mgc T=5{Hello}":      "P=5{ER=422}",
+	"!/1 mgc T=5{C=x{A=a}}":   "P=5{ER=422}",
+	"!/1 mgc T=5{C=7{Hello}}": "P=5{C=7{ER=422}}",
+	"!/1 mgc T=5{C=7{A=}}":    "P=5{C=7{ER=442}}",
+	"!/1 mgc T=5{C=7{A=a":     "P=5{C=7{ER=442}}",
+	"!/1 mgc T=5{C=7{A=a{M{":  "P=5{C=7{ER=442}}",
 
 	"\ufeff!/1 mgc ; é {\r\nT=5{\rC=7{\nA=R{Hi}}}":                   "P=5{C=7{ER=442}}",
 	"!/1 " + strings.Repeat("m", 300) + " T=5{C=${A=a}}":             "ER=400",
@@ -46,6 +45,18 @@ var malformed = map[string]string{
 	"!/1 MTP{0001} T=4{C=7{A=a{M{L{s=\"{;\\}\n}},Hi}}}T=5{C=${A=b}}": "P=4{C=7{ER=442}} P=5{C=1{A=b}}",
 	"!/1 mgc P=4{Hi} T=5{C=${A=b}}":                                  "P=5{C=1{A=b}}",
 	"!/1 mgc " + strings.Repeat("T=1{}", 100):                        strings.TrimSpace(strings.Repeat("P=1{ER=403} ", maxFaults)),
+
+	// The whole commands before the fault are executed.
+	"!/1 mgc T=5{C=${A=a,Hi}}":                         "P=5{C=1{A=a,ER=422}}",
+	"!/1 mgc T=5{C=${A=a,A=b":                          "P=5{C=1{A=a,ER=442}}",
+	"!/1 mgc T=5{C=${A=a{M{O{MO=SR}}}":                 "P=5{C=1{A=a,ER=422}}",
+	"!/1 mgc T=5{C=${A=a,A=b{M{O{MO=SR},Hi}},A=c}}":    "P=5{C=1{A=a,ER=442}}",
+	"!/3 mgc T=5{C=${A=a,A=[b,c":                       "P=5{C=1{A=a,ER=442}}",
+	"!/1 mgc T=5{C=${A=a},C=7{A=}}":                    "P=5{C=1{A=a},C=7{ER=442}}",
+	"!/1 mgc T=5{C=${A=a},C=7{PR=1,A=}}":               "P=5{C=1{A=a},C=7{ER=442}}",
+	"!/1 mgc T=5{C=${A=a},C=x{A=b}}":                   "P=5{C=1{A=a},C=-{ER=422}}",
+	"!/1 mgc T=5{C=7{PR=1,Hi}}":                        "P=5{C=7{ER=422}}",
+	`!/1 mgc T=5{C=-{SC=ROOT{SV{MT=RS,RE="901"}},Hi}}`: "P=5{C=-{ER=422}}",
 
 	// No answer is answered.
 	`!/1 mgc ER=400{"Bad"}`:     "",
@@ -84,6 +95,26 @@ func TestADamagedRepeatIsNotToldThatItFailed(t *testing.T) {
 		expect(t, mgc.say(mg, "!/1 mgc T=2{C="), "!/1 mg PN=2{}")
 		expect(t, mgc.say(mg, "!/1 other T=1{C=${A="), "!/1 mg P=1{C=${ER=442...")
 	})
+}
+
+func TestARequestIsExecutedOnceWhicheverCopyIsDamaged(t *testing.T) {
+	const sound, damaged = "!/1 mgc T=1{C=${A=a,A=b}}", "!/1 mgc T=1{C=${A=a,A="
+	const whole, partial, refused = "!/1 mg P=1{C=1{A=a,A=b}}", "!/1 mg P=1{C=1{A=a,ER=442...", "!/1 mg P=1{C=${ER=442..."
+	for _, test := range []struct{ first, second, want, wantAtAnotherPort string }{
+		{damaged, sound, partial, partial},
+		{damaged, damaged, partial, partial},
+		{sound, damaged, whole, refused},
+	} {
+		simulate(t, func(t *testing.T, n *network) {
+			mg, mgc := n.gateway(Config{}), n.open()
+			mgc.say(mg, test.first)
+			expect(t, mgc.say(mg, test.second), test.want)
+			expect(t, n.open().say(mg, test.second), test.wantAtAnotherPort)
+			if executed := mg.Stats().Executed; executed != 1 {
+				t.Errorf("%q and then %q were executed %d times", test.first, test.second, executed)
+			}
+		})
+	}
 }
 
 func TestAnErrorNamesThePlace(t *testing.T) {

@@ -58,7 +58,7 @@ func (e *Endpoint) dispatch(in *inbound, transactions megaco.Transactions) {
 	for _, t := range transactions {
 		switch t := t.(type) {
 		case *megaco.Request:
-			e.onRequest(in, t)
+			e.onRequest(in, t, nil)
 			// Let the handlers run. On one core, a burst would otherwise start them all before any ends.
 			in.started++
 			if in.started%64 == 0 {
