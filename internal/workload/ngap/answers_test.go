@@ -138,3 +138,32 @@ func TestAReplayIsIgnored(t *testing.T) {
 		t.Errorf("the events are %v, and the failures %q", events, s.failures())
 	}
 }
+
+func TestARequestedRegistrationFollowsTheRelease(t *testing.T) {
+	s := newScript(t)
+	s.sendNAS(s.protect(&nas.ConfigurationUpdateCommand{Acknowledge: true, RegisterAgain: true}))
+	must(s.security.Unprotect(nil, expect[pdu.UplinkNASTransport](t, s).NAS))
+	ids := pdu.UEIDs_Pair{AMF: s.ue.amfID, RAN: s.ue.ranID}
+	s.send(&pdu.ContextReleaseCommand{IDs: &pdu.UEIDs{Alt: &ids}, Cause: pdu.NASCause_NormalRelease.Cause()})
+	expect[pdu.ContextReleaseComplete](t, s)
+
+	var outer, inner nas.RegistrationRequest
+	plain := must(s.security.Unprotect(nil, expect[pdu.InitialUEMessage](t, s).NAS))
+	if err := outer.Decode(plain); err != nil || outer.Type != nas.MobilityRegistration || outer.RequestedNSSAI != nil {
+		t.Fatalf("the UE sent %x: %v", plain, err)
+	}
+	s.security.DecipherContainer(outer.Container)
+	if err := inner.Decode(outer.Container); err != nil || inner.RequestedNSSAI == nil {
+		t.Errorf("its container has %x: %v", outer.Container, err)
+	}
+}
+
+func TestEndlessRequestsToRegisterFailTheUE(t *testing.T) {
+	s := newScript(t)
+	for range 9 {
+		s.sendNAS(s.protect(&nas.ConfigurationUpdateCommand{RegisterAgain: true}))
+	}
+	if !strings.Contains(s.failures(), "one registration after another") {
+		t.Errorf("the failures are %q", s.failures())
+	}
+}

@@ -85,6 +85,7 @@ func TestWhatTheNetworkDoesToAHoldingUE(t *testing.T) {
 		{"paging", "register,idle,hold:1s,service,deregister", counts{"step_paging_ops": ues, "steps_skipped": ues}},
 		{"reset", "register,hold:1s,session,deregister", counts{"network_resets": ues, "step_service_ops": ues}},
 		{"reset-all", "register,hold:1s,session,deregister", counts{"network_resets": 1, "step_service_ops": 1}},
+		{"update", "register,hold:1s,session,deregister", counts{"step_update_ops": ues, "step_register_ops": ues, "step_service_ops": ues}},
 		{"reregister:20", "register,hold:1s,session,deregister", counts{"network_deregistrations": 1, "step_register_ops": ues + 1}},
 	} {
 		t.Run(test.provoke, func(t *testing.T) {

@@ -52,7 +52,9 @@ type ue struct {
 
 	// Its registration.
 	isRegistered bool
-	mustRegister bool // the network has told it to do so again
+	mustRegister bool  // the network has deregistered it, and told it to register again
+	mustUpdate   bool  // a Configuration update command has asked for a registration
+	updatesAsked uint8 // such commands since its flow last went on
 	guti         nas.GUTI
 	suci         nas.SUCI      // while it registers
 	updateEvery  time.Duration // T3512, or 0 for never
@@ -104,6 +106,7 @@ func (u *ue) beginFlow(flow int, due time.Duration) {
 	r := u.run
 	u.endProcedure() // one that the network called for after its last flow
 	u.isFree, u.isLeaving, u.mustRegister = false, false, false
+	u.mustUpdate, u.updatesAsked = false, 0
 	u.flow = &r.Scenario.Flows[flow]
 	u.step, u.restarts, u.signalling = 0, 0, 0
 	u.flowDue, u.stepDue = due, due
@@ -122,12 +125,17 @@ func (u *ue) advance() {
 	case u.mustRegister:
 		u.mustRegister = false
 		u.begin(register, u.run.now)
+	case u.mustUpdate && u.isConnected():
+		u.beginClosing() // the registration follows the release (TS 24.501 clause 5.4.4.3)
+	case u.mustUpdate:
+		u.begin(update, u.run.now)
 	case u.flow != nil && !u.hold.IsRunning():
 		u.takeStep()
 	}
 }
 
 func (u *ue) takeStep() {
+	u.updatesAsked = 0
 	for u.step < len(u.flow.steps) && u.isNeedless(u.flow.steps[u.step].procedure) {
 		u.run.tally.events[skippedStep]++
 		u.step++
@@ -349,6 +357,9 @@ func (u *ue) succeed() {
 	if u.isStep {
 		u.step++
 	}
+	if p == update {
+		u.mustUpdate = false
+	}
 	u.endProcedure()
 	if p == deregister || p == update {
 		u.beginClosing()
@@ -391,7 +402,7 @@ func (u *ue) failIn(p procedure, f failure) {
 		r.tally.events[leftRegistered]++
 		u.forgetRegistration()
 	}
-	u.isLeaving, u.mustRegister = true, false
+	u.isLeaving, u.mustRegister, u.mustUpdate = true, false, false
 	u.advance()
 }
 

@@ -85,6 +85,6 @@ func (u *ue) forgetRegistration() {
 	if u.isRegistered {
 		u.run.registered--
 	}
-	u.isRegistered = false
+	u.isRegistered, u.mustUpdate = false, false
 	u.sessions = 0
 }

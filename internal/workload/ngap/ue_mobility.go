@@ -144,13 +144,30 @@ func (u *ue) onConfigurationUpdate(plain []byte) error {
 	if m.GUTI.Present {
 		u.guti = m.GUTI.Value
 	}
-	if m.RegisterAgain {
-		u.run.tally.warnOnce("register again", "A Configuration update command asked UEs to register again, and they did not.")
-	}
 	if m.Acknowledge {
 		u.sendNAS(nas.Ciphered, (&nas.ConfigurationUpdateComplete{}).Append(u.run.plain[:0]))
 	}
+	if m.RegisterAgain {
+		u.onRegistrationRequested()
+	}
 	return nil
+}
+
+// onRegistrationRequested has the UE make a mobility registration, once its procedure and its connection have ended.
+func (u *ue) onRegistrationRequested() {
+	const mostInARow = 8 // a core that asks after every registration would hold up the flow for ever
+	if !u.isRegistered || u.isLeaving || u.run.phase >= leaving {
+		return
+	}
+	if !u.hold.IsRunning() {
+		u.updatesAsked++
+	}
+	if u.updatesAsked > mostInARow {
+		u.failIn(update, failure{cause: "the core asks for one registration after another"})
+		return
+	}
+	u.mustUpdate = true
+	u.advance()
 }
 
 func (u *ue) onServiceAccept(plain []byte) error {

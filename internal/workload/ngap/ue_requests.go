@@ -17,7 +17,7 @@ func (u *ue) sendRequest() {
 	case register:
 		u.requestRegistration()
 	case update:
-		u.sendProtectedInitial(u.appendRegistrationRequest(u.run.plain[:0], inClear), pdu.EstablishmentCause_Signalling)
+		u.requestUpdate()
 	case service, paging:
 		u.requestService()
 	case session:
@@ -72,6 +72,11 @@ func (u *ue) needSUCI() bool {
 var noFeatures = []byte{0}
 
 func (u *ue) appendRegistrationRequest(b []byte, e extent) []byte {
+	m := u.registrationRequest(e)
+	return m.Append(b)
+}
+
+func (u *ue) registrationRequest(e extent) nas.RegistrationRequest {
 	m := nas.RegistrationRequest{
 		Type: nas.InitialRegistration, FollowOn: true, KeySetID: nas.NoKey,
 		Identity:           nas.Identity{Type: nas.IdentitySUCI, SUCI: u.suci},
@@ -79,11 +84,27 @@ func (u *ue) appendRegistrationRequest(b []byte, e extent) []byte {
 	}
 	if u.procedure == update {
 		m.Type, m.FollowOn, m.KeySetID, m.Identity = nas.PeriodicRegistration, false, u.keySet, u.temporaryIdentity()
+		if u.mustUpdate {
+			m.Type = nas.MobilityRegistration
+		}
 	}
 	if e == whole {
 		m.MMCapability, m.RequestedNSSAI = noFeatures, u.run.requestedNSSAI
 	}
-	return m.Append(b)
+	return m
+}
+
+// requestUpdate makes a periodic registration, or the mobility registration that the
+// network has asked for. Only the second has IEs that must be ciphered.
+func (u *ue) requestUpdate() {
+	r := u.run
+	m := u.registrationRequest(inClear)
+	if m.Type == nas.MobilityRegistration {
+		r.inner = u.appendRegistrationRequest(r.inner[:0], whole)
+		u.security.CipherContainer(r.inner)
+		m.Container = r.inner
+	}
+	u.sendProtectedInitial(m.Append(r.plain[:0]), pdu.EstablishmentCause_Signalling)
 }
 
 func (u *ue) temporaryIdentity() nas.Identity {

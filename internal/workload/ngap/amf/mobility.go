@@ -236,6 +236,10 @@ func (u *ue) onMessageWhileRegistered(t nas.Type, plain []byte) error {
 		}
 	case nas.TypeConfigurationUpdateComplete:
 		u.forgetOldTMSI()
+		if u.mustUpdate {
+			u.mustUpdate = false
+			u.release(pdu.NASCause_NormalRelease.Cause())
+		}
 	case nas.TypeULNASTransport:
 		if !u.amf.provokes(drop) {
 			return u.onTransport(plain)

@@ -34,6 +34,7 @@ const (
 	sessionRelease
 	deregistration
 	reregistration
+	registrationUpdate
 	reset
 	resetAll
 	hangup
@@ -44,7 +45,7 @@ const (
 var provocationNames = [provocations]string{
 	identity: "identity", resync: "resync", newGUTI: "guti", errorIndication: "error", otherAlgorithm: "algorithm", badMAC: "bad-mac", drop: "drop",
 	paging: "paging", release: "release", sessionRelease: "session-release", deregistration: "deregister", reregistration: "reregister",
-	reset: "reset", resetAll: "reset-all", hangup: "hangup",
+	registrationUpdate: "update", reset: "reset", resetAll: "reset-all", hangup: "hangup",
 }
 
 // ProvocationNames returns what an AMF can provoke.
@@ -120,6 +121,9 @@ func (u *ue) carryOut(plan provocation) {
 		}
 	case deregistration, reregistration:
 		u.request(deregistrationAccept)
+	case registrationUpdate:
+		u.mustUpdate = true
+		u.sendNAS(nas.Ciphered, (&nas.ConfigurationUpdateCommand{Acknowledge: true, RegisterAgain: true}).Append(u.amf.plain[:0]))
 	case reset:
 		sendReset(&pdu.ResetScope_Part{{AMF: asn1.Some(u.amfID), RAN: asn1.Some(u.ranID)}})
 		u.onConnectionGone()

@@ -264,7 +264,7 @@ func (u *ue) onRegistrationComplete() {
 	a.counts.Registrations++
 	u.await(nothing)
 	u.updateConfiguration(a.provokes(newGUTI))
-	u.planAny(release, deregistration, reregistration, reset, resetAll, hangup)
+	u.planAny(release, deregistration, reregistration, registrationUpdate, reset, resetAll, hangup)
 }
 
 // updateConfiguration sends the command that real cores send after a registration. Some

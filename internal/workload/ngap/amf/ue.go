@@ -45,6 +45,7 @@ type ue struct {
 
 	attempt      *attempt // while it registers
 	isRegistered bool
+	mustUpdate   bool // it has been asked to register again, and is released once it confirms that
 	tmsi         uint32
 	oldTMSI      uint32 // valid too until the UE has used or confirmed the new one, or 0
 	sessions     nas.SessionSet
