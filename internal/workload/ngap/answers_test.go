@@ -75,11 +75,14 @@ func TestSessionModification(t *testing.T) {
 	s := newScript(t)
 	header := nas.SessionHeader{SessionID: 3}
 	command := (&nas.SessionModificationCommand{SessionHeader: header}).Append(nil)
+	changes := pdu.ModifyRequestTransfer{FlowChanges: pdu.FlowChanges{{Id: 2}, {Id: 5}}}
 	s.send(&pdu.SessionModifyRequest{AMFID: asn1.Some(s.ue.amfID), RANID: asn1.Some(s.ue.ranID), SessionsToModify: pdu.SessionChanges{{
-		Id: 3, Transfer: []byte{0, 0, 0}, NAS: s.protect(&nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: command, SessionID: 3}),
+		Id: 3, Transfer: must(changes.AppendAPER(nil)), NAS: s.protect(&nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: command, SessionID: 3}),
 	}}})
-	if modified := expect[pdu.SessionModifyResponse](t, s).SessionsModified; len(modified) != 1 || modified[0].Id != 3 {
-		t.Errorf("the gNB modified %v", modified)
+	accepted := pdu.ModifyResponseTransfer{Flows: []pdu.FlowIDItem{{Id: 2}, {Id: 5}}}
+	want := pdu.SessionTransfers{{Id: 3, Transfer: must(accepted.AppendAPER(nil))}}
+	if modified := expect[pdu.SessionModifyResponse](t, s).SessionsModified; !asn1.Equal(modified, want) {
+		t.Errorf("the gNB modified %v, want %v", modified, want)
 	}
 
 	var transport nas.ULNASTransport
@@ -143,8 +146,8 @@ func TestARequestedRegistrationFollowsTheRelease(t *testing.T) {
 	s := newScript(t)
 	s.sendNAS(s.protect(&nas.ConfigurationUpdateCommand{Acknowledge: true, RegisterAgain: true}))
 	must(s.security.Unprotect(nil, expect[pdu.UplinkNASTransport](t, s).NAS))
-	ids := pdu.UEIDs_Pair{AMF: s.ue.amfID, RAN: s.ue.ranID}
-	s.send(&pdu.ContextReleaseCommand{IDs: &pdu.UEIDs{Alt: &ids}, Cause: pdu.NASCause_NormalRelease.Cause()})
+	ids := pdu.IDs_Pair{AMF: s.ue.amfID, RAN: s.ue.ranID}
+	s.send(&pdu.ContextReleaseCommand{IDs: &pdu.IDs{Alt: &ids}, Cause: pdu.NASCause_NormalRelease.Cause()})
 	expect[pdu.ContextReleaseComplete](t, s)
 
 	var outer, inner nas.RegistrationRequest

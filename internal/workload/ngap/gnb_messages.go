@@ -168,7 +168,7 @@ func (u *ue) setUpResources(sessions pdu.SessionSetups) (results pdu.SessionTran
 	for i := range sessions {
 		start := len(r.transfers)
 		if err := u.appendSetupResponse(&sessions[i]); err != nil {
-			u.fail(failure{cause: "the PDU session's transfer was malformed", detail: err.Error()})
+			u.fail(malformedTransfer(err))
 			return nil, false
 		}
 		u.active |= 1 << sessions[i].Id
@@ -205,11 +205,33 @@ func (g *gnb) onSessionModify(m *pdu.SessionModifyRequest) {
 	response := pdu.SessionModifyResponse{AMFID: m.AMFID, RANID: m.RANID}
 	var withNAS pdu.SessionSetups
 	for _, s := range m.SessionsToModify {
-		response.SessionsModified = append(response.SessionsModified, pdu.SessionTransfer{Id: s.Id, Transfer: pdu.EmptyTransfer})
+		transfer, err := g.acceptChanges(s.Transfer)
+		if err != nil {
+			u.fail(malformedTransfer(err))
+			return
+		}
+		response.SessionsModified = append(response.SessionsModified, pdu.SessionTransfer{Id: s.Id, Transfer: transfer})
 		withNAS = append(withNAS, pdu.SessionSetup{NAS: s.NAS})
 	}
 	u.sendNGAP(&pdu.PDU_Success{Value: &response})
 	u.deliver(nil, withNAS)
+}
+
+// acceptChanges returns the transfer that accepts every QoS flow that a request's transfer adds or modifies.
+func (g *gnb) acceptChanges(transfer []byte) ([]byte, error) {
+	request, err := g.run.codec.DecodeModifyTransfer(transfer)
+	if err != nil {
+		return nil, err
+	}
+	var response pdu.ModifyResponseTransfer
+	for i := range request.FlowChanges {
+		response.Flows = append(response.Flows, pdu.FlowIDItem{Id: request.FlowChanges[i].Id})
+	}
+	return response.AppendAPER(nil)
+}
+
+func malformedTransfer(err error) failure {
+	return failure{cause: "the PDU session's transfer was malformed", detail: err.Error()}
 }
 
 func (g *gnb) onSessionRelease(m *pdu.SessionReleaseCommand) {

@@ -166,6 +166,50 @@ func (v *SetupRequestTransfer) AppendAPER(b []byte) ([]byte, error) {
 }
 
 // UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *ModifyRequestTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(ModifyRequestTransfer)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_ModifyRequestTransfer(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "ModifyRequestTransfer", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(ModifyRequestTransfer)
+			decodeAPER_ModifyRequestTransfer(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *ModifyRequestTransfer) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_ModifyRequestTransfer(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("ModifyRequestTransfer")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
 func (v *SetupResponseTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(SetupResponseTransfer)
 	var d *wire.PackedReader
@@ -205,6 +249,50 @@ func (v *SetupResponseTransfer) AppendAPER(b []byte) ([]byte, error) {
 		}
 		if !e.Again(c) {
 			return e.Finish("SetupResponseTransfer")
+		}
+	}
+}
+
+// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+func (v *ModifyResponseTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
+	*v = *new(ModifyResponseTransfer)
+	var d *wire.PackedReader
+	if len(options) != 0 {
+		d = wire.ArenaReader(asn1.APER, b, options, &slabs_)
+	}
+	if d == nil {
+		d = new(wire.PackedReader)
+		d.Start(asn1.APER, b, options, &slabs_)
+	}
+	p := decodeAPER_ModifyResponseTransfer(d, v, 0)
+	if d.FinishUsual(p) {
+		return nil
+	}
+	err := d.Finish(b, p, "ModifyResponseTransfer", &v.Unknown_)
+	if d.HasProblems() {
+		d.Mark(&v.Unknown_)
+		d.Locate(b, &slabs_, func(d *wire.PackedReader) {
+			v := new(ModifyResponseTransfer)
+			decodeAPER_ModifyResponseTransfer(d, v, 0)
+		})
+	}
+	return err
+}
+
+// AppendAPER appends the encoding of v to b. It may use all of b's spare capacity.
+func (v *ModifyResponseTransfer) AppendAPER(b []byte) ([]byte, error) {
+	var e wire.PackedWriter
+	if !e.StartInPlace(asn1.APER, b) {
+		e.Start(asn1.APER, b)
+	}
+	e.Lenient = v.Unknown_.IsLenient()
+	for {
+		c := e.Trailing(encodeAPER_ModifyResponseTransfer(&e, v, wire.Cursor{}), v.Unknown_)
+		if e.IsInPlace(c) {
+			return b[:len(b)+(c.Pos+7)>>3], nil
+		}
+		if !e.Again(c) {
+			return e.Finish("ModifyResponseTransfer")
 		}
 	}
 }
@@ -361,12 +449,48 @@ func decodeAPER_SetupRequestTransfer(d *wire.PackedReader, v *SetupRequestTransf
 	return p
 }
 
+func decodeAPER_ModifyRequestTransfer(d *wire.PackedReader, v *ModifyRequestTransfer, p int) int {
+	var m0 uint64
+	var w uint64
+	var key wire.IEKey
+	var holder unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 63
+	p += 1
+	if p > d.End {
+		return d.Fault(p-1, 0, ":1")
+	}
+	{
+		var ies wire.IEReader
+		key, p = d.FirstIE(&ies, 0, p)
+		for x := v; ; {
+			if key == 0x21c {
+				ies.Seen[0] |= 0x1
+				p = decodeAPER_FlowChanges(d, (*[]FlowChange)(&x.FlowChanges), p, nil)
+				key, p = d.NextIE(&ies, p)
+			}
+			if key == wire.NoIE {
+				break
+			}
+			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
+			if key == wire.NoIE {
+				break
+			}
+			x = (*ModifyRequestTransfer)(holder)
+		}
+		if p < 0 {
+			return d.In("ies", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
 func decodeAPER_SetupResponseTransfer(d *wire.PackedReader, v *SetupResponseTransfer, p int, r unsafe.Pointer) int {
 	var m0 uint64
 	var w uint64
-	var count2 int
-	var elements unsafe.Pointer
-	var coallocs unsafe.Pointer
 	w = d.Peek(p)
 	m0 = w >> 59
 	p += 5
@@ -378,33 +502,13 @@ func decodeAPER_SetupResponseTransfer(d *wire.PackedReader, v *SetupResponseTran
 		return d.In("downlink", p)
 	}
 	if m0&0x8 != 0 {
-		w = d.Peek(p)
-		count2 = int(w>>62) + 1
-		p += 2
-		if p > d.End || w>>62 > 2 {
-			p = d.Recheck(p-2, 0, "additional:2:1:2")
-			if p < 0 {
-				return p
-			}
-		}
-		elements, coallocs = list1_(&d.Memory, count2, nil)
-		p = d.SetList(p, unsafe.Pointer(&v.Additional), elements, count2)
+		p = decodeAPER_FlowTunnels(d, (*[]FlowTunnels_Item)(&v.Additional), p, nil)
 		if p < 0 {
 			return d.In("additional", p)
 		}
-		for i := 0; i < count2; i++ {
-			if d.Exhausted() {
-				return d.InAt("additional", i, d.OutOfMemory(p))
-			}
-			element := (*SetupResponseTransfer_Additional)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(SetupResponseTransfer_Additional))))
-			p = decodeAPER_SetupResponseTransfer_Additional(d, element, p, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(coalloc2_))))
-			if p < 0 {
-				return d.InAt("additional", i, p)
-			}
-		}
 	}
 	if m0&0x4 != 0 {
-		a1 := (*SetupResponseTransfer_Security)(new4_(&d.Memory))
+		a1 := (*SetupResponseTransfer_Security)(new3_(&d.Memory))
 		v.Security = a1
 		p = decodeAPER_SetupResponseTransfer_Security(d, a1, p)
 		if p < 0 {
@@ -412,32 +516,9 @@ func decodeAPER_SetupResponseTransfer(d *wire.PackedReader, v *SetupResponseTran
 		}
 	}
 	if m0&0x2 != 0 {
-		w = d.Peek(p)
-		count2 = int(w>>58) + 1
-		p += 6
-		if p > d.End {
-			return d.Fault(p-6, 0, "failedFlows:6")
-		}
-		if count2 > wire.Trusted {
-			count2 = d.Claim(p, count2, 4)
-			if count2 < 0 {
-				return d.In("failedFlows", count2)
-			}
-		}
-		elements = make3_(&d.Memory, count2)
-		p = d.SetList(p, unsafe.Pointer(&v.FailedFlows), elements, count2)
+		p = decodeAPER_FailedFlows(d, (*[]FailedFlows_Item)(&v.FailedFlows), p, nil)
 		if p < 0 {
 			return d.In("failedFlows", p)
-		}
-		for i := 0; i < count2; i++ {
-			if d.Exhausted() {
-				return d.InAt("failedFlows", i, d.OutOfMemory(p))
-			}
-			element := (*SetupResponseTransfer_FailedFlows)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(SetupResponseTransfer_FailedFlows))))
-			p = decodeAPER_SetupResponseTransfer_FailedFlows(d, element, p)
-			if p < 0 {
-				return d.InAt("failedFlows", i, p)
-			}
 		}
 	}
 	if m0&0x1 != 0 {
@@ -447,6 +528,86 @@ func decodeAPER_SetupResponseTransfer(d *wire.PackedReader, v *SetupResponseTran
 		}
 	}
 	if m0&0x10 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeAPER_ModifyResponseTransfer(d *wire.PackedReader, v *ModifyResponseTransfer, p int) int {
+	var m0 uint64
+	var w uint64
+	var count2 int
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	m0 = w >> 57
+	p += 7
+	if p > d.End {
+		return d.Fault(p-7, 0, ":7")
+	}
+	if m0&0x20 != 0 {
+		a1 := (*Endpoint)(new1_(&d.Memory))
+		v.Downlink = a1
+		p = decodeAPER_Endpoint(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
+		if p < 0 {
+			return d.In("downlink", p)
+		}
+	}
+	if m0&0x10 != 0 {
+		a2 := (*Endpoint)(new1_(&d.Memory))
+		v.Uplink = a2
+		p = decodeAPER_Endpoint(d, a2, p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
+		if p < 0 {
+			return d.In("uplink", p)
+		}
+	}
+	if m0&0x8 != 0 {
+		w = d.Peek(p)
+		count2 = int(w>>58) + 1
+		p += 6
+		if p > d.End {
+			return d.Fault(p-6, 0, "flows:6")
+		}
+		if count2 > wire.Trusted {
+			count2 = d.Claim(p, count2, 3)
+			if count2 < 0 {
+				return d.In("flows", count2)
+			}
+		}
+		elements = make1_(&d.Memory, count2)
+		p = d.SetList(p, unsafe.Pointer(&v.Flows), elements, count2)
+		if p < 0 {
+			return d.In("flows", p)
+		}
+		for i := 0; i < count2; i++ {
+			if d.Exhausted() {
+				return d.InAt("flows", i, d.OutOfMemory(p))
+			}
+			element := (*FlowIDItem)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(FlowIDItem))))
+			p = decodeAPER_FlowIDItem(d, element, p)
+			if p < 0 {
+				return d.InAt("flows", i, p)
+			}
+		}
+	}
+	if m0&0x4 != 0 {
+		p = decodeAPER_FlowTunnels(d, (*[]FlowTunnels_Item)(&v.Additional), p, nil)
+		if p < 0 {
+			return d.In("additional", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		p = decodeAPER_FailedFlows(d, (*[]FailedFlows_Item)(&v.FailedFlows), p, nil)
+		if p < 0 {
+			return d.In("failedFlows", p)
+		}
+	}
+	if m0&0x1 != 0 {
+		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+		if p < 0 {
+			return d.In("more", p)
+		}
+	}
+	if m0&0x40 != 0 {
 		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
@@ -508,76 +669,76 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	begin1 = p
 	switch rowRequest_Value(v) {
 	case 0:
-		a1 := (*AMFConfigurationUpdate)(new5_(&d.Memory))
+		a1 := (*AMFConfigurationUpdate)(new4_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_AMFConfigurationUpdate(d, a1, p)
 	case 1:
-		a2 := (*DownlinkNASTransport)(new6_(&d.Memory))
+		a2 := (*DownlinkNASTransport)(new5_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_DownlinkNASTransport(d, a2, p)
 	case 2:
-		a3 := (*ErrorIndication)(new7_(&d.Memory))
+		a3 := (*ErrorIndication)(new6_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_ErrorIndication(d, a3, p)
 	case 3:
-		a4 := (*ContextSetupRequest)(new8_(&d.Memory))
+		a4 := (*ContextSetupRequest)(new7_(&d.Memory))
 		v.Value = a4
 		p = decodeAPER_ContextSetupRequest(d, a4, p, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 	case 4:
-		a5 := (*InitialUEMessage)(new9_(&d.Memory))
+		a5 := (*InitialUEMessage)(new8_(&d.Memory))
 		v.Value = a5
 		p = decodeAPER_InitialUEMessage(d, a5, p, unsafe.Add(unsafe.Pointer(a5), unsafe.Sizeof(*a5)))
 	case 5:
-		a6 := (*Reset)(new10_(&d.Memory))
+		a6 := (*Reset)(new9_(&d.Memory))
 		v.Value = a6
 		p = decodeAPER_Reset(d, a6, p, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 	case 6:
-		a7 := (*SetupRequest)(new11_(&d.Memory))
+		a7 := (*SetupRequest)(new10_(&d.Memory))
 		v.Value = a7
 		p = decodeAPER_SetupRequest(d, a7, p, unsafe.Add(unsafe.Pointer(a7), unsafe.Sizeof(*a7)))
 	case 7:
-		a8 := (*OverloadStart)(new5_(&d.Memory))
+		a8 := (*OverloadStart)(new4_(&d.Memory))
 		v.Value = a8
 		p = decodeAPER_OverloadStart(d, a8, p)
 	case 8:
-		a9 := (*Paging)(new12_(&d.Memory))
+		a9 := (*Paging)(new11_(&d.Memory))
 		v.Value = a9
 		p = decodeAPER_Paging(d, a9, p, unsafe.Add(unsafe.Pointer(a9), unsafe.Sizeof(*a9)))
 	case 9:
-		a10 := (*SessionModifyRequest)(new13_(&d.Memory))
+		a10 := (*SessionModifyRequest)(new12_(&d.Memory))
 		v.Value = a10
 		p = decodeAPER_SessionModifyRequest(d, a10, p, unsafe.Add(unsafe.Pointer(a10), unsafe.Sizeof(*a10)))
 	case 10:
-		a11 := (*SessionReleaseCommand)(new14_(&d.Memory))
+		a11 := (*SessionReleaseCommand)(new13_(&d.Memory))
 		v.Value = a11
 		p = decodeAPER_SessionReleaseCommand(d, a11, p, unsafe.Add(unsafe.Pointer(a11), unsafe.Sizeof(*a11)))
 	case 11:
-		a12 := (*SessionSetupRequest)(new15_(&d.Memory))
+		a12 := (*SessionSetupRequest)(new14_(&d.Memory))
 		v.Value = a12
 		p = decodeAPER_SessionSetupRequest(d, a12, p)
 	case 12:
-		a13 := (*RANConfigurationUpdate)(new5_(&d.Memory))
+		a13 := (*RANConfigurationUpdate)(new4_(&d.Memory))
 		v.Value = a13
 		p = decodeAPER_RANConfigurationUpdate(d, a13, p)
 	case 13:
-		a14 := (*ContextModificationRequest)(new16_(&d.Memory))
+		a14 := (*ContextModificationRequest)(new15_(&d.Memory))
 		v.Value = a14
 		p = decodeAPER_ContextModificationRequest(d, a14, p)
 	case 14:
-		a15 := (*ContextReleaseCommand)(new17_(&d.Memory))
+		a15 := (*ContextReleaseCommand)(new16_(&d.Memory))
 		v.Value = a15
 		p = decodeAPER_ContextReleaseCommand(d, a15, p, unsafe.Add(unsafe.Pointer(a15), unsafe.Sizeof(*a15)))
 	case 15:
-		a16 := (*ContextReleaseRequest)(new18_(&d.Memory))
+		a16 := (*ContextReleaseRequest)(new17_(&d.Memory))
 		v.Value = a16
 		p = decodeAPER_ContextReleaseRequest(d, a16, p, unsafe.Add(unsafe.Pointer(a16), unsafe.Sizeof(*a16)))
 	case 16:
-		a17 := (*UplinkNASTransport)(new18_(&d.Memory))
+		a17 := (*UplinkNASTransport)(new17_(&d.Memory))
 		v.Value = a17
 		p = decodeAPER_UplinkNASTransport(d, a17, p, unsafe.Add(unsafe.Pointer(a17), unsafe.Sizeof(*a17)))
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
@@ -589,7 +750,7 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -626,48 +787,48 @@ func decodeAPER_Success(d *wire.PackedReader, v *Success, p int) int {
 	begin1 = p
 	switch rowSuccess_Value(v) {
 	case 0:
-		a1 := (*AMFConfigurationUpdateAcknowledge)(new5_(&d.Memory))
+		a1 := (*AMFConfigurationUpdateAcknowledge)(new4_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_AMFConfigurationUpdateAcknowledge(d, a1, p)
 	case 3:
-		a2 := (*ContextSetupResponse)(new20_(&d.Memory))
+		a2 := (*ContextSetupResponse)(new19_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_ContextSetupResponse(d, a2, p)
 	case 5:
-		a3 := (*ResetAcknowledge)(new21_(&d.Memory))
+		a3 := (*ResetAcknowledge)(new20_(&d.Memory))
 		v.Value = a3
 		p = decodeAPER_ResetAcknowledge(d, a3, p)
 	case 6:
-		a4 := (*SetupResponse)(new22_(&d.Memory))
+		a4 := (*SetupResponse)(new21_(&d.Memory))
 		v.Value = a4
 		p = decodeAPER_SetupResponse(d, a4, p, unsafe.Add(unsafe.Pointer(a4), unsafe.Sizeof(*a4)))
 	case 9:
-		a5 := (*SessionModifyResponse)(new6_(&d.Memory))
+		a5 := (*SessionModifyResponse)(new5_(&d.Memory))
 		v.Value = a5
 		p = decodeAPER_SessionModifyResponse(d, a5, p)
 	case 10:
-		a6 := (*SessionReleaseResponse)(new23_(&d.Memory))
+		a6 := (*SessionReleaseResponse)(new22_(&d.Memory))
 		v.Value = a6
 		p = decodeAPER_SessionReleaseResponse(d, a6, p, unsafe.Add(unsafe.Pointer(a6), unsafe.Sizeof(*a6)))
 	case 11:
-		a7 := (*SessionSetupResponse)(new20_(&d.Memory))
+		a7 := (*SessionSetupResponse)(new19_(&d.Memory))
 		v.Value = a7
 		p = decodeAPER_SessionSetupResponse(d, a7, p)
 	case 12:
-		a8 := (*RANConfigurationUpdateAcknowledge)(new5_(&d.Memory))
+		a8 := (*RANConfigurationUpdateAcknowledge)(new4_(&d.Memory))
 		v.Value = a8
 		p = decodeAPER_RANConfigurationUpdateAcknowledge(d, a8, p)
 	case 13:
-		a9 := (*ContextModificationResponse)(new24_(&d.Memory))
+		a9 := (*ContextModificationResponse)(new23_(&d.Memory))
 		v.Value = a9
 		p = decodeAPER_ContextModificationResponse(d, a9, p)
 	case 14:
-		a10 := (*ContextReleaseComplete)(new6_(&d.Memory))
+		a10 := (*ContextReleaseComplete)(new5_(&d.Memory))
 		v.Value = a10
 		p = decodeAPER_ContextReleaseComplete(d, a10, p)
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
@@ -679,7 +840,7 @@ func decodeAPER_Success(d *wire.PackedReader, v *Success, p int) int {
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -716,16 +877,16 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 	begin1 = p
 	switch rowFailure_Value(v) {
 	case 3:
-		a1 := (*ContextSetupFailure)(new25_(&d.Memory))
+		a1 := (*ContextSetupFailure)(new24_(&d.Memory))
 		v.Value = a1
 		p = decodeAPER_ContextSetupFailure(d, a1, p, unsafe.Add(unsafe.Pointer(a1), unsafe.Sizeof(*a1)))
 	case 6:
-		a2 := (*SetupFailure)(new26_(&d.Memory))
+		a2 := (*SetupFailure)(new25_(&d.Memory))
 		v.Value = a2
 		p = decodeAPER_SetupFailure(d, a2, p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 	default:
 		raw, p = d.Raw(p)
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
@@ -737,7 +898,7 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 		if p < 0 {
 			return d.In("value", p)
 		}
-		a := (*Raw_)(new19_(&d.Memory))
+		a := (*Raw_)(new18_(&d.Memory))
 		v.Value, *a = a, Raw_(raw)
 	}
 	return p
@@ -791,7 +952,7 @@ func decodeAPER_Endpoint(d *wire.PackedReader, v *Endpoint, p int, r unsafe.Poin
 			return d.In("gtp", p)
 		}
 	case 1:
-		a2 := (*Endpoint_Other)(new27_(&d.Memory))
+		a2 := (*Endpoint_Other)(new26_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_Extension(d, (*Extension)(a2), p)
 		if p < 0 {
@@ -817,7 +978,7 @@ func decodeAPER_FlowSetups(d *wire.PackedReader, v *[]FlowSetup, p int) int {
 			return count1
 		}
 	}
-	elements = make4_(&d.Memory, count1)
+	elements = make2_(&d.Memory, count1)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -828,6 +989,40 @@ func decodeAPER_FlowSetups(d *wire.PackedReader, v *[]FlowSetup, p int) int {
 		}
 		element := (*FlowSetup)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(FlowSetup))))
 		p = decodeAPER_FlowSetup(d, element, p)
+		if p < 0 {
+			return d.At(i, p)
+		}
+	}
+	return p
+}
+
+func decodeAPER_FlowChanges(d *wire.PackedReader, v *[]FlowChange, p int, r unsafe.Pointer) int {
+	var count1 int
+	var w uint64
+	var elements unsafe.Pointer
+	w = d.Peek(p)
+	count1 = int(w>>58) + 1
+	p += 6
+	if p > d.End {
+		return d.Fault(p-6, 0, ":6")
+	}
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 5)
+		if count1 < 0 {
+			return count1
+		}
+	}
+	elements = list1_(&d.Memory, count1, r)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
+	}
+	for i := 0; i < count1; i++ {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		element := (*FlowChange)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(FlowChange))))
+		p = decodeAPER_FlowChange(d, element, p)
 		if p < 0 {
 			return d.At(i, p)
 		}
@@ -889,27 +1084,34 @@ func decodeAPER_FlowTunnel(d *wire.PackedReader, v *FlowTunnel, p int, r unsafe.
 	return p
 }
 
-func decodeAPER_SetupResponseTransfer_Additional(d *wire.PackedReader, v *SetupResponseTransfer_Additional, p int, r unsafe.Pointer) int {
-	var m0 uint64
+func decodeAPER_FlowTunnels(d *wire.PackedReader, v *[]FlowTunnels_Item, p int, r unsafe.Pointer) int {
+	var count1 int
 	var w uint64
+	var elements unsafe.Pointer
+	var coallocs unsafe.Pointer
 	w = d.Peek(p)
-	m0 = w >> 62
+	count1 = int(w>>62) + 1
 	p += 2
-	if p > d.End {
-		return d.Fault(p-2, 0, ":2")
-	}
-	p = decodeAPER_FlowTunnel(d, &v.Tunnel, p, r)
-	if p < 0 {
-		return d.In("tunnel", p)
-	}
-	if m0&0x1 != 0 {
-		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+	if p > d.End || w>>62 > 2 {
+		p = d.Recheck(p-2, 0, ":2:1:2")
 		if p < 0 {
-			return d.In("more", p)
+			return p
 		}
 	}
-	if m0&0x2 != 0 {
-		p = d.UnknownAdditions(p, &v.Unknown_)
+	elements, coallocs = list3_(&d.Memory, count1, r)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
+	if p < 0 {
+		return p
+	}
+	for i := 0; i < count1; i++ {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
+		}
+		element := (*FlowTunnels_Item)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(FlowTunnels_Item))))
+		p = decodeAPER_FlowTunnels_Item(d, element, p, unsafe.Add(coallocs, uintptr(i)*unsafe.Sizeof(*new(coalloc2_))))
+		if p < 0 {
+			return d.At(i, p)
+		}
 	}
 	return p
 }
@@ -957,38 +1159,36 @@ func decodeAPER_SetupResponseTransfer_Security(d *wire.PackedReader, v *SetupRes
 	return p
 }
 
-func decodeAPER_SetupResponseTransfer_FailedFlows(d *wire.PackedReader, v *SetupResponseTransfer_FailedFlows, p int) int {
-	var m0 uint64
+func decodeAPER_FailedFlows(d *wire.PackedReader, v *[]FailedFlows_Item, p int, r unsafe.Pointer) int {
+	var count1 int
 	var w uint64
-	var n int64
+	var elements unsafe.Pointer
 	w = d.Peek(p)
-	m0 = w >> 62
-	p += 2
+	count1 = int(w>>58) + 1
+	p += 6
 	if p > d.End {
-		return d.Fault(p-2, 0, ":2")
+		return d.Fault(p-6, 0, ":6")
 	}
-	if w>>55&0x7f <= 63 && p+7 <= d.End {
-		n = int64(w >> 55 & 0x7f)
-		p += 7
-	} else {
-		n, p = d.Extensible(p, 0, 63)
-		if p < 0 {
-			return d.In("id", p)
+	if count1 > wire.Trusted {
+		count1 = d.Claim(p, count1, 4)
+		if count1 < 0 {
+			return count1
 		}
 	}
-	v.Id = FlowID(n)
-	p = decodeAPER_Cause(d, &v.Cause, p)
+	elements = list4_(&d.Memory, count1, r)
+	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
-		return d.In("cause", p)
+		return p
 	}
-	if m0&0x1 != 0 {
-		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
-		if p < 0 {
-			return d.In("more", p)
+	for i := 0; i < count1; i++ {
+		if d.Exhausted() {
+			return d.At(i, d.OutOfMemory(p))
 		}
-	}
-	if m0&0x2 != 0 {
-		p = d.UnknownAdditions(p, &v.Unknown_)
+		element := (*FailedFlows_Item)(unsafe.Add(elements, uintptr(i)*unsafe.Sizeof(*new(FailedFlows_Item))))
+		p = decodeAPER_FailedFlows_Item(d, element, p)
+		if p < 0 {
+			return d.At(i, p)
+		}
 	}
 	return p
 }
@@ -1013,7 +1213,7 @@ func decodeAPER_Extensions(d *wire.PackedReader, v *[]Extension, p int, r unsafe
 			return count1
 		}
 	}
-	elements = list3_(&d.Memory, count1, r)
+	elements = list5_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -1027,6 +1227,38 @@ func decodeAPER_Extensions(d *wire.PackedReader, v *[]Extension, p int, r unsafe
 		if p < 0 {
 			return d.At(i, p)
 		}
+	}
+	return p
+}
+
+func decodeAPER_FlowIDItem(d *wire.PackedReader, v *FlowIDItem, p int) int {
+	var m0 uint64
+	var w uint64
+	var n int64
+	w = d.Peek(p)
+	m0 = w >> 62
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if w>>55&0x7f <= 63 && p+7 <= d.End {
+		n = int64(w >> 55 & 0x7f)
+		p += 7
+	} else {
+		n, p = d.Extensible(p, 0, 63)
+		if p < 0 {
+			return d.In("id", p)
+		}
+	}
+	v.Id = FlowID(n)
+	if m0&0x1 != 0 {
+		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+		if p < 0 {
+			return d.In("more", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
 }
@@ -1106,7 +1338,7 @@ func decodeAPER_Cause(d *wire.PackedReader, v *Cause, p int) int {
 		}
 		*a5 = Cause_Misc(n)
 	case 5:
-		a6 := (*Cause_Other)(new27_(&d.Memory))
+		a6 := (*Cause_Other)(new26_(&d.Memory))
 		v.Alt = a6
 		p = decodeAPER_Extension(d, (*Extension)(a6), p)
 		if p < 0 {
@@ -1193,7 +1425,7 @@ func decodeAPER_DownlinkNASTransport(d *wire.PackedReader, v *DownlinkNASTranspo
 			if key == wire.NoIE && ies.Seen[0]&0x7 == 0x7 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container2_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1267,7 +1499,7 @@ func decodeAPER_ErrorIndication(d *wire.PackedReader, v *ErrorIndication, p int)
 			if key == wire.NoIE {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container3_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container4_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1383,7 +1615,7 @@ func decodeAPER_ContextSetupRequest(d *wire.PackedReader, v *ContextSetupRequest
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container4_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container5_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1487,7 +1719,7 @@ func decodeAPER_InitialUEMessage(d *wire.PackedReader, v *InitialUEMessage, p in
 			if key == wire.NoIE && ies.Seen[0]&0xf == 0xf {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container5_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container6_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1564,7 +1796,7 @@ func decodeAPER_Reset(d *wire.PackedReader, v *Reset, p int, r unsafe.Pointer) i
 						goto end1
 					}
 				case 2:
-					a5 := (*ResetScope_Other)(new27_(&d.Memory))
+					a5 := (*ResetScope_Other)(new26_(&d.Memory))
 					a2.Alt = a5
 					p = decodeAPER_Extension(d, (*Extension)(a5), p)
 					if p < 0 {
@@ -1578,7 +1810,7 @@ func decodeAPER_Reset(d *wire.PackedReader, v *Reset, p int, r unsafe.Pointer) i
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container6_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container7_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1651,7 +1883,7 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 						goto end1
 					}
 				case 3:
-					a5 := (*Node_Other)(new27_(&d.Memory))
+					a5 := (*Node_Other)(new26_(&d.Memory))
 					a1.Alt = a5
 					p = decodeAPER_Extension(d, (*Extension)(a5), p)
 					if p < 0 {
@@ -1690,7 +1922,7 @@ func decodeAPER_SetupRequest(d *wire.PackedReader, v *SetupRequest, p int, r uns
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container7_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container8_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1764,7 +1996,7 @@ func decodeAPER_Paging(d *wire.PackedReader, v *Paging, p int, r unsafe.Pointer)
 						goto end1
 					}
 				case 1:
-					a3 := (*PagingIdentity_Other)(new27_(&d.Memory))
+					a3 := (*PagingIdentity_Other)(new26_(&d.Memory))
 					a1.Alt = a3
 					p = decodeAPER_Extension(d, (*Extension)(a3), p)
 					if p < 0 {
@@ -1783,7 +2015,7 @@ func decodeAPER_Paging(d *wire.PackedReader, v *Paging, p int, r unsafe.Pointer)
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container8_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container9_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1859,7 +2091,7 @@ func decodeAPER_SessionModifyRequest(d *wire.PackedReader, v *SessionModifyReque
 			if key == wire.NoIE && ies.Seen[0]&0x7 == 0x7 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container9_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container10_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -1942,7 +2174,7 @@ func decodeAPER_SessionReleaseCommand(d *wire.PackedReader, v *SessionReleaseCom
 			if key == wire.NoIE && ies.Seen[0]&0xb == 0xb {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container10_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container11_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2031,7 +2263,7 @@ func decodeAPER_SessionSetupRequest(d *wire.PackedReader, v *SessionSetupRequest
 			if key == wire.NoIE && ies.Seen[0]&0xb == 0xb {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container11_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container12_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2132,7 +2364,7 @@ func decodeAPER_ContextModificationRequest(d *wire.PackedReader, v *ContextModif
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container12_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container13_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2203,7 +2435,7 @@ func decodeAPER_ContextReleaseCommand(d *wire.PackedReader, v *ContextReleaseCom
 					}
 					*a3 = IDs_AMF(u)
 				case 2:
-					a4 := (*IDs_Other)(new27_(&d.Memory))
+					a4 := (*IDs_Other)(new26_(&d.Memory))
 					a1.Alt = a4
 					p = decodeAPER_Extension(d, (*Extension)(a4), p)
 					if p < 0 {
@@ -2224,7 +2456,7 @@ func decodeAPER_ContextReleaseCommand(d *wire.PackedReader, v *ContextReleaseCom
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container13_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container14_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2307,7 +2539,7 @@ func decodeAPER_ContextReleaseRequest(d *wire.PackedReader, v *ContextReleaseReq
 			if key == wire.NoIE && ies.Seen[0]&0xb == 0xb {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container14_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container15_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2392,7 +2624,7 @@ func decodeAPER_UplinkNASTransport(d *wire.PackedReader, v *UplinkNASTransport, 
 			if key == wire.NoIE && ies.Seen[0]&0xf == 0xf {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container15_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container16_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2491,7 +2723,7 @@ func decodeAPER_ContextSetupResponse(d *wire.PackedReader, v *ContextSetupRespon
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container16_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container17_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2530,7 +2762,7 @@ func decodeAPER_ResetAcknowledge(d *wire.PackedReader, v *ResetAcknowledge, p in
 			if key == wire.NoIE {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container17_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container18_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2596,7 +2828,7 @@ func decodeAPER_SetupResponse(d *wire.PackedReader, v *SetupResponse, p int, r u
 				break
 			}
 		end1:
-			key, p, holder = d.OtherIE(&ies, &container18_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container19_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2671,7 +2903,7 @@ func decodeAPER_SessionModifyResponse(d *wire.PackedReader, v *SessionModifyResp
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container19_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container20_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2744,7 +2976,7 @@ func decodeAPER_SessionReleaseResponse(d *wire.PackedReader, v *SessionReleaseRe
 			if key == wire.NoIE && ies.Seen[0]&0x7 == 0x7 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container20_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container21_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2824,7 +3056,7 @@ func decodeAPER_SessionSetupResponse(d *wire.PackedReader, v *SessionSetupRespon
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container21_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container22_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2910,7 +3142,7 @@ func decodeAPER_ContextModificationResponse(d *wire.PackedReader, v *ContextModi
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container22_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container23_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -2982,7 +3214,7 @@ func decodeAPER_ContextReleaseComplete(d *wire.PackedReader, v *ContextReleaseCo
 			if key == wire.NoIE && ies.Seen[0]&0x3 == 0x3 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container23_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container24_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -3057,7 +3289,7 @@ func decodeAPER_ContextSetupFailure(d *wire.PackedReader, v *ContextSetupFailure
 			if key == wire.NoIE && ies.Seen[0]&0x7 == 0x7 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container24_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container25_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -3102,7 +3334,7 @@ func decodeAPER_SetupFailure(d *wire.PackedReader, v *SetupFailure, p int, r uns
 			if key == wire.NoIE && ies.Seen[0]&0x1 == 0x1 {
 				break
 			}
-			key, p, holder = d.OtherIE(&ies, &container25_, &v.Unknown_, unsafe.Pointer(v), p)
+			key, p, holder = d.OtherIE(&ies, &container26_, &v.Unknown_, unsafe.Pointer(v), p)
 			if key == wire.NoIE {
 				break
 			}
@@ -3227,6 +3459,60 @@ func decodeAPER_FlowSetup(d *wire.PackedReader, v *FlowSetup, p int) int {
 	return p
 }
 
+func decodeAPER_FlowChange(d *wire.PackedReader, v *FlowChange, p int) int {
+	var m0 uint64
+	var w uint64
+	var n int64
+	w = d.Peek(p)
+	m0 = w >> 60
+	p += 4
+	if p > d.End {
+		return d.Fault(p-4, 0, ":4")
+	}
+	if w>>53&0x7f <= 63 && p+7 <= d.End {
+		n = int64(w >> 53 & 0x7f)
+		p += 7
+	} else {
+		n, p = d.Extensible(p, 0, 63)
+		if p < 0 {
+			return d.In("id", p)
+		}
+	}
+	v.Id = FlowID(n)
+	if m0&0x4 != 0 {
+		a1 := (*Quality)(new49_(&d.Memory))
+		v.Quality = a1
+		p = decodeAPER_Quality(d, a1, p)
+		if p < 0 {
+			return d.In("quality", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		v.Bearer.OK = true
+		w = d.Peek(p)
+		if w>>59 <= 15 && p+5 <= d.End {
+			n = int64(w >> 59)
+			p += 5
+		} else {
+			n, p = d.Extensible(p, 0, 15)
+			if p < 0 {
+				return d.In("bearer", p)
+			}
+		}
+		v.Bearer.V = n
+	}
+	if m0&0x1 != 0 {
+		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+		if p < 0 {
+			return d.In("more", p)
+		}
+	}
+	if m0&0x8 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
 func decodeAPER_Flow(d *wire.PackedReader, v *Flow, p int) int {
 	var m0 uint64
 	var w uint64
@@ -3268,6 +3554,67 @@ func decodeAPER_Flow(d *wire.PackedReader, v *Flow, p int) int {
 		}
 	}
 	if m0&0x4 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeAPER_FlowTunnels_Item(d *wire.PackedReader, v *FlowTunnels_Item, p int, r unsafe.Pointer) int {
+	var m0 uint64
+	var w uint64
+	w = d.Peek(p)
+	m0 = w >> 62
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	p = decodeAPER_FlowTunnel(d, &v.Tunnel, p, r)
+	if p < 0 {
+		return d.In("tunnel", p)
+	}
+	if m0&0x1 != 0 {
+		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+		if p < 0 {
+			return d.In("more", p)
+		}
+	}
+	if m0&0x2 != 0 {
+		p = d.UnknownAdditions(p, &v.Unknown_)
+	}
+	return p
+}
+
+func decodeAPER_FailedFlows_Item(d *wire.PackedReader, v *FailedFlows_Item, p int) int {
+	var m0 uint64
+	var w uint64
+	var n int64
+	w = d.Peek(p)
+	m0 = w >> 62
+	p += 2
+	if p > d.End {
+		return d.Fault(p-2, 0, ":2")
+	}
+	if w>>55&0x7f <= 63 && p+7 <= d.End {
+		n = int64(w >> 55 & 0x7f)
+		p += 7
+	} else {
+		n, p = d.Extensible(p, 0, 63)
+		if p < 0 {
+			return d.In("id", p)
+		}
+	}
+	v.Id = FlowID(n)
+	p = decodeAPER_Cause(d, &v.Cause, p)
+	if p < 0 {
+		return d.In("cause", p)
+	}
+	if m0&0x1 != 0 {
+		p = decodeAPER_Extensions(d, (*[]Extension)(&v.More), p, nil)
+		if p < 0 {
+			return d.In("more", p)
+		}
+	}
+	if m0&0x2 != 0 {
 		p = d.UnknownAdditions(p, &v.Unknown_)
 	}
 	return p
@@ -3376,7 +3723,7 @@ func decodeAPER_SessionSetups(d *wire.PackedReader, v *[]SessionSetup, p int) in
 			return count1
 		}
 	}
-	elements = make7_(&d.Memory, count1)
+	elements = make9_(&d.Memory, count1)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3404,7 +3751,7 @@ func decodeAPER_AllowedSlices(d *wire.PackedReader, v *[]SliceItem, p int, r uns
 	if p > d.End {
 		return d.Fault(p-3, 0, ":3")
 	}
-	elements = list4_(&d.Memory, count1, r)
+	elements = list6_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3473,28 +3820,28 @@ func decodeAPER_Location(d *wire.PackedReader, v *Location, p int) int {
 	}
 	switch w >> 62 {
 	case 0:
-		a1 := (*Location_EUTRA)(new49_(&d.Memory))
+		a1 := (*Location_EUTRA)(new50_(&d.Memory))
 		v.Alt = a1
 		p = decodeAPER_EUTRALocation(d, (*EUTRALocation)(a1), p)
 		if p < 0 {
 			return d.In("eutra", p)
 		}
 	case 1:
-		a2 := (*Location_NR)(new50_(&d.Memory))
+		a2 := (*Location_NR)(new51_(&d.Memory))
 		v.Alt = a2
 		p = decodeAPER_NRLocation(d, (*NRLocation)(a2), p)
 		if p < 0 {
 			return d.In("nr", p)
 		}
 	case 2:
-		a3 := (*Location_N3iwf)(new51_(&d.Memory))
+		a3 := (*Location_N3iwf)(new52_(&d.Memory))
 		v.Alt = a3
 		p = decodeAPER_N3IWFLocation(d, (*N3IWFLocation)(a3), p)
 		if p < 0 {
 			return d.In("n3iwf", p)
 		}
 	case 3:
-		a4 := (*Location_Other)(new27_(&d.Memory))
+		a4 := (*Location_Other)(new26_(&d.Memory))
 		v.Alt = a4
 		p = decodeAPER_Extension(d, (*Extension)(a4), p)
 		if p < 0 {
@@ -3544,7 +3891,7 @@ func decodeAPER_Connections(d *wire.PackedReader, v *[]Connection, p int) int {
 		if l.To == 0 {
 			*v = []Connection{}
 		} else if l.To > cap(*v) {
-			elements = make9_(&d.Memory, l.Capacity())
+			elements = make11_(&d.Memory, l.Capacity())
 			if elements == nil {
 				return d.OutOfMemory(p)
 			}
@@ -3592,7 +3939,7 @@ func decodeAPER_GNB(d *wire.PackedReader, v *GNB, p int, r unsafe.Pointer) int {
 		}
 		*a1 = GNB_Id_Bits(bits)
 	case 1:
-		a2 := (*GNB_Id_Other)(new27_(&d.Memory))
+		a2 := (*GNB_Id_Other)(new26_(&d.Memory))
 		v.Id.Alt = a2
 		p = decodeAPER_Extension(d, (*Extension)(a2), p)
 		if p < 0 {
@@ -3735,7 +4082,7 @@ func decodeAPER_TrackingAreas(d *wire.PackedReader, v *[]TrackingArea, p int, r 
 			return count1
 		}
 	}
-	elements, coallocs = list5_(&d.Memory, count1, r)
+	elements, coallocs = list7_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3763,7 +4110,7 @@ func decodeAPER_PagingAreas(d *wire.PackedReader, v *[]PagingArea, p int, r unsa
 	if p > d.End {
 		return d.Fault(p-4, 0, ":4")
 	}
-	elements = list6_(&d.Memory, count1, r)
+	elements = list8_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3798,7 +4145,7 @@ func decodeAPER_SessionChanges(d *wire.PackedReader, v *[]SessionChange, p int, 
 			return count1
 		}
 	}
-	elements = list7_(&d.Memory, count1, r)
+	elements = list9_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3833,7 +4180,7 @@ func decodeAPER_SessionTransfers(d *wire.PackedReader, v *[]SessionTransfer, p i
 			return count1
 		}
 	}
-	elements = list8_(&d.Memory, count1, r)
+	elements = list10_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3900,7 +4247,7 @@ func decodeAPER_SessionIDs(d *wire.PackedReader, v *[]SessionIDItem, p int, r un
 			return count1
 		}
 	}
-	elements = list9_(&d.Memory, count1, r)
+	elements = list11_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3935,7 +4282,7 @@ func decodeAPER_ServedGUAMIs(d *wire.PackedReader, v *[]ServedGUAMI, p int, r un
 			return count1
 		}
 	}
-	elements = list10_(&d.Memory, count1, r)
+	elements = list12_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3967,7 +4314,7 @@ func decodeAPER_ServedPLMNs(d *wire.PackedReader, v *[]ServedPLMN, p int, r unsa
 			return p
 		}
 	}
-	elements, coallocs = list11_(&d.Memory, count1, r)
+	elements, coallocs = list13_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(v), elements, count1)
 	if p < 0 {
 		return p
@@ -3997,21 +4344,21 @@ func decodeAPER_Quality(d *wire.PackedReader, v *Quality, p int) int {
 	}
 	switch w >> 57 & 0x3 {
 	case 0:
-		a1 := (*Quality_Class_Standard)(new52_(&d.Memory))
+		a1 := (*Quality_Class_Standard)(new53_(&d.Memory))
 		v.Class.Alt = a1
 		p = decodeAPER_StandardClass(d, (*StandardClass)(a1), p)
 		if p < 0 {
 			return d.In("class.standard", p)
 		}
 	case 1:
-		a2 := (*Quality_Class_Dynamic)(new53_(&d.Memory))
+		a2 := (*Quality_Class_Dynamic)(new54_(&d.Memory))
 		v.Class.Alt = a2
 		p = decodeAPER_DynamicClass(d, (*DynamicClass)(a2), p)
 		if p < 0 {
 			return d.In("class.dynamic", p)
 		}
 	case 2:
-		a3 := (*Quality_Class_Other)(new27_(&d.Memory))
+		a3 := (*Quality_Class_Other)(new26_(&d.Memory))
 		v.Class.Alt = a3
 		p = decodeAPER_Extension(d, (*Extension)(a3), p)
 		if p < 0 {
@@ -4023,7 +4370,7 @@ func decodeAPER_Quality(d *wire.PackedReader, v *Quality, p int) int {
 		return d.In("retention", p)
 	}
 	if m0&0x8 != 0 {
-		a4 := (*Guarantee)(new54_(&d.Memory))
+		a4 := (*Guarantee)(new55_(&d.Memory))
 		v.Guarantee = a4
 		p = decodeAPER_Guarantee(d, a4, p)
 		if p < 0 {
@@ -4511,7 +4858,7 @@ func decodeAPER_ServedPLMN(d *wire.PackedReader, v *ServedPLMN, p int, r unsafe.
 			return d.In("slices", count1)
 		}
 	}
-	elements = list4_(&d.Memory, count1, r)
+	elements = list6_(&d.Memory, count1, r)
 	p = d.SetList(p, unsafe.Pointer(&v.Slices), elements, count1)
 	if p < 0 {
 		return d.In("slices", p)
@@ -5045,6 +5392,36 @@ func encodeAPER_SetupRequestTransfer(e *wire.PackedWriter, v *SetupRequestTransf
 	return c
 }
 
+func encodeAPER_ModifyRequestTransfer(e *wire.PackedWriter, v *ModifyRequestTransfer, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x1
+	}
+	{
+		c = e.Put(c, m0, 1)
+		var ies wire.IEChain
+		if v.Unknown_ != nil {
+			ies = wire.WithWriter(new(wire.IEWriter))
+		}
+		ies.Start(c, 16)
+		for x := v; x != nil; x = (*ModifyRequestTransfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+			if x.FlowChanges != nil && e.BeginIE(&ies, 0x1, 0x21c) {
+				c := ies.Cursor()
+				c = encodeAPER_FlowChanges(e, x.FlowChanges, c)
+				ies.Pos = c.Pos
+			}
+		}
+		c = wire.Cursor{Pos: ies.Pos}
+		if c.Pos < 0 {
+			return e.In("ies", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func encodeAPER_SetupResponseTransfer(e *wire.PackedWriter, v *SetupResponseTransfer, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
@@ -5068,15 +5445,9 @@ func encodeAPER_SetupResponseTransfer(e *wire.PackedWriter, v *SetupResponseTran
 		return e.In("downlink", c)
 	}
 	if m0&0x8 != 0 {
-		if (len(v.Additional) < 1 || len(v.Additional) > 3) && (!e.Lenient || len(v.Additional) < 1 || len(v.Additional) > 4) {
-			return e.In("additional", e.WrongSize(len(v.Additional), wire.Size{Min: 1, Max: 3}))
-		}
-		c = e.Put(c, uint64(len(v.Additional))-1, 2)
-		for i := 0; i < len(v.Additional); i++ {
-			c = encodeAPER_SetupResponseTransfer_Additional(e, &v.Additional[i], c)
-			if c.Pos < 0 {
-				return e.InAt("additional", i, c)
-			}
+		c = encodeAPER_FlowTunnels(e, v.Additional, c)
+		if c.Pos < 0 {
+			return e.In("additional", c)
 		}
 	}
 	if m0&0x4 != 0 {
@@ -5086,15 +5457,9 @@ func encodeAPER_SetupResponseTransfer(e *wire.PackedWriter, v *SetupResponseTran
 		}
 	}
 	if m0&0x2 != 0 {
-		if len(v.FailedFlows) < 1 || len(v.FailedFlows) > 64 {
-			return e.In("failedFlows", e.WrongSize(len(v.FailedFlows), wire.Size{Min: 1, Max: 64}))
-		}
-		c = e.Put(c, uint64(len(v.FailedFlows))-1, 6)
-		for i := 0; i < len(v.FailedFlows); i++ {
-			c = encodeAPER_SetupResponseTransfer_FailedFlows(e, &v.FailedFlows[i], c)
-			if c.Pos < 0 {
-				return e.InAt("failedFlows", i, c)
-			}
+		c = encodeAPER_FailedFlows(e, v.FailedFlows, c)
+		if c.Pos < 0 {
+			return e.In("failedFlows", c)
 		}
 	}
 	if m0&0x1 != 0 {
@@ -5104,6 +5469,78 @@ func encodeAPER_SetupResponseTransfer(e *wire.PackedWriter, v *SetupResponseTran
 		}
 	}
 	if m0&0x10 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_ModifyResponseTransfer(e *wire.PackedWriter, v *ModifyResponseTransfer, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x40
+	}
+	if v.Downlink != nil {
+		m0 |= 0x20
+	}
+	if v.Uplink != nil {
+		m0 |= 0x10
+	}
+	if v.Flows != nil {
+		m0 |= 0x8
+	}
+	if v.Additional != nil {
+		m0 |= 0x4
+	}
+	if v.FailedFlows != nil {
+		m0 |= 0x2
+	}
+	if v.More != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 7)
+	if m0&0x20 != 0 {
+		c = encodeAPER_Endpoint(e, v.Downlink, c)
+		if c.Pos < 0 {
+			return e.In("downlink", c)
+		}
+	}
+	if m0&0x10 != 0 {
+		c = encodeAPER_Endpoint(e, v.Uplink, c)
+		if c.Pos < 0 {
+			return e.In("uplink", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		if len(v.Flows) < 1 || len(v.Flows) > 64 {
+			return e.In("flows", e.WrongSize(len(v.Flows), wire.Size{Min: 1, Max: 64}))
+		}
+		c = e.Put(c, uint64(len(v.Flows))-1, 6)
+		for i := 0; i < len(v.Flows); i++ {
+			c = encodeAPER_FlowIDItem(e, &v.Flows[i], c)
+			if c.Pos < 0 {
+				return e.InAt("flows", i, c)
+			}
+		}
+	}
+	if m0&0x4 != 0 {
+		c = encodeAPER_FlowTunnels(e, v.Additional, c)
+		if c.Pos < 0 {
+			return e.In("additional", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = encodeAPER_FailedFlows(e, v.FailedFlows, c)
+		if c.Pos < 0 {
+			return e.In("failedFlows", c)
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Extensions(e, v.More, c)
+		if c.Pos < 0 {
+			return e.In("more", c)
+		}
+	}
+	if m0&0x40 != 0 {
 		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
@@ -5569,6 +6006,20 @@ func encodeAPER_FlowSetups(e *wire.PackedWriter, v []FlowSetup, c wire.Cursor) w
 	return c
 }
 
+func encodeAPER_FlowChanges(e *wire.PackedWriter, v []FlowChange, c wire.Cursor) wire.Cursor {
+	if len(v) < 1 || len(v) > 64 {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 64})
+	}
+	c = e.Put(c, uint64(len(v))-1, 6)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_FlowChange(e, &v[i], c)
+		if c.Pos < 0 {
+			return e.At(i, c)
+		}
+	}
+	return c
+}
+
 func encodeAPER_FlowTunnel(e *wire.PackedWriter, v *FlowTunnel, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
@@ -5604,27 +6055,16 @@ func encodeAPER_FlowTunnel(e *wire.PackedWriter, v *FlowTunnel, c wire.Cursor) w
 	return c
 }
 
-func encodeAPER_SetupResponseTransfer_Additional(e *wire.PackedWriter, v *SetupResponseTransfer_Additional, c wire.Cursor) wire.Cursor {
-	var m0 uint64
-	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
-		m0 |= 0x2
+func encodeAPER_FlowTunnels(e *wire.PackedWriter, v []FlowTunnels_Item, c wire.Cursor) wire.Cursor {
+	if (len(v) < 1 || len(v) > 3) && (!e.Lenient || len(v) < 1 || len(v) > 4) {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 3})
 	}
-	if v.More != nil {
-		m0 |= 0x1
-	}
-	c = e.Put(c, m0, 2)
-	c = encodeAPER_FlowTunnel(e, &v.Tunnel, c)
-	if c.Pos < 0 {
-		return e.In("tunnel", c)
-	}
-	if m0&0x1 != 0 {
-		c = encodeAPER_Extensions(e, v.More, c)
+	c = e.Put(c, uint64(len(v))-1, 2)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_FlowTunnels_Item(e, &v[i], c)
 		if c.Pos < 0 {
-			return e.In("more", c)
+			return e.At(i, c)
 		}
-	}
-	if m0&0x2 != 0 {
-		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
 }
@@ -5666,7 +6106,36 @@ func encodeAPER_SetupResponseTransfer_Security(e *wire.PackedWriter, v *SetupRes
 	return c
 }
 
-func encodeAPER_SetupResponseTransfer_FailedFlows(e *wire.PackedWriter, v *SetupResponseTransfer_FailedFlows, c wire.Cursor) wire.Cursor {
+func encodeAPER_FailedFlows(e *wire.PackedWriter, v []FailedFlows_Item, c wire.Cursor) wire.Cursor {
+	if len(v) < 1 || len(v) > 64 {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 64})
+	}
+	c = e.Put(c, uint64(len(v))-1, 6)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_FailedFlows_Item(e, &v[i], c)
+		if c.Pos < 0 {
+			return e.At(i, c)
+		}
+	}
+	return c
+}
+
+func encodeAPER_Extensions(e *wire.PackedWriter, v []Extension, c wire.Cursor) wire.Cursor {
+	if (len(v) < 1 || len(v) > 65535) && (!e.Lenient || len(v) < 1 || len(v) > 65536) {
+		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 65535})
+	}
+	c = c.Aligned()
+	c = e.Put(c, uint64(len(v))-1, 16)
+	for i := 0; i < len(v); i++ {
+		c = encodeAPER_Extension(e, &v[i], c)
+		if c.Pos < 0 {
+			return e.At(i, c)
+		}
+	}
+	return c
+}
+
+func encodeAPER_FlowIDItem(e *wire.PackedWriter, v *FlowIDItem, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
 		m0 |= 0x2
@@ -5683,10 +6152,6 @@ func encodeAPER_SetupResponseTransfer_FailedFlows(e *wire.PackedWriter, v *Setup
 			return e.In("id", c)
 		}
 	}
-	c = encodeAPER_Cause(e, &v.Cause, c)
-	if c.Pos < 0 {
-		return e.In("cause", c)
-	}
 	if m0&0x1 != 0 {
 		c = encodeAPER_Extensions(e, v.More, c)
 		if c.Pos < 0 {
@@ -5695,21 +6160,6 @@ func encodeAPER_SetupResponseTransfer_FailedFlows(e *wire.PackedWriter, v *Setup
 	}
 	if m0&0x2 != 0 {
 		c = e.OnlyUnknownAdditions(c, v.Unknown_)
-	}
-	return c
-}
-
-func encodeAPER_Extensions(e *wire.PackedWriter, v []Extension, c wire.Cursor) wire.Cursor {
-	if (len(v) < 1 || len(v) > 65535) && (!e.Lenient || len(v) < 1 || len(v) > 65536) {
-		return e.WrongSize(len(v), wire.Size{Min: 1, Max: 65535})
-	}
-	c = c.Aligned()
-	c = e.Put(c, uint64(len(v))-1, 16)
-	for i := 0; i < len(v); i++ {
-		c = encodeAPER_Extension(e, &v[i], c)
-		if c.Pos < 0 {
-			return e.At(i, c)
-		}
 	}
 	return c
 }
@@ -5829,7 +6279,7 @@ func encodeAPER_DownlinkNASTransport(e *wire.PackedWriter, v *DownlinkNASTranspo
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*DownlinkNASTransport)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*DownlinkNASTransport)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -5880,7 +6330,7 @@ func encodeAPER_ErrorIndication(e *wire.PackedWriter, v *ErrorIndication, c wire
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ErrorIndication)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ErrorIndication)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -5931,7 +6381,7 @@ func encodeAPER_ContextSetupRequest(e *wire.PackedWriter, v *ContextSetupRequest
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupRequest)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextSetupRequest)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6012,7 +6462,7 @@ func encodeAPER_InitialUEMessage(e *wire.PackedWriter, v *InitialUEMessage, c wi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*InitialUEMessage)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*InitialUEMessage)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.RANID.OK && e.BeginIE(&ies, 0x1, 0x154) {
 				c := ies.Cursor()
 				if uint64(x.RANID.V) <= 4294967295 {
@@ -6080,7 +6530,7 @@ func encodeAPER_Reset(e *wire.PackedWriter, v *Reset, c wire.Cursor) wire.Cursor
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Reset)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*Reset)(e.EndIEs(&ies, &container7_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Cause != nil && e.BeginIE(&ies, 0x1, 0x3d) {
 				c := ies.Cursor()
 				c = encodeAPER_Cause(e, x.Cause, c)
@@ -6154,7 +6604,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container7_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container8_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
 				c := ies.Cursor()
 				{
@@ -6264,7 +6714,7 @@ func encodeAPER_Paging(e *wire.PackedWriter, v *Paging, c wire.Cursor) wire.Curs
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Paging)(e.EndIEs(&ies, &container8_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*Paging)(e.EndIEs(&ies, &container9_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Identity != nil && e.BeginIE(&ies, 0x1, 0x1cd) {
 				c := ies.Cursor()
 				{
@@ -6325,7 +6775,7 @@ func encodeAPER_SessionModifyRequest(e *wire.PackedWriter, v *SessionModifyReque
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionModifyRequest)(e.EndIEs(&ies, &container9_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionModifyRequest)(e.EndIEs(&ies, &container10_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6376,7 +6826,7 @@ func encodeAPER_SessionReleaseCommand(e *wire.PackedWriter, v *SessionReleaseCom
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionReleaseCommand)(e.EndIEs(&ies, &container10_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionReleaseCommand)(e.EndIEs(&ies, &container11_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6432,7 +6882,7 @@ func encodeAPER_SessionSetupRequest(e *wire.PackedWriter, v *SessionSetupRequest
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionSetupRequest)(e.EndIEs(&ies, &container11_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionSetupRequest)(e.EndIEs(&ies, &container12_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6509,7 +6959,7 @@ func encodeAPER_ContextModificationRequest(e *wire.PackedWriter, v *ContextModif
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextModificationRequest)(e.EndIEs(&ies, &container12_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextModificationRequest)(e.EndIEs(&ies, &container13_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6565,7 +7015,7 @@ func encodeAPER_ContextReleaseCommand(e *wire.PackedWriter, v *ContextReleaseCom
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseCommand)(e.EndIEs(&ies, &container13_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextReleaseCommand)(e.EndIEs(&ies, &container14_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.IDs != nil && e.BeginIE(&ies, 0x1, 0x1c8) {
 				c := ies.Cursor()
 				{
@@ -6641,7 +7091,7 @@ func encodeAPER_ContextReleaseRequest(e *wire.PackedWriter, v *ContextReleaseReq
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseRequest)(e.EndIEs(&ies, &container14_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextReleaseRequest)(e.EndIEs(&ies, &container15_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6697,7 +7147,7 @@ func encodeAPER_UplinkNASTransport(e *wire.PackedWriter, v *UplinkNASTransport, 
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*UplinkNASTransport)(e.EndIEs(&ies, &container15_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*UplinkNASTransport)(e.EndIEs(&ies, &container16_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6769,7 +7219,7 @@ func encodeAPER_ContextSetupResponse(e *wire.PackedWriter, v *ContextSetupRespon
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupResponse)(e.EndIEs(&ies, &container16_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextSetupResponse)(e.EndIEs(&ies, &container17_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6824,7 +7274,7 @@ func encodeAPER_ResetAcknowledge(e *wire.PackedWriter, v *ResetAcknowledge, c wi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ResetAcknowledge)(e.EndIEs(&ies, &container17_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ResetAcknowledge)(e.EndIEs(&ies, &container18_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Connections != nil && e.BeginIE(&ies, 0x1, 0x1bd) {
 				c := ies.Cursor()
 				c = encodeAPER_Connections(e, x.Connections, c)
@@ -6854,7 +7304,7 @@ func encodeAPER_SetupResponse(e *wire.PackedWriter, v *SetupResponse, c wire.Cur
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupResponse)(e.EndIEs(&ies, &container18_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SetupResponse)(e.EndIEs(&ies, &container19_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFName.OK && e.BeginIE(&ies, 0x1, 0x4) {
 				c := ies.Cursor()
 				c = e.Text(c, string(x.AMFName.V), text1_)
@@ -6900,7 +7350,7 @@ func encodeAPER_SessionModifyResponse(e *wire.PackedWriter, v *SessionModifyResp
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionModifyResponse)(e.EndIEs(&ies, &container19_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionModifyResponse)(e.EndIEs(&ies, &container20_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6951,7 +7401,7 @@ func encodeAPER_SessionReleaseResponse(e *wire.PackedWriter, v *SessionReleaseRe
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionReleaseResponse)(e.EndIEs(&ies, &container20_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionReleaseResponse)(e.EndIEs(&ies, &container21_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7002,7 +7452,7 @@ func encodeAPER_SessionSetupResponse(e *wire.PackedWriter, v *SessionSetupRespon
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionSetupResponse)(e.EndIEs(&ies, &container21_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SessionSetupResponse)(e.EndIEs(&ies, &container22_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7074,7 +7524,7 @@ func encodeAPER_ContextModificationResponse(e *wire.PackedWriter, v *ContextModi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextModificationResponse)(e.EndIEs(&ies, &container22_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextModificationResponse)(e.EndIEs(&ies, &container23_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7120,7 +7570,7 @@ func encodeAPER_ContextReleaseComplete(e *wire.PackedWriter, v *ContextReleaseCo
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseComplete)(e.EndIEs(&ies, &container23_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextReleaseComplete)(e.EndIEs(&ies, &container24_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7171,7 +7621,7 @@ func encodeAPER_ContextSetupFailure(e *wire.PackedWriter, v *ContextSetupFailure
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupFailure)(e.EndIEs(&ies, &container24_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*ContextSetupFailure)(e.EndIEs(&ies, &container25_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7221,7 +7671,7 @@ func encodeAPER_SetupFailure(e *wire.PackedWriter, v *SetupFailure, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupFailure)(e.EndIEs(&ies, &container25_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; x = (*SetupFailure)(e.EndIEs(&ies, &container26_, unsafe.Pointer(v), v.Unknown_)) {
 			if x.Cause != nil && e.BeginIE(&ies, 0x1, 0x3d) {
 				c := ies.Cursor()
 				c = encodeAPER_Cause(e, x.Cause, c)
@@ -7328,6 +7778,57 @@ func encodeAPER_FlowSetup(e *wire.PackedWriter, v *FlowSetup, c wire.Cursor) wir
 	return c
 }
 
+func encodeAPER_FlowChange(e *wire.PackedWriter, v *FlowChange, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x8
+	}
+	if v.Quality != nil {
+		m0 |= 0x4
+	}
+	if v.Bearer.OK {
+		m0 |= 0x2
+	}
+	if v.More != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 4)
+	if uint64(v.Id) <= 63 {
+		c = e.Put(c, uint64(v.Id), 7)
+	} else {
+		c = e.Extensible(c, int64(v.Id), 0, 63)
+		if c.Pos < 0 {
+			return e.In("id", c)
+		}
+	}
+	if m0&0x4 != 0 {
+		c = encodeAPER_Quality(e, v.Quality, c)
+		if c.Pos < 0 {
+			return e.In("quality", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		if uint64(v.Bearer.V) <= 15 {
+			c = e.Put(c, uint64(v.Bearer.V), 5)
+		} else {
+			c = e.Extensible(c, v.Bearer.V, 0, 15)
+			if c.Pos < 0 {
+				return e.In("bearer", c)
+			}
+		}
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Extensions(e, v.More, c)
+		if c.Pos < 0 {
+			return e.In("more", c)
+		}
+	}
+	if m0&0x8 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
 func encodeAPER_Flow(e *wire.PackedWriter, v *Flow, c wire.Cursor) wire.Cursor {
 	var m0 uint64
 	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
@@ -7365,6 +7866,64 @@ func encodeAPER_Flow(e *wire.PackedWriter, v *Flow, c wire.Cursor) wire.Cursor {
 		}
 	}
 	if m0&0x4 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_FlowTunnels_Item(e *wire.PackedWriter, v *FlowTunnels_Item, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.More != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	c = encodeAPER_FlowTunnel(e, &v.Tunnel, c)
+	if c.Pos < 0 {
+		return e.In("tunnel", c)
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Extensions(e, v.More, c)
+		if c.Pos < 0 {
+			return e.In("more", c)
+		}
+	}
+	if m0&0x2 != 0 {
+		c = e.OnlyUnknownAdditions(c, v.Unknown_)
+	}
+	return c
+}
+
+func encodeAPER_FailedFlows_Item(e *wire.PackedWriter, v *FailedFlows_Item, c wire.Cursor) wire.Cursor {
+	var m0 uint64
+	if v.Unknown_ != nil && v.Unknown_.HasAdditions() {
+		m0 |= 0x2
+	}
+	if v.More != nil {
+		m0 |= 0x1
+	}
+	c = e.Put(c, m0, 2)
+	if uint64(v.Id) <= 63 {
+		c = e.Put(c, uint64(v.Id), 7)
+	} else {
+		c = e.Extensible(c, int64(v.Id), 0, 63)
+		if c.Pos < 0 {
+			return e.In("id", c)
+		}
+	}
+	c = encodeAPER_Cause(e, &v.Cause, c)
+	if c.Pos < 0 {
+		return e.In("cause", c)
+	}
+	if m0&0x1 != 0 {
+		c = encodeAPER_Extensions(e, v.More, c)
+		if c.Pos < 0 {
+			return e.In("more", c)
+		}
+	}
+	if m0&0x2 != 0 {
 		c = e.OnlyUnknownAdditions(c, v.Unknown_)
 	}
 	return c
@@ -9368,14 +9927,14 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 			}
 			*a1 = ResetScope_Whole(n)
 		case 1:
-			a2 := (*ResetScope_Part)(new55_(&d.Memory))
+			a2 := (*ResetScope_Part)(new56_(&d.Memory))
 			v.Alt = a2
 			p = decodeAPER_Connections(d, (*[]Connection)(a2), p)
 			if p < 0 {
 				return d.In("part", p)
 			}
 		case 2:
-			a3 := (*ResetScope_Other)(new27_(&d.Memory))
+			a3 := (*ResetScope_Other)(new26_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_Extension(d, (*Extension)(a3), p)
 			if p < 0 {
@@ -9403,21 +9962,21 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 				return d.In("gnb", p)
 			}
 		case 1:
-			a2 := (*Node_ENB)(new56_(&d.Memory))
+			a2 := (*Node_ENB)(new57_(&d.Memory))
 			v.Alt = a2
 			p = decodeAPER_ENB(d, (*ENB)(a2), p, unsafe.Add(unsafe.Pointer(a2), unsafe.Sizeof(*a2)))
 			if p < 0 {
 				return d.In("enb", p)
 			}
 		case 2:
-			a3 := (*Node_N3iwf)(new56_(&d.Memory))
+			a3 := (*Node_N3iwf)(new57_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_N3IWF(d, (*N3IWF)(a3), p, unsafe.Add(unsafe.Pointer(a3), unsafe.Sizeof(*a3)))
 			if p < 0 {
 				return d.In("n3iwf", p)
 			}
 		case 3:
-			a4 := (*Node_Other)(new27_(&d.Memory))
+			a4 := (*Node_Other)(new26_(&d.Memory))
 			v.Alt = a4
 			p = decodeAPER_Extension(d, (*Extension)(a4), p)
 			if p < 0 {
@@ -9485,7 +10044,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 				return d.In("stmsi", p)
 			}
 		case 1:
-			a2 := (*PagingIdentity_Other)(new27_(&d.Memory))
+			a2 := (*PagingIdentity_Other)(new26_(&d.Memory))
 			v.Alt = a2
 			p = decodeAPER_Extension(d, (*Extension)(a2), p)
 			if p < 0 {
@@ -9510,7 +10069,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 		}
 		switch w >> 62 {
 		case 0:
-			a1 := (*IDs_Pair)(new57_(&d.Memory))
+			a1 := (*IDs_Pair)(new58_(&d.Memory))
 			v.Alt = a1
 			p = decodeAPER_IDPair(d, (*IDPair)(a1), p)
 			if p < 0 {
@@ -9525,7 +10084,7 @@ func decodeIE_(d *wire.PackedReader, which int, to unsafe.Pointer, p int) int {
 			}
 			*a2 = IDs_AMF(u)
 		case 2:
-			a3 := (*IDs_Other)(new27_(&d.Memory))
+			a3 := (*IDs_Other)(new26_(&d.Memory))
 			v.Alt = a3
 			p = decodeAPER_Extension(d, (*Extension)(a3), p)
 			if p < 0 {

@@ -51,6 +51,13 @@ func (c *Codec) DecodeSetupTransfer(b []byte) (SetupRequestTransfer, error) {
 	return transfer, err
 }
 
+// DecodeModifyTransfer reads the transfer of a SessionChange in the message that was last decoded.
+func (c *Codec) DecodeModifyTransfer(b []byte) (ModifyRequestTransfer, error) {
+	var transfer ModifyRequestTransfer
+	err := transfer.UnmarshalAPER(b, asn1.In(&c.arena))
+	return transfer, err
+}
+
 // Encode encodes a message. The result is valid until the codec encodes another.
 func (c *Codec) Encode(message PDU_Alt_) ([]byte, error) {
 	pdu := PDU{Alt: message}

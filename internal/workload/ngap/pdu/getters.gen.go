@@ -1901,6 +1901,41 @@ func (v *Guarantee) GetMore() (x Extensions) {
 	return x
 }
 
+func (v *ModifyRequestTransfer) GetFlowChanges() (x FlowChanges) {
+	if v != nil {
+		return v.FlowChanges
+	}
+	return x
+}
+
+func (v *FlowChange) GetId() (x FlowID) {
+	if v != nil {
+		return v.Id
+	}
+	return x
+}
+
+func (v *FlowChange) GetQuality() (x *Quality) {
+	if v != nil {
+		return v.Quality
+	}
+	return x
+}
+
+func (v *FlowChange) GetBearer() (x int64) {
+	if v != nil {
+		return v.Bearer.V
+	}
+	return x
+}
+
+func (v *FlowChange) GetMore() (x Extensions) {
+	if v != nil {
+		return v.More
+	}
+	return x
+}
+
 func (v *SetupResponseTransfer) GetDownlink() (x *FlowTunnel) {
 	if v != nil {
 		return &v.Downlink
@@ -1908,7 +1943,7 @@ func (v *SetupResponseTransfer) GetDownlink() (x *FlowTunnel) {
 	return x
 }
 
-func (v *SetupResponseTransfer) GetAdditional() (x []SetupResponseTransfer_Additional) {
+func (v *SetupResponseTransfer) GetAdditional() (x FlowTunnels) {
 	if v != nil {
 		return v.Additional
 	}
@@ -1922,7 +1957,7 @@ func (v *SetupResponseTransfer) GetSecurity() (x *SetupResponseTransfer_Security
 	return x
 }
 
-func (v *SetupResponseTransfer) GetFailedFlows() (x []SetupResponseTransfer_FailedFlows) {
+func (v *SetupResponseTransfer) GetFailedFlows() (x FailedFlows) {
 	if v != nil {
 		return v.FailedFlows
 	}
@@ -1978,14 +2013,14 @@ func (v *Flow) GetMore() (x Extensions) {
 	return x
 }
 
-func (v *SetupResponseTransfer_Additional) GetTunnel() (x *FlowTunnel) {
+func (v *FlowTunnels_Item) GetTunnel() (x *FlowTunnel) {
 	if v != nil {
 		return &v.Tunnel
 	}
 	return x
 }
 
-func (v *SetupResponseTransfer_Additional) GetMore() (x Extensions) {
+func (v *FlowTunnels_Item) GetMore() (x Extensions) {
 	if v != nil {
 		return v.More
 	}
@@ -2013,21 +2048,77 @@ func (v *SetupResponseTransfer_Security) GetMore() (x Extensions) {
 	return x
 }
 
-func (v *SetupResponseTransfer_FailedFlows) GetId() (x FlowID) {
+func (v *FailedFlows_Item) GetId() (x FlowID) {
 	if v != nil {
 		return v.Id
 	}
 	return x
 }
 
-func (v *SetupResponseTransfer_FailedFlows) GetCause() (x *Cause) {
+func (v *FailedFlows_Item) GetCause() (x *Cause) {
 	if v != nil {
 		return &v.Cause
 	}
 	return x
 }
 
-func (v *SetupResponseTransfer_FailedFlows) GetMore() (x Extensions) {
+func (v *FailedFlows_Item) GetMore() (x Extensions) {
+	if v != nil {
+		return v.More
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetDownlink() (x *Endpoint) {
+	if v != nil {
+		return v.Downlink
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetUplink() (x *Endpoint) {
+	if v != nil {
+		return v.Uplink
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetFlows() (x []FlowIDItem) {
+	if v != nil {
+		return v.Flows
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetAdditional() (x FlowTunnels) {
+	if v != nil {
+		return v.Additional
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetFailedFlows() (x FailedFlows) {
+	if v != nil {
+		return v.FailedFlows
+	}
+	return x
+}
+
+func (v *ModifyResponseTransfer) GetMore() (x Extensions) {
+	if v != nil {
+		return v.More
+	}
+	return x
+}
+
+func (v *FlowIDItem) GetId() (x FlowID) {
+	if v != nil {
+		return v.Id
+	}
+	return x
+}
+
+func (v *FlowIDItem) GetMore() (x Extensions) {
 	if v != nil {
 		return v.More
 	}

@@ -58,33 +58,63 @@ func (v *SetupRequestTransfer) UnmarshalJSON(b []byte) error {
 }
 
 // MarshalJSON returns the JER of v.
+func (v ModifyRequestTransfer) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(155, "ModifyRequestTransfer", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *ModifyRequestTransfer) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 155, "ModifyRequestTransfer", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ModifyRequestTransfer) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(155, "ModifyRequestTransfer", b, v)
+}
+
+// MarshalJSON returns the JER of v.
 func (v SetupResponseTransfer) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(155, "SetupResponseTransfer", &v)
+	return json_.Marshal(159, "SetupResponseTransfer", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *SetupResponseTransfer) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 155, "SetupResponseTransfer", v)
+	return json_.Append(b, 159, "SetupResponseTransfer", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *SetupResponseTransfer) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(155, "SetupResponseTransfer", b, v)
+	return json_.Unmarshal(159, "SetupResponseTransfer", b, v)
+}
+
+// MarshalJSON returns the JER of v.
+func (v ModifyResponseTransfer) MarshalJSON() ([]byte, error) {
+	return json_.Marshal(170, "ModifyResponseTransfer", &v)
+}
+
+// AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
+func (v *ModifyResponseTransfer) AppendJSON(b []byte) ([]byte, error) {
+	return json_.Append(b, 170, "ModifyResponseTransfer", v)
+}
+
+// UnmarshalJSON replaces v with the value whose JER is b.
+func (v *ModifyResponseTransfer) UnmarshalJSON(b []byte) error {
+	return json_.Unmarshal(170, "ModifyResponseTransfer", b, v)
 }
 
 // MarshalJSON returns the JER of v.
 func (v ReleaseCommandTransfer) MarshalJSON() ([]byte, error) {
-	return json_.Marshal(166, "ReleaseCommandTransfer", &v)
+	return json_.Marshal(173, "ReleaseCommandTransfer", &v)
 }
 
 // AppendJSON appends the JER of v to b. It may use all of b's spare capacity.
 func (v *ReleaseCommandTransfer) AppendJSON(b []byte) ([]byte, error) {
-	return json_.Append(b, 166, "ReleaseCommandTransfer", v)
+	return json_.Append(b, 173, "ReleaseCommandTransfer", v)
 }
 
 // UnmarshalJSON replaces v with the value whose JER is b.
 func (v *ReleaseCommandTransfer) UnmarshalJSON(b []byte) error {
-	return json_.Unmarshal(166, "ReleaseCommandTransfer", b, v)
+	return json_.Unmarshal(173, "ReleaseCommandTransfer", b, v)
 }
 
 // String returns v as one line for a person to read.
@@ -1070,7 +1100,21 @@ func (v *Quality_Class) UnmarshalJSON(b []byte) error {
 // String returns v as one line for a person to read.
 //
 //go:noinline
+func (v ModifyRequestTransfer) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
 func (v SetupResponseTransfer) String() string {
+	return json_.Format(v)
+}
+
+// String returns v as one line for a person to read.
+//
+//go:noinline
+func (v ModifyResponseTransfer) String() string {
 	return json_.Format(v)
 }
 
@@ -1241,17 +1285,24 @@ int 1 15
 enum 114
 record -1 mostDownlink:r:0:25 mostUplink:r:1:25 leastDownlink:r:2:25 leastUplink:r:3:25 notify:o:4:154 downlinkLoss:o:5:25 uplinkLoss:o:6:25 more:n:7:26
 enum 115
-record -1 downlink:r:0:156 additional:n:1:160 security:p:2:162 failedFlows:n:3:164 more:n:4:26
-record -1 endpoint:r:0:139 flows:r:1:157 more:n:2:26
+record -1 ies:r::156
+ies 117 list 116 id:::7 criticality::: value::: FlowChanges:n:0:157
 list 158
-record -1 id:r:0:25 direction:o:1:159 more:n:2:26
-enum 116
-list 161
-record -1 tunnel:r:0:156 more:n:1:26
-record -1 integrity:r:0:163 confidentiality:r:1:163 more:n:2:26
-enum 117
+record -1 id:r:0:25 quality:p:1:144 bearer:o:2:25 more:n:3:26
+record -1 downlink:r:0:160 additional:n:1:164 security:p:2:166 failedFlows:n:3:168 more:n:4:26
+record -1 endpoint:r:0:139 flows:r:1:161 more:n:2:26
+list 162
+record -1 id:r:0:25 direction:o:1:163 more:n:2:26
+enum 118
 list 165
+record -1 tunnel:r:0:160 more:n:1:26
+record -1 integrity:r:0:167 confidentiality:r:1:167 more:n:2:26
+enum 119
+list 169
 record -1 id:r:0:25 cause:r:1:15 more:n:2:26
+record -1 downlink:p:0:139 uplink:p:1:139 flows:n:2:171 additional:n:3:164 failedFlows:n:4:168 more:n:5:26
+list 172
+record -1 id:r:0:25 more:n:1:26
 record -1 cause:r:0:15 more:n:1:26
 `, Refs: []any{
 	(*PDU_Request)(nil),
@@ -1370,6 +1421,8 @@ record -1 cause:r:0:15 more:n:1:26
 	(*Quality_Class_Other)(nil),
 	&enum14_,
 	&enum15_,
+	(*ModifyRequestTransfer)(nil),
+	&setModifyRequestTransfer,
 	&enum16_,
 	&enum17_,
 }, Names: `
@@ -1530,13 +1583,20 @@ record -1 cause:r:0:15 more:n:1:26
 154 Guarantee_Notify
 154 Quality_Reflective
 154 Quality_Frequent
-155 SetupResponseTransfer
-156 FlowTunnel
-158 Flow
-159 Flow_Direction
-161 SetupResponseTransfer_Additional
-162 SetupResponseTransfer_Security
-163 Protection
-165 SetupResponseTransfer_FailedFlows
-166 ReleaseCommandTransfer
+155 ModifyRequestTransfer
+157 FlowChanges
+158 FlowChange
+159 SetupResponseTransfer
+160 FlowTunnel
+162 Flow
+163 Flow_Direction
+164 FlowTunnels
+165 FlowTunnels_Item
+166 SetupResponseTransfer_Security
+167 Protection
+168 FailedFlows
+169 FailedFlows_Item
+170 ModifyResponseTransfer
+172 FlowIDItem
+173 ReleaseCommandTransfer
 `}

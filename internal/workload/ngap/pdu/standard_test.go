@@ -28,9 +28,10 @@ var standardNames = map[string]string{
 	"ContextReleaseRequest": "UEContextReleaseRequest",
 	"PDU":                   "NGAP-PDU", "SetupRequestTransfer": "PDUSessionResourceSetupRequestTransfer",
 	"SetupResponseTransfer": "PDUSessionResourceSetupResponseTransfer", "ReleaseCommandTransfer": "PDUSessionResourceReleaseCommandTransfer",
+	"ModifyRequestTransfer": "PDUSessionResourceModifyRequestTransfer", "ModifyResponseTransfer": "PDUSessionResourceModifyResponseTransfer",
 }
 
-var entryPoints = []string{"PDU", "SetupRequestTransfer", "SetupResponseTransfer", "ReleaseCommandTransfer"}
+var entryPoints = []string{"PDU", "SetupRequestTransfer", "SetupResponseTransfer", "ModifyRequestTransfer", "ModifyResponseTransfer", "ReleaseCommandTransfer"}
 
 func must[T any](value T, err error) T {
 	if err != nil {

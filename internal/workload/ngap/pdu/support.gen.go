@@ -13,7 +13,7 @@ import (
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // Types that are laid out alike share a slab in an arena, and the functions that take from it.
-var slabs_ = wire.Slabs{Count: 75}
+var slabs_ = wire.Slabs{Count: 77}
 
 var enum1_ = wire.Enumeration{Items: "reject ignore notify", Count: 3, Root: 3}
 
@@ -180,6 +180,10 @@ var setSetupRequestTransfer = wire.IESet{Criticality: &enum1_, Mandatory: wire.I
 	{ID: 136, Criticality: 0, Name: "Flows"},
 }}
 
+var setModifyRequestTransfer = wire.IESet{Criticality: &enum1_, Mandatory: wire.IEMask{0x0, 0x0, 0x0, 0x0}, IEs: []wire.IE{
+	{ID: 135, Criticality: 0, Name: "FlowChanges"},
+}}
+
 var enum2_ = wire.Enumeration{Items: "unspecified txnrelocoverall-expiry successful-handover release-due-to-ngran-generated-reason release-due-to-5gc-generated-reason handover-cancelled partial-handover ho-failure-in-target-5GC-ngran-node-or-target-system ho-target-not-allowed tngrelocoverall-expiry tngrelocprep-expiry cell-not-available unknown-targetID no-radio-resources-available-in-target-cell unknown-local-UE-NGAP-ID inconsistent-remote-UE-NGAP-ID handover-desirable-for-radio-reason time-critical-handover resource-optimisation-handover reduce-load-in-serving-cell user-inactivity radio-connection-with-ue-lost radio-resources-not-available invalid-qos-combination failure-in-radio-interface-procedure interaction-with-other-procedure unknown-PDU-session-ID unknown-qos-flow-ID multiple-PDU-session-ID-instances multiple-qos-flow-ID-instances encryption-and-or-integrity-protection-algorithms-not-supported ng-intra-system-handover-triggered ng-inter-system-handover-triggered xn-handover-triggered not-supported-5QI-value ue-context-transfer ims-voice-eps-fallback-or-rat-fallback-triggered up-integrity-protection-not-possible up-confidentiality-protection-not-possible slice-not-supported ue-in-rrc-inactive-state-not-reachable redirection resources-not-available-for-the-slice ue-max-integrity-protected-data-rate-reason release-due-to-cn-detected-mobility n26-interface-not-available release-due-to-pre-emption multiple-location-reporting-reference-ID-instances rsn-not-available-for-the-up npn-access-denied cag-only-access-denied insufficient-ue-capabilities redcap-ue-not-supported unknown-MBS-Session-ID indicated-MBS-session-area-information-not-served-by-the-gNB inconsistent-slice-info-for-the-session misaligned-association-for-multicast-unicast eredcap-ue-not-supported two-rx-xr-ue-not-supported", Count: 59, Root: 45, Extensible: true}
 
 var enum3_ = wire.Enumeration{Items: "transport-resource-unavailable unspecified", Count: 2, Root: 2, Extensible: true}
@@ -295,127 +299,74 @@ func part1_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 
 var container1_ = wire.IEContainer{Set: &setSetupRequestTransfer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequestTransfer)(nil), FirstField: 0, Slab: 4}
 
+var container2_ = wire.IEContainer{Set: &setModifyRequestTransfer, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ModifyRequestTransfer)(nil), FirstField: 0, Slab: 5}
+
 type coalloc3_ = struct {
 	_     [0]func()
-	part0 SetupResponseTransfer_Additional
+	part0 FlowTunnels_Item
 	part1 coalloc2_
-}
-
-func make1_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(SetupResponseTransfer_Additional))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if m.OnHeap() {
-		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]SetupResponseTransfer_Additional, n)))
-	}
-	p := m.TakeOrGrow(5, n, size, (*SetupResponseTransfer_Additional)(nil))
-	clear(unsafe.Slice((*SetupResponseTransfer_Additional)(p), n))
-	return p
-}
-
-func make2_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(coalloc2_))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if m.OnHeap() {
-		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]coalloc2_, n)))
-	}
-	p := m.TakeOrGrow(2, n, size, (*coalloc2_)(nil))
-	clear(unsafe.Slice((*coalloc2_)(p), n))
-	return p
 }
 
 func new3_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
-		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
-		return unsafe.Pointer(new(coalloc3_))
-	}
-	p := m.Take(6, 1, unsafe.Sizeof(*new(coalloc3_)))
-	if p == nil {
-		p = m.Grow(6, 1, (*coalloc3_)(nil))
-	}
-	*(*coalloc3_)(p) = *new(coalloc3_)
-	return p
-}
-
-func list1_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
-	if n != 1 {
-		coallocs = make2_(m, n)
-		if coallocs == nil {
-			return nil, nil
-		}
-		return make1_(m, n), coallocs
-	}
-	if r == nil {
-		r = new3_(m)
-	}
-	return r, unsafe.Add(r, unsafe.Sizeof(*new(SetupResponseTransfer_Additional)))
-}
-
-func new4_(m *wire.Memory) unsafe.Pointer {
-	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SetupResponseTransfer_Security)))
 		return unsafe.Pointer(new(SetupResponseTransfer_Security))
 	}
-	p := m.Take(7, 1, unsafe.Sizeof(*new(SetupResponseTransfer_Security)))
+	p := m.Take(6, 1, unsafe.Sizeof(*new(SetupResponseTransfer_Security)))
 	if p == nil {
-		p = m.Grow(7, 1, (*SetupResponseTransfer_Security)(nil))
+		p = m.Grow(6, 1, (*SetupResponseTransfer_Security)(nil))
 	}
 	*(*SetupResponseTransfer_Security)(p) = *new(SetupResponseTransfer_Security)
 	return p
 }
 
-func make3_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(SetupResponseTransfer_FailedFlows))
+func make1_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(FlowIDItem))
 	if !m.Affords(n, size) {
 		return nil
 	}
 	if m.OnHeap() {
 		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]SetupResponseTransfer_FailedFlows, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]FlowIDItem, n)))
 	}
-	p := m.TakeOrGrow(8, n, size, (*SetupResponseTransfer_FailedFlows)(nil))
-	clear(unsafe.Slice((*SetupResponseTransfer_FailedFlows)(p), n))
+	p := m.TakeOrGrow(6, n, size, (*FlowIDItem)(nil))
+	clear(unsafe.Slice((*FlowIDItem)(p), n))
 	return p
 }
 
-func new5_(m *wire.Memory) unsafe.Pointer {
+func new4_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(1)
 	}
-	p := m.Take(9, 1, unsafe.Sizeof(*new(AMFConfigurationUpdate)))
+	p := m.Take(7, 1, unsafe.Sizeof(*new(AMFConfigurationUpdate)))
 	if p == nil {
-		p = m.Grow(9, 1, (*AMFConfigurationUpdate)(nil))
+		p = m.Grow(7, 1, (*AMFConfigurationUpdate)(nil))
 	}
 	*(*AMFConfigurationUpdate)(p) = *new(AMFConfigurationUpdate)
 	return p
 }
 
-func new6_(m *wire.Memory) unsafe.Pointer {
+func new5_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(DownlinkNASTransport)))
 		return unsafe.Pointer(new(DownlinkNASTransport))
 	}
-	p := m.Take(10, 1, unsafe.Sizeof(*new(DownlinkNASTransport)))
+	p := m.Take(8, 1, unsafe.Sizeof(*new(DownlinkNASTransport)))
 	if p == nil {
-		p = m.Grow(10, 1, (*DownlinkNASTransport)(nil))
+		p = m.Grow(8, 1, (*DownlinkNASTransport)(nil))
 	}
 	*(*DownlinkNASTransport)(p) = *new(DownlinkNASTransport)
 	return p
 }
 
-func new7_(m *wire.Memory) unsafe.Pointer {
+func new6_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ErrorIndication)))
 		return unsafe.Pointer(new(ErrorIndication))
 	}
-	p := m.Take(11, 1, unsafe.Sizeof(*new(ErrorIndication)))
+	p := m.Take(9, 1, unsafe.Sizeof(*new(ErrorIndication)))
 	if p == nil {
-		p = m.Grow(11, 1, (*ErrorIndication)(nil))
+		p = m.Grow(9, 1, (*ErrorIndication)(nil))
 	}
 	*(*ErrorIndication)(p) = *new(ErrorIndication)
 	return p
@@ -434,14 +385,14 @@ type coalloc5_ = struct {
 	part1 coalloc4_
 }
 
-func new8_(m *wire.Memory) unsafe.Pointer {
+func new7_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc5_)))
 		return unsafe.Pointer(new(coalloc5_))
 	}
-	p := m.Take(12, 1, unsafe.Sizeof(*new(coalloc5_)))
+	p := m.Take(10, 1, unsafe.Sizeof(*new(coalloc5_)))
 	if p == nil {
-		p = m.Grow(12, 1, (*coalloc5_)(nil))
+		p = m.Grow(10, 1, (*coalloc5_)(nil))
 	}
 	*(*coalloc5_)(p) = *new(coalloc5_)
 	return p
@@ -453,14 +404,14 @@ type coalloc6_ = struct {
 	part1 Location
 }
 
-func new9_(m *wire.Memory) unsafe.Pointer {
+func new8_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc6_)))
 		return unsafe.Pointer(new(coalloc6_))
 	}
-	p := m.Take(13, 1, unsafe.Sizeof(*new(coalloc6_)))
+	p := m.Take(11, 1, unsafe.Sizeof(*new(coalloc6_)))
 	if p == nil {
-		p = m.Grow(13, 1, (*coalloc6_)(nil))
+		p = m.Grow(11, 1, (*coalloc6_)(nil))
 	}
 	*(*coalloc6_)(p) = *new(coalloc6_)
 	return p
@@ -484,14 +435,14 @@ type coalloc9_ = struct {
 	part1 coalloc8_
 }
 
-func new10_(m *wire.Memory) unsafe.Pointer {
+func new9_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc9_)))
 		return unsafe.Pointer(new(coalloc9_))
 	}
-	p := m.Take(14, 1, unsafe.Sizeof(*new(coalloc9_)))
+	p := m.Take(12, 1, unsafe.Sizeof(*new(coalloc9_)))
 	if p == nil {
-		p = m.Grow(14, 1, (*coalloc9_)(nil))
+		p = m.Grow(12, 1, (*coalloc9_)(nil))
 	}
 	*(*coalloc9_)(p) = *new(coalloc9_)
 	return p
@@ -539,14 +490,14 @@ type coalloc16_ = struct {
 	part1 coalloc15_
 }
 
-func new11_(m *wire.Memory) unsafe.Pointer {
+func new10_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc16_)))
 		return unsafe.Pointer(new(coalloc16_))
 	}
-	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc16_)))
+	p := m.Take(13, 1, unsafe.Sizeof(*new(coalloc16_)))
 	if p == nil {
-		p = m.Grow(15, 1, (*coalloc16_)(nil))
+		p = m.Grow(13, 1, (*coalloc16_)(nil))
 	}
 	*(*coalloc16_)(p) = *new(coalloc16_)
 	return p
@@ -570,14 +521,14 @@ type coalloc19_ = struct {
 	part1 coalloc18_
 }
 
-func new12_(m *wire.Memory) unsafe.Pointer {
+func new11_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc19_)))
 		return unsafe.Pointer(new(coalloc19_))
 	}
-	p := m.Take(16, 1, unsafe.Sizeof(*new(coalloc19_)))
+	p := m.Take(14, 1, unsafe.Sizeof(*new(coalloc19_)))
 	if p == nil {
-		p = m.Grow(16, 1, (*coalloc19_)(nil))
+		p = m.Grow(14, 1, (*coalloc19_)(nil))
 	}
 	*(*coalloc19_)(p) = *new(coalloc19_)
 	return p
@@ -589,14 +540,14 @@ type coalloc20_ = struct {
 	part1 SessionChange
 }
 
-func new13_(m *wire.Memory) unsafe.Pointer {
+func new12_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc20_)))
 		return unsafe.Pointer(new(coalloc20_))
 	}
-	p := m.Take(17, 1, unsafe.Sizeof(*new(coalloc20_)))
+	p := m.Take(15, 1, unsafe.Sizeof(*new(coalloc20_)))
 	if p == nil {
-		p = m.Grow(17, 1, (*coalloc20_)(nil))
+		p = m.Grow(15, 1, (*coalloc20_)(nil))
 	}
 	*(*coalloc20_)(p) = *new(coalloc20_)
 	return p
@@ -608,40 +559,40 @@ type coalloc21_ = struct {
 	part1 SessionTransfer
 }
 
-func new14_(m *wire.Memory) unsafe.Pointer {
+func new13_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc21_)))
 		return unsafe.Pointer(new(coalloc21_))
 	}
-	p := m.Take(18, 1, unsafe.Sizeof(*new(coalloc21_)))
+	p := m.Take(16, 1, unsafe.Sizeof(*new(coalloc21_)))
 	if p == nil {
-		p = m.Grow(18, 1, (*coalloc21_)(nil))
+		p = m.Grow(16, 1, (*coalloc21_)(nil))
 	}
 	*(*coalloc21_)(p) = *new(coalloc21_)
 	return p
 }
 
-func new15_(m *wire.Memory) unsafe.Pointer {
+func new14_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SessionSetupRequest)))
 		return unsafe.Pointer(new(SessionSetupRequest))
 	}
-	p := m.Take(19, 1, unsafe.Sizeof(*new(SessionSetupRequest)))
+	p := m.Take(17, 1, unsafe.Sizeof(*new(SessionSetupRequest)))
 	if p == nil {
-		p = m.Grow(19, 1, (*SessionSetupRequest)(nil))
+		p = m.Grow(17, 1, (*SessionSetupRequest)(nil))
 	}
 	*(*SessionSetupRequest)(p) = *new(SessionSetupRequest)
 	return p
 }
 
-func new16_(m *wire.Memory) unsafe.Pointer {
+func new15_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextModificationRequest)))
 		return unsafe.Pointer(new(ContextModificationRequest))
 	}
-	p := m.Take(20, 1, unsafe.Sizeof(*new(ContextModificationRequest)))
+	p := m.Take(18, 1, unsafe.Sizeof(*new(ContextModificationRequest)))
 	if p == nil {
-		p = m.Grow(20, 1, (*ContextModificationRequest)(nil))
+		p = m.Grow(18, 1, (*ContextModificationRequest)(nil))
 	}
 	*(*ContextModificationRequest)(p) = *new(ContextModificationRequest)
 	return p
@@ -665,14 +616,14 @@ type coalloc24_ = struct {
 	part1 coalloc23_
 }
 
-func new17_(m *wire.Memory) unsafe.Pointer {
+func new16_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc24_)))
 		return unsafe.Pointer(new(coalloc24_))
 	}
-	p := m.Take(21, 1, unsafe.Sizeof(*new(coalloc24_)))
+	p := m.Take(19, 1, unsafe.Sizeof(*new(coalloc24_)))
 	if p == nil {
-		p = m.Grow(21, 1, (*coalloc24_)(nil))
+		p = m.Grow(19, 1, (*coalloc24_)(nil))
 	}
 	*(*coalloc24_)(p) = *new(coalloc24_)
 	return p
@@ -684,53 +635,53 @@ type coalloc25_ = struct {
 	part1 Cause
 }
 
-func new18_(m *wire.Memory) unsafe.Pointer {
+func new17_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc25_)))
 		return unsafe.Pointer(new(coalloc25_))
 	}
-	p := m.Take(22, 1, unsafe.Sizeof(*new(coalloc25_)))
+	p := m.Take(20, 1, unsafe.Sizeof(*new(coalloc25_)))
 	if p == nil {
-		p = m.Grow(22, 1, (*coalloc25_)(nil))
+		p = m.Grow(20, 1, (*coalloc25_)(nil))
 	}
 	*(*coalloc25_)(p) = *new(coalloc25_)
 	return p
 }
 
-func new19_(m *wire.Memory) unsafe.Pointer {
+func new18_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Raw_)))
 		return unsafe.Pointer(new(Raw_))
 	}
-	p := m.Take(23, 1, unsafe.Sizeof(*new(Raw_)))
+	p := m.Take(21, 1, unsafe.Sizeof(*new(Raw_)))
 	if p == nil {
-		p = m.Grow(23, 1, (*Raw_)(nil))
+		p = m.Grow(21, 1, (*Raw_)(nil))
 	}
 	*(*Raw_)(p) = *new(Raw_)
 	return p
 }
 
-func new20_(m *wire.Memory) unsafe.Pointer {
+func new19_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextSetupResponse)))
 		return unsafe.Pointer(new(ContextSetupResponse))
 	}
-	p := m.Take(24, 1, unsafe.Sizeof(*new(ContextSetupResponse)))
+	p := m.Take(22, 1, unsafe.Sizeof(*new(ContextSetupResponse)))
 	if p == nil {
-		p = m.Grow(24, 1, (*ContextSetupResponse)(nil))
+		p = m.Grow(22, 1, (*ContextSetupResponse)(nil))
 	}
 	*(*ContextSetupResponse)(p) = *new(ContextSetupResponse)
 	return p
 }
 
-func new21_(m *wire.Memory) unsafe.Pointer {
+func new20_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ResetAcknowledge)))
 		return unsafe.Pointer(new(ResetAcknowledge))
 	}
-	p := m.Take(25, 1, unsafe.Sizeof(*new(ResetAcknowledge)))
+	p := m.Take(5, 1, unsafe.Sizeof(*new(ResetAcknowledge)))
 	if p == nil {
-		p = m.Grow(25, 1, (*ResetAcknowledge)(nil))
+		p = m.Grow(5, 1, (*ResetAcknowledge)(nil))
 	}
 	*(*ResetAcknowledge)(p) = *new(ResetAcknowledge)
 	return p
@@ -748,14 +699,14 @@ type coalloc27_ = struct {
 	part1 coalloc26_
 }
 
-func new22_(m *wire.Memory) unsafe.Pointer {
+func new21_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc27_)))
 		return unsafe.Pointer(new(coalloc27_))
 	}
-	p := m.Take(26, 1, unsafe.Sizeof(*new(coalloc27_)))
+	p := m.Take(23, 1, unsafe.Sizeof(*new(coalloc27_)))
 	if p == nil {
-		p = m.Grow(26, 1, (*coalloc27_)(nil))
+		p = m.Grow(23, 1, (*coalloc27_)(nil))
 	}
 	*(*coalloc27_)(p) = *new(coalloc27_)
 	return p
@@ -767,27 +718,27 @@ type coalloc28_ = struct {
 	part1 SessionTransfer
 }
 
-func new23_(m *wire.Memory) unsafe.Pointer {
+func new22_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc28_)))
 		return unsafe.Pointer(new(coalloc28_))
 	}
-	p := m.Take(27, 1, unsafe.Sizeof(*new(coalloc28_)))
+	p := m.Take(24, 1, unsafe.Sizeof(*new(coalloc28_)))
 	if p == nil {
-		p = m.Grow(27, 1, (*coalloc28_)(nil))
+		p = m.Grow(24, 1, (*coalloc28_)(nil))
 	}
 	*(*coalloc28_)(p) = *new(coalloc28_)
 	return p
 }
 
-func new24_(m *wire.Memory) unsafe.Pointer {
+func new23_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(ContextModificationResponse)))
 		return unsafe.Pointer(new(ContextModificationResponse))
 	}
-	p := m.Take(28, 1, unsafe.Sizeof(*new(ContextModificationResponse)))
+	p := m.Take(25, 1, unsafe.Sizeof(*new(ContextModificationResponse)))
 	if p == nil {
-		p = m.Grow(28, 1, (*ContextModificationResponse)(nil))
+		p = m.Grow(25, 1, (*ContextModificationResponse)(nil))
 	}
 	*(*ContextModificationResponse)(p) = *new(ContextModificationResponse)
 	return p
@@ -799,14 +750,14 @@ type coalloc29_ = struct {
 	part1 Cause
 }
 
-func new25_(m *wire.Memory) unsafe.Pointer {
+func new24_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc29_)))
 		return unsafe.Pointer(new(coalloc29_))
 	}
-	p := m.Take(29, 1, unsafe.Sizeof(*new(coalloc29_)))
+	p := m.Take(26, 1, unsafe.Sizeof(*new(coalloc29_)))
 	if p == nil {
-		p = m.Grow(29, 1, (*coalloc29_)(nil))
+		p = m.Grow(26, 1, (*coalloc29_)(nil))
 	}
 	*(*coalloc29_)(p) = *new(coalloc29_)
 	return p
@@ -818,32 +769,32 @@ type coalloc30_ = struct {
 	part1 Cause
 }
 
-func new26_(m *wire.Memory) unsafe.Pointer {
+func new25_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(4)
 	}
-	p := m.Take(30, 1, unsafe.Sizeof(*new(coalloc30_)))
+	p := m.Take(27, 1, unsafe.Sizeof(*new(coalloc30_)))
 	if p == nil {
-		p = m.Grow(30, 1, (*coalloc30_)(nil))
+		p = m.Grow(27, 1, (*coalloc30_)(nil))
 	}
 	*(*coalloc30_)(p) = *new(coalloc30_)
 	return p
 }
 
-func new27_(m *wire.Memory) unsafe.Pointer {
+func new26_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Endpoint_Other)))
 		return unsafe.Pointer(new(Endpoint_Other))
 	}
-	p := m.Take(31, 1, unsafe.Sizeof(*new(Endpoint_Other)))
+	p := m.Take(28, 1, unsafe.Sizeof(*new(Endpoint_Other)))
 	if p == nil {
-		p = m.Grow(31, 1, (*Endpoint_Other)(nil))
+		p = m.Grow(28, 1, (*Endpoint_Other)(nil))
 	}
 	*(*Endpoint_Other)(p) = *new(Endpoint_Other)
 	return p
 }
 
-func make4_(m *wire.Memory, n int) unsafe.Pointer {
+func make2_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(FlowSetup))
 	if !m.Affords(n, size) {
 		return nil
@@ -852,12 +803,33 @@ func make4_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]FlowSetup, n)))
 	}
-	p := m.TakeOrGrow(32, n, size, (*FlowSetup)(nil))
+	p := m.TakeOrGrow(29, n, size, (*FlowSetup)(nil))
 	clear(unsafe.Slice((*FlowSetup)(p), n))
 	return p
 }
 
-func make5_(m *wire.Memory, n int) unsafe.Pointer {
+func make3_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(FlowChange))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]FlowChange, n)))
+	}
+	p := m.TakeOrGrow(30, n, size, (*FlowChange)(nil))
+	clear(unsafe.Slice((*FlowChange)(p), n))
+	return p
+}
+
+func list1_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make3_(m, n)
+}
+
+func make4_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Flow))
 	if !m.Affords(n, size) {
 		return nil
@@ -866,7 +838,7 @@ func make5_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Flow, n)))
 	}
-	p := m.TakeOrGrow(33, n, size, (*Flow)(nil))
+	p := m.TakeOrGrow(31, n, size, (*Flow)(nil))
 	clear(unsafe.Slice((*Flow)(p), n))
 	return p
 }
@@ -875,10 +847,86 @@ func list2_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make5_(m, n)
+	return make4_(m, n)
+}
+
+func make5_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(FlowTunnels_Item))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]FlowTunnels_Item, n)))
+	}
+	p := m.TakeOrGrow(32, n, size, (*FlowTunnels_Item)(nil))
+	clear(unsafe.Slice((*FlowTunnels_Item)(p), n))
+	return p
 }
 
 func make6_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(coalloc2_))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]coalloc2_, n)))
+	}
+	p := m.TakeOrGrow(2, n, size, (*coalloc2_)(nil))
+	clear(unsafe.Slice((*coalloc2_)(p), n))
+	return p
+}
+
+func new27_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(coalloc3_)))
+		return unsafe.Pointer(new(coalloc3_))
+	}
+	p := m.Take(33, 1, unsafe.Sizeof(*new(coalloc3_)))
+	if p == nil {
+		p = m.Grow(33, 1, (*coalloc3_)(nil))
+	}
+	*(*coalloc3_)(p) = *new(coalloc3_)
+	return p
+}
+
+func list3_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+	if n != 1 {
+		coallocs = make6_(m, n)
+		if coallocs == nil {
+			return nil, nil
+		}
+		return make5_(m, n), coallocs
+	}
+	if r == nil {
+		r = new27_(m)
+	}
+	return r, unsafe.Add(r, unsafe.Sizeof(*new(FlowTunnels_Item)))
+}
+
+func make7_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(FailedFlows_Item))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]FailedFlows_Item, n)))
+	}
+	p := m.TakeOrGrow(34, n, size, (*FailedFlows_Item)(nil))
+	clear(unsafe.Slice((*FailedFlows_Item)(p), n))
+	return p
+}
+
+func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make7_(m, n)
+}
+
+func make8_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Extension))
 	if !m.Affords(n, size) {
 		return nil
@@ -887,42 +935,42 @@ func make6_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Extension, n)))
 	}
-	p := m.TakeOrGrow(31, n, size, (*Extension)(nil))
+	p := m.TakeOrGrow(28, n, size, (*Extension)(nil))
 	clear(unsafe.Slice((*Extension)(p), n))
 	return p
 }
 
-func list3_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+func list5_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make6_(m, n)
+	return make8_(m, n)
 }
 
-var container2_ = wire.IEContainer{Set: &setDownlinkNASTransport, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*DownlinkNASTransport)(nil), FirstField: 0, Slab: 10}
+var container3_ = wire.IEContainer{Set: &setDownlinkNASTransport, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*DownlinkNASTransport)(nil), FirstField: 0, Slab: 8}
 
 func new28_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Words(2)
 	}
-	p := m.Take(34, 1, unsafe.Sizeof(*new(Cause)))
+	p := m.Take(35, 1, unsafe.Sizeof(*new(Cause)))
 	if p == nil {
-		p = m.Grow(34, 1, (*Cause)(nil))
+		p = m.Grow(35, 1, (*Cause)(nil))
 	}
 	*(*Cause)(p) = *new(Cause)
 	return p
 }
 
-var container3_ = wire.IEContainer{Set: &setErrorIndication, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ErrorIndication)(nil), FirstField: 0, Slab: 11}
+var container4_ = wire.IEContainer{Set: &setErrorIndication, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ErrorIndication)(nil), FirstField: 0, Slab: 9}
 
 func new29_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc4_)))
 		return unsafe.Pointer(new(coalloc4_))
 	}
-	p := m.Take(35, 1, unsafe.Sizeof(*new(coalloc4_)))
+	p := m.Take(36, 1, unsafe.Sizeof(*new(coalloc4_)))
 	if p == nil {
-		p = m.Grow(35, 1, (*coalloc4_)(nil))
+		p = m.Grow(36, 1, (*coalloc4_)(nil))
 	}
 	*(*coalloc4_)(p) = *new(coalloc4_)
 	return p
@@ -933,9 +981,9 @@ func new30_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(GUAMI)))
 		return unsafe.Pointer(new(GUAMI))
 	}
-	p := m.Take(36, 1, unsafe.Sizeof(*new(GUAMI)))
+	p := m.Take(37, 1, unsafe.Sizeof(*new(GUAMI)))
 	if p == nil {
-		p = m.Grow(36, 1, (*GUAMI)(nil))
+		p = m.Grow(37, 1, (*GUAMI)(nil))
 	}
 	*(*GUAMI)(p) = *new(GUAMI)
 	return p
@@ -953,9 +1001,9 @@ func new31_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(SliceItem)))
 		return unsafe.Pointer(new(SliceItem))
 	}
-	p := m.Take(37, 1, unsafe.Sizeof(*new(SliceItem)))
+	p := m.Take(38, 1, unsafe.Sizeof(*new(SliceItem)))
 	if p == nil {
-		p = m.Grow(37, 1, (*SliceItem)(nil))
+		p = m.Grow(38, 1, (*SliceItem)(nil))
 	}
 	*(*SliceItem)(p) = *new(SliceItem)
 	return p
@@ -973,9 +1021,9 @@ func new32_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(Algorithms)))
 		return unsafe.Pointer(new(Algorithms))
 	}
-	p := m.Take(38, 1, unsafe.Sizeof(*new(Algorithms)))
+	p := m.Take(39, 1, unsafe.Sizeof(*new(Algorithms)))
 	if p == nil {
-		p = m.Grow(38, 1, (*Algorithms)(nil))
+		p = m.Grow(39, 1, (*Algorithms)(nil))
 	}
 	*(*Algorithms)(p) = *new(Algorithms)
 	return p
@@ -988,7 +1036,7 @@ func part4_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container4_ = wire.IEContainer{Set: &setContextSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupRequest)(nil), FirstField: 0, Slab: 39}
+var container5_ = wire.IEContainer{Set: &setContextSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupRequest)(nil), FirstField: 0, Slab: 40}
 
 func part5_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	if r == nil {
@@ -997,16 +1045,16 @@ func part5_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container5_ = wire.IEContainer{Set: &setInitialUEMessage, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*InitialUEMessage)(nil), FirstField: 0, Slab: 40}
+var container6_ = wire.IEContainer{Set: &setInitialUEMessage, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*InitialUEMessage)(nil), FirstField: 0, Slab: 41}
 
 func new33_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc8_)))
 		return unsafe.Pointer(new(coalloc8_))
 	}
-	p := m.Take(41, 1, unsafe.Sizeof(*new(coalloc8_)))
+	p := m.Take(42, 1, unsafe.Sizeof(*new(coalloc8_)))
 	if p == nil {
-		p = m.Grow(41, 1, (*coalloc8_)(nil))
+		p = m.Grow(42, 1, (*coalloc8_)(nil))
 	}
 	*(*coalloc8_)(p) = *new(coalloc8_)
 	return p
@@ -1017,9 +1065,9 @@ func new34_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc7_)))
 		return unsafe.Pointer(new(coalloc7_))
 	}
-	p := m.Take(42, 1, unsafe.Sizeof(*new(coalloc7_)))
+	p := m.Take(43, 1, unsafe.Sizeof(*new(coalloc7_)))
 	if p == nil {
-		p = m.Grow(42, 1, (*coalloc7_)(nil))
+		p = m.Grow(43, 1, (*coalloc7_)(nil))
 	}
 	*(*coalloc7_)(p) = *new(coalloc7_)
 	return p
@@ -1032,16 +1080,16 @@ func part6_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container6_ = wire.IEContainer{Set: &setReset, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Reset)(nil), FirstField: 0, Slab: 43}
+var container7_ = wire.IEContainer{Set: &setReset, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Reset)(nil), FirstField: 0, Slab: 44}
 
 func new35_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc15_)))
 		return unsafe.Pointer(new(coalloc15_))
 	}
-	p := m.Take(44, 1, unsafe.Sizeof(*new(coalloc15_)))
+	p := m.Take(45, 1, unsafe.Sizeof(*new(coalloc15_)))
 	if p == nil {
-		p = m.Grow(44, 1, (*coalloc15_)(nil))
+		p = m.Grow(45, 1, (*coalloc15_)(nil))
 	}
 	*(*coalloc15_)(p) = *new(coalloc15_)
 	return p
@@ -1052,9 +1100,9 @@ func new36_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc12_)))
 		return unsafe.Pointer(new(coalloc12_))
 	}
-	p := m.Take(45, 1, unsafe.Sizeof(*new(coalloc12_)))
+	p := m.Take(46, 1, unsafe.Sizeof(*new(coalloc12_)))
 	if p == nil {
-		p = m.Grow(45, 1, (*coalloc12_)(nil))
+		p = m.Grow(46, 1, (*coalloc12_)(nil))
 	}
 	*(*coalloc12_)(p) = *new(coalloc12_)
 	return p
@@ -1072,9 +1120,9 @@ func new37_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc10_)))
 		return unsafe.Pointer(new(coalloc10_))
 	}
-	p := m.Take(46, 1, unsafe.Sizeof(*new(coalloc10_)))
+	p := m.Take(47, 1, unsafe.Sizeof(*new(coalloc10_)))
 	if p == nil {
-		p = m.Grow(46, 1, (*coalloc10_)(nil))
+		p = m.Grow(47, 1, (*coalloc10_)(nil))
 	}
 	*(*coalloc10_)(p) = *new(coalloc10_)
 	return p
@@ -1087,9 +1135,9 @@ func new38_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc14_)))
 		return unsafe.Pointer(new(coalloc14_))
 	}
-	p := m.Take(47, 1, unsafe.Sizeof(*new(coalloc14_)))
+	p := m.Take(48, 1, unsafe.Sizeof(*new(coalloc14_)))
 	if p == nil {
-		p = m.Grow(47, 1, (*coalloc14_)(nil))
+		p = m.Grow(48, 1, (*coalloc14_)(nil))
 	}
 	*(*coalloc14_)(p) = *new(coalloc14_)
 	return p
@@ -1102,16 +1150,16 @@ func part8_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container7_ = wire.IEContainer{Set: &setSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequest)(nil), FirstField: 0, Slab: 48}
+var container8_ = wire.IEContainer{Set: &setSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupRequest)(nil), FirstField: 0, Slab: 49}
 
 func new39_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc18_)))
 		return unsafe.Pointer(new(coalloc18_))
 	}
-	p := m.Take(49, 1, unsafe.Sizeof(*new(coalloc18_)))
+	p := m.Take(50, 1, unsafe.Sizeof(*new(coalloc18_)))
 	if p == nil {
-		p = m.Grow(49, 1, (*coalloc18_)(nil))
+		p = m.Grow(50, 1, (*coalloc18_)(nil))
 	}
 	*(*coalloc18_)(p) = *new(coalloc18_)
 	return p
@@ -1122,9 +1170,9 @@ func new40_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc17_)))
 		return unsafe.Pointer(new(coalloc17_))
 	}
-	p := m.Take(50, 1, unsafe.Sizeof(*new(coalloc17_)))
+	p := m.Take(51, 1, unsafe.Sizeof(*new(coalloc17_)))
 	if p == nil {
-		p = m.Grow(50, 1, (*coalloc17_)(nil))
+		p = m.Grow(51, 1, (*coalloc17_)(nil))
 	}
 	*(*coalloc17_)(p) = *new(coalloc17_)
 	return p
@@ -1142,9 +1190,9 @@ func new41_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(PagingArea)))
 		return unsafe.Pointer(new(PagingArea))
 	}
-	p := m.Take(51, 1, unsafe.Sizeof(*new(PagingArea)))
+	p := m.Take(52, 1, unsafe.Sizeof(*new(PagingArea)))
 	if p == nil {
-		p = m.Grow(51, 1, (*PagingArea)(nil))
+		p = m.Grow(52, 1, (*PagingArea)(nil))
 	}
 	*(*PagingArea)(p) = *new(PagingArea)
 	return p
@@ -1157,16 +1205,16 @@ func part10_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container8_ = wire.IEContainer{Set: &setPaging, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Paging)(nil), FirstField: 0, Slab: 52}
+var container9_ = wire.IEContainer{Set: &setPaging, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*Paging)(nil), FirstField: 0, Slab: 53}
 
 func new42_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SessionChange)))
 		return unsafe.Pointer(new(SessionChange))
 	}
-	p := m.Take(53, 1, unsafe.Sizeof(*new(SessionChange)))
+	p := m.Take(54, 1, unsafe.Sizeof(*new(SessionChange)))
 	if p == nil {
-		p = m.Grow(53, 1, (*SessionChange)(nil))
+		p = m.Grow(54, 1, (*SessionChange)(nil))
 	}
 	*(*SessionChange)(p) = *new(SessionChange)
 	return p
@@ -1179,16 +1227,16 @@ func part11_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container9_ = wire.IEContainer{Set: &setSessionModifyRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionModifyRequest)(nil), FirstField: 0, Slab: 10}
+var container10_ = wire.IEContainer{Set: &setSessionModifyRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionModifyRequest)(nil), FirstField: 0, Slab: 8}
 
 func new43_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(SessionTransfer)))
 		return unsafe.Pointer(new(SessionTransfer))
 	}
-	p := m.Take(54, 1, unsafe.Sizeof(*new(SessionTransfer)))
+	p := m.Take(55, 1, unsafe.Sizeof(*new(SessionTransfer)))
 	if p == nil {
-		p = m.Grow(54, 1, (*SessionTransfer)(nil))
+		p = m.Grow(55, 1, (*SessionTransfer)(nil))
 	}
 	*(*SessionTransfer)(p) = *new(SessionTransfer)
 	return p
@@ -1201,20 +1249,20 @@ func part12_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container10_ = wire.IEContainer{Set: &setSessionReleaseCommand, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionReleaseCommand)(nil), FirstField: 0, Slab: 24}
+var container11_ = wire.IEContainer{Set: &setSessionReleaseCommand, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionReleaseCommand)(nil), FirstField: 0, Slab: 22}
 
-var container11_ = wire.IEContainer{Set: &setSessionSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionSetupRequest)(nil), FirstField: 0, Slab: 19}
+var container12_ = wire.IEContainer{Set: &setSessionSetupRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionSetupRequest)(nil), FirstField: 0, Slab: 17}
 
-var container12_ = wire.IEContainer{Set: &setContextModificationRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextModificationRequest)(nil), FirstField: 0, Slab: 20}
+var container13_ = wire.IEContainer{Set: &setContextModificationRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextModificationRequest)(nil), FirstField: 0, Slab: 18}
 
 func new44_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc23_)))
 		return unsafe.Pointer(new(coalloc23_))
 	}
-	p := m.Take(55, 1, unsafe.Sizeof(*new(coalloc23_)))
+	p := m.Take(56, 1, unsafe.Sizeof(*new(coalloc23_)))
 	if p == nil {
-		p = m.Grow(55, 1, (*coalloc23_)(nil))
+		p = m.Grow(56, 1, (*coalloc23_)(nil))
 	}
 	*(*coalloc23_)(p) = *new(coalloc23_)
 	return p
@@ -1225,9 +1273,9 @@ func new45_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc22_)))
 		return unsafe.Pointer(new(coalloc22_))
 	}
-	p := m.Take(56, 1, unsafe.Sizeof(*new(coalloc22_)))
+	p := m.Take(57, 1, unsafe.Sizeof(*new(coalloc22_)))
 	if p == nil {
-		p = m.Grow(56, 1, (*coalloc22_)(nil))
+		p = m.Grow(57, 1, (*coalloc22_)(nil))
 	}
 	*(*coalloc22_)(p) = *new(coalloc22_)
 	return p
@@ -1240,24 +1288,24 @@ func part13_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container13_ = wire.IEContainer{Set: &setContextReleaseCommand, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseCommand)(nil), FirstField: 0, Slab: 43}
+var container14_ = wire.IEContainer{Set: &setContextReleaseCommand, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseCommand)(nil), FirstField: 0, Slab: 44}
 
-var container14_ = wire.IEContainer{Set: &setContextReleaseRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseRequest)(nil), FirstField: 0, Slab: 57}
+var container15_ = wire.IEContainer{Set: &setContextReleaseRequest, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseRequest)(nil), FirstField: 0, Slab: 58}
 
-var container15_ = wire.IEContainer{Set: &setUplinkNASTransport, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*UplinkNASTransport)(nil), FirstField: 0, Slab: 57}
+var container16_ = wire.IEContainer{Set: &setUplinkNASTransport, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*UplinkNASTransport)(nil), FirstField: 0, Slab: 58}
 
-var container16_ = wire.IEContainer{Set: &setContextSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupResponse)(nil), FirstField: 0, Slab: 24}
+var container17_ = wire.IEContainer{Set: &setContextSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupResponse)(nil), FirstField: 0, Slab: 22}
 
-var container17_ = wire.IEContainer{Set: &setResetAcknowledge, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ResetAcknowledge)(nil), FirstField: 0, Slab: 25}
+var container18_ = wire.IEContainer{Set: &setResetAcknowledge, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ResetAcknowledge)(nil), FirstField: 0, Slab: 5}
 
 func new46_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc26_)))
 		return unsafe.Pointer(new(coalloc26_))
 	}
-	p := m.Take(58, 1, unsafe.Sizeof(*new(coalloc26_)))
+	p := m.Take(59, 1, unsafe.Sizeof(*new(coalloc26_)))
 	if p == nil {
-		p = m.Grow(58, 1, (*coalloc26_)(nil))
+		p = m.Grow(59, 1, (*coalloc26_)(nil))
 	}
 	*(*coalloc26_)(p) = *new(coalloc26_)
 	return p
@@ -1268,9 +1316,9 @@ func new47_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(ServedGUAMI)))
 		return unsafe.Pointer(new(ServedGUAMI))
 	}
-	p := m.Take(59, 1, unsafe.Sizeof(*new(ServedGUAMI)))
+	p := m.Take(60, 1, unsafe.Sizeof(*new(ServedGUAMI)))
 	if p == nil {
-		p = m.Grow(59, 1, (*ServedGUAMI)(nil))
+		p = m.Grow(60, 1, (*ServedGUAMI)(nil))
 	}
 	*(*ServedGUAMI)(p) = *new(ServedGUAMI)
 	return p
@@ -1288,9 +1336,9 @@ func new48_(m *wire.Memory) unsafe.Pointer {
 		m.Charge(unsafe.Sizeof(*new(coalloc13_)))
 		return unsafe.Pointer(new(coalloc13_))
 	}
-	p := m.Take(60, 1, unsafe.Sizeof(*new(coalloc13_)))
+	p := m.Take(61, 1, unsafe.Sizeof(*new(coalloc13_)))
 	if p == nil {
-		p = m.Grow(60, 1, (*coalloc13_)(nil))
+		p = m.Grow(61, 1, (*coalloc13_)(nil))
 	}
 	*(*coalloc13_)(p) = *new(coalloc13_)
 	return p
@@ -1303,23 +1351,36 @@ func part15_(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(r, offset)
 }
 
-var container18_ = wire.IEContainer{Set: &setSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupResponse)(nil), FirstField: 0, Slab: 61}
+var container19_ = wire.IEContainer{Set: &setSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupResponse)(nil), FirstField: 0, Slab: 62}
 
-var container19_ = wire.IEContainer{Set: &setSessionModifyResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionModifyResponse)(nil), FirstField: 0, Slab: 10}
+var container20_ = wire.IEContainer{Set: &setSessionModifyResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionModifyResponse)(nil), FirstField: 0, Slab: 8}
 
-var container20_ = wire.IEContainer{Set: &setSessionReleaseResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionReleaseResponse)(nil), FirstField: 0, Slab: 10}
+var container21_ = wire.IEContainer{Set: &setSessionReleaseResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionReleaseResponse)(nil), FirstField: 0, Slab: 8}
 
-var container21_ = wire.IEContainer{Set: &setSessionSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionSetupResponse)(nil), FirstField: 0, Slab: 24}
+var container22_ = wire.IEContainer{Set: &setSessionSetupResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SessionSetupResponse)(nil), FirstField: 0, Slab: 22}
 
-var container22_ = wire.IEContainer{Set: &setContextModificationResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextModificationResponse)(nil), FirstField: 0, Slab: 28}
+var container23_ = wire.IEContainer{Set: &setContextModificationResponse, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextModificationResponse)(nil), FirstField: 0, Slab: 25}
 
-var container23_ = wire.IEContainer{Set: &setContextReleaseComplete, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseComplete)(nil), FirstField: 0, Slab: 10}
+var container24_ = wire.IEContainer{Set: &setContextReleaseComplete, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextReleaseComplete)(nil), FirstField: 0, Slab: 8}
 
-var container24_ = wire.IEContainer{Set: &setContextSetupFailure, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupFailure)(nil), FirstField: 0, Slab: 11}
+var container25_ = wire.IEContainer{Set: &setContextSetupFailure, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*ContextSetupFailure)(nil), FirstField: 0, Slab: 9}
 
-var container25_ = wire.IEContainer{Set: &setSetupFailure, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupFailure)(nil), FirstField: 0, Slab: 62}
+var container26_ = wire.IEContainer{Set: &setSetupFailure, Size: wire.Size{Max: 65535}, MinBits: 3, Header: "id:16 criticality:2:0:2", Holder: (*SetupFailure)(nil), FirstField: 0, Slab: 63}
 
-func make7_(m *wire.Memory, n int) unsafe.Pointer {
+func new49_(m *wire.Memory) unsafe.Pointer {
+	if m.OnHeap() {
+		m.Charge(unsafe.Sizeof(*new(Quality)))
+		return unsafe.Pointer(new(Quality))
+	}
+	p := m.Take(64, 1, unsafe.Sizeof(*new(Quality)))
+	if p == nil {
+		p = m.Grow(64, 1, (*Quality)(nil))
+	}
+	*(*Quality)(p) = *new(Quality)
+	return p
+}
+
+func make9_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(SessionSetup))
 	if !m.Affords(n, size) {
 		return nil
@@ -1328,12 +1389,12 @@ func make7_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]SessionSetup, n)))
 	}
-	p := m.TakeOrGrow(63, n, size, (*SessionSetup)(nil))
+	p := m.TakeOrGrow(65, n, size, (*SessionSetup)(nil))
 	clear(unsafe.Slice((*SessionSetup)(p), n))
 	return p
 }
 
-func make8_(m *wire.Memory, n int) unsafe.Pointer {
+func make10_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(SliceItem))
 	if !m.Affords(n, size) {
 		return nil
@@ -1342,58 +1403,58 @@ func make8_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]SliceItem, n)))
 	}
-	p := m.TakeOrGrow(37, n, size, (*SliceItem)(nil))
+	p := m.TakeOrGrow(38, n, size, (*SliceItem)(nil))
 	clear(unsafe.Slice((*SliceItem)(p), n))
 	return p
 }
 
-func list4_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+func list6_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	if n == 1 && r != nil {
 		return r
 	}
-	return make8_(m, n)
+	return make10_(m, n)
 }
 
-func new49_(m *wire.Memory) unsafe.Pointer {
+func new50_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Location_EUTRA)))
 		return unsafe.Pointer(new(Location_EUTRA))
 	}
-	p := m.Take(64, 1, unsafe.Sizeof(*new(Location_EUTRA)))
+	p := m.Take(66, 1, unsafe.Sizeof(*new(Location_EUTRA)))
 	if p == nil {
-		p = m.Grow(64, 1, (*Location_EUTRA)(nil))
+		p = m.Grow(66, 1, (*Location_EUTRA)(nil))
 	}
 	*(*Location_EUTRA)(p) = *new(Location_EUTRA)
 	return p
 }
 
-func new50_(m *wire.Memory) unsafe.Pointer {
+func new51_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Location_NR)))
 		return unsafe.Pointer(new(Location_NR))
 	}
-	p := m.Take(65, 1, unsafe.Sizeof(*new(Location_NR)))
+	p := m.Take(67, 1, unsafe.Sizeof(*new(Location_NR)))
 	if p == nil {
-		p = m.Grow(65, 1, (*Location_NR)(nil))
+		p = m.Grow(67, 1, (*Location_NR)(nil))
 	}
 	*(*Location_NR)(p) = *new(Location_NR)
 	return p
 }
 
-func new51_(m *wire.Memory) unsafe.Pointer {
+func new52_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Location_N3iwf)))
 		return unsafe.Pointer(new(Location_N3iwf))
 	}
-	p := m.Take(66, 1, unsafe.Sizeof(*new(Location_N3iwf)))
+	p := m.Take(68, 1, unsafe.Sizeof(*new(Location_N3iwf)))
 	if p == nil {
-		p = m.Grow(66, 1, (*Location_N3iwf)(nil))
+		p = m.Grow(68, 1, (*Location_N3iwf)(nil))
 	}
 	*(*Location_N3iwf)(p) = *new(Location_N3iwf)
 	return p
 }
 
-func make9_(m *wire.Memory, n int) unsafe.Pointer {
+func make11_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(Connection))
 	if !m.Affords(n, size) {
 		return nil
@@ -1402,12 +1463,12 @@ func make9_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]Connection, n)))
 	}
-	p := m.TakeOrGrow(10, n, size, (*Connection)(nil))
+	p := m.TakeOrGrow(8, n, size, (*Connection)(nil))
 	clear(unsafe.Slice((*Connection)(p), n))
 	return p
 }
 
-func make10_(m *wire.Memory, n int) unsafe.Pointer {
+func make12_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(TrackingArea))
 	if !m.Affords(n, size) {
 		return nil
@@ -1416,12 +1477,12 @@ func make10_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]TrackingArea, n)))
 	}
-	p := m.TakeOrGrow(67, n, size, (*TrackingArea)(nil))
+	p := m.TakeOrGrow(69, n, size, (*TrackingArea)(nil))
 	clear(unsafe.Slice((*TrackingArea)(p), n))
 	return p
 }
 
-func make11_(m *wire.Memory, n int) unsafe.Pointer {
+func make13_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(coalloc13_))
 	if !m.Affords(n, size) {
 		return nil
@@ -1430,18 +1491,18 @@ func make11_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]coalloc13_, n)))
 	}
-	p := m.TakeOrGrow(60, n, size, (*coalloc13_)(nil))
+	p := m.TakeOrGrow(61, n, size, (*coalloc13_)(nil))
 	clear(unsafe.Slice((*coalloc13_)(p), n))
 	return p
 }
 
-func list5_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+func list7_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make11_(m, n)
+		coallocs = make13_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
-		return make10_(m, n), coallocs
+		return make12_(m, n), coallocs
 	}
 	if r == nil {
 		r = new38_(m)
@@ -1449,7 +1510,7 @@ func list5_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(TrackingArea)))
 }
 
-func make12_(m *wire.Memory, n int) unsafe.Pointer {
+func make14_(m *wire.Memory, n int) unsafe.Pointer {
 	const size = unsafe.Sizeof(*new(PagingArea))
 	if !m.Affords(n, size) {
 		return nil
@@ -1458,50 +1519,8 @@ func make12_(m *wire.Memory, n int) unsafe.Pointer {
 		m.Charge(uintptr(n) * size)
 		return unsafe.Pointer(unsafe.SliceData(make([]PagingArea, n)))
 	}
-	p := m.TakeOrGrow(51, n, size, (*PagingArea)(nil))
+	p := m.TakeOrGrow(52, n, size, (*PagingArea)(nil))
 	clear(unsafe.Slice((*PagingArea)(p), n))
-	return p
-}
-
-func list6_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
-	if n == 1 && r != nil {
-		return r
-	}
-	return make12_(m, n)
-}
-
-func make13_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(SessionChange))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if m.OnHeap() {
-		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]SessionChange, n)))
-	}
-	p := m.TakeOrGrow(53, n, size, (*SessionChange)(nil))
-	clear(unsafe.Slice((*SessionChange)(p), n))
-	return p
-}
-
-func list7_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
-	if n == 1 && r != nil {
-		return r
-	}
-	return make13_(m, n)
-}
-
-func make14_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(SessionTransfer))
-	if !m.Affords(n, size) {
-		return nil
-	}
-	if m.OnHeap() {
-		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]SessionTransfer, n)))
-	}
-	p := m.TakeOrGrow(54, n, size, (*SessionTransfer)(nil))
-	clear(unsafe.Slice((*SessionTransfer)(p), n))
 	return p
 }
 
@@ -1513,16 +1532,16 @@ func list8_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 }
 
 func make15_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(SessionIDItem))
+	const size = unsafe.Sizeof(*new(SessionChange))
 	if !m.Affords(n, size) {
 		return nil
 	}
 	if m.OnHeap() {
 		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]SessionIDItem, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]SessionChange, n)))
 	}
-	p := m.TakeOrGrow(68, n, size, (*SessionIDItem)(nil))
-	clear(unsafe.Slice((*SessionIDItem)(p), n))
+	p := m.TakeOrGrow(54, n, size, (*SessionChange)(nil))
+	clear(unsafe.Slice((*SessionChange)(p), n))
 	return p
 }
 
@@ -1534,16 +1553,16 @@ func list9_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 }
 
 func make16_(m *wire.Memory, n int) unsafe.Pointer {
-	const size = unsafe.Sizeof(*new(ServedGUAMI))
+	const size = unsafe.Sizeof(*new(SessionTransfer))
 	if !m.Affords(n, size) {
 		return nil
 	}
 	if m.OnHeap() {
 		m.Charge(uintptr(n) * size)
-		return unsafe.Pointer(unsafe.SliceData(make([]ServedGUAMI, n)))
+		return unsafe.Pointer(unsafe.SliceData(make([]SessionTransfer, n)))
 	}
-	p := m.TakeOrGrow(59, n, size, (*ServedGUAMI)(nil))
-	clear(unsafe.Slice((*ServedGUAMI)(p), n))
+	p := m.TakeOrGrow(55, n, size, (*SessionTransfer)(nil))
+	clear(unsafe.Slice((*SessionTransfer)(p), n))
 	return p
 }
 
@@ -1554,13 +1573,55 @@ func list10_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 	return make16_(m, n)
 }
 
-func list11_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
+func make17_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(SessionIDItem))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]SessionIDItem, n)))
+	}
+	p := m.TakeOrGrow(70, n, size, (*SessionIDItem)(nil))
+	clear(unsafe.Slice((*SessionIDItem)(p), n))
+	return p
+}
+
+func list11_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make17_(m, n)
+}
+
+func make18_(m *wire.Memory, n int) unsafe.Pointer {
+	const size = unsafe.Sizeof(*new(ServedGUAMI))
+	if !m.Affords(n, size) {
+		return nil
+	}
+	if m.OnHeap() {
+		m.Charge(uintptr(n) * size)
+		return unsafe.Pointer(unsafe.SliceData(make([]ServedGUAMI, n)))
+	}
+	p := m.TakeOrGrow(60, n, size, (*ServedGUAMI)(nil))
+	clear(unsafe.Slice((*ServedGUAMI)(p), n))
+	return p
+}
+
+func list12_(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
+	if n == 1 && r != nil {
+		return r
+	}
+	return make18_(m, n)
+}
+
+func list13_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
-		coallocs = make8_(m, n)
+		coallocs = make10_(m, n)
 		if coallocs == nil {
 			return nil, nil
 		}
-		return make10_(m, n), coallocs
+		return make12_(m, n), coallocs
 	}
 	if r == nil {
 		r = new48_(m)
@@ -1568,78 +1629,78 @@ func list11_(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe
 	return r, unsafe.Add(r, unsafe.Sizeof(*new(ServedPLMN)))
 }
 
-func new52_(m *wire.Memory) unsafe.Pointer {
+func new53_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Quality_Class_Standard)))
 		return unsafe.Pointer(new(Quality_Class_Standard))
 	}
-	p := m.Take(69, 1, unsafe.Sizeof(*new(Quality_Class_Standard)))
+	p := m.Take(71, 1, unsafe.Sizeof(*new(Quality_Class_Standard)))
 	if p == nil {
-		p = m.Grow(69, 1, (*Quality_Class_Standard)(nil))
+		p = m.Grow(71, 1, (*Quality_Class_Standard)(nil))
 	}
 	*(*Quality_Class_Standard)(p) = *new(Quality_Class_Standard)
 	return p
 }
 
-func new53_(m *wire.Memory) unsafe.Pointer {
+func new54_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Quality_Class_Dynamic)))
 		return unsafe.Pointer(new(Quality_Class_Dynamic))
 	}
-	p := m.Take(70, 1, unsafe.Sizeof(*new(Quality_Class_Dynamic)))
+	p := m.Take(72, 1, unsafe.Sizeof(*new(Quality_Class_Dynamic)))
 	if p == nil {
-		p = m.Grow(70, 1, (*Quality_Class_Dynamic)(nil))
+		p = m.Grow(72, 1, (*Quality_Class_Dynamic)(nil))
 	}
 	*(*Quality_Class_Dynamic)(p) = *new(Quality_Class_Dynamic)
 	return p
 }
 
-func new54_(m *wire.Memory) unsafe.Pointer {
+func new55_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(Guarantee)))
 		return unsafe.Pointer(new(Guarantee))
 	}
-	p := m.Take(71, 1, unsafe.Sizeof(*new(Guarantee)))
+	p := m.Take(73, 1, unsafe.Sizeof(*new(Guarantee)))
 	if p == nil {
-		p = m.Grow(71, 1, (*Guarantee)(nil))
+		p = m.Grow(73, 1, (*Guarantee)(nil))
 	}
 	*(*Guarantee)(p) = *new(Guarantee)
 	return p
 }
 
-func new55_(m *wire.Memory) unsafe.Pointer {
+func new56_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		return m.Slices(1)
 	}
-	p := m.Take(72, 1, unsafe.Sizeof(*new(ResetScope_Part)))
+	p := m.Take(74, 1, unsafe.Sizeof(*new(ResetScope_Part)))
 	if p == nil {
-		p = m.Grow(72, 1, (*ResetScope_Part)(nil))
+		p = m.Grow(74, 1, (*ResetScope_Part)(nil))
 	}
 	*(*ResetScope_Part)(p) = *new(ResetScope_Part)
 	return p
 }
 
-func new56_(m *wire.Memory) unsafe.Pointer {
+func new57_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(coalloc11_)))
 		return unsafe.Pointer(new(coalloc11_))
 	}
-	p := m.Take(73, 1, unsafe.Sizeof(*new(coalloc11_)))
+	p := m.Take(75, 1, unsafe.Sizeof(*new(coalloc11_)))
 	if p == nil {
-		p = m.Grow(73, 1, (*coalloc11_)(nil))
+		p = m.Grow(75, 1, (*coalloc11_)(nil))
 	}
 	*(*coalloc11_)(p) = *new(coalloc11_)
 	return p
 }
 
-func new57_(m *wire.Memory) unsafe.Pointer {
+func new58_(m *wire.Memory) unsafe.Pointer {
 	if m.OnHeap() {
 		m.Charge(unsafe.Sizeof(*new(IDs_Pair)))
 		return unsafe.Pointer(new(IDs_Pair))
 	}
-	p := m.Take(74, 1, unsafe.Sizeof(*new(IDs_Pair)))
+	p := m.Take(76, 1, unsafe.Sizeof(*new(IDs_Pair)))
 	if p == nil {
-		p = m.Grow(74, 1, (*IDs_Pair)(nil))
+		p = m.Grow(76, 1, (*IDs_Pair)(nil))
 	}
 	*(*IDs_Pair)(p) = *new(IDs_Pair)
 	return p

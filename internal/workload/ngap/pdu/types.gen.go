@@ -25,8 +25,12 @@ func New(name string) asn1.Message {
 		return new(Presence)
 	case "SetupRequestTransfer":
 		return new(SetupRequestTransfer)
+	case "ModifyRequestTransfer":
+		return new(ModifyRequestTransfer)
 	case "SetupResponseTransfer":
 		return new(SetupResponseTransfer)
+	case "ModifyResponseTransfer":
+		return new(ModifyResponseTransfer)
 	case "ReleaseCommandTransfer":
 		return new(ReleaseCommandTransfer)
 	}
@@ -1784,20 +1788,44 @@ func (v Quality_Frequent) String() string {
 	return enum15_.Name(int64(v))
 }
 
+// ModifyRequestTransfer is, in ASN.1:
+//
+//	ModifyRequestTransfer ::= SEQUENCE { ies Fields {{ModifyRequestTransferIEs}}, ... }
+type ModifyRequestTransfer struct {
+	FlowChanges FlowChanges // IE 135, reject
+	Unknown_    *wire.Unknown
+}
+
+// FlowChanges is, in ASN.1:
+//
+//	FlowChanges ::= SEQUENCE (SIZE (1..64)) OF FlowChange
+type FlowChanges []FlowChange
+
+// FlowChange is, in ASN.1:
+//
+//	FlowChange ::= SEQUENCE { id FlowID, quality Quality OPTIONAL, bearer INTEGER (0..15, ...) OPTIONAL, more Extensions OPTIONAL, ... }
+type FlowChange struct {
+	Id       FlowID
+	Quality  *Quality
+	Bearer   asn1.Opt[int64]
+	More     Extensions
+	Unknown_ *wire.Unknown
+}
+
 // SetupResponseTransfer is, in ASN.1:
 //
 //	SetupResponseTransfer ::= SEQUENCE {
 //	  downlink FlowTunnel,
-//	  additional SEQUENCE (SIZE (1..3)) OF SEQUENCE { tunnel FlowTunnel, more Extensions OPTIONAL, ... } OPTIONAL,
+//	  additional FlowTunnels OPTIONAL,
 //	  security SEQUENCE { integrity Protection, confidentiality Protection, more Extensions OPTIONAL, ... } OPTIONAL,
-//	  failedFlows SEQUENCE (SIZE (1..64)) OF SEQUENCE { id FlowID, cause Cause, more Extensions OPTIONAL, ... } OPTIONAL,
+//	  failedFlows FailedFlows OPTIONAL,
 //	  more Extensions OPTIONAL, ...
 //	}
 type SetupResponseTransfer struct {
 	Downlink    FlowTunnel
-	Additional  []SetupResponseTransfer_Additional
+	Additional  FlowTunnels
 	Security    *SetupResponseTransfer_Security
-	FailedFlows []SetupResponseTransfer_FailedFlows
+	FailedFlows FailedFlows
 	More        Extensions
 	Unknown_    *wire.Unknown
 }
@@ -1838,10 +1866,15 @@ func (v Flow_Direction) String() string {
 	return enum16_.Name(int64(v))
 }
 
-// SetupResponseTransfer_Additional is, in ASN.1:
+// FlowTunnels is, in ASN.1:
+//
+//	FlowTunnels ::= SEQUENCE (SIZE (1..3)) OF SEQUENCE { tunnel FlowTunnel, more Extensions OPTIONAL, ... }
+type FlowTunnels []FlowTunnels_Item
+
+// FlowTunnels_Item is, in ASN.1:
 //
 //	SEQUENCE { tunnel FlowTunnel, more Extensions OPTIONAL, ... }
-type SetupResponseTransfer_Additional struct {
+type FlowTunnels_Item struct {
 	Tunnel   FlowTunnel
 	More     Extensions
 	Unknown_ *wire.Unknown
@@ -1873,12 +1906,46 @@ func (v Protection) String() string {
 	return enum17_.Name(int64(v))
 }
 
-// SetupResponseTransfer_FailedFlows is, in ASN.1:
+// FailedFlows is, in ASN.1:
+//
+//	FailedFlows ::= SEQUENCE (SIZE (1..64)) OF SEQUENCE { id FlowID, cause Cause, more Extensions OPTIONAL, ... }
+type FailedFlows []FailedFlows_Item
+
+// FailedFlows_Item is, in ASN.1:
 //
 //	SEQUENCE { id FlowID, cause Cause, more Extensions OPTIONAL, ... }
-type SetupResponseTransfer_FailedFlows struct {
+type FailedFlows_Item struct {
 	Id       FlowID
 	Cause    Cause
+	More     Extensions
+	Unknown_ *wire.Unknown
+}
+
+// ModifyResponseTransfer is, in ASN.1:
+//
+//	ModifyResponseTransfer ::= SEQUENCE {
+//	  downlink Endpoint OPTIONAL,
+//	  uplink Endpoint OPTIONAL,
+//	  flows SEQUENCE (SIZE (1..64)) OF FlowIDItem OPTIONAL,
+//	  additional FlowTunnels OPTIONAL,
+//	  failedFlows FailedFlows OPTIONAL,
+//	  more Extensions OPTIONAL, ...
+//	}
+type ModifyResponseTransfer struct {
+	Downlink    *Endpoint
+	Uplink      *Endpoint
+	Flows       []FlowIDItem
+	Additional  FlowTunnels
+	FailedFlows FailedFlows
+	More        Extensions
+	Unknown_    *wire.Unknown
+}
+
+// FlowIDItem is, in ASN.1:
+//
+//	FlowIDItem ::= SEQUENCE { id FlowID, more Extensions OPTIONAL, ... }
+type FlowIDItem struct {
+	Id       FlowID
 	More     Extensions
 	Unknown_ *wire.Unknown
 }
@@ -2082,7 +2149,17 @@ func (v *SetupRequestTransfer) IEProblems_() []asn1.IEProblem {
 }
 
 // IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *ModifyRequestTransfer) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
 func (v *SetupResponseTransfer) IEProblems_() []asn1.IEProblem {
+	return wire.IEProblems(v)
+}
+
+// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.
+func (v *ModifyResponseTransfer) IEProblems_() []asn1.IEProblem {
 	return wire.IEProblems(v)
 }
 

@@ -211,6 +211,7 @@ const (
 	IdSessionBitRates          = 130 // id-SessionBitRates
 	IdActiveSessions           = 133 // id-ActiveSessions
 	IdSessionType              = 134 // id-SessionType
+	IdFlowChanges              = 135 // id-FlowChanges
 	IdFlows                    = 136 // id-Flows
 	IdUplink                   = 139 // id-Uplink
 )
