@@ -173,8 +173,10 @@ func (e *Endpoint) onMalformedRequest(in *inbound, request *megaco.Request, f fa
 // replyTo returns the refusal of a request, of which the decoder left as much as came before the fault.
 func (f *fault) replyTo(request *megaco.Request) *megaco.Reply {
 	depth, previous := 0, byte(0) // the open braces, and the last punctuation, before the fault
+	inList := false
 	for _, c := range punctuation(f.text[:f.at]) {
 		previous = c
+		inList = c == '[' || inList && c == ','
 		depth += nesting(c)
 	}
 	var action *megaco.Action
@@ -183,7 +185,7 @@ func (f *fault) replyTo(request *megaco.Request) *megaco.Reply {
 	}
 	inCommand := depth > inAction
 	if depth == inAction && action != nil && len(action.Commands) > 0 {
-		inCommand = previous == '=' || previous == '[' // in its termination ID, or just after
+		inCommand = previous == '=' || inList // in its termination IDs, or just after
 	}
 	atEnd := f.at == len(f.text) || f.text[f.at] == '}'
 
