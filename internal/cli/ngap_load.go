@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"net/netip"
 	"os"
@@ -28,6 +30,8 @@ import (
 const defaultUEs = 1000
 
 type ngapLoadFlags struct {
+	pipedFile []byte // the text of --subscribers, if the stand-in cannot read it for itself
+
 	ngap.Load
 	networkFlags
 	common settingFlags
@@ -210,6 +214,9 @@ func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
 		return err
 	}
 	f.Subscribers = file.Subscribers
+	if f.hasOwnAMF {
+		f.pipedFile = file.Piped
+	}
 	plmn := f.Network.PLMN
 	if first := file.At(0).IMSI; !strings.HasPrefix(first.String(), plmn.MCC()+plmn.MNC()) {
 		warnAll([]string{fmt.Sprintf("IMSI %v is not of PLMN %v, so its UE is roaming; if it should not be, check --plmn", first, plmn)})
@@ -270,7 +277,13 @@ func (f *ngapLoadFlags) launchAMF(ctx context.Context) (*trial.Server, error) {
 		self, "ngap", "amf", "--transport=" + string(f.Transport), fmt.Sprint("--max-ues=", mostUEs),
 		"--plmn=" + f.plmn, "--tac=" + f.tac, "--slice=" + f.slice, "--dnn=" + f.dnn,
 	}
-	if f.file != "" {
+	var input io.Reader
+	switch {
+	case f.pipedFile != nil:
+		// By a pipe again, so that its keys reach no disk.
+		command = append(command, "--subscribers=/dev/stdin")
+		input = bytes.NewReader(f.pipedFile)
+	case f.file != "":
 		command = append(command, "--subscribers="+f.file)
 	}
 	if f.Scenario.WaitsForPaging() {
@@ -279,7 +292,7 @@ func (f *ngapLoadFlags) launchAMF(ctx context.Context) (*trial.Server, error) {
 	// Anyone on the machine can read a command line.
 	c := f.credentialsWithEnvironment()
 	keys := []string{network.EnvKey + "=" + c.Key, network.EnvOPc + "=" + c.OPc, network.EnvOP + "=" + c.OP}
-	return trial.Launch{Command: command, Env: keys}.Start(ctx)
+	return trial.Launch{Command: command, Env: keys, Stdin: input}.Start(ctx)
 }
 
 // RunPart is that of the load, with a progress bar.

@@ -77,6 +77,11 @@ func (f Format) ReadFile(path string, wanted []string) (*Table, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return f.Read(file, path, wanted)
+}
+
+// Read is ReadFile for a file that is open. The path is for errors.
+func (f Format) Read(file io.Reader, path string, wanted []string) (*Table, error) {
 	text, err := io.ReadAll(io.LimitReader(charset.NewReader(file), maxBytes+1))
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
 	"time"
@@ -13,9 +14,10 @@ import (
 // A Launch says how to start a server: one of a suite, one that is tuned, or our own.
 type Launch struct {
 	Command []string
-	Dir     string   // by default ours
-	Env     []string // on top of ours
-	Cores   []int    // nil means unconfined
+	Dir     string    // by default ours
+	Env     []string  // on top of ours
+	Cores   []int     // nil means unconfined
+	Stdin   io.Reader // by default empty
 	Filter  OutputFilter
 
 	// With an Addr, the server is ready when it accepts connections there. Without
@@ -90,6 +92,7 @@ func (l Launch) spawn() (*child, error) {
 	program := l.Command[0]
 	cmd := exec.Command(program, l.Command[1:]...)
 	cmd.Dir = l.Dir
+	cmd.Stdin = l.Stdin
 	cmd.Env = append(cmd.Environ(), l.Env...)
 	c, err := l.startChild(cmd)
 	if errors.Is(err, exec.ErrNotFound) {

@@ -1,9 +1,12 @@
 package network
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,11 +174,35 @@ type File struct {
 	Subscribers
 	MayHaveKeys bool     // in a column for them, or in one that is not read
 	Warnings    []string // of columns that were not read
+	Piped       []byte   // its text, if it came from a pipe or the like, and so cannot be read again
 }
 
 // ReadFile reads a CSV file of subscribers. What a row lacks is taken from the defaults.
 func ReadFile(path string, defaults Credentials) (File, error) {
-	table, err := csvtable.Format{Optional: optionalColumns, AllowEmpty: true, NeedsHeader: true}.ReadFile(path, []string{"imsi"})
+	file, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer file.Close()
+	if canBeReopened(file) {
+		return read(file, path, defaults)
+	}
+	var text bytes.Buffer
+	f, err := read(io.TeeReader(file, &text), path, defaults)
+	f.Piped = text.Bytes()
+	return f, err
+}
+
+// canBeReopened reports whether another process would find the same text under the file's name.
+func canBeReopened(file *os.File) bool {
+	name := file.Name()
+	isDescriptor := name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/")
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular() && !isDescriptor
+}
+
+func read(file io.Reader, path string, defaults Credentials) (File, error) {
+	table, err := csvtable.Format{Optional: optionalColumns, AllowEmpty: true, NeedsHeader: true}.Read(file, path, []string{"imsi"})
 	if err != nil {
 		return File{}, err
 	}
