@@ -57,7 +57,7 @@ func TestRequireIEs(t *testing.T) {
 		"missing": "\x00\x15\x00\x08\x00\x00\x01" + "\x00\x15\x40\x01\x40",
 		"broken":  "\x00\x15\x00\x0d\x00\x00\x02" + "\x00\x1b\x00\x01\x00" + "\x00\x15\x40\x01\x40",
 	} {
-		const want = "PDU: invalid: expected the mandatory IE Node, found it absent"
+		const want = "PDU: invalid: expected the mandatory IE Node of SetupRequest, found it absent"
 		must(pdu.Decode(asn1.APER, []byte(in), asn1.Lenient(nil)))
 		v, err := pdu.Decode(asn1.APER, []byte(in), asn1.Lenient(nil), asn1.RequireIEs())
 		if err == nil || err.Error() != want || v.Get("request.value.elements[id=21]") == nil {

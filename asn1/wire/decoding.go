@@ -147,7 +147,7 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 		d.tolerate(8*used, octetsAfter(len(input)-used))
 	}
 	if d.missingIE != nil {
-		d.record(asn1.ErrInvalid, -1, missingIE(d.missingIE.Name))
+		d.record(asn1.ErrInvalid, -1, missingIE(d.missingFrom.qualify(d.missingIE)))
 	}
 	d.detach()
 	if d.HasProblems() {

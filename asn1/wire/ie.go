@@ -142,7 +142,7 @@ func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
 	if !r.Seen.covers(&set.Mandatory) || optional && r.Seen == (IEMask{}) {
 		r.keepEntries(m, set, u)
 		if m.requiresIEs && m.missingIE == nil {
-			m.missingIE = set.firstMissing(&r.Seen)
+			m.missingIE, m.missingFrom = set.firstMissing(&r.Seen), set
 		}
 	}
 }

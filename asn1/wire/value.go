@@ -33,6 +33,11 @@ type description struct {
 
 // describe returns the description of one of the table's own types, or nil.
 func (table *JSONTable) describe(t reflect.Type) *description {
+	return table.descriptions()[t.Name()]
+}
+
+// descriptions returns those of all the table's types, by their names in Go.
+func (table *JSONTable) descriptions() map[string]*description {
 	table.namesOnce.Do(func() {
 		table.byGoName = map[string]*description{}
 		for line := range strings.Lines(strings.TrimSpace(table.Names)) {
@@ -40,7 +45,7 @@ func (table *JSONTable) describe(t reflect.Type) *description {
 			table.byGoName[words[1]] = &description{table, table.typeAt(index(words[0])), words[len(words)-1]}
 		}
 	})
-	return table.byGoName[t.Name()]
+	return table.byGoName
 }
 
 func tableOf(t reflect.Type) *JSONTable {

@@ -92,7 +92,7 @@ func CheckIEs(v *schema.Value, options []asn1.Option) error {
 	if !slices.ContainsFunc(options, func(o asn1.Option) bool { return o.RequireIEs }) {
 		return nil
 	}
-	name := firstMissingIE(v)
+	name := firstMissingIE(v, "")
 	if name == "" {
 		return nil
 	}
@@ -100,10 +100,11 @@ func CheckIEs(v *schema.Value, options []asn1.Option) error {
 }
 
 // firstMissingIE looks within a container before it looks at the container, as a decoder does.
-func firstMissingIE(v *schema.Value) string {
+// Owner is the name of the type that v is a member of, if it has one.
+func firstMissingIE(v *schema.Value, owner string) string {
 	items := v.Items()
 	for i := range items {
-		if name := firstMissingIE(&items[i]); name != "" {
+		if name := firstMissingIE(&items[i], v.Type.Name); name != "" {
 			return name
 		}
 	}
@@ -117,9 +118,13 @@ func firstMissingIE(v *schema.Value) string {
 		isSound := func(ie schema.Value) bool {
 			return ie.Member(id).Equal(&row.Keys[0]) && ie.Member(value) != nil && ie.Member(value).Items() != nil
 		}
-		if row.Type != nil && row.IsMandatory() && !slices.ContainsFunc(items, isSound) {
+		if row.Type == nil || !row.IsMandatory() || slices.ContainsFunc(items, isSound) {
+			continue
+		}
+		if owner == "" {
 			return row.IEName(id.Type.Column)
 		}
+		return row.IEName(id.Type.Column) + " of " + owner
 	}
 	return ""
 }

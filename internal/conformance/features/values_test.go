@@ -360,7 +360,7 @@ func TestOnlyASenderMayLeaveContainedOctetsEmpty(t *testing.T) {
 }
 
 func TestRequireIEs(t *testing.T) {
-	const want = "PDU: invalid: expected the mandatory IE Node, found it absent"
+	const want = "PDU: invalid: expected the mandatory IE Node of SetupRequest, found it absent"
 	var arena asn1.Arena
 	var pdu PDU
 	for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.BER, asn1.DER, asn1.OER} {
