@@ -167,7 +167,11 @@ func (table *JSONTable) Format(v any) string {
 //go:noinline
 func (table *JSONTable) MarshalValue(v any) ([]byte, error) {
 	pointer, _ := valueIn(v)
-	text, err := table.describe(pointer.Type().Elem()).marshal(pointer.Interface())
+	d := table.describe(pointer.Type().Elem())
+	if d.isCodePageText(pointer.Type().Elem()) {
+		return d.marshalCodePageText(pointer)
+	}
+	text, err := d.marshal(pointer.Interface())
 	if err != nil && pointer.Elem().IsZero() {
 		return []byte(jsonNull), nil
 	}
@@ -181,7 +185,12 @@ func (table *JSONTable) UnmarshalValue(text []byte, pointer any) error {
 	if isNull(text) {
 		return nil
 	}
-	err := table.describe(reflect.TypeOf(pointer).Elem()).unmarshal(text, pointer)
+	t := reflect.TypeOf(pointer).Elem()
+	d := table.describe(t)
+	if d.isCodePageText(t) {
+		return d.unmarshalCodePageText(text, pointer)
+	}
+	err := d.unmarshal(text, pointer)
 	if err != nil && readGoFields(text, reflect.ValueOf(pointer).Elem()) {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/busyhour/busyhour/asn1"
 )
@@ -22,14 +23,19 @@ func readGoFields(text []byte, v reflect.Value) bool {
 	if !beginsWithGoField(text) {
 		return false
 	}
+	return readWithoutMethods(text, v) == nil
+}
+
+// readWithoutMethods sets v as package json would if its type had no methods.
+func readWithoutMethods(text []byte, v reflect.Value) error {
 	plain := reflect.New(withoutMethods(v.Type()))
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if decoder.Decode(plain.Interface()) != nil {
-		return false
+	if err := decoder.Decode(plain.Interface()); err != nil {
+		return err
 	}
 	v.Set(plain.Elem().Convert(v.Type()))
-	return true
+	return nil
 }
 
 // withoutMethods returns the underlying type of a struct, a list or a string.
@@ -48,4 +54,55 @@ func beginsWithGoField(text []byte) bool {
 	key, isString := bytes.CutPrefix(bytes.TrimLeft(text, "[{ \t\r\n"), []byte(`"`))
 	isInObject := bytes.Contains(text[:len(text)-len(key)], []byte("{"))
 	return isString && isInObject && len(key) > 0 && 'A' <= key[0] && key[0] <= 'Z'
+}
+
+// isCodePageText reports whether t, which d describes, is a TeletexString or the like, or a list of them.
+//
+// JER has such a string in hex, v1.0.0 wrote it as text, and "1234" could be either. So the JSON
+// methods keep to text. Only octets that are not UTF-8, which text would lose, are a [wrappedJER].
+func (d *description) isCodePageText(t reflect.Type) bool {
+	line := d.line
+	var seen []*jsonType // a list may be of itself
+	for line.form == "list" && t.Kind() == reflect.Slice && !slices.Contains(seen, line) {
+		seen = append(seen, line)
+		line, t = line.element, t.Elem()
+	}
+	return line.form == "hex" && t.Kind() == reflect.String
+}
+
+// A wrappedJER is JER that cannot be mistaken for text.
+type wrappedJER struct {
+	JER json.RawMessage `json:"jer"`
+}
+
+func (d *description) marshalCodePageText(pointer reflect.Value) ([]byte, error) {
+	if v := pointer.Elem(); isUTF8(v) {
+		return json.Marshal(v.Convert(withoutMethods(v.Type())).Interface())
+	}
+	jer, err := d.marshal(pointer.Interface())
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(wrappedJER{jer})
+}
+
+func (d *description) unmarshalCodePageText(text []byte, pointer any) error {
+	var wrapped wrappedJER
+	if json.Unmarshal(text, &wrapped) == nil && wrapped.JER != nil {
+		return d.unmarshal(wrapped.JER, pointer)
+	}
+	return readWithoutMethods(text, reflect.ValueOf(pointer).Elem())
+}
+
+// isUTF8 reports whether a string, or every string of a list, is valid UTF-8.
+func isUTF8(v reflect.Value) bool {
+	if v.Kind() == reflect.String {
+		return utf8.ValidString(v.String())
+	}
+	for _, element := range v.Seq2() {
+		if !isUTF8(element) {
+			return false
+		}
+	}
+	return true
 }
