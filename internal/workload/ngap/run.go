@@ -413,3 +413,12 @@ func (q *ueQueue) pop() *ue {
 	u.nextInQueue = nil
 	return u
 }
+
+// noteSilence gives up on a core that leaves UE after UE without a word.
+func (r *run) noteSilence() {
+	const mostSilentUEs = DefaultInFlight
+	r.silentUEs++
+	if r.silentUEs == mostSilentUEs {
+		r.abort("the AMF has stopped answering")
+	}
+}
