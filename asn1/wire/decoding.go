@@ -146,8 +146,8 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 	case used < len(input):
 		d.tolerate(8*used, octetsAfter(len(input)-used))
 	}
-	if d.missingIE != nil {
-		d.record(asn1.ErrInvalid, -1, missingIE(d.missingFrom.qualify(d.missingIE)))
+	if d.missingFrom != nil {
+		d.record(asn1.ErrInvalid, -1, missingIE(d.missingFrom.qualifiedName(d.missingSlot)))
 	}
 	d.detach()
 	if d.HasProblems() {

@@ -141,20 +141,20 @@ func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
 func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
 	if !r.Seen.covers(&set.Mandatory) || optional && r.Seen == (IEMask{}) {
 		r.keepEntries(m, set, u)
-		if m.requiresIEs && m.missingIE == nil {
-			m.missingIE, m.missingFrom = set.firstMissing(&r.Seen), set
+		if m.requiresIEs && m.missingFrom == nil {
+			m.noteMissing(set, &r.Seen)
 		}
 	}
 }
 
-// firstMissing returns a mandatory IE that is not among those seen, or nil.
-func (s *IESet) firstMissing(seen *IEMask) *IE {
-	for slot := range s.IEs {
-		if s.Mandatory.has(slot) && !seen.has(slot) {
-			return &s.IEs[slot]
+// noteMissing notes the first mandatory IE that is not among those seen, if there is one.
+func (m *Memory) noteMissing(set *IESet, seen *IEMask) {
+	for slot := range set.IEs {
+		if set.Mandatory.has(slot) && !seen.has(slot) {
+			m.missingFrom, m.missingSlot = set, uint8(slot)
+			return
 		}
 	}
-	return nil
 }
 
 // KeepRaw keeps the value of an element that has no slot.

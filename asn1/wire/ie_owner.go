@@ -11,8 +11,9 @@ import (
 // ownerNames has the result of findOwner for each *IESet that has lacked an IE.
 var ownerNames sync.Map
 
-// qualify returns the name of an IE of the set, as in "Cause of ErrorIndication".
-func (s *IESet) qualify(ie *IE) string {
+// qualifiedName returns the name of an IE of the set, as in "Cause of ErrorIndication".
+func (s *IESet) qualifiedName(slot uint8) string {
+	ie := &s.IEs[slot]
 	owner, isKnown := ownerNames.Load(s)
 	if !isKnown {
 		owner, _ = ownerNames.LoadOrStore(s, s.findOwner())

@@ -28,8 +28,8 @@ type Memory struct {
 
 	// These are here because a reader gives its Memory, and nothing else, to [IEReader.Finish].
 	requiresIEs bool
-	missingIE   *IE    // the first, if they are required
-	missingFrom *IESet // the set that has it
+	missingSlot uint8  // of the first IE that is missing, if they are required
+	missingFrom *IESet // the set that has it, or nil if none is missing
 
 	arena  *arena // nil on the heap
 	slabs  *slab  // the first of those for the package; nil on the heap

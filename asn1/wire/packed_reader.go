@@ -92,7 +92,7 @@ func (a *arena) newReader(rule asn1.Rule, input []byte, options []asn1.Option, s
 // after it. For any other it reports false, and the caller must call Finish.
 func (d *PackedReader) FinishUsual(p int) bool {
 	padding := uint(d.End - p)
-	if padding >= 8 || p <= 0 || d.err != nil || d.rest != nil || d.review != nil || d.missingIE != nil || d.Exhausted() {
+	if padding >= 8 || p <= 0 || d.err != nil || d.rest != nil || d.review != nil || d.missingFrom != nil || d.Exhausted() {
 		return false
 	}
 	// The padding is in the tail. Two shifts, since it may begin at the tail's very end.
