@@ -9,7 +9,7 @@ type SessionHeader struct {
 	PTI uint8
 }
 
-func (h SessionHeader) start(dst []byte, messageType Type) []byte {
+func (h SessionHeader) appendHeader(dst []byte, messageType Type) []byte {
 	return append(dst, discriminator5GSM, h.SessionID, h.PTI, byte(messageType))
 }
 
@@ -25,7 +25,7 @@ type SessionEstablishmentRequest struct {
 // Append implements [Message].
 func (m *SessionEstablishmentRequest) Append(dst []byte) []byte {
 	const fullDataRate = 0xFF
-	dst = append(m.start(dst, TypeSessionEstablishmentRequest), fullDataRate, fullDataRate)
+	dst = append(m.appendHeader(dst, TypeSessionEstablishmentRequest), fullDataRate, fullDataRate)
 	dst = appendHalf(dst, ieiSessionType, uint8(m.Type))
 	dst = appendHalf(dst, ieiSSCMode, m.SSCMode)
 	return appendTLVE(dst, ieiOptions, m.Options)
@@ -67,7 +67,7 @@ type SessionEstablishmentAccept struct {
 
 // Append implements [Message].
 func (m *SessionEstablishmentAccept) Append(dst []byte) []byte {
-	dst = append(m.start(dst, TypeSessionEstablishmentAccept), halves(uint8(m.Type), m.SSCMode))
+	dst = append(m.appendHeader(dst, TypeSessionEstablishmentAccept), halves(uint8(m.Type), m.SSCMode))
 	dst = appendLVE(dst, m.QoSRules)
 	dst = m.AMBR.appendLV(dst)
 	dst = appendTV(dst, ieiSMCause, uint8(m.Cause))
@@ -118,7 +118,7 @@ type SessionEstablishmentReject struct {
 
 // Append implements [Message].
 func (m *SessionEstablishmentReject) Append(dst []byte) []byte {
-	dst = append(m.start(dst, TypeSessionEstablishmentReject), byte(m.Cause))
+	dst = append(m.appendHeader(dst, TypeSessionEstablishmentReject), byte(m.Cause))
 	return appendTimer(dst, ieiBackOff, m.BackOff)
 }
 
@@ -139,7 +139,7 @@ type SessionModificationCommand struct {
 
 // Append implements [Message].
 func (m *SessionModificationCommand) Append(dst []byte) []byte {
-	return appendTV(m.start(dst, TypeSessionModificationCommand), ieiSMCause, uint8(m.Cause))
+	return appendTV(m.appendHeader(dst, TypeSessionModificationCommand), ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -158,7 +158,7 @@ type SessionModificationComplete struct {
 
 // Append implements [Message].
 func (m *SessionModificationComplete) Append(dst []byte) []byte {
-	return appendTV(m.start(dst, TypeSessionModificationComplete), ieiSMCause, uint8(m.Cause))
+	return appendTV(m.appendHeader(dst, TypeSessionModificationComplete), ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -177,7 +177,7 @@ type SessionReleaseRequest struct {
 
 // Append implements [Message].
 func (m *SessionReleaseRequest) Append(dst []byte) []byte {
-	return appendTV(m.start(dst, TypeSessionReleaseRequest), ieiSMCause, uint8(m.Cause))
+	return appendTV(m.appendHeader(dst, TypeSessionReleaseRequest), ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -196,7 +196,7 @@ type SessionReleaseReject struct {
 
 // Append implements [Message].
 func (m *SessionReleaseReject) Append(dst []byte) []byte {
-	return append(m.start(dst, TypeSessionReleaseReject), byte(m.Cause))
+	return append(m.appendHeader(dst, TypeSessionReleaseReject), byte(m.Cause))
 }
 
 // Decode implements [Message].
@@ -216,7 +216,7 @@ type SessionReleaseCommand struct {
 
 // Append implements [Message].
 func (m *SessionReleaseCommand) Append(dst []byte) []byte {
-	dst = append(m.start(dst, TypeSessionReleaseCommand), byte(m.Cause))
+	dst = append(m.appendHeader(dst, TypeSessionReleaseCommand), byte(m.Cause))
 	return appendTimer(dst, ieiBackOff, m.BackOff)
 }
 
@@ -237,7 +237,7 @@ type SessionReleaseComplete struct {
 
 // Append implements [Message].
 func (m *SessionReleaseComplete) Append(dst []byte) []byte {
-	return appendTV(m.start(dst, TypeSessionReleaseComplete), ieiSMCause, uint8(m.Cause))
+	return appendTV(m.appendHeader(dst, TypeSessionReleaseComplete), ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -256,7 +256,7 @@ type SMStatus struct {
 
 // Append implements [Message].
 func (m *SMStatus) Append(dst []byte) []byte {
-	return append(m.start(dst, TypeSMStatus), byte(m.Cause))
+	return append(m.appendHeader(dst, TypeSMStatus), byte(m.Cause))
 }
 
 // Decode implements [Message].
