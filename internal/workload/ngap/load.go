@@ -6,8 +6,8 @@
 //   - run.go starts flows as they fall due, expires timers, and ends the load.
 //   - gnb.go keeps each gNB's association up, and gnb_messages.go answers the AMF's NGAP.
 //   - ue.go is a UE's state. ue_flow.go takes it through its flow, and ue_procedure.go through one procedure.
-//   - ue_connection.go keeps track of where it can be found. ue_requests.go
-//     sends what begins a procedure, and ue_mobility.go, ue_security.go and ue_session.go answer the core's NAS.
+//   - ue_connection.go keeps track of where it can be found. ue_requests.go sends what begins a procedure,
+//     and ue_mobility.go, ue_security.go and ue_session.go answer the core's NAS.
 //   - failure.go words what went wrong, and record.go gives the figures.
 //
 // A UE is a few hundred octets of state and no goroutine, so that a process can hold millions. One lock
