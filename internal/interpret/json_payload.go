@@ -28,7 +28,8 @@ func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option
 	d := jsonDecoder{closer: &closer{Closing: c, trail: make(Trail, 0, usualDepth)}}
 	v, err := d.parse(t, source, options)
 	// A payload without a type is left unread, which is not worth another error.
-	if err = cmp.Or(d.closer.err, err); err != nil {
+	err = cmp.Or(d.closer.err, err)
+	if err != nil {
 		return nil, err
 	}
 	for _, p := range d.closer.opened {
