@@ -197,11 +197,32 @@ func appendCell(line, text []byte) []byte {
 	if !isQuoted {
 		return append(line, text...)
 	}
+	return append(appendWithinQuotes(line, text), '"')
+}
+
+// appendWithinQuotes appends the text of a quoted cell.
+//
+// Quotes count only at the start of a cell. So a spreadsheet that splits at semicolons
+// or tabs, and not at commas, does not see them, and would make =x in a;=x a cell of
+// its own. Each place where it could begin one is therefore guarded too.
+func appendWithinQuotes(line, text []byte) []byte {
+	mayBeginCell := false
 	for _, c := range text {
-		if c == '"' {
+		switch c {
+		case ';', '\t', '\n', '\r':
+			mayBeginCell = true
+		case ' ': // which a spreadsheet may trim
+		case '"':
 			line = append(line, '"')
+		case '=', '+', '-', '@':
+			if mayBeginCell {
+				line = append(line, '\'')
+			}
+			mayBeginCell = false
+		default:
+			mayBeginCell = false
 		}
 		line = append(line, c)
 	}
-	return append(line, '"')
+	return line
 }
