@@ -23,7 +23,7 @@ import (
 // A format says what a value means, where ASN.1 does not.
 type format struct {
 	name    string
-	aliases []string
+	aliases []string // in lower case, and without - and _
 
 	// takes reports whether the format is for a type. It then also takes a CHOICE
 	// or a list of such. If it is nil, the format takes any value as it is.
@@ -37,15 +37,15 @@ type format struct {
 }
 
 var formats = []*format{
-	{name: "tbcd", takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeTBCD)},
-	{name: "bcd", takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeBCD)},
-	{name: "address", aliases: []string{"addressstring", "msisdn"}, takes: isOctets, append: appendAddress},
-	{name: "plmn", takes: isOctets, isSafe: true, append: appendPLMN},
-	{name: "timestamp", aliases: []string{"time"}, takes: isString, isSafe: true, append: appendTimestamp},
-	{name: "ip", takes: isString, append: appendIP},
-	{name: "text", takes: isString, append: appendText},
+	{name: "tbcd", aliases: []string{"tbcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeTBCD)},
+	{name: "bcd", aliases: []string{"bcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeBCD)},
+	{name: "address", aliases: []string{"addressstring", "isdnaddressstring", "isdn", "msisdn", "e164"}, takes: isOctets, append: appendAddress},
+	{name: "plmn", aliases: []string{"plmnid", "plmnidentity"}, takes: isOctets, isSafe: true, append: appendPLMN},
+	{name: "timestamp", aliases: []string{"time", "datetime"}, takes: isString, isSafe: true, append: appendTimestamp},
+	{name: "ip", aliases: []string{"ipaddress", "ipv4", "ipv6"}, takes: isString, append: appendIP},
+	{name: "text", aliases: []string{"string", "ascii", "utf8"}, takes: isString, append: appendText},
 	{name: "hex", takes: isString, isSafe: true, append: always(hex.AppendEncode)},
-	{name: "number", aliases: []string{"int"}, takes: isNumeric, isSafe: true, append: appendNumber},
+	{name: "number", aliases: []string{"int", "integer"}, takes: isNumeric, isSafe: true, append: appendNumber},
 	{name: "name", isSafe: true, append: appendName},
 	{name: "json"},
 }
@@ -67,7 +67,7 @@ func formatNamed(name string) (*format, error) {
 	if name == "" {
 		return nil, nil
 	}
-	folded := strings.ToLower(name)
+	folded := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
 	for _, f := range formats {
 		if f.name == folded || slices.Contains(f.aliases, folded) {
 			return f, nil
@@ -90,6 +90,23 @@ func (f *format) suitsAny(types []*schema.Type) bool {
 		}
 	}
 	return false
+}
+
+// memberAdvice names, for an error, the members of records of the types that the format is for.
+func (f *format) memberAdvice(types []*schema.Type) string {
+	var names []string
+	for _, t := range types {
+		for _, member := range t.Fields {
+			if f.takes(member.Type) && !slices.Contains(names, member.Name) {
+				names = append(names, member.Name)
+			}
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	const mostNamed = 4
+	return "; go on to a member, such as " + strings.Join(names[:min(len(names), mostNamed)], " or ")
 }
 
 func isOctets(t *schema.Type) bool {

@@ -122,7 +122,8 @@ func (t *Table) newColumn(f Field, around scopes) (column, error) {
 	case format != nil && format.takes != nil:
 		resolved.ThroughLists() // the format is meant for each element
 		if !format.suitsAny(resolved.Ends()) {
-			return c, fmt.Errorf("the path leads to %s, which the format %s is not for", resolved.DescribeEnds(), format.name)
+			advice := format.memberAdvice(resolved.Ends())
+			return c, fmt.Errorf("the path leads to %s, which the format %s is not for%s", resolved.DescribeEnds(), format.name, advice)
 		}
 	}
 	c.path, c.scope = resolved.Path, scope

@@ -98,6 +98,14 @@ func (e *NoPlaceError) HasAdvice() bool { return e.advice != "" }
 
 // Resolve follows a path from values that may have any of the types.
 func (r Resolver) Resolve(path Path, from ...*schema.Type) (*Resolved, error) {
+	if r.isPlain {
+		return r.resolve(path, from)
+	}
+	return r.resolveLoosely(path, from)
+}
+
+// resolve is Resolve with each step taken at its word.
+func (r Resolver) resolve(path Path, from []*schema.Type) (*Resolved, error) {
 	var start typeSet
 	for _, t := range from {
 		start.add(t)
@@ -272,6 +280,9 @@ func (r Resolver) advice(types []*schema.Type, s *Step) string {
 	types = r.withOpened(types)
 	if !r.isPlain {
 		types = slices.Concat(types, r.withOpened(elementsOrSelves(types)))
+		if advice := habitAdvice(types, s.text); advice != "" {
+			return advice
+		}
 	}
 	var names []string
 	for _, t := range types {

@@ -9,6 +9,7 @@
 // and the inside of an opened string. Such a path may lead to several values. A
 // [Resolver] (resolve.go) holds it against the types and prepares it, and a
 // [Walker] (walk.go) then follows it through each message, unless [Path.Direct] can.
+// A Resolver also takes the spellings of other tools (habits.go).
 package valuepath
 
 import (
