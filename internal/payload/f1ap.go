@@ -38,6 +38,11 @@ var rrcContainer = &content{
 	},
 }
 
+// HasNRRRC reports whether the specification of the RRC in F1AP is given.
+func (c *catalog) HasNRRRC() bool {
+	return c.has(dlDCCH)
+}
+
 // channelOf returns the type of the RRC in an F1AP message, which has so many octets.
 func channelOf(message *schema.Value, octets int) name {
 	const sizeOfCCCH1 = 8 // CCCH has 6
@@ -168,6 +173,9 @@ type ueKey struct {
 const maxUEs = 1 << 17
 
 // followUE returns the state in which the UE of an F1AP message sent or got it, and notes any change.
+//
+// Package trace follows F1AP's UEs too, but only once their messages are decoded, and the
+// state is needed in order to decode them. For that the DU's id within an association is enough.
 func (s *Session) followUE(m *traffic.Message) ciphering {
 	message := s.decode(m)
 	id, hasUE := number(ie(message, idDUUEID))

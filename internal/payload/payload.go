@@ -58,7 +58,7 @@ func (s *Session) Next(m *traffic.Message) interpret.Payloads {
 	switch {
 	case m.Type == nil, !s.opensAnything():
 		return nil
-	case m.Type.Name == "F1AP-PDU" && s.has(dlDCCH):
+	case m.Type.Name == "F1AP-PDU" && s.HasNRRRC():
 		return &s.fixed[s.followUE(m)]
 	case m.Type.Name == "E2AP-PDU" && s.isNested && s.hasServiceModel:
 		return s.followE2Node(m)

@@ -155,7 +155,12 @@ func (d *decoder) addMessage(in *captured) {
 		d.describe(it, in.Message, payloads)
 	}
 	d.push(it)
+	if it.kind.has(transfersRRC) && !d.payloads.HasNRRRC() && d.notices.IsNew(errNoRRC) {
+		d.warn(transcode.WarningAt(in.Place, errNoRRC))
+	}
 }
+
+const errNoRRC interpret.Notice = "F1AP carries RRC and NAS, which name the UEs too; to see them, add --spec with NR RRC (TS 38.331)"
 
 func (d *decoder) catalogueOf(protocolName string) *catalogue {
 	c := d.catalogues[protocolName]

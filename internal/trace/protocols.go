@@ -51,6 +51,7 @@ const (
 	reportsError  // so its ids may be wrong
 	returnsNAS    // its NAS message was not delivered
 	setsUpBearers // which is how EPS accepts a service request
+	transfersRRC  // so it says little without RRC's specification
 )
 
 // A protocol is what is known of one.
@@ -141,9 +142,9 @@ var protocols = map[string]*protocol{
 			"F1SetupResponse":               fromCore,
 			"Reset":                         resetsLink,
 			"ErrorIndication":               reportsError,
-			"InitialULRRCMessageTransfer":   fromRAN | opensAtRAN,
-			"ULRRCMessageTransfer":          fromRAN,
-			"DLRRCMessageTransfer":          fromCore,
+			"InitialULRRCMessageTransfer":   fromRAN | transfersRRC | opensAtRAN,
+			"ULRRCMessageTransfer":          fromRAN | transfersRRC,
+			"DLRRCMessageTransfer":          fromCore | transfersRRC,
 			"UEContextSetupRequest":         fromCore | movesUE,
 			"UEContextModificationRequest":  fromCore,
 			"UEContextModificationResponse": fromRAN,

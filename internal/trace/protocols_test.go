@@ -113,3 +113,12 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 		check(t, p.pdu+" faults", r.faults, nil)
 	}
 }
+
+func TestF1APWithoutRRCSaysWhatToAdd(t *testing.T) {
+	capture := corpus.Path(t, "field", "captures", "f1ap-rrc.pcap")
+	f1ap := must(compiler.Options{}.Load(corpus.Path(t, "asn1", "specs", "f1ap")))
+	for specs, want := range map[*schema.Schema]int{f1ap: 1, realSpecs(): 0} {
+		warnings := strings.Join(record(Options{Specs: specs}, capture).warnings, "\n")
+		check(t, "hints", strings.Count(warnings, "add --spec with NR RRC"), want)
+	}
+}

@@ -139,8 +139,12 @@ func nameOf(given string) string {
 	if parts := strings.Split(name, "-"); len(parts) == 8 && parts[0] == "suci" && parts[1] == "0" && parts[5] == "0" {
 		return imsiPrefix + parts[2] + parts[3] + parts[7]
 	}
-	if name != "" && strings.Trim(name, "0123456789") == "" {
-		return imsiPrefix + name
+	const shortestIMSI = 10 // in use; they have 14 or 15 digits
+	switch {
+	case name == "" || strings.Trim(name, "0123456789") != "":
+		return name
+	case len(name) < shortestIMSI && name[0] != '0':
+		return numberPrefix + name
 	}
-	return name
+	return imsiPrefix + name
 }

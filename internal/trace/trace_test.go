@@ -256,6 +256,7 @@ func TestOneUE(t *testing.T) {
 		"IMSI-001010000000002":              {"imsi-002"},
 		"suci-0-001-01-0000-0-0-0000000002": {"imsi-002"},
 		"ue-1":                              {"ue-1", "imsi-003"},
+		"1":                                 {"ue-1", "imsi-003"},
 	} {
 		r, _ := play(t, Options{UE: given}, scenario)
 		check(t, given, r.ues, want)
