@@ -19,7 +19,8 @@ func (h *Histogram) Statistic(name string) (float64, bool) {
 	case "stddev":
 		return h.h.StdDev(), true
 	case "min":
-		return float64(h.h.Min()), true
+		// As the percentile of the first value, it is rounded as the others are, so one value has one figure.
+		return h.Percentile(100 / float64(max(h.Count(), 1))), true
 	case "median":
 		return h.Percentile(50), true
 	case "max":

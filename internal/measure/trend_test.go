@@ -30,6 +30,18 @@ func TestTrendKeepsPeaksInBoundedMemory(t *testing.T) {
 	}
 }
 
+func TestOneValueIsItsOwnMinimumAndMedian(t *testing.T) {
+	h := NewHistogram()
+	h.Add(1_234_567)
+	median := h.Percentile(50)
+	for range 3 {
+		if least, _ := h.Statistic("min"); least != median {
+			t.Errorf("of %d values the least is %v, not %v", h.Count(), least, median)
+		}
+		h.AddMany(2_000_000, 1000*h.Count())
+	}
+}
+
 func TestStatistic(t *testing.T) {
 	h := NewHistogram()
 	h.AddMany(100, 999)
