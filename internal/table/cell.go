@@ -99,6 +99,27 @@ func (c *cell) addFormatted(v *schema.Value, f *format) (misfit, err error) {
 	return misfit, err
 }
 
+// appendSimple appends v as CSV, without gathering it first, if it is a number or a few
+// octets whose text needs no guard. Otherwise it reports false, and what it appended is to be dropped.
+func (c *cell) appendSimple(line []byte, v *schema.Value, f *format) (_ []byte, isSimple bool) {
+	const mostOctets = 64
+	if f == nil {
+		number, isSmall := v.SmallInt()
+		if v.Type.Kind != schema.Integer || !isSmall {
+			return line, false
+		}
+		return strconv.AppendInt(line, number, 10), true
+	}
+	data := v.Data()
+	if !isOctets(v.Type) || f.takes == nil || len(data) > mostOctets || !f.isSafe && !f.mayBeTelephone {
+		return line, false
+	}
+	start := len(line)
+	c.octets = append(c.octets[:0], data...)
+	line, misfit := f.append(line, v, c.octets)
+	return line, misfit == nil && (f.isSafe || isTelephone(line[start:]) || isDigits(line[start:]))
+}
+
 // A kindError is about a value of a kind that a format is not for.
 type kindError schema.Kind
 
@@ -150,7 +171,7 @@ func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 		return append(line, `"""`...)
 	}
 	// A telephone number keeps its plus sign. Before mere digits that computes nothing.
-	if c.isSafe || f != nil && f.name == "address" && isTelephone(c.text) {
+	if c.isSafe || f != nil && f.mayBeTelephone && isTelephone(c.text) {
 		return append(line, c.text...)
 	}
 	return appendCell(line, c.text)
@@ -158,10 +179,11 @@ func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 
 // isTelephone reports whether text is a plus sign and digits.
 func isTelephone(text []byte) bool {
-	if len(text) < 2 || text[0] != '+' {
-		return false
-	}
-	for _, c := range text[1:] {
+	return len(text) > 1 && text[0] == '+' && isDigits(text[1:])
+}
+
+func isDigits(text []byte) bool {
+	for _, c := range text {
 		if c < '0' || c > '9' {
 			return false
 		}

@@ -32,6 +32,9 @@ type format struct {
 	// isSafe says that no text of the format needs quotes in CSV, or begins as a formula does.
 	isSafe bool
 
+	// mayBeTelephone says that a plus sign before digits needs no guard.
+	mayBeTelephone bool
+
 	// append appends the text of v, whose Data is in octets. It is nil for JSON.
 	append func(text []byte, v *schema.Value, octets []byte) ([]byte, error)
 }
@@ -39,7 +42,10 @@ type format struct {
 var formats = []*format{
 	{name: "tbcd", aliases: []string{"tbcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeTBCD)},
 	{name: "bcd", aliases: []string{"bcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeBCD)},
-	{name: "address", aliases: []string{"addressstring", "isdnaddressstring", "isdn", "msisdn", "e164"}, takes: isOctets, append: appendAddress},
+	{
+		name: "address", aliases: []string{"addressstring", "isdnaddressstring", "isdn", "msisdn", "e164"},
+		takes: isOctets, mayBeTelephone: true, append: appendAddress,
+	},
 	{name: "plmn", aliases: []string{"plmnid", "plmnidentity"}, takes: isOctets, isSafe: true, append: appendPLMN},
 	{name: "timestamp", aliases: []string{"time", "datetime"}, takes: isString, isSafe: true, append: appendTimestamp},
 	{name: "ip", aliases: []string{"ipaddress", "ipv4", "ipv6"}, takes: isString, append: appendIP},

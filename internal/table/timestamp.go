@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
@@ -29,40 +28,50 @@ var errNoTime = errors.New("it is no date and time")
 // appendChargingTime reads TimeStamp of TS 32.298: YYMMDDhhmmss in BCD, a sign in ASCII, and the offset's hhmm.
 func appendChargingTime(text, octets []byte) ([]byte, error) {
 	const signIndex = 6
-	var n [9]int
-	for i, octet := range octets {
+	o := [9]byte(octets)
+	for i, octet := range o {
 		if i != signIndex && (octet>>4 > 9 || octet&0xf > 9) {
 			return text, errNoTime
 		}
-		n[i] = int(octet>>4*10 + octet&0xf)
 	}
-	year, month, day := 2000+n[0], time.Month(n[1]), n[2]
-	if n[0] >= 90 { // there were no such records before GSM
-		year -= 100
+	// Numbers in BCD are in the same order as their octets, so 0x24 stands for 24.
+	year, month, day, sign := o[0], o[1], o[2], o[signIndex]
+	century := byte(0x20)
+	if year >= 0x90 { // there were no such records before GSM
+		century = 0x19
 	}
-	const daysInEveryMonth = 28
-	isDate := month >= time.January && month <= time.December && day >= 1 &&
-		(day <= daysInEveryMonth || time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() == day)
-	isTime := n[3] < 24 && n[4] < 60 && n[5] < 60 && n[7] < 24 && n[8] < 60
-	sign := octets[signIndex]
+	isDate := month >= 0x01 && month <= 0x12 && day >= 0x01 && (day <= 0x28 || hasDay(century, year, month, day))
+	isTime := o[3] < 0x24 && o[4] < 0x60 && o[5] < 0x60 && o[7] < 0x24 && o[8] < 0x60
 	if !isDate || !isTime || sign != '+' && sign != '-' {
 		return text, errNoTime
 	}
 
 	// The digits are there already, and copying them is much faster than formatting a time.Time.
-	text = strconv.AppendInt(text, int64(year/100), 10)
-	text = append(appendTwoDigits(text, octets[0]), '-')
-	text = append(appendTwoDigits(text, octets[1]), '-')
-	text = append(appendTwoDigits(text, octets[2]), 'T')
-	text = append(appendTwoDigits(text, octets[3]), ':')
-	text = append(appendTwoDigits(text, octets[4]), ':')
-	text = append(appendTwoDigits(text, octets[5]), sign)
-	text = append(appendTwoDigits(text, octets[7]), ':')
-	return appendTwoDigits(text, octets[8]), nil
+	const layout = "CCYY-MM-DDThh:mm:ss+hh:mm"
+	text = append(text, layout...)
+	written := (*[len(layout)]byte)(text[len(text)-len(layout):])
+	putTwoDigits(written[0:], century)
+	putTwoDigits(written[2:], year)
+	putTwoDigits(written[5:], month)
+	putTwoDigits(written[8:], day)
+	putTwoDigits(written[11:], o[3])
+	putTwoDigits(written[14:], o[4])
+	putTwoDigits(written[17:], o[5])
+	written[19] = sign
+	putTwoDigits(written[20:], o[7])
+	putTwoDigits(written[23:], o[8])
+	return text, nil
 }
 
-func appendTwoDigits(text []byte, bcd byte) []byte {
-	return append(text, '0'+bcd>>4, '0'+bcd&0xf)
+func putTwoDigits(text []byte, bcd byte) {
+	text[0], text[1] = '0'+bcd>>4, '0'+bcd&0xf
+}
+
+// hasDay reports whether a month has a day. All four numbers are in BCD.
+func hasDay(century, year, month, day byte) bool {
+	number := func(bcd byte) int { return int(bcd>>4*10 + bcd&0xf) }
+	date := time.Date(100*number(century)+number(year), time.Month(number(month)), number(day), 0, 0, 0, 0, time.UTC)
+	return date.Day() == number(day)
 }
 
 // appendNTPTime reads seconds since 1900, and perhaps a fraction, as NGAP and E2SM have them (RFC 5905 6).

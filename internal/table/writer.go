@@ -86,6 +86,11 @@ func (w *Writer) walk(m *traffic.Message, v *schema.Value, streamed *interpret.S
 		w.states[i].misfits = 0
 		w.states[i].isKept = false
 	}
+	if len(w.table.each) == 0 && v.Type.Kind != schema.Open { // the message is the row, so no walk is needed
+		w.rows.Trail = append(w.rows.Trail[:0], interpret.Position{Value: v})
+		w.rows.Depths = append(w.rows.Depths[:0], 1)
+		return w.row(v)
+	}
 	return w.rows.WalkMessage(w.table.each, v, w.visitRow)
 }
 
@@ -98,13 +103,15 @@ func (w *Writer) flush() error {
 // row adds that of the element which w.rows has come to.
 func (w *Writer) row(*schema.Value) error {
 	start := len(w.text)
-	for w.column = range w.table.columns {
-		if w.column > 0 {
+	columns := w.table.columns
+	for i := range columns {
+		if i > 0 {
 			w.text = append(w.text, ',')
 		}
-		if err := w.addCell(); err != nil {
+		w.column = i
+		if err := w.addCell(&columns[i], &w.states[i]); err != nil {
 			w.text = w.text[:start]
-			return fmt.Errorf("the field %s: %w", w.table.columns[w.column].name, err)
+			return fmt.Errorf("the field %s: %w", columns[i].name, err)
 		}
 	}
 	if len(w.text) == start {
@@ -121,20 +128,31 @@ func (w *Writer) row(*schema.Value) error {
 	return nil
 }
 
-func (w *Writer) addCell() error {
-	c, state := &w.table.columns[w.column], &w.states[w.column]
+func (w *Writer) addCell(c *column, state *columnState) error {
 	scope := w.rows.Trail[:w.rows.Depths[c.scope]]
 	if state.isKeptFor(scope) {
 		w.text = append(w.text, state.kept...)
 		return nil
 	}
 
-	dependsOnRow, err := w.fillCell(c, scope)
-	if err != nil {
-		return err
-	}
 	start := len(w.text)
-	w.text = w.cell.appendTo(w.text, c.format, w.table.forSpreadsheet)
+	var v *schema.Value
+	isDirect, dependsOnRow := false, false
+	if c.origin == nil {
+		v, isDirect = c.path.Direct(scope.Last())
+	}
+	isDone := isDirect && v == nil // an empty cell
+	if v != nil && !w.table.forSpreadsheet {
+		w.text, isDone = w.cell.appendSimple(w.text, v, c.format)
+	}
+	if !isDone {
+		var err error
+		dependsOnRow, err = w.fillCell(c, scope, v)
+		if err != nil {
+			return err
+		}
+		w.text = w.cell.appendTo(w.text[:start], c.format, w.table.forSpreadsheet)
+	}
 
 	state.isKept = c.scope < len(w.table.each) && !dependsOnRow
 	if state.isKept {
@@ -143,18 +161,16 @@ func (w *Writer) addCell() error {
 	return nil
 }
 
-// fillCell gathers a column's values. It reports whether another row with the same scope may have others.
-func (w *Writer) fillCell(c *column, scope interpret.Trail) (dependsOnRow bool, err error) {
+// fillCell gathers a column's values; if it is known to have just one, that is given.
+// It reports whether another row with the same scope may have others.
+func (w *Writer) fillCell(c *column, scope interpret.Trail, only *schema.Value) (dependsOnRow bool, err error) {
 	w.cell.reset()
 	if c.origin != nil {
 		w.origin(c)
 		return false, nil
 	}
-	if v, isDirect := c.path.Direct(scope.Last()); isDirect {
-		if v == nil {
-			return false, nil
-		}
-		misfit, err := w.cell.add(v, c.format)
+	if only != nil {
+		misfit, err := w.cell.add(only, c.format)
 		if misfit == nil {
 			return false, err
 		}

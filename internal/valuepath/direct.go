@@ -11,6 +11,10 @@ func (p Path) Direct(v *schema.Value) (end *schema.Value, isDirect bool) {
 	v = Held(v)
 	for i := 0; i < len(p) && v.Present(); i++ {
 		s := &p[i]
+		if next := s.presentMember(v); next != nil {
+			v = next
+			continue
+		}
 		switch f := s.Field(v); {
 		case f != nil:
 			v = v.OrDefault(f)
@@ -31,6 +35,40 @@ func (p Path) Direct(v *schema.Value) (end *schema.Value, isDirect bool) {
 		return nil, true
 	}
 	return v, true
+}
+
+// presentMember takes the commonest steps without comparing names: to the alternative of a
+// CHOICE, or to a member that is present. For any other step it returns nil.
+func (s *Step) presentMember(v *schema.Value) *schema.Value {
+	const mostOwners = 4 // with more, a search by name is as quick
+	t, items := v.Type, v.Items()
+	index := len(items) // which is none
+	switch {
+	case s.kind == anyAlternative:
+		if t.Kind == schema.Choice && v.N() >= 0 {
+			index = 0
+		}
+	case len(s.members) <= mostOwners:
+		for _, m := range s.members {
+			if m.owner != t {
+				continue
+			}
+			if t.Kind != schema.Choice {
+				index = m.field.Index
+			} else if v.N() == int64(m.field.Index) {
+				index = 0
+			}
+			break
+		}
+	}
+	if index >= len(items) {
+		return nil
+	}
+	next := &items[index]
+	if !next.Present() || next.Type.Kind == schema.Open {
+		return nil
+	}
+	return next
 }
 
 // onlyIE returns the value of the IE that s names, or nil, if a record has it in its containers no more than once.

@@ -213,7 +213,7 @@ func (r Resolver) members(types []*schema.Type, previous, s *Step) (next typeSet
 		for _, f := range t.Fields {
 			if f.Name == s.text || s.kind == anyAlternative && t.Kind == schema.Choice {
 				next.addSelected(f.Type, previous.numbers)
-				s.isMember = true
+				s.members = append(s.members, member{t, f})
 			}
 		}
 		if r.isPlain {

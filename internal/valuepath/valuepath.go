@@ -36,10 +36,16 @@ type Step struct {
 	// bySearch wants, or that of the IE which byName leads to. A Resolver sets it.
 	numbers map[*schema.Type]int64
 
-	isMember        bool // whether a Resolver found a member of that name
+	members         []member // those of that name which a Resolver found
 	followsAnyDepth bool
 
 	roles map[*schema.Type]role // of anyDepth
+}
+
+// A member is a field, with a type that has it.
+type member struct {
+	owner *schema.Type
+	field *schema.Field
 }
 
 type stepKind uint8
@@ -131,7 +137,7 @@ func (s *Step) Child(v *schema.Value) *schema.Value {
 func (s *Step) Field(v *schema.Value) *schema.Field {
 	switch {
 	case !v.Present():
-	case s.kind == byName && (s.isMember || s.numbers == nil):
+	case s.kind == byName && (s.members != nil || s.numbers == nil):
 		return v.Type.Field(s.text)
 	case s.kind == anyAlternative && v.Type.Kind == schema.Choice && v.N() >= 0:
 		return v.Type.Fields[v.N()]
