@@ -27,7 +27,7 @@ func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option
 	const usualDepth = 24
 	d := jsonDecoder{closer: &closer{Closing: c, trail: make(Trail, 0, usualDepth)}}
 	v, err := d.parse(t, source, options)
-	// A payload without a type is left unread, which is not worth another error.
+	// The closer's error goes first: a payload without a type is left unread, which causes the other.
 	err = cmp.Or(d.closer.err, err)
 	if err != nil {
 		return nil, err

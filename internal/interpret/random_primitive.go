@@ -172,7 +172,9 @@ func (r *Random) text(t *schema.Type, a aims) string {
 }
 
 func (r *Random) character(s *strings.Builder, alphabet schema.Alphabet) {
-	if alphabet = alphabet.Except(schema.Alphabet{0xd800, 0xdfff}); len(alphabet) > 0 {
+	surrogates := schema.Alphabet{0xd800, 0xdfff} // which are no characters
+	alphabet = alphabet.Except(surrogates)
+	if len(alphabet) > 0 {
 		run := alphabet[2*r.rng.IntN(len(alphabet)/2):]
 		s.WriteRune(run[0] + r.rng.Int32N(run[1]-run[0]+1))
 	}

@@ -47,9 +47,9 @@ type columnState struct {
 
 	// A cell from outside the element is the same in many rows. This is its CSV
 	// for as long as the path starts at the value which has these indexes.
-	isKept  bool
-	kept    []byte
-	indexes []int
+	isCached bool
+	cached   []byte
+	indexes  []int
 }
 
 // NewWriter returns a writer of t's rows.
@@ -84,7 +84,7 @@ func (w *Writer) walk(m *traffic.Message, v *schema.Value, streamed *interpret.S
 	w.rows.Streamed, w.cells.Streamed, w.cell.streamed = streamed, streamed, streamed
 	for i := range w.states {
 		w.states[i].misfits = 0
-		w.states[i].isKept = false
+		w.states[i].isCached = false
 	}
 	if len(w.table.each) == 0 && v.Type.Kind != schema.Open { // the message is the row, so no walk is needed
 		w.rows.Trail = append(w.rows.Trail[:0], interpret.Position{Value: v})
@@ -128,10 +128,12 @@ func (w *Writer) row(*schema.Value) error {
 	return nil
 }
 
+// addCell adds a column's cell in the cheapest way that serves: from the cache,
+// straight into the row, or by gathering its values first.
 func (w *Writer) addCell(c *column, state *columnState) error {
 	scope := w.rows.Trail[:w.rows.Depths[c.scope]]
-	if state.isKeptFor(scope) {
-		w.text = append(w.text, state.kept...)
+	if state.isCachedFor(scope) {
+		w.text = append(w.text, state.cached...)
 		return nil
 	}
 
@@ -154,9 +156,9 @@ func (w *Writer) addCell(c *column, state *columnState) error {
 		w.text = w.cell.appendTo(w.text[:start], c.format, w.table.forSpreadsheet)
 	}
 
-	state.isKept = c.scope < len(w.table.each) && !dependsOnRow
-	if state.isKept {
-		state.keep(w.text[start:], scope)
+	state.isCached = c.scope < len(w.table.each) && !dependsOnRow
+	if state.isCached {
+		state.cache(w.text[start:], scope)
 	}
 	return nil
 }
@@ -180,8 +182,8 @@ func (w *Writer) fillCell(c *column, scope interpret.Trail, only *schema.Value) 
 	return w.cells.DependsOnGuide, err
 }
 
-func (s *columnState) isKeptFor(scope interpret.Trail) bool {
-	if !s.isKept || len(s.indexes) != len(scope) {
+func (s *columnState) isCachedFor(scope interpret.Trail) bool {
+	if !s.isCached || len(s.indexes) != len(scope) {
 		return false
 	}
 	for i := range scope {
@@ -192,8 +194,8 @@ func (s *columnState) isKeptFor(scope interpret.Trail) bool {
 	return true
 }
 
-func (s *columnState) keep(csv []byte, scope interpret.Trail) {
-	s.kept = append(s.kept[:0], csv...)
+func (s *columnState) cache(csv []byte, scope interpret.Trail) {
+	s.cached = append(s.cached[:0], csv...)
 	s.indexes = s.indexes[:0]
 	for _, position := range scope {
 		s.indexes = append(s.indexes, position.Index)

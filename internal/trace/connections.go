@@ -284,8 +284,8 @@ func (cs *connections) dropAll() {
 	}
 }
 
-// of returns a link's connections that have those kinds of id, in the order in which they began.
-func (l *link) of(kinds ...idKind) []*connection {
+// connectionsWith returns a link's connections that have those kinds of id, in the order in which they began.
+func (l *link) connectionsWith(kinds ...idKind) []*connection {
 	var all []*connection
 	for _, kind := range kinds {
 		all = slices.AppendSeq(all, maps.Values(l.connections[kind]))
@@ -295,14 +295,14 @@ func (l *link) of(kinds ...idKind) []*connection {
 }
 
 func (cs *connections) forgetLink(l *link) {
-	for _, c := range l.of(atRAN, atCore, ofTransaction) {
+	for _, c := range l.connectionsWith(atRAN, atCore, ofTransaction) {
 		cs.forget(c)
 	}
 }
 
 func (cs *connections) resetAll(m *Message) {
 	l := m.route.link
-	for _, c := range l.of(atRAN, atCore) {
+	for _, c := range l.connectionsWith(atRAN, atCore) {
 		cs.reset(c, m)
 	}
 	// Both nodes have forgotten these ids, and the next reset must not go through them again.

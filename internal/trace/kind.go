@@ -20,7 +20,8 @@ type kind struct {
 	procedure string // "" if the specification does not have it, or it has no answer
 }
 
-func (b behaviour) has(any behaviour) bool { return b&any != 0 }
+// has reports whether b has at least one of the flags.
+func (b behaviour) has(flags behaviour) bool { return b&flags != 0 }
 
 // undecodable is the kind of a message that does not even tell its type.
 var undecodable = &kind{name: "undecodable"}

@@ -151,7 +151,7 @@ func (p *Procedures) take(c *connection, i int) request {
 	r := c.waiting[i]
 	c.waiting = slices.Delete(c.waiting, i, i+1)
 	if len(c.waiting) == 0 {
-		c.waiting = nil // an idle UE keeps no room
+		c.waiting = nil // so that an idle UE holds no memory for requests
 	}
 	p.waiting--
 	return r
