@@ -174,7 +174,7 @@ func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 	if c.isSafe || f != nil && f.mayBeTelephone && isTelephone(c.text) {
 		return append(line, c.text...)
 	}
-	return appendCell(line, c.text)
+	return csvtable.AppendCell(line, c.text)
 }
 
 // isTelephone reports whether text is a plus sign and digits.
@@ -196,55 +196,4 @@ func isDigits(text []byte) bool {
 func mayPassForNumber(text []byte) bool {
 	const longestInFormula = 255
 	return len(text) > 0 && len(text) <= longestInFormula && len(bytes.Trim(text, "0123456789eE+-.:/")) == 0
-}
-
-// needsQuotes has the characters for which RFC 4180 quotes a cell, and the other separators that spreadsheets split at.
-var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
-
-// appendCell appends text as a cell of CSV, which a spreadsheet will not run as a formula.
-func appendCell(line, text []byte) []byte {
-	isQuoted := false
-	for _, c := range text {
-		if needsQuotes[c] {
-			isQuoted = true
-			break
-		}
-	}
-	if isQuoted {
-		line = append(line, '"')
-	}
-	if csvtable.IsFormula(text) {
-		line = append(line, '\'')
-	}
-	if !isQuoted {
-		return append(line, text...)
-	}
-	return append(appendWithinQuotes(line, text), '"')
-}
-
-// appendWithinQuotes appends the text of a quoted cell.
-//
-// Quotes count only at the start of a cell. So a spreadsheet that splits at semicolons
-// or tabs, and not at commas, does not see them, and would make =x in a;=x a cell of
-// its own. Each place where it could begin one is therefore guarded too.
-func appendWithinQuotes(line, text []byte) []byte {
-	mayBeginCell := false
-	for _, c := range text {
-		switch c {
-		case ';', '\t', '\n', '\r':
-			mayBeginCell = true
-		case ' ': // which a spreadsheet may trim
-		case '"':
-			line = append(line, '"')
-		case '=', '+', '-', '@':
-			if mayBeginCell {
-				line = append(line, '\'')
-			}
-			mayBeginCell = false
-		default:
-			mayBeginCell = false
-		}
-		line = append(line, c)
-	}
-	return line
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/csvtable"
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
@@ -145,7 +146,7 @@ func (t *Table) Header() (line []byte) {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		line = appendCell(line, []byte(c.name))
+		line = csvtable.AppendCell(line, []byte(c.name))
 	}
 	return append(line, '\n')
 }

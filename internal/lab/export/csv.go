@@ -2,7 +2,7 @@
 package export
 
 import (
-	"encoding/csv"
+	"bufio"
 	"io"
 	"maps"
 	"slices"
@@ -31,12 +31,16 @@ func CSV(w io.Writer, records []measure.Record) error {
 		head = append(head, name)
 	}
 
-	out := csv.NewWriter(w)
+	out := bufio.NewWriter(w)
 	write := func(cells []string) {
-		for i := range cells {
-			cells[i] = csvtable.Inert(cells[i])
+		var line []byte
+		for i, cell := range cells {
+			if i > 0 {
+				line = append(line, ',')
+			}
+			line = csvtable.AppendCell(line, []byte(cell))
 		}
-		_ = out.Write(cells) // Error reports it
+		_, _ = out.Write(append(line, '\n')) // Flush reports it
 	}
 	write(head)
 	for _, r := range records {
@@ -62,8 +66,7 @@ func CSV(w io.Writer, records []measure.Record) error {
 		}
 		write(row)
 	}
-	out.Flush()
-	return out.Error()
+	return out.Flush()
 }
 
 // columnsOf lists the parameters as first seen, and the metrics by name.

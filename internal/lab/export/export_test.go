@@ -35,7 +35,7 @@ func TestCSV(t *testing.T) {
 	for i, want := range [][]string{
 		{"reason", "'@x", "param_ops", "ns_per_op", "ops", "peak_rss_bytes", "seconds"},
 		{"", "'=1+1", "-5", "5000000", "100", "2048", "0.5"},
-		{"'\t-2+3,\n\"quoted\"", "", "", "", "", "", ""},
+		{"'\t'-2+3,\n\"quoted\"", "", "", "", "", "", ""},
 	} {
 		if got := rows[i][len(fixedColumns)-1:]; !slices.Equal(got, want) {
 			t.Errorf("row %d ends %q, want %q", i, got, want)
