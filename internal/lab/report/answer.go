@@ -65,13 +65,28 @@ func statementsOf(claims []claim) []string {
 	}
 	var statements []string
 	for _, group := range groups {
-		var clauses []string
-		for _, c := range group {
-			clauses = append(clauses, fmt.Sprintf("%s%s (%s)", c.name, c.where(), c.figures()))
-		}
-		statements = append(statements, sides(group[0].typical())+" on "+list(atMost(clauses, mostClauses), "and"))
+		statements = append(statements, statementOf(group))
 	}
 	return statements
+}
+
+// statementOf words claims that have the same sides. If they all hold at the same points, it names those once.
+func statementOf(claims []claim) string {
+	where := claims[0].where()
+	sayOnce := len(claims) > 1 && where != "" && !slices.ContainsFunc(claims, func(c claim) bool { return c.where() != where })
+	lead := sides(claims[0].typical())
+	if sayOnce {
+		lead += where + ","
+	}
+	var clauses []string
+	for _, c := range claims {
+		subject := c.name
+		if !sayOnce {
+			subject += c.where()
+		}
+		clauses = append(clauses, fmt.Sprintf("%s (%s)", subject, c.figures()))
+	}
+	return lead + " on " + list(atMost(clauses, mostClauses), "and")
 }
 
 func sides(l *lineup) string {

@@ -154,6 +154,11 @@ func TestAnswers(t *testing.T) {
 		"a metric that nothing measured": {
 			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "",
 		},
+		"several findings at the same points": {
+			asking(plain, results("x", "a", 10, 50), results("x", "b", 20, 20), results("y", "a", 30, 60), results("y", "b", 90, 30)),
+			"a beats b at n=1, on time per x (10 ns against 20 ns) and time per y (30 ns against 90 ns). " +
+				"b beats a at n=2, on time per x (20 ns against 50 ns) and time per y (30 ns against 60 ns).", "",
+		},
 		"a narrow lead": {
 			asking(measure.Question{By: []string{"bytes"}}, withMetric("bytes", 260, results("x", "a", 1)), withMetric("bytes", 275, results("x", "b", 1))),
 			"a beats b on size (narrowly: 260 B against 275 B).", "",

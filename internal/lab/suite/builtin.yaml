@@ -146,7 +146,7 @@ benchmarks:
 
   - name: message
     question: *primitives
-    words: {mode=share: if shared, mode=copy: if copied, size: "of {} bytes", procs: "among {} processes"}
+    words: {mode=share: when shared, mode=copy: when copied, size: "at {} bytes", procs: "among {} processes"}
     about: >-
       A message of so many bytes goes to and fro between two processes, or round a
       ring of more. It is shared (a slice, a binary) or copied at each step (a copy, a list).
