@@ -172,6 +172,11 @@ func TestAnswers(t *testing.T) {
 			worded(map[string]string{"n=1": "with a cold cache"}, asking(plain, results("x", "a", 10), results("x", "b", 20))),
 			"a beats b on time per x (10 ns against 20 ns).", "This was measured with a cold cache.",
 		},
+		"words for a value that only one benchmark has": {
+			asking(plain, worded(map[string]string{"n=1": "with a cold cache"}, slices.Concat(results("x", "a", 10), results("x", "b", 20))),
+				results("y", "a", 30), results("y", "b", 90)),
+			"a beats b on time per x with a cold cache (10 ns against 20 ns) and time per y (30 ns against 90 ns).", "",
+		},
 		"a requirement": {
 			asking(plain, results("x", "a", 100), overBound),
 			"b did not meet p99<1ms in 2 of 6 trials. a beats b on time per x (100 ns against 300 ns).", "",

@@ -37,7 +37,6 @@ func certainty(contests []*contest) []string {
 		if c.scope != "" {
 			sentences = append(sentences, "The figures are those with "+c.scope+".")
 		}
-		sentences = append(sentences, c.words.remarks(c.table.Fixed)...)
 		for _, who := range c.neverMeasured() {
 			if who.cell.NotOK[0].Status == measure.Skipped && len(settled)+len(open) > 0 && who.name != c.subject {
 				sentences = append(sentences, who.name+" could not run here.")

@@ -110,9 +110,10 @@ func (q *question) answer() {
 		q.Alarm = q.Alarm || failures(s.table) != ""
 	}
 	if len(contests) > 0 {
+		circumstances := noteCircumstances(contests)
 		nameApart(contests)
 		sentences = slices.Concat(absences(contests), unmetRequirements(contests), conclusions(contests), sentences)
-		sure = append(certainty(contests), sure...)
+		sure = slices.Concat(certainty(contests), circumstances, sure)
 		if q.Chart == nil {
 			q.Chart, q.Bars = chartOfContests(contests)
 		}

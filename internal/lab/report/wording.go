@@ -59,12 +59,30 @@ func (w wording) point(params measure.Params, preposition string) string {
 	return strings.Join(phrases, " ")
 }
 
-// remarks returns a sentence for each fixed parameter whose very value has words.
-func (w wording) remarks(fixed measure.Params) []string {
-	var sentences []string
+// circumstances returns the words for each fixed parameter whose very value has some.
+func (w wording) circumstances(fixed measure.Params) []string {
+	var phrases []string
 	for _, param := range fixed {
 		if phrase := w[param.Name+"="+param.Value]; phrase != "" {
-			sentences = append(sentences, "This was measured "+phrase+".")
+			phrases = append(phrases, phrase)
+		}
+	}
+	return phrases
+}
+
+// noteCircumstances returns a sentence for each circumstance that all contests share.
+// One that only some have is added to their names.
+func noteCircumstances(contests []*contest) (sentences []string) {
+	for _, c := range contests {
+		for _, phrase := range c.words.circumstances(c.table.Fixed) {
+			lacksIt := func(other *contest) bool {
+				return !slices.Contains(other.words.circumstances(other.table.Fixed), phrase)
+			}
+			if slices.ContainsFunc(contests, lacksIt) {
+				c.name += " " + phrase
+			} else {
+				sentences = append(sentences, "This was measured "+phrase+".")
+			}
 		}
 	}
 	return sentences
