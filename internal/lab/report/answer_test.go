@@ -212,6 +212,16 @@ func TestThePageOpensWithItsQuestions(t *testing.T) {
 	}
 }
 
+func TestOnlyEvidenceIsCautionedForItsRepeats(t *testing.T) {
+	for _, isBackground := range []bool{false, true} {
+		once := asking(measure.Question{Background: isBackground}, results("y", "a", 10)[:1])
+		page := presented(t, slices.Concat(asking(measure.Question{}, results("x", "a", 10)), once)...)
+		if cautioned := strings.Contains(page, "rest on fewer"); cautioned == isBackground {
+			t.Errorf("in the background: %t; cautioned: %t", isBackground, cautioned)
+		}
+	}
+}
+
 func TestBackgroundAloneAnswersNoQuestion(t *testing.T) {
 	records := asking(measure.Question{Background: true}, results("x", "a", 10), results("x", "b", 40))
 	if all := presented(t, records...) + Answers(records); strings.Contains(all, "Which?") || !strings.Contains(all, "a beats b") {

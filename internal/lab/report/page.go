@@ -98,7 +98,8 @@ func HTML(results *measure.Results) ([]byte, error) {
 	if len(results.Warnings) > 0 {
 		p.Cautions = append(p.Cautions, "The result file has lines that could not be read, and they are left out.")
 	}
-	if slices.ContainsFunc(tables, lacksRepeats) {
+	// No answer rests on a benchmark in the background, so it casts no doubt on the top of the page.
+	if slices.ContainsFunc(tables, func(t *stats.Table) bool { return !t.View.Question.Background && lacksRepeats(t) }) {
 		p.Cautions = append(p.Cautions, "Some figures rest on fewer than "+count(stats.MinRepeats, "repeat")+", and so have no interval.")
 	}
 

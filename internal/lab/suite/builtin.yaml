@@ -12,13 +12,14 @@ benchmarks:
     words: &conditions
       condition=alone: when undisturbed
       condition=hogs: when two UEs hog the CPU
-      condition=heap: while a large heap is collected
+      condition=heap: while a live heap is collected
       share: at {} load
     about: >-
       Phones (UEs) attach to a base station (eNodeB) on one core, and each reply
       has 10 ms. Load is a share of the rate that saturates each eNodeB, so the
-      faster one gets more. Jitter is the standard deviation of the reply times.
-      Latency is a UE's time to complete, and the fairness gap is how far that spreads.
+      faster one gets more. The heap is 64 MiB, or 512 with --full. Jitter is the
+      standard deviation of the reply times. Latency is a UE's time to complete, and
+      the fairness gap is how far that spreads.
     op: attach
     show: [missed_percent, reply_p999_ns, reply_max_ns, jitter_ns, completion_spread_ns, fairness_percent, offered_per_second]
     sweep:
