@@ -203,10 +203,11 @@ benchmarks:
       text: &encoding Which H.248 encoding is smallest, and which fastest?
       by: [bytes, total_ns]
       among: encoding
+    words: {per: PER, per_native: native PER, ber: BER, ber_native: native BER, pretty: pretty text, compact: compact text}
     about: >-
       One message of an H.248 call flow is decoded and encoded again, in each
-      encoding. The native ones stop at the types that ASN.1 gives, and
-      erlang-flex has a scanner in C for text.
+      encoding. The native ones skip the mapping to the model that all encodings
+      share. In the details, erlang-flex is Erlang with a scanner in C for text.
     op: message
     show: [total_ns, decode_ns, encode_ns, bytes]
     commands:
@@ -233,7 +234,7 @@ benchmarks:
     question:
       text: Which server design for many connections?
       by: [server_cpu_ns_per_op, server_bytes_per_conn]
-    words: {active: "with {} talking", conns: "at {} connections"}
+    words: {active: "with {} talking", conns: "at {} connections", conns=1200: "at 1,200 connections"}
     about: >-
       Three designs of server, each on one core, echo 1,000 bytes. A share of the
       connections talks, with one request at a time on each, and the rest idle.
@@ -267,9 +268,8 @@ benchmarks:
       jit=quick: without the JVM's optimizing compiler, which needs the longer trials of --full
     about: >-
       100 connections of a Go client send Ping and wait for Pong. The servers epoll
-      and goroutine are in Go, and scala is on the JVM. With jit=quick, as without
-      --full, the trial is too short for the JVM's optimizing compiler, which is
-      left off: the JVM may do better in a long run.
+      and goroutine are in Go, and scala is on the JVM. A short trial leaves its
+      optimizing compiler off (jit=quick), so the JVM may do better with --full.
     op: ping
     show: &ping-metrics [latency_p50_ns, latency_p99_ns, requests_per_second, server_cpu_ns_per_op, server_peak_rss_bytes]
     sweep: &ping-sweep

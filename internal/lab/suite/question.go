@@ -46,15 +46,29 @@ func (p *parser) wording(n *yamltree.Node, inherited map[string]string) map[stri
 	words := map[string]string{}
 	maps.Copy(words, inherited)
 	for _, m := range entries {
-		text := oneLine(p.Remark(m.Value, m.Key.Text))
-		for key, other := range words {
-			if other == text && key != m.Key.Text {
+		words[m.Key.Text] = oneLine(p.Remark(m.Value, m.Key.Text))
+	}
+	for _, m := range entries {
+		for _, key := range slices.Sorted(maps.Keys(words)) {
+			if key != m.Key.Text && words[key] == words[m.Key.Text] {
 				p.Errorf(m.Value.Position, "%s has the same words as %s, so an answer could not tell them apart", m.Key.Text, key)
 			}
 		}
-		words[m.Key.Text] = text
 	}
 	return words
+}
+
+// checkNamesStayApart refuses words that are the name of another server or command.
+func (p *parser) checkNamesStayApart(b benchmark) {
+	words := b.view.Words
+	processes := slices.Concat(b.servers, b.commands)
+	for _, renamed := range processes {
+		for _, other := range processes {
+			if words[renamed.Name] == other.Name && words[other.Name] == "" {
+				p.Errorf(b.at, "the words for %s are the name of %s, so an answer could not tell them apart", renamed.Name, other.Name)
+			}
+		}
+	}
 }
 
 // markBackground marks the benchmarks that name no metric to go by, where others of their question do.

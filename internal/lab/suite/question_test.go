@@ -84,3 +84,14 @@ func TestWordsOfABenchmarkAreLaidOverTheSuites(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWordsKeepNamesApart(t *testing.T) {
+	const suite = "words: {a: One}\nbenchmarks:\n  - name: x\n    commands: {a: x, b: y}\n    words: "
+	_, err := parse("s.yaml", "", suite+"{a: b}", Options{})
+	if err == nil || !strings.Contains(err.Error(), "s.yaml:3:5: the words for a are the name of b") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := parse("s.yaml", "", suite+"{b: One, a: Two}", Options{}); err != nil {
+		t.Errorf("words that end up distinct: %v", err)
+	}
+}

@@ -95,6 +95,7 @@ func (p *parser) benchmark(n *yamltree.Node, repeat int, words map[string]string
 		p.Errorf(n.Position, "the benchmark needs commands, each a name and a command line")
 	}
 	b.view.Question = p.question(fields["question"], b)
+	p.checkNamesStayApart(b)
 	return b
 }
 
