@@ -16,11 +16,11 @@ import (
 	"os"
 	"os/exec"
 	"runtime/pprof"
-	"slices"
 	"time"
 
 	"github.com/prometheus/procfs"
 
+	"github.com/busyhour/busyhour/bench/internal/outside"
 	"github.com/busyhour/busyhour/internal/callflow"
 )
 
@@ -102,14 +102,12 @@ func compare() error {
 		for round := range ratios {
 			ratios[round] = rates[0][round] / rates[i][round]
 		}
-		fmt.Printf("| %s | %.0f | %.0f to %.0f | %.1f |\n", s.name, median(rates[i]), slices.Min(rates[i]), slices.Max(rates[i]), median(ratios))
+		itself := func(figure float64) float64 { return figure }
+		least, median, most := outside.Spread(rates[i], itself)
+		_, ratio, _ := outside.Spread(ratios, itself)
+		fmt.Printf("| %s | %.0f | %.0f to %.0f | %.1f |\n", s.name, median, least, most, ratio)
 	}
 	return nil
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 func (s stack) command(ctx context.Context, dir, role, port string) *exec.Cmd {

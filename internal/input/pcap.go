@@ -36,10 +36,11 @@ func isCapture(head []byte) bool {
 
 func (r *reader) readCapture() {
 	c := newCapture(r)
+	head := r.peek(4)
 	if r.Skipped != nil {
-		r.Skipped.IsCapture = isCapture(r.peek(4))
+		r.Skipped.IsCapture = isCapture(head)
 	}
-	switch head := r.peek(4); {
+	switch {
 	case !isCapture(head):
 		r.fail(Place{}, "this is neither pcap nor pcapng")
 	case byteOrder(head, blockSection) != nil:

@@ -85,7 +85,7 @@ func (x *explainer) message(t *schema.Type, rule asn1.Rule, b []byte, depth, off
 		}
 		l.add(s.depth, s.start, l.at, s.lead, name, describe(name, &s.value))
 		if v := &s.value; v.Present() && CanOpen(v.Type) && x.containers > 0 && x.outOfMemory == nil {
-			x.contained(v, rule, depth+s.depth+1, offset+s.end-bitLength(v))
+			x.contained(v, rule, depth+s.depth+1, offset+s.end-BitLength(v))
 		}
 	}
 	if err != nil {
@@ -126,7 +126,8 @@ func (l *listing) closeTo(depth int) {
 	}
 }
 
-func bitLength(v *schema.Value) int {
+// BitLength returns how many bits a BIT STRING or an OCTET STRING has.
+func BitLength(v *schema.Value) int {
 	if v.Type.Kind == schema.BitString {
 		return int(v.N())
 	}

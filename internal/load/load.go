@@ -45,13 +45,11 @@ type Outline struct {
 	SizeFlag  string // the flag that says so, without its dashes; "" if the rate and the duration do
 	CountFlag string // the one that a Duration takes the place of
 
-	// The load itself can be the limit in two ways.
-	MostInFlight int    // operations under way at once, or 0 if there is no bound
-	InFlightFlag string // that sets that, if it is not SizeFlag
-
-	// Pause is how long an operation keeps its client beyond its latency, on average, as a UE does that holds.
-	Pause   time.Duration
-	Threads int // that it can keep busy
+	// These say when the load itself is the limit.
+	MostInFlight int           // operations under way at once, or 0 if there is no bound
+	InFlightFlag string        // that sets that, if it is not SizeFlag
+	Pause        time.Duration // the mean time that an operation keeps its client beyond its latency, as in a UE's hold
+	Threads      int           // that it can keep busy
 
 	Lasts time.Duration // as far as that is known
 

@@ -156,22 +156,15 @@ func appendIP(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 		}
 		return append(text, octets...), nil
 	}
-	v4, v6, err := telecom.DecodeTransportAddress(asn1.BitString{Bytes: octets, Len: bitLength(v)})
+	v4, v6, err := telecom.DecodeTransportAddress(asn1.BitString{Bytes: octets, Len: interpret.BitLength(v)})
 	if err != nil {
-		return text, fmt.Errorf("an IP address has 32 or 128 bits, or 160 for both, and this has %d", bitLength(v))
+		return text, fmt.Errorf("an IP address has 32 or 128 bits, or 160 for both, and this has %d", interpret.BitLength(v))
 	}
 	text = v4.AppendTo(text) // the zero Addr is no text
 	if v4.IsValid() && v6.IsValid() {
 		text = append(text, valueSeparator)
 	}
 	return v6.AppendTo(text), nil
-}
-
-func bitLength(v *schema.Value) int {
-	if v.Type.Kind == schema.BitString {
-		return int(v.N())
-	}
-	return 8 * len(v.Data())
 }
 
 func appendText(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
@@ -190,7 +183,7 @@ func isPrintable(text string) bool {
 // appendNumber reads a string as an unsigned number, as a TAC or a cell's identity is meant.
 func appendNumber(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 	const mostOctets = 32
-	switch unusedBits := -bitLength(v) & 7; {
+	switch unusedBits := -interpret.BitLength(v) & 7; {
 	case v.Type.Kind == schema.Integer:
 		return append(text, v.Int().String()...), nil
 	case v.Type.Kind == schema.Enumerated:
