@@ -57,7 +57,8 @@ func ExampleBitString() {
 
 func TestSetClearsWhatLayPastTheEnd(t *testing.T) {
 	s := asn1.BitString{Bytes: []byte{0xff}, Len: 2}
-	if s.Set(4, true); s.String() != "11001" {
+	s.Set(4, true)
+	if s.String() != "11001" {
 		t.Errorf("got %v", s)
 	}
 }

@@ -17,7 +17,8 @@ func TestEveryRuleByValue(t *testing.T) {
 	} {
 		var got features.Point
 		b, err := asn1.Append(rule, nil, &sent)
-		if err = errors.Join(err, asn1.Unmarshal(rule, b, &got)); err != nil || fmt.Sprintf("%x", b) != want || got != sent {
+		err = errors.Join(err, asn1.Unmarshal(rule, b, &got))
+		if err != nil || fmt.Sprintf("%x", b) != want || got != sent {
 			t.Errorf("%v: got %x, %+v and %v, want %s", rule, b, got, err, want)
 		}
 	}

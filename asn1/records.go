@@ -59,7 +59,8 @@ func recordSize(b []byte) (int, error) {
 		for more := tag&0x1F == 0x1F; more && at+1 < len(b); more = b[at]&0x80 != 0 { // X.690 8.1.2.4
 			at++
 		}
-		if at += 2; at > len(b) {
+		at += 2
+		if at > len(b) {
 			break
 		}
 		length := int64(b[at-1])
@@ -80,7 +81,8 @@ func recordSize(b []byte) (int, error) {
 		if length > int64(len(b)-at) {
 			break
 		}
-		if at += int(length); open <= 0 {
+		at += int(length)
+		if open <= 0 {
 			return at, nil
 		}
 	}

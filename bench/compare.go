@@ -92,7 +92,8 @@ func (c *comparison) measure(r *report) (err error) {
 	}
 	// One message over and over is a gift to the branch predictor and the caches.
 	if len(c.messages) > 1 {
-		if c.mixed, err = c.inTurn(b, c.named(generated, otp.name, free5gc.name, standardLibrary.name, asn1c.name, asn1cThroughCgo.name), 9); err != nil {
+		c.mixed, err = c.inTurn(b, c.named(generated, otp.name, free5gc.name, standardLibrary.name, asn1c.name, asn1cThroughCgo.name), 9)
+		if err != nil {
 			return err
 		}
 	}

@@ -43,10 +43,12 @@ func buildLinearity() (l *linearity, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.generated, err = buildGenerated("batches", s, []message{{typeName: batchType}}, linearRules...); err != nil {
+	l.generated, err = buildGenerated("batches", s, []message{{typeName: batchType}}, linearRules...)
+	if err != nil {
 		return nil, err
 	}
-	if l.dynamic, err = buildDynamic(); err != nil {
+	l.dynamic, err = buildDynamic()
+	if err != nil {
 		return nil, err
 	}
 	l.busyhour, err = buildCommand(inBench())

@@ -26,7 +26,8 @@ func (c *codec) start() (_ *process, err error) {
 	p := &process{codec: c, cmd: exec.Command(c.command.args[0], c.command.args[1:]...)}
 	p.cmd.Dir, p.cmd.Stderr = c.command.dir, os.Stderr
 	p.cmd.Env = append(append(os.Environ(), "GOMAXPROCS=1", "GOGC=100", "GOMEMLIMIT=off"), c.command.env...)
-	if p.requests, err = p.cmd.StdinPipe(); err != nil {
+	p.requests, err = p.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	answers, err := p.cmd.StdoutPipe()

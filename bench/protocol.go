@@ -152,10 +152,12 @@ func corpusMessages(p protocol) (messages []message, _ error) {
 			continue
 		}
 		m := message{id: v.ID, typeName: v.Type}
-		if m.octets, err = hex.DecodeString(v.Hex); err != nil {
+		m.octets, err = hex.DecodeString(v.Hex)
+		if err != nil {
 			return nil, err
 		}
-		if m.canonical, err = hex.DecodeString(cmp.Or(v.Canonical, v.Hex)); err != nil {
+		m.canonical, err = hex.DecodeString(cmp.Or(v.Canonical, v.Hex))
+		if err != nil {
 			return nil, err
 		}
 		messages = append(messages, m)

@@ -262,7 +262,8 @@ func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString,
 		return asn1.BitString{}, d.OutOfMemory(p)
 	}
 	kept.Bytes = d.bytes((kept.Len + 7) / 8)
-	if copy(kept.Bytes, s.Bytes[:s.Len/8]); s.Len%8 != 0 {
+	copy(kept.Bytes, s.Bytes[:s.Len/8])
+	if s.Len%8 != 0 {
 		kept.Bytes[s.Len/8] = lastOctet(s)
 	}
 	return kept, next

@@ -254,7 +254,8 @@ func (e *BERWriter) Real(tag Tag, f float64) bool {
 func (e *BERWriter) OID(tag Tag, oid asn1.OID, relative bool) bool {
 	start := e.begin(tag)
 	var bad *mismatch
-	if e.buf, bad = appendOID(e.buf, oid, relative); bad != nil {
+	e.buf, bad = appendOID(e.buf, oid, relative)
+	if bad != nil {
 		return e.invalid(bad)
 	}
 	e.Close(start)
@@ -281,7 +282,8 @@ func (e *BERWriter) Bits(tag Tag, s asn1.BitString, size Size, named bool) bool 
 		return e.WrongSize(s.Len, size)
 	}
 	start := e.begin(tag)
-	if e.buf = append(append(e.buf, byte(-s.Len&7)), s.Bytes[:s.Len/8]...); s.Len%8 != 0 {
+	e.buf = append(append(e.buf, byte(-s.Len&7)), s.Bytes[:s.Len/8]...)
+	if s.Len%8 != 0 {
 		e.buf = append(e.buf, lastOctet(s))
 	}
 	e.Close(start)

@@ -88,7 +88,8 @@ func (d *PackedReader) calendar(p int, layout string) (string, int) {
 			bounds = yearRanges[which]
 		}
 		var n int64
-		if n, p = d.Int64(p, bounds); p >= 0 && !calendarRanges[letter].Holds(asn1.NewInt(n)) {
+		n, p = d.Int64(p, bounds)
+		if p >= 0 && !calendarRanges[letter].Holds(asn1.NewInt(n)) {
 			p = d.invalid(at, &mismatch{"a year in " + calendarRanges[letter].String(), fmt.Sprint(n)})
 		}
 		for i := end - 1; i >= start; i, n = i-1, n/10 {

@@ -215,7 +215,8 @@ func (j *JSON) Unknown(u **Unknown) {
 	kept := j.unknown(u)
 	rule := j.Need("rule")
 	var err error
-	if kept.rule, err = asn1.ParseRule(rule.Text()); err != nil {
+	kept.rule, err = asn1.ParseRule(rule.Text())
+	if err != nil {
 		rule.unexpected("the name of a rule")
 	}
 	if bitmap := j.Get("bitmap"); bitmap != nil {

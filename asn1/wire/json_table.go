@@ -223,7 +223,8 @@ func (m *jsonMember) add(memory *Memory, v reflect.Value) reflect.Value {
 	if m.group >= 0 {
 		v = filled(v.Field(m.group))
 	}
-	switch v = v.Field(m.place); {
+	v = v.Field(m.place)
+	switch {
 	case m.is('o'):
 		v.Field(1).SetBool(true)
 		return v.Field(0)

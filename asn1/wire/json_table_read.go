@@ -38,7 +38,8 @@ func (r *tableReader) value(j *JSON, t *jsonType, v reflect.Value) {
 		set(j.int64(t.number(0), t.number(1)))
 	case "uint":
 		n, fits := j.Integer().Uint64()
-		if v.SetUint(n); !fits {
+		v.SetUint(n)
+		if !fits {
 			j.unexpected(rangeOf(0, math.MaxUint64).String())
 		}
 	case "big":
@@ -56,7 +57,8 @@ func (r *tableReader) value(j *JSON, t *jsonType, v reflect.Value) {
 		set(s)
 	case "array":
 		data := j.Octets()
-		if copy(v.Bytes(), data); len(data) != v.Len() {
+		copy(v.Bytes(), data)
+		if len(data) != v.Len() {
 			j.failAs(asn1.ErrInvalid, Size{Min: v.Len(), Max: v.Len()}.mismatch(len(data)))
 		}
 	case "hex":
@@ -77,7 +79,8 @@ func (r *tableReader) constructed(j *JSON, t *jsonType, v reflect.Value) {
 	if r.within == nil {
 		r.within = map[*jsonType]int{}
 	}
-	if r.within[t]++; r.within[t] > 1 {
+	r.within[t]++
+	if r.within[t] > 1 {
 		defer j.Leave()
 		j.Enter()
 	}

@@ -38,7 +38,8 @@ func (d *PackedReader) smallUnsigned(p, octets int) (n, next int) {
 	if octets == 0 && p >= 0 {
 		return 0, d.invalid(p, &mismatch{"a number", "no octets"})
 	}
-	if next = d.Skip(p, 8*octets); next < 0 {
+	next = d.Skip(p, 8*octets)
+	if next < 0 {
 		return 0, next
 	}
 	for ; p < next; p += 8 {
@@ -137,7 +138,8 @@ func (d *PackedReader) Claim(p, n, minBits int) int {
 	case p < 0:
 		return failed
 	case minBits == 0:
-		if d.empty += n; d.empty > d.maxEmpty {
+		d.empty += n
+		if d.empty > d.maxEmpty {
 			d.record(asn1.ErrLimit, d.Offset(p), &mismatch{
 				fmt.Sprintf("at most %d elements that take no bits (raise MaxEmptyElements, or --max-empty)", d.maxEmpty), "more"})
 			return failed
@@ -146,7 +148,8 @@ func (d *PackedReader) Claim(p, n, minBits int) int {
 	}
 	n = min(n, (d.End-p)/minBits+1)
 	// Lists within lists could each promise the same bits, down to the depth limit.
-	if d.claimed += n * minBits / 8; d.claimed > 8*d.inputSize+batch {
+	d.claimed += n * minBits / 8
+	if d.claimed > 8*d.inputSize+batch {
 		return d.invalid(p, &mismatch{"lists that fit the message", strconv.Itoa(n) + " more elements"})
 	}
 	return n

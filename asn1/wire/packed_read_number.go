@@ -92,7 +92,8 @@ func (d *PackedReader) Extensible(p int, least int64, span uint64) (int64, int) 
 // inRoot reads at once an extension bit of zero and a number up to span, if that is small. Otherwise it returns no position.
 func (d *PackedReader) inRoot(p int, span uint64) (x uint64, next int) {
 	n := bits.Len64(span)
-	if x = d.Peek(p) >> ((63 - n) & 63); x <= span && span < 255 && p+n < d.End {
+	x = d.Peek(p) >> ((63 - n) & 63)
+	if x <= span && span < 255 && p+n < d.End {
 		next = p + n + 1
 	}
 	return x, next
@@ -138,7 +139,8 @@ func (d *PackedReader) Integer(p int, r *Range) (x asn1.Int, next int) {
 	case d.rule == asn1.OER && r.FixedOctets() > 0:
 		width := 8 * r.FixedOctets()
 		n, end := d.Field(p, width)
-		if x, next = asn1.NewUint(n), end; !r.unsigned() {
+		x, next = asn1.NewUint(n), end
+		if !r.unsigned() {
 			x = asn1.NewInt(int64(n<<(64-width)) >> (64 - width))
 		}
 	case d.rule == asn1.OER:
@@ -241,7 +243,8 @@ func (d *PackedReader) Enum(p int, e *Enumeration) (int64, int) {
 			return e.Number(int(i)), next
 		}
 		extended := d.Peek(p)>>63 != 0
-		if p = d.Skip(p, 1); extended {
+		p = d.Skip(p, 1)
+		if extended {
 			i, next := d.smallIndex(p)
 			return e.Number(e.Root + i), next
 		}

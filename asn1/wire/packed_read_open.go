@@ -51,7 +51,8 @@ func (d *PackedReader) openLong(p int) (outer, next int) {
 	}
 	data, _, resume := d.fragments(p, 8)
 	// Each level is a copy, so a value nested in itself could fill memory many times over.
-	if d.claimed += len(data); resume >= 0 && d.claimed > 8*d.inputSize+batch {
+	d.claimed += len(data)
+	if resume >= 0 && d.claimed > 8*d.inputSize+batch {
 		d.record(asn1.ErrLimit, d.Offset(p), &mismatch{"at most 8 levels of fragmented open types", "more"})
 	}
 	if d.err != nil {
@@ -224,7 +225,8 @@ func (d *PackedReader) FirstAddition(a *Additions, p, known int, u **Unknown) in
 		p = d.Skip(p, 7+a.length)
 	default:
 		var more bool
-		if a.length, more, a.bitmap = d.length(d.Skip(p, 1)); more {
+		a.length, more, a.bitmap = d.length(d.Skip(p, 1))
+		if more {
 			return d.invalid(p, &mismatch{"fewer than 16384 additions", "a fragment of them"})
 		}
 		p = d.Skip(a.bitmap, a.length)
@@ -288,10 +290,12 @@ func (d *PackedReader) seekAddition(a *Additions, p int, u **Unknown) int {
 // CHOICE follows (X.691 23.8). It enters one of the known, and keeps any other
 // in *u and returns -1 for it.
 func (d *PackedReader) AddedAlternative(p, known int, u **Unknown) (index, outer, next int) {
-	if index, p = d.smallIndex(d.Skip(p, 0)); index >= known {
+	index, p = d.smallIndex(d.Skip(p, 0))
+	if index >= known {
 		return -1, 0, d.keepUnknown(p, index, u)
 	}
-	if outer, next = d.Open(p); next < 0 {
+	outer, next = d.Open(p)
+	if next < 0 {
 		index = -1
 	}
 	return index, outer, next

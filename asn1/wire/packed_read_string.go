@@ -64,7 +64,8 @@ func (d *PackedReader) Bits(p int, size Size) (s asn1.BitString, next int) {
 	case d.rule != asn1.OER:
 		s.Bytes, s.Len, next = d.perString(p, size, 1, 0)
 	case size.Min == size.Max:
-		if s.Bytes, next = d.bare(p, size.Min); next >= 0 {
+		s.Bytes, next = d.bare(p, size.Min)
+		if next >= 0 {
 			s.Len = size.Min
 		}
 	default:
@@ -89,11 +90,13 @@ func (d *PackedReader) countedOctetBits(p int, size Size) (asn1.BitString, int) 
 // octetBits finds the n bits of an OER string that has a length and a count of unused bits.
 func (d *PackedReader) octetBits(p int) (n, at, next int) {
 	octets, _, at := d.length(p)
-	if next = d.Skip(at, 8*octets); next < 0 {
+	next = d.Skip(at, 8*octets)
+	if next < 0 {
 		return 0, 0, next
 	}
 	unused := int(d.Peek(at) >> 56)
-	if n = 8*(octets-1) - unused; n < 0 || unused > 7 {
+	n = 8*(octets-1) - unused
+	if n < 0 || unused > 7 {
 		return 0, 0, d.invalid(p, badUnusedBits(octets, unused))
 	}
 	return n, at + 8, next

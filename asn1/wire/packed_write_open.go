@@ -55,7 +55,8 @@ func (e *PackedWriter) closeSlowly(start, c Cursor) Cursor {
 		return e.refragment(start, n)
 	}
 	end := (c.Pos + 7) >> 3
-	if c.Pos += 8 * (size - 1); !e.fits(c.Pos) {
+	c.Pos += 8 * (size - 1)
+	if !e.fits(c.Pos) {
 		return c
 	}
 	// A longer length moves the value by whole octets, so that its bits keep their places in them.

@@ -13,7 +13,8 @@ import (
 
 // length writes a length that has no upper bound, or that of a first fragment, and returns how much it covers.
 func (e *PackedWriter) length(c Cursor, n int) (covered int, more bool, _ Cursor) {
-	switch c = e.align(c); {
+	c = e.align(c)
+	switch {
 	case n < 0x80:
 		return n, false, e.Put(c, uint64(n), 8)
 	case e.rule == asn1.OER:
@@ -99,7 +100,8 @@ func Bit(b bool) uint64 {
 
 // units writes what stands before the next batch of a PER string's units, padding included.
 func (e *PackedWriter) units(l *Listing, c Cursor, total, unit, padFrom int) Cursor {
-	if c = e.Items(l, c, total); c.Pos < 0 {
+	c = e.Items(l, c, total)
+	if c.Pos < 0 {
 		l.Done = true
 	} else if l.Size.IsCounted() && padsBefore(l.Size, total, unit, padFrom) {
 		c = e.align(c)
@@ -180,7 +182,8 @@ func (e *PackedWriter) Integer(c Cursor, x asn1.Int, r *Range) Cursor {
 	}
 	switch inside := r.Holds(x); {
 	case r.Extensible:
-		if c = e.Put(c, Bit(!inside), 1); !inside {
+		c = e.Put(c, Bit(!inside), 1)
+		if !inside {
 			r = &anyInteger
 		}
 	case !inside && !e.toleratesInteger(x, r):
@@ -311,7 +314,8 @@ func (e *PackedWriter) Word(c Cursor, x uint64, n int) Cursor {
 	if n > 16 {
 		c = e.align(c)
 	}
-	if c = e.Field(c, x, n); e.rule == asn1.OER {
+	c = e.Field(c, x, n)
+	if e.rule == asn1.OER {
 		c = c.Aligned()
 	}
 	return c

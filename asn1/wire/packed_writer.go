@@ -203,7 +203,8 @@ func (e *PackedWriter) putBits(c Cursor, s asn1.BitString, from, to int) Cursor 
 		return e.Put(c, toWord(s.Bytes[:(to+7)>>3], to), to)
 	}
 	if have := min(to, s.Len); from < have {
-		if c = e.putOctets(c, s.Bytes[from/8:have/8]); have%8 != 0 {
+		c = e.putOctets(c, s.Bytes[from/8:have/8])
+		if have%8 != 0 {
 			c = e.Put(c, uint64(s.Bytes[have/8]>>(8-have%8)), have%8)
 		}
 		from = have
@@ -220,7 +221,8 @@ func (e *PackedWriter) zeros(c Cursor, n int) Cursor {
 
 // Enter counts one more level of a recursive type.
 func (e *PackedWriter) Enter(c Cursor) Cursor {
-	if e.depth++; e.depth > maxRecursion {
+	e.depth++
+	if e.depth > maxRecursion {
 		return e.invalid(holdsItself)
 	}
 	return c

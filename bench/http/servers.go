@@ -49,7 +49,8 @@ func startNginx(dir string) (*nginx, error) {
 	}
 	for range 100 {
 		time.Sleep(50 * time.Millisecond)
-		if _, err = n.count(); err == nil {
+		_, err = n.count()
+		if err == nil {
 			return n, nil
 		}
 	}

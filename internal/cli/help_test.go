@@ -45,7 +45,8 @@ func parseOnly(args []string) error {
 	if err != nil {
 		return err
 	}
-	if args = cmd.Flags().Args(); cmd.HasAvailableSubCommands() && len(args) > 0 {
+	args = cmd.Flags().Args()
+	if cmd.HasAvailableSubCommands() && len(args) > 0 {
 		return cmd.RunE(cmd, args)
 	}
 	if err := cmd.ValidateArgs(args); err != nil {

@@ -130,7 +130,8 @@ func httpLoadTable(rec measure.Record, load httpload.Load) string {
 	var rows []report.Step
 	repeated := 0
 	for _, s := range load.Steps() {
-		if rows = append(rows, report.Step{Name: s.Name, Prefix: s.Prefix}); s.Repeated {
+		rows = append(rows, report.Step{Name: s.Name, Prefix: s.Prefix})
+		if s.Repeated {
 			repeated++
 		}
 	}

@@ -83,7 +83,8 @@ func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.TLS, err = f.tls.Config(); err != nil {
+	f.TLS, err = f.tls.Config()
+	if err != nil {
 		return err
 	}
 	if err := f.Check(); err != nil {
@@ -161,7 +162,8 @@ func readData(data []string) (*httpload.Body, error) {
 	texts := make([]string, len(data))
 	for i, text := range data {
 		path, isFile := strings.CutPrefix(text, "@")
-		if texts[i] = text; !isFile {
+		texts[i] = text
+		if !isFile {
 			continue
 		}
 		read := httpload.ReadBodyFile

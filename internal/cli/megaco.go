@@ -55,7 +55,8 @@ func findEncoding(flag, name string) (*codec.Encoding, error) {
 // source returns a reader of messages, which reports its faults to out.
 func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
 	s = &codec.Source{Ports: f.ports, EitherDialect: f.dialect == "", Fault: out.report, Warn: out.warn}
-	if s.Option.Limits = f.limits; f.limits.MaxDepth < 1 {
+	s.Option.Limits = f.limits
+	if f.limits.MaxDepth < 1 {
 		return nil, usagef("--max-depth must be 1 or more")
 	}
 	switch strings.ToLower(f.dialect) {
@@ -66,7 +67,8 @@ func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
 		return nil, usagef("--dialect %q is neither standard nor otp", f.dialect)
 	}
 	if f.from != "" && s.Format.Set(f.from) != nil {
-		if s.From, err = findEncoding("--from", f.from); err != nil {
+		s.From, err = findEncoding("--from", f.from)
+		if err != nil {
 			return nil, err
 		}
 	}

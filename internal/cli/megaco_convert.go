@@ -36,7 +36,8 @@ and json.`,
   busyhour megaco convert --to json trace.pcap`,
 		RunE: func(_ *cobra.Command, files []string) (err error) {
 			c := &conversion{out: newMessageOutput(), hex: asHex}
-			if c.to, err = findEncoding("--to", to); err != nil {
+			c.to, err = findEncoding("--to", to)
+			if err != nil {
 				return err
 			}
 			source, err := f.source(c.out)
@@ -82,7 +83,8 @@ func (c *conversion) message(m *megaco.Message, in input.Message) {
 		c.out.report(fmt.Errorf("%s: %w", in.Place, err))
 		return
 	}
-	if c.count++; c.count == 1 && !c.out.terminal && !c.hex && c.to != codec.JSON {
+	c.count++
+	if c.count == 1 && !c.out.terminal && !c.hex && c.to != codec.JSON {
 		c.held = b
 		return
 	}

@@ -54,7 +54,8 @@ func (f *megacoMeasureFlags) sets(files []string, native bool, impls ...string) 
 	source.Found = func(m *megaco.Message, in input.Message) {
 		samples = append(samples, codec.Sample{Message: m, Place: in.Place})
 	}
-	if readMegaco(source, files, out); len(files) == 0 {
+	readMegaco(source, files, out)
+	if len(files) == 0 {
 		source.Read(strings.NewReader(codec.CallFlow), "the built-in call flow")
 	}
 	if err := out.close(nil); err != nil {
@@ -116,7 +117,8 @@ func inErlang(impl string, records []measure.Record, run func(peer.Erlang) ([]me
 	}
 	for i := range records {
 		rec := &records[i]
-		switch rec.Impl = impl; {
+		rec.Impl = impl
+		switch {
 		case rec.Status != measure.OK:
 		case err != nil:
 			rec.Status, rec.Reason = measure.Skipped, err.Error()

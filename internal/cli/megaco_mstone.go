@@ -66,7 +66,8 @@ func mstone(impl string, sets []*codec.Set, cores []int, workers int, d time.Dur
 		possible []int
 	)
 	for _, set := range sets {
-		if theirs = append(theirs, peer.MegacoSet{Encoding: set.Name(), Messages: set.Messages}); set.LeftOut > 0 {
+		theirs = append(theirs, peer.MegacoSet{Encoding: set.Name(), Messages: set.Messages})
+		if set.LeftOut > 0 {
 			warnings = append(warnings, set.Warning())
 		}
 	}

@@ -65,7 +65,8 @@ func (f *profileFlags) endpoint(load httpload.Load) (*profile.Endpoint, error) {
 	}
 	e := &profile.Endpoint{URL: profile.On(origin), Transport: transport}
 	if f.pprof != "" {
-		if e.URL, err = profile.Locate(f.pprof); err != nil {
+		e.URL, err = profile.Locate(f.pprof)
+		if err != nil {
 			return nil, usagef("--pprof %w", err)
 		}
 	}
@@ -91,12 +92,14 @@ func (f *profileFlags) run(ctx context.Context, flags *httpLoadFlags, load httpl
 	}
 	var capture profile.Capture
 	var err error
-	if capture.From, err = f.endpoint(load); err != nil {
+	capture.From, err = f.endpoint(load)
+	if err != nil {
 		return measure.Record{}, err
 	} else if err := capture.From.Check(ctx); err != nil {
 		return measure.Record{}, noPprof(err)
 	}
-	if capture.Shelf, err = profile.NewShelf(folder, "load"); err != nil {
+	capture.Shelf, err = profile.NewShelf(folder, "load")
+	if err != nil {
 		return measure.Record{}, err
 	}
 	load.Watchers = append(load.Watchers, capture.Watch)

@@ -82,7 +82,8 @@ func (f *runFlags) run(ctx context.Context, cmd *cobra.Command, path string) (er
 	if isPodCommand(cmd) {
 		f.gate.on = false // the coordinator judges the whole
 		// Its own folder is read-only, and its records leave by the log.
-		if f.out, err = os.MkdirTemp("", "results"); err != nil {
+		f.out, err = os.MkdirTemp("", "results")
+		if err != nil {
 			return err
 		}
 	}

@@ -112,11 +112,13 @@ func (f *soakFlags) startAndSoak(ctx context.Context, cmd *cobra.Command, args [
 // findGauges finds the service's process, unless that is set already, and its pprof.
 func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 	if f.Process == nil && f.load.ServerPID != 0 {
-		if f.Process, err = soak.Local(f.load.ServerPID); err != nil {
+		f.Process, err = soak.Local(f.load.ServerPID)
+		if err != nil {
 			return err
 		}
 	}
-	if f.Pprof, err = f.profiles.endpoint(f.load.Load); err != nil {
+	f.Pprof, err = f.profiles.endpoint(f.load.Load)
+	if err != nil {
 		return err
 	}
 	switch err := f.Pprof.Check(ctx); {

@@ -35,10 +35,12 @@ reset or timed out.`,
 			if err := cmp.Or(runner.check(cmd, &f.Settings), f.check(cmd, args[0]), f.checkPace(runner.capacity)); err != nil {
 				return err
 			}
-			if f.Active, err = activeCount(active, f.Conns); err != nil {
+			f.Active, err = activeCount(active, f.Conns)
+			if err != nil {
 				return err
 			}
-			if f.Worker, err = tcpWorkerLine(); err != nil {
+			f.Worker, err = tcpWorkerLine()
+			if err != nil {
 				return err
 			}
 			return skipAtLimit(runner.runUntilInterrupted(cmd, f.Load))

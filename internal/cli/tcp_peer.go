@@ -121,7 +121,8 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 			defer stop()
 			return skipAtLimit(show.measure(func() (measure.Record, error) {
 				addr, err := net.ResolveTCPAddr("tcp", f.Addr)
-				if err = cmp.Or(err, tcp.PreparePeer(f.Conns)); err != nil {
+				err = cmp.Or(err, tcp.PreparePeer(f.Conns))
+				if err != nil {
 					return measure.Record{}, err
 				}
 				client, err := program("tcp_load", peer.Address(addr).With("conns", f.Conns).With("requests", f.Requests).

@@ -74,7 +74,8 @@ func (f *tcpServeFlags) check(cmd *cobra.Command) error {
 
 func (f *tcpServeFlags) serve(cmd *cobra.Command) (err error) {
 	f.Warn = warnOf
-	if f.Worker, err = tcpWorkerLine(); err != nil {
+	f.Worker, err = tcpWorkerLine()
+	if err != nil {
 		return err
 	}
 	ctx, stop := untilInterrupted(cmd)

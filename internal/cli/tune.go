@@ -82,11 +82,13 @@ func (f *resultFlags) addKeptTo(cmd *cobra.Command) {
 }
 
 func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
-	if f.Settings, err = tune.Settings(f.gogc, f.gomemlimit, f.gomaxprocs); err != nil {
+	f.Settings, err = tune.Settings(f.gogc, f.gomemlimit, f.gomaxprocs)
+	if err != nil {
 		return usageError{err}
 	}
 	if cmd.Flags().Changed("memory-budget") {
-		if f.MemoryBudget, err = tune.ParseSize(f.budget); err != nil {
+		f.MemoryBudget, err = tune.ParseSize(f.budget)
+		if err != nil {
 			return usagef("--memory-budget is %q, and %w", f.budget, err)
 		}
 	}

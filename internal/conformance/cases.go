@@ -55,7 +55,8 @@ func Affordable(tb testing.TB, specs []*Spec) (split []*Spec) {
 		part := &Spec{Name: spec.Name + "_part", Load: spec.Load}
 		for _, name := range spec.Types() {
 			t := spec.lookup(tb, name)
-			if all = append(all, t); len(schema.Reach(append(chosen, t)...)) <= budget {
+			all = append(all, t)
+			if len(schema.Reach(append(chosen, t)...)) <= budget {
 				chosen, part.Cases = append(chosen, t), append(part.Cases, &Case{Type: name})
 			}
 		}
@@ -92,7 +93,8 @@ func ReadCases(tb testing.TB, path string) (cases []*Case) {
 		if err := json.Unmarshal(line, c); err != nil {
 			tb.Fatalf("%s: %v", path, err)
 		}
-		if c.Rule, err = asn1.ParseRule(c.RuleName); err != nil {
+		c.Rule, err = asn1.ParseRule(c.RuleName)
+		if err != nil {
 			tb.Fatalf("%s: %v", c.ID, err)
 		}
 		cases = append(cases, c)

@@ -226,7 +226,8 @@ func normalize(v any, knownOnly bool) any {
 		}
 	case map[string]any:
 		for name := range v {
-			if v[name] = normalize(v[name], knownOnly); knownOnly && name[0] == '_' {
+			v[name] = normalize(v[name], knownOnly)
+			if knownOnly && name[0] == '_' {
 				delete(v, name)
 			}
 		}

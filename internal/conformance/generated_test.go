@@ -63,7 +63,8 @@ func FuzzJSON(f *testing.F) {
 		var encoded [2][]byte
 		var errs [2]error
 		for i, m := range []Message{own(t, spec, name), Interpreted(t, spec, name)} {
-			if errs[i] = m.UnmarshalJSON(text); errs[i] == nil {
+			errs[i] = m.UnmarshalJSON(text)
+			if errs[i] == nil {
 				encoded[i], errs[i] = m.Append(rule, nil)
 			}
 		}

@@ -133,7 +133,8 @@ func (n *Native) Append(b []byte, per bool) (_ []byte, err error) {
 	case n.envelope.Message.Version != 1 || !n.envelope.differsInV1():
 		return n.envelope.AppendAPER(b)
 	}
-	if n.bridge, err = n.envelope.AppendBER(n.bridge[:0]); err != nil {
+	n.bridge, err = n.envelope.AppendBER(n.bridge[:0])
+	if err != nil {
 		return b, err
 	}
 	n.arena.Reset()

@@ -70,7 +70,8 @@ func (h *hexReader) arrayLine(l line, text string) {
 		if a.failed {
 			break
 		}
-		if a.add(element); a.notCode && a.notHex {
+		a.add(element)
+		if a.notCode && a.notHex {
 			a.failed = true
 			h.fail(l.place(), "expected a byte, found %s", excerpt(element))
 		} else if max(len(a.asHex), len(a.asLiteral)) > h.MaxSize {

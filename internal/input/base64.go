@@ -54,7 +54,8 @@ func looksLikeBase64(text string) bool {
 func wrapWidth(lines []string) int {
 	widest := 0
 	for _, text := range lines {
-		if text = withoutComment(text); !strings.Contains(text, " ") {
+		text = withoutComment(text)
+		if !strings.Contains(text, " ") {
 			widest = max(widest, len(text))
 		}
 	}

@@ -90,7 +90,8 @@ func TestIPFragments(t *testing.T) {
 	packet := sctp(50001, data(1, whole, "abcdefghijklm"))
 	v4 := func(from, to int) string {
 		header := ipv4Header(protoSCTP)
-		if header.FragOffset = uint16(from / 8); to < len(packet) {
+		header.FragOffset = uint16(from / 8)
+		if to < len(packet) {
 			header.Flags = layers.IPv4MoreFragments
 		}
 		return wrap(header, packet[from:to])
@@ -200,7 +201,8 @@ func TestWaitListGivesUpOldestFirst(t *testing.T) {
 		list.touch(&waiters[i], 10000)
 	}
 	list.touch(&waiters[0], 10000)
-	if list.shrinkTo(15000); fmt.Sprint(order) != "[1 2]" {
+	list.shrinkTo(15000)
+	if fmt.Sprint(order) != "[1 2]" {
 		t.Errorf("gave up on %v, want [1 2]", order)
 	}
 }

@@ -26,7 +26,8 @@ func (r *reader) peekCDRFile() (fileSize, headerSize int64, ok bool) {
 	if headerSize < cdrFixedSize || headerSize > cdrMaxHeaderSize || fileSize < headerSize {
 		return 0, 0, false
 	}
-	if b = r.peek(int(headerSize)); int64(len(b)) < headerSize {
+	b = r.peek(int(headerSize))
+	if int64(len(b)) < headerSize {
 		return fileSize, headerSize, b[0] == 0 // cut short, as no BER record starts so
 	}
 	// After the filter may come a private extension, and two octets that

@@ -111,7 +111,8 @@ func (h *hexReader) dumpLine(l line) bool {
 		if err == nil && len(d.data) > h.MaxSize+1 {
 			err = h.tooLarge()
 		}
-		if d.failed = err != nil; d.failed {
+		d.failed = err != nil
+		if d.failed {
 			h.fail(l.place(), "%w", err)
 		}
 	}
@@ -167,7 +168,8 @@ func (d *dump) addGroup(digits string) bool {
 		return err == nil && len(digits) == d.group
 	}
 	var err error
-	if d.data, err = hex.AppendDecode(d.data, []byte(digits)); d.words {
+	d.data, err = hex.AppendDecode(d.data, []byte(digits))
+	if d.words {
 		slices.Reverse(d.data[start:])
 	}
 	return err == nil
@@ -231,7 +233,8 @@ func (d *dump) checkOffset(r row) error {
 
 func (h *hexReader) endDump() {
 	d := h.dump
-	if h.dump = nil; d == nil || d.failed {
+	h.dump = nil
+	if d == nil || d.failed {
 		return
 	}
 	at := Place{Line: d.line}

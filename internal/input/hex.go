@@ -49,7 +49,8 @@ func appendHex(data []byte, text string) ([]byte, *syntaxError) {
 				rest = rest[1:]
 			}
 		}
-		if text = rest; strings.HasPrefix(text, "'H") || strings.HasPrefix(text, "'h") || strings.HasPrefix(text, "'O") {
+		text = rest
+		if strings.HasPrefix(text, "'H") || strings.HasPrefix(text, "'h") || strings.HasPrefix(text, "'O") {
 			text = text[2:] // ASN.1's hstring, or TTCN-3's octetstring
 		}
 	}
@@ -218,7 +219,8 @@ func (h *hexReader) extend(l line, text string, data []byte, err *syntaxError) {
 	} else {
 		m.hint = ""
 	}
-	switch m.data = data; {
+	m.data = data
+	switch {
 	case m.failed:
 		m.data = data[:0]
 	case err != nil:

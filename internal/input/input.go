@@ -72,7 +72,8 @@ const FormatNames = "auto, hex, wrapped-hex, base64, pem, raw, records, pcap"
 
 // Set sets f to the format of that name.
 func (f *Format) Set(name string) error {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "auto":
 		*f = Auto
 	case name == "pcapng":

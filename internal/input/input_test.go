@@ -134,7 +134,8 @@ func fuzz(f *testing.F, opts Options, seeds ...string) {
 			if _, ok := errors.AsType[*Error](err); err != nil && !ok || m.Place.Name != "f" || len(m.Bytes) > opts.MaxSize {
 				t.Fatalf("got %+v, %v", m, err)
 			}
-			if stopAfter--; stopAfter == 0 {
+			stopAfter--
+			if stopAfter == 0 {
 				break
 			}
 		}

@@ -97,11 +97,13 @@ func (c *capture) readPcap() {
 		unit = time.Nanosecond
 	}
 	for c.more() {
-		if b, ok = c.next(recordHeaderSize); !ok {
+		b, ok = c.next(recordHeaderSize)
+		if !ok {
 			return
 		}
 		when := time.Unix(int64(order.Uint32(b)), int64(order.Uint32(b[4:]))*int64(unit))
-		if b, ok = c.next(order.Uint32(b[8:])); !ok {
+		b, ok = c.next(order.Uint32(b[8:]))
+		if !ok {
 			return
 		}
 		c.frame(link, when, b)

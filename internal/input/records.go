@@ -113,7 +113,8 @@ func (r *recordReader) skipFiller() bool {
 			n++
 		}
 		if n == 0 && len(b) > 0 && b[0] == 0xFF {
-			if b = r.peek(2); len(b) < 2 || isFiller(b[1]) {
+			b = r.peek(2)
+			if len(b) < 2 || isFiller(b[1]) {
 				n = 1
 			}
 		}
@@ -189,10 +190,12 @@ func (r *recordReader) takeValue() error {
 			return errTooLarge
 		}
 		var whole bool
-		if r.buf, whole = r.take(r.buf, int(size)); !whole {
+		r.buf, whole = r.take(r.buf, int(size))
+		if !whole {
 			return errShort
 		}
-		if r.depth += h.nesting(); r.depth <= 0 {
+		r.depth += h.nesting()
+		if r.depth <= 0 {
 			return nil
 		}
 	}
@@ -207,7 +210,8 @@ func (r *recordReader) skipValue() {
 			return
 		}
 		r.skip(int64(h.size) + max(h.length, 0))
-		if r.depth += h.nesting(); r.depth <= 0 {
+		r.depth += h.nesting()
+		if r.depth <= 0 {
 			return
 		}
 	}

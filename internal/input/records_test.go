@@ -78,7 +78,8 @@ func TestRecordsStream(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	got := 0
 	for m, err := range Messages(io.MultiReader(blocks...), "f", records) {
-		if got++; err != nil || string(m.Bytes) != record {
+		got++
+		if err != nil || string(m.Bytes) != record {
 			t.Fatalf("%v: wrong bytes, or the error %v", m.Place, err)
 		}
 	}

@@ -114,7 +114,8 @@ func (r *reader) readLine(number int) (text string, end byte, fits bool) {
 		}
 		if room >= 0 {
 			parts = append(parts, string(chunk))
-			if room -= len(chunk); room < 0 {
+			room -= len(chunk)
+			if room < 0 {
 				parts = nil
 				r.fail(Place{Line: number}, "%w", r.tooLarge())
 			}
@@ -169,7 +170,8 @@ func withoutComment(text string) string {
 			if i < 0 {
 				break
 			}
-			if i += from; i == 0 || strings.IndexByte(" \t,;", text[i-1]) >= 0 {
+			i += from
+			if i == 0 || strings.IndexByte(" \t,;", text[i-1]) >= 0 {
 				text = strings.TrimSpace(text[:i])
 				break
 			}
@@ -225,7 +227,8 @@ type titles struct {
 }
 
 func (t *titles) add(l line) {
-	if t.count++; t.count == 1 {
+	t.count++
+	if t.count == 1 {
 		t.first = l
 	}
 }
@@ -246,7 +249,8 @@ func (t *titles) refuse(expected string) {
 
 func excerpt(text string) string {
 	const maxExcerpt = 40
-	if text = strings.TrimSpace(text); len(text) > maxExcerpt {
+	text = strings.TrimSpace(text)
+	if len(text) > maxExcerpt {
 		text = strings.ToValidUTF8(text[:maxExcerpt], "") + "..."
 	}
 	return strconv.Quote(text)

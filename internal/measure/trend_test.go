@@ -25,7 +25,8 @@ func TestTrendKeepsPeaksInBoundedMemory(t *testing.T) {
 	if mean, least := whole.Mean()[0][1], whole.Min()[0][1]; mean != 11 || least != 10 {
 		t.Errorf("the first mean is %v, and the first minimum %v", mean, least)
 	}
-	if early.Merge(late); !slices.Equal(early.Mean(), whole.Mean()) {
+	early.Merge(late)
+	if !slices.Equal(early.Mean(), whole.Mean()) {
 		t.Errorf("merged, the means are %v", early.Mean())
 	}
 }

@@ -20,7 +20,8 @@ func Commands(cmd *cobra.Command) (lines []string) {
 		if flag.Hidden && flag.Deprecated == "" {
 			return
 		}
-		if lines = append(lines, cmd.CommandPath()+" --"+flag.Name+value); flag.Shorthand != "" {
+		lines = append(lines, cmd.CommandPath()+" --"+flag.Name+value)
+		if flag.Shorthand != "" {
 			lines = append(lines, cmd.CommandPath()+" -"+flag.Shorthand+value)
 		}
 	})

@@ -110,7 +110,8 @@ func TestGeneratedCodeLinksLittle(t *testing.T) {
 	all := imports(t)
 	isStandard := func(pkg string) bool { return all[pkg] == nil && !strings.Contains(pkg, ".") }
 	ours := slices.DeleteFunc(reach(all, "generated code"), isStandard)
-	if slices.Sort(ours); !slices.Equal(ours, []string{"asn1", "asn1/wire"}) {
+	slices.Sort(ours)
+	if !slices.Equal(ours, []string{"asn1", "asn1/wire"}) {
 		t.Errorf("beside the standard library it links %q", ours)
 	}
 	if rest := slices.DeleteFunc(reach(all, "asn1"), isStandard); len(rest) > 0 {

@@ -193,7 +193,8 @@ func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 	case *h248.Command_Modify:
 		d.change(megaco.Modify, (*h248.Change)(in), c)
 	case *h248.Command_Subtract:
-		if c.Verb, c.Terminations = megaco.Subtract, d.terminationList(in.Terminations); in.Audit != nil {
+		c.Verb, c.Terminations = megaco.Subtract, d.terminationList(in.Terminations)
+		if in.Audit != nil {
 			c.Descriptors = d.memory.One(d.audit(in.Audit))
 		}
 	case *h248.Command_AuditCapability:
@@ -202,7 +203,8 @@ func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 		d.auditRequest(megaco.AuditValue, (*h248.AuditRequest)(in), c)
 	case *h248.Command_Notify:
 		c.Verb, c.Terminations = megaco.Notify, d.terminationList(in.Terminations)
-		if c.Descriptors = d.memory.One(d.observedEvents(&in.Observed)); in.Error != nil {
+		c.Descriptors = d.memory.One(d.observedEvents(&in.Observed))
+		if in.Error != nil {
 			kit.Push(&d.memory, &c.Descriptors, 2, megaco.Descriptor(d.error(in.Error)))
 		}
 	case *h248.Command_ServiceChange:
@@ -222,7 +224,8 @@ func (d *decoder) change(verb megaco.Verb, in *h248.Change, c *megaco.Command) {
 
 func (d *decoder) auditRequest(verb megaco.Verb, in *h248.AuditRequest, c *megaco.Command) {
 	c.Verb, c.Descriptors = verb, d.memory.One(d.audit(&in.Audit))
-	if c.Terminations = d.terminationList(in.Terminations); c.Terminations == nil {
+	c.Terminations = d.terminationList(in.Terminations)
+	if c.Terminations == nil {
 		c.Terminations = d.terminationList(h248.Terminations{in.Termination})
 	}
 }
@@ -242,7 +245,8 @@ func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
 	case *h248.CommandReply_AuditValue:
 		d.auditReply(megaco.AuditValue, in.Alt, c)
 	case *h248.CommandReply_Notify:
-		if d.results(megaco.Notify, in.Terminations, nil, c); in.Error != nil {
+		d.results(megaco.Notify, in.Terminations, nil, c)
+		if in.Error != nil {
 			c.Descriptors = d.memory.One(d.error(in.Error))
 		}
 	case *h248.CommandReply_ServiceChange:

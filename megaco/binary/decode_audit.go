@@ -93,7 +93,8 @@ func (d *decoder) streamAudit(in *h248.StreamAudit, s *megaco.StreamAudit) {
 			Properties: d.propertyAudits(c.Properties), SelectMode: optionalItem(kit.Modes, c.SelectMode),
 		})
 	}
-	if s.Local, s.Remote = d.sdpAudit(in.Local), d.sdpAudit(in.Remote); in.Statistic != nil {
+	s.Local, s.Remote = d.sdpAudit(in.Local), d.sdpAudit(in.Remote)
+	if in.Statistic != nil {
 		s.Statistic = d.name(statistic, in.Statistic.Name)
 	}
 }

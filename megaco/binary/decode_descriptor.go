@@ -116,7 +116,8 @@ func (d *decoder) statistics(in h248.Statistics) *megaco.Statistics {
 	out := kit.Put(&d.memory, megaco.Statistics{Statistics: d.memory.Parameters(len(in))})
 	for i := range in {
 		of := d.item(statistic, in[i].Name)
-		if out.Statistics[i].Name = of.name; in[i].Values != nil {
+		out.Statistics[i].Name = of.name
+		if in[i].Values != nil {
 			d.parameter(of, in[i].Values, nil, &out.Statistics[i])
 		}
 	}
@@ -155,7 +156,8 @@ func (d *decoder) stream(in *h248.Stream, s *megaco.Stream) {
 			ReserveValue: megaco.Opt[bool](c.ReserveValue), ReserveGroup: megaco.Opt[bool](c.ReserveGroup),
 		})
 	}
-	if s.Local, s.Remote = d.sdp(in.Local), d.sdp(in.Remote); in.Statistics != nil {
+	s.Local, s.Remote = d.sdp(in.Local), d.sdp(in.Remote)
+	if in.Statistics != nil {
 		s.Statistics = d.statistics(in.Statistics)
 	}
 }
@@ -206,7 +208,8 @@ func (d *decoder) services(in *h248.Services) *megaco.Services {
 	}
 	if len(in.Reason) > 0 {
 		var isString bool
-		if s.Reason, isString = d.characters(in.Reason[0], "the reason"); !isString || len(in.Reason) > 1 {
+		s.Reason, isString = d.characters(in.Reason[0], "the reason")
+		if !isString || len(in.Reason) > 1 {
 			kit.Abortf("the reason of a ServiceChange must be one string, and is %.100X", bytes.Join(in.Reason, nil))
 		}
 	}

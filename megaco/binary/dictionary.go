@@ -208,7 +208,8 @@ func (d *Dictionary) addPackage(p *Package, all []Package) error {
 		if base == "" {
 			return nil
 		}
-		if from = findPackage(all, base); from == nil || steps > len(all) {
+		from = findPackage(all, base)
+		if from == nil || steps > len(all) {
 			return fmt.Errorf("it extends %q, which is not defined, or extends itself", base)
 		}
 	}

@@ -112,7 +112,8 @@ func (e *encoder) streamAudit(s *megaco.StreamAudit) h248.StreamAudit {
 func (e *encoder) propertyAudits(list []megaco.Parameter) h248.PropertyAudits {
 	out := e.propertyAuditLists.take(e.round, len(list))
 	for i := range list {
-		if out[i].Name = e.id(property, list[i].Name); len(list[i].Values) > 0 {
+		out[i].Name = e.id(property, list[i].Name)
+		if len(list[i].Values) > 0 {
 			out[i].Select = &e.properties(list[i : i+1])[0]
 		}
 	}

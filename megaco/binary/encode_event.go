@@ -95,7 +95,8 @@ func (e *encoder) observedEvents(d *megaco.ObservedEvents, out *h248.ObservedEve
 	for i := range d.Events {
 		in, ev := &d.Events[i], &out.Events[i]
 		ev.Name, ev.Parameters = e.named(event, in.Name, in.Parameters)
-		if ev.Stream = narrow[h248.Uint16](in.Stream); in.Time != "" {
+		ev.Stream = narrow[h248.Uint16](in.Stream)
+		if in.Time != "" {
 			ev.Time = timestamp(in.Time, e.timestamps.one(e.round))
 		}
 	}
@@ -124,7 +125,8 @@ func (e *encoder) signals(d *megaco.Signals) h248.Signals {
 	out := present(e.playedLists.take(e.round, len(d.Signals)))
 	for i := range d.Signals {
 		s := &d.Signals[i]
-		if kit.CheckSignal(s, false); s.List == nil {
+		kit.CheckSignal(s, false)
+		if s.List == nil {
 			out[i].Alt = (*h248.Played_Signal)(e.signal(s, e.signalLists.one(e.round)))
 			continue
 		}

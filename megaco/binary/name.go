@@ -33,7 +33,8 @@ func number(name h248.ShortName) uint16 { return binary.BigEndian.Uint16(name[:]
 // itemID returns the octets of package/item, and its entry, which is a bare one
 // for a wildcard or a numeric form.
 func (d *Dictionary) itemID(k kind, name string) (id h248.ItemName, e *entry) {
-	if e = d.items[k].find(name); e == nil {
+	e = d.items[k].find(name)
+	if e == nil {
 		pkg, item, _ := strings.Cut(name, "/")
 		p, knownPackage := d.packageNumber(pkg)
 		n, knownItem := parseNumber(item)

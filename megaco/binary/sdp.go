@@ -63,7 +63,8 @@ func (e *encoder) sdp(sdp *megaco.SDP) *h248.SDP {
 }
 
 func (e *encoder) line(line megaco.Line, out *h248.Property) {
-	if out.Name = e.lineID(line.Type); !isNumericLineType(line.Type) {
+	out.Name = e.lineID(line.Type)
+	if !isNumericLineType(line.Type) {
 		out.Values = e.characters(line.Value)
 		return
 	}
@@ -114,7 +115,8 @@ func (e *encoder) sdpAudit(a *megaco.SDPAudit) *h248.SDPAudit {
 	}
 	out := &h248.SDPAudit{Session: narrow[h248.Uint16](a.Session), Lines: make(h248.PropertyAudits, len(a.Lines))}
 	for i, line := range a.Lines {
-		if out.Lines[i].Name = e.lineID(line.Type); line.Value != "" {
+		out.Lines[i].Name = e.lineID(line.Type)
+		if line.Value != "" {
 			out.Lines[i].Select = new(h248.Property)
 			e.line(line, out.Lines[i].Select)
 		}

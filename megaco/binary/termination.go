@@ -229,7 +229,8 @@ func parseNumericID(s string) (id numericID, ok bool) {
 		if len(part) != 3 {
 			return id, false
 		}
-		if fields, err = hex.AppendDecode(fields, []byte(part[1:])); err != nil || part[0] != wildcardChar(fields[len(fields)-1]) {
+		fields, err = hex.AppendDecode(fields, []byte(part[1:]))
+		if err != nil || part[0] != wildcardChar(fields[len(fields)-1]) {
 			return id, false
 		}
 	}

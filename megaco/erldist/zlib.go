@@ -40,7 +40,8 @@ func (z *zlib) deflate(b, term []byte) []byte {
 	}
 	z.writer.Reset(&z.out)
 	_, err := z.writer.Write(term[1:])
-	if err = errors.Join(err, z.writer.Close()); err != nil {
+	err = errors.Join(err, z.writer.Close())
+	if err != nil {
 		kit.Abort(err)
 	}
 	out := z.out

@@ -244,7 +244,8 @@ func (p *parser) contextAudit(a *megaco.ContextAudit) {
 		case k == kwEmergencyValue:
 			p.once(at, a.SelectEmergency.OK)
 			p.expect('=')
-			if at, k = p.keyword(); k != kwEmergency && k != kwEmergencyOff {
+			at, k = p.keyword()
+			if k != kwEmergency && k != kwEmergencyOff {
 				p.expected(at, "Emergency or EmergencyOff")
 			}
 			a.SelectEmergency = megaco.Some(k == kwEmergency)

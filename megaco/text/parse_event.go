@@ -10,7 +10,8 @@ import (
 
 // requestID passes "=" and a request ID.
 func (p *parser) requestID() megaco.Opt[megaco.RequestID] {
-	if p.expect('='); p.accept('*') {
+	p.expect('=')
+	if p.accept('*') {
 		return megaco.Some(megaco.AllRequests)
 	}
 	return megaco.Some(megaco.RequestID(p.number(math.MaxUint32, `"*" or a request ID`)))
@@ -61,7 +62,8 @@ func (p *parser) parameterName() (at int, k keyword, name string) {
 			suits = p.peek() != '[' && p.peek() != '"'
 		}
 	}
-	if p.pos = after; !suits {
+	p.pos = after
+	if !suits {
 		k = notKeyword
 	}
 	return at, k, name
@@ -78,7 +80,8 @@ func (p *parser) eventParameter(e *megaco.Event, embedded bool) {
 		e.ResetEvents = true
 	case kwDigitMap:
 		p.once(at, e.DigitMap != nil)
-		if e.DigitMap = p.digitMap(); e.DigitMap.Name != "" && e.DigitMap.Body != "" {
+		e.DigitMap = p.digitMap()
+		if e.DigitMap.Name != "" && e.DigitMap.Body != "" {
 			p.fail(at, "an event can name a digit map or give one, not both")
 		}
 	case kwEmbed:
@@ -151,7 +154,8 @@ func (p *parser) digitMap() *megaco.DigitMap {
 	d := kit.New[megaco.DigitMap](&p.memory)
 	// Erlang/OTP leaves out the "=" before the value of an event's digit map.
 	if p.peek() != '{' {
-		if p.expect('='); p.peek() != '{' {
+		p.expect('=')
+		if p.peek() != '{' {
 			d.Name = p.name(`the name of a digit map, or "{"`)
 		}
 	}

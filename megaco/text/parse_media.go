@@ -112,7 +112,8 @@ func (p *parser) lines() []megaco.Line {
 		if length < 0 {
 			p.fail(brace, `this "{" has no closing "}"`)
 		}
-		if end += length; p.src[end-1] != '\\' {
+		end += length
+		if p.src[end-1] != '\\' {
 			break
 		}
 		end, escaped = end+1, true

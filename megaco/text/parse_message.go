@@ -13,7 +13,8 @@ import (
 )
 
 func (p *parser) message(m *megaco.Message) {
-	if p.src = strings.TrimPrefix(p.src, "\ufeff"); strings.HasSuffix(p.src, "\x00") {
+	p.src = strings.TrimPrefix(p.src, "\ufeff")
+	if strings.HasSuffix(p.src, "\x00") {
 		p.src = strings.TrimRight(p.src, "\x00")
 	}
 	p.advance(0)
@@ -24,7 +25,8 @@ func (p *parser) message(m *megaco.Message) {
 		p.expected(p.pos, `"MEGACO/" or "!/"`)
 	}
 	at := p.pos
-	if m.Version = int(p.number(99, "a version")); m.Version == 0 {
+	m.Version = int(p.number(99, "a version"))
+	if m.Version == 0 {
 		p.expected(at, "a version from 1 to 99")
 	}
 	p.address(&m.From)
@@ -32,7 +34,8 @@ func (p *parser) message(m *megaco.Message) {
 	for p.pos < len(p.src) || m.Transactions == nil {
 		at, k := p.keyword()
 		if k == kwError && m.Transactions == nil {
-			if m.Error = p.error(); p.pos < len(p.src) {
+			m.Error = p.error()
+			if p.pos < len(p.src) {
 				p.expected(p.pos, "the end of the message")
 			}
 			return
@@ -105,7 +108,8 @@ func (p *parser) address(a *megaco.Address) {
 		}
 	case '<':
 		at := p.pos + 1
-		if a.Domain = p.enclosed('>'); !kit.IsWord(a.Domain) {
+		a.Domain = p.enclosed('>')
+		if !kit.IsWord(a.Domain) {
 			p.expected(at, "a domain name")
 		}
 	default:
@@ -200,7 +204,8 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 		p.memory.Add(list, t)
 		for ok := p.mustOpen(); ok; ok = p.more() {
 			r := kit.Next(&p.memory, &t.Ranges, 2)
-			if r.First = p.number(math.MaxUint32, "a transaction ID"); p.accept('-') {
+			r.First = p.number(math.MaxUint32, "a transaction ID")
+			if p.accept('-') {
 				r.Last = megaco.Some(p.number(math.MaxUint32, "a transaction ID"))
 			}
 		}
@@ -226,7 +231,8 @@ func (p *parser) transactionID() uint32 {
 // segment cannot read END as a word, since the next transaction may follow without a space.
 func (p *parser) segment() (number uint16, last bool) {
 	number = uint16(p.number(math.MaxUint16, "a segment number"))
-	if last = p.accept('/'); last {
+	last = p.accept('/')
+	if last {
 		if !p.prefix("&") && !p.prefix("end") {
 			p.expected(p.pos, `END or "&"`)
 		}
@@ -236,7 +242,8 @@ func (p *parser) segment() (number uint16, last bool) {
 }
 
 func (p *parser) reply(t *megaco.Reply) {
-	if t.Segment.OK = p.accept('/'); t.Segment.OK {
+	t.Segment.OK = p.accept('/')
+	if t.Segment.OK {
 		t.Segment.V, t.LastSegment = p.segment()
 	}
 	for ok := p.mustOpen(); ok; ok = p.more() {
@@ -246,7 +253,8 @@ func (p *parser) reply(t *megaco.Reply) {
 		case k == kwContext:
 			p.action(&t.Actions, true)
 		case k == kwImmAckRequired:
-			if t.AckRequired = true; p.peek() != ',' && t.Actions == nil {
+			t.AckRequired = true
+			if p.peek() != ',' && t.Actions == nil {
 				p.expected(p.pos, `","`)
 			}
 		case t.Actions != nil:

@@ -34,7 +34,8 @@ func (p *parser) peek() byte {
 
 // advance moves to the first character at or after i that is no white space or comment.
 func (p *parser) advance(i int) {
-	if p.pos = i; i < len(p.src) && spaces[p.src[i]] {
+	p.pos = i
+	if i < len(p.src) && spaces[p.src[i]] {
 		p.skipSpace()
 	}
 }
@@ -44,7 +45,8 @@ func (p *parser) skipSpace() {
 	src, i := p.src, p.pos
 	for i < len(src) && spaces[src[i]] {
 		c := src[i]
-		switch i++; {
+		i++
+		switch {
 		case c == '\n' && i+8 <= len(src): // indentation, without a guess at where it ends
 			i += bits.TrailingZeros64(binary.LittleEndian.Uint64([]byte(src[i:i+8]))^eightTabs) / 8
 		case c == ';':
@@ -83,7 +85,8 @@ func (p *parser) open() bool {
 	if p.accept('}') {
 		return false
 	}
-	if p.depth++; p.depth > p.maxDepth {
+	p.depth++
+	if p.depth > p.maxDepth {
 		kit.Abort(kit.TooDeep(p.maxDepth))
 	}
 	return true
@@ -135,7 +138,8 @@ func (p *parser) keyword() (at int, k keyword) {
 func (p *parser) itemOrKeyword() (at int, k keyword, item string) {
 	at = p.pos
 	word := p.word()
-	if k = keywordOf(word); k == notKeyword && isItemName(word) {
+	k = keywordOf(word)
+	if k == notKeyword && isItemName(word) {
 		item = p.memory.Lower(word)
 	}
 	return at, k, item

@@ -129,7 +129,8 @@ func (w *writer) mediaAudit(m *megaco.MediaAudit) {
 			w.closeDeeper(w.hang())
 			continue
 		}
-		if unnumbered++; unnumbered > 1 {
+		unnumbered++
+		if unnumbered > 1 {
 			kit.Numbered(s.ID)
 		}
 		w.streamAudit(s)

@@ -69,7 +69,8 @@ func (w *writer) media(d *megaco.Media) {
 			w.close()
 			continue
 		}
-		if unnumbered++; unnumbered > 1 {
+		unnumbered++
+		if unnumbered > 1 {
 			kit.Numbered(s.ID)
 		}
 		w.stream(s)

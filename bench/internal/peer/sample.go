@@ -90,7 +90,8 @@ func (w *worker) warmUp() (batch int, allocations, bytes uint64, err error) {
 	runtime.ReadMemStats(&before)
 	err = w.run(int(passes))
 	runtime.ReadMemStats(&after)
-	if allocations = (after.Mallocs - before.Mallocs) / passes; allocations > 0 {
+	allocations = (after.Mallocs - before.Mallocs) / passes
+	if allocations > 0 {
 		bytes = (after.TotalAlloc - before.TotalAlloc) / passes
 	}
 	return batch, allocations, bytes, err

@@ -39,7 +39,8 @@ func (m *message) free() { C.codec_free(m.typ, m.value) }
 // unmarshal calls C twice, since a program reads a value between decoding and freeing it.
 func (m *message) unmarshal(b []byte, _ ...asn1.Option) error {
 	m.free()
-	if m.value = C.codec_decode(m.typ, (*C.uchar)(unsafe.SliceData(b)), C.size_t(len(b))); m.value == nil {
+	m.value = C.codec_decode(m.typ, (*C.uchar)(unsafe.SliceData(b)), C.size_t(len(b)))
+	if m.value == nil {
 		return errRefused
 	}
 	return nil

@@ -22,14 +22,16 @@ func narrow(t *schema.Type, k *schema.Constraint, source string) bool {
 	switch {
 	case t.Kind == schema.Integer:
 		t.Range.Extensible = false
-		if t.Range = intersect(t.Range, hull(k, schema.Within)); t.Range.Extensible {
+		t.Range = intersect(t.Range, hull(k, schema.Within))
+		if t.Range.Extensible {
 			addCheck(within(t.NonExtensibleRange), t.NonExtensibleRange.String())
 		} else {
 			t.NonExtensibleRange = t.Range
 		}
 	case t.Kind.HasSize():
 		t.Size.Extensible = false
-		if t.Size = toSize(intersect(toRange(t.Size), hull(k, schema.Size))); t.Size.Extensible {
+		t.Size = toSize(intersect(toRange(t.Size), hull(k, schema.Size)))
+		if t.Size.Extensible {
 			addCheck(sized(t.NonExtensibleSize), t.NonExtensibleSize.String())
 		} else {
 			t.NonExtensibleSize = t.Size
@@ -38,7 +40,8 @@ func narrow(t *schema.Type, k *schema.Constraint, source string) bool {
 	if alphabet := visibleAlphabet(k); alphabet != nil {
 		t.Alphabet = alphabetOfType(t).Intersect(alphabet)
 	}
-	if k = firm(k); !isVisible(k) {
+	k = firm(k)
+	if !isVisible(k) {
 		addCheck(k, source)
 	}
 	r := t.Range
@@ -120,7 +123,8 @@ func toSize(r wire.Range) wire.Size {
 }
 
 func within(r wire.Range) *schema.Constraint {
-	if r.Extensible = false; !r.HasMin && !r.HasMax {
+	r.Extensible = false
+	if !r.HasMin && !r.HasMax {
 		return nil
 	}
 	return &schema.Constraint{Op: schema.Within, Range: r}

@@ -101,7 +101,8 @@ func unary(op schema.Op, operand *schema.Constraint) *schema.Constraint {
 }
 
 func allOf(operands ...*schema.Constraint) *schema.Constraint {
-	switch operands = slices.DeleteFunc(operands, func(o *schema.Constraint) bool { return o == nil }); len(operands) {
+	operands = slices.DeleteFunc(operands, func(o *schema.Constraint) bool { return o == nil })
+	switch len(operands) {
 	case 0:
 		return nil
 	case 1:
@@ -224,7 +225,8 @@ func (c *checker) integerRange(s scope, t *schema.Type, e *syntax.Element) *sche
 		n, has := parent, hasParent && open
 		if node != nil {
 			v := c.value(s, t, node)
-			if has = v != nil; has {
+			has = v != nil
+			if has {
 				n = v.Int()
 			}
 		}

@@ -107,7 +107,8 @@ func (c *checker) enumerated(s scope, node *syntax.Type) *schema.Type {
 		names[i], t.Enum.Numbers = item.name, append(t.Enum.Numbers, item.number)
 		plain = plain && item.number == int64(i)
 	}
-	if t.Enum.Items = strings.Join(names, " "); plain {
+	t.Enum.Items = strings.Join(names, " ")
+	if plain {
 		t.Enum.Numbers = nil
 	}
 	return t

@@ -77,7 +77,8 @@ func (c *checker) stringValue(v *schema.Value, node *syntax.Value) bool {
 			bits.Set(int(bit), true)
 		}
 	}
-	if v.SetBits(bits); v.Type.Kind == schema.OctetString {
+	v.SetBits(bits)
+	if v.Type.Kind == schema.OctetString {
 		v.SetN(0)
 	}
 	return true

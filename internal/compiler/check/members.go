@@ -166,7 +166,8 @@ func (c *checker) checkFinite(body *schema.Body) {
 			if !required && !untagged || seen[inner] {
 				continue
 			}
-			if seen[inner] = true; inner == body || holds(inner) != nil {
+			seen[inner] = true
+			if inner == body || holds(inner) != nil {
 				return f
 			}
 		}

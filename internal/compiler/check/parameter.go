@@ -85,7 +85,8 @@ func (c *checker) argument(outer, inner scope, param syntax.Param, actual *synta
 	// A set belongs in braces of its own, but published modules pass a bare name too.
 	if actual.IsBraced() || !param.Name.Upper() {
 		var ok bool
-		if v, ok = actual.Value(c.errs); !ok {
+		v, ok = actual.Value(c.errs)
+		if !ok {
 			return nil
 		}
 	}

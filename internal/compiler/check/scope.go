@@ -87,7 +87,8 @@ func (c *checker) resolveName(s scope, ref *syntax.Ref) entity {
 func (c *checker) find(s scope, ref *syntax.Ref) (*definition, entity) {
 	name, m := ref.Name, s.module
 	if ref.Module != "" && ref.Module != m.Name.Text {
-		if m = c.source(&syntax.Import{From: syntax.Name{Text: ref.Module}}); m == nil {
+		m = c.source(&syntax.Import{From: syntax.Name{Text: ref.Module}})
+		if m == nil {
 			c.errs.Addf(name.Pos, "module %s is not among the files given; add its file", ref.Module)
 			return nil, nil
 		}

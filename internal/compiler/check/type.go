@@ -75,7 +75,8 @@ func (c *checker) typ(s scope, node *syntax.Type) *schema.Type {
 	case syntax.InstanceOf:
 		t, constraints = c.instanceOf(s, node)
 	case syntax.Reference:
-		if t = resolveAs[*schema.Type](c, s, node.Ref); t == nil {
+		t = resolveAs[*schema.Type](c, s, node.Ref)
+		if t == nil {
 			return c.invalid
 		}
 		if node.Ref.Fields != nil && len(constraints) > 0 && isTable(constraints[0]) {

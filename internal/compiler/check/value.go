@@ -113,7 +113,8 @@ func (c *checker) namedValue(s scope, t *schema.Type, ref *syntax.Ref) *schema.V
 			return v
 		}
 		if hint := ""; !c.defines(s, name.Text) && items != nil {
-			if hint = spelling.Suggest(name.Text, items); hint == "" {
+			hint = spelling.Suggest(name.Text, items)
+			if hint == "" {
 				hint = c.hint(name.Text, s.module, nil)
 			}
 			c.errs.Addf(name.Pos, "%s is neither an item of the type nor a defined value%s", name.Text, hint)
@@ -215,7 +216,8 @@ func (c *checker) recordValue(s scope, v *schema.Value, node *syntax.Value) bool
 		if f != nil {
 			member = c.value(s, f.Type, run[1])
 		}
-		if ok = ok && member != nil; member != nil {
+		ok = ok && member != nil
+		if member != nil {
 			v.Items()[f.Index] = *member
 		}
 	}

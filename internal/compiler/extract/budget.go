@@ -39,7 +39,8 @@ func (b *budget) read(r io.Reader, claimed int64) ([]byte, error) {
 	const trustedSize = 32 << 20 // beyond this, memory is spent only on bytes that arrive
 	buf := bytes.NewBuffer(make([]byte, 0, min(claimed, trustedSize)+bytes.MinRead))
 	n, err := buf.ReadFrom(io.LimitReader(r, b.left+1))
-	if b.left -= n; b.left < 0 {
+	b.left -= n
+	if b.left < 0 {
 		return nil, b.exceeded()
 	}
 	return buf.Bytes(), err

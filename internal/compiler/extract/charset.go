@@ -29,11 +29,13 @@ func decodeText(data []byte) string {
 	out.Grow(len(text))
 	for {
 		line, rest, found := strings.Cut(text, "\r")
-		if out.WriteString(line); !found {
+		out.WriteString(line)
+		if !found {
 			return out.String()
 		}
 		out.WriteByte('\n')
-		if text, found = strings.CutPrefix(rest, "\r\n"); !found { // two conversions to Windows leave "\r\r\n"
+		text, found = strings.CutPrefix(rest, "\r\n")
+		if !found { // two conversions to Windows leave "\r\r\n"
 			text = strings.TrimPrefix(rest, "\n")
 		}
 	}

@@ -21,7 +21,8 @@ func wordText(xml string) string {
 	)
 	for {
 		var t tag
-		if t, xml = nextTag(xml); t.name == "" {
+		t, xml = nextTag(xml)
+		if t.name == "" {
 			return out.String()
 		}
 		if p, isRoot := strings.CutSuffix(t.name, "document"); isRoot && out.Len() == 0 {

@@ -61,7 +61,8 @@ func findGap(c cursor) gap {
 				lx.commentDepth = 0
 			}
 		}
-		if code = strings.TrimSpace(code); code == "" {
+		code = strings.TrimSpace(code)
+		if code == "" {
 			continue
 		}
 
@@ -141,7 +142,8 @@ func indexWord(code, word string) int {
 			return -1
 		}
 		i += from
-		if from = i + len(word); !inName(i-1) && !inName(from) {
+		from = i + len(word)
+		if !inName(i-1) && !inName(from) {
 			return i
 		}
 	}

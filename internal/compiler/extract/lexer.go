@@ -46,7 +46,8 @@ func (lx *lexer) scan(l line) (code, repaired string) {
 		default:
 			i := indexSpecial(s)
 			r.writeCode(s[:i])
-			if s = s[i:]; s != "" {
+			s = s[i:]
+			if s != "" {
 				s = lx.special(s, l, &r)
 			}
 		}
@@ -88,7 +89,8 @@ func (lx *lexer) blockComment(s string) int {
 			i++
 		case "*/":
 			i++
-			if lx.commentDepth--; lx.commentDepth == 0 {
+			lx.commentDepth--
+			if lx.commentDepth == 0 {
 				return i + 1
 			}
 		}

@@ -87,9 +87,11 @@ func (e *extractor) module() {
 
 		before := lx
 		code, repaired := lx.scan(l)
-		if code = strings.TrimSpace(code); code != "" && before.inCode() && st.begun {
+		code = strings.TrimSpace(code)
+		if code != "" && before.inCode() && st.begun {
 			var isProse bool
-			if isProse, inProse = e.classify(code, &st, inProse); isProse {
+			isProse, inProse = e.classify(code, &st, inProse)
+			if isProse {
 				lx = before
 				e.blank(l)
 				continue
@@ -159,7 +161,8 @@ func (e *extractor) skipProse() (judgeLines bool) {
 			return true
 		}
 		code, _ := new(lexer).scan(l)
-		if code = strings.TrimSpace(code); code == "" || l.furniture {
+		code = strings.TrimSpace(code)
+		if code == "" || l.furniture {
 			continue
 		}
 		if isFirst && (hasSyntax(code) && !isSentence(code) || startsStatement(code, ahead)) {

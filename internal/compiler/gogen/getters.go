@@ -44,7 +44,8 @@ func (g *generator) writeGetter(out *code, d *decl, m *member) {
 	}
 	switch {
 	case n.isStruct():
-		if result, value = "*"+result, address(value); hasDefault {
+		result, value = "*"+result, address(value)
+		if hasDefault {
 			otherwise = "new(" + otherwise + ")"
 		}
 	case n.hasOneValue() && m.storage == inOpt && !hasDefault: // all that it can tell is whether it is there

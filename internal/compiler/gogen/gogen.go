@@ -67,7 +67,8 @@ func newGenerator(s *schema.Schema, o Options) (*generator, error) {
 		return nil, err
 	}
 	g := &generator{byType: map[*schema.Type]*decl{}, shared: map[string]*container{}, handwritten: o.Handwritten}
-	if g.names, err = newNames(s, o.Names); err != nil {
+	g.names, err = newNames(s, o.Names)
+	if err != nil {
 		return nil, err
 	}
 	for _, t := range entries {

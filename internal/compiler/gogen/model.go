@@ -226,7 +226,8 @@ func (g *generator) define(t *schema.Type, hint string) *decl {
 	}
 	var of *decl
 	if base != nil && n.goKind >= goList {
-		if of = g.define(base, hint); g.byType[t] != nil { // base holds t
+		of = g.define(base, hint)
+		if g.byType[t] != nil { // base holds t
 			return g.byType[t]
 		}
 	}

@@ -206,7 +206,8 @@ func (t *tracker) advance(bits int) {
 
 // forget is for after something of unknown length. OER never leaves an octet's edge.
 func (t *tracker) forget() {
-	if t.alignment = unaligned; t.rule == asn1.OER {
+	t.alignment = unaligned
+	if t.rule == asn1.OER {
 		t.alignment = 0
 	}
 }

@@ -150,7 +150,8 @@ func (e *packedEncoder) opened(body func()) {
 		e.p("c = e.Open(c)")
 	}
 	e.p("%s = c", start)
-	if e.alignment = 0; e.rule == asn1.UPER {
+	e.alignment = 0
+	if e.rule == asn1.UPER {
 		e.forget()
 	}
 	body()

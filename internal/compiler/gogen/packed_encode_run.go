@@ -126,7 +126,8 @@ func (e *packedEncoder) optionalField(m *member, v string, x fixed, present pres
 		if !e.run.started {
 			e.shiftIn(0, "0")
 		}
-		if e.spill(); !e.run.variable {
+		e.spill()
+		if !e.run.variable {
 			e.run.variable = true
 			e.p("%s = 0", e.temp("k"))
 		}
@@ -255,7 +256,8 @@ func lessLeast(place string, x fixed) string {
 // flush stores the run.
 func (e *packedEncoder) flush() {
 	run := e.run
-	switch e.run = (writeRun{}); {
+	e.run = (writeRun{})
+	switch {
 	case !run.started:
 	case run.first != "":
 		e.p("c = e.%s(c, %s, %d)", e.put(), tight(run.first), run.pending)

@@ -30,7 +30,8 @@ func (s *support) once(prefix, definition string) (name string, isNew bool) {
 		s.names, s.counts, s.slabs = map[string]string{}, map[string]int{}, map[string]int{}
 	}
 	key := prefix + " " + definition
-	if name = s.names[key]; name != "" {
+	name = s.names[key]
+	if name != "" {
 		return name, false
 	}
 	s.counts[prefix]++

@@ -271,7 +271,8 @@ func (g *generator) writeConstants(f *code, d *decl) {
 				add(named.Name, fmt.Sprintf("%s = %v", d.name, named.Value.Int()))
 			}
 		case goWord:
-			if doc = "The named bits of %s, as masks."; bit < int64(n.Size.Min) {
+			doc = "The named bits of %s, as masks."
+			if bit < int64(n.Size.Min) {
 				add(named.Name, fmt.Sprintf("%s = 1 << %d", d.name, int64(n.Size.Min)-1-bit))
 			}
 		case goBits:

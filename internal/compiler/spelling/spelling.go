@@ -49,7 +49,8 @@ func nearest(name string, candidates []string) (near []string) {
 		if _, seen := distances[c]; seen || c == name || len(c) > 200 || max(len(c)-len(name), len(name)-len(c)) > 6 {
 			continue
 		}
-		if distances[c] = distance(folded, fold(c)); distances[c] <= limit {
+		distances[c] = distance(folded, fold(c))
+		if distances[c] <= limit {
 			near = append(near, c)
 		}
 	}

@@ -15,7 +15,8 @@ func (p *parser) constraint() *Set {
 func (p *parser) set() *Set {
 	defer p.nest()()
 	s := &Set{Pos: p.pos()}
-	if s.Extensible = p.accept("..."); !s.Extensible {
+	s.Extensible = p.accept("...")
+	if !s.Extensible {
 		s.Root = p.union()
 		s.Extensible = p.accept(",", "...")
 	}

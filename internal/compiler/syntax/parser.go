@@ -59,7 +59,8 @@ func (p *parser) describe() string {
 
 // nest counts one more level until the returned function is called.
 func (p *parser) nest() (leave func()) {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.failTooDeep()
 	}
 	return func() { p.depth-- }
@@ -157,7 +158,8 @@ func (p *parser) list(item func()) {
 		})
 		if !ok {
 			failed = true
-			if p.at = start; p.tooDeep || !p.skipTo(",", "}") {
+			p.at = start
+			if p.tooDeep || !p.skipTo(",", "}") {
 				p.at = start
 				panic(bailout{})
 			}

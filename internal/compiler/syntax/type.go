@@ -48,7 +48,8 @@ func (p *parser) bareType(t *Type) {
 }
 
 func (p *parser) builtinType(t *Type) {
-	switch t.Keyword = p.take().Text; t.Keyword {
+	t.Keyword = p.take().Text
+	switch t.Keyword {
 	case "BOOLEAN", "NULL", "REAL":
 	case "INTEGER", "BIT", "OCTET", "CHARACTER", "OBJECT", "EMBEDDED":
 		if second := secondWords[t.Keyword]; second != "" {

@@ -129,7 +129,8 @@ func (u *user) endless(flags string) (*command, func() float64) {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, requests := range clients {
-			if n += requests; len(clients) < 4 || requests < 2 {
+			n += requests
+			if len(clients) < 4 || requests < 2 {
 				return 0
 			}
 		}

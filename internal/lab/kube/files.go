@@ -144,7 +144,8 @@ func NamedIn(dir string, words []string) []string {
 		}
 		_, value, _ := strings.Cut(word, "=")
 		for _, name := range []string{word, value} {
-			if name = strings.TrimPrefix(name, "@"); name == "" || filepath.IsAbs(name) || name[0] == '/' {
+			name = strings.TrimPrefix(name, "@")
+			if name == "" || filepath.IsAbs(name) || name[0] == '/' {
 				continue
 			}
 			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {

@@ -97,7 +97,8 @@ func (c *Cluster) kubectlJSON(ctx context.Context, into any, input string, args 
 func kubectlError(verb, stderr string, err error) error {
 	var said []string
 	for line := range strings.Lines(stderr) {
-		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, ".go:") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.Contains(line, ".go:") {
 			said = append(said, strings.TrimPrefix(line, "error: "))
 		}
 	}

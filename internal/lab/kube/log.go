@@ -46,7 +46,8 @@ func (l *log) read(r io.Reader, deliver func(measure.Record)) error {
 			continue
 		}
 		id := sha256.Sum256(line)
-		if seen[id]++; seen[id] <= l.given[id] {
+		seen[id]++
+		if seen[id] <= l.given[id] {
 			continue
 		}
 		if rec, err := measure.Parse(line); err != nil || rec.Bench == "" || rec.Status == "" {
@@ -73,7 +74,8 @@ func (r *run) follow(ctx context.Context, a *attempt, name string) {
 	)
 	for tries := 0; tries < mostTries && ctx.Err() == nil; {
 		last := a.over.Err() != nil
-		if err = r.readLog(ctx, a, name, &l, last); refused(err, http.StatusForbidden) {
+		err = r.readLog(ctx, a, name, &l, last)
+		if refused(err, http.StatusForbidden) {
 			r.update(func() { r.trouble(ctx, err) })
 			break
 		}

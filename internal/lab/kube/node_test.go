@@ -148,7 +148,8 @@ func (n *node) watch(version string, running *sync.WaitGroup) string {
 			return "0"
 		}
 		c, isNew := n.containerOf(event.Object)
-		if version = event.Object.Metadata.ResourceVersion; event.Object.Metadata.DeletionTimestamp != "" || event.Type == "DELETED" {
+		version = event.Object.Metadata.ResourceVersion
+		if event.Object.Metadata.DeletionTimestamp != "" || event.Type == "DELETED" {
 			c.delete()
 		}
 		if isNew {
@@ -352,7 +353,8 @@ func (n *node) serveLog(w http.ResponseWriter, r *http.Request) {
 	c.followed.Store(true)
 	for follow := r.FormValue("follow") == "true"; ; {
 		_, _ = io.Copy(w, log)
-		if w.(http.Flusher).Flush(); !follow {
+		w.(http.Flusher).Flush()
+		if !follow {
 			return
 		}
 		select {

@@ -83,7 +83,8 @@ func (p *plane) daemon(tb testing.TB, program string, args ...string) {
 	tb.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-		if log.Close(); cmd.ProcessState.Exited() {
+		log.Close()
+		if cmd.ProcessState.Exited() {
 			text, _ := os.ReadFile(log.Name())
 			tb.Errorf("%s ended by itself:\n%s", program, text[max(0, len(text)-2000):])
 		}
@@ -197,7 +198,8 @@ func buildImage(tb testing.TB) string {
 }
 
 func check(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
+	tb.Helper()
+	if err != nil {
 		tb.Fatal(err)
 	}
 }

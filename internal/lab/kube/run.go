@@ -223,20 +223,23 @@ func (r *run) noteEnd(a *attempt, now time.Time) {
 	why := a.disruption()
 	if a.over.Err() == nil && a.ended(now) {
 		a.setOver()
-		if a.endedAt = now; why == podDeleted {
+		a.endedAt = now
+		if why == podDeleted {
 			r.deletedAt = now
 		}
 	} else if a.over.Err() == nil || why == podDeleted || a.exit() == "" || a.cut != "" {
 		return
 	}
-	if a.cut = why; why != "" && why != podDeleted {
+	a.cut = why
+	if why != "" && why != podDeleted {
 		r.notice(strings.SplitN(why, ":", 2)[0], "%v: %s", a.part(), why)
 	}
 }
 
 func (r *run) receive(a *attempt, rec measure.Record) {
 	w := &r.workers[a.shard.I-1]
-	if w.counted = cmp.Or(w.counted, a); w.counted != a {
+	w.counted = cmp.Or(w.counted, a)
+	if w.counted != a {
 		r.notice("twin", "%v ran beside pod %s, and only that one's results are counted", a.part(), w.counted.Metadata.Name)
 	} else if r.err == nil {
 		r.fail(r.obs.Record(a.part(), rec))
@@ -275,7 +278,8 @@ func (r *run) noticeObstacle(a *attempt) {
 
 // notice tells the user of the first thing of each kind.
 func (r *run) notice(kind, format string, args ...any) {
-	if r.told[kind]++; r.told[kind] == 1 {
+	r.told[kind]++
+	if r.told[kind] == 1 {
 		r.tell(fmt.Sprintf(format, args...))
 	}
 }

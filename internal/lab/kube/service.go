@@ -37,7 +37,8 @@ var ErrEnded = errors.New("it is no longer running")
 
 // Watch finds a running container. If that is "", it is the one that kubectl would choose.
 func (c *Cluster) Watch(ctx context.Context, name, container string) (_ *Service, err error) {
-	if name = strings.TrimPrefix(name, "pod/"); !dnsName.MatchString(name) {
+	name = strings.TrimPrefix(name, "pod/")
+	if !dnsName.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot be the name of a pod; 'kubectl get pods' lists them", name)
 	}
 	var p pod
@@ -55,7 +56,8 @@ func (c *Cluster) Watch(ctx context.Context, name, container string) (_ *Service
 		return nil, fmt.Errorf("container %s of pod %s is not running", container, name)
 	}
 	s := &Service{cluster: c, pod: p.Metadata, container: container, restarts: p.status(container).RestartCount}
-	if s.api, err = c.openAPI(ctx); err != nil {
+	s.api, err = c.openAPI(ctx)
+	if err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))

@@ -64,7 +64,8 @@ func (u *user) containers() (all []*container) {
 func (u *user) pod(index int) (found *container) {
 	eventually(u, fmt.Sprint("pod ", index, " starts"), func() bool {
 		for _, c := range u.containers() {
-			if c.mu.Lock(); c.index == index && c.process != nil {
+			c.mu.Lock()
+			if c.index == index && c.process != nil {
 				found = c
 			}
 			c.mu.Unlock()
@@ -153,7 +154,8 @@ func (c *command) text() string { return c.u.read(filepath.Base(c.Stdout.(*os.Fi
 
 func (c *command) wait(status int) *command {
 	c.u.Helper()
-	if _ = c.Wait(); c.ProcessState.ExitCode() != status {
+	_ = c.Wait()
+	if c.ProcessState.ExitCode() != status {
 		c.u.Fatalf("%s: %v, want status %d:\n%s", c.Args[1:], c.ProcessState, status, shorten(c.text()))
 	}
 	if testing.Verbose() {

@@ -38,7 +38,8 @@ func (r *run) watchPods(ctx context.Context) {
 		if err == nil {
 			version, err = r.watchFrom(ctx, ours, version)
 		}
-		if r.update(func() { r.trouble(ctx, err) }); !sleep(ctx, pause) {
+		r.update(func() { r.trouble(ctx, err) })
+		if !sleep(ctx, pause) {
 			return
 		}
 	}
@@ -49,7 +50,8 @@ func (r *run) listPods(ctx context.Context, path string) (version string, err er
 		Metadata metadata
 		Items    []pod
 	}
-	if err = r.api.get(ctx, path, &list); err == nil {
+	err = r.api.get(ctx, path, &list)
+	if err == nil {
 		r.update(func() { r.seeAll(ctx, list.Items) })
 	}
 	return list.Metadata.ResourceVersion, err

@@ -113,7 +113,8 @@ func (c *Capture) profileCPU(loading context.Context) error {
 	var failed error
 	for len(seconds) == 0 || len(seconds) < mostSeconds && loading.Err() == nil {
 		var second *pprof.Profile
-		if second, failed = c.From.profile(context.WithoutCancel(loading), "profile", "seconds=1"); failed != nil {
+		second, failed = c.From.profile(context.WithoutCancel(loading), "profile", "seconds=1")
+		if failed != nil {
 			break
 		}
 		seconds = append(seconds, second)
@@ -122,7 +123,8 @@ func (c *Capture) profileCPU(loading context.Context) error {
 		return failed
 	}
 	var err error
-	if c.cpu, err = pprof.Merge(seconds); err != nil {
+	c.cpu, err = pprof.Merge(seconds)
+	if err != nil {
 		return err
 	}
 	return errors.Join(failed, c.Shelf.Save("cpu.pprof", c.cpu.Write))
@@ -143,7 +145,8 @@ func (c *Capture) AddTo(rec *measure.Record) {
 	c.Shelf.AddTo(rec)
 	if c.cpu != nil {
 		var collector int64
-		if rec.Profile.CPU, collector = callTree(c.cpu, "cpu"); rec.Profile.CPU != nil {
+		rec.Profile.CPU, collector = callTree(c.cpu, "cpu")
+		if rec.Profile.CPU != nil {
 			rec.Default(CollectorShare, 100*float64(collector)/float64(rec.Profile.CPU.Value))
 		}
 	}

@@ -81,7 +81,8 @@ func eachStack(p *pprof.Profile, kind string, visit func(stack []pprof.Line, val
 		for _, location := range sample.Location {
 			stack = append(stack, location.Line...)
 		}
-		if stack = slices.DeleteFunc(stack, func(l pprof.Line) bool { return l.Function == nil }); len(stack) == 0 {
+		stack = slices.DeleteFunc(stack, func(l pprof.Line) bool { return l.Function == nil })
+		if len(stack) == 0 {
 			stack = append(stack, pprof.Line{Function: &pprof.Function{Name: "unknown"}})
 		}
 		visit(stack, sample.Value[column])

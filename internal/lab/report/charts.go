@@ -177,7 +177,8 @@ func (c chart) scaled(m stats.Metric) (chart, bool) {
 	if len(values) == 0 || slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) < 1e100) }) {
 		return c, false
 	}
-	if c.y = valueAxis(m, values); c.y.log {
+	c.y = valueAxis(m, values)
+	if c.y.log {
 		c.Subtitle = strings.TrimPrefix(c.Subtitle+", log scale", ", ")
 	}
 	return c, true

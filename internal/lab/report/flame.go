@@ -120,7 +120,8 @@ func (f flame) draw(out *canvas, frame *measure.Frame, left, room float64, depth
 
 	reached, at := depth+1, left
 	for _, call := range frame.Calls {
-		if reached = max(reached, f.draw(out, call, at, left+width-at, depth+1)); call != nil {
+		reached = max(reached, f.draw(out, call, at, left+width-at, depth+1))
+		if call != nil {
 			at += max(0, float64(call.Value)/float64(f.root.Value)*flameWidth)
 		}
 	}

@@ -163,7 +163,8 @@ func stepsOf(r *measure.Record) (steps []Step) {
 
 func responsePanel(r *measure.Record) panel {
 	p := panel{Title: "Response time"}
-	if p.add(responseTimeline("Over time", r)); p.Charts != nil {
+	p.add(responseTimeline("Over time", r))
+	if p.Charts != nil {
 		p.Legend = responseLegend
 	}
 	p.add(histogramChart("Histogram", latency, r.Histograms[latency]))

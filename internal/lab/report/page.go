@@ -91,7 +91,8 @@ func HTML(results *measure.Results) ([]byte, error) {
 	p.Workers, p.Cautions = crews(records), append(p.Cautions, partialCautions(records)...)
 
 	var mixed bool
-	if p.Machine, p.Versions, mixed = environment(records); mixed {
+	p.Machine, p.Versions, mixed = environment(records)
+	if mixed {
 		p.Cautions = append(p.Cautions, "These results come from machines that differ. Compare only within one point of a sweep.")
 	}
 	p.addConditions(records)

@@ -93,7 +93,8 @@ func (c chart) drawEvents(out *canvas) {
 		out.printf(`"/>`)
 	}
 	// Lines through the plot help to match marks with peaks, until they hide them.
-	if draw("marks", plotTop-8, plotTop-1); len(c.marks) <= 60 {
+	draw("marks", plotTop-8, plotTop-1)
+	if len(c.marks) <= 60 {
 		draw("marks tall", plotTop, plotBottom)
 	}
 }

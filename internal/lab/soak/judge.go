@@ -70,7 +70,8 @@ func (g gauge) judge(h history) measure.Finding {
 	if n > 0 {
 		f.Loaded = middle(h.loaded[max(0, n-3):])[1]
 	}
-	if f.After = f.Loaded; len(h.idle) > 0 {
+	f.After = f.Loaded
+	if len(h.idle) > 0 {
 		f.After = h.idle[len(h.idle)-1]
 	}
 	if n < fewestSamples || h.length < g.least-g.least/20 {
@@ -146,7 +147,8 @@ func (h history) growthPerOp() float64 {
 
 // fall returns how far the values have come down since one of them.
 func fall(values []float64, since int) float64 {
-	if since = max(since, 0); since >= len(values) {
+	since = max(since, 0)
+	if since >= len(values) {
 		return 0
 	}
 	return values[since] - values[len(values)-1]
@@ -179,7 +181,8 @@ func stalls(s measure.Series, rise float64) bool {
 			stalled = max(stalled, end[0]-now[0])
 		}
 	}
-	if slices.Sort(waits); len(waits) < 4 {
+	slices.Sort(waits)
+	if len(waits) < 4 {
 		return true
 	}
 	return stalled > 2.3*min(waits[len(waits)-1], 2*waits[len(waits)-2])

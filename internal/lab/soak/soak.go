@@ -38,7 +38,8 @@ const hopeless = 5 * time.Second
 func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 	w := &watch{Soak: s, every: min(max(s.Length/120, 100*time.Millisecond), 5*time.Second)}
 	var err error
-	if w.before, err = w.read(ctx); err != nil {
+	w.before, err = w.read(ctx)
+	if err != nil {
 		return measure.Record{}, err
 	}
 
@@ -51,7 +52,8 @@ func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 				stopLoad()
 			}
 		}).Stop()
-		if w.underLoad(ctx); w.death != nil {
+		w.underLoad(ctx)
+		if w.death != nil {
 			stopLoad()
 		}
 	})

@@ -69,7 +69,8 @@ func (w *watch) read(ctx context.Context) (s sample, err error) {
 	}
 	if w.Process != nil {
 		var usage Usage
-		if usage, err = w.Process(ctx); errors.Is(err, ErrEnded) {
+		usage, err = w.Process(ctx)
+		if errors.Is(err, ErrEnded) {
 			return s, err
 		}
 		if usage.RSS > 0 {
@@ -133,7 +134,8 @@ func (w *watch) note(err error) {
 	case w.silent == 0:
 		w.silent, w.silence = 1, w.elapsed()
 	default:
-		if w.silent++; w.silent >= 3 && w.elapsed()-w.silence >= patience {
+		w.silent++
+		if w.silent >= 3 && w.elapsed()-w.silence >= patience {
 			w.death = &death{w.silence, errSilent}
 		}
 	}

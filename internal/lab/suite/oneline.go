@@ -128,7 +128,8 @@ func (p *parser) erlangCall(f field) []string {
 }
 
 func (p *parser) oneLineSweep(f field) []axis {
-	if f.text = strings.TrimRight(f.text, ", "); f.text == "" {
+	f.text = strings.TrimRight(f.text, ", ")
+	if f.text == "" {
 		return nil
 	}
 	parts := splitFields(f, ",")

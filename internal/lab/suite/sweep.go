@@ -82,7 +82,8 @@ func (s span) values(most int) ([]string, error) {
 		if !exact || digits > 30 {
 			return nil, errors.New("has values with too many decimals; list the values instead")
 		}
-		if values = append(values, v.FloatString(digits)); len(values) > most {
+		values = append(values, v.FloatString(digits))
+		if len(values) > most {
 			return nil, errTooMany
 		}
 		if v.Cmp(s.to) == 0 {

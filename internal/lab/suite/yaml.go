@@ -189,7 +189,8 @@ func (p *parser) process(m yamltree.Member, in scope, as role) Process {
 	}
 	if n := fields["timeout"]; p.Is(n, yamltree.Scalar, "timeout") {
 		var err error
-		if proc.Timeout, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(n.Text, " ", ""))); err != nil || proc.Timeout <= 0 {
+		proc.Timeout, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(n.Text, " ", "")))
+		if err != nil || proc.Timeout <= 0 {
 			p.Errorf(n.Position, "timeout is %q, and should be a time with its unit, such as 90s or 10m", n.Text)
 		}
 	}

@@ -40,7 +40,8 @@ func TestServiceBehindAWrapper(t *testing.T) {
 	launch := Launch{
 		Command: []string{"sh", "-c", `WRAPPED=yes "$0"; exit`, os.Args[0]}, Env: []string{envListen + "=" + addr}, Addr: addr, Timeout: time.Minute,
 		Probe: func(context.Context) error {
-			if asked++; asked < 2 {
+			asked++
+			if asked < 2 {
 				return errors.New("it says 503")
 			}
 			return nil

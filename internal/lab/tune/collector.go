@@ -84,7 +84,8 @@ func (t *trace) collectorOf(c cycle, started time.Time) *collector {
 			own, nearest = known, distance
 		}
 	}
-	if own.last = c; started.Before(own.started) {
+	own.last = c
+	if started.Before(own.started) {
 		own.started = started // this line was read sooner after it was printed
 	}
 	others := slices.DeleteFunc(t.collectors, func(known *collector) bool { return known == own })

@@ -82,7 +82,8 @@ func (s *traceSieve) Read(p []byte) (int, error) {
 			s.take(part)
 		}
 		if err != nil {
-			if s.giveUp(); s.rest.Len() == 0 {
+			s.giveUp()
+			if s.rest.Len() == 0 {
 				return 0, err
 			}
 		}

@@ -81,7 +81,8 @@ func Settings(gogc, memoryLimits, maxProcs []string) ([]Setting, error) {
 			}
 			values = append(values, value)
 		}
-		if lists[i] = values; values == nil {
+		lists[i] = values
+		if values == nil {
 			lists[i] = Baseline.values()[i : i+1]
 		}
 	}

@@ -66,13 +66,15 @@ func (w *stopwatch) run(messages [][]byte, d time.Duration) (err error) {
 			inputs := messages[from:min(from+batch, len(messages))]
 			start := time.Now()
 			for i, b := range inputs {
-				if err = w.decode(i, b); err != nil {
+				err = w.decode(i, b)
+				if err != nil {
 					return err
 				}
 			}
 			decoded := time.Since(start)
 			for i := range inputs {
-				if w.outputs[i], err = w.encode(i, w.outputs[i][:0]); err != nil {
+				w.outputs[i], err = w.encode(i, w.outputs[i][:0])
+				if err != nil {
 					return err
 				}
 			}

@@ -84,7 +84,8 @@ func (s *Set) work(deadline time.Time) (ops int, err error) {
 			}
 		}
 		in := s.Messages[ops%len(s.Messages)]
-		if err = s.Encoding.Unmarshal(in, &m, s.Option); err == nil {
+		err = s.Encoding.Unmarshal(in, &m, s.Option)
+		if err == nil {
 			out, err = s.Encoding.Append(out[:0], &m, s.Option)
 		}
 		if err == nil && !bytes.Equal(out, in) {

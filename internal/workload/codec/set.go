@@ -61,7 +61,8 @@ func NewSets(samples []Sample, o binary.Option, native bool) (sets []*Set) {
 				set.Why = fmt.Errorf("%s: %w", sample.Place, err)
 			}
 		}
-		if sets = append(sets, set); native && (e == BER || e == PER) {
+		sets = append(sets, set)
+		if native && (e == BER || e == PER) {
 			twin := *set
 			twin.Native = true
 			sets = append(sets, &twin)
@@ -75,7 +76,8 @@ func NewSets(samples []Sample, o binary.Option, native bool) (sets []*Set) {
 func settle(e *Encoding, m *megaco.Message, o binary.Option) (b []byte, err error) {
 	var first, second megaco.Message
 	for _, next := range []*megaco.Message{&first, &second} {
-		if b, err = e.Append(nil, m, o); err == nil {
+		b, err = e.Append(nil, m, o)
+		if err == nil {
 			err = e.Unmarshal(b, next, o)
 		}
 		if err != nil {

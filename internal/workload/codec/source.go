@@ -160,7 +160,8 @@ func (s *Source) decode(e *Encoding, in input.Message, line int) {
 	if errors.Is(err, binary.ErrNotWrapped) && s.EitherDialect {
 		asOTP := s.Option
 		asOTP.Dialect = binary.OTP
-		if err = e.Unmarshal(in.Bytes, m, asOTP); err == nil && !s.warnedOfDialect {
+		err = e.Unmarshal(in.Bytes, m, asOTP)
+		if err == nil && !s.warnedOfDialect {
 			s.warnedOfDialect = true
 			s.Warn(fmt.Errorf("%s: warning: its values are not double-wrapped, so it was read as with --dialect otp", in.Place))
 		}

@@ -58,7 +58,8 @@ func (l *loop) capture(c *client) {
 		if err == nil && wanted.isURL {
 			v.reference, err = resolve(c.step.target.render(c.values), v.text)
 		}
-		if v.set = err == nil; v.set {
+		v.set = err == nil
+		if v.set {
 			values[i] = v
 		} else if c.reply.outcome == succeeded {
 			c.reply.outcome, c.reply.cause = notCaptured, fmt.Sprintf("cannot capture %s: %v", wanted.source, err)

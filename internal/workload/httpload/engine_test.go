@@ -73,7 +73,8 @@ func serveRaw(t *testing.T, answer func(conn net.Conn, n int) bool) (url string,
 				return
 			}
 			_, _ = io.Copy(io.Discard, req.Body)
-			if requests.Add(1); !answer(conn, n) {
+			requests.Add(1)
+			if !answer(conn, n) {
 				return
 			}
 		}
@@ -157,7 +158,8 @@ func TestAnIdleConnectionThatClosesIsNoError(t *testing.T) {
 			idle, gone := make(chan struct{}), make(chan struct{})
 			var first atomic.Bool
 			url, served := serveRaw(t, func(conn net.Conn, _ int) bool {
-				if say(conn, replies[0].text); first.CompareAndSwap(false, true) {
+				say(conn, replies[0].text)
+				if first.CompareAndSwap(false, true) {
 					<-idle
 					say(conn, farewell)
 					_ = conn.(*net.TCPConn).CloseWrite()

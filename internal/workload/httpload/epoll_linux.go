@@ -56,7 +56,8 @@ func (e *epollEngine) now() time.Duration { return e.poller.Now() }
 
 func (e *epollEngine) send(c *client) {
 	k, s := &e.conns[c.index], c.step
-	if k.request = s.fixed; k.request == nil {
+	k.request = s.fixed
+	if k.request == nil {
 		e.body = s.body.append(e.body[:0], c.values)
 		k.rendered = append(s.appendHead(k.rendered[:0], c.values, len(e.body)), e.body...)
 		k.request = k.rendered
@@ -90,9 +91,11 @@ func (e *epollEngine) start(k *conn) {
 // write sends what fits. If that is not all, an event follows when there is room.
 func (e *epollEngine) write(k *conn) {
 	n, errno := poll.Send(k.fd, k.request[k.sent:])
-	if k.sent += n; errno != 0 {
+	k.sent += n
+	if errno != 0 {
 		// The server may have said why, as with a 413, before it closed.
-		if e.read(k, true); k.busy && k.fd >= 0 && !k.connecting {
+		e.read(k, true)
+		if k.busy && k.fd >= 0 && !k.connecting {
 			e.lost(k, false)
 		}
 	}
@@ -190,7 +193,8 @@ func (e *epollEngine) lost(k *conn, cleanly bool) {
 func (e *epollEngine) succeed(k *conn, spent bool) {
 	r := &k.client.reply
 	r.status, r.header, r.body = k.response.status, k.response.header, k.response.body
-	if k.used = true; spent || k.response.closes || k.client.step.closes || k.sent < len(k.request) {
+	k.used = true
+	if spent || k.response.closes || k.client.step.closes || k.sent < len(k.request) {
 		k.hangUp()
 	}
 	e.finish(k)

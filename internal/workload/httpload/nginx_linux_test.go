@@ -47,7 +47,8 @@ steps:
 func TestAgainstNginx(t *testing.T) {
 	program, err := exec.LookPath("nginx")
 	if err != nil {
-		if program, err = exec.LookPath("/usr/sbin/nginx"); err != nil {
+		program, err = exec.LookPath("/usr/sbin/nginx")
+		if err != nil {
 			corpus.Missing(t, "nginx")
 		}
 	}

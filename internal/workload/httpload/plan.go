@@ -51,7 +51,8 @@ func (l Load) plan() (p *plan, err error) {
 	if l.Clients < 1 || l.Timeout <= 0 {
 		return nil, errors.New("a load needs a client and a timeout")
 	}
-	if p.target, err = parseTarget(l.URL); err != nil {
+	p.target, err = parseTarget(l.URL)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.target.override(l.Resolve); err != nil {
@@ -120,7 +121,8 @@ func (l Load) oneStep(names scope, given []header) (_ *Scenario, err error) {
 	if l.Body != nil {
 		s.method, s.body, s.bodyType = cmp.Or(strings.ToUpper(l.Method), http.MethodPost), literal(l.Body.Text), formType
 		if !l.Body.Literal {
-			if s.body, err = names.parseBody(l.Body.Text, cmp.Or(fixedText(given, "Content-Type"), formType)); err != nil {
+			s.body, err = names.parseBody(l.Body.Text, cmp.Or(fixedText(given, "Content-Type"), formType))
+			if err != nil {
 				return nil, fmt.Errorf("in the body, %w", err)
 			}
 		}
@@ -153,7 +155,8 @@ func (p *plan) complete(s step, common, given []header) *step {
 		return slices.ContainsFunc(h.value.slots(), func(slot int) bool { return slot >= s.known && sourceOf(p.sources, slot) == nil })
 	})
 	all := overlay(usual, common, given, s.headers)
-	if s.host, _ = findHeader(all, "Host"); s.host == nil {
+	s.host, _ = findHeader(all, "Host")
+	if s.host == nil {
 		s.host = literal(p.target.host)
 	}
 	s.headers = slices.DeleteFunc(all, func(h header) bool { return h.value == nil || h.name == "Host" })

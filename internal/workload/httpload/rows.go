@@ -62,7 +62,8 @@ func (b *rowBuffer) add(c *client, epoch time.Time) {
 	row = append(append(row, ','), c.step.name...)
 	row = append(append(row, ','), outcomeNames[c.reply.outcome]...)
 	row = append(row, '\n')
-	if b.buf = row; len(b.buf) > 32<<10 {
+	b.buf = row
+	if len(b.buf) > 32<<10 {
 		b.flush()
 	}
 }

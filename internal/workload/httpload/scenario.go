@@ -165,7 +165,8 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 
 // name gives a step its own, or else that of its method, since its path may hold a secret.
 func (p *scenarioParser) name(s *step, whole, name *yamltree.Node) {
-	if s.name = p.Remark(name, "name"); s.name == "" {
+	s.name = p.Remark(name, "name")
+	if s.name == "" {
 		method := cmp.Or(strings.Trim(notInAName.ReplaceAllString(s.method, "-"), "-"), "step")
 		s.name = method
 		for i := 2; p.lines[s.prefix()] != 0; i++ {
@@ -187,7 +188,8 @@ func (p *scenarioParser) request(s *step, n *yamltree.Node) {
 	}
 	t, err := p.names.parseURL(path)
 	p.check(n, cmp.Or(checkMethod(s.method), err))
-	switch s.target = t; {
+	s.target = t
+	switch {
 	case err != nil, strings.HasPrefix(path, "/"):
 	case len(t) > 0 && t[0].text == "" && t[0].slot >= builtInSlots:
 		t[0].place, p.urlSlots[t[0].slot] = asURL, true

@@ -77,13 +77,15 @@ func (p *scenarioParser) jsonBody(n *yamltree.Node) template {
 	text := n.Text
 	if n.Kind != yamltree.Scalar {
 		b := appendJSON(nil, n, most)
-		if text = string(b); len(b) > most {
+		text = string(b)
+		if len(b) > most {
 			p.Errorf(n.Position, "json may come to %d MiB; put more in a file", most>>20)
 			return nil
 		}
 	}
 	t, err := p.names.parseJSON(strings.TrimSpace(text))
-	if p.check(n, err); err == nil && !p.names.isJSON(t) {
+	p.check(n, err)
+	if err == nil && !p.names.isJSON(t) {
 		p.Errorf(n.Position, "this is not valid JSON; to send it all the same, make it the body")
 	}
 	return t

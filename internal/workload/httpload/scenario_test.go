@@ -223,7 +223,8 @@ func TestSecretsReachNoOutput(t *testing.T) {
 		{Request: Request{Headers: []string{"A: " + secret + "\r\nB: c"}}}, {Request: Request{Headers: []string{"A: ${env.BROKEN}"}}},
 		{Request: Request{Body: &Body{Text: "${" + secret}}}, {Request: Request{Method: "GET /" + secret}},
 	} {
-		if bad.Clients, bad.Timeout = 1, time.Second; bad.URL == "" {
+		bad.Clients, bad.Timeout = 1, time.Second
+		if bad.URL == "" {
 			bad.URL = "127.0.0.1"
 		}
 		if err := bad.Check(); err == nil || strings.Contains(err.Error(), secret) {

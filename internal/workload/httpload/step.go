@@ -96,7 +96,8 @@ func (s scope) parseHeader(name, text string) (h header, err error) {
 	if strings.Contains(text, "\u00a0") {
 		return h, fmt.Errorf("the header %s holds a no-break space; type a plain one, or if it is meant, give the value as ${env.NAME}", h.name)
 	}
-	if h.value, err = s.parseIn(where, text); err != nil {
+	h.value, err = s.parseIn(where, text)
+	if err != nil {
 		return h, fmt.Errorf("in the header %s, %w", h.name, err)
 	}
 	return h, nil

@@ -47,8 +47,10 @@ func parseTarget(text string) (*target, error) {
 	if err != nil || u.Hostname() == "" {
 		return nil, errors.New("the URL has no valid host and port; it should look like http://127.0.0.1:8080/path")
 	}
-	if t.name = u.Hostname(); u.Port() != "" {
-		if t.port, _ = strconv.Atoi(u.Port()); t.port < 1 || t.port > 65535 {
+	t.name = u.Hostname()
+	if u.Port() != "" {
+		t.port, _ = strconv.Atoi(u.Port())
+		if t.port < 1 || t.port > 65535 {
 			return nil, errors.New("the URL's port should be from 1 to 65535")
 		}
 	} else if t.secure {

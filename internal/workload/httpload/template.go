@@ -110,13 +110,15 @@ func (s scope) parse(text string, plain func(string) (string, place)) (t templat
 			return t.with(rest), nil
 		}
 		before, found := text[:at[0]], text[at[0]:at[1]]
-		if text = text[at[1]:]; found == "$${" {
+		text = text[at[1]:]
+		if found == "$${" {
 			before, _ = plain(before + "${")
 			t = t.with(before)
 			continue
 		}
 		before, where := plain(before)
-		if t, err = s.substitute(t.with(before), found, where); err != nil {
+		t, err = s.substitute(t.with(before), found, where)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +179,8 @@ var strayPercent = regexp.MustCompile(`%[[:xdigit:]]?(?:[^[:xdigit:]]|$)`)
 // parseBody escapes values as a body's type needs. Text that looks like JSON is
 // taken for that, since curl's habit is to leave the type out.
 func (s scope) parseBody(text, contentType string) (template, error) {
-	switch contentType = strings.ToLower(contentType); {
+	contentType = strings.ToLower(contentType)
+	switch {
 	case strings.Contains(contentType, "json"), looksLikeJSON.MatchString(text):
 		return s.parseJSON(text)
 	case strings.Contains(contentType, "x-www-form-urlencoded"):

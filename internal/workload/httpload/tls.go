@@ -26,7 +26,8 @@ func (f TLSFiles) Config() (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%s:1:1: there is no PEM certificate in it; 'openssl x509 -inform der' converts a binary one", f.CACert)
 		}
 	}

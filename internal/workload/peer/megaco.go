@@ -43,7 +43,8 @@ func (e Erlang) megaco(program string, sets []MegacoSet, params measure.Params) 
 		return nil, err
 	}
 	defer os.Remove(file.Name())
-	if _, err = lines.WriteTo(file); errors.Join(err, file.Close()) != nil {
+	_, err = lines.WriteTo(file)
+	if errors.Join(err, file.Close()) != nil {
 		return nil, fmt.Errorf("cannot write the messages for the Erlang peer to %s", file.Name())
 	}
 

@@ -64,12 +64,15 @@ func LocalPorts() int {
 // again: its first event ends the connect, and is for ConnectError. Unless the
 // error is ErrUnreachable, the fault is on our side.
 func (l *Loop) Dial(d *Dialer, token int) (fd int, began time.Duration, err error) {
-	if fd, err = NewSocket(d.family); err != nil {
+	fd, err = NewSocket(d.family)
+	if err != nil {
 		return -1, 0, err
 	}
-	if err = errors.Join(SetNoDelay(fd, d.NoDelay), d.bindSource(fd)); err == nil {
+	err = errors.Join(SetNoDelay(fd, d.NoDelay), d.bindSource(fd))
+	if err == nil {
 		began = l.Now()
-		switch err = unix.Connect(fd, d.target); {
+		err = unix.Connect(fd, d.target)
+		switch {
 		case err == nil, errors.Is(err, unix.EINPROGRESS):
 			err = l.Add(fd, unix.EPOLLIN|unix.EPOLLOUT|unix.EPOLLRDHUP|unix.EPOLLET, token)
 		case errors.Is(err, unix.EADDRNOTAVAIL):

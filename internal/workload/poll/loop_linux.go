@@ -49,7 +49,8 @@ func NewLoop(ctx context.Context) (*Loop, error) {
 	}
 	l := &Loop{Set: set, epoch: time.Now(), bell: bell, alarmAt: Never}
 	l.alarm, err = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC)
-	if err = os.NewSyscallError("timerfd_create", err); err == nil {
+	err = os.NewSyscallError("timerfd_create", err)
+	if err == nil {
 		err = errors.Join(l.Add(bell.FD, unix.EPOLLIN, bellToken), l.Add(l.alarm, unix.EPOLLIN|unix.EPOLLET, alarmToken))
 	}
 	if err != nil {

@@ -56,7 +56,8 @@ func erlangENB(t testing.TB, config CellConfig) enb {
 	}
 	cmd := e.ENB(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, config.PeerParams(), config.MaxUEs+config.Subscribers)
 	pipe, err := cmd.StdoutPipe()
-	if err = errors.Join(err, cmd.Start()); err != nil {
+	err = errors.Join(err, cmd.Start())
+	if err != nil {
 		t.Fatal(err)
 	}
 	stdout := bufio.NewReader(pipe)
@@ -111,7 +112,8 @@ func gaveUp(t *testing.T, u *ue) bool {
 	for {
 		f, err := u.inbox.next()
 		var c codec
-		if err = errors.Join(err, c.decode(f.message)); err != nil {
+		err = errors.Join(err, c.decode(f.message))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if release := c.dlDCCH.Message.GetC1().GetConnectionRelease().GetForm().GetR8(); release != nil {
@@ -159,7 +161,8 @@ func TestAFaultCostsOnlyThatUE(t *testing.T) {
 			for _, build := range sequence(&p)[:fault.after] {
 				u.send(build)
 			}
-			if u.send(fault.build); !gaveUp(t, u) {
+			u.send(fault.build)
+			if !gaveUp(t, u) {
 				t.Errorf("%s: the attach went through", fault.name)
 			}
 			if err := u.attach(); err != nil {
@@ -175,7 +178,8 @@ func TestGuardTimerFreesAContext(t *testing.T) {
 		l := dial(t, addr)
 		for id := range uint32(2) {
 			u := newTestUE(l, id)
-			if u.send(u.request); !gaveUp(t, u) {
+			u.send(u.request)
+			if !gaveUp(t, u) {
 				t.Error("a silent UE attached")
 			}
 		}
@@ -186,7 +190,8 @@ func TestAFullCellRejectsUntilAConnectionDrops(t *testing.T) {
 	eachENB(t, CellConfig{MaxUEs: 1, Guard: patient}, "", func(t *testing.T, addr string) {
 		holder := newTestUE(dial(t, addr), 1)
 		holder.send(holder.request)
-		if holder.expect("RRCConnectionSetup", holder.setup); holder.err != nil {
+		holder.expect("RRCConnectionSetup", holder.setup)
+		if holder.err != nil {
 			t.Fatal(holder.err)
 		}
 		if err := newTestUE(dial(t, addr), 1).attach(); !errors.Is(err, rejected(time.Second)) {
@@ -223,7 +228,8 @@ func FuzzCell(f *testing.F) {
 		cell := NewCell(CellConfig{MaxUEs: 4})
 		l := newLink(theirs, patient)
 		l.route(func(f frame) { cell.firstContact(l, f) })
-		if cell.running.Wait(); cell.active.Load() != 0 || len(l.inboxes) != 0 {
+		cell.running.Wait()
+		if cell.active.Load() != 0 || len(l.inboxes) != 0 {
 			t.Fatal(cell.Summary())
 		}
 	})

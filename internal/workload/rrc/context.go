@@ -46,7 +46,8 @@ func (u *ueContext) run() {
 	growStack()
 	var err error
 	for _, state := range &states {
-		if err = u.await(state.handle); err != nil {
+		err = u.await(state.handle)
+		if err != nil {
 			err = fmt.Errorf("awaiting %s: %w", state.awaits, err)
 			break
 		}
@@ -116,7 +117,8 @@ func (u *ueContext) onSetupComplete(c *codec) (_ message, err error) {
 	if ies.SelectedPLMN != 1 {
 		return message{}, fmt.Errorf("it selects PLMN %d, and the cell has one", ies.SelectedPLMN)
 	}
-	if u.subscriber, err = parseAttachRequest(ies.NAS); err != nil {
+	u.subscriber, err = parseAttachRequest(ies.NAS)
+	if err != nil {
 		return message{}, err
 	}
 	if bestAlgorithm(u.subscriber.integrity) == pdu.Algorithm_None {

@@ -66,7 +66,8 @@ func (r *frameReader) next() (frame, error) {
 			return frame{}, err
 		}
 		body := r.unread[lengthSize:end:end]
-		if r.unread = r.unread[end:]; len(body) >= headerSize {
+		r.unread = r.unread[end:]
+		if len(body) >= headerSize {
 			return frame{binary.BigEndian.Uint32(body), message{channel(body[4]), body[headerSize:]}}, nil
 		}
 	}

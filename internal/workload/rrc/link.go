@@ -89,7 +89,8 @@ func (l *link) open(ue uint32) *inbox {
 	in := newInbox()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.inboxes[ue] = in; l.closed {
+	l.inboxes[ue] = in
+	if l.closed {
 		close(in.frames)
 	}
 	return in

@@ -15,7 +15,8 @@ func call(t *testing.T, s *Service, request, token, body string, want int) (got 
 	method, path, _ := strings.Cut(request, " ")
 	r, w := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 	r.Header.Set("Authorization", "Bearer "+token)
-	if s.ServeHTTP(w, r); w.Code != want {
+	s.ServeHTTP(w, r)
+	if w.Code != want {
 		t.Fatalf("%s: status %d, want %d: %s", request, w.Code, want, w.Body)
 	}
 	_ = json.Unmarshal(w.Body.Bytes(), &got)
@@ -60,7 +61,8 @@ func TestOnlyUnusedSessionsExpire(t *testing.T) {
 			call(t, s, "GET /sessions/"+used.ID, used.Token, "", 200)
 		}
 		call(t, s, "GET /sessions/"+idle.ID, idle.Token, "", 404)
-		if s.store.expire(); s.Stats().Expired != 1 || s.Stats().Sessions != 1 {
+		s.store.expire()
+		if s.Stats().Expired != 1 || s.Stats().Sessions != 1 {
 			t.Errorf("%+v", s.Stats())
 		}
 	})

@@ -70,7 +70,8 @@ func (c *client) drop(k *conn) {
 // dial starts a connect. A fault on our side is no fault of the server's, and ends the load.
 func (c *client) dial(k *conn) {
 	var err error
-	switch k.fd, k.since, err = c.loop.Dial(&c.dialer, k.index); {
+	k.fd, k.since, err = c.loop.Dial(&c.dialer, k.index)
+	switch {
 	case err == nil:
 		k.state = connecting
 		c.stage.busy++
@@ -135,7 +136,8 @@ func (c *client) ask(k *conn, now, due time.Duration) {
 // write sends what fits. If that is not all, an event follows when there is room.
 func (c *client) write(k *conn) {
 	n, errno := poll.Send(k.fd, c.request(k.window)[k.sent:])
-	if k.sent += n; errno != 0 {
+	k.sent += n
+	if errno != 0 {
 		c.lose(k, &c.stage.Resets)
 	}
 }

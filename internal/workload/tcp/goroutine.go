@@ -73,9 +73,11 @@ func (p *process) converse(conn *net.TCPConn) (t traffic) {
 		}
 		t.received += int64(n)
 		var out []byte
-		if out, partial = p.answer(buf[:n], partial); len(out) > 0 {
+		out, partial = p.answer(buf[:n], partial)
+		if len(out) > 0 {
 			sent, err := conn.Write(out)
-			if t.sent += int64(sent); err != nil {
+			t.sent += int64(sent)
+			if err != nil {
 				return t
 			}
 		}

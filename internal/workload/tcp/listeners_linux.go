@@ -34,7 +34,8 @@ func shareListener(l net.Listener, n int, noDelay bool) (fds []int, err error) {
 	addr, err := unix.Getsockname(first)
 	for err == nil && len(fds) < n {
 		var fd int
-		if fd, err = listenBeside(addr); err == nil {
+		fd, err = listenBeside(addr)
+		if err == nil {
 			fds, err = append(fds, fd), poll.SetNoDelay(fd, noDelay)
 		}
 	}

@@ -64,7 +64,8 @@ func (p *process) serveLoop(ctx context.Context, listener int) error {
 
 	err = errors.Join(l.poller.change(bell.FD, nothing, readable), l.poller.change(listener, nothing, readable))
 	for ready := []int(nil); err == nil; {
-		if ready, err = l.wait(ready[:0]); err != nil {
+		ready, err = l.wait(ready[:0])
+		if err != nil {
 			break
 		}
 		for _, fd := range ready {

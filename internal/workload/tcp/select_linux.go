@@ -19,7 +19,8 @@ func (s *bitSet) put(fd int, on bool) {
 	for len(*s) <= word {
 		*s = append(*s, 0)
 	}
-	if (*s)[word] &^= bit; on {
+	(*s)[word] &^= bit
+	if on {
 		(*s)[word] |= bit
 	}
 }

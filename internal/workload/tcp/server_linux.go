@@ -147,7 +147,8 @@ func (f *family) runEngine(ctx context.Context, listener int) error {
 		return err
 	}
 	l, err := net.FileListener(file)
-	if file.Close(); err == nil {
+	file.Close()
+	if err == nil {
 		f.serveGoroutines(ctx, l)
 	}
 	return err

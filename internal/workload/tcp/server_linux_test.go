@@ -78,7 +78,8 @@ func flood(t *testing.T, c net.Conn) []byte {
 		rand.Read(block)
 		must(t, c.SetWriteDeadline(time.Now().Add(50*time.Millisecond)))
 		n, err := c.Write(block)
-		if sent = append(sent, block[:n]...); errors.Is(err, os.ErrDeadlineExceeded) {
+		sent = append(sent, block[:n]...)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return sent
 		}
 		must(t, err)

@@ -38,7 +38,8 @@ func (l Load) startShards(ctx context.Context) ([]shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	if loops = max(loops, ceilDiv(l.Conns, room)); loops > maxShards {
+	loops = max(loops, ceilDiv(l.Conns, room))
+	if loops > maxShards {
 		return nil, limitf("%d connections need more than %d processes, as each may open %d files; %s", l.Conns, maxShards, fileLimit(), raiseFiles)
 	}
 	if err := checkTarget(target, l.Conns); err != nil {

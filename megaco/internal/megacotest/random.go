@@ -120,7 +120,8 @@ func (g *generator) transaction() Transaction {
 		return &Request{ID: g.id(), Actions: some(g, 1, func() Action { return g.action(false) })}
 	}
 	r := &Reply{ID: g.id(), AckRequired: g.one(4), Segment: number(g, g.from(3, 4), ^uint16(0))}
-	if r.LastSegment = r.Segment.OK && g.one(2); g.one(10) {
+	r.LastSegment = r.Segment.OK && g.one(2)
+	if g.one(10) {
 		r.Error = g.error()
 	} else {
 		r.Actions = some(g, 1, func() Action { return g.action(true) })
@@ -145,7 +146,8 @@ func (g *generator) contextProperties() *ContextProperties {
 		Contexts:   when(g.from(3, 3), func() []ContextID { return some(g, 1, func() ContextID { return ContextID(g.id()) }) }),
 		Topology: some(g, 0, func() Topology {
 			t := Topology{From: g.termination(), To: g.termination(), Flow: pick(g, kit.Flows[:kit.ExtendedFlows]...)}
-			if t.Stream = number(g, !g.tame && g.from(2, 2), ^uint16(0)); !g.tame && g.from(3, 2) {
+			t.Stream = number(g, !g.tame && g.from(2, 2), ^uint16(0))
+			if !g.tame && g.from(3, 2) {
 				t.Flow = pick(g, kit.Flows...)
 			}
 			return t
@@ -178,13 +180,15 @@ func (g *generator) termination() TerminationID {
 
 func (g *generator) command(reply bool) Command {
 	c := Command{Verb: pick(g, kit.Verbs...), Terminations: []TerminationID{g.termination()}}
-	if c.Optional, c.WildcardReply = !reply && g.one(6), !reply && g.one(6); g.from(3, 5) {
+	c.Optional, c.WildcardReply = !reply && g.one(6), !reply && g.one(6)
+	if g.from(3, 5) {
 		c.Terminations = append(c.Terminations, g.termination())
 	}
 	isAudit := c.Verb == AuditValue || c.Verb == AuditCapability
 	switch {
 	case reply && g.one(6):
-		if c.Descriptors = (Descriptors{g.error()}); isAudit && g.wild(2) {
+		c.Descriptors = (Descriptors{g.error()})
+		if isAudit && g.wild(2) {
 			c.WholeContext, c.Terminations = true, nil
 		}
 	case reply && isAudit && g.one(5):
@@ -193,7 +197,8 @@ func (g *generator) command(reply bool) Command {
 	case c.Verb == ServiceChange:
 		c.Descriptors = Descriptors{g.services(reply)}
 	case c.Verb == Notify:
-		if c.Descriptors = (Descriptors{g.observed()}); g.wild(3) {
+		c.Descriptors = (Descriptors{g.observed()})
+		if g.wild(3) {
 			c.Descriptors = append(c.Descriptors, g.error())
 		}
 	case !reply && (isAudit || c.Verb == Subtract):
@@ -229,7 +234,8 @@ func (g *generator) integer() Value { return Int(pick(g, 0, 127, 128, -129, g.In
 
 func (g *generator) related(name string) Parameter {
 	p := Set(name, g.integer())
-	switch p.Relation = pick(g, Equal, Equal, Equal, Greater, Less, NotEqual, Range, AllOf, OneOf); p.Relation {
+	p.Relation = pick(g, Equal, Equal, Equal, Greater, Less, NotEqual, Range, AllOf, OneOf)
+	switch p.Relation {
 	case Range, AllOf, OneOf:
 		p.Values = append(p.Values, g.integer())
 	}
@@ -244,7 +250,8 @@ func (g *generator) property() Parameter {
 }
 
 func (g *generator) propertyAudits() (list []Parameter) {
-	if list = []Parameter{{Name: "tdmc/gain"}}; g.version == 3 && g.wild(2) {
+	list = []Parameter{{Name: "tdmc/gain"}}
+	if g.version == 3 && g.wild(2) {
 		list = append(list, g.related("nt/jit"))
 	}
 	return list
@@ -317,10 +324,12 @@ func (g *generator) events(depth int) *Events {
 		case g.wild(4):
 			e.DigitMap = g.digitMap("")
 		}
-		if e.KeepActive = g.one(3); !e.KeepActive && g.one(3) {
+		e.KeepActive = g.one(3)
+		if !e.KeepActive && g.one(3) {
 			e.Embed = &Embed{Signals: g.signals(), Events: when(depth == 0 && g.one(2), func() *Events { return g.events(1) })}
 		}
-		if e.Notify = choose(g, g.from(3, 3), kit.NotifyBehaviours); e.Notify == NotifyRegulated && depth < 3 && g.one(2) {
+		e.Notify = choose(g, g.from(3, 3), kit.NotifyBehaviours)
+		if e.Notify == NotifyRegulated && depth < 3 && g.one(2) {
 			e.Regulated = &Embed{Signals: when(g.one(2), g.signals), Events: g.events(depth + 1)}
 		}
 		return e
@@ -371,7 +380,8 @@ func (g *generator) services(reply bool) *Services {
 	}
 	if !reply {
 		s.Method, s.Reason, s.Delay = pick(g, kit.Methods...), pick(g, "901", "901 Cold Boot"), number(g, g.one(2), ^uint32(0))
-		if s.Incomplete = g.from(3, 3); !g.tame && g.from(2, 3) {
+		s.Incomplete = g.from(3, 3)
+		if !g.tame && g.from(2, 3) {
 			s.Info = &Audit{Whole: []AuditItem{AuditMedia}, Parts: some(g, 0, g.part)}
 		}
 	}
