@@ -27,7 +27,7 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			if format == "bench" {
-				warnAll(export.BenchmarksCannotSay(results.Records))
+				warnAll(export.BenchmarkWarnings(results.Records))
 			}
 			return write(stdout, results.Records)
 		},

@@ -228,9 +228,9 @@ func (f *runFlags) choose(s *suite.Suite) ([]suite.Trial, error) {
 
 func listTrials(trials []suite.Trial) {
 	for _, t := range trials {
-		line := fmt.Sprintf("%s: %s", t, t.Command.With(t.Params).Described())
+		line := fmt.Sprintf("%s: %s", t, t.Command.With(t.Params).Describe())
 		if t.Server != nil {
-			line += fmt.Sprintf("  (server: %s)", t.Server.With(t.Params).Described())
+			line += fmt.Sprintf("  (server: %s)", t.Server.With(t.Params).Describe())
 		}
 		fmt.Fprintln(stdout, report.Printable(line))
 	}

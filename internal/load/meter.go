@@ -84,7 +84,7 @@ func (m *Meter) usage() measure.Record {
 			rec.Metrics[amount] += earlier
 		}
 	}
-	rec.Conditions = m.earlier.Conditions.Then(rec.Conditions)
+	rec.Conditions = m.earlier.Conditions.FollowedBy(rec.Conditions)
 	rec.Began = cmp.Or(m.earlier.Began, rec.Began)
 	return rec
 }

@@ -107,8 +107,8 @@ func (l Limits) nearlyFull(bytes float64) bool {
 	return l.MemoryBytes > 0 && bytes > fullMemory*l.MemoryBytes
 }
 
-// Then returns the conditions over two stretches of one measurement. Either may be nil.
-func (c *Conditions) Then(next *Conditions) *Conditions {
+// FollowedBy returns the conditions over two stretches of one measurement. Either may be nil.
+func (c *Conditions) FollowedBy(next *Conditions) *Conditions {
 	if c == nil || c.Seconds == 0 {
 		return cmp.Or(next, c)
 	}

@@ -38,7 +38,7 @@ func TestConditionWarnings(t *testing.T) {
 func TestStretchesCountByTheirLength(t *testing.T) {
 	var all *Conditions
 	for _, stretch := range []*Conditions{{Seconds: 3, OtherShare: 0.8}, nil, {Seconds: 1, LoadAverage: 2, StealShare: 0.4}} {
-		all = all.Then(stretch)
+		all = all.FollowedBy(stretch)
 	}
 	if want := (Conditions{Seconds: 4, LoadAverage: 2, OtherShare: 0.6, StealShare: 0.1}); *all != want {
 		t.Errorf("got %+v", all)

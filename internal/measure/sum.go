@@ -128,7 +128,7 @@ func (l *load) sum() Record {
 	when.warn(&sum)
 	l.addMetrics(&sum, when)
 	l.addSeries(&sum)
-	sum.Judge()
+	sum.FailIfPartsFailed()
 	for _, r := range l.records {
 		if r.Status == Failed && sum.Status != Failed {
 			sum.Fail("%s", r.Reason) // a sum can fail as a whole, though none of its parts did
@@ -229,8 +229,8 @@ func list(all []string, separator string) string {
 	return strings.Join(all, separator)
 }
 
-// Judge fails the record if any of its parts is lost or has failed.
-func (r *Record) Judge() {
+// FailIfPartsFailed fails the record if any of its parts is lost or has failed.
+func (r *Record) FailIfPartsFailed() {
 	var (
 		lost, failed int
 		causes       []string

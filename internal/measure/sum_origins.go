@@ -89,9 +89,9 @@ func (l *load) dropRepeats() (err error) {
 	return err
 }
 
-// Holds reports whether a measurement that went into sum is among the results,
+// ContainsSum reports whether a measurement that went into sum is among the results,
 // and whether sum itself is.
-func (r *Results) Holds(sum Record) (held, same bool) {
+func (r *Results) ContainsSum(sum Record) (held, same bool) {
 	kind, origins := sum.kind(), map[string]bool{}
 	for _, origin := range sum.origins() {
 		origins[origin] = true

@@ -56,9 +56,9 @@ func longestOf(shards [][]suite.Trial) time.Duration {
 	for _, shard := range shards {
 		var seconds float64
 		for _, t := range shard {
-			seconds += t.Command.Longest()
+			seconds += t.Command.MaxSeconds()
 			if t.Server != nil {
-				seconds += t.Server.Longest()
+				seconds += t.Server.MaxSeconds()
 			}
 		}
 		longest = max(longest, seconds)

@@ -36,8 +36,8 @@ func Benchmarks(w io.Writer, records []measure.Record) error {
 	return nil
 }
 
-// BenchmarksCannotSay words what the benchmark format has no place for.
-func BenchmarksCannotSay(records []measure.Record) (warnings []string) {
+// BenchmarkWarnings words what the benchmark format has no place for.
+func BenchmarkWarnings(records []measure.Record) (warnings []string) {
 	failed, leftOut := 0, 0
 	for i := range records {
 		switch r := &records[i]; {

@@ -72,7 +72,7 @@ func TestARepeatThatMissedARequirementIsExported(t *testing.T) {
 	if !strings.Contains(asCSV.String(), "failed,,617,") || !strings.Contains(asBenchmarks.String(), " 617 ") {
 		t.Errorf("got %s and %s", &asCSV, &asBenchmarks)
 	}
-	if got := BenchmarksCannotSay(append(missed, records...)); len(got) != 2 {
+	if got := BenchmarkWarnings(append(missed, records...)); len(got) != 2 {
 		t.Errorf("got %q, and want a warning for each kind of failure", got)
 	}
 }

@@ -66,7 +66,7 @@ func sumLoad(bench string, records []*measure.Record, outcomes []Outcome) measur
 	}
 	if present == nil {
 		sum := measure.Record{Bench: bench, Impl: "go", Parts: absent, Output: output}
-		sum.Judge()
+		sum.FailIfPartsFailed()
 		sum.Complete(measure.NewRun(), nil)
 		return sum
 	}

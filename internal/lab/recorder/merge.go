@@ -26,7 +26,7 @@ func (r *Recorder) AddSums(sums ...measure.Record) error {
 	}
 	var fresh []measure.Record
 	for _, sum := range sums {
-		held, same := r.folder.Holds(sum)
+		held, same := r.folder.ContainsSum(sum)
 		if held && !same {
 			return fmt.Errorf("%s holds some of these parts already, and they would count twice; choose another --out", r.Dir)
 		}

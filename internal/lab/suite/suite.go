@@ -72,8 +72,8 @@ func (p Process) Accepts(code int) bool {
 	return slices.Contains(p.ExitCodes, code)
 }
 
-// Longest returns the most seconds that its timeouts allow the process in a trial, with all that comes before it.
-func (p Process) Longest() float64 {
+// MaxSeconds returns the most seconds that its timeouts allow the process in a trial, with all that comes before it.
+func (p Process) MaxSeconds() float64 {
 	each := p.Timeout.Seconds()
 	if p.Prepare != nil {
 		each += p.Prepare.Timeout.Seconds()

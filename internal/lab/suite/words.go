@@ -67,8 +67,8 @@ func (p Process) String() string {
 	return strings.Join(words, " ")
 }
 
-// Described is String, with what comes before the process.
-func (p Process) Described() string {
+// Describe is String, with what comes before the process.
+func (p Process) Describe() string {
 	text := p.String()
 	if p.Prepare != nil {
 		text += fmt.Sprintf("  (prepare: %s)", p.Prepare)
