@@ -16,7 +16,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-const longestWait = load.Longest
+const longestWait = load.MaxDuration
 
 // settingFlags are the flags that set a load.Settings, other than --duration, which each load words for itself.
 type settingFlags struct {
@@ -49,7 +49,7 @@ func (f *settingFlags) addServerTo(cmd *cobra.Command) {
 // check completes the settings.
 func (f *settingFlags) check(cmd *cobra.Command) error {
 	s := f.settings
-	if s.Rate != 0 && !(s.Rate >= load.LeastRate && s.Rate <= load.MostRate) {
+	if s.Rate != 0 && !(s.Rate >= load.MinRate && s.Rate <= load.MaxRate) {
 		return usagef("--rate is %g, and should be from 0.001 to 1e9", s.Rate)
 	}
 	times := []bound[time.Duration]{

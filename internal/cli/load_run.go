@@ -43,7 +43,7 @@ func (r *loadRunner) addTo(cmd *cobra.Command, clients string) {
 func (r *loadRunner) check(cmd *cobra.Command, s *load.Settings) error {
 	r.show.commandLine = commandLine(cmd)
 	if r.capacity && !cmd.Flags().Changed("duration") {
-		s.Duration = load.StepLength // in place of the load's own default
+		s.Duration = load.DefaultStepDuration // in place of the load's own default
 	}
 	return r.spread.check(cmd)
 }

@@ -51,7 +51,7 @@ func erlangENB(_ *cobra.Command, f enbFlags) error {
 	if err != nil {
 		return err
 	}
-	return peer.Become(e.ENB(addr, f.PeerParams(), f.MaxUEs+f.Subscribers))
+	return peer.Exec(e.ENB(addr, f.PeerParams(), f.MaxUEs+f.Subscribers))
 }
 
 func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {
@@ -61,7 +61,7 @@ func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) err
 	}
 	cmd := e.Command(b.Name, params, b.Alive(params))
 	if show.json && show.out == "" && inSuite() {
-		return peer.Become(cmd)
+		return peer.Exec(cmd)
 	}
 	// Outside the lab, completing and presenting the record is up to us, so the peer is a child.
 	return show.measure(func() (measure.Record, error) {

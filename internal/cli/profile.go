@@ -98,7 +98,7 @@ func (f *profileFlags) run(ctx context.Context, flags *httpLoadFlags, load httpl
 	} else if err := capture.From.Check(ctx); err != nil {
 		return measure.Record{}, noPprof(err)
 	}
-	capture.Shelf, err = profile.NewShelf(folder, "load")
+	capture.Dir, err = profile.NewDir(folder, "load")
 	if err != nil {
 		return measure.Record{}, err
 	}

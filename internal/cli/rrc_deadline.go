@@ -109,7 +109,7 @@ func (f *deadlineFlags) runShares(ctx context.Context, percentages []float64) er
 		return err
 	}
 	defer results.Close()
-	records, err := results.Measure(func() ([]measure.Record, error) { return f.test.AtShares(ctx, percentages) })
+	records, err := results.Measure(func() ([]measure.Record, error) { return f.test.RunAtPercentages(ctx, percentages) })
 	if len(records) == 0 {
 		return err
 	}

@@ -94,7 +94,7 @@ func tcpPeerServeCommand(language string, program peerProgram) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return peer.Become(server)
+			return peer.Exec(server)
 		},
 	}
 	f.addTo(cmd)

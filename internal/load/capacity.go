@@ -24,12 +24,12 @@ const (
 
 // The bounds of any rate.
 const (
-	LeastRate = 0.001
-	MostRate  = 1e9
+	MinRate = 0.001
+	MaxRate = 1e9
 )
 
-// StepLength is how long a search tries each rate, unless the load has a duration.
-const StepLength = 2 * time.Second
+// DefaultStepDuration is how long a search tries each rate, unless the load has a duration.
+const DefaultStepDuration = 2 * time.Second
 
 const (
 	usualFirstRate = 100  // unless the load has a rate, or can estimate one
@@ -55,7 +55,7 @@ type RateEstimator interface {
 // It tells of each step as that ends. The record is the confirming run's, with the capacity added.
 func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) (measure.Record, error) {
 	s := &search{load: l, outline: l.Outline(), tell: tell, broke: map[float64]brokenRate{}}
-	s.length = cmp.Or(s.outline.Duration, StepLength)
+	s.length = cmp.Or(s.outline.Duration, DefaultStepDuration)
 	first, err := s.firstRate(ctx)
 	if err != nil {
 		return measure.Record{}, err
@@ -130,7 +130,7 @@ func (s *search) nextRate() float64 {
 	const leastOperations = 4 // in a step
 	broken := s.broken()
 	switch {
-	case broken == 0 && 2*s.held <= MostRate:
+	case broken == 0 && 2*s.held <= MaxRate:
 		return 2 * s.held
 	case broken == 0:
 		return 0
@@ -186,7 +186,7 @@ func whatBroke(rec measure.Record, settings Settings) string {
 	if rec.Status == measure.Failed {
 		return strings.ReplaceAll(rec.Reason, "\n", "; ")
 	}
-	kept := ShareKept(&rec, settings.Schedule().TurnsBefore(settings.Duration), settings.Duration)
+	kept := FractionKept(&rec, settings.Schedule().TurnsBefore(settings.Duration), settings.Duration)
 	if kept < leastShareKept {
 		return fmt.Sprintf("the rate was not kept: it was %.1f a second", kept*settings.Rate)
 	}
@@ -271,7 +271,7 @@ func (s *search) ownLimit() string {
 	lightest := slices.MinFunc(s.steps, func(a, b measure.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
 	inFlight := s.broken() * time.Duration(lightest.P50).Seconds()
 	const nearlyAll = 0.85
-	if most := s.outline.MostInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
+	if most := s.outline.MaxInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
 		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag))
 	}
 	// No pause outlasts its run.

@@ -16,7 +16,7 @@ func findCapacity(t *testing.T, s Load) (rec measure.Record, took time.Duration)
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
 		var err error
-		rec, err = FindCapacity(t.Context(), s, func(measure.CapacityStep) { time.Sleep(StepLength) })
+		rec, err = FindCapacity(t.Context(), s, func(measure.CapacityStep) { time.Sleep(DefaultStepDuration) })
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,10 +110,10 @@ func TestAServerThatDiesEndsTheSearch(t *testing.T) {
 
 func TestASearchHasTheDurationOfItsSteps(t *testing.T) {
 	s := flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(_ int, rec *measure.Record) {
-		rec.Params = measure.Params{}.With("duration", 2*StepLength)
+		rec.Params = measure.Params{}.With("duration", 2*DefaultStepDuration)
 	}}
 	rec, _ := findCapacity(t, s)
-	if got, _ := rec.Params.Get("duration"); got != StepLength.String() {
+	if got, _ := rec.Params.Get("duration"); got != DefaultStepDuration.String() {
 		t.Errorf("got %s", rec.Params)
 	}
 }

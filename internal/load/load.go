@@ -46,12 +46,12 @@ type Outline struct {
 	CountFlag string // the one that a Duration takes the place of
 
 	// These say when the load itself is the limit.
-	MostInFlight int           // operations under way at once, or 0 if there is no bound
+	MaxInFlight  int           // operations under way at once, or 0 if there is no bound
 	InFlightFlag string        // that sets that, if it is not SizeFlag
 	Pause        time.Duration // the mean time that an operation keeps its client beyond its latency, as in a UE's hold
 	Threads      int           // that it can keep busy
 
-	Lasts time.Duration // as far as that is known
+	ExpectedDuration time.Duration // as far as that is known
 
 	// NeedsDeadline says that the deadline is what the load measures. So it is never meant
 	// for a cluster's Job, and a server that keeps it at no rate has a capacity of 0.
@@ -153,7 +153,7 @@ type Needs struct {
 	Variables []string // of the environment
 	Files     []string // that are named by relative paths
 	Literals  []Literal
-	Unread    error // why some of the Files could not be searched for Literals
+	ReadErr   error // why some of the Files could not be searched for Literals
 }
 
 // A Literal is a named value that stands written out, such as a header. It may be a secret.

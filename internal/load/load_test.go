@@ -22,7 +22,7 @@ type simulated struct {
 }
 
 func (s simulated) Outline() Outline {
-	return Outline{Settings: s.Settings, Bench: "simulated", Size: s.clients, SizeFlag: "clients", MostInFlight: s.clients, Threads: 1}
+	return Outline{Settings: s.Settings, Bench: "simulated", Size: s.clients, SizeFlag: "clients", MaxInFlight: s.clients, Threads: 1}
 }
 
 func (s simulated) RunPart(_ context.Context, _ measure.Shard, settings Settings) (measure.Record, error) {

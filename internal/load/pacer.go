@@ -9,9 +9,9 @@ import (
 // Never is a time that does not come. A sum with it does not overflow.
 const Never time.Duration = math.MaxInt64 / 2
 
-// Batch is how many turns an event loop may take before it looks for replies.
+// MaxBatch is how many turns an event loop may take before it looks for replies.
 // Otherwise their wait for the loop would count as the server's time.
-const Batch = 64
+const MaxBatch = 64
 
 // lastCall is how long after the end a turn that was due before it is still taken.
 // So a loop that wakes a little late does not blame the server.

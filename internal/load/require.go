@@ -111,7 +111,7 @@ func (r Requirement) figureOf(rec *measure.Record) (float64, string) {
 		rate := metric(measure.Ops) / rec.Metrics[measure.Seconds]
 		return rate, fmt.Sprintf("%.1f a second", rate)
 	case errorsFigure:
-		count = metric(measure.Errors) + metric(TurnedAway) + metric(Unsent)
+		count = metric(measure.Errors) + metric(Rejected) + metric(Unsent)
 	case unsentFigure:
 		count = metric(Unsent)
 	case missesFigure:
@@ -131,7 +131,7 @@ func (r Requirement) figureOf(rec *measure.Record) (float64, string) {
 		if r.figure == errorsFigure {
 			ofMeasured -= metric(UnmeasuredErrors)
 		}
-		due := metric(measure.Ops) + metric(measure.Errors) - metric(UnmeasuredErrors) + metric(TurnedAway) + metric(Unsent)
+		due := metric(measure.Ops) + metric(measure.Errors) - metric(UnmeasuredErrors) + metric(Rejected) + metric(Unsent)
 		got = 100 * ofMeasured / cmp.Or(due, 1)
 		if r.figure == errorsFigure && metric(Requests) > 0 {
 			// The errors of a warm-up count too, and yet its successes must not thin out those that follow.

@@ -28,15 +28,15 @@ func (s Schedule) Share(index, clients, all int) Schedule {
 	return s
 }
 
-// Longest is the most that any time of a load may be.
-const Longest = 1000 * time.Hour
+// MaxDuration is the most that any time of a load may be.
+const MaxDuration = 1000 * time.Hour
 
 // TimeFor returns how long so many turns take at a steady rate, or 0 if there is no rate.
 func TimeFor(turns, rate float64) time.Duration {
 	if rate == 0 {
 		return 0
 	}
-	const most = 100 * Longest // far from overflowing a sum
+	const most = 100 * MaxDuration // far from overflowing a sum
 	return time.Duration(min(turns/rate, most.Seconds()) * float64(time.Second))
 }
 
@@ -64,8 +64,8 @@ func (s Schedule) atFullRate(t time.Duration) time.Duration {
 	return t - s.Ramp/2
 }
 
-// Joins returns when a client joins a load that has a ramp and no rate. That may be in an earlier phase.
-func (s Schedule) Joins(client, clients int) time.Duration {
+// JoinTime returns when a client joins a load that has a ramp and no rate. That may be in an earlier phase.
+func (s Schedule) JoinTime(client, clients int) time.Duration {
 	return time.Duration(float64(s.Ramp)*float64(client)/float64(clients)) - s.Passed
 }
 
@@ -77,7 +77,7 @@ func (s Schedule) Starts(ctx context.Context, began time.Time, n int) iter.Seq2[
 		defer cancel()
 		sleep := Sleeper(ctx)
 		for i := range n {
-			due := max(0, s.Joins(i, n))
+			due := max(0, s.JoinTime(i, n))
 			if s.Rate > 0 {
 				due = s.Due(int64(i))
 			}

@@ -13,9 +13,9 @@ const (
 	Unsent         = "unsent"
 	DeadlineMisses = "deadline_misses"
 
-	// TurnedAway is how many operations the server declined, as its protocol lets it.
+	// Rejected is how many operations the server declined, as its protocol lets it.
 	// They do not fail a load, but a bound on errors counts them.
-	TurnedAway = "turned_away"
+	Rejected = "turned_away"
 
 	// A load that counts the errors of its set-up or warm-up says how many operations
 	// it began in all, and how many of its errors came while it was not measuring.
@@ -120,22 +120,22 @@ func (t *Tally) AddTo(rec *measure.Record) {
 	t.Timeline.addTo(rec)
 }
 
-// WarnOfUnsent says so if work was left unsent. The remedy says how to have more clients.
-func (t *Tally) WarnOfUnsent(rec *measure.Record, remedy string) {
+// WarnIfUnsent says so if work was left unsent. The remedy says how to have more clients.
+func (t *Tally) WarnIfUnsent(rec *measure.Record, remedy string) {
 	if t.Unsent > 0 {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: some requests were still waiting to be sent at the end. "+
 			"They count with their wait so far, so the true latency is higher. Lower --rate, or %s.", remedy))
 	}
 }
 
-// ShareKept returns the share of the work due in so long that the server got through in as long.
-func ShareKept(rec *measure.Record, due int64, length time.Duration) float64 {
+// FractionKept returns the share of the work due in so long that the server got through in as long.
+func FractionKept(rec *measure.Record, due int64, length time.Duration) float64 {
 	// Even a server that keeps up answers the last request some time after the end.
 	seconds := rec.Metrics[measure.Seconds]
 	if latency := rec.Histograms[Latency]; latency.Count() > 0 {
 		quickest, _ := latency.Statistic("min")
 		seconds -= time.Duration(quickest).Seconds()
 	}
-	ended := rec.Metrics[measure.Ops] + rec.Metrics[measure.Errors] + rec.Metrics[TurnedAway]
+	ended := rec.Metrics[measure.Ops] + rec.Metrics[measure.Errors] + rec.Metrics[Rejected]
 	return ended / float64(due) * min(1, length.Seconds()/seconds)
 }

@@ -63,7 +63,7 @@ func (p *Plan) finish(command Command, lasts time.Duration) error {
 
 	wait := max(0, time.Until(job.Start))
 	if job.Deadline == 0 {
-		job.Deadline = wait + min(lasts, 100*load.Longest) + time.Hour
+		job.Deadline = wait + min(lasts, 100*load.MaxDuration) + time.Hour
 	} else if job.Deadline <= wait {
 		return usagef("the Job's deadline is %v, and would pass before the start, in %v; raise --job-deadline, or give an earlier --start-at",
 			job.Deadline, wait.Round(time.Second))

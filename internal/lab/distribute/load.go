@@ -40,7 +40,7 @@ func PlanLoad(job kube.Job, l load.Load, command Command, files []string) (*Plan
 	if err := p.sendFiles(command.Flags, files); err != nil {
 		return nil, err
 	}
-	return p, p.finish(command, outline.Lasts)
+	return p, p.finish(command, outline.ExpectedDuration)
 }
 
 // meansTheJobs reports whether a load's deadline may be meant for its Job, as it was in v1.0.0. No Job can do with less than a second.

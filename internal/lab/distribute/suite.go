@@ -111,8 +111,8 @@ func (s Suite) namedFiles() ([]string, error) {
 	slices.Sort(scenarios)
 	for _, path := range slices.Compact(scenarios) {
 		needs := s.ScenarioNeeds(path)
-		if needs.Unread != nil {
-			return nil, needs.Unread
+		if needs.ReadErr != nil {
+			return nil, needs.ReadErr
 		}
 		if err := checkLiterals(needs.Literals); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

@@ -23,8 +23,8 @@ const CollectorShare = "profile_gc_percent"
 // and gives nothing if it is cut short, while a load may end at any moment.
 const mostSeconds = 30
 
-// A Shelf is a folder for one measurement's files, within a result folder.
-type Shelf struct {
+// A Dir is a folder for one measurement's files, within a result folder.
+type Dir struct {
 	folder, name string
 
 	mu      sync.Mutex
@@ -32,13 +32,13 @@ type Shelf struct {
 	unsaved error // the first fault of the disk
 }
 
-// NewShelf makes the folder profiles/NAME-N, with the first N that is free.
-func NewShelf(folder, name string) (*Shelf, error) {
+// NewDir makes the folder profiles/NAME-N, with the first N that is free.
+func NewDir(folder, name string) (*Dir, error) {
 	if err := os.MkdirAll(filepath.Join(folder, "profiles"), 0o777); err != nil {
 		return nil, err
 	}
 	for n := 1; ; n++ {
-		s := &Shelf{folder: folder, name: fmt.Sprintf("profiles/%s-%d", name, n)}
+		s := &Dir{folder: folder, name: fmt.Sprintf("profiles/%s-%d", name, n)}
 		if err := os.Mkdir(filepath.Join(folder, s.name), 0o777); !errors.Is(err, fs.ErrExist) {
 			return s, err
 		}
@@ -46,7 +46,7 @@ func NewShelf(folder, name string) (*Shelf, error) {
 }
 
 // Save writes a file, and leaves none if that fails.
-func (s *Shelf) Save(name string, write func(io.Writer) error) error {
+func (s *Dir) Save(name string, write func(io.Writer) error) error {
 	err := writeFile(filepath.Join(s.folder, s.name, name), write)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,7 +73,7 @@ func writeFile(name string, write func(io.Writer) error) error {
 }
 
 // AddTo lists the files in a record.
-func (s *Shelf) AddTo(rec *measure.Record) {
+func (s *Dir) AddTo(rec *measure.Record) {
 	if rec.Profile == nil {
 		rec.Profile = new(measure.Profile)
 	}
@@ -83,8 +83,8 @@ func (s *Shelf) AddTo(rec *measure.Record) {
 
 // A Capture is the profiling of one load.
 type Capture struct {
-	From  *Endpoint
-	Shelf *Shelf
+	From *Endpoint
+	Dir  *Dir
 
 	cpu, allocated            *pprof.Profile
 	cpuErr, heapErr, traceErr error
@@ -100,7 +100,7 @@ func (c *Capture) Watch(loading context.Context, _ measure.Live) {
 	before, err := c.From.profile(ctx, "heap", "gc=1")
 	c.heapErr = err
 	tracing.Go(func() {
-		c.traceErr = c.Shelf.Save("trace.out", func(w io.Writer) error { return c.From.copy(ctx, w, "trace", "seconds=1") })
+		c.traceErr = c.Dir.Save("trace.out", func(w io.Writer) error { return c.From.copy(ctx, w, "trace", "seconds=1") })
 	})
 	c.cpuErr = c.profileCPU(loading)
 	if c.heapErr == nil {
@@ -127,7 +127,7 @@ func (c *Capture) profileCPU(loading context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(failed, c.Shelf.Save("cpu.pprof", c.cpu.Write))
+	return errors.Join(failed, c.Dir.Save("cpu.pprof", c.cpu.Write))
 }
 
 func (c *Capture) profileHeap(ctx context.Context, before *pprof.Profile) error {
@@ -137,12 +137,12 @@ func (c *Capture) profileHeap(ctx context.Context, before *pprof.Profile) error 
 	}
 	before.Scale(-1)
 	c.allocated, err = pprof.Merge([]*pprof.Profile{after, before})
-	return errors.Join(err, c.Shelf.Save("heap.pprof", after.Write))
+	return errors.Join(err, c.Dir.Save("heap.pprof", after.Write))
 }
 
 // AddTo adds the profiles to the load's record. One that could not be taken is a warning.
 func (c *Capture) AddTo(rec *measure.Record) {
-	c.Shelf.AddTo(rec)
+	c.Dir.AddTo(rec)
 	if c.cpu != nil {
 		var collector int64
 		rec.Profile.CPU, collector = callTree(c.cpu, "cpu")

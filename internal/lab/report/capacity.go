@@ -71,7 +71,7 @@ func capacityChart(title string, r *measure.Record) (chart, bool) {
 	medians, tails := line{colour: 0}, line{colour: 2}
 	rates := []float64{0}
 	for _, step := range stepsByRate(r.Capacity) {
-		if !(step.Rate > 0 && step.Rate <= load.MostRate) {
+		if !(step.Rate > 0 && step.Rate <= load.MaxRate) {
 			continue
 		}
 		rates = append(rates, step.Rate)

@@ -152,7 +152,7 @@ func (w *watch) saveSnapshots(rec *measure.Record) error {
 	if w.Folder == "" || len(w.snapshots) < 2 {
 		return nil
 	}
-	shelf, err := profile.NewShelf(w.Folder, "soak")
+	shelf, err := profile.NewDir(w.Folder, "soak")
 	if err != nil {
 		if rec.Profile == nil {
 			rec.Profile = new(measure.Profile)

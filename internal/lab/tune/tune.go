@@ -201,7 +201,7 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, lis
 	if next.Profiled {
 		err := t.Pprof.Check(ctx)
 		if err == nil {
-			capture.Shelf, err = profile.NewShelf(t.Folder, strings.ReplaceAll(next.Setting.String(), " ", "_"))
+			capture.Dir, err = profile.NewDir(t.Folder, strings.ReplaceAll(next.Setting.String(), " ", "_"))
 		}
 		if err != nil {
 			return measure.Record{}, fmt.Errorf("cannot profile: %w", err)

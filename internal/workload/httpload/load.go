@@ -71,12 +71,12 @@ func (l Load) Check() error {
 func (l Load) Outline() load.Outline {
 	outline := load.Outline{
 		Settings: l.Settings, Bench: bench,
-		Size: l.Clients, SizeFlag: "clients", CountFlag: "requests", MostInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
-		Lasts: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
+		Size: l.Clients, SizeFlag: "clients", CountFlag: "requests", MaxInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
+		ExpectedDuration: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
 	}
 	if p, err := l.plan(); err == nil {
 		outline.Host = p.target.reachedAt()
-		outline.Lasts += p.longestPausing()
+		outline.ExpectedDuration += p.longestPausing()
 		if p.ownEngine() {
 			outline.Threads = l.loopCount()
 		}

@@ -157,7 +157,7 @@ func (l *loop) startPhase(p phase, began time.Duration) {
 		}
 		c.next, c.passes, c.notBefore = 0, passes, 0
 		if st.Schedule.Ramp > st.Schedule.Passed {
-			c.notBefore = began + st.Schedule.Joins(i, len(l.clients))
+			c.notBefore = began + st.Schedule.JoinTime(i, len(l.clients))
 		}
 		if !p.repeats() || st.IsPaced() {
 			c.pausedUntil = 0 // of the phase before, which would hold up the tear-down or the schedule
@@ -232,7 +232,7 @@ func (l *loop) sendDue() time.Duration {
 			return min(due, st.End)
 		case !st.repeats() && st.busy >= mostUnmeasured && !st.stalled:
 			return load.Never
-		case sent == load.Batch && st.IsPaced():
+		case sent == load.MaxBatch && st.IsPaced():
 			return atOnce
 		}
 		if s := st.steps[c.next]; len(s.sources) > 0 && !l.draw(c, s) {

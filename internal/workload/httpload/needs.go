@@ -136,7 +136,7 @@ func (n *needs) addTables(path, text string) {
 		file, _ := p.locate(s.table.file)
 		n.Files = append(n.Files, file)
 		if s.table.header == nil {
-			n.Unread = err
+			n.ReadErr = err
 		}
 		for _, name := range s.table.header {
 			n.Literals = append(n.Literals, load.Literal{Name: name, Value: "a column", File: file})

@@ -22,7 +22,7 @@ func parsePause(text string) (pause, error) {
 	}
 	least, badLeast := time.ParseDuration(first)
 	most, badMost := time.ParseDuration(last)
-	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.Longest {
+	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.MaxDuration {
 		return pause{}, fmt.Errorf("pause is %q, and should be a time with its unit, such as 500ms, or a range such as 1s..3s", text)
 	}
 	return pause{least, most}, nil

@@ -108,7 +108,7 @@ func (r *run) addWarnings(rec *measure.Record, t *tally) {
 		rec.Warnings = append(rec.Warnings,
 			"Some requests fell due while every free client was in a pause. Their wait counts as response time, and is not the service's: raise --clients.")
 	}
-	t.measured.WarnOfUnsent(rec, "raise --clients")
+	t.measured.WarnIfUnsent(rec, "raise --clients")
 	if r.ownEngine() {
 		load.WarnIfSaturated(rec, len(r.loops))
 	}

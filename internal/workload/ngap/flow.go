@@ -76,7 +76,7 @@ func ParseSpan(text string) (Span, error) {
 	}
 	least, badLeast := time.ParseDuration(first)
 	most, badMost := time.ParseDuration(second)
-	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.Longest {
+	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.MaxDuration {
 		return Span{}, fmt.Errorf("%q should be a time with its unit, such as 30s, or a range, such as 10s..1m", text)
 	}
 	return Span{least, most}, nil
@@ -201,7 +201,7 @@ func (f Flow) has(p procedure) bool {
 // longestHolding returns how long a UE may spend between its procedures.
 func (f Flow) longestHolding() (sum time.Duration) {
 	for _, s := range f.steps {
-		sum = min(sum+s.wait.Most, load.Longest)
+		sum = min(sum+s.wait.Most, load.MaxDuration)
 	}
 	return sum
 }
@@ -210,7 +210,7 @@ func (f Flow) longestHolding() (sum time.Duration) {
 func (f Flow) meanHolding() (sum time.Duration) {
 	for _, s := range f.steps {
 		if s.procedure == hold {
-			sum = min(sum+(s.wait.Least+s.wait.Most)/2, load.Longest)
+			sum = min(sum+(s.wait.Least+s.wait.Most)/2, load.MaxDuration)
 		}
 	}
 	return sum

@@ -85,12 +85,12 @@ func (l Load) Outline() load.Outline {
 		lasts += l.Ramp + load.TimeFor(float64(l.Subscribers.Len()), l.Rate) + holding
 	}
 	o := load.Outline{
-		Settings: l.Settings, Bench: bench, Host: hostOf(l.Addr), Lasts: lasts,
-		Size: l.Subscribers.Len(), SizeFlag: "ues", MostInFlight: l.Subscribers.Len(), Threads: 1,
+		Settings: l.Settings, Bench: bench, Host: hostOf(l.Addr), ExpectedDuration: lasts,
+		Size: l.Subscribers.Len(), SizeFlag: "ues", MaxInFlight: l.Subscribers.Len(), Threads: 1,
 		Pause: time.Duration(weightedHolding / weights),
 	}
-	if l.InFlight > 0 && l.InFlight < o.MostInFlight {
-		o.MostInFlight, o.InFlightFlag = l.InFlight, "in-flight"
+	if l.InFlight > 0 && l.InFlight < o.MaxInFlight {
+		o.MaxInFlight, o.InFlightFlag = l.InFlight, "in-flight"
 	}
 	return o
 }

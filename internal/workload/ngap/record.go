@@ -258,7 +258,7 @@ func (r *run) addWarnings(rec *measure.Record) {
 		rec.Warnings = append(rec.Warnings, t.warnings[topic])
 	}
 	if r.abortReason == "" {
-		t.flows.WarnOfUnsent(rec, "raise --ues")
+		t.flows.WarnIfUnsent(rec, "raise --ues")
 	}
 	load.WarnIfSaturated(rec, 1)
 }

@@ -164,7 +164,7 @@ func (r *run) expireTimers() {
 }
 
 func (r *run) expire(queue *timers.Queue[ue], onExpired func(*ue)) {
-	for range load.Batch {
+	for range load.MaxBatch {
 		u := queue.TakeExpired(r.now)
 		if u == nil {
 			return
@@ -218,7 +218,7 @@ func (r *run) beginMeasuring() {
 
 // startFlows starts those that are due and have room. It returns when the next will be due.
 func (r *run) startFlows() time.Duration {
-	for range load.Batch {
+	for range load.MaxBatch {
 		due, isOver := r.pacer.Next(r.now)
 		switch {
 		case isOver && r.phase == warmingUp:

@@ -55,7 +55,7 @@ func parseScenario(path, text string) (Scenario, error) {
 		return s, cmp.Or(r.Err(), fmt.Errorf("%s:1:1: the scenario is empty; --print-scenario shows one", path))
 	}
 	fields := r.Fields(root, "a scenario", keys...)
-	s.Rate = readNumber(r, fields["rate"], "rate", "/s", load.LeastRate)
+	s.Rate = readNumber(r, fields["rate"], "rate", "/s", load.MinRate)
 	if r.Is(fields["flows"], yamltree.List, "flows") {
 		for _, item := range fields["flows"].Items {
 			s.addFlow(r, item)
@@ -114,7 +114,7 @@ func readNumber(r *yamltree.Reader, n *yamltree.Node, what, unit string, least f
 		return 0
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, unit)), 64)
-	if err != nil || math.IsNaN(number) || number < least || number > load.MostRate {
+	if err != nil || math.IsNaN(number) || number < least || number > load.MaxRate {
 		r.Errorf(n.Position, "%s is %q, and should be a number from %g to 1e9", what, text, least)
 	}
 	return number

@@ -26,7 +26,7 @@ var ErrStopped = errors.New("interrupted")
 type Loop struct {
 	*Set
 	epoch   time.Time
-	bell    *Bell
+	bell    *CancelFD
 	alarm   int // a timerfd, since epoll's own timeout is in milliseconds
 	alarmAt time.Duration
 }
@@ -42,7 +42,7 @@ func NewLoop(ctx context.Context) (*Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	bell, err := NewBell(ctx)
+	bell, err := NewCancelFD(ctx)
 	if err != nil {
 		set.Close()
 		return nil, err
@@ -101,26 +101,26 @@ func (l *Loop) Close() {
 	unix.Close(l.alarm)
 }
 
-// A Bell is a descriptor that becomes readable when a context ends, so that an
+// A CancelFD is a descriptor that becomes readable when a context ends, so that an
 // event loop can wait for that too.
-type Bell struct {
+type CancelFD struct {
 	FD   int
 	file *os.File // so that a late ring cannot reach a descriptor that was reused
 	stop func() bool
 }
 
-// NewBell returns a bell that rings when ctx ends.
-func NewBell(ctx context.Context) (*Bell, error) {
+// NewCancelFD returns a bell that rings when ctx ends.
+func NewCancelFD(ctx context.Context) (*CancelFD, error) {
 	fd, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
 	file := os.NewFile(uintptr(fd), "bell")
-	return &Bell{fd, file, context.AfterFunc(ctx, func() { _ = binary.Write(file, binary.NativeEndian, uint64(1)) })}, nil
+	return &CancelFD{fd, file, context.AfterFunc(ctx, func() { _ = binary.Write(file, binary.NativeEndian, uint64(1)) })}, nil
 }
 
 // Close frees the bell.
-func (b *Bell) Close() {
+func (b *CancelFD) Close() {
 	b.stop()
 	b.file.Close()
 }

@@ -93,9 +93,9 @@ func (d DeadlineTest) RunPart(ctx context.Context, shard measure.Shard, settings
 	return rec, nil
 }
 
-// AtShares measures the eNodeB's saturation rate, and then runs the test at each percentage
+// RunAtPercentages measures the eNodeB's saturation rate, and then runs the test at each percentage
 // of that. It returns a record for each that it ran, with an error too.
-func (d DeadlineTest) AtShares(ctx context.Context, percentages []float64) ([]measure.Record, error) {
+func (d DeadlineTest) RunAtPercentages(ctx context.Context, percentages []float64) ([]measure.Record, error) {
 	saturation, err := d.saturation(ctx)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (d DeadlineTest) AtShares(ctx context.Context, percentages []float64) ([]me
 	var records []measure.Record
 	for _, percent := range percentages {
 		settings := d.Settings
-		settings.Rate = max(saturation*percent/100, load.LeastRate)
+		settings.Rate = max(saturation*percent/100, load.MinRate)
 		rec, err := d.RunPart(ctx, measure.Shard{}, settings)
 		if err != nil {
 			return records, err

@@ -103,7 +103,7 @@ func TestBothENBsKeepTheSameHeap(t *testing.T) {
 func TestSharesAreOfTheSaturationRate(t *testing.T) {
 	d := deadlineTest(goENB(t, CellConfig{Work: 1000, MaxUEs: 100_000, Guard: patient}).addr, Alone, patient)
 	d.Rate = 0
-	records, err := d.AtShares(t.Context(), []float64{10, 2.5})
+	records, err := d.RunAtPercentages(t.Context(), []float64{10, 2.5})
 	if err != nil || len(records) != 2 {
 		t.Fatalf("%d records, and %v", len(records), err)
 	}

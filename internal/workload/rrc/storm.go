@@ -38,7 +38,7 @@ func (s Storm) Outline() load.Outline {
 	return load.Outline{
 		Settings: s.Settings, Bench: bench, Host: host,
 		Size: ues, SizeFlag: "ues", CountFlag: "ues", Threads: runtime.GOMAXPROCS(0),
-		Lasts: s.Warmup + s.Ramp + load.TimeFor(float64(ues), s.Rate),
+		ExpectedDuration: s.Warmup + s.Ramp + load.TimeFor(float64(ues), s.Rate),
 	}
 }
 
@@ -191,7 +191,7 @@ func (s Storm) warnIfBehind(rec *measure.Record, schedule load.Schedule) {
 	const leastShare, leastOverrun = 0.9, 100 * time.Millisecond
 	length := schedule.Due(int64(s.UEs))
 	took := time.Duration(rec.Metrics[measure.Seconds] * float64(time.Second))
-	if took > length+leastOverrun && load.ShareKept(rec, int64(s.UEs), length) < leastShare {
+	if took > length+leastOverrun && load.FractionKept(rec, int64(s.UEs), length) < leastShare {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: the UEs that were due in %v took %v. "+
 			"They all started, so bound the latency or the rate, and not only the errors.", length.Round(time.Millisecond), took.Round(time.Millisecond)))
 	}

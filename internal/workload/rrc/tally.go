@@ -83,7 +83,7 @@ func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Re
 	rec.Metrics[measure.Errors] = float64(t.failures)
 	rec.Metrics["rejected"] = float64(t.rejections)
 	if t.gaveUp > 0 {
-		rec.Metrics[load.TurnedAway] = float64(t.gaveUp)
+		rec.Metrics[load.Rejected] = float64(t.gaveUp)
 	}
 
 	var faults []string

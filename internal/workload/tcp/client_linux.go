@@ -155,7 +155,7 @@ func (c *client) abandonAll(now time.Duration) {
 // sendDue starts what is due, and returns when to call it again at the latest.
 func (c *client) sendDue() time.Duration {
 	st := &c.stage
-	batch := load.Batch
+	batch := load.MaxBatch
 	if st.step == stepOpen {
 		batch = 1 // a connect is dear enough to be a batch by itself
 	} else if c.unpaced() {
@@ -198,7 +198,7 @@ func (c *client) nextTurn(k *conn, now time.Duration) (due time.Duration, isOver
 		}
 		return due, isOver
 	case c.Ramp > 0:
-		return st.Began + load.Schedule{Ramp: c.Ramp}.Joins(k.index, c.Conns), false
+		return st.Began + load.Schedule{Ramp: c.Ramp}.JoinTime(k.index, c.Conns), false
 	case st.busy >= mostOpening && st.Timeouts == 0:
 		return load.Never, false
 	}

@@ -48,8 +48,8 @@ func (l Load) Outline() load.Outline {
 	round := (2*l.Ramp + l.Duration + load.TimeFor(requests*float64(l.Active), l.Rate)).Seconds() + requests*l.Pause.Seconds()
 	outline := load.Outline{
 		Settings: l.Settings, Bench: bench, Host: host,
-		Size: l.Conns, SizeFlag: "conns", CountFlag: "requests", MostInFlight: l.Active, Threads: min(l.Threads, l.Conns),
-		Lasts: l.Warmup + load.TimeFor(round*float64(l.Rounds), 1),
+		Size: l.Conns, SizeFlag: "conns", CountFlag: "requests", MaxInFlight: l.Active, Threads: min(l.Threads, l.Conns),
+		ExpectedDuration: l.Warmup + load.TimeFor(round*float64(l.Rounds), 1),
 	}
 	if l.Active < l.Conns {
 		outline.InFlightFlag = "active"

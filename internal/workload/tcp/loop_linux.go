@@ -46,7 +46,7 @@ type loop struct {
 
 // serveLoop runs an event loop until ctx ends.
 func (p *process) serveLoop(ctx context.Context, listener int) error {
-	bell, err := poll.NewBell(ctx)
+	bell, err := poll.NewCancelFD(ctx)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (t *tally) describe(rec *measure.Record, l Load) {
 		rec.Default("requests_per_second", float64(t.Done)/seconds)
 	}
 	if l.Duration > 0 { // otherwise only a lost connection leaves requests unsent
-		t.WarnOfUnsent(rec, "have more connections talk, unless some were lost")
+		t.WarnIfUnsent(rec, "have more connections talk, unless some were lost")
 	}
 	var faults []string
 	if t.errors() > 0 {

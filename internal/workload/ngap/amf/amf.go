@@ -164,7 +164,7 @@ func (a *AMF) keepTime(ctx context.Context) {
 	for ctx.Err() == nil {
 		var hasMore bool
 		a.handle(func() {
-			for range load.Batch {
+			for range load.MaxBatch {
 				if u := a.guards.TakeExpired(a.now); u != nil {
 					u.onGuardExpired()
 				}

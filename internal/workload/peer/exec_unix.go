@@ -1,0 +1,12 @@
+//go:build unix
+
+package peer
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// Exec replaces this process with cmd, so that whoever started us signals and
+// measures the peer itself. It returns only an error.
+func Exec(cmd *exec.Cmd) error { return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ()) }
