@@ -46,7 +46,7 @@ func (f *spreadFlags) addTo(cmd *cobra.Command, work string) {
 	c.StringToStringVar(&f.job.NodeSelector, "node-selector", nil, "with --on: use only nodes that have this `label=value` (may be repeated)")
 	c.StringArrayVar(&f.job.Secrets, "secret", nil, "with --on: give pods the Secret of this `name`, as variables and under /secrets (may be repeated)")
 	c.StringArrayVar(&f.job.PullSecrets, "pull-secret", nil, "with --on: pull the image with the Secret of this `name` (may be repeated)")
-	c.DurationVar(&f.job.Patience, "start-timeout", 2*time.Minute, "with --on: how long to wait for a pod that does not start")
+	c.DurationVar(&f.job.StartTimeout, "start-timeout", 2*time.Minute, "with --on: how long to wait for a pod that does not start")
 	c.DurationVar(&f.job.Deadline, "job-deadline", 0, "with --on: have Kubernetes end the pods after this long (default an hour more than the work should take)")
 	flags.AddFlagSet(c)
 	addClusterFlags(cmd)
@@ -72,7 +72,7 @@ func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
 		return usagef("--on kubernetes needs --workers N and --image IMAGE; the Dockerfile builds an image")
 	case f.shard.N > 0:
 		return usagef("--on kubernetes gives each pod its own --shard; leave that out")
-	case f.job.Patience < 0 || f.job.Deadline < 0:
+	case f.job.StartTimeout < 0 || f.job.Deadline < 0:
 		return usagef("--start-timeout and --job-deadline cannot be negative")
 	}
 	return checkBounds(bound[int]{"workers", f.job.Workers, 1, measure.MaxShards})
@@ -102,7 +102,7 @@ func (m *momentFlag) String() string {
 	if m.IsZero() {
 		return ""
 	}
-	return distribute.FormatMoment(m.Time)
+	return distribute.FormatStart(m.Time)
 }
 
 func (m *momentFlag) Set(text string) (err error) {
@@ -134,6 +134,6 @@ func await(ctx context.Context, start time.Time) error {
 // announce keeps a far start, as one in the wrong zone, from looking like a hang.
 func announce(start time.Time) {
 	if wait := time.Until(start); wait > time.Minute {
-		fmt.Fprintf(stderr, "waiting %v, until %v\n", wait.Round(time.Second), distribute.FormatMoment(start))
+		fmt.Fprintf(stderr, "waiting %v, until %v\n", wait.Round(time.Second), distribute.FormatStart(start))
 	}
 }

@@ -50,7 +50,7 @@ func findPprof(ctx context.Context, pod *podwatch.Pod, profiles *profileFlags, l
 	if err != nil {
 		return usagef("--pprof %w", err)
 	}
-	here, err := pod.Reach(ctx, *inPod)
+	here, err := pod.LocalURL(ctx, *inPod)
 	if err != nil {
 		return err
 	}

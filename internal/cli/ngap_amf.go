@@ -141,7 +141,7 @@ func (f *amfFlags) serve(cmd *cobra.Command) error {
 		l.Close()
 		return err
 	}
-	f.config.OnFault = faultPrinter()
+	f.config.OnError = faultPrinter()
 	server := amf.New(f.config)
 	server.Serve(ctx, l)
 	fmt.Fprintln(stdout, server.Counts())

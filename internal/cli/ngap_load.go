@@ -206,7 +206,7 @@ func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
 	onCluster := f.runner.spread.onCluster()
 	if onCluster && f.file != "" && distribute.IsOnlyInPods(f.file) {
 		// The file cannot be read here, and only its size matters.
-		f.Subscribers = network.Unread(max(f.ues, f.runner.spread.job.Workers))
+		f.Subscribers = network.Placeholders(max(f.ues, f.runner.spread.job.Workers))
 		return f.checkForPods(cmd, false)
 	}
 	file, err := f.subscribers(cmd, f.Network.PLMN)

@@ -54,7 +54,7 @@ func (p *Plan) finish(command Command, lasts time.Duration) error {
 	job.Name = kube.NewName()
 	job.Args = slices.Concat(command.Path, []string{"--json", fmt.Sprintf("--shard=%s/%d", ownIndex, job.Workers)})
 	if !job.Start.IsZero() {
-		job.Args = append(job.Args, "--start-at="+FormatMoment(job.Start))
+		job.Args = append(job.Args, "--start-at="+FormatStart(job.Start))
 	}
 	for _, flag := range command.Flags {
 		job.Args = append(job.Args, "--"+flag.Name+"="+flag.Value)
@@ -74,8 +74,8 @@ func (p *Plan) finish(command Command, lasts time.Duration) error {
 	return nil
 }
 
-// FormatMoment writes a start as --start-at reads it.
-func FormatMoment(t time.Time) string {
+// FormatStart writes a start as --start-at reads it.
+func FormatStart(t time.Time) string {
 	return t.UTC().Format("2006-01-02T15:04:05.999Z")
 }
 

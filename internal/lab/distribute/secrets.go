@@ -36,7 +36,7 @@ func PodEnvironment(name string) (value string, isSet bool) {
 // secretAmong returns the first name that says that its value is a secret, or "".
 func secretAmong(literals []load.Literal) string {
 	for _, l := range literals {
-		if l.Value != "" && kube.NamesASecret(l.Name) {
+		if l.Value != "" && kube.IsSecretName(l.Name) {
 			return l.Name
 		}
 	}
@@ -45,7 +45,7 @@ func secretAmong(literals []load.Literal) string {
 
 func checkLiterals(literals []load.Literal) error {
 	for _, l := range literals {
-		if l.File != "" && kube.NamesASecret(l.Name) {
+		if l.File != "" && kube.IsSecretName(l.Name) {
 			return fmt.Errorf("%s has the column %s, and would travel in a ConfigMap, for all in the namespace to read; "+
 				"put the file in a Secret, give --secret NAME, and name it as /secrets/NAME/KEY", l.File, l.Name)
 		}

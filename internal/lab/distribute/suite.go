@@ -101,10 +101,10 @@ func processesOf(trials []suite.Trial) (all []suite.Process) {
 func (s Suite) namedFiles() ([]string, error) {
 	var named, scenarios []string
 	for _, p := range processesOf(s.Trials) {
-		named = append(named, kube.NamedIn(s.Suite.Dir, p.Run)...)
+		named = append(named, kube.FilesNamedIn(s.Suite.Dir, p.Run)...)
 		for i := 1; i < len(p.Run) && p.Run[0] == "busyhour"; i++ {
 			if p.Run[i-1] == "--scenario" || strings.HasPrefix(p.Run[i], "--scenario=") {
-				scenarios = append(scenarios, kube.NamedIn(s.Suite.Dir, []string{p.Run[0], p.Run[i]})...)
+				scenarios = append(scenarios, kube.FilesNamedIn(s.Suite.Dir, []string{p.Run[0], p.Run[i]})...)
 			}
 		}
 	}

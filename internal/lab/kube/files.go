@@ -38,9 +38,9 @@ var (
 
 var secretName = regexp.MustCompile(`(?i)(authorization|cookie|passw(or)?d|secret|token|(api|access|secret|private)[-_]?key|busyhour_(key|opc?))$`)
 
-// NamesASecret reports whether a variable or a header is one whose value is not
+// IsSecretName reports whether a variable or a header is one whose value is not
 // for a manifest. It can only go by the usual names.
-func NamesASecret(name string) bool { return secretName.MatchString(name) }
+func IsSecretName(name string) bool { return secretName.MatchString(name) }
 
 // ReadFiles reads the files at some paths.
 func ReadFiles(paths []string) (Files, error) {
@@ -134,9 +134,9 @@ func (f Files) Binaries() []File {
 
 func (f File) binary() bool { return !utf8.Valid(f.Data) || bytes.IndexByte(f.Data, 0) >= 0 }
 
-// NamedIn returns the files that a command line names from dir, as its program
+// FilesNamedIn returns the files that a command line names from dir, as its program
 // or as WORD, @WORD or NAME=WORD. An absolute path is taken to be the image's.
-func NamedIn(dir string, words []string) []string {
+func FilesNamedIn(dir string, words []string) []string {
 	var paths []string
 	for i, word := range words {
 		if i == 0 && !strings.ContainsRune(word, '/') {

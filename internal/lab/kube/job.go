@@ -44,9 +44,9 @@ type Job struct {
 	Secrets, PullSecrets []string
 	NodeSelector         map[string]string
 
-	Start    time.Time     // when the workers begin; zero if each may when it can
-	Patience time.Duration // with a pod that does not start
-	Deadline time.Duration // for the whole, after which Kubernetes ends it
+	Start        time.Time     // when the workers begin; zero if each may when it can
+	StartTimeout time.Duration // with a pod that does not start
+	Deadline     time.Duration // for the whole, after which Kubernetes ends it
 
 	inTurn bool // the workers are of use even one after another
 }

@@ -15,9 +15,9 @@ import (
 // An Observer is told of a job as it runs, one thing at a time.
 type Observer struct {
 	// Record is given each record once, with the worker that it came from. An error ends the job.
-	Record   func(measure.Part, measure.Record) error
-	Progress func(waiting, running, ended int)
-	Hurry    <-chan struct{} // closed when the user will not wait for the workers to stop
+	Record      func(measure.Part, measure.Record) error
+	Progress    func(waiting, running, ended int)
+	StopWaiting <-chan struct{} // closed when the user will not wait for the workers to stop
 }
 
 // An Outcome is what became of one worker.
@@ -117,7 +117,7 @@ func (r *run) wait(ctx context.Context, stop func()) ([]Outcome, error) {
 			interrupt = nil
 			r.update(func() { r.cutShort("interrupted") })
 			stop()
-		case <-r.obs.Hurry:
+		case <-r.obs.StopWaiting:
 			r.update(func() { r.cutShort("interrupted") })
 			done = true
 		case <-giveUp:
@@ -182,7 +182,7 @@ func (r *run) settled(now time.Time) bool {
 	case now.Sub(r.deletedAt) < explaining:
 		return false
 	}
-	return c.running == 0 && (c.waiting == 0 || now.Sub(r.lastBusy) > r.Patience)
+	return c.running == 0 && (c.waiting == 0 || now.Sub(r.lastBusy) > r.StartTimeout)
 }
 
 func (r *run) seeAll(ctx context.Context, pods []pod) {

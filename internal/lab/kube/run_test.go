@@ -62,7 +62,7 @@ func TestWhatBecameOfAWorker(t *testing.T) {
 		"no pod":           {nil, "", 0, "part 1/1: Kubernetes gave no reason (it never had a pod)"},
 	} {
 		records := make([]*measure.Record, 1)
-		r := newRun(Job{Namespace: "n", Workers: 1, Patience: time.Hour}, "", &api{Client: &http.Client{Transport: logs{"p0": c.log, "p1": c.log}}},
+		r := newRun(Job{Namespace: "n", Workers: 1, StartTimeout: time.Hour}, "", &api{Client: &http.Client{Transport: logs{"p0": c.log, "p1": c.log}}},
 			Observer{Record: func(_ measure.Part, rec measure.Record) error {
 				if records[0] != nil {
 					t.Errorf("%s: a second record is counted", name)
@@ -86,7 +86,7 @@ func TestWhatBecameOfAWorker(t *testing.T) {
 func TestAShardMayWaitForAnothersRoom(t *testing.T) {
 	start := time.Now()
 	for _, inTurn := range []bool{true, false} {
-		r := newRun(Job{Workers: 2, Start: start, Patience: time.Minute, inTurn: inTurn}, "", nil, Observer{}, nil)
+		r := newRun(Job{Workers: 2, Start: start, StartTimeout: time.Minute, inTurn: inTurn}, "", nil, Observer{}, nil)
 		first := &attempt{ran: true, following: true}
 		r.workers[0].attempts = []*attempt{first}
 		r.settled(start.Add(time.Hour))

@@ -44,8 +44,8 @@ func Open(ctx context.Context, cluster *kube.Cluster, name, container string, ha
 // Close ends the watch, and the forwarding of ports.
 func (p *Pod) Close() { p.service.Close() }
 
-// Reach returns where this machine can reach a URL as the pod knows it. A port on its loopback is forwarded.
-func (p *Pod) Reach(ctx context.Context, u url.URL) (*url.URL, error) {
+// LocalURL returns where this machine can reach a URL as the pod knows it. A port on its loopback is forwarded.
+func (p *Pod) LocalURL(ctx context.Context, u url.URL) (*url.URL, error) {
 	host, port, err := net.SplitHostPort(u.Host)
 	if err != nil || !kube.IsLoopback(host) {
 		return &u, nil

@@ -20,8 +20,8 @@ func (g *gnb) onMessage(b []byte) {
 		g.onMalformed(err)
 		return
 	}
-	if decoded.Flaw != nil {
-		r.tally.warnOnce("flaw", "The AMF sent a message that breaks NGAP's rules, and was read as far as it could be: %v.", decoded.Flaw)
+	if decoded.Problem != nil {
+		r.tally.warnOnce("flaw", "The AMF sent a message that breaks NGAP's rules, and was read as far as it could be: %v.", decoded.Problem)
 	}
 	switch m := decoded.Message.(type) {
 	case *pdu.DownlinkNASTransport:

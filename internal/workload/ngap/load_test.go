@@ -67,7 +67,7 @@ func TestWhatTheNetworkBegins(t *testing.T) {
 		t.Run(test.provoke, func(t *testing.T) {
 			r := newRig(t, test.flow, test.provoke)
 			r.run().succeeded().has(counts{"ops": ues}).has(test.want)
-			if got := r.server.Counts(); got.Faults+got.Refusals != 0 {
+			if got := r.server.Counts(); got.ProtocolErrors+got.Refusals != 0 {
 				t.Errorf("the AMF counts %v", got)
 			}
 		})
@@ -95,7 +95,7 @@ func TestWhatTheNetworkDoesToAHoldingUE(t *testing.T) {
 				r.useSubscribers(1, nil) // or it would cut off the registrations of others
 			}
 			r.run().succeeded().has(test.want)
-			if got := r.server.Counts(); got.Faults+got.Refusals != 0 || got.Registered != 0 {
+			if got := r.server.Counts(); got.ProtocolErrors+got.Refusals != 0 || got.Registered != 0 {
 				t.Errorf("the AMF counts %v", got)
 			}
 		})

@@ -43,7 +43,7 @@ type Config struct {
 	Provocations Provocations
 	ProvokeAfter time.Duration
 
-	OnFault func(error) // is told what a peer did wrong, under the AMF's lock
+	OnError func(error) // is told what a peer did wrong, under the AMF's lock
 }
 
 // Defaults for a Config. The times are those of TS 24.501, and the usual T3512.
@@ -60,14 +60,14 @@ const MaxGNBs = 4096
 type Counts struct {
 	Registrations, Sessions, ServiceRequests, Deregistrations int64
 
-	Refusals   int64 // of a gNB, a UE or a session
-	Faults     int64 // messages that were malformed, out of place or failed a check
-	Registered int   // now
+	Refusals       int64 // of a gNB, a UE or a session
+	ProtocolErrors int64 // messages that were malformed, out of place or failed a check
+	Registered     int   // now
 }
 
 func (c Counts) String() string {
 	return fmt.Sprintf("%d registrations, %d sessions, %d service requests, %d deregistrations, %d refusals, %d faults; %d UEs still registered",
-		c.Registrations, c.Sessions, c.ServiceRequests, c.Deregistrations, c.Refusals, c.Faults, c.Registered)
+		c.Registrations, c.Sessions, c.ServiceRequests, c.Deregistrations, c.Refusals, c.ProtocolErrors, c.Registered)
 }
 
 // An AMF serves gNBs and their UEs. One lock guards all of it.
@@ -195,7 +195,7 @@ func (a *AMF) handle(event func()) {
 }
 
 func (a *AMF) fault(format string, args ...any) {
-	a.counts.Faults++
+	a.counts.ProtocolErrors++
 	a.report(format, args...)
 }
 
@@ -205,7 +205,7 @@ func (a *AMF) noteRefusal(format string, args ...any) {
 }
 
 func (a *AMF) report(format string, args ...any) {
-	if a.OnFault != nil {
-		a.OnFault(fmt.Errorf(format, args...))
+	if a.OnError != nil {
+		a.OnError(fmt.Errorf(format, args...))
 	}
 }

@@ -57,7 +57,7 @@ func (a *AMF) serveLink(ctx context.Context, l *link.Link) {
 					g.onMessage(message)
 				}
 			})
-			l.AwaitRoom()
+			l.WaitForDrain()
 		}
 	}
 }

@@ -21,7 +21,7 @@ const (
 
 	// A peer that leaves this much unread loses its link, so that it cannot use up our memory.
 	mostQueued = 64 << 20
-	// AwaitRoom returns when no more than this is queued.
+	// WaitForDrain returns when no more than this is queued.
 	comfortablyQueued = 64 << 10
 	// A buffer that has grown past this is given back after use.
 	mostKept = 1 << 20
@@ -141,8 +141,8 @@ func (l *Link) Send(stream uint16, message []byte) {
 // Flush has what is queued written. It does not wait for that.
 func (l *Link) Flush() { l.changed.Broadcast() }
 
-// AwaitRoom waits while much is queued. A server calls it before it reads more, to slow down a client that does not read.
-func (l *Link) AwaitRoom() {
+// WaitForDrain waits while much is queued. A server calls it before it reads more, to slow down a client that does not read.
+func (l *Link) WaitForDrain() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(l.queue.frames) > comfortablyQueued && !l.isEnded {

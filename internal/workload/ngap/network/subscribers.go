@@ -122,8 +122,8 @@ func Range(first Subscriber, count int) (Subscribers, error) {
 	return Subscribers{first: first, count: count}, nil
 }
 
-// Unread stands in for subscribers that only another machine can read.
-func Unread(count int) Subscribers { return Subscribers{count: count} }
+// Placeholders stands in for subscribers that only another machine can read.
+func Placeholders(count int) Subscribers { return Subscribers{count: count} }
 
 // Len returns how many there are.
 func (s Subscribers) Len() int { return s.count }

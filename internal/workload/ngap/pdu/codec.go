@@ -17,8 +17,8 @@ type Codec struct {
 type Decoded struct {
 	Message any // a pointer to one of this package's messages, or an Unknown
 
-	// Flaw is the first thing that a careless sender got wrong, if any. An IE that could not be read is absent.
-	Flaw error
+	// Problem is the first thing that a careless sender got wrong, if any. An IE that could not be read is absent.
+	Problem error
 }
 
 // An Unknown is a message of a procedure that the module does not have.
