@@ -32,21 +32,24 @@ const (
 	OER                  // octet (X.696)
 )
 
+// ruleNames is the only table of the rules. Every list of them is made from it.
+// Its first element is empty, because zero is no rule.
 var ruleNames = [...]string{UPER: "uper", APER: "aper", BER: "ber", DER: "der", OER: "oer"}
 
 // ParseRule returns the rule of the given name, in any letter case.
 func ParseRule(name string) (Rule, error) {
-	for r := UPER; r <= OER; r++ {
+	for r := Rule(1); int(r) < len(ruleNames); r++ {
 		if strings.EqualFold(name, ruleNames[r]) {
 			return r, nil
 		}
 	}
-	return 0, fmt.Errorf("no rule is called %q: use uper, aper, ber, der or oer", name)
+	last := len(ruleNames) - 1
+	return 0, fmt.Errorf("no rule is called %q: use %s or %s", name, strings.Join(ruleNames[1:last], ", "), ruleNames[last])
 }
 
 // String returns the rule's name in lower case.
 func (r Rule) String() string {
-	if r < UPER || r > OER {
+	if r == 0 || int(r) >= len(ruleNames) {
 		return fmt.Sprintf("Rule(%d)", r)
 	}
 	return ruleNames[r]

@@ -5,10 +5,11 @@ import (
 
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/gogen"
+	"github.com/busyhour/busyhour/internal/rules"
 )
 
 func asn1GenCommand() *cobra.Command {
-	var rules, types, names, prefer []string
+	var ruleNames, types, names, prefer []string
 	var pkg, out string
 	cmd := &cobra.Command{
 		Use:   "gen SPEC... --rule RULE... [--type T]... --package NAME --out DIR",
@@ -25,7 +26,7 @@ it. Without --type, the types that reach it are left out, and listed.`,
 		Example: "  busyhour asn1 gen specs/ngap --rule aper --type NGAP-PDU --package ngap --out ngap",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, specs []string) error {
-			options, err := gogen.ParseOptions(pkg, rules, types, names)
+			options, err := gogen.ParseOptions(pkg, ruleNames, types, names)
 			if err != nil {
 				return usageError{err}
 			}
@@ -34,7 +35,7 @@ it. Without --type, the types that reach it are left out, and listed.`,
 		DisableFlagsInUseLine: true,
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&rules, "rule", nil, "an encoding `RULE`: uper, aper, ber, der or oer (repeatable)")
+	flags.StringSliceVar(&ruleNames, "rule", nil, "an encoding `RULE`: "+rules.Choices(nil)+" (repeatable)")
 	flags.StringSliceVar(&types, "type", nil, "an entry point `T`, by its ASN.1 name or as Name{arguments} (repeatable)")
 	flags.StringSliceVar(&names, "name", nil, "pin a type's Go name, as `ASN1=Go` (repeatable)")
 	flags.StringVar(&pkg, "package", "", "the Go package's `NAME`")

@@ -14,6 +14,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/payload"
+	"github.com/busyhour/busyhour/internal/rules"
 	"github.com/busyhour/busyhour/internal/size"
 )
 
@@ -41,7 +42,7 @@ const maxMemoryUsage = "the most memory that one message may take, as a `SIZE` (
 func (f *specFlags) addCodingTo(cmd *cobra.Command) {
 	f.addTo(cmd)
 	f.limits = asn1.Option{MaxSize: asn1.DefaultMaxSize}
-	cmd.Flags().Var(&f.rule, "rule", "the encoding `RULE`: uper, aper, ber, der or oer")
+	cmd.Flags().Var(&f.rule, "rule", "the encoding `RULE`: "+rules.Choices(nil))
 	cmd.Flags().Var((*sizeFlag)(&f.limits.MaxSize), "max-size", "the largest message, as a `SIZE` such as 200MiB")
 	cmd.Flags().Var((*sizeFlag)(&f.limits.MaxMemory), "max-memory", maxMemoryUsage)
 	cmd.Flags().IntVar(&f.limits.MaxDepth, "max-depth", asn1.DefaultMaxDepth, "the deepest nesting, in `N` levels")
@@ -116,7 +117,10 @@ func errNoType(s *schema.Schema) error {
 	return usagef("give --type; likely ones are %s", s.LikelyMessages())
 }
 
-var errNoRule = usagef("give --rule: uper (as RRC and LPP use), aper (S1AP, NGAP and their kin), ber, der or oer")
+var errNoRule = usagef("give --rule: %s", rules.Choices(map[asn1.Rule]string{
+	asn1.UPER: "as RRC and LPP use",
+	asn1.APER: "S1AP, NGAP and their kin",
+}))
 
 type ruleFlag struct{ asn1.Rule }
 

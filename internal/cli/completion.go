@@ -10,6 +10,7 @@ import (
 
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/lab/suite"
+	"github.com/busyhour/busyhour/internal/rules"
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/internal/workload/micro"
 	"github.com/busyhour/busyhour/internal/workload/tcp"
@@ -64,7 +65,7 @@ func completionOf(cmd *cobra.Command, flag *pflag.Flag) cobra.CompletionFunc {
 	}
 	switch kind := flag.Value.Type(); {
 	case is("asn1", "rule"), is("trace", "rule"):
-		return completeWords("uper, aper, ber, der, oer")
+		return completeWords(rules.Names()...)
 	case is("asn1", "type"), is("trace", "type"):
 		return completeType
 	case is("asn1", "from"):

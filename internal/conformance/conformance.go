@@ -19,10 +19,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/rules"
 )
 
 // Rules are all the binary rules.
-var Rules = []asn1.Rule{asn1.UPER, asn1.APER, asn1.BER, asn1.DER, asn1.OER}
+var Rules = rules.All()
 
 // An Engine returns a new message of a specification's type.
 type Engine func(tb testing.TB, spec *Spec, typeName string) Message

@@ -10,9 +10,10 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/extract"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/rules"
 )
 
-var everyRule = []asn1.Rule{asn1.UPER, asn1.APER, asn1.BER, asn1.DER, asn1.OER}
+var everyRule = rules.All()
 
 // checkStreamed holds a streamed decoding, in which a list of longList bytes is long, to one that keeps all.
 func checkStreamed(t *testing.T, typ *schema.Type, rule asn1.Rule, input []byte, settings Settings, longList int) {

@@ -14,7 +14,7 @@ type ber struct {
 	coallocs *coallocPlan
 }
 
-func (g *generator) berFile(pkg string, rules []asn1.Rule) File {
+func (g *generator) berFiles(pkg string, rules []asn1.Rule) []File {
 	b := &ber{code: newFile(pkg, ""), g: g}
 	b.coallocs = g.newCoallocPlan(asn1.BER, func(*schema.Type) bool { return true })
 	for _, entry := range g.entries {
@@ -24,7 +24,7 @@ func (g *generator) berFile(pkg string, rules []asn1.Rule) File {
 		b.writeDecoder(b.routines.list[i])
 		b.writeEncoder(b.routines.list[i])
 	}
-	return b.file("ber")
+	return []File{b.file("ber")}
 }
 
 // ownTag returns the tag of a value, and whether it has one of its own.

@@ -52,6 +52,9 @@ type generator struct {
 
 // Generate returns the files of a package for the schema.
 func Generate(s *schema.Schema, o Options) ([]File, error) {
+	if err := checkRules(o.Rules); err != nil {
+		return nil, err
+	}
 	g, err := newGenerator(s, o)
 	if err != nil {
 		return nil, err
@@ -92,17 +95,7 @@ func newGenerator(s *schema.Schema, o Options) (*generator, error) {
 func (g *generator) files(s *schema.Schema, o Options) []File {
 	rules := slices.Compact(slices.Sorted(slices.Values(o.Rules)))
 	files := []File{g.typesFile(o.Package, s), g.gettersFile(o.Package), g.jsonFile(o.Package)}
-	var basic []asn1.Rule
-	for _, rule := range rules {
-		if rule == asn1.BER || rule == asn1.DER {
-			basic = append(basic, rule)
-		} else {
-			files = append(files, g.packedFile(o.Package, rule))
-		}
-	}
-	if basic != nil {
-		files = append(files, g.berFile(o.Package, basic))
-	}
+	files = append(files, g.codecFiles(o.Package, rules)...)
 	// This comes after the rest, so that none of its names displaces one of theirs.
 	files = append(files, g.valuesFile(o.Package, s, rules))
 	return append(files, g.supportFile(o.Package))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
+	"github.com/busyhour/busyhour/internal/rules"
 )
 
 // goName turns an ASN.1 name into an exported one. A hyphen drops, except
@@ -67,8 +68,9 @@ func (ns namespace) claim(names ...string) string {
 // memberSpace returns the namespace of a struct, in which the methods have their names already.
 func memberSpace() namespace {
 	ns := namespace{"MarshalJSON": true, "UnmarshalJSON": true}
-	for _, rule := range []string{"UPER", "APER", "BER", "DER", "OER"} {
-		ns["Append"+rule], ns["Unmarshal"+rule] = true, true
+	for _, rule := range rules.All() {
+		ns["Append"+ruleSuffix(rule)] = true
+		ns["Unmarshal"+ruleSuffix(rule)] = true
 	}
 	return ns
 }

@@ -43,6 +43,15 @@ func (e *packedEncoder) put() string {
 	return e.file.put
 }
 
+// packedFiles writes one file for each of the rules.
+func (g *generator) packedFiles(pkg string, rules []asn1.Rule) []File {
+	var files []File
+	for _, rule := range rules {
+		files = append(files, g.packedFile(pkg, rule))
+	}
+	return files
+}
+
 func (g *generator) packedFile(pkg string, rule asn1.Rule) File {
 	p := &packed{code: newFile(pkg, ""), g: g, rule: rule, suffix: strings.ToUpper(rule.String()), tagFuncs: map[*composite]bool{}}
 	p.coallocs = g.newCoallocPlan(rule, func(t *schema.Type) bool {

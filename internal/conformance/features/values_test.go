@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/internal/rules"
 )
 
 func Example_values() {
@@ -342,7 +343,7 @@ func TestContainedValues(t *testing.T) {
 }
 
 func TestOnlyASenderMayLeaveContainedOctetsEmpty(t *testing.T) {
-	for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.BER, asn1.DER, asn1.OER} {
+	for _, rule := range rules.All() {
 		for _, octets := range [][]byte{nil, {}} {
 			_, err := asn1.Append(rule, nil, &Parcel{Needed: octets, Either: Parcel_Either{Alt: &Parcel_Either_None{}}})
 			if want := "Parcel.needed: invalid: expected the encoding of Tree, found an empty string"; err == nil || err.Error() != want {
@@ -363,7 +364,7 @@ func TestRequireIEs(t *testing.T) {
 	const want = "PDU: invalid: expected the mandatory IE Node of SetupRequest, found it absent"
 	var arena asn1.Arena
 	var pdu PDU
-	for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.BER, asn1.DER, asn1.OER} {
+	for _, rule := range rules.All() {
 		whole := must(asn1.Append(rule, nil, decodeRequest(nodeIE, pagingIE)))
 		lacking := must(asn1.Append(rule, nil, decodeRequest(nameIE)))
 		for _, options := range [][]asn1.Option{{asn1.RequireIEs()}, {{Arena: &arena, RequireIEs: true}}, {asn1.RequireIEs(), asn1.Lenient(nil)}} {
