@@ -82,11 +82,13 @@ func (f Format) ReadFile(path string, wanted []string) (*Table, error) {
 
 // Read is ReadFile for a file that is open. The path is for errors.
 func (f Format) Read(file io.Reader, path string, wanted []string) (*Table, error) {
-	text, err := io.ReadAll(io.LimitReader(charset.NewReader(file), maxBytes+1))
+	const maxSaved = 2*maxBytes + 2 // the same text in UTF-16, with a byte order mark
+	saved, err := io.ReadAll(io.LimitReader(file, maxSaved+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxBytes {
+	text := charset.Decode(saved)
+	if len(saved) > maxSaved || len(text) > maxBytes {
 		return nil, fmt.Errorf("%s:1:1: a CSV file may have %d MiB; keep only the rows and columns that are used", path, maxBytes>>20)
 	}
 	table, err := f.parse(string(text), wanted)
@@ -107,7 +109,8 @@ var separatorLine = regexp.MustCompile(`(?i)\A"?sep=([^\n"])"?[,;\t]*\n`)
 var codeFence = regexp.MustCompile("(?m)^```\\w*$")
 
 func (f Format) parse(text string, wanted []string) (*Table, error) {
-	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\x1a", "", "\ufeff", "").Replace(text)
+	// Files that were pasted side by side leave a mark at the start of a cell, and not of a line.
+	text = strings.ReplaceAll(text, charset.ByteOrderMark, "")
 	if strings.Contains(text, "\x00") {
 		return nil, faultAt(1, 1, "this is not a text file; save the sheet as CSV")
 	}

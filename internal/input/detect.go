@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding"
 
 	"github.com/busyhour/busyhour/internal/charset"
 )
@@ -32,8 +31,8 @@ func (r *reader) read() {
 		r.readRecords()
 	case r.Format == Raw:
 		r.readWhole()
-	case r.Format != Auto, isText(head), detectUTF16(head) != nil:
-		r.readText(head)
+	case r.Format != Auto, isText(head), isUTF16Text(head):
+		r.readText()
 	case r.Records:
 		r.readRecords()
 	default:
@@ -56,7 +55,7 @@ func (r *reader) head() []byte {
 // isText allows for a few bytes of Windows-1252, as in a comment.
 func isText(head []byte) bool {
 	invalid := 0
-	for rest := bytes.TrimSuffix(head, []byte(endOfFileMark)); len(rest) > 0; {
+	for rest := bytes.TrimSuffix(head, []byte(charset.EndMark)); len(rest) > 0; {
 		c, size := utf8.DecodeRune(rest)
 		switch {
 		case c < ' ' && (c < '\t' || c > '\r') && c != '\x1B', c == '\x7F':
@@ -69,17 +68,14 @@ func isText(head []byte) bool {
 	return invalid == 0 || invalid <= len(head)/8 && (len(head) == sniffSize || bytes.ContainsAny(head, "\r\n"))
 }
 
-// endOfFileMark ends some files from Windows.
-const endOfFileMark = "\x1A"
-
-// detectUTF16 returns the encoding of head if it is text in UTF-16, and not a
+// isUTF16Text reports whether head is text in UTF-16, and not a
 // message that looks so. Without a byte order mark it must begin in ASCII, be nearly
 // all ASCII, and be longer than a tiny message.
-func detectUTF16(head []byte) encoding.Encoding {
+func isUTF16Text(head []byte) bool {
 	head = head[:len(head)&^1]
 	utf16 := charset.UTF16(head)
 	if utf16 == nil {
-		return nil
+		return false
 	}
 	text, _ := utf16.NewDecoder().Bytes(head)
 	ascii := 0
@@ -90,10 +86,7 @@ func detectUTF16(head []byte) encoding.Encoding {
 	}
 	isMarked := min(head[0], head[1]) >= 0xFE
 	beginsInASCII := len(text) >= 2 && max(text[0], text[1]) < utf8.RuneSelf
-	if isText(text) && (isMarked && ascii >= len(head)/8 || beginsInASCII && len(head) >= 8 && ascii > len(head)*3/8) {
-		return utf16
-	}
-	return nil
+	return isText(text) && (isMarked && ascii >= len(head)/8 || beginsInASCII && len(head) >= 8 && ascii > len(head)*3/8)
 }
 
 // readWhole reads the input as one message.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"iter"
 	"strings"
+
+	"github.com/busyhour/busyhour/internal/charset"
 )
 
 // JSONValues is [Messages] for a text of JSON values, one a line or each over
@@ -16,7 +18,7 @@ import (
 // at its first bracket, and passed over without being held.
 func JSONValues(r io.Reader, name string, opts Options, arrayErr error) iter.Seq2[Message, error] {
 	return readWith(func(r *reader) {
-		r.decodeText(r.head())
+		r.push(charset.NewReader(r.in))
 		s := jsonScanner{reader: r, arrayErr: arrayErr, line: 1}
 		for !r.stopped && s.skipSpace() {
 			s.value()
@@ -46,15 +48,14 @@ func (s *jsonScanner) ahead() byte {
 
 // passOctet passes the next octet, and counts the line that it may end.
 func (s *jsonScanner) passOctet() {
-	c := s.ahead()
-	s.skip(1)
-	if c == '\n' || c == '\r' && s.ahead() != '\n' {
+	if s.ahead() == '\n' {
 		s.line++
 	}
+	s.skip(1)
 }
 
 func (s *jsonScanner) skipSpace() bool {
-	for strings.IndexByte(" \t\r\n"+endOfFileMark, s.ahead()) >= 0 {
+	for strings.IndexByte(" \t\n", s.ahead()) >= 0 {
 		s.passOctet()
 	}
 	return len(s.peek(1)) > 0
@@ -110,11 +111,11 @@ func (s *jsonScanner) value() {
 
 // bare reads a number or a literal, or else the rest of a line that is not JSON.
 func (s *jsonScanner) bare() {
-	s.takeUntil(" \t\r\n")
+	s.takeUntil(" \t\n")
 	text := s.text.take()
 	if !json.Valid(text) {
 		s.keep(text)
-		s.takeUntil("\r\n")
+		s.takeUntil("\n")
 		text = s.text.take()
 	}
 	switch {
@@ -179,7 +180,7 @@ func (b *brackets) closed() bool { return b.depth == 0 && !b.quoted }
 func (b *brackets) scan(text []byte) int {
 	for i, c := range text {
 		switch {
-		case c == '\n', c == '\r':
+		case c == '\n':
 			return i
 		case b.escaped:
 			b.escaped = false

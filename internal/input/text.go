@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/busyhour/busyhour/internal/charset"
 )
 
 // A line is a line of text, without its end.
@@ -17,25 +19,18 @@ type line struct {
 
 func (l line) place() Place { return Place{Line: l.number} }
 
-// decodeText makes the input UTF-8 with no byte order mark. Head is its start.
-func (r *reader) decodeText(head []byte) {
-	if utf16 := detectUTF16(head); utf16 != nil {
-		r.push(utf16.NewDecoder().Reader(r.in))
-	} else if bytes.HasPrefix(head, []byte(byteOrderMark)) {
-		r.skip(int64(len(byteOrderMark)))
-	}
-}
-
-// readText reads any of the formats that are text, of which head is the start.
-func (r *reader) readText(head []byte) {
-	r.decodeText(head)
-	sample := r.arrived()
-	sample = sample[:min(len(sample), sampleSize)]
+// readText reads any of the formats that are text.
+func (r *reader) readText() {
+	arrived := r.arrived()
+	sample := charset.Decode(arrived[:min(len(arrived), sampleSize)])
 	if r.Format == Auto && r.IsMessage != nil && r.IsMessage(sample) {
+		r.push(charset.NewExactReader(r.in))
 		r.readWhole()
 		return
 	}
-	sampleLines := strings.FieldsFunc(string(sample), func(c rune) bool { return c == '\n' || c == '\r' })
+
+	r.push(charset.NewReader(r.in))
+	sampleLines := strings.FieldsFunc(string(sample), func(c rune) bool { return c == '\n' })
 	format := r.Format
 	if format == Auto {
 		format = detectNotation(sampleLines)
@@ -50,10 +45,8 @@ func (r *reader) readText(head []byte) {
 	}
 }
 
-const (
-	byteOrderMark = "\uFEFF"
-	sampleSize    = 64 << 10 // how much of a text tells its notation
-)
+// sampleSize is how much of a text tells its notation.
+const sampleSize = 64 << 10
 
 // detectNotation lets the lines vote, so that a damaged one does not decide.
 func detectNotation(lines []string) Format {
@@ -78,20 +71,15 @@ func detectNotation(lines []string) Format {
 	return Hex
 }
 
-// lines yields the lines of the input, which end in LF, CRLF or CR. It reports
-// and leaves out those too long to be a message.
+// lines yields the lines of the input. It reports and leaves out
+// those too long to be a message.
 func (r *reader) lines() iter.Seq[line] {
 	return func(yield func(line) bool) {
-		afterCR := false
 		for number := 1; !r.stopped; number++ {
-			if next := r.peek(1); afterCR && len(next) == 1 && next[0] == '\n' {
-				r.skip(1)
-			}
-			text, end, fits := r.readLine(number)
-			if end == 0 && (text == "" || r.readErr != nil) {
+			text, ended, fits := r.readLine(number)
+			if !ended && (text == "" || r.readErr != nil) {
 				return
 			}
-			afterCR = end == '\r'
 			if fits && !yield(line{number, withoutNoise(text)}) {
 				return
 			}
@@ -99,18 +87,20 @@ func (r *reader) lines() iter.Seq[line] {
 	}
 }
 
-// readLine returns a line and the byte that ends it, or 0 at the end of the input.
-func (r *reader) readLine(number int) (text string, end byte, fits bool) {
+// readLine returns a line, and whether it ended before the input did.
+func (r *reader) readLine(number int) (text string, ended, fits bool) {
 	var parts []string
 	room := 3*r.MaxSize + sampleSize // two digits and a space a byte
-	for end == 0 && !r.stopped {
+	for !ended && !r.stopped {
 		chunk := r.arrived()
 		if len(chunk) == 0 {
 			break
 		}
 		size := len(chunk)
-		if i := indexLineEnd(chunk); i >= 0 {
-			chunk, end, size = chunk[:i], chunk[i], i+1
+		if i := bytes.IndexByte(chunk, '\n'); i >= 0 {
+			chunk = chunk[:i]
+			size = i + 1
+			ended = true
 		}
 		if room >= 0 {
 			parts = append(parts, string(chunk))
@@ -122,16 +112,7 @@ func (r *reader) readLine(number int) (text string, end byte, fits bool) {
 		}
 		r.skip(int64(size))
 	}
-	return strings.Join(parts, ""), end, room >= 0
-}
-
-func indexLineEnd(b []byte) int {
-	for i, c := range b {
-		if c <= '\r' && (c == '\n' || c == '\r') {
-			return i
-		}
-	}
-	return -1
+	return strings.Join(parts, ""), ended, room >= 0
 }
 
 var terminalColour = regexp.MustCompile("\x1B\\[[0-9;]*[mK]")
@@ -141,7 +122,7 @@ func withoutNoise(text string) string {
 	if !strings.ContainsFunc(text, func(c rune) bool { return c > '~' || c < ' ' && c != '\t' }) {
 		return text
 	}
-	text = strings.ToValidUTF8(strings.TrimSuffix(text, endOfFileMark), "\uFFFD")
+	text = strings.ToValidUTF8(text, "\uFFFD")
 	return strings.Map(func(c rune) rune {
 		switch {
 		case c == '‘' || c == '’':

@@ -161,7 +161,7 @@ func FuzzDump(f *testing.F) {
 
 func TestBERThatLooksLikeUTF16(t *testing.T) {
 	const emptyElements = "\x61\x84\x00\x20\x00\x20"
-	if detectUTF16([]byte(emptyElements+strings.Repeat("\x69\x00", 100))) != nil {
+	if isUTF16Text([]byte(emptyElements+strings.Repeat("\x69\x00", 100))) {
 		t.Error("it is taken for text")
 	}
 }

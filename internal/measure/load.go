@@ -50,12 +50,11 @@ func read(path string, r io.Reader) (*Results, error) {
 	results := &Results{Path: path}
 	lines := bufio.NewScanner(charset.NewReader(r))
 	lines.Buffer(nil, MaxLine)
-	lines.Split(scanAnyLines)
 
 	var torn error // forgiven if no record follows it
 	n := 1
 	for ; lines.Scan(); n++ {
-		line := bytes.Trim(lines.Bytes(), " \t\x00\x1a\ufeff")
+		line := bytes.Trim(lines.Bytes(), " \t\x00") // a crash can leave NULs
 		if len(line) == 0 {
 			continue
 		}
@@ -94,14 +93,6 @@ func (r *Results) warnf(format string, args ...any) {
 	} else if len(r.Warnings) == most {
 		r.Warnings = append(r.Warnings, r.Path+": left out more lines")
 	}
-}
-
-// scanAnyLines splits at LF, CRLF or CR.
-func scanAnyLines(data []byte, atEOF bool) (int, []byte, error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 func parseStored(line []byte) (Record, error) {

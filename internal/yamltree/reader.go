@@ -44,9 +44,8 @@ var (
 	layout    = regexp.MustCompile(`(?m)^[ \x{a0}-]*(?:[\w-]+:[ \x{a0}]+)?`)
 )
 
-// Tidy takes from a text what editors and clipboards add, and moves no line.
+// Tidy removes what a text gains when it is copied from Markdown or a web page. It moves no line.
 func Tidy(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(text)
 	if strings.Contains(text, "\u00a0") {
 		text = layout.ReplaceAllStringFunc(text, strings.NewReplacer("\u00a0", " ").Replace)
 	}

@@ -19,7 +19,7 @@ func offsetOf(err error, b []byte) int {
 	if !ok {
 		return 0
 	}
-	at := len(b) - len(bytes.TrimPrefix(b, []byte("\ufeff")))
+	at := len(b) - len(bytes.TrimPrefix(b, []byte(kit.ByteOrderMark)))
 	for range syntax.Line - 1 {
 		at += bytes.IndexAny(b[at:], "\r\n") + 1
 		if bytes.HasPrefix(b[max(at-1, 0):], []byte("\r\n")) {

@@ -13,7 +13,7 @@ import (
 )
 
 func (p *parser) message(m *megaco.Message) {
-	p.src = strings.TrimPrefix(p.src, "\ufeff")
+	p.src = strings.TrimPrefix(p.src, kit.ByteOrderMark)
 	if strings.HasSuffix(p.src, "\x00") {
 		p.src = strings.TrimRight(p.src, "\x00")
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/busyhour/busyhour/internal/charset"
 )
 
 // maxArchiveDepth allows a .docx in a .zip in a .zip, and one to spare.
@@ -28,8 +30,8 @@ var (
 // document loads one file, whose kind it tells by content. depth counts the
 // archives around it.
 func (l *loader) document(name string, r io.Reader, size int64, from origin, depth int) error {
-	buffered := bufio.NewReaderSize(r, sniffSize)
-	head, _ := buffered.Peek(sniffSize) // a failure comes again when the rest is read
+	buffered := bufio.NewReaderSize(r, charset.HeadSize)
+	head, _ := buffered.Peek(charset.HeadSize) // a failure comes again when the rest is read
 	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	expected := from == named || hasASN1Extension(name)
 	isZip := startsWith("PK\x03\x04") || startsWith("PK\x05\x06")
@@ -66,6 +68,22 @@ func (l *loader) document(name string, r io.Reader, size int64, from origin, dep
 		l.add(name, Source{Text: text})
 	}
 	return nil
+}
+
+// isBinary reports whether a file that starts with head is not text. NULs that
+// only pad the end of a short file do not count.
+func isBinary(head []byte) bool {
+	if len(head) < charset.HeadSize {
+		head = bytes.TrimRight(head, "\x00")
+	}
+	return bytes.IndexByte(head, 0) >= 0 && charset.UTF16(head) == nil
+}
+
+// decodeText returns the text of a document, without the NULs that may pad it.
+// Old specifications are often in Windows-1252.
+func decodeText(data []byte) string {
+	text := charset.FromWindows1252(charset.Decode(data))
+	return string(bytes.TrimRight(text, "\x00"))
 }
 
 func (l *loader) add(name string, source Source) {

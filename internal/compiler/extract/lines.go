@@ -98,7 +98,7 @@ func (c *cursor) isPageNumber(s string) bool {
 	if len(s) > longest || !pageNumber.MatchString(s) {
 		return false
 	}
-	const space = " \t\r\n"
+	const space = " \t\n"
 	start := strings.LastIndex(c.text[:c.pos], s)
 	before := strings.TrimRight(c.text[:start], space)
 	after := strings.TrimLeft(c.text[start+len(s):], space)

@@ -1,7 +1,7 @@
 // Package extract takes ASN.1 modules out of specifications as they are
 // published: plain files, Word documents, zip archives, text exports and RFCs.
 //
-// A document becomes UTF-8 text (charset.go, docx.go), which is then read line
+// A document becomes UTF-8 text (document.go, docx.go), which is then read line
 // by line (lines.go) to find the modules (modules.go). All else is blanked, not
 // removed, so a position in the result is a position in the document. Telling
 // ASN.1 from English is a matter of rules of thumb (prose.go); where they leave

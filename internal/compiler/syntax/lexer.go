@@ -79,7 +79,7 @@ func (l *lexer) next() {
 // other handles quotes, and what word processors put in place of plain characters.
 func (l *lexer) other(rest string) {
 	switch r, size := utf8.DecodeRuneInString(rest); {
-	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b':
+	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b': // the last two are spaces of zero width
 		l.at += size
 	case r == '"':
 		l.charString(rest, size, `"`)

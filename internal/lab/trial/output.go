@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/busyhour/busyhour/internal/charset"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
@@ -63,7 +64,7 @@ var recordKey = regexp.MustCompile(`"(metrics|histograms)"\s*:\s*\{|"status"\s*:
 func (o *output) take(line []byte, stdout bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	text := bytes.TrimSpace(charset.Decode(line))
 	if stdout && bytes.HasPrefix(text, []byte("{")) && recordKey.Match(text) {
 		rec, err := measure.Parse(text)
 		o.add(rec, err)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/busyhour/busyhour/internal/charset"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/megaco"
 	"github.com/busyhour/busyhour/megaco/binary"
@@ -104,8 +105,11 @@ func (s *Source) selects(p *input.Packet) bool {
 }
 
 // readTexts reads a file of one message, or of several that each begin a line.
+//
+// Unlike other text files, this one keeps its line ends as they were saved. A quoted
+// string or a digit map may span lines, and its bytes are then part of the message.
 func (s *Source) readTexts(file input.Message) {
-	all := bytes.TrimSuffix(file.Bytes, []byte{0x1a}) // the end-of-file mark of DOS
+	all := bytes.TrimSuffix(file.Bytes, []byte(charset.EndMark))
 	if m := new(megaco.Message); text.Unmarshal(all, m, s.Option.Limits) == nil {
 		s.Found(m, file)
 		return
@@ -135,10 +139,11 @@ func (s *Source) readTexts(file input.Message) {
 }
 
 func (s *Source) readJSON(file input.Message) {
+	file.Bytes = charset.Decode(file.Bytes)
 	values := json.NewDecoder(bytes.NewReader(file.Bytes))
 	place := input.Place{Name: file.Place.Name, Line: 1, Column: 1}
 	for counted := 0; ; {
-		start := len(file.Bytes) - len(bytes.TrimLeft(file.Bytes[values.InputOffset():], " \t\r\n"))
+		start := len(file.Bytes) - len(bytes.TrimLeft(file.Bytes[values.InputOffset():], " \t\n"))
 		if start == len(file.Bytes) && counted < int(values.InputOffset()) {
 			return
 		}

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/busyhour/busyhour/internal/charset"
 )
 
 // maxBody is the most of a reply that is kept to check, or to capture from.
@@ -123,7 +125,8 @@ func plainBody(header http.Header, body []byte) ([]byte, error) {
 	if len(body) > maxBody {
 		return nil, fmt.Errorf("the reply is longer than %d MiB", maxBody>>20)
 	}
-	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+	// A reply is not a file: checks see its exact bytes. Only a leading mark goes, which JSON would refuse.
+	return bytes.TrimPrefix(body, []byte(charset.ByteOrderMark)), nil
 }
 
 // pick returns a part of a JSON text. A number keeps all its digits.

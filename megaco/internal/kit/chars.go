@@ -6,6 +6,12 @@ import (
 	"github.com/busyhour/busyhour/megaco"
 )
 
+// ByteOrderMark may precede a text message. It is no part of the message, and columns do not count it.
+//
+// The codecs do not use internal/charset as the readers of files do. The bytes of a
+// message must stay exact, and a public package should not link golang.org/x/text.
+const ByteOrderMark = "\uFEFF"
+
 // Safe tells the characters of a word: SafeChar of H.248.1 B.2, and those past ASCII.
 var Safe = func() (safe [256]bool) {
 	for c := range safe {
