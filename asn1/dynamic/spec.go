@@ -67,8 +67,8 @@ func (l Loader) compile(sources []extract.Source, err error) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.Types) == 0 && s.NamesClash && s.Faults != nil {
-		return nil, s.Faults
+	if len(s.Types) == 0 && s.NamesClash && s.Errors != nil {
+		return nil, s.Errors
 	}
 	return &Spec{s, &instances{sources: sources, prefer: slices.Clone(l.Prefer), byName: map[string]*schema.Schema{}}}, nil
 }

@@ -59,14 +59,14 @@ func (f *specFlags) compile() (*schema.Schema, error) {
 		options.Types = append(options.Types, open.Type)
 	}
 	together, err := options.Load(f.specs...)
-	if err != nil || together.Faults == nil || !together.NamesClash {
+	if err != nil || together.Errors == nil || !together.NamesClash {
 		return together, err
 	}
 	var each []*schema.Schema
 	options.Prefer = nil
 	for _, spec := range f.specs {
 		alone, err := options.Load(spec)
-		if err != nil || alone.LacksModules || alone.NamesClash && alone.Faults != nil {
+		if err != nil || alone.LacksModules || alone.NamesClash && alone.Errors != nil {
 			return together, nil
 		}
 		each = append(each, alone)
@@ -87,7 +87,7 @@ func (f *specFlags) load() (*schema.Schema, *schema.Type, error) {
 	}
 
 	t, err := s.Lookup(f.typeName)
-	_, isFaulty := errors.AsType[*schema.FaultyTypeError](err)
+	_, isFaulty := errors.AsType[*schema.LeftOutError](err)
 	if isFaulty {
 		return nil, nil, err
 	}

@@ -60,10 +60,10 @@ func (o Options) Compile(sources ...extract.Source) (*schema.Schema, error) {
 
 	// A wrong name is no fault of the specification, and Lookup reports it.
 	errs = slices.DeleteFunc(errs, func(e *syntax.Error) bool { return e.Pos.File.Name == check.RequestFile })
-	s.Faults = errs.Err()
+	s.Errors = errs.Err()
 	isEmpty := len(s.Types) == 0 && len(s.Instances) == 0 && len(s.Templates) == 0
-	if s.Faults != nil && (o.Strict || isEmpty && !s.NamesClash) {
-		return nil, s.Faults
+	if s.Errors != nil && (o.Strict || isEmpty && !s.NamesClash) {
+		return nil, s.Errors
 	}
 	s.Warnings = warnings(errs)
 	return s, nil
@@ -79,8 +79,8 @@ func Generate(paths, prefer []string, dir string, options gogen.Options, log io.
 		return err
 	}
 	takesAll := len(options.Types) == 0
-	if takesAll && s.Faults != nil && (s.NamesClash || len(s.Types) == 0) {
-		return s.Faults
+	if takesAll && s.Errors != nil && (s.NamesClash || len(s.Types) == 0) {
+		return s.Errors
 	}
 	options.Handwritten = gogen.Handwritten(dir, options.Package)
 	files, err := gogen.Generate(s, options)

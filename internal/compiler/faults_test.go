@@ -51,7 +51,7 @@ func TestAFaultLeavesOutOnlyWhatReachesIt(t *testing.T) {
 				t.Errorf("%s: looking up %s gives %v", test.body, left.Name, err)
 			}
 		}
-		if !slices.Equal(names, strings.Fields(test.leftOut)) || s.Faults == nil || s.Warnings == nil {
+		if !slices.Equal(names, strings.Fields(test.leftOut)) || s.Errors == nil || s.Warnings == nil {
 			t.Errorf("%s: left out %v, want %s; warnings %q", test.body, names, test.leftOut, s.Warnings)
 		}
 	}

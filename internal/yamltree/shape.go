@@ -27,8 +27,8 @@ func (r *Reader) Scalar(n *Node, what string) string {
 	return n.Text
 }
 
-// Remark returns a text that may as well be left empty.
-func (r *Reader) Remark(n *Node, what string) string {
+// OptionalText returns a text that may as well be left empty.
+func (r *Reader) OptionalText(n *Node, what string) string {
 	if n != nil && n.Kind == Empty {
 		return ""
 	}

@@ -71,7 +71,7 @@ func (s *Schema) Lookup(name string) (*Type, error) {
 	case len(qualified) > 1:
 		return nil, fmt.Errorf("several modules define %s; say which: %s", name, strings.Join(qualified, ", "))
 	case causes != nil:
-		return nil, &FaultyTypeError{name, causes()}
+		return nil, &LeftOutError{name, causes()}
 	case found == nil:
 		return nil, s.noSuchType(name)
 	}
@@ -87,23 +87,23 @@ func (s *Schema) lookupInstance(text string) (*Type, error) {
 		case instance.Err == nil:
 			return instance.Type, nil
 		default:
-			err = &FaultyTypeError{text, instance.Err}
+			err = &LeftOutError{text, instance.Err}
 		}
 	}
 	return nil, err
 }
 
-// A FaultyTypeError is about a type that reaches faults. It begins with their places.
-type FaultyTypeError struct {
+// A LeftOutError is about a type that reaches faults. It begins with their places.
+type LeftOutError struct {
 	Name   string
 	Causes error
 }
 
-func (e *FaultyTypeError) Error() string {
+func (e *LeftOutError) Error() string {
 	return fmt.Sprintf("%v\n%s cannot be used until this is mended", e.Causes, e.Name)
 }
 
-func (e *FaultyTypeError) Unwrap() error {
+func (e *LeftOutError) Unwrap() error {
 	return e.Causes
 }
 

@@ -24,7 +24,7 @@ type Schema struct {
 	Instances []Instance // those of their instances that the compiler was asked for
 	LeftOut   []LeftOut  // the types that reach a fault, and so are not among Types
 
-	Faults   error    // all of them, or nil
+	Errors   error    // all of them, or nil
 	Warnings []string // the first faults and notes, a line each
 
 	HasUnsupported bool // whether any Body is

@@ -12,11 +12,11 @@ import (
 // question reads a benchmark's question: its text, or the long form.
 func (p *parser) question(n *yamltree.Node, b benchmark) measure.Question {
 	if n == nil || n.Kind != yamltree.Mapping {
-		return measure.Question{Text: oneLine(p.Remark(n, "question"))}
+		return measure.Question{Text: oneLine(p.OptionalText(n, "question"))}
 	}
 	fields := p.Fields(n, "a question", "text", "by", "among", "subject")
 	q := measure.Question{
-		Text:    oneLine(p.Remark(fields["text"], "text")),
+		Text:    oneLine(p.OptionalText(fields["text"], "text")),
 		Among:   p.Scalar(fields["among"], "among"),
 		Subject: p.Scalar(fields["subject"], "subject"),
 	}
@@ -46,7 +46,7 @@ func (p *parser) wording(n *yamltree.Node, inherited map[string]string) map[stri
 	words := map[string]string{}
 	maps.Copy(words, inherited)
 	for _, m := range entries {
-		words[m.Key.Text] = oneLine(p.Remark(m.Value, m.Key.Text))
+		words[m.Key.Text] = oneLine(p.OptionalText(m.Value, m.Key.Text))
 	}
 	for _, m := range entries {
 		for _, key := range slices.Sorted(maps.Keys(words)) {

@@ -33,7 +33,7 @@ func (p *parser) yamlSuite(text string) []benchmark {
 		}
 		seen[n] = true
 	}
-	title := oneLine(p.Remark(fields["title"], "title"))
+	title := oneLine(p.OptionalText(fields["title"], "title"))
 	for i := range benchmarks {
 		benchmarks[i].view.Title = title
 	}
@@ -56,14 +56,14 @@ func (p *parser) repeat(n *yamltree.Node, inherited int) int {
 func (p *parser) benchmark(n *yamltree.Node, repeat int, words map[string]string) benchmark {
 	fields := p.Fields(n, "a benchmark", "name", "repeat", "sweep", "full", "servers", "commands", "about", "op", "warmup", "prepare", "exit_codes", "show", "beside", "question", "words")
 	b := benchmark{
-		name:   p.Remark(fields["name"], "name"),
+		name:   p.OptionalText(fields["name"], "name"),
 		at:     n.Position,
 		repeat: p.repeat(fields["repeat"], repeat),
 		sweep:  p.sweep(fields["sweep"], fields["full"]),
 		view: measure.View{
-			About:  p.Remark(fields["about"], "about"),
-			Op:     p.Remark(fields["op"], "op"),
-			Beside: p.Remark(fields["beside"], "beside"),
+			About:  p.OptionalText(fields["about"], "about"),
+			Op:     p.OptionalText(fields["op"], "op"),
+			Beside: p.OptionalText(fields["beside"], "beside"),
 			Words:  p.wording(fields["words"], words),
 		},
 	}

@@ -165,7 +165,7 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 
 // name gives a step its own, or else that of its method, since its path may hold a secret.
 func (p *scenarioParser) name(s *step, whole, name *yamltree.Node) {
-	s.name = p.Remark(name, "name")
+	s.name = p.OptionalText(name, "name")
 	if s.name == "" {
 		method := cmp.Or(strings.Trim(notInAName.ReplaceAllString(s.method, "-"), "-"), "step")
 		s.name = method
@@ -201,7 +201,7 @@ func (p *scenarioParser) request(s *step, n *yamltree.Node) {
 
 func (p *scenarioParser) headers(n *yamltree.Node) (headers []header) {
 	for _, m := range p.Entries(n, "headers") {
-		h, err := p.names.parseHeader(m.Key.Text, p.Remark(m.Value, "a header's value"))
+		h, err := p.names.parseHeader(m.Key.Text, p.OptionalText(m.Value, "a header's value"))
 		p.check(m.Key, err)
 		headers = append(headers, h)
 	}
@@ -209,7 +209,7 @@ func (p *scenarioParser) headers(n *yamltree.Node) (headers []header) {
 }
 
 func (p *scenarioParser) capture(m yamltree.Member) capture {
-	c, err := parseCapture(p.Remark(m.Value, "what to capture"))
+	c, err := parseCapture(p.OptionalText(m.Value, "what to capture"))
 	p.check(m.Value, err)
 	slot, known := p.names.slots[m.Key.Text]
 	switch {
