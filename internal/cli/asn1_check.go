@@ -13,11 +13,12 @@ func asn1CheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check SPEC...",
 		Short: "Report every fault in a specification",
-		Long: `Check compiles the modules of the SPECs together, and reports every fault.
-The other commands go on past a fault that the chosen types do not reach.
+		Long: `Compile the modules of all the SPECs together, and report every fault in them.
+The other commands are less strict: they only warn of a fault that does not affect
+the types that you use.
 
-A SPEC is a file or a folder: ASN.1 source, a 3GPP .docx or its .zip, a text
-export, or an RFC.`,
+A SPEC is a file or a folder. It may be ASN.1 source, a 3GPP .docx or its .zip, a
+specification that was exported as text, or an RFC.`,
 		Example: "  busyhour asn1 check specs/ngap\n  busyhour asn1 check 38331-i10.zip",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, specs []string) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
+// decodeFlags are the flags of `asn1 decode`.
 type decodeFlags struct {
 	specFlags
 	hex              string
@@ -30,23 +31,30 @@ func asn1DecodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "decode --spec SPEC... [--type T --rule RULE] [--hex HEX | FILE...]",
 		Short: "Show what is in messages, or where they are broken",
-		Long: `Decode prints each message as JSON: one a line when piped, indented on a terminal.
+		Long: `Decode messages, and print each as JSON. The JSON is indented on a terminal, and
+has one line per message otherwise.
 
-Input is told apart by content: hex in any habit, dumps, base64, PEM, raw bytes,
-files of records, pcap and pcapng. No FILE means standard input.
+The input may be hex, a hex dump, base64, PEM, raw bytes, a file of records, pcap or
+pcapng. Its format is detected. With no FILE, standard input is read.
 
-A capture needs no --type or --rule: its headers select them, or else the port, or
-else whichever specification decodes the message. A last line on standard error
-counts what was passed over.
+A capture needs no --type or --rule. They are chosen by each packet's headers, or
+else by its port, or else by trying each specification. A last line on standard
+error counts the packets that were skipped.
 
-A bad message is reported on standard error, and the rest go on. With --lenient,
-all of it that can be read is printed, with a warning for each problem.
+A bad message is reported on standard error, and decoding goes on with the next one.
+With --lenient, the readable part of it is printed, with a warning for each problem.
 
-With --field it prints CSV: a row for each message, or with --each for each element
-of a list. A PATH is names with dots between them. In it, * is any alternative, ** any
-depth, [2] an element and [id=85] those with that id. An IE may go by its name. With
---each, a path starts at the element or at a value around it, and ../ steps out.
-A capture also has frame, time, src, dst and protocol.
+With --field, the output is CSV with one row per message. With --each, it has one row
+per element of a list. A PATH is a series of names with dots between them:
+
+  *         any alternative of a CHOICE
+  **        any depth
+  [2]       one element of a list
+  [id=85]   the elements that have this id; an IE can also be given by its name
+  ../       with --each, the value around the element
+
+With --each, a path starts at the element or at a value that contains it. A capture
+also has the fields frame, time, src, dst and protocol.
 A FORMAT is one of ` + table.FormatNames() + ".",
 		Example: `  busyhour asn1 decode --spec specs/ngap trace.pcap
   busyhour asn1 decode --spec specs/lte-rrc --type DL-DCCH-Message --rule uper --hex 2802 --explain
@@ -54,7 +62,8 @@ A FORMAT is one of ` + table.FormatNames() + ".",
   busyhour asn1 decode --spec specs/f1ap --spec specs/nr-rrc --nested f1ap.pcap
   busyhour asn1 decode --spec specs/ngap --field time --field 'message=*.value:name' --field ue=RAN-UE-NGAP-ID trace.pcap`,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			switch isTable := len(f.table.Fields) > 0; {
+			isTable := len(f.table.Fields) > 0
+			switch {
 			case cmd.Flags().Changed("hex") && len(files) > 0:
 				return usagef("give --hex or files, not both")
 			case isTable && f.explain:
@@ -67,32 +76,38 @@ A FORMAT is one of ` + table.FormatNames() + ".",
 	}
 	f.addCodingTo(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.hex, "hex", "", "one message, as `HEX`")
+	flags.StringVar(&f.hex, "hex", "", "decode this one message, given as `HEX`")
 	flags.Var(&f.from, "from", "the input's `FORMAT`: "+input.FormatNames)
 	flags.BoolVar(&f.explain, "explain", false, "print each field with its bit offset, its bits and its value")
-	flags.BoolVar(&f.nested, "nested", false, "open CONTAINING strings in place, and the known payloads whose specification is given")
-	flags.Var(&f.opens, "open", "decode the strings at a path in place, as `PATH=TYPE[:RULE]` (repeatable)")
-	flags.Var((*fieldsFlag)(&f.table.Fields), "field", "print CSV, with this column, as `NAME=PATH[:FORMAT]` (repeatable)")
-	flags.StringVar(&f.table.Each, "each", "", "make a row of each element of the list at this `PATH`")
-	flags.BoolVar(&f.table.Spreadsheet, "spreadsheet", false, `write digits as ="001...", so that a spreadsheet does not take them for a number`)
-	flags.BoolVar(&f.lenient, "lenient", false, "read past a sender's faults, with a warning for each")
-	flags.IntVar(&f.limits.MaxEmptyElements, "max-empty", asn1.DefaultMaxEmptyElements, "the most list elements that take no bits, `N` in a message")
+	flags.BoolVar(&f.nested, "nested", false,
+		"also decode CONTAINING strings, and any known payload whose specification is given")
+	flags.Var(&f.opens, "open", "also decode the strings at a path as a type: `PATH=TYPE[:RULE]` (repeatable)")
+	flags.Var((*fieldsFlag)(&f.table.Fields), "field", "print CSV, and give it this column: `NAME=PATH[:FORMAT]` (repeatable)")
+	flags.StringVar(&f.table.Each, "each", "", "print one row per element of the list at this `PATH`")
+	flags.BoolVar(&f.table.Spreadsheet, "spreadsheet", false,
+		`write digits as ="001...", so that a spreadsheet does not take them for a number`)
+	flags.BoolVar(&f.lenient, "lenient", false, "decode what can be read of a faulty message, with a warning for each problem")
+	flags.IntVar(&f.limits.MaxEmptyElements, "max-empty", asn1.DefaultMaxEmptyElements,
+		"allow a message at most `N` list elements that take no bits")
+	setGroup(cmd, tableGroup, "field", "each", "spreadsheet")
+	setGroup(cmd, limitGroup, "max-empty")
 	return cmd
 }
 
-// A decoding is one run of the command, and its [transcode.Output].
+// A decoding is one run of the command. It implements [transcode.Output].
 type decoding struct {
 	*decodeFlags
 	out     *messageOutput
 	reader  traffic.Reader
 	decoder *transcode.Decoder
-	lines   io.Writer // to out; for JSON on a terminal, by way of an indenter
+	lines   io.Writer // writes to out, through an indenter if JSON goes to a terminal
 }
 
-func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
-	// The collector counts this as live, and so runs less often while the heap is small.
-	// That halves the time to load a specification. The memory is never touched.
-	ballast := make([]byte, 16<<20)
+// run decodes the files, or else the message in --hex.
+func (f *decodeFlags) run(files []string, hasHex bool) error {
+	// The collector counts the ballast as live, and so runs less often while the heap is small.
+	// That halves the time to load a specification. Its pages are never touched, so they cost no memory.
+	ballast := make([]byte, 16*mebibyte)
 	defer runtime.KeepAlive(ballast)
 
 	d := &decoding{decodeFlags: f, out: newMessageOutput()}
@@ -101,23 +116,33 @@ func (f *decodeFlags) run(files []string, fromFlag bool) (err error) {
 		return err
 	}
 	d.reader = traffic.Reader{Specs: specs, Type: t, Rule: f.rule.Rule, Limits: f.limits, Format: f.from, Warn: d.out.warn}
-	err = d.prepare()
-	switch {
-	case err != nil:
-	case !fromFlag:
-		err = eachFile(files, d.out.report, d.read)
-	case strings.TrimSpace(f.hex) == "":
-		empty := input.Message{Place: input.Place{Name: "--hex"}}
-		err = d.message(traffic.Message{Message: empty, Type: d.reader.Type, Rule: d.reader.Rule})
-	default:
-		if f.from == input.Auto {
-			d.reader.Format = input.Hex
-		}
-		err = d.read(strings.NewReader(f.hex), "--hex")
+	if err := d.prepare(); err != nil {
+		return d.close(err)
 	}
+	if hasHex {
+		return d.close(d.readHexFlag())
+	}
+	return d.close(eachFile(files, d.out.report, d.read))
+}
+
+// readHexFlag decodes the message in --hex.
+func (d *decoding) readHexFlag() error {
+	if strings.TrimSpace(d.hex) == "" {
+		// An empty file has no messages, but an empty --hex is one message of no octets.
+		empty := input.Message{Place: input.Place{Name: "--hex"}}
+		return d.message(traffic.Message{Message: empty, Type: d.reader.Type, Rule: d.reader.Rule})
+	}
+	if d.from == input.Auto {
+		d.reader.Format = input.Hex
+	}
+	return d.read(strings.NewReader(d.hex), "--hex")
+}
+
+// close ends the output. If err is about a missing flag, it returns an error that names the flag.
+func (d *decoding) close(err error) error {
 	switch {
 	case errors.Is(err, transcode.ErrNoType):
-		err = errNoType(specs)
+		err = errNoType(d.reader.Specs)
 	case errors.Is(err, transcode.ErrNoRule):
 		err = errNoRule
 	}
@@ -142,21 +167,25 @@ func (d *decoding) prepare() (err error) {
 	return err
 }
 
+// read decodes and prints the messages of one file.
 func (d *decoding) read(r io.Reader, name string) error {
 	if !d.explain {
 		return d.decoder.Decode(d, &d.reader, r, name)
 	}
-	for m, err := range d.reader.Messages(d.out.live(r), name) {
+	for m, err := range d.reader.Messages(d.out.flushBeforeReads(r), name) {
 		if err != nil {
 			d.out.report(err)
-		} else if err := d.message(m); err != nil {
+			continue
+		}
+		if err := d.message(m); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// message prints one. It returns only errors that end the command.
+// message prints one message. It reports a bad message itself, and returns only
+// the errors that end the command.
 func (d *decoding) message(m traffic.Message) error {
 	if !d.explain {
 		return d.decoder.Message(d, m)
@@ -165,13 +194,13 @@ func (d *decoding) message(m traffic.Message) error {
 		return err
 	}
 	d.out.explanationTitle(fmt.Sprintf("%v: %s in %v, %d octets", m.Place, m.Type.Name, m.Rule, len(m.Bytes)))
-	problems, fault := interpret.Explain(m.Type, m.Rule, m.Bytes, d.decoder.Next(&m), d.out.explanationLine)
+	problems, decodeErr := interpret.Explain(m.Type, m.Rule, m.Bytes, d.decoder.Next(&m), d.out.explanationLine)
 	err := d.out.line(nil)
 	for _, problem := range problems {
 		d.Warning(transcode.WarningAt(m.Place, problem))
 	}
-	if fault != nil {
-		d.BadMessage(m.Message, fault)
+	if decodeErr != nil {
+		d.BadMessage(m.Message, decodeErr)
 	}
 	return err
 }
@@ -181,18 +210,20 @@ func (d *decoding) Flush() error                   { return d.out.Flush() }
 func (d *decoding) Warning(err error)              { d.out.warn(err) }
 func (d *decoding) BadInput(err error)             { d.out.report(err) }
 
-func (d *decoding) BadMessage(m input.Message, fault error) {
-	d.out.report(fmt.Errorf("%v: %w%s", m.Place, fault, d.advice(m, fault)))
+func (d *decoding) BadMessage(m input.Message, decodeErr error) {
+	d.out.report(fmt.Errorf("%v: %w%s", m.Place, decodeErr, d.advice(m, decodeErr)))
 }
 
-func (d *decoding) advice(m input.Message, fault error) string {
+// advice returns what to try next, to follow the error of a bad message.
+// The general advice is given only for the first bad message.
+func (d *decoding) advice(m input.Message, decodeErr error) string {
 	var located *asn1.Error
 	switch {
-	case errors.Is(fault, asn1.ErrLimit):
+	case errors.Is(decodeErr, asn1.ErrLimit):
 		return ""
 	case m.Hint != "":
 		return "; " + m.Hint
-	case errors.As(fault, &located) && located.Tolerable: // it points to --lenient
+	case errors.As(decodeErr, &located) && located.Tolerable: // its own text points to --lenient
 		return ""
 	case !d.explain && !d.out.failed:
 		return "; check --type and --rule, or see what came before with --explain"
@@ -200,6 +231,7 @@ func (d *decoding) advice(m input.Message, fault error) string {
 	return ""
 }
 
+// A fieldsFlag collects the values of --field.
 type fieldsFlag []table.Field
 
 func (f *fieldsFlag) Set(text string) error {

@@ -7,28 +7,32 @@ import (
 	"os"
 
 	"golang.org/x/term"
-
-	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// A messageOutput prints one result for each message, and the faults of those that have none.
+// A messageOutput prints a result for each good message, and an error for each bad one.
+//
+// Its Writer keeps the first error, and close returns that. So the error of each
+// single write can be ignored.
 type messageOutput struct {
 	*bufio.Writer
-	terminal bool
-	failed   bool
+	terminal bool // standard output is a terminal
+	failed   bool // an error has been reported
 }
 
 func newMessageOutput() *messageOutput {
-	return &messageOutput{Writer: bufio.NewWriterSize(stdout, 64<<10), terminal: term.IsTerminal(int(os.Stdout.Fd()))}
+	return &messageOutput{
+		Writer:   bufio.NewWriterSize(stdout, 64<<10),
+		terminal: term.IsTerminal(int(os.Stdout.Fd())),
+	}
 }
 
-// warn prints on standard error, after all that came before.
+// warn prints on standard error. It flushes first, so that the two streams stay in order.
 func (o *messageOutput) warn(err error) {
 	_ = o.Flush() // close reports it
 	fmt.Fprintln(stderr, err)
 }
 
-// report is warn for a fault, which the exit status will show.
+// report is like warn, and also makes the command exit with status 1.
 func (o *messageOutput) report(err error) {
 	o.failed = true
 	o.warn(err)
@@ -54,41 +58,11 @@ func (o *messageOutput) json(text []byte) error {
 	return o.line(nil)
 }
 
-const explanationRow = "%7v %6v  %-19s %*s%s\n"
-
-// explanationTitle begins a table of a message's fields.
-func (o *messageOutput) explanationTitle(title string) {
-	fmt.Fprintf(o, "%s\n"+explanationRow, title, "offset", "length", "bits", 0, "", "field")
-}
-
-func (o *messageOutput) explanationLine(l interpret.Line) {
-	text := l.Name
-	if l.Value != "" {
-		text += ": " + l.Value
-	}
-	fmt.Fprintf(o, explanationRow, l.Offset, l.Length, leadingBits(l), 2*min(l.Depth, 60), "", text)
-}
-
-// leadingBits shows a few bits in binary, and more in hex.
-func leadingBits(l interpret.Line) string {
-	const mostBinary, mostHex = 16, 56
-	switch {
-	case l.Length == 0:
-		return ""
-	case l.Length <= mostBinary:
-		return fmt.Sprintf("%0*b", l.Length, l.Lead>>(64-l.Length))
-	case l.Length <= mostHex && l.Length%4 == 0:
-		return fmt.Sprintf("0x%0*x", l.Length/4, l.Lead>>(64-l.Length))
-	case l.Length <= mostHex:
-		return fmt.Sprintf("%0*b...", mostBinary, l.Lead>>(64-mostBinary))
-	}
-	return fmt.Sprintf("0x%0*x...", mostHex/4, l.Lead>>(64-mostHex))
-}
-
-// close ends the command.
+// close flushes the output, and returns the error with which the command should end.
 func (o *messageOutput) close(err error) error {
-	if flushed := o.Flush(); err == nil {
-		err = flushed
+	flushErr := o.Flush()
+	if err == nil {
+		err = flushErr
 	}
 	if err == nil && o.failed {
 		return errReported
@@ -96,8 +70,9 @@ func (o *messageOutput) close(err error) error {
 	return err
 }
 
-// live returns r such that all output so far is shown before any wait for input.
-func (o *messageOutput) live(r io.Reader) io.Reader {
+// flushBeforeReads returns a reader of r that flushes the output before each read.
+// Input may be a live pipe, and results must not sit in the buffer while we wait for it.
+func (o *messageOutput) flushBeforeReads(r io.Reader) io.Reader {
 	return flushingReader{r, o.Writer}
 }
 

@@ -5,10 +5,11 @@ import "bufio"
 // A jsonIndenter indents compact JSON as json.Indent does, but takes it in parts
 // of any size. So a message need not be held whole in order to be shown.
 type jsonIndenter struct {
-	out             *bufio.Writer
-	depth           int
-	quoted, escaped bool
-	hasJustOpened   bool // an empty object or array stays on one line
+	out           *bufio.Writer
+	depth         int
+	quoted        bool // inside a string
+	escaped       bool // inside a string, after a backslash
+	hasJustOpened bool // an empty object or array stays on one line
 }
 
 func (w *jsonIndenter) Write(text []byte) (int, error) {
@@ -30,6 +31,7 @@ func (w *jsonIndenter) add(c byte) {
 	if closes {
 		w.depth--
 	}
+	// A line ends after an opening bracket and before a closing one, unless the two are neighbours.
 	if closes != w.hasJustOpened {
 		w.newLine()
 	}

@@ -13,12 +13,12 @@ func asn1RandomCommand() *cobra.Command {
 	var nested bool
 	cmd := &cobra.Command{
 		Use:   "random --spec SPEC... --type T [--seed N] [--count N]",
-		Short: "Write random values that are valid, as JSON",
-		Long: `Random writes values that meet every constraint of the type, and have their
-mandatory IEs. They mean nothing to the protocol. The same seed gives the same values.
+		Short: "Write valid random values, as JSON",
+		Long: `Write random values as JSON. Each meets every constraint of the type and has its
+mandatory IEs, but means nothing to the protocol. The same seed gives the same values.
 
-It takes the alternatives of each CHOICE and the rows of each object set in turn,
-so a count of a few times the number of a protocol's messages covers them all.`,
+The alternatives of each CHOICE and the rows of each object set are taken in turn. So
+to cover all the messages of a protocol, set --count to a few times their number.`,
 		Example: "  busyhour asn1 random --spec specs/ngap --type NGAP-PDU --count 300",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -34,7 +34,7 @@ so a count of a few times the number of a protocol's messages covers them all.`,
 		},
 	}
 	f.addTo(cmd)
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed, `N`")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "seed the random numbers with `N`")
 	cmd.Flags().UintVar(&count, "count", 1, "write `N` values")
 	cmd.Flags().BoolVar(&nested, "nested", false, "put a value in each CONTAINING string, as decode --nested shows it")
 	return cmd

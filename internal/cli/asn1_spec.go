@@ -3,10 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"math"
-	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +11,9 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/payload"
 	"github.com/busyhour/busyhour/internal/rules"
-	"github.com/busyhour/busyhour/internal/size"
 )
 
-// specFlags are those by which decode, encode and random are told a type.
+// specFlags say which specifications to compile, and which type and rule the messages have.
 type specFlags struct {
 	specs    []string
 	prefer   []string
@@ -29,30 +24,38 @@ type specFlags struct {
 	nested   bool
 }
 
+// addTo declares the flags that choose a type.
 func (f *specFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.specs, "spec", nil, "a `SPEC`: a file or folder of ASN.1, a .docx, .zip, text export or RFC (repeatable)")
+	cmd.Flags().StringArrayVar(&f.specs, "spec", nil,
+		"a `SPEC`: a file or folder of ASN.1, a .docx, .zip, text export or RFC (repeatable)")
 	cmd.Flags().StringVar(&f.typeName, "type", "", "the type `T` of the messages, as Name, Module.Name or Name{arguments}")
 	addPreferFlag(cmd, &f.prefer)
 	cmd.DisableFlagsInUseLine = true
-	require(cmd, "spec")
+	markRequired(cmd, "spec")
+	setGroup(cmd, specGroup, "spec", "type", "prefer")
 }
 
-const maxMemoryUsage = "the most memory that one message may take, as a `SIZE` (default 16MiB, plus 64 bytes for each of its octets)"
+const maxMemoryUsage = "allow one message at most this `SIZE` of memory (default 16MiB, plus 64 bytes per octet of the message)"
 
+// addCodingTo is addTo for a command that encodes or decodes. It adds the rule and the limits.
 func (f *specFlags) addCodingTo(cmd *cobra.Command) {
 	f.addTo(cmd)
 	f.limits = asn1.Option{MaxSize: asn1.DefaultMaxSize}
 	cmd.Flags().Var(&f.rule, "rule", "the encoding `RULE`: "+rules.Choices(nil))
-	cmd.Flags().Var((*sizeFlag)(&f.limits.MaxSize), "max-size", "the largest message, as a `SIZE` such as 200MiB")
+	cmd.Flags().Var((*sizeFlag)(&f.limits.MaxSize), "max-size", "allow messages up to this `SIZE`, such as 200MiB")
 	cmd.Flags().Var((*sizeFlag)(&f.limits.MaxMemory), "max-memory", maxMemoryUsage)
-	cmd.Flags().IntVar(&f.limits.MaxDepth, "max-depth", asn1.DefaultMaxDepth, "the deepest nesting, in `N` levels")
+	cmd.Flags().IntVar(&f.limits.MaxDepth, "max-depth", asn1.DefaultMaxDepth, "allow at most `N` levels of nesting")
+	setGroup(cmd, specGroup, "rule")
+	setGroup(cmd, limitGroup, "max-size", "max-memory", "max-depth")
 }
 
 func addPreferFlag(cmd *cobra.Command, prefer *[]string) {
-	cmd.Flags().StringArrayVar(prefer, "prefer", nil, "where copies of a module differ, use the one in this `FILE` or folder (repeatable)")
+	cmd.Flags().StringArrayVar(prefer, "prefer", nil,
+		"where copies of a module differ, use the one in this `FILE` or folder (repeatable)")
 }
 
-// compile compiles the SPECs together. If they clash, as LTE and NR do, it compiles each alone.
+// compile compiles the specifications together. If that fails because their names clash,
+// as those of LTE and NR do, it compiles each alone and merges the results.
 func (f *specFlags) compile() (*schema.Schema, error) {
 	options := compiler.Options{Prefer: f.prefer, Types: []string{f.typeName}}
 	for _, open := range f.opens {
@@ -67,22 +70,23 @@ func (f *specFlags) compile() (*schema.Schema, error) {
 	for _, spec := range f.specs {
 		alone, err := options.Load(spec)
 		if err != nil || alone.LacksModules || alone.NamesClash && alone.Errors != nil {
-			return together, nil
+			return together, nil // compiling them apart does not help
 		}
 		each = append(each, alone)
 	}
 	return schema.Merge(each...), nil
 }
 
-// load compiles the SPECs, and returns the type that --type names, if it is given. It prints their warnings.
+// load compiles the specifications and prints their warnings. It also returns the type
+// that --type names, or nil without that flag.
 func (f *specFlags) load() (*schema.Schema, *schema.Type, error) {
-	const mostLeftOut = 20
+	const maxLeftOutListed = 20
 	s, err := f.compile()
 	if err != nil {
 		return nil, nil, err
 	}
 	if f.typeName == "" {
-		printWarnings(s.WarningsWithLeftOut(mostLeftOut))
+		printWarnings(s.WarningsWithLeftOut(maxLeftOutListed))
 		return s, nil, nil
 	}
 
@@ -104,7 +108,7 @@ func printWarnings(lines []string) {
 	}
 }
 
-// loadType is load for a command that cannot do without --type.
+// loadType is like load, for a command that needs --type.
 func (f *specFlags) loadType() (*schema.Schema, *schema.Type, error) {
 	s, t, err := f.load()
 	if err == nil && t == nil {
@@ -122,6 +126,7 @@ var errNoRule = usagef("give --rule: %s", rules.Choices(map[asn1.Rule]string{
 	asn1.APER: "S1AP, NGAP and their kin",
 }))
 
+// A ruleFlag is the value of --rule. It is 0 if the flag was not given.
 type ruleFlag struct{ asn1.Rule }
 
 func (r *ruleFlag) Set(name string) (err error) {
@@ -138,6 +143,7 @@ func (r *ruleFlag) String() string {
 
 func (*ruleFlag) Type() string { return "rule" }
 
+// An opensFlag collects the values of --open.
 type opensFlag []payload.Open
 
 func (o *opensFlag) Set(text string) error {
@@ -148,51 +154,3 @@ func (o *opensFlag) Set(text string) error {
 
 func (*opensFlag) String() string { return "" }
 func (*opensFlag) Type() string   { return "open" }
-
-// A sizeFlag is a number of octets, with a binary unit or none.
-type sizeFlag int
-
-func (s *sizeFlag) Set(text string) error {
-	n, err := size.Binary.Bytes(text)
-	if err != nil || n <= 0 || n > math.MaxInt {
-		return errors.New("expected a size such as 1000000 or 200MiB")
-	}
-	*s = sizeFlag(n)
-	return nil
-}
-
-func (s *sizeFlag) String() string {
-	if *s > 0 && *s%(1<<20) == 0 {
-		return strconv.Itoa(int(*s>>20)) + "MiB"
-	}
-	return strconv.Itoa(int(*s))
-}
-
-func (*sizeFlag) Type() string { return "size" }
-
-// eachFile calls read for each of the files, or for standard input if there
-// are none or for "-". One that cannot be opened goes to report, and the rest go on.
-func eachFile(names []string, report func(error), read func(r io.Reader, name string) error) error {
-	if len(names) == 0 {
-		names = []string{"-"}
-	}
-	for _, name := range names {
-		file, label, err := os.Stdin, "stdin", error(nil)
-		if name != "-" {
-			label = name
-			file, err = os.Open(name)
-		}
-		if err != nil {
-			report(err)
-			continue
-		}
-		err = read(file, label)
-		if name != "-" {
-			file.Close()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

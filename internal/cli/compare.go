@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/stats"
 )
 
+// compareFlags are the flags of `compare`.
 type compareFlags struct {
 	gate     gateFlags
 	baseline string
@@ -21,13 +22,16 @@ func compareCommand() *cobra.Command {
 		Short: "Show the change in each metric between two result folders",
 		Long: `Show the change in each metric between two result folders.
 
-Each change is a difference, the same within a margin, or too noisy to tell. With
---baseline it takes one folder, and compares the others in it with that name.
+Each metric gets one of three verdicts: different, the same within a margin, or too
+noisy to tell. With --baseline, give only one folder. Every command or server in it
+is then compared with the one that --baseline names.
 
-With --fail-over it exits 1 if a metric is worse by more than that, if a new trial
-failed, or if it cannot judge: too few repeats, too much noise, or a missing result.
-Two runs also differ by whatever the machine did between them, so for CI prefer
-'busyhour run --baseline', in which old and new take turns.`,
+With --fail-over, it exits 1 if a metric got worse by more than that percentage, or if
+a new trial failed. It also exits 1 if it cannot judge, because of too few repeats,
+too much noise or a missing result.
+
+The machine may change between two runs, and that looks like a change in the program.
+So for CI prefer 'busyhour run --baseline', in which old and new take turns.`,
 		Example: `  busyhour run --only spawn --out results/old
   busyhour run --only spawn --out results/new
   busyhour compare results/old results/new
@@ -49,7 +53,8 @@ Two runs also differ by whatever the machine did between them, so for CI prefer
 		},
 	}
 	f.gate.addTo(cmd)
-	cmd.Flags().StringVar(&f.baseline, "baseline", "", "take one folder, in which the command or server with this `name` is the old")
+	cmd.Flags().StringVar(&f.baseline, "baseline", "",
+		"compare within one folder, against the command or server with this `name`")
 	return cmd
 }
 
@@ -72,6 +77,7 @@ func (f *compareFlags) run(paths []string) error {
 	return err
 }
 
+// load reads the result folders, and compares them.
 func (f *compareFlags) load(paths []string) (*stats.Comparison, error) {
 	first, err := loadSomeResults(paths[0])
 	if err != nil {

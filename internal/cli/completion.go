@@ -23,8 +23,8 @@ func completionCommand() *cobra.Command {
 		Long: `Print a script that lets a shell complete commands, flags and their values, such
 as the types of a specification and the benchmarks of a suite.
 
-Load it from the shell's start-up file. Bash needs its package bash-completion,
-and zsh needs compinit.`,
+Load the script from the shell's start-up file. Bash needs the package
+bash-completion, and zsh needs compinit.`,
 		Example: `  source <(busyhour completion bash)
   source <(busyhour completion zsh)
   busyhour completion fish | source
@@ -32,7 +32,8 @@ and zsh needs compinit.`,
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root := cmd.Root(); args[0] {
+			root := cmd.Root()
+			switch args[0] {
 			case "bash":
 				return root.GenBashCompletionV2(stdout, true)
 			case "zsh":
@@ -46,7 +47,7 @@ and zsh needs compinit.`,
 	}
 }
 
-// addCompletions tells the shell the values of the flags of cmd and those below it.
+// addCompletions registers a completion for the flags of cmd and of its subcommands.
 func addCompletions(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if complete := completionOf(cmd, flag); complete != nil {
@@ -58,10 +59,12 @@ func addCompletions(cmd *cobra.Command) {
 	}
 }
 
-// completionOf returns nil for a flag whose value may be a file, which the shell knows best.
+// completionOf returns the function that completes the value of a flag.
+// It returns nil if the value may be a file name, which the shell completes itself.
 func completionOf(cmd *cobra.Command, flag *pflag.Flag) cobra.CompletionFunc {
-	is := func(group, name string) bool {
-		return flag.Name == name && slices.Contains(strings.Fields(cmd.CommandPath()), group)
+	// is reports whether this is the flag of that name, in that command or in one below it.
+	is := func(command, name string) bool {
+		return flag.Name == name && slices.Contains(strings.Fields(cmd.CommandPath()), command)
 	}
 	switch kind := flag.Value.Type(); {
 	case is("asn1", "rule"), is("trace", "rule"):
@@ -113,28 +116,30 @@ func completeWords(lists ...string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 }
 
-// completeType offers the types that nothing refers to, and the others once a name is begun.
-func completeType(cmd *cobra.Command, args []string, begun string) (names []string, _ cobra.ShellCompDirective) {
-	f := specFlags{specs: args} // as gen takes them
+// completeType completes --type. Before anything is typed it offers only the
+// top-level types, since a specification may have thousands of others.
+func completeType(cmd *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
+	f := specFlags{specs: args} // `asn1 gen` takes its specifications as arguments
 	if specs, err := cmd.Flags().GetStringArray("spec"); err == nil {
-		f.specs = slices.Compact(slices.Sorted(slices.Values(specs))) // cobra parses the line twice
+		f.specs = slices.Compact(slices.Sorted(slices.Values(specs))) // cobra parses the line twice, so each comes twice
 	}
 	s, err := f.compile()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	types := s.Types
-	if begun == "" {
+	if prefix == "" {
 		types = s.TopLevel()
 	}
 	for _, t := range types {
-		if strings.HasPrefix(t.Name, begun) {
+		if strings.HasPrefix(t.Name, prefix) {
 			names = append(names, t.Name)
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeBenchmark completes --only with the names of the suite's benchmarks.
 func completeBenchmark(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	if s, err := suite.Load(cmp.Or(args...), suite.Options{Repeat: 1}); err == nil {
 		for _, t := range s.Trials() {

@@ -16,20 +16,18 @@ func exportCommand() *cobra.Command {
   busyhour export results/spawn --format bench | benchstat -col /impl -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			write := export.CSV
-			if format == "bench" {
-				write = export.Benchmarks
-			} else if format != "csv" {
+			if format != "csv" && format != "bench" {
 				return usagef("--format is %q, and should be csv or bench", format)
 			}
 			results, err := loadSomeResults(args[0])
 			if err != nil {
 				return err
 			}
-			if format == "bench" {
-				warnAll(export.BenchmarkWarnings(results.Records))
+			if format == "csv" {
+				return export.CSV(stdout, results.Records)
 			}
-			return write(stdout, results.Records)
+			warnAll(export.BenchmarkWarnings(results.Records))
+			return export.Benchmarks(stdout, results.Records)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "csv", "csv, or bench for Go's benchmark `format`")

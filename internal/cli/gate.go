@@ -16,12 +16,14 @@ import (
 type gateFlags struct {
 	stats.Gate
 	failOver string
-	on       bool
+	on       bool // --fail-over was given
 }
 
 func (f *gateFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.failOver, "fail-over", "", "exit 1 unless the new is shown to be no worse than this `percentage`, such as 10%")
-	cmd.Flags().StringArrayVar(&f.Metrics, "metric", nil, "judge only the metric with this `name` (may be repeated)")
+	cmd.Flags().StringVar(&f.failOver, "fail-over", "",
+		"exit 1 unless the new program is shown to be worse by at most this `percentage`, such as 10%")
+	cmd.Flags().StringArrayVar(&f.Metrics, "metric", nil, "judge only the metric with this `name` (repeatable)")
+	setGroup(cmd, gateGroup, "fail-over", "metric")
 }
 
 func (f *gateFlags) check(cmd *cobra.Command) error {
@@ -35,7 +37,7 @@ func (f *gateFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-// printRuling returns an error, with the reasons, if the gate does not pass.
+// printRuling prints what the gate decided. If the gate did not pass, it returns the reasons as an error.
 func printRuling(out io.Writer, ruling *stats.Ruling) error {
 	fmt.Fprint(out, report.Ruling(ruling))
 	warnAll(ruling.Warnings)

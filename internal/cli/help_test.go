@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 var (
@@ -15,8 +16,7 @@ var (
 )
 
 func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
-	var check func(*cobra.Command)
-	check = func(cmd *cobra.Command) {
+	eachCommand(Command(), func(cmd *cobra.Command) {
 		if !cmd.Hidden && !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("%s has no example of itself", cmd.CommandPath())
 		}
@@ -29,11 +29,7 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 				t.Errorf("%s --help: busyhour%s: %v", cmd.CommandPath(), match[1], err)
 			}
 		}
-		for _, below := range cmd.Commands() {
-			check(below)
-		}
-	}
-	check(Command())
+	})
 }
 
 // parseOnly does all that comes before a command is run.
@@ -60,5 +56,50 @@ func TestPlaceholdersAreInCapitals(t *testing.T) {
 	const want = "      --conns N        how many\n      --json           print a record\n      --out FOLDER     a folder\n"
 	if got := inCapitals(flags); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestLongListsOfFlagsAreGrouped(t *testing.T) {
+	eachCommand(Command(), func(cmd *cobra.Command) {
+		cmd.InitDefaultHelpFlag()
+		listed := 0
+		for section := range strings.SplitSeq(flagsHelp(cmd), "\n\n") {
+			heading, lines, _ := strings.Cut(section, "\n")
+			count := strings.Count(lines, "\n") + 1
+			if count > maxUngroupedFlags {
+				t.Errorf("%s --help has %d flags under %q", cmd.CommandPath(), count, heading)
+			}
+			listed += count
+		}
+
+		visible := 0
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if !flag.Hidden {
+				visible++
+			}
+		})
+		if listed != visible {
+			t.Errorf("%s --help lists %d of its %d flags", cmd.CommandPath(), listed, visible)
+		}
+	})
+}
+
+// This fails if cobra changes the template that styleHelp edits.
+func TestHelpShowsTheGroups(t *testing.T) {
+	cmd, _, err := Command().Find([]string{"http", "load"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	others, kubernetes, _ := strings.Cut(cmd.UsageString(), "\nKubernetes flags:\n")
+	if strings.Contains(others, "  --workers ") || !strings.Contains(kubernetes, "  --workers N") {
+		t.Errorf("--workers is not under its heading:\n%s", cmd.UsageString())
+	}
+}
+
+// eachCommand visits cmd and all the commands below it.
+func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, below := range cmd.Commands() {
+		eachCommand(below, visit)
 	}
 }

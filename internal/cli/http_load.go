@@ -15,6 +15,8 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
 
+// httpLoadCommandFlags are the flags of `http load`: those of any HTTP load, and the
+// ones that `tune` and `soak` do not share.
 type httpLoadCommandFlags struct {
 	httpLoadFlags
 	runner        loadRunner
@@ -22,26 +24,28 @@ type httpLoadCommandFlags struct {
 	pod           podFlags
 	printScenario bool
 
-	hasOwnServer bool
+	hasOwnServer bool // no URL was given, so the command starts `http serve`
 }
 
 func httpLoadCommand() *cobra.Command {
 	var f httpLoadCommandFlags
 	cmd := &cobra.Command{
 		Use:   "load [URL]",
-		Short: "Put an HTTP service under load, and time its checked replies",
-		Long: `Put an HTTP service under load, and time its checked replies.
+		Short: "Put an HTTP service under load, check its replies, and time them",
+		Long: `Put an HTTP service under load, check its replies, and time them.
 
-Each client has a connection, and makes one request at a time: the one that -X, -H
-and -d describe, or those of a --scenario. With --rate, latency runs from when a
-request was due, so a stall counts against every request that it held up.
+Each client has its own connection, and makes one request at a time. Describe the
+request with -X, -H and -d, or a series of requests with --scenario. With --rate,
+latency is measured from when a request was due. So if the service stalls, every
+request that had to wait counts as slow.
 
-In the URL, a header or a body, ${client} and ${request} are numbers, and
-${env.NAME} is from the environment and is never saved. A scenario adds rows
-from CSV files, random values, pauses, and checks on the body.
+In the URL, a header or a body, ${client} and ${request} stand for the numbers of the
+client and of the request. ${env.NAME} stands for an environment variable, whose value
+is never saved. A scenario can also use rows from CSV files, random values, pauses and
+checks on the body.
 
-With no URL it starts 'busyhour http serve', and runs the scenario that
---print-scenario shows. It exits 1 if a request failed or a --require was not met.`,
+With no URL, it starts 'busyhour http serve' and runs the scenario that
+--print-scenario prints. It exits 1 if a request failed or a --require was not met.`,
 		Example: `  busyhour http load --duration 2s
   busyhour http serve --listen 127.0.0.1:8080 &
   busyhour http load http://127.0.0.1:8080/ -c 50 -t 2s --rate 2000 --require 'p99<20ms'
@@ -69,17 +73,19 @@ With no URL it starts 'busyhour http serve', and runs the scenario that
 	f.runner.addTo(cmd, "clients")
 	f.profiles.addTo(cmd)
 	f.pod.addTo(cmd)
-	cmd.Flags().BoolVar(&f.printScenario, "print-scenario", false, "print the scenario for 'http serve', to start your own from")
+	cmd.Flags().BoolVar(&f.printScenario, "print-scenario", false,
+		"print the built-in scenario, as a starting point for your own")
+	setGroup(cmd, requestGroup, "print-scenario")
 	cmd.MarkFlagsMutuallyExclusive("capacity", "profile")
 	return cmd
 }
 
 func (f *httpLoadCommandFlags) checkAll(cmd *cobra.Command, url string) error {
-	if err := cmp.Or(f.profiles.check(cmd, &f.runner.show), f.runner.check(cmd, &f.Settings)); err != nil {
+	if err := cmp.Or(f.profiles.check(cmd, &f.runner.result), f.runner.check(cmd, &f.Settings)); err != nil {
 		return err
 	}
-	if f.runner.spread.onCluster() {
-		return f.checkForPods(cmd, url, &f.runner.spread)
+	if f.runner.parts.onCluster() {
+		return f.checkForPods(cmd, url, &f.runner.parts)
 	}
 	return f.check(cmd, url)
 }
@@ -101,19 +107,22 @@ func (f *httpLoadCommandFlags) start(ctx context.Context, cmd *cobra.Command) er
 		defer pod.Close()
 		f.runner.watched = pod
 	}
-	f.runner.show.table = func(rec measure.Record) string { return httpLoadTable(rec, f.Load) }
+	f.runner.result.table = func(rec measure.Record) string { return httpLoadTable(rec, f.Load) }
 	return f.runner.run(ctx, cmd, f)
 }
 
-// RunPart is that of the load, with the progress bar, the rows, the profiles and the pod that the flags add to it.
+// RunPart runs the load on this machine. It replaces [httpload.Load.RunPart], and adds
+// the progress bar, the rows, the profiles and the watch on the service's pod.
 func (f *httpLoadCommandFlags) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
 	part := f.Part(shard, settings)
 	part.Watchers = []measure.Watcher{showProgress(part)}
 	finishWatch := func(*measure.Record) {}
 	if pod := f.runner.watched; pod != nil {
-		part.Watchers = append(part.Watchers, func(ctx context.Context, live measure.Live) { finishWatch = pod.Follow(ctx, live.Began) })
+		part.Watchers = append(part.Watchers, func(ctx context.Context, live measure.Live) {
+			finishWatch = pod.Follow(ctx, live.Began)
+		})
 	}
-	rec, err := f.profiles.run(ctx, &f.httpLoadFlags, part, f.runner.show.out)
+	rec, err := f.profiles.run(ctx, &f.httpLoadFlags, part, f.runner.result.out)
 	finishWatch(&rec)
 	if f.hasOwnServer {
 		rec.Target = "busyhour http serve" // its port differs from one repeat to the next
@@ -122,7 +131,7 @@ func (f *httpLoadCommandFlags) RunPart(ctx context.Context, shard measure.Shard,
 	return rec, err
 }
 
-// httpLoadTable has a row for each step, and one for the repeated steps together.
+// httpLoadTable lays out a result with a row for each step, and one for all the repeated steps together.
 func httpLoadTable(rec measure.Record, load httpload.Load) string {
 	if load.Scenario == nil {
 		return report.Latencies(rec, []report.Step{{Name: "request"}})
@@ -141,18 +150,24 @@ func httpLoadTable(rec measure.Record, load httpload.Load) string {
 	return report.Latencies(rec, rows)
 }
 
-// showProgress counts seconds, or else requests.
+// showProgress returns a watcher that draws a progress bar. The bar counts seconds
+// if the load has a duration, and requests otherwise.
 func showProgress(load httpload.Load) measure.Watcher {
 	return func(ctx context.Context, live measure.Live) {
-		bar := newProgress(cmp.Or(int(math.Ceil(load.Duration.Seconds())), load.Total()))
+		totalSeconds := int(math.Ceil(load.Duration.Seconds()))
+		bar := newProgress(cmp.Or(totalSeconds, load.Total()))
+		if bar == nil {
+			return
+		}
 		defer bar.close()
-		for bar != nil {
+		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(250 * time.Millisecond):
+			case <-time.After(progressInterval):
 			}
-			ops, seconds := live.Ops(), time.Since(live.Began).Seconds()
+			ops := live.Ops()
+			seconds := time.Since(live.Began).Seconds()
 			done := int(ops)
 			if load.Duration > 0 {
 				done = int(seconds)

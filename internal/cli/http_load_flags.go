@@ -17,7 +17,7 @@ import (
 )
 
 // httpLoadFlags are the flags of an HTTP load, for every command that runs one.
-// A Clients, Duration or Warmup that is set before addTo is that flag's default.
+// To change the default of --clients, --duration or --warmup, set its field before calling addTo.
 type httpLoadFlags struct {
 	httpload.Load
 	common         settingFlags
@@ -26,52 +26,67 @@ type httpLoadFlags struct {
 	tls            httpload.TLSFiles
 	showFailure    bool
 
-	isElsewhere func(path string) bool // if set, tells the files that only pods have
+	isElsewhere func(path string) bool // if set, reports whether a file exists only in the pods
 }
 
 func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVarP(&f.Clients, "clients", "c", cmp.Or(f.Clients, 10), "how many clients, each with one request at a time")
+	flags.IntVarP(&f.Clients, "clients", "c", cmp.Or(f.Clients, 10), "the number of clients; each makes one request at a time")
 	flags.IntVarP(&f.Requests, "requests", "r", 0, "each client makes `N` requests of each step, in place of --duration")
 	flags.DurationVarP(&f.Duration, "duration", "t", cmp.Or(f.Duration, 10*time.Second), "how long to measure")
 	f.common.addTo(cmd, &f.Settings, "requests", "clients")
 	flags.DurationVar(&f.Timeout, "timeout", 10*time.Second, "how long to wait for a whole reply")
-	flags.IntVar(&f.Threads, "threads", 0, "event loops (default one for 32 clients, on up to half the cores)")
+	flags.IntVar(&f.Threads, "threads", 0, "the number of event loops (default one per 32 clients, up to half the cores)")
 
-	flags.StringVarP(&f.Method, "request", "X", "", "the `method` (default GET, or POST with --data)")
-	flags.StringArrayVarP(&f.Headers, "header", "H", nil, "add this `'Name: value'` to every request")
+	flags.StringVarP(&f.Method, "request", "X", "", "the HTTP `method` (default GET, or POST with --data)")
+	flags.StringArrayVarP(&f.Headers, "header", "H", nil, "add the header `'Name: value'` to every request (repeatable)")
 	flags.StringArrayVarP(&f.data, "data", "d", nil, "send this `text`, or the bytes of @FILE, as the body")
-	flags.StringVar(&f.Expect, "expect", "", "the `statuses` that are right, such as 200,404 or 3xx (default 2xx and 304)")
+	flags.StringVar(&f.Expect, "expect", "", "the `statuses` that count as success, such as 200,404 or 3xx (default 2xx and 304)")
 	flags.StringVar(&f.scenario, "scenario", "", "take each client's set-up, steps and tear-down from this YAML `file`")
 
-	flags.StringArrayVar(&f.Resolve, "resolve", nil, "connect to ADDRESS in place of the URL's host, as curl does: `HOST:PORT:ADDRESS`")
+	flags.StringArrayVar(&f.Resolve, "resolve", nil,
+		"connect to ADDRESS in place of the URL's host, as curl does: `HOST:PORT:ADDRESS`")
 	flags.BoolVar(&f.HTTP2, "http2", false, "speak HTTP/2, with or without TLS")
 	flags.IntVar(&f.Streams, "streams", 1, "with --http2, `N` clients share a connection")
 	flags.StringVar(&f.tls.CACert, "cacert", "", "trust the certificate authorities in this PEM `file`")
-	flags.StringVar(&f.tls.Cert, "cert", "", "show the client certificate in this PEM `file`")
+	flags.StringVar(&f.tls.Cert, "cert", "", "present the client certificate in this PEM `file`")
 	flags.StringVar(&f.tls.Key, "key", "", "the PEM `file` with the key of --cert")
 	flags.BoolVarP(&f.tls.Insecure, "insecure", "k", false, "accept any certificate from the server")
 
 	flags.StringVar(&f.rows, "rows", "", "write a CSV row for each request to this `file`")
-	flags.BoolVar(&f.showFailure, "show-failure", false, "print the first request that fails and its reply, secrets and all, on standard error")
+	flags.BoolVar(&f.showFailure, "show-failure", false,
+		"print the first failed request and its reply on standard error, including any secrets")
+
+	setGroup(cmd, requestGroup, "request", "header", "data", "expect", "scenario")
+	setGroup(cmd, connectionGroup, "resolve", "http2", "streams", "cacert", "cert", "key", "insecure")
+	setGroup(cmd, outputGroup, "rows", "show-failure")
 	markLocal(cmd, "rows", "show-failure")
 	markFiles(cmd, "", "scenario", "cacert", "cert", "key")
 	markFiles(cmd, "@", "data")
 
 	cmd.MarkFlagsMutuallyExclusive("requests", "duration")
-	for _, ofOneRequest := range []string{"request", "data", "expect"} {
-		cmd.MarkFlagsMutuallyExclusive("scenario", ofOneRequest)
+	for _, name := range []string{"request", "data", "expect"} {
+		cmd.MarkFlagsMutuallyExclusive("scenario", name)
 	}
 }
 
-// check reads the files that the flags name, and completes f.Load. With no url
-// the target is `http serve`: the caller starts it and sets f.URL, and unless the
-// flags say what to send, the scenario is the model one.
+// check reads the files that the flags name, and completes f.Load.
+//
+// An empty url means that the target is `http serve`. The caller then starts that and sets
+// f.URL. The built-in scenario is used, unless the flags say what to send.
 func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 	f.URL = cmp.Or(url, "http://127.0.0.1")
-	if err := cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows(), f.checkShowFailure(), f.common.check(cmd)); err != nil {
+	err = cmp.Or(f.checkNumbers(cmd), f.checkProtocol(cmd), f.checkRows(), f.checkShowFailure(), f.common.check(cmd))
+	if err != nil {
 		return err
 	}
+	if f.showFailure {
+		f.OnFailure = firstFailurePrinter()
+	}
+	if cmd.Flags().Changed("requests") {
+		f.Duration = 0
+	}
+
 	switch {
 	case f.scenario != "":
 		f.Scenario, err = httpload.ReadScenario(f.scenario, f.Env, f.isElsewhere)
@@ -94,13 +109,18 @@ func (f *httpLoadFlags) check(cmd *cobra.Command, url string) (err error) {
 }
 
 func (f *httpLoadFlags) checkNumbers(cmd *cobra.Command) error {
-	const mostClients = 1_000_000
-	counts := []bound[int]{{"clients", f.Clients, 1, mostClients}, {"threads", f.Threads, 0, mostThreads}, {"streams", f.Streams, 1, mostClients}}
+	const maxClients = 1_000_000
+	var requestsErr error
 	if cmd.Flags().Changed("requests") {
-		f.Duration = 0
-		counts = append(counts, bound[int]{"requests", f.Requests, 1, math.MaxInt32})
+		requestsErr = checkRange("requests", f.Requests, 1, math.MaxInt32)
 	}
-	return cmp.Or(checkBounds(counts...), checkBounds(bound[time.Duration]{"timeout", f.Timeout, time.Millisecond, longestWait}))
+	return cmp.Or(
+		checkRange("clients", f.Clients, 1, maxClients),
+		checkRange("threads", f.Threads, 0, maxThreads),
+		checkRange("streams", f.Streams, 1, maxClients),
+		requestsErr,
+		checkRange("timeout", f.Timeout, time.Millisecond, maxDuration),
+	)
 }
 
 func (f *httpLoadFlags) checkProtocol(cmd *cobra.Command) error {
@@ -115,20 +135,23 @@ func (f *httpLoadFlags) checkProtocol(cmd *cobra.Command) error {
 	return nil
 }
 
-// checkShowFailure sets OnFailure. A command may run many loads, and shows one failure in all.
 func (f *httpLoadFlags) checkShowFailure() error {
-	if !f.showFailure {
-		return nil
-	}
-	if inSuite() {
+	if f.showFailure && inSuite() {
 		return usagef("--show-failure cannot go in a suite, which saves what a failed command printed; run the command by hand")
 	}
-	var first sync.Once
-	f.OnFailure = func(exchange string) { first.Do(func() { fmt.Fprintln(stderr, exchange) }) }
 	return nil
 }
 
-// checkRows keeps a slip of the hand from writing rows over a file that the load reads.
+// firstFailurePrinter returns a function that prints only the first failed exchange
+// that it is given, even if the command runs many loads.
+func firstFailurePrinter() func(exchange string) {
+	var first sync.Once
+	return func(exchange string) {
+		first.Do(func() { fmt.Fprintln(stderr, exchange) })
+	}
+}
+
+// checkRows refuses a --rows that would overwrite a file which the load reads.
 func (f *httpLoadFlags) checkRows() error {
 	if f.rows == "-" {
 		return usagef("--rows needs a file's name, since standard output has the result")
@@ -174,6 +197,7 @@ func readData(data []string) (*httpload.Body, error) {
 		if err != nil || len(data) == 1 {
 			return body, err
 		}
+		// The joined text is a template, so a ${ in the file is escaped.
 		texts[i] = strings.ReplaceAll(body.Text, "${", "$${")
 	}
 	return &httpload.Body{Text: strings.Join(texts, "&")}, nil
@@ -190,8 +214,8 @@ func (f *httpLoadFlags) run(ctx context.Context, load httpload.Load) (measure.Re
 	}
 	load.Rows = file
 	rec, err := load.Run(ctx)
-	if unsaved := file.Close(); unsaved != nil {
-		rec.Fail("the rows are not complete: %v", unsaved)
+	if closeErr := file.Close(); closeErr != nil {
+		rec.Fail("the rows are not complete: %v", closeErr)
 	}
 	return rec, err
 }

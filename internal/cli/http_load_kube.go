@@ -9,9 +9,9 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/distribute"
 )
 
-// checkForPods is check for a load that pods will run. It does without what only
-// they will have: the variables of their Secrets, and their own files.
-func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spreadFlags) error {
+// checkForPods is like check, for a load that pods will run. It cannot check what only
+// the pods will have: the variables of their Secrets, and their own files.
+func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, parts *distributeFlags) error {
 	if url == "" {
 		return usagef("--on kubernetes needs the URL of a service that the pods can reach")
 	}
@@ -21,13 +21,31 @@ func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spr
 	f.URL = url
 	texts := slices.DeleteFunc(slices.Clone(f.data), func(text string) bool { return strings.HasPrefix(text, "@") })
 	needs := f.Needs(texts, f.scenario)
-	if err := distribute.CheckNeeds(spread.job, needs); err != nil {
+	if err := distribute.CheckNeeds(parts.job, needs); err != nil {
 		return err
 	}
-	spread.files = needs.Files
+	parts.files = needs.Files
 
-	here := *f // the flags themselves go to the pods as they are
-	here.Env, here.isElsewhere = distribute.PodEnvironment, distribute.IsOnlyInPods
+	here := f.withoutPodFiles()
+	if err := here.check(cmd, url); err != nil {
+		return err
+	}
+	f.Load = here.Load
+	if workers := parts.job.Workers; workers > 1 {
+		if err := f.CheckShards(workers); err != nil {
+			return usageError{err}
+		}
+	}
+	return nil
+}
+
+// withoutPodFiles returns a copy of the flags that can be checked on this machine.
+// It leaves out the files that only the pods have. The pods get the original flags.
+func (f *httpLoadFlags) withoutPodFiles() *httpLoadFlags {
+	here := *f
+	here.common.settings = &here.Settings
+	here.Env = distribute.PodEnvironment
+	here.isElsewhere = distribute.IsOnlyInPods
 	here.data = slices.Clone(f.data)
 	for i, text := range here.data {
 		if name, isFile := strings.CutPrefix(text, "@"); isFile && distribute.IsOnlyInPods(name) {
@@ -38,17 +56,8 @@ func (f *httpLoadFlags) checkForPods(cmd *cobra.Command, url string, spread *spr
 		here.tls.CACert = ""
 	}
 	if distribute.IsOnlyInPods(f.tls.Cert) || distribute.IsOnlyInPods(f.tls.Key) {
-		here.tls.Cert, here.tls.Key = "", ""
+		here.tls.Cert = ""
+		here.tls.Key = ""
 	}
-	here.common.settings = &here.Settings
-	if err := here.check(cmd, url); err != nil {
-		return err
-	}
-	f.Load = here.Load
-	if workers := spread.job.Workers; workers > 1 {
-		if err := f.CheckShards(workers); err != nil {
-			return usageError{err}
-		}
-	}
-	return nil
+	return &here
 }

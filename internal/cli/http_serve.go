@@ -39,47 +39,60 @@ It speaks HTTP/1.1, and HTTP/2 without TLS. Bodies are JSON.
   GET    /stats          {"requests", "sessions", "logins", "deleted", "expired"}
   GET    /debug/pprof/   with --pprof
 
-A session's routes need "Authorization: Bearer TOKEN", or give 401. One that was
-deleted or has expired gives 404. The count of requests, which is also printed
-at the end, covers / and the routes of /sessions.`,
+A request for a session needs the header "Authorization: Bearer TOKEN", or it gets 401.
+A session that was deleted or has expired gives 404. The count of requests includes
+only / and the routes under /sessions. It is also printed when the server stops.`,
 		Example: `  busyhour http serve --listen 127.0.0.1:8080 --pprof &
   busyhour http load http://127.0.0.1:8080/ --duration 2s`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			const mostSessions = 100_000_000
-			if err := cmp.Or(checkBounds([]bound[int]{
-				{"leak", config.Leak, 0, 1 << 20}, {"max-sessions", config.MaxSessions, 1, mostSessions}, {"preload", config.Preload, 0, mostSessions},
-			}...), checkBounds([]bound[time.Duration]{
-				{"ttl", config.TTL, time.Millisecond, longestWait}, {"body-timeout", config.BodyTimeout, time.Millisecond, longestWait},
-			}...)); err != nil {
+			if err := checkSessionConfig(config); err != nil {
 				return err
 			}
-			if config.Pprof {
-				runtime.MemProfileRate = memProfileRate
-			}
-			service := session.New(config)
-			ctx, stop := untilInterrupted(cmd)
-			defer stop()
-			l, err := listenAndSay(withPort(listen))
-			if err != nil {
-				return err
-			}
-			if err := service.Serve(ctx, l); err != nil {
-				return err
-			}
-			s := service.Stats()
-			fmt.Fprintf(stdout, "%d requests, %d logins, %d deleted, %d expired, %d open\n", s.Requests, s.Logins, s.Deleted, s.Expired, s.Sessions)
-			return nil
+			return serveSessions(cmd, config, listen)
 		},
 	}
 	addListenFlag(cmd, &listen)
 	flags := cmd.Flags()
 	flags.BoolVar(&config.Pprof, "pprof", false, "serve Go's profiles under /debug/pprof/")
-	flags.IntVar(&config.Leak, "leak", 0, "lose `N` bytes on each request, to try the leak check on")
+	flags.IntVar(&config.Leak, "leak", 0, "leak `N` bytes on each request, to try out the leak check")
 	flags.DurationVar(&config.TTL, "ttl", 5*time.Minute, "a session expires this long after its last use")
-	flags.DurationVar(&config.BodyTimeout, "body-timeout", session.DefaultBodyTimeout, "give up, with 408, on a request whose body takes longer than this")
+	flags.DurationVar(&config.BodyTimeout, "body-timeout", session.DefaultBodyTimeout,
+		"answer 408 to a request whose body takes longer than this")
 	flags.IntVar(&config.MaxSessions, "max-sessions", 1_000_000, "refuse a login, with 503, when `N` sessions are open")
 	flags.IntVar(&config.Preload, "preload", 0, "start with `N` idle sessions that never expire, to give the collector work")
-	flags.StringVar(&config.Password, "password", "", "the `text` that a login must give (default any)")
+	flags.StringVar(&config.Password, "password", "", "accept only this `text` as a password (default any)")
 	return cmd
+}
+
+func checkSessionConfig(config session.Config) error {
+	const maxSessions = 100_000_000
+	return cmp.Or(
+		checkRange("leak", config.Leak, 0, mebibyte),
+		checkRange("max-sessions", config.MaxSessions, 1, maxSessions),
+		checkRange("preload", config.Preload, 0, maxSessions),
+		checkRange("ttl", config.TTL, time.Millisecond, maxDuration),
+		checkRange("body-timeout", config.BodyTimeout, time.Millisecond, maxDuration),
+	)
+}
+
+// serveSessions serves until it is interrupted, and then prints the totals.
+func serveSessions(cmd *cobra.Command, config session.Config, listen string) error {
+	if config.Pprof {
+		runtime.MemProfileRate = memProfileRate
+	}
+	service := session.New(config)
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
+	l, err := listenAndAnnounce(withPort(listen))
+	if err != nil {
+		return err
+	}
+	if err := service.Serve(ctx, l); err != nil {
+		return err
+	}
+	s := service.Stats()
+	fmt.Fprintf(stdout, "%d requests, %d logins, %d deleted, %d expired, %d open\n",
+		s.Requests, s.Logins, s.Deleted, s.Expired, s.Sessions)
+	return nil
 }

@@ -12,31 +12,31 @@ import (
 
 // This file turns the command line into that of the pods.
 
-// The annotations of flags.
+// These annotations say how a flag is passed on to pods.
 const (
-	localAnnotation = "local" // it is about this machine
-	fileAnnotation  = "file"  // its value names a file, after the mark that is the annotation's
+	localAnnotation = "local" // the flag is about this machine, so it cannot be passed on
+	fileAnnotation  = "file"  // the flag may name a file; the annotation holds the prefix of such a value
 )
 
 // markLocal marks flags that mean nothing in a pod.
 func markLocal(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		_ = cmd.Flags().SetAnnotation(name, localAnnotation, nil) // fails only for a flag that does not exist
-	}
+	annotate(cmd, localAnnotation, "", names)
 }
 
-// markFiles marks flags whose files the pods must be sent. A value names a file if it begins with mark.
-func markFiles(cmd *cobra.Command, mark string, names ...string) {
-	for _, name := range names {
-		_ = cmd.Flags().SetAnnotation(name, fileAnnotation, []string{mark}) // fails only for a flag that does not exist
-	}
+// markFiles marks flags whose files must be sent to the pods. A value names a file
+// if it begins with prefix, which may be empty.
+func markFiles(cmd *cobra.Command, prefix string, names ...string) {
+	annotate(cmd, fileAnnotation, prefix, names)
 }
 
-// The flags that the pods do not get, besides forCluster.
-var coordinatorFlags = []string{"on", "context", "namespace", "dry-run", "start-at", "out", "json", "resume", "pod", "container", "pprof"}
+// coordinatorFlags are used by the process that starts the pods, and are not passed on.
+// The same holds for the flags in distributeFlags.forCluster.
+var coordinatorFlags = []string{
+	"on", "context", "namespace", "dry-run", "start-at", "out", "json", "resume", "pod", "container", "pprof",
+}
 
-// podCommand returns what is for the pods of this command line.
-func (f *spreadFlags) podCommand(cmd *cobra.Command) (command distribute.Command, err error) {
+// podCommand returns the part of this command line that the pods must run.
+func (f *distributeFlags) podCommand(cmd *cobra.Command) (command distribute.Command, err error) {
 	flags := cmd.Flags()
 	command.Path = strings.Fields(cmd.CommandPath())[1:]
 	command.Args = flags.Args()
@@ -52,7 +52,7 @@ func (f *spreadFlags) podCommand(cmd *cobra.Command) (command distribute.Command
 	return command, err
 }
 
-// asGiven returns a flag once for each of its values.
+// asGiven returns a flag as it was on the command line: a repeatable flag once for each of its values.
 func asGiven(flag *pflag.Flag) (given []distribute.Flag) {
 	values := []string{flag.Value.String()}
 	if list, isList := flag.Value.(pflag.SliceValue); isList {

@@ -16,18 +16,22 @@ type podFlags struct {
 }
 
 func (f *podFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "pod", "", "watch the memory of the service in the Kubernetes pod of this `name`; --pprof :PORT is then forwarded to it")
-	cmd.Flags().StringVar(&f.container, "container", "", "with --pod: its container, by `name` (default the first)")
+	cmd.Flags().StringVar(&f.name, "pod", "",
+		"measure the memory of the service in the pod with this `name`, and forward --pprof :PORT to it")
+	cmd.Flags().StringVar(&f.container, "container", "", "with --pod: the `name` of the service's container (default the first)")
+	setGroup(cmd, serverGroup, "pod", "container")
 	addClusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("pod", "pid", "process")
 }
 
-// open finds the pod, and points profiles at its forwarded port. If none is to be watched, it returns nil.
+// open finds the pod. With --pprof it also forwards that port, and points profiles at it.
+// It returns nil if there is no pod to watch.
 func (f *podFlags) open(ctx context.Context, cmd *cobra.Command, profiles *profileFlags, load httpload.Load) (*podwatch.Pod, error) {
 	if f.name == "" && (cmd.Flags().Changed("pod") || f.container != "") {
 		return nil, usagef("--pod needs a name, and --container needs --pod")
 	}
-	if dryRun, _ := cmd.Flags().GetBool("dry-run"); f.name == "" || dryRun {
+	dryRun, _ := cmd.Flags().GetBool("dry-run") // false for a command that lacks the flag
+	if f.name == "" || dryRun {
 		return nil, checkClusterFlags(cmd)
 	}
 	cluster, err := findCluster(ctx, cmd)
@@ -45,6 +49,7 @@ func (f *podFlags) open(ctx context.Context, cmd *cobra.Command, profiles *profi
 	return pod, nil
 }
 
+// findPprof forwards a local port to the pod's pprof, and checks that it answers.
 func findPprof(ctx context.Context, pod *podwatch.Pod, profiles *profileFlags, load httpload.Load) error {
 	inPod, err := profile.Locate(profiles.pprof)
 	if err != nil {

@@ -16,30 +16,36 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
 
-func (f *spreadFlags) addToRun(cmd *cobra.Command) {
+// addToRun is addTo for `run`, which has two more flags.
+func (f *distributeFlags) addToRun(cmd *cobra.Command) {
 	f.addTo(cmd, "trials")
-	f.forCluster.StringArrayVar(&f.files, "send-file", nil, "with --on: also send this `file`, which no command line names (may be repeated)")
+	f.forCluster.StringArrayVar(&f.files, "send-file", nil,
+		"with --on: also send this `file` to the pods, though no command names it (repeatable)")
 	f.forCluster.DurationVar(&f.job.Deadline, "deadline", 0, "with --on: the same as --job-deadline")
-	cmd.Flags().AddFlagSet(f.forCluster)
+	f.addClusterSetTo(cmd)
 }
 
-// onCluster prints the manifests for a dry run, and else returns what runs them.
+// onCluster plans a Job for the trials, and returns the function that runs it.
+// In a dry run it only prints the manifests.
 func (f *runFlags) onCluster(ctx context.Context, cmd *cobra.Command, path string, s *suite.Suite, trials []suite.Trial) (executor, error) {
-	command, err := f.spread.podCommand(cmd)
+	command, err := f.parts.podCommand(cmd)
 	if err != nil {
 		return nil, err
 	}
-	plan, shards, err := distribute.PlanSuite(f.spread.job, distribute.Suite{
-		Path: path, Suite: s, Trials: trials, IsResumed: f.resume, Files: f.spread.files,
+	plan, shards, err := distribute.PlanSuite(f.parts.job, distribute.Suite{
+		Path: path, Suite: s, Trials: trials, IsResumed: f.resume, Files: f.parts.files,
 		ScenarioNeeds: httpload.ScenarioNeeds, LiteralsIn: httpload.LiteralsIn,
 	}, command)
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := f.spread.prepare(ctx, cmd, plan)
-	return func(results *recorder.Recorder) error { return f.gather(ctx, cluster, plan.Job, shards, results) }, err
+	cluster, err := f.parts.prepare(ctx, cmd, plan)
+	return func(results *recorder.Recorder) error {
+		return f.gather(ctx, cluster, plan.Job, shards, results)
+	}, err
 }
 
+// gather runs the Job, and records each result as it arrives from a pod.
 func (f *runFlags) gather(ctx context.Context, cluster *kube.Cluster, job kube.Job, shards [][]suite.Trial, results *recorder.Recorder) error {
 	err := showJobProgress(ctx, cluster, job, func(obs kube.Observer) error {
 		return cluster.Suite(ctx, job, shards, obs, func(rec measure.Record) error {

@@ -9,11 +9,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// A report is sent on, so the command line in it leaves out whatever may be a secret.
+// A report shows the command line of its load. People pass reports on, so this file
+// writes that line without anything that may be a secret.
 
+// withheld stands in for a value that may be a secret.
 const withheld = "…"
 
-// Flags that take text, and whose text is no secret. Any other such flag has its value withheld.
+// publicTextFlags are the flags whose text is never a secret. The value of any other
+// text flag is withheld, so a new flag is safe by default.
 var publicTextFlags = []string{
 	"active", "cacert", "cert", "context", "engine", "expect", "image", "key", "namespace", "nodelay", "on", "pcap",
 	"ciphering", "dnn", "flow", "hold", "n3", "plmn", "routing-indicator", "slice", "subscribers", "suci", "tac", "transport", "imsi", "sqn",
@@ -24,12 +27,10 @@ const secretAnnotation = "secret"
 
 // markSecret marks flags whose values are withheld, even if another command has a public one of that name.
 func markSecret(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		_ = cmd.Flags().SetAnnotation(name, secretAnnotation, nil) // fails only for a flag that does not exist
-	}
+	annotate(cmd, secretAnnotation, "", names)
 }
 
-// Flags about where the result goes, which say nothing of the load.
+// outputFlags only say where the result goes, so they are left out.
 var outputFlags = []string{"out", "json"}
 
 // commandLine returns a load's command as it could be typed again.
@@ -45,19 +46,21 @@ func commandLine(cmd *cobra.Command) string {
 			return
 		}
 		for _, given := range asGiven(flag) {
+			value := quoteForShell(publicValue(flag, given.Value))
 			switch {
-			case flag.NoOptDefVal == "":
-				words = append(words, "--"+flag.Name, quoteForShell(publicValue(flag, given.Value)))
-			case given.Value == flag.NoOptDefVal:
+			case flag.NoOptDefVal == "": // it always takes a value
+				words = append(words, "--"+flag.Name, value)
+			case given.Value == flag.NoOptDefVal: // as in --http2
 				words = append(words, "--"+flag.Name)
-			default:
-				words = append(words, "--"+flag.Name+"="+quoteForShell(publicValue(flag, given.Value)))
+			default: // as in --http2=false
+				words = append(words, "--"+flag.Name+"="+value)
 			}
 		}
 	})
 	return strings.Join(words, " ")
 }
 
+// publicValue returns as much of a flag's value as is safe to show.
 func publicValue(flag *pflag.Flag, value string) string {
 	if _, isSecret := flag.Annotations[secretAnnotation]; isSecret {
 		return withheld

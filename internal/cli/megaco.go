@@ -20,7 +20,7 @@ import (
 )
 
 func megacoCommand() *cobra.Command {
-	return group("megaco", "Convert H.248 messages between encodings, and measure those",
+	return parentCommand("megaco", "Convert H.248 messages between encodings, and measure the encodings",
 		"  busyhour megaco convert --to pretty trace.pcap\n  busyhour megaco bench",
 		megacoConvertCommand(), megacoBenchCommand(), megacoMstoneCommand())
 }
@@ -34,14 +34,19 @@ type megacoFlags struct {
 
 func (f *megacoFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.from, "from", "", "the input's `ENCODING`, or else hex, base64, raw or pcap, where its content misleads")
-	flags.StringVar(&f.dialect, "dialect", "", "`DIALECT`: standard (the default), or otp for the bytes of Erlang/OTP")
-	flags.StringVar(&f.dictionary, "dictionary", "", "a `FILE` in YAML or JSON with the binary forms of more packages, terminations and digit maps")
-	flags.UintSliceVar(&f.ports, "port", nil, "in a capture, a `PORT` that carries H.248 beside 2944 and 2945")
+	flags.StringVar(&f.from, "from", "",
+		"the input's `ENCODING`, or hex, base64, raw or pcap (default detected from its content)")
+	flags.StringVar(&f.dialect, "dialect", "",
+		"the `DIALECT` of the binary encodings: standard (the default), or otp to match Erlang/OTP")
+	flags.StringVar(&f.dictionary, "dictionary", "",
+		"a YAML or JSON `FILE` that gives the binary ids of more packages, terminations and digit maps")
+	flags.UintSliceVar(&f.ports, "port", nil, "in a capture, also look for H.248 on this `PORT`, besides 2944 and 2945")
 	f.limits.MaxSize = megaco.DefaultMaxSize
-	flags.Var((*sizeFlag)(&f.limits.MaxSize), "max-size", "the largest message after inflating, as a `SIZE` such as 4MiB")
+	flags.Var((*sizeFlag)(&f.limits.MaxSize), "max-size", "allow messages up to this `SIZE` after decompression, such as 4MiB")
 	flags.Var((*sizeFlag)(&f.limits.MaxMemory), "max-memory", maxMemoryUsage)
-	flags.IntVar(&f.limits.MaxDepth, "max-depth", megaco.DefaultMaxDepth, "the deepest nesting, in `N` levels")
+	flags.IntVar(&f.limits.MaxDepth, "max-depth", megaco.DefaultMaxDepth, "allow at most `N` levels of nesting")
+	setGroup(cmd, inputGroup, "from", "dialect", "dictionary", "port")
+	setGroup(cmd, limitGroup, "max-size", "max-memory", "max-depth")
 }
 
 func findEncoding(flag, name string) (*codec.Encoding, error) {
@@ -52,7 +57,7 @@ func findEncoding(flag, name string) (*codec.Encoding, error) {
 	return e, nil
 }
 
-// source returns a reader of messages, which reports its faults to out.
+// source returns a reader of messages that follows the flags, and reports bad input to out.
 func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
 	s = &codec.Source{Ports: f.ports, EitherDialect: f.dialect == "", Fault: out.report, Warn: out.warn}
 	s.Option.Limits = f.limits
@@ -66,16 +71,25 @@ func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
 	default:
 		return nil, usagef("--dialect %q is neither standard nor otp", f.dialect)
 	}
-	if f.from != "" && s.Format.Set(f.from) != nil {
-		s.From, err = findEncoding("--from", f.from)
-		if err != nil {
-			return nil, err
-		}
+	if err := f.applyFrom(s); err != nil {
+		return nil, err
 	}
 	if f.dictionary != "" {
 		s.Option.Dictionary, err = loadDictionary(f.dictionary)
 	}
 	return s, err
+}
+
+// applyFrom applies --from, which names either a format of file or an encoding of H.248.
+func (f *megacoFlags) applyFrom(s *codec.Source) error {
+	if f.from == "" {
+		return nil
+	}
+	err := s.Format.Set(f.from)
+	if err != nil {
+		s.From, err = findEncoding("--from", f.from)
+	}
+	return err
 }
 
 func loadDictionary(path string) (*binary.Dictionary, error) {
@@ -110,40 +124,47 @@ func loadDictionary(path string) (*binary.Dictionary, error) {
 	return dictionary, nil
 }
 
-// readMegaco reads files, and the files in folders, hidden ones aside. "-" is standard input.
+// readMegaco reads the messages of files, of folders, and of standard input.
 func readMegaco(s *codec.Source, paths []string, out *messageOutput) {
-	for _, root := range paths {
-		if root == "-" {
-			s.Read(out.live(os.Stdin), "stdin")
-			continue
+	for _, path := range paths {
+		if path == stdinName {
+			s.Read(out.flushBeforeReads(os.Stdin), "stdin")
+		} else {
+			readMegacoTree(s, path, out)
 		}
-		if info, err := os.Stat(root); err == nil && info.IsDir() {
-			root += string(filepath.Separator) // which follows a link to a folder
+	}
+}
+
+// readMegacoTree reads one file, or all the files under a folder that are not hidden.
+func readMegacoTree(s *codec.Source, root string, out *messageOutput) {
+	if info, err := os.Stat(root); err == nil && info.IsDir() {
+		root += string(filepath.Separator) // so that WalkDir follows a link to a folder
+	}
+	files := 0
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
 		}
-		files := 0
-		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			hidden := err == nil && path != root && strings.HasPrefix(entry.Name(), ".")
-			switch {
-			case err != nil:
-				return err
-			case hidden && entry.IsDir():
-				return fs.SkipDir
-			case hidden, entry.IsDir():
-				return nil
-			}
-			files++
-			if file, err := os.Open(path); err != nil {
-				out.report(err)
-			} else {
-				s.Read(file, path)
-				file.Close()
-			}
+		hidden := path != root && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if hidden || entry.IsDir() {
 			return nil
-		})
-		if failed := new(fs.PathError); errors.As(err, &failed) {
-			out.report(fmt.Errorf("%s: %w", failed.Path, failed.Err))
-		} else if files == 0 {
-			out.report(fmt.Errorf("%s: the folder has no files", root))
 		}
+		files++
+		file, err := os.Open(path)
+		if err != nil {
+			out.report(err)
+			return nil
+		}
+		defer file.Close()
+		s.Read(file, path)
+		return nil
+	})
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		out.report(fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err))
+	} else if files == 0 {
+		out.report(fmt.Errorf("%s: the folder has no files", root))
 	}
 }

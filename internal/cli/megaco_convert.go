@@ -25,9 +25,11 @@ func megacoConvertCommand() *cobra.Command {
 		Short: "Convert H.248 messages from any encoding to another",
 		Long: `Convert H.248 messages from any encoding to another.
 
-A FILE is text, binary, hex, JSON, a capture, or a folder of those. No FILE means
-standard input. One message is written as exactly its bytes, unless to a terminal.
-Of several, each ends with a line break, and binary ones are in hex.
+A FILE may hold text, binary, hex or JSON, or be a capture or a folder. With no FILE,
+standard input is read.
+
+A single message is written as exactly its bytes, unless the output is a terminal.
+Otherwise each message is followed by a line break, and binary messages are in hex.
 
 The encodings are ` + codec.Names() + `,
 and json.`,
@@ -45,9 +47,10 @@ and json.`,
 				return err
 			}
 			if len(files) == 0 {
-				files = []string{"-"}
+				files = []string{stdinName}
 			}
-			c.option, source.Found = source.Option, c.message
+			c.option = source.Option
+			source.Found = c.message
 			readMegaco(source, files, c.out)
 			return c.close()
 		},
@@ -55,21 +58,25 @@ and json.`,
 	cmd.Flags().StringVar(&to, "to", "", "the `ENCODING` to write")
 	cmd.Flags().BoolVar(&asHex, "as-hex", false, "write each message as a line of hex")
 	f.addTo(cmd)
-	require(cmd, "to")
+	markRequired(cmd, "to")
 	return cmd
 }
 
-// A conversion holds its first message back, since a lone one is written bare.
+// A conversion is one run of `megaco convert`.
+//
+// A single message is written as its exact bytes, and several are written as lines.
+// So the first message is held back until we know whether a second one follows.
 type conversion struct {
 	to     *codec.Encoding
 	option binary.Option
 	hex    bool
 	out    *messageOutput
 
-	count int
-	held  []byte
+	count int    // the messages converted so far
+	held  []byte // the first message, while it is the only one
 }
 
+// message converts one message, and prints it or holds it back.
 func (c *conversion) message(m *megaco.Message, in input.Message) {
 	b, err := c.to.Append(nil, m, c.option)
 	if err == nil && c.to == codec.JSON && in.Packet != nil {
@@ -92,6 +99,7 @@ func (c *conversion) message(m *megaco.Message, in input.Message) {
 	c.print(b)
 }
 
+// release prints the message that was held back, as a line.
 func (c *conversion) release() {
 	if c.held != nil {
 		c.print(c.held)
@@ -99,7 +107,7 @@ func (c *conversion) release() {
 	}
 }
 
-// print leaves its errors to close.
+// print prints a message as a line. Any error in writing is returned by close.
 func (c *conversion) print(b []byte) {
 	switch {
 	case c.hex || !c.to.IsText:
@@ -113,7 +121,7 @@ func (c *conversion) print(b []byte) {
 	}
 }
 
-// forTerminal blanks out control characters, which a message could use to command the terminal.
+// forTerminal replaces control characters, with which a message could send commands to the terminal.
 func forTerminal(text []byte) []byte {
 	for i, c := range text {
 		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
@@ -125,7 +133,7 @@ func forTerminal(text []byte) []byte {
 
 func (c *conversion) close() error {
 	if c.out.failed {
-		c.release() // it was one of several
+		c.release() // the input had other messages, though they were bad
 	}
 	_, err := c.out.Write(c.held)
 	return c.out.close(err)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/input"
-	"github.com/busyhour/busyhour/internal/lab/report"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/codec"
 	"github.com/busyhour/busyhour/internal/workload/peer"
@@ -18,24 +16,26 @@ import (
 	"github.com/busyhour/busyhour/megaco/binary"
 )
 
-// megacoMeasureFlags are what bench and mstone share.
+// megacoMeasureFlags are the flags that `megaco bench` and `megaco mstone` share.
 type megacoMeasureFlags struct {
 	megacoFlags
-	show      resultFlags
+	result    resultFlags
 	duration  time.Duration
 	encodings []string
 	impls     []string
 }
 
-func (f *megacoMeasureFlags) addTo(cmd *cobra.Command, duration time.Duration, of, impls string) {
-	cmd.Flags().DurationVar(&f.duration, "duration", duration, "how long to measure "+of)
-	cmd.Flags().StringSliceVar(&f.encodings, "encoding", nil, "measure only this `ENCODING`; may be repeated")
-	cmd.Flags().StringSliceVar(&f.impls, "impl", []string{"go"}, "whose codecs to measure: a `LIST` of "+impls)
+// addTo declares the flags. The help says that --duration applies to each, and that --impl takes impls.
+func (f *megacoMeasureFlags) addTo(cmd *cobra.Command, duration time.Duration, each, impls string) {
+	cmd.Flags().DurationVar(&f.duration, "duration", duration, "how long to measure "+each)
+	cmd.Flags().StringSliceVar(&f.encodings, "encoding", nil, "measure only this `ENCODING` (repeatable)")
+	cmd.Flags().StringSliceVar(&f.impls, "impl", []string{"go"}, "the implementations to measure: a `LIST` of "+impls)
 	f.megacoFlags.addTo(cmd)
-	f.show.addTo(cmd)
+	f.result.addTo(cmd)
 }
 
-// sets reads the messages to measure, and encodes them.
+// sets reads the messages to measure, and returns them in each chosen encoding. If native
+// is set, that includes ber_native and per_native. Impls are the values that --impl allows.
 func (f *megacoMeasureFlags) sets(files []string, native bool, impls ...string) ([]*codec.Set, error) {
 	if f.duration <= 0 {
 		return nil, usagef("--duration must be more than 0")
@@ -62,24 +62,38 @@ func (f *megacoMeasureFlags) sets(files []string, native bool, impls ...string) 
 		return nil, err
 	}
 
-	option := source.Option
-	if slices.ContainsFunc(f.impls, func(impl string) bool { return impl != "go" }) {
+	sets, err := f.encodeInDialect(samples, source.Option, native)
+	if err != nil {
+		return nil, err
+	}
+	return f.chosen(sets)
+}
+
+// encodeInDialect encodes the samples in every encoding. Without --dialect it prefers the
+// standard dialect, but takes OTP's if Erlang is measured too or if more messages fit in it.
+func (f *megacoMeasureFlags) encodeInDialect(samples []codec.Sample, option binary.Option, native bool) ([]*codec.Set, error) {
+	measuresErlang := slices.ContainsFunc(f.impls, func(impl string) bool { return impl != "go" })
+	if measuresErlang {
 		if f.dialect != "" && option.Dialect != binary.OTP {
 			return nil, usagef("Erlang/OTP speaks only --dialect otp")
 		}
 		option.Dialect = binary.OTP
 	}
 	sets := codec.NewSets(samples, option, native)
-	if f.dialect == "" && option.Dialect != binary.OTP && leftOut(sets) > 0 {
-		option.Dialect = binary.OTP
-		if inOTP := codec.NewSets(samples, option, native); leftOut(inOTP) < leftOut(sets) {
-			sets = inOTP
-			warnAll([]string{"measuring --dialect otp, since the standard one cannot hold all of these messages"})
-		}
+	if f.dialect != "" || option.Dialect == binary.OTP || leftOut(sets) == 0 {
+		return sets, nil
 	}
-	return f.chosen(sets)
+
+	option.Dialect = binary.OTP
+	inOTP := codec.NewSets(samples, option, native)
+	if leftOut(inOTP) >= leftOut(sets) {
+		return sets, nil
+	}
+	warn("measuring --dialect otp, since the standard one cannot hold all of these messages")
+	return inOTP, nil
 }
 
+// leftOut counts the messages that the sets could not encode.
 func leftOut(sets []*codec.Set) (n int) {
 	for _, set := range sets {
 		n += set.LeftOut
@@ -87,6 +101,7 @@ func leftOut(sets []*codec.Set) (n int) {
 	return n
 }
 
+// chosen returns the sets that --encoding names, or all of them without that flag.
 func (f *megacoMeasureFlags) chosen(all []*codec.Set) (sets []*codec.Set, err error) {
 	if len(f.encodings) == 0 {
 		return all, nil
@@ -105,12 +120,13 @@ func (f *megacoMeasureFlags) chosen(all []*codec.Set) (sets []*codec.Set, err er
 	return sets, nil
 }
 
-// inErlang fills in records from a program of the peer, or marks them skipped for want of it.
+// inErlang runs a program of the Erlang peer, and copies its results into records, in order.
+// If Erlang is not installed, the records are marked as skipped.
 func inErlang(impl string, records []measure.Record, run func(peer.Erlang) ([]measure.Record, error)) ([]measure.Record, error) {
 	e, err := peer.BuildErlang()
-	var theirs []measure.Record
+	var fromPeer []measure.Record
 	if err == nil {
-		theirs, err = run(e)
+		fromPeer, err = run(e)
 	}
 	if err != nil && !errors.Is(err, peer.ErrMissing) {
 		return nil, err
@@ -120,27 +136,26 @@ func inErlang(impl string, records []measure.Record, run func(peer.Erlang) ([]me
 		rec.Impl = impl
 		switch {
 		case rec.Status != measure.OK:
+			// The peer was not asked for this one.
 		case err != nil:
-			rec.Status, rec.Reason = measure.Skipped, err.Error()
-		case len(theirs) == 0:
+			rec.Status = measure.Skipped
+			rec.Reason = err.Error()
+		case len(fromPeer) == 0:
 			rec.Fail("the Erlang peer gave no result")
 		default:
-			rec.Status, rec.Reason, rec.Metrics, rec.Env = theirs[0].Status, theirs[0].Reason, theirs[0].Metrics, theirs[0].Env
-			theirs = theirs[1:]
+			rec.Status = fromPeer[0].Status
+			rec.Reason = fromPeer[0].Reason
+			rec.Metrics = fromPeer[0].Metrics
+			rec.Env = fromPeer[0].Env
+			fromPeer = fromPeer[1:]
 		}
 	}
 	return records, nil
 }
 
-// A column of a table of records shows one metric.
-type megacoColumn struct {
-	title, metric, format string
-	scale                 float64
-}
-
-// present takes measurements, and prints them with a row for each value of param.
+// present measures each implementation with take, and prints a table that is ordered by param.
 func (f *megacoMeasureFlags) present(param string, columns []megacoColumn, take func(impl string) ([]measure.Record, error)) error {
-	results, err := f.show.open()
+	results, err := f.result.open()
 	if err != nil {
 		return err
 	}
@@ -154,52 +169,10 @@ func (f *megacoMeasureFlags) present(param string, columns []megacoColumn, take 
 		records = append(records, more...)
 	}
 	err = results.AddRepeats(records...)
-	if !f.show.json {
+	if !f.result.json {
 		printMegacoTable(records, param, columns)
 	}
 	// A peer that is not installed is shown as skipped, and is no failure here.
 	ran := slices.DeleteFunc(records, func(rec measure.Record) bool { return rec.Status == measure.Skipped })
 	return errors.Join(err, saveReport(results.Results()), failures(ran))
-}
-
-func printMegacoTable(records []measure.Record, param string, columns []megacoColumn) {
-	head := []string{param, "impl"}
-	for _, c := range columns {
-		head = append(head, c.title)
-	}
-	var rows [][]string
-	var values, warnings []string
-	for _, rec := range records {
-		if value, _ := rec.Params.Get(param); !slices.Contains(values, value) {
-			values = append(values, value)
-		}
-	}
-	for _, value := range values {
-		for _, rec := range records {
-			if v, _ := rec.Params.Get(param); v != value {
-				continue
-			}
-			row := []string{value, rec.Impl}
-			for _, c := range columns {
-				if n, ok := rec.Metrics[c.metric]; ok {
-					row = append(row, fmt.Sprintf(c.format, n*c.scale))
-				}
-			}
-			notes := rec.Warnings
-			if rec.Status != measure.OK {
-				row = append(row[:2], string(rec.Status))
-			}
-			if rec.Status == measure.Skipped {
-				notes = []string{rec.Reason}
-			}
-			for _, note := range notes {
-				if !slices.Contains(warnings, note) {
-					warnings = append(warnings, note)
-				}
-			}
-			rows = append(rows, row)
-		}
-	}
-	fmt.Fprint(stdout, report.LayOut(head, rows, 2))
-	warnAll(warnings)
 }

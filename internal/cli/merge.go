@@ -21,14 +21,14 @@ func mergeCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "merge DIR... [--sum] --out DIR",
-		Short: "Gather result folders, such as the shards of a run or a load, into one",
-		Long: `Gather result folders, such as the shards of a run, into one, and draw its report.
+		Short: "Merge result folders, such as the shards of a run or a load, into one",
+		Long: `Merge result folders, such as the shards of a run, into one, and draw its report.
 
-What --out holds already is kept, and a record that comes twice is counted once.
+Results that are already in --out are kept. A record that comes twice is counted once.
 
-With --sum the folders are parts of one load, and become one result. Counts and
-histograms are added, so percentiles are those of all the requests together. It
-warns if the parts did not overlap in time, and exits 1 if one failed or is missing.`,
+With --sum, the folders are parts of one load, and are added up into one result. Counts
+and histograms are added, so the percentiles are those of all requests together. It
+warns if the parts did not run at the same time, and exits 1 if one failed or is missing.`,
 		Example: `  busyhour run --only signal --shard 1/2 --out results/part1
   busyhour run --only signal --shard 2/2 --out results/part2
   busyhour merge results/part1 results/part2 --out results/whole
@@ -50,27 +50,33 @@ warns if the parts did not overlap in time, and exits 1 if one failed or is miss
 			if sum {
 				return mergeSum(parts, out)
 			}
-			results, err := resultFlags{out: out}.open()
-			if err != nil {
-				return err
-			}
-			defer results.Close()
-			repeated, err := results.Merge(parts...)
-			if err != nil {
-				return err
-			}
-			if repeated > 0 {
-				fmt.Fprintf(stderr, "warning: left out %d records that were there already\n", repeated)
-			}
-			return saveReport(results.Results())
+			return mergeRecords(parts, out)
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "the `folder` to gather them in")
+	cmd.Flags().StringVar(&out, "out", "", "the `folder` to merge them into")
 	cmd.Flags().BoolVar(&sum, "sum", false, "add them up, as parts of one load")
-	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
+	markRequired(cmd, "out")
 	return cmd
 }
 
+// mergeRecords copies the records of the parts into the folder out.
+func mergeRecords(parts []*measure.Results, out string) error {
+	results, err := resultFlags{out: out}.open()
+	if err != nil {
+		return err
+	}
+	defer results.Close()
+	repeated, err := results.Merge(parts...)
+	if err != nil {
+		return err
+	}
+	if repeated > 0 {
+		warn(fmt.Sprintf("left out %d records that were there already", repeated))
+	}
+	return saveReport(results.Results())
+}
+
+// mergeSum adds up the parts of one load, and saves the sum in the folder out.
 func mergeSum(parts []*measure.Results, out string) error {
 	sources := make([][]measure.Record, len(parts))
 	for i, part := range parts {
@@ -79,9 +85,11 @@ func mergeSum(parts []*measure.Results, out string) error {
 	sums, err := measure.Sum(sources)
 	if err != nil {
 		return err
-	} else if len(sums) == 0 {
-		return fmt.Errorf("%s:1:1: there are no results in it", parts[0].Path)
 	}
+	if len(sums) == 0 {
+		return errNoResults(parts[0])
+	}
+	// Each part was judged alone, but the requirements are about the whole.
 	for i := range sums {
 		if err := load.JudgeAgain(&sums[i]); err != nil {
 			return err
@@ -108,7 +116,8 @@ func sumTable(rec measure.Record) string {
 	var steps []report.Step
 	for _, name := range slices.Sorted(maps.Keys(rec.Histograms)) {
 		if prefix, ok := strings.CutSuffix(name, load.Latency); ok && prefix != "" {
-			steps = append(steps, report.Step{Name: strings.Trim(strings.TrimPrefix(prefix, "step"), "_"), Prefix: prefix})
+			stepName := strings.Trim(strings.TrimPrefix(prefix, "step"), "_")
+			steps = append(steps, report.Step{Name: stepName, Prefix: prefix})
 		}
 	}
 	return report.Latencies(rec, append(steps, report.Step{Name: "measured"}))

@@ -11,7 +11,7 @@ import (
 )
 
 func microCommand() *cobra.Command {
-	return group("micro", "Run one micro-benchmark in Go",
+	return parentCommand("micro", "Run one micro-benchmark in Go",
 		"  busyhour micro signal --procs 1000\n  busyhour micro codec --cells 32 --json",
 		microCommands("busyhour micro", func(b micro.Benchmark, params measure.Params, show resultFlags) error {
 			return show.measure(func() (measure.Record, error) { return b.Run(params) })
@@ -31,16 +31,9 @@ func microCommands(path string, run func(micro.Benchmark, measure.Params, result
 			Example: fmt.Sprintf("  %s %s --%s %s", path, b.Name, b.Params[0].Name, b.Params[0].Default),
 			Args:    cobra.NoArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error {
-				var params measure.Params
-				for i, p := range b.Params {
-					if p.Default == "" && !cmd.Flags().Changed(p.Name) {
-						continue
-					}
-					value, err := p.Check(strings.TrimSpace(values[i]))
-					if err != nil {
-						return usageError{err}
-					}
-					params = params.With(p.Name, value)
+				params, err := microParams(cmd, b, values)
+				if err != nil {
+					return err
 				}
 				return run(b, params, show)
 			},
@@ -52,4 +45,20 @@ func microCommands(path string, run func(micro.Benchmark, measure.Params, result
 		commands = append(commands, cmd)
 	}
 	return commands
+}
+
+// microParams checks the values of a benchmark's flags, which are in the order of b.Params.
+func microParams(cmd *cobra.Command, b micro.Benchmark, values []string) (measure.Params, error) {
+	var params measure.Params
+	for i, p := range b.Params {
+		if p.Default == "" && !cmd.Flags().Changed(p.Name) {
+			continue
+		}
+		value, err := p.Check(strings.TrimSpace(values[i]))
+		if err != nil {
+			return nil, usageError{err}
+		}
+		params = params.With(p.Name, value)
+	}
+	return params, nil
 }

@@ -20,13 +20,13 @@ import (
 )
 
 func ngapCommand() *cobra.Command {
-	return group("ngap", "Load a 5G core: gNBs with their UEs, and a stand-in AMF",
+	return parentCommand("ngap", "Load a 5G core: gNBs with their UEs, and a stand-in AMF",
 		"  busyhour ngap load --ues 10000\n  busyhour ngap amf --transport tcp --listen 127.0.0.1:38412 &\n"+
 			"  busyhour ngap load 127.0.0.1:38412 --transport tcp --rate 500 --duration 2s",
 		ngapLoadCommand(), amfCommand())
 }
 
-// networkFlags are what the load and the AMF must agree on.
+// networkFlags are the flags of both `ngap load` and `ngap amf`. The two must agree on their values.
 type networkFlags struct {
 	plmn, tac, slice, dnn string
 	transport             string
@@ -37,33 +37,30 @@ type networkFlags struct {
 	credentials network.Credentials
 }
 
-// addTo adds all but those that each command words for itself: --ues, --imsi and --sqn.
+// addTo declares the flags. The caller must have declared --ues, --imsi and --sqn, since their help differs.
 func (f *networkFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.transport, "transport", "", "`sctp|tcp`; no real core speaks the latter (default sctp, but tcp for the stand-in where the kernel has no SCTP)")
+	flags.StringVar(&f.transport, "transport", "",
+		"`sctp|tcp`; a real core needs sctp (default sctp, or tcp for the stand-in if the kernel has no SCTP)")
 	flags.StringVar(&f.plmn, "plmn", "001-01", "the network's `MCC-MNC`")
 	flags.StringVar(&f.tac, "tac", "1", "the tracking area `code`, in decimal, or in hexadecimal after 0x")
 	flags.StringVar(&f.slice, "slice", "1", "the slice, as `SST[-SD]`, such as 1-010203")
 	flags.StringVar(&f.dnn, "dnn", "internet", "the data network's `name`")
-	flags.StringSliceVar(&f.ciphering, "ciphering", []string{"nea2", "nea0"}, "the `algorithms` that NAS may be ciphered with; nea0 leaves it readable")
-	flags.StringVar(&f.file, "subscribers", "", "a CSV `file` with the column imsi, and any of key, opc, op and sqn")
-	flags.StringVar(&f.credentials.Key, "key", "", "the subscribers' K, in `hex` (default $"+network.EnvKey+", or else a test key)")
-	flags.StringVar(&f.credentials.OPc, "opc", "", "their OPc, in `hex` (default $"+network.EnvOPc+", or else a test key)")
+	flags.StringSliceVar(&f.ciphering, "ciphering", []string{"nea2", "nea0"},
+		"the `algorithms` allowed for ciphering NAS; nea0 leaves it readable")
+	flags.StringVar(&f.file, "subscribers", "", "a CSV `file` with the column imsi, and optionally key, opc, op and sqn")
+	flags.StringVar(&f.credentials.Key, "key", "",
+		"the subscribers' K, in `hex` (default $"+network.EnvKey+", or else a test key)")
+	flags.StringVar(&f.credentials.OPc, "opc", "",
+		"the subscribers' OPc, in `hex` (default $"+network.EnvOPc+", or else a test key)")
 	flags.StringVar(&f.credentials.OP, "op", "", "in place of --opc, the operator's OP, in `hex` (default $"+network.EnvOP+")")
 	cmd.MarkFlagsMutuallyExclusive("opc", "op")
 	cmd.MarkFlagsMutuallyExclusive("imsi", "subscribers")
+	setGroup(cmd, networkGroup, "transport", "plmn", "tac", "slice", "dnn")
+	setGroup(cmd, subscriberGroup, "ues", "imsi", "subscribers", "key", "opc", "op", "sqn")
+	setGroup(cmd, securityGroup, "ciphering")
 	markSecret(cmd, "key", "opc", "op")
 	markFiles(cmd, "", "subscribers")
-}
-
-// parseFlag parses a flag's text, and words the error.
-func parseFlag[T any](into *T, name, text string, parse func(string) (T, error)) error {
-	var err error
-	*into, err = parse(strings.TrimSpace(text))
-	if err != nil {
-		return usagef("--%s: %w", name, err)
-	}
-	return nil
 }
 
 func (f *networkFlags) network() (n network.Network, err error) {
@@ -89,7 +86,8 @@ func (f *networkFlags) algorithms() ([]nas.Ciphering, error) {
 	return algorithms, nil
 }
 
-// chooseTransport returns that of the flag, or else SCTP. The stand-in can do without that, and then says so.
+// chooseTransport returns the transport that --transport names. The default is SCTP,
+// but the stand-in AMF falls back to TCP, and says so, if the kernel has no SCTP.
 func (f *networkFlags) chooseTransport(isStandIn bool) (t link.Transport, err error) {
 	switch {
 	case f.transport != "":
@@ -102,7 +100,7 @@ func (f *networkFlags) chooseTransport(isStandIn bool) (t link.Transport, err er
 	return link.SCTP, nil
 }
 
-// withTransportHint adds the way round to the error of a kernel that has no SCTP.
+// withTransportHint adds a way out to the error of a kernel that has no SCTP.
 func withTransportHint(err error) error {
 	if errors.Is(err, sctp.ErrUnsupported) {
 		return fmt.Errorf("%w; the stand-in AMF also works with --transport tcp", err)
@@ -110,12 +108,14 @@ func withTransportHint(err error) error {
 	return err
 }
 
-// credentialsWithEnvironment returns those of the flags, and for any that is not given, the environment's.
+// credentialsWithEnvironment returns the keys from the flags. A key that was not given
+// is taken from the environment.
 func (f *networkFlags) credentialsWithEnvironment() network.Credentials {
 	c := f.credentials
 	c.Key = cmp.Or(c.Key, os.Getenv(network.EnvKey))
 	if c.OPc == "" && c.OP == "" {
-		c.OPc, c.OP = os.Getenv(network.EnvOPc), os.Getenv(network.EnvOP)
+		c.OPc = os.Getenv(network.EnvOPc)
+		c.OP = os.Getenv(network.EnvOP)
 	}
 	return c
 }
@@ -126,6 +126,8 @@ func (f *networkFlags) firstSubscriber(plmn telecom.PLMN) (network.Subscriber, e
 	if err != nil {
 		return s, usagef("--%w, as a flag or from the environment", err)
 	}
+
+	// By default the first IMSI is number 1 of the network.
 	const digits = 15
 	home := plmn.MCC() + plmn.MNC()
 	first := fmt.Sprintf("%s%0*d", home, digits-len(home), 1)
@@ -133,10 +135,14 @@ func (f *networkFlags) firstSubscriber(plmn telecom.PLMN) (network.Subscriber, e
 	return s, err
 }
 
-// subscribers returns those of the range or of the file. Only one that is given limits the file by --ues.
+// subscribers returns the subscribers in --subscribers, or else --ues of them from --imsi on.
+// A file is used whole unless --ues was given.
 func (f *networkFlags) subscribers(cmd *cobra.Command, plmn telecom.PLMN) (network.File, error) {
 	first, err := f.firstSubscriber(plmn)
-	if err := cmp.Or(err, checkBounds(bound[int]{"ues", f.ues, 1, math.MaxInt32})); err != nil {
+	if err != nil {
+		return network.File{}, err
+	}
+	if err := checkRange("ues", f.ues, 1, math.MaxInt32); err != nil {
 		return network.File{}, err
 	}
 	if !cmd.Flags().Changed("subscribers") {
@@ -160,7 +166,7 @@ func (f *networkFlags) subscribers(cmd *cobra.Command, plmn telecom.PLMN) (netwo
 	return file, nil
 }
 
-// parseHex reads a key. Its error does not quote the text.
+// parseHex parses a key. Its error does not quote the text, which is a secret.
 func parseHex(text string) ([]byte, error) {
 	b, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(text), "0x"))
 	if err != nil {
@@ -169,7 +175,7 @@ func parseHex(text string) ([]byte, error) {
 	return b, nil
 }
 
-// withNGAPPort lets an address be a bare host.
+// withNGAPPort adds NGAP's standard port to an address that is only a host.
 func withNGAPPort(addr string) string {
 	if _, _, err := net.SplitHostPort(addr); err == nil || strings.Contains(addr, "]:") {
 		return addr

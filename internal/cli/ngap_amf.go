@@ -18,6 +18,7 @@ import (
 	"github.com/busyhour/busyhour/sctp"
 )
 
+// amfFlags are the flags of `ngap amf`.
 type amfFlags struct {
 	networkFlags
 	config  amf.Config
@@ -33,11 +34,11 @@ func amfCommand() *cobra.Command {
 		Short: "Serve gNBs and UEs as a stand-in for a 5G core, until interrupted",
 		Long: `Serve gNBs and UEs as a stand-in for a 5G core, until interrupted.
 
-It is no real core. Its authentication and ciphering are real, but it carries no
-user traffic and stores nothing. It takes any IMSI that has the key, unless --imsi,
---ues or --subscribers say which. As it ends, it prints what it has done.
+It is not a real core. Its authentication and ciphering are real, but it carries no
+user traffic and stores nothing. It accepts any IMSI that has the right key, unless
+--imsi, --ues or --subscribers limit them. When it stops, it prints its totals.
 
---provoke has it do what a real core does only now and then:
+--provoke makes it do things that a real core does only now and then:
   ` + strings.Join(amf.ProvocationNames()[:8], ", ") + ",\n  " + strings.Join(amf.ProvocationNames()[8:], ", "),
 		Example: `  busyhour ngap amf --transport tcp --listen 127.0.0.1:38412 --provoke identity,resync:10 &
   busyhour ngap load 127.0.0.1:38412 --transport tcp`,
@@ -51,19 +52,24 @@ user traffic and stores nothing. It takes any IMSI that has the key, unless --im
 	}
 	flags := cmd.Flags()
 	addListenFlag(cmd, &f.listen)
-	flags.StringVar(&f.imsi, "imsi", "", "take only --ues subscribers, from this `IMSI` on")
-	flags.IntVar(&f.ues, "ues", defaultUEs, "take only `N` subscribers, from --imsi on")
+	flags.StringVar(&f.imsi, "imsi", "", "accept only --ues subscribers, starting at this `IMSI`")
+	flags.IntVar(&f.ues, "ues", defaultUEs, "accept only `N` subscribers, starting at --imsi")
 	flags.StringVar(&f.credentials.SQN, "sqn", "", "the last sequence number that each subscriber was sent, in `hex`")
 	f.addTo(cmd)
-	flags.StringVar(&f.homeKey, "home-private-key", "", "the key that reveals SUCIs, in `hex` (default $"+network.EnvHomeKey+", or else test keys)")
+	flags.StringVar(&f.homeKey, "home-private-key", "",
+		"the private key that deciphers SUCIs, in `hex` (default $"+network.EnvHomeKey+", or else test keys)")
 	flags.IntVar(&f.config.MaxUEs, "max-ues", amf.DefaultMaxUEs, "reject a UE for congestion when there are `N` already")
-	flags.DurationVar(&f.config.Guard, "guard", amf.DefaultGuard, "ask a UE again if it is silent for this long, up to four times")
-	flags.DurationVar(&f.config.UpdateEvery, "t3512", amf.DefaultUpdateEvery, "have idle UEs register again this often")
-	flags.StringSliceVar(&f.provoke, "provoke", nil, "do this on every occasion, or on every Nth: `NAME[:N]`")
-	flags.DurationVar(&f.config.ProvokeAfter, "provoke-after", 20*time.Millisecond, "how long after its occasion the AMF pages, releases, deregisters, resets or hangs up")
+	flags.DurationVar(&f.config.Guard, "guard", amf.DefaultGuard,
+		"repeat a request if the UE is silent for this long, up to four times")
+	flags.DurationVar(&f.config.UpdateEvery, "t3512", amf.DefaultUpdateEvery, "tell idle UEs to register again this often")
+	flags.StringSliceVar(&f.provoke, "provoke", nil, "do this at every chance, or at every Nth: `NAME[:N]`")
+	flags.DurationVar(&f.config.ProvokeAfter, "provoke-after", 20*time.Millisecond,
+		"how long the AMF waits before it pages, releases, deregisters, resets or hangs up")
+	setGroup(cmd, securityGroup, "home-private-key")
 	return cmd
 }
 
+// check refuses wrong values, and completes f.config.
 func (f *amfFlags) check(cmd *cobra.Command) (err error) {
 	c := &f.config
 	c.Network, err = f.network()
@@ -79,18 +85,17 @@ func (f *amfFlags) check(cmd *cobra.Command) (err error) {
 		return usagef("--provoke: %w", err)
 	}
 	return cmp.Or(
-		checkBounds(bound[int]{"max-ues", c.MaxUEs, 1, math.MaxInt32 - 1}),
-		checkBounds(
-			bound[time.Duration]{"guard", c.Guard, time.Millisecond, longestWait},
-			bound[time.Duration]{"t3512", c.UpdateEvery, 2 * time.Second, longestWait},
-			bound[time.Duration]{"provoke-after", c.ProvokeAfter, 0, longestWait},
-		),
+		checkRange("max-ues", c.MaxUEs, 1, math.MaxInt32-1),
+		checkRange("guard", c.Guard, time.Millisecond, maxDuration),
+		checkRange("t3512", c.UpdateEvery, 2*time.Second, maxDuration),
+		checkRange("provoke-after", c.ProvokeAfter, 0, maxDuration),
 		f.readHomeKeys(),
 		f.readSubscribers(cmd),
 	)
 }
 
-// readHomeKeys takes the key for both profiles, since its digits do not say which it is for.
+// readHomeKeys sets the keys that decipher SUCIs. A key's digits do not say whether it is
+// for profile A or B, so it is used for each profile that accepts it.
 func (f *amfFlags) readHomeKeys() error {
 	var given []byte
 	if err := parseFlag(&given, "home-private-key", cmp.Or(f.homeKey, os.Getenv(network.EnvHomeKey)), parseHex); err != nil {
@@ -118,7 +123,7 @@ func (f *amfFlags) readSubscribers(cmd *cobra.Command) error {
 		return err
 	}
 	f.config.FindSubscriber = all.Finder()
-	if flags := cmd.Flags(); !flags.Changed("imsi") && !flags.Changed("ues") && !flags.Changed("subscribers") {
+	if !anyGiven(cmd, "imsi", "ues", "subscribers") {
 		f.config.FindSubscriber = all.At(0).WithAnyIMSI
 	}
 	return nil
@@ -134,10 +139,11 @@ func (f *amfFlags) serve(cmd *cobra.Command) error {
 	l, err := transport.Listen(withPort(f.listen))
 	if errors.Is(err, sctp.ErrUnsupported) {
 		return withTransportHint(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return cannotListen(err)
 	}
-	if err := sayListening(l); err != nil {
+	if err := printListening(l); err != nil {
 		l.Close()
 		return err
 	}

@@ -1,37 +1,30 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"net/netip"
-	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/distribute"
 	"github.com/busyhour/busyhour/internal/lab/report"
-	"github.com/busyhour/busyhour/internal/lab/trial"
 	"github.com/busyhour/busyhour/internal/load"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/nas"
 	"github.com/busyhour/busyhour/internal/nas/security"
 	"github.com/busyhour/busyhour/internal/workload/ngap"
 	"github.com/busyhour/busyhour/internal/workload/ngap/amf"
-	"github.com/busyhour/busyhour/internal/workload/ngap/link"
 	"github.com/busyhour/busyhour/internal/workload/ngap/network"
 )
 
 const defaultUEs = 1000
 
+// ngapLoadFlags are the flags of `ngap load`.
 type ngapLoadFlags struct {
-	pipedFile []byte // the text of --subscribers, if the stand-in cannot read it for itself
-
 	ngap.Load
 	networkFlags
 	common settingFlags
@@ -42,7 +35,8 @@ type ngapLoadFlags struct {
 	n3                     string
 	printScenario          bool
 
-	hasOwnAMF bool
+	hasOwnAMF bool   // no address was given, so the command starts `ngap amf`
+	pipedFile []byte // the text of --subscribers if that was a pipe, which the stand-in cannot read again
 }
 
 func ngapLoadCommand() *cobra.Command {
@@ -52,13 +46,13 @@ func ngapLoadCommand() *cobra.Command {
 		Short: "Play gNBs and their UEs against a 5G core, and time each procedure",
 		Long: `Play gNBs and their UEs against a 5G core, and time each procedure.
 
-ADDR is the AMF's HOST[:PORT]. With none, it starts 'busyhour ngap amf'. Each UE
-runs the --flow once, or with --duration again and again. Its steps are:
+ADDR is the AMF's HOST[:PORT]. With no ADDR, it starts 'busyhour ngap amf'. Each UE
+runs the --flow once. With --duration, it runs it again and again. A flow's steps are:
   ` + strings.Join(ngap.StepNames(), ", ") + `
 
-UEs check the core's AUTN and every MAC. Failures are counted by their 3GPP cause.
-Keys reach no record, log or manifest. Ctrl-C deregisters the UEs. It exits 1 if a
-procedure failed or a --require was not met.`,
+The UEs check the core's AUTN and every MAC. Failures are counted by their 3GPP cause.
+Keys are never written to a result, a log or a manifest. On Ctrl-C, the UEs deregister.
+It exits 1 if a procedure failed or a --require was not met.`,
 		Example: `  busyhour ngap load --ues 10000
   busyhour ngap load --ues 10 --ciphering nea0 --pcap ngap.pcap
   busyhour ngap load --rate 500 --duration 2s --require 'register.p99<100ms'
@@ -84,40 +78,55 @@ procedure failed or a --require was not met.`,
 
 func (f *ngapLoadFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVar(&f.ues, "ues", defaultUEs, "how many subscribers; with --subscribers, by default all")
-	flags.StringVar(&f.imsi, "imsi", "", "the first subscriber's `IMSI` (default the first of --plmn, as 001010000000001)")
-	flags.StringVar(&f.credentials.SQN, "sqn", "", "the highest sequence number that each SIM has seen, in `hex`; a core that is behind must resynchronise")
+	flags.IntVar(&f.ues, "ues", defaultUEs, "the number of subscribers; a --subscribers file is used whole unless this is given")
+	flags.StringVar(&f.imsi, "imsi", "", "the first subscriber's `IMSI` (default number 1 of --plmn, such as 001010000000001)")
+	flags.StringVar(&f.credentials.SQN, "sqn", "",
+		"the highest sequence number that each SIM has seen, in `hex`; a core that is behind must resynchronise")
 	f.addTo(cmd)
 	flags.StringVar(&f.suci, "suci", "null", "how UEs conceal their IMSI: `null|a|b`")
-	flags.StringVar(&f.homeKey, "home-key", "", "with --suci a or b: the home network's public key, in `hex` (default the stand-in's)")
-	flags.Uint8Var(&f.Concealment.KeyID, "home-key-id", 1, "that key's `id`")
-	flags.StringVar(&f.routing, "routing-indicator", "0000", "that of the SUCIs: up to four `digits`")
+	flags.StringVar(&f.homeKey, "home-key", "",
+		"with --suci a or b: the home network's public key, in `hex` (default the stand-in's)")
+	flags.Uint8Var(&f.Concealment.KeyID, "home-key-id", 1, "the `id` of --home-key")
+	flags.StringVar(&f.routing, "routing-indicator", "0000", "the routing indicator in each SUCI: up to four `digits`")
 
 	flags.StringVar(&f.flow, "flow", ngap.DefaultFlow, "the `steps` that each UE takes; hold:30s is a pause")
-	flags.StringVar(&f.hold, "hold", "", "how long each UE holds before it deregisters, or at each hold of --flow: a `time`, or a range as 10s..1m")
+	flags.StringVar(&f.hold, "hold", "",
+		"how long a UE pauses at each hold in --flow, or else before it deregisters: a `time`, or a range such as 10s..1m")
 	flags.StringVar(&f.scenario, "scenario", "", "a YAML `file` with a mix of flows, in place of --flow")
-	flags.BoolVar(&f.printScenario, "print-scenario", false, "print a scenario to start your own from")
-	flags.IntVar(&f.GNBs, "gnbs", 1, "how many gNBs, each with an association; a shard or a pod has as many of its own")
+	flags.BoolVar(&f.printScenario, "print-scenario", false, "print an example scenario, as a starting point for your own")
+	flags.IntVar(&f.GNBs, "gnbs", 1, "the number of gNBs, each with its own association; every shard or pod has this many")
 	flags.Uint32Var(&f.FirstGNB, "gnb-id", 1, "the first gNB's `id`")
 	flags.StringVar(&f.n3, "n3", "", "the `address` that gNBs give for user traffic (default that of their association)")
-	flags.IntVar(&f.InFlight, "in-flight", 0, "start no UE while `N` are in a procedure (default 100, and with --rate no limit)")
-	flags.DurationVar(&f.Duration, "duration", 0, "start flows for this long, and use each subscriber again")
+	flags.IntVar(&f.InFlight, "in-flight", 0,
+		"start no more UEs while `N` are in a procedure (default 100, or no limit with --rate)")
+	flags.DurationVar(&f.Duration, "duration", 0, "keep starting flows for this long, reusing the subscribers")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "how long to wait for each answer (default the NAS timers, 15s or 16s)")
-	flags.IntVar(&f.Retries, "retries", 4, "how often to repeat a request that has no answer")
+	flags.IntVar(&f.Retries, "retries", 4, "how many times to repeat a request that gets no answer")
 	flags.StringVar(&f.Pcap, "pcap", "", "write every message to this `file`, for Wireshark")
 	f.common.addTo(cmd, &f.Settings, "flows", "UEs")
 	f.runner.addTo(cmd, "subscribers")
+	setGroup(cmd, flowGroup, "flow", "hold", "scenario", "print-scenario")
+	setGroup(cmd, networkGroup, "gnbs", "gnb-id", "n3")
+	setGroup(cmd, securityGroup, "suci", "home-key", "home-key-id", "routing-indicator")
+	setGroup(cmd, outputGroup, "pcap")
 	markLocal(cmd, "pcap")
 	markFiles(cmd, "", "scenario")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "flow")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "hold")
 }
 
+// check refuses wrong values, reads the files that the flags name, and completes f.Load.
 func (f *ngapLoadFlags) check(cmd *cobra.Command, args []string) (err error) {
 	err = cmp.Or(
-		f.runner.check(cmd, &f.Settings), f.common.check(cmd), f.checkAddr(args), f.checkFlows(cmd), f.checkConcealment(cmd),
-		checkBounds(bound[int]{"gnbs", f.GNBs, 1, amf.MaxGNBs}, bound[int]{"in-flight", f.InFlight, 0, math.MaxInt32}, bound[int]{"retries", f.Retries, 0, 1000}),
-		checkBounds(bound[time.Duration]{"timeout", f.Timeout, 0, longestWait}),
+		f.runner.check(cmd, &f.Settings),
+		f.common.check(cmd),
+		f.checkAddr(args),
+		f.checkFlows(cmd),
+		f.checkConcealment(cmd),
+		checkRange("gnbs", f.GNBs, 1, amf.MaxGNBs),
+		checkRange("in-flight", f.InFlight, 0, math.MaxInt32),
+		checkRange("retries", f.Retries, 0, 1000),
+		checkRange("timeout", f.Timeout, 0, maxDuration),
 	)
 	if err != nil {
 		return err
@@ -148,7 +157,7 @@ func (f *ngapLoadFlags) check(cmd *cobra.Command, args []string) (err error) {
 func (f *ngapLoadFlags) checkAddr(args []string) error {
 	f.hasOwnAMF = len(args) == 0
 	switch {
-	case f.hasOwnAMF && f.runner.spread.onCluster():
+	case f.hasOwnAMF && f.runner.parts.onCluster():
 		return usagef("--on kubernetes needs the address of an AMF that the pods can reach")
 	case f.hasOwnAMF:
 		return nil
@@ -159,6 +168,7 @@ func (f *ngapLoadFlags) checkAddr(args []string) error {
 	return nil
 }
 
+// checkFlows sets the scenario: the one in --scenario, or else one with only the flow of --flow.
 func (f *ngapLoadFlags) checkFlows(cmd *cobra.Command) (err error) {
 	if cmd.Flags().Changed("scenario") {
 		f.Scenario, err = ngap.ReadScenario(f.scenario)
@@ -177,6 +187,7 @@ func (f *ngapLoadFlags) checkFlows(cmd *cobra.Command) (err error) {
 	return nil
 }
 
+// checkConcealment sets how the UEs conceal their IMSI, and checks that the key suits the scheme.
 func (f *ngapLoadFlags) checkConcealment(cmd *cobra.Command) error {
 	c := &f.Concealment
 	err := cmp.Or(
@@ -203,10 +214,10 @@ func (f *ngapLoadFlags) checkConcealment(cmd *cobra.Command) error {
 }
 
 func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
-	onCluster := f.runner.spread.onCluster()
+	onCluster := f.runner.parts.onCluster()
 	if onCluster && f.file != "" && distribute.IsOnlyInPods(f.file) {
 		// The file cannot be read here, and only its size matters.
-		f.Subscribers = network.Placeholders(max(f.ues, f.runner.spread.job.Workers))
+		f.Subscribers = network.Placeholders(max(f.ues, f.runner.parts.job.Workers))
 		return f.checkForPods(cmd, false)
 	}
 	file, err := f.subscribers(cmd, f.Network.PLMN)
@@ -219,7 +230,7 @@ func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
 	}
 	plmn := f.Network.PLMN
 	if first := file.At(0).IMSI; !strings.HasPrefix(first.String(), plmn.MCC()+plmn.MNC()) {
-		warnAll([]string{fmt.Sprintf("IMSI %v is not of PLMN %v, so its UE is roaming; if it should not be, check --plmn", first, plmn)})
+		warn(fmt.Sprintf("IMSI %v is not of PLMN %v, so its UE is roaming; if it should not be, check --plmn", first, plmn))
 	}
 	if onCluster {
 		return f.checkForPods(cmd, file.MayHaveKeys)
@@ -227,25 +238,7 @@ func (f *ngapLoadFlags) checkSubscribers(cmd *cobra.Command) error {
 	return nil
 }
 
-// checkForPods refuses keys that would stand in a manifest, or that the pods would silently lack.
-func (f *ngapLoadFlags) checkForPods(cmd *cobra.Command, fileMayHaveKeys bool) error {
-	if fileMayHaveKeys {
-		return usagef("%s has keys, or columns that could hold them, and would travel in a ConfigMap, for all in the namespace to read; "+
-			"put the file in a Secret, give --secret NAME, and name it as /secrets/NAME/KEY", f.file)
-	}
-	var needs load.Needs
-	for _, key := range [][2]string{{"key", network.EnvKey}, {"opc", network.EnvOPc}, {"op", network.EnvOP}} {
-		flag, variable := key[0], key[1]
-		if cmd.Flags().Changed(flag) {
-			return usagef("--%s would stand in a manifest, for all in the namespace to read; give --secret with a Secret that has %s", flag, variable)
-		}
-		if os.Getenv(variable) != "" {
-			needs.Variables = append(needs.Variables, variable)
-		}
-	}
-	return distribute.CheckNeeds(f.runner.spread.job, needs)
-}
-
+// start starts the stand-in AMF if no address was given, and runs the load.
 func (f *ngapLoadFlags) start(ctx context.Context, cmd *cobra.Command) error {
 	if f.hasOwnAMF {
 		server, err := f.launchAMF(ctx)
@@ -253,62 +246,30 @@ func (f *ngapLoadFlags) start(ctx context.Context, cmd *cobra.Command) error {
 			return err
 		}
 		defer func() { _ = server.Stop() }() // if it ended early, the load has said so
-		f.Addr, f.ServerPID = server.Addr, server.PID()
+		f.Addr = server.Addr
+		f.ServerPID = server.PID()
 	}
-	f.runner.show.table = report.ListedSteps
+	f.runner.result.table = report.ListedSteps
 	return withTransportHint(f.runner.run(ctx, cmd, f))
 }
 
-// launchAMF starts `ngap amf` for the load's network and subscribers. It is a process of its own, so
-// that its CPU is not the load's, and in a group of its own, so that it outlasts a Ctrl-C.
-func (f *ngapLoadFlags) launchAMF(ctx context.Context) (*trial.Server, error) {
-	if f.Transport == link.SCTP {
-		if err := link.CheckSCTP(); err != nil {
-			return nil, withTransportHint(err)
-		}
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	// Beside those that are registered, each subscriber may be registering again.
-	mostUEs := min(max(amf.DefaultMaxUEs, 2*int64(f.Subscribers.Len())), math.MaxInt32-1)
-	command := []string{
-		self, "ngap", "amf", "--transport=" + string(f.Transport), fmt.Sprint("--max-ues=", mostUEs),
-		"--plmn=" + f.plmn, "--tac=" + f.tac, "--slice=" + f.slice, "--dnn=" + f.dnn,
-	}
-	var input io.Reader
-	switch {
-	case f.pipedFile != nil:
-		// By a pipe again, so that its keys reach no disk.
-		command = append(command, "--subscribers=/dev/stdin")
-		input = bytes.NewReader(f.pipedFile)
-	case f.file != "":
-		command = append(command, "--subscribers="+f.file)
-	}
-	if f.Scenario.WaitsForPaging() {
-		command = append(command, "--provoke=paging")
-	}
-	// Anyone on the machine can read a command line.
-	c := f.credentialsWithEnvironment()
-	keys := []string{network.EnvKey + "=" + c.Key, network.EnvOPc + "=" + c.OPc, network.EnvOP + "=" + c.OP}
-	return trial.Launch{Command: command, Env: keys, Stdin: input}.Start(ctx)
-}
-
-// RunPart is that of the load, with a progress bar.
+// RunPart runs the load on this machine. It wraps [ngap.Load.RunPart], and adds a progress bar.
 func (f *ngapLoadFlags) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
 	part := f.Load
 	var bar *progress
 	var isShown, hasSaidLeaving bool
 	part.Progress = func(p ngap.Progress) {
 		if !isShown {
-			bar, isShown = newProgress(p.Of), true
+			bar = newProgress(p.Of)
+			isShown = true
 		}
 		if p.IsLeaving && ctx.Err() != nil && !hasSaidLeaving {
 			bar.close()
-			bar, hasSaidLeaving = nil, true
+			bar = nil
+			hasSaidLeaving = true
 			fmt.Fprintf(stderr, "deregistering %d UEs; Ctrl-C again not to wait\n", p.Registered)
 		}
+		// A full bar would stay on the screen, so it stops one short.
 		bar.show(min(p.Done, p.Of-1), fmt.Sprintf("%d UEs registered", p.Registered))
 	}
 	rec, err := part.RunPart(ctx, shard, settings)

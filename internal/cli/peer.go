@@ -15,17 +15,18 @@ import (
 
 func peerCommand() *cobra.Command {
 	const example = "  busyhour peer erlang enb --listen 127.0.0.1:36412\n  busyhour peer erlang signal --procs 1000"
-	erlang := group("erlang", "Run an eNodeB, a TCP server or load, or a micro-benchmark in Erlang", example,
+	erlang := parentCommand("erlang", "Run an eNodeB, a TCP server or load, or a micro-benchmark in Erlang", example,
 		microCommands("busyhour peer erlang", erlangMicro)...)
-	erlang.AddCommand(enbCommand("busyhour peer erlang", erlangENB), peerBuildCommand("erlang", "Compile the Erlang programs", func() (string, error) {
+	erlang.AddCommand(enbCommand("busyhour peer erlang", erlangENB))
+	erlang.AddCommand(peerBuildCommand("erlang", "Compile the Erlang programs", func() (string, error) {
 		e, err := buildErlang()
 		return e.Dir, err
 	}))
 	erlang.AddCommand(tcpPeerCommands("erlang", erlangProgram)...)
-	return group("peer", "Run the same workloads in another language", example, erlang, scalaCommand())
+	return parentCommand("peer", "Run the same workloads in another language", example, erlang, scalaCommand())
 }
 
-// buildErlang also tells the lab, if that is who asks, to skip for want of Erlang.
+// buildErlang compiles the Erlang peer if need be. If Erlang is not installed, the trial is skipped.
 func buildErlang() (peer.Erlang, error) {
 	e, err := peer.BuildErlang()
 	if errors.Is(err, peer.ErrMissing) {
@@ -34,7 +35,8 @@ func buildErlang() (peer.Erlang, error) {
 	return e, err
 }
 
-// skipTrial returns why something cannot run here, and in a trial also tells the lab.
+// skipTrial returns why, the reason that something cannot run here. In a suite it also
+// prints a record, which tells the lab that the trial is skipped and has not failed.
 func skipTrial(why error) error {
 	if !inSuite() {
 		return why
@@ -42,6 +44,7 @@ func skipTrial(why error) error {
 	return errors.Join(why, printRecord(measure.Record{Format: measure.Format, Status: measure.Skipped, Reason: why.Error()}))
 }
 
+// erlangENB replaces this process with the Erlang eNodeB.
 func erlangENB(_ *cobra.Command, f enbFlags) error {
 	addr, err := net.ResolveTCPAddr("tcp", f.listen)
 	if err != nil {
@@ -54,6 +57,7 @@ func erlangENB(_ *cobra.Command, f enbFlags) error {
 	return peer.Exec(e.ENB(addr, f.PeerParams(), f.MaxUEs+f.Subscribers))
 }
 
+// erlangMicro runs one micro-benchmark in Erlang.
 func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {
 	e, err := buildErlang()
 	if err != nil {
@@ -63,7 +67,7 @@ func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) err
 	if show.json && show.out == "" && inSuite() {
 		return peer.Exec(cmd)
 	}
-	// Outside the lab, completing and presenting the record is up to us, so the peer is a child.
+	// Outside a suite, we must complete and print the record ourselves, so the peer runs as a child.
 	return show.measure(func() (measure.Record, error) {
 		records, err := peer.Records(cmd)
 		if len(records) == 0 {
@@ -74,7 +78,7 @@ func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) err
 	})
 }
 
-// peerBuildCommand is the build command of a language.
+// peerBuildCommand makes the command that builds the peer of one language.
 func peerBuildCommand(language, short string, build func() (dir string, err error)) *cobra.Command {
 	return &cobra.Command{
 		Use:     "build",
@@ -83,10 +87,11 @@ func peerBuildCommand(language, short string, build func() (dir string, err erro
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			dir, err := build()
-			if err == nil {
-				fmt.Fprintln(stdout, dir)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintln(stdout, dir)
+			return nil
 		},
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/busyhour/busyhour/internal/lab/profile"
-	"github.com/busyhour/busyhour/internal/lab/recorder"
 	"github.com/busyhour/busyhour/internal/measure"
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
@@ -22,12 +21,14 @@ type profileFlags struct {
 
 func (f *profileFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.on, "profile", false, "take CPU and heap profiles and an execution trace, and draw flame graphs")
-	cmd.Flags().StringVar(&f.pprof, "pprof", "", "the `address` or URL of the service's pprof (default /debug/pprof on URL's host)")
+	cmd.Flags().StringVar(&f.pprof, "pprof", "",
+		"the `address` or URL of the service's pprof (default /debug/pprof on URL's host)")
+	setGroup(cmd, serverGroup, "profile", "pprof")
 	markLocal(cmd, "profile")
 }
 
-// check is for a command that needs pprof only to profile. Profiles are files,
-// so it sees to it that there is a folder.
+// check refuses a --pprof that nothing would use. Profiles are files, so with --profile
+// it also makes sure that there is a result folder.
 func (f *profileFlags) check(cmd *cobra.Command, show *resultFlags) error {
 	if cmd.Flags().Changed("pprof") && !f.on && !cmd.Flags().Changed("pod") {
 		return usagef("--pprof needs --profile")
@@ -38,12 +39,6 @@ func (f *profileFlags) check(cmd *cobra.Command, show *resultFlags) error {
 	return nil
 }
 
-func (f *resultFlags) needFolder() {
-	if f.out == "" {
-		f.out = recorder.DefaultDir(measure.NewRun())
-	}
-}
-
 // serveArgs returns the flags that `http serve` needs to be profiled.
 func (f *profileFlags) serveArgs() []string {
 	if f.on {
@@ -52,8 +47,9 @@ func (f *profileFlags) serveArgs() []string {
 	return nil
 }
 
-// endpoint returns where pprof should be. On the load's own host and port it is
-// asked as the load asks, and elsewhere it gets none of the load's headers.
+// endpoint returns where the service's pprof should be. If that is the load's own host and
+// port, it gets the load's headers and protocol. Any other host gets none of the headers,
+// since they may hold credentials.
 func (f *profileFlags) endpoint(load httpload.Load) (*profile.Endpoint, error) {
 	origin, header, err := load.Origin()
 	if err != nil {
@@ -70,14 +66,14 @@ func (f *profileFlags) endpoint(load httpload.Load) (*profile.Endpoint, error) {
 			return nil, usagef("--pprof %w", err)
 		}
 	}
-	own := e.URL.Scheme == origin.Scheme && e.URL.Host == origin.Host
-	if own {
+	sameOrigin := e.URL.Scheme == origin.Scheme && e.URL.Host == origin.Host
+	if sameOrigin {
 		e.Header = header
 		e.Header.Del("Accept-Encoding") // or net/http would leave the answer compressed
 	}
-	transport.Protocols.SetHTTP1(!own || !load.HTTP2)
+	transport.Protocols.SetHTTP1(!sameOrigin || !load.HTTP2)
 	transport.Protocols.SetHTTP2(true)
-	transport.Protocols.SetUnencryptedHTTP2(own && load.HTTP2)
+	transport.Protocols.SetUnencryptedHTTP2(sameOrigin && load.HTTP2)
 	return e, nil
 }
 
@@ -85,7 +81,7 @@ func noPprof(err error) error {
 	return fmt.Errorf("found no pprof: %w; have the service import net/http/pprof, or say where that is served with --pprof HOST:PORT", err)
 }
 
-// run runs a load, and profiles it into a result folder if it is asked to.
+// run runs a load. With --profile it also saves the service's profiles in folder.
 func (f *profileFlags) run(ctx context.Context, flags *httpLoadFlags, load httpload.Load, folder string) (measure.Record, error) {
 	if !f.on {
 		return flags.run(ctx, load)
@@ -95,7 +91,8 @@ func (f *profileFlags) run(ctx context.Context, flags *httpLoadFlags, load httpl
 	capture.From, err = f.endpoint(load)
 	if err != nil {
 		return measure.Record{}, err
-	} else if err := capture.From.Check(ctx); err != nil {
+	}
+	if err := capture.From.Check(ctx); err != nil {
 		return measure.Record{}, noPprof(err)
 	}
 	capture.Dir, err = profile.NewDir(folder, "load")

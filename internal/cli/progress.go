@@ -12,12 +12,16 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/report"
 )
 
-// A progress is a bar on standard error. It is nil, and shows nothing, unless
-// that is a terminal.
+// progressInterval is how often a bar is drawn. That is seldom, since the bar shares
+// the machine with what is being measured.
+const progressInterval = 250 * time.Millisecond
+
+// A progress is a progress bar on standard error. If that is not a terminal, the
+// bar is nil, and its methods do nothing.
 type progress struct {
 	screen *mpb.Progress
 	bar    *mpb.Bar
-	doing  atomic.Value
+	doing  atomic.Value // the string beside the bar
 	total  int
 	began  time.Time
 }
@@ -35,10 +39,10 @@ func newProgress(total int) *progress {
 func (p *progress) open() {
 	var out io.Writer = stderr
 	if _, rows, _ := term.GetSize(int(stderr.Fd())); rows == 0 {
-		out = struct{ io.Writer }{out} // or mpb would fit the bar into no rows
+		// This terminal does not know its size. Hide it from mpb, which would draw nothing.
+		out = struct{ io.Writer }{out}
 	}
-	// Drawn seldom, since it shares the machine with what is being measured.
-	p.screen = mpb.New(mpb.WithOutput(out), mpb.WithAutoRefresh(), mpb.WithRefreshRate(250*time.Millisecond))
+	p.screen = mpb.New(mpb.WithOutput(out), mpb.WithAutoRefresh(), mpb.WithRefreshRate(progressInterval))
 	p.bar = p.screen.AddBar(int64(p.total), mpb.BarWidth(24),
 		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d "), decor.NewElapsed(decor.ET_STYLE_MMSS, p.began)),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return p.doing.Load().(string) })))

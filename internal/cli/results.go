@@ -13,13 +13,13 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// resultFlags are the flags of a command that measures one thing.
+// resultFlags are --json and --out, which every command that measures has.
 type resultFlags struct {
 	json bool
 	out  string
 
-	run         string                      // the run's id, if it must be known before the folder is
-	commandLine string                      // of a load, for its records
+	run         string                      // the run's id, if the caller had to choose it early
+	commandLine string                      // a load's command line, to be saved in its records
 	omitOutput  bool                        // see [recorder.Options]
 	table       func(measure.Record) string // if set, in place of report.Record
 }
@@ -27,6 +27,21 @@ type resultFlags struct {
 func (f *resultFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.json, "json", false, "print a result record, not a table")
 	cmd.Flags().StringVar(&f.out, "out", "", "add the result to this `folder`, and draw its report")
+	setGroup(cmd, outputGroup, "json", "out")
+}
+
+// addSavedByDefaultTo is addTo for a long measurement, which is saved even without --out.
+func (f *resultFlags) addSavedByDefaultTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print result records, not tables")
+	cmd.Flags().StringVar(&f.out, "out", "", "the result `folder` (default a new one under results/, or none with --json)")
+	setGroup(cmd, outputGroup, "json", "out")
+}
+
+// needFolder chooses a new result folder, unless --out named one.
+func (f *resultFlags) needFolder() {
+	if f.out == "" {
+		f.out = recorder.DefaultDir(measure.NewRun())
+	}
 }
 
 // open starts a run that saves and prints its records as the flags ask.
@@ -45,8 +60,8 @@ func (f resultFlags) open() (*recorder.Recorder, error) {
 	return results, nil
 }
 
-// measure takes a measurement on this machine, and presents it. One that failed
-// is presented too, and is then an error.
+// measure takes a measurement on this machine, and presents it. A measurement that
+// failed is presented too, and then returned as an error.
 func (f resultFlags) measure(take func() (measure.Record, error)) error {
 	results, err := f.open()
 	if err != nil {
@@ -60,8 +75,8 @@ func (f resultFlags) measure(take func() (measure.Record, error)) error {
 	return f.present(results, rec)
 }
 
-// measureAll is measure for records that were taken elsewhere. They are
-// complete, and may come with an error.
+// measureAll is like measure, for records that were taken on other machines. Those are
+// complete already. If take returns both records and an error, both are shown.
 func (f resultFlags) measureAll(take func() ([]measure.Record, error)) error {
 	results, err := f.open()
 	if err != nil {
@@ -87,6 +102,7 @@ func (f resultFlags) present(results *recorder.Recorder, records ...measure.Reco
 	return errors.Join(err, saveReport(results.Results()), failures(records))
 }
 
+// print prints the table of each record, and whatever else the record has to show.
 func (f resultFlags) print(records []measure.Record) {
 	if f.table == nil {
 		f.table = report.Record
@@ -104,6 +120,7 @@ func (f resultFlags) print(records []measure.Record) {
 	}
 }
 
+// failures returns the reasons of the records that did not succeed, or nil if all did.
 func failures(records []measure.Record) error {
 	var errs []error
 	for _, rec := range records {
@@ -118,6 +135,7 @@ func printRecord(rec measure.Record) error {
 	return json.NewEncoder(stdout).Encode(rec)
 }
 
+// loadResults reads a result folder, and prints the warnings about it.
 func loadResults(path string) (*measure.Results, error) {
 	results, err := measure.Load(path)
 	if err == nil {
@@ -126,16 +144,21 @@ func loadResults(path string) (*measure.Results, error) {
 	return results, err
 }
 
-// loadSomeResults is loadResults for a command that has no use for an empty file.
+// loadSomeResults is like loadResults, but a folder with no records is an error.
 func loadSomeResults(path string) (*measure.Results, error) {
 	results, err := loadResults(path)
 	if err == nil && len(results.Records) == 0 {
-		return nil, fmt.Errorf("%s:1:1: there are no results in it", results.Path)
+		return nil, errNoResults(results)
 	}
 	return results, err
 }
 
-// saveReport draws the report beside its results, if they are saved, and says where.
+func errNoResults(results *measure.Results) error {
+	return fmt.Errorf("%s:1:1: there are no results in it", results.Path)
+}
+
+// saveReport draws the report in the result folder, and prints its path.
+// It does nothing if the results are not saved.
 func saveReport(results *measure.Results) error {
 	if results.Path == "" {
 		return nil
@@ -146,10 +169,4 @@ func saveReport(results *measure.Results) error {
 	}
 	fmt.Fprintln(stderr, "report:", path)
 	return nil
-}
-
-func warnAll(warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(stderr, "warning:", report.Printable(warning))
-	}
 }

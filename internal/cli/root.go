@@ -1,15 +1,10 @@
-// Package cli is the busyhour command: one file a command, and the only code
-// that parses flags or prints.
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +18,7 @@ const (
 	exitUsage  = 2
 )
 
-// errReported ends a command that has already printed its own errors.
+// errReported is returned by a command that has already printed its own errors.
 var errReported = errors.New("failed")
 
 // A usageError is a mistake in the command line that cobra cannot see.
@@ -35,16 +30,22 @@ func usagef(format string, args ...any) error {
 
 // Command returns busyhour and all the commands below it.
 func Command() *cobra.Command {
-	root := group("busyhour", "Telecom signalling for Go, and the lab that measures it",
+	root := parentCommand("busyhour", "Telecom signalling for Go, and the lab that measures it",
 		"  busyhour run\n  busyhour asn1 check specs/ngap",
-		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(),
-		ngapCommand(), rrcCommand(), tcpCommand(), httpCommand(), tuneCommand(), soakCommand(), microCommand(), peerCommand(),
 		asn1Command(), traceCommand(), megacoCommand(),
+		ngapCommand(), rrcCommand(), tcpCommand(), httpCommand(), tuneCommand(), soakCommand(),
+		runCommand(), reportCommand(), compareCommand(), exportCommand(), mergeCommand(), microCommand(), peerCommand(),
+		versionCommand(), completionCommand(),
 	)
-	root.AddCommand(versionCommand(), completionCommand())
+	root.Long = `Telecom signalling for Go, and the lab that measures it.
+
+To compile and decode signalling, use asn1, trace and megaco.
+To put a server under load, use ngap, rrc, tcp, http, tune and soak.
+To compare programs or runs, use run, report and compare.`
 	root.Version = version()
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v for ever
+	// Cobra's own flag would also take -v, which could then never mean anything else.
+	root.Flags().Bool("version", false, "print the version")
 	styleHelp(root)
 	addCompletions(root)
 	return root
@@ -53,11 +54,12 @@ func Command() *cobra.Command {
 // Main runs the command line args, and returns the exit status.
 func Main(args []string) int {
 	root := Command()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetArgs(args)
 	root.SetOut(stdout)
 
-	// Whatever fails before a command starts is cobra refusing the command line.
+	// An error before the command starts means that cobra refused the command line.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
@@ -79,7 +81,8 @@ func Main(args []string) int {
 	case errors.Is(err, errReported):
 		return exitFailed
 	case !started || errors.As(err, new(usageError)) || errors.As(err, new(distribute.UsageError)):
-		if !started && strings.Contains(err.Error(), "arg(s)") { // cobra's count does not say what is wanted
+		if !started && strings.Contains(err.Error(), "arg(s)") {
+			// Cobra's message gives only a count, and not which arguments are wanted.
 			err = fmt.Errorf("too few or too many arguments for: %s", cmd.UseLine())
 		}
 		fmt.Fprintf(stderr, "%v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
@@ -89,7 +92,8 @@ func Main(args []string) int {
 	return exitFailed
 }
 
-// withLostOutput adds a failed write to a command's own error, unless that has it.
+// withLostOutput joins the error of a failed write to the command's own error,
+// unless the command has already returned it.
 func withLostOutput(err, lost error) error {
 	switch {
 	case errors.Is(err, errReported):
@@ -100,8 +104,8 @@ func withLostOutput(err, lost error) error {
 	return errors.Join(err, lost)
 }
 
-// group makes a command that only holds others.
-func group(name, short, example string, commands ...*cobra.Command) *cobra.Command {
+// parentCommand makes a command that only holds other commands.
+func parentCommand(name, short, example string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:                        name,
 		Short:                      short,
@@ -121,20 +125,4 @@ func group(name, short, example string, commands ...*cobra.Command) *cobra.Comma
 	}
 	cmd.AddCommand(commands...)
 	return cmd
-}
-
-// untilInterrupted returns a context that ends on SIGINT, SIGTERM or SIGHUP, for a
-// command that has something to finish first. A second of the first two kills as usual.
-func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	// Ctrl-C ends a `| tee` too, and printing to it must not kill before the result is saved.
-	surviveClosedPipe()
-	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		// A terminal that closes may send two: its own, and the shell's.
-		ending = append(ending, syscall.SIGHUP)
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), ending...)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

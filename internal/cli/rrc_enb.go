@@ -12,7 +12,7 @@ import (
 )
 
 func rrcCommand() *cobra.Command {
-	return group("rrc", "An LTE attach storm: an eNodeB, and the phones that attach to it", stormExample("busyhour rrc"),
+	return parentCommand("rrc", "An LTE attach storm: an eNodeB, and the phones that attach to it", stormExample("busyhour rrc"),
 		enbCommand("busyhour rrc", serveCell), ueCommand(), deadlineCommand())
 }
 
@@ -20,6 +20,7 @@ func stormExample(enbPath string) string {
 	return "  " + enbPath + " enb --listen 127.0.0.1:36412 &\n  busyhour rrc ue 127.0.0.1:36412 --ues 10000"
 }
 
+// enbFlags are the flags of an eNodeB, in Go or in Erlang.
 type enbFlags struct {
 	rrc.CellConfig
 	listen    string
@@ -27,13 +28,24 @@ type enbFlags struct {
 	heap      sizeFlag
 }
 
-// applyCondition checks the flags of the conditions, and keeps those of the one that was named.
+func (f *enbFlags) check(cmd *cobra.Command) error {
+	const maxUEs = 100_000_000 // Erlang's process table cannot be much larger
+	if err := cmp.Or(checkRange("work", f.Work, 0, math.MaxInt32), checkRange("max-ues", f.MaxUEs, 1, maxUEs)); err != nil {
+		return err
+	}
+	if f.Guard < time.Millisecond || f.Guard > 24*time.Hour {
+		return usagef("--guard is %v, and should be from 1ms to 24h", f.Guard)
+	}
+	return f.applyCondition(cmd)
+}
+
+// applyCondition checks the flags of all conditions, and applies only those of the chosen one.
 func (f *enbFlags) applyCondition(cmd *cobra.Command) error {
-	const mostSubscribers = 1 << 24 // Erlang's process table must hold them too
+	const maxSubscribers = 1 << 24 // Erlang's process table must hold them too
 	err := cmp.Or(
 		checkConditionFlags(cmd, rrc.Hogs, "hog-work"),
 		checkConditionFlags(cmd, rrc.Heap, "heap", "collect-every"),
-		checkBounds(bound[time.Duration]{"collect-every", f.CollectEvery, time.Millisecond, 24 * time.Hour}),
+		checkRange("collect-every", f.CollectEvery, time.Millisecond, 24*time.Hour),
 	)
 	if err != nil {
 		return err
@@ -45,14 +57,14 @@ func (f *enbFlags) applyCondition(cmd *cobra.Command) error {
 	}
 	if f.condition == rrc.Heap {
 		f.Subscribers = int(f.heap) / rrc.SubscriberBytes
-		if f.Subscribers < 1 || f.Subscribers > mostSubscribers {
+		if f.Subscribers < 1 || f.Subscribers > maxSubscribers {
 			return usagef("--heap is %v, and should be from 8KiB to 128GiB", &f.heap)
 		}
 	}
 	return nil
 }
 
-// enbCommand makes the command of an eNodeB in any language.
+// enbCommand makes the command of an eNodeB in any language. Path is its parent command, for the example.
 func enbCommand(path string, serve func(*cobra.Command, enbFlags) error) *cobra.Command {
 	var f enbFlags
 	cmd := &cobra.Command{
@@ -60,22 +72,13 @@ func enbCommand(path string, serve func(*cobra.Command, enbFlags) error) *cobra.
 		Short: "Serve attaches as an eNodeB, until interrupted",
 		Long: `Serve attaches as an eNodeB, until interrupted.
 
-Each UE gets a context of its own on first contact. As it ends, the eNodeB prints
-how many UEs attached, were rejected, failed a check, let their guard timer
-expire, or lost their connection. --condition is for 'busyhour rrc deadline'.`,
+Each UE gets its own context with its first message. When the eNodeB stops, it prints
+how many UEs attached, were rejected, failed a check, let their guard timer expire, or
+lost their connection. --condition is for use with 'busyhour rrc deadline'.`,
 		Example: stormExample(path),
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			const mostUEs = 100_000_000 // Erlang's process table goes little further
-			switch {
-			case f.Work < 0 || f.Work > math.MaxInt32:
-				return usagef("--work is %d, and should be from 0 to %d", f.Work, math.MaxInt32)
-			case f.MaxUEs < 1 || f.MaxUEs > mostUEs:
-				return usagef("--max-ues is %d, and should be from 1 to %d", f.MaxUEs, mostUEs)
-			case f.Guard < time.Millisecond || f.Guard > 24*time.Hour:
-				return usagef("--guard is %v, and should be from 1ms to 24h", f.Guard)
-			}
-			if err := f.applyCondition(cmd); err != nil {
+			if err := f.check(cmd); err != nil {
 				return err
 			}
 			f.listen = withPort(f.listen)
@@ -88,18 +91,20 @@ expire, or lost their connection. --condition is for 'busyhour rrc deadline'.`,
 	cmd.Flags().DurationVar(&f.Guard, "guard", 30*time.Second, "release a UE that is silent for this long")
 	addConditionFlag(cmd, &f.condition)
 	cmd.Flags().IntVar(&f.HogWork, "hog-work", 3_000_000, "with --condition hogs: `rounds` on each message of a hog")
-	f.heap = 64 << 20
+	f.heap = 64 * mebibyte
 	cmd.Flags().Var(&f.heap, "heap", "with --condition heap: how much data to keep live")
-	cmd.Flags().DurationVar(&f.CollectEvery, "collect-every", 100*time.Millisecond, "with --condition heap: collect all of it this often")
+	cmd.Flags().DurationVar(&f.CollectEvery, "collect-every", 100*time.Millisecond,
+		"with --condition heap: collect all of it this often")
 	return cmd
 }
 
+// serveCell runs the Go eNodeB until it is interrupted, and then prints its totals.
 func serveCell(cmd *cobra.Command, f enbFlags) error {
 	ctx, stop := untilInterrupted(cmd)
 	defer stop()
 	f.OnFault = faultPrinter()
 	cell := rrc.NewCell(f.CellConfig)
-	l, err := listenAndSay(f.listen) // only now, since a large heap takes a while to build
+	l, err := listenAndAnnounce(f.listen) // only now, since a large heap takes a while to build
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/httpload"
 )
 
-// serviceFlags are those of a command that starts the service which it loads: URL -- COMMAND...
+// serviceFlags are for a command that starts the service which it loads, given as URL -- COMMAND...
 type serviceFlags struct {
 	launch   trial.Launch
 	freePort string // what {port} stands for
@@ -27,18 +27,19 @@ func (f *serviceFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.launch.Timeout, "start-timeout", time.Minute, "how long the service may take to answer")
 }
 
-// check settles what to start, and checks the load that is aimed at it. With no
-// arguments the service is `http serve`, which has pprof if the command will use it.
+// check decides what to start, and checks the load on it. With no arguments the service
+// is `http serve`, which then gets --pprof if usesPprof is set.
 func (f *serviceFlags) check(cmd *cobra.Command, args []string, load *httpLoadFlags, profiles *profileFlags, usesPprof bool) error {
 	if len(args) > 0 && (cmd.ArgsLenAtDash() != 1 || len(args) < 2 || args[0] == "") {
-		return usagef("give the service's URL and then, after --, the command that starts it, as in\n  busyhour %s http://127.0.0.1:8080/ -- ./service --flag", cmd.Name())
+		return usagef("give the service's URL and then, after --, the command that starts it, as in\n"+
+			"  busyhour %s http://127.0.0.1:8080/ -- ./service --flag", cmd.Name())
 	}
 	for _, name := range []string{"pid", "process", "pod"} {
 		if cmd.Flags().Changed(name) {
 			return usagef("%s starts the service itself, so it takes no --%s", cmd.Name(), name)
 		}
 	}
-	if err := checkBounds(bound[time.Duration]{"start-timeout", f.launch.Timeout, time.Millisecond, longestWait}); err != nil {
+	if err := checkRange("start-timeout", f.launch.Timeout, time.Millisecond, maxDuration); err != nil {
 		return err
 	}
 	free, err := trial.FreeAddr()
@@ -51,9 +52,11 @@ func (f *serviceFlags) check(cmd *cobra.Command, args []string, load *httpLoadFl
 		load.Resolve[i] = f.withPort(entry)
 	}
 
-	url, command := "", []string{"busyhour", "http", "serve", "--listen", free}
+	url := ""
+	command := []string{"busyhour", "http", "serve", "--listen", free}
 	if len(args) > 0 {
-		url, command = f.withPort(args[0]), args[1:]
+		url = f.withPort(args[0])
+		command = args[1:]
 	} else if usesPprof {
 		command = append(command, "--pprof")
 	}
@@ -66,10 +69,12 @@ func (f *serviceFlags) check(cmd *cobra.Command, args []string, load *httpLoadFl
 	return f.setLaunch(command, load.Load)
 }
 
+// withPort replaces {port} in text with the free port.
 func (f *serviceFlags) withPort(text string) string {
 	return strings.ReplaceAll(text, "{port}", f.freePort)
 }
 
+// setLaunch sets the command that starts the service, and how to tell that it is ready.
 func (f *serviceFlags) setLaunch(command []string, load httpload.Load) error {
 	for _, word := range command {
 		f.launch.Command = append(f.launch.Command, f.withPort(word))
@@ -85,11 +90,12 @@ func (f *serviceFlags) setLaunch(command []string, load httpload.Load) error {
 	if err != nil {
 		return err
 	}
-	f.launch.Addr, f.launch.Probe = addr, load.Probe
+	f.launch.Addr = addr
+	f.launch.Probe = load.Probe
 	return nil
 }
 
-// nameTarget takes the free port out of a record's target, so that it is the same in every run.
+// nameTarget puts {port} back in a record's target, so that the target is the same in every run.
 func (f *serviceFlags) nameTarget(rec *measure.Record) {
 	rec.Target = strings.ReplaceAll(rec.Target, ":"+f.freePort, ":{port}")
 }
@@ -103,7 +109,7 @@ func (f *serviceFlags) start(ctx context.Context) (*trial.Server, error) {
 	return service, withOutput(err)
 }
 
-// withOutput adds to an error what the service at fault printed last.
+// withOutput adds the last output of a service that failed to its error.
 func withOutput(err error) error {
 	if output := outputToShow(trial.Output(err)); output != "" {
 		return fmt.Errorf("%w\nThe end of its output:\n%s", err, report.Printable(output))
@@ -111,8 +117,8 @@ func withOutput(err error) error {
 	return err
 }
 
-// outputToShow returns what standard error may have of a service's output. That may
-// hold a secret, and a suite saves the standard error of a command that fails.
+// outputToShow returns a service's output if that is safe to print. In a suite it is not:
+// the output may hold a secret, and a suite saves what a failed command printed.
 func outputToShow(output string) string {
 	if output != "" && inSuite() {
 		return "(left out, since a suite would save it; run the command by hand to see it)"

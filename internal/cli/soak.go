@@ -16,43 +16,44 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// soakFlags are the flags of `soak`.
 type soakFlags struct {
 	soak.Soak
 	load     httpLoadFlags
 	service  serviceFlags
 	profiles profileFlags
 	pod      podFlags
-	show     resultFlags
+	result   resultFlags
 }
 
 func soakCommand() *cobra.Command {
 	var f soakFlags
 	cmd := &cobra.Command{
 		Use:   "soak [URL [-- COMMAND...]]",
-		Short: "Load a service for long, and say whether it leaks",
-		Long: `Load a service for long, and say whether it leaks.
+		Short: "Run a long load test, and check for leaks",
+		Long: `Run a long load test, and check for leaks.
 
-It puts the load of 'http load' on the service, and then watches whether memory is
-given back. The verdict is leak, no leak, or too short to tell.
+It loads the service as 'http load' does, and then watches whether the memory is given
+back. The verdict is leak, no leak, or too short to tell.
 
-With a COMMAND it starts the service, waits until that answers at URL, and stops it
-afterwards. {port} in URL and COMMAND is a free one. With no arguments it soaks
+With a COMMAND, it starts the service, waits until it answers at URL, and stops it
+afterwards. {port} in URL and COMMAND stands for a free port. With no arguments, it tests
 'busyhour http serve'.
 
-Where the service has /debug/pprof, it goes by the live heap after a forced
-collection and by goroutines, and names the places that grew. --pid or --process adds
-descriptors and resident memory. Without pprof that is all it has, and it takes a
-larger leak or a longer run. Make the run longer than anything that the service keeps
-on purpose, such as sessions.
+If the service has /debug/pprof, the check uses the live heap after a forced collection
+and the number of goroutines, and names the places that grew. --pid or --process adds
+file descriptors and resident memory. Without pprof it has only those two, and then needs
+a larger leak or a longer run. Make the run longer than the life of anything that the
+service keeps on purpose, such as sessions.
 
-Results are saved as it goes, and Ctrl-C gives the verdict so far. It exits 1 for a
-leak, if the service died, or if a request failed.`,
+Results are saved during the run, and Ctrl-C gives the verdict so far. It exits 1 if the
+service leaks or dies, or if a request failed.`,
 		Example: `  busyhour soak 'http://127.0.0.1:{port}/' --duration 1s --settle 100ms --rate 2000 \
       -- busyhour http serve --listen '127.0.0.1:{port}' --pprof
   busyhour http serve --listen 127.0.0.1:8080 --pprof &
   busyhour soak http://127.0.0.1:8080/ --pid $! --duration 10s --rate 2000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkBounds(bound[time.Duration]{"settle", f.Settle, 0, longestWait}); err != nil {
+			if err := checkRange("settle", f.Settle, 0, maxDuration); err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd)
@@ -64,12 +65,13 @@ leak, if the service died, or if a request failed.`,
 		},
 	}
 	f.service.addTo(cmd)
-	cmd.Flags().DurationVar(&f.Settle, "settle", 0, "how long to watch after the load (default a sixth of it, up to 5m, and on while memory falls)")
+	cmd.Flags().DurationVar(&f.Settle, "settle", 0,
+		"how long to watch after the load (default a sixth of --duration, up to 5m, and longer while memory falls)")
 	f.load.Duration = time.Minute
 	f.load.addTo(cmd)
 	f.profiles.addTo(cmd)
 	f.pod.addTo(cmd)
-	f.show.addKeptTo(cmd)
+	f.result.addSavedByDefaultTo(cmd)
 	return cmd
 }
 
@@ -96,6 +98,7 @@ func (f *soakFlags) soakRunning(ctx context.Context, cmd *cobra.Command, url str
 	return f.run(ctx, pod.QualifySoak)
 }
 
+// startAndSoak starts the service, soaks it, and stops it.
 func (f *soakFlags) startAndSoak(ctx context.Context, cmd *cobra.Command, args []string) error {
 	if err := f.service.check(cmd, args, &f.load, &f.profiles, true); err != nil {
 		return err
@@ -105,11 +108,13 @@ func (f *soakFlags) startAndSoak(ctx context.Context, cmd *cobra.Command, args [
 		return err
 	}
 	f.load.ServerPID = service.Listener().PID
-	err = f.run(ctx, f.service.nameTarget)
-	return errors.Join(err, withOutput(service.Stop()))
+	runErr := f.run(ctx, f.service.nameTarget)
+	stopErr := service.Stop()
+	return errors.Join(runErr, withOutput(stopErr))
 }
 
-// findGauges finds the service's process, unless that is set already, and its pprof.
+// findGauges finds the two ways to measure the service's memory: its process and its pprof.
+// At least one must work.
 func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 	if f.Process == nil && f.load.ServerPID != 0 {
 		f.Process, err = soak.Local(f.load.ServerPID)
@@ -121,42 +126,46 @@ func (f *soakFlags) findGauges(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	switch err := f.Pprof.Check(ctx); {
+	err = f.Pprof.Check(ctx)
+	switch {
 	case err == nil:
+		return nil
 	case f.profiles.pprof == "" && errors.Is(err, profile.ErrNoAnswer):
 		return fmt.Errorf("cannot reach the service: %w", err)
 	case f.profiles.pprof != "" || f.profiles.on:
 		return noPprof(err)
 	case f.Process == nil && f.service.launch.Command != nil:
-		return fmt.Errorf("%w; its memory cannot be read either, which needs Linux, and that one of the command's own processes listens", noPprof(err))
+		return fmt.Errorf("%w; its memory cannot be read either, which needs Linux, "+
+			"and that one of the command's own processes listens", noPprof(err))
 	case f.Process == nil:
 		return fmt.Errorf("%w; or give --pid or --process, to go by resident memory", noPprof(err))
 	default:
 		f.Pprof = nil
-		warnAll([]string{fmt.Sprintf("going by resident memory, which is far less exact than pprof: %v", err)})
+		warn(fmt.Sprintf("going by resident memory, which is far less exact than pprof: %v", err))
 	}
 	return nil
 }
 
-// run soaks the service. Amend adds to the record what depends on where that runs.
+// run soaks the service. Amend adds to the record whatever depends on where the service runs.
 func (f *soakFlags) run(ctx context.Context, amend func(*measure.Record)) error {
 	if err := f.findGauges(ctx); err != nil {
 		return err
 	}
-	if !f.show.json || f.profiles.on {
-		f.show.needFolder()
+	if !f.result.json || f.profiles.on {
+		f.result.needFolder()
 	}
-	results, err := f.show.open()
+	results, err := f.result.open()
 	if err != nil {
 		return err
 	}
 	defer results.Close()
-	if f.show.out != "" {
-		fmt.Fprintln(stderr, "saving to", f.show.out)
+	if f.result.out != "" {
+		fmt.Fprintln(stderr, "saving to", f.result.out)
 		var warned sync.Once
-		f.Folder, f.Draft = f.show.out, func(rec measure.Record) {
+		f.Folder = f.result.out
+		f.Draft = func(rec measure.Record) {
 			if err := results.SaveDraft(rec); err != nil {
-				warned.Do(func() { warnAll([]string{"the results so far are not saved: " + err.Error()}) })
+				warned.Do(func() { warn("the results so far are not saved: " + err.Error()) })
 			}
 		}
 	}
@@ -164,7 +173,7 @@ func (f *soakFlags) run(ctx context.Context, amend func(*measure.Record)) error 
 	f.Load = func(ctx context.Context, watchers ...measure.Watcher) (measure.Record, error) {
 		load := f.load.Load
 		load.Watchers = append([]measure.Watcher{showProgress(load)}, watchers...)
-		return f.profiles.run(ctx, &f.load, load, f.show.out)
+		return f.profiles.run(ctx, &f.load, load, f.result.out)
 	}
 	rec, err := results.MeasureOne(func() (measure.Record, error) { return f.Run(ctx) })
 	if err != nil {
@@ -174,9 +183,10 @@ func (f *soakFlags) run(ctx context.Context, amend func(*measure.Record)) error 
 	return f.conclude(rec, results)
 }
 
+// conclude saves and prints the result. A leak is returned as an error.
 func (f *soakFlags) conclude(rec measure.Record, results *recorder.Recorder) error {
 	err := results.AddRepeats(rec)
-	if !f.show.json {
+	if !f.result.json {
 		fmt.Fprint(stdout, report.Tables([]measure.Record{rec}))
 	}
 	warnAll(rec.Warnings)

@@ -6,9 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
+
+	"github.com/busyhour/busyhour/internal/lab/report"
 )
 
 // stdout is where every command prints its data. It remembers a write that
@@ -19,8 +19,8 @@ var stdout = &checkedWriter{to: os.Stdout}
 // stderr is where progress, warnings and errors go.
 var stderr = os.Stderr
 
-// useOneStream sends those to standard output too. It is for a pod: a container's
-// log cuts long lines into pieces, and lets the other stream in between them.
+// useOneStream sends progress, warnings and errors to standard output too. It is for a pod.
+// A container's log cuts long lines into pieces, and may put the other stream between the pieces.
 func useOneStream() { stderr = os.Stdout }
 
 // A checkedWriter keeps its first error, and then writes nothing more, so that
@@ -54,8 +54,15 @@ func (w *checkedWriter) Err() error {
 	return w.err
 }
 
-// surviveClosedPipe makes a closed pipe an error, for a command that has results
-// to save. By default it ends the process at once, which suits a filter before `| head`.
-func surviveClosedPipe() {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit signal.Ignore
+// warn prints a warning. Its text may come from a peer or a file, so it is made safe for a terminal.
+func warn(text string) {
+	fmt.Fprintln(stderr, "warning:", report.Printable(text))
 }
+
+func warnAll(warnings []string) {
+	for _, text := range warnings {
+		warn(text)
+	}
+}
+
+func warnOf(err error) { warn(err.Error()) }

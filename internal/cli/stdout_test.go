@@ -51,7 +51,8 @@ func runInto(t *testing.T, out *os.File, dir, line string) (status int, stderr s
 	var text strings.Builder
 	cmd := exec.CommandContext(ctx, "busyhour", strings.Fields(line)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, out, &text
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
 	return cmd.ProcessState.ExitCode(), text.String()

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -25,7 +25,7 @@ func erlangProgram(name string, params measure.Params) (*exec.Cmd, error) {
 	return e.Command(name, params, 0), nil
 }
 
-// scalaProgram also reads --jit.
+// scalaProgram takes a pointer to the value of --jit, since the flags are not parsed yet.
 func scalaProgram(jit *string) peerProgram {
 	return func(name string, params measure.Params) (*exec.Cmd, error) {
 		if *jit != "full" && *jit != "quick" {
@@ -40,10 +40,13 @@ func scalaProgram(jit *string) peerProgram {
 	}
 }
 
-// buildScala only looks for the peer in a trial, so that a run never waits for Maven.
+// buildScala builds the Scala peer if need be. In a suite it only looks for one that is built
+// already, so that a run never waits for Maven.
 func buildScala() (peer.Scala, error) {
 	if !inSuite() {
-		return peer.BuildScala(func() { fmt.Fprintln(stderr, "building the Scala peer with Maven, once; this takes about a minute") })
+		return peer.BuildScala(func() {
+			fmt.Fprintln(stderr, "building the Scala peer with Maven, once; this takes about a minute")
+		})
 	}
 	s, err := peer.FindScala()
 	if errors.Is(err, peer.ErrNotBuilt) || errors.Is(err, peer.ErrMissing) {
@@ -56,9 +59,10 @@ func scalaCommand() *cobra.Command {
 	var jit string
 	commands := tcpPeerCommands("scala", scalaProgram(&jit))
 	for _, cmd := range commands {
-		cmd.Flags().StringVar(&jit, "jit", "full", "the JVM's `compilers`: full, or quick for a short run, which has C1 alone and settles at once")
+		cmd.Flags().StringVar(&jit, "jit", "full",
+			"the JVM's `compilers`: full, or quick (only C1, which needs no warm-up) for a short run")
 	}
-	scala := group("scala", "Run a TCP server or load in Scala", pingPongExample("scala"), commands...)
+	scala := parentCommand("scala", "Run a TCP server or load in Scala", pingPongExample("scala"), commands...)
 	scala.AddCommand(peerBuildCommand("scala", "Build the Scala programs with Maven", func() (string, error) {
 		s, err := buildScala()
 		return s.Dir, err
@@ -83,14 +87,18 @@ func tcpPeerServeCommand(language string, program peerProgram) *cobra.Command {
 		Example: pingPongExample(language),
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(f.check(cmd), tcp.PreparePeer(0)); err != nil {
+			if err := f.check(cmd); err != nil {
+				return err
+			}
+			if err := tcp.PreparePeer(0); err != nil {
 				return err
 			}
 			addr, err := net.ResolveTCPAddr("tcp", f.listen)
 			if err != nil {
 				return cannotListen(err)
 			}
-			server, err := program("tcp_serve", peer.Address(addr).With("reply", peer.Bytes(f.Reply)).With("size", f.Size).With("nodelay", f.NoDelay))
+			params := peer.Address(addr).With("reply", peer.Bytes(f.Reply)).With("size", f.Size).With("nodelay", f.NoDelay)
+			server, err := program("tcp_serve", params)
 			if err != nil {
 				return err
 			}
@@ -106,39 +114,55 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 	var show resultFlags
 	cmd := &cobra.Command{
 		Use:     "tcp-load ADDR",
-		Short:   "Time checked round trips, as 'tcp load' does",
+		Short:   "Time round trips, as 'tcp load' does",
 		Example: pingPongExample(language),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// A peer writes a whole request before it reads, so one must fit in the sockets' buffers.
-			const mostPeerSize = 64 << 10
+			const maxPeerSize = 64 << 10
 			if err := f.check(cmd, args[0]); err != nil {
 				return err
-			} else if err := checkBounds(bound[int]{"size", f.Size, 1, mostPeerSize}); err != nil {
+			}
+			if err := checkRange("size", f.Size, 1, maxPeerSize); err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
-			return skipAtLimit(show.measure(func() (measure.Record, error) {
-				addr, err := net.ResolveTCPAddr("tcp", f.Addr)
-				err = cmp.Or(err, tcp.PreparePeer(f.Conns))
-				if err != nil {
-					return measure.Record{}, err
-				}
-				client, err := program("tcp_load", peer.Address(addr).With("conns", f.Conns).With("requests", f.Requests).
-					With("size", f.Size).With("expect", peer.Bytes(f.Expect)).With("nodelay", f.NoDelay).
-					With("duration_ns", int64(f.Duration)).With("warmup_ns", int64(f.Warmup)).With("timeout_ns", int64(f.Timeout)))
-				if err != nil {
-					return measure.Record{}, err
-				}
-				return f.RunPeer(ctx, language, client)
-			}))
+			err := show.measure(func() (measure.Record, error) {
+				return f.runInPeer(ctx, language, program)
+			})
+			return skipAtLimit(err)
 		},
 	}
 	f.addTo(cmd)
 	f.common.settings = &f.Settings
 	f.common.addServerTo(cmd)
-	cmd.Flags().DurationVar(&f.Warmup, "warmup", 0, "first load, unmeasured, for this long")
+	cmd.Flags().DurationVar(&f.Warmup, "warmup", 0, "run for this long before measuring")
 	show.addTo(cmd)
 	return cmd
+}
+
+// runInPeer runs the load with the client of another language.
+func (f *tcpLoadFlags) runInPeer(ctx context.Context, language string, program peerProgram) (measure.Record, error) {
+	addr, err := net.ResolveTCPAddr("tcp", f.Addr)
+	if err != nil {
+		return measure.Record{}, err
+	}
+	if err := tcp.PreparePeer(f.Conns); err != nil {
+		return measure.Record{}, err
+	}
+	params := peer.Address(addr).
+		With("conns", f.Conns).
+		With("requests", f.Requests).
+		With("size", f.Size).
+		With("expect", peer.Bytes(f.Expect)).
+		With("nodelay", f.NoDelay).
+		With("duration_ns", int64(f.Duration)).
+		With("warmup_ns", int64(f.Warmup)).
+		With("timeout_ns", int64(f.Timeout))
+	client, err := program("tcp_load", params)
+	if err != nil {
+		return measure.Record{}, err
+	}
+	return f.RunPeer(ctx, language, client)
 }

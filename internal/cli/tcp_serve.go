@@ -18,19 +18,24 @@ func tcpServeCommand() *cobra.Command {
 		Short: "Echo what clients send, until interrupted",
 		Long: `Echo what clients send, or answer each request with --reply, until interrupted.
 
-When a process has no descriptors left, the server starts another. As it ends, it
-prints its connections, bytes and peak concurrency.`,
+When a process has no file descriptors left, the server starts another process. When it
+stops, it prints the number of connections, the bytes, and the most connections at once.`,
 		Example: echoExample + "\n  busyhour tcp serve --engine select --threads 1 --reply Pong",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !slices.Contains(tcp.Engines, f.Engine) {
 				return usagef("--engine is %q, and should be goroutine, epoll or select", f.Engine)
-			} else if f.Engine == tcp.Goroutine && cmd.Flags().Changed("threads") {
+			}
+			if f.Engine == tcp.Goroutine && cmd.Flags().Changed("threads") {
 				return usagef("--threads is for the epoll and select engines; for goroutines, set GOMAXPROCS")
 			}
-			if err := cmp.Or(f.check(cmd), checkBounds([]bound[int]{
-				{"threads", f.Threads, 1, mostThreads}, {"conns", f.Conns, 0, mostConns}, {"max-workers", f.MaxWorkers, 1, 1024},
-			}...)); err != nil {
+			err := cmp.Or(
+				f.check(cmd),
+				checkRange("threads", f.Threads, 1, maxThreads),
+				checkRange("conns", f.Conns, 0, maxConns),
+				checkRange("max-workers", f.MaxWorkers, 1, 1024),
+			)
+			if err != nil {
 				return err
 			}
 			return skipAtLimit(f.serve(cmd))
@@ -39,9 +44,10 @@ prints its connections, bytes and peak concurrency.`,
 	f.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Engine, "engine", tcp.Goroutine, "the `design`: goroutine, epoll or select")
-	flags.IntVar(&f.Threads, "threads", min(runtime.GOMAXPROCS(0), mostThreads), "event loops in each process, for epoll and select")
-	flags.IntVar(&f.Conns, "conns", 0, "check the limits for `N` connections, and start their processes now")
-	flags.IntVar(&f.MaxWorkers, "max-workers", 32, "the most processes; past them, new connections wait")
+	flags.IntVar(&f.Threads, "threads", min(runtime.GOMAXPROCS(0), maxThreads),
+		"event loops in each process, for epoll and select")
+	flags.IntVar(&f.Conns, "conns", 0, "check that the machine can hold `N` connections, and start the processes for them now")
+	flags.IntVar(&f.MaxWorkers, "max-workers", 32, "start at most this many processes; when they are full, new connections wait")
 	return cmd
 }
 
@@ -58,18 +64,18 @@ func (f *tcpServeFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Size, "size", 0, "with --reply, the `bytes` in a request (default as many as in the reply)")
 }
 
-// check also fills in the defaults that depend on other flags.
+// check refuses wrong values, and fills in the defaults that depend on other flags.
 func (f *tcpServeFlags) check(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("size") {
 		f.Size = max(1, len(f.Reply))
 	} else if f.Reply == "" {
 		return usagef("--size is for --reply; an echo needs no size")
 	}
-	if len(f.Reply) > mostReply {
-		return usagef("--reply has %d bytes, and may have %d", len(f.Reply), mostReply)
+	if len(f.Reply) > maxReplySize {
+		return usagef("--reply has %d bytes, and may have %d", len(f.Reply), maxReplySize)
 	}
 	f.listen = withPort(f.listen)
-	return checkBounds(bound[int]{"size", f.Size, 1, mostSize})
+	return checkRange("size", f.Size, 1, maxRequestSize)
 }
 
 func (f *tcpServeFlags) serve(cmd *cobra.Command) (err error) {
@@ -85,7 +91,7 @@ func (f *tcpServeFlags) serve(cmd *cobra.Command) (err error) {
 		return cannotListen(err)
 	}
 	totals, err := f.Serve(ctx, l, func() {
-		if sayListening(l) != nil {
+		if err := printListening(l); err != nil {
 			stop() // Main reports why
 		}
 	})

@@ -25,8 +25,8 @@ func tcpSweepCommand() *cobra.Command {
 		Short: "Time the mean round trip of each server design at 10,000 to 40,000 connections",
 		Long: `Time the mean round trip of each server design at 10,000 to 40,000 connections.
 
-It starts the servers and the load itself, as 'busyhour run' does, and leaves a
-result folder with a report. A size that this machine cannot hold is skipped.`,
+It starts the servers and the load itself, as 'busyhour run' does, and saves a result
+folder with a report. If this machine cannot hold a number of connections, that is skipped.`,
 		Example: "  busyhour tcp sweep --conns 100,200 --repeat 1\n  busyhour tcp sweep --active 1% --print-suite",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -42,9 +42,10 @@ result folder with a report. A size that this machine cannot hold is skipped.`,
 	flags := cmd.Flags()
 	flags.IntSliceVar(&f.Conns, "conns", []int{10_000, 20_000, 30_000, 40_000}, "the `counts` of connections")
 	flags.StringSliceVar(&f.Engines, "engine", tcp.Engines, "the server `designs` to compare")
-	flags.StringVar(&f.Active, "active", "100%", "how many connections talk while the rest idle: a `count`, or a share")
+	flags.StringVar(&f.Active, "active", "100%",
+		"how many connections send requests while the rest are idle: a `count` or a percentage")
 	flags.IntVar(&f.Size, "size", 1000, "`bytes` in a request")
-	flags.IntVar(&f.Requests, "requests", 3, "round trips on each connection that talks")
+	flags.IntVar(&f.Requests, "requests", 3, "the number of round trips on each active connection")
 	flags.IntVar(&f.Repeat, "repeat", 6, "repeat each trial `N` times")
 	flags.StringVar(&f.run.out, "out", "", "the result `folder` (default a new one under results/)")
 	flags.BoolVar(&f.run.resume, "resume", false, "run only the trials that the folder in --out lacks")
@@ -64,7 +65,7 @@ func (f *tcpSweepFlags) check() error {
 	}
 	for i, conns := range f.Conns {
 		active, badActive := activeCount(f.Active, conns)
-		if err := cmp.Or(checkBounds(bound[int]{"conns", conns, 1, mostConns}), badActive); err != nil {
+		if err := cmp.Or(checkRange("conns", conns, 1, maxConns), badActive); err != nil {
 			return err
 		}
 		if active == 0 {
@@ -77,10 +78,10 @@ func (f *tcpSweepFlags) check() error {
 	if f.run.resume && f.run.out == "" {
 		return usagef("--resume needs --out DIR, the folder to finish")
 	}
-	return checkBounds(
-		bound[int]{"size", f.Size, 1, mostSize},
-		bound[int]{"requests", f.Requests, 1, math.MaxInt32},
-		bound[int]{"repeat", f.Repeat, 1, math.MaxInt32},
+	return cmp.Or(
+		checkRange("size", f.Size, 1, maxRequestSize),
+		checkRange("requests", f.Requests, 1, math.MaxInt32),
+		checkRange("repeat", f.Repeat, 1, math.MaxInt32),
 	)
 }
 
@@ -109,6 +110,6 @@ func (f *tcpSweepFlags) sweep(cmd *cobra.Command) error {
 		return err
 	}
 	defer results.Close()
-	ended := f.run.runTrials(ctx, s.Dir, trials, results)
-	return f.run.conclude(results.Results(), ended)
+	runErr := f.run.runTrials(ctx, s.Dir, trials, results)
+	return f.run.conclude(results.Results(), runErr)
 }

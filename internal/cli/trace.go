@@ -15,6 +15,7 @@ import (
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
+// traceFlags are the flags of `trace`.
 type traceFlags struct {
 	specFlags
 	result     resultFlags
@@ -28,17 +29,18 @@ func traceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trace --spec SPEC... [--ue ID] [--procedures] [--json] FILE...",
 		Short: "Follow UEs and procedures through captures",
-		Long: `Trace prints a line for each message of some captures: its frame and time, the nodes,
-the UE, the message's name, what it carries, and any cause. It reads past senders' faults.
+		Long: `Print a line for each message in the captures: its frame and time, the nodes, the UE,
+the message's name, what it carries, and any cause. A faulty message is read as far as it
+can be.
 
-It follows a UE through the ids of NGAP, S1AP and F1AP, and names it by its IMSI or SUCI
-where that was sent, or else as ue-1, ue-2 and so on. It names NAS messages unless they
-are ciphered. To see RRC and NAS in F1AP, give NR RRC's specification too.
+A UE is followed through its ids in NGAP, S1AP and F1AP. It is named by its IMSI or SUCI
+if that was sent, and otherwise as ue-1, ue-2 and so on. NAS messages are named unless
+they are ciphered. To see RRC and NAS inside F1AP, also give the NR RRC specification.
 
-With --procedures it pairs requests with their outcomes, and prints for each procedure
-the count, the failures by cause, those never answered, and the latency.
+With --procedures, each request is paired with its outcome. For each procedure it prints
+the count, the failures by cause, the requests that were never answered, and the latency.
 
-Several files are merged by time. No FILE means standard input.`,
+Several files are merged by time. With no FILE, standard input is read.`,
 		Example: `  busyhour trace --spec specs/ngap n2.pcap
   busyhour trace --spec specs/ngap --ue 001010000000001 n2.pcap
   busyhour trace --spec specs/ngap --procedures --out results/monday n2.pcap
@@ -58,14 +60,18 @@ Several files are merged by time. No FILE means standard input.`,
 	flags.StringVar(&f.ue, "ue", "", "follow only the UE with this `ID`: an IMSI, a SUCI, or a name such as ue-3")
 	flags.BoolVar(&f.procedures, "procedures", false, "print each procedure's outcomes and latency, in place of the messages")
 	flags.BoolVar(&f.result.json, "json", false, "print a line of JSON for each message, or a result record for each procedure")
-	flags.StringVar(&f.result.out, "out", "", "add the procedures to this result `folder`, and draw its report; implies --procedures")
+	flags.StringVar(&f.result.out, "out", "",
+		"add the procedures to this result `folder`, and draw its report; implies --procedures")
 	flags.IntVar(&f.maxUEs, "max-ues", trace.DefaultMaxUEs, "follow up to `N` UEs at once")
+	setGroup(cmd, outputGroup, "json", "out")
+	setGroup(cmd, limitGroup, "max-ues")
 	return cmd
 }
 
 func (f *traceFlags) run(cmd *cobra.Command, files []string) error {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // a collection finds little to free, here and in the trace
+		// Most of the heap is the specification and the UEs, so a collection finds little to free.
+		debug.SetGCPercent(400)
 	}
 	specs, t, err := f.load()
 	if err != nil {
@@ -93,7 +99,7 @@ func (f *traceFlags) run(cmd *cobra.Command, files []string) error {
 	return out.close(err)
 }
 
-// limitHeap has the collector keep memory within so many bytes more than is in use now.
+// limitHeap sets the memory limit of the runtime to the live heap plus more bytes.
 func limitHeap(more int64) {
 	runtime.GC()
 	var stats runtime.MemStats
@@ -101,6 +107,7 @@ func limitHeap(more int64) {
 	debug.SetMemoryLimit(int64(stats.HeapAlloc) + more)
 }
 
+// countProcedures traces the files, and prints and saves the figures of each procedure.
 func (f *traceFlags) countProcedures(cmd *cobra.Command, files []string, options trace.Options, out *traceOutput) error {
 	results, err := f.result.open()
 	if err != nil {
@@ -147,6 +154,6 @@ func (o *traceOutput) Message(m *trace.Message) error {
 	return o.line(o.appendLine(m, o.AvailableBuffer()))
 }
 
-// A warning may quote text from the wire.
+// Warning and BadInput make their text safe for a terminal, since it may quote a message.
 func (o *traceOutput) Warning(err error)  { o.warn(errors.New(report.Printable(err.Error()))) }
 func (o *traceOutput) BadInput(err error) { o.report(errors.New(report.Printable(err.Error()))) }

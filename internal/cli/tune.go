@@ -17,12 +17,13 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// tuneFlags are the flags of `tune`.
 type tuneFlags struct {
 	tune.Tuner
 	load                         httpLoadFlags
 	service                      serviceFlags
 	profiles                     profileFlags
-	show                         resultFlags
+	result                       resultFlags
 	gogc, gomemlimit, gomaxprocs []string
 	budget                       string
 }
@@ -34,17 +35,17 @@ func tuneCommand() *cobra.Command {
 		Short: "Find which GOGC suits a Go service",
 		Long: `Find which GOGC suits a Go service.
 
-It starts COMMAND afresh for each setting and repeat, waits until the service answers
-at URL, and puts the load of 'http load' on it. The collector's figures come
-from gctrace, so the service needs no change. {port} in URL and COMMAND is a free one.
+For each setting and each repeat, it starts COMMAND, waits until the service answers at
+URL, and loads it as 'http load' does. {port} in URL and COMMAND stands for a free port.
+The collector's figures come from gctrace, so the service needs no change.
 
-Every combination of --gogc, --gomemlimit and --gomaxprocs is compared with plain
-GOGC=100, pair by pair. One is recommended over it only if it is surely better, in
-p99, or else in mean response time, or else in CPU time. Set --rate to what the
-service really gets: at full speed, response times mostly measure the queue.
+Every combination of --gogc, --gomemlimit and --gomaxprocs is compared with the default,
+GOGC=100. Another setting is recommended only if it is clearly better: first by p99, then
+by mean response time, then by CPU time. Set --rate to the rate that the service really
+gets. At full speed, response times mostly measure the queue.
 
-With no arguments it tunes 'busyhour http serve', in about 80 s. It exits 1 if a
-trial failed, no setting fits --memory-budget, or --soak found a leak.`,
+With no arguments, it tunes 'busyhour http serve', which takes about 80 s. It exits 1 if
+a trial failed, if no setting fits --memory-budget, or if --soak found a leak.`,
 		Example: `  busyhour tune --gogc 50,200 --duration 200ms --warmup 50ms
   busyhour tune http://127.0.0.1:8080/ --rate 5000 --gogc 400,off --gomemlimit 64MiB \
       --memory-budget 100MB -- busyhour http serve --listen 127.0.0.1:8080 --preload 20000`,
@@ -58,27 +59,25 @@ trial failed, no setting fits --memory-budget, or --soak found a leak.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.gogc, "gogc", []string{"0", "50", "100", "150", "200"}, "the `values` of GOGC; 0 collects as often as Go can, and off never")
+	flags.StringSliceVar(&f.gogc, "gogc", []string{"0", "50", "100", "150", "200"},
+		"the `values` of GOGC; 0 collects as often as Go can, and off never")
 	flags.StringSliceVar(&f.gomemlimit, "gomemlimit", nil, "the `values` of GOMEMLIMIT, such as 256MiB,1GiB")
 	flags.StringSliceVar(&f.gomaxprocs, "gomaxprocs", nil, "the `values` of GOMAXPROCS")
-	flags.StringVar(&f.budget, "memory-budget", "", "recommend only what never took more than this `size`, such as 500MB")
+	flags.StringVar(&f.budget, "memory-budget", "",
+		"recommend only a setting whose peak memory is within this `size`, such as 500MB")
 	flags.IntVar(&f.Repeat, "repeat", stats.MinRepeats, "try each setting `N` times")
-	flags.DurationVar(&f.SoakFor, "soak", 0, "then check each setting for leaks, under a load this `long`, such as 30s")
+	flags.DurationVar(&f.SoakFor, "soak", 0, "then check each setting for leaks, with a load of this `duration`, such as 30s")
 	f.service.addTo(cmd)
-	f.load.Duration, f.load.Warmup = 2*time.Second, 500*time.Millisecond
+	f.load.Duration = 2 * time.Second
+	f.load.Warmup = 500 * time.Millisecond
 	f.load.addTo(cmd)
 	f.profiles.addTo(cmd)
-	f.show.addKeptTo(cmd)
+	f.result.addSavedByDefaultTo(cmd)
+	// The command starts the service itself, and so knows its process.
 	for _, name := range []string{"pid", "process"} {
 		flags.Lookup(name).Hidden = true
 	}
 	return cmd
-}
-
-// addKeptTo is addTo for a measurement that is too long to lose.
-func (f *resultFlags) addKeptTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.json, "json", false, "print result records, not tables")
-	cmd.Flags().StringVar(&f.out, "out", "", "the result `folder` (default a new one under results/, or with --json none)")
 }
 
 func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
@@ -92,19 +91,20 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 			return usagef("--memory-budget is %q, and %w", f.budget, err)
 		}
 	}
-	if !f.show.json {
-		f.show.needFolder()
+	if !f.result.json {
+		f.result.needFolder()
 	}
-	if err := cmp.Or(checkBounds(bound[int]{"repeat", f.Repeat, 1, tune.MaxRepeat}), checkBounds(bound[time.Duration]{"soak", f.SoakFor, 0, longestWait})); err != nil {
+	if err := cmp.Or(checkRange("repeat", f.Repeat, 1, tune.MaxRepeat), checkRange("soak", f.SoakFor, 0, maxDuration)); err != nil {
 		return err
 	}
-	f.Profile, f.NeedsPprof = f.profiles.on, f.profiles.pprof != ""
+	f.Profile = f.profiles.on
+	f.NeedsPprof = f.profiles.pprof != ""
 	usesPprof := f.Profile || f.SoakFor > 0
 	if f.NeedsPprof && !usesPprof {
 		return usagef("--pprof needs --profile or --soak")
 	}
 	if f.Profile {
-		f.show.needFolder()
+		f.result.needFolder()
 	}
 	if err := f.service.check(cmd, args, &f.load, &f.profiles, usesPprof); err != nil {
 		return err
@@ -117,8 +117,8 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 }
 
 func (f *tuneFlags) run(ctx context.Context) (err error) {
-	f.show.omitOutput = true
-	results, err := f.show.open()
+	f.result.omitOutput = true
+	results, err := f.result.open()
 	if err != nil {
 		return err
 	}
@@ -131,33 +131,39 @@ func (f *tuneFlags) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	f.Load = func(ctx context.Context, of tune.Trial, pid int, watchers []measure.Watcher) (measure.Record, error) {
+	f.Load = func(ctx context.Context, t tune.Trial, pid int, watchers []measure.Watcher) (measure.Record, error) {
 		load := f.load.Load
-		load.ServerPID, load.Watchers, load.Rows = pid, watchers, rows.of(of)
-		if of.Soaked {
-			load.Duration, load.Requests = f.SoakFor, 0
+		load.ServerPID = pid
+		load.Watchers = watchers
+		load.Rows = rows.of(t)
+		if t.Soaked {
+			load.Duration = f.SoakFor
+			load.Requests = 0
 		}
 		return load.Run(ctx)
 	}
 
-	ended := errors.Join(f.runTrials(ctx, results), rows.close())
+	err = f.runTrials(ctx, results)
+	err = errors.Join(err, rows.close())
 	records := results.Records()
 	if len(records) == 0 {
-		return ended
+		return err
 	}
-	if !f.show.json {
+	if !f.result.json {
 		fmt.Fprint(stdout, report.Tables(records))
 	}
 	fmt.Fprint(stderr, report.Notes(records))
-	ended = errors.Join(ended, saveReport(results.Results()))
-	return cmp.Or(ended, tuningFault(records))
+	err = errors.Join(err, saveReport(results.Results()))
+	return cmp.Or(err, tuningError(records))
 }
 
+// runTrials runs every trial, and records each result at once.
 func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) error {
 	total := len(f.Trials())
 	bar := newProgress(total)
 	defer bar.close()
-	for rec, err := range f.Run(ctx, func(i int, t tune.Trial) { bar.show(i, t.Setting.String()) }) {
+	showTrial := func(i int, t tune.Trial) { bar.show(i, t.Setting.String()) }
+	for rec, err := range f.Run(ctx, showTrial) {
 		if errors.Is(err, context.Canceled) {
 			return fmt.Errorf("interrupted after %d of %d trials", len(results.Records()), total)
 		}
@@ -174,7 +180,8 @@ func (f *tuneFlags) runTrials(ctx context.Context, results *recorder.Recorder) e
 	return nil
 }
 
-func tuningFault(records []measure.Record) error {
+// tuningError returns the reason why a finished tuning should exit 1, or nil.
+func tuningError(records []measure.Record) error {
 	failed := slices.DeleteFunc(slices.Clone(records), func(r measure.Record) bool { return r.Status == measure.OK })
 	if len(failed) > 0 {
 		return fmt.Errorf("%d of %d trials failed", len(failed), len(records))

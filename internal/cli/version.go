@@ -15,8 +15,8 @@ func versionCommand() *cobra.Command {
 		Short: "Print the version of busyhour, and of the Go that built it",
 		Long: `Print the version of busyhour, and of the Go that built it.
 
-The version is the one that the go command stamped: a tag, a pseudo-version that
-names the commit, or (devel) if it did not look, as under go run.`,
+The go command records the version when it builds. It is a tag, or a pseudo-version that
+names the commit. It is (devel) if none was recorded, as with go run.`,
 		Example: "  busyhour version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
