@@ -1,9 +1,3 @@
-// Package distribute divides a load or a suite among machines.
-//
-// Each part is busyhour itself, with the whole command line and a shard of its
-// own. [RunPart] is what such a part does. [PlanLoad] and [PlanSuite] make the
-// Kubernetes Job that runs all the parts, and refuse to put a secret in it.
-// [RunLoad] adds up what the pods measured. Package kube does the talking.
 package distribute
 
 import (
@@ -19,7 +13,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A UsageError is a fault in what the user asked for, and not in a file or a cluster.
+// A UsageError is an error in what the user asked for, as opposed to one in a file or a cluster.
 type UsageError struct{ error }
 
 func usagef(format string, args ...any) error {
@@ -33,11 +27,12 @@ type Command struct {
 	Args  []string
 }
 
-// A Flag is one that the user gave.
+// A Flag is a command-line flag that the user gave.
 type Flag struct {
 	Name, Value string
 
-	// A value that begins with FileMark, which may be empty, is the name of a file if TakesFile.
+	// TakesFile says that the value may name a file. It does so if it begins with FileMark,
+	// which is "@" for a flag such as --data, and "" if every value is a file.
 	TakesFile bool
 	FileMark  string
 }
@@ -48,54 +43,66 @@ type Plan struct {
 	Warnings []string
 }
 
-// finish completes the job, whose pods run the command and should take so long.
-func (p *Plan) finish(command Command, lasts time.Duration) error {
+// finish gives the job its name, its command line and its deadline, and checks it.
+// The pods are expected to run for the given duration.
+func (p *Plan) finish(command Command, duration time.Duration) error {
 	job := &p.Job
 	job.Name = kube.NewName()
-	job.Args = slices.Concat(command.Path, []string{"--json", fmt.Sprintf("--shard=%s/%d", ownIndex, job.Workers)})
-	if !job.Start.IsZero() {
-		job.Args = append(job.Args, "--start-at="+FormatStart(job.Start))
-	}
-	for _, flag := range command.Flags {
-		job.Args = append(job.Args, "--"+flag.Name+"="+flag.Value)
-	}
-	job.Args = slices.Concat(job.Args, []string{"--"}, command.Args)
+	job.Args = podArgs(job, command)
 
-	wait := max(0, time.Until(job.Start))
+	untilStart := max(0, time.Until(job.Start))
 	if job.Deadline == 0 {
-		job.Deadline = wait + min(lasts, 100*load.MaxDuration) + time.Hour
-	} else if job.Deadline <= wait {
-		return usagef("the Job's deadline is %v, and would pass before the start, in %v; raise --job-deadline, or give an earlier --start-at",
-			job.Deadline, wait.Round(time.Second))
+		const limit = 100 * load.MaxDuration // so that the sum cannot overflow
+		job.Deadline = untilStart + min(duration, limit) + time.Hour
+	} else if job.Deadline <= untilStart {
+		return usagef("the Job's deadline is %v, and would pass before the start, in %v; "+
+			"raise --job-deadline, or give an earlier --start-at", job.Deadline, untilStart.Round(time.Second))
 	}
+
 	if err := job.Check(); err != nil {
 		return UsageError{err}
 	}
 	return nil
 }
 
-// FormatStart writes a start as --start-at reads it.
+// podArgs returns the user's command line, with the flags that make it one part of the job.
+func podArgs(job *kube.Job, command Command) []string {
+	args := slices.Clone(command.Path)
+	args = append(args, "--json", fmt.Sprintf("--shard=%s/%d", podIndex, job.Workers))
+	if !job.Start.IsZero() {
+		args = append(args, "--start-at="+FormatStart(job.Start))
+	}
+	for _, flag := range command.Flags {
+		args = append(args, "--"+flag.Name+"="+flag.Value)
+	}
+	args = append(args, "--")
+	return append(args, command.Args...)
+}
+
+// FormatStart formats a start time as --start-at accepts it.
 func FormatStart(t time.Time) string {
 	return t.UTC().Format("2006-01-02T15:04:05.999Z")
 }
 
-// ownIndex stands for I in the shard of a pod, whose index counts from 0.
-const ownIndex = "pod"
+// podIndex stands for I in --shard=I/N. All pods of a Job have the same command line, so
+// each takes its index from its environment.
+const podIndex = "pod"
 
-// ParseShard reads I/N, or pod/N in a pod of an Indexed Job.
+// ParseShard parses I/N. In a pod of an Indexed Job it also accepts pod/N.
 func ParseShard(text string) (shard measure.Shard, err error) {
-	if n, ok := strings.CutPrefix(text, ownIndex+"/"); ok {
+	if n, ok := strings.CutPrefix(text, podIndex+"/"); ok {
 		index, err := strconv.Atoi(os.Getenv(kube.EnvIndex))
 		if err != nil {
 			return shard, fmt.Errorf("that is for a pod of an Indexed Job, and %s is not set", kube.EnvIndex)
 		}
-		text = fmt.Sprintf("%d/%s", index+1, n)
+		text = fmt.Sprintf("%d/%s", index+1, n) // Kubernetes counts from 0, and shards from 1
 	}
 	err = shard.UnmarshalText([]byte(strings.TrimSpace(text)))
 	return shard, err
 }
 
-// InPod reports whether this process runs in a pod of one of our Jobs, other than as a trial of a suite.
+// InPod reports whether this process is the worker in a pod of one of our Jobs.
+// The trials that a suite's worker starts are not workers themselves.
 func InPod() bool {
 	return os.Getenv(kube.EnvWorker) != "" && os.Getenv(measure.EnvTrial) == ""
 }

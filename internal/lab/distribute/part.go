@@ -20,17 +20,21 @@ func CheckParts(l load.Load, parts int) error {
 	return usagef("--%s is %d, which is too few to divide into %d parts", outline.SizeFlag, outline.Size, parts)
 }
 
-// RunPart runs a shard of a load from an agreed start. With neither, it runs the whole load at once.
+// RunPart runs one shard of a load, beginning at start. The zero shard is the whole load,
+// and the zero time means now.
 func RunPart(ctx context.Context, l load.Load, shard measure.Shard, start time.Time) (measure.Record, error) {
 	settings := l.Outline().Settings
 	var late time.Duration
 	if !start.IsZero() {
-		// Without this lag, the parts would all send at the same instants.
-		start = start.Add(load.TimeFor(float64(max(shard.I-1, 0)), settings.Rate))
+		// Delay each part by one operation more than the part before it. Otherwise they
+		// would all send at the same instants.
+		partsBefore := max(shard.I-1, 0)
+		start = start.Add(load.TimeFor(float64(partsBefore), settings.Rate))
 		settings.AwaitStart = func(ctx context.Context) {
-			late, _ = measure.WaitUntil(ctx, start) // the load sees for itself that ctx has ended
+			late, _ = measure.WaitUntil(ctx, start) // the load checks ctx itself
 		}
 	}
+
 	rec, err := l.RunPart(ctx, shard, settings)
 	if shard.N > 0 || !start.IsZero() {
 		rec.AsPart(shard, max(0, late))

@@ -12,15 +12,16 @@ import (
 	"github.com/busyhour/busyhour/internal/load"
 )
 
-// A Suite is trials to divide among pods.
+// A Suite is a set of trials to divide among pods.
 type Suite struct {
-	Path      string // of its file, or "" for the built-in one
+	Path      string // the suite's file, or "" for the built-in suite
 	Suite     *suite.Suite
-	Trials    []suite.Trial // those that are to run
-	IsResumed bool          // so that the pods must be told which those are
-	Files     []string      // to send, beside those that its commands name
+	Trials    []suite.Trial // the trials to run
+	IsResumed bool          // some trials are done already, so the pods must be told which are left
+	Files     []string      // files to send, in addition to those that its commands name
 
-	// The lab knows no protocol. These find what a scenario needs, and the headers and URLs in a command.
+	// The lab knows no protocol, so the caller supplies these. ScenarioNeeds finds the files and
+	// literals of a scenario. LiteralsIn finds the headers and the parts of URLs in a command.
 	ScenarioNeeds func(path string) load.Needs
 	LiteralsIn    func(words []string) []load.Literal
 }
@@ -30,7 +31,8 @@ func PlanSuite(job kube.Job, s Suite, command Command) (*Plan, [][]suite.Trial, 
 	p := &Plan{Job: job}
 	points := suite.Points(s.Trials)
 	if job.Workers > len(points) {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the trials of a point stay on one worker, so there is work for only %d of the %d", len(points), job.Workers))
+		p.Warnings = append(p.Warnings, fmt.Sprintf(
+			"the trials of a point stay on one worker, so there is work for only %d of the %d", len(points), job.Workers))
 		p.Job.Workers = len(points)
 	}
 	shards := suite.Shards(s.Trials, p.Job.Workers)
@@ -47,11 +49,11 @@ func PlanSuite(job kube.Job, s Suite, command Command) (*Plan, [][]suite.Trial, 
 		}
 		command.Flags = append(slices.Clip(command.Flags), Flag{Name: "points", Value: strings.Join(numbers, ",")})
 	}
-	return p, shards, p.finish(command, longestOf(shards))
+	return p, shards, p.finish(command, maxDurationOf(shards))
 }
 
-// longestOf returns how long any shard can take, by its timeouts.
-func longestOf(shards [][]suite.Trial) time.Duration {
+// maxDurationOf returns how long the slowest shard would take if every process ran until its timeout.
+func maxDurationOf(shards [][]suite.Trial) time.Duration {
 	var longest float64
 	for _, shard := range shards {
 		var seconds float64
@@ -66,12 +68,13 @@ func longestOf(shards [][]suite.Trial) time.Duration {
 	return load.TimeFor(longest, 1)
 }
 
-// sendSuite reads the suite's files, and returns its path in a pod.
+// sendSuite adds the suite and its files to the job, and returns the suite's path in a pod.
 func (p *Plan) sendSuite(s Suite) (path string, err error) {
 	if s.Path == "" {
 		const builtin = "busyhour-suite.yaml"
 		p.Job.Files, err = kube.ReadFiles(s.Files)
-		p.Job.Files.Add(builtin, []byte(suite.Builtin), false) // ours, whatever the image's is
+		// Send our own copy, since the one in the image may differ.
+		p.Job.Files.Add(builtin, []byte(suite.Builtin), false)
 		return builtin, err
 	}
 	if err := s.checkSecrets(); err != nil {
@@ -85,11 +88,15 @@ func (p *Plan) sendSuite(s Suite) (path string, err error) {
 	return p.Job.Files.PathOf(s.Path), err
 }
 
-// processesOf returns what the trials run, with their sweeps' values, and without repeats.
-func processesOf(trials []suite.Trial) (all []suite.Process) {
+// processesOf returns the processes that the trials run, with the values of their sweeps filled in.
+func processesOf(trials []suite.Trial) []suite.Process {
+	var all []suite.Process
 	for _, t := range trials {
-		for _, p := range []*suite.Process{t.Server, &t.Command} {
-			for ; p != nil && t.Repeat == 0; p = p.Prepare {
+		if t.Repeat != 0 {
+			continue // it runs the same processes as the first repeat
+		}
+		for _, first := range []*suite.Process{t.Server, &t.Command} {
+			for p := first; p != nil; p = p.Prepare {
 				all = append(all, p.With(t.Params))
 			}
 		}
@@ -97,17 +104,28 @@ func processesOf(trials []suite.Trial) (all []suite.Process) {
 	return all
 }
 
+// scenariosIn returns the files that a busyhour command names with --scenario.
+func (s Suite) scenariosIn(words []string) []string {
+	if len(words) == 0 || words[0] != "busyhour" {
+		return nil
+	}
+	var paths []string
+	for i := 1; i < len(words); i++ {
+		if words[i-1] == "--scenario" || strings.HasPrefix(words[i], "--scenario=") {
+			paths = append(paths, kube.FilesNamedIn(s.Suite.Dir, []string{words[0], words[i]})...)
+		}
+	}
+	return paths
+}
+
 // namedFiles returns the files that the trials name, and those that their scenarios name.
 func (s Suite) namedFiles() ([]string, error) {
 	var named, scenarios []string
 	for _, p := range processesOf(s.Trials) {
 		named = append(named, kube.FilesNamedIn(s.Suite.Dir, p.Run)...)
-		for i := 1; i < len(p.Run) && p.Run[0] == "busyhour"; i++ {
-			if p.Run[i-1] == "--scenario" || strings.HasPrefix(p.Run[i], "--scenario=") {
-				scenarios = append(scenarios, kube.FilesNamedIn(s.Suite.Dir, []string{p.Run[0], p.Run[i]})...)
-			}
-		}
+		scenarios = append(scenarios, s.scenariosIn(p.Run)...)
 	}
+
 	slices.Sort(scenarios)
 	for _, path := range slices.Compact(scenarios) {
 		needs := s.ScenarioNeeds(path)

@@ -15,31 +15,38 @@ import (
 	"time"
 )
 
-// An api reads from the cluster through one `kubectl proxy`, where a kubectl for
-// each log would take 40 MB a worker. The proxy acts as the user, so it listens on
-// a socket that only the user can reach, and passes on nothing but GET.
+// An api reads from the cluster through one `kubectl proxy`. A separate kubectl for each
+// pod's log would take 40 MB per worker.
+//
+// The proxy has the user's rights. So it listens on a Unix socket that only the user can
+// reach, and it rejects every method that writes.
 type api struct {
 	*http.Client
-	proxy *helper
-	dir   string
+	proxy *daemon
+	dir   string // the private folder that holds the socket
 }
 
+// openAPI starts the proxy. The caller must close the result.
 func (c *Cluster) openAPI(ctx context.Context) (*api, error) {
 	dir, err := os.MkdirTemp("", "busyhour")
 	if err != nil {
 		return nil, err
 	}
+
 	socket := filepath.Join(dir, "api")
-	proxy, _, err := c.startHelper(ctx, "proxy", "--unix-socket="+socket, "--append-server-path", "--reject-methods=^(POST|PUT|PATCH|DELETE|CONNECT)$")
+	proxy, _, err := c.startDaemon(ctx, "proxy", "--unix-socket="+socket, "--append-server-path",
+		"--reject-methods=^(POST|PUT|PATCH|DELETE|CONNECT)$")
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return &api{&http.Client{Transport: &http.Transport{
+
+	transport := &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, "unix", socket)
 		},
 		DisableCompression: true,
-	}}, proxy, dir}, nil
+	}
+	return &api{Client: &http.Client{Transport: transport}, proxy: proxy, dir: dir}, nil
 }
 
 func (a *api) close() {
@@ -48,24 +55,26 @@ func (a *api) close() {
 	os.RemoveAll(a.dir)
 }
 
-// A refusal is the API's answer when that is not what was asked for.
-type refusal struct {
-	Code    int
-	Message string
+// A statusError is a response from the API with a status other than 200 OK.
+type statusError struct {
+	code    int
+	message string
 }
 
-func (r refusal) Error() string {
-	if r.Code == http.StatusForbidden {
-		return r.Message + rightsAdvice
+func (e statusError) Error() string {
+	if e.code == http.StatusForbidden {
+		return e.message + rightsAdvice
 	}
-	return r.Message
+	return e.message
 }
 
-func refused(err error, code int) bool {
-	r, ok := errors.AsType[refusal](err)
-	return ok && r.Code == code
+// hasStatus reports whether err is a response with the given HTTP status.
+func hasStatus(err error, code int) bool {
+	e, ok := errors.AsType[statusError](err)
+	return ok && e.code == code
 }
 
+// stream sends a GET request and returns the body of the response, which the caller must close.
 func (a *api) stream(ctx context.Context, path string) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://localhost"+path, nil)
 	if err != nil {
@@ -73,18 +82,27 @@ func (a *api) stream(ctx context.Context, path string) (io.ReadCloser, error) {
 	}
 	resp, err := a.Do(req)
 	if err != nil {
+		// The outer error only adds the URL, whose host means nothing to the user.
 		return nil, fmt.Errorf("kubectl proxy: %w", errors.Unwrap(err))
 	}
-	if resp.StatusCode == http.StatusOK {
-		return resp.Body, nil
+	if resp.StatusCode != http.StatusOK {
+		defer resp.Body.Close()
+		return nil, readStatusError(resp)
 	}
-	defer resp.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10))
-	var status struct{ Message string }
-	_ = json.Unmarshal(body, &status) // a proxy's own answers are plain text
-	return nil, refusal{resp.StatusCode, cmp.Or(status.Message, strings.TrimSpace(string(body)), resp.Status)}
+	return resp.Body, nil
 }
 
+// readStatusError finds the message in a failed response. The API server sends JSON, but
+// the proxy's own errors are plain text.
+func readStatusError(resp *http.Response) statusError {
+	const maxBody = 4 << 10
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxBody))
+	var status struct{ Message string }
+	_ = json.Unmarshal(body, &status) // plain text leaves Message empty
+	return statusError{code: resp.StatusCode, message: cmp.Or(status.Message, strings.TrimSpace(string(body)), resp.Status)}
+}
+
+// get reads one JSON object from the API.
 func (a *api) get(ctx context.Context, path string, into any) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
@@ -93,7 +111,9 @@ func (a *api) get(ctx context.Context, path string, into any) error {
 		return err
 	}
 	defer body.Close()
-	text, err := io.ReadAll(body) // to its end, or the server would log a request that was aborted
+
+	// Read to the end. Otherwise the server would log an aborted request.
+	text, err := io.ReadAll(body)
 	if err != nil {
 		return err
 	}

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
 
-// Run runs a job to its end, and deletes it. It returns what became of each
-// worker, even with an error, unless the job could not be created.
+// Run creates a job, waits for it to end, and deletes it. It returns the outcome of each
+// worker, even with an error. The outcomes are nil only if the job could not be created.
 //
-// When ctx ends, the workers are told to stop, and their last records are awaited.
+// When ctx ends, Run deletes the job, which stops the workers, and waits for their last records.
 func (c *Cluster) Run(ctx context.Context, job Job, obs Observer) (_ []Outcome, err error) {
 	job.Namespace = c.Namespace
 	api, err := c.openAPI(ctx)
@@ -20,53 +21,78 @@ func (c *Cluster) Run(ctx context.Context, job Job, obs Observer) (_ []Outcome, 
 	}
 	defer api.close()
 
-	made := &made{Cluster: c}
-	defer func() { err = errors.Join(err, made.delete(ctx)) }()
-	meta, err := made.createAll(ctx, job)
+	objects := &ownedObjects{Cluster: c}
+	defer func() { err = errors.Join(err, objects.delete(ctx)) }()
+	meta, err := objects.createAll(ctx, job)
 	if err != nil {
 		return nil, err
 	}
-	job.Namespace = meta.Namespace
-	r := newRun(job, meta.UID, api, obs, c.Notice)
-	return r.wait(ctx, func() { _ = made.delete(ctx) }) // what fails is tried again above
+	job.Namespace = meta.Namespace // inside a pod, kubectl may have chosen it
+
+	// If this deletion fails, the deferred one tries again and reports the error.
+	stopWorkers := func() { _ = objects.delete(ctx) }
+	return newRun(job, meta.UID, api, obs, c.Notice).wait(ctx, stopWorkers)
 }
 
-// made is what we have created, and so all that we may delete.
-type made struct {
+// ownedObjects are the objects that a run has created. They are the only ones that it may delete.
+type ownedObjects struct {
 	*Cluster
-	objects []string // as KIND/NAME
+	names []string // each is KIND/NAME
 }
 
-func (m *made) createAll(ctx context.Context, job Job) (metadata, error) {
-	if !job.Files.empty() {
-		if _, err := m.create(ctx, job, "configmap"); err != nil {
+// createAll creates the ConfigMap, if there are files, and then the Job. It returns the Job's metadata.
+func (o *ownedObjects) createAll(ctx context.Context, job Job) (metadata, error) {
+	hasFiles := !job.Files.empty()
+	if hasFiles {
+		if _, err := o.create(ctx, job, "configmap"); err != nil {
 			return metadata{}, err
 		}
 	}
-	before := time.Now()
-	meta, err := m.create(ctx, job, "job")
+
+	requestedAt := time.Now()
+	meta, err := o.create(ctx, job, "job")
 	if err != nil {
 		return meta, err
 	}
-	const slack = 2 * time.Second // the timestamp is in whole seconds
-	if at := meta.CreationTimestamp; !job.Start.IsZero() && (at.Before(before.Add(-slack)) || at.After(time.Now().Add(slack))) {
-		m.Notice(fmt.Sprintf("the cluster's clock is %v from this machine's, and the start goes by the cluster's", time.Since(at).Abs().Round(time.Second)))
+	if !job.Start.IsZero() {
+		o.checkClock(requestedAt, meta.CreationTimestamp)
 	}
-	if !job.Files.empty() {
-		// So that, should we be killed, the Job's time to live ends the ConfigMap too.
-		owner := fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":%q,"uid":%q}]}}`, meta.Name, meta.UID)
-		_, err = m.kubectl(ctx, "", "patch", "configmap", job.Name, "--type=merge", "--patch="+owner)
+
+	if hasFiles {
+		err = o.attachConfigMap(ctx, job.Name, meta)
 	}
 	return meta, err
 }
 
-// create never adopts or changes an object that exists, as apply would.
-func (m *made) create(ctx context.Context, job Job, kind string) (metadata, error) {
+// checkClock warns if the cluster's clock differs from ours. If they agree, the timestamp
+// of a new object lies between the time of our request and now.
+func (o *ownedObjects) checkClock(requestedAt, createdAt time.Time) {
+	const tolerance = 2 * time.Second // the timestamp is in whole seconds
+	if createdAt.Before(requestedAt.Add(-tolerance)) || createdAt.After(time.Now().Add(tolerance)) {
+		offset := time.Since(createdAt).Abs().Round(time.Second)
+		o.Notice(fmt.Sprintf("the cluster's clock is %v from this machine's, and the start goes by the cluster's", offset))
+	}
+}
+
+// attachConfigMap makes the Job the owner of the ConfigMap. If busyhour is killed,
+// Kubernetes then deletes both when the Job's time to live is over.
+func (o *ownedObjects) attachConfigMap(ctx context.Context, name string, job metadata) error {
+	const format = `{"metadata":{"ownerReferences":[{"apiVersion":"batch/v1","kind":"Job","name":%q,"uid":%q}]}}`
+	patch := fmt.Sprintf(format, job.Name, job.UID)
+	_, err := o.kubectl(ctx, "", "patch", "configmap", name, "--type=merge", "--patch="+patch)
+	return err
+}
+
+// create creates one object of the job. It uses `kubectl create`, because `kubectl apply`
+// would change an existing object that has the same name.
+func (o *ownedObjects) create(ctx context.Context, job Job, kind string) (metadata, error) {
 	var created struct{ Metadata metadata }
-	err := m.kubectlJSON(ctx, &created, job.manifest(kind), "create", "--filename=-")
-	// A request that was cut off may have got through, but not one that was refused.
-	if err == nil || ctx.Err() != nil || !refusedOutright(err) {
-		m.objects = append(m.objects, kind+"/"+job.Name)
+	err := o.kubectlJSON(ctx, &created, job.manifest(kind), "create", "--filename=-")
+
+	// A request that was cut off may still have reached the server, so the object may exist.
+	mayExist := err == nil || ctx.Err() != nil || !wasRejected(err)
+	if mayExist {
+		o.names = append(o.names, kind+"/"+job.Name)
 	}
 	if ctx.Err() != nil {
 		return metadata{}, errors.New("interrupted")
@@ -74,23 +100,26 @@ func (m *made) create(ctx context.Context, job Job, kind string) (metadata, erro
 	return created.Metadata, err
 }
 
-func refusedOutright(err error) bool {
-	for _, sign := range []string{"(AlreadyExists)", "(Forbidden)", "(NotFound)", "(BadRequest)", "is invalid", "error validating", "Unauthorized"} {
-		if strings.Contains(err.Error(), sign) {
-			return true
-		}
-	}
-	return false
+// rejectionPhrases appear in kubectl's errors when a request has certainly had no effect.
+var rejectionPhrases = []string{
+	"(AlreadyExists)", "(Forbidden)", "(NotFound)", "(BadRequest)", "is invalid", "error validating", "Unauthorized",
 }
 
-func (m *made) delete(ctx context.Context) error {
-	if len(m.objects) == 0 {
+func wasRejected(err error) bool {
+	return slices.ContainsFunc(rejectionPhrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
+}
+
+// delete deletes the objects, even if ctx has ended. It does not wait for the pods to stop.
+// If it fails, its error gives the command with which the user can clean up.
+func (o *ownedObjects) delete(ctx context.Context) error {
+	if len(o.names) == 0 {
 		return nil
 	}
-	args := append([]string{"delete", "--ignore-not-found", "--wait=false", "--cascade=background"}, m.objects...)
-	if _, err := m.kubectl(context.WithoutCancel(ctx), "", args...); err != nil {
-		return fmt.Errorf("%w\nto clear up, run: %s", err, strings.Join(m.command(ctx, append([]string{"delete"}, m.objects...)...).Args, " "))
+	args := append([]string{"delete", "--ignore-not-found", "--wait=false", "--cascade=background"}, o.names...)
+	if _, err := o.kubectl(context.WithoutCancel(ctx), "", args...); err != nil {
+		manual := o.command(ctx, append([]string{"delete"}, o.names...)...)
+		return fmt.Errorf("%w\nto clear up, run: %s", err, strings.Join(manual.Args, " "))
 	}
-	m.objects = nil
+	o.names = nil
 	return nil
 }

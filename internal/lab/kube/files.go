@@ -14,91 +14,110 @@ import (
 	"github.com/busyhour/busyhour/internal/charset"
 )
 
-// The most that Kubernetes lets a ConfigMap hold.
+// maxFileBytes is the most that Kubernetes lets a ConfigMap hold.
 const maxFileBytes = 1 << 20
 
-// Files are what travels to the workers. They lie in a worker's folder as they
-// lie here, so that one which names another by a relative path still finds it.
+// Files are the input files that are sent to the workers in a ConfigMap. A worker gets them
+// in the same layout as here, so a file that names another by a relative path still finds it.
 type Files struct {
 	All  []File
-	root string // the nearest folder that holds them all
+	root string // the deepest local folder that holds them all; it becomes the worker's folder
 }
 
 // A File is one entry of the ConfigMap.
 type File struct {
-	Key, Path string // in the ConfigMap, and from a worker's folder
-	Data      []byte
-	Program   bool
+	Key     string // its key in the ConfigMap
+	Path    string // relative to a worker's folder
+	Data    []byte
+	Program bool // it must be executable
 }
 
 var (
-	privateKey = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
-	notInKey   = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+	privateKey      = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
+	invalidKeyChars = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 )
 
-var secretName = regexp.MustCompile(`(?i)(authorization|cookie|passw(or)?d|secret|token|(api|access|secret|private)[-_]?key|busyhour_(key|opc?))$`)
+var secretName = regexp.MustCompile(
+	`(?i)(authorization|cookie|passw(or)?d|secret|token|(api|access|secret|private)[-_]?key|busyhour_(key|opc?))$`)
 
-// IsSecretName reports whether a variable or a header is one whose value is not
-// for a manifest. It can only go by the usual names.
+// IsSecretName reports whether the name of a variable or a header suggests a secret value,
+// which must not be put in a manifest. It knows only the usual names.
 func IsSecretName(name string) bool { return secretName.MatchString(name) }
 
-// ReadFiles reads the files at some paths.
+// ReadFiles reads the files at the given paths. A file that is named twice is read once.
 func ReadFiles(paths []string) (Files, error) {
 	var files Files
-	var wanted []string
-	for _, path := range paths {
+	absolute := make([]string, len(paths))
+	for i, path := range paths {
 		abs, err := filepath.Abs(path)
 		if err != nil {
 			return Files{}, err
 		}
-		if files.root == "" {
-			files.root = filepath.Dir(abs)
+		root, ok := commonFolder(files.root, abs)
+		if !ok {
+			return Files{}, fmt.Errorf("%s and %s are on different drives; put the files that workers need on one", paths[0], path)
 		}
-		for !within(files.root, abs) {
-			if filepath.Dir(files.root) == files.root {
-				return Files{}, fmt.Errorf("%s and %s are on different drives; put the files that workers need on one", paths[0], path)
-			}
-			files.root = filepath.Dir(files.root)
-		}
-		wanted = append(wanted, abs)
+		files.root = root
+		absolute[i] = abs
 	}
 
-	room := maxFileBytes
+	spaceLeft := maxFileBytes
 	for i, path := range paths {
-		if slices.Index(wanted, wanted[i]) < i {
+		if slices.Contains(absolute[:i], absolute[i]) {
 			continue
 		}
-		file, err := readFile(path, room)
+		file, err := readFile(path, spaceLeft)
 		if err != nil {
 			return Files{}, err
 		}
-		room -= len(file.Data)
+		spaceLeft -= len(file.Data)
 		files.Add(files.PathOf(path), file.Data, file.Program)
 	}
 	return files, nil
 }
 
-func within(dir, path string) bool {
+// commonFolder returns the deepest folder that holds both dir and a file, or false if there
+// is none. Both paths are absolute. If dir is "", the result is the file's own folder.
+func commonFolder(dir, file string) (string, bool) {
+	if dir == "" {
+		dir = filepath.Dir(file)
+	}
+	for !isWithin(dir, file) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+	return dir, true
+}
+
+func isWithin(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
 
-func readFile(path string, room int) (File, error) {
+// readFile reads a file of at most spaceLeft bytes. It refuses one that holds a private key.
+func readFile(path string, spaceLeft int) (File, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return File{}, err
 	}
 	defer f.Close()
+
 	info, err := f.Stat()
 	if err != nil {
 		return File{}, err
-	} else if info.IsDir() {
+	}
+	if info.IsDir() {
 		return File{}, fmt.Errorf("%s is a folder; name each file that the workers need", path)
 	}
-	data, err := io.ReadAll(io.LimitReader(f, int64(room)+1))
+
+	data, err := io.ReadAll(io.LimitReader(f, int64(spaceLeft)+1))
 	if err != nil {
 		return File{}, err
-	} else if len(data) > room {
+	}
+	if len(data) > spaceLeft {
 		return File{}, fmt.Errorf("%s does not fit: the files travel in a ConfigMap, which holds %d MiB in all; "+
 			"put it in the image, and name it by its absolute path there", path, maxFileBytes>>20)
 	}
@@ -106,41 +125,47 @@ func readFile(path string, room int) (File, error) {
 		return File{}, fmt.Errorf("%s holds a private key, which is not for a ConfigMap; "+
 			"put it in a Secret, give --secret NAME, and name the file as /secrets/NAME/KEY", path)
 	}
-	return File{Data: data, Program: info.Mode()&0o111 != 0 || bytes.HasPrefix(data, []byte("#!"))}, nil
+
+	// Windows has no executable bits, so a script is recognised by its first line too.
+	const executableBits = 0o111
+	isProgram := info.Mode()&executableBits != 0 || bytes.HasPrefix(data, []byte("#!"))
+	return File{Data: data, Program: isProgram}, nil
 }
 
-// Add adds a file that need not exist here.
+// Add adds a file with the given contents. Its path is relative to a worker's folder, and
+// need not exist on this machine.
 func (f *Files) Add(path string, data []byte, program bool) {
-	key := fmt.Sprintf("file%d-%.100s", len(f.All)+1, notInKey.ReplaceAllString(filepath.Base(path), "-"))
-	f.All = append(f.All, File{key, path, data, program})
+	key := fmt.Sprintf("file%d-%.100s", len(f.All)+1, invalidKeyChars.ReplaceAllString(filepath.Base(path), "-"))
+	f.All = append(f.All, File{Key: key, Path: path, Data: data, Program: program})
 }
 
-// PathOf returns what a worker should call a file that was read.
+// PathOf returns the path at which a worker finds a file that [ReadFiles] has read.
 func (f Files) PathOf(path string) string {
-	abs, _ := filepath.Abs(path) // these worked when it was read
+	abs, _ := filepath.Abs(path) // both calls succeeded in ReadFiles
 	rel, _ := filepath.Rel(f.root, abs)
 	return filepath.ToSlash(rel)
 }
 
 func (f Files) empty() bool { return len(f.All) == 0 }
 
-// Texts returns the files that a manifest can show as they are.
+// Texts returns the files that a manifest can hold as text. The template calls it.
 func (f Files) Texts() []File { return slices.DeleteFunc(slices.Clone(f.All), File.binary) }
 
-// Binaries returns the others.
+// Binaries returns the files that a manifest must hold in base64. The template calls it.
 func (f Files) Binaries() []File {
 	return slices.DeleteFunc(slices.Clone(f.All), func(file File) bool { return !file.binary() })
 }
 
 func (f File) binary() bool { return !utf8.Valid(f.Data) || bytes.IndexByte(f.Data, 0) >= 0 }
 
-// FilesNamedIn returns the files that a command line names from dir, as its program
-// or as WORD, @WORD or NAME=WORD. An absolute path is taken to be the image's.
+// FilesNamedIn returns the existing files that a command names by a path relative to dir.
+// A word may be FILE, @FILE, NAME=FILE or NAME=@FILE. An absolute path is left out, because
+// it is taken to be in the image.
 func FilesNamedIn(dir string, words []string) []string {
 	var paths []string
 	for i, word := range words {
 		if i == 0 && !strings.ContainsRune(word, '/') {
-			continue // it is looked for on the PATH
+			continue // a program with a bare name is found on the PATH
 		}
 		_, value, _ := strings.Cut(word, "=")
 		for _, name := range []string{word, value} {

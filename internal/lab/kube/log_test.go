@@ -31,7 +31,7 @@ func TestALogGivesEachRecordOnce(t *testing.T) {
 		"a line inside another": {[]string{a[:20] + "panic\n" + a[20:] + b}, []string{"b"}, strings.TrimSpace(a[20:]), 1},
 		"long":                  {[]string{line(long)}, []string{long}, "", 0},
 	} {
-		var l log
+		var l podLog
 		var got []string
 		for _, text := range test.reads {
 			if err := l.read(strings.NewReader(text), func(r measure.Record) { got = append(got, r.Bench) }); err != nil {
@@ -47,7 +47,7 @@ func TestALogGivesEachRecordOnce(t *testing.T) {
 func FuzzLog(f *testing.F) {
 	f.Add("warning\n" + line("a") + line("a") + line("b")[:20])
 	f.Fuzz(func(t *testing.T, text string) {
-		var l log
+		var l podLog
 		_ = l.read(strings.NewReader(text), func(measure.Record) {})
 		_ = l.read(strings.NewReader(text), func(r measure.Record) { t.Errorf("the second reading gives %v", r) })
 	})

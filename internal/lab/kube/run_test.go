@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +17,8 @@ import (
 type logs map[string]string
 
 func (l logs) RoundTrip(req *http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(l[strings.Split(req.URL.Path, "/")[6]]))}, nil
+	podName := path.Base(path.Dir(req.URL.Path)) // the path ends in POD/log
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(l[podName]))}, nil
 }
 
 func podOf(t *testing.T, name, status string) (p pod) {
@@ -61,38 +63,50 @@ func TestWhatBecameOfAWorker(t *testing.T) {
 		"not admitted":     {[]string{`"phase":"Failed","reason":"OutOfcpu"`}, "", 0, "OutOfcpu (it never started)"},
 		"no pod":           {nil, "", 0, "part 1/1: Kubernetes gave no reason (it never had a pod)"},
 	} {
-		records := make([]*measure.Record, 1)
-		r := newRun(Job{Namespace: "n", Workers: 1, StartTimeout: time.Hour}, "", &api{Client: &http.Client{Transport: logs{"p0": c.log, "p1": c.log}}},
-			Observer{Record: func(_ measure.Part, rec measure.Record) error {
+		t.Run(name, func(t *testing.T) {
+			records := make([]*measure.Record, 1)
+			observer := Observer{Record: func(_ measure.Part, rec measure.Record) error {
 				if records[0] != nil {
-					t.Errorf("%s: a second record is counted", name)
+					t.Error("a second record is counted")
 				}
 				records[0] = &rec
 				return nil
-			}}, func(string) {})
-		for i, status := range c.statuses {
-			r.update(func() { r.see(t.Context(), podOf(t, fmt.Sprint("p", i), status)) })
-		}
-		r.tasks.Wait()
-		if waits := strings.HasPrefix(name, "no "); r.settled(time.Now()) == waits || !r.settled(time.Now().Add(2*time.Hour)) {
-			t.Errorf("%s: it should be waited for: %v, and never for ever", name, waits)
-		}
-		if sum := sumLoad("b", records, r.outcomes()); sum.Metrics[measure.Ops] != c.ops || !strings.Contains(sum.Reason, c.reason) || (sum.Status == measure.OK) != (c.reason == "") {
-			t.Errorf("%s: %v ops, %s: %s; want %v, %s", name, sum.Metrics[measure.Ops], sum.Status, sum.Reason, c.ops, c.reason)
-		}
+			}}
+			client := &http.Client{Transport: logs{"p0": c.log, "p1": c.log}}
+			r := newRun(Job{Namespace: "n", Workers: 1, StartTimeout: time.Hour}, "", &api{Client: client}, observer, func(string) {})
+			for i, status := range c.statuses {
+				r.update(func() { r.onPod(t.Context(), podOf(t, fmt.Sprint("p", i), status)) })
+			}
+			r.tasks.Wait()
+
+			// In the cases whose names begin with "no", the pod may still start.
+			wantDone := !strings.HasPrefix(name, "no ")
+			if done := r.poll(time.Now()); done != wantDone {
+				t.Errorf("done is %t at once, want %t", done, wantDone)
+			}
+			if !r.poll(time.Now().Add(2 * time.Hour)) {
+				t.Error("the run goes on after the start timeout")
+			}
+
+			sum := sumLoad("b", records, r.outcomes())
+			isStatusRight := (sum.Status == measure.OK) == (c.reason == "")
+			if sum.Metrics[measure.Ops] != c.ops || !strings.Contains(sum.Reason, c.reason) || !isStatusRight {
+				t.Errorf("got %v ops, %s: %s; want %v, %s", sum.Metrics[measure.Ops], sum.Status, sum.Reason, c.ops, c.reason)
+			}
+		})
 	}
 }
 
-func TestAShardMayWaitForAnothersRoom(t *testing.T) {
+func TestAShardMayWaitForAnotherToEnd(t *testing.T) {
 	start := time.Now()
-	for _, inTurn := range []bool{true, false} {
-		r := newRun(Job{Workers: 2, Start: start, StartTimeout: time.Minute, inTurn: inTurn}, "", nil, Observer{}, nil)
-		first := &attempt{ran: true, following: true}
+	for _, mayRunSerially := range []bool{true, false} {
+		r := newRun(Job{Workers: 2, Start: start, StartTimeout: time.Minute, mayRunSerially: mayRunSerially}, "", nil, Observer{}, nil)
+		first := &attempt{hasRun: true, isFollowed: true}
 		r.workers[0].attempts = []*attempt{first}
-		r.settled(start.Add(time.Hour))
-		first.following = false
-		if r.settled(start.Add(time.Hour+time.Second)) == inTurn || !r.settled(start.Add(2*time.Hour)) {
-			t.Errorf("when the first worker ends, the second should be waited for: %v, and never for ever", inTurn)
+		r.poll(start.Add(time.Hour))
+		first.isFollowed = false
+		if r.poll(start.Add(time.Hour+time.Second)) == mayRunSerially || !r.poll(start.Add(2*time.Hour)) {
+			t.Errorf("when the first worker ends, the second should be waited for: %v, and never for ever", mayRunSerially)
 		}
 	}
 }

@@ -15,28 +15,31 @@ import (
 	"github.com/busyhour/busyhour/internal/size"
 )
 
-// A Service is a container under load, in a pod that is not ours. It is not safe
-// for concurrent use.
+// A Service is a container that is under load, in a pod that we did not create.
+// It is not safe for concurrent use.
 type Service struct {
 	cluster   *Cluster
 	api       *api
 	pod       metadata
 	container string
-	restarts  int
+	restarts  int // the container's restart count when the watch began
 
-	Readings int // how many different ones Memory has given
-	readAt   time.Time
+	// Readings counts the distinct readings that Memory has returned. The cluster repeats
+	// one reading until it takes the next.
+	Readings int
+	readAt   time.Time // the timestamp of the last reading
 
-	life    context.Context
-	end     func()
-	helpers sync.WaitGroup
+	lifetime   context.Context // is cancelled by Close
+	cancel     context.CancelFunc
+	forwarders sync.WaitGroup
 }
 
-// ErrEnded is wrapped by the error of a Service that has ended or started again.
+// ErrEnded is wrapped by the error that says that a Service's container has ended or restarted.
 var ErrEnded = errors.New("it is no longer running")
 
-// Watch finds a running container. If that is "", it is the one that kubectl would choose.
-func (c *Cluster) Watch(ctx context.Context, name, container string) (_ *Service, err error) {
+// Watch finds a running container of the named pod. If container is "", it takes the one
+// that kubectl would choose. The caller must close the result.
+func (c *Cluster) Watch(ctx context.Context, name, container string) (*Service, error) {
 	name = strings.TrimPrefix(name, "pod/")
 	if !dnsName.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot be the name of a pod; 'kubectl get pods' lists them", name)
@@ -45,41 +48,50 @@ func (c *Cluster) Watch(ctx context.Context, name, container string) (_ *Service
 	if err := c.kubectlJSON(ctx, &p, "", "get", "pod", name); err != nil {
 		return nil, err
 	}
+
 	var names []string
-	for _, c := range p.Spec.Containers {
-		names = append(names, c.Name)
+	for _, spec := range p.Spec.Containers {
+		names = append(names, spec.Name)
 	}
-	container = cmp.Or(container, p.Metadata.Annotations["kubectl.kubernetes.io/default-container"], cmp.Or(names...))
+	first := cmp.Or(names...)
+	container = cmp.Or(container, p.Metadata.Annotations["kubectl.kubernetes.io/default-container"], first)
 	if !slices.Contains(names, container) {
 		return nil, fmt.Errorf("pod %s has no container %q; it has %s", name, container, strings.Join(names, ", "))
-	} else if p.status(container).State.Running == nil {
+	}
+	status := p.status(container)
+	if status.State.Running == nil {
 		return nil, fmt.Errorf("container %s of pod %s is not running", container, name)
 	}
-	s := &Service{cluster: c, pod: p.Metadata, container: container, restarts: p.status(container).RestartCount}
-	s.api, err = c.openAPI(ctx)
+
+	api, err := c.openAPI(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	s := &Service{cluster: c, api: api, pod: p.Metadata, container: container, restarts: status.RestartCount}
+	s.lifetime, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return s, nil
 }
 
 // Close ends every kubectl that was started for the service.
 func (s *Service) Close() {
-	s.end()
-	s.helpers.Wait()
+	s.cancel()
+	s.forwarders.Wait()
 	s.api.close()
 }
 
-// Check returns ErrEnded, with Kubernetes' reason, if the container that was found has ended.
+// Check returns an error that wraps [ErrEnded], with Kubernetes' reason, if the container
+// has ended or restarted since [Cluster.Watch].
 func (s *Service) Check(ctx context.Context) error {
 	var p pod
 	err := s.api.get(ctx, "/api/v1/namespaces/"+s.pod.Namespace+"/pods/"+s.pod.Name, &p)
-	if refused(err, http.StatusNotFound) || err == nil && p.Metadata.UID != s.pod.UID {
+	wasReplaced := err == nil && p.Metadata.UID != s.pod.UID // by a new pod with the same name
+	if hasStatus(err, http.StatusNotFound) || wasReplaced {
 		return fmt.Errorf("%w: %s", ErrEnded, podDeleted)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
+
 	status := p.status(s.container)
 	if status.State.Running != nil && status.RestartCount == s.restarts {
 		return nil
@@ -101,13 +113,16 @@ func (s *Service) Memory(ctx context.Context) (float64, error) {
 			Usage struct{ Memory string }
 		}
 	}
-	if err := s.api.get(ctx, "/apis/metrics.k8s.io/v1beta1/namespaces/"+s.pod.Namespace+"/pods/"+s.pod.Name, &metrics); err != nil {
+	path := "/apis/metrics.k8s.io/v1beta1/namespaces/" + s.pod.Namespace + "/pods/" + s.pod.Name
+	if err := s.api.get(ctx, path, &metrics); err != nil {
 		return 0, fmt.Errorf("the cluster's metrics API, which metrics-server provides, gives nothing for pod %s: %w", s.pod.Name, err)
 	}
+
 	for _, c := range metrics.Containers {
 		if c.Name == s.container {
 			if !metrics.Timestamp.Equal(s.readAt) {
-				s.Readings, s.readAt = s.Readings+1, metrics.Timestamp
+				s.Readings++
+				s.readAt = metrics.Timestamp
 			}
 			return size.Kubernetes.Float(c.Usage.Memory)
 		}
@@ -115,37 +130,46 @@ func (s *Service) Memory(ctx context.Context) (float64, error) {
 	return 0, fmt.Errorf("the cluster's metrics API has nothing yet for container %s of pod %s", s.container, s.pod.Name)
 }
 
-var forwarding = regexp.MustCompile(`127\.0\.0\.1:(\d+)`)
+// forwardedAddr finds the local address, and its port, in the first line of `kubectl port-forward`.
+var forwardedAddr = regexp.MustCompile(`127\.0\.0\.1:(\d+)`)
 
-// Forward returns an address on loopback that leads to a port of the pod until Close.
-func (s *Service) Forward(ctx context.Context, port string) (string, error) {
-	start := func(ctx context.Context, local string) (*helper, string, error) {
-		return s.cluster.startHelper(ctx, "port-forward", "pod/"+s.pod.Name, local+":"+port, "--address=127.0.0.1")
-	}
-	h, said, err := start(ctx, "")
+// Forward returns a loopback address that leads to a port of the pod, until Close is called.
+func (s *Service) Forward(ctx context.Context, podPort string) (string, error) {
+	forwarder, line, err := s.startForwarder(ctx, "", podPort)
 	if err != nil {
 		return "", err
 	}
-	addr := forwarding.FindStringSubmatch(said)
-	if addr == nil {
-		h.stop()
-		return "", fmt.Errorf("kubectl port-forward said %q, and not where it listens", said)
+	match := forwardedAddr.FindStringSubmatch(line)
+	if match == nil {
+		forwarder.stop()
+		return "", fmt.Errorf("kubectl port-forward said %q, and not where it listens", line)
 	}
-	s.helpers.Go(func() {
-		// kubectl gives up at the first connection that fails, and a soak may last for days.
-		for ok := true; ok; ok = sleep(s.life, pause) {
-			if h == nil {
-				h, _, _ = start(s.life, addr[1]) // whoever uses the address finds out
+
+	addr, localPort := match[0], match[1]
+	s.forwarders.Go(func() { s.keepForwarding(forwarder, localPort, podPort) })
+	return addr, nil
+}
+
+// startForwarder starts `kubectl port-forward`. If localPort is "", kubectl chooses a free one.
+func (s *Service) startForwarder(ctx context.Context, localPort, podPort string) (*daemon, string, error) {
+	return s.cluster.startDaemon(ctx, "port-forward", "pod/"+s.pod.Name, localPort+":"+podPort, "--address=127.0.0.1")
+}
+
+// keepForwarding restarts the forwarder whenever it exits, until Close is called. kubectl
+// exits after one failed connection, and a soak test may last for days.
+func (s *Service) keepForwarding(forwarder *daemon, localPort, podPort string) {
+	for {
+		if forwarder != nil {
+			select {
+			case <-forwarder.ended:
+			case <-s.lifetime.Done():
 			}
-			if h != nil {
-				select {
-				case <-h.ended:
-				case <-s.life.Done():
-				}
-				h.stop()
-				h = nil
-			}
+			forwarder.stop()
 		}
-	})
-	return addr[0], nil
+		if !sleep(s.lifetime, pollInterval) {
+			return
+		}
+		// If this fails, users of the address get errors of their own until a later try succeeds.
+		forwarder, _, _ = s.startForwarder(s.lifetime, localPort, podPort)
+	}
 }

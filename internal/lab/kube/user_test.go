@@ -148,7 +148,10 @@ func (u *user) start(line string) *command {
 	return &command{cmd, u}
 }
 
-func (u *user) run(status int, line string) *command { u.Helper(); return u.start(line).wait(status) }
+func (u *user) run(status int, line string) *command {
+	u.Helper()
+	return u.start(line).wait(status)
+}
 
 func (c *command) text() string { return c.u.read(filepath.Base(c.Stdout.(*os.File).Name())) }
 

@@ -11,26 +11,30 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Follow samples the pod's memory from a moment on, until finish is given the load's record.
+// Follow samples the pod's memory in the background, beginning at from. The function that it
+// returns stops the sampling, and adds the samples to the load's record.
 func (p *Pod) Follow(ctx context.Context, from time.Time) (finish func(*measure.Record)) {
 	f := &follower{from: from, gauges: map[string]gauge{}, trends: map[string]*measure.Trend{}}
-	if p.noMetrics == nil {
+	if p.metricsErr == nil {
 		f.gauges["working_set_bytes"] = p.service.Memory
 	}
 	if p.Pprof != nil {
 		f.gauges["go_memory_bytes"] = p.Pprof.Held
 	}
+
 	sampling, stop := context.WithCancel(ctx)
 	var sampler sync.WaitGroup
 	sampler.Go(func() { f.sample(sampling) })
 	return func(rec *measure.Record) {
 		stop()
 		sampler.Wait()
+
+		// Take a last sample, even after Ctrl-C.
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
 		f.read(last)
 		if err := p.service.Check(last); errors.Is(err, kube.ErrEnded) {
-			f.missed = fmt.Errorf("pod %s: %w", p.name, err)
+			f.lastErr = fmt.Errorf("pod %s: %w", p.name, err)
 		}
 		f.addTo(rec)
 	}
@@ -39,40 +43,46 @@ func (p *Pod) Follow(ctx context.Context, from time.Time) (finish func(*measure.
 // A gauge reads a number of bytes.
 type gauge func(context.Context) (float64, error)
 
+// A follower keeps a series of samples for each gauge. Both maps are keyed by the metric's name.
 type follower struct {
-	from   time.Time
-	gauges map[string]gauge
-	trends map[string]*measure.Trend
-	missed error // the last reason why a gauge could not be read
+	from    time.Time
+	gauges  map[string]gauge
+	trends  map[string]*measure.Trend
+	lastErr error // the last reason why a gauge could not be read
 }
 
+// sample reads the gauges at intervals, until ctx ends.
 func (f *follower) sample(ctx context.Context) {
-	const every = 2 * time.Second
-	for next := f.from; ; next = time.Now().Add(every) {
+	const interval = 2 * time.Second
+	next := f.from
+	for {
 		if _, err := measure.WaitUntil(ctx, next); err != nil {
 			return
 		}
 		f.read(ctx)
+		next = time.Now().Add(interval)
 	}
 }
 
+// read takes one sample of each gauge.
 func (f *follower) read(ctx context.Context) {
-	const mostPoints, firstWidth = 500, 1
+	const maxPoints, firstWidth = 500, 1
 	for name, gauge := range f.gauges {
 		bytes, err := gauge(ctx)
 		if err != nil {
 			if ctx.Err() == nil {
-				f.missed = err
+				f.lastErr = err
 			}
 			continue
 		}
 		if f.trends[name] == nil {
-			f.trends[name] = measure.NewTrend(mostPoints, firstWidth)
+			f.trends[name] = measure.NewTrend(maxPoints, firstWidth)
 		}
 		f.trends[name].Add(max(0, time.Since(f.from).Seconds()), bytes)
 	}
 }
 
+// addTo adds each gauge's series and its peak to a record.
 func (f *follower) addTo(rec *measure.Record) {
 	for name, trend := range f.trends {
 		series := trend.Max()
@@ -86,7 +96,7 @@ func (f *follower) addTo(rec *measure.Record) {
 		rec.Series["server_"+name+"_by_seconds"] = series
 		rec.Default("server_peak_"+name, peak)
 	}
-	if f.missed != nil {
-		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The pod's memory could not always be read: %v.", f.missed))
+	if f.lastErr != nil {
+		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The pod's memory could not always be read: %v.", f.lastErr))
 	}
 }

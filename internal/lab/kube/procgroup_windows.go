@@ -5,6 +5,7 @@ import (
 	"syscall"
 )
 
-func shelter(cmd *exec.Cmd) {
+// inOwnProcessGroup keeps the console's Ctrl-C from reaching cmd, which we still need after one.
+func inOwnProcessGroup(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
