@@ -54,7 +54,7 @@ func (s *script) sendNAS(message []byte) {
 	s.send(&pdu.DownlinkNASTransport{AMFID: asn1.Some(s.ue.amfID), RANID: asn1.Some(s.ue.ranID), NAS: message})
 }
 
-func (s *script) failures() string { return strings.Join(s.ue.run.tally.faults(), "\n") }
+func (s *script) failures() string { return strings.Join(s.ue.run.tally.describeFailures(), "\n") }
 
 // expect returns the gNB's next message.
 func expect[M any](t *testing.T, s *script) *M {

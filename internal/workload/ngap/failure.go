@@ -8,12 +8,13 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
 )
 
-// A failure is why a procedure failed. Failures are counted by their cause, and the rest is kept of the first.
+// A failure says why a procedure failed. Failures are counted by their cause, so that must not vary
+// from UE to UE. The result shows the detail and the hint of the first.
 type failure struct {
-	cause     string
-	detail    string
-	hint      string // what to check
-	isTimeout bool
+	cause     string // such as "5GMM cause #22 Congestion"
+	detail    string // such as the message that had the cause
+	hint      string // what the user should check
+	isTimeout bool   // the core did not answer, so the wait counts as latency
 }
 
 func (f failure) Error() string {
@@ -33,23 +34,26 @@ var (
 	unfinished      = failure{cause: "unfinished when the load was stopped", isTimeout: true}
 	notPaged        = failure{cause: "not paged", hint: "a core pages a UE only when it has something for it; paging:1m waits longer"}
 
-	// The UE has accepted the core's challenge by then, so their keys agree. But the answer depends on the network's name too.
+	// The UE has accepted the core's challenge by now, so their keys agree. But its response
+	// also depends on the serving network's name, so the PLMN is the first suspect.
 	authenticationRejected = failure{cause: "Authentication reject", hint: "check --plmn, and then --key, --opc and --sqn"}
 )
 
-// unanswered is the failure of a UE whose last timer has expired.
-func (u *ue) unanswered() failure {
+// timeoutFailure returns the failure of a UE that has used up its retries. A 5GMM status that came
+// meanwhile is the best clue to the cause.
+func (u *ue) timeoutFailure() failure {
 	if u.lastStatus == 0 {
 		return timedOut
 	}
 	return failure{cause: mobilityCause(u.lastStatus), detail: "a 5GMM status, and then no answer", hint: "see the core's log", isTimeout: true}
 }
 
-func wrongMAC(err error) failure {
+func integrityFailure(err error) failure {
 	return failure{cause: "a NAS message failed its integrity check", detail: err.Error()}
 }
 
-func refusedChallenge(cause nas.MMCause, hint string) failure {
+// challengeFailure returns the failure of a UE that has refused the core's authentication challenge.
+func challengeFailure(cause nas.MMCause, hint string) failure {
 	return failure{cause: mobilityCause(cause), detail: "the UE refused the core's AUTN", hint: hint}
 }
 
@@ -59,8 +63,9 @@ func mobilityCause(cause nas.MMCause) string {
 
 const algorithmHint = "the core may insist on an algorithm other than NIA2 with NEA2 or NEA0, which are all that the UEs have"
 
-// refused is the failure of a UE that has had a 5GMM cause in a message.
-func (u *ue) refused(t nas.Type, cause nas.MMCause) failure {
+// mobilityFailure returns the failure for a 5GMM cause in a message of type t. The cause is 0 if the
+// message had none.
+func (u *ue) mobilityFailure(t nas.Type, cause nas.MMCause) failure {
 	if cause == 0 {
 		return failure{cause: t.String()}
 	}
@@ -79,7 +84,8 @@ func (u *ue) refused(t nas.Type, cause nas.MMCause) failure {
 	case nas.MMCongestion:
 		f.hint = "the core is full, so lower --rate or --ues"
 	case nas.MMIllegalUE, nas.MMServicesNotAllowed, nas.MMIdentityCannotBeDerived, nas.MMProtocolError:
-		// A core that has challenged the UE knows it, and chooses the algorithms next.
+		// Cores give these causes for many things. One that has sent a challenge knows the
+		// subscriber, and its next step is to choose the algorithms.
 		if u.challenge.isAnswered && !u.security.Valid() {
 			f.hint = algorithmHint
 		} else if u.procedure == register {
@@ -89,7 +95,8 @@ func (u *ue) refused(t nas.Type, cause nas.MMCause) failure {
 	return f
 }
 
-// unknownSubscriberHint is for the causes by which cores say that they do not know who is registering.
+// unknownSubscriberHint returns the hint for the causes with which cores reject a subscriber that they
+// do not know.
 func (l *Load) unknownSubscriberHint() string {
 	hint := "the core may not have the subscriber, so check --imsi and --ues"
 	if l.Concealment.Scheme != nas.NullScheme {
@@ -98,7 +105,8 @@ func (l *Load) unknownSubscriberHint() string {
 	return hint
 }
 
-func sessionRefused(t nas.Type, cause nas.SMCause) failure {
+// sessionFailure returns the failure for a 5GSM cause in a message of type t.
+func sessionFailure(t nas.Type, cause nas.SMCause) failure {
 	f := failure{cause: fmt.Sprintf("5GSM cause #%d %v", uint8(cause), cause), detail: t.String()}
 	switch cause {
 	case nas.SMUnknownDNN:
@@ -119,12 +127,13 @@ func sliceNotAllowed(allowed nas.NSSAI) failure {
 	return failure{cause: "the slice is not allowed", detail: "the core allows " + strings.Join(names, ", "), hint: "check --slice"}
 }
 
-// ngapFailure is the failure that an NGAP message with a cause brings.
+// ngapFailure returns the failure for an NGAP cause in the named message.
 func ngapFailure(message string, cause *pdu.Cause) failure {
 	return failure{cause: "NGAP cause " + cause.Name(), detail: message}
 }
 
-func setupRefused(cause *pdu.Cause) failure {
+// setupFailure returns the failure for an NG Setup Failure.
+func setupFailure(cause *pdu.Cause) failure {
 	f := ngapFailure("NG Setup Failure", cause)
 	misc, radio := cause.GetMisc(), cause.GetRadioNetwork()
 	switch {

@@ -12,7 +12,8 @@ import (
 	"github.com/busyhour/busyhour/internal/load"
 )
 
-// A procedure is something that a UE or a gNB does with the core, and that has figures of its own.
+// A procedure is an exchange between a UE or a gNB and the core. Each has its own figures in the
+// result. The order of the constants matters: those from register to hold are the steps of a flow.
 type procedure uint8
 
 const (
@@ -24,108 +25,115 @@ const (
 	release // PDU session release
 	idle    // UE context release, at the gNB's request
 	service
-	paging // the service request that answers it
+	paging // the service request that answers paging
 	update // periodic registration
 	reset  // NG Reset of the UE's connection
 	deregister
-	hold // no procedure, but a step of a flow, in which the network may fail the UE
+	hold // not a procedure but a pause, during which the network may still fail the UE
 
-	closing // the wait for the AMF to release a connection that has no more use; it has no figures
+	closing // the wait for the AMF to release a connection that is no longer needed; it has no figures
 
-	procedures
+	procedureCount
 )
 
-var procedureNames = [procedures]string{
+var procedureNames = [procedureCount]string{
 	setup: "setup", register: "register", session: "session", release: "release", idle: "idle", service: "service",
 	paging: "paging", update: "update", reset: "reset", deregister: "deregister", hold: "hold",
 }
 
 func (p procedure) String() string { return procedureNames[p] }
 
-// opensConnection reports whether all that comes on the UE's connection is about this procedure.
+// opensConnection reports whether the procedure begins with an Initial UE Message. Any message on that
+// new connection is then about this procedure.
 func (p procedure) opensConnection() bool {
 	return p == register || p == update || p == service || p == paging
 }
 
-// StepNames returns what a flow may be made of.
+// StepNames returns the names of the steps that a flow may have.
 func StepNames() []string { return slices.Clone(procedureNames[register : hold+1]) }
 
-// DefaultFlow has each of the procedures that a phone runs most.
+// DefaultFlow has one of each of the procedures that a phone runs most often.
 const DefaultFlow = "register,session,idle,service,deregister"
 
 // A Flow is the steps that a UE takes, one after another.
 type Flow struct {
-	name   string // in a scenario
-	weight float64
+	name   string  // its name in a scenario
+	weight float64 // its share of the UEs, relative to the scenario's other flows
 	steps  []step
 }
 
+// A step is one procedure of a flow, or a hold.
 type step struct {
 	procedure procedure
 	wait      Span // how long to hold, or at most to wait for paging
 }
 
-// A Span is a length of time, or a range from which each is drawn evenly.
-type Span struct{ Least, Most time.Duration }
+// A Span is a range of durations, from which one is drawn uniformly each time. A fixed time has Min equal to Max.
+type Span struct{ Min, Max time.Duration }
 
 // ParseSpan reads a time such as 30s, or a range such as 10s..1m.
 func ParseSpan(text string) (Span, error) {
-	first, second, isRange := strings.Cut(strings.ReplaceAll(strings.ToLower(text), " ", ""), "..")
+	compact := strings.ReplaceAll(strings.ToLower(text), " ", "")
+	first, second, isRange := strings.Cut(compact, "..")
 	if !isRange {
 		second = first
 	}
-	least, badLeast := time.ParseDuration(first)
-	most, badMost := time.ParseDuration(second)
-	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.MaxDuration {
+	low, lowErr := time.ParseDuration(first)
+	high, highErr := time.ParseDuration(second)
+	if lowErr != nil || highErr != nil || low < 0 || high < low || high > load.MaxDuration {
 		return Span{}, fmt.Errorf("%q should be a time with its unit, such as 30s, or a range, such as 10s..1m", text)
 	}
-	return Span{least, most}, nil
+	return Span{Min: low, Max: high}, nil
 }
 
 func (s Span) String() string {
-	if s.Least == s.Most {
-		return s.Most.String()
+	if s.Min == s.Max {
+		return s.Max.String()
 	}
-	return s.Least.String() + ".." + s.Most.String()
+	return s.Min.String() + ".." + s.Max.String()
 }
 
 func (s Span) draw(random *rand.Rand) time.Duration {
-	return s.Least + time.Duration(random.Int64N(int64(s.Most-s.Least)+1))
+	return s.Min + time.Duration(random.Int64N(int64(s.Max-s.Min)+1))
 }
 
-// ParseFlow reads steps with commas between them. The holding time is that of each hold that has
-// none of its own. If there is no such hold, the UE holds before its last deregistration, or else at the end.
-func ParseFlow(text string, holding Span) (Flow, error) {
-	const mostSteps = 10_000
+// ParseFlow parses a list of steps, separated by commas.
+//
+// holdTime is the time of each hold that gives none itself. If it is not zero and the flow has no such
+// hold, one is added: before the last step if that is a deregistration, and otherwise at the end.
+func ParseFlow(text string, holdTime Span) (Flow, error) {
+	const maxSteps = 10_000
 	f := Flow{weight: 1}
-	isHoldingUsed := holding.Most == 0
+	isHoldTimeUsed := holdTime.Max == 0
 	for word := range strings.SplitSeq(text, ",") {
 		s, hasTime, err := parseStep(word)
 		if err != nil {
 			return f, err
 		}
 		if s.procedure == hold && !hasTime {
-			if holding.Most == 0 {
+			if holdTime.Max == 0 {
 				return f, errors.New("hold needs a time, as in hold:30s")
 			}
-			s.wait = holding
-			isHoldingUsed = true
+			s.wait = holdTime
+			isHoldTimeUsed = true
 		}
 		f.steps = append(f.steps, s)
 	}
-	if len(f.steps) > mostSteps {
-		return f, fmt.Errorf("a flow may have %d steps, and this has %d", mostSteps, len(f.steps))
+
+	if len(f.steps) > maxSteps {
+		return f, fmt.Errorf("a flow may have %d steps, and this has %d", maxSteps, len(f.steps))
 	}
-	if !isHoldingUsed {
+	if !isHoldTimeUsed {
 		at := len(f.steps)
 		if f.steps[at-1].procedure == deregister {
 			at--
 		}
-		f.steps = slices.Insert(f.steps, at, step{hold, holding})
+		f.steps = slices.Insert(f.steps, at, step{procedure: hold, wait: holdTime})
 	}
 	return f, f.check()
 }
 
+// parseStep parses NAME or NAME:TIME.
 func parseStep(word string) (s step, hasTime bool, err error) {
 	name, wait, hasTime := strings.Cut(word, ":")
 	name = strings.ToLower(strings.TrimSpace(name))
@@ -137,6 +145,7 @@ func parseStep(word string) (s step, hasTime bool, err error) {
 		}
 		return s, false, fmt.Errorf("there is no step %q%s", name, hint)
 	}
+
 	s.procedure = register + procedure(i)
 	if hasTime && s.procedure != hold && s.procedure != paging {
 		return s, false, fmt.Errorf("%s takes no time; only hold and paging do", name)
@@ -147,46 +156,17 @@ func parseStep(word string) (s step, hasTime bool, err error) {
 	return s, hasTime, err
 }
 
-// mostSessions is how many PDU sessions a UE can have.
-const mostSessions = 15
+// maxSessions is how many PDU sessions a UE can have.
+const maxSessions = 15
 
-// check finds a step that the UE could not take where it stands.
+// check returns an error for the first step that a UE could not take after the steps before it.
 func (f Flow) check() error {
-	var isRegistered, isConnected bool
-	var sessions int
+	var state flowState
 	for i, s := range f.steps {
-		var needs string
-		switch p := s.procedure; {
-		case p == hold:
-			continue
-		case p == register:
-			isRegistered, isConnected, sessions = true, true, 0
-		case !isRegistered:
-			needs = "a UE that is registered; put register before it"
-		case p == deregister:
-			isRegistered, isConnected = false, false
-		case p == session && sessions == mostSessions:
-			needs = fmt.Sprintf("a UE with fewer than %d sessions", mostSessions)
-		case p == session:
-			sessions++
-			isConnected = true
-		case p == release && sessions == 0:
-			needs = "a PDU session; put session before it, or use idle to release the connection"
-		case p == release:
-			sessions--
-			isConnected = true
-		case (p == idle || p == reset) && !isConnected:
-			needs = "a UE that is connected; put service before it"
-		case p == idle || p == reset:
-			isConnected = false
-		case isConnected:
-			needs = "a UE that is idle; put idle before it"
-		default:
-			isConnected = p != update
-		}
-		if needs != "" {
+		if needs := state.requirement(s.procedure); needs != "" {
 			return fmt.Errorf("step %d, %v, needs %s", i+1, s.procedure, needs)
 		}
+		state.apply(s.procedure)
 	}
 	if !f.has(register) {
 		return errors.New("a flow needs the step register")
@@ -194,23 +174,68 @@ func (f Flow) check() error {
 	return nil
 }
 
+// A flowState is the state of a UE at some step of its flow, if the network has not interfered.
+type flowState struct {
+	isRegistered, isConnected bool
+	sessions                  int
+}
+
+// requirement returns what a step needs and the state lacks, or "" if the step can be taken.
+func (s *flowState) requirement(p procedure) string {
+	switch {
+	case p == hold || p == register:
+		return ""
+	case !s.isRegistered:
+		return "a UE that is registered; put register before it"
+	case p == session && s.sessions == maxSessions:
+		return fmt.Sprintf("a UE with fewer than %d sessions", maxSessions)
+	case p == release && s.sessions == 0:
+		return "a PDU session; put session before it, or use idle to release the connection"
+	case (p == idle || p == reset) && !s.isConnected:
+		return "a UE that is connected; put service before it"
+	case (p == service || p == paging || p == update) && s.isConnected:
+		return "a UE that is idle; put idle before it"
+	}
+	return ""
+}
+
+// apply changes the state as a successful step does.
+func (s *flowState) apply(p procedure) {
+	switch p {
+	case register:
+		*s = flowState{isRegistered: true, isConnected: true}
+	case deregister:
+		*s = flowState{}
+	case session:
+		s.sessions++
+		s.isConnected = true // an idle UE makes a service request first
+	case release:
+		s.sessions--
+		s.isConnected = true
+	case service, paging:
+		s.isConnected = true
+	case idle, reset, update:
+		s.isConnected = false
+	}
+}
+
 func (f Flow) has(p procedure) bool {
 	return slices.ContainsFunc(f.steps, func(s step) bool { return s.procedure == p })
 }
 
-// longestHolding returns how long a UE may spend between its procedures.
-func (f Flow) longestHolding() (sum time.Duration) {
+// maxHoldTime returns the most time that a UE may spend in holds and in waiting to be paged.
+func (f Flow) maxHoldTime() (sum time.Duration) {
 	for _, s := range f.steps {
-		sum = min(sum+s.wait.Most, load.MaxDuration)
+		sum = min(sum+s.wait.Max, load.MaxDuration)
 	}
 	return sum
 }
 
-// meanHolding returns how long a UE spends in its holds, on average.
-func (f Flow) meanHolding() (sum time.Duration) {
+// meanHoldTime returns how long a UE spends in its holds, on average.
+func (f Flow) meanHoldTime() (sum time.Duration) {
 	for _, s := range f.steps {
 		if s.procedure == hold {
-			sum = min(sum+(s.wait.Least+s.wait.Most)/2, load.MaxDuration)
+			sum = min(sum+(s.wait.Min+s.wait.Max)/2, load.MaxDuration)
 		}
 	}
 	return sum
@@ -221,7 +246,7 @@ func (f Flow) String() string {
 	var words []string
 	for _, s := range f.steps {
 		word := s.procedure.String()
-		if s.procedure == hold || s.wait.Most > 0 {
+		if s.procedure == hold || s.wait.Max > 0 {
 			word += ":" + s.wait.String()
 		}
 		words = append(words, word)

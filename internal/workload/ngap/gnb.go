@@ -18,24 +18,25 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
 )
 
-// A gnb is a base station with one cell, and one association with the AMF.
+// A gnb is a base station. It has one cell, and one association with the AMF.
 type gnb struct {
 	run      *run
 	id       uint32
-	location pdu.Location
+	location pdu.Location // of all its UEs
 
-	link       *link.Link // or nil
-	isUp       bool       // NG Setup has succeeded on it
-	refusal    error      // why NG Setup has failed on it
+	link       *link.Link // nil between associations
+	isUp       bool       // NG Setup has succeeded on the link
+	setupErr   error      // why NG Setup has failed on the link, or nil
 	setupBegan time.Duration
-	hasQueued  bool
-	n3         pdu.Address
+	hasQueued  bool        // the gNB is in run.unflushed
+	n3         pdu.Address // the address that it gives for user traffic
 
+	// These hold its connected UEs. A UE is in byAMFID once the AMF has given it an id.
 	byRANID map[pdu.RANID]*ue
 	byAMFID map[pdu.AMFID]*ue
 }
 
-// A gNB's id has 32 bits here, which leaves 4 of a cell's identity.
+// An NR cell identity has 36 bits, and begins with the id of its gNB. Our gNB ids have 32.
 const gnbIDBits, cellIDBits = 32, 36
 
 func (r *run) newGNB(id uint32) *gnb {
@@ -46,9 +47,10 @@ func (r *run) newGNB(id uint32) *gnb {
 	}
 }
 
-// startGNBs returns when all the gNBs are up, or one has failed. Either way they run until stop is called.
+// startGNBs starts a goroutine for each gNB, and returns when all are up or one has failed. In both
+// cases the caller must call stop.
 func (r *run) startGNBs(ctx context.Context) (stop func(), err error) {
-	// They outlast an interruption, to deregister their UEs.
+	// The gNBs keep running after Ctrl-C, so that their UEs can deregister.
 	lifetime, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	stop = func() {
@@ -57,13 +59,15 @@ func (r *run) startGNBs(ctx context.Context) (stop func(), err error) {
 		running.Wait()
 	}
 
-	const mostAtOnce = 32 // a listener's backlog may be short
+	// The AMF's listen backlog may be short, so only a few setups are under way at once.
+	// Turn i starts gNB i, and then waits for one result if that many are outstanding.
+	const maxAtOnce = 32
 	outcomes := make(chan error, len(r.gnbs))
-	for i := range len(r.gnbs) + mostAtOnce {
+	for i := range len(r.gnbs) + maxAtOnce {
 		if i < len(r.gnbs) {
-			running.Go(func() { r.gnbs[i].keepUp(lifetime, outcomes) })
+			running.Go(func() { r.gnbs[i].maintainAssociation(lifetime, outcomes) })
 		}
-		if i < mostAtOnce {
+		if i < maxAtOnce {
 			continue
 		}
 		select {
@@ -78,41 +82,46 @@ func (r *run) startGNBs(ctx context.Context) (stop func(), err error) {
 	return stop, err
 }
 
-// keepUp sets up the association, says how that went, and then serves it. If it is lost, it sets it up again.
-func (g *gnb) keepUp(ctx context.Context, first chan<- error) {
+// maintainAssociation sets up the association and serves it, until ctx ends. It sends the result of
+// the first NG Setup to firstSetup, and gives up if that failed. Later, it sets the association up
+// again whenever it is lost.
+func (g *gnb) maintainAssociation(ctx context.Context, firstSetup chan<- error) {
 	const retryEvery = 200 * time.Millisecond
-	var once sync.Once
 	var hasBeenUp bool
 	for ctx.Err() == nil {
 		err := g.associate(ctx, func() {
-			hasBeenUp = true
-			once.Do(func() { first <- nil })
+			if !hasBeenUp {
+				hasBeenUp = true
+				firstSetup <- nil
+			}
 		})
 		if !hasBeenUp {
-			first <- err
+			firstSetup <- err
 			return
 		}
 		measure.Sleep(ctx, retryEvery)
 	}
 }
 
-// associate runs one association from its start to its end.
+// associate runs one association from its start to its end, and calls onUp if NG Setup succeeds. Its
+// error is of use only if onUp was not called.
 func (g *gnb) associate(ctx context.Context, onUp func()) error {
 	r := g.run
-	setup, cancel := context.WithTimeout(ctx, r.timer(setupTimeout))
+	setup, cancel := context.WithTimeout(ctx, r.timeout(setupTimeout))
 	defer cancel()
 	l, err := r.Transport.Dial(setup, r.Addr, r.capture)
 	if err != nil {
 		return fmt.Errorf("cannot reach the AMF: %w", err)
 	}
 	defer l.Close()
-	defer context.AfterFunc(ctx, l.Hangup)()
+	stopHangup := context.AfterFunc(ctx, l.Hangup)
+	defer stopHangup()
 	stopTimeout := context.AfterFunc(setup, l.Hangup)
 	defer stopTimeout()
 
-	// Only this goroutine changes isUp and refusal, so it may read them without the lock.
+	// Only this goroutine changes isUp and setupErr, so it may read them without the lock.
 	r.handle(func() { g.requestSetup(l) })
-	for err == nil && !g.isUp && g.refusal == nil {
+	for err == nil && !g.isUp && g.setupErr == nil {
 		err = g.receive()
 	}
 	if g.isUp {
@@ -123,20 +132,24 @@ func (g *gnb) associate(ctx context.Context, onUp func()) error {
 		err = g.receive()
 	}
 	r.handle(func() { g.onLinkLost(err) })
-	if setup.Err() != nil {
-		return cmp.Or(g.refusal, error(failure{cause: "no answer", detail: "to NG Setup", hint: "check that this is an AMF's address, and --transport"}))
+
+	switch {
+	case g.setupErr != nil:
+		return g.setupErr
+	case setup.Err() != nil:
+		return failure{cause: "no answer", detail: "to NG Setup", hint: "check that this is an AMF's address, and --transport"}
 	}
-	return cmp.Or(g.refusal, error(failure{cause: associationLost.cause, detail: "during NG Setup: " + whyLost(err), hint: "see the core's log"}))
+	return failure{cause: associationLost.cause, detail: "during NG Setup: " + lossReason(err), hint: "see the core's log"}
 }
 
-func whyLost(err error) string {
+func lossReason(err error) string {
 	if err == nil || errors.Is(err, io.EOF) {
 		return "the AMF closed it"
 	}
 	return err.Error()
 }
 
-// receive handles a batch of messages.
+// receive waits for a batch of messages, and handles them under the lock.
 func (g *gnb) receive() error {
 	r := g.run
 	messages, err := g.link.Receive()
@@ -146,7 +159,7 @@ func (g *gnb) receive() error {
 	r.handle(func() {
 		for _, message := range messages {
 			if r.phase != finished {
-				r.tick()
+				r.readClock()
 				g.onMessage(message)
 			}
 		}
@@ -154,9 +167,12 @@ func (g *gnb) receive() error {
 	return nil
 }
 
+// requestSetup takes a new link into use, and sends the NG Setup Request on it.
 func (g *gnb) requestSetup(l *link.Link) {
 	r := g.run
-	g.link, g.refusal, g.setupBegan = l, nil, r.now
+	g.link = l
+	g.setupErr = nil
+	g.setupBegan = r.now
 	n3 := cmp.Or(r.N3, link.IPOf(l.LocalAddr()))
 	g.n3 = pdu.Address{Bytes: n3.AsSlice(), Len: n3.BitLen()}
 	r.tally.steps[setup].requests++
@@ -170,41 +186,46 @@ func (g *gnb) requestSetup(l *link.Link) {
 	}})
 }
 
-// onLinkLost fails the procedures that were under way. UEs that were in none are now idle.
+// onLinkLost handles the end of the association. The procedures under way fail, and the gNB's other
+// UEs become idle.
 func (g *gnb) onLinkLost(err error) {
 	r := g.run
 	wasUp := g.isUp
-	g.link, g.isUp = nil, false
+	g.link = nil
+	g.isUp = false
 	if !wasUp || r.phase == finished {
 		return
 	}
+
 	r.gnbsUp--
 	r.downSince = r.now
 	if r.phase < leaving {
-		r.tally.addFailure(setup, r.phase, failure{cause: associationLost.cause, detail: whyLost(err)}, 0)
+		r.tally.addFailure(setup, r.phase, failure{cause: associationLost.cause, detail: lossReason(err)}, 0)
 	}
 	g.loseAllConnections(associationLost)
 }
 
 func (g *gnb) loseAllConnections(f failure) {
-	// A UE may connect again at once, so they are listed first.
+	// Copy the list first, because a UE may connect again at once and so change the map.
 	for _, u := range slices.Collect(maps.Values(g.byRANID)) {
 		u.onConnectionLost(f, false)
 	}
 }
 
-// sendAbout sends a message about the UE that has an id.
-func (g *gnb) sendAbout(id pdu.RANID, message pdu.PDU_Alt_) {
+// sendForUE sends a message on the SCTP stream of the UE that has the given id. It does nothing
+// between associations.
+func (g *gnb) sendForUE(id pdu.RANID, message pdu.PDU_Alt_) {
 	if g.link != nil {
 		g.send(g.link.StreamOf(uint32(id)), message)
 	}
 }
 
+// send queues a message. It is written when the current event has been handled.
 func (g *gnb) send(stream uint16, message pdu.PDU_Alt_) {
 	r := g.run
 	b, err := r.codec.Encode(message)
 	if err != nil {
-		// Only a value that we repeat from the AMF can be out of its range.
+		// Our own values are in range, so this one was copied from a message of the AMF.
 		r.tally.addFailure(setup, r.phase, failure{cause: "a message of the AMF could not be answered", detail: err.Error()}, 0)
 		return
 	}

@@ -1,9 +1,7 @@
 package ngap
 
 import (
-	"encoding/binary"
 	"errors"
-	"fmt"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/workload/ngap/link"
@@ -21,8 +19,10 @@ func (g *gnb) onMessage(b []byte) {
 		return
 	}
 	if decoded.Problem != nil {
-		r.tally.warnOnce("flaw", "The AMF sent a message that breaks NGAP's rules, and was read as far as it could be: %v.", decoded.Problem)
+		r.tally.warnOnce("faulty message", "The AMF sent a message that breaks NGAP's rules, "+
+			"and was read as far as it could be: %v.", decoded.Problem)
 	}
+
 	switch m := decoded.Message.(type) {
 	case *pdu.DownlinkNASTransport:
 		if u := g.find(m.AMFID, m.RANID); u != nil {
@@ -45,7 +45,7 @@ func (g *gnb) onMessage(b []byte) {
 	}
 }
 
-// onNodeMessage acts on a message that belongs to no one connection.
+// onNodeMessage handles the messages that do not belong to the connection of one UE.
 func (g *gnb) onNodeMessage(message any) {
 	r := g.run
 	switch m := message.(type) {
@@ -53,7 +53,7 @@ func (g *gnb) onNodeMessage(message any) {
 		g.onSetupResponse()
 	case *pdu.SetupFailure:
 		if !g.isUp {
-			g.refusal = setupRefused(m.Cause)
+			g.setupErr = setupFailure(m.Cause)
 		}
 	case *pdu.Paging:
 		g.onPaging(m)
@@ -66,7 +66,8 @@ func (g *gnb) onNodeMessage(message any) {
 	case *pdu.AMFConfigurationUpdate:
 		g.send(link.NodeStream, &pdu.PDU_Success{Value: &pdu.AMFConfigurationUpdateAcknowledge{}})
 	case *pdu.OverloadStart:
-		r.tally.warnOnce("overload", "The AMF said that it was overloaded. A real gNB would then turn UEs away, and these did not.")
+		r.tally.warnOnce("overload", "The AMF said that it was overloaded. "+
+			"A real gNB would then turn UEs away, and these did not.")
 	case pdu.Unknown:
 		r.tally.events[ignoredMessage]++
 		if m.NeedsError {
@@ -78,11 +79,12 @@ func (g *gnb) onNodeMessage(message any) {
 	}
 }
 
+// onMalformed handles an NGAP message that cannot be used. Before the gNB is up, that fails NG Setup.
 func (g *gnb) onMalformed(err error) {
 	f := failure{cause: "an NGAP message was malformed", detail: err.Error()}
 	if !g.isUp {
 		f.hint = "check that this is an AMF's address"
-		g.refusal = f
+		g.setupErr = f
 		return
 	}
 	g.run.tally.addFailure(setup, g.run.phase, f, 0)
@@ -91,7 +93,7 @@ func (g *gnb) onMalformed(err error) {
 
 func (g *gnb) indicateError(m *pdu.ErrorIndication) {
 	if m.RANID.OK {
-		g.sendAbout(m.RANID.V, &pdu.PDU_Request{Value: m})
+		g.sendForUE(m.RANID.V, &pdu.PDU_Request{Value: m})
 	} else {
 		g.send(link.NodeStream, &pdu.PDU_Request{Value: m})
 	}
@@ -99,7 +101,7 @@ func (g *gnb) indicateError(m *pdu.ErrorIndication) {
 
 func (g *gnb) onSetupResponse() {
 	r := g.run
-	if g.isUp || g.refusal != nil {
+	if g.isUp || g.setupErr != nil {
 		return
 	}
 	g.isUp = true
@@ -107,7 +109,8 @@ func (g *gnb) onSetupResponse() {
 	r.tally.addSuccess(setup, measuring, r.now-g.setupBegan)
 }
 
-// find returns the UE that a message is about. If there is none, it tells the AMF.
+// find returns the UE that a message is about, and notes the AMF's id for it. If there is no such UE,
+// it sends an Error Indication and returns nil.
 func (g *gnb) find(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	if !amfID.OK || !ranID.OK {
 		g.onMalformed(errNoIDs)
@@ -115,7 +118,7 @@ func (g *gnb) find(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	}
 	u := g.byRANID[ranID.V]
 	if u == nil {
-		// It may be late for a connection that we have given up.
+		// This is no error: the message may be a late one for a connection that we have dropped.
 		g.run.tally.events[ignoredMessage]++
 		g.indicateError(&pdu.ErrorIndication{AMFID: amfID, RANID: ranID, Cause: pdu.RadioCause_UnknownLocalUENGAPID.Cause()})
 		return nil
@@ -125,128 +128,6 @@ func (g *gnb) find(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 }
 
 var errNoIDs = errors.New("it lacks an id of its UE")
-
-// deliver passes on NAS that came with the resources of sessions: first any of the message's own.
-func (u *ue) deliver(own pdu.NAS, sessions pdu.SessionSetups) {
-	connection := u.ranID
-	if own != nil {
-		u.onNAS(own)
-	}
-	for i := range sessions {
-		if sessions[i].NAS != nil && u.ranID == connection {
-			u.onNAS(sessions[i].NAS)
-		}
-	}
-}
-
-func (g *gnb) onContextSetup(m *pdu.ContextSetupRequest) {
-	u := g.find(m.AMFID, m.RANID)
-	if u == nil {
-		return
-	}
-	if results, ok := u.setUpResources(m.SessionsToSetUpInContext); ok {
-		u.sendNGAP(&pdu.PDU_Success{Value: &pdu.ContextSetupResponse{AMFID: m.AMFID, RANID: m.RANID, SessionsSetUpInContext: results}})
-		u.deliver(m.NAS, m.SessionsToSetUpInContext)
-	}
-}
-
-func (g *gnb) onSessionSetup(m *pdu.SessionSetupRequest) {
-	u := g.find(m.AMFID, m.RANID)
-	if u == nil {
-		return
-	}
-	if results, ok := u.setUpResources(m.SessionsToSetUp); ok {
-		u.sendNGAP(&pdu.PDU_Success{Value: &pdu.SessionSetupResponse{AMFID: m.AMFID, RANID: m.RANID, SessionsSetUp: results}})
-		u.deliver(m.NAS, m.SessionsToSetUp)
-	}
-}
-
-// setUpResources accepts every QoS flow of some sessions, and gives each session a tunnel. If it cannot, the UE has failed.
-func (u *ue) setUpResources(sessions pdu.SessionSetups) (results pdu.SessionTransfers, ok bool) {
-	r := u.run
-	r.transfers = r.transfers[:0]
-	for i := range sessions {
-		start := len(r.transfers)
-		if err := u.appendSetupResponse(&sessions[i]); err != nil {
-			u.fail(malformedTransfer(err))
-			return nil, false
-		}
-		u.active |= 1 << sessions[i].Id
-		results = append(results, pdu.SessionTransfer{Id: sessions[i].Id, Transfer: r.transfers[start:]})
-	}
-	return results, true
-}
-
-func (u *ue) appendSetupResponse(s *pdu.SessionSetup) error {
-	r := u.run
-	request, err := r.codec.DecodeSetupTransfer(s.Transfer)
-	if err != nil {
-		return err
-	}
-	tunnel := pdu.Endpoint_Gtp{Address: u.gnb.n3}
-	binary.BigEndian.PutUint32(tunnel.Teid[:], uint32(u.ranID)<<4|uint32(s.Id)%16)
-	response := pdu.SetupResponseTransfer{Downlink: pdu.FlowTunnel{Endpoint: pdu.Endpoint{Alt: &tunnel}}}
-	for i := range request.Flows {
-		response.Downlink.Flows = append(response.Downlink.Flows, pdu.Flow{Id: request.Flows[i].Id})
-	}
-	b, err := response.AppendAPER(r.transfers)
-	if err != nil {
-		return fmt.Errorf("its QoS flows: %w", err)
-	}
-	r.transfers = b
-	return nil
-}
-
-func (g *gnb) onSessionModify(m *pdu.SessionModifyRequest) {
-	u := g.find(m.AMFID, m.RANID)
-	if u == nil {
-		return
-	}
-	response := pdu.SessionModifyResponse{AMFID: m.AMFID, RANID: m.RANID}
-	var withNAS pdu.SessionSetups
-	for _, s := range m.SessionsToModify {
-		transfer, err := g.acceptChanges(s.Transfer)
-		if err != nil {
-			u.fail(malformedTransfer(err))
-			return
-		}
-		response.SessionsModified = append(response.SessionsModified, pdu.SessionTransfer{Id: s.Id, Transfer: transfer})
-		withNAS = append(withNAS, pdu.SessionSetup{NAS: s.NAS})
-	}
-	u.sendNGAP(&pdu.PDU_Success{Value: &response})
-	u.deliver(nil, withNAS)
-}
-
-// acceptChanges returns the transfer that accepts every QoS flow that a request's transfer adds or modifies.
-func (g *gnb) acceptChanges(transfer []byte) ([]byte, error) {
-	request, err := g.run.codec.DecodeModifyTransfer(transfer)
-	if err != nil {
-		return nil, err
-	}
-	var response pdu.ModifyResponseTransfer
-	for i := range request.FlowChanges {
-		response.Flows = append(response.Flows, pdu.FlowIDItem{Id: request.FlowChanges[i].Id})
-	}
-	return response.AppendAPER(nil)
-}
-
-func malformedTransfer(err error) failure {
-	return failure{cause: "the PDU session's transfer was malformed", detail: err.Error()}
-}
-
-func (g *gnb) onSessionRelease(m *pdu.SessionReleaseCommand) {
-	u := g.find(m.AMFID, m.RANID)
-	if u == nil {
-		return
-	}
-	response := pdu.SessionReleaseResponse{AMFID: m.AMFID, RANID: m.RANID}
-	for _, s := range m.SessionsToRelease {
-		u.active &^= 1 << s.Id
-		response.SessionsReleased = append(response.SessionsReleased, pdu.SessionTransfer{Id: s.Id, Transfer: pdu.EmptyTransfer})
-	}
-	u.sendNGAP(&pdu.PDU_Success{Value: &response})
-	u.deliver(m.NAS, nil)
-}
 
 func (g *gnb) onContextModification(m *pdu.ContextModificationRequest) {
 	u := g.find(m.AMFID, m.RANID)
@@ -259,6 +140,7 @@ func (g *gnb) onContextModification(m *pdu.ContextModificationRequest) {
 	u.sendNGAP(&pdu.PDU_Success{Value: &pdu.ContextModificationResponse{AMFID: asn1.Some(u.amfID), RANID: m.RANID}})
 }
 
+// onContextRelease handles a UE Context Release Command, which names the UE by both ids or by the AMF's alone.
 func (g *gnb) onContextRelease(m *pdu.ContextReleaseCommand) {
 	var ids pdu.IDPair
 	if pair := m.IDs.GetPair(); pair != nil {
@@ -270,30 +152,35 @@ func (g *gnb) onContextRelease(m *pdu.ContextReleaseCommand) {
 		return
 	}
 
-	// A connection that we have given up is confirmed too, so that the AMF need not wait.
+	// Confirm the release even if we have dropped the connection, so that the AMF need not wait.
 	complete := pdu.ContextReleaseComplete{AMFID: asn1.Some(ids.AMF), RANID: asn1.Some(ids.RAN)}
 	u := g.byRANID[ids.RAN]
 	if u != nil {
 		complete.ActiveSessionsAtRelease = u.activeSessions()
 	}
-	g.sendAbout(ids.RAN, &pdu.PDU_Success{Value: &complete})
+	g.sendForUE(ids.RAN, &pdu.PDU_Success{Value: &complete})
 	switch {
 	case u == nil:
 	case u.procedure == idle || u.procedure == closing:
 		u.onConnectionLost(failure{}, true)
 	default:
 		g.run.tally.events[networkRelease]++
-		u.onConnectionLost(ngapFailure("UE Context Release Command", m.Cause), isEveryday(m.Cause))
+		u.onConnectionLost(ngapFailure("UE Context Release Command", m.Cause), isRoutineRelease(m.Cause))
 	}
 }
 
-// isEveryday reports whether a cause for a release says only that the connection seemed to have no more use.
-func isEveryday(cause *pdu.Cause) bool {
-	ofNAS, ofRadio := cause.GetNAS(), cause.GetRadioNetwork()
-	return ofNAS != nil && *ofNAS == pdu.NASCause_NormalRelease || ofRadio != nil && *ofRadio == pdu.RadioCause_UserInactivity
+// isRoutineRelease reports whether a release's cause is no error, and says only that the connection
+// seemed to be unused.
+func isRoutineRelease(cause *pdu.Cause) bool {
+	if nasCause := cause.GetNAS(); nasCause != nil {
+		return *nasCause == pdu.NASCause_NormalRelease
+	}
+	radioCause := cause.GetRadioNetwork()
+	return radioCause != nil && *radioCause == pdu.RadioCause_UserInactivity
 }
 
-// onPaging is called for each gNB of the tracking area. After the first, the UE is no longer idle.
+// onPaging passes a Paging message to its UE. Every gNB of the tracking area gets one, but the UE is
+// no longer idle after the first.
 func (g *gnb) onPaging(m *pdu.Paging) {
 	identity := m.Identity.GetSTMSI()
 	if identity == nil {
@@ -304,7 +191,7 @@ func (g *gnb) onPaging(m *pdu.Paging) {
 	}
 }
 
-// lookUp returns the UE that has either id, or nil.
+// lookUp returns the UE that has the RAN id, or the AMF id if no RAN id is given. It returns nil if there is none.
 func (g *gnb) lookUp(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	switch {
 	case ranID.OK:
@@ -315,12 +202,10 @@ func (g *gnb) lookUp(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	return nil
 }
 
+// onReset handles an NG Reset from the AMF. It resets the connections that are listed, or all if there is no list.
 func (g *gnb) onReset(m *pdu.Reset) {
 	g.run.tally.events[resetByAMF]++
-	var acknowledge pdu.ResetAcknowledge
-	if part := m.Scope.GetPart(); part != nil {
-		acknowledge.Connections = part
-	}
+	acknowledge := pdu.ResetAcknowledge{Connections: m.Scope.GetPart()}
 	g.send(link.NodeStream, &pdu.PDU_Success{Value: &acknowledge})
 
 	f := ngapFailure("NG Reset", m.Cause)
@@ -334,12 +219,14 @@ func (g *gnb) onReset(m *pdu.Reset) {
 	}
 }
 
+// onResetAcknowledge ends the reset procedure of each UE that the AMF confirms.
 func (g *gnb) onResetAcknowledge(m *pdu.ResetAcknowledge) {
 	var ues []*ue
 	for _, c := range m.Connections {
 		ues = append(ues, g.lookUp(c.AMF, c.RAN))
 	}
-	if m.Connections == nil { // the AMF should have listed them
+	if m.Connections == nil {
+		// The AMF should have listed them. Take it to mean every reset that awaits an answer.
 		ues = g.run.guards.Owners()
 	}
 	for _, u := range ues {
@@ -356,18 +243,25 @@ func (g *gnb) onErrorIndication(m *pdu.ErrorIndication) {
 	f := ngapFailure("Error Indication", m.Cause)
 	u := g.lookUp(m.AMFID, m.RANID)
 	if u == nil && !g.isUp {
-		g.refusal = f
+		g.setupErr = f
 		return
 	}
 	if u == nil || u.procedure == noProcedure {
-		r.tally.warnOnce("error indication", "The AMF sent an Error Indication that failed no procedure. The first had the cause %s.", m.Cause.Name())
+		r.tally.warnOnce("error indication", "The AMF sent an Error Indication that failed no procedure. "+
+			"The first had the cause %s.", m.Cause.Name())
 	}
-	cause := m.Cause.GetRadioNetwork()
+
 	switch {
 	case u == nil:
-	case cause != nil && (*cause == pdu.RadioCause_UnknownLocalUENGAPID || *cause == pdu.RadioCause_InconsistentRemoteUENGAPID):
-		u.onConnectionLost(f, false) // both ends drop it (TS 38.413 clause 10.6)
+	case isWrongUEID(m.Cause):
+		u.onConnectionLost(f, false) // both ends drop the connection (TS 38.413 clause 10.6)
 	case u.procedure != noProcedure && u.procedure != closing:
 		u.fail(f)
 	}
+}
+
+// isWrongUEID reports whether a cause says that the two ends disagree about a UE's ids.
+func isWrongUEID(cause *pdu.Cause) bool {
+	radio := cause.GetRadioNetwork()
+	return radio != nil && (*radio == pdu.RadioCause_UnknownLocalUENGAPID || *radio == pdu.RadioCause_InconsistentRemoteUENGAPID)
 }

@@ -33,10 +33,15 @@ type rig struct {
 	stopAMF func()
 }
 
+// ues is the number of subscribers in a new rig.
 const ues = 20
 
+// newRig returns a rig whose UEs run a flow, against an AMF with the given provocations.
 func newRig(tb testing.TB, flow string, provoke ...string) *rig {
-	n := network.Network{PLMN: telecom.MustParsePLMN("310-410"), TAC: network.TAC{0, 0, 7}, Slice: must(network.ParseSlice("1-010203")), DNN: must(nas.ParseDNN("internet"))}
+	n := network.Network{
+		PLMN: telecom.MustParsePLMN("310-410"), TAC: network.TAC{0, 0, 7},
+		Slice: must(network.ParseSlice("1-010203")), DNN: must(nas.ParseDNN("internet")),
+	}
 	first := must(network.Credentials{}.Subscriber())
 	first.IMSI = must(nas.ParseIMSI("310410000000001"))
 	both := []nas.Ciphering{nas.NEA2, nas.NEA0}

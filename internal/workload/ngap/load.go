@@ -1,18 +1,3 @@
-// Package ngap puts a 5G core's control plane under load. It plays gNBs, which speak NGAP to
-// the AMF, and their UEs, which speak NAS through them. Package amf is a core to try it on.
-//
-// A [Load] says who the subscribers are, and which [Flow] of procedures each runs. The rest is one event loop:
-//
-//   - run.go starts flows as they fall due, expires timers, and ends the load.
-//   - gnb.go keeps each gNB's association up, and gnb_messages.go answers the AMF's NGAP.
-//   - ue.go is a UE's state. ue_flow.go takes it through its flow, and ue_procedure.go through one procedure.
-//   - ue_connection.go keeps track of where it can be found. ue_requests.go sends what begins a procedure,
-//     and ue_mobility.go, ue_security.go and ue_session.go answer the core's NAS.
-//   - failure.go words what went wrong, and record.go gives the figures.
-//
-// A UE is a few hundred octets of state and no goroutine, so that a process can hold millions. One lock
-// guards them all. Each association has a goroutine that reads a batch of messages and handles it under
-// that lock, and another that writes. So system calls, which cost most, run outside the lock.
 package ngap
 
 import (
@@ -29,9 +14,11 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/network"
 )
 
-// A Load is gNBs and their UEs. An operation is one UE's flow.
+// A Load is a set of gNBs and UEs, and what they are to do. It implements [load.Load]. One operation
+// is one UE's flow.
 type Load struct {
-	// Without a duration, each subscriber runs a flow once. With one, a subscriber whose flow has ended runs another.
+	// Without a duration, each subscriber runs one flow. With a duration, a subscriber
+	// whose flow has ended may run another.
 	load.Settings
 
 	Addr      string
@@ -41,15 +28,15 @@ type Load struct {
 	Subscribers network.Subscribers
 	Scenario    Scenario
 	Concealment Concealment
-	Ciphering   []nas.Ciphering // that the UEs offer
+	Ciphering   []nas.Ciphering // the algorithms that the UEs offer
 
 	GNBs     int
-	FirstGNB uint32     // its id
-	N3       netip.Addr // that the gNBs give for user traffic; by default that of their association
+	FirstGNB uint32     // the id of the first gNB
+	N3       netip.Addr // the address for user traffic; by default, that of the gNB's association
 
-	InFlight int           // UEs that may be in a procedure when another starts, or 0 for the default
-	Timeout  time.Duration // in place of each NAS timer, or 0 for those of the standard
-	Retries  int           // of a request whose timer has expired
+	InFlight int           // a flow starts only while fewer UEs are in a procedure; 0 for the default
+	Timeout  time.Duration // replaces every NAS timer; 0 keeps the standard's
+	Retries  int           // how often an unanswered request is repeated
 
 	Pcap string // if set, a file to write the messages to
 
@@ -57,9 +44,9 @@ type Load struct {
 	Progress func(Progress)
 }
 
-// Progress is how far a load has come.
+// Progress says how far a load has come.
 type Progress struct {
-	Done, Of   int // flows, or with a duration seconds
+	Done, Of   int // in flows, or in seconds if the load has a duration
 	Registered int
 	IsLeaving  bool // the load is over, and its UEs are being deregistered
 }
@@ -67,27 +54,29 @@ type Progress struct {
 // bench is the name of the load's records.
 const bench = "ngap"
 
-// DefaultInFlight is how many UEs are in a procedure at once in a load that has no rate. If all began
-// together, the last would wait in the core's queue until their timers expired.
+// DefaultInFlight is how many UEs may be in a procedure at once, in a load that has no rate. If they
+// all began together, the last would wait in the core's queue until their timers expired.
 const DefaultInFlight = 100
 
-// Outline describes the load.
+// Outline describes the load's size and length, for the lab.
 func (l Load) Outline() load.Outline {
-	var holding time.Duration
-	var weights, weightedHolding float64
+	var maxHoldTime time.Duration
+	var weights, weightedHoldTime float64
 	for _, f := range l.Scenario.Flows {
-		holding = max(holding, f.longestHolding())
+		maxHoldTime = max(maxHoldTime, f.maxHoldTime())
 		weights += f.weight
-		weightedHolding += f.weight * float64(f.meanHolding())
+		weightedHoldTime += f.weight * float64(f.meanHoldTime())
 	}
-	lasts := l.Warmup + l.Duration
+
+	duration := l.Warmup + l.Duration
 	if l.Duration == 0 {
-		lasts += l.Ramp + load.TimeFor(float64(l.Subscribers.Len()), l.Rate) + holding
+		duration += l.Ramp + load.TimeFor(float64(l.Subscribers.Len()), l.Rate) + maxHoldTime
 	}
+
 	o := load.Outline{
-		Settings: l.Settings, Bench: bench, Host: hostOf(l.Addr), ExpectedDuration: lasts,
+		Settings: l.Settings, Bench: bench, Host: hostOf(l.Addr), ExpectedDuration: duration,
 		Size: l.Subscribers.Len(), SizeFlag: "ues", MaxInFlight: l.Subscribers.Len(), Threads: 1,
-		Pause: time.Duration(weightedHolding / weights),
+		Pause: time.Duration(weightedHoldTime / weights),
 	}
 	if l.InFlight > 0 && l.InFlight < o.MaxInFlight {
 		o.MaxInFlight, o.InFlightFlag = l.InFlight, "in-flight"
@@ -102,7 +91,7 @@ func hostOf(addr string) string {
 	return strings.Trim(first, "[]")
 }
 
-// Steps returns the procedures that a requirement may be about.
+// Steps returns the procedures that --require may name.
 func (l Load) Steps() []load.Step {
 	var steps []load.Step
 	for p := setup; p < hold; p++ {
@@ -113,7 +102,7 @@ func (l Load) Steps() []load.Step {
 	return steps
 }
 
-// RunPart runs a shard's share of the subscribers and of the rate. Each shard has gNBs of its own.
+// RunPart runs one shard's share of the subscribers and of the rate. Each shard has its own range of gNB ids.
 func (l Load) RunPart(ctx context.Context, shard measure.Shard, settings load.Settings) (measure.Record, error) {
 	l.Settings = settings
 	all := l.Subscribers.Len()
@@ -135,11 +124,12 @@ func (l Load) RunPart(ctx context.Context, shard measure.Shard, settings load.Se
 			return measure.Record{}, err
 		}
 	}
+
 	rec, err := r.run(ctx)
 	return rec, errors.Join(err, r.capture.Close())
 }
 
-// expectedFlows returns how many flows the load will start, as far as that is known.
+// expectedFlows estimates how many flows the load will start. Without a rate, it assumes one per subscriber.
 func (l Load) expectedFlows() int64 {
 	if l.Rate == 0 {
 		return int64(l.Subscribers.Len())

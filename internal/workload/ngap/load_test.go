@@ -76,6 +76,7 @@ func TestWhatTheNetworkBegins(t *testing.T) {
 
 // The UEs hold for a second, and the AMF acts at once.
 func TestWhatTheNetworkDoesToAHoldingUE(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		provoke, flow string
 		want          counts
@@ -110,9 +111,9 @@ func TestASIMThatIsAheadResynchronisesOnce(t *testing.T) {
 
 func TestFailuresSayWhatToCheck(t *testing.T) {
 	for name, test := range map[string]struct {
-		spoil   func(*rig)
-		metric  string
-		phrases []string
+		misconfigure func(*rig)
+		metric       string
+		phrases      []string
 	}{
 		"key": {
 			func(r *rig) { r.useSubscribers(ues, func(s *network.Subscriber) { s.Keys.K[0]++ }) },
@@ -143,7 +144,7 @@ func TestFailuresSayWhatToCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, DefaultFlow)
-			test.spoil(r)
+			test.misconfigure(r)
 			o := r.run().failedWith(test.phrases...)
 			if test.metric != "" {
 				o.has(counts{test.metric: ues, "errors": ues, "ops": 0})
@@ -179,6 +180,7 @@ func TestErrorsWithinABound(t *testing.T) {
 }
 
 func TestRetries(t *testing.T) {
+	t.Parallel()
 	t.Run("that succeed", func(t *testing.T) {
 		t.Parallel()
 		// Every request after the first is dropped once.

@@ -18,14 +18,15 @@ func TestEveryFlowCountsWhenTheCoreFallsSilent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, DefaultFlow, "drop")
 	r.useSubscribers(300, nil)
-	r.Rate, r.Duration, r.Timeout, r.Retries = 1000, time.Minute, 2*time.Second, 0
+	r.Rate, r.Duration = 1000, time.Minute
+	r.Timeout, r.Retries = 1500*time.Millisecond, 0
 	o := r.run().failedWith("has stopped answering", "unfinished when the load was stopped")
 	if o.Metrics["errors"]+o.Metrics["unsent"] != 60_000 {
 		t.Error(o.Metrics)
 	}
-	// Over 2,000 had fallen due by then, and most of those found no subscriber.
+	// Over 1,500 had fallen due by then, and most of those found no subscriber.
 	for _, name := range []string{"latency_ns", "step_register_latency_ns"} {
-		if timed := o.Histograms[name].Count(); timed < 2000 {
+		if timed := o.Histograms[name].Count(); timed < 1500 {
 			t.Errorf("%s has only %d flows", name, timed)
 		}
 	}
@@ -35,13 +36,16 @@ func TestGarbageIsNoAnswer(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, DefaultFlow)
 	r.useSubscribers(1_000_000, nil)
-	r.GNBs, r.Timeout, r.Retries, r.InFlight = 1, 2*time.Second, 0, 60
+	r.GNBs = 1
+	r.Timeout, r.Retries = 1500*time.Millisecond, 0
+	r.InFlight = 60 // so that the load gives up in its second round of timeouts
 	listener := must(link.TCP.Listen("127.0.0.1:0"))
 	defer listener.Close()
 	r.Addr = listener.Addr().String()
 
 	accept := pdu.SetupResponse{
-		AMFName: asn1.Some[pdu.NodeName]("amf"), GUAMIs: pdu.ServedGUAMIs{{}}, Capacity: asn1.Some[pdu.Capacity](1), PLMNs: r.Network.ServedPLMNs(),
+		AMFName: asn1.Some[pdu.NodeName]("amf"), GUAMIs: pdu.ServedGUAMIs{{}},
+		Capacity: asn1.Some[pdu.Capacity](1), PLMNs: r.Network.ServedPLMNs(),
 	}
 	var serving sync.WaitGroup
 	defer serving.Wait()
@@ -49,7 +53,11 @@ func TestGarbageIsNoAnswer(t *testing.T) {
 		gnb := must(listener.Accept())
 		defer gnb.Close()
 		var codec pdu.Codec
-		for messages, err := gnb.Receive(); err == nil; messages, err = gnb.Receive() {
+		for {
+			messages, err := gnb.Receive()
+			if err != nil {
+				return
+			}
 			for _, m := range messages {
 				switch must(codec.Decode(m)).Message.(type) {
 				case *pdu.SetupRequest:
@@ -68,8 +76,8 @@ func TestGarbageIsNoAnswer(t *testing.T) {
 type quickCore struct{ Load }
 
 func (q quickCore) RunPart(_ context.Context, _ measure.Shard, s load.Settings) (measure.Record, error) {
-	const mostRate = ues / 0.002 // for holds of 2 ms
-	done := min(s.Rate, mostRate) * s.Duration.Seconds()
+	const maxRate = ues / 0.002 // for holds of 2 ms
+	done := min(s.Rate, maxRate) * s.Duration.Seconds()
 	return measure.Record{Status: measure.OK, Metrics: measure.Metrics{measure.Ops: done, measure.Seconds: s.Duration.Seconds()}}, nil
 }
 

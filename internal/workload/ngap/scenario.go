@@ -13,10 +13,10 @@ import (
 	"github.com/busyhour/busyhour/internal/yamltree"
 )
 
-// A Scenario is the flows that UEs run.
+// A Scenario is a weighted mix of flows. Each UE that arrives runs one of them.
 type Scenario struct {
-	Name  string  // of its file, or "" if it is one flow
-	Rate  float64 // at which UEs arrive, or 0 if it does not say
+	Name  string  // the name of its file, or "" for the single flow of --flow
+	Rate  float64 // UEs per second, or 0 if the file does not say
 	Flows []Flow
 }
 
@@ -54,6 +54,7 @@ func parseScenario(path, text string) (Scenario, error) {
 	if root == nil {
 		return s, cmp.Or(r.Err(), fmt.Errorf("%s:1:1: the scenario is empty; --print-scenario shows one", path))
 	}
+
 	fields := r.Fields(root, "a scenario", keys...)
 	s.Rate = readNumber(r, fields["rate"], "rate", "/s", load.MinRate)
 	if r.Is(fields["flows"], yamltree.List, "flows") {
@@ -67,10 +68,11 @@ func parseScenario(path, text string) (Scenario, error) {
 	return s, r.Err()
 }
 
+// addFlow adds one item of the list of flows. It reports errors to r.
 func (s *Scenario) addFlow(r *yamltree.Reader, item *yamltree.Node) {
-	const mostFlows = 1000
-	if len(s.Flows) == mostFlows {
-		r.Errorf(item.Position, "a scenario may have %d flows", mostFlows)
+	const maxFlows = 1000
+	if len(s.Flows) == maxFlows {
+		r.Errorf(item.Position, "a scenario may have %d flows", maxFlows)
 		return
 	}
 	fields := r.Fields(item, "a flow", "name", "weight", "flow", "hold")
@@ -80,54 +82,60 @@ func (s *Scenario) addFlow(r *yamltree.Reader, item *yamltree.Node) {
 		}
 		return
 	}
-	var holding Span
+
+	var holdTime Span
 	if text := r.Scalar(fields["hold"], "hold"); text != "" {
 		var err error
-		holding, err = ParseSpan(text)
+		holdTime, err = ParseSpan(text)
 		if err != nil {
 			r.Errorf(fields["hold"].Position, "hold: %v", err)
 			return
 		}
 	}
+
 	var words []string
 	for _, word := range r.Scalars(fields["flow"], "flow") {
 		words = append(words, word.Text)
 	}
-	f, err := ParseFlow(strings.Join(words, ","), holding)
+	f, err := ParseFlow(strings.Join(words, ","), holdTime)
 	if err != nil {
 		r.Errorf(fields["flow"].Position, "%v", err)
 	}
+
 	if fields["weight"] != nil {
 		f.weight = readNumber(r, fields["weight"], "weight", "%", 0)
 	}
 	f.name = cmp.Or(r.Scalar(fields["name"], "name"), strconv.Itoa(len(s.Flows)+1))
-	if slices.ContainsFunc(s.Flows, func(other Flow) bool { return inMetric(other.name) == inMetric(f.name) }) {
+
+	// The names become parts of the names of metrics, so they must differ in that form too.
+	if slices.ContainsFunc(s.Flows, func(other Flow) bool { return metricKey(other.name) == metricKey(f.name) }) {
 		r.Errorf(item.Position, "two flows are named %q; rename one", f.name)
 	}
 	s.Flows = append(s.Flows, f)
 }
 
-// readNumber reads a number that may have its unit after it. It returns 0 if there is none.
-func readNumber(r *yamltree.Reader, n *yamltree.Node, what, unit string, least float64) float64 {
+// readNumber reads a number, which may be followed by its unit. It returns 0 if the node is absent.
+func readNumber(r *yamltree.Reader, n *yamltree.Node, what, unit string, lowest float64) float64 {
 	text := r.Scalar(n, what)
 	if text == "" {
 		return 0
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, unit)), 64)
-	if err != nil || math.IsNaN(number) || number < least || number > load.MaxRate {
-		r.Errorf(n.Position, "%s is %q, and should be a number from %g to 1e9", what, text, least)
+	if err != nil || math.IsNaN(number) || number < lowest || number > load.MaxRate {
+		r.Errorf(n.Position, "%s is %q, and should be a number from %g to 1e9", what, text, lowest)
 	}
 	return number
 }
 
-// WaitsForPaging reports whether any flow does.
+// WaitsForPaging reports whether any flow has a paging step.
 func (s Scenario) WaitsForPaging() bool { return s.has(paging) }
 
 func (s Scenario) has(p procedure) bool {
 	return slices.ContainsFunc(s.Flows, func(f Flow) bool { return f.has(p) })
 }
 
-// A mix deals out flows so that in any stretch each has close to its share, which chance would give only in a long one.
+// A mix chooses the flow of each arriving UE. It is deterministic, so each flow has close to its share
+// even in a short run. A random choice would give that only in a long one.
 type mix struct {
 	flows  []Flow
 	credit []float64
@@ -135,7 +143,8 @@ type mix struct {
 
 func newMix(flows []Flow) mix { return mix{flows, make([]float64, len(flows))} }
 
-// next returns the index of a flow, by smooth weighted round robin.
+// next returns the index of a flow, by smooth weighted round robin. On each turn every flow earns its
+// weight in credit. The flow with the most credit is chosen, and pays the sum of all the weights.
 func (m mix) next() int {
 	best, total := 0, 0.0
 	for i := range m.flows {

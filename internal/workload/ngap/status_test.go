@@ -17,7 +17,8 @@ func (r *rig) intercept(matches func(message any) (*pdu.DownlinkNASTransport, bo
 	r.GNBs = 1
 	r.Ciphering = []nas.Ciphering{nas.NEA0}
 	r.startAMF()
-	listener, core := must(link.TCP.Listen("127.0.0.1:0")), must(link.TCP.Dial(context.Background(), r.Addr, nil))
+	listener := must(link.TCP.Listen("127.0.0.1:0"))
+	core := must(link.TCP.Dial(context.Background(), r.Addr, nil))
 	r.Addr = listener.Addr().String()
 	var relays sync.WaitGroup
 	r.tb.Cleanup(relays.Wait)
@@ -26,7 +27,11 @@ func (r *rig) intercept(matches func(message any) (*pdu.DownlinkNASTransport, bo
 	var codec pdu.Codec
 	relay := func(from, to *link.Link, isUplink bool) {
 		defer to.Close()
-		for messages, err := from.Receive(); err == nil; messages, err = from.Receive() {
+		for {
+			messages, err := from.Receive()
+			if err != nil {
+				return
+			}
 			mu.Lock()
 			for _, m := range messages {
 				answer, isMatch := matches(must(codec.Decode(m)).Message)
@@ -71,6 +76,7 @@ func TestStrayStatusFailsNothing(t *testing.T) {
 }
 
 func TestStatusExplainsATimeout(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "register,session")
 	r.Timeout, r.Retries = time.Second, 0
 	r.intercept(uplinkNAS(nas.TypeULNASTransport), false)

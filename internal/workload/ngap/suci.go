@@ -20,62 +20,73 @@ type Concealment struct {
 	PublicKey []byte // the home network's
 }
 
-// A concealer makes SUCIs for subscribers of any home network. It is for one goroutine.
+// A concealer makes SUCIs for subscribers of any home network. It is not safe for concurrent use.
 type concealer struct {
 	Concealment
-	mncDigits int
+	mncDigits int // an IMSI does not show this, so the serving network's is assumed
 	byHome    map[telecom.PLMN]*security.Concealer
 }
 
 func (l *Load) newConcealer() concealer {
-	return concealer{l.Concealment, len(l.Network.PLMN.MNC()), map[telecom.PLMN]*security.Concealer{}}
+	return concealer{
+		Concealment: l.Concealment,
+		mncDigits:   len(l.Network.PLMN.MNC()),
+		byHome:      map[telecom.PLMN]*security.Concealer{},
+	}
 }
 
-func (c *concealer) conceal(buffer []byte, imsi nas.IMSI) (nas.SUCI, error) {
+// conceal returns a new SUCI for an IMSI.
+func (c *concealer) conceal(imsi nas.IMSI) (nas.SUCI, error) {
 	home, err := imsi.Home(c.mncDigits)
 	if err != nil {
 		return nas.SUCI{}, err
 	}
-	ofHome := c.byHome[home]
-	if ofHome == nil {
-		ofHome, err = security.NewConcealer(home, c.Routing, c.Scheme, c.KeyID, c.PublicKey)
+	forHome := c.byHome[home]
+	if forHome == nil {
+		forHome, err = security.NewConcealer(home, c.Routing, c.Scheme, c.KeyID, c.PublicKey)
 		if err != nil {
 			return nas.SUCI{}, err
 		}
-		c.byHome[home] = ofHome
+		c.byHome[home] = forHome
 	}
-	return ofHome.Conceal(buffer, imsi)
+	return forHome.Conceal(nil, imsi)
 }
 
-// A suciSupply gives each flow a SUCI of its own. With profile A or B one costs
-// ten times the rest of a registration, so they are made before the load begins.
+// A suciSupply gives each registration its own SUCI. With profile A or B, a SUCI costs ten times as
+// much as the rest of a registration, so they are made before the load begins.
 type suciSupply struct {
 	load      *Load
 	concealer concealer
-	ahead     []nas.SUCI // for each subscriber's first flow, then for each one's second, and so on
-	madeLate  int64
+	prepared  []nas.SUCI // every subscriber's first SUCI, then every subscriber's second, and so on
+	madeLate  int64      // the costly SUCIs that had to be made during the load
 }
 
-// mostAhead keeps the wait before a load to seconds.
-const mostAhead = 100_000
+// maxPrepared limits the SUCIs that are made in advance, so that the load begins within seconds.
+const maxPrepared = 100_000
 
-// prepare makes the SUCIs of so many flows, on all cores. It also finds a key that cannot be used.
+// prepare makes the SUCIs for the given number of flows, on all cores. It fails if the home network's
+// key cannot be used.
 func (s *suciSupply) prepare(ctx context.Context, flows int64) error {
 	subscribers := s.load.Subscribers
-	if _, err := s.concealer.conceal(nil, subscribers.At(0).IMSI); err != nil {
+	if _, err := s.concealer.conceal(subscribers.At(0).IMSI); err != nil {
 		return err
 	}
 	if s.concealer.Scheme == nas.NullScheme {
 		return nil
 	}
-	s.ahead = make([]nas.SUCI, min(flows, mostAhead))
+
+	s.prepared = make([]nas.SUCI, min(flows, maxPrepared))
 	errs := make([]error, runtime.GOMAXPROCS(0))
 	var workers sync.WaitGroup
 	for w := range errs {
 		workers.Go(func() {
 			c := s.load.newConcealer()
-			for i := w; i < len(s.ahead) && errs[w] == nil && ctx.Err() == nil; i += len(errs) {
-				s.ahead[i], errs[w] = c.conceal(nil, subscribers.At(i%subscribers.Len()).IMSI)
+			for i := w; i < len(s.prepared); i += len(errs) {
+				if errs[w] != nil || ctx.Err() != nil {
+					return
+				}
+				imsi := subscribers.At(i % subscribers.Len()).IMSI
+				s.prepared[i], errs[w] = c.conceal(imsi)
 			}
 		})
 	}
@@ -83,16 +94,16 @@ func (s *suciSupply) prepare(ctx context.Context, flows int64) error {
 	return errors.Join(errs...)
 }
 
-// take returns a SUCI for a subscriber, who is at an index and has had so many before.
-func (s *suciSupply) take(subscriber *network.Subscriber, index, earlier int) (nas.SUCI, error) {
-	i := int64(earlier)*int64(s.load.Subscribers.Len()) + int64(index)
-	if i < int64(len(s.ahead)) {
-		suci := s.ahead[i]
-		s.ahead[i] = nas.SUCI{}
+// take returns the next SUCI of the subscriber at index, who has already used the given number.
+func (s *suciSupply) take(subscriber *network.Subscriber, index, used int) (nas.SUCI, error) {
+	i := int64(used)*int64(s.load.Subscribers.Len()) + int64(index)
+	if i < int64(len(s.prepared)) {
+		suci := s.prepared[i]
+		s.prepared[i] = nas.SUCI{} // free its memory
 		return suci, nil
 	}
 	if s.concealer.Scheme != nas.NullScheme {
 		s.madeLate++
 	}
-	return s.concealer.conceal(nil, subscriber.IMSI)
+	return s.concealer.conceal(subscriber.IMSI)
 }

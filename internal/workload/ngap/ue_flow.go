@@ -2,39 +2,51 @@ package ngap
 
 import "time"
 
-// This file takes a UE through the steps of its flow, and out of the core afterwards.
+// This file takes a UE through the steps of its flow, and deregisters it if the flow is stopped.
 
-// beginFlow starts the flow at an index of the scenario.
+// beginFlow starts the flow that has the given index in the scenario. Its latency counts from due.
 func (u *ue) beginFlow(flow int, due time.Duration) {
 	r := u.run
-	u.endProcedure() // one that the network called for after its last flow
-	u.isFree, u.isLeaving, u.mustRegister = false, false, false
-	u.mustUpdate, u.updatesAsked = false, 0
+
+	// Drop whatever is left from the last flow, or the network has begun since.
+	u.endProcedure()
+	u.isFree = false
+	u.isLeaving = false
+	u.mustRegister = false
+	u.mustUpdate = false
+	u.updatesAsked = 0
+
 	u.flow = &r.Scenario.Flows[flow]
-	u.step, u.restarts, u.signalling = 0, 0, 0
-	u.flowDue, u.stepDue = due, due
+	u.step = 0
+	u.restarts = 0
+	u.signallingTime = 0
+	u.flowDue = due
+	u.stepDue = due
 	u.isMeasured = r.phase == measuring
-	r.flowing++
+
+	r.inFlow++
 	r.tally.addFlow(flow, u.isMeasured)
 	u.advance()
 }
 
-// takeStep begins the flow's next step, or else completes the flow.
+// takeStep begins the flow's next step, or completes the flow if there is none.
 func (u *ue) takeStep() {
 	u.updatesAsked = 0
-	for u.step < len(u.flow.steps) && u.isNeedless(u.flow.steps[u.step].procedure) {
+	for u.step < len(u.flow.steps) && u.isRedundant(u.flow.steps[u.step].procedure) {
 		u.run.tally.events[skippedStep]++
 		u.step++
 	}
 	if u.step == len(u.flow.steps) {
 		u.completeFlow()
-		u.retire()
+		u.freeSubscriber()
 		return
 	}
+
 	switch s := u.flow.steps[u.step]; {
 	case s.procedure == hold || s.procedure == paging:
 		u.beginHold(s)
 	case (s.procedure == session || s.procedure == release) && !u.isConnected():
+		// This is not the step itself, so the step is taken again afterwards.
 		u.begin(service, u.stepDue)
 	default:
 		u.isStep = true
@@ -42,8 +54,9 @@ func (u *ue) takeStep() {
 	}
 }
 
-// isNeedless reports whether the network has already brought about what a step is for.
-func (u *ue) isNeedless(p procedure) bool {
+// isRedundant reports whether the network has already done what a step is for. For example, it may
+// have released the connection before an idle step.
+func (u *ue) isRedundant(p procedure) bool {
 	switch p {
 	case idle, reset:
 		return !u.isConnected()
@@ -55,7 +68,7 @@ func (u *ue) isNeedless(p procedure) bool {
 	return false
 }
 
-// beginHold has the UE hold, or wait to be paged.
+// beginHold starts the timer of a hold, or of a wait for paging.
 func (u *ue) beginHold(s step) {
 	r := u.run
 	if r.cutsHoldsShort() {
@@ -64,7 +77,7 @@ func (u *ue) beginHold(s step) {
 	}
 	wait := s.wait.draw(r.random)
 	if s.procedure == paging && wait == 0 {
-		wait = r.timer(pagingTimeout)
+		wait = r.timeout(pagingTimeout)
 	}
 	u.stepDue = r.now + wait
 	r.holds.Start(&u.hold, u, u.stepDue)
@@ -74,6 +87,7 @@ func (u *ue) isAwaitingPaging() bool {
 	return u.hold.IsRunning() && u.flow.steps[u.step].procedure == paging
 }
 
+// onHoldExpired goes on after a hold. If the UE was waiting to be paged, it fails the flow instead.
 func (u *ue) onHoldExpired() {
 	if u.flow.steps[u.step].procedure == paging {
 		u.run.tally.steps[paging].requests++
@@ -84,7 +98,8 @@ func (u *ue) onHoldExpired() {
 	u.advance()
 }
 
-// stopHolding ends a flow at a hold, because the load is ending.
+// stopHolding ends a flow at a hold, because the load is ending. If the duration is simply over, the
+// flow counts as done.
 func (u *ue) stopHolding() {
 	if u.run.phase == draining {
 		u.run.tally.events[cutShort]++
@@ -95,15 +110,17 @@ func (u *ue) stopHolding() {
 	u.awaitDeregistration()
 }
 
+// completeFlow ends the flow as a success. Its latency is the time in procedures, without the holds.
 func (u *ue) completeFlow() {
 	if u.isMeasured {
 		due := u.flowDue - u.run.measuredFrom
-		u.run.tally.flows.AddSuccess(due, due+u.signalling)
+		u.run.tally.flows.AddSuccess(due, due+u.signallingTime)
 	}
 	u.endFlow()
 }
 
-// abandonFlow ends any flow that the UE has, because the load has been stopped. After Ctrl-C, that is no fault of the core.
+// abandonFlow ends the UE's flow, if it has one, because the load has been stopped. That is a failure
+// if the core caused the stop, but not after Ctrl-C.
 func (u *ue) abandonFlow() {
 	r := u.run
 	switch {
@@ -121,9 +138,10 @@ func (u *ue) abandonFlow() {
 	u.awaitDeregistration()
 }
 
-// failUnfinished fails the flow, and leaves any procedure to run on unmeasured.
+// failUnfinished fails the flow of an aborted load. Any procedure goes on, but is no longer measured.
 func (u *ue) failUnfinished() {
-	p, f := u.procedure, unfinished
+	p := u.procedure
+	f := unfinished
 	if p == noProcedure || p == closing {
 		p = hold
 		f.isTimeout = false // it was waiting for nothing
@@ -134,17 +152,17 @@ func (u *ue) failUnfinished() {
 }
 
 // signallingSoFar returns how long the flow has spent in procedures, the present one included.
-func (u *ue) signallingSoFar() time.Duration { return u.signalling + max(0, u.run.now-u.stepDue) }
+func (u *ue) signallingSoFar() time.Duration { return u.signallingTime + max(0, u.run.now-u.stepDue) }
 
 func (u *ue) endFlow() {
 	u.run.holds.Stop(&u.hold)
 	u.flow = nil
 	u.isStep = false
-	u.run.flowing--
+	u.run.inFlow--
 }
 
-// retire offers the subscriber for another flow.
-func (u *ue) retire() {
+// freeSubscriber makes the subscriber available for another flow, if the load reuses subscribers.
+func (u *ue) freeSubscriber() {
 	r := u.run
 	if r.reusesSubscribers() && r.phase < draining && !u.isFree {
 		u.isFree = true
@@ -152,15 +170,17 @@ func (u *ue) retire() {
 	}
 }
 
-// awaitDeregistration has the UE leave after its procedure, or if it has none, when its turn comes.
+// awaitDeregistration marks the UE to leave the core. It leaves after its current procedure. If it is
+// in none, it waits its turn in run.toDeregister.
 func (u *ue) awaitDeregistration() {
 	if !u.isLeaving && u.procedure == noProcedure {
-		u.run.stopped.push(u)
+		u.run.toDeregister.push(u)
 	}
 	u.isLeaving = true
 }
 
-// leave takes the next step in leaving nothing of the UE in the core.
+// leave takes the next step in removing the UE's state from the core: first the registration, and then
+// the connection.
 func (u *ue) leave() {
 	switch {
 	case u.isRegistered:
@@ -171,6 +191,6 @@ func (u *ue) leave() {
 	default:
 		u.disconnect()
 		u.isLeaving = false
-		u.retire()
+		u.freeSubscriber()
 	}
 }

@@ -7,22 +7,24 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// onMobilityMessage acts on a plain 5GMM message, which came with some protection or none.
+// onMobilityMessage handles a 5GMM message that is now plain. protection says how it arrived.
 func (u *ue) onMobilityMessage(protection nas.HeaderType, plain []byte) {
 	t, err := nas.TypeOf(plain)
-	if err == nil && protection == nas.Plain && !u.mayComePlain(t) {
+	if err != nil {
+		u.failMalformed(err)
+		return
+	}
+	if protection == nas.Plain && !u.acceptsUnprotected(t) {
 		u.fail(failure{cause: "a NAS message was not protected", detail: t.String()})
 		return
 	}
-	if err == nil {
-		err = u.dispatch(t, protection, plain)
-	}
-	if err != nil {
+	if err := u.dispatch(t, protection, plain); err != nil {
 		u.failMalformed(err)
 	}
 }
 
-// dispatch returns an error for a message that cannot be read.
+// dispatch calls the handler for a message's type. The handlers return an error only for a message
+// that cannot be decoded. For any other problem they fail the UE themselves.
 func (u *ue) dispatch(t nas.Type, protection nas.HeaderType, plain []byte) error {
 	switch t {
 	case nas.TypeAuthenticationRequest:
@@ -45,7 +47,7 @@ func (u *ue) dispatch(t nas.Type, protection nas.HeaderType, plain []byte) error
 		u.forgetRegistration()
 		u.fail(authenticationRejected)
 	case nas.TypeRegistrationReject, nas.TypeServiceReject, nas.TypeMMStatus:
-		return u.onRefusal(t, plain)
+		return u.onReject(t, plain)
 	default:
 		u.run.tally.events[ignoredMessage]++
 		u.sendStatus(nas.MMMessageTypeUnknown)
@@ -57,14 +59,17 @@ func (u *ue) sendStatus(cause nas.MMCause) {
 	u.sendNAS(nas.Ciphered, (&nas.MMStatus{Cause: cause}).Append(u.run.plain[:0]))
 }
 
+// failMalformed fails the UE because of a message that it cannot decode, and reports that to the core
+// in a 5GMM status.
 func (u *ue) failMalformed(err error) {
-	if fault, ok := errors.AsType[*nas.Error](err); ok {
-		u.sendStatus(fault.Cause)
+	if nasErr, ok := errors.AsType[*nas.Error](err); ok {
+		u.sendStatus(nasErr.Cause)
 	}
 	u.fail(failure{cause: "a NAS message was malformed", detail: err.Error()})
 }
 
-func (u *ue) onRefusal(t nas.Type, plain []byte) (err error) {
+// onReject handles a Registration reject, a Service reject or a 5GMM status.
+func (u *ue) onReject(t nas.Type, plain []byte) (err error) {
 	var cause nas.MMCause
 	switch t {
 	case nas.TypeRegistrationReject:
@@ -83,6 +88,7 @@ func (u *ue) onRefusal(t nas.Type, plain []byte) (err error) {
 	if err != nil {
 		return err
 	}
+
 	// A status does not say which message it is about, and calls for no action (TS 24.501 clause 5.4.6.2).
 	// Ella Core sends one after each PDU session release, when the next procedure may have begun.
 	if t == nas.TypeMMStatus && !u.procedure.opensConnection() {
@@ -90,14 +96,15 @@ func (u *ue) onRefusal(t nas.Type, plain []byte) (err error) {
 		u.run.tally.events[ignoredMessage]++
 		return nil
 	}
+
 	if t == nas.TypeRegistrationReject || cause == nas.MMIdentityCannotBeDerived || cause == nas.MMImplicitlyDeregistered {
 		u.forgetRegistration()
 	}
-	u.fail(u.refused(t, cause))
+	u.fail(u.mobilityFailure(t, cause))
 	return nil
 }
 
-// defaultT3512 is how often an idle UE registers again, unless the network says.
+// defaultT3512 is how often an idle UE registers again, unless the network gives another time.
 const defaultT3512 = 54 * time.Minute
 
 func (u *ue) onRegistrationAccept(plain []byte) error {
@@ -111,8 +118,9 @@ func (u *ue) onRegistrationAccept(plain []byte) error {
 		u.sendNAS(nas.Ciphered, (&nas.RegistrationComplete{}).Append(r.plain[:0]))
 	}
 	if u.procedure != register && u.procedure != update {
-		return nil // it was sent again, and now has its answer again
+		return nil // the accept was a retransmission, and has been answered again
 	}
+
 	if u.procedure == register {
 		u.updateEvery = defaultT3512
 		if !m.GUTI.Present {
@@ -123,6 +131,7 @@ func (u *ue) onRegistrationAccept(plain []byte) error {
 	if m.T3512.Present {
 		u.updateEvery, _ = m.T3512.Value.Duration() // 0 if it is deactivated
 	}
+
 	u.setRegistered()
 	if m.AllowedNSSAI != nil && !r.Network.HasSlice(m.AllowedNSSAI) {
 		u.fail(sliceNotAllowed(m.AllowedNSSAI))
@@ -140,6 +149,7 @@ func (u *ue) onConfigurationUpdate(plain []byte) error {
 	if u.procedure == deregister {
 		return nil // as TS 24.501 clause 5.4.4.5 says
 	}
+
 	u.run.tally.events[configurationUpdate]++
 	if m.GUTI.Present {
 		u.guti = m.GUTI.Value
@@ -155,14 +165,14 @@ func (u *ue) onConfigurationUpdate(plain []byte) error {
 
 // onRegistrationRequested has the UE make a mobility registration, once its procedure and its connection have ended.
 func (u *ue) onRegistrationRequested() {
-	const mostInARow = 8 // a core that asks after every registration would hold up the flow for ever
+	const maxInARow = 8 // a core that asks after every registration would block the flow for ever
 	if !u.isRegistered || u.isLeaving || u.run.phase >= leaving {
 		return
 	}
 	if !u.hold.IsRunning() {
 		u.updatesAsked++
 	}
-	if u.updatesAsked > mostInARow {
+	if u.updatesAsked > maxInARow {
 		u.failIn(update, failure{cause: "the core asks for one registration after another"})
 		return
 	}
@@ -196,12 +206,15 @@ func (u *ue) onDeregistrationAccept(protection nas.HeaderType) {
 		return
 	}
 	if protection == nas.Plain && u.isSecure {
-		u.run.tally.warnOnce("plain accept", "The core sent a Deregistration accept without protection. A real UE would discard it, and these did not.")
+		u.run.tally.warnOnce("plain accept", "The core sent a Deregistration accept without protection. "+
+			"A real UE would discard it, and these did not.")
 	}
 	u.forgetRegistration()
 	u.succeed()
 }
 
+// onNetworkDeregistration accepts a deregistration by the network. The flow goes on only if the UE is
+// told to register again.
 func (u *ue) onNetworkDeregistration(plain []byte) error {
 	r := u.run
 	var m nas.NetworkDeregistrationRequest
@@ -211,17 +224,19 @@ func (u *ue) onNetworkDeregistration(plain []byte) error {
 	r.tally.events[networkDeregistration]++
 	u.sendNAS(nas.Ciphered, (&nas.NetworkDeregistrationAccept{}).Append(r.plain[:0]))
 	u.forgetRegistration()
+
+	mayRestart := m.RegisterAgain && u.restarts < max(1, r.Retries)
 	switch {
 	case u.procedure == deregister:
 		u.succeed() // both ends wanted it
-	case m.RegisterAgain && u.restarts < max(1, r.Retries), u.flow == nil:
+	case mayRestart, u.flow == nil:
 		// Any step that this has cut off is taken again after the registration.
 		u.restarts++
 		u.mustRegister = m.RegisterAgain && r.phase < leaving
 		u.endProcedure()
 		u.beginClosing()
 	default:
-		u.fail(u.refused(nas.TypeNetworkDeregistrationRequest, m.Cause))
+		u.fail(u.mobilityFailure(nas.TypeNetworkDeregistrationRequest, m.Cause))
 	}
 	return nil
 }

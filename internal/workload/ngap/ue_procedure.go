@@ -6,9 +6,9 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// This file is the life of one procedure: its beginning, its timer and retries, and its success or failure.
+// This file runs one procedure: its start, its timer and retries, and its success or failure.
 
-// The timers of TS 24.501 clause 10, and our own where it has none.
+// These are the timers of TS 24.501 clause 10, and then our own for the cases where it has none.
 const (
 	t3510 = 15 * time.Second // registration
 	t3511 = 10 * time.Second // between attempts to register
@@ -17,30 +17,31 @@ const (
 	t3580 = 16 * time.Second // PDU session establishment
 	t3582 = 16 * time.Second // PDU session release
 
-	setupTimeout   = 15 * time.Second // for NG Setup, and for an AMF that has gone to come back
+	setupTimeout   = 15 * time.Second // for NG Setup, and for a lost AMF to come back
 	ngapTimeout    = 15 * time.Second // for the answer to a gNB's other requests
-	pagingTimeout  = 15 * time.Second
-	closingTimeout = 2 * time.Second
-	leavingTimeout = 5 * time.Second // for any success, once the load is over
+	pagingTimeout  = 15 * time.Second // for paging, if the step gives no time
+	closingTimeout = 2 * time.Second  // for the AMF to release a connection
+	leavingTimeout = 5 * time.Second  // for the next deregistration to succeed, once the load is over
 )
 
-var guardTimes = [procedures]time.Duration{
+// guardTimes says how long each procedure waits for an answer.
+var guardTimes = [procedureCount]time.Duration{
 	register: t3510, update: t3510, service: t3517, paging: t3517, deregister: t3521, session: t3580, release: t3582,
 	idle: ngapTimeout, reset: ngapTimeout,
 }
 
-// timer returns how long a timer runs in this load.
-func (l *Load) timer(standard time.Duration) time.Duration {
+// timeout returns how long a timer runs in this load: the standard time, unless --timeout replaces it.
+func (l *Load) timeout(standard time.Duration) time.Duration {
 	if l.Timeout > 0 {
 		return l.Timeout
 	}
 	return standard
 }
 
-// begin begins a procedure that was due at a time.
+// begin begins a procedure. Its latency counts from due.
 func (u *ue) begin(p procedure, due time.Duration) {
 	r := u.run
-	r.busy++
+	r.inProcedure++
 	u.procedure = p
 	u.began = due
 	u.beganIn = r.phase
@@ -61,18 +62,19 @@ func (u *ue) attempt() {
 		u.fail(associationLost)
 		return
 	}
-	r.guards.Start(&u.guard, u, r.now+r.timer(guardTimes[u.procedure]))
+	r.guards.Start(&u.guard, u, r.now+r.timeout(guardTimes[u.procedure]))
 	u.sendRequest()
 }
 
-// beginClosing waits for the AMF to release the connection.
+// beginClosing waits a short time for the AMF to release the connection.
 func (u *ue) beginClosing() {
 	r := u.run
-	r.busy++
+	r.inProcedure++
 	u.procedure = closing
-	r.guards.Start(&u.guard, u, r.now+min(closingTimeout, r.timer(closingTimeout)))
+	r.guards.Start(&u.guard, u, r.now+min(closingTimeout, r.timeout(closingTimeout)))
 }
 
+// endClosing ends that wait. It does not count as the flow's latency, so the next step is due only now.
 func (u *ue) endClosing() {
 	u.endProcedure()
 	if u.flow != nil && !u.hold.IsRunning() {
@@ -81,26 +83,31 @@ func (u *ue) endClosing() {
 	u.advance()
 }
 
+// endProcedure clears the state of the current procedure, if there is one. It counts nothing.
 func (u *ue) endProcedure() {
 	if u.procedure == noProcedure {
 		return
 	}
-	u.run.busy--
+	u.run.inProcedure--
 	u.run.guards.Stop(&u.guard)
 	u.procedure = noProcedure
-	u.isStep, u.isBackingOff = false, false
+	u.isStep = false
+	u.isBackingOff = false
 	u.suci = nas.SUCI{}
 	u.challenge = challenge{}
 }
 
-// succeed ends the procedure well.
+// succeed ends the procedure as a success, and goes on with the flow.
 func (u *ue) succeed() {
-	r, p := u.run, u.procedure
+	r := u.run
+	p := u.procedure
 	r.lastSuccess = r.now
 	r.silentUEs = 0
 	r.tally.addSuccess(p, u.beganIn, r.now-u.began)
+
+	// A procedure that the network causes during a hold does not delay the flow.
 	if u.flow != nil && !u.hold.IsRunning() {
-		u.signalling = u.signallingSoFar()
+		u.signallingTime = u.signallingSoFar()
 		u.stepDue = r.now
 	}
 	if u.isStep {
@@ -109,14 +116,16 @@ func (u *ue) succeed() {
 	if p == update {
 		u.mustUpdate = false
 	}
+
 	u.endProcedure()
 	if p == deregister || p == update {
+		// The UE has no more to send, so the AMF should release the connection.
 		u.beginClosing()
 	}
 	u.advance()
 }
 
-// fail ends the procedure, or else the hold, and the flow with it.
+// fail fails the current procedure or hold, and so the flow. While the UE only waits for a release, nothing fails.
 func (u *ue) fail(f failure) {
 	switch u.procedure {
 	case closing:
@@ -129,11 +138,12 @@ func (u *ue) fail(f failure) {
 	}
 }
 
-// failIn fails the flow, counts that under a procedure, and has the UE leave.
+// failIn fails the flow, counts the failure under procedure p, and has the UE leave the core.
 func (u *ue) failIn(p procedure, f failure) {
 	r := u.run
 	if u.procedure != p {
-		u.beganIn, u.began = r.phase, r.now
+		u.beganIn = r.phase
+		u.began = r.now
 	}
 	isCounted := u.beganIn != leaving && !u.isLeaving
 	if isCounted {
@@ -152,10 +162,15 @@ func (u *ue) failIn(p procedure, f failure) {
 		r.tally.events[leftRegistered]++
 		u.forgetRegistration()
 	}
-	u.isLeaving, u.mustRegister, u.mustUpdate = true, false, false
+
+	u.isLeaving = true
+	u.mustRegister = false
+	u.mustUpdate = false
 	u.advance()
 }
 
+// countFailure counts a failure under procedure p. A timeout also counts as latency, so that a slow
+// core does not look fast.
 func (u *ue) countFailure(p procedure, f failure) {
 	r := u.run
 	r.tally.addFailure(p, u.beganIn, f, u.IMSI)
@@ -164,6 +179,7 @@ func (u *ue) countFailure(p procedure, f failure) {
 	}
 }
 
+// failFlow ends the flow as a failure.
 func (u *ue) failFlow(f failure) {
 	r := u.run
 	due := u.flowDue - r.measuredFrom
@@ -177,7 +193,7 @@ func (u *ue) failFlow(f failure) {
 	u.endFlow()
 }
 
-// onGuardExpired is called when the procedure's timer runs out, or the pause before a retry.
+// onGuardExpired is called when the wait for an answer is over, or the pause before a retry.
 func (u *ue) onGuardExpired() {
 	r := u.run
 	switch {
@@ -188,8 +204,8 @@ func (u *ue) onGuardExpired() {
 		u.isBackingOff = false
 		u.attempt()
 	case u.retries == r.Retries || u.isLeaving:
-		u.fail(u.unanswered())
-		r.noteSilence()
+		u.fail(u.timeoutFailure())
+		r.countSilentUE()
 	default:
 		u.retries++
 		r.tally.events[retransmission]++
@@ -197,7 +213,8 @@ func (u *ue) onGuardExpired() {
 	}
 }
 
-// retry tries again. An unanswered registration is given up with its connection, and begun anew after a pause.
+// retry repeats the request. A registration is treated differently: its connection is dropped, and it
+// begins again after T3511.
 func (u *ue) retry() {
 	r := u.run
 	if u.procedure != register && u.procedure != update {
@@ -206,16 +223,17 @@ func (u *ue) retry() {
 	}
 	u.abortConnection()
 	u.isBackingOff = true
-	r.guards.Start(&u.guard, u, r.now+min(t3511, r.timer(t3511)))
+	r.guards.Start(&u.guard, u, r.now+min(t3511, r.timeout(t3511)))
 }
 
-// onUpdateDue is T3512, which runs while the UE is idle.
+// onUpdateDue is called when T3512 expires. That timer runs while the UE is idle.
 func (u *ue) onUpdateDue() {
 	if u.mayBeginUnplanned() {
 		u.begin(update, u.run.now)
 	}
 }
 
+// onPaged answers paging with a service request. If the flow was waiting to be paged, that is its step.
 func (u *ue) onPaged() {
 	if !u.mayBeginUnplanned() {
 		return
@@ -228,20 +246,22 @@ func (u *ue) onPaged() {
 	u.begin(paging, u.run.now)
 }
 
-// mayBeginUnplanned reports whether the UE can begin a procedure that is not its flow's next.
+// mayBeginUnplanned reports whether the UE can begin a procedure that the network or a timer calls for.
 func (u *ue) mayBeginUnplanned() bool {
 	return u.procedure == noProcedure && !u.isLeaving && u.run.phase < leaving && u.run.gnbsUp > 0
 }
 
-// onConnectionLost is called when the connection has been released, reset or lost. A release
-// for an everyday reason may just have crossed the UE's request, which it then makes again.
-func (u *ue) onConnectionLost(f failure, isEveryday bool) {
+// onConnectionLost is called when the connection has been released, reset or lost. A procedure under
+// way fails with f.
+//
+// A routine release is the exception. It may only have crossed the UE's request, so the UE takes that step again.
+func (u *ue) onConnectionLost(f failure, isRoutine bool) {
 	u.disconnect()
 	switch p := u.procedure; {
 	case p == noProcedure:
-	case isEveryday && (p == idle || p == reset):
+	case isRoutine && (p == idle || p == reset):
 		u.succeed()
-	case isEveryday && u.isStep && u.restarts < u.run.Retries && (p == session || p == release || p == deregister):
+	case isRoutine && u.isStep && u.restarts < u.run.Retries && (p == session || p == release || p == deregister):
 		u.restarts++
 		u.run.tally.events[retransmission]++
 		u.endProcedure()

@@ -6,7 +6,7 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// onTransport acts on the 5GSM message in a DL NAS transport.
+// onTransport handles the 5GSM message in a DL NAS transport.
 func (u *ue) onTransport(plain []byte) error {
 	var m nas.DLNASTransport
 	if err := m.Decode(plain); err != nil {
@@ -17,9 +17,11 @@ func (u *ue) onTransport(plain []byte) error {
 		return nil
 	}
 	if m.Cause != 0 {
-		u.failSessionRequest(m.SessionID == u.transaction.SessionID, u.refused(nas.TypeDLNASTransport, m.Cause))
+		// The AMF could not forward the UE's message, and has returned it.
+		u.failSessionRequest(m.SessionID == u.transaction.SessionID, u.mobilityFailure(nas.TypeDLNASTransport, m.Cause))
 		return nil
 	}
+
 	t, err := nas.TypeOf(m.Payload)
 	if err != nil {
 		return err
@@ -32,7 +34,7 @@ func (u *ue) onTransport(plain []byte) error {
 	case nas.TypeSessionModificationCommand:
 		return u.onSessionModification(m.Payload)
 	case nas.TypeSessionEstablishmentReject, nas.TypeSessionReleaseReject, nas.TypeSMStatus:
-		return u.onSessionRefusal(t, m.Payload)
+		return u.onSessionReject(t, m.Payload)
 	}
 	u.run.tally.events[ignoredMessage]++
 	return nil
@@ -55,6 +57,8 @@ func (u *ue) onSessionAccept(payload []byte) error {
 	return nil
 }
 
+// onSessionReleaseCommand confirms the release of a session. The command may answer the UE's own
+// request, or be the network's idea.
 func (u *ue) onSessionReleaseCommand(payload []byte) error {
 	var m nas.SessionReleaseCommand
 	if err := m.Decode(payload); err != nil {
@@ -63,12 +67,13 @@ func (u *ue) onSessionReleaseCommand(payload []byte) error {
 	complete := nas.SessionReleaseComplete{SessionHeader: m.SessionHeader}
 	u.sendSessionMessage(m.SessionID, complete.Append(u.run.inner[:0]))
 	u.sessions &^= 1 << m.SessionID
+
 	isAwaited := m.SessionID == u.transaction.SessionID
 	switch {
 	case isAwaited && u.procedure == release:
 		u.succeed()
 	case isAwaited && u.procedure == session:
-		u.fail(sessionRefused(nas.TypeSessionReleaseCommand, m.Cause))
+		u.fail(sessionFailure(nas.TypeSessionReleaseCommand, m.Cause))
 	default:
 		u.run.tally.events[networkSessionRelease]++
 	}
@@ -87,7 +92,8 @@ func (u *ue) onSessionModification(payload []byte) error {
 	return nil
 }
 
-func (u *ue) onSessionRefusal(t nas.Type, payload []byte) (err error) {
+// onSessionReject handles a PDU session establishment reject, a release reject, or a 5GSM status.
+func (u *ue) onSessionReject(t nas.Type, payload []byte) (err error) {
 	var header nas.SessionHeader
 	var cause nas.SMCause
 	switch t {
@@ -107,12 +113,14 @@ func (u *ue) onSessionRefusal(t nas.Type, payload []byte) (err error) {
 	if err != nil {
 		return fmt.Errorf("in a DL NAS transport, %w", err)
 	}
-	// Some cores leave the PTI of a reject at 0.
-	u.failSessionRequest(header.SessionID == u.transaction.SessionID, sessionRefused(t, cause))
+
+	// Match by the session alone, because some cores leave the PTI of a reject at 0.
+	u.failSessionRequest(header.SessionID == u.transaction.SessionID, sessionFailure(t, cause))
 	return nil
 }
 
-// failSessionRequest fails the UE's request about a session, if it has one and the refusal is of that.
+// failSessionRequest fails the UE's 5GSM request, if it has one and the refusal is about the same
+// session. Otherwise the refusal is ignored.
 func (u *ue) failSessionRequest(isSameSession bool, f failure) {
 	if isSameSession && (u.procedure == session || u.procedure == release) {
 		u.fail(f)

@@ -1,13 +1,3 @@
-// Package amf is a stand-in for a 5G core, to try a load or a gNB on where there is no real one.
-//
-// Its authentication and ciphering are real. The rest is the least that satisfies a UE: it has one
-// PLMN, tracking area, slice and data network, carries no user traffic, and keeps nothing on disk.
-//
-// gnb.go answers NGAP. ue.go holds a UE's context and its timers, and registration.go,
-// mobility.go and session.go answer NAS. provoke.go does what a real core does only now and then.
-//
-// Memory is bounded: there are at most so many UEs and gNBs, every context has a timer
-// that ends it, and a gNB that does not read is not read from.
 package amf
 
 import (
@@ -28,45 +18,46 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/timers"
 )
 
-// Config is what an AMF serves.
+// Config says what an AMF serves, and how it behaves.
 type Config struct {
 	Network network.Network
 
 	FindSubscriber func(nas.IMSI) (network.Subscriber, bool)
-	HomeKeys       map[nas.Scheme]*security.Revealer
-	Ciphering      []nas.Ciphering // the first that a UE has is used
+	HomeKeys       map[nas.Scheme]*security.Revealer // the keys that reveal SUCIs
+	Ciphering      []nas.Ciphering                   // in order of preference
 
 	MaxUEs      int
 	Guard       time.Duration // how long to wait for an answer, before asking again
 	UpdateEvery time.Duration // T3512
 
 	Provocations Provocations
-	ProvokeAfter time.Duration
+	ProvokeAfter time.Duration // the delay of the provocations that are not part of an answer
 
-	OnError func(error) // is told what a peer did wrong, under the AMF's lock
+	OnError func(error) // if set, gets each refusal and protocol error; the AMF's lock is held
 }
 
-// Defaults for a Config. The times are those of TS 24.501, and the usual T3512.
+// These are the defaults for a Config. The guard time is that of TS 24.501, and T3512 has its usual value.
 const (
 	DefaultMaxUEs      = 2_000_000
 	DefaultGuard       = 6 * time.Second
 	DefaultUpdateEvery = time.Hour
 )
 
-// MaxGNBs is how many associations an AMF takes.
+// MaxGNBs is how many associations an AMF accepts.
 const MaxGNBs = 4096
 
-// Counts are what an AMF has done.
+// Counts say what an AMF has done.
 type Counts struct {
 	Registrations, Sessions, ServiceRequests, Deregistrations int64
 
-	Refusals       int64 // of a gNB, a UE or a session
-	ProtocolErrors int64 // messages that were malformed, out of place or failed a check
-	Registered     int   // now
+	Refusals       int64 // the gNBs, UEs and sessions that were rejected
+	ProtocolErrors int64 // the messages that were malformed, out of place or failed a check
+	Registered     int   // the UEs that are registered now
 }
 
 func (c Counts) String() string {
-	return fmt.Sprintf("%d registrations, %d sessions, %d service requests, %d deregistrations, %d refusals, %d faults; %d UEs still registered",
+	return fmt.Sprintf("%d registrations, %d sessions, %d service requests, %d deregistrations, "+
+		"%d refusals, %d faults; %d UEs still registered",
 		c.Registrations, c.Sessions, c.ServiceRequests, c.Deregistrations, c.Refusals, c.ProtocolErrors, c.Registered)
 }
 
@@ -83,29 +74,35 @@ type AMF struct {
 	taiList        nas.TAIList
 
 	mu  sync.Mutex
-	now time.Duration // of the event that is being handled
+	now time.Duration // the time of the current event, since origin
 
 	gnbs      map[*gnb]struct{}
-	unflushed []*gnb // that have queued messages
+	unflushed []*gnb // the gNBs that have queued messages
 
-	contexts  int // registered or not
+	contexts  int // the number of UE contexts, registered or not
 	byAMFID   map[pdu.AMFID]*ue
 	byIMSI    map[nas.IMSI]*ue
 	byTMSI    map[uint32]*ue
 	lastAMFID pdu.AMFID
 	lastTMSI  uint32
 
-	// All subscribers share one rising SQN, except for those whose SIM was found to be ahead of it.
-	lastSQN  security.SQN
-	ownSQNs  map[nas.IMSI]security.SQN
-	occasion [provocations]int64
+	// All subscribers share one rising SQN, so the AMF needs no state for each.
+	// The exceptions are those whose SIM is ahead of it.
+	lastSQN security.SQN
+	ownSQNs map[nas.IMSI]security.SQN
 
-	guards, planned timers.Queue[ue]
+	occasions [provocationCount]int64 // how often each provocation could have happened
 
-	codec pdu.Codec
-	// Buffers for a NAS message on its way in, and for its layers on the way out.
-	deciphered, inner, plain, protected []byte
-	transfers                           []byte
+	guards  timers.Queue[ue] // wait for an answer, or for an idle UE to return
+	planned timers.Queue[ue] // delay a provocation
+
+	// All UEs share these buffers, so that a message needs no memory of its own.
+	codec      pdu.Codec
+	deciphered []byte // an incoming NAS message
+	inner      []byte // an outgoing 5GSM message
+	plain      []byte // an outgoing 5GMM message before it is protected
+	protected  []byte // the same after it is protected
+	transfers  []byte // the encoded transfers of an outgoing NGAP message
 
 	counts Counts
 }
@@ -142,8 +139,10 @@ func (a *AMF) Counts() Counts {
 func (a *AMF) Serve(ctx context.Context, listener *link.Listener) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	defer context.AfterFunc(ctx, func() { listener.Close() })()
-	running.Go(func() { a.keepTime(ctx) })
+	stopClosing := context.AfterFunc(ctx, func() { listener.Close() })
+	defer stopClosing()
+	running.Go(func() { a.runTimers(ctx) })
+
 	for {
 		l, err := listener.Accept()
 		switch {
@@ -151,25 +150,28 @@ func (a *AMF) Serve(ctx context.Context, listener *link.Listener) {
 			running.Go(func() { a.serveLink(ctx, l) })
 		case ctx.Err() != nil || errors.Is(err, net.ErrClosed):
 			return
-		default: // such as a lack of descriptors, which may pass
-			a.handle(func() { a.fault("cannot accept a gNB: %w", err) })
+		default: // such as a lack of file descriptors, which may be temporary
+			a.handle(func() { a.protocolError("cannot accept a gNB: %w", err) })
 			measure.Sleep(ctx, 100*time.Millisecond)
 		}
 	}
 }
 
-// keepTime expires timers. None of them needs to be exact.
-func (a *AMF) keepTime(ctx context.Context) {
+// runTimers expires timers until ctx ends. None needs to be exact, so it polls. It releases the lock
+// after each batch.
+func (a *AMF) runTimers(ctx context.Context) {
 	const tick = 10 * time.Millisecond
 	for ctx.Err() == nil {
 		var hasMore bool
 		a.handle(func() {
 			for range load.MaxBatch {
-				if u := a.guards.TakeExpired(a.now); u != nil {
-					u.onGuardExpired()
+				silent := a.guards.TakeExpired(a.now)
+				if silent != nil {
+					silent.onGuardExpired()
 				}
-				if u := a.planned.TakeExpired(a.now); u != nil {
-					u.provoke()
+				chosen := a.planned.TakeExpired(a.now)
+				if chosen != nil {
+					chosen.provoke()
 				}
 			}
 			hasMore = min(a.guards.Next(), a.planned.Next()) <= a.now
@@ -180,7 +182,7 @@ func (a *AMF) keepTime(ctx context.Context) {
 	}
 }
 
-// handle handles an event under the lock, and has what it queued written.
+// handle runs an event under the lock, and then starts the writing of the messages that it queued.
 func (a *AMF) handle(event func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -194,12 +196,14 @@ func (a *AMF) handle(event func()) {
 	a.unflushed = a.unflushed[:0]
 }
 
-func (a *AMF) fault(format string, args ...any) {
+// protocolError counts and reports something that a peer did wrong.
+func (a *AMF) protocolError(format string, args ...any) {
 	a.counts.ProtocolErrors++
 	a.report(format, args...)
 }
 
-func (a *AMF) noteRefusal(format string, args ...any) {
+// refusal counts and reports a well-formed request that the AMF has rejected.
+func (a *AMF) refusal(format string, args ...any) {
 	a.counts.Refusals++
 	a.report(format, args...)
 }

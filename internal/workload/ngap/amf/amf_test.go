@@ -151,7 +151,7 @@ func TestSlicesOfAGNB(t *testing.T) {
 	a := AMF{Config: Config{Network: network.Network{Slice: must(network.ParseSlice("1-102030"))}}}
 	for offered, want := range map[string]bool{"1-102030": true, "1": true, "1-000001": false, "2": false, "2-102030": false} {
 		gnb := network.Network{Slice: must(network.ParseSlice(offered))}
-		if got := a.coversSlice(gnb.SliceItems()[0]); got != want {
+		if got := a.acceptsSlice(gnb.SliceItems()[0]); got != want {
 			t.Errorf("%s: got %t", offered, got)
 		}
 	}

@@ -11,22 +11,25 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
 )
 
-// A gnb is the other end of an association.
+// A gnb is the AMF's state for one association.
 type gnb struct {
 	amf       *AMF
 	link      *link.Link
-	isSetUp   bool
-	hasQueued bool
+	isSetUp   bool // NG Setup has succeeded
+	hasQueued bool // the gNB is in AMF.unflushed
 	byRANID   map[pdu.RANID]*ue
 }
 
+// serveLink serves one association, until it or ctx ends.
 func (a *AMF) serveLink(ctx context.Context, l *link.Link) {
 	defer l.Close()
-	defer context.AfterFunc(ctx, l.Hangup)()
+	stopHangup := context.AfterFunc(ctx, l.Hangup)
+	defer stopHangup()
+
 	g := &gnb{amf: a, link: l, byRANID: map[pdu.RANID]*ue{}}
-	var hasRoom bool
-	a.handle(func() { hasRoom = g.admit() })
-	if !hasRoom {
+	var isAdmitted bool
+	a.handle(func() { isAdmitted = g.admit() })
+	if !isAdmitted {
 		return
 	}
 	defer a.handle(func() {
@@ -34,7 +37,7 @@ func (a *AMF) serveLink(ctx context.Context, l *link.Link) {
 		g.dropConnections()
 	})
 
-	// A peer that never sets up must not keep its place for ever.
+	// A peer that never makes an NG Setup must not keep its place for ever.
 	const setupTimeout = time.Minute
 	deadline := time.AfterFunc(setupTimeout, func() {
 		a.handle(func() {
@@ -45,27 +48,34 @@ func (a *AMF) serveLink(ctx context.Context, l *link.Link) {
 	})
 	defer deadline.Stop()
 
+	g.receiveAll()
+}
+
+// receiveAll handles the gNB's messages until its link ends.
+func (g *gnb) receiveAll() {
+	// Small batches bound how long one peer holds the lock, and how many answers it can queue.
+	const maxAtOnce = 256
 	for {
-		messages, err := l.Receive()
+		messages, err := g.link.Receive()
 		if err != nil {
 			return
 		}
-		const mostAtOnce = 256 // so that neither the lock nor the queue grows with what one peer sends
-		for some := range slices.Chunk(messages, mostAtOnce) {
-			a.handle(func() {
-				for _, message := range some {
+		for batch := range slices.Chunk(messages, maxAtOnce) {
+			g.amf.handle(func() {
+				for _, message := range batch {
 					g.onMessage(message)
 				}
 			})
-			l.WaitForDrain()
+			g.link.WaitForDrain()
 		}
 	}
 }
 
+// admit adds the gNB to the AMF, or returns false if there are too many.
 func (g *gnb) admit() bool {
 	a := g.amf
 	if len(a.gnbs) == MaxGNBs {
-		a.noteRefusal("%v: there are %d gNBs already", g, MaxGNBs)
+		a.refusal("%v: there are %d gNBs already", g, MaxGNBs)
 		return false
 	}
 	a.gnbs[g] = struct{}{}
@@ -74,19 +84,21 @@ func (g *gnb) admit() bool {
 
 func (g *gnb) String() string { return "gNB at " + g.link.RemoteAddr().String() }
 
+// dropConnections ends the connections of all the gNB's UEs, without a message.
 func (g *gnb) dropConnections() {
 	for _, u := range g.byRANID {
 		u.onConnectionGone()
 	}
-	g.byRANID = map[pdu.RANID]*ue{} // a map never shrinks
+	g.byRANID = map[pdu.RANID]*ue{} // an emptied map would keep its memory
 }
 
+// send queues a message. It is written when the current event has been handled.
 func (g *gnb) send(stream uint16, message pdu.PDU_Alt_) {
 	a := g.amf
 	b, err := a.codec.Encode(message)
 	if err != nil {
-		// Only a value that we repeat from the gNB can be out of its range.
-		a.fault("%v: cannot answer: %w", g, err)
+		// Our own values are in range, so this one was copied from a message of the gNB.
+		a.protocolError("%v: cannot answer: %w", g, err)
 		return
 	}
 	g.link.Send(stream, b)
@@ -104,16 +116,17 @@ func (g *gnb) indicateError(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]
 	g.send(stream, &pdu.PDU_Request{Value: &pdu.ErrorIndication{AMFID: amfID, RANID: ranID, Cause: cause}})
 }
 
-// protocolError answers a message that cannot be acted on.
-func (g *gnb) protocolError(cause pdu.ProtocolCause, problem any) {
-	g.amf.fault("%v: %v", g, problem)
+// rejectMessage answers an unusable message with an Error Indication. problem is an error or a string,
+// for the report.
+func (g *gnb) rejectMessage(cause pdu.ProtocolCause, problem any) {
+	g.amf.protocolError("%v: %v", g, problem)
 	g.indicateError(asn1.Opt[pdu.AMFID]{}, asn1.Opt[pdu.RANID]{}, cause.Cause())
 }
 
 func (g *gnb) onMessage(b []byte) {
 	decoded, err := g.amf.codec.Decode(b)
 	if err != nil {
-		g.protocolError(pdu.ProtocolCause_TransferSyntaxError, err)
+		g.rejectMessage(pdu.ProtocolCause_TransferSyntaxError, err)
 		return
 	}
 	switch m := decoded.Message.(type) {
@@ -123,13 +136,13 @@ func (g *gnb) onMessage(b []byte) {
 		g.onErrorIndication(m)
 	case pdu.Unknown:
 		if m.NeedsError {
-			g.protocolError(pdu.ProtocolCause_AbstractSyntaxErrorReject, "a procedure that the stand-in does not have")
+			g.rejectMessage(pdu.ProtocolCause_AbstractSyntaxErrorReject, "a procedure that the stand-in does not have")
 		}
 	default:
 		if g.isSetUp {
 			g.onMessageAfterSetup(m)
 		} else {
-			g.protocolError(pdu.ProtocolCause_MessageNotCompatibleWithReceiverState, "a message before NG Setup")
+			g.rejectMessage(pdu.ProtocolCause_MessageNotCompatibleWithReceiverState, "a message before NG Setup")
 		}
 	}
 }
@@ -162,13 +175,14 @@ func (g *gnb) onMessageAfterSetup(message any) {
 	case *pdu.RANConfigurationUpdate:
 		g.send(link.NodeStream, &pdu.PDU_Success{Value: &pdu.RANConfigurationUpdateAcknowledge{}})
 	case *pdu.ContextSetupResponse, *pdu.SessionSetupResponse, *pdu.SessionReleaseResponse, *pdu.ResetAcknowledge:
-		// There is no user plane to tell.
+		// A real core would pass these on to the user plane, and we have none.
 	default:
-		g.protocolError(pdu.ProtocolCause_MessageNotCompatibleWithReceiverState, "a message that only an AMF sends, or an answer to no request")
+		g.rejectMessage(pdu.ProtocolCause_MessageNotCompatibleWithReceiverState,
+			"a message that only an AMF sends, or an answer to no request")
 	}
 }
 
-// lookUp returns the UE whose connection has the ids that are given, or nil.
+// lookUp returns the UE whose connection on this gNB has all the ids that are present, or nil.
 func (g *gnb) lookUp(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	var u *ue
 	if amfID.OK {
@@ -176,13 +190,14 @@ func (g *gnb) lookUp(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	} else if ranID.OK {
 		u = g.byRANID[ranID.V]
 	}
-	if u == nil || u.gnb != g || ranID.OK && u.ranID != ranID.V {
+	if u == nil || u.gnb != g || (ranID.OK && u.ranID != ranID.V) {
 		return nil
 	}
 	return u
 }
 
-// find is lookUp that tells the gNB if there is no such UE. That is no fault, since messages cross.
+// find is like lookUp, but sends an Error Indication if there is no such UE. That does not count as a
+// protocol error, because the message may have crossed a release.
 func (g *gnb) find(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	u := g.lookUp(amfID, ranID)
 	if u == nil {
@@ -191,13 +206,14 @@ func (g *gnb) find(amfID asn1.Opt[pdu.AMFID], ranID asn1.Opt[pdu.RANID]) *ue {
 	return u
 }
 
+// onSetup answers an NG Setup Request. A new setup ends all the connections that the gNB had.
 func (g *gnb) onSetup(m *pdu.SetupRequest) {
 	a := g.amf
 	g.dropConnections()
 	cause, problem := a.checkAreas(m.TrackingAreas)
 	g.isSetUp = cause == nil
 	if cause != nil {
-		a.noteRefusal("%v: NG Setup refused, since it does not have %s", g, problem)
+		a.refusal("%v: NG Setup refused, since it does not have %s", g, problem)
 		g.send(link.NodeStream, &pdu.PDU_Failure{Value: &pdu.SetupFailure{Cause: cause}})
 		return
 	}
@@ -207,14 +223,15 @@ func (g *gnb) onSetup(m *pdu.SetupRequest) {
 	}})
 }
 
-// coversSlice reports whether a slice of a gNB's will do for ours. One without an SD does if
-// its SST is the same: some gNBs, such as that of Ella's core-tester, list no SD in NG Setup.
-func (a *AMF) coversSlice(item pdu.SliceItem) bool {
+// acceptsSlice reports whether a slice that a gNB lists matches ours. A slice without an SD matches by
+// its SST alone, because some gNBs list no SD in NG Setup. Ella's core-tester is one.
+func (a *AMF) acceptsSlice(item pdu.SliceItem) bool {
 	offered, ours := network.SliceOf(item.Slice), a.Network.Slice
 	return offered == ours || !offered.HasSD && offered.SST == ours.SST
 }
 
-// checkAreas returns why a gNB cannot be served and what it lacks, or nil.
+// checkAreas looks for our PLMN, TAC and slice in a gNB's tracking areas. If one is missing, it
+// returns the cause to refuse the gNB with, and names what is missing.
 func (a *AMF) checkAreas(areas pdu.TrackingAreas) (cause *pdu.Cause, lacks string) {
 	n := &a.Network
 	var hasPLMN, hasTAC bool
@@ -228,7 +245,7 @@ func (a *AMF) checkAreas(areas pdu.TrackingAreas) (cause *pdu.Cause, lacks strin
 				continue
 			}
 			hasTAC = true
-			if slices.ContainsFunc(served.Slices, a.coversSlice) {
+			if slices.ContainsFunc(served.Slices, a.acceptsSlice) {
 				return nil, ""
 			}
 		}
@@ -242,6 +259,7 @@ func (a *AMF) checkAreas(areas pdu.TrackingAreas) (cause *pdu.Cause, lacks strin
 	return pdu.RadioCause_SliceNotSupported.Cause(), "slice " + n.Slice.String()
 }
 
+// onReset ends the connections that an NG Reset lists, or all if it has no list.
 func (g *gnb) onReset(m *pdu.Reset) {
 	part := m.Scope.GetPart()
 	if part == nil {
@@ -258,8 +276,12 @@ func (g *gnb) onReset(m *pdu.Reset) {
 func (g *gnb) onErrorIndication(m *pdu.ErrorIndication) {
 	cause := m.Cause.GetRadioNetwork()
 	if cause == nil || *cause != pdu.RadioCause_UnknownLocalUENGAPID {
-		g.amf.fault("%v: Error Indication with the cause %s", g, m.Cause.Name())
-	} else if u := g.lookUp(m.AMFID, m.RANID); u != nil {
+		g.amf.protocolError("%v: Error Indication with the cause %s", g, m.Cause.Name())
+		return
+	}
+
+	// The gNB has dropped the connection, so drop our side too.
+	if u := g.lookUp(m.AMFID, m.RANID); u != nil {
 		u.onConnectionGone()
 	}
 }

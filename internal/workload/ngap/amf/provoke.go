@@ -13,48 +13,62 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
 )
 
-// A provocation is something that a real core does only now and then, and that a gNB or a UE must cope with.
+// A provocation is something that a real core does only now and then, and that a gNB or a UE must cope
+// with. The user turns each on with --provoke.
 type provocation uint8
 
 const (
 	noProvocation provocation = iota
 
-	// These are part of an answer.
-	identity
-	resync
-	newGUTI
-	errorIndication
-	otherAlgorithm
-	badMAC
-	drop
+	// These change the answer to a request.
+	identity        // ask for the SUCI, although the UE has sent it
+	resync          // send a challenge with an old SQN
+	newGUTI         // give the UE another GUTI after its registration
+	errorIndication // answer a registration with an Error Indication
+	otherAlgorithm  // choose NEA1, whether the UE has it or not
+	badMAC          // send the Security mode command with a wrong MAC
+	drop            // ignore a request
 
 	// These come a while after a registration, a session or a release.
-	paging
-	release
-	sessionRelease
-	deregistration
-	reregistration
-	registrationUpdate
-	reset
-	resetAll
-	hangup
+	paging             // page an idle UE
+	release            // release the UE's connection
+	sessionRelease     // release a PDU session
+	deregistration     // deregister the UE
+	reregistration     // deregister the UE, and tell it to register again
+	registrationUpdate // ask for a mobility registration
+	reset              // reset the UE's connection
+	resetAll           // reset all the connections of its gNB
+	hangup             // end the association of its gNB
 
-	provocations
+	provocationCount
 )
 
-var provocationNames = [provocations]string{
-	identity: "identity", resync: "resync", newGUTI: "guti", errorIndication: "error", otherAlgorithm: "algorithm", badMAC: "bad-mac", drop: "drop",
-	paging: "paging", release: "release", sessionRelease: "session-release", deregistration: "deregister", reregistration: "reregister",
-	registrationUpdate: "update", reset: "reset", resetAll: "reset-all", hangup: "hangup",
+var provocationNames = [provocationCount]string{
+	identity:           "identity",
+	resync:             "resync",
+	newGUTI:            "guti",
+	errorIndication:    "error",
+	otherAlgorithm:     "algorithm",
+	badMAC:             "bad-mac",
+	drop:               "drop",
+	paging:             "paging",
+	release:            "release",
+	sessionRelease:     "session-release",
+	deregistration:     "deregister",
+	reregistration:     "reregister",
+	registrationUpdate: "update",
+	reset:              "reset",
+	resetAll:           "reset-all",
+	hangup:             "hangup",
 }
 
-// ProvocationNames returns what an AMF can provoke.
+// ProvocationNames returns the names that [ParseProvocations] accepts.
 func ProvocationNames() []string { return slices.Clone(provocationNames[identity:]) }
 
-// Provocations say for each on which occasions it happens: on every Nth, or with 0 on none.
-type Provocations [provocations]int64
+// Provocations says how often each provocation happens: N means on every Nth occasion, and 0 never.
+type Provocations [provocationCount]int64
 
-// ParseProvocations reads names, each of which may have :N after it.
+// ParseProvocations parses words of the form NAME or NAME:N.
 func ParseProvocations(words []string) (Provocations, error) {
 	var all Provocations
 	for _, word := range words {
@@ -75,40 +89,50 @@ func ParseProvocations(words []string) (Provocations, error) {
 	return all, nil
 }
 
-// provokes counts an occasion for a provocation, and reports whether it is to happen on this one.
+// provokes counts one occasion for a provocation, and reports whether it is to happen this time. Since
+// it counts, it must be called only once per occasion.
 func (a *AMF) provokes(p provocation) bool {
 	if a.Provocations[p] == 0 {
 		return false
 	}
-	a.occasion[p]++
-	return a.occasion[p]%a.Provocations[p] == 0
+	a.occasions[p]++
+	return a.occasions[p]%a.Provocations[p] == 0
 }
 
-// planAny has the first of some provocations whose occasion this is happen to the UE in a while.
-func (u *ue) planAny(candidates ...provocation) {
+// planFirstDue counts an occasion for each candidate in turn, until one is due. It schedules that one
+// to happen after [Config.ProvokeAfter].
+func (u *ue) planFirstDue(candidates ...provocation) {
 	a := u.amf
-	if i := slices.IndexFunc(candidates, a.provokes); i >= 0 {
-		u.plan = candidates[i]
-		a.planned.Start(&u.planTimer, u, a.now+a.ProvokeAfter)
+	for _, p := range candidates {
+		if a.provokes(p) {
+			u.plan = p
+			a.planned.Start(&u.planTimer, u, a.now+a.ProvokeAfter)
+			return
+		}
 	}
 }
 
-// provoke carries out the plan, if the UE is still in a state for it.
+// provoke carries out the planned provocation, if the UE's state still allows it.
 func (u *ue) provoke() {
 	plan := u.plan
 	isAtRest := u.isRegistered && u.awaits == nothing && !u.isReleasing
-	if isAtRest && (u.gnb == nil) == (plan == paging) {
-		u.carryOut(plan)
+	isIdle := u.gnb == nil
+	needsIdle := plan == paging // all the others need a connection
+	if isAtRest && isIdle == needsIdle {
+		u.carryOutPlan(plan)
 	}
-	if u.awaits != deregistrationAccept && !u.planTimer.IsRunning() { // else the plan says what to repeat
+
+	// Keep the plan if it is a new one, or if sendRequest needs it to repeat a deregistration.
+	if u.awaits != deregistrationAccept && !u.planTimer.IsRunning() {
 		u.plan = noProvocation
 	}
 }
 
-func (u *ue) carryOut(plan provocation) {
+func (u *ue) carryOutPlan(plan provocation) {
 	g := u.gnb
 	sendReset := func(scope pdu.ResetScope_Alt_) {
-		g.send(link.NodeStream, &pdu.PDU_Request{Value: &pdu.Reset{Cause: pdu.MiscCause_OmIntervention.Cause(), Scope: &pdu.ResetScope{Alt: scope}}})
+		m := pdu.Reset{Cause: pdu.MiscCause_OmIntervention.Cause(), Scope: &pdu.ResetScope{Alt: scope}}
+		g.send(link.NodeStream, &pdu.PDU_Request{Value: &m})
 	}
 	switch plan {
 	case paging:
@@ -117,7 +141,8 @@ func (u *ue) carryOut(plan provocation) {
 		u.release(pdu.RadioCause_UserInactivity.Cause())
 	case sessionRelease:
 		if u.sessions != 0 {
-			u.releaseSession(nas.SessionHeader{SessionID: uint8(bits.TrailingZeros16(uint16(u.sessions)))})
+			lowest := bits.TrailingZeros16(uint16(u.sessions))
+			u.releaseSession(nas.SessionHeader{SessionID: uint8(lowest)})
 		}
 	case deregistration, reregistration:
 		u.request(deregistrationAccept)

@@ -10,10 +10,10 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/pdu"
 )
 
-// Every session has one QoS flow, of best effort, at 100 Mbit/s.
+// Every session has one best-effort QoS flow, at 100 Mbit/s.
 const (
 	flowID     = 1
-	bestEffort = 9
+	bestEffort = 9 // a 5QI
 
 	lastSessionID = 15
 )
@@ -33,6 +33,7 @@ var (
 	upf = pdu.Address{Bytes: []byte{127, 0, 0, 1}, Len: 32}
 )
 
+// onTransport handles the 5GSM message in a UL NAS transport, as an SMF would.
 func (u *ue) onTransport(plain []byte) error {
 	var m nas.ULNASTransport
 	if err := m.Decode(plain); err != nil {
@@ -41,6 +42,7 @@ func (u *ue) onTransport(plain []byte) error {
 	if m.PayloadType != nas.PayloadSM {
 		return nil
 	}
+
 	t, err := nas.TypeOf(m.Payload)
 	switch {
 	case err != nil:
@@ -50,18 +52,20 @@ func (u *ue) onTransport(plain []byte) error {
 	case t == nas.TypeSessionReleaseRequest:
 		return u.onSessionReleaseRequest(m.Payload)
 	case t != nas.TypeSessionReleaseComplete:
-		u.amf.fault("%v: the stand-in does not serve %v", u, t)
-		u.sendNAS(nas.Ciphered, u.inTransport(m.SessionID, m.Payload, nas.MMPayloadNotForwarded))
+		u.amf.protocolError("%v: the stand-in does not serve %v", u, t)
+		u.sendNAS(nas.Ciphered, u.wrapInTransport(m.SessionID, m.Payload, nas.MMPayloadNotForwarded))
 	}
 	return nil
 }
 
-// inTransport returns a plain 5GMM message that carries a 5GSM one.
-func (u *ue) inTransport(sessionID uint8, payload []byte, cause nas.MMCause) []byte {
+// wrapInTransport returns a plain DL NAS transport that carries a 5GSM message. A cause other than 0
+// says that the payload is the UE's own, and was not forwarded.
+func (u *ue) wrapInTransport(sessionID uint8, payload []byte, cause nas.MMCause) []byte {
 	m := nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: payload, SessionID: sessionID, Cause: cause}
 	return m.Append(u.amf.plain[:0])
 }
 
+// onSessionRequest accepts or rejects a PDU session establishment request.
 func (u *ue) onSessionRequest(transport *nas.ULNASTransport) error {
 	a := u.amf
 	var m nas.SessionEstablishmentRequest
@@ -69,17 +73,33 @@ func (u *ue) onSessionRequest(transport *nas.ULNASTransport) error {
 		return err
 	}
 	if cause := a.checkSession(transport, &m); cause != 0 {
-		a.noteRefusal("%v: session refused with %v; the AMF has slice %v and DNN %v", u, cause, a.Network.Slice, a.Network.DNN)
+		a.refusal("%v: session refused with %v; the AMF has slice %v and DNN %v", u, cause, a.Network.Slice, a.Network.DNN)
 		a.inner = (&nas.SessionEstablishmentReject{SessionHeader: m.SessionHeader, Cause: cause}).Append(a.inner[:0])
-		u.sendNAS(nas.Ciphered, u.inTransport(m.SessionID, a.inner, 0))
+		u.sendNAS(nas.Ciphered, u.wrapInTransport(m.SessionID, a.inner, 0))
 		return nil
 	}
+
 	a.counts.Sessions++
 	u.sessions |= 1 << m.SessionID
 
-	// No packet goes to the address, so it may repeat.
-	const hosts = 1<<16 - 3
-	host := 2 + a.counts.Sessions%hosts
+	accept := a.sessionAccept(&m)
+	a.inner = accept.Append(a.inner[:0])
+	resources := u.resourcesOf(1 << m.SessionID)
+	resources[0].NAS = u.protect(nas.Ciphered, u.wrapInTransport(m.SessionID, a.inner, 0))
+	u.send(&pdu.SessionSetupRequest{
+		AMFID: asn1.Some(u.amfID), RANID: asn1.Some(u.ranID), SessionsToSetUp: resources, UEBitRates: &ueBitRates,
+	})
+	if u.plan == noProvocation {
+		u.planFirstDue(sessionRelease)
+	}
+	return nil
+}
+
+// sessionAccept returns the answer to a request for a session, with the next address in 10.45.0.0/16.
+func (a *AMF) sessionAccept(m *nas.SessionEstablishmentRequest) nas.SessionEstablishmentAccept {
+	// No packet is ever sent to the address, so it does not matter that addresses repeat.
+	const firstHost, hosts = 2, 1<<16 - 3
+	host := firstHost + a.counts.Sessions%hosts
 	accept := nas.SessionEstablishmentAccept{
 		SessionHeader: m.SessionHeader, Type: nas.IPv4, SSCMode: 1, QoSRules: qosRules, QoSFlows: qosFlows,
 		AMBR:    nas.AMBR{Downlink: nas.Mbps(100), Uplink: nas.Mbps(100)},
@@ -89,19 +109,14 @@ func (u *ue) onSessionRequest(transport *nas.ULNASTransport) error {
 	if m.Type == nas.IPv4v6 {
 		accept.Cause = nas.SMIPv4Only
 	}
-	a.inner = accept.Append(a.inner[:0])
-	resources := u.resourcesOf(1 << m.SessionID)
-	resources[0].NAS = u.protect(nas.Ciphered, u.inTransport(m.SessionID, a.inner, 0))
-	u.send(&pdu.SessionSetupRequest{AMFID: asn1.Some(u.amfID), RANID: asn1.Some(u.ranID), SessionsToSetUp: resources, UEBitRates: &ueBitRates})
-	if u.plan == noProvocation {
-		u.planAny(sessionRelease)
-	}
-	return nil
+	return accept
 }
 
-// checkSession returns the cause to refuse a session with, or 0.
+// checkSession returns the cause with which to reject a session, or 0 to accept it.
 func (a *AMF) checkSession(transport *nas.ULNASTransport, m *nas.SessionEstablishmentRequest) nas.SMCause {
-	isOurDNN := len(transport.DNN) == 0 || bytes.Equal(transport.DNN, a.Network.DNN) || strings.EqualFold(transport.DNN.String(), a.Network.DNN.String())
+	// The comparison of the octets is a fast path, which does not allocate.
+	dnn := transport.DNN
+	isOurDNN := len(dnn) == 0 || bytes.Equal(dnn, a.Network.DNN) || strings.EqualFold(dnn.String(), a.Network.DNN.String())
 	switch {
 	case m.SessionID < 1 || m.SessionID > lastSessionID:
 		return nas.SMInvalidSessionID
@@ -115,7 +130,7 @@ func (a *AMF) checkSession(transport *nas.ULNASTransport, m *nas.SessionEstablis
 	return 0
 }
 
-// resourcesOf returns what the gNB must set up for some sessions.
+// resourcesOf returns what the gNB must set up for the given sessions. The result points into AMF.transfers.
 func (u *ue) resourcesOf(sessions nas.SessionSet) (resources pdu.SessionSetups) {
 	a := u.amf
 	a.transfers = a.transfers[:0]
@@ -123,14 +138,20 @@ func (u *ue) resourcesOf(sessions nas.SessionSet) (resources pdu.SessionSetups) 
 		if !sessions.Has(id) {
 			continue
 		}
+
+		// The tunnel's id is made of the UE's and the session's, so it needs no allocator.
+		const sessionIDBits = 4
 		tunnel := pdu.Endpoint_Gtp{Address: upf}
-		binary.BigEndian.PutUint32(tunnel.Teid[:], uint32(u.amfID)<<4|uint32(id))
+		binary.BigEndian.PutUint32(tunnel.Teid[:], uint32(u.amfID)<<sessionIDBits|uint32(id))
 		transfer := pdu.SetupRequestTransfer{
-			SessionBitRates: &ueBitRates, Uplink: &pdu.Endpoint{Alt: &tunnel}, SessionType: asn1.Some(pdu.SessionType_Ipv4), Flows: flowSetups,
+			SessionBitRates: &ueBitRates, Uplink: &pdu.Endpoint{Alt: &tunnel},
+			SessionType: asn1.Some(pdu.SessionType_Ipv4), Flows: flowSetups,
 		}
 		start := len(a.transfers)
 		a.transfers, _ = transfer.AppendAPER(a.transfers) // all its values are ours, and in range
-		resources = append(resources, pdu.SessionSetup{Id: pdu.SessionID(id), Slice: a.sliceItems[0].Slice, Transfer: a.transfers[start:]})
+		resources = append(resources, pdu.SessionSetup{
+			Id: pdu.SessionID(id), Slice: a.sliceItems[0].Slice, Transfer: a.transfers[start:],
+		})
 	}
 	return resources
 }
@@ -145,12 +166,14 @@ func (u *ue) onSessionReleaseRequest(payload []byte) error {
 		u.releaseSession(m.SessionHeader)
 		return nil
 	}
-	a.noteRefusal("%v: it has no session %d to release", u, m.SessionID)
+	a.refusal("%v: it has no session %d to release", u, m.SessionID)
 	a.inner = (&nas.SessionReleaseReject{SessionHeader: m.SessionHeader, Cause: nas.SMInvalidSessionID}).Append(a.inner[:0])
-	u.sendNAS(nas.Ciphered, u.inTransport(m.SessionID, a.inner, 0))
+	u.sendNAS(nas.Ciphered, u.wrapInTransport(m.SessionID, a.inner, 0))
 	return nil
 }
 
+// releaseSession tells the gNB and the UE to release a session. The header's PTI is 0 unless the UE
+// asked for that.
 func (u *ue) releaseSession(header nas.SessionHeader) {
 	a := u.amf
 	u.sessions &^= 1 << header.SessionID
@@ -159,7 +182,7 @@ func (u *ue) releaseSession(header nas.SessionHeader) {
 	a.transfers, _ = transfer.AppendAPER(a.transfers[:0]) // its one value is in range
 	u.send(&pdu.SessionReleaseCommand{
 		AMFID: asn1.Some(u.amfID), RANID: asn1.Some(u.ranID),
-		NAS:               u.protect(nas.Ciphered, u.inTransport(header.SessionID, a.inner, 0)),
+		NAS:               u.protect(nas.Ciphered, u.wrapInTransport(header.SessionID, a.inner, 0)),
 		SessionsToRelease: pdu.SessionTransfers{{Id: pdu.SessionID(header.SessionID), Transfer: a.transfers}},
 	})
 }

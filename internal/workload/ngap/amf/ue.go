@@ -12,7 +12,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/ngap/timers"
 )
 
-// An answer is one that the AMF can wait for from a UE.
+// An answer is a message that the AMF may be waiting for from a UE.
 type answer uint8
 
 const (
@@ -27,34 +27,34 @@ const (
 
 // A ue is the context of a UE that has a connection, or is registered, or both.
 //
-// Each initial registration gets a new one. That replaces the subscriber's
-// older one only once it has proved who it is, so a stranger can displace nobody.
+// Each initial registration gets a new context. That replaces the subscriber's older one only after
+// authentication, so nobody can displace a UE by merely giving its identity.
 type ue struct {
 	amf  *AMF
-	imsi nas.IMSI // or 0 while it is not known
+	imsi nas.IMSI // 0 while it is not known
 
-	gnb         *gnb // or nil while it is idle
+	gnb         *gnb // nil while it is idle
 	amfID       pdu.AMFID
 	ranID       pdu.RANID
-	isReleasing bool
-	hasContext  bool // in the gNB
+	isReleasing bool // a UE Context Release Command has been sent
+	hasContext  bool // an Initial Context Setup Request has been sent
 
 	awaits  answer
-	repeats uint8 // of the request for it
+	repeats uint8 // how often the request for that answer has been repeated
 	guard   timers.Timer[ue]
 
-	attempt      *attempt // while it registers
+	registration *registration // nil once it has registered
 	isRegistered bool
 	mustUpdate   bool // it has been asked to register again, and is released once it confirms that
 	tmsi         uint32
-	oldTMSI      uint32 // valid too until the UE has used or confirmed the new one, or 0
+	oldTMSI      uint32 // also valid until the UE confirms the new one, or 0
 	sessions     nas.SessionSet
 
 	security   security.Context
 	kamf       security.Key256
-	algorithms [4]byte // the start of its security capability
+	algorithms [4]byte // from its security capability: NR ciphering and integrity, then those of E-UTRA
 
-	plan      provocation
+	plan      provocation // what will happen when planTimer expires
 	planTimer timers.Timer[ue]
 }
 
@@ -65,31 +65,35 @@ func (u *ue) String() string {
 	return fmt.Sprint("IMSI ", u.imsi)
 }
 
-// connect gives a UE a connection, in place of any that it had.
+// connect gives the UE a connection on a gNB. If it had one before, that is released.
 func (u *ue) connect(g *gnb, ranID pdu.RANID) {
-	const idBits = 40
+	const idBits = 40 // of an AMF UE NGAP ID
 	a := u.amf
 	if u.gnb != nil {
-		u.commandRelease(pdu.NASCause_NormalRelease.Cause())
+		u.sendReleaseCommand(pdu.NASCause_NormalRelease.Cause())
 		u.disconnect()
 	}
 	a.lastAMFID = (a.lastAMFID + 1) % (1 << idBits)
-	u.gnb, u.amfID, u.ranID = g, a.lastAMFID, ranID
+	u.gnb = g
+	u.amfID = a.lastAMFID
+	u.ranID = ranID
 	a.byAMFID[u.amfID] = u
 	g.byRANID[ranID] = u
 	u.await(nothing)
 }
 
+// disconnect forgets the UE's connection, if it has one.
 func (u *ue) disconnect() {
 	if u.gnb != nil {
 		delete(u.amf.byAMFID, u.amfID)
 		delete(u.gnb.byRANID, u.ranID)
 	}
 	u.gnb = nil
-	u.isReleasing, u.hasContext = false, false
+	u.isReleasing = false
+	u.hasContext = false
 }
 
-// onConnectionGone leaves a registered UE idle, and forgets any other.
+// onConnectionGone makes a registered UE idle, and discards any other.
 func (u *ue) onConnectionGone() {
 	u.disconnect()
 	if !u.isRegistered || u.awaits == deregistrationAccept {
@@ -98,11 +102,11 @@ func (u *ue) onConnectionGone() {
 	}
 	u.await(nothing)
 	if u.plan == noProvocation {
-		u.planAny(paging)
+		u.planFirstDue(paging)
 	}
 }
 
-// discard forgets the UE.
+// discard removes the context from all the AMF's maps and timers.
 func (u *ue) discard() {
 	a := u.amf
 	u.disconnect()
@@ -112,6 +116,7 @@ func (u *ue) discard() {
 	a.contexts--
 }
 
+// deregister ends the UE's registration, but not its connection.
 func (u *ue) deregister() {
 	a := u.amf
 	if u.isRegistered {
@@ -122,7 +127,7 @@ func (u *ue) deregister() {
 	u.isRegistered = false
 }
 
-// assignTMSI gives the UE a new temporary identity.
+// assignTMSI gives the UE a new temporary identity. The previous one stays valid for now.
 func (u *ue) assignTMSI() {
 	a := u.amf
 	u.forgetOldTMSI()
@@ -141,14 +146,18 @@ func (u *ue) forgetOldTMSI() {
 
 func (u *ue) guti() nas.GUTI {
 	a := u.amf
-	return nas.GUTI{PLMN: a.Network.PLMN, AMFRegion: a.guami.Region, STMSI: nas.STMSI{TMSI: u.tmsi, AMFSet: a.guami.Set, AMFPointer: a.guami.Pointer}}
+	stmsi := nas.STMSI{TMSI: u.tmsi, AMFSet: a.guami.Set, AMFPointer: a.guami.Pointer}
+	return nas.GUTI{PLMN: a.Network.PLMN, AMFRegion: a.guami.Region, STMSI: stmsi}
 }
 
-// await sets what the AMF waits for, and starts the timer. With nothing, a UE that is idle for too long is forgotten.
+// await sets the answer that the AMF is waiting for, and sets the guard timer to match. For an idle UE
+// that timer is the implicit deregistration: the UE is discarded if it misses its periodic
+// registration.
 func (u *ue) await(what answer) {
 	const grace = 4 * time.Minute // as in TS 24.501 clause 5.3.7
 	a := u.amf
-	u.awaits, u.repeats = what, 0
+	u.awaits = what
+	u.repeats = 0
 	switch {
 	case what != nothing || !u.isRegistered || u.isReleasing:
 		a.guards.Start(&u.guard, u, a.now+a.Guard)
@@ -159,12 +168,13 @@ func (u *ue) await(what answer) {
 	}
 }
 
-// request asks the UE for an answer.
+// request sends the request for an answer, and waits for that answer.
 func (u *ue) request(what answer) {
 	u.await(what)
 	u.sendRequest()
 }
 
+// sendRequest sends, or repeats, the request for the answer that is awaited.
 func (u *ue) sendRequest() {
 	switch u.awaits {
 	case identityResponse:
@@ -178,7 +188,8 @@ func (u *ue) sendRequest() {
 	case deregistrationAccept:
 		m := nas.NetworkDeregistrationRequest{Access: nas.Access3GPP, RegisterAgain: true}
 		if u.plan == deregistration {
-			m.RegisterAgain, m.Cause = false, nas.MMServicesNotAllowed
+			m.RegisterAgain = false
+			m.Cause = nas.MMServicesNotAllowed
 		}
 		u.sendNAS(nas.Ciphered, m.Append(u.amf.plain[:0]))
 	case answerToPaging:
@@ -186,13 +197,14 @@ func (u *ue) sendRequest() {
 	}
 }
 
+// onGuardExpired repeats the request a few times, and then gives up on the UE.
 func (u *ue) onGuardExpired() {
-	const mostRepeats = 4
+	const maxRepeats = 4
 	a := u.amf
 	switch {
 	case u.isReleasing:
 		u.onConnectionGone()
-	case u.awaits != nothing && u.repeats < mostRepeats:
+	case u.awaits != nothing && u.repeats < maxRepeats:
 		u.repeats++
 		a.guards.Start(&u.guard, u, a.now+a.Guard)
 		u.sendRequest()
@@ -201,23 +213,23 @@ func (u *ue) onGuardExpired() {
 	case u.gnb == nil:
 		u.discard()
 	default:
-		a.fault("%v did not answer", u)
+		a.protocolError("%v did not answer", u)
 		u.deregister()
 		u.release(pdu.NASCause_Unspecified.Cause())
 	}
 }
 
-// release has the gNB release the UE's connection.
+// release tells the gNB to release the UE's connection, and waits for it to confirm that.
 func (u *ue) release(cause *pdu.Cause) {
 	if u.awaits == deregistrationAccept {
 		u.deregister()
 	}
 	u.isReleasing = true
 	u.await(nothing)
-	u.commandRelease(cmp.Or(cause, pdu.NASCause_Unspecified.Cause()))
+	u.sendReleaseCommand(cmp.Or(cause, pdu.NASCause_Unspecified.Cause()))
 }
 
-func (u *ue) commandRelease(cause *pdu.Cause) {
+func (u *ue) sendReleaseCommand(cause *pdu.Cause) {
 	ids := pdu.IDs{Alt: &pdu.IDs_Pair{AMF: u.amfID, RAN: u.ranID}}
 	u.send(&pdu.ContextReleaseCommand{IDs: &ids, Cause: cause})
 }
@@ -234,7 +246,10 @@ func (u *ue) sendProtected(message []byte) {
 	u.send(&pdu.DownlinkNASTransport{AMFID: asn1.Some(u.amfID), RANID: asn1.Some(u.ranID), NAS: message})
 }
 
-// protect takes a message that was appended to the AMF's buffer for plain ones.
+// protect returns a message with the given protection, or unchanged if the UE has no keys.
+//
+// The message must have been appended to AMF.plain[:0]. protect stores it back there, so that a buffer
+// that has grown is reused.
 func (u *ue) protect(header nas.HeaderType, plain []byte) []byte {
 	a := u.amf
 	a.plain = plain
@@ -247,15 +262,19 @@ func (u *ue) protect(header nas.HeaderType, plain []byte) []byte {
 
 var ueBitRates = pdu.BitRates{Downlink: 100e6, Uplink: 100e6}
 
-// setUpContext gives the gNB the UE's keys, with any sessions, and a message for the UE.
+// setUpContext sends an Initial Context Setup Request. That gives the gNB the UE's key and any
+// sessions, and carries a NAS message for the UE.
 func (u *ue) setUpContext(plain []byte, sessions pdu.SessionSetups) {
 	a := u.amf
-	// NAS begins each set with the null algorithm, which NGAP leaves out.
+
+	// In NAS, the first bit of each set is the null algorithm. NGAP leaves that out, and has the next three.
+	const firstThree = 0xe0
 	var sets [len(u.algorithms)][2]byte
 	set := func(i int) pdu.AlgorithmSet {
-		sets[i][0] = u.algorithms[i] << 1 & 0xe0
+		sets[i][0] = u.algorithms[i] << 1 & firstThree
 		return pdu.AlgorithmSet{Bytes: sets[i][:], Len: 16}
 	}
+
 	u.hasContext = true
 	u.send(&pdu.ContextSetupRequest{
 		AMFID: asn1.Some(u.amfID), RANID: asn1.Some(u.ranID), UEBitRates: &ueBitRates, GUAMI: &a.guami,

@@ -1,10 +1,17 @@
 // Package link carries NGAP messages between a gNB and an AMF, over SCTP or TCP.
 //
-// A [Link] reads all the messages that have arrived with one system call, and writes all
-// that have been queued with another. Sending never waits, so an event loop may do it under its lock.
+// [Transport.Dial] and [Listener.Accept] (transport.go) each return a [Link]. A Link works in
+// batches, because system calls are the main cost of a load:
 //
-// TCP is for kernels that have no SCTP. Each message then has its length before
-// it, in two octets, big-endian. No real core speaks that.
+//   - [Link.Receive] returns all the messages that one read gives.
+//   - [Link.Send] only appends to a queue. It never waits, so an event loop may call it under
+//     its own lock.
+//   - [Link.Flush] wakes the link's writer goroutine, which writes the whole queue.
+//
+// TCP is for kernels that have no SCTP. Each message is then preceded by its length, in two
+// octets, big-endian. No real core accepts that.
+//
+// A [Capture] (capture.go) writes the messages of any number of links to a pcap file.
 package link
 
 import (
@@ -17,16 +24,19 @@ import (
 )
 
 const (
+	// lengthSize is the size of the length before each message in a batch, and on TCP.
 	lengthSize = 2
 
-	// A peer that leaves this much unread loses its link, so that it cannot use up our memory.
-	mostQueued = 64 << 20
-	// WaitForDrain returns when no more than this is queued.
-	comfortablyQueued = 64 << 10
-	// A buffer that has grown past this is given back after use.
-	mostKept = 1 << 20
+	// maxQueued bounds the queue. A peer that leaves this much unread loses its link.
+	maxQueued = 64 << 20
 
-	// How long the peer has to end its side of a link.
+	// lowWaterMark is the size of the queue at which WaitForDrain returns.
+	lowWaterMark = 64 << 10
+
+	// maxRetainedBuffer is the size above which a buffer is freed after use, and not reused.
+	maxRetainedBuffer = 1 << 20
+
+	// closeTimeout is how long the peer has to end its side of a link.
 	closeTimeout = 2 * time.Second
 )
 
@@ -35,12 +45,12 @@ var (
 	errTooLong    = errors.New("a message to the peer would be longer than 65535 octets")
 )
 
-// A conn is one transport's way to read and write.
+// A conn is a connection of one transport.
 type conn interface {
 	// read waits for a message, and appends all that have come.
 	read(messages [][]byte) ([][]byte, error)
 	write(b *batch) error
-	streams() int
+	streams() int // the number of outgoing streams
 
 	LocalAddr() net.Addr
 	RemoteAddr() net.Addr
@@ -49,23 +59,23 @@ type conn interface {
 	Close() error
 }
 
-// A batch is messages that wait to be written.
+// A batch is a list of messages that wait to be written.
 type batch struct {
 	frames  []byte   // each message after its length, as TCP carries them
-	streams []uint16 // of each message
+	streams []uint16 // the SCTP stream of each message
 }
 
-// A Link is an association between a gNB and an AMF. One goroutine may receive, and any may send.
+// A Link is an association between a gNB and an AMF. One goroutine at a time may receive, and any number may send.
 type Link struct {
 	conn     conn
 	received [][]byte
-	tap      *tap // or nil
+	tap      *tap // nil unless the link is being captured
 
 	mu      sync.Mutex
-	changed sync.Cond // the queue, or isEnded
+	changed sync.Cond // signals a change of queue or isEnded
 	queue   batch
 	isEnded bool
-	fault   error // why we ended it, if we did
+	err     error // why we ended the link, if we did
 
 	writer sync.WaitGroup
 }
@@ -83,15 +93,15 @@ func (l *Link) RemoteAddr() net.Addr { return l.conn.RemoteAddr() }
 // LocalAddr returns our address.
 func (l *Link) LocalAddr() net.Addr { return l.conn.LocalAddr() }
 
-// Receive waits for a message, and returns all that have come. They are valid until the next call.
+// Receive waits for a message, and returns all that have arrived. They are valid until the next call.
 func (l *Link) Receive() ([][]byte, error) {
 	var err error
 	l.received, err = l.conn.read(l.received[:0])
 	if err != nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.fault != nil {
-			return nil, l.fault
+		if l.err != nil {
+			return nil, l.err
 		}
 		return nil, err
 	}
@@ -116,7 +126,7 @@ func (l *Link) StreamOf(id uint32) uint16 {
 	return uint16(1 + (id-1)%forUEs)
 }
 
-// Send queues a copy of a message. If the link has ended it does nothing, since Receive says so.
+// Send queues a copy of a message. It returns no error: if the link has ended, Receive reports that.
 func (l *Link) Send(stream uint16, message []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -126,7 +136,7 @@ func (l *Link) Send(stream uint16, message []byte) {
 	case len(message) > math.MaxUint16:
 		l.fail(errTooLong)
 		return
-	case len(l.queue.frames) > mostQueued:
+	case len(l.queue.frames) > maxQueued:
 		l.fail(errNotReading)
 		return
 	}
@@ -138,27 +148,29 @@ func (l *Link) Send(stream uint16, message []byte) {
 	l.queue.streams = append(l.queue.streams, stream)
 }
 
-// Flush has what is queued written. It does not wait for that.
+// Flush starts the writing of the queued messages, and does not wait for it.
 func (l *Link) Flush() { l.changed.Broadcast() }
 
-// WaitForDrain waits while much is queued. A server calls it before it reads more, to slow down a client that does not read.
+// WaitForDrain waits until the queue is short. A server calls it before it reads more, to slow down a
+// client that does not read.
 func (l *Link) WaitForDrain() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for len(l.queue.frames) > comfortablyQueued && !l.isEnded {
+	for len(l.queue.frames) > lowWaterMark && !l.isEnded {
 		l.changed.Wait()
 	}
 }
 
-// Close writes what is queued, if the peer takes it soon, and frees the link.
+// Close writes the queued messages, if the peer takes them soon, and then frees the link.
 func (l *Link) Close() {
 	l.Hangup()
 	l.writer.Wait()
 	l.conn.Close()
 }
 
-// Hangup begins to end the link in good order, and does not wait. What is queued is written, and
-// Receive fails once the peer has ended its side, or has had time to. The link must still be closed.
+// Hangup begins a graceful shutdown, and does not wait for it. The queued messages are still written.
+// Receive fails once the peer has ended its side, or after a timeout. The caller must still call
+// Close.
 func (l *Link) Hangup() {
 	_ = l.conn.SetDeadline(time.Now().Add(closeTimeout)) // fails only if it is closed already
 	l.mu.Lock()
@@ -169,13 +181,14 @@ func (l *Link) Hangup() {
 
 // fail ends the link at once. The caller holds the lock.
 func (l *Link) fail(err error) {
-	l.fault = err
+	l.err = err
 	l.isEnded = true
 	l.queue = batch{}
 	l.conn.Close()
 	l.changed.Broadcast()
 }
 
+// writeUntilEnded is the writer goroutine. It writes one batch while senders fill the other.
 func (l *Link) writeUntilEnded() {
 	var writing batch
 	for l.swapQueue(&writing) {
@@ -187,10 +200,10 @@ func (l *Link) writeUntilEnded() {
 	_ = l.conn.Shutdown() // fails only if the link has ended already
 }
 
-// swapQueue waits for messages, and exchanges the queue for a batch that has been written.
-// It reports false if the link has ended with none left.
+// swapQueue waits for messages, and then exchanges the queue with the batch that was written last. It
+// returns false if the link has ended and no message is left.
 func (l *Link) swapQueue(written *batch) bool {
-	if cap(written.frames) > mostKept {
+	if cap(written.frames) > maxRetainedBuffer {
 		*written = batch{}
 	}
 	l.mu.Lock()
@@ -198,12 +211,14 @@ func (l *Link) swapQueue(written *batch) bool {
 	for len(l.queue.frames) == 0 && !l.isEnded {
 		l.changed.Wait()
 	}
-	*written, l.queue = l.queue, batch{written.frames[:0], written.streams[:0]}
+	empty := batch{frames: written.frames[:0], streams: written.streams[:0]}
+	*written = l.queue
+	l.queue = empty
 	l.changed.Broadcast()
 	return len(written.frames) > 0
 }
 
-// cutFrame returns the first message of some frames, if all of it is there.
+// cutFrame splits off the first message of frames. It returns false if that message is incomplete.
 func cutFrame(frames []byte) (message, rest []byte, ok bool) {
 	if len(frames) < lengthSize {
 		return nil, frames, false

@@ -55,7 +55,7 @@ func TestMessagesArriveWholeBeforeTheEnd(t *testing.T) {
 func TestAPeerThatDoesNotReadLosesItsLink(t *testing.T) {
 	near, _ := pair(t)
 	message := make([]byte, math.MaxUint16)
-	for range 3 * mostQueued / len(message) {
+	for range 3 * maxQueued / len(message) {
 		near.Send(NodeStream, message)
 	}
 	if _, err := near.Receive(); !errors.Is(err, errNotReading) {

@@ -20,7 +20,7 @@ const (
 	TCP  Transport = "tcp"
 )
 
-// Port is NGAP's own.
+// Port is the SCTP port that IANA has assigned to NGAP.
 const Port = "38412"
 
 // ParseTransport reads a transport's name.
@@ -41,7 +41,7 @@ func CheckSCTP() error {
 	return l.Close()
 }
 
-// Dial opens a link. If there is a capture, the link's messages are written to it.
+// Dial opens a link. If capture is not nil, the link's messages are written to it.
 func (t Transport) Dial(ctx context.Context, addr string, capture *Capture) (*Link, error) {
 	c, err := t.dial(ctx, addr)
 	if err != nil {
@@ -60,7 +60,8 @@ func (t Transport) dial(ctx context.Context, addr string) (conn, error) {
 		tcp, _ := c.(*net.TCPConn)
 		return &tcpConn{TCPConn: tcp}, err
 	}
-	// A core that waits for our acknowledgement would have that wait counted as its own latency.
+
+	// Acknowledge at once. If the core waited for a delayed SACK, that would count as its latency.
 	c, err := sctp.Config{NoDelayedAck: true}.Dial(ctx, addr)
 	return &sctpConn{Conn: c}, err
 }
@@ -111,10 +112,11 @@ func (l *Listener) Addr() net.Addr { return l.socket.Addr() }
 // Close stops listening. The links that it has accepted stay.
 func (l *Listener) Close() error { return l.socket.Close() }
 
+// A tcpConn carries messages over TCP, each after its length.
 type tcpConn struct {
 	*net.TCPConn
 	buffer []byte
-	unread []byte // the part of the buffer that holds the start of a message
+	unread []byte // the start of an incomplete message, from the last read
 }
 
 func (c *tcpConn) streams() int    { return 1 }
@@ -125,11 +127,14 @@ func (c *tcpConn) write(b *batch) error {
 	return err
 }
 
+// read reads until it has at least one whole message. The messages point into the buffer, so the next
+// call overwrites them.
 func (c *tcpConn) read(messages [][]byte) ([][]byte, error) {
-	const firstSize, fullSize = 4 << 10, 128 << 10 // the latter holds any message
+	const firstSize, fullSize = 4 << 10, 128 << 10 // the full size holds any message
 	if c.buffer == nil {
 		c.buffer = make([]byte, firstSize)
 	}
+
 	for len(messages) == 0 {
 		kept := copy(c.buffer, c.unread)
 		n, err := c.Read(c.buffer[kept:])
@@ -138,7 +143,8 @@ func (c *tcpConn) read(messages [][]byte) ([][]byte, error) {
 		}
 		c.unread = c.buffer[:kept+n]
 		if len(c.unread) == len(c.buffer) && len(c.buffer) < fullSize {
-			c.buffer = make([]byte, 2*len(c.buffer)) // for the next read
+			// The read filled the buffer, so give the next one more space.
+			c.buffer = make([]byte, 2*len(c.buffer))
 		}
 		for {
 			message, rest, ok := cutFrame(c.unread)
@@ -152,6 +158,7 @@ func (c *tcpConn) read(messages [][]byte) ([][]byte, error) {
 	return messages, nil
 }
 
+// An sctpConn carries messages over SCTP, many to a system call.
 type sctpConn struct {
 	*sctp.Conn
 	incoming, outgoing []sctp.Message
@@ -163,9 +170,9 @@ const ngapProtocol = 60
 func (c *sctpConn) streams() int { return c.Streams() }
 
 func (c *sctpConn) write(b *batch) error {
-	const mostAtOnce = 64
+	const maxAtOnce = 64
 	frames := b.frames
-	for streams := range slices.Chunk(b.streams, mostAtOnce) {
+	for streams := range slices.Chunk(b.streams, maxAtOnce) {
 		c.outgoing = c.outgoing[:0]
 		for _, stream := range streams {
 			m := sctp.Message{Stream: stream, Protocol: ngapProtocol}
@@ -179,11 +186,12 @@ func (c *sctpConn) write(b *batch) error {
 	return nil
 }
 
-// read takes a message whatever its protocol identifier, which some senders leave at 0 or write in the wrong order.
+// read ignores the payload protocol identifier, because some senders leave it at 0 or write it in the
+// wrong byte order.
 func (c *sctpConn) read(messages [][]byte) ([][]byte, error) {
-	const mostAtOnce = 32
+	const maxAtOnce = 32
 	if c.incoming == nil {
-		c.incoming = make([]sctp.Message, mostAtOnce)
+		c.incoming = make([]sctp.Message, maxAtOnce)
 	}
 	n, err := c.ReadBatch(c.incoming)
 	for _, m := range c.incoming[:n] {

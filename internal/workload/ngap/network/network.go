@@ -1,5 +1,12 @@
-// Package network is what the UEs and the core must agree on beforehand: the
-// PLMN, tracking area, slice and data network, and the subscribers with their keys.
+// Package network holds what the UEs and the core must agree on in advance. The load and the
+// stand-in AMF both use it, so they take the same flags and have the same defaults.
+//
+// network.go has the [Network]: the PLMN, tracking area, slice and data network. It parses them,
+// and converts them between their forms in NAS and in NGAP.
+//
+// subscribers.go has the [Subscribers] and their keys. They are either a range of IMSIs, which
+// takes no memory however large it is, or a list from a CSV file (file.go). No error about a
+// subscriber quotes a key, or text that might be one.
 package network
 
 import (
@@ -42,18 +49,20 @@ func ParseTAC(text string) (TAC, error) {
 
 func (t TAC) String() string { return strconv.Itoa(int(t[0])<<16 | int(t[1])<<8 | int(t[2])) }
 
-// ParseSlice reads an SST, and after a hyphen or a colon any SD, in hexadecimal.
+// ParseSlice parses SST, SST-SD or SST:SD. The SST is decimal, and the SD hexadecimal.
 func ParseSlice(text string) (nas.SNSSAI, error) {
-	sstText, sdText, hasSD := strings.Cut(strings.Replace(strings.ToLower(text), ":", "-", 1), "-")
-	sst, badSST := strconv.ParseUint(sstText, 10, 8)
-	sd, badSD := strconv.ParseUint(strings.TrimPrefix(sdText, "0x"), 16, 24)
-	if badSST != nil || hasSD && badSD != nil {
+	text = strings.Replace(strings.ToLower(text), ":", "-", 1)
+	sstText, sdText, hasSD := strings.Cut(text, "-")
+	sst, sstErr := strconv.ParseUint(sstText, 10, 8)
+	sd, sdErr := strconv.ParseUint(strings.TrimPrefix(sdText, "0x"), 16, 24)
+	if sstErr != nil || (hasSD && sdErr != nil) {
 		return nas.SNSSAI{}, errors.New("it should be an SST such as 1, or one with an SD in hexadecimal, such as 1-010203")
 	}
 	return canonical(nas.SNSSAI{SST: uint8(sst), SD: [3]byte{byte(sd >> 16), byte(sd >> 8), byte(sd)}, HasSD: hasSD}), nil
 }
 
-// canonical drops the SD that stands for none (TS 23.003 clause 28.4.2).
+// canonical drops the SD ffffff, which stands for no SD (TS 23.003 clause 28.4.2). Slices can then be
+// compared with ==.
 func canonical(s nas.SNSSAI) nas.SNSSAI {
 	if s.SD == [3]byte{0xff, 0xff, 0xff} {
 		return nas.SNSSAI{SST: s.SST}
@@ -74,12 +83,12 @@ func (n *Network) HasSlice(list nas.NSSAI) bool {
 	return false
 }
 
-// SliceOf returns a slice that NGAP gave.
+// SliceOf converts a slice from its form in NGAP.
 func SliceOf(s pdu.Slice) nas.SNSSAI {
 	return canonical(nas.SNSSAI{SST: s.Sst[0], SD: s.Sd.V, HasSD: s.Sd.OK})
 }
 
-// SliceItems returns the slice as NGAP lists it.
+// SliceItems returns the network's slice as an NGAP list.
 func (n *Network) SliceItems() []pdu.SliceItem {
 	s := pdu.Slice{Sst: [1]byte{n.Slice.SST}, Sd: asn1.Opt[[3]byte]{V: n.Slice.SD, OK: n.Slice.HasSD}}
 	return []pdu.SliceItem{{Slice: s}}
@@ -95,7 +104,8 @@ func (n *Network) TAI() pdu.TAI { return pdu.TAI{PLMN: n.PLMN.RAN(), TAC: pdu.TA
 
 // ParseScheme reads the name of a SUCI's protection scheme.
 func ParseScheme(text string) (nas.Scheme, error) {
-	switch strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "profile"), "-_ ") {
+	name := strings.TrimPrefix(strings.ToLower(text), "profile")
+	switch strings.TrimLeft(name, "-_ ") {
 	case "null", "0":
 		return nas.NullScheme, nil
 	case "a", "1":
@@ -106,7 +116,7 @@ func ParseScheme(text string) (nas.Scheme, error) {
 	return 0, errors.New("it should be null, a or b")
 }
 
-// ParseCiphering reads the name of an algorithm that we have.
+// ParseCiphering parses the name of a ciphering algorithm that package security implements.
 func ParseCiphering(text string) (nas.Ciphering, error) {
 	for _, algorithm := range []nas.Ciphering{nas.NEA0, nas.NEA2} {
 		if strings.EqualFold(text, algorithm.String()) {
@@ -116,17 +126,17 @@ func ParseCiphering(text string) (nas.Ciphering, error) {
 	return 0, errors.New("it should be nea0 or nea2")
 }
 
-// TestHomeKey returns the home network's private key of the test data in TS 33.501 annex C.4, which is no secret.
+// TestHomeKey returns the home network's private key from the test data in TS 33.501 annex C.4. It is public.
 func TestHomeKey(scheme nas.Scheme) []byte {
 	text := "c53c22208b61860b06c62e5406a7b330c2b577aa5558981510d128247d38bd1d"
 	if scheme == nas.ProfileB {
 		text = "f1ab1074477ebcc7f554ea1c5fc368b1616730155e0041ac447d6301975fecda"
 	}
-	key, _ := hex.DecodeString(text) // it is hexadecimal
+	key, _ := hex.DecodeString(text) // both constants are valid
 	return key
 }
 
-// NGAPIdentity returns a 5G-S-TMSI as NGAP has it.
+// NGAPIdentity converts a 5G-S-TMSI to its form in NGAP.
 func NGAPIdentity(s nas.STMSI) pdu.STMSI {
 	identity := pdu.STMSI{Set: s.AMFSet, Pointer: s.AMFPointer}
 	binary.BigEndian.PutUint32(identity.Tmsi[:], s.TMSI)

@@ -6,14 +6,15 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A Codec is the memory with which an event loop decodes and encodes without allocating.
+// A Codec holds the memory that an event loop reuses to decode and encode without allocating. The zero
+// value is ready to use. It is not safe for concurrent use.
 type Codec struct {
 	arena   asn1.Arena
 	decoded PDU
 	encoded []byte
 }
 
-// A Decoded is a message. It is valid until the codec decodes another.
+// A Decoded is a decoded message. It is valid until the codec decodes another.
 type Decoded struct {
 	Message any // a pointer to one of this package's messages, or an Unknown
 
@@ -23,35 +24,39 @@ type Decoded struct {
 
 // An Unknown is a message of a procedure that the module does not have.
 type Unknown struct {
-	NeedsError bool // its sender wants to be told
+	NeedsError bool // its criticality is not "ignore", so the sender expects an Error Indication
 }
 
-// Decode reads as much of a message as can be read.
+// Decode decodes as much of a message as it can. It tries a strict decoding first, which is the fast
+// path, and a lenient one only if that fails.
 func (c *Codec) Decode(b []byte) (Decoded, error) {
 	c.arena.Reset()
-	flaw := c.decoded.UnmarshalAPER(b, asn1.In(&c.arena))
-	if flaw != nil {
+	strictErr := c.decoded.UnmarshalAPER(b, asn1.In(&c.arena))
+	if strictErr != nil {
 		var problems []error
 		if err := c.decoded.UnmarshalAPER(b, asn1.In(&c.arena), asn1.Lenient(&problems)); err != nil {
 			return Decoded{}, err
 		}
 	}
+
 	message := c.decoded.Message_()
 	if _, isRaw := message.(*Raw_); isRaw || message == nil {
 		request := c.decoded.GetRequest()
 		message = Unknown{NeedsError: request != nil && request.Criticality.V != Criticality_Ignore}
 	}
-	return Decoded{message, flaw}, nil
+	return Decoded{Message: message, Problem: strictErr}, nil
 }
 
-// DecodeSetupTransfer reads the transfer of a SessionSetup in the message that was last decoded.
+// DecodeSetupTransfer decodes the transfer of a SessionSetup in the last message. The result is valid
+// as long as that message is.
 func (c *Codec) DecodeSetupTransfer(b []byte) (SetupRequestTransfer, error) {
 	var transfer SetupRequestTransfer
 	err := transfer.UnmarshalAPER(b, asn1.In(&c.arena))
 	return transfer, err
 }
 
-// DecodeModifyTransfer reads the transfer of a SessionChange in the message that was last decoded.
+// DecodeModifyTransfer decodes the transfer of a SessionChange in the last message. The result is
+// valid as long as that message is.
 func (c *Codec) DecodeModifyTransfer(b []byte) (ModifyRequestTransfer, error) {
 	var transfer ModifyRequestTransfer
 	err := transfer.UnmarshalAPER(b, asn1.In(&c.arena))
@@ -69,7 +74,7 @@ func (c *Codec) Encode(message PDU_Alt_) ([]byte, error) {
 	return b, nil
 }
 
-// EmptyTransfer is any transfer that has only optional members, with none of them.
+// EmptyTransfer is the encoding of a transfer whose members are all optional and all absent.
 var EmptyTransfer = []byte{0}
 
 // Cause returns c as the value of an IE.

@@ -1,7 +1,9 @@
 // Package timers keeps the timers of an event loop that has millions of them.
 //
-// A timer is a field of its owner and takes no memory of its own, where one of
-// the runtime's would need a closure and start a goroutine when it fires.
+// A [Timer] is a field of its owner, so starting one allocates nothing. A timer of Go's runtime
+// would need a closure, and would start a goroutine when it fired. A [Queue] is a binary heap
+// of the running timers. The loop asks it when the next one expires, and takes the expired
+// ones out. Nothing here is safe for concurrent use.
 package timers
 
 import (
@@ -11,28 +13,28 @@ import (
 	"github.com/busyhour/busyhour/internal/load"
 )
 
-// A Timer belongs to a value of some type. The zero value is a timer that is not running.
+// A Timer is a field of a value of type Owner. The zero value is a timer that is not running.
 type Timer[Owner any] struct {
-	at    time.Duration
-	owner *Owner
-	place int // in its queue, counted from 1
+	at       time.Duration
+	owner    *Owner
+	position int // its index in the heap plus 1, or 0 if it is not running
 }
 
 // IsRunning reports whether the timer has been started, and has neither been stopped nor expired.
-func (t *Timer[Owner]) IsRunning() bool { return t.place != 0 }
+func (t *Timer[Owner]) IsRunning() bool { return t.position != 0 }
 
-// A Queue holds running timers. It has no clock: its times are those of the loop's.
-// A timer must always be used with the same queue.
+// A Queue holds running timers. It has no clock, so the loop passes in every time. A timer must always
+// be used with the same queue.
 type Queue[Owner any] struct {
 	running byTime[Owner]
 }
 
-// Start has a timer expire at a time. One that is running is moved.
+// Start sets a timer to expire at the given time. If it is running already, it is moved.
 func (q *Queue[Owner]) Start(t *Timer[Owner], owner *Owner, at time.Duration) {
 	t.at = at
 	t.owner = owner
 	if t.IsRunning() {
-		heap.Fix(&q.running, t.place-1)
+		heap.Fix(&q.running, t.position-1)
 	} else {
 		heap.Push(&q.running, t)
 	}
@@ -41,7 +43,7 @@ func (q *Queue[Owner]) Start(t *Timer[Owner], owner *Owner, at time.Duration) {
 // Stop stops a timer, if it is running.
 func (q *Queue[Owner]) Stop(t *Timer[Owner]) {
 	if t.IsRunning() {
-		heap.Remove(&q.running, t.place-1)
+		heap.Remove(&q.running, t.position-1)
 	}
 }
 
@@ -76,13 +78,13 @@ func (q *Queue[Owner]) Owners() []*Owner {
 func (q *Queue[Owner]) TakeAll() []*Owner {
 	owners := q.Owners()
 	for _, t := range q.running {
-		t.place = 0
+		t.position = 0
 	}
 	q.running = nil
 	return owners
 }
 
-// byTime is a heap.Interface.
+// byTime is a [heap.Interface] that keeps each timer's position up to date.
 type byTime[Owner any] []*Timer[Owner]
 
 func (h *byTime[Owner]) Len() int           { return len(*h) }
@@ -91,21 +93,21 @@ func (h *byTime[Owner]) Less(i, j int) bool { return (*h)[i].at < (*h)[j].at }
 func (h *byTime[Owner]) Swap(i, j int) {
 	timers := *h
 	timers[i], timers[j] = timers[j], timers[i]
-	timers[i].place = i + 1
-	timers[j].place = j + 1
+	timers[i].position = i + 1
+	timers[j].position = j + 1
 }
 
 func (h *byTime[Owner]) Push(timer any) {
 	t := timer.(*Timer[Owner])
 	*h = append(*h, t)
-	t.place = len(*h)
+	t.position = len(*h)
 }
 
 func (h *byTime[Owner]) Pop() any {
 	timers := *h
 	last := len(timers) - 1
 	t := timers[last]
-	t.place = 0
+	t.position = 0
 	timers[last] = nil
 	*h = timers[:last]
 	return t
