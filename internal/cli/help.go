@@ -112,9 +112,12 @@ func flagLines(flags []*pflag.Flag) string {
 // flag's names, the word that stands for its value, and the gap after that.
 var flagPlaceholder = regexp.MustCompile(`(?m)^( +(?:-\w, )?--[\w-]+ )([a-z][a-z0-9:-]*)( +)`)
 
+// emptyDefault matches how pflag shows a list that is empty by default, even where it wraps the line.
+var emptyDefault = regexp.MustCompile(`\s+\(default\s+\[\]\)`)
+
 // inCapitals writes every placeholder alike, as in "--out FOLDER", and keeps the columns aligned.
 func inCapitals(usages string) string {
-	usages = strings.ReplaceAll(usages, " (default [])", "")
+	usages = emptyDefault.ReplaceAllString(usages, "")
 	return flagPlaceholder.ReplaceAllStringFunc(usages, func(line string) string {
 		parts := flagPlaceholder.FindStringSubmatch(line)
 		names, placeholder, gap := parts[1], parts[2], parts[3]

@@ -60,13 +60,14 @@ func TestPlaceholdersAreInCapitals(t *testing.T) {
 }
 
 func TestLongListsOfFlagsAreGrouped(t *testing.T) {
+	const maxFlagsInGroup = 15
 	eachCommand(Command(), func(cmd *cobra.Command) {
 		cmd.InitDefaultHelpFlag()
 		listed := 0
 		for section := range strings.SplitSeq(flagsHelp(cmd), "\n\n") {
 			heading, lines, _ := strings.Cut(section, "\n")
 			count := strings.Count(lines, "\n") + 1
-			if count > maxUngroupedFlags {
+			if count > maxFlagsInGroup {
 				t.Errorf("%s --help has %d flags under %q", cmd.CommandPath(), count, heading)
 			}
 			listed += count

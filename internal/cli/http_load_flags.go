@@ -45,7 +45,7 @@ func (f *httpLoadFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.scenario, "scenario", "", "take each client's set-up, steps and tear-down from this YAML `file`")
 
 	flags.StringArrayVar(&f.Resolve, "resolve", nil,
-		"connect to ADDRESS in place of the URL's host, as curl does: `HOST:PORT:ADDRESS`")
+		"with `HOST:PORT:ADDRESS`, connect to ADDRESS in place of that host, as curl does")
 	flags.BoolVar(&f.HTTP2, "http2", false, "speak HTTP/2, with or without TLS")
 	flags.IntVar(&f.Streams, "streams", 1, "with --http2, `N` clients share a connection")
 	flags.StringVar(&f.tls.CACert, "cacert", "", "trust the certificate authorities in this PEM `file`")

@@ -52,7 +52,7 @@ func (f *distributeFlags) addTo(cmd *cobra.Command, work string) {
 	c.StringArrayVar(&f.job.Secrets, "secret", nil,
 		"with --on: give pods the Secret with this `name`, as variables and as files under /secrets (repeatable)")
 	c.StringArrayVar(&f.job.PullSecrets, "pull-secret", nil,
-		"with --on: pull the image with the Secret with this `name` (repeatable)")
+		"with --on: pull the image using the Secret with this `name` (repeatable)")
 	c.DurationVar(&f.job.StartTimeout, "start-timeout", 2*time.Minute, "with --on: how long to wait for a pod that does not start")
 	c.DurationVar(&f.job.Deadline, "job-deadline", 0,
 		"with --on: Kubernetes ends the pods after this long (default the expected time plus an hour)")

@@ -41,7 +41,7 @@ type networkFlags struct {
 func (f *networkFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.transport, "transport", "",
-		"`sctp|tcp`; a real core needs sctp (default sctp, or tcp for the stand-in if the kernel has no SCTP)")
+		"the transport, `sctp|tcp`; a real core needs sctp (default sctp, or tcp for the stand-in if the kernel has no SCTP)")
 	flags.StringVar(&f.plmn, "plmn", "001-01", "the network's `MCC-MNC`")
 	flags.StringVar(&f.tac, "tac", "1", "the tracking area `code`, in decimal, or in hexadecimal after 0x")
 	flags.StringVar(&f.slice, "slice", "1", "the slice, as `SST[-SD]`, such as 1-010203")
