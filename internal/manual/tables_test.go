@@ -32,7 +32,7 @@ var standIns = []substitution{
 	{`^go test (-tags otp )?(\./megaco/endpoint|\./internal/callflow)$`, `go list $2`},
 	{`^go run \./examples/gateway .*`, `$0 -h`}, // it serves until it is interrupted
 	{`^go test -C interop .*`, `go list -C interop`},
-	{`^(internal/release/apidiff|\.ci/run)$`, `bash -n $0`},
+	{`^(internal/release/(apidiff|ngap)|\.ci/run)$`, `bash -n $0`},
 
 	// Whole suites are listed or cut to one benchmark, and short measurements are made once.
 	{`^(go run ./cmd/)?busyhour run( suite\.yaml --out \S+)?$`, `$0 --only spawn --repeat 1`},
