@@ -16,7 +16,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/rrc"
 )
 
-// attach names our own RRC module, the one specification here that asn1c 0.9.28 is given.
+// attach names our own RRC module. It is the only specification here that asn1c 0.9.28 is given.
 const attach = "attach"
 
 // attachMessages has one UE attach to an eNodeB on loopback, and returns what they sent.
@@ -46,8 +46,9 @@ func attachMessages(protocol) (messages []message, _ error) {
 	return messages, nil
 }
 
+// captureAttach runs one attach, and saves its messages in a pcap file.
 func captureAttach(path string) error {
-	const patience = time.Minute
+	const timeout = time.Minute
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -56,9 +57,10 @@ func captureAttach(path string) error {
 	defer serving.Wait()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	serving.Go(func() { rrc.NewCell(rrc.CellConfig{MaxUEs: 1, Guard: patience}).Serve(ctx, listener) })
+	serving.Go(func() { rrc.NewCell(rrc.CellConfig{MaxUEs: 1, Guard: timeout}).Serve(ctx, listener) })
 
-	record, err := rrc.Storm{Addr: listener.Addr().String(), UEs: 1, Conns: 1, Timeout: patience, Pcap: path}.Run(ctx)
+	storm := rrc.Storm{Addr: listener.Addr().String(), UEs: 1, Conns: 1, Timeout: timeout, Pcap: path}
+	record, err := storm.Run(ctx)
 	if err == nil && record.Status == measure.Failed {
 		return errors.New(record.Reason)
 	}

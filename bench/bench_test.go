@@ -45,7 +45,7 @@ func TestARatioIsAgainstTheFastestThatTakesEachMessage(t *testing.T) {
 		m.add(cells, id, ours, otp, free5gc)
 	}
 	var got table
-	m.enter(&got, ours, "P", "both")
+	m.addRowTo(&got, ours, "P", "both")
 	if row, want := strings.Join(got.rows[0], " | "), "P | 2 | both | 400 ns, 400 ns | 100 ns, **4.0×** | 100 ns, **4.0×**"; row != want {
 		t.Errorf("got  %s\nwant %s", row, want)
 	}

@@ -21,8 +21,9 @@ type captureDecoding struct {
 	protocol
 	file             string
 	octets, messages int
-	today, released  string  // programs; the second may be empty
-	skipped          missing // why it is, unless the user left it out
+	today            string      // the path of today's program
+	released         string      // the path of the release's program, or empty
+	skipped          missingTool // why released is empty, unless the user left it out
 }
 
 func buildCaptureDecoding() (*captureDecoding, error) {
@@ -63,7 +64,7 @@ func (c *captureDecoding) writeFile() error {
 	return os.WriteFile(c.file, file, 0o666)
 }
 
-// A captureRun is one program on so many cores.
+// A captureRun is one program with one number of cores.
 type captureRun struct {
 	program string
 	cores   int
@@ -124,10 +125,11 @@ func (c *captureDecoding) checkOutputs(runs []captureRun) error {
 
 // run returns how long the whole command took. If out is nil, its output goes to the null device.
 func (c *captureDecoding) run(run captureRun, out io.Writer) (time.Duration, error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.Command(run.program, "asn1", "decode", "--spec", c.folder(), c.file)
 	cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", run.cores))
-	cmd.Stdout, cmd.Stderr = out, &complaints
+	cmd.Stdout = out
+	cmd.Stderr = &stderr
 	start := (*exec.Cmd).Start
 	if run.cores == 1 {
 		start = startOnOneCore
@@ -137,7 +139,7 @@ func (c *captureDecoding) run(run captureRun, out io.Writer) (time.Duration, err
 		return 0, err
 	}
 	if err := cmd.Wait(); err != nil {
-		return 0, fmt.Errorf("%s: %w\n%.2000s", run.program, err, complaints.Bytes())
+		return 0, fmt.Errorf("%s: %w\n%.2000s", run.program, err, stderr.Bytes())
 	}
 	return time.Since(began), nil
 }
@@ -145,7 +147,8 @@ func (c *captureDecoding) run(run captureRun, out io.Writer) (time.Duration, err
 func (c *captureDecoding) table(counts []int, times map[captureRun]*series) *table {
 	t := &table{
 		title: "From a capture to JSON",
-		lead: fmt.Sprintf("`asn1 decode` on %s of capture, with %d messages (%s). The time includes reading the specification, and the output goes to the null device.",
+		lead: fmt.Sprintf("`asn1 decode` on %s of capture, with %d messages (%s). "+
+			"The time includes reading the specification, and the output goes to the null device.",
 			size(float64(c.octets)), c.messages, c.title),
 		header: []string{"Cores", releaseName, "Today"},
 	}

@@ -10,18 +10,19 @@ import (
 	"github.com/busyhour/busyhour/bench/internal/peer"
 )
 
-// A codec is one of those compared, as a program that speaks the protocol of package peer.
+// A codec is one of the contenders. It is a program that speaks the protocol of package peer.
 type codec struct {
 	name    string
-	ours    bool
+	ours    bool // if it refuses a message, that is an error; a rival's message is only left out
 	ops     []peer.Operation
 	command command
 }
 
+// A command says how to start a codec.
 type command struct {
 	args, env []string
 	dir       string
-	anyCore   bool
+	anyCore   bool // do not pin it to one core
 }
 
 // Our two engines.
@@ -33,17 +34,17 @@ const (
 var generatedOps = []peer.Operation{peer.Decode, peer.Arena, peer.Encode, peer.EncodeNew}
 
 func generatedCodec(path string, rule asn1.Rule) *codec {
-	return &codec{generated, true, generatedOps, command{args: []string{path, rule.String()}}}
+	return &codec{name: generated, ours: true, ops: generatedOps, command: command{args: []string{path, rule.String()}}}
 }
 
 func buildDynamic() (string, error) { return goBuild(interpreted, nil, "./peers/dynamic") }
 
 func dynamicCodec(path string, rule asn1.Rule, spec string) *codec {
 	ops := []peer.Operation{peer.Decode, peer.Arena, peer.Encode}
-	return &codec{interpreted, true, ops, command{args: []string{path, rule.String(), spec}}}
+	return &codec{name: interpreted, ours: true, ops: ops, command: command{args: []string{path, rule.String(), spec}}}
 }
 
-// A rival is a codec that is not ours, yet to be built.
+// A rival is someone else's codec, with the function that builds it for a protocol.
 type rival struct {
 	name, title string
 	build       func(protocol) (command, error)
@@ -65,6 +66,7 @@ var (
 	}
 )
 
+// goPeer returns the build function of a rival that is a Go program in the folder peers.
 func goPeer(name string) func(protocol) (command, error) {
 	return func(protocol) (command, error) {
 		path, err := goBuild(name, nil, "./peers/"+name)
@@ -72,9 +74,11 @@ func goPeer(name string) func(protocol) (command, error) {
 	}
 }
 
+// buildOTP compiles the specification with OTP's asn1ct. That is slow, so the result is cached.
 func buildOTP(p protocol) (command, error) {
-	version, err := versionOf("install Erlang (Debian: erlang-base erlang-asn1)",
-		"erl", "-noshell", "-eval", `io:put_chars(erlang:system_info(version)), halt(length([missing || code:which(asn1ct) =:= non_existing])).`)
+	// This prints the version, and exits 1 if the ASN.1 compiler is not installed.
+	const probe = `io:put_chars(erlang:system_info(version)), halt(length([absent || code:which(asn1ct) =:= non_existing])).`
+	version, err := versionOf("install Erlang (Debian: erlang-base erlang-asn1)", "erl", "-noshell", "-eval", probe)
 	if err != nil {
 		return command{}, err
 	}
@@ -87,17 +91,18 @@ func buildOTP(p protocol) (command, error) {
 		return command{}, err
 	}
 	// One scheduler, which must not spin while the others are being timed.
-	erl := []string{"erl", "-noshell", "+S", "1", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none", "-pa", bin, "-run", "otp_peer"}
+	erl := []string{"erl", "-noshell", "+S", "1", "+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"}
+	erl = slices.Concat(erl, []string{"-pa", bin, "-run", "otp_peer"})
 	rule := map[asn1.Rule]string{asn1.APER: "per", asn1.UPER: "uper", asn1.BER: "ber"}[p.rule]
 	dir, err := cached("otp-"+p.spec(), version+rule, sources, func(dir string) error {
-		return runIn(dir, nil, append(erl, "compile", rule, p.folder())...)
+		return runIn(dir, nil, slices.Concat(erl, []string{"compile", rule, p.folder()})...)
 	})
 	return command{args: append(erl, "serve"), dir: dir}, err
 }
 
-// buildTunedOTP gives the process a heap of 230 kB from the start, as one who
-// tunes a node does for the few that decode all day. A tenth of that is about as
-// fast, and ten times that is slower.
+// buildTunedOTP starts the Erlang process with a heap of 230 kB. Someone who tunes a node
+// does that for the few processes that decode all day. A tenth of this size is about as
+// fast, and ten times this size is slower.
 func buildTunedOTP(p protocol) (command, error) {
 	c, err := buildOTP(p)
 	c.args = append(c.args, "+hms", "28690")
@@ -135,7 +140,7 @@ func buildOxirush(protocol) (command, error) {
 	}
 	var minor int
 	if _, err := fmt.Sscanf(version, "cargo 1.%d", &minor); err == nil && minor < 88 {
-		return command{}, missing(remedy)
+		return command{}, missingTool(remedy)
 	}
 	// Cargo knows what has changed, so the folder need never be emptied.
 	target, err := cached("oxirush", "", nil, func(string) error { return nil })

@@ -14,12 +14,14 @@ type comparison struct {
 	protocol
 	messages []message
 	codecs   []*codec
-	skipped  map[string]missing // by the rival's name
+	skipped  map[string]missingTool // by the rival's name
 
-	alone               map[cell]*series // each message by itself
-	mixed, interpreting map[cell]*series // all in turn, for generated code and for package dynamic
+	alone        map[cell]*series // each message by itself
+	mixed        map[cell]*series // all messages in turn, for generated code and its rivals
+	interpreting map[cell]*series // all messages in turn, for package dynamic and its rivals
 }
 
+// A cell is the key of one series of samples. Its message is empty for all messages in turn.
 type cell struct {
 	codec   string
 	op      peer.Operation
@@ -39,7 +41,7 @@ func buildComparison(p protocol) (*comparison, error) {
 		}
 		ours.command.env = []string{peer.EnvProfile + "=" + file}
 	}
-	c := &comparison{protocol: p, messages: messages, codecs: []*codec{ours}, skipped: map[string]missing{}}
+	c := &comparison{protocol: p, messages: messages, codecs: []*codec{ours}, skipped: map[string]missingTool{}}
 	if slices.ContainsFunc(p.rivals, rival.isInterpreter) && !skip.has(interpreted) {
 		path, err := buildDynamic()
 		if err != nil {
@@ -51,28 +53,44 @@ func buildComparison(p protocol) (*comparison, error) {
 		return nil, err
 	}
 	for _, r := range p.rivals {
-		if skip.has(r.name) || r.isInterpreter() && skip.has(interpreted) || r.name == otpTuned.name && skip.has(otp.name) {
-			continue
-		}
-		command, err := r.build(p)
-		if remedy, ok := errors.AsType[missing](err); ok {
-			c.skipped[r.name] = remedy
-		} else if err != nil {
+		if err := c.addRival(r); err != nil {
 			return nil, err
-		} else {
-			c.codecs = append(c.codecs, &codec{name: r.name, ops: []peer.Operation{peer.Decode, peer.Encode}, command: command})
 		}
 	}
 	return c, nil
 }
 
-// addRelease enters the release's counterparts of the codecs so far, which are ours.
+// addRival builds a rival and adds it, unless the user left it out or it is not installed.
+func (c *comparison) addRival(r rival) error {
+	if r.isLeftOut() {
+		return nil
+	}
+	command, err := r.build(c.protocol)
+	if remedy, ok := errors.AsType[missingTool](err); ok {
+		c.skipped[r.name] = remedy
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	c.codecs = append(c.codecs, &codec{name: r.name, ops: []peer.Operation{peer.Decode, peer.Encode}, command: command})
+	return nil
+}
+
+// isLeftOut reports whether -skip names the rival, or something that it depends on.
+func (r rival) isLeftOut() bool {
+	return skip.has(r.name) ||
+		r.isInterpreter() && skip.has(interpreted) ||
+		r.name == otpTuned.name && skip.has(otp.name)
+}
+
+// addRelease adds the release's version of each codec so far. Call it before adding the rivals.
 func (c *comparison) addRelease() error {
 	if skip.has(releasedGenerated) {
 		return nil
 	}
 	released, err := releasedCodecs(c.protocol, c.codecs)
-	if remedy, ok := errors.AsType[missing](err); ok {
+	if remedy, ok := errors.AsType[missingTool](err); ok {
 		c.skipped[releasedGenerated] = remedy
 		return nil
 	}
@@ -80,29 +98,32 @@ func (c *comparison) addRelease() error {
 	return err
 }
 
-// isInterpreter reports whether the rival stands against package dynamic, and not generated code.
+// isInterpreter reports whether the rival is compared with package dynamic, and not with generated code.
 func (r rival) isInterpreter() bool { return r.name == pycrate.name }
 
 func (c *comparison) measure(r *report) (err error) {
-	b := bench{}
-	defer b.stop()
+	pool := processPool{}
+	defer pool.stop()
 	c.alone = map[cell]*series{}
-	if err := b.takeTurns(c.eachAlone(c.compiled()), c.rounds(), *length); err != nil {
+	if err := pool.takeTurns(c.eachAlone(c.compiled()), c.rounds(), *length); err != nil {
 		return err
 	}
-	// One message over and over is a gift to the branch predictor and the caches.
+	// Repeating one message flatters the branch predictor and the caches, so also take them all in turn.
 	if len(c.messages) > 1 {
-		c.mixed, err = c.inTurn(b, c.named(generated, otp.name, free5gc.name, standardLibrary.name, asn1c.name, asn1cThroughCgo.name), 9)
+		codecs := c.named(generated, otp.name, free5gc.name, standardLibrary.name, asn1c.name, asn1cThroughCgo.name)
+		c.mixed, err = c.inTurn(pool, codecs, 9)
 		if err != nil {
 			return err
 		}
 	}
-	// With a specification loaded, collections are too far apart to wait for on each message alone.
+	// An interpreter has the specification on its heap, so collections are rare. Waiting for
+	// one on each single message would take too long, so it only gets all messages in turn.
 	if c.codec(interpreted) != nil {
-		if err := b.takeTurns(c.eachAlone(c.named(pycrate.name)), 1, 0); err != nil { // to learn which it takes
+		// One pass shows which messages pycrate refuses.
+		if err := pool.takeTurns(c.eachAlone(c.named(pycrate.name)), 1, 0); err != nil {
 			return err
 		}
-		c.interpreting, err = c.inTurn(b, c.named(interpreted, releasedInterpreted, pycrate.name, free5gc.name), 3)
+		c.interpreting, err = c.inTurn(pool, c.named(interpreted, releasedInterpreted, pycrate.name, free5gc.name), 3)
 		if err != nil {
 			return err
 		}
@@ -120,16 +141,18 @@ func (c *comparison) rounds() int {
 	return roundsFor(len(c.messages))
 }
 
-// named returns those of the codecs that take part.
+// named returns the codecs that have one of the names.
 func (c *comparison) named(names ...string) []*codec {
 	return slices.DeleteFunc(slices.Clone(c.codecs), func(c *codec) bool { return !slices.Contains(names, c.name) })
 }
 
+// compiled returns the codecs that are not interpreters.
 func (c *comparison) compiled() []*codec {
 	interpreters := []string{interpreted, releasedInterpreted, pycrate.name}
 	return slices.DeleteFunc(slices.Clone(c.codecs), func(c *codec) bool { return slices.Contains(interpreters, c.name) })
 }
 
+// eachAlone returns a series for each message, codec and operation.
 func (c *comparison) eachAlone(codecs []*codec) (all []*series) {
 	for _, m := range c.messages {
 		all = append(all, newSeries(c.alone, codecs, m.id, m)...)
@@ -137,8 +160,8 @@ func (c *comparison) eachAlone(codecs []*codec) (all []*series) {
 	return all
 }
 
-// inTurn measures the codecs on the messages that all of them take, one after another.
-func (c *comparison) inTurn(b bench, codecs []*codec, usualRounds int) (map[cell]*series, error) {
+// inTurn measures the codecs on a mix of all the messages that none of them refuses.
+func (c *comparison) inTurn(pool processPool, codecs []*codec, usualRounds int) (map[cell]*series, error) {
 	common := slices.DeleteFunc(slices.Clone(c.messages), func(m message) bool {
 		return slices.ContainsFunc(codecs, func(codec *codec) bool { return c.refusal(codec.name, m) != "" })
 	})
@@ -146,7 +169,7 @@ func (c *comparison) inTurn(b bench, codecs []*codec, usualRounds int) (map[cell
 		return nil, nil
 	}
 	cells := map[cell]*series{}
-	return cells, b.takeTurns(newSeries(cells, codecs, "", common...), cmp.Or(*rounds, usualRounds), 3**length)
+	return cells, pool.takeTurns(newSeries(cells, codecs, "", common...), cmp.Or(*rounds, usualRounds), 3**length)
 }
 
 // newSeries returns a series for each operation of each codec, and enters them in cells.
@@ -154,13 +177,14 @@ func newSeries(cells map[cell]*series, codecs []*codec, id string, messages ...m
 	for _, c := range codecs {
 		for _, op := range c.ops {
 			s := &series{codec: c, op: op, messages: messages}
-			cells[cell{c.name, op, id}], all = s, append(all, s)
+			cells[cell{c.name, op, id}] = s
+			all = append(all, s)
 		}
 	}
 	return all
 }
 
-// refusal returns why a codec's times for a message do not count, if they do not.
+// refusal returns why a codec's times for a message do not count, or "" if they do.
 func (c *comparison) refusal(codec string, m message) refusal {
 	for _, op := range []peer.Operation{peer.Decode, peer.Encode} {
 		if s := c.alone[cell{codec, op, m.id}]; s != nil && s.refusal != "" {

@@ -13,18 +13,21 @@ var columnOf = map[peer.Operation]string{
 	peer.Decode: "Decode", peer.Arena: "Into an arena", peer.Encode: "Encode", peer.EncodeNew: "Into a new slice",
 }
 
-// rivalsOp gives the operation of a rival that stands against each of ours.
+// rivalsOp gives the rival's operation with which each of ours is compared. Other libraries
+// have no arena, so both our modes of decoding are compared with their normal decode.
 var rivalsOp = map[peer.Operation]peer.Operation{
 	peer.Decode: peer.Decode, peer.Arena: peer.Decode, peer.Encode: peer.Encode, peer.EncodeNew: peer.Encode,
 }
 
-// A match holds, for each operation of ours, both sides' costs for each message.
+// A match is one row of a table. For each of our operations it holds the time that each
+// message took, on our side and on theirs.
 type match struct {
 	count        int
 	ours, theirs map[peer.Operation][]float64
 }
 
-// add enters the message, with the fastest of the rivals at each operation, unless none of them takes it.
+// add adds a message. For each operation it takes the time of the fastest rival.
+// If every rival refused the message, it is left out.
 func (m *match) add(cells map[cell]*series, id string, ours *codec, rivals ...rival) {
 	var taking []rival
 	for _, r := range rivals {
@@ -37,7 +40,8 @@ func (m *match) add(cells map[cell]*series, id string, ours *codec, rivals ...ri
 		return
 	}
 	if m.count == 0 {
-		m.ours, m.theirs = map[peer.Operation][]float64{}, map[peer.Operation][]float64{}
+		m.ours = map[peer.Operation][]float64{}
+		m.theirs = map[peer.Operation][]float64{}
 	}
 	for _, op := range ours.ops {
 		m.ours[op] = append(m.ours[op], cells[cell{ours.name, op, id}].median().nanoseconds)
@@ -52,6 +56,7 @@ func (m *match) add(cells map[cell]*series, id string, ours *codec, rivals ...ri
 	m.count += len(cells[cell{ours.name, peer.Decode, id}].messages)
 }
 
+// addAlone adds each message of a comparison.
 func (m *match) addAlone(c *comparison, ours *codec, rivals ...rival) {
 	for _, message := range c.messages {
 		m.add(c.alone, message.id, ours, rivals...)
@@ -66,12 +71,13 @@ func geometricMean(xs []float64) float64 {
 	return math.Exp(logs / float64(len(xs)))
 }
 
-// enter adds the match to a table as a row, if there was one.
-func (m *match) enter(t *table, ours *codec, title, against string) {
+// addRowTo adds the match to a table, unless it has no messages.
+func (m *match) addRowTo(t *table, ours *codec, title, against string) {
 	if m.count == 0 {
 		return
 	}
-	header, row := []string{"Messages", "Count", "Against", "Its decode, encode"}, []string{title, fmt.Sprint(m.count), against, ""}
+	header := []string{"Messages", "Count", "Against", "Its decode, encode"}
+	row := []string{title, fmt.Sprint(m.count), against, ""}
 	if len(m.theirs) > 0 {
 		row[3] = duration(geometricMean(m.theirs[peer.Decode])) + ", " + duration(geometricMean(m.theirs[peer.Encode]))
 	}
@@ -81,9 +87,11 @@ func (m *match) enter(t *table, ours *codec, title, against string) {
 		if len(m.theirs) > 0 {
 			text += fmt.Sprintf(", **%.1f×**", geometricMean(m.theirs[op])/time)
 		}
-		header, row = append(header, columnOf[op]), append(row, text)
+		header = append(header, columnOf[op])
+		row = append(row, text)
 	}
-	t.header, t.rows = header, append(t.rows, row)
+	t.header = header
+	t.rows = append(t.rows, row)
 }
 
 func (c *comparison) codec(name string) *codec {
@@ -95,63 +103,71 @@ func (c *comparison) codec(name string) *codec {
 
 // comparisonTables returns the tables of all the comparisons together.
 func comparisonTables(all []*comparison) []*table {
-	plain := &table{title: "Generated code", lead: "Each of our cells is a time, and how many times faster that is."}
-	tuned := &table{title: "Against a tuned OTP", lead: "Its process has a `min_heap_size` of 230 kB. Go's collector stays at its defaults."}
+	plain := &table{title: "Generated code", lead: "Each of our cells is a time and a speed-up."}
+	tuned := &table{title: "Against a tuned OTP",
+		lead: "Its process has a `min_heap_size` of 230 kB. Go's collector stays at its defaults."}
 	mixed := &table{title: "All messages in turn", lead: "Times are arithmetic means, so the long messages weigh most."}
 	dynamic := &table{title: "Package dynamic", lead: "On all messages in turn."}
-	enterHeadline(plain, all, otp, "The faster of OTP and free5gc")
-	enterHeadline(tuned, all, otpTuned, "The faster of OTP, tuned, and free5gc")
+	addHeadlineRow(plain, all, otp, "The faster of OTP and free5gc")
+	addHeadlineRow(tuned, all, otpTuned, "The faster of OTP, tuned, and free5gc")
 	for _, c := range all {
-		ours, interpreter, rowsBefore := c.codec(generated), c.codec(interpreted), len(plain.rows)
+		ours := c.codec(generated)
+		interpreter := c.codec(interpreted)
+		rowsBefore := len(plain.rows)
 		for _, r := range c.rivals {
 			switch r.name {
 			case otpTuned.name:
-				c.enter(tuned, ours, r)
+				c.addRow(tuned, ours, r)
 			case pycrate.name:
-				c.enterInTurn(dynamic, c.interpreting, interpreter, r)
+				c.addMixedRow(dynamic, c.interpreting, interpreter, r)
 				dynamic.notes = append(dynamic.notes, c.notesOn(r)...)
 			case oxirush.name:
-				c.enter(plain, ours, r)
+				c.addRow(plain, ours, r)
 				if c.codec(r.name) != nil {
 					plain.notes = append(plain.notes, oxirushNote)
 				}
 			case free5gc.name:
-				c.enterInTurn(dynamic, c.interpreting, interpreter, r)
+				c.addMixedRow(dynamic, c.interpreting, interpreter, r)
 				fallthrough
 			default:
-				c.enter(plain, ours, r)
-				c.enterInTurn(mixed, c.mixed, ours, r)
+				c.addRow(plain, ours, r)
+				c.addMixedRow(mixed, c.mixed, ours, r)
 			}
 		}
 		if len(plain.rows) == rowsBefore {
+			// No rival was measured, so show our times alone.
 			var unopposed match
 			unopposed.addAlone(c, ours)
-			unopposed.enter(plain, ours, c.title, "")
+			unopposed.addRowTo(plain, ours, c.title, "")
 		}
 	}
 	tables := []*table{plain, tuned, mixed, dynamic, releaseTable(all), allocationTable(all)}
-	for i := 0; i < len(all) && *each; i++ {
-		tables = append(tables, all[i].eachTable())
+	if *each {
+		for _, c := range all {
+			tables = append(tables, c.eachTable())
+		}
 	}
 	return tables
 }
 
-// enter adds to a table the row and the notes for one of our codecs against a rival.
-func (c *comparison) enter(t *table, ours *codec, r rival) {
+// addRow adds the row and the notes for one of our codecs against one rival.
+func (c *comparison) addRow(t *table, ours *codec, r rival) {
 	var m match
 	m.addAlone(c, ours, r)
-	m.enter(t, ours, c.title, r.title)
+	m.addRowTo(t, ours, c.title, r.title)
 	t.notes = append(t.notes, c.notesOn(r)...)
 }
 
-func (c *comparison) enterInTurn(t *table, cells map[cell]*series, ours *codec, r rival) {
+// addMixedRow is like addRow, for all messages in turn.
+func (c *comparison) addMixedRow(t *table, cells map[cell]*series, ours *codec, r rival) {
 	var m match
 	m.add(cells, "", ours, r)
-	m.enter(t, ours, c.title, r.title)
+	m.addRowTo(t, ours, c.title, r.title)
 }
 
-// enterHeadline adds the row that the project's targets are set on, if all of it was measured.
-func enterHeadline(t *table, all []*comparison, erlang rival, against string) {
+// addHeadlineRow adds the row for NGAP and LTE RRC together, on which the project's targets
+// are set. It adds nothing unless both were measured against all their rivals.
+func addHeadlineRow(t *table, all []*comparison, erlang rival, against string) {
 	var m match
 	var found []*comparison
 	for _, c := range all {
@@ -161,15 +177,15 @@ func enterHeadline(t *table, all []*comparison, erlang rival, against string) {
 		}
 	}
 	if len(found) == 2 {
-		m.enter(t, found[0].codec(generated), "NGAP and LTE RRC", against)
+		m.addRowTo(t, found[0].codec(generated), "NGAP and LTE RRC", against)
 	}
 }
 
-func skippedNote(messages, rival string, remedy missing) string {
+func skippedNote(messages, rival string, remedy missingTool) string {
 	return fmt.Sprintf("%s: skipped %s; %s.", messages, rival, remedy)
 }
 
-// notesOn says what of a rival is missing from the tables.
+// notesOn says which of a rival's figures are missing from the tables, and why.
 func (c *comparison) notesOn(r rival) []string {
 	if remedy, ok := c.skipped[r.name]; ok {
 		return []string{skippedNote(c.title, r.title, remedy)}
@@ -183,7 +199,8 @@ func (c *comparison) notesOn(r rival) []string {
 	if len(reasons) == 0 {
 		return nil
 	}
-	note := fmt.Sprintf("%s: left out %d of %d messages that %s refuses or encodes to other octets.", c.title, len(reasons), len(c.messages), r.title)
+	note := fmt.Sprintf("%s: left out %d of %d messages that %s refuses or encodes to other octets.",
+		c.title, len(reasons), len(c.messages), r.title)
 	if *each {
 		note += strings.Join(reasons, "")
 	}
@@ -191,29 +208,44 @@ func (c *comparison) notesOn(r rival) []string {
 }
 
 func allocationTable(all []*comparison) *table {
-	t := &table{title: "Allocations", lead: "Of generated code, as arithmetic means over messages."}
+	t := &table{
+		title:  "Allocations",
+		lead:   "Of generated code, as arithmetic means over messages.",
+		header: []string{"Messages", "Size"},
+	}
+	for _, op := range generatedOps {
+		t.header = append(t.header, columnOf[op])
+	}
 	for _, c := range all {
-		ours := c.codec(generated)
-		mean := func(of func(message) float64) (sum float64) {
-			for _, m := range c.messages {
-				sum += of(m)
-			}
-			return sum / float64(len(c.messages))
+		octets := 0
+		for _, m := range c.messages {
+			octets += len(m.octets)
 		}
-		t.header = []string{"Messages", "Size"}
-		row := []string{c.title, size(mean(func(m message) float64 { return float64(len(m.octets)) }))}
-		for _, op := range ours.ops {
-			text := "0"
-			if count := mean(func(m message) float64 { return c.alone[cell{generated, op, m.id}].median().allocations }); count > 0 {
-				text = fmt.Sprintf("%.1f, %s", count, size(mean(func(m message) float64 { return c.alone[cell{generated, op, m.id}].median().bytes })))
-			}
-			t.header, row = append(t.header, columnOf[op]), append(row, text)
+		row := []string{c.title, size(float64(octets) / float64(len(c.messages)))}
+		for _, op := range generatedOps {
+			row = append(row, c.allocationCell(op))
 		}
 		t.rows = append(t.rows, row)
 	}
 	return t
 }
 
+// allocationCell returns the mean count and size of the allocations that generated code makes for a message.
+func (c *comparison) allocationCell(op peer.Operation) string {
+	var allocations, bytes float64
+	for _, m := range c.messages {
+		s := c.alone[cell{generated, op, m.id}].median()
+		allocations += s.allocations
+		bytes += s.bytes
+	}
+	if allocations == 0 {
+		return "0"
+	}
+	n := float64(len(c.messages))
+	return fmt.Sprintf("%.1f, %s", allocations/n, size(bytes/n))
+}
+
+// eachTable returns the table of -each, with a row for each message.
 func (c *comparison) eachTable() *table {
 	t := &table{title: c.title + ", message by message", lead: "In nanoseconds.", header: []string{"Message", "Octets"}}
 	for _, codec := range c.compiled() {

@@ -31,8 +31,9 @@ func (c *cores) measure(r *report) error {
 		{"Into an arena", peer.Arena, 100}, {"Encode", peer.Encode, 100},
 	}
 	t := &table{
-		title:  "Over cores",
-		lead:   fmt.Sprintf("Messages a second, and how many times one core's that is. Each goroutine takes all %d messages (%s) in turn.", len(c.messages), c.title),
+		title: "Over cores",
+		lead: fmt.Sprintf("Messages per second, and the speed-up over one core. "+
+			"Each goroutine takes all %d messages (%s) in turn.", len(c.messages), c.title),
 		header: []string{"Goroutines and `GOMAXPROCS`"},
 	}
 	for _, column := range columns {
@@ -48,15 +49,16 @@ func (c *cores) measure(r *report) error {
 			all = append(all, &series{codec: codec, op: column.op, messages: c.messages})
 		}
 	}
-	b := bench{}
-	defer b.stop()
-	if err := b.takeTurns(all, roundsFor(len(all)), 20**length); err != nil {
+	pool := processPool{}
+	defer pool.stop()
+	if err := pool.takeTurns(all, roundsFor(len(all)), 20**length); err != nil {
 		return err
 	}
 	for i, n := range counts {
 		row := []string{fmt.Sprint(n)}
 		for j := range columns {
-			first, this := all[j].median().nanoseconds, all[i*len(columns)+j].median().nanoseconds
+			first := all[j].median().nanoseconds
+			this := all[i*len(columns)+j].median().nanoseconds
 			row = append(row, fmt.Sprintf("%s, **%.2f×**", count(1e9/this), first/this))
 		}
 		t.rows = append(t.rows, row)

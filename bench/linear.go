@@ -82,6 +82,7 @@ func (l *linearity) measure(r *report) error {
 // A cost is the figures for one size of input.
 type cost struct{ octets, nanoseconds, memory float64 }
 
+// growthRow returns a row that compares the costs at the two sizes.
 func growthRow(input, work string, c [2]cost) []string {
 	growth := func(format func(float64) string, usual, large float64) string {
 		return fmt.Sprintf("%s, %s, **%.1f×**", format(usual), format(large), large/usual)
@@ -90,9 +91,12 @@ func growthRow(input, work string, c [2]cost) []string {
 	if c[0].memory > 0 {
 		memory = growth(size, c[0].memory, c[1].memory)
 	}
-	return []string{input, work, growth(size, c[0].octets, c[1].octets), growth(duration, c[0].nanoseconds, c[1].nanoseconds), memory}
+	octets := growth(size, c[0].octets, c[1].octets)
+	times := growth(duration, c[0].nanoseconds, c[1].nanoseconds)
+	return []string{input, work, octets, times, memory}
 }
 
+// messages adds the rows for decoding and encoding one message, in both engines.
 func (l *linearity) messages(t *table, rule asn1.Rule) error {
 	batches, err := newBatches(l.spec, rule)
 	if err != nil {
@@ -110,9 +114,9 @@ func (l *linearity) messages(t *table, rule asn1.Rule) error {
 			}
 		}
 	}
-	b := bench{}
-	defer b.stop()
-	if err := b.takeTurns(all, roundsFor(2*len(all)), 3**length); err != nil {
+	pool := processPool{}
+	defer pool.stop()
+	if err := pool.takeTurns(all, roundsFor(2*len(all)), 3**length); err != nil {
 		return err
 	}
 	for pair := range slices.Chunk(all, 2) {
@@ -126,6 +130,7 @@ func (l *linearity) messages(t *table, rule asn1.Rule) error {
 	return nil
 }
 
+// specifications adds the rows for checking a specification, and for generating code from it.
 func (l *linearity) specifications(t *table, dir string) error {
 	var check, gen [2]job
 	for i, procedures := range sizes(usualProcedures) {
@@ -146,6 +151,7 @@ func (l *linearity) specifications(t *table, dir string) error {
 	return l.command(t, "Specification", gen)
 }
 
+// captures adds the row for decoding a capture.
 func (l *linearity) captures(t *table, dir string) error {
 	batches, err := newBatches(l.spec, asn1.APER)
 	if err != nil {
@@ -161,7 +167,11 @@ func (l *linearity) captures(t *table, dir string) error {
 		if err := os.WriteFile(path, file, 0o666); err != nil {
 			return err
 		}
-		decode[i] = job{len(file), []string{"decode", "--spec", l.spec, "--type", batchType, "--rule", "aper", path}, messages}
+		decode[i] = job{
+			octets: len(file),
+			args:   []string{"decode", "--spec", l.spec, "--type", batchType, "--rule", "aper", path},
+			lines:  messages,
+		}
 	}
 	return l.command(t, "Capture", decode)
 }
@@ -173,6 +183,7 @@ type job struct {
 	lines  int // if not 0, how many it must print
 }
 
+// command runs a job at both sizes, and adds its row.
 func (l *linearity) command(t *table, input string, jobs [2]job) error {
 	var all [2]series
 	for range min(roundsFor(len(jobs)), 3) {
@@ -192,6 +203,7 @@ func (l *linearity) command(t *table, input string, jobs [2]job) error {
 	return nil
 }
 
+// A lineCounter is a writer that only counts lines.
 type lineCounter int
 
 func (n *lineCounter) Write(b []byte) (int, error) {
@@ -202,23 +214,25 @@ func (n *lineCounter) Write(b []byte) (int, error) {
 // run returns a job's CPU time and peak memory. The peak vanishes at exit, so it is read as the job runs.
 func (l *linearity) run(j job) (sample, error) {
 	var lines lineCounter
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.Command(l.busyhour, append([]string{"asn1"}, j.args...)...)
-	cmd.Stdout, cmd.Stderr = &lines, &complaints
+	cmd.Stdout = &lines
+	cmd.Stderr = &stderr
 	if err := cmd.Start(); err != nil {
 		return sample{}, err
 	}
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
 	var peak int64
-	for tick := time.Tick(time.Millisecond); ; {
+	tick := time.Tick(time.Millisecond)
+	for {
 		select {
 		case <-tick:
 			usage, _ := measure.Sample(cmd.Process.Pid) // it may have just ended
 			peak = max(peak, usage.PeakRSS)
 		case err := <-ended:
 			if err != nil {
-				return sample{}, fmt.Errorf("%w\n%.2000s", err, complaints.Bytes())
+				return sample{}, fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
 			}
 			if j.lines != 0 && int(lines) != j.lines {
 				return sample{}, fmt.Errorf("printed %d lines for %d messages", lines, j.lines)

@@ -7,9 +7,23 @@
 //	go run -C bench . -only json,capture   JSON from generated code, and from asn1 decode
 //	go run -C bench . -only trace          the command trace, against tshark
 //
-// It generates code for the specifications, which may not be committed, builds
-// a program for each codec, and has those take turns. It is a module of its own
-// so that the rivals are no dependency of busyhour's.
+// It is a module of its own, so that the rival codecs are not dependencies of busyhour.
+//
+// # How a run works
+//
+// A run has parts: a comparison for each protocol (compare.go), and the others that
+// main.go lists. All parts are built first, and only then measured. Building generates
+// code from the corpus's specifications into internal/generated, which git ignores.
+//
+// Each codec, ours or a rival, is a separate program (codecs.go, and the folder peers).
+// The bench sends it messages and reads back a time and the encoded result (process.go),
+// in the protocol that package peer describes. The codecs take turns at short samples
+// (turns.go), so that a change in the machine's speed affects them all alike.
+//
+// The results are printed as Markdown (compare_report.go and report.go).
+//
+// The folders gnet, h248, http and ngap are separate commands, which compare our servers
+// and loads with other people's.
 package main
 
 import (
@@ -61,6 +75,7 @@ func main() {
 	}
 }
 
+// checkUsage returns what is wrong with the flags, or "".
 func checkUsage() string {
 	switch {
 	case flag.NArg() > 0:
@@ -93,7 +108,7 @@ func run() error {
 		return nil
 	}
 	var r report
-	defer r.print(os.Stdout) // what was measured before a fault still holds
+	defer r.print(os.Stdout) // what was measured before an error is still valid
 	for i, p := range parts {
 		progress("measuring %s", only.given[i])
 		if err := p.measure(&r); err != nil {
@@ -123,7 +138,7 @@ func buildPart(name string) (part, error) {
 
 func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
-// names is the value of a flag that picks from a list, with commas between.
+// names is the value of a flag that picks names from a list, separated by commas.
 type names struct{ known, given []string }
 
 func (n *names) String() string { return strings.Join(n.given, ",") }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +25,10 @@ type process struct {
 // start runs the codec, on one core with the collector at its defaults unless its command says otherwise.
 func (c *codec) start() (_ *process, err error) {
 	p := &process{codec: c, cmd: exec.Command(c.command.args[0], c.command.args[1:]...)}
-	p.cmd.Dir, p.cmd.Stderr = c.command.dir, os.Stderr
-	p.cmd.Env = append(append(os.Environ(), "GOMAXPROCS=1", "GOGC=100", "GOMEMLIMIT=off"), c.command.env...)
+	p.cmd.Dir = c.command.dir
+	p.cmd.Stderr = os.Stderr
+	defaults := []string{"GOMAXPROCS=1", "GOGC=100", "GOMEMLIMIT=off"}
+	p.cmd.Env = slices.Concat(os.Environ(), defaults, c.command.env)
 	p.requests, err = p.cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -54,7 +57,7 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// sample has the codec go over the messages for at least so long, and checks its octets.
+// sample has the codec work on the messages for at least length, and checks its encodings.
 func (p *process) sample(op peer.Operation, messages []message, length time.Duration) (s sample, err error) {
 	request := fmt.Appendf(nil, "%s %d", op, length)
 	for _, m := range messages {
@@ -70,13 +73,16 @@ func (p *process) sample(op peer.Operation, messages []message, length time.Dura
 	return parseAnswer(answer, messages)
 }
 
+// parseAnswer reads a codec's answer. If the encodings in it are wrong, it returns a refusal.
 func parseAnswer(answer string, messages []message) (s sample, _ error) {
 	if reason, refused := strings.CutPrefix(answer, "error "); refused {
 		return s, refusal(strings.TrimSpace(reason))
 	}
 	var passes, took float64
 	var results string
-	if n, _ := fmt.Sscan(answer, &passes, &took, &results, &s.allocations, &s.bytes); n < 3 || passes <= 0 {
+	// Only Go programs give the last two fields.
+	n, _ := fmt.Sscan(answer, &passes, &took, &results, &s.allocations, &s.bytes)
+	if n < 3 || passes <= 0 {
 		return s, fmt.Errorf("not an answer: %.80q", answer)
 	}
 	encodings := strings.Split(strings.ToLower(results), ",")

@@ -17,7 +17,8 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// A protocol is a specification with messages, which are real unless it makes them.
+// A protocol is a specification, a rule and some messages. The messages are real ones from
+// the corpus, unless makeMessages is set.
 type protocol struct {
 	name, title string
 	rule        asn1.Rule
@@ -32,16 +33,31 @@ type protocol struct {
 var otpAndPycrate = []rival{otp, otpTuned, pycrate}
 
 var protocols = []protocol{
-	{name: "ngap", title: "NGAP, APER", rule: asn1.APER, rivals: []rival{otp, otpTuned, free5gc, oxirush, pycrate}, onlyType: "NGAP-PDU"},
+	{
+		name: "ngap", title: "NGAP, APER", rule: asn1.APER,
+		rivals: []rival{otp, otpTuned, free5gc, oxirush, pycrate}, onlyType: "NGAP-PDU",
+	},
 	{name: "lte-rrc", title: "LTE RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
 	{name: "s1ap", title: "S1AP, APER", rule: asn1.APER, rivals: otpAndPycrate},
 	{name: "nr-rrc", title: "NR RRC, UPER", rule: asn1.UPER, rivals: otpAndPycrate},
-	{name: attach, title: "Our RRC attach, UPER", rule: asn1.UPER, rivals: []rival{otp, otpTuned, asn1c, asn1cThroughCgo}, makeMessages: attachMessages},
+	{
+		name: attach, title: "Our RRC attach, UPER", rule: asn1.UPER,
+		rivals: []rival{otp, otpTuned, asn1c, asn1cThroughCgo}, makeMessages: attachMessages,
+	},
 	{name: "map-tcap", title: "MAP, BER", rule: asn1.BER, rivals: []rival{otp, otpTuned}}, // pycrate cannot compile it
 	{name: "tap3", title: "TAP, BER", rule: asn1.BER, rivals: otpAndPycrate},
-	{name: "tap3-long", title: "Long TAP file, BER", rule: asn1.BER, rivals: []rival{otp}, makeMessages: definiteTAP, specOf: "tap3"},
-	{name: "tap3-indefinite", title: "Long TAP file, indefinite lengths", rule: asn1.BER, rivals: []rival{otp}, makeMessages: indefiniteTAP, specOf: "tap3"},
-	{name: "x509", title: "Certificates, DER", rule: asn1.DER, rivals: []rival{standardLibrary}, onlyType: "Certificate"},
+	{
+		name: "tap3-long", title: "Long TAP file, BER", rule: asn1.BER,
+		rivals: []rival{otp}, makeMessages: definiteTAP, specOf: "tap3",
+	},
+	{
+		name: "tap3-indefinite", title: "Long TAP file, indefinite lengths", rule: asn1.BER,
+		rivals: []rival{otp}, makeMessages: indefiniteTAP, specOf: "tap3",
+	},
+	{
+		name: "x509", title: "Certificates, DER", rule: asn1.DER,
+		rivals: []rival{standardLibrary}, onlyType: "Certificate",
+	},
 }
 
 func protocolNames() (all []string) {
@@ -57,13 +73,13 @@ func protocolNamed(name string) protocol { return protocols[slices.Index(protoco
 type message struct {
 	id, module, typeName string
 	octets               []byte
-	canonical            []byte // what encoding its value gives, which for a sender on another release may differ
+	canonical            []byte // the result of encoding the decoded value; it may differ if the sender has another release
 }
 
-// spec returns the name of the specification, under which all that is built from it is kept.
+// spec returns the name of the specification. Everything that is built from it is cached under that name.
 func (p protocol) spec() string { return cmp.Or(p.specOf, p.name) }
 
-// folder returns that of the specification.
+// folder returns the folder of the specification.
 func (p protocol) folder() string {
 	if p.name == attach {
 		return filepath.Join(corpus.Repository(), "internal", "workload", "rrc", "pdu")
@@ -75,6 +91,7 @@ func (p protocol) sources() ([]string, error) {
 	return filepath.Glob(filepath.Join(p.folder(), "*.asn"))
 }
 
+// load compiles the specification, and reads or makes the messages.
 func (p protocol) load() (*schema.Schema, []message, error) {
 	read := corpusMessages
 	if p.makeMessages != nil {
@@ -112,8 +129,8 @@ func (p protocol) build() (messages []message, program string, err error) {
 	return messages, program, err
 }
 
-// expecting returns the messages, each with what result makes of its value in
-// place of its canonical octets. So package dynamic checks other work than encoding.
+// expecting returns a copy of the messages, in which each expects result(value) in place of its
+// encoding. That lets package dynamic check other work than encoding, such as JSON.
 func (p protocol) expecting(messages []message, result func(*dynamic.Value) ([]byte, error)) ([]message, error) {
 	spec, err := dynamic.Load(p.folder())
 	if err != nil {
@@ -137,6 +154,7 @@ func (p protocol) expecting(messages []message, result func(*dynamic.Value) ([]b
 	return messages, nil
 }
 
+// corpusMessages returns the protocol's messages that come from real captures.
 func corpusMessages(p protocol) (messages []message, _ error) {
 	text, err := os.ReadFile(filepath.Join(corpus.Root(), "asn1", "vectors", p.name+".jsonl"))
 	if err != nil {

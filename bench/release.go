@@ -80,7 +80,7 @@ func unpackRelease(dir string) error {
 
 // releaseTable compares each operation of our engines with the same one in the release.
 func releaseTable(all []*comparison) *table {
-	t := &table{title: "Against " + releaseName, lead: "Each cell is today's time, and how many times faster that is."}
+	t := &table{title: "Against " + releaseName, lead: "Each cell is today's time and its speed-up."}
 	t.header = []string{"Messages", "Engine"}
 	for _, op := range generatedOps {
 		t.header = append(t.header, columnOf[op])

@@ -58,7 +58,8 @@ func speedUp(ours, theirs float64) string {
 // inUnits gives x to three figures, in units that are a thousand apart.
 func inUnits(x float64, units ...string) string {
 	for x >= 999.5 && len(units) > 1 {
-		x, units = x/1000, units[1:]
+		x /= 1000
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.3g%s", x, units[0])
 }

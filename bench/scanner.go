@@ -34,15 +34,16 @@ func buildScanning() (*scanning, error) {
 	way := func(name string) *codec {
 		return &codec{name: name, ours: true, command: command{args: []string{path, name, fmt.Sprint(scanRepeats)}}}
 	}
-	return &scanning{p, way("scan"), way("decode"), messages, routes}, err
+	return &scanning{protocol: p, scanner: way("scan"), decoder: way("decode"), messages: messages, routes: routes}, err
 }
 
 // routeOf returns the procedure and the UE's ids of a message, as peers/ueids gives them.
 func routeOf(pdu *dynamic.Value) ([]byte, error) {
+	const amfID, ranID, bothIDs = 10, 85, 114 // the ids of the IEs
 	ie := func(id int) *dynamic.Value { return pdu.Get(fmt.Sprintf("*.value.protocolIEs[id=%d].value", id)) }
-	both := ie(114)
-	amf := cmp.Or(ie(10), both.Get("aMF-UE-NGAP-ID"), both.Get("*.aMF-UE-NGAP-ID"))
-	ran := cmp.Or(ie(85), both.Get("*.rAN-UE-NGAP-ID"))
+	both := ie(bothIDs)
+	amf := cmp.Or(ie(amfID), both.Get("aMF-UE-NGAP-ID"), both.Get("*.aMF-UE-NGAP-ID"))
+	ran := cmp.Or(ie(ranID), both.Get("*.rAN-UE-NGAP-ID"))
 	return fmt.Append(nil, pdu.Get("*.procedureCode").Int(), amf != nil, amf.Int(), ran != nil, ran.Int()), nil
 }
 
@@ -55,9 +56,9 @@ func (s *scanning) measure(r *report) error {
 		decodes = append(decodes, decode)
 		all = append(all, scan, decode)
 	}
-	b := bench{}
-	defer b.stop()
-	if err := b.takeTurns(all, roundsFor(len(s.messages)), *length); err != nil {
+	pool := processPool{}
+	defer pool.stop()
+	if err := pool.takeTurns(all, roundsFor(len(s.messages)), *length); err != nil {
 		return err
 	}
 	var allocations float64

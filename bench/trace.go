@@ -1,28 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
-
-	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/layers"
-	"github.com/gopacket/gopacket/pcapgo"
-
-	"github.com/busyhour/busyhour/asn1"
-	"github.com/busyhour/busyhour/asn1/dynamic"
-	"github.com/busyhour/busyhour/asn1/telecom"
-	"github.com/busyhour/busyhour/internal/corpus"
-	"github.com/busyhour/busyhour/internal/input"
 )
 
 // How many messages the captures have, before -scale.
@@ -35,20 +21,15 @@ const (
 type tracing struct {
 	protocol
 	program      string
-	busy, crowd  tracedCapture
-	tsharkAbsent missing
+	busy         tracedCapture // UEs that come and go
+	crowd        tracedCapture // UEs that never leave
+	tsharkAbsent missingTool
 }
 
 type tracedCapture struct {
 	file     string
 	messages int
 }
-
-// The frames of the corpus's capture in which one UE registers, gets a session, and is released.
-var (
-	callCapture = filepath.Join(corpus.Root(), "field", "captures", "ngap-rejects.pcapng")
-	callFrames  = []int{53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 65, 66, 68, 69, 70}
-)
 
 func buildTracing() (*tracing, error) {
 	t := &tracing{
@@ -75,131 +56,8 @@ func buildTracing() (*tracing, error) {
 	return t, c.write(t.crowd, 1)
 }
 
-// A call is the messages of one real UE, from which those of any other are made.
-type call struct {
-	pdu   *dynamic.Type
-	steps []callStep
-}
-
-type callStep struct {
-	value    *dynamic.Value
-	isUplink bool
-	idPaths  []string
-}
-
-const ngapPort = 38412
-
-func readCall(specs string) (*call, error) {
-	spec, err := dynamic.Load(specs)
-	if err != nil {
-		return nil, err
-	}
-	c := new(call)
-	c.pdu, err = spec.Type("NGAP-PDU")
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.Open(callCapture)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for m, err := range input.Messages(file, callCapture, input.Options{}) {
-		if err != nil {
-			return nil, err
-		}
-		if m.Packet.Frame != callFrames[len(c.steps)] {
-			continue
-		}
-		step := callStep{isUplink: m.Packet.Dst.Port() == ngapPort}
-		step.value, err = c.pdu.Decode(asn1.APER, m.Bytes)
-		if err != nil {
-			return nil, err
-		}
-		for _, ie := range []string{"10].value", "85].value", "114].value.*.aMF-UE-NGAP-ID", "114].value.*.rAN-UE-NGAP-ID"} {
-			if path := "*.value.protocolIEs[id=" + ie; step.value.Get(path) != nil {
-				step.idPaths = append(step.idPaths, path)
-			}
-		}
-		c.steps = append(c.steps, step)
-		if len(c.steps) == len(callFrames) {
-			return c, nil
-		}
-	}
-	return nil, fmt.Errorf("%s lacks frame %d", callCapture, callFrames[len(c.steps)])
-}
-
-// message returns a step of the call as another UE's, with ids, an IMSI and a TMSI of its own.
-func (c *call) message(step callStep, ue int) ([]byte, error) {
-	for _, path := range step.idPaths {
-		if err := step.value.Set(path, ue); err != nil {
-			return nil, err
-		}
-	}
-	octets, err := c.pdu.Append(asn1.APER, nil, step.value)
-	if err != nil {
-		return nil, err
-	}
-	realMSIN, _ := telecom.EncodeTBCD("0000021309") // both are digits
-	ownMSIN, _ := telecom.EncodeTBCD(fmt.Sprintf("%010d", ue))
-	octets = bytes.ReplaceAll(octets, realMSIN, ownMSIN)
-
-	const gutiHeader, tmsiOffset = "\x77\x00\x0b\xf2", 10 // in a Registration accept
-	if i := bytes.Index(octets, []byte(gutiHeader)); i >= 0 {
-		binary.BigEndian.PutUint32(octets[i+tmsiOffset:], uint32(ue))
-	}
-	return octets, nil
-}
-
-// write makes a capture in which each UE takes the first steps of the call.
-func (c *call) write(capture tracedCapture, steps int) error {
-	const atOnce, gNBs = 1000, 64
-	const protocolOffset, ngapProtocol = 12, 60
-	// Not in memory: a child's peak starts at that of the process that starts it.
-	file, err := os.Create(capture.file)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	buffered := bufio.NewWriter(file)
-	w := pcapgo.NewWriter(buffered)
-	if err := w.WriteFileHeader(1<<16, layers.LinkTypeRaw); err != nil {
-		return err
-	}
-	var sent [gNBs][2]uint32 // chunks, in each direction
-	for i := range capture.messages {
-		ue := i/(atOnce*steps)*atOnce + i%atOnce
-		step := c.steps[i/atOnce%steps]
-		octets, err := c.message(step, ue)
-		if err != nil {
-			return err
-		}
-		gNB := ue % gNBs
-		ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolSCTP, SrcIP: net.IP{10, 0, 0, byte(1 + gNB)}, DstIP: net.IP{192, 0, 2, 1}}
-		sctp := &layers.SCTP{SrcPort: 50000, DstPort: ngapPort, VerificationTag: uint32(1<<20 + gNB)}
-		tsn := &sent[gNB][0]
-		if !step.isUplink {
-			ip.SrcIP, ip.DstIP = ip.DstIP, ip.SrcIP
-			sctp.SrcPort, sctp.DstPort, sctp.VerificationTag = sctp.DstPort, sctp.SrcPort, uint32(2<<20+gNB)
-			tsn = &sent[gNB][1]
-		}
-		*tsn++
-		chunk := dataChunk(*tsn, true, true, octets)
-		binary.BigEndian.PutUint32(chunk[protocolOffset:], ngapProtocol)
-		packet := gopacket.NewSerializeBuffer()
-		err = gopacket.SerializeLayers(packet, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}, ip, sctp, chunk)
-		if err != nil {
-			return err
-		}
-		size := len(packet.Bytes())
-		if err := w.WritePacket(gopacket.CaptureInfo{Timestamp: time.UnixMicro(int64(20 * i)), CaptureLength: size, Length: size}, packet.Bytes()); err != nil {
-			return err
-		}
-	}
-	return errors.Join(buffered.Flush(), file.Close())
-}
-
-// tsharkCommand asks for what a line of trace says. It does not follow UEs or name anything, which is less work.
+// tsharkCommand asks tshark for the fields that a line of trace has. Tshark does not follow
+// UEs or look up names, so it has less work to do.
 func tsharkCommand(file string) []string {
 	command := []string{"tshark", "-n", "-o", "nas-5gs.null_decipher:TRUE", "-r", file, "-T", "fields"}
 	for _, field := range []string{
@@ -243,8 +101,9 @@ func (t *tracing) measure(r *report) error {
 		}
 	}
 	speed := &table{
-		title:  "Tracing",
-		lead:   fmt.Sprintf("%d NGAP messages of UEs that register, get a session and are released, on one core. The time includes starting, and reading the specification.", busy.messages),
+		title: "Tracing",
+		lead: fmt.Sprintf("%d NGAP messages of UEs that register, get a session and are released, on one core. "+
+			"The time includes starting, and reading the specification.", busy.messages),
 		header: []string{"Command", "Time", "Peak memory", "Speed-up"},
 	}
 	for _, run := range runs {
@@ -294,15 +153,16 @@ func (run *traceRun) once() error {
 	defer os.Remove(out.Name())
 	defer out.Close()
 
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.Command(run.command[0], run.command[1:]...)
-	cmd.Stdout, cmd.Stderr = out, &complaints
+	cmd.Stdout = out
+	cmd.Stderr = &stderr
 	began := time.Now()
 	if err := startOnOneCore(cmd); err != nil {
 		return err
 	}
 	if err := cmd.Wait(); err != nil {
-		return fmt.Errorf("%s: %w\n%.2000s", run.title, err, complaints.Bytes())
+		return fmt.Errorf("%s: %w\n%.2000s", run.title, err, stderr.Bytes())
 	}
 	run.times.samples = append(run.times.samples, sample{nanoseconds: float64(time.Since(began))})
 	run.memory = max(run.memory, peakMemory(cmd.ProcessState))

@@ -21,33 +21,36 @@ type series struct {
 
 // median returns the middle sample, or of two the slower.
 func (s *series) median() sample {
-	sorted := slices.SortedFunc(slices.Values(s.samples), func(a, b sample) int { return cmp.Compare(a.nanoseconds, b.nanoseconds) })
+	sorted := slices.SortedFunc(slices.Values(s.samples), func(a, b sample) int {
+		return cmp.Compare(a.nanoseconds, b.nanoseconds)
+	})
 	return sorted[len(sorted)/2]
 }
 
-// roundsFor returns how many samples to take of each of so many things whose mean is wanted.
+// roundsFor returns how many samples to take of each series. The fewer the series, the more
+// samples each needs for a steady mean. The number is odd, so that there is a middle sample.
 func roundsFor(things int) int {
 	return cmp.Or(*rounds, min(max(120/things, 3), 15)|1)
 }
 
-// A bench keeps the codecs running between turns.
-type bench map[*codec]*process
+// A processPool keeps the codecs running between their turns.
+type processPool map[*codec]*process
 
-func (b bench) stop() {
-	for _, p := range b {
+func (pool processPool) stop() {
+	for _, p := range pool {
 		p.stop()
 	}
 }
 
-// takeTurns goes round all the series, so that a slow spell of the machine
-// falls on every codec alike, and on one sample of each at most.
-func (b bench) takeTurns(all []*series, rounds int, length time.Duration) error {
+// takeTurns takes one sample of each series in every round. If the machine slows down for
+// a while, that affects every codec alike, and at most one sample of each series.
+func (pool processPool) takeTurns(all []*series, rounds int, length time.Duration) error {
 	for range rounds {
 		for _, s := range all {
 			if s.refusal != "" {
 				continue
 			}
-			if err := b.turn(s, length); err != nil {
+			if err := pool.turn(s, length); err != nil {
 				return fmt.Errorf("%s, %s of %s: %w", s.codec.name, s.op, s.messages[0].id, err)
 			}
 		}
@@ -55,16 +58,18 @@ func (b bench) takeTurns(all []*series, rounds int, length time.Duration) error 
 	return nil
 }
 
-func (b bench) turn(s *series, length time.Duration) error {
-	if b[s.codec] == nil {
+// turn takes one sample of a series, and starts its codec if need be.
+func (pool processPool) turn(s *series, length time.Duration) error {
+	if pool[s.codec] == nil {
 		p, err := s.codec.start()
 		if err != nil {
 			return err
 		}
-		b[s.codec] = p
+		pool[s.codec] = p
 	}
-	taken, err := b[s.codec].sample(s.op, s.messages, length)
-	if !s.codec.ours && errors.As(err, &s.refusal) {
+	taken, err := pool[s.codec].sample(s.op, s.messages, length)
+	if reason, refused := errors.AsType[refusal](err); refused && !s.codec.ours {
+		s.refusal = reason
 		return nil
 	}
 	s.samples = append(s.samples, taken)

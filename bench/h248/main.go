@@ -29,7 +29,7 @@ var (
 	calls   = flag.Int("calls", 20_000, "make `N` calls in a sample")
 	callers = flag.Int("callers", 50, "have `N` calls under way at once")
 	profile = flag.String("cpuprofile", "", "write profiles of our ends to `PREFIX`.gateway and PREFIX.controller")
-	play    = flag.Bool("play", false, "be one end, whose settings follow; the benchmark runs itself so")
+	play    = flag.Bool("play", false, "play one end, with the settings that follow; the benchmark starts itself with this")
 )
 
 // A stack is one row of the table.

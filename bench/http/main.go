@@ -1,5 +1,5 @@
-// Command http sets `busyhour http load` beside wrk, vegeta and k6: what a request
-// costs each of them, and what each reports of a server that stalls. It needs
+// Command http compares `busyhour http load` with wrk, vegeta and k6. It measures what a
+// request costs each of them, and what each reports when the server stalls. It needs
 // Linux, two cores, nginx and taskset, and leaves out a tool that is not on the PATH.
 //
 //	go run -C bench ./http
@@ -21,8 +21,8 @@ import (
 
 var (
 	only     = flag.String("only", "", "run only speed, or only stall")
-	rounds   = flag.Int("rounds", 5, "of the speed comparison, interleaved")
-	duration = flag.Duration("duration", 3*time.Second, "of each tool in each round, in whole seconds")
+	rounds   = flag.Int("rounds", 5, "the number of rounds in the speed comparison")
+	duration = flag.Duration("duration", 3*time.Second, "how long each tool runs in each round, in whole seconds")
 	program  = flag.String("busyhour", "", "the `program` to measure (default one built from this tree)")
 )
 
@@ -68,7 +68,8 @@ func run() error {
 		return err != nil
 	})
 	if *only != "stall" {
-		if err := compareSpeed(slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.stallOnly }), dir); err != nil {
+		forSpeed := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.stallOnly })
+		if err := compareSpeed(forSpeed, dir); err != nil {
 			return err
 		}
 	}
@@ -94,7 +95,7 @@ func compareSpeed(tools []tool, dir string) error {
 			results[i] = append(results[i], r)
 		}
 	}
-	table := outside.NewTable("tool\trequests a CPU-second\tleast\tmost\tours ÷ its\trequests a second\tpeak MB\tits count − server's\t")
+	table := outside.NewTable("tool\trequests per CPU-second\tleast\tmost\tours ÷ its\trequests per second\tpeak MB\tits count − server's\t")
 	defer table.Flush()
 	var ours float64
 	for i, t := range tools {
@@ -103,7 +104,8 @@ func compareSpeed(tools []tool, dir string) error {
 		_, _, peak := outside.Spread(results[i], func(r result) float64 { return float64(r.PeakBytes) / 1e6 })
 		fewest, _, surplus := outside.Spread(results[i], func(r result) float64 { return float64(r.requests - r.served) })
 		ours = cmp.Or(ours, perCPU)
-		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.0f\t%.1f\t%.0f to %.0f\t\n", t.name, perCPU, least, most, ours/perCPU, served/duration.Seconds(), peak, fewest, surplus)
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.2f\t%.0f\t%.1f\t%.0f to %.0f\t\n",
+			t.name, perCPU, least, most, ours/perCPU, served/duration.Seconds(), peak, fewest, surplus)
 	}
 	return nil
 }

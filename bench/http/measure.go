@@ -33,6 +33,7 @@ type result struct {
 // The tool has one core, and nginx another.
 const toolCore, serverCore = "1", "0"
 
+// measure runs the tool once. Served returns the server's own count of requests so far.
 func (t tool) measure(j job, served func() (int64, error)) (r result, err error) {
 	before, err := served()
 	if err != nil {
@@ -41,7 +42,9 @@ func (t tool) measure(j job, served func() (int64, error)) (r result, err error)
 	args, script := t.command(j)
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("taskset", append([]string{"-c", toolCore, t.program}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = j.dir, &stdout, &stderr
+	cmd.Dir = j.dir
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := os.WriteFile(j.dir+"/"+scriptFile, []byte(script), 0o644); err != nil {
 		return r, err
 	}

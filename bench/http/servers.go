@@ -28,9 +28,9 @@ http {
 
 // An nginx answers as cheaply as a real server can.
 type nginx struct {
-	url   string
-	cmd   *exec.Cmd
-	looks int64 // at its count, each of which is a request too
+	url            string
+	cmd            *exec.Cmd
+	statusRequests int64 // our own requests for its status, which it counts too
 }
 
 func startNginx(dir string) (*nginx, error) {
@@ -42,8 +42,10 @@ func startNginx(dir string) (*nginx, error) {
 	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, free.Addr()), 0o644); err != nil {
 		return nil, err
 	}
-	n := &nginx{url: fmt.Sprintf("http://%s/", free.Addr()), cmd: exec.Command("taskset", "-c", serverCore, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")}
-	n.cmd.Env, n.cmd.Stderr = append(n.cmd.Environ(), "PATH="+os.Getenv("PATH")+":/usr/sbin"), os.Stderr
+	cmd := exec.Command("taskset", "-c", serverCore, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")
+	cmd.Env = append(cmd.Environ(), "PATH="+os.Getenv("PATH")+":/usr/sbin")
+	cmd.Stderr = os.Stderr
+	n := &nginx{url: fmt.Sprintf("http://%s/", free.Addr()), cmd: cmd}
 	if err := n.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -69,12 +71,12 @@ func (n *nginx) count() (int64, error) {
 		return 0, err
 	}
 	defer resp.Body.Close()
-	n.looks++
+	n.statusRequests++
 	text, _ := io.ReadAll(resp.Body) // what is missing fails below
 	_, counts, _ := strings.Cut(string(text), "requests\n")
 	var accepted, handled, requests int64
 	_, err = fmt.Sscan(counts, &accepted, &handled, &requests)
-	return requests - n.looks, err
+	return requests - n.statusRequests, err
 }
 
 // A stalling server answers nothing for a while, timed from its first request.
@@ -84,7 +86,8 @@ type stalling struct {
 }
 
 func startStalling() *stalling {
-	s, first := new(stalling), sync.OnceValue(time.Now)
+	s := new(stalling)
+	first := sync.OnceValue(time.Now)
 	s.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		s.requests.Add(1)
 		if since := time.Since(first()); since >= stallFrom {

@@ -29,7 +29,7 @@ func allTools(busyhour string) []tool {
 		{"busyhour", busyhour, false, busyhourCommand, readBusyhour},
 		{"wrk", "wrk", false, wrkCommand, readWrk},
 		{"vegeta", "vegeta", false, vegetaCommand("-max-workers"), readVegeta},
-		// With no bound on its workers, requests queue for a connection on its clock.
+		// With no limit on its workers, the wait for a connection counts in its latencies.
 		{"vegeta -max-connections", "vegeta", true, vegetaCommand("-max-connections"), readVegeta},
 		{"k6", "k6", false, k6Command, readK6},
 	}
@@ -70,7 +70,9 @@ func readWrk(_ job, stdout []byte) (claim, error) {
 
 func vegetaCommand(bound string) func(job) ([]string, string) {
 	return func(j job) ([]string, string) {
-		return words("attack -targets %s -output %s -rate %d -duration %v %s %d", scriptFile, outputFile, j.rate, j.duration, bound, connections), "GET " + j.url + "\n"
+		args := words("attack -targets %s -output %s -rate %d -duration %v %s %d",
+			scriptFile, outputFile, j.rate, j.duration, bound, connections)
+		return args, "GET " + j.url + "\n"
 	}
 }
 
@@ -93,7 +95,8 @@ func k6Command(j job) ([]string, string) {
 	if j.rate > 0 {
 		executor = fmt.Sprintf(`executor: "constant-arrival-rate", rate: %d, preAllocatedVUs: %d`, j.rate, connections)
 	}
-	return words("run --quiet --no-usage-report --address= --summary-export %s ./%s", outputFile, scriptFile), fmt.Sprintf(`import http from "k6/http";
+	args := words("run --quiet --no-usage-report --address= --summary-export %s ./%s", outputFile, scriptFile)
+	return args, fmt.Sprintf(`import http from "k6/http";
 export const options = {discardResponseBodies: true, summaryTrendStats: ["p(99)"], scenarios: {load: {%s, duration: "%v"}}};
 export default function () { http.get(%q); }
 `, executor, j.duration, j.url)
@@ -106,5 +109,7 @@ func readK6(j job, _ []byte) (claim, error) {
 	}
 	var summary struct{ Metrics map[string]map[string]float64 }
 	err = json.Unmarshal(text, &summary)
-	return claim{int64(summary.Metrics["http_reqs"]["count"]), time.Duration(summary.Metrics["http_req_duration"]["p(99)"] * 1e6)}, err
+	requests := summary.Metrics["http_reqs"]["count"]
+	p99Milliseconds := summary.Metrics["http_req_duration"]["p(99)"]
+	return claim{int64(requests), time.Duration(p99Milliseconds * 1e6)}, err
 }

@@ -1,5 +1,5 @@
-// Command ngap sets `busyhour ngap load` beside gnbsim: what a registration costs each
-// of them in CPU, and a UE in memory. It then has one process hold a million UEs.
+// Command ngap compares `busyhour ngap load` with gnbsim: the CPU time that each
+// takes per registration, and its memory. It then has one process hold a million UEs.
 // It needs Linux, two cores and taskset, and builds gnbsim from its published module.
 //
 //	go run -C bench ./ngap
@@ -20,7 +20,7 @@ import (
 
 var (
 	only    = flag.String("only", "", "run only speed, or only million")
-	rounds  = flag.Int("rounds", 3, "of the speed comparison, interleaved")
+	rounds  = flag.Int("rounds", 3, "the number of rounds in the speed comparison")
 	scale   = flag.Float64("scale", 1, "multiply every number of UEs by `N`")
 	program = flag.String("busyhour", "", "the `program` to measure (default one built from this tree)")
 )
@@ -99,7 +99,7 @@ func (b bench) compareSpeed() error {
 		}
 	}
 
-	table := outside.NewTable("tool\tUEs\tregistrations a CPU-second\tleast\tmost\tours ÷ its\tits µs each\tthe AMF's\tpeak MB\t")
+	table := outside.NewTable("tool\tUEs\tregistrations per CPU-second\tleast\tmost\tours ÷ its\tits µs each\tthe AMF's\tpeak MB\t")
 	defer table.Flush()
 	perCPUSecond := func(r result) float64 { return float64(r.registrations) / r.tool.CPU.Seconds() }
 	_, ours, _ := outside.Spread(results[0], perCPUSecond)
@@ -132,6 +132,7 @@ func (b bench) holdMillion() error {
 	table := outside.NewTable("UEs held\terrors\tCPU seconds\tpeak MB\tbytes per UE\tthe AMF's CPU seconds\tits peak MB\t")
 	defer table.Flush()
 	fmt.Fprintf(table, "%d\t%.0f\t%.1f\t%d\t%d\t%.1f\t%d\t\n",
-		held, metrics["errors"], r.tool.CPU.Seconds(), r.tool.PeakBytes/1e6, r.tool.PeakBytes/int64(held), r.amf.CPU.Seconds(), r.amf.PeakBytes/1e6)
+		held, metrics["errors"], r.tool.CPU.Seconds(), r.tool.PeakBytes/1e6, r.tool.PeakBytes/int64(held),
+		r.amf.CPU.Seconds(), r.amf.PeakBytes/1e6)
 	return nil
 }

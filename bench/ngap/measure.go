@@ -44,7 +44,8 @@ func (b bench) measure(t tool) (result, error) {
 	}
 	var r result
 	toolErr := b.runTool(ctx, t, amf.addr, &r)
-	if err := errors.Join(toolErr, amf.stop(&r)); err != nil {
+	amfErr := amf.stop(&r)
+	if err := errors.Join(toolErr, amfErr); err != nil {
 		return r, fmt.Errorf("%s: %w", t.name, err)
 	}
 	if r.registrations != t.ues {
@@ -68,7 +69,8 @@ func (b bench) runTool(ctx context.Context, t tool, amf netip.AddrPort, r *resul
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := b.pinned(ctx, toolCore, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Start(); err != nil {
 		return err
 	}

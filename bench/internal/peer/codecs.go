@@ -52,8 +52,11 @@ func Library[T any](parse func([]byte) (T, error), marshal func(T) ([]byte, erro
 	return func(string) (Value, error) {
 		var v T
 		return Value{
-			Unmarshal: func(b []byte, _ ...asn1.Option) (err error) { v, err = parse(b); return err },
-			Append:    func([]byte) ([]byte, error) { return marshal(v) },
+			Unmarshal: func(b []byte, _ ...asn1.Option) (err error) {
+				v, err = parse(b)
+				return err
+			},
+			Append: func([]byte) ([]byte, error) { return marshal(v) },
 		}, nil
 	}
 }

@@ -67,7 +67,8 @@ func Serve(codec Codec) {
 		Must(f, pprof.StartCPUProfile(f))
 		defer pprof.StopCPUProfile()
 	}
-	for in := bufio.NewReader(os.Stdin); ; {
+	in := bufio.NewReader(os.Stdin)
+	for {
 		line, err := in.ReadString('\n')
 		if err != nil {
 			return

@@ -14,10 +14,11 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A batch of passes lasts so long that reading the clock after it costs nothing.
+// batchLength is long enough that reading the clock after each batch of passes costs nothing.
 const batchLength = 100 * time.Microsecond
 
-// Work that brings on no collection for so long owes the collector next to nothing.
+// longestWait is how long a sample waits for a collection. Work that causes none in that
+// time costs the collector almost nothing.
 const longestWait = 500 * time.Millisecond
 
 // A worker is one goroutine's share of a request: all its messages, in memory of its own.
@@ -41,20 +42,31 @@ func (r request) newWorker(codec Codec) (*worker, error) {
 			return nil, err
 		}
 		var step func() error
-		switch octets := m.octets; r.op {
+		octets := m.octets
+		switch r.op {
 		case Decode:
 			step = func() error { return v.Unmarshal(octets) }
 		case Arena:
 			in := []asn1.Option{asn1.In(&w.arena)}
-			step = func() error { w.arena.Reset(); return v.Unmarshal(octets, in...) }
+			step = func() error {
+				w.arena.Reset()
+				return v.Unmarshal(octets, in...)
+			}
 		case Encode:
-			step = func() (err error) { w.buffer, err = v.Append(w.buffer[:0]); return err }
+			step = func() (err error) {
+				w.buffer, err = v.Append(w.buffer[:0])
+				return err
+			}
 		case EncodeNew:
-			step = func() (err error) { w.buffer, err = v.Append(nil); return err }
+			step = func() (err error) {
+				w.buffer, err = v.Append(nil)
+				return err
+			}
 		default:
 			return nil, fmt.Errorf("there is no operation %q", r.op)
 		}
-		w.values, w.steps = append(w.values, v), append(w.steps, step)
+		w.values = append(w.values, v)
+		w.steps = append(w.steps, step)
 	}
 	return w, nil
 }
@@ -125,9 +137,10 @@ func (r request) answer(codec Codec) (string, error) {
 		return "", err
 	}
 	s := sampler{batch: batch, collects: allocations > 0}
-	wait := s.startOthers(r, codec)
+	stopOthers := s.startOthers(r, codec)
 	passes, took, err := s.take(w, r.length)
-	if err := errors.Join(err, wait()); err != nil {
+	othersErr := stopOthers()
+	if err := errors.Join(err, othersErr); err != nil {
 		return "", err
 	}
 	results, err := w.results()
@@ -179,15 +192,21 @@ func (s *sampler) startOthers(r request, codec Codec) (stop func() error) {
 // samples cut by the clock would leave out the collector, or count it twice.
 func (s *sampler) take(w *worker, length time.Duration) (passes int64, took time.Duration, err error) {
 	cycles := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}}
-	collections := func() uint64 { metrics.Read(cycles); return cycles[0].Value.Uint64() }
+	collections := func() uint64 {
+		metrics.Read(cycles)
+		return cycles[0].Value.Uint64()
+	}
 	workUntil := func(end time.Time) error {
-		for seen := collections(); ; {
+		seen := collections()
+		for {
 			if err := s.runBatch(w); err != nil {
 				return err
 			}
 			before := seen
 			seen = collections()
-			if late := time.Since(end); late >= 0 && (seen != before || !s.collects) || late > longestWait {
+			mayStop := seen != before || !s.collects
+			late := time.Since(end)
+			if late >= 0 && mayStop || late > longestWait {
 				return nil
 			}
 		}
@@ -195,7 +214,8 @@ func (s *sampler) take(w *worker, length time.Duration) (passes int64, took time
 	if err := workUntil(time.Now()); err != nil {
 		return 0, 0, err
 	}
-	start, before := time.Now(), s.passes.Load()
+	start := time.Now()
+	before := s.passes.Load()
 	err = workUntil(start.Add(length))
 	return s.passes.Load() - before, time.Since(start), err
 }

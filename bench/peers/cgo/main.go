@@ -47,8 +47,8 @@ func (m *message) unmarshal(b []byte, _ ...asn1.Option) error {
 }
 
 func (m *message) append(b []byte) ([]byte, error) {
-	room := b[len(b):cap(b)]
-	n := int(C.codec_encode(m.typ, m.value, (*C.uchar)(unsafe.SliceData(room)), C.size_t(len(room))))
+	free := b[len(b):cap(b)]
+	n := int(C.codec_encode(m.typ, m.value, (*C.uchar)(unsafe.SliceData(free)), C.size_t(len(free))))
 	if n < 0 {
 		return b, errRefused
 	}

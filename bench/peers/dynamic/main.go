@@ -10,7 +10,8 @@ import (
 )
 
 func main() {
-	rule, spec := peer.Must(asn1.ParseRule(os.Args[1])), peer.Must(dynamic.Load(os.Args[2]))
+	rule := peer.Must(asn1.ParseRule(os.Args[1]))
+	spec := peer.Must(dynamic.Load(os.Args[2]))
 	peer.Serve(func(typeName string) (peer.Value, error) {
 		t, err := spec.Type(typeName)
 		var v *dynamic.Value
