@@ -73,7 +73,8 @@ func start(t *testing.T, program string, args ...string) *process {
 	}()
 	t.Cleanup(func() {
 		<-p.ended
-		if text := p.output(); t.Failed() {
+		text := p.output()
+		if t.Failed() {
 			t.Logf("%s ended with:\n%s", program, text[max(0, len(text)-4000):])
 		}
 	})

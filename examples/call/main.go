@@ -56,7 +56,7 @@ func run(ctx context.Context) error {
 	return connectAndRelease(ctx, <-registered)
 }
 
-// newEndpoint returns one that prints each message that it sends.
+// newEndpoint returns an endpoint that prints each message that it sends.
 func newEndpoint(name string, handler endpoint.Handler) (*endpoint.Endpoint, error) {
 	return endpoint.New(endpoint.Config{
 		MID:      megaco.Address{Domain: name},

@@ -58,7 +58,7 @@ func load(specPath string) (*dynamic.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Get takes a path that the specification lacks for an absent value, so find that out now.
+	// Get treats a path that the specification lacks as an absent value, so check the paths first.
 	for _, path := range []string{"*.imsi", "*.seconds", "call.called", "data.usage[0].ratingGroup", "data.usage[0].downlink"} {
 		if err := recordType.CheckPath(path); err != nil {
 			return nil, err

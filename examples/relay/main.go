@@ -34,7 +34,7 @@ type relay struct {
 	out   []byte
 }
 
-// located is any message that has the IE, since an IE has one name in all of them.
+// located is any message that has the location IE. Its getter has the same name in all of them.
 type located interface {
 	GetUserLocationInformation() *ngap.UserLocationInformation
 }

@@ -5,7 +5,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Commands returns a line for cmd, for each spelling of each of its flags, and likewise for the commands below it.
+// Commands lists cmd and the commands below it. It returns a line for each command, and one
+// for each name of each flag.
 func Commands(cmd *cobra.Command) (lines []string) {
 	if cmd.Hidden {
 		return nil

@@ -16,11 +16,13 @@ import (
 
 const module = "github.com/busyhour/busyhour/"
 
-// imports returns what each package imports on any system, its tests aside. Ours go by their folders.
+// imports returns what each package imports on any system, without its tests.
+// Our own packages are named by their folders.
 func imports(t *testing.T) map[string][]string {
-	all, files := map[string][]string{}, os.DirFS(corpus.Repository())
+	all := map[string][]string{}
+	files := os.DirFS(corpus.Repository())
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && name != "." && (entry.Name()[0] == '.' || entry.Name() == "testdata" || name == "bench" || name == "interop") && entry.IsDir() {
+		if err == nil && entry.IsDir() && isOutsideModule(name) {
 			return fs.SkipDir
 		}
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
@@ -30,7 +32,8 @@ func imports(t *testing.T) map[string][]string {
 		if strings.HasSuffix(name, ".gen.go") {
 			owner = "generated code"
 		}
-		for _, spec := range must(parser.ParseFile(token.NewFileSet(), name, must(fs.ReadFile(files, name)), parser.ImportsOnly)).Imports {
+		file := must(parser.ParseFile(token.NewFileSet(), name, must(fs.ReadFile(files, name)), parser.ImportsOnly))
+		for _, spec := range file.Imports {
 			all[owner] = append(all[owner], strings.TrimPrefix(must(strconv.Unquote(spec.Path.Value)), module))
 		}
 		return nil
@@ -41,12 +44,19 @@ func imports(t *testing.T) map[string][]string {
 	return all
 }
 
+// isOutsideModule reports whether the go command would leave a folder out of ./...
+func isOutsideModule(folder string) bool {
+	base := path.Base(folder)
+	isHidden := folder != "." && strings.HasPrefix(base, ".")
+	return isHidden || base == "testdata" || folder == "bench" || folder == "interop"
+}
+
 // within reports whether pkg is one of the folders, or below one.
 func within(pkg string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") })
 }
 
-// reach returns all that a package links of ours and, as far as ours import them, of others.
+// reach returns what a package imports, directly or through other packages of ours.
 func reach(all map[string][]string, from string) []string {
 	reached := []string{from}
 	for i := 0; i < len(reached); i++ {

@@ -20,6 +20,7 @@ func Outline(pkg *types.Package) ([]byte, error) {
 			o.objects = append(o.objects, object)
 		}
 	}
+	// Declaring an object may add others to the list.
 	for i := 0; i < len(o.objects); i++ {
 		o.declare(o.objects[i])
 	}
@@ -30,19 +31,21 @@ func Outline(pkg *types.Package) ([]byte, error) {
 	return format.Source(append([]byte(text), o.text.Bytes()...))
 }
 
+// An outline is the source text of one package while it is being written.
 type outline struct {
 	pkg     *types.Package
-	objects []types.Object // the exported ones, and then the types that those show
+	objects []types.Object // the exported objects, and then the unexported types that they mention
 	imports map[string]bool
 	text    bytes.Buffer
 }
 
+// declare writes the declaration of one object.
 func (o *outline) declare(object types.Object) {
 	switch object := object.(type) {
 	case *types.Const:
 		typed := ""
 		if basic, _ := object.Type().(*types.Basic); basic == nil || basic.Info()&types.IsUntyped == 0 {
-			typed = o.spell(object.Type())
+			typed = o.typeText(object.Type())
 		}
 		value := object.Val().ExactString()
 		if object.Val().Kind() == constant.Float {
@@ -50,7 +53,7 @@ func (o *outline) declare(object types.Object) {
 		}
 		fmt.Fprintf(&o.text, "const %s %s = %s\n", object.Name(), typed, value)
 	case *types.Var:
-		fmt.Fprintf(&o.text, "var %s %s\n", object.Name(), o.spell(object.Type()))
+		fmt.Fprintf(&o.text, "var %s %s\n", object.Name(), o.typeText(object.Type()))
 	case *types.Func:
 		o.function("", object)
 	case *types.TypeName:
@@ -58,45 +61,52 @@ func (o *outline) declare(object types.Object) {
 	}
 }
 
+// function writes a function or a method, with a body that only panics.
 func (o *outline) function(receiver string, f *types.Func) {
-	fmt.Fprintf(&o.text, "func %s%s%s { panic(0) }\n", receiver, f.Name(), strings.TrimPrefix(o.spell(f.Type()), "func"))
+	fmt.Fprintf(&o.text, "func %s%s%s { panic(0) }\n", receiver, f.Name(), strings.TrimPrefix(o.typeText(f.Type()), "func"))
 }
 
 func (o *outline) declareType(name *types.TypeName) {
 	named, ok := name.Type().(*types.Named)
 	if !ok || name.IsAlias() {
-		fmt.Fprintf(&o.text, "type %s = %s\n", name.Name(), o.spell(types.Unalias(name.Type())))
+		fmt.Fprintf(&o.text, "type %s = %s\n", name.Name(), o.typeText(types.Unalias(name.Type())))
 		return
 	}
-	fmt.Fprintf(&o.text, "type %s %s\n", o.spell(named), o.underlying(named.Underlying()))
+	fmt.Fprintf(&o.text, "type %s %s\n", o.typeText(named), o.underlying(named.Underlying()))
 	for method := range named.Methods() {
-		if method.Exported() || o.seals(method.Name()) {
-			o.function("("+o.spell(method.Signature().Recv().Type())+") ", method)
+		if method.Exported() || o.isInInterface(method.Name()) {
+			o.function("("+o.typeText(method.Signature().Recv().Type())+") ", method)
 		}
 	}
 }
 
-// seals reports whether an exported interface asks for the method.
-func (o *outline) seals(method string) bool {
+// isInInterface reports whether an interface of the package has a method of this name. Such a
+// method must stay in the outline even if it is unexported, or the type would not implement it.
+func (o *outline) isInInterface(method string) bool {
 	return slices.ContainsFunc(o.objects, func(object types.Object) bool {
 		sealed, _ := object.Type().Underlying().(*types.Interface)
-		return sealed != nil && slices.ContainsFunc(slices.Collect(sealed.Methods()), func(m *types.Func) bool { return m.Name() == method })
+		if sealed == nil {
+			return false
+		}
+		methods := slices.Collect(sealed.Methods())
+		return slices.ContainsFunc(methods, func(m *types.Func) bool { return m.Name() == method })
 	})
 }
 
-// underlying leaves out the fields that a program cannot see, but for whether they let it use ==.
+// underlying returns the text of a type's definition. A struct's unexported fields are replaced
+// by one blank field, which keeps only whether the struct can be compared with ==.
 func (o *outline) underlying(t types.Type) string {
 	fields, ok := t.(*types.Struct)
 	if !ok {
-		return o.spell(t)
+		return o.typeText(t)
 	}
 	var text, hidden string
 	for field := range fields.Fields() {
 		switch {
 		case field.Embedded():
-			text += o.spell(field.Type()) + "\n"
+			text += o.typeText(field.Type()) + "\n"
 		case field.Exported():
-			text += field.Name() + " " + o.spell(field.Type()) + "\n"
+			text += field.Name() + " " + o.typeText(field.Type()) + "\n"
 		case !types.Comparable(field.Type()):
 			hidden = "_ func()\n"
 		case hidden == "":
@@ -106,9 +116,10 @@ func (o *outline) underlying(t types.Type) string {
 	return "struct {\n" + text + hidden + "}"
 }
 
-// spell also notes what the spelling needs: imports, and unexported types.
-func (o *outline) spell(t types.Type) string {
-	const ours = "\x00"
+// typeText returns the text of a type. It also records what that text needs: imports, and
+// unexported types that must now be declared too.
+func (o *outline) typeText(t types.Type) string {
+	const ours = "\x00" // stands for this package's name, so that its types can be found in the text
 	text := types.TypeString(t, func(pkg *types.Package) string {
 		if pkg == o.pkg {
 			return ours

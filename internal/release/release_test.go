@@ -76,7 +76,8 @@ func TestStoredFilesStillServe(t *testing.T) {
 // Merging and resuming write records again, so all that a record held must survive reading.
 func TestResultsOpenWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, dir string) {
-		results, stored := must(measure.Load(filepath.Join(dir, "results"))), lines(dir, "results", "results.jsonl")
+		results := must(measure.Load(filepath.Join(dir, "results")))
+		stored := lines(dir, "results", "results.jsonl")
 		if len(results.Records) != len(stored) || results.Warnings != nil {
 			t.Fatalf("%d records of %d, and %q", len(results.Records), len(stored), results.Warnings)
 		}
@@ -110,7 +111,8 @@ func tree(text []byte) (v any) {
 }
 
 func columns(text string) any {
-	rows, byName := must(csv.NewReader(strings.NewReader(text)).ReadAll()), map[string]any{}
+	rows := must(csv.NewReader(strings.NewReader(text)).ReadAll())
+	byName := map[string]any{}
 	for i, name := range rows[0] {
 		var cells []any
 		for _, row := range rows[1:] {

@@ -12,7 +12,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// Serve writes what handle makes of each message, unless that is nil.
+// Serve passes each message to handle, and writes the answer, if there is one.
 func Serve(in io.Reader, out io.Writer, handle func(message []byte) ([]byte, error)) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, 2*asn1.DefaultMaxSize)

@@ -198,7 +198,7 @@ func (g *Gateway) add(reply *megaco.Action, c megaco.Command, id megaco.Terminat
 	case g.match(reply.Context, id) != nil:
 		return errAlreadyAdded
 	}
-	// The copy lets go of the message that the name is part of.
+	// Copy the name, or it would keep the whole request in memory.
 	added := Command(megaco.Add, megaco.TerminationID(strings.Clone(string(id))))
 	if id.HasWildcard() {
 		added = g.newStream(megaco.Find[*megaco.Media](c.Descriptors))
