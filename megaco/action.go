@@ -17,14 +17,14 @@ type Action struct {
 // A ContextID is the number that a gateway gave a context.
 type ContextID uint32
 
-// The context IDs with a meaning of their own.
+// The special context IDs, with their spelling in text.
 const (
 	NullContext   ContextID = 0          // "-"
 	ChooseContext ContextID = 0xFFFFFFFE // "$"
 	AllContexts   ContextID = 0xFFFFFFFF // "*"
 )
 
-// String spells the ID as text does.
+// String returns the ID as the text encoding spells it.
 func (id ContextID) String() string {
 	switch id {
 	case NullContext:
@@ -37,14 +37,14 @@ func (id ContextID) String() string {
 	return strconv.FormatUint(uint64(id), 10)
 }
 
-// ContextProperties describe a context as a whole. Those from IEPS on are of version 3.
+// ContextProperties describe a context as a whole. Version 3 added the fields from IEPS on.
 type ContextProperties struct {
 	Priority   Opt[uint16] `json:"priority,omitzero"` // 0 to 15, though text can hold more
 	Emergency  Opt[bool]   `json:"emergency,omitzero"`
 	Topology   []Topology  `json:"topology,omitzero"`
 	IEPS       Opt[bool]   `json:"ieps,omitzero"`
 	Attributes []Parameter `json:"attributes,omitzero"`
-	Contexts   []ContextID `json:"contexts,omitzero"` // those that an audit selected
+	Contexts   []ContextID `json:"contexts,omitzero"` // in a reply, the contexts that an audit selected
 }
 
 // A Topology says how media flows between two terminations of a context.
@@ -58,7 +58,7 @@ type Topology struct {
 // A Flow is the direction of a [Topology].
 type Flow string
 
-// The flows. The last two are of version 3.
+// The flows. Version 3 added the last two.
 const (
 	Bothway        Flow = "Bothway"
 	Isolate        Flow = "Isolate"
@@ -90,8 +90,8 @@ type Command struct {
 	Optional      bool `json:"optional,omitzero"`      // "O-": its failure does not end the transaction
 	WildcardReply bool `json:"wildcardReply,omitzero"` // "W-": one reply for all that a wildcard matches
 
-	// WholeContext marks the reply to an audit that lists the context's
-	// Terminations, or that has only an Error in their place.
+	// WholeContext marks a reply to the audit of a whole context. Terminations then lists
+	// the terminations of that context, or else Descriptors holds one Error.
 	WholeContext bool `json:"wholeContext,omitzero"`
 }
 
@@ -110,22 +110,22 @@ const (
 	ServiceChange   Verb = "ServiceChange"
 )
 
-// A TerminationID is a termination's name as text has it, such as "ds/1/24" or "rtp/$".
+// A TerminationID is the name of a termination as the text encoding spells it, such as "ds/1/24" or "rtp/$".
 type TerminationID string
 
-// The termination IDs with a meaning of their own.
+// The special termination IDs.
 const (
 	Root              TerminationID = "ROOT" // the gateway itself
 	ChooseTermination TerminationID = "$"
 	AllTerminations   TerminationID = "*"
 )
 
-// Is reports whether two IDs are the same, which does not depend on letter case.
+// Is reports whether two IDs are the same, ignoring letter case.
 func (id TerminationID) Is(other TerminationID) bool {
 	return len(id) == len(other) && strings.EqualFold(string(id), string(other))
 }
 
-// HasWildcard reports whether id, or a part of it, is ALL or CHOOSE.
+// HasWildcard reports whether id holds the wildcard ALL ("*") or CHOOSE ("$").
 func (id TerminationID) HasWildcard() bool {
 	return strings.IndexByte(string(id), '*') >= 0 || strings.IndexByte(string(id), '$') >= 0
 }

@@ -1,7 +1,7 @@
 package megaco
 
-// An Audit asks for descriptors, whole or in part. In a reply, Whole names
-// those that were asked for and are empty.
+// An Audit asks for descriptors, whole or in part. In a reply, Whole lists the descriptors that were
+// asked for and are empty.
 type Audit struct {
 	Whole []AuditItem `json:"whole,omitzero"`
 	Parts []AuditPart `json:"parts,omitzero"` // from version 2
@@ -24,7 +24,7 @@ const (
 	AuditEventBuffer    AuditItem = "EventBuffer"
 )
 
-// An AuditPart asks for a part of one descriptor. One of its fields is set.
+// An AuditPart asks for a part of one descriptor. Exactly one of its fields is set.
 type AuditPart struct {
 	Media       *MediaAudit  `json:"media,omitzero"`
 	Events      *EventAudit  `json:"events,omitzero"`
@@ -37,8 +37,9 @@ type AuditPart struct {
 
 // A MediaAudit asks for parts of [Media].
 //
-// Below it, a property without values is asked for. One with values, like a
-// field named Select, picks the terminations to audit, in version 3.
+// In its fields, a property without values is asked for. In version 3 an audit can also select which
+// terminations it applies to. It does so with a property that has values, or with a field whose name
+// begins with Select.
 type MediaAudit struct {
 	State   *StateAudit   `json:"state,omitzero"`
 	Streams []StreamAudit `json:"streams,omitzero"`
@@ -53,7 +54,7 @@ type StateAudit struct {
 	SelectRelation Relation     `json:"selectRelation,omitzero"` // other than Equal, in text only
 }
 
-// A StreamAudit asks for parts of a [Stream]. Only Control is of version 2.
+// A StreamAudit asks for parts of a [Stream]. Version 2 can ask only for Control.
 type StreamAudit struct {
 	ID        Opt[uint16]   `json:"id,omitzero"`
 	Control   *ControlAudit `json:"control,omitzero"`
@@ -94,8 +95,8 @@ type SignalAudit struct {
 	RequestID Opt[RequestID] `json:"requestId,omitzero"` // version 3
 }
 
-// A ContextAudit asks for [ContextProperties]. The fields from IEPS on are of
-// version 3, where attributes with values and the Select fields pick contexts.
+// A ContextAudit asks for [ContextProperties]. Version 3 added the fields from IEPS on. There, the
+// attributes that have values and the Select fields choose which contexts the audit applies to.
 type ContextAudit struct {
 	Topology        bool        `json:"topology,omitzero"`
 	Emergency       bool        `json:"emergency,omitzero"`

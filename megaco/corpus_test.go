@@ -22,9 +22,13 @@ import (
 
 var standard, otp = binary.Option{}, binary.Option{Dialect: binary.OTP}
 
+// A row is one line of a file of the corpus: a message in several encodings.
 type row map[string]any
 
-func (r row) text(key string) string { s, _ := r[key].(string); return s }
+func (r row) text(key string) string {
+	s, _ := r[key].(string)
+	return s
+}
 
 // encoded returns the row's bytes in an encoding, or nil if it has none.
 func (r row) encoded(e *codec.Encoding) []byte {
@@ -157,8 +161,8 @@ func words(texts ...string) map[string]int {
 	return count
 }
 
-// TestNothingIsLost holds the parser to account without trusting the model: each
-// word of a message must be in our pretty or our compact text of it.
+// TestNothingIsLost checks the parser without trusting the model. Each word of a message must be in
+// our pretty or our compact text of it.
 func TestNothingIsLost(t *testing.T) {
 	for _, r := range rows(t, "field.jsonl", "valid-but-otp-fails.jsonl") {
 		t.Run(r.text("id"), func(t *testing.T) {

@@ -5,7 +5,7 @@ package megaco
 // [Services] or [Error].
 type Descriptor interface{ isDescriptor() }
 
-// Descriptors are the parameters of a command, in the order in which they travel.
+// Descriptors are the parameters of a command, in their order in the message.
 type Descriptors []Descriptor
 
 // Find returns the first descriptor of the type D, or nil:
@@ -34,7 +34,7 @@ func (*Packages) isDescriptor()       {}
 func (*Services) isDescriptor()       {}
 func (*Error) isDescriptor()          {}
 
-// Statistics are counters to keep, or their values. Their Relation is unused.
+// Statistics lists the counters to keep or, in a reply, their values. The Relation of each is unused.
 type Statistics struct {
 	Statistics []Parameter `json:"statistics,omitzero"`
 }
@@ -80,7 +80,8 @@ const (
 	HandOff      Method = "HandOff"
 )
 
-// NonStandard is a vendor's data, whose owner is one of Object, H221 and Experimental.
+// NonStandard is a vendor's own data. Exactly one of Object, H221 and Experimental is set, and
+// identifies the vendor.
 type NonStandard struct {
 	Object       string  `json:"object,omitzero"` // an OBJECT IDENTIFIER in dotted form
 	H221         *Vendor `json:"h221,omitzero"`

@@ -1,8 +1,11 @@
 package megaco
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
-// Events lists what a termination is to detect and report. Empty, it ends detection.
+// Events lists what a termination is to detect and report. An empty Events stops all detection.
 type Events struct {
 	RequestID Opt[RequestID] `json:"requestId,omitzero"`
 	Events    []Event        `json:"events,omitzero"`
@@ -19,11 +22,11 @@ type Event struct {
 	Name       string      `json:"name"` // such as "al/of"
 	Stream     Opt[uint16] `json:"stream,omitzero"`
 	Parameters []Parameter `json:"parameters,omitzero"`
-	KeepActive bool        `json:"keepActive,omitzero"` // signals play on
+	KeepActive bool        `json:"keepActive,omitzero"` // the event does not stop the signals that are playing
 	DigitMap   *DigitMap   `json:"digitMap,omitzero"`   // by name or by value, not both
-	Embed      *Embed      `json:"embed,omitzero"`      // of an embedded event, only Signals
+	Embed      *Embed      `json:"embed,omitzero"`      // an event that is itself embedded may embed only Signals
 
-	// These are of version 3.
+	// Version 3 added these.
 	Notify      NotifyBehaviour `json:"notify,omitzero"`
 	Regulated   *Embed          `json:"regulated,omitzero"` // with NotifyRegulated, for when a notification is held back
 	ResetEvents bool            `json:"resetEvents,omitzero"`
@@ -45,7 +48,7 @@ const (
 	NotifyNever     NotifyBehaviour = "NeverNotify"
 )
 
-// EventBuffer lists the events to buffer under [LockStep]. They have no Time.
+// EventBuffer lists the events to buffer under [LockStep]. Their Time must be empty.
 type EventBuffer struct {
 	Events []Occurrence `json:"events,omitzero"`
 }
@@ -64,25 +67,25 @@ type Occurrence struct {
 	Parameters []Parameter `json:"parameters,omitzero"`
 }
 
-// A Timestamp is a time to a hundredth of a second, as "yyyymmddThhmmssss".
-// It stays text because gateways whose clock is not set send impossible dates.
+// A Timestamp is a time to a hundredth of a second, as "yyyymmddThhmmssss". It is kept as text,
+// because gateways whose clock is not set send impossible dates.
 type Timestamp string
 
+// timestampLayout is the layout of a Timestamp, except for the point, which package time needs before a fraction.
 const timestampLayout = "20060102T150405.00"
 
 // At returns the timestamp of t, in t's zone.
 func At(t time.Time) Timestamp {
-	s := t.Format(timestampLayout)
-	return Timestamp(s[:len(s)-3] + s[len(s)-2:])
+	return Timestamp(strings.Replace(t.Format(timestampLayout), ".", "", 1))
 }
 
-// Time returns the time, taking it for UTC.
+// Time parses the timestamp. A timestamp has no zone, so the result is in UTC.
 func (t Timestamp) Time() (time.Time, error) {
-	seconds := max(len(t)-2, 0)
-	return time.Parse(timestampLayout, string(t[:seconds]+"."+t[seconds:]))
+	hundredths := max(len(t)-2, 0) // where the last two digits begin
+	return time.Parse(timestampLayout, string(t[:hundredths]+"."+t[hundredths:]))
 }
 
-// A DigitMap is a dialling plan: its name, its value, or both to define the name.
+// A DigitMap is a dialling plan. It has a name, or a value, or both. With both, it defines that name.
 type DigitMap struct {
 	Name string `json:"name,omitzero"`
 	Body string `json:"body,omitzero"` // such as "(0|[1-7]xxx)"

@@ -55,7 +55,8 @@ func (list *Descriptors) UnmarshalJSON(b []byte) (err error) {
 	return err
 }
 
-// kindOf returns the name of the type that v points to, with a small initial.
+// kindOf returns the name by which JSON knows a transaction or a descriptor. That is the name of the
+// type that v points to, with its first letter in lower case.
 func kindOf(v any) string {
 	if v == nil {
 		return "nil"
@@ -64,6 +65,7 @@ func kindOf(v any) string {
 	return strings.ToLower(name[:1]) + name[1:]
 }
 
+// marshalKinds writes each element of list as an object with one member, named by kindOf.
 func marshalKinds[T any](list []T) ([]byte, error) {
 	objects := make([]map[string]T, len(list))
 	for i, v := range list {
@@ -72,6 +74,7 @@ func marshalKinds[T any](list []T) ([]byte, error) {
 	return json.Marshal(objects)
 }
 
+// unmarshalKinds is the reverse of marshalKinds. kinds has a pointer of each type that the list may hold.
 func unmarshalKinds[T any](b []byte, kinds ...T) ([]T, error) {
 	var objects []map[string]json.RawMessage
 	if err := json.Unmarshal(b, &objects); err != nil {
@@ -81,18 +84,23 @@ func unmarshalKinds[T any](b []byte, kinds ...T) ([]T, error) {
 	for i, kind := range kinds {
 		names[i] = kindOf(kind)
 	}
+
 	var list []T
 	for _, object := range objects {
 		members := slices.Sorted(maps.Keys(object))
 		if len(members) != 1 || !slices.Contains(names, members[0]) {
 			return nil, fmt.Errorf("expected an object with one member of %s, found %q", strings.Join(names, ", "), members)
 		}
-		v := reflect.New(reflect.TypeOf(kinds[slices.Index(names, members[0])]).Elem()).Interface()
-		// A misspelt member would otherwise vanish from the message without a word.
-		strict := json.NewDecoder(bytes.NewReader(object[members[0]]))
+
+		name := members[0]
+		kind := kinds[slices.Index(names, name)]
+		v := reflect.New(reflect.TypeOf(kind).Elem()).Interface()
+
+		// Refuse unknown members. Otherwise a misspelt one would be dropped without notice.
+		strict := json.NewDecoder(bytes.NewReader(object[name]))
 		strict.DisallowUnknownFields()
 		if err := strict.Decode(v); err != nil {
-			return nil, fmt.Errorf("%s: %w", members[0], err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		list = append(list, v.(T))
 	}

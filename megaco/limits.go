@@ -2,22 +2,27 @@ package megaco
 
 import "errors"
 
-// The limits that hold unless [Limits] raise them.
+// The defaults of [Limits].
 const (
 	DefaultMaxSize  = 1 << 20
 	DefaultMaxDepth = 256
 )
 
-// ErrLimit is wrapped by the error about a message that is past the [Limits].
+// ErrLimit is wrapped by the error for a message that exceeds the [Limits].
 var ErrLimit = errors.New("limit exceeded")
 
-// Limits bound what a decoder takes. A field that is zero has its default.
+// Limits bound the messages that a decoder accepts. A field that is zero gets its default.
 type Limits struct {
-	MaxSize  int // of a message in bytes; an Erlang term counts at its plain size
-	MaxDepth int // of braces or tags within each other; in an Erlang term, of embedded events
+	// MaxSize is the largest size of a message in bytes. An Erlang term counts
+	// at the size that it has without compression of either kind.
+	MaxSize int
 
-	// MaxMemory is how many bytes decoding one message may allocate, for the model
-	// and for all that it needs on the way. The default is that of
+	// MaxDepth is how deeply braces in text, or values in binary, may be nested.
+	// In an Erlang term, it bounds the nesting of embedded events.
+	MaxDepth int
+
+	// MaxMemory is how many bytes decoding one message may allocate, for the result
+	// and for temporary data. The default is that of
 	// [github.com/busyhour/busyhour/asn1.DefaultMaxMemory]: 16 MiB, plus 64 for each octet.
 	MaxMemory int
 }

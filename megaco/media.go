@@ -8,7 +8,7 @@ type Media struct {
 	Streams []Stream          `json:"streams,omitzero"`
 }
 
-// TerminationState holds the properties that belong to no one stream.
+// TerminationState holds the properties that do not belong to any one stream.
 type TerminationState struct {
 	Properties []Parameter  `json:"properties,omitzero"`
 	Buffer     Buffering    `json:"buffer,omitzero"`
@@ -36,7 +36,7 @@ const (
 
 // A Stream is one two-way flow of media.
 type Stream struct {
-	ID         Opt[uint16]   `json:"id,omitzero"` // a termination's only stream may go without
+	ID         Opt[uint16]   `json:"id,omitzero"` // may be absent if the termination has only one stream
 	Control    *LocalControl `json:"control,omitzero"`
 	Local      *SDP          `json:"local,omitzero"`
 	Remote     *SDP          `json:"remote,omitzero"`
@@ -63,12 +63,12 @@ const (
 	Loopback    Mode = "Loopback"
 )
 
-// SDP is a Local or Remote descriptor: session descriptions to choose from.
+// SDP is a Local or Remote descriptor. It holds session descriptions, which are alternatives to choose from.
 type SDP struct {
 	Sessions []Session `json:"sessions,omitzero"`
 }
 
-// A Session is one session description. In text, a "v=" line begins the next.
+// A Session is one session description. In text, each "v=" line begins a new one.
 type Session []Line
 
 // Get returns the value of the first line of a type, such as "c", or "".
@@ -94,7 +94,7 @@ func (s Session) String() string {
 	return b.String()
 }
 
-// A Line is "Type=Value". Text without "=" is all Value.
+// A Line is one line of SDP, of the form "Type=Value". A line without "=" has an empty Type.
 type Line struct {
 	Type  string `json:"type"`
 	Value string `json:"value"`

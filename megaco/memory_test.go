@@ -40,7 +40,7 @@ func TestDecodersStayWithinMaxMemory(t *testing.T) {
 	const slack = 16 << 10 // for the error, and a zlib stream's header
 	rng := rand.New(rand.NewPCG(1, 1))
 	refused := map[string]int{}
-	for seed := range uint64(40) {
+	for seed := range memorySeeds {
 		m := repeated(seed, 60)
 		for _, e := range codec.Encodings {
 			b := encode(t, e, m, standard)

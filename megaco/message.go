@@ -1,18 +1,3 @@
-// Package megaco is the message model of H.248.1 (Megaco), versions 1 to 3.
-//
-// The packages below it read and write the encodings, and all meet here:
-//
-//	var m megaco.Message
-//	err := text.Unmarshal(b, &m)
-//	buf, err = binary.Append(buf, &m, binary.BER)
-//
-// A [Message] holds transactions. A [Request] or [Reply] holds an [Action] for
-// each context, an action holds a [Command] for each termination, and a command
-// holds descriptors. The zero value of an optional field means that it is absent.
-//
-// H.248 ignores letter case outside SDP and quoted strings. Decoders give the
-// names of packages, items and parameters in lower case, so that == compares
-// them, and leave identifiers and values as the sender spelt them.
 package megaco
 
 import (
@@ -26,7 +11,7 @@ import (
 type Message struct {
 	Auth    *Auth   `json:"auth,omitzero"`
 	Version int     `json:"version"`
-	From    Address `json:"from"` // the mId
+	From    Address `json:"from"` // the message identifier (mId), which names the sender
 
 	// A message has transactions, or else an error about the message that it answers.
 	Transactions Transactions `json:"transactions,omitzero"`
@@ -59,11 +44,11 @@ func (m *Message) Commands() iter.Seq2[*Action, *Command] {
 type Auth struct {
 	SPI      uint32 `json:"spi"`
 	Sequence uint32 `json:"sequence"`
-	Data     Octets `json:"data"` // 12 to 32 of them
+	Data     Octets `json:"data"` // 12 to 32 octets
 }
 
-// An Address names a gateway or a controller by one of IP, Domain, Device and
-// MTP. In [Services] it may be a port alone.
+// An Address names a gateway or a controller. Exactly one of IP, Domain, Device and MTP is set, except
+// that the Address in [Services] may be a port alone.
 type Address struct {
 	IP     netip.Addr  `json:"ip,omitzero"`
 	Domain string      `json:"domain,omitzero"`
@@ -72,7 +57,7 @@ type Address struct {
 	Port   Opt[uint16] `json:"port,omitzero"` // not with Device or MTP
 }
 
-// String spells the address as text does, such as "[192.0.2.1]:2944".
+// String returns the address as the text encoding spells it, such as "[192.0.2.1]:2944".
 func (a Address) String() string {
 	var host string
 	switch {

@@ -42,11 +42,11 @@ const (
 	OneOf    Relation = "oneOf"   // ={a,b,c}
 )
 
-// A Value is a value as text spells it: a word, such as 40, on or $, or a string
-// with its quotes, within which letter case matters. Only a package's definition
-// tells its type.
+// A Value is a value as the text encoding spells it. It is a word, such as 40, on or $, or it is a
+// string with its quotes. Letter case matters only inside quotes. The type of a value is known only
+// from the definition of its package.
 //
-// A binary value of unknown type is its octets in the form '020128'h.
+// A binary value of unknown type is given as its octets, in the form '020128'h.
 type Value string
 
 // Quote returns s as a string value.
@@ -69,7 +69,7 @@ func (v Value) Text() string {
 // Int returns v as a number, which is decimal, or hexadecimal after "0x".
 func (v Value) Int() (int64, error) {
 	s := v.Text()
-	if len(s) > 2 && s[0] == '0' && s[1]|0x20 == 'x' {
+	if len(s) > 2 && s[0] == '0' && (s[1] == 'x' || s[1] == 'X') {
 		return strconv.ParseInt(s[2:], 16, 64)
 	}
 	return strconv.ParseInt(s, 10, 64)

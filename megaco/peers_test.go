@@ -45,14 +45,14 @@ func TestOTPReadsWhatWeWrite(t *testing.T) {
 		message  *megaco.Message
 	}
 	var trials []trial
-	tame := callFlow(t)
-	for seed := range uint64(300) {
-		tame = append(tame, megacotest.Random(seed, true))
+	otpSafe := callFlow(t)
+	for seed := range otpSeeds {
+		otpSafe = append(otpSafe, megacotest.Random(seed, true))
 		for _, e := range codec.Encodings[4:] { // any message can be a term
 			trials = append(trials, trial{e, megacotest.Random(seed, false)})
 		}
 	}
-	for _, m := range tame {
+	for _, m := range otpSafe {
 		for _, e := range codec.Encodings {
 			trials = append(trials, trial{e, m})
 		}
@@ -101,7 +101,8 @@ func TestTsharkDissectsOurBER(t *testing.T) {
 	}
 	for i, m := range messages {
 		// That a reply holds an error is the one thing that tshark may remark on.
-		if strings.TrimSpace(strings.ReplaceAll(frames[i], "Expert Info (Warning/Response): Errored Command", "")) != fmt.Sprint(m.Version) {
+		fields := strings.ReplaceAll(frames[i], "Expert Info (Warning/Response): Errored Command", "")
+		if strings.TrimSpace(fields) != fmt.Sprint(m.Version) {
 			t.Errorf("tshark says %q of %s", frames[i], encode(t, codec.Compact, m, standard))
 		}
 	}

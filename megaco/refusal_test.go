@@ -17,7 +17,7 @@ func TestEncodersRefuseWhatTheyWouldDrop(t *testing.T) {
 		*megaco.Command
 		event *megaco.Event
 	}
-	for want, spoil := range map[string]func(parts){
+	for want, corrupt := range map[string]func(parts){
 		"set Version":                 func(p parts) { p.Version = 0 },
 		"needs one of IP":             func(p parts) { p.From.Domain = "mg" },
 		"not both":                    func(p parts) { p.Message.Error = &megaco.Error{} },
@@ -38,10 +38,11 @@ func TestEncodersRefuseWhatTheyWouldDrop(t *testing.T) {
 	} {
 		m := parse(t, "!/3 [192.0.2.1] T=1{C=-{MF=*{E=1{al/on}}}}")
 		for action, command := range m.Commands() {
-			spoil(parts{m, action, command, &command.Descriptors[0].(*megaco.Events).Events[0]})
+			corrupt(parts{m, action, command, &command.Descriptors[0].(*megaco.Events).Events[0]})
 		}
 		for _, e := range []*codec.Encoding{codec.Compact, codec.BER, codec.ErlDist} {
-			if b, err := e.Append([]byte("kept"), m, standard); err == nil || !strings.Contains(err.Error(), want) || string(b) != "kept" {
+			b, err := e.Append([]byte("kept"), m, standard)
+			if err == nil || !strings.Contains(err.Error(), want) || string(b) != "kept" {
 				t.Errorf("%s gives %.20q and %v, want an error with %q", e.Name, b, err, want)
 			}
 		}
@@ -57,10 +58,11 @@ func TestLimits(t *testing.T) {
 		m := decode(t, codec.Compact, []byte(text), raised)
 		for _, e := range codec.Encodings {
 			if e == codec.PER && limit == "MaxDepth" {
-				continue // which counts only a type within itself, 70 times here
+				continue // PER counts only the recursion of a type, which is 70 levels here
 			}
 			b := encode(t, e, m, standard)
-			if err := e.Unmarshal(b, new(megaco.Message), standard); !errors.Is(err, megaco.ErrLimit) || !strings.Contains(err.Error(), limit) {
+			err := e.Unmarshal(b, new(megaco.Message), standard)
+			if !errors.Is(err, megaco.ErrLimit) || !strings.Contains(err.Error(), limit) {
 				t.Errorf("%s, past %s: %v", e.Name, limit, err)
 			}
 			same(t, e.Name, decode(t, e, b, raised), m)

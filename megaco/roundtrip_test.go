@@ -15,13 +15,21 @@ import (
 
 var withJSON = append([]*codec.Encoding{codec.JSON}, codec.Encodings...)
 
+// How many random messages the tests use. The build tag slow raises these.
+var (
+	roundTripSeeds uint64 = 250
+	otpSeeds       uint64 = 100
+	memorySeeds    uint64 = 16
+)
+
 func TestRandomMessagesSurvive(t *testing.T) {
-	for seed := range uint64(1000) {
-		m, tame := megacotest.Random(seed, false), megacotest.Random(seed, true)
+	t.Parallel()
+	for seed := range roundTripSeeds {
+		m, otpSafe := megacotest.Random(seed, false), megacotest.Random(seed, true)
 		for _, e := range withJSON {
 			what := fmt.Sprint(e.Name, ", seed ", seed)
 			same(t, what, decode(t, e, encode(t, e, m, standard), standard), m)
-			same(t, what+", dialect otp", decode(t, e, encode(t, e, tame, otp), otp), tame)
+			same(t, what+", dialect otp", decode(t, e, encode(t, e, otpSafe, otp), otp), otpSafe)
 		}
 	}
 }
@@ -56,13 +64,14 @@ func TestEveryPrefixIsRefused(t *testing.T) {
 
 func callFlow(tb testing.TB) (messages []*megaco.Message) {
 	fail := func(err error) { tb.Fatal(err) }
-	source := codec.Source{Fault: fail, Warn: fail, Found: func(m *megaco.Message, _ input.Message) { messages = append(messages, m) }}
+	keep := func(m *megaco.Message, _ input.Message) { messages = append(messages, m) }
+	source := codec.Source{Fault: fail, Warn: fail, Found: keep}
 	source.Read(strings.NewReader(codec.CallFlow), "the call flow")
 	return messages
 }
 
-// fuzz holds a family of encodings to this: whatever it reads, every encoding
-// refuses or writes in a way that it reads back, and then writes the same again.
+// fuzz checks a family of encodings. For any message that they can read, every encoding must either
+// refuse it, or write something that it can read back and that is stable from then on.
 func fuzz(f *testing.F, family ...*codec.Encoding) {
 	for seed := range uint64(20) {
 		for _, e := range family {
@@ -83,7 +92,7 @@ func fuzz(f *testing.F, family ...*codec.Encoding) {
 			if written, err := e.Append(nil, &m, o); err == nil {
 				first := encode(t, e, decode(t, e, written, o), o)
 				if second := encode(t, e, decode(t, e, first, o), o); !bytes.Equal(first, second) {
-					t.Fatalf("%s does not settle:\n%q\n%q", e.Name, first, second)
+					t.Fatalf("%s changes on a second round trip:\n%q\n%q", e.Name, first, second)
 				}
 			}
 		}

@@ -1,26 +1,26 @@
 package megaco
 
-// Signals lists what a termination is to play at once. Empty, it stops all signals.
+// Signals lists the signals that a termination is to play at the same time. An empty Signals stops all signals.
 type Signals struct {
 	Signals []Signal `json:"signals,omitzero"`
 }
 
-// A Signal is a tone, an announcement or the like, or else a List of them.
+// A Signal is one signal, such as a tone or an announcement, or it is a List of signals.
 type Signal struct {
 	Name       string       `json:"name,omitzero"` // such as "cg/dt"
 	Stream     Opt[uint16]  `json:"stream,omitzero"`
 	Type       SignalType   `json:"type,omitzero"`
 	Duration   Opt[uint16]  `json:"duration,omitzero"`
-	Completion []Completion `json:"completion,omitzero"` // the endings to report
+	Completion []Completion `json:"completion,omitzero"` // the ways of ending that are to be reported
 	KeepActive bool         `json:"keepActive,omitzero"`
 	Parameters []Parameter  `json:"parameters,omitzero"`
 
-	// These are of version 3.
+	// Version 3 added these.
 	Direction Direction      `json:"direction,omitzero"`
 	RequestID Opt[RequestID] `json:"requestId,omitzero"`
 	Pause     Opt[uint16]    `json:"pause,omitzero"` // before the next signal of a list
 
-	// List stands in place of all the other fields.
+	// If List is set, all the other fields are unused.
 	List *SignalList `json:"list,omitzero"`
 }
 

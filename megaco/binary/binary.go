@@ -1,19 +1,3 @@
-// Package binary reads and writes the binary encodings of H.248.1: BER, which is
-// Annex A, and the aligned PER of Erlang/OTP.
-//
-// Binary has numbers where text has names, and types where text has words. A
-// [Dictionary] translates. What it does not know takes a numeric form in the
-// model, which every encoding can carry, and is written again as it came:
-//
-//	0x00a1/0x0003    an item of an unknown package
-//	0x0009           a parameter, package or digit map
-//	'020128'h        a value, as its octets
-//	0x20000001       a termination ID
-//	0x20000000/$5c   one with a wildcard field, here 5c
-//
-// Without a dictionary, a termination ID of three octets is three levels of
-// eight binary digits, such as 00000001/00000000/$, and the digit map 00 07 is
-// dialplan07. Both customs are those of Erlang/OTP.
 package binary
 
 import (
@@ -27,7 +11,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A Rule is a set of encoding rules.
+// A Rule is a set of ASN.1 encoding rules.
 type Rule uint8
 
 // The rules.
@@ -36,20 +20,20 @@ const (
 	PER
 )
 
-// A Dialect is a way to put values into octets.
+// A Dialect says how the value of a parameter is encoded. The ASN.1 gives only an OCTET STRING for it.
 type Dialect uint8
 
 // The dialects.
 const (
 	// Standard encodes each value in BER as the type that its package gives it
-	// (the "double wrapping" of H.248.1 A.2). Real equipment speaks it.
+	// (the "double wrapping" of H.248.1 A.2). Real equipment uses this dialect.
 	Standard Dialect = iota
-	// OTP has the characters of each value's text, as Erlang/OTP does.
+	// OTP encodes each value as the characters of its text form, as Erlang/OTP does.
 	OTP
 )
 
-// An Option changes how a message is read or written. Zero fields change
-// nothing, and of several options the last to set a field wins.
+// An Option changes how a message is read or written. A zero field changes nothing. If several options
+// set a field, the last one wins.
 type Option struct {
 	Dialect    Dialect
 	Dictionary *Dictionary // by default, the packages of H.248.1 Annex E
@@ -61,12 +45,13 @@ var (
 	// that the dictionary has no binary form for.
 	ErrUndefined = errors.New("no binary form")
 
-	// ErrNotWrapped is wrapped by the error about a value that is not of the
-	// Standard dialect, and so may be of OTP's.
+	// ErrNotWrapped is wrapped by the error about a value that is not in the
+	// Standard dialect. The message may be in the dialect OTP.
 	ErrNotWrapped = errors.New("not double-wrapped")
 )
 
-func merge(options []Option) (o Option) {
+// mergeOptions combines the options, and fills in the defaults.
+func mergeOptions(options []Option) (o Option) {
 	o.Limits = kit.Limits()
 	for i := range options {
 		given := &options[i]
@@ -82,23 +67,25 @@ func merge(options []Option) (o Option) {
 	return o
 }
 
-// A workspace holds a message in the generated types, between the model and its bytes.
+// A workspace holds a message in the generated types, on its way between the model and the bytes.
+// Workspaces are pooled, so that their memory serves many messages.
 type workspace struct {
 	native  h248.Native
-	arena   asn1.Arena
-	encoder encoder
+	arena   asn1.Arena // for decoding
+	encoder encoder    // kept for its slabs
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// Unmarshal reads one message, in either rule, into m, which it zeroes first.
-// It copies what it keeps. Bytes that are not the ASN.1 of H.248 give an *[asn1.Error].
+// Unmarshal decodes one message into m, which it zeroes first. It detects whether b is BER or PER. The
+// result does not refer to b. If b is not valid for the ASN.1 of H.248, the error is an *[asn1.Error].
 func Unmarshal(b []byte, m *megaco.Message, options ...Option) (err error) {
 	*m = megaco.Message{}
-	o := merge(options)
+	o := mergeOptions(options)
 	if len(b) > o.Limits.MaxSize {
 		return kit.TooLarge(o.Limits.MaxSize)
 	}
+
 	d := decoder{dictionary: o.Dictionary, otp: o.Dialect == OTP}
 	d.memory.SetLimit(o.Limits.MaxMemory, len(b))
 	d.memory.ExpectText(expectedText(b))
@@ -106,18 +93,25 @@ func Unmarshal(b []byte, m *megaco.Message, options ...Option) (err error) {
 	w := workspaces.Get().(*workspace)
 	defer w.release(0)
 	w.arena.Reset()
-	option := asn1.Option{Arena: &w.arena, MaxSize: o.Limits.MaxSize, MaxDepth: o.Limits.MaxDepth, MaxMemory: d.memory.Limit()}
+	option := asn1.Option{
+		Arena:     &w.arena,
+		MaxSize:   o.Limits.MaxSize,
+		MaxDepth:  o.Limits.MaxDepth,
+		MaxMemory: d.memory.Limit(),
+	}
 	envelope, err := w.read(b, option)
 	if err != nil {
 		return err
 	}
+
 	defer kit.Catch(&err)
-	d.memory.Charge(w.arena.Used())
+	d.memory.Charge(w.arena.Used()) // one limit covers both steps
 	d.message(envelope, m)
 	return nil
 }
 
-// expectedText guesses how many bytes the strings of a message take. Most names are the dictionary's own.
+// expectedText estimates how many bytes the strings of the decoded message will take. Most names take
+// none, because they are the dictionary's own strings.
 func expectedText(b []byte) int {
 	if h248.IsBER(b) {
 		return len(b) / 2
@@ -134,9 +128,9 @@ func (w *workspace) read(b []byte, option asn1.Option) (envelope *h248.Envelope,
 	if err == nil {
 		return envelope, nil
 	}
-	fault, isFault := errors.AsType[*asn1.Error](err)
-	if isFault {
-		fault.Tolerable = false // H.248 has no lenient mode to point to
+
+	if asn1Err, ok := errors.AsType[*asn1.Error](err); ok {
+		asn1Err.Tolerable = false // H.248 has no lenient mode, so the error must not suggest one
 	}
 	if errors.Is(err, asn1.ErrLimit) {
 		return nil, fmt.Errorf("%w: %w", megaco.ErrLimit, err)
@@ -144,7 +138,8 @@ func (w *workspace) read(b []byte, option asn1.Option) (envelope *h248.Envelope,
 	return nil, err
 }
 
-// release puts w back in the pool, unless the message that it decoded, or the octets that it wrote, made it large.
+// release puts w back in the pool, unless the last message made it large. written is the size of the
+// message that it encoded, or 0 after decoding.
 func (w *workspace) release(written int) {
 	const bytesPerOctet = 16 // about what the encoder's slabs take
 	if w.arena.Used() <= kit.MaxPooled && written <= kit.MaxPooled/bytesPerOctet {
@@ -152,13 +147,14 @@ func (w *workspace) release(written int) {
 	}
 }
 
-// Append appends the encoding of m to b. On an error it returns b as it was.
+// Append appends the encoding of m to b. On an error it returns b unchanged.
 func Append(b []byte, m *megaco.Message, rule Rule, options ...Option) (out []byte, err error) {
-	out = b
-	o := merge(options)
+	out = b // the result after an abort
+	o := mergeOptions(options)
 	w := workspaces.Get().(*workspace)
 	defer func() { w.release(len(out) - len(b)) }()
 	defer kit.Catch(&err)
+
 	w.encoder.begin(o, rule)
 	w.encoder.message(m, w.native.Reset())
 	longer, err := w.native.Append(b, rule == PER)

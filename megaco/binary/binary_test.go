@@ -20,6 +20,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// message returns a request that holds the commands of this compact text.
 func message(command string) *megaco.Message {
 	m := new(megaco.Message)
 	return must(m, text.Unmarshal([]byte("!/3 gw T=1{C=1{"+command+"}}"), m))
@@ -30,10 +31,12 @@ func read(b []byte, o ...binary.Option) *megaco.Message {
 	return must(m, binary.Unmarshal(b, m, o...))
 }
 
+// commandOf is the reverse of message.
 func commandOf(m *megaco.Message) string {
 	return strings.TrimSuffix(strings.TrimPrefix(string(must(text.Append(nil, m, text.Compact))), "!/3 gw\nT=1{C=1{"), "}}")
 }
 
+// site is an option with a dictionary that has one definition of each kind.
 var site = binary.Option{Dictionary: must(binary.NewDictionary(binary.Definitions{
 	Packages: []binary.Package{{
 		Name: "Acme", ID: 0x8001, Extends: "tdmc",
@@ -116,7 +119,8 @@ func TestWhatHasNoBinaryFormIsNamed(t *testing.T) {
 		"A=*{DM=plan}":               "digit map plan has no binary form",
 		"A=*{M{L{x=1}}}":             `SDP line type "x" has no binary form`,
 	} {
-		if _, err := binary.Append(nil, message(command), binary.BER); !errors.Is(err, binary.ErrUndefined) || !strings.Contains(err.Error(), want) {
+		_, err := binary.Append(nil, message(command), binary.BER)
+		if !errors.Is(err, binary.ErrUndefined) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", command, err)
 		}
 	}

@@ -10,26 +10,35 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A decoder maps the generated types to the model. They live in an arena, so
-// it copies every string and octet that it keeps.
+// A decoder maps the generated types to the model. The generated values live in an arena that the next
+// message reuses, so the decoder copies every string and octet that it keeps.
+//
+// Each method is named after the type that it maps, and calls its input "in". Where the model stores a
+// value in a slice, the method fills it in through a pointer, which saves a copy.
 type decoder struct {
 	dictionary *Dictionary
-	otp        bool
+	otp        bool // the dialect is OTP
 	memory     kit.Memory
 }
 
-func unknownAlternative(what string) {
+// abortUnknownAlternative aborts because a CHOICE holds an extension that no known version defines. The
+// generated decoder accepts those, but the model cannot hold them.
+func abortUnknownAlternative(what string) {
 	kit.Abortf("the message has %s of a kind that no version of H.248 up to 3 has", what)
 }
 
+// message maps a whole message.
 func (d *decoder) message(in *h248.Envelope, m *megaco.Message) {
 	if a := in.Auth; a != nil {
-		m.Auth = kit.Put(&d.memory, megaco.Auth{
-			SPI: binary.BigEndian.Uint32(a.Spi[:]), Sequence: binary.BigEndian.Uint32(a.Sequence[:]), Data: d.memory.Octets(a.Data),
+		m.Auth = kit.NewCopy(&d.memory, megaco.Auth{
+			SPI:      binary.BigEndian.Uint32(a.Spi[:]),
+			Sequence: binary.BigEndian.Uint32(a.Sequence[:]),
+			Data:     d.memory.Octets(a.Data),
 		})
 	}
 	m.Version = int(in.Message.Version)
 	d.mid(in.Message.From.Alt, &m.From)
+
 	switch body := in.Message.Body.Alt.(type) {
 	case *h248.Body_Error:
 		m.Error = d.error((*h248.Error)(body))
@@ -40,23 +49,28 @@ func (d *decoder) message(in *h248.Envelope, m *megaco.Message) {
 	}
 }
 
+// error maps an Error descriptor. It returns nil for nil.
 func (d *decoder) error(in *h248.Error) *megaco.Error {
 	if in == nil {
 		return nil
 	}
-	return kit.Put(&d.memory, megaco.Error{Code: uint16(in.Code), Text: d.memory.KeepString(in.Text.V)})
+	return kit.NewCopy(&d.memory, megaco.Error{Code: uint16(in.Code), Text: d.memory.CopyString(in.Text.V)})
 }
 
+// mid fills in a from a message identifier, and returns a.
 func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 	switch in := in.(type) {
 	case *h248.MID_IP4:
-		a.IP, a.Port = netip.AddrFrom4(in.Address), widen[uint16](in.Port)
+		a.IP = netip.AddrFrom4(in.Address)
+		a.Port = toModel[uint16](in.Port)
 	case *h248.MID_IP6:
-		a.IP, a.Port = netip.AddrFrom16(in.Address), widen[uint16](in.Port)
+		a.IP = netip.AddrFrom16(in.Address)
+		a.Port = toModel[uint16](in.Port)
 	case *h248.MID_Domain:
-		a.Domain, a.Port = d.memory.KeepString(in.Name), widen[uint16](in.Port)
+		a.Domain = d.memory.CopyString(in.Name)
+		a.Port = toModel[uint16](in.Port)
 	case *h248.MID_Device:
-		a.Device = d.memory.KeepString(string(*in))
+		a.Device = d.memory.CopyString(string(*in))
 	case *h248.MID_MTP:
 		a.MTP = d.memory.Octets(*in)
 		if d.otp && len(*in) == 4 { // OTP sends the four hex digits of two octets
@@ -67,12 +81,13 @@ func (d *decoder) mid(in h248.MID_Alt_, a *megaco.Address) *megaco.Address {
 			}
 		}
 	default:
-		unknownAlternative("an address")
+		abortUnknownAlternative("an address")
 	}
 	return a
 }
 
-// transaction adds a request or reply to list before it fills it, so that a fault leaves the ID there.
+// transaction appends a transaction to list. A request or a reply is appended before it is filled in,
+// so that after an error the caller of Unmarshal still has its ID.
 func (d *decoder) transaction(in h248.Transaction_Alt_, list *megaco.Transactions) {
 	switch in := in.(type) {
 	case *h248.Transaction_Request:
@@ -80,38 +95,41 @@ func (d *decoder) transaction(in h248.Transaction_Alt_, list *megaco.Transaction
 	case *h248.Transaction_Reply:
 		d.reply(in, list)
 	case *h248.Transaction_Pending:
-		d.memory.Add(list, kit.Put(&d.memory, megaco.Pending{ID: uint32(in.Id)}))
+		d.memory.AddTransaction(list, kit.NewCopy(&d.memory, megaco.Pending{ID: uint32(in.Id)}))
 	case *h248.Transaction_Ack:
-		t, ranges := kit.With[megaco.Ack, megaco.AckRange](&d.memory, len(*in))
+		t, ranges := kit.NewWithList[megaco.Ack, megaco.AckRange](&d.memory, len(*in))
 		t.Ranges = ranges
 		for i, r := range *in {
-			t.Ranges[i] = megaco.AckRange{First: uint32(r.First), Last: widen[uint32](r.Last)}
+			t.Ranges[i] = megaco.AckRange{First: uint32(r.First), Last: toModel[uint32](r.Last)}
 		}
-		d.memory.Add(list, t)
+		d.memory.AddTransaction(list, t)
 	case *h248.Transaction_Segment:
-		d.memory.Add(list, kit.Put(&d.memory, megaco.SegmentReply{ID: uint32(in.Id), Segment: uint16(in.Segment), LastSegment: in.Last.OK}))
+		t := megaco.SegmentReply{ID: uint32(in.Id), Segment: uint16(in.Segment), LastSegment: in.Last.OK}
+		d.memory.AddTransaction(list, kit.NewCopy(&d.memory, t))
 	default:
-		unknownAlternative("a transaction")
+		abortUnknownAlternative("a transaction")
 	}
 }
 
+// request appends a TransactionRequest to list, and then fills it in.
 func (d *decoder) request(in *h248.Transaction_Request, list *megaco.Transactions) {
-	t := kit.Begin[megaco.Request](&d.memory)
+	t := kit.NewTransaction[megaco.Request](&d.memory)
 	t.ID = uint32(in.Id)
-	d.memory.Add(list, t)
+	d.memory.AddTransaction(list, t)
 	t.Actions = d.memory.Actions(len(in.Actions))
 	for i := range in.Actions {
 		d.actionRequest(&in.Actions[i], &t.Actions[i])
 	}
 }
 
+// reply appends a TransactionReply to list, and then fills it in. Its result is either actions or an error.
 func (d *decoder) reply(in *h248.Transaction_Reply, list *megaco.Transactions) {
 	actions := in.Result.GetActions()
-	t := kit.Begin[megaco.Reply](&d.memory)
+	t := kit.NewTransaction[megaco.Reply](&d.memory)
 	t.ID = uint32(in.Id)
-	d.memory.Add(list, t)
+	d.memory.AddTransaction(list, t)
 	t.AckRequired = in.AckRequired.OK
-	t.Segment = widen[uint16](in.Segment)
+	t.Segment = toModel[uint16](in.Segment)
 	t.LastSegment = in.Last.OK
 	t.Error = d.error(in.Result.GetError())
 	t.Actions = d.memory.Actions(len(actions))
@@ -120,6 +138,7 @@ func (d *decoder) reply(in *h248.Transaction_Reply, list *megaco.Transactions) {
 	}
 }
 
+// actionRequest maps what a request asks of one context.
 func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
 	a.Context = megaco.ContextID(in.Context)
 	if in.Properties != nil {
@@ -137,6 +156,7 @@ func (d *decoder) actionRequest(in *h248.ActionRequest, a *megaco.Action) {
 	}
 }
 
+// actionReply maps what a reply says about one context.
 func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
 	a.Context = megaco.ContextID(in.Context)
 	if in.Properties != nil {
@@ -149,9 +169,10 @@ func (d *decoder) actionReply(in *h248.ActionReply, a *megaco.Action) {
 	}
 }
 
+// contextProperties maps the properties of a context, in a request or in a reply.
 func (d *decoder) contextProperties(in *h248.ContextProperties) *megaco.ContextProperties {
-	c, topology := kit.With[megaco.ContextProperties, megaco.Topology](&d.memory, len(in.Topology))
-	c.Priority = widen[uint16](in.Priority)
+	c, topology := kit.NewWithList[megaco.ContextProperties, megaco.Topology](&d.memory, len(in.Topology))
+	c.Priority = toModel[uint16](in.Priority)
 	c.Emergency = megaco.Opt[bool](in.Emergency)
 	c.IEPS = megaco.Opt[bool](in.Ieps)
 	c.Attributes = d.properties(in.Attributes)
@@ -166,16 +187,18 @@ func (d *decoder) contextProperties(in *h248.ContextProperties) *megaco.ContextP
 	return c
 }
 
+// topology maps one triple. A flow of version 3 is in the field Extension, which overrides the field Flow.
 func (d *decoder) topology(in *h248.Topology, t *megaco.Topology) {
 	t.From = d.termination(&in.From)
 	t.To = d.termination(&in.To)
-	t.Stream = widen[uint16](in.Stream)
-	t.Flow = itemOf(kit.Flows, in.Flow)
+	t.Stream = toModel[uint16](in.Stream)
+	t.Flow = enumValue(kit.Flows, in.Flow)
 	if in.Extension.OK {
-		t.Flow = itemOf(kit.Flows[kit.ExtendedFlows:], in.Extension.V)
+		t.Flow = enumValue(kit.Flows[kit.ExtendedFlows:], in.Extension.V)
 	}
 }
 
+// terminationList returns the names of the termination IDs, or nil if there are none.
 func (d *decoder) terminationList(in h248.Terminations) []megaco.TerminationID {
 	list := d.memory.Terminations(len(in))
 	for i := range in {
@@ -184,6 +207,7 @@ func (d *decoder) terminationList(in h248.Terminations) []megaco.TerminationID {
 	return list
 }
 
+// command maps a command of a request.
 func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 	switch in := in.(type) {
 	case *h248.Command_Add:
@@ -193,43 +217,52 @@ func (d *decoder) command(in h248.Command_Alt_, c *megaco.Command) {
 	case *h248.Command_Modify:
 		d.change(megaco.Modify, (*h248.Change)(in), c)
 	case *h248.Command_Subtract:
-		c.Verb, c.Terminations = megaco.Subtract, d.terminationList(in.Terminations)
+		c.Verb = megaco.Subtract
+		c.Terminations = d.terminationList(in.Terminations)
 		if in.Audit != nil {
-			c.Descriptors = d.memory.One(d.audit(in.Audit))
+			c.Descriptors = d.memory.OneDescriptor(d.audit(in.Audit))
 		}
 	case *h248.Command_AuditCapability:
 		d.auditRequest(megaco.AuditCapability, (*h248.AuditRequest)(in), c)
 	case *h248.Command_AuditValue:
 		d.auditRequest(megaco.AuditValue, (*h248.AuditRequest)(in), c)
 	case *h248.Command_Notify:
-		c.Verb, c.Terminations = megaco.Notify, d.terminationList(in.Terminations)
-		c.Descriptors = d.memory.One(d.observedEvents(&in.Observed))
+		c.Verb = megaco.Notify
+		c.Terminations = d.terminationList(in.Terminations)
+		c.Descriptors = d.memory.OneDescriptor(d.observedEvents(&in.Observed))
 		if in.Error != nil {
-			kit.Push(&d.memory, &c.Descriptors, 2, megaco.Descriptor(d.error(in.Error)))
+			kit.Append(&d.memory, &c.Descriptors, 2, megaco.Descriptor(d.error(in.Error)))
 		}
 	case *h248.Command_ServiceChange:
-		c.Verb, c.Terminations = megaco.ServiceChange, d.terminationList(in.Terminations)
-		c.Descriptors = d.memory.One(d.services(&in.Services))
+		c.Verb = megaco.ServiceChange
+		c.Terminations = d.terminationList(in.Terminations)
+		c.Descriptors = d.memory.OneDescriptor(d.services(&in.Services))
 	default:
-		unknownAlternative("a command")
+		abortUnknownAlternative("a command")
 	}
 }
 
+// change maps an Add, Move or Modify request.
 func (d *decoder) change(verb megaco.Verb, in *h248.Change, c *megaco.Command) {
-	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(in.Terminations), d.memory.Descriptors(len(in.Descriptors))
+	c.Verb = verb
+	c.Terminations = d.terminationList(in.Terminations)
+	c.Descriptors = d.memory.Descriptors(len(in.Descriptors))
 	for i := range in.Descriptors {
 		c.Descriptors[i] = d.sent(in.Descriptors[i].Alt)
 	}
 }
 
+// auditRequest maps an AuditValue or AuditCapability request.
 func (d *decoder) auditRequest(verb megaco.Verb, in *h248.AuditRequest, c *megaco.Command) {
-	c.Verb, c.Descriptors = verb, d.memory.One(d.audit(&in.Audit))
+	c.Verb = verb
+	c.Descriptors = d.memory.OneDescriptor(d.audit(&in.Audit))
 	c.Terminations = d.terminationList(in.Terminations)
-	if c.Terminations == nil {
+	if c.Terminations == nil { // the list came with version 3, and is there only for several terminations
 		c.Terminations = d.terminationList(h248.Terminations{in.Termination})
 	}
 }
 
+// commandReply maps a command of a reply.
 func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
 	switch in := in.(type) {
 	case *h248.CommandReply_Add:
@@ -247,41 +280,50 @@ func (d *decoder) commandReply(in h248.CommandReply_Alt_, c *megaco.Command) {
 	case *h248.CommandReply_Notify:
 		d.results(megaco.Notify, in.Terminations, nil, c)
 		if in.Error != nil {
-			c.Descriptors = d.memory.One(d.error(in.Error))
+			c.Descriptors = d.memory.OneDescriptor(d.error(in.Error))
 		}
 	case *h248.CommandReply_ServiceChange:
 		d.results(megaco.ServiceChange, in.Terminations, nil, c)
 		switch result := in.Result.Alt.(type) {
 		case *h248.ServiceResult_Error:
-			c.Descriptors = d.memory.One(d.error((*h248.Error)(result)))
+			c.Descriptors = d.memory.OneDescriptor(d.error((*h248.Error)(result)))
 		case *h248.ServiceResult_Services:
-			if s := d.servicesReply((*h248.ServicesReply)(result)); kit.Answers(s) {
-				c.Descriptors = d.memory.One(s)
+			s := d.servicesReply((*h248.ServicesReply)(result))
+			if kit.HasReplyParameters(s) {
+				c.Descriptors = d.memory.OneDescriptor(s)
 			}
 		}
 	default:
-		unknownAlternative("a command")
+		abortUnknownAlternative("a command")
 	}
 }
 
+// results fills in the reply to a command, from its terminations and the descriptors that it returns.
 func (d *decoder) results(verb megaco.Verb, ids h248.Terminations, list h248.Returns, c *megaco.Command) {
-	c.Verb, c.Terminations, c.Descriptors = verb, d.terminationList(ids), d.memory.Descriptors(len(list))
+	c.Verb = verb
+	c.Terminations = d.terminationList(ids)
+	c.Descriptors = d.memory.Descriptors(len(list))
 	for i := range list {
 		c.Descriptors[i] = d.returned(list[i].Alt)
 	}
 }
 
+// auditReply maps the reply to an audit. It is about the whole context, one termination or several.
 func (d *decoder) auditReply(verb megaco.Verb, in h248.AuditReply_Alt_, c *megaco.Command) {
 	switch in := in.(type) {
 	case *h248.AuditReply_Context:
-		c.Verb, c.WholeContext, c.Terminations = verb, true, d.terminationList(h248.Terminations(*in))
+		c.Verb = verb
+		c.WholeContext = true
+		c.Terminations = d.terminationList(h248.Terminations(*in))
 	case *h248.AuditReply_Error:
-		c.Verb, c.WholeContext, c.Descriptors = verb, true, d.memory.One(d.error((*h248.Error)(in)))
+		c.Verb = verb
+		c.WholeContext = true
+		c.Descriptors = d.memory.OneDescriptor(d.error((*h248.Error)(in)))
 	case *h248.AuditReply_One:
 		d.results(verb, h248.Terminations{in.Termination}, in.Descriptors, c)
 	case *h248.AuditReply_Many:
 		d.results(verb, in.Terminations, in.Descriptors, c)
 	default:
-		unknownAlternative("an audit reply")
+		abortUnknownAlternative("an audit reply")
 	}
 }

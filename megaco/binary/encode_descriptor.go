@@ -7,6 +7,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// sent maps a descriptor of an Add, Move or Modify request.
 func (e *encoder) sent(d megaco.Descriptor) h248.Sent_Alt_ {
 	switch d := d.(type) {
 	case *megaco.Media:
@@ -20,7 +21,7 @@ func (e *encoder) sent(d megaco.Descriptor) h248.Sent_Alt_ {
 	case *megaco.EventBuffer:
 		return new(h248.Sent_EventBuffer(e.eventBuffer(d)))
 	case *megaco.Signals:
-		return e.sentSignals.put(e.round, h248.Sent_Signals(e.signals(d)))
+		return e.sentSignals.put(e.epoch, h248.Sent_Signals(e.signals(d)))
 	case *megaco.DigitMap:
 		return (*h248.Sent_DigitMap)(e.digitMap(d))
 	case *megaco.Audit:
@@ -31,14 +32,16 @@ func (e *encoder) sent(d megaco.Descriptor) h248.Sent_Alt_ {
 	return nil
 }
 
+// returns maps the descriptors of a reply.
 func (e *encoder) returns(list megaco.Descriptors) h248.Returns {
-	out := e.returneds.take(e.round, len(list))
+	out := e.returnedLists.take(e.epoch, len(list))
 	for i, d := range list {
 		out[i].Alt = e.returned(d)
 	}
 	return out
 }
 
+// returned maps one descriptor of a reply. An Audit there lists the descriptors that are empty.
 func (e *encoder) returned(d megaco.Descriptor) h248.Returned_Alt_ {
 	switch d := d.(type) {
 	case *megaco.Error:
@@ -60,7 +63,7 @@ func (e *encoder) returned(d megaco.Descriptor) h248.Returned_Alt_ {
 	case *megaco.Audit:
 		return (*h248.Returned_Empty)(e.audit(d))
 	case *megaco.Statistics:
-		return e.returnedStatistics.put(e.round, h248.Returned_Statistics(e.statistics(d)))
+		return e.returnedStatistics.put(e.epoch, h248.Returned_Statistics(e.statistics(d)))
 	case *megaco.ObservedEvents:
 		out := new(h248.ObservedEvents)
 		e.observedEvents(d, out)
@@ -68,68 +71,77 @@ func (e *encoder) returned(d megaco.Descriptor) h248.Returned_Alt_ {
 	case *megaco.Packages:
 		out := make(h248.Returned_Packages, len(d.Packages))
 		for i, p := range d.Packages {
-			out[i] = e.pkg(p)
+			out[i] = e.packageItem(p)
 		}
 		return &out
 	}
 	return nil
 }
 
-func (e *encoder) pkg(p megaco.Package) h248.Package {
+// packageItem maps one item of a Packages descriptor.
+func (e *encoder) packageItem(p megaco.Package) h248.Package {
 	n, ok := e.dictionary.packageNumber(p.Name)
 	if !ok {
-		undefined("package", p.Name, "define it in a dictionary")
+		abortUndefined("package", p.Name, "define it in a dictionary")
 	}
-	return h248.Package{Name: shortName(n), Version: narrow[h248.Uint99](megaco.Some(p.Version)).V}
+	return h248.Package{Name: shortName(n), Version: toASN1[h248.Uint99](megaco.Some(p.Version)).V}
 }
 
-func (e *encoder) values(of *entry, list []megaco.Value) h248.Values {
+// values encodes the values of the property or parameter that def defines. The results are slices of e.octets.
+func (e *encoder) values(def *entry, list []megaco.Value) h248.Values {
 	if !e.otp && len(list) == 1 && list[0] == "$" {
 		return h248.Values{} // CHOOSE (H.248.1 A.2, at PropertyParm)
 	}
-	out := e.valueLists.take(e.round, len(list))
+	out := e.valueLists.take(e.epoch, len(list))
 	for i, v := range list {
 		start := len(e.octets)
-		e.octets = e.appendValue(e.octets, of, v)
+		e.octets = e.appendValue(e.octets, def, v)
 		out[i] = e.octets[start:]
 	}
 	return out
 }
 
+// properties maps a list of properties, each of which is named by its package and its item.
 func (e *encoder) properties(list []megaco.Parameter) h248.Properties {
-	out := e.propertyLists.take(e.round, len(list))
+	out := e.propertyLists.take(e.epoch, len(list))
 	for i := range list {
-		id, of := e.dictionary.itemID(property, list[i].Name)
-		out[i].Name, out[i].Values, out[i].Relation = id, e.values(of, list[i].Values), relation(list[i].Relation)
+		id, def := e.dictionary.itemID(property, list[i].Name)
+		out[i].Name = id
+		out[i].Values = e.values(def, list[i].Values)
+		out[i].Relation = relation(list[i].Relation)
 	}
 	return out
 }
 
-// named returns the ID of an event or signal, and its parameters.
-func (e *encoder) named(k kind, name string, list []megaco.Parameter) (h248.ItemName, h248.Parameters) {
+// eventOrSignal returns the ID of an event or a signal, and its parameters.
+func (e *encoder) eventOrSignal(k kind, name string, list []megaco.Parameter) (h248.ItemName, h248.Parameters) {
 	id, owner := e.dictionary.itemID(k, name)
-	out := e.parameterLists.take(e.round, len(list))
+	out := e.parameterLists.take(e.epoch, len(list))
 	for i := range list {
-		of := owner.parameterNamed(list[i].Name)
-		out[i].Name, out[i].Values, out[i].Relation = shortName(uint16(of.id)), e.values(of, list[i].Values), relation(list[i].Relation)
+		def := owner.parameterNamed(list[i].Name)
+		out[i].Name = shortName(uint16(def.id))
+		out[i].Values = e.values(def, list[i].Values)
+		out[i].Relation = relation(list[i].Relation)
 	}
 	return id, out
 }
 
+// statistics maps a Statistics descriptor. It returns nil only for nil.
 func (e *encoder) statistics(d *megaco.Statistics) h248.Statistics {
 	if d == nil {
 		return nil
 	}
-	out := present(e.statisticLists.take(e.round, len(d.Statistics)))
+	out := nonNil(e.statisticLists.take(e.epoch, len(d.Statistics)))
 	for i := range d.Statistics {
-		id, of := e.dictionary.itemID(statistic, d.Statistics[i].Name)
-		out[i].Name, out[i].Values = id, e.values(of, d.Statistics[i].Values)
+		id, def := e.dictionary.itemID(statistic, d.Statistics[i].Name)
+		out[i].Name = id
+		out[i].Values = e.values(def, d.Statistics[i].Values)
 	}
 	return out
 }
 
-// present makes sure that an optional list is there even when it is empty.
-func present[T any](list []T) []T {
+// nonNil returns list, or an empty list if it is nil. To the generated code, a nil list is an absent field.
+func nonNil[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}
@@ -137,43 +149,52 @@ func present[T any](list []T) []T {
 }
 
 func (e *encoder) media(d *megaco.Media) *h248.Media {
-	out := e.medias.one(e.round)
+	out := e.mediaDescriptors.zero(e.epoch)
 	if s := d.State; s != nil {
-		out.State = e.states.put(e.round, h248.TerminationState{
+		out.State = e.states.put(e.epoch, h248.TerminationState{
 			Properties: e.properties(s.Properties),
-			Buffer:     numberOf[h248.Buffer](kit.Bufferings, s.Buffer),
-			Service:    numberOf[h248.ServiceState](kit.ServiceStates, s.Service),
+			Buffer:     enumNumber[h248.Buffer](kit.Bufferings, s.Buffer),
+			Service:    enumNumber[h248.ServiceState](kit.ServiceStates, s.Service),
 		})
 	}
 	if len(d.Streams) == 0 {
 		return out
 	}
-	streams := e.numberedStreams.take(e.round, len(d.Streams))
+
+	streams := e.numberedStreams.take(e.epoch, len(d.Streams))
 	for i := range d.Streams {
 		e.stream(&d.Streams[i], &streams[i].Stream)
 	}
-	out.Streams = e.streamChoices.one(e.round)
+
+	// The ASN.1 has either one stream without an ID, or a list of streams with IDs.
+	out.Streams = e.streamChoices.zero(e.epoch)
 	if len(streams) == 1 && !d.Streams[0].ID.OK {
 		out.Streams.Alt = (*h248.Streams_One)(&streams[0].Stream)
 		return out
 	}
 	for i := range streams {
-		streams[i].Id = h248.Uint16(kit.Numbered(d.Streams[i].ID))
+		streams[i].Id = h248.Uint16(kit.RequireStreamID(d.Streams[i].ID))
 	}
-	many := e.streamLists.one(e.round)
-	*many, out.Streams.Alt = streams, many
+	many := e.streamLists.zero(e.epoch)
+	*many = streams
+	out.Streams.Alt = many
 	return out
 }
 
 func (e *encoder) stream(s *megaco.Stream, out *h248.Stream) {
 	if c := s.Control; c != nil {
-		out.Control = e.controls.one(e.round)
-		out.Control.Mode, out.Control.Properties = numberOf[h248.Mode](kit.Modes, c.Mode), e.properties(c.Properties)
-		out.Control.ReserveValue, out.Control.ReserveGroup = asn1.Opt[bool](c.ReserveValue), asn1.Opt[bool](c.ReserveGroup)
+		out.Control = e.controls.zero(e.epoch)
+		out.Control.Mode = enumNumber[h248.Mode](kit.Modes, c.Mode)
+		out.Control.Properties = e.properties(c.Properties)
+		out.Control.ReserveValue = asn1.Opt[bool](c.ReserveValue)
+		out.Control.ReserveGroup = asn1.Opt[bool](c.ReserveGroup)
 	}
-	out.Local, out.Remote, out.Statistics = e.sdp(s.Local), e.sdp(s.Remote), e.statistics(s.Statistics)
+	out.Local = e.sdp(s.Local)
+	out.Remote = e.sdp(s.Remote)
+	out.Statistics = e.statistics(s.Statistics)
 }
 
+// modem maps a Modem descriptor. It aborts for an extension such as X-Foo, which has no number.
 func (e *encoder) modem(d *megaco.Modem) *h248.Modem {
 	out := &h248.Modem{Properties: e.properties(d.Properties), NonStandard: nonStandard(d.NonStandard)}
 	for _, t := range d.Types {
@@ -182,6 +203,7 @@ func (e *encoder) modem(d *megaco.Modem) *h248.Modem {
 	return out
 }
 
+// mux maps a Mux descriptor. It aborts for an extension such as X-Foo, which has no number.
 func (e *encoder) mux(d *megaco.Mux) *h248.Mux {
 	return &h248.Mux{
 		Type:         h248.MuxType(kit.Index(kit.MuxTypes, d.Type)),
@@ -190,18 +212,21 @@ func (e *encoder) mux(d *megaco.Mux) *h248.Mux {
 	}
 }
 
+// nonStandard maps a vendor's data. It returns nil for nil.
 func nonStandard(n *megaco.NonStandard) *h248.NonStandard {
 	if n == nil {
 		return nil
 	}
 	out := &h248.NonStandard{Data: n.Data}
 	switch v := n.H221; {
-	case kit.Count(n.Object != "", v != nil, n.Experimental != "") != 1:
+	case kit.CountTrue(n.Object != "", v != nil, n.Experimental != "") != 1:
 		kit.Abortf("non-standard data needs one of Object, H221 and Experimental")
 	case v != nil:
 		out.Owner.Alt = &h248.Owner_H221{
-			Country1: h248.Uint8(v.Country1), Country2: h248.Uint8(v.Country2),
-			Extension: h248.Uint8(v.Extension), Manufacturer: h248.Uint16(v.Manufacturer),
+			Country1:     h248.Uint8(v.Country1),
+			Country2:     h248.Uint8(v.Country2),
+			Extension:    h248.Uint8(v.Extension),
+			Manufacturer: h248.Uint16(v.Manufacturer),
 		}
 	case n.Object != "":
 		out.Owner.Alt = new(h248.Owner_Object(n.Object))
@@ -211,6 +236,7 @@ func nonStandard(n *megaco.NonStandard) *h248.NonStandard {
 	return out
 }
 
+// services maps the parameters of a ServiceChange request. They include all those of a reply.
 func (e *encoder) services(s *megaco.Services) h248.Services {
 	switch {
 	case len(s.Extensions) > 0:
@@ -220,12 +246,16 @@ func (e *encoder) services(s *megaco.Services) h248.Services {
 	}
 	common := e.servicesReply(s)
 	out := h248.Services{
-		Address: common.Address, Version: common.Version, Profile: common.Profile, Controller: common.Controller, Time: common.Time,
+		Address:     common.Address,
+		Version:     common.Version,
+		Profile:     common.Profile,
+		Controller:  common.Controller,
+		Time:        common.Time,
 		Method:      h248.Method(kit.Index(kit.Methods, s.Method)),
-		Delay:       narrow[h248.Uint32](s.Delay),
+		Delay:       toASN1[h248.Uint32](s.Delay),
 		NonStandard: nonStandard(s.NonStandard),
 		Info:        e.audit(s.Info),
-		Incomplete:  null(s.Incomplete),
+		Incomplete:  nullIf(s.Incomplete),
 	}
 	if s.Reason != "" {
 		out.Reason = e.characters(s.Reason)
@@ -233,37 +263,41 @@ func (e *encoder) services(s *megaco.Services) h248.Services {
 	return out
 }
 
+// serviceResult maps the descriptors of a ServiceChange reply. If there are none, it returns empty
+// parameters, because the ASN.1 requires one of the two alternatives.
 func (e *encoder) serviceResult(list megaco.Descriptors) h248.ServiceResult_Alt_ {
 	if err := megaco.Find[*megaco.Error](list); err != nil {
 		return (*h248.ServiceResult_Error)(e.error(err))
 	}
 	if s := megaco.Find[*megaco.Services](list); s != nil {
-		return e.serviceResults.put(e.round, h248.ServiceResult_Services(e.servicesReply(s)))
+		return e.serviceResults.put(e.epoch, h248.ServiceResult_Services(e.servicesReply(s)))
 	}
 	return new(h248.ServiceResult_Services)
 }
 
+// servicesReply maps the parameters that a ServiceChange reply may have, and ignores the others.
 func (e *encoder) servicesReply(s *megaco.Services) h248.ServicesReply {
-	out := h248.ServicesReply{Version: narrow[h248.Uint99](s.Version)}
+	out := h248.ServicesReply{Version: toASN1[h248.Uint99](s.Version)}
 	if s.Address != nil {
-		out.Address = e.addresses.put(e.round, h248.Address{Alt: e.address(s.Address)})
+		out.Address = e.addresses.put(e.epoch, h248.Address{Alt: e.address(s.Address)})
 	}
 	if s.Profile != "" {
-		out.Profile = e.profiles.put(e.round, h248.Profile{Name: e.word(s.Profile)})
+		out.Profile = e.profiles.put(e.epoch, h248.Profile{Name: e.word(s.Profile)})
 	}
 	if s.Controller != nil {
 		out.Controller = new(e.mid(s.Controller))
 	}
 	if s.Time != "" {
-		out.Time = timestamp(s.Time, e.timestamps.one(e.round))
+		out.Time = timestamp(s.Time, e.timestamps.zero(e.epoch))
 	}
 	return out
 }
 
+// address maps a ServiceChangeAddress, which is a port alone or has one of the forms of a MID.
 func (e *encoder) address(a *megaco.Address) h248.Address_Alt_ {
 	if a.Port.OK && !a.IP.IsValid() && a.Domain == "" {
 		kit.CheckAddress(a, true)
-		return e.ports.put(e.round, h248.Address_Port(a.Port.V))
+		return e.ports.put(e.epoch, h248.Address_Port(a.Port.V))
 	}
 	switch mid := e.mid(a).Alt.(type) {
 	case *h248.MID_IP4:

@@ -12,30 +12,33 @@ const (
 	notificationBehaviourID = 0x009a
 )
 
-// givesWayTo reports whether one of a user's packages takes the place of a built-in one.
-func givesWayTo(base Package, more []Package) bool {
-	// Users' dictionaries may have these two under names of their own.
-	yieldsID := base.ID == segmentationID || base.ID == notificationBehaviourID
+// isReplaced reports whether one of the user's packages, more, replaces the built-in package base.
+func isReplaced(base Package, more []Package) bool {
+	// A user's dictionary may define these two under other names, so for them the same ID counts too.
+	replacedByID := base.ID == segmentationID || base.ID == notificationBehaviourID
 	hasID := func(p Package) bool { return p.ID == base.ID }
-	return findPackage(more, base.Name) != nil || yieldsID && slices.ContainsFunc(more, hasID)
+	return findPackage(more, base.Name) != nil || replacedByID && slices.ContainsFunc(more, hasID)
 }
 
-// basePackages returns those of H.248.1 Annex E, as of version 3.
+// basePackages returns the built-in packages: those of H.248.1 Annex E in version 3, and one of Erlang/OTP's.
 func basePackages() []Package {
+	// The IDs of tones: the DTMF digits, and the call progress tones.
 	digits := map[string]int64{"da": 0x1a, "db": 0x1b, "dc": 0x1c, "dd": 0x1d, "ds": 0x20, "do": 0x21}
 	for n := range int64(10) {
 		digits[fmt.Sprint("d", n)] = 0x10 + n
 	}
-	progress := numbered(0x30, "dt", "rt", "bt", "ct", "sit", "wt", "prt", "cw", "cr")
+	progress := numberFrom(0x30, "dt", "rt", "bt", "ct", "sit", "wt", "prt", "cw", "cr")
 	tones := map[string]int64{"*": 0}
 	maps.Copy(tones, digits)
 	maps.Copy(tones, progress)
 
-	toneList, toneID := enumeration("tl", 1, tones), enumeration("tid", 3, tones)
-	toneDirection := func(id uint16) Item { return enumeration("btd", id, numbered(1, "ext", "int", "both")) }
+	// Parameters that several events or signals share.
+	toneList := enumeration("tl", 1, tones)
+	toneID := enumeration("tid", 3, tones)
+	toneDirection := func(id uint16) Item { return enumeration("btd", id, numberFrom(1, "ext", "int", "both")) }
 	hook := []Item{
-		enumeration("strict", 1, numbered(0, "exact", "state", "failWrong")),
-		{Name: "init", ID: 2, Type: Boolean, Values: numbered(0, "false", "true")},
+		enumeration("strict", 1, numberFrom(0, "exact", "state", "failWrong")),
+		{Name: "init", ID: 2, Type: Boolean, Values: numberFrom(0, "false", "true")},
 	}
 	payloads := map[string]int64{ // RFC 3551, tables 4 and 5
 		"PCMU": 0, "GSM": 3, "G723": 4, "LPC": 7, "PCMA": 8, "G722": 9, "QCELP": 12, "CN": 13, "MPA": 14,
@@ -54,42 +57,49 @@ func basePackages() []Package {
 
 	return []Package{
 		{Name: "g", ID: 1, Events: []Item{
-			with("cause", 1,
-				enumeration("Generalcause", 1, numbered(1, "NR", "UR", "FT", "FP", "IW", "UN")),
+			newItem("cause", 1,
+				enumeration("Generalcause", 1, numberFrom(1, "NR", "UR", "FT", "FP", "IW", "UN")),
 				Item{Name: "Failurecause", ID: 2, Type: OctetString}),
-			with("sc", 2,
+			newItem("sc", 2,
 				Item{Name: "SigID", ID: 1, Type: SignalName},
-				enumeration("Meth", 2, numbered(1, "TO", "EV", "SD", "NC", "PI")),
+				enumeration("Meth", 2, numberFrom(1, "TO", "EV", "SD", "NC", "PI")),
 				integer("SLID", 3), integer("RID", 4)),
 		}},
 		{Name: "root", ID: 2, Properties: rootProperties},
-		{Name: "tonegen", ID: 3, Signals: []Item{with("pt", 1, toneList, integer("ind", 2), toneDirection(3))}},
+		{Name: "tonegen", ID: 3, Signals: []Item{newItem("pt", 1, toneList, integer("ind", 2), toneDirection(3))}},
 		{Name: "tonedet", ID: 4, Events: []Item{
-			with("std", 1, toneList, toneID),
-			with("etd", 2, toneList, integer("dur", 2), toneID),
-			with("ltd", 3, toneList, integer("dur", 2), toneID),
+			newItem("std", 1, toneList, toneID),
+			newItem("etd", 2, toneList, integer("dur", 2), toneID),
+			newItem("ltd", 3, toneList, integer("dur", 2), toneID),
 		}},
-		{Name: "dg", ID: 5, Extends: "tonegen", Signals: each(digits, toneDirection(1))},
-		{Name: "dd", ID: 6, Extends: "tonedet", Events: append(each(digits),
-			with("ce", 4, Item{Name: "ds", ID: 1, Type: String}, enumeration("Meth", 3, numbered(1, "UM", "PM", "FM"))),
+		{Name: "dg", ID: 5, Extends: "tonegen", Signals: toneItems(digits, toneDirection(1))},
+		{Name: "dd", ID: 6, Extends: "tonedet", Events: append(toneItems(digits),
+			newItem("ce", 4, Item{Name: "ds", ID: 1, Type: String}, enumeration("Meth", 3, numberFrom(1, "UM", "PM", "FM"))),
 		)},
-		{Name: "cg", ID: 7, Extends: "tonegen", Signals: each(progress)},
-		{Name: "cd", ID: 8, Extends: "tonedet", Events: each(progress)},
+		{Name: "cg", ID: 7, Extends: "tonegen", Signals: toneItems(progress)},
+		{Name: "cd", ID: 8, Extends: "tonedet", Events: toneItems(progress)},
 		{Name: "al", ID: 9,
-			Events:  []Item{with("on", 4, hook...), with("of", 5, hook...), with("fl", 6, integer("mindur", 4), integer("maxdur", 5))},
-			Signals: []Item{with("ri", 2, integer("cad", 6), integer("freq", 7))},
+			Events: []Item{
+				newItem("on", 4, hook...),
+				newItem("of", 5, hook...),
+				newItem("fl", 6, integer("mindur", 4), integer("maxdur", 5)),
+			},
+			Signals: []Item{newItem("ri", 2, integer("cad", 6), integer("freq", 7))},
 		},
 		{Name: "ct", ID: 10,
-			Events:  []Item{with("cmp", 5, enumeration("res", 8, numbered(0, "failure", "success")))},
-			Signals: []Item{with("ct", 3), with("rsp", 4)},
+			Events:  []Item{newItem("cmp", 5, enumeration("res", 8, numberFrom(0, "failure", "success")))},
+			Signals: []Item{newItem("ct", 3), newItem("rsp", 4)},
 		},
 		{Name: "nt", ID: 11,
 			Properties: []Item{integer("jit", 7)},
-			Events:     []Item{with("netfail", 5, Item{Name: "cs", ID: 1, Type: String}), with("qualert", 6, integer("th", 1))},
+			Events: []Item{
+				newItem("netfail", 5, Item{Name: "cs", ID: 1, Type: String}),
+				newItem("qualert", 6, integer("th", 1)),
+			},
 			Statistics: []Item{integer("dur", 1), integer("os", 2), integer("or", 3)},
 		},
 		{Name: "rtp", ID: 12, Extends: "nt",
-			Events: []Item{with("pltrans", 1, enumeration("rtppltype", 1, payloads))},
+			Events: []Item{newItem("pltrans", 1, enumeration("rtppltype", 1, payloads))},
 			Statistics: []Item{
 				integer("ps", 4), integer("pr", 5), {Name: "pl", ID: 6, Type: FixedPoint}, integer("jit", 7), integer("delay", 8),
 			},
@@ -104,17 +114,21 @@ func basePackages() []Package {
 	}
 }
 
+// integer returns a property, a statistic or a parameter whose type is Integer.
 func integer(name string, id uint16) Item { return Item{Name: name, ID: id, Type: Integer} }
 
+// enumeration returns a parameter whose type is Enumeration.
 func enumeration(name string, id uint16, values map[string]int64) Item {
 	return Item{Name: name, ID: id, Type: Enumeration, Values: values}
 }
 
-func with(name string, id uint16, parameters ...Item) Item {
+// newItem returns an event or a signal that has these parameters.
+func newItem(name string, id uint16, parameters ...Item) Item {
 	return Item{Name: name, ID: id, Parameters: parameters}
 }
 
-func numbered(first int64, names ...string) map[string]int64 {
+// numberFrom gives consecutive numbers to the names, starting at first.
+func numberFrom(first int64, names ...string) map[string]int64 {
 	values := map[string]int64{}
 	for i, name := range names {
 		values[name] = first + int64(i)
@@ -122,10 +136,10 @@ func numbered(first int64, names ...string) map[string]int64 {
 	return values
 }
 
-// each makes a signal or an event of every tone.
-func each(tones map[string]int64, parameters ...Item) (items []Item) {
+// toneItems returns one signal or event for each tone, with the tone's name and number.
+func toneItems(tones map[string]int64, parameters ...Item) (items []Item) {
 	for _, name := range slices.Sorted(maps.Keys(tones)) {
-		items = append(items, with(name, uint16(tones[name]), parameters...))
+		items = append(items, newItem(name, uint16(tones[name]), parameters...))
 	}
 	return items
 }

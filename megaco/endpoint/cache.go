@@ -9,25 +9,29 @@ import (
 	"github.com/busyhour/busyhour/megaco"
 )
 
-// A cache remembers each request from when it arrives until LongTimer after its reply, so
-// that none is executed twice (H.248.1 D.1.1). Nothing leaves it early: when it is full,
-// new requests are refused.
+// A cache remembers each request from its arrival until LongTimer after its reply, so that no
+// request is executed twice (H.248.1 D.1.1). No record is evicted early: when the cache is full,
+// new requests are refused. The endpoint's mutex guards it.
 type cache struct {
-	limit     int
+	limit     int // Config.MaxMemory
 	longTimer time.Duration
 
 	senders map[midKey]*sender
 	records map[recordKey]*record
-	// superseded holds the records whose ID a restarted sender has used again.
+	// superseded holds the records whose ID a restarted sender has used again. They stay until
+	// they expire, because a late copy of the old request may still arrive.
 	superseded map[supersededKey]*record
 
-	oldest, newest *record // of the answered records, which are listed in order of expiry
+	// The records that have been answered form a list, in order of expiry.
+	oldest, newest *record
 
-	used           int
-	usedByRefusals int // apart, or under a steady overload they would keep all else out
+	// Refusals have a budget of their own. Otherwise, under a steady overload,
+	// they would fill the cache and no request would be executed.
+	used           int // bytes
+	usedByRefusals int
 }
 
-// About how many bytes each thing takes, with its place in a map.
+// These are estimates of the bytes that each structure takes, including its entry in a map.
 const (
 	recordCost   = 160
 	senderCost   = 512
@@ -35,61 +39,73 @@ const (
 	deliveryCost = 512
 )
 
-// A midKey is a MID in a form that == compares.
+// A midKey is a MID in a form that can be the key of a map.
 type midKey struct {
 	ip                  netip.Addr
 	domain, device, mtp string
 	port                megaco.Opt[uint16]
 }
 
+// keyOf returns the key for a MID. Names that differ only in letter case have the same key.
 func keyOf(mid *megaco.Address) midKey {
 	return midKey{mid.IP, strings.ToLower(mid.Domain), strings.ToLower(mid.Device), string(mid.MTP), mid.Port}
 }
 
-// cloneAddress returns a copy that does not keep a whole decoded message alive.
+// cloneAddress returns a deep copy of a. The strings of a decoded address share memory with their
+// message, and would keep that alive.
 func cloneAddress(a megaco.Address) megaco.Address {
-	a.Domain, a.Device, a.MTP = strings.Clone(a.Domain), strings.Clone(a.Device), slices.Clone(a.MTP)
+	a.Domain = strings.Clone(a.Domain)
+	a.Device = strings.Clone(a.Device)
+	a.MTP = slices.Clone(a.MTP)
 	return a
 }
 
-// A sender is a MID, within which transaction IDs are unique (D.1.2.1).
+// A sender is what the cache knows about one MID. Transaction IDs are unique only within a MID
+// (D.1.2.1). A sender is not a Peer: one MID may use several ports or connections.
 type sender struct {
 	mid      megaco.Address
-	records  int
-	memory   int
+	records  int    // how many it has in the cache; at 0 the sender is removed
+	memory   int    // the bytes that they take
 	restarts uint32 // how many ServiceChanges of its root have been executed
 
-	firstKept, lastKept *record // of those that still hold a reply
+	// Its records that still hold a reply form a list, for acknowledgements of wide ranges.
+	firstKept, lastKept *record
 }
 
+// A recordKey identifies a request by its sender and its transaction ID.
 type recordKey struct {
 	sender *sender
-	id     uint64 // as wide as a pointer, since a key without padding hashes faster
+	id     uint64 // wider than needed, because a key without padding is hashed faster
 }
 
+// A supersededKey tells apart the requests that share a sender and an ID, by their content.
 type supersededKey struct {
 	recordKey
 	fingerprint uint64
 }
 
-// A record is what is known of one request. It is running, or else holds its reply, or else was acknowledged.
+// A record is what the cache knows about one request. It goes through three states: the request is
+// running, then the record holds its reply, and then the reply has been acknowledged. The record
+// expires in either of the last two.
 type record struct {
 	recordKey
 	fingerprint uint64
-	peer        *Peer  // where it came from; nil if it was refused
-	restarts    uint32 // of the sender, when it came
-	askedAgain  bool   // whether its reply was repeated since its expiry was set
-	cost        int
+	peer        *Peer  // where the request came from; nil if it was refused
+	restarts    uint32 // sender.restarts when the request arrived
+	askedAgain  bool   // whether the peer has asked for the reply since expires was set
+	cost        int    // the bytes that it counts for
 	expires     time.Duration
 
-	running  *execution
-	reply    []byte    // a reply that is one message, and needs no acknowledgement
-	delivery *delivery // any other
+	// At most one of these is set. None is, once the reply has been acknowledged.
+	running  *execution // until the handler has returned
+	reply    []byte     // a reply that is one message, and needs no acknowledgement
+	delivery *delivery  // any other reply
 
 	newer              *record // in the cache's list
 	prevKept, nextKept *record // in the sender's list
 }
 
+// holdsReply reports whether r has a reply that has not been acknowledged.
 func (r *record) holdsReply() bool { return r.reply != nil || r.delivery != nil }
 
 func newCache(limit int, longTimer time.Duration) cache {
@@ -102,40 +118,50 @@ func newCache(limit int, longTimer time.Duration) cache {
 	}
 }
 
+// find returns the latest record with this ID, or nil. s may be nil.
 func (c *cache) find(s *sender, id uint32) *record { return c.records[recordKey{s, uint64(id)}] }
 
-// original returns the record of which a request is a repeat, or nil if the request is new.
+// findOriginal returns the record of the request that this one repeats, or nil if the request is new.
 //
-// By the standard, the MID and the ID decide. But a sender that restarts may count from 1
-// again. So a request is also new if it differs from the one on record and there is a sign
-// of a restart: it has another source, or it is or follows a ServiceChange of the root.
-func (c *cache) original(s *sender, from route, request *megaco.Request, fingerprint uint64) *record {
+// By the standard, the MID and the transaction ID decide that. But a sender that restarts may count
+// from 1 again. So a request with a known ID is still new if it differs from the one on record, and
+// there is a sign of a restart. The signs are another source, and a ServiceChange of the root in
+// this request or since the recorded one.
+func (c *cache) findOriginal(s *sender, from route, request *megaco.Request, fingerprint uint64) *record {
+	// Look for a record with the same ID and the same content.
 	r := c.find(s, request.ID)
 	same := r
 	if r == nil || r.fingerprint != fingerprint {
 		same = c.superseded[supersededKey{recordKey{s, uint64(request.ID)}, fingerprint}]
 	}
 	if same != nil {
-		if registersAnew(same, from, request) {
+		if isNewRegistration(same, from, request) {
 			return nil
 		}
 		return same
 	}
-	if r == nil || r.restarts != s.restarts || rootServices(request.Actions) != nil {
+	if r == nil {
+		return nil
+	}
+
+	// The ID is known, but the content differs.
+	if r.restarts != s.restarts || rootServices(request.Actions) != nil {
 		return nil
 	}
 	isSameSource := r.peer != nil && r.peer.route == from
-	if isSameSource || r.fingerprint == noFingerprint { // without a fingerprint, nothing shows that they differ
+	if isSameSource || r.fingerprint == noFingerprint { // without a fingerprint, they may not really differ
 		return r
 	}
 	return nil
 }
 
-// registersAnew reports whether a request, though the same as the one on record, begins another
-// control association. A gateway that restarts twice sends the same registration twice, and the
-// handler must learn of its new peer. The sign is another connection, or another port after an
-// acknowledgement. A registration with other commands beside it is still executed only once.
-func registersAnew(r *record, from route, request *megaco.Request) bool {
+// isNewRegistration reports whether a request that equals the one on record begins a new control
+// association, and so must be executed again.
+//
+// A gateway that restarts twice sends the same registration twice, and the handler must learn its new
+// Peer. The sign of that is another connection, or another port after the reply was acknowledged. A
+// registration that has other commands beside it is still executed only once.
+func isNewRegistration(r *record, from route, request *megaco.Request) bool {
 	if r.peer == nil || r.peer.route == from {
 		return false
 	}
@@ -144,16 +170,18 @@ func registersAnew(r *record, from route, request *megaco.Request) bool {
 	return (from.stream() != nil || acknowledged) && alone && registrationOf(request) != nil
 }
 
-// hasRoom reports whether a request of that cost may run. The sender and the peer are nil if they are new.
+// canAdmit reports whether there is memory for a new request of this cost. s and p are nil for a new
+// sender and a new peer.
 //
-// No one MID or source may hold more than three times what is free, so a flood leaves room
-// for others. Against a flood from many of both, the last eighth is for the peers that the
-// program itself talks to.
-func (c *cache) hasRoom(s *sender, p *Peer, cost int) bool {
+// No MID or source may hold more than three times the free memory, so a flood from one leaves memory
+// for the others. A flood may also come from many MIDs and sources. So the last eighth of the memory
+// is only for the peers that this program has dialled or called.
+func (c *cache) canAdmit(s *sender, p *Peer, cost int) bool {
 	free := c.limit - c.used - cost - senderCost - peerCost
-	if p == nil || !p.wanted {
+	if p == nil || !p.contacted {
 		free -= c.limit / 8
 	}
+
 	held := 0
 	if s != nil {
 		held = s.memory
@@ -164,15 +192,18 @@ func (c *cache) hasRoom(s *sender, p *Peer, cost int) bool {
 	return held/3 <= free
 }
 
-func (c *cache) hasRoomForRefusal() bool { return c.usedByRefusals < c.limit/8 }
+// canKeepRefusal reports whether the budget for refusals, an eighth of the limit, has memory left.
+func (c *cache) canKeepRefusal() bool { return c.usedByRefusals < c.limit/8 }
 
-// add records a new request. The sender is nil if it is new, and the peer if the request is refused.
+// add makes the record for a new request. s is nil for a new sender, and p is nil if the request is
+// refused. An earlier record with the same ID moves to c.superseded.
 func (c *cache) add(s *sender, mid *megaco.Address, p *Peer, id uint32, fingerprint uint64) *record {
 	if s == nil {
 		s = &sender{mid: cloneAddress(*mid)}
 		c.senders[keyOf(&s.mid)] = s
 	}
 	s.records++
+
 	r := &record{recordKey: recordKey{s, uint64(id)}, fingerprint: fingerprint, peer: p, restarts: s.restarts}
 	if earlier := c.records[r.recordKey]; earlier != nil {
 		c.superseded[supersededKey{earlier.recordKey, earlier.fingerprint}] = earlier
@@ -194,13 +225,15 @@ func (c *cache) setCost(r *record, cost int) {
 	r.cost = cost
 }
 
-// charge changes what a sender or a peer holds. Its own size counts while it holds anything.
+// charge adds change to *held, the memory of a sender or a peer. The size of that sender or peer
+// itself counts against the cache only while it holds something.
 func (c *cache) charge(held *int, change, size int) {
 	c.used -= withOverhead(*held, size) - *held
 	*held += change
 	c.used += withOverhead(*held, size) - *held
 }
 
+// withOverhead returns bytes plus overhead, or 0 if bytes is 0.
 func withOverhead(bytes, overhead int) int {
 	if bytes == 0 {
 		return 0
@@ -208,16 +241,19 @@ func withOverhead(bytes, overhead int) int {
 	return bytes + overhead
 }
 
-// keep starts the LongTimer of a record that has just been given its reply.
-func (c *cache) keep(r *record, now time.Duration) {
+// keepReply accounts for the reply that r has just been given, and starts its LongTimer.
+func (c *cache) keepReply(r *record, now time.Duration) {
 	cost := recordCost + cap(r.reply)
 	if r.delivery != nil {
 		cost += deliveryCost + sizeOf(r.delivery.messages)
 	}
 	c.setCost(r, cost)
 	c.enqueue(r, now)
+	r.sender.linkKept(r)
+}
 
-	s := r.sender
+// linkKept appends r to the sender's list of records that hold a reply.
+func (s *sender) linkKept(r *record) {
 	r.prevKept = s.lastKept
 	if s.lastKept == nil {
 		s.firstKept = r
@@ -227,6 +263,8 @@ func (c *cache) keep(r *record, now time.Duration) {
 	s.lastKept = r
 }
 
+// enqueue sets r to expire after LongTimer, and puts it at the end of the list. Every record waits
+// equally long, so the list stays in order.
 func (c *cache) enqueue(r *record, now time.Duration) {
 	r.expires = now + c.longTimer
 	if c.oldest == nil {
@@ -237,7 +275,7 @@ func (c *cache) enqueue(r *record, now time.Duration) {
 	c.newest = r
 }
 
-// acknowledge drops a record's reply, if there is one. The record stays, to catch late duplicates.
+// acknowledge drops the reply that r holds, if any. r may be nil. The record stays, to catch late duplicates.
 func (c *cache) acknowledge(r *record) {
 	if r == nil || !r.holdsReply() {
 		return
@@ -245,10 +283,15 @@ func (c *cache) acknowledge(r *record) {
 	if r.delivery != nil {
 		r.delivery.stop()
 	}
-	r.reply, r.delivery, r.askedAgain = nil, nil, false
+	r.reply = nil
+	r.delivery = nil
+	r.askedAgain = false
 	c.setCost(r, recordCost)
+	r.sender.unlinkKept(r)
+}
 
-	s := r.sender
+// unlinkKept removes r from the sender's list of records that hold a reply.
+func (s *sender) unlinkKept(r *record) {
 	if r.prevKept == nil {
 		s.firstKept = r.nextKept
 	} else {
@@ -259,24 +302,31 @@ func (c *cache) acknowledge(r *record) {
 	} else {
 		r.nextKept.prevKept = r.prevKept
 	}
-	r.prevKept, r.nextKept = nil, nil
+	r.prevKept = nil
+	r.nextKept = nil
 }
 
-// acknowledgeRange acknowledges from first to last in at most maxSteps, and returns how many it took.
+// acknowledgeRange acknowledges the IDs from first to last. It stops after maxSteps steps, and returns
+// how many it took.
 func (c *cache) acknowledgeRange(s *sender, first, last uint32, maxSteps int) (steps int) {
 	if first > last {
 		return 0
 	}
+
+	// For a narrow range, look up each ID.
 	if int64(last-first) < int64(maxSteps) {
 		for offset := range last - first + 1 {
 			c.acknowledge(c.find(s, first+offset))
 		}
 		return int(last-first) + 1
 	}
-	for r := s.firstKept; r != nil && steps < maxSteps; {
+
+	// For a wide range, go through the replies that the sender has yet to acknowledge.
+	r := s.firstKept
+	for r != nil && steps < maxSteps {
 		next := r.nextKept
 		if id := uint32(r.id); first <= id && id <= last {
-			c.acknowledge(r) // no step, since it can happen only once for each reply
+			c.acknowledge(r) // this counts no step, because it happens only once for each reply
 		} else {
 			steps++
 		}
@@ -285,13 +335,14 @@ func (c *cache) acknowledgeRange(s *sender, first, last uint32, maxSteps int) (s
 	return steps
 }
 
-// expire forgets the records whose LongTimer has run out.
+// expire removes the records whose LongTimer has run out.
 func (c *cache) expire(now time.Duration) {
 	for c.oldest != nil && c.oldest.expires <= now {
 		r := c.oldest
-		c.oldest, r.newer = r.newer, nil
+		c.oldest = r.newer
+		r.newer = nil
 		if r.askedAgain {
-			// The sender may repeat for longer than the standard suggests.
+			// The sender still asks, so it repeats for longer than LongTimer. Keep the record for another period.
 			r.askedAgain = false
 			c.enqueue(r, now)
 		} else {
@@ -303,6 +354,7 @@ func (c *cache) expire(now time.Duration) {
 	}
 }
 
+// remove deletes a record that has left the list of expiry, and also its sender if that has no other record.
 func (c *cache) remove(r *record) {
 	c.acknowledge(r)
 	c.setCost(r, 0)

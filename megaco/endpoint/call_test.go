@@ -26,7 +26,7 @@ func expectError(t *testing.T, err error, want string) {
 // Both ends call each other, with quick, slow and long replies.
 func TestEachCallIsExecutedOnceOnABadNetwork(t *testing.T) {
 	const callers, calls = 10, 30
-	for seed := range uint64(4) {
+	for seed := range badNetworkSeeds {
 		simulate(t, func(t *testing.T, n *network) {
 			n.random = rand.New(rand.NewPCG(seed, seed))
 			n.loss, n.duplication, n.jitter = 0.2, 0.2, 600*time.Millisecond
@@ -110,24 +110,24 @@ func TestPendingProlongsACall(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mgc, mg := n.node("mgc", Config{FirstID: 1}), n.open()
 		done := start(mgc.peer(mg), "C=${A=a}")
-		expect(t, mg.heard(), "!/3 mgc T=1{C=${A=a}}")
+		expect(t, mg.received(), "!/3 mgc T=1{C=${A=a}}")
 		for range 20 {
-			expect(t, mg.say(mgc, "!/3 mg PN=1{}"))
+			expect(t, mg.exchange(mgc, "!/3 mg PN=1{}"))
 			time.Sleep(3 * time.Second)
 		}
 		time.Sleep(time.Second)
-		expect(t, mg.heard(), "!/3 mgc T=1{C=${A=a}}")
-		expect(t, mg.say(mgc, "!/3 mg P=1{C=1{A=a}}"), "!/3 mgc K{1}")
+		expect(t, mg.received(), "!/3 mgc T=1{C=${A=a}}")
+		expect(t, mg.exchange(mgc, "!/3 mg P=1{C=1{A=a}}"), "!/3 mgc K{1}")
 		if got := <-done; got.err != nil {
 			t.Error(got.err)
 		}
-		expect(t, mg.say(mgc, "!/3 mg PN=1{}P=1{C=1{A=a}}"))
-		expect(t, mg.say(mgc, "!/3 mg P=1{IA,C=1{A=a}}"), "!/3 mgc K{1}")
+		expect(t, mg.exchange(mgc, "!/3 mg PN=1{}P=1{C=1{A=a}}"))
+		expect(t, mg.exchange(mgc, "!/3 mg P=1{IA,C=1{A=a}}"), "!/3 mgc K{1}")
 
 		done = start(mgc.peer(mg), "C=${A=a}")
 		for len(done) == 0 {
 			time.Sleep(time.Second)
-			mg.say(mgc, "!/3 mg PN=2{}")
+			mg.exchange(mgc, "!/3 mg PN=2{}")
 		}
 		expectError(t, (<-done).err, "no reply in 2m25s, though the peer sent Pending")
 	})
@@ -139,12 +139,12 @@ func TestRepliesAreAcknowledgedInRanges(t *testing.T) {
 		for range 4 {
 			start(mgc.peer(mg), "C=${A=a}")
 		}
-		mg.heard()
-		expect(t, mg.say(mgc, "!/3 mg P=3{C=1}P=4294967295{C=1}P=1{C=1}P=2{C=1}"))
+		mg.received()
+		expect(t, mg.exchange(mgc, "!/3 mg P=3{C=1}P=4294967295{C=1}P=1{C=1}P=2{C=1}"))
 		time.Sleep(2 * time.Second)
-		expect(t, mg.heard())
+		expect(t, mg.received())
 		time.Sleep(time.Second)
-		expect(t, mg.heard(), "!/3 mgc K{1-3,4294967295}")
+		expect(t, mg.received(), "!/3 mgc K{1-3,4294967295}")
 	})
 }
 
@@ -162,9 +162,9 @@ func TestWhyACallFails(t *testing.T) {
 		simulate(t, func(t *testing.T, n *network) {
 			mgc, mg, stranger := n.node("mgc", Config{FirstID: 1}), n.open(), n.open()
 			done := start(mgc.peer(mg), "C=${A=a}")
-			mg.heard()
-			expect(t, stranger.say(mgc, "!/3 mg P=1{IA,C=1{A=a}}"))
-			mg.say(mgc, "!/3 mg "+answer)
+			mg.received()
+			expect(t, stranger.exchange(mgc, "!/3 mg P=1{IA,C=1{A=a}}"))
+			mg.exchange(mgc, "!/3 mg "+answer)
 			expectError(t, (<-done).err, want)
 			expectEmpty(t, mgc)
 		})
@@ -198,15 +198,15 @@ func TestSegmentsAreSentInAWindow(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{MaxMessageSize: 256}), n.open()
 		segment := func(number int) string { return fmt.Sprintf("!/3 mg P=1/%d{C=1{A=line/...", number) }
-		expect(t, mgc.say(mg, "!/3 mgc T=1{"+addMany(128)+"}"), segment(1), segment(2), segment(3), segment(4))
-		expect(t, mgc.say(mg, "!/3 mgc SM=1/2 SM=1/2 SM=1/0 SM=1/7 SM=2/1"), segment(5))
+		expect(t, mgc.exchange(mg, "!/3 mgc T=1{"+addMany(128)+"}"), segment(1), segment(2), segment(3), segment(4))
+		expect(t, mgc.exchange(mg, "!/3 mgc SM=1/2 SM=1/2 SM=1/0 SM=1/7 SM=2/1"), segment(5))
 		time.Sleep(200 * time.Millisecond)
-		expect(t, mgc.heard(), segment(1), segment(3), segment(4), segment(5))
-		expect(t, mgc.say(mg, "!/3 mgc SM=1/1 SM=1/3 SM=1/4 SM=1/5"), segment(6), segment(7), "!/3 mg P=1/8/...")
-		mgc.say(mg, "!/3 mgc SM=1/6 SM=1/7 SM=1/8/END")
+		expect(t, mgc.received(), segment(1), segment(3), segment(4), segment(5))
+		expect(t, mgc.exchange(mg, "!/3 mgc SM=1/1 SM=1/3 SM=1/4 SM=1/5"), segment(6), segment(7), "!/3 mg P=1/8/...")
+		mgc.exchange(mg, "!/3 mgc SM=1/6 SM=1/7 SM=1/8/END")
 		time.Sleep(10 * time.Second)
-		expect(t, mgc.heard())
-		expect(t, mgc.say(mg, "!/3 mgc T=2{C=${A="+strings.Repeat("a", 300)+"}}"), "!/3 mg P=2{ER=533...")
+		expect(t, mgc.received())
+		expect(t, mgc.exchange(mg, "!/3 mgc T=2{C=${A="+strings.Repeat("a", 300)+"}}"), "!/3 mg P=2{ER=533...")
 	})
 }
 
@@ -237,9 +237,8 @@ func TestNewChecksItsConfig(t *testing.T) {
 // BenchmarkCall counts both ends of one transaction over loopback.
 func BenchmarkCall(b *testing.B) {
 	reply, request := actions("C=1{A=a}"), actions("C=${A=a}")
-	mg := newEndpoint(b, "mg", Config{MaxMemory: 1 << 30, Handler: func(context.Context, *Peer, *megaco.Request) ([]megaco.Action, error) {
-		return reply, nil
-	}})
+	answer := func(context.Context, *Peer, *megaco.Request) ([]megaco.Action, error) { return reply, nil }
+	mg := newEndpoint(b, "mg", Config{MaxMemory: 1 << 30, Handler: answer})
 	peer := must(newEndpoint(b, "mgc", Config{}).Dial(b.Context(), "udp", must(mg.Listen("udp", "127.0.0.1:0")).String()))
 	b.ReportAllocs()
 	for b.Loop() {

@@ -15,19 +15,21 @@ import (
 	"github.com/busyhour/busyhour/megaco/text"
 )
 
-// A Handler executes a request, and returns the actions of its reply. It is called
-// once for each transaction, however often that arrives, and many calls run at once.
-// Only a registration is given to it again, when its sender has come back as another [Peer].
-// Of a request with a syntax error it gets the commands before the fault, and the endpoint adds the error to its reply.
+// A Handler executes a request, and returns the actions of its reply. Many handlers run at once.
 //
-// If it returns an error, that is the whole reply: a *[megaco.Error] as it is, and
-// any other as error 500. So is a panic. To report a failure after some commands
+// The handler is called once for each transaction, however often the transaction arrives. The one
+// exception is a registration, which it gets again if the sender has come back as another [Peer].
+// If a request has a syntax error, the handler gets the commands before the error, and the endpoint
+// adds the error to the reply.
+//
+// If the handler returns an error, that error is the whole reply. A *[megaco.Error] is sent as it
+// is. Any other error, or a panic, is sent as error 500. To report a failure after some commands
 // have been executed, put the error in an action or a command instead.
 //
-// ctx ends when the handler returns, the endpoint closes, or [Config.PendingLimit] has passed.
+// ctx ends when the handler returns, when the endpoint closes, or after [Config.PendingLimit].
 type Handler func(ctx context.Context, from *Peer, request *megaco.Request) ([]megaco.Action, error)
 
-// Config describes an [Endpoint]. Only MID is needed: a field that is zero has its default.
+// Config describes an [Endpoint]. Only MID is required. Any other field that is zero gets its default.
 type Config struct {
 	MID      megaco.Address // the endpoint's name in each message
 	Handler  Handler        // without one, every request gets error 501
@@ -38,19 +40,21 @@ type Config struct {
 	// after a restart no peer takes a new request for a repeat of an old one.
 	FirstID uint32
 
-	Retransmit    time.Duration // the least wait before a request is repeated; 200 ms
-	MaxRetransmit time.Duration // the most that the wait grows to; 4 s
-	Timeout       time.Duration // how long a call bears a peer's silence (T-MAX); 25 s
+	// The timers. Each comment ends with the default.
+	Retransmit    time.Duration // the shortest wait before a request is repeated; 200 ms
+	MaxRetransmit time.Duration // the longest that this wait grows to; 4 s
+	Timeout       time.Duration // how long a call waits for a silent peer (T-MAX); 25 s
 	LongTimer     time.Duration // how long a reply is kept (LONG-TIMER); Timeout plus 5 s, and at least 30 s
 	PendingAfter  time.Duration // how long a handler runs before each Pending; 1 s
 	PendingLimit  time.Duration // how long a transaction may stay pending, at either end; 2 min
 
-	MaxMessageSize int // in bytes, of a request or reply that is sent; 65,507, which is also the most
+	// The limits. Each comment ends with the default.
+	MaxMessageSize int // in bytes, of a request or reply that is sent; 65,507, which is also the maximum
 	MaxMemory      int // in bytes, for running requests and kept replies; 64 MiB
 	MaxConnections int // accepted over TCP and SCTP at one time; 1,024
 
-	// Logger gets the handler's faults as errors, overload as a warning, and the
-	// faults of peers and of the network at debug level. By default it is [slog.Default].
+	// Logger gets failures of the handler as errors, and overload as a warning. Problems with
+	// peers and with the network are logged at debug level. By default it is [slog.Default].
 	Logger *slog.Logger
 
 	// Trace sees each message that is sent or received. It is called from many
@@ -60,14 +64,15 @@ type Config struct {
 
 const (
 	highestVersion = 3
-	maxDatagram    = 65507 // over IPv4; a TPKT holds a little more
-	minMessageSize = 256
-	minMemory      = 64 << 10
+	maxDatagram    = 65507    // the largest payload of UDP over IPv4; a TPKT holds a little more
+	minMessageSize = 256      // the least Config.MaxMessageSize
+	minMemory      = 64 << 10 // the least Config.MaxMemory
 )
 
+// setDefaults fills in the fields that are zero. Some defaults depend on other fields, so the order matters.
 func (c *Config) setDefaults() {
 	c.Version = cmp.Or(c.Version, highestVersion)
-	// Half of the range is left before the IDs wrap, and suits peers that keep them signed.
+	// Starting below 1<<30 leaves a billion IDs before the sign bit, for peers that store them signed.
 	c.FirstID = cmp.Or(c.FirstID, 1+rand.Uint32N(1<<30))
 	c.Retransmit = cmp.Or(c.Retransmit, 200*time.Millisecond)
 	c.MaxRetransmit = cmp.Or(c.MaxRetransmit, max(4*time.Second, c.Retransmit))
@@ -86,6 +91,7 @@ func (c *Config) setDefaults() {
 	}
 }
 
+// check returns an error for a Config that cannot work. The defaults must have been set.
 func (c *Config) check() error {
 	switch {
 	case c.Version < 1 || c.Version > highestVersion:
@@ -101,6 +107,8 @@ func (c *Config) check() error {
 	case c.MaxConnections < 0:
 		return errors.New("MaxConnections is negative")
 	}
+
+	// Encode a message now, so that later code can rely on the MID being valid in this encoding.
 	probe := megaco.Message{Version: c.Version, From: c.MID, Transactions: megaco.Transactions{&megaco.Pending{}}}
 	if _, err := c.Encoding.append(nil, &probe); err != nil {
 		return fmt.Errorf("the MID cannot be sent: %w", err)
@@ -116,10 +124,10 @@ type Encoding struct {
 	options  []binary.Option
 }
 
-// Text returns the encoding that writes text in this style, and reads it in any.
+// Text returns the encoding that writes text in this style. It reads text in any style.
 func Text(style text.Style) Encoding { return Encoding{style: style} }
 
-// Binary returns the encoding that writes by this rule, and reads by either.
+// Binary returns the encoding that writes with this rule. It reads both BER and PER.
 func Binary(rule binary.Rule, options ...binary.Option) Encoding {
 	return Encoding{isBinary: true, rule: rule, options: options}
 }
@@ -131,6 +139,7 @@ func (c *Encoding) append(b []byte, m *megaco.Message) ([]byte, error) {
 	return text.Append(b, m, c.style)
 }
 
+// unmarshal decodes a message. After an error, m holds what the codec could read before it.
 func (c *Encoding) unmarshal(b []byte, m *megaco.Message) error {
 	if c.isBinary {
 		return binary.Unmarshal(b, m, c.options...)

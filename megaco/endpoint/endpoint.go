@@ -1,17 +1,13 @@
 package endpoint
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"net"
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/busyhour/busyhour/megaco"
 )
 
 // An Endpoint is one gateway or controller, with all its sockets. It is safe for concurrent use.
@@ -23,11 +19,12 @@ type Endpoint struct {
 	cancel     context.CancelFunc
 	goroutines sync.WaitGroup
 
-	work        chan *execution // to an idle worker
+	work        chan *execution // unbuffered, so a send succeeds only if a worker is idle
 	idleWorkers atomic.Int32
 	queuedBytes atomic.Int64 // waiting to be written, on all connections
-	timers      sync.Pool    // of *time.Timer, stopped
+	timers      sync.Pool    // of stopped *time.Timer, for calls
 
+	// mu guards the rest, and also the calls, peers and records that these refer to.
 	mu          sync.Mutex
 	closed      bool
 	listeners   []io.Closer
@@ -35,12 +32,12 @@ type Endpoint struct {
 	streams     map[*stream]struct{}
 	accepted    int // how many of the streams were not dialled
 	peers       peerTable
-	nextID      uint32
-	calls       map[uint32]*call
+	nextID      uint32           // the next transaction ID to try
+	calls       map[uint32]*call // those that wait, by transaction ID
 	acks        ackQueue
 	cache       cache
-	ticking     bool // whether a tick is due
-	nextWarning time.Duration
+	ticking     bool          // whether a tick is scheduled
+	nextWarning time.Duration // no warning of overload is logged before this
 	stats       Stats
 }
 
@@ -50,7 +47,7 @@ type Stats struct {
 	Retransmissions uint64 // repeats of those
 	Timeouts        uint64 // calls that ended with ErrTimeout
 	Executed        uint64 // requests given to the handler
-	Duplicates      uint64 // repeated requests, which were not
+	Duplicates      uint64 // repeated requests, which were not executed again
 	Overloaded      uint64 // requests refused or dropped for lack of memory
 	Malformed       uint64 // messages that did not parse
 	Memory          int    // bytes now held for running requests and kept replies
@@ -75,9 +72,8 @@ func New(config Config) (*Endpoint, error) {
 	return e, nil
 }
 
-// Listen serves requests at an address until Close, and returns the address that it got.
-// The network is "udp", "tcp" or "sctp"; the first two may end in 4 or 6.
-// An endpoint may listen many times.
+// Listen serves requests at an address until Close, and returns the address that it is bound to. The
+// network is "udp", "tcp" or "sctp". The first two may end in 4 or 6. An endpoint may listen at many addresses.
 func (e *Endpoint) Listen(network, address string) (net.Addr, error) {
 	switch network {
 	case "udp", "udp4", "udp6":
@@ -94,11 +90,11 @@ func (e *Endpoint) Listen(network, address string) (net.Addr, error) {
 	return nil, net.UnknownNetworkError(network)
 }
 
-// Dial returns the peer at an address, whose requests are served too. The networks are
+// Dial returns the peer at an address. The endpoint also serves that peer's requests. The networks are
 // those of [Endpoint.Listen]. ctx limits only the dialling.
 //
-// Over UDP nothing is sent. Messages will leave from a socket that the endpoint listens on,
-// or from a new one if none can reach the peer.
+// Over UDP, Dial sends nothing. Messages will leave from a socket that the endpoint listens on, or
+// from a new socket if none of those can reach the peer.
 func (e *Endpoint) Dial(ctx context.Context, network, address string) (*Peer, error) {
 	var to route
 	var err error
@@ -118,7 +114,7 @@ func (e *Endpoint) Dial(ctx context.Context, network, address string) (*Peer, er
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	p := e.peerAt(to)
-	p.wanted = true
+	p.contacted = true
 	return p, nil
 }
 
@@ -155,13 +151,13 @@ func (e *Endpoint) Stats() Stats {
 	return stats
 }
 
-// now returns the endpoint's age, which is smaller than a time.Time and quicker to read.
+// now returns the time since the endpoint was made. That is smaller than a time.Time, and quicker to read.
 func (e *Endpoint) now() time.Duration { return time.Since(e.start) }
 
 // tickInterval is how often kept replies expire, and queued acknowledgements are sent.
 const tickInterval = time.Second
 
-// scheduleTick sees that a tick will come. An idle endpoint has none. The caller holds e.mu.
+// scheduleTick makes sure that tick will run. An idle endpoint has no ticks. The caller holds e.mu.
 func (e *Endpoint) scheduleTick() {
 	if !e.ticking && !e.closed {
 		e.ticking = true
@@ -169,6 +165,7 @@ func (e *Endpoint) scheduleTick() {
 	}
 }
 
+// tick expires old records, and sends the acknowledgements that are due.
 func (e *Endpoint) tick() {
 	e.mu.Lock()
 	e.ticking = false
@@ -183,100 +180,14 @@ func (e *Endpoint) tick() {
 	}
 }
 
-// A link is a UDP socket, or a connection of TCP or SCTP.
-type link interface {
-	// send never waits for the peer. It may keep the message, and does not change it.
-	send(message []byte, to netip.AddrPort) error
-	remoteAddr(to netip.AddrPort) net.Addr
-	// done is closed when nothing more will be received.
-	done() <-chan struct{}
-}
-
-// A route is where a message came from, and so where its answer goes.
-type route struct {
-	link link
-	addr netip.AddrPort // only over UDP
-}
-
-func (r route) remoteAddr() net.Addr { return r.link.remoteAddr(r.addr) }
-
-// stream returns the route's connection, or nil over UDP.
-func (r route) stream() *stream {
-	s, _ := r.link.(*stream)
-	return s
-}
-
-// send sends one message. Most callers ignore its error: it is logged, and the message counts as lost.
-func (e *Endpoint) send(to route, message []byte) error {
-	if e.ctx.Err() != nil {
-		return net.ErrClosed
-	}
-	if e.config.Trace != nil {
-		e.config.Trace(true, to.remoteAddr(), message)
-	}
-	err := to.link.send(message, to.addr)
-	if err != nil {
-		e.debug("cannot send", to, err)
-	}
-	return err
-}
-
-func (e *Endpoint) sendAll(to route, messages [][]byte) {
-	for _, message := range messages {
-		_ = e.send(to, message)
-	}
-}
-
-// sendTransaction sends one of this layer's own transactions, in a message by itself.
-func (e *Endpoint) sendTransaction(to route, version int, t megaco.Transaction) {
-	message, err := e.encode(version, t)
-	if err != nil {
-		e.debug("cannot encode", to, err)
-		return
-	}
-	_ = e.send(to, message)
-}
-
-// A scratch is the space in which one message is encoded.
-type scratch struct {
-	message      megaco.Message
-	transactions [1]megaco.Transaction
-	bytes        []byte
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// encode leaves in s.bytes a message of the one transaction.
-func (s *scratch) encode(encoding *Encoding, version int, from *megaco.Address, t megaco.Transaction) (err error) {
-	s.transactions[0] = t
-	s.message = megaco.Message{Version: version, From: *from, Transactions: s.transactions[:]}
-	s.bytes, err = encoding.append(s.bytes[:0], &s.message)
-	return err
-}
-
-func (s *scratch) release() {
-	s.transactions[0] = nil
-	if cap(s.bytes) <= 2*maxDatagram {
-		scratches.Put(s)
-	}
-}
-
-// encode returns a message of the one transaction. It has no spare capacity, since it may be kept.
-func (e *Endpoint) encode(version int, t megaco.Transaction) ([]byte, error) {
-	s := scratches.Get().(*scratch)
-	defer s.release()
-	if err := s.encode(&e.config.Encoding, version, &e.config.MID, t); err != nil {
-		return nil, err
-	}
-	return bytes.Clone(s.bytes), nil
-}
-
-// debug logs a fault of a peer or of the network. Anyone can cause those, so they are not shown unasked.
+// debug logs a problem with a peer or with the network. Anyone can cause those, so they are logged
+// only at debug level.
 func (e *Endpoint) debug(what string, peer route, err error) {
 	e.config.Logger.Debug("megaco: "+what, "peer", peer.remoteAddr(), "error", err)
 }
 
-// warnOfOverload logs that a limit is reached, but not so often that a flood fills the log.
+// warnOfOverload logs that a limit has been reached. It logs at most once in ten seconds, so that a
+// flood cannot fill the log.
 func (e *Endpoint) warnOfOverload(limit string, peer net.Addr) {
 	const interval = 10 * time.Second
 	now := e.now()
@@ -291,8 +202,8 @@ func (e *Endpoint) warnOfOverload(limit string, peer net.Addr) {
 	}
 }
 
-// pauseAfter waits a little after an error of reading or accepting, such as a lack of
-// file descriptors, which may well come again at once.
+// pauseAfter waits briefly after an error in reading or accepting. Such an error, like a lack of file
+// descriptors, may come again at once, and the loop would then spin.
 func (e *Endpoint) pauseAfter(err error) {
 	e.config.Logger.Debug("megaco: cannot receive", "error", err)
 	time.Sleep(10 * time.Millisecond)

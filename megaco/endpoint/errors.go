@@ -26,7 +26,8 @@ const (
 	codeReplyTooLarge     = 533
 )
 
-// newError returns an error descriptor that every encoding can carry, whatever the text holds.
+// newError returns an Error descriptor that every encoding can carry. It replaces quotes and anything
+// but printable ASCII in text, and shortens it.
 func newError(code uint16, text string) *megaco.Error {
 	const maxLength = 160
 	text = strings.Map(func(r rune) rune {

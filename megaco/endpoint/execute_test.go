@@ -19,18 +19,18 @@ func TestARepeatedRequestGetsTheSameReply(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc, moved := n.gateway(Config{}), n.open(), n.open()
 		const request, reply = "!/2 <mgc> T=7{C=${A=a}}", "!/2 mg P=7{C=1{A=a}}"
-		expect(t, mgc.say(mg, request), reply)
-		expect(t, mgc.say(mg, request), reply)
-		expect(t, mgc.say(mg, "!/2 <mgc> T=7{C=${A=other}}"), reply)
-		expect(t, moved.say(mg, "MEGACO/2 <MGC> Pending = 1 {} Transaction = 7 { Context = $ { Add = a } }"), reply)
-		expect(t, mgc.say(mg, "!/2 <other> T=7{C=${A=a}}"), "!/2 mg P=7{C=2{A=a}}")
+		expect(t, mgc.exchange(mg, request), reply)
+		expect(t, mgc.exchange(mg, request), reply)
+		expect(t, mgc.exchange(mg, "!/2 <mgc> T=7{C=${A=other}}"), reply)
+		expect(t, moved.exchange(mg, "MEGACO/2 <MGC> Pending = 1 {} Transaction = 7 { Context = $ { Add = a } }"), reply)
+		expect(t, mgc.exchange(mg, "!/2 <other> T=7{C=${A=a}}"), "!/2 mg P=7{C=2{A=a}}")
 
 		for range 5 { // a reply is kept for as long as it is asked for
 			time.Sleep(29 * time.Second)
-			expect(t, mgc.say(mg, request), reply)
+			expect(t, mgc.exchange(mg, request), reply)
 		}
 		time.Sleep(62 * time.Second)
-		expect(t, mgc.say(mg, request), "!/2 mg P=7{C=3{A=a}}")
+		expect(t, mgc.exchange(mg, request), "!/2 mg P=7{C=3{A=a}}")
 	})
 }
 
@@ -55,8 +55,8 @@ func TestARepeatInAnotherSpellingIsNotExecuted(t *testing.T) {
 	} {
 		simulate(t, func(t *testing.T, n *network) {
 			mg := n.gateway(Config{})
-			n.open().say(mg, "!/1 mgc T=7{"+request+"}")
-			n.open().say(mg, "!/3 mgc T=7{"+strings.Replace(request, c.old, c.new, 1)+"}")
+			n.open().exchange(mg, "!/1 mgc T=7{"+request+"}")
+			n.open().exchange(mg, "!/3 mgc T=7{"+strings.Replace(request, c.old, c.new, 1)+"}")
 			if stats := mg.Stats(); stats.Executed != c.executed || stats.Malformed != 0 {
 				t.Errorf("with %q for %q: %+v", c.new, c.old, stats)
 			}
@@ -74,12 +74,12 @@ func TestAnAcknowledgedRequestIsIgnored(t *testing.T) {
 	} {
 		simulate(t, func(t *testing.T, n *network) {
 			mg, mgc := n.gateway(Config{}), n.open()
-			ask := func(id int) []string { return mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id)) }
+			ask := func(id int) []string { return mgc.exchange(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id)) }
 			for id := 1; id <= 4; id++ {
 				ask(id)
 			}
-			expect(t, mgc.say(mg, "!/1 other K{1-4}"))
-			expect(t, mgc.say(mg, "!/1 mgc K{"+ack+"}"))
+			expect(t, mgc.exchange(mg, "!/1 other K{1-4}"))
+			expect(t, mgc.exchange(mg, "!/1 mgc K{"+ack+"}"))
 			for id := 1; id <= 4; id++ {
 				if got := ask(id); (got != nil) != slices.Contains(kept, id) {
 					t.Errorf("after K{%s}, request %d gets %q", ack, id, got)
@@ -93,12 +93,12 @@ func TestAnAcknowledgedRequestIsIgnored(t *testing.T) {
 func TestHostileRangesTakeFewSteps(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{}), n.open()
-		for id := range 2 * ackSteps {
-			mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id))
+		for id := range 2 * maxAckSteps {
+			mgc.exchange(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id))
 		}
 		var in inbound
 		mg.receive(&in, route{mg.socket, mgc.addr}, []byte("!/1 mgc"+strings.Repeat(" K{9000-4294967295,9000-9999}", 2000)))
-		if in.ackSteps != ackSteps {
+		if in.ackSteps != maxAckSteps {
 			t.Errorf("it took %d steps", in.ackSteps)
 		}
 	})
@@ -106,13 +106,13 @@ func TestHostileRangesTakeFewSteps(t *testing.T) {
 
 func TestAWideRangeReleasesAllItsReplies(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
-		const count = 3 * ackSteps
+		const count = 3 * maxAckSteps
 		mg, mgc := n.gateway(Config{}), n.open()
 		for id := range count {
-			mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id+1))
+			mgc.exchange(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", id+1))
 		}
-		mgc.say(mg, fmt.Sprintf("!/1 mgc K{1-%d}", count))
-		expect(t, mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", count)))
+		mgc.exchange(mg, fmt.Sprintf("!/1 mgc K{1-%d}", count))
+		expect(t, mgc.exchange(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=a}}", count)))
 	})
 }
 
@@ -121,7 +121,7 @@ func TestAPeerThatNeverAcknowledgesIsServed(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{MaxMemory: 64 << 20 / 50}), n.open()
 		for id := range 7000 {
-			mgc.say(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=%s}}", id+1, strings.Repeat("a", 60)))
+			mgc.exchange(mg, fmt.Sprintf("!/1 mgc T=%d{C=${A=%s}}", id+1, strings.Repeat("a", 60)))
 			time.Sleep(time.Second / 100)
 		}
 		if stats := mg.Stats(); stats.Executed != 7000 {
@@ -133,8 +133,8 @@ func TestAPeerThatNeverAcknowledgesIsServed(t *testing.T) {
 func TestOneMessageCannotAskForRepeatsWithoutEnd(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{}), n.open()
-		mgc.say(mg, "!/1 mgc T=1{"+addMany(5000)+"}")
-		if repeats := len(mgc.say(mg, "!/1 mgc "+strings.Repeat("T=1{C=-{}}", 1000))); repeats < 1 || repeats > 5 {
+		mgc.exchange(mg, "!/1 mgc T=1{"+addMany(5000)+"}")
+		if repeats := len(mgc.exchange(mg, "!/1 mgc "+strings.Repeat("T=1{C=-{}}", 1000))); repeats < 1 || repeats > 5 {
 			t.Errorf("the reply came %d times", repeats)
 		}
 	})
@@ -143,15 +143,15 @@ func TestOneMessageCannotAskForRepeatsWithoutEnd(t *testing.T) {
 func TestARestartedPeerMayUseItsIDsAgain(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc, moved := n.gateway(Config{}), n.open(), n.open()
-		expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=1{A=a}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=b}}"), "!/1 mg P=2{C=2{A=b}}")
-		expect(t, mgc.say(mg, `!/1 mgc T=1{C=-{SC=ROOT{SV{MT=RS,RE="901"}}}}`), "!/1 mg P=1{C=3{SC=ROOT}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=c}}"), "!/1 mg P=2{C=4{A=c}}")
-		expect(t, moved.say(mg, "!/1 mgc T=2{C=${A=d}}"), "!/1 mg P=2{C=5{A=d}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=1{A=a}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=b}}"), "!/1 mg P=2{C=2{A=b}}")
+		expect(t, mgc.exchange(mg, `!/1 mgc T=1{C=-{SC=ROOT{SV{MT=RS,RE="901"}}}}`), "!/1 mg P=1{C=3{SC=ROOT}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=c}}"), "!/1 mg P=2{C=4{A=c}}")
+		expect(t, moved.exchange(mg, "!/1 mgc T=2{C=${A=d}}"), "!/1 mg P=2{C=5{A=d}}")
 		// Late copies of all three are still known.
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=b}}"), "!/1 mg P=2{C=2{A=b}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=c}}"), "!/1 mg P=2{C=4{A=c}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=d}}"), "!/1 mg P=2{C=5{A=d}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=b}}"), "!/1 mg P=2{C=2{A=b}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=c}}"), "!/1 mg P=2{C=4{A=c}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=d}}"), "!/1 mg P=2{C=5{A=d}}")
 		expectEmpty(t, mg)
 	})
 }
@@ -175,30 +175,31 @@ func TestASlowRequestIsPendingAndHoldsUpNoOther(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{}), n.open()
 		const slow, pending, reply = "!/1 mgc T=1{C=${A=2500ms}}", "!/1 mg PN=1{}", "!/1 mg P=1{IA,C=1{A=2500ms}}"
-		expect(t, mgc.say(mg, slow))
-		expect(t, mgc.say(mg, slow+"T=2{C=${A=a}}K{1}"), pending, "!/1 mg P=2{C=2{A=a}}")
+		expect(t, mgc.exchange(mg, slow))
+		expect(t, mgc.exchange(mg, slow+"T=2{C=${A=a}}K{1}"), pending, "!/1 mg P=2{C=2{A=a}}")
 		time.Sleep(2500 * time.Millisecond)
-		expect(t, mgc.heard(), pending, pending, reply)
+		expect(t, mgc.received(), pending, pending, reply)
 		time.Sleep(700 * time.Millisecond)
-		expect(t, mgc.heard(), reply, reply)
-		mgc.say(mg, "!/1 mgc K{1}")
+		expect(t, mgc.received(), reply, reply)
+		mgc.exchange(mg, "!/1 mgc K{1}")
 		time.Sleep(time.Minute)
-		expect(t, mgc.heard())
+		expect(t, mgc.received())
 	})
 }
 
 func TestAHandlerIsStoppedAtThePendingLimit(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{PendingLimit: 1500 * time.Millisecond}), n.open()
-		mgc.say(mg, "!/1 mgc T=1{C=${A=1h}}")
+		mgc.exchange(mg, "!/1 mgc T=1{C=${A=1h}}")
 		time.Sleep(1500 * time.Millisecond)
-		expect(t, mgc.heard(), "!/1 mg PN=1{}", "!/1 mg P=1{IA,ER=506...")
+		expect(t, mgc.received(), "!/1 mg PN=1{}", "!/1 mg P=1{IA,ER=506...")
 		expectEmpty(t, mg)
 	})
 }
 
 func TestAHandlerThatFailsIsAnsweredOnce(t *testing.T) {
 	const internal = `ER=500{"Internal software failure"}`
+	const tooLarge = `ER=533{"Response exceeds maximum transport PDU size"}`
 	for _, c := range []struct {
 		handle        func() ([]megaco.Action, error)
 		reply, logged string
@@ -208,7 +209,7 @@ func TestAHandlerThatFailsIsAnsweredOnce(t *testing.T) {
 		{func() ([]megaco.Action, error) { return nil, errors.New("secret") }, internal, "secret"},
 		{func() ([]megaco.Action, error) { return nil, nil }, internal, "neither actions"},
 		{func() ([]megaco.Action, error) { return []megaco.Action{{Audit: &megaco.ContextAudit{}}}, nil }, internal, "cannot audit"},
-		{func() ([]megaco.Action, error) { return actions(addMany(9000)), nil }, `ER=533{"Response exceeds maximum transport PDU size"}`, "no segments"},
+		{func() ([]megaco.Action, error) { return actions(addMany(9000)), nil }, tooLarge, "no segments"},
 		{func() ([]megaco.Action, error) {
 			return nil, fmt.Errorf("wrapped: %w", &megaco.Error{Code: 430, Text: "no \"é\""})
 		}, `ER=430{"no '?'"}`, ""},
@@ -221,7 +222,7 @@ func TestAHandlerThatFailsIsAnsweredOnce(t *testing.T) {
 				Handler: func(context.Context, *Peer, *megaco.Request) ([]megaco.Action, error) { return c.handle() },
 			})
 			for range 2 {
-				expect(t, mgc.say(mg, "!/2 mgc T=1{C=${A=a}}"), "!/2 mg P=1{"+c.reply+"}")
+				expect(t, mgc.exchange(mg, "!/2 mgc T=1{C=${A=a}}"), "!/2 mg P=1{"+c.reply+"}")
 			}
 			if executed := mg.Stats().Executed; executed != 1 || !strings.Contains(log.String(), c.logged) {
 				t.Errorf("executed %d times, and logged %q", executed, &log)
@@ -233,7 +234,7 @@ func TestAHandlerThatFailsIsAnsweredOnce(t *testing.T) {
 func TestAFullCacheRefusesAndForgetsNothing(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, flood, other := n.gateway(Config{MaxMemory: 256 << 10}), n.open(), n.open()
-		ask := func(id int) []string { return flood.say(mg, fmt.Sprintf("!/1 flood T=%d{C=${A=a}}", id)) }
+		ask := func(id int) []string { return flood.exchange(mg, fmt.Sprintf("!/1 flood T=%d{C=${A=a}}", id)) }
 		var answers [][]string
 		refused := 0
 		for id := range 2000 {
@@ -245,7 +246,7 @@ func TestAFullCacheRefusesAndForgetsNothing(t *testing.T) {
 		if refused == 0 || answers[1999] != nil {
 			t.Fatalf("%d were refused, and the last got %q", refused, answers[1999])
 		}
-		expect(t, other.say(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=...")
+		expect(t, other.exchange(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=...")
 		for id, answer := range answers {
 			expect(t, ask(id), answer...)
 		}
@@ -263,10 +264,10 @@ func TestLongRepliesCannotOverfillTheCache(t *testing.T) {
 			return long, nil
 		}})
 		for id := range 10 {
-			mgc.say(mg, fmt.Sprintf("!/3 mgc T=%d{C=${A=a}}", id))
+			mgc.exchange(mg, fmt.Sprintf("!/3 mgc T=%d{C=${A=a}}", id))
 		}
 		time.Sleep(time.Millisecond)
-		refused := strings.Count(fmt.Sprint(mgc.heard()), "ER=510")
+		refused := strings.Count(fmt.Sprint(mgc.received()), "ER=510")
 		if memory := mg.Stats().Memory; memory > limit || refused == 0 || refused == 10 {
 			t.Errorf("%d bytes are held, and %d replies were refused", memory, refused)
 		}
@@ -275,7 +276,8 @@ func TestLongRepliesCannotOverfillTheCache(t *testing.T) {
 }
 
 func TestAFloodTakesBoundedMemory(t *testing.T) {
-	const limit, count = 1 << 20, 20_000
+	const limit = 1 << 20
+	count := floodSize
 	heap := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -294,7 +296,7 @@ func TestAFloodTakesBoundedMemory(t *testing.T) {
 					from := route{mg.socket, withPort(flood.addr, 3000+i%spread.ports)}
 					mg.receive(&in, from, fmt.Appendf(nil, "!/1 mid%d T=%d{C=${A=%s}}%s", i%spread.mids, i, termination, padding))
 				}
-				expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=...")
+				expect(t, mgc.exchange(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=...")
 				if grown := heap() - before; grown > 2*limit || mg.Stats().Overloaded == 0 {
 					t.Errorf("%+v adding %s: memory grew by %d, with %+v", spread, termination, grown, mg.Stats())
 				}

@@ -8,44 +8,46 @@ import (
 	"github.com/busyhour/busyhour/megaco/text"
 )
 
+// A request is written in this encoding, and with this MID, before it is hashed.
 var (
 	canonicalEncoding = Text(text.Compact)
 	canonicalMID      = megaco.Address{Device: "x"}
 )
 
-// noFingerprint stands for a request that does not parse, or that text cannot hold.
+// noFingerprint is the fingerprint of a request that does not parse, or that cannot be written in text.
 const noFingerprint = 0
 
-// fingerprintOf hashes what a request says, however it was spelt and whatever came with it.
-// It also returns its size as compact text, or else the size of its message.
+// fingerprintOf returns a hash of the content of a request. The hash does not depend on how the
+// request was spelt, or on what else was in its message. fingerprintOf also returns the size of the
+// request as compact text or, if it has no text form, messageSize.
 //
-// Two requests that wrongly hash alike are told apart by their IDs alone, as the standard
-// has it. Two copies that wrongly differ may both be executed. So the hash is a coarse one.
+// The hash is coarse on purpose. If two different requests have the same hash, only their IDs tell
+// them apart, which is all that the standard asks. But if two copies of one request had different
+// hashes, both might be executed.
 func fingerprintOf(request *megaco.Request, messageSize int) (hash uint64, size int) {
 	s := scratches.Get().(*scratch)
 	defer s.release()
-	if s.encode(&canonicalEncoding, highestVersion, &canonicalMID, request) != nil {
+	if err := s.encode(&canonicalEncoding, highestVersion, &canonicalMID, request); err != nil {
 		return noFingerprint, messageSize
 	}
 	return hashWords(s.bytes), len(s.bytes)
 }
 
-// onlyStream may be left out when a termination has one stream (H.248.1 7.1.4).
+// onlyStream is ignored in the hash, because a sender may leave it out when a termination has one
+// stream (H.248.1 7.1.4).
 var onlyStream = []byte("ST=1{")
 
-// hashWords adds up a hash of each word, so their order, their case and what is between them do not count.
+// hashWords returns the sum of the hashes of the words in b. So the order of the words, their letter
+// case and the punctuation between them make no difference.
 func hashWords(b []byte) (sum uint64) {
-	const (
-		lowerCase  = 'a' - 'A'
-		multiplier = 0x9e3779b97f4a7c15 // odd, and with its bits well mixed
-	)
+	const multiplier = 0x9e3779b97f4a7c15 // odd, and with its bits well mixed
 	for i := 0; i < len(b); i++ {
 		if b[i] == onlyStream[0] && bytes.HasPrefix(b[i:], onlyStream) {
 			i += len(onlyStream)
 		}
 		var word uint64
-		for ; i < len(b) && kit.Safe[b[i]]; i++ {
-			word = (word ^ uint64(b[i]|lowerCase)) * multiplier
+		for ; i < len(b) && kit.SafeChars[b[i]]; i++ {
+			word = (word ^ uint64(b[i]|kit.CaseBit)) * multiplier
 		}
 		sum += (word ^ word>>32) * multiplier
 	}

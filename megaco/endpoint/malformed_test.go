@@ -44,9 +44,9 @@ var malformed = map[string]string{
 	"!/1 mgc T=4{C=${A=a}}}}\x00":                                    "P=0{ER=403} P=4{C=1{A=a}}",
 	"!/1 MTP{0001} T=4{C=7{A=a{M{L{s=\"{;\\}\n}},Hi}}}T=5{C=${A=b}}": "P=4{C=7{ER=442}} P=5{C=1{A=b}}",
 	"!/1 mgc P=4{Hi} T=5{C=${A=b}}":                                  "P=5{C=1{A=b}}",
-	"!/1 mgc " + strings.Repeat("T=1{}", 100):                        strings.TrimSpace(strings.Repeat("P=1{ER=403} ", maxFaults)),
+	"!/1 mgc " + strings.Repeat("T=1{}", 100):                        strings.TrimSpace(strings.Repeat("P=1{ER=403} ", maxMalformed)),
 
-	// The whole commands before the fault are executed.
+	// The whole commands before the error are executed.
 	"!/1 mgc T=5{C=${A=a,Hi}}":                         "P=5{C=1{A=a,ER=422}}",
 	"!/1 mgc T=5{C=${A=a,A=b":                          "P=5{C=1{A=a,ER=442}}",
 	"!/1 mgc T=5{C=${A=a{M{O{MO=SR}}}":                 "P=5{C=1{A=a,ER=422}}",
@@ -74,7 +74,7 @@ func TestMalformedMessages(t *testing.T) {
 	headerOrText := regexp.MustCompile(`^!/\d mg |\{"[^"]*"\}`)
 	for message, want := range malformed {
 		simulate(t, func(t *testing.T, n *network) {
-			answers := n.open().say(n.gateway(Config{}), message)
+			answers := n.open().exchange(n.gateway(Config{}), message)
 			for i := range answers {
 				answers[i] = headerOrText.ReplaceAllString(answers[i], "")
 			}
@@ -89,27 +89,27 @@ func TestMalformedMessages(t *testing.T) {
 func TestADamagedRepeatIsNotToldThatItFailed(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
 		mg, mgc := n.gateway(Config{}), n.open()
-		expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=1{A=a}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=1{C=${A="), "!/1 mg P=1{C=1{A=a}}")
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C=${A=1h}}"))
-		expect(t, mgc.say(mg, "!/1 mgc T=2{C="), "!/1 mg PN=2{}")
-		expect(t, mgc.say(mg, "!/1 other T=1{C=${A="), "!/1 mg P=1{C=${ER=442...")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=1{C=${A=a}}"), "!/1 mg P=1{C=1{A=a}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=1{C=${A="), "!/1 mg P=1{C=1{A=a}}")
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C=${A=1h}}"))
+		expect(t, mgc.exchange(mg, "!/1 mgc T=2{C="), "!/1 mg PN=2{}")
+		expect(t, mgc.exchange(mg, "!/1 other T=1{C=${A="), "!/1 mg P=1{C=${ER=442...")
 	})
 }
 
 func TestARequestIsExecutedOnceWhicheverCopyIsDamaged(t *testing.T) {
-	const sound, damaged = "!/1 mgc T=1{C=${A=a,A=b}}", "!/1 mgc T=1{C=${A=a,A="
+	const valid, damaged = "!/1 mgc T=1{C=${A=a,A=b}}", "!/1 mgc T=1{C=${A=a,A="
 	const whole, partial, refused = "!/1 mg P=1{C=1{A=a,A=b}}", "!/1 mg P=1{C=1{A=a,ER=442...", "!/1 mg P=1{C=${ER=442..."
 	for _, test := range []struct{ first, second, want, wantAtAnotherPort string }{
-		{damaged, sound, partial, partial},
+		{damaged, valid, partial, partial},
 		{damaged, damaged, partial, partial},
-		{sound, damaged, whole, refused},
+		{valid, damaged, whole, refused},
 	} {
 		simulate(t, func(t *testing.T, n *network) {
 			mg, mgc := n.gateway(Config{}), n.open()
-			mgc.say(mg, test.first)
-			expect(t, mgc.say(mg, test.second), test.want)
-			expect(t, n.open().say(mg, test.second), test.wantAtAnotherPort)
+			mgc.exchange(mg, test.first)
+			expect(t, mgc.exchange(mg, test.second), test.want)
+			expect(t, n.open().exchange(mg, test.second), test.wantAtAnotherPort)
 			if executed := mg.Stats().Executed; executed != 1 {
 				t.Errorf("%q and then %q were executed %d times", test.first, test.second, executed)
 			}
@@ -119,7 +119,7 @@ func TestARequestIsExecutedOnceWhicheverCopyIsDamaged(t *testing.T) {
 
 func TestAnErrorNamesThePlace(t *testing.T) {
 	simulate(t, func(t *testing.T, n *network) {
-		expect(t, n.open().say(n.gateway(Config{}), "!/1 mgc\nT=5{C=7{A=}}"),
+		expect(t, n.open().exchange(n.gateway(Config{}), "!/1 mgc\nT=5{C=7{A=}}"),
 			`!/1 mg P=5{C=7{ER=442{"Syntax error in command: 2:11: expected a termination ID, found '}'"}}}`)
 	})
 }
@@ -139,7 +139,7 @@ func TestNoDamageStartsAnExchangeOfErrors(t *testing.T) {
 		a, b := n.gateway(Config{}), n.node("b", Config{})
 		samples := slices.Sorted(maps.Keys(malformed))
 		var in inbound
-		for range 10_000 {
+		for range damagedMessages {
 			message := []byte(samples[n.random.IntN(len(samples))])
 			for range n.random.IntN(4) {
 				at := n.random.IntN(len(message) + 1)
@@ -159,7 +159,7 @@ func FuzzReceive(f *testing.F) {
 	for message := range malformed {
 		f.Add([]byte(message), false)
 	}
-	sound := megaco.Message{Version: 3, From: megaco.Address{Device: "x"}, Transactions: megaco.Transactions{
+	valid := megaco.Message{Version: 3, From: megaco.Address{Device: "x"}, Transactions: megaco.Transactions{
 		&megaco.Request{ID: 1, Actions: actions(`C=-{SC=ROOT{SV{MT=RS,V=2,RE="901"}}}`)},
 		&megaco.Pending{ID: 1},
 		&megaco.Reply{ID: 1, Segment: megaco.Some[uint16](1), LastSegment: true, Actions: actions("C=1{A=$}")},
@@ -168,14 +168,14 @@ func FuzzReceive(f *testing.F) {
 	}}
 	encodings := map[bool]Encoding{false: {}, true: Binary(binary.BER)}
 	for isBinary, encoding := range encodings {
-		f.Add(must(encoding.append(nil, &sound)), isBinary)
+		f.Add(must(encoding.append(nil, &valid)), isBinary)
 	}
 	f.Fuzz(func(t *testing.T, message []byte, isBinary bool) {
 		simulate(t, func(t *testing.T, n *network) {
 			encoding := encodings[isBinary]
 			mg, mgc := n.gateway(Config{Encoding: encoding, FirstID: 1, MaxMessageSize: 256}), n.open()
 			start(mg.peer(mgc), "C=${A=$}")
-			mgc.heard()
+			mgc.received()
 			var in inbound
 			for range 2 {
 				mg.receive(&in, route{mg.socket, mgc.addr}, message)

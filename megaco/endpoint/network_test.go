@@ -30,6 +30,14 @@ type network struct {
 	ports  map[netip.AddrPort]*port
 }
 
+// The sizes of the tests that repeat random work. The build tag slow raises them.
+var (
+	badNetworkSeeds uint64 = 2
+	floodSize              = 6000
+	damagedMessages        = 3000
+)
+
+// simulate runs a test on a simulated clock, with a network that has no loss until the test sets some.
 func simulate(t *testing.T, test func(t *testing.T, n *network)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
@@ -50,6 +58,7 @@ type port struct {
 	closed  chan struct{}
 }
 
+// open returns a new port, with an IP address of its own.
 func (n *network) open() *port {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -104,6 +113,8 @@ type node struct {
 	port   *port
 }
 
+// newEndpoint returns an endpoint that logs nothing, writes compact text unless it is binary, and is
+// closed with the test.
 func newEndpoint(t testing.TB, name string, config Config) *Endpoint {
 	t.Helper()
 	config.MID = megaco.Address{Device: name}
@@ -118,27 +129,29 @@ func newEndpoint(t testing.TB, name string, config Config) *Endpoint {
 	return e
 }
 
+// node returns a new endpoint on a port of its own.
 func (n *network) node(name string, config Config) *node {
 	e, p := newEndpoint(n.t, name, config), n.open()
 	return &node{e, must(e.serveSocket(p, "udp")), p}
 }
 
+// peer returns the node's peer at a port, as Dial would.
 func (n *node) peer(at *port) *Peer {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	p := n.peerAt(route{n.socket, at.addr})
-	p.wanted = true
+	p.contacted = true
 	return p
 }
 
-// say sends a message, and returns all that has come back once the network is quiet.
-func (p *port) say(to *node, message string) []string {
+// exchange sends a message, and returns all that has come back once the network is idle.
+func (p *port) exchange(to *node, message string) []string {
 	_, _ = p.WriteToUDPAddrPort([]byte(message), to.port.addr)
-	return p.heard()
+	return p.received()
 }
 
-// heard returns the messages that have come since it was last called, each on one line.
-func (p *port) heard() (messages []string) {
+// received returns the messages that have come since it was last called, each on one line.
+func (p *port) received() (messages []string) {
 	synctest.Wait()
 	for len(p.inbox) > 0 {
 		messages = append(messages, strings.ReplaceAll(string((<-p.inbox).payload), "\n", " "))
@@ -146,7 +159,7 @@ func (p *port) heard() (messages []string) {
 	return messages
 }
 
-// expect checks messages, of which only the beginning is given where it ends in "...".
+// expect checks a list of messages. A wanted message that ends in "..." gives only the beginning.
 func expect(t *testing.T, got []string, want ...string) {
 	t.Helper()
 	same := len(got) == len(want)
@@ -166,7 +179,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// actions parses those of a request.
+// actions parses the actions of a request from text.
 func actions(source string) []megaco.Action {
 	var m megaco.Message
 	if err := text.Unmarshal([]byte("!/3 x T=1{"+source+"}"), &m); err != nil {
@@ -194,6 +207,7 @@ func (g *gateway) handle(ctx context.Context, _ *Peer, request *megaco.Request) 
 	return []megaco.Action{reply}, nil
 }
 
+// gateway returns a node whose handler is that of a gateway.
 func (n *network) gateway(config Config) *node {
 	config.Handler = new(gateway).handle
 	return n.node("mg", config)

@@ -16,22 +16,25 @@ const (
 	inAction      = 2
 )
 
-// A faultyRest is what follows the last whole command of a request that does not parse.
-type faultyRest struct {
-	refusal      *megaco.Reply // the answer if nothing is executed
-	isSameAction bool          // the fault is in the action of that command
+// An unparsedRest describes what follows the last complete command of a request that does not parse.
+type unparsedRest struct {
+	refusal      *megaco.Reply // the reply to send if nothing is executed
+	isSameAction bool          // whether the error is in the same action as that command
 }
 
-// split returns the whole commands before the fault as a request, or nil if none is to be executed.
-// Damaged is what the decoder left, of which the last command may be incomplete.
-func (f *fault) split(damaged *megaco.Request) (prefix *megaco.Request, rest *faultyRest) {
+// split returns the complete commands before the error, as a request to execute. It returns nil if
+// nothing is to be executed. damaged is what the decoder left, in which the last command may be incomplete.
+func (f *parseFailure) split(damaged *megaco.Request) (prefix *megaco.Request, rest *unparsedRest) {
 	end, depth := endOfLastCommand(f.text[:f.at])
 	if end == 0 {
 		return nil, nil
 	}
+
+	// Cut the text there, close the open braces, and parse it again.
 	var m megaco.Message
 	closed := slices.Concat(f.text[:end], []byte(strings.Repeat("}", depth)))
-	if text.Unmarshal(closed, &m) != nil || len(m.Transactions) != 1 {
+	err := text.Unmarshal(closed, &m)
+	if err != nil || len(m.Transactions) != 1 {
 		return nil, nil
 	}
 	prefix, isRequest := m.Transactions[0].(*megaco.Request)
@@ -39,19 +42,23 @@ func (f *fault) split(damaged *megaco.Request) (prefix *megaco.Request, rest *fa
 		return nil, nil
 	}
 	if last := len(prefix.Actions) - 1; depth == inAction && len(prefix.Actions[last].Commands) == 0 {
-		prefix.Actions = prefix.Actions[:last] // only properties of its context came before the fault
+		prefix.Actions = prefix.Actions[:last] // only properties of its context came before the error
 	}
-	// A sender that gets an error takes its registration to have failed, so we must not take it to have succeeded.
+
+	// A ServiceChange of the root is not executed. Its sender will get an error, and will
+	// conclude that the registration failed. The handler must not conclude otherwise.
 	if len(prefix.Actions) == 0 || rootServices(prefix.Actions) != nil {
 		return nil, nil
 	}
 	isSameAction := depth == inAction && len(prefix.Actions) == len(damaged.Actions)
-	return prefix, &faultyRest{f.replyTo(damaged), isSameAction}
+	return prefix, &unparsedRest{f.refusal(damaged), isSameAction}
 }
 
-// endOfLastCommand returns the length of the text up to the end of its last whole command, or of the
-// action that has it, and how many braces are open there. A command without descriptors is whole only
-// once a comma or a brace follows, since "line/1" may be what is left of "line/12".
+// endOfLastCommand returns the offset in b after the last complete command, or after the action that
+// holds it. It also returns how many braces are open there.
+//
+// A command without descriptors is complete only when a comma or a brace follows, because "line/1" may
+// be what is left of "line/12".
 func endOfLastCommand(b []byte) (end, depthAtEnd int) {
 	depth, inList := 0, false
 	for i, c := range punctuation(b) {
@@ -68,8 +75,9 @@ func endOfLastCommand(b []byte) (end, depthAtEnd int) {
 	return end, depthAtEnd
 }
 
-// appendError ends the handler's reply with the syntax error, unless an earlier failure has ended it.
-func (r *faultyRest) appendError(executed []megaco.Action) []megaco.Action {
+// appendError adds the syntax error to the end of the handler's actions. If those end in an error
+// already, it returns them unchanged, because execution stopped there.
+func (r *unparsedRest) appendError(executed []megaco.Action) []megaco.Action {
 	last := len(executed) - 1
 	if last >= 0 && executed[last].Error != nil {
 		return executed

@@ -13,7 +13,7 @@ import (
 
 // This file finds the structure of text that does not parse, from its punctuation alone.
 
-// offsetOf turns the line and column of a syntax error into an index of b. For any other error it is 0.
+// offsetOf converts the line and column of a syntax error to an offset in b. For any other error it returns 0.
 func offsetOf(err error, b []byte) int {
 	syntax, ok := errors.AsType[*text.SyntaxError](err)
 	if !ok {
@@ -33,7 +33,8 @@ func offsetOf(err error, b []byte) int {
 	return at
 }
 
-// transactionsIn cuts text after each brace that closes a transaction. The header stays with the first.
+// transactionsIn splits text after each brace that closes a transaction. The message header stays with
+// the first piece.
 func transactionsIn(b []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		start, depth := 0, 0
@@ -53,6 +54,7 @@ func transactionsIn(b []byte) iter.Seq[[]byte] {
 	}
 }
 
+// nesting returns how c changes the number of open braces.
 func nesting(c byte) int {
 	switch c {
 	case '{':
@@ -63,12 +65,12 @@ func nesting(c byte) int {
 	return 0
 }
 
-// punctuation yields the marks that give text its structure, with their indexes.
-// It passes over comments, quoted strings, SDP and an MTP address.
+// punctuation yields the marks that give text its structure, with their offsets: braces, square
+// brackets, "=" and ",". It skips comments, quoted strings, SDP and MTP addresses.
 func punctuation(b []byte) iter.Seq2[int, byte] {
 	return func(yield func(int, byte) bool) {
-		var word []byte // the last one, if it came after the last mark
-		var mark byte
+		var word []byte // the last word, if it came after the last mark
+		var mark byte   // the last mark
 		for i := 0; i < len(b); i++ {
 			switch c := b[i]; {
 			case c == ';':
@@ -86,9 +88,9 @@ func punctuation(b []byte) iter.Seq2[int, byte] {
 					return
 				}
 				word, mark = nil, c
-			case kit.Safe[c]:
+			case kit.SafeChars[c]:
 				start := i
-				for i+1 < len(b) && kit.Safe[b[i+1]] {
+				for i+1 < len(b) && kit.SafeChars[b[i+1]] {
 					i++
 				}
 				word = b[start : i+1]
@@ -97,6 +99,7 @@ func punctuation(b []byte) iter.Seq2[int, byte] {
 	}
 }
 
+// opensRawText reports whether word is a keyword whose braces hold SDP or an MTP address.
 func opensRawText(word []byte) bool {
 	for _, keyword := range []string{"L", "Local", "R", "Remote", "MTP"} {
 		if bytes.EqualFold(word, []byte(keyword)) {

@@ -8,22 +8,25 @@ import (
 	"github.com/busyhour/busyhour/sctp"
 )
 
-// payloadProtocol marks H.248 in SCTP.
+// payloadProtocol is the payload protocol identifier of H.248 in SCTP.
 const payloadProtocol = 7
 
-// sctpConfig takes no larger message than the other transports carry.
+// sctpConfig limits messages to about the size that the other transports can carry.
 var sctpConfig = sctp.Config{MaxMessageSize: 1 << 16}
 
-// An sctpConn sends on stream 0, and receives on any, whatever the payload protocol.
+// An sctpConn is a messageConn over SCTP. It sends on stream 0. It receives on any stream, with any
+// payload protocol.
 type sctpConn struct {
 	*sctp.Conn
 	endpoint *Endpoint
 }
 
+// readMessages implements messageConn. A restart of the association, or a message that is too large,
+// loses messages but does not end the connection.
 func (c sctpConn) readMessages(receive func([]byte)) error {
 	batch := make([]sctp.Message, 1)
 	for {
-		_, err := c.ReadBatch(batch) // which, unlike ReadMessage, uses the buffer again
+		_, err := c.ReadBatch(batch) // unlike ReadMessage, this reuses the buffer
 		switch {
 		case err == nil:
 			receive(batch[0].Data)
@@ -35,6 +38,7 @@ func (c sctpConn) readMessages(receive func([]byte)) error {
 	}
 }
 
+// writeMessages implements messageConn, with one batch for all the messages.
 func (c sctpConn) writeMessages(messages [][]byte) error {
 	batch := make([]sctp.Message, len(messages))
 	for i, message := range messages {

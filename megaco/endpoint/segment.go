@@ -8,16 +8,18 @@ import (
 	"github.com/busyhour/busyhour/megaco"
 )
 
-// maxReplySize bounds the messages of one segmented reply that is received, in bytes.
+// maxReplySize bounds the total bytes of the segments of one reply that is received.
 const maxReplySize = 16 << 20
 
-// segment encodes a reply as several messages, which only version 3 can.
+// segment encodes a reply as several messages. Only version 3 has segments.
 func (e *Endpoint) segment(version int, reply *megaco.Reply) ([][]byte, error) {
 	if version < 3 {
 		return nil, fmt.Errorf("it is larger than MaxMessageSize, and version %d has no segments", version)
 	}
+
+	// parts is a stack of what is still to be encoded, with the next part on top.
+	// A part that does not fit in one message is replaced by its two halves.
 	var segments [][]byte
-	// The parts are a stack, with the next on top. One that does not fit is halved.
 	parts := [][]megaco.Action{reply.Actions}
 	for len(parts) > 0 {
 		if len(segments) == math.MaxUint16 {
@@ -26,8 +28,11 @@ func (e *Endpoint) segment(version int, reply *megaco.Reply) ([][]byte, error) {
 		part := parts[len(parts)-1]
 		parts = parts[:len(parts)-1]
 		message, err := e.encode(version, &megaco.Reply{
-			ID: reply.ID, AckRequired: reply.AckRequired, Actions: part,
-			Segment: megaco.Some(uint16(len(segments) + 1)), LastSegment: len(parts) == 0,
+			ID:          reply.ID,
+			AckRequired: reply.AckRequired,
+			Actions:     part,
+			Segment:     megaco.Some(uint16(len(segments) + 1)),
+			LastSegment: len(parts) == 0,
 		})
 		if err != nil {
 			return nil, err
@@ -36,6 +41,7 @@ func (e *Endpoint) segment(version int, reply *megaco.Reply) ([][]byte, error) {
 			segments = append(segments, message)
 			continue
 		}
+
 		if len(part) == 1 && len(part[0].Commands) <= 1 {
 			return nil, fmt.Errorf("one command takes %d bytes, and MaxMessageSize is %d", len(message), e.config.MaxMessageSize)
 		}
@@ -45,28 +51,30 @@ func (e *Endpoint) segment(version int, reply *megaco.Reply) ([][]byte, error) {
 	return segments, nil
 }
 
-// halve splits several actions, or else the commands of the only one.
+// halve splits a list of actions in two. If there is only one action, it splits the commands of that.
 func halve(actions []megaco.Action) (front, back []megaco.Action) {
 	if len(actions) > 1 {
 		return actions[:len(actions)/2], actions[len(actions)/2:]
 	}
 	a := actions[0]
 	middle := len(a.Commands) / 2
-	return []megaco.Action{{Context: a.Context, Properties: a.Properties, Commands: a.Commands[:middle]}},
-		[]megaco.Action{{Context: a.Context, Commands: a.Commands[middle:], Error: a.Error}}
+	front = []megaco.Action{{Context: a.Context, Properties: a.Properties, Commands: a.Commands[:middle]}}
+	back = []megaco.Action{{Context: a.Context, Commands: a.Commands[middle:], Error: a.Error}}
+	return front, back
 }
 
-// A reassembly collects the segments of a reply, which are numbered from 1 and come in any order.
+// A reassembly collects the segments of a reply. They are numbered from 1, and may come in any order.
 type reassembly struct {
 	segments map[int]*megaco.Reply
-	last     int // 0 until the last has come
-	highest  int
-	size     int
+	last     int // the number of the segment marked as last; 0 until that has come
+	highest  int // the highest number that has come
+	size     int // the bytes of all their messages
 }
 
 func newReassembly() *reassembly { return &reassembly{segments: map[int]*megaco.Reply{}} }
 
-// add takes a segment that came in a message of that size.
+// add stores a segment that came in a message of size bytes. It ignores a duplicate, and returns an
+// error if the segments can never make a valid reply.
 func (r *reassembly) add(segment *megaco.Reply, size int) error {
 	number := int(segment.Segment.V)
 	if r.segments[number] != nil {
@@ -78,6 +86,7 @@ func (r *reassembly) add(segment *megaco.Reply, size int) error {
 	if segment.LastSegment && (r.last == 0 || number < r.last) {
 		r.last = number
 	}
+
 	switch {
 	case number == 0:
 		return errors.New("the reply has a segment 0")
@@ -89,8 +98,10 @@ func (r *reassembly) add(segment *megaco.Reply, size int) error {
 	return nil
 }
 
+// complete reports whether the last segment has come, and all before it.
 func (r *reassembly) complete() bool { return len(r.segments) == r.last }
 
+// firstMissing returns the lowest number of a segment that has not come.
 func (r *reassembly) firstMissing() int {
 	number := 1
 	for r.segments[number] != nil {
@@ -99,13 +110,17 @@ func (r *reassembly) firstMissing() int {
 	return number
 }
 
-// join returns the whole reply. Nothing marks an action that was split, so the actions of one
-// context on both sides of a cut become one, as long as there are more than were requested.
+// join returns the whole reply. requested is the number of actions in the request.
+//
+// Nothing marks an action that was split across two segments. So if one segment ends and the next
+// begins with the same context, join merges the two actions. It does so only while the reply has more
+// actions than the request.
 func (r *reassembly) join(requested int) *megaco.Reply {
 	surplus := -requested
 	for _, segment := range r.segments {
 		surplus += len(segment.Actions)
 	}
+
 	whole := &megaco.Reply{ID: r.segments[1].ID}
 	for number := 1; number <= r.last; number++ {
 		segment := r.segments[number]
@@ -115,9 +130,11 @@ func (r *reassembly) join(requested int) *megaco.Reply {
 		}
 		actions := segment.Actions
 		if surplus > 0 && len(whole.Actions) > 0 && len(actions) > 0 {
-			before, after := &whole.Actions[len(whole.Actions)-1], &actions[0]
+			before := &whole.Actions[len(whole.Actions)-1]
+			after := &actions[0]
 			if before.Context == after.Context && before.Error == nil && after.Properties == nil {
-				before.Commands, before.Error = append(before.Commands, after.Commands...), after.Error
+				before.Commands = append(before.Commands, after.Commands...)
+				before.Error = after.Error
 				actions = actions[1:]
 				surplus--
 			}

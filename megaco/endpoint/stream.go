@@ -12,7 +12,8 @@ import (
 
 // A messageConn is a connection that carries whole messages: TCP with TPKT, or SCTP.
 type messageConn interface {
-	// readMessages passes on each message until the connection fails, or ends with io.EOF.
+	// readMessages calls receive for each message, which is valid only during that call.
+	// It returns when the connection fails, or with io.EOF when the peer closes it.
 	readMessages(receive func(message []byte)) error
 	writeMessages(messages [][]byte) error
 	SetWriteDeadline(time.Time) error
@@ -20,35 +21,37 @@ type messageConn interface {
 	Close() error
 }
 
-// A stream is the link over one connection. It writes from a queue, on a goroutine of
-// its own, so a peer that stops reading holds up nobody.
+// A stream is the link over one connection. It writes from a queue, on a goroutine of its own, so a
+// peer that stops reading blocks nobody else.
 type stream struct {
 	endpoint *Endpoint
 	conn     messageConn
 	remote   net.Addr
-	accepted bool
+	accepted bool           // whether the peer made the connection
 	heard    atomic.Bool    // whether a message has come
-	handlers sync.WaitGroup // that run for its requests
+	handlers sync.WaitGroup // counts the handlers that run for its requests
 	ended    chan struct{}  // closed when reading ends
-	wake     chan struct{}  // of the writer
+	wake     chan struct{}  // tells the writing goroutine to look at the queue
 
+	// mu guards the rest. It may be locked while Endpoint.mu is held, but not the other way round.
 	mu      sync.Mutex
 	queue   [][]byte
-	queued  int // bytes, with those being written
+	queued  int // the bytes in the queue, and those being written
 	closing bool
 }
 
 // closeTimeout is how long a connection that is being closed has to write what is queued.
 const closeTimeout = time.Second
 
+// errStalled is the error for a message that does not fit in the queue of a connection.
 var errStalled = errors.New("the peer reads too slowly")
 
 func (s *stream) remoteAddr(netip.AddrPort) net.Addr { return s.remote }
 
 func (s *stream) done() <-chan struct{} { return s.ended }
 
-// send queues a message. All queues share a quarter of MaxMemory, and one may take half of
-// what is left of that. An empty queue always takes a message.
+// send queues a message. All queues together may take a quarter of MaxMemory, and one queue may take
+// half of what the others leave of that. An empty queue always accepts a message.
 func (s *stream) send(message []byte, _ netip.AddrPort) error {
 	e := s.endpoint
 	s.mu.Lock()
@@ -66,12 +69,13 @@ func (s *stream) send(message []byte, _ netip.AddrPort) error {
 	return nil
 }
 
-// addQueued counts bytes into the queue or out of it. The caller holds s.mu.
+// addQueued adjusts the counts of queued bytes, of this stream and of the endpoint. The caller holds s.mu.
 func (s *stream) addQueued(bytes int) {
 	s.queued += bytes
 	s.endpoint.queuedBytes.Add(int64(bytes))
 }
 
+// wakeWriter signals the writing goroutine without blocking. One pending signal is enough.
 func (s *stream) wakeWriter() {
 	select {
 	case s.wake <- struct{}{}:
@@ -79,7 +83,7 @@ func (s *stream) wakeWriter() {
 	}
 }
 
-// shutDown has the writer close the connection once the queue is written.
+// shutDown tells the writing goroutine to write what is queued, and then to close the connection.
 func (s *stream) shutDown() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -90,6 +94,7 @@ func (s *stream) shutDown() {
 	}
 }
 
+// read is the reading goroutine.
 func (s *stream) read() {
 	var in inbound
 	from := route{link: s}
@@ -106,6 +111,7 @@ func (s *stream) read() {
 	s.shutDown()
 }
 
+// write is the writing goroutine. It writes the whole queue at a time, and closes the connection when it ends.
 func (s *stream) write() {
 	defer s.release()
 	for range s.wake {
@@ -130,10 +136,11 @@ func (s *stream) write() {
 	}
 }
 
-// release closes the connection, and gives back all that it held.
+// release closes the connection, drops its queue, and removes it from the endpoint.
 func (s *stream) release() {
 	s.mu.Lock()
-	s.closing, s.queue = true, nil
+	s.closing = true
+	s.queue = nil
 	s.addQueued(-s.queued)
 	s.mu.Unlock()
 
@@ -144,7 +151,7 @@ func (s *stream) release() {
 	s.conn.Close()
 }
 
-// removeStream frees a stream's place, if it still has one. The caller holds e.mu.
+// removeStream removes s from the endpoint. It may be called twice. The caller holds e.mu.
 func (e *Endpoint) removeStream(s *stream) {
 	if _, present := e.streams[s]; present && s.accepted {
 		e.accepted--
@@ -154,11 +161,15 @@ func (e *Endpoint) removeStream(s *stream) {
 
 var errTooManyConnections = errors.New("MaxConnections is reached")
 
-// serveStream starts to read and write a connection, or else closes it.
+// serveStream starts the goroutines of a connection. If it returns an error, it has closed the connection.
 func (e *Endpoint) serveStream(conn messageConn, accepted bool) (route, error) {
 	s := &stream{
-		endpoint: e, conn: conn, remote: conn.RemoteAddr(), accepted: accepted,
-		ended: make(chan struct{}), wake: make(chan struct{}, 1),
+		endpoint: e,
+		conn:     conn,
+		remote:   conn.RemoteAddr(),
+		accepted: accepted,
+		ended:    make(chan struct{}),
+		wake:     make(chan struct{}, 1),
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -167,7 +178,10 @@ func (e *Endpoint) serveStream(conn messageConn, accepted bool) (route, error) {
 		return route{}, net.ErrClosed
 	}
 	if accepted {
-		if e.accepted >= e.config.MaxConnections && !e.evictSilentStream() {
+		if e.accepted >= e.config.MaxConnections {
+			e.evictSilentStream()
+		}
+		if e.accepted >= e.config.MaxConnections {
 			conn.Close()
 			return route{}, errTooManyConnections
 		}
@@ -179,20 +193,20 @@ func (e *Endpoint) serveStream(conn messageConn, accepted bool) (route, error) {
 	return route{link: s}, nil
 }
 
-// evictSilentStream closes an accepted connection that has yet to bring a message, if there
-// is one, so that such connections cannot keep a real peer out. The caller holds e.mu.
-func (e *Endpoint) evictSilentStream() bool {
+// evictSilentStream closes one accepted connection that has not sent a message yet, if there is one.
+// So idle connections cannot keep a real peer out. The caller holds e.mu.
+func (e *Endpoint) evictSilentStream() {
 	for s := range e.streams {
 		if s.accepted && !s.heard.Load() {
 			e.removeStream(s)
 			s.shutDown()
-			return true
+			return
 		}
 	}
-	return false
 }
 
-// serveListener serves the connections that accept returns, until the listener is closed.
+// serveListener starts a goroutine that serves the connections from accept. The endpoint closes the
+// listener when it is closed itself.
 func (e *Endpoint) serveListener(listener io.Closer, accept func() (messageConn, error)) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -201,19 +215,22 @@ func (e *Endpoint) serveListener(listener io.Closer, accept func() (messageConn,
 		return net.ErrClosed
 	}
 	e.listeners = append(e.listeners, listener)
-	e.goroutines.Go(func() {
-		for e.ctx.Err() == nil {
-			conn, err := accept()
-			if err != nil {
-				e.pauseAfter(err)
-				continue
-			}
-			remote := conn.RemoteAddr()
-			_, err = e.serveStream(conn, true)
-			if errors.Is(err, errTooManyConnections) {
-				e.warnOfOverload("MaxConnections", remote)
-			}
-		}
-	})
+	e.goroutines.Go(func() { e.acceptLoop(accept) })
 	return nil
+}
+
+// acceptLoop serves each connection that accept returns, until the endpoint is closed.
+func (e *Endpoint) acceptLoop(accept func() (messageConn, error)) {
+	for e.ctx.Err() == nil {
+		conn, err := accept()
+		if err != nil {
+			e.pauseAfter(err)
+			continue
+		}
+		remote := conn.RemoteAddr()
+		_, err = e.serveStream(conn, true)
+		if errors.Is(err, errTooManyConnections) {
+			e.warnOfOverload("MaxConnections", remote)
+		}
+	}
 }

@@ -32,10 +32,11 @@ func TestSCTP(t *testing.T) {
 func testTransport(t *testing.T, network string) {
 	for _, encoding := range []Encoding{{}, Binary(binary.BER), Binary(binary.PER)} {
 		gateways := make(chan *Peer, 1)
-		mgc := newEndpoint(t, "mgc", Config{Encoding: encoding, Handler: func(ctx context.Context, from *Peer, request *megaco.Request) ([]megaco.Action, error) {
+		accept := func(ctx context.Context, from *Peer, request *megaco.Request) ([]megaco.Action, error) {
 			gateways <- from
 			return new(gateway).handle(ctx, from, request)
-		}})
+		}
+		mgc := newEndpoint(t, "mgc", Config{Encoding: encoding, Handler: accept})
 		mg := newEndpoint(t, "mg", Config{Encoding: encoding, Handler: new(gateway).handle, MaxMessageSize: 1000})
 		controller := must(mg.Dial(t.Context(), network, must(mgc.Listen(network, "127.0.0.1:0")).String()))
 		must(controller.Register(t.Context(), coldBoot))
@@ -133,7 +134,7 @@ func TestBadAndStalledConnectionsAreClosed(t *testing.T) {
 	})
 }
 
-func TestOnlyASilentConnectionGivesWay(t *testing.T) {
+func TestOnlyASilentConnectionIsEvicted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		mg := newEndpoint(t, "mg", Config{Handler: new(gateway).handle, MaxConnections: 2})
 		first, silent := connect(mg), connect(mg)

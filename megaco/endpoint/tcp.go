@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-// A TPKT (RFC 1006) begins with its version, a reserved octet, and its whole length in two more.
+// The header of a TPKT (RFC 1006) has a version octet, a reserved octet, and a length of two octets.
+// The length includes the header.
 const (
 	tpktVersion    = 3
 	tpktHeaderSize = 4
@@ -23,6 +24,8 @@ type tpktConn struct {
 	timeout time.Duration // for the rest of a message, once it has begun
 }
 
+// readMessages implements messageConn. A bad header ends the connection, because the start of the next
+// TPKT cannot be found after it.
 func (c tpktConn) readMessages(receive func([]byte)) error {
 	r := bufio.NewReader(c.Conn)
 	var header [tpktHeaderSize]byte
@@ -33,6 +36,7 @@ func (c tpktConn) readMessages(receive func([]byte)) error {
 		if _, err := r.Peek(1); err != nil {
 			return err
 		}
+
 		_ = c.SetReadDeadline(time.Now().Add(c.timeout))
 		if _, err := io.ReadFull(r, header[:]); err != nil {
 			return err
@@ -41,6 +45,7 @@ func (c tpktConn) readMessages(receive func([]byte)) error {
 		if header[0] != tpktVersion || size < 0 {
 			return fmt.Errorf("% x is not the header of a TPKT", header)
 		}
+
 		message = slices.Grow(message[:0], size)[:size]
 		if _, err := io.ReadFull(r, message); err != nil {
 			return err
@@ -49,6 +54,8 @@ func (c tpktConn) readMessages(receive func([]byte)) error {
 	}
 }
 
+// writeMessages implements messageConn. It writes all the headers and messages in one vectored write,
+// without copying the messages.
 func (c tpktConn) writeMessages(messages [][]byte) error {
 	headers := make([]byte, 0, tpktHeaderSize*len(messages))
 	buffers := make(net.Buffers, 0, 2*len(messages))

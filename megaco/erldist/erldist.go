@@ -1,8 +1,3 @@
-// Package erldist reads and writes H.248 messages as Erlang nodes pass them to
-// each other: the records of Erlang/OTP's megaco in the external term format.
-//
-// Those records hold what OTP reads from text, so identifiers and unquoted
-// values are written in lower case.
 package erldist
 
 import (
@@ -14,17 +9,17 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A Form is Plain, or one or both of MC and Zlib joined with |.
+// A Form says how [Append] shortens a term. It is Plain, MC, Zlib, or MC|Zlib.
 type Form uint8
 
 // The forms, with the names that OTP's configuration has for them.
 const (
 	Plain Form = 0
 	MC    Form = 1 // megaco_compressed: common records become numbered tuples
-	Zlib  Form = 2 // compressed: deflated, where that is shorter
+	Zlib  Form = 2 // compressed: the term is deflated, if that makes it shorter
 )
 
-// A workspace holds a message on its way to or from zlib.
+// A workspace holds a term on its way to or from zlib. Workspaces are pooled.
 type workspace struct {
 	term []byte
 	zlib
@@ -39,8 +34,8 @@ func (w *workspace) release() {
 	}
 }
 
-// Unmarshal reads one message, in any form, into m, which it zeroes first. It
-// copies what it keeps.
+// Unmarshal decodes one message into m, which it zeroes first. It detects the [Form] of b. The result
+// does not refer to b.
 func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error) {
 	*m = megaco.Message{}
 	l := kit.Limits(limits...)
@@ -54,37 +49,42 @@ func Unmarshal(b []byte, m *megaco.Message, limits ...megaco.Limits) (err error)
 	defer kit.Catch(&err)
 
 	r := reader{maxDepth: l.MaxDepth, maxSize: l.MaxSize}
-	buffered := 0
+	buffered := 0 // the size of the inflated term, which counts against the memory limit
 	if b[1] == tagCompressed {
 		w := workspaces.Get().(*workspace)
 		defer w.release()
 		w.term = w.inflate(w.term, b, l)
 		b = w.term
-		r.stage = " once inflated"
+		r.offsetNote = " once inflated"
 		buffered = len(b)
 	}
+
 	r.memory.SetLimit(l.MaxMemory, len(b))
 	r.memory.Charge(buffered * bufferCost)
 	r.memory.ExpectText(expectedText(b))
-	r.start(unsafe.String(&b[0], len(b))) // no part of it outlives the call
+	r.start(unsafe.String(&b[0], len(b))) // safe, because the reader copies what it keeps
 	r.message(m)
 	r.checkSize()
 	return nil
 }
 
-// expectedText guesses how many bytes the strings of a message take. A plain one is mostly the names of records.
+// expectedText estimates how many bytes the strings of the decoded message will take. Their share is
+// smaller in a plain term, which is mostly the names of records.
 func expectedText(term []byte) int {
-	if len(term) > 3 && term[3] == tagSmallInteger {
+	// The first element of the outermost tuple comes after the version byte, the tag and the size.
+	const firstElement = 1 + tupleOverhead
+	if len(term) > firstElement && term[firstElement] == tagSmallInteger { // a numbered form
 		return len(term) * 3 / 8
 	}
 	return len(term) / 6
 }
 
-// Append appends the term of m to b. On an error it returns b as it was.
+// Append appends the term of m to b. On an error it returns b unchanged.
 func Append(b []byte, m *megaco.Message, form Form) (out []byte, err error) {
-	out = b
+	out = b // the result after an abort
 	loadRules()
 	defer kit.Catch(&err)
+
 	at := copied
 	if form&MC != 0 {
 		at = rewritten
@@ -92,6 +92,7 @@ func Append(b []byte, m *megaco.Message, form Form) (out []byte, err error) {
 	if form&Zlib == 0 {
 		return appendMessage(b, at, m), nil
 	}
+
 	w := workspaces.Get().(*workspace)
 	defer w.release()
 	w.term = appendMessage(w.term[:0], at, m)

@@ -36,7 +36,8 @@ func TestTerminationsOfAnyLength(t *testing.T) {
 	for _, id := range []string{
 		"", "/", "a//b/", "12345678/123456789/1", "a/*/$", strings.Repeat("level/", 2000) + "1", "a/" + strings.Repeat("x", 70000),
 	} {
-		command := megaco.Command{Verb: megaco.Subtract, Terminations: []megaco.TerminationID{"first/1", megaco.TerminationID(id), "last/1"}}
+		ids := []megaco.TerminationID{"first/1", megaco.TerminationID(id), "last/1"}
+		command := megaco.Command{Verb: megaco.Subtract, Terminations: ids}
 		request := &megaco.Request{Actions: []megaco.Action{{Commands: []megaco.Command{command}}}}
 		m := &megaco.Message{Version: 3, From: megaco.Address{Device: "gw"}, Transactions: megaco.Transactions{request}}
 		for _, form := range []Form{Plain, MC} {
@@ -48,7 +49,7 @@ func TestTerminationsOfAnyLength(t *testing.T) {
 	}
 }
 
-func TestFaults(t *testing.T) {
+func TestBadTermsAreRefused(t *testing.T) {
 	huge := term(`"` + strings.Repeat("x", 60000) + `"`)
 	lying := new(zlib).deflate(nil, huge)
 	lying[4] = 0
@@ -68,7 +69,8 @@ func TestFaults(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if err := Unmarshal([]byte{tagVersion, tagCompressed, 0xff, 0xff, 0xff, 0xff}, new(megaco.Message)); !errors.Is(err, megaco.ErrLimit) {
+	bomb := []byte{tagVersion, tagCompressed, 0xff, 0xff, 0xff, 0xff}
+	if err := Unmarshal(bomb, new(megaco.Message)); !errors.Is(err, megaco.ErrLimit) {
 		t.Errorf("4 GiB: %v", err)
 	}
 }
@@ -84,7 +86,8 @@ func TestTheSizeLimitHoldsInEveryForm(t *testing.T) {
 		if err := Unmarshal(b, new(megaco.Message), megaco.Limits{MaxSize: len(plain)}); err != nil {
 			t.Errorf("form %d, at the limit: %v", form, err)
 		}
-		if err := Unmarshal(b, new(megaco.Message), megaco.Limits{MaxSize: len(plain) * 3 / 4}); !errors.Is(err, megaco.ErrLimit) {
+		err := Unmarshal(b, new(megaco.Message), megaco.Limits{MaxSize: len(plain) * 3 / 4})
+		if !errors.Is(err, megaco.ErrLimit) {
 			t.Errorf("form %d, past the limit: %v", form, err)
 		}
 	}

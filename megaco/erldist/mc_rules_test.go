@@ -56,7 +56,7 @@ func listOf(items []tree) tree {
 	return t
 }
 
-// readTree passes a term as the writer encodes it.
+// readTree reads one term, in the encoding that the writer uses.
 func readTree(r *reader) tree {
 	start := r.pos
 	readItems := func(n int) (items []tree) {
@@ -69,12 +69,12 @@ func readTree(r *reader) tree {
 	case tagTuple:
 		return tupleOf(readItems(int(r.take(2)[1])))
 	case tagList, tagNil:
-		defer r.end(copied)
+		defer r.endList(copied)
 		return listOf(readItems(r.list(copied)))
 	case tagAtom:
 		r.atom()
 	case tagString:
-		r.borrow()
+		r.borrowString()
 	default:
 		r.uint32()
 	}
@@ -158,7 +158,11 @@ func (r *rewriter) rewrite(t tree) tree {
 	matches := 0
 	for i := range r.rules {
 		var holes []tree
-		if rule := &r.rules[i]; match(&rule.pattern, &t, &holes) && hasLists(rule.left[1:], holes) {
+		rule := &r.rules[i]
+		if rule.pattern.head != t.head {
+			continue
+		}
+		if match(&rule.pattern, &t, &holes) && hasLists(rule.left[1:], holes) {
 			matches++
 			if matches == 1 || r.random != nil && r.random.IntN(matches) == 0 {
 				chosen, content = rule, holes
@@ -233,8 +237,12 @@ func messageOfConstants() *megaco.Message {
 			lines = append(lines, megaco.Line{Type: name, Value: megaco.Value(value).Text()})
 		}
 	}
-	command := megaco.Command{Verb: megaco.Add, Terminations: []megaco.TerminationID{"*", "$", "a/*"}, Descriptors: megaco.Descriptors{
-		&megaco.Media{State: &megaco.TerminationState{Properties: parameters}, Streams: []megaco.Stream{{Local: &megaco.SDP{Sessions: []megaco.Session{lines}}}}},
+	ids := []megaco.TerminationID{"*", "$", "a/*"}
+	command := megaco.Command{Verb: megaco.Add, Terminations: ids, Descriptors: megaco.Descriptors{
+		&megaco.Media{
+			State:   &megaco.TerminationState{Properties: parameters},
+			Streams: []megaco.Stream{{Local: &megaco.SDP{Sessions: []megaco.Session{lines}}}},
+		},
 		&megaco.Events{Events: []megaco.Event{{Name: "g/cause", Parameters: parameters}}},
 		&megaco.Packages{Packages: packages},
 	}}
@@ -242,6 +250,7 @@ func messageOfConstants() *megaco.Message {
 	return &megaco.Message{Version: 1, From: megaco.Address{Device: "gw"}, Transactions: megaco.Transactions{reply}}
 }
 
+// written returns the encoding of m.
 func written(t *testing.T, m *megaco.Message, form Form) []byte {
 	t.Helper()
 	b, err := Append(nil, m, form)
@@ -251,13 +260,17 @@ func written(t *testing.T, m *megaco.Message, form Form) []byte {
 	return b
 }
 
+// randomSamples is how many random messages the tests use. The build tag slow raises it.
+var randomSamples uint64 = 300
+
 // eachSample calls check with messages, and their plain terms.
 func eachSample(t *testing.T, check func(m *megaco.Message, plain tree)) {
 	t.Helper()
 	samples := []*megaco.Message{messageOfConstants()}
 	for _, rare := range []string{
 		"!/2 gw T=1{C=1{S=a,AV=a{AT{M{O{MO}}}},MF=a{M{L{v=0}}}}}",
-		"!/3 gw T=1{C=1{CA{IEPS,CT{nt/jit}},AV=a{AT{M{O{MO}},SG{al/ri}}}}}",
+		"!/3 gw P=1{C=1{MF=a}}",
+		"!/3 gw T=1{C=1{AV=a{AT{}},CA{IEPS,CT{nt/jit}},AV=a{AT{M{O{MO}},SG{al/ri}}}}}",
 	} {
 		m := new(megaco.Message)
 		if err := text.Unmarshal([]byte(rare), m); err != nil {
@@ -265,7 +278,7 @@ func eachSample(t *testing.T, check func(m *megaco.Message, plain tree)) {
 		}
 		samples = append(samples, slices.Repeat([]*megaco.Message{m}, 100)...)
 	}
-	for seed := range uint64(1000) {
+	for seed := range randomSamples {
 		samples = append(samples, megacotest.Random(seed, false))
 	}
 	for _, m := range samples {
@@ -312,7 +325,7 @@ func TestTheReaderTakesAnyRuleThatMatches(t *testing.T) {
 	for _, cause := range []string{"NR", "UR", "FT", "FP", "IW", "UN"} {
 		causes += ` {EventParameter "Generalcause" ["` + cause + `"] -}`
 	}
-	for range 10 {
+	for range 100 { // enough for the random rewriter to pick each rule
 		check(treeOf(`{MegacoMessage - {Message 1 {deviceName "gw"} {transactions [{transactionRequest {TransactionRequest 1 [
 			{ActionRequest 0 - - [{CommandRequest {notifyReq {NotifyRequest [{megaco_term_id false ["a"]}]
 			{ObservedEventsDescriptor 1 [{ObservedEvent "g/cause" - [` + causes + `] -}]} -}} - -}]}]}}]}}}`))

@@ -4,49 +4,61 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	mathbits "math/bits"
+	"math/bits"
 	"strings"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A reader walks the terms of a message, of which each may be plain or numbered.
-// It copies the strings that it keeps out of src. A method takes the slot of its
-// term if some form can leave that term out.
+// A reader decodes one message, in which each term may be plain or numbered. It copies the strings
+// that it keeps out of src.
+//
+// Each method consumes one term, unless its comment says otherwise. It takes the slot of that term
+// if some form can leave the term out.
 type reader struct {
-	src   string
-	pos   int
-	stage string // how src differs from the input, for errors
+	src        string
+	pos        int
+	offsetNote string // added to the offset in an error, if src is not the caller's input
 
-	wholeWords uint // the offsets below this have eight bytes of src from them on
-	lastWordAt int  // where the last eight bytes of src begin
-	lastWord   uint64
+	// These let wordAt read near the end of src.
+	wholeWords uint   // at any offset below this, src has at least eight more bytes
+	lastWordAt int    // where the last eight bytes of src begin; negative if src is shorter
+	lastWord   uint64 // those bytes
 
-	inner *form // of the next record, if the last number stood for its name too
-	saved int64 // how many bytes shorter the numbered forms have been than plain ones
+	// One number can stand for an alternative or a record together with the record inside it.
+	// inner is then the form of that inner record, until record or choice takes it.
+	inner *form
+	saved int64 // how many bytes longer the terms read so far would be as plain terms
 
-	maxSize            int
-	embedded, maxDepth int
-	memory             kit.Memory
+	maxSize  int
+	embedded int // how many events enclose this place
+	maxDepth int
+	memory   kit.Memory
 }
 
-// start puts r at the term of a message, after its version byte.
+// wordSize is the number of bytes that wordAt returns.
+const wordSize = 8
+
+// start sets the input, and positions r after its version byte.
 func (r *reader) start(message string) {
 	r.src = message
 	r.pos = 1
-	r.lastWordAt = len(message) - 8
+	r.lastWordAt = len(message) - wordSize
 	if r.lastWordAt >= 0 {
 		r.wholeWords = uint(r.lastWordAt)
-		r.lastWord = kit.Word(message[r.lastWordAt:])
+		r.lastWord = kit.Load64(message[r.lastWordAt:])
 	} else {
-		r.lastWord = kit.Word(strings.Repeat(" ", -r.lastWordAt) + message)
+		// Pad at the front. wordAt shifts the padding out.
+		r.lastWord = kit.Load64(strings.Repeat(" ", -r.lastWordAt) + message)
 	}
 }
 
-// wordAt returns the eight bytes at i, with the first in the lowest place, and
-// zeros for those past the end. That gives the start of any term for one bounds
-// check: below wholeWords, the eight bytes are within src, so the load is safe.
+// wordAt returns the eight bytes at offset i as a little-endian number, with zeros for bytes past the
+// end. One word holds the tag and the length or the number of any term, so one bounds check is enough
+// to decode a header.
+//
+// The unsafe load is sound because, below wholeWords, all eight bytes are within src.
 func (r *reader) wordAt(i int) uint64 {
 	if uint(i) < r.wholeWords {
 		return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.src)), i))[:])
@@ -54,7 +66,7 @@ func (r *reader) wordAt(i int) uint64 {
 	return r.lastWord >> (8 * uint(i-r.lastWordAt))
 }
 
-// advance passes n bytes.
+// advance consumes n bytes, and aborts if src has fewer.
 func (r *reader) advance(n int) {
 	r.pos += n
 	if r.pos > len(r.src) {
@@ -62,38 +74,41 @@ func (r *reader) advance(n int) {
 	}
 }
 
-// uint32At returns the big-endian number that begins so many bytes into word.
+// uint32At returns the big-endian number that begins offset bytes into word.
 func uint32At(word uint64, offset int) uint32 {
-	return mathbits.ReverseBytes32(uint32(word >> (8 * offset)))
+	return bits.ReverseBytes32(uint32(word >> (8 * offset)))
 }
 
 // lengthAfterTag returns the big-endian length in the second and third bytes of word.
-func lengthAfterTag(word uint64) int { return int(mathbits.ReverseBytes16(uint16(word >> 8))) }
+func lengthAfterTag(word uint64) int { return int(bits.ReverseBytes16(uint16(word >> 8))) }
 
-func (r *reader) expected(at int, what string) {
-	kit.Abortf("byte %d%s: expected %s, found %s", at, r.stage, what, r.describe(at))
+// expected aborts with an error that says what should be at the offset, and what is there instead.
+func (r *reader) expected(offset int, what string) {
+	kit.Abortf("byte %d%s: expected %s, found %s", offset, r.offsetNote, what, r.describe(offset))
 }
 
-func (r *reader) describe(at int) string {
-	if at >= len(r.src) {
+// describe describes the term at the offset, for an error. It may move r.pos.
+func (r *reader) describe(offset int) string {
+	if offset >= len(r.src) {
 		return "the end of the message"
 	}
-	if name, _ := r.atomAt(at); name != "" {
+	if name, _ := r.atomAt(offset); name != "" {
 		return fmt.Sprintf("the atom %.40q", name)
 	}
-	if name, _ := r.atomAt(at + 2); name != "" && r.src[at] == tagTuple {
-		return fmt.Sprintf("the tuple %.40q of %d fields", name, int(r.src[at+1])-1)
+	if name, _ := r.atomAt(offset + tupleOverhead); name != "" && r.src[offset] == tagTuple {
+		return fmt.Sprintf("the tuple %.40q of %d fields", name, int(r.src[offset+1])-1)
 	}
-	r.pos = at
+	r.pos = offset
 	if f := r.numbered(r.wordAt(r.pos)); f != nil {
 		return fmt.Sprintf("a numbered form of %q", f.symbol.name)
 	}
-	return fmt.Sprintf("a term with the tag %d", r.src[at])
+	return fmt.Sprintf("a term with the tag %d", r.src[offset])
 }
 
+// errTruncated is made once, so that the hot functions that check for the end stay small.
 var errTruncated = errors.New("the message ends within a term")
 
-// tag returns the tag of the next term, or 0 at the end.
+// tag returns the tag of the next term, or 0 at the end. It consumes nothing.
 func (r *reader) tag() byte {
 	if uint(r.pos) < uint(len(r.src)) {
 		return r.src[r.pos]
@@ -101,26 +116,28 @@ func (r *reader) tag() byte {
 	return 0
 }
 
-// atRecord reports whether a record is next. A tuple of a number alone is an atom.
+// atRecord reports whether a record or an alternative is next. It consumes nothing. A tuple of one
+// element does not count, because that is the numbered form of an atom.
 func (r *reader) atRecord() bool {
 	return r.pos+1 < len(r.src) && r.src[r.pos] == tagTuple && r.src[r.pos+1] > 1
 }
 
-// take passes n bytes.
+// take consumes n bytes, and returns them.
 func (r *reader) take(n int) string {
 	r.advance(n)
 	return r.src[r.pos-n : r.pos]
 }
 
-// atomAt returns the plain atom at i and its end, or "" if there is none.
+// atomAt returns the name of the plain atom at offset i, and the offset after it. If there is no atom,
+// it returns "" and i. It consumes nothing.
 func (r *reader) atomAt(i int) (name string, end int) {
 	word := r.wordAt(i)
-	start := i + 3
+	start := i + textOverhead
 	switch byte(word) {
 	case tagAtom, tagAtomUTF8:
 		end = start + lengthAfterTag(word)
 	case tagSmallAtom, tagSmallAtomUTF8:
-		start = i + 2
+		start = i + 2 // the length has only one byte
 		end = start + int(byte(word>>8))
 	default:
 		return "", i
@@ -131,21 +148,26 @@ func (r *reader) atomAt(i int) (name string, end int) {
 	return r.src[start:end], end
 }
 
-// numbered passes the start of a numbered form, which is in word. If none is next, it returns nil.
+// numbered consumes the head of a numbered form, and returns the form. word is the word at r.pos. If
+// the next term is not a numbered form, it consumes nothing and returns nil.
 func (r *reader) numbered(word uint64) *form {
-	const tags = 0xff00ff // of the tuple, and of its first element
+	const tags = 0xff00ff // masks the tag of the tuple, and the tag of its first element
 	var number uint32
 	var length int
 	switch word & tags {
 	case tagTuple | tagSmallInteger<<16:
-		number, length = uint32(byte(word>>24)), 4
+		number = uint32(byte(word >> 24))
+		length = tupleOverhead + smallIntegerSize
 	case tagTuple | tagInteger<<16:
-		number, length = uint32At(word, 3), 7
+		number = uint32At(word, tupleOverhead+1)
+		length = tupleOverhead + integerSize
 	default:
 		return nil
 	}
 	r.checkSize()
 	r.advance(length)
+
+	// One number may have forms of several sizes.
 	size := byte(word >> 8)
 	if number < uint32(len(byNumber)) {
 		for f := byNumber[number]; f != nil; f = f.next {
@@ -158,51 +180,63 @@ func (r *reader) numbered(word uint64) *form {
 			}
 		}
 	}
-	r.unknownForm(r.pos-length, number, int(size)-1)
+	r.abortUnknownForm(r.pos-length, number, int(size)-1)
 	return nil
 }
 
-// checkSize refuses the message if what has been read is too large as a plain term.
+// checkSize aborts if the terms read so far would be larger than the limit as plain terms. So the
+// limit means the same for every Form.
 func (r *reader) checkSize() {
 	if int64(r.pos)+r.saved > int64(r.maxSize) {
-		r.tooLarge()
+		r.abortTooLarge()
 	}
 }
 
+// abortTooLarge is the rare branch of checkSize. It is not inlined, so that checkSize can be.
+//
 //go:noinline
-func (r *reader) tooLarge() { kit.Abort(kit.TooLarge(r.maxSize)) }
+func (r *reader) abortTooLarge() { kit.Abort(kit.TooLarge(r.maxSize)) }
 
-func (r *reader) unknownForm(at int, number uint32, fields int) {
+// abortUnknownForm aborts because a numbered form is not in mc_rules.txt. Its fields cannot be
+// interpreted without the rule.
+func (r *reader) abortUnknownForm(offset int, number uint32, fields int) {
 	kit.Abortf("byte %d%s: megaco_compressed has no known form %d with %d fields; have the sender leave that option out",
-		at, r.stage, number, fields)
+		offset, r.offsetNote, number, fields)
 }
 
-// present reports whether a field is there, and passes it if not.
+// present reports whether an optional field has a value, which is then next. If the field is absent,
+// it consumes the asn1_NOVALUE, unless the slot implies that.
 func (r *reader) present(at slot) bool {
 	return at != omitted && r.hasValue(at)
 }
 
-// hasValue is the rest of present, which can then be inlined.
+// hasValue is the slow part of present. It is separate so that present can be inlined.
 func (r *reader) hasValue(at slot) bool {
 	if at&implied != 0 {
 		return true
 	}
+
+	const (
+		lastWordAt = len(plainNoValue) - wordSize     // two words that overlap cover the atom
+		longNumber = tagTuple | 1<<8 | tagInteger<<16 // begins a tuple of only a four-byte number
+	)
 	word := r.wordAt(r.pos)
 	switch {
 	case uint32(word) == numberedNoValueWord:
 		r.pos += len(numberedNoValue)
 		r.saved += int64(len(plainNoValue) - len(numberedNoValue))
 		return false
-	case word == kit.Word(plainNoValue) && r.wordAt(r.pos+7) == kit.Word(plainNoValue[7:]):
+	case word == kit.Load64(plainNoValue) && r.wordAt(r.pos+lastWordAt) == kit.Load64(plainNoValue[lastWordAt:]):
 		r.pos += len(plainNoValue)
 		return false
-	case byte(word) >= tagSmallAtom || word&0xffffff == tagTuple|1<<8|tagInteger<<16:
-		return !r.passAtom(noValue) // it may be in another of its encodings
+	case byte(word) >= tagSmallAtom || word&0xffffff == longNumber:
+		// This may be the same atom in a rarer encoding. The other tags of atoms are the highest tags.
+		return !r.acceptAtom(noValue)
 	}
 	return true
 }
 
-// atom passes an atom, and returns its name. If none is next, that is "".
+// atom consumes an atom, plain or numbered, and returns its name. It returns "" for any other term.
 func (r *reader) atom() string {
 	if name, end := r.atomAt(r.pos); name != "" {
 		r.pos = end
@@ -214,34 +248,47 @@ func (r *reader) atom() string {
 	return ""
 }
 
-// passAtom passes the atom of that name, if it is next.
-func (r *reader) passAtom(name string) bool {
+// acceptAtom consumes the atom with this name if it is next, and reports whether it did.
+func (r *reader) acceptAtom(name string) bool {
 	pos, saved := r.pos, r.saved
 	if r.atom() == name {
 		return true
 	}
-	r.pos, r.saved, r.inner = pos, saved, nil
+	r.pos = pos
+	r.saved = saved
+	r.inner = nil
 	return false
 }
 
-// record passes the start of a record with the fields of any version, and returns its form.
+// record consumes the head of the record s, and returns its form. The record may have the fields
+// of any version. Its fields are next.
 func (r *reader) record(s *symbol) *form {
-	at := r.pos
-	word := r.wordAt(at)
+	offset := r.pos
+	word := r.wordAt(offset)
 	f := r.inner
 	switch {
 	case f != nil:
+		// The last number stood for the head of this record too.
 		r.inner = nil
-	case byte(word>>16) < tagAtom: // the tag of a number is less than that of any atom
+	case byte(word>>16) < tagAtom:
+		// The first element is a number, since the tags of numbers are below those of atoms.
 		f = r.numbered(word)
-	case word&^tupleSize == s.headWords[0] && r.wordAt(at+s.middleAt) == s.headWords[1] && r.wordAt(at+s.headLength-8) == s.headWords[2]:
+	case word&^tupleSize == s.headWords[0] &&
+		r.wordAt(offset+s.middleAt) == s.headWords[1] &&
+		r.wordAt(offset+s.headLength-wordSize) == s.headWords[2]:
+		// The fast path: the name is encoded as OTP 25 does it.
 		r.pos += s.headLength
 		f = s.plainOfSize(byte(word >> 8))
-	case byte(word) == tagTuple && r.passName(s.name):
-		f = s.plainOfSize(byte(word >> 8))
+	case byte(word) == tagTuple:
+		// The name is in another encoding, or is too long for the fast path.
+		name, end := r.atomAt(offset + tupleOverhead)
+		r.pos = end
+		if name == s.name {
+			f = s.plainOfSize(byte(word >> 8))
+		}
 	}
 	if f == nil || f.symbol != s {
-		r.expectedRecord(at, s)
+		r.expectedRecord(offset, s)
 	}
 	return f
 }
@@ -249,62 +296,64 @@ func (r *reader) record(s *symbol) *form {
 // tupleSize masks the size in the word that begins a tuple.
 const tupleSize = 0xff << 8
 
+// expectedRecord is the rare branch of record. It is not inlined, which keeps record short.
+//
 //go:noinline
-func (r *reader) expectedRecord(at int, s *symbol) { r.expected(at, "the record "+s.name) }
+func (r *reader) expectedRecord(offset int, s *symbol) { r.expected(offset, "the record "+s.name) }
 
-// passName passes the start of a tuple, and reports whether it has that name, in any encoding.
-func (r *reader) passName(name string) bool {
-	found, end := r.atomAt(r.pos + 2)
-	r.pos = end
-	return found == name
-}
-
-// An alternative is the start of a CHOICE.
+// An alternative is the head of a CHOICE value, as the reader found it.
 type alternative struct {
-	at      int
-	name    string // or "", if the term is no alternative
-	content slot
+	offset  int    // its offset, for errors
+	name    string // empty if the term is not an alternative
+	content slot   // the slot of the term inside it
 }
 
-// choice passes the start of an alternative.
+// choice consumes the head of an alternative. The content is next. The caller switches on the name,
+// and reports an error for one that it does not know.
 func (r *reader) choice() alternative {
-	at := r.pos
+	offset := r.pos
 	f := r.inner
-	word := r.wordAt(at)
+	word := r.wordAt(offset)
 	switch {
 	case f != nil:
+		// The last number stood for the head of this alternative too.
 		r.inner = nil
 	case byte(word>>16) < tagAtom:
+		// The first element is a number, as in record.
 		f = r.numbered(word)
 	case uint16(word) == tagTuple|2<<8:
-		name, end := r.atomAt(at + 2)
+		// A plain pair of a name and the content.
+		name, end := r.atomAt(offset + tupleOverhead)
 		r.pos = end
-		return alternative{at, name, copied}
+		return alternative{offset, name, copied}
 	}
 	if f == nil || f.fields != 1 {
-		return alternative{at: at}
+		return alternative{offset: offset}
 	}
-	return alternative{at, f.symbol.name, f.at[0]}
+	return alternative{offset, f.symbol.name, f.field[0]}
 }
 
-// list passes the start of a list and returns its length. After the items, end passes the rest.
+// list consumes the head of a list, and returns its length. The caller reads the items, and then calls
+// endList with the same slot.
 func (r *reader) list(at slot) int {
 	if at&implied != 0 {
-		if at.isSole() {
+		if at.isSingleton() {
 			return 1
 		}
 		return 0
 	}
+
 	word := r.wordAt(r.pos)
 	if byte(word) == tagNil {
-		return 0
+		return 0 // endList consumes the tag
 	}
 	if byte(word) != tagList {
 		r.expected(r.pos, "a list")
 		return 0
 	}
-	// Each item takes a byte or more, so a length cannot claim memory without input.
-	r.pos += 5
+
+	// Each item takes at least a byte. Checking that keeps a false length from reserving memory.
+	r.pos += listHeaderSize
 	n := uint32At(word, 1)
 	if int64(n) >= int64(len(r.src)-r.pos) {
 		panic(kit.AbortValue(errTruncated))
@@ -312,7 +361,7 @@ func (r *reader) list(at slot) int {
 	return int(n)
 }
 
-// optionalList is list for a field that may be absent. It also returns the slot to give to end.
+// optionalList is like list, for a field that may be absent. It also returns the slot to give to endList.
 func (r *reader) optionalList(at slot) (n int, end slot) {
 	if !r.present(at) {
 		return 0, omitted
@@ -320,14 +369,15 @@ func (r *reader) optionalList(at slot) (n int, end slot) {
 	return r.list(at), at
 }
 
-func (r *reader) end(at slot) {
+// endList consumes the end of a list, unless the slot implies the list.
+func (r *reader) endList(at slot) {
 	if at&implied == 0 {
-		r.passNil()
+		r.expectNil()
 	}
 }
 
-// passNil is the rest of end, which can then be inlined.
-func (r *reader) passNil() {
+// expectNil is the slow part of endList. It is separate so that endList can be inlined.
+func (r *reader) expectNil() {
 	if r.tag() != tagNil {
 		r.expected(r.pos, "the end of a list")
 		return
@@ -335,5 +385,6 @@ func (r *reader) passNil() {
 	r.pos++
 }
 
-// initialCapacity is that for a list that claims n items, of which each may be large in memory.
+// initialCapacity returns the capacity to allocate for a list that claims n items. It is bounded,
+// because an item of one byte in the message may be large in memory.
 func initialCapacity(n int) int { return min(n, 16) }

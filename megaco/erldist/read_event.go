@@ -5,64 +5,72 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// levelsPerEmbed is how much deeper an embedded event lies than its parent, at
-// the least. Nothing else can nest without end.
+// levelsPerEmbed is how many levels of MaxDepth each embedding of events counts for. An embedded event
+// is at least that much deeper than its parent. Only events can nest without bound, so the reader
+// counts nothing else.
 const levelsPerEmbed = 4
 
+// events reads an EventsDescriptor or, inside another event, a SecondEventsDescriptor.
 func (r *reader) events() *megaco.Events {
-	f := r.record(second(r.embedded, recEventsDescriptor, recSecondEventsDescriptor))
+	f := r.record(eventRecord(r.embedded, recEventsDescriptor, recSecondEventsDescriptor))
 	var id megaco.Opt[megaco.RequestID]
-	number(r, f.at[0], &id)
-	n := r.list(f.at[1])
-	d, list := kit.With[megaco.Events, megaco.Event](&r.memory, initialCapacity(n))
+	readOptional(r, f.field[0], &id)
+	n := r.list(f.field[1])
+	d, list := kit.NewWithList[megaco.Events, megaco.Event](&r.memory, initialCapacity(n))
 	d.RequestID = id
 	d.Events = list[:0]
 	for range n {
-		r.event(kit.Next(&r.memory, &d.Events, 1))
+		r.event(kit.Extend(&r.memory, &d.Events, 1))
 	}
-	r.end(f.at[1])
+	r.endList(f.field[1])
 	return d
 }
 
+// event reads a RequestedEvent or a SecondRequestedEvent.
 func (r *reader) event(e *megaco.Event) {
-	f := r.record(second(r.embedded, recRequestedEvent, recSecondRequestedEvent))
+	f := r.record(eventRecord(r.embedded, recRequestedEvent, recSecondRequestedEvent))
 	e.Name = r.name()
-	number(r, f.at[1], &e.Stream)
-	if r.present(f.at[2]) {
+	readOptional(r, f.field[1], &e.Stream)
+	if r.present(f.field[2]) {
 		r.reaction(e)
 	}
 	e.Parameters = r.parameters(recEventParameter)
 }
 
+// reaction reads the actions to take when e occurs: a RequestedActions or a SecondRequestedActions.
 func (r *reader) reaction(e *megaco.Event) {
-	f := r.record(second(r.embedded, recRequestedActions, recSecondRequestedActions))
-	e.KeepActive = r.boolean(f.at[0]).V
-	if r.present(f.at[1]) {
+	f := r.record(eventRecord(r.embedded, recRequestedActions, recSecondRequestedActions))
+	e.KeepActive = r.optionalBool(f.field[0]).V
+	if r.present(f.field[1]) {
 		e.DigitMap = r.eventDigitMap()
 	}
-	events := omitted
+
+	events := omitted // the record for an embedded event has no such field
 	if r.embedded == 0 {
-		events = f.at[2]
+		events = f.field[2]
 	}
 	signals := signalsField(r.embedded)
-	e.Embed = r.embed(events, f.at[signals])
-	if r.present(f.at[signals+1]) {
+	e.Embed = r.embed(events, f.field[signals])
+	if r.present(f.field[signals+1]) {
 		r.notifyBehaviour(e)
 	}
-	e.ResetEvents = r.null(f.at[signals+2])
+	e.ResetEvents = r.null(f.field[signals+2])
 }
 
+// notifyBehaviour reads when e is to be reported. Only the regulated behaviour has content other than NULL.
 func (r *reader) notifyBehaviour(e *megaco.Event) {
 	alt := r.choice()
-	e.Notify = kit.NotifyBehaviours[r.indexOf(alt.at, notifyChoices, alt.name)]
+	e.Notify = kit.NotifyBehaviours[r.indexOf(alt.offset, notifyChoices, alt.name)]
 	if e.Notify != megaco.NotifyRegulated {
 		r.null(alt.content)
 		return
 	}
 	f := r.record(recRegulatedEmbeddedDescriptor)
-	e.Regulated = r.embed(f.at[0], f.at[1])
+	e.Regulated = r.embed(f.field[0], f.field[1])
 }
 
+// embed reads two optional fields: the events and the signals that an event embeds. It returns nil if
+// both are absent.
 func (r *reader) embed(events, signals slot) *megaco.Embed {
 	var e megaco.Embed
 	if r.present(events) {
@@ -79,54 +87,58 @@ func (r *reader) embed(events, signals slot) *megaco.Embed {
 	if e == (megaco.Embed{}) {
 		return nil
 	}
-	return kit.Put(&r.memory, e)
+	return kit.NewCopy(&r.memory, e)
 }
 
 func (r *reader) observedEvents() *megaco.ObservedEvents {
 	r.record(recObservedEventsDescriptor)
 	id := megaco.RequestID(r.uint32())
 	n := r.list(copied)
-	d, list := kit.With[megaco.ObservedEvents, megaco.Occurrence](&r.memory, initialCapacity(n))
+	d, list := kit.NewWithList[megaco.ObservedEvents, megaco.Occurrence](&r.memory, initialCapacity(n))
 	d.RequestID = id
 	d.Events = list[:0]
 	for range n {
-		r.occurrence(recObservedEvent, kit.Next(&r.memory, &d.Events, 1))
+		r.occurrence(recObservedEvent, kit.Extend(&r.memory, &d.Events, 1))
 	}
-	r.end(copied)
+	r.endList(copied)
 	return d
 }
 
+// eventBuffer reads an EventBufferDescriptor, which is just a list of EventSpec.
 func (r *reader) eventBuffer() *megaco.EventBuffer {
 	d := kit.New[megaco.EventBuffer](&r.memory)
 	n := r.list(copied)
 	for range n {
-		r.occurrence(recEventSpec, kit.Next(&r.memory, &d.Events, initialCapacity(n)))
+		r.occurrence(recEventSpec, kit.Extend(&r.memory, &d.Events, initialCapacity(n)))
 	}
-	r.end(copied)
+	r.endList(copied)
 	return d
 }
 
-// occurrence reads an ObservedEvent, or an EventSpec, which lacks the time.
+// occurrence reads the record s, which is an ObservedEvent or an EventSpec. An EventSpec has no field
+// for the time, so that slot is omitted.
 func (r *reader) occurrence(s *symbol, o *megaco.Occurrence) {
 	f := r.record(s)
 	o.Name = r.name()
-	number(r, f.at[1], &o.Stream)
+	readOptional(r, f.field[1], &o.Stream)
 	o.Parameters = r.parameters(recEventParameter)
-	o.Time = r.timestamp(f.at[3])
+	o.Time = r.timestamp(f.field[3])
 }
 
+// digitMap reads a DigitMapDescriptor, whose name and value are both optional.
 func (r *reader) digitMap() *megaco.DigitMap {
 	f := r.record(recDigitMapDescriptor)
 	d := kit.New[megaco.DigitMap](&r.memory)
-	if r.present(f.at[0]) {
+	if r.present(f.field[0]) {
 		d.Name = r.string()
 	}
-	if r.present(f.at[1]) {
+	if r.present(f.field[1]) {
 		r.digitMapValue(d)
 	}
 	return d
 }
 
+// eventDigitMap reads the digit map of an event, which is a name or a value.
 func (r *reader) eventDigitMap() *megaco.DigitMap {
 	d := kit.New[megaco.DigitMap](&r.memory)
 	alt := r.choice()
@@ -136,26 +148,28 @@ func (r *reader) eventDigitMap() *megaco.DigitMap {
 	case "digitMapValue":
 		r.digitMapValue(d)
 	default:
-		r.expected(alt.at, "digitMapName or digitMapValue")
+		r.expected(alt.offset, "digitMapName or digitMapValue")
 	}
 	return d
 }
 
+// digitMapValue reads a DigitMapValue into the timers and the body of d.
 func (r *reader) digitMapValue(d *megaco.DigitMap) {
 	f := r.record(recDigitMapValue)
-	number(r, f.at[0], &d.Start)
-	number(r, f.at[1], &d.Short)
-	number(r, f.at[2], &d.Long)
+	readOptional(r, f.field[0], &d.Start)
+	readOptional(r, f.field[1], &d.Short)
+	readOptional(r, f.field[2], &d.Long)
 	d.Body = r.string()
-	number(r, f.at[4], &d.Duration)
+	readOptional(r, f.field[4], &d.Duration)
 }
 
+// signals reads a SignalsDescriptor, which is just a list. Each item is a signal or a signal list.
 func (r *reader) signals() *megaco.Signals {
 	n := r.list(copied)
-	d, list := kit.With[megaco.Signals, megaco.Signal](&r.memory, initialCapacity(n))
+	d, list := kit.NewWithList[megaco.Signals, megaco.Signal](&r.memory, initialCapacity(n))
 	d.Signals = list[:0]
 	for range n {
-		s := kit.Next(&r.memory, &d.Signals, 1)
+		s := kit.Extend(&r.memory, &d.Signals, 1)
 		alt := r.choice()
 		switch alt.name {
 		case "signal":
@@ -163,35 +177,36 @@ func (r *reader) signals() *megaco.Signals {
 		case "seqSigList":
 			s.List = r.signalList()
 		default:
-			r.expected(alt.at, "signal or seqSigList")
+			r.expected(alt.offset, "signal or seqSigList")
 		}
 	}
-	r.end(copied)
+	r.endList(copied)
 	return d
 }
 
+// signalList reads a SeqSigList.
 func (r *reader) signalList() *megaco.SignalList {
 	r.record(recSeqSigList)
 	list := kit.New[megaco.SignalList](&r.memory)
 	list.ID = r.uint16()
 	n := r.list(copied)
 	for range n {
-		r.signal(kit.Next(&r.memory, &list.Signals, initialCapacity(n)))
+		r.signal(kit.Extend(&r.memory, &list.Signals, initialCapacity(n)))
 	}
-	r.end(copied)
+	r.endList(copied)
 	return list
 }
 
 func (r *reader) signal(s *megaco.Signal) {
 	f := r.record(recSignal)
 	s.Name = r.name()
-	number(r, f.at[1], &s.Stream)
-	s.Type = item(r, f.at[2], signalTypeAtoms, kit.SignalTypes)
-	number(r, f.at[3], &s.Duration)
-	s.Completion = items(r, f.at[4], completionAtoms, kit.Completions)
-	s.KeepActive = r.boolean(f.at[5]).V
+	readOptional(r, f.field[1], &s.Stream)
+	s.Type = readEnum(r, f.field[2], signalTypeAtoms, kit.SignalTypes)
+	readOptional(r, f.field[3], &s.Duration)
+	s.Completion = readBits(r, f.field[4], completionAtoms, kit.Completions)
+	s.KeepActive = r.optionalBool(f.field[5]).V
 	s.Parameters = r.parameters(recSigParameter)
-	s.Direction = item(r, f.at[7], directionAtoms, kit.Directions)
-	number(r, f.at[8], &s.RequestID)
-	number(r, f.at[9], &s.Pause)
+	s.Direction = readEnum(r, f.field[7], directionAtoms, kit.Directions)
+	readOptional(r, f.field[8], &s.RequestID)
+	readOptional(r, f.field[9], &s.Pause)
 }

@@ -8,56 +8,63 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// message reads a MegacoMessage, which must be the whole input.
 func (r *reader) message(m *megaco.Message) {
 	f := r.record(recMegacoMessage)
-	if r.present(f.at[0]) {
+	if r.present(f.field[0]) {
 		m.Auth = r.auth()
 	}
+
 	f = r.record(recMessage)
-	if f.at[0] == constant {
+	if f.field[0] == constant {
 		m.Version = f.number(0)
 	} else {
-		m.Version = int(r.integer(99))
+		m.Version = int(r.integer(kit.MaxTwoDigits))
 	}
 	r.address(&m.From)
+
 	alt := r.choice()
 	switch alt.name {
 	case "messageError":
 		m.Error = r.error()
 	case "transactions":
-		for range r.list(alt.content) {
-			r.memory.Add(&m.Transactions, r.transaction())
+		n := r.list(alt.content)
+		for range n {
+			r.memory.AddTransaction(&m.Transactions, r.transaction())
 		}
-		r.end(alt.content)
+		r.endList(alt.content)
 	default:
-		r.expected(alt.at, "transactions or messageError")
+		r.expected(alt.offset, "transactions or messageError")
 	}
+
 	if r.pos < len(r.src) {
 		r.expected(r.pos, "the end of the message")
 	}
 }
 
+// auth reads an AuthenticationHeader. Its two numbers are strings of four bytes.
 func (r *reader) auth() *megaco.Auth {
 	r.record(recAuthenticationHeader)
 	a := kit.New[megaco.Auth](&r.memory)
 	a.SPI = bigEndian(r.octets(4, 4))
 	a.Sequence = bigEndian(r.octets(4, 4))
-	a.Data = []byte(r.octets(12, 32))
+	a.Data = []byte(r.octets(kit.MinAuthData, kit.MaxAuthData))
 	return a
 }
 
+// address reads a MID or a ServiceChangeAddress into a, and returns a.
 func (r *reader) address(a *megaco.Address) *megaco.Address {
 	alt := r.choice()
-	var port slot
+	var port slot // of the optional port, which is read last
 	switch alt.name {
 	case "ip4Address":
-		port = r.record(recIP4Address).at[1]
+		port = r.record(recIP4Address).field[1]
 		a.IP = netip.AddrFrom4([4]byte([]byte(r.octets(4, 4))))
 	case "ip6Address":
-		port = r.record(recIP6Address).at[1]
+		port = r.record(recIP6Address).field[1]
 		a.IP = netip.AddrFrom16([16]byte([]byte(r.octets(16, 16))))
 	case "domainName":
-		port = r.record(recDomainName).at[1]
+		port = r.record(recDomainName).field[1]
 		a.Domain = r.string()
 	case "portNumber":
 		port = alt.content
@@ -65,20 +72,24 @@ func (r *reader) address(a *megaco.Address) *megaco.Address {
 		a.Device = r.string()
 		return a
 	case "mtpAddress":
-		digits := r.octets(4, 8)
+		digits := r.octets(2*kit.MinMTP, 2*kit.MaxMTP)
+		if len(digits)%2 == 1 {
+			digits = "0" + digits
+		}
 		var err error
-		a.MTP, err = hex.DecodeString("0"[:len(digits)%2] + digits)
+		a.MTP, err = hex.DecodeString(digits)
 		if err != nil {
-			r.expected(alt.at, "an MTP address in hex digits")
+			r.expected(alt.offset, "an MTP address in hex digits")
 		}
 		return a
 	default:
-		r.expected(alt.at, "an address")
+		r.expected(alt.offset, "an address")
 	}
-	number(r, port, &a.Port)
+	readOptional(r, port, &a.Port)
 	return a
 }
 
+// optionalAddress is like address, for a field that may be absent.
 func (r *reader) optionalAddress(at slot) *megaco.Address {
 	if !r.present(at) {
 		return nil
@@ -90,7 +101,7 @@ func (r *reader) error() *megaco.Error {
 	f := r.record(recErrorDescriptor)
 	e := kit.New[megaco.Error](&r.memory)
 	e.Code = r.uint16()
-	if r.present(f.at[1]) {
+	if r.present(f.field[1]) {
 		e.Text = r.string()
 	}
 	return e
@@ -101,43 +112,48 @@ func (r *reader) transaction() megaco.Transaction {
 	switch alt.name {
 	case "transactionRequest":
 		f := r.record(recTransactionRequest)
-		t := kit.Begin[megaco.Request](&r.memory)
+		t := kit.NewTransaction[megaco.Request](&r.memory)
 		t.ID = r.uint32()
-		t.Actions = r.actions(f.at[1], false)
+		t.Actions = r.actions(f.field[1], false)
 		return t
 	case "transactionReply":
 		return r.reply()
 	case "transactionPending":
 		r.record(recTransactionPending)
-		return kit.Put(&r.memory, megaco.Pending{ID: r.uint32()})
+		return kit.NewCopy(&r.memory, megaco.Pending{ID: r.uint32()})
 	case "transactionResponseAck":
 		return r.ack(alt.content)
 	case "segmentReply":
 		f := r.record(recSegmentReply)
-		return kit.Put(&r.memory, megaco.SegmentReply{ID: r.uint32(), Segment: r.uint16(), LastSegment: r.null(f.at[2])})
+		t := kit.New[megaco.SegmentReply](&r.memory)
+		t.ID = r.uint32()
+		t.Segment = r.uint16()
+		t.LastSegment = r.null(f.field[2])
+		return t
 	}
-	r.expected(alt.at, "a transaction")
+	r.expected(alt.offset, "a transaction")
 	return nil
 }
 
+// ack reads a TransactionResponseAck, which is just a list of TransactionAck.
 func (r *reader) ack(at slot) *megaco.Ack {
 	t := kit.New[megaco.Ack](&r.memory)
 	n := r.list(at)
 	for range n {
-		ack := kit.Next(&r.memory, &t.Ranges, initialCapacity(n))
+		ack := kit.Extend(&r.memory, &t.Ranges, initialCapacity(n))
 		f := r.record(recTransactionAck)
 		ack.First = r.uint32()
-		number(r, f.at[1], &ack.Last)
+		readOptional(r, f.field[1], &ack.Last)
 	}
-	r.end(at)
+	r.endList(at)
 	return t
 }
 
 func (r *reader) reply() *megaco.Reply {
 	f := r.record(recTransactionReply)
-	t := kit.Begin[megaco.Reply](&r.memory)
+	t := kit.NewTransaction[megaco.Reply](&r.memory)
 	t.ID = r.uint32()
-	t.AckRequired = r.null(f.at[1])
+	t.AckRequired = r.null(f.field[1])
 	alt := r.choice()
 	switch alt.name {
 	case "actionReplies":
@@ -145,102 +161,114 @@ func (r *reader) reply() *megaco.Reply {
 	case "transactionError":
 		t.Error = r.error()
 	default:
-		r.expected(alt.at, "actionReplies or transactionError")
+		r.expected(alt.offset, "actionReplies or transactionError")
 	}
-	number(r, f.at[3], &t.Segment)
-	t.LastSegment = r.null(f.at[4])
+	readOptional(r, f.field[3], &t.Segment)
+	t.LastSegment = r.null(f.field[4])
 	return t
 }
 
+// actions reads a list of ActionReply if reply is set, and otherwise a list of ActionRequest.
 func (r *reader) actions(at slot, reply bool) []megaco.Action {
 	n := r.list(at)
 	list := r.memory.Actions(initialCapacity(n))[:0]
 	for range n {
-		a := kit.Next(&r.memory, &list, initialCapacity(n))
+		a := kit.Extend(&r.memory, &list, initialCapacity(n))
 		if reply {
 			r.actionReply(a)
 		} else {
 			r.actionRequest(a)
 		}
 	}
-	r.end(at)
+	r.endList(at)
 	return list
 }
 
 func (r *reader) actionRequest(a *megaco.Action) {
 	f := r.record(recActionRequest)
 	a.Context = megaco.ContextID(r.uint32())
-	if r.present(f.at[1]) {
+	if r.present(f.field[1]) {
 		a.Properties = r.contextProperties()
 	}
-	if r.present(f.at[2]) {
+	if r.present(f.field[2]) {
 		a.Audit = r.contextAudit()
 	}
-	a.Commands = r.commands(f.at[3], false)
+	a.Commands = r.commands(f.field[3], false)
 }
 
 func (r *reader) actionReply(a *megaco.Action) {
 	f := r.record(recActionReply)
 	a.Context = megaco.ContextID(r.uint32())
-	if r.present(f.at[1]) {
+	if r.present(f.field[1]) {
 		a.Error = r.error()
 	}
-	if r.present(f.at[2]) {
+	if r.present(f.field[2]) {
 		a.Properties = r.contextProperties()
 	}
-	a.Commands = r.commands(f.at[3], true)
+	a.Commands = r.commands(f.field[3], true)
 }
 
+// contextProperties reads a ContextRequest, which holds the properties of a context in requests and in replies.
 func (r *reader) contextProperties() *megaco.ContextProperties {
 	f := r.record(recContextRequest)
 	var priority megaco.Opt[uint16]
-	number(r, f.at[0], &priority)
-	emergency := r.boolean(f.at[1])
-	triples, end := r.optionalList(f.at[2])
-	c, list := kit.With[megaco.ContextProperties, megaco.Topology](&r.memory, initialCapacity(triples))
+	readOptional(r, f.field[0], &priority)
+	emergency := r.optionalBool(f.field[1])
+
+	// The result is allocated together with its triples, so their number must be read first.
+	triples, end := r.optionalList(f.field[2])
+	c, list := kit.NewWithList[megaco.ContextProperties, megaco.Topology](&r.memory, initialCapacity(triples))
 	c.Priority = priority
 	c.Emergency = emergency
 	c.Topology = list[:0]
 	for range triples {
-		r.topology(kit.Next(&r.memory, &c.Topology, 1))
+		r.topology(kit.Extend(&r.memory, &c.Topology, 1))
 	}
-	r.end(end)
-	c.IEPS = r.boolean(f.at[3])
-	if r.present(f.at[4]) {
+	r.endList(end)
+
+	c.IEPS = r.optionalBool(f.field[3])
+	if r.present(f.field[4]) {
 		c.Attributes = r.parameters(recPropertyParm)
 	}
-	if r.present(f.at[5]) {
+	if r.present(f.field[5]) {
 		c.Contexts = r.contexts()
 	}
 	return c
 }
 
-// contexts passes a list of numbers, which Erlang encodes as a string if all are small.
+// contexts reads a list of context IDs. Erlang encodes such a list as a string if every number is below 256.
 func (r *reader) contexts() (list []megaco.ContextID) {
 	if r.tag() == tagString {
-		for _, id := range []byte(r.borrow()) {
-			kit.Push(&r.memory, &list, 2, megaco.ContextID(id))
+		for _, id := range []byte(r.borrowString()) {
+			kit.Append(&r.memory, &list, 2, megaco.ContextID(id))
 		}
 		return list
 	}
-	for range r.list(copied) {
-		kit.Push(&r.memory, &list, 2, megaco.ContextID(r.uint32()))
+	n := r.list(copied)
+	for range n {
+		kit.Append(&r.memory, &list, 2, megaco.ContextID(r.uint32()))
 	}
-	r.end(copied)
+	r.endList(copied)
 	return list
 }
 
+// topology reads a TopologyRequest, which is one triple.
 func (r *reader) topology(t *megaco.Topology) {
 	f := r.record(recTopologyRequest)
 	t.From = r.termination()
 	t.To = r.termination()
-	// OTP leaves the flow undefined when it reads one of version 3 from text.
-	undefined := f.at[4] != omitted && r.passAtom("undefined")
-	if !undefined {
-		t.Flow = kit.Flows[r.among(flowAtoms)]
+
+	// Field 2 is the flow. A flow of version 3 is in field 4 instead. When OTP has read such a
+	// flow from text, it leaves field 2 undefined.
+	undefined := false
+	if f.field[4] != omitted {
+		undefined = r.acceptAtom("undefined")
 	}
-	number(r, f.at[3], &t.Stream)
-	if undefined || r.present(f.at[4]) {
-		t.Flow = kit.Flows[r.among(flowAtoms)]
+	if !undefined {
+		t.Flow = kit.Flows[r.oneOfAtoms(flowAtoms)]
+	}
+	readOptional(r, f.field[3], &t.Stream)
+	if undefined || r.present(f.field[4]) {
+		t.Flow = kit.Flows[r.oneOfAtoms(flowAtoms)]
 	}
 }

@@ -2,9 +2,8 @@ package text
 
 import "github.com/busyhour/busyhour/megaco/internal/kit"
 
-// A keyword is a token of H.248.1 B.2. None is reserved, so the parser asks for
-// one only where the grammar has one. The model's enumerations have the long
-// spellings as their values.
+// A keyword is a token of H.248.1 B.2. No keyword is reserved, so the parser looks for one only where
+// the grammar has one.
 type keyword uint8
 
 const (
@@ -132,6 +131,8 @@ const (
 	kwVersion
 )
 
+// spellings gives each keyword its long form, for the pretty style, and its short form, for the
+// compact style. The values of the model's enumerations are the long forms, so this table converts those too.
 var spellings = [...]struct{ long, short string }{
 	kwAdd:               {"Add", "A"},
 	kwAnd:               {"ANDLgc", "ANDLgc"},
@@ -256,34 +257,44 @@ var spellings = [...]struct{ long, short string }{
 	kwVersion:           {"Version", "V"},
 }
 
-// keywords is an open hash table of the spellings, in lower case.
-var keywords = func() (table [1024]struct {
-	spelling string
+// keywordTableSize is about four times the number of spellings, so few lookups need a second probe.
+const keywordTableSize = 1024
+
+// A keywordSlot is an entry of the table keywords. An empty one holds notKeyword.
+type keywordSlot struct {
+	spelling string // in lower case
 	keyword  keyword
-}) {
-	for k, s := range spellings[1:] {
-		for _, spelling := range []string{kit.Lower(s.long), kit.Lower(s.short)} {
+}
+
+// keywords is a hash table of all spellings, with linear probing.
+// If two keywords share a spelling, the first one wins.
+var keywords = func() (table [keywordTableSize]keywordSlot) {
+	for k := notKeyword + 1; int(k) < len(spellings); k++ {
+		for _, spelling := range []string{kit.Lower(spellings[k].long), kit.Lower(spellings[k].short)} {
 			i := hash(spelling)
 			for table[i].keyword != notKeyword && table[i].spelling != spelling {
-				i = (i + 1) % uint(len(table))
+				i = (i + 1) % keywordTableSize
 			}
 			if table[i].keyword == notKeyword {
-				table[i].spelling, table[i].keyword = spelling, keyword(k+1)
+				table[i] = keywordSlot{spelling, k}
 			}
 		}
 	}
 	return table
 }()
 
-// hash needs only a word's length and three of its letters to tell most keywords apart.
+// hash returns the slot of keywords at which the search for word begins. The length and three letters
+// are enough to tell most keywords apart. Letter case makes no difference.
 func hash(word string) uint {
 	n := len(word)
-	return (uint(word[0]|0x20)*149 + uint(word[n/2]|0x20)*23 + uint(word[n-1]|0x20)*5 + uint(n)*67) % 1024
+	first, middle, last := word[0]|kit.CaseBit, word[n/2]|kit.CaseBit, word[n-1]|kit.CaseBit
+	return (uint(first)*149 + uint(middle)*23 + uint(last)*5 + uint(n)*67) % keywordTableSize
 }
 
-// shortKeywords has those of one or two letters, which compact text is made of, with no need to compare.
+// shortKeywords maps each word of one or two letters straight to its keyword, with no comparison of
+// strings. Most keywords of compact text are that short.
 var shortKeywords = func() (table [2 << 10]keyword) {
-	for k := len(spellings) - 1; k > 0; k-- {
+	for k := len(spellings) - 1; k > 0; k-- { // backwards, so that the first keyword wins here too
 		for _, s := range []string{spellings[k].long, spellings[k].short} {
 			if len(s) <= 2 && kit.IsLetter(s[0]) {
 				table[shortIndex(s)] = keyword(k)
@@ -293,11 +304,14 @@ var shortKeywords = func() (table [2 << 10]keyword) {
 	return table
 }()
 
+// shortIndex returns the index in shortKeywords of a word of one or two letters. Bit 10 tells the two
+// lengths apart. Below it are the low five bits of the first and the last letter, which are the same
+// in upper and lower case.
 func shortIndex(word string) int {
 	return len(word)&1<<10 | int(word[0]&31)<<5 | int(word[len(word)-1]&31)
 }
 
-// keywordOf returns the keyword that word spells, in any case.
+// keywordOf returns the keyword that word spells in any letter case, or notKeyword.
 func keywordOf(word string) keyword {
 	switch {
 	case word == "":
@@ -306,19 +320,20 @@ func keywordOf(word string) keyword {
 		return shortKeywords[shortIndex(word)]
 	}
 	for i := hash(word); ; i = (i + 1) % uint(len(keywords)) {
-		if slot := &keywords[i]; slot.keyword == notKeyword || spells(word, slot.spelling) {
+		if slot := &keywords[i]; slot.keyword == notKeyword || equalsLower(word, slot.spelling) {
 			return slot.keyword
 		}
 	}
 }
 
-// spells reports whether word, which is of safe characters, is lower in any case.
-func spells(word, lower string) bool {
+// equalsLower reports whether word equals lower, ignoring letter case. word must consist of safe
+// characters, because setting the case bit would make some control characters look like digits.
+func equalsLower(word, lower string) bool {
 	if len(word) != len(lower) {
 		return false
 	}
 	for i := range len(word) {
-		if word[i]|0x20 != lower[i] {
+		if word[i]|kit.CaseBit != lower[i] {
 			return false
 		}
 	}

@@ -7,42 +7,49 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// action parses an actionRequest or an actionReply, after the keyword Context, and appends it to list.
+// Unlike the grammar, it allows context properties, commands and an error in any order.
+//
+//	Context = 7 { Priority = 1, Add = line/1, O-Modify = rtp/1 }
 func (p *parser) action(list *[]megaco.Action, reply bool) {
 	if *list == nil {
 		*list = p.memory.Actions(1)[:0]
 	}
-	a := kit.Next(&p.memory, list, 1)
+	a := kit.Extend(&p.memory, list, 1)
 	p.expect('=')
 	a.Context = p.contextID()
 	if reply && p.peek() != '{' {
-		return
+		return // a reply may name the context and say nothing more
 	}
+
 	for ok := p.open(); ok; ok = p.more() {
 		start := p.pos
 		var optional, wildcard bool
 		if start+1 < len(p.src) && p.src[start+1] == '-' {
-			optional, wildcard = p.flag('o'), p.flag('w')
-			optional = optional || p.flag('o')
+			optional, wildcard = p.commandFlags()
 		}
+
 		at, k := p.keyword()
 		switch verb := verbOf(k); {
 		case verb != "":
 			if a.Commands == nil {
 				a.Commands = p.memory.Commands(2)[:0]
 			}
-			c := kit.Next(&p.memory, &a.Commands, 2)
-			c.Verb, c.Optional, c.WildcardReply = verb, optional, wildcard
+			c := kit.Extend(&p.memory, &a.Commands, 2)
+			c.Verb = verb
+			c.Optional = optional
+			c.WildcardReply = wildcard
 			p.command(c, reply)
-			if fault := kit.CommandFault(c, reply); fault != "" {
-				p.fail(start, fault)
+			if problem := kit.CommandProblem(c, reply); problem != "" {
+				p.fail(start, problem)
 			}
 		case optional || wildcard:
 			p.expected(at, "a command")
 		case k == kwError && reply:
-			p.once(at, a.Error != nil)
+			p.checkOnce(at, a.Error != nil)
 			a.Error = p.error()
 		case k == kwContextAudit && !reply:
-			p.once(at, a.Audit != nil)
+			p.checkOnce(at, a.Audit != nil)
 			a.Audit = kit.New[megaco.ContextAudit](&p.memory)
 			p.contextAudit(a.Audit)
 		default:
@@ -54,6 +61,17 @@ func (p *parser) action(list *[]megaco.Action, reply bool) {
 	}
 }
 
+// commandFlags parses the prefixes "O-" and "W-" of a command, in either order.
+func (p *parser) commandFlags() (optional, wildcard bool) {
+	optional = p.acceptFlag('o')
+	wildcard = p.acceptFlag('w')
+	if !optional {
+		optional = p.acceptFlag('o')
+	}
+	return optional, wildcard
+}
+
+// verbOf returns the command that k names, or "".
 func verbOf(k keyword) megaco.Verb {
 	switch k {
 	case kwAdd, kwMove, kwModify, kwSubtract, kwAuditValue, kwAuditCapability, kwNotify, kwServiceChange:
@@ -62,15 +80,17 @@ func verbOf(k keyword) megaco.Verb {
 	return ""
 }
 
-// flag passes a command's prefix, "O-" or "W-".
-func (p *parser) flag(letter byte) bool {
-	if rest := p.src[p.pos:]; len(rest) < 2 || rest[1] != '-' || rest[0]|0x20 != letter {
+// acceptFlag consumes a letter and "-" if they are next, and reports whether it did. The letter is given in
+// lower case.
+func (p *parser) acceptFlag(letter byte) bool {
+	if rest := p.src[p.pos:]; len(rest) < 2 || rest[1] != '-' || rest[0]|kit.CaseBit != letter {
 		return false
 	}
 	p.advance(p.pos + 2)
 	return true
 }
 
+// contextID parses a ContextID.
 func (p *parser) contextID() megaco.ContextID {
 	switch {
 	case kit.IsDigit(p.peek()):
@@ -84,26 +104,34 @@ func (p *parser) contextID() megaco.ContextID {
 	return megaco.ContextID(p.number(math.MaxUint32, `"-", "$", "*" or a context ID`))
 }
 
+// contextProperty parses the rest of the contextProperty that begins with k.
+//
+//	Priority = 1
+//	Emergency
+//	IEPSCall = ON
+//	Topology { a, b, Isolate }
+//	ContextAttr { ccc/ea = on }
 func (p *parser) contextProperty(c *megaco.ContextProperties, at int, k keyword) {
 	switch k {
 	case kwPriority:
-		p.once(at, c.Priority.OK)
+		p.checkOnce(at, c.Priority.OK)
 		c.Priority = p.uint16("a priority")
 	case kwEmergency, kwEmergencyOff, kwEmergencyOffInOTP:
-		p.once(at, c.Emergency.OK)
+		p.checkOnce(at, c.Emergency.OK)
 		c.Emergency = megaco.Some(k == kwEmergency)
 	case kwIEPS:
-		p.once(at, c.IEPS.OK)
+		p.checkOnce(at, c.IEPS.OK)
 		c.IEPS = p.onOff()
 	case kwTopology:
-		for ok := p.open(); ok; {
-			ok = p.topology(kit.Next(&p.memory, &c.Topology, 2))
+		more := p.open()
+		for more {
+			more = p.topology(kit.Extend(&p.memory, &c.Topology, 2))
 		}
 	case kwContextAttr:
 		for ok := p.open(); ok; ok = p.more() {
 			switch at, k, item := p.itemOrKeyword(); {
 			case item != "":
-				p.parameter(kit.Next(&p.memory, &c.Attributes, 1), item)
+				p.parameter(kit.Extend(&p.memory, &c.Attributes, 1), item)
 			case k == kwContextList:
 				p.contextList(&c.Contexts)
 			default:
@@ -115,28 +143,32 @@ func (p *parser) contextProperty(c *megaco.ContextProperties, at int, k keyword)
 	}
 }
 
-// contextList passes what follows ContextList, and adds to list.
+// contextList parses the IDs after the keyword ContextList, and appends them to list.
 func (p *parser) contextList(list *[]megaco.ContextID) {
 	p.expect('=')
 	for ok := p.open(); ok; ok = p.more() {
-		kit.Push(&p.memory, list, 2, p.contextID())
+		kit.Append(&p.memory, list, 2, p.contextID())
 	}
 }
 
-// topology passes one triple, and reports whether another follows.
+// topology parses one topologyTriple and the "," or "}" after it. It reports whether another triple
+// follows. The same comma separates the triples and their parts, so this needs to look ahead.
+//
+//	Topology { a, b, Oneway, Stream = 1, b, c, Isolate }
 func (p *parser) topology(t *megaco.Topology) (more bool) {
 	t.From = p.termination()
 	p.expect(',')
 	t.To = p.termination()
 	p.expect(',')
-	t.Flow = oneOf(p, kit.Flows)
+	t.Flow = parseEnum(p, kit.Flows)
+
 	for p.more() {
-		// What follows the direction may as well be the next triple's first termination.
+		// The next word either adds to this triple, or is the first termination of the next one.
 		switch at, k := p.keyword(); {
 		case k == kwStream && p.peek() == '=' && !t.Stream.OK:
 			t.Stream = p.uint16("a stream ID")
-		case (k == kwOnewayExternal || k == kwOnewayBoth) && !p.endsTriple():
-			t.Flow = among(kit.Flows, k) // Erlang/OTP writes it after a direction, not in its place
+		case (k == kwOnewayExternal || k == kwOnewayBoth) && !p.restOfTripleIsNext():
+			t.Flow = enumValue(kit.Flows, k) // Erlang/OTP writes these after "Oneway", not instead of it
 		default:
 			p.pos = at
 			return true
@@ -145,87 +177,112 @@ func (p *parser) topology(t *megaco.Topology) (more bool) {
 	return false
 }
 
-// endsTriple reports whether a termination and a direction come next.
-func (p *parser) endsTriple() bool {
+// restOfTripleIsNext reports whether a comma, a termination, a comma and a direction are next. If so, the word
+// just read was the first termination of a triple. It consumes nothing.
+func (p *parser) restOfTripleIsNext() bool {
 	start := p.pos
 	k := notKeyword
 	if p.accept(',') && p.word() != "" && p.accept(',') {
 		_, k = p.keyword()
 	}
 	p.pos = start
-	return among(kit.Flows, k) != ""
+	return enumValue(kit.Flows, k) != ""
 }
 
+// termination parses a TerminationID. It accepts any word.
 func (p *parser) termination() megaco.TerminationID {
 	return megaco.TerminationID(p.name("a termination ID"))
 }
 
+// command parses a commandRequest or a commandReplys, after its verb. It accepts any descriptor in any
+// command. The caller then checks that the descriptors suit the verb.
+//
+//	Modify = line/1 { Signals { cg/dt } }
+//	Subtract = [line/1, rtp/1]
 func (p *parser) command(c *megaco.Command, reply bool) {
 	p.expect('=')
-	if p.accept('[') {
+	if p.accept('[') { // version 3 allows several terminations
 		for ok := true; ok; ok = p.accept(',') {
-			kit.Push(&p.memory, &c.Terminations, 4, p.termination())
+			kit.Append(&p.memory, &c.Terminations, 4, p.termination())
 		}
 		p.expect(']')
 	} else {
 		id := p.termination()
-		if reply && isAudit(c.Verb) && keywordOf(string(id)) == kwContext && p.peek() == '{' && p.wholeContext(c) {
-			return
+		// "AuditValue = Context {" may begin the reply about a whole context.
+		if reply && isAudit(c.Verb) && keywordOf(string(id)) == kwContext && p.peek() == '{' {
+			p.wholeContext(c)
+			if c.WholeContext {
+				return
+			}
 		}
 		c.Terminations = p.memory.Terminations(1)
 		c.Terminations[0] = id
 	}
 
+	// In a reply, the bare name of a descriptor (an auditReturnItem) says that the descriptor
+	// is empty. The model collects those names in one Audit, after the other descriptors.
 	var empty *megaco.Audit
 	for ok := p.mayOpen(); ok; ok = p.more() {
 		at, k := p.keyword()
-		if c := p.peek(); reply && (c == ',' || c == '}') && k != kwEvents && k != kwSignals && k != kwEventBuffer {
-			if item := among(kit.AuditItems, k); item != "" {
+		if next := p.peek(); reply && (next == ',' || next == '}') && !mayBeBare(k) {
+			if item := enumValue(kit.AuditItems, k); item != "" {
 				if empty == nil {
 					empty = kit.New[megaco.Audit](&p.memory)
 				}
-				kit.Push(&p.memory, &empty.Whole, 2, item)
+				kit.Append(&p.memory, &empty.Whole, 2, item)
 				continue
 			}
 		}
+
 		d := p.descriptor(at, k)
 		if c.Descriptors == nil {
-			c.Descriptors = p.memory.One(d)
+			c.Descriptors = p.memory.OneDescriptor(d)
 		} else {
-			kit.Push(&p.memory, &c.Descriptors, 2, d)
+			kit.Append(&p.memory, &c.Descriptors, 2, d)
 		}
 	}
 	if empty != nil {
-		kit.Push(&p.memory, &c.Descriptors, 1, megaco.Descriptor(empty))
+		kit.Append(&p.memory, &c.Descriptors, 1, megaco.Descriptor(empty))
 	}
 }
 
+// mayBeBare reports whether k alone is a whole descriptor, as "Signals" is.
+func mayBeBare(k keyword) bool { return k == kwEvents || k == kwSignals || k == kwEventBuffer }
+
+// isAudit reports whether v is one of the two audit commands.
 func isAudit(v megaco.Verb) bool { return v == megaco.AuditValue || v == megaco.AuditCapability }
 
-// wholeContext passes the braces after "AuditValue = Context", unless they hold
-// descriptors, which makes "Context" or "C" the name of a termination.
-func (p *parser) wholeContext(c *megaco.Command) bool {
+// wholeContext parses the braces of a contextTerminationAudit, as in "AuditValue = Context {a, b}",
+// and sets c.WholeContext. If the braces hold descriptors, then "Context" or "C" was the name of a
+// termination. In that case it consumes nothing.
+func (p *parser) wholeContext(c *megaco.Command) {
 	start := p.pos
 	p.expect('{')
-	if _, k := p.keyword(); k == kwError && p.peek() == '=' {
-		if e := p.error(); p.accept('}') {
-			c.WholeContext, c.Descriptors = true, p.memory.One(e)
-			return true
+	_, k := p.keyword()
+	if k == kwError && p.peek() == '=' {
+		e := p.error()
+		if p.accept('}') {
+			c.WholeContext = true
+			c.Descriptors = p.memory.OneDescriptor(e)
+			return
 		}
 	}
+
+	// It was not an error alone, so read it again as a list of terminations.
 	p.advance(start + 1)
 	var ids []megaco.TerminationID
 	for ok := true; ok; ok = p.accept(',') {
-		kit.Push(&p.memory, &ids, 2, p.termination())
+		kit.Append(&p.memory, &ids, 2, p.termination())
 	}
 	if !p.accept('}') {
 		p.pos = start
-		return false
+		return
 	}
-	c.WholeContext, c.Terminations = true, ids
-	return true
+	c.WholeContext = true
+	c.Terminations = ids
 }
 
+// descriptor parses the rest of the descriptor that begins with k.
 func (p *parser) descriptor(at int, k keyword) megaco.Descriptor {
 	switch k {
 	case kwMedia:
@@ -241,8 +298,9 @@ func (p *parser) descriptor(at int, k keyword) megaco.Descriptor {
 		d.Events = p.occurrences(nil, false)
 		return d
 	case kwObservedEvents:
-		d, room := kit.With[megaco.ObservedEvents, megaco.Occurrence](&p.memory, 1)
-		d.RequestID, d.Events = p.requestID().V, p.occurrences(room[:0], true)
+		d, storage := kit.NewWithList[megaco.ObservedEvents, megaco.Occurrence](&p.memory, 1)
+		d.RequestID = p.requestID().V
+		d.Events = p.occurrences(storage[:0], true)
 		return d
 	case kwSignals:
 		return p.signals()
@@ -255,7 +313,7 @@ func (p *parser) descriptor(at int, k keyword) megaco.Descriptor {
 	case kwPackages:
 		d := kit.New[megaco.Packages](&p.memory)
 		for ok := p.open(); ok; ok = p.more() {
-			kit.Push(&p.memory, &d.Packages, 4, p.pkg())
+			kit.Append(&p.memory, &d.Packages, 4, p.packageItem())
 		}
 		return d
 	case kwServices:

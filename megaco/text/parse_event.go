@@ -8,7 +8,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// requestID passes "=" and a request ID.
+// requestID parses "=" and a RequestID.
 func (p *parser) requestID() megaco.Opt[megaco.RequestID] {
 	p.expect('=')
 	if p.accept('*') {
@@ -17,18 +17,24 @@ func (p *parser) requestID() megaco.Opt[megaco.RequestID] {
 	return megaco.Some(megaco.RequestID(p.number(math.MaxUint32, `"*" or a request ID`)))
 }
 
+// events parses an eventsDescriptor or, if embedded is set, an embedFirst, after the keyword Events.
+//
+//	Events = 7 { al/on, al/of { strict = state } }
 func (p *parser) events(embedded bool) *megaco.Events {
 	d := kit.New[megaco.Events](&p.memory)
-	if p.peek() == '=' {
-		d.RequestID = p.requestID()
-	} else if p.peek() == '{' {
-		if at := p.pos; p.open() {
+	if p.peek() != '=' {
+		// Without a request ID the descriptor must be empty, with or without braces.
+		at := p.pos
+		if p.mayOpen() {
 			p.expected(at, `"=" and a request ID`)
 		}
+		return d
 	}
-	for ok := d.RequestID.OK && p.mayOpen(); ok; ok = p.more() {
-		e := kit.Next(&p.memory, &d.Events, 2)
-		e.Name = p.item("an event")
+
+	d.RequestID = p.requestID()
+	for ok := p.mayOpen(); ok; ok = p.more() {
+		e := kit.Extend(&p.memory, &d.Events, 2)
+		e.Name = p.itemName("an event")
 		for ok := p.mayOpen(); ok; ok = p.more() {
 			p.eventParameter(e, embedded)
 		}
@@ -36,8 +42,10 @@ func (p *parser) events(embedded bool) *megaco.Events {
 	return d
 }
 
-// parameterName passes the name of a parameter of an event or signal. A package
-// may call one "ka" or "st", so it is a keyword only if what follows suits that.
+// parameterName consumes the name of a parameter of an event or a signal.
+//
+// A package may give a parameter the name of a keyword, such as "ka" or "st". So k is a keyword only
+// if what follows suits that keyword, and is notKeyword otherwise.
 func (p *parser) parameterName() (at int, k keyword, name string) {
 	at = p.pos
 	name = p.name("a parameter")
@@ -45,41 +53,51 @@ func (p *parser) parameterName() (at int, k keyword, name string) {
 	if k == notKeyword || !p.relationIsNext() {
 		return at, k, name
 	}
-	after, suits := p.pos, false
+
+	// A relation follows, so this is name=value or the like. Look at the value, and then go back.
+	after := p.pos
+	fits := false
 	if p.accept('=') {
 		switch k {
 		case kwStream, kwDuration, kwIntersignal:
-			suits = p.numberIsNext()
+			fits = p.numberIsNext()
 		case kwRequestID:
-			suits = p.peek() == '*' || p.numberIsNext()
+			fits = p.peek() == '*' || p.numberIsNext()
 		case kwSignalType:
-			suits = among(kit.SignalTypes, keywordOf(p.word())) != ""
+			fits = enumValue(kit.SignalTypes, keywordOf(p.word())) != ""
 		case kwDirection:
-			suits = among(kit.Directions, keywordOf(p.word())) != ""
+			fits = enumValue(kit.Directions, keywordOf(p.word())) != ""
 		case kwNotifyCompletion:
-			suits = p.accept('{') && among(kit.Completions, keywordOf(p.word())) != ""
+			fits = p.accept('{') && enumValue(kit.Completions, keywordOf(p.word())) != ""
 		case kwDigitMap:
-			suits = p.peek() != '[' && p.peek() != '"'
+			fits = p.peek() != '[' && p.peek() != '"'
 		}
 	}
 	p.pos = after
-	if !suits {
+	if !fits {
 		k = notKeyword
 	}
 	return at, k, name
 }
 
+// eventParameter parses an eventParameter or, if embedded is set, a secondEventParameter.
+//
+//	Stream = 1
+//	KeepActive
+//	DigitMap = national
+//	Embed { Signals { cg/dt } }
+//	strict = state
 func (p *parser) eventParameter(e *megaco.Event, embedded bool) {
 	switch at, k, name := p.parameterName(); k {
 	case kwStream:
-		p.once(at, e.Stream.OK)
+		p.checkOnce(at, e.Stream.OK)
 		e.Stream = p.uint16("a stream ID")
 	case kwKeepActive:
 		e.KeepActive = true
 	case kwResetEvents:
 		e.ResetEvents = true
 	case kwDigitMap:
-		p.once(at, e.DigitMap != nil)
+		p.checkOnce(at, e.DigitMap != nil)
 		e.DigitMap = p.digitMap()
 		if e.DigitMap.Name != "" && e.DigitMap.Body != "" {
 			p.fail(at, "an event can name a digit map or give one, not both")
@@ -87,20 +105,33 @@ func (p *parser) eventParameter(e *megaco.Event, embedded bool) {
 	case kwEmbed:
 		e.Embed = p.embed(e.Embed, !embedded)
 	case kwImmediateNotify, kwNeverNotify, kwRegulatedNotify:
-		p.once(at, e.Notify != "")
-		e.Notify = among(kit.NotifyBehaviours, k)
-		for ok := k == kwRegulatedNotify && p.mayOpen(); ok; ok = p.more() {
-			if at, k := p.keyword(); k != kwEmbed {
-				p.expected(at, "Embed")
-			}
-			e.Regulated = p.embed(e.Regulated, true)
+		p.checkOnce(at, e.Notify != "")
+		e.Notify = enumValue(kit.NotifyBehaviours, k)
+		if k == kwRegulatedNotify {
+			p.notifyRegulated(e)
 		}
 	default:
-		p.parameter(kit.Next(&p.memory, &e.Parameters, 1), p.memory.Lower(name))
+		p.parameter(kit.Extend(&p.memory, &e.Parameters, 1), p.memory.Lower(name))
 	}
 }
 
-// embed adds to e, since signals and events may come in an Embed each.
+// notifyRegulated parses the optional braces of a notifyRegulated.
+//
+//	RegulatedNotify { Embed { Signals { cg/bt } } }
+func (p *parser) notifyRegulated(e *megaco.Event) {
+	for ok := p.mayOpen(); ok; ok = p.more() {
+		at, k := p.keyword()
+		if k != kwEmbed {
+			p.expected(at, "Embed")
+		}
+		e.Regulated = p.embed(e.Regulated, true)
+	}
+}
+
+// embed parses the braces after the keyword Embed: an embedWithSig, embedNoSig or embedSig. Signals
+// and events may each come in an Embed of their own, so it adds to e, which may be nil, and returns the result.
+//
+//	Embed { Signals { cg/dt }, Events = 8 { dd/ce } }
 func (p *parser) embed(e *megaco.Embed, withEvents bool) *megaco.Embed {
 	for ok := p.open(); ok; ok = p.more() {
 		if e == nil {
@@ -108,12 +139,12 @@ func (p *parser) embed(e *megaco.Embed, withEvents bool) *megaco.Embed {
 		}
 		switch at, k := p.keyword(); {
 		case k == kwSignals:
-			p.once(at, e.Signals != nil)
+			p.checkOnce(at, e.Signals != nil)
 			e.Signals = p.signals()
 		case !withEvents:
 			p.expected(at, "Signals, which is all that an embedded event can embed")
 		case k == kwEvents:
-			p.once(at, e.Events != nil)
+			p.checkOnce(at, e.Events != nil)
 			e.Events = p.events(true)
 		default:
 			p.expected(at, "Signals or Events")
@@ -122,11 +153,17 @@ func (p *parser) embed(e *megaco.Embed, withEvents bool) *megaco.Embed {
 	return e
 }
 
-func (p *parser) occurrences(room []megaco.Occurrence, timed bool) (list []megaco.Occurrence) {
+// occurrences parses a list in braces, of observedEvent if timed is set, and otherwise of eventSpec.
+// It appends to storage, which is empty but may have capacity. For an empty list it returns nil.
+//
+//	ObservedEvents = 7 { 20260301T09150210:al/of { init = false } }
+//	EventBuffer { al/on, dd/d1 { Stream = 1 } }
+func (p *parser) occurrences(storage []megaco.Occurrence, timed bool) (list []megaco.Occurrence) {
 	for ok := p.mayOpen(); ok; ok = p.more() {
-		o := kit.Next(&p.memory, &room, 1)
-		list = room
-		if at := p.pos; timed && kit.IsDigit(p.peek()) {
+		o := kit.Extend(&p.memory, &storage, 1)
+		list = storage
+		if timed && kit.IsDigit(p.peek()) {
+			at := p.pos
 			switch word := p.word(); {
 			case kit.IsTimestamp(word):
 				o.Time = p.timestamp(word)
@@ -134,22 +171,28 @@ func (p *parser) occurrences(room []megaco.Occurrence, timed bool) (list []megac
 			case p.peek() == ':':
 				p.expected(at, "a time stamp as yyyymmddThhmmssss")
 			default:
-				p.pos = at
+				p.pos = at // the name of the event begins with a digit
 			}
 		}
-		o.Name = p.item("an event")
+
+		o.Name = p.itemName("an event")
 		for ok := p.mayOpen(); ok; ok = p.more() {
 			if at, k, name := p.parameterName(); k == kwStream {
-				p.once(at, o.Stream.OK)
+				p.checkOnce(at, o.Stream.OK)
 				o.Stream = p.uint16("a stream ID")
 			} else {
-				p.parameter(kit.Next(&p.memory, &o.Parameters, 1), p.memory.Lower(name))
+				p.parameter(kit.Extend(&p.memory, &o.Parameters, 1), p.memory.Lower(name))
 			}
 		}
 	}
 	return list
 }
 
+// digitMap parses a digitMapDescriptor or an eventDM, after the keyword DigitMap.
+//
+//	DigitMap = national
+//	DigitMap = { T:10, (0 | [1-7]xxx) }
+//	DigitMap = national { (0 | [1-7]xxx) }
 func (p *parser) digitMap() *megaco.DigitMap {
 	d := kit.New[megaco.DigitMap](&p.memory)
 	// Erlang/OTP leaves out the "=" before the value of an event's digit map.
@@ -159,30 +202,35 @@ func (p *parser) digitMap() *megaco.DigitMap {
 			d.Name = p.name(`the name of a digit map, or "{"`)
 		}
 	}
-	if !p.accept('{') {
-		return d
+	if p.accept('{') {
+		p.digitMapTimers(d)
+		d.Body = p.digitMapBody()
 	}
+	return d
+}
+
+// digitMapTimers parses the timers that begin a digitMapValue, such as "T:10, S:2,", in any order.
+func (p *parser) digitMapTimers(d *megaco.DigitMap) {
 	for {
 		at := p.pos
 		letter := p.word()
 		if len(letter) != 1 || !p.accept(':') {
 			p.pos = at
-			break
+			return
 		}
-		which := strings.IndexByte("tslz", letter[0]|0x20)
+
+		which := strings.IndexByte("tslz", letter[0]|kit.CaseBit)
 		if which < 0 {
 			p.expected(at, "the timer T, S, L or Z")
 		}
 		timer := [...]*megaco.Opt[uint8]{&d.Start, &d.Short, &d.Long, &d.Duration}[which]
-		p.once(at, timer.OK)
-		*timer = megaco.Some(uint8(p.number(99, "a timer")))
+		p.checkOnce(at, timer.OK)
+		*timer = megaco.Some(uint8(p.number(kit.MaxTwoDigits, "a timer")))
 		p.expect(',')
 	}
-	d.Body = p.digitMapBody()
-	return d
 }
 
-// digitMapChars tells what a digit map's body may hold beside white space.
+// digitMapChars marks the characters that the body of a digit map may hold, apart from white space.
 var digitMapChars = func() (ok [256]bool) {
 	for c := range ok {
 		ok[c] = kit.IsDigit(byte(c)) || kit.IsLetter(byte(c)) || strings.IndexByte("()[]|.-#*<>+", byte(c)) >= 0
@@ -190,13 +238,15 @@ var digitMapChars = func() (ok [256]bool) {
 	return ok
 }()
 
-// digitMapBody passes the body and its "}". It keeps inner white space, but not comments.
+// digitMapBody parses a digitMap and the "}" after it. It checks the characters, but not their
+// structure. The result keeps inner white space, and has no comments.
 func (p *parser) digitMapBody() string {
 	src, start := p.src, p.pos
 	end := start
 	for p.peek() != '}' || end == start {
 		from := p.pos
-		for end = from; end < len(src) && digitMapChars[src[end]]; {
+		end = from
+		for end < len(src) && digitMapChars[src[end]] {
 			end++
 		}
 		if end == from {
@@ -210,6 +260,8 @@ func (p *parser) digitMapBody() string {
 	if !commented {
 		return before
 	}
+
+	// Each comment runs to the end of its line. More of the body follows it, so that line end exists.
 	var body strings.Builder
 	p.memory.Charge(end - start)
 	body.Grow(end - start)
@@ -221,14 +273,17 @@ func (p *parser) digitMapBody() string {
 	return body.String()
 }
 
+// signals parses a signalsDescriptor, after its keyword.
+//
+//	Signals { cg/dt, SignalList = 1 { dg/d1, dg/d2 } }
 func (p *parser) signals() *megaco.Signals {
 	if !p.mayOpen() {
 		return kit.New[megaco.Signals](&p.memory)
 	}
-	d, room := kit.With[megaco.Signals, megaco.Signal](&p.memory, 1)
-	d.Signals = room[:0]
+	d, storage := kit.NewWithList[megaco.Signals, megaco.Signal](&p.memory, 1)
+	d.Signals = storage[:0]
 	for ok := true; ok; ok = p.more() {
-		s := kit.Next(&p.memory, &d.Signals, 1)
+		s := kit.Extend(&p.memory, &d.Signals, 1)
 		switch at, k, item := p.itemOrKeyword(); {
 		case item != "":
 			p.signal(s, item)
@@ -236,7 +291,7 @@ func (p *parser) signals() *megaco.Signals {
 			s.List = kit.New[megaco.SignalList](&p.memory)
 			s.List.ID = p.uint16("the ID of a signal list").V
 			for ok := p.open(); ok; ok = p.more() {
-				p.signal(kit.Next(&p.memory, &s.List.Signals, 2), p.item("a signal"))
+				p.signal(kit.Extend(&p.memory, &s.List.Signals, 2), p.itemName("a signal"))
 			}
 		default:
 			p.expected(at, "SignalList, or a signal as package/name")
@@ -245,39 +300,42 @@ func (p *parser) signals() *megaco.Signals {
 	return d
 }
 
+// signal parses a signalRequest, after its name.
+//
+//	al/ri { Duration = 100, NotifyCompletion = { TimeOut }, freq = 25 }
 func (p *parser) signal(s *megaco.Signal, name string) {
 	s.Name = name
 	for ok := p.mayOpen(); ok; ok = p.more() {
 		switch at, k, name := p.parameterName(); k {
 		case kwStream:
-			p.once(at, s.Stream.OK)
+			p.checkOnce(at, s.Stream.OK)
 			s.Stream = p.uint16("a stream ID")
 		case kwDuration:
-			p.once(at, s.Duration.OK)
+			p.checkOnce(at, s.Duration.OK)
 			s.Duration = p.uint16("a duration")
 		case kwIntersignal:
-			p.once(at, s.Pause.OK)
+			p.checkOnce(at, s.Pause.OK)
 			s.Pause = p.uint16("a delay")
 		case kwRequestID:
-			p.once(at, s.RequestID.OK)
+			p.checkOnce(at, s.RequestID.OK)
 			s.RequestID = p.requestID()
 		case kwKeepActive:
 			s.KeepActive = true
 		case kwSignalType:
-			p.once(at, s.Type != "")
+			p.checkOnce(at, s.Type != "")
 			p.expect('=')
-			s.Type = oneOf(p, kit.SignalTypes)
+			s.Type = parseEnum(p, kit.SignalTypes)
 		case kwDirection:
-			p.once(at, s.Direction != "")
+			p.checkOnce(at, s.Direction != "")
 			p.expect('=')
-			s.Direction = oneOf(p, kit.Directions)
+			s.Direction = parseEnum(p, kit.Directions)
 		case kwNotifyCompletion:
 			p.expect('=')
 			for ok := p.open(); ok; ok = p.more() {
-				kit.Push(&p.memory, &s.Completion, 4, oneOf(p, kit.Completions))
+				kit.Append(&p.memory, &s.Completion, 4, parseEnum(p, kit.Completions))
 			}
 		default:
-			p.parameter(kit.Next(&p.memory, &s.Parameters, 1), p.memory.Lower(name))
+			p.parameter(kit.Extend(&p.memory, &s.Parameters, 1), p.memory.Lower(name))
 		}
 	}
 }

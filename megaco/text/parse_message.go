@@ -12,25 +12,30 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// message parses a megacoMessage, which must be the whole input.
+//
+//	MEGACO/3 [192.0.2.1]:2944
+//	Transaction = 1 { Context = - { Modify = line/1 } }
 func (p *parser) message(m *megaco.Message) {
 	p.src = strings.TrimPrefix(p.src, kit.ByteOrderMark)
 	if strings.HasSuffix(p.src, "\x00") {
 		p.src = strings.TrimRight(p.src, "\x00")
 	}
 	p.advance(0)
-	if p.peek()|0x20 == 'a' {
+	if p.peek()|kit.CaseBit == 'a' { // "Authentication" or "AU"; otherwise "MEGACO" or "!" is next
 		m.Auth = p.auth()
 	}
-	if !p.prefix("!/") && !p.prefix("megaco/") {
+	if !p.acceptText("!/") && !p.acceptText("megaco/") {
 		p.expected(p.pos, `"MEGACO/" or "!/"`)
 	}
 	at := p.pos
-	m.Version = int(p.number(99, "a version"))
+	m.Version = int(p.number(kit.MaxTwoDigits, "a version"))
 	if m.Version == 0 {
 		p.expected(at, "a version from 1 to 99")
 	}
 	p.address(&m.From)
 
+	// The body is one errorDescriptor, or one or more transactions.
 	for p.pos < len(p.src) || m.Transactions == nil {
 		at, k := p.keyword()
 		if k == kwError && m.Transactions == nil {
@@ -44,14 +49,15 @@ func (p *parser) message(m *megaco.Message) {
 	}
 }
 
-// prefix passes lower, in any case, if it is next, but not the space after it.
-func (p *parser) prefix(lower string) bool {
+// acceptText consumes lower, in any letter case, if it is next, and reports whether it did. It does not
+// skip the white space after it.
+func (p *parser) acceptText(lower string) bool {
 	rest := p.src[p.pos:]
 	if len(rest) < len(lower) {
 		return false
 	}
 	for i := range len(lower) {
-		if c := rest[i]; c != lower[i] && (!kit.IsUpper(c) || c|0x20 != lower[i]) {
+		if c := rest[i]; c != lower[i] && (!kit.IsUpper(c) || c|kit.CaseBit != lower[i]) {
 			return false
 		}
 	}
@@ -59,6 +65,9 @@ func (p *parser) prefix(lower string) bool {
 	return true
 }
 
+// auth parses an authenticationHeader.
+//
+//	Authentication = 0x00000001:0x00000002:0x0123456789ABCDEF01234567
 func (p *parser) auth() *megaco.Auth {
 	if at, k := p.keyword(); k != kwAuthentication {
 		p.expected(at, `"MEGACO/" or "!/"`)
@@ -71,14 +80,15 @@ func (p *parser) auth() *megaco.Auth {
 	a := kit.New[megaco.Auth](&p.memory)
 	a.SPI = binary.BigEndian.Uint32(spi)
 	a.Sequence = binary.BigEndian.Uint32(sequence)
-	a.Data = p.hex("0x", 12, 32)
+	a.Data = p.hex("0x", kit.MinAuthData, kit.MaxAuthData)
 	return a
 }
 
-// hex passes prefix, and then least to most octets in hex.
+// hex consumes prefix and then hex digits, which must make least to most octets. An odd number of
+// digits gets a leading zero.
 func (p *parser) hex(prefix string, least, most int) []byte {
 	at := p.pos
-	prefixed := p.prefix(prefix)
+	prefixed := p.acceptText(prefix)
 	digits := p.word()
 	if prefixed && len(digits) >= 2*least && len(digits) <= 2*most {
 		if len(digits)%2 == 1 {
@@ -89,15 +99,24 @@ func (p *parser) hex(prefix string, least, most int) []byte {
 			return octets
 		}
 	}
-	count := fmt.Sprint(2 * least)
+
+	want := fmt.Sprint(2 * least)
 	if most > least {
-		count += fmt.Sprint(" to ", 2*most)
+		want += fmt.Sprint(" to ", 2*most)
 	}
-	p.expected(at, strings.TrimPrefix(prefix+" and "+count+" hex digits", " and "))
+	if prefix != "" {
+		want = prefix + " and " + want
+	}
+	p.expected(at, want+" hex digits")
 	return nil
 }
 
-// address passes an mId.
+// address parses an mId.
+//
+//	[192.0.2.1]:2944
+//	<mg.example.net>:2944
+//	MTP { 0A1B }
+//	rack1/mg2
 func (p *parser) address(a *megaco.Address) {
 	switch p.peek() {
 	case '[':
@@ -115,7 +134,7 @@ func (p *parser) address(a *megaco.Address) {
 	default:
 		name := p.name("an address, such as [192.0.2.1]:2944, <mg.example.net> or a device name")
 		if keywordOf(name) == kwMTP && p.accept('{') {
-			a.MTP = p.hex("", 2, 4)
+			a.MTP = p.hex("", kit.MinMTP, kit.MaxMTP)
 			p.expect('}')
 		} else {
 			a.Device = name
@@ -127,7 +146,7 @@ func (p *parser) address(a *megaco.Address) {
 	}
 }
 
-// enclosed passes a bracket and all up to its closer, and returns what is between.
+// enclosed consumes the opening bracket that is next, and everything up to closer. It returns the text between them.
 func (p *parser) enclosed(closer byte) string {
 	start := p.pos + 1
 	length := strings.IndexByte(p.src[start:], closer)
@@ -138,15 +157,17 @@ func (p *parser) enclosed(closer byte) string {
 	return p.src[start : start+length]
 }
 
-// parseIP differs from netip.ParseAddr in taking 192.000.002.001, and no zone.
+// parseIP parses an IPv4 or IPv6 address, and returns the zero Addr if s is neither. Unlike
+// netip.ParseAddr, it accepts leading zeros, as in 192.000.002.001, and refuses a zone.
 func (p *parser) parseIP(s string) netip.Addr {
 	colon := strings.LastIndexByte(s, ':')
 	if colon < 0 {
 		return parseIPv4(s)
 	}
 	if tail := parseIPv4(s[colon+1:]); tail.IsValid() {
-		var room [len("255.255.255.255")]byte
-		s = p.memory.Join(s[:colon+1], p.memory.Keep(tail.AppendTo(room[:0])))
+		// The address ends in an IPv4 address. Write that again without leading zeros.
+		var buf [len("255.255.255.255")]byte
+		s = p.memory.Join(s[:colon+1], p.memory.CopyBytes(tail.AppendTo(buf[:0])))
 	}
 	if strings.IndexByte(s, '%') >= 0 {
 		return netip.Addr{}
@@ -155,15 +176,18 @@ func (p *parser) parseIP(s string) netip.Addr {
 	return ip
 }
 
+// parseIPv4 parses an IPv4address, and returns the zero Addr if s is not one.
 func parseIPv4(s string) netip.Addr {
 	var octets [4]byte
 	field, digits, n := 0, 0, 0
 	for i := range len(s) {
 		switch c := s[i]; {
 		case c == '.' && digits > 0 && field < 3:
-			field, digits, n = field+1, 0, 0
+			field++
+			digits, n = 0, 0
 		case kit.IsDigit(c) && digits < 3 && n*10+int(c-'0') <= 255:
-			digits, n = digits+1, n*10+int(c-'0')
+			digits++
+			n = n*10 + int(c-'0')
 			octets[field] = byte(n)
 		default:
 			return netip.Addr{}
@@ -175,13 +199,21 @@ func parseIPv4(s string) netip.Addr {
 	return netip.AddrFrom4(octets)
 }
 
-// transaction adds to list before it reads on, so that a fault leaves the ID there.
+// transaction parses the rest of the transaction that begins with k. It appends the transaction to
+// list as soon as it has the ID, so that after a syntax error the caller of Unmarshal knows which
+// transaction to refuse.
+//
+//	Transaction = 1 { Context = - { Modify = line/1 } }
+//	Reply = 1 { Context = - }
+//	Pending = 1 { }
+//	TransactionResponseAck { 1, 3-5 }
+//	Segment = 1/2/END
 func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	switch k {
 	case kwTransaction:
-		t := kit.Begin[megaco.Request](&p.memory)
+		t := kit.NewTransaction[megaco.Request](&p.memory)
 		t.ID = p.transactionID()
-		p.memory.Add(list, t)
+		p.memory.AddTransaction(list, t)
 		for ok := p.mustOpen(); ok; ok = p.more() {
 			if at, k := p.keyword(); k != kwContext {
 				p.expected(at, "Context")
@@ -189,21 +221,21 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 			p.action(&t.Actions, false)
 		}
 	case kwReply:
-		t := kit.Begin[megaco.Reply](&p.memory)
+		t := kit.NewTransaction[megaco.Reply](&p.memory)
 		t.ID = p.transactionID()
-		p.memory.Add(list, t)
+		p.memory.AddTransaction(list, t)
 		p.reply(t)
 	case kwPending:
 		t := kit.New[megaco.Pending](&p.memory)
 		t.ID = p.transactionID()
-		p.memory.Add(list, t)
+		p.memory.AddTransaction(list, t)
 		p.expect('{')
 		p.expect('}')
 	case kwAck:
 		t := kit.New[megaco.Ack](&p.memory)
-		p.memory.Add(list, t)
+		p.memory.AddTransaction(list, t)
 		for ok := p.mustOpen(); ok; ok = p.more() {
-			r := kit.Next(&p.memory, &t.Ranges, 2)
+			r := kit.Extend(&p.memory, &t.Ranges, 2)
 			r.First = p.number(math.MaxUint32, "a transaction ID")
 			if p.accept('-') {
 				r.Last = megaco.Some(p.number(math.MaxUint32, "a transaction ID"))
@@ -212,7 +244,7 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	case kwSegment:
 		t := kit.New[megaco.SegmentReply](&p.memory)
 		t.ID = p.transactionID()
-		p.memory.Add(list, t)
+		p.memory.AddTransaction(list, t)
 		p.expect('/')
 		t.Segment, t.LastSegment = p.segment()
 	default:
@@ -220,6 +252,7 @@ func (p *parser) transaction(list *megaco.Transactions, at int, k keyword) {
 	}
 }
 
+// transactionID parses "=" and a TransactionID.
 func (p *parser) transactionID() uint32 {
 	p.expect('=')
 	if p.peek() == '{' {
@@ -228,12 +261,13 @@ func (p *parser) transactionID() uint32 {
 	return p.number(math.MaxUint32, "a transaction ID")
 }
 
-// segment cannot read END as a word, since the next transaction may follow without a space.
+// segment parses a segmentNumber and the optional "/END" after it. It cannot read END as a word,
+// because the next transaction may follow without a space.
 func (p *parser) segment() (number uint16, last bool) {
 	number = uint16(p.number(math.MaxUint16, "a segment number"))
 	last = p.accept('/')
 	if last {
-		if !p.prefix("&") && !p.prefix("end") {
+		if !p.acceptText("&") && !p.acceptText("end") {
 			p.expected(p.pos, `END or "&"`)
 		}
 		p.advance(p.pos)
@@ -241,6 +275,10 @@ func (p *parser) segment() (number uint16, last bool) {
 	return number, last
 }
 
+// reply parses a transactionReply, after its ID.
+//
+//	Reply = 1/2/END { ImmAckRequired, Context = 7 { Add = rtp/1 } }
+//	Reply = 1 { Error = 500 { } }
 func (p *parser) reply(t *megaco.Reply) {
 	t.Segment.OK = p.accept('/')
 	if t.Segment.OK {
@@ -248,7 +286,7 @@ func (p *parser) reply(t *megaco.Reply) {
 	}
 	for ok := p.mustOpen(); ok; ok = p.more() {
 		switch at, k := p.keyword(); {
-		case t.Error != nil:
+		case t.Error != nil: // nothing may follow an error
 			p.expected(at, `"}" after the error`)
 		case k == kwContext:
 			p.action(&t.Actions, true)
@@ -267,6 +305,9 @@ func (p *parser) reply(t *megaco.Reply) {
 	}
 }
 
+// error parses an errorDescriptor, after its keyword. The braces may be left out.
+//
+//	Error = 430 { "Unknown termination" }
 func (p *parser) error() *megaco.Error {
 	e := kit.New[megaco.Error](&p.memory)
 	e.Code = p.uint16("an error code").V

@@ -5,14 +5,22 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// parameter passes what follows a parameter's name: a relation and values.
+// parameter parses a parmValue, which is a relation and one or more values, and stores it in param with the name.
+//
+//	nt/jit = 40
+//	nt/jit > 40
+//	nt/jit = [20:40]
+//	nt/jit = [20, 40]
+//	nt/jit = {20, 40}
 func (p *parser) parameter(param *megaco.Parameter, name string) {
-	param.Name, param.Relation = name, p.relation()
+	param.Name = name
+	param.Relation = p.relation()
 	switch {
 	case param.Relation != megaco.Equal:
 		param.Values = p.oneValue()
 	case p.accept('{'):
-		param.Relation, param.Values = megaco.OneOf, p.valueList(p.value(), '}')
+		param.Relation = megaco.OneOf
+		param.Values = p.valueList(p.value(), '}')
 	case p.accept('['):
 		first := p.value()
 		if p.accept(':') {
@@ -22,18 +30,21 @@ func (p *parser) parameter(param *megaco.Parameter, name string) {
 			param.Values[1] = p.value()
 			p.expect(']')
 		} else {
-			param.Relation, param.Values = megaco.AllOf, p.valueList(first, ']')
+			param.Relation = megaco.AllOf
+			param.Values = p.valueList(first, ']')
 		}
 	default:
 		param.Values = p.oneValue()
 	}
 }
 
+// relationIsNext reports whether the next character begins a parmValue.
 func (p *parser) relationIsNext() bool {
 	c := p.peek()
 	return c == '=' || c == '>' || c == '<' || c == '#'
 }
 
+// relation parses an EQUAL or an INEQUAL.
 func (p *parser) relation() megaco.Relation {
 	switch {
 	case p.accept('='):
@@ -49,6 +60,7 @@ func (p *parser) relation() megaco.Relation {
 	return megaco.Equal
 }
 
+// value parses a VALUE: a word, or a quoted string.
 func (p *parser) value() megaco.Value {
 	if p.peek() == '"' {
 		return p.quoted()
@@ -56,18 +68,19 @@ func (p *parser) value() megaco.Value {
 	return megaco.Value(p.name("a value"))
 }
 
+// oneValue parses a VALUE, and returns it as a list.
 func (p *parser) oneValue() []megaco.Value {
 	list := p.memory.Values(1)
 	list[0] = p.value()
 	return list
 }
 
-// valueList passes the rest of a list.
+// valueList parses the rest of a list of values, after the first, up to and including closer.
 func (p *parser) valueList(first megaco.Value, closer byte) []megaco.Value {
 	list := kit.Make[megaco.Value](&p.memory, 4)[:1]
 	list[0] = first
 	for p.accept(',') {
-		kit.Push(&p.memory, &list, 2, p.value())
+		kit.Append(&p.memory, &list, 2, p.value())
 	}
 	if !p.accept(closer) {
 		p.expected(p.pos, `"," or "`+string(closer)+`"`)

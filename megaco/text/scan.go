@@ -13,13 +13,16 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A parser descends through the grammar with no stream of tokens, since what a
-// word is depends on where it stands. Between any two calls, pos is past white
-// space and comments. The model's strings are slices of src.
+// A parser holds the state of one call of Unmarshal. Between any two calls of its methods, pos is past
+// white space and comments. To look ahead, a method saves pos and later restores it.
+//
+// Parameters named at are offsets in src, for errors. Those named what describe the expected text,
+// also for errors.
 type parser struct {
-	src             string
-	pos             int
-	depth, maxDepth int
+	src      string
+	pos      int // of the next character in src
+	depth    int // how many lists in braces are open
+	maxDepth int
 
 	memory kit.Memory
 }
@@ -32,7 +35,7 @@ func (p *parser) peek() byte {
 	return 0
 }
 
-// advance moves to the first character at or after i that is no white space or comment.
+// advance moves to offset i, and then skips any white space and comments.
 func (p *parser) advance(i int) {
 	p.pos = i
 	if i < len(p.src) && spaces[p.src[i]] {
@@ -40,6 +43,7 @@ func (p *parser) advance(i int) {
 	}
 }
 
+// skipSpace skips white space and comments (LWSP). It is separate from advance, so that advance can be inlined.
 func (p *parser) skipSpace() {
 	const eightTabs = 0x0909090909090909
 	src, i := p.src, p.pos
@@ -47,7 +51,8 @@ func (p *parser) skipSpace() {
 		c := src[i]
 		i++
 		switch {
-		case c == '\n' && i+8 <= len(src): // indentation, without a guess at where it ends
+		case c == '\n' && i+8 <= len(src):
+			// Skip up to eight tabs of indentation at once. A loop would end in a branch that is hard to predict.
 			i += bits.TrailingZeros64(binary.LittleEndian.Uint64([]byte(src[i:i+8]))^eightTabs) / 8
 		case c == ';':
 			for i < len(src) && src[i] != '\n' && src[i] != '\r' {
@@ -58,9 +63,10 @@ func (p *parser) skipSpace() {
 	p.pos = i
 }
 
+// spaces marks the characters that begin white space or a comment.
 var spaces = [256]bool{' ': true, '\t': true, '\n': true, '\r': true, ';': true}
 
-// accept passes c if it is next.
+// accept consumes c if it is next, and reports whether it did.
 func (p *parser) accept(c byte) bool {
 	if p.peek() != c {
 		return false
@@ -69,6 +75,7 @@ func (p *parser) accept(c byte) bool {
 	return true
 }
 
+// expect consumes c, and fails if something else is next.
 func (p *parser) expect(c byte) {
 	if p.peek() != c {
 		p.expected(p.pos, `"`+string(c)+`"`)
@@ -76,8 +83,8 @@ func (p *parser) expect(c byte) {
 	p.advance(p.pos + 1)
 }
 
-// open passes "{", and reports whether an item follows. If not, it passes "}" too.
-// With more, it reads any list:
+// open consumes "{", and reports whether an item follows. If none does, it consumes the "}" too.
+// Together with more, it reads any list in braces:
 //
 //	for ok := p.open(); ok; ok = p.more() { ... }
 func (p *parser) open() bool {
@@ -92,17 +99,18 @@ func (p *parser) open() bool {
 	return true
 }
 
-// mustOpen is open for a list that cannot be empty.
+// mustOpen is like open, for a list that cannot be empty. It always returns true, so the caller
+// reports a missing item. Only the outermost lists use it, so it does not check the depth.
 func (p *parser) mustOpen() bool {
 	p.expect('{')
 	p.depth++
 	return true
 }
 
-// mayOpen is open for a list that need not be there.
+// mayOpen is like open, for a list that may be left out together with its braces.
 func (p *parser) mayOpen() bool { return p.peek() == '{' && p.open() }
 
-// more passes "," and reports true, or passes the "}" that ends the list.
+// more consumes what follows an item of a list. It returns true for ",", and false for the closing "}".
 func (p *parser) more() bool {
 	switch p.peek() {
 	case ',':
@@ -117,24 +125,25 @@ func (p *parser) more() bool {
 	return false
 }
 
-// word passes a run of safe characters, which may be empty.
+// word consumes a run of safe characters (SafeChar) and returns it. The run may be empty.
 func (p *parser) word() string {
 	src, start := p.src, p.pos
 	i := start
-	for uint(i) < uint(len(src)) && kit.Safe[src[i]] {
+	for uint(i) < uint(len(src)) && kit.SafeChars[src[i]] {
 		i++
 	}
 	p.advance(i)
 	return src[start:i]
 }
 
-// keyword passes a word, and returns where it began and which keyword it is.
+// keyword consumes a word. It returns where the word began, and its keyword or notKeyword.
 func (p *parser) keyword() (at int, k keyword) {
 	at = p.pos
 	return at, keywordOf(p.word())
 }
 
-// itemOrKeyword passes a word, which is a package's item or else perhaps a keyword.
+// itemOrKeyword consumes a word, where the grammar allows both a pkgdName and a keyword. If the word
+// has the form package/item, item is the word in lower case. Otherwise item is empty.
 func (p *parser) itemOrKeyword() (at int, k keyword, item string) {
 	at = p.pos
 	word := p.word()
@@ -145,8 +154,8 @@ func (p *parser) itemOrKeyword() (at int, k keyword, item string) {
 	return at, k, item
 }
 
-// item passes a name of the form package/item.
-func (p *parser) item(what string) string {
+// itemName parses a pkgdName, which has the form package/item, and returns it in lower case.
+func (p *parser) itemName(what string) string {
 	at := p.pos
 	word := p.word()
 	if !isItemName(word) {
@@ -155,12 +164,13 @@ func (p *parser) item(what string) string {
 	return p.memory.Lower(word)
 }
 
+// isItemName reports whether word has the form package/item.
 func isItemName(word string) bool {
 	slash := strings.IndexByte(word, '/')
 	return slash > 0 && slash < len(word)-1
 }
 
-// name passes any word.
+// name consumes a word that must not be empty.
 func (p *parser) name(what string) string {
 	word := p.word()
 	if word == "" {
@@ -169,10 +179,11 @@ func (p *parser) name(what string) string {
 	return word
 }
 
-// digits passes a number of at most limit, but not the space after it.
+// digits consumes a decimal number of at most limit, but not the white space after it.
 func (p *parser) digits(limit uint32, what string) uint32 {
 	src, start := p.src, p.pos
-	i, n := start, uint64(0)
+	i := start
+	n := uint64(0)
 	for ; i < len(src) && kit.IsDigit(src[i]) && n <= uint64(limit); i++ {
 		n = n*10 + uint64(src[i]-'0')
 	}
@@ -183,19 +194,20 @@ func (p *parser) digits(limit uint32, what string) uint32 {
 	return uint32(n)
 }
 
+// number consumes a decimal number of at most limit.
 func (p *parser) number(limit uint32, what string) uint32 {
 	n := p.digits(limit, what)
 	p.advance(p.pos)
 	return n
 }
 
-// uint16 passes "=" and a number.
+// uint16 parses "=" and a UINT16. The result is always present; it is an Opt because most fields of the model are.
 func (p *parser) uint16(what string) megaco.Opt[uint16] {
 	p.expect('=')
 	return megaco.Some(uint16(p.number(math.MaxUint16, what)))
 }
 
-// onOff passes "=" and ON or OFF.
+// onOff parses "=" and then ON or OFF.
 func (p *parser) onOff() megaco.Opt[bool] {
 	p.expect('=')
 	at, k := p.keyword()
@@ -205,7 +217,7 @@ func (p *parser) onOff() megaco.Opt[bool] {
 	return megaco.Some(k == kwOn)
 }
 
-// quoted passes a string, and returns it with its quotes.
+// quoted parses a quotedString, and returns it with its quotes. The opening quote must be next.
 func (p *parser) quoted() megaco.Value {
 	start := p.pos
 	length := strings.IndexByte(p.src[start+1:], '"')
@@ -216,18 +228,18 @@ func (p *parser) quoted() megaco.Value {
 	return megaco.Value(p.src[start : start+length+2])
 }
 
-// among returns the item of an enumeration that k spells, or "".
-func among[T ~string](all []T, k keyword) T {
+// enumValue returns the value of the enumeration all that k spells, or "" if there is none.
+func enumValue[T ~string](all []T, k keyword) T {
 	if v := T(spellings[k].long); slices.Contains(all, v) {
 		return v
 	}
 	return ""
 }
 
-// oneOf passes an item of an enumeration.
-func oneOf[T ~string](p *parser, all []T) T {
+// parseEnum parses a keyword that must be a value of the enumeration all.
+func parseEnum[T ~string](p *parser, all []T) T {
 	at, k := p.keyword()
-	v := among(all, k)
+	v := enumValue(all, k)
 	if v == "" {
 		names := make([]string, len(all))
 		for i, item := range all {
@@ -238,36 +250,42 @@ func oneOf[T ~string](p *parser, all []T) T {
 	return v
 }
 
-// oneOfOrExtension passes an item of an enumeration, or a word such as X-Foo.
-func oneOfOrExtension[T ~string](p *parser, all []T) T {
+// parseEnumOrExtension parses a value of the enumeration all, or an extensionParameter such as X-Foo.
+func parseEnumOrExtension[T ~string](p *parser, all []T) T {
 	if kit.IsExtension(p.src[p.pos:]) {
 		return T(p.word())
 	}
-	return oneOf(p, all)
+	return parseEnum(p, all)
 }
 
-// once refuses the word at at if the model already holds what it would set.
-func (p *parser) once(at int, already bool) {
+// checkOnce fails if the keyword at offset at is repeated, which the caller knows from its field being set
+// already. The second value would otherwise replace the first without notice.
+func (p *parser) checkOnce(at int, already bool) {
 	if already {
-		p.fail(at, p.found(at)+" may be given only once here")
+		p.fail(at, p.describe(at)+" may be given only once here")
 	}
 }
 
+// expected fails with an error that says what should be at offset at, and what is there instead.
 func (p *parser) expected(at int, what string) {
-	p.fail(at, "expected "+what+", found "+p.found(at))
+	p.fail(at, "expected "+what+", found "+p.describe(at))
 }
 
-func (p *parser) found(at int) string {
+// describe describes the text at offset at, for an error: a word, or else one character.
+func (p *parser) describe(at int) string {
 	if at >= len(p.src) {
 		return "the end of the message"
 	}
+	const maxLength = 40
 	end := at
-	for end < len(p.src) && end < at+40 && kit.Safe[p.src[end]] {
+	for end < len(p.src) && end < at+maxLength && kit.SafeChars[p.src[end]] {
 		end++
 	}
 	return fmt.Sprintf("%q", p.src[at:max(end, at+1)])
 }
 
+// fail aborts with a SyntaxError at offset at. Lines and columns are counted only here, so a valid
+// message does not pay for them. CR, LF and CRLF each end a line.
 func (p *parser) fail(at int, problem string) {
 	before := p.src[:at]
 	lines := strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")

@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/text"
 )
 
+// rewrite parses a message, and writes it again in the style.
 func rewrite(t *testing.T, in string, style text.Style) string {
 	t.Helper()
 	var m megaco.Message
@@ -98,7 +99,7 @@ func TestSyntaxErrors(t *testing.T) {
 	}
 }
 
-func TestAFaultLeavesTheTransactionID(t *testing.T) {
+func TestASyntaxErrorLeavesTheTransactionID(t *testing.T) {
 	var m megaco.Message
 	if err := text.Unmarshal([]byte("!/1 gw T=77{C=1{Oops"), &m); err == nil || m.Transactions[0].(*megaco.Request).ID != 77 {
 		t.Errorf("got %+v and %v", m, err)

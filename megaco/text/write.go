@@ -7,13 +7,16 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
-// A writer appends text. The grammar leaves white space free, and the pretty
-// layout is that of Erlang/OTP in every dialect, so that logs can be compared.
-// Its irregularities are the uses of depth outside open and close.
+// A writer holds the state of one call of Append.
+//
+// The grammar leaves white space free. The pretty layout is that of Erlang/OTP in every style, so that
+// logs can be compared. OTP's indentation is irregular in places: any code that changes depth outside
+// open and close is there to copy it.
 type writer struct {
-	b           []byte
-	pretty, otp bool
-	version     int
+	b       []byte
+	pretty  bool // long keywords, and indentation
+	otp     bool // the style has OTP
+	version int  // of the message
 
 	depth    int  // of indentation
 	first    bool // nothing has been written in the innermost list
@@ -22,8 +25,8 @@ type writer struct {
 
 func (w *writer) char(c byte) { w.b = append(w.b, c) }
 
-// either writes the spelling that suits the style.
-func (w *writer) either(pretty, compact string) {
+// styled writes the first text in the pretty style, and the second in the compact style.
+func (w *writer) styled(pretty, compact string) {
 	if w.pretty {
 		w.b = append(w.b, pretty...)
 	} else {
@@ -31,11 +34,12 @@ func (w *writer) either(pretty, compact string) {
 	}
 }
 
+// keyword writes the long or the short form of k.
 func (w *writer) keyword(k keyword) {
 	switch s := &spellings[k]; {
 	case w.pretty:
 		w.b = append(w.b, s.long...)
-	case len(s.short) == 1: // for most, a call to copy would cost more than the copying
+	case len(s.short) == 1: // appending one or two bytes avoids a call of memmove
 		w.b = append(w.b, s.short[0])
 	case len(s.short) == 2:
 		w.b = append(w.b, s.short[0], s.short[1])
@@ -44,6 +48,7 @@ func (w *writer) keyword(k keyword) {
 	}
 }
 
+// equals writes "=", with a space on each side in the pretty style.
 func (w *writer) equals() {
 	if w.pretty {
 		w.b = append(w.b, ' ', '=', ' ')
@@ -52,6 +57,7 @@ func (w *writer) equals() {
 	}
 }
 
+// number writes n in decimal, four digits at a time.
 func (w *writer) number(n uint32) {
 	if n >= 10_000 {
 		w.number(n / 10_000)
@@ -63,6 +69,7 @@ func (w *writer) number(n uint32) {
 	w.b = append(w.b, '0'+byte(n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
 }
 
+// smallNumber writes n, which must be below 1000, in decimal.
 func (w *writer) smallNumber(n uint32) {
 	switch {
 	case n < 10:
@@ -74,6 +81,7 @@ func (w *writer) smallNumber(n uint32) {
 	}
 }
 
+// newline starts an indented line in the pretty style. Indentation stops growing at 32 tabs.
 func (w *writer) newline() {
 	const indent = "\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t"
 	if w.pretty {
@@ -81,9 +89,10 @@ func (w *writer) newline() {
 	}
 }
 
-// open begins a list in braces. Each item follows next, and close ends it.
+// open begins a list in braces. The caller calls next before each item, and close at the end.
 func (w *writer) open() { w.openWith('{') }
 
+// openWith is like open, with any bracket.
 func (w *writer) openWith(bracket byte) {
 	if w.pretty {
 		w.char(' ')
@@ -94,6 +103,7 @@ func (w *writer) openWith(bracket byte) {
 	w.first = true
 }
 
+// next begins an item of a list. It writes a comma, unless the item is the first.
 func (w *writer) next() {
 	if w.first {
 		w.first = false
@@ -103,8 +113,10 @@ func (w *writer) next() {
 	w.newline()
 }
 
+// close ends the list that open began.
 func (w *writer) close() { w.closeWith('}') }
 
+// closeWith is like close, with any bracket.
 func (w *writer) closeWith(bracket byte) {
 	w.depth--
 	w.newline()
@@ -124,12 +136,14 @@ func (w *writer) assign(k keyword) {
 	w.equals()
 }
 
+// flag writes k as the next item, if set is true.
 func (w *writer) flag(k keyword, set bool) {
 	if set {
 		w.item(k)
 	}
 }
 
+// uint16 writes k=n as the next item, if n is present.
 func (w *writer) uint16(k keyword, n megaco.Opt[uint16]) {
 	if n.OK {
 		w.assign(k)
@@ -137,23 +151,25 @@ func (w *writer) uint16(k keyword, n megaco.Opt[uint16]) {
 	}
 }
 
+// onOff writes k=ON or k=OFF as the next item, if on is present.
 func (w *writer) onOff(k keyword, on megaco.Opt[bool]) {
 	if on.OK {
 		w.assign(k)
-		w.keyword(pick(on.V, kwOn, kwOff))
+		w.keyword(keywordIf(on.V, kwOn, kwOff))
 	}
 }
 
-func pick(condition bool, yes, no keyword) keyword {
+// keywordIf returns yes if the condition holds, and no otherwise.
+func keywordIf(condition bool, yes, no keyword) keyword {
 	if condition {
 		return yes
 	}
 	return no
 }
 
-// enum writes an item of an enumeration.
+// enum writes the keyword for v, which must be a value of the enumeration all.
 func enum[T ~string](w *writer, all []T, v T) {
-	kit.Index(all, v)
+	kit.Index(all, v) // aborts if v is not in all
 	if w.pretty {
 		w.b = append(w.b, v...)
 	} else {
@@ -161,14 +177,15 @@ func enum[T ~string](w *writer, all []T, v T) {
 	}
 }
 
-// setting writes k=v as the next item, unless v is absent.
-func setting[T ~string](w *writer, k keyword, all []T, v T) {
+// enumItem writes k=v as the next item, unless v is absent.
+func enumItem[T ~string](w *writer, k keyword, all []T, v T) {
 	if v != "" {
 		w.assign(k)
 		enum(w, all, v)
 	}
 }
 
+// enumOrExtension writes a value of the enumeration all, or an extension such as X-Foo.
 func enumOrExtension[T ~string](w *writer, all []T, v T) {
 	if kit.IsExtension(string(v)) {
 		w.word(string(v), "extension")
@@ -177,10 +194,12 @@ func enumOrExtension[T ~string](w *writer, all []T, v T) {
 	}
 }
 
-// word refuses what would be read back as something else.
+// word writes an identifier, in lower case for OTP. It aborts if s would not be read back as one word.
+// what names the identifier in that error.
 func (w *writer) word(s, what string) {
 	switch {
 	case !kit.NeedsQuotes(s), !w.otp && kit.IsWord(s):
+		// It is in lower case already, or its case is to be kept.
 		w.b = append(w.b, s...)
 	case kit.IsWord(s):
 		w.b = kit.AppendLower(w.b, s)
@@ -189,21 +208,26 @@ func (w *writer) word(s, what string) {
 	}
 }
 
-// name writes package/item.
-func (w *writer) name(s string) {
+// itemName writes a pkgdName, which has the form package/item.
+func (w *writer) itemName(s string) {
 	if !isItemName(s) {
 		kit.Abortf("the name %q is not of the form package/item", s)
 	}
 	w.word(s, "name")
 }
 
+// quoted writes s in quotes.
 func (w *writer) quoted(s string) {
 	if strings.IndexByte(s, '"') >= 0 {
 		kit.Abortf("the string %q cannot be written in text, which has no way to quote a quote", s)
 	}
-	w.b = append(append(append(w.b, '"'), s...), '"')
+	b := append(w.b, '"')
+	b = append(b, s...)
+	w.b = append(b, '"')
 }
 
+// value writes a VALUE. It adds quotes if the value is not a word. In the style OTP, it also drops
+// quotes that are not needed.
 func (w *writer) value(v megaco.Value) {
 	switch s := v.Text(); {
 	case v.Quoted() && (!w.otp || kit.NeedsQuotes(s)), !kit.IsWord(s):
@@ -215,6 +239,7 @@ func (w *writer) value(v megaco.Value) {
 	}
 }
 
+// values writes values with commas between them.
 func (w *writer) values(list []megaco.Value) {
 	w.first = true
 	for _, v := range list {
@@ -227,11 +252,12 @@ func (w *writer) values(list []megaco.Value) {
 func (w *writer) properties(list []megaco.Parameter) {
 	for i := range list {
 		w.next()
-		w.name(list[i].Name)
+		w.itemName(list[i].Name)
 		w.parameterValues(&list[i])
 	}
 }
 
+// parameters writes the parameters of an event, a signal or a ServiceChange, whose names have no package.
 func (w *writer) parameters(list []megaco.Parameter) {
 	for i := range list {
 		p := &list[i]
@@ -246,10 +272,11 @@ func (w *writer) parameters(list []megaco.Parameter) {
 	}
 }
 
+// parameterValues writes the parmValue of p: its relation and its values.
 func (w *writer) parameterValues(p *megaco.Parameter) {
 	switch n := len(p.Values); {
 	case n == 0 && p.Relation == megaco.Equal:
-		w.b = append(w.b, "=$"...) // what binary means by no values
+		w.b = append(w.b, "=$"...) // in binary, an empty list of values means CHOOSE
 	case n == 1 && p.Relation != megaco.Range && p.Relation != megaco.AllOf && p.Relation != megaco.OneOf:
 		w.char(relationChar(p.Relation))
 		w.value(p.Values[0])
@@ -269,6 +296,7 @@ func (w *writer) parameterValues(p *megaco.Parameter) {
 	}
 }
 
+// spacedIf writes wide if spaced is true, and narrow otherwise.
 func (w *writer) spacedIf(spaced bool, wide, narrow string) {
 	if spaced {
 		narrow = wide
@@ -276,6 +304,8 @@ func (w *writer) spacedIf(spaced bool, wide, narrow string) {
 	w.b = append(w.b, narrow...)
 }
 
+// valueList writes "=" and the values in a pair of brackets, which is "[]" or "{}". The pretty layout
+// depends on the version, as it does in OTP.
 func (w *writer) valueList(list []megaco.Value, brackets string) {
 	switch {
 	case w.version >= 3:
@@ -288,12 +318,13 @@ func (w *writer) valueList(list []megaco.Value, brackets string) {
 		w.values(list)
 		w.char(']')
 	default:
-		w.either("= { ", "={")
+		w.styled("= { ", "={")
 		w.values(list)
-		w.either(" } ", "}")
+		w.styled(" } ", "}")
 	}
 }
 
+// relationChar returns the sign of Equal or of a comparison. It aborts for any other relation.
 func relationChar(r megaco.Relation) byte {
 	if r == megaco.Equal {
 		return '='
@@ -301,12 +332,7 @@ func relationChar(r megaco.Relation) byte {
 	return "><#"[kit.Index(kit.Comparisons, r)]
 }
 
-func needs(has bool, otherwise string) {
-	if !has {
-		noText(otherwise)
-	}
-}
-
-func noText(what string) {
+// abortNoTextForm aborts because the message has something that the grammar cannot express.
+func abortNoTextForm(what string) {
 	kit.Abortf("%s has no text form; write the message as BER, PER or JSON", what)
 }

@@ -5,19 +5,22 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// audit writes an auditDescriptor. In a reply it writes only the names of the empty descriptors, each
+// as an auditReturnItem.
 func (w *writer) audit(a *megaco.Audit, reply bool) {
 	switch {
 	case reply && len(a.Parts) > 0:
-		noText("a part of a descriptor that a reply calls empty")
+		abortNoTextForm("a part of a descriptor that a reply calls empty")
 	case reply:
+		// The names go straight into the command's list. The comma is written before the indentation changes.
 		w.next()
 		w.first = true
-		w.depth += w.hang()
+		w.depth += w.hangingIndent()
 		w.auditItems(a)
-		w.depth -= w.hang()
+		w.depth -= w.hangingIndent()
 	case len(a.Whole)+len(a.Parts) == 0:
 		w.item(kwAudit)
-		w.either(" {  } ", "{}")
+		w.styled(" {  } ", "{}")
 	default:
 		w.item(kwAudit)
 		w.open()
@@ -26,6 +29,7 @@ func (w *writer) audit(a *megaco.Audit, reply bool) {
 	}
 }
 
+// auditItems writes each whole descriptor and each part that a asks for, as an auditItem.
 func (w *writer) auditItems(a *megaco.Audit) {
 	for _, item := range a.Whole {
 		w.next()
@@ -54,24 +58,27 @@ func (w *writer) auditItems(a *megaco.Audit) {
 	}
 }
 
-// openDeeper is open with extra indentation, which closeDeeper keeps for the brace.
+// openDeeper is like open, with extra levels of indentation for the items and the closing brace.
 func (w *writer) openDeeper(extra int) {
 	w.depth += extra
 	w.open()
 }
 
+// closeDeeper ends the list that openDeeper began.
 func (w *writer) closeDeeper(extra int) {
 	w.close()
 	w.depth -= extra
 }
 
+// statisticAudit writes an indAudstatisticsDescriptor, with extra levels of indentation.
 func (w *writer) statisticAudit(name string, extra int) {
 	w.item(kwStatistics)
 	w.openDeeper(extra)
-	w.name(name)
+	w.itemName(name)
 	w.closeDeeper(extra)
 }
 
+// eventAudit writes an indAudeventsDescriptor or an indAudeventBufferDescriptor, as k says.
 func (w *writer) eventAudit(k keyword, e *megaco.EventAudit) {
 	w.item(k)
 	if e.RequestID.OK {
@@ -79,7 +86,7 @@ func (w *writer) eventAudit(k keyword, e *megaco.EventAudit) {
 		w.requestID(e.RequestID.V)
 	}
 	w.open()
-	w.name(e.Name)
+	w.itemName(e.Name)
 	if e.Stream.OK || e.Parameter != "" {
 		w.open()
 		w.uint16(kwStream, e.Stream)
@@ -91,6 +98,7 @@ func (w *writer) eventAudit(k keyword, e *megaco.EventAudit) {
 	w.close()
 }
 
+// signalAudit writes an indAudsignalsDescriptor.
 func (w *writer) signalAudit(s *megaco.SignalAudit) {
 	w.item(kwSignals)
 	w.open()
@@ -107,6 +115,7 @@ func (w *writer) signalAudit(s *megaco.SignalAudit) {
 	w.close()
 }
 
+// mediaAudit writes an indAudmediaDescriptor.
 func (w *writer) mediaAudit(m *megaco.MediaAudit) {
 	w.item(kwMedia)
 	w.open()
@@ -124,20 +133,21 @@ func (w *writer) mediaAudit(m *megaco.MediaAudit) {
 		s := &m.Streams[i]
 		if s.ID.OK {
 			w.uint16(kwStream, s.ID)
-			w.openDeeper(w.hang())
+			w.openDeeper(w.hangingIndent())
 			w.streamAudit(s)
-			w.closeDeeper(w.hang())
+			w.closeDeeper(w.hangingIndent())
 			continue
 		}
 		unnumbered++
 		if unnumbered > 1 {
-			kit.Numbered(s.ID)
+			kit.RequireStreamID(s.ID) // aborts, since only one stream may have no ID
 		}
 		w.streamAudit(s)
 	}
 	w.close()
 }
 
+// streamAudit writes each indAudstreamParm of s.
 func (w *writer) streamAudit(s *megaco.StreamAudit) {
 	if c := s.Control; c != nil {
 		w.item(kwLocalControl)
@@ -156,19 +166,21 @@ func (w *writer) streamAudit(s *megaco.StreamAudit) {
 	}
 }
 
+// sdpAudit writes the audit of Local or Remote, as k says, unless a is nil.
 func (w *writer) sdpAudit(k keyword, a *megaco.SDPAudit) {
 	switch {
 	case a == nil:
 	case a.Session.OK:
-		noText("the audit of a numbered session")
+		abortNoTextForm("the audit of a numbered session")
 	default:
 		w.sdp(k, a.Lines)
 	}
 }
 
+// selection writes a criterion of an audit, such as Mode=SendOnly or Mode#Inactive, if there is one.
 func selection[T ~string](w *writer, k keyword, r megaco.Relation, all []T, v T) {
 	if r == megaco.Equal {
-		setting(w, k, all, v)
+		enumItem(w, k, all, v)
 		return
 	}
 	w.item(k)
@@ -176,12 +188,13 @@ func selection[T ~string](w *writer, k keyword, r megaco.Relation, all []T, v T)
 	enum(w, all, v)
 }
 
+// propertyAudits writes the properties of an audit. One without values is asked for, and one with values selects.
 func (w *writer) propertyAudits(list []megaco.Parameter) {
 	for i := range list {
 		selects := len(list[i].Values) > 0
-		if !selects || w.otp {
+		if !selects || w.otp { // OTP writes "a/b, a/b=1"
 			w.next()
-			w.name(list[i].Name)
+			w.itemName(list[i].Name)
 		}
 		if selects {
 			w.properties(list[i : i+1])
@@ -189,6 +202,7 @@ func (w *writer) propertyAudits(list []megaco.Parameter) {
 	}
 }
 
+// contextAudit writes a contextAudit: first what it asks for, and then the criteria that select contexts.
 func (w *writer) contextAudit(a *megaco.ContextAudit) {
 	w.item(kwContextAudit)
 	w.open()
@@ -207,7 +221,7 @@ func (w *writer) contextAudit(a *megaco.ContextAudit) {
 	w.uint16(kwPriority, a.SelectPriority)
 	if a.SelectEmergency.OK {
 		w.assign(kwEmergencyValue)
-		w.keyword(pick(a.SelectEmergency.V, kwEmergency, kwEmergencyOff))
+		w.keyword(keywordIf(a.SelectEmergency.V, kwEmergency, kwEmergencyOff))
 	}
 	w.onOff(kwIEPS, a.SelectIEPS)
 	if a.Logic != "" {

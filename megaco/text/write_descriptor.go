@@ -7,6 +7,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// descriptor writes d as the next item of a command.
 func (w *writer) descriptor(d megaco.Descriptor, reply bool) {
 	switch d := d.(type) {
 	case *megaco.Media:
@@ -15,7 +16,7 @@ func (w *writer) descriptor(d megaco.Descriptor, reply bool) {
 		w.modem(d)
 	case *megaco.Mux:
 		if d.NonStandard != nil {
-			noText("non-standard data")
+			abortNoTextForm("non-standard data")
 		}
 		w.assign(kwMux)
 		enumOrExtension(w, kit.MuxTypes, d.Type)
@@ -48,6 +49,7 @@ func (w *writer) descriptor(d megaco.Descriptor, reply bool) {
 	}
 }
 
+// media writes a mediaDescriptor. The parameters of a stream without an ID go directly in its braces.
 func (w *writer) media(d *megaco.Media) {
 	w.item(kwMedia)
 	w.open()
@@ -55,8 +57,8 @@ func (w *writer) media(d *megaco.Media) {
 		w.item(kwTerminationState)
 		w.open()
 		w.properties(s.Properties)
-		setting(w, kwBuffer, kit.Bufferings, s.Buffer)
-		setting(w, kwServiceStates, kit.ServiceStates, s.Service)
+		enumItem(w, kwBuffer, kit.Bufferings, s.Buffer)
+		enumItem(w, kwServiceStates, kit.ServiceStates, s.Service)
 		w.close()
 	}
 	unnumbered := 0
@@ -71,18 +73,19 @@ func (w *writer) media(d *megaco.Media) {
 		}
 		unnumbered++
 		if unnumbered > 1 {
-			kit.Numbered(s.ID)
+			kit.RequireStreamID(s.ID) // aborts, since only one stream may have no ID
 		}
 		w.stream(s)
 	}
 	w.close()
 }
 
+// stream writes each streamParm of s.
 func (w *writer) stream(s *megaco.Stream) {
 	if c := s.Control; c != nil {
 		w.item(kwLocalControl)
 		w.open()
-		setting(w, kwMode, kit.Modes, c.Mode)
+		enumItem(w, kwMode, kit.Modes, c.Mode)
 		w.onOff(kwReservedGroup, c.ReserveGroup)
 		w.onOff(kwReservedValue, c.ReserveValue)
 		w.properties(c.Properties)
@@ -99,13 +102,14 @@ func (w *writer) stream(s *megaco.Stream) {
 	}
 }
 
+// sdp writes a localDescriptor or a remoteDescriptor, as k says. The lines are never indented, and end in CRLF.
 func (w *writer) sdp(k keyword, sessions ...megaco.Session) {
 	w.item(k)
-	w.either(" { ", "{")
+	w.styled(" { ", "{")
 	start := len(w.b)
 	for i, session := range sessions {
 		if i > 0 && len(session) > 0 && session[0].Type != "v" {
-			noText(`a second session that does not begin with a "v=" line`)
+			abortNoTextForm(`a second session that does not begin with a "v=" line`)
 		}
 		for _, line := range session {
 			if len(w.b) == start {
@@ -123,6 +127,7 @@ func (w *writer) sdp(k keyword, sessions ...megaco.Session) {
 	w.char('}')
 }
 
+// sdpText writes a part of a line of SDP, with each "}" escaped.
 func (w *writer) sdpText(s string) {
 	for i := range len(s) {
 		if c := s[i]; c <= '\r' || c == '}' {
@@ -136,12 +141,13 @@ func (w *writer) sdpText(s string) {
 	w.b = append(w.b, s...)
 }
 
+// modem writes a modemDescriptor. It puts the types in brackets even if there is only one.
 func (w *writer) modem(d *megaco.Modem) {
 	switch {
 	case d.NonStandard != nil:
-		noText("non-standard data")
+		abortNoTextForm("non-standard data")
 	case len(d.Types) == 0:
-		noText("a Modem without a type")
+		abortNoTextForm("a Modem without a type")
 	}
 	w.item(kwModem)
 	w.char('[')
@@ -158,13 +164,14 @@ func (w *writer) modem(d *megaco.Modem) {
 	}
 }
 
+// statistics writes a statisticsDescriptor. A statistic may have no value, one value or a list of values.
 func (w *writer) statistics(d *megaco.Statistics) {
 	w.item(kwStatistics)
 	w.open()
 	for i := range d.Statistics {
 		s := &d.Statistics[i]
 		w.next()
-		w.name(s.Name)
+		w.itemName(s.Name)
 		switch len(s.Values) {
 		case 0:
 		case 1:
@@ -177,6 +184,7 @@ func (w *writer) statistics(d *megaco.Statistics) {
 	w.close()
 }
 
+// packages writes a packagesDescriptor. An indAudpackagesDescriptor looks the same, with one package.
 func (w *writer) packages(list ...megaco.Package) {
 	w.item(kwPackages)
 	w.open()
@@ -189,9 +197,10 @@ func (w *writer) packages(list ...megaco.Package) {
 	w.close()
 }
 
+// services writes a serviceChangeDescriptor or a serviceChangeReplyDescriptor.
 func (w *writer) services(s *megaco.Services) {
 	if s.NonStandard != nil {
-		noText("non-standard data")
+		abortNoTextForm("non-standard data")
 	}
 	w.item(kwServices)
 	w.open()
@@ -240,14 +249,16 @@ func (w *writer) services(s *megaco.Services) {
 	w.close()
 }
 
+// twoDigits writes a Version or a Timer, which may have at most two digits.
 func (w *writer) twoDigits(n uint8, what string) {
-	if n > 99 {
+	if n > kit.MaxTwoDigits {
 		kit.Abortf("the %s %d is more than 99", what, n)
 	}
 	w.number(uint32(n))
 }
 
+// timestamp writes a TimeStamp.
 func (w *writer) timestamp(t megaco.Timestamp) {
-	kit.SplitTimestamp(t)
+	kit.SplitTimestamp(t) // aborts if t is malformed
 	w.b = append(w.b, t...)
 }

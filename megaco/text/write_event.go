@@ -7,6 +7,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// requestID writes a RequestID, which is a number or "*".
 func (w *writer) requestID(id megaco.RequestID) {
 	if id == megaco.AllRequests {
 		w.char('*')
@@ -15,6 +16,7 @@ func (w *writer) requestID(id megaco.RequestID) {
 	}
 }
 
+// events writes an eventsDescriptor, or an embedFirst.
 func (w *writer) events(d *megaco.Events) {
 	w.item(kwEvents)
 	if !d.RequestID.OK {
@@ -32,11 +34,12 @@ func (w *writer) events(d *megaco.Events) {
 	w.close()
 }
 
+// event writes a requestedEvent, or a secondRequestedEvent.
 func (w *writer) event(e *megaco.Event) {
 	kit.CheckEvent(e, w.embedded)
 	w.next()
-	w.name(e.Name)
-	if !e.Stream.OK && len(e.Parameters) == 0 && !kit.Reacts(e) {
+	w.itemName(e.Name)
+	if !e.Stream.OK && len(e.Parameters) == 0 && !kit.HasReaction(e) {
 		return
 	}
 	w.open()
@@ -62,6 +65,7 @@ func (w *writer) event(e *megaco.Event) {
 	w.close()
 }
 
+// embed writes the keyword Embed and its braces. Signals come before events, as the grammar requires.
 func (w *writer) embed(e *megaco.Embed) {
 	w.item(kwEmbed)
 	w.open()
@@ -76,6 +80,7 @@ func (w *writer) embed(e *megaco.Embed) {
 	w.close()
 }
 
+// occurrences writes a list in braces, of observedEvent if timed is set, and otherwise of eventSpec.
 func (w *writer) occurrences(list []megaco.Occurrence, timed bool) {
 	w.open()
 	for i := range list {
@@ -86,7 +91,7 @@ func (w *writer) occurrences(list []megaco.Occurrence, timed bool) {
 			w.timestamp(o.Time)
 			w.char(':')
 		}
-		w.name(o.Name)
+		w.itemName(o.Name)
 		if o.Stream.OK || len(o.Parameters) > 0 {
 			w.open()
 			w.uint16(kwStream, o.Stream)
@@ -97,10 +102,11 @@ func (w *writer) occurrences(list []megaco.Occurrence, timed bool) {
 	w.close()
 }
 
+// digitMap writes a digitMapDescriptor or, if inEvent is set, an eventDM.
 func (w *writer) digitMap(d *megaco.DigitMap, inEvent bool) {
 	kit.CheckDigitMap(d)
 	w.item(kwDigitMap)
-	if d.Name != "" || !inEvent || !w.otp {
+	if d.Name != "" || !inEvent || !w.otp { // OTP has no "=" before the value of an event's digit map
 		w.equals()
 	}
 	if d.Name != "" || d.Body == "" {
@@ -117,27 +123,39 @@ func (w *writer) digitMap(d *megaco.DigitMap, inEvent bool) {
 			w.twoDigits(timer.V, "timer")
 		}
 	}
-	for i := range len(d.Body) {
-		if c := d.Body[i]; !digitMapChars[c] && (strings.IndexByte(" \t\r\n", c) < 0 || i == 0 && strings.TrimSpace(d.Body) == "") {
-			kit.Abortf("the digit map %q cannot hold %q in text", d.Body, c)
-		}
-	}
+	checkDigitMapBody(d.Body)
 	w.next()
 	w.b = append(w.b, d.Body...)
 	w.close()
 }
 
+// checkDigitMapBody aborts if body has a character that the parser would refuse, or is only white space.
+func checkDigitMapBody(body string) {
+	for i := range len(body) {
+		c := body[i]
+		if digitMapChars[c] {
+			continue
+		}
+		isSpace := strings.IndexByte(" \t\r\n", c) >= 0
+		if !isSpace || i == 0 && strings.TrimSpace(body) == "" {
+			kit.Abortf("the digit map %q cannot hold %q in text", body, c)
+		}
+	}
+}
+
+// signals writes a signalsDescriptor. An empty one has braces before version 3, except in the style OTP.
 func (w *writer) signals(d *megaco.Signals) {
 	w.item(kwSignals)
 	if len(d.Signals) == 0 {
 		if w.version < 3 && !w.otp {
-			w.either(" { }", "{}") // version 3 dropped the braces
+			w.styled(" { }", "{}") // version 3 dropped the braces
 		}
 		return
 	}
 	w.signalsInBraces(d.Signals, false)
 }
 
+// signalsInBraces writes the items of a signalsDescriptor or, if inList is set, of a signalList.
 func (w *writer) signalsInBraces(list []megaco.Signal, inList bool) {
 	w.open()
 	for i := range list {
@@ -153,16 +171,19 @@ func (w *writer) signalsInBraces(list []megaco.Signal, inList bool) {
 	w.close()
 }
 
+// signal writes a signalRequest.
 func (w *writer) signal(s *megaco.Signal) {
 	w.next()
-	w.name(s.Name)
-	if kit.Count(s.Stream.OK, s.Type != "", s.Duration.OK, len(s.Completion) > 0, s.KeepActive,
-		len(s.Parameters) > 0, s.Direction != "", s.RequestID.OK, s.Pause.OK) == 0 {
+	w.itemName(s.Name)
+	hasParameters := s.Stream.OK || s.Type != "" || s.Duration.OK || len(s.Completion) > 0 || s.KeepActive ||
+		len(s.Parameters) > 0 || s.Direction != "" || s.RequestID.OK || s.Pause.OK
+	if !hasParameters {
 		return
 	}
+
 	w.open()
 	w.uint16(kwStream, s.Stream)
-	setting(w, kwSignalType, kit.SignalTypes, s.Type)
+	enumItem(w, kwSignalType, kit.SignalTypes, s.Type)
 	w.uint16(kwDuration, s.Duration)
 	if len(s.Completion) > 0 {
 		w.assign(kwNotifyCompletion)
@@ -175,7 +196,7 @@ func (w *writer) signal(s *megaco.Signal) {
 	}
 	w.flag(kwKeepActive, s.KeepActive)
 	w.parameters(s.Parameters)
-	setting(w, kwDirection, kit.Directions, s.Direction)
+	enumItem(w, kwDirection, kit.Directions, s.Direction)
 	if s.RequestID.OK {
 		w.assign(kwRequestID)
 		w.requestID(s.RequestID.V)

@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/megaco/internal/kit"
 )
 
+// message writes a megacoMessage.
 func (w *writer) message(m *megaco.Message) {
 	kit.CheckMessage(m)
 	if a := m.Auth; a != nil {
@@ -16,17 +17,18 @@ func (w *writer) message(m *megaco.Message) {
 		w.equals()
 		w.b = fmt.Appendf(w.b, "0x%08X:0x%08X:0x%X\n", a.SPI, a.Sequence, []byte(a.Data))
 	}
-	w.either("MEGACO/", "!/")
+	w.styled("MEGACO/", "!/")
 	w.number(uint32(m.Version))
 	w.char(' ')
 	w.address(&m.From, false)
 	w.char('\n')
+
 	w.first = true
 	switch {
 	case m.Error != nil:
 		w.error(m.Error)
 	case len(m.Transactions) == 0:
-		noText("a message without transactions")
+		abortNoTextForm("a message without transactions")
 	}
 	for _, t := range m.Transactions {
 		w.first = true // no comma comes between transactions
@@ -34,29 +36,33 @@ func (w *writer) message(m *megaco.Message) {
 	}
 }
 
+// address writes an mId. If portAlone is set, the address may also be just a port, as in a
+// serviceChangeAddress.
 func (w *writer) address(a *megaco.Address, portAlone bool) {
 	kit.CheckAddress(a, portAlone)
 	switch {
 	case a.IP.Is4():
 		for i, octet := range a.IP.As4() {
-			w.char("[..."[i])
+			w.char("[..."[i]) // a bracket before the first octet, and a dot before each other one
 			w.smallNumber(uint32(octet))
 		}
 		w.char(']')
 	case a.IP.Is6():
-		w.b = append(append(append(w.b, '['), ip6(a.IP)...), ']')
+		w.char('[')
+		w.b = append(w.b, formatIPv6(a.IP)...)
+		w.char(']')
 	case a.Domain != "":
 		w.char('<')
 		w.word(a.Domain, "domain name")
 		w.char('>')
 	case portAlone && kit.IsDigits(a.Device):
-		noText("a device name that would be read as a port")
+		abortNoTextForm("a device name that would be read as a port")
 	case a.Device != "":
 		w.word(a.Device, "device name")
 	case a.MTP != nil:
-		w.either("MTP { ", "MTP{")
+		w.styled("MTP { ", "MTP{")
 		w.b = fmt.Appendf(w.b, "%X", []byte(a.MTP))
-		w.either(" } ", "}")
+		w.styled(" } ", "}")
 	default:
 		w.number(uint32(a.Port.V))
 		return
@@ -67,7 +73,8 @@ func (w *writer) address(a *megaco.Address, portAlone bool) {
 	}
 }
 
-func ip6(ip netip.Addr) string {
+// formatIPv6 formats an IPv6 address in upper case. It writes an IPv4-mapped address in hex too, not with dots.
+func formatIPv6(ip netip.Addr) string {
 	if ip.Is4In6() {
 		o := ip.As4()
 		return fmt.Sprintf("::FFFF:%X:%X", int(o[0])<<8|int(o[1]), int(o[2])<<8|int(o[3]))
@@ -75,18 +82,23 @@ func ip6(ip netip.Addr) string {
 	return strings.ToUpper(ip.String())
 }
 
+// transaction writes one item of a transactionList.
 func (w *writer) transaction(t megaco.Transaction) {
 	kit.CheckTransaction(t)
 	switch t := t.(type) {
 	case *megaco.Request:
-		needs(len(t.Actions) > 0, "a request without actions")
+		if len(t.Actions) == 0 {
+			abortNoTextForm("a request without actions")
+		}
 		w.assign(kwTransaction)
 		w.number(t.ID)
 		w.open()
 		w.actions(t.Actions, false)
 		w.close()
 	case *megaco.Reply:
-		needs(len(t.Actions) > 0 || t.Error != nil, "a reply without actions or an error")
+		if len(t.Actions) == 0 && t.Error == nil {
+			abortNoTextForm("a reply without actions or an error")
+		}
 		w.assign(kwReply)
 		w.number(t.ID)
 		if t.Segment.OK {
@@ -105,22 +117,7 @@ func (w *writer) transaction(t megaco.Transaction) {
 		w.open()
 		w.close()
 	case *megaco.Ack:
-		needs(len(t.Ranges) > 0, "an acknowledgement of nothing")
-		w.item(kwAck)
-		w.open()
-		if w.otp && w.version > 1 {
-			w.depth = 0
-		}
-		for _, r := range t.Ranges {
-			w.next()
-			w.number(r.First)
-			if r.Last.OK {
-				w.char('-')
-				w.number(r.Last.V)
-			}
-		}
-		w.depth = 1
-		w.close()
+		w.ack(t)
 	case *megaco.SegmentReply:
 		w.assign(kwSegment)
 		w.number(t.ID)
@@ -128,6 +125,29 @@ func (w *writer) transaction(t megaco.Transaction) {
 	}
 }
 
+// ack writes a transactionResponseAck.
+func (w *writer) ack(t *megaco.Ack) {
+	if len(t.Ranges) == 0 {
+		abortNoTextForm("an acknowledgement of nothing")
+	}
+	w.item(kwAck)
+	w.open()
+	if w.otp && w.version > 1 {
+		w.depth = 0 // OTP indents only the first range
+	}
+	for _, r := range t.Ranges {
+		w.next()
+		w.number(r.First)
+		if r.Last.OK {
+			w.char('-')
+			w.number(r.Last.V)
+		}
+	}
+	w.depth = 1
+	w.close()
+}
+
+// segment writes the number of a segment, and the mark of the last one.
 func (w *writer) segment(number uint16, last bool) {
 	w.char('/')
 	w.number(uint32(number))
@@ -137,16 +157,18 @@ func (w *writer) segment(number uint16, last bool) {
 	}
 }
 
+// error writes an errorDescriptor, which stays on one line in the pretty style.
 func (w *writer) error(e *megaco.Error) {
 	w.assign(kwError)
 	w.number(uint32(e.Code))
-	w.either(" { ", "{")
+	w.styled(" { ", "{")
 	if e.Text != "" {
 		w.quoted(e.Text)
 	}
-	w.either(" } ", "}")
+	w.styled(" } ", "}")
 }
 
+// actions writes each action as an actionRequest or an actionReply.
 func (w *writer) actions(list []megaco.Action, reply bool) {
 	for i := range list {
 		a := &list[i]
@@ -157,7 +179,7 @@ func (w *writer) actions(list []megaco.Action, reply bool) {
 			continue
 		}
 		w.open()
-		auditFirst := w.otp && w.version == 2 // against the grammar
+		auditFirst := w.otp && w.version == 2 // OTP's order, which the grammar forbids
 		if a.Audit != nil && auditFirst {
 			w.contextAudit(a.Audit)
 		}
@@ -177,6 +199,7 @@ func (w *writer) actions(list []megaco.Action, reply bool) {
 	}
 }
 
+// contextID writes a ContextID, which is a number or one of "-", "$" and "*".
 func (w *writer) contextID(id megaco.ContextID) {
 	switch id {
 	case megaco.NullContext:
@@ -190,10 +213,12 @@ func (w *writer) contextID(id megaco.ContextID) {
 	}
 }
 
+// contextProperties writes each contextProperty that c has.
 func (w *writer) contextProperties(c *megaco.ContextProperties) {
 	w.uint16(kwPriority, c.Priority)
 	if c.Emergency.OK {
-		w.item(pick(c.Emergency.V, kwEmergency, pick(w.otp && w.version == 2, kwEmergencyOffInOTP, kwEmergencyOff)))
+		off := keywordIf(w.otp && w.version == 2, kwEmergencyOffInOTP, kwEmergencyOff)
+		w.item(keywordIf(c.Emergency.V, kwEmergency, off))
 	}
 	if len(c.Topology) > 0 {
 		w.item(kwTopology)
@@ -210,6 +235,7 @@ func (w *writer) contextProperties(c *megaco.ContextProperties) {
 	w.contextList(c.Contexts)
 }
 
+// contextList writes a contextAttrDescriptor that holds a ContextList, unless ids is empty.
 func (w *writer) contextList(ids []megaco.ContextID) {
 	if len(ids) == 0 {
 		return
@@ -226,6 +252,7 @@ func (w *writer) contextList(ids []megaco.ContextID) {
 	w.close()
 }
 
+// contextAttributes writes a contextAttrDescriptor that holds properties.
 func (w *writer) contextAttributes(list []megaco.Parameter) {
 	w.item(kwContextAttr)
 	w.open()
@@ -235,20 +262,23 @@ func (w *writer) contextAttributes(list []megaco.Parameter) {
 	w.close()
 }
 
-// hang returns how much deeper than its first line OTP indents the rest of some items.
-func (w *writer) hang() int {
+// hangingIndent returns the extra indentation that OTP gives to the later lines of some items, before version 3.
+func (w *writer) hangingIndent() int {
 	if w.version < 3 {
 		return 1
 	}
 	return 0
 }
 
+// topology writes a topologyTriple.
 func (w *writer) topology(t *megaco.Topology) {
 	w.next()
 	w.termination(t.From)
-	w.depth += w.hang()
+	w.depth += w.hangingIndent()
 	w.next()
 	w.termination(t.To)
+
+	// OTP writes the two flows of version 3 after "Oneway", not instead of it.
 	extendsOneway := w.otp && kit.Index(kit.Flows, t.Flow) >= kit.ExtendedFlows
 	w.next()
 	if extendsOneway {
@@ -257,11 +287,12 @@ func (w *writer) topology(t *megaco.Topology) {
 	}
 	enum(w, kit.Flows, t.Flow)
 	w.uint16(kwStream, t.Stream)
-	w.depth -= w.hang()
+	w.depth -= w.hangingIndent()
 }
 
 func (w *writer) termination(id megaco.TerminationID) { w.word(string(id), "termination ID") }
 
+// terminations writes each ID as the next item of the current list.
 func (w *writer) terminations(list []megaco.TerminationID) {
 	for _, id := range list {
 		w.next()
@@ -269,6 +300,7 @@ func (w *writer) terminations(list []megaco.TerminationID) {
 	}
 }
 
+// terminationsInBraces writes a terminationIDList.
 func (w *writer) terminationsInBraces(list []megaco.TerminationID) {
 	w.open()
 	w.depth--
@@ -277,6 +309,7 @@ func (w *writer) terminationsInBraces(list []megaco.TerminationID) {
 	w.close()
 }
 
+// command writes a commandRequest or a commandReplys.
 func (w *writer) command(c *megaco.Command, reply bool) {
 	w.next()
 	if c.Optional {
@@ -305,6 +338,8 @@ func (w *writer) command(c *megaco.Command, reply bool) {
 	if len(descriptors) == 0 && !reply && isAudit(c.Verb) && !w.otp {
 		descriptors = megaco.Descriptors{&megaco.Audit{}} // which the grammar requires
 	}
+
+	// The braces are left out if no descriptor writes anything. An empty Audit in a reply does not.
 	opened := false
 	for _, d := range descriptors {
 		if a, ok := d.(*megaco.Audit); ok && reply && len(a.Whole)+len(a.Parts) == 0 {

@@ -1,31 +1,30 @@
-// Package kit holds what the codecs of H.248 share: how they give up, their limits
-// and memory, the order of each enumeration, and the rules of a command's shape.
 package kit
 
 import "fmt"
 
-// A codec descends through some eighty rules, and the first fault ends them all.
-// As in go/parser, it unwinds with a panic that never leaves the entry point.
+// An abort is the value of the panic by which a codec stops at its first error. A codec descends
+// through some eighty productions, and an error ends them all. As in go/parser, the panic never leaves
+// the entry point.
 type abort struct{ err error }
 
-// Abort ends the call that deferred [Catch] with err.
+// Abort stops the codec. The function that deferred [Catch] then returns err.
 func Abort(err error) { panic(abort{err}) }
 
-// AbortValue returns what [Abort] panics with. The compiler knows that a panic does not
-// return, so one in place of that call makes a hot function shorter.
+// AbortValue returns the value that [Abort] panics with. A hot function writes panic(AbortValue(err))
+// instead of calling Abort. The compiler then knows that the branch does not return, and makes shorter code.
 func AbortValue(err error) any { return abort{err} }
 
-// Abortf is Abort with a format.
+// Abortf calls [Abort] with a formatted error.
 func Abortf(format string, args ...any) { Abort(fmt.Errorf(format, args...)) }
 
-// Catch stores the error of an [Abort] in *err. It must be deferred.
+// Catch recovers from an [Abort], and stores its error in *err. It must be deferred. Any other panic continues.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:
 	case abort:
 		*err = r.err
-	case exhausted:
-		*err = TooCostly(int(r))
+	case outOfMemory:
+		*err = TooMuchMemory(int(r))
 	default:
 		panic(r)
 	}

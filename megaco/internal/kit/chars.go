@@ -2,6 +2,7 @@ package kit
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/busyhour/busyhour/megaco"
 )
@@ -12,18 +13,23 @@ import (
 // message must stay exact, and a public package should not link golang.org/x/text.
 const ByteOrderMark = "\uFEFF"
 
-// Safe tells the characters of a word: SafeChar of H.248.1 B.2, and those past ASCII.
-var Safe = func() (safe [256]bool) {
+// CaseBit is the bit by which the two cases of an ASCII letter differ. It is set in lower case.
+const CaseBit = 0x20
+
+// SafeChars marks the characters that a word may hold: SafeChar of H.248.1 B.2, and all bytes outside ASCII.
+var SafeChars = func() (safe [256]bool) {
 	for c := range safe {
-		safe[c] = c >= 0x80 || IsDigit(byte(c)) || IsLetter(byte(c)) || strings.IndexByte("+-&!_/'?@^`~*$\\()%|.", byte(c)) >= 0
+		isPunctuation := strings.IndexByte("+-&!_/'?@^`~*$\\()%|.", byte(c)) >= 0
+		safe[c] = c >= utf8.RuneSelf || IsDigit(byte(c)) || IsLetter(byte(c)) || isPunctuation
 	}
 	return safe
 }()
 
-// plain tells the characters that every version reads, unchanged, outside quotes.
-var plain = func() (plain [256]bool) {
-	for c := range byte(0x80) {
-		plain[c] = Safe[c] && !IsUpper(c)
+// plainChars marks the characters that need no quotes: every version can read them, and lower-casing does
+// not change them.
+var plainChars = func() (plain [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		plain[c] = SafeChars[c] && !IsUpper(c)
 	}
 	return plain
 }()
@@ -31,10 +37,10 @@ var plain = func() (plain [256]bool) {
 // IsDigit reports whether c is a decimal digit.
 func IsDigit(c byte) bool { return c-'0' < 10 }
 
-// IsLetter reports whether c is a letter of ASCII.
-func IsLetter(c byte) bool { return c|0x20-'a' < 26 }
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return c|CaseBit-'a' < 26 }
 
-// IsUpper reports whether c is a capital of ASCII.
+// IsUpper reports whether c is an upper-case ASCII letter.
 func IsUpper(c byte) bool { return c-'A' < 26 }
 
 // IsDigits reports whether s is one or more decimal digits.
@@ -50,24 +56,25 @@ func IsDigits(s string) bool {
 // IsWord reports whether s can stand in text without quotes.
 func IsWord(s string) bool {
 	for i := range len(s) {
-		if !Safe[s[i]] {
+		if !SafeChars[s[i]] {
 			return false
 		}
 	}
 	return s != ""
 }
 
-// NeedsQuotes reports whether s would be unreadable, or lose its case, without them.
+// NeedsQuotes reports whether s, written without quotes, would be unreadable or could lose its letter case.
 func NeedsQuotes[S string | []byte](s S) bool {
 	for i := range len(s) {
-		if !plain[s[i]] {
+		if !plainChars[s[i]] {
 			return true
 		}
 	}
 	return len(s) == 0
 }
 
-// AppendValue is the reverse of [Memory.ValueOf].
+// AppendValue appends v as Erlang/OTP holds it: without quotes, and in lower case if it is an unquoted
+// word. It is the reverse of [Memory.ValueOf].
 func AppendValue(b []byte, v megaco.Value) []byte {
 	if v.Quoted() || !IsWord(string(v)) {
 		return append(b, v.Text()...)
@@ -75,7 +82,7 @@ func AppendValue(b []byte, v megaco.Value) []byte {
 	return AppendLower(b, string(v))
 }
 
-// AppendLower appends s with the capitals of ASCII made small.
+// AppendLower appends s with its ASCII letters in lower case.
 func AppendLower(b []byte, s string) []byte {
 	b = append(b, s...)
 	if !hasUpper(s) {
@@ -84,13 +91,13 @@ func AppendLower(b []byte, s string) []byte {
 	added := b[len(b)-len(s):]
 	for i, c := range added {
 		if IsUpper(c) {
-			added[i] = c | 0x20
+			added[i] = c | CaseBit
 		}
 	}
 	return b
 }
 
-// Lower returns s with the capitals of ASCII made small.
+// Lower returns s with its ASCII letters in lower case. It allocates only if s has an upper-case letter.
 func Lower(s string) string {
 	if hasUpper(s) {
 		return string(AppendLower(make([]byte, 0, 64), s))
@@ -98,23 +105,26 @@ func Lower(s string) string {
 	return s
 }
 
-// each times a character is eight of it, as a word.
-const each = 0x0101010101010101
+// everyByte has 1 in every byte. Multiplying a byte by it repeats that byte eight times.
+const everyByte = 0x0101010101010101
 
-// Word returns the first eight characters of s as one number, with the first in its lowest byte.
-func Word(s string) uint64 {
+// Load64 returns the first eight bytes of s as a little-endian number. The compiler makes this one load.
+func Load64(s string) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
-// capitals has the top bit set in each byte of word that is a capital. Adding to
-// a character sets that bit from 'A' on in one sum, and from past 'Z' on in the other.
-func capitals(word uint64) uint64 {
-	low := word & (0x7f * each)
-	return (low + (0x80-'A')*each) &^ (low + (0x7f-'Z')*each) &^ word & (0x80 * each)
+// upperCaseBits returns a word with the top bit set in each byte where word has an upper-case letter.
+//
+// It adds two constants to the low seven bits of each byte. The first sum reaches the top bit if the
+// byte is 'A' or above, and the second if it is above 'Z'. Bytes outside ASCII are then masked out.
+func upperCaseBits(word uint64) uint64 {
+	low := word & (0x7f * everyByte)
+	return (low + (0x80-'A')*everyByte) &^ (low + (0x7f-'Z')*everyByte) &^ word & (0x80 * everyByte)
 }
 
+// hasUpper reports whether s has an upper-case ASCII letter.
 func hasUpper(s string) bool {
 	if len(s) < 8 {
 		for i := range len(s) {
@@ -124,9 +134,11 @@ func hasUpper(s string) bool {
 		}
 		return false
 	}
-	found := capitals(Word(s[len(s)-8:]))
+
+	// Test eight bytes at a time. The last eight may overlap the ones before them.
+	found := upperCaseBits(Load64(s[len(s)-8:]))
 	for ; len(s) > 8; s = s[8:] {
-		found |= capitals(Word(s))
+		found |= upperCaseBits(Load64(s))
 	}
 	return found != 0
 }
@@ -135,13 +147,14 @@ const timestampLength = len("yyyymmddThhmmssss")
 
 // IsTimestamp reports whether s is eight digits, "T" and eight digits.
 func IsTimestamp(s string) bool {
-	return len(s) == timestampLength && s[8]|0x20 == 't' && allDigits(Word(s[:8])) && allDigits(Word(s[9:]))
+	return len(s) == timestampLength && s[8]|CaseBit == 't' && allDigits(Load64(s[:8])) && allDigits(Load64(s[9:]))
 }
 
-// allDigits checks that eight characters are 0x30 to 0x3f, and stay so when 6 is added.
+// allDigits reports whether all eight bytes of word are digits. A digit is from 0x30 to 0x3f, and is
+// still in that range after adding 6.
 func allDigits(word uint64) bool {
-	const high = 0xf0 * each
-	return word&high == '0'*each && (word+6*each)&high == '0'*each
+	const high = 0xf0 * everyByte
+	return word&high == '0'*everyByte && (word+6*everyByte)&high == '0'*everyByte
 }
 
 // SplitTimestamp returns the date and the time of t, and aborts if it is malformed.
@@ -154,5 +167,5 @@ func SplitTimestamp(t megaco.Timestamp) (date, time string) {
 
 // IsExtension reports whether s begins with "X-" or "X+", as a vendor's own word does.
 func IsExtension(s string) bool {
-	return len(s) > 2 && s[0]|0x20 == 'x' && (s[1] == '-' || s[1] == '+')
+	return len(s) > 2 && s[0]|CaseBit == 'x' && (s[1] == '-' || s[1] == '+')
 }

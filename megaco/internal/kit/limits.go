@@ -9,8 +9,8 @@ import (
 // MaxPooled is the most memory, in bytes, that one message may leave in a pool.
 const MaxPooled = 1 << 20
 
-// Limits returns the limits that a caller gave, over the defaults. MaxMemory
-// stays zero unless given, since its default depends on the message.
+// Limits returns the default limits, overridden by those given. MaxMemory stays zero unless it is
+// given, because its default depends on the size of the message.
 func Limits(given ...megaco.Limits) megaco.Limits {
 	l := megaco.Limits{MaxSize: megaco.DefaultMaxSize, MaxDepth: megaco.DefaultMaxDepth}
 	for i := range given {
@@ -19,7 +19,7 @@ func Limits(given ...megaco.Limits) megaco.Limits {
 	return l
 }
 
-// Override sets in l the limits that given sets.
+// Override copies the non-zero fields of given to l.
 func Override(l, given *megaco.Limits) {
 	if given.MaxSize != 0 {
 		l.MaxSize = given.MaxSize
@@ -42,7 +42,8 @@ func TooDeep(limit int) error {
 	return fmt.Errorf("%w: the message is nested deeper than %d levels (raise MaxDepth, or --max-depth)", megaco.ErrLimit, limit)
 }
 
-// TooCostly is the error about a message that takes more than limit bytes of memory.
-func TooCostly(limit int) error {
-	return fmt.Errorf("%w: the message takes more than %d bytes of memory (raise MaxMemory, or --max-memory)", megaco.ErrLimit, limit)
+// TooMuchMemory is the error about a message that takes more than limit bytes of memory.
+func TooMuchMemory(limit int) error {
+	return fmt.Errorf("%w: the message takes more than %d bytes of memory (raise MaxMemory, or --max-memory)",
+		megaco.ErrLimit, limit)
 }

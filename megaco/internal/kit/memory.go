@@ -7,26 +7,27 @@ import (
 	"github.com/busyhour/busyhour/megaco"
 )
 
-// Memory is where a decoder gets all that it allocates for one message. It
-// counts each allocation before making it, and aborts past the limit.
+// Memory is the allocator of a decoder, for one message. It counts each allocation before making it,
+// and aborts if the total passes the limit. Call [Memory.SetLimit] first.
 //
-// Allocation is much of what decoding costs, so the parts that nearly every
-// message has come from one allocation, and its strings from another. Nothing is
-// shared between messages, so keeping one keeps no other.
+// Allocation is much of the cost of decoding. So the parts that nearly every message has share one
+// allocation, and its strings share another. Messages share nothing with each other, so keeping one
+// message does not keep another alive.
 type Memory struct {
 	limit int
-	left  int64 // so that no count of elements times their size overflows
+	left  int64 // bytes still allowed; 64 bits wide, so that a count times a size cannot overflow
 
+	// These hold elements that were allocated ahead, and have not been handed out yet.
 	transactions []megaco.Transaction
 	actions      []megaco.Action
 	commands     []megaco.Command
 	descriptors  []megaco.Descriptor
 	terminations []megaco.TerminationID
 	values       []megaco.Value
-	begun        bool
+	begun        bool // whether the first request or reply has been allocated
 
-	text      []byte // the chunk that strings are cut from, as far as it is used
-	textChunk int
+	text      []byte // the used part of the chunk that strings are cut from
+	textChunk int    // the least size of a new chunk
 }
 
 // SetLimit sets the limit to maxMemory or, if that is zero, to the default for a message of size octets.
@@ -49,12 +50,13 @@ func (m *Memory) charge(size int64) {
 	const word, page = 8, 8 << 10
 	m.left -= size + min(size>>2, page) + word
 	if m.left < 0 {
-		panic(exhausted(m.limit))
+		panic(outOfMemory(m.limit))
 	}
 }
 
-// exhausted is an abort for the limit that it holds. Unlike a call of Abort, it leaves charge small enough to inline.
-type exhausted int
+// outOfMemory is the value of the panic when memory runs out. It holds the limit, from which [Catch]
+// makes the error. A call of Abort would make charge too large to inline.
+type outOfMemory int
 
 // New returns a new zero T.
 func New[T any](m *Memory) *T {
@@ -63,8 +65,8 @@ func New[T any](m *Memory) *T {
 	return new(T)
 }
 
-// Put returns a pointer to a copy of v.
-func Put[T any](m *Memory, v T) *T {
+// NewCopy returns a pointer to a copy of v.
+func NewCopy[T any](m *Memory, v T) *T {
 	p := New[T](m)
 	*p = v
 	return p
@@ -78,15 +80,19 @@ func Make[T any](m *Memory, n int) []T {
 	return makeList[T](m, n)
 }
 
+// makeList is Make without the test for an empty list.
 func makeList[T any](m *Memory, n int) []T {
 	var p *T
 	m.charge(int64(n) * int64(unsafe.Sizeof(*p)))
 	return make([]T, n)
 }
 
-// Next lengthens *list by a zero element, to be filled in place. The first one
-// makes room for as many as such a list usually has. All room in *list must be zero.
-func Next[L ~[]T, T any](m *Memory, list *L, usual int) *T {
+// Extend appends a zero element to *list, and returns a pointer for the caller to fill it in. The
+// pointer is valid until the list grows again.
+//
+// usual is the capacity to allocate for an empty list: the number of elements that such a list usually
+// has. Any spare capacity of *list must hold zero values.
+func Extend[L ~[]T, T any](m *Memory, list *L, usual int) *T {
 	n := len(*list)
 	if n == cap(*list) {
 		longer := makeList[T](m, max(2*n, usual))
@@ -97,14 +103,14 @@ func Next[L ~[]T, T any](m *Memory, list *L, usual int) *T {
 	return &(*list)[n]
 }
 
-// Push appends v to *list, as [Next] does.
-func Push[L ~[]T, T any](m *Memory, list *L, usual int, v T) {
-	*Next(m, list, usual) = v
+// Append appends v to *list, which grows as in [Extend].
+func Append[L ~[]T, T any](m *Memory, list *L, usual int, v T) {
+	*Extend(m, list, usual) = v
 }
 
-// With returns a descriptor, and n zero elements for its list. With one or two,
-// as is usual, they are one allocation.
-func With[D, T any](m *Memory, n int) (*D, []T) {
+// NewWithList returns a new descriptor D, and n zero elements for its list. If n is 1 or 2, as it usually is,
+// they share one allocation.
+func NewWithList[D, T any](m *Memory, n int) (*D, []T) {
 	switch n {
 	case 1:
 		both := New[struct {
@@ -122,8 +128,9 @@ func With[D, T any](m *Memory, n int) (*D, []T) {
 	return New[D](m), Make[T](m, n)
 }
 
-// Begin returns a new Request or Reply. The first brings room for the usual lists with it.
-func Begin[T megaco.Request | megaco.Reply](m *Memory) *T {
+// NewTransaction returns a new Request or Reply. The first call for a message also allocates, in the same
+// piece, the lists of a typical message. [Memory.Actions] and the methods like it then hand those out.
+func NewTransaction[T megaco.Request | megaco.Reply](m *Memory) *T {
 	if m.begun {
 		return New[T](m)
 	}
@@ -144,12 +151,13 @@ func Begin[T megaco.Request | megaco.Reply](m *Memory) *T {
 	return &all.transaction
 }
 
-// cut returns n zero elements of *block, or nil for none, with no room to append into a neighbour.
-func cut[T any](m *Memory, block *[]T, n int) []T {
+// takeFrom returns n zero elements, or nil if n is 0. It takes them from *block if that has enough. The
+// result has no spare capacity, so appending to it cannot overwrite a neighbour.
+func takeFrom[T any](m *Memory, block *[]T, n int) []T {
 	if n == 0 {
 		return nil
 	}
-	// The block is used from its end, which needs no new pointer.
+	// Take from the end of the block. Then only its length changes, and no pointer is written.
 	rest := len(*block) - n
 	if rest < 0 {
 		const least = 2
@@ -164,36 +172,36 @@ func cut[T any](m *Memory, block *[]T, n int) []T {
 	return list
 }
 
-// Actions returns n zero actions, or nil for none. So do the four that follow, for their types.
+// Actions returns n zero actions, or nil if n is 0.
 //
-// A method that calls a generic function is not inlined. In another package the
-// compiler would take m to escape there, and move the whole decoder to the heap.
-//
-//go:noinline
-func (m *Memory) Actions(n int) []megaco.Action { return cut(m, &m.actions, n) }
-
-// Commands is like Actions.
+// This method and those like it must not be inlined. They call a generic function, and in another
+// package the compiler would then assume that m escapes, and move the whole decoder to the heap.
 //
 //go:noinline
-func (m *Memory) Commands(n int) []megaco.Command { return cut(m, &m.commands, n) }
+func (m *Memory) Actions(n int) []megaco.Action { return takeFrom(m, &m.actions, n) }
 
-// Descriptors is like Actions.
+// Commands returns n zero commands, or nil if n is 0.
 //
 //go:noinline
-func (m *Memory) Descriptors(n int) megaco.Descriptors { return cut(m, &m.descriptors, n) }
+func (m *Memory) Commands(n int) []megaco.Command { return takeFrom(m, &m.commands, n) }
 
-// Terminations is like Actions.
+// Descriptors returns a list of n nil descriptors, or nil if n is 0.
 //
 //go:noinline
-func (m *Memory) Terminations(n int) []megaco.TerminationID { return cut(m, &m.terminations, n) }
+func (m *Memory) Descriptors(n int) megaco.Descriptors { return takeFrom(m, &m.descriptors, n) }
 
-// Values is like Actions.
+// Terminations returns n empty termination IDs, or nil if n is 0.
 //
 //go:noinline
-func (m *Memory) Values(n int) []megaco.Value { return cut(m, &m.values, n) }
+func (m *Memory) Terminations(n int) []megaco.TerminationID { return takeFrom(m, &m.terminations, n) }
 
-// Parameters returns n zero parameters, or nil for none. The same allocation holds a value for each,
-// which [Memory.Values] then gives out.
+// Values returns n empty values, or nil if n is 0.
+//
+//go:noinline
+func (m *Memory) Values(n int) []megaco.Value { return takeFrom(m, &m.values, n) }
+
+// Parameters returns n zero parameters, or nil if n is 0. It also allocates one value for each of them
+// ahead, which [Memory.Values] then hands out.
 //
 //go:noinline
 func (m *Memory) Parameters(n int) []megaco.Parameter {
@@ -202,11 +210,11 @@ func (m *Memory) Parameters(n int) []megaco.Parameter {
 	}
 	switch n {
 	case 1:
-		list, values := With[[1]megaco.Parameter, megaco.Value](m, 1)
+		list, values := NewWithList[[1]megaco.Parameter, megaco.Value](m, 1)
 		m.values = values
 		return list[:]
 	case 2:
-		list, values := With[[2]megaco.Parameter, megaco.Value](m, 2)
+		list, values := NewWithList[[2]megaco.Parameter, megaco.Value](m, 2)
 		m.values = values
 		return list[:]
 	}
@@ -214,22 +222,22 @@ func (m *Memory) Parameters(n int) []megaco.Parameter {
 	return makeList[megaco.Parameter](m, n)
 }
 
-// Add appends t to the transactions of a message.
+// AddTransaction appends t to the transactions of a message.
 //
 //go:noinline
-func (m *Memory) Add(list *megaco.Transactions, t megaco.Transaction) {
+func (m *Memory) AddTransaction(list *megaco.Transactions, t megaco.Transaction) {
 	if *list == nil && m.begun {
 		m.transactions[0] = t
 		*list = m.transactions
 		return
 	}
-	Push(m, list, 1, t)
+	Append(m, list, 1, t)
 }
 
-// One returns a list of the descriptor d alone.
+// OneDescriptor returns a list that holds only d.
 //
 //go:noinline
-func (m *Memory) One(d megaco.Descriptor) megaco.Descriptors {
+func (m *Memory) OneDescriptor(d megaco.Descriptor) megaco.Descriptors {
 	list := m.Descriptors(1)
 	list[0] = d
 	return list

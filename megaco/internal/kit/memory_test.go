@@ -19,7 +19,7 @@ func TestLaterTextLeavesEarlierStringsAlone(t *testing.T) {
 		var got, want []string
 		for i := range 50 {
 			s := strings.Repeat(string(rune('A'+i%26)), rng.IntN(40))
-			got = append(got, m.KeepString(s), m.Join(s, "/", s), m.Lower(s), string(m.Quote([]byte(s))))
+			got = append(got, m.CopyString(s), m.Join(s, "/", s), m.Lower(s), string(m.Quote([]byte(s))))
 			want = append(want, s, s+"/"+s, strings.ToLower(s), `"`+s+`"`)
 
 			begun := append(m.BeginText(1), '<')

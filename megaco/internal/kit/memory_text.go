@@ -6,18 +6,18 @@ import (
 	"github.com/busyhour/busyhour/megaco"
 )
 
-// The model's strings are cut from chunks of bytes, as a strings.Builder would
-// cut them. That is safe because Memory.text only ever grows: bytes that have
-// become a string are never handed out again.
+// The strings of a decoded message share chunks of bytes, so that each needs no allocation of its
+// own. Like strings.Builder, this code turns bytes into a string without a copy. That is safe
+// because Memory.text only ever grows: bytes that have become a string are never handed out again.
 
-// ExpectText tells how many bytes the message's strings will probably take.
+// ExpectText sets the size of the chunks from an estimate of how many bytes the strings of the message will take.
 func (m *Memory) ExpectText(size int) {
 	const largestChunk, sizeClassStep = 4096, 16
 	m.textChunk = min(size+sizeClassStep-1, largestChunk) &^ (sizeClassStep - 1)
 }
 
-// BeginText returns an empty buffer with room for n bytes or more. The caller
-// appends no more than fits, and calls [Memory.EndText] before it keeps any other text.
+// BeginText starts a string. It returns an empty buffer with a capacity of at least n. The caller
+// appends no more than fits, and calls [Memory.EndText] before it makes any other string.
 func (m *Memory) BeginText(n int) []byte {
 	if cap(m.text)-len(m.text) < n {
 		m.newChunk(n)
@@ -25,18 +25,20 @@ func (m *Memory) BeginText(n int) []byte {
 	return m.text[len(m.text):]
 }
 
-// MoveText returns a copy of b, which came from [Memory.BeginText], with room for n more bytes.
+// MoveText copies b, an unfinished string from [Memory.BeginText], to a new chunk with capacity for n more bytes.
 func (m *Memory) MoveText(b []byte, n int) []byte {
 	m.newChunk(2 * (len(b) + n))
 	return append(m.text, b...)
 }
 
-// EndText returns b, which came from [Memory.BeginText], as a string.
+// EndText finishes the string that [Memory.BeginText] started. b must not be changed afterwards.
 func (m *Memory) EndText(b []byte) string {
 	m.text = m.text[:len(m.text)+len(b)]
 	return unsafe.String(unsafe.SliceData(b), len(b))
 }
 
+// newChunk replaces the chunk with one of at least n bytes. It is not inlined, so that BeginText can be.
+//
 //go:noinline
 func (m *Memory) newChunk(n int) {
 	n = max(n, m.textChunk)
@@ -44,20 +46,20 @@ func (m *Memory) newChunk(n int) {
 	m.text = make([]byte, 0, n)
 }
 
-// Keep returns a copy of b.
-func (m *Memory) Keep(b []byte) string {
-	return m.KeepString(unsafe.String(unsafe.SliceData(b), len(b)))
+// CopyBytes returns a copy of b as a string.
+func (m *Memory) CopyBytes(b []byte) string {
+	return m.CopyString(unsafe.String(unsafe.SliceData(b), len(b)))
 }
 
-// KeepString returns a copy of s.
-func (m *Memory) KeepString(s string) string {
+// CopyString returns a copy of s.
+func (m *Memory) CopyString(s string) string {
 	b := m.BeginText(len(s))[:len(s)]
 	kept := m.EndText(b)
-	copy(b, s) // last, so that nothing but the result is live across the call
+	copy(b, s) // done last, so that only the result has to be saved across the call
 	return kept
 }
 
-// Join returns a copy of the parts, one after another.
+// Join returns the concatenation of the parts.
 func (m *Memory) Join(parts ...string) string {
 	size := 0
 	for _, part := range parts {
@@ -88,7 +90,7 @@ func (m *Memory) Octets(b []byte) megaco.Octets {
 	return kept
 }
 
-// Lower returns s with the capitals of ASCII made small.
+// Lower returns s with its ASCII letters in lower case. It copies s only if that changes it.
 func (m *Memory) Lower(s string) string {
 	if !hasUpper(s) {
 		return s
@@ -96,19 +98,20 @@ func (m *Memory) Lower(s string) string {
 	return m.EndText(AppendLower(m.BeginText(len(s)), s))
 }
 
-// Quote returns b as a string value.
+// Quote returns b in quotes, as a value.
 func (m *Memory) Quote(b []byte) megaco.Value {
 	text := append(m.BeginText(len(b)+len(`""`)), '"')
 	text = append(text, b...)
-	return megaco.Value(m.EndText(append(text, '"')))
+	text = append(text, '"')
+	return megaco.Value(m.EndText(text))
 }
 
-// ValueOf returns the value that Erlang/OTP, which keeps no quotes, holds as b.
+// ValueOf returns the value that Erlang/OTP holds as b. OTP keeps no quotes, so ValueOf adds them if b needs them.
 func (m *Memory) ValueOf(b []byte) megaco.Value {
 	if NeedsQuotes(b) {
 		return m.Quote(b)
 	}
-	return megaco.Value(m.Keep(b))
+	return megaco.Value(m.CopyBytes(b))
 }
 
 // Hex returns octets in hex digits, between a prefix and a suffix.

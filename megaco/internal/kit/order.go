@@ -2,7 +2,8 @@ package kit
 
 import "github.com/busyhour/busyhour/megaco"
 
-// Each enumeration, in the order in which the ASN.1 of H.248.1 numbers it.
+// These list the values of each enumeration in the order in which the ASN.1 of H.248.1 numbers them.
+// So the index of a value is its number in binary.
 var (
 	Verbs = []megaco.Verb{
 		megaco.Add, megaco.Move, megaco.Modify, megaco.Subtract,
@@ -33,11 +34,11 @@ var (
 	Comparisons      = []megaco.Relation{megaco.Greater, megaco.Less, megaco.NotEqual}
 )
 
-// ExtendedFlows is where the flows begin that binary carries in a field of
-// their own, beside Oneway.
+// ExtendedFlows is the index in Flows of the first flow that version 3 added. Binary carries such a
+// flow in an extra field, and has Oneway in the original field.
 const ExtendedFlows = 3
 
-// Index returns the place of v in its enumeration, and aborts if it has none.
+// Index returns the index of v in the enumeration all, and aborts if it is not there.
 func Index[T ~string](all []T, v T) int {
 	for i, item := range all {
 		if item == v {
@@ -48,7 +49,7 @@ func Index[T ~string](all []T, v T) int {
 	return 0
 }
 
-// AbortUnknown refuses v, which is not in its enumeration.
+// AbortUnknown aborts because v is not a value of the enumeration all.
 func AbortUnknown[T ~string](all []T, v T) {
 	Abortf("%T %q cannot be written in this encoding, which has %q", v, v, all)
 }

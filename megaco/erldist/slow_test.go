@@ -1,0 +1,5 @@
+//go:build slow
+
+package erldist
+
+func init() { randomSamples = 1000 }
