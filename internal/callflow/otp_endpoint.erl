@@ -37,12 +37,16 @@ main([Role, Network, Encoding, Tuning, Port | Messages]) ->
         "gateway" -> register_with(Handle, dial(Network, Supervisor, list_to_integer(Port), Options));
         "controller" -> io:format("~b~n", [listen(Network, Supervisor, Options)])
     end,
-    obey().
+    serve_commands().
 
 -spec codec(string()) -> {module(), list()}.
-codec("text") -> {megaco_compact_text_encoder, []};
-codec("flex") -> {ok, Scanner} = megaco_flex_scanner:start(), {megaco_compact_text_encoder, [{flex, Scanner}]};
-codec("ber") -> {megaco_ber_encoder, []}.
+codec("text") ->
+    {megaco_compact_text_encoder, []};
+codec("flex") ->
+    {ok, Scanner} = megaco_flex_scanner:start(),
+    {megaco_compact_text_encoder, [{flex, Scanner}]};
+codec("ber") ->
+    {megaco_ber_encoder, []}.
 
 -spec transport(string()) -> megaco_udp | megaco_tcp.
 transport("udp") -> megaco_udp;
@@ -56,7 +60,8 @@ timers("lossy") ->
 timers(_) ->
     [].
 
-%% With these, OTP cannot encode a reply of version 1, such as a controller's to a registration.
+%% Only a gateway sends segments. With these options OTP cannot encode a reply of version 1,
+%% and a controller needs one to answer a registration.
 -spec segments(string(), string()) -> [{atom(), term()}].
 segments("gateway", "lossy") -> [{segment_send, infinity}, {max_pdu_size, 1000}];
 segments(_, _) -> [].
@@ -108,11 +113,14 @@ register_with(Handle, {SendHandle, Control}) ->
         megaco:call(Connection, [Request], [{protocol_version, 1}]),
     io:format("version ~b~n", [element(4, Result)]).
 
--spec obey() -> no_return().
-obey() ->
+-spec serve_commands() -> no_return().
+serve_commands() ->
     case io:get_line("") of
-        Line when is_list(Line) -> io:format("~s~n", [command(string:lexemes(Line, " \n"))]), obey();
-        _ -> halt()
+        Line when is_list(Line) ->
+            io:format("~s~n", [command(string:lexemes(Line, " \n"))]),
+            serve_commands();
+        _ ->
+            halt()
     end.
 
 -spec command([string()]) -> io_lib:chars().

@@ -90,9 +90,11 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// relay passes datagrams between a port of loopback and whoever else writes to its own, which
-// it returns. It loses that share of them in each direction. It may also send late copies of a few,
-// which OTP's gateway cannot bear: it executes one that comes after the acknowledgement.
+// relay forwards datagrams between the controller's port on loopback and the gateway. It returns the
+// port that the gateway must dial. It drops the share loss of the datagrams in each direction.
+//
+// If lateCopies is set, it also sends a few datagrams again later. That must be off for OTP's gateway,
+// which executes a copy that comes after the acknowledgement.
 func relay(t *testing.T, port string, loss float64, lateCopies bool) string {
 	controller, err := netip.ParseAddrPort("127.0.0.1:" + port)
 	check(t, err)

@@ -16,7 +16,7 @@ import (
 //go:embed otp_endpoint.erl
 var otpSource []byte
 
-// BuildOTP compiles the Erlang program into a folder.
+// BuildOTP compiles the Erlang program into the folder dir.
 func BuildOTP(dir string) error {
 	source := filepath.Join(dir, "otp_endpoint.erl")
 	if err := os.WriteFile(source, otpSource, 0o666); err != nil {
@@ -28,7 +28,8 @@ func BuildOTP(dir string) error {
 	return nil
 }
 
-// OTP returns the command that plays one end on OTP, with one scheduler, from the folder of [BuildOTP].
+// OTP returns the command that runs one end on OTP, with one scheduler. dir is the folder that was
+// given to [BuildOTP].
 func OTP(ctx context.Context, dir string, s Settings) *exec.Cmd {
 	flags := []string{
 		"-noshell", "-boot", "no_dot_erlang", "-pa", dir, "+S", "1:1",
@@ -41,7 +42,7 @@ func OTP(ctx context.Context, dir string, s Settings) *exec.Cmd {
 	return cmd
 }
 
-// A Program is a running end.
+// A Program is the process of one end.
 type Program struct {
 	Greeting string // its first line
 
@@ -81,7 +82,7 @@ func (p *Program) readLine() (string, error) {
 	return strings.TrimSpace(answer), nil
 }
 
-// Expect gives a command, and checks its answer.
+// Expect sends a command, and returns an error unless the answer is want.
 func (p *Program) Expect(command, want string) error {
 	if _, err := fmt.Fprintln(p.commands, command); err != nil {
 		return err
@@ -96,6 +97,6 @@ func (p *Program) Expect(command, want string) error {
 // Stop ends the program's input, and waits for it to exit.
 func (p *Program) Stop() {
 	p.commands.Close()
-	_, _ = io.Copy(os.Stderr, p.answers) // such as the rest of a crash report
-	_ = p.cmd.Wait()                     // one that failed has already left a command unanswered
+	_, _ = io.Copy(os.Stderr, p.answers) // show any other output, such as the rest of a crash report
+	_ = p.cmd.Wait()                     // a failure has been reported already, as a command without an answer
 }

@@ -9,33 +9,35 @@ import (
 	"github.com/busyhour/busyhour/internal/h248/otpv1"
 )
 
-// Native is a message in the generated types.
+// Native holds one message in the generated types. It can be reused, and is not safe for concurrent use.
 //
-// In PER, a message of version 1 with events or a topology needs the types of
-// package otpv1. Both packages have the same BER, which carries it between them.
+// In PER, a message of version 1 that has events or a topology needs the types of package otpv1. The
+// two packages have the same BER, so Native converts between them by encoding and decoding that.
 type Native struct {
 	envelope Envelope
 	v1       otpv1.Envelope
-	inV1     bool
+	inV1     bool // whether the message is in v1, and not in envelope
 
-	bridge []byte
-	arena  asn1.Arena
-	option asn1.Option
+	bridge []byte      // the message in BER, on its way between the two packages
+	arena  asn1.Arena  // holds v1 during Append
+	option asn1.Option // of the last Unmarshal
 }
 
-// IsBER tells the rules apart. BER begins with the tag of a SEQUENCE, and in PER
-// those bits would be a version past 95.
+// IsBER reports whether a message is in BER, and not in PER. BER begins with the tag of a SEQUENCE. In
+// PER, that octet would mean a version above 95.
 func IsBER(b []byte) bool { return len(b) > 0 && b[0] == 0x30 }
 
-// Unmarshal reads a message in either rule. If the option has an arena and
-// MaxMemory, that limit holds for all the passes that the message needs.
+// Unmarshal decodes a message in BER or PER. If the option has both an arena and MaxMemory, that limit
+// covers all the passes that the message needs.
 func (n *Native) Unmarshal(b []byte, option asn1.Option) error {
 	n.inV1 = false
 	n.option = option
 	if IsBER(b) {
 		return n.envelope.UnmarshalBER(b, option)
 	}
-	// The two read alike up to the first type that differs, so if this meets none it is right.
+
+	// The two packages read PER alike, up to the first type that differs. So try the usual one,
+	// and read a message of version 1 again only if that failed or met such a type.
 	err := n.envelope.UnmarshalAPER(b, option)
 	n.inV1 = versionInPER(b) == 1 && (err != nil || n.envelope.differsInV1())
 	if !n.inV1 {
@@ -44,7 +46,8 @@ func (n *Native) Unmarshal(b []byte, option asn1.Option) error {
 	return n.v1.UnmarshalAPER(b, n.forNextPass())
 }
 
-// forNextPass returns the option, with what the earlier passes have left of the memory.
+// forNextPass returns the option for another pass over the message. Its MaxMemory is what the earlier
+// passes have left.
 func (n *Native) forNextPass() asn1.Option {
 	option := n.option
 	if option.Arena != nil && option.MaxMemory != 0 {
@@ -53,7 +56,8 @@ func (n *Native) forNextPass() asn1.Option {
 	return option
 }
 
-// differsInV1 reports whether e holds a type of the module H248-Edition.
+// differsInV1 reports whether e holds a topology or an Events descriptor. Those are the types of
+// Edition.asn, whose PER differs in version 1.
 func (e *Envelope) differsInV1() bool {
 	for _, t := range e.Message.Body.GetTransactions() {
 		for _, a := range t.GetRequest().GetActions() {
@@ -76,32 +80,41 @@ func (e *Envelope) differsInV1() bool {
 	return false
 }
 
+// returnsEvents reports whether the reply to a command holds an Events descriptor.
 func returnsEvents(c CommandReply) bool {
 	change := cmp.Or(c.GetAdd(), c.GetMove(), c.GetModify(), c.GetSubtract())
 	audit := cmp.Or(c.GetAuditValue(), c.GetAuditCapability())
 	isEvents := func(d Returned) bool { return d.GetEvents() != nil }
 	return slices.ContainsFunc(change.GetDescriptors(), isEvents) ||
-		slices.ContainsFunc(audit.GetOne().GetDescriptors(), isEvents) || slices.ContainsFunc(audit.GetMany().GetDescriptors(), isEvents)
+		slices.ContainsFunc(audit.GetOne().GetDescriptors(), isEvents) ||
+		slices.ContainsFunc(audit.GetMany().GetDescriptors(), isEvents)
 }
 
-// versionInPER returns the version of a message, or 0 if it ends too soon.
+// versionInPER returns the version of a message in PER without decoding it, or 0 if b is too short.
+//
+// The first bit says whether there is an authentication header. After that header, if any, come one
+// bit for the extension marker of Message, and seven bits for the version.
 func versionInPER(b []byte) byte {
 	const (
-		hasAuth    = 0x80
-		authLength = 1 + 4 + 4 // where it is: five bits that count from 12
+		hasAuth      = 0x80
+		authLengthAt = 1 + 4 + 4 // after the first octet, the SPI and the sequence number
+		minAuthData  = 12        // the length is sent in five bits, as its distance from this
+		versionMask  = 0x7f
 	)
 	switch {
 	case len(b) >= 2 && b[0]&hasAuth == 0:
-		return b[0]<<2>>1 | b[1]>>7
-	case len(b) > authLength:
-		if at := authLength + 1 + 12 + int(b[authLength]>>3); at < len(b) {
-			return b[at] & 0x7f
+		return (b[0]<<1 | b[1]>>7) & versionMask
+	case len(b) > authLengthAt:
+		authLength := minAuthData + int(b[authLengthAt]>>3)
+		if at := authLengthAt + 1 + authLength; at < len(b) {
+			return b[at] & versionMask
 		}
 	}
 	return 0
 }
 
-// Envelope returns the message that Unmarshal read.
+// Envelope returns the message that Unmarshal read. If that needed package otpv1, it first converts
+// the message to the types of this package.
 func (n *Native) Envelope() (_ *Envelope, err error) {
 	if !n.inV1 {
 		return &n.envelope, nil
@@ -117,11 +130,12 @@ func (n *Native) Envelope() (_ *Envelope, err error) {
 
 // Reset returns an empty message, to be filled for Append.
 func (n *Native) Reset() *Envelope {
-	n.envelope, n.inV1 = Envelope{}, false
+	n.envelope = Envelope{}
+	n.inV1 = false
 	return &n.envelope
 }
 
-// Append appends the message in BER or in PER.
+// Append appends the message to b, in PER if per is set, and otherwise in BER.
 func (n *Native) Append(b []byte, per bool) (_ []byte, err error) {
 	switch {
 	case n.inV1 && per:
@@ -133,13 +147,15 @@ func (n *Native) Append(b []byte, per bool) (_ []byte, err error) {
 	case n.envelope.Message.Version != 1 || !n.envelope.differsInV1():
 		return n.envelope.AppendAPER(b)
 	}
+
 	n.bridge, err = n.envelope.AppendBER(n.bridge[:0])
 	if err != nil {
 		return b, err
 	}
 	n.arena.Reset()
 	if err := n.v1.UnmarshalBER(n.bridge, asn1.In(&n.arena)); err != nil {
-		return b, fmt.Errorf("the PER of version 1 cannot hold Events without a request ID, or the topology of a later version; use BER: %w", err)
+		return b, fmt.Errorf("the PER of version 1 cannot hold Events without a request ID, "+
+			"or the topology of a later version; use BER: %w", err)
 	}
 	return n.v1.AppendAPER(b)
 }
