@@ -7,7 +7,15 @@
 //	err = v.Set("initiatingMessage.criticality", "ignore")
 //	buf, err = t.Append(asn1.APER, buf, v)
 //
-// A [Spec] and a [Type] are safe for concurrent use. A [Value] is as long as nothing changes it.
+// [Load] compiles ASN.1 modules into a [Spec], and [Spec.Type] finds a [Type] in it.
+// A Type decodes a message into a tree of [Value], and encodes such a tree. To read
+// the tree, use [Value.Get] with a path, or [Value.All]. To change it, use [Value.Set]
+// and [Value.Delete]. A Value also converts to and from JSON, in the form of JER (X.697).
+//
+// The package accepts the same messages as generated code, and takes the same
+// [asn1.Option]. Generated code is faster, and has a Go type for each ASN.1 type.
+//
+// A Spec and a Type are safe for concurrent use. So is a Value, as long as nothing changes it.
 package dynamic
 
 import (
@@ -26,8 +34,8 @@ func (t *Type) Name() string {
 	return t.t.Name
 }
 
-// Decode returns the value that b encodes, and copies what it keeps. With an
-// [*asn1.Error] it returns what came before the fault.
+// Decode returns the value that b encodes. The value does not refer to b. With an
+// [*asn1.Error], Decode also returns the part of the value that came before the error.
 func (t *Type) Decode(rule asn1.Rule, b []byte, options ...asn1.Option) (*Value, error) {
 	v, err := interpret.Decode(t.t, rule, b, nil, options...)
 	if err == nil {
@@ -36,16 +44,17 @@ func (t *Type) Decode(rule asn1.Rule, b []byte, options ...asn1.Option) (*Value,
 	return newValue(v, nil), err
 }
 
-// Append appends the encoding of v to b, and checks every constraint. After a
-// fault it returns b as it was. It may use all of b's spare capacity.
+// Append appends the encoding of v to b, and checks every constraint. After an
+// error it returns b unchanged. It may write to all of b's spare capacity.
 //
-// A message that was decoded in spite of problems is written with them.
+// A message that was decoded with [asn1.Lenient] may still have its problems when it is encoded.
 func (t *Type) Append(rule asn1.Rule, b []byte, v *Value) ([]byte, error) {
 	return interpret.Append(t.t, rule, b, v.held())
 }
 
-// ParseJSON returns the value whose JER is text. Of the options it heeds MaxDepth,
-// MaxMemory, [asn1.RequireIEs], and [asn1.Lenient], after which Append lets the value break its constraints.
+// ParseJSON returns the value whose JER is text. The options that apply are MaxDepth,
+// MaxMemory, [asn1.RequireIEs] and [asn1.Lenient]. With Lenient, Append lets the
+// value break its constraints.
 func (t *Type) ParseJSON(text []byte, options ...asn1.Option) (*Value, error) {
 	v, err := interpret.ParseJSON(t.t, text, nil, options...)
 	if err == nil {

@@ -14,9 +14,13 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// Get returns the value at a path such as "items[2].name", or nil. In place of
-// an index, [id=10] finds the first element whose member id has that number or
-// name. In place of a name, * is whichever alternative a CHOICE holds.
+// Get returns the value at a path such as "items[2].name", or nil if there is none.
+// A path has these steps:
+//
+//	name     the member or alternative with that name
+//	*        whichever alternative a CHOICE holds
+//	[2]      the element with that index, counted from 0
+//	[id=10]  the first element whose member id has that number or name
 func (v *Value) Get(path string) *Value {
 	for _, step := range valuepath.Parse(path) {
 		v = v.child(&step)
@@ -28,7 +32,8 @@ func (v *Value) child(step *valuepath.Step) *Value {
 	return newValue(step.Child(v.held()), v)
 }
 
-// split returns the value that holds the end of a path, and the last step.
+// split follows all but the last step of a path. It returns the value that it comes to, and
+// the last step. That step must name a field, an element, or the place just after the last element.
 func (v *Value) split(path string) (holder *Value, last *valuepath.Step, err error) {
 	steps := valuepath.Parse(path)
 	if len(steps) == 0 {
@@ -40,46 +45,65 @@ func (v *Value) split(path string) (holder *Value, last *valuepath.Step, err err
 			return nil, nil, fmt.Errorf("%s: the value has no %v", path, &steps[i])
 		}
 	}
+
 	last = &steps[len(steps)-1]
-	if i := last.Index(v.held()); last.Field(v.held()) == nil && (i < 0 || i > v.Len()) {
-		var names []string
-		for i := 0; v != nil && i < len(v.v.Type.Fields); i++ {
-			names = append(names, v.v.Type.Fields[i].Name)
-		}
-		return nil, nil, fmt.Errorf("%s: the value has no place for %v%s", path, last, spelling.Suggest(last.String(), names))
+	index := last.Index(v.held())
+	if last.Field(v.held()) != nil || index >= 0 && index <= v.Len() {
+		return v, last, nil
 	}
-	return v, last, nil
+	suggestion := spelling.Suggest(last.String(), v.fieldNames())
+	return nil, nil, fmt.Errorf("%s: the value has no place for %v%s", path, last, suggestion)
 }
 
-// Set puts x at a path, of which all but the last step must be there. That
-// step may add a member, choose another alternative, or append to a list.
+// fieldNames returns the names of the members or alternatives of v's type.
+func (v *Value) fieldNames() (names []string) {
+	if v == nil {
+		return nil
+	}
+	for _, f := range v.v.Type.Fields {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// ancestry returns the values from the message down to v.
+func (v *Value) ancestry() (values []*schema.Value) {
+	for at := v; at != nil; at = at.parent {
+		values = append(values, at.v)
+	}
+	slices.Reverse(values)
+	return values
+}
+
+// Set puts x at a path. Every step but the last must lead to a value that is present.
+// The last step may also add a member, choose another alternative, or append to a list.
 //
-// X is anything whose JSON is the JER of a value there: a number, a string, a
-// map, a json.RawMessage, a generated entry point or another *Value. A []byte,
-// an asn1.Int and an asn1.BitString stand for themselves. Constraints are
-// checked on encoding.
+// The argument x may be anything that encoding/json turns into the JER of a suitable value:
+// a number, a string, a map, a json.RawMessage, a generated entry point or another *Value.
+// It may also be a []byte, an asn1.Int or an asn1.BitString. Constraints are not checked
+// until the message is encoded.
 func (v *Value) Set(path string, x any) error {
 	holder, last, err := v.split(path)
 	if err != nil {
 		return err
 	}
-	t, f := holder.v.Type.Elem, last.Field(holder.v)
+	h := holder.v
+	f := last.Field(h)
+	t := h.Type.Elem
 	if f != nil {
 		t = f.Type
 	}
+
 	text, err := toJSON(x, t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	var around []*schema.Value
-	for at := holder; at != nil; at = at.parent {
-		around = append(around, at.v)
-	}
-	slices.Reverse(around)
-	value, err := interpret.ParseJSON(t, text, around)
-	switch h, i := holder.v, last.Index(holder.v); {
-	case err != nil:
+	value, err := interpret.ParseJSON(t, text, holder.ancestry())
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+
+	switch i := last.Index(h); {
 	case holder.Kind() == Choice:
 		*h = schema.ItemsValue(h.Type, []schema.Value{*value}, int64(f.Index))
 	case f != nil:
@@ -92,6 +116,7 @@ func (v *Value) Set(path string, x any) error {
 	return nil
 }
 
+// toJSON returns the JER of x, which is meant as a value of t.
 func toJSON(x any, t *schema.Type) ([]byte, error) {
 	switch x := x.(type) {
 	case []byte:
@@ -99,6 +124,7 @@ func toJSON(x any, t *schema.Type) ([]byte, error) {
 	case asn1.Int:
 		return []byte(x.String()), nil
 	case asn1.BitString:
+		// The JER of a BIT STRING depends on whether its type has a fixed size.
 		bits := schema.Value{Type: t}
 		if t.Kind != schema.BitString {
 			bits.Type = anyBits
@@ -109,9 +135,10 @@ func toJSON(x any, t *schema.Type) ([]byte, error) {
 	return json.Marshal(x)
 }
 
+// anyBits is a BIT STRING with no constraint.
 var anyBits = &schema.Type{Body: &schema.Body{Kind: schema.BitString}, Size: wire.Size{Max: wire.Unbounded}}
 
-// Delete removes the member or the element at a path. A member that is absent is no error.
+// Delete removes the member or the element at a path. It is not an error if the member is already absent.
 func (v *Value) Delete(path string) error {
 	holder, last, err := v.split(path)
 	switch {
@@ -124,6 +151,16 @@ func (v *Value) Delete(path string) error {
 	default:
 		i := last.Index(holder.v)
 		holder.v.SetItems(slices.Delete(holder.v.Items(), i, min(i+1, holder.Len())))
+	}
+	return nil
+}
+
+// CheckPath returns an error if no value of the type can have anything at the path.
+// [Value.Get] returns nil both for an absent value and for a misspelt path, so use
+// CheckPath on any path that a person typed.
+func (t *Type) CheckPath(path string) error {
+	if err := valuepath.Parse(path).Check(t.t); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }

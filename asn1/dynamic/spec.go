@@ -16,42 +16,44 @@ type Spec struct {
 	instances *instances
 }
 
-// Instances are those of parameterized types that have been asked for.
-// A schema does not change, so each is compiled from the text again.
+// instances caches the instances of parameterized types that have been asked for.
+// A compiled schema cannot be added to, so each instance is compiled from the sources again.
 type instances struct {
 	sources []extract.Source
 	prefer  []string
 
-	mutex  sync.Mutex
+	mutex  sync.Mutex // guards byName
 	byName map[string]*schema.Schema
 }
 
 // Load compiles the modules in the files and folders together. A file may be
 // ASN.1 source, a 3GPP .docx or its .zip, a text export, or an RFC.
 //
-// It goes on past a fault, which [Spec.Warnings] then has, and leaves out the
-// types that reach it. If none is left, the error lists every fault with its place.
+// Load goes on past an error in a module. It leaves out the types that depend on the
+// faulty part, and [Spec.Warnings] reports them. If no type is left, Load fails, and
+// its error lists every fault with its position.
 func Load(paths ...string) (*Spec, error) {
 	return Loader{}.Load(paths...)
 }
 
-// LoadFS is Load from a file system, such as an embedded one. No paths means all of it.
+// LoadFS is like [Load], but reads from a file system, such as an embedded one.
+// With no paths it loads the whole file system.
 func LoadFS(fsys fs.FS, paths ...string) (*Spec, error) {
 	return Loader{}.LoadFS(fsys, paths...)
 }
 
-// A Loader loads a specification that has different copies of a module.
+// A Loader is for files and folders that hold different copies of the same module.
 type Loader struct {
-	// Prefer names, among the files and folders that are loaded, those whose copy is to be used.
+	// Prefer names the files or folders whose copy is to be used. They must be among those that are loaded.
 	Prefer []string
 }
 
-// Load is as the function [Load].
+// Load is like the function [Load], with the loader's preferences.
 func (l Loader) Load(paths ...string) (*Spec, error) {
 	return l.compile(extract.Load(paths...))
 }
 
-// LoadFS is as the function [LoadFS].
+// LoadFS is like the function [LoadFS], with the loader's preferences.
 func (l Loader) LoadFS(fsys fs.FS, paths ...string) (*Spec, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -59,6 +61,7 @@ func (l Loader) LoadFS(fsys fs.FS, paths ...string) (*Spec, error) {
 	return l.compile(extract.LoadFS(fsys, paths...))
 }
 
+// compile takes the two results of extract.Load or extract.LoadFS.
 func (l Loader) compile(sources []extract.Source, err error) (*Spec, error) {
 	if err != nil {
 		return nil, err
@@ -70,7 +73,8 @@ func (l Loader) compile(sources []extract.Source, err error) (*Spec, error) {
 	if len(s.Types) == 0 && s.NamesClash && s.Errors != nil {
 		return nil, s.Errors
 	}
-	return &Spec{s, &instances{sources: sources, prefer: slices.Clone(l.Prefer), byName: map[string]*schema.Schema{}}}, nil
+	cache := &instances{sources: sources, prefer: slices.Clone(l.Prefer), byName: map[string]*schema.Schema{}}
+	return &Spec{schema: s, instances: cache}, nil
 }
 
 // Warnings returns a line for each of the first faults that loading went past,
@@ -88,7 +92,7 @@ func (s *Spec) Types() []string {
 	return names
 }
 
-// Type returns the type called Name, or where several modules have that, Module.Name.
+// Type returns the type with the given name. If several modules define that name, write Module.Name.
 // An instance of a parameterized type is named with its arguments, as in DialArg{usual}.
 func (s *Spec) Type(name string) (*Type, error) {
 	compiled, err := s.schemaWith(name)
@@ -114,6 +118,7 @@ func (s *Spec) schemaWith(name string) (*schema.Schema, error) {
 	return s.instances.compile(name)
 }
 
+// compile returns a schema that has the named instance.
 func (i *instances) compile(name string) (*schema.Schema, error) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()

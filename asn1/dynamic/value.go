@@ -10,15 +10,20 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// A Value is a part of a message's tree. Nil is an absent one, and every
-// method takes it. A getter for another kind than the value's returns zero.
+// A Value is a message, or any part of one.
 //
-// An open type whose type is known is the value in it, as in JSON.
+// A nil *Value is an absent value, and every method may be called on it. A getter
+// that does not suit the value's [Kind] returns the zero value. So a chain of calls
+// needs no checks on the way.
+//
+// An open type has no Value of its own if its type is known. It appears as the value
+// in it, as it does in JSON.
 type Value struct {
 	v      *schema.Value
-	parent *Value
+	parent *Value // Set looks through the parents for the key of an open type
 }
 
+// newValue returns the Value for v, or for what v holds if it is an open type. It returns nil if v is absent.
 func newValue(v *schema.Value, parent *Value) *Value {
 	v = valuepath.Held(v)
 	if !v.Present() {
@@ -27,6 +32,7 @@ func newValue(v *schema.Value, parent *Value) *Value {
 	return &Value{v, parent}
 }
 
+// held returns the engine's value, or nil if v is nil.
 func (v *Value) held() *schema.Value {
 	if v == nil {
 		return nil
@@ -34,10 +40,10 @@ func (v *Value) held() *schema.Value {
 	return v.v
 }
 
-// A Kind is what a value is made of.
+// A Kind says what sort of ASN.1 value a Value is.
 type Kind uint8
 
-// The kinds of Value, each with the getters that it answers.
+// These are the kinds of Value. Beside each are the getters that apply to it.
 const (
 	Absent     Kind = iota
 	Boolean         // Bool
@@ -56,9 +62,11 @@ const (
 )
 
 var kindNames = [...]string{
-	"Absent", "Boolean", "Integer", "Enumerated", "Real", "Null", "BitString", "OctetString", "OID", "Text", "Sequence", "Choice", "List", "Raw",
+	"Absent", "Boolean", "Integer", "Enumerated", "Real", "Null", "BitString",
+	"OctetString", "OID", "Text", "Sequence", "Choice", "List", "Raw",
 }
 
+// String returns the name of the kind's constant.
 func (k Kind) String() string {
 	if int(k) >= len(kindNames) {
 		return "Kind(" + strconv.Itoa(int(k)) + ")"
@@ -66,11 +74,24 @@ func (k Kind) String() string {
 	return kindNames[k]
 }
 
+// kinds maps the schema's kinds to the public ones.
 var kinds = [...]Kind{
-	schema.Boolean: Boolean, schema.Integer: Integer, schema.Enumerated: Enumerated, schema.Real: Real, schema.Null: Null,
-	schema.BitString: BitString, schema.OctetString: OctetString, schema.OID: OID, schema.RelativeOID: OID, schema.Text: Text,
-	schema.Sequence: Sequence, schema.Set: Sequence, schema.Choice: Choice, schema.SequenceOf: List, schema.SetOf: List,
-	schema.Open: Raw,
+	schema.Boolean:     Boolean,
+	schema.Integer:     Integer,
+	schema.Enumerated:  Enumerated,
+	schema.Real:        Real,
+	schema.Null:        Null,
+	schema.BitString:   BitString,
+	schema.OctetString: OctetString,
+	schema.OID:         OID,
+	schema.RelativeOID: OID,
+	schema.Text:        Text,
+	schema.Sequence:    Sequence,
+	schema.Set:         Sequence,
+	schema.Choice:      Choice,
+	schema.SequenceOf:  List,
+	schema.SetOf:       List,
+	schema.Open:        Raw,
 }
 
 // Kind returns the value's kind.
@@ -148,8 +169,8 @@ func (v *Value) Len() int {
 	return len(v.v.Items())
 }
 
-// All yields what the value holds, each with its step of a path: the members
-// that are present, the one alternative, or the elements as "[0]", "[1]" and so on.
+// All yields the values directly within v, each with the step of a path that leads to it.
+// They are the members that are present, the chosen alternative, or the elements as "[0]", "[1]" and so on.
 func (v *Value) All() iter.Seq2[string, *Value] {
 	return func(yield func(string, *Value) bool) {
 		if v == nil {
@@ -193,7 +214,7 @@ func (v *Value) MarshalJSON() ([]byte, error) {
 	return interpret.MarshalJSON(v.v)
 }
 
-// String returns the JER of v, or why it has none.
+// String returns the JER of v. If that fails, it returns the text of the error.
 func (v *Value) String() string {
 	text, err := v.MarshalJSON()
 	if err != nil {

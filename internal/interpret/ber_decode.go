@@ -10,14 +10,15 @@ import (
 
 // A berDecoder reads BER or DER.
 //
-// Its methods read the value of a node from position p into v. They return where
-// it ends, or a negative position after a fault.
+// Its methods read the value of the node n from the octet position p into v. They return
+// the position at which the value ends, or a negative one after an error.
 type berDecoder struct {
 	wire.BERReader
 	decoder
 	input []byte
 }
 
+// decode reads a whole message.
 func (d *berDecoder) decode(t *schema.Type, rule asn1.Rule, b []byte, extra *Extra, options []asn1.Option) (*schema.Value, error) {
 	d.Start(rule, b, options, &slabs)
 	d.input = b
@@ -27,11 +28,12 @@ func (d *berDecoder) decode(t *schema.Type, rule asn1.Rule, b []byte, extra *Ext
 	err := d.Finish(b, p, nameOf(t))
 	extra.end(&d.Memory)
 	if d.HasProblems() && v.Present() {
-		d.review(v, rule)
+		d.locateProblems(v, rule)
 	}
 	return v, err
 }
 
+// value reads a value of any node, with its tag and length.
 func (d *berDecoder) value(n *node, v *schema.Value, p int) int {
 	switch n.op {
 	case opPrimitive:
@@ -43,6 +45,8 @@ func (d *berDecoder) value(n *node, v *schema.Value, p int) int {
 	case opOpen:
 		return d.open(n, v, p)
 	}
+
+	// The other ops have a constructed encoding.
 	outer, p := d.Enter(p, n.tag)
 	switch {
 	case p < 0:
@@ -57,7 +61,8 @@ func (d *berDecoder) value(n *node, v *schema.Value, p int) int {
 	return d.Leave(outer, p)
 }
 
-// guarded is value with what few types need. Enter counts the depth of every type.
+// guarded reads a value, and does the work of opGuarded around it. It need not count
+// the depth, because d.Enter does that for every constructed value.
 func (d *berDecoder) guarded(n *node, v *schema.Value, p int) int {
 	var s *span
 	if d.trace != nil {
@@ -91,7 +96,7 @@ func (d *berDecoder) word(p int) uint64 {
 	return binary.BigEndian.Uint64(word[:])
 }
 
-// primitive reads any value that holds no other. After a fault v stays absent.
+// primitive reads any value that holds no other. After an error v stays absent.
 func (d *berDecoder) primitive(n *node, v *schema.Value, p int) (next int) {
 	t := n.t
 	var number int64
@@ -118,11 +123,11 @@ func (d *berDecoder) primitive(n *node, v *schema.Value, p int) (next int) {
 	case schema.BitString:
 		var s asn1.BitString
 		s, next = d.Bits(p, n.tag, t.NonExtensibleSize, t.HasNamedBits())
-		data, number = text(s.Bytes), int64(s.Len)
+		data, number = asString(s.Bytes), int64(s.Len)
 	case schema.OctetString:
 		var octets []byte
 		octets, next = d.Octets(p, n.tag, t.NonExtensibleSize)
-		data = text(octets)
+		data = asString(octets)
 	case schema.Text:
 		data, next = d.Text(p, n.tag, t.NonExtensibleText)
 	default:
@@ -151,7 +156,7 @@ func (d *berDecoder) record(n *node, v *schema.Value, p int) int {
 		p = d.sequence(b, v, items, p)
 	}
 	d.pop()
-	for _, f := range b.conditional {
+	for _, f := range b.checkedLast {
 		isMissing := p >= 0 && !items[f.Index].Present() && isRequired(f, v)
 		if isMissing && !d.ToleratesMissing(p, "the member "+f.Name) {
 			return wire.Failed
@@ -160,11 +165,15 @@ func (d *berDecoder) record(n *node, v *schema.Value, p int) int {
 	return p
 }
 
-// sequence reads the members in their order. Where a value departs from that,
-// the reader fails, or says at which member to go on.
+// sequence reads the members of a SEQUENCE in order.
+//
+// The inner loop reads a valid value from start to end. It breaks off at a tag that
+// does not belong there. Then d.Resume reports the error or, in a lenient decoding,
+// says at which member to go on.
 func (d *berDecoder) sequence(b *body, v *schema.Value, items []schema.Value, p int) int {
 	members := b.inOrder
-	for due := 0; p >= 0; {
+	due := 0 // the index of the first member that may come next
+	for p >= 0 {
 		tag := d.Peek(p)
 		for i := due; i <= len(members); i++ {
 			if i == b.insertionPoint {
@@ -175,14 +184,14 @@ func (d *berDecoder) sequence(b *body, v *schema.Value, items []schema.Value, p 
 				tag = d.Peek(p)
 			}
 			if i == len(members) {
-				if tag == 0 {
+				if tag == 0 { // the end of the contents
 					return p
 				}
 				break
 			}
 			m := &members[i]
 			if !m.canBeginWith(tag) {
-				if b.described[i].Required {
+				if b.readerMembers[i].Required {
 					break
 				}
 				continue
@@ -195,20 +204,21 @@ func (d *berDecoder) sequence(b *body, v *schema.Value, items []schema.Value, p 
 			tag = d.Peek(p)
 		}
 		unknown := v.Unknown()
-		due, p = d.Resume(p, b.described, due, &unknown)
+		due, p = d.Resume(p, b.readerMembers, due, &unknown)
 		d.setUnknown(v, unknown)
 	}
 	return p
 }
 
-// unknownAdditions keeps in v all values up to one of the members that follow the additions.
+// unknownAdditions keeps in v every value before the first that belongs to one of the trailing members.
 func (d *berDecoder) unknownAdditions(trailing []node, v *schema.Value, p int) int {
-	for d.Peek(p) != 0 && withTag(trailing, d.Peek(p)) == nil {
+	for d.Peek(p) != 0 && findByTag(trailing, d.Peek(p)) == nil {
 		p = d.keep(v, p)
 	}
 	return p
 }
 
+// member reads a member or an alternative. In DER, a member that equals its default is an error.
 func (d *berDecoder) member(m *node, v *schema.Value, p int) int {
 	next := d.value(m, v, p)
 	if next >= 0 && d.Strict() && m.field.Default != nil && v.Equal(m.field.Default) {
@@ -228,11 +238,18 @@ func (d *berDecoder) keep(v *schema.Value, p int) int {
 	return p
 }
 
+// set reads the members of a SET. BER allows any order, and d.InOrder checks that of DER.
 func (d *berDecoder) set(b *body, v *schema.Value, p int) int {
 	items := v.Items()
-	for last, tag := wire.Tag(0), d.Peek(p); tag != 0; last, tag = tag, d.Peek(p) {
-		m := withTag(b.fields, tag)
+	var last wire.Tag
+	for {
+		tag := d.Peek(p)
+		if tag == 0 { // the end of the contents, or an error
+			return p
+		}
+		m := findByTag(b.fields, tag)
 		p = d.InOrder(p, last, tag)
+		last = tag
 		switch {
 		case p < 0:
 		case m != nil && items[m.index].Present():
@@ -247,13 +264,13 @@ func (d *berDecoder) set(b *body, v *schema.Value, p int) int {
 			d.setUnknown(v, unknown)
 		}
 	}
-	return p
 }
 
+// choice reads a CHOICE. The next tag says which alternative it holds.
 func (d *berDecoder) choice(n *node, v *schema.Value, p int) int {
 	*v = schema.NumberValue(n.t, -1)
 	tag := d.Peek(p)
-	m := withTag(n.body.compiled().fields, tag)
+	m := findByTag(n.body.compiled().fields, tag)
 	switch {
 	case m == nil && n.t.Extensible && tag != 0:
 		return d.keep(v, p)
@@ -282,7 +299,7 @@ func (d *berDecoder) list(n *node, v *schema.Value, p int) int {
 		if d.stream == nil {
 			p = d.AllItems(&l, p)
 		} else {
-			p = d.Items(&l, p) // no room is needed for those that stay in the input
+			p = d.Items(&l, p) // in batches, so that nothing is allocated for elements that stay in the input
 		}
 		if p < 0 {
 			break
@@ -312,8 +329,9 @@ func (d *berDecoder) list(n *node, v *schema.Value, p int) int {
 	return p
 }
 
+// open reads an open type. If its key selects no type, or if a lenient decoding finds an error inside, v keeps the encoding.
 func (d *berDecoder) open(n *node, v *schema.Value, p int) int {
-	held := d.held(n)
+	held := d.selectedNode(n)
 	if held == nil {
 		raw, next := d.Raw(p)
 		d.setRaw(v, n.t, raw)
@@ -336,7 +354,7 @@ func (d *berDecoder) open(n *node, v *schema.Value, p int) int {
 	return next
 }
 
-// fork returns a decoder that stands where d does, with memory of its own.
+// fork returns a decoder in the same state as d, with memory of its own.
 func (d *berDecoder) fork() listReader {
 	forked := &berDecoder{BERReader: d.BERReader, input: d.input}
 	forked.Memory = unlimitedMemory(d.stream.input)

@@ -6,7 +6,8 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A berEncoder writes BER or DER. Its methods report false after a fault.
+// A berEncoder writes BER or DER. Its methods report false after an error.
+// While an error returns, e.In and e.At add each step to its path.
 type berEncoder struct {
 	wire.BERWriter
 	*owners
@@ -18,6 +19,7 @@ func (e *berEncoder) value(t *schema.Type, v *schema.Value) bool {
 	return e.write(nodeOf(t, variant{rule: e.rule}), v)
 }
 
+// write checks that v can be encoded as a value of the node n, and writes it.
 func (e *berEncoder) write(n *node, v *schema.Value) bool {
 	if v.Type != n.t || n.op == opGuarded {
 		checked, expected, found := encoding{e.rule, e.Lenient}.encodable(n.t, v)
@@ -41,6 +43,8 @@ func (e *berEncoder) tagged(n *node, v *schema.Value) bool {
 	case opOpen:
 		return e.open(n, v)
 	}
+
+	// The other ops have a constructed encoding.
 	start := e.Open(n.tag)
 	var ok bool
 	switch n.op {
@@ -61,6 +65,7 @@ func (e *berEncoder) tagged(n *node, v *schema.Value) bool {
 	return true
 }
 
+// primitive writes any value that holds no other.
 func (e *berEncoder) primitive(tag wire.Tag, t *schema.Type, v *schema.Value) bool {
 	switch t.Kind {
 	case schema.Boolean:
@@ -76,7 +81,7 @@ func (e *berEncoder) primitive(tag wire.Tag, t *schema.Type, v *schema.Value) bo
 	case schema.BitString:
 		return e.Bits(tag, bitsOf(v), t.NonExtensibleSize, t.HasNamedBits())
 	case schema.OctetString:
-		return e.Octets(tag, octets(v.Data()), t.NonExtensibleSize)
+		return e.Octets(tag, asBytes(v.Data()), t.NonExtensibleSize)
 	case schema.Text:
 		return e.Text(tag, v.Data(), t.NonExtensibleText)
 	}
@@ -87,11 +92,18 @@ func (e *berEncoder) primitive(tag wire.Tag, t *schema.Type, v *schema.Value) bo
 func (e *berEncoder) record(n *node, v *schema.Value) bool {
 	b := n.body.compiled()
 	e.push(v)
-	ok := e.members(b.leading, v) && e.UnknownAdditions(v.Unknown()) && e.members(b.trailing, v)
+	ok := e.members(b.leading, v)
+	if ok {
+		ok = e.UnknownAdditions(v.Unknown())
+	}
+	if ok {
+		ok = e.members(b.trailing, v)
+	}
 	e.pop()
 	return ok
 }
 
+// members writes some members of a record. DER omits one that equals its default.
 func (e *berEncoder) members(members []node, record *schema.Value) bool {
 	items := record.Items()
 	for i := range members {
@@ -103,7 +115,7 @@ func (e *berEncoder) members(members []node, record *schema.Value) bool {
 		if v.Type != nil && e.Strict() && !isSent(m.field, v) {
 			continue
 		}
-		if !e.write(m, v) { // which refuses an absent one
+		if !e.write(m, v) { // this also reports a required member that is absent
 			return e.In(m.field.Name, false)
 		}
 	}
@@ -136,14 +148,15 @@ func (e *berEncoder) list(n *node, v *schema.Value) bool {
 	return true
 }
 
+// open writes an open type: either the encoding that it kept, or a value of the type that its key selects.
 func (e *berEncoder) open(n *node, v *schema.Value) bool {
 	items := v.Items()
 	if len(items) == 0 {
 		return e.Raw(rawOf(v))
 	}
-	held := e.held(n)
+	held := e.selectedNode(n)
 	if held == nil || !sameType(held.t, &items[0]) {
-		return e.Refuse(selectedType, anotherType)
+		return e.Refuse(expectedSelectedType, foundAnotherType)
 	}
 	return e.write(held, &items[0])
 }

@@ -12,12 +12,13 @@ import (
 type Settings struct {
 	Limits  asn1.Option
 	Nested  bool // whether CONTAINING strings are opened in place
-	Lenient bool // whether to go on past faults, with a warning for each
+	Lenient bool // whether to go on past errors, with a warning for each
 
 	// Payloads, if not nil, says which other strings are opened in place.
 	Payloads Payloads
 
-	// NoJSON spares the work that only a JSON which encodes again needs. An opened string then keeps its Data.
+	// NoJSON says that no JSON will be written. It saves encoding each opened string
+	// again to compare the octets. An opened string then always keeps its Data.
 	NoJSON bool
 }
 
@@ -25,13 +26,13 @@ func (s *Settings) opensStrings() bool {
 	return s.Nested || s.Payloads != nil
 }
 
-// A budget is the memory of one message, which its opened strings share.
-// Each is a message in its own right, and would otherwise have a limit of its own.
+// A budget is one memory limit for a message and all the strings that are opened in it.
+// Each string is decoded as a message, and would otherwise get a whole limit of its own.
 type budget struct {
 	Settings
-	rule      asn1.Rule
-	remaining int
-	warnings  int // so far, about those strings
+	rule      asn1.Rule // of the outermost message
+	remaining int       // in bytes
+	warnings  int       // how many there have been about the strings
 }
 
 // newBudget returns the budget of a message of size octets.
@@ -49,12 +50,14 @@ func (b *budget) decode(t *schema.Type, input []byte, extra Extra) (*schema.Valu
 	return b.decodeIn(b.rule, t, input, extra)
 }
 
-// decodeIn is decode for a string, which may be in another rule than its message.
+// decodeIn is decode with the rule given, since a string may use another rule than its message.
 func (b *budget) decodeIn(rule asn1.Rule, t *schema.Type, input []byte, extra Extra) (*schema.Value, []error, error) {
 	extra.limit = b.Limits.MaxMemory
 	extra.remaining = b.remaining
 	defer func() { b.remaining = extra.remaining }()
-	if !b.Lenient { // apart, so that it does not allocate the list of problems
+
+	if !b.Lenient {
+		// This is a separate call because the variable problems escapes to the heap.
 		v, err := Decode(t, rule, input, &extra, b.Limits)
 		return v, nil, err
 	}
@@ -63,12 +66,13 @@ func (b *budget) decodeIn(rule asn1.Rule, t *schema.Type, input []byte, extra Ex
 	return v, problems, err
 }
 
+// isOutOfMemory reports whether err says that the limit MaxMemory was exceeded.
 func isOutOfMemory(err error) bool {
-	if err == nil {
-		return false // before fault is allocated
+	if !errors.Is(err, asn1.ErrLimit) {
+		return false
 	}
-	var fault *asn1.Error
-	return errors.Is(err, asn1.ErrLimit) && errors.As(err, &fault) && strings.Contains(fault.Expected, "MaxMemory")
+	limitErr, ok := errors.AsType[*asn1.Error](err)
+	return ok && strings.Contains(limitErr.Expected, "MaxMemory")
 }
 
 // smallMemory is the most that DecodeSmall lets a message take.
@@ -77,9 +81,11 @@ const smallMemory = 1 << 20
 // ErrNotSmall says that a message needs DecodeStreamed.
 var ErrNotSmall = errors.New("the message takes too much memory to be held whole")
 
-// DecodeSmall decodes into an arena a message that takes little memory, and
-// returns ErrNotSmall for any other. It calls warn as DecodeStreamed does.
-func DecodeSmall(t *schema.Type, rule asn1.Rule, input []byte, settings Settings, arena *asn1.Arena, warn func(error)) (*schema.Value, error) {
+// DecodeSmall decodes a message into an arena, if it takes little memory. Otherwise
+// it returns ErrNotSmall. It calls warn as DecodeStreamed does.
+func DecodeSmall(
+	t *schema.Type, rule asn1.Rule, input []byte, settings Settings, arena *asn1.Arena, warn func(error),
+) (*schema.Value, error) {
 	b := newBudget(settings, rule, len(input))
 	b.Limits.Arena = arena
 	b.remaining = min(b.remaining, smallMemory)
@@ -88,7 +94,7 @@ func DecodeSmall(t *schema.Type, rule asn1.Rule, input []byte, settings Settings
 		warn(problem)
 	}
 	if err == nil && b.opensStrings() {
-		onHeap := b // so that a message which has no need of it allocates nothing
+		onHeap := b // open makes its receiver escape; with this copy, b stays on the stack
 		err = onHeap.open(v, nil, warn)
 	}
 	if isOutOfMemory(err) {

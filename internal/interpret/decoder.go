@@ -17,39 +17,43 @@ type decoder struct {
 	stream *stream // nil unless long lists are left in the input
 }
 
-// A valueBlock is values that were allocated together, and are given out in turn.
+// A valueBlock hands out values from blocks, so that many values cost one allocation.
 type valueBlock struct {
-	block   []schema.Value
-	used    int            // of the block
-	earlier int            // values that were given out, apart from those
-	spare   []schema.Value // what was left of an earlier block
+	block   []schema.Value // the current block
+	used    int            // how many values of block have been handed out
+	earlier int            // how many were handed out from earlier blocks
+	spare   []schema.Value // the largest unused end of an earlier block
 }
 
 const valueSize = unsafe.Sizeof(schema.Value{})
 
-// The sizes of a block, in values. The first is the most that Go allocates by its
-// quickest path. The last bounds what a small part of a message keeps alive.
+// These are the sizes of a block, in values. A message begins with small blocks, and
+// goes on with large ones once it has used many values.
 const (
-	smallBlock = 21
-	largeBlock = 170
+	smallBlock = 21  // the most that Go allocates by its fastest path
+	largeBlock = 170 // no larger, because a pointer to one value keeps its whole block alive
 
-	largeBlockBytes = 4096 // the size class that Go gives it
+	largeBlockBytes = 4096 // the size class that Go rounds a large block up to
 )
 
+// slabs describes what this package takes from an arena: a single slab, of schema.Value.
 var slabs = wire.Slabs{Count: 1}
 
-// reserve makes room for n values, which take then gives out. It reports false if
-// the message cannot afford them. They are two steps so that both are inlined.
+// reserve makes sure that the current block has n free values, for take to hand out.
+// It reports false if they would exceed the memory limit. The two are separate
+// functions so that each is small enough to be inlined.
 func (d *decoder) reserve(n int) bool {
 	return d.used+n <= len(d.block) || d.nextBlock(n)
 }
 
+// take returns n zero values. It must follow a successful reserve(n).
 func (b *valueBlock) take(n int) []schema.Value {
 	b.used += n
 	return b.block[b.used-n : b.used]
 }
 
-// nextBlock moves to one that has room for n values.
+// nextBlock switches to a block that has n free values. A large request gets a block
+// of exactly its size, and so does any request when the memory limit is near.
 func (d *decoder) nextBlock(n int) bool {
 	left := d.block[d.used:]
 	size := smallBlock
@@ -88,7 +92,9 @@ func (d *decoder) allocate(n int) []schema.Value {
 		}
 		d.memory.Charge(uintptr(n) * valueSize)
 		if n == smallBlock {
-			return new([smallBlock]schema.Value)[:] // Go notes the pointers of an array at once, and of a slice one by one
+			// This is faster than make: Go writes the pointer map of an array in one
+			// step, and that of a slice element by element.
+			return new([smallBlock]schema.Value)[:]
 		}
 		return make([]schema.Value, n)
 	}
@@ -101,7 +107,8 @@ func (d *decoder) allocate(n int) []schema.Value {
 	return values
 }
 
-// message returns the value for a whole message, which is there whatever the limit.
+// message returns the value for a whole message. It succeeds even past the memory
+// limit, so that a decoder always has a value to return.
 func (d *decoder) message() *schema.Value {
 	if d.reserve(1) {
 		return &d.take(1)[0]
@@ -110,12 +117,13 @@ func (d *decoder) message() *schema.Value {
 	return new(schema.Value)
 }
 
-// Batches are the items of a list that comes in parts, as PER's fragments do.
-// Joining them once takes half of what a list that doubles may take.
+// batches collects the elements of a list whose length is not known at the start, as
+// with PER's fragments. Joining the batches once needs half the memory that a slice
+// which grows by doubling may need.
 type batches struct {
-	full  [][]schema.Value
-	last  []schema.Value // its capacity is for the items to come
-	count int
+	full  [][]schema.Value // all batches but the last
+	last  []schema.Value   // the batch being filled; its spare capacity is for the elements to come
+	count int              // the elements in all batches
 }
 
 // next returns the place of the next item.
@@ -125,7 +133,7 @@ func (b *batches) next() *schema.Value {
 	return &b.last[len(b.last)-1]
 }
 
-// addBatch makes room for n more items. It reports false if the message cannot afford them.
+// addBatch begins a batch of n elements. It reports false if that would exceed the memory limit.
 func (d *decoder) addBatch(b *batches, n int) bool {
 	if n == 0 {
 		return true
@@ -140,7 +148,8 @@ func (d *decoder) addBatch(b *batches, n int) bool {
 	return true
 }
 
-// join makes the items so far those of the list v. It reports false if the message cannot afford that.
+// join makes the elements collected so far the items of the list v.
+// It reports false if that would exceed the memory limit.
 func (d *decoder) join(b *batches, v *schema.Value) bool {
 	items := b.last
 	if b.full != nil {
@@ -157,7 +166,8 @@ func (d *decoder) join(b *batches, v *schema.Value) bool {
 	return true
 }
 
-// setInt makes v an INTEGER that took so many octets of the input. It reports false if the message cannot afford that.
+// setInt sets v to the INTEGER x, whose encoding took the given number of octets.
+// It reports false if a number too large for an int64 would exceed the memory limit.
 func (d *decoder) setInt(v *schema.Value, t *schema.Type, x asn1.Int, octets int) bool {
 	if n, fits := x.Int64(); fits {
 		*v = schema.NumberValue(t, n)
@@ -168,11 +178,11 @@ func (d *decoder) setInt(v *schema.Value, t *schema.Type, x asn1.Int, octets int
 	}
 	data := x.AppendOctets(nil)
 	d.memory.Charge(uintptr(cap(data)))
-	*v = schema.DataValue(t, text(data), 0)
+	*v = schema.DataValue(t, asString(data), 0)
 	return true
 }
 
-// setUnknown keeps in v what its type has no place for, if there is any.
+// setUnknown attaches to v the content that its type does not describe, such as the additions of a later release.
 func (d *decoder) setUnknown(v *schema.Value, unknown *wire.Unknown) {
 	if unknown != v.Unknown() {
 		d.memory.Charge(schema.BoxSize)
@@ -180,7 +190,7 @@ func (d *decoder) setUnknown(v *schema.Value, unknown *wire.Unknown) {
 	}
 }
 
-// setRaw makes v an open type that holds an encoding, because its type is not known.
+// setRaw sets v to an open type that keeps its encoding, because its type is not known.
 func (d *decoder) setRaw(v *schema.Value, t *schema.Type, raw asn1.Raw) {
 	if !t.IsSelected() {
 		raw.Rule = 0 // an ANY is just octets, which every rule can send
@@ -190,7 +200,7 @@ func (d *decoder) setRaw(v *schema.Value, t *schema.Type, raw asn1.Raw) {
 	*v = rawValue(t, raw)
 }
 
-// hasChecks reports whether a decoder must test t's constraints, and so needs all of the value.
+// hasChecks reports whether a decoder must test t.Checks. To do that it needs the whole value.
 func hasChecks(t *schema.Type) bool {
 	return t.Checks != nil && t.ChecksOnDecoding()
 }

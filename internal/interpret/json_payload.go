@@ -11,15 +11,15 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// Closing is what it takes to close the payloads in a JSON text again.
+// Closing holds what is needed to encode the opened payloads in a JSON text again.
 type Closing struct {
 	Rule     asn1.Rule                               // of the message
 	Lookup   func(name string) (*schema.Type, error) // finds the type that a payload names
 	Payloads Payloads                                // or nil; gives the type of a payload that names none
 }
 
-// ParseJSON is the function [ParseJSON] for a text that may have opened payloads.
-// The value has each as the plain string that it was.
+// ParseJSON is like the function [ParseJSON], but the text may have opened payloads.
+// In the value that it returns, each of them is a plain string again.
 func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option) (*schema.Value, error) {
 	if !bytes.Contains(source, []byte(`"`+ContainingMember+`"`)) {
 		return ParseJSON(t, source, nil, options...) // which keeps no trail, and so is faster
@@ -27,7 +27,7 @@ func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option
 	const usualDepth = 24
 	d := jsonDecoder{closer: &closer{Closing: c, trail: make(Trail, 0, usualDepth)}}
 	v, err := d.parse(t, source, options)
-	// The closer's error goes first: a payload without a type is left unread, which causes the other.
+	// Prefer the closer's error. A payload without a type is left unread, and that causes the parser's error.
 	err = cmp.Or(d.closer.err, err)
 	if err != nil {
 		return nil, err
@@ -40,14 +40,16 @@ func (c Closing) ParseJSON(t *schema.Type, source []byte, options ...asn1.Option
 	return v, nil
 }
 
-// A closer gathers the payloads of a text. They are encoded once all of it is known to be sound.
+// A closer collects the opened payloads while a text is parsed. They are encoded
+// afterwards, when the whole text is known to be valid.
 type closer struct {
-	Closing // whose Rule is that of the value at hand
-	trail   Trail
-	opened  []openedPayload // each after those within it
-	err     error           // about the first that has no type or no rule
+	Closing                 // its Rule changes to that of the current value
+	trail   Trail           // leads to the current value
+	opened  []openedPayload // inner payloads come before outer ones
+	err     error           // about the first payload whose type or rule is not known
 }
 
+// An openedPayload is a payload that has been parsed and is still to be encoded.
 type openedPayload struct {
 	Payload
 	path            string
@@ -89,12 +91,12 @@ func (d *jsonDecoder) payload(j *wire.JSON, t *schema.Type, v *schema.Value) {
 		d.primitive(sent, t, v)
 	}
 	if header := j.Get(headerMember); header != nil {
-		opened.header = text(header.Octets())
+		opened.header = asString(header.Octets())
 	}
 	if trailer := j.Get(trailerMember); trailer != nil {
-		opened.trailer = text(trailer.Octets())
+		opened.trailer = asString(trailer.Octets())
 	}
-	const entrySize = 256 // with the room that the list of them grows by
+	const entrySize = 256 // of an openedPayload, including the spare capacity of c.opened
 	d.memory.Charge(uintptr(entrySize + len(opened.path) + len(opened.header) + len(opened.trailer)))
 	c.opened = append(c.opened, opened)
 }
@@ -123,21 +125,26 @@ func (c *closer) payloadOf(j *wire.JSON) (p Payload, err error) {
 	return p, err
 }
 
-// close gives the string its octets.
+// close encodes the payload, and stores the octets in its string.
 func (p *openedPayload) close(isLenient bool) error {
 	how := encoding{p.Rule, isLenient}
 	ours, err := how.append(p.Type, nil, p.contained)
 	if err != nil {
 		return err
 	}
-	encoded, unusedBits := text(ours), int64(0)
+
+	encoded := asString(ours)
+	var unusedBits int64 // in the last octet of a BIT STRING
 	p.Header, p.Trailer = len(p.header), len(p.trailer)
 	if sent := p.holder.Data(); len(sent) > p.Header+p.Trailer {
-		// The sender's own octets serve for as long as they still say the same.
-		if _, theirs, _ := p.split(sent); how.encodesAs(p.Type, octets(theirs), ours) {
-			encoded, unusedBits = theirs, -p.holder.N()&7
+		_, theirs, _ := p.split(sent)
+		if how.encodesAs(p.Type, asBytes(theirs), ours) {
+			// The value has not been edited, so keep the sender's octets.
+			encoded = theirs
+			unusedBits = -p.holder.N() & 7
 		}
 	}
+
 	*p.holder = schema.DataValue(p.holder.Type, p.header+encoded+p.trailer, 0)
 	if p.holder.Type.Kind == schema.BitString {
 		p.holder.SetN(8*int64(len(p.holder.Data())) - unusedBits)

@@ -8,15 +8,16 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// ParseJSON returns the value of t whose JER is source. Around are the values
-// that will hold it, outermost first, in which an open type finds its key.
+// ParseJSON returns the value of t whose JER is source. If the value will become part of a
+// message, around lists the values that will hold it, outermost first. An open type may have its key there.
 //
-// With [asn1.Lenient], members may be missing, and [Append] is lenient with the value.
+// With [asn1.Lenient], members may be missing, and [Append] encodes the value leniently.
 func ParseJSON(t *schema.Type, source []byte, around []*schema.Value, options ...asn1.Option) (*schema.Value, error) {
 	d := jsonDecoder{decoder: decoder{owners: slices.Clip(around)}}
 	return d.parse(t, source, options)
 }
 
+// parse reads a whole text.
 func (d *jsonDecoder) parse(t *schema.Type, source []byte, options []asn1.Option) (*schema.Value, error) {
 	j := wire.ParseJSON(source, options...)
 	d.isLenient = asksLenient(options)
@@ -32,8 +33,8 @@ func (d *jsonDecoder) parse(t *schema.Type, source []byte, options []asn1.Option
 	return v, nil
 }
 
-// A jsonDecoder reads JER. Its methods read j as the value of a node, into v.
-// After a fault they do no harm, and j reports the first.
+// A jsonDecoder reads JER. Its methods read j as a value of the node n, into v.
+// They return no error: j records the first one, and it is safe to go on after it.
 type jsonDecoder struct {
 	decoder
 	isLenient bool
@@ -51,13 +52,15 @@ func (d *jsonDecoder) withTrailing(j *wire.JSON, t *schema.Type, v *schema.Value
 	d.trailing(j, v)
 }
 
+// trailing keeps in v the octets that followed the message, if the object j has them.
 func (d *jsonDecoder) trailing(j *wire.JSON, v *schema.Value) {
 	var unknown *wire.Unknown
 	j.Trailing(&unknown)
 	d.setUnknown(v, unknown)
 }
 
-// items returns n new values. If the text cannot afford them it returns none, and j will report that.
+// items returns n new values. If they would exceed the memory limit, it returns none.
+// It then uses up the limit, so that the parser reports the error.
 func (d *jsonDecoder) items(n int) []schema.Value {
 	if !d.reserve(n) {
 		d.memory.Charge(uintptr(max(d.memory.Remaining(), 0) + 1))
@@ -66,7 +69,7 @@ func (d *jsonDecoder) items(n int) []schema.Value {
 	return d.take(n)
 }
 
-// item is value for one that has an index in the value around it.
+// item reads a value that has the given index in the value around it. It keeps the closer's trail up to date.
 func (d *jsonDecoder) item(j *wire.JSON, n *node, v *schema.Value, index int) {
 	c := d.closer
 	if c == nil {
@@ -82,6 +85,7 @@ func (d *jsonDecoder) item(j *wire.JSON, n *node, v *schema.Value, index int) {
 	c.trail = c.trail[:len(c.trail)-1]
 }
 
+// value reads a value of any node.
 func (d *jsonDecoder) value(j *wire.JSON, n *node, v *schema.Value) {
 	if d.memory.Exhausted() {
 		return
@@ -127,6 +131,8 @@ func (d *jsonDecoder) record(j *wire.JSON, n *node, v *schema.Value) {
 		}
 	}
 	d.pop()
+
+	// Which members of an addition group are required is known only now.
 	for _, f := range t.Fields {
 		if f.Group != 0 && isRequired(f, v) && !d.isLenient {
 			j.Need(f.Name)
@@ -151,13 +157,15 @@ func (d *jsonDecoder) choice(j *wire.JSON, n *node, v *schema.Value) {
 	case f == nil:
 		j.OtherAlternative(nil)
 	default:
-		if items := d.items(1); len(items) == 1 {
-			*v = schema.ItemsValue(n.t, items, int64(f.Index))
-			d.push(v)
-			d.item(alternative, &n.body.compiled().fields[f.Index], &items[0], f.Index)
-			d.pop()
-			d.trailing(j, v)
+		items := d.items(1)
+		if len(items) == 0 {
+			return
 		}
+		*v = schema.ItemsValue(n.t, items, int64(f.Index))
+		d.push(v)
+		d.item(alternative, &n.body.compiled().fields[f.Index], &items[0], f.Index)
+		d.pop()
+		d.trailing(j, v)
 	}
 }
 
@@ -174,18 +182,21 @@ func (d *jsonDecoder) list(j *wire.JSON, n *node, v *schema.Value) {
 	}
 }
 
+// open reads an open type. It must be given as an encoding if its key selects no type.
 func (d *jsonDecoder) open(j *wire.JSON, n *node, v *schema.Value) {
-	held := d.held(n)
+	held := d.selectedNode(n)
 	_, isRaw := j.Raw()
 	if isRaw || held == nil {
 		*v = rawValue(n.t, j.NeedRaw())
 		d.memory.Charge(uintptr(len(v.Data())))
 		return
 	}
-	if items := d.items(1); len(items) == 1 {
-		*v = schema.ItemsValue(n.t, items, 0)
-		d.item(j, held, &items[0], 0)
+	items := d.items(1)
+	if len(items) == 0 {
+		return
 	}
+	*v = schema.ItemsValue(n.t, items, 0)
+	d.item(j, held, &items[0], 0)
 }
 
 // containing reads a CONTAINING string that has been opened.
@@ -206,6 +217,7 @@ func (d *jsonDecoder) containing(j *wire.JSON, t *schema.Type, v *schema.Value) 
 	v.SetItems(items)
 }
 
+// primitive reads any value that holds no other.
 func (d *jsonDecoder) primitive(j *wire.JSON, t *schema.Type, v *schema.Value) {
 	*v = schema.Value{Type: t}
 	switch {
@@ -221,9 +233,9 @@ func (d *jsonDecoder) primitive(j *wire.JSON, t *schema.Type, v *schema.Value) {
 		v.SetFloat(j.Real())
 	case t.Kind == schema.BitString:
 		s := j.Bits(t.BitsInJSON())
-		*v = schema.DataValue(t, text(s.Bytes), int64(s.Len))
+		*v = schema.DataValue(t, asString(s.Bytes), int64(s.Len))
 	case t.IsHexInJSON():
-		*v = schema.DataValue(t, text(j.Octets()), 0)
+		*v = schema.DataValue(t, asString(j.Octets()), 0)
 	default:
 		*v = schema.DataValue(t, j.Text(), 0)
 	}

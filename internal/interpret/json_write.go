@@ -14,19 +14,20 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// ContainingMember holds the value of a string that has been opened (X.697 25.4).
+// ContainingMember is the JSON member that holds the value of an opened string (X.697 25.4).
 const ContainingMember = "containing"
 
-// The members beside it. A CONTAINING string has only the first.
+// These members may stand beside ContainingMember. A CONTAINING string has only the first.
 const (
-	sentMember    = "_sent"
-	typeMember    = "_type"
-	ruleMember    = "_rule"
-	headerMember  = "_header"
-	trailerMember = "_trailer"
+	sentMember    = "_sent"    // the sender's octets, if encoding the value gives different ones
+	typeMember    = "_type"    // the name of a payload's type
+	ruleMember    = "_rule"    // its encoding rule
+	headerMember  = "_header"  // the octets before its encoding
+	trailerMember = "_trailer" // the octets after its encoding
 )
 
-// valueMember holds a message that is no object, when octets followed it. Those are then beside it.
+// valueMember is for a message that was followed by more octets, but is not a JSON object.
+// The message is wrapped in an object under this name, and the octets are another member.
 const valueMember = "_value"
 
 // hasUnknownInJSON reports whether a value of t is an object with a place for unknown content.
@@ -34,7 +35,7 @@ func hasUnknownInJSON(t *schema.Type) bool {
 	return t.Kind.IsRecord() || t.Kind == schema.Choice
 }
 
-// MarshalJSON returns the JER of v. What a fault left undecoded is null.
+// MarshalJSON returns the JER of v. A part that an error left undecoded is written as null.
 func MarshalJSON(v *schema.Value) ([]byte, error) {
 	const usualSize = 64
 	text, err := AppendJSON(make([]byte, 0, usualSize), v)
@@ -44,7 +45,7 @@ func MarshalJSON(v *schema.Value) ([]byte, error) {
 	return text, nil
 }
 
-// AppendJSON is MarshalJSON to the end of b. After a fault it returns b as it was.
+// AppendJSON appends the JER of v to b. After an error it returns b unchanged.
 func AppendJSON(b []byte, v *schema.Value) ([]byte, error) {
 	w := jsonWriters.Get().(*jsonWriter)
 	text := w.message(b, v)
@@ -60,14 +61,16 @@ func AppendJSON(b []byte, v *schema.Value) ([]byte, error) {
 
 var jsonWriters = sync.Pool{New: func() any { return new(jsonWriter) }}
 
-// A jsonWriter writes objects and arrays itself, with the keys that the nodes
-// hold. Its methods append to b. After a fault what they return is of no use.
+// A jsonWriter writes JER. For speed it writes objects and arrays itself, with the quoted
+// keys that the nodes hold, and leaves only the simple values to package wire.
+//
+// Its methods append to b and return the result. Once err is set, that result has no meaning.
 type jsonWriter struct {
-	leaves wire.JERWriter // for the values that hold no other
+	leaves wire.JERWriter // writes the values that hold no other
 	err    error
-	path   []string // of the fault, innermost step first
+	path   []string // the path of err, innermost step first
 
-	// For a Streamed:
+	// These are set only for a Streamed.
 	streamed *Streamed
 	out      io.Writer
 }
@@ -77,6 +80,7 @@ const jsonPart = 32 << 10
 
 var jsonVariant = variant{rule: jsonRule}
 
+// message writes a whole message, and completes the path of any error.
 func (w *jsonWriter) message(b []byte, v *schema.Value) []byte {
 	b = w.withTrailing(b, v)
 	if w.err != nil {
@@ -98,23 +102,29 @@ func (w *jsonWriter) withTrailing(b []byte, v *schema.Value) []byte {
 	return w.endWithUnknown(b, ',', v.Unknown())
 }
 
-// setPath puts into the error the steps that were noted on the way out.
+// setPath stores in the error the path that was collected while it returned.
+// The path begins with name, which is that of the message's type.
 func (w *jsonWriter) setPath(name string) {
-	var fault *asn1.Error
-	if errors.As(w.err, &fault) && fault.Offset < 0 { // and so not of a contained message, which has its own path
-		path := []byte(name)
-		for _, step := range slices.Backward(append([]string{fault.Path}, w.path[max(0, len(w.path)-asn1.DefaultMaxDepth):]...)) {
-			if len(path) > 0 && step != "" && step[0] != '[' {
-				path = append(path, '.')
-			}
-			path = append(path, step...)
-		}
-		fault.Path = string(path)
-	}
+	steps := w.path[max(0, len(w.path)-asn1.DefaultMaxDepth):]
 	w.path = nil
+
+	// An error with an offset comes from decoding a contained message, and already has its path.
+	err, ok := errors.AsType[*asn1.Error](w.err)
+	if !ok || err.Offset >= 0 {
+		return
+	}
+	steps = slices.Insert(steps, 0, err.Path)
+	path := []byte(name)
+	for _, step := range slices.Backward(steps) {
+		if len(path) > 0 && step != "" && step[0] != '[' {
+			path = append(path, '.')
+		}
+		path = append(path, step...)
+	}
+	err.Path = string(path)
 }
 
-// anyValue is value for one whose node is not at hand.
+// anyValue writes a value whose node the caller does not have.
 func (w *jsonWriter) anyValue(b []byte, v *schema.Value) []byte {
 	if v.Type == nil {
 		return append(b, "null"...)
@@ -122,6 +132,7 @@ func (w *jsonWriter) anyValue(b []byte, v *schema.Value) []byte {
 	return w.value(b, nodeOf(v.Type, jsonVariant), v)
 }
 
+// value writes v. It uses the node n if that is for v's type, as it nearly always is.
 func (w *jsonWriter) value(b []byte, n *node, v *schema.Value) []byte {
 	if v.Type != n.t {
 		return w.anyValue(b, v)
@@ -153,6 +164,7 @@ func (w *jsonWriter) value(b []byte, n *node, v *schema.Value) []byte {
 	return w.primitive(b, v)
 }
 
+// appendNumber appends a number in decimal. It saves a call for the commonest ones.
 func appendNumber(b []byte, number int64) []byte {
 	switch {
 	case uint64(number) < 10:
@@ -190,7 +202,9 @@ func (w *jsonWriter) record(b []byte, n *node, v *schema.Value) []byte {
 	return append(b, '}')
 }
 
-// endWithUnknown writes an object's last member after a separator, and its closing bracket.
+// endWithUnknown ends an object with the member for unknown content. The separator is '{'
+// if the object has not been begun, and ',' if it has. Package wire writes the member
+// as an object of its own, which is then joined to what came before.
 func (w *jsonWriter) endWithUnknown(b []byte, separator byte, unknown *wire.Unknown) []byte {
 	start := len(b)
 	w.leaves.Reset(b)
@@ -200,7 +214,7 @@ func (w *jsonWriter) endWithUnknown(b []byte, separator byte, unknown *wire.Unkn
 	b, w.err = w.leaves.Finish("")
 	switch {
 	case w.err != nil, separator == '{':
-	case len(b) == start+len("{}"):
+	case len(b) == start+len("{}"): // there was nothing to write
 		b = append(b[:start], '}')
 	default:
 		b[start] = separator
@@ -244,6 +258,7 @@ func (w *jsonWriter) list(b []byte, n *node, v *schema.Value) []byte {
 	return append(b, ']')
 }
 
+// tail writes the elements of a long list that are still in the input.
 func (w *jsonWriter) tail(b []byte, elem *node, list *schema.Value) []byte {
 	err := w.streamed.EachInTail(list, func(element Position) error {
 		b = w.element(b, elem, element.Index, element.Value)
@@ -255,6 +270,7 @@ func (w *jsonWriter) tail(b []byte, elem *node, list *schema.Value) []byte {
 	return b
 }
 
+// element writes the element with the index i. A Streamed writes its text out between elements.
 func (w *jsonWriter) element(b []byte, elem *node, i int, v *schema.Value) []byte {
 	if i > 0 {
 		b = append(b, ',')
@@ -296,7 +312,8 @@ func (w *jsonWriter) containing(b []byte, v *schema.Value) []byte {
 	return append(b, '}')
 }
 
-// appendFraming appends the members that say how a payload is closed again.
+// appendFraming appends the members that say how to encode a payload again. Each
+// member after the type closes the quotation of the one before it.
 func appendFraming(b []byte, items []schema.Value) []byte {
 	b = append(b, `,"`+typeMember+`":`...)
 	b = strconv.AppendQuote(b, items[nameItem].Data())
@@ -304,15 +321,16 @@ func appendFraming(b []byte, items []schema.Value) []byte {
 	b = append(b, strings.ToLower(asn1.Rule(items[nameItem].N()).String())...)
 	if header := items[headerItem].Data(); header != "" {
 		b = append(b, `","`+headerMember+`":"`...)
-		b = hex.AppendEncode(b, octets(header))
+		b = hex.AppendEncode(b, asBytes(header))
 	}
 	if trailer := items[trailerItem].Data(); trailer != "" {
 		b = append(b, `","`+trailerMember+`":"`...)
-		b = hex.AppendEncode(b, octets(trailer))
+		b = hex.AppendEncode(b, asBytes(trailer))
 	}
 	return append(b, '"')
 }
 
+// primitive writes any value that holds no other.
 func (w *jsonWriter) primitive(b []byte, v *schema.Value) []byte {
 	t, leaves := v.Type, &w.leaves
 	leaves.Reset(b)
@@ -322,7 +340,7 @@ func (w *jsonWriter) primitive(b []byte, v *schema.Value) []byte {
 	case t.IsSelected():
 		leaves.Raw(rawOf(v))
 	case t.IsHexInJSON():
-		leaves.Octets(octets(v.Data()))
+		leaves.Octets(asBytes(v.Data()))
 	case t.Kind == schema.Boolean:
 		leaves.Bool(v.N() != 0)
 	case t.Kind == schema.Null:

@@ -8,16 +8,17 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// This file has what the decoders do once a lenient decoding has gone past a
-// fault. wire/lenient.go explains the method.
+// A decoder learns the path of an error only while it returns from it. A lenient
+// decoder goes on instead, so it finds the path of each problem afterwards. It decodes
+// the message again, in a "replay" that fails at that problem. See wire/lenient.go.
 
 // asksLenient reports whether one of the options is [asn1.Lenient].
 func asksLenient(options []asn1.Option) bool {
 	return slices.ContainsFunc(options, func(o asn1.Option) bool { return o.Problems != nil })
 }
 
-// review marks the message v as one with problems, and finds their paths.
-func (d *packedDecoder) review(v *schema.Value, input []byte) {
+// locateProblems marks the message v as leniently decoded, and finds the path of each problem.
+func (d *packedDecoder) locateProblems(v *schema.Value, input []byte) {
 	unknown := v.Unknown()
 	d.Mark(&unknown)
 	d.setUnknown(v, unknown)
@@ -31,8 +32,8 @@ func (d *packedDecoder) review(v *schema.Value, input []byte) {
 	})
 }
 
-// review marks the message v as one with problems, and finds their paths.
-func (d *berDecoder) review(v *schema.Value, rule asn1.Rule) {
+// locateProblems marks the message v as leniently decoded, and finds the path of each problem.
+func (d *berDecoder) locateProblems(v *schema.Value, rule asn1.Rule) {
 	unknown := v.Unknown()
 	d.Mark(&unknown)
 	d.setUnknown(v, unknown)
@@ -46,8 +47,8 @@ func (d *berDecoder) review(v *schema.Value, rule asn1.Rule) {
 	})
 }
 
-// beginReplay prepares d to read a message again. If that was streamed, so is
-// the replay, which then needs the heap: an arena would keep every element.
+// beginReplay prepares d to read a message again. If the first decoding was streamed,
+// the replay is too. It then uses the heap, because an arena would keep every element.
 func (d *decoder) beginReplay(memory *wire.Memory, first *stream) {
 	d.memory = memory
 	if first != nil {
@@ -56,7 +57,7 @@ func (d *decoder) beginReplay(memory *wire.Memory, first *stream) {
 	}
 }
 
-// endReplay returns the memory that a reader needs back, given the one that it lent.
+// endReplay returns the memory to give back to the reader that lent its own for the replay.
 func (d *decoder) endReplay(lent *wire.Memory) wire.Memory {
 	if d.stream != nil {
 		return *lent

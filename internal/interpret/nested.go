@@ -12,25 +12,28 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A CONTAINING string that has been opened has the value as its one item. It
-// keeps its own Data too where encoding that value afresh would give other
-// octets, as it does for a sender on another release. An opened payload has more
-// items, which payload.go lists.
+// Some strings hold another encoding. Either the specification says so with
+// CONTAINING, or a [Payloads] knows it, and the string is then called a payload.
+// To "open" such a string is to decode it in place. To "close" it is to encode it again.
+//
+// An opened CONTAINING string has the decoded value as its only item. It also keeps
+// its Data if encoding that value again would give different octets, as happens when
+// the sender is on another release. An opened payload has more items: see payload.go.
 
-// maxContainers bounds strings within strings, each of which is a copy.
+// maxContainers limits how deep strings may be nested in strings. Each level copies the octets.
 const maxContainers = 16
 
-// An opener decodes strings in place. It calls warn for each that cannot be
-// decoded, which stays as it is. It fails only for want of memory.
+// An opener walks a message and opens its strings. A string that cannot be decoded
+// stays closed, with a warning. The only error is running out of memory.
 type opener struct {
 	*budget
 	warn   func(error)
-	stream *stream // nil unless the message has lists with tails
-	trail  Trail
-	octets int // of the strings that it has met, apart from those within others
+	stream *stream // nil unless the message is streamed
+	trail  Trail   // leads to the current value
+	octets int     // the total size of the outermost strings seen so far
 }
 
-// trails keeps the memory of openers' trails from one message to the next.
+// trails lets openers reuse the memory of a trail from one message to the next.
 var trails = sync.Pool{New: func() any { return new(Trail) }}
 
 // open opens the strings within the message v.
@@ -44,9 +47,10 @@ func (b *budget) open(v *schema.Value, s *stream, warn func(error)) error {
 	return err
 }
 
-// maxWarnings bounds what is said about the strings of one message.
+// maxWarnings limits the warnings about the strings of one message.
 const maxWarnings = 32
 
+// report gives a warning, unless there have been too many.
 func (o *opener) report(err error) {
 	o.warnings++
 	switch {
@@ -57,7 +61,8 @@ func (o *opener) report(err error) {
 	}
 }
 
-// openAll opens all within a value that is in the rule, and lies within depth strings.
+// openAll opens every string within the value at a position. That value was encoded
+// in the given rule, and lies inside depth strings.
 func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
 	v := at.Value
 	if o.canSkip(v) {
@@ -72,8 +77,10 @@ func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
 		rule, err = o.openString(v, rule, depth)
 	}
 	if o.stream != nil && v.Type.Kind.IsList() && v.N() > 0 {
+		// The rest of this list is opened later, and will need the trail.
 		o.stream.tails[v.N()-1].trail = slices.Clone(o.trail)
 	}
+
 	items := v.Items()
 	for i := 0; i < len(items) && err == nil; i++ {
 		item := Position{&items[i], i}
@@ -88,8 +95,8 @@ func (o *opener) openAll(at Position, rule asn1.Rule, depth int) (err error) {
 	return err
 }
 
-// canSkip reports whether v is known to have nothing to open. It asks only about what open
-// types hold, such as messages and IEs: asking about every value would cost more than it saves.
+// canSkip reports whether v is known to have nothing to open. It checks only the values
+// in open types, such as messages and IEs. Checking every value would cost more than it saves.
 func (o *opener) canSkip(v *schema.Value) bool {
 	isHeld := v.Type.IsSelected() && v.Items() != nil && v.Items()[0].Present()
 	return isHeld && o.Payloads != nil && !o.Payloads.MayHold(v.Items()[0].Type)
@@ -105,13 +112,13 @@ func (o *opener) openString(v *schema.Value, rule asn1.Rule, depth int) (asn1.Ru
 		return 0, err
 	}
 	if err != nil {
-		o.report(staysClosed(&p, o.trail, err))
+		o.report(closedWarning(&p, o.trail, err))
 	}
 	return p.Rule, nil
 }
 
-// staysClosed returns the warning about the string at the end of a trail.
-func staysClosed(p *Payload, trail Trail, cause error) error {
+// closedWarning returns the warning about the string at the end of a trail.
+func closedWarning(p *Payload, trail Trail, cause error) error {
 	if _, isNotice := errors.AsType[Notice](cause); isNotice {
 		return cause
 	}
@@ -121,6 +128,7 @@ func staysClosed(p *Payload, trail Trail, cause error) error {
 	return fmt.Errorf("the payload in %v stays closed: %w", trail, cause)
 }
 
+// openAs decodes the string v as p says, and stores the result in v.
 func (o *opener) openAs(p *Payload, v *schema.Value, depth int) error {
 	if depth > maxContainers {
 		return fmt.Errorf("%s is left as it is: it lies within more than %d others", nameOf(p.Type), maxContainers)
@@ -137,13 +145,15 @@ func (o *opener) openAs(p *Payload, v *schema.Value, depth int) error {
 		}
 	}
 
+	// JSON needs the sender's octets too, unless encoding the value gives exactly those.
 	header, encoded, trailer := p.split(v.Data())
-	isAsOurs := false
+	roundTrips := false
 	if !o.NoJSON {
 		again, err := Append(p.Type, p.Rule, nil, inner)
 		isWholeOctets := v.Type.Kind != schema.BitString || v.N()%8 == 0
-		isAsOurs = err == nil && text(again) == encoded && isWholeOctets
+		roundTrips = err == nil && asString(again) == encoded && isWholeOctets
 	}
+
 	switch {
 	case p.Name != "":
 		o.remaining -= int(schema.BoxSize + payloadItems*valueSize)
@@ -152,9 +162,9 @@ func (o *opener) openAs(p *Payload, v *schema.Value, depth int) error {
 			nameItem:      schema.DataValue(nil, p.Name, int64(p.Rule)),
 			headerItem:    schema.DataValue(nil, header, 0),
 			trailerItem:   schema.DataValue(nil, trailer, 0),
-			sentItem:      schema.NumberValue(nil, int64(wire.Bit(!isAsOurs && !o.NoJSON))),
+			sentItem:      schema.NumberValue(nil, int64(wire.Bit(!roundTrips && !o.NoJSON))),
 		})
-	case isAsOurs:
+	case roundTrips:
 		*v = schema.ItemsValue(v.Type, []schema.Value{*inner}, 0)
 	default:
 		o.remaining -= int(schema.BoxSize)
@@ -169,7 +179,7 @@ func (b *budget) decodePayload(p *Payload, data string) (_ *schema.Value, proble
 		return nil, nil, fmt.Errorf("it has %d octets, and its header and trailer alone take %d", len(data), framing)
 	}
 	_, encoded, _ := p.split(data)
-	v, problems, err := b.decodeIn(p.Rule, p.Type, octets(encoded), Extra{})
+	v, problems, err := b.decodeIn(p.Rule, p.Type, asBytes(encoded), Extra{})
 	if p.IsPlausible == nil || isOutOfMemory(err) {
 		return v, problems, err
 	}
@@ -179,14 +189,14 @@ func (b *budget) decodePayload(p *Payload, data string) (_ *schema.Value, proble
 	return v, nil, nil
 }
 
-// encodable returns v as an encoder needs it, with a CONTAINING string closed
-// again. If it cannot be encoded as t, it returns nil and why.
+// encodable checks that v can be encoded as a value of t. It returns v, or a closed copy
+// if v is an opened CONTAINING string. If the check fails, it returns nil and the two texts of the error.
 func (how encoding) encodable(t *schema.Type, v *schema.Value) (_ *schema.Value, expected, found string) {
 	switch {
 	case !v.Present():
 		return nil, "a value", "none"
 	case v.Type != t && !sameType(t, v):
-		return nil, "a value of this " + t.Kind.String(), anotherType
+		return nil, "a value of this " + t.Kind.String(), foundAnotherType
 	case t.Contains != nil && v.Items() != nil:
 		v, found = how.closeNested(t, v)
 		if v == nil {
@@ -201,23 +211,25 @@ func (how encoding) encodable(t *schema.Type, v *schema.Value) (_ *schema.Value,
 	return v, "", ""
 }
 
-func (how encoding) closeNested(t *schema.Type, v *schema.Value) (_ *schema.Value, fault string) {
+// closeNested returns the opened CONTAINING string v as a plain string. If its value
+// cannot be encoded, it returns nil and the "found" text of the error.
+func (how encoding) closeNested(t *schema.Type, v *schema.Value) (_ *schema.Value, found string) {
 	data, err := how.append(t.Contains, nil, &v.Items()[0])
 	if err != nil {
 		return nil, "this fault: " + err.Error()
 	}
-	if v.Data() != "" && how.encodesAs(t.Contains, octets(v.Data()), data) {
-		// The sender's own octets serve for as long as they still say the same.
+	if v.Data() != "" && how.encodesAs(t.Contains, asBytes(v.Data()), data) {
+		// The value has not been edited, so keep the sender's octets.
 		return new(schema.DataValue(t, v.Data(), v.N())), ""
 	}
-	closed := new(schema.DataValue(t, text(data), 0))
+	closed := new(schema.DataValue(t, asString(data), 0))
 	if t.Kind == schema.BitString {
 		closed.SetN(8 * int64(len(data)))
 	}
 	return closed, ""
 }
 
-// encodesAs reports whether sent is a value of t that we would encode as ours.
+// encodesAs reports whether decoding sent as a value of t, and encoding it again, gives ours.
 func (how encoding) encodesAs(t *schema.Type, sent, ours []byte) bool {
 	var option asn1.Option
 	if how.isLenient {

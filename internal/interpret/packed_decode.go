@@ -11,14 +11,16 @@ import (
 
 // A packedDecoder reads UPER, APER or OER.
 //
-// Its methods read the value of a node from position p into v. They return where
-// it ends, or a negative position after a fault. P itself must not be negative.
+// Its methods read the value of the node n from the bit position p into v. They return
+// the position at which the value ends, or a negative one after an error. Callers must
+// not pass a negative p. While an error returns, d.In and d.At add each step to its path.
 type packedDecoder struct {
 	wire.PackedReader
 	decoder
 	rule asn1.Rule
 }
 
+// decode reads a whole message.
 func (d *packedDecoder) decode(t *schema.Type, rule asn1.Rule, b []byte, extra *Extra, options []asn1.Option) (*schema.Value, error) {
 	d.Start(rule, b, options, &slabs)
 	d.rule = rule
@@ -26,6 +28,7 @@ func (d *packedDecoder) decode(t *schema.Type, rule asn1.Rule, b []byte, extra *
 	v := d.message()
 	p := d.value(n, v, 0)
 
+	// A SEQUENCE can keep the bits that follow the message.
 	unknown := v.Unknown()
 	var trailing **wire.Unknown
 	if t.Kind == schema.Sequence {
@@ -35,11 +38,12 @@ func (d *packedDecoder) decode(t *schema.Type, rule asn1.Rule, b []byte, extra *
 	d.setUnknown(v, unknown)
 	extra.end(&d.Memory)
 	if d.HasProblems() && v.Present() {
-		d.review(v, b)
+		d.locateProblems(v, b)
 	}
 	return v, err
 }
 
+// value reads a value of any node.
 func (d *packedDecoder) value(n *node, v *schema.Value, p int) int {
 	switch n.op {
 	case opRecord:
@@ -51,7 +55,7 @@ func (d *packedDecoder) value(n *node, v *schema.Value, p int) int {
 	case opList:
 		return d.list(n, v, p)
 	case opOpen:
-		return d.open(n, d.held(n), v, p)
+		return d.open(n, d.selectedNode(n), v, p)
 	case opGuarded:
 		return d.guarded(n.inner, v, p)
 	case opShortString:
@@ -62,14 +66,14 @@ func (d *packedDecoder) value(n *node, v *schema.Value, p int) int {
 		at := n.start(p)
 		x, end := n.top(d.Peek(at)), at+int(n.width)
 		if x <= n.span && end <= d.End {
-			*v = schema.NumberValue(n.t, n.least+int64(x))
+			*v = schema.NumberValue(n.t, n.lower+int64(x))
 			return end
 		}
 	}
 	return d.primitive(n.t, v, p)
 }
 
-// guarded is value with what few types need.
+// guarded reads a value, and does the work of opGuarded around it.
 func (d *packedDecoder) guarded(n *node, v *schema.Value, p int) int {
 	t, start := n.t, p
 	var s *span
@@ -104,22 +108,25 @@ func (d *packedDecoder) guarded(n *node, v *schema.Value, p int) int {
 	return p
 }
 
+// whole reads an INTEGER of opWhole. It leaves a value outside the root to primitive.
 func (d *packedDecoder) whole(n *node, v *schema.Value, p int) int {
 	if n.t.Range.Extensible {
 		if d.Peek(p)>>63 != 0 || p >= d.End {
 			return d.primitive(n.t, v, p)
 		}
-		x, next := d.Extensible(p, n.least, n.span)
+		x, next := d.Extensible(p, n.lower, n.span)
 		*v = schema.NumberValue(n.t, x)
 		return next
 	}
-	x, next := d.Whole(p, n.least, n.span)
+	x, next := d.Whole(p, n.lower, n.span)
 	if next >= 0 {
-		*v = schema.NumberValue(n.t, n.least+int64(x))
+		*v = schema.NumberValue(n.t, n.lower+int64(x))
 	}
 	return next
 }
 
+// shortString reads a string of opShortString with one load. It copies the bits to the
+// top of a word, and clears the bits after them.
 func (d *packedDecoder) shortString(n *node, v *schema.Value, p int) int {
 	at := n.start(p)
 	end := at + int(n.width)
@@ -128,11 +135,11 @@ func (d *packedDecoder) shortString(n *node, v *schema.Value, p int) int {
 	}
 	word := (*[8]byte)(d.Plain(8))
 	binary.BigEndian.PutUint64(word[:], d.Peek(at)&^(^uint64(0)>>(n.width&63)))
-	*v = schema.DataValue(n.t, unsafe.String(&word[0], (n.width+7)/8), n.least)
+	*v = schema.DataValue(n.t, unsafe.String(&word[0], (n.width+7)/8), n.lower)
 	return end
 }
 
-// primitive reads any value that holds no other. After a fault v stays absent.
+// primitive reads any value that holds no other. After an error v stays absent.
 func (d *packedDecoder) primitive(t *schema.Type, v *schema.Value, p int) (next int) {
 	var number int64
 	var data string
@@ -158,11 +165,11 @@ func (d *packedDecoder) primitive(t *schema.Type, v *schema.Value, p int) (next 
 	case schema.BitString:
 		var s asn1.BitString
 		s, next = d.Bits(p, t.SizeIn(d.rule))
-		data, number = text(s.Bytes), int64(s.Len)
+		data, number = asString(s.Bytes), int64(s.Len)
 	case schema.OctetString:
 		var octets []byte
 		octets, next = d.Octets(p, t.SizeIn(d.rule))
-		data = text(octets)
+		data = asString(octets)
 	case schema.Text:
 		data, next = d.Text(p, t.TextIn(d.rule))
 	default:
@@ -176,6 +183,7 @@ func (d *packedDecoder) primitive(t *schema.Type, v *schema.Value, p int) (next 
 	return next
 }
 
+// booleanBits returns the width of a BOOLEAN in a packed rule.
 func booleanBits(rule asn1.Rule) int {
 	if rule == asn1.OER {
 		return 8
@@ -183,6 +191,7 @@ func booleanBits(rule asn1.Rule) int {
 	return 1
 }
 
+// record reads a SEQUENCE or SET: its root, and then its additions if the extension bit is set.
 func (d *packedDecoder) record(n *node, v *schema.Value, p int) int {
 	b := n.body.compiled()
 	if !d.reserve(len(b.fields)) {
@@ -207,9 +216,9 @@ func (d *packedDecoder) isSet(p int) bool {
 // members reads a preamble, and the members that it announces.
 func (d *packedDecoder) members(g *group, items []schema.Value, p int) int {
 	if p+g.preambleBits > d.End {
-		return d.Skip(p, g.preambleBits)
+		return d.Skip(p, g.preambleBits) // which reports that the input is too short
 	}
-	presence := p + int(wire.Bit(g.isExtensible))
+	presence := p + int(wire.Bit(g.isExtensible)) // the position of the next presence bit
 	p += g.preambleBits
 	for i := range g.members {
 		m := &g.members[i]
@@ -219,16 +228,17 @@ func (d *packedDecoder) members(g *group, items []schema.Value, p int) int {
 				continue
 			}
 		}
-		if m.op == opField { // as in value, but most members are fields, and this saves them the call
+		// This repeats a case of value. Most members take it, and it saves them a call.
+		if m.op == opField {
 			at := m.start(p)
 			x, end := m.top(d.Peek(at)), at+int(m.width)
 			if x <= m.span && end <= d.End {
-				items[m.index] = schema.NumberValue(m.t, m.least+int64(x))
+				items[m.index] = schema.NumberValue(m.t, m.lower+int64(x))
 				p = end
 				continue
 			}
 		}
-		if m.hasKeyBeside {
+		if m.hasSiblingKey {
 			p = d.open(m, m.body.compiled().table.rowIn(items), &items[m.index], p)
 		} else {
 			p = d.value(m, &items[m.index], p)
@@ -240,6 +250,8 @@ func (d *packedDecoder) members(g *group, items []schema.Value, p int) int {
 	return p
 }
 
+// additions reads the extension additions of the record v. Package wire keeps the unknown
+// ones in v. In a lenient decoding it keeps a broken one there too, whose members are then absent.
 func (d *packedDecoder) additions(b *body, v *schema.Value, p int) int {
 	var a wire.Additions
 	var unknown *wire.Unknown
@@ -264,9 +276,9 @@ func (g *group) drop(items []schema.Value) {
 	}
 }
 
-// addition reads one of a record's, whose open type has been entered.
+// addition reads one addition of a record. The caller has entered the open type around it.
 func (d *packedDecoder) addition(g *group, items []schema.Value, p int) int {
-	if !g.isBare {
+	if !g.isSingle {
 		return d.members(g, items, p)
 	}
 	m := &g.members[0]
@@ -277,10 +289,11 @@ func (d *packedDecoder) addition(g *group, items []schema.Value, p int) int {
 	return p
 }
 
+// choice reads a CHOICE. The fast path is a root alternative whose position is a bitField.
 func (d *packedDecoder) choice(n *node, v *schema.Value, p int) int {
 	b := n.body.compiled()
 	var m *node
-	var outer int
+	var outer int // for an addition, what d.Close needs to leave its open type
 	at := n.start(p)
 	position, end := n.top(d.Peek(at)), at+int(n.width)
 	if n.isField && position <= n.span && end <= d.End {
@@ -313,7 +326,8 @@ func (d *packedDecoder) choice(n *node, v *schema.Value, p int) int {
 	return next
 }
 
-// salvageAlternative keeps in v the octets of the broken addition m, whose inside began at start, if the decoding is lenient.
+// salvageAlternative follows an error in the added alternative m, whose contents began
+// at start. A lenient decoding keeps the octets in v as an unknown alternative, and goes on.
 func (d *packedDecoder) salvageAlternative(n, m *node, v *schema.Value, outer, start int) int {
 	index := n.body.positions[m.index]
 	if d.rule == asn1.OER {
@@ -328,8 +342,8 @@ func (d *packedDecoder) salvageAlternative(n, m *node, v *schema.Value, outer, s
 	return next
 }
 
-// alternative reads which one follows, and enters its open type if it is an
-// addition. An unknown one it keeps in v, and returns no node for it.
+// alternative reads which alternative follows. For an addition, it also enters the open
+// type around it. It keeps an unknown alternative in v, and then returns a nil node.
 func (d *packedDecoder) alternative(n *node, v *schema.Value, p int) (m *node, outer, next int) {
 	b := n.body
 	var unknown *wire.Unknown
@@ -337,7 +351,7 @@ func (d *packedDecoder) alternative(n *node, v *schema.Value, p int) (m *node, o
 	case d.rule == asn1.OER:
 		var tag wire.Tag
 		tag, next = d.Tag(p)
-		m = withTag(b.fields, tag)
+		m = findByTag(b.fields, tag)
 		switch {
 		case m == nil && n.t.Extensible:
 			next = d.OtherAlternative(next, tag, &unknown)
@@ -363,13 +377,14 @@ func (d *packedDecoder) alternative(n *node, v *schema.Value, p int) (m *node, o
 	return m, outer, next
 }
 
-// list reads the usual list, which is short and has its length in a field.
+// list reads a SEQUENCE OF or SET OF. The fast path is a short list whose length is a
+// bitField. Its elements are allocated at once, before any of them has been read.
 func (d *packedDecoder) list(n *node, v *schema.Value, p int) int {
 	at := n.start(p)
 	x, end := n.top(d.Peek(at)), at+int(n.width)
-	count := int(n.least) + int(x)
+	count := int(n.lower) + int(x)
 	if !n.isField || x > n.span || end > d.End || count > wire.Trusted || d.stream != nil {
-		return d.anyList(n, v, p)
+		return d.generalList(n, v, p)
 	}
 	if !d.reserve(count) {
 		return d.OutOfMemory(p)
@@ -391,14 +406,17 @@ func (d *packedDecoder) list(n *node, v *schema.Value, p int) int {
 	return p
 }
 
-func (d *packedDecoder) anyList(n *node, v *schema.Value, p int) int {
+// generalList reads any list, in the batches that d.Items announces. When streaming, it
+// leaves the rest of a long list in the input.
+func (d *packedDecoder) generalList(n *node, v *schema.Value, p int) int {
 	l := wire.Listing{Size: n.t.SizeIn(d.rule), MinBits: n.t.ElemBits[d.rule]}
 	elem := &n.body.compiled().elem
 	start := listStart{values: d.valueCount(), octet: p / 8}
 	*v = schema.Value{Type: n.t}
 	var list batches
-	for batchStart := -1; !l.Done && p >= 0; {
-		if p == batchStart {
+	batchStart := -1
+	for !l.Done && p >= 0 {
+		if p == batchStart { // the last batch took no bits
 			p = d.emptyBatches(&l, p)
 		} else {
 			p = d.Items(&l, p)
@@ -433,8 +451,9 @@ func (d *packedDecoder) anyList(n *node, v *schema.Value, p int) int {
 	return p
 }
 
-// emptyBatches reads all that are left of a list as one, when its elements take no
-// bits. So a few octets that ask for millions are refused before any is allocated.
+// emptyBatches merges all remaining batches of a list whose elements take no bits.
+// A few octets can ask for millions of such elements. As one batch, they are refused
+// before any of them is allocated.
 func (d *packedDecoder) emptyBatches(l *wire.Listing, p int) int {
 	from := l.To
 	for !l.Done && p >= 0 {
@@ -444,7 +463,8 @@ func (d *packedDecoder) emptyBatches(l *wire.Listing, p int) int {
 	return p
 }
 
-// open reads an open type. Held is the node of what it holds, or nil if that is not known.
+// open reads an open type. The node held is that of the type which its key selects.
+// If held is nil, or if a lenient decoding finds an error inside, v keeps the encoding.
 func (d *packedDecoder) open(n, held *node, v *schema.Value, p int) int {
 	outer, start := d.Open(p)
 	if start < 0 {
@@ -473,7 +493,7 @@ func (d *packedDecoder) open(n, held *node, v *schema.Value, p int) int {
 	return next
 }
 
-// fork returns a decoder that stands where d does, with memory of its own.
+// fork returns a decoder in the same state as d, with memory of its own.
 func (d *packedDecoder) fork() listReader {
 	forked := &packedDecoder{PackedReader: d.PackedReader, rule: d.rule}
 	forked.Memory = unlimitedMemory(d.stream.input)

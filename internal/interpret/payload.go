@@ -9,10 +9,11 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// Payloads knows what some strings hold, where the specification leaves them as octets.
+// Payloads knows what some strings hold, although the specification gives them as plain octets.
+// Package payload implements it.
 type Payloads interface {
-	// Payload says what the string at the end of a trail holds. The zero Payload
-	// leaves it alone. So does an error, which becomes a warning.
+	// Payload says what the string at the end of a trail holds. With the zero Payload the
+	// string stays closed. It does so with an error too, which becomes a warning.
 	Payload(Trail) (Payload, error)
 
 	// MayHold reports whether a value of t may have a payload or a CONTAINING string in it.
@@ -23,15 +24,15 @@ type Payloads interface {
 // A Payload is how to open a string.
 type Payload struct {
 	Type *schema.Type
-	Name string    // by which the type is found again; empty for the type that CONTAINING gives
-	Rule asn1.Rule // 0 for that of the value around the string
+	Name string    // the name of Type, for JSON's "_type"; empty for a CONTAINING string
+	Rule asn1.Rule // 0 means the rule of the value around the string
 
 	// Header and Trailer count the octets before and after the encoding.
 	Header, Trailer int
 
-	// IsPlausible is set if the octets may be no value at all, as when they may be
-	// ciphered. Unless they decode without a problem to a value that it accepts, the
-	// string stays closed with the warning Otherwise.
+	// IsPlausible is set if the octets might not be an encoding, for example because they
+	// might be ciphered. The string is then opened only if it decodes without a problem
+	// and IsPlausible accepts the value. If not, it stays closed with the warning Otherwise.
 	IsPlausible func(*schema.Value) bool
 	Otherwise   Notice
 }
@@ -41,7 +42,7 @@ type Notice string
 
 func (n Notice) Error() string { return string(n) }
 
-// A Trail leads from a message down to a value in it. Both are on it.
+// A Trail lists the values from a message down to one value in it. It includes both ends.
 type Trail []Position
 
 // A Position is a value, and its place in the one that holds it.
@@ -85,15 +86,15 @@ func Contained(v *schema.Value) *schema.Value {
 	return &v.Items()[0]
 }
 
-// The items of an opened payload. All but the first have no Type, so a walk over
-// the values takes them for absent ones. The string keeps its own Data.
+// These are the indexes of the items of an opened payload. Only the first has a Type, so
+// code that walks a message treats the others as absent. The string also keeps its Data.
 const (
-	containedItem = iota
-	nameItem      // Data is the name of the type, and N the rule
-	headerItem
-	trailerItem
-	sentItem // N is 1 if encoding the value afresh gives other octets
-	payloadItems
+	containedItem = iota // the decoded value
+	nameItem             // Data is the name of the type, and N is the rule
+	headerItem           // Data is the octets before the encoding
+	trailerItem          // Data is the octets after it
+	sentItem             // N is 1 if encoding the value again gives different octets
+	payloadItems         // how many items there are
 )
 
 func isOpenedPayload(v *schema.Value) bool {
@@ -106,7 +107,8 @@ func (p *Payload) split(data string) (header, encoded, trailer string) {
 	return data[:p.Header], data[p.Header:end], data[end:]
 }
 
-// payloadAt returns how the settings open the string at the end of a trail, within a value in the rule.
+// payloadAt returns how to open the string at the end of a trail. The rule is that of the
+// value around the string. A payload takes precedence over CONTAINING.
 func (s *Settings) payloadAt(trail Trail, rule asn1.Rule) (p Payload, err error) {
 	if s.Payloads != nil {
 		p, err = s.Payloads.Payload(trail)

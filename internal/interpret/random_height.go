@@ -6,27 +6,31 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// measure returns the least depth of a value of each type within root. A type
-// with no values, such as one that needs a row of an empty table, is left out.
-func measure(root *schema.Type) map[*schema.Type]int {
+// findHeights returns the height of each type within root. That is the depth of its shallowest value,
+// or an estimate of it. A type with no values, such as one that needs a row of an empty
+// table, is left out. Types may be recursive, so it repeats until no more heights are found.
+func findHeights(root *schema.Type) map[*schema.Type]int {
 	heights := map[*schema.Type]int{}
 	types := schema.Reach(root)
 	for changed := true; changed; {
 		changed = false
 		for _, t := range slices.Backward(types) {
-			if _, done := heights[t]; !done {
-				if height, ok := heightOf(t, heights); ok {
-					heights[t], changed = height, true
-				}
+			if _, done := heights[t]; done {
+				continue
+			}
+			if height, ok := heightOf(t, heights); ok {
+				heights[t] = height
+				changed = true
 			}
 		}
 	}
 	return heights
 }
 
+// heightOf returns the height of t, if the heights known so far are enough to give one.
 func heightOf(t *schema.Type, heights map[*schema.Type]int) (height int, ok bool) {
 	switch {
-	case t.Kind.HasSize() && t.Size.Min > mostValues:
+	case t.Kind.HasSize() && t.Size.Min > maxValues:
 		return 0, false
 	case t.Kind == schema.Choice, t.IsSelected():
 		for part := range t.Parts() {
@@ -40,11 +44,14 @@ func heightOf(t *schema.Type, heights map[*schema.Type]int) (height int, ok bool
 		return height + 1, ok
 	}
 	for _, f := range t.Root {
-		if h, known := heights[f.Type]; !f.Optional && !known {
-			return 0, false
-		} else if !f.Optional {
-			height = max(height, h+1)
+		if f.Optional {
+			continue
 		}
+		h, known := heights[f.Type]
+		if !known {
+			return 0, false
+		}
+		height = max(height, h+1)
 	}
 	return height, true
 }

@@ -14,36 +14,37 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-func (r *Random) primitive(t *schema.Type, v *schema.Value, a aims) bool {
+// primitive makes a value that holds no other. It reports false if the value breaks its range or size.
+func (r *Random) primitive(t *schema.Type, v *schema.Value, g goals) bool {
 	switch t.Kind {
 	case schema.Boolean:
 		v.SetN(r.rng.Int64N(2))
 	case schema.Integer:
-		v.SetInt(r.integer(t, a))
+		v.SetInt(r.integer(t, g))
 		return t.NonExtensibleRange.Holds(v.Int())
 	case schema.Enumerated:
 		v.SetN(t.Enum.Number(r.rng.IntN(t.Enum.Count)))
 	case schema.Real:
-		v.SetFloat(r.real(a))
+		v.SetFloat(r.real(g))
 	case schema.BitString:
 		var s asn1.BitString
-		for i := range r.size(t, a, 40) {
+		for i := range r.size(t, g, 40) {
 			s.Set(i, r.rng.IntN(2) == 0)
 		}
-		// Trailing zeros among named bits would not come back.
+		// End with a 1, because encoders drop trailing zeros among named bits.
 		if _, fixed := t.FixedSize(); t.HasNamedBits() && !fixed && s.Len > 0 {
 			s.Set(s.Len-1, true)
 		}
 		v.SetBits(s)
 	case schema.OctetString:
-		v.SetData(r.octets(r.size(t, a, 20)))
+		v.SetData(r.octets(r.size(t, g, 20)))
 	case schema.OID, schema.RelativeOID:
 		v.SetData(fmt.Sprintf("%d.%d", r.rng.IntN(3), r.rng.IntN(40)))
 		for range r.rng.IntN(6) {
 			v.SetData(v.Data() + fmt.Sprint(".", r.rng.Uint32()>>r.rng.IntN(32)))
 		}
 	case schema.Text:
-		v.SetData(r.text(t, a))
+		v.SetData(r.text(t, g))
 	case schema.Open: // an OCTET STRING in BER, and just octets in the other rules
 		v.SetData("\x04\x02" + r.octets(2))
 	}
@@ -55,16 +56,17 @@ func (r *Random) octets(n int) string {
 	for i := range data {
 		data[i] = byte(r.rng.Uint32())
 	}
-	return text(data)
+	return asString(data)
 }
 
+// isBeyond decides whether a value is to lie outside the root of its constraint.
 func (r *Random) isBeyond(extensible bool) bool {
 	return extensible && r.Beyond && r.rng.IntN(8) == 0
 }
 
-// narrowed returns the bounds that the aims leave of a range.
-func (a aims) narrowed(bounds wire.Range) wire.Range {
-	for _, c := range a {
+// narrowed returns the bounds that the goals leave of a range.
+func (g goals) narrowed(bounds wire.Range) wire.Range {
+	for _, c := range g {
 		if c.Op == schema.Within && c.Range.HasMin && (!bounds.HasMin || c.Range.Min.Cmp(bounds.Min) > 0) {
 			bounds.Min, bounds.HasMin = c.Range.Min, true
 		}
@@ -75,9 +77,9 @@ func (a aims) narrowed(bounds wire.Range) wire.Range {
 	return bounds
 }
 
-// integer favours the bounds and small offsets from them, where encodings change.
-func (r *Random) integer(t *schema.Type, a aims) asn1.Int {
-	bounds := a.narrowed(t.Range)
+// integer returns a number. It favours those at or near the bounds, because encodings change there.
+func (r *Random) integer(t *schema.Type, g goals) asn1.Int {
+	bounds := g.narrowed(t.Range)
 	if r.isBeyond(t.Range.Extensible) && t.Checks == nil {
 		return asn1.NewInt(int64(r.rng.Uint64()) >> r.rng.IntN(64))
 	}
@@ -87,7 +89,8 @@ func (r *Random) integer(t *schema.Type, a aims) asn1.Int {
 		span := new(big.Int).Sub(bounds.Max.Big(), bounds.Min.Big())
 		offset.Mod(offset, span.Add(span.Abs(span), big.NewInt(1)))
 	}
-	switch downward := r.rng.IntN(3) == 0; {
+	downward := r.rng.IntN(3) == 0
+	switch {
 	case bounds.HasMax && (downward || !bounds.HasMin):
 		offset.Sub(bounds.Max.Big(), offset)
 	case bounds.HasMin:
@@ -98,15 +101,15 @@ func (r *Random) integer(t *schema.Type, a aims) asn1.Int {
 	return asn1.IntFromBig(offset)
 }
 
-// size returns a size near the least, by at most spread, or now and then the greatest.
-func (r *Random) size(t *schema.Type, a aims, spread int) int {
-	aimed := r.aim(a.inner(schema.Size, nil)).narrowed(wire.Range{
+// size returns a size that is at most spread above the minimum. If the maximum is small, it sometimes returns that.
+func (r *Random) size(t *schema.Type, g goals, spread int) int {
+	bounds := r.chooseGoals(g.inner(schema.Size, nil)).narrowed(wire.Range{
 		Min: asn1.NewInt(int64(t.Size.Min)), Max: asn1.NewInt(int64(t.Size.Max)), HasMin: true, HasMax: true,
 	})
-	least, _ := aimed.Min.Int64()
-	most, _ := aimed.Max.Int64()
+	least, _ := bounds.Min.Int64()
+	most, _ := bounds.Max.Int64()
 	switch {
-	case !r.lavish() || most < least:
+	case !r.wantsOptional() || most < least:
 		return int(least)
 	case most < int64(10*spread) && r.isBeyond(t.Size.Extensible) && t.Checks == nil:
 		return int(most) + 1
@@ -116,10 +119,10 @@ func (r *Random) size(t *schema.Type, a aims, spread int) int {
 	return int(least + r.rng.Int64N(min(most-least, int64(spread))+1))
 }
 
-func (r *Random) real(a aims) float64 {
+func (r *Random) real(g goals) float64 {
 	// Few enough bits for the IEEE forms of OER.
 	f := math.Ldexp(float64(r.rng.IntN(1<<20)-1<<19), r.rng.IntN(60)-40)
-	for _, c := range a {
+	for _, c := range g {
 		switch c.Op {
 		case schema.AtLeast:
 			f = max(f, c.Value.Float())
@@ -130,7 +133,8 @@ func (r *Random) real(a aims) float64 {
 	return f
 }
 
-func (r *Random) text(t *schema.Type, a aims) string {
+// text returns a character string or a time.
+func (r *Random) text(t *schema.Type, g goals) string {
 	moment := time.Unix(r.rng.Int64N(math.MaxInt32), 0).UTC()
 	switch t.Charset {
 	case wire.UTCTime:
@@ -148,13 +152,14 @@ func (r *Random) text(t *schema.Type, a aims) string {
 	if t.Alphabet != nil {
 		alphabet = t.Alphabet
 	} else {
+		// These ranges have printable characters of each length in UTF-8.
 		alphabet = alphabet.Intersect(schema.Alphabet{' ', '~', 'À', 'ÿ', 'Ω', 'ω', '中', '丰', '😀', '😏'})
 	}
 	if t.Charset.IsOctets() {
 		alphabet = alphabet.Intersect(schema.Alphabet{0, utf8.RuneSelf - 1})
 	}
 	var s strings.Builder
-	for _, c := range a {
+	for _, c := range g {
 		switch c.Op {
 		case schema.From:
 			alphabet = alphabet.Intersect(c.Alphabet)
@@ -165,12 +170,13 @@ func (r *Random) text(t *schema.Type, a aims) string {
 			}
 		}
 	}
-	for range r.size(t, a, 20) {
+	for range r.size(t, g, 20) {
 		r.character(&s, alphabet)
 	}
 	return s.String()
 }
 
+// character writes one character of the alphabet, which is a list of pairs of bounds.
 func (r *Random) character(s *strings.Builder, alphabet schema.Alphabet) {
 	surrogates := schema.Alphabet{0xd800, 0xdfff} // which are no characters
 	alphabet = alphabet.Except(surrogates)

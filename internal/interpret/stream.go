@@ -11,11 +11,12 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A Streamed is a message whose long lists are still in the input, so that it
-// takes little memory however long they are.
+// A Streamed is a message whose long lists are still in the input. It takes little
+// memory, however long those lists are.
 //
-// Decoding keeps the head of such a list. The elements of its tail are decoded
-// one at a time, to find any fault, and dropped. Writing decodes them again.
+// Decoding keeps only the first elements of a long list, which are its "head". The other
+// elements are its "tail". They are decoded one at a time, to find any error, and
+// then dropped. Writing the message decodes them again.
 type Streamed struct {
 	value  *schema.Value
 	stream *stream
@@ -23,22 +24,24 @@ type Streamed struct {
 	warn   func(error)
 }
 
-// A stream is what the decoders of one Streamed share.
+// A stream is the state that all the decoders of one Streamed share.
 type stream struct {
 	input    []byte
-	longList int // the bytes of values and of input from which a list is long
+	longList int // a list is long once its values and its input together exceed this many bytes
 
-	// A list whose N is not 0 has the tail at N-1 here. The tails within an element go when it does.
+	// tails holds the tails of the lists. A list whose N is not 0 has its tail at the index N-1.
+	// When an element of a tail is dropped, the tails within it are removed.
 	tails []listTail
 
-	// ends has where each tail was found to end. Without it, a tail would be
-	// decoded once more for each tail that it lies within.
+	// ends records where each tail ends. Without it, a tail would be decoded once
+	// more for each tail around it.
 	ends map[tailPlace]int
 
-	checking     int  // how many of the values around have checks, which need all the elements
-	hasAbsentKey bool // whether an open type came without its key, which may yet follow it
+	checking     int  // how many of the values around the current one have checks, and so need whole lists
+	hasAbsentKey bool // whether an open type came before its key, or had none
 }
 
+// A tailPlace identifies a tail by the type of its list and its offset in the input.
 type tailPlace struct {
 	list   *schema.Type
 	offset int
@@ -47,20 +50,19 @@ type tailPlace struct {
 // longList is large enough that no ordinary signalling message is decoded twice.
 const longList = 2 << 20
 
-// unlimitedMemory is for decoding again what is known to be within the limits.
-// It has the size of the input, from which a reader derives its other bounds.
+// unlimitedMemory returns the memory for decoding again what is known to be within the
+// limits. It needs the input, because a reader derives other bounds from its size.
 func unlimitedMemory(input []byte) wire.Memory {
 	var fresh wire.BERReader
 	fresh.Start(asn1.BER, input, []asn1.Option{{MaxMemory: math.MaxInt}}, &slabs)
 	return fresh.Memory
 }
 
-// DecodeStreamed is Decode for a large message that is to be shown. It
-// takes no arena, and b must not change while the result is in use. If it returns
-// no error, only the writer can make WriteJSON fail.
+// DecodeStreamed decodes a large message that is to be shown. It uses no arena, and b must
+// not change while the result is in use. If it returns no error, WriteJSON can fail only
+// because its writer does.
 //
-// It calls warn for each problem of a lenient decoding, and for each
-// string that it is asked to open, and cannot.
+// It calls warn for each problem of a lenient decoding, and for each string that it should open but cannot.
 func DecodeStreamed(t *schema.Type, rule asn1.Rule, b []byte, settings Settings, warn func(error)) (*Streamed, error) {
 	return decodeStreamed(t, rule, &stream{input: b, longList: longList}, settings, warn)
 }
@@ -72,7 +74,8 @@ func decodeStreamed(t *schema.Type, rule asn1.Rule, s *stream, settings Settings
 	var err error
 	m.value, problems, err = m.budget.decode(t, s.input, Extra{stream: s})
 	if s.hasAbsentKey && len(s.ends) > 0 {
-		// The second reading of a tail could find the key there, and so another value.
+		// When a tail is read again, the key may be present, and the open type would then
+		// decode differently. So decode this message whole instead.
 		m.budget = newBudget(settings, rule, len(s.input))
 		m.value, problems, err = m.budget.decode(t, s.input, Extra{})
 	}
@@ -83,8 +86,10 @@ func decodeStreamed(t *schema.Type, rule asn1.Rule, s *stream, settings Settings
 		err = m.budget.open(m.value, s, warn)
 	}
 	if err == nil && !settings.NoJSON {
-		err = m.WriteJSON(io.Discard) // a few values have no JSON, and a contained one may take too much
-		m.warn = func(error) {}       // all warnings have been given
+		// Find any error before the caller writes anything. A few values have no JSON,
+		// and a string in a tail may exceed the memory limit when it is opened.
+		err = m.WriteJSON(io.Discard)
+		m.warn = func(error) {} // that gave all the warnings
 	}
 	if err != nil {
 		return nil, err
@@ -104,14 +109,15 @@ func (m *Streamed) WriteJSON(out io.Writer) error {
 
 // WritePart is WriteJSON for a value within the message. It gathers the text in buffer.
 func (m *Streamed) WritePart(out io.Writer, buffer []byte, v *schema.Value) error {
-	writing := *m // with the budget as decoding left it
+	writing := *m // a copy, so that each call starts with the budget that decoding left
 	w := jsonWriter{out: out, streamed: &writing}
-	w.flush(w.message(buffer[:0], v))
+	buffer = w.message(buffer[:0], v)
+	w.flush(buffer)
 	return w.err
 }
 
-// EachInTail decodes the elements that follow a list's head for visit, until that
-// fails. An element is valid only during its visit.
+// EachInTail decodes the elements in the tail of a list, and calls visit with each.
+// It stops at the first error. An element is valid only until visit returns.
 func (m *Streamed) EachInTail(list *schema.Value, visit func(Position) error) (err error) {
 	tail := m.stream.tails[list.N()-1]
 	tail.reader = tail.reader.fork() // so that it can be read again
@@ -141,13 +147,15 @@ func (o *opener) visitOpened(element Position, visit func(Position) error) error
 	}
 	taken := before - o.remaining
 	err := visit(element)
-	// What was opened goes with the element. Only so much is given back, so that time stays linear in the input.
+
+	// The opened strings are dropped with the element, so their memory is given back.
+	// The refund is limited by their size, which keeps the total work linear in the input.
 	const refundPerOctet = 4 << 10
 	o.remaining += int(min(int64(taken), refundPerOctet*int64(o.octets+1)))
 	return err
 }
 
-// enter notes that a decoder, which may have no stream, begins a value of t.
+// enter notes that a decoder begins a value of t. It does nothing if s is nil.
 func (s *stream) enter(t *schema.Type) {
 	if s != nil && hasChecks(t) {
 		s.checking++
@@ -199,18 +207,18 @@ func (d *decoder) forked(memory *wire.Memory) decoder {
 	return decoder{owners: slices.Clone(d.owners), memory: memory, stream: d.stream}
 }
 
-// A listTail is the elements of a list from an index on, which begin at p.
+// A listTail holds what is needed to decode the tail of a list.
 type listTail struct {
 	reader  listReader
 	elem    *node
 	listing wire.Listing
-	index   int
-	p       int
-	trail   Trail // to the list, once an opener has come by
+	index   int   // of the first element of the tail
+	p       int   // the position of that element
+	trail   Trail // leads to the list; set only if strings are opened
 }
 
-// leaveTail ends the list v with its head, and leaves the tail in the input at an
-// offset. It returns where the list ends.
+// leaveTail leaves the tail of the list v in the input, where it begins at offset.
+// It checks the tail, unless that has been done before, and returns the position at which the list ends.
 func (d *decoder) leaveTail(v *schema.Value, tail listTail, offset int) int {
 	const tailSize = 1 << 10 // at most, for a fork and its entries in the stream
 	d.memory.Charge(tailSize + uintptr(8*len(d.owners)))
@@ -232,8 +240,8 @@ func (d *decoder) leaveTail(v *schema.Value, tail listTail, offset int) int {
 	return end
 }
 
-// each decodes the elements in turn, until visit reports false. An element is
-// valid only during its visit. It returns where they end, or a failed position.
+// each decodes the elements in turn, until visit reports false. An element is valid only
+// until visit returns. It returns the position after them, or a negative one after an error.
 func (t *listTail) each(visit func(*schema.Value) bool) int {
 	d := t.reader.common()
 	// The elements get a block of their own. Sharing one with values that are kept would keep them all alive.
@@ -247,9 +255,12 @@ func (t *listTail) each(visit func(*schema.Value) bool) int {
 	if remaining < 0 {
 		return t.reader.OutOfMemory(t.p)
 	}
-	l, p := t.listing, t.p
-	for i := t.index; p >= 0 && (i < l.To || !l.Done); {
-		if i == l.To {
+
+	l := t.listing
+	p := t.p
+	i := t.index
+	for p >= 0 && (i < l.To || !l.Done) {
+		if i == l.To { // the batch is used up
 			p = t.reader.Items(&l, p)
 			continue
 		}
@@ -261,6 +272,8 @@ func (t *listTail) each(visit func(*schema.Value) bool) int {
 		if !visit(v) {
 			break
 		}
+
+		// Drop the element, and all that was allocated for it.
 		clear(scratch[:min(d.valueCount(), len(scratch))])
 		d.valueBlock = valueBlock{block: scratch}
 		d.stream.tails = slices.Delete(d.stream.tails, tails, len(d.stream.tails))

@@ -6,20 +6,21 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A table is the types that an open type may hold.
+// A table holds the nodes of the types that an open type may have.
 type table struct {
-	rows []node // for each row of the schema's table; one with no type has none here either
+	rows []node // one for each row of the schema's table; the zero node for a row without a type
 
-	// Nearly every table has one key: a small INTEGER, in the record that holds the open type.
-	// For those, rowByKey has the node of each key's row, or nil.
-	rowByKey []*node
-	keyOwner *schema.Body
-	keyIndex int
+	// Nearly every table has a single key, which is a small INTEGER such as an IE's id.
+	// Such a table is "dense", and is indexed by the key instead of searched.
+	rowByKey []*node      // the node for each key, or nil
+	keyOwner *schema.Body // the record that has the key as a member
+	keyIndex int          // the index of that member
 }
 
 // maxDenseKey bounds the memory of rowByKey. Larger keys are searched for.
 const maxDenseKey = 1 << 12
 
+// compileTable returns the table of the open type t. It is empty if no key selects t's type.
 func compileTable(t *schema.Type, v variant) table {
 	if !t.IsSelected() {
 		return table{}
@@ -37,7 +38,8 @@ func compileTable(t *schema.Type, v variant) table {
 	compiled.keyOwner = key.Owner
 	compiled.keyIndex = key.Path[0].Index
 	compiled.rowByKey = make([]*node, slices.Max(t.Table.Numbers)+1)
-	for i, number := range slices.Backward(t.Table.Numbers) { // so that the first of equal keys stays
+	// Go backwards, so that the first row wins if two have the same key.
+	for i, number := range slices.Backward(t.Table.Numbers) {
 		compiled.rowByKey[number] = nil
 		if compiled.rows[i].t != nil {
 			compiled.rowByKey[number] = &compiled.rows[i]
@@ -46,11 +48,12 @@ func compileTable(t *schema.Type, v variant) table {
 	return compiled
 }
 
-// hasDenseKeyIn reports whether the open type t has a rowByKey, and its key is a member of the record.
+// hasDenseKeyIn reports whether the open type t has a dense table whose key is a member of record.
 func hasDenseKeyIn(t, record *schema.Type) bool {
 	return t.IsSelected() && hasDenseKeys(t.Table) && t.Table.Keys[0].Owner == record.Body
 }
 
+// hasDenseKeys reports whether t has one key, and each row's value for it can index a short slice.
 func hasDenseKeys(t *schema.Table) bool {
 	key := t.Keys[0]
 	if len(t.Keys) > 1 || len(key.Path) != 1 || !key.Owner.Kind.IsRecord() || key.Path[0].Type.Kind != schema.Integer {
@@ -64,7 +67,8 @@ func hasDenseKeys(t *schema.Table) bool {
 	return len(t.Rows) > 0
 }
 
-// rowIn returns the node that the key among a record's items selects, or nil. It needs rowByKey.
+// rowIn returns the node that the key selects, or nil. The table must be dense, and
+// items must be the members of the record that has the key.
 func (t *table) rowIn(items []schema.Value) *node {
 	number, ok := items[t.keyIndex].SmallInt()
 	if ok && uint64(number) < uint64(len(t.rowByKey)) {
@@ -73,24 +77,28 @@ func (t *table) rowIn(items []schema.Value) *node {
 	return nil
 }
 
-// owners are the records and CHOICEs around the value at hand, outermost first.
+// owners is the stack of the records and CHOICEs around the current value, outermost
+// first. An open type looks there for the key that selects its type.
 type owners []*schema.Value
 
 func (o *owners) push(v *schema.Value) { *o = append(*o, v) }
 func (o *owners) pop()                 { *o = (*o)[:len(*o)-1] }
 
-// emptied returns the stack's memory, for another message, with nothing of this one kept alive.
-func (o owners) emptied() owners {
+// cleared returns the stack empty, for use with another message. It clears the
+// whole array, so that no stale pointer keeps this message alive.
+func (o owners) cleared() owners {
 	clear(o[:cap(o)])
 	return o[:0]
 }
 
-// held returns the node of what the open type n holds here, or nil if that is not known.
-func (o owners) held(n *node) *node {
+// selectedNode returns the node of the type that the keys select for the open type n, or nil if they select none.
+func (o owners) selectedNode(n *node) *node {
 	table := &n.body.compiled().table
 	if last := len(o) - 1; last >= 0 && o[last].Type.Body == table.keyOwner {
 		return table.rowIn(o[last].Items())
 	}
+
+	// The table is not dense, or its key is further out.
 	if !n.t.IsSelected() {
 		return nil
 	}
@@ -101,7 +109,8 @@ func (o owners) held(n *node) *node {
 	return &table.rows[i]
 }
 
-// key returns the value of a key, or nil if it is absent.
+// key returns the value of a key, or nil if it is absent. The key's path starts
+// at the innermost owner that has the right type.
 func (o owners) key(key schema.Key) *schema.Value {
 	var v *schema.Value
 	for _, owner := range slices.Backward(o) {
@@ -116,7 +125,7 @@ func (o owners) key(key schema.Key) *schema.Value {
 	return v
 }
 
-// rowIndex returns that of the row which the table's keys select, or -1.
+// rowIndex returns the index of the row that the table's keys select, or -1.
 func (o owners) rowIndex(table *schema.Table) int {
 	keys := make([]*schema.Value, 0, 2)
 	for _, key := range table.Keys {
@@ -126,6 +135,8 @@ func (o owners) rowIndex(table *schema.Table) int {
 		}
 		keys = append(keys, v)
 	}
+
+	// Numbers works like a hash of each row's first key. It spares most rows the full comparison.
 	number := keys[0].Number()
 rows:
 	for i, n := range table.Numbers {
@@ -150,8 +161,8 @@ func (o owners) row(t *schema.Type) *schema.Row {
 	return nil
 }
 
-// selected returns the type that an open type has here, or nil.
-func (o owners) selected(t *schema.Type) *schema.Type {
+// selectedType returns the type that the keys select for the open type t, or nil.
+func (o owners) selectedType(t *schema.Type) *schema.Type {
 	if t.IsSelected() {
 		if row := o.row(t); row != nil {
 			return row.Type

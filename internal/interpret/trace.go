@@ -7,25 +7,26 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A trace is where each field of a message lay.
+// A trace records the position of each field of a message, for Explain.
 type trace struct {
-	pages [][]span // in the order in which the spans begin; a page never moves
-	count int
-	depth int
+	pages [][]span // the spans, in the order in which they begin; pages keep pointers to spans valid
+	count int      // of spans
+	depth int      // how many spans are open
 }
 
-// A span is one field.
+// A span is the position and the value of one field.
 type span struct {
 	node        *node
 	depth       int
-	start, end  int    // in bits; end is -1 if the field was not finished
-	lead, after uint64 // the bits from start, and from end
+	start, end  int    // in bits; end is -1 if an error came before the end of the field
+	lead, after uint64 // the bits of the input that begin at start, and those that begin at end
 	value       schema.Value
 }
 
-const spansPerPage = 28 // which Go allocates with little waste
+// spansPerPage makes a page nearly fill one of Go's size classes.
+const spansPerPage = 28
 
-// begin opens a span. It returns nil if the message cannot afford that.
+// begin opens a span. It returns nil if that would exceed the memory limit.
 func (t *trace) begin(memory *wire.Memory, n *node, start int, lead uint64) *span {
 	if t.count%spansPerPage == 0 {
 		const pageSize = spansPerPage * unsafe.Sizeof(span{})
@@ -42,7 +43,7 @@ func (t *trace) begin(memory *wire.Memory, n *node, start int, lead uint64) *spa
 	return s
 }
 
-// end closes a span, whose field is whole unless there was a fault in it.
+// end closes the span s, whose value is v. The argument isWhole is false if the field had an error.
 func (t *trace) end(s *span, v *schema.Value, isWhole bool, end int, after uint64) {
 	s.value = *v
 	if isWhole {

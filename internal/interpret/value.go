@@ -27,7 +27,8 @@ func Equal(v, w *schema.Value) bool {
 	return sameType(v.Type, w) && bytes.Equal(appendCanonical(nil, v), appendCanonical(nil, w))
 }
 
-// appendCanonical appends octets that only equal values of one type have in common.
+// appendCanonical appends a canonical form of v. Two values of one type are equal
+// exactly when their forms are. The form is private: it is only ever compared.
 func appendCanonical(b []byte, v *schema.Value) []byte {
 	if !v.Present() {
 		return append(b, 0)
@@ -44,10 +45,10 @@ func appendCanonical(b []byte, v *schema.Value) []byte {
 	case t.Kind == schema.BitString && v.Items() == nil:
 		digits := bitsOf(v).String()
 		if t.HasNamedBits() {
-			digits = strings.TrimRight(digits, "0")
+			digits = strings.TrimRight(digits, "0") // among named bits, trailing zeros have no meaning
 		}
 		b = appendCounted(b, digits)
-	case t.Kind == schema.Open: // N is the rule, which stands for any if it is unset
+	case t.Kind == schema.Open: // N, the rule, is left out, because an unset rule matches any
 		b = appendCounted(b, v.Data())
 	default:
 		b = binary.AppendVarint(b, v.N())
@@ -56,11 +57,13 @@ func appendCanonical(b []byte, v *schema.Value) []byte {
 	return appendItems(b, v)
 }
 
+// appendCounted appends the length of s, and then s.
 func appendCounted(b []byte, s string) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+	b = binary.AppendUvarint(b, uint64(len(s)))
+	return append(b, s...)
 }
 
-// appendMember takes a member that has its default value for an absent one.
+// appendMember appends the form of a member. One that has its default value counts as absent.
 func appendMember(b []byte, f *schema.Field, member *schema.Value) []byte {
 	start := len(b)
 	b = appendCanonical(b, member)
@@ -70,6 +73,7 @@ func appendMember(b []byte, f *schema.Field, member *schema.Value) []byte {
 	return b
 }
 
+// appendItems appends the forms of v's items. It sorts those of a SET OF, whose order has no meaning.
 func appendItems(b []byte, v *schema.Value) []byte {
 	items := v.Items()
 	b = binary.AppendUvarint(b, uint64(len(items)))
@@ -87,6 +91,12 @@ func appendItems(b []byte, v *schema.Value) []byte {
 	return append(b, bytes.Join(sorted, nil)...)
 }
 
+// These are the indexes of two fields of an IE. The criticality lies between them.
+const (
+	ieID    = 0
+	ieValue = 2
+)
+
 // CheckIEs returns an error if one of the options is [asn1.RequireIEs], and the message v lacks a mandatory IE.
 func CheckIEs(v *schema.Value, options []asn1.Option) error {
 	if !slices.ContainsFunc(options, func(o asn1.Option) bool { return o.RequireIEs }) {
@@ -96,11 +106,18 @@ func CheckIEs(v *schema.Value, options []asn1.Option) error {
 	if name == "" {
 		return nil
 	}
-	return &asn1.Error{Err: asn1.ErrInvalid, Path: nameOf(v.Type), Offset: -1, Expected: "the mandatory IE " + name, Found: "it absent"}
+	return &asn1.Error{
+		Err:      asn1.ErrInvalid,
+		Path:     nameOf(v.Type),
+		Offset:   -1,
+		Expected: "the mandatory IE " + name,
+		Found:    "it absent",
+	}
 }
 
-// firstMissingIE looks within a container before it looks at the container, as a decoder does.
-// Owner is the name of the type that v is a member of, if it has one.
+// firstMissingIE returns the name of the first mandatory IE that is missing within v, or "".
+// It checks inner IE lists before outer ones, in the order that a generated decoder does.
+// The owner is the name of the type that holds v, if that has a name.
 func firstMissingIE(v *schema.Value, owner string) string {
 	items := v.Items()
 	for i := range items {
@@ -111,14 +128,15 @@ func firstMissingIE(v *schema.Value, owner string) string {
 	if !v.Present() || !v.Type.Kind.IsList() || v.Type.IEField() == nil {
 		return ""
 	}
+
 	element := v.Type.IEField()
-	id, value := element.Fields[0], element.Fields[2]
+	id, value := element.Fields[ieID], element.Fields[ieValue]
 	for _, row := range value.Type.Table.Rows {
 		// An open type without items holds octets that could not be decoded.
-		isSound := func(ie schema.Value) bool {
+		isDecoded := func(ie schema.Value) bool {
 			return ie.Member(id).Equal(&row.Keys[0]) && ie.Member(value) != nil && ie.Member(value).Items() != nil
 		}
-		if row.Type == nil || !row.IsMandatory() || slices.ContainsFunc(items, isSound) {
+		if row.Type == nil || !row.IsMandatory() || slices.ContainsFunc(items, isDecoded) {
 			continue
 		}
 		if owner == "" {
