@@ -14,19 +14,19 @@ import (
 // valueSeparator stands between the values of a path that has several. No spreadsheet splits cells at it.
 const valueSeparator = '|'
 
-// A cell gathers the text of the values that a column's path leads to.
+// A cell collects the text of the values that a column's path leads to. One cell is reused for all columns.
 type cell struct {
 	text     []byte
-	values   int
-	isNumber bool // whether the text is meant as one
+	values   int  // how many values the text has
+	isNumber bool // whether the text is meant as a number
 	isSafe   bool // whether the text is known to need neither quotes nor an apostrophe
 
-	limit    int
-	tooLarge error               // for text beyond the limit
-	streamed *interpret.Streamed // or nil
+	limit    int                 // on the length of text
+	tooLarge error               // the error for text beyond the limit
+	streamed *interpret.Streamed // the message, if it is streamed
 
-	octets []byte // of the value at hand
-	json   []byte // where a streamed message gathers its JSON
+	octets []byte // a copy of the current value's Data, for functions that take a slice
+	json   []byte // the buffer in which a streamed message collects its JSON
 }
 
 func (c *cell) reset() {
@@ -49,9 +49,9 @@ func (c *cell) checkSize() error {
 	return nil
 }
 
-// add adds a value in a format, which may be nil. A value that does not fit
-// the format is added as it is, and misfit says why.
-func (c *cell) add(v *schema.Value, f *format) (misfit, err error) {
+// add adds a value in the format f, which may be nil. If the value does not fit the
+// format, it is added without it, and mismatch says why. That is only a warning.
+func (c *cell) add(v *schema.Value, f *format) (mismatch, err error) {
 	if c.values > 0 {
 		c.text = append(c.text, valueSeparator)
 	}
@@ -63,29 +63,31 @@ func (c *cell) add(v *schema.Value, f *format) (misfit, err error) {
 	case f.append == nil:
 		err = c.addJSON(v)
 	default:
-		misfit, err = c.addFormatted(v, f)
+		mismatch, err = c.addFormatted(v, f)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return misfit, c.checkSize()
+	return mismatch, c.checkSize()
 }
 
-func (c *cell) addFormatted(v *schema.Value, f *format) (misfit, err error) {
-	if inner := interpret.Contained(v); inner != nil && f.takes == nil {
+// addFormatted is add for a format that has an append function.
+func (c *cell) addFormatted(v *schema.Value, f *format) (mismatch, err error) {
+	if inner := interpret.Contained(v); inner != nil && f.accepts == nil {
 		v = inner
 	}
-	for f.takes != nil && v.Type.Kind == schema.Choice && v.Items() != nil && v.Items()[0].Present() {
+	// A format for particular types looks through CHOICEs.
+	for f.accepts != nil && v.Type.Kind == schema.Choice && v.Items() != nil && v.Items()[0].Present() {
 		v = valuepath.Held(&v.Items()[0])
 	}
-	if f.takes != nil && !f.takes(v.Type) {
+	if f.accepts != nil && !f.accepts(v.Type) {
 		return kindError(v.Type.Kind), c.addPlain(v)
 	}
 
 	c.octets = append(c.octets[:0], v.Data()...)
-	text, misfit := f.append(c.text, v, c.octets)
+	text, mismatch := f.append(c.text, v, c.octets)
 	switch {
-	case misfit == nil:
+	case mismatch == nil:
 		c.text = text
 		c.isNumber = f.name == "number"
 		c.isSafe = f.isSafe && c.values == 1
@@ -96,13 +98,13 @@ func (c *cell) addFormatted(v *schema.Value, f *format) (misfit, err error) {
 	default:
 		err = c.addPlain(v)
 	}
-	return misfit, err
+	return mismatch, err
 }
 
-// appendSimple appends v as CSV, without gathering it first, if it is a number or a few
-// octets whose text needs no guard. Otherwise it reports false, and what it appended is to be dropped.
+// appendSimple is a fast path that appends v straight to the line. It handles a number, and a
+// short string whose text needs no quoting. If it reports false, the caller must drop what it appended.
 func (c *cell) appendSimple(line []byte, v *schema.Value, f *format) (_ []byte, isSimple bool) {
-	const mostOctets = 64
+	const maxOctets = 64
 	if f == nil {
 		number, isSmall := v.SmallInt()
 		if v.Type.Kind != schema.Integer || !isSmall {
@@ -111,13 +113,13 @@ func (c *cell) appendSimple(line []byte, v *schema.Value, f *format) (_ []byte, 
 		return strconv.AppendInt(line, number, 10), true
 	}
 	data := v.Data()
-	if !isOctets(v.Type) || f.takes == nil || len(data) > mostOctets || !f.isSafe && !f.mayBeTelephone {
+	if !isOctets(v.Type) || f.accepts == nil || len(data) > maxOctets || !f.isSafe && !f.mayBeTelephone {
 		return line, false
 	}
 	start := len(line)
 	c.octets = append(c.octets[:0], data...)
-	line, misfit := f.append(line, v, c.octets)
-	return line, misfit == nil && (f.isSafe || isTelephone(line[start:]) || isDigits(line[start:]))
+	line, mismatch := f.append(line, v, c.octets)
+	return line, mismatch == nil && (f.isSafe || isTelephone(line[start:]) || isDigits(line[start:]))
 }
 
 // A kindError is about a value of a kind that a format is not for.
@@ -125,7 +127,7 @@ type kindError schema.Kind
 
 func (e kindError) Error() string { return "it is " + schema.Kind(e).String() }
 
-// addPlain adds a value as JSON has it, but a string without its quotes.
+// addPlain adds a value without a format. That is its JSON, except that a string has no quotes.
 func (c *cell) addPlain(v *schema.Value) error {
 	if inner := interpret.Contained(v); inner != nil {
 		return c.addPlain(inner)
@@ -152,6 +154,7 @@ func (c *cell) addPlain(v *schema.Value) error {
 	return nil
 }
 
+// addJSON adds the JSON of a value.
 func (c *cell) addJSON(v *schema.Value) (err error) {
 	if c.streamed == nil {
 		c.text, err = interpret.AppendJSON(c.text, v)
@@ -163,14 +166,15 @@ func (c *cell) addJSON(v *schema.Value) (err error) {
 	return c.streamed.WritePart(c, c.json, v)
 }
 
-// appendTo appends the cell as CSV.
+// appendTo appends the cell to a line of CSV, with any quoting that it needs.
 func (c *cell) appendTo(line []byte, f *format, forSpreadsheet bool) []byte {
 	if forSpreadsheet && !c.isNumber && mayPassForNumber(c.text) {
+		// The formula ="0123" makes a spreadsheet keep the digits as text.
 		line = append(line, `"=""`...)
 		line = append(line, c.text...)
 		return append(line, `"""`...)
 	}
-	// A telephone number keeps its plus sign. Before mere digits that computes nothing.
+	// A telephone number needs no apostrophe: a plus sign before digits is harmless as a formula.
 	if c.isSafe || f != nil && f.mayBeTelephone && isTelephone(c.text) {
 		return append(line, c.text...)
 	}
@@ -191,8 +195,8 @@ func isDigits(text []byte) bool {
 	return true
 }
 
-// mayPassForNumber reports whether a spreadsheet may read text as a number or a
-// date. Such text has nothing that could end a string in a formula.
+// mayPassForNumber reports whether a spreadsheet may read text as a number or a date.
+// Such text has no quotes, so it is safe inside a string in a formula.
 func mayPassForNumber(text []byte) bool {
 	const longestInFormula = 255
 	return len(text) > 0 && len(text) <= longestInFormula && len(bytes.Trim(text, "0123456789eE+-.:/")) == 0

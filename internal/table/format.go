@@ -20,38 +20,40 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// A format says what a value means, where ASN.1 does not.
+// A format says how to show a value whose meaning ASN.1 does not give, such as packed digits.
 type format struct {
 	name    string
 	aliases []string // in lower case, and without - and _
 
-	// takes reports whether the format is for a type. It then also takes a CHOICE
-	// or a list of such. If it is nil, the format takes any value as it is.
-	takes func(*schema.Type) bool
+	// accepts reports whether the format applies to a type. It then also applies to a CHOICE
+	// or a list of that type. If accepts is nil, the format applies to any value as a whole.
+	accepts func(*schema.Type) bool
 
-	// isSafe says that no text of the format needs quotes in CSV, or begins as a formula does.
+	// isSafe says that the format's text never needs quotes in CSV, and never begins like a formula.
 	isSafe bool
 
-	// mayBeTelephone says that a plus sign before digits needs no guard.
+	// mayBeTelephone says that the text may be a plus sign and digits, which then get no apostrophe.
 	mayBeTelephone bool
 
-	// append appends the text of v, whose Data is in octets. It is nil for JSON.
+	// append appends the text of v, whose Data is in octets. An error means that v does
+	// not fit the format. The field is nil for the format json.
 	append func(text []byte, v *schema.Value, octets []byte) ([]byte, error)
 }
 
+// formats lists every format, in the order of the help text.
 var formats = []*format{
-	{name: "tbcd", aliases: []string{"tbcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeTBCD)},
-	{name: "bcd", aliases: []string{"bcdstring"}, takes: isOctets, isSafe: true, append: always(telecom.AppendDecodeBCD)},
+	{name: "tbcd", aliases: []string{"tbcdstring"}, accepts: isOctets, isSafe: true, append: infallible(telecom.AppendDecodeTBCD)},
+	{name: "bcd", aliases: []string{"bcdstring"}, accepts: isOctets, isSafe: true, append: infallible(telecom.AppendDecodeBCD)},
 	{
 		name: "address", aliases: []string{"addressstring", "isdnaddressstring", "isdn", "msisdn", "e164"},
-		takes: isOctets, mayBeTelephone: true, append: appendAddress,
+		accepts: isOctets, mayBeTelephone: true, append: appendAddress,
 	},
-	{name: "plmn", aliases: []string{"plmnid", "plmnidentity"}, takes: isOctets, isSafe: true, append: appendPLMN},
-	{name: "timestamp", aliases: []string{"time", "datetime"}, takes: isString, isSafe: true, append: appendTimestamp},
-	{name: "ip", aliases: []string{"ipaddress", "ipv4", "ipv6"}, takes: isString, append: appendIP},
-	{name: "text", aliases: []string{"string", "ascii", "utf8"}, takes: isString, append: appendText},
-	{name: "hex", takes: isString, isSafe: true, append: always(hex.AppendEncode)},
-	{name: "number", aliases: []string{"int", "integer"}, takes: isNumeric, isSafe: true, append: appendNumber},
+	{name: "plmn", aliases: []string{"plmnid", "plmnidentity"}, accepts: isOctets, isSafe: true, append: appendPLMN},
+	{name: "timestamp", aliases: []string{"time", "datetime"}, accepts: isString, isSafe: true, append: appendTimestamp},
+	{name: "ip", aliases: []string{"ipaddress", "ipv4", "ipv6"}, accepts: isString, append: appendIP},
+	{name: "text", aliases: []string{"string", "ascii", "utf8"}, accepts: isString, append: appendText},
+	{name: "hex", accepts: isString, isSafe: true, append: infallible(hex.AppendEncode)},
+	{name: "number", aliases: []string{"int", "integer"}, accepts: isNumeric, isSafe: true, append: appendNumber},
 	{name: "name", isSafe: true, append: appendName},
 	{name: "json"},
 }
@@ -68,7 +70,7 @@ func formatNames() (names []string) {
 	return names
 }
 
-// formatNamed returns nil for the empty name.
+// formatNamed returns the format that has a name or an alias. For the empty name it returns nil.
 func formatNamed(name string) (*format, error) {
 	if name == "" {
 		return nil, nil
@@ -86,7 +88,7 @@ func formatNamed(name string) (*format, error) {
 func (f *format) suitsAny(types []*schema.Type) bool {
 	types = slices.Clone(types)
 	for i := 0; i < len(types); i++ {
-		if f.takes(types[i]) {
+		if f.accepts(types[i]) {
 			return true
 		}
 		for _, alternative := range types[i].Fields {
@@ -98,12 +100,12 @@ func (f *format) suitsAny(types []*schema.Type) bool {
 	return false
 }
 
-// memberAdvice names, for an error, the members of records of the types that the format is for.
+// memberAdvice returns advice for a path that ends at a record. It names the members that the format applies to.
 func (f *format) memberAdvice(types []*schema.Type) string {
 	var names []string
 	for _, t := range types {
 		for _, member := range t.Fields {
-			if f.takes(member.Type) && !slices.Contains(names, member.Name) {
+			if f.accepts(member.Type) && !slices.Contains(names, member.Name) {
 				names = append(names, member.Name)
 			}
 		}
@@ -111,8 +113,8 @@ func (f *format) memberAdvice(types []*schema.Type) string {
 	if names == nil {
 		return ""
 	}
-	const mostNamed = 4
-	return "; go on to a member, such as " + strings.Join(names[:min(len(names), mostNamed)], " or ")
+	const maxNamed = 4
+	return "; go on to a member, such as " + strings.Join(names[:min(len(names), maxNamed)], " or ")
 }
 
 func isOctets(t *schema.Type) bool {
@@ -127,8 +129,8 @@ func isNumeric(t *schema.Type) bool {
 	return isOctets(t) || t.Kind == schema.BitString || t.Kind == schema.Integer || t.Kind == schema.Enumerated
 }
 
-// always makes a format of a function that takes any octets.
-func always(appendTo func(text, octets []byte) []byte) func([]byte, *schema.Value, []byte) ([]byte, error) {
+// infallible adapts a function that accepts any octets to the signature of format.append.
+func infallible(appendTo func(text, octets []byte) []byte) func([]byte, *schema.Value, []byte) ([]byte, error) {
 	return func(text []byte, _ *schema.Value, octets []byte) ([]byte, error) {
 		return appendTo(text, octets), nil
 	}
@@ -149,8 +151,9 @@ func appendPLMN(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 	return plmn.AppendText(text)
 }
 
+// appendIP appends an IP address. A transport layer address may have both an IPv4 and an IPv6 one.
 func appendIP(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
-	if v.Type.Kind == schema.Text { // charging records may have either
+	if v.Type.Kind == schema.Text { // a charging record may have its address as text
 		if _, err := netip.ParseAddr(v.Data()); err != nil {
 			return text, errors.New("it is no IP address")
 		}
@@ -160,7 +163,7 @@ func appendIP(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 	if err != nil {
 		return text, fmt.Errorf("an IP address has 32 or 128 bits, or 160 for both, and this has %d", interpret.BitLength(v))
 	}
-	text = v4.AppendTo(text) // the zero Addr is no text
+	text = v4.AppendTo(text) // the zero Addr appends nothing
 	if v4.IsValid() && v6.IsValid() {
 		text = append(text, valueSeparator)
 	}
@@ -180,16 +183,17 @@ func isPrintable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, isControl)
 }
 
-// appendNumber reads a string as an unsigned number, as a TAC or a cell's identity is meant.
+// appendNumber appends a number. It reads a string, such as a TAC or a cell identity, as an unsigned one.
 func appendNumber(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
-	const mostOctets = 32
-	switch unusedBits := -interpret.BitLength(v) & 7; {
+	const maxOctets = 32
+	unusedBits := -interpret.BitLength(v) & 7 // in the last octet
+	switch {
 	case v.Type.Kind == schema.Integer:
 		return append(text, v.Int().String()...), nil
 	case v.Type.Kind == schema.Enumerated:
 		return strconv.AppendInt(text, v.N(), 10), nil
-	case len(octets) == 0 || len(octets) > mostOctets:
-		return text, fmt.Errorf("a number has 1 to %d octets, and this has %d", mostOctets, len(octets))
+	case len(octets) == 0 || len(octets) > maxOctets:
+		return text, fmt.Errorf("a number has 1 to %d octets, and this has %d", maxOctets, len(octets))
 	case len(octets) <= 8:
 		var word [8]byte
 		copy(word[8-len(octets):], octets)
@@ -200,7 +204,7 @@ func appendNumber(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
 	}
 }
 
-// appendName says which a value is: a CHOICE by its alternative, and another by its type.
+// appendName appends the name of a CHOICE's alternative. For any other value it appends the name of its type.
 func appendName(text []byte, v *schema.Value, _ []byte) ([]byte, error) {
 	switch t := v.Type; {
 	case t.Kind == schema.Choice && v.N() >= 0:

@@ -16,10 +16,11 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// An originField says where a message came from. Those of a capture are as in its JSON.
+// An originField is a column that says where a message came from. The fields of a
+// capture have the same names and values as in its JSON.
 type originField struct {
 	append       func(text []byte, m *traffic.Message) []byte
-	end          func(*traffic.Message) netip.AddrPort // in place of append, for an address
+	end          func(*traffic.Message) netip.AddrPort // set instead of append, for an address
 	needsCapture bool
 	isNumber     bool
 }
@@ -43,7 +44,8 @@ var originFields = map[string]*originField{
 	"hex":  {append: func(text []byte, m *traffic.Message) []byte { return hex.AppendEncode(text, m.Bytes) }},
 	"file": {append: func(text []byte, m *traffic.Message) []byte { return append(text, m.Place.Name...) }},
 	"record": {isNumber: true, append: func(text []byte, m *traffic.Message) []byte {
-		return strconv.AppendInt(text, int64(max(m.Place.Record, m.Place.Line, m.Place.Frame, 1)), 10)
+		number := max(m.Place.Record, m.Place.Line, m.Place.Frame, 1) // those that do not apply are 0
+		return strconv.AppendInt(text, int64(number), 10)
 	}},
 }
 
@@ -51,6 +53,7 @@ func originNames() []string {
 	return slices.Sorted(maps.Keys(originFields))
 }
 
+// setOrigin makes c the origin field with the given name.
 func (c *column) setOrigin(name string) error {
 	c.origin = originFields[name]
 	switch {

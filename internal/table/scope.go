@@ -8,8 +8,9 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// scopes are the values that a field's path may start at: the element that makes
-// the row, and those on the way to it. Each is known by the number of steps that lead to it.
+// scopes finds the value at which a field's path starts. That may be the element that makes
+// the row, or any value on the way to it. A scope is a number: how many steps of the
+// path of --each lead to that value. So 0 is the message.
 type scopes struct {
 	resolver valuepath.Resolver
 	each     *valuepath.Resolved
@@ -18,10 +19,10 @@ type scopes struct {
 // rootSigns may begin a path that starts at the message.
 const rootSigns = "/$"
 
-// parentSigns each go out by one value. The longer come first.
+// parentSigns are the spellings of "one value further out". A longer one comes before its prefix.
 var parentSigns = []string{"../", "..", "^.", "^"}
 
-// resolve returns the path of a field, and the first scope that has a place for it.
+// resolve returns the path of a field, and the first scope in which that path exists.
 func (s scopes) resolve(text string) (*valuepath.Resolved, int, error) {
 	candidates, text, err := s.candidates(text)
 	if err != nil {
@@ -37,7 +38,8 @@ func (s scopes) resolve(text string) (*valuepath.Resolved, int, error) {
 		}
 		resolved, err := resolve(valuepath.Parse(text), s.each.Types[scope]...)
 		if err == nil && resolved.StartsAtOwnIE() && inOwnIE == nil {
-			// A row that is one of a message's IEs should see the others too, so the message goes first.
+			// The row is an IE, and the path names an IE. Prefer an outer scope, in which
+			// the row can see the other IEs of its message too.
 			inOwnIE, ownScope = resolved, scope
 			continue
 		}
@@ -45,8 +47,7 @@ func (s scopes) resolve(text string) (*valuepath.Resolved, int, error) {
 		if !isNoPlace {
 			return resolved, scope, err
 		}
-		// The scope in which the path came furthest is likely the one that was meant.
-		if best == nil || noPlace.Step > best.Step || noPlace.Step == best.Step && noPlace.HasAdvice() && !best.HasAdvice() {
+		if best == nil || isMoreUseful(noPlace, best) {
 			best = noPlace
 		}
 	}
@@ -54,6 +55,15 @@ func (s scopes) resolve(text string) (*valuepath.Resolved, int, error) {
 		return inOwnIE, ownScope, nil
 	}
 	return nil, 0, best
+}
+
+// isMoreUseful reports whether the error a should be shown instead of b. The scope in which
+// the path got furthest is probably the one that was meant.
+func isMoreUseful(a, b *valuepath.NoPlaceError) bool {
+	if a.Step != b.Step {
+		return a.Step > b.Step
+	}
+	return a.HasAdvice() && !b.HasAdvice()
 }
 
 // candidates returns the scopes to try in turn, and the path without the signs that chose them.
@@ -77,14 +87,16 @@ func (s scopes) candidates(text string) (_ []int, path string, err error) {
 	case len(outward) == 1:
 		return nil, "", errors.New("a message has no parent; .. is for the elements of --each")
 	}
-	// Some count the list as a parent too, so those that were stepped over come last.
+
+	// Some people count the list itself as a parent, and so write one sign too many.
+	// For them, the scopes that the signs stepped over are tried last.
 	parents = min(parents, len(outward)-1)
 	skipped := slices.Clone(outward[1:parents])
 	slices.Reverse(skipped)
 	return slices.Concat(outward[parents:], skipped), text, nil
 }
 
-// outward returns the scopes from the element to the message. A list is none, unless it is the message.
+// outward returns the scopes from the element out to the message. A list is not a scope, unless it is the message.
 func (s scopes) outward() []int {
 	steps := s.each.Path
 	all := []int{len(steps)}

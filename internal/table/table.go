@@ -1,12 +1,3 @@
-// Package table turns decoded messages into rows of CSV.
-//
-// [New] holds the user's fields against the types, so that a misspelt one is found
-// before any message is read. It decides where each path starts (scope.go): at the
-// element that makes the row, at a value around that, or at the message.
-//
-// A [Table] does not change. Each goroutine has a [Writer] (writer.go), which walks a message
-// to its elements, and from each to the values of the cells. format.go makes text of
-// those, and origin.go has the fields that are not in the message, such as its time.
 package table
 
 import (
@@ -27,7 +18,7 @@ type Field struct {
 
 // ParseField reads NAME=PATH[:FORMAT]. Without a name, the path is the name too.
 func ParseField(text string) (Field, error) {
-	// A search in the path may hold both signs.
+	// A search such as [id=1] may contain "=" and ":", so look for them only outside brackets.
 	f := Field{Path: text}
 	beforeSearch, _, _ := strings.Cut(text, "[")
 	name, _, hasName := strings.Cut(beforeSearch, "=")
@@ -49,6 +40,7 @@ func ParseField(text string) (Field, error) {
 	return f, err
 }
 
+// String returns the field as the user wrote it, without the format.
 func (f Field) String() string {
 	if f.Name == f.Path {
 		return f.Path
@@ -59,7 +51,7 @@ func (f Field) String() string {
 // Options say what a table has.
 type Options struct {
 	Fields []Field
-	Each   string // the path of the list whose elements make the rows; if empty, the messages do
+	Each   string // the path of the list whose elements make the rows; if empty, each message makes a row
 
 	// Spreadsheet asks for a file that a spreadsheet opens without taking an IMSI for a number.
 	Spreadsheet bool
@@ -67,19 +59,20 @@ type Options struct {
 
 // A Table says how messages become rows.
 type Table struct {
-	each           valuepath.Path
+	each           valuepath.Path // from a message to the values that make rows
 	columns        []column
-	strings        []*schema.Type
+	strings        []*schema.Type // see Strings
 	forSpreadsheet bool
 }
 
+// A column is a Field that has been resolved. It has either an origin or a path.
 type column struct {
 	name   string
 	format *format // or nil
 
-	origin *originField // if the field is not in the message
+	origin *originField
 	path   valuepath.Path
-	scope  int // the path starts where so many steps of the table's each have led
+	scope  int // where the path starts; see scopes
 }
 
 // New returns the table for messages of the types.
@@ -104,6 +97,7 @@ func New(options Options, resolver valuepath.Resolver, messages []*schema.Type) 
 	return t, nil
 }
 
+// newColumn resolves a field. A name such as "time" means the origin field only if the message has no such member.
 func (t *Table) newColumn(f Field, around scopes) (column, error) {
 	format, err := formatNamed(f.Format)
 	if err != nil {
@@ -111,20 +105,23 @@ func (t *Table) newColumn(f Field, around scopes) (column, error) {
 	}
 	c := column{name: f.Name, format: format}
 	if name, isOrigin := strings.CutPrefix(f.Path, "@"); isOrigin {
-		return c, c.setOrigin(name)
+		err = c.setOrigin(name)
+		return c, err
 	}
 
 	resolved, scope, err := around.resolve(f.Path)
 	switch {
 	case err != nil && originFields[f.Path] != nil:
-		return c, c.setOrigin(f.Path)
+		err = c.setOrigin(f.Path)
+		return c, err
 	case err != nil:
 		return c, withOriginAdvice(err, f.Path)
-	case format != nil && format.takes != nil:
+	case format != nil && format.accepts != nil:
 		resolved.ThroughLists() // the format is meant for each element
 		if !format.suitsAny(resolved.Ends()) {
 			advice := format.memberAdvice(resolved.Ends())
-			return c, fmt.Errorf("the path leads to %s, which the format %s is not for%s", resolved.DescribeEnds(), format.name, advice)
+			ends := resolved.DescribeEnds()
+			return c, fmt.Errorf("the path leads to %s, which the format %s is not for%s", ends, format.name, advice)
 		}
 	}
 	c.path, c.scope = resolved.Path, scope
@@ -132,7 +129,7 @@ func (t *Table) newColumn(f Field, around scopes) (column, error) {
 	return c, nil
 }
 
-// Strings returns the types of those that the table's paths may lead into.
+// Strings returns the types of the strings that the table's paths may lead into. The caller must open them.
 func (t *Table) Strings() []*schema.Type {
 	return t.strings
 }

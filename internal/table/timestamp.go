@@ -9,15 +9,22 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// appendTimestamp appends a time in the form of RFC 3339. Its size tells which of the usual kinds it is.
+// These are the sizes of the kinds of timestamp, in octets.
+const (
+	tapTimeSize      = len("CCYYMMDDhhmmss")
+	chargingTimeSize = 9
+	ntpSecondsSize   = 4
+	ntpTimeSize      = 8 // with a fraction of a second
+)
+
+// appendTimestamp appends a time in the form of RFC 3339. The size of the value tells which kind of timestamp it is.
 func appendTimestamp(text []byte, v *schema.Value, octets []byte) ([]byte, error) {
-	const sizeInTAP = len("CCYYMMDDhhmmss")
 	switch {
-	case v.Type.Kind == schema.Text, len(octets) == sizeInTAP:
-		return appendWrittenTime(text, v.Data())
-	case len(octets) == 9:
+	case v.Type.Kind == schema.Text, len(octets) == tapTimeSize:
+		return appendTextTime(text, v.Data())
+	case len(octets) == chargingTimeSize:
 		return appendChargingTime(text, octets)
-	case len(octets) == 4, len(octets) == 8:
+	case len(octets) == ntpSecondsSize, len(octets) == ntpTimeSize:
 		return appendNTPTime(text, octets), nil
 	}
 	return text, fmt.Errorf("a timestamp has 9 octets, or 4 or 8 as in NTP, or 14 as in TAP, and this has %d", len(octets))
@@ -28,20 +35,23 @@ var errNoTime = errors.New("it is no date and time")
 // appendChargingTime reads TimeStamp of TS 32.298: YYMMDDhhmmss in BCD, a sign in ASCII, and the offset's hhmm.
 func appendChargingTime(text, octets []byte) ([]byte, error) {
 	const signIndex = 6
-	o := [9]byte(octets)
+	o := [chargingTimeSize]byte(octets)
 	for i, octet := range o {
 		if i != signIndex && (octet>>4 > 9 || octet&0xf > 9) {
 			return text, errNoTime
 		}
 	}
-	// Numbers in BCD are in the same order as their octets, so 0x24 stands for 24.
-	year, month, day, sign := o[0], o[1], o[2], o[signIndex]
+
+	// The numbers stay in BCD, where 0x24 stands for 24. They compare in the same order.
+	year, month, day := o[0], o[1], o[2]
+	hour, minute, second := o[3], o[4], o[5]
+	sign, offsetHours, offsetMinutes := o[signIndex], o[7], o[8]
 	century := byte(0x20)
 	if year >= 0x90 { // there were no such records before GSM
 		century = 0x19
 	}
 	isDate := month >= 0x01 && month <= 0x12 && day >= 0x01 && (day <= 0x28 || hasDay(century, year, month, day))
-	isTime := o[3] < 0x24 && o[4] < 0x60 && o[5] < 0x60 && o[7] < 0x24 && o[8] < 0x60
+	isTime := hour < 0x24 && minute < 0x60 && second < 0x60 && offsetHours < 0x24 && offsetMinutes < 0x60
 	if !isDate || !isTime || sign != '+' && sign != '-' {
 		return text, errNoTime
 	}
@@ -54,12 +64,12 @@ func appendChargingTime(text, octets []byte) ([]byte, error) {
 	putTwoDigits(written[2:], year)
 	putTwoDigits(written[5:], month)
 	putTwoDigits(written[8:], day)
-	putTwoDigits(written[11:], o[3])
-	putTwoDigits(written[14:], o[4])
-	putTwoDigits(written[17:], o[5])
+	putTwoDigits(written[11:], hour)
+	putTwoDigits(written[14:], minute)
+	putTwoDigits(written[17:], second)
 	written[19] = sign
-	putTwoDigits(written[20:], o[7])
-	putTwoDigits(written[23:], o[8])
+	putTwoDigits(written[20:], offsetHours)
+	putTwoDigits(written[23:], offsetMinutes)
 	return text, nil
 }
 
@@ -83,22 +93,24 @@ func appendNTPTime(text, octets []byte) []byte {
 		seconds += 1 << 32
 	}
 	var nanoseconds uint64
-	if len(octets) == 8 {
-		nanoseconds = (uint64(binary.BigEndian.Uint32(octets[4:]))*uint64(time.Second) + 1<<31) >> 32
+	if len(octets) == ntpTimeSize {
+		fraction := uint64(binary.BigEndian.Uint32(octets[ntpSecondsSize:])) // in units of 2^-32 seconds
+		nanoseconds = (fraction*uint64(time.Second) + 1<<31) >> 32           // rounded to the nearest
 	}
 	return time.Unix(seconds-from1900To1970, int64(nanoseconds)).UTC().AppendFormat(text, time.RFC3339Nano)
 }
 
-// writtenTimes are the layouts of TAP's local time, GeneralizedTime and UTCTime, each with the one to show it in.
-var writtenTimes = []struct{ from, to string }{
+// textTimeLayouts are the layouts of TAP's local time, GeneralizedTime and UTCTime, each with the one to show it in.
+var textTimeLayouts = []struct{ from, to string }{
 	{"20060102150405", "2006-01-02T15:04:05.999999999"},
 	{"20060102150405Z0700", time.RFC3339Nano},
 	{"060102150405Z0700", time.RFC3339},
 	{"0601021504Z0700", time.RFC3339},
 }
 
-func appendWrittenTime(text []byte, written string) ([]byte, error) {
-	for _, layout := range writtenTimes {
+// appendTextTime appends a time that the message has as text.
+func appendTextTime(text []byte, written string) ([]byte, error) {
+	for _, layout := range textTimeLayouts {
 		if t, err := time.Parse(layout.from, written); err == nil {
 			return t.AppendFormat(text, layout.to), nil
 		}

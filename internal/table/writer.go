@@ -12,41 +12,42 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// The bounds of a Writer's memory.
+// These limit a Writer's memory. They are in bytes of text.
 const (
-	smallText  = 1 << 20  // of the rows that Append makes of one message
-	streamPart = 32 << 10 // of rows, after which Stream writes them
-	maxCell    = 16 << 20
+	smallText  = 1 << 20  // the most that Append makes of one message
+	streamPart = 32 << 10 // how much Stream collects before it writes
+	maxCell    = 16 << 20 // the most that Stream puts in one cell
 )
 
 var errCellTooLarge = fmt.Errorf("%w: a cell may have 16 MiB; --each gives each element of a list a row", asn1.ErrLimit)
 
-// A Writer makes the rows of a table. It is for one goroutine.
+// A Writer makes the rows of a table. Only one goroutine may use it at a time.
 type Writer struct {
 	table *Table
 
-	// Of the message at hand:
+	// These describe the current message.
 	message *traffic.Message
 	warn    func(error)
-	out     io.Writer // nil if the rows are only gathered
+	out     io.Writer // nil for Append, which only collects the rows
 	text    []byte
-	start   int // of the message's rows in text
+	start   int // where the message's rows begin in text
 
-	rows, cells valuepath.Walker // to the elements, and from there to the values
-	column      int              // at hand
-	cell        cell
-	states      []columnState
+	rows   valuepath.Walker // walks to the elements that make rows
+	cells  valuepath.Walker // walks from there to the values of a cell
+	column int              // the index of the current column
+	cell   cell
+	states []columnState
 
-	// These are bound once, as doing so allocates.
+	// These are the methods row and value. They are bound once, because binding allocates.
 	visitRow, visitValue func(*schema.Value) error
 }
 
-// A columnState is what a writer remembers of a column within one message.
+// A columnState is what a writer remembers about a column within one message.
 type columnState struct {
-	misfits int
+	mismatches int // how many values did not fit the format
 
-	// A cell from outside the element is the same in many rows. This is its CSV
-	// for as long as the path starts at the value which has these indexes.
+	// A cell whose path starts outside the row's element is the same in many rows, so its
+	// CSV is cached. The cache is valid while the trail to the scope has the same indexes.
 	isCached bool
 	cached   []byte
 	indexes  []int
@@ -55,7 +56,8 @@ type columnState struct {
 // NewWriter returns a writer of t's rows.
 func (t *Table) NewWriter() *Writer {
 	w := &Writer{table: t, states: make([]columnState, len(t.columns))}
-	w.visitRow, w.visitValue = w.row, w.value
+	w.visitRow = w.row
+	w.visitValue = w.value
 	return w
 }
 
@@ -63,27 +65,36 @@ func (t *Table) NewWriter() *Writer {
 // values that do not fit their formats. If the rows would take much memory it
 // returns [interpret.ErrNotSmall]. After any error it returns b as it was.
 func (w *Writer) Append(b []byte, m *traffic.Message, v *schema.Value, warn func(error)) ([]byte, error) {
-	w.text, w.out = b, nil
-	w.cell.limit, w.cell.tooLarge = smallText, interpret.ErrNotSmall
+	w.text = b
+	w.out = nil
+	w.cell.limit = smallText
+	w.cell.tooLarge = interpret.ErrNotSmall
 	if err := w.walk(m, v, nil, warn); err != nil {
 		return b, err
 	}
 	return w.text, nil
 }
 
-// Stream writes the rows of a message of any size. After an error, those before it have been written.
+// Stream writes the rows of a message of any size. If it fails, the rows before the error have been written.
 func (w *Writer) Stream(out io.Writer, m *traffic.Message, streamed *interpret.Streamed, warn func(error)) error {
-	w.text, w.out = nil, out
-	w.cell.limit, w.cell.tooLarge = maxCell, errCellTooLarge
+	w.text = nil
+	w.out = out
+	w.cell.limit = maxCell
+	w.cell.tooLarge = errCellTooLarge
 	err := w.walk(m, streamed.Value(), streamed, warn)
 	return errors.Join(err, w.flush())
 }
 
+// walk makes the rows of one message.
 func (w *Writer) walk(m *traffic.Message, v *schema.Value, streamed *interpret.Streamed, warn func(error)) error {
-	w.message, w.warn, w.start = m, warn, len(w.text)
-	w.rows.Streamed, w.cells.Streamed, w.cell.streamed = streamed, streamed, streamed
+	w.message = m
+	w.warn = warn
+	w.start = len(w.text)
+	w.rows.Streamed = streamed
+	w.cells.Streamed = streamed
+	w.cell.streamed = streamed
 	for i := range w.states {
-		w.states[i].misfits = 0
+		w.states[i].mismatches = 0
 		w.states[i].isCached = false
 	}
 	if len(w.table.each) == 0 && v.Type.Kind != schema.Open { // the message is the row, so no walk is needed
@@ -100,7 +111,7 @@ func (w *Writer) flush() error {
 	return err
 }
 
-// row adds that of the element which w.rows has come to.
+// row adds the row for the element that w.rows is visiting.
 func (w *Writer) row(*schema.Value) error {
 	start := len(w.text)
 	columns := w.table.columns
@@ -128,8 +139,8 @@ func (w *Writer) row(*schema.Value) error {
 	return nil
 }
 
-// addCell adds a column's cell in the cheapest way that serves: from the cache,
-// straight into the row, or by gathering its values first.
+// addCell adds a column's cell to the row. It tries the fastest way first: the cache, then
+// writing a simple value straight into the row, and last collecting the values in w.cell.
 func (w *Writer) addCell(c *column, state *columnState) error {
 	scope := w.rows.Trail[:w.rows.Depths[c.scope]]
 	if state.isCachedFor(scope) {
@@ -163,8 +174,8 @@ func (w *Writer) addCell(c *column, state *columnState) error {
 	return nil
 }
 
-// fillCell gathers a column's values; if it is known to have just one, that is given.
-// It reports whether another row with the same scope may have others.
+// fillCell collects a column's values in w.cell. If the caller knows that there is exactly one,
+// it passes that as only. The result says whether another row with the same scope may have other values.
 func (w *Writer) fillCell(c *column, scope interpret.Trail, only *schema.Value) (dependsOnRow bool, err error) {
 	w.cell.reset()
 	if c.origin != nil {
@@ -172,8 +183,8 @@ func (w *Writer) fillCell(c *column, scope interpret.Trail, only *schema.Value) 
 		return false, nil
 	}
 	if only != nil {
-		misfit, err := w.cell.add(only, c.format)
-		if misfit == nil {
+		mismatch, err := w.cell.add(only, c.format)
+		if mismatch == nil {
 			return false, err
 		}
 		w.cell.reset() // the warning needs the value's place, which only a walk has
@@ -182,6 +193,7 @@ func (w *Writer) fillCell(c *column, scope interpret.Trail, only *schema.Value) 
 	return w.cells.DependsOnGuide, err
 }
 
+// isCachedFor reports whether the cached cell is valid for the scope at the end of a trail.
 func (s *columnState) isCachedFor(scope interpret.Trail) bool {
 	if !s.isCached || len(s.indexes) != len(scope) {
 		return false
@@ -202,6 +214,7 @@ func (s *columnState) cache(csv []byte, scope interpret.Trail) {
 	}
 }
 
+// origin fills w.cell with an origin field.
 func (w *Writer) origin(c *column) {
 	if c.origin.needsCapture && w.message.Packet == nil {
 		w.warn(interpret.Notice("the field " + c.name + " stays empty, as only a capture has it"))
@@ -212,19 +225,19 @@ func (w *Writer) origin(c *column) {
 	w.cell.isNumber = c.origin.isNumber
 }
 
-// value adds to the cell one that w.cells has come to.
+// value adds to the cell the value that w.cells is visiting.
 func (w *Writer) value(v *schema.Value) error {
-	const mostListed = 10 // for one column of one message
+	const maxListed = 10 // for one column of one message
 	c, state := &w.table.columns[w.column], &w.states[w.column]
-	misfit, err := w.cell.add(v, c.format)
-	if misfit == nil {
+	mismatch, err := w.cell.add(v, c.format)
+	if mismatch == nil {
 		return err
 	}
-	state.misfits++
+	state.mismatches++
 	switch {
-	case state.misfits <= mostListed:
-		w.warn(fmt.Errorf("the field %s has %v as it is, and not as %s: %w", c.name, w.cells.Trail, c.format.name, misfit))
-	case state.misfits == mostListed+1:
+	case state.mismatches <= maxListed:
+		w.warn(fmt.Errorf("the field %s has %v as it is, and not as %s: %w", c.name, w.cells.Trail, c.format.name, mismatch))
+	case state.mismatches == maxListed+1:
 		w.warn(fmt.Errorf("the field %s has more such values, which are not listed", c.name))
 	}
 	return err

@@ -26,7 +26,7 @@ func TypesWithin(t *schema.Type) []*schema.Type {
 	return Resolver{}.descendants([]*schema.Type{t}).types
 }
 
-// descendants returns the types, and all within them.
+// descendants returns the given types and every type within them, at any depth.
 func (r Resolver) descendants(types []*schema.Type) (all typeSet) {
 	for _, t := range types {
 		all.addAlone(t)
@@ -39,39 +39,53 @@ func (r Resolver) descendants(types []*schema.Type) (all typeSet) {
 	return all
 }
 
-// A role is what a type is to the step **. The zero role is that of a type which ** skips.
+// A role says how the step ** treats the values of one type. It skips those with the zero role.
 type role struct {
-	leadsOn     bool // whether the next step may be found in it, at any depth
-	isOnlyAbove bool // whether that step is never taken from the type itself
-	isContainer bool // of IEs
+	mayMatch          bool // the next step may match in such a value, at some depth
+	matchesOnlyWithin bool // the next step never matches the value itself, only something within it
+	isContainer       bool // the type is a list of IEs
 }
 
-// narrow follows a path that ends in ** with the next step. It keeps only the types which
-// that step leads on from, and tells ** which values cannot hold any, so that a walk skips those.
+// narrow prepares the ** at the end of done, now that the next step is known. Most parts of a
+// message cannot hold a match for that step. So narrow finds the types in which the step
+// matches, and all types that may hold those. A walk skips every other value.
 func (r Resolver) narrow(done *Resolved, next Step) {
 	parents := map[*schema.Type][]*schema.Type{}
-	var leading typeSet
+	var useful typeSet
 	for _, t := range done.Ends() {
 		for _, child := range r.children(t) {
 			parents[child] = append(parents[child], t)
 		}
-		if next.IsInList() && t.Kind.IsList() || !next.IsInList() && r.members([]*schema.Type{t}, &Step{}, &next).types != nil {
-			leading.addAlone(t)
+		if r.canTake(next, t) {
+			useful.addAlone(t)
 		}
 	}
-	done.Types[len(done.Path)] = slices.Clone(leading.types)
+	done.Types[len(done.Path)] = slices.Clone(useful.types)
 
-	starts := len(leading.types)
+	// The set grows while the loop runs, up through the parents.
+	matching := len(useful.types)
 	roles := map[*schema.Type]role{}
-	for i := 0; i < len(leading.types); i++ {
-		t := leading.types[i]
+	for i := 0; i < len(useful.types); i++ {
+		t := useful.types[i]
 		if interpret.CanOpen(t) {
 			done.Strings = append(done.Strings, t)
 		}
-		roles[t] = role{leadsOn: true, isOnlyAbove: i >= starts, isContainer: t.Kind.IsList() && t.IEField() != nil}
+		roles[t] = role{
+			mayMatch:          true,
+			matchesOnlyWithin: i >= matching,
+			isContainer:       t.Kind.IsList() && t.IEField() != nil,
+		}
 		for _, parent := range parents[t] {
-			leading.addAlone(parent)
+			useful.addAlone(parent)
 		}
 	}
 	done.Path[len(done.Path)-1].roles = roles
+}
+
+// canTake reports whether the step s may lead anywhere from a value of t.
+func (r Resolver) canTake(s Step, t *schema.Type) bool {
+	if s.IsInList() {
+		return t.Kind.IsList()
+	}
+	return r.members([]*schema.Type{t}, &Step{}, &s).types != nil
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// Direct is a short cut for the usual resolved path, which has only one way to go from v.
-// It returns the value at its end, or nil. If it reports false, a [Walker] is needed.
+// Direct follows a resolved path from v, if the path does not branch in this message. It returns
+// the value at the end, or nil if that is absent. If it reports false, the caller must use a [Walker].
 func (p Path) Direct(v *schema.Value) (end *schema.Value, isDirect bool) {
 	v = Held(v)
 	for i := 0; i < len(p) && v.Present(); i++ {
@@ -38,17 +38,17 @@ func (p Path) Direct(v *schema.Value) (end *schema.Value, isDirect bool) {
 }
 
 // presentMember takes the commonest steps without comparing names: to the alternative of a
-// CHOICE, or to a member that is present. For any other step it returns nil.
+// CHOICE, or to a member that is present. It returns nil for any other step, and for an open type.
 func (s *Step) presentMember(v *schema.Value) *schema.Value {
-	const mostOwners = 4 // with more, a search by name is as quick
+	const maxOwners = 4 // with more, a search by name is as fast
 	t, items := v.Type, v.Items()
-	index := len(items) // which is none
+	index := len(items) // out of range, until a member is found
 	switch {
 	case s.kind == anyAlternative:
 		if t.Kind == schema.Choice && v.N() >= 0 {
 			index = 0
 		}
-	case len(s.members) <= mostOwners:
+	case len(s.members) <= maxOwners:
 		for _, m := range s.members {
 			if m.owner != t {
 				continue
@@ -71,7 +71,8 @@ func (s *Step) presentMember(v *schema.Value) *schema.Value {
 	return next
 }
 
-// onlyIE returns the value of the IE that s names, or nil, if a record has it in its containers no more than once.
+// onlyIE looks in a record's IE lists for the IE that s names, and returns its value or nil.
+// It reports false if the IE is repeated, or if the record has any other shape. A Walker is then needed.
 func (s *Step) onlyIE(record *schema.Value) (found *schema.Value, isOnly bool) {
 	if record.Type.Kind != schema.Sequence {
 		return nil, false
@@ -82,12 +83,16 @@ func (s *Step) onlyIE(record *schema.Value) (found *schema.Value, isOnly bool) {
 		switch {
 		case !container.Present():
 			continue
-		case !container.Type.Kind.IsList() || container.N() > 0: // it may be an IE by itself, or have a tail
+		case !container.Type.Kind.IsList() || container.N() > 0:
+			// The member may be a single IE, or part of the list may still be in the input.
 			return nil, false
 		}
 		wanted, holdsIEs := s.idIn(container.Type.Elem)
+		if !holdsIEs {
+			continue
+		}
 		ies := container.Items()
-		for k := 0; holdsIEs && k < len(ies); k++ {
+		for k := range ies {
 			ie := ies[k].Items()
 			if ie == nil || ie[ieID].N() != wanted {
 				continue

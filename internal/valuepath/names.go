@@ -7,7 +7,8 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// iesIn returns the types of IE that t is, or is a container of, or has containers of.
+// iesIn returns the types of the IEs that a name may refer to at t. The type t may be
+// an IE, a list of IEs, or a record with such members.
 func iesIn(t *schema.Type) (ies []*schema.Type) {
 	if ie := t.IEField(); ie != nil {
 		return append(ies, ie)
@@ -23,7 +24,7 @@ func iesIn(t *schema.Type) (ies []*schema.Type) {
 // idPrefix begins the names of IEs and procedures, and may be left out.
 const idPrefix = "id-"
 
-// numberNamed returns the value of the INTEGER t that has a name, in its type or in its object set.
+// numberNamed returns the value of the INTEGER type t that has the given name.
 func numberNamed(t *schema.Type, name string) (number int64, isNamed bool) {
 	for candidate, value := range namedNumbers(t) {
 		if candidate == name || strings.TrimPrefix(candidate, idPrefix) == name {
@@ -33,6 +34,7 @@ func numberNamed(t *schema.Type, name string) (number int64, isNamed bool) {
 	return 0, false
 }
 
+// namesOfNumbers returns the names that numberNamed accepts, without idPrefix.
 func namesOfNumbers(t *schema.Type) (names []string) {
 	for name := range namedNumbers(t) {
 		names = append(names, strings.TrimPrefix(name, idPrefix))
@@ -40,6 +42,8 @@ func namesOfNumbers(t *schema.Type) (names []string) {
 	return names
 }
 
+// namedNumbers yields the names of an INTEGER type's values: its own named numbers, and
+// then the value references in its object set, such as id-RAN-UE-NGAP-ID.
 func namedNumbers(t *schema.Type) iter.Seq2[string, *schema.Value] {
 	return func(yield func(string, *schema.Value) bool) {
 		if t.Kind != schema.Integer {

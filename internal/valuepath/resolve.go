@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
@@ -18,83 +17,13 @@ func (p Path) Check(t *schema.Type) error {
 	return err
 }
 
-// A Resolver holds paths against types.
+// A Resolver checks paths against types, and prepares them for a [Walker].
 type Resolver struct {
-	// Opened returns the types that a string of type t may have been opened as. It may be nil.
+	// Opened returns the types that a string of type t may be opened as. It may be nil.
 	Opened func(t *schema.Type) []*schema.Type
 
-	isPlain bool
+	isPlain bool // whether to accept only the plain steps
 }
-
-// A Resolved is a path that a [Walker] can follow.
-type Resolved struct {
-	Path Path
-
-	// Types has those that a value may have before each step, and after the last.
-	Types [][]*schema.Type
-
-	// Strings has the types of those that it may lead into, and which must therefore be opened.
-	Strings []*schema.Type
-}
-
-// Ends returns the types that the path may lead to.
-func (r *Resolved) Ends() []*schema.Type {
-	return r.Types[len(r.Types)-1]
-}
-
-// StartsAtOwnIE reports whether the path starts at an IE, and names the one that it must be.
-func (r *Resolved) StartsAtOwnIE() bool {
-	return len(r.Path) > 0 && r.Path[0].kind == byName && slices.ContainsFunc(r.Types[0], func(t *schema.Type) bool {
-		_, isIE := r.Path[0].idIn(t)
-		return isIE
-	})
-}
-
-// DescribeEnds names the kinds of the types that the path may lead to, for an error.
-func (r *Resolved) DescribeEnds() string {
-	var kinds []string
-	for _, t := range r.Ends() {
-		if kind := t.Kind.String(); !t.IsSelected() && !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	if kinds == nil {
-		return schema.Open.String()
-	}
-	return strings.Join(kinds, " or ")
-}
-
-// ThroughLists makes a path that ends at a list lead to its elements instead.
-// It reports whether the path now ends at or passes through every element of some list.
-func (r *Resolved) ThroughLists() bool {
-	last := len(r.Path) - 1
-	endsAtElement := last >= 0 && r.Path[last].kind == everyElement
-	if !endsAtElement && slices.ContainsFunc(r.Ends(), isList) {
-		r.add(Step{kind: everyIfList}, elementsOrSelves(r.Ends()))
-	}
-	return slices.ContainsFunc(r.Path, func(s Step) bool {
-		return s.kind != byName && s.kind != anyAlternative && s.kind != byIndex
-	})
-}
-
-func (r *Resolved) add(s Step, types []*schema.Type) {
-	r.Path = append(r.Path, s)
-	r.Types = append(r.Types, types)
-}
-
-// A NoPlaceError says that no value can have what a step names.
-type NoPlaceError struct {
-	Step   int // the number of written steps before it
-	text   string
-	advice string
-}
-
-func (e *NoPlaceError) Error() string {
-	return "the type has no place for " + e.text + e.advice
-}
-
-// HasAdvice reports whether the error says what may have been meant.
-func (e *NoPlaceError) HasAdvice() bool { return e.advice != "" }
 
 // Resolve follows a path from values that may have any of the types.
 func (r Resolver) Resolve(path Path, from ...*schema.Type) (*Resolved, error) {
@@ -104,7 +33,7 @@ func (r Resolver) Resolve(path Path, from ...*schema.Type) (*Resolved, error) {
 	return r.resolveLoosely(path, from)
 }
 
-// resolve is Resolve with each step taken at its word.
+// resolve is Resolve without the spellings of other tools.
 func (r Resolver) resolve(path Path, from []*schema.Type) (*Resolved, error) {
 	var start typeSet
 	for _, t := range from {
@@ -117,7 +46,7 @@ func (r Resolver) resolve(path Path, from []*schema.Type) (*Resolved, error) {
 			return nil, err
 		}
 		if next.types == nil {
-			return nil, &NoPlaceError{i, s.text, r.advice(done.Ends(), &s)}
+			return nil, &NoPlaceError{Step: i, text: s.text, advice: r.advice(done.Ends(), &s)}
 		}
 		if s.followsAnyDepth {
 			r.narrow(done, s)
@@ -130,8 +59,8 @@ func (r Resolver) resolve(path Path, from []*schema.Type) (*Resolved, error) {
 	return done, nil
 }
 
-// step completes s, and returns the types that it leads to from the end of a path.
-// It adds to that path the steps through lists which were left out before s.
+// step returns the types that s leads to from the end of done, and records in s what a walk needs.
+// If s applies to the elements of a list, it first adds to done the step into that list.
 func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 	var previous Step
 	if len(done.Path) > 0 {
@@ -139,7 +68,7 @@ func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 	}
 	s.followsAnyDepth = previous.kind == anyDepth
 	here := r.withOpened(done.Ends())
-	if s.kind != anyDepth && !s.followsAnyDepth { // narrow knows better for those
+	if s.kind != anyDepth && !s.followsAnyDepth { // around **, narrow notes only the strings that matter
 		r.noteStrings(done, here)
 	}
 	switch {
@@ -152,6 +81,7 @@ func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 		return r.descendants(here), nil
 	}
 
+	// The step is a subscript.
 	for _, t := range here {
 		if t.Kind.IsList() && s.kind != anyDepth {
 			next.add(t.Elem)
@@ -167,7 +97,7 @@ func (r Resolver) step(done *Resolved, s *Step) (next typeSet, err error) {
 	return next, err
 }
 
-// noteStrings notes that a step is taken from values of the types.
+// noteStrings adds to done.Strings those of the types that may be opened.
 func (r Resolver) noteStrings(done *Resolved, types []*schema.Type) {
 	for _, t := range types {
 		if len(r.opened(t)) > 0 {
@@ -176,13 +106,13 @@ func (r Resolver) noteStrings(done *Resolved, types []*schema.Type) {
 	}
 }
 
-// throughLists is step for a name or *, which a list passes on to its elements.
+// throughLists resolves a name or *. On a list, such a step applies to every element.
 func (r Resolver) throughLists(done *Resolved, previous, s *Step) typeSet {
-	const deepest = 4 // lists directly within lists; a recursive one has no end
-	for range deepest {
+	const maxListDepth = 4 // lists directly within lists; without a limit, a recursive list would loop
+	for range maxListDepth {
 		here := r.withOpened(done.Ends())
 		next := r.members(here, previous, s)
-		if r.isPlain || s.followsAnyDepth || !r.isInElements(here, s, deepest) {
+		if r.isPlain || s.followsAnyDepth || !r.isInElements(here, s, maxListDepth) {
 			return next
 		}
 		done.add(Step{kind: everyIfList}, elementsOrSelves(here))
@@ -195,7 +125,8 @@ func (r Resolver) throughLists(done *Resolved, previous, s *Step) typeSet {
 func (r Resolver) isInElements(types []*schema.Type, s *Step, depth int) bool {
 	var elements typeSet
 	for _, t := range types {
-		// The step itself looks for an IE in a container.
+		// A list of IEs is left out, because a step finds an IE there by itself.
+		// It counts only if the step names a member of the IE, such as id.
 		if t.Kind.IsList() && (t.IEField() == nil || t.Elem.Field(s.text) != nil) {
 			elements.add(t.Elem)
 		}
@@ -203,11 +134,13 @@ func (r Resolver) isInElements(types []*schema.Type, s *Step, depth int) bool {
 	if elements.types == nil || depth == 0 {
 		return false
 	}
-	inside, trial := r.withOpened(elements.types), Step{text: s.text, kind: s.kind}
+	inside := r.withOpened(elements.types)
+	trial := Step{text: s.text, kind: s.kind} // a copy, because members changes the step
 	return r.members(inside, &Step{}, &trial).types != nil || r.isInElements(inside, s, depth-1)
 }
 
-// members returns the types that a name or * leads to.
+// members returns the types that a name or * leads to, and records the matching fields and IEs in s.
+// If the previous step was a search for a key, it narrows the types of an open type.
 func (r Resolver) members(types []*schema.Type, previous, s *Step) (next typeSet) {
 	for _, t := range types {
 		for _, f := range t.Fields {
@@ -243,8 +176,10 @@ func (r Resolver) search(s *Step, elements []*schema.Type) error {
 	}
 	number, err := strconv.ParseInt(s.want, 10, 64)
 	isNumber := err == nil
-	var names []string
-	canMatch := false
+	isHugeNumber := errors.Is(err, strconv.ErrRange)
+
+	var names []string // for a suggestion
+	canMatch := false  // whether the search may match by text
 	for _, t := range key.Ends() {
 		named, isNamed := numberNamed(t, s.want)
 		switch {
@@ -254,7 +189,7 @@ func (r Resolver) search(s *Step, elements []*schema.Type) error {
 			s.setNumber(t, number)
 		case t.Kind == schema.Integer:
 			names = append(names, namesOfNumbers(t)...)
-			canMatch = canMatch || errors.Is(err, strconv.ErrRange)
+			canMatch = canMatch || isHugeNumber
 		case t.Kind == schema.Enumerated:
 			names = append(names, t.Enum.Names()...)
 			canMatch = canMatch || slices.Contains(t.Enum.Names(), s.want)
@@ -268,6 +203,7 @@ func (r Resolver) search(s *Step, elements []*schema.Type) error {
 	return nil
 }
 
+// setNumber records the number that s looks for in a key of the given type.
 func (s *Step) setNumber(key *schema.Type, number int64) {
 	if s.numbers == nil {
 		s.numbers = map[*schema.Type]int64{}
@@ -275,12 +211,12 @@ func (s *Step) setNumber(key *schema.Type, number int64) {
 	s.numbers[key] = number
 }
 
-// advice says what a step that leads nowhere from the types may have meant.
+// advice returns a suggestion for a step that leads nowhere from the types, or "".
 func (r Resolver) advice(types []*schema.Type, s *Step) string {
 	types = r.withOpened(types)
 	if !r.isPlain {
 		types = slices.Concat(types, r.withOpened(elementsOrSelves(types)))
-		if advice := habitAdvice(types, s.text); advice != "" {
+		if advice := spellingAdvice(types, s.text); advice != "" {
 			return advice
 		}
 	}
@@ -301,6 +237,7 @@ func (r Resolver) advice(types []*schema.Type, s *Step) string {
 	return spelling.Suggest(s.text, names)
 }
 
+// opened returns the types that a value of t may be opened as.
 func (r Resolver) opened(t *schema.Type) []*schema.Type {
 	if r.Opened == nil || !interpret.CanOpen(t) {
 		return nil
@@ -335,42 +272,4 @@ func elementsOrSelves(types []*schema.Type) []*schema.Type {
 		}
 	}
 	return next.types
-}
-
-// A typeSet keeps its types in the order in which they were added.
-type typeSet struct {
-	types []*schema.Type
-	has   map[*schema.Type]bool
-}
-
-// add adds t, which may be nil, and with an open type all that it may hold.
-func (s *typeSet) add(t *schema.Type) {
-	s.addSelected(t, nil)
-}
-
-// addSelected is add for a type whose key may be known to have one of the numbers.
-func (s *typeSet) addSelected(t *schema.Type, numbers map[*schema.Type]int64) {
-	if t == nil || !s.addAlone(t) || !t.IsSelected() {
-		return
-	}
-	key := t.Table.Keys[0].Path
-	number, isKnown := numbers[key[len(key)-1].Type]
-	for i, row := range t.Table.Rows {
-		if !isKnown || t.Table.Numbers[i] == number {
-			s.add(row.Type)
-		}
-	}
-}
-
-// addAlone adds just t, and reports whether it is new.
-func (s *typeSet) addAlone(t *schema.Type) bool {
-	if s.has[t] {
-		return false
-	}
-	if s.has == nil {
-		s.has = map[*schema.Type]bool{}
-	}
-	s.has[t] = true
-	s.types = append(s.types, t)
-	return true
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// People bring the habits of other tools' paths. This file takes those that can
-// mean only one thing, and has advice for the rest.
+// People write paths as they would for jq or other tools. This file accepts the
+// spellings that can mean only one thing, and gives advice for the others.
 
 // resolveLoosely is resolve for a path that may have list.0, list.* or ["name"] in it.
 func (r Resolver) resolveLoosely(path Path, from []*schema.Type) (*Resolved, error) {
 	path = slices.Clone(path)
 	for i := range path {
-		path[i] = inOwnSpelling(path[i])
+		path[i] = normalizeStep(path[i])
 	}
 	resolved, err := r.resolve(path, from)
 	noPlace, isNoPlace := errors.AsType[*NoPlaceError](err)
@@ -24,7 +24,9 @@ func (r Resolver) resolveLoosely(path Path, from []*schema.Type) (*Resolved, err
 		return resolved, err
 	}
 
-	// After a list, * is first taken for the alternative that each element holds. It may have meant the element.
+	// After a list, * is first read as the alternative that each element holds. Since that
+	// failed, try the last * before the error as "every element". Keep the first error,
+	// unless the second try gets further.
 	star := noPlace.Step
 	for star >= 0 && path[star].kind != anyAlternative {
 		star--
@@ -40,8 +42,9 @@ func (r Resolver) resolveLoosely(path Path, from []*schema.Type) (*Resolved, err
 	return resolved, retryErr
 }
 
-// inOwnSpelling returns a bare number as an index, and a quoted name as a name. No member's name is like either.
-func inOwnSpelling(s Step) Step {
+// normalizeStep turns a bare number into an index, and a quoted name into a name.
+// No member's name can look like either.
+func normalizeStep(s Step) Step {
 	if index, err := strconv.Atoi(s.text); err == nil && index >= 0 {
 		return Step{text: s.text, kind: byIndex, index: index}
 	}
@@ -52,8 +55,8 @@ func inOwnSpelling(s Step) Step {
 	return s
 }
 
-// habitAdvice says what to write for a step that leads nowhere from the types, if it shows such a habit.
-func habitAdvice(types []*schema.Type, step string) string {
+// spellingAdvice returns advice for a step that failed because it is in another tool's spelling, or "".
+func spellingAdvice(types []*schema.Type, step string) string {
 	isNamed := func(t *schema.Type) bool { return t.Definition() != nil && t.Definition().Name == step }
 	switch {
 	case strings.Contains(step, "/"):

@@ -1,15 +1,3 @@
-// Package valuepath is the language of paths into ASN.1 values, such as
-// "initiatingMessage.value.protocolIEs[id=85].value".
-//
-// [Parse] splits a path into steps. The plain steps lead to one value each, and
-// are all that package dynamic offers: [Step.Child] takes one, and [Path.Check]
-// holds them against a type.
-//
-// The command line has more: every element of a list, any depth, an IE by its name,
-// and the inside of an opened string. Such a path may lead to several values. A
-// [Resolver] (resolve.go) holds it against the types and prepares it, and a
-// [Walker] (walk.go) then follows it through each message, unless [Path.Direct] can.
-// A Resolver also takes the spellings of other tools (habits.go).
 package valuepath
 
 import (
@@ -23,23 +11,24 @@ import (
 // A Path is a series of steps.
 type Path []Step
 
-// A Step leads from a value to those in it.
+// A Step leads from a value to one or more values within it.
 type Step struct {
 	text string // as it was written
 	kind stepKind
 
-	index int    // of byIndex
-	key   Path   // of bySearch
-	want  string // likewise
+	index int    // for byIndex
+	key   Path   // for bySearch, the part before the "="
+	want  string // for bySearch, the part after it
 
-	// numbers has what a name stands for, by the type of the key: the name that
-	// bySearch wants, or that of the IE which byName leads to. A Resolver sets it.
+	// A Resolver sets the rest.
+
+	// numbers has the number that a key must have, for each type that the key may be of.
+	// For bySearch that is the number in want. For byName it is the id of the named IE.
 	numbers map[*schema.Type]int64
 
-	members         []member // those of that name which a Resolver found
-	followsAnyDepth bool
-
-	roles map[*schema.Type]role // of anyDepth
+	members         []member              // the fields that the step may name
+	followsAnyDepth bool                  // whether the step before it is **
+	roles           map[*schema.Type]role // for anyDepth, the types that are worth searching
 }
 
 // A member is a field, with a type that has it.
@@ -57,16 +46,17 @@ const (
 	bySearch                       // [id=10]
 	everyElement                   // [*] or []
 	anyDepth                       // **
-	everyIfList                    // not written: everyElement for a list, and no step for another value
-	badSubscript
+	everyIfList                    // added by a Resolver: everyElement on a list, and no step on any other value
+	badSubscript                   // anything else in brackets
 )
 
 // Parse splits a path into names and subscripts. A subscript may hold dots, as an OID has.
 func Parse(text string) Path {
 	var path Path
-	for text = strings.TrimLeft(text, "."); text != ""; {
+	text = strings.TrimLeft(text, ".")
+	for text != "" {
 		end := strings.IndexAny(text, ".[")
-		if end == 0 {
+		if end == 0 { // a subscript
 			end = strings.IndexByte(text, ']') + 1
 		}
 		if end <= 0 {
@@ -98,9 +88,12 @@ func (s *Step) parseSubscript(inside string) {
 	index, err := strconv.Atoi(inside)
 	switch {
 	case isSearch:
-		s.kind, s.key, s.want = bySearch, Parse(key), want
+		s.kind = bySearch
+		s.key = Parse(key)
+		s.want = want
 	case err == nil && index >= 0:
-		s.kind, s.index = byIndex, index
+		s.kind = byIndex
+		s.index = index
 	default:
 		s.kind = badSubscript
 	}
@@ -114,7 +107,7 @@ func (s *Step) IsInList() bool {
 	return s.kind == byIndex || s.kind == bySearch || s.kind == everyElement || s.kind == everyIfList
 }
 
-// Held returns the value in an open type whose type is known, and any other as it is.
+// Held returns the value inside v, if v is an open type whose type is known. Otherwise it returns v.
 func Held(v *schema.Value) *schema.Value {
 	for v.Present() && v.Type.Kind == schema.Open && v.Items() != nil {
 		v = &v.Items()[0]
@@ -137,7 +130,7 @@ func (s *Step) Child(v *schema.Value) *schema.Value {
 func (s *Step) Field(v *schema.Value) *schema.Field {
 	switch {
 	case !v.Present():
-	case s.kind == byName && (s.members != nil || s.numbers == nil):
+	case s.kind == byName && (s.members != nil || s.numbers == nil): // unless it names only an IE
 		return v.Type.Field(s.text)
 	case s.kind == anyAlternative && v.Type.Kind == schema.Choice && v.N() >= 0:
 		return v.Type.Fields[v.N()]
@@ -154,7 +147,7 @@ func (s *Step) Index(v *schema.Value) int {
 	case s.kind == bySearch:
 		items := v.Items()
 		for i := range items {
-			if s.finds(&items[i]) {
+			if s.matches(&items[i]) {
 				return i
 			}
 		}
@@ -162,8 +155,8 @@ func (s *Step) Index(v *schema.Value) int {
 	return -1
 }
 
-// finds reports whether an element is one that a search asks for.
-func (s *Step) finds(element *schema.Value) bool {
+// matches reports whether an element is one that a search asks for.
+func (s *Step) matches(element *schema.Value) bool {
 	key := Held(element)
 	for i := range s.key {
 		key = Held(s.key[i].Child(key))
@@ -181,7 +174,12 @@ func (s *Step) finds(element *schema.Value) bool {
 	case (t.Kind == schema.Text || t.Kind == schema.OID || t.Kind == schema.RelativeOID) && key.Data() == s.want:
 		return true
 	}
+
+	// Any other key is compared by its JSON. Hex needs no quotes, and may be in either case.
 	json, err := interpret.MarshalJSON(key)
+	if err != nil {
+		return false
+	}
 	isHex := key.Type.Kind == schema.OctetString || key.Type.Kind == schema.BitString
-	return err == nil && (string(json) == s.want || isHex && strings.EqualFold(strings.Trim(string(json), `"`), s.want))
+	return string(json) == s.want || isHex && strings.EqualFold(strings.Trim(string(json), `"`), s.want)
 }

@@ -8,34 +8,38 @@ import (
 )
 
 // A Walker follows resolved paths through messages, one at a time. The zero value is ready to use.
+//
+// A walk may have a "guide", which is a trail to one value of the message. Where the path
+// takes every element of a list that the guide passes through, the walk takes only
+// the guide's element. A table uses that to keep each cell to the element of its own row.
 type Walker struct {
-	// Streamed is the message, if its long lists are still in the input.
+	// Streamed must be set if the message has long lists that are still in the input.
 	Streamed *interpret.Streamed
 
 	// Trail leads to the value that is being visited.
 	Trail interpret.Trail
 
-	// Depths has the length that Trail had before each step of the path, and after the last.
+	// Depths[i] is the length that Trail had after i steps of the path.
 	Depths []int
 
-	// DependsOnGuide reports whether the last walk met a list in which a guide may choose the element.
+	// DependsOnGuide reports whether the last walk could give other values with another guide.
 	DependsOnGuide bool
 
 	path       Path
-	step       int // that is being taken
+	step       int // the index of the step that is being taken
 	visit      func(*schema.Value) error
 	guide      interpret.Trail
-	root       [1]interpret.Position // the guide of WalkMessage
-	onGuide    int                   // how many positions at the start of Trail are the guide's
-	isConfined bool                  // whether the walk leaves out all that is not on the guide
+	root       [1]interpret.Position // the guide of WalkMessage, kept here to save an allocation
+	onGuide    int                   // how many positions at the start of Trail match the guide
+	isConfined bool                  // whether the walk must never leave the guide
 }
 
-// Walk calls visit with each value that a path leads to, until that fails.
-//
-// It starts at the value which guide has at a depth, counted from 1. Where the
-// path takes every element of a list that guide passes through, it takes only the guide's.
+// Walk calls visit with each value that a path leads to, and stops at the first error.
+// The path starts at guide[depth-1], so a depth of 1 is the message.
 func (w *Walker) Walk(path Path, guide interpret.Trail, depth int, visit func(*schema.Value) error) error {
-	w.path, w.visit, w.guide = path, visit, guide
+	w.path = path
+	w.visit = visit
+	w.guide = guide
 	w.Trail = append(w.Trail[:0], guide[:depth]...)
 	w.onGuide = depth
 	w.step = -1
@@ -53,17 +57,19 @@ func (w *Walker) WalkMessage(path Path, message *schema.Value, visit func(*schem
 	return w.Walk(path, w.root[:], 1, visit)
 }
 
+// errFound ends the walk of Leads early.
 var errFound = errors.New("the path leads to the value")
 
 // Leads reports whether a path leads from the start of a trail to its end.
 func (p Path) Leads(trail interpret.Trail) bool {
 	w := Walker{isConfined: true}
-	return w.Walk(p, trail, 1, func(*schema.Value) error {
+	err := w.Walk(p, trail, 1, func(*schema.Value) error {
 		if len(w.Trail) == len(trail) {
 			return errFound
 		}
 		return nil
-	}) != nil
+	})
+	return err != nil
 }
 
 // guided returns the guide's next position, if the walk has kept to the guide so far.
@@ -74,7 +80,7 @@ func (w *Walker) guided() (next interpret.Position, ok bool) {
 	return next, false
 }
 
-// A mark is how far a walk has come.
+// A mark is a saved state of a walk, to which backTo returns.
 type mark struct{ depth, onGuide, step int }
 
 func (w *Walker) mark() mark {
@@ -82,10 +88,14 @@ func (w *Walker) mark() mark {
 }
 
 func (w *Walker) backTo(m mark) {
-	w.Trail, w.onGuide, w.step = w.Trail[:m.depth], m.onGuide, m.step
+	w.Trail = w.Trail[:m.depth]
+	w.onGuide = m.onGuide
+	w.step = m.step
 }
 
-// push goes to a value within the last. It reports false if that is absent, or is to be left out.
+// push extends the trail to v, which has the given index in the last value. It reports false if
+// v is absent, or if a confined walk would leave the guide. On the guide it takes the guide's own
+// value, since an element of a streamed list may exist only there.
 func (w *Walker) push(v *schema.Value, index int) bool {
 	if next, ok := w.guided(); ok && next.Index == index {
 		v = next.Value
@@ -97,7 +107,7 @@ func (w *Walker) push(v *schema.Value, index int) bool {
 	return v.Present()
 }
 
-// enter goes to a value within the last, follows the path from a step on, and comes back.
+// enter pushes a position, follows the path from the given step, and then restores the trail.
 func (w *Walker) enter(at interpret.Position, step int) (err error) {
 	start := w.mark()
 	isPresent := w.push(at.Value, at.Index)
@@ -108,7 +118,7 @@ func (w *Walker) enter(at interpret.Position, step int) (err error) {
 	return err
 }
 
-// follow follows the path from a step on, and comes back.
+// follow follows the path from the given step, and then restores the trail.
 func (w *Walker) follow(step int) error {
 	start := w.mark()
 	err := w.advance(step)
@@ -116,10 +126,12 @@ func (w *Walker) follow(step int) error {
 	return err
 }
 
-// advance follows the path from a step on. Most steps have only one way to go, and those take no call.
+// advance follows the path from the given step, and leaves the caller to restore the trail.
+// It loops over the steps that have only one way to go, and calls branch for any other.
 func (w *Walker) advance(step int) error {
-	for isPresent := true; isPresent; {
-		if step != w.step { // a step may go down by several values
+	isPresent := true
+	for isPresent {
+		if step != w.step { // one step may go down several levels, and only the first is recorded
 			w.step = step
 			w.Depths[step] = len(w.Trail)
 		}
@@ -141,7 +153,7 @@ func (w *Walker) advance(step int) error {
 	return nil
 }
 
-// branch takes a step from v that names none of its fields, and follows the rest.
+// branch takes a step that names none of v's fields, and follows the rest of the path.
 func (w *Walker) branch(v *schema.Value, step int) error {
 	switch s := &w.path[step]; {
 	case interpret.CanOpen(v.Type):
@@ -158,7 +170,7 @@ func (w *Walker) branch(v *schema.Value, step int) error {
 	return nil
 }
 
-// inString takes a step from a string, and so from what it holds if it is open.
+// inString takes a step from a string. If the string is opened, the step applies to the value in it.
 func (w *Walker) inString(v *schema.Value, step int) error {
 	inner := interpret.Position{Value: interpret.Contained(v)}
 	if next, ok := w.guided(); ok {
@@ -169,7 +181,7 @@ func (w *Walker) inString(v *schema.Value, step int) error {
 		return w.enter(inner, step+1)
 	case s.kind == everyIfList && inner.Value == nil:
 		return w.follow(step + 1)
-	case s.followsAnyDepth: // which comes to the inside by itself
+	case s.followsAnyDepth: // ** enters the string itself, so do not visit its value twice
 		return nil
 	case s.kind == anyDepth:
 		if err := w.follow(step + 1); err != nil {
@@ -179,22 +191,25 @@ func (w *Walker) inString(v *schema.Value, step int) error {
 	return w.enter(inner, step)
 }
 
-// toIE takes a step that names an IE from v, which may be that, or a container, or have containers.
+// toIE takes a step that names an IE. The value v may be an IE, a list of IEs, or a record with such members.
 func (w *Walker) toIE(v *schema.Value, step int) error {
 	s := &w.path[step]
 	switch wanted, isIE := s.idIn(v.Type); {
 	case isIE && v.Items()[ieID].N() == wanted:
 		return w.enter(interpret.Position{Value: &v.Items()[ieValue], Index: ieValue}, step+1)
-	case isIE, s.followsAnyDepth: // which comes to each IE by itself
+	case isIE, s.followsAnyDepth: // another IE; or ** visits each IE itself
 		return nil
 	case v.Type.Kind.IsList():
 		return w.inContainer(v, step)
 	}
 	for _, f := range v.Type.Fields {
+		_, isIE := s.idIn(f.Type)
+		if !isIE && !f.Type.Kind.IsList() {
+			continue
+		}
 		var err error
 		start := w.mark()
-		_, isIE := s.idIn(f.Type)
-		isPresent := (isIE || f.Type.Kind.IsList()) && w.push(v.Member(f), f.Index)
+		isPresent := w.push(v.Member(f), f.Index)
 		if isPresent {
 			err = w.toIE(w.Trail.Last(), step)
 		}
@@ -206,8 +221,12 @@ func (w *Walker) toIE(v *schema.Value, step int) error {
 	return nil
 }
 
-// The indexes of an IE's members.
-const ieID, ieValue, ieMembers = 0, 2, 3
+// An IE has three members: its id, its criticality and its value.
+const (
+	ieID      = 0
+	ieValue   = 2
+	ieMembers = 3
+)
 
 // idIn returns the id of the IE that s names, if a value of t can be that IE.
 func (s *Step) idIn(t *schema.Type) (id int64, isIE bool) {
@@ -230,7 +249,10 @@ func (w *Walker) inContainer(list *schema.Value, step int) error {
 			return nil
 		}
 		start := w.mark()
-		isPresent := w.push(ie.Value, ie.Index) && w.push(&members[ieValue], ieValue)
+		isPresent := w.push(ie.Value, ie.Index)
+		if isPresent {
+			isPresent = w.push(&members[ieValue], ieValue)
+		}
 		if isPresent {
 			err = w.advance(step + 1)
 		}
@@ -239,7 +261,7 @@ func (w *Walker) inContainer(list *schema.Value, step int) error {
 	})
 }
 
-// inList takes the step s from a list, and follows the path from the next.
+// inList takes the subscript s from a list, and follows the path from the step next.
 func (w *Walker) inList(list *schema.Value, s *Step, next int) error {
 	isEvery := s.kind == everyElement || s.kind == everyIfList
 	w.DependsOnGuide = w.DependsOnGuide || isEvery
@@ -250,22 +272,22 @@ func (w *Walker) inList(list *schema.Value, s *Step, next int) error {
 		return w.enter(interpret.Position{Value: &items[s.index], Index: s.index}, next)
 	}
 	return w.eachItem(list, func(element interpret.Position) error {
-		if isEvery || s.kind == byIndex && element.Index == s.index || s.kind == bySearch && s.finds(element.Value) {
+		if isEvery || s.kind == byIndex && element.Index == s.index || s.kind == bySearch && s.matches(element.Value) {
 			return w.enter(element, next)
 		}
 		return nil
 	})
 }
 
-// descend takes the step **.
+// descend takes the step **. It tries the next step at v, and then descends into the values within v.
 func (w *Walker) descend(v *schema.Value, step int) error {
 	s := &w.path[step]
 	role := s.roles[v.Type]
 	if role.isContainer {
-		// Its IEs are its members in all but name, so a guide does not choose among them.
+		// IEs act as the members of their message, so a guide does not choose among them.
 		return w.descendIntoIEs(v, step)
 	}
-	if !role.isOnlyAbove {
+	if !role.matchesOnlyWithin {
 		if err := w.follow(step + 1); err != nil {
 			return err
 		}
@@ -277,14 +299,14 @@ func (w *Walker) descend(v *schema.Value, step int) error {
 		}
 	}
 	return w.eachItem(v, func(item interpret.Position) error {
-		if !s.leadsOnIn(item.Value) {
+		if !s.mayMatchIn(item.Value) {
 			return nil
 		}
 		return w.enter(item, step)
 	})
 }
 
-// descendIntoIEs is descend for a container. It passes over most IEs by their ids and the types of their values.
+// descendIntoIEs is descend for a list of IEs. It skips most IEs after a look at their id and the type of their value.
 func (w *Walker) descendIntoIEs(container *schema.Value, step int) error {
 	s, next := &w.path[step], &w.path[step+1]
 	if next.IsInList() {
@@ -299,23 +321,23 @@ func (w *Walker) descendIntoIEs(container *schema.Value, step int) error {
 		if members == nil {
 			return nil
 		}
-		if namesAMember || namesAnIE && members[ieID].N() == wanted || s.leadsOnIn(&members[ieValue]) {
+		if namesAMember || namesAnIE && members[ieID].N() == wanted || s.mayMatchIn(&members[ieValue]) {
 			return w.enter(ie, step)
 		}
 		return nil
 	})
 }
 
-// leadsOnIn reports whether the step after s, which is **, may be found in v.
-func (s *Step) leadsOnIn(v *schema.Value) bool {
+// mayMatchIn reports whether the step after s, which is **, may be found in v.
+func (s *Step) mayMatchIn(v *schema.Value) bool {
 	if v.Present() && v.Type.IsSelected() && v.Items() != nil {
 		v = &v.Items()[0]
 	}
-	// What holds no other value is not worth a look in the map.
-	return v.Present() && v.Type.Kind >= schema.BitString && s.roles[v.Type].leadsOn
+	// The kinds before BitString hold no other value, so they need no look-up in the map.
+	return v.Present() && v.Type.Kind >= schema.BitString && s.roles[v.Type].mayMatch
 }
 
-// eachItem calls visit for each value directly within v.
+// eachItem calls visit for each value that is directly within v. That includes the tail of a streamed list.
 func (w *Walker) eachItem(v *schema.Value, visit func(interpret.Position) error) error {
 	if w.isConfined {
 		if next, ok := w.guided(); ok {
