@@ -11,9 +11,9 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// A serviceModel is one of O-RAN's that is in ASN.1.
+// A serviceModel is an O-RAN E2 service model that is defined in ASN.1.
 type serviceModel struct {
-	name    string // with which those of its types begin
+	name    string // the names of its types begin with this
 	lastArc string // of its OID
 }
 
@@ -21,7 +21,7 @@ var serviceModels = []*serviceModel{{"E2SM-NI", "1"}, {"E2SM-KPM", "2"}, {"E2SM-
 
 // modelOf returns the model of a RANfunction-Item, or nil.
 func modelOf(item *schema.Value) *serviceModel {
-	// The arcs that follow are the model's version, 2, and its own.
+	// Three arcs follow this prefix: the model's version, the number 2, and the model's lastArc.
 	const oranE2 = "1.3.6.1.4.1.53148.1."
 	arcs, isORAN := strings.CutPrefix(text(member(item, "ranFunctionOID")), oranE2)
 	_, arcs, _ = strings.Cut(arcs, ".")
@@ -30,8 +30,10 @@ func modelOf(item *schema.Value) *serviceModel {
 			return model
 		}
 	}
-	// Early nodes and simulators send no OID, or one that they made up. A definition begins with the model's name.
-	const nameWithin = 32
+
+	// Early nodes and simulators send no OID, or one that they made up.
+	// So look for the model's name, which is near the start of the definition.
+	const nameWithin = 32 // octets
 	definition := text(member(item, "ranFunctionDefinition"))
 	for _, model := range serviceModels {
 		if strings.Contains(definition[:min(len(definition), nameWithin)], "ORAN-"+model.name) {
@@ -41,7 +43,7 @@ func modelOf(item *schema.Value) *serviceModel {
 	return nil
 }
 
-// The procedures and IEs of E2AP.
+// These are procedure codes and IE ids of E2AP.
 const (
 	idE2Setup          = 1
 	idRICServiceUpdate = 7
@@ -52,10 +54,11 @@ const (
 	idRANFunctionsModified = 12
 )
 
-// highestFunctionID is the end of their range. A lenient decoding lets others through, which must not be remembered.
+// highestFunctionID is the largest valid RAN function id. A lenient decoding lets larger ones through, and they are ignored.
 const highestFunctionID = 4095
 
-// ofServiceModel is the content of a string that holds a type of its RAN function's model, whose name has one of the ends.
+// ofServiceModel returns the content of a string whose type comes from the service model of its RAN
+// function. The type's name is that of the model and one of the given ends, since models differ in those.
 func ofServiceModel(ends ...string) *content {
 	var all []name
 	byModel := map[*serviceModel][]name{}
@@ -65,7 +68,7 @@ func ofServiceModel(ends ...string) *content {
 		}
 		all = append(all, byModel[model]...)
 	}
-	choose := func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose := func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		model, err := c.modelAt(trail)
 		for _, typeName := range byModel[model] {
 			if c.has(typeName) {
@@ -77,8 +80,9 @@ func ofServiceModel(ends ...string) *content {
 	return &content{all, choose}
 }
 
-// modelAt returns that of the RAN function which the end of a trail belongs to, or nil.
-func (c *context) modelAt(trail interpret.Trail) (*serviceModel, error) {
+// modelAt returns the service model of the string at the end of a trail, or nil.
+// A function's definition has its OID beside it. Any other string depends on an earlier announcement.
+func (c *snapshot) modelAt(trail interpret.Trail) (*serviceModel, error) {
 	if item := holder(trail); member(item, "ranFunctionDefinition") != nil {
 		return modelOf(item), nil
 	}
@@ -94,11 +98,12 @@ func (c *context) modelAt(trail interpret.Trail) (*serviceModel, error) {
 	return model, nil
 }
 
-// maxFunctions bounds the memory of a session. Past it all nodes are forgotten, which their messages then say.
+// maxFunctions limits the memory of a session. Past it, all nodes are forgotten, and their messages then get a warning.
 const maxFunctions = 1 << 18
 
-// followE2Node returns what is known of the node that sent or got an E2AP message, and notes any change.
-func (s *Session) followE2Node(m *traffic.Message) *context {
+// followE2Node returns what was known about the E2 node before the message m, which it sent or received.
+// If m announces RAN functions, it stores a new snapshot for the messages that follow.
+func (s *Session) followE2Node(m *traffic.Message) *snapshot {
 	key := associationOf(m)
 	known := s.e2Nodes[key]
 	if known == nil {
@@ -111,7 +116,7 @@ func (s *Session) followE2Node(m *traffic.Message) *context {
 	message := s.decode(m)
 	functions := map[int64]*serviceModel{}
 	switch typeNameOf(message) {
-	case "E2setupRequest":
+	case "E2setupRequest": // the node starts again with no functions
 	case "RICserviceUpdate":
 		maps.Copy(functions, known.functions)
 	default:
@@ -124,18 +129,18 @@ func (s *Session) followE2Node(m *traffic.Message) *context {
 		clear(s.e2Nodes)
 		s.functions = len(functions)
 	}
-	s.e2Nodes[key] = &context{catalog: s.catalog, functions: functions}
+	s.e2Nodes[key] = &snapshot{catalog: s.catalog, functions: functions}
 	return known
 }
 
-// mayAnnounce spares the decoding of indications, which are nearly all of the traffic.
-// In APER a message's second octet is its procedure.
+// mayAnnounce reports whether m may announce RAN functions. It saves decoding the indications,
+// which are nearly all of the traffic. In APER, a message's second octet is its procedure code.
 func mayAnnounce(m *traffic.Message) bool {
 	b := m.Bytes
 	return m.Rule != asn1.APER || len(b) > 1 && (b[1] == idE2Setup || b[1] == idRICServiceUpdate)
 }
 
-// announce makes the changes that a message has for a node's functions.
+// announce applies to a node's functions the deletions, additions and modifications in a message.
 func announce(functions map[int64]*serviceModel, message *schema.Value) {
 	for _, listID := range []int64{idRANFunctionsDeleted, idRANFunctionsAdded, idRANFunctionsModified} {
 		list := elements(ie(message, listID))

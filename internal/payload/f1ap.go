@@ -13,15 +13,19 @@ import (
 // ErrCiphered is the warning for RRC that stays octets because it is ciphered.
 const ErrCiphered interpret.Notice = "ciphered RRC messages stay octets, here and from here on"
 
-// The ids of F1AP's IEs.
+// These are IE ids of F1AP.
 const (
 	idDUUEID       = 41
 	idRRCContainer = 50
 	idSRBID        = 64
 )
 
-// On a signalling bearer, PDCP puts a sequence number before a message, and the MAC-I after it (TS 38.323 6.2.2.1).
-const pdcpHeader, pdcpTrailer = 2, 4
+// On a signalling bearer, PDCP puts a sequence number before a message, and the MAC-I
+// after it (TS 38.323 6.2.2.1). These are their sizes in octets.
+const (
+	pdcpHeader  = 2
+	pdcpTrailer = 4
+)
 
 var (
 	ulCCCH  = name{nr, "UL-CCCH-Message"}
@@ -31,19 +35,20 @@ var (
 	dlDCCH  = name{nr, "DL-DCCH-Message"}
 )
 
+// rrcContainer is the content of F1AP's RRCContainer.
 var rrcContainer = &content{
 	types: []name{ulCCCH, ulCCCH1, ulDCCH, dlCCCH, dlDCCH},
-	choose: func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose: func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		return c.rrcIn(messageAround(trail), trail.Last().Data(), c.ciphering)
 	},
 }
 
-// HasNRRRC reports whether the specification of the RRC in F1AP is given.
+// HasNRRRC reports whether the specification of NR RRC is loaded.
 func (c *catalog) HasNRRRC() bool {
 	return c.has(dlDCCH)
 }
 
-// channelOf returns the type of the RRC in an F1AP message, which has so many octets.
+// channelOf returns the RRC channel of the container in an F1AP message. The container has the given number of octets.
 func channelOf(message *schema.Value, octets int) name {
 	const sizeOfCCCH1 = 8 // CCCH has 6
 	messageName := typeNameOf(message)
@@ -66,7 +71,7 @@ func channelOf(message *schema.Value, octets int) name {
 	return dlDCCH
 }
 
-// rrcIn returns how to open the RRCContainer of a message, whose UE is in the state.
+// rrcIn returns how to open the RRCContainer of a message whose UE is in the given state.
 func (c *catalog) rrcIn(message *schema.Value, container string, state ciphering) (interpret.Payload, error) {
 	channel := channelOf(message, len(container))
 	p := c.payloads[channel]
@@ -76,11 +81,15 @@ func (c *catalog) rrcIn(message *schema.Value, container string, state ciphering
 	p.Header, p.Trailer = pdcpHeader, pdcpTrailer
 	switch {
 	case state == nullCiphered, len(container) < pdcpHeader+pdcpTrailer:
-	case strings.HasSuffix(container, "\x00\x00\x00\x00"): // ciphering would have covered the MAC-I
+		// Open it. If it is too short, that gives the right warning.
+	case strings.HasSuffix(container, "\x00\x00\x00\x00"):
+		// Open it. Ciphering covers the MAC-I, so a MAC-I of zeros shows that there is none.
 	case state == ciphered, state == commanded && channel == dlDCCH:
 		return interpret.Payload{}, ErrCiphered
 	default:
-		p.IsPlausible, p.Otherwise = isPlausibleRRC, ErrCiphered
+		// It may or may not be ciphered, so judge by the result.
+		p.IsPlausible = isPlausibleRRC
+		p.Otherwise = ErrCiphered
 	}
 	return p, nil
 }
@@ -91,13 +100,13 @@ func isPlausibleRRC(v *schema.Value) bool {
 	return !v.Unknown().HasTrailing() && !isPlaceholder(name) && !hasPlaceholder(message)
 }
 
-// isPlaceholder reports whether an alternative only keeps room for a later release.
+// isPlaceholder reports whether a name is that of an alternative or item reserved for a later release.
 func isPlaceholder(name string) bool {
 	return strings.HasPrefix(name, "spare") || strings.HasPrefix(name, "criticalExtensionsFuture") ||
 		strings.HasPrefix(name, "messageClassExtension")
 }
 
-// hasPlaceholder reports whether v holds anything that its own release gives no meaning.
+// hasPlaceholder reports whether v holds such a reserved alternative or item, with nothing inside it.
 func hasPlaceholder(v *schema.Value) bool {
 	if !v.Present() {
 		return false
@@ -116,7 +125,7 @@ func hasPlaceholder(v *schema.Value) bool {
 	return false
 }
 
-// rrcMessage returns what the CHOICEs of a channel's type come down to, such as securityModeCommand.
+// rrcMessage follows the nested CHOICEs of a channel's type to the message, such as securityModeCommand.
 func rrcMessage(channel *schema.Value) (name string, message *schema.Value) {
 	message = member(channel, "message")
 	for alternativeName(message) != "" {
@@ -125,8 +134,9 @@ func rrcMessage(channel *schema.Value) (name string, message *schema.Value) {
 	return name, message
 }
 
-// withFraming returns the user's payload p, within PDCP's header and MAC-I if the place has those.
-func (c *context) withFraming(p interpret.Payload, trail interpret.Trail) (interpret.Payload, error) {
+// withFraming returns the payload p that the user named. In F1AP's RRCContainer, it adds
+// PDCP's header and MAC-I, and the handling of ciphering.
+func (c *snapshot) withFraming(p interpret.Payload, trail interpret.Trail) (interpret.Payload, error) {
 	if c.contentOf(trail.Last().Type) != rrcContainer {
 		return p, nil
 	}
@@ -138,7 +148,7 @@ func (c *context) withFraming(p interpret.Payload, trail interpret.Trail) (inter
 	return framed, nil
 }
 
-// otherSIB is the content of a message of system information, which has its number beside it.
+// otherSIB returns the content of a system information block whose number is in the member beside it.
 func otherSIB() *content {
 	const first, last = 2, 9 // later ones have IEs of their own
 	sib := func(n int64) name { return name{nr, "SIB" + strconv.FormatInt(n, 10)} }
@@ -146,7 +156,7 @@ func otherSIB() *content {
 	for n := int64(first); n <= last; n++ {
 		types = append(types, sib(n))
 	}
-	choose := func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose := func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		n, _ := number(member(holder(trail), "sIBtype"))
 		return c.payloads[sib(n)], nil
 	}
@@ -159,11 +169,12 @@ type ciphering uint8
 const (
 	notKnown     ciphering = iota // no SecurityModeCommand has been seen
 	nullCiphered                  // it chose NEA0
-	commanded                     // it chose a cipher, which the UE uses once it has answered
-	ciphered
-	cipherings
+	commanded                     // it chose a cipher; the uplink is ciphered only after the UE's answer
+	ciphered                      // the UE has answered with SecurityModeComplete
+	cipherings                    // how many states there are
 )
 
+// A ueKey identifies a UE by its association and its gNB-DU UE F1AP ID.
 type ueKey struct {
 	association
 	duID int64
@@ -172,10 +183,10 @@ type ueKey struct {
 // maxUEs bounds the memory of a session. Past it all are forgotten, and their ciphering is judged by their messages.
 const maxUEs = 1 << 17
 
-// followUE returns the state in which the UE of an F1AP message sent or got it, and notes any change.
+// followUE returns the state that the UE was in when it sent or received the F1AP message m, and records any change.
 //
-// Package trace follows F1AP's UEs too, but only once their messages are decoded, and the
-// state is needed in order to decode them. For that the DU's id within an association is enough.
+// Package trace follows F1AP's UEs too. But it needs decoded messages, and this state is
+// needed in order to decode them. The DU's id within an association is enough for that.
 func (s *Session) followUE(m *traffic.Message) ciphering {
 	message := s.decode(m)
 	id, hasUE := number(ie(message, idDUUEID))
@@ -198,26 +209,30 @@ func (s *Session) followUE(m *traffic.Message) ciphering {
 	return state
 }
 
-// stateAfter returns that of a UE after an F1AP message.
+// stateAfter returns the state of a UE after an F1AP message.
 func (s *Session) stateAfter(message *schema.Value, state ciphering) ciphering {
-	const longestOfSecurityMode = 16 // with PDCP's six octets; they have eight or nine
+	// Only the security mode messages matter. With PDCP's six octets they have eight
+	// or nine, so a long container is not worth decoding.
+	const longestOfSecurityMode = 16
 	container := text(ie(message, idRRCContainer))
 	if state == nullCiphered || state == ciphered || len(container) > longestOfSecurityMode {
 		return state
 	}
-	p, _ := s.rrcIn(message, container, state) // none for what is ciphered
+	p, _ := s.rrcIn(message, container, state) // for a ciphered message, p is zero
 	if p.Header == 0 || len(container) < p.Header+p.Trailer {
 		return state
 	}
-	rrc, err := interpret.Decode(p.Type, asn1.UPER, []byte(container[p.Header:len(container)-p.Trailer]), nil, s.limits)
+	encoded := []byte(container[p.Header : len(container)-p.Trailer])
+	rrc, err := interpret.Decode(p.Type, asn1.UPER, encoded, nil, s.limits)
 	if err != nil || !isPlausibleRRC(rrc) {
 		return state
 	}
 
 	switch name, body := rrcMessage(rrc); {
 	case name == "securityModeCommand":
-		config := member(alternative(member(body, "criticalExtensions")), "securityConfigSMC")
-		if text(member(member(config, "securityAlgorithmConfig"), "cipheringAlgorithm")) == "nea0" {
+		ies := alternative(member(body, "criticalExtensions"))
+		algorithms := member(member(ies, "securityConfigSMC"), "securityAlgorithmConfig")
+		if text(member(algorithms, "cipheringAlgorithm")) == "nea0" {
 			return nullCiphered
 		}
 		return commanded

@@ -21,6 +21,9 @@ var (
 	}
 )
 
+// failureContainer is what the target of a failed handover sends back in NGAP.
+var failureContainer = always(ngap, "TargetNGRANNode-ToSourceNGRANNode-FailureTransparentContainer")
+
 // targets has the protocol of the target for each HandoverType. GERAN's containers are not in ASN.1.
 var targets = map[string]standard{
 	"intra5gs": ngap, "eps-to-5gs": ngap,
@@ -28,11 +31,12 @@ var targets = map[string]standard{
 	"ltetoutran": ranap, "fivegs-to-utran": ranap,
 }
 
+// idHandoverType has the id of the IE HandoverType in each protocol.
 var idHandoverType = map[standard]int64{ngap: 29, s1ap: 1}
 
-// handoverContainer is the content of a container that a protocol carries in one direction.
+// handoverContainer returns the content of a container in the protocol carrier. The map has its type for each target.
 func handoverContainer(carrier standard, types map[standard]name) *content {
-	choose := func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose := func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		target := carrier // an acknowledgement has no HandoverType, and comes from the target
 		if handoverType := ie(messageAround(trail), idHandoverType[carrier]); handoverType != nil {
 			target = targets[text(handoverType)]
@@ -50,7 +54,7 @@ const (
 // ngRANContainer is the RRC in NGAP's containers.
 var ngRANContainer = &content{
 	types: []name{{nr, preparationInformation}, {lte, preparationInformation}, {nr, handoverCommand}},
-	choose: func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose: func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		switch container := holder(trail); {
 		case typeNameOf(container) == targetToSource[ngap].name:
 			return c.payloads[name{nr, handoverCommand}], nil
@@ -66,7 +70,7 @@ var ngRANContainer = &content{
 // eNBContainer is the RRC in S1AP's containers.
 var eNBContainer = &content{
 	types: []name{{lte, preparationInformation}, {lte, handoverCommand}},
-	choose: func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose: func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		switch typeNameOf(holder(trail)) {
 		case sourceToTarget[s1ap].name:
 			return c.payloads[name{lte, preparationInformation}], nil
@@ -77,16 +81,17 @@ var eNBContainer = &content{
 	},
 }
 
-// The IEs that have a UE's capabilities in the other generation's RRC.
+// These IEs have a UE's capabilities in the RRC of the other generation.
 const (
 	idEUTRAFormatInNGAP = 265
 	idNRFormatInS1AP    = 315
 )
 
-// radioCapability is the content of UERadioCapability, which is in the other RRC in the IE otherID.
+// radioCapability returns the content of UERadioCapability. It is in the usual RRC,
+// except in the IE with the id otherID, where it is in the other.
 func radioCapability(usual, other standard, otherID int64) *content {
 	const typeName = "UERadioAccessCapabilityInformation"
-	choose := func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose := func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		if idAround(trail) == otherID {
 			return c.payloads[name{other, typeName}], nil
 		}
@@ -95,6 +100,7 @@ func radioCapability(usual, other standard, otherID int64) *content {
 	return &content{[]name{{usual, typeName}, {other, typeName}}, choose}
 }
 
+// capabilities has the type of a UE's capabilities for each rat-Type.
 var capabilities = map[string]name{
 	"nr":       {nr, "UE-NR-Capability"},
 	"eutra-nr": {nr, "UE-MRDC-Capability"},
@@ -104,7 +110,7 @@ var capabilities = map[string]name{
 // capabilityOfRAT is the content of RRC's container for the capabilities in one radio technology.
 var capabilityOfRAT = &content{
 	types: slices.Collect(maps.Values(capabilities)),
-	choose: func(c *context, trail interpret.Trail) (interpret.Payload, error) {
+	choose: func(c *snapshot, trail interpret.Trail) (interpret.Payload, error) {
 		return c.payloads[capabilities[text(member(holder(trail), "rat-Type"))]], nil
 	},
 }

@@ -13,15 +13,15 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// An Open is the user's word that the strings at a path hold a type.
+// An Open is one --open flag. It says that the strings at a path hold a type.
 type Open struct {
 	Path, Type string
-	Rule       asn1.Rule // 0 for that of the type's standard, or else of the value around the string
+	Rule       asn1.Rule // 0 means the usual rule of the type's standard, or else the rule around the string
 }
 
 // ParseOpen reads PATH=TYPE or PATH=TYPE:RULE.
 func ParseOpen(text string) (Open, error) {
-	at := strings.LastIndexByte(text, '=') // the path may have others
+	at := strings.LastIndexByte(text, '=') // the last, because a search in the path has one too
 	typeName, ruleName, hasRule := strings.Cut(text[at+1:], ":")
 	if at < 0 || typeName == "" || strings.Contains(typeName, "]") {
 		return Open{}, errors.New("expected PATH=TYPE, or PATH=TYPE:RULE")
@@ -38,21 +38,26 @@ func (o Open) String() string {
 	return o.Path + "=" + o.Type
 }
 
+// A resolvedOpen is an Open that has been checked against the specifications.
 type resolvedOpen struct {
 	path    valuepath.Path
-	ends    map[*schema.Type]bool // the types of the strings that it may lead to
-	through []*schema.Type        // and those that it may lead through
+	ends    map[*schema.Type]bool // the types of the strings that the path may end at
+	through []*schema.Type        // the types of the strings that it may pass through
 	payload interpret.Payload
 }
 
-// Open has the session open the strings at the paths, in messages of the types.
-// It must be called before the first message. A path may lead through the payload of another.
+// Open makes the session open the strings at the given paths, in messages of the given types.
+// It must be called before the first message.
+//
+// One path may pass through the payload of another, and they may come in any order.
+// So the paths that fail are tried again, for as long as some other path succeeds.
 func (s *Session) Open(opens []Open, messages []*schema.Type) error {
 	for len(opens) > 0 {
 		var waiting []Open
 		var firstErr error
 		for _, o := range opens {
-			if err := s.add(o, messages); err != nil {
+			err := s.add(o, messages)
+			if err != nil {
 				waiting = append(waiting, o)
 				firstErr = cmp.Or(firstErr, fmt.Errorf("--open %v: %w", o, err))
 			}
@@ -65,6 +70,7 @@ func (s *Session) Open(opens []Open, messages []*schema.Type) error {
 	return nil
 }
 
+// add resolves one Open, and adds it to the catalog.
 func (c *catalog) add(o Open, messages []*schema.Type) error {
 	t, err := c.Lookup(o.Type)
 	if err != nil {
@@ -93,7 +99,7 @@ func (c *catalog) add(o Open, messages []*schema.Type) error {
 	return nil
 }
 
-// Restrict has the session open, beside the user's, only strings of the types.
+// Restrict makes the session open only the user's strings, and strings of the given types.
 // Those may be CONTAINING strings too. It must be called before the first message.
 func (s *Session) Restrict(types []*schema.Type) {
 	for _, o := range s.opens {
@@ -115,7 +121,7 @@ func (c *catalog) Lookup(typeName string) (*schema.Type, error) {
 	return t, c.specs.Supports(t)
 }
 
-// Resolver returns one for paths that may lead into the strings which are opened.
+// Resolver returns a resolver whose paths may lead into the strings that are opened.
 func (c *catalog) Resolver() valuepath.Resolver {
 	return valuepath.Resolver{Opened: c.opened}
 }

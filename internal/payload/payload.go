@@ -1,14 +1,3 @@
-// Package payload knows what is in the strings that a specification leaves as
-// octets, such as NR RRC in F1AP. The engine opens what this package points out.
-//
-// There are two sources. The user may name a place and a type (open.go). And a table
-// has the places that the standards describe in their prose (table.go), with a file
-// for each protocol whose payloads depend on more than their place.
-//
-// Some depend on earlier messages: on the RAN functions that an E2 node announced,
-// or on whether a UE has begun to cipher. So a [Session] sees the messages in order, and
-// gives each what was known when it came. That never changes, so the message can
-// then be decoded on any goroutine.
 package payload
 
 import (
@@ -22,20 +11,20 @@ import (
 
 // Options say what a Session opens.
 type Options struct {
-	Nested bool        // whether to open all that the table knows, and has the specification for
-	Limits asn1.Option // of decoding a message in order to learn from it
+	Nested bool        // whether to open every place in the table whose specification is loaded
+	Limits asn1.Option // on the session's own decoding of a message
 }
 
-// A Session follows the messages of a run. It is for one goroutine.
+// A Session follows the messages of a run, in order. Only one goroutine may use it.
 type Session struct {
 	*catalog
 	limits asn1.Option
 	arena  asn1.Arena
 
-	fixed     [cipherings]context // for each state of a UE; a message that has no UE gets the first
+	fixed     [cipherings]snapshot // one for each state of a UE; a message without a UE gets that of notKnown
 	ues       map[ueKey]ciphering
-	e2Nodes   map[association]*context
-	functions int // how many e2Nodes has in all
+	e2Nodes   map[association]*snapshot
+	functions int // the total number of RAN functions in e2Nodes
 }
 
 // NewSession returns a session for the specifications.
@@ -44,29 +33,31 @@ func NewSession(specs *schema.Schema, options Options) *Session {
 		catalog: newCatalog(specs, options.Nested),
 		limits:  options.Limits,
 		ues:     map[ueKey]ciphering{},
-		e2Nodes: map[association]*context{},
+		e2Nodes: map[association]*snapshot{},
 	}
 	s.limits.Arena = &s.arena
 	for state := range cipherings {
-		s.fixed[state] = context{catalog: s.catalog, ciphering: state}
+		s.fixed[state] = snapshot{catalog: s.catalog, ciphering: state}
 	}
 	return s
 }
 
-// Next takes the next message of the input, and returns what opens its payloads. That is nil if there can be none.
+// Next takes the next message of the input, and returns the Payloads to decode it with.
+// It returns nil if there is nothing to open.
 func (s *Session) Next(m *traffic.Message) interpret.Payloads {
 	switch {
 	case m.Type == nil, !s.opensAnything():
 		return nil
 	case m.Type.Name == "F1AP-PDU" && s.HasNRRRC():
-		return &s.fixed[s.followUE(m)]
+		state := s.followUE(m)
+		return &s.fixed[state]
 	case m.Type.Name == "E2AP-PDU" && s.isNested && s.hasServiceModel:
 		return s.followE2Node(m)
 	}
 	return s.Alone()
 }
 
-// Alone returns what opens the payloads of a message when nothing is known of those before it.
+// Alone returns the Payloads for a message when nothing is known about earlier ones.
 func (s *Session) Alone() interpret.Payloads {
 	if !s.opensAnything() {
 		return nil
@@ -74,8 +65,8 @@ func (s *Session) Alone() interpret.Payloads {
 	return &s.fixed[notKnown]
 }
 
-// decode returns the message within a PDU, such as its DLRRCMessageTransfer, or nil.
-// That is valid until the next call. Whoever shows the message reports its faults.
+// decode returns the message within a PDU, such as a DLRRCMessageTransfer. It is valid until
+// the next call. After an error it returns nil: the error is reported later, when the PDU is shown.
 func (s *Session) decode(m *traffic.Message) *schema.Value {
 	s.arena.Reset()
 	pdu, err := interpret.Decode(m.Type, m.Rule, m.Bytes, nil, s.limits, asn1.Lenient(nil))
@@ -85,7 +76,8 @@ func (s *Session) decode(m *traffic.Message) *schema.Value {
 	return member(alternative(pdu), "value")
 }
 
-// An association is the two ends of one, whichever of them sends. Messages that are not from a capture share the zero one.
+// An association is the two addresses of a connection, in sorted order, so that it is the same
+// in both directions. All messages that are not from a capture share the zero value.
 type association struct {
 	low, high netip.AddrPort
 }
@@ -101,15 +93,15 @@ func associationOf(m *traffic.Message) association {
 	}
 }
 
-// A context is what was known when a message came. It never changes.
-type context struct {
+// A snapshot is what was known when a message came. It never changes.
+type snapshot struct {
 	*catalog
 	ciphering ciphering               // of the message's UE
-	functions map[int64]*serviceModel // of its E2 node, by their ids; nil for a model that is not known
+	functions map[int64]*serviceModel // the RAN functions of its E2 node, by id; nil for an unknown model
 }
 
-// Payload says what the string at the end of a trail holds.
-func (c *context) Payload(trail interpret.Trail) (interpret.Payload, error) {
+// Payload says what the string at the end of a trail holds. The user's paths take precedence over the table.
+func (c *snapshot) Payload(trail interpret.Trail) (interpret.Payload, error) {
 	t := trail.Last().Type
 	for i := range c.opens {
 		if o := &c.opens[i]; o.ends[t] && o.path.Leads(trail) {

@@ -3,23 +3,21 @@ package payload
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/input"
 	"github.com/busyhour/busyhour/internal/interpret"
-	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// A name is that of a type in a standard. As a place in the table it may also be
+// A name identifies a type in a standard. As a key of the table it may also be
 // Type.member, or the id of an IE, for an OCTET STRING that has no name of its own.
 type name struct {
 	standard standard
 	name     string
 }
 
-// A standard is how the names of its modules begin.
+// A standard is identified by the prefix of its modules' names.
 type standard string
 
 const (
@@ -40,13 +38,15 @@ type content struct {
 	types []name
 
 	// choose picks among the types. If it is nil there is only one.
-	choose func(*context, interpret.Trail) (interpret.Payload, error)
+	choose func(*snapshot, interpret.Trail) (interpret.Payload, error)
 }
 
+// always returns the content of a place that always holds one type.
 func always(standard standard, typeName string) *content {
 	return &content{types: []name{{standard, typeName}}}
 }
 
+// table says what the strings in each place hold.
 var table = map[name]*content{
 	// TS 38.473 9.2 and 9.3.1
 	{f1ap, "RRCContainer"}:                          rrcContainer,
@@ -72,7 +72,7 @@ var table = map[name]*content{
 	// TS 38.413 9.3.1
 	{ngap, "SourceToTarget-TransparentContainer"}:         handoverContainer(ngap, sourceToTarget),
 	{ngap, "TargetToSource-TransparentContainer"}:         handoverContainer(ngap, targetToSource),
-	{ngap, "TargettoSource-Failure-TransparentContainer"}: always(ngap, "TargetNGRANNode-ToSourceNGRANNode-FailureTransparentContainer"),
+	{ngap, "TargettoSource-Failure-TransparentContainer"}: failureContainer,
 	{ngap, "RRCContainer"}:                                ngRANContainer,
 	{ngap, "UERadioCapability"}:                           radioCapability(nr, lte, idEUTRAFormatInNGAP),
 
@@ -96,7 +96,7 @@ var table = map[name]*content{
 	{nr, "UE-CapabilityRAT-Container.ue-CapabilityRAT-Container"}: capabilityOfRAT,
 	{lte, "UE-CapabilityRAT-Container.ueCapabilityRAT-Container"}: capabilityOfRAT,
 
-	// O-RAN E2AP 9.2. The names are the ends of those that the service models have.
+	// O-RAN E2AP 9.2. Each service model puts its own name before these type names.
 	{e2ap, "RANfunctionDefinition"}:     ofServiceModel("RANfunction-Description", "RANFunctionDefinition"),
 	{e2ap, "RICeventTriggerDefinition"}: ofServiceModel("EventTriggerDefinition", "EventTrigger"),
 	{e2ap, "RICactionDefinition"}:       ofServiceModel("ActionDefinition"),
@@ -121,115 +121,4 @@ func usualRule(t *schema.Type) asn1.Rule {
 		return asn1.APER
 	}
 	return 0
-}
-
-// A catalog is the table and the user's paths, in terms of the specifications at hand.
-// What it says does not change once messages are read.
-type catalog struct {
-	specs    *schema.Schema
-	isNested bool
-	opens    []resolvedOpen
-	only     map[*schema.Type]bool // if not nil, the strings that isNested applies to
-
-	places   map[*schema.Type]*content  // those for which some type is given
-	payloads map[name]interpret.Payload // for each type that is given
-
-	hasServiceModel bool
-
-	mayHold sync.Map // the answers of MayHold so far, by *schema.Type
-}
-
-func newCatalog(specs *schema.Schema, isNested bool) *catalog {
-	c := &catalog{specs: specs, isNested: isNested, places: map[*schema.Type]*content{}, payloads: map[name]interpret.Payload{}}
-	defined := definitionsOf(specs)
-	for place, content := range table {
-		for _, typeName := range content.types {
-			t := defined[typeName]
-			if t == nil || specs.Supports(t) != nil {
-				continue
-			}
-			c.payloads[typeName] = interpret.Payload{Type: t, Name: t.Module + "." + t.Name, Rule: usualRule(t)}
-			c.hasServiceModel = c.hasServiceModel || typeName.standard == e2sm
-		}
-		if !slices.ContainsFunc(content.types, c.has) {
-			continue
-		}
-		for _, t := range defined.stringsAt(place) {
-			c.places[t] = content
-		}
-	}
-	return c
-}
-
-func (c *catalog) has(typeName name) bool {
-	return c.payloads[typeName].Type != nil
-}
-
-func (c *catalog) opensAnything() bool {
-	return len(c.opens) > 0 || len(c.only) > 0 || c.isNested && len(c.places) > 0
-}
-
-// MayHold reports whether a value of t may have a payload or a CONTAINING string in it.
-func (c *catalog) MayHold(t *schema.Type) bool {
-	answer, isKnown := c.mayHold.Load(t)
-	if !isKnown {
-		answer = slices.ContainsFunc(valuepath.TypesWithin(t), func(t *schema.Type) bool {
-			return interpret.CanOpen(t) && (t.Contains != nil || len(c.opened(t)) > 0)
-		})
-		c.mayHold.Store(t, answer)
-	}
-	return answer.(bool)
-}
-
-// contentOf returns what the table has for a string of type t, or nil.
-func (c *catalog) contentOf(t *schema.Type) *content {
-	for ; t != nil; t = t.Base {
-		if content := c.places[t]; content != nil {
-			return content
-		}
-	}
-	return nil
-}
-
-// definitions are the types of the standards in the table.
-type definitions map[name]*schema.Type
-
-func definitionsOf(specs *schema.Schema) definitions {
-	defined := definitions{}
-	for _, t := range specs.Types {
-		if end := strings.IndexByte(t.Module, '-'); end > 0 {
-			defined[name{standard(t.Module[:end+1]), t.Name}] = t
-		}
-	}
-	return defined
-}
-
-// stringsAt returns the types of the strings in a place.
-func (d definitions) stringsAt(place name) (types []*schema.Type) {
-	typeName, memberName, isMember := strings.Cut(place.name, ".")
-	switch t := d[name{place.standard, typeName}]; {
-	case strings.HasPrefix(place.name, "id-"):
-		types = d.valuesOfIE(place)
-	case t != nil && !isMember:
-		types = append(types, t)
-	case t != nil && t.Field(memberName) != nil:
-		types = append(types, t.Field(memberName).Type)
-	}
-	return slices.DeleteFunc(types, func(t *schema.Type) bool { return t == nil || t.Kind != schema.OctetString })
-}
-
-// valuesOfIE returns the type that an IE has in each message of its standard.
-func (d definitions) valuesOfIE(id name) (types []*schema.Type) {
-	for message, t := range d {
-		if message.standard != id.standard || !isMessage(t) || t.Fields[0].Type.IEField() == nil {
-			continue
-		}
-		fields := t.Fields[0].Type.IEField().Fields
-		for _, row := range fields[ieValue].Type.Table.Rows {
-			if row.Object.Refs[fields[ieID].Type.Column] == id.name {
-				types = append(types, row.Type)
-			}
-		}
-	}
-	return types
 }

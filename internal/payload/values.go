@@ -8,7 +8,8 @@ import (
 	"github.com/busyhour/busyhour/internal/valuepath"
 )
 
-// These read the values around a payload. Each takes nil, and gives that for what is absent.
+// These helpers read the values around a payload. Each accepts nil, and returns a zero
+// value for what is absent, so calls can be nested without checks.
 
 // member returns a record's member, or a CHOICE's alternative if it is the one chosen.
 func member(v *schema.Value, name string) *schema.Value {
@@ -30,7 +31,7 @@ func alternativeName(v *schema.Value) string {
 	return v.Type.Fields[v.N()].Name
 }
 
-// elements returns those of a list.
+// elements returns the elements of a list.
 func elements(v *schema.Value) []schema.Value {
 	if !v.Present() || !v.Type.Kind.IsList() {
 		return nil
@@ -38,6 +39,7 @@ func elements(v *schema.Value) []schema.Value {
 	return v.Items()
 }
 
+// number returns the value of an INTEGER, if it fits an int64.
 func number(v *schema.Value) (n int64, isPresent bool) {
 	if !v.Present() || v.Type.Kind != schema.Integer {
 		return 0, false
@@ -71,7 +73,7 @@ func holder(trail interpret.Trail) *schema.Value {
 	return trail[len(trail)-2].Value
 }
 
-// The indexes of an IE's members.
+// These are the indexes of an IE's id and value among its members.
 const ieID, ieValue = 0, 2
 
 // isMessage reports whether t is that of a message with IEs, such as HandoverRequired.
@@ -91,10 +93,11 @@ func messageAround(trail interpret.Trail) *schema.Value {
 
 // ie returns the value of a message's IE.
 func ie(message *schema.Value, id int64) *schema.Value {
-	// No message has so many different IEs. Without a bound, one that repeats a payload would take quadratic time.
-	const mostIEs = 256
+	// No message has so many different IEs. Without a limit, a message that repeats
+	// an IE with a payload would take quadratic time.
+	const maxIEs = 256
 	ies := elements(member(message, "protocolIEs"))
-	for i := range min(len(ies), mostIEs) {
+	for i := range min(len(ies), maxIEs) {
 		if n, isPresent := number(member(&ies[i], "id")); isPresent && n == id {
 			return member(&ies[i], "value")
 		}

@@ -12,19 +12,19 @@ import (
 // A class is all that a plan depends on, so packets of one class share a plan.
 type class struct {
 	protocol *input.Protocol
-	origin   origin
+	evidence evidence
 }
 
-// An origin is how much the capture says about a message.
-type origin uint8
+// The evidence for a message is how much the capture says about it.
+type evidence uint8
 
 const (
-	stated       origin = iota // by a payload protocol, a header or a dissector's name
-	unlabelled                 // SCTP with no payload protocol, or a bare PDU; the protocol is a guess, or nil
-	guessed                    // by a UDP or TCP port, or by a subsystem number
-	otherPayload               // SCTP with a payload protocol that is not in the table
-	otherMessage               // a whole message of no known protocol, in SCCP or exported
-	foreign                    // traffic that is seldom in ASN.1
+	stated       evidence = iota // a payload protocol, a header or a dissector's name gives the protocol
+	unlabelled                   // SCTP with no payload protocol, or a bare PDU; the protocol is a guess, or nil
+	guessed                      // a UDP or TCP port, or a subsystem number, suggests the protocol
+	otherPayload                 // SCTP with a payload protocol that is not in the table
+	otherMessage                 // a whole message of no known protocol, in SCCP or exported
+	foreign                      // traffic that is seldom in ASN.1
 )
 
 func classOf(p *input.Packet) class {
@@ -36,13 +36,14 @@ func classOf(p *input.Packet) class {
 	case p.Protocol != nil:
 		return class{p.Protocol, stated}
 	case p.Label != "", p.Transport == input.SCCP:
-		return class{origin: otherMessage}
+		return class{evidence: otherMessage}
 	case p.Transport == input.SCTP && !isDiameter(p):
-		return class{origin: otherPayload}
+		return class{evidence: otherPayload}
 	}
-	return class{origin: foreign}
+	return class{evidence: foreign}
 }
 
+// isDiameter reports whether p has one of Diameter's SCTP payload protocol identifiers.
 func isDiameter(p *input.Packet) bool {
 	const inClear, inDTLS = 46, 47
 	return p.PPID == inClear || p.PPID == inDTLS
@@ -53,30 +54,36 @@ type candidate struct {
 	protocol *input.Protocol // nil for a type of no known protocol
 	typ      *schema.Type
 	rule     asn1.Rule
-	// isUnwanted marks a rival of the user's type. A message that fits it better is passed over.
+	// isUnwanted marks a type that competes with the user's. A message that fits it better is skipped.
 	isUnwanted bool
 }
 
+// isTaken reports whether a message for which c is chosen is decoded, and not skipped.
 func (c candidate) isTaken() bool { return c.typ != nil && !c.isUnwanted }
 
 // A plan is how to choose for the messages of one class.
 type plan struct {
-	trials    []candidate // the one that fits a message best is chosen, and the earlier of equals
-	otherwise candidate   // if none fits; the zero value passes the message over
+	trials   []candidate // the one that fits best is chosen; in a tie, the first
+	fallback candidate   // chosen if none fits; the zero value skips the message
 }
 
-func (p *plan) mayTake() bool { return len(p.trials) > 0 || p.otherwise.isTaken() }
+// mayTake reports whether any message of the class may be decoded.
+func (p *plan) mayTake() bool { return len(p.trials) > 0 || p.fallback.isTaken() }
 
+// planFor returns the plan for a packet's class, and makes it on first use.
 func (r *Reader) planFor(p *input.Packet) *plan {
 	c := classOf(p)
 	if known := r.plans[c]; known != nil {
 		return known
 	}
-	made := r.planBySpecs(c)
-	if r.Type != nil {
+
+	var made plan
+	if r.Type == nil {
+		made = r.planBySpecs(c)
+	} else {
 		made = r.planByType(c)
 	}
-	if len(made.trials) == 1 && made.trials[0] == made.otherwise {
+	if len(made.trials) == 1 && made.trials[0] == made.fallback {
 		made.trials = nil // the trial could change nothing
 	}
 	if r.plans == nil {
@@ -86,13 +93,13 @@ func (r *Reader) planFor(p *input.Packet) *plan {
 	return &made
 }
 
-// planBySpecs chooses among all the specifications.
+// planBySpecs makes a plan when the user gave no type. For an unlabelled packet, every known protocol is a candidate.
 func (r *Reader) planBySpecs(c class) plan {
 	p := plan{trials: r.candidatesOf(c.protocol)}
 	if len(p.trials) > 0 {
-		p.otherwise = p.trials[0]
+		p.fallback = p.trials[0]
 	}
-	if c.origin != unlabelled {
+	if c.evidence != unlabelled {
 		return p
 	}
 	for _, other := range input.Protocols() {
@@ -104,32 +111,32 @@ func (r *Reader) planBySpecs(c class) plan {
 	return p
 }
 
-// planByType picks out the messages of the user's type.
+// planByType makes a plan that selects the messages of the user's type.
 func (r *Reader) planByType(c class) plan {
 	if c.protocol != nil && isTypeOf(c.protocol, r.Type) {
-		return plan{otherwise: r.candidate(c.protocol, r.Type)}
+		return plan{fallback: r.candidate(c.protocol, r.Type)}
 	}
 	given, isStandard := r.givenCandidate()
 	switch {
-	case c.origin == unlabelled:
-		// The type beats a guess, unless the guess is seen to be right.
-		p := plan{trials: []candidate{given}, otherwise: given}
+	case c.evidence == unlabelled:
+		// The user's type wins over a guess from the port, unless the guess fits the message better.
+		p := plan{trials: []candidate{given}, fallback: given}
 		for _, rival := range r.candidatesOf(c.protocol) {
 			rival.isUnwanted = true
 			p.trials = append(p.trials, rival)
 		}
 		return p
-	case c.origin == stated && isStandard, c.origin == foreign:
+	case c.evidence == stated && isStandard, c.evidence == foreign:
 		return plan{}
-	case c.origin == otherPayload && !isStandard:
-		return plan{otherwise: given}
-	case c.origin == stated: // the user's specification may have its own name for the type
+	case c.evidence == otherPayload && !isStandard:
+		return plan{fallback: given}
+	case c.evidence == stated: // the user's specification may have its own name for the type
 		return plan{trials: []candidate{r.candidate(c.protocol, r.Type)}}
 	}
 	return plan{trials: []candidate{given}}
 }
 
-// givenCandidate returns the user's type, and whether it is that of a known protocol.
+// givenCandidate returns the candidate for the user's type, and whether that is the type of a known protocol.
 func (r *Reader) givenCandidate() (given candidate, isStandard bool) {
 	for _, protocol := range input.Protocols() {
 		if !isTypeOf(protocol, r.Type) {
@@ -144,6 +151,7 @@ func (r *Reader) givenCandidate() (given candidate, isStandard bool) {
 	return candidate{typ: r.Type, rule: r.Rule}, false
 }
 
+// candidate returns the candidate for a type of a protocol. It has the user's rule, or else the protocol's.
 func (r *Reader) candidate(protocol *input.Protocol, t *schema.Type) candidate {
 	usual, _ := asn1.ParseRule(protocol.Rule) // the table has only valid names
 	return candidate{protocol: protocol, typ: t, rule: cmp.Or(r.Rule, usual)}

@@ -1,9 +1,17 @@
 // Package traffic gives each message of an input its ASN.1 type and encoding rule.
 //
-// Package input says what a capture states or suggests about a message. This
-// package weighs that against the specifications at hand and what the user asked
-// for, in this order: what the capture states, the user's type, a guess from the
-// port, and last whichever specification decodes the message.
+// Package input reports what a capture states or suggests about a message. A [Reader]
+// combines that with the loaded specifications and the user's flags. The first of these decides:
+//
+//  1. What the capture states, such as SCTP's payload protocol.
+//  2. The type that the user gave.
+//  3. A guess from the port.
+//  4. Whichever specification decodes the message best.
+//
+// Packets about which the capture says the same form a class. For each class the Reader
+// makes a plan once (plan.go). The plan lists the candidate types, and the Reader decodes
+// each message with those to find the best fit (fit.go). Most plans have a single
+// certain type, and need no trial decoding.
 //
 // Each choice depends on its message alone, never on those before it.
 package traffic
@@ -21,21 +29,20 @@ import (
 	"github.com/busyhour/busyhour/internal/input"
 )
 
-// A Reader reads messages for a set of specifications. Set its fields before the
-// first use. It reads one input at a time, though what it yields may be decoded
-// on other goroutines once it is copied.
+// A Reader reads messages for a set of specifications. Set its fields before the first use.
+// It reads one input at a time. A message may be decoded on another goroutine once it is copied.
 type Reader struct {
 	Specs  *schema.Schema
-	Type   *schema.Type // that the user asked for, or nil
-	Rule   asn1.Rule    // that the user asked for, or 0
-	Limits asn1.Option  // of a message, and of decoding one to see whether it fits a type
+	Type   *schema.Type // the type that the user asked for, or nil
+	Rule   asn1.Rule    // the rule that the user asked for, or 0
+	Limits asn1.Option  // on the size of a message, and on trial decodings
 
 	Format input.Format
-	Warn   func(error) // hears of what was passed over, in order with the messages
+	Warn   func(error) // is told what was skipped, in order with the messages; may be nil
 
 	plans  map[class]*plan
-	packet input.Packet // of the last message
-	arena  asn1.Arena
+	packet input.Packet // the last message's packet, with the chosen protocol
+	arena  asn1.Arena   // for trial decodings
 }
 
 // A Message is a message with the way to decode it. Its Bytes and Packet are
@@ -46,9 +53,9 @@ type Message struct {
 	Rule asn1.Rule    // 0 if neither the user nor the input says
 }
 
-// Messages yields the messages of r, which errors call name. An error does not
-// end the sequence. A capture ends with a warning that counts what was passed
-// over, or with an error if it gave no message.
+// Messages yields the messages in an input. Errors refer to the input by name, and do
+// not end the sequence. A capture ends with a warning that counts what was skipped,
+// or with an error if it had no message.
 func (r *Reader) Messages(from io.Reader, name string) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
 		skipped := &input.Skipped{Remedy: r.remedy}
@@ -87,7 +94,7 @@ func (r *Reader) Messages(from io.Reader, name string) iter.Seq2[Message, error]
 	}
 }
 
-// Types returns those that a message may get.
+// Types returns every type that a message may get.
 func (r *Reader) Types() []*schema.Type {
 	if r.Type != nil {
 		return []*schema.Type{r.Type}
@@ -99,7 +106,8 @@ func (r *Reader) Types() []*schema.Type {
 		}
 	}
 	for _, t := range r.Specs.Types {
-		isChannel := input.IsRRCModule(t.Module) && strings.HasSuffix(t.Name, "-Message") // GSMTAP has more than the protocols
+		// GSMTAP can name RRC channels that are not in input.Protocols.
+		isChannel := input.IsRRCModule(t.Module) && strings.HasSuffix(t.Name, "-Message")
 		if isChannel && !slices.Contains(types, t) {
 			types = append(types, t)
 		}
@@ -113,7 +121,7 @@ func (r *Reader) warn(err error) {
 	}
 }
 
-// choose returns in with its type and rule, or false to pass it over.
+// choose returns the message in with its type and rule. It reports false if the message is to be skipped.
 func (r *Reader) choose(in input.Message) (Message, bool) {
 	if in.Packet == nil {
 		return r.outsideCapture(in), true
@@ -128,6 +136,8 @@ func (r *Reader) choose(in input.Message) (Message, bool) {
 	return Message{in, c.typ, c.rule}, true
 }
 
+// outsideCapture is choose for a message that is not from a capture. The user's rule
+// overrides the one in a record's header. If they differ, an error will mention that.
 func (r *Reader) outsideCapture(in input.Message) Message {
 	if r.Rule == 0 {
 		return Message{in, r.Type, in.Rule}
@@ -139,6 +149,7 @@ func (r *Reader) outsideCapture(in input.Message) Message {
 	return Message{in, r.Type, r.Rule}
 }
 
+// noMessages returns the error for a capture in which every packet was skipped.
 func (r *Reader) noMessages(skipped *input.Skipped) error {
 	var undefined []string
 	for _, protocol := range skipped.Protocols() {
@@ -156,7 +167,7 @@ func (r *Reader) noMessages(skipped *input.Skipped) error {
 	return errors.New(text)
 }
 
-// remedy says how to have messages like p decoded.
+// remedy tells the user how to get messages like p decoded.
 func (r *Reader) remedy(p *input.Packet) string {
 	switch {
 	case p.Protocol != nil && len(r.candidatesOf(p.Protocol)) > 0:

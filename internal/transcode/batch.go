@@ -9,55 +9,57 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// The bounds of a batch.
+// These limit the memory of a batch.
 const (
-	batchOctets   = 32 << 10 // of its messages; a longer message is in no batch
+	batchOctets   = 32 << 10 // of all its messages; a longer message is not put in a batch
 	batchItems    = 512
-	batchText     = 1 << 20 // past which its lines are printed before more are made
-	batchWarnings = 1 << 10 // likewise
+	batchText     = 1 << 20 // with this many bytes of text, decoding pauses until they are printed
+	batchWarnings = 1 << 10 // the same, for the number of diagnostics
 )
 
-// A batch is a stretch of the input, which one goroutine decodes.
+// A batch is a run of consecutive messages. One goroutine owns it at a time:
+// the reader, then a worker, and then the printer.
 type batch struct {
 	items  []item
-	octets []byte // of the messages; it never moves
+	octets []byte // the messages' octets; it never grows past its capacity, so slices of it stay valid
 
-	next    int      // the first item that has not been decoded
-	text    []byte   // the lines of those before it that have not been printed
-	remarks []remark // in order
+	next        int                // the index of the first item that has not been decoded
+	text        []byte             // the lines that have been made and not yet printed
+	diagnostics []placedDiagnostic // the diagnostics that go with those lines, in order
 
 	arena   asn1.Arena
 	format  format
-	decoded chan struct{} // a worker hands the batch to the printer by this
+	decoded chan struct{} // the worker signals here that the printer may take over
 }
 
-// An item is a message, or else a note from the reader.
+// An item is either a message or a diagnostic from the reader.
 type item struct {
-	message  traffic.Message
-	packet   input.Packet // what message.Packet points to
-	settings interpret.Settings
-	note     note
+	message    traffic.Message
+	packet     input.Packet // what message.Packet points to
+	settings   interpret.Settings
+	diagnostic diagnostic
 }
 
-// A note is a call of Output that is yet to be made.
-type note struct {
-	kind noteKind
+// A diagnostic is a warning or an error that is waiting to be passed to the Output.
+type diagnostic struct {
+	kind diagnosticKind
 	err  error
 }
 
-type noteKind uint8
+// A diagnosticKind says which method of the Output gets a diagnostic. It is 0 if there is none.
+type diagnosticKind uint8
 
 const (
-	warning noteKind = iota + 1
+	warning diagnosticKind = iota + 1
 	badInput
 	badMessage
 )
 
-// A remark is a note with its place among the lines.
-type remark struct {
-	note
-	at   int // in the text
-	item *item
+// A placedDiagnostic is a diagnostic with its place among the lines.
+type placedDiagnostic struct {
+	diagnostic
+	at   int   // the offset in the batch's text
+	item *item // that it is about
 }
 
 func newBatch(f format) *batch {
@@ -84,7 +86,7 @@ func (b *batch) hasRoom(octets int) bool {
 func (b *batch) addMessage(m *traffic.Message, settings interpret.Settings) {
 	b.items = b.items[:len(b.items)+1]
 	added := &b.items[len(b.items)-1]
-	added.note = note{}
+	added.diagnostic = diagnostic{}
 	added.message = *m
 	added.settings = settings
 	start := len(b.octets)
@@ -96,57 +98,57 @@ func (b *batch) addMessage(m *traffic.Message, settings interpret.Settings) {
 	}
 }
 
-// decode makes the lines of the next items. It stops when there is much to print,
-// and at a message that is too costly to hold whole, for which it reports true.
-func (b *batch) decode() (isAtCostly bool) {
+// decode makes the lines of the next items. It stops when there is much to print.
+// It also stops at a message that takes too much memory, and then reports true.
+func (b *batch) decode() (needsStreaming bool) {
 	var current *item
-	add := func(n note) { b.remarks = append(b.remarks, remark{n, len(b.text), current}) }
-	warn := func(err error) { add(note{warning, WarningAt(current.message.Place, err)}) }
-	for ; b.next < len(b.items) && len(b.text) < batchText && len(b.remarks) < batchWarnings; b.next++ {
+	add := func(n diagnostic) { b.diagnostics = append(b.diagnostics, placedDiagnostic{n, len(b.text), current}) }
+	warn := func(err error) { add(diagnostic{warning, WarningAt(current.message.Place, err)}) }
+	for ; b.next < len(b.items) && len(b.text) < batchText && len(b.diagnostics) < batchWarnings; b.next++ {
 		current = &b.items[b.next]
-		if current.note.kind != 0 {
-			add(current.note)
+		if current.diagnostic.kind != 0 {
+			add(current.diagnostic)
 			continue
 		}
 		m := &current.message
-		remarks := len(b.remarks)
+		diagnostics := len(b.diagnostics)
 		b.arena.Reset()
 		v, err := interpret.DecodeSmall(m.Type, m.Rule, m.Bytes, current.settings, &b.arena, warn)
 		if err == nil {
 			b.text, err = b.format.appendSmall(b.text, m, v, warn)
 		}
 		if errors.Is(err, interpret.ErrNotSmall) {
-			b.remarks = b.remarks[:remarks] // they will be made again
+			b.diagnostics = b.diagnostics[:diagnostics] // streaming will give this message's warnings again
 			return true
 		}
 		if err != nil {
-			add(note{badMessage, err})
+			add(diagnostic{badMessage, err})
 		}
 	}
 	return false
 }
 
-// finish prints what has been decoded, and then decodes and prints the rest.
+// finish prints what the worker has decoded. Then it decodes and prints whatever the worker left.
 func (b *batch) finish(out Output) error {
 	err := b.print(out)
 	for err == nil && b.next < len(b.items) {
-		isAtCostly := b.decode()
+		needsStreaming := b.decode()
 		err = b.print(out)
-		if err == nil && isAtCostly {
-			costly := &b.items[b.next]
-			err = writeStreamed(out, b.format, &costly.message, costly.settings)
+		if err == nil && needsStreaming {
+			large := &b.items[b.next]
+			err = writeStreamed(out, b.format, &large.message, large.settings)
 			b.next++
 		}
 	}
 	return err
 }
 
-// print writes the text, with the remarks in their places, and empties both.
+// print writes the text, with the diagnostics in their places, and empties both.
 func (b *batch) print(out Output) error {
-	text, remarks := b.text, b.remarks
-	b.text, b.remarks = text[:0], remarks[:0]
+	text, diagnostics := b.text, b.diagnostics
+	b.text, b.diagnostics = text[:0], diagnostics[:0]
 	written := 0
-	for _, r := range remarks {
+	for _, r := range diagnostics {
 		if _, err := out.Write(text[written:r.at]); err != nil {
 			return err
 		}

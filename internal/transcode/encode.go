@@ -17,13 +17,13 @@ type Encoder struct {
 	Type    *schema.Type
 	Rule    asn1.Rule
 	Limits  asn1.Option
-	Lenient bool // whether to write a value that the specification forbids, if the rule has bits for it
+	Lenient bool // whether to write a value that the specification forbids, if the rule can express it
 
 	// Payloads finds the types of opened payloads. If it is nil, only CONTAINING strings are closed again.
 	Payloads *payload.Session
 
-	types   map[string]*schema.Type // that payloads have named
-	encoded []byte
+	types   map[string]*schema.Type // a cache for lookup
+	encoded []byte                  // the last message; its memory is reused
 }
 
 // Encode returns the message of a line, which is valid until the next call. If
@@ -34,6 +34,8 @@ func (e *Encoder) Encode(line []byte, warn func(error)) ([]byte, error) {
 	if strictErr == nil || errors.Is(strictErr, asn1.ErrLimit) {
 		return e.encoded, strictErr
 	}
+
+	// Try leniently even if that was not asked for, to tell the user whether it would help.
 	lenientErr := e.encode(text, e.Limits, asn1.Lenient(nil))
 	switch {
 	case e.Lenient && lenientErr == nil:
@@ -47,6 +49,7 @@ func (e *Encoder) Encode(line []byte, warn func(error)) ([]byte, error) {
 	return nil, strictErr
 }
 
+// encode parses a JSON text, and leaves its encoding in e.encoded.
 func (e *Encoder) encode(text []byte, options ...asn1.Option) error {
 	v, err := e.parse(text, options)
 	if err != nil {
@@ -64,7 +67,7 @@ func (e *Encoder) parse(text []byte, options []asn1.Option) (*schema.Value, erro
 	return closing.ParseJSON(e.Type, text, options...)
 }
 
-// lookup remembers the types that it finds, as a search goes through all of the specifications.
+// lookup returns the type that a payload names. It caches the result, because a search goes through all the specifications.
 func (e *Encoder) lookup(name string) (*schema.Type, error) {
 	if t := e.types[name]; t != nil {
 		return t, nil
@@ -80,7 +83,8 @@ func (e *Encoder) lookup(name string) (*schema.Type, error) {
 	return t, nil
 }
 
-// withoutPacket returns the value in the line of a captured message of type t, and any other text as it is.
+// withoutPacket returns the member "value" of a line that was decoded from a capture.
+// It returns any other text unchanged. The messages are of type t.
 func withoutPacket(text []byte, t *schema.Type) []byte {
 	// Looking for the name first spares other values a second parse.
 	if t.Field("frame") != nil || !bytes.Contains(text, []byte(`"frame"`)) {

@@ -9,12 +9,12 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// A format makes the lines of messages, for one goroutine at a time.
+// A format turns decoded messages into text. Only one goroutine may use it at a time.
 type format interface {
-	// appendSmall appends those of m, whose value is v. After a fault it returns b as it was.
+	// appendSmall appends the lines for m, whose value is v. After an error it returns b unchanged.
 	appendSmall(b []byte, m *traffic.Message, v *schema.Value, warn func(error)) ([]byte, error)
 
-	// writeLarge writes those of a message of any size.
+	// writeLarge writes the lines for a message of any size.
 	writeLarge(out io.Writer, m *traffic.Message, streamed *interpret.Streamed, warn func(error)) error
 }
 
@@ -29,7 +29,8 @@ func (w rowWriter) writeLarge(out io.Writer, m *traffic.Message, streamed *inter
 	return w.Stream(out, m, streamed, warn)
 }
 
-// writeStreamed writes the lines of a message of any size, or reports why it cannot. It returns only the output's error.
+// writeStreamed decodes and writes a message of any size. It reports a bad message to out.
+// It returns an error only if writing fails.
 func writeStreamed(out Output, f format, m *traffic.Message, settings interpret.Settings) error {
 	warn := func(err error) { out.Warning(WarningAt(m.Place, err)) }
 	watched := watchedWriter{out: out}
@@ -43,7 +44,7 @@ func writeStreamed(out Output, f format, m *traffic.Message, settings interpret.
 	return watched.err
 }
 
-// A watchedWriter remembers a failure to write, which tells that from a fault in the message.
+// A watchedWriter remembers a failure to write, so that it can be told from an error in the message.
 type watchedWriter struct {
 	out io.Writer
 	err error

@@ -17,37 +17,38 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// The line of a message is its JSON. That of a captured message is an object:
+// The line for a message is its JSON. The line for a message from a capture is an object:
 //
 //	{"frame", "time", "src", "dst", "protocol", "type", "hex", "value"}
 //
-// It has "type" only if the protocol does not tell that.
+// It has "type" only if the protocol has several types of message.
 
 // A lineWriter is the format of JSON. The zero value is ready to use.
 type lineWriter struct {
-	// Neighbouring frames mostly have the same second, and working out a date takes long.
+	// These cache the text of the last second. Formatting a date is slow, and most frames share their second.
 	second     int64
 	secondText []byte
 
-	// Most packets take a route that one shortly before took.
-	routes [256]knownRoute
+	// routes caches the text of recent routes, by a hash of their addresses.
+	routes [256]cachedRoute
 
 	octets wire.JERWriter // faster than package hex
 }
 
-// A route is all of a packet's line between "time" and "hex".
+// A route is the part of a packet's line between "time" and "hex".
 type route struct {
 	src, dst netip.AddrPort
 	protocol *input.Protocol
 	typeName string
 }
 
-type knownRoute struct {
+// A cachedRoute is an entry in the cache of routes.
+type cachedRoute struct {
 	route
 	text []byte
 }
 
-// textOf returns what r.appendTo appends.
+// textOf returns the text that r.appendTo appends, from the cache if possible.
 func (w *lineWriter) textOf(r *route) []byte {
 	known := &w.routes[(3*hashOf(r.src)+hashOf(r.dst))%len(w.routes)]
 	if known.route != *r || known.text == nil {
@@ -57,12 +58,12 @@ func (w *lineWriter) textOf(r *route) []byte {
 	return known.text
 }
 
-// hashOf takes the parts of an address that neighbouring hosts differ in.
+// hashOf hashes an address by its last octet and its port, since neighbouring hosts differ in those.
 func hashOf(end netip.AddrPort) int {
 	return int(end.Addr().As16()[15]) + int(end.Port())
 }
 
-// appendTime appends t in UTC, as its own AppendText does.
+// appendTime appends the same text as t.UTC().AppendText.
 func (w *lineWriter) appendTime(b []byte, t time.Time) ([]byte, error) {
 	if t.Unix() != w.second || w.secondText == nil {
 		text, err := time.Unix(t.Unix(), 0).UTC().AppendText(w.secondText[:0])
@@ -75,9 +76,10 @@ func (w *lineWriter) appendTime(b []byte, t time.Time) ([]byte, error) {
 	}
 	b = append(b, w.secondText...)
 	if nanoseconds := t.Nanosecond(); nanoseconds > 0 {
+		// Adding a whole second keeps the leading zeros. The point then replaces its digit 1.
 		point := len(b)
 		b = strconv.AppendInt(b, int64(time.Second)+int64(nanoseconds), 10)
-		b[point] = '.' // in place of the 1, which kept the leading zeros
+		b[point] = '.'
 		b = bytes.TrimRight(b, "0")
 	}
 	return append(b, 'Z'), nil
@@ -92,11 +94,12 @@ func (w *lineWriter) appendPacket(b []byte, p *input.Packet, typeName string) ([
 	if err != nil {
 		return nil, fmt.Errorf("the frame's time cannot be written: %w", err)
 	}
-	return append(b, w.textOf(&route{p.Src, p.Dst, p.Protocol, typeName})...), nil
+	r := route{src: p.Src, dst: p.Dst, protocol: p.Protocol, typeName: typeName}
+	return append(b, w.textOf(&r)...), nil
 }
 
-// appendTo goes from the end of the time up to the value of "hex". The name
-// of the type stands for the protocol, if the packet has none.
+// appendTo appends the text from the end of the time up to the value of "hex".
+// If the packet has no protocol, the name of the type takes its place.
 func (r *route) appendTo(b []byte) []byte {
 	b = append(b, `","src":"`...)
 	b = r.src.AppendTo(b)

@@ -9,28 +9,32 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// maxWorkers bounds the memory of a pipeline. One reader cannot feed more.
+// maxWorkers limits the memory of a pipeline. One reader cannot keep more workers busy.
 const maxWorkers = 16
 
-// A pipeline takes batches from the reader to the workers, and on to the printer.
-// The printer gets them in the order in which they were filled, and gives them back
-// to the reader. There are only so many, so a slow output holds the reader up.
+// A pipeline passes batches from the reader to the workers, and on to the printer.
+// The printer takes them in the order in which they were filled, and gives them back to
+// the reader. Their number is fixed, so a slow output makes the reader wait.
 type pipeline struct {
 	out       Output
 	newFormat func() format
 
-	filling *batch // or nil; the reader's own
-	unmade  int    // how many more batches the reader may make
+	// Only the reader uses these.
+	filling *batch // the batch that is being filled, or nil
+	unmade  int    // how many more batches may be allocated
 
+	// A full batch goes into both toDecode and toPrint, which keeps the order.
+	// Each channel can hold every batch, so sending never blocks.
 	toDecode, toPrint, free chan *batch
 
-	unprinted  sync.WaitGroup // counts batches
+	unprinted  sync.WaitGroup // counts the batches that have been sent and not yet printed
 	goroutines sync.WaitGroup
 
-	hasFailed atomic.Bool
-	err       error // of the output; whoever prints owns it
+	hasFailed atomic.Bool // tells the reader that err is set
+	err       error       // the output's first error; only the goroutine that is printing may use it
 }
 
+// startPipeline starts the workers and the printer. The caller is the reader, and must call stop.
 func startPipeline(out Output, newFormat func() format) *pipeline {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	batches := 2 * workers
@@ -49,13 +53,15 @@ func startPipeline(out Output, newFormat func() format) *pipeline {
 	return p
 }
 
+// decodeBatches is the loop of a worker.
 func (p *pipeline) decodeBatches() {
 	for b := range p.toDecode {
-		b.decode() // what it leaves, the printer does
+		b.decode() // if it stops early, the printer decodes the rest
 		b.decoded <- struct{}{}
 	}
 }
 
+// printBatches is the loop of the printer.
 func (p *pipeline) printBatches() {
 	for b := range p.toPrint {
 		<-b.decoded
@@ -103,20 +109,23 @@ func (p *pipeline) send() {
 	p.filling = nil
 }
 
-func (p *pipeline) addNote(n note) {
+// addDiagnostic queues a diagnostic behind the messages that came before it.
+func (p *pipeline) addDiagnostic(n diagnostic) {
 	b := p.batchFor(0)
-	b.items = append(b.items, item{note: n})
+	b.items = append(b.items, item{diagnostic: n})
 }
 
+// addMessage queues a copy of a small message. It writes a large one itself, before it returns.
 func (p *pipeline) addMessage(m traffic.Message, settings interpret.Settings) {
 	if len(m.Bytes) <= batchOctets {
 		p.batchFor(len(m.Bytes)).addMessage(&m, settings)
 		return
 	}
-	// A large message is not copied, so it must be done before the next is read.
+
+	// A large message is not copied, so it must be written before the next one is read.
 	p.send()
 	p.unprinted.Wait()
-	large := m
+	large := m // this copy escapes to the heap, so that m does not
 	p.print(func() error { return writeStreamed(p.out, p.newFormat(), &large, settings) })
 }
 

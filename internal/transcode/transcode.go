@@ -1,9 +1,3 @@
-// Package transcode turns messages into lines of JSON or rows of CSV, and JSON back into messages.
-//
-// Decoding uses every core, keeps the order of the input, and takes memory that
-// does not grow with the input's length. The goroutine that reads gathers small
-// messages into batches (batch.go), which others decode and print (pipeline.go).
-// A large message is written as a stream, while nothing else is decoded.
 package transcode
 
 import (
@@ -18,27 +12,27 @@ import (
 	"github.com/busyhour/busyhour/internal/traffic"
 )
 
-// An Output takes the lines, and in order with them all else that there is to say.
+// An Output receives the lines, and the warnings and errors in their places among them.
 // Its methods are called by one goroutine at a time.
 type Output interface {
 	io.Writer
 	Flush() error
 
-	// Warning is for what was passed over, or what is amiss in a message that still has its line.
+	// Warning reports traffic that was skipped, or a problem in a message that still gets its line.
 	Warning(error)
-	// BadInput is for a part of the input that holds no message.
+	// BadInput reports a part of the input from which no message could be read.
 	BadInput(error)
-	// BadMessage is for a message that has no line.
+	// BadMessage reports a message that could not be decoded, and so gets no line.
 	BadMessage(input.Message, error)
 }
 
-// The errors for a message of which neither the user nor the input says enough.
+// These are the errors for a message whose type or rule is given by neither the user nor the input.
 var (
 	ErrNoType = errors.New("the type of the messages is not known")
 	ErrNoRule = errors.New("the encoding rule of the messages is not known")
 )
 
-// Check returns ErrNoType or ErrNoRule if m cannot be decoded for want of that.
+// Check returns ErrNoType or ErrNoRule if m lacks a type or a rule.
 func Check(m traffic.Message) error {
 	switch {
 	case m.Type == nil:
@@ -52,7 +46,7 @@ func Check(m traffic.Message) error {
 // A Decoder writes the messages of one run, which may have several inputs. The zero value writes plain JSON.
 type Decoder struct {
 	settings interpret.Settings
-	payloads *payload.Session // or nil; it gives the settings of each message their Payloads
+	payloads *payload.Session // supplies the Payloads in each message's settings; may be nil
 	table    *table.Table     // nil for JSON
 
 	notices Notices
@@ -65,8 +59,8 @@ type Options struct {
 	Table table.Options // without fields, messages are written as JSON
 }
 
-// NewDecoder returns a decoder for the messages that reader finds. It checks all
-// the paths among the options, and returns [ErrNoType] if there is no type to check them by.
+// NewDecoder returns a decoder for the messages that reader finds. It checks every path
+// in the options, and returns [ErrNoType] if there is no type to check them against.
 func NewDecoder(reader *traffic.Reader, options Options) (*Decoder, error) {
 	d := &Decoder{settings: options.Settings}
 	isTable := len(options.Table.Fields) > 0
@@ -77,12 +71,16 @@ func NewDecoder(reader *traffic.Reader, options Options) (*Decoder, error) {
 			return nil, ErrNoType
 		}
 	}
-	// A table shows only what its paths ask for, so the strings that they lead into are opened unasked.
-	d.payloads = payload.NewSession(reader.Specs, payload.Options{Nested: options.Nested || isTable, Limits: options.Limits})
+
+	// A table's paths may lead into strings without --nested. So allow every string at
+	// first, and restrict the session below to those that the paths need.
+	nested := options.Nested || isTable
+	d.payloads = payload.NewSession(reader.Specs, payload.Options{Nested: nested, Limits: options.Limits})
 	err := d.payloads.Open(options.Opens, messages)
 	if err != nil || !isTable {
 		return d, err
 	}
+
 	d.settings.NoJSON = true
 	d.table, err = table.New(options.Table, d.payloads.Resolver(), messages)
 	if err == nil && !options.Nested {
@@ -107,26 +105,30 @@ func (d *Decoder) newFormat() format {
 	return rowWriter{d.table.NewWriter()}
 }
 
-// Decode writes a line for each message that reader finds in r, which errors call
-// name. A line is written soon after its message has come, even if r then blocks.
+// Decode writes a line for each message that reader finds in r. Errors refer to r by name.
+// A line is written soon after its message has arrived, even if r then blocks.
 //
-// It returns only errors after which there is no use in going on: those of
-// [Check], and a failure to write.
+// Decode reports bad messages to out, and goes on. It returns only the errors that
+// end a run: those of [Check], and a failure to write.
 func (d *Decoder) Decode(out Output, reader *traffic.Reader, r io.Reader, name string) error {
 	p := startPipeline(noticesOnce{out, &d.notices}, d.newFormat)
-	reader.Warn = func(err error) { p.addNote(note{warning, err}) }
-	for m, err := range reader.Messages(beforeEachRead{r, p.send}, name) {
+	reader.Warn = func(err error) { p.addDiagnostic(diagnostic{warning, err}) }
+
+	// A read may block, so send on the batch before each one, even if it is not full.
+	source := beforeEachRead{Reader: r, call: p.send}
+	for m, err := range reader.Messages(source, name) {
 		if p.hasFailed.Load() {
 			break
 		}
 		if err != nil {
-			p.addNote(note{badInput, err})
+			p.addDiagnostic(diagnostic{badInput, err})
 			continue
 		}
 		if err := Check(m); err != nil {
 			return errors.Join(err, p.stop())
 		}
-		p.addMessage(m, d.Next(&m))
+		settings := d.Next(&m)
+		p.addMessage(m, settings)
 	}
 	return p.stop()
 }
@@ -136,10 +138,12 @@ func (d *Decoder) Message(out Output, m traffic.Message) error {
 	if err := Check(m); err != nil {
 		return err
 	}
-	return writeStreamed(noticesOnce{out, &d.notices}, d.newFormat(), &m, d.Next(&m))
+	settings := d.Next(&m)
+	return writeStreamed(noticesOnce{out, &d.notices}, d.newFormat(), &m, settings)
 }
 
-// Next takes the next message of the run, and returns the settings to decode it with.
+// Next returns the settings with which to decode m. It must see every message of the run
+// in order, because payloads may depend on earlier messages.
 func (d *Decoder) Next(m *traffic.Message) interpret.Settings {
 	settings := d.settings
 	if d.payloads != nil {
@@ -153,7 +157,8 @@ type Notices struct {
 	given map[interpret.Notice]bool
 }
 
-// IsNew reports whether a warning is to be given, which it is unless it repeats an [interpret.Notice].
+// IsNew reports whether a warning should be shown, and remembers it.
+// It reports false only for an [interpret.Notice] that it has seen before.
 func (n *Notices) IsNew(warning error) bool {
 	notice, isNotice := errors.AsType[interpret.Notice](warning)
 	if !isNotice {
@@ -167,7 +172,8 @@ func (n *Notices) IsNew(warning error) bool {
 	return isNew
 }
 
-// noticesOnce is an Output that drops repeated notices. Only here are the warnings of all cores in order.
+// noticesOnce is an Output that drops repeated notices. It works at the output because
+// only there are the warnings from all workers in order.
 type noticesOnce struct {
 	Output
 	notices *Notices
@@ -179,7 +185,7 @@ func (o noticesOnce) Warning(err error) {
 	}
 }
 
-// beforeEachRead is a reader that first calls a function, since the read may block.
+// beforeEachRead is a reader that calls a function before each read.
 type beforeEachRead struct {
 	io.Reader
 	call func()
