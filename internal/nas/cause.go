@@ -1,6 +1,6 @@
 package nas
 
-// An MMCause is a 5GMM cause (clause 9.11.3.2). No cause is zero.
+// An MMCause is a 5GMM cause (clause 9.11.3.2). Zero is not a cause, and stands for none.
 type MMCause uint8
 
 // The 5GMM causes that a UE or the stand-in AMF sends or acts on.
@@ -37,7 +37,7 @@ const (
 // String returns the cause's name.
 func (c MMCause) String() string { return Protocol5GMM.CauseName(uint8(c)) }
 
-// An SMCause is a 5GSM cause (clause 9.11.4.2). No cause is zero.
+// An SMCause is a 5GSM cause (clause 9.11.4.2). Zero is not a cause, and stands for none.
 type SMCause uint8
 
 // The 5GSM causes that a UE or the stand-in AMF sends or acts on.

@@ -68,7 +68,7 @@ func ParseRoutingIndicator(text string) (RoutingIndicator, error) {
 	return indicator, nil
 }
 
-// IMSI returns the IMSI of a SUCI that has the null scheme.
+// IMSI returns the IMSI in a SUCI that has the null scheme. It returns false for any other.
 func (s *SUCI) IMSI() (IMSI, bool) {
 	if s.Scheme != NullScheme {
 		return 0, false
@@ -85,7 +85,8 @@ func (s SUCI) String() string {
 	if s.Scheme == NullScheme {
 		output = telecom.DecodeTBCD(s.Output)
 	}
-	return fmt.Sprintf("suci-0-%v-%s-%x-%d-%s", s.Home, telecom.DecodeTBCD(s.RoutingIndicator[:]), uint8(s.Scheme), s.KeyID, output)
+	routing := telecom.DecodeTBCD(s.RoutingIndicator[:])
+	return fmt.Sprintf("suci-0-%v-%s-%x-%d-%s", s.Home, routing, uint8(s.Scheme), s.KeyID, output)
 }
 
 // An STMSI is a 5G-S-TMSI: the short temporary identity of paging and service requests.
@@ -95,6 +96,7 @@ type STMSI struct {
 	AMFPointer uint8  // 6 bits
 }
 
+// stmsiSize is the size of an encoded 5G-S-TMSI.
 const stmsiSize = 6
 
 // Bits returns the identity's 48 bits: the set, the pointer and the TMSI.
@@ -119,6 +121,7 @@ type GUTI struct {
 	STMSI
 }
 
+// parseGUTI reads an optional mobile identity. Any identity other than a GUTI counts as absent.
 func parseGUTI(value []byte) Optional[GUTI] {
 	identity, ok := parseIdentity(value)
 	if !ok || identity.Type != IdentityGUTI {
@@ -135,13 +138,13 @@ func appendGUTI(dst []byte, guti Optional[GUTI]) []byte {
 	return identity.appendLVE(append(dst, ieiIdentity))
 }
 
-// The first octet of an identity has its type in the low three bits.
+// These are the parts of the first octet of an identity.
 const (
 	identityTypeMask = 0x07
 	oddDigits        = 0x08
 	supiFormatMask   = 0x70
 	supiFormatNAI    = 0x10
-	unusedHalf       = 0xF0
+	unusedHalf       = 0xF0 // fills the high half of an octet
 )
 
 const (
@@ -149,6 +152,7 @@ const (
 	imeisvDigits = 16
 )
 
+// parseIdentity reads the value of a 5GS mobile identity. It returns false if that is malformed.
 func parseIdentity(value []byte) (identity Identity, ok bool) {
 	if len(value) == 0 {
 		return Identity{}, false
@@ -158,6 +162,7 @@ func parseIdentity(value []byte) (identity Identity, ok bool) {
 	case IdentitySUCI:
 		identity.SUCI, ok = parseSUCI(value)
 	case IdentityGUTI:
+		// The octets are: the type, three of PLMN, the AMF region, and the 5G-S-TMSI.
 		if len(value) >= 5+stmsiSize {
 			plmn, err := telecom.PLMNFromNAS([3]byte(value[1:]))
 			identity.GUTI = GUTI{PLMN: plmn, AMFRegion: value[4], STMSI: parseSTMSI(value[5:])}
@@ -179,11 +184,14 @@ func parseIdentity(value []byte) (identity Identity, ok bool) {
 }
 
 func parseSUCI(value []byte) (SUCI, bool) {
-	// Formats 1 to 3 are text. Those above are read as an IMSI, which is 0.
+	// SUPI formats 1 to 3 are text. Format 0 is an IMSI, and the unused formats are read as that too.
 	if format := value[0] & supiFormatMask >> 4; format >= 1 && format <= 3 {
 		return SUCI{NAI: value[1:]}, len(value) > 1
 	}
-	if len(value) <= 8 {
+
+	// The octets are: the type, three of PLMN, two of routing indicator, the scheme, the key id, and the output.
+	const outputOffset = 8
+	if len(value) <= outputOffset {
 		return SUCI{}, false
 	}
 	home, err := telecom.PLMNFromNAS([3]byte(value[1:]))
@@ -192,16 +200,18 @@ func parseSUCI(value []byte) (SUCI, bool) {
 		RoutingIndicator: RoutingIndicator(value[4:]),
 		Scheme:           Scheme(value[6] & 0x0F),
 		KeyID:            value[7],
-		Output:           value[8:],
+		Output:           value[outputOffset:],
 	}, err == nil
 }
 
-// appendIdentityDigits appends as text the digits of an IMSI, IMEI or IMEISV.
-// The first shares its octet with the identity's type.
+// appendIdentityDigits appends the digits of an IMSI, IMEI or IMEISV as text. The first digit shares
+// its octet with the identity's type.
 func appendIdentityDigits(text, value []byte) []byte {
-	return telecom.AppendDecodeTBCD(append(text, '0'+value[0]>>4), value[1:])
+	text = append(text, '0'+value[0]>>4)
+	return telecom.AppendDecodeTBCD(text, value[1:])
 }
 
+// parseEquipment reads an IMEI or IMEISV that has count digits.
 func parseEquipment(value []byte, count int) (uint64, bool) {
 	size := count/2 + 1
 	if len(value) < size {
@@ -211,23 +221,26 @@ func parseEquipment(value []byte, count int) (uint64, bool) {
 	return parseDecimal(digits[:min(len(digits), count)])
 }
 
+// appendEquipment appends the value of an IMEI or IMEISV that has count digits.
 func appendEquipment(dst []byte, identityType IdentityType, number uint64, count int) []byte {
 	digits := appendDecimal(make([]byte, 0, imeisvDigits), number, count)
 	dst = append(dst, halves(uint8(identityType)|flag(count%2 == 1, oddDigits), digits[0]-'0'))
 	return appendTBCD(dst, digits[1:])
 }
 
+// appendLVE appends the identity, after its length.
 func (id *Identity) appendLVE(dst []byte) []byte {
-	value := make([]byte, 0, 64) // enough for a SUCI of profile B
+	value := make([]byte, 0, 64) // enough for a SUCI of profile B, so it stays on the stack
 	switch id.Type {
 	case IdentitySUCI:
 		value = id.SUCI.append(value)
 	case IdentityGUTI:
 		plmn := id.GUTI.PLMN.NAS()
 		value = append(value, unusedHalf|byte(id.Type), plmn[0], plmn[1], plmn[2], id.GUTI.AMFRegion)
-		value = id.GUTI.append(value)
+		value = id.GUTI.STMSI.append(value)
 	case IdentitySTMSI:
-		value = id.GUTI.append(append(value, unusedHalf|byte(id.Type)))
+		value = append(value, unusedHalf|byte(id.Type))
+		value = id.GUTI.STMSI.append(value)
 	case IdentityIMEI:
 		value = appendEquipment(value, id.Type, id.Equipment, imeiDigits)
 	case IdentityIMEISV:
@@ -240,10 +253,12 @@ func (id *Identity) appendLVE(dst []byte) []byte {
 
 func (s *SUCI) append(dst []byte) []byte {
 	if s.NAI != nil {
-		return append(append(dst, supiFormatNAI|byte(IdentitySUCI)), s.NAI...)
+		dst = append(dst, supiFormatNAI|byte(IdentitySUCI))
+		return append(dst, s.NAI...)
 	}
 	home := s.Home.NAS()
-	dst = append(append(dst, byte(IdentitySUCI)), home[:]...)
+	dst = append(dst, byte(IdentitySUCI))
+	dst = append(dst, home[:]...)
 	dst = append(dst, s.RoutingIndicator[:]...)
 	dst = append(dst, byte(s.Scheme), s.KeyID)
 	return append(dst, s.Output...)

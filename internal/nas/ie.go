@@ -42,8 +42,10 @@ const (
 
 func (a Integrity) String() string { return fmt.Sprintf("NIA%d", uint8(a)) }
 
-// A SecurityCapability lists a UE's algorithms (clause 9.11.3.54). It is kept as
-// it was sent, because the network must replay it exactly.
+// A SecurityCapability lists a UE's algorithms (clause 9.11.3.54). Its first octet has a bit for each
+// ciphering algorithm, and its second for each integrity algorithm. Algorithm 0 is the top bit.
+//
+// It is kept as it was sent, because the network must replay it exactly.
 type SecurityCapability []byte
 
 // NewSecurityCapability returns the capability of a UE that has these algorithms.
@@ -85,11 +87,12 @@ func appendSessionSet(dst []byte, iei uint8, set Optional[SessionSet]) []byte {
 	if !set.Present {
 		return dst
 	}
-	return binary.LittleEndian.AppendUint16(append(dst, iei, 2), uint16(set.Value))
+	dst = append(dst, iei, 2)
+	return binary.LittleEndian.AppendUint16(dst, uint16(set.Value))
 }
 
-// An SNSSAI names a network slice (clause 9.11.2.8). The slice of the home
-// network that a roaming UE maps it to is not kept.
+// An SNSSAI names a network slice by its slice/service type and its optional slice differentiator
+// (clause 9.11.2.8). For a roaming UE, the mapped slice of its home network is not kept.
 type SNSSAI struct {
 	SST   uint8
 	SD    [3]byte // zero unless HasSD
@@ -107,6 +110,7 @@ func (s SNSSAI) String() string {
 	return fmt.Sprint(s.SST)
 }
 
+// parseSNSSAI reads the value of an S-NSSAI. A value of two octets has a mapped SST and no SD.
 func parseSNSSAI(value []byte) Optional[SNSSAI] {
 	switch {
 	case len(value) == 0:
@@ -134,7 +138,7 @@ func appendSNSSAI(dst []byte, slice Optional[SNSSAI]) []byte {
 // An NSSAI is an encoded list of slices (clause 9.11.3.37).
 type NSSAI []byte
 
-// NewNSSAI returns the list of these slices, of which the standard allows eight.
+// NewNSSAI returns the list of the given slices. The standard allows up to eight.
 func NewNSSAI(slices ...SNSSAI) NSSAI {
 	var list NSSAI
 	for _, slice := range slices {
@@ -146,8 +150,11 @@ func NewNSSAI(slices ...SNSSAI) NSSAI {
 // All returns the list's slices, up to the first that is malformed.
 func (list NSSAI) All() iter.Seq[SNSSAI] {
 	return func(yield func(SNSSAI) bool) {
-		for rest := list; len(rest) > 0 && int(rest[0]) < len(rest); {
+		for rest := list; len(rest) > 0; {
 			end := 1 + int(rest[0])
+			if end > len(rest) {
+				return
+			}
 			slice := parseSNSSAI(rest[1:end])
 			if !slice.Present || !yield(slice.Value) {
 				return
@@ -214,7 +221,7 @@ func (d DNN) String() string {
 	return strings.Map(maskInvisible, strings.Join(labels, "."))
 }
 
-// maskInvisible keeps a peer's text from steering a terminal.
+// maskInvisible replaces a character that is not visible ASCII, so that a peer's text cannot control a terminal.
 func maskInvisible(r rune) rune {
 	if isNotVisibleASCII(r) {
 		return '?'

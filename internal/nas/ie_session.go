@@ -1,9 +1,6 @@
 package nas
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "encoding/binary"
 
 // A SessionType says what a PDU session carries (clause 9.11.4.11).
 type SessionType uint8
@@ -24,8 +21,10 @@ type Address struct {
 	InterfaceID [8]byte // of the IPv6 link-local address
 }
 
+// parseAddress reads a value that is not empty. A malformed one gives the zero Address.
 func parseAddress(value []byte) Address {
-	sessionType, address := SessionType(value[0]&0x07), value[1:]
+	sessionType := SessionType(value[0] & 0x07)
+	address := value[1:]
 	switch {
 	case sessionType == IPv4 && len(address) >= 4:
 		return Address{Type: IPv4, IPv4: [4]byte(address)}
@@ -41,7 +40,8 @@ func appendAddress(dst []byte, address Address) []byte {
 	if address.Type == 0 {
 		return dst
 	}
-	value := append(make([]byte, 0, 13), byte(address.Type))
+	value := make([]byte, 0, 1+len(address.InterfaceID)+len(address.IPv4))
+	value = append(value, byte(address.Type))
 	if address.Type != IPv4 {
 		value = append(value, address.InterfaceID[:]...)
 	}
@@ -59,16 +59,9 @@ type BitRate struct {
 }
 
 // Mbps returns a rate in Mbit/s.
-func Mbps(count uint16) BitRate { return BitRate{Unit: 6, Count: count} }
-
-// BitsPerSecond returns the rate, or zero if it has no unit.
-func (r BitRate) BitsPerSecond() float64 {
-	const lastUnit = 25
-	if r.Unit == 0 {
-		return 0
-	}
-	step := int(min(r.Unit, lastUnit)) - 1
-	return float64(r.Count) * float64(int(1)<<(step%5*2)) * math.Pow10(3+step/5*3)
+func Mbps(count uint16) BitRate {
+	const unitMbps = 6
+	return BitRate{Unit: unitMbps, Count: count}
 }
 
 // An AMBR is a session's aggregate maximum bit rate (clause 9.11.4.14).
@@ -90,8 +83,10 @@ func parseAMBR(value []byte) AMBR {
 
 func (a AMBR) appendLV(dst []byte) []byte {
 	dst = append(dst, ambrSize)
-	dst = binary.BigEndian.AppendUint16(append(dst, a.Downlink.Unit), a.Downlink.Count)
-	return binary.BigEndian.AppendUint16(append(dst, a.Uplink.Unit), a.Uplink.Count)
+	dst = append(dst, a.Downlink.Unit)
+	dst = binary.BigEndian.AppendUint16(dst, a.Downlink.Count)
+	dst = append(dst, a.Uplink.Unit)
+	return binary.BigEndian.AppendUint16(dst, a.Uplink.Count)
 }
 
 // QoSRules are encoded rules that assign packets to QoS flows (clause 9.11.4.13).

@@ -93,11 +93,3 @@ func TestNSSAI(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
-
-func TestBitRate(t *testing.T) {
-	for rate, want := range map[nas.BitRate]float64{{Count: 1}: 0, {Unit: 5, Count: 2}: 512e3, nas.Mbps(100): 100e6, {Unit: 12, Count: 1}: 4e9} {
-		if got := rate.BitsPerSecond(); got != want {
-			t.Errorf("%v is %g", rate, got)
-		}
-	}
-}

@@ -6,8 +6,9 @@ import (
 	"github.com/busyhour/busyhour/asn1/telecom"
 )
 
-// An IMSI is a subscriber's permanent identity, in one word: the number of its
-// digits in the top octet, and their value below. Zero is no IMSI.
+// An IMSI is a subscriber's permanent identity, packed into one word so that it is cheap to store and
+// compare. The top octet holds the number of digits, since leading zeros count. The rest holds their
+// value. Zero is no IMSI.
 type IMSI uint64
 
 const (
@@ -45,7 +46,7 @@ func IMSIFromMSIN(home telecom.PLMN, msin []byte) (IMSI, bool) {
 func (i IMSI) digits() int    { return int(i >> imsiCountBit) }
 func (i IMSI) number() uint64 { return uint64(i) & (1<<imsiCountBit - 1) }
 
-// Add returns the IMSI n places further on, and false if that needs another digit.
+// Add returns the IMSI that is n higher. It returns false if that would need another digit.
 func (i IMSI) Add(n uint64) (IMSI, bool) {
 	limit := uint64(1)
 	for range i.digits() {
@@ -66,8 +67,9 @@ func (i IMSI) String() string { return string(i.AppendDigits(make([]byte, 0, max
 
 // Home returns the network that issued the IMSI, given how many digits its MNC has.
 func (i IMSI) Home(mncDigits int) (telecom.PLMN, error) {
+	const mccDigits = 3
 	digits := i.String()
-	return telecom.ParsePLMN(digits[:min(3+mncDigits, len(digits))])
+	return telecom.ParsePLMN(digits[:min(mccDigits+mncDigits, len(digits))])
 }
 
 // AppendMSIN appends, in TBCD, the digits that follow those of the home network.
@@ -83,12 +85,13 @@ func (i IMSI) AppendMSIN(dst []byte, home telecom.PLMN) ([]byte, bool) {
 
 // appendPLMNDigits appends the MCC and the MNC with nothing between them.
 func appendPLMNDigits(text []byte, plmn telecom.PLMN) []byte {
-	hyphenated, _ := plmn.AppendText(make([]byte, 0, 8)) // which never fails
-	return append(append(text, hyphenated[:3]...), hyphenated[4:]...)
+	hyphenated, _ := plmn.AppendText(make([]byte, 0, 8)) // it never fails
+	text = append(text, hyphenated[:3]...)
+	return append(text, hyphenated[4:]...)
 }
 
-// appendTBCD packs digits that are known to be decimal. It is on the hot path,
-// where the string for telecom.AppendEncodeTBCD would be an allocation.
+// appendTBCD packs decimal digits two to an octet, the first in the low half. It does not check them.
+// telecom.AppendEncodeTBCD does the same for a string, which here would cost an allocation.
 func appendTBCD(dst, digits []byte) []byte {
 	for ; len(digits) >= 2; digits = digits[2:] {
 		dst = append(dst, halves(digits[0]-'0', digits[1]-'0'))
@@ -112,6 +115,7 @@ func appendDecimal(text []byte, number uint64, width int) []byte {
 	return text
 }
 
+// parseDecimal reads digits as a number. It does not check for overflow.
 func parseDecimal(digits []byte) (number uint64, ok bool) {
 	for _, digit := range digits {
 		if digit < '0' || digit > '9' {

@@ -1,19 +1,22 @@
 package nas
 
-// A layout describes a message well enough to find its IEs.
+// A layout describes a message well enough to find its IEs. The tables in layout_5gs.go and
+// layout_eps.go have one for each message type, written as
+//
+//	message(NAME, MANDATORY...).with(OPTIONAL...)
 type layout struct {
 	name      string
 	mandatory []element
 
-	// optional lists, in the standard's order, the IEs that we read and every IE
-	// of format TV. TS 24.007 gives a rule for the length of all the others.
+	// optional lists the IEs that we read, in the standard's order. It must also list every
+	// IE of format TV, because nothing in a message shows the length of those.
 	optional []element
 }
 
 // An element describes one IE of a message.
 type element struct {
-	iei  uint8 // of an optional IE; if it is half an octet, the low half is zero
-	size int8  // of the value in octets, or one of the sizes below
+	iei  uint8 // only for an optional IE; if that is half an octet, the low four bits are zero
+	size int8  // the size of the value in octets, or one of the constants below
 	role role
 }
 
@@ -23,23 +26,23 @@ const (
 	sizeLVE    = -2 // after a length of two octets
 )
 
-// A role is what an IE tells a [Summary].
+// A role says what a [Summary] takes from an IE.
 type role uint8
 
 const (
-	noRole          role = iota
-	roleCause            // in the protocol of the message
-	roleIdentity         // a mobile identity, in the form of the message's generation
-	roleAlgorithms       // selected NAS security algorithms
-	roleDetachType       // of a UE, which says whether it switches off
-	rolePayloadType      // what the payload container holds
-	rolePayload
-	roleContainer    // a whole message of the same generation
-	roleEPSContainer // an EMM message within a 5GMM one
+	noRole           role = iota
+	roleCause             // a cause of the message's own protocol
+	roleIdentity          // a mobile identity, in the form of 5GS or of EPS
+	roleAlgorithms        // selected NAS security algorithms
+	roleDetachType        // a UE's detach or deregistration type, which says whether it switches off
+	rolePayloadType       // what the payload container holds
+	rolePayload           // the payload container
+	roleContainer         // a whole message of the same generation
+	roleEPSContainer      // an EMM message within a 5GMM one
 	roleCount
 )
 
-// Mandatory IEs. Two IEs of half an octet count as one octet.
+// These describe mandatory IEs. Two IEs of half an octet count as one octet.
 var (
 	octet = element{size: 1}
 	lv    = element{size: sizeLV}
@@ -53,6 +56,7 @@ func ie(iei uint8) element { return element{iei: iei} }
 // tv describes an optional IE whose value has a fixed size and no length.
 func tv(iei uint8, size int8) element { return element{iei: iei, size: size} }
 
+// as returns the element with a role.
 func (e element) as(r role) element {
 	e.role = r
 	return e

@@ -90,7 +90,7 @@ func TestFixedLengthIEsAreSkipped(t *testing.T) {
 	}
 }
 
-func TestErrorsNameThePlaceAndTheFault(t *testing.T) {
+func TestErrorsNameThePlaceAndTheProblem(t *testing.T) {
 	for _, test := range []struct {
 		into      nas.Message
 		pdu, want string

@@ -21,6 +21,21 @@ const (
 	AccessBoth
 )
 
+// These are bits within the IEs of this file's messages.
+const (
+	followOnBit   = 0x08 // in the 5GS registration type
+	smsAllowedBit = 0x08 // in the 5GS registration result
+
+	// These are in the de-registration type.
+	switchOffBit   = 0x08
+	reregisterBit  = 0x04
+	accessTypeMask = 0x03
+
+	// These are in the configuration update indication.
+	acknowledgeBit           = 0x01
+	registrationRequestedBit = 0x02
+)
+
 // RegistrationRequest is sent by the UE (clause 8.2.6).
 //
 // Only Type, FollowOn, KeySetID, Identity and SecurityCapability may be sent in
@@ -44,7 +59,7 @@ type RegistrationRequest struct {
 // Append implements [Message].
 func (m *RegistrationRequest) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeRegistrationRequest)
-	dst = append(dst, halves(uint8(m.Type)|flag(m.FollowOn, 0x08), uint8(m.KeySetID)))
+	dst = append(dst, halves(uint8(m.Type)|flag(m.FollowOn, followOnBit), uint8(m.KeySetID)))
 	dst = m.Identity.appendLVE(dst)
 	dst = appendTLV(dst, ieiMMCapability, m.MMCapability)
 	dst = appendTLV(dst, ieiSecurityCapability, m.SecurityCapability)
@@ -61,10 +76,11 @@ func (m *RegistrationRequest) Decode(pdu []byte) error {
 	first := r.octet("the registration type")
 	*m = RegistrationRequest{
 		Type:     RegistrationType(first & 0x07),
-		FollowOn: first&0x08 != 0,
+		FollowOn: first&followOnBit != 0,
 		KeySetID: KeySetID(first >> 4),
 		Identity: r.identity(),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiMMCapability:
@@ -85,7 +101,7 @@ func (m *RegistrationRequest) Decode(pdu []byte) error {
 }
 
 // RegistrationAccept is sent by the network (clause 8.2.7). The UE answers with
-// a [RegistrationComplete] if it holds a GUTI.
+// a [RegistrationComplete] if the message has a GUTI.
 type RegistrationAccept struct {
 	Access     AccessType
 	SMSAllowed bool
@@ -95,15 +111,15 @@ type RegistrationAccept struct {
 	AllowedNSSAI       NSSAI
 	FeatureSupport     []byte
 	SessionStatus      Optional[SessionSet]
-	ReactivationResult Optional[SessionSet] // the sessions that failed
-	T3512              Optional[GPRSTimer3] // between periodic registrations
-	T3502              Optional[GPRSTimer2] // after five attempts have failed
+	ReactivationResult Optional[SessionSet] // the sessions that could not be reactivated
+	T3512              Optional[GPRSTimer3] // the time between periodic registrations
+	T3502              Optional[GPRSTimer2] // the time to wait after five attempts have failed
 }
 
 // Append implements [Message].
 func (m *RegistrationAccept) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeRegistrationAccept)
-	dst = append(dst, 1, uint8(m.Access)|flag(m.SMSAllowed, 0x08))
+	dst = append(dst, 1, uint8(m.Access)|flag(m.SMSAllowed, smsAllowedBit)) // the result, as LV
 	dst = appendGUTI(dst, m.GUTI)
 	dst = appendTLV(dst, ieiTAIList, m.TAIList)
 	dst = appendTLV(dst, ieiAllowedNSSAI, m.AllowedNSSAI)
@@ -119,10 +135,12 @@ func (m *RegistrationAccept) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeRegistrationAccept)
 	*m = RegistrationAccept{}
-	if result := r.mandatory("the registration result", sizeLV, 1); result != nil {
+	result := r.mandatory("the registration result", sizeLV, 1)
+	if result != nil {
 		m.Access = AccessType(result[0] & 0x07)
-		m.SMSAllowed = result[0]&0x08 != 0
+		m.SMSAllowed = result[0]&smsAllowedBit != 0
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiIdentity:
@@ -156,9 +174,7 @@ func (m *RegistrationComplete) Append(dst []byte) []byte {
 
 // Decode implements [Message].
 func (m *RegistrationComplete) Decode(pdu []byte) error {
-	var r reader
-	r.open(pdu, TypeRegistrationComplete)
-	return r.finish()
+	return decodeEmpty(pdu, TypeRegistrationComplete)
 }
 
 // RegistrationReject is sent by the network (clause 8.2.9).
@@ -170,7 +186,8 @@ type RegistrationReject struct {
 
 // Append implements [Message].
 func (m *RegistrationReject) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeRegistrationReject), byte(m.Cause))
+	dst = appendMMHeader(dst, TypeRegistrationReject)
+	dst = append(dst, byte(m.Cause))
 	dst = appendTimer(dst, ieiT3346, m.T3346)
 	return appendTimer(dst, ieiT3502, m.T3502)
 }
@@ -180,6 +197,7 @@ func (m *RegistrationReject) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeRegistrationReject)
 	*m = RegistrationReject{Cause: MMCause(r.octet("the cause"))}
+
 	for r.next() {
 		switch r.iei {
 		case ieiT3346:
@@ -194,7 +212,7 @@ func (m *RegistrationReject) Decode(pdu []byte) error {
 // ConfigurationUpdateCommand is sent by the network (clause 8.2.19).
 type ConfigurationUpdateCommand struct {
 	Acknowledge   bool // the UE must answer with a ConfigurationUpdateComplete
-	RegisterAgain bool
+	RegisterAgain bool // the UE must make a mobility registration
 	GUTI          Optional[GUTI]
 	TAIList       TAIList
 	AllowedNSSAI  NSSAI
@@ -203,7 +221,7 @@ type ConfigurationUpdateCommand struct {
 // Append implements [Message].
 func (m *ConfigurationUpdateCommand) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeConfigurationUpdateCommand)
-	dst = appendHalf(dst, ieiUpdateIndication, flag(m.Acknowledge, 0x01)|flag(m.RegisterAgain, 0x02))
+	dst = appendHalf(dst, ieiUpdateIndication, flag(m.Acknowledge, acknowledgeBit)|flag(m.RegisterAgain, registrationRequestedBit))
 	dst = appendGUTI(dst, m.GUTI)
 	dst = appendTLV(dst, ieiTAIList, m.TAIList)
 	return appendTLV(dst, ieiAllowedNSSAI, m.AllowedNSSAI)
@@ -214,11 +232,12 @@ func (m *ConfigurationUpdateCommand) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeConfigurationUpdateCommand)
 	*m = ConfigurationUpdateCommand{}
+
 	for r.next() {
 		switch r.iei {
 		case ieiUpdateIndication:
-			m.Acknowledge = r.value[0]&0x01 != 0
-			m.RegisterAgain = r.value[0]&0x02 != 0
+			m.Acknowledge = r.value[0]&acknowledgeBit != 0
+			m.RegisterAgain = r.value[0]&registrationRequestedBit != 0
 		case ieiIdentity:
 			m.GUTI = parseGUTI(r.value)
 		case ieiTAIList:
@@ -240,9 +259,7 @@ func (m *ConfigurationUpdateComplete) Append(dst []byte) []byte {
 
 // Decode implements [Message].
 func (m *ConfigurationUpdateComplete) Decode(pdu []byte) error {
-	var r reader
-	r.open(pdu, TypeConfigurationUpdateComplete)
-	return r.finish()
+	return decodeEmpty(pdu, TypeConfigurationUpdateComplete)
 }
 
 // DeregistrationRequest is sent by the UE (clause 8.2.12).
@@ -256,7 +273,7 @@ type DeregistrationRequest struct {
 // Append implements [Message].
 func (m *DeregistrationRequest) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeDeregistrationRequest)
-	dst = append(dst, halves(uint8(m.Access)|flag(m.SwitchOff, 0x08), uint8(m.KeySetID)))
+	dst = append(dst, halves(uint8(m.Access)|flag(m.SwitchOff, switchOffBit), uint8(m.KeySetID)))
 	return m.Identity.appendLVE(dst)
 }
 
@@ -266,8 +283,8 @@ func (m *DeregistrationRequest) Decode(pdu []byte) error {
 	r.open(pdu, TypeDeregistrationRequest)
 	first := r.octet("the deregistration type")
 	*m = DeregistrationRequest{
-		SwitchOff: first&0x08 != 0,
-		Access:    AccessType(first & 0x03),
+		SwitchOff: first&switchOffBit != 0,
+		Access:    AccessType(first & accessTypeMask),
 		KeySetID:  KeySetID(first >> 4),
 		Identity:  r.identity(),
 	}
@@ -284,9 +301,7 @@ func (m *DeregistrationAccept) Append(dst []byte) []byte {
 
 // Decode implements [Message].
 func (m *DeregistrationAccept) Decode(pdu []byte) error {
-	var r reader
-	r.open(pdu, TypeDeregistrationAccept)
-	return r.finish()
+	return decodeEmpty(pdu, TypeDeregistrationAccept)
 }
 
 // NetworkDeregistrationRequest is sent by the network (clause 8.2.14).
@@ -300,7 +315,7 @@ type NetworkDeregistrationRequest struct {
 // Append implements [Message].
 func (m *NetworkDeregistrationRequest) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeNetworkDeregistrationRequest)
-	dst = append(dst, uint8(m.Access)|flag(m.RegisterAgain, 0x04))
+	dst = append(dst, uint8(m.Access)|flag(m.RegisterAgain, reregisterBit))
 	dst = appendTV(dst, ieiMMCause, uint8(m.Cause))
 	return appendTimer(dst, ieiT3346, m.T3346)
 }
@@ -310,7 +325,8 @@ func (m *NetworkDeregistrationRequest) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeNetworkDeregistrationRequest)
 	first := r.octet("the deregistration type")
-	*m = NetworkDeregistrationRequest{RegisterAgain: first&0x04 != 0, Access: AccessType(first & 0x03)}
+	*m = NetworkDeregistrationRequest{RegisterAgain: first&reregisterBit != 0, Access: AccessType(first & accessTypeMask)}
+
 	for r.next() {
 		switch r.iei {
 		case ieiMMCause:
@@ -332,7 +348,5 @@ func (m *NetworkDeregistrationAccept) Append(dst []byte) []byte {
 
 // Decode implements [Message].
 func (m *NetworkDeregistrationAccept) Decode(pdu []byte) error {
-	var r reader
-	r.open(pdu, TypeNetworkDeregistrationAccept)
-	return r.finish()
+	return decodeEmpty(pdu, TypeNetworkDeregistrationAccept)
 }

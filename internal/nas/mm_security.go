@@ -20,10 +20,12 @@ type AuthenticationRequest struct {
 
 // Append implements [Message].
 func (m *AuthenticationRequest) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeAuthenticationRequest), halves(uint8(m.KeySetID), 0))
+	dst = appendMMHeader(dst, TypeAuthenticationRequest)
+	dst = append(dst, halves(uint8(m.KeySetID), 0))
 	dst = appendLV(dst, m.ABBA)
 	if len(m.RAND) > 0 {
-		dst = append(append(dst, ieiRAND), m.RAND[:randSize]...)
+		dst = append(dst, ieiRAND) // its format is TV, so it has no length
+		dst = append(dst, m.RAND[:randSize]...)
 	}
 	dst = appendTLV(dst, ieiAUTN, m.AUTN)
 	return appendTLVE(dst, ieiEAP, m.EAP)
@@ -37,6 +39,7 @@ func (m *AuthenticationRequest) Decode(pdu []byte) error {
 		KeySetID: KeySetID(r.octet("the ngKSI") & 0x0F),
 		ABBA:     r.mandatory("the ABBA", sizeLV, 2),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiRAND:
@@ -68,6 +71,7 @@ func (m *AuthenticationResponse) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeAuthenticationResponse)
 	*m = AuthenticationResponse{}
+
 	for r.next() {
 		switch r.iei {
 		case ieiRES:
@@ -88,7 +92,8 @@ type AuthenticationResult struct {
 
 // Append implements [Message].
 func (m *AuthenticationResult) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeAuthenticationResult), halves(uint8(m.KeySetID), 0))
+	dst = appendMMHeader(dst, TypeAuthenticationResult)
+	dst = append(dst, halves(uint8(m.KeySetID), 0))
 	dst = appendLVE(dst, m.EAP)
 	return appendTLV(dst, ieiABBA, m.ABBA)
 }
@@ -101,6 +106,7 @@ func (m *AuthenticationResult) Decode(pdu []byte) error {
 		KeySetID: KeySetID(r.octet("the ngKSI") & 0x0F),
 		EAP:      r.mandatory("the EAP message", sizeLVE, 4),
 	}
+
 	for r.next() {
 		if r.iei == ieiABBA {
 			m.ABBA = r.atLeast(2)
@@ -117,7 +123,8 @@ type AuthenticationFailure struct {
 
 // Append implements [Message].
 func (m *AuthenticationFailure) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeAuthenticationFailure), byte(m.Cause))
+	dst = appendMMHeader(dst, TypeAuthenticationFailure)
+	dst = append(dst, byte(m.Cause))
 	return appendTLV(dst, ieiAUTS, m.AUTS)
 }
 
@@ -126,6 +133,7 @@ func (m *AuthenticationFailure) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeAuthenticationFailure)
 	*m = AuthenticationFailure{Cause: MMCause(r.octet("the cause"))}
+
 	for r.next() {
 		if r.iei == ieiAUTS {
 			m.AUTS = r.exactly(autsSize)
@@ -144,9 +152,7 @@ func (m *AuthenticationReject) Append(dst []byte) []byte {
 
 // Decode implements [Message].
 func (m *AuthenticationReject) Decode(pdu []byte) error {
-	var r reader
-	r.open(pdu, TypeAuthenticationReject)
-	return r.finish()
+	return decodeEmpty(pdu, TypeAuthenticationReject)
 }
 
 // IdentityRequest is sent by the network (clause 8.2.21).
@@ -156,14 +162,15 @@ type IdentityRequest struct {
 
 // Append implements [Message].
 func (m *IdentityRequest) Append(dst []byte) []byte {
-	return append(appendMMHeader(dst, TypeIdentityRequest), byte(m.Type))
+	dst = appendMMHeader(dst, TypeIdentityRequest)
+	return append(dst, byte(m.Type))
 }
 
 // Decode implements [Message].
 func (m *IdentityRequest) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeIdentityRequest)
-	m.Type = IdentityType(r.octet("the identity type") & 0x07)
+	m.Type = IdentityType(r.octet("the identity type") & identityTypeMask)
 	return r.finish()
 }
 
@@ -174,7 +181,8 @@ type IdentityResponse struct {
 
 // Append implements [Message].
 func (m *IdentityResponse) Append(dst []byte) []byte {
-	return m.Identity.appendLVE(appendMMHeader(dst, TypeIdentityResponse))
+	dst = appendMMHeader(dst, TypeIdentityResponse)
+	return m.Identity.appendLVE(dst)
 }
 
 // Decode implements [Message].
@@ -185,12 +193,21 @@ func (m *IdentityResponse) Decode(pdu []byte) error {
 	return r.finish()
 }
 
+// imeisvRequested is the value of the IMEISV request IE that asks for one.
+const imeisvRequested = 1
+
+// These are the bits of the additional 5G security information.
+const (
+	horizontalDerivationBit = 0x01
+	retransmitInitialBit    = 0x02
+)
+
 // SecurityModeCommand is sent by the network, to take a security context into use (clause 8.2.25).
 type SecurityModeCommand struct {
 	Ciphering          Ciphering
 	Integrity          Integrity
 	KeySetID           KeySetID
-	ReplayedCapability SecurityCapability
+	ReplayedCapability SecurityCapability // as the UE sent it, so that the UE can detect a change on the way
 
 	RequestIMEISV        bool
 	RetransmitInitial    bool // RINMR: the UE must send its whole initial message again
@@ -204,8 +221,9 @@ func (m *SecurityModeCommand) Append(dst []byte) []byte {
 	dst = appendMMHeader(dst, TypeSecurityModeCommand)
 	dst = append(dst, halves(uint8(m.Integrity), uint8(m.Ciphering)), halves(uint8(m.KeySetID), 0))
 	dst = appendLV(dst, m.ReplayedCapability)
-	dst = appendHalf(dst, ieiIMEISVRequest, flag(m.RequestIMEISV, 0x01))
-	if information := flag(m.HorizontalDerivation, 0x01) | flag(m.RetransmitInitial, 0x02); information != 0 {
+	dst = appendHalf(dst, ieiIMEISVRequest, flag(m.RequestIMEISV, imeisvRequested))
+	information := flag(m.HorizontalDerivation, horizontalDerivationBit) | flag(m.RetransmitInitial, retransmitInitialBit)
+	if information != 0 {
 		dst = append(dst, ieiSecurityInformation, 1, information)
 	}
 	dst = appendTLVE(dst, ieiEAP, m.EAP)
@@ -223,13 +241,14 @@ func (m *SecurityModeCommand) Decode(pdu []byte) error {
 		KeySetID:           KeySetID(r.octet("the ngKSI") & 0x0F),
 		ReplayedCapability: r.mandatory("the replayed security capability", sizeLV, 2),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiIMEISVRequest:
-			m.RequestIMEISV = r.value[0]&0x07 == 1
+			m.RequestIMEISV = r.value[0]&0x07 == imeisvRequested
 		case ieiSecurityInformation:
-			m.HorizontalDerivation = r.value[0]&0x01 != 0
-			m.RetransmitInitial = r.value[0]&0x02 != 0
+			m.HorizontalDerivation = r.value[0]&horizontalDerivationBit != 0
+			m.RetransmitInitial = r.value[0]&retransmitInitialBit != 0
 		case ieiEAP:
 			m.EAP = r.value
 		case ieiABBA:
@@ -260,6 +279,7 @@ func (m *SecurityModeComplete) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeSecurityModeComplete)
 	*m = SecurityModeComplete{}
+
 	for r.next() {
 		switch r.iei {
 		case ieiIdentity:
@@ -280,7 +300,8 @@ type SecurityModeReject struct {
 
 // Append implements [Message].
 func (m *SecurityModeReject) Append(dst []byte) []byte {
-	return append(appendMMHeader(dst, TypeSecurityModeReject), byte(m.Cause))
+	dst = appendMMHeader(dst, TypeSecurityModeReject)
+	return append(dst, byte(m.Cause))
 }
 
 // Decode implements [Message].

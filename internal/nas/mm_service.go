@@ -17,14 +17,15 @@ type ServiceRequest struct {
 	Type     ServiceType
 	STMSI    STMSI
 
-	UplinkDataStatus Optional[SessionSet]
-	SessionStatus    Optional[SessionSet]
+	UplinkDataStatus Optional[SessionSet] // the sessions that have data to send
+	SessionStatus    Optional[SessionSet] // the sessions that the UE has
 	Container        []byte
 }
 
 // Append implements [Message].
 func (m *ServiceRequest) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeServiceRequest), halves(uint8(m.KeySetID), uint8(m.Type)))
+	dst = appendMMHeader(dst, TypeServiceRequest)
+	dst = append(dst, halves(uint8(m.KeySetID), uint8(m.Type)))
 	identity := Identity{Type: IdentitySTMSI, GUTI: GUTI{STMSI: m.STMSI}}
 	dst = identity.appendLVE(dst)
 	dst = appendSessionSet(dst, ieiUplinkDataStatus, m.UplinkDataStatus)
@@ -39,10 +40,12 @@ func (m *ServiceRequest) Decode(pdu []byte) error {
 	first := r.octet("the service type")
 	*m = ServiceRequest{KeySetID: KeySetID(first & 0x0F), Type: ServiceType(first >> 4)}
 
-	// Some simulators leave the type of the identity unset, and cores let them.
-	if identity := r.mandatory("the 5G-S-TMSI", sizeLVE, 1+stmsiSize); identity != nil {
+	// Ignore the identity's type. Some simulators leave it unset, and cores accept that.
+	identity := r.mandatory("the 5G-S-TMSI", sizeLVE, 1+stmsiSize)
+	if identity != nil {
 		m.STMSI = parseSTMSI(identity[1:])
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiUplinkDataStatus:
@@ -59,7 +62,7 @@ func (m *ServiceRequest) Decode(pdu []byte) error {
 // ServiceAccept is sent by the network (clause 8.2.17).
 type ServiceAccept struct {
 	SessionStatus      Optional[SessionSet]
-	ReactivationResult Optional[SessionSet] // the sessions that failed
+	ReactivationResult Optional[SessionSet] // the sessions that could not be reactivated
 }
 
 // Append implements [Message].
@@ -74,6 +77,7 @@ func (m *ServiceAccept) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeServiceAccept)
 	*m = ServiceAccept{}
+
 	for r.next() {
 		switch r.iei {
 		case ieiSessionStatus:
@@ -94,7 +98,8 @@ type ServiceReject struct {
 
 // Append implements [Message].
 func (m *ServiceReject) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeServiceReject), byte(m.Cause))
+	dst = appendMMHeader(dst, TypeServiceReject)
+	dst = append(dst, byte(m.Cause))
 	dst = appendSessionSet(dst, ieiSessionStatus, m.SessionStatus)
 	return appendTimer(dst, ieiT3346, m.T3346)
 }
@@ -104,6 +109,7 @@ func (m *ServiceReject) Decode(pdu []byte) error {
 	var r reader
 	r.open(pdu, TypeServiceReject)
 	*m = ServiceReject{Cause: MMCause(r.octet("the cause"))}
+
 	for r.next() {
 		switch r.iei {
 		case ieiSessionStatus:
@@ -140,7 +146,8 @@ type ULNASTransport struct {
 
 // Append implements [Message].
 func (m *ULNASTransport) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeULNASTransport), byte(m.PayloadType))
+	dst = appendMMHeader(dst, TypeULNASTransport)
+	dst = append(dst, byte(m.PayloadType))
 	dst = appendLVE(dst, m.Payload)
 	dst = appendTV(dst, ieiSessionID, m.SessionID)
 	dst = appendHalf(dst, ieiRequestType, uint8(m.RequestType))
@@ -156,6 +163,7 @@ func (m *ULNASTransport) Decode(pdu []byte) error {
 		PayloadType: PayloadType(r.octet("the payload type") & 0x0F),
 		Payload:     r.mandatory("the payload", sizeLVE, 1),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiSessionID:
@@ -184,7 +192,8 @@ type DLNASTransport struct {
 
 // Append implements [Message].
 func (m *DLNASTransport) Append(dst []byte) []byte {
-	dst = append(appendMMHeader(dst, TypeDLNASTransport), byte(m.PayloadType))
+	dst = appendMMHeader(dst, TypeDLNASTransport)
+	dst = append(dst, byte(m.PayloadType))
 	dst = appendLVE(dst, m.Payload)
 	dst = appendTV(dst, ieiSessionID, m.SessionID)
 	dst = appendTV(dst, ieiMMCause, uint8(m.Cause))
@@ -199,6 +208,7 @@ func (m *DLNASTransport) Decode(pdu []byte) error {
 		PayloadType: PayloadType(r.octet("the payload type") & 0x0F),
 		Payload:     r.mandatory("the payload", sizeLVE, 1),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiSessionID:
@@ -219,7 +229,8 @@ type MMStatus struct {
 
 // Append implements [Message].
 func (m *MMStatus) Append(dst []byte) []byte {
-	return append(appendMMHeader(dst, TypeMMStatus), byte(m.Cause))
+	dst = appendMMHeader(dst, TypeMMStatus)
+	return append(dst, byte(m.Cause))
 }
 
 // Decode implements [Message].

@@ -1,24 +1,3 @@
-// Package nas reads and writes the messages that a UE and a 5G core exchange
-// through the radio network: the non-access stratum of 3GPP TS 24.501.
-//
-// Each message that the load and the stand-in AMF use is a struct with two
-// methods. Append encodes it as a plain message, and Decode reads one. Neither
-// allocates, and the slices of a decoded message point into its input. An
-// optional IE is absent when its slice is nil, its [Optional] is not present,
-// or its value is the zero that the field's comment names.
-//
-// A receiver calls [ParseHeader], has package security check and decipher a
-// protected message, and then switches on [TypeOf]. A session management (5GSM)
-// message travels as the payload of a [ULNASTransport] or a [DLNASTransport].
-//
-// Decode follows TS 24.501 clause 7. It skips an IE that it does not know, by
-// the rules of TS 24.007. It ignores an optional IE that is repeated, out of
-// sequence or malformed. A bad mandatory IE, or an unknown IE that is marked
-// "comprehension required", is an [*Error].
-//
-// A [Summary] names any message, of 5GS or of EPS (TS 24.301), for a trace.
-// It and Decode find the IEs by the same tables, in layout_5gs.go and
-// layout_eps.go.
 package nas
 
 import (
@@ -26,7 +5,7 @@ import (
 	"fmt"
 )
 
-// The first octet of a 5GS message: its extended protocol discriminator.
+// The first octet of a 5GS message is its extended protocol discriminator.
 const (
 	discriminator5GMM = 0x7E
 	discriminator5GSM = 0x2E
@@ -55,11 +34,11 @@ func Some[T any](value T) Optional[T] {
 
 // An Error says why a message cannot be read.
 type Error struct {
-	Message string // its name, or "NAS message" if the header is at fault
-	Offset  int    // of the fault, in octets from the start of the message
+	Message string // the message's name, or "NAS message" if the error is in the header
+	Offset  int    // where the error is, in octets from the start of the message
 	Problem string
 
-	// Cause is what a status message would answer. The causes for protocol
+	// Cause is the cause for a status message in reply. The causes for protocol
 	// errors have the same numbers in 5GMM and 5GSM.
 	Cause MMCause
 }
@@ -68,6 +47,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s, octet %d: %s", e.Message, e.Offset+1, e.Problem)
 }
 
+// headerError returns an [*Error] for a problem that is found before the message's type is known.
 func headerError(offset int, format string, args ...any) error {
 	return &Error{Message: "NAS message", Offset: offset, Problem: fmt.Sprintf(format, args...), Cause: MMProtocolError}
 }
@@ -93,29 +73,33 @@ func (t HeaderType) IsCiphered() bool {
 // HeaderSize is the length of a security header. Its last octet is the sequence number.
 const HeaderSize = 7
 
-// A Header is a message's security header. That of a plain message is zero.
+// plainHeaderSize is the length of the header of a plain 5GMM message, and so of the shortest message.
+const plainHeaderSize = 3
+
+// A Header is a message's security header. It is zero for a plain message.
 type Header struct {
 	Type     HeaderType
 	MAC      uint32
 	Sequence uint8
 }
 
-// ParseHeader splits a 5GMM message into its security header and what follows,
-// which it neither checks nor deciphers. The body of a plain message is all of it.
+// ParseHeader splits a 5GMM message into its security header and its body. It does not check or
+// decipher the body. The body of a plain message is the whole message.
 func ParseHeader(pdu []byte) (header Header, body []byte, err error) {
-	if len(pdu) < 3 {
+	if len(pdu) < plainHeaderSize {
 		return Header{}, nil, headerError(len(pdu), "the header is cut short")
 	}
 	if pdu[0] != discriminator5GMM {
 		return Header{}, nil, headerError(0, "protocol discriminator %#02x is not that of 5GMM", pdu[0])
 	}
+
 	headerType := HeaderType(pdu[1] & 0x0F)
 	switch {
 	case headerType == Plain:
 		return Header{}, pdu, nil
 	case headerType > CipheredNewContext:
 		return Header{}, nil, headerError(1, "security header type %d is reserved", headerType)
-	case len(pdu) < HeaderSize+3:
+	case len(pdu) < HeaderSize+plainHeaderSize:
 		return Header{}, nil, headerError(len(pdu), "the protected message is cut short")
 	}
 	return Header{Type: headerType, MAC: binary.BigEndian.Uint32(pdu[2:]), Sequence: pdu[6]}, pdu[HeaderSize:], nil
@@ -128,7 +112,7 @@ func (h Header) Append(dst []byte) []byte {
 	return append(dst, h.Sequence)
 }
 
-// A Type is a message type (clause 9.7). Those of 5GMM and 5GSM do not overlap.
+// A Type is a message type (clause 9.7). The types of 5GMM and of 5GSM do not overlap.
 type Type uint8
 
 // The types of this package's messages.
@@ -173,7 +157,8 @@ const (
 )
 
 func (t Type) protocol() Protocol {
-	if t >= 0xC0 {
+	const first5GSMType = 0xC0
+	if t >= first5GSMType {
 		return Protocol5GSM
 	}
 	return Protocol5GMM
@@ -196,6 +181,7 @@ func TypeOf(pdu []byte) (Type, error) {
 	} else if pdu[0] != discriminator5GMM {
 		return 0, headerError(0, "protocol discriminator %#02x is not that of 5GMM or 5GSM", pdu[0])
 	}
+
 	size := protocol.headerSize()
 	if len(pdu) < size {
 		return 0, headerError(len(pdu), "the header is cut short")
@@ -203,6 +189,7 @@ func TypeOf(pdu []byte) (Type, error) {
 	if protocol == Protocol5GMM && HeaderType(pdu[1]&0x0F) != Plain {
 		return 0, headerError(1, "it has a security header where a plain message belongs")
 	}
+
 	messageType := Type(pdu[size-1])
 	if messageType.protocol() != protocol {
 		return 0, headerError(size-1, "message type %#02x is not one of %v", pdu[size-1], protocol)
@@ -210,10 +197,10 @@ func TypeOf(pdu []byte) (Type, error) {
 	return messageType, nil
 }
 
-// A Protocol is the half of NAS, and the generation, that a message belongs to.
+// A Protocol is one of the four NAS protocols: mobility or session management, of 5GS or of EPS.
 type Protocol uint8
 
-// Mobility management and session management, of 5GS and of EPS.
+// The protocols.
 const (
 	Protocol5GMM Protocol = iota
 	Protocol5GSM
@@ -221,13 +208,14 @@ const (
 	ProtocolESM
 )
 
+// protocols has the tables of each Protocol.
 var protocols = [...]struct {
 	name       string
 	headerSize int // of a plain message, whose type is the header's last octet
 	layouts    *[256]*layout
 	causes     map[uint8]string
 }{
-	Protocol5GMM: {"5GMM", 3, &layouts5GMM, causes5GMM},
+	Protocol5GMM: {"5GMM", plainHeaderSize, &layouts5GMM, causes5GMM},
 	Protocol5GSM: {"5GSM", 4, &layouts5GSM, causes5GSM},
 	ProtocolEMM:  {"EMM", 2, &layoutsEMM, causesEMM},
 	ProtocolESM:  {"ESM", 3, &layoutsESM, causesESM},
@@ -239,7 +227,7 @@ func (p Protocol) headerSize() int { return protocols[p].headerSize }
 
 func (p Protocol) isEPS() bool { return p == ProtocolEMM || p == ProtocolESM }
 
-// layout returns nil for a type that the protocol does not define.
+// layout returns the layout of a message type, or nil if the protocol does not define it.
 func (p Protocol) layout(messageType uint8) *layout { return protocols[p].layouts[messageType] }
 
 // MessageName returns the name of one of the protocol's message types.

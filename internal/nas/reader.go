@@ -2,24 +2,33 @@ package nas
 
 import "fmt"
 
-// A reader walks through the IEs of one plain message. After the first fault it
-// finds nothing more, so a decoder looks at err only once, at its end.
+// A reader walks through the IEs of one plain message. Every Decode method uses it in the
+// same way: open, then the mandatory IEs in order, and then a loop over next.
+//
+// After the first error it finds nothing more, so a decoder checks err only once, at its end.
 type reader struct {
 	pdu    []byte
-	offset int
+	offset int // of the next IE
 	layout *layout
-	eps    bool
+	eps    bool // the message is of EPS, which has other IEIs for format TLV-E
 	err    error
 
-	// The optional IE that was last found. The value of one that is half an
-	// octet is that octet, with the IEI in it.
+	// These are the optional IE that was found last. If it is half an octet, iei has only
+	// the high four bits, and value is the whole octet.
 	iei   uint8
 	value []byte
 
-	nextInOrder int // the first of layout.optional that may still come
+	nextInOrder int // the index of the first IE in layout.optional that may still come
 }
 
-// open starts on a message that must be of the given type.
+// decodeEmpty decodes a 5GMM message of which nothing is kept.
+func decodeEmpty(pdu []byte, want Type) error {
+	var r reader
+	r.open(pdu, want)
+	return r.finish()
+}
+
+// open checks that a message has the wanted type, and moves past its header.
 func (r *reader) open(pdu []byte, want Type) {
 	protocol := want.protocol()
 	r.layout = protocol.layout(uint8(want))
@@ -35,7 +44,7 @@ func (r *reader) open(pdu []byte, want Type) {
 	}
 }
 
-// openSession is open for a 5GSM message.
+// openSession is like open, but for a 5GSM message, whose header it returns.
 func (r *reader) openSession(pdu []byte, want Type) SessionHeader {
 	r.open(pdu, want)
 	if r.err != nil {
@@ -44,6 +53,7 @@ func (r *reader) openSession(pdu []byte, want Type) SessionHeader {
 	return SessionHeader{SessionID: pdu[1], PTI: pdu[2]}
 }
 
+// fail keeps the first error, and moves to the end of the message.
 func (r *reader) fail(offset int, problem string) {
 	if r.err == nil {
 		r.err = &Error{Message: r.layout.name, Offset: offset, Problem: problem, Cause: MMInvalidMandatoryInformation}
@@ -51,8 +61,9 @@ func (r *reader) fail(offset int, problem string) {
 	r.offset = len(r.pdu)
 }
 
-// take returns the value that starts at offset start, with or without a length
-// as size says, and moves past it. It stays where it is if the message ends first.
+// take returns the value at offset start, and moves past it. size is the value's fixed size, or sizeLV
+// or sizeLVE if a length comes first. If the message ends too soon, take returns false and does not
+// move.
 func (r *reader) take(start int, size int8) (value []byte, ok bool) {
 	rest := r.pdu[start:]
 	prefix, length := 0, int(size)
@@ -70,8 +81,8 @@ func (r *reader) take(start int, size int8) (value []byte, ok bool) {
 	return rest[prefix:end:end], true
 }
 
-// mandatory reads a mandatory IE whose value has at least minimum octets.
-// It returns nil after a fault.
+// mandatory reads a mandatory IE whose value has at least minimum octets. It returns nil after an
+// error. The name is for that error.
 func (r *reader) mandatory(name string, size int8, minimum int) []byte {
 	start := r.offset
 	value, ok := r.take(start, size)
@@ -86,8 +97,10 @@ func (r *reader) mandatory(name string, size int8, minimum int) []byte {
 	return value
 }
 
+// octet reads a mandatory IE of one octet, or two of half an octet.
 func (r *reader) octet(name string) uint8 {
-	if value := r.mandatory(name, 1, 1); value != nil {
+	value := r.mandatory(name, 1, 1)
+	if value != nil {
 		return value[0]
 	}
 	return 0
@@ -96,28 +109,39 @@ func (r *reader) octet(name string) uint8 {
 // identity reads a mandatory 5GS mobile identity.
 func (r *reader) identity() Identity {
 	start := r.offset
-	identity, ok := parseIdentity(r.mandatory("the mobile identity", sizeLVE, 1))
+	value := r.mandatory("the mobile identity", sizeLVE, 1)
+	identity, ok := parseIdentity(value)
 	if !ok {
 		r.fail(start, "the mobile identity is malformed")
 	}
 	return identity
 }
 
-// scan finds the next optional IE, whatever it is, and returns its index in the
-// layout, or -1. It stops at the end of the message, or before an IE that is cut short.
+// scan reads the next optional IE, known or not, into r.iei and r.value. It returns the IE's index in
+// the layout, or -1. It returns false at the end of the message, and at an IE that is cut short.
+//
+// The IEI itself tells the format, unless the layout says that it is TV. That is how an unknown IE can
+// be skipped (TS 24.007).
 func (r *reader) scan() (index int, ok bool) {
 	if r.offset >= len(r.pdu) {
 		return -1, false
 	}
+
+	const (
+		firstOneOctetIEI = 0x80 // from here on, the whole IE is one octet
+		firstTLVE5GS     = 0x70
+		firstTLVEEPS     = 0x78
+	)
 	start, size := r.offset+1, int8(sizeLV)
 	r.iei = r.pdu[r.offset]
 	switch {
-	case r.iei >= 0x80: // the whole IE is one octet
+	case r.iei >= firstOneOctetIEI:
 		r.iei &= 0xF0
 		start, size = r.offset, 1
-	case r.iei >= 0x78, r.iei >= 0x70 && !r.eps:
+	case r.iei >= firstTLVEEPS, r.iei >= firstTLVE5GS && !r.eps:
 		size = sizeLVE
 	}
+
 	index = -1
 	for i, known := range r.layout.optional {
 		if known.iei == r.iei {
@@ -132,8 +156,8 @@ func (r *reader) scan() (index int, ok bool) {
 	return index, ok
 }
 
-// next finds the next optional IE that a receiver should act on (clauses 7.6
-// and 7.7.1). Its value is never empty.
+// next finds the next optional IE that a receiver should act on (clauses 7.6 and 7.7.1). Its value is
+// never empty, so a decoder may read r.value[0].
 func (r *reader) next() bool {
 	for {
 		start := r.offset
@@ -144,7 +168,7 @@ func (r *reader) next() bool {
 		case index < 0 && comprehensionRequired(r.iei):
 			r.fail(start, fmt.Sprintf("IE %#02x is unknown, and marked comprehension required", r.iei))
 			return false
-		case index >= r.nextInOrder: // so neither unknown, repeated nor out of sequence
+		case index >= r.nextInOrder: // it is known, and neither repeated nor out of sequence
 			r.nextInOrder = index + 1
 			if len(r.value) > 0 {
 				return true
@@ -153,7 +177,7 @@ func (r *reader) next() bool {
 	}
 }
 
-// finish skips the optional IEs and returns the message's fault, if it has one.
+// finish skips the optional IEs, and returns the message's error, if it has one.
 func (r *reader) finish() error {
 	for r.next() {
 	}
@@ -173,7 +197,8 @@ func (r *reader) atLeast(size int) []byte {
 	return r.value
 }
 
-// exactly is atLeast for an IE of one size. Further octets are no error, and are dropped.
+// exactly returns the first size octets of the optional IE's value, or nil if it is too short. Further
+// octets are no error.
 func (r *reader) exactly(size int) []byte {
 	if len(r.value) < size {
 		return nil

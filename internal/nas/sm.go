@@ -4,8 +4,8 @@ package nas
 type SessionHeader struct {
 	SessionID uint8 // 1 to 15
 
-	// PTI pairs a UE's request with its answer. It is from 1 to 254, or zero
-	// in a procedure that the network started.
+	// PTI, the procedure transaction identity, pairs a UE's request with its answer.
+	// It is from 1 to 254, or zero in a procedure that the network started.
 	PTI uint8
 }
 
@@ -25,7 +25,8 @@ type SessionEstablishmentRequest struct {
 // Append implements [Message].
 func (m *SessionEstablishmentRequest) Append(dst []byte) []byte {
 	const fullDataRate = 0xFF
-	dst = append(m.appendHeader(dst, TypeSessionEstablishmentRequest), fullDataRate, fullDataRate)
+	dst = m.appendHeader(dst, TypeSessionEstablishmentRequest)
+	dst = append(dst, fullDataRate, fullDataRate)
 	dst = appendHalf(dst, ieiSessionType, uint8(m.Type))
 	dst = appendHalf(dst, ieiSSCMode, m.SSCMode)
 	return appendTLVE(dst, ieiOptions, m.Options)
@@ -36,6 +37,7 @@ func (m *SessionEstablishmentRequest) Decode(pdu []byte) error {
 	var r reader
 	*m = SessionEstablishmentRequest{SessionHeader: r.openSession(pdu, TypeSessionEstablishmentRequest)}
 	r.mandatory("the integrity protection maximum data rate", 2, 2)
+
 	for r.next() {
 		switch r.iei {
 		case ieiSessionType:
@@ -67,7 +69,8 @@ type SessionEstablishmentAccept struct {
 
 // Append implements [Message].
 func (m *SessionEstablishmentAccept) Append(dst []byte) []byte {
-	dst = append(m.appendHeader(dst, TypeSessionEstablishmentAccept), halves(uint8(m.Type), m.SSCMode))
+	dst = m.appendHeader(dst, TypeSessionEstablishmentAccept)
+	dst = append(dst, halves(uint8(m.Type), m.SSCMode))
 	dst = appendLVE(dst, m.QoSRules)
 	dst = m.AMBR.appendLV(dst)
 	dst = appendTV(dst, ieiSMCause, uint8(m.Cause))
@@ -90,6 +93,7 @@ func (m *SessionEstablishmentAccept) Decode(pdu []byte) error {
 		QoSRules:      r.mandatory("the list of QoS rules", sizeLVE, 4),
 		AMBR:          parseAMBR(r.mandatory("the session AMBR", sizeLV, ambrSize)),
 	}
+
 	for r.next() {
 		switch r.iei {
 		case ieiSMCause:
@@ -118,7 +122,8 @@ type SessionEstablishmentReject struct {
 
 // Append implements [Message].
 func (m *SessionEstablishmentReject) Append(dst []byte) []byte {
-	dst = append(m.appendHeader(dst, TypeSessionEstablishmentReject), byte(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionEstablishmentReject)
+	dst = append(dst, byte(m.Cause))
 	return appendTimer(dst, ieiBackOff, m.BackOff)
 }
 
@@ -139,7 +144,8 @@ type SessionModificationCommand struct {
 
 // Append implements [Message].
 func (m *SessionModificationCommand) Append(dst []byte) []byte {
-	return appendTV(m.appendHeader(dst, TypeSessionModificationCommand), ieiSMCause, uint8(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionModificationCommand)
+	return appendTV(dst, ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -158,7 +164,8 @@ type SessionModificationComplete struct {
 
 // Append implements [Message].
 func (m *SessionModificationComplete) Append(dst []byte) []byte {
-	return appendTV(m.appendHeader(dst, TypeSessionModificationComplete), ieiSMCause, uint8(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionModificationComplete)
+	return appendTV(dst, ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -177,7 +184,8 @@ type SessionReleaseRequest struct {
 
 // Append implements [Message].
 func (m *SessionReleaseRequest) Append(dst []byte) []byte {
-	return appendTV(m.appendHeader(dst, TypeSessionReleaseRequest), ieiSMCause, uint8(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionReleaseRequest)
+	return appendTV(dst, ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -196,7 +204,8 @@ type SessionReleaseReject struct {
 
 // Append implements [Message].
 func (m *SessionReleaseReject) Append(dst []byte) []byte {
-	return append(m.appendHeader(dst, TypeSessionReleaseReject), byte(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionReleaseReject)
+	return append(dst, byte(m.Cause))
 }
 
 // Decode implements [Message].
@@ -216,7 +225,8 @@ type SessionReleaseCommand struct {
 
 // Append implements [Message].
 func (m *SessionReleaseCommand) Append(dst []byte) []byte {
-	dst = append(m.appendHeader(dst, TypeSessionReleaseCommand), byte(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionReleaseCommand)
+	dst = append(dst, byte(m.Cause))
 	return appendTimer(dst, ieiBackOff, m.BackOff)
 }
 
@@ -237,7 +247,8 @@ type SessionReleaseComplete struct {
 
 // Append implements [Message].
 func (m *SessionReleaseComplete) Append(dst []byte) []byte {
-	return appendTV(m.appendHeader(dst, TypeSessionReleaseComplete), ieiSMCause, uint8(m.Cause))
+	dst = m.appendHeader(dst, TypeSessionReleaseComplete)
+	return appendTV(dst, ieiSMCause, uint8(m.Cause))
 }
 
 // Decode implements [Message].
@@ -256,7 +267,8 @@ type SMStatus struct {
 
 // Append implements [Message].
 func (m *SMStatus) Append(dst []byte) []byte {
-	return append(m.appendHeader(dst, TypeSMStatus), byte(m.Cause))
+	dst = m.appendHeader(dst, TypeSMStatus)
+	return append(dst, byte(m.Cause))
 }
 
 // Decode implements [Message].
@@ -267,7 +279,7 @@ func (m *SMStatus) Decode(pdu []byte) error {
 	return r.finish()
 }
 
-// optionalCause reads the rest of a 5GSM message of which only the cause is kept.
+// optionalCause reads the rest of a 5GSM message, and returns its optional cause, or zero.
 func (r *reader) optionalCause() (cause SMCause) {
 	for r.next() {
 		if r.iei == ieiSMCause {
@@ -277,7 +289,7 @@ func (r *reader) optionalCause() (cause SMCause) {
 	return cause
 }
 
-// backOff reads the rest of a 5GSM message of which only the back-off timer is kept.
+// backOff reads the rest of a 5GSM message, and returns its back-off timer.
 func (r *reader) backOff() (timer Optional[GPRSTimer3]) {
 	for r.next() {
 		if r.iei == ieiBackOff {

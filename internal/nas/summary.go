@@ -2,10 +2,10 @@ package nas
 
 import "encoding/binary"
 
-// A Summary says what a NAS PDU is, for someone who watches and has no keys.
-// Reading into one that has been used before allocates nothing.
+// A Summary says what a NAS PDU is, for an observer who has no keys. Reuse one Summary for many PDUs,
+// and [Summary.Read] allocates nothing.
 //
-// Unlike Decode, it takes IEs in any order, and keeps all that it found before a fault.
+// Unlike Decode, it accepts IEs in any order, and keeps all that it found before an error.
 type Summary struct {
 	// Parts are the messages that could be read: the outer one first, and then
 	// what each carries.
@@ -29,7 +29,7 @@ type Summary struct {
 	Ciphering Optional[Ciphering] // what a Security mode command selects
 	SwitchOff bool                // a deregistration or detach that gets no answer
 
-	Err error // the first fault, an *Error
+	Err error // the first error, an *Error
 }
 
 // A Part is one message of a PDU.
@@ -51,17 +51,17 @@ func (p *Part) CauseName() string {
 	return p.Protocol.CauseName(p.Cause.Value)
 }
 
-// A CipherState is what a watcher knows of a UE's ciphering algorithm.
+// A CipherState is what an observer knows about a UE's ciphering algorithm.
 type CipherState uint8
 
-// The states. When nothing is known, a message that its header calls ciphered is
-// read if it is a well-formed plain message. Ciphertext of real lengths passes
-// that test less than once in a million times in 5GS. In EPS, whose headers are
-// shorter, that of the shortest messages passes about once in a thousand.
+// A header says "ciphered" even if the algorithm is the null one. So with CipherUnknown, a
+// ciphered message is read if it looks like a well-formed plain one. In 5GS, ciphertext of real
+// lengths passes that test less than once in a million times. EPS has shorter headers, and the
+// ciphertext of its shortest messages passes about once in a thousand times.
 const (
-	CipherUnknown CipherState = iota
-	CipherNull
-	CipherOn
+	CipherUnknown CipherState = iota // no Security mode command has been seen
+	CipherNull                       // the null algorithm is in use
+	CipherOn                         // a real algorithm is in use
 )
 
 // State returns what is known once a Security mode command has selected the algorithm.
@@ -84,21 +84,23 @@ const (
 	epsServiceRequestSize = 4
 )
 
-// maxNesting is more than the standard ever nests messages.
+// maxNesting bounds the recursion. The standard never nests messages this deeply.
 const maxNesting = 4
 
-// Read replaces the summary with that of a PDU of 5GS or EPS, which its first octet tells apart.
+// Read replaces the summary with that of a PDU. The PDU's first octet says whether it is of 5GS or of EPS.
 func (s *Summary) Read(pdu []byte, state CipherState) {
 	*s = Summary{Parts: s.Parts[:0]}
 	s.Header = s.readPDU(pdu, state, 0)
 }
 
+// fail keeps the first error. err may be nil.
 func (s *Summary) fail(err error) {
 	if s.Err == nil {
 		s.Err = err
 	}
 }
 
+// protocolOf reads the protocol discriminator, which in EPS is only the low half of the first octet.
 func protocolOf(pdu []byte) (Protocol, bool) {
 	switch {
 	case len(pdu) == 0:
@@ -115,7 +117,8 @@ func protocolOf(pdu []byte) (Protocol, bool) {
 	return 0, false
 }
 
-// headerTypeOf returns Plain for what has no security header, or is too short to tell.
+// headerTypeOf returns the security header type. It is Plain if the protocol has no security header,
+// or the PDU is too short to tell.
 func headerTypeOf(pdu []byte, protocol Protocol) HeaderType {
 	switch {
 	case protocol == Protocol5GMM && len(pdu) > 1:
@@ -128,7 +131,7 @@ func headerTypeOf(pdu []byte, protocol Protocol) HeaderType {
 
 // readPDU reads a message that may have a security header, and returns the header's type.
 func (s *Summary) readPDU(pdu []byte, state CipherState, depth int) HeaderType {
-	protocol, _ := protocolOf(pdu) // readPlain reports one that is unknown
+	protocol, _ := protocolOf(pdu) // readPlain reports an unknown protocol
 	header := headerTypeOf(pdu, protocol)
 	size, lastType := HeaderSize, CipheredNewContext
 	if protocol.isEPS() {
@@ -147,7 +150,7 @@ func (s *Summary) readPDU(pdu []byte, state CipherState, depth int) HeaderType {
 	case len(pdu) <= size:
 		s.fail(headerError(len(pdu), "the protected message is cut short"))
 	case header.IsCiphered() && state == CipherOn,
-		header.IsCiphered() && state == CipherUnknown && !plausible(pdu[size:], header, protocol.isEPS()):
+		header.IsCiphered() && state == CipherUnknown && !looksPlain(pdu[size:], header, protocol.isEPS()):
 		s.Ciphered = true
 	default:
 		s.readPlain(pdu[size:], header, state, depth)
@@ -155,8 +158,9 @@ func (s *Summary) readPDU(pdu []byte, state CipherState, depth int) HeaderType {
 	return header
 }
 
-// start opens a plain message of any protocol, which came after a header of type
-// outer. The reader's layout is nil if the message's type is unknown.
+// start is like [reader.open], but accepts a plain message of any protocol and type. outer is the type
+// of the security header that came before it. The reader's layout is nil if the message's type is
+// unknown.
 func (r *reader) start(pdu []byte, outer HeaderType) (part Part, ok bool) {
 	protocol, ok := protocolOf(pdu)
 	if !ok || len(pdu) < protocol.headerSize() {
@@ -166,6 +170,7 @@ func (r *reader) start(pdu []byte, outer HeaderType) (part Part, ok bool) {
 	if inner := headerTypeOf(pdu, protocol); inner != Plain && (inner != outer || protocol.isEPS()) {
 		return Part{}, false
 	}
+
 	size := protocol.headerSize()
 	part = Part{Protocol: protocol, Type: pdu[size-1]}
 	r.pdu, r.offset, r.eps = pdu, size, protocol.isEPS()
@@ -176,7 +181,8 @@ func (r *reader) start(pdu []byte, outer HeaderType) (part Part, ok bool) {
 	case ProtocolESM:
 		part.SessionID, part.PTI = pdu[0]>>4, pdu[1]
 	case ProtocolEMM:
-		// Where the UE has its identity's length, the network has an IEI or nothing.
+		// Both sides send a Detach request with this type. Where the UE's has the length of its
+		// identity, the network's has an IEI, which is larger, or nothing.
 		const maxIdentitySize = 11
 		if part.Type == typeDetachRequest && (len(pdu) < 4 || pdu[3] > maxIdentitySize) {
 			r.layout = networkDetachRequest
@@ -197,6 +203,7 @@ func (s *Summary) readPlain(pdu []byte, header HeaderType, state CipherState, de
 		s.fail(headerError(0, "it does not start with the header of a plain message"))
 		return
 	}
+
 	part.Name = part.Protocol.MessageName(part.Type)
 	if r.layout == nil {
 		s.Parts = append(s.Parts, part)
@@ -210,10 +217,12 @@ func (s *Summary) readPlain(pdu []byte, header HeaderType, state CipherState, de
 	}
 	s.Parts = append(s.Parts, part)
 	if value := found[roleAlgorithms]; len(value) > 0 {
-		s.Ciphering = Some(Ciphering(value[0] >> 4 &^ flag(r.eps, 0x08)))
+		const spareBitEPS = 0x08
+		algorithm := (value[0] >> 4) &^ flag(r.eps, spareBitEPS)
+		s.Ciphering = Some(Ciphering(algorithm))
 	}
 	if value := found[roleDetachType]; len(value) > 0 {
-		s.SwitchOff = value[0]&0x08 != 0
+		s.SwitchOff = value[0]&switchOffBit != 0
 	}
 	if value := found[roleIdentity]; len(value) > 0 && r.eps {
 		s.readIdentityEPS(value)
@@ -226,7 +235,7 @@ func (s *Summary) readPlain(pdu []byte, header HeaderType, state CipherState, de
 // roles holds the value of the first IE in each role.
 type roles [roleCount][]byte
 
-// findRoles reads to the end of the message.
+// findRoles reads the rest of the message, and returns the IEs that have a role.
 func (r *reader) findRoles() (found roles) {
 	for _, element := range r.layout.mandatory {
 		found[element.role] = r.mandatory("a mandatory IE", element.size, 0)
@@ -235,8 +244,13 @@ func (r *reader) findRoles() (found roles) {
 		index, ok := r.scan()
 		if !ok {
 			r.fail(r.offset, "an optional IE is cut short")
-		} else if index >= 0 && found[r.layout.optional[index].role] == nil {
-			found[r.layout.optional[index].role] = r.value
+			break
+		}
+		if index < 0 {
+			continue
+		}
+		if role := r.layout.optional[index].role; found[role] == nil {
+			found[role] = r.value
 		}
 	}
 	return found
@@ -255,10 +269,11 @@ func (s *Summary) readCarried(found *roles, eps bool, header HeaderType, state C
 	if len(container) == 0 {
 		return
 	}
-	// An initial message has only its container ciphered. It starts a connection,
-	// so what the caller knows may be of an earlier one, and is not relied on.
-	initial := eps && header == partlyCiphered || !eps && header == Protected
-	if initial && !plausible(container, Plain, eps) {
+
+	// In an initial message, only the container is ciphered. The message starts a connection,
+	// so the caller's CipherState may be that of an earlier one, and is not relied on.
+	isInitial := (eps && header == partlyCiphered) || (!eps && header == Protected)
+	if isInitial && !looksPlain(container, Plain, eps) {
 		s.Ciphered = true
 		return
 	}
@@ -283,25 +298,27 @@ func (s *Summary) readIdentityEPS(value []byte) {
 	const maxIMSISize, gutiSize = 8, 11
 	switch identityType := value[0] & identityTypeMask; {
 	case identityType == typeIMSI && len(value) <= maxIMSISize:
-		s.IMSI, _ = imsiFromDigits(appendIdentityDigits(make([]byte, 0, 16), value))
+		digits := appendIdentityDigits(make([]byte, 0, 16), value)
+		s.IMSI, _ = imsiFromDigits(digits)
 	case identityType == typeGUTI && len(value) >= gutiSize:
-		s.STMSI = Some(uint64(value[6])<<32 | uint64(binary.BigEndian.Uint32(value[7:])))
+		mmeCode, mTMSI := value[6], binary.BigEndian.Uint32(value[7:])
+		s.STMSI = Some(uint64(mmeCode)<<32 | uint64(mTMSI))
 	}
 }
 
-// plausible reports whether octets that may be ciphertext are a plain message
-// of a known type, whose IEs end exactly where it does.
-func plausible(pdu []byte, outer HeaderType, eps bool) bool {
+// looksPlain guesses whether octets that may be ciphertext are a plain message. That is so if they are
+// a message of a known type, with a known cause, and their IEs end exactly where they do.
+func looksPlain(pdu []byte, outer HeaderType, eps bool) bool {
 	var r reader
 	part, ok := r.start(pdu, outer)
 	switch {
 	case !ok || r.layout == nil || r.eps != eps:
 		return false
-	case part.Protocol == Protocol5GSM: // which is always within a transport message
+	case part.Protocol == Protocol5GSM: // it would be inside a transport message
 		return false
 	case part.Protocol == Protocol5GMM && pdu[1]&unusedHalf != 0:
 		return false
-	case part.Protocol == ProtocolESM && !plausibleESMHeader(part):
+	case part.Protocol == ProtocolESM && !isValidESMHeader(part):
 		return false
 	}
 	found := r.findRoles()
@@ -311,12 +328,13 @@ func plausible(pdu []byte, outer HeaderType, eps bool) bool {
 	return r.err == nil
 }
 
-// plausibleESMHeader checks what TS 24.301 clause 7.3 asks of the bearer and the transaction.
-func plausibleESMHeader(part Part) bool {
-	const firstBearer = 5 // those below are for the few UEs that have 15 bearers
+// isValidESMHeader checks what TS 24.301 clause 7.3 asks of the bearer and the transaction.
+func isValidESMHeader(part Part) bool {
+	const firstBearer = 5 // lower ids are only for the few UEs that have 15 bearers
+	const reservedPTI = 0xFF
 	const lastBearerMessage, lastTransactionMessage = 0xCE, 0xDA
 	switch {
-	case part.PTI == 0xFF:
+	case part.PTI == reservedPTI:
 		return false
 	case part.Type <= lastBearerMessage:
 		return part.SessionID >= firstBearer

@@ -8,15 +8,24 @@ type GPRSTimer2 uint8
 // A GPRSTimer3 is a time as T3512 and back-off timers are sent (TS 24.008 clause 10.5.7.4a).
 type GPRSTimer3 uint8
 
-// A timer's top three bits choose a unit, and the rest count it. The last unit
-// means that the timer is deactivated.
+// timerUnits are the units of one kind of timer. A timer's top three bits choose the unit, and the
+// other five count it. The eighth unit, which is not in the array, means that the timer is
+// deactivated.
 type timerUnits [7]time.Duration
 
-const maxTimerCount = 31
+const (
+	timerCountBits = 5
+	maxTimerCount  = 1<<timerCountBits - 1
+)
 
 var (
-	timer2Units = timerUnits{2 * time.Second, time.Minute, 6 * time.Minute, time.Minute, time.Minute, time.Minute, time.Minute}
-	timer3Units = timerUnits{10 * time.Minute, time.Hour, 10 * time.Hour, 2 * time.Second, 30 * time.Second, time.Minute, 320 * time.Hour}
+	timer2Units = timerUnits{
+		2 * time.Second, time.Minute, 6 * time.Minute,
+		time.Minute, time.Minute, time.Minute, time.Minute, // undefined units are read as minutes
+	}
+	timer3Units = timerUnits{
+		10 * time.Minute, time.Hour, 10 * time.Hour, 2 * time.Second, 30 * time.Second, time.Minute, 320 * time.Hour,
+	}
 )
 
 // NewGPRSTimer2 returns the shortest timer that lasts at least d, or else the longest.
@@ -32,13 +41,14 @@ func (t GPRSTimer2) Duration() (time.Duration, bool) { return timer2Units.decode
 func (t GPRSTimer3) Duration() (time.Duration, bool) { return timer3Units.decode(uint8(t)) }
 
 func (units *timerUnits) decode(timer uint8) (time.Duration, bool) {
-	unit := int(timer >> 5)
+	unit := int(timer >> timerCountBits)
 	if unit == len(units) {
 		return 0, false
 	}
 	return units[unit] * time.Duration(timer&maxTimerCount), true
 }
 
+// encode tries each unit, and takes the one that has to round d up the least.
 func (units *timerUnits) encode(d time.Duration) uint8 {
 	var longest time.Duration
 	for _, unit := range units {
@@ -50,7 +60,8 @@ func (units *timerUnits) encode(d time.Duration) uint8 {
 	for i, unit := range units {
 		count := (d + unit - 1) / unit
 		if count <= maxTimerCount && count*unit < bestLength {
-			best, bestLength = uint8(i)<<5|uint8(count), count*unit
+			best = uint8(i)<<timerCountBits | uint8(count)
+			bestLength = count * unit
 		}
 	}
 	return best

@@ -5,8 +5,10 @@ import (
 	"math"
 )
 
-// The functions that append an optional IE append nothing for one that is absent.
+// The functions in this file are named after the formats that the package comment lists.
+// Those for optional IEs append nothing if the value is absent or empty.
 
+// appendMMHeader appends the header of a plain 5GMM message.
 func appendMMHeader(dst []byte, messageType Type) []byte {
 	return append(dst, discriminator5GMM, byte(Plain), byte(messageType))
 }
@@ -41,7 +43,7 @@ func appendTLVE(dst []byte, iei uint8, value []byte) []byte {
 	return appendLVE(append(dst, iei), value)
 }
 
-// appendTV appends an IE of one octet that is absent when it is zero.
+// appendTV appends an optional IE whose value is one octet. Zero means absent.
 func appendTV(dst []byte, iei, value uint8) []byte {
 	if value == 0 {
 		return dst
@@ -49,7 +51,7 @@ func appendTV(dst []byte, iei, value uint8) []byte {
 	return append(dst, iei, value)
 }
 
-// appendHalf appends an IE of half an octet that is absent when it is zero.
+// appendHalf appends an optional IE whose value is half an octet. Zero means absent.
 func appendHalf(dst []byte, iei, value uint8) []byte {
 	if value == 0 {
 		return dst
@@ -57,6 +59,7 @@ func appendHalf(dst []byte, iei, value uint8) []byte {
 	return append(dst, iei|value&0x0F)
 }
 
+// appendTimer appends an optional timer, in format TLV.
 func appendTimer[T GPRSTimer2 | GPRSTimer3](dst []byte, iei uint8, timer Optional[T]) []byte {
 	if !timer.Present {
 		return dst

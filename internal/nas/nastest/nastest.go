@@ -1,4 +1,5 @@
-// Package nastest has a sample of every NAS message, for tests that hand them to other programs.
+// Package nastest supports tests that check package nas against other programs. It has a sample
+// of every NAS message (nastest.go), and a way to have tshark dissect a capture (tshark.go).
 package nastest
 
 import (
@@ -9,7 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// The values that the samples hold. The PLMN's MNC has three digits, so that their order shows.
+// These are the values in the samples. The MNC has three digits, so that a wrong order of digits shows.
 var (
 	PLMN  = telecom.MustParsePLMN("310-410")
 	GUTI  = nas.GUTI{PLMN: PLMN, AMFRegion: 202, STMSI: nas.STMSI{AMFSet: 1016, AMFPointer: 5, TMSI: 0xC0000001}}

@@ -1,6 +1,7 @@
 package nastest
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/xml"
 	"errors"
@@ -12,7 +13,7 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// Hex returns the octets that text spells, with any spaces.
+// Hex decodes hexadecimal text, which may contain spaces.
 func Hex(tb testing.TB, text string) []byte {
 	tb.Helper()
 	octets, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
@@ -25,8 +26,8 @@ func Hex(tb testing.TB, text string) []byte {
 // A Field is one line of tshark's dissection.
 type Field struct {
 	Name string
-	Show string // its value, as a filter would have it
-	Line string // as the user sees it
+	Show string // its value, as a display filter writes it
+	Line string // the whole line, as Wireshark shows it
 	Hex  string
 }
 
@@ -39,12 +40,15 @@ func Dissect(tb testing.TB, capture string, options ...string) [][]Field {
 	} else if err != nil {
 		tb.Fatalf("tshark: %v", err)
 	}
+
 	var frames [][]Field
-	for decoder := xml.NewDecoder(strings.NewReader(string(pdml))); ; {
+	decoder := xml.NewDecoder(bytes.NewReader(pdml))
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return frames
-		} else if err != nil {
+		}
+		if err != nil {
 			tb.Fatalf("tshark's output: %v", err)
 		}
 		element, _ := token.(xml.StartElement)

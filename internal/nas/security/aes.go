@@ -36,20 +36,21 @@ func (b block) rotate(bits uint) block {
 	return block{b.high<<bits | b.low>>(64-bits), b.low<<bits | b.high>>(64-bits)}
 }
 
-// double multiplies by x in CMAC's field, without a branch on the secret.
+// double multiplies by x in CMAC's field GF(2^128). It has no branch that depends on the secret.
 func (b block) double() block {
 	return block{b.high<<1 | b.low>>63, b.low<<1 ^ 0x87*(b.high>>63)}
 }
 
-// An engine encrypts with one key at a time. Engines are pooled for two reasons.
-// What is passed to a cipher.Block escapes to the heap, so it needs a buffer that
-// lasts. And an expanded key is 500 octets: too much to keep for every UE, and
-// too much to allocate for every message, so those of the UEs in mid-procedure
-// are kept here.
+// An engine encrypts with one key at a time. Engines are pooled, for two reasons:
+//
+//   - Whatever is passed to a cipher.Block escapes to the heap, so it needs a buffer that lasts.
+//   - An expanded AES key takes 500 octets. That is too much to keep for every UE, and too
+//     much to allocate for every message. So an engine caches the keys that were used
+//     recently, which are those of the UEs in mid-procedure.
 type engine struct {
 	current cipher.Block
 	buffer  [aes.BlockSize]byte
-	recent  [1 << recentKeyBits]expandedKey
+	recent  [1 << recentKeyBits]expandedKey // indexed by bits of the key, which are random
 }
 
 const recentKeyBits = 10
@@ -67,7 +68,7 @@ func acquire(key *Key) *engine {
 	slot := &e.recent[binary.LittleEndian.Uint16(key[:])%(1<<recentKeyBits)]
 	if slot.cipher == nil || slot.key != *key {
 		slot.key = *key
-		slot.cipher, _ = aes.NewCipher(slot.key[:]) // which fails only on a wrong length
+		slot.cipher, _ = aes.NewCipher(slot.key[:]) // it fails only on a wrong key length
 	}
 	e.current = slot.cipher
 	return e
@@ -81,7 +82,7 @@ func (e *engine) encrypt(b block) block {
 	return loadBlock(e.buffer[:])
 }
 
-// algorithmInput packs what NEA2 and NIA2 take beside the key and the message.
+// algorithmInput packs COUNT, BEARER and DIRECTION into the 64 bits with which both NEA2 and NIA2 begin.
 func algorithmInput(count uint32, bearer uint8, direction Direction) uint64 {
 	return uint64(count)<<32 | uint64(bearer)<<27 | uint64(direction)<<26
 }
@@ -92,16 +93,18 @@ func nea2(key *Key, input uint64, message []byte) {
 	defer e.release()
 	for counter := uint64(0); len(message) > 0; counter++ {
 		stream := e.encrypt(block{input, counter}).octets()
-		message = message[subtle.XORBytes(message, message, stream[:]):]
+		n := subtle.XORBytes(message, message, stream[:])
+		message = message[n:]
 	}
 }
 
-// nia2 returns the first 32 bits of the AES-CMAC (RFC 4493) of input and then
-// message (TS 33.401 annex B.2.3).
+// nia2 returns the MAC of a message (TS 33.401 annex B.2.3). That is the first 32 bits of the AES-CMAC
+// (RFC 4493) of input followed by message.
 func nia2(key *Key, input uint64, message []byte) uint32 {
 	e := acquire(key)
 	defer e.release()
 
+	// Chain all the blocks but the last, which is left in next.
 	var next [aes.BlockSize]byte
 	binary.BigEndian.PutUint64(next[:], input)
 	copied := copy(next[8:], message)
@@ -119,5 +122,6 @@ func nia2(key *Key, input uint64, message []byte) uint32 {
 		next[filled] = 0x80
 		subkey = subkey.double()
 	}
-	return uint32(e.encrypt(state.xor(loadBlock(next[:])).xor(subkey)).high >> 32)
+	mac := e.encrypt(state.xor(loadBlock(next[:])).xor(subkey))
+	return uint32(mac.high >> 32)
 }

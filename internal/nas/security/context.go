@@ -23,6 +23,12 @@ const (
 	sequenceSpan = 1 << 8
 )
 
+// These are offsets in a security header. The MAC covers everything from the sequence number on.
+const (
+	macOffset      = 2
+	sequenceOffset = nas.HeaderSize - 1
+)
+
 // bearer3GPP is the algorithms' BEARER input over 3GPP access (TS 33.501 clause 6.4.2.2).
 const bearer3GPP = 1
 
@@ -41,7 +47,7 @@ var (
 // the UE again long before that.
 type Context struct {
 	integrityKey, cipheringKey Key
-	nextSent, nextReceived     uint32
+	nextSent, nextReceived     uint32 // NAS COUNTs
 	ciphering                  nas.Ciphering
 	sends                      Direction
 	valid                      bool
@@ -50,8 +56,8 @@ type Context struct {
 // Format hides the keys from every verb.
 func (Context) Format(f fmt.State, _ rune) { fmt.Fprint(f, redacted) }
 
-// NewContext derives the NAS keys for the side that sends in the given direction.
-// It fails, and names the algorithm, unless they are NIA2 and NEA0 or NEA2.
+// NewContext derives the NAS keys for the side that sends in the given direction. The algorithms must
+// be NIA2, and NEA0 or NEA2. Otherwise the error names the one that is not supported.
 func NewContext(kamf Key256, ciphering nas.Ciphering, integrity nas.Integrity, sends Direction) (Context, error) {
 	const forCiphering, forIntegrity = 1, 2
 	if integrity != nas.NIA2 {
@@ -71,10 +77,11 @@ func NewContext(kamf Key256, ciphering nas.Ciphering, integrity nas.Integrity, s
 // Valid reports whether the context has keys.
 func (c *Context) Valid() bool { return c.valid }
 
-// KeepCounts carries on from the counts of old. That is right when a Security
-// mode command takes a KAMF that is already in use, to change the algorithms.
+// KeepCounts continues from the counts of old. That is needed when a Security mode command only
+// changes the algorithms, and keeps the KAMF that is in use.
 func (c *Context) KeepCounts(old *Context) {
-	c.nextSent, c.nextReceived = old.nextSent, old.nextReceived
+	c.nextSent = old.nextSent
+	c.nextReceived = old.nextReceived
 }
 
 // UplinkCount returns the count of the last uplink message, for [KgNB].
@@ -85,14 +92,17 @@ func (c *Context) UplinkCount() uint32 {
 	return (c.nextReceived - 1) & countMask
 }
 
+// sending returns the algorithms' input for the outgoing message that has the given count.
 func (c *Context) sending(count uint32) uint64 {
 	return algorithmInput(count&countMask, bearer3GPP, c.sends)
 }
 
+// receiving returns the algorithms' input for the incoming message that has the given count.
 func (c *Context) receiving(count uint32) uint64 {
 	return algorithmInput(count&countMask, bearer3GPP, 1-c.sends)
 }
 
+// cipher ciphers or deciphers in place. With NEA0 it does nothing.
 func (c *Context) cipher(input uint64, message []byte) {
 	if c.ciphering == nas.NEA2 {
 		nea2(&c.cipheringKey, input, message)
@@ -108,11 +118,14 @@ func (c *Context) Protect(dst []byte, header nas.HeaderType, plain []byte) []byt
 	start := len(dst)
 	dst = nas.Header{Type: header, Sequence: uint8(c.nextSent)}.Append(dst)
 	dst = append(dst, plain...)
-	pdu, input := dst[start:], c.sending(c.nextSent)
+
+	pdu := dst[start:]
+	input := c.sending(c.nextSent)
 	if header.IsCiphered() {
 		c.cipher(input, pdu[nas.HeaderSize:])
 	}
-	binary.BigEndian.PutUint32(pdu[2:], nia2(&c.integrityKey, input, pdu[nas.HeaderSize-1:]))
+	mac := nia2(&c.integrityKey, input, pdu[sequenceOffset:])
+	binary.BigEndian.PutUint32(pdu[macOffset:], mac)
 	c.nextSent++
 	return dst
 }
@@ -133,8 +146,9 @@ func (c *Context) Unprotect(dst, pdu []byte) ([]byte, error) {
 	// The count is the first unused one that ends in the sequence number
 	// (TS 24.501 clause 4.4.3.1). So no count is accepted twice.
 	count := c.nextReceived + uint32(header.Sequence-uint8(c.nextReceived))
-	covered := pdu[nas.HeaderSize-1:]
+	covered := pdu[sequenceOffset:]
 	if nia2(&c.integrityKey, c.receiving(count), covered) != header.MAC {
+		// If the MAC fits the previous count with this sequence number, the message is an old one.
 		if count >= sequenceSpan && nia2(&c.integrityKey, c.receiving(count-sequenceSpan), covered) == header.MAC {
 			return dst, ErrReplay
 		}

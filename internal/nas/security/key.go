@@ -1,24 +1,3 @@
-// Package security has the keys and ciphers of 5GS NAS (TS 33.501).
-//
-// A registration goes through it in this order:
-//
-//   - The UE hides its IMSI with a [Concealer], and its home network gets it back
-//     with a [Revealer].
-//   - Both sides hold the subscriber's key as a [Milenage]. The network makes a
-//     challenge with [Milenage.NewVector], and the UE checks and answers it with
-//     [Milenage.Authenticate]. That gives both the same KAUSF.
-//   - [KSEAF], [KAMF] and [KgNB] derive the further keys.
-//   - [NewContext] derives the NAS keys from KAMF. The [Context] protects and checks
-//     each message, with NIA2 and with NEA0 or NEA2.
-//
-// A load holds a million contexts, so a context is 44 octets with no pointer in
-// it. AES and SHA-256 are the standard library's. The modes around them (CMAC,
-// CTR and HMAC) are written out here, because the library has no CMAC and
-// allocates the others for each message.
-//
-// No type prints a key through fmt or encoding/json. But fmt calls no method of
-// an unexported field, nor when it complains of a wrong verb, so do not print a
-// struct that has a key in it.
 package security
 
 import (
@@ -83,8 +62,10 @@ const (
 	codeKgNB         = 0x6E
 )
 
-// derive is the key derivation function of TS 33.220 annex B.2: the HMAC-SHA-256
-// of a code and then each parameter, followed by its length.
+// derive is the key derivation function of TS 33.220 annex B.2. It returns the HMAC-SHA-256 of a
+// function code and the parameters, each of which is followed by its length.
+//
+// HMAC is hash(key^outerPad, hash(key^innerPad, text)). It is written out so that the text stays on the stack.
 func derive(key *Key256, code byte, parameters ...[]byte) Key256 {
 	text := make([]byte, sha256.BlockSize, 3*sha256.BlockSize)
 	padKey(text, key, &innerPad)
@@ -100,7 +81,7 @@ func derive(key *Key256, code byte, parameters ...[]byte) Key256 {
 	return sha256.Sum256(append(text, inner[:]...))
 }
 
-// HMAC's two pads (RFC 2104).
+// innerPad and outerPad are HMAC's two pads (RFC 2104).
 var innerPad, outerPad = newPad(0x36), newPad(0x5C)
 
 func newPad(value byte) (pad [sha256.BlockSize]byte) {
@@ -110,18 +91,10 @@ func newPad(value byte) (pad [sha256.BlockSize]byte) {
 	return pad
 }
 
+// padKey writes the first block of one of HMAC's two hashes to dst: the pad, XORed with the key.
 func padKey(dst []byte, key *Key256, pad *[sha256.BlockSize]byte) {
 	copy(dst, pad[:])
 	subtle.XORBytes(dst, dst, key[:])
-}
-
-// HXRESStar returns the hash by which a serving network checks RES* (annex A.5).
-func HXRESStar(rand, resStar [16]byte) [16]byte {
-	var text [32]byte
-	copy(text[:], rand[:])
-	copy(text[16:], resStar[:])
-	sum := sha256.Sum256(text[:])
-	return [16]byte(sum[16:])
 }
 
 // KSEAF returns the serving network's anchor key (annex A.6).
@@ -142,7 +115,7 @@ func KgNB(kamf Key256, uplinkCount uint32) Key256 {
 	return derive(&kamf, codeKgNB, binary.BigEndian.AppendUint32(make([]byte, 0, 4), uplinkCount), []byte{access3GPP})
 }
 
-// algorithmKey returns KNASenc or KNASint (annex A.8).
+// algorithmKey returns KNASenc or KNASint, which is the second half of the derived key (annex A.8).
 func algorithmKey(kamf *Key256, distinguisher, algorithm byte) Key {
 	key := derive(kamf, codeAlgorithmKey, []byte{distinguisher}, []byte{algorithm})
 	return Key(key[16:])

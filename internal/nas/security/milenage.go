@@ -22,7 +22,9 @@ const sqnMask = 1<<48 - 1
 // SeparationBit is the bit of the authentication management field that must be set for 5G.
 const SeparationBit = 0x8000
 
-// A challenge is Milenage at work on one RAND.
+// A challenge computes Milenage's functions f1 to f5* for one RAND. They all begin from the same
+// encrypted block, which TS 35.206 calls TEMP. The names and constants here are those of that
+// specification.
 type challenge struct {
 	*engine
 	opc, temp block
@@ -35,7 +37,7 @@ func (m *Milenage) begin(rand [16]byte) challenge {
 	return c
 }
 
-// f1 returns the results of f1 and f1*.
+// f1 returns the results of f1 and f1*: the MACs of a challenge and of a resynchronisation.
 func (c challenge) f1(sqn SQN, amf uint16) (macA, macS uint64) {
 	half := uint64(sqn)<<16 | uint64(amf)
 	out := c.encrypt(block{half, half}.xor(c.opc).rotate(64).xor(c.temp)).xor(c.opc)
@@ -47,16 +49,20 @@ func (c challenge) out(rotation uint, constant uint64) block {
 	return c.encrypt(c.temp.xor(c.opc).rotate(rotation).xor(block{0, constant})).xor(c.opc)
 }
 
+// f2f5 returns the response, and the anonymity key that hides the SQN in AUTN.
 func (c challenge) f2f5() (res uint64, ak SQN) {
 	out := c.out(0, 1)
 	return out.low, SQN(out.high >> 16)
 }
 
+// f3 and f4 return the cipher key and the integrity key. f5Star returns the key that hides the SQN in AUTS.
+
 func (c challenge) f3() (ck Key)     { return c.out(32, 2).octets() }
 func (c challenge) f4() (ik Key)     { return c.out(64, 4).octets() }
 func (c challenge) f5Star() (ak SQN) { return SQN(c.out(96, 8).high >> 16) }
 
-// bind derives RES* and KAUSF, which hold only in one serving network (TS 33.501 annexes A.4 and A.2).
+// bind derives RES* and KAUSF from CK and IK. Both are valid in only one serving network (TS 33.501
+// annexes A.4 and A.2).
 func (c challenge) bind(rand, autn [16]byte, res uint64, network ServingNetwork) (resStar [16]byte, kausf Key256) {
 	var key Key256
 	*(*Key)(key[:16]) = c.f3()
@@ -66,7 +72,7 @@ func (c challenge) bind(rand, autn [16]byte, res uint64, network ServingNetwork)
 	return [16]byte(derived[16:]), derive(&key, codeKAUSF, network, autn[:6])
 }
 
-// A Vector is a 5G-AKA challenge, with what the network keeps to itself.
+// A Vector is a 5G-AKA authentication vector. The network sends AUTN with the RAND, and keeps the rest to itself.
 type Vector struct {
 	AUTN     [16]byte
 	XRESStar [16]byte
@@ -79,6 +85,8 @@ func (m *Milenage) NewVector(rand [16]byte, sqn SQN, amf uint16, network Serving
 	defer c.release()
 	mac, _ := c.f1(sqn, amf)
 	res, ak := c.f2f5()
+
+	// AUTN is 48 bits of hidden SQN, 16 of the management field, and 64 of MAC.
 	vector := Vector{AUTN: block{uint64(sqn^ak)<<16 | uint64(amf), mac}.octets()}
 	vector.XRESStar, vector.KAUSF = c.bind(rand, vector.AUTN, res, network)
 	return vector
@@ -91,7 +99,7 @@ var (
 	ErrAUTS  = errors.New("the MAC in AUTS is wrong: the UE has another key or OPc")
 )
 
-// A Response is what a UE makes of a genuine challenge.
+// A Response is what a UE derives from a genuine challenge.
 type Response struct {
 	SQN     SQN
 	RESStar [16]byte

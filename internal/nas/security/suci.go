@@ -45,12 +45,13 @@ func NewConcealer(home telecom.PLMN, routing nas.RoutingIndicator, scheme nas.Sc
 		return nil, err
 	}
 	c.homeKey = key
-	c.template.Scheme, c.template.KeyID = scheme, keyID
+	c.template.Scheme = scheme
+	c.template.KeyID = keyID
 	return c, nil
 }
 
-// Conceal returns a SUCI, whose Output may be in buffer. With a profile it makes
-// a new key pair, which costs more than all the rest of a registration.
+// Conceal returns a new SUCI for an IMSI. Its Output may use buffer, which may be nil. With profile A
+// or B it makes a new key pair, which costs more than all the rest of a registration.
 func (c *Concealer) Conceal(buffer []byte, imsi nas.IMSI) (nas.SUCI, error) {
 	suci := c.template
 	msin, ok := imsi.AppendMSIN(buffer[:0], suci.Home)
@@ -78,7 +79,8 @@ func conceal(ephemeral *ecdh.PrivateKey, homeKey *ecdh.PublicKey, msin []byte) (
 	output := compress(ephemeral.PublicKey())
 	keys := deriveECIESKeys(secret, output)
 	ciphertext := keys.crypt(msin)
-	return append(append(output, ciphertext...), keys.tag(ciphertext)...), nil
+	output = append(output, ciphertext...)
+	return append(output, keys.tag(ciphertext)...), nil
 }
 
 // A Revealer holds one of a home network's private keys. It is safe for concurrent use.
@@ -112,6 +114,7 @@ func (r *Revealer) Reveal(suci nas.SUCI) (nas.IMSI, error) {
 	if suci.Scheme != r.scheme {
 		return 0, fmt.Errorf("the SUCI has protection scheme %d, and the key is for scheme %d", suci.Scheme, r.scheme)
 	}
+
 	keySize := coordinateSize
 	if r.scheme == nas.ProfileB {
 		keySize = compressedSize
@@ -120,7 +123,10 @@ func (r *Revealer) Reveal(suci nas.SUCI) (nas.IMSI, error) {
 	if tagStart <= keySize {
 		return 0, fmt.Errorf("the SUCI's output of %d octets is too short", len(suci.Output))
 	}
-	sentKey, ciphertext, tag := suci.Output[:keySize], suci.Output[keySize:tagStart], suci.Output[tagStart:]
+	sentKey := suci.Output[:keySize]
+	ciphertext := suci.Output[keySize:tagStart]
+	tag := suci.Output[tagStart:]
+
 	ephemeral, err := parsePublicKey(r.scheme, sentKey)
 	if err != nil {
 		return 0, fmt.Errorf("in the SUCI, %w", err)
@@ -129,6 +135,7 @@ func (r *Revealer) Reveal(suci nas.SUCI) (nas.IMSI, error) {
 	if err != nil {
 		return 0, fmt.Errorf("the SUCI's public key is unusable: %w", err)
 	}
+
 	keys := deriveECIESKeys(secret, sentKey)
 	if !hmac.Equal(tag, keys.tag(ciphertext)) {
 		return 0, ErrSUCI
@@ -167,12 +174,18 @@ func parsePublicKey(scheme nas.Scheme, octets []byte) (*ecdh.PublicKey, error) {
 	return key, nil
 }
 
+// These are the first octets of a point of P-256. The low bit of a compressed one is the parity of y.
+const (
+	compressedPoint   = 2
+	uncompressedPoint = 4
+)
+
 // compress returns a public key as a SUCI carries it. For P-256 that is the
 // parity of y, and then x (SEC 1 clause 2.3.3).
 func compress(key *ecdh.PublicKey) []byte {
 	octets := key.Bytes()
 	if key.Curve() == ecdh.P256() {
-		octets[0] = 2 | octets[len(octets)-1]&1
+		octets[0] = compressedPoint | octets[len(octets)-1]&1
 		return octets[:compressedSize]
 	}
 	return octets
@@ -186,12 +199,14 @@ func uncompress(point []byte) []byte {
 		return point
 	}
 	whole := make([]byte, 1+2*coordinateSize)
-	whole[0] = 4
+	whole[0] = uncompressedPoint
 	x.FillBytes(whole[1:compressedSize])
 	y.FillBytes(whole[compressedSize:])
 	return whole
 }
 
+// eciesKeys are derived from the shared secret of one SUCI: an AES key, its initial counter block, and
+// a key for HMAC.
 type eciesKeys struct {
 	encryption, counter, mac []byte
 }
@@ -209,13 +224,15 @@ func deriveECIESKeys(secret, ephemeralKey []byte) eciesKeys {
 	return eciesKeys{encryption: stream[:16], counter: stream[16:32], mac: stream[32:]}
 }
 
+// crypt enciphers or deciphers, with AES in counter mode.
 func (k eciesKeys) crypt(in []byte) []byte {
-	encrypter, _ := aes.NewCipher(k.encryption) // which fails only on a wrong length
-	out := bytes.Clone(in)                      // which keeps the caller's buffer off the heap
+	encrypter, _ := aes.NewCipher(k.encryption) // it fails only on a wrong key length
+	out := bytes.Clone(in)                      // the copy escapes to the heap, and the caller's buffer does not
 	cipher.NewCTR(encrypter, k.counter).XORKeyStream(out, out)
 	return out
 }
 
+// tag returns the MAC of the ciphertext.
 func (k eciesKeys) tag(ciphertext []byte) []byte {
 	mac := hmac.New(sha256.New, k.mac)
 	mac.Write(ciphertext)

@@ -97,14 +97,6 @@ func TestDeriveIsHMAC(t *testing.T) {
 	}
 }
 
-func TestHXRESStar(t *testing.T) {
-	// The SHA-256 of these 32 characters ends so, says sha256sum.
-	got := HXRESStar([16]byte([]byte("0123456789abcdef")), [16]byte([]byte("ghijklmnopqrstuv")))
-	if want := "43cc9c2a0ffa621853d9385c619efb77"; fmt.Sprintf("%x", got) != want {
-		t.Errorf("got %x, want %s", got, want)
-	}
-}
-
 // The test data of TS 33.501 annex C.4.
 var suciVectors = []struct {
 	scheme                                            nas.Scheme

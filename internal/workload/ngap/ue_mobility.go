@@ -133,7 +133,7 @@ func (u *ue) onRegistrationAccept(plain []byte) error {
 	}
 
 	u.setRegistered()
-	if m.AllowedNSSAI != nil && !r.Network.HasSlice(m.AllowedNSSAI) {
+	if m.AllowedNSSAI != nil && !m.AllowedNSSAI.Has(r.Network.Slice) {
 		u.fail(sliceNotAllowed(m.AllowedNSSAI))
 		return nil
 	}

@@ -124,11 +124,9 @@ func (u *ue) serviceRequest(ies ieSet) (nas.ServiceRequest, pdu.EstablishmentCau
 	cause := pdu.EstablishmentCause_Signalling
 	switch {
 	case u.procedure == paging:
-		m.Type = nas.ServiceMobileTerminated
-		cause = pdu.EstablishmentCause_Paged
+		m.Type, cause = nas.ServiceMobileTerminated, pdu.EstablishmentCause_Paged
 	case u.sessions != 0:
-		m.Type = nas.ServiceData
-		cause = pdu.EstablishmentCause_Data
+		m.Type, cause = nas.ServiceData, pdu.EstablishmentCause_Data
 	}
 	if ies == allIEs && u.sessions != 0 {
 		m.SessionStatus = nas.Some(u.sessions)

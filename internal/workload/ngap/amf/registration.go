@@ -68,7 +68,7 @@ func (u *ue) beginRegistration(m *nas.RegistrationRequest, location *pdu.Locatio
 // checkRequestedSlices notes whether the UE lacks our slice. A request that lists none changes nothing.
 func (u *ue) checkRequestedSlices(m *nas.RegistrationRequest) {
 	if len(m.RequestedNSSAI) > 0 {
-		u.registration.lacksSlice = !u.amf.Network.HasSlice(m.RequestedNSSAI)
+		u.registration.lacksSlice = !m.RequestedNSSAI.Has(u.amf.Network.Slice)
 	}
 }
 

@@ -73,16 +73,6 @@ func canonical(s nas.SNSSAI) nas.SNSSAI {
 // IsSlice reports whether a slice is the network's.
 func (n *Network) IsSlice(s nas.SNSSAI) bool { return canonical(s) == n.Slice }
 
-// HasSlice reports whether a list has the network's slice.
-func (n *Network) HasSlice(list nas.NSSAI) bool {
-	for s := range list.All() {
-		if n.IsSlice(s) {
-			return true
-		}
-	}
-	return false
-}
-
 // SliceOf converts a slice from its form in NGAP.
 func SliceOf(s pdu.Slice) nas.SNSSAI {
 	return canonical(nas.SNSSAI{SST: s.Sst[0], SD: s.Sd.V, HasSD: s.Sd.OK})
