@@ -8,107 +8,101 @@ import (
 	"time"
 )
 
-// An idKind is one of the ways in which a link's messages name a connection.
+// An idKind is one of the ways in which the messages on a link name a connection.
 type idKind int
 
 const (
-	atRAN idKind = iota
-	atCore
-	ofTransaction // for a procedure that is about no UE
+	atRAN         idKind = iota // the UE's id at the RAN node
+	atCore                      // the UE's id at the core node
+	ofTransaction               // for a procedure that is about no UE
 	idKinds
 )
 
-// An id is one that a message may have. The zero value is none.
+// An id is a number from a message, plus one. So the zero value means that the message has none.
 type id uint64
 
 func idOf(n int64) id { return id(n) + 1 }
 
 // A connection is one stay of a UE on one link, from its first message to its release.
-// A transaction that is about no UE is one too, so that its requests have a place to wait.
+//
+// A transaction that is about no UE, such as an NG Setup, also gets a connection. That gives
+// its requests a place to wait for their outcomes.
 type connection struct {
-	link   *link
-	ids    [idKinds]id
-	ue     *ue
-	source *connection // that its UE came from, by a handover or a path switch
-	serial uint64      // which orders connections by their start
-	place  *list.Element
+	link     *link
+	ids      [idKinds]id
+	ue       *ue
+	source   *connection   // the one that its UE came from, by a handover or a path switch
+	serial   uint64        // orders connections by their start
+	lruEntry *list.Element // in the table's open or closed list
 
-	// Since is when it began or, once it is closed, when it ended. It is in nanoseconds since 1970.
+	// since is when it began or, once it is closed, when it ended, in nanoseconds since 1970.
 	since int64
 
-	isClosed  bool
-	isSettled bool // nothing more is likely to be learnt about who its UE is
+	isClosed        bool
+	isIdentityFinal bool // nothing more is likely to be learnt about who its UE is
 
-	waiting []request // only for Procedures
+	waiting []request // used only by Procedures
 }
 
-// A coreKey names a UE at a core node, on whichever of that node's links.
+// A coreKey identifies a UE at a core node, across all the links of that node.
 type coreKey struct {
 	node uint64
 	id   id
 }
 
-// A handover is one that has been prepared at the source, and not yet been asked of a target.
-type handover struct {
-	source    *connection
-	container uint64 // a hash
-	began     int64
-}
-
+// A closed connection is kept for the messages that were already on their way. These
+// constants bound how many are kept, and for how long one is matched.
 const (
-	// A closed connection is kept for messages that were on their way.
-	mostClosed  = 4096
+	maxClosed   = 4096
 	closedGrace = int64(10 * time.Second)
-
-	mostHandovers = 1024
-	handoverGrace = int64(5 * time.Second)
 )
 
-// connections finds the connection of each message.
-type connections struct {
-	open, closed list.List // of *connection, the latest at the front
-	atCore       map[coreKey]*connection
-	handovers    []handover // the oldest first
-	serial       uint64
+// A connectionTable finds the connection of each message. The maps from ids to connections
+// are in each link, since an id has a meaning only there.
+//
+// A connection is open, then closed, and at last dropped. Once it is dropped, no message can find it.
+type connectionTable struct {
+	open, closed list.List               // of *connection, the most recently used first
+	atCore       map[coreKey]*connection // finds a UE that has moved to another link
+	handovers    []handover              // the oldest first
+	serial       uint64                  // of the last connection
 
-	limit     int
-	forgotten int           // open connections of UEs that were dropped for the limit
-	dropped   []*connection // since the last message
+	limit   int           // on open connections
+	evicted int           // the open connections of UEs that were dropped to stay within a limit
+	dropped []*connection // those that were dropped since the last message
 }
 
-// follow gives m its connection, and applies what m does to connections.
-func (cs *connections) follow(m *Message, f *facts) {
-	l := m.route.link
+// assign finds or begins the connection of a message, and then applies the message to it:
+// it may give the connection new ids, or end it.
+func (cs *connectionTable) assign(m *Message, f *facts) {
+	// A reset without a list resets everything. But a broken one may only have lost its list.
+	resetsAll := m.kind.has(resetsLink) && len(f.resetItems) == 0 && m.Err == nil
 	switch {
-	case m.kind.has(setsUpLink) && !f.retainsUEs, m.kind.has(resetsLink) && len(f.resetItems) == 0 && m.Err == nil:
+	case resetsAll, m.kind.has(setsUpLink) && !f.retainsUEs:
 		cs.resetAll(m)
 	case m.kind.has(resetsLink):
 		cs.resetSome(m, f.resetItems)
 	}
 	if f.ids[atRAN] == 0 && f.ids[atCore] == 0 {
-		return
+		return // it is about no UE
 	}
 
 	c := cs.find(m, f.ids)
 	if c == nil {
-		c = cs.begin(l, m.now())
-		c.isSettled = !m.kind.has(opensAtRAN)
-		if source := cs.sourceOf(m, f); source != nil {
-			c.ue, c.source, c.isSettled = source.ue, source, true
-			source.source = nil // or a UE that keeps moving would keep all its connections
-		}
+		c = cs.beginForUE(m, f)
 	} else if !c.isClosed {
-		cs.open.MoveToFront(c.place)
+		cs.open.MoveToFront(c.lruEntry)
 	}
 	m.connection = c
 
+	// An Error Indication may be about a wrong id, which must not replace the right one.
 	mayHaveWrongIDs := m.kind.has(reportsError) && c.ue != nil
 	if !c.isClosed && !mayHaveWrongIDs {
 		cs.bind(c, atRAN, f.ids[atRAN], m)
 		cs.bind(c, atCore, cmp.Or(f.newCoreID, f.ids[atCore]), m)
 	}
 	if m.kind.has(preparesHandover) {
-		cs.noteHandover(handover{c, f.container, m.now()})
+		cs.noteHandover(handover{source: c, container: f.container, began: m.now()})
 	}
 	if m.kind.has(closesSource) && c.source != nil {
 		cs.close(c.source, m.now())
@@ -118,8 +112,28 @@ func (cs *connections) follow(m *Message, f *facts) {
 	}
 }
 
-// find returns the connection that a message's ids name, or nil if it begins one.
-func (cs *connections) find(m *Message, ids [idKinds]id) *connection {
+// beginForUE begins the connection of a message that belongs to no known one. If the UE has
+// moved here from another connection, the new one takes over its identity.
+func (cs *connectionTable) beginForUE(m *Message, f *facts) *connection {
+	c := cs.begin(m.route.link, m.now())
+
+	// If the capture began in mid-call, the UE will not be asked who it is.
+	c.isIdentityFinal = !m.kind.has(opensAtRAN)
+
+	source := cs.takeSource(m, f)
+	if source != nil {
+		c.ue = source.ue
+		c.source = source
+		c.isIdentityFinal = true
+		source.source = nil // otherwise a UE that keeps moving would keep all its connections alive
+	}
+	return c
+}
+
+// find returns the connection that a message's ids name, or nil if the message begins a new one.
+//
+// Either id may be missing, new or reused, so the cases go from the surest match to the weakest.
+func (cs *connectionTable) find(m *Message, ids [idKinds]id) *connection {
 	if m.kind.has(opensAtRAN | opensAtCore) {
 		return nil
 	}
@@ -128,22 +142,25 @@ func (cs *connections) find(m *Message, ids [idKinds]id) *connection {
 	if byRAN.isOpen() && byRAN.has(ids) {
 		return byRAN // the usual case
 	}
+
 	byCore := l.connectionAt(atCore, ids[atCore])
 	isAnswer := m.kind.outcome != initiating
 	switch {
 	case byCore.isOpen() && byCore.has(ids):
 		return byCore
 	case byCore.isOpen() && byCore.ids[atRAN] == 0 && (isAnswer || !byRAN.isOpen()):
-		return byCore // the target of a handover gives its own id
+		return byCore // the target of a handover gives its own id for the first time
 	case byCore != nil && byCore.has(ids) && m.kind.has(releases):
-		return byCore // the RAN has given the id to another UE, before the core has let go of this one
+		return byCore // the RAN has reused its id before the core has released this UE
 	case byRAN.isOpen():
-		return byRAN // the core gives its id, or another
+		return byRAN // the core gives its id for the first time, or changes it
 	case byCore.isOpen() && (isAnswer || m.kind.has(reportsError)):
 		return byCore
 	case m.kind.has(movesUE):
 		return nil
 	}
+
+	// The message may be a late one for a connection that has just been closed.
 	for _, late := range []*connection{byRAN, byCore} {
 		if late != nil && late.has(ids) && m.now()-late.since < closedGrace {
 			return late
@@ -152,7 +169,7 @@ func (cs *connections) find(m *Message, ids [idKinds]id) *connection {
 	return nil
 }
 
-// connectionAt returns the one that has an id, or nil.
+// connectionAt returns the link's connection that has the given id, or nil.
 func (l *link) connectionAt(kind idKind, given id) *connection {
 	if given == 0 {
 		return nil
@@ -160,38 +177,40 @@ func (l *link) connectionAt(kind idKind, given id) *connection {
 	return l.connections[kind][given]
 }
 
+// isOpen may be called on a nil connection.
 func (c *connection) isOpen() bool { return c != nil && !c.isClosed }
 
-// has reports whether c has each of the ids that are given.
+// has reports whether c has each of the UE's ids that are present in ids.
 func (c *connection) has(ids [idKinds]id) bool {
 	return (ids[atRAN] == 0 || ids[atRAN] == c.ids[atRAN]) && (ids[atCore] == 0 || ids[atCore] == c.ids[atCore])
 }
 
-func (cs *connections) begin(l *link, now int64) *connection {
+// begin adds an open connection. If the table is full, it evicts the one that has been quiet for longest.
+func (cs *connectionTable) begin(l *link, now int64) *connection {
 	if cs.open.Len() >= cs.limit {
-		cs.forget(cs.open.Back().Value.(*connection))
+		cs.evict(cs.open.Back().Value.(*connection))
 	}
 	cs.serial++
 	c := &connection{link: l, serial: cs.serial, since: now}
-	c.place = cs.open.PushFront(c)
+	c.lruEntry = cs.open.PushFront(c)
 	return c
 }
 
-// transaction returns the connection for a procedure that is about no UE.
-func (cs *connections) transaction(m *Message, number id) *connection {
-	number = cmp.Or(number, ^id(0)) // for the protocols that have one such procedure at a time
+// transaction finds or begins the connection for a procedure that is about no UE.
+func (cs *connectionTable) transaction(m *Message, number id) *connection {
+	number = cmp.Or(number, ^id(0)) // some protocols have no number, and run one such procedure at a time
 	l := m.route.link
 	c := l.connectionAt(ofTransaction, number)
 	if c == nil {
 		c = cs.begin(l, m.now())
 		cs.bind(c, ofTransaction, number, m)
 	}
-	cs.open.MoveToFront(c.place)
+	cs.open.MoveToFront(c.lruEntry)
 	return c
 }
 
-// bind gives c an id that m has for it, unless that is none.
-func (cs *connections) bind(c *connection, kind idKind, given id, m *Message) {
+// bind gives c an id from message m, in place of its old one of that kind. It does nothing if the id is absent.
+func (cs *connectionTable) bind(c *connection, kind idKind, given id, m *Message) {
 	if given == 0 || given == c.ids[kind] {
 		return
 	}
@@ -200,7 +219,9 @@ func (cs *connections) bind(c *connection, kind idKind, given id, m *Message) {
 	if l.connections[kind] == nil {
 		l.connections[kind] = map[id]*connection{}
 	}
-	// The core may use one id for both sides of a handover within a RAN node. The RAN never does.
+
+	// If the RAN reuses an id, its old connection has ended. That is not so for the core,
+	// which may use one id for both sides of a handover within a RAN node.
 	if former := l.connections[kind][given]; former != nil && kind == atRAN {
 		cs.close(former, m.now())
 	}
@@ -211,7 +232,8 @@ func (cs *connections) bind(c *connection, kind idKind, given id, m *Message) {
 	}
 }
 
-func (cs *connections) unbind(c *connection, kind idKind) {
+// unbind removes c's id of one kind from the maps, unless another connection has that id by now.
+func (cs *connectionTable) unbind(c *connection, kind idKind) {
 	old := c.ids[kind]
 	if old == 0 {
 		return
@@ -219,64 +241,55 @@ func (cs *connections) unbind(c *connection, kind idKind) {
 	if c.link.connections[kind][old] == c {
 		delete(c.link.connections[kind], old)
 	}
-	if key := (coreKey{c.link.coreNode, old}); kind == atCore && cs.atCore[key] == c {
+	key := coreKey{c.link.coreNode, old}
+	if kind == atCore && cs.atCore[key] == c {
 		delete(cs.atCore, key)
 	}
 }
 
-func (cs *connections) close(c *connection, now int64) {
+// close ends a connection. Its ids stay bound, so that late messages still find it.
+func (cs *connectionTable) close(c *connection, now int64) {
 	if c.isClosed {
 		return
 	}
-	cs.open.Remove(c.place)
-	c.place = cs.closed.PushFront(c)
-	c.isClosed, c.isSettled, c.since = true, true, now
+	cs.open.Remove(c.lruEntry)
+	c.lruEntry = cs.closed.PushFront(c)
+	c.isClosed = true
+	c.isIdentityFinal = true
+	c.since = now
+
 	cs.returnToSource(c)
-	if cs.closed.Len() > mostClosed {
+	if cs.closed.Len() > maxClosed {
 		cs.drop(cs.closed.Back().Value.(*connection))
 	}
 }
 
-// returnToSource gives the core's id back to the source of a handover, if the
-// target c has ended first. The handover was then cancelled, and the UE has stayed.
-func (cs *connections) returnToSource(c *connection) {
-	source := c.source
-	c.source = nil
-	if !source.isOpen() {
-		return
-	}
-	l, coreID := source.link, source.ids[atCore]
-	if l.connections[atCore][coreID] == c {
-		l.connections[atCore][coreID] = source
-	}
-	if key := (coreKey{l.coreNode, coreID}); cs.atCore[key] == c {
-		cs.atCore[key] = source
-	}
-}
-
-// forget drops a connection that may still be in use.
-func (cs *connections) forget(c *connection) {
+// evict drops a connection that may still be in use, and counts it for the warning at the end.
+func (cs *connectionTable) evict(c *connection) {
 	if !c.isClosed && c.ids[ofTransaction] == 0 {
-		cs.forgotten++
+		cs.evicted++
 	}
 	cs.drop(c)
 }
 
-func (cs *connections) drop(c *connection) {
+// drop removes a connection from the table.
+func (cs *connectionTable) drop(c *connection) {
 	for kind := range idKinds {
 		cs.unbind(c, kind)
 	}
 	if c.isClosed {
-		cs.closed.Remove(c.place)
+		cs.closed.Remove(c.lruEntry)
 	} else {
-		cs.open.Remove(c.place)
+		cs.open.Remove(c.lruEntry)
 	}
-	c.isClosed, c.isSettled, c.place = true, true, nil
+	c.isClosed = true
+	c.isIdentityFinal = true
+	c.lruEntry = nil
 	cs.dropped = append(cs.dropped, c)
 }
 
 // dropAll drops every connection, the oldest first.
-func (cs *connections) dropAll() {
+func (cs *connectionTable) dropAll() {
 	for _, all := range []*list.List{&cs.closed, &cs.open} {
 		for all.Len() > 0 {
 			cs.drop(all.Back().Value.(*connection))
@@ -284,7 +297,8 @@ func (cs *connections) dropAll() {
 	}
 }
 
-// connectionsWith returns a link's connections that have those kinds of id, in the order in which they began.
+// connectionsWith returns the link's connections that have an id of the given kinds, the oldest first.
+// The order makes the output repeatable.
 func (l *link) connectionsWith(kinds ...idKind) []*connection {
 	var all []*connection
 	for _, kind := range kinds {
@@ -294,68 +308,35 @@ func (l *link) connectionsWith(kinds ...idKind) []*connection {
 	return slices.Compact(all)
 }
 
-func (cs *connections) forgetLink(l *link) {
+// evictLink evicts all the connections of a link that is being dropped.
+func (cs *connectionTable) evictLink(l *link) {
 	for _, c := range l.connectionsWith(atRAN, atCore, ofTransaction) {
-		cs.forget(c)
+		cs.evict(c)
 	}
 }
 
-func (cs *connections) resetAll(m *Message) {
+// resetAll closes the connections of all the UEs on a message's link.
+func (cs *connectionTable) resetAll(m *Message) {
 	l := m.route.link
 	for _, c := range l.connectionsWith(atRAN, atCore) {
 		cs.reset(c, m)
 	}
-	// Both nodes have forgotten these ids, and the next reset must not go through them again.
+	// Both nodes have forgotten these ids. Empty the maps, so that the next reset need not go through them.
 	l.connections[atRAN], l.connections[atCore] = nil, nil
 }
 
-func (cs *connections) resetSome(m *Message, items [][idKinds]id) {
+// resetSome closes the connections that a reset lists.
+func (cs *connectionTable) resetSome(m *Message, items [][idKinds]id) {
 	l := m.route.link
 	for _, ids := range items {
-		cs.reset(cmp.Or(l.connectionAt(atRAN, ids[atRAN]), l.connectionAt(atCore, ids[atCore])), m)
+		c := cmp.Or(l.connectionAt(atRAN, ids[atRAN]), l.connectionAt(atCore, ids[atCore]))
+		cs.reset(c, m)
 	}
 }
 
-func (cs *connections) reset(c *connection, m *Message) {
+func (cs *connectionTable) reset(c *connection, m *Message) {
 	if c.isOpen() {
 		m.reset = append(m.reset, c)
 		cs.close(c, m.now())
 	}
-}
-
-func (cs *connections) noteHandover(h handover) {
-	if len(cs.handovers) == mostHandovers {
-		cs.handovers = cs.handovers[1:]
-	}
-	cs.handovers = append(cs.handovers, h)
-}
-
-// sourceOf returns the connection that the UE of a new one had before it moved, or nil.
-func (cs *connections) sourceOf(m *Message, f *facts) *connection {
-	l := m.route.link
-	if !m.kind.has(movesUE) {
-		return nil
-	}
-	sameID := cs.atCore[coreKey{l.coreNode, f.ids[atCore]}]
-	if !sameID.isOpen() {
-		sameID = nil
-	}
-	if !m.kind.has(opensAtCore) {
-		return sameID
-	}
-
-	// The core may give the target a new id, but relays the source's container as it is.
-	// Simulated UEs all send the same one, and then the oldest is taken to be next.
-	isRecent := func(h handover) bool { return m.now()-h.began < handoverGrace }
-	hasSameID := func(h handover) bool { return isRecent(h) && h.source == sameID }
-	hasSameContainer := func(h handover) bool { return isRecent(h) && h.container == f.container }
-	hasBoth := func(h handover) bool { return hasSameID(h) && hasSameContainer(h) }
-	for _, matches := range []func(handover) bool{hasBoth, hasSameContainer, hasSameID} {
-		if i := slices.IndexFunc(cs.handovers, matches); i >= 0 {
-			source := cs.handovers[i].source
-			cs.handovers = slices.Delete(cs.handovers, i, i+1)
-			return source
-		}
-	}
-	return nil
 }

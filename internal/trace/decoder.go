@@ -17,22 +17,23 @@ import (
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
-// A batch is a stretch of the input, on its way from the decoder to the tracer.
+// A batch is a run of decoded messages on its way from the decoder to the tracer.
 type batch struct {
 	items  []item
-	octets []byte // of their NAS
+	octets []byte // the items' NAS, copied out of the decoder's arena
 }
 
-// There are only so many batches, so a slow output holds the input up.
+// A fixed number of batches goes round, so a slow output slows the input and memory stays bounded.
 const (
 	batches     = 4
 	batchItems  = 256
-	batchOctets = 64 << 10 // past which it is sent
+	batchOctets = 64 << 10 // a batch with more NAS than this is sent early
 )
 
-// An item is a decoded message, or else a note whose text is in Err.
+// An item is a decoded message. If noteKind is not zero, it is a note instead, whose text is in Err.
+// Notes travel with the messages so that they are shown in order.
 type item struct {
-	note note
+	noteKind noteKind
 	description
 	facts
 	place     input.Place
@@ -41,33 +42,37 @@ type item struct {
 	catalogue *catalogue
 }
 
-type note uint8
+// A noteKind says what the tracer should do with a note.
+type noteKind uint8
 
 const (
-	warning note = iota + 1
-	badInput
-	fatal
+	warning  noteKind = iota + 1 // pass it to Output.Warning
+	badInput                     // pass it to Output.BadInput
+	fatal                        // end the trace
 )
 
-// A decoder reads captures and decodes their messages, on a goroutine of its own.
+// A decoder reads captures and decodes their messages, on its own goroutine.
 type decoder struct {
 	Options
-	full, free chan *batch
-	isLive     atomic.Bool // whether it has met a pipe
+	full   chan *batch // batches for the tracer
+	free   chan *batch // batches that the tracer has finished with
+	isLive atomic.Bool // some input is a pipe
+
+	// Only the decoder's goroutine uses the rest.
 
 	done    <-chan struct{}
 	filling *batch
-	current item // of the message at hand
+	current item // reused for each message
 
 	arena      asn1.Arena
-	faults     []error // of the last decoding; as a variable it would be allocated for each
+	problems   []error // of the last decoding; a local variable would escape to the heap
 	payloads   *payload.Session
 	notices    transcode.Notices
-	catalogues map[string]*catalogue
-	gatherer   gatherer
+	catalogues map[string]*catalogue // by the protocol's name
+	extractor  extractor
 }
 
-// startDecoder returns one that sends batches until its input or ctx ends, and then closes their channel.
+// startDecoder starts a decoder. It sends batches until its input or ctx ends, and then closes their channel.
 func startDecoder(ctx context.Context, files []string, options Options) *decoder {
 	d := &decoder{
 		Options:    options,
@@ -78,29 +83,37 @@ func startDecoder(ctx context.Context, files []string, options Options) *decoder
 		payloads:   payload.NewSession(options.Specs, payload.Options{Nested: true, Limits: options.Limits}),
 		catalogues: map[string]*catalogue{},
 	}
-	d.gatherer = gatherer{limits: options.Limits, others: newCatalogue("", otherProtocol), causes: map[causeKey]string{}, seed: maphash.MakeSeed()}
-	d.gatherer.limits.Arena = &d.arena
+	d.extractor = extractor{
+		limits: options.Limits,
+		others: newCatalogue("", otherProtocol),
+		causes: map[causeKey]string{},
+		seed:   maphash.MakeSeed(),
+	}
+	d.extractor.limits.Arena = &d.arena
 	for range batches - 1 {
 		d.free <- new(batch)
 	}
-	go func() {
-		defer close(d.full)
-		copies := newCopies()
-		for in := range d.read(files) {
-			if ctx.Err() != nil {
-				return
-			}
-			isCopy := len(files) > 1 && copies.note(in)
-			if !isCopy {
-				d.addMessage(in)
-			}
-		}
-		if copies.count > 0 {
-			d.warn(fmt.Errorf("passed over the messages that another file had too, %d in all (each was read once)", copies.count))
-		}
-		d.send()
-	}()
+	go d.run(ctx, files)
 	return d
+}
+
+// run decodes the messages of all the files.
+func (d *decoder) run(ctx context.Context, files []string) {
+	defer close(d.full)
+	duplicates := newDuplicateFinder()
+	for in := range d.read(files) {
+		if ctx.Err() != nil {
+			return
+		}
+		isDuplicate := len(files) > 1 && duplicates.check(in)
+		if !isDuplicate {
+			d.addMessage(in)
+		}
+	}
+	if duplicates.count > 0 {
+		d.warn(fmt.Errorf("passed over the messages that another file had too, %d in all (each was read once)", duplicates.count))
+	}
+	d.send()
 }
 
 // send passes on the batch that is being filled, unless it is empty.
@@ -112,30 +125,34 @@ func (d *decoder) send() {
 	case next := <-d.free:
 		d.full <- d.filling
 		d.filling = next
-	case <-d.done: // nobody wants it
+	case <-d.done: // the tracer has stopped, so drop the batch
 	}
-	d.filling.items, d.filling.octets = d.filling.items[:0], d.filling.octets[:0]
+	d.filling.items = d.filling.items[:0]
+	d.filling.octets = d.filling.octets[:0]
 }
 
-// push adds an item to a batch that has room for it.
+// push adds a copy of an item to the batch. If the batch is full, it sends that first.
 func (d *decoder) push(it *item) {
 	if len(d.filling.items) == batchItems || len(d.filling.octets) > batchOctets {
 		d.send()
 	}
 	b := d.filling
 	b.items = append(b.items, *it)
-	// The message's own memory is about to be used again.
+
+	// Copy the NAS too, since its buffer is reused for the next message.
 	added := &b.items[len(b.items)-1]
 	start := len(b.octets)
 	b.octets = append(b.octets, it.nas...)
 	added.nas = b.octets[start:]
 }
 
-func (d *decoder) addNote(n note, err error) {
-	d.push(&item{note: n, description: description{Err: err}})
+func (d *decoder) addNote(n noteKind, err error) {
+	d.push(&item{noteKind: n, description: description{Err: err}})
 }
+
 func (d *decoder) warn(err error) { d.addNote(warning, err) }
 
+// addMessage decodes a message and adds it to the batch.
 func (d *decoder) addMessage(in *captured) {
 	name := in.Type.Name
 	if in.Packet.Protocol != nil {
@@ -145,13 +162,16 @@ func (d *decoder) addMessage(in *captured) {
 	if it.catalogue == nil || it.catalogue.protocolName != name {
 		it.catalogue = d.catalogueOf(name)
 	}
-	it.place, it.packet, it.file = in.Place, *in.Packet, in.file
+	it.place = in.Place
+	it.packet = *in.Packet
+	it.file = in.file
 
+	// Decoding is faster without payloads. So where they are rare, try without them first.
 	payloads := d.payloads.Next(in.Message)
-	if it.catalogue.seldomCarries {
+	if it.catalogue.payloadsAreRare {
 		d.describe(it, in.Message, nil)
 	}
-	if !it.catalogue.seldomCarries || it.hasCarrier {
+	if !it.catalogue.payloadsAreRare || it.mayHavePayload {
 		d.describe(it, in.Message, payloads)
 	}
 	d.push(it)
@@ -171,39 +191,47 @@ func (d *decoder) catalogueOf(protocolName string) *catalogue {
 	return c
 }
 
-// describe decodes a message, names it, and gathers its facts.
+// describe decodes a message, names it, and extracts its facts. If payloads is nil, its payloads are not opened.
 func (d *decoder) describe(it *item, in *traffic.Message, payloads interpret.Payloads) {
 	it.description = description{}
 	it.facts = facts{nas: it.nas[:0]}
-	kind, body := it.catalogue.identify(d.decode(&it.description, in, payloads))
+	pdu := d.decode(&it.description, in, payloads)
+	kind, body := it.catalogue.identify(pdu)
 	it.kind = kind
-	d.gatherer.gather(it, body, in.Rule)
+	d.extractor.extract(it, body, in.Rule)
 }
 
-// decode returns the value of a message, or what came before its fault. What is amiss it notes in m.
+// decode returns the value of a message. If the message is broken, that is the part before the error.
+// It notes the error and any problems in m.
 func (d *decoder) decode(m *description, in *traffic.Message, payloads interpret.Payloads) *schema.Value {
 	if payloads != nil {
-		if v := d.decodeOpened(m, in, payloads); v != nil {
+		v := d.decodeOpened(m, in, payloads)
+		if v != nil {
 			return v
 		}
 	}
 	d.arena.Reset()
-	d.faults, m.Problems = nil, nil
-	v, err := interpret.Decode(in.Type, in.Rule, in.Bytes, nil, d.gatherer.limits, asn1.Lenient(&d.faults))
-	m.Err = detached(err)
-	for _, fault := range d.faults {
-		m.addProblem(fault)
+	d.problems = nil
+	m.Problems = nil // decodeOpened may have noted some, which are found again here
+	v, err := interpret.Decode(in.Type, in.Rule, in.Bytes, nil, d.extractor.limits, asn1.Lenient(&d.problems))
+	m.Err = copyError(err)
+	for _, problem := range d.problems {
+		m.addProblem(problem)
 	}
 	return v
 }
 
-// decodeOpened is decode with the payloads opened. It returns nil for a message that is broken, or very large.
+var errTooLargeToOpen = errors.New("the message is too large for its payloads to be opened here; " +
+	"see them with 'busyhour asn1 decode --nested'")
+
+// decodeOpened is like decode, but also opens the payloads. It returns nil for a message that is
+// broken or very large.
 func (d *decoder) decodeOpened(m *description, in *traffic.Message, payloads interpret.Payloads) *schema.Value {
 	warn := func(err error) {
 		_, isNotice := errors.AsType[interpret.Notice](err)
 		switch {
 		case errors.Is(err, payload.ErrCiphered):
-			m.hidesRRC = true
+			m.hasCipheredRRC = true
 		case !isNotice:
 			m.addProblem(err)
 		case d.notices.IsNew(err):
@@ -214,7 +242,7 @@ func (d *decoder) decodeOpened(m *description, in *traffic.Message, payloads int
 	settings := interpret.Settings{Limits: d.Limits, Lenient: true, NoJSON: true, Payloads: payloads}
 	v, err := interpret.DecodeSmall(in.Type, in.Rule, in.Bytes, settings, &d.arena, warn)
 	if errors.Is(err, interpret.ErrNotSmall) {
-		d.warn(transcode.WarningAt(in.Place, errors.New("the message is too large for its payloads to be opened here; see them with 'busyhour asn1 decode --nested'")))
+		d.warn(transcode.WarningAt(in.Place, errTooLargeToOpen))
 	}
 	if err != nil {
 		return nil

@@ -13,51 +13,63 @@ import (
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
-// A captured message is valid until the next of its file is read.
+// A captured is a message from a file. It is valid until the next message of that file is read.
 type captured struct {
 	*traffic.Message
-	file int // its place among the files
+	file int // the file's index
 }
 
-// read yields the messages of all the files, in the order of their times. So captures
-// of two interfaces are read side by side, and the parts of one capture in turn.
+// read yields the messages of all the files, in the order of their times. So captures of two
+// interfaces are read side by side, and the parts of one capture are read in turn.
 func (d *decoder) read(files []string) iter.Seq[*captured] {
 	if len(files) <= 1 {
-		return d.readFile(cmp.Or(cmp.Or(files...), "-"), 0)
+		name := cmp.Or(files...)
+		return d.readFile(cmp.Or(name, "-"), 0)
 	}
-	return func(yield func(*captured) bool) {
-		waiting := byStart(files)
-		var open []*openFile
-		defer func() {
-			for _, f := range open {
-				f.stop()
-			}
-		}()
-		for len(waiting)+len(open) > 0 {
-			var first *openFile
-			if len(open) > 0 {
-				first = slices.MinFunc(open, (*openFile).compare)
-			}
-			// A file is opened only when its time has come, as there may be thousands.
-			if first == nil || len(waiting) > 0 && !waiting[0].start.After(first.head.Packet.Time) {
-				first = new(openFile)
-				first.next, first.stop = iter.Pull(d.readFile(files[waiting[0].file], waiting[0].file))
-				open, waiting = append(open, first), waiting[1:]
-			} else if !yield(first.head) {
-				return
-			}
-			first.head, _ = first.next()
-			open = slices.DeleteFunc(open, func(f *openFile) bool { return f.head == nil })
+	return func(yield func(*captured) bool) { d.merge(files, yield) }
+}
+
+// merge yields the earliest message among the open files, again and again. It opens a file
+// only when the trace has reached that file's start, because there may be thousands.
+func (d *decoder) merge(files []string, yield func(*captured) bool) {
+	unopened := byStart(files)
+	var open []*openFile
+	defer func() {
+		for _, f := range open {
+			f.stop()
 		}
+	}()
+
+	for len(unopened)+len(open) > 0 {
+		var f *openFile
+		if len(open) > 0 {
+			f = slices.MinFunc(open, (*openFile).compare)
+		}
+
+		mustOpen := f == nil || (len(unopened) > 0 && !unopened[0].start.After(f.head.Packet.Time))
+		if mustOpen {
+			index := unopened[0].file
+			unopened = unopened[1:]
+			f = new(openFile)
+			f.next, f.stop = iter.Pull(d.readFile(files[index], index))
+			open = append(open, f)
+		} else if !yield(f.head) {
+			return
+		}
+
+		f.head, _ = f.next()
+		open = slices.DeleteFunc(open, func(f *openFile) bool { return f.head == nil })
 	}
 }
 
+// An openFile is a file that is being merged with others.
 type openFile struct {
-	head *captured // its next message
+	head *captured // its next message, or nil at its end
 	next func() (*captured, bool)
 	stop func()
 }
 
+// compare orders files by the time of their next message, and then by their order on the command line.
 func (f *openFile) compare(other *openFile) int {
 	return cmp.Or(f.head.Packet.Time.Compare(other.head.Packet.Time), cmp.Compare(f.head.file, other.head.file))
 }
@@ -67,6 +79,7 @@ type fileStart struct {
 	start time.Time
 }
 
+// byStart returns the files in the order of their first messages.
 func byStart(files []string) []fileStart {
 	starts := make([]fileStart, len(files))
 	for i, name := range files {
@@ -76,8 +89,8 @@ func byStart(files []string) []fileStart {
 	return starts
 }
 
-// startOf returns the time of a capture's first payload. It returns zero for a pipe, which
-// can be read only once, and for a file with a fault, which readFile will report.
+// startOf returns the time of a capture's first payload. It returns the zero time for a pipe, which
+// can be read only once, and for a bad file, which readFile will report.
 func startOf(name string) time.Time {
 	info, err := os.Stat(name)
 	if name == "-" || err != nil || !info.Mode().IsRegular() {
@@ -97,9 +110,11 @@ func startOf(name string) time.Time {
 	return time.Time{}
 }
 
+// readFile yields the messages of one file, whose index among the files is given. It turns errors into notes.
 func (d *decoder) readFile(name string, index int) iter.Seq[*captured] {
 	return func(yield func(*captured) bool) {
-		file, label := os.Stdin, "stdin"
+		file := os.Stdin
+		label := "stdin"
 		if name != "-" {
 			opened, err := os.Open(name)
 			if err != nil {
@@ -107,7 +122,8 @@ func (d *decoder) readFile(name string, index int) iter.Seq[*captured] {
 				return
 			}
 			defer opened.Close()
-			file, label = opened, name
+			file = opened
+			label = name
 		}
 		var from io.Reader = file
 		if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
@@ -133,7 +149,8 @@ func (d *decoder) readFile(name string, index int) iter.Seq[*captured] {
 	}
 }
 
-// A liveReader reads from a pipe. Since that may wait, it first sends on what has come.
+// A liveReader reads from a pipe. A read may block for long, so it first sends the messages that have
+// been decoded so far.
 type liveReader struct {
 	io.Reader
 	decoder *decoder

@@ -9,25 +9,25 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A kind is all that the messages of one type have in common.
+// A kind is what all the messages of one type have in common. It is worked out when the first of them is seen.
 type kind struct {
-	name string // of its ASN.1 type
-	behaviour
+	name string // the name of its ASN.1 type
+	messageFlags
 	plan *plan
 
-	// If the PDU has the usual three outcomes:
+	// These are set only if the PDU has the usual three outcomes.
 	outcome   outcome
-	procedure string // "" if the specification does not have it, or it has no answer
+	procedure string // "" if the procedure is unknown, or has no answer
 }
 
 // has reports whether b has at least one of the flags.
-func (b behaviour) has(flags behaviour) bool { return b&flags != 0 }
+func (b messageFlags) has(flags messageFlags) bool { return b&flags != 0 }
 
-// undecodable is the kind of a message that does not even tell its type.
+// undecodable is the kind of a message that is broken before it gives its type.
 var undecodable = &kind{name: "undecodable"}
 
-// A catalogue has the kinds of one protocol that have been met. The tracer
-// reads only its name and its protocol; the rest is the decoder's.
+// A catalogue holds the kinds of one protocol that have been seen. It belongs to the decoder's
+// goroutine. The tracer reads only its name and its protocol, which never change.
 type catalogue struct {
 	protocolName string
 	planner
@@ -35,6 +35,7 @@ type catalogue struct {
 	byType map[*schema.Type]*kind
 }
 
+// A procedureKey identifies a message by its outcome's type and its procedure code.
 type procedureKey struct {
 	alternative *schema.Type
 	code        int64
@@ -49,8 +50,8 @@ func newCatalogue(protocolName string, p *protocol) *catalogue {
 	}
 }
 
-// identify returns the kind of a PDU, and the value that the kind's plan is for. The
-// PDU may be what came before a fault, and the value is then nil or incomplete.
+// identify returns the kind of a PDU, and the value to which the kind's plan applies. If the PDU is
+// only the start of a broken message, that value may be nil or incomplete.
 func (c *catalogue) identify(pdu *schema.Value) (*kind, *schema.Value) {
 	if !pdu.Present() {
 		return undecodable, nil
@@ -61,6 +62,7 @@ func (c *catalogue) identify(pdu *schema.Value) (*kind, *schema.Value) {
 			return c.identifyByCode(pdu, outcome)
 		}
 	}
+
 	v := unwrap(pdu)
 	k := c.byType[v.Type]
 	if k == nil {
@@ -70,12 +72,13 @@ func (c *catalogue) identify(pdu *schema.Value) (*kind, *schema.Value) {
 	return k, v
 }
 
-// unwrap goes down through CHOICEs and envelopes, to the deepest value whose type has a name.
+// unwrap descends through CHOICEs and envelopes, and returns the deepest value whose type has a name.
+// That is how an RRC PDU gives its message.
 func unwrap(pdu *schema.Value) *schema.Value {
 	named := pdu
 	for v := pdu; len(v.Items()) == 1 && v.Items()[0].Present(); {
 		t := v.Type
-		isWrapper := t.Kind == schema.Choice || t.Kind.IsRecord() && isEnvelope(t.Fields[0].Name)
+		isWrapper := t.Kind == schema.Choice || (t.Kind.IsRecord() && isEnvelope(t.Fields[0].Name))
 		if !isWrapper {
 			break
 		}
@@ -87,6 +90,7 @@ func unwrap(pdu *schema.Value) *schema.Value {
 	return named
 }
 
+// typeName returns the name of a type, or "" if it has none.
 func typeName(t *schema.Type) string {
 	if named := t.Definition(); named != nil {
 		return named.Name
@@ -94,7 +98,8 @@ func typeName(t *schema.Type) string {
 	return ""
 }
 
-// identifyByCode is identify for a PDU whose alternatives are outcomes.
+// identifyByCode identifies a PDU in the style of S1AP: a CHOICE of outcomes, each of which is a
+// record with a procedure code and an open type that holds the message.
 func (c *catalogue) identifyByCode(pdu *schema.Value, outcome outcome) (*kind, *schema.Value) {
 	record := &pdu.Items()[0]
 	if !record.Present() {
@@ -104,6 +109,7 @@ func (c *catalogue) identifyByCode(pdu *schema.Value, outcome outcome) (*kind, *
 	if open == nil {
 		return undecodable, nil
 	}
+
 	code := record
 	for _, f := range open.Type.Table.Keys[0].Path {
 		code = code.Member(f)
@@ -111,12 +117,13 @@ func (c *catalogue) identifyByCode(pdu *schema.Value, outcome outcome) (*kind, *
 	if !code.Present() {
 		return undecodable, nil
 	}
+
 	key := procedureKey{record.Type, codeOf(code)}
 	k := c.byCode[key]
 	if k == nil {
 		k = c.newKind(pdu.Type, open.Type.Table, code, outcome)
-		const mostKinds = 1 << 12 // a code has one octet, unless the specification is odd
-		if len(c.byCode) < mostKinds {
+		const maxKinds = 1 << 12 // ample for a code of one octet, but a specification may have a larger one
+		if len(c.byCode) < maxKinds {
 			c.byCode[key] = k
 		}
 	}
@@ -126,7 +133,7 @@ func (c *catalogue) identifyByCode(pdu *schema.Value, outcome outcome) (*kind, *
 	return k, nil
 }
 
-// codeOf returns a procedure's code as one number. NBAP and RNSAP have a record of two.
+// codeOf returns a procedure code or an id as one number. In NBAP and RNSAP a code is a record of two numbers.
 func codeOf(v *schema.Value) int64 {
 	code := v.Number()
 	if v.Type.Kind.IsRecord() {
@@ -150,14 +157,16 @@ func openMember(record *schema.Type) *schema.Field {
 	return nil
 }
 
+// newKind makes the kind of the message that a procedure code selects from an outcome's table.
 func (c *catalogue) newKind(pdu *schema.Type, table *schema.Table, code *schema.Value, outcome outcome) *kind {
 	row := rowOf(table, code)
 	if row == nil {
 		return &kind{name: fmt.Sprint("unknown-procedure-", codeOf(code)), outcome: outcome}
 	}
 	name := cmp.Or(typeName(row.Type), row.Object.Name)
-	k := &kind{name: name, behaviour: c.messages[name], plan: c.planOf(row.Type), outcome: outcome}
+	k := &kind{name: name, messageFlags: c.messages[name], plan: c.planOf(row.Type), outcome: outcome}
 	if hasAnswer(pdu, code) {
+		// Name the procedure after its code, such as id-NGSetup.
 		codeName := row.Object.Refs[table.Keys[0].Column()]
 		k.procedure = cmp.Or(strings.TrimPrefix(codeName, "id-"), row.Object.Name, fmt.Sprint("procedure-", codeOf(code)))
 	}
@@ -174,7 +183,7 @@ func rowOf(table *schema.Table, code *schema.Value) *schema.Row {
 	return nil
 }
 
-// hasAnswer reports whether the procedure with that code has a message for success.
+// hasAnswer reports whether the procedure with the given code has a successful outcome.
 func hasAnswer(pdu *schema.Type, code *schema.Value) bool {
 	return slices.ContainsFunc(pdu.Fields, func(alternative *schema.Field) bool {
 		open := openMember(alternative.Type)

@@ -6,14 +6,14 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// A NAS is one NAS message, or what stands for one that cannot be read.
+// A NAS is one NAS message, or a placeholder for one that cannot be read.
 type NAS struct {
 	nas.Part
 	IsReadable bool // if not, the Part has only a name
 	IsCiphered bool
 
 	isSwitchOff bool // a deregistration or a detach that gets no answer
-	isRepeat    bool // of an initial message, in full, within a container
+	isRepeat    bool // it is the full copy of an initial message, inside a container
 }
 
 func (n *NAS) isEPS() bool { return n.Protocol == nas.ProtocolEMM || n.Protocol == nas.ProtocolESM }
@@ -22,27 +22,28 @@ func (n *NAS) isSessionManagement() bool {
 	return n.Protocol == nas.Protocol5GSM || n.Protocol == nas.ProtocolESM
 }
 
-// hasType is false also for the Service request of EPS, which has none.
+// hasType reports whether n has a message type. The Service request of EPS has none.
 func (n *NAS) hasType() bool {
 	return n.IsReadable && (n.Protocol != nas.ProtocolEMM || n.Type != serviceRequestEPS)
 }
 
 const (
-	mostNAS     = 64  // in one message: twice the most bearers that RRC can set up
-	longestName = 256 // of a UE; a SUCI of the standard's schemes has about 130 characters
+	maxNAS        = 64  // in one message: twice the most bearers that RRC can set up
+	maxNameLength = 256 // of a UE; a SUCI of the standard's schemes has about 130 characters
 )
 
-var errManyNAS = fmt.Errorf("it has over %d NAS messages, and the rest are not shown", mostNAS)
+var errManyNAS = fmt.Errorf("it has over %d NAS messages, and the rest are not shown", maxNAS)
 
-// A nasReader keeps what reading one PDU after another can use again.
+// A nasReader reads NAS PDUs, and reuses its buffers from one to the next.
 type nasReader struct {
 	summary nas.Summary
 	name    []byte
 }
 
-// read adds a PDU's messages to m, and returns who its UE is by now. U is who that was before, or nil.
-func (r *nasReader) read(m *Message, pdu []byte, u *ue, us *ues) *ue {
-	if len(m.NAS) >= mostNAS {
+// read adds the messages of one NAS PDU to m, and returns who m's UE is now known to be.
+// u is who it seemed to be before, or nil.
+func (r *nasReader) read(m *Message, pdu []byte, u *ue, us *ueTable) *ue {
+	if len(m.NAS) >= maxNAS {
 		m.addProblem(errManyNAS)
 		return u
 	}
@@ -56,34 +57,43 @@ func (r *nasReader) read(m *Message, pdu []byte, u *ue, us *ues) *ue {
 	first := len(m.NAS)
 	m.addNAS(s)
 	if len(s.Parts) == 0 {
-		m.settle(s.Ciphered && !m.kind.has(opensAtRAN))
+		// Once NAS is ciphered, no identity will be seen. But after an initial message the
+		// network may still ask for one in clear.
+		if s.Ciphered && !m.kind.has(opensAtRAN) {
+			m.setIdentityFinal()
+		}
 		return u
 	}
 
 	outer := &m.NAS[first]
-	if name := r.nameIn(s); name != nil {
+	name := r.nameIn(s)
+	if name != nil {
 		u = us.withName(u, name)
-		m.settle(true)
 	}
-	if u == nil && m.connection != nil && !s.STMSI.Present {
+	if name != nil || outer.endsIdentification() {
+		m.setIdentityFinal()
+	}
+
+	switch {
+	case s.STMSI.Present:
+		t := tmsiOf(outer.isEPS(), s.STMSI.Value)
+		isFromNetwork := u != nil && m.connection != nil && !m.route.isFromRAN(m.kind)
+		if isFromNetwork {
+			us.assign(u, t)
+		} else {
+			u = us.withTMSI(u, t)
+		}
+	case u == nil && m.connection != nil:
 		u = new(ue)
 	}
-	// The network assigns a TMSI, and the UE presents it.
-	isAssigned := u != nil && m.connection != nil && !m.route.isFromRAN(m.kind)
-	switch t := tmsiOf(outer.isEPS(), s.STMSI.Value); {
-	case !s.STMSI.Present:
-	case isAssigned:
-		us.assign(u, t)
-	default:
-		u = us.withTMSI(u, t)
-	}
+
 	if s.Ciphering.Present && u != nil {
 		u.ciphering = s.Ciphering.Value.State()
 	}
-	m.settle(outer.endsIdentification())
 	return u
 }
 
+// addNAS adds the parts of a summary to m, and a placeholder for what could not be read.
 func (m *Message) addNAS(s *nas.Summary) {
 	for i, part := range s.Parts {
 		n := NAS{Part: part, IsReadable: true, isSwitchOff: s.SwitchOff}
@@ -92,7 +102,7 @@ func (m *Message) addNAS(s *nas.Summary) {
 	}
 	switch {
 	case s.Ciphered:
-		// After a Part, it is only that one's container.
+		// If a Part could be read, only its container is ciphered.
 		m.NAS = append(m.NAS, NAS{Part: nas.Part{Name: "ciphered"}, IsCiphered: true, isRepeat: len(s.Parts) > 0})
 	case len(s.Parts) == 0:
 		m.NAS = append(m.NAS, NAS{Part: nas.Part{Name: "malformed"}})
@@ -102,7 +112,8 @@ func (m *Message) addNAS(s *nas.Summary) {
 	}
 }
 
-// nameIn returns the name of the UE that a PDU gives, or nil.
+// nameIn returns the UE's name if the summary has an IMSI or a SUCI, and otherwise nil. The name is
+// valid until the next call.
 func (r *nasReader) nameIn(s *nas.Summary) []byte {
 	switch {
 	case s.IMSI != 0:
@@ -112,18 +123,19 @@ func (r *nasReader) nameIn(s *nas.Summary) []byte {
 	default:
 		return nil
 	}
-	return r.name[:min(len(r.name), longestName)]
+	return r.name[:min(len(r.name), maxNameLength)]
 }
 
-// endsIdentification reports whether the network has no more need to ask who the UE is, once n has been sent.
+// endsIdentification reports whether n is an answer after which the network has no more need to ask who the UE is.
 func (n *NAS) endsIdentification() bool {
-	answered := n.does().answers
+	answered := n.effect().answers
 	return answered != nil && !answered.isCheckedLater
 }
 
-// settle notes, if it is so, that nothing more is likely to be learnt about who the UE of m is.
-func (m *Message) settle(isSo bool) {
-	if isSo && m.connection != nil {
-		m.connection.isSettled = true
+// setIdentityFinal notes that nothing more is likely to be learnt about who m's UE is,
+// so its messages need not be held back.
+func (m *Message) setIdentityFinal() {
+	if m.connection != nil {
+		m.connection.isIdentityFinal = true
 	}
 }

@@ -10,25 +10,28 @@ import (
 )
 
 // Procedures pairs requests with their outcomes, and counts them. The zero value is ready to use.
+//
+// A request waits in the list of its connection until an outcome comes, it is sent again, or the
+// connection is dropped. It is counted at that moment.
 type Procedures struct {
 	// Ladders says to keep the messages of the first few UEs that fail.
 	Ladders bool
 
 	tallies map[tallyKey]*tally
-	order   []*tally // as first met
-	waiting int      // requests, on all connections
-	ladders ladders
+	order   []*tally // in the order in which they were first seen
+	waiting int      // the number of waiting requests, on all connections
+	ladders ladderRecorder
 }
 
-// A tallyKey names a procedure. One of NAS is counted apart for each protocol that
-// carries it, or a capture of both F1AP and NGAP would have it twice.
+// A tallyKey identifies a procedure. A NAS procedure is counted separately for each protocol that
+// carries it. Otherwise a capture of both F1AP and NGAP would count it twice.
 type tallyKey struct {
 	carrier *catalogue
 	name    string
 	nas     *nasProcedure
 }
 
-// A tally is what became of the requests of one procedure.
+// A tally counts how the requests of one procedure ended.
 type tally struct {
 	protocol, name string
 	nas            *nasProcedure // nil for a procedure of the ASN.1 protocol
@@ -49,22 +52,27 @@ type request struct {
 	subject id    // the session, the bearer or the transaction, if the procedure has one
 	from    uint8 // the end of the link that sent it; for NAS, a direction
 
-	mayBeAnswered bool  // in a ciphered message
-	isAnswered    bool  // but the answer may yet be rejected
-	latency       int64 // if it is answered
+	mayBeAnswered bool  // a ciphered message has come, which may have been the answer
+	isAnswered    bool  // the answer has come, but may still be rejected
+	latency       int64 // of that answer
 }
 
 const (
-	// A request that is sent again after so long is a retry. Sooner, both may be answered.
+	// A request that is sent again after retryAfter is a retry. If it comes sooner, both may be answered.
 	retryAfter = int64(time.Second)
 
 	// Past these bounds, the oldest request of a connection counts as never answered.
-	mostWaitingOnOne = 1024
-	mostWaiting      = 2 * DefaultMaxUEs
+	maxWaitingPerConnection = 1024
+	maxWaiting              = 2 * DefaultMaxUEs
 
-	mostCauses = 64 // of one procedure
+	maxCauses = 64 // that one procedure lists
+
+	// noRequest stands for the index of a request that was not found, as slices.IndexFunc returns it.
+	noRequest = -1
 )
 
+// tallyOf returns the tally of a procedure, and makes it if it is new. nas is nil for a procedure of
+// the link's own protocol.
 func (p *Procedures) tallyOf(l *link, name string, nas *nasProcedure) *tally {
 	key := tallyKey{l.catalogue, name, nas}
 	t := p.tallies[key]
@@ -83,35 +91,37 @@ func (p *Procedures) tallyOf(l *link, name string, nas *nasProcedure) *tally {
 	return t
 }
 
+// add counts a message that is being shown.
 func (p *Procedures) add(m *Message) {
 	if p.Ladders {
 		p.ladders.add(m)
 	}
 	if m.kind.procedure != "" {
-		p.addOwn(m, cmp.Or(m.connection, m.transaction))
+		p.addProtocolMessage(m, cmp.Or(m.connection, m.transaction))
 	}
 	if m.connection != nil && !m.kind.has(returnsNAS) {
 		p.addNAS(m)
 	}
 }
 
-// addOwn deals with a message as a part of its protocol's own procedure.
-func (p *Procedures) addOwn(m *Message, c *connection) {
+// addProtocolMessage counts a message as the request or the outcome of a procedure of its ASN.1 protocol.
+func (p *Procedures) addProtocolMessage(m *Message, c *connection) {
 	t := p.tallyOf(m.route.link, m.kind.procedure, nil)
 	from := uint8(m.route.from)
 	if m.kind.outcome == initiating {
-		earlier := c.find(t, from, m.session)
+		earlier := c.findRequest(t, from, m.session)
 		if earlier >= 0 && (m.kind.has(setsUpLink) || m.now()-c.waiting[earlier].sent > retryAfter) {
 			p.giveUp(c, earlier)
 		}
-		p.wait(c, request{tally: t, sent: m.now(), frame: m.Place.Frame, subject: m.session, from: from})
+		p.addRequest(c, request{tally: t, sent: m.now(), frame: m.Place.Frame, subject: m.session, from: from})
 		return
 	}
 
+	// The request came from the other end, if the capture tells the ends apart.
 	if m.route.hasAddresses() {
 		from = 1 - from
 	}
-	i := c.find(t, from, m.session)
+	i := c.findRequest(t, from, m.session)
 	if i < 0 {
 		// A failure need not list the sessions that were asked for.
 		i = slices.IndexFunc(c.waiting, func(r request) bool { return r.tally == t && r.from == from })
@@ -127,27 +137,28 @@ func (p *Procedures) addOwn(m *Message, c *connection) {
 	}
 }
 
-// find returns the index of the oldest such request, or -1.
-func (c *connection) find(t *tally, from uint8, subject id) int {
+// findRequest returns the index of the oldest waiting request that matches, or noRequest.
+func (c *connection) findRequest(t *tally, from uint8, subject id) int {
 	for i := range c.waiting {
 		if r := &c.waiting[i]; r.tally == t && r.from == from && r.subject == subject {
 			return i
 		}
 	}
-	return -1
+	return noRequest
 }
 
-func (p *Procedures) wait(c *connection, r request) {
-	const usual = 4 // which every connection may have, however many there are
-	if len(c.waiting) >= mostWaitingOnOne || len(c.waiting) >= usual && p.waiting >= mostWaiting {
+// addRequest lets a request wait for its outcome.
+func (p *Procedures) addRequest(c *connection, r request) {
+	const guaranteed = 4 // a connection may always have this many, whatever the total
+	if len(c.waiting) >= maxWaitingPerConnection || (len(c.waiting) >= guaranteed && p.waiting >= maxWaiting) {
 		p.giveUp(c, 0)
 	}
 	c.waiting = append(c.waiting, r)
 	p.waiting++
 }
 
-// take ends the wait of a request, and returns it.
-func (p *Procedures) take(c *connection, i int) request {
+// removeRequest removes request i from a connection, and returns it.
+func (p *Procedures) removeRequest(c *connection, i int) request {
 	r := c.waiting[i]
 	c.waiting = slices.Delete(c.waiting, i, i+1)
 	if len(c.waiting) == 0 {
@@ -157,22 +168,25 @@ func (p *Procedures) take(c *connection, i int) request {
 	return r
 }
 
+// succeed counts request i of a connection as a success.
 func (p *Procedures) succeed(c *connection, i int, latency int64) {
-	t := p.take(c, i).tally
+	t := p.removeRequest(c, i).tally
 	t.succeeded++
 	t.latency.Add(latency)
 }
 
-// fail counts the failure that m tells of. Its request has the index i, or -1 if that was not seen.
+// fail counts the failure that m reports. i is the index of its request, or noRequest if that was not captured.
 func (p *Procedures) fail(t *tally, m *Message, c *connection, i int, cause string) {
 	if i < 0 {
 		t.unrequested++
 		cause += ", of a request that was not captured"
 	} else {
 		t.failed++
-		t.latency.Add(m.now() - p.take(c, i).sent)
+		r := p.removeRequest(c, i)
+		t.latency.Add(m.now() - r.sent)
 	}
-	if len(t.causes) >= mostCauses && t.causes[cause] == 0 {
+
+	if len(t.causes) >= maxCauses && t.causes[cause] == 0 {
 		cause = "other causes"
 	}
 	t.causes[cause]++
@@ -181,13 +195,15 @@ func (p *Procedures) fail(t *tally, m *Message, c *connection, i int, cause stri
 	}
 }
 
-// giveUp ends the wait of a request for which no more can come.
+// giveUp counts request i of a connection, for which no further message will come.
 func (p *Procedures) giveUp(c *connection, i int) {
 	if r := &c.waiting[i]; r.isAnswered {
 		p.succeed(c, i, r.latency)
 		return
 	}
-	switch r := p.take(c, i); {
+
+	r := p.removeRequest(c, i)
+	switch {
 	case r.nas != nil && r.nas.isAnswerOptional:
 	case r.mayBeAnswered:
 		r.ciphered++
@@ -201,7 +217,7 @@ func (p *Procedures) giveUp(c *connection, i int) {
 
 const neverAnswered = "never answered"
 
-// abandon gives up on all the requests of connections that are no more.
+// abandon gives up on all the requests of connections that have been dropped.
 func (p *Procedures) abandon(dropped []*connection) {
 	for _, c := range dropped {
 		for len(c.waiting) > 0 {
@@ -212,14 +228,15 @@ func (p *Procedures) abandon(dropped []*connection) {
 
 func (t *tally) requests() int64 { return t.succeeded + t.failed + t.unanswered + t.ciphered }
 
-// Records returns a result for each procedure that was seen in some files, of one UE or else of all.
+// Records returns one result for each procedure that was seen. The names of the files, and the value
+// of --ue, are only stored in the results.
 func (p *Procedures) Records(files []string, ue string) []measure.Record {
 	tallies := slices.Clone(p.order)
 	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(a.protocol, b.protocol) })
 	var records []measure.Record
 	for _, t := range tallies {
 		if t.requests()+t.unrequested > 0 {
-			records = append(records, t.record(measure.Trace{Files: files, UE: nameOf(ue)}))
+			records = append(records, t.record(measure.Trace{Files: files, UE: canonicalName(ue)}))
 		}
 	}
 	return records
@@ -238,13 +255,17 @@ func (t *tally) record(trace measure.Trace) measure.Record {
 			measure.Ciphered:    float64(t.ciphered),
 			measure.Unrequested: float64(t.unrequested),
 		},
-		View:  measure.View{Op: "procedure", Show: []string{"latency_p50_ns", "latency_p99_ns", measure.Requests, measure.Errors, measure.Unanswered}},
+		View: measure.View{
+			Title: "Procedures in captured signalling",
+			Op:    "procedure",
+			Show:  []string{"latency_p50_ns", "latency_p99_ns", measure.Requests, measure.Errors, measure.Unanswered},
+		},
 		Trace: &trace,
 	}
-	r.View.Title = "Procedures in captured signalling"
 	if t.latency.Count() > 0 {
 		r.Histograms = map[string]*measure.Histogram{"latency_ns": t.latency}
 	}
+
 	mostFrequentFirst := func(a, b string) int { return cmp.Or(cmp.Compare(t.causes[b], t.causes[a]), cmp.Compare(a, b)) }
 	for _, cause := range slices.SortedFunc(maps.Keys(t.causes), mostFrequentFirst) {
 		r.Trace.Failures = append(r.Trace.Failures, measure.Failure{Cause: cause, Count: t.causes[cause]})

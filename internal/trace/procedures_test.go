@@ -108,7 +108,7 @@ func TestPairing(t *testing.T) {
 			r, want := play(t, Options{Procedures: procedures}, scenario)
 			slices.Sort(want)
 			check(t, "procedures", summarize(procedures), want)
-			check(t, "complaints", slices.Concat(r.faults, r.warnings), nil)
+			check(t, "complaints", slices.Concat(r.badInputs, r.warnings), nil)
 		})
 	}
 }
@@ -151,15 +151,15 @@ func TestLadder(t *testing.T) {
 }
 
 func TestLaddersAreFewAndShort(t *testing.T) {
-	check(t, "ladders of a crowd", len(laddersOf(t, crowd(20))), mostLadders)
+	check(t, "ladders of a crowd", len(laddersOf(t, crowd(20))), maxLadders)
 
 	const failure = "gnb1>amf1 InitialUEMessage ran=1 nas=register:1\n amf1>gnb1 DownlinkNASTransport ran=1 nas=reject:7\n"
 	check(t, "ladders of one failure, again and again", len(laddersOf(t, strings.Repeat(failure, 3))), 1)
 
 	chatter := strings.Repeat("gnb1>amf1 UplinkNASTransport ran=1\n", 50)
 	l := laddersOf(t, chatter+"amf1>gnb1 InitialContextSetupRequest ran=1\n"+chatter)[0]
-	check(t, "rungs", []int{l.Before, len(l.Steps), l.After}, []int{51 - mostRungsBefore, mostRungsBefore + mostRungsAfter, 50 - mostRungsAfter})
-	check(t, "the request is marked", l.Steps[mostRungsBefore-1].Failed, true)
+	check(t, "rungs", []int{l.Before, len(l.Steps), l.After}, []int{51 - maxRungsBefore, maxRungsBefore + maxRungsAfter, 50 - maxRungsAfter})
+	check(t, "the request is marked", l.Steps[maxRungsBefore-1].Failed, true)
 }
 
 // Messages in any order, with few ids between them, must each get a line, and each request must be counted once.

@@ -2,74 +2,75 @@ package trace
 
 import "strings"
 
-// This file is all that the package knows of ASN.1 protocols by name. It goes by the
+// This file has all that the package knows about particular ASN.1 protocols. It uses the
 // names of types and IEs, which stay the same from one release to the next.
 
 // A role is what a value means to a trace.
 type role uint8
 
 const (
-	noRole role = iota
-	ignored
+	noRole  role = iota
+	ignored      // an IE whose type would otherwise give it a role
 
-	ranID     // of the UE, at the gNB, the eNB or the DU
-	coreID    // at the AMF, the MME or the CU
-	newCoreID // which replaces coreID from now on
-	oldRANID  // which the UE had before it was re-established
-	resetItem // the ids of one UE that a reset ends
-	retainsUEs
+	ranID      // the UE's id at the gNB, the eNB or the DU
+	coreID     // the UE's id at the AMF, the MME or the CU
+	newCoreID  // the id that replaces coreID from now on
+	oldRANID   // the id that the UE had before a re-establishment
+	resetItem  // the ids of one UE that a reset lists
+	retainsUEs // says that a setup keeps the UEs' contexts
 
-	temporaryID // an S-TMSI
-	imsi
-	handoverContainer // which the core relays from the source to the target as it is
+	temporaryID       // an S-TMSI
+	imsi              // in TBCD
+	handoverContainer // what the core relays unchanged from the source to the target
 
-	carrier // a string that package payload may have opened
-	nasPDU
-	cause
-	sessionID
-	transactionID // which an outcome repeats from its request
-	nodeName
+	carrier       // a string that package payload may have opened
+	nasPDU        // a NAS PDU
+	cause         // why something failed or ended
+	sessionID     // the id of a PDU session or a bearer
+	transactionID // a number that an outcome repeats from its request
+	nodeName      // the name that a node gives itself
 	operationCode // of TCAP
-	errorCode
+	errorCode     // of TCAP
 )
 
-// A behaviour is the set of things that are known about one type of message.
-type behaviour uint16
+// messageFlags are the facts that are known about one type of message.
+type messageFlags uint16
 
 const (
-	fromRAN behaviour = 1 << iota
-	fromCore
-	opensAtRAN  // its RAN id is new, whatever had that id before
-	opensAtCore // likewise its core id
-	movesUE     // its core id may be that of the UE at another RAN node
-	preparesHandover
-	releases     // it is about a connection that is ending
-	closes       // the connection's ids are free after it
-	closesSource // the RAN node that its UE came from has let go, and will not say so
-	setsUpLink
-	resetsLink
-	reportsError  // so its ids may be wrong
-	returnsNAS    // its NAS message was not delivered
-	setsUpBearers // which is how EPS accepts a service request
-	transfersRRC  // so it says little without RRC's specification
+	fromRAN          messageFlags = 1 << iota // only the RAN sends it
+	fromCore                                  // only the core sends it
+	opensAtRAN                                // its RAN id is new, even if a connection had it before
+	opensAtCore                               // its core id is new, likewise
+	movesUE                                   // its UE may have come from another RAN node
+	preparesHandover                          // its connection is the source of a handover
+	releases                                  // it is about a connection that is ending
+	closes                                    // the connection's ids are free after it
+	closesSource                              // the UE's previous connection has ended, with no message of its own
+	setsUpLink                                // it ends all the link's connections, unless it retains them
+	resetsLink                                // it ends the connections that it lists, or all
+	reportsError                              // its ids may be wrong
+	returnsNAS                                // its NAS message was not delivered, and is not counted again
+	setsUpBearers                             // in EPS, it accepts a service request
+	transfersRRC                              // it says little without the specification of RRC
 )
 
-// A protocol is what is known of one.
+// A protocol is what this package knows about one ASN.1 protocol.
 type protocol struct {
-	ran, core string // what its two ends are called, if it has UEs to follow
+	ran, core string // the names of its two ends, if UEs are followed in it
 	isEPS     bool
 
-	// seldomCarries says that few of its messages have payloads, so it pays to decode those twice.
-	seldomCarries bool
+	// payloadsAreRare says that few of its messages have payloads. It is then faster to decode
+	// each without them, and those few a second time.
+	payloadsAreRare bool
 
-	types    map[string]role      // by the name of a value's type
-	ies      map[string]role      // by the name of an IE, where its type would mislead
-	messages map[string]behaviour // by the name of a message's type
+	types    map[string]role         // by the name of a value's type
+	ies      map[string]role         // by the name of an IE, where its type would mislead
+	messages map[string]messageFlags // by the name of a message's type
 }
 
 var protocols = map[string]*protocol{
 	"ngap": {
-		ran: "gNB", core: "AMF", seldomCarries: true,
+		ran: "gNB", core: "AMF", payloadsAreRare: true,
 		types: map[string]role{
 			"RAN-UE-NGAP-ID":                        ranID,
 			"AMF-UE-NGAP-ID":                        coreID,
@@ -87,7 +88,7 @@ var protocols = map[string]*protocol{
 			"id-NASC":              ignored, // security parameters, and no message
 			"id-OldAMF":            ignored,
 		},
-		messages: withCoreMessages(map[string]behaviour{
+		messages: withCoreMessages(map[string]messageFlags{
 			"NGSetupRequest":                  fromRAN | setsUpLink,
 			"NGSetupResponse":                 fromCore,
 			"NGReset":                         resetsLink,
@@ -96,7 +97,7 @@ var protocols = map[string]*protocol{
 		}),
 	},
 	"s1ap": {
-		ran: "eNB", core: "MME", isEPS: true, seldomCarries: true,
+		ran: "eNB", core: "MME", isEPS: true, payloadsAreRare: true,
 		types: map[string]role{
 			"ENB-UE-S1AP-ID":                        ranID,
 			"MME-UE-S1AP-ID":                        coreID,
@@ -111,7 +112,7 @@ var protocols = map[string]*protocol{
 			"MMEname":                               nodeName,
 		},
 		ies: map[string]role{"id-MME-UE-S1AP-ID-2": ignored},
-		messages: withCoreMessages(map[string]behaviour{
+		messages: withCoreMessages(map[string]messageFlags{
 			"S1SetupRequest":     fromRAN | setsUpLink,
 			"S1SetupResponse":    fromCore,
 			"Reset":              resetsLink,
@@ -137,7 +138,7 @@ var protocols = map[string]*protocol{
 			"id-gNB-CU-MBS-F1AP-ID":    ignored, // some releases give these the types of a UE's ids
 			"id-gNB-DU-MBS-F1AP-ID":    ignored,
 		},
-		messages: map[string]behaviour{
+		messages: map[string]messageFlags{
 			"F1SetupRequest":                fromRAN | setsUpLink,
 			"F1SetupResponse":               fromCore,
 			"Reset":                         resetsLink,
@@ -157,7 +158,7 @@ var protocols = map[string]*protocol{
 }
 
 // withCoreMessages adds the messages that NGAP and S1AP have in common.
-func withCoreMessages(messages map[string]behaviour) map[string]behaviour {
+func withCoreMessages(messages map[string]messageFlags) map[string]messageFlags {
 	messages["InitialUEMessage"] = fromRAN | opensAtRAN
 	messages["UplinkNASTransport"] = fromRAN
 	messages["DownlinkNASTransport"] = fromCore
@@ -177,7 +178,7 @@ func withCoreMessages(messages map[string]behaviour) map[string]behaviour {
 	return messages
 }
 
-// otherProtocol serves for all that have no UEs to follow.
+// otherProtocol stands for every protocol in which UEs are not followed.
 var otherProtocol = &protocol{}
 
 // commonTypes are the roles that hold in every protocol.
@@ -193,7 +194,7 @@ var commonTypes = map[string]role{
 	"GNB-CU-CP-UE-E1AP-ID": transactionID,
 }
 
-// columns are the roles of the fields of X.880's classes.
+// columns are the roles of the fields of the information object classes of X.880, which TCAP uses.
 var columns = map[string]role{"&operationCode": operationCode, "&errorCode": errorCode}
 
 // An outcome is which of a PDU's alternatives holds a message.
@@ -215,9 +216,9 @@ var outcomes = map[string]outcome{
 	"unsuccesfulOutcome":  unsuccessful,
 }
 
-// listsFailures reports whether an IE of that name lists sessions or bearers that
-// could not be had. Some procedures have no other way to fail.
+// listsFailures reports whether the named IE lists sessions or bearers that failed. Some procedures
+// have no unsuccessful outcome, and can fail only in this way.
 func listsFailures(ie string) bool { return strings.Contains(ie, "Failed") }
 
-// isEnvelope reports whether a record whose only member has that name is just a wrapper, as in RRC.
+// isEnvelope reports whether a record whose only member has the given name is just a wrapper, as in RRC.
 func isEnvelope(member string) bool { return member == "message" }

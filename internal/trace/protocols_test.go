@@ -61,7 +61,7 @@ func TestEveryVectorHasItsLine(t *testing.T) {
 		procedures := &Procedures{Ladders: true}
 		r := record(Options{Specs: realSpecs(), Procedures: procedures}, save(t, w.Bytes()))
 		check(t, name+" lines", len(r.text), int(w.chunks))
-		check(t, name+" faults", r.faults, nil)
+		check(t, name+" faults", r.badInputs, nil)
 		checkLines(t, r)
 		if mentions(r.contents, "unknown-procedure") || len(procedures.Records(nil, "")) == 0 {
 			t.Errorf("%s: not every procedure is known, or none is counted", name)
@@ -110,7 +110,7 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 
 		r := record(Options{Specs: realSpecs()}, save(t, w.Bytes()))
 		check(t, p.pdu+" UEs", r.ues, want)
-		check(t, p.pdu+" faults", r.faults, nil)
+		check(t, p.pdu+" faults", r.badInputs, nil)
 	}
 }
 

@@ -10,18 +10,19 @@ import (
 	"github.com/busyhour/busyhour/internal/transcode"
 )
 
-// A UE often says who it is only when asked, a few messages after its first. So that those
-// have its name too, a message is held while its connection is not settled, within these bounds.
+// A UE often gives its identity only when it is asked, a few messages after its first. So that
+// those messages show its name too, they are held back until its identity is final. These
+// constants bound that wait.
 const (
-	mostHeld     = 1 << 15
-	longestHold  = int64(10 * time.Second) // in the capture's time
-	longestQuiet = 2 * time.Second         // of a live input
+	maxHeld             = 1 << 15                 // messages
+	maxHold             = int64(10 * time.Second) // by the capture's timestamps
+	defaultQuietTimeout = 2 * time.Second         // of silence on a live input
 )
 
-// mostWarnings bounds those about problems in messages. A careless sender has them in every one.
-const mostWarnings = 100
+// maxWarnings bounds the warnings about problems in messages. A careless sender may have one in every message.
+const maxWarnings = 100
 
-// A queue has the messages that have been read and not yet shown.
+// A queue holds the messages that have been read and not yet shown. It is a linked list, and reuses its nodes.
 type queue struct {
 	first, last *Message
 	length      int
@@ -34,7 +35,9 @@ func (q *queue) push() *Message {
 	if m == nil {
 		m = new(Message)
 	}
-	q.free, m.next = m.next, nil
+	q.free = m.next
+	m.next = nil
+
 	if q.length == 0 {
 		q.first = m
 	} else {
@@ -45,35 +48,39 @@ func (q *queue) push() *Message {
 	return m
 }
 
-// pop takes out the first message, for push to use again.
+// pop removes the first message, and keeps it for push to reuse.
 func (q *queue) pop() {
 	m := q.first
 	q.first = m.next
 	q.length--
 	m.clear()
-	m.next, q.free = q.free, m
+	m.next = q.free
+	q.free = m
 }
 
-// mustWait reports whether the first message may yet learn its UE's name.
+// mustWait reports whether the first message must be held, because its UE may still be named.
 func (q *queue) mustWait() bool {
 	c := q.first.connection
-	return c != nil && !c.isSettled && q.length < mostHeld && q.last.now()-c.since < longestHold
+	return c != nil && !c.isIdentityFinal && q.length < maxHeld && q.last.now()-c.since < maxHold
 }
 
-// release shows the messages that need wait no longer, or else all.
-func (t *tracer) release(all bool) {
+// showReady shows the messages at the front of the queue that need wait no longer. If all is true, it
+// shows every message.
+func (t *tracer) showReady(all bool) {
 	for t.queue.length > 0 && t.err == nil && (all || !t.queue.mustWait()) {
 		m := t.queue.first
 		if m.connection != nil {
-			m.connection.isSettled = true // it has had its time
+			m.connection.isIdentityFinal = true // do not hold its later messages either
 		}
 		t.show(m)
 		t.queue.pop()
 	}
 }
 
+// show passes a message to the output and to the procedures, unless --ue excludes it.
 func (t *tracer) show(m *Message) {
 	u := m.ue()
+	// Number a UE only now, so that those which were named in time leave no gaps.
 	if u != nil && u.name == "" && u.number == 0 {
 		t.numbered++
 		u.number = t.numbered
@@ -82,7 +89,7 @@ func (t *tracer) show(m *Message) {
 	if t.Procedures != nil {
 		t.Procedures.abandon(m.dropped)
 	}
-	if t.UE != "" && !t.selects(m, u) {
+	if t.UE != "" && !t.isOfSelectedUE(m, u) {
 		if m.Err != nil {
 			t.badMessage(m) // it may have been this UE's
 		}
@@ -96,7 +103,7 @@ func (t *tracer) show(m *Message) {
 	t.err = t.out.Message(m)
 	for _, problem := range m.Problems {
 		t.problems++
-		if t.problems <= mostWarnings {
+		if t.problems <= maxWarnings {
 			t.out.Warning(transcode.WarningAt(m.Place, problem))
 		}
 	}
@@ -105,45 +112,54 @@ func (t *tracer) show(m *Message) {
 	}
 }
 
-// selects reports whether m, whose UE is u, concerns the UE that the user chose.
-func (t *tracer) selects(m *Message, u *ue) bool {
+// isOfSelectedUE reports whether a message concerns the UE of --ue. u is the message's UE, or nil. It
+// also notes a few other UEs for [tracer.noSuchUE].
+func (t *tracer) isOfSelectedUE(m *Message, u *ue) bool {
 	if u == nil {
-		return slices.ContainsFunc(m.reset, func(c *connection) bool { return c.ue.actual().isSelected })
+		// A reset has no UE of its own, but concerns each UE whose connection it ends.
+		return slices.ContainsFunc(m.reset, func(c *connection) bool { return c.ue.resolve().isSelected })
 	}
-	const mostOthers = 3
-	if !u.isSelected && len(t.others) < mostOthers && !slices.Contains(t.others, u.String()) {
+	const maxOthers = 3
+	if !u.isSelected && len(t.others) < maxOthers && !slices.Contains(t.others, u.String()) {
 		t.others = append(t.others, u.String())
 	}
-	if formerly := m.formerly; u.isSelected && formerly != 0 && numberPrefix+strconv.Itoa(formerly) != t.ues.wanted {
+
+	previous := m.previousNumber
+	if u.isSelected && previous != 0 && numberPrefix+strconv.Itoa(previous) != t.ues.wanted {
 		const advice = "this UE is named only now; to see its earlier messages too, give --ue %s%d"
-		t.out.Warning(transcode.WarningAt(m.Place, fmt.Errorf(advice, numberPrefix, formerly)))
+		t.out.Warning(transcode.WarningAt(m.Place, fmt.Errorf(advice, numberPrefix, previous)))
 	}
 	return u.isSelected
 }
 
+// noSuchUE returns the error for a --ue that selected nothing.
 func (t *tracer) noSuchUE() error {
 	if len(t.others) == 0 {
 		return fmt.Errorf("--ue: no message is of %q, or of any UE", t.UE)
 	}
-	return fmt.Errorf("--ue: no message is of %q; the first UEs are %s, and a trace without --ue shows all", t.UE, strings.Join(t.others, ", "))
+	return fmt.Errorf("--ue: no message is of %q; the first UEs are %s, and a trace without --ue shows all",
+		t.UE, strings.Join(t.others, ", "))
 }
 
-// nameOf returns the name that a trace shows for a UE that the user names.
-func nameOf(given string) string {
+// canonicalName turns the value of --ue into the name that a trace shows for that UE.
+func canonicalName(given string) string {
 	name := strings.TrimSpace(given)
 	if strings.HasPrefix(name, "nai-") {
 		return name
 	}
 	name = strings.ToLower(name)
-	// TS 29.503 has suci-0-MCC-MNC-routing-scheme-key-output, and scheme 0 conceals nothing.
+
+	// A SUCI is suci-0-MCC-MNC-routing-scheme-key-output (TS 29.503). With scheme 0, the output is the MSIN.
 	if parts := strings.Split(name, "-"); len(parts) == 8 && parts[0] == "suci" && parts[1] == "0" && parts[5] == "0" {
 		return imsiPrefix + parts[2] + parts[3] + parts[7]
 	}
-	const shortestIMSI = 10 // in use; they have 14 or 15 digits
+
+	// Digits alone are an IMSI, which has 14 or 15 in practice, or else the number of a UE.
+	const minIMSIDigits = 10
 	switch {
 	case name == "" || strings.Trim(name, "0123456789") != "":
 		return name
-	case len(name) < shortestIMSI && name[0] != '0':
+	case len(name) < minIMSIDigits && name[0] != '0':
 		return numberPrefix + name
 	}
 	return imsiPrefix + name

@@ -144,7 +144,21 @@ func ieOf(key, value string, ppid uint32) (int, string) {
 	panic("no such IE: " + key)
 }
 
+// encodings caches the results of encode, which is slow. The scenarios repeat their lines often.
+var encodings sync.Map
+
+// encode returns the named message with some IEs in JSON. A name that the toy lacks is hexadecimal octets.
 func encode(message string, ies []string) []byte {
+	key := fmt.Sprint(message, ies)
+	if known, ok := encodings.Load(key); ok {
+		return known.([]byte)
+	}
+	octets := encodeUncached(message, ies)
+	encodings.Store(key, octets)
+	return octets
+}
+
+func encodeUncached(message string, ies []string) []byte {
 	pdu := must(toy().Lookup("NGAP-PDU"))
 	for _, alternative := range pdu.Fields {
 		for _, row := range alternative.Type.Field("value").Type.Table.Rows {
@@ -202,7 +216,7 @@ func captureOf(scenario string, tag uint32) (capture []byte, expected []string) 
 		w.chunks++
 		var ies []string
 		for _, word := range words[2:] {
-			switch key, value, _ := strings.Cut(word, "="); {
+			switch {
 			case word == "again":
 				w.chunks--
 			case word[0] == '+':
@@ -210,6 +224,7 @@ func captureOf(scenario string, tag uint32) (capture []byte, expected []string) 
 			case word[0] == '@':
 				w.now = must(time.ParseDuration(word[1:]))
 			default:
+				key, value, _ := strings.Cut(word, "=")
 				id, text := ieOf(key, value, ppid)
 				ies = append(ies, fmt.Sprintf(`{"id":%d,"criticality":null,"value":%s}`, id, text))
 			}
@@ -231,7 +246,7 @@ func save(tb testing.TB, capture []byte) string {
 // A recording is an Output that keeps everything.
 type recording struct {
 	ues, contents, text, json []string
-	warnings, faults          []string
+	warnings, badInputs       []string
 	err                       error
 }
 
@@ -249,7 +264,7 @@ func (r *recording) Message(m *Message) error {
 
 func (r *recording) Flush() error       { return nil }
 func (r *recording) Warning(err error)  { r.warnings = append(r.warnings, err.Error()) }
-func (r *recording) BadInput(err error) { r.faults = append(r.faults, err.Error()) }
+func (r *recording) BadInput(err error) { r.badInputs = append(r.badInputs, err.Error()) }
 
 func record(options Options, files ...string) *recording {
 	options.Specs = cmp.Or(options.Specs, toy())

@@ -1,19 +1,3 @@
-// Package trace tells what happened in a capture: to which UE, and with what outcome.
-//
-// One goroutine, the decoder (decoder.go), finds out what each message says by itself:
-//
-//   - files.go reads the captures, and merges them by time. copies.go finds what two of them share.
-//   - The dynamic engine decodes the message, leniently, and package payload opens what it carries.
-//   - kind.go names it. plan.go works out, once for each type, where its ids, causes
-//     and NAS are, and facts.go takes them out. What they look for is in protocols.go.
-//
-// Another, the tracer, puts it in its context, in memory that is bounded:
-//
-//   - links.go finds its SCTP association, connections.go the stay of a UE that its ids
-//     name there, and ues.go the subscriber. nas.go reads its NAS for that.
-//   - It is held (queue.go) while its UE may yet be named by a later message.
-//   - line.go writes its line. Or else procedures.go pairs it with its request, by the
-//     specification and by nas_procedures.go, and ladder.go keeps it if its UE fails.
 package trace
 
 import (
@@ -32,7 +16,8 @@ import (
 // DefaultMaxUEs is the default for [Options.MaxUEs].
 const DefaultMaxUEs = 200_000
 
-// MemoryFor returns the most bytes that following so many UEs takes, with room for the collector to work in.
+// MemoryFor returns the most bytes that a trace needs to follow the given number of UEs. That includes
+// headroom for the garbage collector.
 func MemoryFor(ues int) int64 {
 	const fixed, perUE = 80e6, 700
 	return fixed + perUE*min(int64(ues), math.MaxInt32)
@@ -42,51 +27,54 @@ func MemoryFor(ues int) int64 {
 type Options struct {
 	Specs  *schema.Schema
 	Type   *schema.Type // for traffic whose capture does not tell its protocol, or nil
-	Rule   asn1.Rule    // likewise, or 0
+	Rule   asn1.Rule    // the encoding rule of that traffic, or 0
 	Limits asn1.Option
 
-	UE     string // if not empty, the only one to follow
-	MaxUEs int    // how many are followed at once
+	UE     string // if not empty, only this UE's messages are shown
+	MaxUEs int    // how many UEs are remembered at once; 0 means DefaultMaxUEs
 
-	// Procedures, if not nil, counts the messages.
+	// Procedures, if not nil, counts the procedures of the messages that are shown.
 	Procedures *Procedures
 }
 
-// An Output takes the messages, and all else that there is to say. Its methods
-// are called by the goroutine that calls [Run].
+// An Output receives the messages of a trace, and its warnings. Its methods are called on the
+// goroutine that calls [Run].
 type Output interface {
-	// Message is called in the order of time. An error ends the trace.
+	// Message gets each message, in the order of their times. An error ends the trace.
 	Message(*Message) error
 	// Flush is called before a wait for more input.
 	Flush() error
 
-	// Warning is for what was passed over, or read past.
+	// Warning reports something that was skipped or tolerated.
 	Warning(error)
-	// BadInput is for a file, a frame or a message that cannot be read.
+	// BadInput reports a file, a frame or a message that cannot be read.
 	BadInput(error)
 }
 
-// A tracer is the part of a run that remembers UEs.
+// A tracer is the half of a trace that has state: it remembers links, connections and UEs.
 type tracer struct {
 	Options
 	out       Output
-	err       error // that ends the trace
-	showsFile bool
+	err       error // the error that ends the trace
+	showsFile bool  // there are several files, so each line names its own
+
+	// quietTimeout is how long a live input may be silent before the held messages are shown.
+	quietTimeout time.Duration
 
 	nas         nasReader
-	links       links
-	connections connections
-	ues         ues
+	links       linkTable
+	connections connectionTable
+	ues         ueTable
 	queue       queue
 
-	numbered int      // UEs that were shown without a name
-	problems int      // in the messages that were shown
-	shown    int      // messages
-	others   []string // the first few UEs that were not selected
+	numbered int      // the UEs that have been shown without a name
+	problems int      // the problems in the messages that were shown
+	shown    int      // the messages that were shown
+	others   []string // the first few UEs that --ue did not select
 }
 
-// Run traces the captures in some files, where "-" is standard input. It returns
-// early if the output fails or, after showing what it has read, if ctx ends.
+// Run traces the captures in the given files. No file, or "-", means standard input. It returns early
+// if the output fails. If ctx ends, it shows what it has read and returns.
 func Run(ctx context.Context, files []string, options Options, out Output) error {
 	t := newTracer(options, out)
 	t.follow(ctx, files)
@@ -95,20 +83,27 @@ func Run(ctx context.Context, files []string, options Options, out Output) error
 
 func newTracer(options Options, out Output) *tracer {
 	options.MaxUEs = cmp.Or(options.MaxUEs, DefaultMaxUEs)
-	t := &tracer{Options: options, out: out}
-	t.connections = connections{atCore: map[coreKey]*connection{}, limit: options.MaxUEs}
-	t.ues = ues{byName: map[string]*ue{}, byTMSI: map[tmsi]*ue{}, wanted: nameOf(options.UE), limit: options.MaxUEs}
-	t.links = links{routes: map[routeKey]*route{}, byTag: map[tagKey]*route{}, seed: maphash.MakeSeed(), dropped: t.connections.forgetLink}
-	const fewestLinks, uesPerLink = 1000, 10
-	t.links.limit = max(fewestLinks, options.MaxUEs/uesPerLink)
+	t := &tracer{Options: options, out: out, quietTimeout: defaultQuietTimeout}
+	t.connections = connectionTable{atCore: map[coreKey]*connection{}, limit: options.MaxUEs}
+	t.ues = ueTable{byName: map[string]*ue{}, byTMSI: map[tmsi]*ue{}, wanted: canonicalName(options.UE), limit: options.MaxUEs}
+
+	const minLinks, uesPerLink = 1000, 10
+	t.links = linkTable{
+		routes: map[routeKey]*route{},
+		byTag:  map[tagKey]*route{},
+		seed:   maphash.MakeSeed(),
+		limit:  max(minLinks, options.MaxUEs/uesPerLink),
+		onDrop: t.connections.evictLink,
+	}
 	return t
 }
 
-// follow takes what a decoder sends, until that ends.
+// follow starts a decoder, and handles its batches until the input ends.
 func (t *tracer) follow(ctx context.Context, files []string) {
-	// The decoder may be waiting for a pipe, so it is told to stop and is not waited for.
+	// The decoder may be blocked in reading a pipe, so we tell it to stop but do not wait for it.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+
 	d := startDecoder(ctx, files, t.Options)
 	t.showsFile = len(files) > 1
 	for t.err == nil {
@@ -116,14 +111,18 @@ func (t *tracer) follow(ctx context.Context, files []string) {
 		if b == nil {
 			return
 		}
-		for i := 0; i < len(b.items) && t.err == nil; i++ {
-			t.take(&b.items[i])
+		for i := range b.items {
+			if t.err != nil {
+				break
+			}
+			t.addItem(&b.items[i])
 		}
 		d.free <- b
 	}
 }
 
-// nextBatch returns nil at the end. While a live input is quiet, it shows all that came so far.
+// nextBatch waits for a batch, and returns nil at the end of the input. If a live input stays quiet,
+// it shows the messages that are being held.
 func (t *tracer) nextBatch(ctx context.Context, d *decoder) *batch {
 	var quiet <-chan time.Time
 	for ctx.Err() == nil && t.err == nil {
@@ -131,21 +130,21 @@ func (t *tracer) nextBatch(ctx context.Context, d *decoder) *batch {
 			t.err = t.out.Flush()
 		}
 		if t.queue.length > 0 {
-			quiet = time.After(longestQuiet)
+			quiet = time.After(t.quietTimeout)
 		}
 		select {
 		case b := <-d.full:
 			return b
 		case <-quiet:
-			t.release(d.isLive.Load())
+			t.showReady(d.isLive.Load())
 		case <-ctx.Done():
 		}
 	}
 	return nil
 }
 
-func (t *tracer) take(it *item) {
-	switch it.note {
+func (t *tracer) addItem(it *item) {
+	switch it.noteKind {
 	case warning:
 		t.out.Warning(it.Err)
 	case badInput:
@@ -154,41 +153,49 @@ func (t *tracer) take(it *item) {
 		t.err = it.Err
 	default:
 		t.add(it)
-		t.release(false)
+		t.showReady(false)
 	}
 }
 
-// add works out whose a message is, and puts it in the queue.
+// add finds a message's link, connection and UE, and puts it in the queue.
 func (t *tracer) add(it *item) {
 	m := t.queue.push()
 	m.description = it.description
-	m.Place, m.Time, m.showsFile = it.place, it.packet.Time, t.showsFile
+	m.Place = it.place
+	m.Time = it.packet.Time
+	m.showsFile = t.showsFile
 
 	m.route = t.links.routeOf(&it.packet, it.file, it.catalogue)
 	t.links.learnCore(m.route, m.kind)
-	t.connections.follow(m, &it.facts)
+	t.connections.assign(m, &it.facts)
 	t.identifyUE(m, &it.facts)
 	if t.Procedures != nil && m.connection == nil && m.kind.procedure != "" {
 		m.transaction = t.connections.transaction(m, it.ids[ofTransaction])
 	}
-	m.dropped, t.connections.dropped = t.connections.dropped, nil
+
+	// The dropped connections travel with this message. Their requests can be counted as
+	// unanswered only when it is shown, because an earlier message in the queue may answer them.
+	m.dropped = t.connections.dropped
+	t.connections.dropped = nil
 }
 
-// identifyUE reads a message's NAS, and finds out from that and from its IEs who its UE is.
+// identifyUE reads a message's NAS, and uses the identities in that and in its IEs to find its UE.
+// That may merge two UEs that had seemed to be different.
 func (t *tracer) identifyUE(m *Message, f *facts) {
 	c := m.connection
 	var before *ue
 	if c != nil {
-		before = c.ue.actual()
+		before = c.ue.resolve()
 	}
 
 	u := before
+	// After an RRC re-establishment, the message gives the id of the UE's old connection.
 	switch former := m.route.link.connectionAt(atRAN, f.oldRANID); {
 	case former == nil:
 	case u == nil:
-		u = former.ue.actual()
+		u = former.ue.resolve()
 	case u.name == "":
-		u = t.ues.merge(u, former.ue.actual())
+		u = t.ues.merge(u, former.ue.resolve())
 	}
 	if f.tmsi != 0 {
 		u = t.ues.withTMSI(u, f.tmsi)
@@ -209,13 +216,13 @@ func (t *tracer) identifyUE(m *Message, f *facts) {
 		c.ue = u
 	}
 	if before != nil && before != u && before.name == "" {
-		m.formerly = before.number
+		m.previousNumber = before.number
 	}
 }
 
-// finish shows what is held, and says what the user must know of the whole trace.
+// finish shows the messages that are still held, and gives the warnings that concern the whole trace.
 func (t *tracer) finish() error {
-	t.release(true)
+	t.showReady(true)
 	if t.err != nil {
 		return t.err
 	}
@@ -223,12 +230,15 @@ func (t *tracer) finish() error {
 		t.connections.dropAll()
 		t.Procedures.abandon(t.connections.dropped)
 	}
-	if t.problems > mostWarnings {
-		t.out.Warning(fmt.Errorf("warning: %d more problems in messages are not listed; --json has them on each line", t.problems-mostWarnings))
+
+	if t.problems > maxWarnings {
+		t.out.Warning(fmt.Errorf("warning: %d more problems in messages are not listed; --json has them on each line",
+			t.problems-maxWarnings))
 	}
-	if forgotten := max(t.connections.forgotten, t.ues.forgotten); forgotten > 0 {
-		t.out.Warning(fmt.Errorf("warning: a trace remembers at most %d UEs and %d associations, so the %d UEs that had been quiet for longest were forgotten; "+
-			"if they came back they count as new. Raise the limit with --max-ues", t.MaxUEs, t.links.limit, forgotten))
+	if evicted := max(t.connections.evicted, t.ues.evicted); evicted > 0 {
+		t.out.Warning(fmt.Errorf("warning: a trace remembers at most %d UEs and %d associations, "+
+			"so the %d UEs that had been quiet for longest were forgotten; "+
+			"if they came back they count as new. Raise the limit with --max-ues", t.MaxUEs, t.links.limit, evicted))
 	}
 	if t.UE != "" && t.shown == 0 {
 		return t.noSuchUE()
@@ -238,5 +248,6 @@ func (t *tracer) finish() error {
 
 // badMessage reports a message that cannot be read to its end.
 func (t *tracer) badMessage(m *Message) {
-	t.out.BadInput(&input.Error{Place: m.Place, Err: fmt.Errorf("%w; see what came before with 'busyhour asn1 decode --explain'", m.Err)})
+	err := fmt.Errorf("%w; see what came before with 'busyhour asn1 decode --explain'", m.Err)
+	t.out.BadInput(&input.Error{Place: m.Place, Err: err})
 }

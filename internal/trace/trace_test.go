@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
@@ -162,7 +162,7 @@ func TestFollowing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, want := play(t, Options{}, scenario)
 			check(t, "UEs", r.ues, want)
-			check(t, "faults", r.faults, nil)
+			check(t, "faults", r.badInputs, nil)
 			if mentions(r.warnings, "warning") {
 				t.Errorf("warnings: %q", r.warnings)
 			}
@@ -200,8 +200,8 @@ func TestContents(t *testing.T) {
 		gnb1>amf1 00                                                 | undecodable [broken]
 		gnb1>amf1 InitialUEMessage ran=4 nas=serviceInFull           | InitialUEMessage, Service request`)
 	check(t, "contents", r.contents, want)
-	if len(r.faults) != 2 || !strings.Contains(r.faults[1], "frame 16: ") || !mentions(r.warnings, "frame 10: warning: NAS message") {
-		t.Errorf("faults %q, warnings %q", r.faults, r.warnings)
+	if len(r.badInputs) != 2 || !strings.Contains(r.badInputs[1], "frame 16: ") || !mentions(r.warnings, "frame 10: warning: NAS message") {
+		t.Errorf("faults %q, warnings %q", r.badInputs, r.warnings)
 	}
 }
 
@@ -291,8 +291,8 @@ func TestFilesAreMergedByTime(t *testing.T) {
 	}
 	check(t, "order", names, []string{"ULRRCMessageTransfer", "InitialUEMessage", "DownlinkNASTransport", "DLRRCMessageTransfer", "UEContextReleaseCommand"})
 	check(t, "UEs", slices.Compact(r.ues), []string{"imsi-001"})
-	if len(r.faults) != 2 || !strings.HasPrefix(r.text[0], files[2]+":") || !strings.Contains(r.json[0], `"file":`) {
-		t.Errorf("faults %q, first line %s", r.faults, r.text[0])
+	if len(r.badInputs) != 2 || !strings.HasPrefix(r.text[0], files[2]+":") || !strings.Contains(r.json[0], `"file":`) {
+		t.Errorf("faults %q, first line %s", r.badInputs, r.text[0])
 	}
 }
 
@@ -345,8 +345,8 @@ func TestMemoryIsBounded(t *testing.T) {
 }
 
 func TestManyProblemsAreCounted(t *testing.T) {
-	r, _ := play(t, Options{}, strings.Repeat("gnb1>amf1 UplinkNASTransport ran=1 nas=short\n", mostWarnings+7))
-	if len(r.warnings) != mostWarnings+1 || !strings.Contains(r.warnings[mostWarnings], " 7 more problems") {
+	r, _ := play(t, Options{}, strings.Repeat("gnb1>amf1 UplinkNASTransport ran=1 nas=short\n", maxWarnings+7))
+	if len(r.warnings) != maxWarnings+1 || !strings.Contains(r.warnings[maxWarnings], " 7 more problems") {
 		t.Errorf("%d warnings, the last %q", len(r.warnings), r.warnings[len(r.warnings)-1])
 	}
 }
@@ -375,7 +375,10 @@ func TestAHeldMessageIsShownWhileAPipeIsQuiet(t *testing.T) {
 	capture, want := captureOf("gnb1>amf1 InitialUEMessage ran=1 nas=registerByGUTI:9 | ue-1", 0)
 	must(writer.Write(capture))
 	out := &closingOutput{input: writer}
-	if err := Run(context.Background(), nil, Options{Specs: toy()}, out); err != nil {
+	tr := newTracer(Options{Specs: toy()}, out)
+	tr.quietTimeout = 10 * time.Millisecond
+	tr.follow(t.Context(), nil)
+	if err := tr.finish(); err != nil {
 		t.Fatal(err)
 	}
 	check(t, "UEs", out.ues, want)

@@ -129,7 +129,7 @@ func TestAgreesWithTshark(t *testing.T) {
 		t.Run(filepath.Base(capture), func(t *testing.T) {
 			t.Parallel()
 			r := record(Options{Specs: specs}, capture)
-			check(t, "faults", r.faults, nil)
+			check(t, "faults", r.badInputs, nil)
 			var ours []sighting
 			for _, line := range r.json {
 				ours = append(ours, sightingOf(t, line))

@@ -8,20 +8,24 @@ import (
 	"github.com/busyhour/busyhour/internal/nas"
 )
 
-// A ue is a subscriber, on whichever connections and links it is seen.
+// A ue is a subscriber, across all the connections and links on which it is seen.
+//
+// Two of them may turn out to be one subscriber, and are then merged. Connections may still
+// point to the one that was merged away, so call [ue.resolve] before using a stored pointer.
 type ue struct {
-	name   string // imsi-..., suci-... or nai-..., or "" while none has been seen
-	number int    // which stands for the name, from the first line that is shown without one
-	same   *ue    // if not nil, the UE that this turned out to be
+	name       string // imsi-..., suci-... or nai-..., or "" while none has been seen
+	number     int    // stands for the name; it is given when a line must be shown without one
+	mergedInto *ue    // if not nil, the UE that this one turned out to be
 
-	tmsis [2]tmsi // the latest, and the one before, which is valid until the UE confirms the change
-	place *list.Element
+	// tmsis are the latest TMSI and the one before. That one stays valid until the UE confirms the change.
+	tmsis    [2]tmsi
+	lruEntry *list.Element // in ueTable.byUse, or nil
 
 	ciphering  nas.CipherState
-	isSelected bool
+	isSelected bool // it is the UE of --ue
 }
 
-// A tmsi is an S-TMSI of 5GS or of EPS. The zero value is none.
+// A tmsi is an S-TMSI of 5GS or of EPS, with a mark that tells the two apart. The zero value is none.
 type tmsi uint64
 
 func tmsiOf(isEPS bool, bits uint64) tmsi {
@@ -37,13 +41,14 @@ const (
 	numberPrefix = "ue-"
 )
 
-// actual returns the UE that u is now known to be. U may be nil.
-func (u *ue) actual() *ue {
-	if u == nil || u.same == nil {
+// resolve returns the UE into which u has been merged, or u itself. It shortens the chain on the way,
+// as in a union-find structure. u may be nil.
+func (u *ue) resolve() *ue {
+	if u == nil || u.mergedInto == nil {
 		return u
 	}
-	u.same = u.same.actual()
-	return u.same
+	u.mergedInto = u.mergedInto.resolve()
+	return u.mergedInto
 }
 
 func (u *ue) hasIMSI() bool { return strings.HasPrefix(u.name, imsiPrefix) }
@@ -57,54 +62,55 @@ func (u *ue) appendName(b []byte) []byte {
 
 func (u *ue) String() string { return string(u.appendName(nil)) }
 
-// ues finds UEs by their identities.
-type ues struct {
+// A ueTable finds UEs by their identities. It holds only those that have a name or a TMSI.
+type ueTable struct {
 	byName map[string]*ue
 	byTMSI map[tmsi]*ue
-	byUse  list.List // of those that are in the maps, the latest at the front
+	byUse  list.List // of *ue, the most recently used first
 
-	wanted    string // the name that the user selects, or ""
-	limit     int
-	forgotten int
+	wanted  string // the name of the UE of --ue, or ""
+	limit   int
+	evicted int
 }
 
-// touch keeps u from being forgotten soon.
-func (us *ues) touch(u *ue) {
-	if u.place != nil {
-		us.byUse.MoveToFront(u.place)
+// touch marks u as the most recently used UE, and adds it to the table if it is not there. That may evict another.
+func (us *ueTable) touch(u *ue) {
+	if u.lruEntry != nil {
+		us.byUse.MoveToFront(u.lruEntry)
 		return
 	}
 	if us.byUse.Len() >= us.limit {
-		us.forgotten++
+		us.evicted++
 		us.drop(us.byUse.Back().Value.(*ue))
 	}
-	u.place = us.byUse.PushFront(u)
+	u.lruEntry = us.byUse.PushFront(u)
 	if u.name != "" {
 		us.byName[u.name] = u
 	}
 }
 
-func (us *ues) drop(u *ue) {
+// drop removes u from the table.
+func (us *ueTable) drop(u *ue) {
 	if us.byName[u.name] == u {
 		delete(us.byName, u.name)
 	}
 	for _, t := range u.tmsis {
 		us.dropTMSI(u, t)
 	}
-	if u.place != nil {
-		us.byUse.Remove(u.place)
-		u.place = nil
+	if u.lruEntry != nil {
+		us.byUse.Remove(u.lruEntry)
+		u.lruEntry = nil
 	}
 }
 
-func (us *ues) dropTMSI(u *ue, t tmsi) {
+func (us *ueTable) dropTMSI(u *ue, t tmsi) {
 	if us.byTMSI[t] == u {
 		delete(us.byTMSI, t)
 	}
 }
 
-// assign notes that the UE has a TMSI, whoever had it before.
-func (us *ues) assign(u *ue, t tmsi) {
+// assign gives a TMSI to u, and takes it from any UE that had it before.
+func (us *ueTable) assign(u *ue, t tmsi) {
 	us.touch(u)
 	if t != u.tmsis[0] {
 		us.dropTMSI(u, u.tmsis[1])
@@ -113,11 +119,12 @@ func (us *ues) assign(u *ue, t tmsi) {
 	us.byTMSI[t] = u
 }
 
-// withTMSI returns who a UE is, now that it has shown a TMSI. U is nil for one that is new.
-func (us *ues) withTMSI(u *ue, t tmsi) *ue {
+// withTMSI returns who a UE is, now that it has presented a TMSI. u is who it seemed to be until now, or nil.
+func (us *ueTable) withTMSI(u *ue, t tmsi) *ue {
 	known := us.byTMSI[t]
 	switch {
 	case known == nil, u != nil && u.name != "" && known.name != "":
+		// Either the TMSI is new, or both UEs have names, and then the name counts for more.
 		if u == nil {
 			u = new(ue)
 		}
@@ -130,14 +137,16 @@ func (us *ues) withTMSI(u *ue, t tmsi) *ue {
 	return us.merge(u, known)
 }
 
-// withName returns who a UE is, now that it has shown an IMSI or a SUCI. U is nil for one that is new.
-func (us *ues) withName(u *ue, name []byte) *ue {
+// withName returns who a UE is, now that it has given an IMSI or a SUCI. u is who it seemed to be
+// until now, or nil.
+func (us *ueTable) withName(u *ue, name []byte) *ue {
 	isIMSI := len(name) > len(imsiPrefix) && string(name[:len(imsiPrefix)]) == imsiPrefix
 	if u != nil && u.name != "" && !isIMSI {
 		// A concealed identity differs each time, so it neither confirms the name nor contradicts it.
 		u.isSelected = u.isSelected || string(name) == us.wanted
 		return u
 	}
+
 	named := us.byName[string(name)]
 	if named == nil {
 		named = &ue{name: string(name)}
@@ -145,13 +154,14 @@ func (us *ues) withName(u *ue, name []byte) *ue {
 	}
 	us.touch(named)
 	if u == nil || u.hasIMSI() {
-		return named // if that is another, the TMSI by which it was known had been given out again
+		// If u has another IMSI, we had found it by a TMSI that the core has since reused.
+		return named
 	}
 	return us.merge(u, named)
 }
 
-// merge makes one UE of two, and returns it. It has the better of their names.
-func (us *ues) merge(a, b *ue) *ue {
+// merge makes one UE of two, and returns it. It keeps the one whose name says more.
+func (us *ueTable) merge(a, b *ue) *ue {
 	if a == b {
 		return a
 	}
@@ -159,13 +169,14 @@ func (us *ues) merge(a, b *ue) *ue {
 	if a.rank() > b.rank() {
 		kept, other = a, b
 	}
+
 	for _, t := range []tmsi{other.tmsis[1], other.tmsis[0]} {
 		if us.byTMSI[t] == other {
 			us.assign(kept, t)
 		}
 	}
 	us.drop(other)
-	other.same = kept
+	other.mergedInto = kept
 	kept.isSelected = kept.isSelected || other.isSelected
 	if kept.ciphering == nas.CipherUnknown {
 		kept.ciphering = other.ciphering
