@@ -1,24 +1,28 @@
 package input
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 )
 
-// An array is bytes in brackets, as in C, Go, Java, Python, Rust or Erlang.
-// Whether its bare numbers are hex or decimal shows only once all are seen, so
-// it is read both ways.
+// An array is bytes in brackets, as in C, Go, Java, Python, Rust or Erlang. A number
+// without a prefix may be hex or decimal, and which it is shows only when all the
+// elements have been seen. So the array is read both ways.
 type array struct {
-	line      int
-	closer    string
-	asHex     []byte
-	asLiteral []byte // each element as a program would read it
-	notCode   bool   // some element is no literal of one byte, or is padded with 0
-	notHex    bool   // some element is not whole bytes of hex
-	isCode    bool   // it is declared, or has elements with 0x
-	hasComma  bool
-	failed    bool
+	line   int    // where it begins
+	closer string // the bracket that ends it
+	failed bool   // its error has been reported
+
+	asHex     []byte // the elements as plain hex
+	asLiteral []byte // the elements as a compiler would read them
+
+	// This is the evidence for choosing between the two.
+	notHex   bool // some element is not whole bytes of hex
+	notCode  bool // some element is not a literal of one byte, or has a leading 0
+	isCode   bool // the array is part of a declaration, or has elements with 0x
+	hasComma bool
 }
 
 var (
@@ -26,10 +30,15 @@ var (
 	arrayStart = regexp.MustCompile(`^(.*\{|(?:.*[=(:]\s*)?(?:&|vec!)?\[|.*<<)`)
 	// declaration is a line of code around an array that holds none of its bytes.
 	declaration = regexp.MustCompile(`^((static|const|unsigned|uint8_t|char|byte|u8)\b.*=|.*_len\s*=\s*\d+;)$`)
+	// elementCast blanks the casts before elements.
 	elementCast = strings.NewReplacer("(byte)", "      ", "(char)", "      ", "(uint8_t)", "         ")
 )
 
-// startArray reads text, the code of l, if it opens or declares an array.
+// arrayClosers has the closing bracket for the last byte of each opening one.
+var arrayClosers = map[byte]string{'{': "}", '[': "]", '<': ">>"}
+
+// startArray reports whether a line opens or declares an array, and if so reads it.
+// The text is the line l without its comments.
 func (h *hexReader) startArray(l line, text string) bool {
 	const maxDeclaration = 300
 	if !strings.ContainsAny(text, "{[<=") {
@@ -38,6 +47,7 @@ func (h *hexReader) startArray(l line, text string) bool {
 	if len(text) < maxDeclaration && declaration.MatchString(text) {
 		return true
 	}
+
 	head := text[:min(len(text), maxDeclaration)]
 	if i := strings.IndexByte(head, '{'); i >= 0 {
 		head = head[:i+1]
@@ -46,21 +56,37 @@ func (h *hexReader) startArray(l line, text string) bool {
 	if start == "" {
 		return false
 	}
-	closer := map[byte]string{'{': "}", '[': "]", '<': ">>"}[start[len(start)-1]]
-	body, after, _ := strings.Cut(text[len(start):], closer)
-	body = strings.TrimSpace(elementCast.Replace(body))
-	// Brackets in a log's label or a title hold no bytes.
-	if strings.Trim(after, " ;,)") != "" || body != "" && !isHexDigit(body[0]) && body[0] != '-' ||
-		hexRun.MatchString(timestamp.ReplaceAllString(start, "")) || isTitle(body) {
+	closer := arrayClosers[start[len(start)-1]]
+	rest := text[len(start):]
+	if !bracketsHoldBytes(start, rest, closer) {
 		return false
 	}
+
 	h.endMessage()
 	h.begin(true)
-	h.array = &array{line: l.number, closer: closer, isCode: closer == ">>" || closer == "}" && len(start) > 1}
-	h.arrayLine(l, text[len(start):])
+	isCode := closer == ">>" || closer == "}" && len(start) > 1
+	h.array = &array{line: l.number, closer: closer, isCode: isCode}
+	h.arrayLine(l, rest)
 	return true
 }
 
+// bracketsHoldBytes tells an array from the brackets in a log's label or in a title.
+// The line is split into start, which ends with the opening bracket, and rest.
+func bracketsHoldBytes(start, rest, closer string) bool {
+	body, after, _ := strings.Cut(rest, closer)
+	body = strings.TrimSpace(elementCast.Replace(body))
+	switch {
+	case strings.Trim(after, " ;,)") != "": // more follows the brackets
+		return false
+	case body != "" && !isHexDigit(body[0]) && body[0] != '-':
+		return false
+	case hexRun.MatchString(timestamp.ReplaceAllString(start, "")): // the data comes before the brackets
+		return false
+	}
+	return !isTitle(body)
+}
+
+// arrayLine reads the elements in text, a part of the line l. At the closing bracket it emits the array.
 func (h *hexReader) arrayLine(l line, text string) {
 	a := h.array
 	body, after, isClosed := strings.Cut(text, a.closer)
@@ -82,6 +108,7 @@ func (h *hexReader) arrayLine(l line, text string) {
 	if !isClosed {
 		return
 	}
+
 	h.array = nil
 	at := Place{Line: a.line}
 	switch {
@@ -97,6 +124,7 @@ func (h *hexReader) arrayLine(l line, text string) {
 	}
 }
 
+// add reads an element both ways, and records which ways fail.
 func (a *array) add(element string) {
 	digits, isPrefixed := cutHexPrefix(element)
 	a.isCode = a.isCode || isPrefixed
@@ -105,12 +133,15 @@ func (a *array) add(element string) {
 		a.asHex, err = appendHex(a.asHex, element)
 		a.notHex = err != nil || !isHexDigit(element[0])
 	}
+
 	base := 10
 	if isPrefixed {
-		base, digits = 16, strings.TrimRight(digits, "uU")
+		base = 16
+		digits = strings.TrimRight(digits, "uU") // C's suffix for unsigned
 	}
 	n, err := strconv.ParseInt(digits, base, 16)
 	isPadded := !isPrefixed && len(digits) > 1 && digits[0] == '0'
-	a.notCode = a.notCode || err != nil || n < -128 || n > 255 || isPadded // Java's bytes are signed
+	isByte := err == nil && math.MinInt8 <= n && n <= math.MaxUint8 // Java's bytes are signed
+	a.notCode = a.notCode || !isByte || isPadded
 	a.asLiteral = append(a.asLiteral, byte(n))
 }

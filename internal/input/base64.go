@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// decodeBase64 takes both alphabets of RFC 4648, with or without padding.
+// decodeBase64 decodes text in either alphabet of RFC 4648, with or without padding.
 func decodeBase64(text string) ([]byte, error) {
 	encoding := base64.RawStdEncoding
 	if strings.ContainsAny(text, "-_") {
@@ -23,8 +23,8 @@ func decodeBase64(text string) ([]byte, error) {
 	return data, err
 }
 
-// looksLikeBase64 tells base64 from the words and the mistyped hex that would
-// also decode as such.
+// looksLikeBase64 reports whether text is probably meant as base64.
+// Many words, and much mistyped hex, are valid base64 too.
 func looksLikeBase64(text string) bool {
 	text = strings.Trim(text, `"'`)
 	if _, err := decodeBase64(text); err != nil || len(text) < 4 {
@@ -45,12 +45,19 @@ func looksLikeBase64(text string) bool {
 			notHex++
 		}
 	}
-	isWord := upper == 0 || len(text) < 16 && (len(text)%4 != 0 || lower == 0 && !strings.HasPrefix(text, "A"))
-	return !isWord && (4*notHex > len(text) || 4*strings.Count(text, "A") > len(text))
+
+	// A word has no capital after its first letter, unless it is a short one such as NGAP.
+	// In base64, A stands for zero bits, which are common in messages.
+	const shortText = 16
+	isAcronym := lower == 0 && !strings.HasPrefix(text, "A")
+	isWord := upper == 0 || len(text) < shortText && (len(text)%4 != 0 || isAcronym)
+	isFarFromHex := 4*notHex > len(text)
+	hasManyZeros := 4*strings.Count(text, "A") > len(text)
+	return !isWord && (isFarFromHex || hasManyZeros)
 }
 
-// wrapWidth returns the width at which the base64 in lines is wrapped, or 0 if
-// each line is a message. Wrapped text has a usual width, which no line passes.
+// wrapWidth returns the width at which the base64 in lines is wrapped, or 0 if each line is a
+// message. The text counts as wrapped if its longest line has a width that common tools use.
 func wrapWidth(lines []string) int {
 	widest := 0
 	for _, text := range lines {
@@ -65,8 +72,7 @@ func wrapWidth(lines []string) int {
 	return 0
 }
 
-// readBase64 reads a message a line, where a full line of the given width goes
-// on in the next.
+// readBase64 reads one message from each line. A line of exactly the given width goes on in the next.
 func (r *reader) readBase64(width int) {
 	var (
 		block   base64Block
@@ -75,11 +81,11 @@ func (r *reader) readBase64(width int) {
 	)
 	for l := range r.lines() {
 		text := strings.TrimSpace(l.text)
+		// Base64 may begin with "//", so remove comments only from a line that is not base64 as it stands.
 		if _, err := decodeBase64(text); err != nil || !started && !looksLikeBase64(text) {
 			text = strings.Trim(withoutComment(text), `"'`)
 		}
-		if !started && r.Format == Auto && isTitle(text) && !looksLikeBase64(text) ||
-			!started && strings.Contains(text, " ") && isTitle(text) {
+		if !started && isTitle(text) && (strings.Contains(text, " ") || r.Format == Auto && !looksLikeBase64(text)) {
 			top.add(l)
 			continue
 		}
@@ -93,7 +99,7 @@ func (r *reader) readBase64(width int) {
 		}
 	}
 	block.end(r)
-	top.refuse("base64")
+	top.reject("base64")
 }
 
 // A base64Block gathers the lines of one message.
@@ -103,11 +109,14 @@ type base64Block struct {
 	tooLarge bool
 }
 
+// add adds the text of the line with the given number. Past the size limit it reports an error, and keeps no more.
 func (b *base64Block) add(r *reader, number int, text string) {
 	if b.line == 0 {
 		b.line = number
 	}
-	if !b.tooLarge && (b.text.Len()+len(text))/4*3 > r.MaxSize+2 {
+	const maxPadding = 2
+	decodedSize := (b.text.Len() + len(text)) / 4 * 3
+	if !b.tooLarge && decodedSize > r.MaxSize+maxPadding {
 		b.tooLarge = true
 		r.fail(Place{Line: b.line}, "%w", r.tooLarge())
 	}
@@ -116,6 +125,7 @@ func (b *base64Block) add(r *reader, number int, text string) {
 	}
 }
 
+// end emits the message, if there is one, and empties the block.
 func (b *base64Block) end(r *reader) {
 	if b.line != 0 && !b.tooLarge {
 		if data, err := decodeBase64(b.text.String()); err != nil {
@@ -132,8 +142,8 @@ const (
 	pemEnd   = "-----END "
 )
 
-// readPEM reads each block of RFC 7468, which allows any text between them.
-// encoding/pem would pass over a damaged block in silence.
+// readPEM reads each block of RFC 7468, which allows any text between blocks.
+// It does not use encoding/pem, which skips a damaged block in silence.
 func (r *reader) readPEM() {
 	var block base64Block
 	found := false
@@ -146,7 +156,8 @@ func (r *reader) readPEM() {
 		switch text := strings.TrimSpace(l.text); {
 		case strings.HasPrefix(text, pemBegin):
 			unended()
-			block, found = base64Block{line: l.number}, true
+			block = base64Block{line: l.number}
+			found = true
 		case strings.HasPrefix(text, pemEnd):
 			if block.line == 0 {
 				r.fail(l.place(), "this PEM block has no BEGIN line")

@@ -2,8 +2,8 @@ package input
 
 import "bytes"
 
-// A blockBuffer gathers a text whose size is not known, and allocates twice that
-// size in all. A slice that append grows would allocate five times it.
+// A blockBuffer collects a text whose size is not known, in blocks that it joins once.
+// It allocates twice the text's size in all. A slice grown by append would allocate five times that size.
 type blockBuffer struct {
 	full [][]byte
 	last []byte
@@ -22,7 +22,7 @@ func (b *blockBuffer) write(part []byte) {
 }
 
 func (b *blockBuffer) reset() {
-	b.full, b.last, b.size = nil, b.last[:0], 0
+	*b = blockBuffer{last: b.last[:0]}
 }
 
 // take empties the buffer and returns what it held, which is valid until the

@@ -1,41 +1,44 @@
 package input
 
-import (
-	"encoding/binary"
-	"net/netip"
-	"time"
-)
+import "net/netip"
 
-// A capture takes frames apart, and holds what is waiting for later ones.
+// A capture takes frames apart, and holds the fragments that wait for later frames.
 //
-// Each layer is a method that reads its header, notes in packet what it learns,
-// and calls the next layer. Every path ends in a message, an error, a part that
-// waits for reassembly, or a call of passOver.
+// Each protocol layer is a method. It reads its header, records in packet what it learns,
+// and calls the method for the next layer. Every path must end in one of these:
+//
+//   - offer or deliver, for a message;
+//   - fail, for a message that the caller wants and that cannot be read;
+//   - skipAs or Skipped.Add, for anything else;
+//   - an entry in the wait list, for a fragment.
 type capture struct {
 	*reader
-	frames  int
-	buf     []byte
-	stopErr *Error
+	frames  int    // how many have been read
+	buf     []byte // for a frame that is not all in the reader's buffer
+	stopErr *Error // why the file cannot be read to its end; reported after all messages
 
 	packet Packet // of the current frame; reused, so that a frame allocates nothing
 	depth  int    // how many IP and Ethernet headers the current frame has had
 
-	unknownLinks map[uint16]bool
-	labels       map[string]label
-	waiting      waitList
-	datagrams    map[datagramKey]*datagram
-	sctp         sctpState
-	streams      map[streamKey]*stream
-	segmented    map[segmentedKey]*segmentedMessage
+	unknownLinks map[uint16]bool  // the unsupported link types that have been reported
+	labels       map[string]label // a cache for labelOf
+
+	// These hold the state of reassembly.
+	waiting   waitList
+	datagrams map[datagramKey]*datagram
+	sctp      sctpState
+	streams   map[streamKey]*stream
+	segmented map[segmentedKey]*segmentedMessage
 }
 
 func newCapture(r *reader) *capture {
-	const roomForOthers = 16 << 20
+	// Reassembly may hold one message of the largest size, and this much of others.
+	const otherFragments = 16 << 20
 	return &capture{
 		reader:       r,
 		unknownLinks: map[uint16]bool{},
 		labels:       map[string]label{},
-		waiting:      waitList{limit: r.MaxSize + roomForOthers},
+		waiting:      waitList{limit: r.MaxSize + otherFragments},
 		datagrams:    map[datagramKey]*datagram{},
 		sctp:         newSCTPState(),
 		streams:      map[streamKey]*stream{},
@@ -43,10 +46,10 @@ func newCapture(r *reader) *capture {
 	}
 }
 
-// finish gives up on all that is still waiting.
+// finish abandons every message that is still incomplete, and so reports it.
 func (c *capture) finish() { c.waiting.shrinkTo(0) }
 
-// wants identifies p's protocol, and reports whether the caller selects it.
+// wants sets p's protocol from its ports or payload protocol, and reports whether the caller selects it.
 func (c *capture) wants(p *Packet) bool {
 	p.Protocol, p.IsGuess = identify(p)
 	return c.Select(p)
@@ -63,137 +66,45 @@ func (c *capture) offer(protocol *Protocol, isGuess bool, data []byte) {
 	}
 }
 
+// deliver emits a message that the caller has selected.
 func (c *capture) deliver(p *Packet, data []byte) {
 	c.emit(Message{Bytes: data, Place: p.place(), Packet: p})
 }
 
-func (c *capture) passOver(why *reason) { c.Skipped.count(skipKind{reason: why}) }
+// skipAs counts something that is skipped, for the given reason.
+func (c *capture) skipAs(why *reason) { c.Skipped.count(skipKind{reason: why}) }
 
-// passOverNumbered is passOver for a reason that quotes a number.
-func (c *capture) passOverNumbered(why *reason, number int) {
+// skipAsNumbered is skipAs for a reason that quotes a number.
+func (c *capture) skipAsNumbered(why *reason, number int) {
 	c.Skipped.count(skipKind{reason: why, number: uint32(number)})
 }
 
 func (p *Packet) place() Place { return Place{Frame: p.Frame} }
 
+// failSnapped reports a message that was cut off by the capture's snapshot length.
 func (c *capture) failSnapped(p *Packet, have, want int) {
-	c.fail(p.place(), "only %d of the message's %d bytes were captured; capture again with no snapshot length (-s 0)", have, want)
-}
-
-// The link types, from tcpdump.org's registry.
-const (
-	linkNull        = 0
-	linkEthernet    = 1
-	linkRawBSD      = 12
-	linkRawOpenBSD  = 14
-	linkRaw         = 101
-	linkLoop        = 108
-	linkSLL         = 113
-	linkMTP2        = 140
-	linkMTP3        = 141
-	linkSCCP        = 142
-	linkFirstUser   = 147
-	linkLastUser    = 162
-	linkIPv4        = 228
-	linkIPv6        = 229
-	linkSCTP        = 248
-	linkExportedPDU = 252
-	linkSLL2        = 276
-)
-
-func (c *capture) frame(link uint16, when time.Time, b []byte) {
-	c.frames++
-	c.packet = Packet{Frame: c.frames, Time: when.UTC()}
-	c.depth = 0
-	switch link {
-	case linkEthernet:
-		c.ethernet(b)
-	case linkSLL:
-		c.etherType(uint16At(b, 14), from(b, 16))
-	case linkSLL2:
-		c.etherType(uint16At(b, 0), from(b, 20))
-	case linkNull, linkLoop:
-		c.ip(from(b, 4))
-	case linkRaw, linkRawBSD, linkRawOpenBSD, linkIPv4, linkIPv6:
-		c.ip(b)
-	case linkSCTP:
-		c.sctpPacket(b)
-	case linkMTP2:
-		c.mtp2(b)
-	case linkMTP3:
-		c.mtp3(b)
-	case linkSCCP:
-		c.sccp(0, b)
-	case linkExportedPDU:
-		c.exportedPDU(b)
-	default:
-		c.otherLink(link, b)
-	}
-	c.waiting.shrinkTo(c.waiting.limit)
-}
-
-func (c *capture) otherLink(link uint16, b []byte) {
-	const linkSrsRANGTPU = 156
-	switch {
-	case link == linkSrsRANGTPU && isGTPU(b):
-		c.gtpu(b)
-	case linkFirstUser <= link && link <= linkLastUser:
-		// These are for private use, so any meaning is only a guess.
-		protocol := byUserLink[link]
-		c.offer(protocol, protocol != nil, b)
-	case c.Skipped != nil:
-		c.passOverNumbered(otherLinkType, int(link))
-	case !c.unknownLinks[link]:
-		c.unknownLinks[link] = true
-		c.fail(c.packet.place(), "link type %d is not supported, so its frames are skipped; %s", link, otherLinkType.remedy)
-	}
+	const text = "only %d of the message's %d bytes were captured; capture again with no snapshot length (-s 0)"
+	c.fail(p.place(), text, have, want)
 }
 
 // maxDepth bounds the nesting of tunnels, in IP and Ethernet headers.
 const maxDepth = 32
 
-// descend counts a header that could lead to another of its kind, and reports
-// whether to read it.
-func (c *capture) descend() bool {
+// enterLayer counts a header that could lead to another of its kind, and reports whether to
+// read it. Every loop among the layers must pass through it, so that recursion is bounded.
+func (c *capture) enterLayer() bool {
 	c.depth++
 	if c.depth > maxDepth {
-		c.passOver(nestedTooDeeply)
+		c.skipAs(nestedTooDeeply)
 		return false
 	}
 	return true
 }
 
-// from and the functions after it read a header that may be cut short. What is
-// missing reads as nothing, or as zero.
-func from(b []byte, i int) []byte { return b[min(i, len(b)):] }
-
-func upTo(b []byte, n int) []byte { return b[:min(n, len(b))] }
-
-func byteAt(b []byte, i int) byte {
-	if len(b) <= i {
-		return 0
-	}
-	return b[i]
-}
-
-func uint16At(b []byte, i int) uint16 {
-	if len(b) < i+2 {
-		return 0
-	}
-	return binary.BigEndian.Uint16(b[i:])
-}
-
-func uint32At(b []byte, i int) uint32 {
-	if len(b) < i+4 {
-		return 0
-	}
-	return binary.BigEndian.Uint32(b[i:])
-}
-
 // setPorts reads the two ports with which SCTP, TCP and UDP all start.
 func (p *Packet) setPorts(transport Transport, b []byte) {
 	p.Transport = transport
-	p.Label = "" // it was that of a tunnel
+	p.Label = "" // any label described the tunnel around this packet
 	p.Src = netip.AddrPortFrom(p.Src.Addr(), uint16At(b, 0))
 	p.Dst = netip.AddrPortFrom(p.Dst.Addr(), uint16At(b, 2))
 }

@@ -197,7 +197,7 @@ func TestWaitListGivesUpOldestFirst(t *testing.T) {
 	var order []int
 	waiters := make([]waiter, 3)
 	for i := range waiters {
-		waiters[i].giveUp = func() { order = append(order, i) }
+		waiters[i].onAbandon = func() { order = append(order, i) }
 		list.touch(&waiters[i], 10000)
 	}
 	list.touch(&waiters[0], 10000)

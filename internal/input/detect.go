@@ -9,12 +9,15 @@ import (
 	"github.com/busyhour/busyhour/internal/charset"
 )
 
-// sniffSize is how much of the input tells text from bytes.
+// sniffSize is how much of the input is examined to tell text from binary data.
 const sniffSize = 512
 
-// read tells the format, and reads all of it.
+// gzipMagic begins a gzip file that uses deflate.
+const gzipMagic = "\x1F\x8B\x08"
+
+// read detects the format, and reads the whole input.
 func (r *reader) read() {
-	if r.Format != Raw && bytes.HasPrefix(r.head(), []byte("\x1F\x8B\x08")) {
+	if r.Format != Raw && bytes.HasPrefix(r.head(), []byte(gzipMagic)) {
 		unzipped, err := gzip.NewReader(r.in)
 		if err != nil {
 			r.fail(Place{}, "the gzip header is damaged or cut short; if this is not gzip, use --from raw")
@@ -44,28 +47,40 @@ func (r *reader) read() {
 // since a pipe may deliver one line or packet at a time.
 func (r *reader) head() []byte {
 	for {
-		head := r.arrived()
+		head := r.buffered()
 		isLine := len(head) > 4 && head[len(head)-1] == '\n' && isText(head)
-		if len(head) >= sniffSize || isLine || isCapture(head) || len(r.peek(len(head)+1)) == len(head) {
+		if len(head) >= sniffSize || isLine || isCapture(head) {
 			return r.peek(min(len(head), sniffSize))
+		}
+		longer := r.peek(len(head) + 1) // waits for more
+		if len(longer) == len(head) {
+			return longer // the input has ended
 		}
 	}
 }
 
-// isText allows for a few bytes of Windows-1252, as in a comment.
+// isText reports whether head looks like text. It must have no control characters but
+// white space and the escape of a terminal's colours. It must be UTF-8, except that a long
+// head, or one with a line end, may have a few bytes of Windows-1252, as in a comment.
 func isText(head []byte) bool {
+	const escape, del = '\x1B', '\x7F'
 	invalid := 0
-	for rest := bytes.TrimSuffix(head, []byte(charset.EndMark)); len(rest) > 0; {
+	rest := bytes.TrimSuffix(head, []byte(charset.EndMark))
+	for len(rest) > 0 {
 		c, size := utf8.DecodeRune(rest)
+		isSpace := '\t' <= c && c <= '\r'
 		switch {
-		case c < ' ' && (c < '\t' || c > '\r') && c != '\x1B', c == '\x7F':
+		case c < ' ' && !isSpace && c != escape, c == del:
 			return false
 		case c == utf8.RuneError:
 			invalid++
 		}
 		rest = rest[size:]
 	}
-	return invalid == 0 || invalid <= len(head)/8 && (len(head) == sniffSize || bytes.ContainsAny(head, "\r\n"))
+	if invalid == 0 {
+		return true
+	}
+	return invalid <= len(head)/8 && (len(head) == sniffSize || bytes.ContainsAny(head, "\r\n"))
 }
 
 // isUTF16Text reports whether head is text in UTF-16, and not a
@@ -84,14 +99,23 @@ func isUTF16Text(head []byte) bool {
 			ascii++
 		}
 	}
-	isMarked := min(head[0], head[1]) >= 0xFE
+	if !isText(text) {
+		return false
+	}
+
+	characters := len(head) / 2
+	hasByteOrderMark := min(head[0], head[1]) >= 0xFE
+	if hasByteOrderMark && ascii >= characters/4 {
+		return true
+	}
 	beginsInASCII := len(text) >= 2 && max(text[0], text[1]) < utf8.RuneSelf
-	return isText(text) && (isMarked && ascii >= len(head)/8 || beginsInASCII && len(head) >= 8 && ascii > len(head)*3/8)
+	return beginsInASCII && characters >= 4 && ascii > characters*3/4
 }
 
 // readWhole reads the input as one message.
 func (r *reader) readWhole() {
-	if data, _ := r.take(nil, r.MaxSize+1); r.readErr == nil {
+	data, _ := r.take(nil, r.MaxSize+1) // one byte more, so that emit sees a message that is too large
+	if r.readErr == nil {
 		r.emit(Message{Bytes: data})
 	}
 }

@@ -10,78 +10,99 @@ import (
 	"unicode/utf8"
 )
 
-// A row is a line of a dump: an offset, groups of digits, and perhaps the same
-// bytes as characters.
+// A row is a line of a dump: an offset, groups of digits, and perhaps the same bytes
+// as characters. These are rows from Wireshark, xxd and hexdump:
+//
+//	0000   00 15 00 33   ...3
+//	00000000: 0015 0033  ...3
+//	0000000 1500 3300
 type row struct {
 	offset   string
-	hasColon bool
-	gap      int    // spaces after the offset
-	body     string // the rest
+	hasColon bool   // after the offset
+	gap      int    // the spaces after the offset; a tab counts as two
+	body     string // the rest of the line
 }
 
+// cutRow splits a line into the parts of a row. It reports false if the line does not begin with an offset.
 func cutRow(text string) (r row, ok bool) {
+	const minOffset, maxOffset = 4, 16 // digits
 	text, _ = cutHexPrefix(strings.TrimSpace(text))
-	n := countHexDigits(text[:min(len(text), 17)])
+	n := countHexDigits(text[:min(len(text), maxOffset+1)])
 	r.offset = text[:n]
 	text, r.hasColon = strings.CutPrefix(text[n:], ":")
 	r.body = strings.TrimLeft(text, " \t")
-	r.gap = len(text) - len(r.body) + strings.Count(text[:len(text)-len(r.body)], "\t")
-	return r, 4 <= n && n <= 16 && (r.gap > 0 || r.body == "")
+	gap := text[:len(text)-len(r.body)]
+	r.gap = len(gap) + strings.Count(gap, "\t")
+	return r, minOffset <= n && n <= maxOffset && (r.gap > 0 || r.body == "")
 }
 
+// isFirst reports whether the row's offset is 0.
 func (r row) isFirst() bool { return strings.Trim(r.offset, "0") == "" }
 
-// startsDump tells a row from plain hex in groups, which are all of one width.
+// hasWordOffset reports whether the offset has the width that od and hexdump use by default.
+func (r row) hasWordOffset() bool { return len(r.offset) == 6 || len(r.offset) == 7 }
+
+// startsDump reports whether r is the first row of a dump. Otherwise it is plain hex in
+// groups, whose first group only looks like an offset. Such groups all have one width.
 func (r row) startsDump() bool {
-	group, width := countHexDigits(r.body), len(r.offset)
-	isSetApart := r.gap > 1 || width > 4
+	const maxGroup = 8
+	group := countHexDigits(r.body)
+	width := len(r.offset)
 	switch {
 	case group < 2:
 		return false
 	case r.hasColon:
-		return !strings.HasPrefix(r.body[group:], ":")
-	case group == width && r.gap == 1, group > 8:
+		return !strings.HasPrefix(r.body[group:], ":") // or else colons separate all the groups
+	case group == width && r.gap == 1, group > maxGroup:
 		return false
-	case len(r.body) == group: // or else the short end of plain hex
-		return r.isFirst() && (r.gap > 1 || width == 6 || width == 7)
+	case len(r.body) == group: // a single group may be the short end of plain hex
+		return r.isFirst() && (r.gap > 1 || r.hasWordOffset())
 	case r.isFirst():
 		return group != width
 	}
+
+	// A dump that does not start at 0 needs single bytes, and an offset such as 0030.
+	isSetApart := r.gap > 1 || width > 4
 	return isSetApart && group == 2 && r.offset[0] == '0' && r.offset[width-1] == '0'
 }
 
-// offsetBases are those that od can write. The others write only hex.
+// offsetBases are the bases in which od can write offsets. Other tools write only hex.
 var offsetBases = [...]int{16, 8, 10}
 
-// maxRepeated bounds what the "*" lines of one dump stand for.
+// octalOffsets is the index of base 8 in offsetBases.
+const octalOffsets = 1
+
+// maxRepeated limits how many bytes the "*" lines of one dump may stand for.
+// Such a line says that the row above it repeats up to the next offset.
 const maxRepeated = 1 << 20
 
-// A dump gathers the rows of one message.
+// A dump collects the rows of one message.
 type dump struct {
-	line   int
-	first  row
-	group  int  // digits in a group
-	words  bool // groups are little-endian words, as hexdump and od write by default
-	data   []byte
-	failed bool
+	line     int // where it begins
+	firstRow row
+	group    int  // how many digits a group has
+	words    bool // whether groups are little-endian words, as hexdump and od write by default
+	data     []byte
+	failed   bool // its error has been reported
 
-	lastRow   int  // its length
-	repeating bool // a "*" stands for copies of it
-	readings  [len(offsetBases)]reading
+	lastRow   int  // how many bytes the last row had
+	repeating bool // whether a "*" line followed that row
+	readings  [len(offsetBases)]offsetReading
 }
 
-// A reading is a dump's offsets taken in one base, which shows only as they go.
-type reading struct {
-	refuted  bool
+// An offsetReading is one way to read a dump's offsets. A dump does not say which base they
+// are in. So each base is followed, until an offset disagrees with the bytes before it.
+type offsetReading struct {
+	ruledOut bool   // some offset disagreed
 	next     uint64 // the offset that the next row should have
 	repeats  []repeat
-	repeated uint64
+	repeated uint64 // how many bytes the repeats stand for
 }
 
 // A repeat is count more copies of the size bytes before data[at].
 type repeat struct{ at, size, count int }
 
-// dumpLine reads l if it belongs to a dump.
+// dumpLine reports whether the line l belongs to a dump, and if so reads it.
 func (h *hexReader) dumpLine(l line) bool {
 	d := h.dump
 	if d != nil && strings.TrimSpace(l.text) == "*" {
@@ -92,7 +113,7 @@ func (h *hexReader) dumpLine(l line) bool {
 	switch {
 	case !ok || h.open.inQuote:
 		return false
-	case d != nil && len(r.offset) == len(d.first.offset) && r.hasColon == d.first.hasColon && (!r.isFirst() || r.body == ""):
+	case d != nil && d.isContinuedBy(r):
 	case r.startsDump():
 		h.endDump()
 		h.endMessage()
@@ -108,7 +129,7 @@ func (h *hexReader) dumpLine(l line) bool {
 
 	if !d.failed {
 		err := d.add(r)
-		if err == nil && len(d.data) > h.MaxSize+1 {
+		if err == nil && len(d.data) > h.MaxSize+1 { // the last word may have a byte of padding
 			err = h.tooLarge()
 		}
 		d.failed = err != nil
@@ -116,33 +137,48 @@ func (h *hexReader) dumpLine(l line) bool {
 			h.fail(l.place(), "%w", err)
 		}
 	}
-	if r.body == "" {
+	if r.body == "" { // od and hexdump end with an offset alone
 		h.endDump()
 	}
 	return true
 }
 
+// isContinuedBy reports whether r has the same shape as the dump's first row, and does not start again at 0.
+func (d *dump) isContinuedBy(r row) bool {
+	hasSameShape := len(r.offset) == len(d.firstRow.offset) && r.hasColon == d.firstRow.hasColon
+	return hasSameShape && (!r.isFirst() || r.body == "")
+}
+
+// wordSizes has the size of a word in bytes, by its number of digits. Six digits are octal.
+var wordSizes = map[int]int{4: 2, 6: 2, 8: 4}
+
+// newDump returns an empty dump whose first row is on the line with the given number.
 func newDump(number int, first row) *dump {
-	d := &dump{line: number, first: first, group: countHexDigits(first.body)}
-	width := len(first.offset)
-	d.words = !first.hasColon && (width == 6 || width == 7) && (d.group == 4 || d.group == 6 || d.group == 8)
+	d := &dump{line: number, firstRow: first, group: countHexDigits(first.body)}
+	d.words = !first.hasColon && first.hasWordOffset() && wordSizes[d.group] > 0
 	for i, base := range offsetBases {
 		start, err := strconv.ParseUint(first.offset, base, 64)
-		d.readings[i] = reading{next: start, refuted: err != nil}
+		d.readings[i] = offsetReading{next: start, ruledOut: err != nil}
 	}
 	return d
 }
 
+// add checks a row's offset, and appends its bytes.
 func (d *dump) add(r row) error {
 	if err := d.checkOffset(r); err != nil {
 		return err
 	}
 	start := len(d.data)
-	for rest := r.body; rest != ""; {
+	rest := r.body
+	for rest != "" {
 		n := countHexDigits(rest)
 		after := strings.TrimLeft(rest[n:], " \t")
 		gap := rest[n : len(rest)-len(after)]
-		if gap == "" && after != "" || !d.addGroup(rest[:n]) {
+		ok := gap != "" || after == ""
+		if ok {
+			ok = d.addGroup(rest[:n])
+		}
+		if !ok {
 			return errors.New("expected hex digits in this row of the dump, found " + excerpt(rest))
 		}
 		if isRowEnd(after, gap != " ", d.data[start:]) {
@@ -157,14 +193,17 @@ func (d *dump) add(r row) error {
 	return nil
 }
 
+// addGroup appends the bytes of one group, and reports whether the group is valid.
 func (d *dump) addGroup(digits string) bool {
 	start := len(d.data)
 	switch {
 	case digits == "" || len(digits) > d.group || d.words && len(digits) != d.group:
 		return false
-	case d.group == 3 || d.group == 6 && d.words: // od's octal
-		n, err := strconv.ParseUint(digits, 8, 8*d.group/3)
-		d.data = append(d.data, byte(n), byte(n>>8))[:start+d.group/3]
+	case d.group == 3 || d.group == 6 && d.words: // od's octal, with three digits for each byte
+		size := d.group / 3
+		n, err := strconv.ParseUint(digits, 8, 8*size)
+		d.data = append(d.data, byte(n), byte(n>>8))
+		d.data = d.data[:start+size]
 		return err == nil && len(digits) == d.group
 	}
 	var err error
@@ -175,8 +214,9 @@ func (d *dump) addGroup(digits string) bool {
 	return err == nil
 }
 
-// isRowEnd reports whether rest is a comment, or the column that shows data as
-// characters. That column can itself look like hex, and then must match data.
+// isRowEnd reports whether rest is a comment, or the column that shows the row's data as
+// characters. If that column looks like hex itself, it must match the data. The argument
+// isSetApart says that more than one space comes before rest.
 func isRowEnd(rest string, isSetApart bool, data []byte) bool {
 	const maxColumn = 256
 	switch {
@@ -184,88 +224,118 @@ func isRowEnd(rest string, isSetApart bool, data []byte) bool {
 		return true
 	case len(rest) > maxColumn || len(data) > maxColumn:
 		return false
-	case len(rest) > 1 && (rest[0] == '|' && rest[len(rest)-1] == '|' || rest[0] == '>' && rest[len(rest)-1] == '<'):
+	case isEnclosed(rest, '|', '|'), isEnclosed(rest, '>', '<'): // from hexdump -C, and from od
 		return true
 	}
+
 	column := strings.ReplaceAll(rest, " ", "")
 	shown := bytes.ReplaceAll(data, []byte(" "), nil)
 	if countHexDigits(column) == len(column) {
 		return isSetApart && column == string(shown)
 	}
-	n, width := utf8.RuneCountInString(column), utf8.RuneCountInString(rest)
-	return len(shown) <= n && n <= len(data) && width <= len(data)+len(data)/8 && // a space may follow each eight
-		(isSetApart || countHexDigits(rest) < 2)
+
+	characters := utf8.RuneCountInString(column)
+	hasRightCount := len(shown) <= characters && characters <= len(data)
+	hasRightWidth := utf8.RuneCountInString(rest) <= len(data)+len(data)/8 // a space may follow each eight
+	return hasRightCount && hasRightWidth && (isSetApart || countHexDigits(rest) < 2)
 }
 
-// checkOffset drops the readings that r's offset refutes, unless that is all.
+func isEnclosed(text string, first, last byte) bool {
+	return len(text) > 1 && text[0] == first && text[len(text)-1] == last
+}
+
+// checkOffset rules out each reading that disagrees with r's offset. It returns an error
+// if none is left. The offset also shows how far a "*" went, or how much of the last word is padding.
 func (d *dump) checkOffset(r row) error {
-	padding := uint64(0) // the last word may be only part data
+	var maxPadding uint64
 	if r.body == "" && d.words {
-		padding = uint64(min(d.lastRow, map[int]int{4: 1, 6: 1, 8: 3}[d.group]))
+		maxPadding = uint64(min(d.lastRow, wordSizes[d.group]-1))
 	}
-	holds, trim := false, 0
+	rowSize := uint64(d.lastRow)
+
+	anyAgrees := false
+	padding := 0 // by the first reading that agrees
 	for i, base := range offsetBases {
 		g := &d.readings[i]
 		offset, err := strconv.ParseUint(r.offset, base, 64)
-		switch size := uint64(d.lastRow); {
-		case g.refuted || err != nil:
-			g.refuted = true
-		case d.repeating && size > 0 && offset > g.next && (offset-g.next)%size == 0:
-			g.repeated += min(offset-g.next, maxRepeated+1)
-			g.repeats = append(g.repeats, repeat{len(d.data), d.lastRow, int(min(offset-g.next, maxRepeated) / size)})
+		switch {
+		case g.ruledOut || err != nil:
+			g.ruledOut = true
+		case d.repeating && rowSize > 0 && offset > g.next && (offset-g.next)%rowSize == 0:
+			skipped := offset - g.next
+			count := int(min(skipped, maxRepeated) / rowSize)
+			g.repeats = append(g.repeats, repeat{at: len(d.data), size: d.lastRow, count: count})
+			g.repeated += min(skipped, maxRepeated+1)
 			g.next = offset
-		case offset <= g.next && g.next-offset <= padding:
-			if !holds {
-				trim = int(g.next - offset)
+		case offset <= g.next && g.next-offset <= maxPadding:
+			if !anyAgrees {
+				padding = int(g.next - offset)
 			}
 		default:
-			g.refuted = true
+			g.ruledOut = true
 		}
-		holds = holds || !g.refuted
+		anyAgrees = anyAgrees || !g.ruledOut
 	}
+
 	d.repeating = false
-	d.data = d.data[:len(d.data)-trim]
-	if !holds {
+	d.data = d.data[:len(d.data)-padding]
+	if !anyAgrees {
 		return errors.New("the offset " + r.offset + " does not follow from the rows above; a row or a byte is missing or extra")
 	}
 	return nil
 }
 
+// endDump emits the dump that is in progress, if there is one.
 func (h *hexReader) endDump() {
 	d := h.dump
 	h.dump = nil
 	if d == nil || d.failed {
 		return
 	}
+
 	at := Place{Line: d.line}
-	// Only od writes seven digits before anything but words in hex, and then in octal.
-	g := d.readings[slices.IndexFunc(d.readings[:], func(g reading) bool { return !g.refuted })]
-	if octal := d.readings[1]; !octal.refuted && len(d.first.offset) == 7 && d.group != 4 {
-		g = octal
-	}
+	g := d.bestReading()
 	switch {
 	case d.repeating:
 		h.fail(at, `this dump ends in "*", with no offset to say how far that goes`)
 	case g.repeated > maxRepeated:
 		h.fail(at, `the "*" rows of this dump stand for more than 1 MiB; make it again with -v`)
 	default:
-		var data []byte
-		from := 0
-		for _, r := range g.repeats {
-			data = append(data, d.data[from:r.at]...)
-			data = append(data, bytes.Repeat(d.data[r.at-r.size:r.at], r.count)...)
-			from = r.at
-		}
-		data = append(data, d.data[from:]...)
+		data := d.withRepeats(g.repeats)
 		h.emit(Message{Bytes: data, Place: at, Hint: frameHint(data)})
 	}
 }
 
-// frameHint is for a dump of a whole frame, which is what Wireshark copies
-// unless one layer is selected.
-func frameHint(data []byte) string {
-	if kind := uint32At(data, 12) >> 12; kind != 0x0800_4 && kind != 0x86DD_6 { // the EtherType, and the IP version
-		return ""
+// bestReading returns the likeliest of the readings that are left. Offsets of seven digits
+// come from od, which writes them in octal, or from hexdump, whose groups have four digits.
+func (d *dump) bestReading() offsetReading {
+	octal := d.readings[octalOffsets]
+	if !octal.ruledOut && len(d.firstRow.offset) == 7 && d.group != 4 {
+		return octal
 	}
-	return "this looks like a whole Ethernet frame; turn the dump into a capture with text2pcap"
+	first := slices.IndexFunc(d.readings[:], func(g offsetReading) bool { return !g.ruledOut })
+	return d.readings[first]
+}
+
+// withRepeats returns the dump's data, with the rows that its "*" lines stand for.
+func (d *dump) withRepeats(repeats []repeat) []byte {
+	var data []byte
+	from := 0
+	for _, r := range repeats {
+		data = append(data, d.data[from:r.at]...)
+		data = append(data, bytes.Repeat(d.data[r.at-r.size:r.at], r.count)...)
+		from = r.at
+	}
+	return append(data, d.data[from:]...)
+}
+
+// frameHint returns advice if data looks like a whole Ethernet frame, and otherwise "".
+// Wireshark copies the whole frame unless one layer is selected.
+func frameHint(data []byte) string {
+	kind := uint16At(data, etherTypeAt)
+	version := uint16At(data, ethernetHeaderSize) >> 12
+	if kind == etherIPv4 && version == 4 || kind == etherIPv6 && version == 6 {
+		return "this looks like a whole Ethernet frame; turn the dump into a capture with text2pcap"
+	}
+	return ""
 }

@@ -19,23 +19,28 @@ const (
 	tagTableValue          = 32
 )
 
+// exportedTransports maps the values of tagTransport.
 var exportedTransports = map[uint32]Transport{1: SCTP, 2: TCP, 3: UDP}
 
-// exportedPDU reads Wireshark's own link type: tags that tell what a message
-// is, and then the message. They name either a dissector, or a table of
-// dissectors and a value to look up in it.
+// exportedPDU reads Wireshark's own link type. It has tags that say what a message is, and
+// then the message. The tags name either a dissector, or a table of dissectors and a value
+// to look up in that table.
 func (c *capture) exportedPDU(b []byte) {
 	p := &c.packet
 	var dissector, table label
 	var tableValue uint32
-	for tag := uint16(tagDissector); tag != tagEnd; {
-		size := int(uint16At(b, 2))
-		if len(b) < 4+size {
+	for {
+		const headerSize = 4
+		tag, size := uint16At(b, 0), int(uint16At(b, 2))
+		if len(b) < headerSize+size {
 			c.fail(p.place(), "the exported PDU ends within its tags")
 			return
 		}
-		value := b[4 : 4+size]
-		tag, b = uint16At(b, 0), b[4+size:]
+		value := b[headerSize : headerSize+size]
+		b = b[headerSize+size:]
+		if tag == tagEnd {
+			break
+		}
 		switch tag {
 		case tagDissector, tagHeuristicDissector:
 			dissector = c.labelOf(value)
@@ -72,6 +77,7 @@ func (p *Packet) setExported(tag uint16, value []byte) {
 	}
 }
 
+// exportedByDissector passes b to the layer that a dissector's name stands for, or offers it as a message.
 func (c *capture) exportedByDissector(dissector label, b []byte) {
 	switch name := dissector.name; {
 	case name == "eth", name == "eth_withoutfcs", name == "eth_withfcs", name == "eth_maybefcs":
@@ -107,14 +113,17 @@ func (c *capture) exportedByDissector(dissector label, b []byte) {
 	}
 }
 
+// exportedByTable passes b to the layer that would have looked up value in the table.
 func (c *capture) exportedByTable(table label, value uint32, b []byte) {
 	p := &c.packet
 	if strings.HasSuffix(table.name, ".port") && !p.hasPort(uint16(value)) && p.Dst.Port() == 0 {
+		// The tags gave no port, and the layers below identify a protocol by it.
 		p.Dst = netip.AddrPortFrom(p.Dst.Addr(), uint16(value))
 	}
 	switch table.name {
 	case "udp.port":
-		p.Transport, p.Label = UDP, table.name
+		p.Transport = UDP
+		p.Label = table.name
 		c.udpPayload(b, len(b))
 	case "tcp.port":
 		p.Transport = TCP
@@ -144,7 +153,7 @@ type label struct {
 	protocol *Protocol // nil if there is none
 }
 
-// labelOf reads the value of a tag. A file has few labels, so they are kept.
+// labelOf returns the label in the value of a tag. A file has few different labels, so they are cached.
 func (c *capture) labelOf(value []byte) label {
 	const maxLabels, maxLength = 256, 64
 	value = upTo(bytes.TrimRight(value, "\x00"), maxLength)

@@ -1,16 +1,9 @@
-// Package input finds messages in what engineers have at hand: hex in any
-// habit, dumps, base64, PEM, raw bytes, files of records, and captures.
-//
-// It streams. Memory is bounded by the largest message, and time is linear in
-// the input.
 package input
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"net/netip"
 	"slices"
 	"strings"
@@ -22,7 +15,7 @@ import (
 // DefaultMaxSize is the default for [Options.MaxSize].
 const DefaultMaxSize = 64 << 20
 
-// Options say how to read. The zero value tells the format by content.
+// Options say how to read. With the zero value, the format is detected from the content.
 type Options struct {
 	Format Format
 
@@ -35,20 +28,20 @@ type Options struct {
 	MaxSize    int
 	RaiseLimit string
 
-	// Select picks the traffic of a capture that is wanted. Faults in other
-	// traffic go unreported. By default it picks all that has a Protocol.
-	// It may be asked about one message several times.
+	// Select picks the packets of a capture that the caller wants. Errors in other packets are
+	// not reported. By default it picks every packet that has a Protocol. It may be
+	// called several times for one message.
 	Select func(*Packet) bool
 
-	// Skipped, if not nil, counts all that a capture holds beside its messages.
-	// It is then for the caller to say so if a capture has none.
+	// Skipped, if not nil, counts everything in a capture that is not yielded as a message.
+	// The caller must then report a capture that has no messages.
 	Skipped *Skipped
 
 	// IsMessage reports whether text that starts with head is itself one
 	// message, as in H.248, rather than a notation for bytes.
 	IsMessage func(head []byte) bool
 
-	// Warn hears of what was passed over and is unlikely to be a message.
+	// Warn, if not nil, is told about skipped input that is unlikely to be a message.
 	Warn func(*Error)
 }
 
@@ -97,8 +90,8 @@ type Message struct {
 	Bytes  []byte
 	Place  Place
 	Packet *Packet   // nil unless from a capture
-	Hint   string    // if not empty, what to suggest should Bytes fail to decode
-	Rule   asn1.Rule // that the input states, as a file of TS 32.297 does; else 0
+	Hint   string    // advice to show if Bytes fail to decode; usually empty
+	Rule   asn1.Rule // the rule that the input states, as a file of TS 32.297 does; otherwise 0
 }
 
 // A Packet tells how a message travelled. For a reassembled message, it is the
@@ -136,6 +129,7 @@ type Place struct {
 	Offset       int64 // of the record, after gunzipping
 }
 
+// String returns the place as the prefix of an error, such as "file:3:14".
 func (p Place) String() string {
 	switch {
 	case p.Column > 0:
@@ -150,7 +144,7 @@ func (p Place) String() string {
 	return p.Name
 }
 
-// An Error is a fault at one place in the input.
+// An Error is an error at one place in the input.
 type Error struct {
 	Place Place
 	Err   error
@@ -159,79 +153,8 @@ type Error struct {
 func (e *Error) Error() string { return e.Place.String() + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// Messages yields the messages of r, which errors call name. Each error is an
-// [*Error], and does not end the sequence: what can be read after it follows.
+// Messages yields the messages in r. Errors refer to r by name. Each error is an [*Error],
+// and does not end the sequence: whatever can be read after it follows.
 func Messages(r io.Reader, name string, opts Options) iter.Seq2[Message, error] {
 	return readWith((*reader).read, r, name, opts)
-}
-
-func readWith(read func(*reader), r io.Reader, name string, opts Options) iter.Seq2[Message, error] {
-	if opts.MaxSize <= 0 {
-		opts.MaxSize = DefaultMaxSize
-	}
-	opts.MaxSize = min(opts.MaxSize, math.MaxInt/4) // leaves room for sums
-	if opts.Select == nil {
-		opts.Select = func(p *Packet) bool { return p.Protocol != nil }
-	}
-	return func(yield func(Message, error) bool) {
-		rd := &reader{Options: opts, name: name, yield: yield}
-		rd.push(r)
-		read(rd)
-		if rd.readErr != nil {
-			rd.fail(Place{}, "%w", rd.readErr)
-		}
-		isCounted := opts.Skipped != nil && opts.Skipped.IsCapture
-		if !rd.yielded && !isCounted {
-			rd.warn(Place{}, "no messages found")
-		}
-	}
-}
-
-// A reader is what the readers of all formats share: bytes in, messages out.
-type reader struct {
-	Options
-	name    string
-	in      *bufio.Reader
-	offset  int64 // of in, as moved by take and skip
-	readErr error // what ended the input early
-
-	yield   func(Message, error) bool
-	yielded bool
-	stopped bool // the caller wants no more
-}
-
-func (r *reader) emit(m Message) {
-	m.Place.Name = r.name
-	if len(m.Bytes) > r.MaxSize {
-		r.fail(m.Place, "%w", r.tooLarge())
-		return
-	}
-	r.send(m, nil)
-}
-
-func (r *reader) fail(at Place, format string, args ...any) {
-	at.Name = r.name
-	r.send(Message{Place: at}, &Error{at, fmt.Errorf(format, args...)})
-}
-
-func (r *reader) send(m Message, err error) {
-	r.yielded, r.stopped = true, r.stopped || !r.yield(m, err)
-}
-
-func (r *reader) warn(at Place, format string, args ...any) {
-	at.Name = r.name
-	if r.Warn != nil && !r.stopped {
-		r.Warn(&Error{at, fmt.Errorf(format, args...)})
-	}
-}
-
-func (r *reader) tooLarge() error {
-	limit := fmt.Sprintf("%d bytes", r.MaxSize)
-	if r.MaxSize%(1<<20) == 0 {
-		limit = fmt.Sprintf("%d MiB", r.MaxSize>>20)
-	}
-	if r.RaiseLimit != "" {
-		limit += "; raise it with " + r.RaiseLimit
-	}
-	return fmt.Errorf("the message is larger than the limit of %s", limit)
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/busyhour/busyhour/internal/charset"
 )
 
-// JSONValues is [Messages] for a text of JSON values, one a line or each over
-// many. It finds only where they begin and end, and yields a damaged one as it
-// is, so that one bad line does not cost the rest.
+// JSONValues is like [Messages], for a text of JSON values. A value may take one line or many.
+// JSONValues finds only where each begins and ends. It yields a damaged value as it is,
+// so that one bad line does not lose the rest.
 //
-// If arrayErr is not nil, no array is wanted. One is then refused with that error
-// at its first bracket, and passed over without being held.
+// If arrayErr is not nil, a value that is an array gives that error at its first bracket.
+// It is then skipped without being kept in memory.
 func JSONValues(r io.Reader, name string, opts Options, arrayErr error) iter.Seq2[Message, error] {
 	return readWith(func(r *reader) {
 		r.push(charset.NewReader(r.in))
@@ -26,16 +26,17 @@ func JSONValues(r io.Reader, name string, opts Options, arrayErr error) iter.Seq
 	}, r, name, opts)
 }
 
+// A jsonScanner splits a text into JSON values.
 type jsonScanner struct {
 	*reader
 	arrayErr error
 	line     int
-	inRows   bool // whether the last value took one line
+	inRows   bool // whether the last value took one line, as in JSON Lines
 
-	// The value at hand.
-	place   Place
-	text    blockBuffer
-	refused bool // its error has been yielded, and no more of it is kept
+	// These describe the current value.
+	place    Place
+	text     blockBuffer
+	rejected bool // its error has been yielded, and no more of it is kept
 }
 
 // ahead returns the next octet, or 0 at the end.
@@ -46,7 +47,7 @@ func (s *jsonScanner) ahead() byte {
 	return 0
 }
 
-// passOctet passes the next octet, and counts the line that it may end.
+// passOctet consumes the next octet, and counts it if it is a line end.
 func (s *jsonScanner) passOctet() {
 	if s.ahead() == '\n' {
 		s.line++
@@ -54,6 +55,7 @@ func (s *jsonScanner) passOctet() {
 	s.skip(1)
 }
 
+// skipSpace consumes white space, and reports whether any input is left.
 func (s *jsonScanner) skipSpace() bool {
 	for strings.IndexByte(" \t\n", s.ahead()) >= 0 {
 		s.passOctet()
@@ -61,19 +63,20 @@ func (s *jsonScanner) skipSpace() bool {
 	return len(s.peek(1)) > 0
 }
 
-// keep adds a part to the value at hand.
+// keep adds a part to the current value, unless that would make it too large.
 func (s *jsonScanner) keep(part []byte) {
 	switch {
-	case s.refused:
+	case s.rejected:
 	case s.text.size+len(part) > s.MaxSize:
-		s.refuse(s.tooLarge())
+		s.reject(s.tooLarge())
 	default:
 		s.text.write(part)
 	}
 }
 
-func (s *jsonScanner) refuse(err error) {
-	s.refused = true
+// reject reports an error for the current value, and drops its text.
+func (s *jsonScanner) reject(err error) {
+	s.rejected = true
 	s.text.reset()
 	s.fail(s.place, "%w", err)
 }
@@ -81,7 +84,7 @@ func (s *jsonScanner) refuse(err error) {
 // takeUntil keeps octets up to one of stops, or the end.
 func (s *jsonScanner) takeUntil(stops string) {
 	for !s.stopped {
-		part := s.arrived()
+		part := s.buffered()
 		if n := bytes.IndexAny(part, stops); n >= 0 {
 			part = part[:n]
 		}
@@ -93,18 +96,20 @@ func (s *jsonScanner) takeUntil(stops string) {
 	}
 }
 
+// value reads and emits one value.
 func (s *jsonScanner) value() {
-	s.place, s.refused = Place{Line: s.line}, false
+	s.place = Place{Line: s.line}
+	s.rejected = false
 	s.text.reset()
 	if strings.IndexByte(`{["`, s.ahead()) < 0 {
 		s.bare()
 		return
 	}
 	if s.ahead() == '[' && s.arrayErr != nil {
-		s.refuse(s.arrayErr)
+		s.reject(s.arrayErr)
 	}
 	s.bracketed()
-	if !s.refused {
+	if !s.rejected {
 		s.emit(Message{Bytes: s.text.take(), Place: s.place})
 	}
 }
@@ -119,8 +124,8 @@ func (s *jsonScanner) bare() {
 		text = s.text.take()
 	}
 	switch {
-	case s.refused, len(text) == 0:
-	case text[0] == '#' || bytes.HasPrefix(text, []byte("//")):
+	case s.rejected, len(text) == 0:
+	case text[0] == '#' || bytes.HasPrefix(text, []byte("//")): // a comment
 	case !s.yielded && text[0] >= 'A' && !bytes.ContainsAny(text, `{}[]"`) && bytes.ContainsRune(text, ' '):
 		s.warn(s.place, "this line is not JSON, and is taken for a title")
 	default:
@@ -128,15 +133,16 @@ func (s *jsonScanner) bare() {
 	}
 }
 
-// bracketed takes an object, an array or a string.
+// bracketed reads an object, an array or a string. If it is not closed, it ends where the next value seems to begin.
 func (s *jsonScanner) bracketed() {
 	var open brackets
 	for !s.stopped {
-		part := s.arrived()
+		part := s.buffered()
 		if len(part) == 0 {
 			return
 		}
-		if n := open.scan(part); n > 0 {
+		n := open.scan(part)
+		if n > 0 {
 			s.keep(part[:n])
 			s.skip(int64(n))
 			if open.closed() {
@@ -153,21 +159,21 @@ func (s *jsonScanner) bracketed() {
 	}
 }
 
-// startsNextValue reports whether the line ahead begins another value, although the one at hand is open.
+// startsNextValue reports whether the next line begins another value, although the current one is still open.
 func (s *jsonScanner) startsNextValue(open *brackets) bool {
 	if s.ahead() != '{' {
 		return false
 	}
-	// An object at the margin is the next value, unless this one has just asked for a part.
+	// An object at the left margin is the next value, unless the current one expects a value here.
 	if strings.IndexByte("[,:", open.last) < 0 {
 		return true
 	}
-	// Even then, a first line is taken for a damaged row among rows, or if it
-	// is refused and leaves more open than a list of values would.
-	return s.line == s.place.Line+1 && (s.inRows || s.refused && open.depth > 1)
+	// Even then, the current value may be one line that was cut short. Assume so if earlier values
+	// took one line each, or if it was rejected and has more brackets open than a plain list would.
+	return s.line == s.place.Line+1 && (s.inRows || s.rejected && open.depth > 1)
 }
 
-// brackets follows what is open in a value.
+// brackets tracks the brackets and quotes that are open in a value.
 type brackets struct {
 	depth           int
 	quoted, escaped bool

@@ -15,17 +15,17 @@ type Protocol struct {
 	// Module is the module that defines Type, where two protocols have a type
 	// of that name, as LTE and NR do.
 	Module string
-	// Alternatives stands in for Type where the standard has only a template,
-	// as TCAP does. The type is then any CHOICE that has alternatives of these names.
+	// Alternatives replaces Type where the standard gives only a template, as for TCAP.
+	// The type is then any CHOICE that has alternatives with these names.
 	Alternatives []string
-	// IsFamily says that Name does not tell the type.
+	// IsFamily says that several types share this Name.
 	IsFamily bool
 
 	ppids []uint32
 	ports []uint16
 }
 
-// protocols has the payload protocol identifiers and ports that IANA assigns.
+// protocols lists the known protocols, with the payload protocol identifiers and ports that IANA assigns.
 var protocols = []*Protocol{
 	overSCTP("s1ap", "S1AP-PDU", 18, 36412),
 	overSCTP("x2ap", "X2AP-PDU", 27, 36422),
@@ -86,7 +86,7 @@ var protocols = []*Protocol{
 	rrc("nr-rrc.scch", modulePC5, "SCCH-Message"),
 }
 
-// h248 alone also runs over UDP and TCP. Its messages may be text instead.
+// h248 is the only protocol that also runs over UDP and TCP. Its messages may be text instead of BER.
 var h248 = &Protocol{Name: "h248", Type: "MegacoMessage", Rule: "ber", ppids: []uint32{7}, ports: []uint16{2944, 2945}}
 
 // The users of SCCP.
@@ -127,6 +127,7 @@ func IsRRCModule(name string) bool {
 	return slices.Contains([]string{moduleUMTS, moduleLTE, moduleNBIoT, moduleNR, modulePC5}, name)
 }
 
+// family returns one protocol for each type of a module, all with the same name.
 func family(name, module string, types ...string) []*Protocol {
 	var members []*Protocol
 	for _, typ := range types {
@@ -137,6 +138,7 @@ func family(name, module string, types ...string) []*Protocol {
 	return members
 }
 
+// overSCTP returns a protocol that uses APER over SCTP.
 func overSCTP(name, typ string, ppid uint32, ports ...uint16) *Protocol {
 	return &Protocol{Name: name, Type: typ, Rule: "aper", ppids: []uint32{ppid}, ports: ports}
 }
@@ -149,6 +151,7 @@ func lte(channel, typ string) *Protocol   { return rrc("lte-rrc."+channel, modul
 func nbiot(channel, typ string) *Protocol { return rrc("lte-rrc."+channel, moduleNBIoT, typ) }
 func nr(channel, typ string) *Protocol    { return rrc("nr-rrc."+channel, moduleNR, typ) }
 
+// These index the table of protocols.
 var (
 	byPPID      = map[uint32]*Protocol{}
 	byPort      = map[uint16]*Protocol{}
@@ -175,10 +178,11 @@ func init() {
 
 var punctuation = strings.NewReplacer("-", "", "_", "", ".", "")
 
-// dissectorKey makes one of Wireshark's spellings, lte-rrc.ul.ccch and lte_rrc.ul_ccch.
+// dissectorKey returns the same key for each of Wireshark's spellings of a name, such as lte-rrc.ul.ccch and lte_rrc.ul_ccch.
 func dissectorKey(name string) string { return punctuation.Replace(strings.ToLower(name)) }
 
-// identify goes by the payload protocol, or guesses by port if that says nothing.
+// identify returns the protocol of a packet, or nil. It goes by SCTP's payload protocol
+// if there is one, and otherwise guesses from the ports.
 func identify(p *Packet) (protocol *Protocol, isGuess bool) {
 	switch {
 	case p.Transport != SCTP:
@@ -199,9 +203,9 @@ func isAssignedPPID(ppid uint32) bool {
 	return ppid != 0 && min(ppid, bits.ReverseBytes32(ppid)) < limit
 }
 
-// IsUnlabelled reports whether the capture does not state what p carries, though
-// it is the sort of packet that holds one message: SCTP with no payload protocol,
-// or a bare PDU. It may still have a Protocol that is a guess.
+// IsUnlabelled reports whether p holds one message, but the capture does not state its
+// protocol. That is so for SCTP with no payload protocol, and for a bare PDU.
+// Such a packet may still have a Protocol that is a guess.
 func (p *Packet) IsUnlabelled() bool {
 	if p.Label != "" || p.Protocol != nil && !p.IsGuess {
 		return false
@@ -209,7 +213,8 @@ func (p *Packet) IsUnlabelled() bool {
 	return p.Transport == "" || p.Transport == SCTP && !isAssignedPPID(p.PPID)
 }
 
-// identifySCCPUser knows TCAP by its first tag, since its users have any subsystem number.
+// identifySCCPUser returns the protocol of SCCP's data, or nil. It recognizes TCAP by its
+// first tag, because TCAP's users may have any subsystem number.
 func identifySCCPUser(subsystem byte, data []byte) (protocol *Protocol, isGuess bool) {
 	const subsystemRANAP, subsystemRNSAP = 142, 143 // TS 23.003 8.2
 	switch byteAt(data, 0) {

@@ -1,118 +1,64 @@
 package input
 
-import (
-	"errors"
-	"math"
-)
+import "errors"
 
-// A header is the identifier and length octets of a BER value (X.690 8.1).
-type header struct {
-	size          int
-	length        int64 // of the contents, or indefinite
-	isConstructed bool
-	isEnd         bool // end-of-contents
-}
-
-const (
-	indefinite    = -1
-	maxTagSize    = 6
-	maxHeaderSize = maxTagSize + 127
-)
-
-var errShort = errors.New("cut short")
-
-func parseHeader(b []byte) (header, error) {
-	if len(b) < 2 {
-		return header{}, errShort
-	}
-	h := header{size: 1, isConstructed: b[0]&0x20 != 0, isEnd: b[0] == 0 && b[1] == 0}
-	for more := b[0]&0x1F == 0x1F; more; h.size++ {
-		if h.size == maxTagSize {
-			return h, errors.New("its tag is too long")
-		}
-		if h.size+1 == len(b) {
-			return h, errShort
-		}
-		more = b[h.size]&0x80 != 0
-	}
-	first := b[h.size]
-	h.size++
-	switch {
-	case first < 0x80:
-		h.length = int64(first)
-	case first == 0x80 && h.isConstructed:
-		h.length = indefinite
-	case first == 0x80:
-		return h, errors.New("a primitive value has an indefinite length")
-	case first == 0xFF:
-		return h, errors.New("its length starts with the reserved octet FF")
-	default:
-		for range first & 0x7F {
-			if h.size == len(b) {
-				return h, errShort
-			}
-			if h.length > math.MaxInt64>>9 {
-				return h, errors.New("its length is absurd")
-			}
-			h.length = h.length<<8 | int64(b[h.size])
-			h.size++
-		}
-	}
-	return h, nil
-}
-
-// peekHeader waits for no more input than the header takes.
-func (r *reader) peekHeader() (header, error) {
-	for n := 2; ; n++ {
-		b := r.peek(max(n, min(r.in.Buffered(), maxHeaderSize)))
-		if h, err := parseHeader(b); !errors.Is(err, errShort) || len(b) < n {
-			return h, err
-		}
-		n = len(b)
-	}
-}
-
+// isFiller reports whether b is one of the octets with which files are padded between records.
 func isFiller(b byte) bool { return b == 0x00 || b == 0xFF }
 
 // A recordReader reads BER values one after another.
+//
+// Nothing marks the start of a record, so after damage the reader has to guess where the
+// next one is. It learns from the valid records which first octets to look for.
 type recordReader struct {
 	*reader
-	count  int
-	buf    []byte
-	starts [256]bool // the first octets of the sound records so far
-	isSure bool      // whether there was one
-	depth  int64     // of indefinite lengths, in the value being read
-	ended  bool      // at damage with no way past it
+	count          int       // of records so far
+	buf            []byte    // the current record
+	starts         [256]bool // the first octets of the valid records so far
+	hasValidRecord bool      // whether there has been a valid record
+	depth          int64     // how many indefinite lengths are open in the current record
+	ended          bool      // whether reading has stopped at damage with no way past it
 }
 
+// readRecords reads any files with the headers of TS 32.297, and then any bare records.
 func (r *reader) readRecords() {
 	rr := recordReader{reader: r}
-	for !r.stopped && rr.cdrFile() {
+	for !r.stopped {
+		isAnotherAhead := rr.cdrFile()
+		if !isAnotherAhead {
+			break
+		}
 	}
-	// FF also starts a private tag from 31 up. No file opens with one octet of
-	// filler, so that tells which it is.
+
+	// FF is filler, but it also starts a private tag from 31 up. No file begins with a
+	// single octet of filler, so the first two octets tell which it is.
 	if b := r.peek(2); r.offset == 0 && len(b) == 2 && b[0] == 0xFF && !isFiller(b[1]) {
 		rr.starts[0xFF] = true
 	}
-	for !r.stopped && !rr.ended && rr.skipFiller() {
+	for !r.stopped && !rr.ended {
+		isRecordAhead := rr.skipFiller()
+		if !isRecordAhead {
+			return
+		}
 		rr.record()
 	}
 }
 
+// nextPlace counts the record that is ahead, and returns its place.
 func (r *recordReader) nextPlace() Place {
 	r.count++
 	return Place{Record: r.count, Offset: r.offset}
 }
 
-// skipFiller reports whether a record follows.
+// skipFiller consumes filler, and reports whether a record follows.
 func (r *recordReader) skipFiller() bool {
 	for {
-		b := r.arrived()
+		b := r.buffered()
 		n := 0
 		for n < len(b) && (b[n] == 0 || b[n] == 0xFF && !r.starts[0xFF]) {
 			n++
 		}
 		if n == 0 && len(b) > 0 && b[0] == 0xFF {
+			// Records start with FF here, so it is filler only if more filler or the end follows.
 			b = r.peek(2)
 			if len(b) < 2 || isFiller(b[1]) {
 				n = 1
@@ -125,20 +71,21 @@ func (r *recordReader) skipFiller() bool {
 	}
 }
 
+// record reads and emits one record, or reports why it cannot.
 func (r *recordReader) record() {
 	at := r.nextPlace()
 	first := r.peek(1)[0]
 	h, err := r.peekHeader()
-	isSound := err == nil && r.isSound(h)
-	// A record that is damaged within goes to the decoder, which can say more,
-	// provided that its length leads to another.
-	if err == nil && !isSound && r.isSure && !r.leadsToRecord(h) {
+	isValid := err == nil && r.looksValid(h)
+	// A record that is damaged inside is still emitted, because the decoder gives a better error.
+	// But its length must lead to another record, or the length itself is what is damaged.
+	if err == nil && !isValid && r.hasValidRecord && !r.leadsToRecord(h) {
 		err = errors.New("its length does not fit its contents")
 	}
 	if err == nil && h.length > int64(r.MaxSize-h.size) {
 		r.fail(at, "%w", r.tooLarge())
 		if !r.stopped {
-			r.skip(int64(h.size) + h.length)
+			r.skip(h.total())
 		}
 		return
 	}
@@ -148,8 +95,9 @@ func (r *recordReader) record() {
 
 	switch {
 	case err == nil:
-		if isSound && h.isConstructed {
-			r.starts[first], r.isSure = true, true
+		if isValid && h.isConstructed {
+			r.starts[first] = true
+			r.hasValidRecord = true
 		}
 		r.emit(Message{Bytes: r.buf, Place: at})
 	case errors.Is(err, errShort):
@@ -158,14 +106,17 @@ func (r *recordReader) record() {
 	case errors.Is(err, errTooLarge):
 		r.fail(at, "%w", r.tooLarge())
 		r.skipValue()
-	case r.resync():
-		r.fail(at, "not a BER record: %w; going on at byte %d", err, r.offset)
 	default:
-		r.fail(at, "not a BER record: %w; none was found after it", err)
+		found := r.resync()
+		if found {
+			r.fail(at, "not a BER record: %w; going on at byte %d", err, r.offset)
+		} else {
+			r.fail(at, "not a BER record: %w; none was found after it", err)
+		}
 	}
 }
 
-// failCut reports that the input has ended within the record at at.
+// failCut reports that the input has ended within the record that begins at the given place.
 func (r *recordReader) failCut(at Place, length int64, headerSize int) {
 	if missing := at.Offset + int64(headerSize) + length - r.offset; length > 0 && missing > 0 {
 		r.fail(at, "the file is cut short: it ends at byte %d, %d bytes before this record does", r.offset, missing)
@@ -176,10 +127,11 @@ func (r *recordReader) failCut(at Place, length int64, headerSize int) {
 
 var errTooLarge = errors.New("too large")
 
-// takeValue reads one value into buf. Only indefinite lengths are followed
-// inward, by counting, so nesting costs nothing.
+// takeValue reads one value into r.buf. It looks inside only values of indefinite length.
+// It counts their nesting instead of recursing, so any depth is safe.
 func (r *recordReader) takeValue() error {
-	r.buf, r.depth = r.buf[:0], 0
+	r.buf = r.buf[:0]
+	r.depth = 0
 	for {
 		h, err := r.peekHeader()
 		if err != nil {
@@ -201,7 +153,7 @@ func (r *recordReader) takeValue() error {
 	}
 }
 
-// skipValue passes what takeValue left of a value.
+// skipValue consumes the rest of a value that was too large for takeValue.
 func (r *recordReader) skipValue() {
 	for !r.stopped {
 		h, err := r.peekHeader()
@@ -217,27 +169,17 @@ func (r *recordReader) skipValue() {
 	}
 }
 
-func (h header) nesting() int64 {
-	switch {
-	case h.length == indefinite:
-		return 1
-	case h.isEnd:
-		return -1
-	}
-	return 0
-}
-
-// isSound reports whether the first members of the value ahead, which has the
-// header h, fit within it.
-func (r *recordReader) isSound(h header) bool {
+// looksValid reports whether the value ahead, whose header is h, looks like a valid record.
+// It checks that the first members fit within the value.
+func (r *recordReader) looksValid(h header) bool {
 	const enoughMembers, enoughBytes = 32, 16 << 10
 	if !h.isConstructed {
-		return !r.isSure // a file of structures has no primitive records
+		return !r.hasValidRecord // a file of structures has no primitive records
 	}
 	if h.length == indefinite {
 		return true
 	}
-	end := int64(h.size) + h.length
+	end := h.total()
 	window := r.peek(int(min(end, enoughBytes)))
 	next := int64(h.size)
 	for range enoughMembers {
@@ -262,7 +204,7 @@ func (r *recordReader) isSound(h header) bool {
 // leadsToRecord reports whether the value ahead is followed by the end of the
 // input, filler, or the likely start of a record.
 func (r *recordReader) leadsToRecord(h header) bool {
-	end := int64(h.size) + h.length
+	end := h.total()
 	if end >= windowSize/2 {
 		return false
 	}
@@ -270,17 +212,31 @@ func (r *recordReader) leadsToRecord(h header) bool {
 	return int64(len(b)) == end || int64(len(b)) > end && (isFiller(b[end]) || r.starts[b[end]])
 }
 
-// resync moves on to the next sound record that starts as an earlier one did,
-// and reports whether there is one.
+// resync skips to the next valid record whose first octet is that of an earlier record.
+// It reports whether it found one.
 func (r *recordReader) resync() bool {
-	for r.isSure && r.skip(1) {
-		if b := r.peek(1); len(b) == 1 && r.starts[b[0]] {
-			if h, err := r.peekHeader(); err == nil && h.length != 0 && r.isSound(h) &&
-				(h.length == indefinite || r.leadsToRecord(h)) {
-				return true
-			}
+	for r.hasValidRecord {
+		skipped := r.skip(1)
+		if !skipped {
+			break
+		}
+		if r.isAtRecord() {
+			return true
 		}
 	}
 	r.ended = true
 	return false
+}
+
+// isAtRecord reports whether a record like the earlier ones seems to begin here.
+func (r *recordReader) isAtRecord() bool {
+	b := r.peek(1)
+	if len(b) == 0 || !r.starts[b[0]] {
+		return false
+	}
+	h, err := r.peekHeader()
+	if err != nil || h.length == 0 || !r.looksValid(h) {
+		return false
+	}
+	return h.length == indefinite || r.leadsToRecord(h)
 }

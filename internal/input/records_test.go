@@ -45,7 +45,8 @@ func TestDamagedRecords(t *testing.T) {
 // cdrFileOf returns a file of TS 32.297, with a routeing filter, a private
 // extension and the extended release numbers: 57 bytes before cdrs.
 func cdrFileOf(cdrs string) string {
-	header := append(make([]byte, cdrFilterLengthAt), 0, 2, 'r', 'f', 0, 1, 'p', 6, 6)
+	const filterLengthAt = 48
+	header := append(make([]byte, filterLengthAt), 0, 2, 'r', 'f', 0, 1, 'p', 6, 6)
 	binary.BigEndian.PutUint32(header, uint32(len(header)+len(cdrs)))
 	binary.BigEndian.PutUint32(header[cdrHeaderLengthAt:], uint32(len(header)))
 	return string(header) + cdrs

@@ -1,10 +1,5 @@
 package input
 
-import (
-	"bytes"
-	"time"
-)
-
 // The connectionless message types of SCCP (Q.713 2.1). Each is followed by
 // the type that returns it to its sender.
 const (
@@ -15,21 +10,23 @@ const (
 
 // A unitdata is a connectionless message of SCCP or SUA.
 type unitdata struct {
-	calling, data []byte
-	subsystem     byte // that is called; 0 if the address has none
-	isReturned    bool
-	isCompact     bool // whether a parameter starts right after the pointers, as is usual
+	calling    []byte // the sender's address
+	data       []byte
+	subsystem  byte // of the called address; 0 if that has none
+	isReturned bool // whether the network is returning it to its sender
+	isCompact  bool // whether a parameter starts right after the pointers, as is usual; see startsUser
 
+	// These are from the segmentation parameter.
 	isSegment bool
 	isFirst   bool
-	remaining byte // segments after this one
+	remaining byte // how many segments follow this one
 	reference uint32
 }
 
 // parseUnitdata reads any of the connectionless messages (Q.713 4.10, 4.11 and 4.18 to 4.21).
 func parseUnitdata(b []byte) (u unitdata, ok bool) {
 	// Before the pointers are the type, a class or a cause, and perhaps a hop counter.
-	var pointersAt, pointers, width int
+	var pointersAt, pointers, width int // width is the size of a pointer, and of the data's length
 	kind := byteAt(b, 0)
 	switch kind {
 	case sccpUDT, sccpUDTS:
@@ -59,7 +56,7 @@ func parseUnitdata(b []byte) (u unitdata, ok bool) {
 	u.calling = withLength(parts[calling], 1)
 	u.data = withLength(parts[data], width)
 	u.subsystem = subsystemOf(calledAddress)
-	u.setSegmentation(segmentationIn(parts[optional]), 0x0F)
+	u.setSegmentation(segmentationIn(parts[optional]), sccpRemainingMask)
 	return u, calledAddress != nil && u.calling != nil && len(u.data) > 0
 }
 
@@ -109,7 +106,13 @@ func segmentationIn(b []byte) []byte {
 	return nil
 }
 
-// setSegmentation reads the parameter of Q.713 3.17, if there is one. SUA's has more bits for the count.
+// These bits of a segmentation parameter's first octet count the remaining segments.
+const (
+	sccpRemainingMask = 0x0F
+	suaRemainingMask  = 0x7F
+)
+
+// setSegmentation reads the segmentation parameter (Q.713 3.17), if there is one.
 func (u *unitdata) setSegmentation(parameter []byte, countMask byte) {
 	if len(parameter) < 4 {
 		return
@@ -120,6 +123,7 @@ func (u *unitdata) setSegmentation(parameter []byte, countMask byte) {
 	u.isSegment = !u.isFirst || u.remaining > 0
 }
 
+// sccp reads an SCCP message. The route is 0 if the layer below has no point codes.
 func (c *capture) sccp(r route, b []byte) {
 	const lastConnectionOriented = 0x10
 	u, ok := parseUnitdata(b)
@@ -127,12 +131,13 @@ func (c *capture) sccp(r route, b []byte) {
 	case ok:
 		c.unitdata(r, &u)
 	case 0 < kind && kind <= lastConnectionOriented && kind != sccpUDT && kind != sccpUDTS:
-		c.passOver(sccpConnection)
+		c.skipAs(sccpConnection)
 	default:
-		c.passOver(damagedSS7)
+		c.skipAs(damagedSS7)
 	}
 }
 
+// unitdata reads a connectionless message, which may be a segment of a longer one.
 func (c *capture) unitdata(r route, u *unitdata) {
 	if u.isSegment {
 		c.segment(r, u)
@@ -146,165 +151,9 @@ func (c *capture) sccpUser(subsystem byte, data []byte) {
 	const subsystemManagement = 1
 	protocol, isGuess := identifySCCPUser(subsystem, data)
 	if protocol == nil && subsystem == subsystemManagement {
-		c.passOver(ss7Management)
+		c.skipAs(ss7Management)
 		return
 	}
 	c.packet.Transport, c.packet.PPID = SCCP, 0
 	c.offer(protocol, isGuess, data)
-}
-
-// A segmentedKey is what the segments of one message share (Q.714 4.1.1.2.3).
-// IP addresses are no part of it, since segments may take different links.
-type segmentedKey struct {
-	route      route
-	calling    string
-	reference  uint32
-	isReturned bool
-}
-
-// A segmentedMessage gathers segments, in whatever order they come.
-type segmentedMessage struct {
-	waiter
-	key       segmentedKey
-	packet    Packet        // of the segment that came first
-	segments  []sccpSegment // indexed by how many follow
-	count     int           // that the message has; 0 until its first segment comes
-	subsystem byte
-	held      int  // bytes
-	wasWhole  bool // whether it has been offered
-}
-
-type sccpSegment struct {
-	data []byte
-	// A capture at a transfer point shows a segment on its way in and again on
-	// its way out. Each full set is a message, as it would be without segments.
-	copies int
-}
-
-// reassemblyTimeout is the longest T(reassembly) of Q.714. After it a reference may be used again.
-const reassemblyTimeout = 20 * time.Second
-
-func (c *capture) segment(r route, u *unitdata) {
-	key := segmentedKey{r, string(u.calling), u.reference, u.isReturned}
-	m := c.segmented[key]
-	if m != nil && (c.packet.Time.Sub(m.packet.Time).Abs() > reassemblyTimeout || !m.accepts(u)) {
-		c.waiting.abandon(&m.waiter)
-		m = nil
-	}
-	if m == nil {
-		m = c.newSegmented(key)
-	}
-	m.add(u)
-	data := m.takeWhole()
-	if m.isEmpty() {
-		c.waiting.remove(&m.waiter)
-		delete(c.segmented, key)
-	} else {
-		const segmentOverhead = 32
-		c.waiting.touch(&m.waiter, m.held+len(key.calling)+cap(m.segments)*segmentOverhead)
-	}
-	if data != nil {
-		c.sccpUser(m.subsystem, data)
-	}
-}
-
-func (c *capture) newSegmented(key segmentedKey) *segmentedMessage {
-	m := &segmentedMessage{key: key, packet: c.packet}
-	m.giveUp = func() { c.abandonSegmented(m) }
-	c.segmented[key] = m
-	return m
-}
-
-// accepts reports whether u can be a part of m, rather than of a later message with the same reference.
-func (m *segmentedMessage) accepts(u *unitdata) bool {
-	index := int(u.remaining)
-	switch {
-	case index < len(m.segments) && m.segments[index].data != nil:
-		return bytes.Equal(m.segments[index].data, u.data)
-	case !u.isFirst:
-		return index < m.count || m.count == 0
-	case m.count > 0, index < len(m.segments):
-		return false
-	}
-	// The segments so far may be the end of a message whose start was not
-	// captured. TCAP's own length tells, once they would make a whole.
-	for _, s := range m.segments {
-		if s.data == nil {
-			return true
-		}
-	}
-	h, err := parseHeader(u.data)
-	hasLength := err == nil && h.isConstructed && h.length != indefinite
-	return index > len(m.segments) || !hasLength || int64(h.size)+h.length == int64(len(u.data)+m.held)
-}
-
-func (m *segmentedMessage) add(u *unitdata) {
-	index := int(u.remaining)
-	for len(m.segments) <= index {
-		m.segments = append(m.segments, sccpSegment{})
-	}
-	if u.isFirst {
-		m.count, m.subsystem = index+1, u.subsystem
-	}
-	s := &m.segments[index]
-	if s.data == nil {
-		s.data = bytes.Clone(u.data)
-		m.held += len(u.data)
-	}
-	s.copies++
-}
-
-// takeWhole uses up one copy of each segment and returns the message, or nil if one is missing.
-func (m *segmentedMessage) takeWhole() []byte {
-	if m.count == 0 {
-		return nil
-	}
-	segments := m.segments[:m.count]
-	for _, s := range segments {
-		if s.copies == 0 {
-			return nil
-		}
-	}
-	data := make([]byte, 0, m.held)
-	for i := len(segments) - 1; i >= 0; i-- {
-		data = append(data, segments[i].data...)
-		segments[i].copies--
-	}
-	m.wasWhole = true
-	return data
-}
-
-func (m *segmentedMessage) isEmpty() bool {
-	for _, s := range m.segments {
-		if s.copies > 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func (c *capture) abandonSegmented(m *segmentedMessage) {
-	delete(c.segmented, m.key)
-	p := &m.packet
-	p.Transport, p.PPID = SCCP, 0
-	p.Protocol, p.IsGuess = tcap, false // by far the likeliest, if the start is missing
-	if m.count > 0 {
-		p.Protocol, p.IsGuess = identifySCCPUser(m.subsystem, m.segments[m.count-1].data)
-	}
-	switch {
-	case m.wasWhole:
-		c.passOver(repeatedSegment)
-	case m.key.isReturned: // only the first segment is ever returned
-		c.passOver(returnedSegment)
-	case !c.Select(p):
-		c.Skipped.Add(p)
-	default:
-		c.fail(p.place(), "this SCCP segment's message is incomplete: the capture has only %d bytes of it here", m.held)
-	}
-}
-
-// isWholeBER reports whether b could be exactly one constructed value.
-func isWholeBER(b []byte) bool {
-	h, err := parseHeader(b)
-	return err == nil && h.isConstructed && (h.length == indefinite || int64(h.size)+h.length == int64(len(b)))
 }

@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// This file reads the layers that bring SS7's messages to SCCP.
+// This file reads the layers of SS7 below SCCP: MTP2 and MTP3, and the SIGTRAN adaptation
+// layers M2UA, M2PA, M3UA and SUA, which carry SS7 over SCTP.
 
 // isSigtranPPID reports whether ppid is that of M2UA, M3UA, SUA or M2PA, in either byte order.
 func isSigtranPPID(ppid uint32) bool {
@@ -18,19 +19,21 @@ func isSigtranPPID(ppid uint32) bool {
 // class, a message type, and the length of the whole.
 const sigtranHeaderSize = 8
 
-// isSigtran reports whether the SCTP message b, which came in p, is of an
-// adaptation layer. With no payload protocol it goes by content, as operators
-// use any port.
+// isSigtran reports whether the SCTP message b, which came in p, belongs to an adaptation
+// layer. Without a payload protocol it goes by the content, since operators use any port.
 func isSigtran(p *Packet, b []byte) bool {
 	if isAssignedPPID(p.PPID) {
 		return isSigtranPPID(p.PPID)
 	}
 	// Some senders leave the last padding out of the length.
 	size := int64(uint32At(b, 4))
-	return uint16At(b, 0) == 0x0100 && size >= sigtranHeaderSize && size <= int64(len(b)) && int64(len(b))-size < 4
+	padding := int64(len(b)) - size
+	const version1 = 0x0100 // with the spare octet
+	return uint16At(b, 0) == version1 && size >= sigtranHeaderSize && 0 <= padding && padding < 4
 }
 
-// sigtran reads a message of any adaptation layer. No two layers use one message class for data.
+// sigtran reads a message of any adaptation layer. It need not know which layer that is,
+// because each has its own message class for data.
 func (c *capture) sigtran(b []byte) {
 	const ( // a class and a type
 		m3uaData = 0x0101 // RFC 4666 3.3.1
@@ -43,7 +46,7 @@ func (c *capture) sigtran(b []byte) {
 	)
 	size := int64(uint32At(b, 4))
 	if byteAt(b, 0) != 1 || size < sigtranHeaderSize || size > int64(len(b))+3 {
-		c.passOver(damagedSS7)
+		c.skipAs(damagedSS7)
 		return
 	}
 	body := upTo(b, int(size))[sigtranHeaderSize:]
@@ -57,9 +60,9 @@ func (c *capture) sigtran(b []byte) {
 	case kind == suaCLDT, kind == suaCLDR:
 		c.sua(body, kind == suaCLDR)
 	case kind>>8 == classSUAConnection:
-		c.passOver(sccpConnection)
+		c.skipAs(sccpConnection)
 	default:
-		c.passOver(ss7Management)
+		c.skipAs(ss7Management)
 	}
 }
 
@@ -79,18 +82,21 @@ func parameter(b []byte, tag uint16) []byte {
 	return nil
 }
 
+// m3ua reads the parameters of an M3UA DATA message.
 func (c *capture) m3ua(parameters []byte) {
 	const tagProtocolData, labelSize = 0x0210, 12
 	data := parameter(parameters, tagProtocolData)
 	if len(data) < labelSize {
-		c.passOver(damagedSS7)
+		c.skipAs(damagedSS7)
 		return
 	}
 	// Point codes of every standard take four octets here.
-	pointCodes, service := route(binary.BigEndian.Uint64(data)), data[8]
+	pointCodes := route(binary.BigEndian.Uint64(data))
+	service := data[8]
 	c.mtp3User(service, pointCodes, data[labelSize:])
 }
 
+// m2ua reads the parameters of an M2UA DATA message, which carries MTP3.
 func (c *capture) m2ua(parameters []byte) {
 	const tagProtocolData, tagWithPriority = 0x0300, 0x0301
 	data := parameter(parameters, tagProtocolData)
@@ -100,10 +106,11 @@ func (c *capture) m2ua(parameters []byte) {
 	c.mtp3(data)
 }
 
+// m2pa reads the body of an M2PA User Data message, which carries MTP3.
 func (c *capture) m2pa(b []byte) {
 	const sequenceNumbersSize, prioritySize = 8, 1
 	if len(b) == sequenceNumbersSize { // only an acknowledgement
-		c.passOver(ss7Management)
+		c.skipAs(ss7Management)
 		return
 	}
 	c.mtp3(from(b, sequenceNumbersSize+prioritySize))
@@ -119,21 +126,25 @@ func (c *capture) sua(parameters []byte, isReturned bool) {
 	)
 	u := unitdata{calling: parameter(parameters, tagSource), data: parameter(parameters, tagData), isReturned: isReturned}
 	if len(u.data) == 0 {
-		c.passOver(damagedSS7)
+		c.skipAs(damagedSS7)
 		return
 	}
 	destination := from(parameter(parameters, tagDestination), indicatorsSize)
 	u.subsystem = byteAt(parameter(destination, tagSubsystem), 3)
-	u.setSegmentation(parameter(parameters, tagSegmentation), 0x7F)
+	u.setSegmentation(parameter(parameters, tagSegmentation), suaRemainingMask)
 	c.unitdata(0, &u)
 }
 
 // mtp2 reads a signal unit (Q.703 2.2).
 func (c *capture) mtp2(b []byte) {
-	const headerSize, shortestMessage, orLonger = 3, 3, 63
+	const (
+		headerSize      = 3
+		shortestMessage = 3
+		orLonger        = 63 // the length indicator of every message from this size up
+	)
 	switch length := int(byteAt(b, 2) & 0x3F); {
 	case length < shortestMessage: // fill-in or link status
-		c.passOver(ss7Management)
+		c.skipAs(ss7Management)
 	case length < orLonger:
 		c.mtp3(upTo(b[headerSize:], length))
 	default:
@@ -160,16 +171,17 @@ const (
 	serviceH248           = 14
 )
 
-// mtp3 reads a message from its service information octet on. Nothing in it
-// says which standard's routing label it has, so the first is taken after which
-// the user's message is well formed.
+// mtp3 reads a message that begins with its service information octet. Nothing in it says
+// which standard's routing label it has. So it takes the first layout after which the
+// user's message is well formed, and ITU's if there is none.
 func (c *capture) mtp3(b []byte) {
 	label := routingLabels[0]
 	if len(b) <= 1+label.size {
-		c.passOver(damagedSS7)
+		c.skipAs(damagedSS7)
 		return
 	}
-	service, b := b[0]&0x0F, b[1:]
+	service := b[0] & 0x0F
+	b = b[1:]
 	for _, other := range routingLabels {
 		if startsUser(service, from(b, other.size)) {
 			label = other
@@ -182,7 +194,7 @@ func (c *capture) mtp3(b []byte) {
 	c.mtp3User(service, route(pointCodes), b[label.size:])
 }
 
-// startsUser reports whether a message of that service starts at b.
+// startsUser reports whether b looks like the start of a message of the given service.
 func startsUser(service byte, b []byte) bool {
 	if service == serviceH248 {
 		return isWholeBER(b)
@@ -191,6 +203,7 @@ func startsUser(service byte, b []byte) bool {
 	return ok && u.isCompact
 }
 
+// mtp3User reads the message of the user part that a service indicator names.
 func (c *capture) mtp3User(service byte, r route, b []byte) {
 	switch {
 	case service == serviceSCCP:
@@ -198,8 +211,8 @@ func (c *capture) mtp3User(service byte, r route, b []byte) {
 	case service == serviceH248:
 		c.offer(h248, false, b)
 	case service <= serviceLastManagement:
-		c.passOver(ss7Management)
+		c.skipAs(ss7Management)
 	default:
-		c.passOverNumbered(otherMTP3User, int(service))
+		c.skipAsNumbered(otherMTP3User, int(service))
 	}
 }

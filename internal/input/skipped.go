@@ -8,11 +8,10 @@ import (
 	"strings"
 )
 
-// Skipped counts what a capture held beside the messages that it gave. A nil
-// *Skipped counts nothing.
+// Skipped counts everything in a capture that did not give a message. A nil *Skipped counts nothing.
 type Skipped struct {
-	// Remedy says how to get the messages like p, which the caller turned down.
-	// It is asked once for each kind.
+	// Remedy tells the user how to get messages like p, which the caller did not select.
+	// It is called once for each kind.
 	Remedy func(p *Packet) string
 
 	// IsCapture is set once the input turns out to be a capture.
@@ -21,7 +20,7 @@ type Skipped struct {
 	kinds map[skipKind]*skipCount
 }
 
-// A reason is why something is passed over.
+// A reason is why something is skipped.
 type reason struct {
 	noun   string // in the singular
 	detail string // follows the noun; it may have one verb of fmt, for a number or a name
@@ -31,16 +30,24 @@ type reason struct {
 	isRoutine bool
 }
 
-const exportRemedy = "if Wireshark shows messages in them, use its File > Export PDUs"
+const (
+	exportRemedy   = "if Wireshark shows messages in them, use its File > Export PDUs"
+	decryptRemedy  = "decrypt them in Wireshark, and use its File > Export PDUs"
+	snapshotRemedy = "capture again with no snapshot length: -s 0"
+	filterRemedy   = "capture without a filter on ports, which drops fragments"
+)
 
+var tooDeepDetail = fmt.Sprintf("with over %d IP and Ethernet headers", maxDepth)
+
+// These are all the reasons. The summary line shows each as its count, noun, detail and remedy.
 var (
 	otherLinkType   = &reason{noun: "frame", detail: "of link type %d", remedy: exportRemedy}
 	notIP           = &reason{noun: "frame", detail: "without IP", remedy: exportRemedy}
 	otherIPProtocol = &reason{noun: "packet", detail: "of IP protocol %d", remedy: exportRemedy}
-	encrypted       = &reason{noun: "packet", detail: "of IPsec ESP", remedy: "decrypt them in Wireshark, and use its File > Export PDUs"}
-	nestedTooDeeply = &reason{noun: "frame", detail: fmt.Sprintf("with over %d IP and Ethernet headers", maxDepth), remedy: exportRemedy}
-	damagedHeader   = &reason{noun: "frame", detail: "with a damaged or cut header", remedy: "capture again with no snapshot length: -s 0"}
-	incompleteIP    = &reason{noun: "IP packet", detail: "with fragments missing", remedy: "capture without a filter on ports, which drops fragments"}
+	encrypted       = &reason{noun: "packet", detail: "of IPsec ESP", remedy: decryptRemedy}
+	nestedTooDeeply = &reason{noun: "frame", detail: tooDeepDetail, remedy: exportRemedy}
+	damagedHeader   = &reason{noun: "frame", detail: "with a damaged or cut header", remedy: snapshotRemedy}
+	incompleteIP    = &reason{noun: "IP packet", detail: "with fragments missing", remedy: filterRemedy}
 	otherGSMTAP     = &reason{noun: "GSMTAP message", detail: "of type %d", remedy: "only RRC's channels are read"}
 	otherMTP3User   = &reason{noun: "MTP3 message", detail: "of service %d", remedy: "only SCCP and H.248 are read"}
 	sccpConnection  = &reason{noun: "connection-oriented SCCP message", remedy: "give their data as hex"}
@@ -55,7 +62,7 @@ var (
 	gtpControl    = &reason{noun: "GTP-U control message", isRoutine: true}
 	ss7Management = &reason{noun: "SS7 management message", isRoutine: true}
 
-	// These are for what the caller turned down, so the remedy is the caller's.
+	// These are for packets that the caller did not select. Skipped.Remedy gives their remedy.
 	ofProtocol        = &reason{noun: "message", detail: "of %s"}
 	ofGuessedProtocol = &reason{noun: "message", detail: "guessed to be %s"}
 	exportedAs        = &reason{noun: "PDU", detail: "exported as %s"}
@@ -73,13 +80,14 @@ type skipKind struct {
 	name   string
 }
 
+// A skipCount is the count for one kind.
 type skipCount struct {
 	count    int
 	remedy   string
 	protocol *Protocol // if it is known for certain
 }
 
-// Add counts a message that came in p, and that the caller turned down.
+// Add counts a message that came in p, and that the caller did not select.
 func (s *Skipped) Add(p *Packet) {
 	if s == nil {
 		return
@@ -96,6 +104,7 @@ func (s *Skipped) Add(p *Packet) {
 	}
 }
 
+// kindOf returns the kind under which a packet that was not selected is counted.
 func kindOf(p *Packet) skipKind {
 	switch {
 	case p.Protocol != nil && p.IsGuess:
@@ -119,6 +128,7 @@ func kindOf(p *Packet) skipKind {
 // maxKinds bounds the memory of the counts, and the length of their summary.
 const maxKinds = 32
 
+// count adds one to the count of a kind, and returns its entry.
 func (s *Skipped) count(kind skipKind) *skipCount {
 	if s == nil {
 		return nil
@@ -139,8 +149,8 @@ func (s *Skipped) count(kind skipKind) *skipCount {
 	return c
 }
 
-// IsRoutine reports whether nothing was passed over but the likes of
-// acknowledgements and heartbeats, which hold no message.
+// IsRoutine reports whether everything that was skipped is normal traffic without
+// messages, such as acknowledgements and heartbeats.
 func (s *Skipped) IsRoutine() bool {
 	for kind := range s.kinds {
 		if !kind.reason.isRoutine {
@@ -150,7 +160,7 @@ func (s *Skipped) IsRoutine() bool {
 	return true
 }
 
-// Protocols returns the protocols whose messages were turned down, guesses aside, by name.
+// Protocols returns the protocols whose messages were not selected, sorted by name. It leaves out guesses.
 func (s *Skipped) Protocols() []*Protocol {
 	var all []*Protocol
 	for _, c := range s.kinds {
@@ -184,6 +194,7 @@ func (s *Skipped) String() string {
 	return "passed over " + strings.Join(parts, "; ")
 }
 
+// describe returns the part of the summary for one kind.
 func (s *Skipped) describe(kind skipKind) string {
 	c := s.kinds[kind]
 	text := fmt.Sprintf("%d %s", c.count, kind.reason.noun)

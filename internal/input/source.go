@@ -10,13 +10,13 @@ import (
 // windowSize is how far a reader can look ahead.
 const windowSize = 256 << 10
 
-// push makes src the input. It may itself read from the input so far.
+// push makes src the input. A decompressor or a character decoder is pushed in this way, and reads from the previous input.
 func (r *reader) push(src io.Reader) {
 	r.in = bufio.NewReaderSize(&stickyReader{src: src, err: &r.readErr}, windowSize)
 }
 
-// A stickyReader ends for good at the first error, and stores that error, so
-// that those who read see only bytes and an end.
+// A stickyReader turns the first error into a permanent end of file, and stores it.
+// So the code for each format needs no handling of read errors.
 type stickyReader struct {
 	src   io.Reader
 	err   *error
@@ -41,24 +41,24 @@ func (s *stickyReader) Read(p []byte) (int, error) {
 	return n, io.EOF
 }
 
-// peek returns the next n bytes, or fewer at the end of the input or the window.
-// They are valid until the input is next touched.
+// peek returns the next n bytes without consuming them. It returns fewer at the end of the
+// input, and never more than windowSize. They are valid until the next read or peek.
 func (r *reader) peek(n int) []byte {
 	b, _ := r.in.Peek(min(n, windowSize))
 	return b
 }
 
-// arrived returns the bytes that can be had without waiting, if there are any.
-func (r *reader) arrived() []byte {
+// buffered returns all the buffered bytes, without consuming them. It waits only if there are none.
+func (r *reader) buffered() []byte {
 	r.peek(1)
 	return r.peek(r.in.Buffered())
 }
 
-// take appends n bytes to buf, which grows only as they arrive. It reports
-// whether there were that many.
+// take consumes n bytes, appends them to buf, and reports whether there were that many.
+// The buffer grows only as the bytes arrive, so a false length cannot allocate much.
 func (r *reader) take(buf []byte, n int) ([]byte, bool) {
 	for n > 0 {
-		chunk := r.arrived()
+		chunk := r.buffered()
 		if len(chunk) == 0 {
 			return buf, false
 		}
@@ -73,7 +73,7 @@ func (r *reader) take(buf []byte, n int) ([]byte, bool) {
 	return buf, true
 }
 
-// skip passes n bytes, and reports whether there were that many.
+// skip consumes n bytes, and reports whether there were that many.
 func (r *reader) skip(n int64) bool {
 	for n > 0 {
 		skipped, err := r.in.Discard(int(min(n, windowSize)))

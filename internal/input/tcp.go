@@ -8,48 +8,54 @@ import (
 
 type streamKey struct{ src, dst netip.AddrPort }
 
-// A stream is one direction of a TCP connection that carries TPKT (RFC 1006).
+// A stream is one direction of a TCP connection. We read only streams that carry TPKT
+// (RFC 1006), which puts a version and a length before each message.
 type stream struct {
 	waiter
-	start, next uint32    // sequence numbers
-	early       []segment // past a hole, in order
-	partial     []byte    // the start of a TPKT
-	last        Packet
-	inStep      bool // partial starts at a TPKT header
-	isTPKT      bool // some message was found
-	skipped     bool // data was passed over before that
+	start      uint32    // the first sequence number
+	next       uint32    // the sequence number that is expected next
+	outOfOrder []segment // the segments that came after a hole, sorted by sequence number
+	partial    []byte    // the start of a TPKT that is not yet whole
+	last       Packet    // of the last segment that added data
+	isSynced   bool      // whether we know where the next TPKT header is
+	isTPKT     bool      // whether a whole TPKT has been found
+	skipped    bool      // whether data was skipped while not in sync
 }
 
+// A segment is the data of one TCP packet.
 type segment struct {
 	sequence uint32
 	data     []byte
 	packet   Packet
 }
 
-// maxEarly is how many segments wait for a hole to be filled.
-const maxEarly = 256
+// maxOutOfOrder is how many segments may wait for a hole to be filled. With more, the hole counts as lost.
+const maxOutOfOrder = 256
 
 // tpktVersion is the first two octets of a TPKT.
 const tpktVersion = 0x0300
 
+// tcp reads a TCP packet, and adds its data to its stream if the caller wants it.
 func (c *capture) tcp(b []byte) {
 	const minHeaderSize, flagSYN = 20, 2
-	if len(b) < minHeaderSize || b[12]>>4 < minHeaderSize/4 {
-		c.passOver(damagedHeader)
+	headerSize := 4 * int(byteAt(b, 12)>>4)
+	if len(b) < minHeaderSize || headerSize < minHeaderSize {
+		c.skipAs(damagedHeader)
 		return
 	}
 	p := &c.packet
 	p.setPorts(TCP, b)
-	sequence, data := uint32At(b, 4), from(b, int(b[12]>>4)*4)
+	sequence := uint32At(b, 4)
+	data := from(b, headerSize)
 	isSYN := b[13]&flagSYN != 0
 	isWanted := c.wants(p)
 	if len(data) == 0 {
-		c.passOver(noData)
+		c.skipAs(noData)
 	} else if !isWanted {
 		c.Skipped.Add(p)
 	}
 	if isSYN {
-		sequence++
+		sequence++ // a SYN takes one sequence number
 	}
 	if isWanted && (isSYN || len(data) > 0) {
 		c.addSegment(segment{sequence, data, *p}, isSYN)
@@ -70,6 +76,7 @@ func (c *capture) exportedTCP(data []byte) {
 	c.addSegment(seg, false)
 }
 
+// addSegment adds a segment to its stream, and delivers the messages that are then whole.
 func (c *capture) addSegment(seg segment, isSYN bool) {
 	key := streamKey{seg.packet.Src, seg.packet.Dst}
 	s := c.streams[key]
@@ -79,7 +86,7 @@ func (c *capture) addSegment(seg segment, isSYN bool) {
 	}
 	if s == nil {
 		s = &stream{start: seg.sequence, next: seg.sequence}
-		s.giveUp = func() {
+		s.onAbandon = func() {
 			delete(c.streams, key)
 			c.endStream(s)
 		}
@@ -87,74 +94,91 @@ func (c *capture) addSegment(seg segment, isSYN bool) {
 	}
 
 	if s.ahead(seg) > 0 {
-		i, _ := slices.BinarySearchFunc(s.early, seg, func(a, b segment) int { return int(int32(a.sequence - b.sequence)) })
+		bySequence := func(a, b segment) int { return int(int32(a.sequence - b.sequence)) }
+		i, _ := slices.BinarySearchFunc(s.outOfOrder, seg, bySequence)
 		seg.data = bytes.Clone(seg.data)
-		s.early = slices.Insert(s.early, i, seg)
+		s.outOfOrder = slices.Insert(s.outOfOrder, i, seg)
 	} else {
 		c.advance(s, seg)
 	}
-	for len(s.early) > 0 && (s.ahead(s.early[0]) <= 0 || len(s.early) > maxEarly) {
-		c.takeEarly(s, seg.packet)
+	for len(s.outOfOrder) > 0 && (s.ahead(s.outOfOrder[0]) <= 0 || len(s.outOfOrder) > maxOutOfOrder) {
+		c.takeOutOfOrder(s, seg.packet)
 	}
+
 	size := cap(s.partial)
-	for _, seg := range s.early {
-		const overhead = 160
+	for _, seg := range s.outOfOrder {
+		const overhead = 160 // of a segment beside its data
 		size += len(seg.data) + overhead
 	}
 	c.waiting.touch(&s.waiter, size)
 }
 
-// ahead returns how far seg starts past what the stream has had.
+// ahead returns how far seg starts after the data that the stream has had. It is negative if
+// they overlap. The conversion to int32 allows for sequence numbers that wrap around.
 func (s *stream) ahead(seg segment) int64 { return int64(int32(seg.sequence - s.next)) }
 
-// takeEarly goes on with the first waiting segment, over the hole if there
-// still is one. If there is not, it was filled by the packet by.
-func (c *capture) takeEarly(s *stream, by Packet) {
-	seg := s.early[0]
-	s.early = slices.Delete(s.early, 0, 1)
+// takeOutOfOrder adds the first waiting segment to the stream. If there is still a hole before it,
+// that is reported and skipped. If the packet by filled the hole, the segment's messages count as that packet's.
+func (c *capture) takeOutOfOrder(s *stream, by Packet) {
+	seg := s.outOfOrder[0]
+	s.outOfOrder = slices.Delete(s.outOfOrder, 0, 1)
 	if missing := s.ahead(seg); missing > 0 {
-		if s.isTPKT || s.inStep {
+		if s.isTPKT || s.isSynced {
 			c.fail(seg.packet.place(), "%d bytes of the TCP stream before this frame are not in the capture", missing)
 		}
-		s.next, s.partial, s.inStep = seg.sequence, nil, false
+		s.next = seg.sequence
+		s.partial = nil
+		s.isSynced = false
 	} else if s.last.Frame == by.Frame {
 		seg.packet = by
 	}
 	c.advance(s, seg)
 }
 
-// advance adds what is new in seg, and delivers the messages that it completes.
+// advance adds the part of seg that is new to the stream, and delivers the messages that it completes.
 func (c *capture) advance(s *stream, seg segment) {
-	const headerSize = 4
-	data := seg.data[min(-s.ahead(seg), int64(len(seg.data))):]
+	overlap := min(-s.ahead(seg), int64(len(seg.data)))
+	data := seg.data[overlap:]
 	if len(data) == 0 {
 		return
 	}
 	s.next += uint32(len(data))
 	s.last = seg.packet
-	// A capture may start within a message. The next is then taken to start a segment.
+
+	// A capture may start within a message. Then wait for a segment that starts like a TPKT.
 	startsTPKT := data[0] == tpktVersion>>8 && (len(data) == 1 || data[1] == 0)
-	s.inStep = s.inStep || startsTPKT
-	if !s.inStep {
+	s.isSynced = s.isSynced || startsTPKT
+	if !s.isSynced {
 		s.skipped = true
-		c.passOver(notTPKT)
+		c.skipAs(notTPKT)
 		return
 	}
+
 	if len(s.partial) > 0 {
 		s.partial = append(s.partial, data...)
 		data = s.partial
 	}
-	whole := len(data)
+	rest := c.deliverTPKTs(s, data)
+	// If s.partial only grew, it already holds the rest. Copying it again would take quadratic time.
+	if len(rest) < len(data) || len(s.partial) == 0 {
+		s.partial = bytes.Clone(rest)
+	}
+}
+
+// deliverTPKTs delivers the whole messages at the start of data, and returns the rest.
+// At a bad header it drops the rest, and the stream is out of sync.
+func (c *capture) deliverTPKTs(s *stream, data []byte) (rest []byte) {
+	const headerSize = 4
 	for len(data) >= headerSize {
 		size := int(uint16At(data, 2))
 		if uint16At(data, 0) != tpktVersion || size < headerSize {
 			if s.isTPKT {
-				c.fail(seg.packet.place(), "expected a TPKT header in the TCP stream, found % x", data[:headerSize])
+				c.fail(s.last.place(), "expected a TPKT header in the TCP stream, found % x", data[:headerSize])
 			} else {
-				c.passOver(notTPKT)
+				c.skipAs(notTPKT)
 			}
-			data, s.inStep = nil, false
-			break
+			s.isSynced = false
+			return nil
 		}
 		if size > len(data) {
 			break
@@ -165,14 +189,13 @@ func (c *capture) advance(s *stream, seg segment) {
 		}
 		data = data[size:]
 	}
-	if len(data) < whole || len(s.partial) == 0 {
-		s.partial = bytes.Clone(data)
-	}
+	return data
 }
 
+// endStream delivers what it can from the waiting segments, and reports what is left over.
 func (c *capture) endStream(s *stream) {
-	for len(s.early) > 0 {
-		c.takeEarly(s, Packet{})
+	for len(s.outOfOrder) > 0 {
+		c.takeOutOfOrder(s, Packet{})
 	}
 	switch {
 	case len(s.partial) > 0 && (s.isTPKT || s.last.Protocol != nil):
@@ -180,6 +203,6 @@ func (c *capture) endStream(s *stream) {
 	case s.skipped && !s.isTPKT && s.last.Protocol != nil:
 		c.warn(s.last.place(), "this TCP stream has no TPKT headers, and was skipped")
 	case len(s.partial) > 0:
-		c.passOver(notTPKT)
+		c.skipAs(notTPKT)
 	}
 }

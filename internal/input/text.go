@@ -21,8 +21,8 @@ func (l line) place() Place { return Place{Line: l.number} }
 
 // readText reads any of the formats that are text.
 func (r *reader) readText() {
-	arrived := r.arrived()
-	sample := charset.Decode(arrived[:min(len(arrived), sampleSize)])
+	buffered := r.buffered()
+	sample := charset.Decode(buffered[:min(len(buffered), sampleSize)])
 	if r.Format == Auto && r.IsMessage != nil && r.IsMessage(sample) {
 		r.push(charset.NewExactReader(r.in))
 		r.readWhole()
@@ -45,12 +45,12 @@ func (r *reader) readText() {
 	}
 }
 
-// sampleSize is how much of a text tells its notation.
+// sampleSize is how much of a text is examined to detect its notation.
 const sampleSize = 64 << 10
 
-// detectNotation lets the lines vote, so that a damaged one does not decide.
+// detectNotation returns the format of a text. The lines vote, so that one damaged line does not decide.
 func detectNotation(lines []string) Format {
-	lead := 0 // of base64 over hex
+	lead := 0 // the votes for base64, less those for hex
 	for _, text := range lines {
 		if strings.HasPrefix(strings.TrimSpace(text), pemBegin) {
 			return PEM
@@ -71,8 +71,7 @@ func detectNotation(lines []string) Format {
 	return Hex
 }
 
-// lines yields the lines of the input. It reports and leaves out
-// those too long to be a message.
+// lines yields the lines of the input. A line that is too long to be a message gives an error instead.
 func (r *reader) lines() iter.Seq[line] {
 	return func(yield func(line) bool) {
 		for number := 1; !r.stopped; number++ {
@@ -80,19 +79,20 @@ func (r *reader) lines() iter.Seq[line] {
 			if !ended && (text == "" || r.readErr != nil) {
 				return
 			}
-			if fits && !yield(line{number, withoutNoise(text)}) {
+			if fits && !yield(line{number, normalizeLine(text)}) {
 				return
 			}
 		}
 	}
 }
 
-// readLine returns a line, and whether it ended before the input did.
+// readLine reads one line. The result ended says whether it had a line end. If the line
+// is too long, readLine reports that, skips it, and returns false for fits.
 func (r *reader) readLine(number int) (text string, ended, fits bool) {
 	var parts []string
-	room := 3*r.MaxSize + sampleSize // two digits and a space a byte
+	allowance := 3*r.MaxSize + sampleSize // two digits and a space a byte
 	for !ended && !r.stopped {
-		chunk := r.arrived()
+		chunk := r.buffered()
 		if len(chunk) == 0 {
 			break
 		}
@@ -102,23 +102,24 @@ func (r *reader) readLine(number int) (text string, ended, fits bool) {
 			size = i + 1
 			ended = true
 		}
-		if room >= 0 {
+		if allowance >= 0 {
 			parts = append(parts, string(chunk))
-			room -= len(chunk)
-			if room < 0 {
+			allowance -= len(chunk)
+			if allowance < 0 {
 				parts = nil
 				r.fail(Place{Line: number}, "%w", r.tooLarge())
 			}
 		}
 		r.skip(int64(size))
 	}
-	return strings.Join(parts, ""), ended, room >= 0
+	return strings.Join(parts, ""), ended, allowance >= 0
 }
 
 var terminalColour = regexp.MustCompile("\x1B\\[[0-9;]*[mK]")
 
-// withoutNoise undoes what terminals, browsers and word processors add.
-func withoutNoise(text string) string {
+// normalizeLine undoes what terminals, browsers and word processors do to a line. It removes
+// colours and invisible characters, and turns curly quotes and special spaces into plain ones.
+func normalizeLine(text string) string {
 	if !strings.ContainsFunc(text, func(c rune) bool { return c > '~' || c < ' ' && c != '\t' }) {
 		return text
 	}
@@ -138,96 +139,38 @@ func withoutNoise(text string) string {
 	}, terminalColour.ReplaceAllString(text, ""))
 }
 
-// withoutComment returns text trimmed, and without a comment to its end. Since
-// base64 has "//" and "--" too, one that follows text needs a space before it.
+// withoutComment returns text without surrounding space, and without a comment at its end.
 func withoutComment(text string) string {
 	text = strings.TrimSpace(text)
 	if text == "" || text[0] == ';' || text[0] == '%' {
 		return ""
 	}
 	for _, opener := range []string{"#", "//", "--"} {
-		for from := 0; ; {
-			i := strings.Index(text[from:], opener)
-			if i < 0 {
-				break
-			}
-			i += from
-			if i == 0 || strings.IndexByte(" \t,;", text[i-1]) >= 0 {
-				text = strings.TrimSpace(text[:i])
-				break
-			}
-			from = i + 1
+		if i := commentIndex(text, opener); i >= 0 {
+			text = strings.TrimSpace(text[:i])
 		}
 	}
 	return text
 }
 
-var (
-	// hexRun is enough hex to be a message, or what is left of one.
-	hexRun    = regexp.MustCompile(`[[:xdigit:]]{10}|\b([[:xdigit:]]{2}[ :,]+){3}[[:xdigit:]]{2}\b|(0x[[:xdigit:]]+\W+){2}`)
-	timestamp = regexp.MustCompile(`\b(\d{4}[-/]\d\d[-/]\d\d([ T]\d\d:\d\d(:\d\d([.,]\d+)?)?Z?)?|\d\d:\d\d:\d\d\.\d+)`)
-)
-
-// isTitle reports whether text is words, and cannot be a damaged message.
-func isTitle(text string) bool {
-	const maxTitle = 1000
-	if len(text) > maxTitle {
-		return false
-	}
-	undated := timestamp.ReplaceAllString(text, "")
-	isRule := len(text) > 2 && strings.Trim(text, "=-_*~ ") == ""
-	isTime := undated != text && strings.Trim(undated, " IO<>[]") == "" // as text2pcap has above a packet
-	return isRule || isTime || hasWord(undated, 3) && !hexRun.MatchString(undated)
-}
-
-// hasWord reports whether text has a word of at least n letters that is not hex.
-func hasWord(text string, n int) bool {
-	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
-		letters, hexDigits := 0, 0
-		for _, c := range word {
-			if unicode.IsLetter(c) {
-				letters++
-			}
-			if c < unicode.MaxASCII && isHexDigit(byte(c)) {
-				hexDigits++
-			}
+// commentIndex returns where opener begins a comment in text, or -1. Base64 may contain
+// "//" and "--" too, so an opener counts only at the start or after a separator.
+func commentIndex(text, opener string) int {
+	from := 0
+	for {
+		i := strings.Index(text[from:], opener)
+		if i < 0 {
+			return -1
 		}
-		if letters >= n && 4*hexDigits <= 3*len(word) && !isDigit(word[0]) {
-			return true
+		i += from
+		if i == 0 || strings.IndexByte(" \t,;", text[i-1]) >= 0 {
+			return i
 		}
-	}
-	return false
-}
-
-// titles holds back lines of words until a message shows them to be a title.
-// Without one, they were what the user meant us to read.
-type titles struct {
-	*reader
-	first line
-	count int
-}
-
-func (t *titles) add(l line) {
-	t.count++
-	if t.count == 1 {
-		t.first = l
+		from = i + 1
 	}
 }
 
-func (t *titles) confirm() {
-	if t.count > 0 {
-		t.warn(t.first.place(), "skipped %s, taken for a title", excerpt(t.first.text))
-	}
-	t.count = 0
-}
-
-func (t *titles) refuse(expected string) {
-	if t.count > 0 {
-		t.fail(t.first.place(), "expected %s, found %s; if it is in another format, name that with --from",
-			expected, excerpt(t.first.text))
-	}
-}
-
+// excerpt returns the start of text, quoted, for an error.
 func excerpt(text string) string {
 	const maxExcerpt = 40
 	text = strings.TrimSpace(text)

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// habits are ways to write the bytes 00 1a ff 61.
-var habits = []string{
+// spellings are ways to write the bytes 00 1a ff 61.
+var spellings = []string{
 	"001aff61", "001AFF61", "  00 1a ff 61  ", "00:1a:ff:61", "00-1A-FF-61", "001a ff61", "00,1a,ff,61", "00\t1a\tff\t61",
 	"0x001aff61", "0x00 0x1a 0xff 0x61", "0x0, 0x1A, 0XFF, 0x61", "0x000x1a0xff0x61", `\x00\x1a\xff\x61`, `b'\x00\x1a\xff\x61'`,
 	"'001AFF61'H", "‘001AFF61’H", "'001A\n  FF61'H", "'001AFF61'O", `"001aff61"`, "001aff61h", "00h 1Ah FFh 61h", "001aff61,,",
@@ -33,8 +33,8 @@ var habits = []string{
 	"ABr/YQ==", "ABr_YQ==", "-----BEGIN THING-----\nABr/\nYQ==\n-----END THING-----",
 }
 
-func TestHabits(t *testing.T) {
-	for _, in := range habits {
+func TestSpellings(t *testing.T) {
+	for _, in := range spellings {
 		check(t, in, Options{}, "f:1 = 001aff61")
 		second := fmt.Sprintf("f:%d = 001aff61", 2+strings.Count(in, "\n"))
 		check(t, in+"\n"+in+"\n", Options{}, "f:1 = 001aff61", second)
@@ -139,7 +139,7 @@ func TestPEM(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	fuzz(f, Options{}, append([]string{"\xff\xfe0\x000\x00", gzipped("00"), "00000000  00 00\n*\n00000010"}, habits...)...)
+	fuzz(f, Options{}, append([]string{"\xff\xfe0\x000\x00", gzipped("00"), "00000000  00 00\n*\n00000010"}, spellings...)...)
 }
 
 // FuzzDump checks that no column of characters is ever taken for data.
@@ -161,7 +161,7 @@ func FuzzDump(f *testing.F) {
 
 func TestBERThatLooksLikeUTF16(t *testing.T) {
 	const emptyElements = "\x61\x84\x00\x20\x00\x20"
-	if isUTF16Text([]byte(emptyElements+strings.Repeat("\x69\x00", 100))) {
+	if isUTF16Text([]byte(emptyElements + strings.Repeat("\x69\x00", 100))) {
 		t.Error("it is taken for text")
 	}
 }

@@ -15,12 +15,20 @@ const (
 	etherOlderQinQ = 0x9100
 )
 
+// An Ethernet header has two MAC addresses, and then the EtherType.
+const (
+	etherTypeAt        = 12
+	ethernetHeaderSize = 14
+)
+
+// ethernet reads an Ethernet frame.
 func (c *capture) ethernet(b []byte) {
-	if c.descend() {
-		c.etherType(uint16At(b, 12), from(b, 14))
+	if c.enterLayer() {
+		c.etherType(uint16At(b, etherTypeAt), from(b, ethernetHeaderSize))
 	}
 }
 
+// etherType skips any VLAN tags, and reads the protocol that an EtherType names.
 func (c *capture) etherType(kind uint16, b []byte) {
 	for kind == etherVLAN || kind == etherQinQ || kind == etherOlderQinQ {
 		kind, b = uint16At(b, 2), from(b, 4)
@@ -33,10 +41,11 @@ func (c *capture) etherType(kind uint16, b []byte) {
 	case etherBridged:
 		c.ethernet(b)
 	default:
-		c.passOver(notIP)
+		c.skipAs(notIP)
 	}
 }
 
+// mpls skips a stack of labels. They do not say what follows, so the first four bits after them decide.
 func (c *capture) mpls(b []byte) {
 	const entrySize, bottomOfStack = 4, 0x100
 	for len(b) > 0 && uint32At(b, 0)&bottomOfStack == 0 {
@@ -54,7 +63,8 @@ func (c *capture) mpls(b []byte) {
 func (c *capture) gre(b []byte) {
 	const hasChecksum, hasKey, hasSequence = 0x80, 0x20, 0x10
 	flags, kind := byteAt(b, 0), uint16At(b, 2)
-	payload := from(b, 4+4*bits.OnesCount8(flags&(hasChecksum|hasKey|hasSequence)))
+	optionalWords := bits.OnesCount8(flags & (hasChecksum | hasKey | hasSequence))
+	payload := from(b, 4+4*optionalWords)
 	switch {
 	case kind == etherERSPAN && flags&hasSequence == 0: // type I has no header of its own
 		c.ethernet(payload)
@@ -82,13 +92,14 @@ func (c *capture) erspan(b []byte) {
 		if flags&hasSubheader != 0 {
 			payload = from(payload, subheaderSize)
 		}
-		if flags>>10&0x1F == frameTypeIP {
+		frameType := flags >> 10 & 0x1F
+		if frameType == frameTypeIP {
 			c.ip(payload)
 		} else {
 			c.ethernet(payload)
 		}
 	default:
-		c.passOver(damagedHeader)
+		c.skipAs(damagedHeader)
 	}
 }
 
@@ -105,12 +116,13 @@ func (c *capture) vxlanGPE(b []byte) {
 	case next == nextIPv4, next == nextIPv6:
 		c.ip(payload)
 	default:
-		c.passOver(notIP)
+		c.skipAs(notIP)
 	}
 }
 
 const geneveHeaderSize = 8
 
+// isGeneve reports whether b starts with a Geneve header of version 0.
 func isGeneve(b []byte) bool { return len(b) >= geneveHeaderSize && b[0]>>6 == 0 }
 
 // geneve reads a header of RFC 8926 3.4.
@@ -134,8 +146,8 @@ func (c *capture) gtpu(b []byte) {
 	flags, messageType, size := b[0], b[1], int(uint16At(b, 2))
 	b = upTo(b[gtpHeaderSize:], size)
 
-	// Any of the flags brings all three fields, but each counts only with its own flag.
-	var next byte
+	// If any of the flags is set, all three optional fields are there. But each is valid only with its own flag.
+	var next byte // the type of the next extension header, or 0
 	if flags&hasExtension != 0 {
 		next = byteAt(b, optionalSize-1)
 	}
@@ -145,7 +157,7 @@ func (c *capture) gtpu(b []byte) {
 	for next != 0 {
 		extensionSize := 4 * int(byteAt(b, 0))
 		if extensionSize == 0 || extensionSize > len(b) {
-			c.passOver(damagedHeader)
+			c.skipAs(damagedHeader)
 			return
 		}
 		next, b = b[extensionSize-1], b[extensionSize:]
@@ -153,24 +165,25 @@ func (c *capture) gtpu(b []byte) {
 
 	switch {
 	case messageType != typeGPDU, len(b) == 0:
-		c.passOver(gtpControl)
+		c.skipAs(gtpControl)
 	case isEthernetSession(b):
 		c.ethernet(b)
 	case b[0]>>4 == 4, b[0]>>4 == 6:
 		c.ip(b)
 	default:
-		c.passOver(notIP)
+		c.skipAs(notIP)
 	}
 }
 
-// isEthernetSession tells the frames of an Ethernet PDU session from IP packets.
-// GTP-U does not say which it carries, and a MAC address may start as IP does.
+// isEthernetSession reports whether GTP-U's payload b is an Ethernet frame, and not an IP packet.
+// GTP-U does not say which it carries, and a MAC address may start as an IP header does.
+// So an IP packet must also have the right length.
 func isEthernetSession(b []byte) bool {
 	isIPv4 := b[0]>>4 == 4 && int(uint16At(b, 2)) == len(b)
 	isIPv6 := b[0]>>4 == 6 && int(uint16At(b, 4))+ipv6HeaderSize == len(b)
 	if isIPv4 || isIPv6 {
 		return false
 	}
-	kind := uint16At(b, 12)
+	kind := uint16At(b, etherTypeAt)
 	return kind == etherIPv4 || kind == etherIPv6 || kind == etherVLAN || kind == etherQinQ
 }

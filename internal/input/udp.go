@@ -1,6 +1,6 @@
 package input
 
-// The UDP ports of what holds other protocols.
+// The UDP ports of tunnels and other encapsulations.
 const (
 	portGTPU       = 2152
 	portGSMTAP     = 4729
@@ -13,24 +13,26 @@ const (
 	portSCTP       = 9899 // RFC 6951
 )
 
+// udp reads a UDP datagram.
 func (c *capture) udp(b []byte) {
 	const headerSize = 8
 	size := int(uint16At(b, 4)) - headerSize
 	switch {
 	case len(b) < headerSize, size < 0:
-		c.passOver(damagedHeader)
+		c.skipAs(damagedHeader)
 	case size == 0:
-		c.passOver(noData)
+		c.skipAs(noData)
 	default:
 		c.packet.setPorts(UDP, b)
 		c.udpPayload(upTo(b[headerSize:], size), size)
 	}
 }
 
-// udpPayload reads a payload of size bytes, of which b was captured.
+// udpPayload reads a payload of size bytes, of which b was captured. The ports say whether it is a tunnel or a message.
 func (c *capture) udpPayload(b []byte, size int) {
 	p := &c.packet
-	// A tunnel's source port is a hash of the inner flow, so the destination is asked first.
+	// In the first five cases the source port is a hash of the inner flow, and could be any number.
+	// So only the destination counts for them, and they come before the cases that accept either port.
 	switch port := p.Dst.Port(); {
 	case port == portVXLAN, port == portLinuxVXLAN:
 		c.ethernet(from(b, vxlanHeaderSize))
@@ -48,7 +50,17 @@ func (c *capture) udpPayload(b []byte, size int) {
 		c.gsmtap(b, size)
 	case p.hasPort(portSCTP):
 		c.sctpPacket(b)
-	case !c.wants(p):
+	default:
+		c.udpMessage(b, size)
+	}
+}
+
+// udpMessage delivers a payload as a message, if the caller wants it. Of size bytes, b was captured.
+func (c *capture) udpMessage(b []byte, size int) {
+	p := &c.packet
+	isWanted := c.wants(p)
+	switch {
+	case !isWanted:
 		c.Skipped.Add(p)
 	case len(b) < size:
 		c.failSnapped(p, len(b), size)
@@ -59,7 +71,7 @@ func (c *capture) udpPayload(b []byte, size int) {
 
 const gsmtapHeaderSize = 16
 
-// isGSMTAP reports whether b starts with a header of version 2, which version 1 is like.
+// isGSMTAP reports whether b starts with a GSMTAP header. Versions 1 and 2 are read in the same way.
 func isGSMTAP(b []byte) bool {
 	return len(b) >= gsmtapHeaderSize && (b[0] == 1 || b[0] == 2) && 4*int(b[1]) >= gsmtapHeaderSize
 }
@@ -70,13 +82,15 @@ func (c *capture) gsmtap(b []byte, size int) {
 	channels := gsmtapChannels[payloadType]
 	switch {
 	case headerSize > size:
-		c.passOver(damagedHeader)
+		c.skipAs(damagedHeader)
 		return
 	case channel >= len(channels):
-		c.passOverNumbered(otherGSMTAP, int(payloadType))
+		c.skipAsNumbered(otherGSMTAP, int(payloadType))
 		return
 	}
-	p, payload := &c.packet, from(b, headerSize)
+
+	p := &c.packet
+	payload := from(b, headerSize)
 	p.Protocol, p.IsGuess = channels[channel], false
 	if len(b) < size && c.Select(p) {
 		c.failSnapped(p, len(payload), size-headerSize)
