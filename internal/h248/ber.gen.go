@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func decodeBEREntry_Envelope(d *wire.BERReader, v *Envelope, p int) int {
@@ -31,7 +31,7 @@ func encodeBEREntry_Envelope(e *wire.BERWriter, v *Envelope) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Envelope) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Envelope)
 	var d wire.BERReader

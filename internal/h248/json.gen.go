@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // MarshalJSON returns the JER of v.

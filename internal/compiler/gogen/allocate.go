@@ -6,10 +6,19 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// A decoder gets its memory through functions in the support file: one of each kind for each layout.
-// docs/unsafe.md says why the casts in them are sound.
+// This file writes how a decoder gets memory.
+//
+// Memory comes from the heap or from an arena, and the choice is made at run time. So a decoder
+// does not call new. It calls a small function in the support file, such as new3_, which returns an
+// unsafe.Pointer, and it casts the result:
+//
+//	a1 := (*TAI)(new3_(&d.Memory))
+//
+// There is one such function for each layout, not for each type, which keeps the build small. A
+// value without pointers needs none: it is cut from the reader's chunk, a block of plain bytes.
+// docs/unsafe.md says why the casts are sound.
 
-// allocateOne returns an expression for a new value of a Go type, in the memory of the reader d.
+// allocateOne returns an expression for a pointer to a new zero value of a Go type.
 func (g *generator) allocateOne(goType string, l layout) string {
 	switch {
 	case l.isEmpty():
@@ -20,23 +29,27 @@ func (g *generator) allocateOne(goType string, l layout) string {
 	return fmt.Sprintf("(*%s)(%s)", goType, g.takeOne(goType, l))
 }
 
+// sizeofType returns a constant expression for the size of a Go type.
 func sizeofType(goType string) string {
 	return "unsafe.Sizeof(*new(" + goType + "))"
 }
 
-// takeOne returns an unsafe.Pointer to a new value of a type that holds pointers.
+// takeOne returns an expression for an unsafe.Pointer to a new value of a type that holds pointers.
 func (g *generator) takeOne(goType string, l layout) string {
 	return g.newFunctionFor(goType, l) + "(&d.Memory)"
 }
 
-// newFunctionFor returns the function that allocates one value of a type that holds pointers.
+// newFunctionFor returns the name of the function that allocates one value of a type that holds
+// pointers.
 func (g *generator) newFunctionFor(goType string, l layout) string {
 	return g.allocator("new", goType, l, func(f *code) { newOnHeap(f, goType, l) })
 }
 
-// allocator returns a function of one kind that allocates one value. The kinds differ in what onHeap writes.
+// allocator returns the name of a function that allocates one value, and writes it if it is new.
+// All kinds use an arena in the same way. They differ on the heap, for which onHeap writes the
+// code.
 func (g *generator) allocator(kind, goType string, l layout, onHeap func(*code)) string {
-	name, isNew := g.support.once(kind, l.key())
+	name, isNew := g.support.intern(kind, l.key())
 	if !isNew {
 		return name
 	}
@@ -56,9 +69,11 @@ func (g *generator) allocator(kind, goType string, l layout, onHeap func(*code))
 	return name
 }
 
-// newOnHeap writes the return of a new value, from a pool if one suits its layout.
+// newOnHeap writes the return of a new value on the heap. A small value comes from one of the
+// reader's pools, if one suits its layout.
 func newOnHeap(f *code, goType string, l layout) {
-	switch method, n := poolFor(l); {
+	method, n := poolFor(l)
+	switch {
 	case n > 0:
 		f.p("return m.%s(%d)", method, n)
 	case l.equal(bigLayout):
@@ -81,7 +96,8 @@ func poolFor(l layout) (method string, n int) {
 	return "", 0
 }
 
-// takeFirst emits a message's first allocation. On the heap it includes the chunk for the message's strings.
+// takeFirst returns an expression for a message's first allocation. On the heap, the same
+// allocation includes the chunk for the message's strings.
 func (g *generator) takeFirst(c *coalloc) string {
 	onHeap := func(f *code) { f.p("return wire.Starter[%s](m)", c.goType) }
 	return g.allocator("first", c.goType, c.layout, onHeap) + "(&d.Memory)"
@@ -93,7 +109,8 @@ func (g *generator) takeFirstInBER(c *coalloc) string {
 	return g.allocator("firstBER", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
-// takeEarly emits an allocation that may be a message's first. If it is, and the message is short, it includes the chunk.
+// takeEarly returns an expression for an allocation that may be a message's first. If it is the
+// first, and the message is short, it includes the chunk.
 func (g *generator) takeEarly(c *coalloc) string {
 	onHeap := func(f *code) {
 		f.p("if m.WantsStarter() {")
@@ -109,14 +126,18 @@ func (g *generator) takeEarly(c *coalloc) string {
 	return g.allocator("early", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
-// takePartOrNew returns the address of a member's part of the coalloc r. Where r is nil, it allocates the part anew.
+// takePartOrNew returns the address of an IE's part of the coalloc r, or no pointer if the IE has
+// no part.
+//
+// A decoder sets r to nil when a part may be in use already, as after a repeated IE. The expression
+// then allocates new memory for the part.
 func (g *generator) takePartOrNew(c *coalloc, m *member) coallocPointer {
 	i := c.partIndex(m)
 	if i < 0 {
 		return coallocPointer{}
 	}
 	part := c.parts[i]
-	name, isNew := g.support.once("part", part.layout.key())
+	name, isNew := g.support.intern("part", part.layout.key())
 	if isNew {
 		g.support.code.raw(fmt.Sprintf(`
 func %s(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
@@ -130,11 +151,13 @@ func %s(m *wire.Memory, r unsafe.Pointer, offset uintptr) unsafe.Pointer {
 	return coallocPointer{fmt.Sprintf("%s(&d.Memory, r, %s)", name, c.offset(i)), part}
 }
 
-// makeFunctionFor returns the function that allocates n values of a type that holds pointers,
-// or gives nil if the message cannot afford them. N must not be zero: the result is cast to
-// a pointer to the type, and so there has to be a whole value behind it.
+// makeFunctionFor returns the name of the function that allocates n values of a type that holds
+// pointers. That function returns nil if they would exceed the message's limit on memory.
+//
+// It must not be called with n == 0. Its result is cast to a pointer to the type, so there must be
+// a whole value behind it.
 func (g *generator) makeFunctionFor(goType string, l layout) string {
-	name, isNew := g.support.once("make", l.key())
+	name, isNew := g.support.intern("make", l.key())
 	if !isNew {
 		return name
 	}
@@ -161,14 +184,17 @@ func (g *generator) makeFunctionFor(goType string, l layout) string {
 	return name
 }
 
-// listFunctionFor returns the function that gives a list its n elements, and a coalloc for each if
-// each is not nil. A list of one takes both from its own coalloc r, if it has been given one.
+// listFunctionFor returns the name of the function that allocates the n elements of a list. If each
+// is not nil, the function also allocates that coalloc for each element.
+//
+// A list of one element needs just one cell. That is the list's own coalloc r, if the caller passes
+// one.
 func (g *generator) listFunctionFor(elem *node, cell, each *coalloc) string {
 	key := elem.layout().key()
 	if each != nil {
 		key += each.layout.key()
 	}
-	name, isNew := g.support.once("list", key)
+	name, isNew := g.support.intern("list", key)
 	if !isNew {
 		return name
 	}
@@ -184,6 +210,9 @@ func %s(m *wire.Memory, n int, r unsafe.Pointer) unsafe.Pointer {
 `, name, makeElements))
 		return name
 	}
+
+	makeCoallocs := g.makeFunctionFor(each.goType, each.layout)
+	newCell := g.newFunctionFor(cell.goType, cell.layout)
 	g.support.code.raw(fmt.Sprintf(`
 func %s(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Pointer) {
 	if n != 1 {
@@ -198,7 +227,7 @@ func %s(m *wire.Memory, n int, r unsafe.Pointer) (elements, coallocs unsafe.Poin
 	}
 	return r, unsafe.Add(r, %[5]s)
 }
-`, name, makeElements, g.makeFunctionFor(each.goType, each.layout), g.newFunctionFor(cell.goType, cell.layout), sizeofType(elem.goType)))
+`, name, makeElements, makeCoallocs, newCell, sizeofType(elem.goType)))
 	return name
 }
 
@@ -212,57 +241,64 @@ func (g *generator) slab(l layout) int {
 	return slabs[key]
 }
 
-// outOfMemory is what a decoder returns when the message cannot afford the value at p.
+// outOfMemory is the failure of a decoder whose message has reached its limit on memory.
 const outOfMemory = "d.OutOfMemory(p)"
 
-// allocateList writes the setting of the slice at place to count new elements. Set writes that for one or more.
-func (f *function) allocateList(elem *node, place, count string, mayBeEmpty bool, set func()) {
+// allocateList writes code that sets the slice at place to count new elements. It handles the cases
+// that need no memory, and calls set to write the rest. An empty list is not nil, since nil means
+// absent.
+func (d *decoder) allocateList(elem *node, place, count string, mayBeEmpty bool, set func()) {
 	switch {
 	case elem.layout().isEmpty():
-		f.p("%s = make([]%s, %s)", place, elem.goType, count)
+		d.p("%s = make([]%s, %s)", place, elem.goType, count)
 	case mayBeEmpty:
-		f.p("if %s == 0 {", count)
-		f.p("%s = []%s{}", place, elem.goType)
-		f.p("} else {")
+		d.p("if %s == 0 {", count)
+		d.p("%s = []%s{}", place, elem.goType)
+		d.p("} else {")
 		set()
-		f.p("}")
+		d.p("}")
 	default:
 		set()
 	}
 }
 
-// makeElements writes the setting of the variable elements to count new ones, which must not be none, or to nil.
-func (f *function) makeElements(elem *node, count string) {
+// makeElements writes code that sets the variable elements to count new elements, or to nil if
+// there is not enough memory. Count must not be zero.
+func (d *decoder) makeElements(elem *node, count string) {
 	if !elem.layout().hasPointers() {
-		f.p("%s = d.PlainList(%s, %s)", f.temp("elements"), count, sizeofType(elem.goType))
+		d.p("%s = d.PlainList(%s, %s)", d.temp("elements"), count, sizeofType(elem.goType))
 		return
 	}
-	f.p("%s = %s(&d.Memory, %s)", f.temp("elements"), f.g.makeFunctionFor(elem.goType, elem.layout()), count)
+	d.p("%s = %s(&d.Memory, %s)", d.temp("elements"), d.g.makeFunctionFor(elem.goType, elem.layout()), count)
 }
 
-// sliceElements writes the test that the variable elements is not nil, and returns their slice.
-func (f *function) sliceElements(elem *node, count string) string {
-	f.failIf("elements == nil", "d", outOfMemory)
+// sliceElements writes the test that the variable elements is not nil, and returns an expression
+// for them as a slice.
+func (d *decoder) sliceElements(elem *node, count string) string {
+	d.failIf("elements == nil", outOfMemory)
 	return fmt.Sprintf("unsafe.Slice((*%s)(elements), %s)", elem.goType, count)
 }
 
-// growList writes the lengthening of the slice at place by the batch that the listing l stands at.
-func (f *function) growList(elem *node, place string) {
+// growList writes code that extends the slice at place to hold the next batch of elements, which
+// the wire.Listing l describes.
+func (d *decoder) growList(elem *node, place string) {
 	if elem.layout().isEmpty() {
-		f.p("%s = make([]%s, l.To)", place, elem.goType)
+		d.p("%s = make([]%s, l.To)", place, elem.goType)
 		return
 	}
-	f.p("if l.To == 0 {")
-	f.p("%s = []%s{}", place, elem.goType)
-	f.p("} else if l.To > cap(%s) {", place)
-	f.makeElements(elem, "l.Capacity()")
-	f.p("%s = append(%s[:0], %[1]s...)", place, f.sliceElements(elem, "l.Capacity()"))
-	f.p("}")
-	f.p("%s = %s[:l.To]", place, parenthesize(place))
+	d.p("if l.To == 0 {")
+	d.p("%s = []%s{}", place, elem.goType)
+	d.p("} else if l.To > cap(%s) {", place)
+	d.makeElements(elem, "l.Capacity()")
+	d.p("%s = append(%s[:0], %[1]s...)", place, d.sliceElements(elem, "l.Capacity()"))
+	d.p("}")
+	d.p("%s = %s[:l.To]", place, parenthesize(place))
 }
 
-// checkMemory writes the test that ends a message which has taken more than it may.
-// It belongs wherever the input can make a decoder repeat itself.
-func (f *function) checkMemory() {
-	f.failIf("d.Exhausted()", "d", outOfMemory)
+// checkMemory writes the test that stops a message which has taken more memory than it may.
+//
+// Allocating a single value counts its size but never fails, which keeps it fast. So this test must
+// be written wherever the input can make a decoder loop or recurse.
+func (d *decoder) checkMemory() {
+	d.failIf("d.Exhausted()", outOfMemory)
 }

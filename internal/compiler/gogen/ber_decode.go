@@ -7,61 +7,68 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A berDecoder writes a function that reads BER or DER.
+// A berDecoder writes a function that reads BER or DER. Positions are in octets.
 type berDecoder struct {
-	*function
-	file   *ber
-	frames int  // how many constructed values it is within
-	loaded bool // whether head is that of the value at p
+	*decoder
+	file         *berFile
+	frames       int  // how many constructed values are open at this point of the function
+	isHeadLoaded bool // whether the variable head belongs to the value at p
 }
 
-func (b *ber) newDecoder(self *composite) *berDecoder {
-	d := &berDecoder{function: b.g.newFunction(self), file: b}
+func (b *berFile) newDecoder(self *composite) *berDecoder {
+	d := &berDecoder{decoder: b.g.newDecoder(self, b.coallocs), file: b}
 	d.coder = d
-	d.coallocs = b.coallocs
-	d.untidy = true // gofmt spaces a sum by where it stands
+	d.needsGofmt = true // the spaces that gofmt puts in a sum depend on the expression around it
 	return d
 }
 
-func (d *berDecoder) branch(line string)    { d.p("%s", line) }
-func (d *berDecoder) refuse(string, string) { panic("gogen: a decoder refuses nothing") }
+// branch writes the line. BER has no runs to end.
+func (d *berDecoder) branch(line string) { d.p("%s", line) }
 
-func (b *ber) writeDecoder(r *routine) {
-	s, d := r.composite, b.newDecoder(r.composite)
-	coalloc := d.coallocParameter(r)
+// writeDecoder writes the decoding function of a routine.
+//
+// Each use of a type may give it another tag. So the caller compares the tag, and passes the
+// result as a header. A CHOICE has no tag of its own, and gets the head that the caller loaded.
+func (b *berFile) writeDecoder(r *routine) {
+	s := r.composite
+	d := b.newDecoder(s)
+	coallocParameter := d.coallocParameter(r)
 	if r.countsDepth() {
 		d.checkMemory()
 	}
+
+	headerParameters := ", own wire.Tag, start int, length uint32"
 	switch {
 	case s.isChoice():
+		headerParameters = ", head uint32"
 		d.parameters = []string{"head"}
-		d.loaded = true
+		d.isHeadLoaded = true
 		d.choice(s)
-	case s.bare:
-		d.entered(ownHeader, func() { d.container(s.ies) })
+	case s.isContainer:
+		d.inConstructed(ownHeader, func() { d.container(s.ies) })
 	case s.elem != nil:
-		d.entered(ownHeader, func() { d.list(r.t, s.elem) })
+		d.inConstructed(ownHeader, func() { d.list(r.t, s.elem) })
 	case s.t.Kind == schema.Set:
-		d.entered(ownHeader, func() { d.set(s) })
+		d.inConstructed(ownHeader, func() { d.set(s) })
 	default:
-		d.entered(ownHeader, func() { d.sequence(s) })
+		d.inConstructed(ownHeader, func() { d.sequence(s) })
 	}
 	d.p("return p")
-	header := ", own wire.Tag, start int, length uint32"
-	if s.isChoice() {
-		header = ", head uint32"
-	}
-	d.finish(b.code, "func decodeBER_%s(d *wire.BERReader, %s, p int%s%s) int", r.name, r.receiver(false), header+coalloc, ownerParameters(s.owners))
+
+	rest := headerParameters + coallocParameter + ownerParameters(s.owners)
+	d.finish(b.code, "func decodeBER_%s(d *wire.BERReader, %s, p int%s) int", r.name, r.receiver(false), rest)
 }
 
-// call writes a call that returns the next position, after a result if there is one.
+// call writes a call of the reader, with the test of its position. If result is not empty, the
+// call's first result is stored there.
 func (d *berDecoder) call(result, format string, args ...any) {
 	d.decodingCall(result, fmt.Sprintf(format, args...))
-	d.loaded = false
+	d.isHeadLoaded = false
 }
 
-// entered writes body within a constructed value.
-func (d *berDecoder) entered(h header, body func()) {
+// inConstructed writes code that enters the constructed value with the header h, then body, and
+// then code that leaves it. A value with a short, definite length needs no call for either.
+func (d *berDecoder) inConstructed(h header, body func()) {
 	d.frames++
 	frame := d.temp(fmt.Sprint("frame", d.frames))
 	if h.length == noShortLength {
@@ -73,6 +80,7 @@ func (d *berDecoder) entered(h header, body func()) {
 		d.call(frame, "d.EnterLong(p, %s)", h.arguments())
 		d.p("}")
 	}
+
 	body()
 	d.p("if d.CanLeave(p) {")
 	d.p("d.LeaveTo(%s)", frame)
@@ -82,68 +90,81 @@ func (d *berDecoder) entered(h header, body func()) {
 	d.frames--
 }
 
-// tagged writes body within explicit tags.
-func (d *berDecoder) tagged(tags []wire.Tag, body func()) {
+// inTags writes body inside explicit tags, of which the first is the outermost.
+func (d *berDecoder) inTags(tags []wire.Tag, body func()) {
 	if len(tags) == 0 {
 		body()
 		return
 	}
-	d.entered(d.header(tags[0], constructed), func() { d.tagged(tags[1:], body) })
+	d.inConstructed(d.header(tags[0], constructed), func() { d.inTags(tags[1:], body) })
 }
 
+// value writes the decoding of a value of n into place, with its tags and the tests of its constraints.
 func (d *berDecoder) value(n *node, place string) {
-	checked := n.Checks != nil && n.ChecksOnDecoding()
+	isChecked := n.Checks != nil && n.ChecksOnDecoding()
 	at := ""
-	if checked {
-		at = d.nested("at")
+	if isChecked {
+		at = d.nestedTemp("at")
 		d.p("%s = p", at)
 	}
-	d.tagged(n.ExplicitTags(), func() {
+
+	d.inTags(n.ExplicitTags(), func() {
 		switch {
 		case n.composite != nil:
 			d.callRoutine(n, place)
 		case n.goKind == goOpen:
-			checkpoint := d.checkpoint()
-			d.try(func() { d.decodeOpen(n.open, n.interfaceAt(place), d.raw) })
-			d.salvageOpen(n.interfaceAt(place), "d.Salvage("+checkpoint+")")
+			d.open(n.open, n.interfaceAt(place))
 		default:
 			d.leaf(n, place)
 			d.markEmpty(n, place)
 		}
 	})
 	d.coalloc = coallocPointer{}
-	if checked {
+
+	if isChecked {
 		d.checkDecoded(n, place, at)
 	}
 }
 
+// open writes the decoding of an open type whose key selects its type.
+func (d *berDecoder) open(o *openType, place string) {
+	checkpoint := d.checkpoint()
+	d.try(func() { d.decodeOpen(o, place, d.readRaw) })
+	d.salvageOpen(place, "d.Salvage("+checkpoint+")")
+}
+
+// callRoutine writes the call that decodes the composite n into place.
 func (d *berDecoder) callRoutine(n *node, place string) {
 	header := "head"
 	if tag, ok := ownTag(n.Type); ok {
 		header = d.header(tag, constructed).arguments()
 	} else {
-		d.load()
+		d.loadHead()
 	}
 	r := d.file.routines.of(n)
-	d.call("", "decodeBER_%s(d, %s, p, %s%s)", r.name, r.argument(n, place, false), header+d.coallocArgument(r), d.ownerArguments(n.composite.owners))
+	rest := header + d.coallocArgument(r) + d.ownerArguments(n.composite.owners)
+	d.call("", "decodeBER_%s(d, %s, p, %s)", r.name, r.argument(n, place, false), rest)
 }
 
-// checkpoint writes the saving of what the reader needs to salvage the open type at p, and returns its variable.
+// checkpoint writes code that saves what the reader needs to skip the open type at p if it is
+// broken. It returns the variable.
 func (d *berDecoder) checkpoint() string {
-	name := d.nested("checkpoint")
+	name := d.nestedTemp("checkpoint")
 	d.p("%s = d.Checkpoint(p)", name)
 	return name
 }
 
-func (d *berDecoder) raw() string {
+// readRaw writes the reading of the next value as octets, and returns their variable.
+func (d *berDecoder) readRaw() string {
 	d.call(d.temp("raw"), "d.Raw(p)")
 	return "raw"
 }
 
+// list writes the decoding of the contents of a SEQUENCE OF or a SET OF into v.
 func (d *berDecoder) list(t *schema.Type, elem *node) {
 	count := d.countElements(t)
 	var elementCoalloc coallocPointer
-	// Input that is cut short can have fewer elements than the type allows.
+	// Truncated input can give a count of zero, even if the type does not allow that.
 	d.allocateList(elem, "*v", count, true, func() {
 		elementCoalloc = d.allocateElements(elem, count, d.coalloc)
 		d.p("*v = %s", d.sliceElements(elem, count))
@@ -159,7 +180,9 @@ func (d *berDecoder) list(t *schema.Type, elem *node) {
 	d.p("}")
 }
 
-// countElements writes the counting of the list that has been entered, and returns the count's variable.
+// countElements writes code that counts the elements of the list that was just entered, and returns
+// the variable. BER does not send the count, but knowing it lets the list be allocated once. A list
+// of one element is common, and has a quicker test.
 func (d *berDecoder) countElements(t *schema.Type) string {
 	count := d.temp("count")
 	countAny := func() {
@@ -176,19 +199,20 @@ func (d *berDecoder) countElements(t *schema.Type) string {
 	return count
 }
 
+// container writes the decoding of the contents of a container of IEs.
 func (d *berDecoder) container(c *container) {
 	d.startDecodingIEs(c)
 	d.coalloc = coallocPointer{}
 	contents := func() {
 		d.decodeIEHeader(c)
-		d.tagged(c.value().Type.Tags, func() {
-			d.findIE(c, ":=")
+		d.inTags(c.value().Type.Tags, func() {
+			d.findIE(c)
 			if c.holder == "" {
-				d.decodeIE(c, d.raw)
+				d.decodeIE(c, d.readRaw)
 				return
 			}
 			checkpoint := d.checkpoint()
-			d.try(func() { d.decodeIE(c, d.raw) })
+			d.try(func() { d.decodeIE(c, d.readRaw) })
 			d.endIE(c, checkpoint)
 		})
 	}
@@ -199,7 +223,7 @@ func (d *berDecoder) container(c *container) {
 	count := d.countElements(c.t)
 	d.expectIEs(count)
 	d.p("for range %s {", count)
-	d.tagged(c.element.Tags, contents)
+	d.inTags(c.element.Tags, contents)
 	d.p("}")
 	d.finishIEs(c)
 }

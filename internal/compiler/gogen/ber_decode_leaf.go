@@ -9,28 +9,44 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
+// This file writes the decoding of leaves, which are the values that hold no others. The most
+// common kinds get a fast path for a short, valid value, with the reader's general method in the
+// else branch. For an OCTET STRING (SIZE (1..8)) with the tag [0]:
+//
+//	short = head>>16 - 0x8000
+//	if short-1 <= 7 && d.HasCopied(p+2+int(short)) {
+//		v.Name, p = d.Copied(p+2, p+2+int(short)), p+2+int(short)
+//	} else {
+//		data, p = d.Octets(...)
+//		...
+//	}
+//
+// The fast path reports no errors. It only has to reject all that is unusual, since the general
+// method then reads the value from its start.
+
 // maxShortLength is the greatest length that takes one octet (X.690 8.1.3.4).
 const maxShortLength = 0x7f
 
-// leaf writes the decoding of a value that holds no other. The commonest kinds are read in line if they are short and sound.
+// leaf writes the decoding of a leaf.
 func (d *berDecoder) leaf(n *node, place string) {
 	tag, hasOwnTag := ownTag(n.Type)
-	hasShortBranch := true
+	hasFastPath := true
 	if hasOwnTag {
-		hasShortBranch = d.shortLeaf(n, place, tag)
+		hasFastPath = d.shortLeaf(n, place, tag)
 	} else {
 		d.shortAny(place)
 	}
-	if !hasShortBranch {
-		d.anyLeaf(n, place, tagLiteral(tag))
+	if !hasFastPath {
+		d.generalLeaf(n, place, tagLiteral(tag))
 		return
 	}
 	d.p("} else {")
-	d.anyLeaf(n, place, tagLiteral(tag))
+	d.generalLeaf(n, place, tagLiteral(tag))
 	d.p("}")
 }
 
-// shortLeaf opens the first branch of leaf's if statement, and reports whether n has one.
+// shortLeaf writes the fast path for n, as an if statement that is left open. It writes nothing and
+// reports false if n has no fast path.
 func (d *berDecoder) shortLeaf(n *node, place string, tag wire.Tag) bool {
 	size := n.NonExtensibleSize
 	switch {
@@ -56,15 +72,18 @@ func (d *berDecoder) shortLeaf(n *node, place string, tag wire.Tag) bool {
 	return true
 }
 
-// shortAny is shortLeaf for an ANY, which is kept whole. It takes the tag numbers 1 to 30.
+// shortAny writes the fast path for an ANY, which is kept with its header. It takes the tag numbers
+// 1 to 30, which fit in one octet.
 func (d *berDecoder) shortAny(place string) {
-	d.load()
+	d.loadHead()
 	h := header{start: "p+2", length: d.temp("short")}
 	d.p("%s = head >> 16 & 0xff", h.length)
 	d.p("if head>>24&0x1f-1 < 30 && %s < 0x80 && d.HasCopied(%s) {", h.length, h.end())
 	d.p("%s, p = d.Copied(p, %s), %[2]s", place, h.end())
 }
 
+// shortOID writes the fast path for an OBJECT IDENTIFIER or a RELATIVE-OID. ParseOID returns "" for
+// contents that it does not accept.
 func (d *berDecoder) shortOID(n *node, place string, h header) {
 	d.p(`%s = ""`, d.temp("oid"))
 	d.p("if %s < 0x80 && d.Has(%s) {", h.length, h.end())
@@ -74,21 +93,25 @@ func (d *berDecoder) shortOID(n *node, place string, h header) {
 	d.p("%s, p = %s, %s", place, convert(n.goType, "asn1.OID", "oid"), h.end())
 }
 
+// shortArray writes the fast path for an OCTET STRING that is held as an array.
 func (d *berDecoder) shortArray(n *node, place string, h header) {
 	size := n.Size.Min
 	d.p("if %s == %d && d.Has(%s+%[2]d) {", h.length, size, h.start)
 	d.p("%s, p = %s(d.Input(%s, %d)), %[3]s+%[4]d", place, n.goType, h.start, size)
 }
 
+// shortOctets writes the fast path for an OCTET STRING that is held as a slice. The slice points
+// into the reader's copy of the input, so it needs no allocation.
 func (d *berDecoder) shortOctets(n *node, place string, h header) {
-	// The empty string is left out, as a pointer to it could be past the end of the copy.
+	// An empty string takes the general path, because a pointer to it could be past the end of the copy.
 	least := max(n.NonExtensibleSize.Min, 1)
 	most := min(n.NonExtensibleSize.Max, maxShortLength)
 	d.p("if %s-%d <= %d && d.HasCopied(%s) {", h.length, least, most-least, h.end())
 	d.p("%s, p = d.Copied(%s, %s), %[3]s", place, h.start, h.end())
 }
 
-// smallNumber writes the reading of a value whose contents are an INTEGER's, if that is from least to most.
+// smallNumber writes the fast path for an INTEGER, an ENUMERATED or a BOOLEAN. It reads the
+// contents as an integer, and accepts them from least to most.
 func (d *berDecoder) smallNumber(n *node, place string, h header, least, most int64) {
 	d.p("%s, %s = wire.SmallInt(d.Head(%s), %s)", d.temp("n"), d.temp("ok"), h.start, h.length)
 	condition := fmt.Sprintf("ok && d.Has(%s)", h.end())
@@ -109,8 +132,9 @@ func (d *berDecoder) smallNumber(n *node, place string, h header, least, most in
 	d.p("%s, p = %s, %s", place, value, h.end())
 }
 
-// smallNumbers returns a range, within an int32, of contents that are sound for n
-// when they are read as an INTEGER. If there is none, least is more than most.
+// smallNumbers returns a range of integers, within int32, that are all valid contents for n. It
+// need not have every valid one: for an ENUMERATED it stops at the first gap. If there is no such
+// range, least is greater than most.
 func (n *node) smallNumbers() (least, most int64) {
 	switch n.goKind {
 	case goBool:
@@ -149,8 +173,8 @@ func int32sIn(r wire.Range) (least, most int64) {
 	return least, most
 }
 
-// anyLeaf writes the call of the reader's general method for n.
-func (d *berDecoder) anyLeaf(n *node, place, tag string) {
+// generalLeaf writes the call of the reader's general method for n.
+func (d *berDecoder) generalLeaf(n *node, place, tag string) {
 	switch n.goKind {
 	case goNull:
 		d.call("", "d.Null(p, %s)", tag)
@@ -187,7 +211,7 @@ func (d *berDecoder) primitive(n *node, tag string) (temp, call string) {
 	case goBytes:
 		return "data", fmt.Sprintf("d.Octets(p, %s, %s)", tag, size)
 	case goText:
-		return "s", fmt.Sprintf("d.Text(p, %s, %s)", tag, d.g.text(n.Type, n.NonExtensibleSize))
+		return "s", fmt.Sprintf("d.Text(p, %s, %s)", tag, d.g.textVariable(n.Type, n.NonExtensibleSize))
 	case goOID:
 		return "oid", fmt.Sprintf("d.OID(p, %s, %t)", tag, n.Kind == schema.RelativeOID)
 	}

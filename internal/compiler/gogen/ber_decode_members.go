@@ -8,7 +8,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// member writes the decoding of a member of a SEQUENCE or SET, which may be the first of its group.
+// member writes the decoding of a member of a SEQUENCE or a SET.
+//
+// BER does not mark groups of additions, so the first member of a group that arrives allocates it.
+// DER forbids sending a member that equals its DEFAULT, so the code tests that too.
 func (d *berDecoder) member(m *member) {
 	if g := m.group; g != nil {
 		d.p("if %s {", g.isUnset("*v"))
@@ -21,44 +24,59 @@ func (d *berDecoder) member(m *member) {
 	d.coalloc = d.coallocs.of(d.self.t, d.self).part(d.ownCoalloc, m)
 	d.decodeMember(m, m.holder())
 	if m.field.Default != nil {
-		d.within(m.name, func() { d.failIf("d.Strict() && ("+d.isDefault(m, m.holder())+")", "d", "d.SentDefault(q)") })
+		isForbidden := "d.Strict() && (" + d.isDefault(m, m.holder()) + ")"
+		d.within(m.name, func() { d.failIf(isForbidden, "d.SentDefault(q)") })
 	}
 }
 
-// isRequired reports whether a member must come whenever its struct, or its group, does.
+// isRequired reports whether a member must be present whenever its struct, or its group, is.
 func (m *member) isRequired() bool {
 	return !m.field.Optional && (!m.field.Addition || m.group != nil)
 }
 
+// seen returns the variable that records whether a member has arrived.
 func (d *berDecoder) seen(m *member) string {
 	return d.temp(fmt.Sprint("seen", m.field.Index))
 }
 
-// checkSeen writes the test that a required member has come.
+// checkSeen writes the test that a required member has arrived.
 func (d *berDecoder) checkSeen(m *member) {
 	condition := "!" + d.seen(m)
 	if m.group != nil {
 		condition = m.group.isSet("*v") + " && " + condition
 	}
-	d.failIf(fmt.Sprintf("%s && !d.ToleratesMissing(p, %q)", condition, "the member "+m.name), "d", "wire.Failed")
+	d.failIf(fmt.Sprintf("%s && !d.ToleratesMissing(p, %q)", condition, "the member "+m.name), "wire.Failed")
 }
 
-// sequence writes a chain of tests for the members, in their order. A sound
-// value runs through it once. Any other leaves it where it goes wrong, and the
-// reader then fails, or says at which member to enter the chain again.
+// sequence writes the decoding of the contents of a SEQUENCE, as a chain of tests in the order of
+// the members:
 //
-// As a loop, this would have the compiler reload its variables after every call.
+//	member0:
+//		if head has the tag of a { decode a; due = 1; load head } else { goto resume }
+//	member1:
+//		if head has the tag of b { decode b; due = 2; load head } // b is optional
+//	member2:
+//		if head is the end { goto end }
+//	resume:
+//		due, p = d.Resume(...)
+//		goto the member that is due
+//	end:
+//
+// A valid value runs through the chain once. Any other reaches the reader's Resume. That either
+// fails, or in a lenient decoding says at which member to enter the chain again.
+//
+// A loop would be simpler, but would make the compiler reload its variables after every call.
 func (d *berDecoder) sequence(s *composite) {
 	leading := s.membersFor(s.t.Leading)
 	members := slices.Concat(leading, s.membersFor(s.t.Trailing))
-	d.load()
+	d.loadHead()
 	for i := range len(members) + 1 {
 		d.p("member%d:", i)
 		if i == len(leading) && s.t.Extensible {
 			d.unknownAdditions(members[i:])
 		}
 		if i < len(members) {
-			d.link(members[i], i, members[i+1:])
+			d.sequenceMember(members[i], i, members[i+1:])
 		}
 	}
 	d.endIfNoValue()
@@ -71,18 +89,20 @@ func (d *berDecoder) sequence(s *composite) {
 	}
 }
 
-// link writes the part of a SEQUENCE's chain for the member at an index.
-func (d *berDecoder) link(m *member, index int, following []*member) {
+// sequenceMember writes the part of a SEQUENCE's chain for the member at an index.
+func (d *berDecoder) sequenceMember(m *member, index int, following []*member) {
 	d.p("if %s {", hasTag(m.firstTags()))
-	d.loaded = true
+	d.isHeadLoaded = true
 	d.member(m)
 	if m.isRequired() && m.group != nil {
 		d.p("%s = true", d.seen(m))
 	}
 	d.p("%s = %d", d.temp("due"), index+1)
-	d.loaded = false
-	d.load()
-	const worthATest = 4 // members to pass over
+	d.isHeadLoaded = false
+	d.loadHead()
+
+	// If many optional members follow, one test for the end saves testing each of their tags.
+	const worthATest = 4
 	if len(following) >= worthATest && !slices.ContainsFunc(following, (*member).isAlwaysThere) {
 		d.endIfNoValue()
 	}
@@ -93,19 +113,20 @@ func (d *berDecoder) link(m *member, index int, following []*member) {
 	d.p("}")
 }
 
+// endIfNoValue writes the jump out of a SEQUENCE's chain at the end of its contents.
 func (d *berDecoder) endIfNoValue() {
 	d.p("if %s {", isEnd)
 	d.p("goto end")
 	d.p("}")
 }
 
-// resume writes the way back into a SEQUENCE's chain.
+// resume writes the call of the reader's Resume, and the jump back into the chain.
 func (d *berDecoder) resume(s *composite, members []*member) {
 	if slices.ContainsFunc(members, (*member).isAlwaysThere) {
 		d.p("resume:")
 	}
 	d.call(d.temp("due"), "d.Resume(p, %s, due, %s)", d.g.memberTable(members), s.unknownIfAny())
-	d.load()
+	d.loadHead()
 	if len(members) > 0 {
 		d.p("switch due {")
 		for i := range members {
@@ -115,7 +136,7 @@ func (d *berDecoder) resume(s *composite, members []*member) {
 		d.p("}")
 	}
 	d.p("goto member%d", len(members))
-	d.loaded = false
+	d.isHeadLoaded = false
 }
 
 // isAlwaysThere reports whether every value of the member's struct has it.
@@ -123,7 +144,8 @@ func (m *member) isAlwaysThere() bool {
 	return m.isRequired() && m.group == nil
 }
 
-// unknownAdditions writes the keeping of all values up to one of the members that follow the additions.
+// unknownAdditions writes the loop that keeps unknown extension additions in v.Unknown_. It stops
+// at any of the trailing members, which are those after the second extension marker.
 func (d *berDecoder) unknownAdditions(trailing []*member) {
 	conditions := []string{isValue}
 	for _, m := range trailing {
@@ -133,12 +155,15 @@ func (d *berDecoder) unknownAdditions(trailing []*member) {
 	}
 	d.p("for %s {", strings.Join(conditions, " && "))
 	d.call("", "d.Keep(p, &v.Unknown_)")
-	d.load()
+	d.loadHead()
 	d.p("}")
 }
 
-// memberTable returns the variable that describes the members of a SEQUENCE to the reader.
+// memberTable returns the variable that describes the members of a SEQUENCE to the reader, or "nil" if it has none.
 func (g *generator) memberTable(members []*member) string {
+	if members == nil {
+		return "nil"
+	}
 	var table strings.Builder
 	table.WriteString("[]wire.Member{\n")
 	for _, m := range members {
@@ -148,25 +173,24 @@ func (g *generator) memberTable(members []*member) string {
 		}
 		fmt.Fprintf(&table, "\t{Name: %q, Tags: %s, Required: %t},\n", m.name, tags, m.isAlwaysThere())
 	}
-	if members == nil {
-		return "nil"
-	}
 	return g.variable("members", table.String()+"}")
 }
 
-// unknownIfAny returns a pointer to the Unknown of the struct v, or nil if it has none.
+// unknownIfAny returns the address of v.Unknown_, or "nil" if the struct has no such field.
 func (s *composite) unknownIfAny() string {
-	if s.unknown {
+	if s.hasUnknown {
 		return "&v.Unknown_"
 	}
 	return "nil"
 }
 
+// set writes the decoding of the contents of a SET. Its members may come in any order, except in
+// DER, which the reader's InOrder checks.
 func (d *berDecoder) set(s *composite) {
 	d.p("for last, tag := wire.Tag(0), d.Peek(p); tag != 0; last, tag = tag, d.Peek(p) {")
 	d.call("", "d.InOrder(p, last, tag)")
 	d.byTag(s, func(m *member) {
-		d.within(m.name, func() { d.failIf(d.seen(m), "d", "d.Twice(p)") })
+		d.within(m.name, func() { d.failIf(d.seen(m), "d.Twice(p)") })
 		d.p("%s = true", d.seen(m))
 		d.member(m)
 	}, "the tag of a member")
@@ -178,6 +202,7 @@ func (d *berDecoder) set(s *composite) {
 	}
 }
 
+// choice writes the decoding of a CHOICE.
 func (d *berDecoder) choice(s *composite) {
 	d.byTag(s, func(m *member) {
 		d.coalloc = d.alternativeCoalloc(s, m, d.ownCoalloc)
@@ -185,40 +210,47 @@ func (d *berDecoder) choice(s *composite) {
 	}, "the tag of an alternative")
 }
 
-// byTag writes a switch on the tag at p, among the members.
+// byTag writes a switch on the tag at p, and calls each to write the case of a member.
+// Expected says what should have come, for the error about any other tag.
 func (d *berDecoder) byTag(s *composite, each func(*member), expected string) {
 	var tags []wire.Tag
 	for _, m := range s.members {
 		tags = append(tags, m.firstTags()...)
 	}
 	subject, label := tagSwitch(tags)
-	usesHead := fitHeads(tags...) || s.t.Extensible
-	if usesHead {
-		d.load()
+	if fitHeads(tags...) || s.t.Extensible {
+		d.loadHead()
 	}
-	isLoaded := d.loaded
+
+	isLoaded := d.isHeadLoaded // this holds at the start of every case
 	d.p("switch %s {", subject)
 	for _, m := range s.members {
 		if tags := m.firstTags(); tags != nil {
 			d.p("case %s:", label(tags))
-			d.loaded = isLoaded
+			d.isHeadLoaded = isLoaded
 			each(m)
 		}
 	}
 	d.p("default:")
-	d.loaded = isLoaded
+	d.isHeadLoaded = isLoaded
+	d.otherTag(s, each, expected)
+	d.p("}")
+}
+
+// otherTag writes the default case of byTag's switch.
+func (d *berDecoder) otherTag(s *composite, each func(*member), expected string) {
 	unexpected := fmt.Sprintf("d.Unexpected(p, %q)", expected)
-	switch open := slices.IndexFunc(s.members, func(m *member) bool { return m.firstTags() == nil }); {
-	case open >= 0:
-		each(s.members[open])
+	takesAnyTag := slices.IndexFunc(s.members, func(m *member) bool { return m.firstTags() == nil })
+	switch {
+	case takesAnyTag >= 0:
+		each(s.members[takesAnyTag])
 	case s.t.Extensible:
-		d.failIf(isEnd, "d", unexpected)
+		d.failIf(isEnd, unexpected)
 		d.call("", "d.Keep(p, &v.Unknown_)")
 	case !s.isChoice():
 		d.call("", "d.Stray(p, %q, %s)", expected, s.unknownIfAny())
 	default:
 		d.p("p = %s", unexpected)
-		d.failIf("p < 0", "d", "p")
+		d.failIf("p < 0", "p")
 	}
-	d.p("}")
 }

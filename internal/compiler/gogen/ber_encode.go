@@ -8,74 +8,85 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A berEncoder writes a function that writes BER or DER.
+// A berEncoder writes a function that writes BER or DER. The function returns false after an error.
 type berEncoder struct {
-	*function
-	file   *ber
-	frames int // how many constructed values it is within
+	*encoder
+	file   *berFile
+	frames int // how many constructed values are open at this point of the function
 }
 
-func (b *ber) newEncoder(self *composite) *berEncoder {
-	e := &berEncoder{function: b.g.newFunction(self), file: b}
+func (b *berFile) newEncoder(self *composite) *berEncoder {
+	e := &berEncoder{encoder: b.g.newEncoder(self), file: b}
 	e.coder = e
 	return e
 }
 
+// branch writes the line. BER has no runs to end.
 func (e *berEncoder) branch(line string) { e.p("%s", line) }
 
-func (e *berEncoder) refuse(expected, found string) {
-	e.fail("e", fmt.Sprintf("e.Refuse(%q, %q)", expected, found))
-}
-
-func (b *ber) writeEncoder(r *routine) {
-	s, e := r.composite, b.newEncoder(r.composite)
+// writeEncoder writes the encoding function of a routine.
+func (b *berFile) writeEncoder(r *routine) {
+	s := r.composite
+	e := b.newEncoder(s)
+	var tagParameters, tagArguments string
 	if s.isChoice() {
-		e.encodeAlternatives(func(_ *member, value func()) {
-			value()
-			e.p("return true")
-		})
-		e.p("return e.OtherAlternative(%s)", s.unknownOrNil(""))
+		e.choice(s)
 	} else {
-		e.opened("own", "identifier", func() {
-			switch {
-			case s.bare:
-				e.container(s.ies)
-			case s.elem != nil:
-				e.list(r.t, s.elem)
-			default:
-				e.record(s)
-			}
-			if kind := r.t.Kind; kind == schema.Set || kind == schema.SetOf {
-				e.p("e.Sort(from1, %t)", kind == schema.Set)
-			}
-		})
+		// Each use of a type may give it another tag, so the caller passes that.
+		tagParameters = ", own wire.Tag, identifier wire.ShortIdentifier"
+		tagArguments = ", own, identifier"
+		e.inConstructed("own", "identifier", func() { e.contents(r) })
 		e.p("return true")
 	}
+
 	name := "encodeBER_" + r.name
-	// Each use of a routine may replace its value's tag.
-	parameter, argument := ", own wire.Tag, identifier wire.ShortIdentifier", ", own, identifier"
-	if s.isChoice() {
-		parameter, argument = "", ""
-	}
-	signature := "func %s(e *wire.BERWriter, " + r.receiver(true) + parameter + ownerParameters(s.owners) + ") bool"
+	signature := "func %s(e *wire.BERWriter, " + r.receiver(true) + tagParameters + ownerParameters(s.owners) + ") bool"
 	if r.countsDepth() {
-		outer := b.g.newFunction(nil)
-		outer.p("ok := e.Enter() && %s_(e, v%s%s)", name, argument, outer.ownerArguments(s.owners))
-		outer.p("e.Leave()")
-		outer.p("return ok")
-		outer.finish(b.code, signature, name)
+		// The body has many return statements, so a wrapper counts the depth around it.
+		wrapper := b.g.newFunction(nil)
+		wrapper.p("ok := e.Enter() && %s_(e, v%s%s)", name, tagArguments, wrapper.ownerArguments(s.owners))
+		wrapper.p("e.Leave()")
+		wrapper.p("return ok")
+		wrapper.finish(b.code, signature, name)
 		name += "_"
 	}
 	e.finish(b.code, signature, name)
 }
 
-// call writes a call that reports false after a fault.
-func (e *berEncoder) call(format string, args ...any) {
-	e.failIf("!"+fmt.Sprintf(format, args...), "e", "false")
+// choice writes the whole body of a CHOICE's encoder.
+func (e *berEncoder) choice(s *composite) {
+	e.encodeAlternatives(func(_ *member, value func()) {
+		value()
+		e.p("return true")
+	})
+	e.p("return e.OtherAlternative(%s)", s.unknownOrNil(""))
 }
 
-// opened writes body within a constructed value.
-func (e *berEncoder) opened(tag, identifier string, body func()) {
+// contents writes the encoding of what is inside a routine's constructed value.
+func (e *berEncoder) contents(r *routine) {
+	s := r.composite
+	switch {
+	case s.isContainer:
+		e.container(s.ies)
+	case s.elem != nil:
+		e.list(r.t, s.elem)
+	default:
+		e.record(s)
+	}
+	// The writer sorts the values after they are written. They begin at from1, the outermost frame.
+	if kind := r.t.Kind; kind == schema.Set || kind == schema.SetOf {
+		e.p("e.Sort(from1, %t)", kind == schema.Set)
+	}
+}
+
+// call writes a call that returns false after an error, and the test of that.
+func (e *berEncoder) call(format string, args ...any) {
+	e.failIf("!"+fmt.Sprintf(format, args...), "false")
+}
+
+// inConstructed writes body inside a constructed value. TryOpen and TryClose are the fast paths,
+// and Open and Close handle what they decline.
+func (e *berEncoder) inConstructed(tag, identifier string, body func()) {
 	e.frames++
 	from := e.temp(fmt.Sprint("from", e.frames))
 	e.p("%s = e.TryOpen(%s)", from, identifier)
@@ -89,18 +100,19 @@ func (e *berEncoder) opened(tag, identifier string, body func()) {
 	e.frames--
 }
 
-// tagged writes body within explicit tags.
-func (e *berEncoder) tagged(tags []wire.Tag, body func()) {
+// inTags writes body inside explicit tags, of which the first is the outermost.
+func (e *berEncoder) inTags(tags []wire.Tag, body func()) {
 	if len(tags) == 0 {
 		body()
 		return
 	}
-	e.opened(tagLiteral(tags[0]), identifierLiteral(tags[0], constructed), func() { e.tagged(tags[1:], body) })
+	e.inConstructed(tagLiteral(tags[0]), identifierLiteral(tags[0], constructed), func() { e.inTags(tags[1:], body) })
 }
 
+// value writes the tests of the value of n at place, and its encoding with its tags.
 func (e *berEncoder) value(n *node, place string) {
 	e.checkToEncode(n, place)
-	e.tagged(n.ExplicitTags(), func() {
+	e.inTags(n.ExplicitTags(), func() {
 		tag, hasOwnTag := ownTag(n.Type)
 		switch {
 		case n.composite != nil:
@@ -111,32 +123,40 @@ func (e *berEncoder) value(n *node, place string) {
 			r := e.file.routines.of(n)
 			e.call("encodeBER_%s(e, %s%s%s)", r.name, r.argument(n, place, true), own, e.ownerArguments(n.composite.owners))
 		case n.goKind == goOpen:
-			e.encodeOpen(n.open, n.interfaceAt(place), e.raw)
+			e.encodeOpen(n.open, n.interfaceAt(place), e.writeRaw)
 		default:
 			e.leaf(n, place, tag)
 		}
 	})
 }
 
+// identifierLiteral returns the identifier octets of a tag and a form, as a constant.
 func identifierLiteral(tag wire.Tag, form bool) string {
 	return fmt.Sprintf("%#x", tag.Identifier(form))
 }
 
-// leaf writes the encoding of a value that holds no other. The commonest kinds are written in line if they are short and sound.
+// leaf writes the encoding of a value that holds no other. The most common kinds try
+// a fast path first, and call the writer's general method only if that declines:
+//
+//	if !(n >= 0 && n <= 255 && e.TryInt(identifier, n)) && !e.Int64(...) {
+//		return e.In("port", false)
+//	}
 func (e *berEncoder) leaf(n *node, place string, tag wire.Tag) {
 	general := e.primitive(n, place, tagLiteral(tag))
-	if !fitHeads(tag) {
+	var fastPath []string
+	if fitHeads(tag) {
+		fastPath = e.shortLeaf(n, place, identifierLiteral(tag, primitive))
+	}
+	if fastPath == nil {
 		e.call("%s", general)
 		return
 	}
-	if inLine := e.shortLeaf(n, place, identifierLiteral(tag, primitive)); inLine != nil {
-		e.failIf("!("+strings.Join(inLine, " && ")+") && !"+general, "e", "false")
-		return
-	}
-	e.call("%s", general)
+	e.failIf("!("+strings.Join(fastPath, " && ")+") && !"+general, "false")
 }
 
-// shortLeaf returns the conditions for writing n in line, of which the last does so. If there is no way to, it returns nil.
+// shortLeaf returns the conditions of the fast path for n, or nil if it has none. The last
+// condition is the call that writes the value. For a number, shortLeaf first writes code that puts
+// it in the variable n.
 func (e *berEncoder) shortLeaf(n *node, place, id string) []string {
 	switch n.goKind {
 	case goNull:
@@ -193,49 +213,52 @@ func (e *berEncoder) primitive(n *node, place, tag string) string {
 	case goBytes:
 		return fmt.Sprintf("e.Octets(%s, %s, %s)", tag, place, size)
 	case goText:
-		return fmt.Sprintf("e.Text(%s, %s, %s)", tag, value, e.g.text(n.Type, n.NonExtensibleSize))
+		return fmt.Sprintf("e.Text(%s, %s, %s)", tag, value, e.g.textVariable(n.Type, n.NonExtensibleSize))
 	case goOID:
 		return fmt.Sprintf("e.OID(%s, %s, %t)", tag, value, n.Kind == schema.RelativeOID)
 	}
 	return "e.Any(" + place + ")"
 }
 
-func (e *berEncoder) raw(expr string) {
+// writeRaw writes the encoding of an asn1.Raw.
+func (e *berEncoder) writeRaw(expr string) {
 	e.call("e.Raw(%s)", expr)
 }
 
+// record writes the contents of a SEQUENCE or a SET. Unknown additions go after the known ones, and
+// before any members that follow a second extension marker.
 func (e *berEncoder) record(s *composite) {
-	e.complete(s)
+	e.completeDerived(s)
 	e.members(s.membersFor(s.t.Leading))
-	if s.unknown {
+	if s.hasUnknown {
 		e.call("e.UnknownAdditions(v.Unknown_)")
 	}
 	e.members(s.membersFor(s.t.Trailing))
 }
 
-// members writes the encoding of members one after another, with those of groups among the rest.
+// members writes the encoding of members in order. BER does not mark groups of
+// additions, so the members of a group are written like any others.
 func (e *berEncoder) members(members []*member) {
 	for _, m := range members {
-		condition := ""
+		var conditions []string
 		if m.group != nil {
-			condition = m.group.isSet("*v")
-		}
-		if !m.isRequired() && m.group != nil {
-			condition += " && "
+			conditions = append(conditions, m.group.isSet("*v"))
 		}
 		if !m.isRequired() {
-			condition += e.isSent(m, m.holder(), "!e.Strict()")
+			// DER leaves out a member that equals its DEFAULT. BER sends what the user set.
+			conditions = append(conditions, e.isSent(m, m.holder(), "!e.Strict()"))
 		}
-		if condition == "" {
+		if conditions == nil {
 			e.memberValue(m, "*v")
 			continue
 		}
-		e.p("if %s {", condition)
+		e.p("if %s {", strings.Join(conditions, " && "))
 		e.memberValue(m, m.holder())
 		e.p("}")
 	}
 }
 
+// list writes the contents of a SEQUENCE OF or a SET OF.
 func (e *berEncoder) list(t *schema.Type, elem *node) {
 	e.checkSize("len(v)", t.NonExtensibleSize, anySize)
 	e.p("for i := 0; i < len(v); i++ {")
@@ -243,11 +266,12 @@ func (e *berEncoder) list(t *schema.Type, elem *node) {
 	e.p("}")
 }
 
+// container writes the contents of a container of IEs.
 func (e *berEncoder) container(c *container) {
-	e.startIEs(c)
+	e.startEncodingIEs(c)
 	contents := func() {
 		e.encodeIEHeader(c)
-		e.tagged(c.value().Type.Tags, func() { e.encodeIE(c, e.raw) })
+		e.inTags(c.value().Type.Tags, func() { e.encodeIE(c, e.writeRaw) })
 	}
 	if c.isSingle() {
 		contents()
@@ -255,8 +279,9 @@ func (e *berEncoder) container(c *container) {
 	}
 	e.checkSize("ies.Count", c.t.NonExtensibleSize, anySize)
 	e.p("for range ies.Count {")
-	e.tagged(c.element.Tags, contents)
+	e.inTags(c.element.Tags, contents)
 	e.p("}")
 }
 
+// anySize is the lengths of a list that BER can send.
 var anySize = wire.Size{Max: wire.Unbounded}

@@ -9,45 +9,73 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A coalloc is memory that is allocated in one piece with a value, for what that value is sure or
-// likely to point to: its mandatory IEs, a list's only element, the usual alternative of a CHOICE.
-// A value together with its coalloc is a cell.
+// This file plans co-allocation, and coalloc_use.go writes the code that follows the plan.
 //
-// Allocating is most of what a decoder does, and its cost is more by the piece than by the byte.
-// A decoder is given its coalloc as the pointer r, and hands the parts on to its members' decoders.
-type coalloc struct {
-	goType string
-	layout layout
-	pieces int // the allocations that it stands for
+// Most of a decoder's time goes to allocating, and the number of allocations matters more than
+// their size. So a value is allocated in one piece with the values that it will certainly or
+// probably point to:
+//
+//   - a struct with its mandatory IEs, and with what its mandatory members need;
+//   - a list with its first element, since many lists have only one;
+//   - a CHOICE with its most likely alternative.
+//
+// That extra memory is the value's coalloc. A value followed by its coalloc is a cell. For a
+// message with two mandatory IEs that are structs, the support file declares
+//
+//	type coalloc1_ = struct {
+//		_     [0]func()
+//		part0 GlobalRANNodeID
+//		part1 UserLocationInformation
+//	}
+//
+// The message's decoder gets a pointer r to one of these. It gives each IE the address of its part,
+// and allocates nothing. Parts can be cells, so coallocs nest.
+//
+// A wrong guess wastes the memory, and the decoder allocates as usual. The plan depends only on the
+// schema. Two messages never share a coalloc, so keeping one does not keep another alive.
 
-	// That of a struct has a part for each of these members.
+// A coalloc describes a block of memory: a coalloc, a cell, or a part of either.
+type coalloc struct {
+	goType      string // a Go type with this layout
+	layout      layout
+	allocations int // how many separate allocations it replaces
+
+	// In the coalloc of a struct, parts[i] belongs to members[i].
 	members []*member
 	parts   []*coalloc
 }
 
 const (
-	// pieceBytes is how many bytes cost as much to allocate and collect as one more piece does.
-	pieceBytes = 112
-	// maxCoalloc keeps coallocs, which hold one another, from growing with the depth of a specification.
+	// allocationCost is the cost of one allocation, as the number of extra bytes
+	// that would take as long to allocate and collect.
+	allocationCost = 112
+
+	// maxCoalloc is the greatest size of a coalloc, in bytes. Coallocs nest, so
+	// without a limit they would grow with the depth of the specification.
 	maxCoalloc = 1024
-	// maxBERGuess bounds a coalloc that a CHOICE may not need. An alternative can take just two octets of BER,
-	// which add 128 bytes to the default limit on memory. The CHOICE itself takes 16 of those.
+
+	// maxBERGuess is the greatest size of a coalloc that a CHOICE in BER may turn out not to need.
+	// A wrong guess must not push a valid message over the default limit on memory. An alternative
+	// can be just two octets, which add 128 bytes to that limit, and the CHOICE itself takes 16.
 	maxBERGuess = 112
 )
 
 // size returns the bytes that c takes on 64 bits.
 func (c *coalloc) size() int { return c.layout.on64.size }
 
-// A coallocPlan says what has a coalloc in one rule. With a nil plan nothing has.
+// A coallocPlan decides which values have a coalloc in one rule. With a nil plan, none has.
 type coallocPlan struct {
 	g    *generator
 	rule asn1.Rule
+
 	// isCounted reports whether a list's length is known before its first element is read.
 	isCounted func(*schema.Type) bool
-	known     map[any]*coalloc
 
-	// The alternatives of the CHOICEs that are in a message itself, and so in the user's memory.
-	// No allocation comes before theirs that they could be part of.
+	// known caches the results of the method of, by *composite or *container.
+	known map[any]*coalloc
+
+	// outermost has the CHOICEs that are alternatives of a CHOICE in the entry point's own struct,
+	// as c1 is in RRC. The user allocated that struct, so these are a message's first allocation.
 	outermost map[*composite]bool
 }
 
@@ -59,6 +87,7 @@ func (g *generator) newCoallocPlan(rule asn1.Rule, isCounted func(*schema.Type) 
 	return p
 }
 
+// findOutermost adds to p.outermost the CHOICEs that it finds in n, without following a pointer.
 func (p *coallocPlan) findOutermost(n *node) {
 	if !n.isStruct() {
 		return
@@ -73,7 +102,8 @@ func (p *coallocPlan) findOutermost(n *node) {
 	}
 }
 
-// of returns the coalloc for a value that is in place, or nil.
+// of returns the coalloc for a value of type t with the contents s, or nil if it has none. The
+// value itself is not included.
 func (p *coallocPlan) of(t *schema.Type, s *composite) *coalloc {
 	if p == nil || s == nil || t.Recursive || t.IsPredefinedIn(p.rule) {
 		return nil
@@ -82,14 +112,14 @@ func (p *coallocPlan) of(t *schema.Type, s *composite) *coalloc {
 		return p.ofList(t, s.elem)
 	}
 	var key any = s
-	if s.bare {
+	if s.isContainer {
 		key = s.ies
 	}
 	c, isKnown := p.known[key]
 	if !isKnown {
 		p.known[key] = nil
 		switch {
-		case s.bare:
+		case s.isContainer:
 			c = p.ofMembers(s, s.ies.mandatoryIEs())
 		case s.isChoice():
 			c = p.ofChoice(s)
@@ -101,34 +131,41 @@ func (p *coallocPlan) of(t *schema.Type, s *composite) *coalloc {
 	return c
 }
 
-// cell returns a value of n with its coalloc after it. A value that holds no pointers has no cell: it is cut from the chunk.
+// cell returns the layout of a value of n followed by its coalloc, if any. It returns nil for a
+// value without pointers, which is cut from the chunk at almost no cost.
 func (p *coallocPlan) cell(n *node) *coalloc {
 	if p == nil || !n.layout().hasPointers() {
 		return nil
 	}
 	if c := p.of(n.Type, n.composite); c != nil {
-		return p.join(alone(n), c)
+		return p.join(plainCell(n), c)
 	}
-	return alone(n)
+	return plainCell(n)
 }
 
-// alone returns a value of n, with nothing after it.
-func alone(n *node) *coalloc {
-	return &coalloc{goType: n.goType, layout: n.layout(), pieces: 1}
+// plainCell returns the cell of a value of n with no coalloc after it.
+func plainCell(n *node) *coalloc {
+	return &coalloc{goType: n.goType, layout: n.layout(), allocations: 1}
 }
 
-// ofList assumes that half of the lists which cannot be empty have one element.
+// ofList returns the cell of one element, or nil if that guess does not pay.
+//
+// It assumes that half of the lists that cannot be empty have exactly one element. The guess then
+// pays if the bytes that it wastes cost no more than the allocations that it saves.
 func (p *coallocPlan) ofList(t *schema.Type, elem *node) *coalloc {
 	if p.isCounted(t) && t.Size.Min == 1 {
-		if c := p.cell(elem); c != nil && c.size() <= min(c.pieces*pieceBytes, maxCoalloc) {
+		if c := p.cell(elem); c != nil && c.size() <= min(c.allocations*allocationCost, maxCoalloc) {
 			return c
 		}
 	}
 	return nil
 }
 
-// ofChoice takes each alternative to be as likely as the next, except those that take no
-// memory: they are mostly placeholders. Alternatives with equal layouts share the coalloc.
+// ofChoice returns the cell of the most likely alternative, or nil if that guess does not pay.
+//
+// It assumes that all alternatives are equally likely, except those that take no memory, which are
+// mostly placeholders. Alternatives whose cells have the same layout can use the same memory, so
+// the layout that most of them have is the best guess.
 func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 	var likeliest *coalloc
 	hits := map[string]int{}
@@ -154,12 +191,14 @@ func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 	if likeliest == nil {
 		return nil
 	}
-	const placeholders = 0.25 // all of them together, as a share of one alternative
+
+	const placeholders = 0.25 // how likely all the placeholders are together, compared with one alternative
 	wasted := (float64(all-mostHits) + placeholders) * float64(likeliest.size())
-	saved := float64(mostHits * likeliest.pieces * pieceBytes)
+	saved := float64(mostHits * likeliest.allocations * allocationCost)
 	if wasted > saved || likeliest.size() > maxCoalloc {
 		return nil
 	}
+
 	mayBeWrong := mostHits < len(s.members) || s.t.Extensible
 	if p.rule == asn1.BER && mayBeWrong && likeliest.size() > maxBERGuess {
 		return nil
@@ -167,8 +206,12 @@ func (p *coallocPlan) ofChoice(s *composite) *coalloc {
 	return likeliest
 }
 
-// defersAllocation reports whether n, an alternative, is itself a CHOICE whose alternative is not worth guessing.
-// It is then not allocated until its own alternative is known, and the two are one piece.
+// defersAllocation reports whether the alternative n is allocated late, in one piece with its own
+// alternative.
+//
+// This is for a CHOICE inside a CHOICE that has too many alternatives to guess among, such as c1 in
+// RRC. PER sends the inner index right after the outer one. So the decoder reads both, and then
+// knows exactly what to allocate. See newPair.
 func (p *coallocPlan) defersAllocation(n *node) bool {
 	if p == nil || p.rule != asn1.UPER && p.rule != asn1.APER {
 		return false
@@ -176,18 +219,21 @@ func (p *coallocPlan) defersAllocation(n *node) bool {
 	if n.goKind != goChoice || !n.canMerge() || n.Checks != nil {
 		return false
 	}
-	pieces := 0
+
+	withPointers := 0
 	for _, m := range n.composite.root {
-		pieces += boolToInt(m.node.layout().hasPointers())
+		withPointers += boolToInt(m.node.layout().hasPointers())
 	}
-	if p.outermost[n.composite] && pieces > 1 {
-		return true // since a right guess would save nothing
+	if p.outermost[n.composite] && withPointers > 1 {
+		return true // the message needs a first allocation anyway, so even a right guess would save nothing
 	}
-	const many = 4
-	return pieces >= many && p.of(n.Type, n.composite) == nil
+	const manyAlternatives = 4
+	return withPointers >= manyAlternatives && p.of(n.Type, n.composite) == nil
 }
 
-// ofMembers joins the coallocs of members that are always there.
+// ofMembers returns the coalloc of a struct, given its mandatory members. A member that is a
+// pointer needs a cell, and one that is held in place needs only its coalloc. Members that do not
+// fit in maxCoalloc get no part.
 func (p *coallocPlan) ofMembers(s *composite, members []*member) *coalloc {
 	var parts []*coalloc
 	var owners []*member
@@ -218,14 +264,16 @@ func (p *coallocPlan) ofMembers(s *composite, members []*member) *coalloc {
 	return &c
 }
 
-// join returns the coalloc that is its parts, one after another. Each holds pointers, and so is
-// whole words: there is no padding between them.
+// join returns a coalloc that has the parts one after another, and declares a struct type for it.
+//
+// Every part holds pointers, so its size is a multiple of the word size. There is therefore no
+// padding between the parts, and each begins where the previous one ends.
 func (p *coallocPlan) join(parts ...*coalloc) *coalloc {
 	if len(parts) == 1 {
 		return parts[0]
 	}
 	joined := new(coalloc)
-	// The first field saves the compiler a function for comparing two of these.
+	// The first field makes the struct incomparable, so the compiler generates no equality function for it.
 	fields := [][2]string{{"_", "[0]func()"}}
 	var layouts []layout
 	key := ""
@@ -233,12 +281,12 @@ func (p *coallocPlan) join(parts ...*coalloc) *coalloc {
 		fields = append(fields, [2]string{partName(i), part.goType})
 		layouts = append(layouts, part.layout)
 		key += part.layout.key()
-		joined.pieces += part.pieces
+		joined.allocations += part.allocations
 	}
 	joined.layout = structLayout(layouts...)
 
 	support := &p.g.support
-	name, isNew := support.once("coalloc", key)
+	name, isNew := support.intern("coalloc", key)
 	if isNew {
 		support.code.p("")
 		support.code.p("type %s = struct {", name)
@@ -252,7 +300,7 @@ func (p *coallocPlan) join(parts ...*coalloc) *coalloc {
 
 func partName(i int) string { return "part" + strconv.Itoa(i) }
 
-// partIndex returns which part of c is a member's, or -1.
+// partIndex returns the index of the member's part in c, or -1 if it has none. C may be nil.
 func (c *coalloc) partIndex(m *member) int {
 	if c == nil {
 		return -1
@@ -260,7 +308,7 @@ func (c *coalloc) partIndex(m *member) int {
 	return slices.Index(c.members, m)
 }
 
-// offset returns the expression for where a part begins.
+// offset returns a constant expression for the offset of part i.
 func (c *coalloc) offset(i int) string {
 	if i == 0 {
 		return "0"

@@ -3,33 +3,41 @@ package gogen
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A constant is a value assignment that Go can have as one.
+// A constant is a value assignment that Go can express as a constant.
 type constant struct {
 	schema.Constant
 	literal string
 	goName  string
 }
 
-// writeValueConstants writes the value assignments. All but items of an enumeration
-// are untyped, so that a bound compares with len, and an id with a field of any type.
-func (g *generator) writeValueConstants(out *code, assignments []schema.Constant) {
+// valueConstants returns the value assignments that Go can express as constants.
+// Modules often repeat each other's bounds, so it keeps only one of those with the same name and value.
+func valueConstants(assignments []schema.Constant) []*constant {
+	type definition struct{ name, literal string }
+	seen := map[definition]bool{}
 	var constants []*constant
-	given := map[[2]string]bool{}
 	for _, a := range assignments {
-		c := &constant{Constant: a, literal: constantLiteral(a.Value)}
-		// Modules often repeat each other's bounds.
-		if key := [2]string{a.Name.Name, c.literal}; c.literal != "" && !given[key] {
-			given[key] = true
-			constants = append(constants, c)
+		literal := constantLiteral(a.Value)
+		key := definition{a.Name.Name, literal}
+		if literal != "" && !seen[key] {
+			seen[key] = true
+			constants = append(constants, &constant{Constant: a, literal: literal})
 		}
 	}
+	return constants
+}
+
+// writeValueConstants writes the value assignments as constants. Only the items of an enumeration
+// have a type. The rest are untyped, so that a bound can be compared with len, and an id with a
+// field of any integer type.
+func (g *generator) writeValueConstants(out *code, assignments []schema.Constant) {
+	constants := valueConstants(assignments)
 	if constants == nil {
 		return
 	}
@@ -47,12 +55,12 @@ func (g *generator) writeValueConstants(out *code, assignments []schema.Constant
 		block.p("%s = %s // %s", c.goName, literal, c.Name.Name)
 	}
 	block.p(")")
-	out.text = append(out.text, g.tidy(block.text)...)
+	out.text = append(out.text, g.gofmt(block.text)...)
 }
 
-// constantLiteral returns v as an untyped constant, or nothing if Go has none of its kind.
+// constantLiteral returns v as an untyped constant, or "" if Go has no constant for it.
 func constantLiteral(v *schema.Value) string {
-	const mostBits = 256 // that every Go compiler must allow in a constant
+	const mostBits = 256 // the precision that the Go specification guarantees for an integer constant
 	switch unnamedNode(v.Type).goKind {
 	case goBool:
 		return strconv.FormatBool(v.N() != 0)
@@ -65,7 +73,7 @@ func constantLiteral(v *schema.Value) string {
 	case goWord:
 		return fmt.Sprintf("%#x", v.Bits().Uint64())
 	case goReal:
-		if f := v.Float(); !math.IsInf(f, 0) && !math.IsNaN(f) && (f != 0 || !math.Signbit(f)) {
+		if f := v.Float(); hasLiteral(f) {
 			return strconv.FormatFloat(f, 'e', -1, 64)
 		}
 	case goText, goOID:
@@ -74,7 +82,9 @@ func constantLiteral(v *schema.Value) string {
 	return ""
 }
 
-// nameConstants gives each the first spelling that is free, and that no other constant wants.
+// nameConstants gives each constant the first spelling that is free and that no other constant
+// wants. It runs after all other names are taken, so a constant never displaces a type or one of
+// the user's own names.
 func (g *generator) nameConstants(constants []*constant) {
 	g.names.namespace[rawType] = true
 	maps.Copy(g.names.namespace, g.handwritten)

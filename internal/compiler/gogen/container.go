@@ -9,28 +9,48 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A container is a list of information elements, or a single one, that Go holds as a field for each.
+// This file maps containers of information elements (IEs). container_codec.go writes the parts of
+// their codecs that all rules share.
+//
+// In S1AP and related protocols, a message is a list of (id, criticality, value), and an object set
+// says which type belongs to each id. A literal mapping would make the user search that list.
+// Instead, the struct gets one optional field for each IE of the set:
+//
+//	type NGSetupFailure struct {
+//		Cause      *Cause               // IE 15, ignore, mandatory
+//		TimeToWait asn1.Opt[TimeToWait] // IE 107, ignore
+//		Unknown_   *wire.Unknown
+//	}
+//
+// An IE's position in the set is its slot. What the fields cannot express is kept in Unknown_:
+// unknown and repeated IEs, and an unusual order or criticality.
+
+// A container is a list of IEs, or a single IE, that Go holds as one field for each IE of its object set.
 type container struct {
-	name     string       // for its functions
+	name     string       // the name for its functions
 	t        *schema.Type // the list, or the single element
-	element  *schema.Type
-	optional bool
-	holder   string // the Go struct that has the fields; empty if the set has none
-	layout   func() layout
-	first    int // the index in that struct of the first IE's field
-	ies      []*member
-	required []*member // those of them that are mandatory
-	set      string    // the variable of its wire.IESet
+	element  *schema.Type // the SEQUENCE of id, criticality and value
+	optional bool         // whether the container itself may be absent
+	set      string       // the variable that holds its wire.IESet
 
-	id, criticality *node
+	id, criticality *node // the first two members of an element
 
-	keys      []wire.IEKey // by slot
-	mandatory wire.IEMask
+	// The holder is the Go struct that has the IEs' fields.
+	holder string        // its name, or empty if the set has no IEs
+	layout func() layout // its layout, which is not known until all its fields are mapped
+	first  int           // the index in it of the first IE's field
+
+	ies       []*member    // by slot
+	keys      []wire.IEKey // the id and criticality of each slot
+	required  []*member    // the mandatory IEs
+	mandatory wire.IEMask  // the slots of the mandatory IEs
 }
 
+// isSingle reports whether the container is one IE, and not a list.
 func (c *container) isSingle() bool { return c.t == c.element }
 
-// mandatoryIEs returns those that any sound value of the container's struct has.
+// mandatoryIEs returns the IEs that every valid value of the holder has. If the container is
+// optional there are none.
 func (c *container) mandatoryIEs() []*member {
 	if c.optional {
 		return nil
@@ -38,70 +58,119 @@ func (c *container) mandatoryIEs() []*member {
 	return c.required
 }
 
-// value returns the open type of an element.
+// value returns the member of an element that holds the IE's value.
 func (c *container) value() *schema.Field { return c.element.Fields[2] }
 
-// addContainer gives s a field, or an alternative, for each IE that t may hold.
+// addContainer gives s a field, or an alternative, for each IE that the container t may hold.
 func (g *generator) addContainer(s *composite, t *schema.Type, optional bool) {
 	element := t.IEField()
 	c := &container{
-		t: t, element: element, optional: optional, holder: s.name, layout: s.layout, first: len(s.fields),
-		id: unnamedNode(element.Fields[0].Type), criticality: unnamedNode(element.Fields[1].Type),
+		t:           t,
+		element:     element,
+		optional:    optional,
+		id:          unnamedNode(element.Fields[0].Type),
+		criticality: unnamedNode(element.Fields[1].Type),
+		holder:      s.name,
+		layout:      s.layout,
+		first:       len(s.fields),
 	}
-	s.ies, s.unknown = c, true
-	var ies strings.Builder
-	mandatory := &c.mandatory
-	for _, row := range c.value().Type.Table.Rows {
-		if row.Type == nil {
-			continue
-		}
-		m := &member{name: row.IEName(c.id.Column)}
-		if s.isChoice() {
-			g.addAlternative(s, m, row.Type)
-		} else {
-			m.goName = s.space.claimMember(m.name, row.Type)
-			m.node = g.node(row.Type, s.name+"_"+m.goName)
-			m.storage, s.fields = optionalStorage(m.node), append(s.fields, m)
-		}
-		if slot := len(c.ies); row.IsMandatory() && !c.isSingle() {
-			mandatory[slot/64] |= 1 << (slot % 64)
-			c.required = append(c.required, m)
-			m.node.isMandatory = true
-		}
-		c.ies = append(c.ies, m)
-		id, _ := row.Keys[0].Int().Int64()
-		criticality := row.Object.Values[c.criticality.Column].N()
-		c.keys = append(c.keys, wire.KeyOf(id, criticality))
-		fmt.Fprintf(&ies, "\t{ID: %v, Criticality: %d, Name: %q},\n", row.Keys[0].Int(), criticality, m.name)
+	s.ies = c
+	s.hasUnknown = true
+	for _, row := range c.rows() {
+		g.addIE(s, c, row)
 	}
-	criticality := "Criticality: &" + g.enumeration(c.criticality.Enum)
+
 	if c.ies == nil {
-		// Most extension containers are empty, and those of one template can share their functions.
-		key := fmt.Sprint(element.Origin.Source, element.Definition().Module, t.Kind, t.Size, t.ExplicitTags(), optional)
-		if g.shared[key] == nil {
-			c.name, c.holder = g.names.claim("EmptyIEs_"), ""
-			c.set, g.shared[key] = g.variable("ies", "wire.IESet{"+criticality+"}"), c
-		}
-		s.ies = g.shared[key]
+		s.ies = g.emptyContainer(c)
 		return
 	}
 	if s.isChoice() {
-		c.holdApart("ies" + s.name)
+		c.useSeparateHolder("ies" + s.name)
 	}
 	c.name = g.names.claim(s.name + "_IEs_")
 	c.set = g.names.claim("set" + s.name)
-	g.support.code.raw(fmt.Sprintf("\nvar %s = wire.IESet{%s, Mandatory: wire.IEMask{%#x, %#x, %#x, %#x}, IEs: []wire.IE{\n%s}}\n",
-		c.set, criticality, mandatory[0], mandatory[1], mandatory[2], mandatory[3], &ies))
+	g.writeIESet(c)
 }
 
-// holdApart gives the IEs of a CHOICE a struct of their own to be decoded into: a pointer for each, and Unknown_.
-func (c *container) holdApart(holder string) {
+// rows returns the row of the object set for each slot. An object that gives no type has no slot.
+func (c *container) rows() []schema.Row {
+	var rows []schema.Row
+	for _, row := range c.value().Type.Table.Rows {
+		if row.Type != nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// criticalityOf returns the criticality that a row gives its IE.
+func (c *container) criticalityOf(row schema.Row) int64 {
+	return row.Object.Values[c.criticality.Column].N()
+}
+
+// addIE gives the IE of a row the next slot in c, and a field or an alternative in s.
+func (g *generator) addIE(s *composite, c *container, row schema.Row) {
+	m := &member{name: row.IEName(c.id.Column)}
+	if s.isChoice() {
+		g.addAlternative(s, m, row.Type)
+	} else {
+		m.goName = s.names.claimMember(m.name, row.Type)
+		m.node = g.mapType(row.Type, s.name+"_"+m.goName)
+		m.storage = optionalStorage(m.node)
+		s.fields = append(s.fields, m)
+	}
+
+	slot := len(c.ies)
+	if row.IsMandatory() && !c.isSingle() {
+		c.mandatory[slot/wordSlots] |= 1 << (slot % wordSlots)
+		c.required = append(c.required, m)
+		m.node.isMandatory = true
+	}
+	id, _ := row.Keys[0].Int().Int64()
+	c.ies = append(c.ies, m)
+	c.keys = append(c.keys, wire.KeyOf(id, c.criticalityOf(row)))
+}
+
+// emptyContainer returns the container that stands for c, whose set has no IEs.
+//
+// Most extension containers are empty. Those that are made from one
+// template share a container, and so one pair of functions.
+func (g *generator) emptyContainer(c *container) *container {
+	key := fmt.Sprint(c.element.Origin.Source, c.element.Definition().Module, c.t.Kind, c.t.Size, c.t.ExplicitTags(), c.optional)
+	criticality := g.enumeration(c.criticality.Enum)
+	if g.emptyContainers[key] == nil {
+		c.name = g.names.claim("EmptyIEs_")
+		c.holder = ""
+		c.set = g.variable("ies", "wire.IESet{Criticality: &"+criticality+"}")
+		g.emptyContainers[key] = c
+	}
+	return g.emptyContainers[key]
+}
+
+// writeIESet declares the variable that describes the container's object set to package wire.
+func (g *generator) writeIESet(c *container) {
+	criticality := g.enumeration(c.criticality.Enum)
+	mask := fmt.Sprintf("wire.IEMask{%#x, %#x, %#x, %#x}", c.mandatory[0], c.mandatory[1], c.mandatory[2], c.mandatory[3])
+
+	out := &g.support.code
+	out.p("")
+	out.p("var %s = wire.IESet{Criticality: &%s, Mandatory: %s, IEs: []wire.IE{", c.set, criticality, mask)
+	for slot, row := range c.rows() {
+		out.p("{ID: %v, Criticality: %d, Name: %q},", row.Keys[0].Int(), c.criticalityOf(row), c.ies[slot].name)
+	}
+	out.p("}}")
+}
+
+// useSeparateHolder gives the IEs of a CHOICE a holder of their own, which has a pointer for each
+// IE, and Unknown_. See writeChoiceIEs.
+func (c *container) useSeparateHolder(holder string) {
 	c.holder = holder
 	c.first = 0
 	c.layout = func() layout { return structLayout(slices.Repeat([]layout{pointerLayout}, len(c.ies)+1)...) }
 }
 
-// receiver returns the parameter by which the container's functions take their struct.
+// receiver returns the parameter by which the container's functions take the holder. An empty
+// container is shared by many structs, so it takes only their Unknown_.
 func (c *container) receiver() string {
 	if c.holder == "" {
 		return "u **wire.Unknown"
@@ -109,7 +178,7 @@ func (c *container) receiver() string {
 	return "v *" + c.holder
 }
 
-// argument returns what to pass for that parameter, given the struct.
+// argument returns the argument that matches receiver, given the struct v.
 func (c *container) argument(v string) string {
 	if c.holder == "" {
 		return "&" + dot(v, "Unknown_")
@@ -117,7 +186,7 @@ func (c *container) argument(v string) string {
 	return address(v)
 }
 
-// unknown returns the container's Unknown, within its functions.
+// unknown returns the place of the *wire.Unknown inside the container's functions.
 func (c *container) unknown() string {
 	if c.holder == "" {
 		return "*u"
@@ -134,139 +203,12 @@ func (c *container) isPresent(v string) string {
 	return strings.Join(append(set, dot(v, "Unknown_.HasIEs()")), " || ")
 }
 
-// findIE writes what follows the reading of id and criticality: the setting of slot, and of x, the struct to decode into.
-func (f *function) findIE(c *container, assign string) {
-	slot := fmt.Sprintf("ies.Slot(&d.Memory, &%s, %s, int64(id), int64(criticality))", c.set, address(c.unknown()))
-	if c.holder == "" {
-		f.p("%s", slot)
-		f.checkMemory()
-		return
-	}
-	f.p("slot, x %s %s, v", assign, slot)
-	if c.isSingle() {
-		return
-	}
-	f.checkMemory()
-	f.p("if ies.Repeated {")
-	f.p("if repeat == nil {")
-	f.p("repeat = %s", f.g.allocateOne(c.holder, c.layout()))
-	f.p("}")
-	f.p("x = repeat")
-	if f.coallocs.of(c.t, f.self) != nil {
-		f.p("r = nil") // the first IE with that id has its part of the coalloc
-	}
-	f.p("}")
-}
-
-// startDecodingIEs writes the beginning of a container's decoder.
-func (f *function) startDecodingIEs(c *container) {
-	f.p("var ies wire.IEReader")
-	if c.holder != "" && !c.isSingle() {
-		f.p("var repeat *%s", c.holder) // the scratch struct that repeated IEs pass through
-	}
-}
-
-// expectIEs writes the test that the message can afford to keep a list of count elements.
-func (f *function) expectIEs(count string) {
-	f.failIf("!ies.Expect(&d.Memory, "+count+")", "d", outOfMemory)
-}
-
-// decodeIE writes the decoding of an element's value into its slot.
-func (f *function) decodeIE(c *container, raw func() string) {
-	keep := func() { f.p("%s.KeepRaw(%s)", parenthesize(c.unknown()), raw()) }
-	if c.holder == "" {
-		keep()
-		return
-	}
-	coalloc := f.coallocs.of(c.t, f.self)
-	f.cases("slot", c.ies, func(m *member) {
-		f.coalloc = f.g.takePartOrNew(coalloc, m)
-		f.decodeMember(m, "*x")
-	}, keep)
-}
-
-// startIEs writes the beginning of a container's encoder, up to where ies.Count is known.
-func (f *function) startIEs(c *container) {
-	f.p("var ies wire.IEWriter")
-	for word := range (len(c.ies) + wordSlots - 1) / wordSlots {
-		f.p("ies.Has[%d] = %s", word, f.presentIEs(c, word))
-	}
-	f.checkMandatoryIEs(c)
-	if c.isSingle() {
-		f.p("if ies.Count != 1 {")
-		f.refuse("exactly one IE", "none, or several")
-		f.p("}")
-	}
-}
-
-// wordSlots is how many slots one word of a mask has.
+// wordSlots is the number of slots in one word of a wire.IEMask.
 const wordSlots = 64
 
-// presentIEs writes one word of the mask of the IEs that v has, and returns its variable.
-func (f *function) presentIEs(c *container, word int) string {
-	var conditions []string
-	for _, m := range c.ies[wordSlots*word : min(wordSlots*(word+1), len(c.ies))] {
-		conditions = append(conditions, m.isSet("*v"))
-	}
-	has := f.temp(fmt.Sprint("has", word))
-	f.mask(has, conditions, false)
-	return has
-}
-
-// checkMandatoryIEs writes the start of ies, which fails if one is missing.
-func (f *function) checkMandatoryIEs(c *container) {
-	f.p(`if name := ies.Start(&%s, %s); name != "" {`, c.set, c.unknown())
-	f.p("return e.MissingIE(name)")
-	f.p("}")
-}
-
-// takeRepeat writes the setting of x to the struct that has the current element, if that is a repeat.
-func (f *function) takeRepeat(c *container) {
-	f.p("if ies.Repeat != nil {")
-	f.p("x = ies.Repeat.(*%s)", c.holder)
-	f.p("}")
-}
-
-// encodeIEHeader writes the move to the next element, and the encoding of its id and criticality.
-func (f *function) encodeIEHeader(c *container) {
-	f.p("ies.Next(&%s)", c.set)
-	f.p("id, criticality := %s(ies.ID), %s(ies.Criticality)", c.id.goType, c.criticality.goType)
-	f.ieHeader(c)
-}
-
-// decodeIEHeader writes the decoding of an element's id and criticality, into variables of those names.
-func (f *function) decodeIEHeader(c *container) {
-	f.p("var id %s", c.id.goType)
-	f.p("var criticality %s", c.criticality.goType)
-	f.ieHeader(c)
-}
-
-func (f *function) ieHeader(c *container) {
-	f.within(c.element.Fields[0].Name, func() { f.value(c.id, "id") })
-	f.within(c.element.Fields[1].Name, func() { f.value(c.criticality, "criticality") })
-}
-
-func (f *function) finishIEs(c *container) {
-	f.p("ies.Finish(&d.Memory, &%s, %s, %t)", c.set, address(c.unknown()), c.optional)
-}
-
-// encodeIE writes the encoding of the current element's value.
-func (f *function) encodeIE(c *container, raw func(expr string)) {
-	if c.holder == "" {
-		raw("ies.Raw")
-		return
-	}
-	f.p("x := v")
-	if !c.isSingle() {
-		f.takeRepeat(c)
-	}
-	f.reading("x", func() {
-		f.cases("ies.Slot", c.ies, func(m *member) { f.memberValue(m, "*x") }, func() { raw("ies.Raw") })
-	})
-}
-
-// A CHOICE's IEs pass through a struct of their own, so that they need no codec but the container's.
-
+// writeChoiceIEs writes the holder for the IEs of a CHOICE, and the methods from and to, which copy
+// between the holder and the CHOICE. The container's codec works only on structs with a field for
+// each IE, and this lets it serve a CHOICE too.
 func (g *generator) writeChoiceIEs(f *code, s *composite) {
 	c := s.ies
 	f.p("")

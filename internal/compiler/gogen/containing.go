@@ -8,11 +8,16 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A CONTAINING string is held as its octets, so that a relay need not decode it.
-// This file writes the methods that read and set one as the type within, and the
-// code that refuses one which was forgotten (see wire/containing.go).
+// A string with a CONTAINING constraint is held as octets, so that a relay need not decode it. This
+// file writes the methods that get and set such a string as the type inside, for example
+// GetTransferAPER_ and SetTransferAPER_.
+//
+// It also writes the code that catches a mandatory string which the user forgot to set. A forgotten
+// string is empty, but a peer may really send an empty one, and that must encode again. So a
+// decoder stores a special empty slice, and an encoder rejects any other empty one.
 
-// containedEntry returns the entry point whose encoding n holds, or nil.
+// containedEntry returns the entry point whose encoding the string n holds, or nil if there is
+// none.
 func (g *generator) containedEntry(n *node) *decl {
 	if n.Contains == nil || n.goKind != goBytes && n.goKind != goBits && n.goKind != goAny {
 		return nil
@@ -23,46 +28,44 @@ func (g *generator) containedEntry(n *node) *decl {
 	return nil
 }
 
-// A containedString is where a declared type has a CONTAINING string.
+// A containedString is a place in a declared type that may be a CONTAINING string.
+// Its fields are the pieces of code from which the getter and the setter are built.
 type containedString struct {
 	node   *node
-	goName string // of the member; empty if the type is the string itself
+	goName string // the member's name, or empty if the declared type is the string itself
 
-	present []string // the conditions that v has it
-	place   string
-	prepare string                    // a statement that comes before store, or nothing
-	store   func(value string) string // the statement that sets it
-	unset   string                    // the one that unsets it, if it is present
+	present []string                  // the conditions that v has the string
+	place   string                    // where the string is, if they hold
+	prepare string                    // a statement that must come before store, if any
+	store   func(value string) string // returns the statement that sets the string
+	unset   string                    // the statement that unsets it
 }
 
-// containedStrings returns those that d is, or has as members.
+// containedStrings returns the places in d that may be CONTAINING strings: its members, or d itself.
 func containedStrings(d *decl) []containedString {
 	n := d.node
-	if d.wrapper || d.isAlias() {
+	switch {
+	case d.isWrapper || d.isAlias():
 		return nil
-	}
-	if !n.isStruct() {
+	case !n.isStruct():
 		store := func(value string) string { return "*v = " + value }
 		return []containedString{{node: n, place: "*v", store: store, unset: "*v = " + n.zero(d.name)}}
+	case n.composite.isGroup: // the struct around it has the methods
+		return nil
 	}
+
 	var all []containedString
-	for _, m := range n.composite.fields {
-		switch {
-		case n.composite.isGroup: // its parent has the methods
-		case n.goKind == goChoice:
+	for _, m := range n.composite.ungroupedFields() {
+		if n.goKind == goChoice {
 			all = append(all, containedInAlternative(m))
-		case m.node.composite != nil && m.node.composite.isGroup:
-			for _, inner := range m.node.composite.fields {
-				all = append(all, containedInMember(inner))
-			}
-		default:
+		} else {
 			all = append(all, containedInMember(m))
 		}
 	}
 	return all
 }
 
-// zero returns that of goType, which holds the string n.
+// zero returns the zero value of goType, which is a type that holds the string n.
 func (n *node) zero(goType string) string {
 	if n.isSlice() {
 		return "nil"
@@ -70,15 +73,20 @@ func (n *node) zero(goType string) string {
 	return goType + "{}"
 }
 
+// containedInAlternative describes the alternative m of the CHOICE v.
 func containedInAlternative(m *member) containedString {
 	return containedString{
-		node: m.node, goName: m.goName,
-		present: []string{"a, _ := v.Alt.(*" + m.node.goType + "); a != nil"}, place: "*a",
-		store: func(value string) string { return "v.Alt = new(" + value + ")" },
-		unset: "v.Alt = nil",
+		node:    m.node,
+		goName:  m.goName,
+		present: []string{"a, _ := v.Alt.(*" + m.node.goType + "); a != nil"},
+		place:   "*a",
+		store:   func(value string) string { return "v.Alt = new(" + value + ")" },
+		unset:   "v.Alt = nil",
 	}
 }
 
+// containedInMember describes the member m of the struct v. If m is in a group, the setter may have
+// to allocate that.
 func containedInMember(m *member) containedString {
 	c := containedString{node: m.node, goName: m.goName}
 	holder := "*v"
@@ -92,11 +100,13 @@ func containedInMember(m *member) containedString {
 	}
 	c.place = m.place(holder)
 	field := dot(holder, m.goName)
-	c.store = func(value string) string { return field + " = " + m.hold(value, "") }
+	c.store = func(value string) string { return field + " = " + m.fieldValue(value, "") }
 	c.unset = field + " = " + m.node.zero(m.fieldType())
 	return c
 }
 
+// writeContainedAccessors writes a getter and a setter for each CONTAINING string in d, for each
+// rule.
 func (g *generator) writeContainedAccessors(out *code, d *decl, rules []asn1.Rule) {
 	for _, c := range containedStrings(d) {
 		inner := g.containedEntry(c.node)
@@ -104,15 +114,16 @@ func (g *generator) writeContainedAccessors(out *code, d *decl, rules []asn1.Rul
 			continue
 		}
 		for _, rule := range rules {
-			suffix := strings.ToUpper(rule.String())
+			suffix := ruleSuffix(rule)
 			var methods code
 			c.writeGetter(&methods, d, inner, suffix)
 			c.writeSetter(&methods, d, inner, suffix)
-			out.text = append(out.text, g.tidy(methods.text)...)
+			out.text = append(out.text, g.gofmt(methods.text)...)
 		}
 	}
 }
 
+// subject returns what a comment calls the string.
 func (c containedString) subject() string {
 	return cmp.Or(c.goName, "v")
 }
@@ -126,13 +137,15 @@ func (c containedString) ifPresent(out *code, statements string) {
 	out.p("if %s {\n%s\n}", strings.Join(c.present, " && "), statements)
 }
 
+// writeGetter writes the method that decodes the string as the type inner.
 func (c containedString) writeGetter(out *code, d, inner *decl, rule string) {
 	octets := c.place
 	if c.node.goKind == goBits {
 		octets = dot(c.place, "Bytes")
 	}
 	out.p("")
-	out.p("// Get%s%s_ decodes the value that %s contains. If that is absent it returns nil, and no error.", c.goName, rule, c.subject())
+	out.p("// Get%s%s_ decodes the value inside %s. If the string is absent, it returns nil and no error.",
+		c.goName, rule, c.subject())
 	out.p("func (v *%s) Get%s%s_(options ...asn1.Option) (*%s, error) {", d.name, c.goName, rule, inner.name)
 	out.p("if v != nil {")
 	c.ifPresent(out, fmt.Sprintf("x := new(%s)\nreturn x, x.Unmarshal%s(%s, options...)", inner.name, rule, octets))
@@ -141,6 +154,7 @@ func (c containedString) writeGetter(out *code, d, inner *decl, rule string) {
 	out.p("}")
 }
 
+// writeSetter writes the method that sets the string to the encoding of a value of inner.
 func (c containedString) writeSetter(out *code, d, inner *decl, rule string) {
 	value := "wire.OrCameEmpty(b)" // in OER a value may take no octets
 	if c.node.goKind == goBits {
@@ -163,9 +177,9 @@ func (c containedString) writeSetter(out *code, d, inner *decl, rule string) {
 	out.p("}")
 }
 
-// emptiness returns, for a mandatory CONTAINING string at place, the condition
-// that it is empty and the place of its octets. For anything else it reports false.
-func (n *node) emptiness(place string) (isEmpty, octets string, ok bool) {
+// emptyTest returns the condition that the string at place is empty, and the place of its octets.
+// It reports false unless n is a mandatory CONTAINING string.
+func (n *node) emptyTest(place string) (isEmpty, octets string, ok bool) {
 	switch {
 	case n.Contains == nil || !n.isMandatory:
 		return "", "", false
@@ -175,24 +189,24 @@ func (n *node) emptiness(place string) (isEmpty, octets string, ok bool) {
 	return "len(" + place + ") == 0", place, n.goKind == goBytes
 }
 
-// markEmpty writes a decoder's note that the string which it has just read came empty.
-func (f *function) markEmpty(n *node, place string) {
-	if isEmpty, octets, ok := n.emptiness(place); ok {
-		f.p("if %s {", isEmpty)
-		f.p("%s = wire.CameEmpty()", octets)
-		f.p("}")
+// markEmpty writes code that marks a string which was just decoded, if it is empty.
+func (d *decoder) markEmpty(n *node, place string) {
+	if isEmpty, octets, ok := n.emptyTest(place); ok {
+		d.p("if %s {", isEmpty)
+		d.p("%s = wire.CameEmpty()", octets)
+		d.p("}")
 	}
 }
 
-// refuseForgotten writes an encoder's test for a string that is empty without that note.
-func (f *function) refuseForgotten(n *node, place string) {
-	if isEmpty, octets, ok := n.emptiness(place); ok {
-		f.p("if %s && wire.IsForgotten(%s) && !e.Lenient {", isEmpty, octets)
+// refuseForgotten writes the test that rejects a string which is empty and has no such mark.
+func (e *encoder) refuseForgotten(n *node, place string) {
+	if isEmpty, octets, ok := n.emptyTest(place); ok {
+		e.p("if %s && wire.IsForgotten(%s) && !e.Lenient {", isEmpty, octets)
 		inner := "a value"
 		if d := n.Contains.Definition(); d != nil {
 			inner = d.Name
 		}
-		f.refuse("the encoding of "+inner, "an empty string")
-		f.p("}")
+		e.refuse("the encoding of "+inner, "an empty string")
+		e.p("}")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// ParseOptions makes Options of what the flags --package, --rule, --type and --name were given.
+// ParseOptions builds Options from the values of the flags --package, --rule, --type and --name.
 func ParseOptions(pkg string, rules, types, names []string) (Options, error) {
 	o := Options{Package: pkg, Types: joinInstances(types), Names: map[string]string{}}
 	if !isPackageName(pkg) {
@@ -38,7 +38,8 @@ func isPackageName(name string) bool {
 	return token.IsIdentifier(name) && name != "_"
 }
 
-// joinInstances mends the names of instances, as in Range{1, 9}, which a flag's list splits at their commas.
+// joinInstances puts the names of instances together again. The flag parser splits a list at every
+// comma, so Range{1, 9} arrives as two parts.
 func joinInstances(parts []string) (names []string) {
 	unclosed := 0
 	for _, part := range parts {

@@ -2,74 +2,71 @@ package gogen
 
 import "strings"
 
-// gettersFile writes a nil-safe getter for every member, so that a chain of them needs one test at its end.
+// gettersFile writes getters.gen.go, which has a getter for every member.
+// A getter accepts a nil receiver, so a chain of them needs only one test, at its end.
 func (g *generator) gettersFile(pkg string) File {
 	out := newFile(pkg, "")
 	for _, d := range g.decls {
-		switch n := d.node; {
-		case !n.isStruct() || d.wrapper || n.composite.isGroup:
-		case n.goKind == goChoice:
-			g.writeChoiceGetters(out, d)
-		default:
-			for _, m := range n.composite.fields {
-				if m.node.composite == nil || !m.node.composite.isGroup {
-					g.writeGetter(out, d, m)
-					continue
-				}
-				for _, inner := range m.node.composite.fields {
-					g.writeGetter(out, d, inner)
-				}
-			}
+		n := d.node
+		if !n.isStruct() || d.isWrapper || n.composite.isGroup {
+			continue
+		}
+		if n.goKind == goChoice {
+			writeChoiceGetters(out, d)
+			writeNestedGetters(out, d)
+			continue
+		}
+		for _, m := range n.composite.ungroupedFields() {
+			g.writeGetter(out, d, m)
 		}
 	}
 	for _, d := range g.entries {
 		writeMessageGetter(out, d)
 	}
-	return out.file("getters")
+	return out.toFile("getters")
 }
 
+// writeGetter writes the getter for a member of the struct d.
+// For an absent member, the getter returns the DEFAULT, or else the zero value.
 func (g *generator) writeGetter(out *code, d *decl, m *member) {
 	f := g.newFunction(nil)
-	n, v, conditions := m.node, "*v", []string{"v != nil"}
+	n := m.node
+	holder := m.holder()
+	conditions := []string{"v != nil"}
 	if m.group != nil {
-		v, conditions = m.group.place(v), append(conditions, m.group.isSet(v))
+		conditions = append(conditions, m.group.isSet("*v"))
 	}
+
+	otherwise := "x" // the named result, which is the zero value
 	hasDefault := m.hasDefault()
 	if hasDefault {
-		conditions = append(conditions, m.isSet(v))
+		conditions = append(conditions, m.isSet(holder))
+		otherwise = g.literal(n, m.field.Default)
+		f.needsGofmt = true
 	}
-	result, value, otherwise := n.goType, m.place(v), "x"
-	if hasDefault {
-		f.untidy, otherwise = true, g.literal(n, m.field.Default)
-	}
+
+	resultType, value := n.goType, m.place(holder)
 	switch {
 	case n.isStruct():
-		result, value = "*"+result, address(value)
+		resultType, value = "*"+resultType, address(value)
 		if hasDefault {
 			otherwise = "new(" + otherwise + ")"
 		}
-	case n.hasOneValue() && m.storage == inOpt && !hasDefault: // all that it can tell is whether it is there
-		result, value = "bool", m.isSet(v)
+	case n.hasOneValue() && m.storage == inOpt && !hasDefault:
+		// The value carries no information, so the getter reports whether it is present.
+		resultType, value = "bool", m.isSet(holder)
 	}
+
 	f.p("if %s {", strings.Join(conditions, " && "))
 	f.p("return %s", value)
 	f.p("}")
 	f.p("return %s", otherwise)
-	f.finish(out, "func (v *%s) Get%s() (x %s)", d.name, m.goName, result)
+	f.finish(out, "func (v *%s) Get%s() (x %s)", d.name, m.goName, resultType)
 }
 
-// alternativeResult returns the type of an alternative's getter, which is nil for any other alternative.
-func alternativeResult(m *member) string {
-	if m.plain.isSlice() || m.plain.goKind == goOpen {
-		return m.plain.goType
-	}
-	return "*" + m.plain.goType
-}
-
-func (g *generator) writeChoiceGetters(out *code, d *decl) {
-	taken := namespace{}
+// writeChoiceGetters writes a getter for each alternative of the CHOICE d. It returns the plain type, without the wrapper.
+func writeChoiceGetters(out *code, d *decl) {
 	for _, m := range d.node.composite.fields {
-		taken[m.goName] = true
 		value := pointerTo(m.plain.goType, m.node.goType, "*a")
 		switch {
 		case m.plain.isSlice():
@@ -87,17 +84,28 @@ func (g *generator) writeChoiceGetters(out *code, d *decl) {
 		out.p("return nil")
 		out.p("}")
 	}
+}
 
-	// Getters reach through a CHOICE that is spelled out within a CHOICE, such as RRC's c1. The nearest has the name.
-	type path struct {
-		calls     string
-		composite *composite
+// writeNestedGetters gives the CHOICE d the getters of the unnamed CHOICEs inside it, such as c1 in RRC.
+// The search is breadth first, so if two alternatives have one name, the nearer one gets the getter.
+func writeNestedGetters(out *code, d *decl) {
+	taken := namespace{}
+	for _, m := range d.node.composite.fields {
+		taken[m.goName] = true
 	}
-	for paths := []path{{"v", d.node.composite}}; len(paths) > 0; paths = paths[1:] {
-		for _, m := range paths[0].composite.fields {
-			calls := paths[0].calls + ".Get" + m.goName + "()"
+
+	type nested struct {
+		calls  string // the getters that lead to it
+		choice *composite
+	}
+	queue := []nested{{"v", d.node.composite}}
+	for len(queue) > 0 {
+		next := queue[0]
+		queue = queue[1:]
+		for _, m := range next.choice.fields {
+			calls := next.calls + ".Get" + m.goName + "()"
 			if m.node.goKind == goChoice && m.node.Definition() == nil {
-				paths = append(paths, path{calls, m.node.composite})
+				queue = append(queue, nested{calls, m.node.composite})
 			}
 			if !taken[m.goName] {
 				taken[m.goName] = true
@@ -108,4 +116,13 @@ func (g *generator) writeChoiceGetters(out *code, d *decl) {
 			}
 		}
 	}
+}
+
+// alternativeResult returns the result type of an alternative's getter. It must be able to be nil,
+// which means another alternative.
+func alternativeResult(m *member) string {
+	if m.plain.isSlice() || m.plain.goKind == goOpen {
+		return m.plain.goType
+	}
+	return "*" + m.plain.goType
 }

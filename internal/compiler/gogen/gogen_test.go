@@ -14,6 +14,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/gogen"
 )
 
+// generate compiles the body of a module, and generates a package from it.
 func generate(t *testing.T, body string, o gogen.Options) ([]gogen.File, error) {
 	t.Helper()
 	s, err := compiler.Compile(extract.Source{Name: "m.asn", Text: "M DEFINITIONS AUTOMATIC TAGS ::= BEGIN " + body + " END"})
@@ -24,7 +25,7 @@ func generate(t *testing.T, body string, o gogen.Options) ([]gogen.File, error) 
 	return gogen.Generate(s, o)
 }
 
-// source returns all of a package, with its white space folded.
+// source returns the text of all the generated files, with each stretch of white space as one space.
 func source(t *testing.T, body string, o gogen.Options) string {
 	t.Helper()
 	files, err := generate(t, body, o)
@@ -80,8 +81,9 @@ func TestEntryPoints(t *testing.T) {
 			t.Errorf("--type %q gives the entry points %s, want %s", types, got, want)
 		}
 	}
-	if got := source(t, body, gogen.Options{Types: []string{"B"}, Names: map[string]string{"B": "Flag"}}); !strings.Contains(got, "type Flag bool") ||
-		strings.Contains(got, "type A ") {
+
+	got := source(t, body, gogen.Options{Types: []string{"B"}, Names: map[string]string{"B": "Flag"}})
+	if !strings.Contains(got, "type Flag bool") || strings.Contains(got, "type A ") {
 		t.Errorf("with --type B --name B=Flag: %s", got)
 	}
 }
@@ -109,8 +111,10 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 	if err := os.WriteFile(mine, []byte("package p\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if first, second := write(asn1.UPER), write(asn1.APER); first != nil || second != nil {
-		t.Fatal(first, second)
+	for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER} {
+		if err := write(rule); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if _, err := os.Stat(filepath.Join(dir, "uper.gen.go")); err == nil {
 		t.Error("the file of a rule that is no longer asked for is still there")

@@ -11,11 +11,12 @@ import (
 	"strings"
 )
 
-// Handwritten returns what the user's own files in dir declare in package pkg,
-// for [Options]. A method is "Type.Method". What cannot be read is left for the Go compiler to report.
+// Handwritten returns the names that the user's own files in dir declare in package pkg, for use in
+// [Options]. A method has the form "Type.Method". A file that cannot be read or parsed is not an
+// error here, because the Go compiler will report it.
 //
-// Release v1.0.0 generated no constants for value assignments and few methods,
-// so its users added their own, and those must still build.
+// Release v1.0.0 generated few methods, and no constants for value assignments. Its users added
+// their own, and that code must still build.
 func Handwritten(dir, pkg string) map[string]bool {
 	declared := map[string]bool{}
 	entries, _ := os.ReadDir(dir)
@@ -25,7 +26,7 @@ func Handwritten(dir, pkg string) map[string]bool {
 		}
 		path := filepath.Join(dir, entry.Name())
 		text, err := os.ReadFile(path)
-		if err != nil || bytes.HasPrefix(text, []byte(marker)) {
+		if err != nil || bytes.HasPrefix(text, []byte(generatedHeader)) {
 			continue
 		}
 		file, _ := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
@@ -41,7 +42,7 @@ func Handwritten(dir, pkg string) map[string]bool {
 	return declared
 }
 
-// namesIn returns those that a top-level declaration declares.
+// namesIn returns the names that a top-level declaration declares.
 func namesIn(d ast.Decl) (names []string) {
 	switch d := d.(type) {
 	case *ast.FuncDecl:
@@ -61,7 +62,7 @@ func namesIn(d ast.Decl) (names []string) {
 	return names
 }
 
-// receiverPrefix returns the name of a method's type and a dot, or for a function nothing.
+// receiverPrefix returns "Type." for a method, and "" for a function.
 func receiverPrefix(receiver *ast.FieldList) string {
 	if receiver.NumFields() == 0 {
 		return ""

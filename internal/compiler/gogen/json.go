@@ -9,40 +9,35 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// jsonTable is the making of a wire.JSONTable, whose comment has the format.
+// This file writes json.gen.go. JER is not generated as code, which would make a large
+// specification much slower to build. The file has a table instead, with one line of text for each
+// distinct type, and package wire walks values by reflection with its help. The same table serves
+// asn1.Format and asn1.Equal.
+//
+// A line refers to other lines by their index. What text cannot hold, such as a Go type, a function
+// or a DEFAULT, is in the list Refs. The comment on wire.JSONTable gives the format.
+
+// A jsonTable is a wire.JSONTable that is being built.
 type jsonTable struct {
-	g       *generator
-	lines   []string
-	byKey   map[any]int // a line, by its composite or by its text
-	refs    []string
-	refText map[string]int
+	g *generator
+
+	lines []string
+	byKey map[any]int // the index of each line, by what it describes; for a scalar, by its text
+
+	refs    []string       // Go expressions
+	refText map[string]int // the index of each of them
 }
 
+// jsonFile writes json.gen.go: the methods for JSON and for printing, and the table behind them.
 func (g *generator) jsonFile(pkg string) File {
 	t := &jsonTable{g: g, byKey: map[any]int{}, refText: map[string]int{}}
 	f := newFile(pkg, "")
 	for _, d := range g.entries {
-		line := t.line(d.node)
-		// With a pointer receiver, json.Marshal of a value would silently write something else.
-		f.p("")
-		f.p("// MarshalJSON returns the JER of v.")
-		f.p("func (v %s) MarshalJSON() ([]byte, error) {", d.name)
-		f.p("return json_.Marshal(%d, %q, &v)", line, d.node.Name)
-		f.p("}")
-		f.p("")
-		appendJSON := appendJSONName(d)
-		f.p("// %s appends the JER of v to b. It may use all of b's spare capacity.", appendJSON)
-		f.p("func (v *%s) %s(b []byte) ([]byte, error) {", d.name, appendJSON)
-		f.p("return json_.Append(b, %d, %q, v)", line, d.node.Name)
-		f.p("}")
-		f.p("")
-		f.p("// UnmarshalJSON replaces v with the value whose JER is b.")
-		f.p("func (v *%s) UnmarshalJSON(b []byte) error {", d.name)
-		f.p("return json_.Unmarshal(%d, %q, b, v)", line, d.node.Name)
-		f.p("}")
+		writeEntryJSONMethods(f, d, t.line(d.node))
 	}
 	g.writeValueMethods(f)
-	names := t.names()
+
+	names := t.names() // this adds lines, so it must come before they are written
 	f.p("")
 	f.p("func init() {")
 	f.p("json_.Register((*%s)(nil))", g.entries[0].name)
@@ -52,10 +47,35 @@ func (g *generator) jsonFile(pkg string) File {
 		f.raw("\n\t" + strings.Join(t.refs, ",\n\t") + ",\n")
 	}
 	f.raw("}, Names: `\n" + names + "`}\n")
-	return f.file("json")
+	return f.toFile("json")
 }
 
-// names returns the line of each type that reflection can find by its name.
+// writeEntryJSONMethods writes the JSON methods of an entry point, whose type has the given line in the table.
+func writeEntryJSONMethods(f *code, d *decl, line int) {
+	// The receiver is a value. With a pointer, json.Marshal of a value would silently write the Go fields.
+	f.p("")
+	f.p("// MarshalJSON returns the JER of v.")
+	f.p("func (v %s) MarshalJSON() ([]byte, error) {", d.name)
+	f.p("return json_.Marshal(%d, %q, &v)", line, d.node.Name)
+	f.p("}")
+
+	appendJSON := appendJSONName(d)
+	f.p("")
+	f.p("// %s appends the JER of v to b. It may use all of b's spare capacity.", appendJSON)
+	f.p("func (v *%s) %s(b []byte) ([]byte, error) {", d.name, appendJSON)
+	f.p("return json_.Append(b, %d, %q, v)", line, d.node.Name)
+	f.p("}")
+
+	f.p("")
+	f.p("// UnmarshalJSON replaces v with the value whose JER is b.")
+	f.p("func (v *%s) UnmarshalJSON(b []byte) error {", d.name)
+	f.p("return json_.Unmarshal(%d, %q, b, v)", line, d.node.Name)
+	f.p("}")
+}
+
+// names returns the table's index of types. Each of its lines has the index of a type's line and
+// its Go name, and then its ASN.1 name if that differs. An alias is left out, since reflection
+// cannot see it.
 func (t *jsonTable) names() string {
 	var b strings.Builder
 	for _, d := range t.g.decls {
@@ -63,8 +83,9 @@ func (t *jsonTable) names() string {
 			continue
 		}
 		fmt.Fprintf(&b, "%d %s", t.line(d.node), d.name)
-		if name := d.node.Name; t.g.byType[d.node.Type] == d && d.node.Args == nil && name != d.name {
-			b.WriteString(" " + name)
+		isDefinedType := t.g.byType[d.node.Type] == d && d.node.Args == nil
+		if isDefinedType && d.node.Name != d.name {
+			b.WriteString(" " + d.node.Name)
 		}
 		b.WriteString("\n")
 	}
@@ -81,29 +102,38 @@ func appendJSONName(d *decl) string {
 	return name
 }
 
+// ref returns the index of a Go expression in Refs, and adds it if it is new.
 func (t *jsonTable) ref(expr string) int {
-	if _, ok := t.refText[expr]; !ok {
-		t.refText[expr], t.refs = len(t.refs), append(t.refs, expr)
+	index, ok := t.refText[expr]
+	if !ok {
+		index = len(t.refs)
+		t.refText[expr] = index
+		t.refs = append(t.refs, expr)
 	}
-	return t.refText[expr]
+	return index
 }
 
+// typeRef returns the index in Refs of a nil pointer to a Go type.
 func (t *jsonTable) typeRef(goType string) int {
 	return t.ref("(*" + goType + ")(nil)")
 }
 
-// intern returns the line for a key, and has describe write it if it is new.
+// intern returns the index of the line for a key. If the key is new, it calls describe for the text.
 func (t *jsonTable) intern(key any, describe func() string) int {
-	line, ok := t.byKey[key]
-	if !ok {
-		line = len(t.lines)
-		t.byKey[key], t.lines = line, append(t.lines, "")
-		text := describe()
-		t.lines[line] = text
+	if line, ok := t.byKey[key]; ok {
+		return line
 	}
+	// Reserve the line first, so that a recursive type can refer to itself.
+	line := len(t.lines)
+	t.byKey[key] = line
+	t.lines = append(t.lines, "")
+
+	text := describe() // this may move t.lines
+	t.lines[line] = text
 	return line
 }
 
+// line returns the index of the line that describes n.
 func (t *jsonTable) line(n *node) int {
 	switch s := n.composite; {
 	case n.goKind == goOpen:
@@ -111,12 +141,13 @@ func (t *jsonTable) line(n *node) int {
 	case s == nil:
 		text := t.primitive(n)
 		return t.intern(text, func() string { return text })
-	case s.bare:
+	case s.isContainer:
 		return t.container(s)
 	}
 	return t.compositeLine(n.composite)
 }
 
+// compositeLine returns the index of the line that describes a list, a struct or a CHOICE.
 func (t *jsonTable) compositeLine(s *composite) int {
 	return t.intern(s, func() string {
 		switch {
@@ -133,9 +164,11 @@ func (t *jsonTable) compositeLine(s *composite) int {
 	})
 }
 
+// primitive returns the text of the line for a scalar.
 func (t *jsonTable) primitive(n *node) string {
-	switch least, most, native := n.int64Bounds(); {
-	case native:
+	least, most, fitsInt64 := n.int64Bounds()
+	switch {
+	case fitsInt64:
 		return fmt.Sprintf("int %d %d", least, most)
 	case n.goKind == goEnum:
 		return fmt.Sprint("enum ", t.ref("&"+t.g.enumeration(n.Enum)))
@@ -154,6 +187,9 @@ func (t *jsonTable) primitive(n *node) string {
 	}[n.goKind]
 }
 
+// members returns the part of a line that describes members of s. Each is name:flags:field:line,
+// and a member with a DEFAULT adds the index of that in Refs. An alternative has the index of its
+// Go type in place of a field.
 func (t *jsonTable) members(s *composite, members []*member) string {
 	var b strings.Builder
 	for _, m := range members {
@@ -169,7 +205,7 @@ func (t *jsonTable) members(s *composite, members []*member) string {
 		default:
 			fmt.Fprintf(&b, " %s:%s:%s:%d", m.name, flags, s.fieldIndex(m), t.line(m.node))
 			if m.hasDefault() {
-				literal := t.g.tidyExpression(t.g.literal(m.node, m.field.Default))
+				literal := t.g.gofmtExpression(t.g.literal(m.node, m.field.Default))
 				fmt.Fprintf(&b, ":%d", t.ref("&"+t.g.variable("default", literal)))
 			}
 		}
@@ -177,6 +213,8 @@ func (t *jsonTable) members(s *composite, members []*member) string {
 	return b.String()
 }
 
+// fieldIndex returns the index of a member's field in the Go struct. For a member of a group it is
+// "group.field".
 func (s *composite) fieldIndex(m *member) string {
 	if m.group != nil && !s.isGroup {
 		return fmt.Sprintf("%d.%d", slices.Index(s.fields, m.group), slices.Index(m.group.node.composite.fields, m))
@@ -184,6 +222,7 @@ func (s *composite) fieldIndex(m *member) string {
 	return strconv.Itoa(slices.Index(s.fields, m))
 }
 
+// container returns the index of the line that describes the container of IEs in s.
 func (t *jsonTable) container(s *composite) int {
 	c := s.ies
 	return t.intern(c, func() string {
@@ -203,7 +242,9 @@ func (t *jsonTable) container(s *composite) int {
 	})
 }
 
-func (t *jsonTable) open(o *open) string {
+// open returns the text of the line for an open type: its row function, Raw_, the owners of its
+// keys, and the type of each row.
+func (t *jsonTable) open(o *openType) string {
 	var owners []string
 	for _, s := range o.owners() {
 		owners = append(owners, strconv.Itoa(t.compositeLine(s)))

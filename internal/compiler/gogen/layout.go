@@ -18,7 +18,7 @@ type layout struct {
 type platformLayout struct {
 	size, align int
 	pointers    []int // the offsets of the words that the collector follows
-	interfaces  int   // each has a word for its type too, which the collector passes over
+	interfaces  int   // how many interfaces it has; the collector does not follow their first word
 
 	// The offsets of the bytes that no field covers. Assigning a zero struct need not clear
 	// them, so memory that is used again may be shared only by types with the same padding.
@@ -54,13 +54,15 @@ func wordsLayout(n int, pointers ...int) layout {
 	return layout{on32: on(4), on64: on(8)}
 }
 
+// withInterface returns l, with one more interface counted in it.
 func (l layout) withInterface() layout {
 	l.on32.interfaces++
 	l.on64.interfaces++
 	return l
 }
 
-// numberLayout returns the layout of a number of so many bytes.
+// numberLayout returns the layout of a number of the given size in bytes. On 32 bits, nothing is
+// aligned to more than 4.
 func numberLayout(size int) layout {
 	return layout{
 		on32: platformLayout{size: size, align: min(size, 4)},
@@ -91,6 +93,7 @@ func structLayout(fields ...layout) layout {
 	return l
 }
 
+// addField appends a field, after the padding that its alignment needs.
 func (l *platformLayout) addField(field platformLayout) {
 	offset := roundUp(l.size, field.align)
 	l.padTo(offset)
@@ -105,6 +108,7 @@ func (l *platformLayout) addField(field platformLayout) {
 	l.interfaces += field.interfaces
 }
 
+// padTo extends the layout to size bytes with padding.
 func (l *platformLayout) padTo(size int) {
 	for ; l.size < size; l.size++ {
 		l.padding = append(l.padding, l.size)
@@ -141,7 +145,7 @@ func (l layout) pointerWords() int {
 	return n
 }
 
-// sliceCount returns n for a type that is laid out as n slices are, or else 0.
+// sliceCount returns n if the type has the layout of n slices, or else 0.
 func (l layout) sliceCount() int {
 	n := len(l.on64.pointers)
 	if !l.equal(structLayout(slices.Repeat([]layout{sliceLayout}, n)...)) {
@@ -150,9 +154,10 @@ func (l layout) sliceCount() int {
 	return n
 }
 
+// integerSizes gives the size in bytes of each Go integer type.
 var integerSizes = map[string]int{"int8": 1, "uint8": 1, "int16": 2, "uint16": 2, "int32": 4, "uint32": 4, "int64": 8, "uint64": 8}
 
-// layout returns that of the node's Go type.
+// layout returns the layout of the node's Go type.
 func (n *node) layout() layout {
 	switch n.goKind {
 	case goNull:
@@ -179,7 +184,8 @@ func (n *node) layout() layout {
 	return n.composite.layout()
 }
 
-// layout returns that of the Go struct for a SEQUENCE, a SET, a CHOICE or a container.
+// layout returns the layout of the Go struct for a SEQUENCE, a SET, a CHOICE or a container. It
+// must list the fields just as writeDecl does. A test compares it with the Go compiler's.
 func (s *composite) layout() layout {
 	if s.knownLayout != nil {
 		return *s.knownLayout
@@ -192,14 +198,14 @@ func (s *composite) layout() layout {
 			fields = append(fields, m.layout())
 		}
 	}
-	if s.unknown {
+	if s.hasUnknown {
 		fields = append(fields, pointerLayout)
 	}
 	s.knownLayout = new(structLayout(fields...))
 	return *s.knownLayout
 }
 
-// layout returns that of the member's field in its struct.
+// layout returns the layout of the member's field in its struct.
 func (m *member) layout() layout {
 	switch m.storage {
 	case inOpt:

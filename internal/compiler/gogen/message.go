@@ -10,17 +10,18 @@ import (
 //	NGAP-PDU ::= CHOICE { initiatingMessage SEQUENCE { procedureCode, criticality, value }, ... }
 //	DL-CCCH-Message ::= SEQUENCE { message CHOICE { c1 CHOICE { rrcSetup RRCSetup, ... }, ... } }
 //
-// This file finds the messages by that shape. It writes Message_, which takes
-// one out, and a constructor, which puts one in.
+// This file finds the messages by that shape, and not by any name. It writes the method
+// Message_, which takes a message out of the entry point, and a constructor, which puts one in.
 
 // A route leads from an entry point to one type of message.
 type route struct {
 	message *node
-	getters string // the calls that return the message, or nil
-	literal string // of the entry point, around the message m
+	getters string // the chain of getters that returns the message from v, or nil
+	literal string // the literal of an entry point that holds the message m
 }
 
-// routesOf returns none unless d is a CHOICE, or a SEQUENCE of just one.
+// routesOf returns the routes from an entry point. There are none
+// unless it is a CHOICE, or a SEQUENCE whose only member is a CHOICE.
 func routesOf(d *decl) []route {
 	n := d.node
 	if n.goKind == goChoice {
@@ -33,10 +34,14 @@ func routesOf(d *decl) []route {
 	if m.node.goKind != goChoice || m.storage != inPlace || m.group != nil {
 		return nil
 	}
-	return routesThrough(m.node, route{getters: "v.Get" + m.goName + "()", literal: "&" + d.name + "{" + m.goName + ": %s}"})
+	return routesThrough(m.node, route{
+		getters: "v.Get" + m.goName + "()",
+		literal: "&" + d.name + "{" + m.goName + ": %s}",
+	})
 }
 
-// routesThrough continues a route that has reached a CHOICE. Its literal has a %s for that.
+// routesThrough returns the routes that continue a partial one, which has reached a CHOICE. The
+// literal of the partial route has a %s where the CHOICE goes.
 func routesThrough(choice *node, start route) (routes []route) {
 	for _, m := range choice.composite.fields {
 		n := m.plain
@@ -49,7 +54,7 @@ func routesThrough(choice *node, start route) (routes []route) {
 		}
 		isSpelledOut := n.Definition() == nil
 		switch {
-		case n.composite.derives != nil:
+		case n.composite.derives != nil: // an envelope, as in NGAP: its open type holds the messages
 			value := n.composite.derivingMember()
 			for _, row := range value.node.open.rows {
 				if row != nil {
@@ -57,26 +62,22 @@ func routesThrough(choice *node, start route) (routes []route) {
 					routes = append(routes, route{row, getters + ".Get" + value.goName + "()", around(envelope)})
 				}
 			}
-		case isSpelledOut && n.goKind == goChoice:
+		case isSpelledOut && n.goKind == goChoice: // such as c1 in RRC
 			routes = append(routes, routesThrough(n, route{getters: getters, literal: around("&%s")})...)
-		case !isSpelledOut || len(n.Fields) > 0: // an empty SEQUENCE only keeps a place for later releases
+		case !isSpelledOut || len(n.Fields) > 0: // an unnamed, empty SEQUENCE is only a placeholder
 			routes = append(routes, route{n, getters, around(pointerTo(m.node.goType, n.goType, "*m"))})
 		}
 	}
 	return routes
 }
 
-// derivingMember returns the open type whose Go type tells the members that are left unset.
-func (s *composite) derivingMember() *member {
-	return s.fields[slices.IndexFunc(s.fields, func(m *member) bool { return m.node.open == s.derives })]
-}
-
+// writeMessageGetter writes the method Message_, if the entry point d has routes.
 func writeMessageGetter(out *code, d *decl) {
 	if d.routes == nil {
 		return
 	}
 	out.p("")
-	out.p("// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.")
+	out.p("// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.")
 	out.p("func (v *%s) Message_() any {", d.name)
 	written := map[string]bool{}
 	for _, r := range d.routes {
@@ -92,14 +93,14 @@ func writeMessageGetter(out *code, d *decl) {
 	out.p("}")
 }
 
-// writeConstructor writes the function that wraps a message in the entry point d.
-// It takes a sealed interface, so that the compiler refuses anything else.
+// writeConstructor writes the function that wraps a message in the entry point d. That function
+// takes a sealed interface, so any other argument fails to compile.
 func (g *generator) writeConstructor(out *code, d *decl) {
 	routesTo := map[string]int{}
 	for _, r := range d.routes {
 		routesTo[r.message.goType]++
 	}
-	// A type that several routes lead to does not tell which is meant.
+	// If several routes lead to one type, the constructor could not tell which is meant.
 	routes := slices.DeleteFunc(slices.Clone(d.routes), func(r route) bool { return routesTo[r.message.goType] > 1 })
 	if len(routes) == 0 {
 		return

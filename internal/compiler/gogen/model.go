@@ -10,7 +10,11 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// A goKind is how Go holds a value.
+// This file maps schema types to Go types. A node is one use of a type, and a decl is a type that
+// the package declares. composite.go maps what is inside lists, structs and CHOICEs.
+
+// A goKind says how Go holds a value. The order matters: the kinds before goOpen are scalars, and
+// the kinds from goList on have a composite.
 type goKind uint8
 
 const (
@@ -33,36 +37,42 @@ const (
 	goChoice        // struct{ Alt ... }
 )
 
-// maxArray is the longest OCTET STRING that is held in place.
+// maxWord is the size in bits of the longest BIT STRING that is held as an integer.
+const maxWord = 64
+
+// maxArray is the size in octets of the longest OCTET STRING that is held as an array.
 const maxArray = 32
 
-// A node is a type where it is used: what the schema says of it there, and the Go type that it has.
+// A node is one use of a type. It joins what the schema says there, such as tags and constraints,
+// to the Go type. Two uses of one named type are two nodes, which share a decl and a composite.
 type node struct {
 	*schema.Type
 	goKind    goKind
-	goType    string
-	base      string     // what goType is made of, unless it has a composite
-	decl      *decl      // that of goType, if the package declares it
-	composite *composite // goList, goStruct, goChoice
-	open      *open      // goOpen
+	goType    string     // the Go type as it is written in the output
+	base      string     // a scalar's underlying Go type, such as "uint8"
+	decl      *decl      // the declaration of goType, or nil if the package has none
+	composite *composite // the contents of a goList, goStruct or goChoice
+	open      *openType  // the table of a goOpen
 
-	isMandatory bool // whether it is a member or an IE that must be there, or an alternative
+	isMandatory bool // whether it is a mandatory member, a mandatory IE or an alternative
 }
 
 // A decl is a type that the package declares.
 type decl struct {
-	name    string
-	node    *node
-	of      string   // the Go type that it is defined as, if it does not spell one out
-	wrapper bool     // whether it only makes another type an alternative, or the value of an open type
-	methods bool     // whether it has any, so that it cannot be an alias
-	markers []string // the sealed interfaces that it implements
+	name      string
+	node      *node
+	definedAs string   // X in "type name X", or empty if the declaration spells out its own type
+	markers   []string // the marker methods of the sealed interfaces that it implements
+
+	isWrapper  bool // whether it exists only to put another type in a sealed interface
+	hasMethods bool // whether it has any; if so, it cannot be an alias
 
 	isEntry bool
-	routes  []route // from an entry point to each message that it may hold
+	routes  []route // for an entry point, the way to each message that it may hold
 }
 
-// unnamedNode returns the node of t, as if it had no name.
+// unnamedNode returns a node for t that ignores t's name. It chooses the goKind, and for a scalar
+// the Go type. It declares nothing, so callers also use it just to learn a type's goKind.
 func unnamedNode(t *schema.Type) *node {
 	n := &node{Type: t}
 	size, fixed := t.FixedSize()
@@ -80,8 +90,9 @@ func unnamedNode(t *schema.Type) *node {
 		n.goKind, n.base = goReal, "float64"
 	case kind == schema.Null:
 		n.goKind, n.base = goNull, "asn1.Null"
-	case kind == schema.BitString && fixed && size > 0 && size <= 64:
-		n.goKind, n.base = goWord, integerType(bounded(asn1.Int{}, asn1.NewUint(math.MaxUint64>>(64-size))))
+	case kind == schema.BitString && fixed && size > 0 && size <= maxWord:
+		allOnes := asn1.NewUint(math.MaxUint64 >> (maxWord - size))
+		n.goKind, n.base = goWord, integerType(bounded(asn1.Int{}, allOnes))
 	case kind == schema.BitString:
 		n.goKind, n.base = goBits, "asn1.BitString"
 	case kind == schema.OctetString && fixed && size > 0 && size <= maxArray:
@@ -107,11 +118,12 @@ func unnamedNode(t *schema.Type) *node {
 	return n
 }
 
+// bounded returns the range from least to most.
 func bounded(least, most asn1.Int) wire.Range {
 	return wire.Range{Min: least, Max: most, HasMin: true, HasMax: true}
 }
 
-// integerTypes are in order of preference.
+// integerTypes lists Go's integer types in order of preference.
 var integerTypes = []struct {
 	name   string
 	bounds wire.Range
@@ -126,11 +138,15 @@ var integerTypes = []struct {
 	{"int64", bounded(asn1.NewInt(math.MinInt64), asn1.NewInt(math.MaxInt64))},
 }
 
-// integerType returns the Go integer that holds the range, or nothing.
+// integerType returns the first of the integerTypes that holds the range, or "" if none does.
+// An extensible range always gets int64, to leave space for the values of later releases.
 func integerType(r wire.Range) string {
+	if !r.HasMin || !r.HasMax {
+		return ""
+	}
 	for i := range integerTypes {
 		t := &integerTypes[i]
-		if r.HasMin && r.HasMax && t.bounds.Holds(r.Min) && t.bounds.Holds(r.Max) && (!r.Extensible || t.name == "int64") {
+		if t.bounds.Holds(r.Min) && t.bounds.Holds(r.Max) && (!r.Extensible || t.name == "int64") {
 			return t.name
 		}
 	}
@@ -147,58 +163,68 @@ func (n *node) capacity() wire.Range {
 	panic("gogen: " + n.base + " is no integer")
 }
 
+// enumType returns the Go integer type for an ENUMERATED.
 func enumType(e *wire.Enumeration) string {
 	least, most := int64(0), int64(e.Count-1)
 	if e.Numbers != nil {
 		least, most = slices.Min(e.Numbers), slices.Max(e.Numbers)
 	}
-	if e.Extensible { // with room for the items of later releases
-		least, most = math.MinInt32, most+1<<24
+	if e.Extensible {
+		const laterItems = 1 << 24 // space for the items that later releases add
+		least, most = math.MinInt32, most+laterItems
 	}
 	return integerType(bounded(asn1.NewInt(least), asn1.NewInt(most)))
 }
 
-// isSlice reports whether nil can stand for an absent value.
+// isSlice reports whether Go holds n as a slice, so that nil can stand for an absent value.
 func (n *node) isSlice() bool {
 	return n.goKind == goBytes || n.goKind == goAny || n.goKind == goList
 }
 
-// hasOneValue reports whether n is NULL, or like ENUMERATED { supported }.
+// hasOneValue reports whether n has a single possible value, like NULL or ENUMERATED { supported }.
 func (n *node) hasOneValue() bool {
 	return n.goKind == goNull || n.goKind == goEnum && n.Enum.Count == 1 && !n.Extensible
 }
 
+// isStruct reports whether Go holds n as a struct. That includes a CHOICE.
 func (n *node) isStruct() bool {
 	return n.goKind == goStruct || n.goKind == goChoice
 }
 
-// needsOwnType reports whether t, which has no name, needs a Go type of its own.
+// needsOwnType reports whether t has no name in ASN.1 but needs one in Go, for its methods or its
+// constants.
 func needsOwnType(t *schema.Type) bool {
 	n := unnamedNode(t)
 	return t.Definition() == nil && (n.isStruct() || n.goKind == goEnum || len(t.Named) > 0)
 }
 
-// node maps a type where it is used. Hint names whatever Go types it spells out.
-func (g *generator) node(t *schema.Type, hint string) *node {
+// mapType returns the node for one use of t, and declares the Go types that it needs. Hint is the
+// name for a type that has no name in ASN.1, such as "Cause_Nas".
+func (g *generator) mapType(t *schema.Type, hint string) *node {
 	n := unnamedNode(t)
 	var d *decl
 	switch definition := t.Definition(); {
 	case n.goKind == goOpen:
 		n.open = g.newOpen(t, hint)
 		n.goType = n.open.name
-	case definition != nil && unnamedNode(definition).goKind != n.goKind: // narrowed to a type that is held better another way
+	case definition != nil && unnamedNode(definition).goKind != n.goKind:
+		// A constraint here narrows the named type so that another kind suits it better,
+		// as when an OCTET STRING gets a fixed size. This use does not take the type's name.
 	case definition != nil:
 		d = g.define(definition, hint)
 	case needsOwnType(t):
 		d = g.declare(g.names.claim(hint), n)
-		g.fill(d)
+		g.mapContents(d)
 	case n.goKind == goList:
 		n.composite = g.newComposite(g.names.claim(hint+"_List_"), t)
-		g.fillList(n.composite, hint)
+		g.mapList(n.composite, hint)
 		n.goType = "[]" + n.composite.elem.goType
 	}
 	if d != nil {
-		n.goType, n.base, n.decl, n.composite = d.name, d.node.base, d, d.node.composite
+		n.decl = d
+		n.goType = d.name
+		n.base = d.node.base
+		n.composite = d.node.composite
 	}
 	if n.composite != nil {
 		n.composite.uses++
@@ -206,46 +232,57 @@ func (g *generator) node(t *schema.Type, hint string) *node {
 	return n
 }
 
+// declare adds a Go type to the package. The declaration gets its own copy of n.
 func (g *generator) declare(name string, n *node) *decl {
 	own := *n
 	d := &decl{name: name, node: &own}
-	own.goType, own.decl = name, d
+	own.goType = name
+	own.decl = d
 	g.decls = append(g.decls, d)
 	return d
 }
 
-// define returns the declaration of a named type.
+// define returns the declaration of a named type, and makes it on the first call.
+//
+// The declaration is recorded before its contents are mapped, so that a recursive type finds itself.
 func (g *generator) define(t *schema.Type, hint string) *decl {
 	if d := g.byType[t]; d != nil {
 		return d
 	}
 	n := unnamedNode(t)
+
+	// A ::= B becomes "type A B", and the two share their codecs. But in A ::= Template{X}
+	// the instance is skipped, and its contents are declared under A, which is the better name.
 	base := t.Base.Definition()
-	for base != nil && base.Args != nil { // A ::= Template{X} is spelled out under the better name
+	for base != nil && base.Args != nil {
 		base = base.Base.Definition()
 	}
-	var of *decl
+	var baseDecl *decl
 	if base != nil && n.goKind >= goList {
-		of = g.define(base, hint)
-		if g.byType[t] != nil { // base holds t
-			return g.byType[t]
+		baseDecl = g.define(base, hint)
+		if d := g.byType[t]; d != nil { // base contains t, so that call has defined t
+			return d
 		}
 	}
+
 	d := g.declare(g.names.of(t, hint), n)
 	g.byType[t] = d
-	if of != nil {
-		d.of, d.node.composite = of.name, of.node.composite
+	if baseDecl != nil {
+		d.definedAs = baseDecl.name
+		d.node.composite = baseDecl.node.composite
 		return d
 	}
+
+	// A named type can be used anywhere, so its open types cannot have keys outside it.
 	enclosing := g.enclosing
 	g.enclosing = nil
-	g.fill(d)
+	g.mapContents(d)
 	g.enclosing = enclosing
 	return d
 }
 
-// fill maps what a declared type holds.
-func (g *generator) fill(d *decl) {
+// mapContents gives a declared list, struct or CHOICE its composite, and maps the types inside it.
+func (g *generator) mapContents(d *decl) {
 	n := d.node
 	if n.goKind < goList {
 		return
@@ -254,36 +291,67 @@ func (g *generator) fill(d *decl) {
 	g.enclosing = append(g.enclosing, n.composite)
 	switch {
 	case n.goKind == goList:
-		g.fillList(n.composite, d.name+"_Item")
+		g.mapList(n.composite, d.name+"_Item")
 	case n.goKind == goChoice:
-		g.fillChoice(n.composite)
+		g.mapChoice(n.composite)
 	case n.IEField() != nil:
-		n.composite.bare = true
+		n.composite.isContainer = true
 		g.addContainer(n.composite, n.Type, false)
 	default:
-		g.fillRecord(n.composite)
+		g.mapRecord(n.composite)
 	}
 	g.enclosing = g.enclosing[:len(g.enclosing)-1]
 }
 
-// implementer maps t to a Go type that implements a sealed interface, and also
-// returns what it is outside that role. With own, the type is one that serves nothing else.
-func (g *generator) implementer(t *schema.Type, hint, marker string, own bool) (n, plain *node) {
-	if needsOwnType(t) || !own && t.Definition() != nil && unnamedNode(t.Definition()).goKind == unnamedNode(t).goKind {
-		n = g.node(t, hint)
+// mapImplementer maps t to a Go type that implements a sealed interface by the marker method.
+// It returns that type as n, and the type that t has elsewhere as plain.
+//
+// With isExclusive, a named t is wrapped in a new type. A CHOICE needs that, since two of its
+// alternatives may have the same type, and only the Go type tells which one is set:
+//
+//	type Cause_Nas CauseNas
+//
+// An open type has its key to tell that, so it takes named types as they are.
+func (g *generator) mapImplementer(t *schema.Type, hint, marker string, isExclusive bool) (n, plain *node) {
+	definition := t.Definition()
+	usesNamedType := definition != nil && unnamedNode(definition).goKind == unnamedNode(t).goKind
+	if needsOwnType(t) || usesNamedType && !isExclusive {
+		n = g.mapType(t, hint)
 		plain = n
 	} else {
 		name := g.names.claim(hint)
-		plain = g.node(t, name+"_Item")
+		plain = g.mapType(t, name+"_Item")
 		d := g.declare(name, plain)
-		d.of, d.wrapper, n = plain.goType, true, d.node
-		if plain.goKind == goOpen { // an interface cannot have the marker
-			d.of = "struct{ " + boxedField + " " + plain.goType + " }"
+		d.definedAs = plain.goType
+		d.isWrapper = true
+		if plain.goKind == goOpen { // an interface type cannot have the marker method
+			d.definedAs = "struct{ " + boxedField + " " + plain.goType + " }"
 		}
+		n = d.node
 	}
-	n.decl.methods = true
+
+	n.decl.hasMethods = true
 	if !slices.Contains(n.decl.markers, marker) {
 		n.decl.markers = append(n.decl.markers, marker)
 	}
 	return n, plain
+}
+
+// int64Bounds returns the range of the values that are valid for an INTEGER and that its
+// Go type can hold. It reports false unless n is held in a Go integer and the range fits int64.
+func (n *node) int64Bounds() (least, most int64, ok bool) {
+	if n.goKind != goInt {
+		return 0, 0, false
+	}
+	r := n.capacity()
+	valid := n.NonExtensibleRange
+	if valid.HasMin && valid.Min.Cmp(r.Min) > 0 {
+		r.Min = valid.Min
+	}
+	if valid.HasMax && valid.Max.Cmp(r.Max) < 0 {
+		r.Max = valid.Max
+	}
+	least, leastFits := r.Min.Int64()
+	most, mostFits := r.Max.Int64()
+	return least, most, leastFits && mostFits
 }

@@ -8,18 +8,36 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// An open is an open type whose key selects its type from a table.
-type open struct {
-	name  string // of the sealed interface
+// This file maps open types that have a key, and open_codec.go writes their codecs. In
+//
+//	InitiatingMessage ::= SEQUENCE {
+//		procedureCode PROCEDURE.&procedureCode ({Procedures}),
+//		criticality   PROCEDURE.&criticality ({Procedures}{@procedureCode}),
+//		value         PROCEDURE.&InitiatingMessage ({Procedures}{@procedureCode})
+//	}
+//
+// the key procedureCode selects a row of the table Procedures, and the row gives the type of value.
+// Go holds value as a sealed interface. The support file gets a row function, which takes the
+// structs that hold the keys and returns the index of the row. Codecs switch on that index.
+//
+// The lookup also works backwards: the Go type in value tells the row, and the row gives
+// procedureCode and criticality. These are the derived members. They are optional in Go, and an
+// encoder fills in those that are unset by calling a completion function.
+
+// An openType is an open type whose keys select its type from a table.
+type openType struct {
+	name  string // the name of the sealed interface
 	table *schema.Table
-	rows  []*node      // nil where the object gives no type
-	keys  []*composite // which composite holds each key
+	rows  []*node      // the type of each row, or nil where the object gives none
+	keys  []*composite // the composite that holds each key
 }
 
-// rawType holds the value of an open type that its table does not resolve.
+// rawType is the name of the type that holds an open type's value when its table has no type for
+// the key.
 const rawType = "Raw_"
 
-// boxedField holds the interface of an open type that is an alternative.
+// boxedField is the name of the field that holds an open type when it is an alternative of a
+// CHOICE.
 const boxedField = "Value"
 
 // interfaceAt returns the expression for the interface of the open type n, whose value is at place.
@@ -30,35 +48,26 @@ func (n *node) interfaceAt(place string) string {
 	return dot(place, boxedField)
 }
 
-func (o *open) marker() string { return "is" + o.name }
+// marker returns the name of the method that seals the interface.
+func (o *openType) marker() string { return "is" + o.name }
 
-func (g *generator) newOpen(t *schema.Type, hint string) *open {
-	o := &open{name: g.names.claim(hint), table: t.Table}
+// newOpen maps the open type t, and the type of each row in its table.
+func (g *generator) newOpen(t *schema.Type, hint string) *openType {
+	o := &openType{name: g.names.claim(hint), table: t.Table}
 	g.opens = append(g.opens, o)
-	for _, key := range t.Table.Keys {
-		at := len(g.enclosing) - 1
-		for at >= 0 && g.enclosing[at].t.Body != key.Owner {
-			at--
-		}
-		if at < 0 {
-			g.unsupported(hint, "an open type that is used away from its key")
-			o.keys = nil
-			return o
-		}
-		owner := g.enclosing[at]
-		o.keys, owner.holdsKey = append(o.keys, owner), true
-		for _, inner := range g.enclosing[at+1:] {
-			if !slices.Contains(inner.owners, owner) {
-				inner.owners = append(inner.owners, owner)
-			}
-		}
+	if !g.findKeys(o) {
+		g.unsupported(hint, "an open type that is used away from its key")
+		o.keys = nil
+		return o
 	}
+
+	// The types of the rows are not inside the enclosing composites, and cannot use their keys.
 	enclosing := g.enclosing
 	g.enclosing = nil
 	mapped := map[*schema.Type]*node{nil: nil}
 	for i, row := range t.Table.Rows {
 		if _, done := mapped[row.Type]; !done {
-			mapped[row.Type], _ = g.implementer(row.Type, o.name+"_"+rowName(row, i), o.marker(), false)
+			mapped[row.Type], _ = g.mapImplementer(row.Type, o.name+"_"+rowName(row, i), o.marker(), false)
 		}
 		o.rows = append(o.rows, mapped[row.Type])
 	}
@@ -66,7 +75,32 @@ func (g *generator) newOpen(t *schema.Type, hint string) *open {
 	return o
 }
 
-// rowName names the type of a row that has none of its own.
+// findKeys finds the enclosing composite that holds each key of o, and makes it an
+// owner of the composites in between. It reports false if a key is in none of them.
+func (g *generator) findKeys(o *openType) bool {
+	for _, key := range o.table.Keys {
+		at := len(g.enclosing) - 1
+		for at >= 0 && g.enclosing[at].t.Body != key.Owner {
+			at--
+		}
+		if at < 0 {
+			return false
+		}
+
+		owner := g.enclosing[at]
+		owner.holdsKey = true
+		o.keys = append(o.keys, owner)
+		for _, inner := range g.enclosing[at+1:] {
+			if !slices.Contains(inner.owners, owner) {
+				inner.owners = append(inner.owners, owner)
+			}
+		}
+	}
+	return true
+}
+
+// rowName returns a name for the type of a row, for use if that type has none. It prefers the name
+// of the object, and then the name or the number of its key.
 func rowName(row schema.Row, i int) string {
 	switch key := row.Keys[0]; {
 	case row.Object.Name != "":
@@ -79,8 +113,9 @@ func rowName(row schema.Row, i int) string {
 	return fmt.Sprintf("Row%d_", i)
 }
 
-// findDerived finds the members that a user need not set, because the Go type
-// of an open type beside them tells the row of their table.
+// findDerived sets s.derives and s.derived, if s has an open type whose only key is a mandatory
+// member beside it. The derived members are the key, and the other mandatory members that the same
+// rows determine. It makes them optional in Go.
 func (s *composite) findDerived() {
 	for _, m := range s.fields {
 		o := m.node.open
@@ -91,7 +126,9 @@ func (s *composite) findDerived() {
 		if key.storage != inPlace || key.group != nil {
 			continue
 		}
-		s.derives, s.derived = o, []*member{key}
+
+		s.derives = o
+		s.derived = []*member{key}
 		for _, other := range s.fields {
 			if other != key && other.field != nil && other.storage == inPlace && followsKey(other.node.Type, o) {
 				s.derived = append(s.derived, other)
@@ -104,18 +141,20 @@ func (s *composite) findDerived() {
 	}
 }
 
-// followsKey reports whether every row of o's table gives t a value.
-func followsKey(t *schema.Type, o *open) bool {
+// followsKey reports whether t is constrained by the same table and key as o, and every row gives
+// it a value.
+func followsKey(t *schema.Type, o *openType) bool {
 	return t.Table != nil && len(t.Table.Keys) == 1 && slices.Equal(t.Table.Keys[0].Path, o.table.Keys[0].Path) &&
 		slices.EqualFunc(t.Table.Rows, o.table.Rows, func(a, b schema.Row) bool { return a.Object == b.Object && a.Value != nil })
 }
 
-// row returns the expression for the row that an open type's keys select, or -1.
-func (f *function) row(o *open) string {
+// rowExpr returns the call of an open type's row function.
+func (f *function) rowExpr(o *openType) string {
 	return "row" + o.name + "(" + strings.TrimPrefix(f.ownerArguments(o.owners()), ", ") + ")"
 }
 
-func (o *open) owners() (owners []*composite) {
+// owners returns the composites that hold the keys, each once.
+func (o *openType) owners() (owners []*composite) {
 	for _, s := range o.keys {
 		if !slices.Contains(owners, s) {
 			owners = append(owners, s)
@@ -124,52 +163,76 @@ func (o *open) owners() (owners []*composite) {
 	return owners
 }
 
-// writeRowFunction writes the function that finds an open type's row.
-func (g *generator) writeRowFunction(out *code, o *open) {
+// writeRowFunction writes the function that returns the row which an open type's keys select, or -1.
+func (g *generator) writeRowFunction(out *code, o *openType) {
 	f := g.newFunction(nil)
-	defer f.finish(out, "func row%s(%s) int", o.name, strings.TrimPrefix(ownerParameters(o.owners()), ", "))
-	f.untidy = true
-	var keys []part
-	for i, owner := range o.keys {
-		key := part{node: &node{Type: owner.t, goKind: unnamedNode(owner.t).goKind, composite: owner}, expr: "*" + ownerName(owner)}
-		for _, field := range o.table.Keys[i].Path {
-			key = g.part(key, field)
-		}
-		keys = append(keys, key)
-	}
-	rows := slices.Clone(o.table.Rows[:len(o.rows)])
-	// Operation codes are a CHOICE, of which a table uses one alternative.
-	if len(keys) == 1 && len(rows) > 0 && keys[0].node.goKind == goChoice &&
-		!slices.ContainsFunc(rows, func(r schema.Row) bool { return r.Keys[0].N() != rows[0].Keys[0].N() }) {
-		keys[0] = g.part(keys[0], keys[0].node.Fields[rows[0].Keys[0].N()])
-		for i := range rows {
-			rows[i].Keys = rows[i].Keys[0].Items()
-		}
-	}
+	f.needsGofmt = true
+	keys, rows := g.keysAndRows(o)
 	for _, key := range keys {
 		if key.guards != nil && len(rows) > 0 {
-			f.p("if !(%s) {\nreturn -1\n}", strings.Join(key.guards, " && "))
+			f.p("if !(%s) {", strings.Join(key.guards, " && "))
+			f.p("return -1")
+			f.p("}")
 		}
 	}
+
 	subject, label := f.rowSwitch(keys, rows)
 	f.p("switch %s {", subject)
 	for i, row := range rows {
-		f.p("case %s:\nreturn %d", label(row), i)
+		f.p("case %s:", label(row))
+		f.p("return %d", i)
 	}
-	f.p("}\nreturn -1")
+	f.p("}")
+	f.p("return -1")
+	f.finish(out, "func row%s(%s) int", o.name, strings.TrimPrefix(ownerParameters(o.owners()), ", "))
 }
 
-// rowSwitch returns what to switch on to find a row, and a function for each row's case.
-func (f *function) rowSwitch(keys []part, rows []schema.Row) (subject string, label func(schema.Row) string) {
+// keysAndRows returns where a row function finds each key, and the rows to compare the keys with.
+func (g *generator) keysAndRows(o *openType) (keys []subvalue, rows []schema.Row) {
+	for i, owner := range o.keys {
+		ownerNode := &node{Type: owner.t, goKind: unnamedNode(owner.t).goKind, composite: owner}
+		key := subvalue{node: ownerNode, expr: "*" + ownerName(owner)}
+		for _, field := range o.table.Keys[i].Path {
+			key = g.memberOf(key, field)
+		}
+		keys = append(keys, key)
+	}
+	rows = slices.Clone(o.table.Rows[:len(o.rows)])
+	if len(keys) != 1 || len(rows) == 0 || keys[0].node.goKind != goChoice {
+		return keys, rows
+	}
+
+	// The key is a CHOICE, as an operation code in MAP is. If all the rows use one
+	// alternative, that alternative serves as the key, which allows a plain switch.
+	alternative := rows[0].Keys[0].N()
+	if slices.ContainsFunc(rows, func(r schema.Row) bool { return r.Keys[0].N() != alternative }) {
+		return keys, rows
+	}
+	keys[0] = g.memberOf(keys[0], keys[0].node.Fields[alternative])
+	for i := range rows {
+		rows[i].Keys = rows[i].Keys[0].Items()
+	}
+	return keys, rows
+}
+
+// rowSwitch returns the subject of a row function's switch, and a function that gives the label of a row's case.
+// A single number or string is the subject itself. Any other keys need a switch on conditions, with no subject.
+func (f *function) rowSwitch(keys []subvalue, rows []schema.Row) (subject string, label func(schema.Row) string) {
 	g := f.g
 	if len(keys) == 1 && len(rows) > 0 {
-		large := slices.ContainsFunc(rows, func(r schema.Row) bool { _, fits := r.Keys[0].Int().Int64(); return !fits })
-		switch key := keys[0]; {
-		case key.node.goKind == goBig && !large:
+		key := keys[0]
+		isLarge := func(r schema.Row) bool {
+			_, fits := r.Keys[0].Int().Int64()
+			return !fits
+		}
+		switch kind := key.node.goKind; {
+		case kind == goBig && !slices.ContainsFunc(rows, isLarge):
 			f.p("n, fits := asn1.Int(%s).Int64()", key.expr)
-			f.p("if !fits {\nreturn -1\n}")
+			f.p("if !fits {")
+			f.p("return -1")
+			f.p("}")
 			return "n", func(r schema.Row) string { return r.Keys[0].Int().String() }
-		case key.node.goKind == goInt, key.node.goKind == goEnum, key.node.goKind == goOID, key.node.goKind == goText:
+		case kind == goInt, kind == goEnum, kind == goOID, kind == goText:
 			return key.expr, func(r schema.Row) string { return g.literal(key.node, &r.Keys[0]) }
 		}
 	}
@@ -182,120 +245,64 @@ func (f *function) rowSwitch(keys []part, rows []schema.Row) (subject string, la
 	}
 }
 
-// writeCompletion writes the function that sets a struct's derived members.
+// writeCompletion writes the function that fills in the unset derived members of a struct.
+// That function reports false if neither the key nor the type of the value gives a row.
 func (g *generator) writeCompletion(out *code, s *composite) {
-	o := s.derives
 	f := g.newFunction(s)
-	f.untidy = true
-	value := s.derivingMember()
-	f.p("row := %s", f.row(o))
-	f.p("if %s {\nswitch v.%s.(type) {", s.derived[0].isUnset("*v"), value.goName)
+	f.needsGofmt = true
+	f.p("row := %s", f.rowExpr(s.derives))
+	f.p("if %s {", s.derived[0].isUnset("*v"))
+	f.rowByType(s.derives, "v."+s.derivingMember().goName)
+	f.p("}")
+	f.p("if row < 0 {")
+	f.p("return false")
+	f.p("}")
+
+	for _, m := range s.derived {
+		value := g.column(s, m) + "[row]"
+		f.p("if %s {", m.isUnset("*v"))
+		f.p("v.%s = %s", m.goName, m.fieldValue(value, "&"+value))
+		f.p("}")
+	}
+	f.p("return true")
+	f.finish(out, "func complete%s(v *%[1]s) bool", s.name)
+}
+
+// rowByType writes a type switch on the interface at place, which sets the variable row.
+// A type that several rows have gets no case, since it does not tell which row is meant.
+func (f *function) rowByType(o *openType, place string) {
 	rowsWith := map[string]int{}
 	for _, n := range o.rows {
 		if n != nil {
 			rowsWith[n.goType]++
 		}
 	}
+	f.p("switch %s.(type) {", place)
 	for i, n := range o.rows {
-		// A type that several rows have does not tell which is meant.
 		if n != nil && rowsWith[n.goType] == 1 {
-			f.p("case *%s:\nrow = %d", n.goType, i)
+			f.p("case *%s:", n.goType)
+			f.p("row = %d", i)
 		}
 	}
-	f.p("}\n}\nif row < 0 {\nreturn false\n}")
-	for _, m := range s.derived {
-		var literals []string
-		for i, row := range o.table.Rows {
-			v := &row.Keys[0]
-			if m != s.derived[0] {
-				v = m.node.Table.Rows[i].Value
-			}
-			literals = append(literals, g.literal(m.node, v))
-		}
-		column := g.variable("column", g.tidyExpression("[...]"+m.node.goType+"{\n"+strings.Join(literals, ",\n")+",\n}"))
-		f.p("if %s {\nv.%s = %s\n}", m.isUnset("*v"), m.goName, m.hold(column+"[row]", "&"+column+"[row]"))
-	}
-	f.p("return true")
-	f.finish(out, "func complete%s(v *%[1]s) bool", s.name)
-}
-
-// hold returns what to store in the member's field, given its value and a pointer to it.
-func (m *member) hold(value, pointer string) string {
-	switch m.storage {
-	case inOpt:
-		return m.fieldType() + "{V: " + value + ", OK: true}"
-	case byPointer:
-		return pointer
-	}
-	return value
-}
-
-// complete writes, at the top of an encoder, the filling in of derived members.
-func (f *function) complete(s *composite) {
-	if s.derives == nil {
-		return
-	}
-	var unset, names []string
-	for _, m := range s.derived {
-		unset, names = append(unset, m.isUnset("*v")), append(names, m.name)
-	}
-	f.p("if %s {", strings.Join(unset, " || "))
-	f.p("completed := *v")
-	f.p("if !complete%s(&completed) {", s.name)
-	f.refuse(strings.Join(names, " and ")+" to be set, or a value whose type tells", "neither")
-	f.p("}")
-	f.p("v = &completed")
 	f.p("}")
 }
 
-// rowCases writes a switch on an open type's row, with one case for the rows that have the same type.
-func (f *function) rowCases(o *open, each func(*node), otherwise func()) {
-	f.branch("switch " + f.row(o) + " {")
-	for i, n := range o.rows {
-		if n == nil || slices.Contains(o.rows[:i], n) {
-			continue
+// column returns the name of an array that has the value of the derived member m for each row.
+func (g *generator) column(s *composite, m *member) string {
+	isKey := m == s.derived[0]
+	var literals []string
+	for i, row := range s.derives.table.Rows {
+		value := &row.Keys[0]
+		if !isKey {
+			value = m.node.Table.Rows[i].Value
 		}
-		var labels []string
-		for k := i; k < len(o.rows); k++ {
-			if o.rows[k] == n {
-				labels = append(labels, fmt.Sprint(k))
-			}
-		}
-		f.branch("case " + strings.Join(labels, ", ") + ":")
-		each(n)
+		literals = append(literals, g.literal(m.node, value))
 	}
-	f.branch("default:")
-	otherwise()
-	f.branch("}")
+	array := "[...]" + m.node.goType + "{\n" + strings.Join(literals, ",\n") + ",\n}"
+	return g.variable("column", g.gofmtExpression(array))
 }
 
-// decodeOpen writes the decoding of an open type's value. Raw reads one that has no type.
-func (f *function) decodeOpen(o *open, place string, raw func() string) {
-	f.rowCases(o, func(n *node) { f.decodeInto(n, place) }, func() { f.keepRaw(place, raw()) })
-}
-
-func (f *function) keepRaw(place, raw string) {
-	f.p("a := %s", f.g.allocateOne(rawType, rawLayout))
-	f.p("%s, *a = a, %s(%s)", place, rawType, raw)
-}
-
-// decodeInto writes the decoding of a new value of n, into the pointer or interface at place.
-func (f *function) decodeInto(n *node, place string) {
-	f.value(n, f.newValue(n, place))
-	f.coalloc = coallocPointer{}
-}
-
-// encodeOpen writes the encoding of an open type's value.
-func (f *function) encodeOpen(o *open, place string, raw func(expr string)) {
-	f.branch(fmt.Sprintf("if raw, _ := %s.(*%s); raw != nil {", parenthesize(place), rawType))
-	raw("asn1.Raw(*raw)")
-	f.branch("} else {")
-	f.rowCases(o, func(n *node) {
-		f.p("a, _ := %s.(*%s)", parenthesize(place), n.goType)
-		f.p("if a == nil {")
-		f.refuse("*"+n.goType+", which the key selects", "another type, or nil")
-		f.p("}")
-		f.value(n, "*a")
-	}, func() { f.refuse("*"+rawType+", since the key selects no type", "another type, or nil") })
-	f.branch("}")
+// derivingMember returns the member of s that is the open type s.derives.
+func (s *composite) derivingMember() *member {
+	return s.fields[slices.IndexFunc(s.fields, func(m *member) bool { return m.node.open == s.derives })]
 }

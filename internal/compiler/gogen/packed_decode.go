@@ -3,20 +3,21 @@ package gogen
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/asn1/wire"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-func (p *packed) writeDecoder(r *routine) {
-	s, d := r.composite, p.newDecoder(r.composite)
+// writeDecoder writes the decoding function of a routine.
+func (p *packedFile) writeDecoder(r *routine) {
+	s := r.composite
+	d := p.newDecoder(s)
 	coallocParameter := d.coallocParameter(r)
 	switch {
-	case s.bare && p.hasUsualHeader(s.ies):
-		d.usualContainer(s)
-	case s.bare:
+	case s.isContainer && p.hasStandardHeader(s.ies):
+		d.ieChain(s)
+	case s.isContainer:
 		d.container(s.ies)
 	case s.elem != nil:
 		d.list(r.t, s.elem, "*v")
@@ -28,54 +29,51 @@ func (p *packed) writeDecoder(r *routine) {
 		d.record(s, "*v")
 	}
 	d.end()
+
 	name := "decode" + p.suffix + "_" + r.name
-	signature := "func %s(d *wire.PackedReader, " + r.receiver(false) + ", p int" + coallocParameter + ownerParameters(s.owners) + ") int"
+	parameters := r.receiver(false) + ", p int" + coallocParameter + ownerParameters(s.owners)
+	signature := "func %s(d *wire.PackedReader, " + parameters + ") int"
 	if r.countsDepth() {
-		outer := p.g.newFunction(nil)
-		outer.p("p = d.Enter(p)")
-		outer.p("if p >= 0 {")
-		outer.p("p = %s_(d, v, p%s)", name, outer.ownerArguments(s.owners))
-		outer.p("}")
-		outer.p("d.Leave()")
-		outer.p("return p")
-		outer.finish(p.code, signature, name)
+		// The body has many return statements, so a wrapper counts the depth around it.
+		wrapper := p.g.newFunction(nil)
+		wrapper.p("p = d.Enter(p)")
+		wrapper.p("if p >= 0 {")
+		wrapper.p("p = %s_(d, v, p%s)", name, wrapper.ownerArguments(s.owners))
+		wrapper.p("}")
+		wrapper.p("d.Leave()")
+		wrapper.p("return p")
+		wrapper.finish(p.code, signature, name)
 		name += "_"
 	}
 	d.finish(p.code, signature, name)
 }
 
+// value writes the decoding of a value of n into place, and the tests of its constraints.
 func (d *packedDecoder) value(n *node, place string) {
-	checked := n.Checks != nil && n.ChecksOnDecoding()
-	at := ""
-	if checked {
-		d.flush()
-		at = d.temp(fmt.Sprintf("at%d_%d", d.depth, len(d.path)))
-		d.p("%s = p", at)
+	if n.Checks == nil || !n.ChecksOnDecoding() {
+		d.uncheckedValue(n, place)
+		return
 	}
-	switch x, isFixed := d.file.fixed(n); {
+	// The tests need the position before the value, and a value that has passed the test of its run.
+	d.flush()
+	at := d.temp(fmt.Sprintf("at%d_%d", d.depth, len(d.path)))
+	d.p("%s = p", at)
+	d.uncheckedValue(n, place)
+	d.flush()
+	d.checkDecoded(n, place, at)
+}
+
+// uncheckedValue writes the decoding of a value in the fastest form that suits it.
+func (d *packedDecoder) uncheckedValue(n *node, place string) {
+	x, isFixed := d.file.fixedFieldOf(n)
+	switch {
 	case isFixed:
-		d.store(n, place, x, d.field(x, ""))
+		bits := d.field(x)
+		d.store(n, place, x, bits)
 	case n.IsPredefinedIn(d.rule):
 		d.predefined(n, place)
-	case d.file.isFlat(n):
-		for _, m := range n.composite.root {
-			d.memberValue(m, place)
-		}
-	case d.isInline(n):
-		d.list(n.Type, n.composite.elem, place)
-	case n.composite != nil && n.composite.isGroup:
-		d.record(n.composite, place)
-	case n.goKind == goStruct && d.merges(n, place):
-		d.record(n.composite, place)
-	case n.goKind == goChoice && d.rule != asn1.OER && d.merges(n, place):
-		d.choice(n.composite, d.alternatives(n.composite, place))
-	case d.ownsContainer(n, place) && d.file.hasUsualHeader(n.composite.ies):
-		d.branch("{")
-		d.usualContainer(n.composite)
-		d.branch("}")
 	case n.composite != nil:
-		r := d.file.decoders.of(n)
-		d.valueCall(n, "", "decode%s_%s(d, %s, p%s%s)", d.file.suffix, r.name, r.argument(n, place, false), d.coallocArgument(r), d.ownerArguments(n.composite.owners))
+		d.compositeValue(n, place)
 	case n.goKind == goOpen:
 		d.open(n.open, n.interfaceAt(place))
 	case n.goKind == goArray:
@@ -84,38 +82,49 @@ func (d *packedDecoder) value(n *node, place string) {
 		temp, call := d.primitive(n)
 		general := func() { d.valueCall(n, d.temp(temp), "%s", call) }
 		d.number(n, temp, general)
-		d.p("%s = %s", place, d.converted(n, temp))
+		d.checkFits(n, temp)
+		d.p("%s = %s", place, convert(n.goType, tempTypes[temp], temp))
 		d.markEmpty(n, place)
 	}
 	d.coalloc = coallocPointer{}
-	if checked {
-		d.flush()
-		d.checkDecoded(n, place, at)
+}
+
+// compositeValue writes the decoding of a list, a struct or a CHOICE: in this function if possible, or else as a call.
+func (d *packedDecoder) compositeValue(n *node, place string) {
+	s := n.composite
+	switch {
+	case d.file.isFlat(n):
+		for _, m := range s.root {
+			d.memberValue(m, place)
+		}
+	case d.isInline(n):
+		d.list(n.Type, s.elem, place)
+	case s.isGroup:
+		d.record(s, place)
+	case d.merges(n, place):
+		d.merged += len(s.members)
+		if n.goKind == goChoice {
+			d.choice(s, d.alternatives(s, place))
+		} else {
+			d.record(s, place)
+		}
+	case d.ownsContainer(n, place) && d.file.hasStandardHeader(s.ies):
+		d.branch("{")
+		d.ieChain(s)
+		d.branch("}")
+	default:
+		r := d.file.decoders.of(n)
+		rest := d.coallocArgument(r) + d.ownerArguments(s.owners)
+		d.valueCall(n, "", "decode%s_%s(d, %s, p%s)", d.file.suffix, r.name, r.argument(n, place, false), rest)
 	}
 }
 
-// primitive returns the call that reads n, and the variable for its result.
+// primitive returns the reader's call for a scalar that is no fixed field, and the variable for its result.
 func (d *packedDecoder) primitive(n *node) (temp, call string) {
-	rule := d.rule
-	size := sizeLiteral(n.SizeIn(rule))
+	size := n.SizeIn(d.rule)
 	switch n.goKind {
 	case goInt, goBig:
-		r := n.RangeIn(rule)
-		_, isWide := d.file.wideSpan(n)
-		switch least, span, native := n.rootIn(rule); {
-		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
-			return "n", fmt.Sprintf("d.Extensible(p, %d, %d)", least, span)
-		case isWide:
-			lengthBits, mostOctets := wire.WideField(span)
-			return "u", fmt.Sprintf("d.Wide(p, 0, %d, %d, %d)", span, lengthBits, mostOctets)
-		case native && rule != asn1.OER && !r.Extensible && least == 0:
-			return "u", fmt.Sprintf("d.Whole(p, 0, %d)", span)
-		case n.goKind == goBig:
-			return "big", fmt.Sprintf("d.Integer(p, %s)", d.g.integerRange(*r))
-		case n.base == "uint64" && !r.Extensible:
-			return "u", fmt.Sprintf("d.Uint64(p, %s)", d.g.integerRange(*r))
-		}
-		return "n", fmt.Sprintf("d.Int64(p, %s)", d.g.integerRange(*r))
+		return d.integer(n)
 	case goEnum:
 		return "n", fmt.Sprintf("d.Enum(p, &%s)", d.g.enumeration(n.Enum))
 	case goReal:
@@ -123,43 +132,66 @@ func (d *packedDecoder) primitive(n *node) (temp, call string) {
 	case goWord:
 		return "u", fmt.Sprintf("d.Word(p, %d)", n.Size.Min)
 	case goBits:
-		return "bits", "d.Bits(p, " + size + ")"
+		return "bits", "d.Bits(p, " + sizeLiteral(size) + ")"
 	case goBytes:
-		if !isUnbounded(n.SizeIn(rule)) { // one without bounds is sent as an ANY is
-			return "data", "d.Octets(p, " + size + ")"
+		if !isUnbounded(size) { // one without bounds is sent like an ANY
+			return "data", "d.Octets(p, " + sizeLiteral(size) + ")"
 		}
 	case goText:
-		return "s", "d.Text(p, " + d.g.text(n.Type, n.SizeIn(rule)) + ")"
+		return "s", "d.Text(p, " + d.g.textVariable(n.Type, size) + ")"
 	case goOID:
 		return "oid", fmt.Sprintf("d.OID(p, %t)", n.Kind == schema.RelativeOID)
 	}
 	return "data", "d.Any(p)"
 }
 
-// converted returns a variable that has been read as the Go type of n.
-func (d *packedDecoder) converted(n *node, temp string) string {
-	// An extensible range on a narrower type can send what the Go type cannot hold.
-	if temp == "n" && n.goKind == goInt && n.base != "int64" && n.Range.Extensible {
-		lost := fmt.Sprintf("int64(%s(n)) != n", n.base)
-		if n.base == "uint64" {
-			lost = "n < 0"
-		}
-		d.failIf(lost, "d", fmt.Sprintf("d.Breach(p, %q)", n.NonExtensibleRange.String()))
+// integer is primitive for an INTEGER. The first methods take their bounds as constants, and are faster.
+func (d *packedDecoder) integer(n *node) (temp, call string) {
+	r := n.RangeIn(d.rule)
+	least, span, hasRoot := n.rootIn(d.rule)
+	hasRootInPER := hasRoot && d.rule != asn1.OER
+	_, isWide := d.file.wideSpan(n)
+	switch {
+	case hasRootInPER && r.Extensible && n.base == "int64":
+		return "n", fmt.Sprintf("d.Extensible(p, %d, %d)", least, span)
+	case isWide:
+		lengthBits, mostOctets := wire.WideField(span)
+		return "u", fmt.Sprintf("d.Wide(p, 0, %d, %d, %d)", span, lengthBits, mostOctets)
+	case hasRootInPER && !r.Extensible && least == 0:
+		return "u", fmt.Sprintf("d.Whole(p, 0, %d)", span)
+	case n.goKind == goBig:
+		return "big", fmt.Sprintf("d.Integer(p, %s)", d.g.integerRange(*r))
+	case n.base == "uint64" && !r.Extensible:
+		return "u", fmt.Sprintf("d.Uint64(p, %s)", d.g.integerRange(*r))
 	}
-	return convert(n.goType, tempTypes[temp], temp)
+	return "n", fmt.Sprintf("d.Int64(p, %s)", d.g.integerRange(*r))
 }
 
-// call writes a call that returns the next position, after a result if there is one.
+// checkFits writes the test that the number in temp fits the Go type of n, if it may not.
+// That happens when an extensible constraint is put on a named type with a narrow Go integer.
+func (d *packedDecoder) checkFits(n *node, temp string) {
+	if temp != "n" || n.goKind != goInt || n.base == "int64" || !n.Range.Extensible {
+		return
+	}
+	overflows := fmt.Sprintf("int64(%s(n)) != n", n.base)
+	if n.base == "uint64" {
+		overflows = "n < 0"
+	}
+	d.failIf(overflows, fmt.Sprintf("d.Breach(p, %q)", n.NonExtensibleRange.String()))
+}
+
+// call ends the run, and writes a call of the reader with the test of its position. If result is
+// not empty, the call's first result is stored there.
 func (d *packedDecoder) call(result, format string, args ...any) {
 	d.flush()
 	d.decodingCall(result, fmt.Sprintf(format, args...))
-	d.forget()
+	d.forgetAlignment()
 }
 
-// valueCall is call for one that reads the whole of n. If that is all there is in an
-// open type, the call needs no test: whatever leaves the open type sees a failed position.
+// valueCall is like call, for a call that reads the whole of n. If n is all that an open type
+// holds, the test is left out, because the code that closes the open type sees the failed position.
 func (d *packedDecoder) valueCall(n *node, result, format string, args ...any) {
-	if d.attempt == nil || d.where() != "" || d.indexed || n.Checks != nil {
+	if d.tryBlock == nil || d.currentPath() != "" || d.inElement || n.Checks != nil {
 		d.call(result, format, args...)
 		return
 	}
@@ -168,48 +200,50 @@ func (d *packedDecoder) valueCall(n *node, result, format string, args ...any) {
 		result += ", "
 	}
 	d.p("%sp = %s", result, fmt.Sprintf(format, args...))
-	d.forget()
+	d.forgetAlignment()
 }
 
 // open writes the decoding of an open type whose key selects its type.
-func (d *packedDecoder) open(o *open, place string) {
-	outer := d.nested("outer")
+func (d *packedDecoder) open(o *openType, place string) {
+	outer := d.nestedTemp("outer")
 	d.enter(outer)
-	begin := d.tryAndClose(outer, func() { d.decodeOpen(o, place, d.raw) })
+	begin := d.tryAndClose(outer, func() { d.decodeOpen(o, place, d.readRaw) })
 	d.salvageOpen(place, fmt.Sprintf("d.Salvage(%s, %s)", outer, begin))
 }
 
-// enter writes the entering of an open type, and the setting of the variable outer.
-// Where the length can be had from the word at hand, the usual one takes no call.
+// enter writes code that reads the length of an open type, and limits the reader to its contents.
+// It sets the variable outer to what the reader needs to leave again.
+//
+// If the alignment is known in APER, a length of one octet comes from the current word, without a call.
 func (d *packedDecoder) enter(outer string) {
 	if d.rule != asn1.APER || d.alignment == unaligned {
 		d.call(outer, "d.Open(p)")
 		return
 	}
-	padding := -d.alignment & 7
-	length := d.lookAhead(padding + 8)
-	length = bitField{length.offset + padding, 8}
+	padding := paddingAfter(d.alignment)
+	header := d.lookAhead(padding + 8)
+	length := bitField{header.offset + padding, 8}
 	d.flush()
-	d.p("%s, %s = d.OpenShort(p+%d, int(%s))", outer, d.temp("ok"), padding+8, tight(length.expr()))
+	d.p("%s, %s = d.OpenShort(p+%d, int(%s))", outer, d.temp("ok"), header.width, compact(length.expr()))
 	d.p("if ok {")
-	d.p("p += %d", padding+8)
+	d.p("p += %d", header.width)
 	d.p("} else {")
 	d.call(outer, "d.Open(p)")
 	d.p("}")
 }
 
-// tryAndClose writes body as a try of the open type that has been entered, and
-// then the leaving of that. It returns the variable that has where the inside began.
+// tryAndClose writes body as a try block for the open type that was just entered, and then leaves
+// the open type. It returns the variable that has the position where the contents began.
 func (d *packedDecoder) tryAndClose(outer string, body func()) (begin string) {
-	begin = d.nested("begin")
+	begin = d.nestedTemp("begin")
 	d.p("%s = p", begin)
 	d.try(body)
-	d.forget()
+	d.forgetAlignment()
 	if d.rule != asn1.APER {
 		d.p("p = d.Close(%s, p)", outer)
 		return begin
 	}
-	// Nearly every APER message has an open type, so there it pays to save the call.
+	// Nearly every APER message has an open type, so it pays to handle the usual case without a call.
 	d.p("p, %s = d.CloseUsual(%s, p)", d.temp("ok"), outer)
 	d.p("if !ok {")
 	d.p("p = d.Close(%s, p)", outer)
@@ -217,41 +251,24 @@ func (d *packedDecoder) tryAndClose(outer string, body func()) (begin string) {
 	return begin
 }
 
-// addedAlternative writes body for an addition to the CHOICE v, whose open type has been entered.
-// Index is the expression under which its octets are kept if it is broken.
-func (d *packedDecoder) addedAlternative(outer, index string, body func()) {
-	begin := d.tryAndClose(outer, body)
-	d.p("if p < 0 {")
-	d.decodingCall("", fmt.Sprintf("d.SalvageAlternative(%s, %s, %s, &v.Unknown_)", outer, begin, index))
-	d.p("v.Alt = nil")
-	d.p("}")
-}
-
-func (d *packedDecoder) raw() string {
+// readRaw writes the reading of the rest of an open type as octets, and returns their variable.
+func (d *packedDecoder) readRaw() string {
 	d.p("%s, p = d.Raw(p)", d.temp("raw"))
 	return "raw"
 }
 
+// record writes the decoding of a SEQUENCE, a SET or a group into the struct v.
 func (d *packedDecoder) record(s *composite, v string) {
-	base, coalloc := d.coalloc, d.coallocs.of(s.t, s)
-	present := map[*member]presenceBit{}
-	preamble := s.preamble()
-	for i, chunk := range slices.Collect(slices.Chunk(preamble, maskBits)) {
-		mask := d.maskName(s, i)
-		d.p("%s = %s", mask, d.field(flags(len(chunk), false), "").expr())
-		for k, m := range chunk {
-			present[m] = presenceBit{mask, len(chunk) - 1 - k}
-		}
-	}
-	if d.rule == asn1.OER {
-		d.align()
-	}
+	base := d.coalloc
+	coalloc := d.coallocs.of(s.t, s)
+	present := d.preamble(s)
 	for _, m := range s.root {
 		d.coalloc = coalloc.part(base, m)
-		switch x, runnable := d.file.isRunnable(m); {
+		x, joinsRun := d.file.optionalRunField(m)
+		switch {
 		case !m.isOptional():
 			d.decodeMember(m, v)
-		case runnable:
+		case joinsRun:
 			d.within(m.name, func() { d.optionalField(m, v, x, present[m]) })
 		default:
 			at := d.fork()
@@ -262,14 +279,34 @@ func (d *packedDecoder) record(s *composite, v string) {
 		}
 	}
 	d.coalloc = coallocPointer{}
-	if !s.t.Extensible || s.isGroup {
-		return
+
+	if s.t.Extensible && !s.isGroup {
+		d.branch("if " + present[nil].test() + " {")
+		d.additions(s)
+		d.branch("}")
 	}
-	d.branch("if " + present[nil].test() + " {")
-	d.additions(s)
-	d.branch("}")
 }
 
+// preamble writes the reading of the presence bits of s. It returns the
+// bit of each optional member, and under nil the extension bit.
+func (d *packedDecoder) preamble(s *composite) map[*member]presenceBit {
+	present := map[*member]presenceBit{}
+	for i, chunk := range slices.Collect(slices.Chunk(s.preamble(), maskBits)) {
+		mask := d.maskName(s, i)
+		bits := d.field(rawBitsField(len(chunk), false))
+		d.p("%s = %s", mask, bits.expr())
+		for k, m := range chunk {
+			present[m] = presenceBit{mask, len(chunk) - 1 - k}
+		}
+	}
+	if d.rule == asn1.OER {
+		d.align()
+	}
+	return present
+}
+
+// additions writes the loop over the extension additions that are present. Each is in an open type.
+// The reader stops at the known ones, and keeps the others in v.Unknown_.
 func (d *packedDecoder) additions(s *composite) {
 	if len(s.additions) == 0 {
 		d.p("p = d.UnknownAdditions(p, &v.Unknown_)")
@@ -278,105 +315,10 @@ func (d *packedDecoder) additions(s *composite) {
 	d.p("var additions wire.Additions")
 	d.p("p = d.FirstAddition(&additions, p, %d, &v.Unknown_)", len(s.additions))
 	d.p("for additions.Index >= 0 {")
-	d.try(func() { d.cases("additions.Index", s.additions, func(m *member) { d.decodeMember(m, "*v") }, nil) })
+	d.try(func() {
+		d.cases("additions.Index", s.additions, func(m *member) { d.decodeMember(m, "*v") }, nil)
+	})
 	d.p("%s, p = d.CloseAddition(&additions, p, &v.Unknown_)", d.temp("broken"))
 	d.dropMembers("broken", s.additions, "*v")
 	d.p("}")
-}
-
-func (d *packedDecoder) choice(s *composite, alternative func(*member)) {
-	if s.t.Extensible {
-		isExtended := d.lookAhead(1)
-		at := d.fork()
-		d.branch("if " + tight(isExtended.expr()) + " != 0 {")
-		if len(s.additions) == 0 {
-			d.p("_, _, p = d.AddedAlternative(p+1, 0, &v.Unknown_)")
-		} else {
-			d.p("index, outer, p := d.AddedAlternative(p+1, %d, &v.Unknown_)", len(s.additions))
-			d.p("if index < 0 {")
-			d.p("return p")
-			d.p("}")
-			d.addedAlternative("outer", "index", func() { d.cases("index", s.additions, alternative, nil) })
-		}
-		d.p("return p")
-		d.branch("}")
-		d.resume(at)
-		d.pass(1)
-	}
-	x, _ := d.file.whole(0, uint64(len(s.root)-1))
-	if len(s.root) == 1 {
-		alternative(s.root[0])
-		return
-	}
-	x.chooses = true
-	index := d.field(x, "")
-	at := d.fork()
-	d.cases(index.expr(), s.root, func(m *member) {
-		d.resume(at)
-		alternative(m)
-	}, nil)
-}
-
-// alternatives returns the function that writes the decoding of one of the CHOICE v, in the coalloc at hand if it fits.
-func (d *packedDecoder) alternatives(s *composite, v string) func(*member) {
-	base := d.coalloc
-	return func(m *member) {
-		d.coalloc = d.alternativeCoalloc(s, m, base)
-		d.alternative(m, v)
-	}
-}
-
-func (d *packedDecoder) alternative(m *member, v string) {
-	if m.storage == flattened || !d.coallocs.defersAllocation(m.node) {
-		d.decodeAlternative(m, v)
-		return
-	}
-	d.within(m.name, func() {
-		d.choice(m.node.composite, func(inner *member) { d.alternative(inner, d.newPair(m.node, inner.node, dot(v, "Alt"))) })
-	})
-}
-
-// taggedChoice is choice for OER.
-func (d *packedDecoder) taggedChoice(s *composite) {
-	alternative := d.alternatives(s, "*v")
-	d.p("tag, p := d.Tag(p)")
-	d.branch("switch tag {")
-	for _, m := range s.members {
-		tags, _ := m.field.Type.FirstTags()
-		if len(tags) == 0 { // the encoder reports it
-			continue
-		}
-		d.branch("case " + tagList(tags) + ":")
-		if m.field.Addition {
-			outer := d.nested("outer")
-			d.call(outer, "d.Open(p)")
-			d.addedAlternative(outer, "int(int32(tag))", func() {
-				d.branch("{")
-				alternative(m)
-				d.branch("}")
-			})
-		} else {
-			alternative(m)
-		}
-	}
-	d.branch("default:")
-	d.p("p = d.OtherAlternative(p, tag, %s)", s.unknownOrNil("&"))
-	d.branch("}")
-}
-
-// store writes the setting of the value of n at place from a field's bits.
-func (d *packedDecoder) store(n *node, place string, x fixed, bits bitField) {
-	switch n.goKind {
-	case goNull:
-	case goBool:
-		d.p("%s = %s != 0", place, tight(bits.expr()))
-	case goArray:
-		var octets []string
-		for shift := bits.shift() + x.width - 8; shift >= bits.shift(); shift -= 8 {
-			octets = append(octets, fmt.Sprintf("byte(w >> %d)", shift))
-		}
-		d.p("%s = %s{%s}", place, n.goType, strings.Join(octets, ", "))
-	default:
-		d.p("%s = %s", place, bits.as(n.goType, x))
-	}
 }

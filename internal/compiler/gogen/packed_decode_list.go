@@ -7,76 +7,85 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
+// list writes the decoding of a SEQUENCE OF or a SET OF into the slice at place.
 func (d *packedDecoder) list(t *schema.Type, elem *node, place string) {
 	given := d.coalloc
 	var elementCoalloc coallocPointer
-	all := func(count string) {
+	allocateAll := func(count string) {
 		d.allocateList(elem, place, count, t.Size.Min == 0, func() {
 			elementCoalloc = d.allocateElements(elem, count, given)
 			d.decodingCall("", fmt.Sprintf("d.SetList(p, unsafe.Pointer(%s), elements, %s)", address(place), count))
 		})
 	}
-	d.eachElement(t, all, func() { d.growList(elem, place) }, func() {
-		d.element(func() {
-			if elem.layout().hasPointers() {
-				d.checkMemory()
-			}
-			at := parenthesize(place) + "[i]"
-			if !elem.layout().isEmpty() {
-				d.p("element := %s", d.elementAddress(t, elem, at))
-				at = "*element"
-			}
-			d.coalloc = elementCoalloc
-			d.value(elem, at)
-			d.flush()
-		})
-	})
+	allocateBatch := func() { d.growList(elem, place) }
+	decodeElement := func() {
+		if elem.layout().hasPointers() {
+			d.checkMemory()
+		}
+		at := parenthesize(place) + "[i]"
+		if !elem.layout().isEmpty() {
+			d.p("element := %s", d.elementAddress(t, elem, at))
+			at = "*element"
+		}
+		d.coalloc = elementCoalloc
+		d.value(elem, at)
+		d.flush()
+	}
+	d.eachElement(t, allocateAll, allocateBatch, func() { d.element(decodeElement) })
 }
 
-// elementAddress returns that of element i, which is at place. A list
-// that was allocated all at once needs neither a load nor a bounds check for it.
+// elementAddress returns the address of element i, which is at place. If the list was allocated all
+// at once, it computes the address from the variable elements, which saves a load and a bounds
+// check.
 func (d *packedDecoder) elementAddress(t *schema.Type, elem *node, place string) string {
-	if _, isCounted := d.file.count(t); !isCounted {
+	if !d.file.isCounted(t) {
 		return address(place)
 	}
 	return fmt.Sprintf("(*%s)(unsafe.Add(elements, uintptr(i)*%s))", elem.goType, sizeofType(elem.goType))
 }
 
 // eachElement writes the loop over a list's elements, in which i is the index.
-// They are allocated by all, given their number, or else for each batch.
-func (d *packedDecoder) eachElement(t *schema.Type, all func(count string), batch, element func()) {
-	x, counted := d.file.count(t)
-	if !counted {
+//
+// If the length is a fixed field, allocateAll writes the allocation of that many elements. Any other
+// list may come in fragments, so it is read in batches, and allocateBatch writes the allocation for each.
+func (d *packedDecoder) eachElement(t *schema.Type, allocateAll func(count string), allocateBatch, element func()) {
+	x, isCounted := d.file.countField(t)
+	if !isCounted {
 		d.branch("for l := " + d.file.listing(t) + "; !l.Done; {")
 		d.call("", "d.Items(&l, p)")
-		batch()
+		allocateBatch()
 		d.branch("for i := l.From; i < l.To; i++ {")
 		element()
 		d.branch("}")
 		d.branch("}")
 		return
 	}
-	count := d.listCount(t, x, func(string) {})
-	all(count)
+	count := d.listCount(t, x)
+	allocateAll(count)
 	d.branch("for i := 0; i < " + count + "; i++ {")
 	element()
 	d.branch("}")
 }
 
-// listCount writes the reading of a list's length from the field x, and returns its
-// variable. IfLong writes what else is to be done for one that is not taken on trust.
-func (d *packedDecoder) listCount(t *schema.Type, x fixed, ifLong func(count string)) string {
-	count := d.nested("count")
-	d.p("%s = %s", count, d.field(x, "").as("int", x))
+// listCount writes the reading of a list's length from the field x, and returns its variable.
+//
+// A few octets can claim a very long list. So before anything is allocated, the reader's Claim cuts
+// the count down to about what the rest of the input could hold. A length up to wire.Trusted skips
+// the call, unless the elements take no bits: those always count against a limit.
+func (d *packedDecoder) listCount(t *schema.Type, x fixedField) string {
+	count := d.nestedTemp("count")
+	bits := d.field(x)
+	d.p("%s = %s", count, bits.as("int", x))
 	d.flush()
+
 	claim := func() {
 		d.p("%s = d.Claim(p, %[1]s, %d)", count, t.ElemBits[d.rule])
-		d.failIf(count+" < 0", "d", count)
-		ifLong(count)
+		d.failIf(count+" < 0", count)
 	}
-	if t.ElemBits[d.rule] == 0 {
+	switch {
+	case t.ElemBits[d.rule] == 0:
 		claim()
-	} else if x.sendable().Max > wire.Trusted {
+	case x.sendable().Max > wire.Trusted:
 		d.p("if %s > wire.Trusted {", count)
 		claim()
 		d.p("}")
@@ -84,6 +93,7 @@ func (d *packedDecoder) listCount(t *schema.Type, x fixed, ifLong func(count str
 	return count
 }
 
+// container writes the general decoder of a container of IEs.
 func (d *packedDecoder) container(c *container) {
 	d.startDecodingIEs(c)
 	d.coalloc = coallocPointer{}
@@ -98,15 +108,15 @@ func (d *packedDecoder) container(c *container) {
 
 // ie writes the decoding of one element of a container.
 func (d *packedDecoder) ie(c *container) {
-	outer := d.nested("outer")
+	outer := d.nestedTemp("outer")
 	d.decodeIEHeader(c)
 	d.call(outer, "d.Open(p)")
-	d.findIE(c, ":=")
+	d.findIE(c)
 	if c.holder == "" {
-		d.decodeIE(c, d.raw)
+		d.decodeIE(c, d.readRaw)
 		d.call("", "d.Close(%s, p)", outer)
 		return
 	}
-	begin := d.tryAndClose(outer, func() { d.decodeIE(c, d.raw) })
+	begin := d.tryAndClose(outer, func() { d.decodeIE(c, d.readRaw) })
 	d.endIE(c, outer+", "+begin)
 }

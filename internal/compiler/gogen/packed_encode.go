@@ -11,11 +11,14 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-func (p *packed) writeEncoder(r *routine) {
-	s, e := r.composite, p.newEncoder(r.composite)
+// writeEncoder writes the encoding function of a routine.
+func (p *packedFile) writeEncoder(r *routine) {
+	s := r.composite
+	e := p.newEncoder(s)
 	switch {
-	case s.bare:
+	case s.isContainer:
 		e.container(s.ies)
+		e.end()
 	case s.elem != nil:
 		e.list(r.t, s.elem, "v")
 		e.end()
@@ -25,79 +28,81 @@ func (p *packed) writeEncoder(r *routine) {
 		e.record(s, "*v")
 		e.end()
 	}
+
 	name := "encode" + p.suffix + "_" + r.name
-	signature := "func %s(e *wire.PackedWriter, " + r.receiver(true) + ", c wire.Cursor" + ownerParameters(s.owners) + ") wire.Cursor"
+	parameters := r.receiver(true) + ", c wire.Cursor" + ownerParameters(s.owners)
+	signature := "func %s(e *wire.PackedWriter, " + parameters + ") wire.Cursor"
 	if r.countsDepth() {
-		outer := p.g.newFunction(nil)
-		outer.p("c = e.Enter(c)")
-		outer.p("if c.Pos >= 0 {")
-		outer.p("c = %s_(e, v, c%s)", name, outer.ownerArguments(s.owners))
-		outer.p("}")
-		outer.p("e.Leave()")
-		outer.p("return c")
-		outer.finish(p.code, signature, name)
+		// The body has many return statements, so a wrapper counts the depth around it.
+		wrapper := p.g.newFunction(nil)
+		wrapper.p("c = e.Enter(c)")
+		wrapper.p("if c.Pos >= 0 {")
+		wrapper.p("c = %s_(e, v, c%s)", name, wrapper.ownerArguments(s.owners))
+		wrapper.p("}")
+		wrapper.p("e.Leave()")
+		wrapper.p("return c")
+		wrapper.finish(p.code, signature, name)
 		name += "_"
 	}
 	e.finish(p.code, signature, name)
 }
 
+// value writes the tests of the value of n at place, and its encoding in the fastest form that suits it.
 func (e *packedEncoder) value(n *node, place string) {
 	e.checkToEncode(n, place)
-	switch x, isFixed := e.file.fixed(n); {
+	x, isFixed := e.file.fixedFieldOf(n)
+	switch {
 	case isFixed:
 		e.checkBounds(n, place, x)
-		e.field(x, e.bits(n, place, x))
+		e.field(x, e.fieldBits(n, place, x))
 	case n.IsPredefinedIn(e.rule):
 		e.predefined(n, place)
-	case e.file.isFlat(n):
-		for _, m := range n.composite.root {
-			e.memberValue(m, place)
-		}
-	case e.isInline(n):
-		e.list(n.Type, n.composite.elem, place)
-	case n.composite != nil && n.composite.isGroup, n.goKind == goStruct && !e.indexed && place[0] != '*' && e.merges(n, place):
-		e.record(n.composite, place)
-	case n.goKind == goChoice && e.rule != asn1.OER && e.merges(n, place):
-		e.mergedChoice(n.composite, place)
-	case e.ownsContainer(n, place) && e.file.isChainWritable(n.composite.ies):
-		e.p("{")
-		e.usualContainer(n.composite.ies)
-		e.branch("}")
 	case n.composite != nil:
-		r := e.file.encoders.of(n)
-		e.valueCall("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(n.composite.owners))
+		e.compositeValue(n, place)
 	case n.goKind == goOpen:
-		e.opened(func() { e.encodeOpen(n.open, n.interfaceAt(place), e.raw) })
+		e.inOpenType(func() { e.encodeOpen(n.open, n.interfaceAt(place), e.writeRaw) })
 	default:
 		e.number(n, place, func() { e.valueCall("%s", e.primitive(n, place)) })
 	}
 }
 
-// primitive returns the call that writes the value of n at place.
+// compositeValue writes the encoding of a list, a struct or a CHOICE: in this function if possible, or else as a call.
+func (e *packedEncoder) compositeValue(n *node, place string) {
+	s := n.composite
+	switch {
+	case e.file.isFlat(n):
+		for _, m := range s.root {
+			e.memberValue(m, place)
+		}
+	case e.isInline(n):
+		e.list(n.Type, s.elem, place)
+	case s.isGroup:
+		e.record(s, place)
+	case e.merges(n, place):
+		e.merged += len(s.members)
+		if n.goKind == goChoice {
+			e.mergedChoice(s, place)
+		} else {
+			e.record(s, place)
+		}
+	case e.ownsContainer(n, place) && e.file.isChainWritable(s.ies):
+		e.p("{")
+		e.ieChain(s.ies)
+		e.branch("}")
+	default:
+		r := e.file.encoders.of(n)
+		e.valueCall("encode%s_%s(e, %s, c%s)", e.file.suffix, r.name, r.argument(n, place, true), e.ownerArguments(s.owners))
+	}
+}
+
+// primitive returns the writer's call for a scalar that is no fixed field.
+// It may first write a test of the value, as integer does.
 func (e *packedEncoder) primitive(n *node, place string) string {
-	rule := e.rule
-	size, value := sizeLiteral(n.SizeIn(rule)), convert(n.base, n.goType, place)
+	size := n.SizeIn(e.rule)
+	value := convert(n.base, n.goType, place)
 	switch n.goKind {
 	case goInt, goBig:
-		r := n.RangeIn(rule)
-		_, isWide := e.file.wideSpan(n)
-		switch least, span, native := n.rootIn(rule); {
-		case native && rule != asn1.OER && r.Extensible && n.base == "int64":
-			return fmt.Sprintf("e.Extensible(c, %s, %d, %d)", value, least, span)
-		case isWide:
-			lengthBits, _ := wire.WideField(span)
-			return fmt.Sprintf("e.Wide(c, uint64(%s), %d, %d)", place, span, lengthBits)
-		case native && rule != asn1.OER && !r.Extensible && least == 0:
-			return fmt.Sprintf("e.Whole(c, uint64(%s), 0, %d)", place, span)
-		case native && rule == asn1.APER && !r.Extensible:
-			widest := fixed{least: least, span: span, width: (bits.Len64(span) + 7) &^ 7}
-			if mayWrap(n, widest) {
-				e.flush()
-				e.checkBounds(n, place, widest)
-				return fmt.Sprintf("e.Whole(c, %s, %d, %d)", tight(e.bits(n, place, widest)), least, span)
-			}
-		}
-		return fmt.Sprintf("e.Integer(c, %s, %s)", asBig(n, place), e.g.integerRange(*r))
+		return e.integer(n, place)
 	case goEnum:
 		return fmt.Sprintf("e.Enum(c, int64(%s), &%s)", place, e.g.enumeration(n.Enum))
 	case goReal:
@@ -105,45 +110,78 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 	case goWord:
 		return fmt.Sprintf("e.Word(c, uint64(%s), %d)", place, n.Size.Min)
 	case goBits:
-		return fmt.Sprintf("e.Bits(c, %s, %s, %t)", value, size, n.HasNamedBits())
+		return fmt.Sprintf("e.Bits(c, %s, %s, %t)", value, sizeLiteral(size), n.HasNamedBits())
 	case goArray:
-		return fmt.Sprintf("e.Octets(c, %s[:], %s)", parenthesize(place), size)
+		return fmt.Sprintf("e.Octets(c, %s[:], %s)", parenthesize(place), sizeLiteral(size))
 	case goBytes:
-		if !isUnbounded(n.SizeIn(rule)) { // one without bounds is sent as an ANY is
-			return fmt.Sprintf("e.Octets(c, %s, %s)", place, size)
+		if !isUnbounded(size) { // one without bounds is sent like an ANY
+			return fmt.Sprintf("e.Octets(c, %s, %s)", place, sizeLiteral(size))
 		}
 	case goText:
-		return fmt.Sprintf("e.Text(c, %s, %s)", value, e.g.text(n.Type, n.SizeIn(rule)))
+		return fmt.Sprintf("e.Text(c, %s, %s)", value, e.g.textVariable(n.Type, size))
 	case goOID:
 		return fmt.Sprintf("e.OID(c, %s, %t)", value, n.Kind == schema.RelativeOID)
 	}
 	return "e.Any(c, " + place + ")"
 }
 
-// call writes a call that returns the next cursor, and may fail.
+// integer is primitive for an INTEGER. For a number that mayWrap, it writes the test of its bounds too.
+func (e *packedEncoder) integer(n *node, place string) string {
+	r := n.RangeIn(e.rule)
+	least, span, hasRoot := n.rootIn(e.rule)
+	hasRootInPER := hasRoot && e.rule != asn1.OER
+	_, isWide := e.file.wideSpan(n)
+	switch {
+	case hasRootInPER && r.Extensible && n.base == "int64":
+		return fmt.Sprintf("e.Extensible(c, %s, %d, %d)", convert(n.base, n.goType, place), least, span)
+	case isWide:
+		lengthBits, _ := wire.WideField(span)
+		return fmt.Sprintf("e.Wide(c, uint64(%s), %d, %d)", place, span, lengthBits)
+	case hasRootInPER && !r.Extensible && least == 0:
+		return fmt.Sprintf("e.Whole(c, uint64(%s), 0, %d)", place, span)
+	case hasRoot && e.rule == asn1.APER && !r.Extensible:
+		widest := fixedField{least: least, span: span, width: roundUp(bits.Len64(span), 8)}
+		if mayWrap(n, widest) {
+			e.flush()
+			e.checkBounds(n, place, widest)
+			return fmt.Sprintf("e.Whole(c, %s, %d, %d)", compact(e.fieldBits(n, place, widest)), least, span)
+		}
+	}
+	return fmt.Sprintf("e.Integer(c, %s, %s)", asBig(n, place), e.g.integerRange(*r))
+}
+
+// additionBits is the number of additions whose presence bits one variable holds.
+const additionBits = 64
+
+// call ends the run, and writes a call that returns the next cursor, with the test for a failure.
 func (e *packedEncoder) call(format string, args ...any) {
 	e.flush()
 	e.p("c = "+format, args...)
-	e.failIf("c.Pos < 0", "e", "c")
-	e.forget()
+	e.failIf("c.Pos < 0", "c")
+	e.forgetAlignment()
 }
 
-// valueCall is call for one that writes a whole value. It has no test if that is the one given to lastValue.
+// valueCall is like call, for a call that writes a whole value. It leaves out the test if that
+// value is the one given to untestedValue.
 func (e *packedEncoder) valueCall(format string, args ...any) {
-	if e.untestedDepth == 0 || len(e.path) != e.untestedDepth || e.indexed {
+	if e.untestedDepth == 0 || len(e.path) != e.untestedDepth || e.inElement {
 		e.call(format, args...)
 		return
 	}
 	e.flush()
 	e.p("c = "+format, args...)
-	e.forget()
+	e.forgetAlignment()
 }
 
-// opened writes body within an open type.
-func (e *packedEncoder) opened(body func()) {
+// inOpenType writes body inside an open type.
+//
+// The length comes first, but is not known yet. So the code leaves one octet for it, and encodes
+// the value in place. The writer's Close fills in the length, and moves the value only if the
+// length needs more octets.
+func (e *packedEncoder) inOpenType(body func()) {
 	start := e.temp(fmt.Sprintf("start%d_%d", e.depth, len(e.path)))
-	if e.rule == asn1.APER && e.alignment != unaligned { // then the octet for the length joins the run
-		e.field(flags(8, true), "0")
+	if e.rule == asn1.APER && e.alignment != unaligned { // the octet for the length can join the run
+		e.field(rawBitsField(8, true), "0")
 		e.flush()
 	} else {
 		e.flush()
@@ -152,55 +190,30 @@ func (e *packedEncoder) opened(body func()) {
 	e.p("%s = c", start)
 	e.alignment = 0
 	if e.rule == asn1.UPER {
-		e.forget()
+		e.forgetAlignment()
 	}
 	body()
 	e.flush()
 	e.p("c = e.Close(%s, c)", start)
-	e.forget()
+	e.forgetAlignment()
 }
 
-func (e *packedEncoder) raw(expr string) {
+// writeRaw writes the encoding of an asn1.Raw as the contents of an open type.
+func (e *packedEncoder) writeRaw(expr string) {
 	e.call("e.Raw(c, %s)", expr)
 }
 
+// record writes the encoding of the SEQUENCE, SET or group in the struct v.
 func (e *packedEncoder) record(s *composite, v string) {
-	e.complete(s)
-	var added []string
-	for i, chunk := range slices.Collect(slices.Chunk(s.additions, 64)) {
-		var conditions []string
-		for _, m := range chunk {
-			conditions = append(conditions, e.isSent(m, v, ""))
-		}
-		added = append(added, e.temp(fmt.Sprint("added", i)))
-		e.mask(added[i], conditions, false)
-	}
-	present := map[*member]presenceBit{}
-	for i, chunk := range slices.Collect(slices.Chunk(s.preamble(), maskBits)) {
-		mask := e.maskName(s, i)
-		var conditions []string
-		for k, m := range chunk {
-			present[m] = presenceBit{mask, len(chunk) - 1 - k}
-			switch {
-			case m != nil:
-				conditions = append(conditions, e.isSent(m, v, ""))
-			case added != nil:
-				conditions = append(conditions, strings.Join(added, "|")+" != 0 || v.Unknown_ != nil && v.Unknown_.HasAdditions()")
-			default:
-				conditions = append(conditions, "v.Unknown_ != nil && v.Unknown_.HasAdditions()")
-			}
-		}
-		e.mask(mask, conditions, true)
-		e.field(flags(len(chunk), false), mask)
-	}
-	if e.rule == asn1.OER {
-		e.align()
-	}
+	e.completeDerived(s)
+	added := e.additionMasks(s, v)
+	present := e.preamble(s, v, added)
 	for _, m := range s.root {
-		switch x, runnable := e.file.isRunnable(m); {
+		x, joinsRun := e.file.optionalRunField(m)
+		switch {
 		case !m.isOptional():
 			e.memberValue(m, v)
-		case runnable:
+		case joinsRun:
 			e.within(m.name, func() { e.optionalField(m, v, x, present[m]) })
 		default:
 			e.branch("if " + present[m].test() + " {")
@@ -208,6 +221,7 @@ func (e *packedEncoder) record(s *composite, v string) {
 			e.branch("}")
 		}
 	}
+
 	if s.t.Extensible && !s.isGroup {
 		e.branch("if " + present[nil].test() + " {")
 		e.additions(s, added)
@@ -215,22 +229,67 @@ func (e *packedEncoder) record(s *composite, v string) {
 	}
 }
 
+// additionMasks writes code that finds which extension additions are sent, and returns the
+// variables with their bits. It comes before the preamble, since the extension bit depends on it.
+func (e *packedEncoder) additionMasks(s *composite, v string) (added []string) {
+	for chunk := range slices.Chunk(s.additions, additionBits) {
+		var conditions []string
+		for _, m := range chunk {
+			conditions = append(conditions, e.isSent(m, v, ""))
+		}
+		mask := e.temp(fmt.Sprint("added", len(added)))
+		e.setMask(mask, conditions, false)
+		added = append(added, mask)
+	}
+	return added
+}
+
+// preamble writes the presence bits of s. It returns the bit of each optional member, and under nil the extension bit.
+func (e *packedEncoder) preamble(s *composite, v string, added []string) map[*member]presenceBit {
+	isExtended := "v.Unknown_ != nil && v.Unknown_.HasAdditions()"
+	if added != nil {
+		isExtended = strings.Join(added, "|") + " != 0 || " + isExtended
+	}
+
+	present := map[*member]presenceBit{}
+	for i, chunk := range slices.Collect(slices.Chunk(s.preamble(), maskBits)) {
+		mask := e.maskName(s, i)
+		var conditions []string
+		for k, m := range chunk {
+			present[m] = presenceBit{mask, len(chunk) - 1 - k}
+			if m == nil {
+				conditions = append(conditions, isExtended)
+			} else {
+				conditions = append(conditions, e.isSent(m, v, ""))
+			}
+		}
+		e.setMask(mask, conditions, true)
+		e.field(rawBitsField(len(chunk), false), mask)
+	}
+	if e.rule == asn1.OER {
+		e.align()
+	}
+	return present
+}
+
+// additions writes the bitmap of the extension additions, each known one in an open type, and then the unknown ones.
 func (e *packedEncoder) additions(s *composite, added []string) {
 	if len(s.additions) == 0 {
 		e.p("c = e.OnlyUnknownAdditions(c, v.Unknown_)")
 		return
 	}
-	e.call("e.Bitmap(%s)", strings.Join(append([]string{"c", fmt.Sprint(len(s.additions)), "v.Unknown_"}, added...), ", "))
+	e.call("e.Bitmap(c, %d, v.Unknown_, %s)", len(s.additions), strings.Join(added, ", "))
 	for i, m := range s.additions {
-		e.branch("if " + presenceBit{added[i/64], i % 64}.test() + " {")
-		e.opened(func() { e.memberValue(m, "*v") })
+		present := presenceBit{added[i/additionBits], i % additionBits}
+		e.branch("if " + present.test() + " {")
+		e.inOpenType(func() { e.memberValue(m, "*v") })
 		e.branch("}")
 	}
 	e.p("c = e.UnknownAdditions(c, v.Unknown_)")
 }
 
+// choice writes the whole body of a CHOICE's encoder. Each alternative ends with a return.
 func (e *packedEncoder) choice(s *composite) {
-	index, _ := e.file.whole(0, uint64(len(s.root)-1))
 	e.encodeAlternatives(func(m *member, value func()) {
 		switch {
 		case e.rule == asn1.OER:
@@ -238,11 +297,13 @@ func (e *packedEncoder) choice(s *composite) {
 		case m.field.Addition:
 			e.p("c = e.AddedAlternative(c, %d)", slices.Index(s.additions, m))
 		default:
-			e.field(flags(boolToInt(s.t.Extensible), false), "0")
-			e.field(index, fmt.Sprint(slices.Index(s.root, m)))
+			if s.t.Extensible {
+				e.field(rawBitsField(1, false), "0")
+			}
+			e.field(e.file.indexField(s), fmt.Sprint(slices.Index(s.root, m)))
 		}
 		if m.field.Addition {
-			e.opened(value)
+			e.inOpenType(value)
 		} else {
 			value()
 		}
@@ -251,9 +312,13 @@ func (e *packedEncoder) choice(s *composite) {
 	e.p("return e.OtherAlternative(c, %d, %s)", len(s.additions), s.unknownOrNil(""))
 }
 
-// mergedChoice writes the CHOICE at place, which is not extensible. The run at hand goes on into each alternative.
+// mergedChoice writes the encoding of the CHOICE at place inside another composite's function. The
+// CHOICE is not extensible.
+//
+// The current run continues into each case, so the index and the alternative are stored together
+// with the fields before them. A case that succeeds jumps over the failure that follows the switch.
 func (e *packedEncoder) mergedChoice(s *composite, place string) {
-	index, _ := e.file.whole(0, uint64(len(s.root)-1))
+	index := e.file.indexField(s)
 	e.spill()
 	run, alignment := e.run, e.alignment
 	e.labels++
@@ -272,11 +337,12 @@ func (e *packedEncoder) mergedChoice(s *composite, place string) {
 		e.branch("goto " + done)
 	}
 	e.p("}")
-	e.fail("e", "e.OtherAlternative(c, 0, nil)")
+	e.fail("e.OtherAlternative(c, 0, nil)")
 	e.p("%s:", done)
 	e.p("}")
 }
 
+// list writes the encoding of the slice at place.
 func (e *packedEncoder) list(t *schema.Type, elem *node, place string) {
 	e.eachElement(t, "len("+place+")", func() {
 		e.element(func() { e.value(elem, parenthesize(place)+"[i]") })
@@ -285,7 +351,7 @@ func (e *packedEncoder) list(t *schema.Type, elem *node, place string) {
 
 // eachElement writes a list's length and the loop over its elements, in which i is the index.
 func (e *packedEncoder) eachElement(t *schema.Type, count string, element func()) {
-	x, counted := e.file.count(t)
+	x, counted := e.file.countField(t)
 	if !counted {
 		e.branch("for l := " + e.file.listing(t) + "; !l.Done; {")
 		e.call("e.Items(&l, c, %s)", count)
@@ -296,27 +362,26 @@ func (e *packedEncoder) eachElement(t *schema.Type, count string, element func()
 		return
 	}
 	e.checkSize(count, t.Size, x.sendable())
-	e.field(x, lessLeast(count, x))
+	e.field(x, minusLeast(count, x))
 	e.branch("for i := 0; i < " + count + "; i++ {")
 	element()
 	e.branch("}")
 }
 
+// container writes the encoder of a container of IEs.
 func (e *packedEncoder) container(c *container) {
 	if e.file.isChainWritable(c) {
-		e.usualContainer(c)
-		e.end()
+		e.ieChain(c)
 		return
 	}
-	e.startIEs(c)
+	e.startEncodingIEs(c)
 	element := func() {
 		e.encodeIEHeader(c)
-		e.opened(func() { e.encodeIE(c, e.raw) })
+		e.inOpenType(func() { e.encodeIE(c, e.writeRaw) })
 	}
 	if c.isSingle() {
 		element()
 	} else {
 		e.eachElement(c.t, "ies.Count", element)
 	}
-	e.end()
 }

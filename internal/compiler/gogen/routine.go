@@ -2,14 +2,17 @@ package gogen
 
 import "github.com/busyhour/busyhour/internal/compiler/schema"
 
-// A routine is the pair of codec functions for a composite. A list has one for each size that it is used with.
+// A routine is the decoding or encoding function of one composite. A list has one routine for each
+// size constraint that it is used with, because the size decides how its length is sent.
 type routine struct {
 	name      string
 	composite *composite
 	t         *schema.Type
 }
 
-// routines are those that one file needs.
+// routines is the work list of one file. Writing a call adds the callee to the list, and the
+// backend writes the functions on the list until none is left. So only the functions that are
+// called are written, in breadth-first order from the entry points.
 type routines struct {
 	byKey map[any]*routine
 	list  []*routine
@@ -19,12 +22,13 @@ type routines struct {
 // of returns the routine for n, and adds it to the list if it is new.
 func (r *routines) of(n *node) *routine {
 	if r.byKey == nil {
-		r.byKey, r.taken = map[any]*routine{}, namespace{}
+		r.byKey = map[any]*routine{}
+		r.taken = namespace{}
 	}
 	var key any = n.composite
 	name := n.composite.name
 	switch {
-	case n.composite.bare:
+	case n.composite.isContainer:
 		key, name = n.composite.ies, n.composite.ies.name
 	case n.goKind == goList:
 		key = [...]any{n.composite, n.Size, n.NonExtensibleSize}
@@ -47,7 +51,7 @@ func (r *routine) goType() string {
 // receiver returns the parameter for the value. An encoder takes a list as the slice itself.
 func (r *routine) receiver(encoding bool) string {
 	switch {
-	case r.composite.bare:
+	case r.composite.isContainer:
 		return r.composite.ies.receiver()
 	case r.composite.elem != nil && encoding:
 		return "v " + r.goType()
@@ -55,10 +59,10 @@ func (r *routine) receiver(encoding bool) string {
 	return "v *" + r.goType()
 }
 
-// argument returns what to pass for that parameter, for the value of n at place.
+// argument returns the argument that matches receiver, for the value of n at place.
 func (r *routine) argument(n *node, place string, encoding bool) string {
 	switch {
-	case r.composite.bare && r.composite.ies.holder == "":
+	case r.composite.isContainer && r.composite.ies.holder == "":
 		return r.composite.ies.argument(place)
 	case r.composite.elem != nil && encoding:
 		return place
@@ -66,7 +70,7 @@ func (r *routine) argument(n *node, place string, encoding bool) string {
 	return pointerTo(r.goType(), n.goType, place)
 }
 
-// countsDepth reports whether the routine can come to call itself.
+// countsDepth reports whether the routine is recursive, and so must enforce the limit on nesting.
 func (r *routine) countsDepth() bool {
 	return r.t.Recursive
 }

@@ -9,11 +9,15 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// This file fills in scan.tmpl, the scanner of a message's IEs. scan_model.go finds the entry
-// points that can have one. scan_readers.go plans its methods, and scan_numbers.go its fields.
+// This file writes scanners. A scanner reads the header and a few IEs of a message in APER, without
+// decoding the rest. Its code is mostly fixed text, so it is the template scan.tmpl.
+//
+// scan_model.go finds the entry points that can have a scanner. scan_readers.go plans its Read
+// methods, and scan_numbers.go plans its fields.
 
-// writeScanners comes after the codecs, so that it does not change which of them inline their loads.
-func (p *packed) writeScanners() {
+// writeScanners writes a scanner for each entry point that can have one. It comes after the codecs,
+// so that it uses none of their inliningBudget.
+func (p *packedFile) writeScanners() {
 	var scannables []*scannable
 	for _, d := range p.g.entries {
 		if s := p.findScannable(d); s != nil {
@@ -31,34 +35,38 @@ func (p *packed) writeScanners() {
 		p.writeScanner(s, ieReaders(s, values))
 	}
 	values.writeDecoder()
-	// A type that the codecs have only in line may now need a function of its own.
+
+	// The scanners may have called routines that the codecs did not need.
 	for i := written; i < len(p.decoders.list); i++ {
 		p.writeDecoder(p.decoders.list[i])
 	}
 }
 
-// scannerText is what scannerTemplate is filled in with.
+// scannerText is the data for scannerTemplate.
 type scannerText struct {
-	Name              string // of the entry point, in ASN.1
-	Scanner, Kind, IE string // the types that it declares
-	Table, NumbersOf  string // its variables
-	Kinds             []string
-	KindNames         string // the variable of a wire.Enumeration
+	Name string // the entry point's name in ASN.1
 
-	// The types of fields.
-	Code, ID                   string
-	Criticality, IECriticality string
+	// The names that the scanner declares.
+	Scanner, Kind, IE string   // types
+	Table, NumbersOf  string   // variables
+	Kinds             []string // a constant for each kind of message
+	KindNames         string   // the variable of a wire.Enumeration with their ASN.1 names
+
+	// The Go types of the fields of a message's header, and of an IE's.
+	Code, Criticality string
+	ID, IECriticality string
 
 	Header     wire.ScanHeader
-	CountAt    int
+	CountAt    int // the offset of the count of IEs in a message's value
 	Exceptions []scannerException
 
 	Readers     []*ieReader
 	Numbers     []scannedNumber
-	NumberMasks []string // by kind
+	NumberMasks []string // for each kind, the numbers that each procedure has
 }
 
-// A scannerException is a message whose IEs do not begin where the others' do.
+// A scannerException is a message that has no IEs, or has their count at another offset than
+// CountAt.
 type scannerException struct {
 	Kind, Message string
 	Code          int64
@@ -71,7 +79,8 @@ var scannerSource string
 
 var scannerTemplate = template.Must(template.New("scanner").Parse(scannerSource))
 
-func (p *packed) writeScanner(s *scannable, readers []*ieReader) {
+// writeScanner fills in the template for one entry point.
+func (p *packedFile) writeScanner(s *scannable, readers []*ieReader) {
 	g := p.g
 	entry := s.entry.name
 	numbers := p.scannedNumbers(readers)
@@ -92,27 +101,35 @@ func (p *packed) writeScanner(s *scannable, readers []*ieReader) {
 		Numbers:       numbers,
 		NumberMasks:   numberMasks(numbers, len(s.kinds)),
 	}
+
 	var names []string
 	for _, m := range s.kinds {
 		text.Kinds = append(text.Kinds, g.names.claim(entry+"_Kind"+m.goName+"_"))
 		names = append(names, m.name)
 	}
 	text.KindNames = g.enumeration(&wire.Enumeration{Items: strings.Join(names, " "), Count: len(names), Root: len(names)})
+
 	for _, m := range s.messages {
 		if m.container == nil || m.countAt != s.countAt {
 			text.Exceptions = append(text.Exceptions, scannerException{
-				Kind: text.Kinds[m.kind], Code: m.code, Message: m.node.goType, HasIEs: m.container != nil, CountAt: m.countAt,
+				Kind:    text.Kinds[m.kind],
+				Message: m.node.goType,
+				Code:    m.code,
+				HasIEs:  m.container != nil,
+				CountAt: m.countAt,
 			})
 		}
 	}
+
 	var source bytes.Buffer
 	if err := scannerTemplate.Execute(&source, text); err != nil {
 		g.errs = append(g.errs, err)
 	}
-	p.text = append(p.text, g.tidy(source.Bytes())...)
+	p.text = append(p.text, g.gofmt(source.Bytes())...)
 }
 
-// declaredType returns the Go type that the package declares for n's definition, or else what n is made of.
+// declaredType returns the Go type that the package declares for the definition of n. If it
+// declares none, it returns n's underlying type.
 func (g *generator) declaredType(n *node) string {
 	if d := g.byType[n.Definition()]; d != nil {
 		return d.name

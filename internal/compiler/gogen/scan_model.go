@@ -8,48 +8,52 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// A scannable is an entry point in the manner of S1AP: a CHOICE of the kinds of
-// message, each a procedure code, a criticality and a value that holds IEs.
-// Package wire's scan.go shows the octets.
+// A scannable is an entry point with the shape of S1AP-PDU. It is a CHOICE among kinds of message.
+// Each kind has a procedure code, a criticality, and a value that holds IEs.
 type scannable struct {
 	entry    *decl
 	header   wire.ScanHeader
 	kinds    []*member // the alternatives that hold a procedure
 	messages []scannedMessage
 
-	code, criticality *node      // of a message
-	container         *container // that of the first message which has one
-	countAt           int        // the same message's; an unknown procedure is taken to be like it
+	code, criticality *node // the members of a message's header
+
+	// These come from the first message that has IEs. An unknown procedure is assumed to be like it.
+	container *container
+	countAt   int
 }
 
 // A scannedMessage is the message of one kind in one procedure.
 type scannedMessage struct {
 	node      *node
-	kind      int
-	code      int64
-	container *container // nil if it has none, as a private message
-	countAt   int        // the offset in its value of the count of IEs
+	kind      int        // the index in scannable.kinds
+	code      int64      // the procedure code
+	container *container // nil if it has no IEs that can be scanned, like a private message
+	countAt   int        // the offset of the count of IEs in its value, in octets
 }
 
-// The fields of the headers, as APER sends them.
+// The fields of the standard headers of messages and IEs, as APER sends them.
 var (
-	procedureCodeField = flags(8, true)
-	criticalityField   = fixed{width: 2, span: 2}
-	ieIDField          = flags(16, true)
-	ieCountField       = flags(16, true)
+	procedureCodeField = rawBitsField(8, true)
+	criticalityField   = fixedField{width: 2, span: 2}
+	ieIDField          = rawBitsField(16, true)
+	ieCountField       = rawBitsField(16, true)
 )
 
-// findScannable returns what the scanner of an entry point needs, or nil if its structure allows none.
-func (p *packed) findScannable(d *decl) *scannable {
+// findScannable returns what the scanner of an entry point needs, or nil if the entry point does
+// not have the right shape.
+func (p *packedFile) findScannable(d *decl) *scannable {
 	if p.rule != asn1.APER || d.node.goKind != goChoice {
 		return nil
 	}
 	choice := d.node.composite
 	indexBits := bits.Len(uint(len(choice.root)-1)) + boolToInt(choice.t.Extensible)
-	if indexBits == 0 || indexBits > 8 {
+	if indexBits == 0 || indexBits > 8 { // the index must be in the first octet
 		return nil
 	}
 	s := &scannable{entry: d, header: wire.ScanHeader{KindShift: 8 - indexBits}}
+
+	// The kinds are the first alternatives, as far as they all have the same header.
 	for _, m := range choice.root {
 		lengthAt, ok := p.procedureLengthAt(m)
 		if !ok || len(s.kinds) == wire.MaxScanKinds || s.kinds != nil && lengthAt != s.header.LengthAt {
@@ -68,14 +72,15 @@ func (p *packed) findScannable(d *decl) *scannable {
 }
 
 // isField reports whether n is always sent as the field x.
-func (p *packed) isField(n *node, x fixed) bool {
-	own, ok := p.fixed(n)
+func (p *packedFile) isField(n *node, x fixedField) bool {
+	own, ok := p.fixedFieldOf(n)
 	return ok && own == x
 }
 
-// procedureLengthAt returns the offset in a message of the length of an
-// alternative's value. It reports false if the alternative holds no procedure.
-func (p *packed) procedureLengthAt(alternative *member) (offset int, ok bool) {
+// procedureLengthAt returns the offset, in octets, at which a message of this alternative has the
+// length of its value. It reports false if the alternative is not a procedure code, a criticality,
+// any other fixed fields, and then the value that the code selects.
+func (p *packedFile) procedureLengthAt(alternative *member) (offset int, ok bool) {
 	if alternative.storage == flattened || alternative.node.goKind != goStruct {
 		return 0, false
 	}
@@ -84,26 +89,26 @@ func (p *packed) procedureLengthAt(alternative *member) (offset int, ok bool) {
 		return 0, false
 	}
 	code, criticality, value := s.root[0], s.root[1], s.root[len(s.root)-1]
-	if code.node.goKind != goInt || !p.isField(code.node, procedureCodeField) ||
-		criticality.node.goKind != goEnum || !p.isField(criticality.node, criticalityField) ||
-		!isSelectedBy(value.node, s, code) {
+	hasCode := code.node.goKind == goInt && p.isField(code.node, procedureCodeField)
+	hasCriticality := criticality.node.goKind == goEnum && p.isField(criticality.node, criticalityField)
+	if !hasCode || !hasCriticality || !isSelectedBy(value.node, s, code) {
 		return 0, false
 	}
 	position := 8 // the alternative's index, and the padding before the code
 	for _, m := range s.root[:len(s.root)-1] {
-		x, ok := p.fixed(m.node)
+		x, ok := p.fixedFieldOf(m.node)
 		if !ok {
 			return 0, false
 		}
 		if x.aligned {
-			position = (position + 7) &^ 7
+			position += paddingAfter(position)
 		}
 		position += x.width
 	}
 	return (position + 7) / 8, true
 }
 
-// isSelectedBy reports whether n is an open type whose only key is a member of s.
+// isSelectedBy reports whether n is an open type whose only key is the given member of s.
 func isSelectedBy(n *node, s *composite, key *member) bool {
 	if n.goKind != goOpen || !slices.Equal(n.open.keys, []*composite{s}) {
 		return false
@@ -112,8 +117,9 @@ func isSelectedBy(n *node, s *composite, key *member) bool {
 	return len(path) == 1 && path[0].Index == key.field.Index
 }
 
-// addKind adds an alternative and its messages. It reports false if any has IEs that cannot be scanned.
-func (p *packed) addKind(s *scannable, alternative *member) bool {
+// addKind adds an alternative and its messages to s. It reports false if one of them has IEs that a
+// scanner could not find.
+func (p *packedFile) addKind(s *scannable, alternative *member) bool {
 	members := alternative.node.composite.root
 	if s.kinds == nil {
 		s.code, s.criticality = members[0].node, members[1].node
@@ -140,15 +146,16 @@ func (p *packed) addKind(s *scannable, alternative *member) bool {
 	return true
 }
 
-// beginsWithIEs reports whether the container of a message is its first member, and has the usual headers.
-func (p *packed) beginsWithIEs(message *node) bool {
+// beginsWithIEs reports whether a message's first member is a mandatory list of IEs, with the
+// standard count and headers.
+func (p *packedFile) beginsWithIEs(message *node) bool {
 	s, c := message.composite, message.composite.ies
 	if message.goKind != goStruct || c.optional || c.isSingle() {
 		return false
 	}
-	if !s.bare && s.root[0].storage != flattened {
+	if !s.isContainer && s.root[0].storage != flattened {
 		return false
 	}
-	count, ok := p.count(c.t)
+	count, ok := p.countField(c.t)
 	return ok && count == ieCountField && p.isField(c.id, ieIDField) && p.isField(c.criticality, criticalityField)
 }

@@ -9,35 +9,40 @@ import (
 	"strings"
 )
 
-// This file plans a scanner's Read methods. NGAP has hundreds, and the compiler
-// pays for each function. So a method is a single call, and all of them share
-// one function that sets up a reader and one switch over the types.
+// This file plans a scanner's Read methods. NGAP has hundreds of them, and every function adds to
+// the time of the build. So each method is a single call. They all share one function that sets up
+// a reader, and one switch over the types of the IEs.
 
-// An ieReader is a method that decodes the IEs which have one id and one type.
-// What is exported is for the template.
+// An ieReader is a method that decodes the IE with one id and one type.
+// The exported fields and methods are for the template.
 type ieReader struct {
 	ID      int64
 	Name    string // in ASN.1
-	Field   string // the method's name, less "Read"
+	Field   string // the method's name, without "Read"
 	Decoder int    // its case among the ieValues
-	Where   string // the messages that have it, if others give its id to another reader
+	Where   string // the messages that have the IE, if other messages use its id for another one
 
 	node     *node
-	messages []scannedMessage // those that have the IE
-	slotSum  int              // of its places in their sets
+	messages []scannedMessage // the messages that have the IE
+	slotSum  int              // the sum of its slots in them
 }
 
-// ieReaders returns a reader for each IE that any message has. They are in order
-// of procedure code, so that a procedure which a release adds renames none.
+// ieReaders returns a reader for each IE that any message has. They are named in
+// order of procedure code, so a procedure that a later release adds renames none.
 func ieReaders(s *scannable, values *ieValues) (readers []*ieReader) {
-	byID := map[int64][]*ieReader{}
 	names := namespace{"Kind": true, "ProcedureCode": true, "IEs": true, "Criticality": true, "ScanAPER": true}
-	// Go vet holds methods of these names to the signatures of package io.
+	// Go vet requires methods with these names to have the signatures in package io.
 	names["ReadByte"] = true
 	names["ReadRune"] = true
+
+	byID := map[int64][]*ieReader{}
 	byCode := func(a, b scannedMessage) int { return cmp.Compare(a.code, b.code) }
 	for _, message := range slices.SortedStableFunc(slices.Values(s.messages), byCode) {
-		for slot, id := range message.ids() {
+		if message.container == nil {
+			continue
+		}
+		for slot, row := range message.container.rows() {
+			id := row.Keys[0].N()
 			ie := message.container.ies[slot]
 			decoder := values.indexOf(ie.node)
 			i := slices.IndexFunc(byID[id], func(r *ieReader) bool { return r.Name == ie.name && r.Decoder == decoder })
@@ -53,6 +58,7 @@ func ieReaders(s *scannable, values *ieValues) (readers []*ieReader) {
 			r.slotSum += slot
 		}
 	}
+
 	for _, r := range readers {
 		if len(byID[r.ID]) > 1 {
 			r.Where = r.messageNames()
@@ -61,19 +67,7 @@ func ieReaders(s *scannable, values *ieValues) (readers []*ieReader) {
 	return readers
 }
 
-// ids returns the id of the IE in each slot of the message's container, if it has one.
-func (m scannedMessage) ids() (ids []int64) {
-	if m.container == nil {
-		return nil
-	}
-	for _, row := range m.container.value().Type.Table.Rows {
-		if row.Type != nil {
-			ids = append(ids, row.Keys[0].N())
-		}
-	}
-	return ids
-}
-
+// messageNames returns the messages that have the IE, for the method's comment.
 func (r *ieReader) messageNames() string {
 	var names []string
 	for _, m := range r.messages {
@@ -85,7 +79,8 @@ func (r *ieReader) messageNames() string {
 // Type returns the Go type of the IE.
 func (r *ieReader) Type() string { return r.node.goType }
 
-// Kinds returns the elements of a literal for the field of that name in a wire.ScannedIE.
+// Kinds returns the elements of the literal for wire.ScannedIE.Kinds: for each procedure code, a
+// bit for each kind of message that has the IE.
 func (r *ieReader) Kinds() string {
 	kinds := map[int64]uint64{}
 	for _, m := range r.messages {
@@ -94,7 +89,7 @@ func (r *ieReader) Kinds() string {
 	return keyedElements(kinds)
 }
 
-// keyedElements returns what goes between the braces of a sparse array.
+// keyedElements returns the elements of a sparse array literal, such as "4: 1, 14: 3".
 func keyedElements(byIndex map[int64]uint64) string {
 	var elements []string
 	for _, index := range slices.Sorted(maps.Keys(byIndex)) {
@@ -103,13 +98,13 @@ func keyedElements(byIndex map[int64]uint64) string {
 	return strings.Join(elements, ", ")
 }
 
-// ieValues are the cases of the switch that decodes the value of any IE.
+// ieValues collects the cases of decodeIE_, the switch that decodes the value of any IE.
 type ieValues struct {
-	file    *packed
-	cases   []byte
-	temps   []string
-	labels  int
-	indexes map[string]int // by the text of a case, so that types with the same code share one
+	file    *packedFile
+	cases   []byte         // the text of all the cases
+	temps   []string       // the local variables that they use
+	labels  int            // how many labels they have made; labels must differ across the function
+	indexes map[string]int // each case by its text, so that types with the same code share one
 }
 
 // indexOf returns the case that decodes a value of n, and adds it if it is new.
@@ -120,7 +115,8 @@ func (values *ieValues) indexOf(n *node) int {
 	d.value(n, "*v")
 	d.flush()
 	values.labels = d.labels
-	// What follows the switch returns p too.
+
+	// The function returns p after the switch, so a final test of p is not needed.
 	body := bytes.TrimSuffix(d.text, []byte("\t\tif p < 0 {\n\t\t\treturn p\n\t\t}\n"))
 	text := fmt.Sprintf("\t\tv := (*%s)(to)\n\t\t_ = v\n%s", n.goType, body)
 	index, isKnown := values.indexes[text]
@@ -133,10 +129,11 @@ func (values *ieValues) indexOf(n *node) int {
 	return index
 }
 
+// writeDecoder writes decodeIE_.
 func (values *ieValues) writeDecoder() {
 	f := values.file.g.newFunction(nil)
 	f.temps = slices.Compact(slices.Sorted(slices.Values(values.temps)))
-	f.untidy = true // a case may hold a constraint from the specification
+	f.needsGofmt = true // a case may hold a constraint from the specification
 	f.p("switch which {")
 	f.raw(string(values.cases))
 	f.p("}")

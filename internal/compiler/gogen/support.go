@@ -11,37 +11,45 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// support is the unexported variables and functions that the codecs of all rules share.
+// support collects support.gen.go: the unexported variables, types and functions that the other
+// files share. They are added on demand while those files are written, and each is written once.
 type support struct {
-	enumerations map[*wire.Enumeration]string
-
 	code    code
-	names   map[string]string // by definition, so that each is made once
-	counts  map[string]int
-	slabs   map[string]int // by layout
 	imports []string
 
-	coallocs []*coalloc // the struct types among the definitions
+	names        map[string]string            // the name of each definition, by prefix and key
+	counts       map[string]int               // how many names each prefix has
+	enumerations map[*wire.Enumeration]string // the variable of each enumeration
+	slabs        map[string]int               // the number of each slab, by the key of its layout
+	coallocs     []*coalloc                   // the struct types that have been declared
 }
 
-// once returns the name of a definition, and whether it is new.
-func (s *support) once(prefix, definition string) (name string, isNew bool) {
-	if s.names == nil {
-		s.names, s.counts, s.slabs = map[string]string{}, map[string]int{}, map[string]int{}
+func newSupport() support {
+	return support{
+		names:        map[string]string{},
+		counts:       map[string]int{},
+		enumerations: map[*wire.Enumeration]string{},
+		slabs:        map[string]int{},
 	}
-	key := prefix + " " + definition
-	name = s.names[key]
-	if name != "" {
+}
+
+// intern returns the name for a definition, such as "enum12_". Calls with the same prefix and
+// key get the same name. If isNew is true, the caller must write the definition.
+func (s *support) intern(prefix, key string) (name string, isNew bool) {
+	key = prefix + " " + key
+	if name, ok := s.names[key]; ok {
 		return name, false
 	}
 	s.counts[prefix]++
-	s.names[key] = prefix + strconv.Itoa(s.counts[prefix]) + "_"
-	return s.names[key], true
+	name = prefix + strconv.Itoa(s.counts[prefix]) + "_"
+	s.names[key] = name
+	return name, true
 }
 
-// variable returns the name of a package-level variable with that value.
+// variable returns the name of a package-level variable with the given value, and declares it if it
+// is new. Imports are the standard packages that the value needs.
 func (g *generator) variable(prefix, value string, imports ...string) string {
-	name, isNew := g.support.once(prefix, value)
+	name, isNew := g.support.intern(prefix, value)
 	if isNew {
 		g.support.code.raw("\nvar " + name + " = " + value + "\n")
 		g.support.imports = append(g.support.imports, imports...)
@@ -49,8 +57,9 @@ func (g *generator) variable(prefix, value string, imports ...string) string {
 	return name
 }
 
+// enumeration returns the name of a variable that holds e.
 func (g *generator) enumeration(e *wire.Enumeration) string {
-	// Writing out a long one at each use, only to find it there, would be quadratic.
+	// Look it up by pointer first. Formatting a long enumeration at each use would take quadratic time.
 	if name, ok := g.support.enumerations[e]; ok {
 		return name
 	}
@@ -61,14 +70,11 @@ func (g *generator) enumeration(e *wire.Enumeration) string {
 	if e.Extensible {
 		value += ", Extensible: true"
 	}
-	if g.support.enumerations == nil {
-		g.support.enumerations = map[*wire.Enumeration]string{}
-	}
 	g.support.enumerations[e] = g.variable("enum", value+"}")
 	return g.support.enumerations[e]
 }
 
-// integerRange returns a pointer to a wire.Range.
+// integerRange returns an expression for a *wire.Range that equals r.
 func (g *generator) integerRange(r wire.Range) string {
 	var fields []string
 	if r.HasMin {
@@ -83,6 +89,7 @@ func (g *generator) integerRange(r wire.Range) string {
 	return "&" + g.variable("range", "wire.Range{"+strings.Join(fields, ", ")+"}")
 }
 
+// bigLiteral returns an expression for an asn1.Int.
 func bigLiteral(x asn1.Int) string {
 	if n, fits := x.Int64(); fits {
 		return fmt.Sprintf("asn1.NewInt(%d)", n)
@@ -90,6 +97,7 @@ func bigLiteral(x asn1.Int) string {
 	return fmt.Sprintf("asn1.IntFromOctets(%+q)", x.AppendOctets(nil))
 }
 
+// sizeLiteral returns an expression for a wire.Size.
 func sizeLiteral(s wire.Size) string {
 	var fields []string
 	if s.Min != 0 {
@@ -106,8 +114,9 @@ func sizeLiteral(s wire.Size) string {
 	return "wire.Size{" + strings.Join(fields, ", ") + "}"
 }
 
-// text returns a *wire.Text for t with the given size.
-func (g *generator) text(t *schema.Type, size wire.Size) string {
+// textVariable returns the name of a *wire.Text for the character string type t, with the given
+// size.
+func (g *generator) textVariable(t *schema.Type, size wire.Size) string {
 	value := fmt.Sprintf("wire.NewText(%d, %s", t.Charset, sizeLiteral(size))
 	for _, r := range t.Alphabet {
 		value += fmt.Sprintf(", %#x", r)
@@ -115,8 +124,9 @@ func (g *generator) text(t *schema.Type, size wire.Size) string {
 	return g.variable("text", value+")")
 }
 
+// tagLiteral returns a tag as one number. As the sum of a class and a number, gofmt would space it
+// differently from place to place.
 func tagLiteral(t wire.Tag) string {
-	// The sum of a class and a number would be spaced by gofmt in some places and not in others.
 	return fmt.Sprintf("%#x", uint32(t))
 }
 
@@ -128,6 +138,7 @@ func tagList(tags []wire.Tag) string {
 	return strings.Join(literals, ", ")
 }
 
+// supportFile writes support.gen.go.
 func (g *generator) supportFile(pkg string) File {
 	functions := new(code)
 	for _, o := range g.opens {
@@ -141,9 +152,11 @@ func (g *generator) supportFile(pkg string) File {
 			g.writeChoiceIEs(functions, s)
 		}
 	}
-	f := newFile(pkg, "", slices.Compact(slices.Sorted(slices.Values(g.support.imports)))...)
-	f.raw("\n// Types that are laid out alike share a slab in an arena, and the functions that take from it.\n")
+
+	imports := slices.Compact(slices.Sorted(slices.Values(g.support.imports)))
+	f := newFile(pkg, "", imports...)
+	f.raw("\n// An arena has one slab for each memory layout. Types with the same layout share a slab and its functions.\n")
 	f.p("var slabs_ = wire.Slabs{Count: %d}", len(g.support.slabs))
-	f.text = append(append(f.text, g.support.code.text...), functions.text...)
-	return f.file("support")
+	f.text = slices.Concat(f.text, g.support.code.text, functions.text)
+	return f.toFile("support")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
+// typesFile writes types.gen.go: the package comment, New, and every type with its constants.
 func (g *generator) typesFile(pkg string, s *schema.Schema) File {
 	doc := "// Package " + pkg + " has the types and codecs of these ASN.1 modules:\n//\n"
 	for _, name := range s.Modules {
@@ -20,21 +21,33 @@ func (g *generator) typesFile(pkg string, s *schema.Schema) File {
 		g.writeDecl(f, d)
 	}
 	g.writeOpenTypes(f)
-	if slices.ContainsFunc(g.composites, func(s *composite) bool { return s.ies != nil }) {
-		for _, d := range g.decls {
-			if s := d.node.composite; d.node.isStruct() && !d.wrapper && (s.ies != nil && s.ies.holder != "" || slices.Contains(g.entries, d)) {
-				f.p("")
-				f.p("// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.")
-				f.p("func (v *%s) IEProblems_() []asn1.IEProblem {", d.name)
-				f.p("return wire.IEProblems(v)")
-				f.p("}")
-			}
-		}
-	}
-	return f.file("types")
+	g.writeIEProblems(f)
+	return f.toFile("types")
 }
 
-// writeNew writes a switch, since a map would keep every codec in the binary.
+// writeIEProblems gives the method IEProblems_ to the structs that have fields for IEs,
+// and to the entry points that are structs. A package without containers gets none.
+func (g *generator) writeIEProblems(f *code) {
+	if !slices.ContainsFunc(g.composites, func(s *composite) bool { return s.ies != nil }) {
+		return
+	}
+	for _, d := range g.decls {
+		if !d.node.isStruct() || d.isWrapper {
+			continue
+		}
+		ies := d.node.composite.ies
+		if d.isEntry || ies != nil && ies.holder != "" {
+			f.p("")
+			f.p("// IEProblems_ lists the missing, repeated and unknown IEs that decoding met in v, at any depth.")
+			f.p("func (v *%s) IEProblems_() []asn1.IEProblem {", d.name)
+			f.p("return wire.IEProblems(v)")
+			f.p("}")
+		}
+	}
+}
+
+// writeNew writes the function New. It is a switch, because the linker can drop an unused function,
+// but a map would keep every codec in the binary.
 func (g *generator) writeNew(f *code) {
 	named := map[string]int{}
 	for _, d := range g.entries {
@@ -62,43 +75,44 @@ func (g *generator) writeNew(f *code) {
 	f.p("}")
 }
 
+// writeDecl writes a type with its comment, its constants and its marker methods.
 func (g *generator) writeDecl(f *code, d *decl) {
 	n := d.node
 	f.p("")
-	switch source := sourceOf(n.Type); {
+	switch {
 	case n.composite != nil && n.composite.isGroup:
-		f.p("// %s is a group of additions, [[ ]].", d.name)
-	case d.wrapper && n.Definition() != nil:
+		f.p("// %s is a group of extension additions, written [[ ]] in ASN.1.", d.name)
+	case d.isWrapper && n.Definition() != nil:
 		f.p("// %s is the type %s, as an alternative.", d.name, n.Definition().Name)
 	default:
 		f.p("// %s is, in ASN.1:", d.name)
 		f.p("//")
-		f.source(source)
+		f.source(sourceOf(n.Type))
 	}
 	switch {
-	case d.of != "":
-		f.p("type %s %s", d.name, d.of)
+	case d.definedAs != "":
+		f.p("type %s %s", d.name, d.definedAs)
 	case n.goKind == goList:
 		f.p("type %s []%s", d.name, n.composite.elem.goType)
 	case n.goKind == goChoice:
 		g.writeChoice(f, n.composite)
-	case n.goKind == goStruct && len(n.composite.fields) == 0 && !n.composite.unknown:
+	case n.goKind == goStruct && len(n.composite.fields) == 0 && !n.composite.hasUnknown:
 		f.p("type %s struct{}", d.name)
 	case n.goKind == goStruct:
 		f.p("type %s struct {", d.name)
-		f.fields(n.composite.fields, n.composite.unknown, n.composite.ies.remarks())
+		f.fields(n.composite.fields, n.composite.hasUnknown, n.composite.ies.fieldComments())
 		f.p("}")
 	case d.isAlias():
 		f.p("type %s = %s", d.name, n.base) // an alias keeps the methods, and costs the compiler nothing
 	default:
 		f.p("type %s %s", d.name, n.base)
 	}
-	if !d.wrapper {
+	if !d.isWrapper {
 		g.writeConstants(f, d)
 	}
-	// A type with one value has nothing to print, and RRC has thousands of them.
+	// An enumeration with one item gets no String method. RRC has thousands of them, and they slow its build.
 	if n.goKind == goEnum && !n.hasOneValue() {
-		f.coldMethod("")
+		f.noInlineMethod("")
 		f.p("func (v %s) String() string {", d.name)
 		f.p("return %s.Name(int64(v))", g.enumeration(n.Enum))
 		f.p("}")
@@ -109,18 +123,20 @@ func (g *generator) writeDecl(f *code, d *decl) {
 	}
 }
 
-// isAlias reports whether d only gives its base another name.
+// isAlias reports whether d is written as an alias of its base type.
 func (d *decl) isAlias() bool {
 	n := d.node
-	return d.of == "" && !d.methods && (n.goKind == goBig || n.goKind == goBits || n.hasOneValue())
+	return d.definedAs == "" && !d.hasMethods && (n.goKind == goBig || n.goKind == goBits || n.hasOneValue())
 }
 
-// hasField reports whether d is a struct with a field of that name, which no method can then have.
+// hasField reports whether d is a struct with a field of that name. Go does not allow a method with
+// the same name.
 func (d *decl) hasField(name string) bool {
 	hasName := func(m *member) bool { return m.goName == name }
 	return d.node.goKind == goStruct && slices.ContainsFunc(d.node.composite.fields, hasName)
 }
 
+// sourceOf returns the ASN.1 text that defines t.
 func sourceOf(t *schema.Type) string {
 	for t.Source == "" && t.Base != nil {
 		t = t.Base
@@ -131,7 +147,8 @@ func sourceOf(t *schema.Type) string {
 	return t.Source
 }
 
-// source writes ASN.1 as the code block of a comment, indented by its braces.
+// source writes ASN.1 as a code block in a comment. It indents the lines by their braces, and
+// replaces any character that Go source cannot hold.
 func (c *code) source(text string) {
 	depth := 0
 	for line := range strings.Lines(text) {
@@ -147,45 +164,47 @@ func (c *code) source(text string) {
 	}
 }
 
+// marker writes the empty method by which a type implements a sealed interface.
 func (c *code) marker(goType, method string) {
-	// gofmt keeps an empty function on one line only below this length.
-	if line := fmt.Sprintf("func (*%s) %s()", goType, method); len(line) < 100 {
+	const gofmtLineLimit = 100 // gofmt keeps an empty function on one line only below this length
+	line := fmt.Sprintf("func (*%s) %s()", goType, method)
+	if len(line) < gofmtLineLimit {
 		c.p("%s {}", line)
 	} else {
 		c.raw(line + " {\n}\n")
 	}
 }
 
-// remarks says of each IE what its struct's ASN.1 leaves to the object set. A nil container has none.
-func (c *container) remarks() map[*member]string {
+// fieldComments returns the comment for each IE's field, such as "IE 85, reject, mandatory". These
+// facts are in the object set, so the ASN.1 in the struct's comment does not show them. A nil
+// container has no comments.
+func (c *container) fieldComments() map[*member]string {
 	if c == nil {
 		return nil
 	}
-	remarks := map[*member]string{}
-	for _, row := range c.value().Type.Table.Rows {
-		if row.Type == nil {
-			continue
-		}
-		remark := fmt.Sprintf("IE %v, %s", row.Keys[0].Int(), c.criticality.Enum.Name(row.Object.Values[c.criticality.Column].N()))
+	comments := map[*member]string{}
+	for slot, row := range c.rows() {
+		comment := fmt.Sprintf("IE %v, %s", row.Keys[0].Int(), c.criticality.Enum.Name(c.criticalityOf(row)))
 		if row.IsMandatory() && !c.isSingle() {
-			remark += ", mandatory"
+			comment += ", mandatory"
 		}
-		remarks[c.ies[len(remarks)]] = remark
+		comments[c.ies[slot]] = comment
 	}
-	return remarks
+	return comments
 }
 
-// fields writes those of a struct. The ones with remarks must be neighbours, for gofmt to align them as one.
-func (c *code) fields(members []*member, unknown bool, remarks map[*member]string) {
+// fields writes the fields of a struct, and then Unknown_ if asked. The members that have comments
+// must be neighbours, because gofmt aligns the comments of neighbouring lines only.
+func (c *code) fields(members []*member, unknown bool, comments map[*member]string) {
 	width := 0
-	for m := range remarks {
+	for m := range comments {
 		width = max(width, len(m.fieldType()))
 	}
 	var rows [][2]string
 	for _, m := range members {
 		rest := m.fieldType()
-		if remarks[m] != "" {
-			rest = fmt.Sprintf("%-*s // %s", width, rest, remarks[m])
+		if comments[m] != "" {
+			rest = fmt.Sprintf("%-*s // %s", width, rest, comments[m])
 		}
 		rows = append(rows, [2]string{m.goName, rest})
 	}
@@ -195,9 +214,10 @@ func (c *code) fields(members []*member, unknown bool, remarks map[*member]strin
 	c.columns(rows)
 }
 
+// writeChoice writes the struct of a CHOICE, and the sealed interface of its field Alt.
 func (g *generator) writeChoice(f *code, s *composite) {
 	f.p("type %s struct {", s.name)
-	f.fields([]*member{{goName: "Alt", node: &node{goType: s.altInterface()}}}, s.unknown, nil)
+	f.fields([]*member{{goName: "Alt", node: &node{goType: s.altInterface()}}}, s.hasUnknown, nil)
 	f.p("}")
 	var types []string
 	for _, m := range s.fields {
@@ -206,7 +226,7 @@ func (g *generator) writeChoice(f *code, s *composite) {
 	f.sealed(s.altInterface(), s.marker(), types)
 }
 
-// sealed writes an interface that only pointers to the types implement.
+// sealed writes an interface that only pointers to the given types implement.
 func (c *code) sealed(name, marker string, types []string) {
 	c.p("")
 	if len(types) == 0 {
@@ -227,6 +247,8 @@ func (c *code) sealed(name, marker string, types []string) {
 	c.p("}")
 }
 
+// writeOpenTypes writes the sealed interface of each open type, and Raw_, which implements them
+// all.
 func (g *generator) writeOpenTypes(f *code) {
 	if g.opens == nil {
 		return
@@ -241,7 +263,7 @@ func (g *generator) writeOpenTypes(f *code) {
 		f.sealed(o.name, o.marker(), append(types, rawType))
 	}
 	f.p("")
-	f.p("// %s is the value of an open type to which its key gives no type, as it is encoded.", rawType)
+	f.p("// %s holds the encoded value of an open type whose key selects no known type.", rawType)
 	f.p("type %s asn1.Raw", rawType)
 	for _, o := range g.opens {
 		f.p("")
@@ -254,7 +276,8 @@ func (g *generator) writeConstants(f *code, d *decl) {
 	n := d.node
 	var rows [][2]string
 	add := func(name, value string) {
-		rows = append(rows, [2]string{g.names.claim(d.name+"_"+goName(name), d.name+"_"+hyphenated(name)), value})
+		constant := g.names.claim(d.name+"_"+goName(name), d.name+"_"+hyphenated(name))
+		rows = append(rows, [2]string{constant, value})
 	}
 	doc := "The named numbers of %s."
 	if n.goKind == goEnum {

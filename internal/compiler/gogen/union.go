@@ -9,11 +9,12 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// maxChain is the most conditions that one chain of || or && holds. Both gofmt
-// and the Go compiler take more than linear time over a chain.
+// maxChain is the greatest number of conditions in one chain of || or &&. Both gofmt and the Go
+// compiler take more than linear time in the length of a chain.
 const maxChain = 64
 
-// chain returns the condition for a union or an intersection.
+// chain returns the condition for a union or an intersection. A long union of integers becomes a
+// binary search in a table. Any other long chain is split into groups in parentheses.
 func (g *generator) chain(c *schema.Constraint, n *node, place string) string {
 	if c.Op == schema.Or && len(c.Operands) > maxChain && n.goKind == goInt && n.base != "uint64" {
 		if bounds, ok := mergedBounds(c.Operands); ok {
@@ -44,8 +45,9 @@ func (g *generator) chain(c *schema.Constraint, n *node, place string) string {
 	return combine(conditions)
 }
 
-// mergedBounds returns the first and last of each run of integers in a union,
-// in ascending order. It reports false unless all operands are ranges of int64.
+// mergedBounds returns the first and the last integer of each interval in a union, in ascending
+// order. Intervals that touch or overlap are merged. It reports false unless all the operands are
+// ranges within int64.
 func mergedBounds(operands []*schema.Constraint) (bounds []int64, ok bool) {
 	type run struct{ first, last int64 }
 	var runs []run
@@ -67,7 +69,8 @@ func mergedBounds(operands []*schema.Constraint) (bounds []int64, ok bool) {
 	}
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.first, b.first) })
 	for _, r := range runs {
-		if end := len(bounds) - 1; end > 0 && (r.first <= bounds[end] || r.first-1 == bounds[end]) {
+		end := len(bounds) - 1
+		if end > 0 && (r.first <= bounds[end] || r.first-1 == bounds[end]) {
 			bounds[end] = max(bounds[end], r.last)
 		} else {
 			bounds = append(bounds, r.first, r.last)
@@ -76,7 +79,8 @@ func mergedBounds(operands []*schema.Constraint) (bounds []int64, ok bool) {
 	return bounds, len(bounds) > 0
 }
 
-// inRangesSource searches what mergedBounds returns. An odd position is inside a run.
+// inRangesSource is the function that searches the result of mergedBounds. A number is inside an
+// interval if it is one of the bounds, or would be inserted at an odd position.
 const inRangesSource = `
 func %s(bounds []int64, x int64) bool {
 	i, found := slices.BinarySearch(bounds, x)
@@ -84,9 +88,9 @@ func %s(bounds []int64, x int64) bool {
 }
 `
 
-// inRanges returns the condition that the integer at place is in one of the runs.
+// inRanges returns the condition that the integer at place is in one of the intervals.
 func (g *generator) inRanges(bounds []int64, place string) string {
-	search, isNew := g.support.once("inRanges", "")
+	search, isNew := g.support.intern("inRanges", "")
 	if isNew {
 		g.support.code.raw(fmt.Sprintf(inRangesSource, search))
 	}

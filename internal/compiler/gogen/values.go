@@ -7,7 +7,8 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// valuesFile writes what helps a user to build and read values, and no codec needs.
+// valuesFile writes values.gen.go. It has what helps a user to build and read values, and no codec
+// depends on it.
 func (g *generator) valuesFile(pkg string, s *schema.Schema, rules []asn1.Rule) File {
 	out := newFile(pkg, "")
 	for _, d := range g.entries {
@@ -17,13 +18,36 @@ func (g *generator) valuesFile(pkg string, s *schema.Schema, rules []asn1.Rule) 
 		g.writeContainedAccessors(out, d, rules)
 	}
 	g.writeValueConstants(out, s.Constants)
-	return out.file("values")
+	return out.toFile("values")
 }
 
-// writeValueMethods gives String and the methods of package json to the types that
-// need them most. The rest are served by asn1.Format and asn1.MarshalJER, since
-// three methods on every type would add half to the build of a large specification.
+// writeValueMethods gives String, MarshalJSON and UnmarshalJSON to the types that need them most:
+// the messages, and the types that package json could not read back without them.
+//
+// The other types are served by asn1.Format and asn1.MarshalJER. Three methods on
+// every type would add half to the time that a large specification takes to build.
 func (g *generator) writeValueMethods(out *code) {
+	messages := g.messageTypes()
+	for _, d := range g.decls {
+		if d.isAlias() || !messages[d] && !d.node.losesMeaningAsPlainJSON() {
+			continue
+		}
+		// A string or a number prints well as it is, and a String method would change what %x prints.
+		isScalar := d.node.goKind < goOpen && d.node.goKind != goBig
+		if !isScalar && !d.hasField("String") && !g.hasOwnMethod(d, "String") {
+			out.noInlineMethod("String returns v as one line for a person to read.")
+			out.p("func (v %s) String() string {", d.name)
+			out.p("return json_.Format(v)")
+			out.p("}")
+		}
+		if !d.isEntry && !g.hasOwnJSON(d) { // an entry point already has the methods
+			writeJSONMethods(out, d)
+		}
+	}
+}
+
+// messageTypes returns the entry points, the messages that they hold, and the composites that open types hold.
+func (g *generator) messageTypes() map[*decl]bool {
 	messages := map[*decl]bool{}
 	for _, d := range g.entries {
 		messages[d] = true
@@ -38,40 +62,51 @@ func (g *generator) writeValueMethods(out *code) {
 			}
 		}
 	}
-	for _, d := range g.decls {
-		if d.isAlias() || !messages[d] && !d.node.losesMeaningAsPlainJSON() {
-			continue
-		}
-		// A string or a number prints well as it is, and String would change what %x makes of it.
-		isScalar := d.node.goKind < goOpen && d.node.goKind != goBig
-		if !isScalar && !d.hasField("String") && !g.hasOwnMethod(d, "String") {
-			out.coldMethod("String returns v as one line for a person to read.")
-			out.p("func (v %s) String() string {", d.name)
-			out.p("return json_.Format(v)")
-			out.p("}")
-		}
-		// An entry point has them already. So has a type for which the user has chosen a form.
-		ownForm := []string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"}
-		if !d.isEntry && !slices.ContainsFunc(ownForm, func(name string) bool { return g.hasOwnMethod(d, name) }) {
-			writeJSONMethods(out, d)
-		}
-	}
+	return messages
 }
 
+// hasOwnJSON reports whether the user has given d a method that package json would call.
+func (g *generator) hasOwnJSON(d *decl) bool {
+	methods := []string{"MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"}
+	return slices.ContainsFunc(methods, func(name string) bool { return g.hasOwnMethod(d, name) })
+}
+
+// writeJSONMethods writes MarshalJSON and UnmarshalJSON for a type that is not an entry point.
 func writeJSONMethods(out *code, d *decl) {
-	out.coldMethod("MarshalJSON returns the JER of v.")
+	marshalDoc := "MarshalJSON returns the JER of v."
+	unmarshalDoc := "UnmarshalJSON replaces v with the value whose JER is b."
+	if d.node.isCodePageText() {
+		marshalDoc = `MarshalJSON returns v as text, and not as JER's hex. If v is not UTF-8, it returns {"jer": the JER of v}.`
+		unmarshalDoc = "UnmarshalJSON replaces v with the value in b, which has a form that MarshalJSON returns."
+	}
+
+	out.noInlineMethod(marshalDoc)
 	out.p("func (v %s) MarshalJSON() ([]byte, error) {", d.name)
 	out.p("return json_.MarshalValue(v)")
 	out.p("}")
-	out.coldMethod("UnmarshalJSON replaces v with the value whose JER is b.")
+	out.noInlineMethod(unmarshalDoc)
 	out.p("func (v *%s) UnmarshalJSON(b []byte) error {", d.name)
 	out.p("return json_.UnmarshalValue(b, v)")
 	out.p("}")
 }
 
-// coldMethod writes what comes before a method that is not worth inlining. The compiler
-// makes a second method for a pointer to the receiver, and would inline the first in that.
-func (c *code) coldMethod(doc string) {
+// isCodePageText reports whether n is a TeletexString or a similar string, or lists of those to any depth.
+// Their JSON methods write text, as package json did for code that v1.0.0 generated.
+func (n *node) isCodePageText() bool {
+	seen := map[*composite]bool{} // a list may hold itself
+	for n.goKind == goList && !seen[n.composite] {
+		seen[n.composite] = true
+		n = n.composite.elem
+	}
+	return n.goKind == goText && n.IsHexInJSON()
+}
+
+// noInlineMethod writes the comment of a method, and the directive that keeps it from being
+// inlined.
+//
+// For a method with a value receiver, the compiler adds a wrapper with a pointer receiver. Inlining
+// the method there would only make the build slower.
+func (c *code) noInlineMethod(doc string) {
 	c.p("")
 	if doc != "" {
 		c.p("// %s", doc)
@@ -80,8 +115,9 @@ func (c *code) coldMethod(doc string) {
 	c.p("//go:noinline")
 }
 
-// losesMeaningAsPlainJSON reports whether package json, left to itself, could not
-// read back what it wrote of n. What the declared types within n lose is their own affair.
+// losesMeaningAsPlainJSON reports whether package json, without methods to call, could not read
+// back what it wrote for n. It does not look into the declared types inside n, since those get
+// their own methods.
 func (n *node) losesMeaningAsPlainJSON() bool {
 	switch n.goKind {
 	case goChoice, goOpen, goBig:
@@ -97,7 +133,8 @@ func (n *node) losesMeaningAsPlainJSON() bool {
 	return false
 }
 
-// isLossyPart reports whether n loses meaning, and has no type of its own to give methods to.
+// isLossyPart reports whether n loses meaning as plain JSON, and has no declared type that could
+// have the methods.
 func (n *node) isLossyPart() bool {
 	return n.decl == nil && n.goKind != goBig && n.losesMeaningAsPlainJSON() // asn1.Int has the methods
 }

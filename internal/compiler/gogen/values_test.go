@@ -69,3 +69,16 @@ func TestHandwrittenNamesAreLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestCodePageTextDoesNotClaimToBeJER(t *testing.T) {
+	const body = `A ::= SET { name Name, names Names, choice C }
+		Name ::= TeletexString Names ::= SEQUENCE OF TeletexString C ::= CHOICE { x NULL }`
+	got := source(t, body, gogen.Options{})
+	for name, want := range map[string]string{"Name": "v as text", "Names": "v as text", "C": "the JER of v"} {
+		before, _, found := strings.Cut(got, "func (v "+name+") MarshalJSON")
+		comment := before[strings.LastIndex(before, "// MarshalJSON"):]
+		if !found || !strings.HasPrefix(comment, "// MarshalJSON returns "+want) {
+			t.Errorf("the comment of %s.MarshalJSON is %.200q", name, comment)
+		}
+	}
+}

@@ -32,7 +32,9 @@ func folderContents(t *testing.T, dir string) map[string]string {
 func TestFailedWriteChangesNothing(t *testing.T) {
 	const limit = 1 << 20
 	dir := t.TempDir()
-	file := func(name, text string) File { return File{Name: name + fileSuffix, Text: []byte(marker + text)} }
+	file := func(name, text string) File {
+		return File{Name: name + fileSuffix, Text: []byte(generatedHeader + text)}
+	}
 	if err := Write(dir, []File{file("types", "old"), file("uper", "old"), file("ber", "old")}); err != nil {
 		t.Fatal(err)
 	}

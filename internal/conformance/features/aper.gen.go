@@ -10,10 +10,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d *wire.PackedReader
@@ -57,7 +57,7 @@ func (v *PDU) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Tree) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
 	var d *wire.PackedReader
@@ -117,7 +117,7 @@ func encodeAPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 	return c
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Nothings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
 	var d *wire.PackedReader
@@ -159,7 +159,7 @@ func (v *Nothings) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Blob) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
 	var d *wire.PackedReader
@@ -203,7 +203,7 @@ func (v *Blob) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Numbers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
 	var d *wire.PackedReader
@@ -247,7 +247,7 @@ func (v *Numbers) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Strings) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
 	var d *wire.PackedReader
@@ -291,7 +291,7 @@ func (v *Strings) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Rarities) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
 	var d *wire.PackedReader
@@ -335,7 +335,7 @@ func (v *Rarities) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Keyed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
 	var d *wire.PackedReader
@@ -379,7 +379,7 @@ func (v *Keyed) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *KeyedDefault) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
 	var d *wire.PackedReader
@@ -423,7 +423,7 @@ func (v *KeyedDefault) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *AlikeDefaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
 	var d *wire.PackedReader
@@ -467,7 +467,7 @@ func (v *AlikeDefaults) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Defaults) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
 	var d *wire.PackedReader
@@ -511,7 +511,7 @@ func (v *Defaults) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Rules) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
 	var d *wire.PackedReader
@@ -555,7 +555,7 @@ func (v *Rules) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Mixed) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
 	var d *wire.PackedReader
@@ -599,7 +599,7 @@ func (v *Mixed) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Spliced) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
 	var d *wire.PackedReader
@@ -643,7 +643,7 @@ func (v *Spliced) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Point) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
 	var d *wire.PackedReader
@@ -687,7 +687,7 @@ func (v *Point) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Calendar) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
 	var d *wire.PackedReader
@@ -747,7 +747,7 @@ func encodeAPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 	return c
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Pick_List) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
 	var d *wire.PackedReader
@@ -789,7 +789,7 @@ func (v *Pick_List) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Padded) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
 	var d *wire.PackedReader
@@ -833,7 +833,7 @@ func (v *Padded) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Headers) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
 	var d *wire.PackedReader
@@ -893,7 +893,7 @@ func encodeAPEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire
 	return c
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Events) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Events)
 	var d *wire.PackedReader
@@ -935,7 +935,7 @@ func (v *Events) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Update) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Update)
 	var d *wire.PackedReader
@@ -979,7 +979,7 @@ func (v *Update) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Indication) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Indication)
 	var d *wire.PackedReader
@@ -1023,7 +1023,7 @@ func (v *Indication) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Parcel) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Parcel)
 	var d *wire.PackedReader
@@ -1067,7 +1067,7 @@ func (v *Parcel) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Message) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d *wire.PackedReader
@@ -1700,7 +1700,8 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p, ok = d.CloseUsual(outer2, p)
@@ -1713,7 +1714,8 @@ func decodeAPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -1782,7 +1784,8 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p, ok = d.CloseUsual(outer2, p)
@@ -1795,7 +1798,8 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				return d.In("number", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	}
 	oid, p = d.OID(p, false)
@@ -1845,7 +1849,8 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	end2:
 		p, ok = d.CloseUsual(outer2, p)
@@ -1858,7 +1863,8 @@ func decodeAPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				return d.In("text", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -2042,7 +2048,8 @@ func decodeAPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -2664,7 +2671,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -2676,7 +2684,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2718,7 +2727,8 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -2730,7 +2740,8 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2932,7 +2943,8 @@ func decodeAPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p, ok = d.CloseUsual(outer1, p)
@@ -2945,7 +2957,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2987,7 +3000,8 @@ func decodeAPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p, ok = d.CloseUsual(outer1, p)
@@ -3000,7 +3014,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -4939,7 +4954,8 @@ func encodeAPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -5266,12 +5282,13 @@ func encodeAPER_Update(e *wire.PackedWriter, v *Update, c wire.Cursor) wire.Curs
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Update)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
 				c := ies.Cursor()
 				c = encodeAPER_Node(e, x.Node, c)
 				ies.Pos = c.Pos
 			}
+			x = (*Update)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6143,7 +6160,8 @@ func encodeAPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 		}
 		return c
 	}
-	if x := (iesNode{}); x.from(v) {
+	var x iesNode
+	if x.from(v) {
 		c = e.Put(c, 2, 2)
 		c = encodeAPER_Node_IEs_(e, &x, c)
 		if c.Pos < 0 {
@@ -6387,7 +6405,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
 				c := ies.Cursor()
 				c = encodeAPER_Node(e, x.Node, c)
@@ -6412,6 +6430,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*SetupRequest)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6452,7 +6471,7 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupAnswer)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Transfer != nil && e.BeginIE(&ies, 0x1, 0x1c) {
 				c := ies.Cursor()
 				c = e.Any(c, x.Transfer)
@@ -6472,6 +6491,7 @@ func encodeAPER_SetupAnswer(e *wire.PackedWriter, v *SetupAnswer, c wire.Cursor)
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*SetupAnswer)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6583,7 +6603,7 @@ func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.
 		ies = wire.WithWriter(new(wire.IEWriter))
 	}
 	ies.Start(c, 0)
-	for x := v; x != nil; x = (*iesNode)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+	for x := v; x != nil; {
 		if x.Satellite != nil && e.BeginIE(&ies, 0x1, 0x3c0) {
 			c := ies.Cursor()
 			if *x.Satellite > 268435455 {
@@ -6592,6 +6612,7 @@ func encodeAPER_Node_IEs_(e *wire.PackedWriter, v *iesNode, c wire.Cursor) wire.
 			c = e.Put(c, uint64(*x.Satellite), 28)
 			ies.Pos = c.Pos
 		}
+		x = (*iesNode)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_))
 	}
 	c = wire.Cursor{Pos: ies.Pos}
 	if c.Pos < 0 {
@@ -6621,12 +6642,13 @@ func encodeAPER_Area(e *wire.PackedWriter, v *Area, c wire.Cursor) wire.Cursor {
 				ies = wire.WithWriter(new(wire.IEWriter))
 			}
 			ies.Start(c, 16)
-			for x := v; x != nil; x = (*Area)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_)) {
+			for x := v; x != nil; {
 				if x.Rate.OK && e.BeginIE(&ies, 0x1, 0x4b1) {
 					c := ies.Cursor()
 					c = e.Extensible(c, x.Rate.V, 0, 4000000000000)
 					ies.Pos = c.Pos
 				}
+				x = (*Area)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_))
 			}
 			c = wire.Cursor{Pos: ies.Pos}
 			if c.Pos < 0 {
@@ -6681,7 +6703,7 @@ func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 		ies = wire.WithWriter(new(wire.IEWriter))
 	}
 	ies.Start(c, 0)
-	for x := v; x != nil; x = (*BearerIEs)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_)) {
+	for x := v; x != nil; {
 		if x.Bearer.OK && e.BeginIE(&ies, 0x1, 0x45) {
 			c := ies.Cursor()
 			if uint64(x.Bearer.V) <= 4294967295 {
@@ -6692,6 +6714,7 @@ func encodeAPER_BearerIEs_IEs_(e *wire.PackedWriter, v *BearerIEs, c wire.Cursor
 			}
 			ies.Pos = c.Pos
 		}
+		x = (*BearerIEs)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_))
 	}
 	c = wire.Cursor{Pos: ies.Pos}
 	if c.Pos < 0 {
@@ -6739,9 +6762,9 @@ func (k PDU_Kind_) String() string {
 
 // PDU_Scanner_ reads parts of a PDU, without decoding the rest.
 //
-// A field or a Read method for an IE gives what UnmarshalAPER would put in the
-// message's field of that name. It has checked that IE's value and the lengths of the
-// IEs before it, and nothing else: not even that the mandatory IEs are there.
+// For an IE, a field or a Read method gives the value that UnmarshalAPER would put in
+// the message's field of that name. The scanner checks that value, and the lengths of the
+// IEs before it. It does not check other IEs, or that the mandatory ones are present.
 type PDU_Scanner_ struct {
 	Kind          PDU_Kind_
 	ProcedureCode uint8
@@ -6750,7 +6773,7 @@ type PDU_Scanner_ struct {
 	value []byte
 }
 
-// PDU_IE_ is an IE as it came.
+// PDU_IE_ is an IE whose value has not been decoded.
 type PDU_IE_ struct {
 	ID          uint16
 	Criticality Criticality
@@ -6785,8 +6808,8 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 	return nil
 }
 
-// IEs yields the message's own IEs in the order in which they came, unknown and
-// repeated ones too. At a broken count or header it yields an error, and stops.
+// IEs yields the message's own IEs in the order in which they were sent, including unknown
+// and repeated ones. If the count or an IE's header is broken, it yields an error and stops.
 func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	return func(yield func(PDU_IE_, error) bool) {
 		cursor := s.cursor()
@@ -6800,11 +6823,12 @@ func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	}
 }
 
+// cursor returns a cursor at the message's first IE.
 func (s *PDU_Scanner_) cursor() wire.IECursor {
 	return wire.NewIECursor(s.value, 1, "PDU")
 }
 
-// read decodes an IE into what to points to, which must have that IE's type.
+// read finds an IE and decodes it. The pointer to must point to a value of that IE's type.
 func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
 	var cursor wire.IECursor
 	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {

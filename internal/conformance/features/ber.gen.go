@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func decodeBEREntry_PDU(d *wire.BERReader, v *PDU, p int) int {
@@ -29,7 +29,7 @@ func encodeBEREntry_PDU(e *wire.BERWriter, v *PDU) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d wire.BERReader
@@ -54,7 +54,7 @@ func (v *PDU) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("PDU")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d wire.BERReader
@@ -98,7 +98,7 @@ func encodeBEREntry_Tree(e *wire.BERWriter, v *Tree) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Tree) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
 	var d wire.BERReader
@@ -123,7 +123,7 @@ func (v *Tree) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Tree")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Tree) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
 	var d wire.BERReader
@@ -167,7 +167,7 @@ func encodeBEREntry_Nothings(e *wire.BERWriter, v *Nothings) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Nothings) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
 	var d wire.BERReader
@@ -190,7 +190,7 @@ func (v *Nothings) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Nothings")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Nothings) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
 	var d wire.BERReader
@@ -232,7 +232,7 @@ func encodeBEREntry_Blob(e *wire.BERWriter, v *Blob) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Blob) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
 	var d wire.BERReader
@@ -257,7 +257,7 @@ func (v *Blob) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Blob")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Blob) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
 	var d wire.BERReader
@@ -301,7 +301,7 @@ func encodeBEREntry_Numbers(e *wire.BERWriter, v *Numbers) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Numbers) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
 	var d wire.BERReader
@@ -326,7 +326,7 @@ func (v *Numbers) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Numbers")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Numbers) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
 	var d wire.BERReader
@@ -370,7 +370,7 @@ func encodeBEREntry_Strings(e *wire.BERWriter, v *Strings) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Strings) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
 	var d wire.BERReader
@@ -395,7 +395,7 @@ func (v *Strings) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Strings")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Strings) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
 	var d wire.BERReader
@@ -439,7 +439,7 @@ func encodeBEREntry_Rarities(e *wire.BERWriter, v *Rarities) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Rarities) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
 	var d wire.BERReader
@@ -464,7 +464,7 @@ func (v *Rarities) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Rarities")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Rarities) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
 	var d wire.BERReader
@@ -508,7 +508,7 @@ func encodeBEREntry_Keyed(e *wire.BERWriter, v *Keyed) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Keyed) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
 	var d wire.BERReader
@@ -533,7 +533,7 @@ func (v *Keyed) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Keyed")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Keyed) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
 	var d wire.BERReader
@@ -577,7 +577,7 @@ func encodeBEREntry_KeyedDefault(e *wire.BERWriter, v *KeyedDefault) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *KeyedDefault) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
 	var d wire.BERReader
@@ -602,7 +602,7 @@ func (v *KeyedDefault) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("KeyedDefault")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *KeyedDefault) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
 	var d wire.BERReader
@@ -646,7 +646,7 @@ func encodeBEREntry_AlikeDefaults(e *wire.BERWriter, v *AlikeDefaults) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *AlikeDefaults) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
 	var d wire.BERReader
@@ -671,7 +671,7 @@ func (v *AlikeDefaults) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("AlikeDefaults")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *AlikeDefaults) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
 	var d wire.BERReader
@@ -715,7 +715,7 @@ func encodeBEREntry_Defaults(e *wire.BERWriter, v *Defaults) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Defaults) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
 	var d wire.BERReader
@@ -740,7 +740,7 @@ func (v *Defaults) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Defaults")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Defaults) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
 	var d wire.BERReader
@@ -784,7 +784,7 @@ func encodeBEREntry_Rules(e *wire.BERWriter, v *Rules) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Rules) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
 	var d wire.BERReader
@@ -809,7 +809,7 @@ func (v *Rules) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Rules")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Rules) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
 	var d wire.BERReader
@@ -853,7 +853,7 @@ func encodeBEREntry_Mixed(e *wire.BERWriter, v *Mixed) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Mixed) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
 	var d wire.BERReader
@@ -878,7 +878,7 @@ func (v *Mixed) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Mixed")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Mixed) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
 	var d wire.BERReader
@@ -922,7 +922,7 @@ func encodeBEREntry_Spliced(e *wire.BERWriter, v *Spliced) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Spliced) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
 	var d wire.BERReader
@@ -947,7 +947,7 @@ func (v *Spliced) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Spliced")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Spliced) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
 	var d wire.BERReader
@@ -991,7 +991,7 @@ func encodeBEREntry_Point(e *wire.BERWriter, v *Point) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Point) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
 	var d wire.BERReader
@@ -1016,7 +1016,7 @@ func (v *Point) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Point")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Point) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
 	var d wire.BERReader
@@ -1060,7 +1060,7 @@ func encodeBEREntry_Calendar(e *wire.BERWriter, v *Calendar) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Calendar) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
 	var d wire.BERReader
@@ -1085,7 +1085,7 @@ func (v *Calendar) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Calendar")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Calendar) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
 	var d wire.BERReader
@@ -1129,7 +1129,7 @@ func encodeBEREntry_Pick_List(e *wire.BERWriter, v *Pick_List) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Pick_List) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
 	var d wire.BERReader
@@ -1152,7 +1152,7 @@ func (v *Pick_List) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Pick-List")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Pick_List) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
 	var d wire.BERReader
@@ -1192,7 +1192,7 @@ func encodeBEREntry_Padded(e *wire.BERWriter, v *Padded) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Padded) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
 	var d wire.BERReader
@@ -1217,7 +1217,7 @@ func (v *Padded) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Padded")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Padded) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
 	var d wire.BERReader
@@ -1261,7 +1261,7 @@ func encodeBEREntry_Headers(e *wire.BERWriter, v *Headers) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Headers) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
 	var d wire.BERReader
@@ -1286,7 +1286,7 @@ func (v *Headers) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Headers")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Headers) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
 	var d wire.BERReader
@@ -1330,7 +1330,7 @@ func encodeBEREntry_Events(e *wire.BERWriter, v *Events) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Events) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Events)
 	var d wire.BERReader
@@ -1353,7 +1353,7 @@ func (v *Events) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Events")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Events) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Events)
 	var d wire.BERReader
@@ -1395,7 +1395,7 @@ func encodeBEREntry_Update(e *wire.BERWriter, v *Update) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Update) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Update)
 	var d wire.BERReader
@@ -1420,7 +1420,7 @@ func (v *Update) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Update")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Update) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Update)
 	var d wire.BERReader
@@ -1462,7 +1462,7 @@ func encodeBEREntry_Indication(e *wire.BERWriter, v *Indication) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Indication) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Indication)
 	var d wire.BERReader
@@ -1487,7 +1487,7 @@ func (v *Indication) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Indication")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Indication) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Indication)
 	var d wire.BERReader
@@ -1531,7 +1531,7 @@ func encodeBEREntry_Parcel(e *wire.BERWriter, v *Parcel) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Parcel) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Parcel)
 	var d wire.BERReader
@@ -1556,7 +1556,7 @@ func (v *Parcel) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Parcel")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Parcel) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Parcel)
 	var d wire.BERReader
@@ -1600,7 +1600,7 @@ func encodeBEREntry_Message(e *wire.BERWriter, v *Message) bool {
 	return true
 }
 
-// UnmarshalBER replaces v with the message in b. It copies what it keeps.
+// UnmarshalBER replaces v with the message in b. The result does not refer to b.
 func (v *Message) UnmarshalBER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d wire.BERReader
@@ -1625,7 +1625,7 @@ func (v *Message) AppendBER(b []byte) ([]byte, error) {
 	return e.Finish("Message")
 }
 
-// UnmarshalDER replaces v with the message in b. It copies what it keeps.
+// UnmarshalDER replaces v with the message in b. The result does not refer to b.
 func (v *Message) UnmarshalDER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d wire.BERReader
@@ -3600,7 +3600,8 @@ member1:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -3609,7 +3610,8 @@ member1:
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -3835,7 +3837,8 @@ member1:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -3844,7 +3847,8 @@ member1:
 				return d.In("number", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -3947,7 +3951,8 @@ member3:
 				goto end2
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	end2:
 		if p < 0 {
@@ -3956,7 +3961,8 @@ member3:
 				return d.In("text", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -4595,7 +4601,8 @@ member2:
 		}
 		if !(func() bool {
 			for _, item := range v.Evens {
-				if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+				_ = item
+				if !(int64(item) == 2 || int64(item) == 4) {
 					return false
 				}
 			}
@@ -4712,7 +4719,8 @@ func encodeBER_Rules(e *wire.BERWriter, v *Rules, own wire.Tag, identifier wire.
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -6227,7 +6235,8 @@ member2:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -6236,7 +6245,8 @@ member2:
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -6429,7 +6439,8 @@ member2:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -6438,7 +6449,8 @@ member2:
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -7149,7 +7161,8 @@ member1:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -7158,7 +7171,8 @@ member1:
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -9770,7 +9784,8 @@ member0:
 				goto end1
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		if p < 0 {
@@ -9779,7 +9794,8 @@ member0:
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 		if d.CanLeave(p) {
 			d.LeaveTo(frame2)
@@ -10362,7 +10378,8 @@ func encodeBER_Node(e *wire.BERWriter, v *Node) bool {
 		}
 		return true
 	}
-	if x := (iesNode{}); x.from(v) {
+	var x iesNode
+	if x.from(v) {
 		if !encodeBER_Node_IEs_(e, &x, 0x80000002, 0xa2000001) {
 			return e.In("other", false)
 		}

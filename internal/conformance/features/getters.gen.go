@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func (v *PDU) GetRequest() *Request {
@@ -1759,7 +1759,7 @@ func (v *Toggle_Timer) GetSetup() *Timer {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *PDU) Message_() any {
 	if m := v.GetRequest().GetValue(); m != nil {
 		return m
@@ -1770,7 +1770,7 @@ func (v *PDU) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *Padded) Message_() any {
 	if m := v.GetWide(); m != nil {
 		return m
@@ -1781,7 +1781,7 @@ func (v *Padded) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *Indication) Message_() any {
 	if m := v.GetC1().GetFirst(); m != nil {
 		return m
@@ -1795,7 +1795,7 @@ func (v *Indication) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *Message) Message_() any {
 	if m := v.GetBody().GetC1().GetRRCSetup(); m != nil {
 		return m

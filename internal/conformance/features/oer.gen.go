@@ -9,10 +9,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d *wire.PackedReader
@@ -56,7 +56,7 @@ func (v *PDU) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Tree) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
 	var d *wire.PackedReader
@@ -116,7 +116,7 @@ func encodeOEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) w
 	return c
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Nothings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
 	var d *wire.PackedReader
@@ -158,7 +158,7 @@ func (v *Nothings) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Blob) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
 	var d *wire.PackedReader
@@ -202,7 +202,7 @@ func (v *Blob) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Numbers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
 	var d *wire.PackedReader
@@ -246,7 +246,7 @@ func (v *Numbers) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Strings) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
 	var d *wire.PackedReader
@@ -290,7 +290,7 @@ func (v *Strings) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Rarities) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
 	var d *wire.PackedReader
@@ -334,7 +334,7 @@ func (v *Rarities) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Keyed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
 	var d *wire.PackedReader
@@ -378,7 +378,7 @@ func (v *Keyed) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *KeyedDefault) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
 	var d *wire.PackedReader
@@ -422,7 +422,7 @@ func (v *KeyedDefault) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *AlikeDefaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
 	var d *wire.PackedReader
@@ -466,7 +466,7 @@ func (v *AlikeDefaults) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Defaults) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
 	var d *wire.PackedReader
@@ -510,7 +510,7 @@ func (v *Defaults) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Rules) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
 	var d *wire.PackedReader
@@ -554,7 +554,7 @@ func (v *Rules) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Mixed) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
 	var d *wire.PackedReader
@@ -598,7 +598,7 @@ func (v *Mixed) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Spliced) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
 	var d *wire.PackedReader
@@ -642,7 +642,7 @@ func (v *Spliced) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Point) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
 	var d *wire.PackedReader
@@ -686,7 +686,7 @@ func (v *Point) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Calendar) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
 	var d *wire.PackedReader
@@ -746,7 +746,7 @@ func encodeOEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor)
 	return c
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Pick_List) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
 	var d *wire.PackedReader
@@ -788,7 +788,7 @@ func (v *Pick_List) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Padded) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
 	var d *wire.PackedReader
@@ -832,7 +832,7 @@ func (v *Padded) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Headers) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
 	var d *wire.PackedReader
@@ -892,7 +892,7 @@ func encodeOEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire.
 	return c
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Events) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Events)
 	var d *wire.PackedReader
@@ -934,7 +934,7 @@ func (v *Events) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Update) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Update)
 	var d *wire.PackedReader
@@ -978,7 +978,7 @@ func (v *Update) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Indication) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Indication)
 	var d *wire.PackedReader
@@ -1022,7 +1022,7 @@ func (v *Indication) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Parcel) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Parcel)
 	var d *wire.PackedReader
@@ -1066,7 +1066,7 @@ func (v *Parcel) AppendOER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalOER replaces v with the message in b. It copies what it keeps.
+// UnmarshalOER replaces v with the message in b. The result does not refer to b.
 func (v *Message) UnmarshalOER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d *wire.PackedReader
@@ -1676,7 +1676,8 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p = d.Close(outer2, p)
@@ -1686,7 +1687,8 @@ func decodeOER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -1756,7 +1758,8 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p = d.Close(outer2, p)
@@ -1766,7 +1769,8 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 				return d.In("number", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	}
 	oid, p = d.OID(p, false)
@@ -1818,7 +1822,8 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	end2:
 		p = d.Close(outer2, p)
@@ -1828,7 +1833,8 @@ func decodeOER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int 
 				return d.In("text", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -2012,7 +2018,8 @@ func decodeOER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -2509,7 +2516,8 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p = d.Close(outer1, p)
 	if p < 0 {
@@ -2518,7 +2526,8 @@ func decodeOER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2555,7 +2564,8 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p = d.Close(outer1, p)
 	if p < 0 {
@@ -2564,7 +2574,8 @@ func decodeOER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2736,7 +2747,8 @@ func decodeOER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p i
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p = d.Close(outer1, p)
@@ -2746,7 +2758,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2787,7 +2800,8 @@ func decodeOER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *K
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p = d.Close(outer1, p)
@@ -2797,7 +2811,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -5230,7 +5245,8 @@ func encodeOER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor 
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -6636,7 +6652,8 @@ func encodeOER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 		}
 		return c
 	}
-	if x := (iesNode{}); x.from(v) {
+	var x iesNode
+	if x.from(v) {
 		c = e.Tag(c, 0x80000002)
 		c = encodeOER_Node_IEs_(e, &x, c)
 		if c.Pos < 0 {

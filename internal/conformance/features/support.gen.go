@@ -10,10 +10,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// Types that are laid out alike share a slab in an arena, and the functions that take from it.
+// An arena has one slab for each memory layout. Types with the same layout share a slab and its functions.
 var slabs_ = wire.Slabs{Count: 30}
 
 var enum1_ = wire.Enumeration{Items: "reject ignore notify", Count: 3, Root: 3}

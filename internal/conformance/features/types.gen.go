@@ -15,7 +15,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // New returns a new value of the entry point that has the ASN.1 name, or nil.
@@ -995,7 +995,7 @@ type Bag struct {
 	Unknown_ *wire.Unknown
 }
 
-// Bag_Ext1_ is a group of additions, [[ ]].
+// Bag_Ext1_ is a group of extension additions, written [[ ]] in ASN.1.
 type Bag_Ext1_ struct {
 	W asn1.Null
 	V asn1.Opt[bool]
@@ -1331,7 +1331,7 @@ type Parcel struct {
 	Unknown_ *wire.Unknown
 }
 
-// Parcel_Ext1_ is a group of additions, [[ ]].
+// Parcel_Ext1_ is a group of extension additions, written [[ ]] in ASN.1.
 type Parcel_Ext1_ struct {
 	Late []byte
 }
@@ -1445,13 +1445,13 @@ type RRCSetup struct {
 	Unknown_    *wire.Unknown
 }
 
-// RRCSetup_Ext1_ is a group of additions, [[ ]].
+// RRCSetup_Ext1_ is a group of extension additions, written [[ ]] in ASN.1.
 type RRCSetup_Ext1_ struct {
 	BandR9 asn1.Opt[uint8]
 	FlagR9 asn1.Opt[RRCSetup_FlagR9]
 }
 
-// RRCSetup_Ext2_ is a group of additions, [[ ]].
+// RRCSetup_Ext2_ is a group of extension additions, written [[ ]] in ASN.1.
 type RRCSetup_Ext2_ struct {
 	WaitR10 Timer
 	HopsR10 asn1.Opt[uint8]
@@ -1626,7 +1626,7 @@ type AlikeDefaults_Text interface {
 	isAlikeDefaults_Text()
 }
 
-// Raw_ is the value of an open type to which its key gives no type, as it is encoded.
+// Raw_ holds the encoded value of an open type whose key selects no known type.
 type Raw_ asn1.Raw
 
 func (*Raw_) isRequest_Value() {}

@@ -9,10 +9,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d *wire.PackedReader
@@ -56,7 +56,7 @@ func (v *PDU) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Tree) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Tree)
 	var d *wire.PackedReader
@@ -116,7 +116,7 @@ func encodeUPEREntry_Nothings(e *wire.PackedWriter, v *Nothings, c wire.Cursor) 
 	return c
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Nothings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Nothings)
 	var d *wire.PackedReader
@@ -158,7 +158,7 @@ func (v *Nothings) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Blob) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Blob)
 	var d *wire.PackedReader
@@ -202,7 +202,7 @@ func (v *Blob) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Numbers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Numbers)
 	var d *wire.PackedReader
@@ -246,7 +246,7 @@ func (v *Numbers) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Strings) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Strings)
 	var d *wire.PackedReader
@@ -290,7 +290,7 @@ func (v *Strings) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Rarities) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rarities)
 	var d *wire.PackedReader
@@ -334,7 +334,7 @@ func (v *Rarities) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Keyed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Keyed)
 	var d *wire.PackedReader
@@ -378,7 +378,7 @@ func (v *Keyed) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *KeyedDefault) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(KeyedDefault)
 	var d *wire.PackedReader
@@ -422,7 +422,7 @@ func (v *KeyedDefault) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *AlikeDefaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(AlikeDefaults)
 	var d *wire.PackedReader
@@ -466,7 +466,7 @@ func (v *AlikeDefaults) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Defaults) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Defaults)
 	var d *wire.PackedReader
@@ -510,7 +510,7 @@ func (v *Defaults) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Rules) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Rules)
 	var d *wire.PackedReader
@@ -554,7 +554,7 @@ func (v *Rules) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Mixed) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Mixed)
 	var d *wire.PackedReader
@@ -598,7 +598,7 @@ func (v *Mixed) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Spliced) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Spliced)
 	var d *wire.PackedReader
@@ -642,7 +642,7 @@ func (v *Spliced) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Point) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Point)
 	var d *wire.PackedReader
@@ -686,7 +686,7 @@ func (v *Point) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Calendar) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Calendar)
 	var d *wire.PackedReader
@@ -746,7 +746,7 @@ func encodeUPEREntry_Pick_List(e *wire.PackedWriter, v *Pick_List, c wire.Cursor
 	return c
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Pick_List) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Pick_List)
 	var d *wire.PackedReader
@@ -788,7 +788,7 @@ func (v *Pick_List) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Padded) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Padded)
 	var d *wire.PackedReader
@@ -832,7 +832,7 @@ func (v *Padded) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Headers) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Headers)
 	var d *wire.PackedReader
@@ -892,7 +892,7 @@ func encodeUPEREntry_Events(e *wire.PackedWriter, v *Events, c wire.Cursor) wire
 	return c
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Events) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Events)
 	var d *wire.PackedReader
@@ -934,7 +934,7 @@ func (v *Events) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Update) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Update)
 	var d *wire.PackedReader
@@ -978,7 +978,7 @@ func (v *Update) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Indication) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Indication)
 	var d *wire.PackedReader
@@ -1022,7 +1022,7 @@ func (v *Indication) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Parcel) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Parcel)
 	var d *wire.PackedReader
@@ -1066,7 +1066,7 @@ func (v *Parcel) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *Message) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Message)
 	var d *wire.PackedReader
@@ -1678,7 +1678,8 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p = d.Close(outer2, p)
@@ -1688,7 +1689,8 @@ func decodeUPER_KeyedDefault(d *wire.PackedReader, v *KeyedDefault, p int) int {
 				return d.In("value", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Value, *a = a, Raw_(raw)
+			v.Value = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -1756,7 +1758,8 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	end1:
 		p = d.Close(outer2, p)
@@ -1766,7 +1769,8 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				return d.In("number", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Number, *a = a, Raw_(raw)
+			v.Number = a
+			*a = Raw_(raw)
 		}
 	}
 	oid, p = d.OID(p, false)
@@ -1816,7 +1820,8 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 		default:
 			raw, p = d.Raw(p)
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	end2:
 		p = d.Close(outer2, p)
@@ -1826,7 +1831,8 @@ func decodeUPER_AlikeDefaults(d *wire.PackedReader, v *AlikeDefaults, p int) int
 				return d.In("text", p)
 			}
 			a := (*Raw_)(new6_(&d.Memory))
-			v.Text, *a = a, Raw_(raw)
+			v.Text = a
+			*a = Raw_(raw)
 		}
 	}
 	return p
@@ -2010,7 +2016,8 @@ func decodeUPER_Rules(d *wire.PackedReader, v *Rules, p int) int {
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -2607,7 +2614,8 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p = d.Close(outer1, p)
 	if p < 0 {
@@ -2616,7 +2624,8 @@ func decodeUPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2651,7 +2660,8 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p = d.Close(outer1, p)
 	if p < 0 {
@@ -2660,7 +2670,8 @@ func decodeUPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2861,7 +2872,8 @@ func decodeUPER_Rarities_Instance(d *wire.PackedReader, v *Rarities_Instance, p 
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p = d.Close(outer1, p)
@@ -2871,7 +2883,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -2912,7 +2925,8 @@ func decodeUPER_Keyed_Body(d *wire.PackedReader, v *Keyed_Body, p int, inKeyed *
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 end1:
 	p = d.Close(outer1, p)
@@ -2922,7 +2936,8 @@ end1:
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new6_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -5128,7 +5143,8 @@ func encodeUPER_Rules(e *wire.PackedWriter, v *Rules, c wire.Cursor) wire.Cursor
 	}
 	if !(func() bool {
 		for _, item := range v.Evens {
-			if _ = item; !(int64(item) == 2 || int64(item) == 4) {
+			_ = item
+			if !(int64(item) == 2 || int64(item) == 4) {
 				return false
 			}
 		}
@@ -6721,7 +6737,8 @@ func encodeUPER_Node(e *wire.PackedWriter, v *Node, c wire.Cursor) wire.Cursor {
 		}
 		return c
 	}
-	if x := (iesNode{}); x.from(v) {
+	var x iesNode
+	if x.from(v) {
 		c = e.Put(c, 2, 2)
 		c = encodeUPER_Node_IEs_(e, &x, c)
 		if c.Pos < 0 {

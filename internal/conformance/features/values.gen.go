@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // NewPDU_ returns a new PDU that holds m.
@@ -101,7 +101,7 @@ func (m *RRCSetup) wrapInMessage() *Message {
 	return &Message{Body: Message_Body{Alt: &Message_Body_C1{Alt: (*Message_Body_C1_RRCSetup)(m)}}}
 }
 
-// GetTransferUPER_ decodes the value that Transfer contains. If that is absent it returns nil, and no error.
+// GetTransferUPER_ decodes the value inside Transfer. If the string is absent, it returns nil and no error.
 func (v *SetupAnswer) GetTransferUPER_(options ...asn1.Option) (*Message, error) {
 	if v != nil {
 		if v.Transfer != nil {
@@ -128,7 +128,7 @@ func (v *SetupAnswer) SetTransferUPER_(x *Message) error {
 	return nil
 }
 
-// GetTransferAPER_ decodes the value that Transfer contains. If that is absent it returns nil, and no error.
+// GetTransferAPER_ decodes the value inside Transfer. If the string is absent, it returns nil and no error.
 func (v *SetupAnswer) GetTransferAPER_(options ...asn1.Option) (*Message, error) {
 	if v != nil {
 		if v.Transfer != nil {
@@ -155,7 +155,7 @@ func (v *SetupAnswer) SetTransferAPER_(x *Message) error {
 	return nil
 }
 
-// GetTransferBER_ decodes the value that Transfer contains. If that is absent it returns nil, and no error.
+// GetTransferBER_ decodes the value inside Transfer. If the string is absent, it returns nil and no error.
 func (v *SetupAnswer) GetTransferBER_(options ...asn1.Option) (*Message, error) {
 	if v != nil {
 		if v.Transfer != nil {
@@ -182,7 +182,7 @@ func (v *SetupAnswer) SetTransferBER_(x *Message) error {
 	return nil
 }
 
-// GetTransferDER_ decodes the value that Transfer contains. If that is absent it returns nil, and no error.
+// GetTransferDER_ decodes the value inside Transfer. If the string is absent, it returns nil and no error.
 func (v *SetupAnswer) GetTransferDER_(options ...asn1.Option) (*Message, error) {
 	if v != nil {
 		if v.Transfer != nil {
@@ -209,7 +209,7 @@ func (v *SetupAnswer) SetTransferDER_(x *Message) error {
 	return nil
 }
 
-// GetTransferOER_ decodes the value that Transfer contains. If that is absent it returns nil, and no error.
+// GetTransferOER_ decodes the value inside Transfer. If the string is absent, it returns nil and no error.
 func (v *SetupAnswer) GetTransferOER_(options ...asn1.Option) (*Message, error) {
 	if v != nil {
 		if v.Transfer != nil {
@@ -236,7 +236,7 @@ func (v *SetupAnswer) SetTransferOER_(x *Message) error {
 	return nil
 }
 
-// GetNeededUPER_ decodes the value that Needed contains. If that is absent it returns nil, and no error.
+// GetNeededUPER_ decodes the value inside Needed. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetNeededUPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -259,7 +259,7 @@ func (v *Parcel) SetNeededUPER_(x *Tree) error {
 	return nil
 }
 
-// GetNeededAPER_ decodes the value that Needed contains. If that is absent it returns nil, and no error.
+// GetNeededAPER_ decodes the value inside Needed. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetNeededAPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -282,7 +282,7 @@ func (v *Parcel) SetNeededAPER_(x *Tree) error {
 	return nil
 }
 
-// GetNeededBER_ decodes the value that Needed contains. If that is absent it returns nil, and no error.
+// GetNeededBER_ decodes the value inside Needed. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetNeededBER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -305,7 +305,7 @@ func (v *Parcel) SetNeededBER_(x *Tree) error {
 	return nil
 }
 
-// GetNeededDER_ decodes the value that Needed contains. If that is absent it returns nil, and no error.
+// GetNeededDER_ decodes the value inside Needed. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetNeededDER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -328,7 +328,7 @@ func (v *Parcel) SetNeededDER_(x *Tree) error {
 	return nil
 }
 
-// GetNeededOER_ decodes the value that Needed contains. If that is absent it returns nil, and no error.
+// GetNeededOER_ decodes the value inside Needed. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetNeededOER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -351,7 +351,7 @@ func (v *Parcel) SetNeededOER_(x *Tree) error {
 	return nil
 }
 
-// GetBitsUPER_ decodes the value that Bits contains. If that is absent it returns nil, and no error.
+// GetBitsUPER_ decodes the value inside Bits. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetBitsUPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Bits.OK {
@@ -378,7 +378,7 @@ func (v *Parcel) SetBitsUPER_(x *Tree) error {
 	return nil
 }
 
-// GetBitsAPER_ decodes the value that Bits contains. If that is absent it returns nil, and no error.
+// GetBitsAPER_ decodes the value inside Bits. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetBitsAPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Bits.OK {
@@ -405,7 +405,7 @@ func (v *Parcel) SetBitsAPER_(x *Tree) error {
 	return nil
 }
 
-// GetBitsBER_ decodes the value that Bits contains. If that is absent it returns nil, and no error.
+// GetBitsBER_ decodes the value inside Bits. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetBitsBER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Bits.OK {
@@ -432,7 +432,7 @@ func (v *Parcel) SetBitsBER_(x *Tree) error {
 	return nil
 }
 
-// GetBitsDER_ decodes the value that Bits contains. If that is absent it returns nil, and no error.
+// GetBitsDER_ decodes the value inside Bits. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetBitsDER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Bits.OK {
@@ -459,7 +459,7 @@ func (v *Parcel) SetBitsDER_(x *Tree) error {
 	return nil
 }
 
-// GetBitsOER_ decodes the value that Bits contains. If that is absent it returns nil, and no error.
+// GetBitsOER_ decodes the value inside Bits. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetBitsOER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Bits.OK {
@@ -486,7 +486,7 @@ func (v *Parcel) SetBitsOER_(x *Tree) error {
 	return nil
 }
 
-// GetLateUPER_ decodes the value that Late contains. If that is absent it returns nil, and no error.
+// GetLateUPER_ decodes the value inside Late. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetLateUPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Ext1_ != nil && v.Ext1_.Late != nil {
@@ -516,7 +516,7 @@ func (v *Parcel) SetLateUPER_(x *Tree) error {
 	return nil
 }
 
-// GetLateAPER_ decodes the value that Late contains. If that is absent it returns nil, and no error.
+// GetLateAPER_ decodes the value inside Late. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetLateAPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Ext1_ != nil && v.Ext1_.Late != nil {
@@ -546,7 +546,7 @@ func (v *Parcel) SetLateAPER_(x *Tree) error {
 	return nil
 }
 
-// GetLateBER_ decodes the value that Late contains. If that is absent it returns nil, and no error.
+// GetLateBER_ decodes the value inside Late. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetLateBER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Ext1_ != nil && v.Ext1_.Late != nil {
@@ -576,7 +576,7 @@ func (v *Parcel) SetLateBER_(x *Tree) error {
 	return nil
 }
 
-// GetLateDER_ decodes the value that Late contains. If that is absent it returns nil, and no error.
+// GetLateDER_ decodes the value inside Late. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetLateDER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Ext1_ != nil && v.Ext1_.Late != nil {
@@ -606,7 +606,7 @@ func (v *Parcel) SetLateDER_(x *Tree) error {
 	return nil
 }
 
-// GetLateOER_ decodes the value that Late contains. If that is absent it returns nil, and no error.
+// GetLateOER_ decodes the value inside Late. If the string is absent, it returns nil and no error.
 func (v *Parcel) GetLateOER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if v.Ext1_ != nil && v.Ext1_.Late != nil {
@@ -636,7 +636,7 @@ func (v *Parcel) SetLateOER_(x *Tree) error {
 	return nil
 }
 
-// GetWrappedUPER_ decodes the value that Wrapped contains. If that is absent it returns nil, and no error.
+// GetWrappedUPER_ decodes the value inside Wrapped. If the string is absent, it returns nil and no error.
 func (v *Parcel_Either) GetWrappedUPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
@@ -663,7 +663,7 @@ func (v *Parcel_Either) SetWrappedUPER_(x *Tree) error {
 	return nil
 }
 
-// GetWrappedAPER_ decodes the value that Wrapped contains. If that is absent it returns nil, and no error.
+// GetWrappedAPER_ decodes the value inside Wrapped. If the string is absent, it returns nil and no error.
 func (v *Parcel_Either) GetWrappedAPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
@@ -690,7 +690,7 @@ func (v *Parcel_Either) SetWrappedAPER_(x *Tree) error {
 	return nil
 }
 
-// GetWrappedBER_ decodes the value that Wrapped contains. If that is absent it returns nil, and no error.
+// GetWrappedBER_ decodes the value inside Wrapped. If the string is absent, it returns nil and no error.
 func (v *Parcel_Either) GetWrappedBER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
@@ -717,7 +717,7 @@ func (v *Parcel_Either) SetWrappedBER_(x *Tree) error {
 	return nil
 }
 
-// GetWrappedDER_ decodes the value that Wrapped contains. If that is absent it returns nil, and no error.
+// GetWrappedDER_ decodes the value inside Wrapped. If the string is absent, it returns nil and no error.
 func (v *Parcel_Either) GetWrappedDER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
@@ -744,7 +744,7 @@ func (v *Parcel_Either) SetWrappedDER_(x *Tree) error {
 	return nil
 }
 
-// GetWrappedOER_ decodes the value that Wrapped contains. If that is absent it returns nil, and no error.
+// GetWrappedOER_ decodes the value inside Wrapped. If the string is absent, it returns nil and no error.
 func (v *Parcel_Either) GetWrappedOER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		if a, _ := v.Alt.(*Parcel_Either_Wrapped); a != nil {
@@ -771,7 +771,7 @@ func (v *Parcel_Either) SetWrappedOER_(x *Tree) error {
 	return nil
 }
 
-// GetUPER_ decodes the value that v contains. If that is absent it returns nil, and no error.
+// GetUPER_ decodes the value inside v. If the string is absent, it returns nil and no error.
 func (v *WrappedTree) GetUPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -794,7 +794,7 @@ func (v *WrappedTree) SetUPER_(x *Tree) error {
 	return nil
 }
 
-// GetAPER_ decodes the value that v contains. If that is absent it returns nil, and no error.
+// GetAPER_ decodes the value inside v. If the string is absent, it returns nil and no error.
 func (v *WrappedTree) GetAPER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -817,7 +817,7 @@ func (v *WrappedTree) SetAPER_(x *Tree) error {
 	return nil
 }
 
-// GetBER_ decodes the value that v contains. If that is absent it returns nil, and no error.
+// GetBER_ decodes the value inside v. If the string is absent, it returns nil and no error.
 func (v *WrappedTree) GetBER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -840,7 +840,7 @@ func (v *WrappedTree) SetBER_(x *Tree) error {
 	return nil
 }
 
-// GetDER_ decodes the value that v contains. If that is absent it returns nil, and no error.
+// GetDER_ decodes the value inside v. If the string is absent, it returns nil and no error.
 func (v *WrappedTree) GetDER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)
@@ -863,7 +863,7 @@ func (v *WrappedTree) SetDER_(x *Tree) error {
 	return nil
 }
 
-// GetOER_ decodes the value that v contains. If that is absent it returns nil, and no error.
+// GetOER_ decodes the value inside v. If the string is absent, it returns nil and no error.
 func (v *WrappedTree) GetOER_(options ...asn1.Option) (*Tree, error) {
 	if v != nil {
 		x := new(Tree)

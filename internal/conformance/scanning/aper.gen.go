@@ -10,10 +10,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d *wire.PackedReader
@@ -57,7 +57,7 @@ func (v *PDU) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *NumberedPDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(NumberedPDU)
 	var d *wire.PackedReader
@@ -204,7 +204,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -216,7 +217,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -258,7 +260,8 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -270,7 +273,8 @@ func decodeAPER_Answer(d *wire.PackedReader, v *Answer, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -312,7 +316,8 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -324,7 +329,8 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -410,7 +416,8 @@ func decodeAPER_NumberedRequest(d *wire.PackedReader, v *NumberedRequest, p int)
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -422,7 +429,8 @@ func decodeAPER_NumberedRequest(d *wire.PackedReader, v *NumberedRequest, p int)
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new4_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -1145,7 +1153,7 @@ func encodeAPER_Attach(e *wire.PackedWriter, v *Attach, c wire.Cursor) wire.Curs
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Attach)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.RadioID.OK && e.BeginIE(&ies, 0x1, 0x154) {
 				c := ies.Cursor()
 				if uint64(x.RadioID.V) <= 4294967295 {
@@ -1175,6 +1183,7 @@ func encodeAPER_Attach(e *wire.PackedWriter, v *Attach, c wire.Cursor) wire.Curs
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*Attach)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -1200,7 +1209,7 @@ func encodeAPER_Transfer(e *wire.PackedWriter, v *Transfer, c wire.Cursor) wire.
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Transfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.CoreID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.CoreID.V) <= 1099511627775 {
@@ -1231,6 +1240,7 @@ func encodeAPER_Transfer(e *wire.PackedWriter, v *Transfer, c wire.Cursor) wire.
 				c = encodeAPER_Location(e, x.Location, c)
 				ies.Pos = c.Pos
 			}
+			x = (*Transfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -1263,7 +1273,7 @@ func encodeAPER_Attached(e *wire.PackedWriter, v *Attached, c wire.Cursor) wire.
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Attached)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.CoreID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.CoreID.V) <= 1099511627775 {
@@ -1298,6 +1308,7 @@ func encodeAPER_Attached(e *wire.PackedWriter, v *Attached, c wire.Cursor) wire.
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*Attached)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -1324,7 +1335,7 @@ func encodeAPER_Refused(e *wire.PackedWriter, v *Refused, c wire.Cursor) wire.Cu
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Refused)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Cause.OK && e.BeginIE(&ies, 0x1, 0x3d) {
 				c := ies.Cursor()
 				if uint64(x.Cause.V) <= 1 {
@@ -1342,6 +1353,7 @@ func encodeAPER_Refused(e *wire.PackedWriter, v *Refused, c wire.Cursor) wire.Cu
 				c = e.Put(c, uint64(x.Wait.V), 1)
 				ies.Pos = c.Pos
 			}
+			x = (*Refused)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -1421,15 +1433,15 @@ func (k PDU_Kind_) String() string {
 
 // PDU_Scanner_ reads parts of a PDU, without decoding the rest.
 //
-// A field or a Read method for an IE gives what UnmarshalAPER would put in the
-// message's field of that name. It has checked that IE's value and the lengths of the
-// IEs before it, and nothing else: not even that the mandatory IEs are there.
+// For an IE, a field or a Read method gives the value that UnmarshalAPER would put in
+// the message's field of that name. The scanner checks that value, and the lengths of the
+// IEs before it. It does not check other IEs, or that the mandatory ones are present.
 type PDU_Scanner_ struct {
 	Kind          PDU_Kind_
 	ProcedureCode Code
 	Criticality   Criticality
 
-	// The IEs that are large numbers, as the ids of a UE are.
+	// The IEs that are large numbers, such as the ids of a UE.
 	CoreID  asn1.Opt[CoreID]
 	RadioID asn1.Opt[RadioID]
 	Wait    asn1.Opt[Seconds]
@@ -1437,7 +1449,7 @@ type PDU_Scanner_ struct {
 	value []byte
 }
 
-// PDU_IE_ is an IE as it came.
+// PDU_IE_ is an IE whose value has not been decoded.
 type PDU_IE_ struct {
 	ID          uint16
 	Criticality Criticality
@@ -1489,7 +1501,8 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&1 != 0 && left > 0 && wire.IsShortNumber(value, at, 85, 2, 4) {
 		s.RadioID.V, s.RadioID.OK = RadioID(wire.ShortNumber(value, at)), true
@@ -1497,7 +1510,8 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&2 != 0 && left > 0 && wire.IsShortNumber(value, at, 300, 2, 3) && wire.ShortNumber(value, at) <= 100000 {
 		s.Wait.V, s.Wait.OK = Seconds(wire.ShortNumber(value, at)), true
@@ -1505,18 +1519,20 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	return s.findNumbers(wanted)
 }
 
-// numbersPDU_ has, by kind and procedure code, a bit for each number that the message may have.
+// numbersPDU_ is indexed by kind and procedure code. It has a bit for each number that the message may have.
 var numbersPDU_ = [3][256]uint64{
 	{1: 3, 46: 5},
 	{1: 6},
 	{},
 }
 
+// findNumbers sets the wanted numbers by searching for each. It is the slow path of ScanAPER.
 func (s *PDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	if wanted&4 != 0 && err == nil {
 		s.CoreID.V, s.CoreID.OK, err = s.ReadCoreID()
@@ -1530,8 +1546,8 @@ func (s *PDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	return err
 }
 
-// IEs yields the message's own IEs in the order in which they came, unknown and
-// repeated ones too. At a broken count or header it yields an error, and stops.
+// IEs yields the message's own IEs in the order in which they were sent, including unknown
+// and repeated ones. If the count or an IE's header is broken, it yields an error and stops.
 func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	return func(yield func(PDU_IE_, error) bool) {
 		cursor := s.cursor()
@@ -1545,6 +1561,7 @@ func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	}
 }
 
+// cursor returns a cursor at the message's first IE.
 func (s *PDU_Scanner_) cursor() wire.IECursor {
 	if s.ProcedureCode == 200 && s.Kind == PDU_KindRequest_ { // Private
 		return wire.IECursor{}
@@ -1555,7 +1572,7 @@ func (s *PDU_Scanner_) cursor() wire.IECursor {
 	return wire.NewIECursor(s.value, 1, "PDU")
 }
 
-// read decodes an IE into what to points to, which must have that IE's type.
+// read finds an IE and decodes it. The pointer to must point to a value of that IE's type.
 func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
 	var cursor wire.IECursor
 	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {
@@ -1652,15 +1669,15 @@ func (k NumberedPDU_Kind_) String() string {
 
 // NumberedPDU_Scanner_ reads parts of a Numbered-PDU, without decoding the rest.
 //
-// A field or a Read method for an IE gives what UnmarshalAPER would put in the
-// message's field of that name. It has checked that IE's value and the lengths of the
-// IEs before it, and nothing else: not even that the mandatory IEs are there.
+// For an IE, a field or a Read method gives the value that UnmarshalAPER would put in
+// the message's field of that name. The scanner checks that value, and the lengths of the
+// IEs before it. It does not check other IEs, or that the mandatory ones are present.
 type NumberedPDU_Scanner_ struct {
 	Kind          NumberedPDU_Kind_
 	ProcedureCode Code
 	Criticality   Criticality
 
-	// The IEs that are large numbers, as the ids of a UE are.
+	// The IEs that are large numbers, such as the ids of a UE.
 	CoreID  asn1.Opt[CoreID]
 	RadioID asn1.Opt[RadioID]
 	Wait    asn1.Opt[Seconds]
@@ -1668,7 +1685,7 @@ type NumberedPDU_Scanner_ struct {
 	value []byte
 }
 
-// NumberedPDU_IE_ is an IE as it came.
+// NumberedPDU_IE_ is an IE whose value has not been decoded.
 type NumberedPDU_IE_ struct {
 	ID          uint16
 	Criticality Criticality
@@ -1717,7 +1734,8 @@ func (s *NumberedPDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&1 != 0 && left > 0 && wire.IsShortNumber(value, at, 85, 2, 4) {
 		s.RadioID.V, s.RadioID.OK = RadioID(wire.ShortNumber(value, at)), true
@@ -1725,7 +1743,8 @@ func (s *NumberedPDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&2 != 0 && left > 0 && wire.IsShortNumber(value, at, 300, 2, 3) && wire.ShortNumber(value, at) <= 100000 {
 		s.Wait.V, s.Wait.OK = Seconds(wire.ShortNumber(value, at)), true
@@ -1733,16 +1752,18 @@ func (s *NumberedPDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	return s.findNumbers(wanted)
 }
 
-// numbersNumberedPDU_ has, by kind and procedure code, a bit for each number that the message may have.
+// numbersNumberedPDU_ is indexed by kind and procedure code. It has a bit for each number that the message may have.
 var numbersNumberedPDU_ = [1][256]uint64{
 	{1: 3, 46: 5},
 }
 
+// findNumbers sets the wanted numbers by searching for each. It is the slow path of ScanAPER.
 func (s *NumberedPDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	if wanted&4 != 0 && err == nil {
 		s.CoreID.V, s.CoreID.OK, err = s.ReadCoreID()
@@ -1756,8 +1777,8 @@ func (s *NumberedPDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	return err
 }
 
-// IEs yields the message's own IEs in the order in which they came, unknown and
-// repeated ones too. At a broken count or header it yields an error, and stops.
+// IEs yields the message's own IEs in the order in which they were sent, including unknown
+// and repeated ones. If the count or an IE's header is broken, it yields an error and stops.
 func (s *NumberedPDU_Scanner_) IEs() iter.Seq2[NumberedPDU_IE_, error] {
 	return func(yield func(NumberedPDU_IE_, error) bool) {
 		cursor := s.cursor()
@@ -1771,6 +1792,7 @@ func (s *NumberedPDU_Scanner_) IEs() iter.Seq2[NumberedPDU_IE_, error] {
 	}
 }
 
+// cursor returns a cursor at the message's first IE.
 func (s *NumberedPDU_Scanner_) cursor() wire.IECursor {
 	if s.ProcedureCode == 200 && s.Kind == NumberedPDU_KindRequest_ { // Private
 		return wire.IECursor{}
@@ -1778,7 +1800,7 @@ func (s *NumberedPDU_Scanner_) cursor() wire.IECursor {
 	return wire.NewIECursor(s.value, 1, "Numbered-PDU")
 }
 
-// read decodes an IE into what to points to, which must have that IE's type.
+// read finds an IE and decodes it. The pointer to must point to a value of that IE's type.
 func (s *NumberedPDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
 	var cursor wire.IECursor
 	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {

@@ -12,7 +12,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 // New returns a new value of the entry point that has the ASN.1 name, or nil.
@@ -340,7 +340,7 @@ type NumberedRequest_Value interface {
 	isNumberedRequest_Value()
 }
 
-// Raw_ is the value of an open type to which its key gives no type, as it is encoded.
+// Raw_ holds the encoded value of an open type whose key selects no known type.
 type Raw_ asn1.Raw
 
 func (*Raw_) isRequest_Value() {}

@@ -9,10 +9,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Envelope) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Envelope)
 	var d *wire.PackedReader

@@ -10,10 +10,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *PDU) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(PDU)
 	var d *wire.PackedReader
@@ -79,7 +79,7 @@ func encodeAPEREntry_Presence(e *wire.PackedWriter, v *Presence, c wire.Cursor) 
 	return c
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *Presence) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(Presence)
 	var d *wire.PackedReader
@@ -121,7 +121,7 @@ func (v *Presence) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *SetupRequestTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(SetupRequestTransfer)
 	var d *wire.PackedReader
@@ -165,7 +165,7 @@ func (v *SetupRequestTransfer) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *ModifyRequestTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ModifyRequestTransfer)
 	var d *wire.PackedReader
@@ -209,7 +209,7 @@ func (v *ModifyRequestTransfer) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *SetupResponseTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(SetupResponseTransfer)
 	var d *wire.PackedReader
@@ -253,7 +253,7 @@ func (v *SetupResponseTransfer) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *ModifyResponseTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ModifyResponseTransfer)
 	var d *wire.PackedReader
@@ -297,7 +297,7 @@ func (v *ModifyResponseTransfer) AppendAPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalAPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalAPER replaces v with the message in b. The result does not refer to b.
 func (v *ReleaseCommandTransfer) UnmarshalAPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ReleaseCommandTransfer)
 	var d *wire.PackedReader
@@ -739,7 +739,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -751,7 +752,8 @@ func decodeAPER_Request(d *wire.PackedReader, v *Request, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -829,7 +831,8 @@ func decodeAPER_Success(d *wire.PackedReader, v *Success, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -841,7 +844,8 @@ func decodeAPER_Success(d *wire.PackedReader, v *Success, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -887,7 +891,8 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 	default:
 		raw, p = d.Raw(p)
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	p, ok = d.CloseUsual(outer1, p)
 	if !ok {
@@ -899,7 +904,8 @@ func decodeAPER_Failure(d *wire.PackedReader, v *Failure, p int) int {
 			return d.In("value", p)
 		}
 		a := (*Raw_)(new18_(&d.Memory))
-		v.Value, *a = a, Raw_(raw)
+		v.Value = a
+		*a = Raw_(raw)
 	}
 	return p
 }
@@ -5355,7 +5361,7 @@ func encodeAPER_SetupRequestTransfer(e *wire.PackedWriter, v *SetupRequestTransf
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupRequestTransfer)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.SessionBitRates != nil && e.BeginIE(&ies, 0x1, 0x208) {
 				c := ies.Cursor()
 				c = encodeAPER_BitRates(e, x.SessionBitRates, c)
@@ -5380,6 +5386,7 @@ func encodeAPER_SetupRequestTransfer(e *wire.PackedWriter, v *SetupRequestTransf
 				c = encodeAPER_FlowSetups(e, x.Flows, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SetupRequestTransfer)(e.EndIEs(&ies, &container1_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -5404,12 +5411,13 @@ func encodeAPER_ModifyRequestTransfer(e *wire.PackedWriter, v *ModifyRequestTran
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ModifyRequestTransfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.FlowChanges != nil && e.BeginIE(&ies, 0x1, 0x21c) {
 				c := ies.Cursor()
 				c = encodeAPER_FlowChanges(e, x.FlowChanges, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ModifyRequestTransfer)(e.EndIEs(&ies, &container2_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6279,7 +6287,7 @@ func encodeAPER_DownlinkNASTransport(e *wire.PackedWriter, v *DownlinkNASTranspo
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*DownlinkNASTransport)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6305,6 +6313,7 @@ func encodeAPER_DownlinkNASTransport(e *wire.PackedWriter, v *DownlinkNASTranspo
 				c = e.Any(c, x.NAS)
 				ies.Pos = c.Pos
 			}
+			x = (*DownlinkNASTransport)(e.EndIEs(&ies, &container3_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6330,7 +6339,7 @@ func encodeAPER_ErrorIndication(e *wire.PackedWriter, v *ErrorIndication, c wire
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ErrorIndication)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6356,6 +6365,7 @@ func encodeAPER_ErrorIndication(e *wire.PackedWriter, v *ErrorIndication, c wire
 				c = encodeAPER_Cause(e, x.Cause, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ErrorIndication)(e.EndIEs(&ies, &container4_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6381,7 +6391,7 @@ func encodeAPER_ContextSetupRequest(e *wire.PackedWriter, v *ContextSetupRequest
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupRequest)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6437,6 +6447,7 @@ func encodeAPER_ContextSetupRequest(e *wire.PackedWriter, v *ContextSetupRequest
 				c = e.Any(c, x.NAS)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextSetupRequest)(e.EndIEs(&ies, &container5_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6462,7 +6473,7 @@ func encodeAPER_InitialUEMessage(e *wire.PackedWriter, v *InitialUEMessage, c wi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*InitialUEMessage)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.RANID.OK && e.BeginIE(&ies, 0x1, 0x154) {
 				c := ies.Cursor()
 				if uint64(x.RANID.V) <= 4294967295 {
@@ -6506,6 +6517,7 @@ func encodeAPER_InitialUEMessage(e *wire.PackedWriter, v *InitialUEMessage, c wi
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*InitialUEMessage)(e.EndIEs(&ies, &container6_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6530,7 +6542,7 @@ func encodeAPER_Reset(e *wire.PackedWriter, v *Reset, c wire.Cursor) wire.Cursor
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Reset)(e.EndIEs(&ies, &container7_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Cause != nil && e.BeginIE(&ies, 0x1, 0x3d) {
 				c := ies.Cursor()
 				c = encodeAPER_Cause(e, x.Cause, c)
@@ -6580,6 +6592,7 @@ func encodeAPER_Reset(e *wire.PackedWriter, v *Reset, c wire.Cursor) wire.Cursor
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*Reset)(e.EndIEs(&ies, &container7_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6604,7 +6617,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupRequest)(e.EndIEs(&ies, &container8_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Node != nil && e.BeginIE(&ies, 0x1, 0x6c) {
 				c := ies.Cursor()
 				{
@@ -6674,6 +6687,7 @@ func encodeAPER_SetupRequest(e *wire.PackedWriter, v *SetupRequest, c wire.Curso
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*SetupRequest)(e.EndIEs(&ies, &container8_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6714,7 +6728,7 @@ func encodeAPER_Paging(e *wire.PackedWriter, v *Paging, c wire.Cursor) wire.Curs
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*Paging)(e.EndIEs(&ies, &container9_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Identity != nil && e.BeginIE(&ies, 0x1, 0x1cd) {
 				c := ies.Cursor()
 				{
@@ -6750,6 +6764,7 @@ func encodeAPER_Paging(e *wire.PackedWriter, v *Paging, c wire.Cursor) wire.Curs
 				c = encodeAPER_PagingAreas(e, x.PagingAreas, c)
 				ies.Pos = c.Pos
 			}
+			x = (*Paging)(e.EndIEs(&ies, &container9_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6775,7 +6790,7 @@ func encodeAPER_SessionModifyRequest(e *wire.PackedWriter, v *SessionModifyReque
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionModifyRequest)(e.EndIEs(&ies, &container10_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6801,6 +6816,7 @@ func encodeAPER_SessionModifyRequest(e *wire.PackedWriter, v *SessionModifyReque
 				c = encodeAPER_SessionChanges(e, x.SessionsToModify, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionModifyRequest)(e.EndIEs(&ies, &container10_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6826,7 +6842,7 @@ func encodeAPER_SessionReleaseCommand(e *wire.PackedWriter, v *SessionReleaseCom
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionReleaseCommand)(e.EndIEs(&ies, &container11_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6857,6 +6873,7 @@ func encodeAPER_SessionReleaseCommand(e *wire.PackedWriter, v *SessionReleaseCom
 				c = encodeAPER_SessionTransfers(e, x.SessionsToRelease, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionReleaseCommand)(e.EndIEs(&ies, &container11_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6882,7 +6899,7 @@ func encodeAPER_SessionSetupRequest(e *wire.PackedWriter, v *SessionSetupRequest
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionSetupRequest)(e.EndIEs(&ies, &container12_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6918,6 +6935,7 @@ func encodeAPER_SessionSetupRequest(e *wire.PackedWriter, v *SessionSetupRequest
 				c = encodeAPER_BitRates(e, x.UEBitRates, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionSetupRequest)(e.EndIEs(&ies, &container12_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -6959,7 +6977,7 @@ func encodeAPER_ContextModificationRequest(e *wire.PackedWriter, v *ContextModif
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextModificationRequest)(e.EndIEs(&ies, &container13_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -6990,6 +7008,7 @@ func encodeAPER_ContextModificationRequest(e *wire.PackedWriter, v *ContextModif
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*ContextModificationRequest)(e.EndIEs(&ies, &container13_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7015,7 +7034,7 @@ func encodeAPER_ContextReleaseCommand(e *wire.PackedWriter, v *ContextReleaseCom
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseCommand)(e.EndIEs(&ies, &container14_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.IDs != nil && e.BeginIE(&ies, 0x1, 0x1c8) {
 				c := ies.Cursor()
 				{
@@ -7066,6 +7085,7 @@ func encodeAPER_ContextReleaseCommand(e *wire.PackedWriter, v *ContextReleaseCom
 				c = encodeAPER_Cause(e, x.Cause, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextReleaseCommand)(e.EndIEs(&ies, &container14_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7091,7 +7111,7 @@ func encodeAPER_ContextReleaseRequest(e *wire.PackedWriter, v *ContextReleaseReq
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseRequest)(e.EndIEs(&ies, &container15_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7122,6 +7142,7 @@ func encodeAPER_ContextReleaseRequest(e *wire.PackedWriter, v *ContextReleaseReq
 				c = encodeAPER_Cause(e, x.Cause, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextReleaseRequest)(e.EndIEs(&ies, &container15_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7147,7 +7168,7 @@ func encodeAPER_UplinkNASTransport(e *wire.PackedWriter, v *UplinkNASTransport, 
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*UplinkNASTransport)(e.EndIEs(&ies, &container16_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x28) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7178,6 +7199,7 @@ func encodeAPER_UplinkNASTransport(e *wire.PackedWriter, v *UplinkNASTransport, 
 				c = encodeAPER_Location(e, x.Location, c)
 				ies.Pos = c.Pos
 			}
+			x = (*UplinkNASTransport)(e.EndIEs(&ies, &container16_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7219,7 +7241,7 @@ func encodeAPER_ContextSetupResponse(e *wire.PackedWriter, v *ContextSetupRespon
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupResponse)(e.EndIEs(&ies, &container17_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7250,6 +7272,7 @@ func encodeAPER_ContextSetupResponse(e *wire.PackedWriter, v *ContextSetupRespon
 				c = encodeAPER_SessionTransfers(e, x.SessionsFailedInContext, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextSetupResponse)(e.EndIEs(&ies, &container17_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7274,12 +7297,13 @@ func encodeAPER_ResetAcknowledge(e *wire.PackedWriter, v *ResetAcknowledge, c wi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ResetAcknowledge)(e.EndIEs(&ies, &container18_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Connections != nil && e.BeginIE(&ies, 0x1, 0x1bd) {
 				c := ies.Cursor()
 				c = encodeAPER_Connections(e, x.Connections, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ResetAcknowledge)(e.EndIEs(&ies, &container18_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7304,7 +7328,7 @@ func encodeAPER_SetupResponse(e *wire.PackedWriter, v *SetupResponse, c wire.Cur
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupResponse)(e.EndIEs(&ies, &container19_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFName.OK && e.BeginIE(&ies, 0x1, 0x4) {
 				c := ies.Cursor()
 				c = e.Text(c, string(x.AMFName.V), text1_)
@@ -7325,6 +7349,7 @@ func encodeAPER_SetupResponse(e *wire.PackedWriter, v *SetupResponse, c wire.Cur
 				c = encodeAPER_ServedPLMNs(e, x.PLMNs, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SetupResponse)(e.EndIEs(&ies, &container19_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7350,7 +7375,7 @@ func encodeAPER_SessionModifyResponse(e *wire.PackedWriter, v *SessionModifyResp
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionModifyResponse)(e.EndIEs(&ies, &container20_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7376,6 +7401,7 @@ func encodeAPER_SessionModifyResponse(e *wire.PackedWriter, v *SessionModifyResp
 				c = encodeAPER_SessionTransfers(e, x.SessionsModified, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionModifyResponse)(e.EndIEs(&ies, &container20_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7401,7 +7427,7 @@ func encodeAPER_SessionReleaseResponse(e *wire.PackedWriter, v *SessionReleaseRe
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionReleaseResponse)(e.EndIEs(&ies, &container21_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7427,6 +7453,7 @@ func encodeAPER_SessionReleaseResponse(e *wire.PackedWriter, v *SessionReleaseRe
 				c = encodeAPER_SessionTransfers(e, x.SessionsReleased, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionReleaseResponse)(e.EndIEs(&ies, &container21_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7452,7 +7479,7 @@ func encodeAPER_SessionSetupResponse(e *wire.PackedWriter, v *SessionSetupRespon
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SessionSetupResponse)(e.EndIEs(&ies, &container22_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7483,6 +7510,7 @@ func encodeAPER_SessionSetupResponse(e *wire.PackedWriter, v *SessionSetupRespon
 				c = encodeAPER_SessionTransfers(e, x.SessionsFailed, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SessionSetupResponse)(e.EndIEs(&ies, &container22_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7524,7 +7552,7 @@ func encodeAPER_ContextModificationResponse(e *wire.PackedWriter, v *ContextModi
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextModificationResponse)(e.EndIEs(&ies, &container23_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7545,6 +7573,7 @@ func encodeAPER_ContextModificationResponse(e *wire.PackedWriter, v *ContextModi
 				}
 				ies.Pos = c.Pos
 			}
+			x = (*ContextModificationResponse)(e.EndIEs(&ies, &container23_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7570,7 +7599,7 @@ func encodeAPER_ContextReleaseComplete(e *wire.PackedWriter, v *ContextReleaseCo
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextReleaseComplete)(e.EndIEs(&ies, &container24_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7596,6 +7625,7 @@ func encodeAPER_ContextReleaseComplete(e *wire.PackedWriter, v *ContextReleaseCo
 				c = encodeAPER_SessionIDs(e, x.ActiveSessionsAtRelease, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextReleaseComplete)(e.EndIEs(&ies, &container24_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7621,7 +7651,7 @@ func encodeAPER_ContextSetupFailure(e *wire.PackedWriter, v *ContextSetupFailure
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*ContextSetupFailure)(e.EndIEs(&ies, &container25_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.AMFID.OK && e.BeginIE(&ies, 0x1, 0x29) {
 				c := ies.Cursor()
 				if uint64(x.AMFID.V) <= 1099511627775 {
@@ -7647,6 +7677,7 @@ func encodeAPER_ContextSetupFailure(e *wire.PackedWriter, v *ContextSetupFailure
 				c = encodeAPER_Cause(e, x.Cause, c)
 				ies.Pos = c.Pos
 			}
+			x = (*ContextSetupFailure)(e.EndIEs(&ies, &container25_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -7671,12 +7702,13 @@ func encodeAPER_SetupFailure(e *wire.PackedWriter, v *SetupFailure, c wire.Curso
 			ies = wire.WithWriter(new(wire.IEWriter))
 		}
 		ies.Start(c, 16)
-		for x := v; x != nil; x = (*SetupFailure)(e.EndIEs(&ies, &container26_, unsafe.Pointer(v), v.Unknown_)) {
+		for x := v; x != nil; {
 			if x.Cause != nil && e.BeginIE(&ies, 0x1, 0x3d) {
 				c := ies.Cursor()
 				c = encodeAPER_Cause(e, x.Cause, c)
 				ies.Pos = c.Pos
 			}
+			x = (*SetupFailure)(e.EndIEs(&ies, &container26_, unsafe.Pointer(v), v.Unknown_))
 		}
 		c = wire.Cursor{Pos: ies.Pos}
 		if c.Pos < 0 {
@@ -9387,15 +9419,15 @@ func (k PDU_Kind_) String() string {
 
 // PDU_Scanner_ reads parts of a PDU, without decoding the rest.
 //
-// A field or a Read method for an IE gives what UnmarshalAPER would put in the
-// message's field of that name. It has checked that IE's value and the lengths of the
-// IEs before it, and nothing else: not even that the mandatory IEs are there.
+// For an IE, a field or a Read method gives the value that UnmarshalAPER would put in
+// the message's field of that name. The scanner checks that value, and the lengths of the
+// IEs before it. It does not check other IEs, or that the mandatory ones are present.
 type PDU_Scanner_ struct {
 	Kind          PDU_Kind_
 	ProcedureCode uint8
 	Criticality   Criticality
 
-	// The IEs that are large numbers, as the ids of a UE are.
+	// The IEs that are large numbers, such as the ids of a UE.
 	AMFID    asn1.Opt[AMFID]
 	RANID    asn1.Opt[RANID]
 	NewAMFID asn1.Opt[AMFID]
@@ -9403,7 +9435,7 @@ type PDU_Scanner_ struct {
 	value []byte
 }
 
-// PDU_IE_ is an IE as it came.
+// PDU_IE_ is an IE whose value has not been decoded.
 type PDU_IE_ struct {
 	ID          uint16
 	Criticality Criticality
@@ -9452,7 +9484,8 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&2 != 0 && left > 0 && wire.IsShortNumber(value, at, 85, 2, 4) {
 		s.RANID.V, s.RANID.OK = RANID(wire.ShortNumber(value, at)), true
@@ -9460,7 +9493,8 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	if wanted&4 != 0 && left > 0 && wire.IsShortNumber(value, at, 40, 3, 5) {
 		s.NewAMFID.V, s.NewAMFID.OK = AMFID(wire.ShortNumber(value, at)), true
@@ -9468,18 +9502,20 @@ func (s *PDU_Scanner_) ScanAPER(b []byte) error {
 		if wanted == 0 {
 			return nil
 		}
-		left, at = left-1, wire.AfterShortNumber(value, at)
+		left--
+		at = wire.AfterShortNumber(value, at)
 	}
 	return s.findNumbers(wanted)
 }
 
-// numbersPDU_ has, by kind and procedure code, a bit for each number that the message may have.
+// numbersPDU_ is indexed by kind and procedure code. It has a bit for each number that the message may have.
 var numbersPDU_ = [3][256]uint64{
 	{4: 3, 9: 3, 14: 3, 15: 2, 26: 3, 28: 3, 29: 3, 40: 7, 42: 3, 46: 3},
 	{14: 3, 26: 3, 28: 3, 29: 3, 40: 3, 41: 3},
 	{14: 3},
 }
 
+// findNumbers sets the wanted numbers by searching for each. It is the slow path of ScanAPER.
 func (s *PDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	if wanted&1 != 0 && err == nil {
 		s.AMFID.V, s.AMFID.OK, err = s.ReadAMFID()
@@ -9493,8 +9529,8 @@ func (s *PDU_Scanner_) findNumbers(wanted uint64) (err error) {
 	return err
 }
 
-// IEs yields the message's own IEs in the order in which they came, unknown and
-// repeated ones too. At a broken count or header it yields an error, and stops.
+// IEs yields the message's own IEs in the order in which they were sent, including unknown
+// and repeated ones. If the count or an IE's header is broken, it yields an error and stops.
 func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	return func(yield func(PDU_IE_, error) bool) {
 		cursor := s.cursor()
@@ -9508,11 +9544,12 @@ func (s *PDU_Scanner_) IEs() iter.Seq2[PDU_IE_, error] {
 	}
 }
 
+// cursor returns a cursor at the message's first IE.
 func (s *PDU_Scanner_) cursor() wire.IECursor {
 	return wire.NewIECursor(s.value, 1, "PDU")
 }
 
-// read decodes an IE into what to points to, which must have that IE's type.
+// read finds an IE and decodes it. The pointer to must point to a value of that IE's type.
 func (s *PDU_Scanner_) read(ie *wire.ScannedIE, to unsafe.Pointer, options []asn1.Option) (bool, error) {
 	var cursor wire.IECursor
 	if ie.IsIn(uint8(s.Kind), uint8(s.ProcedureCode)) {

@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func (v *PDU) GetRequest() *Request {
@@ -2139,7 +2139,7 @@ func (v *ReleaseCommandTransfer) GetMore() (x Extensions) {
 	return x
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *PDU) Message_() any {
 	if m := v.GetRequest().GetValue(); m != nil {
 		return m

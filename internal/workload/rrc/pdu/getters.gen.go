@@ -9,7 +9,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
 func (v *ULCCCHMessage) GetMessage() (x *ULCCCHMessage_Message) {
@@ -2658,7 +2658,7 @@ func (v *BandGaps) GetOtherTechnologies() (x bool) {
 	return x
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *ULCCCHMessage) Message_() any {
 	if m := v.GetMessage().GetC1(); m != nil {
 		return m
@@ -2666,7 +2666,7 @@ func (v *ULCCCHMessage) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *DLCCCHMessage) Message_() any {
 	if m := v.GetMessage().GetC1(); m != nil {
 		return m
@@ -2674,7 +2674,7 @@ func (v *DLCCCHMessage) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *ULDCCHMessage) Message_() any {
 	if m := v.GetMessage().GetC1(); m != nil {
 		return m
@@ -2682,7 +2682,7 @@ func (v *ULDCCHMessage) Message_() any {
 	return nil
 }
 
-// Message_ returns a pointer to the message that v holds, whichever alternative has it, or nil.
+// Message_ returns a pointer to the message inside v, in whichever alternative it is. It returns nil if there is none.
 func (v *DLDCCHMessage) Message_() any {
 	if m := v.GetMessage().GetC1(); m != nil {
 		return m

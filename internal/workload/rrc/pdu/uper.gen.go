@@ -9,10 +9,10 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Not every specification has a use for each import.
+// This keeps the imports valid in a file that does not need them all.
 var _, _, _ = unsafe.Pointer(nil), asn1.Null{}, wire.Version1
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *ULCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULCCCHMessage)
 	var d *wire.PackedReader
@@ -56,7 +56,7 @@ func (v *ULCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *DLCCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLCCCHMessage)
 	var d *wire.PackedReader
@@ -100,7 +100,7 @@ func (v *DLCCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *ULDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(ULDCCHMessage)
 	var d *wire.PackedReader
@@ -144,7 +144,7 @@ func (v *ULDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *DLDCCHMessage) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(DLDCCHMessage)
 	var d *wire.PackedReader
@@ -188,7 +188,7 @@ func (v *DLDCCHMessage) AppendUPER(b []byte) ([]byte, error) {
 	}
 }
 
-// UnmarshalUPER replaces v with the message in b. It copies what it keeps.
+// UnmarshalUPER replaces v with the message in b. The result does not refer to b.
 func (v *EUTRACapability) UnmarshalUPER(b []byte, options ...asn1.Option) error {
 	*v = *new(EUTRACapability)
 	var d *wire.PackedReader
