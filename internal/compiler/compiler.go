@@ -1,11 +1,3 @@
-// Package compiler turns published specifications into a schema. Each phase is a package:
-//
-//	extract  takes the ASN.1 out of files and documents, keeping every line in its place
-//	syntax   parses it into modules
-//	check    resolves those into a schema, the graph in which nothing is left to look up
-//	gogen    writes Go from a schema
-//
-// Package dynamic takes the place of the last for those who generate no code.
 package compiler
 
 import (
@@ -21,19 +13,24 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// Options say how to compile. The zero value goes on wherever the meaning is clear.
+// Options say how to compile. The zero value is tolerant: an error in the specification
+// becomes a warning, and only the types that depend on it are left out.
 type Options struct {
-	Strict bool     // whether any fault is an error
-	Prefer []string // the files and folders whose copy of a module is the one to use
-	Types  []string // the names that will be looked up, so that the instances among them are made
+	Strict bool     // whether any error in the specification fails the compilation
+	Prefer []string // where copies of a module differ, use the copy in these files and folders
+
+	// Types has the names that the caller will look up. Those that name an instance of a
+	// parameterized type, such as Range{1, 9}, are instantiated along with the specification.
+	Types []string
 }
 
-// Load compiles the specification in the given files and folders, and refuses any fault.
+// Load compiles the specification in the given files and folders. Any error in it fails the
+// compilation.
 func Load(paths ...string) (*schema.Schema, error) {
 	return Options{Strict: true}.Load(paths...)
 }
 
-// Compile compiles modules that belong together, and refuses any fault.
+// Compile compiles the modules of one specification. Any error in them fails the compilation.
 func Compile(sources ...extract.Source) (*schema.Schema, error) {
 	return Options{Strict: true}.Compile(sources...)
 }
@@ -47,8 +44,10 @@ func (o Options) Load(paths ...string) (*schema.Schema, error) {
 	return o.Compile(sources...)
 }
 
-// Compile compiles modules that belong together. Their faults are an error, a
-// [syntax.Errors], if o is strict or if they leave no type standing.
+// Compile compiles the modules of one specification.
+//
+// It returns the specification's errors as a [syntax.Errors] if o is strict, or if no
+// type survives them. Otherwise it returns a schema, which has the errors and their warnings.
 func (o Options) Compile(sources ...extract.Source) (*schema.Schema, error) {
 	var errs syntax.Errors
 	modules, err := parse(sources, o.Prefer, &errs)
@@ -58,9 +57,11 @@ func (o Options) Compile(sources ...extract.Source) (*schema.Schema, error) {
 	instances := slices.DeleteFunc(slices.Clone(o.Types), func(name string) bool { return !schema.NamesInstance(name) })
 	s := check.Modules(modules, &errs, instances...)
 
-	// A wrong name is no fault of the specification, and Lookup reports it.
+	// A wrong name in o.Types is not an error in the specification. Lookup reports it later.
 	errs = slices.DeleteFunc(errs, func(e *syntax.Error) bool { return e.Pos.File.Name == check.RequestFile })
 	s.Errors = errs.Err()
+
+	// If names clash, even an empty schema is returned, so that the caller can try the sources separately.
 	isEmpty := len(s.Types) == 0 && len(s.Instances) == 0 && len(s.Templates) == 0
 	if s.Errors != nil && (o.Strict || isEmpty && !s.NamesClash) {
 		return nil, s.Errors
@@ -69,8 +70,8 @@ func (o Options) Compile(sources ...extract.Source) (*schema.Schema, error) {
 	return s, nil
 }
 
-// Generate compiles the specification in the given files and folders into a Go
-// package in dir. It writes its warnings to log.
+// Generate compiles the specification in the given files and folders, and writes a Go package in
+// dir. Prefer is as in [Options]. Warnings go to log.
 func Generate(paths, prefer []string, dir string, options gogen.Options, log io.Writer) error {
 	named := slices.AppendSeq(slices.Clone(options.Types), maps.Keys(options.Names))
 	slices.Sort(named)
@@ -78,10 +79,13 @@ func Generate(paths, prefer []string, dir string, options gogen.Options, log io.
 	if err != nil {
 		return err
 	}
+
+	// Without named entry points, the user wants every type. A clash of names would drop too many of them.
 	takesAll := len(options.Types) == 0
 	if takesAll && s.Errors != nil && (s.NamesClash || len(s.Types) == 0) {
 		return s.Errors
 	}
+
 	options.Handwritten = gogen.Handwritten(dir, options.Package)
 	files, err := gogen.Generate(s, options)
 	if err != nil {

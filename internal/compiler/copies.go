@@ -9,7 +9,16 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// A parsedSource is a source with its modules.
+// The same module often arrives more than once, for example in a document and in a file that was
+// extracted from it. This file chooses which copy to compile, by these rules in order:
+//
+//   - If the user prefers some copies, the others are dropped.
+//   - A copy in a document is dropped if a plain file from the same folder has the module.
+//   - Of equal copies, the first is kept.
+//
+// Copies that still differ are all kept, and package check reports the clash.
+
+// A parsedSource is a source with its modules and its syntax errors.
 type parsedSource struct {
 	extract.Source
 	modules   []*syntax.Module
@@ -17,14 +26,14 @@ type parsedSource struct {
 	preferred bool
 }
 
-// A moduleCopy is a module as one source has it.
+// A moduleCopy is one source's copy of a module.
 type moduleCopy struct {
 	*syntax.Module
 	source *parsedSource
 }
 
-// parse returns the modules of the sources, less the copies that yield to
-// another. Those that remain may still clash, which package check reports.
+// parse parses the sources, and returns their modules without the copies that are dropped. It adds
+// syntax errors to errs. It fails only if a path in prefer matches no source.
 func parse(sources []extract.Source, prefer []string, errs *syntax.Errors) ([]*syntax.Module, error) {
 	parsed := make([]*parsedSource, len(sources))
 	byName := map[string][]moduleCopy{}
@@ -41,16 +50,16 @@ func parse(sources []extract.Source, prefer []string, errs *syntax.Errors) ([]*s
 		return nil, err
 	}
 
-	yields := map[*syntax.Module]bool{}
+	dropped := map[*syntax.Module]bool{}
 	for _, copies := range byName {
 		kept := choose(copies, errs)
 		for _, c := range copies {
-			yields[c.Module] = !slices.Contains(kept, c)
+			dropped[c.Module] = !slices.Contains(kept, c)
 		}
 	}
 	var modules []*syntax.Module
 	for _, p := range parsed {
-		modules = append(modules, p.without(yields, errs)...)
+		modules = append(modules, p.without(dropped, errs)...)
 	}
 	return modules, nil
 }
@@ -72,19 +81,22 @@ func markPreferred(parsed []*parsedSource, paths []string) error {
 	return nil
 }
 
+// isWithin reports whether the file called name is path, or is in the folder path.
 func isWithin(name, path string) bool {
-	name, _ = filepath.Abs(name) // with no working folder both are empty, and so alike
+	name, _ = filepath.Abs(name) // this fails only if there is no working folder
 	path, _ = filepath.Abs(path)
 	relative, err := filepath.Rel(path, name)
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// choose returns the copies of one module that count, and notes those that do not.
+// choose returns the copies of one module that are kept. For a copy
+// that is dropped without the user asking for that, it adds a note to errs.
 func choose(copies []moduleCopy, errs *syntax.Errors) (kept []moduleCopy) {
 	isPreferred := func(c moduleCopy) bool { return c.source.preferred }
 	if slices.ContainsFunc(copies, isPreferred) {
 		copies = slices.DeleteFunc(slices.Clone(copies), func(c moduleCopy) bool { return !isPreferred(c) })
 	}
+
 	for _, c := range copies {
 		extracted := slices.IndexFunc(copies, func(other moduleCopy) bool {
 			return c.source.IsDocument && !other.source.IsDocument && other.source.Folder == c.source.Folder
@@ -92,7 +104,8 @@ func choose(copies []moduleCopy, errs *syntax.Errors) (kept []moduleCopy) {
 		equal := slices.IndexFunc(kept, func(other moduleCopy) bool { return other.Equal(c.Module) })
 		switch {
 		case extracted >= 0:
-			errs.Notef(c.Name.Pos, "module %s is taken from %s, and not from this document", c.Name.Text, copies[extracted].source.Name)
+			from := copies[extracted].source.Name
+			errs.Notef(c.Name.Pos, "module %s is taken from %s, and not from this document", c.Name.Text, from)
 		case equal >= 0:
 			errs.Notef(c.Name.Pos, "module %s is the same as in %s, and counts once", c.Name.Text, kept[equal].source.Name)
 		default:
@@ -102,21 +115,25 @@ func choose(copies []moduleCopy, errs *syntax.Errors) (kept []moduleCopy) {
 	return kept
 }
 
-// without returns the source's modules that do not yield, and adds to errs the faults that still matter.
-func (p *parsedSource) without(yields map[*syntax.Module]bool, errs *syntax.Errors) (kept []*syntax.Module) {
-	moot := map[*syntax.Error]bool{}
+// without returns the source's modules that are not dropped, and adds its syntax errors to errs.
+//
+// It leaves out the errors inside a dropped module. If the source is a document
+// and all its modules are dropped, it leaves out the errors between them too.
+func (p *parsedSource) without(dropped map[*syntax.Module]bool, errs *syntax.Errors) (kept []*syntax.Module) {
+	ignored := map[*syntax.Error]bool{}
 	for _, m := range p.modules {
-		if !yields[m] {
+		if !dropped[m] {
 			kept = append(kept, m)
 			continue
 		}
 		for _, e := range m.Errors {
-			moot[e] = true
+			ignored[e] = true
 		}
 	}
+
 	isReplaced := p.IsDocument && kept == nil && p.modules != nil
 	for _, e := range p.errs {
-		if !isReplaced && !moot[e] {
+		if !isReplaced && !ignored[e] {
 			*errs = append(*errs, e)
 		}
 	}

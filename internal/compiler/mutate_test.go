@@ -15,34 +15,52 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// TestMutations swaps words of sound modules for others. Unlike the fuzzer's
-// changes of single octets, most of these get past the parser.
+// TestMutations replaces words of valid modules with other words. Most of these
+// mutants get past the parser, unlike the fuzzer's changes of single bytes.
 func TestMutations(t *testing.T) {
-	word := regexp.MustCompile(`[&\w-]+|\.+|::=|"[^"]*"|'\w*'[BH]|\S`)
-	rng := rand.New(rand.NewPCG(1, 1))
 	for _, name := range []string{"features/Signalling.asn", "features/Notation.asn", "corners/Corners.asn"} {
-		text, err := os.ReadFile("../conformance/testdata/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		words := word.FindAllString(regexp.MustCompile(`(?m)^--.*`).ReplaceAllString(string(text), ""), -1)
-		for range mutations {
-			mutant := slices.Clone(words)
-			for range 1 + rng.IntN(2) {
-				i, other := rng.IntN(len(words)), words[rng.IntN(len(words))]
-				for tries := 0; tries < 20 && other[0]>>5 != words[i][0]>>5; tries++ { // one of the same sort
-					other = words[rng.IntN(len(words))]
-				}
-				mutant[i] = other
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			text, err := os.ReadFile("../conformance/testdata/" + name)
+			if err != nil {
+				t.Fatal(err)
 			}
-			exercise(t, strings.Join(mutant, " "))
-		}
+			words := wordPattern.FindAllString(commentPattern.ReplaceAllString(string(text), ""), -1)
+			rng := rand.New(rand.NewPCG(1, 1))
+			for range mutations {
+				exercise(t, mutate(words, rng))
+			}
+		})
 	}
 }
 
-const mutations = 300
+// mutate returns the text of the words, with one or two of them replaced.
+func mutate(words []string, rng *rand.Rand) string {
+	// The top bits of the first byte roughly tell capitals, small letters and punctuation apart.
+	isAlike := func(a, b string) bool { return a[0]>>5 == b[0]>>5 }
 
-// exercise checks that a module is refused, or else that code and values can be made of it.
+	mutant := slices.Clone(words)
+	for range 1 + rng.IntN(2) {
+		i := rng.IntN(len(words))
+		for range 20 {
+			mutant[i] = words[rng.IntN(len(words))]
+			if isAlike(mutant[i], words[i]) {
+				break
+			}
+		}
+	}
+	return strings.Join(mutant, " ")
+}
+
+// mutations is the number of mutants of each module. The build tag slow raises it.
+var mutations = 20
+
+var (
+	wordPattern    = regexp.MustCompile(`[&\w-]+|\.+|::=|"[^"]*"|'\w*'[BH]|\S`)
+	commentPattern = regexp.MustCompile(`(?m)^--.*`)
+)
+
+// exercise checks that a module is either rejected, or gives code and values without a panic.
 func exercise(t *testing.T, text string) {
 	defer func() {
 		if r := recover(); r != nil {
@@ -54,7 +72,8 @@ func exercise(t *testing.T, text string) {
 	if err != nil {
 		return
 	}
-	if _, err := gogen.Generate(s, gogen.Options{Package: "p", Rules: []asn1.Rule{asn1.APER, asn1.DER}}); err != nil && strings.Contains(err.Error(), "bug") {
+	_, err = gogen.Generate(s, gogen.Options{Package: "p", Rules: []asn1.Rule{asn1.APER, asn1.DER}})
+	if err != nil && strings.Contains(err.Error(), "bug") {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	for _, top := range s.TopLevel() {

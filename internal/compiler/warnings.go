@@ -6,10 +6,11 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// maxWarnings keeps a faulty specification from burying a command's own output.
+// maxWarnings limits the warnings, so that a specification with many errors does not hide a
+// command's own output.
 const maxWarnings = 10
 
-// warnings returns a line for each of the first errors, and one that counts the rest.
+// warnings returns one line for each of the first errors, and then a line that counts the rest.
 func warnings(errs syntax.Errors) (lines []string) {
 	errs = errs.Sorted()
 	for _, e := range errs[:min(len(errs), maxWarnings)] {

@@ -1,15 +1,16 @@
-// Asn1gen is "busyhour asn1 gen" alone, for this module's go:generate lines.
-// It imports no generated code, so that stale output cannot break its own generator.
+// Asn1gen does what "busyhour asn1 gen" does, for this module's go:generate lines.
+//
+// The busyhour command imports generated code, so it does not build while that code is
+// out of date or broken. Asn1gen imports none, and so can always regenerate it.
 package main
 
 import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/pflag"
-
 	"github.com/busyhour/busyhour/internal/compiler"
 	"github.com/busyhour/busyhour/internal/compiler/gogen"
+	"github.com/spf13/pflag"
 )
 
 func main() {

@@ -6,8 +6,11 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -67,6 +70,7 @@ func TestLayoutsAreThoseOfTheCompiler(t *testing.T) {
 	}
 }
 
+// typeCheck checks the generated files as the Go compiler would.
 func typeCheck(t *testing.T, files []File) *types.Package {
 	fset := token.NewFileSet()
 	var parsed []*ast.File
@@ -77,12 +81,21 @@ func typeCheck(t *testing.T, files []File) *types.Package {
 		}
 		parsed = append(parsed, file)
 	}
-	config := types.Config{Importer: importer.ForCompiler(fset, "source", nil)}
+	config := types.Config{Importer: importer.ForCompiler(fset, "gc", openExportData)}
 	pkg, err := config.Check("p", fset, parsed, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return pkg
+}
+
+// openExportData opens a compiled package in the build cache. That is much quicker than checking its source.
+func openExportData(path string) (io.ReadCloser, error) {
+	file, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(strings.TrimSpace(string(file)))
 }
 
 // measure returns the layout that the compiler gives a type on an architecture.

@@ -1,0 +1,7 @@
+//go:build slow
+
+package compiler_test
+
+func init() {
+	mutations = 300
+}
