@@ -1,18 +1,3 @@
-// Package asn1 holds the types that a program meets in the code that
-// "busyhour asn1 gen" writes, and in package dynamic.
-//
-// A generated entry point is decoded and encoded by methods named for a rule:
-//
-//	var pdu ngap.NGAPPDU
-//	err := pdu.UnmarshalAPER(b)        // copies what it keeps
-//	buf, err = pdu.AppendAPER(buf[:0]) // checks every constraint
-//	js, err := json.Marshal(&pdu)      // JER
-//
-// Both fail with an [*Error]. Decoding takes [Option] values, of which [In]
-// makes it free of allocation.
-//
-// Any generated value can be kept with [Clone], compared with [Equal], printed
-// with [Format], and turned into JSON and back with [MarshalJER] and [UnmarshalJER].
 package asn1
 
 import (
@@ -55,10 +40,11 @@ func (r Rule) String() string {
 	return ruleNames[r]
 }
 
-// Opt is an OPTIONAL or DEFAULT scalar. The zero value is absent.
+// Opt is an OPTIONAL or DEFAULT member of a scalar type. The zero value is absent. Use [Some] to
+// make one that is present.
 //
-// It has no methods, because they would be compiled again for each of the
-// thousands of types in a specification.
+// It has no methods, because they would be compiled again for each of the thousands of types in a
+// specification.
 type Opt[T any] struct {
 	V  T
 	OK bool // whether V is present
@@ -76,9 +62,10 @@ type Null struct{}
 // "2.5.4.3". Its arcs may be of any size.
 type OID string
 
-// Raw is a value whose type the specification does not give, such as the
-// argument of an operation from a later release.
+// Raw is an undecoded value whose type the specification does not give, such as the argument of an
+// operation from a later release. An encoder writes its octets unchanged. So it refuses a Raw from
+// a rule that it is not compatible with.
 type Raw struct {
-	Rule  Rule // how Bytes is encoded; zero means in whatever rule it is written
+	Rule  Rule // the rule that Bytes is encoded in; zero lets any encoder write it
 	Bytes []byte
 }

@@ -6,43 +6,47 @@ import (
 	"strings"
 )
 
-// Clone returns a deep copy of v on the heap. It shares nothing with v, not even
-// its strings, so it outlives the [Arena] that v was decoded in. Unknown content
-// is copied too, and the copy encodes to the same octets.
+// Clone returns a deep copy of v on the heap. The copy shares nothing with v, not even its strings,
+// so it outlives the [Arena] that v was decoded in. Unknown content is copied too, so the copy
+// encodes to the same octets.
 //
-// V may be any generated value, a *dynamic.Value, or a pointer, slice, map or
-// struct of your own that holds them. In such a struct Clone follows every
-// exported field but an error. It follows the unexported ones too, but not into
-// another package's type that has no ASN.1 values, such as a time.Time or a net.Conn.
+// The argument may be any generated value or a *dynamic.Value. It may also be a pointer, slice, map
+// or struct of your own that holds such values. In a struct of your own:
+//
+//   - Exported fields are copied deeply, except those of type error.
+//   - Unexported fields are copied deeply too, unless their type is from another package and holds
+//     no ASN.1 values. So an unexported time.Time or net.Conn is left as it is.
 func Clone[T any](v T) T {
 	var c cloner
-	c.detach(reflect.ValueOf(&v).Elem())
+	c.copyInPlace(reflect.ValueOf(&v).Elem())
 	return v
 }
 
+// A cloner is the state of one call of Clone.
 type cloner struct {
-	copies map[reference]reflect.Value
+	copies map[reference]reflect.Value // what has been copied, so that cycles and sharing are preserved
 
-	// The packages whose structs were found to hold ASN.1 values. Their other types may hold decoded strings.
+	// callersPackages has the packages whose structs were found to hold ASN.1 values. They are taken
+	// to be the caller's own, so their other types may hold decoded strings too.
 	callersPackages map[string]bool
 }
 
-// detach replaces all that the variable v refers to with copies.
-func (c *cloner) detach(v reflect.Value) {
+// copyInPlace replaces everything that the variable v refers to with copies.
+func (c *cloner) copyInPlace(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
 		v.SetString(strings.Clone(v.String()))
 	case reflect.Struct:
 		if v.Type() == reflect.TypeFor[Arena]() {
-			v.SetZero() // two copies would give out the same memory
+			v.SetZero() // Two copies of an arena would allocate the same memory.
 		}
-		c.detachFields(v)
+		c.copyFields(v)
 	case reflect.Array:
-		c.detachElements(v)
+		c.copyElements(v)
 	case reflect.Interface:
-		if !v.IsNil() && v.Type() != reflect.TypeFor[error]() { // errors.Is goes by identity
+		if !v.IsNil() && v.Type() != reflect.TypeFor[error]() { // A copy of an error would not match in errors.Is.
 			held := addressableCopy(v.Elem())
-			c.detach(held)
+			c.copyInPlace(held)
 			v.Set(held)
 		}
 	case reflect.Pointer, reflect.Slice, reflect.Map:
@@ -52,20 +56,20 @@ func (c *cloner) detach(v reflect.Value) {
 	}
 }
 
-func (c *cloner) detachFields(v reflect.Value) {
+func (c *cloner) copyFields(v reflect.Value) {
 	for i := range v.NumField() {
 		f := v.Field(i)
-		if f.IsZero() { // as most members of most messages are
+		if f.IsZero() { // Most members of most messages are absent.
 			continue
 		}
 		if f.CanSet() || c.followsUnexported(v.Type(), i, f) {
-			c.detach(field(v, i))
+			c.copyInPlace(field(v, i))
 		}
 	}
 }
 
-// followsUnexported reports whether f, which is field i of owner, may point into an arena.
-// The inner workings of other packages do not, and a copy of them may not work.
+// followsUnexported reports whether to copy f, the unexported field i of owner, because it may
+// point into an arena. The internals of other packages do not, and a copy of them might not work.
 func (c *cloner) followsUnexported(owner reflect.Type, i int, f reflect.Value) bool {
 	if f.Kind() == reflect.Interface {
 		f = f.Elem()
@@ -75,6 +79,7 @@ func (c *cloner) followsUnexported(owner reflect.Type, i int, f reflect.Value) b
 	if isPredeclared || t == reflect.TypeFor[any]() || isValue(t) {
 		return true
 	}
+
 	pkg := owner.Field(i).PkgPath
 	if !c.callersPackages[pkg] && holdsValues(owner, pkg, map[reflect.Type]bool{}) {
 		if c.callersPackages == nil {
@@ -86,7 +91,8 @@ func (c *cloner) followsUnexported(owner reflect.Type, i int, f reflect.Value) b
 	return isCallers || holdsValues(t, pkg, map[reflect.Type]bool{})
 }
 
-// innermost returns the type of the elements of t, if t is spelled as *T, []T, [N]T or map[K]T, and so on down.
+// innermost strips pointers, slices, arrays and maps from t, until it reaches a named type or one
+// without elements.
 func innermost(t reflect.Type) reflect.Type {
 	for t.Name() == "" && hasElements(t) {
 		t = t.Elem()
@@ -99,12 +105,14 @@ func hasElements(t reflect.Type) bool {
 	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map
 }
 
-// isValue reports whether t is a type that is made for ASN.1 values.
+// isValue reports whether t is a type for ASN.1 values: one of this package's, a generated one, or
+// an opaque one.
 func isValue(t reflect.Type) bool {
-	return t.PkgPath() == importPath || isGenerated(t) || isOurs(t) && isOpaque(reflect.PointerTo(t))
+	return t.PkgPath() == importPath || isGenerated(t) || isInThisTree(t) && isOpaque(reflect.PointerTo(t))
 }
 
-// holdsValues reports whether t leads to an ASN.1 value, by the fields that package pkg can see.
+// holdsValues reports whether an ASN.1 value can be reached from t, through the fields that package
+// pkg can see.
 func holdsValues(t reflect.Type, pkg string, seen map[reflect.Type]bool) bool {
 	if seen[t] {
 		return false
@@ -127,15 +135,16 @@ func holdsValues(t reflect.Type, pkg string, seen map[reflect.Type]bool) bool {
 	return false
 }
 
-func (c *cloner) detachElements(list reflect.Value) {
+func (c *cloner) copyElements(list reflect.Value) {
 	if isNumber(list.Type().Elem()) {
 		return
 	}
 	for i := range list.Len() {
-		c.detach(list.Index(i))
+		c.copyInPlace(list.Index(i))
 	}
 }
 
+// isNumber reports whether t is a number or a bool, and so refers to nothing.
 func isNumber(t reflect.Type) bool {
 	return t.Kind() <= reflect.Complex128
 }
@@ -146,30 +155,32 @@ func (c *cloner) copyOf(v reflect.Value) reflect.Value {
 	switch {
 	case isOpaque(t):
 		return reflect.ValueOf(v.Interface().(opaque).Clone_())
-	case t.Kind() == reflect.Pointer && isOurs(t.Elem()) && !isValue(t.Elem()), t == reflect.TypeFor[*Arena]():
-		return v // a specification or an arena is no part of the value
+	case t.Kind() == reflect.Pointer && isInThisTree(t.Elem()) && !isValue(t.Elem()), t == reflect.TypeFor[*Arena]():
+		return v // A specification or an arena is not a part of the value.
 	case t.Kind() == reflect.Slice && v.Cap() == 0:
-		return v // it has nothing to share, and its address may say that a sender left it empty
+		return v // It shares nothing, and its address may be the mark of wire.CameEmpty.
 	case t.Kind() == reflect.Slice && isNumber(t.Elem()):
 		return copyOfSlice(v)
 	}
+
 	if copied, ok := c.copies[referenceOf(v)]; ok {
 		return copied
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		copied := c.remember(v, addressableCopy(v.Elem()).Addr())
-		c.detach(copied.Elem())
+		c.copyInPlace(copied.Elem())
 		return copied
 	case reflect.Slice:
 		copied := c.remember(v, copyOfSlice(v))
-		c.detachElements(copied)
+		c.copyElements(copied)
 		return copied
 	}
 	return c.copyOfMap(v)
 }
 
-// remember notes the copy of v before its parts are copied, since one of them may lead back to v.
+// remember records the copy of v, and returns it. That must happen before v's parts are copied,
+// since one of them may lead back to v.
 func (c *cloner) remember(v, copied reflect.Value) reflect.Value {
 	if c.copies == nil {
 		c.copies = map[reference]reflect.Value{}
@@ -188,8 +199,8 @@ func (c *cloner) copyOfMap(v reflect.Value) reflect.Value {
 	copied := c.remember(v, reflect.MakeMapWithSize(v.Type(), v.Len()))
 	for key, element := range v.Seq2() {
 		key, element = addressableCopy(key), addressableCopy(element)
-		c.detach(key)
-		c.detach(element)
+		c.copyInPlace(key)
+		c.copyInPlace(element)
 		copied.SetMapIndex(key, element)
 	}
 	return copied

@@ -7,19 +7,20 @@ import (
 	"strings"
 )
 
-// Equal reports whether a and b are the same ASN.1 value, however Go holds them.
-// A message that was built by hand thus equals its decoded self. These make no difference:
+// Equal reports whether a and b are the same ASN.1 value, however Go represents them. So a message
+// that was built by hand equals the result of encoding and decoding it. These differences are
+// ignored:
 //
 //   - whether a member with a DEFAULT is absent, or has that value;
-//   - whether a procedure code or a criticality is unset, or is the object set's;
+//   - whether a procedure code or a criticality is unset, or is the one in the object set;
 //   - whether a mandatory list or string is nil, or empty;
-//   - the bits past a BitString's Len, and zeros at its end if its bits have names;
+//   - the bits past a BitString's Len, and its trailing zeros if its bits have names;
 //   - the order of a SET OF.
 //
-// Unknown content counts, and so do the order and the criticalities in which IEs would be sent.
+// Unknown content is compared. So are the order and the criticalities with which IEs would be sent.
 //
-// Equal takes what [Clone] does. Either may be a pointer to the other's type.
-// Values of different types are never equal.
+// Equal accepts the same kinds of value as [Clone]. One argument may be a pointer to the type of
+// the other. Values of different types are never equal.
 func Equal(a, b any) bool {
 	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
 	if !x.IsValid() || !y.IsValid() || x.Type() != y.Type() {
@@ -37,12 +38,12 @@ func pointee(v reflect.Value) reflect.Value {
 	return v
 }
 
-// A comparer walks through what is not generated, and gives the rest to the engine.
+// A comparer walks through the caller's own types. It hands each generated value to the engine.
 type comparer struct {
-	begun map[[2]reference]bool
+	visited map[[2]reference]bool // the pairs that have been reached, so that a cycle ends
 }
 
-// equalCopies is equal for values that need not be addressable, valid or of one type.
+// equalCopies is like equal, for values that may be invalid, unaddressable or of different types.
 func (c *comparer) equalCopies(x, y reflect.Value) bool {
 	if !x.IsValid() || !y.IsValid() {
 		return x.IsValid() == y.IsValid()
@@ -55,7 +56,7 @@ func (c *comparer) equal(x, y reflect.Value) bool {
 	t := x.Type()
 	switch {
 	case isGenerated(t) && t.Kind() != reflect.Interface:
-		return tables.Equal(x, y)
+		return registeredEngine.Equal(x, y)
 	case isOpaque(t):
 		return x.Interface().(opaque).Equal_(y.Interface())
 	}
@@ -70,7 +71,8 @@ func (c *comparer) equal(x, y reflect.Value) bool {
 		if x.IsNil() || y.IsNil() || x.Equal(y) {
 			return x.Equal(y)
 		}
-		return !c.begin(x, y) || c.equal(x.Elem(), y.Elem())
+		isNew := c.firstVisit(x, y)
+		return !isNew || c.equal(x.Elem(), y.Elem())
 	case reflect.Array, reflect.Slice:
 		return x.Len() == y.Len() && c.equalElements(x, y)
 	case reflect.Map:
@@ -81,21 +83,27 @@ func (c *comparer) equal(x, y reflect.Value) bool {
 	return x.Equal(y)
 }
 
-// sameReal tells 0 from -0, as the encodings do, and takes NaN for NaN.
+// sameReal compares two values of a REAL. It tells 0 from -0, as the encodings do, and takes NaN to equal NaN.
+//
+// Package wire has its own copies of this function and of isOpt. This package cannot import wire,
+// which imports it, and cannot use the engine, which a program without generated code lacks.
+// Sharing them the other way would mean exporting them for ever, or linking a third package into
+// every program.
 func sameReal(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
 
-// begin reports whether x and y are met for the first time. If not, the first comparison decides.
-func (c *comparer) begin(x, y reflect.Value) bool {
+// firstVisit marks the pair x and y as visited, and reports whether it was new. If it was not, the
+// earlier comparison decides the result.
+func (c *comparer) firstVisit(x, y reflect.Value) bool {
 	pair := [2]reference{referenceOf(x), referenceOf(y)}
-	if c.begun[pair] {
+	if c.visited[pair] {
 		return false
 	}
-	if c.begun == nil {
-		c.begun = map[[2]reference]bool{}
+	if c.visited == nil {
+		c.visited = map[[2]reference]bool{}
 	}
-	c.begun[pair] = true
+	c.visited[pair] = true
 	return true
 }
 
@@ -114,10 +122,12 @@ func (c *comparer) equalStructs(x, y reflect.Value) bool {
 	return true
 }
 
+// isOpt reports whether t is an instance of [Opt]. Its fields are V at index 0, and OK at index 1.
 func isOpt(t reflect.Type) bool {
-	return isOurs(t) && strings.HasPrefix(t.Name(), "Opt[")
+	return isInThisTree(t) && strings.HasPrefix(t.Name(), "Opt[")
 }
 
+// equal compares the first Len bits. Any that Bytes is too short to hold count as zero.
 func (s BitString) equal(other BitString) bool {
 	if s.Len != other.Len {
 		return false
@@ -135,8 +145,11 @@ func (c *comparer) equalElements(x, y reflect.Value) bool {
 	if x.Type().Elem().Kind() == reflect.Uint8 {
 		return bytes.Equal(x.Bytes(), y.Bytes())
 	}
-	if x.Kind() == reflect.Slice && !c.begin(x, y) {
-		return true
+	if x.Kind() == reflect.Slice {
+		isNew := c.firstVisit(x, y)
+		if !isNew {
+			return true
+		}
 	}
 	for i := range x.Len() {
 		if !c.equal(x.Index(i), y.Index(i)) {
@@ -147,7 +160,8 @@ func (c *comparer) equalElements(x, y reflect.Value) bool {
 }
 
 func (c *comparer) equalEntries(x, y reflect.Value) bool {
-	if !c.begin(x, y) {
+	isNew := c.firstVisit(x, y)
+	if !isNew {
 		return true
 	}
 	for key, element := range x.Seq2() {

@@ -11,11 +11,12 @@ import (
 	"strings"
 )
 
-// An Int is an INTEGER of any size. It is immutable, can be compared with ==,
-// and takes no memory beyond itself while it fits an int64. The zero value is 0.
+// An Int is an INTEGER of any size. It is immutable, and can be compared with ==. It allocates no
+// memory as long as it fits an int64. The zero value is 0.
 type Int struct {
-	small int64
-	large string // shortest two's complement, used only when small cannot hold it
+	// Each number has exactly one representation, which is what makes == work.
+	small int64  // the number, if it fits; otherwise 0
+	large string // its shortest big-endian two's complement, if it does not
 }
 
 // NewInt returns v as an Int.
@@ -40,13 +41,14 @@ func IntFromBig(v *big.Int) Int {
 	}
 	octets := make([]byte, v.BitLen()/8+1)
 	if v.Sign() < 0 {
-		v = new(big.Int).Add(v, power(len(octets)))
+		v = new(big.Int).Add(v, powerOf256(len(octets)))
 	}
 	return IntFromOctets(string(v.FillBytes(octets)))
 }
 
-// IntFromOctets returns the Int whose big-endian two's complement is octets.
+// IntFromOctets returns the Int whose big-endian two's complement is octets. The empty string gives 0.
 func IntFromOctets(octets string) Int {
+	// Drop leading octets that only repeat the sign.
 	for len(octets) > 8 && (octets[0] == 0 && octets[1] < 0x80 || octets[0] == 0xff && octets[1] >= 0x80) {
 		octets = octets[1:]
 	}
@@ -63,17 +65,17 @@ func IntFromOctets(octets string) Int {
 	return Int{small: v}
 }
 
-// power returns 256 to the n.
-func power(n int) *big.Int {
+// powerOf256 returns 256 to the power n.
+func powerOf256(n int) *big.Int {
 	return new(big.Int).Lsh(big.NewInt(1), uint(8*n))
 }
 
-// Int64 returns x, and whether it fits. If it does not, the result is 0.
+// Int64 returns x, and reports whether it fits an int64. If it does not, the result is 0.
 func (x Int) Int64() (int64, bool) {
 	return x.small, x.large == ""
 }
 
-// Uint64 returns x, and whether it fits. If it does not, the result is 0.
+// Uint64 returns x, and reports whether it fits a uint64. If it does not, the result is 0.
 func (x Int) Uint64() (uint64, bool) {
 	switch {
 	case x.large == "" && x.small >= 0:
@@ -91,7 +93,7 @@ func (x Int) Big() *big.Int {
 	}
 	v := new(big.Int).SetBytes([]byte(x.large))
 	if x.Sign() < 0 {
-		v.Sub(v, power(len(x.large)))
+		v.Sub(v, powerOf256(len(x.large)))
 	}
 	return v
 }
@@ -101,13 +103,14 @@ func (x Int) AppendOctets(b []byte) []byte {
 	if x.large != "" {
 		return append(b, x.large...)
 	}
-	for i := bits.Len64(uint64(x.small^x.small>>63)) / 8; i >= 0; i-- {
+	significantBits := bits.Len64(uint64(x.small ^ x.small>>63)) // without the sign
+	for i := significantBits / 8; i >= 0; i-- {
 		b = append(b, byte(x.small>>(8*i)))
 	}
 	return b
 }
 
-// Sign returns -1, 0 or +1.
+// Sign returns -1 if x is negative, 0 if it is zero, and +1 if it is positive.
 func (x Int) Sign() int {
 	switch {
 	case x.large == "":
@@ -123,6 +126,7 @@ func (x Int) Cmp(y Int) int {
 	if x.large == "" && y.large == "" {
 		return cmp.Compare(x.small, y.small)
 	}
+	// With equal signs, the longer number is further from zero. With equal lengths too, the octets decide.
 	return cmp.Or(
 		cmp.Compare(x.Sign(), y.Sign()),
 		x.Sign()*cmp.Compare(len(x.large), len(y.large)),
@@ -146,14 +150,15 @@ func (x Int) MarshalJSON() ([]byte, error) {
 // maxJSONDigits bounds the time that reading a number takes, which grows faster than its length.
 const maxJSONDigits = 100_000
 
-// UnmarshalJSON reads a whole JSON number. As usual in package json, null changes nothing.
-// Nor does {}, which is what v1.0.0 wrote for every Int.
+// UnmarshalJSON reads a JSON number that is whole, and has at most 100,000 digits. As usual in
+// package json, null leaves x unchanged. So does {}, which v1.0.0 wrote for every Int.
 func (x *Int) UnmarshalJSON(text []byte) error {
 	if string(text) == "null" || string(text) == "{}" {
 		return nil
 	}
 	if len(text) > maxJSONDigits {
-		return &Error{Err: ErrLimit, Offset: -1, Expected: fmt.Sprintf("a number of at most %d digits", maxJSONDigits), Found: "more"}
+		expected := fmt.Sprintf("a number of at most %d digits", maxJSONDigits)
+		return &Error{Err: ErrLimit, Offset: -1, Expected: expected, Found: "more"}
 	}
 	n, ok := new(big.Int).SetString(string(text), 10)
 	if !ok {

@@ -6,16 +6,16 @@ import (
 	"fmt"
 )
 
-// A Message is a pointer to a generated entry point. It also has an Append and
-// an Unmarshal method for each rule that it was generated with.
+// A Message is a pointer to a generated entry point. Besides these methods, it has an Append and an
+// Unmarshal method for each rule that it was generated with.
 type Message interface {
 	json.Marshaler
 	json.Unmarshaler
 }
 
-// Unmarshal calls m's Unmarshal method for a rule, for a program that learns
-// the type or the rule only as it runs. If m was generated without that rule,
-// the error wraps [errors.ErrUnsupported].
+// Unmarshal decodes b into m, by calling m's Unmarshal method for the rule. It is for a program
+// that learns the type or the rule only at run time. If m was generated without that rule, the
+// error wraps [errors.ErrUnsupported].
 func Unmarshal(rule Rule, b []byte, m Message, options ...Option) error {
 	if m, ok := m.(interface{ UnmarshalUPER([]byte, ...Option) error }); ok && rule == UPER {
 		return m.UnmarshalUPER(b, options...)
@@ -32,10 +32,11 @@ func Unmarshal(rule Rule, b []byte, m Message, options ...Option) error {
 	if m, ok := m.(interface{ UnmarshalOER([]byte, ...Option) error }); ok && rule == OER {
 		return m.UnmarshalOER(b, options...)
 	}
-	return lacks(m, rule)
+	return unsupportedRule(m, rule)
 }
 
-// Append is to m's Append methods what [Unmarshal] is to the others.
+// Append appends the encoding of m to b, by calling m's Append method for the rule. If m was
+// generated without that rule, the error wraps [errors.ErrUnsupported].
 func Append(rule Rule, b []byte, m Message) ([]byte, error) {
 	if m, ok := m.(interface{ AppendUPER([]byte) ([]byte, error) }); ok && rule == UPER {
 		return m.AppendUPER(b)
@@ -52,9 +53,9 @@ func Append(rule Rule, b []byte, m Message) ([]byte, error) {
 	if m, ok := m.(interface{ AppendOER([]byte) ([]byte, error) }); ok && rule == OER {
 		return m.AppendOER(b)
 	}
-	return b, lacks(m, rule)
+	return b, unsupportedRule(m, rule)
 }
 
-func lacks(m Message, rule Rule) error {
+func unsupportedRule(m Message, rule Rule) error {
 	return fmt.Errorf("%w: %T was not generated with --rule %v", errors.ErrUnsupported, m, rule)
 }

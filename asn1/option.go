@@ -2,7 +2,7 @@ package asn1
 
 import "math"
 
-// The limits that hold unless an [Option] raises them.
+// These limits apply unless the [Option] field of the same name changes them.
 const (
 	DefaultMaxSize          = 64 << 20
 	DefaultMaxDepth         = 256
@@ -17,41 +17,53 @@ func DefaultMaxMemory(size int) int {
 	return base + perOctet*min(size, largest)
 }
 
-// An Option changes how a message is decoded. Zero fields change nothing, and
-// of several options the last to set a field wins.
+// An Option changes how a message is decoded. Make one with [In], [Rest], [Lenient] or
+// [RequireIEs], or write a literal to change a limit:
 //
-// It is a struct rather than a function so that passing one allocates nothing.
+//	err := pdu.UnmarshalAPER(b, asn1.In(&arena), asn1.Option{MaxMemory: 1 << 20})
+//
+// Zero fields change nothing. If several options set the same field, the last one wins.
+// Input that exceeds a limit gives an error that wraps [ErrLimit].
+//
+// Option is a struct, and not a function, so that passing one allocates nothing.
 type Option struct {
 	Arena    *Arena   // see [In]
 	Rest     *[]byte  // see [Rest]
 	Problems *[]error // see [Lenient]
 
-	MaxSize          int // of the message, in octets
-	MaxDepth         int // of a value within a value of its own type, and of BER's tags
-	MaxEmptyElements int // list elements that take no bits, in the whole message
-	MaxMemory        int // that decoding the message may take, in bytes; see [DefaultMaxMemory]
+	// MaxSize limits the size of the message, in octets.
+	MaxSize int
+	// MaxDepth limits how often a value may be nested in a value of its own type.
+	// In BER and DER it limits the nesting of constructed values.
+	MaxDepth int
+	// MaxEmptyElements limits the list elements that take no bits, such as NULL in PER, in the whole message.
+	MaxEmptyElements int
+	// MaxMemory limits the memory that decoding the message may take, in bytes. See [DefaultMaxMemory].
+	MaxMemory int
 
 	RequireIEs bool // see [RequireIEs]
 }
 
-// In decodes into the arena's memory. The message is valid until the arena is reset.
+// In makes a decoder allocate from the arena. The decoded message is valid until the arena is reset.
 func In(arena *Arena) Option {
 	return Option{Arena: arena}
 }
 
-// Rest stores in *rest the octets that follow the message, as a part of the
-// input and not a copy.
+// Rest allows input after the message, and stores it in *rest. That slice is a part of the input,
+// and not a copy.
 func Rest(rest *[]byte) Option {
 	return Option{Rest: rest}
 }
 
-// Lenient decodes all that can be read of a message whose sender broke the
-// specification. It sets *problems to the faults that it went past, each an
-// [*Error] with its path and bit, or to nil. It lists the first 32, and then
-// one that says that there are more. Problems may be nil.
+// Lenient makes a decoder read as much as it can of a message whose sender violated the
+// specification. A value outside its constraint is kept. An open type that cannot be decoded, such
+// as an IE, is kept as raw octets.
 //
-// Unmarshal still fails on a fault that leaves no way to go on, on input that
-// is cut short, and at the limits.
+// The decoder sets *problems to the errors that it went past, or to nil if there were none. Each is
+// an [*Error] with a path and an offset. The list has the first 32, and then one that says that
+// there are more. Pass nil if you do not need the list.
+//
+// Decoding still fails on truncated input, at a limit, and on an error that leaves no way to go on.
 func Lenient(problems *[]error) Option {
 	if problems == nil {
 		problems = new([]error)
@@ -59,13 +71,12 @@ func Lenient(problems *[]error) Option {
 	return Option{Problems: problems}
 }
 
-// RequireIEs makes it an error for a message to lack a mandatory information
-// element, at any depth and whatever its criticality. Without it such a message
-// decodes, and the IE's getter returns zero. With [Lenient], a mandatory IE
-// whose value is broken is an error too.
+// RequireIEs makes it an error for a message to lack a mandatory information element, at any depth
+// and whatever its criticality. Without this option such a message decodes, and the IE's getter
+// returns zero. With [Lenient], a mandatory IE whose value cannot be decoded is an error too.
 //
-// The error wraps [ErrInvalid] and names the first such IE. The rest of the
-// message has been decoded, so its IEProblems_ method lists them all.
+// The error wraps [ErrInvalid], and names the first such IE. The rest of the message has been
+// decoded, so its IEProblems_ method can list them all.
 func RequireIEs() Option {
 	return Option{RequireIEs: true}
 }

@@ -2,19 +2,20 @@ package asn1
 
 import "fmt"
 
-// An IEProblem is an information element that a sender left out, repeated,
-// invented, misplaced or garbled. The error procedures of S1AP, NGAP and their
-// kin (clause 10 of each) act on these by criticality.
+// An IEProblem is an information element that was missing, repeated, unknown, out of order or broken
+// in a decoded message. The generated method IEProblems_ lists them. In S1AP, NGAP and similar
+// protocols, clause 10 of the specification says how to react to each, by its criticality.
 type IEProblem struct {
 	Kind IEProblemKind
 	ID   int64
-	Name string // of the field; empty for an unknown IE
-	// Criticality is the specification's for a missing IE, and otherwise the sender's.
+	Name string // the name of the IE's field; empty for an unknown IE
+
+	// Criticality comes from the specification for a missing IE, and otherwise from the sender.
 	Criticality Criticality
 }
 
-// A Criticality says what the receiver is to do about an [IEProblem]. It is the
-// number of an item of the specification's own type, and so converts to that:
+// A Criticality says what the receiver must do about an [IEProblem]. Its numbers are those of the
+// specification's own type, so it converts directly to that:
 //
 //	ngap.Criticality(problem.Criticality)
 type Criticality int
@@ -26,6 +27,7 @@ const (
 	Notify                    // go on without it, and tell the sender
 )
 
+// String returns the criticality's name in ASN.1, such as "reject".
 func (c Criticality) String() string {
 	if c < Reject || c > Notify {
 		return fmt.Sprintf("Criticality(%d)", c)
@@ -45,6 +47,7 @@ const (
 	IEBroken     // its value could not be decoded; only with [Lenient]
 )
 
+// String returns a word for the kind, such as "missing".
 func (k IEProblemKind) String() string {
 	switch k {
 	case IEMissing:
@@ -61,6 +64,7 @@ func (k IEProblemKind) String() string {
 	return fmt.Sprintf("IEProblemKind(%d)", k)
 }
 
+// String describes the problem, as in "missing IE 15, Cause (ignore)".
 func (p IEProblem) String() string {
 	if p.Name == "" {
 		return fmt.Sprintf("%v IE %d (%s)", p.Kind, p.ID, p.Criticality)

@@ -6,40 +6,40 @@ import (
 	"math"
 )
 
-// A RecordFile splits a file of charging records that has the headers of
-// TS 32.297, and tells what they say. Its records may be in BER or in PER. A
-// stream that does not start with a file header is split as by [ScanRecords].
+// A RecordFile splits a file of charging records that has the headers of TS 32.297. Its fields
+// report what those headers say. The records may be in BER or in PER. A stream that does not start
+// with a file header is split as [ScanRecords] does.
 //
-// The zero value is ready for use, and serves one stream:
+// The zero value is ready to use, and serves one stream:
 //
 //	var file asn1.RecordFile
 //	scanner.Split(file.ScanRecords)
 type RecordFile struct {
-	// These are from the file's header. In a stream of several files, they are
-	// those of the file that holds the last record.
-	Header         []byte // all of it (TS 32.297 6.1.1); nil if there is none
+	// These come from the file's header. If the stream has several files,
+	// they describe the file that holds the latest record.
+	Header         []byte // the whole header (TS 32.297 6.1.1); nil if there is none
 	SequenceNumber uint32
 	RecordCount    uint32
 
-	// These are from the header of the last record (TS 32.297 6.1.2).
+	// These come from the header of the latest record (TS 32.297 6.1.2).
 	Rule    Rule // BER, UPER or APER; 0 for XML. Without headers it is BER.
-	Release int  // of the specification that defines the record: 99, or from 4 up
-	Version int  // within that release
+	Release int  // the release of the specification that defines the record: 99, or 4 and up
+	Version int  // the version within that release
 
-	isBare bool  // whether the stream has turned out to have no headers
-	left   int64 // octets of the file, by its header; 0 if the header does not say
+	hasNoHeaders bool  // whether the stream has turned out to be plain records
+	left         int64 // the octets left in the file, according to its header; 0 if the header does not say
 }
 
-// ScanRecords is a split function for a [bufio.Scanner] that yields each record
-// without its header. A file that ends before its header says gives [ErrTruncated],
-// after all its whole records.
+// ScanRecords is a split function for a [bufio.Scanner]. It yields each record without its header.
+// If a file is shorter than its header says, it yields all the complete records, and then fails
+// with [ErrTruncated].
 func (f *RecordFile) ScanRecords(data []byte, atEOF bool) (advance int, record []byte, err error) {
-	// At the end of its input a Scanner stops unless it gets a record, so go on until there is one.
-	for !f.isBare {
+	// At the end of its input a Scanner stops unless it gets a record. So skip headers and filler here.
+	for !f.hasNoHeaders {
 		var size int
 		size, record, err = f.next(data[advance:], atEOF)
 		advance += size
-		if record != nil || err != nil || size == 0 && !f.isBare {
+		if record != nil || err != nil || size == 0 && !f.hasNoHeaders {
 			return advance, record, err
 		}
 	}
@@ -47,7 +47,8 @@ func (f *RecordFile) ScanRecords(data []byte, atEOF bool) (advance int, record [
 	return ScanRecords(data, atEOF)
 }
 
-// next passes a file header, an octet of filler or a record. It passes nothing if it needs more data.
+// next consumes a file header, an octet of filler or a record, and returns its size. That is 0 if
+// it needs more data.
 func (f *RecordFile) next(b []byte, atEOF bool) (size int, record []byte, err error) {
 	if f.left <= 0 {
 		size, needsMore := fileHeaderSize(b)
@@ -60,7 +61,7 @@ func (f *RecordFile) next(b []byte, atEOF bool) (size int, record []byte, err er
 		case needsMore && f.Header == nil && len(b) >= fileLengthsSize && b[0] == 0:
 			return 0, nil, recordError(ErrTruncated, "a whole file header", "only its first %d octets", len(b))
 		case f.Header == nil:
-			f.isBare = true
+			f.hasNoHeaders = true
 			return 0, nil, nil
 		}
 		// A file that is still being written has more records than it says.
@@ -76,7 +77,7 @@ func (f *RecordFile) next(b []byte, atEOF bool) (size int, record []byte, err er
 	return size, record, err
 }
 
-// The layout of a file header.
+// These are the offsets and sizes in a file header, in octets.
 const (
 	fileHeaderLengthAt = 4
 	fileLengthsSize    = 8
@@ -87,13 +88,15 @@ const (
 	fileMaxHeaderSize  = fileFixedSize + 2*math.MaxUint16 + 4
 )
 
-// fileHeaderSize returns the size of the file header that b starts with, or 0.
-// The format has no magic number, so it is known by lengths that add up.
+// fileHeaderSize returns the size of the file header at the start of b, or 0 if there is none. It
+// sets needsMore if b is too short to tell. The format has no magic number, so a header is
+// recognized by its lengths adding up.
 func fileHeaderSize(b []byte) (size int, needsMore bool) {
 	if len(b) < fileLengthsSize {
 		return 0, true
 	}
-	fileSize, headerSize := binary.BigEndian.Uint32(b), binary.BigEndian.Uint32(b[fileHeaderLengthAt:])
+	fileSize := binary.BigEndian.Uint32(b)
+	headerSize := binary.BigEndian.Uint32(b[fileHeaderLengthAt:])
 	if headerSize < fileFixedSize || headerSize > fileMaxHeaderSize || fileSize < headerSize {
 		return 0, false
 	}
@@ -101,7 +104,8 @@ func fileHeaderSize(b []byte) (size int, needsMore bool) {
 	if len(b) < size {
 		return 0, true
 	}
-	// After the filter may come a private extension, and two octets that extend the release numbers.
+
+	// The filter may be followed by a private extension, and by two octets that extend the release numbers.
 	end := fileFixedSize + int(binary.BigEndian.Uint16(b[fileFilterLengthAt:]))
 	if size-end > 2 {
 		end += 2 + int(binary.BigEndian.Uint16(b[end:]))
@@ -112,6 +116,7 @@ func fileHeaderSize(b []byte) (size int, needsMore bool) {
 	return size, false
 }
 
+// startFile takes the fields from a file header. A file size of all ones means that the size is not known.
 func (f *RecordFile) startFile(header []byte) {
 	f.Header = bytes.Clone(header)
 	f.RecordCount = binary.BigEndian.Uint32(header[fileRecordCountAt:])
@@ -122,22 +127,27 @@ func (f *RecordFile) startFile(header []byte) {
 	}
 }
 
-// recordFormats has the rules by their number in a record's header. The last is XML.
+// recordFormats maps the format in a record's header to a rule. The last format is XML.
 var recordFormats = [...]Rule{1: BER, 2: UPER, 3: APER, 4: 0}
 
-// nextRecord passes a record with its header, or an octet of filler.
+// nextRecord consumes a record with its header, or an octet of filler. The header is:
+//
+//	| length: 16 bits | release: 3, version: 5 | format: 3, TS number: 5 | [release extension: 8] |
 func (f *RecordFile) nextRecord(b []byte, atEOF bool) (size int, record []byte, err error) {
-	const shortHeaderSize, beyondRelease9 = 4, 7
-	isFiller := b[0] == 0x00 || b[0] == 0xFF
+	const shortHeaderSize = 4
+	const beyondRelease9 = 7 // the release that says an extension follows
 	if len(b) < shortHeaderSize {
-		if atEOF && isFiller && (len(b) == 1 || b[1] == 0x00 || b[1] == 0xFF) {
+		if atEOF && isFiller(b[0]) && (len(b) == 1 || isFiller(b[1])) {
 			return 1, nil, nil
 		}
-		return 0, nil, cutRecord(b, atEOF)
+		return 0, nil, truncatedRecord(b, atEOF)
 	}
-	length, release, format := int(binary.BigEndian.Uint16(b)), int(b[2]>>5), int(b[3]>>5)
+
+	length := int(binary.BigEndian.Uint16(b))
+	release := int(b[2] >> 5)
+	format := int(b[3] >> 5)
 	if length == 0 || format == 0 || format >= len(recordFormats) {
-		if isFiller {
+		if isFiller(b[0]) {
 			return 1, nil, nil
 		}
 		return 0, nil, recordError(ErrInvalid, "the header of a record", "the octets %X", b[:shortHeaderSize])
@@ -146,19 +156,22 @@ func (f *RecordFile) nextRecord(b []byte, atEOF bool) (size int, record []byte, 
 
 	size = shortHeaderSize + length
 	if len(b) < size {
-		return 0, nil, cutRecord(b, atEOF)
+		return 0, nil, truncatedRecord(b, atEOF)
 	}
-	// Later releases add an octet, but some writers leave it out. No BER record starts with so small a tag.
+	// Some writers leave out the release extension. In BER we can tell, since a record
+	// starts with a constructed tag, and an extension is smaller than any of those.
 	const smallestConstructedTag = 0x20
 	isExtended := release == beyondRelease9 && (rule != BER || b[shortHeaderSize] < smallestConstructedTag)
 	if isExtended {
 		size++
 	}
 	if len(b) < size {
-		return 0, nil, cutRecord(b, atEOF)
+		return 0, nil, truncatedRecord(b, atEOF)
 	}
 
-	f.Rule, f.Version, f.Release = rule, int(b[2]&0x1F), release+3
+	f.Rule = rule
+	f.Version = int(b[2] & 0x1F)
+	f.Release = release + 3 // 1 stands for Release 4, and 0 for Release 99.
 	if release == 0 {
 		f.Release = 99
 	}

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// An engine knows the generated types of a program, by their packages' tables.
-// That is in package wire, which imports this one, and so has to announce itself.
+// An engine works on the generated types of a program, using the tables in their packages. Package
+// wire implements it. That package imports this one, so it has to register itself.
 type engine interface {
 	IsGenerated(t reflect.Type) bool
 	Equal(a, b reflect.Value) bool // of one generated type
@@ -18,71 +18,73 @@ type engine interface {
 	UnmarshalJER(text []byte, pointer any) error
 }
 
-// tables is nil in a program that has no generated code, or only that of v1.0.0.
-var tables engine
+// registeredEngine is nil in a program that has no generated code, or only code that v1.0.0 generated.
+var registeredEngine engine
 
-// SetEngine_ is for package wire, which calls it while generated packages are initialized.
+// SetEngine_ is not for programs to call. Package wire calls it while generated packages are initialized.
 func SetEngine_(e engine) {
-	tables = e
+	registeredEngine = e
 }
 
 func isGenerated(t reflect.Type) bool {
-	return tables != nil && tables.IsGenerated(t)
+	return registeredEngine != nil && registeredEngine.IsGenerated(t)
 }
 
-// Format returns a generated value as one line for a person to read, with the
-// specification's names:
+// Format returns a generated value as one line for a person to read, using the specification's names:
 //
 //	Cause{nas: deregister}
 //
-// It also takes a pointer to such a value, an [Opt] or a slice of them. It never
-// fails: a value that is incomplete or breaks a constraint is shown as it is.
-// Anything else is printed as by %+v. The text may change between releases.
+// It also accepts a pointer to such a value, an [Opt], or a slice of them. Anything else is printed
+// as with %+v.
+//
+// Format never fails: a value that is incomplete, or violates a constraint, is shown as it is. The
+// text may change between releases.
 func Format(v any) string {
-	if tables == nil {
+	if registeredEngine == nil {
 		return fmt.Sprintf("%+v", v)
 	}
-	return tables.Format(v)
+	return registeredEngine.Format(v)
 }
 
-// MarshalJER returns the JSON (X.697) of a generated value. It also takes a pointer
-// to one, an [Opt] or a slice of values. A nil pointer and an absent Opt are null.
-// So is the value of NULL, which in a pointer or an Opt of its own is thus read back as absent.
+// MarshalJER returns the JSON (X.697) of a generated value. It also accepts a pointer to one, an
+// [Opt], or a slice of values. For any other type the error wraps [errors.ErrUnsupported].
 //
-// For any other type the error wraps [errors.ErrUnsupported].
+// A nil pointer and an absent Opt are written as null. The value of NULL is null too. So a pointer
+// to a NULL, or an Opt of one, is read back as absent when it is passed here on its own.
 func MarshalJER(v any) ([]byte, error) {
-	if tables == nil {
-		return nil, noTables(v)
+	if registeredEngine == nil {
+		return nil, notGeneratedError(v)
 	}
-	return tables.MarshalJER(v)
+	return registeredEngine.MarshalJER(v)
 }
 
 // UnmarshalJER is the inverse of [MarshalJER]. It replaces the value that pointer points to.
 func UnmarshalJER(text []byte, pointer any) error {
-	if tables == nil {
-		return noTables(pointer)
+	if registeredEngine == nil {
+		return notGeneratedError(pointer)
 	}
-	return tables.UnmarshalJER(text, pointer)
+	return registeredEngine.UnmarshalJER(text, pointer)
 }
 
-func noTables(v any) error {
+func notGeneratedError(v any) error {
 	return fmt.Errorf("%w: %T is not generated, or was by v1.0.0 and must be generated again", errors.ErrUnsupported, v)
 }
 
-// An opaque value has hidden parts that reflection would get wrong, and so copies
-// and compares itself. It is a *wire.Unknown or a *dynamic.Value, and may be nil.
+// An opaque value copies and compares itself, because it has hidden parts that reflection would get
+// wrong. It is a *wire.Unknown or a *dynamic.Value, and may be nil.
 type opaque interface {
 	Clone_() any
 	Equal_(other any) bool
 }
 
-// isOpaque reports whether t is one of those. A struct that embeds one only has its methods.
+// isOpaque reports whether t is one of the opaque types. A struct that embeds one has the same
+// methods, but is not opaque.
 func isOpaque(t reflect.Type) bool {
-	return t.Kind() == reflect.Pointer && isOurs(t.Elem()) && t.Implements(reflect.TypeFor[opaque]())
+	return t.Kind() == reflect.Pointer && isInThisTree(t.Elem()) && t.Implements(reflect.TypeFor[opaque]())
 }
 
-// isOurs reports whether t is declared in this package or one below it.
-func isOurs(t reflect.Type) bool {
+// isInThisTree reports whether t is declared in this package or one below it.
+func isInThisTree(t reflect.Type) bool {
 	return strings.HasPrefix(t.PkgPath(), importPath)
 }
 
@@ -104,7 +106,7 @@ func addressableCopy(v reflect.Value) reflect.Value {
 	return variable
 }
 
-// A reference identifies what a pointer, a slice or a map refers to, so that a walk does not go round a cycle.
+// A reference identifies what a pointer, a slice or a map refers to, so that a walk can detect a cycle.
 type reference struct {
 	goType  reflect.Type
 	address unsafe.Pointer

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// An Address is an AddressString (TS 29.002 17.7.8), such as an MSISDN. Its
-// first octet has the nature and the plan, and the rest are TBCD.
+// An Address is an AddressString (TS 29.002 17.7.8), such as an MSISDN. Its first octet holds the
+// nature and the plan. The other octets hold the digits, in TBCD.
 type Address struct {
 	Nature uint8 // the type of number, 0 to 7: 0 is unknown, 1 international and 2 national
 	Plan   uint8 // the numbering plan, 0 to 15: 1 is E.164 and 6 is E.212
@@ -15,13 +15,13 @@ type Address struct {
 }
 
 const (
-	noExtension   = 0x80 // set in the first octet
-	international = 1
-	e164          = 1
+	noExtension   = 0x80 // always set in the first octet
+	international = 1    // a nature
+	e164          = 1    // a plan
 )
 
-// ParseAddress reads a number of E.164. It is international if it begins with
-// a plus sign, and otherwise of unknown nature.
+// ParseAddress parses an E.164 number. It is international if it begins with a plus sign. Otherwise
+// its nature is unknown.
 func ParseAddress(text string) (Address, error) {
 	digits, hasPlus := strings.CutPrefix(text, "+")
 	if digits == "" {

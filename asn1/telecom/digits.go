@@ -1,13 +1,3 @@
-// Package telecom reads and writes what 3GPP packs into octet strings and bit
-// strings, and ASN.1 therefore does not describe:
-//
-//   - a network's identity, [PLMN];
-//   - digits, two to an octet: [DecodeTBCD] for an IMSI or an IMEI, and [DecodeBCD] for TAP;
-//   - a telephone number with its nature and plan, [Address];
-//   - the IP addresses of a tunnel's end, [DecodeTransportAddress].
-//
-// As in package encoding/hex, Encode goes to octets and Decode comes from them.
-// The Append forms allocate nothing if the buffer has room.
 package telecom
 
 import (
@@ -20,7 +10,7 @@ const filler = 0xf
 
 // A packing is a way to put two digits in an octet.
 type packing struct {
-	symbols    string // by the value of a half octet
+	symbols    string // the digit for each value of a half octet
 	firstShift int    // 0 if the first digit is in the low half, and 4 if in the high
 }
 
@@ -29,9 +19,11 @@ var (
 	bcd  = packing{symbols: "0123456789abcdef", firstShift: 4}
 )
 
-// DecodeTBCD returns the digits of a TBCD-STRING (TS 29.002 17.7.8), which has
-// the first in the low half of an octet. They are 0 to 9, *, #, a, b and c.
-// Fillers at the end are dropped, and one before a digit is shown as f.
+// DecodeTBCD returns the digits of a TBCD-STRING (TS 29.002 17.7.8). The first digit of each octet
+// is in its low half, so the octets 21 F3 are "123".
+//
+// The digits are 0 to 9, *, #, a, b and c. Fillers at the end are dropped. A filler before a digit
+// is shown as f.
 func DecodeTBCD(octets []byte) string {
 	return string(AppendDecodeTBCD(make([]byte, 0, 32), octets))
 }
@@ -51,9 +43,10 @@ func AppendEncodeTBCD(b []byte, digits string) ([]byte, error) {
 	return tbcd.appendOctets(b, digits)
 }
 
-// DecodeBCD returns the digits of a BCDString of TAP (GSMA TD.57), which has the
-// first in the high half of an octet. They are 0 to 9 and a to e.
-// Fillers at the end are dropped, and one before a digit is shown as f.
+// DecodeBCD returns the digits of a BCDString of TAP (GSMA TD.57). The first digit of each octet is
+// in its high half, so the octets 12 3F are "123".
+//
+// The digits are 0 to 9 and a to e. Fillers at the end are dropped. A filler before a digit is shown as f.
 func DecodeBCD(octets []byte) string {
 	return string(AppendDecodeBCD(make([]byte, 0, 32), octets))
 }
@@ -73,12 +66,13 @@ func AppendEncodeBCD(b []byte, digits string) ([]byte, error) {
 	return bcd.appendOctets(b, digits)
 }
 
-// half returns the value of digit i.
+// half returns the half octet that holds digit i.
 func (p packing) half(octets []byte, i int) byte {
 	shift := p.firstShift ^ (4 * (i % 2))
 	return octets[i/2] >> shift & 0xf
 }
 
+// appendDigits appends the digits in octets to text, without the fillers at the end.
 func (p packing) appendDigits(text, octets []byte) []byte {
 	count := 2 * len(octets)
 	for count > 0 && p.half(octets, count-1) == filler {
@@ -90,6 +84,7 @@ func (p packing) appendDigits(text, octets []byte) []byte {
 	return text
 }
 
+// appendOctets packs digits, in either letter case, and appends them to b.
 func (p packing) appendOctets(b []byte, digits string) ([]byte, error) {
 	start := len(b)
 	for i, symbol := range digits {
@@ -100,6 +95,8 @@ func (p packing) appendOctets(b []byte, digits string) ([]byte, error) {
 		if value < 0 {
 			return b[:start], fmt.Errorf("%q has %q, which is not one of the digits %s", digits, symbol, p.symbols[:filler])
 		}
+
+		// A first digit is written with a filler beside it, which a second digit replaces.
 		secondShift := p.firstShift ^ 4
 		if i%2 == 0 {
 			b = append(b, byte(value)<<p.firstShift|filler<<secondShift)

@@ -15,11 +15,11 @@ import (
 //	13 00 14   NAS: TS 24.008 10.5.1.3, and after it MAP, GTP and charging records
 //	13 40 01   RAN: TS 38.413 9.3.3.5, and likewise S1AP, X2AP, XnAP and F1AP
 type PLMN struct {
-	digits  [6]byte // their values, in the order in which they are written
-	longMNC bool    // whether the last is used
+	digits  [6]byte // the values of the MCC's digits, and then the MNC's
+	longMNC bool    // whether the MNC has three digits
 }
 
-// ParsePLMN reads an MCC and an MNC, with a hyphen between them or nothing: "001-01" or "00101".
+// ParsePLMN parses an MCC followed by an MNC, with or without a hyphen between them: "001-01" or "00101".
 func ParsePLMN(text string) (PLMN, error) {
 	digits := text
 	if len(text) > 3 && text[3] == '-' {
@@ -35,7 +35,7 @@ func ParsePLMN(text string) (PLMN, error) {
 	return p, nil
 }
 
-// MustParsePLMN is [ParsePLMN] for a constant. It panics if that is no PLMN.
+// MustParsePLMN is like [ParsePLMN], but panics on an error. It is meant for constants.
 func MustParsePLMN(text string) PLMN {
 	p, err := ParsePLMN(text)
 	if err != nil {
@@ -44,7 +44,7 @@ func MustParsePLMN(text string) PLMN {
 	return p
 }
 
-// PLMNFromRAN reads the PLMN identity of NGAP, S1AP and their kin.
+// PLMNFromRAN decodes a PLMN identity as NGAP, S1AP and similar protocols pack it.
 func PLMNFromRAN(octets [3]byte) (PLMN, error) {
 	p, err := PLMNFromNAS(octets)
 	if p.longMNC {
@@ -54,9 +54,10 @@ func PLMNFromRAN(octets [3]byte) (PLMN, error) {
 	return p, err
 }
 
-// PLMNFromNAS reads the PLMN identity of NAS, MAP, GTP and charging records.
+// PLMNFromNAS decodes a PLMN identity as NAS, MAP, GTP and charging records pack it.
 func PLMNFromNAS(octets [3]byte) (PLMN, error) {
 	var p PLMN
+	// The MNC's third digit, or a filler, comes before its first two.
 	for i, place := range [...]int{0, 1, 2, 4, 5, 3} {
 		digit := tbcd.half(octets[:], place)
 		switch {
@@ -120,7 +121,7 @@ func (p PLMN) MarshalText() ([]byte, error) {
 	return p.AppendText(nil)
 }
 
-// UnmarshalText is [ParsePLMN].
+// UnmarshalText sets p to the result of [ParsePLMN].
 func (p *PLMN) UnmarshalText(text []byte) error {
 	parsed, err := ParsePLMN(string(text))
 	if err != nil {

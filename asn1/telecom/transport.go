@@ -8,10 +8,10 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// DecodeTransportAddress reads a TransportLayerAddress of NGAP, S1AP and their
-// kin (TS 38.414 5.1). That is an IPv4 address of 32 bits, an IPv6 address of
-// 128, or both in 160. The one that it lacks is the zero Addr, so cmp.Or(v4, v6)
-// is an address in every case.
+// DecodeTransportAddress decodes a TransportLayerAddress of NGAP, S1AP and similar protocols (TS
+// 38.414 5.1). That is an IPv4 address in 32 bits, an IPv6 address in 128, or both in 160.
+//
+// A version that is absent is returned as the zero Addr. So cmp.Or(v4, v6) always gives an address.
 func DecodeTransportAddress(s asn1.BitString) (v4, v6 netip.Addr, err error) {
 	switch {
 	case s.Len > 8*len(s.Bytes):
@@ -36,8 +36,8 @@ func EncodeTransportAddress(addrs ...netip.Addr) (asn1.BitString, error) {
 	return AppendEncodeTransportAddress(nil, addrs...)
 }
 
-// AppendEncodeTransportAddress is like [EncodeTransportAddress], but the
-// string's octets are those that it appends to b.
+// AppendEncodeTransportAddress is like [EncodeTransportAddress], but appends the octets to b. The
+// result's Bytes are only the appended part.
 func AppendEncodeTransportAddress(b []byte, addrs ...netip.Addr) (asn1.BitString, error) {
 	var v4, v6 netip.Addr
 	for _, addr := range addrs {
@@ -51,8 +51,10 @@ func AppendEncodeTransportAddress(b []byte, addrs ...netip.Addr) (asn1.BitString
 			return asn1.BitString{}, fmt.Errorf("a transport address has one address of each IP version, and %v is a second", addr)
 		}
 	}
+
+	// AppendBinary never fails, and appends nothing for the zero Addr.
 	start := len(b)
-	b, _ = v4.AppendBinary(b) // which never fails, and appends nothing for the zero Addr
+	b, _ = v4.AppendBinary(b)
 	b, _ = v6.AppendBinary(b)
 	if len(b) == start {
 		return asn1.BitString{}, errors.New("a transport address needs an IP address")

@@ -2,7 +2,8 @@ package wire
 
 import "github.com/busyhour/busyhour/asn1"
 
-// skip passes over the value at p.
+// skip returns the position after the value at p. It looks inside only where a length is
+// indefinite, and counts those levels instead of recursing.
 func (d *BERReader) skip(p int) int {
 	if p < 0 {
 		return failed
@@ -19,14 +20,17 @@ func (d *BERReader) skip(p int) int {
 	}
 }
 
-// skipUsual goes on with skip, and reports whether it came to the end or stopped at a header that is not usual.
-// Open is how many indefinite lengths have yet to end. Counting a list of such values passes over
-// all that they hold, so this loop makes no call.
+// skipUsual is the fast path of skip. It reports whether it reached the end of the value. If not,
+// it stops at a header that skipHeader must read. The count open is the number of indefinite
+// lengths that have not yet ended.
+//
+// Counting a list of values with indefinite lengths skips everything in them, so this loop is hot,
+// and makes no calls.
 func (d *BERReader) skipUsual(p, open int) (next, stillOpen int, isDone bool) {
 	end := d.frame.end
 	for p+2 <= end {
 		head := d.Head(p)
-		if head>>16 == 0 && open > 0 {
+		if head>>16 == 0 && open > 0 { // the end-of-contents octets
 			p += 2
 			open--
 		} else {
@@ -52,16 +56,16 @@ func (d *BERReader) skipUsual(p, open int) (next, stillOpen int, isDone bool) {
 	return p, open, false
 }
 
-// identifierSize returns the octets of the identifier at the top of a head.
-// It returns 0 if they are more than three, or unsound, or the tag is zero.
+// identifierSize returns the number of identifier octets at the top of a head. It returns 0 if
+// there are more than three, if they are invalid, or if the tag is zero.
 func identifierSize(head uint32) int {
 	first, second, third := uint8(head>>24), uint8(head>>16), uint8(head>>8)
 	switch {
 	case first&^constructedBit == 0:
 		return 0
-	case first&0x1f != 0x1f:
+	case first&longTag != longTag:
 		return 1
-	case second-0x1f < 0x80-0x1f:
+	case second-longTag < 0x80-longTag:
 		return 2
 	case second > 0x80 && third < 0x80:
 		return 3
@@ -69,7 +73,8 @@ func identifierSize(head uint32) int {
 	return 0
 }
 
-// skipHeader is one step of skip, for any header. After a fault nothing is still open.
+// skipHeader makes one step of skip, for any header. After an error it returns no open levels,
+// which ends the loop.
 func (d *BERReader) skipHeader(p, open int) (next, stillOpen int) {
 	tag, _, length, next := d.header(p)
 	switch {
@@ -78,7 +83,7 @@ func (d *BERReader) skipHeader(p, open int) (next, stillOpen int) {
 	case tag == 0:
 		return d.invalid(p, &mismatch{"a value", "a stray zero tag"}), 0
 	case length > d.frame.end-next:
-		return d.short(next, count(length, "octet")+" of contents"), 0
+		return d.tooShort(next, plural(length, "octet")+" of contents"), 0
 	case length != indefiniteLength:
 		return next + length, open
 	case d.depth+open >= d.maxDepth:
@@ -87,16 +92,16 @@ func (d *BERReader) skipHeader(p, open int) (next, stillOpen int) {
 	return next, open + 1
 }
 
-// Any reads a whole value, tag and length included, without looking into it.
+// Any returns a copy of the whole value at p, including its header, without decoding it.
 func (d *BERReader) Any(p int) ([]byte, int) {
 	next := d.skip(p)
 	if next < 0 {
 		return nil, next
 	}
-	return d.kept(p, next)
+	return d.ownedCopy(p, next)
 }
 
-// Raw is Any for a value that is kept with its rule.
+// Raw is like Any, and also records the rule.
 func (d *BERReader) Raw(p int) (asn1.Raw, int) {
 	data, next := d.Any(p)
 	return asn1.Raw{Rule: d.rule, Bytes: data}, next
@@ -105,7 +110,8 @@ func (d *BERReader) Raw(p int) (asn1.Raw, int) {
 // Keep keeps the unknown member or alternative at p in *u.
 func (d *BERReader) Keep(p int, u **Unknown) int {
 	data, next := d.Any(p)
-	if !d.keep(u, 0, data) && next >= 0 {
+	isKept := d.keepAddition(u, 0, data)
+	if !isKept && next >= 0 {
 		return d.OutOfMemory(p)
 	}
 	return next

@@ -6,19 +6,23 @@ import (
 	"unsafe"
 )
 
-// The methods of this file write a value whose length takes one octet, given its
-// identifier octets as a constant. One that does not find room in the buffer writes
-// nothing, and its caller uses the general method.
+// This file has the fast paths of [BERWriter]. Each writes a value whose length takes one octet,
+// and is given its identifier octets as a constant. If the buffer has too little capacity, it
+// writes nothing, and the caller uses the general method.
 
-// A ShortIdentifier has at most three identifier octets at its top, and their number in its
-// last octet. Zero stands for a tag that takes more.
+// A ShortIdentifier is up to three identifier octets, ready to be stored as one word:
+//
+//	| first octet | second | third | number of octets |
+//
+// Zero stands for a tag that needs more than three.
 type ShortIdentifier uint32
 
 // Identifier returns the identifier octets of a value with the tag (X.690 8.1.2).
 func (t Tag) Identifier(isConstructed bool) ShortIdentifier {
+	// Private has both class bits set, so it serves as their mask.
 	first := ShortIdentifier(t&Private) | ShortIdentifier(Bit(isConstructed))*(constructedBit<<24)
 	switch number := ShortIdentifier(t &^ Private); {
-	case number < 0x1f:
+	case number < longTag:
 		return first | number<<24 | 1
 	case number < 1<<7:
 		return first | 0x1f000000 | number<<16 | 2
@@ -28,12 +32,12 @@ func (t Tag) Identifier(isConstructed bool) ShortIdentifier {
 	return 0
 }
 
-// Size returns how many the octets are.
+// Size returns the number of identifier octets.
 func (id ShortIdentifier) Size() int {
 	return int(id & 3)
 }
 
-// TryOpen is Open. It returns 0 if it has written nothing.
+// TryOpen is the fast path of Open. It returns the start of the contents, or 0 if it has written nothing.
 func (e *BERWriter) TryOpen(id ShortIdentifier) int {
 	n := len(e.buf)
 	if id == 0 || n+headSize > cap(e.buf) {
@@ -45,14 +49,16 @@ func (e *BERWriter) TryOpen(id ShortIdentifier) int {
 	return n
 }
 
-// TryClose is Close, and reports whether it has done it.
+// TryClose is the fast path of Close. If it reports false, the length needs more than one octet,
+// and the caller must call Close.
 func (e *BERWriter) TryClose(start int) bool {
 	n := len(e.buf) - start
 	e.buf[start-1] = byte(n)
 	return n < 0x80
 }
 
-// TryOctets writes a primitive value with those contents, and reports whether it has. Id must not be zero.
+// TryOctets writes a primitive value that has the given contents, and reports whether it did. The
+// id must not be zero.
 func (e *BERWriter) TryOctets(id ShortIdentifier, data []byte) bool {
 	n := len(e.buf)
 	if len(data) >= 0x80 || n+headSize+len(data) > cap(e.buf) {
@@ -67,18 +73,20 @@ func (e *BERWriter) TryOctets(id ShortIdentifier, data []byte) bool {
 	return true
 }
 
-// TryInt writes an INTEGER, and reports whether it has. Id must not be zero.
+// TryInt writes an INTEGER, and reports whether it did. The id must not be zero.
 func (e *BERWriter) TryInt(id ShortIdentifier, x int64) bool {
 	const most = headSize + 8
 	n := len(e.buf)
 	if n+most > cap(e.buf) {
 		return false
 	}
-	room := (*[most]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(e.buf)), n))
+
+	// Store the number at the top of a whole word, and then keep only its significant octets.
+	free := (*[most]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(e.buf)), n))
 	length := bits.Len64(uint64(x^x>>63))>>3 + 1
-	binary.BigEndian.PutUint32(room[:], uint32(id))
-	room[id&3] = byte(length)
-	binary.BigEndian.PutUint64(room[id&3+1:], uint64(x)<<(-8*length&63))
+	binary.BigEndian.PutUint32(free[:], uint32(id))
+	free[id&3] = byte(length)
+	binary.BigEndian.PutUint64(free[id&3+1:], uint64(x)<<(-8*length&63))
 	e.buf = e.buf[:n+int(id&3)+1+length]
 	return true
 }

@@ -8,15 +8,16 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// checkBits says what is wrong with a BitString that was put together by hand, or returns nil.
+// checkBits checks that the Bytes of s hold its Len, which a BitString built by hand may not.
 func checkBits(s asn1.BitString) *mismatch {
 	if s.Len < 0 || s.Len > 8*len(s.Bytes) {
-		return &mismatch{"a BitString whose Bytes hold its Len", fmt.Sprintf("Len %d and %s", s.Len, count(len(s.Bytes), "octet"))}
+		return &mismatch{"a BitString whose Bytes hold its Len", fmt.Sprintf("Len %d and %s", s.Len, plural(len(s.Bytes), "octet"))}
 	}
 	return nil
 }
 
-// lastOctet returns the bits of s that follow its whole octets, at the top of an octet.
+// lastOctet returns the incomplete last octet of s, with its unused bits cleared. It returns 0 if s
+// has only whole octets.
 func lastOctet(s asn1.BitString) byte {
 	if s.Len%8 == 0 {
 		return 0
@@ -26,7 +27,8 @@ func lastOctet(s asn1.BitString) byte {
 
 // trimBits drops trailing zeros, which mean nothing where bits have names (X.680 22.7).
 func trimBits(s asn1.BitString) asn1.BitString {
-	n, last := s.Len/8, lastOctet(s)
+	n := s.Len / 8
+	last := lastOctet(s)
 	for last == 0 && n > 0 {
 		n--
 		last = s.Bytes[n]
@@ -35,7 +37,8 @@ func trimBits(s asn1.BitString) asn1.BitString {
 	return s
 }
 
-// SameBits reports whether s is the string of n bits in data, trailing zeros aside if the bits have names.
+// SameBits reports whether s equals the first n bits of data. If the bits have names, trailing
+// zeros are ignored. Generated code uses it to compare a member with its DEFAULT.
 func SameBits(s asn1.BitString, data string, n int, named bool) bool {
 	if checkBits(s) != nil {
 		return false
@@ -47,9 +50,9 @@ func SameBits(s asn1.BitString, data string, n int, named bool) bool {
 	return s.Len == t.Len && bytes.Equal(s.Bytes[:s.Len/8], t.Bytes[:t.Len/8]) && lastOctet(s) == lastOctet(t)
 }
 
-// wordTooWide says that x has more than n bits.
+// wordTooWide describes a number x that has more than n bits.
 func wordTooWide(x uint64, n int) *mismatch {
-	return &mismatch{count(n, "bit"), fmt.Sprintf("%#x, which has %d", x, bits.Len64(x))}
+	return &mismatch{plural(n, "bit"), fmt.Sprintf("%#x, which has %d", x, bits.Len64(x))}
 }
 
 // toWord returns the first n bits of data, at most 64, as a number. Missing ones are zero.

@@ -10,19 +10,19 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A Range is the bounds of an INTEGER.
+// A Range is the bounds of an INTEGER. The zero value allows every number.
 type Range struct {
 	Min, Max       asn1.Int
 	HasMin, HasMax bool
 	Extensible     bool
 }
 
-// Holds reports whether x is within the bounds, extensible or not.
+// Holds reports whether x is within the bounds. It ignores Extensible.
 func (r *Range) Holds(x asn1.Int) bool {
 	return (!r.HasMin || x.Cmp(r.Min) >= 0) && (!r.HasMax || x.Cmp(r.Max) <= 0)
 }
 
-// Span returns Max less Min, if there are both and that fits.
+// Span returns Max minus Min. It reports false if a bound is missing, or the result does not fit.
 func (r *Range) Span() (uint64, bool) {
 	if !r.HasMin || !r.HasMax {
 		return 0, false
@@ -30,14 +30,16 @@ func (r *Range) Span() (uint64, bool) {
 	return subtract(r.Max, r.Min).Uint64()
 }
 
-// small returns bounds that both fit an int64.
-func (r *Range) small() (least int64, span uint64, ok bool) {
+// int64Bounds returns the lower bound and the span. It reports false unless both bounds exist and
+// fit an int64.
+func (r *Range) int64Bounds() (least int64, span uint64, ok bool) {
 	least, leastFits := r.Min.Int64()
 	most, mostFits := r.Max.Int64()
 	return least, uint64(most - least), r.HasMin && r.HasMax && leastFits && mostFits
 }
 
-// FixedOctets returns the width of the integer in OER, or 0 if it has a length (X.696 10.3, 10.4).
+// FixedOctets returns how many octets OER gives the integer: 1, 2, 4 or 8. It returns 0 if OER
+// sends a length instead (X.696 10.3, 10.4).
 func (r *Range) FixedOctets() int {
 	if !r.HasMin || !r.HasMax {
 		return 0
@@ -47,12 +49,13 @@ func (r *Range) FixedOctets() int {
 	if !r.unsigned() {
 		least, leastFits := r.Min.Int64()
 		most, mostFits := r.Max.Int64()
-		width, fits = max(signedBits(least), signedBits(most)), leastFits && mostFits
+		width = max(signedBits(least), signedBits(most))
+		fits = leastFits && mostFits
 	}
 	if !fits {
 		return 0
 	}
-	return 1 << bits.Len(uint(max(width-1, 0)/8))
+	return 1 << bits.Len(uint(max(width-1, 0)/8)) // rounded up to a power of two
 }
 
 // fitsOER reports whether the form that OER gives the range can hold x, within the bounds or not.
@@ -66,10 +69,12 @@ func (r *Range) fitsOER(x asn1.Int) bool {
 	return width == 0 || fits && signedBits(n) <= width
 }
 
+// unsigned reports whether the range has no negative numbers.
 func (r *Range) unsigned() bool {
 	return r.HasMin && r.Min.Sign() >= 0
 }
 
+// String returns the bounds in ASN.1 notation, such as "0..MAX".
 func (r Range) String() string {
 	least, most := "MIN", "MAX"
 	if r.HasMin {
@@ -85,21 +90,23 @@ func (r Range) String() string {
 }
 
 func (r *Range) mismatch(x asn1.Int) *mismatch {
-	return &mismatch{r.String(), brief(x)}
+	return &mismatch{r.String(), briefNumber(x)}
 }
 
-// brief writes a number for an error, unless it is too long to be of use there.
-func brief(x asn1.Int) string {
+// briefNumber returns x in decimal for an error message, or only its size if it is very long.
+func briefNumber(x asn1.Int) string {
 	if n := len(x.AppendOctets(nil)); n > 32 {
 		return fmt.Sprintf("a number of %d octets", n)
 	}
 	return x.String()
 }
 
+// signedBits returns the number of bits in the shortest two's complement of x.
 func signedBits(x int64) int {
 	return bits.Len64(uint64(x^x>>63)) + 1
 }
 
+// add returns x+y. It uses package math/big only if a number does not fit an int64.
 func add(x, y asn1.Int) asn1.Int {
 	a, aFits := x.Int64()
 	b, bFits := y.Int64()
@@ -112,6 +119,7 @@ func add(x, y asn1.Int) asn1.Int {
 	return asn1.IntFromBig(new(big.Int).Add(x.Big(), y.Big()))
 }
 
+// subtract returns x-y.
 func subtract(x, y asn1.Int) asn1.Int {
 	if b, fits := y.Int64(); fits && b != math.MinInt64 {
 		return add(x, asn1.NewInt(-b))
@@ -119,7 +127,7 @@ func subtract(x, y asn1.Int) asn1.Int {
 	return asn1.IntFromBig(new(big.Int).Sub(x.Big(), y.Big()))
 }
 
-// Unbounded is the Max of a Size that has none.
+// Unbounded is the Max of a [Size] that has no upper bound.
 const Unbounded = math.MaxInt32
 
 // A Size is the bounds of a string's or a list's length.
@@ -130,11 +138,12 @@ type Size struct {
 
 var anySize = Size{Max: Unbounded}
 
-// Holds reports whether n is within the bounds, extensible or not.
+// Holds reports whether n is within the bounds. It ignores Extensible.
 func (s Size) Holds(n int) bool {
 	return n >= s.Min && n <= s.Max
 }
 
+// allows reports whether n is a valid size: it is within the bounds, or they are extensible.
 func (s Size) allows(n int) bool {
 	return s.Extensible || s.Holds(n)
 }
@@ -145,6 +154,7 @@ func (s Size) IsCounted() bool {
 	return s.Max < 64<<10
 }
 
+// String returns the bounds in ASN.1 notation, such as "SIZE (1..8)".
 func (s Size) String() string {
 	switch s.Max {
 	case s.Min:
@@ -159,8 +169,9 @@ func (s Size) mismatch(n int) *mismatch {
 	return &mismatch{s.String(), "a size of " + strconv.Itoa(n)}
 }
 
-// WholeField says how PER sends a whole number from 0 to span (X.691 11.5).
-// It reports false if the number has no fixed width.
+// WholeField describes the field in which PER sends a whole number from 0 to span (X.691 11.5): its
+// width in bits, and whether it is aligned. If fixed is false, the number has a length instead. See
+// [WideField].
 func WholeField(rule asn1.Rule, span uint64) (width int, aligned, fixed bool) {
 	switch {
 	case rule != asn1.APER || span < 255:
@@ -171,13 +182,14 @@ func WholeField(rule asn1.Rule, span uint64) (width int, aligned, fixed bool) {
 	return 16, true, span < 64<<10
 }
 
-// IsWide reports whether APER sends a number from 0 to span as a length and then
-// at most five octets (X.691 11.5.7.4). The identifiers and rates of most protocols are such.
+// IsWide reports whether APER sends a number from 0 to span as a length and then at most five
+// octets (X.691 11.5.7.4). The UE identifiers and bit rates of most protocols are such numbers.
 func IsWide(span uint64) bool {
 	return span >= 64<<10 && span < 1<<40
 }
 
-// WideField returns the width of the length that APER puts before a number from 0 to span, and the most octets that it takes.
+// WideField describes a number from 0 to span that has a length in APER. It returns the width of
+// that length in bits, and the most octets that the number takes.
 func WideField(span uint64) (lengthBits, mostOctets int) {
 	mostOctets = octetsOf(span)
 	return bits.Len(uint(mostOctets - 1)), mostOctets
@@ -193,23 +205,32 @@ func (s Size) shortLength() int {
 	return bits.Len(span) + int(Bit(s.Extensible))
 }
 
-// A Listing follows a list through the batches in which it is read or written:
-// PER's fragments, or as many elements as are safe to allocate on trust.
+// A Listing is the state of a list that is read or written in batches. In PER a batch is a fragment.
+// In the other rules it is as many elements as are safe to allocate before any has been decoded.
 type Listing struct {
+	// The caller sets these.
 	Size    Size
-	MinBits int  // the fewest that an element can take, in the packed rules
-	SetOf   bool // DER sorts it
+	MinBits int  // the fewest bits that an element can take, in the packed rules
+	SetOf   bool // whether it is a SET OF, which DER sorts
 
-	From, To int // the elements of this batch
-	Done     bool
+	// Items sets these.
+	From, To int  // the current batch has the elements from index From up to To
+	Done     bool // whether it is the last
 
 	started bool
-	left    int // in OER, the elements after this batch
-	last    int // in DER, where the last element before this batch begins
+	left    int // in OER, how many elements follow this batch
+	last    int // in DER, the position of the last element before this batch
 }
 
-// Capacity returns how many elements to allocate when this batch does not fit. If more
-// may follow it is at least twice those before, so that growing a list takes linear time.
+// advance moves to the next batch, which has n elements.
+func (l *Listing) advance(n int, isLast bool) {
+	l.From = l.To
+	l.To += n
+	l.Done = isLast
+}
+
+// Capacity returns how many elements to allocate when the current batch does not fit. If more
+// batches may follow, it at least doubles the list, so that growing takes linear time.
 func (l *Listing) Capacity() int {
 	if l.Done {
 		return l.To
@@ -217,5 +238,25 @@ func (l *Listing) Capacity() int {
 	return max(l.To, 2*l.From)
 }
 
-// batch is the most elements that are allocated before any is seen to be sound.
-const batch = 16 << 10
+// maxBatch is the most elements that are allocated at once, before any of them has been decoded.
+const maxBatch = 16 << 10
+
+// rangeOf returns the range from least to least+span.
+func rangeOf(least int64, span uint64) *Range {
+	return &Range{Min: asn1.NewInt(least), Max: add(asn1.NewInt(least), asn1.NewUint(span)), HasMin: true, HasMax: true}
+}
+
+var (
+	anyInteger = Range{}
+	anyInt64   = *rangeOf(math.MinInt64, math.MaxUint64)
+)
+
+// octetsOf returns how many octets an unsigned number takes, at least one.
+func octetsOf(x uint64) int {
+	return (bits.Len64(x|1) + 7) / 8
+}
+
+// isPadded reports whether a two's complement number has a redundant first octet (X.690 8.3.2).
+func isPadded(data []byte) bool {
+	return len(data) > 1 && (data[0] == 0 && data[1] < 0x80 || data[0] == 0xff && data[1] >= 0x80)
+}

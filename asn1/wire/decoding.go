@@ -7,24 +7,28 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// decoding is what the binary readers have in common: memory, limits and the first error.
+// decoding is the state that [PackedReader] and [BERReader] have in common: memory, limits and the first error.
 type decoding struct {
 	Memory
-	faults
-	rule            asn1.Rule
-	maxSize         int
-	depth, maxDepth int
-	empty, maxEmpty int
-	rest            *[]byte
+	firstError
+	rule asn1.Rule
 
-	problems *[]error // if it is lenient
-	review   *review  // once it has gone past a fault
+	maxSize                         int // in octets
+	depth, maxDepth                 int
+	emptyElements, maxEmptyElements int // list elements that take no bits
+
+	rest *[]byte // where to store the input after the message; nil if there may be none
+
+	problems *[]error  // the caller's list; nil unless decoding is lenient
+	recovery *recovery // nil until a lenient decoding has recovered from an error
 }
 
-// maxInput keeps positions in bits within an int.
+// maxInput is the size of the largest message, in octets. It leaves an int enough range to count
+// the message's bits, and to add two such counts.
 const maxInput = math.MaxInt >> 4
 
-// maxRecursion is the depth past which a value is taken to hold itself, and the stack to be at risk.
+// maxRecursion is the greatest depth that any option can allow, so that the stack stays bounded. An
+// encoder takes a deeper value to be cyclic.
 const maxRecursion = 100_000
 
 // start sets the default limits for an input of size octets.
@@ -32,18 +36,18 @@ func (d *decoding) start(rule asn1.Rule, size int) {
 	d.rule = rule
 	d.maxSize = asn1.DefaultMaxSize
 	d.maxDepth = asn1.DefaultMaxDepth
-	d.maxEmpty = asn1.DefaultMaxEmptyElements
+	d.maxEmptyElements = asn1.DefaultMaxEmptyElements
 	d.setInputSize(size)
 }
 
-// setInputSize sets the default limit on memory, which depends on it.
+// setInputSize records the size of the input, and sets the default memory limit that follows from it.
 func (m *Memory) setInputSize(size int) {
 	m.inputSize = size
 	m.limit = asn1.DefaultMaxMemory(size)
 	m.budget = m.limit
 }
 
-// apply takes one option or more. The usual list, of just an arena, needs no loop.
+// apply applies a list of options that is not empty. The common list holds only an arena, and needs no loop.
 func (d *decoding) apply(options []asn1.Option, slabs *Slabs) {
 	if isJustArena(options) {
 		d.attach(options[0].Arena, slabs)
@@ -52,6 +56,7 @@ func (d *decoding) apply(options []asn1.Option, slabs *Slabs) {
 	d.applyEach(options, slabs)
 }
 
+// isJustArena reports whether the options select an arena and change nothing else.
 func isJustArena(options []asn1.Option) bool {
 	if len(options) != 1 {
 		return false
@@ -64,6 +69,8 @@ func hasLimits(o *asn1.Option) bool {
 	return o.MaxSize|o.MaxDepth|o.MaxEmptyElements|o.MaxMemory != 0
 }
 
+// applyEach applies any list of options. It attaches the arena last, because that adjusts the
+// budget which MaxMemory sets.
 func (d *decoding) applyEach(options []asn1.Option, slabs *Slabs) {
 	var arena *asn1.Arena
 	for i := range options {
@@ -98,15 +105,17 @@ func (d *decoding) applyLimits(o *asn1.Option) {
 		d.maxDepth = min(o.MaxDepth, maxRecursion)
 	}
 	if o.MaxEmptyElements > 0 {
-		d.maxEmpty = o.MaxEmptyElements
+		d.maxEmptyElements = o.MaxEmptyElements
 	}
 	if o.MaxMemory > 0 {
-		d.limit = min(o.MaxMemory, math.MaxInt/2) // leaves the budget room to count in
+		d.limit = min(o.MaxMemory, math.MaxInt/2) // so that the budget cannot overflow
 		d.budget = d.limit
 	}
 }
 
-// readable returns how many octets the message may take, or -1 if the input is refused for its size.
+// readable returns how many octets of the input the message may take. If the input is too large, it
+// records the error and returns -1. With [asn1.Rest] the input may hold many messages, so the limit
+// applies only to the first.
 func (d *decoding) readable() int {
 	if d.inputSize > d.maxSize && d.rest == nil {
 		d.tooLarge(0)
@@ -115,27 +124,31 @@ func (d *decoding) readable() int {
 	return min(d.inputSize, d.maxSize)
 }
 
+// tooLarge records that the message exceeds MaxSize, at an offset in bits.
 func (d *decoding) tooLarge(offset int) int {
 	expected := fmt.Sprintf("a message of at most %d octets (raise MaxSize, or --max-size)", d.maxSize)
 	d.record(asn1.ErrLimit, offset, &mismatch{expected, "more"})
 	return failed
 }
 
+// outOfMemory records that the message exceeds MaxMemory, at an offset in bits.
 func (d *decoding) outOfMemory(offset int) int {
-	d.record(asn1.ErrLimit, offset, tooMuchMemory(d.limit))
+	d.record(asn1.ErrLimit, offset, memoryLimitMismatch(d.limit))
 	return failed
 }
 
-func tooMuchMemory(limit int) *mismatch {
+func memoryLimitMismatch(limit int) *mismatch {
 	expected := fmt.Sprintf("a message that takes at most %d bytes of memory (raise MaxMemory, or --max-memory)", limit)
 	return &mismatch{expected, "one that takes more"}
 }
 
-func tooDeep(limit int) *mismatch {
+func depthLimitMismatch(limit int) *mismatch {
 	return &mismatch{fmt.Sprintf("at most %d levels of nesting (raise MaxDepth, or --max-depth)", limit), "more"}
 }
 
-// finish ends a message that took the first used octets of input.
+// finish ends a message that took the first used octets of input, and returns its error. It makes
+// the checks that have to wait for the end, and puts the name of the message's type at the start of
+// the path.
 func (d *decoding) finish(name string, input []byte, used int) error {
 	switch {
 	case d.err != nil:
@@ -149,15 +162,17 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 	if d.missingFrom != nil {
 		d.record(asn1.ErrInvalid, -1, missingIE(d.missingFrom.qualifiedName(d.missingSlot)))
 	}
+
 	d.detach()
 	if d.HasProblems() {
-		d.publish(name)
+		d.reportProblems(name)
 	}
 	if d.err == nil {
 		return nil
 	}
+
 	if d.err.Err == asn1.ErrTruncated && len(input) > d.maxSize { //nolint:errorlint // set by record
-		// It was the limit that cut the input short.
+		// The reader saw only the first MaxSize octets. So the cause is the limit, and not the input.
 		offset := d.err.Offset
 		d.err = nil
 		d.tooLarge(offset)
@@ -166,8 +181,9 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 	return d.err
 }
 
+// octetsAfter describes n octets that follow a message where nothing should.
 func octetsAfter(n int) *mismatch {
-	return &mismatch{"the end of the input", count(n, "more octet")}
+	return &mismatch{"the end of the input", plural(n, "more octet")}
 }
 
 // In adds a member's name to the path of the error, and returns p, the failed position.
@@ -186,7 +202,7 @@ func (d *decoding) At(i, p int) int {
 	return p
 }
 
-// InAt is At and then In, in one call, which is less for the compiler to build.
+// InAt calls At and then In. One call in place of two makes generated code quicker to compile.
 //
 //go:noinline
 func (d *decoding) InAt(name string, i, p int) int {

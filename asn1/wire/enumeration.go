@@ -7,23 +7,24 @@ import (
 	"sync/atomic"
 )
 
-// An Enumeration is the items of an ENUMERATED: the root by number, then the additions.
+// An Enumeration describes an ENUMERATED type. Its items are listed with those of the root first,
+// in the order of their numbers, and then the additions. An item's place in that list is its index.
 //
-// A value is an item's number. An item of a later release keeps the number
-// that BER or OER gave it. PER gives only a position, so there the items past
-// the last known one count on from the greatest known number.
+// Go holds a value as the item's number. BER and OER send that number, so it is known even for an
+// item from a later release. PER sends the index. There, unknown items are numbered upward from
+// the greatest known number.
 type Enumeration struct {
-	// Items has the names with a space between each. As a list, those of a large
-	// specification would be thousands of pointers for every collection to follow.
+	// Items has the names, separated by spaces. As a []string, the names of a large
+	// specification would be thousands of pointers for the collector to follow each time.
 	Items       string
-	Numbers     []int64 // nil if they count from 0
-	Count, Root int     // of all items, and of those in the root
+	Numbers     []int64 // by index; nil if each number equals its index
+	Count, Root int     // how many items there are in all, and in the root
 	Extensible  bool
 
-	names atomic.Pointer[[]string]
+	names atomic.Pointer[[]string] // Items, split on first use
 }
 
-// Names returns those of the items, which must not be changed.
+// Names returns the names of the items, by index. The caller must not change them.
 func (e *Enumeration) Names() []string {
 	if names := e.names.Load(); names != nil {
 		return *names
@@ -44,7 +45,7 @@ func (e *Enumeration) Number(index int) int64 {
 	return slices.Max(e.Numbers) + 1 + int64(index-len(e.Numbers))
 }
 
-// maxIndex bounds the position of an unknown item, addition or alternative.
+// maxIndex bounds the index of an unknown item, addition or alternative.
 const maxIndex = 1 << 24
 
 // index is the inverse of Number. It returns -1 for a number that no item can have.
@@ -56,7 +57,7 @@ func (e *Enumeration) index(number int64) int {
 	return i
 }
 
-// position is index as if the type were extensible.
+// position is like index, but treats the type as extensible.
 func (e *Enumeration) position(number int64) int {
 	i := number
 	if e.Numbers != nil {
@@ -80,7 +81,7 @@ func (e *Enumeration) Knows(number int64) bool {
 	return i >= 0 && i < e.Count
 }
 
-// allows reports whether the number is a value.
+// allows reports whether the number is a valid value: a known item, or an unknown one of an extensible type.
 func (e *Enumeration) allows(number int64) bool {
 	return e.Extensible && fitsEnum(number) || e.Knows(number)
 }

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"fmt"
 	"math/bits"
 	"unsafe"
 
@@ -11,16 +10,16 @@ import (
 // MaxIEs is the most that an IESet can have.
 const MaxIEs = 256
 
-// An IESet is the information elements that a container may hold, as in S1AP
-// and its kin. The struct for the container has a field for each, and an
-// element's place in the set is its slot.
+// An IESet describes the information elements (IEs) that a container may hold, in S1AP and similar
+// protocols. The container's struct has one field for each. An IE's index in the set is called its
+// slot.
 type IESet struct {
 	IEs         []IE
 	Mandatory   IEMask
 	Criticality *Enumeration
 }
 
-// An IE is an information element of a set.
+// An IE describes one information element of a set.
 type IE struct {
 	ID          int64
 	Criticality int64
@@ -30,11 +29,13 @@ type IE struct {
 // An IEMask has a bit for each slot.
 type IEMask [MaxIEs / 64]uint64
 
+// The &3 in these methods changes no valid slot, and removes the bounds check.
+
 func (m *IEMask) has(slot int) bool { return m[slot>>6&3]>>(slot&63)&1 != 0 }
 func (m *IEMask) set(slot int)      { m[slot>>6&3] |= 1 << (slot & 63) }
 func (m *IEMask) unset(slot int)    { m[slot>>6&3] &^= 1 << (slot & 63) }
 
-// first returns the lowest slot, or MaxIEs.
+// first returns the lowest slot in m, or MaxIEs if m is empty.
 func (m *IEMask) first() int {
 	for i, word := range m {
 		if word != 0 {
@@ -44,22 +45,23 @@ func (m *IEMask) first() int {
 	return MaxIEs
 }
 
+// covers reports whether m has every slot that o has.
 func (m *IEMask) covers(o *IEMask) bool {
 	return o[0]&^m[0]|o[1]&^m[1]|o[2]&^m[2]|o[3]&^m[3] == 0
 }
 
-// An ieEntry is an element as it arrived.
+// An ieEntry records one IE as it arrived. Entries are kept only for an unusual container.
 type ieEntry struct {
 	id, criticality int64
-	slot            int  // -1 if unknown or broken
-	isMoved         bool // whether it is a repeat that has just its field
+	slot            int  // -1 if the IE is unknown or broken
+	isMoved         bool // whether it is a repeat of which only the field is kept
 
-	// Value is an *asn1.Raw for an unknown or broken element, and nil for the first
-	// in its slot, whose value is in the struct. For a repeat, see [repeatLayout].
+	// value is an *asn1.Raw for an unknown or broken IE. It is nil for the first IE in
+	// a slot, whose value is in the container's struct. For a repeat, see [repeatLayout].
 	value any
 }
 
-// slotOf returns the slot of the element with an id, or -1.
+// slotOf returns the slot of the IE that has the id, or -1.
 func (s *IESet) slotOf(id int64) int {
 	slot := len(s.IEs) - 1
 	for slot >= 0 && s.IEs[slot].ID != id {
@@ -68,28 +70,31 @@ func (s *IESet) slotOf(id int64) int {
 	return slot
 }
 
-// An IEReader gives the elements of one container their slots. While they
-// come in the set's order and with its criticalities, it keeps nothing.
+// An IEReader assigns slots to the IEs of one container as they are decoded.
+//
+// While the IEs come in the set's order and with its criticalities, it stores nothing. At the first
+// that does not, it starts a list of entries in the container's [Unknown], so that an encoder can
+// repeat what the sender did.
 type IEReader struct {
-	Repeated bool   // whether the last slot had been given before
-	Seen     IEMask // the slots that have been given
+	Repeated bool   // whether the latest slot had been assigned before
+	Seen     IEMask // the slots that have been assigned
 
-	next  int // the slot after the last; MaxIEs once entries are being kept
-	count int // of the elements, if Expect was told
+	next    int // the slot after the latest; MaxIEs once entries are being kept
+	count   int // how many IEs the container has, if that is known
+	repeats int // how many of them have been repeats
 
-	repeats int
-
-	iePosition // only in APER
+	iePosition // used only in APER
 }
 
-// Expect tells r that the container has up to n elements, so that a list of
-// them is allocated once. It reports false if the message cannot afford that list.
+// Expect tells r that the container has up to n IEs, so that any list of entries is allocated once.
+// It reports false if the message could not afford that list.
 func (r *IEReader) Expect(m *Memory, n int) bool {
 	r.count = n
 	return m.Affords(n, unsafe.Sizeof(ieEntry{}))
 }
 
-// Slot returns the slot of the next element, or -1 if the set lacks it.
+// Slot returns the slot of the next IE. If the set has no such id, it returns -1, and the caller
+// must pass the value to [Unknown.KeepRaw].
 func (r *IEReader) Slot(m *Memory, set *IESet, u **Unknown, id, criticality int64) int {
 	for slot := r.next; slot < len(set.IEs); slot++ {
 		if ie := &set.IEs[slot]; ie.ID == id && ie.Criticality == criticality {
@@ -98,6 +103,7 @@ func (r *IEReader) Slot(m *Memory, set *IESet, u **Unknown, id, criticality int6
 			return slot
 		}
 	}
+
 	kept := r.keepEntries(m, set, u)
 	slot := set.slotOf(id)
 	entry := ieEntry{id: id, criticality: criticality, slot: slot}
@@ -111,6 +117,7 @@ func (r *IEReader) Slot(m *Memory, set *IESet, u **Unknown, id, criticality int6
 	return slot
 }
 
+// addEntry appends an entry to u, and grows the list in the message's own memory.
 func (r *IEReader) addEntry(m *Memory, u *Unknown, entry ieEntry) {
 	if n := len(u.ies); n == cap(u.ies) {
 		capacity := r.count
@@ -122,11 +129,13 @@ func (r *IEReader) addEntry(m *Memory, u *Unknown, entry ieEntry) {
 	u.ies = append(u.ies, entry)
 }
 
-// keepEntries starts the list of entries with those that came before, if it is not yet started.
+// keepEntries starts the list of entries in *u, unless it has been started. The IEs seen so far all
+// came as the set lists them, so their entries follow from r.Seen.
 func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
-	kept := m.unknown(u)
+	kept := m.ensureUnknown(u)
 	if kept.set == nil {
-		kept.set, r.next = set, MaxIEs
+		kept.set = set
+		r.next = MaxIEs
 		for left := r.Seen; left.first() < MaxIEs; {
 			slot := left.first()
 			left.unset(slot)
@@ -136,8 +145,9 @@ func (r *IEReader) keepEntries(m *Memory, set *IESet, u **Unknown) *Unknown {
 	return kept
 }
 
-// Finish notes what is missing, so that the container is written again as it came,
-// and so that the message fails at its end if the caller asked for [asn1.RequireIEs].
+// Finish ends a container. It takes note if a mandatory IE is missing, or if an OPTIONAL container
+// came empty, so that an encoder can write the container as it came. With [asn1.RequireIEs], a
+// missing IE makes the message fail at its end.
 func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
 	if !r.Seen.covers(&set.Mandatory) || optional && r.Seen == (IEMask{}) {
 		r.keepEntries(m, set, u)
@@ -151,19 +161,20 @@ func (r *IEReader) Finish(m *Memory, set *IESet, u **Unknown, optional bool) {
 func (m *Memory) noteMissing(set *IESet, seen *IEMask) {
 	for slot := range set.IEs {
 		if set.Mandatory.has(slot) && !seen.has(slot) {
-			m.missingFrom, m.missingSlot = set, uint8(slot)
+			m.missingFrom = set
+			m.missingSlot = uint8(slot)
 			return
 		}
 	}
 }
 
-// KeepRaw keeps the value of an element that has no slot.
+// KeepRaw stores the value of the latest IE, for which [IEReader.Slot] returned -1.
 func (u *Unknown) KeepRaw(raw asn1.Raw) {
 	*u.ies[len(u.ies)-1].value.(*asn1.Raw) = raw
 }
 
-// SalvageIE is Salvage for the element that has just been given a slot. It keeps
-// the octets in *u, and the caller must then drop what it decoded of them.
+// SalvageIE is like Salvage, for the IE that has just been given a slot. It keeps the octets in *u.
+// The caller must then discard what it decoded of the value.
 //
 //go:noinline
 func (d *PackedReader) SalvageIE(r *IEReader, set *IESet, u **Unknown, outer, start int) int {
@@ -174,7 +185,7 @@ func (d *PackedReader) SalvageIE(r *IEReader, set *IESet, u **Unknown, outer, st
 	return next
 }
 
-// SalvageIE is as [PackedReader.SalvageIE].
+// SalvageIE is like [PackedReader.SalvageIE].
 //
 //go:noinline
 func (d *BERReader) SalvageIE(r *IEReader, set *IESet, u **Unknown, at Checkpoint) int {
@@ -185,6 +196,7 @@ func (d *BERReader) SalvageIE(r *IEReader, set *IESet, u **Unknown, at Checkpoin
 	return next
 }
 
+// keepBroken turns the latest entry into that of a broken IE, whose value is raw.
 func (r *IEReader) keepBroken(m *Memory, set *IESet, u **Unknown, raw asn1.Raw) {
 	kept := r.keepEntries(m, set, u)
 	entry := &kept.ies[len(kept.ies)-1]
@@ -197,11 +209,13 @@ func (r *IEReader) keepBroken(m *Memory, set *IESet, u **Unknown, raw asn1.Raw) 
 	entry.value = value
 }
 
-// HasIEs reports whether an OPTIONAL container is present even with no field set.
+// HasIEs reports whether an OPTIONAL container is present although none of its fields is set. That
+// is so if it has a raw IE, or came empty.
 func (u *Unknown) HasIEs() bool {
 	return u != nil && u.hasIEs()
 }
 
+// hasIEs is the part of HasIEs that is not inlined.
 func (u *Unknown) hasIEs() bool {
 	for i := range u.ies {
 		if u.ies[i].slot < 0 {
@@ -209,107 +223,4 @@ func (u *Unknown) hasIEs() bool {
 		}
 	}
 	return u.set != nil && len(u.ies) == 0
-}
-
-// An IEWriter yields the elements of one container: those that were decoded
-// in the order in which they came, and others where the set has them.
-type IEWriter struct {
-	Has   IEMask // the caller sets this first
-	Count int
-
-	// Next sets these.
-	ID, Criticality int64
-	Slot            int      // -1 for Raw
-	Raw             asn1.Raw // if Slot is -1
-	Repeat          any      // if not nil, the struct to take the value from
-
-	left    IEMask // the slots that no entry covers, and that are still to be written
-	added   IEMask // all that no entry covers, if there are entries
-	entries []ieEntry
-	repeats *repeatLayout
-	scratch any // the struct in which Repeat holds a value
-}
-
-// Start counts the elements. It returns the name of one that is mandatory and
-// absent, unless the container was decoded without it.
-func (w *IEWriter) Start(set *IESet, u *Unknown) (missing string) {
-	w.left = w.Has
-	required := &set.Mandatory
-	if u != nil && u.set == set {
-		var came IEMask
-		w.entries = u.ies
-		w.repeats = u.repeats
-		required = &came
-		for i := range u.ies {
-			slot := u.ies[i].slot
-			if slot >= 0 {
-				w.left.unset(slot)
-				came[slot>>6] |= set.Mandatory[slot>>6] & (1 << (slot & 63))
-			}
-		}
-		w.added = w.left
-		for i := range u.ies {
-			if w.writes(set, &u.ies[i]) {
-				w.Count++
-			}
-		}
-	}
-	w.Count += bits.OnesCount64(w.left[0])
-	if len(set.IEs) > 64 {
-		w.Count += bits.OnesCount64(w.left[1]) + bits.OnesCount64(w.left[2]) + bits.OnesCount64(w.left[3])
-	}
-	if w.Has.covers(required) {
-		return ""
-	}
-	slot := 0
-	for w.Has.has(slot) || !required.has(slot) {
-		slot++
-	}
-	return set.IEs[slot].Name
-}
-
-// Next moves to the next element. It must be called Count times.
-func (w *IEWriter) Next(set *IESet) {
-	slot := w.left.first()
-	for len(w.entries) > 0 && slot > w.entries[0].slot {
-		e := &w.entries[0]
-		w.entries = w.entries[1:]
-		if w.writes(set, e) {
-			w.yield(e)
-			return
-		}
-	}
-	w.left.unset(slot)
-	w.ID, w.Criticality, w.Slot = set.IEs[slot].ID, set.IEs[slot].Criticality, slot
-	if w.Repeat != nil {
-		w.Repeat = nil
-	}
-}
-
-// writes reports whether an entry is written. It is not if the user has
-// unset its field, or has set the field of one that came broken.
-func (w *IEWriter) writes(set *IESet, e *ieEntry) bool {
-	if e.slot >= 0 {
-		return w.Has.has(e.slot)
-	}
-	slot := set.slotOf(e.id)
-	return slot < 0 || !w.added.has(slot)
-}
-
-// yield makes an entry the current element.
-func (w *IEWriter) yield(e *ieEntry) {
-	w.ID = e.id
-	w.Criticality = e.criticality
-	w.Slot = e.slot
-	w.Repeat = nil
-	switch {
-	case e.slot < 0:
-		w.Raw = *e.value.(*asn1.Raw)
-	case e.value != nil:
-		w.Repeat = w.holderOf(e)
-	}
-}
-
-func missingIE(name string) *mismatch {
-	return &mismatch{fmt.Sprintf("the mandatory IE %s", name), "it absent"}
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// IEProblems lists what was wrong with the information elements that decoding met anywhere in *v.
+// IEProblems lists the problems with information elements that decoding met anywhere in *v. It
+// implements the generated method IEProblems_.
 func IEProblems(v any) []asn1.IEProblem {
 	return appendProblemsIn(nil, reflect.ValueOf(v))
 }
 
+// appendProblemsIn searches v for containers that have an Unknown, and appends their problems.
 func appendProblemsIn(problems []asn1.IEProblem, v reflect.Value) []asn1.IEProblem {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
@@ -33,11 +35,13 @@ func appendProblemsIn(problems []asn1.IEProblem, v reflect.Value) []asn1.IEProbl
 	return problems
 }
 
-// appendProblems appends those of one container: first of the elements that came, and then the missing.
+// appendProblems appends the problems of one container: first those of the IEs that came, and then
+// the missing IEs.
 func (u *Unknown) appendProblems(problems []asn1.IEProblem) []asn1.IEProblem {
 	if u == nil || u.set == nil {
 		return problems
 	}
+
 	var came IEMask
 	previous := -1
 	for _, e := range u.ies {
@@ -48,6 +52,7 @@ func (u *Unknown) appendProblems(problems []asn1.IEProblem) []asn1.IEProblem {
 			problems = append(problems, problem)
 			continue
 		}
+
 		problem.Name = u.set.IEs[slot].Name
 		switch {
 		case e.slot < 0:
@@ -65,6 +70,7 @@ func (u *Unknown) appendProblems(problems []asn1.IEProblem) []asn1.IEProblem {
 		}
 		came.set(slot)
 	}
+
 	for slot, ie := range u.set.IEs {
 		if u.set.Mandatory.has(slot) && !came.has(slot) {
 			criticality := asn1.Criticality(ie.Criticality)

@@ -11,27 +11,24 @@ import (
 	"unicode/utf8"
 )
 
-// A jsonIndex finds its way about a text whose syntax has been checked. A value
-// is known by the offset of its first octet, and a member by that of its name.
+// A jsonIndex navigates a text whose syntax has been checked, without building a tree. A value is
+// identified by the offset of its first octet, and a member by the offset of its name.
 type jsonIndex struct {
 	text  []byte
-	spans []jsonSpan // in order of start
+	spans []jsonSpan // sorted by start
 
-	// cut says that the text nests too deeply, and that it has been ended at
-	// the bracket that went too far. What comes before can still be read.
-	cut bool
+	// isTooDeep is set if the text nests too deeply. The text has then been cut off
+	// after the bracket that went too far. What comes before it can still be read.
+	isTooDeep bool
 }
 
-// A jsonSpan tells where an object or an array ends, so that it can be passed unread.
+// A jsonSpan records where an object or an array ends, so that it can be skipped without being read.
 type jsonSpan struct{ start, end int }
 
-// An object or an array has a span if minSpan of its octets lie in no span
-// within it. So there is at most one span for every minSpan octets of the text,
-// and passing any object or array reads fewer than that, however deeply it nests.
+// minSpan decides which objects and arrays get a span: those with at least this many octets outside
+// the spans nested in them. So the text has at most one span for every minSpan octets. And skipping
+// any value reads fewer octets than this, however deeply it nests.
 const minSpan = 256
-
-// nowhere is the offset of what does not exist.
-const nowhere = -1
 
 // octet returns the octet at an offset, or 0 outside the text.
 func (x *jsonIndex) octet(at int) byte {
@@ -41,6 +38,7 @@ func (x *jsonIndex) octet(at int) byte {
 	return 0
 }
 
+// skipSpace returns the offset of the first octet from at on that is not white space.
 func (x *jsonIndex) skipSpace(at int) int {
 	for {
 		switch x.octet(at) {
@@ -68,6 +66,7 @@ func (x *jsonIndex) valueEnd(at int) int {
 	return at
 }
 
+// stringEnd returns the offset after the string whose opening quote is at the given offset.
 func (x *jsonIndex) stringEnd(at int) int {
 	text := x.text
 	for at++; text[at] != '"'; at++ {
@@ -78,6 +77,7 @@ func (x *jsonIndex) stringEnd(at int) int {
 	return at + 1
 }
 
+// containerEnd returns the offset after an object or an array. It jumps over every span that it meets.
 func (x *jsonIndex) containerEnd(at int) int {
 	span := x.spanFrom(at)
 	depth := 0
@@ -109,25 +109,25 @@ func (x *jsonIndex) containerEnd(at int) int {
 func (x *jsonIndex) spanFrom(at int) jsonSpan {
 	i, _ := slices.BinarySearchFunc(x.spans, at, func(s jsonSpan, at int) int { return cmp.Compare(s.start, at) })
 	if i == len(x.spans) {
-		return jsonSpan{nowhere, nowhere}
+		return jsonSpan{noOffset, noOffset}
 	}
 	return x.spans[i]
 }
 
-// firstItem returns the first member of an object or element of an array, or nowhere.
+// firstItem returns the first member of an object or element of an array, or noOffset.
 func (x *jsonIndex) firstItem(container int) int {
 	at := x.skipSpace(container + 1)
 	if c := x.octet(at); c == '}' || c == ']' || c == 0 {
-		return nowhere
+		return noOffset
 	}
 	return at
 }
 
-// itemAfter returns the member or element that follows a value, or nowhere.
+// itemAfter returns the member or element that follows a value, or noOffset.
 func (x *jsonIndex) itemAfter(value int) int {
 	at := x.skipSpace(x.valueEnd(value))
 	if x.octet(at) != ',' {
-		return nowhere
+		return noOffset
 	}
 	return x.skipSpace(at + 1)
 }
@@ -138,7 +138,8 @@ func (x *jsonIndex) memberValue(member int) int {
 	return x.skipSpace(colon + 1)
 }
 
-// unquote returns the characters of a string. They may be a part of the text.
+// unquote returns the characters of the string at an offset. If it has no escapes, they are a part
+// of the text.
 func (x *jsonIndex) unquote(at int) []byte {
 	quoted := x.text[at+1 : x.stringEnd(at)-1]
 	if bytes.IndexByte(quoted, '\\') < 0 {
@@ -153,7 +154,8 @@ func (x *jsonIndex) unquote(at int) []byte {
 	return plain
 }
 
-// stringIs reports whether a string is s. It reads no further than they agree.
+// stringIs reports whether the string at an offset equals s. It stops at the first difference, and
+// allocates nothing.
 func (x *jsonIndex) stringIs(at int, s string) bool {
 	rest := x.text[at+1:]
 	for _, wanted := range s {
@@ -175,8 +177,8 @@ const (
 	escapeMeanings = "\"\\/\b\f\n\r\t"
 )
 
-// firstCharacter decodes the character or escape with which a part of a string
-// begins. Half a surrogate pair is U+FFFD, as in encoding/json.
+// firstCharacter decodes the first character or escape in quoted, which is a part of a string. Half
+// a surrogate pair becomes U+FFFD, as in encoding/json.
 func firstCharacter(quoted []byte) (character rune, size int) {
 	const unitSize = len(`\u0000`)
 	if quoted[0] != '\\' {

@@ -10,19 +10,20 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// The members under which JSON carries what the specification does not know.
-// No ASN.1 identifier can begin with an underscore.
+// These are the names of the members that carry undecoded content. They cannot clash with a
+// specification's names, since no ASN.1 identifier begins with an underscore.
 const (
 	unknownMember = "_unknown"
-	rawMember     = "_raw" // or, if the rule is known, _ and its name
+	rawMember     = "_raw" // If the rule is known, its name is used instead, as in "_aper".
 )
 
-// maxDigits bounds a number in JSON, since converting one takes more than linear time.
+// maxDigits is the most digits of a number in JSON. Converting one takes more than linear time.
 const maxDigits = 100_000
 
+// realNames has the JER strings for specialReals.
 var realNames = [len(specialReals)]string{"INF", "-INF", "NaN", "-0"}
 
-// base10Member holds a REAL of base 10 whose type allows base 2 too (X.697 23).
+// base10Member is the member that holds a REAL of base 10, when its type also allows base 2 (X.697 23).
 const base10Member = "base10Value"
 
 // number returns the text of a number, and nil for any other value.
@@ -33,7 +34,7 @@ func (j *JSON) number() []byte {
 	return j.text[j.start:j.valueEnd(j.start)]
 }
 
-// characters returns those of a string, and nil for any other value. They may be a part of the text.
+// characters returns the characters of a string, and nil for any other value. They may be a part of the text.
 func (j *JSON) characters() []byte {
 	if !j.isString() {
 		return nil
@@ -59,11 +60,13 @@ func (j *JSON) Null() {
 
 // Integer reads any INTEGER.
 func (j *JSON) Integer() asn1.Int {
-	number := bytes.TrimSuffix(j.number(), []byte(".0")) // as a script that holds numbers as floats writes it
+	// A script that holds numbers as floats may write 5 as 5.0.
+	number := bytes.TrimSuffix(j.number(), []byte(".0"))
 	if len(number) > maxDigits {
-		j.failAs(asn1.ErrLimit, &mismatch{"a number of at most " + count(maxDigits, "digit"), "more"})
+		j.failAs(asn1.ErrLimit, &mismatch{"a number of at most " + plural(maxDigits, "digit"), "more"})
 		return asn1.Int{}
 	}
+
 	if n, err := strconv.ParseInt(string(number), 10, 64); err == nil {
 		return asn1.NewInt(n)
 	}
@@ -89,7 +92,7 @@ func (j *JSON) Enum(e *Enumeration) int64 {
 	return j.EnumOrUnknown(e, e.Extensible)
 }
 
-// EnumOrUnknown is Enum for a caller that decides whether an item may be unknown.
+// EnumOrUnknown is like Enum, but the caller decides whether the item may be an unknown one.
 func (j *JSON) EnumOrUnknown(e *Enumeration, mayBeUnknown bool) int64 {
 	if number, ok := e.Lookup(string(j.characters())); ok {
 		return number
@@ -114,8 +117,8 @@ func (j *JSON) Real() float64 {
 	return j.float(j.number(), `a number, {"`+base10Member+`": number}, "INF", "-INF", "NaN" or "-0"`)
 }
 
-// base10Value reads the member of that name. The standard has a number there,
-// and pycrate writes the number in quotes.
+// base10Value reads the value of base10Member. The standard has a number there. The Python library
+// pycrate writes that number in quotes, which is accepted too.
 func (j *JSON) base10Value() float64 {
 	number := j.number()
 	if quoted := j.characters(); j.isString() && isJSONNumber(quoted) {
@@ -124,7 +127,8 @@ func (j *JSON) base10Value() float64 {
 	return j.float(number, "a number")
 }
 
-// float converts the value's number to the nearest float64. Without one it reports what was expected.
+// float converts the text of a number to the nearest float64. If the text is nil, it records what
+// was expected instead.
 func (j *JSON) float(number []byte, expected string) float64 {
 	if number == nil {
 		j.unexpected(expected)
@@ -156,17 +160,18 @@ func (j *JSON) Octets() []byte {
 	return data
 }
 
-// fixedBits reads a BIT STRING whose type has the one size n.
+// fixedBits reads a BIT STRING of the fixed size n, which JER writes as hex digits.
 func (j *JSON) fixedBits(n int) asn1.BitString {
 	s := asn1.BitString{Bytes: j.Octets(), Len: n}
 	if len(s.Bytes) != (n+7)/8 || n%8 != 0 && lastOctet(s) != s.Bytes[n/8] {
-		j.unexpected(count(n, "bit") + " in hex, padded with zeros to " + count((n+7)/8, "octet"))
+		j.unexpected(plural(n, "bit") + " in hex, padded with zeros to " + plural((n+7)/8, "octet"))
 		return asn1.BitString{}
 	}
 	return s
 }
 
-// Bits reads a BIT STRING whose type has the one size n, or with -1 a size that varies.
+// Bits reads a BIT STRING of the fixed size n. If n is -1, the size varies, and JER writes an
+// object with a value and a length.
 func (j *JSON) Bits(n int) asn1.BitString {
 	if n >= 0 {
 		return j.fixedBits(n)
@@ -174,10 +179,13 @@ func (j *JSON) Bits(n int) asn1.BitString {
 	if !j.isObject() {
 		j.unexpected(`{"value": hex, "length": bits}`)
 	}
-	return j.Need("value").fixedBits(int(j.Need("length").int64(0, maxInput&Unbounded)))
+	value := j.Need("value")
+	length := j.Need("length").int64(0, min(maxInput, Unbounded))
+	return value.fixedBits(int(length))
 }
 
-// Raw reads the value of an open type that is given as its encoding, if it is.
+// Raw reads the value of an open type that is given as its encoding, such as {"_aper": "00ff"}. It
+// reports false if the value has any other form.
 func (j *JSON) Raw() (raw asn1.Raw, ok bool) {
 	members := j.listMembers()
 	if len(members) != 1 {
@@ -196,7 +204,8 @@ func (j *JSON) Raw() (raw asn1.Raw, ok bool) {
 	return raw, true
 }
 
-// NeedRaw is Raw for an open type whose key selects no type.
+// NeedRaw is like Raw, but records an error for any other form. It is for an open type whose key
+// selects no type.
 func (j *JSON) NeedRaw() asn1.Raw {
 	raw, ok := j.Raw()
 	if !ok {
@@ -205,20 +214,21 @@ func (j *JSON) NeedRaw() asn1.Raw {
 	return raw
 }
 
-// Unknown reads into *u the unknown content of an object, if it has any.
+// Unknown reads the unknown content of an object into *u, if it has any. [JERWriter.Unknown] shows the form.
 func (j *JSON) Unknown(u **Unknown) {
 	j = j.Get(unknownMember)
 	if j == nil {
 		return
 	}
 	j.Object()
-	kept := j.unknown(u)
+	kept := j.ensureUnknown(u)
 	rule := j.Need("rule")
 	var err error
 	kept.rule, err = asn1.ParseRule(rule.Text())
 	if err != nil {
 		rule.unexpected("the name of a rule")
 	}
+
 	if bitmap := j.Get("bitmap"); bitmap != nil {
 		kept.bitmap = int(bitmap.int64(0, maxIndex))
 	}
@@ -236,7 +246,8 @@ func (j *JSON) Unknown(u **Unknown) {
 	}
 }
 
-// Trailing is Unknown for a CHOICE whose alternative is known, and so can have no other.
+// Trailing is like Unknown, for a CHOICE whose alternative is known. Such a value may have trailing
+// bits, but no unknown alternative.
 func (j *JSON) Trailing(u **Unknown) {
 	j.Unknown(u)
 	if (*u).HasAdditions() {

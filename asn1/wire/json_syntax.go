@@ -11,24 +11,27 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// maxJSONDepth is encoding/json's own limit.
+// maxJSONDepth is how deeply a text may nest. It is the same limit as encoding/json has.
 const maxJSONDepth = 10_000
 
-// A jsonChecker makes the one pass over a text that checks its syntax (RFC 8259)
-// and builds its index. Its methods report false after a fault.
+// A jsonChecker checks the syntax of a text (RFC 8259), and builds its index, in one pass. It has
+// one method for each rule of the grammar. Each consumes its part of the text, and reports false
+// after an error.
 type jsonChecker struct {
 	jsonIndex
-	faults
-	at      int
+	firstError
+	at      int // the offset of the next octet
 	covered int // how many octets so far lie within a span
 }
 
-// checkJSON returns the index of a text that holds one value, or its fault.
+// checkJSON checks that text is exactly one JSON value, and returns its index.
 func checkJSON(text []byte) (jsonIndex, *asn1.Error) {
 	c := jsonChecker{jsonIndex: jsonIndex{text: text}}
-	if !c.value(0) {
+	isValue := c.value(0)
+	if !isValue {
 		return jsonIndex{}, c.err
 	}
+
 	c.at = c.skipSpace(c.at)
 	switch {
 	case c.at < len(c.text):
@@ -39,6 +42,8 @@ func checkJSON(text []byte) (jsonIndex, *asn1.Error) {
 	if c.err != nil {
 		return jsonIndex{}, c.err
 	}
+
+	// A span is added when its container ends, so inner ones came first.
 	slices.SortFunc(c.spans, func(a, b jsonSpan) int { return cmp.Compare(a.start, b.start) })
 	return c.jsonIndex, nil
 }
@@ -53,7 +58,7 @@ func (c *jsonChecker) invalid(found string) {
 	c.record(asn1.ErrInvalid, -1, &mismatch{"JSON", found})
 }
 
-// misplaced reports that the next character is not what the grammar wants.
+// misplaced records that the next character is not what the grammar wants, and returns false.
 func (c *jsonChecker) misplaced(wanted string) bool {
 	if c.at >= len(c.text) {
 		c.record(asn1.ErrTruncated, -1, &mismatch{"JSON", "the end of the text"})
@@ -76,7 +81,7 @@ func (c *jsonChecker) position() string {
 	return fmt.Sprintf("near octet %d (line %d, column %d of the value)", c.at, line, column)
 }
 
-// accept passes the next octet if it is the given one.
+// accept consumes the next octet if it is the given one, and reports whether it did.
 func (c *jsonChecker) accept(octet byte) bool {
 	if c.octet(c.at) != octet {
 		return false
@@ -109,12 +114,14 @@ func (c *jsonChecker) container(depth int) bool {
 	start, coveredBefore := c.at, c.covered
 	c.at++
 	if depth >= maxJSONDepth {
-		c.text, c.cut = c.text[:c.at], true
+		c.text = c.text[:c.at]
+		c.isTooDeep = true
 		return true
 	}
 	if !c.contents(c.text[start] == '{', depth) {
 		return false
 	}
+
 	uncovered := c.at - start - (c.covered - coveredBefore)
 	if uncovered >= minSpan {
 		c.spans = append(c.spans, jsonSpan{start, c.at})
@@ -141,7 +148,7 @@ func (c *jsonChecker) contents(isObject bool, depth int) bool {
 			return false
 		}
 		c.at = c.skipSpace(c.at)
-		if c.cut || c.accept(closing) {
+		if c.isTooDeep || c.accept(closing) {
 			return true
 		}
 		if !c.accept(',') {
@@ -166,6 +173,7 @@ func (c *jsonChecker) memberName() bool {
 func (c *jsonChecker) string() bool {
 	c.at++
 	for {
+		// Local copies keep this loop in registers.
 		text, at := c.text, c.at
 		for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
 			at++

@@ -9,58 +9,74 @@ import (
 	"sync"
 )
 
-// A JSONTable gives a generated package its JSON, which as code would be a third
-// of the package's build time. Reading goes by reflection, and writing by a [jsonNode] for each type.
+// A JSONTable describes the types of a generated package, so that this package can convert them to
+// and from JSON. As generated code, that would take a third of the package's build time. Reading
+// uses reflection, and writing uses a node that is prepared once for each type.
 //
-// Types has a line for each type, in words. T is the number of a line, from 0,
-// and R an index into Refs, or -1 for none.
+// Types has one line for each type, made of words. Below, T is the number of another line, counted
+// from 0. R is an index into Refs, or -1 for none.
 //
 //	bool | null | uint | big | real | array | hex | text
 //	int LEAST MOST
-//	word BITS
-//	bits BITS [named]         -1 if that varies
-//	enum R                    an *Enumeration
+//	word BITS                    a BIT STRING that Go holds as a number
+//	bits BITS [named]            BITS is -1 if the size varies
+//	enum R                       R is an *Enumeration
 //	list T [set]
-//	record R MEMBER...        R completes a copy of the struct, or reports false
+//	record R MEMBER...           a SEQUENCE or SET
 //	choice EXTENSIBLE MEMBER...
-//	ies R KIND R MEMBER...    an *IESet; single, list or optional; the struct for a repeated IE;
-//	                          the members id, criticality and value, then one for each slot
-//	open R R T,T... MEMBER... a function that finds the row from pointers to the enclosing
-//	                          values of types T; the type for a raw value; a member for each row
+//	ies R KIND R MEMBER...       a container of IEs
+//	open R R T,T... MEMBER...    an open type
 //
-// A MEMBER is name:flags:place:T. For a struct's field the place is its index,
-// after that of its group and a dot if it has one. For a value in an interface
-// it is the R of a nil pointer of the type. With no place, the member is a
-// container of IEs that its struct has flattened. The flags are r for required,
-// o for held in an asn1.Opt, p for held by pointer, and n for absent if nil.
-// A member with a DEFAULT ends in :R, for a pointer to that.
+// In a record, R is a function that fills in the members which its open type determines, such as a
+// procedure code. It is given a copy of the struct, and reports whether it succeeded.
 //
-// Names has a line for each declared type: its T, its name in Go, and its name in ASN.1 if that differs.
+// In a container of IEs, the first R is the *IESet, and the second is a nil pointer to the struct
+// for a repeated IE. KIND is single, list or optional. The first three members are the id, the
+// criticality and the value of an IE. One member for each slot follows.
+//
+// In an open type, each member is a row of the object set. The first R is a function that selects
+// the row, given pointers to the enclosing values of the types T, which hold the keys. The second R
+// is a nil pointer to the type for an undecoded value.
+//
+// A MEMBER is name:flags:place:T. If it has a DEFAULT, :R follows, for a pointer to that value.
+// The place is one of these:
+//
+//	3      the index of a struct's field
+//	2.3    field 3 of the extension group that field 2 points to
+//	R      for a value in an interface, a nil pointer of its type
+//	       (empty) the member is a container of IEs, which are fields of the struct itself
+//
+// The flags are r for required, o for held in an [asn1.Opt], p for held by pointer, and n for
+// absent if nil.
+//
+// Names has one line for each declared type: its T, its name in Go, and its name in ASN.1 if that differs.
 type JSONTable struct {
 	Types string
 	Refs  []any
 	Names string
 
 	once  sync.Once
-	types []jsonType
+	types []jsonType // Types, parsed on first use
 
 	namesOnce sync.Once
-	byGoName  map[string]*description
+	byGoName  map[string]*description // Names, parsed on first use
 
-	roots     sync.Map   // the *jsonNode of each type that a walk has begun at, by the type of a pointer to it
-	preparing sync.Mutex // held while nodes are made or filled in
+	roots     sync.Map   // from a pointer type to the *jsonNode of its element, for the types that walks have started at
+	preparing sync.Mutex // held while nodes are created or filled in
 	nodes     map[jsonNodeKey]*jsonNode
 }
 
+// A jsonType is one parsed line of a [JSONTable].
 type jsonType struct {
-	form    string
-	words   []string // after the form, up to the members
+	kind    string   // the first word
+	words   []string // the other words, up to the members
 	members []jsonMember
 	element *jsonType // of a list
 
 	holdsKey bool // whether an open type finds its key in a value of this type
 }
 
+// A jsonMember is one parsed MEMBER of a line.
 type jsonMember struct {
 	name, flags  string
 	group, place int // -1 for none
@@ -68,30 +84,41 @@ type jsonMember struct {
 	defaultValue any // a pointer, or nil
 }
 
+// The flags of a member.
+const (
+	requiredFlag = 'r'
+	optFlag      = 'o'
+	pointerFlag  = 'p'
+	nilableFlag  = 'n'
+)
+
 // The words of a line that only asn1.Equal needs.
 const (
 	namedBitsWord = "named"
 	setOfWord     = "set"
 )
 
-func (t *jsonType) has(word string) bool {
+func (t *jsonType) hasWord(word string) bool {
 	return slices.Contains(t.words, word)
 }
 
+// number returns word i of the line as a number.
 func (t *jsonType) number(i int) int64 {
 	n, _ := strconv.ParseInt(t.words[i], 10, 64)
 	return n
 }
 
-func (m *jsonMember) is(flag byte) bool { return strings.IndexByte(m.flags, flag) >= 0 }
+func (m *jsonMember) hasFlag(flag byte) bool { return strings.IndexByte(m.flags, flag) >= 0 }
 
-func index(word string) int {
+// parseIndex returns the number in word, or -1 if it is empty.
+func parseIndex(word string) int {
 	if i, err := strconv.Atoi(word); err == nil {
 		return i
 	}
 	return -1
 }
 
+// typeAt returns line i. The first call parses the whole table.
 func (table *JSONTable) typeAt(i int) *jsonType {
 	table.once.Do(func() {
 		lines := strings.Split(strings.TrimSpace(table.Types), "\n")
@@ -103,48 +130,55 @@ func (table *JSONTable) typeAt(i int) *jsonType {
 	return &table.types[i]
 }
 
+// parse fills in t from the words of its line.
 func (table *JSONTable) parse(t *jsonType, words []string) {
-	t.form = words[0]
+	t.kind = words[0]
 	for _, word := range words[1:] {
 		parts := strings.Split(word, ":")
 		if len(parts) == 1 {
 			t.words = append(t.words, word)
 			continue
 		}
-		m := jsonMember{name: parts[0], flags: parts[1], group: -1, place: index(parts[2])}
-		if group, place, grouped := strings.Cut(parts[2], "."); grouped {
-			m.group, m.place = index(group), index(place)
-		}
-		if i := index(parts[3]); i >= 0 {
-			m.t = &table.types[i]
-		}
-		if len(parts) > 4 {
-			m.defaultValue = table.Refs[index(parts[4])]
-		}
-		t.members = append(t.members, m)
+		t.members = append(t.members, table.parseMember(parts))
 	}
-	if t.form == "list" {
+	if t.kind == "list" {
 		t.element = &table.types[t.number(0)]
 	}
-	if t.form == "open" {
+	if t.kind == "open" {
 		for owner := range table.owners(t) {
 			owner.holdsKey = true
 		}
 	}
 }
 
+// parseMember returns the member whose parts are a name, flags, a place, a type, and perhaps a default.
+func (table *JSONTable) parseMember(parts []string) jsonMember {
+	m := jsonMember{name: parts[0], flags: parts[1], group: -1, place: parseIndex(parts[2])}
+	if group, place, isGrouped := strings.Cut(parts[2], "."); isGrouped {
+		m.group = parseIndex(group)
+		m.place = parseIndex(place)
+	}
+	if i := parseIndex(parts[3]); i >= 0 {
+		m.t = &table.types[i]
+	}
+	if len(parts) > 4 {
+		m.defaultValue = table.Refs[parseIndex(parts[4])]
+	}
+	return m
+}
+
 // owners yields the enclosing types in which an open type finds its keys.
 func (table *JSONTable) owners(open *jsonType) iter.Seq[*jsonType] {
 	return func(yield func(*jsonType) bool) {
 		for word := range strings.SplitSeq(open.words[2], ",") {
-			if !yield(&table.types[index(word)]) {
+			if !yield(&table.types[parseIndex(word)]) {
 				return
 			}
 		}
 	}
 }
 
-// ref returns what a word of a type's line refers to, or nil.
+// ref returns the entry of Refs that a word of t's line refers to, or nil.
 func (table *JSONTable) ref(t *jsonType, word int) any {
 	if i := t.number(word); i >= 0 {
 		return table.Refs[i]
@@ -152,24 +186,8 @@ func (table *JSONTable) ref(t *jsonType, word int) any {
 	return nil
 }
 
-// A jsonWalk is a walk through a value by a table.
-type jsonWalk struct {
-	table     *JSONTable
-	enclosing []enclosing
-}
-
-type enclosing struct {
-	t *jsonType
-	v reflect.Value
-}
-
-// heldType returns the pointer type of a value in an interface.
-func (k *jsonWalk) heldType(m *jsonMember) reflect.Type {
-	return reflect.TypeOf(k.table.Refs[m.place])
-}
-
-// call calls a generated function, which returns one result, on pointers to the values.
-func call(function any, values ...reflect.Value) reflect.Value {
+// callGenerated calls a generated function with pointers to the values, and returns its one result.
+func callGenerated(function any, values ...reflect.Value) reflect.Value {
 	f := reflect.ValueOf(function)
 	for i, v := range values {
 		values[i] = v.Addr().Convert(f.Type().In(i))
@@ -177,72 +195,12 @@ func call(function any, values ...reflect.Value) reflect.Value {
 	return f.Call(values)[0]
 }
 
-// row returns the member for the row of an open type that its keys select, or nil.
-// It reports false if the walk began within the value that has the keys.
-func (k *jsonWalk) row(t *jsonType) (m *jsonMember, hasKeys bool) {
-	var owners []reflect.Value
-	for owner := range k.table.owners(t) {
-		i := len(k.enclosing) - 1
-		for i >= 0 && k.enclosing[i].t != owner {
-			i--
-		}
-		if i < 0 {
-			return nil, false
-		}
-		owners = append(owners, k.enclosing[i].v)
-	}
-	if row := call(k.table.ref(t, 0), owners...).Int(); row >= 0 && t.members[row].t != nil {
-		return &t.members[row], true
-	}
-	return nil, true
-}
-
-// unknownOf returns the member Unknown_ of a struct, or nil if it has none.
-func unknownOf(v reflect.Value) **Unknown {
-	if n := v.NumField(); n > 0 {
-		u, _ := v.Field(n - 1).Addr().Interface().(**Unknown)
-		return u
-	}
-	return nil
-}
-
-// as returns a pointer to v as the type that its own is defined by.
-func as[T any](v reflect.Value) *T {
+// pointerAs returns the address of v as a *T. The type of v must be T, or be defined as T.
+func pointerAs[T any](v reflect.Value) *T {
 	return v.Addr().Convert(reflect.TypeFor[*T]()).Interface().(*T)
 }
 
-// add makes a struct's member present, and returns it.
-func (m *jsonMember) add(memory *Memory, v reflect.Value) reflect.Value {
-	filled := func(pointer reflect.Value) reflect.Value {
-		if pointer.IsNil() {
-			memory.Charge(pointer.Type().Elem().Size())
-			pointer.Set(reflect.New(pointer.Type().Elem()))
-		}
-		return pointer.Elem()
-	}
-	if m.group >= 0 {
-		v = filled(v.Field(m.group))
-	}
-	v = v.Field(m.place)
-	switch {
-	case m.is('o'):
-		v.Field(1).SetBool(true)
-		return v.Field(0)
-	case m.is('p'):
-		return filled(v)
-	}
-	return v
-}
-
-// hold puts a new value of the member's type in an interface, and returns it.
-func (k *jsonWalk) hold(memory *Memory, m *jsonMember, holder reflect.Value) reflect.Value {
-	memory.Charge(k.heldType(m).Elem().Size())
-	pointer := reflect.New(k.heldType(m).Elem())
-	holder.Set(pointer)
-	return pointer.Elem()
-}
-
-// The members of an "ies" type.
+// These are the indexes of the members in the line of a container of IEs.
 const (
 	ieID = iota
 	ieCriticality
@@ -250,7 +208,8 @@ const (
 	ieFirstSlot
 )
 
-// isChoice reports whether a struct that holds IEs has them as alternatives.
+// isChoice reports whether a struct that holds IEs is a CHOICE, which has them as alternatives and
+// not as fields.
 func isChoice(t reflect.Type) bool {
 	first := t.Field(0)
 	return first.Name == "Alt" && first.Type.Kind() == reflect.Interface

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"reflect"
-	"slices"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -32,8 +31,8 @@ func (d *description) marshal(pointer any) ([]byte, error) {
 	return text, err
 }
 
-// Append is like Marshal, but appends the JER to b. It may use all of b's
-// spare capacity. After a fault it returns b as it was.
+// Append is like Marshal, but appends the JER to b. It may use all of b's spare capacity. After an
+// error it returns b unchanged.
 func (table *JSONTable) Append(b []byte, line int, name string, pointer any) ([]byte, error) {
 	w := tableWriters.Get().(*tableWriter)
 	b, err := w.message(b, table, table.typeAt(line), name, pointer)
@@ -46,17 +45,17 @@ const maxJSONScratch = 64 << 10
 
 var tableWriters = sync.Pool{New: func() any { return new(tableWriter) }}
 
-// A tableWriter writes a generated value by its nodes.
+// A tableWriter writes a generated value as JER. Each method appends to b the value at p, whose node is n.
 //
-// Its methods append to b and return it, which keeps the slice in registers.
-// After a fault they return at once, and each adds its step to the trail.
+// The slice is passed and returned, which keeps it in registers. After an error the methods return
+// at once, and each adds its step to the trail.
 type tableWriter struct {
-	JERWriter // holds the fault, and writes the rare kinds of value
+	JERWriter // holds the error, and writes the rare kinds of value
 
 	table   *JSONTable
 	depth   int        // how many objects and arrays are open
 	owners  []keyOwner // outermost first
-	trail   []string   // the path to the fault, innermost step first
+	trail   []string   // the path to the error, innermost step first
 	scratch []byte
 
 	isLenient bool // whether the message was decoded in spite of problems
@@ -68,6 +67,7 @@ type keyOwner struct {
 	value unsafe.Pointer
 }
 
+// message appends a whole value. After an error it builds the path, and resets the writer for the pool.
 func (w *tableWriter) message(b []byte, table *JSONTable, line *jsonType, name string, pointer any) ([]byte, error) {
 	w.table = table
 	w.isLenient = false
@@ -80,6 +80,7 @@ func (w *tableWriter) message(b []byte, table *JSONTable, line *jsonType, name s
 	if w.err == nil {
 		return text, nil
 	}
+
 	for _, step := range w.trail[max(0, len(w.trail)-asn1.DefaultMaxDepth):] {
 		w.prefix(step)
 	}
@@ -89,7 +90,7 @@ func (w *tableWriter) message(b []byte, table *JSONTable, line *jsonType, name s
 	return b, err
 }
 
-// failedIn reports whether there is a fault, and if so adds a member to its path.
+// failedIn reports whether there is an error, and if so adds a member to its path.
 func (w *tableWriter) failedIn(name string) bool {
 	if w.err == nil {
 		return false
@@ -98,11 +99,12 @@ func (w *tableWriter) failedIn(name string) bool {
 	return true
 }
 
-// delegate has one of JERWriter's methods append to b.
+// delegate calls write, which uses the methods of the embedded JERWriter, so that it appends to b.
 func (w *tableWriter) delegate(b []byte, write func()) []byte {
 	w.buf = b
 	write()
-	b, w.buf = w.buf, nil
+	b = w.buf
+	w.buf = nil
 	return b
 }
 
@@ -119,7 +121,7 @@ func (w *tableWriter) value(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	case n.kind == jsonOpenNode:
 		return w.open(b, n, p)
 	case w.depth > maxRecursion:
-		w.invalid(holdsItself)
+		w.invalid(cyclicValue)
 		return b
 	case n.kind == jsonListNode:
 		return w.list(b, n, p)
@@ -162,7 +164,7 @@ func (w *tableWriter) primitive(b []byte, n *jsonNode, p unsafe.Pointer) []byte 
 	return w.delegate(b, func() { w.Text(*(*string)(p)) })
 }
 
-// loadInteger returns the Go integer at p. A uint64 keeps its bits.
+// loadInteger returns the Go integer of the given kind at p. For a uint64 it returns the same bits.
 func loadInteger(p unsafe.Pointer, kind reflect.Kind) int64 {
 	switch kind {
 	case reflect.Uint8:
@@ -181,18 +183,19 @@ func loadInteger(p unsafe.Pointer, kind reflect.Kind) int64 {
 	return *(*int64)(p)
 }
 
+// enum writes an ENUMERATED. It refuses an unknown item that could not be read back.
 func (w *tableWriter) enum(b []byte, number int64, e *Enumeration) []byte {
 	if e.Numbers == nil && number >= 0 && number < int64(e.Count) {
 		return appendQuotedName(b, e.Names()[number])
 	}
-	if !e.Knows(number) && !e.Extensible && !w.isLenient { // it could not be read back
+	if !e.Knows(number) && !e.Extensible && !w.isLenient {
 		w.invalid(e.mismatch(itoa(number)))
 		return b
 	}
 	return w.delegate(b, func() { w.Enum(number, e) })
 }
 
-// bits writes a BIT STRING whose type has the one size n, or with -1 a size that varies.
+// bits writes a BIT STRING of the fixed size n, or of any size if n is -1.
 func (w *tableWriter) bits(b []byte, s asn1.BitString, n int) []byte {
 	if n >= 0 {
 		return w.delegate(b, func() { w.fixedBits(s, n) })
@@ -241,6 +244,7 @@ func (w *tableWriter) object(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	if n.holdsKey {
 		w.owners = append(w.owners, keyOwner{n, p})
 	}
+
 	start := len(b)
 	if w.depth == 0 {
 		w.isLenient = n.unknownIn(p).IsLenient()
@@ -252,6 +256,7 @@ func (w *tableWriter) object(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 		b = w.alternative(b, n, p)
 	}
 	w.depth--
+
 	if n.holdsKey {
 		last := len(w.owners) - 1
 		w.owners[last] = keyOwner{} // a writer in the pool must not keep the value alive
@@ -260,8 +265,9 @@ func (w *tableWriter) object(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	return enclose(b, start, '{', '}')
 }
 
-// completed returns the record at p, or if that lacks a required member, a
-// copy with the members set that its open type tells.
+// completed returns the record at p, if it has all its required members. Otherwise it returns a
+// copy, in which the members that its open type determines are filled in. The caller's value never
+// changes.
 func (n *jsonNode) completed(p unsafe.Pointer) unsafe.Pointer {
 	for i := range n.fields {
 		if f := &n.fields[i]; f.required && f.find(p) == nil {
@@ -274,13 +280,14 @@ func (n *jsonNode) completed(p unsafe.Pointer) unsafe.Pointer {
 	return p
 }
 
+// members writes the members of a record, each after a comma.
 func (w *tableWriter) members(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	for i := skipAbsent(n.fields, 0, p); i < len(n.fields); i = skipAbsent(n.fields, i+1, p) {
 		f := &n.fields[i]
-		if !f.isUsual || cap(b)-len(b) < len(f.paddedPrefix) || w.isLenient {
+		if !f.hasFastPath || cap(b)-len(b) < len(f.paddedPrefix) || w.isLenient {
 			b = w.member(b, f, p)
 		} else {
-			// What member does, for one that is known to be present. Copying a fixed size takes no call.
+			// This is the fast path of member. It copies the whole padded prefix, and keeps only its text.
 			*(*paddedPrefix)(b[len(b) : len(b)+len(f.paddedPrefix)]) = f.paddedPrefix
 			b = b[:len(b)+len(f.prefix)]
 			value := unsafe.Add(p, f.offset)
@@ -315,24 +322,22 @@ func (w *tableWriter) member(b []byte, f *jsonField, p unsafe.Pointer) []byte {
 		}
 		return b
 	}
+
 	start := len(b)
 	b = append(b, f.prefix...)
 	b = w.value(b, f.node, value)
-	if w.err != nil && w.forgivesMissing(f.node, value) {
+	if w.err != nil && w.wasNotSent(f.node, value) {
+		w.err = nil
+		w.trail = nil
 		return b[:start]
 	}
 	return b
 }
 
-// forgivesMissing drops the fault in the member at p if that is zero, in a message
-// that was decoded leniently. Its sender left it out, and zero has no JSON form.
-func (w *tableWriter) forgivesMissing(n *jsonNode, p unsafe.Pointer) bool {
-	if !w.isLenient || !reflect.NewAt(n.goType, p).Elem().IsZero() {
-		return false
-	}
-	w.err = nil
-	w.trail = nil
-	return true
+// wasNotSent reports whether the member at p is zero, in a message that was decoded leniently.
+// If such a member has no JSON form, its sender must have left it out, so it is left out here too.
+func (w *tableWriter) wasNotSent(n *jsonNode, p unsafe.Pointer) bool {
+	return w.isLenient && reflect.NewAt(n.goType, p).Elem().IsZero()
 }
 
 // unknown writes the member for an object's unknown content, if it has any.
@@ -344,6 +349,7 @@ func (w *tableWriter) unknown(b []byte, u *Unknown) []byte {
 	return w.delegate(b, func() { w.unknownContent(u) })
 }
 
+// alternative writes the one member of a CHOICE, after a comma.
 func (w *tableWriter) alternative(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	f, value := w.table.chosen(n, p)
 	if f != nil {
@@ -382,138 +388,4 @@ func (table *JSONTable) chosen(n *jsonNode, p unsafe.Pointer) (*jsonField, unsaf
 		return container, p
 	}
 	return nil, nil
-}
-
-func (w *tableWriter) open(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
-	if raw := n.open.raw.find(p); raw != nil {
-		return w.delegate(b, func() { w.Raw(*(*asn1.Raw)(raw)) })
-	}
-	if !w.hasKeys(n.open) { // the walk began within their owner, so there is nothing to hold the type against
-		if f, value := n.held(p); f != nil {
-			return w.value(b, f.node, value)
-		}
-	} else if row := w.row(n.open); row >= 0 && n.fields[row].node != nil {
-		f := &n.fields[row]
-		if value := f.find(p); value != nil {
-			return w.value(b, f.node, value)
-		}
-	}
-	w.Refuse("a value of the type that the key selects", "another type, or nil")
-	return b
-}
-
-// hasKeys reports whether the values that have the keys of an open type enclose it.
-func (w *tableWriter) hasKeys(o *jsonOpen) bool {
-	for _, line := range o.owners {
-		if !slices.ContainsFunc(w.owners, func(owner keyOwner) bool { return owner.node.line == line }) {
-			return false
-		}
-	}
-	return true
-}
-
-// row returns the row that the keys of an open type select, or -1.
-func (w *tableWriter) row(o *jsonOpen) int {
-	if o.findRowInOne != nil {
-		return o.findRowInOne(w.owner(o.owners[0]).value)
-	}
-	var values []reflect.Value
-	for _, line := range o.owners {
-		owner := w.owner(line)
-		values = append(values, reflect.NewAt(owner.node.goType, owner.value).Elem())
-	}
-	return int(call(o.findRow, values...).Int())
-}
-
-// owner returns the innermost enclosing value of a type.
-func (w *tableWriter) owner(line *jsonType) keyOwner {
-	i := len(w.owners) - 1
-	for w.owners[i].node.line != line {
-		i--
-	}
-	return w.owners[i]
-}
-
-// slots returns the IEs that the struct at p has, of the container n.
-func (table *JSONTable) slots(n *jsonNode, p unsafe.Pointer) (has IEMask) {
-	if !n.prepared.Load() {
-		table.prepare(n)
-	}
-	for slot := range n.fields {
-		if n.fields[slot].find(p) != nil {
-			has.set(slot)
-		}
-	}
-	return has
-}
-
-func (table *JSONTable) hasIEs(n *jsonNode, p unsafe.Pointer) bool {
-	return table.slots(n, p) != IEMask{} || n.unknownIn(p).HasIEs()
-}
-
-func (w *tableWriter) ies(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
-	set := n.ies.set
-	ies := IEWriter{Has: w.table.slots(n, p)}
-	// JSON that is read back counts as having come that way, so a missing IE would slip past the other encoders.
-	if name := ies.Start(set, n.unknownIn(p)); name != "" && !w.isLenient {
-		w.invalid(missingIE(name))
-		return b
-	}
-	if n.ies.single {
-		if ies.Count != 1 {
-			w.Refuse("exactly one IE", "none, or several")
-			return b
-		}
-		ies.Next(set)
-		return w.ie(b, n, p, &ies)
-	}
-	start := len(b)
-	w.depth++
-	for i := range ies.Count {
-		ies.Next(set)
-		b = append(b, ',')
-		b = w.ie(b, n, p, &ies)
-		if w.err != nil {
-			w.failedIn(indexStep(i))
-			return b
-		}
-	}
-	w.depth--
-	return enclose(b, start, '[', ']')
-}
-
-// ie writes the current element of the container n, whose struct is at p.
-func (w *tableWriter) ie(b []byte, n *jsonNode, p unsafe.Pointer, ies *IEWriter) []byte {
-	c := n.ies
-	if ies.Slot >= 0 && ies.Criticality == c.set.IEs[ies.Slot].Criticality {
-		b = append(b, n.fields[ies.Slot].prefix...)
-	} else {
-		b = append(b, '{')
-		b = appendDecimal(appendKey(b, c.id), ies.ID)
-		b = append(b, ',')
-		b = w.enum(appendKey(b, c.criticality), ies.Criticality, c.set.Criticality)
-		if w.failedIn(c.criticality) {
-			return b
-		}
-		b = append(b, ',')
-		b = appendKey(b, c.value)
-	}
-	if ies.Slot < 0 {
-		b = w.delegate(b, func() { w.Raw(ies.Raw) })
-		return append(b, '}')
-	}
-	if ies.Repeat != nil {
-		p = reflect.ValueOf(ies.Repeat).UnsafePointer()
-	}
-	f := &n.fields[ies.Slot]
-	value := f.find(p)
-	w.depth++
-	if value == nil {
-		w.Refuse("the value of a repeated IE", "none, as after a fault in decoding it")
-	} else {
-		b = w.value(b, f.node, value)
-	}
-	w.depth--
-	w.failedIn(c.value)
-	return append(b, '}')
 }

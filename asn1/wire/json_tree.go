@@ -8,52 +8,57 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A JSON is one value of a JER text. The text is checked whole first, since
-// members come in any order and an open type's key may follow it. A value gets
-// a node only when it is asked for, and is read from the text itself.
+// A JSON is one value in a JER text that is being read (X.697). [ParseJSON] returns the outermost.
 //
-// After a fault every method still returns something, so that callers need not
-// check; Finish reports the first.
+// JER cannot be read as a stream: members come in any order, and the key of an open type may follow
+// it. So the syntax of the whole text is checked first. After that a value gets a JSON only when the
+// caller asks for it, and is read directly from the text.
+//
+// After an error every method still returns a usable result, so callers need not check each call.
+// Finish reports the first error. A member or an element that nobody asked for is an error too.
 type JSON struct {
 	*jsonText
 	parent *JSON
-	start  int // in the text, or nowhere for a value that is absent
-	place  int // in the parent: a member's offset in the text, or an element's index
+	start  int // the offset of the value in the text, or noOffset if it is absent
+	place  int // for a member, the offset of its name; for an element, its index
 
-	opened   bool    // whether an object's members are listed, or an array's elements were asked for
+	opened   bool    // whether an object's members have been listed, or an array's elements asked for
 	members  []int   // the offsets of an object's members
-	children []*JSON // the nodes that Get, Alternative and Items have given out
+	children []*JSON // the nodes that Get, Alternative and Items have returned
 }
 
 // jsonText is what the nodes of one text share.
 type jsonText struct {
 	Memory
-	faults
+	firstError
 	jsonIndex
 	depth, maxDepth int
 
-	freeNodes []*JSON
+	freeNodes []*JSON // released nodes, which newChild uses again
 
-	// The first member or element in the text that is known to be left unread, and what holds it.
+	// The offset of the first member or element that is known to be unread, and its parent.
+	// The parent is nil if there is none.
 	unread   int
 	unreadIn *JSON
 }
 
-// ParseJSON parses one value. Of the options it heeds MaxDepth, and MaxMemory
-// for what the caller counts with [Memory.Charge]. The text must not change
-// until Finish has been called.
+// ParseJSON checks the syntax of text, and returns its value. Any error is reported by Finish, and
+// the text must not change until then.
+//
+// Only two options have an effect: MaxDepth, and MaxMemory for what the caller counts with [Memory.Charge].
 func ParseJSON(text []byte, options ...asn1.Option) *JSON {
-	root := &JSON{jsonText: &jsonText{maxDepth: asn1.DefaultMaxDepth}, start: nowhere}
+	root := &JSON{jsonText: &jsonText{maxDepth: asn1.DefaultMaxDepth}, start: noOffset}
 	root.limit = asn1.DefaultMaxMemory(len(text))
 	for _, o := range options {
 		if o.MaxDepth > 0 {
 			root.maxDepth = o.MaxDepth
 		}
 		if o.MaxMemory > 0 {
-			root.limit = min(o.MaxMemory, math.MaxInt/2) // leaves the budget room to count in
+			root.limit = min(o.MaxMemory, math.MaxInt/2) // so that the budget cannot overflow
 		}
 	}
 	root.budget = root.limit
+
 	root.jsonIndex, root.err = checkJSON(text)
 	if root.err == nil {
 		root.start = root.skipSpace(0)
@@ -61,12 +66,13 @@ func ParseJSON(text []byte, options ...asn1.Option) *JSON {
 	return root
 }
 
-// Finish ends the reading of a value of the named type.
+// Finish ends the reading of a text, and returns the first error. Its path starts with name, which
+// is that of the value's type.
 func (j *JSON) Finish(name string) error {
-	j.failIfCut()
+	j.failIfTooDeep()
 	j.failIfExhausted()
 	j.release()
-	j.freeNodes = nil // the caller may still hold them
+	j.freeNodes = nil // The caller may still hold them.
 	if holder := j.unreadIn; holder != nil {
 		holder.fail("only the type's members, each once", holder.describeItem(j.unread))
 	}
@@ -77,7 +83,7 @@ func (j *JSON) Finish(name string) error {
 	return j.err
 }
 
-// firstOctet tells the kind of the value. It is 0 for one that is absent.
+// firstOctet returns the first octet of the value, which shows its kind. It is 0 for an absent value.
 func (j *JSON) firstOctet() byte { return j.octet(j.start) }
 
 func (j *JSON) isObject() bool { return j.firstOctet() == '{' }
@@ -92,12 +98,17 @@ func (j *JSON) newChild(start, place int) *JSON {
 	}
 	child := j.freeNodes[last]
 	j.freeNodes = j.freeNodes[:last]
-	child.parent, child.start, child.place = j, start, place
-	child.opened, child.members, child.children = false, child.members[:0], child.children[:0]
+	child.parent = j
+	child.start = start
+	child.place = place
+	child.opened = false
+	child.members = child.members[:0]
+	child.children = child.children[:0]
 	return child
 }
 
-// release ends the reading of a value. It notes what was left unread, and frees the nodes.
+// release ends the reading of a value and its children. It notes the first item that was left
+// unread, and frees the nodes. So a long array needs nodes for only one element at a time.
 func (j *JSON) release() {
 	if j.err != nil {
 		return
@@ -109,16 +120,18 @@ func (j *JSON) release() {
 		child.release()
 	}
 	unread := j.firstUnread()
-	if unread != nowhere && (j.unreadIn == nil || unread < j.unread) {
-		j.unread, j.unreadIn = unread, j
+	if unread != noOffset && (j.unreadIn == nil || unread < j.unread) {
+		j.unread = unread
+		j.unreadIn = j
 	}
-	// The path to what is unread is made of nodes, so from then on none is used again.
+
+	// The error for an unread item takes its path from the nodes. So once there is one, none is freed.
 	if j.unreadIn == nil && j.parent != nil {
 		j.freeNodes = append(j.freeNodes, j)
 	}
 }
 
-// firstUnread returns the first of j's own members or elements that nobody asked for, or nowhere.
+// firstUnread returns the first of j's own members or elements that nobody asked for, or noOffset.
 func (j *JSON) firstUnread() int {
 	if !j.opened && (j.isObject() || j.isArray()) {
 		return j.firstItem(j.start)
@@ -130,14 +143,14 @@ func (j *JSON) firstUnread() int {
 			}
 		}
 	}
-	return nowhere
+	return noOffset
 }
 
 // Enter counts one more level of a recursive type, and reports whether to go on.
 func (j *JSON) Enter() bool {
 	j.depth++
 	if j.depth > j.maxDepth {
-		j.failAs(asn1.ErrLimit, tooDeep(j.maxDepth))
+		j.failAs(asn1.ErrLimit, depthLimitMismatch(j.maxDepth))
 	}
 	return j.err == nil
 }
@@ -158,8 +171,9 @@ func (j *JSON) listMembers() []int {
 		return j.members
 	}
 	j.opened = true
-	const many = 64 // past which counting the rest costs less than growing the list
-	for at := j.firstItem(j.start); at != nowhere; at = j.itemAfter(j.memberValue(at)) {
+
+	const many = 64 // Past this, counting the rest costs less than growing the list in steps.
+	for at := j.firstItem(j.start); at != noOffset; at = j.itemAfter(j.memberValue(at)) {
 		if len(j.members) == many {
 			j.members = slices.Grow(j.members, j.countMembersFrom(at))
 		}
@@ -170,7 +184,7 @@ func (j *JSON) listMembers() []int {
 
 func (j *JSON) countMembersFrom(member int) int {
 	n := 0
-	for at := member; at != nowhere; at = j.itemAfter(j.memberValue(at)) {
+	for at := member; at != noOffset; at = j.itemAfter(j.memberValue(at)) {
 		n++
 	}
 	return n
@@ -196,7 +210,7 @@ func (j *JSON) readMember(member int) *JSON {
 	return child
 }
 
-// Get returns an object's member, or nil.
+// Get returns the member of an object that has the given name, or nil. The member then counts as read.
 func (j *JSON) Get(name string) *JSON {
 	for _, member := range j.listMembers() {
 		if j.stringIs(member, name) {
@@ -206,21 +220,21 @@ func (j *JSON) Get(name string) *JSON {
 	return nil
 }
 
-// Need returns a member that must be there.
+// Need is like Get, but records an error if the member is missing. It never returns nil.
 func (j *JSON) Need(name string) *JSON {
 	if member := j.Get(name); member != nil {
 		return member
 	}
-	j.failIfCut() // the member may lie past the cut
+	j.failIfTooDeep() // The member may be in the part of the text that was cut off.
 	j.fail("the member "+name, "it absent")
-	return &JSON{jsonText: j.jsonText, start: nowhere}
+	return &JSON{jsonText: j.jsonText, start: noOffset}
 }
 
-// Alternative returns the one member of a CHOICE's object.
+// Alternative returns the name and the value of the one member in a CHOICE's object.
 func (j *JSON) Alternative() (string, *JSON) {
 	members := j.listMembers()
 	if len(members) == 2 {
-		// What followed a message that is a CHOICE stands beside its alternative, for Unknown to read.
+		// If the CHOICE is a whole message, a second member may hold its trailing bits. Trailing reads that.
 		switch {
 		case string(j.unquote(members[0])) == unknownMember:
 			members = members[1:]
@@ -235,8 +249,8 @@ func (j *JSON) Alternative() (string, *JSON) {
 	return string(j.unquote(members[0])), j.readMember(members[0])
 }
 
-// OtherAlternative deals with a member that names no alternative. It reads an
-// unknown one into *u, or fails if u is nil.
+// OtherAlternative handles a CHOICE whose member names no alternative. It reads an unknown
+// alternative into *u. It fails if u is nil, or there is none.
 func (j *JSON) OtherAlternative(u **Unknown) {
 	if u != nil {
 		j.Unknown(u)
@@ -247,29 +261,28 @@ func (j *JSON) OtherAlternative(u **Unknown) {
 }
 
 // firstElement checks that the value is an array, and returns its first
-// element. After any fault there is none, so that no more work is done.
+// element. After any error there is none, so that no more work is done.
 func (j *JSON) firstElement() int {
 	if !j.isArray() {
 		j.unexpected("an array")
 	}
 	if j.err != nil {
-		return nowhere
+		return noOffset
 	}
 	return j.firstItem(j.start)
 }
 
-// Len returns the number of elements of an array, or 0 after a fault.
+// Len returns the number of elements of an array, or 0 after an error.
 func (j *JSON) Len() int {
 	n := 0
-	for at := j.firstElement(); at != nowhere; at = j.itemAfter(at) {
+	for at := j.firstElement(); at != noOffset; at = j.itemAfter(at) {
 		n++
 	}
 	return n
 }
 
-// Elements visits the elements of an array in order, until there is a fault. An
-// element, and any node got from it, is valid only during its visit, and must
-// be read whole then.
+// Elements iterates over the elements of an array, and stops at an error. An element, and every
+// node obtained from it, is valid only during its own iteration, and must be read completely then.
 func (j *JSON) Elements() iter.Seq2[int, *JSON] {
 	return j.visitElements
 }
@@ -277,7 +290,7 @@ func (j *JSON) Elements() iter.Seq2[int, *JSON] {
 func (j *JSON) visitElements(yield func(int, *JSON) bool) {
 	at := j.firstElement()
 	j.opened = j.opened || j.isArray()
-	for i := 0; at != nowhere && j.err == nil; i++ {
+	for i := 0; at != noOffset && j.err == nil; i++ {
 		element := j.newChild(at, i)
 		if !yield(i, element) {
 			return
@@ -288,8 +301,7 @@ func (j *JSON) visitElements(yield func(int, *JSON) bool) {
 	}
 }
 
-// Items returns the elements of an array all at once. It takes a node for each,
-// which [JSON.Elements] does not.
+// Items returns all the elements of an array at once. Unlike [JSON.Elements], it keeps a node for each.
 func (j *JSON) Items() []*JSON {
 	n := j.Len()
 	if n == 0 {
@@ -298,7 +310,7 @@ func (j *JSON) Items() []*JSON {
 	if len(j.children) == 0 {
 		j.opened = true
 		j.children = slices.Grow(j.children, n)
-		for at := j.firstElement(); at != nowhere; at = j.itemAfter(at) {
+		for at := j.firstElement(); at != noOffset; at = j.itemAfter(at) {
 			j.children = append(j.children, j.newChild(at, len(j.children)))
 		}
 	}

@@ -11,22 +11,24 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A JERWriter writes JSON by X.697. It does not check constraints, so that any
-// value can be logged; it refuses only what has no JSON form. After a fault its
-// methods do no harm, and Finish reports the first.
+// A JERWriter writes JSON according to X.697. The zero value is ready to use.
+//
+// It does not check constraints, so that any value can be logged. It refuses only what has no JSON
+// form. After an error its methods may still be called, and Finish reports the first.
 type JERWriter struct {
-	faults
+	firstError
 	buf  []byte
 	path []jsonStep
 }
 
-// A jsonStep is the member or element being written.
+// A jsonStep is an open object or array.
 type jsonStep struct {
-	name  string
-	count int
+	name  string // in an object, the name of the current member
+	count int    // how many members or elements have been begun
 }
 
-// Finish returns the text of a value of the named type.
+// Finish returns the text. After an error, it starts the error's path with name, which is that of
+// the value's type.
 func (w *JERWriter) Finish(name string) ([]byte, error) {
 	if w.err != nil {
 		w.prefix(name)
@@ -35,11 +37,12 @@ func (w *JERWriter) Finish(name string) ([]byte, error) {
 	return w.buf, nil
 }
 
-// Refuse reports a value that cannot be written.
+// Refuse records that the current value cannot be written.
 func (w *JERWriter) Refuse(expected, found string) {
 	w.invalid(&mismatch{expected, found})
 }
 
+// invalid records an error with the current path, unless there is one already.
 func (w *JERWriter) invalid(what *mismatch) {
 	if w.err != nil {
 		return
@@ -57,12 +60,14 @@ func (w *JERWriter) invalid(what *mismatch) {
 
 // Open begins an object or an array with its bracket.
 func (w *JERWriter) Open(bracket byte) {
-	w.buf, w.path = append(w.buf, bracket), append(w.path, jsonStep{})
+	w.buf = append(w.buf, bracket)
+	w.path = append(w.path, jsonStep{})
 }
 
 // Close ends an object or an array with its bracket.
 func (w *JERWriter) Close(bracket byte) {
-	w.buf, w.path = append(w.buf, bracket), w.path[:len(w.path)-1]
+	w.buf = append(w.buf, bracket)
+	w.path = w.path[:len(w.path)-1]
 }
 
 // Item begins an element, and returns w.
@@ -77,7 +82,8 @@ func (w *JERWriter) Item() *JERWriter {
 
 // Key begins a member, whose name must need no escapes, and returns w.
 func (w *JERWriter) Key(name string) *JERWriter {
-	w.Item().path[len(w.path)-1].name = name
+	w.Item()
+	w.path[len(w.path)-1].name = name
 	w.buf = appendKey(w.buf, name)
 	return w
 }
@@ -92,15 +98,19 @@ func (w *JERWriter) Null() { w.buf = append(w.buf, "null"...) }
 func (w *JERWriter) Integer(x asn1.Int) {
 	if n, fits := x.Int64(); fits {
 		w.buf = appendDecimal(w.buf, n)
-	} else if n := x.Big(); n.BitLen() > 3*maxDigits {
-		w.Refuse("a number of at most "+count(3*maxDigits, "bit")+", for JSON", brief(x))
-	} else {
-		w.buf = n.Append(w.buf, 10)
+		return
 	}
+	const maxBits = 3 * maxDigits // A digit holds more than three bits, so a reader accepts the result.
+	n := x.Big()
+	if n.BitLen() > maxBits {
+		w.Refuse("a number of at most "+plural(maxBits, "bit")+", for JSON", briefNumber(x))
+		return
+	}
+	w.buf = n.Append(w.buf, 10)
 }
 
-// Enum writes the ENUMERATED item of that number. One that the type
-// lacks is from a later release, or from a careless sender.
+// Enum writes the ENUMERATED item that has the given number. An item that the type lacks is written
+// as {"_unknown": number}.
 func (w *JERWriter) Enum(number int64, e *Enumeration) {
 	if e.Knows(number) {
 		w.buf = appendQuotedName(w.buf, e.Name(number))
@@ -136,8 +146,9 @@ func (w *JERWriter) Text(s string) {
 		switch {
 		case r == '"' || r == '\\':
 			w.buf = append(w.buf, '\\', byte(r))
-		case r < ' ' || r >= 0x7f && r < 0xa0: // the upper ones could steer a terminal
-			w.buf = appendHex(append(w.buf, `\u00`...), []byte{byte(r)})
+		case r < ' ' || r >= 0x7f && r < 0xa0: // JSON allows the upper control codes, but a terminal may obey them.
+			w.buf = append(w.buf, `\u00`...)
+			w.buf = appendHex(w.buf, []byte{byte(r)})
 		default:
 			w.buf = utf8.AppendRune(w.buf, r)
 		}
@@ -150,7 +161,7 @@ func (w *JERWriter) Octets(data []byte) {
 	w.buf = appendQuotedHex(w.buf, data)
 }
 
-// fixedBits writes a BIT STRING whose type has the one size n.
+// fixedBits writes a BIT STRING of the fixed size n, as hex digits.
 func (w *JERWriter) fixedBits(s asn1.BitString, n int) {
 	if bad := checkBits(s); bad != nil {
 		w.invalid(bad)
@@ -167,7 +178,7 @@ func (w *JERWriter) fixedBits(s asn1.BitString, n int) {
 	w.buf = append(w.buf, '"')
 }
 
-// word is fixedBits for at most 64 bits, given as a number.
+// word is like fixedBits, for at most 64 bits that are given as a number.
 func (w *JERWriter) word(x uint64, n int) {
 	if bits.Len64(x) > n {
 		w.invalid(wordTooWide(x, n))
@@ -177,7 +188,8 @@ func (w *JERWriter) word(x uint64, n int) {
 	w.Octets(octets[:(n+7)/8])
 }
 
-// Bits writes a BIT STRING whose type has the one size n, or with -1 a size that varies.
+// Bits writes a BIT STRING of the fixed size n. If n is -1, the size varies, and it writes an
+// object with a value and a length.
 func (w *JERWriter) Bits(s asn1.BitString, n int) {
 	if n >= 0 {
 		w.fixedBits(s, n)
@@ -189,7 +201,7 @@ func (w *JERWriter) Bits(s asn1.BitString, n int) {
 	w.Close('}')
 }
 
-// Raw writes the value of an open type as its encoding.
+// Raw writes an undecoded open type as its encoding, such as {"_aper": "00ff"}.
 func (w *JERWriter) Raw(raw asn1.Raw) {
 	name := rawMember
 	if raw.Rule != 0 {
@@ -200,7 +212,11 @@ func (w *JERWriter) Raw(raw asn1.Raw) {
 	w.Close('}')
 }
 
-// Unknown writes the member that holds an object's unknown content, if it has any.
+// Unknown writes the member that holds an object's unknown content, if it has any. This is not a
+// part of X.697. Every member but the rule is optional:
+//
+//	"_unknown": {"rule": "aper", "bitmap": 3, "additions": [{"index": 2, "value": "80"}],
+//	             "trailing": {"value": "c0", "length": 2}}
 func (w *JERWriter) Unknown(u *Unknown) {
 	if u == nil || u.rule == 0 {
 		return
@@ -267,7 +283,7 @@ func appendQuotedHex(b, data []byte) []byte {
 	return append(b, '"')
 }
 
-// hexPairs has the two digits of each octet.
+// hexPairs has the two hex digits of each octet.
 var hexPairs = func() (pairs [256][2]byte) {
 	const digits = "0123456789abcdef"
 	for octet := range pairs {
@@ -283,10 +299,18 @@ func appendHex(b, data []byte) []byte {
 	}
 	start := len(b)
 	b = slices.Grow(b, 2*len(data))[:start+2*len(data)]
-	// As pairs, the digits have the same indexes as the octets, and need no checks of their bounds.
+
+	// Seen as pairs, the digits have the same indexes as the octets, so the loop needs no bounds checks.
 	pairs := unsafe.Slice((*[2]byte)(unsafe.Pointer(&b[start])), len(data))
 	for i, octet := range data {
 		pairs[i] = hexPairs[octet]
 	}
 	return b
+}
+
+// Reset discards w's state, and makes it append to b.
+func (w *JERWriter) Reset(b []byte) {
+	w.err = nil
+	w.buf = b
+	w.path = w.path[:0]
 }

@@ -6,80 +6,92 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// heapState is how a message that has no arena makes few allocations.
-// Nothing in it is shared between messages, so keeping one keeps no other alive.
+// On the heap, most of the time for a short message goes into calls to Go's allocator. This file
+// makes those calls few, in three ways:
+//
+//   - A message's first allocation, its first block, holds both a value and the chunk of bytes.
+//   - Later chunks are sized by the length of the input, so that one usually suffices.
+//   - Pointers, slices and asn1.Ints are allocated several at a time, in small pools.
+//
+// None of this memory is shared between messages. So a program that keeps one message keeps no other alive.
+
+// heapState is the part of a [Memory] that is used only when there is no arena.
 type heapState struct {
-	// A CHOICE points to its alternative, so most allocations would otherwise be
-	// of another CHOICE, a slice or an asn1.Int.
+	// A CHOICE points to its alternative. Without these pools most allocations
+	// would be for a single CHOICE, slice or asn1.Int.
 	words, slices, ints smallObjectPool
 
-	lastChunkSize int  // of the chunks after the first
+	lastChunkSize int  // the size of the latest chunk, not counting the first
 	hasFirstBlock bool // whether the message has allocated anything
-	isBER         bool // or DER
+	isBER         bool // whether the rule is BER or DER
 }
 
-// A smallObjectPool is small values of one type, which were allocated together.
+// A smallObjectPool is an array of small values of one type, which it gives out in order.
 type smallObjectPool struct {
 	base       unsafe.Pointer
 	used, size int16 // in elements
 	refills    int32
 }
 
-// A firstBlock is a short message's first allocation: some value, and the chunk.
+// A firstBlock is a short message's first allocation: a value, followed by the chunk. The chunk
+// comes last because the collector stops scanning an object at its last pointer.
 type firstBlock[Value, Chunk any] struct {
 	value Value
 	chunk Chunk
 }
 
-// Starter returns a new First on the heap, for a message that has taken nothing yet.
-// If the message is short, its chunk is part of the same allocation.
+// Starter makes a message's first allocation on the heap, and returns a pointer to a new First. If
+// the message is short, the same allocation includes the chunk of bytes.
 func Starter[First any](m *Memory) unsafe.Pointer {
 	m.hasFirstBlock = true
 	m.Charge(sizeOf[First]())
 	switch {
 	case m.inputSize <= 16:
 		block := new(firstBlock[First, ShortChunk])
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 		return unsafe.Pointer(block)
 	case m.inputSize <= 48:
 		block := new(firstBlock[First, [56]byte])
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 		return unsafe.Pointer(block)
 	case m.inputSize <= 104:
 		block := new(firstBlock[First, [104]byte])
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 		return unsafe.Pointer(block)
 	case m.inputSize <= 184:
 		block := new(firstBlock[First, [184]byte])
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 		return unsafe.Pointer(block)
 	}
 	return unsafe.Pointer(new(First))
 }
 
-// A ShortChunk is all the chunk that a short message is likely to need.
+// A ShortChunk is a chunk that is large enough for most very short messages.
 type ShortChunk [24]byte
 
-// WantsStarter reports whether a short message has yet to take anything from the heap. If so, the
-// caller may allocate a first block of its own, which saves the compiler an instance of [Starter].
+// WantsStarter reports whether the message is very short, is on the heap, and has allocated nothing
+// yet. If so, the caller may allocate a struct of its own that includes a [ShortChunk], and call
+// Started. That saves the compiler an instance of [Starter].
 func (m *Memory) WantsStarter() bool {
 	return m.OnHeap() && !m.hasFirstBlock && m.inputSize <= len(ShortChunk{})+4
 }
 
-// Started takes the chunk of such a block.
+// Started makes m use the chunk in a first block that the caller has allocated.
 func (m *Memory) Started(chunk *ShortChunk) {
 	m.hasFirstBlock = true
-	m.adopt(chunk[:])
+	m.setChunk(chunk[:])
 }
 
-// berPools fill the pools at the start of a BER message. Specifications for BER seldom bound their integers.
+// berPools is the memory that the pools start with in a BER message. It includes asn1.Ints because
+// specifications for BER seldom bound their integers.
 type berPools struct {
 	words  [8]unsafe.Pointer
 	slices [2][]byte
 	ints   [3]asn1.Int
 }
 
-// allocateFirstBlock is for a message that has no first value of its own to put there. It fills the pools instead.
+// allocateFirstBlock makes a message's first allocation when the caller has no value to put in it.
+// The block holds the memory for the pools instead.
 func (m *Memory) allocateFirstBlock() {
 	if m.isBER {
 		BERStarter[struct{}](m)
@@ -95,25 +107,26 @@ type berFirst[First any] struct {
 	pools berPools
 }
 
-// BERStarter is Starter for BER, whose first block fills the pools too.
+// BERStarter is like [Starter], for BER. Its first block also fills the pools.
 func BERStarter[First any](m *Memory) unsafe.Pointer {
 	m.hasFirstBlock = true
 	m.Charge(sizeOf[berFirst[First]]())
-	// The chunk has room for the input, and for the text of a few OBJECT IDENTIFIERs.
+
+	// The chunk can hold a copy of the input, and the text of a few OBJECT IDENTIFIERs.
 	var first *berFirst[First]
 	switch {
 	case m.inputSize <= 80:
 		block := new(firstBlock[berFirst[First], [136]byte])
 		first = &block.value
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 	case m.inputSize <= 140:
 		block := new(firstBlock[berFirst[First], [200]byte])
 		first = &block.value
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 	case m.inputSize <= 260:
 		block := new(firstBlock[berFirst[First], [328]byte])
 		first = &block.value
-		m.adopt(block.chunk[:])
+		m.setChunk(block.chunk[:])
 	default:
 		first = new(berFirst[First])
 	}
@@ -127,10 +140,11 @@ func (m *Memory) fillPools(pools *berPools) {
 	m.ints = smallObjectPool{base: unsafe.Pointer(&pools.ints), size: int16(len(pools.ints))}
 }
 
-// maxChunk bounds what one string, on the heap, keeps alive beside itself.
+// maxChunk is the size of the largest shared chunk on the heap. It bounds the memory that one
+// retained string keeps alive.
 const maxChunk = 4096
 
-// growHeapChunk moves to a chunk that begins with n bytes for the caller.
+// growHeapChunk moves to a new chunk, whose first n bytes are the caller's.
 func (m *Memory) growHeapChunk(n int) {
 	m.used = n
 	if !m.hasFirstBlock {
@@ -139,21 +153,25 @@ func (m *Memory) growHeapChunk(n int) {
 			return
 		}
 	}
-	// The first chunk has room for all the input. Others are for what that makes more of, so they begin small.
+
+	// The first chunk can hold the whole input. Later ones are needed only where decoding expands
+	// the input, so they start small and then double.
 	size := min(m.inputSize+m.inputSize/8+32, maxChunk) &^ 7
 	if m.chunk != nil {
 		m.lastChunkSize = min(max(2*m.lastChunkSize, m.inputSize/4, 64), maxChunk) &^ 7
 		size = m.lastChunkSize
 	}
 	size = max(n, size)
-	m.budget -= m.size // the old chunk, whole
+
+	m.budget -= m.size // All of the old chunk counts, used or not.
 	if size != maxChunk {
-		m.budget -= rounding(size)
+		m.budget -= maxRounding(size)
 	}
-	m.adopt(make([]byte, size))
+	m.setChunk(make([]byte, size))
 }
 
-// A pooledType is the type of a pool's elements.
+// A pooledType describes the elements of a pool. Its allocate makes a typed array, so that the
+// collector sees their pointers.
 type pooledType struct {
 	size     uintptr
 	allocate func(n int) unsafe.Pointer
@@ -172,7 +190,7 @@ var (
 	intType   = pooledTypeOf[asn1.Int]()
 )
 
-// take returns n elements of a size, which the pool must have.
+// take returns n elements of the given size. The pool must have that many left.
 func (pool *smallObjectPool) take(n int, size uintptr) unsafe.Pointer {
 	at := uintptr(pool.used) * size
 	pool.used += int16(n)
@@ -183,7 +201,7 @@ func (pool *smallObjectPool) left() int {
 	return int(pool.size - pool.used)
 }
 
-// refill returns n elements for a pool that has fewer left, and gives it more.
+// refill allocates n elements for the caller when the pool has fewer left, and some extra ones for the pool.
 func (m *Memory) refill(pool *smallObjectPool, n int, elem *pooledType) unsafe.Pointer {
 	if !m.hasFirstBlock {
 		m.allocateFirstBlock()
@@ -191,6 +209,7 @@ func (m *Memory) refill(pool *smallObjectPool, n int, elem *pooledType) unsafe.P
 			return pool.take(n, elem.size)
 		}
 	}
+
 	// The longer a message is, and the more it has taken, the more it is likely to take.
 	const leastBytes, mostBytes = 16, 192
 	extra := min(leastBytes+m.inputSize+32*int(pool.refills), mostBytes) / int(elem.size)
@@ -205,10 +224,11 @@ func (m *Memory) refill(pool *smallObjectPool, n int, elem *pooledType) unsafe.P
 	return all
 }
 
-// MaxSpares is the most that Words or Slices gives at once.
+// MaxSpares is the most elements that one call of Words or Slices may ask for.
 const MaxSpares = 32
 
-// Words returns n zeroed pointers on the heap, for a struct of pointers and interfaces alone.
+// Words returns n zeroed pointers on the heap. The caller may use them as a struct that consists
+// only of pointers and interfaces.
 func (m *Memory) Words(n int) unsafe.Pointer {
 	if m.words.left() < n {
 		return m.refill(&m.words, n, &wordType)
@@ -216,7 +236,8 @@ func (m *Memory) Words(n int) unsafe.Pointer {
 	return m.words.take(n, sizeOf[unsafe.Pointer]())
 }
 
-// Slices returns n new slices on the heap, of any type.
+// Slices returns n nil slices on the heap. They may be used as slices of any type, since all slices
+// have one layout.
 func (m *Memory) Slices(n int) unsafe.Pointer {
 	if m.slices.left() < n {
 		return m.refill(&m.slices, n, &sliceType)

@@ -7,31 +7,38 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// maxArc bounds an arc, in octets, since writing one in decimal takes more than linear time.
+// maxArc is the most octets that an arc may have. Converting one to decimal takes more than linear time.
 const maxArc = 1024
 
 // appendOID appends the contents octets of an OBJECT IDENTIFIER or a RELATIVE-OID (X.690 8.19, 8.20).
+//
+// Each arc is a number in base 128. In an OBJECT IDENTIFIER the first two arcs share one number,
+// which is 40 times the first plus the second.
 func appendOID(b []byte, oid asn1.OID, relative bool) ([]byte, *mismatch) {
 	rest := string(oid)
 	offset := uint64(0) // what the first arc adds to the second (X.690 8.19.4)
 	if !relative {
-		if !hasSoundRoot(rest) {
+		if !hasValidRoot(rest) {
 			return b, notAnOID(oid)
 		}
 		offset = 40 * uint64(rest[0]-'0')
 		rest = rest[2:]
 	}
+
 	for ; ; offset = 0 {
+		// Fast path: an arc of one digit.
 		if len(rest) > 1 && rest[1] == '.' && isDigit(rest[0]) {
 			b = append(b, byte(offset)+rest[0]-'0')
 			rest = rest[2:]
 			continue
 		}
-		digits, arc := 0, uint64(0)
+
+		digits := 0
+		arc := uint64(0)
 		for ; digits < len(rest) && isDigit(rest[digits]); digits++ {
 			arc = 10*arc + uint64(rest[digits]-'0')
 		}
-		const mostInAWord = 18
+		const mostInAWord = 18 // digits that are sure to fit a uint64
 		switch {
 		case digits == 0 || digits > 2*maxArc || digits > 1 && rest[0] == '0':
 			return b, notAnOID(oid)
@@ -42,6 +49,7 @@ func appendOID(b []byte, oid asn1.OID, relative bool) ([]byte, *mismatch) {
 		default:
 			b = appendBase128(b, arc+offset)
 		}
+
 		if digits == len(rest) {
 			return b, nil
 		}
@@ -56,9 +64,9 @@ func isDigit(c byte) bool {
 	return c-'0' <= 9
 }
 
-// hasSoundRoot reports whether the first arc is 0, 1 or 2, and under 0 and 1 the second is less than 40.
-// It takes the second to be digits.
-func hasSoundRoot(oid string) bool {
+// hasValidRoot reports whether the first arc is 0, 1 or 2, and under 0 and 1 the second is less
+// than 40. It does not check that the second arc consists of digits.
+func hasValidRoot(oid string) bool {
 	if len(oid) < 3 || oid[1] != '.' || oid[0]-'0' > 2 {
 		return false
 	}
@@ -70,6 +78,8 @@ func notAnOID(oid asn1.OID) *mismatch {
 	return &mismatch{"an identifier like 2.5.4.3", quote(string(oid))}
 }
 
+// appendLargeArc appends an arc that may not fit a uint64, plus offset. It writes the lowest group
+// of seven bits first, and reverses them at the end.
 func appendLargeArc(b []byte, digits string, offset uint64) []byte {
 	arc, _ := new(big.Int).SetString(digits, 10)
 	arc.Add(arc, new(big.Int).SetUint64(offset))

@@ -11,20 +11,25 @@ import (
 // textPerOctet is the most that one octet of an identifier adds to its text: three digits and a dot.
 const textPerOctet = 4
 
-// parseOID is the inverse of appendOID.
+// parseOID returns the dotted form of the contents octets in data. It is the inverse of appendOID.
+//
+// It allocates for the longest possible text, writes each arc followed by a dot, and gives back
+// what it did not use.
 func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *mismatch) {
 	if len(data) == 0 || data[len(data)-1] >= 0x80 {
 		return "", &mismatch{"whole arcs of an identifier", "one that is empty or cut short"}
 	}
-	room := textPerOctet*len(data) + len("2.")
-	if !m.Affords(room, 1) {
-		return "", unaffordable
+	capacity := textPerOctet*len(data) + len("2.")
+	if !m.Affords(capacity, 1) {
+		return "", memoryExceeded
 	}
-	text := m.Cut(uintptr(room))
+	text := m.Cut(uintptr(capacity))
 	if text == nil {
-		text = m.Plain(uintptr(room))
+		text = m.Plain(uintptr(capacity))
 	}
-	size, at := 0, 0
+
+	size := 0 // of the text so far
+	at := 0   // in data
 	if first := data[0]; !relative && first < 0x80 {
 		// The first octet has two arcs (X.690 8.19.4).
 		top := min(first/40, 2)
@@ -32,59 +37,71 @@ func parseOID(m *Memory, data []byte, relative bool) (asn1.OID, *mismatch) {
 		size = putSmallArc(text, 2, uint64(first-40*top))
 		at = 1
 	}
-	// Most identifiers have only arcs of one octet, and a loop without a call keeps all in registers.
+
+	// Most arcs take one octet. This loop makes no call, so its variables stay in registers.
 	for ; at < len(data) && data[at] < 0x80; at++ {
 		size = putSmallArc(text, size, uint64(data[at]))
 	}
 	if at < len(data) {
 		var bad *mismatch
-		size, bad = putArcs(m, octetsAt(text, room), size, data[at:], at == 0 && !relative)
+		size, bad = putArcs(m, octetsAt(text, capacity), size, data[at:], at == 0 && !relative)
 		if bad != nil {
 			return "", bad
 		}
 	}
-	return asn1.OID(asString(m.shrink(octetsAt(text, room), size)[:size-1])), nil
+
+	dotted := m.shrink(octetsAt(text, capacity), size)
+	return asn1.OID(asString(dotted[:size-1])), nil // without the last dot
 }
 
-// putArcs writes whole arcs of any length after the first size octets of room, and returns the new size.
-// An identifier's first stands for two, and if it takes several octets the first of those is 2.
-func putArcs(m *Memory, room []byte, size int, data []byte, isFirst bool) (int, *mismatch) {
+// putArcs writes the arcs in data after the first size octets of buf, and returns the new size.
+// They may have any length.
+//
+// If isFirst is set, data starts with the number that holds the first two arcs, and that takes
+// several octets. So it is at least 128, and the first arc is 2.
+func putArcs(m *Memory, buf []byte, size int, data []byte, isFirst bool) (int, *mismatch) {
 	offset := uint64(0)
 	if isFirst {
 		offset = 80
-		size = copy(room, "2.")
+		size = copy(buf, "2.")
 	}
 	for ; len(data) > 0; offset = 0 {
 		if data[0] < 0x80 {
-			size = putSmallArc(unsafe.Pointer(&room[0]), size, uint64(data[0]))
+			size = putSmallArc(unsafe.Pointer(&buf[0]), size, uint64(data[0]))
 			data = data[1:]
 			continue
 		}
-		octets, arc := 1, uint64(data[0]&0x7f)
+
+		octets := 1
+		arc := uint64(data[0] & 0x7f)
 		for ; data[octets-1] >= 0x80; octets++ {
 			arc = arc<<7 | uint64(data[octets]&0x7f)
 		}
-		const mostInAWord = 9
+		const mostInAWord = 9 // octets of seven bits that fit a uint64
 		switch {
 		case data[0] == 0x80 || octets > maxArc:
-			return 0, &mismatch{"an arc in its shortest form, of at most " + count(maxArc, "octet"), "a longer one"}
+			return 0, &mismatch{"an arc in its shortest form, of at most " + plural(maxArc, "octet"), "a longer one"}
 		case octets <= mostInAWord && arc-offset < smallArcCount:
-			size = putSmallArc(unsafe.Pointer(&room[0]), size, arc-offset)
+			size = putSmallArc(unsafe.Pointer(&buf[0]), size, arc-offset)
 		case octets <= mostInAWord:
-			size = putWordArc(room, size, arc-offset)
-		case m.chargeArithmetic(octets):
-			size += copy(room[size:], largeArc(data[:octets], offset)+".")
+			size = putWordArc(buf, size, arc-offset)
 		default:
-			return 0, unaffordable
+			isAffordable := m.chargeArithmetic(octets)
+			if !isAffordable {
+				return 0, memoryExceeded
+			}
+			size += copy(buf[size:], largeArc(data[:octets], offset)+".")
 		}
 		data = data[octets:]
 	}
 	return size, nil
 }
 
+// smallArcCount is the number of arcs whose digits and dot fit four octets.
 const smallArcCount = 1000
 
-// smallArcs has the digits and the dot of each arc that fits four octets so, padded with zeros.
+// smallArcs has the digits and the dot of each such arc, padded with zeros. Their lengths are in
+// smallArcSizes. The zeros matter, because the memory that parseOID gives back must be zero.
 var smallArcs, smallArcSizes = func() (arcs [smallArcCount][textPerOctet]byte, sizes [smallArcCount]uint8) {
 	for i := range arcs {
 		sizes[i] = uint8(copy(arcs[i][:], strconv.Itoa(i)+"."))
@@ -92,26 +109,28 @@ var smallArcs, smallArcSizes = func() (arcs [smallArcCount][textPerOctet]byte, s
 	return arcs, sizes
 }()
 
-// putSmallArc writes an arc and its dot after the first size octets of text, and returns the new size.
-// There must be room for four more.
+// putSmallArc writes an arc and its dot after the first size octets of text, and returns the new
+// size. It always stores four octets.
 func putSmallArc(text unsafe.Pointer, size int, arc uint64) int {
 	*(*[textPerOctet]byte)(unsafe.Add(text, size)) = smallArcs[arc]
 	return size + int(smallArcSizes[arc])
 }
 
-// putWordArc is putSmallArc for an arc that is not small. It takes a third of the time that strconv does.
-func putWordArc(room []byte, size int, arc uint64) int {
+// putWordArc is like putSmallArc, for a larger arc that fits a uint64. It takes a third of the time
+// that strconv does.
+func putWordArc(buf []byte, size int, arc uint64) int {
 	high, low := arc/smallArcCount, arc%smallArcCount
 	if high < smallArcCount {
-		size = putSmallArc(unsafe.Pointer(&room[0]), size, high)
+		size = putSmallArc(unsafe.Pointer(&buf[0]), size, high)
 	} else {
-		size = putWordArc(room, size, high)
+		size = putWordArc(buf, size, high)
 	}
 	// The last three digits go over the dot.
-	*(*[4]byte)(room[size-1:]) = [4]byte{'0' + byte(low/100), '0' + byte(low/10%10), '0' + byte(low%10), '.'}
+	*(*[4]byte)(buf[size-1:]) = [4]byte{'0' + byte(low/100), '0' + byte(low/10%10), '0' + byte(low%10), '.'}
 	return size + 3
 }
 
+// largeArc returns in decimal the arc whose octets are data, minus offset.
 func largeArc(data []byte, offset uint64) string {
 	// The seven bits of each octet are packed from the last on.
 	packed := make([]byte, len(data))

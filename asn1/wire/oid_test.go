@@ -47,8 +47,8 @@ func FuzzOID(f *testing.F) {
 
 func TestAnOIDIsHeldToTheLimitThoughTheChunkHasRoom(t *testing.T) {
 	m := Memory{budget: 100}
-	m.adopt(make([]byte, 1000))
-	if _, bad := parseOID(&m, bytes.Repeat([]byte{1}, 100), false); bad != unaffordable {
+	m.setChunk(make([]byte, 1000))
+	if _, bad := parseOID(&m, bytes.Repeat([]byte{1}, 100), false); bad != memoryExceeded {
 		t.Errorf("got %v", bad)
 	}
 }

@@ -7,10 +7,13 @@ import (
 	"unsafe"
 )
 
-// In APER, an IE of S1AP or its kin begins with an id of 16 bits, a criticality
-// of 2, and the length of its value. Nearly all senders keep to the set's order
-// and criticalities. So a decoder needs no search: it goes down the set once,
-// and compares each IE's key with a constant.
+// In APER, each IE of S1AP and similar protocols starts with this header, on an octet boundary:
+//
+//	| id: 16 bits | criticality: 2 | padding: 6 | length: 8 or 16 | value ...
+//	|<--------- IEKey ------------>|
+//
+// Nearly all senders use the order and the criticalities of the set. So a decoder needs no search.
+// It has a chain of tests, one for each IE of the set, and goes down that chain once:
 //
 //	key, p = d.FirstIE(&ies, least, p)
 //	for {
@@ -22,26 +25,27 @@ import (
 //		if key == NoIE { break }
 //	}
 //
-// All that is unusual, faults included, falls to the bottom. OtherIE deals with
-// it, and sends the decoder round again for each element that is left.
+// An error, or an IE that is unknown, repeated or out of order, matches none of the remaining tests
+// and reaches OtherIE. From then on OtherIE reads every header. The decoder goes round the loop
+// once for each IE that is left.
 
-// An IEKey is an element's id and criticality as one number.
+// An IEKey is an IE's id and criticality as one number: the first 18 bits of its header in APER.
 type IEKey int
 
-// These keys match no element.
+// These keys match no IE.
 const (
 	NoIE      IEKey = -1 - iota // the container has ended
 	unusualIE                   // OtherIE has work to do
 )
 
-// The widths of what stands before the elements, and before each one's value.
+// These are the widths of a container's count, and of the parts of an IE's header.
 const (
 	ieCountBits  = 16
 	ieKeyBits    = 18
 	ieHeaderBits = 32 // with a length of one octet
 )
 
-// lastCriticality is the greatest that is a value.
+// lastCriticality is the greatest valid criticality. The field has two bits, so a sender can also send 3.
 const lastCriticality = 2
 
 // KeyOf returns the key of an id and a criticality.
@@ -49,16 +53,16 @@ func KeyOf(id, criticality int64) IEKey {
 	return IEKey(id<<2 | criticality)
 }
 
-// key returns that of the element in a slot.
+// key returns the key of the IE in a slot.
 func (s *IESet) key(slot int) IEKey {
 	return KeyOf(s.IEs[slot].ID, s.IEs[slot].Criticality)
 }
 
-// An IEContainer describes, for APER, a container whose elements begin with an [IEKey].
+// An IEContainer describes a container of IEs for APER. Each of its elements begins with an [IEKey].
 type IEContainer struct {
 	Set      *IESet
-	Size     Size // of the list
-	MinBits  int  // of an element
+	Size     Size // the bounds of the number of elements
+	MinBits  int  // the fewest bits that an element takes
 	Single   bool // whether it is one element, and no list
 	Optional bool
 
@@ -69,46 +73,50 @@ type IEContainer struct {
 	Slab       int // the arena's slab for that struct
 }
 
-// An iePosition is where a [PackedReader] is within a container.
+// An iePosition is the state of a [PackedReader] within a container.
 type iePosition struct {
-	// HasUsedTwice reports that a slot may be decoded a second time, so that memory set aside for it is not new.
+	// HasUsedTwice is set once a slot may be decoded a second time. The memory that was
+	// allocated in advance for that slot is then in use, and the decoder must allocate anew.
 	HasUsedTwice bool
 
 	stage   ieStage
-	padding uint8 // NextIE leaves an element that has fewer bits left than this: inChain or offChain
-	slot    int16 // of the element at hand, after OtherIE
-	left    int   // elements after that one
-	outer   int   // the End around them
-	header  int   // where it begins
-	begin   int   // where its value begins
+	padding uint8 // inChain or offChain
+	slot    int16 // the slot of the current IE; kept only after OtherIE has taken over
+	left    int   // how many IEs follow the current one
+	outer   int   // the End around the container
+	header  int   // the position of the current IE
+	begin   int   // the position of its value
 
-	scratch unsafe.Pointer // the struct that repeated elements are decoded into
+	scratch unsafe.Pointer // the struct that repeated IEs are decoded into
 }
 
-// The values of padding. They make NextIE's test of an element's end serve as the test of the mode too.
+// These are the values of iePosition.padding. NextIE leaves an IE only if fewer bits than this are
+// left in it. With 0 that is never so. One comparison thus tests both the end of the value and the
+// mode.
 const (
 	inChain  = 8 // NextIE goes from one element to the next
 	offChain = 0 // OtherIE has taken over, and gets every element
 )
 
-// An ieStage is what was done last, so that OtherIE can go on from there.
+// An ieStage says where the fast path stopped, so that OtherIE can go on from there.
 type ieStage uint8
 
 const (
-	ieEntered  ieStage = iota // an element was entered, and is untouched or has failed; zero, so that NextIE need not set it
-	ieUnclosed                // its value was read, and it has yet to be left
-	ieBetween                 // the next element, if there is one, has yet to be entered
-	ieUnread                  // the container's count has yet to be read
+	ieEntered  ieStage = iota // An IE was entered, and is unread or has failed. As zero, it costs NextIE no store.
+	ieUnclosed                // Its value was read, but the reader has not left it.
+	ieBetween                 // The next IE, if there is one, has not been entered.
+	ieUnread                  // The container's count has not been read.
 )
 
-// FirstIE reads at p the count of a list of at least least elements, and enters the first.
+// FirstIE reads the count of a container at p, and enters the first IE. The lower bound of the
+// count is least. It returns the IE's key, and the position of its value.
 func (d *PackedReader) FirstIE(r *IEReader, least, p int) (IEKey, int) {
 	at := (p+7)&^7 + ieCountBits
 	count := Trusted + 1
 	if p >= 0 && at <= d.End {
 		count = least + int(binary.BigEndian.Uint16((*[2]byte)(d.octetAt(at - ieCountBits))[:]))
 	}
-	if count > Trusted { // or not there
+	if count > Trusted { // also if the count is missing
 		r.stage = ieUnread
 		return unusualIE, p
 	}
@@ -116,7 +124,7 @@ func (d *PackedReader) FirstIE(r *IEReader, least, p int) (IEKey, int) {
 	return d.NextIE(r, at)
 }
 
-// OnlyIE is FirstIE for a single element.
+// OnlyIE is like FirstIE, for a single IE that has no count before it.
 func (d *PackedReader) OnlyIE(r *IEReader, p int) (IEKey, int) {
 	if p < 0 {
 		return NoIE, p
@@ -126,17 +134,20 @@ func (d *PackedReader) OnlyIE(r *IEReader, p int) (IEKey, int) {
 	return d.NextIE(r, at)
 }
 
-// beginIEs acts as if an element had ended at p, with count more to come.
+// beginIEs sets up the state as if an IE had just ended at p, with count more to come. NextIE then
+// needs no special case for the first.
 func (d *PackedReader) beginIEs(r *IEReader, count, p int) {
 	r.count = count
 	r.left = count
 	r.padding = inChain
 	r.outer = d.End
 	d.End = p
-	d.opened++
+	d.openDepth++
 }
 
-// NextIE leaves the element whose value ended at p, and enters the next. P may have failed.
+// NextIE leaves the IE whose value ended at p, and enters the next. It returns that IE's key, and
+// the position of its value. The position p may be negative. NextIE records no error: it leaves
+// anything unusual to OtherIE.
 func (d *PackedReader) NextIE(r *IEReader, p int) (IEKey, int) {
 	at := d.End
 	if uint(at-p) >= uint(r.padding) {
@@ -147,6 +158,8 @@ func (d *PackedReader) NextIE(r *IEReader, p int) (IEKey, int) {
 		d.leaveIEs(r)
 		return NoIE, at
 	}
+
+	// Read the header.
 	begin := at + ieHeaderBits
 	if begin > r.outer {
 		d.leaveIEs(r)
@@ -165,6 +178,8 @@ func (d *PackedReader) NextIE(r *IEReader, p int) (IEKey, int) {
 		d.leaveIEs(r)
 		return unusualIE, at
 	}
+
+	// Enter the value. The depth of open types stays the same.
 	r.left--
 	r.header = at
 	r.begin = begin
@@ -172,18 +187,25 @@ func (d *PackedReader) NextIE(r *IEReader, p int) (IEKey, int) {
 	return IEKey(header >> (ieHeaderBits - ieKeyBits)), begin
 }
 
+// leaveIEs restores the End around the container.
 func (d *PackedReader) leaveIEs(r *IEReader) {
 	r.stage = ieBetween
 	d.End = r.outer
-	d.opened--
+	d.openDepth--
 }
 
-// OtherIE goes on in the general way, up to the next element that has a slot. It enters that,
-// and returns the set's key for it and the struct to decode it into, which is v unless it is
-// a repeat. At the end of the container, or after a fault, it returns NoIE. U is v's Unknown.
+// OtherIE is the general path for a container. It goes on from where FirstIE or NextIE stopped, up
+// to the next IE that has a slot, and enters that. It keeps unknown IEs in *u, which is the Unknown
+// of the struct v.
+//
+// It returns the key that the set has for that IE, the position of the value, and the struct to
+// decode it into. That struct is v, unless the IE is a repeat. At the end of the container, or
+// after an error, the key is NoIE.
 //
 //go:noinline
-func (d *PackedReader) OtherIE(r *IEReader, c *IEContainer, u **Unknown, v unsafe.Pointer, p int) (key IEKey, next int, holder unsafe.Pointer) {
+func (d *PackedReader) OtherIE(
+	r *IEReader, c *IEContainer, u **Unknown, v unsafe.Pointer, p int,
+) (key IEKey, next int, holder unsafe.Pointer) {
 	if r.padding != offChain {
 		r.stopChain()
 	}
@@ -193,6 +215,7 @@ func (d *PackedReader) OtherIE(r *IEReader, c *IEContainer, u **Unknown, v unsaf
 	case r.stage == ieUnclosed || p < 0:
 		p = d.closeIE(r, c, u, v, p)
 	case r.stage == ieEntered:
+		// No test matched the IE's key. Go back, and read its header again.
 		d.leaveIEs(r)
 		r.left++
 		p = r.header
@@ -209,13 +232,15 @@ func (d *PackedReader) OtherIE(r *IEReader, c *IEContainer, u **Unknown, v unsaf
 		(*u).KeepRaw(raw)
 		p = d.closeIE(r, c, u, v, end)
 	}
+
 	if p >= 0 && !c.Single {
 		r.Finish(&d.Memory, c.Set, u, c.Optional)
 	}
 	return NoIE, p, v
 }
 
-// stopChain hands the rest of the container to Slot. So far the slots have come in order.
+// stopChain turns the fast path off for the rest of the container. The slots have come in order so
+// far, so the highest one seen is the latest.
 func (r *IEReader) stopChain() {
 	r.padding = offChain
 	for i, word := range &r.Seen {
@@ -226,7 +251,7 @@ func (r *IEReader) stopChain() {
 	r.slot = int16(r.next - 1)
 }
 
-// countIEs reads a count that FirstIE would not take on trust.
+// countIEs reads a count that is too large for FirstIE to trust, or is missing.
 func (d *PackedReader) countIEs(r *IEReader, c *IEContainer, p int) int {
 	listing := Listing{Size: c.Size, MinBits: c.MinBits}
 	p = d.Items(&listing, p)
@@ -252,10 +277,10 @@ func (d *PackedReader) openIE(r *IEReader, c *IEContainer, u **Unknown, p int) i
 		return failed
 	}
 	r.slot = int16(r.Slot(&d.Memory, c.Set, u, id, criticality))
-	return d.reserve(r.begin, 0)
+	return d.checkMemory(r.begin, 0)
 }
 
-// holderFor returns the struct to decode the element at hand into.
+// holderFor returns the struct to decode the current IE into: v, or a scratch struct for a repeat.
 func (d *PackedReader) holderFor(r *IEReader, c *IEContainer, v unsafe.Pointer) unsafe.Pointer {
 	if !r.Repeated {
 		return v
@@ -267,27 +292,62 @@ func (d *PackedReader) holderFor(r *IEReader, c *IEContainer, v unsafe.Pointer) 
 	return r.scratch
 }
 
-// closeIE leaves the element whose value ended at p, or salvages it if that has failed.
+// closeIE leaves the IE whose value ended at p. If the value has failed, it tries to salvage the IE.
 func (d *PackedReader) closeIE(r *IEReader, c *IEContainer, u **Unknown, v unsafe.Pointer, p int) int {
 	if p < 0 && r.slot >= 0 {
 		d.prefix(c.Set.IEs[r.slot].Name)
 	}
 	p = d.Close(r.outer, p)
 	if p >= 0 {
-		if r.Repeated && !r.EndRepeat(&d.Memory, *u, c.at(r.scratch).Interface(), c.FirstField) {
-			r.scratch = nil
+		if r.Repeated {
+			isReusable := r.EndRepeat(&d.Memory, *u, c.structAt(r.scratch).Interface(), c.FirstField)
+			if !isReusable {
+				r.scratch = nil
+			}
 		}
 		return p
 	}
+
 	p = d.SalvageIE(r, c.Set, u, r.outer, r.begin)
 	if p >= 0 && r.slot >= 0 {
+		// Discard the part of the value that was decoded.
 		r.HasUsedTwice = true
-		c.at(d.holderFor(r, c, v)).Elem().Field(c.FirstField + int(r.slot)).SetZero()
+		holder := c.structAt(d.holderFor(r, c, v)).Elem()
+		holder.Field(c.FirstField + int(r.slot)).SetZero()
 	}
 	return p
 }
 
-// at returns a pointer to the container's struct.
-func (c *IEContainer) at(holder unsafe.Pointer) reflect.Value {
+// structAt returns holder as a pointer to the container's struct, for reflection.
+func (c *IEContainer) structAt(holder unsafe.Pointer) reflect.Value {
 	return reflect.NewAt(reflect.TypeOf(c.Holder).Elem(), holder)
+}
+
+// ExpectedIE reads the header of an IE in APER, and enters its value. It handles only an IE that
+// has a one-octet length, and comes in the order and with the criticality of the set. For any other
+// it returns the slot -1.
+//
+// Only code that v1.0.0 generated calls it. Later code uses FirstIE and NextIE.
+func (d *PackedReader) ExpectedIE(r *IEReader, set *IESet, p int) (slot, outer, next int) {
+	at := (p + 7) &^ 7
+	w := d.Peek(at)
+	id := int64(w >> 48)
+	criticality := int64(w >> 46 & 3)
+	n := int(w >> 32 & 0xff)
+	end := at + ieHeaderBits + 8*n
+	if n >= 0x80 || end > d.End {
+		return -1, 0, p
+	}
+	ies := set.IEs
+	for slot := r.next; uint(slot) < uint(len(ies)); slot++ {
+		if ie := &ies[slot]; ie.ID == id && ie.Criticality == criticality {
+			r.next = slot + 1
+			r.Seen.set(slot)
+			outer = d.End
+			d.End = end
+			d.openDepth++
+			return slot, outer, at + ieHeaderBits
+		}
+	}
+	return -1, 0, p
 }

@@ -7,16 +7,21 @@ import (
 	"strings"
 )
 
-// Generated code reads neighbouring fields of fixed widths as one run, and tests
-// the run once. Only if that fails does it come here, with a description of the
-// run, to learn what was wrong.
+// A run is a sequence of neighbouring fields that have fixed widths. Generated code reads a run
+// with one load, and tests it once. Only if that test fails does it call this file, with a
+// description of the run, to find out what was wrong.
 //
-// The description has the fields with spaces between, each as name:bits. A field
-// that is there only if bit k of a mask is set has ?k after its name. One that
-// has bounds goes on with :least:span. After those may come :s if the field is
-// sent as it is and not less least, or :c if it chooses an alternative.
+// The description lists the fields, separated by spaces. Each has one of these forms:
+//
+//	name:bits                 any value is valid
+//	name:bits:least:span      the value is least plus the bits, and at most least+span
+//	name:bits:least:span:s    the same bounds, but the bits are the value itself
+//	name:bits:least:span:c    the value chooses an alternative, so a wrong one is never tolerable
+//
+// A name that ends in ?k is that of an optional field, which is present only if bit k of a mask is set.
 
-// Overrun is a position past every End, for a caller that has met a bad field in a run.
+// Overrun is a position past every End. A caller that meets a bad field in a run moves there, so
+// that its one test against End fails.
 const Overrun = math.MaxInt - 1<<16
 
 // A runField is a field in the description of a run.
@@ -25,8 +30,14 @@ type runField struct {
 	width       int
 	isBounded   bool
 	least, span int64
-	mode        string // "s", "c" or none
+	mode        string // sentAsIs, choosesAlternative or ""
 }
+
+// The modes of a runField.
+const (
+	sentAsIs           = "s"
+	choosesAlternative = "c"
+)
 
 // parseRunField reads a field's description. It reports false if the mask says that the field is absent.
 func parseRunField(description string, present uint64) (runField, bool) {
@@ -62,7 +73,7 @@ func (f *runField) check(w uint64) *mismatch {
 	}
 	x := int64(w >> (64 - f.width))
 	switch {
-	case f.mode != "s":
+	case f.mode != sentAsIs:
 		x += f.least
 	case f.least < 0:
 		x = int64(w) >> (64 - f.width)
@@ -73,22 +84,25 @@ func (f *runField) check(w uint64) *mismatch {
 	return &mismatch{fmt.Sprintf("%d..%d", f.least, f.least+f.span), strconv.FormatInt(x, 10)}
 }
 
-// Fault reports what is wrong with the run that begins at p, and fails.
+// Fault records what is wrong with the run that begins at p, and returns the failed position. The
+// mask present says which optional fields the run has.
 //
 //go:noinline
 func (d *PackedReader) Fault(p int, present uint64, run string) int {
 	end := d.checkRun(p, present, run, false)
-	return d.short(end, 0)
+	return d.tooShort(end, 0)
 }
 
-// Recheck is Fault for a caller that can go on. If a lenient
-// decoding tolerates all that is wrong, it returns the end of the run.
+// Recheck is like Fault, for a caller that can go on. If a lenient decoding tolerates everything
+// that is wrong, it returns the end of the run.
 //
 //go:noinline
 func (d *PackedReader) Recheck(p int, present uint64, run string) int {
 	return d.checkRun(p, present, run, true)
 }
 
+// checkRun checks the fields of a run one by one. It returns the end of the run, or fails at the
+// first error that it cannot tolerate.
 func (d *PackedReader) checkRun(p int, present uint64, run string, canGoOn bool) int {
 	for description := range strings.SplitSeq(run, " ") {
 		field, isPresent := parseRunField(description, present)
@@ -96,11 +110,11 @@ func (d *PackedReader) checkRun(p int, present uint64, run string, canGoOn bool)
 			continue
 		}
 		if p+field.width > d.End {
-			return d.In(field.name, d.short(p, field.width))
+			return d.In(field.name, d.tooShort(p, field.width))
 		}
 		next := p + field.width
 		if bad := field.check(d.Peek(p)); bad != nil {
-			next = d.outside(p, next, bad, canGoOn && field.mode != "c")
+			next = d.violation(p, next, bad, canGoOn && field.mode != choosesAlternative)
 		}
 		if next < 0 {
 			return d.In(field.name, next)

@@ -2,27 +2,30 @@ package wire
 
 import "slices"
 
-// A lenient decoding keeps the octets of a known addition that is broken, and
-// they belong among the sound additions. An encoder writes the sound ones one
-// after another, and asks nothing in between, as that would cost every message.
-// So the broken ones are put in their places afterwards.
+// A lenient decoding keeps the octets of a known addition that it could not decode. When the value
+// is encoded again, such a broken addition belongs between the intact ones.
+//
+// Generated code writes the intact additions one after another. It does not look for broken ones in
+// between, because that would slow down every message. So this file inserts them afterwards: it
+// reads the intact additions back from the buffer, and writes them all again in order.
 
-// A bitmapEnd is where the additions of a value begin, if some of them are broken.
+// A bitmapEnd remembers where the additions of a value begin, for a value that has broken ones.
 type bitmapEnd struct {
 	Cursor
-	of    *Unknown
-	known int      // how many additions the type has
-	sound []uint64 // which of them the encoder writes, as Bitmap is told
+	unknown *Unknown // the value's own, which identifies it
+	known   int      // how many additions the type has
+	intact  []uint64 // a bit for each addition that the caller writes itself
 }
 
-func (b *bitmapEnd) isSound(index int) bool {
-	return b.sound[index/64]>>(index%64)&1 != 0
+func (b *bitmapEnd) isIntact(index int) bool {
+	return b.intact[index/64]>>(index%64)&1 != 0
 }
 
-// bitmapWithBroken is bitmapBits for a value that has broken additions.
-func (e *PackedWriter) bitmapWithBroken(c Cursor, n, known int, u *Unknown, sound []uint64) Cursor {
+// bitmapWithBroken is like bitmapBits, for a value that has broken additions. It notes the position
+// for insertBroken.
+func (e *PackedWriter) bitmapWithBroken(c Cursor, n, known int, u *Unknown, intact []uint64) Cursor {
 	broken, unknown := u.splitAdditions(known)
-	present := slices.Clone(sound)
+	present := slices.Clone(intact)
 	next := 0
 	for _, a := range broken {
 		if a.index < next || !e.Lenient {
@@ -32,29 +35,32 @@ func (e *PackedWriter) bitmapWithBroken(c Cursor, n, known int, u *Unknown, soun
 		next = a.index + 1
 	}
 	c = e.bitmapBits(c, n, known, unknown, present)
-	e.bitmaps = append(e.bitmaps, bitmapEnd{c, u, known, append([]uint64(nil), sound...)})
+
+	// Storing the argument itself would move it to the heap in every caller of Bitmap.
+	copied := append([]uint64(nil), intact...)
+	e.bitmaps = append(e.bitmaps, bitmapEnd{Cursor: c, unknown: u, known: known, intact: copied})
 	return c
 }
 
-// insertBroken writes again the sound additions that end at c, with the broken ones among them.
-// An addition that the user has set since it was decoded replaces the broken one.
+// insertBroken rewrites the intact additions that end at c, with the broken ones between them. An
+// addition that the user has set since decoding replaces the broken one of that index.
 func (e *PackedWriter) insertBroken(c Cursor, bitmap bitmapEnd) Cursor {
 	if c.Pos < 0 {
 		return c
 	}
 	var written [][]byte
-	if e.fits(c.Pos) { // otherwise only the size matters, as all will be written again
+	if e.fits(c.Pos) { // Otherwise only the size matters, since there will be a second pass.
 		written = e.readBack(bitmap.Pos, c.Pos)
 		c = bitmap.Cursor
 	}
-	broken, _ := bitmap.of.splitAdditions(bitmap.known)
+	broken, _ := bitmap.unknown.splitAdditions(bitmap.known)
 	for index := range bitmap.known {
-		if bitmap.isSound(index) && len(written) > 0 {
+		if bitmap.isIntact(index) && len(written) > 0 {
 			c = e.Any(c, written[0])
 			written = written[1:]
 		}
 		if len(broken) > 0 && broken[0].index == index {
-			if !bitmap.isSound(index) {
+			if !bitmap.isIntact(index) {
 				c = e.Any(c, broken[0].data)
 			}
 			broken = broken[1:]

@@ -7,8 +7,8 @@ import (
 	"unsafe"
 )
 
-// An encoder of IEs in APER mirrors the decoder of packed_read_ie.go. It goes
-// down the set once, and writes each IE that is present under a constant key.
+// An APER encoder of IEs mirrors the decoder in packed_read_ie.go. It goes down the set once, and
+// writes each IE that is present with a constant header:
 //
 //	ies.Start(c, countBits)
 //	for x := v; x != nil; x = e.EndIEs(&ies, &container, v, v.Unknown_) {
@@ -17,42 +17,44 @@ import (
 //		...
 //	}
 //
-// After anything unusual, such as a long value or a fault, BeginIE only notes which IEs
-// are left. EndIEs deals with it, and sends the encoder round again for those.
+// Each run of the loop's body is a pass, and one pass is normally enough. After anything unusual,
+// such as a long value or an error, BeginIE only notes which IEs are left. EndIEs handles the
+// unusual IE, and asks for another pass to write the rest.
 //
-// A value that has an Unknown, or lacks a mandatory IE, needs an [IEWriter]. Then the first
-// turn only learns which IEs are present, and each later one writes one element.
+// A value that has an Unknown, or lacks a mandatory IE, needs an [IEWriter] to decide the order.
+// The first pass then only finds out which IEs are present, and each later pass writes one IE.
 
-// An IEChain is the state of such an encoder, for a set of at most 64.
+// An IEChain is the state of an APER encoder within a container of IEs. The set may have at most 64,
+// so that each slot is one bit of a word.
 type IEChain struct {
-	Pos int // of the writer; the caller sets it after each value
+	Pos int // the writer's position; the caller sets it after each value
 
-	first   int    // where the first element begins, just after any count
-	start   uint   // the octet at which the value at hand begins; 0 if there is none
-	count   int    // of the elements that were begun
-	slot    uint64 // the mask of the element at hand
-	skips   uint64 // the slots not to write in this turn
-	skipped uint64 // those of them that were present
+	first   int    // the position of the first IE, just after any count
+	start   uint   // the octet at which the current IE's value begins; 0 if there is no current IE
+	count   int    // how many IEs have been begun
+	slot    uint64 // the bit of the current IE
+	skips   uint64 // the slots not to write in this pass
+	skipped uint64 // those of them that turned out to be present
 
-	writer          *IEWriter
-	left            int32 // the elements that it has yet to yield
+	writer          *IEWriter // nil if the IEs go in the set's order
+	left            int32     // how many IEs the writer has yet to yield
 	isWriterStarted bool
-	flip            uint32 // the bits in which its element's header differs from the set's
+	headerXOR       uint32 // turns the set's header into that of the writer's IE, whose criticality may differ
 }
 
-// WithWriter makes the chain write what w, which must be new, yields.
+// WithWriter returns a chain that writes the IEs in the order that w yields. The writer must be new.
 func WithWriter(w *IEWriter) IEChain {
 	return IEChain{skips: allSlots, writer: w}
 }
 
 const allSlots = ^uint64(0)
 
-// Cursor returns that at the start of the value that has been begun.
+// Cursor returns the cursor at the start of the current IE's value.
 func (chain *IEChain) Cursor() Cursor {
 	return Cursor{Pos: int(8 * chain.start)}
 }
 
-// Start begins a container at c, with room for a count of so many bits.
+// Start begins a container at c, and reserves countBits for its count.
 //
 //go:noinline
 func (chain *IEChain) Start(c Cursor, countBits int) {
@@ -63,25 +65,28 @@ func (chain *IEChain) Start(c Cursor, countBits int) {
 	}
 }
 
-// BeginIE ends the element at hand, and begins that of a slot, which is given as a
-// mask. It reports false if that is not to be written in this turn.
+// BeginIE ends the current IE, and writes the header of the next. The slot is given as a mask with
+// one bit. If BeginIE reports false, the caller must not write that IE in this pass.
 func (e *PackedWriter) BeginIE(chain *IEChain, slot uint64, key IEKey) bool {
 	if chain.skips&slot != 0 {
 		chain.skipped |= slot
 		return false
 	}
+
+	// Fill in the length of the current IE, if that is from 1 to 127. Leave any other to EndIEs.
 	end := uint(chain.Pos+7) >> 3
-	hasRoom := end < e.tailStart>>3
+	fits := end < e.tailStart>>3
 	if start := chain.start; start != 0 {
-		if end-start-1 >= 0x7f || !hasRoom {
+		if end-start-1 >= 0x7f || !fits {
 			chain.skips = allSlots
 			chain.skipped |= slot
 			return false
 		}
 		*(*byte)(unsafe.Add(e.base, start-1)) = byte(end - start)
 	}
-	if hasRoom {
-		binary.BigEndian.PutUint32((*[4]byte)(unsafe.Add(e.base, end))[:], ieHeader(key)^chain.flip)
+
+	if fits {
+		binary.BigEndian.PutUint32((*[4]byte)(unsafe.Add(e.base, end))[:], ieHeader(key)^chain.headerXOR)
 	}
 	chain.start = end + ieHeaderBits/8
 	chain.slot = slot
@@ -89,13 +94,14 @@ func (e *PackedWriter) BeginIE(chain *IEChain, slot uint64, key IEKey) bool {
 	return true
 }
 
-// ieHeader returns the octets before a value, with a length of zero.
+// ieHeader returns the four octets that precede an IE's value, with a length of zero.
 func ieHeader(key IEKey) uint32 {
 	return uint32(key) << (ieHeaderBits - ieKeyBits)
 }
 
-// EndIEs ends a turn. It returns the struct to take the next turn's IEs from, which
-// is v unless that turn writes a repeat, or nil if there is none. U is v's Unknown.
+// EndIEs ends a pass over the struct v, whose Unknown is u. It returns the struct that the next
+// pass takes its IEs from, or nil if the container is complete or has failed. That struct is v,
+// unless the next pass writes a repeated IE.
 func (e *PackedWriter) EndIEs(chain *IEChain, container *IEContainer, v unsafe.Pointer, u *Unknown) unsafe.Pointer {
 	end := uint(chain.Pos+7) >> 3
 	n := end - chain.start
@@ -108,6 +114,7 @@ func (e *PackedWriter) EndIEs(chain *IEChain, container *IEContainer, v unsafe.P
 	return nil
 }
 
+// endAnyIEs is the general form of EndIEs.
 func (e *PackedWriter) endAnyIEs(chain *IEChain, container *IEContainer, v unsafe.Pointer, u *Unknown) unsafe.Pointer {
 	c := Cursor{Pos: chain.Pos}.Aligned()
 	switch {
@@ -124,9 +131,10 @@ func (e *PackedWriter) endAnyIEs(chain *IEChain, container *IEContainer, v unsaf
 	case c.Pos < 0:
 	case chain.writer != nil:
 		holder, c = e.nextIE(chain, container.Set, v, u, c)
-	case chain.skipped > chain.slot: // some that come later in the set are left
+	case chain.skipped > chain.slot: // Some IEs that come later in the set are left.
 		holder = v
-		chain.skips, chain.skipped = chain.slot<<1-1, 0
+		chain.skips = chain.slot<<1 - 1 // the current slot, and all before it
+		chain.skipped = 0
 	}
 	if holder == nil && c.Pos >= 0 {
 		c = e.finishIEs(chain, container, c)
@@ -135,18 +143,20 @@ func (e *PackedWriter) endAnyIEs(chain *IEChain, container *IEContainer, v unsaf
 	return holder
 }
 
-// nextIE moves the chain's writer to the next element that has a slot, and
-// returns its struct, or nil if there is none. It writes the others on the way.
+// nextIE advances the chain's writer to the next IE that has a slot. It returns the struct that has
+// its value, or nil if there are no more. It writes raw IEs itself on the way.
 func (e *PackedWriter) nextIE(chain *IEChain, set *IESet, v unsafe.Pointer, u *Unknown, c Cursor) (unsafe.Pointer, Cursor) {
 	w := chain.writer
 	if !chain.isWriterStarted {
 		chain.isWriterStarted = true
 		w.Has[0] = chain.skipped
-		if missing := w.Start(set, u); missing != "" {
+		missing := w.Start(set, u)
+		if missing != "" {
 			return nil, e.MissingIE(missing)
 		}
 		chain.left = int32(w.Count)
 	}
+
 	for chain.left > 0 && c.Pos >= 0 {
 		chain.left--
 		w.Next(set)
@@ -163,13 +173,13 @@ func (e *PackedWriter) nextIE(chain *IEChain, set *IESet, v unsafe.Pointer, u *U
 			v = reflect.ValueOf(w.Repeat).UnsafePointer()
 		}
 		chain.skips = ^(uint64(1) << w.Slot)
-		chain.flip = ieHeader(key ^ set.key(w.Slot))
+		chain.headerXOR = ieHeader(key ^ set.key(w.Slot))
 		return v, c
 	}
 	return nil, c
 }
 
-// keyOf returns the key of the element at which w stands, and whether that may be sent.
+// keyOf returns the key of w's current IE, and reports whether its criticality can be sent.
 func (e *PackedWriter) keyOf(w *IEWriter) (IEKey, bool) {
 	last := int64(lastCriticality)
 	if e.Lenient {
@@ -193,7 +203,7 @@ func (e *PackedWriter) finishIEs(chain *IEChain, container *IEContainer, c Curso
 	return c
 }
 
-// putIECount fills in the count before the first element, which must fit.
+// putIECount fills in the count that precedes the first IE. That position must lie before the tail.
 func (e *PackedWriter) putIECount(chain *IEChain, container *IEContainer) {
 	field := (*[ieCountBits / 8]byte)(unsafe.Add(e.base, (chain.first-ieCountBits)>>3))
 	binary.BigEndian.PutUint16(field[:], uint16(chain.count-container.Size.Min))

@@ -2,54 +2,59 @@ package wire
 
 import (
 	"math"
-	"strconv"
 	"sync"
 	"unsafe"
 
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A PackedWriter writes UPER, APER or OER, like this:
+// A PackedWriter writes UPER, APER or OER. Its methods take a [Cursor], and return the cursor
+// after what they wrote. It is used like this:
 //
-//	for e.Start(rule, buf); e.Again(encode(&e, v, Cursor{})); {
+//	e.Start(rule, buf)
+//	for e.Again(encode(&e, v, Cursor{})) {
 //	}
 //	return e.Finish("Name")
 //
-// Put never fails. What does not fit is dropped while the cursor goes on
-// counting, and then the value is written again into a buffer of the right size.
+// Put never fails, and never grows the buffer. It drops the bits that do not fit, while the cursor
+// goes on counting. Again then switches to a buffer of the right size, and asks for a second pass.
 type PackedWriter struct {
-	// Lenient lets it write a value outside its constraint, if the rule has bits for that.
+	// Lenient allows a value that violates its constraint, if the rule has bits to express it.
 	Lenient bool
 
 	window
-	faults
+	firstError
 	rule    asn1.Rule
-	depth   int
-	dst     []byte
-	size    int
-	scratch *[]byte // if dst had no room
-	bitmaps []bitmapEnd
+	depth   int         // the levels of recursive types that have been entered
+	dst     []byte      // the caller's buffer, which the message is appended to
+	size    int         // of the whole message, in octets; set by Again
+	scratch *[]byte     // the buffer in use if dst was too small, or nil
+	bitmaps []bitmapEnd // a stack of the values being written that have broken additions
 
-	// Whether the open type at hand came with no octets. It goes out so too,
-	// since an octet of padding could make a value of it that was never sent.
+	// cameEmpty is set if the current open type was received with no octets. It is written
+	// that way too, since an octet of padding could decode as a value that was never sent.
 	cameEmpty bool
 }
 
-// A Cursor is a writer's position. It is a value so that it stays in registers.
+// A Cursor is a position in a [PackedWriter]'s output. It is passed by value, so that it stays in
+// two registers. The zero value is the start of the message.
 type Cursor struct {
-	recent uint64 // ends with the bits of the octet that is not yet full
-	Pos    int    // in bits; negative after a fault
+	recent uint64 // the bits written last; its low Pos%8 bits are those of the incomplete octet
+	Pos    int    // in bits; negative after an error
 }
 
 var failedCursor = Cursor{Pos: failed}
 
-// Aligned returns the cursor at the next octet.
+// Aligned returns the cursor at the next octet boundary. The padding is already zero, because Put
+// stores zeros after what it writes.
 func (c Cursor) Aligned() Cursor { return Cursor{Pos: (c.Pos + 7) &^ 7} }
 
+// scratchPool holds the temporary buffers of all writers.
 var scratchPool = sync.Pool{New: func() any { return new([]byte) }}
 
-// borrow returns a buffer of at least n octets, to be given back to scratchPool.
-func borrow(n int) *[]byte {
+// getScratch returns a buffer of at least n octets, which are not zeroed. The caller puts it back
+// in scratchPool.
+func getScratch(n int) *[]byte {
 	b := scratchPool.Get().(*[]byte)
 	if len(*b) < n {
 		*b = make([]byte, n+n/4+1024)
@@ -57,70 +62,76 @@ func borrow(n int) *[]byte {
 	return b
 }
 
-// leastRoom is the smallest buffer that is worth trying, in octets.
-const leastRoom = 16
+// minBufferSize is the smallest buffer that is worth writing into, in octets. Eight of them are its tail.
+const minBufferSize = 16
 
-// Start begins a message that will be appended to dst.
+// Start begins a message that will be appended to dst. It may use all of dst's spare capacity.
 func (e *PackedWriter) Start(rule asn1.Rule, dst []byte) {
-	if !e.StartInPlace(rule, dst) {
-		e.useScratch(leastRoom)
+	isInPlace := e.StartInPlace(rule, dst)
+	if !isInPlace {
+		e.useScratch(minBufferSize)
 	}
 }
 
-// StartInPlace is Start for a dst that has room, and is small enough to be
-// inlined. If it reports false, the caller must call Start.
+// StartInPlace is the fast path of Start, for a dst that has spare capacity.
+// If it reports false, the caller must call Start.
 func (e *PackedWriter) StartInPlace(rule asn1.Rule, dst []byte) bool {
 	e.rule, e.dst = rule, dst
-	room := cap(dst) - len(dst)
-	if room < leastRoom {
+	free := cap(dst) - len(dst)
+	if free < minBufferSize {
 		return false
 	}
 	e.base = unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst))
-	e.tailStart = tailStartOf(room)
+	e.tailStart = tailStartOf(free)
 	return true
 }
 
-// tailStartOf returns where the tail of a buffer of n octets begins, or as far as a position can go.
+// tailStartOf returns the position at which the tail of a buffer of n octets begins.
 func tailStartOf(n int) uint {
-	return 8 * uint(min(n-8, maxRoom))
+	return 8 * uint(min(n-8, maxBufferSize))
 }
 
-// maxRoom keeps failed positions, as unsigned numbers, past the start of any tail.
-const maxRoom = math.MaxInt >> 3
+// maxBufferSize is the most of a buffer that a writer uses, in octets. It keeps tailStart below
+// every failed position, when that is taken as an unsigned number.
+const maxBufferSize = math.MaxInt >> 3
 
+// useScratch makes the writer write into a pooled buffer of at least n octets.
 func (e *PackedWriter) useScratch(n int) {
-	e.scratch = borrow(n)
+	e.scratch = getScratch(n)
 	e.base = unsafe.Pointer(unsafe.SliceData(*e.scratch))
 	e.tailStart = tailStartOf(len(*e.scratch))
 }
 
-// IsInPlace reports whether the message that ends at c is sound, and is where it
-// belongs in dst's spare capacity. If so, Again and Finish need not be called.
+// IsInPlace reports whether the message that ends at c is valid, and lies complete in dst's spare
+// capacity. If so, the caller need not call Again and Finish.
 func (e *PackedWriter) IsInPlace(c Cursor) bool {
 	return c.Pos > 0 && e.fits(c.Pos) && e.scratch == nil && e.err == nil
 }
 
-// Again takes the cursor at the end of the message, and reports whether it must be written again.
+// Again takes the cursor at the end of the message. It reports whether the message did not fit, and
+// must be encoded again from a zero Cursor.
 func (e *PackedWriter) Again(c Cursor) bool {
-	if c.Pos == 0 && e.rule != asn1.OER { // X.691 11.1.3
-		c = e.Put(c, 0, 8)
+	if c.Pos == 0 && e.rule != asn1.OER {
+		c = e.Put(c, 0, 8) // A PER message has at least one octet (X.691 11.1.3).
 	}
 	e.size = (c.Pos + 7) >> 3
 	if e.err != nil || e.fits(c.Pos) {
 		return false
 	}
 	e.release()
-	e.useScratch(e.size + leastRoom)
+	e.useScratch(e.size + minBufferSize)
 	return true
 }
 
+// release returns the scratch buffer to the pool, if there is one.
 func (e *PackedWriter) release() {
 	if e.scratch != nil {
 		scratchPool.Put(e.scratch)
 	}
 }
 
-// Finish returns dst with the message of the named type after it, or as it was after a fault.
+// Finish returns dst with the message appended. After an error it returns dst unchanged, and starts
+// the error's path with name, which is that of the message's type.
 func (e *PackedWriter) Finish(name string) ([]byte, error) {
 	switch {
 	case e.err != nil:
@@ -135,30 +146,35 @@ func (e *PackedWriter) Finish(name string) ([]byte, error) {
 	return e.dst[:len(e.dst)+e.size], nil
 }
 
-// fits reports whether all before p has really been written.
+// fits reports whether p lies before the tail, so that everything before p has really been stored.
+// It is false for a failed position.
 func (e *PackedWriter) fits(p int) bool {
 	return uint(p) < e.tailStart
 }
 
+// buffer returns the whole of the buffer that is being written, including its tail.
 func (e *PackedWriter) buffer() []byte {
 	return octetsAt(e.base, int(e.tailStart>>3)+8)
 }
 
-// PutByCall is to Put as [PackedReader.PeekByCall] is to Peek.
+// PutByCall is Put, but is never inlined. A very large generated package uses it to keep its build short.
 //
 //go:noinline
 func (e *PackedWriter) PutByCall(c Cursor, x uint64, n int) Cursor {
 	return e.Put(c, x, n)
 }
 
-// Field is Put for up to 64 bits.
+// Field is like Put, for up to 64 bits.
 func (e *PackedWriter) Field(c Cursor, x uint64, n int) Cursor {
-	if n > 56 {
-		c, x, n = e.Put(c, x>>32, n-32), x&(1<<32-1), 32
+	if n > wordBits {
+		c = e.Put(c, x>>32, n-32)
+		x &= math.MaxUint32
+		n = 32
 	}
 	return e.Put(c, x, n)
 }
 
+// align pads to an octet boundary, except in UPER.
 func (e *PackedWriter) align(c Cursor) Cursor {
 	if e.rule == asn1.UPER {
 		return c
@@ -166,7 +182,7 @@ func (e *PackedWriter) align(c Cursor) Cursor {
 	return c.Aligned()
 }
 
-// putOctets writes data as it is.
+// putOctets writes data at any bit position, with no length and no padding.
 func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
 	n := len(data)
 	if n <= wordBits/8 {
@@ -179,13 +195,17 @@ func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
 	if c.Pos < 0 || !e.fits(end) {
 		return Cursor{Pos: end}
 	}
-	from, to := unsafe.Pointer(unsafe.SliceData(data)), unsafe.Add(e.base, c.Pos>>3)
+
+	from := unsafe.Pointer(unsafe.SliceData(data))
+	to := unsafe.Add(e.base, c.Pos>>3)
 	shift := uint(c.Pos) & 7
 	if shift == 0 {
 		copy(octetsAt(to, n), data)
 		return Cursor{Pos: end}
 	}
-	// The first store joins the data to the bits before it. The last writes what is left of its last octet.
+
+	// The first store joins the data to the bits before it. The final Put has no bits of its own:
+	// it stores the part of the last octet that the shift has pushed out.
 	storeWord(to, c.recent<<(-shift&63)|loadWord(from)>>shift)
 	if n > 8 {
 		copyShifted(unsafe.Add(to, 1), from, n-1, 8-shift)
@@ -194,10 +214,11 @@ func (e *PackedWriter) putOctets(c Cursor, data []byte) Cursor {
 }
 
 func (e *PackedWriter) tooLong() Cursor {
-	return e.invalid(&mismatch{"a message of at most " + count(maxInput, "octet"), "more"})
+	return e.invalid(&mismatch{"a message of at most " + plural(maxInput, "octet"), "more"})
 }
 
-// putBits writes the bits from..to of s, which are zero past its end. From is a multiple of 8.
+// putBits writes the bits of s from index from up to index to. Bits past the end of s are zero. The
+// index from must be a multiple of 8.
 func (e *PackedWriter) putBits(c Cursor, s asn1.BitString, from, to int) Cursor {
 	if from == 0 && to <= min(s.Len, wordBits) {
 		return e.Put(c, toWord(s.Bytes[:(to+7)>>3], to), to)
@@ -212,18 +233,19 @@ func (e *PackedWriter) putBits(c Cursor, s asn1.BitString, from, to int) Cursor 
 	return e.zeros(c, to-from)
 }
 
+// zeros writes n zero bits.
 func (e *PackedWriter) zeros(c Cursor, n int) Cursor {
-	for ; n > 0; n -= 56 {
-		c = e.Put(c, 0, min(n, 56))
+	for ; n > 0; n -= wordBits {
+		c = e.Put(c, 0, min(n, wordBits))
 	}
 	return c
 }
 
-// Enter counts one more level of a recursive type.
+// Enter counts one more level of a recursive type. It fails if the value is so deep that it must be cyclic.
 func (e *PackedWriter) Enter(c Cursor) Cursor {
 	e.depth++
 	if e.depth > maxRecursion {
-		return e.invalid(holdsItself)
+		return e.invalid(cyclicValue)
 	}
 	return c
 }
@@ -233,6 +255,7 @@ func (e *PackedWriter) Leave() {
 	e.depth--
 }
 
+// invalid records a value that cannot be encoded, and returns the failed cursor.
 func (e *PackedWriter) invalid(what *mismatch) Cursor {
 	e.record(asn1.ErrInvalid, -1, what)
 	return failedCursor
@@ -254,46 +277,45 @@ func (e *PackedWriter) At(i int, c Cursor) Cursor {
 	return c
 }
 
-// InAt is At and then In, in one call, which is less for the compiler to build.
+// InAt calls At and then In. One call in place of two makes generated code quicker to compile.
 //
 //go:noinline
 func (e *PackedWriter) InAt(name string, i int, c Cursor) Cursor {
 	return e.In(name, e.At(i, c))
 }
 
-// OutOfRange reports that the named field holds x, which is not from least to most.
+// OutOfRange records that the named field holds x, which is not in the range from least to most.
+// Like the methods below, it returns the failed cursor.
 //
 //go:noinline
 func (e *PackedWriter) OutOfRange(name string, x, least, most int64) Cursor {
 	return e.In(name, e.invalid(rangeOf(least, uint64(most-least)).mismatch(asn1.NewInt(x))))
 }
 
-// WrongSize reports a list of n elements.
+// WrongSize records that a list or a string has the size n, which its constraint does not allow.
 //
 //go:noinline
 func (e *PackedWriter) WrongSize(n int, size Size) Cursor {
 	return e.invalid(size.mismatch(n))
 }
 
-// Refuse reports a value that cannot be written.
+// Refuse records that a value cannot be written, for any other reason.
 //
 //go:noinline
 func (e *PackedWriter) Refuse(expected, found string) Cursor {
 	return e.invalid(&mismatch{expected, found})
 }
 
-// Breach reports a value that does not meet a constraint.
+// Breach records that a value violates a constraint.
 //
 //go:noinline
 func (e *PackedWriter) Breach(constraint string) Cursor {
 	return e.invalid(constraintViolation(constraint))
 }
 
-// MissingIE reports that a mandatory information element is absent.
+// MissingIE records that a mandatory information element is absent.
 //
 //go:noinline
 func (e *PackedWriter) MissingIE(name string) Cursor {
 	return e.invalid(missingIE(name))
 }
-
-func itoa(n int64) string { return strconv.FormatInt(n, 10) }

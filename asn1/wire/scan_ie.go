@@ -23,22 +23,23 @@ type ScannedIE struct {
 // MaxScanKinds is how many kinds of message a scanner can tell apart.
 const MaxScanKinds = 8
 
-// IsIn reports whether the set of a message has the IE.
+// IsIn reports whether the IE is in the set of the message that has the given kind and procedure code.
 func (ie *ScannedIE) IsIn(kind, procedureCode uint8) bool {
 	return int(procedureCode) < len(ie.Kinds) && uint32(ie.Kinds[procedureCode])&(1<<(kind%MaxScanKinds)) != 0
 }
 
-// An IECursor goes over the IEs of a message. The zero value has none.
+// An IECursor iterates over the IEs of a message. The zero value has none.
 type IECursor struct {
 	rest         []byte // nil if the message ends within its count
 	index, count int
 	name         string // of the message's type, for errors
 }
 
-// NewIECursor returns a cursor for a message's value, which has its count of IEs at an offset.
+// NewIECursor returns a cursor for the value of a message, which has its count of IEs at the offset
+// countAt. The name is that of the message's type.
 func NewIECursor(value []byte, countAt int, name string) IECursor {
 	if len(value) < countAt+ieCountSize {
-		return IECursor{count: 1, name: name} // one turn, to give the error
+		return IECursor{count: 1, name: name} // so that Next is called once, and returns the error
 	}
 	count := binary.BigEndian.Uint16(value[countAt:])
 	return IECursor{rest: value[countAt+ieCountSize:], count: int(count), name: name}
@@ -51,7 +52,7 @@ func (c *IECursor) More() bool {
 
 // Next returns the next IE. After an error there are no more.
 func (c *IECursor) Next() (id uint16, criticality uint8, value []byte, err error) {
-	if len(c.rest) > criticalityAt && c.rest[criticalityAt] >= criticalityOctets {
+	if len(c.rest) > criticalityAt && c.rest[criticalityAt] >= badCriticalityOctet {
 		return 0, 0, nil, c.fail(badCriticality)
 	}
 	header := c.rest
@@ -62,7 +63,8 @@ func (c *IECursor) Next() (id uint16, criticality uint8, value []byte, err error
 	return binary.BigEndian.Uint16(header), header[criticalityAt] >> 6, value, nil
 }
 
-// Find returns the value of the first IE that has the id, and uses up the cursor. It looks at no criticality.
+// Find returns the value of the first IE that has the id. It checks no criticality. The cursor must
+// not be used afterwards.
 func (c *IECursor) Find(id uint16) (value []byte, ok bool, err error) {
 	for c.More() {
 		header := c.rest
@@ -85,13 +87,14 @@ func (c *IECursor) Find(id uint16) (value []byte, ok bool, err error) {
 	return nil, false, nil
 }
 
-// shortIEEnd returns the offset after the first of the IEs, if that is whole and has a length of one octet, or else 0.
+// shortIEEnd is the fast path for skipping the first IE in ies. It returns the offset after it, if
+// it is complete and has a length of one octet. Otherwise it returns 0.
 func shortIEEnd(ies []byte) int {
 	if len(ies) < ieHeaderSize {
 		return 0
 	}
 	size := int(ies[ieHeaderSize-1])
-	if size >= shortLengths || ieHeaderSize+size > len(ies) {
+	if size >= longLength || ieHeaderSize+size > len(ies) {
 		return 0
 	}
 	return ieHeaderSize + size
@@ -114,13 +117,15 @@ func (c *IECursor) skip() ([]byte, error) {
 	return value, nil
 }
 
-// fail ends the IEs. The message was all there, so whatever they lack is no truncation.
+// fail ends the iteration, and returns an error for the current IE. The length of the message has
+// been checked, so missing octets here are an invalid encoding, and not truncated input.
 func (c *IECursor) fail(bad *mismatch) error {
 	c.count = 0
 	return scanError(asn1.ErrInvalid, c.name+".IEs"+indexStep(c.index), bad)
 }
 
-// ClearProblems does for an IE that is not decoded what [asn1.Lenient] promises of a sound one.
+// ClearProblems empties the list that [asn1.Lenient] was given. A scanner calls it when it returns
+// without running a decoder, which would have done so.
 func ClearProblems(options []asn1.Option) {
 	for i := range options {
 		if problems := options[i].Problems; problems != nil {
@@ -129,10 +134,11 @@ func ClearProblems(options []asn1.Option) {
 	}
 }
 
-// StartIE begins the value of an IE that a scanner found, at position 0.
+// StartIE is like Start, for the value of an IE that a scanner has found. The reader acts as if it
+// had entered that open type.
 func (d *PackedReader) StartIE(value []byte, options []asn1.Option, slabs *Slabs) {
 	d.Start(asn1.APER, value, options, slabs)
-	d.opened++
+	d.openDepth++
 }
 
 // FinishIE ends at p the value of the named IE. It allows the padding that a whole message may have there.

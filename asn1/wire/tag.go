@@ -2,8 +2,8 @@ package wire
 
 import "fmt"
 
-// A Tag is a class plus a number. Tags compare in canonical order (X.680 8.6).
-// Zero, the end of contents, is no value's tag.
+// A Tag is a class in the top two bits, and a number in the rest. So tags compare in canonical
+// order (X.680 8.6). The zero Tag marks the end of contents, and no value has it.
 type Tag uint32
 
 // The classes of a Tag.
@@ -25,14 +25,18 @@ func (t Tag) number() uint32 { return uint32(t &^ Private) }
 // classBits returns the class as the top two bits of an octet.
 func (t Tag) classBits() byte { return byte(t & Private >> 24) }
 
-// constructedBit is in BER's first identifier octet.
-const constructedBit = 0x20
+// These are the parts of BER's first identifier octet, after the class (X.690 8.1.2).
+const (
+	constructedBit = 0x20
+	longTag        = 0x1f // the mask of the tag's number; if all are set, the number follows in more octets
+)
 
+// String returns the tag in ASN.1 notation, such as "[APPLICATION 3]".
 func (t Tag) String() string {
 	return fmt.Sprintf("[%s%d]", [...]string{"UNIVERSAL ", "APPLICATION ", "", "PRIVATE "}[t>>30], t.number())
 }
 
-// appendBase128 appends n seven bits to an octet, the top bit set in all but the last.
+// appendBase128 appends n with seven bits in each octet. The top bit is set in every octet but the last.
 func appendBase128(b []byte, n uint64) []byte {
 	shift := 0
 	for n>>shift >= 0x80 {

@@ -1,17 +1,17 @@
 package wire
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
-	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A Charset is a character string type, or a time type, by its universal tag.
+// A Charset is a character string type or a time type. Its value is the number of the type's universal tag.
 type Charset uint8
 
 // The character sets.
@@ -37,13 +37,14 @@ const (
 	RelativeOIDIRI   Charset = 36
 )
 
-// IsOctets reports whether the type switches among code pages by escapes, so
-// that a value is its octets and not UTF-8.
+// IsOctets reports whether a value of the type is raw octets, and not UTF-8. These types switch
+// among code pages with escape sequences, which this package does not interpret.
 func (c Charset) IsOctets() bool {
 	return c == TeletexString || c == VideotexString || c == GraphicString || c == GeneralString || c == ObjectDescriptor
 }
 
-// width returns the octets of one character, or 0 if that varies (X.691 3.7.16, "known-multiplier").
+// width returns the number of octets in one character, or 0 if that varies. X.691 calls the types
+// with a fixed width "known-multiplier" (3.7.16).
 func (c Charset) width() int {
 	switch c {
 	case NumericString, PrintableString, IA5String, VisibleString, UTCTime, GeneralizedTime:
@@ -56,7 +57,8 @@ func (c Charset) width() int {
 	return 0
 }
 
-// Alphabet returns the first and last of each run of characters (X.680 41).
+// Alphabet returns the characters of the type (X.680 41) as sorted pairs. Each pair is the first
+// and the last character of a run.
 func (c Charset) Alphabet() []rune {
 	switch c {
 	case NumericString:
@@ -73,22 +75,23 @@ func (c Charset) Alphabet() []rune {
 	return []rune{0, unicode.MaxRune}
 }
 
-// A Text is a character string type with its constraints.
+// A Text describes a character string type with its constraints. Create one with [NewText].
 type Text struct {
 	charset  Charset
 	size     Size
-	alphabet []rune
-	ascii    [256]bool     // which octets are characters by themselves
-	coding   [2]charCoding // for UPER and APER
+	alphabet []rune        // pairs, as from Charset.Alphabet
+	ascii    [256]bool     // whether an octet is an ASCII character of the alphabet
+	coding   [2]charCoding // for UPER, and for APER
 }
 
 // A charCoding is how PER sends a character (X.691 30.5.2 to 30.5.4).
 type charCoding struct {
 	bits    int
-	indexed bool // as its place in the alphabet, and not as its code
+	indexed bool // whether it is sent as its index in the alphabet, instead of its code
 }
 
-// NewText describes a string type. Its alphabet is as for [Charset.Alphabet]; none means the whole set.
+// NewText returns the description of a string type. The alphabet is a list of pairs, as
+// [Charset.Alphabet] returns. If it is empty, all the characters of the type are allowed.
 func NewText(charset Charset, size Size, alphabet ...rune) *Text {
 	t := &Text{charset: charset, size: size, alphabet: alphabet}
 	if len(alphabet) == 0 {
@@ -97,6 +100,9 @@ func NewText(charset Charset, size Size, alphabet ...rune) *Text {
 	for r := range utf8.RuneSelf {
 		t.ascii[r] = t.has(rune(r))
 	}
+
+	// UPER uses the fewest bits that can number the alphabet, and APER rounds that up to a power of
+	// two. A character is sent as its own code if all the codes fit in that many bits.
 	last := t.alphabet[len(t.alphabet)-1]
 	width := bits.Len32(t.index(last))
 	if charset == UniversalString && slices.Equal(t.alphabet, charset.Alphabet()) {
@@ -115,12 +121,14 @@ func (t *Text) codingIn(rule asn1.Rule) charCoding {
 	return t.coding[0]
 }
 
+// has reports whether r is in the alphabet. It is if it equals a bound, or sorts between the two
+// bounds of a pair.
 func (t *Text) has(r rune) bool {
 	i, found := slices.BinarySearch(t.alphabet, r)
 	return found || i%2 == 1
 }
 
-// index returns the place in the alphabet of a character that is in it.
+// index returns the index of r in the alphabet, which must have it.
 func (t *Text) index(r rune) (i uint32) {
 	a := t.alphabet
 	for ; r > a[1]; a = a[2:] {
@@ -140,16 +148,18 @@ func (t *Text) character(i uint32) rune {
 	return -1
 }
 
-// check returns the size of s, or what is wrong with it.
+// check checks s against the constraints. It returns the size of s in characters, or what is wrong with it.
 func (t *Text) check(s string, rule asn1.Rule) (int, *mismatch) {
 	return t.checkWithSize(s, rule, t.size)
 }
 
-// checkWithSize is check with another constraint on the size.
+// checkWithSize is like check, with the given size constraint in place of the type's.
 func (t *Text) checkWithSize(s string, rule asn1.Rule, size Size) (n int, _ *mismatch) {
 	if t.charset.IsOctets() && t.alphabet[1] == unicode.MaxRune {
-		n = len(s)
+		n = len(s) // Any octet is allowed.
 	}
+
+	// Check the characters: first the ASCII ones at the start, by table, and then the rest.
 	for uint(n) < uint(len(s)) && t.ascii[s[n]] {
 		n++
 	}
@@ -168,6 +178,7 @@ func (t *Text) checkWithSize(s string, rule asn1.Rule, size Size) (n int, _ *mis
 		}
 		rest = rest[octets:]
 	}
+
 	if !size.allows(n) {
 		return 0, size.mismatch(n)
 	}
@@ -180,20 +191,21 @@ func (t *Text) checkWithSize(s string, rule asn1.Rule, size Size) (n int, _ *mis
 	return n, nil
 }
 
+// badCharacter describes a character that is not in the alphabet, and lists the first runs of the alphabet.
 func (t *Text) badCharacter(found string) *mismatch {
 	const mostRuns = 10
 	expected := []byte("characters among")
 	for run := range slices.Chunk(t.alphabet[:min(len(t.alphabet), 2*mostRuns)], 2) {
-		expected = strconv.AppendQuoteRune(append(expected, ' '), run[0])
+		expected = fmt.Appendf(expected, " %q", run[0])
 		if run[1] != run[0] {
-			expected = strconv.AppendQuoteRune(append(expected, ".."...), run[1])
+			expected = fmt.Appendf(expected, "..%q", run[1])
 		}
 	}
 	return &mismatch{string(expected), found}
 }
 
-// fromOctets returns the string whose contents in BER and OER are data, which it may keep.
-// It does not check the string's constraints.
+// fromOctets converts the contents that BER and OER send to a string, which may share data. It does
+// not check the constraints.
 func (t *Text) fromOctets(m *Memory, data []byte) (string, *mismatch) {
 	if layout := t.charset.calendarLayout(); layout != "" {
 		return calendarFromDigits(m, layout, data)
@@ -203,7 +215,7 @@ func (t *Text) fromOctets(m *Memory, data []byte) (string, *mismatch) {
 		return asString(data), nil
 	}
 	if len(data)%width != 0 {
-		return "", &mismatch{fmt.Sprintf("%d octets for each character", width), count(len(data), "octet")}
+		return "", &mismatch{fmt.Sprintf("%d octets for each character", width), plural(len(data), "octet")}
 	}
 	return t.unpack(m, data, len(data)/width, charCoding{bits: 8 * width})
 }
@@ -213,16 +225,20 @@ func (t *Text) fromOctets(m *Memory, data []byte) (string, *mismatch) {
 func (t *Text) unpack(m *Memory, data []byte, n int, coding charCoding) (string, *mismatch) {
 	octetsEach := min(utf8.UTFMax, 2*t.charset.width()-1)
 	if !m.Affords(n, uintptr(octetsEach)) {
-		return "", unaffordable
+		return "", memoryExceeded
 	}
 	text := m.bytes(n * octetsEach)[:0]
-	var acc uint64
-	for held := 0; n > 0; n-- {
+
+	var acc uint64 // the octets read so far
+	held := 0      // how many of its low bits have not been used
+	for range n {
 		for ; held < coding.bits; held += 8 {
-			acc, data = acc<<8|uint64(data[0]), data[1:]
+			acc = acc<<8 | uint64(data[0])
+			data = data[1:]
 		}
 		held -= coding.bits
 		code := uint32(acc >> held & (1<<coding.bits - 1))
+
 		r := rune(code)
 		if coding.indexed {
 			r = t.character(code)
@@ -233,4 +249,16 @@ func (t *Text) unpack(m *Memory, data []byte, n int, coding charCoding) (string,
 		text = utf8.AppendRune(text, r)
 	}
 	return asString(text), nil
+}
+
+// appendWide appends s with width octets for each character: 2 for a BMPString, and 4 for a UniversalString.
+func appendWide(b []byte, s string, width int) []byte {
+	for _, r := range s {
+		if width == 2 {
+			b = binary.BigEndian.AppendUint16(b, uint16(r))
+		} else {
+			b = binary.BigEndian.AppendUint32(b, uint32(r))
+		}
+	}
+	return b
 }

@@ -6,21 +6,23 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// mended returns as UTF-8 a string that a lenient decoding has tolerated.
+// repairUTF8 converts to valid UTF-8 a string that a lenient decoding has tolerated.
 //
-// In a type of one octet a character, an octet past ASCII becomes the character
-// of that code, as in Latin-1, which an encoder turns back. In UTF-8, an octet
-// that is no part of a character becomes U+FFFD.
-func (t *Text) mended(m *Memory, s string) string {
+// In a type with one octet for each character, an octet above ASCII becomes the character with that
+// code, as in Latin-1. An encoder reverses this. In a UTF-8 type, each invalid octet becomes
+// U+FFFD.
+func (t *Text) repairUTF8(m *Memory, s string) string {
 	isOneOctet := t.charset.width() == 1
 	if t.charset.IsOctets() || !isOneOctet && utf8.ValidString(s) {
 		return s
 	}
-	const longest = 3 // octets of UTF-8 that one octet can become
+
+	const longest = 3 // the most octets of UTF-8 that one octet can become
 	if !m.Affords(len(s), longest) {
 		m.Charge(uintptr(len(s)) * longest) // so that the message fails at its limit
 		return s
 	}
+
 	text := m.bytes(longest * len(s))[:0]
 	if isOneOctet {
 		for _, octet := range asBytes(s) {
@@ -34,10 +36,10 @@ func (t *Text) mended(m *Memory, s string) string {
 	return asString(text)
 }
 
-// unmended returns what a lenient encoder writes for a string that breaks its
-// constraints: the inverse of mended, and its size. It reports false if the
-// rule has no bits for one of the characters.
-func (t *Text) unmended(s string, rule asn1.Rule) (_ string, size int, ok bool) {
+// undoRepair is the inverse of repairUTF8. It returns what a lenient encoder writes for a string
+// that violates its constraints, and its size. It reports false if the rule cannot express one of
+// the characters.
+func (t *Text) undoRepair(s string, rule asn1.Rule) (_ string, size int, ok bool) {
 	width := t.charset.width()
 	switch {
 	case t.charset.calendarLayout() != "":
@@ -49,6 +51,7 @@ func (t *Text) unmended(s string, rule asn1.Rule) (_ string, size int, ok bool) 
 	case width == 0:
 		return s, utf8.RuneCountInString(s), true
 	}
+
 	coding := charCoding{bits: 8 * width}
 	if rule == asn1.UPER || rule == asn1.APER {
 		coding = t.codingIn(rule)

@@ -1,55 +1,83 @@
 package wire
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
-// checkTime says what is wrong with a UTCTime or GeneralizedTime (X.680 46, 47),
-// and if canonical with its form (X.690 11.7, 11.8). It returns nil if nothing is.
+// checkTime checks a UTCTime or a GeneralizedTime (X.680 46, 47). If canonical
+// is set, it also requires the form that DER does (X.690 11.7, 11.8).
 func checkTime(charset Charset, s string, canonical bool) *mismatch {
 	if isUsualTime(charset, s) {
 		return nil
 	}
+	isGeneralized := charset == GeneralizedTime
+	form, ok := parseTime(s, isGeneralized)
+	switch {
+	case ok && (!canonical || form.isCanonical()):
+		return nil
+	case isGeneralized:
+		return &mismatch{"a time like YYYYMMDDhhmmssZ", quote(s)}
+	}
+	return &mismatch{"a time like YYMMDDhhmmssZ", quote(s)}
+}
+
+// A timeForm says which of the optional parts a time has.
+type timeForm struct {
+	hasMinutes, hasSeconds bool
+	fraction               string // with its point or comma
+	zone                   string // "Z", an offset such as "+0100", or "" for local time
+}
+
+// isCanonical reports whether DER allows the form: with seconds, in UTC, and with no needless zero.
+func (f timeForm) isCanonical() bool {
+	isShortest := f.fraction == "" || f.fraction[0] == '.' && !strings.HasSuffix(f.fraction, "0")
+	return f.hasSeconds && f.zone == "Z" && isShortest
+}
+
+// parseTime returns the form of a time, and reports whether the time is valid.
+func parseTime(s string, isGeneralized bool) (form timeForm, ok bool) {
 	rest := s
-	// field takes two digits, if they come next and are within the bounds.
-	field := func(least, most byte) bool {
+	// take consumes two digits, if they come next and are within the bounds.
+	take := func(least, most byte) bool {
 		if !isField(rest, least, most) {
 			return false
 		}
 		rest = rest[2:]
 		return true
 	}
-	general := charset == GeneralizedTime
-	ok := (!general || field(0, 99)) && field(0, 99) && field(1, 12) && field(1, 31) && field(0, 24)
-	minutes := field(0, 59)
-	seconds := minutes && field(0, 60)
-	fraction := ""
-	if general && rest != "" && (rest[0] == '.' || rest[0] == ',') {
+
+	hasCentury := !isGeneralized || take(0, 99)
+	hasDateAndHour := hasCentury && take(0, 99) && take(1, 12) && take(1, 31) && take(0, 24)
+	if !hasDateAndHour {
+		return form, false
+	}
+	form.hasMinutes = take(0, 59)
+	form.hasSeconds = form.hasMinutes && take(0, 60)
+
+	if isGeneralized && rest != "" && (rest[0] == '.' || rest[0] == ',') {
 		after := strings.TrimLeft(rest[1:], "0123456789")
-		fraction, rest = rest[:len(rest)-len(after)], after
+		form.fraction = rest[:len(rest)-len(after)]
+		rest = after
 	}
-	zone := rest
-	if rest == "Z" {
-		rest = ""
-	} else if rest != "" && (rest[0] == '+' || rest[0] == '-') {
-		rest = rest[1:]
-		ok = ok && field(0, 23) && (field(0, 59) || general)
+	form.zone = rest
+
+	if isGeneralized {
+		return form, len(form.fraction) != 1 && (form.zone == "" || isZone(form.zone, true))
 	}
-	ok = ok && rest == "" && len(fraction) != 1 && (general || minutes && zone != "")
-	if canonical {
-		ok = ok && seconds && zone == "Z" && (fraction == "" || fraction[0] == '.' && !strings.HasSuffix(fraction, "0"))
-	}
-	switch {
-	case ok:
-		return nil
-	case general:
-		return &mismatch{"a time like YYYYMMDDhhmmssZ", quote(s)}
-	}
-	return &mismatch{"a time like YYMMDDhhmmssZ", quote(s)}
+	return form, form.hasMinutes && isZone(form.zone, false)
 }
 
-// isUsualTime reports whether s is a sound time in UTC and whole seconds, which every rule allows.
+// isZone reports whether zone is "Z", or an offset from UTC in hours and minutes.
+func isZone(zone string, mayOmitMinutes bool) bool {
+	if zone == "" || zone[0] != '+' && zone[0] != '-' {
+		return zone == "Z"
+	}
+	if len(zone) == len("+hh") {
+		return mayOmitMinutes && isField(zone[1:], 0, 23)
+	}
+	return len(zone) == len("+hhmm") && isField(zone[1:], 0, 23) && isField(zone[3:], 0, 59)
+}
+
+// isUsualTime is the fast path of checkTime. It accepts a valid time in UTC and whole seconds,
+// which every rule allows.
 func isUsualTime(charset Charset, s string) bool {
 	if charset == GeneralizedTime {
 		if len(s) < 2 || !isDigit(s[0]) || !isDigit(s[1]) {
@@ -67,13 +95,4 @@ func isUsualTime(charset Charset, s string) bool {
 // isField reports whether s begins with two digits that are within the bounds.
 func isField(s string, least, most byte) bool {
 	return len(s) >= 2 && isDigit(s[0]) && isDigit(s[1]) && 10*(s[0]-'0')+s[1]-'0'-least <= most-least
-}
-
-// quote writes a string for an error.
-func quote(s string) string {
-	const most = 60
-	if len(s) > most {
-		return strconv.Quote(s[:most]) + "..."
-	}
-	return strconv.Quote(s)
 }

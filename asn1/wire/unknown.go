@@ -6,42 +6,48 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// Unknown is what a value held that its type has no place for: the additions,
-// alternatives and IEs of a later release, and IEs as a sender really ordered
-// them. It is nil for an ordinary value. Leave it in place and it is written
-// again; set it to nil and it is dropped.
+// Unknown holds what a decoded value had that its Go type has no field for:
+//
+//   - additions, alternatives and IEs from a later release of the specification;
+//   - the order and the criticalities of IEs, where they differ from the set's;
+//   - bits that followed a PER message.
+//
+// An ordinary value has a nil *Unknown. Leave it in place, and an encoder writes its content
+// again. Set it to nil, and the content is dropped.
 type Unknown struct {
-	rule      asn1.Rule  // of additions and trailing
-	bitmap    int        // the length of the sender's extension bitmap, if longer than ours
-	additions []addition // or one alternative
-	trailing  asn1.BitString
+	rule      asn1.Rule      // the rule that additions and trailing are encoded in
+	bitmap    int            // the length of the sender's extension bitmap, if that is longer than ours
+	additions []addition     // in order; for a CHOICE, its one alternative
+	trailing  asn1.BitString // the bits after the message
 
-	set *IESet // if the IEs did not come just as the set has them
-	ies []ieEntry
+	// These are set only if the IEs did not come exactly as the set lists them.
+	set *IESet
+	ies []ieEntry // all the IEs, in the order in which they came
 
-	repeats *repeatLayout // if the entries of repeated IEs have just their values
+	repeats *repeatLayout // nil unless an entry has isMoved set
 
 	isLenient bool // whether this is a message that was decoded in spite of problems
 }
 
+// An addition is an extension addition or an alternative that was not decoded.
 type addition struct {
-	// Index is its place among the additions, or in OER an alternative's tag. BER
-	// needs none. It is that of a known addition if a lenient decoding found that broken.
+	// index is its place among the additions, or the tag of an OER alternative. BER needs none.
+	// It is the index of a known addition if a lenient decoding found that one broken.
 	index int
 	data  []byte
 }
 
-// unknown returns *u, which it makes if need be.
-func (m *Memory) unknown(u **Unknown) *Unknown {
+// ensureUnknown returns *u, after allocating it if it is nil.
+func (m *Memory) ensureUnknown(u **Unknown) *Unknown {
 	if *u == nil {
 		*u = &take[Unknown](m, unknownSlab, 1)[0]
 	}
 	return *u
 }
 
-// keep adds an addition to *u. It reports false if the message cannot afford that.
-func (d *decoding) keep(u **Unknown, index int, data []byte) bool {
-	kept := d.unknown(u)
+// keepAddition adds an addition to *u. It reports false if the message cannot afford that.
+func (d *decoding) keepAddition(u **Unknown, index int, data []byte) bool {
+	kept := d.ensureUnknown(u)
 	kept.rule = d.rule
 	if n := len(kept.additions); n == cap(kept.additions) {
 		if !d.Affords(nextCapacity(n), sizeOf[addition]()) {
@@ -65,8 +71,9 @@ func (u *Unknown) HasTrailing() bool {
 	return u != nil && u.trailing.Len > 0
 }
 
-// foreign says why content that was kept in one rule cannot be written in another, or returns nil.
-func foreign(kept, rule asn1.Rule) *mismatch {
+// checkKeptRule checks that octets which were kept in one rule can be written in another. Without
+// their type they cannot be converted. So the rules must be the same, except that DER is valid BER.
+func checkKeptRule(kept, rule asn1.Rule) *mismatch {
 	if kept == 0 || kept == rule || kept == asn1.DER && rule == asn1.BER {
 		return nil
 	}

@@ -6,15 +6,15 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// These methods let an Unknown be copied, compared, printed and written as JSON
-// where no table leads the way: by reflection, as a field of a plain struct.
+// These methods let an Unknown be copied, compared, printed and written as JSON when it is reached
+// by reflection, as a field of a struct that no [JSONTable] describes.
 
 // Clone_ returns a deep copy, for [asn1.Clone].
 func (u *Unknown) Clone_() any {
 	if u == nil {
 		return u
 	}
-	copied := *u // the set and the layout of repeats never change, and are in no arena
+	copied := *u // The set and the repeatLayout can be shared: they never change, and are in no arena.
 	copied.trailing = asn1.Clone(u.trailing)
 	copied.additions = slices.Clone(u.additions)
 	for i, a := range u.additions {

@@ -11,20 +11,21 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// This file finds the line of a [JSONTable] for a value of any generated type.
-// So asn1.Format, asn1.Equal and asn1.MarshalJER need no method on each type,
-// which in a large specification would cost more to build than its codecs.
+// This file finds the line of a [JSONTable] for a value of any generated type, by the type's
+// package and name. So asn1.Format, asn1.Equal and asn1.MarshalJER need no method on each type. In
+// a large specification, such methods would take longer to build than the codecs.
 
 // tablesByPackage has the *JSONTable of each generated package, by its import path.
 var tablesByPackage sync.Map
 
-// Register makes the table's types known to package asn1. Example is a nil pointer to any of them.
+// Register makes the table's types known to package asn1. The example is a nil pointer to any one
+// of them. A generated package calls it during initialization.
 func (table *JSONTable) Register(example any) {
 	tablesByPackage.Store(reflect.TypeOf(example).Elem().PkgPath(), table)
 	asn1.SetEngine_(engine{})
 }
 
-// A description is what a table says of a Go type.
+// A description is a Go type's line in a table, with the type's name.
 type description struct {
 	table *JSONTable
 	line  *jsonType
@@ -36,18 +37,20 @@ func (table *JSONTable) describe(t reflect.Type) *description {
 	return table.descriptions()[t.Name()]
 }
 
-// descriptions returns those of all the table's types, by their names in Go.
+// descriptions returns the descriptions of all the table's types, by their names in Go.
 func (table *JSONTable) descriptions() map[string]*description {
 	table.namesOnce.Do(func() {
 		table.byGoName = map[string]*description{}
 		for line := range strings.Lines(strings.TrimSpace(table.Names)) {
 			words := strings.Fields(line)
-			table.byGoName[words[1]] = &description{table, table.typeAt(index(words[0])), words[len(words)-1]}
+			goName, asn1Name := words[1], words[len(words)-1]
+			table.byGoName[goName] = &description{table, table.typeAt(parseIndex(words[0])), asn1Name}
 		}
 	})
 	return table.byGoName
 }
 
+// tableOf returns the table of the package that declares t, or nil.
 func tableOf(t reflect.Type) *JSONTable {
 	found, _ := tablesByPackage.Load(t.PkgPath())
 	table, _ := found.(*JSONTable)
@@ -71,7 +74,8 @@ var (
 	noTable    JSONTable // holds the nodes of those that have nothing generated in them
 )
 
-// describeUndeclared makes up a line for a type such as []byte, asn1.BitString or []ngap.TAI.
+// describeUndeclared builds a description for a type that no generated package declares, such as
+// []byte, asn1.BitString or []ngap.TAI. It returns nil if no member could have that type.
 func describeUndeclared(t reflect.Type) *description {
 	if line := primitiveLine(t); line != "" {
 		d := &description{table: &noTable, line: new(jsonType)}
@@ -85,9 +89,10 @@ func describeUndeclared(t reflect.Type) *description {
 	if element == nil {
 		return nil
 	}
-	return &description{table: element.table, line: &jsonType{form: "list", element: element.line}}
+	return &description{table: element.table, line: &jsonType{kind: "list", element: element.line}}
 }
 
+// primitiveLine returns the line that a table would have for a type without parts, or "".
 func primitiveLine(t reflect.Type) string {
 	switch t {
 	case reflect.TypeFor[asn1.Int]():
@@ -102,7 +107,7 @@ func primitiveLine(t reflect.Type) string {
 		return "hex"
 	}
 	if t.PkgPath() != "" {
-		return "" // it may be an enumeration that v1.0.0 generated
+		return "" // It may be an enumeration that v1.0.0 generated, and not a number.
 	}
 	switch t.Kind() {
 	case reflect.Bool:
@@ -124,12 +129,14 @@ func primitiveLine(t reflect.Type) string {
 	return ""
 }
 
+// isOpt reports whether t is an instance of [asn1.Opt]. Package asn1 has a copy of it. See the note
+// on sameReal there.
 func isOpt(t reflect.Type) bool {
 	return t.PkgPath() == reflect.TypeFor[asn1.Null]().PkgPath() && strings.HasPrefix(t.Name(), "Opt[")
 }
 
-// valueIn returns a pointer to the value that v is, points to or has in an
-// asn1.Opt. If there is none, it reports false.
+// valueIn returns a pointer to the value in v, after it has followed any pointers, interfaces and
+// an [asn1.Opt]. It reports false if the value is nil or absent.
 func valueIn(v any) (pointer reflect.Value, isPresent bool) {
 	value := reflect.ValueOf(v)
 	for value.Kind() == reflect.Pointer || value.Kind() == reflect.Interface {
@@ -152,7 +159,7 @@ func valueIn(v any) (pointer reflect.Value, isPresent bool) {
 	return pointer, true
 }
 
-// Format is the String method of a type of the table's.
+// Format implements the String method of one of the table's types.
 //
 //go:noinline
 func (table *JSONTable) Format(v any) string {
@@ -160,9 +167,10 @@ func (table *JSONTable) Format(v any) string {
 	return table.describe(pointer.Type().Elem()).format(pointer)
 }
 
-// MarshalValue is the MarshalJSON method of a type that is no entry point. A zero
-// value that has no JER, such as a CHOICE with no alternative, is null. That
-// lets a user's struct be written while some of its fields are unset.
+// MarshalValue implements the MarshalJSON method of a type that is not an entry point.
+//
+// A zero value that has no JER, such as a CHOICE with no alternative, is written as null. So a
+// user's struct can be written while some of its fields are unset.
 //
 //go:noinline
 func (table *JSONTable) MarshalValue(v any) ([]byte, error) {
@@ -191,7 +199,12 @@ func (table *JSONTable) UnmarshalValue(text []byte, pointer any) error {
 		return d.unmarshalCodePageText(text, pointer)
 	}
 	err := d.unmarshal(text, pointer)
-	if err != nil && readGoFields(text, reflect.ValueOf(pointer).Elem()) {
+	if err == nil {
+		return nil
+	}
+
+	isV1Form := readGoFields(text, reflect.ValueOf(pointer).Elem())
+	if isV1Form {
 		return nil
 	}
 	return err
@@ -203,12 +216,13 @@ func isNull(text []byte) bool {
 	return string(bytes.TrimSpace(text)) == jsonNull
 }
 
-// engine is what package asn1 calls.
+// engine implements Format, Equal, MarshalJER and UnmarshalJER for package asn1, which cannot import this one.
 type engine struct{}
 
 func (engine) IsGenerated(t reflect.Type) bool {
 	table := tableOf(t)
-	// An open type's interface has no line of its own, and neither has what a user adds to the package.
+	// The interface of an open type is generated, but has no line. A type that a user
+	// has added to the package has no line either, and is not generated.
 	return table != nil && (t.Kind() == reflect.Interface || table.describe(t) != nil)
 }
 
@@ -228,7 +242,7 @@ func (e engine) Format(v any) string {
 	switch {
 	case isRaw(t):
 		var w printer
-		w.raw(*as[asn1.Raw](pointer.Elem()))
+		w.raw(*pointerAs[asn1.Raw](pointer.Elem()))
 		return string(w.text)
 	case t.Kind() == reflect.Slice && pointsToGenerated(t.Elem()):
 		return e.formatPointers(pointer.Elem())
@@ -245,6 +259,7 @@ func pointsToGenerated(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer && tableOf(t.Elem()) != nil
 }
 
+// formatPointers formats a slice of pointers to generated values, which no table describes.
 func (e engine) formatPointers(list reflect.Value) string {
 	texts := make([]string, list.Len())
 	for i := range texts {
@@ -260,7 +275,7 @@ func (engine) MarshalJER(v any) ([]byte, error) {
 	}
 	if isRaw(pointer.Type().Elem()) {
 		var w JERWriter
-		w.Raw(*as[asn1.Raw](pointer.Elem()))
+		w.Raw(*pointerAs[asn1.Raw](pointer.Elem()))
 		return w.Finish("")
 	}
 	d := describeAny(pointer.Type().Elem())
@@ -289,7 +304,7 @@ func (e engine) UnmarshalJER(text []byte, pointer any) error {
 		return e.UnmarshalJER(text, v.Field(0).Addr().Interface())
 	case isRaw(v.Type()):
 		j := ParseJSON(text)
-		*as[asn1.Raw](v) = j.NeedRaw()
+		*pointerAs[asn1.Raw](v) = j.NeedRaw()
 		return j.Finish("")
 	}
 	d := describeAny(v.Type())
@@ -299,6 +314,7 @@ func (e engine) UnmarshalJER(text []byte, pointer any) error {
 	return d.unmarshal(text, pointer)
 }
 
+// notGenerated returns the error for a type that has no JER.
 func notGenerated(t reflect.Type) error {
 	if t.Name() == "" {
 		return fmt.Errorf("%w: %v has no JER; use package json for your own collections of values", errors.ErrUnsupported, t)

@@ -13,26 +13,27 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// A printer writes a generated value as one line, by the nodes of its table:
+// A printer writes a generated value as one line, using the nodes of its table:
 //
 //	SetupRequest{Node: {macro: '00001'H}, NodeName: "gnb-1", Paging: v128}
 //
-// Unlike JER it names IEs, and has a form for every Go value, sound or not.
+// Unlike JER, this form names IEs, and exists for every Go value, valid or not.
 //
-// Different values never print alike. In canonical mode equal ones also print
-// the same, so comparing two texts is all that asn1.Equal has to do. That takes
-// n log n for a SET OF, where matching the elements would take n².
+// Different values never print the same. In canonical mode, equal values also always print the
+// same, so asn1.Equal only has to compare two texts. For a SET OF that takes n log n time, where
+// matching the elements in pairs would take n².
 type printer struct {
 	table       *JSONTable
 	text        []byte
 	isCanonical bool
 
-	depth       int
-	holdsItself bool // whether it has given up
+	depth      int
+	foundCycle bool // whether the value is too deep to print, and so is taken to be cyclic
 }
 
 const absentText = "absent"
 
+// print prints the value that pointer points to, and returns the printer that has the text.
 func (d *description) print(pointer reflect.Value, isCanonical bool) *printer {
 	w := &printer{table: d.table, text: make([]byte, 0, 256), isCanonical: isCanonical}
 	n := d.table.root(d.line, pointer.Type())
@@ -45,15 +46,16 @@ func (d *description) print(pointer reflect.Value, isCanonical bool) *printer {
 
 func (d *description) format(pointer reflect.Value) string {
 	w := d.print(pointer, false)
-	if w.holdsItself {
+	if w.foundCycle {
 		return d.name + "{a value that seems to hold itself}"
 	}
 	return string(w.text)
 }
 
+// equal reports whether two pointers point to the same ASN.1 value.
 func (d *description) equal(a, b reflect.Value) bool {
 	first, second := d.print(a, true), d.print(b, true)
-	if first.holdsItself || second.holdsItself {
+	if first.foundCycle || second.foundCycle {
 		return reflect.DeepEqual(a.Interface(), b.Interface())
 	}
 	return bytes.Equal(first.text, second.text)
@@ -67,7 +69,7 @@ func (w *printer) write(s string) {
 	w.text = append(w.text, s...)
 }
 
-// next begins a member or an element.
+// next writes the comma before a member or an element, unless it is the first.
 func (w *printer) next() {
 	if last := w.text[len(w.text)-1]; last != '{' && last != '[' {
 		w.write(", ")
@@ -85,9 +87,9 @@ func (w *printer) value(n *jsonNode, p unsafe.Pointer) {
 		w.primitive(n, p)
 		return
 	}
-	// A level of recursion may be several of these, and a decoder allows maxRecursion levels.
-	if w.holdsItself || w.depth > 4*maxRecursion {
-		w.holdsItself = true
+	// A decoder allows maxRecursion levels of recursion, and each may take several calls here.
+	if w.foundCycle || w.depth > 4*maxRecursion {
+		w.foundCycle = true
 		return
 	}
 	if !n.prepared.Load() {
@@ -126,7 +128,7 @@ func (w *printer) primitive(n *jsonNode, p unsafe.Pointer) {
 	case jsonWordNode:
 		w.word(uint64(loadInteger(p, n.goKind)), n.length)
 	case jsonBitsNode:
-		w.bits(*(*asn1.BitString)(p), n.line.has(namedBitsWord))
+		w.bits(*(*asn1.BitString)(p), n.line.hasWord(namedBitsWord))
 	case jsonArrayNode:
 		w.octets(unsafe.Slice((*byte)(p), n.length))
 	default:
@@ -138,8 +140,10 @@ func (w *printer) primitive(n *jsonNode, p unsafe.Pointer) {
 	}
 }
 
+// integer writes x in decimal. A very long number is written in hex, since decimal would take more
+// than linear time.
 func (w *printer) integer(x asn1.Int) {
-	const mostInDecimal = 1024 // octets, since the time to convert them grows faster than their number
+	const mostInDecimal = 1024 // in octets
 	if octets := x.AppendOctets(make([]byte, 0, 8)); len(octets) > mostInDecimal {
 		w.octets(octets)
 	} else {
@@ -179,18 +183,19 @@ func (w *printer) bits(s asn1.BitString, areNamed bool) {
 }
 
 func (w *printer) raw(raw asn1.Raw) {
-	w.write("raw ") // its rule is left out, as one that is unset stands for any
+	w.write("raw ") // The rule is left out, because an unset rule matches any other.
 	w.octets(raw.Bytes)
 }
 
+// list writes a list. In canonical mode it sorts the texts of a SET OF's elements.
 func (w *printer) list(n *jsonNode, p unsafe.Pointer) {
 	list := (*sliceWords)(p)
 	element := func(i int) unsafe.Pointer { return unsafe.Add(list.elements, uintptr(i)*n.elementSize) }
 	w.write("[")
-	if w.isCanonical && n.line.has(setOfWord) && list.length > 1 {
+	if w.isCanonical && n.line.hasWord(setOfWord) && list.length > 1 {
 		texts := make([]string, list.length)
 		for i := range texts {
-			texts[i] = w.apart(n.element, element(i))
+			texts[i] = w.textOf(n.element, element(i))
 		}
 		slices.Sort(texts)
 		for _, text := range texts {
@@ -206,8 +211,8 @@ func (w *printer) list(n *jsonNode, p unsafe.Pointer) {
 	w.write("]")
 }
 
-// apart returns the text of a value, and leaves it out of w's.
-func (w *printer) apart(n *jsonNode, p unsafe.Pointer) string {
+// textOf returns the text of a value, without adding it to w's text.
+func (w *printer) textOf(n *jsonNode, p unsafe.Pointer) string {
 	start := len(w.text)
 	w.value(n, p)
 	text := string(w.text[start:])
@@ -267,6 +272,7 @@ func (w *printer) members(n *jsonNode, p unsafe.Pointer) {
 	}
 }
 
+// member writes a member and its value. In canonical mode it leaves out a member that equals its DEFAULT.
 func (w *printer) member(f *jsonField, value unsafe.Pointer) {
 	start := len(w.text)
 	if f.storage == storedAsIEs {
@@ -281,7 +287,7 @@ func (w *printer) member(f *jsonField, value unsafe.Pointer) {
 	valueStart := len(w.text)
 	w.value(f.node, value)
 	if w.isCanonical && f.defaultValue != nil {
-		defaultText := w.apart(f.node, f.defaultValue)
+		defaultText := w.textOf(f.node, f.defaultValue)
 		if string(w.text[valueStart:]) == defaultText {
 			w.text = w.text[:start]
 		}
@@ -320,7 +326,7 @@ func (w *printer) ieKey(set *IESet, ies *IEWriter) {
 		slot = set.slotOf(ies.ID)
 	}
 	w.next()
-	if slot < 0 || w.isCanonical { // names need not differ
+	if slot < 0 || w.isCanonical { // Two IEs may have the same name.
 		w.write("IE ")
 		w.text = appendDecimal(w.text, ies.ID)
 	} else {

@@ -10,8 +10,9 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// In v1.0.0 only entry points had JSON methods, so package json wrote the Go
-// fields of any other type. That was sound for many, and programs stored it:
+// This file keeps JSON that was stored with v1.0.0 readable. In that release only entry points had
+// JSON methods. For any other type, package json wrote the Go fields. That worked for many types,
+// and programs stored the result:
 //
 //	{"PLMNIdentity":[0,241,16],"TAC":[0,0,1],"Unknown_":null}
 
@@ -49,28 +50,31 @@ func withoutMethods(t reflect.Type) reflect.Type {
 	return reflect.TypeFor[string]()
 }
 
-// beginsWithGoField reports whether the first key in text has a capital, as no member of JER does.
+// beginsWithGoField reports whether the first key in text starts with a capital letter. No member's
+// name in JER does.
 func beginsWithGoField(text []byte) bool {
 	key, isString := bytes.CutPrefix(bytes.TrimLeft(text, "[{ \t\r\n"), []byte(`"`))
 	isInObject := bytes.Contains(text[:len(text)-len(key)], []byte("{"))
 	return isString && isInObject && len(key) > 0 && 'A' <= key[0] && key[0] <= 'Z'
 }
 
-// isCodePageText reports whether t, which d describes, is a TeletexString or the like, or a list of them.
+// isCodePageText reports whether t, which d describes, is a TeletexString or a similar type, or a
+// list of them.
 //
-// JER has such a string in hex, v1.0.0 wrote it as text, and "1234" could be either. So the JSON
-// methods keep to text. Only octets that are not UTF-8, which text would lose, are a [wrappedJER].
+// JER writes such a string in hex, but v1.0.0 wrote it as text, and "1234" could be either. So the
+// JSON methods go on using text. Only a string that is not UTF-8, which text cannot carry, is
+// written as a [wrappedJER].
 func (d *description) isCodePageText(t reflect.Type) bool {
 	line := d.line
 	var seen []*jsonType // a list may be of itself
-	for line.form == "list" && t.Kind() == reflect.Slice && !slices.Contains(seen, line) {
+	for line.kind == "list" && t.Kind() == reflect.Slice && !slices.Contains(seen, line) {
 		seen = append(seen, line)
 		line, t = line.element, t.Elem()
 	}
-	return line.form == "hex" && t.Kind() == reflect.String
+	return line.kind == "hex" && t.Kind() == reflect.String
 }
 
-// A wrappedJER is JER that cannot be mistaken for text.
+// A wrappedJER is JER inside an object, so that it cannot be mistaken for text.
 type wrappedJER struct {
 	JER json.RawMessage `json:"jer"`
 }

@@ -2,11 +2,12 @@ package wire
 
 import "github.com/busyhour/busyhour/asn1"
 
+// fail records that the value is invalid.
 func (j *JSON) fail(expected, found string) {
 	j.failAs(asn1.ErrInvalid, &mismatch{expected, found})
 }
 
-// failAs records a fault in the value, with the path to it, unless there is one already.
+// failAs records an error of the given kind, unless there is one already. It builds the path from j's parents.
 func (j *JSON) failAs(kind error, what *mismatch) {
 	if j.err != nil {
 		return
@@ -21,22 +22,22 @@ func (j *JSON) failAs(kind error, what *mismatch) {
 	}
 }
 
-// failIfCut reports a text that nests too deeply. That is put off, so that a
-// value of the wrong kind is reported as such, however deep it is within.
-func (j *JSON) failIfCut() {
-	if j.cut {
-		j.record(asn1.ErrLimit, -1, tooDeep(j.maxDepth))
+// failIfTooDeep records an error if the text nests too deeply. The syntax check does not report
+// that itself. So a value of the wrong kind is reported as such, however deep it is inside.
+func (j *JSON) failIfTooDeep() {
+	if j.isTooDeep {
+		j.record(asn1.ErrLimit, -1, depthLimitMismatch(j.maxDepth))
 	}
 }
 
-// failIfExhausted reports a value that has taken more memory than it may.
+// failIfExhausted records an error if the value has taken more memory than it may.
 func (j *JSON) failIfExhausted() {
 	if j.Exhausted() {
-		j.failAs(asn1.ErrLimit, tooMuchMemory(j.limit))
+		j.failAs(asn1.ErrLimit, memoryLimitMismatch(j.limit))
 	}
 }
 
-// unexpected reports that the value is not what is named.
+// unexpected records that the value is not what was expected, and says what it is instead.
 func (j *JSON) unexpected(expected string) {
 	const longestToken = 40
 	switch {
