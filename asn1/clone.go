@@ -56,6 +56,7 @@ func (c *cloner) copyInPlace(v reflect.Value) {
 	}
 }
 
+// copyFields calls copyInPlace on each field of a struct that Clone follows.
 func (c *cloner) copyFields(v reflect.Value) {
 	for i := range v.NumField() {
 		f := v.Field(i)

@@ -107,6 +107,7 @@ func (c *comparer) firstVisit(x, y reflect.Value) bool {
 	return true
 }
 
+// equalStructs compares two structs field by field. It ignores the value in an absent Opt.
 func (c *comparer) equalStructs(x, y reflect.Value) bool {
 	if s, ok := reflect.TypeAssert[BitString](x); ok {
 		return s.equal(y.Interface().(BitString))

@@ -99,7 +99,8 @@ func ExampleUnmarshal() {
 func ExampleIEProblem() {
 	// A request with the IE 999, and without the IE 21.
 	var pdu features.PDU
-	if err := pdu.UnmarshalAPER([]byte("\x00\x15\x00\x10\x00\x00\x02\x00\x1b\x00\x04\x00\x12\x34\x50\x03\xe7\x00\x01\x40")); err != nil {
+	request := []byte("\x00\x15\x00\x10\x00\x00\x02\x00\x1b\x00\x04\x00\x12\x34\x50\x03\xe7\x00\x01\x40")
+	if err := pdu.UnmarshalAPER(request); err != nil {
 		log.Fatal(err)
 	}
 	for _, p := range pdu.IEProblems_() {

@@ -26,6 +26,7 @@ func SetEngine_(e engine) {
 	registeredEngine = e
 }
 
+// isGenerated reports whether a generated package declares t.
 func isGenerated(t reflect.Type) bool {
 	return registeredEngine != nil && registeredEngine.IsGenerated(t)
 }

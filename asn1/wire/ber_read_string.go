@@ -156,7 +156,7 @@ func (d *BERReader) Bits(p int, tag Tag, size Size, named bool) (asn1.BitString,
 	return kept, next
 }
 
-// Word reads a BIT STRING of n bits, at most 64, as a number.
+// Word reads a BIT STRING of the fixed size n, at most 64, as a number.
 func (d *BERReader) Word(p int, tag Tag, n int, named bool) (uint64, int) {
 	data, next := d.borrowedString(p, tag, bitStringTag)
 	s, next := d.bits(p, data, next, Size{Min: n, Max: n}, named)

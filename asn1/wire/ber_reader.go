@@ -128,7 +128,8 @@ func (d *BERReader) failIfBad(p, next int, bad *mismatch) int {
 	return d.invalid(p, bad)
 }
 
-// OutOfMemory reports that the value at p would take the message past its limit.
+// OutOfMemory records that the value at p would take the message past its memory limit, and returns
+// the failed position.
 //
 //go:noinline
 func (d *BERReader) OutOfMemory(p int) int {

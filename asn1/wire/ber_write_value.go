@@ -50,7 +50,7 @@ func (e *BERWriter) Int64(tag Tag, x, least, most int64) bool {
 	return e.smallInteger(tag, x)
 }
 
-// Enum writes the ENUMERATED item of that number.
+// Enum writes the ENUMERATED item that has the given number.
 func (e *BERWriter) Enum(tag Tag, number int64, enum *Enumeration) bool {
 	if !enum.allows(number) && !e.Lenient {
 		return e.invalid(enum.mismatch(itoa(number)))
@@ -105,7 +105,7 @@ func (e *BERWriter) Bits(tag Tag, s asn1.BitString, size Size, named bool) bool 
 	return true
 }
 
-// Word writes a BIT STRING of n bits, at most 64.
+// Word writes a BIT STRING of the fixed size n, at most 64, from the number x.
 func (e *BERWriter) Word(tag Tag, x uint64, n int, named bool) bool {
 	if bits.Len64(x) > n {
 		return e.invalid(wordTooWide(x, n))

@@ -58,7 +58,7 @@ func (r *Range) FixedOctets() int {
 	return 1 << bits.Len(uint(max(width-1, 0)/8)) // rounded up to a power of two
 }
 
-// fitsOER reports whether the form that OER gives the range can hold x, within the bounds or not.
+// fitsOER reports whether the field that OER uses for the range can hold x, even if x is outside the bounds.
 func (r *Range) fitsOER(x asn1.Int) bool {
 	width := 8 * r.FixedOctets()
 	if r.unsigned() {

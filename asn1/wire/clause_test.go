@@ -12,7 +12,7 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// Both engines call this package, so comparing them cannot find an error in it.
+// Both engines call this package, so comparing them cannot find a bug in it.
 // The octets in these tables are worked out from the clauses that they name.
 
 // A sample is a value, with the calls that write and read it.

@@ -68,7 +68,7 @@ func (w *IEWriter) Start(set *IESet, u *Unknown) (missing string) {
 	return set.IEs[slot].Name
 }
 
-// Next moves to the next element. It must be called Count times.
+// Next moves to the next IE. It must be called exactly Count times.
 func (w *IEWriter) Next(set *IESet) {
 	slot := w.left.first()
 	for len(w.entries) > 0 && slot > w.entries[0].slot {

@@ -171,7 +171,7 @@ func (x *jsonIndex) stringIs(at int, s string) bool {
 	return rest[0] == '"'
 }
 
-// The escapes of one letter, and what each stands for.
+// These are the letters that may follow a backslash, and the characters that they stand for.
 const (
 	escapeLetters  = `"\/bfnrt`
 	escapeMeanings = "\"\\/\b\f\n\r\t"

@@ -90,6 +90,7 @@ func (c *jsonChecker) accept(octet byte) bool {
 	return true
 }
 
+// value checks one value, which is nested in depth objects and arrays.
 func (c *jsonChecker) value(depth int) bool {
 	c.at = c.skipSpace(c.at)
 	switch first := c.octet(c.at); {
@@ -170,6 +171,7 @@ func (c *jsonChecker) memberName() bool {
 	return c.accept(':') || c.misplaced("':'")
 }
 
+// string checks a string, from its opening quote. The caller checks that the text is UTF-8.
 func (c *jsonChecker) string() bool {
 	c.at++
 	for {
@@ -209,6 +211,7 @@ func (c *jsonChecker) escape() bool {
 	return true
 }
 
+// literal checks true, false or null.
 func (c *jsonChecker) literal(word string) bool {
 	for i := range len(word) {
 		if !c.accept(word[i]) {
@@ -218,6 +221,8 @@ func (c *jsonChecker) literal(word string) bool {
 	return true
 }
 
+// number checks a number: a sign, an integer, a fraction and an exponent, of which only the integer
+// is required.
 func (c *jsonChecker) number() bool {
 	c.accept('-')
 	if !c.accept('0') && !c.digits() {

@@ -103,6 +103,8 @@ func (table *JSONTable) prepareChoice(n *jsonNode) {
 	}
 }
 
+// prepareIEs makes a field for each slot. Its prefix has all the text before the value, with the
+// set's id and criticality.
 func (table *JSONTable) prepareIEs(n *jsonNode) {
 	members := n.line.members
 	c := &jsonIEs{
@@ -127,9 +129,10 @@ func (table *JSONTable) prepareIEs(n *jsonNode) {
 	n.ies = c
 }
 
+// prepareOpen makes a field for each row that has a type, and one for a raw value.
 func (table *JSONTable) prepareOpen(n *jsonNode) {
 	holder := n.goType
-	if holder.Kind() == reflect.Struct { // an alternative, which holds only the interface
+	if holder.Kind() == reflect.Struct { // As a CHOICE's alternative, the interface is wrapped in a struct.
 		holder = holder.Field(0).Type
 	}
 	o := &jsonOpen{

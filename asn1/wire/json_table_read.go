@@ -37,6 +37,7 @@ type typedValue struct {
 	v reflect.Value
 }
 
+// value reads a value of any type.
 func (r *tableReader) value(j *JSON, t *jsonType, v reflect.Value) {
 	set := func(x any) { v.Set(reflect.ValueOf(x).Convert(v.Type())) }
 	switch t.kind {
@@ -142,6 +143,8 @@ func growList(j *JSON, list reflect.Value, capacity int) bool {
 	return true
 }
 
+// record reads a SEQUENCE or a SET. It takes the members in the type's order, so an open type's key
+// is read before it.
 func (r *tableReader) record(j *JSON, t *jsonType, v reflect.Value) {
 	j.Object()
 	for i := range t.members {
@@ -169,6 +172,7 @@ func (r *tableReader) record(j *JSON, t *jsonType, v reflect.Value) {
 	}
 }
 
+// choice reads a CHOICE. Its struct holds the alternative in its first field, an interface.
 func (r *tableReader) choice(j *JSON, t *jsonType, v reflect.Value) {
 	name, value := j.Alternative()
 	for i := range t.members {
@@ -194,8 +198,9 @@ func (r *tableReader) choice(j *JSON, t *jsonType, v reflect.Value) {
 	}
 }
 
+// open reads an open type, as the type that its keys select, or else as raw octets.
 func (r *tableReader) open(j *JSON, t *jsonType, v reflect.Value) {
-	if v.Kind() == reflect.Struct { // an alternative, which holds only the interface
+	if v.Kind() == reflect.Struct { // As a CHOICE's alternative, the interface is wrapped in a struct.
 		v = v.Field(0)
 	}
 	row, hasKeys := r.row(t)

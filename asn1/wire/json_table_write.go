@@ -16,6 +16,7 @@ func (table *JSONTable) Marshal(line int, name string, pointer any) ([]byte, err
 	return d.marshal(pointer)
 }
 
+// marshal returns the JER of *pointer in a new slice.
 func (d *description) marshal(pointer any) ([]byte, error) {
 	w := tableWriters.Get().(*tableWriter)
 	// The length is not known in advance, and one copy costs less than growing a new slice in steps.
@@ -108,6 +109,7 @@ func (w *tableWriter) delegate(b []byte, write func()) []byte {
 	return b
 }
 
+// value writes a value of any type. It prepares the node on its first use.
 func (w *tableWriter) value(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	if n.kind < jsonListNode {
 		return w.primitive(b, n, p)
@@ -129,6 +131,7 @@ func (w *tableWriter) value(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	return w.object(b, n, p)
 }
 
+// primitive writes a value that has no parts.
 func (w *tableWriter) primitive(b []byte, n *jsonNode, p unsafe.Pointer) []byte {
 	switch n.kind {
 	case jsonBoolNode:
@@ -383,7 +386,8 @@ func (table *JSONTable) chosen(n *jsonNode, p unsafe.Pointer) (*jsonField, unsaf
 	if container == nil {
 		return nil, nil
 	}
-	// An IE that the set lacks is the alternative only while Alt holds nothing.
+
+	// The alternative may be a single IE. An unknown IE counts only if the user has not set Alt since.
 	if table.slots(container.node, p) != (IEMask{}) || held.typeWord == 0 && n.unknownIn(p).HasIEs() {
 		return container, p
 	}

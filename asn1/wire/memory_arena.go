@@ -114,7 +114,7 @@ func (s *slab) clearOctets(resets uint64) {
 	s.used = 0
 }
 
-// detach tells the arena, if there is one, what the message took.
+// detach ends a message. It records in the arena, if there is one, how much the message took.
 func (m *Memory) detach() {
 	if a := m.arena; a != nil {
 		a.memory.chunk.used = m.used

@@ -19,7 +19,8 @@ func TestArenaHasTheLayoutOfThePublicOne(t *testing.T) {
 		got, want := ours.Field(i), public.Field(i)
 		areBothPointers := got.Type.Kind() == reflect.Pointer && want.Type.Kind() == reflect.UnsafePointer
 		if got.Name != want.Name || got.Offset != want.Offset || got.Type != want.Type && !areBothPointers {
-			t.Errorf("field %d is %s %v at %d, and in asn1.Arena %s %v at %d", i, got.Name, got.Type, got.Offset, want.Name, want.Type, want.Offset)
+			t.Errorf("field %d is %s %v at %d, and in asn1.Arena %s %v at %d",
+				i, got.Name, got.Type, got.Offset, want.Name, want.Type, want.Offset)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// On the heap, most of the time for a short message goes into calls to Go's allocator. This file
+// On the heap, each call to Go's allocator is costly beside the work of decoding a field. This file
 // makes those calls few, in three ways:
 //
 //   - A message's first allocation, its first block, holds both a value and the chunk of bytes.

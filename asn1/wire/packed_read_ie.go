@@ -262,7 +262,7 @@ func (d *PackedReader) countIEs(r *IEReader, c *IEContainer, p int) int {
 	return p
 }
 
-// openIE enters the element at p, and gives it a slot if the set has one.
+// openIE enters the IE at p, and gives it a slot if the set has one.
 func (d *PackedReader) openIE(r *IEReader, c *IEContainer, u **Unknown, p int) int {
 	r.left--
 	r.stage = ieEntered

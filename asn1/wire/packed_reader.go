@@ -207,7 +207,8 @@ func (d *PackedReader) violation(p, next int, what *mismatch, isTolerable bool) 
 	return d.invalid(p, what)
 }
 
-// OutOfMemory reports that the value at p would take the message past its limit.
+// OutOfMemory records that the value at p would take the message past its memory limit, and returns
+// the failed position.
 //
 //go:noinline
 func (d *PackedReader) OutOfMemory(p int) int {

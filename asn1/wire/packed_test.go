@@ -9,7 +9,9 @@ import (
 )
 
 // packedSample puts one set bit before the value, so that alignment shows. In OER that takes an octet.
-func packedSample[T any](value T, write func(*wire.PackedWriter, wire.Cursor) wire.Cursor, read func(*wire.PackedReader, int) (T, int)) sample {
+func packedSample[T any](
+	value T, write func(*wire.PackedWriter, wire.Cursor) wire.Cursor, read func(*wire.PackedReader, int) (T, int),
+) sample {
 	lead := func(rule asn1.Rule) int {
 		if rule == asn1.OER {
 			return 8

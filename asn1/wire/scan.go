@@ -20,7 +20,7 @@ import (
 // A ScanHeader describes what comes before the value of a message.
 type ScanHeader struct {
 	Kinds     int // how many alternatives, counted from the first, hold a procedure
-	KindShift int // the bits of the first octet that follow the alternative's index
+	KindShift int // how many bits of the first octet follow the alternative's index
 	LengthAt  int // the offset of the value's length
 }
 

@@ -141,7 +141,8 @@ func (d *PackedReader) StartIE(value []byte, options []asn1.Option, slabs *Slabs
 	d.openDepth++
 }
 
-// FinishIE ends at p the value of the named IE. It allows the padding that a whole message may have there.
+// FinishIE ends the value of the named IE at p, and returns its error. It allows the same padding
+// as a full decoder does.
 func (d *PackedReader) FinishIE(p int, name string) error {
 	if p >= 0 && d.err == nil {
 		d.Close(0, p)

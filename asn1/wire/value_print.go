@@ -44,6 +44,7 @@ func (d *description) print(pointer reflect.Value, isCanonical bool) *printer {
 	return w
 }
 
+// format returns the text for [asn1.Format].
 func (d *description) format(pointer reflect.Value) string {
 	w := d.print(pointer, false)
 	if w.foundCycle {
@@ -61,6 +62,7 @@ func (d *description) equal(a, b reflect.Value) bool {
 	return bytes.Equal(first.text, second.text)
 }
 
+// isInBraces reports whether a value of the type is printed in braces.
 func (n *jsonNode) isInBraces() bool {
 	return n.kind == jsonRecordNode || n.kind == jsonChoiceNode || n.kind == jsonIEsNode
 }
@@ -82,6 +84,7 @@ func (w *printer) key(name string) {
 	w.write(": ")
 }
 
+// value prints a value of any type. It prepares the node on its first use.
 func (w *printer) value(n *jsonNode, p unsafe.Pointer) {
 	if n.kind < jsonListNode {
 		w.primitive(n, p)
@@ -157,6 +160,7 @@ func (w *printer) octets(data []byte) {
 	w.write("'H")
 }
 
+// word prints a BIT STRING of n bits that Go holds as a number. It shows any excess bits too.
 func (w *printer) word(x uint64, n int) {
 	w.bits(asn1.Bits(x, max(n, bits.Len64(x))), false)
 }
@@ -258,6 +262,7 @@ func (w *printer) object(n *jsonNode, p unsafe.Pointer) {
 	w.write("}")
 }
 
+// members prints the members of a record that are present.
 func (w *printer) members(n *jsonNode, p unsafe.Pointer) {
 	if n.complete != nil {
 		p = n.completed(p)

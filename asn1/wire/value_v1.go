@@ -16,7 +16,7 @@ import (
 //
 //	{"PLMNIdentity":[0,241,16],"TAC":[0,0,1],"Unknown_":null}
 
-// readGoFields sets v if text is in that form, and reports whether it did.
+// readGoFields sets v if text is in the form that v1.0.0 wrote, and reports whether it did.
 func readGoFields(text []byte, v reflect.Value) bool {
 	if v.Type().ConvertibleTo(reflect.TypeFor[asn1.Int]()) {
 		return string(text) == "{}" // it has no exported field
@@ -79,6 +79,7 @@ type wrappedJER struct {
 	JER json.RawMessage `json:"jer"`
 }
 
+// marshalCodePageText writes the value as text if it is UTF-8, and otherwise as a [wrappedJER].
 func (d *description) marshalCodePageText(pointer reflect.Value) ([]byte, error) {
 	if v := pointer.Elem(); isUTF8(v) {
 		return json.Marshal(v.Convert(withoutMethods(v.Type())).Interface())
@@ -90,6 +91,7 @@ func (d *description) marshalCodePageText(pointer reflect.Value) ([]byte, error)
 	return json.Marshal(wrappedJER{jer})
 }
 
+// unmarshalCodePageText reads either form that marshalCodePageText writes.
 func (d *description) unmarshalCodePageText(text []byte, pointer any) error {
 	var wrapped wrappedJER
 	if json.Unmarshal(text, &wrapped) == nil && wrapped.JER != nil {

@@ -14,20 +14,21 @@ import (
 
 // Values of the type Headers, in each form of length.
 var headerSamples = map[string]string{
-	"short": "3039 9e02aabb 9f1f03010203 9f7f02ff7f 9f810003011170 9fff7f0107 bf818000060101ff040155 7f280506032a8648 ff814807 bf876803020100",
+	"short": "3039 9e02aabb 9f1f03010203 9f7f02ff7f 9f810003011170 9fff7f0107 bf818000060101ff040155" +
+		"7f280506032a8648 ff814807 bf876803020100",
 	"indefinite": "3080 9f1f03010203 bf81800080 010100 3080 0500 0000 0000 7f2880 06012a 0000" +
 		"ff814880 810155 9f6400 bf876880 020101 020102 0000 0000 0000",
 	"long": "30820099 9e8180" + strings.Repeat("ee", 0x80) + "9f1f03010203 ff8148810b bf87688106 020102 020101",
 }
 
-// Generated code reads the usual headers in line, and the interpreter reads all by the general methods.
+// Generated code reads common headers by its fast path, and the interpreter reads all by the general methods.
 func TestEnginesAgreeOnEveryDamagedHeader(t *testing.T) {
 	spec := Own(t)[0]
 	m, reference := own(t, spec, "Headers"), Interpreted(t, spec, "Headers")
 	compare := func(input []byte) {
 		t.Helper()
 		for _, rule := range []asn1.Rule{asn1.BER, asn1.DER} {
-			if err := SameVerdict(m, reference, rule, input); err != nil {
+			if err := CheckSameResult(m, reference, rule, input); err != nil {
 				t.Fatal(err)
 			}
 			got, want := fmt.Sprint(m.Decode(rule, input)), fmt.Sprint(reference.Decode(rule, input))
@@ -53,7 +54,7 @@ func TestEnginesAgreeOnEveryDamagedHeader(t *testing.T) {
 	}
 }
 
-// A long input is copied a stretch at a time, and so is one that other messages may follow.
+// The reader copies a long input in pieces. It does the same if other messages may follow.
 func TestStringsOfALongInputAreCopied(t *testing.T) {
 	var elements []string
 	for size := range 700 {

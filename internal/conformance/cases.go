@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -17,28 +18,45 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// A Case is a line of a file of vectors or edge cases, as the corpus's README describes them.
+// A Case is one line of a file of vectors or edge cases. The corpus's README describes the format.
 type Case struct {
-	ID, Type, Spec, Module string
-	Rule                   asn1.Rule `json:"-"`
-	RuleName               string    `json:"rule"`
-	Hex, Canonical         octets
-	Value                  json.RawMessage
-	Origin, Expect         string
-	Line                   int
-	Error                  string   // in the project's own cases, a part of the error expected
-	Problems               []string // where Expect is "lenient", how each problem begins
+	ID     string
+	Type   string // the name of the message's type
+	Spec   string // in the corpus, the name of the specification
+	Module string // in an edge case, the text of the whole module
+	Origin string // where the case comes from
+
+	Rule     asn1.Rule `json:"-"`
+	RuleName string    `json:"rule"`
+
+	Hex       octets          // the encoding
+	Canonical octets          // what an encoder writes for the value, if that is not Hex
+	Value     json.RawMessage // the value in JER, if it is given
+
+	Expect   string   // one of the constants below; any other value asks for a round trip
+	Line     int      // for expectRejectModule, the line of the error
+	Error    string   // in the project's own cases, a part of the expected error
+	Problems []string // for expectLenient, the start of each problem's message
 }
+
+// These are the values of Case.Expect.
+const (
+	expectDecode       = "decode"        // Hex decodes, but an encoder need not reproduce it.
+	expectLenient      = "lenient"       // Hex decodes only with asn1.Lenient.
+	expectRejectDecode = "reject-decode" // Hex does not decode.
+	expectRejectEncode = "reject-encode" // Value cannot be encoded.
+	expectRejectModule = "reject-module" // Module does not compile.
+)
 
 // A Spec is a specification and its cases.
 type Spec struct {
-	Name  string // fit to be that of a Go package
+	Name  string // a valid name for a Go package
 	Cases []*Case
 	Load  func() (*schema.Schema, error)
 	Only  asn1.Rule // if not zero, the one rule to generate
 }
 
-// Rules returns those to generate.
+// Rules returns the rules to generate code for.
 func (s *Spec) Rules() []asn1.Rule {
 	if s.Only != 0 {
 		return []asn1.Rule{s.Only}
@@ -46,10 +64,10 @@ func (s *Spec) Rules() []asn1.Rule {
 	return Rules
 }
 
-// Affordable splits each specification that would take minutes to build in
-// every rule: all of it in its own rule, and as many of its types as fit in all.
-func Affordable(tb testing.TB, specs []*Spec) (split []*Spec) {
-	const large, budget = 8000, 2500 // in types reached
+// SplitLarge replaces each specification that would take minutes to build in every rule with two.
+// One has all its types, in only its own rule. The other has as many types as fit a budget, in every rule.
+func SplitLarge(tb testing.TB, specs []*Spec) (split []*Spec) {
+	const large, budget = 8000, 2500 // counted in reachable types
 	for _, spec := range specs {
 		var all, chosen []*schema.Type
 		part := &Spec{Name: spec.Name + "_part", Load: spec.Load}
@@ -57,9 +75,11 @@ func Affordable(tb testing.TB, specs []*Spec) (split []*Spec) {
 			t := spec.lookup(tb, name)
 			all = append(all, t)
 			if len(schema.Reach(append(chosen, t)...)) <= budget {
-				chosen, part.Cases = append(chosen, t), append(part.Cases, &Case{Type: name})
+				chosen = append(chosen, t)
+				part.Cases = append(part.Cases, &Case{Type: name})
 			}
 		}
+
 		if len(schema.Reach(all...)) <= large || part.Cases == nil {
 			split = append(split, spec)
 			continue
@@ -102,6 +122,12 @@ func ReadCases(tb testing.TB, path string) (cases []*Case) {
 	return cases
 }
 
+// testdataPath returns the path of a file in this package's testdata, from any working directory.
+func testdataPath(name string) string {
+	return filepath.Join(corpus.Repository(), "internal", "conformance", "testdata", name)
+}
+
+// folderSpec returns a Spec that is compiled from a folder or a file, on first use.
 func folderSpec(name, dir string, cases []*Case) *Spec {
 	load := func() (*schema.Schema, error) { return compiler.Options{}.Load(dir) }
 	return &Spec{Name: strings.ReplaceAll(name, "-", "_"), Cases: cases, Load: sync.OnceValues(load)}
@@ -113,11 +139,11 @@ func Published(tb testing.TB) (specs []*Spec) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	later := ReadCases(tb, corpus.Path(tb, "asn1", "vectors", "forward-compat.jsonl"))
+	fromLaterReleases := ReadCases(tb, corpus.Path(tb, "asn1", "vectors", "forward-compat.jsonl"))
 	for _, folder := range folders {
 		name := folder.Name()
 		cases := ReadCases(tb, corpus.Path(tb, "asn1", "vectors", name+".jsonl"))
-		for _, c := range later {
+		for _, c := range fromLaterReleases {
 			if c.Spec == name {
 				cases = append(cases, c)
 			}
@@ -134,6 +160,7 @@ func Edges(tb testing.TB) (specs []*Spec) {
 	field := ReadCases(tb, corpus.Path(tb, "field", "cases.jsonl"))
 	for _, c := range slices.Concat(edges, field) {
 		if byModule[c.Module] == nil {
+			// The modules from the field have their authors' mistakes, which strict mode would refuse.
 			options := compiler.Options{Strict: !slices.Contains(field, c)}
 			load := func() (*schema.Schema, error) { return options.Compile(extract.Source{Name: c.ID, Text: c.Module}) }
 			byModule[c.Module] = &Spec{Name: strings.ReplaceAll(c.ID, "-", "_"), Load: sync.OnceValues(load)}
@@ -146,14 +173,14 @@ func Edges(tb testing.TB) (specs []*Spec) {
 
 // Own returns the project's own specification, which has every feature, with its cases.
 func Own(tb testing.TB) []*Spec {
-	dir := filepath.Join(corpus.Repository(), "internal", "conformance", "testdata")
-	cases := slices.Concat(ReadCases(tb, filepath.Join(dir, "vectors.jsonl")), ReadCases(tb, filepath.Join(dir, "cases.jsonl")))
-	return []*Spec{folderSpec("features", filepath.Join(dir, "features"), cases)}
+	vectors := ReadCases(tb, testdataPath("vectors.jsonl"))
+	cases := ReadCases(tb, testdataPath("cases.jsonl"))
+	return []*Spec{folderSpec("features", testdataPath("features"), slices.Concat(vectors, cases))}
 }
 
 // Small returns the project's own small specifications. Each file has its cases beside it.
 func Small(tb testing.TB) (specs []*Spec) {
-	paths, err := filepath.Glob(filepath.Join(corpus.Repository(), "internal", "conformance", "testdata", "small", "*.asn"))
+	paths, err := filepath.Glob(testdataPath("small/*.asn"))
 	if err != nil || paths == nil {
 		tb.Fatal("no small specifications", err)
 	}
@@ -164,9 +191,10 @@ func Small(tb testing.TB) (specs []*Spec) {
 	return specs
 }
 
-// Corners returns a specification of odd shapes, which is only compared: its cases name a type and no more.
+// Corners returns a specification of unusual types. It is only for [Compare]: its cases name a type
+// and nothing else.
 func Corners(tb testing.TB) []*Spec {
-	spec := folderSpec("corners", filepath.Join(corpus.Repository(), "internal", "conformance", "testdata", "corners"), nil)
+	spec := folderSpec("corners", testdataPath("corners"), nil)
 	s, err := spec.Load()
 	if err != nil {
 		tb.Fatal(err)
@@ -175,4 +203,17 @@ func Corners(tb testing.TB) []*Spec {
 		spec.Cases = append(spec.Cases, &Case{Type: t.Name})
 	}
 	return []*Spec{spec}
+}
+
+// octets is a []byte that JSON has in hex.
+type octets []byte
+
+func (o *octets) UnmarshalText(text []byte) (err error) {
+	*o, err = hex.AppendDecode([]byte{}, text)
+	return err
+}
+
+// Scanning returns the project's own specification for scanners. It has no cases.
+func Scanning() *Spec {
+	return folderSpec("scanning", testdataPath("scanning"), nil)
 }

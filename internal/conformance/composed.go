@@ -11,20 +11,24 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 )
 
-// Composed returns a seeded random specification of so many types, which is only
-// compared. The generator merges and inlines types where they are used, so its
-// faults lie in combinations, of which no one could list enough by hand.
+// Composed returns a seeded random specification with the given number of types. It is only for [Compare].
+//
+// The generator merges and inlines types where they are used. So its bugs lie in combinations of
+// types, and there are too many of those to list by hand.
 func Composed(seed uint64, types int) *Spec {
 	c := &composer{Rand: rand.New(rand.NewPCG(seed, 0))}
 	spec := &Spec{Name: fmt.Sprint("composed", seed)}
 	for range types {
-		spec.Cases = append(spec.Cases, &Case{Type: c.define(c.structured(1 + c.IntN(2)))})
+		depth := 1 + c.IntN(2)
+		name := c.define(c.structured(depth))
+		spec.Cases = append(spec.Cases, &Case{Type: name})
 	}
 	source := extract.Source{Name: spec.Name + ".asn", Text: composedPrelude + c.text.String() + "END\n"}
 	spec.Load = sync.OnceValues(func() (*schema.Schema, error) { return compiler.Compile(source) })
 	return spec
 }
 
+// composedPrelude starts the module, and defines containers of IEs in the manner of S1AP.
 const composedPrelude = `Composed DEFINITIONS AUTOMATIC TAGS ::= BEGIN
 IE ::= CLASS { &id INTEGER (0..65535) UNIQUE, &criticality ENUMERATED { reject, ignore, notify }, &Value,
     &presence ENUMERATED { optional, mandatory } }
@@ -34,11 +38,12 @@ Elements { IE : Set } ::= SEQUENCE (SIZE (0..65535)) OF Element {{Set}}
 Extensions { IE : Set } ::= SEQUENCE (SIZE (1..65535)) OF Element {{Set}}
 `
 
-// A leaf is a type with no parts, and a value of it.
+// A leaf is a type that has no parts, with one value of it to use as a DEFAULT.
 type leaf struct{ notation, value string }
 
-// bitless are the leaves that PER sends nothing for, so that their code may name no variable.
-var bitless = []leaf{
+// emptyLeaves are the leaves that take no bits in PER. Their code may use no variable, which Go
+// could refuse to compile.
+var emptyLeaves = []leaf{
 	{"NULL", "NULL"}, {"SEQUENCE {}", "{}"}, {"ENUMERATED { only }", "only"}, {"INTEGER (5)", "5"},
 	{"OCTET STRING (SIZE (0))", "''H"}, {"BIT STRING (SIZE (0))", "''B"},
 }
@@ -47,38 +52,47 @@ var leaves = []leaf{
 	{"BOOLEAN", "TRUE"}, {"SEQUENCE { ... }", "{}"}, {"REAL", "0"}, {"OBJECT IDENTIFIER", "{ 1 2 }"},
 	{"ENUMERATED { a, b, c }", "b"}, {"ENUMERATED { true, ... }", "true"}, {"ENUMERATED { a(7), b(-2), ..., c(9) }", "c"},
 	{"INTEGER", "-1"}, {"INTEGER (0..6)", "3"}, {"INTEGER (0..255)", "0"}, {"INTEGER (-9..300)", "1"}, {"INTEGER (1..MAX)", "1"},
-	{"INTEGER (0..4294967295)", "9"}, {"INTEGER (0..18446744073709551615)", "9"}, {"INTEGER (0..63, ...)", "9"}, {"INTEGER (2 | 40..44)", "2"},
+	{"INTEGER (0..4294967295)", "9"}, {"INTEGER (0..18446744073709551615)", "9"}, {"INTEGER (0..63, ...)", "9"},
+	{"INTEGER (2 | 40..44)", "2"},
 	{"BIT STRING", "'1'B"}, {"BIT STRING (SIZE (3))", "'101'B"}, {"BIT STRING (SIZE (24))", "'010203'H"},
-	{"BIT STRING (SIZE (64))", "'0102030405060708'H"}, {"BIT STRING (SIZE (1..90, ...))", "'1'B"}, {"BIT STRING { x(0), y(5) }", "{ y }"},
-	{"OCTET STRING", "''H"}, {"OCTET STRING (SIZE (1))", "'01'H"}, {"OCTET STRING (SIZE (3))", "'010203'H"}, {"OCTET STRING (SIZE (1..8))", "'01'H"},
-	{"IA5String (SIZE (2))", `"ab"`}, {"NumericString (SIZE (0..9))", `"1"`}, {"PrintableString (SIZE (1..20, ...))", `"a"`}, {"UTF8String", `"a"`},
+	{"BIT STRING (SIZE (64))", "'0102030405060708'H"}, {"BIT STRING (SIZE (1..90, ...))", "'1'B"},
+	{"BIT STRING { x(0), y(5) }", "{ y }"},
+	{"OCTET STRING", "''H"}, {"OCTET STRING (SIZE (1))", "'01'H"}, {"OCTET STRING (SIZE (3))", "'010203'H"},
+	{"OCTET STRING (SIZE (1..8))", "'01'H"},
+	{"IA5String (SIZE (2))", `"ab"`}, {"NumericString (SIZE (0..9))", `"1"`},
+	{"PrintableString (SIZE (1..20, ...))", `"a"`}, {"UTF8String", `"a"`},
 }
 
 var (
-	listSizes = []string{"", "(SIZE (0))", "(SIZE (1))", "(SIZE (2))", "(SIZE (0..1))", "(SIZE (1..3))", "(SIZE (1..2, ...))", "(SIZE (0..9))"}
-	fewOrMany = []int{1, 1, 1, 1, 2, 2, 2, 3, 3, 6}
-	presences = []string{"optional", "mandatory"}
-	listKinds = []string{"SEQUENCE", "SEQUENCE", "SET"}
-	criticals = []string{"reject", "ignore", "notify"}
+	listSizes = []string{
+		"", "(SIZE (0))", "(SIZE (1))", "(SIZE (2))", "(SIZE (0..1))", "(SIZE (1..3))", "(SIZE (1..2, ...))", "(SIZE (0..9))",
+	}
+	fewOrMany     = []int{1, 1, 1, 1, 2, 2, 2, 3, 3, 6}
+	presences     = []string{"optional", "mandatory"}
+	listKinds     = []string{"SEQUENCE", "SEQUENCE", "SET"}
+	criticalities = []string{"reject", "ignore", "notify"}
 )
 
-// A composer writes notation at random. Each method's depth is how far types may still nest.
+// A composer writes ASN.1 notation at random. A method's depth argument is how many more levels
+// types may nest.
 type composer struct {
 	*rand.Rand
 	text  strings.Builder
-	small []string // types that may be used again without making values huge
-	names int
+	small []string // the types that may be used again without making values huge
+	names int      // how many names have been made
 }
 
 func pick[T any](c *composer, from []T) T { return from[c.IntN(len(from))] }
 
 func (c *composer) oneIn(n int) bool { return c.IntN(n) == 0 }
 
+// name returns a new name that starts with prefix.
 func (c *composer) name(prefix string) string {
 	c.names++
 	return fmt.Sprint(prefix, c.names)
 }
 
+// define adds a type assignment to the module, and returns its name.
 func (c *composer) define(notation string) string {
 	name := c.name("T")
 	fmt.Fprintf(&c.text, "%s ::= %s\n", name, notation)
@@ -87,11 +101,12 @@ func (c *composer) define(notation string) string {
 
 func (c *composer) leaf() leaf {
 	if c.oneIn(3) {
-		return pick(c, bitless)
+		return pick(c, emptyLeaves)
 	}
 	return pick(c, leaves)
 }
 
+// any returns any type: written in place, newly defined, or defined earlier.
 func (c *composer) any(depth int) string {
 	notation := c.leaf().notation
 	switch {
@@ -110,6 +125,7 @@ func (c *composer) any(depth int) string {
 	return name
 }
 
+// structured returns a type that has parts.
 func (c *composer) structured(depth int) string {
 	switch c.IntN(12) {
 	case 0, 1, 2:
@@ -126,6 +142,7 @@ func (c *composer) structured(depth int) string {
 	return c.sequence(depth)
 }
 
+// several returns a list of the results of one or more calls of one.
 func (c *composer) several(one func() string) string {
 	all := make([]string, pick(c, fewOrMany))
 	for i := range all {
@@ -136,7 +153,8 @@ func (c *composer) several(one func() string) string {
 
 func (c *composer) sequence(depth int) string {
 	member := func() string {
-		if l := c.leaf(); c.oneIn(8) {
+		l := c.leaf()
+		if c.oneIn(8) {
 			return fmt.Sprintf("%s %s DEFAULT %s", c.name("m"), l.notation, l.value)
 		}
 		return c.name("m") + " " + c.any(depth) + pick(c, []string{"", " OPTIONAL"})
@@ -157,6 +175,7 @@ func (c *composer) choice(depth int) string {
 	return fmt.Sprintf("CHOICE { %s%s }", alternatives, c.additions(alternative))
 }
 
+// additions returns an extension marker with or without additions, or nothing.
 func (c *composer) additions(one func() string) string {
 	switch c.IntN(6) {
 	case 0:
@@ -169,14 +188,18 @@ func (c *composer) additions(one func() string) string {
 	return ""
 }
 
-// set defines a set of so many IEs at least, and returns its name.
+// set defines an object set that has at least the given number of IEs, and returns its name.
 func (c *composer) set(depth, least int) string {
 	objects := make([]string, least+pick(c, fewOrMany)-1)
 	for id := range objects {
 		objects[id] = fmt.Sprintf("{ &id %d, &criticality %s, &Value %s, &presence %s }",
-			id*100, pick(c, criticals), c.any(depth), pick(c, presences))
+			id*100, pick(c, criticalities), c.any(depth), pick(c, presences))
 	}
 	name := c.name("Set")
-	fmt.Fprintf(&c.text, "%s IE ::= { %s }\n", name, strings.TrimPrefix(strings.Join(objects, " | ")+", ...", ", "))
+	elements := "..."
+	if len(objects) > 0 {
+		elements = strings.Join(objects, " | ") + ", ..."
+	}
+	fmt.Fprintf(&c.text, "%s IE ::= { %s }\n", name, elements)
 	return name
 }

@@ -1,13 +1,7 @@
-// Package conformance holds an ASN.1 engine to the corpus and to the project's
-// own cases. Its tests put both engines through it, and compare them.
-//
-// Generated code is made and built when the tests run, in an overlay of this
-// module, so that nothing from the corpus is ever copied into it.
 package conformance
 
 import (
 	"bytes"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,10 +19,18 @@ import (
 // Rules are all the binary rules.
 var Rules = rules.All()
 
+// hasSlowTag is set if the tests were built with the tag slow.
+var hasSlowTag bool
+
+// isQuickRun reports whether to try fewer damaged inputs. That is so under -short, unless the tag slow is given too.
+func isQuickRun() bool {
+	return testing.Short() && !hasSlowTag
+}
+
 // An Engine returns a new message of a specification's type.
 type Engine func(tb testing.TB, spec *Spec, typeName string) Message
 
-// A Message is a value in an engine.
+// A Message is a value in one of the engines.
 type Message interface {
 	Decode(rule asn1.Rule, b []byte, options ...asn1.Option) error
 	Append(rule asn1.Rule, b []byte) ([]byte, error)
@@ -38,17 +40,18 @@ type Message interface {
 	keepsProblems() bool
 }
 
-// Run holds an engine to every case of the specifications.
+// Run checks an engine against every case of the specifications.
 func Run(t *testing.T, engine Engine, specs []*Spec) {
 	for _, spec := range specs {
 		t.Run(spec.Name, func(t *testing.T) {
 			t.Parallel()
 			for _, c := range spec.Cases {
-				if c.Expect == "reject-module" || c.Rule == 0 { // the latter only names a type to compare
+				if c.Expect == expectRejectModule || c.Rule == 0 { // A case without a rule only names a type for Compare.
 					continue
 				}
 				fresh := func() Message { return engine(t, spec, c.Type) }
-				if err := errors.Join(c.check(fresh), c.damage(fresh())); err != nil {
+				err := errors.Join(c.check(fresh), c.checkDamaged(fresh()))
+				if err != nil {
 					t.Errorf("%s: %.2000v", c.ID, err)
 				}
 			}
@@ -56,89 +59,103 @@ func Run(t *testing.T, engine Engine, specs []*Spec) {
 	}
 }
 
+// check checks one case. The function fresh returns a new message of the case's type.
 func (c *Case) check(fresh func() Message) error {
-	if c.Expect == "lenient" {
-		return c.checkLenient(fresh())
-	}
-	if c.Expect == "reject-encode" {
-		m := fresh()
+	m := fresh()
+	switch c.Expect {
+	case expectLenient:
+		return c.checkLenient(m)
+	case expectRejectEncode:
 		err := m.UnmarshalJSON(c.Value)
 		if err == nil {
 			_, err = m.Append(c.Rule, nil)
 		}
-		return c.refused("encoding", err)
+		return c.checkRefusal("encoding", err)
+	case expectRejectDecode:
+		return c.checkRefusal("decoding", m.Decode(c.Rule, c.Hex))
 	}
+	return c.checkRoundTrip(fresh)
+}
+
+// checkRoundTrip decodes a valid case, compares its value, and encodes it again.
+func (c *Case) checkRoundTrip(fresh func() Message) error {
 	m := fresh()
-	err := m.Decode(c.Rule, c.Hex)
-	switch {
-	case c.Expect == "reject-decode":
-		return c.refused("decoding", err)
-	case err != nil:
+	if err := m.Decode(c.Rule, c.Hex); err != nil {
 		return err
 	}
-	text, err := m.MarshalJSON()
+	decodedJSON, err := m.MarshalJSON()
 	if err != nil {
 		return err
 	}
+
+	isDecodeOnly := c.Expect == expectDecode && c.Canonical == nil
 	if c.Value != nil {
-		if diff := jsonDiff(c.Value, text, c.Expect == "decode" && c.Canonical == nil); diff != "" {
+		if diff := jsonDiff(c.Value, decodedJSON, isDecodeOnly); diff != "" {
 			return fmt.Errorf("decoded value (-want +got):\n%s", diff)
 		}
 	}
-	want := c.Hex
-	switch {
-	case c.Canonical != nil:
-		want = c.Canonical
-	case c.Expect == "decode":
+	if isDecodeOnly {
 		return nil
 	}
-	if err := encodes(m, c.Rule, want); err != nil {
+
+	want := c.Hex
+	if c.Canonical != nil {
+		want = c.Canonical
+	}
+	if err := checkEncoding(m, c.Rule, want); err != nil {
 		return fmt.Errorf("after decoding: %w", err)
 	}
-	for _, text := range [][]byte{c.Value, text} {
-		m := fresh()
+
+	for _, text := range [][]byte{c.Value, decodedJSON} {
 		if text == nil {
 			continue
 		}
-		if err := m.UnmarshalJSON(text); err != nil {
+		fromJSON := fresh()
+		if err := fromJSON.UnmarshalJSON(text); err != nil {
 			return err
 		}
-		if err := encodes(m, c.Rule, want); err != nil {
+		if err := checkEncoding(fromJSON, c.Rule, want); err != nil {
 			return fmt.Errorf("from JSON: %w", err)
 		}
 	}
-	return inArena(fresh(), c.Rule, c.Hex, text)
+	return checkInArena(fresh(), c.Rule, c.Hex, decodedJSON)
 }
 
-func (c *Case) refused(doing string, err error) error {
+// checkRefusal checks that err is the error that the case expects.
+func (c *Case) checkRefusal(doing string, err error) error {
 	if !errors.As(err, new(*asn1.Error)) || !strings.Contains(err.Error(), c.Error) {
 		return fmt.Errorf("%s gave %v, want an *asn1.Error with %q", doing, err, c.Error) //nolint:errorlint // it may be nil
 	}
 	return nil
 }
 
-// encodes checks the encoding into buffers with no room, too little, just enough, and plenty that is dirty.
-func encodes(m Message, rule asn1.Rule, want []byte) error {
+// checkEncoding checks that m encodes to want, in buffers whose spare capacity is none, too
+// little, just enough and plenty. The spare capacity is filled with ones, to catch stale bits.
+func checkEncoding(m Message, rule asn1.Rule, want []byte) error {
 	const prefix = "abc"
-	for _, room := range []int{0, len(want) / 2, len(want), len(want) + 40} {
-		b := bytes.Repeat([]byte{0xff}, len(prefix)+room)
-		got, err := m.Append(rule, b[:copy(b, prefix)])
+	for _, spare := range []int{0, len(want) / 2, len(want), len(want) + 40} {
+		b := bytes.Repeat([]byte{0xff}, len(prefix)+spare)
+		copy(b, prefix)
+		got, err := m.Append(rule, b[:len(prefix)])
 		if err != nil {
 			return err
 		}
 		if string(got) != prefix+string(want) {
-			return fmt.Errorf("with room for %d octets\n got %x\nwant %x", room, got[len(prefix):], want)
+			return fmt.Errorf("with spare capacity for %d octets\n got %x\nwant %x", spare, got[len(prefix):], want)
 		}
 	}
 	return nil
 }
 
-// usedArenas hold what messages of other types have left behind.
+// usedArenas holds arenas that still contain what messages of other types left in them.
 var usedArenas = sync.Pool{New: func() any { return new(asn1.Arena) }}
 
-// inArena checks that an arena gives the same value, fresh and used, and that the input is not kept.
-func inArena(m Message, rule asn1.Rule, encoded, want []byte) error {
-	fresh, used := new(asn1.Arena), usedArenas.Get().(*asn1.Arena)
+// checkInArena checks that decoding gives the JSON want in a new arena, in that arena after a
+// reset, and in one that other types have used. It also checks that the value keeps no reference to
+// the input.
+func checkInArena(m Message, rule asn1.Rule, encoded, want []byte) error {
+	fresh := new(asn1.Arena)
+	used := usedArenas.Get().(*asn1.Arena)
 	defer usedArenas.Put(used)
 	for _, arena := range []*asn1.Arena{fresh, fresh, used} {
 		arena.Reset()
@@ -154,45 +171,52 @@ func inArena(m Message, rule asn1.Rule, encoded, want []byte) error {
 	return nil
 }
 
-// damage cuts the encoding and flips its bits, at up to a few dozen places each.
-func (c *Case) damage(m Message) error {
+// checkDamaged calls CheckAnyInput on truncated copies of the encoding, and on copies with one bit flipped.
+func (c *Case) checkDamaged(m Message) error {
+	const longCase = 2000 // octets
 	places := 24
-	if len(c.Hex) > 2000 {
+	if len(c.Hex) > longCase || isQuickRun() {
 		places = 3
 	}
-	for i := 0; i < len(c.Hex); i += 1 + len(c.Hex)/places {
-		if err := Survives(m, c.Rule, c.Hex[:i]); err != nil {
+
+	octetStep := 1 + len(c.Hex)/places
+	for i := 0; i < len(c.Hex); i += octetStep {
+		if err := CheckAnyInput(m, c.Rule, c.Hex[:i]); err != nil {
 			return err
 		}
 	}
-	for i := 0; i < 8*len(c.Hex); i += 1 + 8*len(c.Hex)/places {
+
+	bitStep := 1 + 8*len(c.Hex)/places
+	for i := 0; i < 8*len(c.Hex); i += bitStep {
 		flipped := bytes.Clone(c.Hex)
 		flipped[i/8] ^= 0x80 >> (i % 8)
-		if err := Survives(m, c.Rule, flipped); err != nil {
+		if err := CheckAnyInput(m, c.Rule, flipped); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Survives checks that any input is either refused with an *asn1.Error, or
-// decoded to a value whose encoding decodes again. The same goes for a lenient decoding.
-func Survives(m Message, rule asn1.Rule, input []byte) error {
+// CheckAnyInput checks what must hold for every input. Either it is refused with an *asn1.Error, or
+// it decodes to a value whose encoding decodes again. If it is refused, a lenient decoding is
+// checked in the same way.
+func CheckAnyInput(m Message, rule asn1.Rule, input []byte) error {
 	err := m.Decode(rule, input)
 	if err != nil {
-		_, _ = m.MarshalJSON() // what came before the fault must be safe to read
-		var fault *asn1.Error
-		if !errors.As(err, &fault) {
+		_, _ = m.MarshalJSON() // The partly decoded value must be safe to read.
+		var failure *asn1.Error
+		if !errors.As(err, &failure) {
 			return fmt.Errorf("decoding %x: %w is no *asn1.Error", input, err)
 		}
-		if err := survivesLeniently(m, rule, input, fault); err != nil {
+		if err := checkAnyInputLeniently(m, rule, input, failure); err != nil {
 			return fmt.Errorf("%T, %v %x, leniently: %w", m, rule, input, err)
 		}
 		return nil
 	}
+
 	again, err := m.Append(rule, nil)
 	if err != nil {
-		return nil //nolint:nilerr // WITH COMPONENTS binds only the sender
+		return nil //nolint:nilerr // Only an encoder checks WITH COMPONENTS.
 	}
 	if err := m.Decode(rule, again); err != nil {
 		return fmt.Errorf("%x was encoded again as %x: %w", input, again, err)
@@ -200,7 +224,8 @@ func Survives(m Message, rule asn1.Rule, input []byte) error {
 	return nil
 }
 
-// jsonDiff compares two texts as values. With knownOnly it passes over the members that hold unknown content.
+// jsonDiff compares two texts as JSON values. If knownOnly is set, it ignores the members that hold
+// unknown content.
 func jsonDiff(want, got []byte, knownOnly bool) string {
 	parse := func(text []byte) (v any) {
 		d := json.NewDecoder(bytes.NewReader(text))
@@ -213,6 +238,7 @@ func jsonDiff(want, got []byte, knownOnly bool) string {
 	return cmp.Diff(parse(want), parse(got))
 }
 
+// normalize gives each number in v one spelling. If knownOnly is set, it also deletes unknown content.
 func normalize(v any, knownOnly bool) any {
 	switch v := v.(type) {
 	case json.Number:
@@ -234,12 +260,4 @@ func normalize(v any, knownOnly bool) any {
 		}
 	}
 	return v
-}
-
-// octets are written in JSON as hex.
-type octets []byte
-
-func (o *octets) UnmarshalText(text []byte) (err error) {
-	*o, err = hex.AppendDecode([]byte{}, text)
-	return err
 }

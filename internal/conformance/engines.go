@@ -13,11 +13,12 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// Interpreted is the engine behind package dynamic.
+// Interpreted is the [Engine] of the interpreter, which package dynamic uses.
 func Interpreted(tb testing.TB, spec *Spec, typeName string) Message {
 	return &interpreted{t: spec.lookup(tb, typeName)}
 }
 
+// lookup returns one of the specification's types, or fails the test.
 func (s *Spec) lookup(tb testing.TB, typeName string) *schema.Type {
 	loaded, err := s.Load()
 	if err != nil {
@@ -30,6 +31,7 @@ func (s *Spec) lookup(tb testing.TB, typeName string) *schema.Type {
 	return t
 }
 
+// interpreted is a Message of the interpreter.
 type interpreted struct {
 	t *schema.Type
 	v *schema.Value
@@ -55,7 +57,8 @@ func (m *interpreted) parse(text []byte, options ...asn1.Option) (err error) {
 
 func (*interpreted) keepsProblems() bool { return true }
 
-// Generated returns the engine of generated packages, given each one's New by the name of its Spec.
+// Generated returns the [Engine] for generated packages. The map has each package's function New,
+// by the name of its Spec.
 func Generated(packages map[string]func(string) asn1.Message) Engine {
 	return func(tb testing.TB, spec *Spec, typeName string) Message {
 		m := packages[spec.Name](typeName)
@@ -66,6 +69,7 @@ func Generated(packages map[string]func(string) asn1.Message) Engine {
 	}
 }
 
+// generated is a Message of generated code.
 type generated struct{ asn1.Message }
 
 func (m generated) Decode(rule asn1.Rule, b []byte, options ...asn1.Option) error {
@@ -81,26 +85,30 @@ func (m generated) keepsProblems() bool {
 	return v.Kind() == reflect.Struct && v.FieldByName("Unknown_").IsValid()
 }
 
-// Compare puts about so many seeded random values of each specification through an engine and the interpreter, in every rule.
+// Compare checks that an engine agrees with the interpreter. For each specification it uses the
+// given number of seeded random values, in every rule.
 func Compare(t *testing.T, engine Engine, specs []*Spec, values int) {
 	for _, spec := range specs {
 		t.Run(spec.Name, func(t *testing.T) {
 			t.Parallel()
 			sources := map[string]*interpret.Random{}
 			for i := range values {
-				c := spec.Cases[i*7919%len(spec.Cases)] // so that types come as often as the cases have them
-				if c.Expect == "reject-module" {
+				// A prime stride spreads over all the cases, so each type comes as often as they have it.
+				const stride = 7919
+				c := spec.Cases[i*stride%len(spec.Cases)]
+				if c.Expect == expectRejectModule {
 					return
 				}
 				if sources[c.Type] == nil {
 					sources[c.Type] = interpret.NewRandom(spec.lookup(t, c.Type), 1)
 					sources[c.Type].Beyond = true
 				}
+
 				v, err := sources[c.Type].Next()
 				if err != nil {
 					t.Fatal(err)
 				}
-				if err := agree(engine(t, spec, c.Type), &interpreted{t: v.Type, v: v}, spec.Rules(), i); err != nil {
+				if err := compareValue(engine(t, spec, c.Type), &interpreted{t: v.Type, v: v}, spec.Rules(), i); err != nil {
 					t.Fatalf("%s, value %d: %.3000v", c.Type, i, err)
 				}
 			}
@@ -108,47 +116,67 @@ func Compare(t *testing.T, engine Engine, specs []*Spec, values int) {
 	}
 }
 
-// agree checks that m does with the value of reference just what that does, and with a damaged encoding of it too.
-func agree(m Message, reference *interpreted, rules []asn1.Rule, salt int) error {
+// compareValue checks that m encodes and decodes the reference's value as the interpreter does.
+// It does the same with a damaged encoding, in which the salt chooses the bit to flip.
+func compareValue(m Message, reference *interpreted, rules []asn1.Rule, salt int) error {
 	text, err := reference.MarshalJSON()
 	if err != nil {
 		return err
 	}
 	for _, rule := range rules {
-		want, err := reference.Append(rule, nil)
+		encoded, err := compareEncoders(m, reference, rule, text)
 		if err != nil {
 			return fmt.Errorf("%v of %s: %w", rule, text, err)
 		}
-		if err := m.UnmarshalJSON(text); err != nil {
-			return fmt.Errorf("%s: %w", text, err)
-		}
-		if err := encodes(m, rule, want); err != nil {
-			return fmt.Errorf("%v of %s: %w", rule, text, err)
-		}
-		if err := equalsItsDecodedSelf(m, rule, want); err != nil {
-			return fmt.Errorf("%v of %s: %w", rule, text, err)
-		}
+
 		other := &interpreted{t: reference.t}
 		for _, engine := range []Message{m, other} {
-			if err := inArena(engine, rule, want, text); err != nil {
-				return fmt.Errorf("%T, %v %x: %w", engine, rule, want, err)
+			if err := checkInArena(engine, rule, encoded, text); err != nil {
+				return fmt.Errorf("%T, %v %x: %w", engine, rule, encoded, err)
 			}
 		}
-		if err := SameVerdict(m, other, rule, want); err != nil { // on the heap, where memory is got another way
+		// Decode on the heap too, where other code allocates.
+		if err := CheckSameResult(m, other, rule, encoded); err != nil {
 			return err
 		}
-		if len(want) > 0 {
-			want[salt*31%len(want)] ^= 1 << (salt % 8)
+
+		if len(encoded) > 0 {
+			encoded[salt*31%len(encoded)] ^= 1 << (salt % 8)
 		}
-		if err := errors.Join(SameVerdict(m, other, rule, want), Survives(m, rule, want), Survives(other, rule, want)); err != nil {
+		if err := checkBothEngines(m, other, rule, encoded); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// equalsItsDecodedSelf checks asn1.Equal and asn1.Clone on a generated value, which must encode as given.
-func equalsItsDecodedSelf(m Message, rule asn1.Rule, encoded []byte) error {
+// compareEncoders reads text, the reference's JSON, into m. It checks that both give the same encoding, and returns that.
+func compareEncoders(m Message, reference *interpreted, rule asn1.Rule, text []byte) ([]byte, error) {
+	want, err := reference.Append(rule, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.UnmarshalJSON(text); err != nil {
+		return nil, err
+	}
+	if err := checkEncoding(m, rule, want); err != nil {
+		return nil, err
+	}
+	return want, checkCloneAndEqual(m, rule, want)
+}
+
+// checkBothEngines checks any input in both engines, and compares their results.
+func checkBothEngines(m, reference Message, rule asn1.Rule, input []byte) error {
+	return errors.Join(
+		CheckSameResult(m, reference, rule, input),
+		CheckAnyInput(m, rule, input),
+		CheckAnyInput(reference, rule, input),
+	)
+}
+
+// checkCloneAndEqual checks that a clone of a generated value has the given encoding, and equals
+// the result of decoding that.
+func checkCloneAndEqual(m Message, rule asn1.Rule, encoded []byte) error {
 	g, isGenerated := m.(generated)
 	if !isGenerated {
 		return nil
@@ -160,29 +188,35 @@ func equalsItsDecodedSelf(m Message, rule asn1.Rule, encoded []byte) error {
 	if !asn1.Equal(built, g.Message) {
 		return fmt.Errorf("%s came back as %s", asn1.Format(built), asn1.Format(g.Message))
 	}
-	return encodes(generated{built}, rule, encoded)
+	return checkEncoding(generated{built}, rule, encoded)
 }
 
 func isOutOfMemory(err error) bool {
 	return errors.Is(err, asn1.ErrLimit) && strings.Contains(err.Error(), "MaxMemory")
 }
 
-// mayDiffer reports whether the error of generated code, or that of the interpreter, is one that the other need not have.
+// mayDiffer reports whether one of the errors is of a kind that only one engine may give.
+// The first is that of generated code, and the second that of the interpreter.
 func mayDiffer(got, want error) bool {
-	isPastInt64 := got != nil && strings.Contains(got.Error(), "9223372036854775807") // only the interpreter holds such extensions
-	return isPastInt64 || isOutOfMemory(got) || isOutOfMemory(want)                   // the engines lay a value out differently
+	// Generated code holds an extensible INTEGER in an int64, and the interpreter holds any number.
+	isPastInt64 := got != nil && strings.Contains(got.Error(), "9223372036854775807")
+	// The engines lay values out differently, so they reach the memory limit at different points.
+	return isPastInt64 || isOutOfMemory(got) || isOutOfMemory(want)
 }
 
-// SameVerdict checks that generated code and the interpreter both refuse an input, or both read the same value in it.
-func SameVerdict(m, reference Message, rule asn1.Rule, input []byte) error {
-	got, want := m.Decode(rule, input), reference.Decode(rule, input)
+// CheckSameResult checks that generated code and the interpreter both refuse an input, or both
+// decode it to the same value.
+func CheckSameResult(m, reference Message, rule asn1.Rule, input []byte) error {
+	got := m.Decode(rule, input)
+	want := reference.Decode(rule, input)
 	switch {
 	case mayDiffer(got, want):
 		return nil
 	case got != nil && want != nil:
-		return sameProblems(m, reference, rule, input)
+		return checkSameProblems(m, reference, rule, input)
 	case got != nil || want != nil:
-		return fmt.Errorf("%v %x: generated code says %v, and the interpreter %v", rule, input, got, want) //nolint:errorlint // one is nil
+		//nolint:errorlint // one is nil
+		return fmt.Errorf("%v %x: generated code says %v, and the interpreter %v", rule, input, got, want)
 	}
 	gotText, _ := m.MarshalJSON()
 	wantText, _ := reference.MarshalJSON()

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 	"testing"
 
@@ -11,13 +10,14 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
+// own is the engine of the checked-in package features.
 var own = Generated(map[string]func(string) asn1.Message{"features": features.New})
 
 func TestGeneratedOwn(t *testing.T) { Run(t, own, Own(t)) }
 
-func TestGeneratedMemory(t *testing.T) { Bounded(t, own, Own(t), 2000) }
+func TestGeneratedMemory(t *testing.T) { CheckMemoryLimit(t, own, Own(t), 2000) }
 
-// ownTypes between them reach all of the project's own specification.
+// ownTypes are entry points that together reach all of the project's own specification.
 var ownTypes = []string{
 	"PDU", "Message", "Tree", "Nothings", "Blob", "Numbers", "Strings", "Rarities", "Keyed", "Defaults", "Rules", "Mixed", "Spliced",
 	"Headers",
@@ -46,7 +46,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, typeIndex, ruleIndex uint8, input []byte) {
 		name, rule := ownTypes[int(typeIndex)%len(ownTypes)], Rules[int(ruleIndex)%len(Rules)]
 		m, reference := own(t, spec, name), Interpreted(t, spec, name)
-		if err := errors.Join(Survives(m, rule, input), Survives(reference, rule, input), SameVerdict(m, reference, rule, input)); err != nil {
+		if err := checkBothEngines(m, reference, rule, input); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -12,15 +12,20 @@ func TestInterpretedSmall(t *testing.T)     { Run(t, Interpreted, Small(t)) }
 func TestInterpretedPublished(t *testing.T) { Run(t, Interpreted, Published(t)) }
 func TestInterpretedEdges(t *testing.T)     { Run(t, Interpreted, Edges(t)) }
 
-func TestInterpretedMemory(t *testing.T) {
-	Bounded(t, Interpreted, Own(t), 2000)
-	Bounded(t, Interpreted, Published(t), 300)
+func TestInterpretedMemory(t *testing.T) { CheckMemoryLimit(t, Interpreted, Own(t), 2000) }
+
+func TestInterpretedPublishedMemory(t *testing.T) {
+	mutations := 300
+	if isQuickRun() {
+		mutations = 20
+	}
+	CheckMemoryLimit(t, Interpreted, Published(t), mutations)
 }
 
-func TestFaultyEdges(t *testing.T) {
+func TestInvalidModules(t *testing.T) {
 	for _, spec := range Edges(t) {
 		c := spec.Cases[0]
-		if c.Expect != "reject-module" {
+		if c.Expect != expectRejectModule {
 			continue
 		}
 		var errs syntax.Errors

@@ -10,20 +10,22 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// checkLenient holds an engine to a case that only a lenient decoding reads.
+// checkLenient checks a case that only a lenient decoding can read, on the heap and in an arena.
 func (c *Case) checkLenient(m Message) error {
-	var fault *asn1.Error
-	if err := m.Decode(c.Rule, c.Hex); !errors.As(err, &fault) || !fault.Tolerable {
+	var failure *asn1.Error
+	if err := m.Decode(c.Rule, c.Hex); !errors.As(err, &failure) || !failure.Tolerable {
 		return fmt.Errorf("strict decoding gave %v, want an error that points to Lenient", err) //nolint:errorlint // it may be nil
 	}
+
 	for _, arena := range []*asn1.Arena{nil, new(asn1.Arena)} {
 		var problems []error
 		if err := m.Decode(c.Rule, c.Hex, asn1.Lenient(&problems), asn1.In(arena)); err != nil {
 			return err
 		}
-		if err := c.hasProblems(problems); err != nil {
+		if err := c.checkProblems(problems); err != nil {
 			return err
 		}
+
 		text, err := m.MarshalJSON()
 		if err != nil {
 			return err
@@ -31,17 +33,20 @@ func (c *Case) checkLenient(m Message) error {
 		if diff := jsonDiff(c.Value, text, false); c.Value != nil && diff != "" {
 			return fmt.Errorf("decoded value (-want +got):\n%s", diff)
 		}
+
+		// Only the packed rules promise to write such a message again in the same octets.
 		if !isPacked(c.Rule) {
 			continue
 		}
-		if err := encodes(m, c.Rule, c.Hex); err != nil {
+		if err := checkEncoding(m, c.Rule, c.Hex); err != nil {
 			return fmt.Errorf("after decoding: %w", err)
 		}
 	}
 	return nil
 }
 
-func (c *Case) hasProblems(problems []error) error {
+// checkProblems checks that each problem begins as the case says.
+func (c *Case) checkProblems(problems []error) error {
 	isSame := len(problems) == len(c.Problems)
 	for i := 0; isSame && i < len(problems); i++ {
 		isSame = strings.HasPrefix(problems[i].Error(), c.Problems[i])
@@ -56,8 +61,9 @@ func isPacked(rule asn1.Rule) bool {
 	return rule != asn1.BER && rule != asn1.DER
 }
 
-// survivesLeniently checks a lenient decoding of an input that a strict one refused with a fault.
-func survivesLeniently(m Message, rule asn1.Rule, input []byte, fault *asn1.Error) error {
+// checkAnyInputLeniently checks a lenient decoding of an input that a strict one refused with
+// failure. If it succeeds, it must list a problem, and the value must survive being relayed.
+func checkAnyInputLeniently(m Message, rule asn1.Rule, input []byte, failure *asn1.Error) error {
 	var problems []error
 	err := m.Decode(rule, input, asn1.Lenient(&problems))
 	text, textErr := m.MarshalJSON()
@@ -66,11 +72,11 @@ func survivesLeniently(m Message, rule asn1.Rule, input []byte, fault *asn1.Erro
 		return fmt.Errorf("%w is no *asn1.Error", err)
 	case err != nil:
 		return nil
-	case !fault.Tolerable:
-		return fmt.Errorf("it is read, though the strict error does not say so: %w", fault)
+	case !failure.Tolerable:
+		return fmt.Errorf("it is read, though the strict error does not say so: %w", failure)
 	case len(problems) == 0:
-		return fmt.Errorf("there is no problem, though strictly there is %w", fault)
-	case !m.keepsProblems(), textErr != nil && strings.Contains(textErr.Error(), "expected UTF-8"): // JSON has no other text
+		return fmt.Errorf("there is no problem, though strictly there is %w", failure)
+	case !m.keepsProblems(), textErr != nil && strings.Contains(textErr.Error(), "expected UTF-8"): // JSON can hold no other text.
 		return nil
 	case textErr != nil:
 		return fmt.Errorf("with %v it has no JSON: %w", problems, textErr)
@@ -85,17 +91,18 @@ func survivesLeniently(m Message, rule asn1.Rule, input []byte, fault *asn1.Erro
 	if err := m.Decode(rule, again, asn1.Lenient(nil)); err != nil {
 		return fmt.Errorf("it was encoded again as %x: %w", again, err)
 	}
-	if err := encodes(m, rule, again); err != nil {
+	if err := checkEncoding(m, rule, again); err != nil {
 		return fmt.Errorf("a second relay changes it: %w", err)
 	}
 	if reference, ok := m.(*interpreted); ok {
-		return reference.relaysThroughJSON(rule, text, again)
+		return reference.checkRelayThroughJSON(rule, text, again)
 	}
 	return nil
 }
 
-// relaysThroughJSON checks what decode --lenient | encode --lenient does.
-func (m *interpreted) relaysThroughJSON(rule asn1.Rule, text, want []byte) error {
+// checkRelayThroughJSON checks that the JSON of a lenient decoding encodes to want. The command
+// line does this for "decode --lenient | encode --lenient".
+func (m *interpreted) checkRelayThroughJSON(rule asn1.Rule, text, want []byte) error {
 	if err := m.parse(text, asn1.Lenient(nil)); err != nil {
 		return fmt.Errorf("%s: %w", text, err)
 	}
@@ -105,9 +112,10 @@ func (m *interpreted) relaysThroughJSON(rule asn1.Rule, text, want []byte) error
 	return nil
 }
 
-// sameProblems checks that generated code and the interpreter get as far as each other when they are lenient.
-// In BER they need not: generated code looks for no way on within the header of an IE.
-func sameProblems(m, reference Message, rule asn1.Rule, input []byte) error {
+// checkSameProblems checks that generated code and the interpreter find problems at the same bits
+// when they are lenient. In BER they need not, because generated code does not recover inside the
+// header of an IE.
+func checkSameProblems(m, reference Message, rule asn1.Rule, input []byte) error {
 	if !isPacked(rule) {
 		return nil
 	}
@@ -124,12 +132,13 @@ func sameProblems(m, reference Message, rule asn1.Rule, input []byte) error {
 	return nil
 }
 
-// offsets returns the bits at which there are problems. A value may break two constraints, of which an engine names one or both.
+// offsets returns the distinct bit offsets of the problems. A value may violate two constraints,
+// and an engine may report one or both.
 func offsets(problems []error) (bits []int) {
 	for _, problem := range problems {
-		var fault *asn1.Error
-		if errors.As(problem, &fault) {
-			bits = append(bits, fault.Offset)
+		var failure *asn1.Error
+		if errors.As(problem, &failure) {
+			bits = append(bits, failure.Offset)
 		}
 	}
 	return slices.Compact(bits)

@@ -10,11 +10,12 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// Bounded checks that decoding allocates no more than MaxMemory allows, on so many
-// seeded mutations of each specification's messages. It counts what the whole
-// process allocates, so no other test may run beside it.
-func Bounded(t *testing.T, engine Engine, specs []*Spec, mutations int) {
-	// Go rounds a size up by at most an eighth. The error is not counted, and its path grows with the depth.
+// CheckMemoryLimit checks that decoding allocates no more than MaxMemory allows. It tries the given
+// number of seeded mutations of each specification's messages.
+//
+// It measures what the whole process allocates, so no other test may run in parallel with it.
+func CheckMemoryLimit(t *testing.T, engine Engine, specs []*Spec, mutations int) {
+	// The slack is for the error, which MaxMemory does not count. Its path grows with the depth.
 	const slack, depth = 16 << 10, 24
 	limits := []int{1 << 10, 16 << 10, 256 << 10}
 
@@ -31,7 +32,7 @@ func Bounded(t *testing.T, engine Engine, specs []*Spec, mutations int) {
 			}
 			inArena := i%3 == 0
 
-			allowed := option.MaxMemory + option.MaxMemory/8 + slack
+			allowed := option.MaxMemory + option.MaxMemory/8 + slack // Go rounds a size up by at most an eighth.
 			if inArena {
 				allowed = arenaGrowth*option.MaxMemory + arenaSlack
 			}
@@ -41,21 +42,22 @@ func Bounded(t *testing.T, engine Engine, specs []*Spec, mutations int) {
 				}
 				_ = m.Decode(c.Rule, input, option)
 			}
-			if taken := leastAllocated(decode, allowed); taken > allowed {
+			taken := leastAllocated(decode, allowed)
+			if taken > allowed {
 				t.Errorf("%s as %.200x took %d bytes under %+v", c.ID, input, taken, option)
 			}
 		}
 	}
 }
 
-// A new arena has tables to make, and its slabs grow by doubling.
+// A new arena may allocate more than its messages take: it has tables to make, and its slabs grow by doubling.
 const (
 	arenaGrowth = 2
 	arenaSlack  = 256 << 10
 )
 
-// leastAllocated returns what f allocates. It tries again if that is more than
-// enough, since a first use compiles nodes, and a collection empties pools.
+// leastAllocated returns how many bytes f allocates. If that is more than enough, it measures
+// again, since the first use of a type compiles its nodes, and a collection empties pools.
 func leastAllocated(f func(), enough int) (taken int) {
 	const tries = 3
 	var before, after runtime.MemStats
@@ -71,7 +73,7 @@ func leastAllocated(f func(), enough int) (taken int) {
 	return taken
 }
 
-// mutate returns a message with a few changes of the kinds that raise its counts and lengths.
+// mutate returns a copy of message with a few changes, of the kinds that raise its counts and lengths.
 func mutate(random *rand.Rand, message []byte) []byte {
 	large := []byte{0xFF, 0x7F, 0xBF, 0xC4, 0x84, 0x00}
 	b := bytes.Clone(message)

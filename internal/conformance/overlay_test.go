@@ -3,7 +3,6 @@ package conformance
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"go/format"
 	"os"
@@ -15,7 +14,8 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// driver is the test that is built with the generated packages.
+// driver is the source of the test that is built with the generated packages. Its three verbs take
+// their imports, their entries in the map, and the body of the test.
 const driver = `package overlay
 
 import (
@@ -33,39 +33,17 @@ func Test(t *testing.T) {%s}
 
 const overlayPath = "github.com/busyhour/busyhour/internal/conformance/overlay"
 
-// unoptimized spares the minutes that the optimizer would take. It sees the project's own specifications, and the benchmarks'.
+// unoptimized has compiler flags that save the minutes which the optimizer would take. Optimized
+// code is tested with the project's own specifications, and in the benchmarks.
 const unoptimized = "-N -l -dwarf=false"
 
-func TestGeneratedCorners(t *testing.T) {
-	o := newOverlay(t)
-	o.generate(Corners(t), "Compare(t, engine, Corners(t), 1500)")
-	o.test("")
-}
-
-func TestGeneratedSmall(t *testing.T) {
-	o := newOverlay(t)
-	o.generate(Small(t), `
-		t.Run("cases", func(t *testing.T) { Run(t, engine, Small(t)) })
-		t.Run("compared", func(t *testing.T) { Compare(t, engine, Small(t), 100) })`)
-	o.test("")
-}
-
-var composedSeed = flag.Uint64("seed", 1, "the seed of TestGeneratedComposed's specification")
-
-func TestGeneratedComposed(t *testing.T) {
-	const types = 50
-	o := newOverlay(t)
-	o.generate([]*Spec{Composed(*composedSeed, types)},
-		fmt.Sprintf("Compare(t, engine, []*Spec{Composed(%d, %d)}, 1500)", *composedSeed, types))
-	o.test(unoptimized)
-}
-
-// TestGeneratedCorpus generates every specification and edge case, in every rule as far as it is [Affordable].
+// TestGeneratedCorpus generates code for every specification and edge case. It uses every rule,
+// except for the parts that [SplitLarge] leaves out.
 func TestGeneratedCorpus(t *testing.T) {
 	o := newOverlay(t)
-	o.generate(append(Affordable(t, Published(t)), Edges(t)...), `
-		published, edges := Affordable(t, Published(t)), Edges(t)
-		t.Run("memory", func(t *testing.T) { Bounded(t, engine, published, 300) })
+	o.generate(append(SplitLarge(t, Published(t)), Edges(t)...), `
+		published, edges := SplitLarge(t, Published(t)), Edges(t)
+		t.Run("memory", func(t *testing.T) { CheckMemoryLimit(t, engine, published, 300) })
 		t.Run("cases", func(t *testing.T) { Run(t, engine, append(published, edges...)) })
 		t.Run("published", func(t *testing.T) { Compare(t, engine, published, 60) })
 		t.Run("edges", func(t *testing.T) { Compare(t, engine, edges, 5) })`)
@@ -74,6 +52,7 @@ func TestGeneratedCorpus(t *testing.T) {
 	o.test(unoptimized)
 }
 
+// newOverlay returns an empty overlay for a parallel test, or skips the test under -short.
 func newOverlay(t *testing.T) *overlay {
 	if testing.Short() {
 		t.Skip("it builds what it generates")
@@ -86,7 +65,7 @@ func newOverlay(t *testing.T) *overlay {
 func (o *overlay) generate(specs []*Spec, body string) {
 	var imports, registry string
 	for _, spec := range specs {
-		if spec.Cases[0].Expect == "reject-module" {
+		if spec.Cases[0].Expect == expectRejectModule {
 			continue
 		}
 		s, err := spec.Load()
@@ -98,7 +77,7 @@ func (o *overlay) generate(specs []*Spec, body string) {
 			o.t.Fatalf("%s: %v", spec.Name, err)
 		}
 		for _, f := range files {
-			// Nothing here calls the getters of the largest packages, but for one.
+			// Large files of getters are slow to build, and the tests call only those of lte_rrc.
 			if f.Name != "getters.gen.go" || len(f.Text) < 200<<10 || spec.Name == "lte_rrc" {
 				o.add(filepath.Join(spec.Name, f.Name), f.Text)
 			}
@@ -120,7 +99,8 @@ func (o *overlay) test(compilerFlags string) {
 	run(o.t, binary)
 }
 
-// checkFormat passes over the largest files, which hold nothing that the others lack.
+// checkFormat checks that gofmt would not change a generated file. It skips the largest files,
+// which have no construct that the others lack.
 func checkFormat(t *testing.T, name string, text []byte) {
 	if len(text) > 300<<10 {
 		return
@@ -145,7 +125,8 @@ func run(t *testing.T, program string, args ...string) {
 	}
 }
 
-// An overlay is files that the go command sees in this module, though they are elsewhere.
+// An overlay is a set of files that the go command treats as a part of this module, although they
+// are in a temporary folder. Its JSON is the argument of the flag -overlay.
 type overlay struct {
 	t       *testing.T
 	dir     string
@@ -160,6 +141,7 @@ func (o *overlay) write(name string, text []byte) string {
 	return path
 }
 
+// add adds a file to the overlay, under the given path in the driver's package.
 func (o *overlay) add(name string, text []byte) {
 	virtual := filepath.Join(corpus.Repository(), "internal", "conformance", "overlay", name)
 	o.Replace[virtual] = o.write(fmt.Sprint(len(o.Replace), ".go"), text)
@@ -173,6 +155,7 @@ func (o *overlay) addTestdata(name string) {
 	o.add(name, text)
 }
 
+// save writes the overlay's JSON, and returns the path of that file.
 func (o *overlay) save() string {
 	text, err := json.Marshal(o)
 	if err != nil {

@@ -5,26 +5,24 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/busyhour/busyhour/asn1"
-	"github.com/busyhour/busyhour/internal/corpus"
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-// A Scanner is a generated scanner, beside the full decoder that it must agree with.
-// Each package has types of its own, so they are reached by reflection.
+// A Scanner pairs a generated scanner with the full decoder that it must agree with. Each generated
+// package has its own types, so they are reached by reflection.
 type Scanner struct {
-	Scanner interface{ ScanAPER([]byte) error } // used for every input, so that what one leaves behind shows
+	Scanner interface{ ScanAPER([]byte) error } // used again for every input, to catch stale state
 	PDU     asn1.Message
 }
 
-// Run checks the scanner on a specification's cases, on so many seeded random
-// values of the named type, and on each of those with a bit flipped.
+// Run checks the scanner on a specification's cases, and on the given number of seeded random
+// values of the named type. It checks each of those again with one bit flipped.
 func (s Scanner) Run(t *testing.T, spec *Spec, typeName string, values int) {
 	var inputs [][]byte
 	for _, c := range spec.Cases {
@@ -33,6 +31,7 @@ func (s Scanner) Run(t *testing.T, spec *Spec, typeName string, values int) {
 		}
 	}
 	inputs = append(inputs, RandomAPER(t, spec, typeName, values)...)
+
 	compared := 0
 	for i, input := range inputs {
 		for range 2 {
@@ -49,7 +48,7 @@ func (s Scanner) Run(t *testing.T, spec *Spec, typeName string, values int) {
 	}
 }
 
-// RandomAPER returns the encodings of so many seeded random values of a type.
+// RandomAPER returns the APER encodings of the given number of seeded random values of a type.
 func RandomAPER(tb testing.TB, spec *Spec, typeName string, values int) (encodings [][]byte) {
 	random := interpret.NewRandom(spec.lookup(tb, typeName), 1)
 	for range values {
@@ -66,7 +65,7 @@ func RandomAPER(tb testing.TB, spec *Spec, typeName string, values int) (encodin
 	return encodings
 }
 
-// An outline is the headers of a message.
+// An outline is the headers of a message and of its IEs.
 type outline struct {
 	Kind, Code, Criticality string
 	IEs                     []ieHeader
@@ -83,10 +82,11 @@ func (s Scanner) Check(input []byte) (compared int, err error) {
 	scanErr := s.Scanner.ScanAPER(slices.Clip(input))
 	got, walkErr := s.outline()
 	readings, readErrs := s.readAll()
-	faults := append([]error{scanErr, walkErr}, readErrs...)
-	for _, fault := range faults {
-		if fault != nil && !errors.As(fault, new(*asn1.Error)) {
-			return 0, fmt.Errorf("%w is no *asn1.Error", fault)
+
+	errs := append([]error{scanErr, walkErr}, readErrs...)
+	for _, failure := range errs {
+		if failure != nil && !errors.As(failure, new(*asn1.Error)) {
+			return 0, fmt.Errorf("%w is no *asn1.Error", failure)
 		}
 	}
 	if scanErr == nil {
@@ -103,7 +103,7 @@ func (s Scanner) Check(input []byte) (compared int, err error) {
 		return 0, nil
 	}
 	want, err := outlineOf(s.PDU)
-	if err := errors.Join(append(faults, err)...); err != nil {
+	if err := errors.Join(append(errs, err)...); err != nil {
 		return 0, err
 	}
 	if !reflect.DeepEqual(got, want) {
@@ -127,8 +127,9 @@ func (s Scanner) outline() (found outline, err error) {
 	return found, nil
 }
 
-// readAll returns the values that the readers find, by the readers' names less "Read".
-func (s Scanner) readAll() (readings map[string]any, faults []error) {
+// readAll calls every Read method of the scanner. It returns the values that were found, by the
+// method's name without "Read".
+func (s Scanner) readAll() (readings map[string]any, errs []error) {
 	readings = map[string]any{}
 	for method, read := range reflect.ValueOf(s.Scanner).Methods() {
 		name, isReader := strings.CutPrefix(method.Name, "Read")
@@ -140,13 +141,13 @@ func (s Scanner) readAll() (readings map[string]any, faults []error) {
 			readings[name] = results[0].Interface()
 		}
 		if err, _ := results[2].Interface().(error); err != nil {
-			faults = append(faults, err)
+			errs = append(errs, err)
 		}
 	}
-	return readings, faults
+	return readings, errs
 }
 
-// compareNumbers checks that the scanner's fields, which it sets by a way of their own, are what the readers give.
+// compareNumbers checks the scanner's number fields, which a fast path sets, against what the readers give.
 func (s Scanner) compareNumbers(readings map[string]any) error {
 	for field, value := range reflect.ValueOf(s.Scanner).Elem().Fields() {
 		if s.hasReader(field.Name) && heldBy(value) != readings[field.Name] {
@@ -156,7 +157,7 @@ func (s Scanner) compareNumbers(readings map[string]any) error {
 	return nil
 }
 
-// heldBy returns the value of the field for an IE, or nil if that is absent.
+// heldBy returns the value in the field for an IE, or nil if the IE is absent.
 func heldBy(field reflect.Value) any {
 	switch {
 	case field.IsZero():
@@ -219,7 +220,7 @@ func (s Scanner) compareValues(message reflect.Value, readings map[string]any) e
 	got := map[string]any{}
 	for name, value := range readings {
 		if _, isField := message.Type().FieldByName(name); !isField {
-			name = name[:max(strings.LastIndex(name, "_"), 0)] // less the name of a message
+			name = name[:max(strings.LastIndex(name, "_"), 0)] // Drop the suffix that names a message.
 		}
 		got[name] = value
 	}
@@ -229,13 +230,8 @@ func (s Scanner) compareValues(message reflect.Value, readings map[string]any) e
 	return nil
 }
 
-// hasReader tells the fields that are IEs from the others.
+// hasReader reports whether the scanner has a Read method for the field, which means that it is an IE.
 func (s Scanner) hasReader(field string) bool {
 	_, ok := reflect.TypeOf(s.Scanner).MethodByName("Read" + field)
 	return ok
-}
-
-// Scanning returns the project's own specification for scanners. It has no cases.
-func Scanning() *Spec {
-	return folderSpec("scanning", filepath.Join(corpus.Repository(), "internal", "conformance", "testdata", "scanning"), nil)
 }

@@ -51,7 +51,11 @@ func TestDecodedValuesCanBeEdited(t *testing.T) {
 }
 
 func TestFewAllocationsOnTheHeap(t *testing.T) {
-	in := must(request(&SetupRequest{Node: &Node{Alt: new(Node_Macro(1))}, NodeName: asn1.Some[NodeName]("gnb-1"), Paging: asn1.Some(Paging_V32)}).AppendAPER(nil))
+	in := must(request(&SetupRequest{
+		Node:     &Node{Alt: new(Node_Macro(1))},
+		NodeName: asn1.Some[NodeName]("gnb-1"),
+		Paging:   asn1.Some(Paging_V32),
+	}).AppendAPER(nil))
 	allocations := testing.AllocsPerRun(100, func() {
 		var pdu PDU
 		if err := pdu.UnmarshalAPER(in); err != nil {
@@ -89,7 +93,7 @@ func TestARepeatedIELeavesTheMemoryOfLaterMembers(t *testing.T) {
 	}
 }
 
-func TestAnUnlikelyAlternativeHasRoom(t *testing.T) {
+func TestAnUnlikelyAlternativeHasMemory(t *testing.T) {
 	const text = `{"c1":{"counters":{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6}}}`
 	var sent Indication
 	if err := sent.UnmarshalJSON([]byte(text)); err != nil {

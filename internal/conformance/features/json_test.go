@@ -53,7 +53,10 @@ func TestAppendJSONRefuses(t *testing.T) {
 		{&PDU{}, "PDU", "an alternative"},
 		{&PDU{Alt: (*PDU_Request)(nil)}, "PDU", "an alternative"},
 		{request(nil), "PDU.request.code", "it to be set"},
-		{&PDU{Alt: &PDU_Request{Code: asn1.Some[uint8](9), Value: setupRequest()}}, "PDU.request.value", "a value of the type that the key selects"},
+		{
+			&PDU{Alt: &PDU_Request{Code: asn1.Some[uint8](9), Value: setupRequest()}},
+			"PDU.request.value", "a value of the type that the key selects",
+		},
 		{request(&SetupRequest{}), "PDU.request.value.elements", "the mandatory IE Node"},
 		{withNode(new(Node_Macro(1 << 20))), node + ".macro", "20 bits"},
 		{withNode(&Node_Flexible{Len: 30}), node + ".flexible.value", "a BitString whose Bytes hold its Len"},
@@ -61,18 +64,18 @@ func TestAppendJSONRefuses(t *testing.T) {
 		{&loop, "Tree.branches[0].branches[0]...", "a value of finite depth"},
 	} {
 		b, err := c.message.AppendJSON([]byte("kept"))
-		fault, _ := errors.AsType[*asn1.Error](err)
+		failure, _ := errors.AsType[*asn1.Error](err)
 		if string(b) != "kept" || !errors.Is(err, asn1.ErrInvalid) {
 			t.Fatalf("%s: got %q and %v", c.path, b, err)
 		}
 		start, isLong := strings.CutSuffix(c.path, "...")
-		hasPath := fault.Path == c.path || isLong && strings.HasPrefix(fault.Path, start)
-		if !hasPath || !strings.HasPrefix(fault.Expected, c.expected) {
+		hasPath := failure.Path == c.path || isLong && strings.HasPrefix(failure.Path, start)
+		if !hasPath || !strings.HasPrefix(failure.Expected, c.expected) {
 			t.Errorf("got %v, want %s: expected %s", err, c.path, c.expected)
 		}
-		// A fault must leave nothing behind for the next call.
+		// An error must leave nothing behind for the next call.
 		if _, err := request(setupRequest()).AppendJSON(nil); err != nil {
-			t.Errorf("after a fault at %s: %v", c.path, err)
+			t.Errorf("after an error at %s: %v", c.path, err)
 		}
 	}
 }

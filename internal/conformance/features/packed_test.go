@@ -34,18 +34,18 @@ func TestLongIEsInBuffersOfEverySize(t *testing.T) {
 	}
 
 	guard := bytes.Repeat([]byte{0xa5}, 16)
-	for room := range len(want) + 32 {
-		buffer := append(bytes.Repeat([]byte{0xff}, room), guard...)
-		if got := must(pdu.AppendAPER(buffer[:0:room])); !bytes.Equal(got, want) {
-			t.Fatalf("with room for %d octets it is written as %x, want %x", room, got, want)
+	for capacity := range len(want) + 32 {
+		buffer := append(bytes.Repeat([]byte{0xff}, capacity), guard...)
+		if got := must(pdu.AppendAPER(buffer[:0:capacity])); !bytes.Equal(got, want) {
+			t.Fatalf("with a capacity of %d octets it is written as %x, want %x", capacity, got, want)
 		}
-		if !bytes.Equal(buffer[room:], guard) {
-			t.Fatalf("with room for %d octets it wrote past them", room)
+		if !bytes.Equal(buffer[capacity:], guard) {
+			t.Fatalf("with a capacity of %d octets it wrote past them", capacity)
 		}
 	}
 }
 
-func TestFaultAfterALongIEHasItsPath(t *testing.T) {
+func TestErrorAfterALongIEHasItsPath(t *testing.T) {
 	_, err := longSetup(300).AppendAPER(nil)
 	if want := "PDU.request.value.elements.Areas: "; err == nil || !strings.HasPrefix(err.Error(), want) {
 		t.Errorf("got %v, want an error at %s", err, want)

@@ -102,14 +102,15 @@ func TestEncoderRefuses(t *testing.T) {
 		"one that seems to hold itself":              &loop,
 	} {
 		for _, encode := range []func([]byte) ([]byte, error){m.AppendAPER, m.AppendBER} {
-			if b, err := encode([]byte("kept")); !errors.Is(err, asn1.ErrInvalid) || !strings.Contains(err.Error(), want) || string(b) != "kept" {
+			b, err := encode([]byte("kept"))
+			if !errors.Is(err, asn1.ErrInvalid) || !strings.Contains(err.Error(), want) || string(b) != "kept" {
 				t.Errorf("got %q and %.200v, want %s", b, err, want)
 			}
 		}
 	}
 }
 
-func TestWhatCameBeforeTheFaultStays(t *testing.T) {
+func TestWhatCameBeforeTheErrorStays(t *testing.T) {
 	whole := request(setupRequest())
 	for _, encode := range []struct {
 		encode func(*PDU, []byte) ([]byte, error)
@@ -131,7 +132,8 @@ func TestWhatCameBeforeTheFaultStays(t *testing.T) {
 func TestRestAndLimits(t *testing.T) {
 	var point Point
 	var rest []byte
-	if err := point.UnmarshalUPER([]byte{0x08, 0xaa}, asn1.Rest(&rest)); err != nil || point.X != 1 || point.Unknown_ != nil || string(rest) != "\xaa" {
+	err := point.UnmarshalUPER([]byte{0x08, 0xaa}, asn1.Rest(&rest))
+	if err != nil || point.X != 1 || point.Unknown_ != nil || string(rest) != "\xaa" {
 		t.Errorf("got %+v, the rest %x, %v", point, rest, err)
 	}
 	if err := point.UnmarshalDER([]byte{0x30, 3, 0x80, 1, 1}, asn1.Option{MaxSize: 4}); !errors.Is(err, asn1.ErrLimit) {
@@ -139,7 +141,9 @@ func TestRestAndLimits(t *testing.T) {
 	}
 	var tree Tree
 	deep := append(bytes.Repeat([]byte{0, 1}, 200), 0, 0)
-	if past, raised := tree.UnmarshalAPER(deep), tree.UnmarshalAPER(deep, asn1.Option{MaxDepth: 500}); !errors.Is(past, asn1.ErrLimit) || raised != nil {
+	past := tree.UnmarshalAPER(deep)
+	raised := tree.UnmarshalAPER(deep, asn1.Option{MaxDepth: 500})
+	if !errors.Is(past, asn1.ErrLimit) || raised != nil {
 		t.Errorf("past MaxDepth: %v; with it raised: %v", past, raised)
 	}
 }
@@ -214,7 +218,8 @@ func TestCollectorSeesIntoAnArena(t *testing.T) {
 	for range 3 {
 		runtime.GC()
 		for range 1000 {
-			request(&SetupRequest{NodeName: asn1.Some(NodeName(strings.Repeat("y", 100)))}).MarshalJSON() //nolint:errcheck // only garbage is wanted
+			garbage := request(&SetupRequest{NodeName: asn1.Some(NodeName(strings.Repeat("y", 100)))})
+			_, _ = garbage.MarshalJSON()
 		}
 	}
 	if got := pdu.GetRequest().Value.(*SetupRequest).GetNodeName(); got != name {

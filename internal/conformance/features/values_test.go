@@ -111,7 +111,8 @@ func TestJERComesBack(t *testing.T) {
 	} {
 		text, err := asn1.MarshalJER(v)
 		back := reflect.New(reflect.TypeOf(v))
-		if err := errors.Join(err, asn1.UnmarshalJER(text, back.Interface())); err != nil || string(text) != want || !asn1.Equal(v, back.Interface()) {
+		err = errors.Join(err, asn1.UnmarshalJER(text, back.Interface()))
+		if err != nil || string(text) != want || !asn1.Equal(v, back.Interface()) {
 			t.Errorf("got %s, and then %s (%v), want %s", text, asn1.Format(back.Interface()), err, want)
 		}
 	}
@@ -323,7 +324,10 @@ func TestMessageGoesInAndOut(t *testing.T) {
 func TestContainedValues(t *testing.T) {
 	tree := &Tree{Label: 9}
 	var parcel Parcel
-	must(0, errors.Join(parcel.SetNeededUPER_(tree), parcel.SetBitsUPER_(tree), parcel.SetLateUPER_(tree), parcel.Either.SetWrappedUPER_(tree)))
+	must(0, parcel.SetNeededUPER_(tree))
+	must(0, parcel.SetBitsUPER_(tree))
+	must(0, parcel.SetLateUPER_(tree))
+	must(0, parcel.Either.SetWrappedUPER_(tree))
 	var decoded Parcel
 	must(0, decoded.UnmarshalUPER(must(parcel.AppendUPER(nil))))
 	getters := []func(...asn1.Option) (*Tree, error){
@@ -367,12 +371,18 @@ func TestRequireIEs(t *testing.T) {
 	for _, rule := range rules.All() {
 		whole := must(asn1.Append(rule, nil, decodeRequest(nodeIE, pagingIE)))
 		lacking := must(asn1.Append(rule, nil, decodeRequest(nameIE)))
-		for _, options := range [][]asn1.Option{{asn1.RequireIEs()}, {{Arena: &arena, RequireIEs: true}}, {asn1.RequireIEs(), asn1.Lenient(nil)}} {
+		for _, options := range [][]asn1.Option{
+			{asn1.RequireIEs()},
+			{{Arena: &arena, RequireIEs: true}},
+			{asn1.RequireIEs(), asn1.Lenient(nil)},
+		} {
 			err := asn1.Unmarshal(rule, lacking, &pdu, options...)
 			if err == nil || err.Error() != want || len(pdu.IEProblems_()) != 2 {
 				t.Errorf("%v: got %v and %v, want %s", rule, err, pdu.IEProblems_(), want)
 			}
-			if err := errors.Join(asn1.Unmarshal(rule, whole, &pdu, options...), asn1.Unmarshal(rule, lacking, &pdu, asn1.In(&arena))); err != nil {
+			wholeErr := asn1.Unmarshal(rule, whole, &pdu, options...)
+			notRequiredErr := asn1.Unmarshal(rule, lacking, &pdu, asn1.In(&arena))
+			if err := errors.Join(wholeErr, notRequiredErr); err != nil {
 				t.Errorf("%v: %v", rule, err)
 			}
 		}

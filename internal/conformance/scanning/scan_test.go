@@ -222,14 +222,14 @@ func TestIEsEndWithTheirError(t *testing.T) {
 		"00 63 40 0f 000002 0055 00 02 0007 000a c0 02 0009": "PDU.IEs[1]: invalid: expected a criticality",
 		"00 63 40 01 00": "expected a count of IEs",
 	} {
-		var faults []error
+		var errs []error
 		for _, err := range scan(t, input).IEs() {
 			if err != nil {
-				faults = append(faults, err)
+				errs = append(errs, err)
 			}
 		}
-		if len(faults) != 1 || !strings.Contains(faults[0].Error(), want) {
-			t.Errorf("%s: got %v, want %q", input, faults, want)
+		if len(errs) != 1 || !strings.Contains(errs[0].Error(), want) {
+			t.Errorf("%s: got %v, want %q", input, errs, want)
 		}
 	}
 }
