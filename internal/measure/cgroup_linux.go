@@ -16,21 +16,23 @@ type cgroup struct {
 	quotas []quota // each level with a CPU limit, since any of them may throttle
 }
 
-// A quota is a cgroup's folder, with its counts when it was found.
+// A quota is a sample of one cgroup's cpu.stat. It counts the scheduler's periods so far, and
+// those in which the cgroup was throttled.
 type quota struct {
 	dir                string
 	periods, throttled float64
 }
 
+// ownLimits returns the cgroup limits on this process.
 func ownLimits() Limits { return cgroupOf("/", os.Getpid()).Limits }
 
-// cgroupOf reads the limits on a process, from the file system at root. What
-// cannot be read counts as no limit.
+// cgroupOf reads the limits on a process. Root is the root of the file system, which tests
+// replace. A limit that cannot be read counts as no limit.
 func cgroupOf(root string, pid int) cgroup {
 	var c cgroup
 	for _, dir := range cgroupDirs(root, pid) {
 		cores := cpuLimit(dir)
-		c.Limits = c.tighten(Limits{CPUCores: cores, MemoryBytes: memoryLimit(dir)})
+		c.Limits = c.intersect(Limits{CPUCores: cores, MemoryBytes: memoryLimit(dir)})
 		if cores > 0 {
 			c.quotas = append(c.quotas, readQuota(dir))
 		}
@@ -38,7 +40,7 @@ func cgroupOf(root string, pid int) cgroup {
 	return c
 }
 
-// limits returns the limits, with the throttling since they were read.
+// limits returns the limits, with the share of periods that were throttled since cgroupOf.
 func (c cgroup) limits() Limits {
 	limits := c.Limits
 	for _, first := range c.quotas {
@@ -58,12 +60,14 @@ func cgroupDirs(root string, pid int) []string {
 	if err != nil {
 		return nil
 	}
+
 	proc, err := fs.Proc(pid)
 	if err != nil {
 		return nil
 	}
+
 	groups, _ := proc.Cgroups()
-	mounts, _ := fs.GetMounts() // ours, as it is we who read them
+	mounts, _ := fs.GetMounts() // our own mounts, because this process reads the files
 	var dirs []string
 	for _, group := range groups {
 		for _, mount := range mounts {
@@ -96,16 +100,17 @@ func holdsLimits(mount *procfs.MountInfo, group procfs.Cgroup) bool {
 	})
 }
 
-// cpuLimit returns the cores that a cgroup may use, or 0.
+// cpuLimit returns how many cores a cgroup may use, or 0 if it has no limit. Version 2 of
+// cgroups has the quota and the period in one file, and version 1 has them in two.
 func cpuLimit(dir string) float64 {
-	words := wordsOf(dir, "cpu.max")
+	words := readFields(dir, "cpu.max")
 	if words == nil {
-		words = append(wordsOf(dir, "cpu.cfs_quota_us"), wordsOf(dir, "cpu.cfs_period_us")...)
+		words = append(readFields(dir, "cpu.cfs_quota_us"), readFields(dir, "cpu.cfs_period_us")...)
 	}
 	if len(words) != 2 {
 		return 0
 	}
-	allowed, period := limitIn(words[0]), limitIn(words[1])
+	allowed, period := parseLimit(words[0]), parseLimit(words[1])
 	if period == 0 {
 		return 0
 	}
@@ -116,15 +121,16 @@ func cpuLimit(dir string) float64 {
 func memoryLimit(dir string) float64 {
 	var limits Limits
 	for _, name := range []string{"memory.max", "memory.high", "memory.limit_in_bytes"} {
-		for _, word := range wordsOf(dir, name) {
-			limits = limits.tighten(Limits{MemoryBytes: limitIn(word)})
+		for _, word := range readFields(dir, name) {
+			limits = limits.intersect(Limits{MemoryBytes: parseLimit(word)})
 		}
 	}
 	return limits.MemoryBytes
 }
 
-// limitIn reads a number, and gives 0 for each way of writing "none": max, -1, or a huge one.
-func limitIn(word string) float64 {
+// parseLimit reads a limit. It returns 0 for each way of writing "no limit": max, -1, or a
+// huge number.
+func parseLimit(word string) float64 {
 	const huge = 1 << 60
 	n, err := strconv.ParseInt(word, 10, 64)
 	if err != nil || n < 0 || n >= huge {
@@ -133,22 +139,23 @@ func limitIn(word string) float64 {
 	return float64(n)
 }
 
+// readQuota reads a cgroup's cpu.stat, which is a list of names and numbers.
 func readQuota(dir string) quota {
 	q := quota{dir: dir}
-	words := wordsOf(dir, "cpu.stat")
+	words := readFields(dir, "cpu.stat")
 	for i := 0; i+1 < len(words); i += 2 {
 		switch words[i] {
 		case "nr_periods":
-			q.periods = limitIn(words[i+1])
+			q.periods = parseLimit(words[i+1])
 		case "nr_throttled":
-			q.throttled = limitIn(words[i+1])
+			q.throttled = parseLimit(words[i+1])
 		}
 	}
 	return q
 }
 
-// wordsOf returns the words of a file, or nil if there is no such file.
-func wordsOf(dir, name string) []string {
+// readFields returns the words of a file, or nil if there is no such file.
+func readFields(dir, name string) []string {
 	text, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
 		return nil

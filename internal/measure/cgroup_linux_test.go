@@ -48,21 +48,25 @@ func TestCgroupLimits(t *testing.T) {
 		},
 		"a tighter parent": {
 			unifiedMount, "0::/a/b\n",
-			map[string]string{"a/cpu.max": "25000 50000\n", "a/b/cpu.max": "200000 100000\n", "a/memory.max": "9000\n", "a/b/memory.high": "8000\n"},
+			map[string]string{"a/cpu.max": "25000 50000\n", "a/b/cpu.max": "200000 100000\n", "a/memory.max": "9000\n",
+				"a/b/memory.high": "8000\n"},
 			Limits{CPUCores: 0.5, MemoryBytes: 8000},
 		},
 		"outside our namespace": {unifiedMount, "0::/../other\n", map[string]string{"cpu.max": "1000 100000\n"}, Limits{}},
 		"version 1": {
 			legacyMounts, legacyGroups,
-			map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "200000\n", "cpu,cpuacct/cpu.cfs_period_us": "100000\n", "memory/memory.limit_in_bytes": "4096\n"},
+			map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "200000\n", "cpu,cpuacct/cpu.cfs_period_us": "100000\n",
+				"memory/memory.limit_in_bytes": "4096\n"},
 			Limits{CPUCores: 2, MemoryBytes: 4096},
 		},
 		"none in version 1": {
 			legacyMounts, legacyGroups,
-			map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "-1\n", "cpu,cpuacct/cpu.cfs_period_us": "100000\n", "memory/memory.limit_in_bytes": "9223372036854771712\n"},
+			map[string]string{"cpu,cpuacct/cpu.cfs_quota_us": "-1\n", "cpu,cpuacct/cpu.cfs_period_us": "100000\n",
+				"memory/memory.limit_in_bytes": "9223372036854771712\n"},
 			Limits{},
 		},
-		"another container's": {legacyMounts, "4:memory:/docker/b\n", map[string]string{"memory/memory.limit_in_bytes": "4096\n"}, Limits{}},
+		"another container's": {legacyMounts, "4:memory:/docker/b\n", map[string]string{"memory/memory.limit_in_bytes": "4096\n"},
+			Limits{}},
 	} {
 		if got := cgroupOf(fakeSystem(t, c.mounts, c.groups, c.files), 7).limits(); got != c.want {
 			t.Errorf("%s: got %+v", name, got)
@@ -94,7 +98,8 @@ func FuzzCgroup(f *testing.F) {
 		group := cgroupOf(root, 7)
 		writeFiles(t, root, map[string]string{"sys/fs/cgroup/cpu.stat": stat})
 		got := group.limits()
-		if _, err := json.Marshal(got); err != nil || min(got.CPUCores, got.MemoryBytes, got.ThrottledShare) < 0 || got.ThrottledShare > 1 {
+		if _, err := json.Marshal(got); err != nil || min(got.CPUCores, got.MemoryBytes, got.ThrottledShare) < 0 ||
+			got.ThrottledShare > 1 {
 			t.Errorf("%+v, %v", got, err)
 		}
 	})

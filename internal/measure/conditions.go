@@ -9,21 +9,21 @@ import (
 // Conditions say what the machine was doing while a record was measured, and what
 // it allowed. Only Linux gives them. Shares run from 0 to 1.
 type Conditions struct {
-	Seconds float64 `json:"seconds"` // that they cover
-	Cores   int     `json:"cores"`   // that the measurement and its server could use
+	Seconds float64 `json:"seconds"` // the length of time that they cover
+	Cores   int     `json:"cores"`   // how many the measurement and its server could use
 
-	// LoadAverage is the whole machine's over one minute, as the measurement ended.
+	// LoadAverage is the machine's one-minute load average at the end of the measurement.
 	LoadAverage float64 `json:"load_average"`
-	// OtherShare is how much of those cores' time went to other programs.
+	// OtherShare is the share of those cores' time that other programs used.
 	OtherShare float64 `json:"other_share"`
-	// StealShare is how much of the time that they had work the hypervisor withheld.
+	// StealShare is the share of the cores' demand for time that the hypervisor withheld.
 	StealShare float64 `json:"steal_share"`
 
 	Cgroup       Limits `json:"cgroup,omitzero"`
 	ServerCgroup Limits `json:"server_cgroup,omitzero"` // if the server's process is known
 }
 
-// Limits are the tightest of a cgroup and those above it. 0 means no limit.
+// Limits are the tightest limits of a cgroup and its ancestors. 0 means no limit.
 type Limits struct {
 	CPUCores    float64 `json:"cpu_cores,omitempty"`
 	MemoryBytes float64 `json:"memory_bytes,omitempty"`
@@ -31,7 +31,7 @@ type Limits struct {
 	ThrottledShare float64 `json:"throttled_share,omitempty"`
 }
 
-// The levels from which conditions get a warning.
+// These are the thresholds for warnings.
 const (
 	busyShare      = 0.25
 	veryBusyShare  = 0.6
@@ -54,13 +54,15 @@ const (
 		"include those pauses. Raise the limit."
 	serverThrottledWarning = "The server ran into its cgroup's CPU limit and was paused, so times and latencies " +
 		"include those pauses."
-	memoryWarning       = "Peak memory came within a tenth of the cgroup's limit, where the kernel spends time reclaiming pages. Raise the limit."
-	serverMemoryWarning = "The server's peak memory came within a tenth of its cgroup's limit, where the kernel spends time reclaiming pages."
+	memoryWarning = "Peak memory came within a tenth of the cgroup's limit, " +
+		"where the kernel spends time reclaiming pages. Raise the limit."
+	serverMemoryWarning = "The server's peak memory came within a tenth of its cgroup's limit, " +
+		"where the kernel spends time reclaiming pages."
 )
 
-// NoteConditions gives the record the conditions that were seen around it, and
-// warns of those that shape a result. Conditions that the record has already are
-// kept: a [Meter] leaves out the warm-up, and knows the server.
+// NoteConditions stores the conditions that were seen around a measurement, and adds a warning
+// for each that may have affected it. If the record has conditions already, they are kept.
+// Those come from a [Meter], which leaves out the warm-up and knows the server.
 func (r *Record) NoteConditions(around *Conditions) {
 	if r.Status == Skipped {
 		return
@@ -75,12 +77,13 @@ func (r *Record) NoteConditions(around *Conditions) {
 	}
 }
 
-// ConditionWarnings words those of the record's conditions that shape a result.
+// ConditionWarnings returns a warning for each condition that may have affected the record.
 func (r *Record) ConditionWarnings() []string {
 	c := r.Conditions
 	if c == nil {
 		return nil
 	}
+
 	hint := ""
 	if _, measured := r.Metrics[ServerCPU]; r.Target != "" && r.Server == "" && !measured {
 		hint = serverHint
@@ -93,6 +96,7 @@ func (r *Record) ConditionWarnings() []string {
 			warnings = append(warnings, warning)
 		}
 	}
+
 	warnIf(c.OtherShare > veryBusyShare, veryBusyWarning+hint)
 	warnIf(c.OtherShare > busyShare && c.OtherShare <= veryBusyShare, busyWarning+hint)
 	warnIf(c.StealShare > stealShare, stealWarning)
@@ -103,11 +107,13 @@ func (r *Record) ConditionWarnings() []string {
 	return warnings
 }
 
+// nearlyFull reports whether so many bytes come close to the memory limit.
 func (l Limits) nearlyFull(bytes float64) bool {
 	return l.MemoryBytes > 0 && bytes > fullMemory*l.MemoryBytes
 }
 
-// FollowedBy returns the conditions over two stretches of one measurement. Either may be nil.
+// FollowedBy combines the conditions of two consecutive periods of one measurement. Shares are
+// averaged by the length of each period. Either argument may be nil.
 func (c *Conditions) FollowedBy(next *Conditions) *Conditions {
 	if c == nil || c.Seconds == 0 {
 		return cmp.Or(next, c)
@@ -125,7 +131,7 @@ func (c *Conditions) FollowedBy(next *Conditions) *Conditions {
 	return &both
 }
 
-// thousandths drops digits that the kernel's counters do not have.
+// thousandths rounds to three decimals. The kernel's counters are no more precise than that.
 func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // WorstConditions returns the worst of each figure among the records, with the
@@ -145,14 +151,14 @@ func WorstConditions(records ...*Record) *Conditions {
 		worst.LoadAverage = max(worst.LoadAverage, c.LoadAverage)
 		worst.OtherShare = max(worst.OtherShare, c.OtherShare)
 		worst.StealShare = max(worst.StealShare, c.StealShare)
-		worst.Cgroup = worst.Cgroup.tighten(c.Cgroup)
-		worst.ServerCgroup = worst.ServerCgroup.tighten(c.ServerCgroup)
+		worst.Cgroup = worst.Cgroup.intersect(c.Cgroup)
+		worst.ServerCgroup = worst.ServerCgroup.intersect(c.ServerCgroup)
 	}
 	return worst
 }
 
-// tighten returns the limits that hold where both l and other do.
-func (l Limits) tighten(other Limits) Limits {
+// intersect returns the limits that hold where both l and other do.
+func (l Limits) intersect(other Limits) Limits {
 	tighter := func(a, b float64) float64 {
 		if a == 0 || b == 0 {
 			return max(a, b)

@@ -12,19 +12,23 @@ func TestConditionWarnings(t *testing.T) {
 		conditions Conditions
 		want       []string
 	}{
-		"idle":                     {Record{}, Conditions{LoadAverage: 9, OtherShare: 0.1, StealShare: 0.02}, nil},
-		"busy":                     {Record{}, Conditions{OtherShare: 0.5}, []string{busyWarning}},
-		"very busy":                {Record{}, Conditions{OtherShare: 0.94}, []string{veryBusyWarning}},
-		"perhaps by the server":    {Record{Target: "a:1"}, Conditions{OtherShare: 0.5}, []string{busyWarning + serverHint}},
-		"not by the server":        {Record{Target: "a:1", Metrics: Metrics{ServerCPU: 1}}, Conditions{OtherShare: 0.5}, []string{busyWarning}},
-		"steal":                    {Record{}, Conditions{StealShare: 0.2}, []string{stealWarning}},
-		"limits that were not met": {Record{Metrics: Metrics{PeakRSS: 50}}, Conditions{Cgroup: Limits{CPUCores: 1, MemoryBytes: 100}}, nil},
-		"throttled together":       {Record{}, Conditions{Cgroup: throttled, ServerCgroup: throttled}, []string{throttledWarning}},
-		"the server throttled":     {Record{}, Conditions{ServerCgroup: throttled}, []string{serverThrottledWarning}},
-		"memory":                   {Record{Metrics: Metrics{PeakRSS: 95}}, Conditions{Cgroup: Limits{MemoryBytes: 100}}, []string{memoryWarning}},
-		"the server's memory":      {Record{Metrics: Metrics{ServerPeakRSS: 95}}, Conditions{ServerCgroup: Limits{MemoryBytes: 100}}, []string{serverMemoryWarning}},
-		"skipped":                  {Record{Status: Skipped}, Conditions{OtherShare: 1}, nil},
-		"its own are kept":         {Record{Conditions: &Conditions{}}, Conditions{OtherShare: 1}, nil},
+		"idle":                  {Record{}, Conditions{LoadAverage: 9, OtherShare: 0.1, StealShare: 0.02}, nil},
+		"busy":                  {Record{}, Conditions{OtherShare: 0.5}, []string{busyWarning}},
+		"very busy":             {Record{}, Conditions{OtherShare: 0.94}, []string{veryBusyWarning}},
+		"perhaps by the server": {Record{Target: "a:1"}, Conditions{OtherShare: 0.5}, []string{busyWarning + serverHint}},
+		"not by the server": {Record{Target: "a:1", Metrics: Metrics{ServerCPU: 1}}, Conditions{OtherShare: 0.5},
+			[]string{busyWarning}},
+		"steal": {Record{}, Conditions{StealShare: 0.2}, []string{stealWarning}},
+		"limits that were not met": {Record{Metrics: Metrics{PeakRSS: 50}},
+			Conditions{Cgroup: Limits{CPUCores: 1, MemoryBytes: 100}}, nil},
+		"throttled together":   {Record{}, Conditions{Cgroup: throttled, ServerCgroup: throttled}, []string{throttledWarning}},
+		"the server throttled": {Record{}, Conditions{ServerCgroup: throttled}, []string{serverThrottledWarning}},
+		"memory": {Record{Metrics: Metrics{PeakRSS: 95}}, Conditions{Cgroup: Limits{MemoryBytes: 100}},
+			[]string{memoryWarning}},
+		"the server's memory": {Record{Metrics: Metrics{ServerPeakRSS: 95}},
+			Conditions{ServerCgroup: Limits{MemoryBytes: 100}}, []string{serverMemoryWarning}},
+		"skipped":          {Record{Status: Skipped}, Conditions{OtherShare: 1}, nil},
+		"its own are kept": {Record{Conditions: &Conditions{}}, Conditions{OtherShare: 1}, nil},
 	} {
 		// A command notes its conditions, and then so does the lab that ran it.
 		c.record.NoteConditions(&c.conditions)
@@ -58,7 +62,8 @@ func TestASumKeepsTargetsAndConditions(t *testing.T) {
 func TestWorstConditions(t *testing.T) {
 	a := Conditions{Cores: 8, OtherShare: 0.5, Cgroup: Limits{CPUCores: 2}}
 	b := Conditions{Cores: 4, StealShare: 0.2, Cgroup: Limits{CPUCores: 3, MemoryBytes: 100, ThrottledShare: 0.1}}
-	want := Conditions{Cores: 4, OtherShare: 0.5, StealShare: 0.2, Cgroup: Limits{CPUCores: 2, MemoryBytes: 100, ThrottledShare: 0.1}}
+	want := Conditions{Cores: 4, OtherShare: 0.5, StealShare: 0.2,
+		Cgroup: Limits{CPUCores: 2, MemoryBytes: 100, ThrottledShare: 0.1}}
 	if got := WorstConditions(&Record{}, &Record{Conditions: &a}, &Record{Conditions: &b}); *got != want || a.Cores != 8 {
 		t.Errorf("got %+v", got)
 	}

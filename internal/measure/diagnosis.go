@@ -16,27 +16,29 @@ const (
 	TooShort Verdict = "too short to tell"
 )
 
-// A LeakCheck is what a soak found.
+// A LeakCheck is the result of a soak, which is a long load followed by an idle period.
 type LeakCheck struct {
 	Verdict  Verdict   `json:"verdict"`
 	Findings []Finding `json:"findings"` // memory first
 	Sites    []Site    `json:"sites,omitempty"`
 }
 
-// A Finding is the course of one quantity in a soak.
+// A Finding says how one quantity, such as the live heap, behaved in a soak.
 type Finding struct {
 	Of      string  `json:"of"` // as in the name of its series
 	Verdict Verdict `json:"verdict"`
 	Course  Course  `json:"course"`
-	Before  float64 `json:"before"` // the load
+	Before  float64 `json:"before"` // its level before the load
 	Loaded  float64 `json:"loaded"` // at the end of the load
 	After   float64 `json:"after"`  // at the end of the soak
-	// Over the second half of the load: the growth, and the least that would show.
+
+	// PerOp is the growth per operation in the second half of the load. LeastPerOp is the
+	// smallest such growth that the soak could have detected.
 	PerOp      float64 `json:"per_op"`
 	LeastPerOp float64 `json:"least_per_op"`
 }
 
-// A Course is the reason for a finding's verdict.
+// A Course is the pattern that a quantity followed. It is the reason for a finding's verdict.
 type Course string
 
 // The courses.
@@ -44,11 +46,11 @@ const (
 	Brief     Course = "brief"      // too little time, or too few samples
 	Faint     Course = "faint"      // flat, but over so few requests that a leak could hide
 	Flat      Course = "flat"       // over the second half of the load
-	GivenBack Course = "given back" // once the load had stopped
-	Falling   Course = "falling"    // still, when the soak ended
-	Uneven    Course = "uneven"     // it grew, but ever less, or by fits
+	GivenBack Course = "given back" // it grew, and fell again after the load
+	Falling   Course = "falling"    // still falling when the soak ended
+	Uneven    Course = "uneven"     // it grew, but more and more slowly, or in bursts
 	Garbage   Course = "garbage"    // resident memory grew, but no more than uncollected garbage may
-	Growing   Course = "growing"    // steadily to the end, and it stayed
+	Growing   Course = "growing"    // it grew steadily to the end, and stayed up
 )
 
 // A Site is a place in a program where memory or goroutines piled up.
@@ -76,6 +78,3 @@ type Frame struct {
 	Collector bool     `json:"collector,omitempty"` // it works for the garbage collector
 	Calls     []*Frame `json:"calls,omitempty"`
 }
-
-// Buckets yields each value that has been counted, in rising order, with its count.
-func (h *Histogram) Buckets(yield func(value, count int64) bool) { h.h.ForEachBucket(yield) }

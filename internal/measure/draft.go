@@ -8,15 +8,16 @@ import (
 	"strings"
 )
 
-// A measurement of days keeps its record so far in a file of its own, which it
-// replaces. So results.jsonl is only ever added to, and does not grow meanwhile.
+// draftSuffix ends the name of a draft. A measurement that lasts days saves its record so far
+// as a draft, in a file that it replaces each time. That way results.jsonl is only ever
+// appended to, and does not grow during the measurement.
 const draftSuffix = ".draft.jsonl"
 
 func (f *Folder) draftPath(run string) string {
 	return filepath.Join(filepath.Dir(f.Path), run+draftSuffix)
 }
 
-// SaveDraft keeps a record that is not finished, in place of its run's last one.
+// SaveDraft saves an unfinished record. It replaces the previous draft of the same run.
 func (f *Folder) SaveDraft(r Record) error {
 	line, err := json.Marshal(r)
 	if err != nil {
@@ -25,8 +26,10 @@ func (f *Folder) SaveDraft(r Record) error {
 	return ReplaceFile(f.draftPath(r.Run), append(line, '\n'))
 }
 
-// DropDraft removes a run's draft, once its record has been added.
-func (f *Folder) DropDraft(run string) { _ = os.Remove(f.draftPath(run)) } // one that stays is ignored
+// DropDraft removes a run's draft. Call it after adding the run's final record.
+func (f *Folder) DropDraft(run string) {
+	_ = os.Remove(f.draftPath(run)) // withDrafts ignores a draft that is left behind
+}
 
 // withDrafts adds the drafts of runs that are still going, or were killed.
 func (r *Results) withDrafts() *Results {
@@ -40,11 +43,12 @@ func (r *Results) withDrafts() *Results {
 		if !ok || slices.ContainsFunc(r.Records, func(rec Record) bool { return rec.Run == run }) {
 			continue
 		}
-		if draft, err := Load(filepath.Join(dir, entry.Name())); err != nil {
+		draft, err := Load(filepath.Join(dir, entry.Name()))
+		if err != nil {
 			r.warnf("%v; left out this draft", err)
-		} else {
-			r.Records, r.Lines = append(r.Records, draft.Records...), append(r.Lines, draft.Lines...)
+			continue
 		}
+		r.extend(draft)
 	}
 	return r
 }

@@ -13,7 +13,7 @@ var MachineKeys = []string{"cpu", "cores", "memory_bytes", "arch", "os", "kernel
 // between them: the machine's, or their cgroup's limit. It is 0 if that is not known.
 func UsableMemory() float64 {
 	machine, _ := Env()["memory_bytes"].(float64)
-	return ownLimits().tighten(Limits{MemoryBytes: machine}).MemoryBytes
+	return ownLimits().intersect(Limits{MemoryBytes: machine}).MemoryBytes
 }
 
 // Env describes this machine and this build. Results are made to be sent on, so

@@ -12,13 +12,15 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// FindProcess returns the id of the one process, other than this, that has a name.
-// A server's workers count as the server, since Sample includes them.
+// FindProcess returns the id of the only process with the given name, other than this one. A
+// process whose parent has the same name is a worker, and is not counted: [Sample] includes it
+// in its parent.
 func FindProcess(name string) (int, error) {
 	all, err := procfs.AllProcs()
 	if err != nil {
 		return 0, err
 	}
+
 	type candidate struct {
 		parent int
 		words  []string
@@ -34,15 +36,17 @@ func FindProcess(name string) (int, error) {
 			found[p.PID] = candidate{stat.PPID, words}
 		}
 	}
-	var (
-		pid   int
-		lines []string
-	)
+
+	var pid int
+	var lines []string
 	for _, id := range slices.Sorted(maps.Keys(found)) {
-		if _, worker := found[found[id].parent]; !worker {
-			pid, lines = id, append(lines, fmt.Sprintf("  --pid %-7d  %s", id, commandOf(found[id].words)))
+		if _, isWorker := found[found[id].parent]; isWorker {
+			continue
 		}
+		pid = id
+		lines = append(lines, fmt.Sprintf("  --pid %-7d  %s", id, safeCommandLine(found[id].words)))
 	}
+
 	switch len(lines) {
 	case 0:
 		return 0, fmt.Errorf("no process is named %q; give the name that 'ps -e' shows, or --pid", name)
@@ -54,10 +58,12 @@ func FindProcess(name string) (int, error) {
 
 var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
 
-// commandOf returns a command line up to its first flag or URL, where secrets begin.
-func commandOf(words []string) string {
+// safeCommandLine returns the start of a command line. It stops at the first flag or URL,
+// since those may hold secrets.
+func safeCommandLine(words []string) string {
+	const maxWords = 4
 	n := 1
-	for n < min(len(words), 4) && plainWord.MatchString(words[n]) {
+	for n < min(len(words), maxWords) && plainWord.MatchString(words[n]) {
 		n++
 	}
 	return strings.Join(words[:n], " ")

@@ -19,7 +19,10 @@ const (
 type Folder struct {
 	Results // what it held, and what has been added
 	file    *os.File
-	untidy  []byte // the file's text, if it is not just Lines, each ended by a newline
+
+	// original is the text of the file if that differs from Lines, as after a torn line or a
+	// change of encoding. The file must then be rewritten before it is appended to.
+	original []byte
 }
 
 // Open opens a result folder, and makes it if need be. It changes nothing that
@@ -41,6 +44,7 @@ func Open(dir string) (*Folder, error) {
 	return f, nil
 }
 
+// load reads the open file.
 func (f *Folder) load(path string) error {
 	text, err := io.ReadAll(f.file)
 	if err != nil {
@@ -52,12 +56,13 @@ func (f *Folder) load(path string) error {
 	}
 	f.Results = *results
 	if !bytes.Equal(text, joinLines(results.Lines)) {
-		f.untidy = text
+		f.original = text
 	}
 	return nil
 }
 
-// Add appends records in one write, so that a kill tears one line at most.
+// Add appends records. It uses one write, so a process that is killed damages at most one
+// line.
 func (f *Folder) Add(records ...Record) error {
 	more := Results{Records: records}
 	for _, r := range records {
@@ -78,15 +83,17 @@ func (f *Folder) Merge(all ...*Results) (repeated int, err error) {
 	for _, line := range f.Lines {
 		seen[string(line)] = true
 	}
+
 	for _, from := range all {
 		for i, line := range from.Lines {
 			if seen[string(line)] {
 				repeated++
 			} else {
-				more.Records, more.Lines = append(more.Records, from.Records[i]), append(more.Lines, line)
+				more.append(from.Records[i], line)
 			}
 		}
-		// Equal lines within one file are measurements that came out the same.
+		// Lines are marked as seen only now. Equal lines within one file are separate
+		// measurements that came out the same.
 		for _, line := range from.Lines {
 			seen[string(line)] = true
 		}
@@ -94,28 +101,41 @@ func (f *Folder) Merge(all ...*Results) (repeated int, err error) {
 	return repeated, f.add(more)
 }
 
-// Drop takes out some records, and keeps the file as it was beside it.
+// Drop removes the unwanted records. It keeps a copy of the old file, with the suffix .old.
 func (f *Folder) Drop(unwanted func(*Record) bool) error {
-	var records []Record
-	var lines [][]byte
+	var kept Results
 	for i := range f.Records {
 		if !unwanted(&f.Records[i]) {
-			records, lines = append(records, f.Records[i]), append(lines, f.Lines[i])
+			kept.append(f.Records[i], f.Lines[i])
 		}
 	}
-	if len(records) == len(f.Records) {
+	if len(kept.Records) == len(f.Records) {
 		return nil
 	}
-	if f.untidy == nil {
-		f.untidy = joinLines(f.Lines)
+
+	if f.original == nil {
+		f.original = joinLines(f.Lines)
 	}
-	f.Records, f.Lines = records, lines
-	return f.tidy(true)
+	f.Records, f.Lines = kept.Records, kept.Lines
+	return f.rewrite(true)
 }
 
+// append adds a record with the line that it is stored as.
+func (r *Results) append(rec Record, line []byte) {
+	r.Records = append(r.Records, rec)
+	r.Lines = append(r.Lines, line)
+}
+
+// extend adds all the records of other results.
+func (r *Results) extend(more *Results) {
+	r.Records = append(r.Records, more.Records...)
+	r.Lines = append(r.Lines, more.Lines...)
+}
+
+// add appends lines to the file. If the write fails, the file is left as it was.
 func (f *Folder) add(more Results) error {
-	if f.untidy != nil {
-		if err := f.tidy(len(f.Warnings) > 0); err != nil {
+	if f.original != nil {
+		if err := f.rewrite(len(f.Warnings) > 0); err != nil {
 			return err
 		}
 	}
@@ -128,15 +148,15 @@ func (f *Folder) add(more Results) error {
 		_ = os.Truncate(f.Path, before.Size())
 		return err
 	}
-	f.Records, f.Lines = append(f.Records, more.Records...), append(f.Lines, more.Lines...)
+	f.extend(&more)
 	return nil
 }
 
-// tidy makes a file fit to append to after a torn line or an editor's UTF-16,
-// by writing its records afresh. If that drops a line, the old file is kept.
-func (f *Folder) tidy(dropping bool) (err error) {
+// rewrite replaces the file with Lines, so that it is safe to append to. If that drops a line,
+// the original text is kept in a file with the suffix .old.
+func (f *Folder) rewrite(dropping bool) (err error) {
 	if dropping {
-		if err := ReplaceFile(f.Path+".old", f.untidy); err != nil {
+		if err := ReplaceFile(f.Path+".old", f.original); err != nil {
 			return err
 		}
 	}
@@ -147,7 +167,7 @@ func (f *Folder) tidy(dropping bool) (err error) {
 		return err
 	}
 	f.file, err = os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)
-	f.untidy = nil
+	f.original = nil
 	return err
 }
 
@@ -157,12 +177,13 @@ func (f *Folder) Close() error { return f.file.Close() }
 func joinLines(lines [][]byte) []byte {
 	var text []byte
 	for _, line := range lines {
-		text = append(append(text, line...), '\n')
+		text = append(text, line...)
+		text = append(text, '\n')
 	}
 	return text
 }
 
-// ReplaceFile writes a file whole or not at all.
+// ReplaceFile writes a file atomically, by renaming a temporary file over it.
 func ReplaceFile(path string, data []byte) error {
 	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
 	defer os.Remove(draft)

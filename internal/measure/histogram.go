@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// A histogram keeps three significant digits of values up to this, which is
-// 13 days in nanoseconds.
+// maxValue is the largest value that a histogram holds. In nanoseconds it is 13 days.
 const maxValue = 1 << 50
 
 // A Histogram is a distribution of whole numbers, in memory that does not grow
@@ -19,10 +20,11 @@ type Histogram struct {
 	h *hdr.PackedHistogram
 }
 
-// NewHistogram returns an empty histogram.
+// NewHistogram returns an empty histogram that keeps three significant digits.
 func NewHistogram() *Histogram { return &Histogram{hdr.NewPacked(1, maxValue, 3)} }
 
-// NewCoarseHistogram returns one that keeps two significant digits, and so takes a tenth of the room.
+// NewCoarseHistogram returns an empty histogram that keeps two significant digits. It takes a
+// tenth of the memory.
 func NewCoarseHistogram() *Histogram { return &Histogram{hdr.NewPacked(1, maxValue, 2)} }
 
 // Add counts a value. One out of range counts as the nearest in range.
@@ -72,13 +74,16 @@ func (h *Histogram) UnmarshalJSON(b []byte) error {
 		h.h = packed
 		return nil
 	}
+
 	var pairs [][]float64
 	if json.Unmarshal(b, &pairs) != nil {
 		return fmt.Errorf("a histogram is %.40s, and should be [[value, count], ...] or a base64 string", b)
 	}
+
 	*h = *NewHistogram()
 	for _, pair := range pairs {
-		if len(pair) != 2 || min(pair[0], pair[1]) < 0 || max(pair[0], pair[1]) > maxValue || pair[1] != math.Trunc(pair[1]) {
+		inRange := len(pair) == 2 && min(pair[0], pair[1]) >= 0 && max(pair[0], pair[1]) <= maxValue
+		if !inRange || pair[1] != math.Trunc(pair[1]) {
 			return fmt.Errorf("a histogram holds %v, which should be a value from 0 to 2^50 and a count", pair)
 		}
 		if err := h.h.RecordValues(int64(math.Round(pair[0])), int64(pair[1])); err != nil {
@@ -86,4 +91,38 @@ func (h *Histogram) UnmarshalJSON(b []byte) error {
 		}
 	}
 	return nil
+}
+
+// Buckets yields each value that has been counted, in rising order, with its count.
+func (h *Histogram) Buckets(yield func(value, count int64) bool) { h.h.ForEachBucket(yield) }
+
+// AddMany counts a value n times.
+func (h *Histogram) AddMany(v, n int64) {
+	_ = h.h.RecordValues(min(max(v, 0), maxValue), n) // fails only out of range
+}
+
+// Statistic returns the named statistic: mean, stddev, min, median, max, or a percentile such
+// as p99 or p99.9. It returns false for any other name.
+func (h *Histogram) Statistic(name string) (float64, bool) {
+	switch name {
+	case "mean":
+		return h.Mean(), true
+	case "stddev":
+		return h.h.StdDev(), true
+	case "min":
+		// Taken as a percentile, the minimum is rounded like the other statistics. A histogram
+		// of one value then has the same minimum and maximum.
+		return h.Percentile(100 / float64(max(h.Count(), 1))), true
+	case "median":
+		return h.Percentile(50), true
+	case "max":
+		return h.Percentile(100), true
+	}
+
+	if number, ok := strings.CutPrefix(name, "p"); ok {
+		if p, err := strconv.ParseFloat(number, 64); err == nil && p > 0 && p <= 100 {
+			return h.Percentile(p), true
+		}
+	}
+	return 0, false
 }

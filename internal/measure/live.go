@@ -12,7 +12,7 @@ type Watcher func(ctx context.Context, load Live)
 
 // Live is a load under way. Its functions are safe for concurrent use.
 type Live struct {
-	Began    time.Time     // when measuring did, which is 0 in the record's series
-	Ops      func() int64  // completed and verified so far; cheap
-	Snapshot func() Record // as if the load had ended now; it has failed if there were errors
+	Began    time.Time     // when measuring began; this is time 0 in the record's series
+	Ops      func() int64  // operations completed and verified so far; cheap to call
+	Snapshot func() Record // the record as if the load had ended now; it has failed if there were errors
 }

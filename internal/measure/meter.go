@@ -2,7 +2,6 @@ package measure
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"time"
 )
@@ -14,8 +13,8 @@ type Usage struct {
 	RSS, PeakRSS int64
 }
 
-// A Meter measures one stretch of work, so that what came before it, such as a
-// warm-up, is left out of every figure but peak memory.
+// A Meter measures one period of work. What came before it, such as a warm-up, is left out of
+// every figure except peak memory.
 type Meter struct {
 	start        time.Time
 	self, server Usage
@@ -27,7 +26,8 @@ type Meter struct {
 // Start starts a meter on this process, and on its server if serverPID is not 0.
 func Start(serverPID int) Meter { return start(Self, serverPID) }
 
-// StartFor is Start for work that another process does, or one with its workers.
+// StartFor is like Start, but measures another process and its descendants instead of this
+// one.
 func StartFor(pid, serverPID int) Meter {
 	return start(func() Usage {
 		usage, _ := Sample(pid) // what cannot be sampled is left out
@@ -38,24 +38,27 @@ func StartFor(pid, serverPID int) Meter {
 func start(sampleSelf func() Usage, serverPID int) Meter {
 	m := Meter{serverPID: serverPID, sampleSelf: sampleSelf, machine: StartMonitor(serverPID, nil)}
 	if serverPID != 0 {
-		m.server, _ = Sample(serverPID) // Stop finds the same fault, and reports it
+		m.server, _ = Sample(serverPID) // Stop gets the same error, and reports it
 	}
-	m.self, m.start = sampleSelf(), time.Now()
+	m.self = sampleSelf()
+	m.start = time.Now() // last, so that the sampling above is not timed
 	return m
 }
 
 // Stop returns a record of the time and memory that ops operations took, and
 // of the conditions meanwhile.
 func (m Meter) Stop(ops int) Record {
-	elapsed, self := time.Since(m.start), m.sampleSelf()
+	elapsed := time.Since(m.start)
+	self := m.sampleSelf()
 	r := Record{Began: m.start, Metrics: Metrics{Ops: float64(ops), Errors: 0, Seconds: elapsed.Seconds()}}
 	r.DefaultUsage(CPUSeconds, PeakRSS, m.self, self)
 	if m.serverPID != 0 {
 		server, err := Sample(m.serverPID)
 		if errors.Is(err, os.ErrProcessDone) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("the server's process, %d, ended during the measurement, so its CPU and memory are missing or cut short", m.serverPID))
+			r.warn("the server's process, %d, ended during the measurement, so its CPU and memory are missing or cut short",
+				m.serverPID)
 		} else if err != nil {
-			r.Warnings = append(r.Warnings, "the server's CPU and memory were not measured: "+err.Error())
+			r.warn("the server's CPU and memory were not measured: %v", err)
 		}
 		r.DefaultUsage(ServerCPU, ServerPeakRSS, m.server, server)
 	}

@@ -16,11 +16,11 @@ type Monitor struct {
 	serverPID            int
 	cores                []int
 	cgroup, serverCgroup cgroup
-	first                *reading // nil if /proc cannot be read
+	first                *snapshot // nil if /proc cannot be read
 }
 
-// A reading is the kernel's counters at one moment.
-type reading struct {
+// A snapshot is the kernel's counters at one moment.
+type snapshot struct {
 	at       time.Time
 	cores    map[int64]procfs.CPUStat // all the machine's
 	runnable int                      // threads, on the whole machine
@@ -32,9 +32,9 @@ type reading struct {
 // tick is the unit, in seconds, in which /proc counts CPU time.
 const tick = 0.01
 
-// StartMonitor starts to follow the conditions. This process, the server if
-// serverPID is not 0, and the descendants of both are the measurement. The cores
-// are those that it runs on, and nil means all that it may use.
+// StartMonitor starts to follow the conditions. The measurement consists of this process, the
+// server if serverPID is not 0, and the descendants of both. Everything else counts as another
+// program. Cores are those that the measurement runs on; nil means all that it may use.
 func StartMonitor(serverPID int, cores []int) Monitor {
 	m := Monitor{serverPID: serverPID, cores: slices.Clone(cores), cgroup: cgroupOf("/", os.Getpid())}
 	if cores == nil {
@@ -69,17 +69,20 @@ func (m Monitor) Conditions() *Conditions {
 	return c
 }
 
-func (m Monitor) read() *reading {
+// read takes a snapshot. It returns nil if /proc cannot be read.
+func (m Monitor) read() *snapshot {
 	fs, err := procfs.NewDefaultFS()
 	if err != nil {
 		return nil
 	}
-	r := &reading{}
+
+	r := &snapshot{}
 	counted := map[int]bool{}
-	r.ours, _ = familyCPU(fs, os.Getpid(), counted)
+	r.ours, _ = treeCPU(fs, os.Getpid(), counted)
 	if m.serverPID != 0 {
-		server, alive := familyCPU(fs, m.serverPID, counted)
-		r.ours, r.serverEnded = r.ours+server, !alive
+		server, alive := treeCPU(fs, m.serverPID, counted)
+		r.ours += server
+		r.serverEnded = !alive
 	}
 	r.at = time.Now()
 	stat, err := fs.Stat()
@@ -90,20 +93,20 @@ func (m Monitor) read() *reading {
 	return r
 }
 
-// familyCPU returns the CPU time of a process and of its descendants, both living
-// and waited for. It leaves out those that are counted already.
-func familyCPU(fs procfs.FS, pid int, counted map[int]bool) (cpu time.Duration, alive bool) {
+// treeCPU returns the CPU time of a process and its descendants, including those that have
+// ended and been waited for. It skips the processes in counted, and adds the others to it.
+func treeCPU(fs procfs.FS, pid int, counted map[int]bool) (cpu time.Duration, alive bool) {
 	if counted[pid] {
 		return 0, true
 	}
-	cpu, err := cpuClock(pid)
+	cpu, err := ProcessCPU(pid)
 	if err != nil {
 		return 0, false
 	}
 	counted[pid] = true
 	cpu += reapedCPU(fs, pid)
 	for _, child := range Children(pid) {
-		more, _ := familyCPU(fs, child, counted) // it may have ended meanwhile
+		more, _ := treeCPU(fs, child, counted) // it may have ended meanwhile
 		cpu += more
 	}
 	return cpu, true
@@ -123,34 +126,37 @@ func reapedCPU(fs procfs.FS, pid int) time.Duration {
 	return time.Duration(float64(stat.CUTime+stat.CSTime) * tick * float64(time.Second))
 }
 
-// setShares works out who had the cores between two readings. Where the counters
-// leave doubt it takes the lower figure, so that an idle machine gets no warning.
-func (c *Conditions) setShares(cores []int, first, last *reading) {
+// setShares works out who used the cores between two snapshots. Where the counters are
+// ambiguous it takes the lower figure, so that an idle machine never gets a warning.
+func (c *Conditions) setShares(cores []int, first, last *snapshot) {
 	seconds := last.at.Sub(first.at).Seconds()
 	c.Seconds, c.Cores = thousandths(seconds), len(cores)
 	if seconds <= 0 || len(cores) == 0 {
 		return
 	}
+
 	var busy, stolen float64
 	for _, core := range cores {
 		from, to := first.cores[int64(core)], last.cores[int64(core)]
 		steal := to.Steal - from.Steal
-		// Busy time is only sampled at each tick, and idle time is exact. But a
-		// sandbox may count neither, and must not look busy for that.
+
+		// There are two estimates of busy time, and the lower is taken. The kernel samples
+		// busy time only at each tick, but counts idle time exactly. A sandbox may count
+		// neither, and must not look busy because of that.
 		sampled := to.User + to.Nice + to.System - from.User - from.Nice - from.System
 		notBusy := to.Idle + to.Iowait + to.IRQ + to.SoftIRQ - from.Idle - from.Iowait - from.IRQ - from.SoftIRQ
 		busy += max(0, min(sampled, seconds-notBusy-steal-tick))
 		stolen += max(0, steal-tick)
 	}
 
-	// Each wake-up of an idle virtual core counts as steal, so a light load is
-	// held against a whole core at least.
+	// Each wake-up of an idle virtual core counts as steal, which would dominate a light load.
+	// So steal is divided by at least the time of one whole core.
 	c.StealShare = thousandths(min(1, stolen/max(busy+stolen, seconds)))
 
 	const tooShort = 5 * tick
 	switch {
 	case last.serverEnded && !first.serverEnded:
-		// Its CPU time has gone with it, and cannot be told from that of others.
+		// The server's CPU time can no longer be read, so it would be blamed on other programs.
 	case seconds < tooShort:
 		c.OtherShare = thousandths(c.queuedShare(len(last.cores), min(first.runnable, last.runnable)))
 	default:
@@ -159,9 +165,9 @@ func (c *Conditions) setShares(cores []int, first, last *reading) {
 	}
 }
 
-// queuedShare estimates the share of others in a measurement that is too short
-// for the counters. It goes by the threads that wanted a core at both of its ends,
-// if the load average bears them out. One thread for each core may be our own.
+// queuedShare estimates OtherShare for a measurement that is too short for the counters. It
+// uses the number of threads that were runnable at both ends, capped by the load average. One
+// thread per core may be our own, so it takes more than two per core to count.
 func (c *Conditions) queuedShare(cores, runnable int) float64 {
 	threads := min(float64(runnable), c.LoadAverage)
 	if threads <= float64(2*cores) {

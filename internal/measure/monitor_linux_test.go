@@ -30,13 +30,14 @@ func TestShares(t *testing.T) {
 		"ticks that fell on our work":  {after: cores{0: {User: 8, Idle: 8}, 1: idle}, seconds: 10, cpu: 2},
 		"a sandbox that counts none":   {after: cores{0: {}, 1: {}}, seconds: 10, cpu: 1},
 		"stolen":                       {after: cores{0: {User: 7, Steal: 3}, 1: idle}, seconds: 10, cpu: 7, steal: 0.3},
-		"wake-ups of a light load":     {after: cores{0: {User: 0.2, Steal: 0.2, Idle: 9.6}, 1: idle}, seconds: 10, cpu: 0.2, steal: 0.02},
-		"the server has ended":         {after: cores{0: full, 1: full}, seconds: 10, serverEnded: true},
-		"brief, and alone":             {after: cores{0: {User: 0.01}, 1: {Steal: 0.01}}, seconds: 0.004, runnable: 3},
-		"brief, and in a queue":        {after: cores{0: {}, 1: {}}, seconds: 0.004, runnable: 36, other: 0.9},
+		"wake-ups of a light load": {after: cores{0: {User: 0.2, Steal: 0.2, Idle: 9.6}, 1: idle}, seconds: 10, cpu: 0.2,
+			steal: 0.02},
+		"the server has ended":  {after: cores{0: full, 1: full}, seconds: 10, serverEnded: true},
+		"brief, and alone":      {after: cores{0: {User: 0.01}, 1: {Steal: 0.01}}, seconds: 0.004, runnable: 3},
+		"brief, and in a queue": {after: cores{0: {}, 1: {}}, seconds: 0.004, runnable: 36, other: 0.9},
 	} {
-		first := &reading{runnable: c.runnable}
-		last := &reading{
+		first := &snapshot{runnable: c.runnable}
+		last := &snapshot{
 			at: first.at.Add(time.Duration(c.seconds * 1e9)), ours: time.Duration(c.cpu * 1e9),
 			cores: c.after, runnable: c.runnable, serverEnded: c.serverEnded,
 		}
@@ -58,8 +59,8 @@ func TestOurCPUCountsEachProcessOnce(t *testing.T) {
 		t.Skip(err)
 	}
 	counted := map[int]bool{}
-	familyCPU(fs, os.Getpid(), counted)
-	if again, alive := familyCPU(fs, server.Process.Pid, counted); again != 0 || !alive {
+	treeCPU(fs, os.Getpid(), counted)
+	if again, alive := treeCPU(fs, server.Process.Pid, counted); again != 0 || !alive {
 		t.Errorf("a server that is our child adds %v, and is alive: %v", again, alive)
 	}
 

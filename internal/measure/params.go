@@ -11,7 +11,8 @@ import (
 // 1.10 stay as they were written.
 type Param struct{ Name, Value string }
 
-// Params keep their order, which is the order of a table's columns.
+// Params is a list of parameters. Their order is kept, because it is the order of a table's
+// columns.
 type Params []Param
 
 // Get returns the value of the named parameter.
@@ -24,7 +25,8 @@ func (ps Params) Get(name string) (string, bool) {
 	return "", false
 }
 
-// With returns ps and one more parameter, unless ps has that name already.
+// With returns ps with one more parameter, unless ps has that name already. It does not modify
+// ps.
 func (ps Params) With(name string, value any) Params {
 	if _, ok := ps.Get(name); ok {
 		return ps
@@ -41,8 +43,8 @@ func (ps Params) String() string {
 	return strings.Join(words, " ")
 }
 
-// MarshalJSON writes an object, in which a value is a number if JSON can spell
-// it as it stands, and else a string.
+// MarshalJSON writes an object. A value that is a valid JSON number is written as one, and any
+// other as a string.
 func (ps Params) MarshalJSON() ([]byte, error) {
 	b := []byte{'{'}
 	for i, p := range ps {
@@ -64,11 +66,14 @@ func (ps *Params) UnmarshalJSON(b []byte) error {
 	*ps = nil
 	dec := json.NewDecoder(bytes.NewReader(b))
 	dec.UseNumber()
-	if open, err := dec.Token(); err != nil || open == nil {
+	open, err := dec.Token()
+	if err != nil || open == nil { // null means no parameters
 		return err
-	} else if open != json.Delim('{') {
+	}
+	if open != json.Delim('{') {
 		return fmt.Errorf("params is %.40s, and should be an object", b)
 	}
+
 	seen := map[json.Token]bool{}
 	for dec.More() {
 		name, err := dec.Token()

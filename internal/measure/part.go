@@ -35,8 +35,8 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Of returns the shard's run of total things: how many come before it, and how
-// many it has. Earlier shards take the remainder.
+// Of divides total things among the shards. It returns how many belong to earlier shards, and
+// how many to this one. The first shards each take one of the remainder.
 func (s Shard) Of(total int) (before, count int) {
 	if s.N == 0 {
 		return 0, total
@@ -48,7 +48,7 @@ func (s Shard) Of(total int) (before, count int) {
 	return (s.I-1)*each + over, each
 }
 
-// Rate returns the shard's share of a rate that total clients keep between them.
+// Rate returns this shard's share of a rate, which is spread evenly over total clients.
 func (s Shard) Rate(rate float64, total int) float64 {
 	if _, count := s.Of(total); count < total {
 		return rate * float64(count) / float64(total)
@@ -56,19 +56,19 @@ func (s Shard) Rate(rate float64, total int) float64 {
 	return rate
 }
 
-// A Part says who measured a record, or a share of one, and how that went.
+// A Part describes one worker of a divided load or suite: where it ran, and how that went.
 type Part struct {
 	Shard Shard  `json:"shard,omitzero"`
-	Run   string `json:"run,omitempty"` // of the record that was added in
+	Run   string `json:"run,omitempty"` // the run of the worker's own record
 	Pod   string `json:"pod,omitempty"`
 	Node  string `json:"node,omitempty"`
 
-	Began  time.Time `json:"began,omitzero"`         // measuring, so after any warm-up
-	Late   float64   `json:"late_seconds,omitempty"` // for the agreed start
+	Began  time.Time `json:"began,omitzero"`         // when measuring began, after any warm-up
+	Late   float64   `json:"late_seconds,omitempty"` // by how much it missed the agreed start
 	Lost   string    `json:"lost,omitempty"`         // why some or all of its results are missing
 	Reason string    `json:"reason,omitempty"`       // why its own record failed
 
-	Metrics Metrics `json:"metrics,omitempty"` // its own, in a sum
+	Metrics Metrics `json:"metrics,omitempty"` // in a sum, the worker's own metrics
 }
 
 // String gives the form "part 2/4 (pod busyhour-x-1-y)", as far as that is known.
@@ -95,16 +95,17 @@ func WaitUntil(ctx context.Context, moment time.Time) (late time.Duration, err e
 	return time.Since(moment), ctx.Err()
 }
 
-// AsPart marks the record as one part of a load, which began so late.
+// AsPart marks the record as one shard of a load. Late is by how much it missed the agreed
+// start.
 func (r *Record) AsPart(shard Shard, late time.Duration) {
 	r.Time = time.Now().UTC().Truncate(time.Millisecond)
 	part := Part{Shard: shard, Began: r.began().UTC(), Late: late.Round(time.Microsecond).Seconds()}
 	if shard.N > 0 {
-		// Or the parts, side by side in a folder, would pass for repeats of one another.
+		// Without this, parts in one folder would look like repeats of one another.
 		r.Params = r.Params.With(shardParam, shard)
 	}
 	r.Parts = []Part{part}
-	r.warnOfLateness()
+	r.warnIfLate()
 }
 
 const (
@@ -112,15 +113,17 @@ const (
 	lateWarning = "The start was missed: "
 )
 
-func (r *Record) warnOfLateness() {
+// warnIfLate adds one warning that names the parts that began noticeably late.
+func (r *Record) warnIfLate() {
+	const tolerance = 100 * time.Millisecond
 	var late []string
 	for _, p := range r.Parts {
-		if by := time.Duration(p.Late * float64(time.Second)); by > 100*time.Millisecond {
+		if by := time.Duration(p.Late * float64(time.Second)); by > tolerance {
 			late = append(late, fmt.Sprintf("%v began %v late", p, by.Round(time.Millisecond)))
 		}
 	}
 	if late != nil {
-		r.warn("%s%s.", lateWarning, list(late, "; "))
+		r.warn("%s%s.", lateWarning, joinFirstFew(late, "; "))
 	}
 }
 
@@ -133,12 +136,13 @@ func (r *Record) began() time.Time {
 		}
 	}
 	if first.IsZero() && !r.Time.IsZero() {
-		return r.Time.Add(-r.lasted())
+		return r.Time.Add(-r.duration())
 	}
 	return first
 }
 
-func (r *Record) lasted() time.Duration {
+// duration returns how long the measurement took.
+func (r *Record) duration() time.Duration {
 	return time.Duration(r.Metrics[Seconds] * float64(time.Second))
 }
 

@@ -1,12 +1,10 @@
-// Package measure is where workloads and the lab meet. A workload times itself
-// with a [Meter] and a [Histogram] and gives a [Record]; the lab completes the
-// record and keeps it in a [Folder], from which [Load] reads it back.
 package measure
 
 import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,8 +22,8 @@ const (
 	Skipped Status = "skipped"
 )
 
-// The metrics that the lab gives a meaning to. Any other is carried along, and
-// has its unit at the end of its name.
+// These are the metrics that the lab interprets. A record may have any others. Their names end
+// in their unit.
 const (
 	Ops           = "ops" // completed and verified
 	Errors        = "errors"
@@ -45,16 +43,16 @@ const (
 // A Record is one result, and one line of results.jsonl.
 type Record struct {
 	Format  int       `json:"format"`
-	Run     string    `json:"run,omitempty"`
-	Trial   string    `json:"trial,omitempty"` // the same in every run of a suite
-	Time    time.Time `json:"time,omitzero"`
-	Bench   string    `json:"bench"`
-	Impl    string    `json:"impl"`
+	Run     string    `json:"run,omitempty"`   // the id of the run; see [NewRun]
+	Trial   string    `json:"trial,omitempty"` // the id of the trial, which is the same in every run of a suite
+	Time    time.Time `json:"time,omitzero"`   // when the measurement ended
+	Bench   string    `json:"bench"`           // the name of the benchmark
+	Impl    string    `json:"impl"`            // the name of the thing that is compared: a server, a command, or both
 	Server  string    `json:"server,omitempty"`
 	Command string    `json:"command,omitempty"`
 	Target  string    `json:"target,omitempty"` // what a load was aimed at, without secrets
 	Params  Params    `json:"params"`
-	Repeat  int       `json:"repeat"`
+	Repeat  int       `json:"repeat"` // counted from 0
 	Status  Status    `json:"status"`
 	Reason  string    `json:"reason,omitempty"`
 	Output  string    `json:"output,omitempty"` // the end of what a failed trial printed
@@ -80,37 +78,38 @@ type Record struct {
 	Began time.Time `json:"-"`               // when its meter started; stored only in a Part
 }
 
-// A View is what a suite says about presenting a benchmark. It travels in the
-// records, so that a report needs nothing else.
+// A View holds a suite's instructions for presenting a benchmark. It is stored in every
+// record, so a report can be drawn without the suite.
 type View struct {
 	About  string   `json:"about,omitempty"`
 	Op     string   `json:"op,omitempty"`     // what one operation is, such as "attach"
 	Show   []string `json:"show,omitempty"`   // the metrics to tabulate, the chief one first
-	Beside string   `json:"beside,omitempty"` // a benchmark whose ratio explains this one's
+	Beside string   `json:"beside,omitempty"` // another benchmark, whose ratio is shown beside this one's
 
-	Steps []string `json:"steps,omitempty"` // that one operation is made of, in their order, if each has figures of its own
+	Steps []string `json:"steps,omitempty"` // the steps of one operation, in order, if each has its own figures
 
-	Baseline string `json:"baseline,omitempty"` // what the run named to compare the others with
+	Baseline string `json:"baseline,omitempty"` // the implementation that the others are compared with
 
 	Title    string   `json:"title,omitempty"` // of the whole suite
 	Question Question `json:"question,omitzero"`
 
-	// Words are what an answer says in place of a name, a parameter, or "parameter=value".
+	// Words are the suite's own phrases for use in answers. A key is a name, a parameter, or
+	// "parameter=value".
 	Words map[string]string `json:"words,omitempty"`
 }
 
-// ValueInWords stands for a parameter's value in its words.
+// ValueInWords is the placeholder for a parameter's value in a phrase of [View.Words].
 const ValueInWords = "{}"
 
-// A Question is what a benchmark is run to find out. Benchmarks with the same
-// text answer it together. The other fields say what this one's part is.
+// A Question is what a benchmark is run to find out. Benchmarks with the same Text answer it
+// together. The other fields say what this benchmark contributes.
 type Question struct {
 	Text    string   `json:"text"`
 	By      []string `json:"by,omitempty"`      // the metrics that decide; by default the chief one
 	Among   string   `json:"among,omitempty"`   // what is compared: a parameter, AmongServers or AmongCommands
-	Subject string   `json:"subject,omitempty"` // the one of those that is asked about
+	Subject string   `json:"subject,omitempty"` // the contender that the question asks about
 
-	Background bool `json:"background,omitempty"` // other benchmarks answer it, and this one adds only details
+	Background bool `json:"background,omitempty"` // this benchmark only adds details; others answer the question
 }
 
 // What a question may compare, besides the values of a parameter.
@@ -147,8 +146,9 @@ func NewRun() string {
 	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
 }
 
-// Complete fills in what every stored record has, and summarizes its histograms
-// as metrics. It keeps the metrics and env that the record already has.
+// Complete fills in the fields that every stored record has. It also adds the mean, median,
+// p99 and maximum of each histogram as metrics. Metrics and env values that the record already
+// has are kept.
 func (r *Record) Complete(run string, env map[string]any) {
 	r.Format, r.Run = Format, run
 	if r.Time.IsZero() {
@@ -165,6 +165,7 @@ func (r *Record) Complete(run string, env map[string]any) {
 			r.Env[key] = value
 		}
 	}
+
 	for name, h := range r.Histograms {
 		if h.Count() == 0 {
 			continue
@@ -194,4 +195,11 @@ func (r *Record) Default(metric string, v float64) {
 // Fail marks the record as failed.
 func (r *Record) Fail(format string, args ...any) {
 	r.Status, r.Reason = Failed, fmt.Sprintf(format, args...)
+}
+
+// warn adds a warning, unless the record has it already.
+func (r *Record) warn(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
+		r.Warnings = append(r.Warnings, text)
+	}
 }

@@ -1,17 +1,18 @@
 package measure
 
-// A Requirement is a bound that a load was held to, and how that went.
+// A Requirement is a bound that a load had to meet, with the outcome.
 type Requirement struct {
 	Bound string `json:"bound"` // as the user wrote it, such as p99<20ms
 	Met   bool   `json:"met"`
 	Found string `json:"found,omitempty"` // the figure with its unit, if there was one
 }
 
-// A CapacitySearch is how a load's capacity was found. The record's figures are those of the confirming run.
+// A CapacitySearch records the search for a load's capacity. The other figures of its record
+// are those of the run that confirmed the capacity.
 type CapacitySearch struct {
 	Steps []CapacityStep `json:"steps"` // in the order in which they ran
 
-	// Limit says in words why the load itself gave out before its target did, if so.
+	// Limit is set if the load generator reached its limit before the server did. It says why.
 	Limit string `json:"limit,omitempty"`
 }
 
@@ -20,5 +21,5 @@ type CapacityStep struct {
 	Rate  float64 `json:"rate"`
 	P50   float64 `json:"latency_p50_ns"`
 	P99   float64 `json:"latency_p99_ns"`
-	Broke string  `json:"broke,omitempty"` // what did not hold, if anything
+	Broke string  `json:"broke,omitempty"` // why this rate failed; empty if it held
 }

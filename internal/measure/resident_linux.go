@@ -13,20 +13,23 @@ import (
 func Resident(pid int) int64 {
 	var total uint64
 	mapped := map[string]uint64{}
-	for family := []int{pid}; len(family) > 0; family = family[1:] {
-		proc, err := procfs.NewProc(family[0])
+	queue := []int{pid}
+	for len(queue) > 0 {
+		proc, err := procfs.NewProc(queue[0])
+		queue = queue[1:]
 		if err != nil || proc.PID != pid && proc.PID == os.Getpid() {
-			continue // it has ended, or is a load that its server started
+			continue // it has ended, or it is this load generator, started by the server
 		}
 		status, _ := proc.NewStatus()
 		program, err := proc.Executable()
 		if err != nil {
-			program = strconv.Itoa(proc.PID) // another user's, and so not known to be shared
+			program = strconv.Itoa(proc.PID) // another user's program, so assume that it is not shared
 		}
 		total += status.RssAnon + status.RssShmem
 		mapped[program] = max(mapped[program], status.RssFile)
-		family = append(family, Children(proc.PID)...)
+		queue = append(queue, Children(proc.PID)...)
 	}
+
 	for _, size := range mapped {
 		total += size
 	}

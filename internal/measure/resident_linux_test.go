@@ -45,6 +45,7 @@ func TestResidentCountsAProgramOnce(t *testing.T) {
 	both := Resident(cmd.Process.Pid)
 	summed, _ := Sample(cmd.Process.Pid)
 	if both <= int64(status.VmRSS) || both > summed.RSS-int64(status.RssFile)/2 {
-		t.Errorf("two copies hold %d bytes; one has %d, %d of them mapped, and the sum is %d", both, status.VmRSS, status.RssFile, summed.RSS)
+		t.Errorf("two copies hold %d bytes; one has %d, %d of them mapped, and the sum is %d",
+			both, status.VmRSS, status.RssFile, summed.RSS)
 	}
 }

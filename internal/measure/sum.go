@@ -7,20 +7,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// The parameters that say how large a load is, and so add up over its parts.
+// sizeParams are the parameters that say how large a load is. They add up over its parts.
 var sizeParams = []string{"ues", "conns", "active", "clients", "rate"}
 
-// Sum takes each source as holding parts of the same loads, and returns a record
-// for each load. Records are parts of one load if they differ only in size; where
-// a source has several such, its first goes with the others' first, and so on.
+// Sum adds up the parts of divided loads, and returns one record for each load. Each source
+// holds the records of one folder.
+//
+// Records are parts of one load if they differ only in size. If a source has several such
+// records, its first is added to the first of the other sources, and so on.
 func Sum(sources [][]Record) ([]Record, error) {
-	loads := loadsIn(sources)
+	loads := groupByLoad(sources)
 	sums := make([]Record, len(loads))
 	for i, l := range loads {
-		if err := cmp.Or(l.dropRepeats(), l.checkShards()); err != nil {
+		if err := l.dropRepeats(); err != nil {
+			return nil, err
+		}
+		if err := l.checkShards(); err != nil {
 			return nil, err
 		}
 		sums[i] = l.sum()
@@ -31,25 +35,26 @@ func Sum(sources [][]Record) ([]Record, error) {
 // SumOne adds records that are known to be different parts of one load. The parts
 // in absent gave none, and each says why.
 func SumOne(records []*Record, absent []Part) Record {
-	return (&load{records: records, absent: absent}).sum()
+	return (&partSet{records: records, absent: absent}).sum()
 }
 
-// kind is what the parts of one load have in common.
-func (r *Record) kind() string {
+// loadKey returns a key that is equal for all parts of one load.
+func (r *Record) loadKey() string {
 	params := slices.DeleteFunc(slices.Clone(r.Params), differsByPart)
 	slices.SortFunc(params, func(a, b Param) int { return cmp.Compare(a.Name, b.Name) })
 	return fmt.Sprintf("%q %q %q %q", r.Bench, r.Impl, r.Trial, params)
 }
 
+// differsByPart reports whether the parts of one load may differ in a parameter.
 func differsByPart(p Param) bool { return p.Name == shardParam || slices.Contains(sizeParams, p.Name) }
 
-// A load is the records that add up to one.
-type load struct {
+// A partSet is the records that add up to one load.
+type partSet struct {
 	records []*Record
-	absent  []Part
-	sources int // that should each have had a record, if there are no shards to go by
-	shards  int
-	repeats int // records that were left out, as others hold the same
+	absent  []Part // the parts that gave no record
+	sources int    // how many records to expect, if they are not numbered as shards
+	shards  int    // the N of their shards, or 0
+	repeats int    // how many records were dropped as duplicates
 }
 
 // asOnePart describes the record as a part of a sum. If it is a sum itself, its
@@ -69,8 +74,8 @@ func (r *Record) asOnePart() Part {
 	return p
 }
 
-// asParts is asOnePart, but for a sum it gives the parts that were added. So a
-// sum of sums still knows every measurement that it holds.
+// asParts returns the parts of a sum, or else the record as one part. A sum of sums therefore
+// still lists every measurement in it.
 func (r *Record) asParts() []Part {
 	if len(r.Parts) > 1 {
 		return r.Parts
@@ -78,7 +83,8 @@ func (r *Record) asParts() []Part {
 	return []Part{r.asOnePart()}
 }
 
-func (l *load) checkShards() error {
+// checkShards sets l.shards. It fails if the parts disagree on how the load was divided.
+func (l *partSet) checkShards() error {
 	for _, r := range l.records {
 		n := r.asOnePart().Shard.N
 		if n > 0 && l.shards > 0 && n != l.shards {
@@ -89,63 +95,90 @@ func (l *load) checkShards() error {
 	return nil
 }
 
-func (l *load) sum() Record {
-	given := len(l.records) + l.repeats
+// sum adds up the records. The result fails if a part failed or is missing.
+func (l *partSet) sum() Record {
 	first := l.records[0]
 	sum := Record{
-		Trial: first.Trial, Bench: first.Bench, Impl: first.Impl, Server: first.Server, Target: l.target(), Command: first.Command,
-		Requirements: first.Requirements, // for the caller to judge again
-		Repeat:       first.Repeat, View: first.View, Params: l.params(), Parts: l.parts(), Histograms: map[string]*Histogram{},
-		Conditions: WorstConditions(l.records...),
+		Trial:        first.Trial,
+		Bench:        first.Bench,
+		Impl:         first.Impl,
+		Server:       first.Server,
+		Command:      first.Command,
+		Repeat:       first.Repeat,
+		View:         first.View,
+		Requirements: first.Requirements, // the caller must check them again
+		Target:       l.target(),
+		Params:       l.params(),
+		Parts:        l.parts(),
+		Histograms:   l.histograms(),
+		Conditions:   WorstConditions(l.records...),
 	}
 	for _, r := range l.records {
 		if r.Time.After(sum.Time) {
 			sum.Time = r.Time
 		}
-		for name, h := range r.Histograms {
-			if sum.Histograms[name] == nil {
-				sum.Histograms[name] = NewHistogram()
-			}
-			sum.Histograms[name].Merge(h)
-		}
-		for _, warning := range r.Warnings {
-			if !strings.HasPrefix(warning, lateWarning) {
-				sum.warn("%s", warning)
-			}
-		}
 	}
-	if len(sum.Warnings) > mostNamed*2 {
-		sum.Warnings = append(sum.Warnings[:mostNamed*2], fmt.Sprintf("The parts gave %d more warnings.", len(sum.Warnings)-mostNamed*2))
-	}
-	if l.repeats > 0 {
-		sum.warn("Parts that came more than once are counted once; %d of %d were left out.", l.repeats, given)
-	}
-	if l.shards == 0 && given < l.sources {
-		sum.warn("Only %d of the %d folders had a part of this load. Parts may differ in nothing but %s.", given, l.sources, strings.Join(sizeParams, ", "))
-	}
-	sum.warnOfLateness()
+
+	l.addWarnings(&sum)
 	when := l.timing()
 	when.warn(&sum)
 	l.addMetrics(&sum, when)
 	l.addSeries(&sum)
+
 	sum.FailIfPartsFailed()
 	for _, r := range l.records {
 		if r.Status == Failed && sum.Status != Failed {
-			sum.Fail("%s", r.Reason) // a sum can fail as a whole, though none of its parts did
+			sum.Fail("%s", r.Reason) // r is itself a sum, which failed although none of its parts did
 		}
 	}
 	sum.Complete(first.Run, l.env(&sum))
 	return sum
 }
 
-func (r *Record) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
-		r.Warnings = append(r.Warnings, text)
+// histograms merges the parts' histograms by name.
+func (l *partSet) histograms() map[string]*Histogram {
+	merged := map[string]*Histogram{}
+	for _, r := range l.records {
+		for name, h := range r.Histograms {
+			if merged[name] == nil {
+				merged[name] = NewHistogram()
+			}
+			merged[name].Merge(h)
+		}
 	}
+	return merged
+}
+
+// addWarnings gives sum the parts' warnings, and those about duplicate, missing and late
+// parts.
+func (l *partSet) addWarnings(sum *Record) {
+	for _, r := range l.records {
+		for _, warning := range r.Warnings {
+			// One warning below names all the late parts together.
+			if !strings.HasPrefix(warning, lateWarning) {
+				sum.warn("%s", warning)
+			}
+		}
+	}
+
+	const maxWarnings = 8
+	if excess := len(sum.Warnings) - maxWarnings; excess > 0 {
+		sum.Warnings = append(sum.Warnings[:maxWarnings], fmt.Sprintf("The parts gave %d more warnings.", excess))
+	}
+
+	given := len(l.records) + l.repeats
+	if l.repeats > 0 {
+		sum.warn("Parts that came more than once are counted once; %d of %d were left out.", l.repeats, given)
+	}
+	if l.shards == 0 && given < l.sources {
+		sum.warn("Only %d of the %d folders had a part of this load. Parts may differ in nothing but %s.",
+			given, l.sources, strings.Join(sizeParams, ", "))
+	}
+	sum.warnIfLate()
 }
 
 // target names all that the parts were aimed at, which may be several addresses of one server.
-func (l *load) target() string {
+func (l *partSet) target() string {
 	var targets []string
 	for _, r := range l.records {
 		targets = append(targets, strings.Split(r.Target, ", ")...) // it may be a sum itself
@@ -155,9 +188,9 @@ func (l *load) target() string {
 	return strings.Join(targets, ", ")
 }
 
-// params gives the size of what was measured, which in a partial sum is less
-// than was asked for.
-func (l *load) params() Params {
+// params returns the parameters of the sum. Sizes are those that were measured, so in a
+// partial sum they are less than was asked for.
+func (l *partSet) params() Params {
 	var params Params
 	for _, r := range l.records {
 		for _, p := range r.Params {
@@ -166,38 +199,52 @@ func (l *load) params() Params {
 			}
 		}
 	}
+
 	for i, p := range params {
 		if !differsByPart(p) {
 			continue
 		}
-		total, numeric := 0.0, true
-		for _, r := range l.records {
-			text, ok := r.Params.Get(p.Name)
-			if !ok && p.Name == "active" {
-				text, _ = r.Params.Get("conns") // it is left out when all are
-			}
-			v, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
-			total, numeric = total+v, numeric && err == nil
-		}
-		if numeric {
-			// Thirds of a rate should add up to the rate.
-			total, _ = strconv.ParseFloat(strconv.FormatFloat(total, 'g', 12, 64), 64)
+		if total, ok := l.totalOfParam(p.Name); ok {
 			params[i].Value = strconv.FormatFloat(total, 'f', -1, 64)
 		}
 	}
 	return params
 }
 
+// totalOfParam adds up a parameter. It returns false if a value is not a number.
+func (l *partSet) totalOfParam(name string) (total float64, ok bool) {
+	for _, r := range l.records {
+		text, ok := r.Params.Get(name)
+		if !ok && name == "active" {
+			text, _ = r.Params.Get("conns") // "active" is omitted when all connections are active
+		}
+		v, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
+		if err != nil {
+			return 0, false
+		}
+		total += v
+	}
+
+	// Round, so that three thirds of a rate add up to that rate.
+	const digits = 12
+	total, _ = strconv.ParseFloat(strconv.FormatFloat(total, 'g', digits, 64), 64)
+	return total, true
+}
+
 // parts lists every part that the load should have.
-func (l *load) parts() []Part {
+func (l *partSet) parts() []Part {
 	var parts []Part
 	have := map[Shard]bool{}
 	for _, r := range l.records {
-		parts, have[r.asOnePart().Shard] = append(parts, r.asParts()...), true
+		parts = append(parts, r.asParts()...)
+		have[r.asOnePart().Shard] = true
 	}
+
 	for _, p := range l.absent {
-		parts, have[p.Shard] = append(parts, p), true
+		parts = append(parts, p)
+		have[p.Shard] = true
 	}
+
 	for i := range l.shards {
 		if shard := (Shard{i + 1, l.shards}); !have[shard] {
 			parts = append(parts, Part{Shard: shard, Lost: "there is no record of it"})
@@ -207,8 +254,8 @@ func (l *load) parts() []Part {
 	return parts
 }
 
-// env keeps what is true of every part's machine.
-func (l *load) env(sum *Record) map[string]any {
+// env returns the env values that all parts share. It warns if their versions differ.
+func (l *partSet) env(sum *Record) map[string]any {
 	env := maps.Clone(l.records[0].Env)
 	for _, r := range l.records {
 		maps.DeleteFunc(env, func(key string, value any) bool { return fmt.Sprint(r.Env[key]) != fmt.Sprint(value) })
@@ -219,17 +266,19 @@ func (l *load) env(sum *Record) map[string]any {
 	return env
 }
 
-// How many parts a sentence names before it only counts them.
-const mostNamed = 4
+// maxNamed is how many items a message names. It only counts the rest.
+const maxNamed = 4
 
-func list(all []string, separator string) string {
-	if len(all) > mostNamed {
-		all = append(all[:mostNamed], fmt.Sprintf("and %d more", len(all)-mostNamed))
+// joinFirstFew joins up to maxNamed items. It may overwrite the others.
+func joinFirstFew(all []string, separator string) string {
+	if len(all) > maxNamed {
+		all = append(all[:maxNamed], fmt.Sprintf("and %d more", len(all)-maxNamed))
 	}
 	return strings.Join(all, separator)
 }
 
-// FailIfPartsFailed fails the record if any of its parts is lost or has failed.
+// FailIfPartsFailed marks the record as failed if any of its parts is lost or has failed. The
+// reason groups the parts by their cause.
 func (r *Record) FailIfPartsFailed() {
 	var (
 		lost, failed int
@@ -240,7 +289,9 @@ func (r *Record) FailIfPartsFailed() {
 		cause := strings.ReplaceAll(cmp.Or(p.Lost, p.Reason), "\n", ", ")
 		if cause == "" {
 			continue
-		} else if failed++; p.Lost != "" {
+		}
+		failed++
+		if p.Lost != "" {
 			lost++
 		}
 		if partsWith[cause] == nil {
@@ -248,64 +299,13 @@ func (r *Record) FailIfPartsFailed() {
 		}
 		partsWith[cause] = append(partsWith[cause], p.String())
 	}
+
 	for i, cause := range causes {
-		causes[i] = list(partsWith[cause], ", ") + ": " + cause
+		causes[i] = joinFirstFew(partsWith[cause], ", ") + ": " + cause
 	}
 	if lost > 0 {
-		r.Fail("the result is partial, as %d of %d parts did not finish: %s", lost, len(r.Parts), list(causes, "; "))
+		r.Fail("the result is partial, as %d of %d parts did not finish: %s", lost, len(r.Parts), joinFirstFew(causes, "; "))
 	} else if failed > 0 {
-		r.Fail("%d of %d parts failed: %s", failed, len(r.Parts), list(causes, "; "))
-	}
-}
-
-// A timing says how the parts of a load lie in time, by their own clocks.
-type timing struct {
-	known    bool
-	span     time.Duration // from the first beginning to the last end
-	together time.Duration // while all were measuring; negative if there was no such time
-	shortest time.Duration
-}
-
-func (l *load) timing() timing {
-	var begins, ends []time.Time
-	var lengths []time.Duration
-	for _, r := range l.records {
-		// One that never got to measure has nothing to place.
-		if _, timed := r.Metrics[Seconds]; timed || r.Status == OK {
-			begins, ends, lengths = append(begins, r.began()), append(ends, r.began().Add(r.lasted())), append(lengths, r.lasted())
-		}
-	}
-	switch {
-	case len(begins) == 0:
-		return timing{known: true}
-	case slices.ContainsFunc(begins, time.Time.IsZero), slices.Max(lengths) == 0:
-		return timing{span: slices.Max(lengths)}
-	}
-	return timing{
-		known:    true,
-		span:     slices.MaxFunc(ends, time.Time.Compare).Sub(slices.MinFunc(begins, time.Time.Compare)),
-		together: slices.MinFunc(ends, time.Time.Compare).Sub(slices.MaxFunc(begins, time.Time.Compare)),
-		shortest: slices.Min(lengths),
-	}
-}
-
-// overlapped allows a fifth of the shortest part for starting up and winding down.
-func (t timing) overlapped() bool { return t.known && t.together >= t.shortest/5*4 }
-
-func (t timing) warn(sum *Record) {
-	const advice = "Give them one --start-at and a longer load, and check the machines' clocks."
-	short := func(d time.Duration) time.Duration {
-		if d > time.Second {
-			return d.Round(10 * time.Millisecond)
-		}
-		return d.Round(time.Microsecond)
-	}
-	switch {
-	case !t.known:
-		sum.warn("Not every part says when it ran and for how long, so they may not have overlapped in time.")
-	case t.together < 0:
-		sum.warn("The parts did not overlap in time: one ended %v before another began, so the server never had the whole load. %s", short(-t.together), advice)
-	case !t.overlapped():
-		sum.warn("The parts overlapped for only %v of %v, so the server had less than the whole load for the rest. %s", short(t.together), short(t.span), advice)
+		r.Fail("%d of %d parts failed: %s", failed, len(r.Parts), joinFirstFew(causes, "; "))
 	}
 }

@@ -13,7 +13,7 @@ func (r *Record) origins() []string {
 	var origins []string
 	for _, p := range r.asParts() {
 		if p.Run != "" {
-			// Among thousands that start together, two may well draw the same run id.
+			// The run id is not enough: among thousands that start together, two may draw the same.
 			origins = append(origins, fmt.Sprint(p.Run, " ", p.Shard, " ", p.Began.UTC()))
 		}
 	}
@@ -24,40 +24,48 @@ func (r *Record) origins() []string {
 	return origins
 }
 
-// loadsIn gives each record to a load. A copy goes where its original went, or
-// the one measurement would be in two sums.
-func loadsIn(sources [][]Record) []*load {
-	var loads []*load
-	byTurn, byOrigin := map[string]*load{}, map[string]*load{}
+// groupByLoad assigns each record to a load. The nth record of a kind in one source joins the
+// nth of that kind in the others. A copy of a record joins its original, or else one
+// measurement would count in two sums.
+func groupByLoad(sources [][]Record) []*partSet {
+	var loads []*partSet
+	byPosition := map[string]*partSet{}
+	byOrigin := map[string]*partSet{}
 	for _, source := range sources {
-		turns, met := map[string]int{}, map[string]bool{}
+		counts := map[string]int{} // of the records so far, by load key and shard
+		seenInSource := map[string]bool{}
 		for i := range source {
 			r := &source[i]
-			kind := r.kind()
-			own, origin := kind+r.asOnePart().Shard.String(), fmt.Sprint(kind, r.origins())
-			turn := fmt.Sprint(kind, turns[own])
-			// Only a trial, or a program that names no run, may give two results that look like one.
-			copied := r.Trial == "" && r.Run != "" && byOrigin[origin] != nil
-			if !copied || !met[origin] {
-				turns[own]++
+			key := r.loadKey()
+			keyAndShard := key + r.asOnePart().Shard.String()
+			origin := fmt.Sprint(key, r.origins())
+			position := fmt.Sprint(key, counts[keyAndShard])
+
+			// Two records with one origin are normally copies. But a trial may print the same
+			// result twice, and so may a program that names no run.
+			isCopy := r.Trial == "" && r.Run != "" && byOrigin[origin] != nil
+			if !isCopy || !seenInSource[origin] {
+				counts[keyAndShard]++
 			}
-			if !copied {
-				if byTurn[turn] == nil {
-					byTurn[turn] = &load{sources: len(sources)}
-					loads = append(loads, byTurn[turn])
+			seenInSource[origin] = true
+
+			if !isCopy {
+				if byPosition[position] == nil {
+					byPosition[position] = &partSet{sources: len(sources)}
+					loads = append(loads, byPosition[position])
 				}
-				byOrigin[origin] = byTurn[turn]
+				byOrigin[origin] = byPosition[position]
 			}
 			l := byOrigin[origin]
-			l.records, met[origin] = append(l.records, r), true
+			l.records = append(l.records, r)
 		}
 	}
 	return loads
 }
 
-// dropRepeats keeps one record of each measurement and of each shard. A sum is
-// kept before its parts, and of two tries, one that succeeded.
-func (l *load) dropRepeats() (err error) {
+// dropRepeats keeps one record of each measurement and of each shard. It prefers a sum to its
+// parts, and an attempt that succeeded to one that did not.
+func (l *partSet) dropRepeats() error {
 	rank := func(r *Record) int {
 		if r.Status != OK {
 			return 2 * len(r.origins())
@@ -65,42 +73,54 @@ func (l *load) dropRepeats() (err error) {
 		return 2*len(r.origins()) + 1
 	}
 	slices.SortStableFunc(l.records, func(a, b *Record) int { return cmp.Compare(rank(b), rank(a)) })
-	given, counted, shards := len(l.records), map[string]bool{}, map[Shard]bool{}
-	l.records = slices.DeleteFunc(l.records, func(r *Record) bool {
-		origins, shard := r.origins(), r.asOnePart().Shard
+
+	var kept []*Record
+	counted := map[string]bool{}
+	haveShard := map[Shard]bool{}
+	for _, r := range l.records {
+		origins := r.origins()
 		fresh := slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return counted[origin] })
 		if len(fresh) > 0 && len(fresh) < len(origins) {
-			err = fmt.Errorf("two sums of %s have some parts in common, which would count twice; give the parts themselves", r.Bench)
+			return fmt.Errorf("two sums of %s have some parts in common, which would count twice; give the parts themselves",
+				r.Bench)
 		}
-		if len(fresh) == 0 || shard.N > 0 && shards[shard] {
-			return true
+		shard := r.asOnePart().Shard
+		if len(fresh) == 0 || shard.N > 0 && haveShard[shard] {
+			continue
 		}
 		for _, origin := range origins {
 			counted[origin] = true
 		}
-		shards[shard] = true
-		return false
-	})
-	l.repeats = given - len(l.records)
-	// In one order whatever the sources', so that the same parts give the same bytes.
+		haveShard[shard] = true
+		kept = append(kept, r)
+	}
+	l.repeats = len(l.records) - len(kept)
+	l.records = kept
+
+	// Sort, so that the same parts give the same bytes in whatever order they came.
 	slices.SortStableFunc(l.records, func(a, b *Record) int {
 		return cmp.Or(cmp.Compare(a.asOnePart().Shard.I, b.asOnePart().Shard.I), cmp.Compare(a.Run, b.Run))
 	})
-	return err
+	return nil
 }
 
-// ContainsSum reports whether a measurement that went into sum is among the results,
-// and whether sum itself is.
-func (r *Results) ContainsSum(sum Record) (held, same bool) {
-	kind, origins := sum.kind(), map[string]bool{}
+// ContainsSum reports whether the results hold any measurement that went into sum, and whether
+// they hold that same sum.
+func (r *Results) ContainsSum(sum Record) (anyPart, same bool) {
+	key := sum.loadKey()
+	inSum := map[string]bool{}
 	for _, origin := range sum.origins() {
-		origins[origin] = true
+		inSum[origin] = true
 	}
 	for i := range r.Records {
 		old := &r.Records[i]
-		if old.kind() == kind && slices.ContainsFunc(old.origins(), func(origin string) bool { return origins[origin] }) {
-			held, same = true, same || old.Time.Equal(sum.Time) && slices.Equal(old.origins(), sum.origins())
+		if old.loadKey() != key || !slices.ContainsFunc(old.origins(), func(origin string) bool { return inSum[origin] }) {
+			continue
+		}
+		anyPart = true
+		if old.Time.Equal(sum.Time) && slices.Equal(old.origins(), sum.origins()) {
+			same = true
 		}
 	}
-	return held, same
+	return anyPart, same
 }

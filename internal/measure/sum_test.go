@@ -59,7 +59,8 @@ func part(tb testing.TB, shard Shard, after time.Duration, latencies ...int64) R
 		Params:  Params{}.With("ues", len(latencies)).With("size", 7).With("rate", shard.Rate(100, max(shard.N, 1))),
 		Metrics: Metrics{Ops: n, Seconds: 10, CPUSeconds: 1, PeakRSS: 5, ServerPeakRSS: n, "requests_per_second": n / 10},
 	}
-	r.Series = map[string]Series{"latency_max_ns_by_seconds": {{1, h.Percentile(100)}}, "latency_mean_ns_by_seconds": {{1, h.Mean()}}}
+	r.Series = map[string]Series{"latency_max_ns_by_seconds": {{1, h.Percentile(100)}},
+		"latency_mean_ns_by_seconds": {{1, h.Mean()}}}
 	for _, name := range []string{"min", "stddev", "p99.9"} {
 		r.Metrics["latency_"+strings.ReplaceAll(name, ".", "")+"_ns"], _ = h.Statistic(name)
 	}
@@ -100,7 +101,8 @@ func TestSumIsWhatOneMachineWouldHaveMeasured(t *testing.T) {
 			t.Errorf("%s is %v, want %v", name, got, v)
 		}
 	}
-	if sum.Params.String() != "ues=5100 size=7 rate=100" || sum.Status != OK || sum.Warnings != nil || len(sum.Env) != 1 || len(sum.Parts) != 3 {
+	if sum.Params.String() != "ues=5100 size=7 rate=100" || sum.Status != OK || sum.Warnings != nil || len(sum.Env) != 1 ||
+		len(sum.Parts) != 3 {
 		t.Errorf("the sum is %v, %s, warns %q, and has env %v", sum.Params, sum.Status, sum.Warnings, sum.Env)
 	}
 	if worst := "latency_max_ns_by_seconds"; len(sum.Series) != 1 || !slices.Equal(sum.Series[worst], want.Series[worst]) {
@@ -126,23 +128,26 @@ func TestSumSaysWhatIsAmiss(t *testing.T) {
 		ops, seconds float64
 		says         string
 	}{
-		"one after the other": {[]Record{one, part(t, Shard{2, 2}, 15*time.Second, 3)}, 3, 25, "did not overlap in time: one ended 5s before"},
-		"one late":            {[]Record{one, part(t, Shard{2, 2}, 6*time.Second, 3)}, 3, 16, "overlapped for only 4s of 16s"},
-		"one missing":         {[]Record{one}, 2, 10, "partial, as 1 of 2 parts did not finish: part 2/2: there is no record"},
-		"one given twice":     {[]Record{one, two, one}, 3, 10, "1 of 3 were left out"},
-		"one failed":          {[]Record{one, failed}, 3, 10, "1 of 2 parts failed: part 2/2: refused"},
-		"one tried again":     {[]Record{failed, one, two}, 3, 10, "ok  [Parts that came more than once"},
-		"equal run ids":       {[]Record{one, with(two, func(r *Record) { r.Run = one.Run })}, 3, 10, "ok  []"},
-		"a sum and its part":  {[]Record{one, sumOf(t, one, two)}, 3, 10, "ok  [Parts that came more than once are counted once; 1 of 2"},
-		"no shards":           {[]Record{part(t, Shard{}, 0, 1), part(t, Shard{}, time.Second, 2)}, 2, 11, "ok  []"},
-		"no histogram":        {[]Record{one, with(two, func(r *Record) { r.Histograms = nil })}, 3, 10, "left out of the sum: latency_mean_ns, latency_p50_ns"},
-		"one without memory":  {[]Record{one, with(two, func(r *Record) { delete(r.Metrics, PeakRSS) })}, 3, 10, "left out of the sum: peak_rss_bytes."},
-		"no amount":           {[]Record{one, with(two, func(r *Record) { r.Metrics["decode_ns"] = 1 })}, 3, 10, "left out of the sum: decode_ns."},
+		"one after the other": {[]Record{one, part(t, Shard{2, 2}, 15*time.Second, 3)}, 3, 25,
+			"did not overlap in time: one ended 5s before"},
+		"one late":        {[]Record{one, part(t, Shard{2, 2}, 6*time.Second, 3)}, 3, 16, "overlapped for only 4s of 16s"},
+		"one missing":     {[]Record{one}, 2, 10, "partial, as 1 of 2 parts did not finish: part 2/2: there is no record"},
+		"one given twice": {[]Record{one, two, one}, 3, 10, "1 of 3 were left out"},
+		"one failed":      {[]Record{one, failed}, 3, 10, "1 of 2 parts failed: part 2/2: refused"},
+		"one tried again": {[]Record{failed, one, two}, 3, 10, "ok  [Parts that came more than once"},
+		"equal run ids":   {[]Record{one, with(two, func(r *Record) { r.Run = one.Run })}, 3, 10, "ok  []"},
+		"a sum and its part": {[]Record{one, sumOf(t, one, two)}, 3, 10,
+			"ok  [Parts that came more than once are counted once; 1 of 2"},
+		"no shards":          {[]Record{part(t, Shard{}, 0, 1), part(t, Shard{}, time.Second, 2)}, 2, 11, "ok  []"},
+		"no histogram":       {[]Record{one, with(two, func(r *Record) { r.Histograms = nil })}, 3, 10, "left out of the sum: latency_mean_ns, latency_p50_ns"},
+		"one without memory": {[]Record{one, with(two, func(r *Record) { delete(r.Metrics, PeakRSS) })}, 3, 10, "left out of the sum: peak_rss_bytes."},
+		"no amount":          {[]Record{one, with(two, func(r *Record) { r.Metrics["decode_ns"] = 1 })}, 3, 10, "left out of the sum: decode_ns."},
 	} {
 		sum := sumOf(t, c.parts...)
 		said := fmt.Sprintf("%s %s %v", sum.Status, sum.Reason, sum.Warnings)
 		if sum.Metrics[Ops] != c.ops || sum.Metrics[Seconds] != c.seconds || !strings.Contains(said, c.says) {
-			t.Errorf("%s: %v ops in %v s, and %s; want %v in %v s, and %s", name, sum.Metrics[Ops], sum.Metrics[Seconds], said, c.ops, c.seconds, c.says)
+			t.Errorf("%s: %v ops in %v s, and %s; want %v in %v s, and %s",
+				name, sum.Metrics[Ops], sum.Metrics[Seconds], said, c.ops, c.seconds, c.says)
 		}
 		if _, has := sum.Metrics["latency_p99_ns"]; has == (name == "no histogram") {
 			t.Errorf("%s: the sum has a p99: %v", name, has)

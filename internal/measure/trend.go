@@ -2,78 +2,88 @@ package measure
 
 import "slices"
 
-// A Trend follows a value along an axis of any length, such as the time of a
-// run, in bounded memory. It sums up the values in equal stretches of the axis,
-// and doubles their width whenever there would be too many, so that no peak is
-// lost to thinning. It is not safe for concurrent use.
+// A Trend follows a value along an axis of any length, such as the time of a run, in bounded
+// memory. It summarizes the values in buckets of equal width, and doubles the width whenever
+// there would be too many. Unlike dropping points, that loses no peak. It is not safe for
+// concurrent use.
 type Trend struct {
-	width     float64
-	most      int
-	stretches []stretch
+	width      float64
+	maxBuckets int
+	buckets    []bucket
 }
 
-type stretch struct{ count, sumX, sumY, minY, maxY float64 }
+// A bucket summarizes the points in one interval of the axis.
+type bucket struct{ count, sumX, sumY, minY, maxY float64 }
 
-func (s *stretch) add(more stretch) {
+func (s *bucket) add(more bucket) {
 	switch {
 	case s.count == 0:
 		*s = more
 	case more.count > 0:
-		*s = stretch{s.count + more.count, s.sumX + more.sumX, s.sumY + more.sumY, min(s.minY, more.minY), max(s.maxY, more.maxY)}
+		s.count += more.count
+		s.sumX += more.sumX
+		s.sumY += more.sumY
+		s.minY = min(s.minY, more.minY)
+		s.maxY = max(s.maxY, more.maxY)
 	}
 }
 
-// NewTrend returns a trend of at most so many points, which at first are width apart.
-func NewTrend(most int, width float64) *Trend { return &Trend{width: width, most: most} }
+// NewTrend returns a trend of at most maxBuckets buckets, with an initial width.
+func NewTrend(maxBuckets int, width float64) *Trend {
+	return &Trend{width: width, maxBuckets: maxBuckets}
+}
 
 // Add counts the value y at x, which is finite and starts at 0. They may come in any order.
-func (t *Trend) Add(x, y float64) { t.at(x).add(stretch{1, x, y, y, y}) }
+func (t *Trend) Add(x, y float64) { t.at(x).add(bucket{1, x, y, y, y}) }
 
 // Merge adds the values of another trend that was made in the same way.
 func (t *Trend) Merge(from *Trend) {
 	for t.width < from.width {
-		t.thin()
+		t.doubleWidth()
 	}
-	for i, s := range from.stretches {
+	for i, s := range from.buckets {
 		t.at((float64(i) + 0.5) * from.width).add(s)
 	}
 }
 
-func (t *Trend) at(x float64) *stretch {
-	for x/t.width >= float64(t.most) {
-		t.thin()
+// at returns the bucket for x. It widens and adds buckets as needed.
+func (t *Trend) at(x float64) *bucket {
+	for x/t.width >= float64(t.maxBuckets) {
+		t.doubleWidth()
 	}
 	i := int(max(x, 0) / t.width)
-	for len(t.stretches) <= i {
-		t.stretches = append(t.stretches, stretch{})
+	for len(t.buckets) <= i {
+		t.buckets = append(t.buckets, bucket{})
 	}
-	return &t.stretches[i]
+	return &t.buckets[i]
 }
 
-func (t *Trend) thin() {
-	thinned := t.stretches[:0]
-	for pair := range slices.Chunk(t.stretches, 2) {
+// doubleWidth merges each two neighbouring buckets, in place.
+func (t *Trend) doubleWidth() {
+	merged := t.buckets[:0]
+	for pair := range slices.Chunk(t.buckets, 2) {
 		both := pair[0]
 		if len(pair) == 2 {
 			both.add(pair[1])
 		}
-		thinned = append(thinned, both)
+		merged = append(merged, both)
 	}
-	t.stretches, t.width = thinned, 2*t.width
+	t.buckets = merged
+	t.width *= 2
 }
 
-// Mean returns the mean of each stretch that has values, at the mean of their x.
-func (t *Trend) Mean() Series { return t.series(func(s stretch) float64 { return s.sumY / s.count }) }
+// Mean returns a point for each bucket that has values: their mean x and their mean y.
+func (t *Trend) Mean() Series { return t.series(func(s bucket) float64 { return s.sumY / s.count }) }
 
-// Min is Mean for the least value of each stretch.
-func (t *Trend) Min() Series { return t.series(func(s stretch) float64 { return s.minY }) }
+// Min is like Mean, with the least y of each bucket.
+func (t *Trend) Min() Series { return t.series(func(s bucket) float64 { return s.minY }) }
 
-// Max is Mean for the greatest value of each stretch.
-func (t *Trend) Max() Series { return t.series(func(s stretch) float64 { return s.maxY }) }
+// Max is like Mean, with the greatest y of each bucket.
+func (t *Trend) Max() Series { return t.series(func(s bucket) float64 { return s.maxY }) }
 
-func (t *Trend) series(y func(stretch) float64) Series {
+func (t *Trend) series(y func(bucket) float64) Series {
 	var series Series
-	for _, s := range t.stretches {
+	for _, s := range t.buckets {
 		if s.count > 0 {
 			series = append(series, [2]float64{s.sumX / s.count, y(s)})
 		}

@@ -4,16 +4,16 @@ import "encoding/json"
 
 // trendJSON is how a worker process hands a Trend to its parent. It is never stored.
 type trendJSON struct {
-	Width     float64
-	Most      int
-	Stretches [][5]float64
+	Width      float64
+	MaxBuckets int
+	Buckets    [][5]float64
 }
 
 // MarshalJSON writes all that Merge needs.
 func (t *Trend) MarshalJSON() ([]byte, error) {
-	out := trendJSON{Width: t.width, Most: t.most}
-	for _, s := range t.stretches {
-		out.Stretches = append(out.Stretches, [5]float64{s.count, s.sumX, s.sumY, s.minY, s.maxY})
+	out := trendJSON{Width: t.width, MaxBuckets: t.maxBuckets}
+	for _, s := range t.buckets {
+		out.Buckets = append(out.Buckets, [5]float64{s.count, s.sumX, s.sumY, s.minY, s.maxY})
 	}
 	return json.Marshal(out)
 }
@@ -24,9 +24,9 @@ func (t *Trend) UnmarshalJSON(b []byte) error {
 	if err := json.Unmarshal(b, &in); err != nil {
 		return err
 	}
-	*t = Trend{width: in.Width, most: in.Most}
-	for _, s := range in.Stretches {
-		t.stretches = append(t.stretches, stretch{s[0], s[1], s[2], s[3], s[4]})
+	*t = Trend{width: in.Width, maxBuckets: in.MaxBuckets}
+	for _, s := range in.Buckets {
+		t.buckets = append(t.buckets, bucket{s[0], s[1], s[2], s[3], s[4]})
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func TestStatistic(t *testing.T) {
 	h := NewHistogram()
 	h.AddMany(100, 999)
 	h.Add(1100)
-	for name, want := range map[string]float64{"min": 100, "median": 100, "p99.9": 100, "p99.95": 1100, "max": 1100, "mean": 101, "stddev": 31.6} {
+	for name, want := range map[string]float64{"min": 100, "median": 100, "p99.9": 100, "p99.95": 1100, "max": 1100, "mean": 101,
+		"stddev": 31.6} {
 		if got, ok := h.Statistic(name); !ok || math.Abs(got-want) > 0.01 {
 			t.Errorf("%s is %v, not %v", name, got, want)
 		}

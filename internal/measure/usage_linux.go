@@ -27,17 +27,20 @@ func Sample(pid int) (Usage, error) {
 	}
 	for _, child := range Children(pid) {
 		if child == os.Getpid() {
-			continue // a load that its server started is no part of that server
+			continue // the server started this load generator, which is not part of it
 		}
 		u, _ := Sample(child) // it may have ended meanwhile
-		total = Usage{total.CPU + u.CPU, total.RSS + u.RSS, total.PeakRSS + u.PeakRSS}
+		total.CPU += u.CPU
+		total.RSS += u.RSS
+		total.PeakRSS += u.PeakRSS
 	}
 	return total, nil
 }
 
-// cpuClock is clock_getcpuclockid(3). It counts nanoseconds, where /proc counts
-// ticks of 10 ms, which is as long as a small storm lasts.
-func cpuClock(pid int) (time.Duration, error) {
+// ProcessCPU returns the CPU time of one process, from the clock that clock_getcpuclockid(3)
+// names. That counts nanoseconds. /proc counts ticks of 10 ms, and a short benchmark lasts no
+// longer than one of those.
+func ProcessCPU(pid int) (time.Duration, error) {
 	const cpuClockSched = 2
 	var cpu unix.Timespec
 	if err := unix.ClockGettime(int32(^pid<<3|cpuClockSched), &cpu); err != nil {
@@ -46,8 +49,9 @@ func cpuClock(pid int) (time.Duration, error) {
 	return time.Duration(cpu.Nano()), nil
 }
 
+// sampleOne returns the usage of one process, without its descendants.
 func sampleOne(pid int) (Usage, error) {
-	cpu, err := cpuClock(pid)
+	cpu, err := ProcessCPU(pid)
 	if err != nil {
 		return Usage{}, err
 	}
@@ -55,7 +59,7 @@ func sampleOne(pid int) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	// VmHWM, since ru_maxrss starts at the parent's peak.
+	// The peak is VmHWM. ru_maxrss would not do, because it starts at the parent's peak.
 	status, err := proc.NewStatus()
 	return Usage{cpu, int64(status.VmRSS), int64(status.VmHWM)}, err
 }
