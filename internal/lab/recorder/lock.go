@@ -17,8 +17,8 @@ const lockFile = ".lock"
 // ErrLocked is the error of a folder that another run is writing to.
 var ErrLocked = errors.New("another run is writing to it")
 
-// lockFolder makes the folder if need be, and locks it. It refuses, and does not
-// wait: the other run may last for days.
+// lockFolder creates the folder if necessary, and locks it. It does not wait for the lock,
+// because the other run may last for days.
 func (r *Recorder) lockFolder() error {
 	if err := os.MkdirAll(r.Dir, 0o777); err != nil {
 		return fmt.Errorf("cannot make the result folder: %w", err)
@@ -34,7 +34,9 @@ func (r *Recorder) lockFolder() error {
 	case pathErr != nil && pathErr.Op == "open":
 		return fmt.Errorf("cannot write to the result folder: %w", err)
 	}
+
 	// Some network file systems have no locks, and are still fit for one run at a time.
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%s cannot be locked (%v), so see to it that no other run writes to it", r.Dir, err))
+	r.Warnings = append(r.Warnings, fmt.Sprintf("%s cannot be locked (%v), so see to it that no other run writes to it", r.Dir,
+		err))
 	return nil
 }

@@ -1,6 +1,14 @@
-// Package recorder keeps the results of one run, for every command that
-// measures. It completes each record, saves it in the result folder, passes it
-// on to be printed, and draws the folder's report.
+// Package recorder keeps the results of one run. Every command that measures uses it.
+//
+// A command takes these steps:
+//
+//  1. [Open] creates and locks the result folder, before anything is measured.
+//  2. [Recorder.Measure] runs a measurement, and completes its records.
+//  3. [Recorder.Add] or [Recorder.AddRepeats] saves and prints them.
+//  4. [WriteReport] draws the folder's report, and [Recorder.Close] releases the lock.
+//
+// A record is still printed if it cannot be saved, and saved if it cannot be printed.
+// Without a folder the same calls work, and the records stay in memory.
 package recorder
 
 import (
@@ -21,8 +29,8 @@ type Options struct {
 
 	// Print, if set, is given each record as it is saved.
 	Print func(measure.Record) error
-	// OmitOutput keeps what a failed process printed out of the folder and away
-	// from Print, as a service may log secrets. [Recorder.Records] still has it.
+	// OmitOutput removes the output of a failed process from records that are saved or
+	// printed, because a service may log secrets. [Recorder.Records] still has it.
 	OmitOutput bool
 }
 
@@ -51,10 +59,12 @@ func Open(options Options) (*Recorder, error) {
 	if r.Dir == "" {
 		return r, nil
 	}
+
 	// The lock comes first, or what is read could be out of date by the time it is held.
 	if err := r.lockFolder(); err != nil {
 		return nil, err
 	}
+
 	folder, err := measure.Open(r.Dir)
 	if err != nil {
 		return nil, errors.Join(err, r.lock.Close())
@@ -92,7 +102,7 @@ func (r *Recorder) RequireNew() error {
 	return nil
 }
 
-// DropTrials clears away what the folder has of the trials that will run again.
+// DropTrials removes the folder's records of the given trials, so that they can run again.
 func (r *Recorder) DropTrials(ids map[string]bool) error {
 	if r.folder == nil {
 		return nil
@@ -100,9 +110,9 @@ func (r *Recorder) DropTrials(ids map[string]bool) error {
 	return r.folder.Drop(func(rec *measure.Record) bool { return ids[rec.Trial] })
 }
 
-// Measure calls take, which measures on this machine, and completes the records
-// that it returns, with the conditions meanwhile. It does not save them. They may
-// come with an error.
+// Measure calls take, which measures something on this machine. It completes the records that
+// take returns, and adds the conditions during the call. It does not save them. It returns the
+// records even if take also returns an error.
 func (r *Recorder) Measure(take func() ([]measure.Record, error)) ([]measure.Record, error) {
 	machine := measure.StartMonitor(0, nil)
 	records, err := take()
@@ -114,7 +124,7 @@ func (r *Recorder) Measure(take func() ([]measure.Record, error)) ([]measure.Rec
 	return records, err
 }
 
-// MeasureOne is Measure for one record, which an error makes void.
+// MeasureOne is Measure for one record. After an error the record is meaningless.
 func (r *Recorder) MeasureOne(take func() (measure.Record, error)) (measure.Record, error) {
 	records, err := r.Measure(func() ([]measure.Record, error) {
 		rec, err := take()
@@ -123,8 +133,8 @@ func (r *Recorder) MeasureOne(take func() (measure.Record, error)) (measure.Reco
 	return records[0], err
 }
 
-// Add saves and prints complete records, which have their repeat numbers. If one
-// of the two fails, it still does the other.
+// Add saves and prints records, which must be complete and have their repeat numbers. If
+// saving fails it still prints, and the other way round.
 func (r *Recorder) Add(records ...measure.Record) error {
 	r.records = append(r.records, records...)
 	if r.OmitOutput {
@@ -133,7 +143,10 @@ func (r *Recorder) Add(records ...measure.Record) error {
 			records[i].Output = ""
 		}
 	}
-	errs := []error{r.save(records), r.print(records)}
+
+	saveErr := r.save(records)
+	printErr := r.print(records)
+	errs := []error{saveErr, printErr}
 	for _, rec := range records {
 		if rec.Profile != nil {
 			errs = append(errs, rec.Profile.Unsaved)
@@ -142,8 +155,8 @@ func (r *Recorder) Add(records ...measure.Record) error {
 	return errors.Join(errs...)
 }
 
-// AddRepeats is Add for records that each count as one more repeat of those
-// like them in the folder.
+// AddRepeats is like Add, but numbers each record as the next repeat of the same measurement
+// in the folder.
 func (r *Recorder) AddRepeats(records ...measure.Record) error {
 	var errs []error
 	for _, rec := range records {
@@ -159,6 +172,7 @@ func (r *Recorder) AddRepeats(records ...measure.Record) error {
 	return errors.Join(errs...)
 }
 
+// countLike counts the folder's records that measured the same thing as rec.
 func (r *Recorder) countLike(rec *measure.Record) int {
 	count := 0
 	for i := range r.folder.Records {

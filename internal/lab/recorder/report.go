@@ -18,8 +18,8 @@ func WriteReport(results *measure.Results) (string, error) {
 	return path, measure.ReplaceFile(path, page)
 }
 
-// SaveDraft keeps the record so far of a long measurement, until the final one
-// is added. It also draws the report, so that a browser can follow the run.
+// SaveDraft saves the unfinished record of a long measurement, until the final one is added.
+// It also draws the report, so that a browser can follow the run.
 func (r *Recorder) SaveDraft(rec measure.Record) error {
 	if r.folder == nil {
 		return nil

@@ -11,36 +11,46 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// shellOperators are refused as unquoted words, since the user must have expected a shell.
 var shellOperators = []string{"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
-// splitWords splits a command at spaces. Quotes hold a word together. A
-// backslash escapes only a quote or a space, so that Windows paths stay whole.
+// splitWords splits a command at spaces. Quotes hold a word together. A backslash escapes only
+// a quote or a space, so that Windows paths stay whole.
 func splitWords(command string) ([]string, error) {
 	var (
-		words         []string
-		word          []rune
-		quote         rune
-		begun, quoted bool
+		words  []string
+		word   []rune
+		quote  rune // the quote that is open, or 0
+		inWord bool // a word has begun, even if it is still empty
+		quoted bool // some of the word was quoted or escaped
 	)
-	text := []rune(command + " ")
+	text := []rune(command + " ") // the space ends the last word
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && i+2 < len(text) && (quote == '"' && text[i+1] == '"' || quote == 0 && strings.ContainsRune(`"' `, text[i+1])):
+		c := text[i]
+		switch {
+		case c == '\\' && i+2 < len(text) && isEscapable(text[i+1], quote):
 			i++
-			word, begun, quoted = append(word, text[i]), true, true
+			word = append(word, text[i])
+			inWord, quoted = true, true
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\''):
-			quote, begun, quoted = c, true, true
+			quote = c
+			inWord, quoted = true, true
 		case quote != 0 || !unicode.IsSpace(c):
-			word, begun = append(word, c), true
-		case begun:
+			word = append(word, c)
+			inWord = true
+		case inWord:
 			if !quoted && slices.Contains(shellOperators, string(word)) {
-				return nil, fmt.Errorf("a command runs without a shell, so %s would be an argument; quote it, or use sh -c '...'", string(word))
+				return nil, fmt.Errorf("a command runs without a shell, so %s would be an argument; quote it, or use sh -c '...'",
+					string(word))
 			}
-			words, word, begun, quoted = append(words, string(word)), nil, false, false
+			words = append(words, string(word))
+			word = nil
+			inWord, quoted = false, false
 		}
 	}
+
 	if quote != 0 {
 		return nil, fmt.Errorf("the command opens a %c and does not close it", quote)
 	}
@@ -48,6 +58,14 @@ func splitWords(command string) ([]string, error) {
 		return nil, errors.New("the command is empty")
 	}
 	return words, nil
+}
+
+// isEscapable reports whether a backslash escapes c. Quote is the quote that is open, or 0.
+func isEscapable(c, quote rune) bool {
+	if quote == 0 {
+		return c == '"' || c == '\'' || c == ' '
+	}
+	return quote == '"' && c == '"'
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./{}-]+$`)
@@ -67,7 +85,7 @@ func (p Process) String() string {
 	return strings.Join(words, " ")
 }
 
-// Describe is String, with what comes before the process.
+// Describe is like String, but adds the prepare command and the number of warm-up runs.
 func (p Process) Describe() string {
 	text := p.String()
 	if p.Prepare != nil {

@@ -6,7 +6,8 @@ import (
 	"text/template"
 )
 
-// Connections are the settings of the suite that times round trips as a server holds more and more connections.
+// Connections are the settings of the suite behind `tcp sweep`. It times round trips as a
+// server holds more and more connections.
 type Connections struct {
 	Conns          []int
 	Engines        []string
@@ -21,7 +22,7 @@ var connectionsText string
 // Text returns the suite as a file would have it.
 func (c Connections) Text() (string, error) {
 	var text strings.Builder
-	// A suite has its own use for braces.
+	// The usual delimiters would clash with the suite's placeholders.
 	t, err := template.New("connections").Delims("<<", ">>").Parse(connectionsText)
 	if err == nil {
 		err = t.Execute(&text, c)

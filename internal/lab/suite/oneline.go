@@ -21,11 +21,12 @@ var (
 	erlangFunction = regexp.MustCompile(`^([a-z][\w@]*)(?:\s*[: ]\s*([a-z][\w@]*))?$`)
 )
 
+// isOneLine reports whether a suite is in the one-line form and not YAML.
 func isOneLine(text string) bool {
 	return !yamlKey.MatchString(text) && oneLineEntry.MatchString(text)
 }
 
-// oneLineSuite reads the form of older test rigs, a benchmark a line.
+// oneLineSuite reads the one-line form, in which each line is a benchmark.
 func (p *parser) oneLineSuite(text string) []benchmark {
 	var benchmarks []benchmark
 	for i, line := range strings.Split(text, "\n") {
@@ -42,22 +43,25 @@ func (p *parser) oneLineSuite(text string) []benchmark {
 		case len(fields) < 2 || len(fields) > 4 || fields[0].text == "":
 			p.Errorf(fields[0].Position, "a line should be: %s", oneLineForm)
 		default:
-			benchmarks = append(benchmarks, p.oneLine(append(fields, field{}, field{})))
+			fields = append(fields, field{}, field{}) // the last two are optional
+			benchmarks = append(benchmarks, p.oneLineBenchmark(fields))
 		}
 	}
 	return benchmarks
 }
 
-// isHeading knows a title, or the names of the columns, above the entries.
+// isHeading reports whether a line is a title, or the names of the columns.
 func isHeading(fields []field) bool {
 	return len(fields) == 1 || len(fields) == 4 && strings.HasPrefix(strings.ToLower(fields[3].text), "start")
 }
 
+// A field is part of a line, with its position for error messages.
 type field struct {
 	yamltree.Position
 	text string
 }
 
+// splitFields splits a field at a one-character separator, and trims the parts.
 func splitFields(whole field, separator string) []field {
 	var fields []field
 	at := whole.Position
@@ -69,13 +73,15 @@ func splitFields(whole field, separator string) []field {
 	return fields
 }
 
-func (p *parser) oneLine(fields []field) benchmark {
+// oneLineBenchmark reads the four fields of a line.
+func (p *parser) oneLineBenchmark(fields []field) benchmark {
 	name, erlang, program := fields[0], fields[1], fields[2]
 	b := benchmark{name: name.text, at: name.Position, sweep: p.oneLineSweep(fields[3])}
 	var args []string
 	for _, a := range b.sweep {
 		args = append(args, "{"+a.name+"}")
 	}
+
 	add := func(name string, run []string) {
 		b.commands = append(b.commands, Process{Name: name, Run: run, Timeout: defaultCommandTimeout})
 	}
@@ -91,6 +97,7 @@ func (p *parser) oneLine(fields []field) benchmark {
 	return b
 }
 
+// goProgram returns the command line in the Go field.
 func (p *parser) goProgram(f field) []string {
 	words, err := splitWords(f.text)
 	if err != nil {
@@ -100,16 +107,19 @@ func (p *parser) goProgram(f field) []string {
 	if strings.HasSuffix(words[0], ".go") {
 		p.Errorf(f.Position, "%s is source, and compiling it would be timed too; go build it, and name the program", words[0])
 	}
-	// These rigs name a program that lies beside the suite without "./".
-	if info, err := os.Stat(filepath.Join(p.dir, words[0])); err == nil && !info.IsDir() && filepath.Base(words[0]) == words[0] && words[0] != "busyhour" {
+
+	// The one-line form names a program in the suite's folder without "./".
+	info, err := os.Stat(filepath.Join(p.dir, words[0]))
+	isLocalFile := err == nil && !info.IsDir() && filepath.Base(words[0]) == words[0]
+	if isLocalFile && words[0] != "busyhour" {
 		words[0] = "./" + words[0]
 	}
 	return words
 }
 
-// erlangCall gives a command that calls module:function with the numbers that
-// follow it: one argument each if it has that arity, else a list of strings, as
-// erl -run would.
+// erlangCall returns a command that calls module:function with the numbers that follow on the
+// command line. If the function has that arity, each number is an argument. Otherwise it gets
+// one list of strings, as from erl -run.
 func (p *parser) erlangCall(f field) []string {
 	match := erlangFunction.FindStringSubmatch(f.text)
 	if match == nil {
@@ -127,19 +137,22 @@ func (p *parser) erlangCall(f field) []string {
 	return []string{"erl", "-noshell", "-eval", call, "-extra"}
 }
 
+// oneLineSweep reads groups of start,end,operator,modifier as the axes arg1, arg2 and so on.
 func (p *parser) oneLineSweep(f field) []axis {
 	f.text = strings.TrimRight(f.text, ", ")
 	if f.text == "" {
 		return nil
 	}
+
 	parts := splitFields(f, ",")
 	if len(parts)%4 != 0 {
 		p.Errorf(f.Position, "each argument is start,end,operator,modifier, and these %d values do not come in fours", len(parts))
 		return nil
 	}
+
 	var sweep []axis
-	for ; len(parts) > 0; parts = parts[4:] {
-		start, end, op, by := parts[0], parts[1], parts[2], parts[3]
+	for group := range slices.Chunk(parts, 4) {
+		start, end, op, by := group[0], group[1], group[2], group[3]
 		a := axis{name: fmt.Sprint("arg", len(sweep)+1)}
 		if slices.Contains([]string{"+", "-", "*", "/"}, op.text) {
 			a.values = p.expand(start.Position, start.text, end.text, op.text, by.text)

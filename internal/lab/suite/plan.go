@@ -19,25 +19,26 @@ type Trial struct {
 	View        measure.View
 	Server      *Process
 	Command     Process
-	Point       int // counted through the suite; the unit of sharding
+	Point       int // the index of the point within the whole suite; shards are made of points
 }
 
-// ID names the trial by what it runs, so that it is the same in every run and
-// every shard, and changes if the suite does.
+// ID returns a digest of what the trial runs. It is the same in every run and every shard, and
+// changes if the suite changes the trial.
 func (t Trial) ID() string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%q %q %q %d", t.Bench, t.Impl, t.Params, t.Repeat)
 	for _, p := range []*Process{t.Server, &t.Command} {
 		if p != nil {
 			fmt.Fprintf(h, " %q %q %q", p.Run, p.Env, p.Cores)
-			p.describeRuns(h)
+			p.hashRunOptions(h)
 		}
 	}
 	return fmt.Sprintf("%.8x", h.Sum(nil))
 }
 
-// describeRuns writes nothing for a process without these keys, so that its trials keep the ids in stored results.
-func (p Process) describeRuns(w io.Writer) {
+// hashRunOptions adds the warm-ups, exit codes and prepare command to a trial's id. It adds
+// nothing for a process without them, so ids in results from v1.0.0 stay valid.
+func (p Process) hashRunOptions(w io.Writer) {
 	if p.Warmups > 0 || p.ExitCodes != nil {
 		fmt.Fprintf(w, " %d %d", p.Warmups, p.ExitCodes)
 	}
@@ -52,10 +53,11 @@ func (t Trial) String() string {
 	return fmt.Sprintf("%s #%d", strings.Join(words, " "), t.Repeat+1)
 }
 
-// Trials lists the trials in the order to run them. All of a benchmark is run
-// once before any of it is repeated, so that a drift in the machine's speed
-// falls alike on the things that are compared. Each round starts one of those
-// further on, so that none always runs first.
+// Trials lists the trials in the order to run them.
+//
+// A round runs every trial of a benchmark once, and ends before the next round begins. A drift
+// in the machine's speed then affects the compared things alike. The order within a point
+// rotates from round to round, so that none always runs first.
 func (s *Suite) Trials() []Trial { return s.trials(false) }
 
 // PossibleTrials is Trials with all that [Suite.MoreRounds] could add.
@@ -63,7 +65,7 @@ func (s *Suite) PossibleTrials() []Trial { return s.trials(true) }
 
 func (s *Suite) trials(withMoreRounds bool) []Trial {
 	var trials []Trial
-	first := 0
+	firstPoint := 0
 	for _, b := range s.benchmarks {
 		sweep, pairs := points(b.sweep), b.pairs()
 		rounds := b.repeat
@@ -79,17 +81,20 @@ func (s *Suite) trials(withMoreRounds bool) []Trial {
 			for i, params := range sweep {
 				for turn := range pairs {
 					t := pairs[(start+turn)%len(pairs)]
-					t.Params, t.Repeat, t.Point = params, repeat, first+i
+					t.Params = params
+					t.Repeat = repeat
+					t.Point = firstPoint + i
 					trials = append(trials, t)
 				}
 			}
 		}
-		first += len(sweep)
+		firstPoint += len(sweep)
 	}
 	return trials
 }
 
-// pairs returns a trial for each server with each command.
+// pairs returns a trial for each server with each command. Impl is named after the side that
+// varies, or after both.
 func (b benchmark) pairs() []Trial {
 	var pairs []Trial
 	for i := range max(1, len(b.servers)) {
@@ -122,9 +127,7 @@ func Only(trials []Trial, names []string) ([]Trial, error) {
 			return nil, fmt.Errorf("the suite has no benchmark %q; it has %s", name, strings.Join(have, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool {
-		return len(names) > 0 && !slices.Contains(names, t.Bench)
-	}), nil
+	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !isSelected(t.Bench, names) }), nil
 }
 
 // Shards deals the trials' points out to n shards in turn. The trials of one

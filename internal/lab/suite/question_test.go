@@ -26,7 +26,8 @@ benchmarks:
 		t.Fatal(err)
 	}
 	const text = "Is the new one faster?"
-	want := []measure.Question{{Text: text, Background: true}, {Text: text, By: []string{"bytes", "ns_per_op"}, Among: "commands", Subject: "new"}}
+	want := []measure.Question{{Text: text, Background: true},
+		{Text: text, By: []string{"bytes", "ns_per_op"}, Among: "commands", Subject: "new"}}
 	for i, trial := range s.Trials() {
 		if trial.View.Title != "Our parser" || !reflect.DeepEqual(trial.View.Question, want[i]) {
 			t.Errorf("%s: %+v", trial, trial.View)
@@ -42,7 +43,8 @@ func TestFaultyQuestions(t *testing.T) {
 		"{text: a, metric: latency}": `unknown key "metric"`,
 		"[a, b]":                     "s.yaml:3:15: question",
 	} {
-		_, err := parse("s.yaml", "", "benchmarks:\n  - name: a\n    question: "+question+"\n    commands: {old: x, new: y}\n", Options{})
+		_, err := parse("s.yaml", "", "benchmarks:\n  - name: a\n    question: "+question+"\n    commands: {old: x, new: y}\n",
+			Options{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", question, err, want)
 		}

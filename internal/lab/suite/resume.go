@@ -1,28 +1,42 @@
 package suite
 
 import (
-	"slices"
-
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Unfinished returns the trials that are still to run, given the records so far.
-// The trials of a point are compared, and so must run on one machine: a point that
-// a pod left half done is run again whole, as is any that is moving to a pod.
-func Unfinished(trials []Trial, records []measure.Record, moving bool) []Trial {
+// Unfinished returns the trials that are still to run, given the records so far. ToPods says
+// that they will run on Kubernetes.
+//
+// The trials of a point are compared, so they must run on one machine. A half-done point is
+// therefore run again in full if it was begun in a pod, or will continue in one.
+func Unfinished(trials []Trial, records []measure.Record, toPods bool) []Trial {
+	// These are keyed by the id of a trial.
 	done, lost, inPod := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i := range records {
 		r := &records[i]
-		done[r.Trial], lost[r.Trial] = true, lost[r.Trial] || r.Partial()
+		done[r.Trial] = true
+		lost[r.Trial] = lost[r.Trial] || r.Partial()
 		inPod[r.Trial] = len(r.Parts) == 1 && r.Parts[0].Pod != ""
 	}
-	open, elsewhere := map[int]bool{}, map[int]bool{}
 	finished := func(id string) bool { return done[id] && !lost[id] }
+
+	// These are keyed by point.
+	incomplete, changesMachine := map[int]bool{}, map[int]bool{}
 	for _, t := range trials {
 		id := t.ID()
-		open[t.Point], elsewhere[t.Point] = open[t.Point] || !finished(id), elsewhere[t.Point] || moving || inPod[id]
+		if !finished(id) {
+			incomplete[t.Point] = true
+		}
+		if toPods || inPod[id] {
+			changesMachine[t.Point] = true
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool {
-		return !open[t.Point] || !elsewhere[t.Point] && finished(t.ID())
-	})
+
+	var remaining []Trial
+	for _, t := range trials {
+		if incomplete[t.Point] && (changesMachine[t.Point] || !finished(t.ID())) {
+			remaining = append(remaining, t)
+		}
+	}
+	return remaining
 }

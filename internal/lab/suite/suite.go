@@ -1,7 +1,3 @@
-// Package suite reads what the lab is to run, and plans it as a list of trials.
-//
-// A suite is YAML (yaml.go) or the one-line form of older rigs (oneline.go).
-// Either is checked whole, so that every mistake is found before anything runs.
 package suite
 
 import (
@@ -26,7 +22,7 @@ var Builtin string
 const (
 	maxTrials = 100_000
 
-	// Fewer repeats give no 95% interval for a median.
+	// defaultRepeat is the least that gives a median a 95% interval.
 	defaultRepeat = 6
 
 	defaultCommandTimeout = 5 * time.Minute
@@ -40,6 +36,7 @@ type Suite struct {
 	options    Options
 }
 
+// A benchmark is one entry of a suite.
 type benchmark struct {
 	name              string
 	at                yamltree.Position
@@ -55,13 +52,13 @@ type Process struct {
 	Name     string
 	Run      []string
 	Env      []string      // as NAME=VALUE
-	Cores    string        // how many, or "all", or ""
-	ReadyTCP bool          // a server is ready once {port} accepts, not once it says so
+	Cores    string        // a number, "all", a placeholder, or "" for no confinement
+	ReadyTCP bool          // a server is ready when {port} accepts connections, not when it prints its address
 	Timeout  time.Duration // for a command to end, or for a server to get ready
 
-	Prepare   *Process // if set, is run before each run of this one, off the clock
-	Warmups   int      // runs of a command before the one that is measured
-	ExitCodes []int    // that mean success; nil stands for 0
+	Prepare   *Process // if set, it is run before each run of this process, and is not timed
+	Warmups   int      // how many times a command is run before the measured run
+	ExitCodes []int    // the exit codes that mean success; nil means only 0
 }
 
 // Accepts reports whether an exit code means that the process succeeded.
@@ -72,7 +69,8 @@ func (p Process) Accepts(code int) bool {
 	return slices.Contains(p.ExitCodes, code)
 }
 
-// MaxSeconds returns the most seconds that its timeouts allow the process in a trial, with all that comes before it.
+// MaxSeconds returns the longest that the timeouts allow the process in one trial, including
+// its warm-up runs and prepare commands.
 func (p Process) MaxSeconds() float64 {
 	each := p.Timeout.Seconds()
 	if p.Prepare != nil {
@@ -107,6 +105,7 @@ func Load(path string, options Options) (*Suite, error) {
 	return parse(path, filepath.Dir(path), text, options)
 }
 
+// parse reads the text of a suite. File is for messages, and dir is where its commands run.
 func parse(file, dir, text string, options Options) (*Suite, error) {
 	text = yamltree.Tidy(text)
 	p := &parser{Reader: yamltree.NewReader(file, "a suite"), dir: dir, full: options.Full}
@@ -119,10 +118,12 @@ func parse(file, dir, text string, options Options) (*Suite, error) {
 	for i, b := range s.benchmarks {
 		s.benchmarks[i].repeat, s.benchmarks[i].maxRepeat = options.repeats(b.repeat)
 	}
-	p.checkWhole(s.benchmarks, options.MaxRepeat)
+
+	p.checkSuite(s.benchmarks, options.MaxRepeat)
 	if err := p.Err(); err != nil {
 		return nil, err
 	}
+
 	for i, b := range s.benchmarks {
 		if options.Baseline != "" && b.hasBaseline(options.Baseline) {
 			s.benchmarks[i].view.Baseline = options.Baseline
@@ -131,8 +132,8 @@ func parse(file, dir, text string, options Options) (*Suite, error) {
 	return s, nil
 }
 
-// repeats returns how many repeats a benchmark starts with, and how many it may
-// come to, given its own `repeat` or 0.
+// repeats returns a benchmark's initial number of repeats, and the most that it may be raised
+// to. Own is the benchmark's `repeat`, or 0.
 func (o Options) repeats(own int) (first, most int) {
 	if chosen := cmp.Or(o.Repeat, own); chosen > 0 {
 		return chosen, o.MaxRepeat
@@ -140,15 +141,16 @@ func (o Options) repeats(own int) (first, most int) {
 	return cmp.Or(o.DefaultRepeat, defaultRepeat), cmp.Or(o.MaxRepeat, o.DefaultMaxRepeat)
 }
 
+// A parser reads one suite. Its Reader collects the errors.
 type parser struct {
 	*yamltree.Reader
-	dir    string
-	full   bool
-	values int // in all ranges so far
+	dir         string
+	full        bool // [Options.Full]
+	rangeValues int  // how many values all ranges so far have produced
 }
 
-// checkWhole finds the faults that no one benchmark shows.
-func (p *parser) checkWhole(benchmarks []benchmark, maxRepeat int) {
+// checkSuite finds the errors that involve more than one benchmark.
+func (p *parser) checkSuite(benchmarks []benchmark, maxRepeat int) {
 	if len(benchmarks) == 0 && p.Err() == nil {
 		p.Errorf(yamltree.Top, "the suite has no benchmarks; 'busyhour run --print-suite' gives one to start from")
 	}
@@ -165,10 +167,12 @@ func (p *parser) checkWhole(benchmarks []benchmark, maxRepeat int) {
 			n *= float64(len(a.values))
 		}
 		if total <= maxTrials && total+n > maxTrials {
-			p.Errorf(b.at, "this brings the suite to %.0f trials, and the limit is %d; sweep fewer values, or split the suite", total+n, maxTrials)
+			p.Errorf(b.at, "this brings the suite to %.0f trials, and the limit is %d; sweep fewer values, or split the suite",
+				total+n, maxTrials)
 		}
 		total += n
 	}
+
 	for _, b := range benchmarks {
 		if _, ok := lines[b.view.Beside]; b.view.Beside != "" && !ok {
 			p.Errorf(b.at, "beside names %q, and there is no such benchmark", b.view.Beside)

@@ -226,7 +226,8 @@ func TestTheOrderRotates(t *testing.T) {
 }
 
 func TestMoreRoundsDoubleWhereThereIsDoubt(t *testing.T) {
-	s, err := parse("s", "", "benchmarks: [{name: b, sweep: {n: [1, 2]}, commands: {a: x, b: x}}]", Options{DefaultRepeat: 3, MaxRepeat: 8})
+	s, err := parse("s", "", "benchmarks: [{name: b, sweep: {n: [1, 2]}, commands: {a: x, b: x}}]",
+		Options{DefaultRepeat: 3, MaxRepeat: 8})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 
 	"github.com/busyhour/busyhour/internal/measure"
-
 	"github.com/busyhour/busyhour/internal/yamltree"
 )
 
@@ -34,34 +33,33 @@ func points(sweep []axis) []measure.Params {
 
 var decimalPattern = regexp.MustCompile(`^[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d)?$`)
 
-// A span is a range of values. Its arithmetic is exact, so that steps of 0.1
+// A numberRange is a range of values. Its arithmetic is exact, so that steps of 0.1
 // arrive at 0.3.
-type span struct {
+type numberRange struct {
 	from, to, by *big.Rat
 	op           string // + - * or /
 }
 
-// expand returns the values from one number to another, or reports why not.
+// expand returns the values of a range. If there is an error, it reports that and returns nil.
 func (p *parser) expand(at yamltree.Position, from, to, op, by string) []string {
-	s := span{op: op}
-	for _, n := range []struct {
-		text string
-		into **big.Rat
-	}{{from, &s.from}, {to, &s.to}, {by, &s.by}} {
-		if !decimalPattern.MatchString(n.text) {
-			p.Errorf(at, "a range is made of numbers such as 8 or 0.5, and %q is not one", n.text)
+	var numbers [3]*big.Rat
+	for i, text := range []string{from, to, by} {
+		if !decimalPattern.MatchString(text) {
+			p.Errorf(at, "a range is made of numbers such as 8 or 0.5, and %q is not one", text)
 			return nil
 		}
-		*n.into, _ = new(big.Rat).SetString(n.text)
+		numbers[i], _ = new(big.Rat).SetString(text)
 	}
-	values, err := s.values(maxTrials - p.values)
+
+	s := numberRange{from: numbers[0], to: numbers[1], by: numbers[2], op: op}
+	values, err := s.values(maxTrials - p.rangeValues)
 	if errors.Is(err, errTooMany) {
-		p.values = maxTrials // so that a file full of such ranges is refused quickly
+		p.rangeValues = maxTrials // so that a file full of such ranges is refused quickly
 	}
 	if err != nil {
 		p.Errorf(at, "the range from %s to %s by %s %s %v", from, to, op, by, err)
 	}
-	p.values += len(values)
+	p.rangeValues += len(values)
 	return values
 }
 
@@ -70,16 +68,21 @@ var (
 	errTooMany = fmt.Errorf("takes the suite past its limit of %d trials; take larger steps", maxTrials)
 )
 
-func (s span) values(most int) ([]string, error) {
+// values lists the values, of which there may be at most the given number. The last is the end
+// of the range, or the one before a step would pass it.
+func (s numberRange) values(most int) ([]string, error) {
 	direction := s.to.Cmp(s.from)
 	scaling := s.op == "*" || s.op == "/"
 	if direction != 0 && scaling && (s.by.Sign() <= 0 || s.from.Sign() != s.to.Sign()) {
 		return nil, errEndless
 	}
+
 	var values []string
-	for v := s.from; ; {
+	v := s.from
+	for {
+		const maxDecimals = 30
 		digits, exact := v.FloatPrec()
-		if !exact || digits > 30 {
+		if !exact || digits > maxDecimals {
 			return nil, errors.New("has values with too many decimals; list the values instead")
 		}
 		values = append(values, v.FloatString(digits))
@@ -100,7 +103,8 @@ func (s span) values(most int) ([]string, error) {
 	}
 }
 
-func (s span) step(v *big.Rat) *big.Rat {
+// step returns the value after v.
+func (s numberRange) step(v *big.Rat) *big.Rat {
 	next := new(big.Rat)
 	switch {
 	case s.op == "+":

@@ -16,6 +16,7 @@ func FreeAddr() (string, error) {
 	return l.Addr().String(), l.Close()
 }
 
+// accepts reports whether something accepts TCP connections at addr.
 func accepts(ctx context.Context, addr string) bool {
 	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", addr)
 	if err == nil {

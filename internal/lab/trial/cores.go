@@ -15,9 +15,9 @@ import (
 // A placement gives the cores of a trial's processes. Nil means unconfined.
 type placement struct{ server, command []int }
 
-// placeOn keeps server and command apart as far as the allowed cores go: the
-// server takes the first ones and the command the last, and one that names no
-// number gets what the other leaves.
+// placeOn chooses the cores of a trial. It keeps the server and the command apart if there are
+// enough: the server takes the first cores, and the command the last. A process that asks for
+// no number gets those that the other leaves.
 func placeOn(allowed []int, t suite.Trial) (placement, error) {
 	server := 0
 	if t.Server != nil {
@@ -25,14 +25,16 @@ func placeOn(allowed []int, t suite.Trial) (placement, error) {
 	}
 	command, _ := strconv.Atoi(t.Command.With(t.Params).Cores)
 
-	switch need, have := max(server, command), len(allowed); {
+	need := max(server, command)
+	have := len(allowed)
+	switch {
 	case need == 0:
 		return placement{}, nil
 	case have == 0:
 		return placement{}, errors.New("confining a process to cores needs Linux; remove cores from the suite to run it here")
 	case need > have:
 		return placement{}, fmt.Errorf("it needs %d cores and this machine offers %d; run it on a larger one", need, have)
-	case need == have:
+	case need == have: // nothing is left over, so the other process shares them all
 		server, command = cmp.Or(server, have), cmp.Or(command, have)
 	default:
 		server, command = cmp.Or(server, have-command), cmp.Or(command, have-server)
@@ -48,15 +50,19 @@ const (
 		"than the server. The server could go faster than the times show."
 )
 
-// warnings says where the load generator may have shaped the result.
+// warnings returns a warning for each way that the load generator may have affected a result.
 func (p placement) warnings(m measure.Metrics) []string {
 	var warnings []string
 	generator, server := m[measure.CPUSeconds], m[measure.ServerCPU]
-	busy, cores := generator, cmp.Or(len(p.command), runtime.NumCPU())
+
+	busy := generator // CPU time on the generator's cores
 	if p.server == nil || slices.Contains(p.server, p.command[0]) {
-		warnings, busy = append(warnings, SharedWarning), generator+server
+		warnings = append(warnings, SharedWarning)
+		busy += server
 	}
+
 	const saturated = 0.85
+	cores := cmp.Or(len(p.command), runtime.NumCPU())
 	if server > 0 && generator > server && busy > saturated*m[measure.Seconds]*float64(cores) {
 		warnings = append(warnings, bottleneckWarning)
 	}

@@ -27,8 +27,8 @@ func fromGoTest(rec measure.Record) bool {
 	return ok
 }
 
-// takeGoTest reads a line of `go test -bench`, and ignores any other.
-func (o *output) takeGoTest(line []byte) {
+// addGoTestLine reads a line of `go test -bench`, and ignores any other.
+func (o *output) addGoTestLine(line []byte) {
 	if name, ok := bytes.CutPrefix(line, []byte("pkg: ")); ok {
 		const longest = 1000 // far more than any import path
 		o.goPackage = string(name[max(0, len(name)-longest):])
@@ -43,13 +43,15 @@ func (o *output) takeGoTest(line []byte) {
 	}
 }
 
+// goTestRecord converts a Go benchmark result. The key=value parts of its name become
+// parameters, and so does the -N suffix, as gomaxprocs.
 func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 	base, parts := result.Name.Parts()
 	name := string(base)
 	var settings measure.Params
 	for _, part := range parts {
 		key, value, isSetting := strings.Cut(string(part[1:]), "=")
-		// A part whose key is taken stays in the name, or two benchmarks would pass for one.
+		// A part whose key is already in use stays in the name, so that two benchmarks stay distinct.
 		_, taken := settings.Get(key)
 		switch {
 		case isSetting && !taken && key != goTestParam && key != packageParam:
@@ -60,6 +62,7 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 			name += string(part)
 		}
 	}
+
 	rec := measure.Record{
 		Params:  measure.Params{}.With(goTestParam, name),
 		Metrics: measure.Metrics{measure.Ops: float64(result.Iters)},
@@ -70,10 +73,12 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 	for _, p := range settings {
 		rec.Params = rec.Params.With(p.Name, p.Value)
 	}
+
 	for _, v := range result.Values {
 		metric, value := metricName(v.Unit), v.Value
 		if v.Unit == "sec/op" {
-			metric, value = measure.Seconds, value*float64(result.Iters)
+			metric = measure.Seconds
+			value *= float64(result.Iters)
 		}
 		if !math.IsNaN(value) && !math.IsInf(value, 0) { // JSON has neither
 			rec.Metrics[metric] = value
@@ -82,8 +87,8 @@ func goTestRecord(pkg string, result *benchfmt.Result) measure.Record {
 	return rec
 }
 
-// shortenPackages names the package of each Go benchmark by the end of its path:
-// the last element, or as many as tell it from the others, as in client/codec.
+// shortenPackages replaces each import path in the records with its shortest unique suffix.
+// That is usually the last element, but may be longer, as in client/codec.
 func shortenPackages(records []measure.Record) {
 	var params []*measure.Param
 	paths := map[string]bool{}
@@ -94,12 +99,14 @@ func shortenPackages(records []measure.Record) {
 			paths[rec.Params[i].Value] = true
 		}
 	}
+
 	sharedBy := map[string]int{}
 	for path := range paths {
 		for _, end := range pathEnds(path) {
 			sharedBy[end]++
 		}
 	}
+
 	for _, p := range params {
 		ends := pathEnds(p.Value)
 		if i := slices.IndexFunc(ends, func(end string) bool { return sharedBy[end] == 1 }); i >= 0 {

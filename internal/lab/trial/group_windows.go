@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-func inOwnGroup(cmd *exec.Cmd) {
+func inOwnProcessGroup(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 

@@ -15,7 +15,7 @@ func peakAtExit(*os.ProcessState, bool) int64 { return 0 }
 // A fork serves to measure peak memory, which needs Linux.
 type fork struct{ setupCPU time.Duration }
 
-func suitsShell(*exec.Cmd, []string) bool       { return false }
-func forkSmall(*exec.Cmd, []int) (*fork, error) { return nil, errors.ErrUnsupported }
-func (*fork) become(*exec.Cmd)                  {}
-func (*fork) release()                          {}
+func canForkFromShell(*exec.Cmd, []string) bool     { return false }
+func forkFromShell(*exec.Cmd, []int) (*fork, error) { return nil, errors.ErrUnsupported }
+func (*fork) exec(*exec.Cmd)                        {}
+func (*fork) release()                              {}

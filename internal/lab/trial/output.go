@@ -16,24 +16,25 @@ import (
 )
 
 const (
-	keptOutput = 2 << 10 // of a failed trial
+	tailSize   = 2 << 10 // how many bytes of output a failed trial keeps
 	maxRecords = 100_000
 )
 
-// An output takes in what a process prints. It keeps the results and the end of
-// the text, so a process may print without limit.
+// An output collects what a process prints. It keeps only the results and the end of the text,
+// so a process may print any amount.
 type output struct {
 	listening chan string // the first address announced
 
-	mu         sync.Mutex
-	tail       []byte
-	records    []measure.Record
-	unreadable error
-	goPackage  string // that `go test` last named
+	mu        sync.Mutex
+	tail      []byte
+	records   []measure.Record
+	parseErr  error
+	goPackage string // the package that `go test` last named
 }
 
 func newOutput() *output { return &output{listening: make(chan string, 1)} }
 
+// read consumes one of the process's streams. Results are read only from stdout.
 func (o *output) read(r io.Reader, stdout bool) {
 	in := bufio.NewReader(r)
 	var line []byte
@@ -45,12 +46,13 @@ func (o *output) read(r io.Reader, stdout bool) {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		o.take(line, stdout)
+		o.addLine(line, stdout)
 		line = line[:0]
 		if err != nil {
 			break
 		}
 	}
+
 	if stdout {
 		o.mu.Lock()
 		defer o.mu.Unlock()
@@ -58,10 +60,13 @@ func (o *output) read(r io.Reader, stdout bool) {
 	}
 }
 
-// What tells a result record from a line of a JSON log.
-var recordKey = regexp.MustCompile(`"(metrics|histograms)"\s*:\s*\{|"status"\s*:\s*"(skipped|failed)".*"reason"|"reason".*"status"\s*:\s*"(skipped|failed)"`)
+// recordKey matches a result record, but not a line of a JSON log.
+var recordKey = regexp.MustCompile(`"(metrics|histograms)"\s*:\s*\{` +
+	`|"status"\s*:\s*"(skipped|failed)".*"reason"` +
+	`|"reason".*"status"\s*:\s*"(skipped|failed)"`)
 
-func (o *output) take(line []byte, stdout bool) {
+// addLine parses one line. A line that is not a record is kept in the tail.
+func (o *output) addLine(line []byte, stdout bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	text := bytes.TrimSpace(charset.Decode(line))
@@ -72,17 +77,18 @@ func (o *output) take(line []byte, stdout bool) {
 			return
 		}
 	} else if stdout {
-		o.takeGoTest(text)
+		o.addGoTestLine(text)
 	}
 	if len(o.listening) == 0 {
 		if addr, ok := announcedAddr(text); ok {
 			o.listening <- addr
 		}
 	}
-	o.tail = append(o.tail, line[max(0, len(line)-keptOutput):]...)
-	o.tail = o.tail[max(0, len(o.tail)-keptOutput):]
+	o.tail = append(o.tail, line[max(0, len(line)-tailSize):]...)
+	o.tail = o.tail[max(0, len(o.tail)-tailSize):]
 }
 
+// add stores a record, or else the first error. The caller holds o.mu.
 func (o *output) add(rec measure.Record, err error) {
 	if len(o.records) == maxRecords {
 		err = fmt.Errorf("one trial may print %d results; print a histogram instead", maxRecords)
@@ -90,16 +96,17 @@ func (o *output) add(rec measure.Record, err error) {
 	if err == nil {
 		o.records = append(o.records, rec)
 	}
-	o.unreadable = cmp.Or(o.unreadable, err)
+	o.parseErr = cmp.Or(o.parseErr, err)
 }
 
+// results returns the records so far, and the first error in parsing one.
 func (o *output) results() ([]measure.Record, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.records, o.unreadable
+	return o.records, o.parseErr
 }
 
-// skipped reports whether all that the process said is that it cannot run here.
+// skipped reports whether the process's only result says that it cannot run here.
 func (o *output) skipped() (reason string, ok bool) {
 	records, _ := o.results()
 	if len(records) != 1 {
@@ -108,8 +115,8 @@ func (o *output) skipped() (reason string, ok bool) {
 	return records[0].Reason, records[0].Status == measure.Skipped
 }
 
-// end returns the end of the output.
-func (o *output) end() string {
+// tailText returns the end of the output.
+func (o *output) tailText() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return strings.ToValidUTF8(strings.TrimSpace(string(o.tail)), "\uFFFD")

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A Launch says how to start a server: one of a suite, one that is tuned, or our own.
+// A Launch says how to start a process, usually a server.
 type Launch struct {
 	Command []string
 	Dir     string    // by default ours
@@ -23,7 +23,7 @@ type Launch struct {
 	// With an Addr, the server is ready when it accepts connections there. Without
 	// one, it is ready when it prints "listening on HOST:PORT".
 	Addr string
-	// Probe, if set, is then asked until it finds no fault.
+	// Probe, if set, is then called repeatedly until it returns nil.
 	Probe func(context.Context) error
 	// Timeout bounds the wait for all that. The default is a minute.
 	Timeout time.Duration
@@ -39,13 +39,13 @@ type Server struct {
 	Addr string
 
 	child    *child
-	waitFree bool // Addr was given, so the next server may need it too
+	waitFree bool // Stop waits for the port to be free, since the next server may need it
 }
 
-// A Process is one that is running.
+// A Process identifies a running process.
 type Process struct {
 	PID     int
-	Started time.Time // to within 10 ms, and never too late
+	Started time.Time // up to 10 ms early, and never late
 	Env     []string
 }
 
@@ -53,7 +53,8 @@ type Process struct {
 // ready. On an error it leaves no process behind.
 func (l Launch) Start(ctx context.Context) (*Server, error) {
 	if l.Addr != "" && accepts(ctx, l.Addr) {
-		return nil, fmt.Errorf("something listens on %s already, and would be measured in place of the command; stop it, or use another port", l.Addr)
+		return nil, fmt.Errorf("something listens on %s already, and would be measured in place of the command; "+
+			"stop it, or use another port", l.Addr)
 	}
 	c, err := l.spawn()
 	if err != nil {
@@ -63,14 +64,14 @@ func (l Launch) Start(ctx context.Context) (*Server, error) {
 	timeout := cmp.Or(l.Timeout, time.Minute)
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	go func() {
+	go func() { // stop waiting if the server ends
 		select {
 		case <-c.done:
 			cancel()
 		case <-waiting.Done():
 		}
 	}()
-	addr, notReady := l.await(waiting, c)
+	addr, notReady := l.waitReady(waiting, c)
 	if notReady == nil {
 		return &Server{Addr: addr, child: c, waitFree: l.Addr != ""}, nil
 	}
@@ -83,11 +84,11 @@ func (l Launch) Start(ctx context.Context) (*Server, error) {
 	case ended:
 		return nil, l.endedEarly(c)
 	}
-	return nil, c.failure("%w after %v: %w", ErrStartTimeout, timeout, notReady)
+	return nil, c.errorWithOutput("%w after %v: %w", ErrStartTimeout, timeout, notReady)
 }
 
-// spawn starts the process. A program that is not installed is a reason to skip a
-// trial, and a path that leads nowhere is a mistake.
+// spawn starts the process. If the program is not on the PATH, the error is a skipError. If an
+// explicit path does not exist, it is an ordinary error, since that is a mistake in the suite.
 func (l Launch) spawn() (*child, error) {
 	program := l.Command[0]
 	cmd := exec.Command(program, l.Command[1:]...)
@@ -96,7 +97,7 @@ func (l Launch) spawn() (*child, error) {
 	cmd.Env = append(cmd.Environ(), l.Env...)
 	c, err := l.startChild(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, skip{notOnPath(program)}
+		return nil, skipError{notOnPath(program)}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", program, cmp.Or(errors.Unwrap(err), err))
@@ -111,10 +112,10 @@ func notOnPath(program string) error {
 	return fmt.Errorf("%s is not on the PATH; install it, or write ./%[1]s for a program in the folder where it runs", program)
 }
 
-// await returns the server's address once it is ready. If ctx ends first, the
-// error says what the server lacked.
-func (l Launch) await(ctx context.Context, c *child) (string, error) {
-	addr, err := l.awaitAddr(ctx, c)
+// waitReady returns the server's address once it is ready. If ctx ends first, the error says
+// what was still missing.
+func (l Launch) waitReady(ctx context.Context, c *child) (string, error) {
+	addr, err := l.waitForAddr(ctx, c)
 	if err != nil || l.Probe == nil {
 		return addr, err
 	}
@@ -128,11 +129,13 @@ func (l Launch) await(ctx context.Context, c *child) (string, error) {
 			return addr, nil
 		}
 		notReady = fmt.Errorf("it is not ready on %s: %w", addr, err)
-		time.Sleep(50 * time.Millisecond)
+		time.Sleep(probeInterval)
 	}
 }
 
-func (l Launch) awaitAddr(ctx context.Context, c *child) (string, error) {
+// waitForAddr waits until the server accepts connections on l.Addr. If that is empty, it waits
+// for the server to print its address.
+func (l Launch) waitForAddr(ctx context.Context, c *child) (string, error) {
 	if l.Addr == "" {
 		select {
 		case addr := <-c.output.listening:
@@ -147,6 +150,7 @@ func (l Launch) awaitAddr(ctx context.Context, c *child) (string, error) {
 		}
 		time.Sleep(pollInterval)
 	}
+
 	select {
 	case announced := <-c.output.listening:
 		return "", fmt.Errorf("it accepts no connection on %s, and says that it listens on %s", l.Addr, announced)
@@ -155,31 +159,33 @@ func (l Launch) awaitAddr(ctx context.Context, c *child) (string, error) {
 	}
 }
 
-// pollInterval is the pause between looks at whether a port is open.
-const pollInterval = 10 * time.Millisecond
+const (
+	pollInterval  = 10 * time.Millisecond // between checks of whether a port is open
+	probeInterval = 50 * time.Millisecond // between calls of [Launch.Probe]
+)
 
 // endedEarly explains a server that ended before it was ready.
 func (l Launch) endedEarly(c *child) error {
 	if reason, skipped := c.output.skipped(); skipped {
-		return skip{errors.New(reason)}
+		return skipError{errors.New(reason)}
 	}
 	what := "the server ended before it was ready"
 	if l.Addr != "" {
 		what += " on " + l.Addr
 	}
 	if c.err == nil {
-		return c.failure("%s: %v; the command must keep it in the foreground", what, c.cmd.ProcessState)
+		return c.errorWithOutput("%s: %v; the command must keep it in the foreground", what, c.cmd.ProcessState)
 	}
-	return c.failure("%s: %v", what, c.cmd.ProcessState)
+	return c.errorWithOutput("%s: %v", what, c.cmd.ProcessState)
 }
 
 // PID returns the id of the command's own process.
 func (s *Server) PID() int { return s.child.pid() }
 
-// Listener finds the process that listens, which is not the command's own behind a
-// script or `go run`. It is zero if none of the command's does, or the system
+// Listener finds the process that listens on the server's port. Behind a script or `go run`,
+// that is a descendant of the command. The result is zero if there is none, or if the system
 // cannot tell.
-func (s *Server) Listener() Process { return listener(s.child.pid(), s.Addr) }
+func (s *Server) Listener() Process { return findListener(s.child.pid(), s.Addr) }
 
 // Ended is closed when the command has ended.
 func (s *Server) Ended() <-chan struct{} { return s.child.done }
@@ -194,7 +200,7 @@ func (s *Server) Stop() error {
 		time.Sleep(pollInterval)
 	}
 	if early {
-		return s.child.failure("the server ended during the trial: %v", s.child.cmd.ProcessState)
+		return s.child.errorWithOutput("the server ended during the trial: %v", s.child.cmd.ProcessState)
 	}
 	return nil
 }

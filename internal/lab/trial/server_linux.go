@@ -12,7 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// packetPipe makes a pipe that keeps writes apart.
+// packetPipe makes a pipe in packet mode, where each read returns the data of one write. It
+// falls back to an ordinary pipe.
 func packetPipe() (r, w *os.File, err error) {
 	var ends [2]int
 	if unix.Pipe2(ends[:], unix.O_DIRECT|unix.O_CLOEXEC) != nil {
@@ -24,29 +25,33 @@ func packetPipe() (r, w *os.File, err error) {
 	return os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1"), nil
 }
 
-// listener finds the eldest process in a group that listens on addr's port.
-func listener(group int, addr string) Process {
+// findListener finds the oldest process in a process group that listens on addr's port.
+func findListener(group int, addr string) Process {
 	fs, err := procfs.NewDefaultFS()
 	if err != nil {
 		return Process{}
 	}
+
 	sockets := listeningSockets(fs, addr)
 	procs, _ := fs.AllProcs()
 	var found Process
-	var eldest uint64
+	var oldest uint64
 	for _, proc := range procs {
 		stat, err := proc.Stat()
-		if err != nil || stat.PGRP != group || found.PID != 0 && stat.Starttime >= eldest {
+		if err != nil || stat.PGRP != group || found.PID != 0 && stat.Starttime >= oldest {
 			continue
 		}
-		if files, _ := proc.FileDescriptorTargets(); slices.ContainsFunc(files, func(file string) bool { return sockets[file] }) {
+		files, _ := proc.FileDescriptorTargets()
+		if slices.ContainsFunc(files, func(file string) bool { return sockets[file] }) {
 			env, _ := proc.Environ()
-			found, eldest = Process{proc.PID, startTime(stat), env}, stat.Starttime
+			found = Process{PID: proc.PID, Started: startTime(stat), Env: env}
+			oldest = stat.Starttime
 		}
 	}
 	return found
 }
 
+// listeningSockets returns the sockets that listen on addr's port, named as in /proc/PID/fd.
 func listeningSockets(fs procfs.FS, addr string) map[string]bool {
 	const listen = 10 // TCP_LISTEN
 	_, port, _ := net.SplitHostPort(addr)
@@ -61,7 +66,8 @@ func listeningSockets(fs procfs.FS, addr string) map[string]bool {
 	return sockets
 }
 
-// startTime goes by the time since boot, as procfs's own is off by up to a second.
+// startTime returns when a process started. It uses the time since boot, because procfs's
+// StartTime can be off by a second.
 func startTime(stat procfs.ProcStat) time.Time {
 	const tick = 10 * time.Millisecond
 	var up unix.Timespec

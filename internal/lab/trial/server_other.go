@@ -5,4 +5,4 @@ package trial
 import "os"
 
 func packetPipe() (r, w *os.File, err error) { return os.Pipe() }
-func listener(int, string) Process           { return Process{} }
+func findListener(int, string) Process       { return Process{} }

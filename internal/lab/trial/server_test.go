@@ -38,7 +38,8 @@ func TestServiceBehindAWrapper(t *testing.T) {
 	}
 	asked, begun := 0, time.Now()
 	launch := Launch{
-		Command: []string{"sh", "-c", `WRAPPED=yes "$0"; exit`, os.Args[0]}, Env: []string{envListen + "=" + addr}, Addr: addr, Timeout: time.Minute,
+		Command: []string{"sh", "-c", `WRAPPED=yes "$0"; exit`,
+			os.Args[0]}, Env: []string{envListen + "=" + addr}, Addr: addr, Timeout: time.Minute,
 		Probe: func(context.Context) error {
 			asked++
 			if asked < 2 {
@@ -52,7 +53,8 @@ func TestServiceBehindAWrapper(t *testing.T) {
 		t.Fatal(err)
 	}
 	found := s.Listener()
-	if asked != 2 || found.PID == s.child.pid() || !strings.Contains(fmt.Sprint(found.Env), "WRAPPED=yes") || found.Started.After(time.Now()) || begun.Sub(found.Started) > time.Minute {
+	if asked != 2 || found.PID == s.child.pid() || !strings.Contains(fmt.Sprint(found.Env), "WRAPPED=yes") ||
+		found.Started.After(time.Now()) || begun.Sub(found.Started) > time.Minute {
 		t.Errorf("asked %d times, and found process %d, started at %v", asked, found.PID, found.Started)
 	}
 	if err := s.Stop(); err != nil || accepts(t.Context(), addr) {

@@ -28,7 +28,7 @@ func doCommand(t *testing.T, p suite.Process) measure.Record {
 }
 
 func TestPeakMemoryOfABriefCommand(t *testing.T) {
-	if !suitsShell(exec.Command("sh"), nil) || slices.ContainsFunc(os.Environ(), isChangedByShell) {
+	if !canForkFromShell(exec.Command("sh"), nil) || slices.ContainsFunc(os.Environ(), isChangedByShell) {
 		t.Skip("a shell would change this environment")
 	}
 	// The lab is to be larger than the command, as in a long run.
@@ -66,7 +66,8 @@ func TestTheShellChangesNothing(t *testing.T) {
 }
 
 func TestTheShellChangesNoVariable(t *testing.T) {
-	for _, variable := range []string{"IFS=x", "OPTIND=3", "PPID=5", "PWD=/nowhere", "SHLVL=7", "PS1=a", "busyhour_start=1", "PLAIN=a $b"} {
+	for _, variable := range []string{"IFS=x", "OPTIND=3", "PPID=5", "PWD=/nowhere", "SHLVL=7", "PS1=a", "busyhour_start=1",
+		"PLAIN=a $b"} {
 		rec := doCommand(t, suite.Process{Run: []string{"grep", "-qzxF", variable, "/proc/self/environ"}, Env: []string{variable}})
 		if rec.Status != measure.OK {
 			t.Errorf("%s: %s %s", variable, rec.Reason, rec.Output)
@@ -108,7 +109,7 @@ func TestTheGuardEndsACommandThatTheLabLeft(t *testing.T) {
 	if c.fork == nil {
 		t.Skip("there is no shell to fork from")
 	}
-	c.fork.lifeline.Close()
+	c.fork.guardStdin.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
 	select {

@@ -1,5 +1,3 @@
-// Package trial runs one trial of a suite: it starts the server, runs the
-// command, reads what that prints, and leaves no process behind.
 package trial
 
 import (
@@ -11,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/busyhour/busyhour/internal/lab/suite"
 	"github.com/busyhour/busyhour/internal/measure"
@@ -25,41 +22,46 @@ type Runner struct {
 	Dir  string         // where processes run
 }
 
-// A skip is the reason why a trial cannot run on this machine.
-type skip struct{ error }
+// A skipError says why a trial cannot run on this machine.
+type skipError struct{ error }
 
-// A failure is an error with the end of the output of the process at fault.
-type failure struct {
+// An outputError is an error that carries the end of the output of the process that caused it.
+type outputError struct {
 	error
 	output string
 }
 
-func (f failure) Unwrap() error { return f.error }
+func (f outputError) Unwrap() error { return f.error }
 
-// Output returns the end of what the process at fault printed, if err has it.
+// Output returns the end of the output of the process that caused err, or "" if err has none.
 func Output(err error) string {
-	f, _ := errors.AsType[failure](err)
+	f, _ := errors.AsType[outputError](err)
 	return f.output
 }
 
-// Do runs a trial and returns its records, of which there is at least one,
-// however the trial went. The only error is ctx's, and then nothing was measured.
+// Do runs a trial and returns its records. There is at least one, even if the trial failed. Do
+// returns an error only if ctx has ended, and then it returns no records.
 func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error) {
 	records, conditions, err := r.measure(ctx, t)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		records = WithFault(records, err)
+		records = markFailed(records, err)
 	}
 	addSweep(records, t.Params)
 	for i := range records {
 		rec := &records[i]
-		rec.Trial, rec.Bench, rec.Impl, rec.Repeat, rec.View = t.ID(), t.Bench, t.Impl, t.Repeat, t.View
-		rec.Command, rec.Server = t.Command.Name, ""
+		rec.Trial = t.ID()
+		rec.Bench = t.Bench
+		rec.Impl = t.Impl
+		rec.Repeat = t.Repeat
+		rec.View = t.View
+		rec.Command = t.Command.Name
+		rec.Server = ""
 		if t.Server != nil {
 			rec.Server = t.Server.Name
-			// Its port is a fresh one for each repeat, and it is still one target.
+			// The server has a new port in each repeat, so its address cannot name the target.
 			rec.Target = "server " + t.Server.Name
 		}
 		// The lab's view of the machine wins: a pinned command sees only its own cores.
@@ -72,9 +74,10 @@ func (r Runner) Do(ctx context.Context, t suite.Trial) ([]measure.Record, error)
 	return records, nil
 }
 
-// addSweep puts the point of the sweep before each record's own parameters. One
-// that has a name of the sweep's usually echoes it, and is left out. But if it
-// tells the records apart, it is kept as own_NAME.
+// addSweep puts the sweep's parameters before each record's own.
+//
+// A record's parameter with the same name as one of the sweep's usually just echoes it, and is
+// dropped. But if its value differs between the records, it is kept as own_NAME.
 func addSweep(records []measure.Record, sweep measure.Params) {
 	first, varies := map[string]string{}, map[string]bool{}
 	for _, rec := range records {
@@ -87,6 +90,7 @@ func addSweep(records []measure.Record, sweep measure.Params) {
 			}
 		}
 	}
+
 	for i := range records {
 		params := sweep
 		for _, p := range records[i].Params {
@@ -99,10 +103,10 @@ func addSweep(records []measure.Record, sweep measure.Params) {
 	}
 }
 
-// WithFault puts down a trial's fault. The figures that a failed command printed
-// are kept, and count as those of a repeat that failed.
-func WithFault(records []measure.Record, err error) []measure.Record {
-	if errors.As(err, new(skip)) {
+// markFailed stores a trial's error in its records. Figures that a failed command printed are
+// kept. A skipError replaces the records with one skipped record.
+func markFailed(records []measure.Record, err error) []measure.Record {
+	if errors.As(err, new(skipError)) {
 		return []measure.Record{{Status: measure.Skipped, Reason: err.Error()}}
 	}
 	if len(records) == 0 {
@@ -121,42 +125,51 @@ func WithFault(records []measure.Record, err error) []measure.Record {
 func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *measure.Conditions, error) {
 	place, err := placeOn(measure.AllowedCores(0), t)
 	if err != nil {
-		return nil, nil, skip{err}
+		return nil, nil, skipError{err}
 	}
 	env := []string{measure.EnvTrial + "=" + t.ID()}
-	if t.Server == nil {
-		command := t.Command.With(t.Params)
-		if err := r.beforeCommand(ctx, command, env, place.command); err != nil {
-			return nil, nil, err
-		}
-		machine := measure.StartMonitor(0, place.command)
-		records, err := r.command(ctx, command, env, place.command)
-		return records, machine.Conditions(), err
+	if t.Server != nil {
+		return r.measureWithServer(ctx, t, env, place)
 	}
 
-	server, err := r.serve(ctx, t, env, place.server)
+	command := t.Command.With(t.Params)
+	if err := r.beforeCommand(ctx, command, env, place.command); err != nil {
+		return nil, nil, err
+	}
+	machine := measure.StartMonitor(0, place.command)
+	records, err := r.runCommand(ctx, command, env, place.command)
+	return records, machine.Conditions(), err
+}
+
+// measureWithServer is measure for a trial that has a server.
+func (r Runner) measureWithServer(
+	ctx context.Context, t suite.Trial, env []string, place placement,
+) ([]measure.Record, *measure.Conditions, error) {
+	server, err := r.startServer(ctx, t, env, place.server)
 	if err != nil {
 		return nil, nil, err
 	}
 	env = append(env, measure.EnvServerPID+"="+strconv.Itoa(server.PID()))
 	command := t.Command.With(withAddr(t.Params, server.Addr))
 	if err := r.beforeCommand(ctx, command, env, place.command); err != nil {
-		return nil, nil, cmp.Or(server.Stop(), err)
+		stopErr := server.Stop() // if the server died, that is the better explanation
+		return nil, nil, cmp.Or(stopErr, err)
 	}
+
 	machine := measure.StartMonitor(server.PID(), place.command)
 	before, _ := measure.Sample(server.PID())
-	records, err := r.command(ctx, command, env, place.command)
+	records, err := r.runCommand(ctx, command, env, place.command)
 	after, _ := measure.Sample(server.PID())
 	conditions := machine.Conditions()
 
-	// A server may end without an error once it has served its command.
+	// A server may exit cleanly once it has served its command. Only a crash is an error.
 	crashed := server.child.crashed()
-	ended := server.Stop()
+	stopErr := server.Stop()
 	if crashed {
-		return records, conditions, ended
+		return records, conditions, stopErr
 	}
-	// What a server did for several records cannot be shared out among them.
-	if len(records) == 1 && !fromGoTest(records[0]) {
+
+	if coversWholeProcess(records) {
 		records[0].DefaultUsage(measure.ServerCPU, measure.ServerPeakRSS, before, after)
 	}
 	for i := range records {
@@ -168,29 +181,37 @@ func (r Runner) measure(ctx context.Context, t suite.Trial) ([]measure.Record, *
 	return records, conditions, err
 }
 
-// command runs a command to its end, and returns what it measured.
-func (r Runner) command(ctx context.Context, p suite.Process, env []string, cores []int) ([]measure.Record, error) {
-	launch := r.launch(p, env, cores)
+// coversWholeProcess reports whether one record accounts for all that a command did. Only then
+// can the time of the whole process be assigned to that record.
+func coversWholeProcess(records []measure.Record) bool {
+	return len(records) == 1 && !fromGoTest(records[0])
+}
+
+// runCommand runs a command to its end, and returns what it measured.
+func (r Runner) runCommand(ctx context.Context, p suite.Process, env []string, cores []int) ([]measure.Record, error) {
+	launch := r.launchOf(p, env, cores)
 	launch.exactPeak = true
 	c, err := launch.spawn()
 	if err != nil {
 		return nil, err
 	}
-	sampled, timedOut := c.watch(ctx, p.Timeout)
+	sampled, timedOut := c.waitAndSample(ctx, p.Timeout)
 	c.stop()
 
 	records, unreadable := c.output.results()
-	switch reason, skipped := c.output.skipped(); {
+	reason, skipped := c.output.skipped()
+	switch {
 	case timedOut:
-		return records, c.failure("the command timed out after %v; if it needs longer, raise its timeout", p.Timeout)
+		return records, c.errorWithOutput("the command timed out after %v; if it needs longer, raise its timeout", p.Timeout)
 	case skipped:
-		return nil, skip{errors.New(reason)}
+		return nil, skipError{errors.New(reason)}
 	case !c.exitedAs(p):
-		return records, c.failure("the command failed: %s", c.exitText(p))
+		return records, c.errorWithOutput("the command failed: %s", c.exitText(p))
 	case unreadable != nil:
-		return records, c.failure("the command printed a result that cannot be read: %v", unreadable)
+		return records, c.errorWithOutput("the command printed a result that cannot be read: %v", unreadable)
 	}
 
+	// A command that prints no result counts as one operation.
 	if len(records) == 0 {
 		records = []measure.Record{{Metrics: measure.Metrics{measure.Ops: 1}}}
 	}
@@ -202,7 +223,7 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 		if peak := c.peak(sampled); peak > 0 {
 			rec.Default(measure.PeakRSS, float64(peak))
 		}
-		if len(records) == 1 && !fromGoTest(*rec) {
+		if coversWholeProcess(records) {
 			rec.Default(measure.Seconds, c.elapsed.Seconds())
 			rec.Default(measure.CPUSeconds, c.cpu().Seconds())
 		}
@@ -213,39 +234,8 @@ func (r Runner) command(ctx context.Context, p suite.Process, env []string, core
 	return records, nil
 }
 
-// peak returns the peak memory of a child that has ended, or 0 if that is not known.
-// The kernel's figure is exact, but of one process. The samples add up several.
-func (c *child) peak(sampled int64) int64 {
-	atExit := peakAtExit(c.cmd.ProcessState, c.fork != nil)
-	const tooBriefToSample = 100 * time.Millisecond
-	if atExit == 0 && c.elapsed < tooBriefToSample {
-		return 0
-	}
-	return max(atExit, sampled)
-}
-
-// watch waits for the child to end, and samples the peak memory of it and its
-// descendants meanwhile. It samples ever more rarely, so as not
-// to disturb what it measures.
-func (c *child) watch(ctx context.Context, timeout time.Duration) (peak int64, timedOut bool) {
-	deadline := time.After(timeout)
-	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		select {
-		case <-time.After(pause):
-			usage, _ := measure.Sample(c.pid())
-			peak = max(peak, usage.PeakRSS)
-		case <-c.done:
-			return peak, false
-		case <-ctx.Done():
-			return peak, false
-		case <-deadline:
-			return peak, true
-		}
-	}
-}
-
-// launch says how to start a process of the suite.
-func (r Runner) launch(p suite.Process, env []string, cores []int) Launch {
+// launchOf says how to start a process of the suite.
+func (r Runner) launchOf(p suite.Process, env []string, cores []int) Launch {
 	command := slices.Clone(p.Run)
 	if command[0] == "busyhour" {
 		command[0] = r.Self
@@ -253,33 +243,39 @@ func (r Runner) launch(p suite.Process, env []string, cores []int) Launch {
 	return Launch{Command: command, Dir: r.Dir, Env: slices.Concat(env, p.Env), Cores: cores, Timeout: p.Timeout}
 }
 
-// serve starts a trial's server, and offers it a free port.
-func (r Runner) serve(ctx context.Context, t suite.Trial, env []string, cores []int) (*Server, error) {
+// startServer starts a trial's server, and offers it a free port.
+func (r Runner) startServer(ctx context.Context, t suite.Trial, env []string, cores []int) (*Server, error) {
 	offered, err := FreeAddr()
 	if err != nil {
 		return nil, err
 	}
+
 	process := t.Server.With(withAddr(t.Params, offered))
 	if err := r.prepare(ctx, process, env); err != nil {
 		return nil, err
 	}
-	launch := r.launch(process, env, cores)
+
+	launch := r.launchOf(process, env, cores)
 	remedy := "raise its timeout, or give it ready: tcp"
 	if t.Server.ReadyTCP {
-		launch.Addr, remedy = offered, "raise its timeout, or have it listen on {port}"
+		launch.Addr = offered
+		remedy = "raise its timeout, or have it listen on {port}"
 	}
 	server, err := launch.Start(ctx)
-	if err == nil || errors.As(err, new(skip)) {
+	if err == nil || errors.As(err, new(skipError)) {
 		return server, err
 	}
-	// Without its fresh port, the reason is the same for every repeat, and is shown once.
+
+	// The port differs in each repeat. Without it the reasons are equal, and the report shows
+	// them once.
 	reason := strings.ReplaceAll(err.Error(), offered, "{addr}")
 	if errors.Is(err, ErrStartTimeout) {
 		reason += "; " + remedy
 	}
-	return nil, failure{errors.New(reason), Output(err)}
+	return nil, outputError{errors.New(reason), Output(err)}
 }
 
+// withAddr adds the values of the placeholders {addr} and {port}.
 func withAddr(params measure.Params, addr string) measure.Params {
 	_, port, _ := net.SplitHostPort(addr)
 	return params.With("addr", addr).With("port", port)

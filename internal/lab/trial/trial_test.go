@@ -24,7 +24,8 @@ func TestPlacement(t *testing.T) {
 		{"4", "all"}: "{[2 3 6 7] [2 3 6 7]}",
 		{"8", ""}:    "it needs 8 cores and this machine offers 4; run it on a larger one",
 	} {
-		place, err := placeOn([]int{2, 3, 6, 7}, suite.Trial{Server: &suite.Process{Cores: asked[0]}, Command: suite.Process{Cores: asked[1]}})
+		place, err := placeOn([]int{2, 3, 6, 7},
+			suite.Trial{Server: &suite.Process{Cores: asked[0]}, Command: suite.Process{Cores: asked[1]}})
 		got := fmt.Sprint(place)
 		if err != nil {
 			got = err.Error()
@@ -80,7 +81,7 @@ PASS`
 
 func TestOutput(t *testing.T) {
 	o := newOutput()
-	o.read(strings.NewReader(strings.Repeat("x", 3*keptOutput)+"\n"+printed), true)
+	o.read(strings.NewReader(strings.Repeat("x", 3*tailSize)+"\n"+printed), true)
 	records, err := o.results()
 	if err != nil || len(records) != 2 {
 		t.Fatalf("got %+v, %v", records, err)
@@ -92,7 +93,7 @@ func TestOutput(t *testing.T) {
 	if diff := cmp.Diff(want, records[1].Metrics, cmp.Comparer(func(a, b float64) bool { return float32(a) == float32(b) })); diff != "" {
 		t.Error(diff)
 	}
-	if end := o.end(); len(end) > keptOutput || !strings.HasSuffix(end, "PASS") {
+	if end := o.tailText(); len(end) > tailSize || !strings.HasSuffix(end, "PASS") {
 		t.Errorf("the end of the output is %q", end)
 	}
 }
