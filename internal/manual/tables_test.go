@@ -44,7 +44,7 @@ var standIns = []substitution{
 
 	// A gate takes as long as the machine's noise makes it, and may be unable to judge.
 	{`^busyhour run .* --fail-over .*`, `$0 --dry-run`},
-	{`^go test -v -run Simulated (\S+)$`, `go list $1`},
+	{`^go test -tags slow -v -run Simulated (\S+)$`, `go list $1`},
 
 	// The comparisons take minutes, and CI runs them briefly. Here their flags are checked.
 	{`^go run -C bench\S* .*`, `$0 -h`},

@@ -10,22 +10,24 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// An answer is a sentence or two. Past these limits it refers to the details.
+// These limits keep an answer to a sentence or two. The details have the rest.
 const (
-	mostStatements = 4 // each about one set of winners
-	mostClauses    = 4 // in a statement, each about one metric
-	mostNames      = 3
+	maxStatements = 4 // each about one set of winners
+	maxClauses    = 4 // in a statement, each about one metric
+	maxNames      = 3
 )
 
-// conclusions words who is ahead in what. The first statement is a sentence, and the others share a second.
+// conclusions says who is ahead, and in what. The first statement is a sentence of its own,
+// and the others share a second.
 func conclusions(contests []*contest) []string {
 	if allLackSubject(contests) {
 		return []string{"The chart has the others."}
 	}
+
 	var claims, ties []claim
 	for i, c := range contests {
 		own, level := c.claims(decided), c.claims(tied)
-		// The first contest is what the question is most about, so its figures are given even if they settle nothing.
+		// The first contest matters most, so its figures are given even if they settle nothing.
 		if i == 0 && len(own)+len(level) == 0 {
 			own = c.claims(tooClose)
 		}
@@ -33,16 +35,18 @@ func conclusions(contests []*contest) []string {
 		ties = append(ties, level...)
 	}
 	statements := statementsOf(append(claims, ties...))
-	// A figure with nothing beside it is worth a place only if its contest has no other.
+
+	// A figure that was compared with nothing is given only if its contest has no comparison at all.
 	alone := slices.DeleteFunc(slices.Clone(contests), func(c *contest) bool {
-		return slices.ContainsFunc(c.lineups, func(l *lineup) bool { return l.outcome != uncompared })
+		return slices.ContainsFunc(c.rankings, func(l *ranking) bool { return l.outcome != uncompared })
 	})
-	statements = append(statements, levelsOf(alone)...)
+	statements = append(statements, uncomparedStatements(alone)...)
+
 	if len(statements) == 0 {
 		return []string{"Too many repeats failed to give a figure."}
 	}
-	if len(statements) > mostStatements {
-		statements = append(statements[:mostStatements], "the details have the rest")
+	if len(statements) > maxStatements {
+		statements = append(statements[:maxStatements], "the details have the rest")
 	}
 	sentences := []string{statements[0] + "."}
 	if len(statements) > 1 {
@@ -51,30 +55,22 @@ func conclusions(contests []*contest) []string {
 	return sentences
 }
 
-// statementsOf gives one for each set of sides, such as "a beats b on time (…) and memory (…)".
-// Names are never capitalized, since they are the suite's own.
+// statementsOf returns one statement for each set of winners and losers, such as "a beats b on
+// time (…) and memory (…)". Names are never capitalized, because they are the suite's own.
 func statementsOf(claims []claim) []string {
-	var groups [][]claim
-	for _, c := range claims {
-		i := slices.IndexFunc(groups, func(g []claim) bool { return g[0].alike[0].sameSides(c.alike[0]) })
-		if i < 0 {
-			i = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], c)
-	}
 	var statements []string
-	for _, group := range groups {
+	for _, group := range groupBy(claims, func(c claim) sides { return c.alike[0].sides() }) {
 		statements = append(statements, statementOf(group))
 	}
 	return statements
 }
 
-// statementOf words claims that have the same sides. If they all hold at the same points, it names those once.
+// statementOf words claims that have the same winners and losers. If they all hold at the same
+// points, it names those points only once.
 func statementOf(claims []claim) string {
 	where := claims[0].where()
 	sayOnce := len(claims) > 1 && where != "" && !slices.ContainsFunc(claims, func(c claim) bool { return c.where() != where })
-	lead := sides(claims[0].typical())
+	lead := sidesText(claims[0].typical())
 	if sayOnce {
 		lead += where + ","
 	}
@@ -86,37 +82,40 @@ func statementOf(claims []claim) string {
 		}
 		clauses = append(clauses, fmt.Sprintf("%s (%s)", subject, c.figures()))
 	}
-	return lead + " on " + list(atMost(clauses, mostClauses), "and")
+	return lead + " on " + joinList(atMost(clauses, maxClauses), "and")
 }
 
-func sides(l *lineup) string {
-	ahead := list(atMost(contenderNames(l.ahead), mostNames), "and")
+// sidesText words the outcome of a ranking, as in "a and b beat c".
+func sidesText(l *ranking) string {
+	ahead := joinList(atMost(contenderNames(l.ahead), maxNames), "and")
 	switch l.outcome {
 	case tied:
 		return ahead + " are level"
 	case tooClose:
 		return ahead + " could not be told apart"
 	}
+
 	verb := " beats "
 	if len(l.ahead) > 1 {
 		verb = " beat "
 	}
-	switch others := l.compared - len(l.ahead); {
-	case len(l.behind) < mostNames:
-		return ahead + verb + list(contenderNames(l.behind), "and")
+	others := l.compared - len(l.ahead)
+	switch {
+	case len(l.behind) < maxNames:
+		return ahead + verb + joinList(contenderNames(l.behind), "and")
 	case len(l.behind) < others:
 		return fmt.Sprintf("%s%s%d of the other %d", ahead, verb, len(l.behind), others)
 	}
 	return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(l.behind))
 }
 
-// where names the points of a claim, unless they are all of the contest's.
+// where names the points at which a claim holds. It returns "" if that is all of them.
 func (c claim) where() string {
 	var some, all []measure.Params
 	for _, l := range c.alike {
 		some = append(some, l.params)
 	}
-	for _, l := range c.lineups {
+	for _, l := range c.rankings {
 		if len(l.ranked) > 0 {
 			all = append(all, l.params)
 		}
@@ -124,51 +123,62 @@ func (c claim) where() string {
 	return c.words.whereAmong(some, all)
 }
 
-// figures gives those of all that are named as ahead, and of the best that is behind. Over
-// a sweep that changes them manyfold, two ranges would say less than their ratio does.
+// figures returns the numbers behind a claim, as in "1 µs against 3 µs". The first covers all
+// the winners, and the second is that of the best loser.
 func (c claim) figures() string {
-	var best, ahead, next, margins []float64
+	// These have a value for each point.
+	var best, next, margins []float64
+	var ahead []float64 // the best and the worst of the winners
 	for _, l := range c.alike {
-		best = append(best, l.ahead[0].Value)
-		ahead = append(ahead, l.ahead[0].Value)
+		first, last := l.ahead[0], l.ahead[len(l.ahead)-1]
+		best = append(best, first.Value)
+		ahead = append(ahead, first.Value)
 		margins = append(margins, l.margin())
 		if l.outcome == decided {
-			ahead = append(ahead, l.ahead[len(l.ahead)-1].Value)
+			ahead = append(ahead, last.Value)
 			next = append(next, l.behind[0].Value)
 		} else {
-			next = append(next, l.ahead[len(l.ahead)-1].Value)
+			next = append(next, last.Value)
 		}
 	}
+
 	l := c.typical()
-	const manyfold = 3
-	isShare := strings.HasSuffix(string(c.metric), "_percent") // and so means most as it is
-	switch {
-	case l.outcome == tied, l.outcome == tooClose && (len(c.alike) > 1 || len(l.ahead) > 2):
+	isPlainPair := len(c.alike) == 1 && len(l.ahead) <= 2
+	if l.outcome == tied || l.outcome == tooClose && !isPlainPair {
 		return roughRange(c.metric, append(best, next...))
-	case l.outcome == decided && !isShare && slices.Min(margins) > 0 && slices.Max(best) > manyfold*slices.Min(best):
+	}
+
+	// If the sweep changes the figures many times over, two wide ranges would say less than
+	// their ratio. A percentage is always given as it is.
+	const wideSweep = 3
+	hasRatios := slices.Min(margins) > 0
+	isShare := strings.HasSuffix(string(c.metric), "_percent")
+	if l.outcome == decided && hasRatios && !isShare && slices.Max(best) > wideSweep*slices.Min(best) {
 		return "by " + roughRange("", margins) + " times"
 	}
+
 	own, other := roughRange(c.metric, ahead), roughRange(c.metric, next)
-	if own == other && len(c.alike) == 1 {
+	if own == other && len(c.alike) == 1 { // it takes more digits to tell them apart
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}
 	figures := own + " against " + other
 	if len(l.behind) > 1 {
 		figures += " or worse"
 	}
-	if slices.Min(margins) > 0 && slices.Max(margins) < 1+stats.Margin {
+	if hasRatios && slices.Max(margins) < 1+stats.Margin {
 		return "narrowly: " + figures
 	}
 	return figures
 }
 
-// levelsOf words contests in which nothing was compared, with a statement for each contender.
-func levelsOf(contests []*contest) []string {
+// uncomparedStatements words contests in which nothing was compared. It returns a statement
+// for each contender.
+func uncomparedStatements(contests []*contest) []string {
 	var names []string
 	clauses := map[string][]string{}
 	for _, c := range contests {
 		values := map[string][]float64{}
-		for _, l := range c.lineups {
+		for _, l := range c.rankings {
 			for _, who := range l.ranked {
 				values[who.name] = append(values[who.name], who.Value)
 				if !slices.Contains(names, who.name) {
@@ -179,14 +189,15 @@ func levelsOf(contests []*contest) []string {
 		for name, own := range values {
 			clause := c.name + " is " + roughRange(c.metric, own)
 			if len(own) > 1 && len(c.table.Axes) > 0 {
-				clause += ", depending on " + list(atMost(c.table.Axes, mostNames), "and")
+				clause += ", depending on " + joinList(atMost(c.table.Axes, maxNames), "and")
 			}
 			clauses[name] = append(clauses[name], clause)
 		}
 	}
+
 	var statements []string
 	for i, name := range names {
-		statement := list(atMost(clauses[name], mostClauses), "and")
+		statement := joinList(atMost(clauses[name], maxClauses), "and")
 		if name != "" {
 			statement = "with " + name + ", " + statement
 		}
@@ -198,19 +209,20 @@ func levelsOf(contests []*contest) []string {
 	return statements
 }
 
-// absences words what the answer cannot do without: a subject that was not
-// measured, a lone contender's missing rival, and any contender that only failed.
-func absences(contests []*contest) []string {
+// missingContenders returns a sentence for each contender without figures that the reader must
+// know about. That is the question's subject, any that failed, and one that was skipped if it
+// leaves nothing to compare.
+func missingContenders(contests []*contest) []string {
 	var sentences []string
 	for _, c := range contests {
-		compared := slices.ContainsFunc(c.lineups, func(l *lineup) bool { return len(l.ranked) > 1 })
+		compared := slices.ContainsFunc(c.rankings, func(l *ranking) bool { return len(l.ranked) > 1 })
 		for _, who := range c.neverMeasured() {
 			r := who.cell.NotOK[0]
 			switch {
 			case who.name != "" && who.name == c.subject:
-				sentences = append(sentences, fmt.Sprintf("Not answered, as %s %s", who.name, whatBecameOf(r)))
+				sentences = append(sentences, fmt.Sprintf("Not answered, as %s %s", who.name, failureText(r)))
 			case !compared || r.Status == measure.Failed:
-				sentences = append(sentences, fmt.Sprintf("%s %s", cmp.Or(who.name, "It"), whatBecameOf(r)))
+				sentences = append(sentences, fmt.Sprintf("%s %s", cmp.Or(who.name, "It"), failureText(r)))
 			}
 		}
 	}
@@ -230,13 +242,13 @@ func allLackSubject(contests []*contest) bool {
 // neverMeasured lists the contenders that have no figure at any point, because they failed or were skipped.
 func (c *contest) neverMeasured() []contender {
 	seen := map[string]bool{}
-	for _, l := range c.lineups {
+	for _, l := range c.rankings {
 		for _, who := range l.ranked {
 			seen[who.name] = true
 		}
 	}
 	var missing []contender
-	for _, l := range c.lineups {
+	for _, l := range c.rankings {
 		for _, who := range l.absent {
 			if !seen[who.name] && len(who.cell.NotOK) > 0 {
 				seen[who.name] = true
@@ -247,8 +259,9 @@ func (c *contest) neverMeasured() []contender {
 	return missing
 }
 
-// whatBecameOf ends a sentence about a trial with its cause. The remedy, after a semicolon, is in the notes.
-func whatBecameOf(r *measure.Record) string {
+// failureText ends a sentence about a trial that failed or was skipped, with the cause. It
+// drops the remedy, which follows a semicolon in the reason. The notes show that.
+func failureText(r *measure.Record) string {
 	cause, _, _ := strings.Cut(r.Reason, "\n")
 	cause, _, _ = strings.Cut(cause, "; ")
 	verb := "failed"
@@ -258,8 +271,9 @@ func whatBecameOf(r *measure.Record) string {
 	return strings.TrimRight(verb+": "+cause, ":.? ") + "."
 }
 
-// unmetRequirements says whether the loads of a suite kept to their --require bounds.
-func unmetRequirements(contests []*contest) []string {
+// requirementSentences says whether the loads of a suite met their --require bounds. It
+// returns nil if they have none.
+func requirementSentences(contests []*contest) []string {
 	type key struct{ impl, bound string }
 	var order []key
 	var bounds []string
@@ -285,21 +299,26 @@ func unmetRequirements(contests []*contest) []string {
 			}
 		}
 	}
+
 	var clauses []string
 	for _, k := range order {
 		if missed[k] > 0 {
-			clauses = append(clauses, fmt.Sprintf("%s did not meet %s in %d of %s", cmp.Or(k.impl, "The load"), k.bound, missed[k], count(tried[k], "trial")))
+			who := cmp.Or(k.impl, "The load")
+			clauses = append(clauses, fmt.Sprintf("%s did not meet %s in %d of %s", who, k.bound, missed[k],
+				count(tried[k], "trial")))
 		}
 	}
+
 	switch {
 	case len(clauses) > 0:
-		return []string{strings.Join(atMost(clauses, mostClauses), "; ") + "."}
+		return []string{strings.Join(atMost(clauses, maxClauses), "; ") + "."}
 	case len(bounds) > 0:
-		return []string{"Every trial met " + list(atMost(bounds, mostClauses), "and") + "."}
+		return []string{"Every trial met " + joinList(atMost(bounds, maxClauses), "and") + "."}
 	}
 	return nil
 }
 
+// tablesOf returns the contests' tables, each once. The contests of one table are adjacent.
 func tablesOf(contests []*contest) []*stats.Table {
 	var tables []*stats.Table
 	for _, c := range contests {

@@ -80,7 +80,8 @@ func TestAnswers(t *testing.T) {
 			"a beats b on time per x (by 4 to 12 times).", "",
 		},
 		"several benchmarks": {
-			asking(plain, results("x", "a", 10), results("x", "b", 20), results("y", "a", 30), results("y", "b", 90), results("z", "a", 50), results("z", "b", 50)),
+			asking(plain, results("x", "a", 10), results("x", "b", 20), results("y", "a", 30), results("y", "b", 90),
+				results("z", "a", 50), results("z", "b", 50)),
 			"a beats b on time per x (10 ns against 20 ns) and time per y (30 ns against 90 ns). a and b are level on time per z (50 ns).", "",
 		},
 		"a benchmark in the background": {
@@ -94,7 +95,8 @@ func TestAnswers(t *testing.T) {
 		},
 		"more is better": {
 			asking(measure.Question{By: []string{"capacity_per_second"}},
-				withMetric("capacity_per_second", 9000, results("x", "a", 1)), withMetric("capacity_per_second", 21000, results("x", "b", 1))),
+				withMetric("capacity_per_second", 9000, results("x", "a", 1)), withMetric("capacity_per_second", 21000,
+					results("x", "b", 1))),
 			"b beats a on capacity per second (21,000 against 9,000).", "",
 		},
 		"a figure of zero": {
@@ -124,16 +126,19 @@ func TestAnswers(t *testing.T) {
 		},
 		"among the values of a parameter": {
 			asking(measure.Question{By: []string{"bytes", "ns_per_op"}, Among: "encoding"},
-				encoded("go", "text", 100, 200), encoded("go", "per", 300, 60), encoded("other", "text", 9, 200), encoded("other", "per", 1, 60)),
+				encoded("go", "text", 100, 200), encoded("go", "per", 300, 60), encoded("other", "text", 9, 200), encoded("other",
+					"per", 1, 60)),
 			"per beats text on size (60 B against 200 B). text beats per on time per message (100 ns against 300 ns).", "The figures are those with go.",
 		},
 		"a subject among servers": {
 			asking(measure.Question{Subject: "jvm"},
-				crossed("go", "c", 10), crossed("go", "d", 99), crossed("beam", "c", 20), crossed("beam", "d", 1), crossed("jvm", "c", 30), crossed("jvm", "d", 1)),
+				crossed("go", "c", 10), crossed("go", "d", 99), crossed("beam", "c", 20), crossed("beam", "d", 1), crossed("jvm",
+					"c", 30), crossed("jvm", "d", 1)),
 			"go beats jvm on time per ping (10 ns against 30 ns).", "The figures are those with the c client.",
 		},
 		"among commands": {
-			asking(measure.Question{Among: measure.AmongCommands}, crossed("s", "c", 10), crossed("s", "d", 50), crossed("t", "c", 20), crossed("t", "d", 1)),
+			asking(measure.Question{Among: measure.AmongCommands}, crossed("s", "c", 10), crossed("s", "d", 50),
+				crossed("t", "c", 20), crossed("t", "d", 1)),
 			"c beats d on time per ping (10 ns against 50 ns).", "with the s server",
 		},
 		"the subject was skipped": {
@@ -141,7 +146,8 @@ func TestAnswers(t *testing.T) {
 			"Not answered, as jvm was skipped: it is not installed. The chart has the others.", "",
 		},
 		"the only rival was skipped": {
-			asking(plain, results("x", "a", 10), skipped(results("x", "b", 1)), results("y", "a", 20), skipped(results("y", "b", 1))),
+			asking(plain, results("x", "a", 10), skipped(results("x", "b", 1)), results("y", "a", 20),
+				skipped(results("y", "b", 1))),
 			"b was skipped: it is not installed. With a, time per x is 10 ns and time per y is 20 ns.", "Within 5% at 95% confidence, by 6 repeats.",
 		},
 		"a rival crashed": {
@@ -155,12 +161,14 @@ func TestAnswers(t *testing.T) {
 			asking(measure.Question{By: []string{"joules"}}, results("x", "a", 1)), "x: Nothing measured joules.", "",
 		},
 		"several findings at the same points": {
-			asking(plain, results("x", "a", 10, 50), results("x", "b", 20, 20), results("y", "a", 30, 60), results("y", "b", 90, 30)),
+			asking(plain, results("x", "a", 10, 50), results("x", "b", 20, 20), results("y", "a", 30, 60),
+				results("y", "b", 90, 30)),
 			"a beats b at n=1, on time per x (10 ns against 20 ns) and time per y (30 ns against 90 ns). " +
 				"b beats a at n=2, on time per x (20 ns against 50 ns) and time per y (30 ns against 60 ns).", "",
 		},
 		"a narrow lead": {
-			asking(measure.Question{By: []string{"bytes"}}, withMetric("bytes", 260, results("x", "a", 1)), withMetric("bytes", 275, results("x", "b", 1))),
+			asking(measure.Question{By: []string{"bytes"}}, withMetric("bytes", 260, results("x", "a", 1)),
+				withMetric("bytes", 275, results("x", "b", 1))),
 			"a beats b on size (narrowly: 260 B against 275 B).", "",
 		},
 		"the suite's words for names and values": {
@@ -173,7 +181,8 @@ func TestAnswers(t *testing.T) {
 			"a beats b on time per x (10 ns against 20 ns).", "This was measured with a cold cache.",
 		},
 		"words for a value that only one benchmark has": {
-			asking(plain, worded(map[string]string{"n=1": "with a cold cache"}, slices.Concat(results("x", "a", 10), results("x", "b", 20))),
+			asking(plain, worded(map[string]string{"n=1": "with a cold cache"},
+				slices.Concat(results("x", "a", 10), results("x", "b", 20))),
 				results("y", "a", 30), results("y", "b", 90)),
 			"a beats b on time per x with a cold cache (10 ns against 20 ns) and time per y (30 ns against 90 ns).", "",
 		},
@@ -273,5 +282,6 @@ func TestWarningsThatDifferInTheirFiguresAreSaidOnce(t *testing.T) {
 	records := asking(measure.Question{}, results("x", "a", 10))
 	records[0].Warnings = []string{"It took 296ms.", "No p50."}
 	records[1].Warnings = []string{"It took 1.5ms.", "No p99."}
-	expectText(t, Notes(records)+Answers(records), "It took 296ms. [2 results of x (a); the figures are those of the first]", "No p99. [1 result", "3 warnings")
+	expectText(t, Notes(records)+Answers(records), "It took 296ms. [2 results of x (a); the figures are those of the first]",
+		"No p99. [1 result", "3 warnings")
 }

@@ -9,19 +9,21 @@ import (
 	"github.com/busyhour/busyhour/internal/lab/stats"
 )
 
-// A barGroup is a chart of things that have names. Its bars lie on their sides
-// and are HTML, so that a name of any length wraps and is never cut.
+// A barGroup is a bar chart. Its bars are horizontal, and are HTML and not SVG, so that a long
+// name wraps instead of being cut off.
 type barGroup struct {
 	Title, Subtitle string
 	Bars            []bar
 }
 
+// A bar is one figure of a barGroup.
 type bar struct {
 	Name, Value string
 	Colour      int
-	Ahead       bool
+	Ahead       bool // it is a winner
 
-	// In percent of the group's width. From and Span are the interval.
+	// These are in percent of the group's width, and are set by laidOut. From and Span give
+	// the interval.
 	Length, From, Span string
 
 	estimate stats.Estimate
@@ -33,13 +35,14 @@ const (
 	behindColour = 7
 )
 
+// add appends a bar for an estimate of a metric.
 func (g *barGroup) add(name string, m stats.Metric, e stats.Estimate, colour int) {
-	g.Bars = append(g.Bars, bar{Name: name, Value: quantity(m, e.Value), Colour: colour % colours, estimate: e})
+	g.Bars = append(g.Bars, bar{Name: name, Value: quantity(m, e.Value), Colour: colour % numColours, estimate: e})
 }
 
-// scaled lays out the bars from zero. An interval may run off the end, so that one
-// wild repeat does not shrink every bar.
-func (g barGroup) scaled() barGroup {
+// laidOut sets the length of each bar. Bars start at zero. An interval may run off the end, so
+// that one outlier does not shrink every bar.
+func (g barGroup) laidOut() barGroup {
 	var longest, furthest float64
 	for _, b := range g.Bars {
 		longest = max(longest, b.estimate.Value)
@@ -47,7 +50,9 @@ func (g barGroup) scaled() barGroup {
 			furthest = max(furthest, b.estimate.Hi)
 		}
 	}
-	end := cmp.Or(max(longest, min(furthest, 1.5*longest)), 1)
+
+	const maxOverhang = 1.5 // times the longest bar
+	end := cmp.Or(max(longest, min(furthest, maxOverhang*longest)), 1)
 	share := func(v float64) float64 { return 100 * min(max(v/end, 0), 1) }
 	for i, b := range g.Bars {
 		e := b.estimate
@@ -60,47 +65,60 @@ func (g barGroup) scaled() barGroup {
 	return g
 }
 
-// chartOfContests draws an answer. One metric over a sweep of numbers is a line for
-// each contender. Anything else is a group of bars for each claim of the answer.
-func chartOfContests(contests []*contest) (*panel, []barGroup) {
+// answerChart draws the chart of an answer, and returns one of two kinds. One metric over a
+// sweep of numbers gives a line for each contender. Anything else gives a group of bars for
+// each claim.
+func answerChart(contests []*contest) (*panel, []barGroup) {
 	if p := lineChartOf(contests); p != nil {
 		return p, nil
 	}
-	const mostGroups = 6
+
+	// Each contest gets one group before any gets a second.
+	const maxGroups = 6
+	available := make([][]barGroup, len(contests))
+	for i, c := range contests {
+		available[i] = c.barGroups()
+	}
+
 	var groups []barGroup
-	// Each contest gets a place before any gets a second, and within each what is settled comes first.
-	for round := range mostGroups {
-		for _, c := range contests {
-			if own := c.barGroups(); round < len(own) && len(groups) < mostGroups {
+	for round := range maxGroups {
+		for _, own := range available {
+			if round < len(own) && len(groups) < maxGroups {
 				groups = append(groups, own[round])
 			}
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b barGroup) int {
-		place := func(g barGroup) int {
-			return slices.IndexFunc(contests, func(c *contest) bool { return capitalize(c.name) == g.Title })
-		}
-		return cmp.Compare(place(a), place(b))
-	})
+
+	// Put the groups of each contest together again.
+	place := func(g barGroup) int {
+		return slices.IndexFunc(contests, func(c *contest) bool { return capitalize(c.name) == g.Title })
+	}
+	slices.SortStableFunc(groups, func(a, b barGroup) int { return cmp.Compare(place(a), place(b)) })
 	return nil, groups
 }
 
+// lineChartOf draws an answer as a line for each contender. It returns nil if lines do not suit it.
 func lineChartOf(contests []*contest) *panel {
 	c := contests[0]
 	t := c.table
 	paint := painter{Table: t, colours: assignColours(map[string]int{}, t.Impls)}
-	const fewestPoints = 3
-	if len(contests) > 1 || c.scope != "" || len(t.Axes) != 1 || len(c.lineups) < fewestPoints || len(t.Impls) > colours || paint.longestAxis() == "" {
+
+	const minPoints = 3
+	isWholeTable := len(contests) == 1 && c.scope == ""
+	isNumericSweep := len(t.Axes) == 1 && len(c.rankings) >= minPoints && paint.longestAxis() != ""
+	if !isWholeTable || !isNumericSweep || len(t.Impls) > numColours {
 		return nil
 	}
+
 	p := &panel{Legend: paint.legend()}
 	p.add(paint.sweepChart(c.metric, t.Axes[0], t.Points))
 	return p.orNil()
 }
 
-// mostAnswerBars is how many bars a group has in an answer. The details have the rest.
-const mostAnswerBars = 12
+// maxAnswerBars is how many bars a group has in an answer. The details have the rest.
+const maxAnswerBars = 12
 
+// barGroups draws each claim of a contest at its typical point. The settled claims come first.
 func (c *contest) barGroups() []barGroup {
 	var groups []barGroup
 	for _, of := range []outcome{decided, tied, tooClose} {
@@ -108,45 +126,51 @@ func (c *contest) barGroups() []barGroup {
 			groups = append(groups, c.barsAt(own.typical()))
 		}
 	}
+
 	if groups != nil {
 		return groups
 	}
 	// Nothing was compared, so the points of the sweep stand side by side.
 	g := barGroup{Title: capitalize(c.name), Subtitle: betterSide(c.metric)}
-	for _, l := range c.lineups {
+	for _, l := range c.rankings {
 		for _, who := range l.ranked {
 			g.add(strings.TrimSpace(who.name+" "+c.words.point(l.params, "")), c.metric, who.Estimate, aheadColour)
 		}
 	}
+
 	if len(g.Bars) < 2 {
 		return nil // a lone bar compares with nothing
 	}
-	return []barGroup{g.shortened(mostAnswerBars).scaled()}
+	return []barGroup{g.truncated(maxAnswerBars).laidOut()}
 }
 
-func (c *contest) barsAt(l *lineup) barGroup {
-	remarks := []string{c.words.point(l.params, ""), betterSide(c.metric)}
+// barsAt draws the contenders of one ranking, with the winners highlighted.
+func (c *contest) barsAt(l *ranking) barGroup {
+	remark := betterSide(c.metric)
 	if l.outcome == tooClose {
-		remarks[1] = "too noisy to tell"
+		remark = "too noisy to tell"
 	}
-	g := barGroup{Title: capitalize(c.name), Subtitle: strings.TrimPrefix(strings.Join(remarks, ", "), ", ")}
+	g := barGroup{Title: capitalize(c.name), Subtitle: joinNonEmpty(", ", c.words.point(l.params, ""), remark)}
 	for i, who := range l.ranked {
 		g.add(who.name, c.metric, who.Estimate, behindColour)
 		if l.outcome == decided && slices.Contains(contenderNames(l.ahead), who.name) {
-			g.Bars[i].Colour, g.Bars[i].Ahead = aheadColour, true
+			g.Bars[i].Colour = aheadColour
+			g.Bars[i].Ahead = true
 		}
 	}
-	return g.shortened(mostAnswerBars).scaled()
+	return g.truncated(maxAnswerBars).laidOut()
 }
 
-func (g barGroup) shortened(most int) barGroup {
-	if len(g.Bars) > most {
-		g.Subtitle = strings.TrimPrefix(fmt.Sprintf("%s, the first %d of %d", g.Subtitle, most, len(g.Bars)), ", ")
-		g.Bars = g.Bars[:most]
+// truncated keeps the first bars, and says so in the subtitle.
+func (g barGroup) truncated(limit int) barGroup {
+	if len(g.Bars) > limit {
+		g.Subtitle = joinNonEmpty(", ", g.Subtitle, fmt.Sprintf("the first %d of %d", limit, len(g.Bars)))
+		g.Bars = g.Bars[:limit]
 	}
 	return g
 }
 
+// betterSide says in words which direction of a metric is good, or returns "" if neither is.
 func betterSide(m stats.Metric) string {
 	switch {
 	case m.Worse() > 0:
@@ -162,13 +186,13 @@ func (p *painter) barCharts() []barGroup {
 	if p.longestAxis() != "" || len(p.Points) == 1 && len(p.Impls) == 1 {
 		return nil // a lone bar compares with nothing
 	}
-	const mostMetrics, mostBars = 3, 60
+	const maxMetrics, maxBars = 3, 60
 	var groups []barGroup
-	for i, m := range shown(p.Table) {
-		if i > 0 && (len(groups) == mostMetrics || m.Worse() == 0) {
+	for i, m := range shownMetrics(p.Table) {
+		if i > 0 && (len(groups) == maxMetrics || m.Worse() == 0) {
 			continue
 		}
-		g := barGroup{Title: capitalize(label(m, termsOfTable(p.Table))), Subtitle: betterSide(m)}
+		g := barGroup{Title: titleOf(m, p.Table), Subtitle: betterSide(m)}
 		for _, point := range p.Points {
 			for _, impl := range point.Impls {
 				if e := point.Cells[impl].Estimate(m); e.N > 0 {
@@ -177,12 +201,13 @@ func (p *painter) barCharts() []barGroup {
 			}
 		}
 		if len(g.Bars) > 0 {
-			groups = append(groups, g.shortened(mostBars).scaled())
+			groups = append(groups, g.truncated(maxBars).laidOut())
 		}
 	}
 	return groups
 }
 
+// barName names the bar of an implementation at a point.
 func barName(point *stats.Point, impl string, withImpl bool) string {
 	var words []string
 	for _, param := range point.Params {
@@ -191,5 +216,5 @@ func barName(point *stats.Point, impl string, withImpl bool) string {
 	if withImpl {
 		words = append(words, impl)
 	}
-	return strings.Join(words, ", ") + troubles(point.Cells[impl])
+	return strings.Join(words, ", ") + failureSuffix(point.Cells[impl])
 }

@@ -1,3 +1,7 @@
+//go:build slow
+
+// This test starts Chromium, and its driver takes long to compile.
+
 package report
 
 import (
@@ -35,7 +39,7 @@ func browser(t *testing.T) context.Context {
 	return ctx
 }
 
-// What a reader would see, and what would spoil it.
+// inspect is a script that returns what a reader would see, and counts faults of layout.
 const inspect = `({
 	text:     document.body.innerText,
 	first:    document.querySelector("h2").innerText,
@@ -51,7 +55,8 @@ const inspect = `({
 
 func TestInBrowser(t *testing.T) {
 	const markup = `<img src=x><b>"bold"</b><script>alert(1)</script>`
-	records := slices.Concat(results("attach", "go", 10, 12, 15), results("attach", "erlang", 60, 70, 900), results(markup, markup, 5, 6))
+	records := slices.Concat(results("attach", "go", 10, 12, 15), results("attach", "erlang", 60, 70, 900),
+		results(markup, markup, 5, 6))
 	records[0].Warnings = []string{markup}
 	records = append(records,
 		measure.Record{Bench: "attach", Impl: "scala", Status: measure.Skipped, Reason: "it is not installed; install it"},
@@ -86,7 +91,8 @@ func TestInBrowser(t *testing.T) {
 		}
 		const setFolds = `document.querySelectorAll("details").forEach(d => d.open = %t), document.body.innerText`
 		folded, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(setFolds, false)))
-		if err != nil || !strings.Contains(folded, "go beats erlang on time per op") || strings.Contains(folded, "Latency by percentile") {
+		if err != nil || !strings.Contains(folded, "go beats erlang on time per op") ||
+			strings.Contains(folded, "Latency by percentile") {
 			t.Errorf("at %d px the answers should show, and not the details: %v\n%s", width, err, folded)
 		}
 		if _, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf(setFolds, true))); err != nil {
@@ -96,7 +102,8 @@ func TestInBrowser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range []string{"erlang takes 5.83 to 60.0 times as long as go", "Latency by percentile", "it is not installed", markup} {
+		for _, want := range []string{"erlang takes 5.83 to 60.0 times as long as go", "Latency by percentile",
+			"it is not installed", markup} {
 			if !strings.Contains(got.Text, want) {
 				t.Errorf("at %d px the page does not say %q", width, want)
 			}

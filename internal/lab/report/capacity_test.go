@@ -33,7 +33,8 @@ func TestCapacityInATerminal(t *testing.T) {
 
 func TestCapacityOnThePage(t *testing.T) {
 	all := presented(t, searched())
-	expectText(t, all, "<h2>How much can 127.0.0.1:36412 carry?", "<figcaption>Latency against rate", ">capacity 380</text>", "<title>800 a second: nothing answered")
+	expectText(t, all, "<h2>How much can 127.0.0.1:36412 carry?", "<figcaption>Latency against rate", ">capacity 380</text>",
+		"<title>800 a second: nothing answered")
 	if got := strings.Count(all, `class="cross c1"`); got != 2 {
 		t.Errorf("%d crosses for 2 failed rates", got)
 	}

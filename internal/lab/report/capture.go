@@ -11,35 +11,25 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A capture is the records of one trace: one for each procedure.
+// A capture is the records of one run of `busyhour trace`. It has one for each procedure.
 type capture []*measure.Record
 
-// capturesOf groups the records of traces by their runs.
-func capturesOf(records []measure.Record) []capture {
-	var captures []capture
-	index := map[string]int{}
-	for i := range records {
-		r := &records[i]
-		if r.Trace == nil {
-			continue
-		}
-		if _, ok := index[r.Run]; !ok {
-			index[r.Run] = len(captures)
-			captures = append(captures, nil)
-		}
-		captures[index[r.Run]] = append(captures[index[r.Run]], r)
-	}
-	return captures
-}
-
+// captureSections returns a section for each capture among the records.
 func captureSections(records []measure.Record) (sections []section) {
-	for _, c := range capturesOf(records) {
-		sections = append(sections, c.section())
+	var traced []*measure.Record
+	for i := range records {
+		if records[i].Trace != nil {
+			traced = append(traced, &records[i])
+		}
+	}
+	for _, ofRun := range groupBy(traced, func(r *measure.Record) string { return r.Run }) {
+		sections = append(sections, capture(ofRun).section())
 	}
 	return sections
 }
 
-// Procedures gives the tables of a trace's records, and what they come to.
+// Procedures formats the records of a capture for a terminal: the tables, and then the
+// findings.
 func Procedures(records []measure.Record) string {
 	var b strings.Builder
 	for _, s := range captureSections(records) {
@@ -48,13 +38,15 @@ func Procedures(records []measure.Record) string {
 	return Printable(strings.TrimSuffix(b.String(), "\n"))
 }
 
+// section presents the outcomes, causes and latencies of a capture's procedures.
 func (c capture) section() section {
 	trace := c[0].Trace
 	var names []string
 	for _, file := range trace.Files {
 		names = append(names, filepath.Base(file))
 	}
-	files := cmp.Or(list(atMost(names, 3), "and"), "the capture")
+
+	files := cmp.Or(joinList(atMost(names, maxNames), "and"), "the capture")
 	s := section{Open: true, Bench: "procedures", Fixed: "in " + files, kind: "Trace", records: c}
 	if trace.UE != "" {
 		s.Fixed += ", of " + trace.UE
@@ -62,7 +54,8 @@ func (c capture) section() section {
 	s.heading = "What failed, and what was slow, " + s.Fixed + "?"
 	s.Finding = strings.TrimSpace(c.failureFinding() + "\n" + c.latencyFinding())
 	s.Alarm = c.total(measure.Errors)+c.total(measure.Unanswered) > 0
-	s.sure = "These are counts of what was captured. Latency runs from a request to its outcome, as seen where the capture was taken."
+	s.certainty = "These are counts of what was captured. " +
+		"Latency runs from a request to its outcome, as seen where the capture was taken."
 
 	s.Grids = []grid{c.outcomesGrid()}
 	if causes := c.causesGrid(); causes.Rows != nil {
@@ -74,12 +67,13 @@ func (c capture) section() section {
 	if c.total(measure.Unrequested) > 0 {
 		s.Notes = append(s.Notes, "No request: an outcome whose request is not in the capture. It is in no other column.")
 	}
-	s.leadBars = c.latencyBars()
+	s.answerBars = c.latencyBars()
 	s.Ladders = c.ladders()
-	s.Panels = drawn(c.latencyPanel())
+	s.Panels = nonEmptyPanels(c.latencyPanel())
 	return s
 }
 
+// total adds up a metric over all procedures.
 func (c capture) total(metric string) (sum float64) {
 	for _, r := range c {
 		sum += r.Metrics[metric]
@@ -94,32 +88,37 @@ func procedureOf(r *measure.Record) string {
 	return fmt.Sprintf("%s (%s)", name, protocol)
 }
 
+// failureFinding counts the failures, and names the most frequent one.
 func (c capture) failureFinding() string {
 	requests, failed, unanswered := c.total(measure.Requests), c.total(measure.Errors), c.total(measure.Unanswered)
-	text := fmt.Sprintf("Of %s, %s failed and %s had no answer.", count(int(requests), "request"), orNone(failed), orNone(unanswered))
+	text := fmt.Sprintf("Of %s, %s failed and %s had no answer.", count(int(requests), "request"), orNone(failed),
+		orNone(unanswered))
 	var commonest measure.Failure
 	var of *measure.Record
 	for _, r := range c {
 		for _, failure := range r.Trace.Failures {
 			if failure.Count > commonest.Count {
-				commonest, of = failure, r
+				commonest = failure
+				of = r
 			}
 		}
 	}
 	if of == nil {
 		return text
 	}
-	return fmt.Sprintf("%s\nThe most frequent failure is of %s: %s, %s.", text, procedureOf(of), commonest.Cause, count(int(commonest.Count), "time"))
+	return fmt.Sprintf("%s\nThe most frequent failure is of %s: %s, %s.",
+		text, procedureOf(of), commonest.Cause, count(int(commonest.Count), "time"))
 }
 
+// orNone formats a count, with a word for zero.
 func orNone(n float64) string {
 	if n == 0 {
 		return "none"
 	}
-	return grouped(n)
+	return withCommas(n)
 }
 
-// slowestFirst returns the procedures that were timed, by their medians.
+// slowestFirst returns the procedures that have latencies, sorted by their medians.
 func (c capture) slowestFirst() capture {
 	timed := slices.DeleteFunc(slices.Clone(c), func(r *measure.Record) bool { return r.Histograms[latency].Count() == 0 })
 	slices.SortStableFunc(timed, func(a, b *measure.Record) int {
@@ -128,6 +127,7 @@ func (c capture) slowestFirst() capture {
 	return timed
 }
 
+// latencyFinding names the slowest procedure. It returns "" if none was timed.
 func (c capture) latencyFinding() string {
 	timed := c.slowestFirst()
 	if len(timed) == 0 {
@@ -138,48 +138,56 @@ func (c capture) latencyFinding() string {
 		procedureOf(timed[0]), quantity(latency, h.Percentile(50)), quantity(latency, h.Percentile(100)))
 }
 
-// mostChartedProcedures is how many of the slowest have a bar and a histogram.
-const mostChartedProcedures = 6
+// maxChartedProcedures is how many of the slowest have a bar and a histogram.
+const maxChartedProcedures = 6
 
+// latencyBars draws the median latency of the slowest procedures, for the answer.
 func (c capture) latencyBars() []barGroup {
 	timed := c.slowestFirst()
 	if len(timed) == 0 {
 		return nil
 	}
 	bars := barGroup{Title: "The slowest procedures", Subtitle: "median latency"}
-	for _, r := range timed[:min(len(timed), mostChartedProcedures)] {
+	for _, r := range timed[:min(len(timed), maxChartedProcedures)] {
 		median := r.Histograms[latency].Percentile(50)
 		bars.add(procedureOf(r), latency, stats.Estimate{Value: median, Lo: median, Hi: median}, aheadColour)
 	}
-	return []barGroup{bars.scaled()}
+	return []barGroup{bars.laidOut()}
 }
 
+// latencyPanel draws a histogram for each of the slowest procedures.
 func (c capture) latencyPanel() panel {
 	p := panel{Title: "Latency of the slowest procedures"}
 	timed := c.slowestFirst()
-	for _, r := range timed[:min(len(timed), mostChartedProcedures)] {
+	for _, r := range timed[:min(len(timed), maxChartedProcedures)] {
 		p.add(histogramChart(procedureOf(r), latency, r.Histograms[latency]))
 	}
 	return p
 }
 
+// outcomesGrid has a row for each procedure, with its counts and its latency.
 func (c capture) outcomesGrid() grid {
-	counts := []column{{"count", measure.Requests}, {"ok", measure.Ops}, {"failed", measure.Errors}, {"unanswered", measure.Unanswered}}
+	counts := []column{
+		{"count", measure.Requests}, {"ok", measure.Ops}, {"failed", measure.Errors}, {"unanswered", measure.Unanswered},
+	}
 	for _, rare := range []column{{"ciphered", measure.Ciphered}, {"no request", measure.Unrequested}} {
 		if c.total(string(rare.metric)) > 0 {
 			counts = append(counts, rare)
 		}
 	}
+
 	statistics := []string{"min", "median", "p90", "p99", "max"}
 	g, metrics := gridOf("procedure", counts)
-	g.Axes, g.Metrics = []string{"protocol"}, append(g.Metrics, statistics...)
+	g.Axes = []string{"protocol"}
+	g.Metrics = append(g.Metrics, statistics...)
 
 	previous := ""
 	for _, r := range c {
 		var line row
 		line.Name, _ = r.Params.Get("procedure")
 		if protocol, _ := r.Params.Get("protocol"); protocol != previous {
-			line.Point, previous = []string{protocol}, protocol
+			line.Point = []string{protocol}
+			previous = protocol
 		}
 		for _, m := range metrics {
 			n := r.Metrics[string(m)]
@@ -191,6 +199,7 @@ func (c capture) outcomesGrid() grid {
 	return g
 }
 
+// causesGrid has a row for each cause of failure of each procedure.
 func (c capture) causesGrid() grid {
 	g := grid{Axes: []string{"failures of"}, Title: "cause", Metrics: []string{"count"}}
 	for _, r := range c {

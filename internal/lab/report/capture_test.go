@@ -19,10 +19,11 @@ func TestACaptureStaysText(t *testing.T) {
 		Metrics: measure.Metrics{measure.Requests: 3, measure.Errors: 2, measure.Unanswered: 1},
 		Trace: &measure.Trace{
 			Files: []string{hostile}, Failures: []measure.Failure{{Cause: hostile, Count: 2}},
-			Ladders: []measure.Ladder{{}, {UE: hostile, Cause: hostile, Nodes: []string{"DU", hostile, "AMF"}, Before: 4, Steps: []measure.LadderStep{
-				{Frame: 1, Time: began, From: 0, To: 2, Text: hostile},
-				{Frame: 2, Time: began.Add(time.Millisecond), From: 99, To: 1, Text: "Reject", Failed: true},
-			}}},
+			Ladders: []measure.Ladder{{}, {UE: hostile, Cause: hostile, Nodes: []string{"DU", hostile, "AMF"}, Before: 4,
+				Steps: []measure.LadderStep{
+					{Frame: 1, Time: began, From: 0, To: 2, Text: hostile},
+					{Frame: 2, Time: began.Add(time.Millisecond), From: 99, To: 1, Text: "Reject", Failed: true},
+				}}},
 		},
 	}}
 	page, err := HTML(&measure.Results{Records: records})
@@ -40,7 +41,8 @@ func TestACaptureStaysText(t *testing.T) {
 	if strings.Contains(string(page), "<img") {
 		t.Error("the page has markup from the capture")
 	}
-	if text := Procedures(records); strings.Contains(text, "\x1b") || !strings.Contains(text, "Of 3 requests, 2 failed and 1 had no answer.") {
+	if text := Procedures(records); strings.Contains(text, "\x1b") ||
+		!strings.Contains(text, "Of 3 requests, 2 failed and 1 had no answer.") {
 		t.Errorf("got %q", text)
 	}
 }

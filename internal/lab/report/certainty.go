@@ -9,15 +9,16 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// certainty says how far an answer's comparisons are settled, and what they leave out.
+// certainty returns the sentences of "How sure". They say which comparisons are settled, and
+// what the answer leaves out. Some of them may be empty.
 func certainty(contests []*contest) []string {
 	if allLackSubject(contests) {
 		return nil // there is no answer to be sure of
 	}
-	var settled, open []*lineup
+	var settled, open []*ranking
 	var alone []contender
 	for _, c := range contests {
-		for _, l := range c.lineups {
+		for _, l := range c.rankings {
 			switch l.outcome {
 			case uncompared:
 				alone = append(alone, l.ranked...)
@@ -28,11 +29,12 @@ func certainty(contests []*contest) []string {
 			}
 		}
 	}
-	sentences := []string{howSettled(settled, open), whatIsOpen(contests, open)}
+
+	sentences := []string{settledText(settled, open), inconclusiveText(contests, open)}
 	if len(settled)+len(open) == 0 {
-		sentences = []string{howSteady(alone)}
+		sentences = []string{intervalText(alone)}
 	}
-	sentences = append(sentences, openLeads(contests))
+	sentences = append(sentences, unknownWinnerText(contests))
 	for _, c := range contests {
 		if c.scope != "" {
 			sentences = append(sentences, "The figures are those with "+c.scope+".")
@@ -43,17 +45,21 @@ func certainty(contests []*contest) []string {
 			}
 		}
 	}
+
 	for _, t := range tablesOf(contests) {
-		sentences = append(sentences, strings.TrimSpace(failures(t)))
+		sentences = append(sentences, strings.TrimSpace(failedRepeatsText(t)))
 	}
 	return sentences
 }
 
-// openLeads names the contests in which the losers are known, but not which of the rest is best, and who may be.
-func openLeads(contests []*contest) string {
+// unknownWinnerText names the contests in which the losers are known but the winner is not,
+// and who may be first.
+func unknownWinnerText(contests []*contest) string {
 	var names []string
 	for _, c := range contests {
-		open := slices.DeleteFunc(slices.Clone(c.lineups), func(l *lineup) bool { return l.outcome != decided || l.unsettled == nil })
+		open := slices.DeleteFunc(slices.Clone(c.rankings), func(l *ranking) bool {
+			return l.outcome != decided || l.inconclusive == nil
+		})
 		if len(open) > 0 {
 			names = append(names, fmt.Sprintf("%s%s (%s)", c.name, claim{c, open}.where(), mayBeFirst(open)))
 		}
@@ -61,30 +67,33 @@ func openLeads(contests []*contest) string {
 	if names == nil {
 		return ""
 	}
-	return "That says who is behind, but not who is first in " + list(atMost(names, mostNames), "and") + "."
+	return "That says who is behind, but not who is first in " + joinList(atMost(names, maxNames), "and") + "."
 }
 
-// mayBeFirst names the best of each lineup, and those that could not be told from it.
-func mayBeFirst(lineups []*lineup) string {
+// mayBeFirst names the best of each ranking, and those that could not be told from it.
+func mayBeFirst(rankings []*ranking) string {
 	var names []string
-	for _, l := range lineups {
+	for _, l := range rankings {
 		names = append(names, l.ahead[0].name)
-		names = append(names, contenderNames(l.unsettled)...)
+		names = append(names, contenderNames(l.inconclusive)...)
 	}
-	return list(atMost(distinct(names), mostNames), "or")
+	return joinList(atMost(distinct(names), maxNames), "or")
 }
 
-func howSettled(settled, open []*lineup) string {
+// settledText says how many comparisons are settled, and by how many repeats.
+func settledText(settled, open []*ranking) string {
 	all := slices.Concat(settled, open)
 	if len(all) == 0 {
 		return ""
 	}
+
 	var repeats []float64
 	paired := true
 	for _, l := range all {
-		repeats = append(repeats, float64(l.decisive().N))
-		paired = paired && l.decisive().Paired
+		repeats = append(repeats, float64(l.decidingDifference().N))
+		paired = paired && l.decidingDifference().Paired
 	}
+
 	basis := roughRange("", repeats) + " repeats"
 	switch {
 	case slices.Max(repeats) <= 1:
@@ -92,6 +101,7 @@ func howSettled(settled, open []*lineup) string {
 	case paired:
 		basis += " that took turns"
 	}
+
 	switch {
 	case len(settled) == 0:
 		return "Not sure: nothing is settled by " + basis + "."
@@ -105,38 +115,37 @@ func howSettled(settled, open []*lineup) string {
 	return fmt.Sprintf("Of %d comparisons, %d settled at 95%% confidence, by %s.", len(all), len(settled), basis)
 }
 
-// whatIsOpen names the comparisons that are too noisy, with the repeats that would settle them.
-func whatIsOpen(contests []*contest, open []*lineup) string {
+// inconclusiveText names the comparisons that are too noisy, with the repeats that would settle them.
+func inconclusiveText(contests []*contest, open []*ranking) string {
 	if len(open) == 0 {
 		return ""
 	}
-	if slices.ContainsFunc(open, func(l *lineup) bool { return l.decisive().N < stats.MinCompared }) {
+	if slices.ContainsFunc(open, func(l *ranking) bool { return l.decidingDifference().N < stats.MinCompared }) {
 		return fmt.Sprintf("There are too few repeats to tell; try %d.", stats.MinRepeats)
 	}
+
 	var names []string
 	for _, c := range contests {
-		noisy := slices.DeleteFunc(slices.Clone(c.lineups), func(l *lineup) bool { return l.outcome != tooClose })
+		noisy := slices.DeleteFunc(slices.Clone(c.rankings), func(l *ranking) bool { return l.outcome != tooClose })
 		if len(noisy) > 0 {
 			names = append(names, c.name+claim{c, noisy}.where())
 		}
 	}
-	repeats := 0
+
+	var needed []int
 	for _, l := range open {
-		if l.decisive().Repeats == 0 {
-			repeats = 0
-			break
-		}
-		repeats = max(repeats, l.decisive().Repeats)
+		needed = append(needed, l.decidingDifference().Repeats)
 	}
-	return fmt.Sprintf("Too noisy to tell: %s (%s).", list(atMost(names, mostNames), "and"), remedy(repeats))
+	return fmt.Sprintf("Too noisy to tell: %s (%s).", joinList(atMost(names, maxNames), "and"), repeatsAdvice(needed...))
 }
 
-// howSteady words the intervals of figures that were compared with nothing.
-func howSteady(figures []contender) string {
+// intervalText gives the widest interval of figures that were compared with nothing.
+func intervalText(figures []contender) string {
 	if len(figures) == 0 {
 		return ""
 	}
-	fewest, widest := figures[0].N, 0.0
+	fewest := figures[0].N
+	widest := 0.0
 	for _, f := range figures {
 		fewest = min(fewest, f.N)
 		if f.Bounded() && f.Value != 0 {
@@ -146,10 +155,10 @@ func howSteady(figures []contender) string {
 	if slices.ContainsFunc(figures, func(f contender) bool { return !f.Bounded() }) {
 		return fmt.Sprintf("From %s, with no interval.", count(fewest, "repeat"))
 	}
-	return fmt.Sprintf("Within %s at 95%% confidence, by %s.", margin(widest), count(fewest, "repeat"))
+	return fmt.Sprintf("Within %s at 95%% confidence, by %s.", percentUp(widest), count(fewest, "repeat"))
 }
 
-// caveats says what else may have swayed some records.
+// caveats says what else may have affected some records: a busy machine, or other warnings.
 func caveats(records []*measure.Record) []string {
 	disturbed := 0
 	others := map[string]bool{}
@@ -160,17 +169,20 @@ func caveats(records []*measure.Record) []string {
 		}
 		for _, warning := range r.Warnings {
 			if !slices.Contains(ofConditions, warning) && r.Status != measure.Skipped {
-				others[withoutFigures(warning)] = true
+				others[maskNumbers(warning)] = true
 			}
 		}
 	}
+
 	var sentences []string
 	switch {
 	case disturbed > 0 && len(records) == 1:
 		sentences = append(sentences, "The machine was busy meanwhile.")
 	case disturbed > 0:
-		sentences = append(sentences, fmt.Sprintf("The machine was busy during %d of %s.", disturbed, count(len(records), "result")))
+		sentences = append(sentences, fmt.Sprintf("The machine was busy during %d of %s.", disturbed,
+			count(len(records), "result")))
 	}
+
 	if len(others) > 0 {
 		sentences = append(sentences, "See "+count(len(others), "warning")+".")
 	}

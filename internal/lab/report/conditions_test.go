@@ -11,7 +11,8 @@ func TestThePageGivesTheConditions(t *testing.T) {
 	calm := measure.Record{Bench: "b", Impl: "go", Status: measure.OK, Metrics: measure.Metrics{measure.Ops: 1, measure.Seconds: 1}}
 	busy := calm
 	calm.NoteConditions(&measure.Conditions{LoadAverage: 0.5})
-	busy.NoteConditions(&measure.Conditions{LoadAverage: 36, OtherShare: 0.94, Cgroup: measure.Limits{CPUCores: 2, ThrottledShare: 0.5}})
+	busy.NoteConditions(&measure.Conditions{LoadAverage: 36, OtherShare: 0.94,
+		Cgroup: measure.Limits{CPUCores: 2, ThrottledShare: 0.5}})
 
 	for _, c := range []struct {
 		records []measure.Record

@@ -10,25 +10,29 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// findings says in words what a table shows: first of its chief metric, then of the others.
+// findings says in words what a table shows. It returns a sentence about the first metric, and
+// one about each other metric that was compared.
 func findings(t *stats.Table) (chief string, others []string) {
-	metrics := shown(t)
+	metrics := shownMetrics(t)
 	if len(metrics) == 0 {
 		return whyEmpty(t), nil
 	}
-	for i, m := range metrics {
-		text := comparison(t, m)
-		if i == 0 {
-			chief = capitalize(label(m, termsOfTable(t))) + ": " + cmp.Or(text, levels(t, m), "too many repeats failed to give a figure") + "." + failures(t)
-		} else if text != "" && m.Worse() != 0 {
-			others = append(others, capitalize(label(m, termsOfTable(t)))+": "+text+".")
+
+	first := metrics[0]
+	text := cmp.Or(comparisonText(t, first), levelsText(t, first), "too many repeats failed to give a figure")
+	chief = titleOf(first, t) + ": " + text + "." + failedRepeatsText(t)
+
+	for _, m := range metrics[1:] {
+		if text := comparisonText(t, m); text != "" && m.Worse() != 0 {
+			others = append(others, titleOf(m, t)+": "+text+".")
 		}
 	}
 	return chief, others
 }
 
-// failures words the repeats that failed, so that no finding is read without them.
-func failures(t *stats.Table) string {
+// failedRepeatsText counts the repeats that failed, so that no finding is read without knowing
+// of them. The text starts with a space, and is empty if none failed.
+func failedRepeatsText(t *stats.Table) string {
 	failed, all := map[string]int{}, map[string]int{}
 	for _, p := range t.Points {
 		for impl, c := range p.Cells {
@@ -37,20 +41,23 @@ func failures(t *stats.Table) string {
 			all[impl] += c.Repeats()
 		}
 	}
+
 	var clauses []string
 	for _, impl := range t.Impls {
 		if failed[impl] > 0 {
-			clauses = append(clauses, strings.TrimSuffix(fmt.Sprintf("%d of %d with %s", failed[impl], all[impl], impl), " with "))
+			share := fmt.Sprintf("%d of %d", failed[impl], all[impl])
+			clauses = append(clauses, joinNonEmpty(" with ", share, impl))
 		}
 	}
+
 	if clauses == nil {
 		return ""
 	}
 	return " Repeats that failed: " + strings.Join(clauses, ", ") + "."
 }
 
-// beside gives the ratio in the benchmark that the suite puts beside this one.
-func beside(t *stats.Table, all []*stats.Table) string {
+// besideText gives the comparison in the benchmark that the suite names with `beside`, or "".
+func besideText(t *stats.Table, all []*stats.Table) string {
 	if t.View.Beside == "" {
 		return ""
 	}
@@ -58,9 +65,10 @@ func beside(t *stats.Table, all []*stats.Table) string {
 		if other.Bench != t.View.Beside {
 			continue
 		}
-		if metrics := shown(other); len(metrics) > 0 {
-			if text := comparison(other, metrics[0]); text != "" {
-				return fmt.Sprintf("Beside that, %s in %s alone: %s.", label(metrics[0], termsOfTable(other)), other.Bench, text)
+		if metrics := shownMetrics(other); len(metrics) > 0 {
+			if text := comparisonText(other, metrics[0]); text != "" {
+				return fmt.Sprintf("Beside that, %s in %s alone: %s.", label(metrics[0], tableLabelContext(other)), other.Bench,
+					text)
 			}
 		}
 	}
@@ -77,10 +85,10 @@ type match struct {
 // ratio returns how many times the higher is the lower.
 func (m match) ratio() float64 { return max(1+m.Fraction, 1/(1+m.Fraction)) }
 
-// comparison words how each implementation stands to its baseline, or gives ""
-// if no two have the metric.
-func comparison(t *stats.Table, m stats.Metric) string {
-	if x, ok := crossingOf(t); ok && t.View.Baseline == "" {
+// comparisonText says how each implementation compares with its baseline in a metric. It
+// returns "" if no two have the metric.
+func comparisonText(t *stats.Table, m stats.Metric) string {
+	if x, ok := crossTableOf(t); ok && t.View.Baseline == "" {
 		return x.extremes(m)
 	}
 	matches := map[string][]match{}
@@ -99,62 +107,64 @@ func comparison(t *stats.Table, m stats.Metric) string {
 			}
 		}
 	}
+
 	var clauses []string
 	for _, impl := range t.Impls {
-		clauses = append(clauses, verdicts(impl, t.BaselineOf(impl), m, matches[impl])...)
+		clauses = append(clauses, verdictClauses(impl, t.BaselineOf(impl), m, matches[impl])...)
 	}
 	return strings.Join(clauses, "; ")
 }
 
-// verdicts gives a clause for each verdict that some of the matches have.
-func verdicts(impl, baseline string, m stats.Metric, all []match) (clauses []string) {
+// verdictClauses gives a clause for each verdict that some of the matches have.
+func verdictClauses(impl, baseline string, m stats.Metric, all []match) (clauses []string) {
 	for _, verdict := range []stats.Verdict{stats.More, stats.Less, stats.Same, stats.Noisy} {
 		some := slices.DeleteFunc(slices.Clone(all), func(m match) bool { return m.Verdict != verdict })
 		if len(some) == 0 {
 			continue
 		}
-		at := where(some, all)
+		at := whereText(some, all)
 		switch verdict {
 		case stats.More:
-			clauses = append(clauses, exceeds(impl, baseline, m, some, at))
+			clauses = append(clauses, exceedsText(impl, baseline, m, some, at))
 		case stats.Less:
-			clauses = append(clauses, exceeds(baseline, impl, m, some, at))
+			clauses = append(clauses, exceedsText(baseline, impl, m, some, at))
 		case stats.Same:
 			widest := slices.MaxFunc(some, func(a, b match) int { return cmp.Compare(a.Within(), b.Within()) })
-			clauses = append(clauses, fmt.Sprintf("%s and %s are the same within %s%s", baseline, impl, margin(widest.Within()), at))
+			clauses = append(clauses, fmt.Sprintf("%s and %s are the same within %s%s",
+				baseline, impl, percentUp(widest.Within()), at))
 		default:
-			clauses = append(clauses, unsettled(impl, baseline, some, at))
+			clauses = append(clauses, noisyText(impl, baseline, some, at))
 		}
 	}
 	return clauses
 }
 
-// unsettled words the points that are too noisy, with the repeats that would settle them all.
-func unsettled(impl, baseline string, matches []match, where string) string {
-	if slices.ContainsFunc(matches, func(m match) bool { return m.N < stats.MinCompared }) {
-		return fmt.Sprintf("too few repeats to tell %s from %s%s (try %d)", impl, baseline, where, stats.MinRepeats)
+// noisyText words the points that are too noisy, with the repeats that would settle them all.
+func noisyText(impl, baseline string, matches []match, where string) string {
+	var needed []int
+	for _, m := range matches {
+		if m.N < stats.MinCompared {
+			return fmt.Sprintf("too few repeats to tell %s from %s%s (try %d)", impl, baseline, where, stats.MinRepeats)
+		}
+		needed = append(needed, m.Repeats)
 	}
-	repeats := slices.MaxFunc(matches, func(a, b match) int { return cmp.Compare(a.Repeats, b.Repeats) }).Repeats
-	if slices.ContainsFunc(matches, func(m match) bool { return m.Repeats == 0 }) {
-		repeats = 0
-	}
-	return fmt.Sprintf("too noisy to tell %s from %s%s (%s)", impl, baseline, where, remedy(repeats))
+	return fmt.Sprintf("too noisy to tell %s from %s%s (%s)", impl, baseline, where, repeatsAdvice(needed...))
 }
 
-// exceeds words the points at which one implementation's figure is the higher.
-func exceeds(high, low string, m stats.Metric, matches []match, where string) string {
+// exceedsText words the points at which one implementation's figure is the higher.
+func exceedsText(high, low string, m stats.Metric, matches []match, where string) string {
 	if slices.ContainsFunc(matches, func(m match) bool { return m.low.Value <= 0 || !hasRatio(m.Difference) }) {
 		return fmt.Sprintf("%s has more than %s%s", high, low, where)
 	}
 	byRatio := func(a, b match) int { return cmp.Compare(a.ratio(), b.ratio()) }
 	least, most := slices.MinFunc(matches, byRatio), slices.MaxFunc(matches, byRatio)
-	from, to := digits(least.ratio()), digits(most.ratio())
+	from, to := threeDigits(least.ratio()), threeDigits(most.ratio())
 	times := from + " to " + to
 	if from == to {
 		times = to
 	}
-	text := fmt.Sprintf(exceeding(m), high, times, low) + where
-	const wide = 1.5
+	text := fmt.Sprintf(exceedsFormat(m), high, times, low) + where
+	const wide = 1.5 // if the ratios differ by more than this, say where the extremes are
 	switch {
 	case len(matches) == 1:
 		return fmt.Sprintf("%s (%s against %s)", text, quantity(m, most.high.Value), quantity(m, most.low.Value))
@@ -164,9 +174,11 @@ func exceeds(high, low string, m stats.Metric, matches []match, where string) st
 	return text
 }
 
-// exceeding gives the words that suit a metric, for two names and their ratio.
-func exceeding(m stats.Metric) string {
-	switch unit, _ := m.Unit(); {
+// exceedsFormat returns the format that suits a metric. It takes a name, a ratio and another
+// name.
+func exceedsFormat(m stats.Metric) string {
+	unit, _ := m.Unit()
+	switch {
 	case m.Worse() <= 0:
 		return "%s gives %s times as much as %s"
 	case unit == stats.Nanoseconds:
@@ -175,8 +187,8 @@ func exceeding(m stats.Metric) string {
 	return "%s needs %s times as much as %s"
 }
 
-// where names the points of some matches, unless they are all.
-func where(some, all []match) string {
+// whereText names the points of some of the matches. It returns "" if they are all of them.
+func whereText(some, all []match) string {
 	paramsOf := func(matches []match) (params []measure.Params) {
 		for _, m := range matches {
 			params = append(params, m.point.Params)
@@ -186,12 +198,9 @@ func where(some, all []match) string {
 	return wording(nil).whereAmong(paramsOf(some), paramsOf(all))
 }
 
-// levels words a metric that has nothing to be compared with but itself.
-func levels(t *stats.Table, m stats.Metric) string {
-	type level struct {
-		stats.Estimate
-		at *stats.Point
-	}
+// levelsText words a metric that has no other implementation to be compared with. It gives
+// each implementation's range over the sweep.
+func levelsText(t *stats.Table, m stats.Metric) string {
 	byImpl := map[string][]level{}
 	for _, p := range t.Points {
 		for _, impl := range p.Impls {
@@ -200,31 +209,52 @@ func levels(t *stats.Table, m stats.Metric) string {
 			}
 		}
 	}
+
 	var clauses []string
 	for _, impl := range t.Impls {
-		all := byImpl[impl]
-		if len(all) == 0 {
-			continue
+		if len(byImpl[impl]) > 0 {
+			clauses = append(clauses, rangeClause(impl, m, byImpl[impl]))
 		}
-		byValue := func(a, b level) int { return cmp.Compare(a.Value, b.Value) }
-		low, high := slices.MinFunc(all, byValue), slices.MaxFunc(all, byValue)
-		d := high.at.Cells[impl].Against(low.at.Cells[impl], m)
-		text, remark := quantity(m, low.Value), ""
-		switch {
-		case len(all) == 1:
-		case d.Verdict == stats.Same:
-			text = fmt.Sprintf("%s to %s", text, quantity(m, high.Value))
-			remark = fmt.Sprintf(", the same within %s across the sweep", margin(d.Within()))
-		default:
-			text = fmt.Sprintf("from %s at %s to %s at %s", text, low.at.Params, quantity(m, high.Value), high.at.Params)
-			if d.Verdict == stats.Noisy && d.N >= stats.MinCompared {
-				remark = ", a difference that is " + tooNoisy(d)
-			}
-		}
-		if impl != "" {
-			text += " with " + impl
-		}
-		clauses = append(clauses, text+remark)
 	}
 	return strings.Join(clauses, "; ")
+}
+
+// A level is an implementation's figure at one point.
+type level struct {
+	stats.Estimate
+	at *stats.Point
+}
+
+// rangeClause words the lowest and the highest of an implementation's levels.
+func rangeClause(impl string, m stats.Metric, all []level) string {
+	byValue := func(a, b level) int { return cmp.Compare(a.Value, b.Value) }
+	low, high := slices.MinFunc(all, byValue), slices.MaxFunc(all, byValue)
+	from, to := quantity(m, low.Value), quantity(m, high.Value)
+	with := ""
+	if impl != "" {
+		with = " with " + impl
+	}
+	if len(all) == 1 {
+		return from + with
+	}
+
+	d := high.at.Cells[impl].Against(low.at.Cells[impl], m)
+	if d.Verdict == stats.Same {
+		return fmt.Sprintf("%s to %s%s, the same within %s across the sweep", from, to, with, percentUp(d.Within()))
+	}
+
+	text := fmt.Sprintf("from %s at %s to %s at %s%s", from, low.at.Params, to, high.at.Params, with)
+	if d.Verdict == stats.Noisy && d.N >= stats.MinCompared {
+		text += ", a difference that is " + tooNoisy(d)
+	}
+	return text
+}
+
+// whyEmpty returns the finding of a table that has no figures.
+func whyEmpty(t *stats.Table) string {
+	partlyMeasured := func(r *measure.Record) bool { return len(r.Parts) > 1 && r.Metrics[measure.Ops] > 0 }
+	if anyCell(t, func(c *stats.Cell) bool { return slices.ContainsFunc(c.NotOK, partlyMeasured) }) {
+		return "Not every worker succeeded, so the figures are given only with the workers."
+	}
+	return "Nothing was measured."
 }

@@ -12,49 +12,65 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// profiled is the profiles of one load.
-type profiled struct {
-	Of, Share string
-	Flames    []flame
-	Commands  []string
+// A profileView presents the profiles of one load.
+type profileView struct {
+	Of       string // the name of the load, if there are several
+	Share    string // a sentence on the garbage collector's share of the CPU
+	Flames   []flame
+	Commands []string // for looking further into the files
 }
 
-// profileOf gives one, or none if the record has no profiles.
-func profileOf(name string, r *measure.Record) []profiled {
+// profileOf returns a slice of one view, or nil if the record has no profiles.
+func profileOf(name string, r *measure.Record) []profileView {
 	if r.Profile == nil {
 		return nil
 	}
-	p := profiled{Of: name}
+	p := profileView{Of: name}
 	if share, ok := r.Metrics[profile.CollectorShare]; ok && r.Profile.CPU != nil {
-		p.Share = fmt.Sprintf("The collector's share is %.1f%% of the %s of CPU time that was profiled.", share, quantity("ns", float64(r.Profile.CPU.Value)))
+		p.Share = fmt.Sprintf("The collector's share is %.1f%% of the %s of CPU time that was profiled.",
+			share, quantity("ns", float64(r.Profile.CPU.Value)))
 	}
-	for _, f := range []flame{
-		{"CPU time", "each function is above those it calls; the collector is orange, and the rest of the runtime grey", "ns", r.Profile.CPU},
-		{"Bytes allocated", "during the load, estimated from samples", "bytes", r.Profile.Allocations},
-	} {
+
+	cpu := flame{
+		Title:    "CPU time",
+		Subtitle: "each function is above those it calls; the collector is orange, and the rest of the runtime grey",
+		unit:     "ns",
+		root:     r.Profile.CPU,
+	}
+	allocations := flame{
+		Title:    "Bytes allocated",
+		Subtitle: "during the load, estimated from samples",
+		unit:     "bytes",
+		root:     r.Profile.Allocations,
+	}
+	for _, f := range []flame{cpu, allocations} {
 		if f.root != nil && f.root.Value > 0 {
 			p.Flames = append(p.Flames, f)
 		}
 	}
+
 	for _, file := range r.Profile.Files {
-		switch dir, base := path.Split(file); base {
+		dir, base := path.Split(file)
+		switch base {
 		case "trace.out":
 			p.Commands = append(p.Commands, "go tool trace "+file)
 		case "heap-early.pprof":
+			// It is the base for heap-late.pprof.
 		case "heap-late.pprof":
 			p.Commands = append(p.Commands, fmt.Sprintf("go tool pprof -top -diff_base %sheap-early.pprof %s", dir, file))
 		default:
 			p.Commands = append(p.Commands, "go tool pprof -top "+file)
 		}
 	}
-	return []profiled{p}
+	return []profileView{p}
 }
 
-// profilesIn gives the last profiles of each cell.
-func profilesIn(t *stats.Table) (all []profiled) {
+// profilesIn returns the profiles of one repeat of each cell. It prefers the last that
+// succeeded.
+func profilesIn(t *stats.Table) (all []profileView) {
 	for _, point := range t.Points {
 		for _, impl := range point.Impls {
-			var last []profiled
+			var last []profileView
 			for _, r := range slices.Concat(point.Cells[impl].NotOK, point.Cells[impl].OK) {
 				if r.Profile != nil {
 					last = profileOf(strings.TrimSpace(impl+" "+point.Params.String()), r)
@@ -63,24 +79,32 @@ func profilesIn(t *stats.Table) (all []profiled) {
 			all = append(all, last...)
 		}
 	}
-	return all[:min(len(all), mostCharts)]
+	return all[:min(len(all), maxCharts)]
 }
 
-func (p profiled) text() string {
+func (p profileView) text() string {
 	if p.Share == "" {
 		return ""
 	}
-	return strings.TrimPrefix(p.Of+": ", ": ") + p.Share + "\n"
+	return joinNonEmpty(": ", p.Of, p.Share) + "\n"
 }
 
-// A flame is a tree of calls, in which a function's width is its share of the whole.
+// A flame is a flame graph: a tree of calls, in which a function's width is its share of the
+// whole.
 type flame struct {
 	Title, Subtitle string
 	unit            stats.Metric
 	root            *measure.Frame
 }
 
-const flameWidth, flameRow, flameLetter = 1120.0, 16.0, 6.1
+// The sizes in a flame graph, in the units of its viewBox.
+const (
+	flameWidth    = 1120.0
+	flameRow      = 16.0
+	flameLetter   = 6.1  // the width of one character
+	flamePadding  = 3.0  // at each end of a label
+	flameBaseline = 11.5 // of a label, from the top of its row
+)
 
 // SVG draws the flame graph, from the root down.
 func (f flame) SVG() template.HTML {
@@ -90,40 +114,63 @@ func (f flame) SVG() template.HTML {
 	return template.HTML(out.String() + frames.String() + "</svg>")
 }
 
-// draw draws a frame in the room that it has, and returns the depth that it reaches.
-func (f flame) draw(out *canvas, frame *measure.Frame, left, room float64, depth int) int {
-	const deepest = 64
-	if frame == nil || depth == deepest {
+// draw draws a frame and its calls, in no more than maxWidth. It returns the depth that they
+// reach.
+func (f flame) draw(out *canvas, frame *measure.Frame, left, maxWidth float64, depth int) int {
+	const maxDepth = 64
+	if frame == nil || depth == maxDepth {
 		return depth
 	}
+
 	share := float64(frame.Value) / float64(f.root.Value)
-	width := min(share*flameWidth, room)
+	width := min(share*flameWidth, maxWidth)
 	if width < 1 {
 		return depth
 	}
-	class := ""
-	if frame.Collector {
-		class = "collector"
-	} else if strings.HasPrefix(frame.Name, "runtime.") {
-		class = "runtime"
-	}
+
 	top := float64(depth) * flameRow
 	out.printf(`<g class="%s"><title>%s: %s, %.1f%%</title><rect x="%.1f" y="%g" width="%.1f" height="%g"/>`,
-		class, frame.Name, quantity(f.unit, float64(frame.Value)), 100*share, left, top, width, flameRow)
-	if name, fit := []rune(frame.Name), int((width-6)/flameLetter); fit >= 4 {
-		if len(name) > fit {
-			name = append([]rune{'…'}, name[len(name)-fit+1:]...) // the end says more than the package
-		}
-		out.printf(`<text x="%.1f" y="%g">%s</text>`, left+3, top+11.5, string(name))
+		frameClass(frame), frame.Name, quantity(f.unit, float64(frame.Value)), 100*share, left, top, width, flameRow)
+	if text, ok := frameLabel(frame.Name, width); ok {
+		out.printf(`<text x="%.1f" y="%g">%s</text>`, left+flamePadding, top+flameBaseline, text)
 	}
 	out.printf(`</g>`)
 
-	reached, at := depth+1, left
+	reached := depth + 1
+	x := left
 	for _, call := range frame.Calls {
-		reached = max(reached, f.draw(out, call, at, left+width-at, depth+1))
-		if call != nil {
-			at += max(0, float64(call.Value)/float64(f.root.Value)*flameWidth)
+		if call == nil {
+			continue
 		}
+		callDepth := f.draw(out, call, x, left+width-x, depth+1)
+		reached = max(reached, callDepth)
+		x += max(0, float64(call.Value)/float64(f.root.Value)*flameWidth)
 	}
 	return reached
+}
+
+// frameClass returns the CSS class that colours a frame.
+func frameClass(frame *measure.Frame) string {
+	switch {
+	case frame.Collector:
+		return "collector"
+	case strings.HasPrefix(frame.Name, "runtime."):
+		return "runtime"
+	}
+	return ""
+}
+
+// frameLabel shortens a function's name to fit a width. It keeps the end, which says more than
+// the package does. It returns false if too little would fit.
+func frameLabel(name string, width float64) (string, bool) {
+	const minLetters = 4
+	letters := []rune(name)
+	fit := int((width - 2*flamePadding) / flameLetter)
+	switch {
+	case fit < minLetters:
+		return "", false
+	case len(letters) > fit:
+		return "…" + string(letters[len(letters)-fit+1:]), true
+	}
+	return string(letters), true
 }

@@ -1,5 +1,3 @@
-// Package report presents results to people: as tables for a terminal, and as
-// one HTML page that needs no network. It knows no benchmark by name.
 package report
 
 import (
@@ -10,12 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// labels are the names in words of the metrics that we know. Any other is derived from its
+// name.
 var labels = map[stats.Metric]string{
 	"ns_per_op":                  "time per op",
 	"latency_p50_ns":             "median latency",
@@ -52,30 +51,33 @@ var labels = map[stats.Metric]string{
 	measure.ServerCPU:            "server CPU",
 }
 
-// terms are what the names of metrics depend on.
-type terms struct {
+// A labelContext holds what a metric's label depends on, besides the metric.
+type labelContext struct {
 	op     string // what one operation is called
-	isLoad bool   // there is a server too, so a figure must say whose it is
+	isLoad bool   // there is also a server, so a label must say whose figure it is
 }
 
-func termsOf(r *measure.Record) terms {
+// labelContextOf returns the context for the metrics of one record.
+func labelContextOf(r *measure.Record) labelContext {
 	_, sawServer := r.Metrics[measure.ServerCPU]
-	return terms{op: r.View.Op, isLoad: r.Server != "" || r.Target != "" || sawServer}
+	return labelContext{op: r.View.Op, isLoad: r.Server != "" || r.Target != "" || sawServer}
 }
 
-func termsOfTable(t *stats.Table) terms {
-	words := terms{op: t.View.Op}
+// tableLabelContext returns the context for the metrics of a table.
+func tableLabelContext(t *stats.Table) labelContext {
+	words := labelContext{op: t.View.Op}
 	if r := t.First(t.Baseline()); r != nil {
-		words.isLoad = termsOf(r).isLoad
+		words.isLoad = labelContextOf(r).isLoad
 	}
 	return words
 }
 
-// These are of the command itself, which beside a server is its client.
+// ownUsage are the metrics of the command itself. If there is a server, they are labelled as
+// the client's.
 var ownUsage = []stats.Metric{"cpu_ns_per_op", measure.CPUSeconds, measure.PeakRSS}
 
 // label gives a metric's name in words, without the unit that its values show.
-func label(m stats.Metric, words terms) string {
+func label(m stats.Metric, words labelContext) string {
 	text, ok := labels[m]
 	if !ok {
 		text = string(m)
@@ -95,6 +97,7 @@ func label(m stats.Metric, words terms) string {
 	return text
 }
 
+// A scale is a unit to show values in, such as milliseconds. Values are divided by factor.
 type scale struct {
 	factor float64
 	suffix string
@@ -106,15 +109,16 @@ var scales = map[stats.Unit][]scale{
 	stats.Bytes:       {{1, " B"}, {1e3, " kB"}, {1e6, " MB"}, {1e9, " GB"}},
 }
 
-// scaleFor returns the scale in which a value of a metric reads best.
+// scaleFor returns the largest scale in which a value of a metric is at least 1.
 func scaleFor(m stats.Metric, v float64) scale {
 	unit, factor := m.Unit()
 	best := scales[unit][0]
 	for _, s := range scales[unit] {
-		if math.Abs(v*factor) >= 0.9995*s.factor {
+		if math.Abs(v*factor) >= roundsToOne*s.factor {
 			best = s
 		}
 	}
+
 	if strings.HasSuffix(string(m), "_percent") {
 		best.suffix = "%"
 	}
@@ -124,21 +128,42 @@ func scaleFor(m stats.Metric, v float64) scale {
 	return scale{best.factor / factor, best.suffix}
 }
 
+const (
+	// roundsToOne is the least number that is 1 when rounded to three digits.
+	roundsToOne = 0.9995
+
+	// maxInFull is the size from which numbers are written with an exponent.
+	maxInFull = 1e15
+)
+
+// quantity formats a value of a metric with its unit, as in "1.25 ms".
 func quantity(m stats.Metric, v float64) string {
 	s := scaleFor(m, v)
-	if unit, _ := m.Unit(); unit != stats.Nanoseconds && s.factor == 1 && v == math.Trunc(v) && math.Abs(v) < 1e15 {
-		return strconv.FormatFloat(v, 'f', 0, 64) + s.suffix // a count, in full
+	unit, _ := m.Unit()
+	isCount := unit != stats.Nanoseconds && s.factor == 1 && v == math.Trunc(v)
+	if isCount && math.Abs(v) < maxInFull {
+		return strconv.FormatFloat(v, 'f', 0, 64) + s.suffix
 	}
-	return digits(v/s.factor) + s.suffix
+	return threeDigits(v/s.factor) + s.suffix
 }
 
-// digits gives three significant digits, and all of a whole part.
-func digits(v float64) string {
+// bytesText formats a number of bytes, as in "1.25 MB".
+func bytesText(bytes float64) string { return quantity("bytes", bytes) }
+
+// threeDigits formats a number with three significant digits, but never rounds its whole part.
+func threeDigits(v float64) string {
 	size := math.Abs(v)
-	if size == 0 || size < 1e-4 || size >= 1e15 || math.IsNaN(v) {
+	if size < 1e-4 || size >= maxInFull || math.IsNaN(v) {
 		return fmt.Sprintf("%.3g", v)
 	}
-	return strconv.FormatFloat(v, 'f', max(0, 2-int(math.Floor(math.Log10(size*1.0005)))), 64)
+	const roundUp = 1.0005 // 9.996 rounds to 10.0, and so has one decimal fewer
+	exponent := int(math.Floor(math.Log10(size * roundUp)))
+	return strconv.FormatFloat(v, 'f', max(0, 2-exponent), 64)
+}
+
+// titleOf returns the label of one of a table's metrics, with a capital letter.
+func titleOf(m stats.Metric, t *stats.Table) string {
+	return capitalize(label(m, tableLabelContext(t)))
 }
 
 // interval gives an estimate's interval in the scale of its median, or "".
@@ -147,7 +172,7 @@ func interval(m stats.Metric, e stats.Estimate) string {
 		return ""
 	}
 	s := scaleFor(m, e.Value)
-	return digits(e.Lo/s.factor) + "–" + digits(e.Hi/s.factor)
+	return threeDigits(e.Lo/s.factor) + "–" + threeDigits(e.Hi/s.factor)
 }
 
 // spread gives the interval's longer side as a percentage, or "".
@@ -158,32 +183,8 @@ func spread(e stats.Estimate) string {
 	return fmt.Sprintf("±%.0f%%", 100*max(e.Hi-e.Value, e.Value-e.Lo)/math.Abs(e.Value))
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun = plural(noun)
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-func plural(noun string) string {
-	for _, ending := range []string{"s", "x", "ch", "sh"} {
-		if strings.HasSuffix(noun, ending) {
-			return noun + "es"
-		}
-	}
-	return noun + "s"
-}
-
-func capitalize(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 || strings.HasPrefix(s, "p99") {
-		return s
-	}
-	return string(unicode.ToUpper(first)) + s[size:]
-}
-
-// Printable replaces control characters but the newline, so that what a program
-// printed or a file holds cannot drive a terminal.
+// Printable replaces each control character except the newline with a space. Text from a
+// program or a file then cannot send commands to a terminal.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' {

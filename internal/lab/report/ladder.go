@@ -13,30 +13,31 @@ import (
 //go:embed ladder.html
 var ladderTemplate string
 
-// A ladder is the messages of one UE, as arrows between nodes. It is a grid of
-// HTML, so that a label of any length wraps and can be searched for.
+// A ladder is a sequence diagram of one UE's messages, as arrows between nodes. It is an HTML
+// grid and not SVG, so that a long label wraps and can be searched for.
 type ladder struct {
 	Title, Subtitle string
 	Nodes           []string
-	Rungs           []rung
+	Rungs           []ladderRow
 	Before, After   int // messages that were left out
 
 	began time.Time
 }
 
-// A rung is one message.
-type rung struct {
+// A ladderRow is one message.
+type ladderRow struct {
 	Frame      int
 	Elapsed    string // since the first
 	Text, Path string // Path says in words what the arrow shows
 	Failed     bool
 
-	// Each node has two columns of the grid, with its line between them.
+	// FromLine and ToLine are the CSS grid lines between which the arrow runs. Each node has
+	// two columns, and its lifeline is the grid line between them.
 	FromLine, ToLine int
 	IsLeftward       bool
 }
 
-// ladders returns those of all the capture's procedures, in the order of time.
+// ladders returns the ladders of all the capture's procedures, in order of time.
 func (c capture) ladders() (all []ladder) {
 	for _, r := range c {
 		for _, stored := range r.Trace.Ladders {
@@ -49,13 +50,14 @@ func (c capture) ladders() (all []ladder) {
 	return all
 }
 
+// newLadder lays out a stored ladder, which must have steps and nodes.
 func newLadder(stored measure.Ladder, procedure string) ladder {
 	l := ladder{Title: stored.UE, Nodes: stored.Nodes, Before: stored.Before, After: stored.After, began: stored.Steps[0].Time}
 	l.Subtitle = fmt.Sprintf("%s: %s. From %s.", procedure, stored.Cause, l.began.UTC().Format("2006-01-02 15:04:05.000 UTC"))
 	within := func(node int) int { return min(max(node, 0), len(l.Nodes)-1) } // the file may have been edited
 	for _, step := range stored.Steps {
 		from, to := within(step.From), within(step.To)
-		l.Rungs = append(l.Rungs, rung{
+		l.Rungs = append(l.Rungs, ladderRow{
 			Frame:      step.Frame,
 			Elapsed:    "+" + quantity(latency, float64(step.Time.Sub(l.began))),
 			Text:       cmp.Or(step.Text, "?"),

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,15 +16,17 @@ const latency = "latency_ns"
 // Prefix+"latency_ns", and the counts Prefix+"ops" and Prefix+"errors".
 type Step struct{ Name, Prefix string }
 
-// Latencies is Record for a load: first a row of statistics for each step, and
-// then the figures that those leave.
+// Latencies formats a load for a terminal: a row of statistics for each step, and then its
+// other figures.
 func Latencies(r measure.Record, steps []Step) string {
-	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + stepsGrid(&r, steps).text() + "\n" + factsText(otherFigures(&r, steps)))
+	table := stepsGrid(&r, steps).text()
+	return Printable(recordHeading(&r) + "\n" + table + "\n" + factsText(otherFigures(&r, steps)))
 }
 
 // ListedSteps is Latencies for a load whose record lists its steps.
 func ListedSteps(r measure.Record) string { return Latencies(r, stepsOf(&r)) }
 
+// stepsGrid has a row for each step, with its counts and its latency.
 func stepsGrid(r *measure.Record, steps []Step) grid {
 	statistics := []string{"min", "median", "mean", "stddev", "p90", "p99", "p99.9", "max"}
 	g := grid{Metrics: append([]string{"ok", "errors"}, statistics...)}
@@ -53,19 +54,28 @@ func latencyCells(h *measure.Histogram, statistics []string) (cells []cell) {
 	return cells
 }
 
-// otherFigures gives those that stepsGrid does not.
+// otherFigures returns the figures of a load that stepsGrid does not show.
 func otherFigures(r *measure.Record, steps []Step) (facts []fact) {
-	figures := stats.Figures(*r)
-	maps.Copy(figures, r.Metrics)
+	figures := stats.AllFigures(*r)
 	for _, m := range stats.Sorted(figures) {
-		inTable := func(s Step) bool { return s.Prefix != "" && strings.HasPrefix(string(m), s.Prefix) }
-		if m != "ns_per_op" && m != measure.Ops && m != measure.Errors && !strings.HasPrefix(string(m), "latency_") && !slices.ContainsFunc(steps, inTable) {
-			facts = append(facts, fact{strings.Replace(label(m, termsOf(r)), "errors ", "errors: ", 1), quantity(m, figures[string(m)])})
+		if inStepsGrid(m, steps) {
+			continue
 		}
+		name := strings.Replace(label(m, labelContextOf(r)), "errors ", "errors: ", 1)
+		facts = append(facts, fact{name, quantity(m, figures[string(m)])})
 	}
 	return facts
 }
 
+// inStepsGrid reports whether stepsGrid shows a metric, or makes it redundant.
+func inStepsGrid(m stats.Metric, steps []Step) bool {
+	if m == "ns_per_op" || m == measure.Ops || m == measure.Errors || strings.HasPrefix(string(m), "latency_") {
+		return true
+	}
+	return slices.ContainsFunc(steps, func(s Step) bool { return s.Prefix != "" && strings.HasPrefix(string(m), s.Prefix) })
+}
+
+// factsText lays out facts in two columns.
 func factsText(facts []fact) string {
 	var rows [][]string
 	for _, f := range facts {

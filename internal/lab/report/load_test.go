@@ -12,7 +12,8 @@ func loadRecord(reason string) measure.Record {
 	r := results("http", "go", 1e4)[0]
 	r.Histograms["step_login_latency_ns"] = r.Histograms[latency]
 	r.Metrics = measure.Metrics{measure.Ops: 100, "step_login_ops": 100, "status_200": 100}
-	r.Series = map[string]measure.Series{"latency_max_ns_by_seconds": {{0, 1e6}, {1, 2e6}}, "server_rss_bytes_by_seconds": {{0, 1e6}, {1, 2e6}}}
+	r.Series = map[string]measure.Series{"latency_max_ns_by_seconds": {{0, 1e6}, {1, 2e6}},
+		"server_rss_bytes_by_seconds": {{0, 1e6}, {1, 2e6}}}
 	if reason != "" {
 		r.Metrics["step_login_errors"], r.Metrics["errors_timeout"], r.Warnings = 3, 3, []string{"The rate was not kept."}
 		r.Fail("%s", reason)
@@ -72,5 +73,6 @@ func TestALoadIsDrawnSecondBySecond(t *testing.T) {
 	r := loadRecord("")
 	r.Series["ops_per_second_by_seconds"] = measure.Series{{0.5, 500}, {1.5, 20}}
 	r.Series["latency_p99_ns_by_seconds"] = measure.Series{{0.5, 1e6}, {1.5, 2e9}}
-	expectText(t, presented(t, r), "<h4>Second by second", "<figcaption>Response time", "<figcaption>Rate, per second", "The table is of the whole load.")
+	expectText(t, presented(t, r), "<h4>Second by second", "<figcaption>Response time", "<figcaption>Rate, per second",
+		"The table is of the whole load.")
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A note is something said of several trials, said once.
+// A note is a failure, a skip or a warning that may concern many records. It is shown once.
 type note struct {
 	Text   string
-	Output string // of the first of them
-	Trials int
+	Output string // what the first of those trials printed
+	Trials int    // how many records it concerns
 	places []string
-	varies bool // the others have other figures in the text
+	varies bool // the numbers in the text differ between them
 }
 
 // Where lists the trials' benchmarks and implementations.
@@ -37,85 +37,100 @@ func (n note) Where() string {
 
 var leadingNumber = regexp.MustCompile(`\b\d[\d.]*`)
 
-// withoutFigures gives what warnings of one kind have in common, so that a dozen of them are said once.
-func withoutFigures(warning string) string { return leadingNumber.ReplaceAllString(warning, "N") }
+// maskNumbers replaces the numbers in a warning. Warnings of one kind then have the same text,
+// and are shown once.
+func maskNumbers(warning string) string { return leadingNumber.ReplaceAllString(warning, "N") }
 
 // notes holds the notes of each kind, in the order first seen.
 type notes struct{ Failed, Skipped, Warnings []*note }
 
+// notesOf collects the notes of some records, and the warnings about their tables.
 func notesOf(records []measure.Record, tables []*stats.Table) notes {
-	var all notes
-	type key struct {
-		list *[]*note
-		text string
-	}
-	type noteAt struct {
-		note  *note
-		place string
-	}
-	index, noted := map[key]*note{}, map[noteAt]bool{}
-	add := func(list *[]*note, text, place string, r *measure.Record) {
-		at := key{list, text}
-		if list == &all.Warnings {
-			at.text = withoutFigures(text)
-		}
-		n := index[at]
-		if n == nil {
-			n = &note{Text: text, Output: r.Output}
-			index[at], *list = n, append(*list, n)
-		}
-		n.varies = n.varies || text != n.Text
-		n.Trials++
-		if !noted[noteAt{n, place}] {
-			noted[noteAt{n, place}] = true
-			n.places = append(n.places, place)
-		}
-	}
+	var failed, skipped, warnings noteList
+	warn := func(text, place, output string) { warnings.add(maskNumbers(text), text, place, output) }
+
 	for i := range records {
 		r := &records[i]
 		place := r.Bench + " (" + r.Impl + ")"
 		switch r.Status {
 		case measure.Failed:
-			add(&all.Failed, strings.TrimSpace(place+" "+r.Params.String())+": "+r.Reason, place, r)
+			text := strings.TrimSpace(place+" "+r.Params.String()) + ": " + r.Reason
+			failed.add(text, text, place, r.Output)
 		case measure.Skipped:
-			add(&all.Skipped, r.Reason, place, r)
+			skipped.add(r.Reason, r.Reason, place, r.Output)
 			continue
 		}
-		for _, warning := range r.Warnings {
-			add(&all.Warnings, warning, place, r)
+		for _, text := range r.Warnings {
+			warn(text, place, r.Output)
 		}
 	}
+
 	for _, t := range tables {
-		for _, text := range unanswerable(t) {
-			add(&all.Warnings, text, t.Bench, new(measure.Record))
-		}
-		for _, name := range t.View.Show {
-			if len(t.Metrics) > 0 && !slices.Contains(t.Metrics, stats.Metric(name)) {
-				add(&all.Warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name), t.Bench, new(measure.Record))
-			}
+		for _, text := range viewWarnings(t) {
+			warn(text, t.Bench, "")
 		}
 	}
-	return all
+	return notes{Failed: failed.notes, Skipped: skipped.notes, Warnings: warnings.notes}
 }
 
-// unanswerable words what a benchmark's question names, and its records lack.
-func unanswerable(t *stats.Table) (warnings []string) {
-	q := t.View.Question
-	if len(t.Metrics) == 0 {
-		return nil
+// A noteList collects the notes of one kind. Its zero value is empty.
+type noteList struct {
+	notes    []*note
+	byKey    map[string]*note
+	hasPlace map[notePlace]bool
+}
+
+type notePlace struct{ key, place string }
+
+// add counts one more record in the note with the given key, which it creates if need be.
+func (l *noteList) add(key, text, place, output string) {
+	if l.byKey == nil {
+		l.byKey = map[string]*note{}
+		l.hasPlace = map[notePlace]bool{}
 	}
+	n := l.byKey[key]
+	if n == nil {
+		n = &note{Text: text, Output: output}
+		l.byKey[key] = n
+		l.notes = append(l.notes, n)
+	}
+
+	n.Trials++
+	n.varies = n.varies || text != n.Text
+	if at := (notePlace{key, place}); !l.hasPlace[at] {
+		l.hasPlace[at] = true
+		n.places = append(n.places, place)
+	}
+}
+
+// viewWarnings warns about each metric or parameter that the suite names, and no record has.
+func viewWarnings(t *stats.Table) (warnings []string) {
+	if len(t.Metrics) == 0 {
+		return nil // the failures explain why
+	}
+
+	q := t.View.Question
 	for _, name := range q.By {
 		if !slices.Contains(t.Metrics, stats.Metric(name)) {
 			warnings = append(warnings, fmt.Sprintf("The question goes by %s, which nothing measured here.", name))
 		}
 	}
+
+	namesParameter := q.Among != "" && q.Among != measure.AmongServers && q.Among != measure.AmongCommands
 	_, isFixed := t.Fixed.Get(q.Among)
-	if !isFixed && !slices.Contains(t.Axes, q.Among) && !slices.Contains([]string{"", measure.AmongServers, measure.AmongCommands}, q.Among) {
+	if namesParameter && !isFixed && !slices.Contains(t.Axes, q.Among) {
 		warnings = append(warnings, fmt.Sprintf("The question is among %s, which is no parameter here.", q.Among))
+	}
+
+	for _, name := range t.View.Show {
+		if !slices.Contains(t.Metrics, stats.Metric(name)) {
+			warnings = append(warnings, fmt.Sprintf("The suite asks to show %s, which nothing measured here.", name))
+		}
 	}
 	return warnings
 }
 
+// A fact is a name with a value, which is shown in a list.
 type fact struct{ Name, Value string }
 
 var envLabels = map[string]string{"cpu": "CPU", "memory_bytes": "memory", "os": "OS", "arch": "architecture"}
@@ -129,6 +144,7 @@ func environment(records []measure.Record) (machine, versions []fact, mixed bool
 			names[name] = true
 		}
 	}
+
 	for _, name := range measure.MachineKeys {
 		if values := stats.EnvValues(records, name); len(values) > 0 {
 			machine = append(machine, fact{cmp.Or(envLabels[name], name), strings.Join(values, ", ")})
@@ -136,6 +152,7 @@ func environment(records []measure.Record) (machine, versions []fact, mixed bool
 		}
 		delete(names, name)
 	}
+
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		versions = append(versions, fact{name, strings.Join(stats.EnvValues(records, name), ", ")})
 	}

@@ -2,9 +2,7 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
-	"fmt"
 	"html/template"
 	"slices"
 	"strings"
@@ -21,6 +19,7 @@ var (
 	pageStyle string
 )
 
+// A page is the data for page.html.
 type page struct {
 	Style             template.CSS
 	Title, Summary    string
@@ -31,45 +30,10 @@ type page struct {
 	Machine, Versions []fact
 	Notes             notes
 	Repeated          bool // some figures are medians of repeats
-	Workers           []crew
+	Workers           []workerTable
 }
 
-// A section is the details of one benchmark.
-type section struct {
-	ID                  string
-	Open                bool // it is not folded away
-	Bench, About, Fixed string
-	Finding, Beside     string
-	Others              []string
-	Grids               []grid
-	Matrices            []matrix
-	Notes               []string // on how to read the tables
-	ChartNotes          []string
-	Legend              []swatch
-	Bars                []barGroup
-	Charts              []chart
-
-	// What a single load, tune, soak and --profile add.
-	Alarm    bool // the finding is bad news
-	Load     *loadFacts
-	Facts    []fact
-	Panels   []panel
-	Sites    []site
-	Profiles []profiled
-	Ladders  []ladder // of a capture
-
-	// What its question is answered from.
-	view     measure.View
-	records  []*measure.Record
-	table    *stats.Table // nil for a load, a tuning or a soak, which have the fields below
-	kind     string       // which of those it is
-	heading  string       // if the suite asks no question; by default Bench
-	sure     string
-	lead     *panel
-	leadBars []barGroup // in place of lead
-	isAside  bool       // it is one repeat of a suite, and a table speaks for all
-}
-
+// A swatch is one entry of a legend.
 type swatch struct {
 	Name   string
 	Colour int
@@ -77,81 +41,78 @@ type swatch struct {
 
 // HTML draws the report of some results.
 func HTML(results *measure.Results) ([]byte, error) {
-	records := results.Records
-	sections, all := sectionsOf(records), stats.Tables(records)
-	var tables []*stats.Table
-	for _, s := range sections {
-		if s.table != nil {
-			tables = append(tables, s.table)
-		}
-	}
-	p := page{Style: template.CSS(pageStyle), Summary: summary(records, all), Notes: notesOf(records, all)}
-	p.Repeated = len(tables) > 0 || slices.ContainsFunc(records, func(r measure.Record) bool { return r.Tune != nil })
-
-	p.Workers, p.Cautions = crews(records), append(p.Cautions, partialCautions(records)...)
-
-	var mixed bool
-	p.Machine, p.Versions, mixed = environment(records)
-	if mixed {
-		p.Cautions = append(p.Cautions, "These results come from machines that differ. Compare only within one point of a sweep.")
-	}
-	p.addConditions(records)
-	if len(results.Warnings) > 0 {
-		p.Cautions = append(p.Cautions, "The result file has lines that could not be read, and they are left out.")
-	}
-	// No answer rests on a benchmark in the background, so it casts no doubt on the top of the page.
-	if slices.ContainsFunc(tables, func(t *stats.Table) bool { return !t.View.Question.Background && lacksRepeats(t) }) {
-		p.Cautions = append(p.Cautions, "Some figures rest on fewer than "+count(stats.MinRepeats, "repeat")+", and so have no interval.")
-	}
-
-	palette := map[string]int{}
-	for _, s := range sections {
-		if s.table != nil {
-			s.draw(palette)
-		}
-	}
-	p.Questions, p.Rest = questionsOf(records, sections)
-	p.Asked = slices.ContainsFunc(p.Questions, func(q *question) bool { return q.asked })
-	p.Title = Title(records)
-	if len(sections) == 1 {
-		sections[0].unfold()
-		if sections[0].table == nil && len(records) > 0 && records[0].Target != "" {
-			p.Title = cmp.Or(p.Title, fmt.Sprintf("%s: %s", sections[0].kind, records[0].Target))
-		}
-	}
-	p.Title = cmp.Or(p.Title, "Benchmark report")
-
-	tmpl, err := template.New("page").Funcs(template.FuncMap{"count": count, "total": total, "phrases": phrases}).Parse(workersTemplate + ladderTemplate + pageTemplate)
+	functions := template.FuncMap{"count": count, "total": totalTrials, "phrases": phrases}
+	tmpl, err := template.New("page").Funcs(functions).Parse(workersTemplate + ladderTemplate + pageTemplate)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = tmpl.Execute(&out, p)
+	err = tmpl.Execute(&out, newPage(results))
 	return out.Bytes(), err
 }
 
-// draw gives the section of a table its grids and charts.
-func (s *section) draw(palette map[string]int) {
-	t := s.table
-	s.Grids, s.Matrices, s.Notes = []grid{newGrid(t)}, matrices(t), tableNotes(t)
-	paint := painter{Table: t, colours: assignColours(palette, t.Impls)}
-	s.Legend = paint.legend()
-	// Matrices stand in for charts in which the colours would repeat.
-	if s.Matrices == nil || len(s.Legend) <= colours {
-		s.Bars = paint.barCharts()
-		s.Charts = slices.Concat(paint.sweepCharts(), paint.percentileCharts(), paint.seriesCharts())
-		s.ChartNotes = paint.notes
+// newPage works out everything that the page shows.
+func newPage(results *measure.Results) *page {
+	records := results.Records
+	sections := sectionsOf(records)
+	var tables []*stats.Table
+	palette := map[string]int{}
+	for _, s := range sections {
+		if s.table != nil {
+			s.draw(palette)
+			tables = append(tables, s.table)
+		}
 	}
-	s.Panels = drawn(capacityPanelOf(t))
-	s.Profiles = profilesIn(t)
+
+	benchmarks := stats.Tables(records) // including those that are not shown as tables
+	p := &page{
+		Style:    template.CSS(pageStyle),
+		Title:    pageTitle(records, sections),
+		Summary:  summary(records, benchmarks),
+		Notes:    notesOf(records, benchmarks),
+		Workers:  workerTables(records),
+		Repeated: len(tables) > 0 || slices.ContainsFunc(records, func(r measure.Record) bool { return r.Tune != nil }),
+	}
+	p.addMachineAndCautions(results, tables)
+
+	p.Questions, p.Rest = questionsOf(records, sections)
+	p.Asked = slices.ContainsFunc(p.Questions, func(q *question) bool { return q.asked })
+	if len(sections) == 1 {
+		sections[0].unfold()
+	}
+	return p
 }
 
-// unfold opens a section, without the charts that its answer shows just above it.
-func (s *section) unfold() {
-	s.Open = true
-	if s.lead != nil && len(s.Panels) > 0 && s.Panels[0].Title == s.lead.Title {
-		s.Panels[0].Charts = s.Panels[0].Charts[len(s.lead.Charts):]
-		s.Panels = drawn(s.Panels...)
+// pageTitle returns the suite's title, or else one that names the target of a single load.
+func pageTitle(records []measure.Record, sections []*section) string {
+	if title := Title(records); title != "" {
+		return title
+	}
+	if len(sections) == 1 && sections[0].table == nil && records[0].Target != "" {
+		return sections[0].kind + ": " + records[0].Target
+	}
+	return "Benchmark report"
+}
+
+// addMachineAndCautions describes the machine, and lists the reasons to doubt the answers.
+func (p *page) addMachineAndCautions(results *measure.Results, tables []*stats.Table) {
+	p.Cautions = partialCautions(results.Records)
+
+	var mixed bool
+	p.Machine, p.Versions, mixed = environment(results.Records)
+	if mixed {
+		p.Cautions = append(p.Cautions, "These results come from machines that differ. Compare only within one point of a sweep.")
+	}
+	p.addConditions(results.Records)
+
+	if len(results.Warnings) > 0 {
+		p.Cautions = append(p.Cautions, "The result file has lines that could not be read, and they are left out.")
+	}
+
+	// No answer rests on a background benchmark, so its repeats do not matter here.
+	if slices.ContainsFunc(tables, func(t *stats.Table) bool { return !t.View.Question.Background && lacksRepeats(t) }) {
+		enough := count(stats.MinRepeats, "repeat")
+		p.Cautions = append(p.Cautions, "Some figures rest on fewer than "+enough+", and so have no interval.")
 	}
 }
 
@@ -166,8 +127,9 @@ func measuredImpls(t *stats.Table) []string {
 	return slices.DeleteFunc(slices.Clone(t.Impls), func(impl string) bool { return !hasFigures[impl] })
 }
 
-// assignColours keeps each name's colour from earlier sections, while the
-// colours last.
+// assignColours returns a colour for each implementation. Palette holds those of earlier
+// sections, and is extended, so that a name keeps its colour. Once the palette has more names
+// than there are colours, each section numbers its own.
 func assignColours(palette map[string]int, impls []string) map[string]int {
 	own := map[string]int{}
 	for i, impl := range impls {
@@ -176,30 +138,26 @@ func assignColours(palette map[string]int, impls []string) map[string]int {
 		}
 		own[impl] = i
 	}
-	if len(palette) > colours {
+	if len(palette) > numColours {
 		return own
 	}
 	return palette
 }
 
-func total(all []*note) (trials int) {
+// totalTrials counts the records that some notes concern.
+func totalTrials(all []*note) (trials int) {
 	for _, n := range all {
 		trials += n.Trials
 	}
 	return trials
 }
 
+// lacksRepeats reports whether any cell has too few repeats for an interval.
 func lacksRepeats(t *stats.Table) bool {
-	for _, p := range t.Points {
-		for _, c := range p.Cells {
-			if c.HasFigures() && len(c.Measured) < stats.MinRepeats {
-				return true
-			}
-		}
-	}
-	return false
+	return anyCell(t, func(c *stats.Cell) bool { return c.HasFigures() && len(c.Measured) < stats.MinRepeats })
 }
 
+// summary returns the line under the page's title: what was measured, when, and on what.
 func summary(records []measure.Record, tables []*stats.Table) string {
 	parts := []string{count(len(records), "result") + " of " + count(len(tables), "benchmark")}
 	var first time.Time

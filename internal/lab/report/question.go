@@ -8,18 +8,18 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A question is what the page opens with: an answer, one chart, and how sure we are.
+// A question is one of the items that the page opens with. It has an answer, one chart, and a
+// note on how sure the answer is.
 type question struct {
 	Heading string
 	Answer  []string // its sentences
 	Sure    string
 	Alarm   bool // the answer is bad news
 	Load    *loadFacts
-	About   string // the first benchmark, so that its terms are known
+	About   string // describes the first benchmark, so that the reader knows its terms
 
 	// The chart is one of these.
 	Bars  []barGroup
@@ -29,29 +29,9 @@ type question struct {
 	asked    bool       // by the suite; otherwise the heading is a benchmark's name
 }
 
-// sectionsOf gives a section to each table, and to each tuning, soak and load that has one of its own.
-func sectionsOf(records []measure.Record) []*section {
-	plain, diagnoses := diagnose(records)
-	tables := stats.Tables(plain)
-	var sections []*section
-	for _, t := range tables {
-		s := &section{Bench: t.Bench, About: t.View.About, Fixed: t.Fixed.String(), Beside: beside(t, tables), table: t, view: t.View}
-		s.Finding, s.Others = findings(t)
-		s.records = recordsOf(t)
-		sections = append(sections, s)
-	}
-	for i := range diagnoses {
-		sections = append(sections, &diagnoses[i])
-	}
-	for i, s := range sections {
-		s.ID = fmt.Sprint("bench-", i)
-	}
-	return sections
-}
-
-// questionsOf groups sections under the suite's questions, in the order of the
-// records, and answers them. The rest are left to the details. But if no question
-// was asked at all, each section answers for itself.
+// questionsOf groups sections under the suite's questions, in the order of the records, and
+// answers them. It returns the other sections as rest. If the suite asks no question at all,
+// each section becomes a question of its own.
 func questionsOf(records []measure.Record, sections []*section) (questions []*question, rest []*section) {
 	byText := map[string]*question{}
 	for i := range records {
@@ -60,18 +40,21 @@ func questionsOf(records []measure.Record, sections []*section) (questions []*qu
 			questions = append(questions, byText[q.Text])
 		}
 	}
+
 	anyAsked := len(questions) > 0
 	for _, s := range sections {
-		switch q := byText[s.view.Question.Text]; {
+		q := byText[s.view.Question.Text]
+		switch {
 		case q != nil:
 			q.Sections = append(q.Sections, s)
-		case anyAsked || s.isAside:
+		case anyAsked || s.isSingleRepeat:
 			rest = append(rest, s)
 		default:
 			questions = append(questions, &question{Heading: cmp.Or(s.heading, s.Bench), Sections: []*section{s}})
 		}
 	}
-	// A benchmark goes by its first record, so a question that only later ones have is left empty.
+
+	// A benchmark takes the question of its first record. One that only later records have is empty.
 	questions = slices.DeleteFunc(questions, func(q *question) bool { return len(q.Sections) == 0 })
 	for _, q := range questions {
 		q.answer()
@@ -79,27 +62,31 @@ func questionsOf(records []measure.Record, sections []*section) (questions []*qu
 	return questions, rest
 }
 
-// evidence returns the sections that the answer rests on.
-func (q *question) evidence() []*section {
+// decidingSections returns the sections that the answer rests on.
+func (q *question) decidingSections() []*section {
 	return slices.DeleteFunc(slices.Clone(q.Sections), func(s *section) bool {
-		return s.isAside || q.asked && s.table != nil && s.view.Question.Background
+		return s.isSingleRepeat || q.asked && s.table != nil && s.view.Question.Background
 	})
 }
 
+// answer works out the answer, its chart and its certainty from the question's sections.
+// Tables are combined as contests. Any other section has its own answer already.
 func (q *question) answer() {
 	var contests []*contest
 	var sentences, sure []string
 	var records []*measure.Record
-	for _, s := range q.evidence() {
+	for _, s := range q.decidingSections() {
 		records = append(records, s.records...)
 		if q.About == "" && s.About != "" {
 			q.About = s.Bench + ": " + s.About
 		}
 		if s.table == nil {
-			sentences, sure = append(sentences, s.Finding), append(sure, s.sure)
+			sentences = append(sentences, s.Finding)
+			sure = append(sure, s.certainty)
 			q.Alarm = q.Alarm || s.Alarm
-			q.Load, q.Chart = cmp.Or(q.Load, s.Load), cmp.Or(q.Chart, s.lead)
-			q.Bars = append(q.Bars, s.leadBars...)
+			q.Load = cmp.Or(q.Load, s.Load)
+			q.Chart = cmp.Or(q.Chart, s.answerChart)
+			q.Bars = append(q.Bars, s.answerBars...)
 			continue
 		}
 		own := contestsOf(s.table)
@@ -107,30 +94,36 @@ func (q *question) answer() {
 		if len(own) == 0 {
 			sentences = append(sentences, whyNoEvidence(s, q.asked))
 		}
-		q.Alarm = q.Alarm || failures(s.table) != ""
+		q.Alarm = q.Alarm || failedRepeatsText(s.table) != ""
 	}
+
 	if len(contests) > 0 {
-		circumstances := noteCircumstances(contests)
-		nameApart(contests)
-		sentences = slices.Concat(absences(contests), unmetRequirements(contests), conclusions(contests), sentences)
+		// These two change the contests' names, so they come before any wording.
+		circumstances := sharedCircumstances(contests)
+		disambiguateNames(contests)
+		sentences = slices.Concat(missingContenders(contests), requirementSentences(contests), conclusions(contests), sentences)
 		sure = slices.Concat(certainty(contests), circumstances, sure)
 		if q.Chart == nil {
-			q.Chart, q.Bars = chartOfContests(contests)
+			q.Chart, q.Bars = answerChart(contests)
 		}
 	}
 	q.Answer = distinct(sentences)
-	q.Sure = strings.Join(distinct(append(sure, caveats(records)...)), " ")
+	sure = append(sure, caveats(records)...)
+	q.Sure = strings.Join(distinct(sure), " ")
 }
 
-// whyNoEvidence words a table that has none of the metrics that its question goes by.
+// whyNoEvidence explains a table that has none of the metrics that decide its question. If
+// named is set, the text starts with the benchmark's name.
 func whyNoEvidence(s *section, named bool) string {
 	text := whyEmpty(s.table)
-	// A failure says more than a skip does.
-	r := s.records[max(0, slices.IndexFunc(s.records, func(r *measure.Record) bool { return r.Status == measure.Failed }))]
+
+	// Quote the first failure, which says more than a skip does.
+	failed := slices.IndexFunc(s.records, func(r *measure.Record) bool { return r.Status == measure.Failed })
+	r := s.records[max(0, failed)]
 	if len(s.table.Metrics) > 0 && len(s.view.Question.By) > 0 {
-		text = "Nothing measured " + list(s.view.Question.By, "or") + "."
+		text = "Nothing measured " + joinList(s.view.Question.By, "or") + "."
 	} else if r.Reason != "" && !r.Partial() {
-		text = fmt.Sprintf("%s %s %s", text, cmp.Or(r.Impl, "It"), whatBecameOf(r))
+		text = fmt.Sprintf("%s %s %s", text, cmp.Or(r.Impl, "It"), failureText(r))
 	}
 	if named {
 		return s.Bench + ": " + text
@@ -138,8 +131,8 @@ func whyNoEvidence(s *section, named bool) string {
 	return text
 }
 
-// nameApart adds the benchmark to the name of a metric that several contests share.
-func nameApart(contests []*contest) {
+// disambiguateNames adds the benchmark to the name of a metric that several contests share.
+func disambiguateNames(contests []*contest) {
 	uses := map[string]int{}
 	for _, c := range contests {
 		uses[c.name]++
@@ -151,7 +144,7 @@ func nameApart(contests []*contest) {
 	}
 }
 
-// distinct leaves out sentences that are empty, or said already.
+// distinct drops the sentences that are empty or repeated.
 func distinct(sentences []string) []string {
 	var kept []string
 	for _, s := range sentences {
@@ -162,8 +155,8 @@ func distinct(sentences []string) []string {
 	return kept
 }
 
-// Answers gives each of the suite's questions with its answer, and how sure that
-// is. It gives "" for records without questions.
+// Answers formats each of the suite's questions for a terminal, with its answer and how sure
+// that is. It returns "" for records without questions.
 func Answers(records []measure.Record) string {
 	const width = 100
 	var b strings.Builder
@@ -187,7 +180,7 @@ func Answers(records []measure.Record) string {
 	return Printable(b.String())
 }
 
-// Title returns that of the records' suite, or "" if they have none, or several.
+// Title returns the title of the records' suite. It returns "" if they have none, or several.
 func Title(records []measure.Record) string {
 	title := ""
 	for i := range records {

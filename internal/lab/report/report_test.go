@@ -39,7 +39,8 @@ func TestFindings(t *testing.T) {
 		{[]float64{40, 50}, []float64{20, 20}, "a takes 2.00 to 2.50 times as long as b"},
 		{[]float64{10, 10}, []float64{20, 90}, "b takes 2.00 to 9.00 times as long as a (least at n=1, most at n=2)"},
 		{[]float64{100, 100}, []float64{100.5, 99.7}, "a and b are the same within 1%"},
-		{[]float64{10, 10}, []float64{10, 20}, "b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); a and b are the same within 1% at n=1"},
+		{[]float64{10, 10}, []float64{10, 20},
+			"b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); a and b are the same within 1% at n=1"},
 		{[]float64{10, 5000}, nil, "from 10.0 ns at n=1 to 5.00 µs at n=2 with a"},
 	} {
 		got, _ := findings(stats.Tables(append(results("x", "a", c.a...), results("x", "b", c.b...)...))[0])
@@ -58,7 +59,8 @@ func TestNoClaimFromTooFewRepeats(t *testing.T) {
 
 func TestBeside(t *testing.T) {
 	var records []measure.Record
-	for _, part := range [][]measure.Record{results("x", "a", 1), results("x", "b", 6), results("y", "a", 1), results("y", "b", 5)} {
+	for _, part := range [][]measure.Record{results("x", "a", 1), results("x", "b", 6), results("y", "a", 1),
+		results("y", "b", 5)} {
 		records = append(records, part...)
 	}
 	records[0].View.Beside = "y"
@@ -148,7 +150,8 @@ func TestMatrix(t *testing.T) {
 		}
 	}
 	page, err := HTML(&measure.Results{Records: records})
-	if want := `<th scope="row" class="name">b</th><td style="--heat: 25">400 ns`; err != nil || !strings.Contains(string(page), want) {
+	if want := `<th scope="row" class="name">b</th><td style="--heat: 25">400 ns`; err != nil ||
+		!strings.Contains(string(page), want) {
 		t.Errorf("no %q in the page: %v", want, err)
 	}
 }

@@ -17,13 +17,15 @@ func diagnoses(function string) (records []measure.Record) {
 		for _, r := range results("tune", "go", 2e4/float64(i+1)) {
 			r.Params, r.Tune = measure.Params{}.With("GOGC", gogc), new(measure.Tuning)
 			r.Metrics[tune.Cycles], r.Metrics[measure.ServerPeakRSS] = 2, 40e6+10e6*float64(i)
-			r.Series = map[string]measure.Series{"latency_max_ns_by_seconds": rising, "server_rss_bytes_by_seconds": rising, tune.Collections: rising[1:]}
+			r.Series = map[string]measure.Series{"latency_max_ns_by_seconds": rising, "server_rss_bytes_by_seconds": rising,
+				tune.Collections: rising[1:]}
 			r.Complete("run", nil)
 			records = append(records, r)
 		}
 	}
 	return append(records, measure.Record{
-		Format: measure.Format, Bench: "soak", Status: measure.OK, Metrics: measure.Metrics{measure.Seconds: 15, soak.Idle: 5, "profile_gc_percent": 25},
+		Format: measure.Format, Bench: "soak", Status: measure.OK, Metrics: measure.Metrics{measure.Seconds: 15, soak.Idle: 5,
+			"profile_gc_percent": 25},
 		Series: map[string]measure.Series{"live_heap_bytes_by_seconds": rising},
 		Soak: &measure.LeakCheck{
 			Verdict:  measure.Leak,

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,17 +12,17 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Tables gives a table and a finding for each benchmark.
+// Tables formats records for a terminal, with a table and a finding for each benchmark.
 func Tables(records []measure.Record) string {
 	var b strings.Builder
-	plain, diagnoses := diagnose(records)
-	tables := stats.Tables(plain)
+	tabulated, standalone := splitStandalone(records)
+	tables := stats.Tables(tabulated)
 	for _, t := range tables {
 		chief, _ := findings(t)
-		lines := append(tableNotes(t), chief, beside(t, tables))
+		lines := append(tableNotes(t), chief, besideText(t, tables))
 		fmt.Fprintf(&b, "%s\n%s%s\n\n", heading(t), tabulate(t), strings.TrimSpace(strings.Join(lines, "\n")))
 	}
-	for _, s := range diagnoses {
+	for _, s := range standalone {
 		b.WriteString(s.text())
 	}
 	return Printable(b.String())
@@ -41,6 +40,7 @@ func tabulate(t *stats.Table) string {
 	return newGrid(t).text()
 }
 
+// text formats a grid for a terminal.
 func (g grid) text() string {
 	var rows [][]string
 	for _, r := range g.Rows {
@@ -57,7 +57,13 @@ func (g grid) text() string {
 	return LayOut(slices.Concat(g.Axes, []string{g.Title}, g.Metrics), rows, len(g.Axes)+1)
 }
 
+// heading names a benchmark, with its fixed parameters.
 func heading(t *stats.Table) string { return strings.TrimSpace(t.Bench + "  " + t.Fixed.String()) }
+
+// recordHeading is heading for one record.
+func recordHeading(r *measure.Record) string {
+	return strings.TrimSpace(r.Bench + "  " + r.Params.String())
+}
 
 // Notes gives the failures, what was skipped, and the warnings.
 func Notes(records []measure.Record) string {
@@ -80,19 +86,19 @@ func Notes(records []measure.Record) string {
 
 // Record gives every figure of a single measurement, one to a line.
 func Record(r measure.Record) string {
-	figures := stats.Figures(r)
-	maps.Copy(figures, r.Metrics)
+	figures := stats.AllFigures(r)
 	if _, ok := figures["requests_per_second"]; ok {
-		delete(figures, "ns_per_op") // says the same, and would be taken for a latency
+		delete(figures, "ns_per_op") // it is the inverse of that, and could be mistaken for a latency
 	}
 	var rows [][]string
 	for _, m := range stats.Sorted(figures) {
-		rows = append(rows, []string{label(m, termsOf(&r)), quantity(m, figures[string(m)])})
+		rows = append(rows, []string{label(m, labelContextOf(&r)), quantity(m, figures[string(m)])})
 	}
-	return Printable(strings.TrimSpace(r.Bench+"  "+r.Params.String()) + "\n" + LayOut(nil, rows, 1))
+	return Printable(recordHeading(&r) + "\n" + LayOut(nil, rows, 1))
 }
 
-// LayOut aligns the first left columns to the left, and the figures to the right.
+// LayOut formats a table for a terminal. Head may be nil. The first left columns are aligned
+// to the left, and the others to the right.
 func LayOut(head []string, rows [][]string, left int) string {
 	t := table.NewWriter()
 	style := table.StyleLight
@@ -102,22 +108,27 @@ func LayOut(head []string, rows [][]string, left int) string {
 	t.SetStyle(style)
 	t.SuppressTrailingSpaces()
 
-	var columns []table.ColumnConfig
-	cells := func(texts []string) (r table.Row) {
-		for i, s := range texts {
-			r = append(r, strings.ReplaceAll(Printable(s), "\n", " "))
-			if i >= left+len(columns) {
-				columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-			}
-		}
-		return r
-	}
 	if head != nil {
-		t.AppendHeader(cells(head))
+		t.AppendHeader(printableRow(head))
 	}
+	width := len(head)
 	for _, r := range rows {
-		t.AppendRow(cells(r))
+		t.AppendRow(printableRow(r))
+		width = max(width, len(r))
+	}
+
+	var columns []table.ColumnConfig
+	for i := left; i < width; i++ {
+		columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 	}
 	t.SetColumnConfigs(columns)
 	return t.Render() + "\n"
+}
+
+// printableRow makes each text safe for a terminal, and puts it on one line.
+func printableRow(texts []string) (r table.Row) {
+	for _, s := range texts {
+		r = append(r, strings.ReplaceAll(Printable(s), "\n", " "))
+	}
+	return r
 }

@@ -15,12 +15,14 @@ type panel struct {
 	Charts       []chart
 }
 
+// add appends a chart if ok is true. It takes the two results of a function that draws one.
 func (p *panel) add(c chart, ok bool) {
 	if ok {
 		p.Charts = append(p.Charts, c)
 	}
 }
 
+// orNil returns nil for a panel without charts.
 func (p *panel) orNil() *panel {
 	if len(p.Charts) == 0 {
 		return nil
@@ -28,7 +30,8 @@ func (p *panel) orNil() *panel {
 	return p
 }
 
-// firstCharts returns the start of the first panel, or nil if there is none.
+// firstCharts returns the first panel with only its first n charts, or nil if there is no
+// panel.
 func firstCharts(n int, panels []panel) *panel {
 	if len(panels) == 0 {
 		return nil
@@ -38,36 +41,46 @@ func firstCharts(n int, panels []panel) *panel {
 	return &p
 }
 
-func drawn(panels ...panel) []panel {
+// nonEmptyPanels drops the panels that have no charts.
+func nonEmptyPanels(panels ...panel) []panel {
 	return slices.DeleteFunc(panels, func(p panel) bool { return len(p.Charts) == 0 })
 }
 
-// timeline draws series over seconds, each in the colour of its place.
+// timeline draws series against time. The ith series has colour i.
 func timeline(title string, m stats.Metric, all ...measure.Series) (chart, bool) {
-	c, end := chart{Title: title, fine: true}, 0.0
+	c := chart{Title: title, fine: true}
+	end := 0.0
 	for colour, series := range all {
 		var dots []dot
 		for _, xy := range series {
-			dots, end = append(dots, dot{xy[0], xy[1], xy[1], xy[1], ""}), max(end, min(xy[0], 1e100))
+			dots = append(dots, plainDot(xy[0], xy[1], ""))
+			end = max(end, min(xy[0], maxPlotted))
 		}
 		if len(dots) > 0 {
 			c.lines = append(c.lines, line{colour, dots})
 		}
 	}
 	c.x = timeAxis(end)
-	return c.scaled(m)
+	return c.withYAxis(m)
 }
 
-// timeAxis runs from 0 to some seconds, in the unit that suits them.
+// timeAxis returns an axis from 0 to end seconds. It uses the largest unit of which it has three.
 func timeAxis(end float64) axis {
-	a, unit := axis{title: "seconds", hi: end}, 1.0
+	a := axis{title: "seconds", hi: end}
+	unit := 1.0
 	for _, larger := range []tick{{60, "minutes"}, {3600, "hours"}, {86400, "days"}} {
 		if end >= 3*larger.value {
-			a.title, unit = larger.text, larger.value
+			a.title = larger.text
+			unit = larger.value
 		}
 	}
-	step := roundStep(end / unit / 7)
-	for i := 0.0; i*step*unit <= 1.01*end; i++ {
+
+	const (
+		maxSteps = 7
+		slack    = 1.01 // so that a load of 9.95 s still has a tick at 10
+	)
+	step := roundStep(end / unit / maxSteps)
+	for i := 0.0; i*step*unit <= slack*end; i++ {
 		a.ticks = append(a.ticks, tick{i * step * unit, tickText("", i*step)})
 	}
 	return a
@@ -75,6 +88,7 @@ func timeAxis(end float64) axis {
 
 var responseLegend = []swatch{{"mean", 0}, {"slowest", 1}}
 
+// responseTimeline draws a load's mean and slowest response time against time.
 func responseTimeline(title string, r *measure.Record) (chart, bool) {
 	return timeline(title, "latency_ns", r.Series["latency_mean_ns_by_seconds"], r.Series["latency_max_ns_by_seconds"])
 }
@@ -85,46 +99,53 @@ func sameScale(m stats.Metric, charts []chart) {
 	for _, c := range charts {
 		all.lines = append(all.lines, c.lines...)
 	}
-	if all, ok := all.scaled(m); ok {
+	if all, ok := all.withYAxis(m); ok {
 		for i := range charts {
-			charts[i].y, charts[i].Subtitle = all.y, all.Subtitle
+			charts[i].y = all.y
+			charts[i].Subtitle = all.Subtitle // which says if the scale is logarithmic
 		}
 	}
 }
 
-// histogramChart draws the share of the values in each bin, on a logarithmic axis.
+// histogramChart draws the share of the values in each bin, on a logarithmic axis. The ith
+// histogram has colour i.
 func histogramChart(title string, m stats.Metric, all ...*measure.Histogram) (chart, bool) {
-	const bins = 48
 	least, most := math.Inf(1), 0.0
 	for _, h := range all {
 		if h.Count() > 0 {
-			least, most = min(least, max(h.Percentile(0.01), 1)), max(most, h.Percentile(100), 1)
+			least = min(least, max(h.Percentile(0.01), 1))
+			most = max(most, h.Percentile(100), 1)
 		}
 	}
+
 	if most == 0 {
 		return chart{}, false
 	}
+
+	const maxSteps = 5
 	first := math.Floor(math.Log10(least))
 	last := max(math.Ceil(math.Log10(most)), first+1)
-	c := chart{Title: title, Subtitle: "% of requests", fine: true, x: axis{title: "response time", lo: math.Pow(10, first), hi: math.Pow(10, last), log: true}}
-	for power := first; power <= last; power += math.Ceil((last - first) / 5) {
-		c.x.ticks = append(c.x.ticks, tick{math.Pow(10, power), tickText(m, math.Pow(10, power))})
-	}
+	c := chart{Title: title, Subtitle: "% of requests", fine: true, x: logAxis(m, first, last, maxSteps)}
+	c.x.title = "response time"
+
+	const bins = 48
+	edge := func(bin int) float64 { return math.Pow(10, first+(last-first)*float64(bin)/bins) }
 	for colour, h := range all {
 		if h.Count() == 0 {
 			continue
 		}
 		var shares [bins]float64
 		for value, count := range h.Buckets {
-			shares[min(int(c.x.at(float64(value))*bins), bins-1)] += 100 * float64(count) / float64(h.Count())
+			bin := min(int(c.x.at(float64(value))*bins), bins-1)
+			shares[bin] += 100 * float64(count) / float64(h.Count())
 		}
+
+		// Two dots for each bin make the line a staircase.
 		dots := []dot{{x: c.x.lo}}
 		for i, share := range shares {
-			for _, edge := range []int{i, i + 1} {
-				dots = append(dots, dot{math.Pow(10, first+(last-first)*float64(edge)/bins), share, share, share, ""})
-			}
+			dots = append(dots, plainDot(edge(i), share, ""), plainDot(edge(i+1), share, ""))
 		}
 		c.lines = append(c.lines, line{colour, dots})
 	}
-	return c.scaled("")
+	return c.withYAxis("")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// These are results of which the lab once said something untrue.
+// These tests use results from which a careless report would draw a false conclusion.
 
 // columns gives the value of each metric, repeat by repeat.
 type columns map[string][]float64
@@ -22,7 +22,8 @@ func stored(impl string, params measure.Params, values columns) (records []measu
 	for name, column := range values {
 		for repeat, v := range column {
 			if repeat == len(records) {
-				records = append(records, measure.Record{Format: 1, Run: "run", Bench: "b", Impl: impl, Params: params, Repeat: repeat, Status: measure.OK})
+				records = append(records, measure.Record{Format: 1, Run: "run", Bench: "b", Impl: impl, Params: params,
+					Repeat: repeat, Status: measure.OK})
 			}
 			records[repeat].Default(name, v)
 		}
@@ -77,7 +78,8 @@ func TestRepeatsThatMissedARequirementCount(t *testing.T) {
 		return records
 	}
 	p99 := columns{"latency_p99_ns": milliseconds(14.7, 590, 600, 610, 600, 620)}
-	expectText(t, presented(t, miss(stored("go", nil, p99))...), "go (5 of 6 failed) 600 ms", "p99 latency: 600 ms with go. Repeats that failed: 5 of 6 with go.")
+	expectText(t, presented(t, miss(stored("go", nil, p99))...), "go (5 of 6 failed) 600 ms",
+		"p99 latency: 600 ms with go. Repeats that failed: 5 of 6 with go.")
 	expectText(t, presented(t, miss(tuning(100, p99))...), "GOGC=100 (5 of 6 failed) – – – – – – 600 ms")
 
 	crashed := miss(stored("go", nil, p99))
@@ -93,7 +95,8 @@ func TestRepeatsThatMissedARequirementCount(t *testing.T) {
 
 func TestSlowerInEveryPair(t *testing.T) {
 	var records []measure.Record
-	for size, ratios := range [][]float64{{1.3, 3.4, 1.4, 3.1, 1.9, 1.5}, {2.2, 1.3, 1.6, 3.0, 1.4, 2.8}, {3.4, 1.7, 1.3, 1.35, 2.5, 2.0}} {
+	for size, ratios := range [][]float64{{1.3, 3.4, 1.4, 3.1, 1.9, 1.5}, {2.2, 1.3, 1.6, 3.0, 1.4, 2.8},
+		{3.4, 1.7, 1.3, 1.35, 2.5, 2.0}} {
 		// The machine drifts by more than the two differ, so their own intervals overlap.
 		goTimes := []float64{100, 120, 390, 150, 260, 330}
 		var erlangTimes []float64
@@ -101,7 +104,8 @@ func TestSlowerInEveryPair(t *testing.T) {
 			erlangTimes = append(erlangTimes, ratio*goTimes[i])
 		}
 		at := measure.Params{}.With("size", size)
-		records = slices.Concat(records, stored("go", at, columns{"ns_per_op": goTimes}), stored("erlang", at, columns{"ns_per_op": erlangTimes}))
+		records = slices.Concat(records, stored("go", at, columns{"ns_per_op": goTimes}),
+			stored("erlang", at, columns{"ns_per_op": erlangTimes}))
 	}
 	if got, _ := findings(stats.Tables(records)[0]); got != "Time per op: erlang takes 1.84 to 1.93 times as long as go." {
 		t.Error(got)
@@ -172,11 +176,12 @@ func TestThePercentileChartAgreesWithItsTable(t *testing.T) {
 }
 
 func TestChartsSayWhatTheyLeaveOut(t *testing.T) {
-	records := results("x", "a", slices.Repeat([]float64{1}, mostCharts+1)...)
+	records := results("x", "a", slices.Repeat([]float64{1}, maxCharts+1)...)
 	for i := range records {
 		records[i].Series = map[string]measure.Series{"rss_bytes_by_seconds": {{0, 1}, {1, 2}}}
 	}
-	expectText(t, presented(t, records...), "Only the first 24 charts of each kind are drawn.", "shows that one alone, where the table sums up all")
+	expectText(t, presented(t, records...), "Only the first 24 charts of each kind are drawn.",
+		"shows that one alone, where the table sums up all")
 }
 
 // Twice the records may take twice the memory, and not four times.

@@ -2,10 +2,8 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
-	"github.com/busyhour/busyhour/internal/lab/stats"
 	"github.com/busyhour/busyhour/internal/lab/tune"
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -15,7 +13,7 @@ func addLeakChecks(s *section, study *tune.Study) {
 	if len(study.Soaked) == 0 {
 		return
 	}
-	g := grid{Title: "leak check", Metrics: []string{"of", "before", "end of load", "at the end", "per request", "verdict"}}
+	g := grid{Title: "leak check", Metrics: append([]string{"of"}, findingHeadings...)}
 	for _, r := range study.Soaked {
 		setting, _ := tune.SettingOf(r.Params)
 		g.Rows = append(g.Rows, row{Name: setting.String(), Cells: leakCells(r)})
@@ -26,6 +24,7 @@ func addLeakChecks(s *section, study *tune.Study) {
 	for _, setting := range study.Leaking() {
 		leaking = append(leaking, setting.String())
 	}
+
 	if len(leaking) > 0 {
 		s.Alarm = true
 		s.Finding += fmt.Sprintf(" The service leaks under %s, and no setting mends a leak.", strings.Join(leaking, ", "))
@@ -44,13 +43,5 @@ func leakCells(r *measure.Record) []cell {
 			break
 		}
 	}
-	level := func(v float64) cell { return cell{Value: quantity(stats.Metric(decisive.Of), math.Round(v))} }
-	perOp := cell{Value: "–"}
-	if decisive.Course != measure.Brief {
-		perOp.Value = rate(decisive.Of, decisive.PerOp)
-	}
-	return []cell{
-		{Value: gaugeName(decisive.Of)}, level(decisive.Before), level(decisive.Loaded), level(decisive.After),
-		perOp, {Value: string(r.Soak.Verdict)},
-	}
+	return append([]cell{{Value: gaugeName(decisive.Of)}}, findingCells(decisive, r.Soak.Verdict)...)
 }

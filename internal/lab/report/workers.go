@@ -16,40 +16,51 @@ import (
 //go:embed workers.html
 var workersTemplate string
 
-// A crew is the view of each worker of a divided load, or of a sharded suite.
-type crew struct {
+// A workerTable has a row for each worker of a divided load, or of a sharded suite.
+type workerTable struct {
 	Title         string
-	Names, Values []string // of the columns
-	Rows          []crewRow
+	Names, Values []string // the headings of the columns that name a worker, and of those with figures
+	Rows          []workerRow
 }
 
-type crewRow struct {
+type workerRow struct {
 	Names, Values []string
-	Trouble       string
+	Trouble       string // why the worker failed or was lost
 }
 
-func crews(records []measure.Record) []crew {
-	var all []crew
+// workerTables returns a table for each divided load, and one for all the shards of a suite.
+func workerTables(records []measure.Record) []workerTable {
+	var all []workerTable
 	var sharded []*measure.Record
 	for i := range records {
-		switch r := &records[i]; {
-		case len(r.Parts) > 1, len(r.Parts) == 1 && r.Parts[0].Pod != "" && r.Trial == "":
-			all = append(all, loadCrew(r))
-		case len(r.Parts) == 1 && (r.Parts[0].Pod != "" || r.Partial()):
+		r := &records[i]
+		inOnePod := len(r.Parts) == 1 && r.Parts[0].Pod != ""
+		switch {
+		case len(r.Parts) > 1, inOnePod && r.Trial == "":
+			all = append(all, loadWorkerTable(r))
+		case inOnePod, r.Partial():
 			sharded = append(sharded, r)
 		}
 	}
+
 	if sharded != nil {
-		all = append(all, suiteCrew(sharded))
+		all = append(all, suiteWorkerTable(sharded))
 	}
+
 	for i := range all {
 		all[i].dropEmptyNames()
 	}
 	return all
 }
 
+// workerMetrics are those that are shown for each worker of a load, if it has them.
+var workerMetrics = []stats.Metric{
+	measure.Ops, measure.Errors, measure.Seconds, "latency_p50_ns", "latency_p99_ns", measure.CPUSeconds, measure.PeakRSS,
+}
+
 var partNames = []string{"worker", "pod", "node"}
 
+// namesOf returns a cell for each of partNames.
 func namesOf(p measure.Part) []string {
 	if p.Shard.N == 0 {
 		return []string{p.Run, p.Pod, p.Node}
@@ -57,40 +68,31 @@ func namesOf(p measure.Part) []string {
 	return []string{p.Shard.String(), p.Pod, p.Node}
 }
 
-func loadCrew(r *measure.Record) crew {
-	c := crew{Title: strings.TrimSpace(r.Bench + "  " + r.Params.String()), Names: slices.Clone(partNames), Values: []string{"late by", "began at"}}
-	metrics := slices.DeleteFunc([]stats.Metric{
-		measure.Ops, measure.Errors, measure.Seconds, "latency_p50_ns", "latency_p99_ns", measure.CPUSeconds, measure.PeakRSS,
-	}, func(m stats.Metric) bool { _, ok := r.Metrics[string(m)]; return !ok })
-	for _, m := range metrics {
-		c.Values = append(c.Values, label(m, termsOf(r)))
-	}
-	figures := func(of measure.Metrics) []string {
-		texts := make([]string, len(metrics))
-		for i, m := range metrics {
-			if v, ok := of[string(m)]; ok {
-				texts[i] = quantity(m, v)
-			}
-		}
-		return texts
-	}
-	var first time.Time
-	for _, p := range r.Parts {
-		if !p.Began.IsZero() && (first.IsZero() || p.Began.Before(first)) {
-			first = p.Began
+// loadWorkerTable has a row for each part of a load, and a last one for the whole.
+func loadWorkerTable(r *measure.Record) workerTable {
+	c := workerTable{Title: recordHeading(r), Names: slices.Clone(partNames), Values: []string{"late by", "began at"}}
+	var metrics []stats.Metric
+	for _, m := range workerMetrics {
+		if _, ok := r.Metrics[string(m)]; ok {
+			metrics = append(metrics, m)
+			c.Values = append(c.Values, label(m, labelContextOf(r)))
 		}
 	}
+
+	first := firstBeginning(r.Parts)
 	for _, p := range r.Parts {
-		times := make([]string, 2)
+		var late, began string
 		if p.Late > 0 {
-			times[0] = quantity(measure.Seconds, p.Late)
+			late = quantity(measure.Seconds, p.Late)
 		}
 		if !p.Began.IsZero() {
-			times[1] = "+" + quantity(measure.Seconds, p.Began.Sub(first).Seconds())
+			began = "+" + quantity(measure.Seconds, p.Began.Sub(first).Seconds())
 		}
-		c.Rows = append(c.Rows, crewRow{namesOf(p), append(times, figures(p.Metrics)...), cmp.Or(p.Lost, p.Reason)})
+		values := append([]string{late, began}, formatMetrics(p.Metrics, metrics)...)
+		c.Rows = append(c.Rows, workerRow{Names: namesOf(p), Values: values, Trouble: cmp.Or(p.Lost, p.Reason)})
 	}
-	whole := crewRow{Names: []string{"all", "", ""}, Values: append(make([]string, 2), figures(r.Metrics)...)}
+
+	whole := workerRow{Names: []string{"all", "", ""}, Values: append([]string{"", ""}, formatMetrics(r.Metrics, metrics)...)}
 	if r.Partial() {
 		whole.Trouble = "partial"
 	}
@@ -98,45 +100,74 @@ func loadCrew(r *measure.Record) crew {
 	return c
 }
 
-func suiteCrew(records []*measure.Record) crew {
-	type worker struct {
-		measure.Part
-		run      string
-		benches  []string
-		statuses map[measure.Status]int
-	}
-	var workers []*worker
-	byName := map[string]*worker{}
-	for _, r := range records {
-		p := r.Parts[0]
-		w := byName[r.Run+p.Shard.String()]
-		if w == nil {
-			w = &worker{Part: p, run: r.Run, statuses: map[measure.Status]int{}}
-			byName[r.Run+p.Shard.String()], workers = w, append(workers, w)
-		}
-		if p.Lost != "" {
-			w.Lost = p.Lost
-		} else if w.statuses[r.Status]++; !slices.Contains(w.benches, r.Bench) {
-			w.benches = append(w.benches, r.Bench)
+// firstBeginning returns when the earliest part began, or the zero time if none says.
+func firstBeginning(parts []measure.Part) (first time.Time) {
+	for _, p := range parts {
+		if !p.Began.IsZero() && (first.IsZero() || p.Began.Before(first)) {
+			first = p.Began
 		}
 	}
-	slices.SortFunc(workers, func(a, b *worker) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.Shard.I, b.Shard.I)) })
+	return first
+}
 
-	c := crew{Title: "the suite", Names: append(slices.Clone(partNames), "benchmarks"), Values: []string{"ok", "failed", "skipped"}}
-	for _, w := range workers {
-		row := crewRow{Names: append(namesOf(w.Part), strings.Join(w.benches, ", ")), Trouble: w.Lost}
-		for _, status := range c.Values {
-			row.Values = append(row.Values, strconv.Itoa(w.statuses[measure.Status(status)]))
+// formatMetrics formats the named values. One that is missing gives "".
+func formatMetrics(values measure.Metrics, metrics []stats.Metric) []string {
+	texts := make([]string, len(metrics))
+	for i, m := range metrics {
+		if v, ok := values[string(m)]; ok {
+			texts[i] = quantity(m, v)
 		}
-		c.Rows = append(c.Rows, row)
+	}
+	return texts
+}
+
+// suiteWorkerTable has a row for each shard of a suite, which counts its trials. Each record
+// must have one part.
+func suiteWorkerTable(records []*measure.Record) workerTable {
+	shardOf := func(r *measure.Record) measure.Shard { return r.Parts[0].Shard }
+	workers := groupBy(records, func(r *measure.Record) string { return r.Run + shardOf(r).String() })
+	slices.SortFunc(workers, func(a, b []*measure.Record) int {
+		return cmp.Or(cmp.Compare(a[0].Run, b[0].Run), cmp.Compare(shardOf(a[0]).I, shardOf(b[0]).I))
+	})
+
+	c := workerTable{
+		Title:  "the suite",
+		Names:  append(slices.Clone(partNames), "benchmarks"),
+		Values: []string{"ok", "failed", "skipped"},
+	}
+	for _, own := range workers {
+		c.Rows = append(c.Rows, shardRow(own))
 	}
 	return c
 }
 
-// dropEmptyNames leaves out pods and nodes where there were none.
-func (c *crew) dropEmptyNames() {
+// shardRow summarizes the records of one shard.
+func shardRow(records []*measure.Record) workerRow {
+	var row workerRow
+	var benches []string
+	counts := map[measure.Status]int{}
+	for _, r := range records {
+		if lost := r.Parts[0].Lost; lost != "" {
+			row.Trouble = lost
+			continue
+		}
+		counts[r.Status]++
+		if !slices.Contains(benches, r.Bench) {
+			benches = append(benches, r.Bench)
+		}
+	}
+
+	row.Names = append(namesOf(records[0].Parts[0]), strings.Join(benches, ", "))
+	for _, status := range []measure.Status{measure.OK, measure.Failed, measure.Skipped} {
+		row.Values = append(row.Values, strconv.Itoa(counts[status]))
+	}
+	return row
+}
+
+// dropEmptyNames removes the columns, such as pod and node, that are empty in every row.
+func (c *workerTable) dropEmptyNames() {
 	for column := len(c.Names) - 1; column > 0; column-- {
-		if slices.ContainsFunc(c.Rows, func(r crewRow) bool { return r.Names[column] != "" }) {
+		if slices.ContainsFunc(c.Rows, func(r workerRow) bool { return r.Names[column] != "" }) {
 			continue
 		}
 		c.Names = slices.Delete(c.Names, column, column+1)
@@ -146,25 +177,36 @@ func (c *crew) dropEmptyNames() {
 	}
 }
 
-// Workers gives a table of the workers of each load or suite that had several.
+// Workers formats, for a terminal, the workers of each load or suite that was divided.
 func Workers(records ...measure.Record) string {
-	const most, few = 32, 4 // rows; of more, only the first few and those in trouble are shown
 	var b strings.Builder
-	for _, c := range crews(records) {
-		var rows [][]string
-		for i, r := range c.Rows {
-			if len(c.Rows) <= most+1 || i < few || i == len(c.Rows)-1 || r.Trouble != "" && len(rows) < most {
-				// The reason in full is in the record's own.
-				brief := r.Trouble[:strings.IndexAny(r.Trouble+":", ":(\n")]
-				rows = append(rows, slices.Concat(r.Names, r.Values, []string{fmt.Sprintf("%.32s", brief)}))
-			}
-		}
-		fmt.Fprintf(&b, "workers of %s\n%s", c.Title, LayOut(slices.Concat(c.Names, c.Values, []string{""}), rows, len(c.Names)))
-		if len(rows) < len(c.Rows) {
-			fmt.Fprintf(&b, "  and %d more, in the report\n", len(c.Rows)-len(rows))
-		}
+	for _, c := range workerTables(records) {
+		b.WriteString(c.text())
 	}
 	return Printable(b.String())
+}
+
+// text formats the table for a terminal. Of a long table it shows only the first few rows, the
+// last, and those in trouble.
+func (c *workerTable) text() string {
+	const maxRows, firstRows = 32, 4
+	isShort := len(c.Rows) <= maxRows+1
+
+	var rows [][]string
+	for i, r := range c.Rows {
+		atEnd := i < firstRows || i == len(c.Rows)-1
+		if isShort || atEnd || r.Trouble != "" && len(rows) < maxRows {
+			// The start of the reason is enough here, since the record's own reason has it in full.
+			brief := r.Trouble[:strings.IndexAny(r.Trouble+":", ":(\n")]
+			rows = append(rows, slices.Concat(r.Names, r.Values, []string{fmt.Sprintf("%.32s", brief)}))
+		}
+	}
+
+	text := "workers of " + c.Title + "\n" + LayOut(slices.Concat(c.Names, c.Values, []string{""}), rows, len(c.Names))
+	if len(rows) < len(c.Rows) {
+		text += fmt.Sprintf("  and %d more, in the report\n", len(c.Rows)-len(rows))
+	}
+	return text
 }
 
 // partialCautions warns of workers whose results are missing.
@@ -181,16 +223,4 @@ func partialCautions(records []measure.Record) []string {
 		return nil
 	}
 	return []string{"These results are partial: " + count(lost, "worker") + " did not finish. What did arrive is under Workers."}
-}
-
-// whyEmpty is the finding of a table that has no figures.
-func whyEmpty(t *stats.Table) string {
-	for _, p := range t.Points {
-		for _, c := range p.Cells {
-			if slices.ContainsFunc(c.NotOK, func(r *measure.Record) bool { return len(r.Parts) > 1 && r.Metrics[measure.Ops] > 0 }) {
-				return "Not every worker succeeded, so the figures are given only with the workers."
-			}
-		}
-	}
-	return "Nothing was measured."
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// axesOf sorts a benchmark's parameters into those that vary and those that do
-// not. Commands add their own to the sweep's, and not all the same ones, so a
-// parameter that only echoes others is neither: it would keep apart records
-// that belong in one row.
+// axesOf divides a benchmark's parameters into axes, which vary, and fixed ones.
+//
+// A parameter may be neither. Commands add their own parameters to the sweep's, and different
+// commands add different ones. If such a parameter only echoes an axis, it is ignored. As an
+// axis it would separate records that belong in one row.
 func axesOf(records []*measure.Record) (axes []string, fixed measure.Params) {
 	var names []string
 	having := map[string][]*measure.Record{}
@@ -25,6 +26,7 @@ func axesOf(records []*measure.Record) (axes []string, fixed measure.Params) {
 			having[p.Name] = append(having[p.Name], r)
 		}
 	}
+
 	measured := countMeasured(records)
 	for _, name := range names {
 		own := having[name]
@@ -39,13 +41,18 @@ func axesOf(records []*measure.Record) (axes []string, fixed measure.Params) {
 		case !varies && everywhere:
 			fixed = fixed.With(name, first)
 		case !varies:
-		case !determined(own, name, axes), everywhere && !slices.ContainsFunc(axes, copies):
+			// Only some records have it, and it tells none of them apart.
+		case !isDeterminedBy(own, name, axes):
+			axes = append(axes, name)
+		case everywhere && !slices.ContainsFunc(axes, copies):
+			// It follows from the other axes, but all records have it, so it can safely be shown.
 			axes = append(axes, name)
 		}
 	}
 	return axes, fixed
 }
 
+// countMeasured counts the records that have figures.
 func countMeasured(records []*measure.Record) (n int) {
 	for _, r := range records {
 		if HasFigures(r) {
@@ -55,12 +62,12 @@ func countMeasured(records []*measure.Record) (n int) {
 	return n
 }
 
-// determined reports whether the values of axes fix the value of name, in records that have it.
-func determined(records []*measure.Record, name string, axes []string) bool {
+// isDeterminedBy reports whether the values of axes fix the value of name, in records that have it.
+func isDeterminedBy(records []*measure.Record, name string, axes []string) bool {
 	seen := map[string]string{}
 	for _, r := range records {
 		value, _ := r.Params.Get(name)
-		at := key(pick(r.Params, axes))
+		at := paramsKey(selectParams(r.Params, axes))
 		if before, ok := seen[at]; ok && before != value {
 			return false
 		}
@@ -69,6 +76,7 @@ func determined(records []*measure.Record, name string, axes []string) bool {
 	return true
 }
 
+// alwaysEqual reports whether parameters a and b have the same value in every record.
 func alwaysEqual(records []*measure.Record, a, b string) bool {
 	return !slices.ContainsFunc(records, func(r *measure.Record) bool {
 		x, _ := r.Params.Get(a)
@@ -77,7 +85,8 @@ func alwaysEqual(records []*measure.Record, a, b string) bool {
 	})
 }
 
-func pick(params measure.Params, names []string) measure.Params {
+// selectParams returns the named parameters, in the order of names.
+func selectParams(params measure.Params, names []string) measure.Params {
 	var picked measure.Params
 	for _, name := range names {
 		if value, ok := params.Get(name); ok {
@@ -87,20 +96,22 @@ func pick(params measure.Params, names []string) measure.Params {
 	return picked
 }
 
-func key(params measure.Params) string { return fmt.Sprintf("%q", []measure.Param(params)) }
+// paramsKey returns a key for a map. Unlike Params.String it is unambiguous.
+func paramsKey(params measure.Params) string { return fmt.Sprintf("%q", []measure.Param(params)) }
 
+// includes reports whether every parameter of some is in all, with the same value.
 func includes(all, some measure.Params) bool {
 	return !slices.ContainsFunc(some, func(p measure.Param) bool { return !slices.Contains(all, p) })
 }
 
-// Number returns the value of a parameter that is one.
+// Number parses the value of a parameter. It reports whether that is a finite number.
 func Number(value string) (float64, bool) {
 	v, err := strconv.ParseFloat(value, 64)
 	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
-// sortPoints puts numbers in rising order, and after them words as first seen,
-// so that merged shards read like one run.
+// sortPoints sorts points by each axis in turn. Numbers come first, in rising order, and then
+// words, in the order first seen. Merged shards then read like one run.
 func sortPoints(points []*Point, axes []string) {
 	firstSeen := map[measure.Param]int{}
 	for i, p := range slices.Backward(points) {
@@ -108,6 +119,7 @@ func sortPoints(points []*Point, axes []string) {
 			firstSeen[param] = i
 		}
 	}
+
 	order := func(p *Point, axis string) (number float64, seen int) {
 		value, _ := p.Params.Get(axis)
 		number, ok := Number(value)
@@ -116,6 +128,7 @@ func sortPoints(points []*Point, axes []string) {
 		}
 		return number, firstSeen[measure.Param{Name: axis, Value: value}]
 	}
+
 	slices.SortStableFunc(points, func(a, b *Point) int {
 		for _, axis := range axes {
 			numberA, seenA := order(a, axis)

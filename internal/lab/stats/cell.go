@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"slices"
 
 	"github.com/busyhour/busyhour/internal/measure"
 )
@@ -12,10 +13,10 @@ import (
 // that it has, as after a missed requirement. One that has none, as after a crash
 // or a timeout, counts as worse than any that was measured.
 type Cell struct {
-	OK, NotOK []*measure.Record
+	OK, NotOK []*measure.Record // NotOK are those that failed or were skipped
 	Measured  []*measure.Record // those of either kind that have figures
 
-	failed   []*measure.Record // through their own fault, and not a lost worker's
+	failed   []*measure.Record // those that failed, except through a lost worker
 	readings map[Metric][]reading
 }
 
@@ -39,6 +40,7 @@ func (c *Cell) Add(r *measure.Record) {
 	if !HasFigures(r) {
 		return
 	}
+
 	c.Measured = append(c.Measured, r)
 	if c.readings == nil {
 		c.readings = map[Metric][]reading{}
@@ -48,8 +50,8 @@ func (c *Cell) Add(r *measure.Record) {
 	}
 }
 
-// HasFigures reports whether a record measured what it set out to, even if it
-// then failed. A sum that lacks a part did not.
+// HasFigures reports whether a record has a usable measurement. A failed record may have one,
+// as after a missed requirement. A sum that lacks a part has none.
 func HasFigures(r *measure.Record) bool {
 	if r.Status != measure.Failed || r.Partial() {
 		return r.Status == measure.OK
@@ -66,7 +68,7 @@ func HasFigures(r *measure.Record) bool {
 	return false
 }
 
-// HasFigures reports whether any repeat has.
+// HasFigures reports whether any repeat has a usable measurement.
 func (c *Cell) HasFigures() bool { return c != nil && len(c.Measured) > 0 }
 
 // Has reports whether any repeat has a metric.
@@ -83,6 +85,7 @@ func (c *Cell) Metrics() []Metric {
 // Failures counts the repeats that failed, and gives the first one's reason.
 func (c *Cell) Failures() (n int, reason string) { return c.count(measure.Failed) }
 
+// count counts the repeats with a status other than OK, and gives the first one's reason.
 func (c *Cell) count(status measure.Status) (n int, reason string) {
 	if c == nil {
 		return 0, ""
@@ -107,18 +110,18 @@ func (c *Cell) Repeats() int {
 	return len(c.OK) + len(c.NotOK)
 }
 
-// Estimate summarizes a metric over the repeats. There is no figure if half of
-// them failed without one, since the median is then among those.
+// Estimate summarizes a metric over the repeats. There is no figure if half of them failed
+// without one, because the median is then one of those.
 func (c *Cell) Estimate(m Metric) Estimate {
 	readings := c.readingsOf(m)
 	if len(readings) == 0 && m.Extreme() != 0 && c.Has(m) {
-		readings = onePerTrial(m, c.readings[m]) // the worst that is known is still worth knowing
+		readings = onePerTrial(m, c.readings[m]) // a worst case is useful even if most repeats failed
 	}
 	return estimate(m, valuesOf(readings))
 }
 
-// readingsOf returns one reading for each repeat that counts in a metric, or none
-// if half of them failed without it.
+// readingsOf returns one reading of a metric for each repeat. A repeat that failed without the
+// metric gets the worst possible value, an infinity. If half of them are such, it returns nil.
 func (c *Cell) readingsOf(m Metric) []reading {
 	if c == nil {
 		return nil
@@ -140,12 +143,14 @@ func (c *Cell) readingsOf(m Metric) []reading {
 			failedWithValue[r.from] = true
 		}
 	}
-	all := append([]reading(nil), known...)
+
+	all := slices.Clone(known)
 	for _, r := range c.failed {
 		if !failedWithValue[r] {
 			all = append(all, reading{r, math.Inf(int(m.Worse()))})
 		}
 	}
+
 	all = onePerTrial(m, all)
 	lost := countFunc(valuesOf(all), isInfinite)
 	if 2*lost >= len(all) {
@@ -154,9 +159,10 @@ func (c *Cell) readingsOf(m Metric) []reading {
 	return all
 }
 
-// onePerTrial makes one reading of those of each trial. A trial may print the same
-// benchmark several times, as `go test -count` does. Those readings share their
-// process and their moment, so they agree more closely than repeats would.
+// onePerTrial merges the readings of each trial into one. A trial may print the same benchmark
+// several times, as `go test -count` does. Those readings come from one process at one time,
+// so they agree more closely than repeats would. Counted separately, they would make the
+// interval too narrow.
 func onePerTrial(m Metric, readings []reading) []reading {
 	type trialID struct {
 		roundID
@@ -176,6 +182,7 @@ func onePerTrial(m Metric, readings []reading) []reading {
 		}
 		values[i] = append(values[i], r.value)
 	}
+
 	for i := range merged {
 		if len(values[i]) > 1 {
 			merged[i].value = summarize(m, values[i])
@@ -213,8 +220,8 @@ func (c *Cell) Histogram(name string) *measure.Histogram {
 	return sum
 }
 
-// Percentile summarizes a percentile of the named histogram over the repeats,
-// just as Estimate does for the metric of that percentile.
+// Percentile summarizes a percentile of the named histogram over the repeats. It gives the
+// same result as Estimate does for the metric of that percentile, so charts agree with tables.
 func (c *Cell) Percentile(name string, percent float64) Estimate {
 	if c == nil {
 		return Estimate{}

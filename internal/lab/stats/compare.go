@@ -3,7 +3,6 @@ package stats
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A Comparison is an old and a new program, point by point.
+// A Comparison holds the changes between an old and a new program, point by point.
 type Comparison struct {
 	Matches  []*Match
 	Warnings []string
@@ -19,7 +18,8 @@ type Comparison struct {
 	identical bool // both sides are the very same records
 }
 
-// A Match is the old and the new repeats of one thing. Either may be nil.
+// A Match pairs the old and the new repeats of one implementation at one point. Either side
+// may be nil.
 type Match struct {
 	Table    *Table
 	Params   measure.Params
@@ -29,7 +29,7 @@ type Match struct {
 	Changes  []Change // of each metric that both have
 }
 
-// A Change is one metric of a match.
+// A Change is the difference in one metric of a match.
 type Change struct {
 	Match    *Match
 	Metric   Metric
@@ -42,7 +42,8 @@ func (m *Match) Name() string {
 	return strings.Join(strings.Fields(m.Table.Bench+" "+m.Params.String()+" "+m.Impl), " ")
 }
 
-// Compare matches two sets of results, implementation by implementation.
+// Compare compares two sets of results. Each implementation in after is matched with the one
+// of the same name in before.
 func Compare(before, after []measure.Record) *Comparison {
 	c := new(Comparison)
 	fresh := withoutShared(after, before)
@@ -52,8 +53,8 @@ func Compare(before, after []measure.Record) *Comparison {
 		c.warnf("%d of the %d new records are among the old ones too, and count only as old", shared, len(after))
 		after = fresh
 	}
-	c.warnOfMachines(before, after)
-	c.warnOfConditions(before, after)
+	c.warnAboutMachines(before, after)
+	c.warnAboutConditions(before, after)
 	before, after = bothByTarget(before, after)
 
 	// Both sides take their axes from all the records, so that their points match.
@@ -62,6 +63,7 @@ func Compare(before, after []measure.Record) *Comparison {
 	for i := range before {
 		isOld[&all[i]] = true
 	}
+
 	for _, group := range byBench(all) {
 		old := newTable(group)
 		now := *old
@@ -71,25 +73,24 @@ func Compare(before, after []measure.Record) *Comparison {
 		c.matchTables(old, &now)
 	}
 
-	c.warnOfTargets()
-	c.warnOfUnmatched()
+	c.warnAboutTargets()
+	c.warnAboutUnmatched()
 	if c.identical {
 		c.warnf("the old and the new results are the very same records, so nothing can have changed")
 	} else {
-		c.warnOfUnpaired()
+		c.warnAboutUnpaired()
 	}
 	return c
 }
 
-// withoutShared leaves out the records that are among some others too. Only one that
-// says which run made it, and when, can be: two measurements can come out equal,
-// but not in that too.
+// withoutShared returns the records that are not also in others. Two separate measurements can
+// come out equal, so a record counts as shared only if it has a run and a time.
 func withoutShared(records, others []measure.Record) []measure.Record {
 	type moment struct {
 		run, point string
 		time       int64
 	}
-	momentOf := func(r *measure.Record) moment { return moment{r.Run, key(r.Params), r.Time.UnixNano()} }
+	momentOf := func(r *measure.Record) moment { return moment{r.Run, paramsKey(r.Params), r.Time.UnixNano()} }
 	known := map[moment][]*measure.Record{}
 	for i := range others {
 		if r := &others[i]; r.Run != "" && !r.Time.IsZero() {
@@ -101,10 +102,10 @@ func withoutShared(records, others []measure.Record) []measure.Record {
 	})
 }
 
-// warnOfUnpaired says where old and new did not take turns, in all repeats or in some.
-func (c *Comparison) warnOfUnpaired() {
-	var lone []string
-	separate := false
+// warnAboutUnpaired warns if old and new did not take turns, in some repeats or in all.
+func (c *Comparison) warnAboutUnpaired() {
+	var lone []string // the matches in which some repeats have no partner
+	separate := false // some match has no pairs at all
 	for _, m := range c.Matches {
 		if m.New != nil && slices.ContainsFunc(m.New.Measured, isOfCapture) {
 			continue // captures cannot take turns
@@ -118,30 +119,35 @@ func (c *Comparison) warnOfUnpaired() {
 			lone = append(lone, fmt.Sprintf("%d of %s", most, m.Name()))
 		}
 	}
+
 	if len(lone) > 0 {
-		c.warnf("some repeats have no partner, and count only if they are far out: %s", someOf(lone, "; "))
+		c.warnf("some repeats have no partner, and count only if they are far out: %s", joinFirstFew(lone, "; "))
 	}
 	if separate {
-		c.warnf("old and new were measured at different times, so a change may be the machine's; 'busyhour run --baseline' lets them take turns")
+		c.warnf("old and new were measured at different times, so a change may be the machine's; " +
+			"'busyhour run --baseline' lets them take turns")
 	}
 }
 
+// matchTables adds a match for each cell of either table.
 func (c *Comparison) matchTables(old, now *Table) {
 	type place struct{ point, impl string }
 	matches := map[place]*Match{}
 	matchAt := func(p *Point, impl string) *Match {
-		at := place{key(p.Params), impl}
+		at := place{paramsKey(p.Params), impl}
 		if matches[at] == nil {
 			matches[at] = &Match{Table: now, Params: p.Params, Impl: impl}
 			c.Matches = append(c.Matches, matches[at])
 		}
 		return matches[at]
 	}
+
 	for _, p := range now.Points {
 		for _, impl := range p.Impls {
 			matchAt(p, impl).New = p.Cells[impl]
 		}
 	}
+
 	for _, p := range old.Points {
 		for _, impl := range p.Impls {
 			m := matchAt(p, impl)
@@ -151,42 +157,53 @@ func (c *Comparison) matchTables(old, now *Table) {
 	}
 }
 
-// CompareWith matches the implementations in one set of results with a baseline,
-// which is the name of one of them, or of a server or a command.
+// CompareWith compares the implementations within one set of results. Baseline is the name of
+// the old implementation, or of a server or a command.
 func CompareWith(records []measure.Record, baseline string) (*Comparison, error) {
 	c := new(Comparison)
 	for _, t := range Tables(records) {
-		baseOf := map[string]string{}
+		if err := c.matchWithBaseline(t, baseline); err != nil {
+			return nil, err
+		}
+	}
+
+	before := c.recordsOf(func(m *Match) *Cell { return m.Old })
+	after := c.recordsOf(func(m *Match) *Cell { return m.New })
+	c.warnAboutMachines(before, after)
+	c.warnAboutConditions(before, after)
+	c.warnAboutUnmatched()
+	c.warnAboutUnpaired()
+	return c, nil
+}
+
+// matchWithBaseline adds a match for each cell of a table that is not itself a baseline.
+func (c *Comparison) matchWithBaseline(t *Table, baseline string) error {
+	baseOf := map[string]string{}
+	for _, impl := range t.Impls {
+		base, ok := t.counterpart(impl, baseline)
+		if !ok {
+			return fmt.Errorf("%s has no results of %q to compare with; it has %s", t.Bench, baseline, joinFirstFew(t.Impls, ", "))
+		}
+		if base != impl {
+			baseOf[impl] = base
+		}
+	}
+
+	if len(baseOf) == 0 {
+		return fmt.Errorf("%s has results of %q alone, so there is nothing to compare with it", t.Bench, baseline)
+	}
+
+	for _, p := range t.Points {
 		for _, impl := range t.Impls {
-			base, ok := t.counterpart(impl, baseline)
-			if !ok {
-				return nil, fmt.Errorf("%s has no results of %q to compare with; it has %s", t.Bench, baseline, someOf(t.Impls, ", "))
-			}
-			if base != impl {
-				baseOf[impl] = base
-			}
-		}
-		if len(baseOf) == 0 {
-			return nil, fmt.Errorf("%s has results of %q alone, so there is nothing to compare with it", t.Bench, baseline)
-		}
-		for _, p := range t.Points {
-			for _, impl := range t.Impls {
-				base, compared := baseOf[impl]
-				if compared && (p.Cells[base] != nil || p.Cells[impl] != nil) {
-					m := &Match{Table: t, Params: p.Params, Impl: impl, Baseline: base, Old: p.Cells[base], New: p.Cells[impl]}
-					m.findChanges()
-					c.Matches = append(c.Matches, m)
-				}
+			base, compared := baseOf[impl]
+			if compared && (p.Cells[base] != nil || p.Cells[impl] != nil) {
+				m := &Match{Table: t, Params: p.Params, Impl: impl, Baseline: base, Old: p.Cells[base], New: p.Cells[impl]}
+				m.findChanges()
+				c.Matches = append(c.Matches, m)
 			}
 		}
 	}
-	before := c.recordsOf(func(m *Match) *Cell { return m.Old })
-	after := c.recordsOf(func(m *Match) *Cell { return m.New })
-	c.warnOfMachines(before, after)
-	c.warnOfConditions(before, after)
-	c.warnOfUnmatched()
-	c.warnOfUnpaired()
-	return c, nil
+	return nil
 }
 
 // recordsOf lists the records of one side of the matches, each once.
@@ -208,6 +225,7 @@ func (c *Comparison) recordsOf(side func(*Match) *Cell) []measure.Record {
 	return records
 }
 
+// findChanges compares every metric for which both sides have a figure.
 func (m *Match) findChanges() {
 	metrics := map[Metric]bool{}
 	for _, metric := range slices.Concat(m.Old.Metrics(), m.New.Metrics()) {
@@ -220,13 +238,14 @@ func (m *Match) findChanges() {
 	}
 }
 
-// Check returns an error if there is nothing to compare, or if nothing has one of some metrics.
+// Check returns an error if there is nothing to compare, or if no result has one of the named
+// metrics.
 func (c *Comparison) Check(metrics []string) error {
 	if !slices.ContainsFunc(c.Matches, func(m *Match) bool { return m.Old != nil && m.New != nil }) {
 		return errors.New("the old and the new results have no measurement in common; compare two runs of one suite")
 	}
 	if !slices.ContainsFunc(c.Matches, func(m *Match) bool { return m.Old.HasFigures() || m.New.HasFigures() }) {
-		return nil // why there are no figures is the thing to report
+		return nil // the caller reports why there are no figures, which is more useful
 	}
 	for _, name := range metrics {
 		has := func(m *Match) bool { return m.Old.Has(Metric(name)) || m.New.Has(Metric(name)) }
@@ -237,7 +256,7 @@ func (c *Comparison) Check(metrics []string) error {
 	return nil
 }
 
-// Changes lists those of every match.
+// Changes lists the changes of all matches.
 func (c *Comparison) Changes() []Change {
 	var all []Change
 	for _, m := range c.Matches {
@@ -257,6 +276,7 @@ func (c *Comparison) Leading() []Change {
 	return all
 }
 
+// change returns the change in one metric, if that was compared.
 func (m *Match) change(metric Metric) (Change, bool) {
 	i := slices.IndexFunc(m.Changes, func(ch Change) bool { return ch.Metric == metric })
 	if i < 0 {
@@ -265,24 +285,28 @@ func (m *Match) change(metric Metric) (Change, bool) {
 	return m.Changes[i], true
 }
 
-// Failures words each match that has a failed repeat, old or new.
+// Failures returns a line for each side of a match that has failed repeats.
 func (c *Comparison) Failures() []string {
 	var lines []string
+	add := func(m *Match, side string, cell *Cell) {
+		if n, reason := cell.Failures(); n > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d of %d %s repeats failed: %s",
+				m.Name(), n, cell.Repeats(), side, firstLine(reason)))
+		}
+	}
 	for _, m := range c.Matches {
-		if n, reason := m.New.Failures(); n > 0 {
-			lines = append(lines, fmt.Sprintf("%s: %d of %d new repeats failed: %s", m.Name(), n, m.New.Repeats(), firstLine(reason)))
-		}
-		if n, reason := m.Old.Failures(); n > 0 {
-			lines = append(lines, fmt.Sprintf("%s: %d of %d old repeats failed: %s", m.Name(), n, m.Old.Repeats(), firstLine(reason)))
-		}
+		add(m, "new", m.New)
+		add(m, "old", m.Old)
 	}
 	return lines
 }
 
-func (c *Comparison) warnOfUnmatched() {
+// warnAboutUnmatched warns about what was measured on one side only.
+func (c *Comparison) warnAboutUnmatched() {
 	var onlyOld, onlyNew []string
 	for _, m := range c.Matches {
-		switch hasOld, hasNew := m.Old.HasFigures(), m.New.HasFigures(); {
+		hasOld, hasNew := m.Old.HasFigures(), m.New.HasFigures()
+		switch {
 		case hasOld && !hasNew:
 			onlyOld = append(onlyOld, m.Name())
 		case hasNew && !hasOld:
@@ -290,15 +314,15 @@ func (c *Comparison) warnOfUnmatched() {
 		}
 	}
 	if len(onlyOld) > 0 {
-		c.warnf("measured only in the old results: %s", someOf(onlyOld, "; "))
+		c.warnf("measured only in the old results: %s", joinFirstFew(onlyOld, "; "))
 	}
 	if len(onlyNew) > 0 {
-		c.warnf("measured only in the new results: %s", someOf(onlyNew, "; "))
+		c.warnf("measured only in the new results: %s", joinFirstFew(onlyNew, "; "))
 	}
 }
 
-// someOf lists the first few names, and counts the rest.
-func someOf(names []string, separator string) string {
+// joinFirstFew lists the first few names, and counts the rest.
+func joinFirstFew(names []string, separator string) string {
 	const most = 5
 	if len(names) > most {
 		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
@@ -309,39 +333,6 @@ func someOf(names []string, separator string) string {
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
-}
-
-func (c *Comparison) warnOfMachines(before, after []measure.Record) {
-	var differences []string
-	for _, name := range measure.MachineKeys {
-		old, now := EnvValues(before, name), EnvValues(after, name)
-		if len(old) > 0 && len(now) > 0 && !slices.Equal(old, now) {
-			differences = append(differences, fmt.Sprintf("%s was %s and is %s", name, strings.Join(old, ", "), strings.Join(now, ", ")))
-		}
-	}
-	if len(differences) > 0 {
-		c.warnf("the machines differ, so a change may not be the software's: %s", strings.Join(differences, "; "))
-	}
-}
-
-// EnvValues returns the distinct values that records give for a key of env.
-func EnvValues(records []measure.Record, name string) []string {
-	values := map[string]bool{}
-	for i := range records {
-		if v, ok := records[i].Env[name]; ok {
-			values[EnvText(name, v)] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(values))
-}
-
-// EnvText words the value of a key of env.
-func EnvText(name string, value any) string {
-	if bytes, ok := value.(float64); ok && strings.HasSuffix(name, "_bytes") {
-		// Rounded, as the same machine boots with a few pages more or less.
-		return fmt.Sprintf("%.3g GiB", bytes/(1<<30))
-	}
-	return fmt.Sprint(value)
 }
 
 func (c *Comparison) warnf(format string, args ...any) {

@@ -2,12 +2,14 @@ package stats
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Conditions returns the worst that any of the records met, or nil if none says.
+// Conditions returns the worst conditions of any of the records, or nil if none has any.
 func Conditions(records []measure.Record) *measure.Conditions {
 	pointers := make([]*measure.Record, len(records))
 	for i := range records {
@@ -16,7 +18,8 @@ func Conditions(records []measure.Record) *measure.Conditions {
 	return measure.WorstConditions(pointers...)
 }
 
-// Disturbed counts the records that were measured under conditions that get a warning.
+// Disturbed counts the records whose conditions get a warning, and returns the distinct
+// warnings.
 func Disturbed(records []measure.Record) (count int, warnings []string) {
 	for i := range records {
 		own := records[i].ConditionWarnings()
@@ -32,9 +35,10 @@ func Disturbed(records []measure.Record) (count int, warnings []string) {
 	return count, warnings
 }
 
-// LimitsText words a cgroup's limits, as in "1.5 cores and 2 GiB".
+// LimitsText formats a cgroup's limits, as in "1.5 cores and 2 GiB".
 func LimitsText(l measure.Limits) string {
-	cpu, memory := fmt.Sprintf("%.3g cores", l.CPUCores), EnvText("memory_bytes", l.MemoryBytes)
+	cpu := fmt.Sprintf("%.3g cores", l.CPUCores)
+	memory := EnvText("memory_bytes", l.MemoryBytes)
 	switch {
 	case l.CPUCores > 0 && l.MemoryBytes > 0:
 		return cpu + " and " + memory
@@ -46,27 +50,27 @@ func LimitsText(l measure.Limits) string {
 	return "none"
 }
 
-// warnOfConditions says where the machine, and not the software, may explain a change.
-func (c *Comparison) warnOfConditions(before, after []measure.Record) {
-	c.warnOfDisturbed("old", before)
-	c.warnOfDisturbed("new", after)
+// warnAboutConditions warns where the machine, and not the software, may explain a change.
+func (c *Comparison) warnAboutConditions(before, after []measure.Record) {
+	c.warnAboutDisturbed("old", before)
+	c.warnAboutDisturbed("new", after)
 	old, now := Conditions(before), Conditions(after)
 	if old == nil || now == nil {
 		return
 	}
-	c.warnOfLimits("cgroup", old.Cgroup, now.Cgroup)
+	c.warnAboutLimits("cgroup", old.Cgroup, now.Cgroup)
 	if sawServer(before) && sawServer(after) && (old.ServerCgroup != old.Cgroup || now.ServerCgroup != now.Cgroup) {
-		c.warnOfLimits("server's cgroup", old.ServerCgroup, now.ServerCgroup)
+		c.warnAboutLimits("server's cgroup", old.ServerCgroup, now.ServerCgroup)
 	}
 }
 
-func (c *Comparison) warnOfDisturbed(side string, records []measure.Record) {
+func (c *Comparison) warnAboutDisturbed(side string, records []measure.Record) {
 	if count, warnings := Disturbed(records); count > 0 {
 		c.warnf("%d of the %d %s results were measured under poor conditions. %s", count, len(records), side, warnings[0])
 	}
 }
 
-func (c *Comparison) warnOfLimits(whose string, old, now measure.Limits) {
+func (c *Comparison) warnAboutLimits(whose string, old, now measure.Limits) {
 	if was, is := LimitsText(old), LimitsText(now); was != is {
 		c.warnf("the %s limits differ, so a change may not be the software's: they were %s, and are %s", whose, was, is)
 	}
@@ -75,4 +79,39 @@ func (c *Comparison) warnOfLimits(whose string, old, now measure.Limits) {
 // sawServer reports whether a server's process was known, and with it its limits.
 func sawServer(records []measure.Record) bool {
 	return slices.ContainsFunc(records, func(r measure.Record) bool { return r.Metrics[measure.ServerCPU] > 0 })
+}
+
+// warnAboutMachines warns if the two sides were measured on different kinds of machine.
+func (c *Comparison) warnAboutMachines(before, after []measure.Record) {
+	var differences []string
+	for _, name := range measure.MachineKeys {
+		old, now := EnvValues(before, name), EnvValues(after, name)
+		if len(old) > 0 && len(now) > 0 && !slices.Equal(old, now) {
+			differences = append(differences, fmt.Sprintf("%s was %s and is %s",
+				name, strings.Join(old, ", "), strings.Join(now, ", ")))
+		}
+	}
+	if len(differences) > 0 {
+		c.warnf("the machines differ, so a change may not be the software's: %s", strings.Join(differences, "; "))
+	}
+}
+
+// EnvValues returns the distinct values that records give for a key of env.
+func EnvValues(records []measure.Record, name string) []string {
+	values := map[string]bool{}
+	for i := range records {
+		if v, ok := records[i].Env[name]; ok {
+			values[EnvText(name, v)] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(values))
+}
+
+// EnvText formats the value of a key of env.
+func EnvText(name string, value any) string {
+	if bytes, ok := value.(float64); ok && strings.HasSuffix(name, "_bytes") {
+		// Rounded, as the same machine boots with a few pages more or less.
+		return fmt.Sprintf("%.3g GiB", bytes/(1<<30))
+	}
+	return fmt.Sprint(value)
 }

@@ -7,14 +7,17 @@ import (
 	"golang.org/x/perf/benchmath"
 )
 
+// confidence is the level of every interval that is shown.
 const confidence = 0.95
 
-// MinRepeats is how many values give a median an interval.
+// MinRepeats is the fewest values that give a median a 95% interval.
 const MinRepeats = 6
 
-// An Estimate is the one figure that stands for the repeats of a metric. That is
-// their median, with a 95% interval which assumes nothing about the distribution.
-// The interval is infinite for too few values, and for an [Metric.Extreme].
+// An Estimate summarizes the repeats of a metric. Value is their median, and Lo and Hi are a
+// 95% interval that assumes nothing about the distribution.
+//
+// For an [Metric.Extreme] metric, Value is the extreme instead. The interval is then infinite,
+// as it is for too few values.
 type Estimate struct {
 	Value, Lo, Hi float64
 	N             int // 0 if there is no figure
@@ -39,8 +42,8 @@ func estimate(m Metric, values []float64) Estimate {
 	return e
 }
 
-// summarize returns the median of some values, or for an extreme metric the
-// most extreme of those that are known.
+// summarize returns the median of some values. For an extreme metric it returns the most
+// extreme finite value.
 func summarize(m Metric, values []float64) float64 {
 	if m.Extreme() == 0 {
 		return Median(values)

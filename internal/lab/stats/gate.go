@@ -11,17 +11,17 @@ import (
 
 // A Gate decides whether a new program may replace an old one.
 //
-// Each match has a required metric, which must be shown to be within the limit:
-// if the repeats cannot show that, the gate does not pass. Every other metric is
-// watched, and fails the gate only if it is shown to be worse. Requiring them all
-// would fail every program that has enough metrics, as one is always noisy.
+// Each match has a required metric, which must be shown to be within the limit. If the repeats
+// cannot show that, the gate does not pass. Every other metric is watched: it fails the gate
+// only if it is shown to be worse. If all were required, any program with many metrics would
+// fail, because one of them is always noisy.
 type Gate struct {
 	Limit   float64  // the worsening to allow, as a fraction
 	Metrics []string // if any, these are required and no others are watched
 }
 
-// Unless the user chooses, a gate starts with GateRepeats, and adds more where it
-// is in doubt, up to GateMaxRepeats. Its rates of error are stated for these.
+// By default a gate starts with GateRepeats, and adds more where it is in doubt, up to
+// GateMaxRepeats. The error rates in docs/gate.md are for these values.
 const (
 	GateRepeats    = 12
 	GateMaxRepeats = 96
@@ -31,19 +31,20 @@ const (
 type role int
 
 const (
-	requiredMetric role = iota
-	keyMetric
-	otherMetric
+	requiredMetric role = iota // it must be shown to be within the limit
+	keyMetric                  // it is watched, and is one of the few that readers look at
+	otherMetric                // it is watched
 )
 
-// falseWorse is the chance that an unchanged program is called worse, by any metric
-// of a role. The metrics share it, so it does not grow with their number.
-const falseWorse = 0.01
+// falseAlarmRate is the chance that any metric of one role is called worse in an unchanged
+// program. It is divided among the metrics of that role, so it does not grow with their
+// number.
+const falseAlarmRate = 0.01
 
-// A Ruling is what a gate makes of a comparison.
+// A Ruling is a gate's decision on a comparison, with its reasons.
 type Ruling struct {
 	Gate
-	Judgements []Judgement // the gravest first
+	Judgements []Judgement // the most severe first
 	Broken     []string    // why the new program fails, whatever its figures
 	Unjudged   []string    // why something could not be judged at all
 	Warnings   []string
@@ -54,48 +55,66 @@ func (r *Ruling) Passes() bool {
 	return len(r.Broken)+len(r.Unjudged) == 0 && !slices.ContainsFunc(r.Judgements, Judgement.Fails)
 }
 
-// Judge rules on a comparison.
+// Judge decides whether the new program of a comparison passes.
 func (g Gate) Judge(c *Comparison) *Ruling {
 	r := &Ruling{Gate: g}
 	if c.identical {
-		r.admitIdentical(c)
+		r.judgeIdentical(c)
 		return r
 	}
-	var lackingMetrics, replaced, vanished []string
+
+	var lackingMetrics, latencyAdded, vanished []string
 	for _, m := range c.Matches {
-		if !r.admit(m) {
+		hasFigures := r.checkRepeats(m)
+		if !hasFigures {
 			continue
 		}
 		required := g.required(m)
-		if len(required) == 0 && len(g.Metrics) > 0 {
-			lackingMetrics = append(lackingMetrics, m.Name())
-			continue
-		}
-		if slices.Contains(required, MedianLatency) && len(g.Metrics) > 0 && !slices.Contains(g.Metrics, string(MedianLatency)) {
-			replaced = append(replaced, m.Name())
+		if len(g.Metrics) > 0 {
+			if len(required) == 0 {
+				lackingMetrics = append(lackingMetrics, m.Name())
+				continue
+			}
+			if slices.Contains(required, MedianLatency) && !slices.Contains(g.Metrics, string(MedianLatency)) {
+				latencyAdded = append(latencyAdded, m.Name())
+			}
+		} else {
+			vanished = append(vanished, g.vanishedMetrics(m)...)
 		}
 		r.checkRequired(m, required)
-		for _, change := range m.Changes {
-			isRequired := slices.Contains(required, change.Metric)
-			if change.Metric.Worse() != 0 && (isRequired || g.watches(m, change.Metric)) {
-				r.Judgements = append(r.Judgements, Judgement{Change: change, Required: isRequired})
-			}
-		}
-		for _, metric := range m.Old.Metrics() {
-			if len(g.Metrics) == 0 && g.watches(m, metric) && metric.Worse() != 0 && !metric.omittedIfZero() && !m.New.Has(metric) {
-				vanished = append(vanished, m.Name()+" "+string(metric))
-			}
-		}
+		r.addJudgements(m, required)
 	}
-	r.warn("the rate sets the throughput, so "+string(MedianLatency)+" is judged too", replaced)
+
+	r.warn("the rate sets the throughput, so "+string(MedianLatency)+" is judged too", latencyAdded)
 	r.warn("not judged, for lack of "+strings.Join(g.Metrics, " or "), lackingMetrics)
 	r.warn("not judged, as the new results lack it", vanished)
 	if len(r.Judgements)+len(r.Broken)+len(r.Unjudged) == 0 {
 		r.Unjudged = append(r.Unjudged, "anything: no measurement is in both the old and the new results")
 	}
+
 	r.decide()
-	r.warnOfFarRepeats()
+	r.warnAboutOutliers()
 	return r
+}
+
+// addJudgements adds an undecided judgement for each required or watched metric of a match.
+func (r *Ruling) addJudgements(m *Match, required []Metric) {
+	for _, change := range m.Changes {
+		isRequired := slices.Contains(required, change.Metric)
+		if change.Metric.Worse() != 0 && (isRequired || r.watches(m, change.Metric)) {
+			r.Judgements = append(r.Judgements, Judgement{Change: change, Required: isRequired})
+		}
+	}
+}
+
+// vanishedMetrics names the metrics that would be watched, but that only the old program has.
+func (g Gate) vanishedMetrics(m *Match) (names []string) {
+	for _, metric := range m.Old.Metrics() {
+		if g.watches(m, metric) && metric.Worse() != 0 && !metric.omittedIfZero() && !m.New.Has(metric) {
+			names = append(names, m.Name()+" "+string(metric))
+		}
+	}
+	return names
 }
 
 // watches reports whether a metric that is not required can still fail the gate.
@@ -106,24 +125,25 @@ func (g Gate) watches(m *Match, metric Metric) bool {
 	return !m.searchedCapacity() && !m.isLoadGeneratorCost(metric)
 }
 
-// admitIdentical rules on results that are compared with themselves. Their figures
-// cannot have changed, but there must be some that are sound. Beside those, trials
-// that failed or were skipped get only a warning, as v1.0.0 passed them.
-func (r *Ruling) admitIdentical(c *Comparison) {
-	anySound := false
+// judgeIdentical handles results that are compared with themselves. Nothing can have changed,
+// so they pass if at least one match was measured without a failure. Failed and skipped trials
+// then only get a warning, because v1.0.0 passed them.
+func (r *Ruling) judgeIdentical(c *Comparison) {
+	anySucceeded := false
 	for _, m := range c.Matches {
-		failures, _ := m.New.Failures()
-		admitted := r.admit(m)
-		anySound = anySound || admitted && failures == 0
+		hasFigures := r.checkRepeats(m)
+		if failures, _ := m.New.Failures(); hasFigures && failures == 0 {
+			anySucceeded = true
+		}
 	}
-	if anySound {
+	if anySucceeded {
 		r.warn("not judged, as old and new are the same records", slices.Concat(r.Broken, r.Unjudged))
 		r.Broken, r.Unjudged = nil, nil
 	}
 }
 
-// warnOfFarRepeats names the required metrics that passed in spite of a few bad repeats.
-func (r *Ruling) warnOfFarRepeats() {
+// warnAboutOutliers names the required metrics that passed in spite of a few bad repeats.
+func (r *Ruling) warnAboutOutliers() {
 	var places []string
 	for _, j := range r.Judgements {
 		if far := j.FarWorse; j.Required && j.Outcome == Passed && far.Count > far.Opposite {
@@ -133,19 +153,21 @@ func (r *Ruling) warnOfFarRepeats() {
 	r.warn("some new repeats were far beyond the limit, but too few to tell from the machine's noise", places)
 }
 
+// warn adds one warning about all the names, if there are any.
 func (r *Ruling) warn(what string, names []string) {
 	if len(names) > 0 {
-		r.Warnings = append(r.Warnings, what+": "+someOf(names, "; "))
+		r.Warnings = append(r.Warnings, what+": "+joinFirstFew(names, "; "))
 	}
 }
 
+// cannotJudge records why a match cannot be judged, which keeps the gate from passing.
 func (r *Ruling) cannotJudge(m *Match, format string, args ...any) {
 	r.Unjudged = append(r.Unjudged, m.Name()+": "+fmt.Sprintf(format, args...))
 }
 
-// admit notes the repeats of a match that did not succeed, and reports whether
-// there are figures to judge.
-func (r *Ruling) admit(m *Match) bool {
+// checkRepeats records the failed and skipped repeats of a match in the ruling. It reports
+// whether the match still has figures to judge.
+func (r *Ruling) checkRepeats(m *Match) bool {
 	oldName, newName := "the old program", "the new program"
 	if m.Baseline != "" {
 		oldName, newName = m.Baseline, m.Impl
@@ -157,7 +179,7 @@ func (r *Ruling) admit(m *Match) bool {
 
 	switch {
 	case newFailures > 0:
-		// That the old one failed too is no excuse: nothing shows that the cause is the same.
+		// This fails even if the old program failed too, since the cause may be a different one.
 		text := fmt.Sprintf("%s: %d of %d repeats failed", m.Name(), newFailures, m.New.Repeats())
 		if m.Old != nil {
 			text += fmt.Sprintf(", against %d of %d with %s", oldFailures, m.Old.Repeats(), oldName)
@@ -176,8 +198,9 @@ func (r *Ruling) admit(m *Match) bool {
 		r.cannotJudge(m, "%s failed in %d of %d repeats: %s", oldName, oldFailures, m.Old.Repeats(), firstLine(oldReason))
 	default:
 		if oldFailures > 0 {
-			// A new program must be able to pass where it mends the old.
-			text := fmt.Sprintf("%s: %s failed in %d of %d repeats, which does not fail the gate", m.Name(), oldName, oldFailures, m.Old.Repeats())
+			// This is only a warning, or a program that fixes the old one could never pass.
+			text := fmt.Sprintf("%s: %s failed in %d of %d repeats, which does not fail the gate",
+				m.Name(), oldName, oldFailures, m.Old.Repeats())
 			r.Warnings = append(r.Warnings, text+": "+firstLine(oldReason))
 		}
 		return true
@@ -193,6 +216,7 @@ func (g Gate) required(m *Match) []Metric {
 		}
 		return nil
 	}
+
 	var required []Metric
 	for _, name := range g.Metrics {
 		metric := Metric(name)
@@ -208,7 +232,7 @@ func (g Gate) required(m *Match) []Metric {
 	return slices.Compact(required)
 }
 
-// checkRequired notes each required metric that cannot be judged.
+// checkRequired records each required metric that cannot be judged.
 func (r *Ruling) checkRequired(m *Match, required []Metric) {
 	const units = "end it in a unit such as _ns, _bytes or _per_second"
 	if len(required) == 0 {
@@ -220,8 +244,10 @@ func (r *Ruling) checkRequired(m *Match, required []Metric) {
 		case metric.Worse() == 0:
 			r.cannotJudge(m, "the name %s does not say whether more is worse; %s", metric, units)
 		case compared:
+			// It will be judged.
 		case metric == MedianLatency && !m.Old.Has(metric) && !m.New.Has(metric):
-			r.cannotJudge(m, "under a rate only latency shows a slowdown, and there is none; print the histogram latency_ns, or choose a --metric")
+			r.cannotJudge(m, "under a rate only latency shows a slowdown, and there is none; "+
+				"print the histogram latency_ns, or choose a --metric")
 		case m.Old.Estimate(metric).N == 0:
 			r.cannotJudge(m, "the old results have no figure for %s", metric)
 		default:
@@ -230,23 +256,24 @@ func (r *Ruling) checkRequired(m *Match, required []Metric) {
 	}
 }
 
-// decide gives each judgement its outcome, and puts the gravest first.
+// decide gives each judgement its outcome, and sorts the most severe first.
 func (r *Ruling) decide() {
-	sharers := map[role]int{}
+	inRole := map[role]int{}
 	for _, j := range r.Judgements {
-		sharers[j.role()]++
+		inRole[j.role()]++
 	}
 	for i := range r.Judgements {
 		j := &r.Judgements[i]
-		j.decide(r.Limit, falseWorse/float64(sharers[j.role()]))
+		j.decide(r.Limit, falseAlarmRate/float64(inRole[j.role()]))
 	}
 	slices.SortStableFunc(r.Judgements, func(a, b Judgement) int {
-		return cmp.Or(cmp.Compare(b.gravity(), a.gravity()), cmp.Compare(a.role(), b.role()))
+		return cmp.Or(cmp.Compare(b.severity(), a.severity()), cmp.Compare(a.role(), b.role()))
 	})
 }
 
-// InDoubt returns the trials, by their ids, of which more repeats could change
-// the ruling. There are none once something is broken or surely worse.
+// InDoubt returns the ids of the trials for which more repeats could change the ruling. There
+// are none if the gate fails anyway: something is broken, cannot be judged, or is certainly
+// worse.
 func (r *Ruling) InDoubt() map[string]bool {
 	isWorse := func(j Judgement) bool { return j.Outcome == Worse }
 	if len(r.Broken)+len(r.Unjudged) > 0 || slices.ContainsFunc(r.Judgements, isWorse) {

@@ -36,7 +36,7 @@ func describe(r *Ruling) string {
 		case j.Outcome == Worse:
 			lines = append(lines, fmt.Sprintf("%s is worse", j.Metric))
 		case j.Fails() && j.N < MinCompared:
-			lines = append(lines, fmt.Sprintf("%s needs %d repeats", j.Metric, j.Needs))
+			lines = append(lines, fmt.Sprintf("%s needs %d repeats", j.Metric, j.RepeatsNeeded))
 		case j.Fails():
 			lines = append(lines, fmt.Sprintf("%s is unsettled", j.Metric))
 		}
@@ -71,23 +71,32 @@ func TestGate(t *testing.T) {
 		"within the limit": {old: timed(100), now: timed(105)},
 		"slower":           {old: timed(100), now: timed(125), want: "ns_per_op is worse"},
 		"less throughput": {
-			old: repeats("go", "", "x_per_second", around(100)...), now: repeats("go", "", "x_per_second", around(70)...), want: "x_per_second is worse",
+			old: repeats("go", "", "x_per_second", around(100)...), now: repeats("go", "", "x_per_second",
+				around(70)...), want: "x_per_second is worse",
 		},
-		"more throughput": {old: repeats("go", "", "x_per_second", around(100)...), now: repeats("go", "", "x_per_second", around(150)...)},
+		"more throughput": {old: repeats("go", "", "x_per_second", around(100)...),
+			now: repeats("go", "", "x_per_second", around(150)...)},
 
 		"too noisy":               {old: timed(100), now: repeats("go", "", timePerOp, wild...), want: "ns_per_op is unsettled"},
 		"another metric is noisy": {old: with(timed(100), "x_ns", around(100)...), now: with(timed(100), "x_ns", wild...)},
 		"a named metric is noisy": {
-			old: with(timed(100), "x_ns", around(100)...), now: with(timed(100), "x_ns", wild...), metrics: []string{"x_ns"}, want: "x_ns is unsettled",
+			old: with(timed(100), "x_ns", around(100)...), now: with(timed(100), "x_ns",
+				wild...), metrics: []string{"x_ns"}, want: "x_ns is unsettled",
 		},
-		"another metric is worse": {old: with(timed(100), "x_ns", around(1)...), now: with(timed(100), "x_ns", around(2)...), want: "x_ns is worse"},
-		"and is not named":        {old: with(timed(100), "x_ns", around(1)...), now: with(timed(100), "x_ns", around(2)...), metrics: []string{timePerOp}},
-		"work goes unsent":        {old: timed(100), now: with(timed(100), "unsent", 1, 900, 30, 4, 250, 7), want: "unsent is worse"},
+		"another metric is worse": {old: with(timed(100), "x_ns", around(1)...), now: with(timed(100), "x_ns", around(2)...),
+			want: "x_ns is worse"},
+		"and is not named": {old: with(timed(100), "x_ns", around(1)...), now: with(timed(100), "x_ns", around(2)...),
+			metrics: []string{timePerOp}},
+		"work goes unsent": {old: timed(100), now: with(timed(100), "unsent", 1, 900, 30, 4, 250, 7),
+			want: "unsent is worse"},
 
-		"errors in half the repeats":   {old: timed(100), now: with(timed(100), "errors", 900, 0, 900, 0, 900), want: "errors is unsettled"},
-		"errors in most repeats":       {old: timed(100), now: with(timed(100), "errors", 900, 1, 900, 2, 900), want: "errors is worse"},
-		"one error":                    {old: timed(100), now: with(timed(100), "errors", 1), want: "errors is unsettled"},
-		"far more errors than one":     {old: with(timed(100), "errors", 1), now: with(timed(100), "errors", 0, 900, 900, 900), want: "errors is unsettled"},
+		"errors in half the repeats": {old: timed(100), now: with(timed(100), "errors", 900, 0, 900, 0, 900),
+			want: "errors is unsettled"},
+		"errors in most repeats": {old: timed(100), now: with(timed(100), "errors", 900, 1, 900, 2, 900),
+			want: "errors is worse"},
+		"one error": {old: timed(100), now: with(timed(100), "errors", 1), want: "errors is unsettled"},
+		"far more errors than one": {old: with(timed(100), "errors", 1), now: with(timed(100), "errors", 0, 900, 900, 900),
+			want: "errors is unsettled"},
 		"a few errors on both sides":   {old: with(timed(100), "errors", 2), now: with(timed(100), "errors", 0, 3, 1)},
 		"one stall leaves work unsent": {old: timed(100), now: with(timed(100), "unsent", 5)},
 
@@ -97,29 +106,40 @@ func TestGate(t *testing.T) {
 		"the old program is missing":     {old: skipped(), now: timed(100), want: "was skipped: it is not on the PATH"},
 		"both are missing":               {old: skipped(), now: skipped(), want: "was skipped: it is not on the PATH"},
 		"every new repeat crashes, and one old": {
-			old: crash(timed(100), 2), now: crash(timed(100), 0, 1, 2, 3, 4, 5), want: "6 of 6 repeats failed, against 1 of 6 with old: it crashed",
+			old: crash(timed(100), 2), now: crash(timed(100), 0, 1, 2, 3, 4,
+				5), want: "6 of 6 repeats failed, against 1 of 6 with old: it crashed",
 		},
-		"every old repeat crashes":        {old: crash(timed(100), 0, 1, 2, 3, 4, 5), now: timed(100), want: "failed in 6 of 6 repeats: it crashed"},
-		"one repeat misses a requirement": {old: timed(100), now: missed, want: "1 of 6 repeats failed, against 0 of 6 with old: p99 is over 300ms"},
+		"every old repeat crashes": {old: crash(timed(100), 0, 1, 2, 3, 4, 5), now: timed(100),
+			want: "failed in 6 of 6 repeats: it crashed"},
+		"one repeat misses a requirement": {old: timed(100), now: missed,
+			want: "1 of 6 repeats failed, against 0 of 6 with old: p99 is over 300ms"},
 		"a point is gone": {
-			old: append(repeats("", "n=1", "x_ns", around(1)...), repeats("", "n=2", "x_ns", around(1)...)...), now: repeats("", "n=1", "x_ns", around(1)...),
+			old: append(repeats("", "n=1", "x_ns", around(1)...), repeats("", "n=2", "x_ns", around(1)...)...), now: repeats("",
+				"n=1", "x_ns", around(1)...),
 			want: "has no result for it",
 		},
 		"a point is added": {
-			old: repeats("", "n=1", "x_ns", around(1)...), now: append(repeats("", "n=1", "x_ns", around(1)...), repeats("", "n=2", "x_ns", around(1)...)...),
+			old: repeats("", "n=1", "x_ns", around(1)...), now: append(repeats("", "n=1", "x_ns", around(1)...),
+				repeats("", "n=2", "x_ns", around(1)...)...),
 		},
-		"the metric is gone": {old: timed(100), now: repeats("go", "", "y_ns", around(1)...), want: "the new results have no figure for ns_per_op"},
+		"the metric is gone": {old: timed(100), now: repeats("go", "", "y_ns", around(1)...),
+			want: "the new results have no figure for ns_per_op"},
 		"no metric has a direction": {
-			old: repeats("go", "", "score", around(1)...), now: repeats("go", "", "score", around(1)...), want: "such as _ns, _bytes or _per_second",
+			old: repeats("go", "", "score", around(1)...), now: repeats("go", "", "score",
+				around(1)...), want: "such as _ns, _bytes or _per_second",
 		},
 
-		"under a rate":                          {old: paced(1e5), now: paced(5e5), want: "latency_p50_ns is worse"},
-		"under a rate, by ns_per_op":            {old: paced(1e5), now: paced(5e5), metrics: []string{timePerOp}, want: "latency_p50_ns is worse"},
-		"under a rate, unchanged":               {old: paced(1e5), now: paced(1e5), metrics: []string{timePerOp}},
-		"under a rate, and no latency":          {old: pacedWithoutLatency(), now: pacedWithoutLatency(), want: "or choose a --metric"},
+		"under a rate": {old: paced(1e5), now: paced(5e5), want: "latency_p50_ns is worse"},
+		"under a rate, by ns_per_op": {old: paced(1e5), now: paced(5e5), metrics: []string{timePerOp},
+			want: "latency_p50_ns is worse"},
+		"under a rate, unchanged": {old: paced(1e5), now: paced(1e5), metrics: []string{timePerOp}},
+		"under a rate, and no latency": {old: pacedWithoutLatency(), now: pacedWithoutLatency(),
+			want: "or choose a --metric"},
 		"more capacity, and more latency at it": {old: searched(100, 1), now: searched(200, 3)},
-		"less capacity":                         {old: searched(100, 1), now: searched(50, 1), want: "capacity_per_second is worse"},
-		"a rate that is not of some load":       {old: repeats("go", "rate=9", timePerOp, around(1)...), now: repeats("go", "rate=9", timePerOp, around(1)...)},
+		"less capacity": {old: searched(100, 1), now: searched(50, 1),
+			want: "capacity_per_second is worse"},
+		"a rate that is not of some load": {old: repeats("go", "rate=9", timePerOp, around(1)...),
+			now: repeats("go", "rate=9", timePerOp, around(1)...)},
 	} {
 		rename := func(records []measure.Record, run, impl string) []measure.Record {
 			records = slices.Clone(records)
@@ -183,7 +203,8 @@ func TestOnlyTheVerySameRecordsPassUnjudged(t *testing.T) {
 		records[0].Time = time.Unix(1, 0)
 		return records
 	}
-	if c := Compare(stored("r"), stored("r")); !tenPercent.Judge(c).Passes() || !strings.Contains(c.Warnings[0], "very same records") {
+	if c := Compare(stored("r"), stored("r")); !tenPercent.Judge(c).Passes() ||
+		!strings.Contains(c.Warnings[0], "very same records") {
 		t.Errorf("results differ from themselves: %q", c.Warnings)
 	}
 	if tenPercent.Judge(Compare(stored("r"), stored("s"))).Passes() {
@@ -222,7 +243,8 @@ func TestASlowdownInSomeTrials(t *testing.T) {
 		repeats, slow int
 		want          Outcome
 		verdict       Verdict
-	}{{12, 2, Passed, Same}, {12, 3, Unsettled, Noisy}, {24, 6, Unsettled, Noisy}, {48, 12, Worse, Noisy}, {48, 4, Passed, Same}} {
+	}{{12, 2, Passed, Same}, {12, 3, Inconclusive, Noisy}, {24, 6, Inconclusive, Noisy}, {48, 12, Worse, Noisy}, {48, 4, Passed,
+		Same}} {
 		r := rule(t, tenPercent, append(steady("old", c.repeats, 0), steady("new", c.repeats, c.slow)...))
 		j := r.Judgements[0]
 		warned := mentions(r.Warnings, fmt.Sprintf("b new ns_per_op in %d of %d", c.slow, c.repeats))
@@ -243,7 +265,8 @@ func TestASlowdownInSomeTrials(t *testing.T) {
 func TestRecordsAreNotPairedWithThemselves(t *testing.T) {
 	old := steady("go", 12, 0)
 	c := Compare(old, slices.Concat(old, inRun("later", steady("go", 4, 4))))
-	if got := describe(tenPercent.Judge(c)); got != "ns_per_op is worse" || !mentions(c.Warnings, "12 of the 16 new records are among the old") {
+	if got := describe(tenPercent.Judge(c)); got != "ns_per_op is worse" ||
+		!mentions(c.Warnings, "12 of the 16 new records are among the old") {
 		t.Errorf("got %q, with %q", got, c.Warnings)
 	}
 }
@@ -305,13 +328,15 @@ func TestAHugeChangeFailsAmongManyMetrics(t *testing.T) {
 
 func TestCompareSaysWhatItCannotCompare(t *testing.T) {
 	before := slices.Concat(repeats("go", "n=1", "x_ns", 1, 2), repeats("go", "n=2", "x_ns", 1), repeats("go", "n=3", "x_ns", 1))
-	after := slices.Concat(repeats("go", "n=1", "x_ns", 8, 9), crash(repeats("go", "n=2", "x_ns", 1), 0), repeats("go", "n=4", "x_ns", 1))
+	after := slices.Concat(repeats("go", "n=1", "x_ns", 8, 9), crash(repeats("go", "n=2", "x_ns", 1), 0),
+		repeats("go", "n=4", "x_ns", 1))
 	before[0].Env, after[0].Env = map[string]any{"cores": 2.0, "go": "1.26"}, map[string]any{"cores": 8.0, "go": "1.27"}
 	c := Compare(before, inRun("later", after))
 	if got := c.Failures(); !slices.Equal(got, []string{"b n=2 go: 1 of 1 new repeats failed: it crashed"}) {
 		t.Errorf("failures: %q", got)
 	}
-	for i, want := range []string{"software's: cores was 2 and is 8", "old results: b n=2 go; b n=3 go", "new results: b n=4 go", "lets them take turns"} {
+	for i, want := range []string{"software's: cores was 2 and is 8", "old results: b n=2 go; b n=3 go", "new results: b n=4 go",
+		"lets them take turns"} {
 		if i >= len(c.Warnings) || !strings.HasSuffix(c.Warnings[i], want) {
 			t.Errorf("warning %d should end %q: %q", i, want, c.Warnings)
 		}

@@ -15,8 +15,8 @@ const (
 	tailLatency   Metric = "latency_p99_ns"
 )
 
-// UnderRate reports whether the repeats ran at a set rate. Their throughput is
-// then the rate, however slow the program is, as long as it keeps up.
+// UnderRate reports whether the repeats ran at a set rate. Their throughput then equals that
+// rate for any program that keeps up, so it cannot show a slowdown.
 func (c *Cell) UnderRate() bool {
 	return c != nil && slices.ContainsFunc(c.Measured, func(r *measure.Record) bool {
 		text, ok := r.Params.Get("rate")
@@ -24,21 +24,24 @@ func (c *Cell) UnderRate() bool {
 		if !ok || isNumber && rate <= 0 {
 			return false
 		}
-		// A user's own "rate" may be of anything, so there must be some sign of a load.
+
+		// A user's own "rate" may mean anything. It counts only if the record looks like a
+		// load: it has a latency, or its throughput is near the rate.
 		_, hasLatency := r.Metrics[string(MedianLatency)]
 		const near = 0.1
 		return hasLatency || math.Abs(r.Metrics[measure.Ops]/r.Metrics[measure.Seconds]/rate-1) < near
 	})
 }
 
-// SetByRate reports whether a metric only repeats the rate of a load that has one.
+// SetByRate reports whether, in a load with a set rate, the metric only reflects that rate.
 func (m Metric) SetByRate() bool {
 	isThroughput := strings.HasSuffix(string(m), "_per_second") && m != Capacity
 	return isThroughput || m == timePerOp || m == measure.Seconds
 }
 
-// leadingMetric returns the one metric that says best whether the new program is
-// slower, or "" if none can. Tails and worst cases vary too much to come first.
+// leadingMetric returns the metric that best shows whether the new program is slower, or "" if
+// there is none. It prefers those that the suite shows. Tails and worst cases vary too much,
+// so they are chosen only if there is nothing else.
 func (m *Match) leadingMetric() Metric {
 	if m.searchedCapacity() {
 		return Capacity
@@ -46,6 +49,7 @@ func (m *Match) leadingMetric() Metric {
 	if m.underRate() {
 		return MedianLatency
 	}
+
 	measured := m.Old
 	if !measured.HasFigures() {
 		measured = m.New
@@ -54,6 +58,7 @@ func (m *Match) leadingMetric() Metric {
 	for _, name := range m.Table.View.Show {
 		candidates = append(candidates, Metric(name))
 	}
+
 	candidates = append(candidates, measured.Metrics()...)
 	candidates = slices.DeleteFunc(candidates, func(metric Metric) bool { return metric.Worse() == 0 || !measured.Has(metric) })
 	if len(candidates) == 0 {
@@ -76,8 +81,9 @@ func (m *Match) isKey(metric Metric) bool {
 	return slices.Contains(usual, metric) || metric.CountsFailures() || slices.Contains(m.Table.View.Show, string(metric))
 }
 
-// isLoadGeneratorCost reports whether a metric is of the command that loaded a
-// server, and not of what is compared. Where two commands are compared, it is theirs.
+// isLoadGeneratorCost reports whether a metric measures the load generator, and not the server
+// that is compared. If two commands are compared, their cost is what matters, so it returns
+// false.
 func (m *Match) isLoadGeneratorCost(metric Metric) bool {
 	if metric != cpuPerOp && metric != measure.CPUSeconds && metric != measure.PeakRSS {
 		return false

@@ -17,14 +17,16 @@ const (
 	serverCPUPerOp = "server_cpu_ns_per_op"
 )
 
+// perOp maps each total to the metric that is derived from it.
 var perOp = map[string]string{
 	measure.Seconds:    timePerOp,
 	measure.CPUSeconds: cpuPerOp,
 	measure.ServerCPU:  serverCPUPerOp,
 }
 
-// Figures returns the metrics of a record that can be compared with another's:
-// totals become costs an operation, since the counts of operations may differ.
+// Figures returns the metrics of a record in the form in which they are compared. Total times
+// become times per operation, because two records may have done different numbers of
+// operations.
 func Figures(r measure.Record) measure.Metrics {
 	figures := maps.Clone(r.Metrics)
 	ops := figures[measure.Ops]
@@ -43,7 +45,14 @@ func Figures(r measure.Record) measure.Metrics {
 	return figures
 }
 
-// A Metric is the name of a figure, from which its meaning is read.
+// AllFigures returns a record's own metrics together with those that [Figures] derives.
+func AllFigures(r measure.Record) measure.Metrics {
+	figures := Figures(r)
+	maps.Copy(figures, r.Metrics)
+	return figures
+}
+
+// A Metric is the name of a figure. Its unit and its meaning follow from that name.
 type Metric string
 
 // A Unit is what a metric counts.
@@ -58,7 +67,8 @@ const (
 
 var nanosecondsIn = map[string]float64{"ns": 1, "us": 1e3, "ms": 1e6, "seconds": 1e9}
 
-// Unit returns what the metric counts, and the factor that takes it to that unit.
+// Unit returns what the metric counts, and the factor that converts its values to that unit.
+// The unit is the last word of the name, or the last before "_per_".
 func (m Metric) Unit() (Unit, float64) {
 	what, _, _ := strings.Cut(string(m), "_per_")
 	last := what[strings.LastIndexByte(what, '_')+1:]
@@ -74,7 +84,8 @@ func (m Metric) Unit() (Unit, float64) {
 // Worse returns 1 if more of the metric is worse, -1 if less is, and 0 if its
 // name does not say.
 func (m Metric) Worse() float64 {
-	switch unit, _ := m.Unit(); {
+	unit, _ := m.Unit()
+	switch {
 	case strings.HasPrefix(string(m), "errors_per_"), m == "missed_percent":
 		return 1
 	case strings.HasSuffix(string(m), "_per_second"), m == "fairness_percent":
@@ -85,9 +96,8 @@ func (m Metric) Worse() float64 {
 	return 0
 }
 
-// Extreme returns 1 for a metric whose repeats are summarized by the greatest, -1
-// by the least, and 0 by their median. The median of several worst cases would
-// hide the very thing that they are measured for.
+// Extreme says how a metric's repeats are summarized: 1 by the greatest, -1 by the least, and
+// 0 by their median. The median of several worst cases would hide the worst case.
 func (m Metric) Extreme() int {
 	what, _, _ := strings.Cut(string(m), "_per_")
 	for word := range strings.SplitSeq(what, "_") {
@@ -120,7 +130,7 @@ var tailPercentile = regexp.MustCompile(`(^|_)p9\d+(_|$)`)
 // isTail reports whether the metric is a percentile from the 90th up.
 func (m Metric) isTail() bool { return tailPercentile.MatchString(string(m)) }
 
-// The order of the metrics that we know. A user's own go at the gap.
+// metricOrder is the order in which metrics are shown. All others go where the "" is.
 var metricOrder = []Metric{
 	Capacity, timePerOp, serverCPUPerOp, "", "latency_mean_ns", "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
 	measure.Seconds, measure.ServerCPU, cpuPerOp, measure.CPUSeconds,
@@ -139,6 +149,7 @@ func Sorted(figures measure.Metrics) []Metric {
 	return metrics
 }
 
+// sortedKeys returns a map's metrics in the order to show them.
 func sortedKeys[V any](byMetric map[Metric]V) []Metric {
 	return slices.SortedFunc(maps.Keys(byMetric), compareMetrics)
 }

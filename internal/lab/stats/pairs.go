@@ -11,10 +11,10 @@ import (
 // A pair is the readings of two things that were measured one right after the other.
 type pair struct{ base, other reading }
 
-// A pairing is two things' readings, in pairs as far as they took turns.
+// A pairing holds the readings of two things: the pairs, and those that have no partner.
 type pairing struct {
-	pairs               []pair
-	loneBase, loneOther []reading // those without a partner
+	pairs                       []pair
+	unpairedBase, unpairedOther []reading
 }
 
 // A roundID names one pass of a run over all that is compared.
@@ -25,17 +25,19 @@ type roundID struct {
 
 func roundOf(r reading) roundID { return roundID{r.from.Run, r.from.Repeat} }
 
-// pairUp finds the pairs of two things. There are none if they did not take turns,
-// or if a record has no run to show that they did.
+// pairUp finds the pairs of two things. First it tries the repeats of the same run and round.
+// Otherwise it tries separate runs that alternate in time. There are no pairs if the two did
+// not take turns, or if a record names no run.
 func pairUp(base, other []reading) pairing {
-	unpaired := pairing{loneBase: base, loneOther: other}
+	unpaired := pairing{unpairedBase: base, unpairedOther: other}
 	lacksRun := func(r reading) bool { return r.from.Run == "" }
 	if slices.ContainsFunc(base, lacksRun) || slices.ContainsFunc(other, lacksRun) {
 		return unpaired
 	}
 
-	// A few trials may lack a partner in their run: the last of an interrupted run,
-	// or the two halves of the round that was resumed.
+	// If three quarters have a partner in their own run, the two took turns. The others are
+	// the last trial of an interrupted run, or the halves of a round that was resumed. Those
+	// are paired by their repeat number alone.
 	byRound := pairBy(unpaired, roundOf)
 	if 4*len(byRound.pairs) >= 3*max(len(base), len(other)) {
 		return pairBy(byRound, func(r reading) int { return r.from.Repeat })
@@ -49,37 +51,40 @@ func pairUp(base, other []reading) pairing {
 	return unpaired
 }
 
-// isOfCapture reports whether a record was read from a capture. Its time is then not that of what it measures.
+// isOfCapture reports whether a record was read from a capture. Its time is then when the file
+// was read, and not when the traffic happened.
 func isOfCapture(r *measure.Record) bool { return r.Trace != nil }
 
-// pairBy adds to a pairing those of its lone readings that have the same key.
+// pairBy pairs those unpaired readings of p that have equal keys.
 func pairBy[K comparable](p pairing, keyOf func(reading) K) pairing {
 	waiting := map[K][]int{}
-	for i, r := range p.loneBase {
+	for i, r := range p.unpairedBase {
 		waiting[keyOf(r)] = append(waiting[keyOf(r)], i)
 	}
+
 	next := pairing{pairs: p.pairs}
-	taken := make([]bool, len(p.loneBase))
-	for _, r := range p.loneOther {
+	taken := make([]bool, len(p.unpairedBase))
+	for _, r := range p.unpairedOther {
 		partners := waiting[keyOf(r)]
 		if len(partners) == 0 {
-			next.loneOther = append(next.loneOther, r)
+			next.unpairedOther = append(next.unpairedOther, r)
 			continue
 		}
-		next.pairs = append(next.pairs, pair{p.loneBase[partners[0]], r})
+		next.pairs = append(next.pairs, pair{p.unpairedBase[partners[0]], r})
 		taken[partners[0]] = true
 		waiting[keyOf(r)] = partners[1:]
 	}
-	for i, r := range p.loneBase {
+
+	for i, r := range p.unpairedBase {
 		if !taken[i] {
-			next.loneBase = append(next.loneBase, r)
+			next.unpairedBase = append(next.unpairedBase, r)
 		}
 	}
 	return next
 }
 
-// pairByTime pairs separate runs that someone made in turn: each two ended
-// before either of the next two.
+// pairByTime pairs separate runs that were made in turn, so that each two ended before either
+// of the next two. It returns nil if they were not.
 func pairByTime(base, other []reading) []pair {
 	if len(base) != len(other) {
 		return nil

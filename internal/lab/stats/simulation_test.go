@@ -61,9 +61,9 @@ func (m *machine) interleave(first, end int, old, now []float64) (records []meas
 	return records
 }
 
-// byDefault rules as `run --fail-over` does where nobody chose the repeats: it doubles
-// them at each point that is in doubt. The points are measured one after another.
-func (m *machine) byDefault(t *testing.T, points int, now []float64) *Ruling {
+// ruleAddingRepeats does what `run --fail-over` does by default: it doubles the repeats at
+// each point that is in doubt. The points are measured one after another.
+func (m *machine) ruleAddingRepeats(t *testing.T, points int, now []float64) *Ruling {
 	t.Helper()
 	var records []measure.Record
 	rounds := make([]int, points)
@@ -91,7 +91,7 @@ func (m *machine) byDefault(t *testing.T, points int, now []float64) *Ruling {
 	}
 }
 
-// program has so many metrics, each of cost 1 but for one.
+// program returns the costs of a program's metrics. All are 1, except the changed one.
 func program(metrics, changed int, cost float64) []float64 {
 	costs := make([]float64, metrics)
 	for i := range costs {
@@ -105,12 +105,24 @@ func unchanged(metrics int) []float64 { return program(metrics, 0, 1) }
 
 func foundWorse(r *Ruling) bool { return len(r.Judgements) > 0 && r.Judgements[0].Outcome == Worse }
 
-// expectRate checks on how many of some simulated machines a thing happens.
+// sampleOneIn makes the simulations quick, by running only a share of their machines.
+// slow_test.go sets it to 1.
+var sampleOneIn = 20
+
+// expectRate checks that something happens on a share of the simulated machines that lies
+// between least and most. If only a sample of them is run, the bounds widen by its error.
 func expectRate(t *testing.T, what string, machines int, least, most float64, happens func(*machine) bool) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("under the race detector the simulations take minutes")
+		t.Skip("the simulations are slow under the race detector")
 	}
+	if sampleOneIn > 1 {
+		machines /= sampleOneIn
+		twoStandardErrors := func(p float64) float64 { return 2 * math.Sqrt(p*(1-p)/float64(machines)) }
+		least -= twoStandardErrors(least)
+		most += twoStandardErrors(most)
+	}
+
 	times := 0
 	for seed := range machines {
 		if happens(newMachine(seed)) {
@@ -127,17 +139,19 @@ func expectRate(t *testing.T, what string, machines int, least, most float64, ha
 func TestSimulatedUnchangedProgramsPass(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ metrics, machines int }{{1, 1000}, {10, 1000}, {100, 300}, {1000, 60}} {
-		expectRate(t, fmt.Sprintf("an unchanged program with %d metrics fails, 12 repeats", c.metrics), c.machines, 0, 0.05, func(m *machine) bool {
+		expectRate(t, fmt.Sprintf("an unchanged program with %d metrics fails, 12 repeats",
+			c.metrics), c.machines, 0, 0.05, func(m *machine) bool {
 			return !rule(t, tenPercent, m.interleave(0, 12, unchanged(c.metrics), unchanged(c.metrics))).Passes()
 		})
 	}
 }
 
-// Noise may keep a gate from judging, and must never make it accuse.
+// Noise may keep a gate from judging, but must not make it call a program worse.
 func TestSimulatedNoiseIsNotCalledWorse(t *testing.T) {
 	t.Parallel()
 	for _, repeats := range []int{4, 6, 12, 30} {
-		expectRate(t, fmt.Sprintf("an unchanged program with 30 metrics and 20%% noise is called worse, %d repeats", repeats), 400, 0, 0.05, func(m *machine) bool {
+		expectRate(t, fmt.Sprintf("an unchanged program with 30 metrics and 20%% noise is called worse, %d repeats",
+			repeats), 400, 0, 0.05, func(m *machine) bool {
 			m.noise = 0.2
 			return foundWorse(rule(t, tenPercent, m.interleave(0, repeats, unchanged(30), unchanged(30))))
 		})
@@ -193,36 +207,36 @@ func TestSimulatedRepeatsThatAreNamedSettleIt(t *testing.T) {
 
 func TestSimulatedRepeatsAreAddedWhileInDoubt(t *testing.T) {
 	t.Parallel()
-	settle := func(m *machine, now []float64) *Ruling { return m.byDefault(t, 1, now) }
+	withMoreRepeats := func(m *machine, now []float64) *Ruling { return m.ruleAddingRepeats(t, 1, now) }
 	expectRate(t, "with 8% noise, an unchanged program fails, 12 repeats", 400, 0.05, 1, func(m *machine) bool {
 		m.noise = 0.08
 		return !rule(t, tenPercent, m.interleave(0, 12, unchanged(10), unchanged(10))).Passes()
 	})
 	expectRate(t, "with 8% noise, an unchanged program fails, 12 to 96 repeats", 400, 0, 0.05, func(m *machine) bool {
 		m.noise = 0.08
-		return !settle(m, unchanged(10)).Passes()
+		return !withMoreRepeats(m, unchanged(10)).Passes()
 	})
 	expectRate(t, "25% more in another metric of 100 is called worse, 12 to 96 repeats", 100, 0.95, 1, func(m *machine) bool {
-		return foundWorse(settle(m, program(100, 1, 1.25)))
+		return foundWorse(withMoreRepeats(m, program(100, 1, 1.25)))
 	})
 	expectRate(t, "with 8% noise, 25% more is called worse, 12 to 96 repeats", 400, 0.95, 1, func(m *machine) bool {
 		m.noise = 0.08
-		return foundWorse(settle(m, program(10, 0, 1.25)))
+		return foundWorse(withMoreRepeats(m, program(10, 0, 1.25)))
 	})
 	// Each look is another chance to err, either way.
 	expectRate(t, "an unchanged program with 100 metrics fails, 12 to 96 repeats", 100, 0, 0.05, func(m *machine) bool {
-		return !settle(m, unchanged(100)).Passes()
+		return !withMoreRepeats(m, unchanged(100)).Passes()
 	})
 	expectRate(t, "with 8% noise, a change just past the limit passes, 12 to 96 repeats", 400, 0, 0.16, func(m *machine) bool {
 		m.noise = 0.08
-		return settle(m, program(1, 0, 1.101)).Passes()
+		return withMoreRepeats(m, program(1, 0, 1.101)).Passes()
 	})
 }
 
 func TestSimulatedLongSweeps(t *testing.T) {
 	t.Parallel()
 	expectRate(t, "an unchanged program with 20 points fails, 12 to 96 repeats", 150, 0, 0.05, func(m *machine) bool {
-		return !m.byDefault(t, 20, unchanged(1)).Passes()
+		return !m.ruleAddingRepeats(t, 20, unchanged(1)).Passes()
 	})
 }
 
@@ -239,10 +253,16 @@ func TestSimulatedFastDrift(t *testing.T) {
 			return rule(t, tenPercent, m.interleave(0, 12, unchanged(1), program(1, 0, cost)))
 		}
 		expect("an unchanged program fails, 12 repeats", 0, c.mostUnjudged, func(m *machine) bool { return !twelve(m, 1).Passes() })
-		expect("an unchanged program fails, 12 to 96 repeats", 0, 0.05, func(m *machine) bool { return !m.byDefault(t, 1, unchanged(1)).Passes() })
+		expect("an unchanged program fails, 12 to 96 repeats", 0, 0.05, func(m *machine) bool {
+			return !m.ruleAddingRepeats(t, 1, unchanged(1)).Passes()
+		})
 		expect("25% more passes, 12 repeats", 0, 0.01, func(m *machine) bool { return twelve(m, 1.25).Passes() })
-		expect("25% more is called worse, 12 repeats", c.leastCaught, 1, func(m *machine) bool { return foundWorse(twelve(m, 1.25)) })
-		expect("a change just past the limit passes, 12 repeats", 0, 0.07, func(m *machine) bool { return twelve(m, 1.101).Passes() })
+		expect("25% more is called worse, 12 repeats", c.leastCaught, 1, func(m *machine) bool {
+			return foundWorse(twelve(m, 1.25))
+		})
+		expect("a change just past the limit passes, 12 repeats", 0, 0.07, func(m *machine) bool {
+			return twelve(m, 1.101).Passes()
+		})
 	}
 }
 
@@ -250,7 +270,8 @@ func TestSimulatedFastDrift(t *testing.T) {
 func TestSimulatedTwoValuedMetrics(t *testing.T) {
 	t.Parallel()
 	for _, repeats := range []int{4, 6, 8, 12} {
-		expectRate(t, fmt.Sprintf("an unchanged program with 100 two-valued metrics is called worse, %d repeats", repeats), 150, 0, 0.05, func(m *machine) bool {
+		expectRate(t, fmt.Sprintf("an unchanged program with 100 two-valued metrics is called worse, %d repeats",
+			repeats), 150, 0, 0.05, func(m *machine) bool {
 			records := m.interleave(0, repeats, unchanged(1), unchanged(1))
 			for _, r := range records {
 				for i := range 100 {
@@ -268,7 +289,8 @@ func TestSimulatedTwoValuedMetrics(t *testing.T) {
 func TestSimulatedSlowdownInSomeTrials(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ share, most float64 }{{0.25, 0.5}, {0.4, 0.15}} {
-		expectRate(t, fmt.Sprintf("5 times slower in %g%% of trials passes, 12 repeats", 100*c.share), 400, 0, c.most, func(m *machine) bool {
+		expectRate(t, fmt.Sprintf("5 times slower in %g%% of trials passes, 12 repeats",
+			100*c.share), 400, 0, c.most, func(m *machine) bool {
 			records := m.interleave(0, 12, unchanged(1), unchanged(1))
 			for _, r := range records {
 				if r.Impl == "new" && m.random.Float64() < c.share {
@@ -280,8 +302,8 @@ func TestSimulatedSlowdownInSomeTrials(t *testing.T) {
 	}
 }
 
-// An unchanged service once failed `compare --fail-over 10%` in 4 of 12 pairs of
-// runs: each of its many metrics was a test of its own.
+// Separate runs cannot be paired, so the machine's drift does not cancel. Many metrics must
+// still not add up to a false alarm.
 func TestSimulatedSeparateRuns(t *testing.T) {
 	t.Parallel()
 	separately := func(m *machine, repeats int, now []float64) *Ruling {

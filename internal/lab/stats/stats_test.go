@@ -76,7 +76,8 @@ func TestTablesLineUp(t *testing.T) {
 	var got []string
 	for _, p := range table.Points {
 		mine := p.Cells["mine"]
-		got = append(got, fmt.Sprintf("%s: %g %g %d", p.Params, p.Cells["go"].Estimate("x_ns").Value, mine.Estimate("x_ns").Value, len(mine.NotOK)))
+		got = append(got, fmt.Sprintf("%s: %g %g %d",
+			p.Params, p.Cells["go"].Estimate("x_ns").Value, mine.Estimate("x_ns").Value, len(mine.NotOK)))
 	}
 	want := []string{"n=20 codec=per: 2 0 1", "n=20 codec=ber: 3 0 1", "n=100 codec=per: 1 4 0"}
 	if !slices.Equal(got, want) || table.Fixed.String() != "size=1" {

@@ -1,15 +1,3 @@
-// Package stats lines records up so that like is compared with like, and says
-// what their repeats support.
-//
-// [Tables] sorts records into cells (table.go, axes.go). A [Cell] summarizes its
-// repeats as an [Estimate]. [Cell.Against] compares two cells: it pairs their
-// repeats (pairs.go), takes out a fast drift (drift.go), puts an interval around
-// the shift between them (shift.go), counts the repeats that lie far out (tails.go),
-// and gives a [Verdict] (difference.go). A [Comparison] does that for every metric
-// of an old and a new program. A [Gate] makes a [Judgement] of each, and says
-// whether the new one passes.
-//
-// simulation_test.go measures how often each of those is wrong.
 package stats
 
 import (
@@ -27,12 +15,14 @@ type Table struct {
 	Fixed   measure.Params // those that are the same throughout
 	Impls   []string       // in the order first seen
 	Metrics []Metric       // all that any cell has
-	Points  []*Point
+	Points  []*Point       // sorted by their parameters
 
 	baseline string
-	first    map[string]*measure.Record // of each implementation
-	byParts  map[[2]string]string       // implementations, by server and command
+	first    map[string]*measure.Record  // of each implementation
+	byPair   map[serverAndCommand]string // implementations, by server and command
 }
+
+type serverAndCommand struct{ server, command string }
 
 // A Point is one combination of parameters.
 type Point struct {
@@ -45,9 +35,11 @@ type Point struct {
 // that the run named, or else the first that has figures.
 func (t *Table) Baseline() string { return t.baseline }
 
-// BaselineOf returns what an implementation is compared with, which is itself for
-// a baseline. Where several servers meet several commands, and the run named just
-// a server or a command, each is compared with the pair that differs only in that.
+// BaselineOf returns the implementation that impl is compared with. For a baseline that is
+// impl itself.
+//
+// If several servers meet several commands, the run may have named just a server or a command.
+// Each pair is then compared with the pair that differs from it only in that.
 func (t *Table) BaselineOf(impl string) string {
 	if base, ok := t.counterpart(impl, t.View.Baseline); ok {
 		return base
@@ -55,7 +47,8 @@ func (t *Table) BaselineOf(impl string) string {
 	return t.baseline
 }
 
-// counterpart finds the implementation that is like impl, but for having the name.
+// counterpart finds the baseline for impl, given the name that the user chose. That is the
+// implementation with that name, or else impl with its server or its command replaced.
 func (t *Table) counterpart(impl, name string) (string, bool) {
 	if name == "" {
 		return "", false
@@ -67,10 +60,10 @@ func (t *Table) counterpart(impl, name string) (string, bool) {
 	if r == nil || r.Impl != r.Server+"/"+r.Command {
 		return "", false
 	}
-	if base, ok := t.byParts[[2]string{name, r.Command}]; ok {
+	if base, ok := t.byPair[serverAndCommand{name, r.Command}]; ok {
 		return base, true
 	}
-	base, ok := t.byParts[[2]string{r.Server, name}]
+	base, ok := t.byPair[serverAndCommand{r.Server, name}]
 	return base, ok
 }
 
@@ -88,6 +81,7 @@ func Tables(records []measure.Record) []*Table {
 	return tables
 }
 
+// byBench groups records by benchmark, in the order first seen.
 func byBench(records []measure.Record) [][]*measure.Record {
 	var groups [][]*measure.Record
 	index := map[string]int{}
@@ -102,6 +96,7 @@ func byBench(records []measure.Record) [][]*measure.Record {
 	return groups
 }
 
+// newTable returns an empty table with the axes of the given records.
 func newTable(records []*measure.Record) *Table {
 	t := &Table{Bench: records[0].Bench, View: records[0].View}
 	t.View.Baseline = records[len(records)-1].View.Baseline // a resumed run may have named another
@@ -109,27 +104,29 @@ func newTable(records []*measure.Record) *Table {
 	return t
 }
 
+// fill sorts records into the table's cells, and chooses its baseline.
 func (t *Table) fill(records []*measure.Record) {
 	t.findImpls(records)
 
 	points := map[string]*Point{}
 	pointAt := func(params measure.Params) *Point {
-		at := key(params)
-		if points[at] == nil {
-			points[at] = &Point{Params: params, Cells: map[string]*Cell{}}
-			t.Points = append(t.Points, points[at])
+		key := paramsKey(params)
+		if points[key] == nil {
+			points[key] = &Point{Params: params, Cells: map[string]*Cell{}}
+			t.Points = append(t.Points, points[key])
 		}
-		return points[at]
+		return points[key]
 	}
 
-	metrics, hasFigures := map[Metric]bool{}, map[string]bool{}
+	metrics := map[Metric]bool{}
+	hasFigures := map[string]bool{} // by implementation
 	var withoutFigures []*measure.Record
 	for _, r := range records {
 		if !HasFigures(r) {
 			withoutFigures = append(withoutFigures, r)
 			continue
 		}
-		pointAt(pick(r.Params, t.Axes)).add(r)
+		pointAt(selectParams(r.Params, t.Axes)).add(r)
 		hasFigures[r.Impl] = true
 		for name := range Figures(*r) {
 			metrics[Metric(name)] = true
@@ -137,10 +134,10 @@ func (t *Table) fill(records []*measure.Record) {
 	}
 	t.Metrics = sortedKeys(metrics)
 
+	// A trial that crashed never printed its own parameters. It counts against every point
+	// that it might have given, so it can be placed only now that those are known.
 	for _, r := range withoutFigures {
-		// A trial that never printed its own parameters stands for every point
-		// that it would have given.
-		params := pick(r.Params, t.Axes)
+		params := selectParams(r.Params, t.Axes)
 		var at []*Point
 		if len(params) < len(t.Axes) {
 			at = slices.DeleteFunc(slices.Clone(t.Points), func(p *Point) bool { return !includes(p.Params, params) })
@@ -152,27 +149,41 @@ func (t *Table) fill(records []*measure.Record) {
 			p.add(r)
 		}
 	}
+
 	sortPoints(t.Points, t.Axes)
 	t.sortImplsOfPoints()
-
-	if hasFigures[t.View.Baseline] {
-		t.baseline = t.View.Baseline
-	} else if i := slices.IndexFunc(t.Impls, func(impl string) bool { return hasFigures[impl] }); i >= 0 {
-		t.baseline = t.Impls[i]
-	}
+	t.chooseBaseline(hasFigures)
 }
 
-func (t *Table) findImpls(records []*measure.Record) {
-	t.first, t.byParts = map[string]*measure.Record{}, map[[2]string]string{}
-	for _, r := range records {
-		if t.first[r.Impl] == nil {
-			t.Impls = append(t.Impls, r.Impl)
-			t.first[r.Impl] = r
-			t.byParts[[2]string{r.Server, r.Command}] = r.Impl
+// chooseBaseline takes the implementation that the run named, or else the first with figures.
+func (t *Table) chooseBaseline(hasFigures map[string]bool) {
+	for _, impl := range slices.Concat([]string{t.View.Baseline}, t.Impls) {
+		if hasFigures[impl] {
+			t.baseline = impl
+			return
 		}
 	}
 }
 
+// findImpls lists the implementations in the order first seen, and indexes them.
+func (t *Table) findImpls(records []*measure.Record) {
+	t.first = map[string]*measure.Record{}
+	t.byPair = map[serverAndCommand]string{}
+	for _, r := range records {
+		if t.first[r.Impl] == nil {
+			t.Impls = append(t.Impls, r.Impl)
+			t.first[r.Impl] = r
+			t.byPair[serverAndCommand{r.Server, r.Command}] = r.Impl
+		}
+	}
+}
+
+// ImplOf returns the implementation that is the given server with the given command, or "".
+func (t *Table) ImplOf(server, command string) string {
+	return t.byPair[serverAndCommand{server, command}]
+}
+
+// sortImplsOfPoints puts each point's implementations in the table's order.
 func (t *Table) sortImplsOfPoints() {
 	place := map[string]int{}
 	for i, impl := range t.Impls {

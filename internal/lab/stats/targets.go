@@ -12,21 +12,21 @@ import (
 // unknownTarget stands for the target of a record that names none, beside others that do.
 const unknownTarget = "(not recorded)"
 
-// ByTarget keeps loads on different servers from passing for repeats of one
-// another. Where that could happen, it gives each record its target as a
-// parameter. It changes no record in place, and a second call changes nothing.
+// ByTarget keeps loads on different servers from being treated as repeats of one another.
+// Where that could happen, it adds the target to each record as a parameter. It does not
+// modify its argument, and a second call changes nothing more.
 func ByTarget(records []measure.Record) []measure.Record {
 	return withTargets(records, mixedGroups(records))
 }
 
-// A targetGroup is the records that would be shown as one series. A suite has
-// already told its points apart, and may aim each at a server of its own.
+// A targetGroup identifies the records that would be shown as one series. In a suite each
+// point is a group of its own, because it may have its own server.
 type targetGroup struct{ bench, impl, suitePoint string }
 
 func targetGroupOf(r *measure.Record) targetGroup {
 	group := targetGroup{bench: r.Bench, impl: r.Impl}
 	if r.Trial != "" {
-		group.suitePoint = key(r.Params)
+		group.suitePoint = paramsKey(r.Params)
 	}
 	return group
 }
@@ -42,8 +42,10 @@ func mixedGroups(records []measure.Record) map[targetGroup]bool {
 	if !slices.ContainsFunc(records, func(r measure.Record) bool { return r.Target != "" }) {
 		return nil
 	}
-	mixed, moving := map[targetGroup]bool{}, map[targetGroup]bool{}
-	firstOfGroup, ofRun := map[targetGroup]string{}, targetsOfRuns(records)
+	ofRun := targetsOfRuns(records)
+	firstOfGroup := map[targetGroup]string{}
+	mixed := map[targetGroup]bool{}
+	moving := map[targetGroup]bool{} // the target changed within one run of a suite
 	for i := range records {
 		r := &records[i]
 		group, target := targetGroupOf(r), targetOf(r, ofRun)
@@ -60,6 +62,7 @@ func mixedGroups(records []measure.Record) map[targetGroup]bool {
 			moving[group] = true
 		}
 	}
+
 	for group := range moving {
 		delete(mixed, group)
 	}
@@ -78,8 +81,9 @@ func targetsOfRuns(records []measure.Record) map[groupRun]string {
 	return targets
 }
 
-// targetOf is empty for a trial that failed before it could name its target, if
-// no other repeat of its run did. It then counts against every target.
+// targetOf returns a record's target, or else that of the other repeats in its run. It returns
+// "" for a failed trial whose target is not known. That trial then counts against every
+// target.
 func targetOf(r *measure.Record, ofRun map[groupRun]string) string {
 	target := cmp.Or(r.Target, ofRun[groupRun{targetGroupOf(r), r.Run}])
 	if target == "" && (r.Status == measure.OK || r.Trial == "") {
@@ -88,6 +92,8 @@ func targetOf(r *measure.Record, ofRun map[groupRun]string) string {
 	return target
 }
 
+// withTargets returns a copy of records, in which those of the mixed groups have their target
+// as a parameter.
 func withTargets(records []measure.Record, mixed map[targetGroup]bool) []measure.Record {
 	if len(mixed) == 0 {
 		return records
@@ -109,8 +115,9 @@ func withTargets(records []measure.Record, mixed map[targetGroup]bool) []measure
 	return records
 }
 
-// bothByTarget is ByTarget for the two sides of a comparison. If each side has
-// one target they are left to match, since comparing two servers is a fair aim.
+// bothByTarget is ByTarget for the two sides of a comparison. If each side has only one
+// target, no parameter is added. The sides then still match, because a user may well want to
+// compare two servers.
 func bothByTarget(before, after []measure.Record) (_, _ []measure.Record) {
 	mixed := map[targetGroup]bool{}
 	maps.Copy(mixed, mixedGroups(before))
@@ -118,8 +125,8 @@ func bothByTarget(before, after []measure.Record) (_, _ []measure.Record) {
 	return withTargets(before, mixed), withTargets(after, mixed)
 }
 
-// warnOfTargets says where old and new were measured on different servers.
-func (c *Comparison) warnOfTargets() {
+// warnAboutTargets warns if old and new were measured on different servers.
+func (c *Comparison) warnAboutTargets() {
 	var changes []string
 	for _, m := range c.Matches {
 		old, now := m.Old.target(), m.New.target()
@@ -129,7 +136,7 @@ func (c *Comparison) warnOfTargets() {
 		}
 	}
 	if len(changes) > 0 {
-		c.warnf("the targets differ: %s", someOf(changes, "; "))
+		c.warnf("the targets differ: %s", joinFirstFew(changes, "; "))
 	}
 }
 

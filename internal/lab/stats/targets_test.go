@@ -100,7 +100,8 @@ func TestCompareWarnsOfConditions(t *testing.T) {
 	old[0].Conditions = &measure.Conditions{}
 	now[0].Conditions = &measure.Conditions{OtherShare: 0.9, Cgroup: measure.Limits{CPUCores: 1.5}}
 	got := fmt.Sprint(Compare(old, now).Warnings)
-	for _, want := range []string{"1 of the 2 new results were measured under poor conditions. The machine was very busy", "they were none, and are 1.5 cores"} {
+	for _, want := range []string{"1 of the 2 new results were measured under poor conditions. The machine was very busy",
+		"they were none, and are 1.5 cores"} {
 		if !strings.Contains(got, want) || strings.Contains(got, "old results were measured under") {
 			t.Errorf("want %q in %s", want, got)
 		}
