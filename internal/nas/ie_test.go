@@ -62,8 +62,10 @@ func TestSUCIAsText(t *testing.T) {
 	routing, _ := nas.ParseRoutingIndicator("123")
 	for want, suci := range map[string]nas.SUCI{
 		"suci-0-310-410-0-0-0-123456789": nastest.SUCI,
-		"suci-0-310-410-123-2-27-abcd":   {Home: nastest.PLMN, RoutingIndicator: routing, Scheme: nas.ProfileB, KeyID: 27, Output: []byte{0xAB, 0xCD}},
-		"nai-user?[2J@example":           {NAI: []byte("user\x1b[2J@example")},
+		"suci-0-310-410-123-2-27-abcd": {
+			Home: nastest.PLMN, RoutingIndicator: routing, Scheme: nas.ProfileB, KeyID: 27, Output: []byte{0xAB, 0xCD},
+		},
+		"nai-user?[2J@example": {NAI: []byte("user\x1b[2J@example")},
 	} {
 		if got := suci.String(); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -85,7 +85,8 @@ func TestFixedLengthIEsAreSkipped(t *testing.T) {
 		t.Errorf("got %+v, %v", command, err)
 	}
 	var request nas.RegistrationRequest
-	if err := request.Decode(nastest.Hex(t, "7e004171 000100 5299f907000001 50022000")); err != nil || !request.SessionStatus.Value.Has(5) {
+	err := request.Decode(nastest.Hex(t, "7e004171 000100 5299f907000001 50022000"))
+	if err != nil || !request.SessionStatus.Value.Has(5) {
 		t.Errorf("after the last visited TAI: got %+v, %v", request, err)
 	}
 }
@@ -117,7 +118,8 @@ func TestErrorsNameThePlaceAndTheProblem(t *testing.T) {
 
 func TestParseHeader(t *testing.T) {
 	header, body, err := nas.ParseHeader(nastest.Hex(t, "7e04 01020304 09 7e005e"))
-	if want := (nas.Header{Type: nas.CipheredNewContext, MAC: 0x01020304, Sequence: 9}); header != want || len(body) != 3 || err != nil {
+	want := (nas.Header{Type: nas.CipheredNewContext, MAC: 0x01020304, Sequence: 9})
+	if header != want || len(body) != 3 || err != nil {
 		t.Errorf("got %+v, %x, %v", header, body, err)
 	}
 	for _, bad := range []string{"", "7e00", "2e0101c1", "7e05 01020304 09 7e005e", "7e02 01020304 09 7e00"} {

@@ -50,8 +50,14 @@ var summaries = []struct {
 	{"7e0040", nas.CipherUnknown, "Unknown 5GMM message 0x40"},
 	{registration, nas.CipherUnknown, "Registration request; imsi 001010000000001"},
 	{"7e03 00000000 00 7e005d220002a020", nas.CipherOn, "Security mode command; NEA2"},
-	{"7e04 00000000 00 7e005e 710013" + registration, nas.CipherNull, "Security mode complete; Registration request; imsi 001010000000001"},
-	{"7e004509 000bf200f110cafe05c0000001", nas.CipherUnknown, "Deregistration request (UE originating); stmsi fe05c0000001; switch off"},
+	{
+		"7e04 00000000 00 7e005e 710013" + registration, nas.CipherNull,
+		"Security mode complete; Registration request; imsi 001010000000001",
+	},
+	{
+		"7e004509 000bf200f110cafe05c0000001", nas.CipherUnknown,
+		"Deregistration request (UE originating); stmsi fe05c0000001; switch off",
+	},
 	{"7e006801 00052e0509c31b 1205 585b", nas.CipherUnknown,
 		"DL NAS transport; #91 DNN not supported or not subscribed in the slice; PDU session establishment reject; 5/9; #27 Missing or unknown DNN"},
 	{"7e006802 00020904", nas.CipherUnknown, "DL NAS transport"}, // which carries an SMS
@@ -60,13 +66,25 @@ var summaries = []struct {
 	{ciphered5GS + "7e0243", nas.CipherUnknown, "Registration complete"},
 	{ciphered5GS + "7e0043", nas.CipherOn, "ciphered"},
 	{ciphered5GS + "7e0043 1209", nas.CipherUnknown, "ciphered"},
-	{ciphered5GS + "7e0043 1209", nas.CipherNull, "Registration complete; Registration complete, octet 4: an optional IE is cut short"},
+	{
+		ciphered5GS + "7e0043 1209", nas.CipherNull,
+		"Registration complete; Registration complete, octet 4: an optional IE is cut short",
+	},
 	{initial5GS + service + "71000d" + service, nas.CipherUnknown, "Service request; Service request; stmsi fe05c0000001"},
 	{initial5GS + service + "710003a1b2c3", nas.CipherNull, "Service request; stmsi fe05c0000001; ciphered"},
 
-	{"074171 080910100000000010 02e0e0 00040201d011 5c0a00", nas.CipherUnknown, "Attach request; PDN connectivity request; 0/1; imsi 001010000000001"},
-	{"074413 7800040201d11b", nas.CipherUnknown, "Attach reject; #19 ESM failure; PDN connectivity reject; 0/1; #27 Missing or unknown APN"},
-	{cipheredEPS + "074900 5a49 50" + gutiEPS + "1300f1100001 5312", nas.CipherUnknown, "Tracking area update accept; #18 CS domain not available; stmsi 2c0000003"},
+	{
+		"074171 080910100000000010 02e0e0 00040201d011 5c0a00", nas.CipherUnknown,
+		"Attach request; PDN connectivity request; 0/1; imsi 001010000000001",
+	},
+	{
+		"074413 7800040201d11b", nas.CipherUnknown,
+		"Attach reject; #19 ESM failure; PDN connectivity reject; 0/1; #27 Missing or unknown APN",
+	},
+	{
+		cipheredEPS + "074900 5a49 50" + gutiEPS + "1300f1100001 5312", nas.CipherUnknown,
+		"Tracking area update accept; #18 CS domain not available; stmsi 2c0000003",
+	},
 	{"37 00000000 00 075d020002e0e0", nas.CipherUnknown, "Security mode command; NEA0"},
 	{"074509" + gutiEPS, nas.CipherUnknown, "Detach request; stmsi 2c0000003; switch off"},
 	{"074502 5302", nas.CipherUnknown, "Detach request; #2 IMSI unknown in HSS"},

@@ -29,15 +29,22 @@ var shown = map[nas.Type][]string{
 	},
 	nas.TypeDeregistrationRequest:        {"Switch off: Switch off", "NAS key set identifier: 3"},
 	nas.TypeNetworkDeregistrationRequest: {"re-registration required"},
-	nas.TypeServiceRequest:               {"NAS key set identifier: 2", "Mobile terminated services (2)", "5G-S-TMSI (4)", "AMF Set ID: 1016"},
-	nas.TypeConfigurationUpdateCommand:   {"Acknowledgement: Requested", "Registration: Not Requested"},
-	nas.TypeAuthenticationRequest:        {"RAND value: 30313233343536373839616263646566", "AUTN value: 30313233343536373839414243444546"},
-	nas.TypeIdentityResponse:             {"Routing indicator: 1234", "profile A (1)", "key identifier: 7", "IMEI: 490154203237518"},
-	nas.TypeSecurityModeCommand:          {"(null ciphering algorithm) (0)", "128-5G-IA2 (2)", "IMEISV requested (1)", "(RINMR): Requested"},
-	nas.TypeSecurityModeComplete:         {"IMEISV: 4901542032375101"},
-	nas.TypeULNASTransport:               {"identity value 5 (5)", "Initial request (1)", "DNN: internet"},
+	nas.TypeServiceRequest: {
+		"NAS key set identifier: 2", "Mobile terminated services (2)", "5G-S-TMSI (4)", "AMF Set ID: 1016",
+	},
+	nas.TypeConfigurationUpdateCommand: {"Acknowledgement: Requested", "Registration: Not Requested"},
+	nas.TypeAuthenticationRequest: {
+		"RAND value: 30313233343536373839616263646566", "AUTN value: 30313233343536373839414243444546",
+	},
+	nas.TypeIdentityResponse: {"Routing indicator: 1234", "profile A (1)", "key identifier: 7", "IMEI: 490154203237518"},
+	nas.TypeSecurityModeCommand: {
+		"(null ciphering algorithm) (0)", "128-5G-IA2 (2)", "IMEISV requested (1)", "(RINMR): Requested",
+	},
+	nas.TypeSecurityModeComplete: {"IMEISV: 4901542032375101"},
+	nas.TypeULNASTransport:       {"identity value 5 (5)", "Initial request (1)", "DNN: internet"},
 	nas.TypeSessionEstablishmentAccept: {
-		"transaction identity: 9", "SSC mode 2 (2)", "is the default QoS rule", "Match-all type (1)", "Qos flow identifier: 3", "5QI: 9",
+		"transaction identity: 9", "SSC mode 2 (2)", "is the default QoS rule",
+		"Match-all type (1)", "Qos flow identifier: 3", "5QI: 9",
 		"downlink: 200 Mbps", "uplink: 100 Mbps", "10.45.0.2", "::0:0:0:1",
 	},
 }
@@ -56,7 +63,8 @@ func TestTsharkReadsWhatWeWrite(t *testing.T) {
 	if err := errors.Join(err, os.WriteFile(file, capture.Bytes(), 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	frames := nastest.Dissect(t, file, "-o", "nas-5gs.null_decipher:TRUE", "-o", `uat:user_dlts:"User 0 (DLT=147)","nas-5gs","0","","0",""`)
+	frames := nastest.Dissect(t, file, "-o", "nas-5gs.null_decipher:TRUE",
+		"-o", `uat:user_dlts:"User 0 (DLT=147)","nas-5gs","0","","0",""`)
 	if len(frames) != len(samples) {
 		t.Fatalf("%d frames of %d messages", len(frames), len(samples))
 	}

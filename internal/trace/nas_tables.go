@@ -100,7 +100,10 @@ var proceduresEPS = []*nasProcedure{
 		endedBy: types{registrationReject, authenticationRejectEPS}, subject: byTransaction,
 	},
 	{name: "PDN disconnect", requests: types{0xD2}, accepts: types{0xCD}, rejects: types{0xD3}, subject: byTransaction},
-	{name: "Bearer resource allocation", requests: types{0xD4}, accepts: types{0xC5, 0xC9}, rejects: types{0xD5}, subject: byTransaction},
+	{
+		name: "Bearer resource allocation", requests: types{0xD4}, accepts: types{0xC5, 0xC9},
+		rejects: types{0xD5}, subject: byTransaction,
+	},
 	{
 		name: "Bearer resource modification", requests: types{0xD6}, accepts: types{0xC5, 0xC9, 0xCD}, rejects: types{0xD7},
 		subject: byTransaction,

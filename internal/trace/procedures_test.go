@@ -17,7 +17,8 @@ func summarize(p *Procedures) (lines []string) {
 		var parts []string
 		for _, metric := range []string{measure.Ops, measure.Errors, measure.Unanswered, measure.Ciphered, measure.Unrequested} {
 			if n := r.Metrics[metric]; n > 0 {
-				parts = append(parts, fmt.Sprint(n, " ", strings.NewReplacer(measure.Ops, "ok", measure.Errors, "failed").Replace(metric)))
+				column := strings.NewReplacer(measure.Ops, "ok", measure.Errors, "failed").Replace(metric)
+				parts = append(parts, fmt.Sprint(n, " ", column))
 			}
 		}
 		for _, failure := range r.Trace.Failures {
@@ -144,7 +145,10 @@ func TestLadder(t *testing.T) {
 		UE: "imsi-001010000000001", Cause: "#7 5GS services not allowed", Nodes: []string{"gNB 10.0.1.1:50000", "AMF 10.0.2.1:38412"},
 		Steps: []measure.LadderStep{
 			{Frame: 1, Time: at(1), To: 1, Text: "InitialUEMessage, Registration request"},
-			{Frame: 4, Time: at(4), From: 1, Text: "DownlinkNASTransport, Registration reject (#7 5GS services not allowed)", Failed: true},
+			{
+				Frame: 4, Time: at(4), From: 1, Text: "DownlinkNASTransport, Registration reject (#7 5GS services not allowed)",
+				Failed: true,
+			},
 			{Frame: 5, Time: at(5), To: 1, Text: "UEContextReleaseComplete"},
 		},
 	}})
@@ -158,7 +162,9 @@ func TestLaddersAreFewAndShort(t *testing.T) {
 
 	chatter := strings.Repeat("gnb1>amf1 UplinkNASTransport ran=1\n", 50)
 	l := laddersOf(t, chatter+"amf1>gnb1 InitialContextSetupRequest ran=1\n"+chatter)[0]
-	check(t, "rungs", []int{l.Before, len(l.Steps), l.After}, []int{51 - maxRungsBefore, maxRungsBefore + maxRungsAfter, 50 - maxRungsAfter})
+	check(t, "rungs left out before", l.Before, 51-maxRungsBefore)
+	check(t, "rungs", len(l.Steps), maxRungsBefore+maxRungsAfter)
+	check(t, "rungs left out after", l.After, 50-maxRungsAfter)
 	check(t, "the request is marked", l.Steps[maxRungsBefore-1].Failed, true)
 }
 
@@ -178,7 +184,8 @@ func TestAnyOrder(t *testing.T) {
 		requests := 0.0
 		for i := range chosen {
 			chosen[i] = lines[random.IntN(len(lines))]
-			if strings.Contains(chosen[i], "amf1>gnb1 InitialContextSetupRequest") || strings.Contains(chosen[i], "amf1>gnb2 InitialContextSetupRequest") {
+			if strings.Contains(chosen[i], "amf1>gnb1 InitialContextSetupRequest") ||
+				strings.Contains(chosen[i], "amf1>gnb2 InitialContextSetupRequest") {
 				requests++
 			}
 		}
@@ -189,6 +196,7 @@ func TestAnyOrder(t *testing.T) {
 				requests -= record.Metrics[measure.Requests]
 			}
 		}
-		check(t, fmt.Sprint("lines, uncounted and waiting requests for seed ", seed), []int{len(r.text), int(requests), procedures.waiting}, []int{len(chosen), 0, 0})
+		check(t, fmt.Sprint("lines, uncounted and waiting requests for seed ", seed),
+			[]int{len(r.text), int(requests), procedures.waiting}, []int{len(chosen), 0, 0})
 	}
 }

@@ -35,7 +35,8 @@ func TestTheTableHasTheStandardsNames(t *testing.T) {
 		for _, file := range must(filepath.Glob(corpus.Path(t, "asn1", "specs", name, "*.asn"))) {
 			defined = append(defined, strings.Fields(string(must(os.ReadFile(file))))...)
 		}
-		for _, word := range slices.Concat(slices.Collect(maps.Keys(p.types)), slices.Collect(maps.Keys(p.ies)), slices.Collect(maps.Keys(p.messages))) {
+		for _, word := range slices.Concat(slices.Collect(maps.Keys(p.types)), slices.Collect(maps.Keys(p.ies)),
+			slices.Collect(maps.Keys(p.messages))) {
 			if !slices.Contains(defined, word) {
 				t.Errorf("%s has no %s", name, word)
 			}
@@ -86,11 +87,13 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 			return fmt.Sprintf(`{"id":%d,"criticality":"reject","value":%s}`, id, must(json.Marshal(value)))
 		}
 		send := func(ue, from, to, outcome string, code int, ies ...string) {
-			text := fmt.Sprintf(`{%q:{"procedureCode":%d,"criticality":"reject","value":{"protocolIEs":[%s]}}}`, outcome, code, strings.Join(ies, ","))
+			text := fmt.Sprintf(`{%q:{"procedureCode":%d,"criticality":"reject","value":{"protocolIEs":[%s]}}}`,
+				outcome, code, strings.Join(ies, ","))
 			src, _, ppid := nodeOf(from)
 			dst, _, _ := nodeOf(to)
 			w.chunks++
-			w.packet(src, dst, 1, ppid, must(interpret.Append(pdu, asn1.APER, nil, must(interpret.ParseJSON(pdu, []byte(text), nil)))))
+			w.packet(src, dst, 1, ppid,
+				must(interpret.Append(pdu, asn1.APER, nil, must(interpret.ParseJSON(pdu, []byte(text), nil)))))
 			want = append(want, ue)
 		}
 		const request, response = "initiatingMessage", "successfulOutcome"

@@ -59,7 +59,8 @@ func nodeOf(name string) (address netip.AddrPort, node string, ppid uint32) {
 	digit := strings.IndexAny(name, "123456789")
 	kind := nodeKinds[name[:digit]]
 	path := byte(len(name) - digit - 1)
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, path, kind.network, name[digit] - '0'}), kind.port), name[:digit+1], kind.ppid
+	ip := netip.AddrFrom4([4]byte{10, path, kind.network, name[digit] - '0'})
+	return netip.AddrPortFrom(ip, kind.port), name[:digit+1], kind.ppid
 }
 
 // nasPDUs are short NAS messages. A number after the name goes where they have a verb.
@@ -163,7 +164,8 @@ func encodeUncached(message string, ies []string) []byte {
 	for _, alternative := range pdu.Fields {
 		for _, row := range alternative.Type.Field("value").Type.Table.Rows {
 			if row.Type != nil && typeName(row.Type) == message {
-				text := fmt.Sprintf(`{%q:{"code":%d,"value":{"protocolIEs":[%s]}}}`, alternative.Name, row.Keys[0].N(), strings.Join(ies, ","))
+				text := fmt.Sprintf(`{%q:{"code":%d,"value":{"protocolIEs":[%s]}}}`,
+					alternative.Name, row.Keys[0].N(), strings.Join(ies, ","))
 				return must(interpret.Append(pdu, asn1.APER, nil, must(interpret.ParseJSON(pdu, []byte(text), nil))))
 			}
 		}

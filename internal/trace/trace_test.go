@@ -200,7 +200,8 @@ func TestContents(t *testing.T) {
 		gnb1>amf1 00                                                 | undecodable [broken]
 		gnb1>amf1 InitialUEMessage ran=4 nas=serviceInFull           | InitialUEMessage, Service request`)
 	check(t, "contents", r.contents, want)
-	if len(r.badInputs) != 2 || !strings.Contains(r.badInputs[1], "frame 16: ") || !mentions(r.warnings, "frame 10: warning: NAS message") {
+	if len(r.badInputs) != 2 || !strings.Contains(r.badInputs[1], "frame 16: ") ||
+		!mentions(r.warnings, "frame 10: warning: NAS message") {
 		t.Errorf("faults %q, warnings %q", r.badInputs, r.warnings)
 	}
 }
@@ -289,7 +290,9 @@ func TestFilesAreMergedByTime(t *testing.T) {
 	for _, text := range r.contents {
 		names = append(names, strings.Split(text, ",")[0])
 	}
-	check(t, "order", names, []string{"ULRRCMessageTransfer", "InitialUEMessage", "DownlinkNASTransport", "DLRRCMessageTransfer", "UEContextReleaseCommand"})
+	check(t, "order", names, []string{
+		"ULRRCMessageTransfer", "InitialUEMessage", "DownlinkNASTransport", "DLRRCMessageTransfer", "UEContextReleaseCommand",
+	})
 	check(t, "UEs", slices.Compact(r.ues), []string{"imsi-001"})
 	if len(r.badInputs) != 2 || !strings.HasPrefix(r.text[0], files[2]+":") || !strings.Contains(r.json[0], `"file":`) {
 		t.Errorf("faults %q, first line %s", r.badInputs, r.text[0])
@@ -341,7 +344,9 @@ func TestMemoryIsBounded(t *testing.T) {
 	if err := tr.finish(); err != nil || !mentions(r.warnings, "the 290 UEs that had been quiet") {
 		t.Errorf("%v, warnings %q", err, r.warnings)
 	}
-	check(t, "procedures", summarize(procedures), []string{"nas/ngap Registration: 300 ok, 10ms", "ngap InitialContextSetup: 300 unanswered"})
+	check(t, "procedures", summarize(procedures), []string{
+		"nas/ngap Registration: 300 ok, 10ms", "ngap InitialContextSetup: 300 unanswered",
+	})
 }
 
 func TestManyProblemsAreCounted(t *testing.T) {

@@ -66,7 +66,9 @@ func (n *pdmlNode) sighting(frame int) sighting {
 }
 
 func askTshark(t *testing.T, capture string) (all []sighting) {
-	args := []string{"-n", "-r", capture, "-T", "pdml", "-o", "nas-5gs.null_decipher:TRUE", "-o", "sctp.tsn_analysis:TRUE", "-Y", "!tcp"}
+	args := []string{
+		"-n", "-r", capture, "-T", "pdml", "-o", "nas-5gs.null_decipher:TRUE", "-o", "sctp.tsn_analysis:TRUE", "-Y", "!tcp",
+	}
 	// These two are not told by the captures themselves.
 	for _, link := range []string{"User 0 (DLT=147)", "User 5 (DLT=152)"} {
 		args = append(args, "-o", fmt.Sprintf(`uat:user_dlts:%q,"ngap","0","","0",""`, link))

@@ -57,7 +57,9 @@ func TestALatePartSaysHowLate(t *testing.T) {
 }
 
 func TestASecretIsRefusedAndNotShown(t *testing.T) {
-	err := CheckNeeds(kube.Job{}, load.Needs{Literals: []load.Literal{{Name: "Accept", Value: "*/*"}, {Name: "X-Api-Key", Value: "hunter2"}}})
+	err := CheckNeeds(kube.Job{}, load.Needs{
+		Literals: []load.Literal{{Name: "Accept", Value: "*/*"}, {Name: "X-Api-Key", Value: "hunter2"}},
+	})
 	if !errors.As(err, new(UsageError)) || !strings.Contains(err.Error(), "X-Api-Key") || strings.Contains(err.Error(), "hunter2") {
 		t.Error(err)
 	}

@@ -25,15 +25,26 @@ func TestCluster(t *testing.T) {
 	program := buildImage(t)
 	n := startNode(t, startPlane(t), program)
 	for name, test := range map[string]func(*user){
-		"storm": testStorm, "scenario": testScenario, "killed": testKilledPod, "evicted": testEvictedPod, "interrupted": testInterrupt,
-		"suite": testSuite, "failed-trial": testFailedTrial, "unstarted": testPodsThatNeverStart, "deadline": testDeadline, "refused": testRefusals,
-		"dry-run": testDryRun, "pod": testServiceInAPod,
+		"storm":        testStorm,
+		"scenario":     testScenario,
+		"killed":       testKilledPod,
+		"evicted":      testEvictedPod,
+		"interrupted":  testInterrupt,
+		"suite":        testSuite,
+		"failed-trial": testFailedTrial,
+		"unstarted":    testPodsThatNeverStart,
+		"deadline":     testDeadline,
+		"refused":      testRefusals,
+		"dry-run":      testDryRun,
+		"pod":          testServiceInAPod,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t, n, name)
 			test(u)
-			eventually(t, "all that busyhour made is gone", func() bool { return u.count("jobs")+u.count("configmaps")+u.count("pods") == u.bystanders })
+			eventually(t, "all that busyhour made is gone", func() bool {
+				return u.count("jobs")+u.count("configmaps")+u.count("pods") == u.bystanders
+			})
 		})
 	}
 }
@@ -46,7 +57,8 @@ func testStorm(u *user) {
 		}
 	})
 	u.run(0, "rrc ue "+addr+" --ues 1001 --rate 500 --start-at 3s --out out"+onFour).
-		says(`ues=1001 conns=16 rate=500`, `completed +1001`, `part 3/4 \(pod busyhour-\w+-2-\w+\) began \S+ late`, `4/4 +busyhour-\S+ +node3`)
+		says(`ues=1001 conns=16 rate=500`, `completed +1001`, `part 3/4 \(pod busyhour-\w+-2-\w+\) began \S+ late`,
+			`4/4 +busyhour-\S+ +node3`)
 	u.expect(stop(), `^1001 attached, 0 rejected, 0 failed`)
 	sum := u.records("out")[0]
 	if sum.Histograms["latency_ns"].Count() != 1001 || sum.Parts[2].Late < 1 {
@@ -144,7 +156,8 @@ func (u *user) endless(flags string) (*command, func() float64) {
 func testEvictedPod(u *user) {
 	r, _ := u.endless("")
 	c := u.pod(3)
-	check(u, u.node.call("POST", c.path+"/eviction", "{apiVersion: policy/v1, kind: Eviction, metadata: {name: "+c.Metadata.Name+"}}", nil))
+	check(u, u.node.call("POST", c.path+"/eviction",
+		"{apiVersion: policy/v1, kind: Eviction, metadata: {name: "+c.Metadata.Name+"}}", nil))
 	eventually(u, "the eviction is told", func() bool { return strings.Contains(r.text(), "EvictionByEvictionAPI") })
 	check(u, u.node.call("DELETE", u.path("/apis/batch/v1", "jobs")+"?propagationPolicy=Background", nil, nil))
 	r.wait(1).says(`part 4/4 \(pod \S+\): EvictionByEvictionAPI`, `part 1/4 \(pod .*: the Job was deleted`)
@@ -187,9 +200,12 @@ benchmarks:
     commands: {go: "busyhour rrc ue {addr} --ues 10 --json"}
 `)
 	r := u.start("run rig/suite.yaml --out out" + onFour)
-	eventually(u, "the third worker's first record is saved", func() bool { return strings.Contains(u.read("out/results.jsonl"), `"shard":"3/4"`) })
+	eventually(u, "the third worker's first record is saved", func() bool {
+		return strings.Contains(u.read("out/results.jsonl"), `"shard":"3/4"`)
+	})
 	u.pod(2).signal(syscall.SIGKILL)
-	r.wait(1).says(`partial, as part 3/4 \(pod \S+\) gave 1 of its 4 trials: Error, exit status 137`, `--resume --out out`, `2/4 +busyhour-\S+ +node1 +own, attach +6 `)
+	r.wait(1).says(`partial, as part 3/4 \(pod \S+\) gave 1 of its 4 trials: Error, exit status 137`,
+		`--resume --out out`, `2/4 +busyhour-\S+ +node1 +own, attach +6 `)
 	if records := u.records("out"); len(records) != 22-3+1 {
 		u.Errorf("there are %d records", len(records))
 	}
@@ -200,7 +216,8 @@ benchmarks:
 	for _, rec := range u.records("out") {
 		point := rec.Bench + rec.Params.String()
 		if pod := rec.Parts[0].Pod; trials[rec.Trial] || rec.Status != measure.OK || pods[point] != "" && pods[point] != pod {
-			u.Errorf("%s %s in pod %s is %s, after pod %s; it came before: %v", point, rec.Impl, pod, rec.Status, pods[point], trials[rec.Trial])
+			u.Errorf("%s %s in pod %s is %s, after pod %s; it came before: %v", point, rec.Impl,
+				pod, rec.Status, pods[point], trials[rec.Trial])
 		}
 		trials[rec.Trial], pods[point] = true, rec.Parts[0].Pod
 	}
@@ -233,12 +250,14 @@ func testPodsThatNeverStart(u *user) {
 		check(u, r.Process.Signal(syscall.SIGTERM))
 		r.wait(1).says(`4 of 4 parts did not finish: .*` + reason + `.*\(it never `)
 	}
-	u.run(1, "rrc ue 127.0.0.1:9 --start-at 0s --start-timeout 1s"+onFour+" --image nothing").says(`4 of 4 parts did not finish: .*\(it never `)
+	u.run(1, "rrc ue 127.0.0.1:9 --start-at 0s --start-timeout 1s"+onFour+" --image nothing").
+		says(`4 of 4 parts did not finish: .*\(it never `)
 }
 
 func testDeadline(u *user) {
 	addr, _ := u.serve("tcp", "serve")
-	u.run(1, "tcp load "+addr+" --conns 4 --rate 4 --duration 3m --start-at 0s --deadline 5s"+onFour).says(`partial.*DeadlineExceeded`)
+	u.run(1, "tcp load "+addr+" --conns 4 --rate 4 --duration 3m --start-at 0s --deadline 5s"+onFour).
+		says(`partial.*DeadlineExceeded`)
 }
 
 func testRefusals(u *user) {
@@ -253,12 +272,14 @@ func testRefusals(u *user) {
 	}
 	addr, stop := u.serve("rrc", "enb")
 	stop()
-	u.run(1, "rrc ue "+addr+" --start-at 0s --context elsewhere --namespace "+u.namespace+onFour).says(`exit status 1: .*connection refused`)
+	u.run(1, "rrc ue "+addr+" --start-at 0s --context elsewhere --namespace "+u.namespace+onFour).
+		says(`exit status 1: .*connection refused`)
 }
 
 func testDryRun(u *user) {
 	addr, _ := u.serve("tcp", "serve")
-	manifests, err := exec.Command(u.node.program, strings.Fields("tcp load "+addr+" --requests 2 --start-at 0s --dry-run"+onFour)...).Output()
+	manifests, err := exec.Command(u.node.program,
+		strings.Fields("tcp load "+addr+" --requests 2 --start-at 0s --dry-run"+onFour)...).Output()
 	check(u, err)
 	var job struct {
 		Spec struct {
@@ -269,7 +290,8 @@ func testDryRun(u *user) {
 		}
 	}
 	check(u, u.node.call("POST", u.path("/apis/batch/v1", "jobs")+"?fieldValidation=Strict", string(manifests), &job))
-	if s := job.Spec; s.ActiveDeadlineSeconds == 0 || s.TTLSecondsAfterFinished == 0 || *s.Template.Spec.AutomountServiceAccountToken {
+	s := job.Spec
+	if s.ActiveDeadlineSeconds == 0 || s.TTLSecondsAfterFinished == 0 || *s.Template.Spec.AutomountServiceAccountToken {
 		u.Errorf("the Job is %+v", s)
 	}
 	logs := ""
@@ -283,7 +305,8 @@ func testDryRun(u *user) {
 }
 
 func testServiceInAPod(u *user) {
-	u.kubeconfig, u.bystanders = u.node.kubeconfig(u, "busyhour-pod", u.namespace), 1
+	u.kubeconfig = u.node.kubeconfig(u, "busyhour-pod", u.namespace)
+	u.bystanders = 1
 	u.create("/api/v1", "pods", `{metadata: {name: service}, spec: {containers: [{name: app, image: busyhour, args: [http, serve, --pprof, --leak, "4096"],
 		securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}}]}}`)
 	c := u.pod(0)
@@ -306,7 +329,8 @@ func testServiceInAPod(u *user) {
 
 	u.create("/apis/rbac.authorization.k8s.io/v1", "rolebindings",
 		"{metadata: {name: both}, roleRef: {kind: Role, name: busyhour}, subjects: [{kind: User, name: busyhour-pod}]}")
-	u.run(0, "http load "+plain+" -r 5 --start-at 0s"+pprof+onFour).says(`all +50 +0 `, `server peak working set`, `server peak go memory`)
+	u.run(0, "http load "+plain+" -r 5 --start-at 0s"+pprof+onFour).
+		says(`all +50 +0 `, `server peak working set`, `server peak go memory`)
 
 	r := u.start("soak " + addr + " -t 3m --rate 100 --out soak" + pprof)
 	eventually(u, "the soak has samples", func() bool { return strings.Contains(u.read("soak/report.html"), "live heap") })

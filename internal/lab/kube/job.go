@@ -138,7 +138,9 @@ type templateData struct {
 
 // manifest returns the YAML of one object, whose kind is "job" or "configmap".
 func (j Job) manifest(kind string) string {
-	data := templateData{Job: j, Container: container, Label: jobLabel, EnvWorker: EnvWorker, TimeToLive: timeToLive, Grace: gracePeriod}
+	data := templateData{
+		Job: j, Container: container, Label: jobLabel, EnvWorker: EnvWorker, TimeToLive: timeToLive, Grace: gracePeriod,
+	}
 	var b strings.Builder
 	if err := manifests.ExecuteTemplate(&b, kind, data); err != nil {
 		panic(err) // only a bug in the template can cause this

@@ -54,10 +54,12 @@ func TestFilesFitAConfigMap(t *testing.T) {
 		}
 	}
 	abs, _ := filepath.Abs("half")
-	if files, err := ReadFiles([]string{"half", abs, "other half"}); err != nil || len(files.All) != 2 || files.PathOf(abs) != "half" {
+	files, err := ReadFiles([]string{"half", abs, "other half"})
+	if err != nil || len(files.All) != 2 || files.PathOf(abs) != "half" {
 		t.Errorf("got %d files, and %v", len(files.All), err)
 	}
-	if _, err := ReadFiles([]string{"half", "other half", "straw"}); err == nil || !strings.HasPrefix(err.Error(), "straw does not fit") {
+	_, err = ReadFiles([]string{"half", "other half", "straw"})
+	if err == nil || !strings.HasPrefix(err.Error(), "straw does not fit") {
 		t.Errorf("one byte too many gives %v", err)
 	}
 }

@@ -21,8 +21,12 @@ func TestALogGivesEachRecordOnce(t *testing.T) {
 		text    string
 		damaged int
 	}{
-		"among other output":    {[]string{"warning\n" + a + `{"level":"info"}` + "\n" + b}, []string{"a", "b"}, "warning\n{\"level\":\"info\"}", 0},
-		"quoted":                {[]string{a + "failed:\n  " + b + "  " + c[:20]}, []string{"a"}, "failed:\n  " + b + "  " + c[:20], 0},
+		"among other output": {
+			[]string{"warning\n" + a + `{"level":"info"}` + "\n" + b}, []string{"a", "b"}, "warning\n{\"level\":\"info\"}", 0,
+		},
+		"quoted": {
+			[]string{a + "failed:\n  " + b + "  " + c[:20]}, []string{"a"}, "failed:\n  " + b + "  " + c[:20], 0,
+		},
 		"read again":            {[]string{a, a + b, a + b}, []string{"a", "b"}, "", 0},
 		"equal results":         {[]string{a, a + a}, []string{"a", "a"}, "", 0},
 		"rotated":               {[]string{a + b, b + c}, []string{"a", "b", "c"}, "", 0},

@@ -118,8 +118,10 @@ spec:
 	var running sync.WaitGroup
 	running.Go(func() {
 		// The server ends a watch that falls behind. Any version will do to begin with.
-		for version := "0"; tb.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+		version := "0"
+		for tb.Context().Err() == nil {
 			version = n.watch(version, &running)
+			time.Sleep(50 * time.Millisecond)
 		}
 	})
 	tb.Cleanup(func() {
@@ -137,14 +139,16 @@ func (n *node) watch(version string, running *sync.WaitGroup) string {
 	}
 	defer changes.Close()
 	defer context.AfterFunc(n.tb.Context(), func() { changes.Close() })()
-	for events := json.NewDecoder(changes); ; {
+	events := json.NewDecoder(changes)
+	for {
 		var event struct {
 			Type   string
 			Object podSpec
 		}
 		if events.Decode(&event) != nil {
 			return version
-		} else if event.Type == "ERROR" {
+		}
+		if event.Type == "ERROR" {
 			return "0"
 		}
 		c, isNew := n.containerOf(event.Object)
@@ -161,46 +165,50 @@ func (n *node) watch(version string, running *sync.WaitGroup) string {
 func (n *node) containerOf(pod podSpec) (c *container, isNew bool) {
 	meta := pod.Metadata
 	c = &container{podSpec: pod, ended: make(chan struct{})}
-	c.path, c.root = "/api/v1/namespaces/"+meta.Namespace+"/pods/"+meta.Name, filepath.Join(n.dir, meta.Namespace, meta.Name)
+	c.path = "/api/v1/namespaces/" + meta.Namespace + "/pods/" + meta.Name
+	c.root = filepath.Join(n.dir, meta.Namespace, meta.Name)
 	c.index, _ = strconv.Atoi(meta.Annotations["batch.kubernetes.io/job-completion-index"])
 	c.deleted, c.delete = context.WithCancel(n.tb.Context())
 	known, was := n.pods.LoadOrStore(meta.Namespace+"/"+meta.Name, c)
 	return known.(*container), !was
 }
 
-// run takes a pod through its life. Its requests fail only once the pod is gone.
+// run takes a pod through its life. It ignores the errors of its requests, which fail only once the pod is gone.
 func (n *node) run(c *container) {
-	status := func(phase string, state object) {
-		_ = n.call("PATCH", c.path+"/status", object{"status": object{"phase": phase, "containerStatuses": []object{
-			{"name": c.Spec.Containers[0].Name, "image": c.Spec.Containers[0].Image, "state": state},
-		}}}, nil)
+	defer n.removeWhenDeleted(c)
+	if !n.schedule(c) {
+		return
 	}
-	defer func() {
-		<-c.deleted.Done()
-		if n.tb.Context().Err() == nil {
-			_ = n.call("DELETE", c.path+"?gracePeriodSeconds=0", nil, nil)
-		}
-	}()
+	if before, ok := n.before.Load(c.Metadata.Namespace); ok {
+		before.(func(*container))(c)
+	}
+
+	switch {
+	case c.Spec.Containers[0].Image != "busyhour":
+		n.setStatus(c, "Pending", object{"waiting": object{"reason": "ImagePullBackOff", "message": "Back-off pulling image"}})
+	case c.replay != "":
+		write(n.tb, c.root, "log", c.replay)
+		n.terminate(c, 0)
+	default:
+		n.runCommand(c)
+	}
+}
+
+// schedule binds a pod to a node. It returns false for a pod with a node selector, since no node has labels.
+func (n *node) schedule(c *container) bool {
 	if c.Spec.NodeSelector != nil {
 		_ = n.call("PATCH", c.path+"/status", object{"status": object{"conditions": []object{
 			{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "0/4 nodes are available"},
 		}}}, nil)
-		return
+		return false
 	}
-	_ = n.call("POST", c.path+"/binding", fmt.Sprintf("{metadata: {name: %s}, target: {name: node%d}}", c.Metadata.Name, c.index%nodes), nil)
-	if before, ok := n.before.Load(c.Metadata.Namespace); ok {
-		before.(func(*container))(c)
-	}
-	if c.Spec.Containers[0].Image != "busyhour" {
-		status("Pending", object{"waiting": object{"reason": "ImagePullBackOff", "message": "Back-off pulling image"}})
-		return
-	}
-	if c.replay != "" {
-		write(n.tb, c.root, "log", c.replay)
-		close(c.ended)
-		status("Succeeded", object{"terminated": object{"exitCode": 0, "reason": "Completed"}})
-		return
-	}
+	binding := fmt.Sprintf("{metadata: {name: %s}, target: {name: node%d}}", c.Metadata.Name, c.index%nodes)
+	_ = n.call("POST", c.path+"/binding", binding, nil)
+	return true
+}
+
+// runCommand runs the pod's command until it exits. Deleting the pod sends it SIGTERM.
+func (n *node) runCommand(c *container) {
 	cmd, err := n.prepare(c)
 	if err == nil {
 		c.mu.Lock()
@@ -210,24 +218,50 @@ func (n *node) run(c *container) {
 		cmd.Stdout.(*os.File).Close()
 	}
 	if err != nil {
-		status("Pending", object{"waiting": object{"reason": "ContainerCreating"}})
+		n.setStatus(c, "Pending", object{"waiting": object{"reason": "ContainerCreating"}})
 		_ = n.call("POST", "/api/v1/namespaces/"+c.Metadata.Namespace+"/events", object{
 			"metadata": object{"name": c.Metadata.Name}, "type": "Warning", "reason": "FailedMount", "message": err.Error(),
-			"involvedObject": object{"kind": "Pod", "namespace": c.Metadata.Namespace, "name": c.Metadata.Name, "uid": c.Metadata.UID},
+			"involvedObject": object{
+				"kind": "Pod", "namespace": c.Metadata.Namespace, "name": c.Metadata.Name, "uid": c.Metadata.UID,
+			},
 		}, nil)
 		return
 	}
-	status("Running", object{"running": object{}})
-	defer context.AfterFunc(c.deleted, func() { c.signal(syscall.SIGTERM) })()
+
+	n.setStatus(c, "Running", object{"running": object{}})
+	stopSignal := context.AfterFunc(c.deleted, func() { c.signal(syscall.SIGTERM) })
+	defer stopSignal()
 	_ = cmd.Wait()
+
+	code := cmd.ProcessState.ExitCode()
+	if code < 0 {
+		const killedBySignal = 128
+		code = killedBySignal + int(cmd.ProcessState.Sys().(syscall.WaitStatus).Signal())
+	}
+	n.terminate(c, code)
+}
+
+// terminate ends the pod's log, and sets its final status.
+func (n *node) terminate(c *container, exitCode int) {
 	close(c.ended)
-	if code := cmd.ProcessState.ExitCode(); code == 0 {
-		status("Succeeded", object{"terminated": object{"exitCode": 0, "reason": "Completed"}})
-	} else {
-		if code < 0 {
-			code = 128 + int(cmd.ProcessState.Sys().(syscall.WaitStatus).Signal())
-		}
-		status("Failed", object{"terminated": object{"exitCode": code, "reason": "Error"}})
+	phase, reason := "Succeeded", "Completed"
+	if exitCode != 0 {
+		phase, reason = "Failed", "Error"
+	}
+	n.setStatus(c, phase, object{"terminated": object{"exitCode": exitCode, "reason": reason}})
+}
+
+func (n *node) setStatus(c *container, phase string, state object) {
+	_ = n.call("PATCH", c.path+"/status", object{"status": object{"phase": phase, "containerStatuses": []object{
+		{"name": c.Spec.Containers[0].Name, "image": c.Spec.Containers[0].Image, "state": state},
+	}}}, nil)
+}
+
+// removeWhenDeleted waits until the pod is deleted, and then completes the deletion, as a kubelet does.
+func (n *node) removeWhenDeleted(c *container) {
+	<-c.deleted.Done()
+	if n.tb.Context().Err() == nil {
+		_ = n.call("DELETE", c.path+"?gracePeriodSeconds=0", nil, nil)
 	}
 }
 
@@ -256,7 +290,8 @@ func (n *node) prepare(c *container) (*exec.Cmd, error) {
 		words[i] = strings.Replace(expand(word, env), "=/secrets/", "="+c.root+"/secrets/", 1)
 	}
 	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.SysProcAttr = filepath.Join(c.root, spec.WorkingDir), &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.Dir = filepath.Join(c.root, spec.WorkingDir)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	for name, value := range env {
 		if value == "/tmp" {
 			value = c.root + value
@@ -336,7 +371,8 @@ func (n *node) publishMetrics(c *container) error {
 	usage, err := measure.Sample(c.process.Pid)
 	c.mu.Unlock()
 	return cmp.Or(err, n.call("POST", "/apis/metrics.k8s.io/v1beta1/namespaces/"+c.Metadata.Namespace+"/pods", object{
-		"apiVersion": "metrics.k8s.io/v1beta1", "kind": "PodMetrics", "metadata": object{"name": c.Metadata.Name}, "timestamp": time.Now(),
+		"apiVersion": "metrics.k8s.io/v1beta1", "kind": "PodMetrics",
+		"metadata": object{"name": c.Metadata.Name}, "timestamp": time.Now(),
 		"containers": []object{{"name": c.Spec.Containers[0].Name, "usage": object{"memory": fmt.Sprint(usage.RSS>>10, "Ki")}}},
 	}, nil))
 }
@@ -375,7 +411,8 @@ func forwardPorts(w http.ResponseWriter, _ *http.Request) {
 		return
 	}
 	defer conn.Close()
-	fmt.Fprint(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: SPDY/3.1\r\nX-Stream-Protocol-Version: portforward.k8s.io\r\n\r\n")
+	fmt.Fprint(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\n"+
+		"Upgrade: SPDY/3.1\r\nX-Stream-Protocol-Version: portforward.k8s.io\r\n\r\n")
 	session, err := spdystream.NewConnection(conn, true)
 	if err != nil {
 		return
@@ -391,7 +428,10 @@ func forwardPorts(w http.ResponseWriter, _ *http.Request) {
 			if err != nil {
 				return
 			}
-			go func() { _, _ = io.Copy(port, s); port.Close() }()
+			go func() {
+				_, _ = io.Copy(port, s)
+				port.Close()
+			}()
 			_, _ = io.Copy(s, port)
 		}()
 	})

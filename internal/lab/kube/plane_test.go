@@ -4,7 +4,6 @@ package kube_test
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -28,7 +27,7 @@ import (
 	"github.com/busyhour/busyhour/internal/corpus"
 )
 
-// A plane is Kubernetes' own control plane on loopback, less the scheduler. Its
+// A plane is Kubernetes' own control plane on loopback, without the scheduler. Its
 // users are admin, and one for each Role in the documentation, named as the Role is.
 type plane struct {
 	dir, url string
@@ -47,7 +46,9 @@ func startPlane(tb testing.TB) *plane {
 	etcd, peers, api := freeAddr(tb), freeAddr(tb), freeAddr(tb)
 	p := &plane{dir: tb.TempDir(), url: "https://" + api, secret: rand.Text()}
 	// The server makes its own certificate as it starts.
-	p.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true}}
+	p.client = &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true},
+	}
 
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(tb, err)
@@ -56,19 +57,26 @@ func startPlane(tb testing.TB) *plane {
 	keyFile := write(tb, p.dir, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})))
 	tokens := ""
 	for _, user := range users {
-		tokens += fmt.Sprintf("%s%s,%[2]s,%[2]s,%s\n", p.secret, user, cmp.Or(map[string]string{"admin": "system:masters"}[user], "users"))
+		group := "users"
+		if user == "admin" {
+			group = "system:masters"
+		}
+		tokens += fmt.Sprintf("%s%s,%[2]s,%[2]s,%s\n", p.secret, user, group)
 	}
 
 	p.daemon(tb, "etcd", "--data-dir="+filepath.Join(p.dir, "data"), "--unsafe-no-fsync",
 		"--listen-client-urls=http://"+etcd, "--advertise-client-urls=http://"+etcd,
 		"--listen-peer-urls=http://"+peers, "--initial-advertise-peer-urls=http://"+peers, "--initial-cluster=default=http://"+peers)
 	p.daemon(tb, "kube-apiserver", "--etcd-servers=http://"+etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
-		"--secure-port="+portOf(api), "--cert-dir="+p.dir, "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
-		"--service-account-issuer="+p.url, "--service-cluster-ip-range=10.0.0.0/24", "--token-auth-file="+write(tb, p.dir, "tokens.csv", tokens),
+		"--secure-port="+portOf(api), "--cert-dir="+p.dir, "--service-account-key-file="+keyFile,
+		"--service-account-signing-key-file="+keyFile,
+		"--service-account-issuer="+p.url, "--service-cluster-ip-range=10.0.0.0/24",
+		"--token-auth-file="+write(tb, p.dir, "tokens.csv", tokens),
 		"--authorization-mode=RBAC", "--disable-admission-plugins=ServiceAccount", "--endpoint-reconciler-type=none",
 		"--kubelet-preferred-address-types=InternalIP")
 	eventually(tb, "the API server is ready", func() bool { return p.call("GET", "/readyz", nil, nil) == nil })
-	p.daemon(tb, "kube-controller-manager", "--kubeconfig="+p.kubeconfig(tb, "admin", "default"), "--controllers=job,garbagecollector",
+	p.daemon(tb, "kube-controller-manager", "--kubeconfig="+p.kubeconfig(tb, "admin", "default"),
+		"--controllers=job,garbagecollector",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 	return p
 }
@@ -77,7 +85,8 @@ func (p *plane) daemon(tb testing.TB, program string, args ...string) {
 	log, err := os.Create(filepath.Join(p.dir, program+".log"))
 	check(tb, err)
 	cmd := exec.Command(program, args...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, []string{"HOME=" + p.dir}
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Env = []string{"HOME=" + p.dir}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	check(tb, cmd.Start())
 	tb.Cleanup(func() {
@@ -126,7 +135,8 @@ func (p *plane) open(method, path string, body any) (io.ReadCloser, error) {
 	resp, err := p.client.Do(req)
 	if err != nil {
 		return nil, err
-	} else if resp.StatusCode >= 300 {
+	}
+	if resp.StatusCode >= 300 {
 		defer resp.Body.Close()
 		text, _ = io.ReadAll(resp.Body)
 		return nil, fmt.Errorf("%s %s: %s", method, path, text)
@@ -150,7 +160,8 @@ func (p *plane) call(method, path string, body, into any) error {
 // addNamespace makes one that admits only pods of the restricted standard, and
 // gives each user the Role of the documentation in it.
 func (p *plane) addNamespace(tb testing.TB, name string) {
-	check(tb, p.call("POST", "/api/v1/namespaces", "metadata: {name: "+name+", labels: {pod-security.kubernetes.io/enforce: restricted}}", nil))
+	check(tb, p.call("POST", "/api/v1/namespaces",
+		"metadata: {name: "+name+", labels: {pod-security.kubernetes.io/enforce: restricted}}", nil))
 	page, err := os.ReadFile(filepath.Join(corpus.Repository(), "docs", "kubernetes.md"))
 	check(tb, err)
 	rbac := "/apis/rbac.authorization.k8s.io/v1/namespaces/" + name
@@ -159,7 +170,8 @@ func (p *plane) addNamespace(tb testing.TB, name string) {
 	}
 	for _, user := range users[1:] {
 		check(tb, p.call("POST", rbac+"/rolebindings",
-			fmt.Sprintf("{metadata: {name: %s}, roleRef: {kind: Role, name: %[1]s}, subjects: [{kind: User, name: %[1]s}]}", user), nil))
+			fmt.Sprintf("{metadata: {name: %s}, roleRef: {kind: Role, name: %[1]s}, subjects: [{kind: User, name: %[1]s}]}", user),
+			nil))
 	}
 }
 
@@ -222,9 +234,11 @@ func portOf(addr string) string { return addr[strings.LastIndexByte(addr, ':')+1
 
 func eventually(tb testing.TB, what string, holds func() bool) {
 	tb.Helper()
-	for end := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(end) {
+	deadline := time.Now().Add(3 * time.Minute)
+	for !holds() {
+		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting until %s", what)
 		}
+		time.Sleep(50 * time.Millisecond)
 	}
 }

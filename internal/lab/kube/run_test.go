@@ -51,17 +51,31 @@ func TestWhatBecameOfAWorker(t *testing.T) {
 		"beside a sidecar": {[]string{`"phase":"Running",` + exited(0, "Completed")}, whole, 5, ""},
 		"run twice":        {[]string{exited(0, "Completed"), exited(0, "Completed")}, whole, 5, ""},
 		"preempted late":   {[]string{exited(0, "Completed") + preempted}, whole, 5, ""},
-		"preempted":        {[]string{exited(1, "Error") + preempted}, interrupted, 2, "partial, as 1 of 1 parts did not finish: part 1/1 (pod p0): PreemptionByScheduler: made room"},
-		"failed":           {[]string{exited(1, "Error")}, interrupted, 2, "1 of 1 parts failed: part 1/1 (pod p0): interrupted"},
-		"out of memory":    {[]string{exited(137, "OOMKilled")}, "", 0, "OOMKilled: it needs more than its --worker-memory"},
-		"evicted":          {[]string{`"phase":"Failed","reason":"Evicted","message":"The node was low.",` + exited(137, "Error")}, "", 0, "Evicted: The node was low"},
-		"refused a flag":   {[]string{exited(2, "Error")}, "unknown flag\nRun 'busyhour --help' for usage.\n", 0, "Error, exit status 2: unknown flag"},
-		"cut short":        {[]string{exited(0, "Completed")}, whole[:40], 0, logDamaged},
-		"rotated away":     {[]string{exited(0, "Completed")}, whole[40:], 0, "perhaps through rotation"},
-		"no image":         {[]string{state(`"waiting":{"reason":"ImagePullBackOff","message":"no such image"}`)}, "", 0, "ImagePullBackOff: no such image (it never started)"},
-		"no room":          {[]string{`"conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable","message":"0/3"}]`}, "", 0, "Unschedulable: 0/3 (it never started)"},
-		"not admitted":     {[]string{`"phase":"Failed","reason":"OutOfcpu"`}, "", 0, "OutOfcpu (it never started)"},
-		"no pod":           {nil, "", 0, "part 1/1: Kubernetes gave no reason (it never had a pod)"},
+		"preempted": {
+			[]string{exited(1, "Error") + preempted}, interrupted, 2,
+			"partial, as 1 of 1 parts did not finish: part 1/1 (pod p0): PreemptionByScheduler: made room",
+		},
+		"failed":        {[]string{exited(1, "Error")}, interrupted, 2, "1 of 1 parts failed: part 1/1 (pod p0): interrupted"},
+		"out of memory": {[]string{exited(137, "OOMKilled")}, "", 0, "OOMKilled: it needs more than its --worker-memory"},
+		"evicted": {
+			[]string{`"phase":"Failed","reason":"Evicted","message":"The node was low.",` + exited(137, "Error")},
+			"", 0, "Evicted: The node was low",
+		},
+		"refused a flag": {
+			[]string{exited(2, "Error")}, "unknown flag\nRun 'busyhour --help' for usage.\n", 0, "Error, exit status 2: unknown flag",
+		},
+		"cut short":    {[]string{exited(0, "Completed")}, whole[:40], 0, logDamaged},
+		"rotated away": {[]string{exited(0, "Completed")}, whole[40:], 0, "perhaps through rotation"},
+		"no image": {
+			[]string{state(`"waiting":{"reason":"ImagePullBackOff","message":"no such image"}`)}, "",
+			0, "ImagePullBackOff: no such image (it never started)",
+		},
+		"no room": {
+			[]string{`"conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable","message":"0/3"}]`},
+			"", 0, "Unschedulable: 0/3 (it never started)",
+		},
+		"not admitted": {[]string{`"phase":"Failed","reason":"OutOfcpu"`}, "", 0, "OutOfcpu (it never started)"},
+		"no pod":       {nil, "", 0, "part 1/1: Kubernetes gave no reason (it never had a pod)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			records := make([]*measure.Record, 1)
@@ -100,7 +114,8 @@ func TestWhatBecameOfAWorker(t *testing.T) {
 func TestAShardMayWaitForAnotherToEnd(t *testing.T) {
 	start := time.Now()
 	for _, mayRunSerially := range []bool{true, false} {
-		r := newRun(Job{Workers: 2, Start: start, StartTimeout: time.Minute, mayRunSerially: mayRunSerially}, "", nil, Observer{}, nil)
+		r := newRun(Job{Workers: 2, Start: start, StartTimeout: time.Minute, mayRunSerially: mayRunSerially},
+			"", nil, Observer{}, nil)
 		first := &attempt{hasRun: true, isFollowed: true}
 		r.workers[0].attempts = []*attempt{first}
 		r.poll(start.Add(time.Hour))

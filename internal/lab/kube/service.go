@@ -115,7 +115,8 @@ func (s *Service) Memory(ctx context.Context) (float64, error) {
 	}
 	path := "/apis/metrics.k8s.io/v1beta1/namespaces/" + s.pod.Namespace + "/pods/" + s.pod.Name
 	if err := s.api.get(ctx, path, &metrics); err != nil {
-		return 0, fmt.Errorf("the cluster's metrics API, which metrics-server provides, gives nothing for pod %s: %w", s.pod.Name, err)
+		return 0, fmt.Errorf("the cluster's metrics API, which metrics-server provides, gives nothing for pod %s: %w",
+			s.pod.Name, err)
 	}
 
 	for _, c := range metrics.Containers {

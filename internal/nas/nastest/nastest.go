@@ -26,9 +26,12 @@ func Samples() []nas.Message {
 
 func mobilityManagement() []nas.Message {
 	var (
-		suci       = nas.Identity{Type: nas.IdentitySUCI, SUCI: SUCI}
-		guti       = nas.Identity{Type: nas.IdentityGUTI, GUTI: GUTI}
-		concealed  = nas.SUCI{Home: PLMN, RoutingIndicator: nas.RoutingIndicator{0x21, 0x43}, Scheme: nas.ProfileA, KeyID: 7, Output: bytes.Repeat([]byte{0xAB}, 45)}
+		suci      = nas.Identity{Type: nas.IdentitySUCI, SUCI: SUCI}
+		guti      = nas.Identity{Type: nas.IdentityGUTI, GUTI: GUTI}
+		concealed = nas.SUCI{
+			Home: PLMN, RoutingIndicator: nas.RoutingIndicator{0x21, 0x43}, Scheme: nas.ProfileA,
+			KeyID: 7, Output: bytes.Repeat([]byte{0xAB}, 45),
+		}
 		capability = nas.NewSecurityCapability([]nas.Ciphering{nas.NEA0, nas.NEA2}, []nas.Integrity{nas.NIA2})
 		slices     = nas.NewNSSAI(Slice, nas.SNSSAI{SST: 2})
 		areas      = nas.NewTAIList(PLMN, [3]byte{0, 1, 2})
@@ -39,7 +42,9 @@ func mobilityManagement() []nas.Message {
 		abba       = []byte{0, 0}
 		eapSuccess = []byte{3, 1, 0, 4}
 
-		initial = &nas.RegistrationRequest{Type: nas.InitialRegistration, FollowOn: true, KeySetID: nas.NoKey, Identity: suci, SecurityCapability: capability}
+		initial = &nas.RegistrationRequest{
+			Type: nas.InitialRegistration, FollowOn: true, KeySetID: nas.NoKey, Identity: suci, SecurityCapability: capability,
+		}
 		service = &nas.ServiceRequest{KeySetID: 2, Type: nas.ServiceMobileTerminated, STMSI: GUTI.STMSI}
 		request = sessionManagement()[0].Append(nil)
 	)
@@ -50,7 +55,8 @@ func mobilityManagement() []nas.Message {
 			RequestedNSSAI: slices, UplinkDataStatus: sessions, SessionStatus: sessions, Container: initial.Append(nil),
 		},
 		&nas.RegistrationAccept{
-			Access: nas.Access3GPP, SMSAllowed: true, GUTI: nas.Some(GUTI), TAIList: areas, AllowedNSSAI: slices, FeatureSupport: []byte{1, 0},
+			Access: nas.Access3GPP, SMSAllowed: true, GUTI: nas.Some(GUTI), TAIList: areas,
+			AllowedNSSAI: slices, FeatureSupport: []byte{1, 0},
 			SessionStatus: sessions, ReactivationResult: sessions, T3512: hour, T3502: minute,
 		},
 		&nas.RegistrationComplete{},
@@ -60,7 +66,10 @@ func mobilityManagement() []nas.Message {
 		&nas.NetworkDeregistrationRequest{RegisterAgain: true, Access: nas.Access3GPP, Cause: nas.MMIllegalUE, T3346: minute},
 		&nas.NetworkDeregistrationAccept{},
 		service,
-		&nas.ServiceRequest{Type: nas.ServiceData, STMSI: GUTI.STMSI, UplinkDataStatus: sessions, SessionStatus: sessions, Container: service.Append(nil)},
+		&nas.ServiceRequest{
+			Type: nas.ServiceData, STMSI: GUTI.STMSI, UplinkDataStatus: sessions,
+			SessionStatus: sessions, Container: service.Append(nil),
+		},
 		&nas.ServiceAccept{SessionStatus: sessions, ReactivationResult: sessions},
 		&nas.ServiceReject{Cause: nas.MMIdentityCannotBeDerived, SessionStatus: sessions, T3346: minute},
 		&nas.ConfigurationUpdateCommand{Acknowledge: true, GUTI: nas.Some(GUTI), TAIList: areas, AllowedNSSAI: slices},
@@ -81,7 +90,10 @@ func mobilityManagement() []nas.Message {
 		&nas.SecurityModeComplete{IMEISV: nas.Some[uint64](4901542032375101), Container: initial.Append(nil)},
 		&nas.SecurityModeReject{Cause: nas.MMCapabilitiesMismatch},
 		&nas.MMStatus{Cause: nas.MMMessageTypeUnknown},
-		&nas.ULNASTransport{PayloadType: nas.PayloadSM, Payload: request, SessionID: 5, RequestType: nas.InitialRequest, Slice: nas.Some(Slice), DNN: DNN},
+		&nas.ULNASTransport{
+			PayloadType: nas.PayloadSM, Payload: request, SessionID: 5,
+			RequestType: nas.InitialRequest, Slice: nas.Some(Slice), DNN: DNN,
+		},
 		&nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: request, SessionID: 5, Cause: nas.MMDNNNotSupported, BackOff: hour},
 	}
 }
@@ -98,7 +110,8 @@ func sessionManagement() []nas.Message {
 		&nas.SessionEstablishmentRequest{SessionHeader: header, Type: nas.IPv4, SSCMode: 1, Options: options},
 		&nas.SessionEstablishmentAccept{
 			SessionHeader: header, Type: nas.IPv4, SSCMode: 2, QoSRules: nas.DefaultQoSRules(3), AMBR: ambr, Cause: nas.SMIPv4Only,
-			Address: nas.Address{Type: nas.IPv4, IPv4: ipv4}, Slice: nas.Some(Slice), QoSFlows: nas.DefaultQoSFlows(3, 9), Options: options[:1], DNN: DNN,
+			Address: nas.Address{Type: nas.IPv4, IPv4: ipv4}, Slice: nas.Some(Slice),
+			QoSFlows: nas.DefaultQoSFlows(3, 9), Options: options[:1], DNN: DNN,
 		},
 		&nas.SessionEstablishmentAccept{
 			SessionHeader: header, Type: nas.IPv4v6, SSCMode: 1, QoSRules: nas.DefaultQoSRules(1), AMBR: ambr,

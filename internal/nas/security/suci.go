@@ -35,7 +35,9 @@ type Concealer struct {
 
 // NewConcealer returns a Concealer for a scheme. The null scheme takes no key.
 // Profile A takes 32 octets, and profile B a point of 33 or 65.
-func NewConcealer(home telecom.PLMN, routing nas.RoutingIndicator, scheme nas.Scheme, keyID uint8, publicKey []byte) (*Concealer, error) {
+func NewConcealer(
+	home telecom.PLMN, routing nas.RoutingIndicator, scheme nas.Scheme, keyID uint8, publicKey []byte,
+) (*Concealer, error) {
 	c := &Concealer{template: nas.SUCI{Home: home, RoutingIndicator: routing}}
 	if scheme == nas.NullScheme {
 		return c, nil

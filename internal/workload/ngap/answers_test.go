@@ -76,9 +76,11 @@ func TestSessionModification(t *testing.T) {
 	header := nas.SessionHeader{SessionID: 3}
 	command := (&nas.SessionModificationCommand{SessionHeader: header}).Append(nil)
 	changes := pdu.ModifyRequestTransfer{FlowChanges: pdu.FlowChanges{{Id: 2}, {Id: 5}}}
-	s.send(&pdu.SessionModifyRequest{AMFID: asn1.Some(s.ue.amfID), RANID: asn1.Some(s.ue.ranID), SessionsToModify: pdu.SessionChanges{{
-		Id: 3, Transfer: must(changes.AppendAPER(nil)), NAS: s.protect(&nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: command, SessionID: 3}),
-	}}})
+	downlink := s.protect(&nas.DLNASTransport{PayloadType: nas.PayloadSM, Payload: command, SessionID: 3})
+	s.send(&pdu.SessionModifyRequest{
+		AMFID: asn1.Some(s.ue.amfID), RANID: asn1.Some(s.ue.ranID),
+		SessionsToModify: pdu.SessionChanges{{Id: 3, Transfer: must(changes.AppendAPER(nil)), NAS: downlink}},
+	})
 	accepted := pdu.ModifyResponseTransfer{Flows: []pdu.FlowIDItem{{Id: 2}, {Id: 5}}}
 	want := pdu.SessionTransfers{{Id: 3, Transfer: must(accepted.AppendAPER(nil))}}
 	if modified := expect[pdu.SessionModifyResponse](t, s).SessionsModified; !asn1.Equal(modified, want) {
@@ -88,7 +90,8 @@ func TestSessionModification(t *testing.T) {
 	var transport nas.ULNASTransport
 	var complete nas.SessionModificationComplete
 	plain := must(s.security.Unprotect(nil, expect[pdu.UplinkNASTransport](t, s).NAS))
-	if transport.Decode(plain) != nil || complete.Decode(transport.Payload) != nil || complete.SessionHeader != header || transport.SessionID != 3 {
+	if transport.Decode(plain) != nil || complete.Decode(transport.Payload) != nil ||
+		complete.SessionHeader != header || transport.SessionID != 3 {
 		t.Errorf("the UE answered %x", plain)
 	}
 }
@@ -97,7 +100,8 @@ func TestContextModificationChangesTheAMFsID(t *testing.T) {
 	s := newScript(t)
 	const newID pdu.AMFID = 8
 	s.send(&pdu.ContextModificationRequest{AMFID: asn1.Some(s.ue.amfID), RANID: asn1.Some(s.ue.ranID), NewAMFID: asn1.Some(newID)})
-	if id := expect[pdu.ContextModificationResponse](t, s).AMFID.V; id != newID || s.ue.gnb.byAMFID[newID] != s.ue || len(s.ue.gnb.byAMFID) != 1 {
+	id := expect[pdu.ContextModificationResponse](t, s).AMFID.V
+	if id != newID || s.ue.gnb.byAMFID[newID] != s.ue || len(s.ue.gnb.byAMFID) != 1 {
 		t.Errorf("the answer has the id %d, and the gNB has %d ids", id, len(s.ue.gnb.byAMFID))
 	}
 }

@@ -45,7 +45,9 @@ func (u *ue) timeoutFailure() failure {
 	if u.lastStatus == 0 {
 		return timedOut
 	}
-	return failure{cause: mobilityCause(u.lastStatus), detail: "a 5GMM status, and then no answer", hint: "see the core's log", isTimeout: true}
+	return failure{
+		cause: mobilityCause(u.lastStatus), detail: "a 5GMM status, and then no answer", hint: "see the core's log", isTimeout: true,
+	}
 }
 
 func integrityFailure(err error) failure {

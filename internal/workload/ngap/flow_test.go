@@ -47,7 +47,7 @@ func TestAMixKeepsItsShares(t *testing.T) {
 	}
 }
 
-func TestScenarioFaults(t *testing.T) {
+func TestScenarioErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "s.yaml:1:1:",
 		"rate: 5":                                "needs flows",

@@ -52,8 +52,10 @@ func newRig(tb testing.TB, flow string, provoke ...string) *rig {
 	return &rig{
 		tb: tb,
 		Load: Load{
-			Transport: link.TCP, Network: n, Subscribers: must(network.Range(first, ues)), Ciphering: both, GNBs: 2, FirstGNB: 1, Retries: 4,
-			Scenario: Scenario{Flows: []Flow{must(ParseFlow(flow, Span{}))}}, Concealment: Concealment{Routing: nas.DefaultRoutingIndicator},
+			Transport: link.TCP, Network: n, Subscribers: must(network.Range(first, ues)),
+			Ciphering: both, GNBs: 2, FirstGNB: 1, Retries: 4,
+			Scenario:    Scenario{Flows: []Flow{must(ParseFlow(flow, Span{}))}},
+			Concealment: Concealment{Routing: nas.DefaultRoutingIndicator},
 		},
 		core: amf.Config{
 			Network: n, FindSubscriber: first.WithAnyIMSI, HomeKeys: homeKeys, Ciphering: both, MaxUEs: amf.DefaultMaxUEs,

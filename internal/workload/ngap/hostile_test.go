@@ -75,7 +75,8 @@ func FuzzCorruptedLinks(f *testing.F) {
 		t.Parallel()
 		const many = 400
 		r := newRig(t, "register,session,idle,service,hold:0s..20ms,release,reset,update,deregister",
-			"identity:3", "resync:5", "guti:2", "paging:3", "release:7", "session-release:5", "reregister:11", "deregister:13", "reset:17")
+			"identity:3", "resync:5", "guti:2", "paging:3", "release:7", "session-release:5",
+			"reregister:11", "deregister:13", "reset:17")
 		r.Ciphering = []nas.Ciphering{nas.NEA0}
 		r.Timeout, r.Retries = 100*time.Millisecond, 1
 		r.InFlight = many

@@ -21,7 +21,8 @@ func checkEveryProcedure(t *testing.T, transport link.Transport) {
 	r := newRig(t, "register,session,session,idle,service,release,reset,update,release,idle,deregister")
 	r.Transport = transport
 	r.run().succeeded().has(counts{
-		"ops": ues, "errors": 0, "step_setup_ops": 2, "step_register_ops": ues, "step_session_ops": 2 * ues, "step_release_ops": 2 * ues,
+		"ops": ues, "errors": 0, "step_setup_ops": 2, "step_register_ops": ues,
+		"step_session_ops": 2 * ues, "step_release_ops": 2 * ues,
 		"step_idle_ops": 2 * ues, "step_reset_ops": ues, "step_update_ops": ues, "step_deregister_ops": ues,
 		"step_service_ops": 2 * ues, // one is to release a session while idle
 		"messages_ignored": 0, "error_indications": 0, "steps_skipped": 0,
@@ -40,7 +41,9 @@ func TestEveryProcedureOverSCTP(t *testing.T) {
 }
 
 func TestAlgorithmsAndSchemes(t *testing.T) {
-	for scheme, ciphering := range map[nas.Scheme]nas.Ciphering{nas.NullScheme: nas.NEA0, nas.ProfileA: nas.NEA2, nas.ProfileB: nas.NEA0} {
+	for scheme, ciphering := range map[nas.Scheme]nas.Ciphering{
+		nas.NullScheme: nas.NEA0, nas.ProfileA: nas.NEA2, nas.ProfileB: nas.NEA0,
+	} {
 		r := newRig(t, DefaultFlow)
 		r.Ciphering = []nas.Ciphering{ciphering}
 		r.Concealment.Scheme = scheme
@@ -82,11 +85,17 @@ func TestWhatTheNetworkDoesToAHoldingUE(t *testing.T) {
 		want          counts
 	}{
 		{"release", "register,hold:1s,session,deregister", counts{"network_releases": ues, "step_service_ops": ues}},
-		{"session-release", "register,session,hold:1s,release,deregister", counts{"network_session_releases": ues, "steps_skipped": ues}},
+		{
+			"session-release", "register,session,hold:1s,release,deregister",
+			counts{"network_session_releases": ues, "steps_skipped": ues},
+		},
 		{"paging", "register,idle,hold:1s,service,deregister", counts{"step_paging_ops": ues, "steps_skipped": ues}},
 		{"reset", "register,hold:1s,session,deregister", counts{"network_resets": ues, "step_service_ops": ues}},
 		{"reset-all", "register,hold:1s,session,deregister", counts{"network_resets": 1, "step_service_ops": 1}},
-		{"update", "register,hold:1s,session,deregister", counts{"step_update_ops": ues, "step_register_ops": ues, "step_service_ops": ues}},
+		{
+			"update", "register,hold:1s,session,deregister",
+			counts{"step_update_ops": ues, "step_register_ops": ues, "step_service_ops": ues},
+		},
 		{"reregister:20", "register,hold:1s,session,deregister", counts{"network_deregistrations": 1, "step_register_ops": ues + 1}},
 	} {
 		t.Run(test.provoke, func(t *testing.T) {
@@ -119,7 +128,10 @@ func TestFailuresSayWhatToCheck(t *testing.T) {
 			func(r *rig) { r.useSubscribers(ues, func(s *network.Subscriber) { s.Keys.K[0]++ }) },
 			"errors_register_5gmm_cause_20_mac_failure", []string{"register failed 20 times", "check --key and --opc"},
 		},
-		"PLMN":  {func(r *rig) { r.Network.PLMN = telecom.MustParsePLMN("310-411") }, "", []string{"misc/unknown-PLMN-or-SNPN", "check --plmn"}},
+		"PLMN": {
+			func(r *rig) { r.Network.PLMN = telecom.MustParsePLMN("310-411") },
+			"", []string{"misc/unknown-PLMN-or-SNPN", "check --plmn"},
+		},
 		"TAC":   {func(r *rig) { r.Network.TAC[0]++ }, "", []string{"NG Setup Failure", "check --tac"}},
 		"slice": {func(r *rig) { r.Network.Slice.SST++ }, "", []string{"radioNetwork/slice-not-supported", "check --slice"}},
 		"DNN": {
@@ -170,7 +182,9 @@ func TestACoreThatMisbehaves(t *testing.T) {
 }
 
 func TestErrorsWithinABound(t *testing.T) {
-	for bound, isMet := range map[string]bool{"errors<=10%": true, "register.errors<=2": true, "errors<10%": false, "session.errors=0": false} {
+	for bound, isMet := range map[string]bool{
+		"errors<=10%": true, "register.errors<=2": true, "errors<10%": false, "session.errors=0": false,
+	} {
 		r := newRig(t, DefaultFlow, "error:10")
 		r.Require = []load.Requirement{must(load.ParseRequirement(bound))}
 		if o := r.run().has(counts{"ops": ues - 2}); (o.Status == measure.OK) != isMet {
@@ -225,7 +239,9 @@ func checkLostAssociation(t *testing.T, transport link.Transport) {
 	r := newRig(t, "register,hold:3s,session,deregister", "hangup")
 	r.Transport, r.GNBs = transport, 1
 	r.useSubscribers(1, nil)
-	r.run().failedWith("a gNB failed: the association was lost").has(counts{"ops": 1, "errors": 1, "step_setup_ops": 2, "step_service_ops": 1})
+	r.run().failedWith("a gNB failed: the association was lost").has(counts{
+		"ops": 1, "errors": 1, "step_setup_ops": 2, "step_service_ops": 1,
+	})
 }
 
 func TestALostAssociationIsSetUpAgain(t *testing.T) {
@@ -254,7 +270,8 @@ func TestInterruptionDeregisters(t *testing.T) {
 	t.Parallel()
 	const many = 500
 	r := newRig(t, "register")
-	r.Scenario = must(parseScenario("", "flows: [flow: register, flow: 'register,idle', flow: 'register,hold:1h', flow: 'register,session,idle,hold:1h']"))
+	r.Scenario = must(parseScenario("",
+		"flows: [flow: register, flow: 'register,idle', flow: 'register,hold:1h', flow: 'register,session,idle,hold:1h']"))
 	r.useSubscribers(many, nil)
 	r.runUntil(func(p Progress) bool { return p.Registered == many }).failedWith("interrupted").
 		has(counts{"errors": 0, "deregistered_unmeasured": many, "left_registered": 0})
@@ -279,7 +296,9 @@ func TestADurationCutsHoldsShort(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "register,hold:1h,deregister")
 	r.Rate, r.Duration = 30, time.Second
-	r.run().succeeded().has(counts{"ops": ues, "unsent": 10, "flows_cut_short": ues, "step_deregister_ops": 0, "deregistered_unmeasured": ues})
+	r.run().succeeded().has(counts{
+		"ops": ues, "unsent": 10, "flows_cut_short": ues, "step_deregister_ops": 0, "deregistered_unmeasured": ues,
+	})
 }
 
 func TestShardsShareNoSubscriber(t *testing.T) {

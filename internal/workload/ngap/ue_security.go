@@ -65,7 +65,8 @@ func (u *ue) acceptsUnprotected(t nas.Type) bool {
 	switch t {
 	case nas.TypeIdentityRequest, nas.TypeAuthenticationRequest, nas.TypeAuthenticationResult:
 		return !u.isSecure
-	case nas.TypeAuthenticationReject, nas.TypeRegistrationReject, nas.TypeServiceReject, nas.TypeMMStatus, nas.TypeDeregistrationAccept:
+	case nas.TypeAuthenticationReject, nas.TypeRegistrationReject, nas.TypeServiceReject,
+		nas.TypeMMStatus, nas.TypeDeregistrationAccept:
 		return true
 	}
 	return false
@@ -189,7 +190,8 @@ func (u *ue) checkSecurityMode(m *nas.SecurityModeCommand, message []byte) (secu
 		return none, nas.MMCapabilitiesMismatch, algorithmFailure(m.Integrity, "allow NIA2 in the core")
 	}
 	if !r.capability.HasCiphering(m.Ciphering) {
-		return none, nas.MMCapabilitiesMismatch, algorithmFailure(m.Ciphering, "allow NEA2 or NEA0 in the core, and check --ciphering")
+		const remedy = "allow NEA2 or NEA0 in the core, and check --ciphering"
+		return none, nas.MMCapabilitiesMismatch, algorithmFailure(m.Ciphering, remedy)
 	}
 	if m.HorizontalDerivation {
 		return none, nas.MMSecurityModeRejected, failure{

@@ -22,7 +22,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A peer is a gNB that a test works by hand.
+// A peer is a gNB that a test drives message by message.
 type peer struct {
 	*AMF
 	link   *link.Link
@@ -77,7 +77,8 @@ func (p *peer) setUp() {
 
 func (p *peer) sendInitial(id pdu.RANID, message []byte) {
 	p.send(&pdu.InitialUEMessage{
-		RANID: asn1.Some(id), NAS: message, Location: &pdu.Location{Alt: &pdu.Location_NR{}}, EstablishmentCause: asn1.Some(pdu.EstablishmentCause_Data),
+		RANID: asn1.Some(id), NAS: message, Location: &pdu.Location{Alt: &pdu.Location_NR{}},
+		EstablishmentCause: asn1.Some(pdu.EstablishmentCause_Data),
 	})
 }
 
@@ -88,7 +89,8 @@ func (p *peer) contextCount() (n int) {
 
 // strangersRequest is a Registration request with an identity of another network's.
 var strangersRequest = (&nas.RegistrationRequest{
-	Type: nas.InitialRegistration, Identity: nas.Identity{Type: nas.IdentityGUTI, GUTI: nas.GUTI{PLMN: telecom.MustParsePLMN("999-99")}},
+	Type:               nas.InitialRegistration,
+	Identity:           nas.Identity{Type: nas.IdentityGUTI, GUTI: nas.GUTI{PLMN: telecom.MustParsePLMN("999-99")}},
 	SecurityCapability: nas.NewSecurityCapability([]nas.Ciphering{nas.NEA0}, []nas.Integrity{nas.NIA2}),
 }).Append(nil)
 

@@ -52,14 +52,17 @@ func TestFaultsQuoteNoKey(t *testing.T) {
 		"imsi\n001010000000007\n\n001010000000007":            ":4:1: the IMSI 001010000000007 is on line 2 too",
 		"001010000000007," + key + "\n001010000000008," + key: ":1:1: there is no column imsi",
 	} {
-		if _, err := readText(t, text, Credentials{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) {
+		_, err := readText(t, text, Credentials{})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}
 }
 
 func TestSlices(t *testing.T) {
-	for text, want := range map[string]string{"1": "1", "2:0x0A0B0C": "2-0a0b0c", "1-1": "1-000001", "1-ffffff": "1", "256": "", "1-": "", "1-1234567": ""} {
+	for text, want := range map[string]string{
+		"1": "1", "2:0x0A0B0C": "2-0a0b0c", "1-1": "1-000001", "1-ffffff": "1", "256": "", "1-": "", "1-1234567": "",
+	} {
 		if s, err := ParseSlice(text); (err != nil) != (want == "") || err == nil && s.String() != want {
 			t.Errorf("%q gives %v, %v", text, s, err)
 		}

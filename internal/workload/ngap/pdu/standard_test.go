@@ -27,11 +27,16 @@ var standardNames = map[string]string{
 	"ContextReleaseCommand": "UEContextReleaseCommand", "ContextReleaseComplete": "UEContextReleaseComplete",
 	"ContextReleaseRequest": "UEContextReleaseRequest",
 	"PDU":                   "NGAP-PDU", "SetupRequestTransfer": "PDUSessionResourceSetupRequestTransfer",
-	"SetupResponseTransfer": "PDUSessionResourceSetupResponseTransfer", "ReleaseCommandTransfer": "PDUSessionResourceReleaseCommandTransfer",
-	"ModifyRequestTransfer": "PDUSessionResourceModifyRequestTransfer", "ModifyResponseTransfer": "PDUSessionResourceModifyResponseTransfer",
+	"SetupResponseTransfer":  "PDUSessionResourceSetupResponseTransfer",
+	"ReleaseCommandTransfer": "PDUSessionResourceReleaseCommandTransfer",
+	"ModifyRequestTransfer":  "PDUSessionResourceModifyRequestTransfer",
+	"ModifyResponseTransfer": "PDUSessionResourceModifyResponseTransfer",
 }
 
-var entryPoints = []string{"PDU", "SetupRequestTransfer", "SetupResponseTransfer", "ModifyRequestTransfer", "ModifyResponseTransfer", "ReleaseCommandTransfer"}
+var entryPoints = []string{
+	"PDU", "SetupRequestTransfer", "SetupResponseTransfer", "ModifyRequestTransfer",
+	"ModifyResponseTransfer", "ReleaseCommandTransfer",
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
