@@ -9,6 +9,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// alphabetOfType returns the characters that a string type allows.
 func alphabetOfType(t *schema.Type) schema.Alphabet {
 	if t.Alphabet != nil {
 		return t.Alphabet
@@ -16,34 +17,30 @@ func alphabetOfType(t *schema.Type) schema.Alphabet {
 	return t.Charset.Alphabet()
 }
 
-// characters resolves the inside of FROM (X.680 51.7).
+// characters resolves the inside of FROM (X.680 51.7). A nil element is the ALL of
+// ALL EXCEPT. After an error it returns all characters, so that no further error follows.
 func (c *checker) characters(s scope, t *schema.Type, e *syntax.Element) schema.Alphabet {
 	all := schema.Alphabet(t.Charset.Alphabet())
 	if e == nil {
 		return all
 	}
+
 	switch e.Form {
-	case syntax.Union, syntax.Intersection, syntax.Except:
-		combine := map[syntax.ElementForm]func(a, b schema.Alphabet) schema.Alphabet{
-			syntax.Union: schema.Alphabet.Union, syntax.Intersection: schema.Alphabet.Intersect, syntax.Except: schema.Alphabet.Except,
-		}[e.Form]
-		set := c.characters(s, t, e.Operands[0])
-		for _, operand := range e.Operands[1:] {
-			set = combine(set, c.characters(s, t, operand))
-		}
-		return set
+	case syntax.Union:
+		return c.combineCharacters(s, t, e.Operands, schema.Alphabet.Union)
+	case syntax.Intersection:
+		return c.combineCharacters(s, t, e.Operands, schema.Alphabet.Intersect)
+	case syntax.Except:
+		return c.combineCharacters(s, t, e.Operands, schema.Alphabet.Except)
 	case syntax.Parenthesized, syntax.From:
 		return c.characters(s, t, e.Inner.Root)
 	case syntax.Single:
 		if v := c.value(s, t, e.Value); v != nil {
-			set := schema.Alphabet{}
-			for _, r := range v.Data() {
-				set = set.Union(schema.Alphabet{r, r})
-			}
-			return set
+			return alphabetOfString(v.Data())
 		}
 	case syntax.Range:
-		first, last := c.character(s, t, e.Low, all[0]), c.character(s, t, e.High, all[len(all)-1])
+		first := c.character(s, t, e.Low, all[0])
+		last := c.character(s, t, e.High, all[len(all)-1])
 		if e.LowOpen {
 			first++
 		}
@@ -55,7 +52,8 @@ func (c *checker) characters(s scope, t *schema.Type, e *syntax.Element) schema.
 		}
 		c.errs.Addf(e.Pos, "this range of characters is empty")
 	case syntax.Included:
-		if alphabet := visibleAlphabet(c.included(s, t, e.Type)); alphabet != nil {
+		subtype := c.containedSubtype(s, t, e.Type)
+		if alphabet := visibleAlphabet(subtype); alphabet != nil {
 			return alphabet
 		}
 	default:
@@ -64,6 +62,28 @@ func (c *checker) characters(s scope, t *schema.Type, e *syntax.Element) schema.
 	return all
 }
 
+// combineCharacters resolves the operands, and combines them from left to right.
+func (c *checker) combineCharacters(
+	s scope, t *schema.Type, operands []*syntax.Element, combine func(a, b schema.Alphabet) schema.Alphabet,
+) schema.Alphabet {
+	set := c.characters(s, t, operands[0])
+	for _, operand := range operands[1:] {
+		set = combine(set, c.characters(s, t, operand))
+	}
+	return set
+}
+
+// alphabetOfString returns the characters in text. Within FROM, "abc" means any of the three.
+func alphabetOfString(text string) schema.Alphabet {
+	set := schema.Alphabet{}
+	for _, r := range text {
+		set = set.Union(schema.Alphabet{r, r})
+	}
+	return set
+}
+
+// character resolves one end of a range of characters. For MIN or MAX, and after an
+// error, it returns otherwise.
 func (c *checker) character(s scope, t *schema.Type, node *syntax.Value, otherwise rune) rune {
 	if node == nil {
 		return otherwise
@@ -77,7 +97,8 @@ func (c *checker) character(s scope, t *schema.Type, node *syntax.Value, otherwi
 	return otherwise
 }
 
-// visibleAlphabet returns the permitted alphabet that PER sees in k, or nil.
+// visibleAlphabet returns the permitted alphabet that PER sees in k, or nil. An intersection
+// ignores a part that has none, but a union with such a part has none either.
 func visibleAlphabet(k *schema.Constraint) (set schema.Alphabet) {
 	if k == nil {
 		return nil
@@ -86,7 +107,8 @@ func visibleAlphabet(k *schema.Constraint) (set schema.Alphabet) {
 		return k.Alphabet
 	}
 	for _, operand := range k.Operands {
-		switch part := visibleAlphabet(operand); {
+		part := visibleAlphabet(operand)
+		switch {
 		case part == nil && k.Op == schema.Or:
 			return nil
 		case part == nil:
@@ -101,9 +123,18 @@ func visibleAlphabet(k *schema.Constraint) (set schema.Alphabet) {
 	return set
 }
 
-// patternSyntax finds where the expressions of X.680 Annex A differ from Go's.
-var patternSyntax = regexp.MustCompile(`\\.|#\d|#\((\d*)(,?)(\d*)\)|\{\s*\d+\s*,\s*\d+\s*,\s*\d+\s*,\s*\d+\s*\}|\[\^?|[$^{}]`)
+// patternSyntax finds where the regular expressions of X.680 Annex A differ from Go's. It
+// also finds escapes and the starts of sets, so that their characters are left alone.
+var patternSyntax = regexp.MustCompile(strings.Join([]string{
+	`\\.`,           // an escape
+	`\[\^?`,         // the start of a set
+	`#\d`,           // a repeat count
+	`#\(\d*,?\d*\)`, // a repeat count, or a range of them
+	`\{\s*\d+\s*,\s*\d+\s*,\s*\d+\s*,\s*\d+\s*\}`, // a character, as {group, plane, row, cell}
+	`[$^{}]`, // plain characters in ASN.1, but not in Go
+}, "|"))
 
+// pattern resolves PATTERN, which must match the whole string.
 func (c *checker) pattern(s scope, t *schema.Type, node *syntax.Value) *schema.Constraint {
 	v := c.value(s, t, node)
 	if v == nil {
@@ -117,8 +148,8 @@ func (c *checker) pattern(s scope, t *schema.Type, node *syntax.Value) *schema.C
 	return &schema.Constraint{Op: schema.Matches, Pattern: re}
 }
 
+// translatePattern returns Go's notation for one match of patternSyntax.
 func translatePattern(part string) string {
-	var group, plane, row, cell int
 	switch {
 	case part[0] == '\\', part[0] == '[':
 		return part
@@ -127,6 +158,9 @@ func translatePattern(part string) string {
 	case len(part) == 1:
 		return `\` + part
 	}
-	_, _ = fmt.Sscanf(strings.Join(strings.Fields(part), ""), "{%d,%d,%d,%d}", &group, &plane, &row, &cell) // patternSyntax has matched it
+
+	var group, plane, row, cell int
+	unspaced := strings.Join(strings.Fields(part), "")
+	_, _ = fmt.Sscanf(unspaced, "{%d,%d,%d,%d}", &group, &plane, &row, &cell) // patternSyntax has matched it
 	return fmt.Sprintf(`\x{%x}`, group<<24|plane<<16|row<<8|cell)
 }

@@ -1,13 +1,3 @@
-// Package check resolves parsed modules into a [schema.Schema], and reports all their faults.
-//
-// Definitions may refer to each other in any order and in circles, so
-// everything is resolved on demand and remembered. A type comes in three
-// steps. Its kind and tags are known as soon as it is named; its members and
-// its constraints wait until something needs them, or until the end. That is
-// what lets a type contain itself.
-//
-// A fault is reported once, where it is. What depends on it gets nil or the
-// invalid type, says nothing more, and is left out of the schema (blame.go).
 package check
 
 import (
@@ -19,57 +9,55 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// A checker holds the state of one call of [Modules].
 type checker struct {
-	errs    *syntax.Errors
+	errs   *syntax.Errors
+	schema *schema.Schema // the result
+
 	modules []*module
-	byName  map[string][]*module
+	byName  map[string][]*module // several, if they differ in their object identifiers
 	prelude *module
 
-	invalid *schema.Type
-	integer *schema.Type
-	types   []*schema.Type // every one made, each after its base
-	makers  []*unit        // of each of those
+	invalid   *schema.Type   // stands for any type that has an error
+	integer   *schema.Type   // a plain INTEGER, for sizes, tag numbers and the like
+	types     []*schema.Type // every type made, each after its base
+	typeUnits []*unit        // for each of types, the unit that made it
 
-	members     map[*schema.Body]*step
-	constraints map[*schema.Type]*step
-	written     map[*schema.Field]writtenField
-	queue       []*step // what must be done by the end
-	last        []*step // what needs every type to be complete
+	// Postponed work (task.go).
+	memberTasks     map[*schema.Body]*task
+	constraintTasks map[*schema.Type]*task
+	tasks           []*task // all that must run, if nothing forces it sooner
+	finalTasks      []*task // all that needs every type to be whole
 
-	units  []*unit
-	unit   *unit // the one at hand
-	blamed int   // how many of errs have gone to a unit
+	written map[*schema.Field]writtenField
 
-	depth            int
-	instances        int
-	hints            int
-	suppressedErrors int // how often something has failed for a fault that is reported elsewhere
+	// Which definition an error belongs to (unit.go).
+	units      []*unit
+	unit       *unit // the one that is being worked on
+	attributed int   // how many of errs have been given to a unit
 
-	schema *schema.Schema
+	// suppressedErrors counts the failures that had no message, because their cause is
+	// reported elsewhere.
+	suppressedErrors int
+
+	// These are held to limits, so that no input takes unbounded stack or time.
+	depth     int
+	instances int
+	hints     int
 }
 
-// faults returns a count that grows whenever anything fails.
-func (c *checker) faults() int {
+// failures returns a count that grows whenever anything fails. A caller compares it
+// before and after a call, to add a message of its own only if there is none yet.
+func (c *checker) failures() int {
 	return len(*c.errs) + c.suppressedErrors
 }
 
-// Modules checks modules that belong together, and adds their faults to errs.
-// The schema has the types that reach no [syntax.Fault], and the instances that are asked for.
+// Modules checks modules that belong together, and adds their errors to errs.
+//
+// The schema has the types that reach no [syntax.Fatal] error. It also has the
+// given instances of parameterized types, which are written as in "List{INTEGER}".
 func Modules(parsed []*syntax.Module, errs *syntax.Errors, instances ...string) *schema.Schema {
-	c := &checker{
-		errs:        errs,
-		byName:      map[string][]*module{},
-		members:     map[*schema.Body]*step{},
-		constraints: map[*schema.Type]*step{},
-		written:     map[*schema.Field]writtenField{},
-		unit:        new(unit), // which nothing needs, for the faults that harm no type
-		schema:      new(schema.Schema),
-	}
-	c.as(c.newUnit(), func() {
-		c.invalid = c.newType(schema.Invalid)
-		c.integer = c.newType(schema.Integer)
-	})
-	c.loadPrelude()
+	c := newChecker(errs)
 	for _, m := range parsed {
 		c.declare(m)
 	}
@@ -82,8 +70,8 @@ func Modules(parsed []*syntax.Module, errs *syntax.Errors, instances ...string) 
 	for _, text := range instances {
 		requests = append(requests, c.resolveRequest(text))
 	}
-	c.finishSteps()
-	c.spoil()
+	c.runTasks()
+	c.markBrokenUnits()
 
 	for _, d := range definitions {
 		c.publish(d)
@@ -93,6 +81,24 @@ func Modules(parsed []*syntax.Module, errs *syntax.Errors, instances ...string) 
 	}
 	c.finishTypes()
 	return c.schema
+}
+
+func newChecker(errs *syntax.Errors) *checker {
+	c := &checker{
+		errs:            errs,
+		schema:          new(schema.Schema),
+		byName:          map[string][]*module{},
+		memberTasks:     map[*schema.Body]*task{},
+		constraintTasks: map[*schema.Type]*task{},
+		written:         map[*schema.Field]writtenField{},
+		unit:            new(unit), // nothing depends on it, so it takes the errors that harm no type
+	}
+	c.inUnit(c.newUnit(), func() {
+		c.invalid = c.newType(schema.Invalid)
+		c.integer = c.newType(schema.Integer)
+	})
+	c.loadPrelude()
+	return c
 }
 
 // defineAll resolves every definition, and returns them in the order written.
@@ -115,7 +121,7 @@ func (c *checker) defineAll() (all []*definition) {
 	return all
 }
 
-// publish enters a definition in the schema, if it is that of a value, or is or may be that of a type.
+// publish enters a definition in the schema, if it defines a type or a value.
 func (c *checker) publish(d *definition) {
 	s := c.schema
 	name := schema.Name{Module: d.module.Name.Text, Name: d.Name.Text}
@@ -125,13 +131,18 @@ func (c *checker) publish(d *definition) {
 		}
 		return
 	}
-	if v, isValue := d.result.entity.(*schema.Value); isValue && v.Present() && !d.result.unit.spoilt {
+
+	broken := d.result.unit.broken
+	if v, isValue := d.result.entity.(*schema.Value); isValue && v.Present() && !broken {
 		s.Constants = append(s.Constants, schema.Constant{Name: name, Value: v})
 	}
+
+	// A definition that failed altogether has no entity. If it looks like a type, it is
+	// listed as left out, so that a user who names it learns why it is missing.
 	t, isType := d.result.entity.(*schema.Type)
 	mayBeType := d.result.entity == nil && d.Name.Upper() && d.Governor == nil && !d.Stray
 	switch {
-	case d.result.unit.spoilt && (isType || mayBeType):
+	case broken && (isType || mayBeType):
 		s.LeftOut = append(s.LeftOut, schema.LeftOut{Name: name, Causes: d.result.unit.causes})
 	case isType && t != c.invalid:
 		s.Types = append(s.Types, t)
@@ -140,35 +151,38 @@ func (c *checker) publish(d *definition) {
 
 func (c *checker) publishRequest(r request) {
 	instance := schema.Instance{Text: r.text, Type: r.typ}
-	if r.unit.spoilt {
+	if r.unit.broken {
 		instance = schema.Instance{Text: r.text, Err: r.unit.causes()}
 	}
 	c.schema.Instances = append(c.schema.Instances, instance)
 }
 
-// finishTypes readies for the codecs all the types that no fault has spoilt.
+// finishTypes adds what codecs need to each type that is not broken. A broken one
+// may lack members, or hold itself without end, so it is not safe to walk.
 func (c *checker) finishTypes() {
-	var sound []*schema.Type
+	var valid []*schema.Type
 	for i, t := range c.types {
-		if !c.makers[i].spoilt {
-			sound = append(sound, t)
+		if !c.typeUnits[i].broken {
+			valid = append(valid, t)
 		}
 	}
-	markRecursive(sound)
-	prepare(sound)
-	c.schema.HasUnsupported = slices.ContainsFunc(sound, func(t *schema.Type) bool { return t.Unsupported != nil })
+
+	markRecursive(valid)
+	for _, t := range valid {
+		precompute(t)
+	}
+	c.schema.HasUnsupported = slices.ContainsFunc(valid, func(t *schema.Type) bool { return t.Unsupported != nil })
 }
 
-// prepare works out what a codec would otherwise have to for each value.
-func prepare(types []*schema.Type) {
-	for _, t := range types {
-		switch {
-		case t.Kind == schema.Text:
-			t.Text, t.NonExtensibleText = wire.NewText(t.Charset, t.Size, t.Alphabet...), wire.NewText(t.Charset, t.NonExtensibleSize, t.Alphabet...)
-		case t.Elem != nil && t.Base == nil:
-			for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.OER} {
-				t.ElemBits[rule] = t.Elem.MinBits(rule)
-			}
+// precompute works out once what a codec would otherwise work out for each value of t.
+func precompute(t *schema.Type) {
+	switch {
+	case t.Kind == schema.Text:
+		t.Text = wire.NewText(t.Charset, t.Size, t.Alphabet...)
+		t.NonExtensibleText = wire.NewText(t.Charset, t.NonExtensibleSize, t.Alphabet...)
+	case t.Elem != nil && t.Base == nil:
+		for _, rule := range []asn1.Rule{asn1.UPER, asn1.APER, asn1.OER} {
+			t.ElemBits[rule] = t.Elem.MinBits(rule)
 		}
 	}
 }

@@ -7,12 +7,17 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// A value of EMBEDDED PDV or CHARACTER STRING is octets, with an identification that says
+// how to read them. If constraints leave only one identification, PER may omit it, and
+// send the octets alone. This file finds that case.
+
 // isEmbedded reports whether t is an EMBEDDED PDV or a CHARACTER STRING.
 func (c *checker) isEmbedded(t *schema.Type) bool {
-	return t.Kind == schema.Sequence && !c.writtenByUser(t) && c.complete(t) && t.Fields[0].Name == "identification"
+	return t.Kind == schema.Sequence && c.isFromPrelude(t) && c.ensureMembers(t) && t.Fields[0].Name == "identification"
 }
 
-// embeddedComponents resolves WITH COMPONENTS on such a type. It may name the descriptor, which is never sent.
+// embeddedComponents resolves WITH COMPONENTS on an embedded type. The constraint may name
+// the descriptor, which is never sent and which the prelude therefore leaves out.
 func (c *checker) embeddedComponents(s scope, t *schema.Type, e *syntax.Element) *schema.Constraint {
 	sent := *e
 	sent.Components = slices.DeleteFunc(slices.Clone(e.Components), func(component syntax.Component) bool {
@@ -21,8 +26,8 @@ func (c *checker) embeddedComponents(s scope, t *schema.Type, e *syntax.Element)
 	return c.components(s, t, &sent)
 }
 
-// predefinedIdentification returns the identification that PER leaves out of
-// such a type, or nil (X.691 29.1, 31.1).
+// predefinedIdentification returns the identification that PER leaves out of an embedded
+// type, or nil (X.691 29.1, 31.1). It must be the only one possible, and "fixed" or "syntaxes".
 func predefinedIdentification(t *schema.Type) *schema.Value {
 	var constraints []*schema.Constraint
 	for _, check := range t.Checks {
@@ -38,7 +43,7 @@ func predefinedIdentification(t *schema.Type) *schema.Value {
 	return v
 }
 
-// conjuncts returns the constraints with each intersection taken apart.
+// conjuncts returns the constraints with each intersection replaced by its operands.
 func conjuncts(constraints []*schema.Constraint) (all []*schema.Constraint) {
 	for _, k := range constraints {
 		if k.Op == schema.And {
@@ -68,6 +73,8 @@ func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 			return k.Value
 		}
 	}
+
+	// Otherwise each part must have only one value.
 	var fields []*schema.Field
 	var alternative int64
 	switch t.Kind {
@@ -84,6 +91,7 @@ func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 	default:
 		return nil
 	}
+
 	var items []schema.Value
 	for _, f := range fields {
 		item := onlyMemberValue(f, constraints)
@@ -95,12 +103,13 @@ func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 	return new(schema.ItemsValue(t, items, alternative))
 }
 
-// possibleAlternatives returns those of a CHOICE that PRESENT and ABSENT leave.
+// possibleAlternatives returns the alternatives of a CHOICE that PRESENT and ABSENT allow.
 func possibleAlternatives(t *schema.Type, constraints []*schema.Constraint) []*schema.Field {
 	return slices.DeleteFunc(slices.Clone(t.Fields), func(f *schema.Field) bool {
 		return slices.ContainsFunc(constraints, func(k *schema.Constraint) bool {
 			isAbsent := k.Op == schema.Not && k.Operands[0].Op == schema.Has && k.Operands[0].Field == f
-			return isAbsent || k.Op == schema.Has && k.Field != f
+			otherIsPresent := k.Op == schema.Has && k.Field != f
+			return isAbsent || otherIsPresent
 		})
 	})
 }

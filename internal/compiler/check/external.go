@@ -5,22 +5,25 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// EXTERNAL has two forms. Values and constraints are written for its associated type
+// (X.680 37.5), which is ExternalValue in the prelude. What is sent is an older SEQUENCE
+// (X.690 8.18). The schema has only the form that is sent, so this file converts values to it.
+
 // isExternal reports whether t is an EXTERNAL or an INSTANCE OF, which have the same tag.
 func (c *checker) isExternal(t *schema.Type) bool {
-	return t.Kind == schema.Sequence && !c.writtenByUser(t) && c.complete(t) &&
+	return t.Kind == schema.Sequence && c.isFromPrelude(t) && c.ensureMembers(t) &&
 		(t.Fields[0].Name == "direct-reference" || t.Fields[0].Name == "type-id")
 }
 
-// isAssociatedValue reports whether the members of a value of t are those of
-// EXTERNAL's associated type (X.680 37.5), and not those that are sent.
-func (c *checker) isAssociatedValue(t *schema.Type, runs [][]*syntax.Value) bool {
-	if len(runs) == 0 || runs[0][0].Form != syntax.Named {
+// isAssociatedValue reports whether t is EXTERNAL, and entries are a value of its associated type.
+func (c *checker) isAssociatedValue(t *schema.Type, entries []syntax.Entry) bool {
+	if len(entries) == 0 || entries[0][0].Form != syntax.Named {
 		return false
 	}
-	return runs[0][0].Ref.Name.Text == "identification" && c.isExternal(t) && t.Field("encoding") != nil
+	return entries[0][0].Ref.Name.Text == "identification" && c.isExternal(t) && t.Field("encoding") != nil
 }
 
-// externalValue resolves such a value, into the form that is sent (X.690 8.18).
+// externalValue resolves a value of the associated type, and fills in v with the form that is sent.
 func (c *checker) externalValue(s scope, v *schema.Value, node *syntax.Value) bool {
 	associated := c.value(s, c.preludeType("ExternalValue"), node)
 	if associated == nil {
@@ -38,7 +41,8 @@ func (c *checker) externalValue(s scope, v *schema.Value, node *syntax.Value) bo
 
 	identification := member(associated, "identification")
 	chosen := &identification.Items()[0]
-	switch name := identification.Type.Fields[identification.N()].Name; name {
+	name := identification.Type.Fields[identification.N()].Name
+	switch name {
 	case "syntax":
 		set("direct-reference", chosen)
 	case "presentation-context-id":
@@ -52,8 +56,9 @@ func (c *checker) externalValue(s scope, v *schema.Value, node *syntax.Value) bo
 	}
 	set("data-value-descriptor", member(associated, "data-value-descriptor"))
 
+	// Of the three ways to send the data, octet-aligned takes any octets.
 	encoding := v.Type.Field("encoding").Type
-	c.complete(encoding)
+	c.ensureMembers(encoding)
 	aligned := encoding.Field("octet-aligned")
 	octets, _ := c.convert(member(associated, "data-value"), aligned.Type)
 	set("encoding", new(schema.ItemsValue(encoding, []schema.Value{octets}, int64(aligned.Index))))

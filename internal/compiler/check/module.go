@@ -9,12 +9,13 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// A module is a parsed module, indexed by the names that it defines and imports.
 type module struct {
 	*syntax.Module
-	header        *unit // has the faults that put all of it in doubt
+	header        *unit // has the errors that break all of its definitions
 	definitions   map[string]*definition
-	imports       map[string][]*syntax.Import
-	failedImports map[string]*unit
+	imports       map[string][]*syntax.Import // a name may be imported from several modules
+	failedImports map[string]*unit            // has the error, for whatever uses the name
 }
 
 func (c *checker) newModule(parsed *syntax.Module) *module {
@@ -25,7 +26,7 @@ func (c *checker) newModule(parsed *syntax.Module) *module {
 		imports:       map[string][]*syntax.Import{},
 		failedImports: map[string]*unit{},
 	}
-	m.header.faults = slices.Clone(parsed.Faults)
+	m.header.errors = slices.Clone(parsed.HeaderErrors)
 	for _, a := range parsed.Assignments {
 		c.addDefinition(m, a)
 	}
@@ -37,28 +38,31 @@ func (c *checker) newModule(parsed *syntax.Module) *module {
 	return m
 }
 
+// addDefinition enters an assignment in m. If the name is taken, the first definition
+// stays. It is broken unless both have the same words, since either may be the right one.
 func (c *checker) addDefinition(m *module, a *syntax.Assignment) {
 	const twice = "%s is defined twice; the first is at %v"
 	first := m.definitions[a.Name.Text]
 	switch {
 	case first == nil || first.Stray:
 		d := &definition{Assignment: a, module: m, text: c.newUnit(m.header)}
-		d.text.faults = slices.Clone(a.Faults)
+		d.text.errors = slices.Clone(a.Errors)
 		m.definitions[a.Name.Text] = d
 	case a.Stray: // prose that begins with the name, and has its own error
 	case a.Source != "" && slices.Equal(strings.Fields(a.Source), strings.Fields(first.Source)):
 		c.errs.Toleratef(a.Name.Pos, twice, a.Name.Text, first.Name.Pos)
 	default:
-		c.as(first.text, func() { c.errs.Addf(a.Name.Pos, twice, a.Name.Text, first.Name.Pos) })
+		c.errorIn(first.text, a.Name.Pos, twice, a.Name.Text, first.Name.Pos)
 	}
 }
 
+// declare adds a module. Two may share a name if their object identifiers differ.
 func (c *checker) declare(parsed *syntax.Module) {
 	name := parsed.Name.Text
 	for _, other := range c.byName[name] {
 		c.schema.NamesClash = true
 		if other.OID.Arcs() == parsed.OID.Arcs() {
-			c.clash(other, parsed)
+			c.reportSecondCopy(other, parsed)
 			return
 		}
 	}
@@ -67,12 +71,12 @@ func (c *checker) declare(parsed *syntax.Module) {
 	c.byName[name] = append(c.byName[name], m)
 }
 
-// clash reports a second and different copy of m. What either copy defines is then in doubt.
-func (c *checker) clash(m *module, second *syntax.Module) {
-	c.as(m.header, func() {
-		c.errs.Addf(second.Name.Pos, "module %s is given twice, and differs from the first at %v; say which file to use, with --prefer",
-			m.Name.Text, m.Name.Pos)
-	})
+// reportSecondCopy reports a different copy of m, which breaks what either copy defines.
+// The names that only the second has are added to m, so that a user who asks for one of
+// them gets this error, and not "no such type".
+func (c *checker) reportSecondCopy(m *module, second *syntax.Module) {
+	c.errorIn(m.header, second.Name.Pos,
+		"module %s is given twice, and differs from the first at %v; say which file to use, with --prefer", m.Name.Text, m.Name.Pos)
 	for _, a := range second.Assignments {
 		if m.definitions[a.Name.Text] == nil {
 			nameOnly := &syntax.Assignment{Name: a.Name, Governor: a.Governor, Stray: a.Stray}
@@ -82,18 +86,24 @@ func (c *checker) clash(m *module, second *syntax.Module) {
 	}
 }
 
-// source returns the module that an import names, or nil. The name decides,
-// since identifiers in imports often lag a version behind; the identifier
-// serves between modules of one name, and for a module that was renamed.
-func (c *checker) source(from *syntax.Import) *module {
+// maxVagueArcs is the length of the longest [syntax.Fragment.Arcs], such as " 1 2 3 4",
+// that says too little to identify a module.
+const maxVagueArcs = 8
+
+// importedModule returns the module that an import names, or nil.
+//
+// The name decides, since the object identifier in an import is often a version behind.
+// The identifier only chooses between modules of one name, or finds a module that was renamed.
+func (c *checker) importedModule(from *syntax.Import) *module {
 	candidates := c.byName[from.From.Text]
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
-	arcs := from.OID.Arcs()
-	for _, m := range slices.Concat(candidates, c.modules) {
-		if len(arcs) > 8 && m.OID.Arcs() == arcs {
-			return m
+	if arcs := from.OID.Arcs(); len(arcs) > maxVagueArcs {
+		for _, m := range slices.Concat(candidates, c.modules) {
+			if m.OID.Arcs() == arcs {
+				return m
+			}
 		}
 	}
 	if len(candidates) > 0 {
@@ -102,8 +112,10 @@ func (c *checker) source(from *syntax.Import) *module {
 	return nil
 }
 
-// provided returns the definitions that a name has in m, its own or imported.
-func (c *checker) provided(m *module, name string, via ...*module) (found []*definition) {
+// definitionsOf returns what a name means in m: its own definition, or else those that it
+// imports. A module may pass on a name that it has imported, so the search follows
+// imports. Via holds the modules on the way, to stop at a circle.
+func (c *checker) definitionsOf(m *module, name string, via ...*module) (found []*definition) {
 	if d := m.definitions[name]; d != nil {
 		return []*definition{d}
 	}
@@ -111,30 +123,34 @@ func (c *checker) provided(m *module, name string, via ...*module) (found []*def
 		return nil
 	}
 	for _, from := range m.imports[name] {
-		if source := c.source(from); source != nil {
-			for _, d := range c.provided(source, name, append(via, m)...) {
-				if !slices.Contains(found, d) {
-					found = append(found, d)
-				}
+		source := c.importedModule(from)
+		if source == nil {
+			continue
+		}
+		for _, d := range c.definitionsOf(source, name, append(via, m)...) {
+			if !slices.Contains(found, d) {
+				found = append(found, d)
 			}
 		}
 	}
 	return found
 }
 
-// checkImports reports a module's faulty imports. One that fails harms only the definitions that use it.
+// checkImports reports the errors in a module's imports and exports. An import that
+// fails breaks only the definitions that use it.
 func (c *checker) checkImports(m *module) {
 	for i := range m.Imports {
 		from := &m.Imports[i]
-		source := c.source(from)
+		source := c.importedModule(from)
 		if source == nil {
-			c.missingModule(m, from)
+			c.reportMissingModule(m, from)
 			continue
 		}
 		for _, name := range from.Names {
 			c.checkImport(m, source, from, name)
 		}
 	}
+
 	for _, name := range m.Exports {
 		if m.definitions[name.Text] == nil && m.imports[name.Text] == nil {
 			c.errs.Addf(name.Pos, "%s is exported but not defined%s", name.Text, c.hint(name.Text, m, nil))
@@ -142,30 +158,34 @@ func (c *checker) checkImports(m *module) {
 	}
 }
 
-func (c *checker) missingModule(m *module, from *syntax.Import) {
+func (c *checker) reportMissingModule(m *module, from *syntax.Import) {
 	c.schema.LacksModules = true
 	hint := spelling.Suggest(from.From.Text, slices.Collect(maps.Keys(c.byName)))
 	if hint == "" {
 		hint = "; add its file"
 	}
+
 	failure := c.newUnit()
-	c.as(failure, func() { c.errs.Addf(from.From.Pos, "module %s is not among the files given%s", from.From.Text, hint) })
+	c.errorIn(failure, from.From.Pos, "module %s is not among the files given%s", from.From.Text, hint)
 	for _, name := range from.Names {
 		m.failedImports[name.Text] = failure
 	}
 }
 
+// checkImport checks one name that m imports from source.
 func (c *checker) checkImport(m, source *module, from *syntax.Import, name syntax.Name) {
-	isName := func(n syntax.Name) bool { return n.Text == name.Text }
-	if c.provided(source, name.Text) != nil {
-		if !source.ExportsAll && !slices.ContainsFunc(source.Exports, isName) {
+	if c.definitionsOf(source, name.Text) != nil {
+		isListed := slices.ContainsFunc(source.Exports, func(n syntax.Name) bool { return n.Text == name.Text })
+		if !source.ExportsAll && !isListed {
 			c.errs.Toleratef(name.Pos, "module %s does not export %s; add it to its EXPORTS", from.From.Text, name.Text)
 		}
 		return
 	}
+
 	failure := c.newUnit()
 	m.failedImports[name.Text] = failure
-	c.as(failure, func() {
+	c.inUnit(failure, func() {
+		// Old modules import names such as UTF8String, which have since become built in.
 		builtin := c.predefined(name)
 		if builtin == nil {
 			c.errs.Addf(name.Pos, "module %s does not define %s%s", from.From.Text, name.Text, c.hint(name.Text, source, nil))
@@ -173,11 +193,14 @@ func (c *checker) checkImport(m, source *module, from *syntax.Import, name synta
 	})
 }
 
-// hint says what to do about a name that m lacks.
+// maxHints bounds the hints of one run. Each costs a pass over all names, and nobody reads so many.
+const maxHints = 200
+
+// hint returns advice to add to the error about a name that m lacks, or nothing.
+// Others are more names that the user may have meant.
 func (c *checker) hint(name string, m *module, others []string) string {
-	// Each costs a pass over all names, and nobody reads so many.
 	c.hints++
-	if c.hints > 200 {
+	if c.hints > maxHints {
 		return ""
 	}
 	for _, other := range c.modules {
@@ -185,8 +208,10 @@ func (c *checker) hint(name string, m *module, others []string) string {
 			return "; import it FROM " + other.Name.Text
 		}
 	}
+
 	known := slices.AppendSeq(others, maps.Keys(m.definitions))
 	known = slices.AppendSeq(known, maps.Keys(m.imports))
 	known = slices.AppendSeq(known, maps.Keys(charsets))
-	return spelling.Suggest(name, append(known, "INTEGER", "BOOLEAN", "NULL", "REAL", "ENUMERATED", "SEQUENCE", "CHOICE"))
+	known = append(known, "INTEGER", "BOOLEAN", "NULL", "REAL", "ENUMERATED", "SEQUENCE", "CHOICE")
+	return spelling.Suggest(name, known)
 }

@@ -4,109 +4,62 @@ import (
 	"slices"
 
 	"github.com/busyhour/busyhour/internal/compiler/schema"
-	"github.com/busyhour/busyhour/internal/compiler/spelling"
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// A class is an information object class (X.681 9).
-type class struct {
-	*syntax.Class
-	name      string
-	scope     scope
-	governors map[string]*lazy
-	defaults  map[string]*lazy
-}
-
-// An object is an instance of a class. Its settings are lazy, since objects may name each other.
+// An object is an information object: one row of the table that its class describes
+// (X.681 11). Its maps are by field name, with the &.
 type object struct {
-	name     string
+	name     string // empty if it is written in place, within a set
 	pos      syntax.Pos
 	class    *class
-	settings map[string]*lazy
-	refs     map[string]string
-	exported *schema.Object
+	settings map[string]*lazy  // with the class's defaults
+	refs     map[string]string // for [schema.Object.Refs]
+	exported *schema.Object    // made when a table first needs it
 }
 
+// An objectSet is a list of distinct objects of one class (X.681 12).
+//
+// It does not record whether it is extensible. Codecs treat every set as if it were,
+// and keep a value with an unknown key as octets.
 type objectSet struct {
-	name    string
+	name    string // empty if it is written in place
 	objects []*object
 }
 
-type lazy struct {
-	step   *step
-	entity entity
-}
-
-func (c *checker) lazily(pos syntax.Pos, resolve func() entity) *lazy {
-	l := new(lazy)
-	l.step = c.later(pos, func() { l.entity = resolve() })
-	l.step.unit = c.newUnit(c.unit) // so that a faulty setting harms only those who use it
-	return l
-}
-
-func (c *checker) get(l *lazy) entity {
-	if l == nil {
-		return nil
-	}
-	c.need(l.step.unit)
-	c.force(l.step)
-	return l.entity
-}
-
-func (c *checker) newClass(s scope, name string, node *syntax.Class) *class {
-	cl := &class{Class: node, name: name, scope: s, governors: map[string]*lazy{}, defaults: map[string]*lazy{}}
-	for _, f := range node.Fields {
-		if f.Governor != nil {
-			cl.governors[f.Name.Text] = c.lazily(f.Name.Pos, func() entity { return c.typeOrClass(s, f.Governor) })
-		}
-		if f.Default != nil && f.TypeField == nil {
-			cl.defaults[f.Name.Text] = c.setting(s, &object{class: cl}, f, f.Default)
-		}
-	}
-	return cl
-}
-
-func (c *checker) setting(s scope, o *object, f *syntax.ClassField, node *syntax.Setting) *lazy {
-	s.enclosing = nil
-	if node.Type != nil {
-		return c.lazily(node.Type.Pos, func() entity { return c.typ(s, node.Type) })
-	}
-	return c.lazily(node.Value.Pos, func() entity {
-		governor := c.get(o.class.governors[f.Name.Text])
-		if f.TypeField != nil {
-			governor = o
-			for _, name := range f.TypeField {
-				governor = c.selectField(governor, name)
-			}
-		}
-		e := c.governed(s, governor, f.Name, node.Value)
-		if v, ok := e.(*schema.Value); ok {
-			c.checkValueLast(node.Value.Pos, v, c.errs.Addf)
-		}
-		return e
-	})
-}
-
-// object resolves an object, by name or spelled out. It returns nil after a fault.
+// object resolves an object, by name or written out. It returns nil after an error.
 func (c *checker) object(s scope, cl *class, node *syntax.Value) *object {
-	if node.Form == syntax.Named {
+	switch node.Form {
+	case syntax.Braced:
+		return c.newObject(s, cl, node)
+	case syntax.Named:
 		o := resolveAs[*object](c, s, node.Ref)
-		if o == nil || !c.checkClass(node.Pos, o, cl) {
+		if o == nil {
+			return nil
+		}
+		ok := c.checkClass(node.Pos, o, cl)
+		if !ok {
 			return nil
 		}
 		return o
 	}
-	if node.Form != syntax.Braced {
-		c.errs.Addf(node.Pos, "expected an object of class %s", cl.name)
-		return nil
-	}
+	c.errs.Addf(node.Pos, "expected an object of class %s", cl.name)
+	return nil
+}
+
+// newObject resolves an object in braces. Only now can they be parsed, since the class
+// defines their syntax.
+func (c *checker) newObject(s scope, cl *class, node *syntax.Value) *object {
 	settings, ok := node.Braces.Object(cl.Class, c.errs)
 	if !ok {
 		return nil
 	}
+
 	o := &object{pos: node.Pos, class: cl, settings: map[string]*lazy{}, refs: map[string]string{}}
 	for _, f := range cl.Fields {
-		switch name, given := f.Name.Text, settings[f.Name.Text]; {
+		name := f.Name.Text
+		given := settings[name]
+		switch {
 		case given != nil:
 			o.settings[name] = c.setting(s, o, f, given)
 			if v := given.Value; v != nil && v.Form == syntax.Named && v.Ref.Fields == nil {
@@ -123,46 +76,90 @@ func (c *checker) object(s scope, cl *class, node *syntax.Value) *object {
 	return o
 }
 
+// setting returns what o gives for the field f.
+func (c *checker) setting(s scope, o *object, f *syntax.ClassField, node *syntax.Setting) *lazy {
+	s.enclosing = nil // an @key in a setting cannot name a member of the type in whose constraint the object stands
+	if node.Type != nil {
+		return c.newLazy(node.Type.Pos, func() entity { return c.typ(s, node.Type) })
+	}
+
+	return c.newLazy(node.Value.Pos, func() entity {
+		e := c.governed(s, c.governorOf(o, f), f.Name, node.Value)
+		if v, ok := e.(*schema.Value); ok {
+			c.checkValueAtEnd(node.Value.Pos, v, c.errs.Addf)
+		}
+		return e
+	})
+}
+
+// governorOf returns the type or the class of a field. The class usually fixes it, but
+// for a field such as "&default &Type" it is what the object itself gives for &Type.
+func (c *checker) governorOf(o *object, f *syntax.ClassField) entity {
+	if f.TypeField == nil {
+		return c.get(o.class.governors[f.Name.Text])
+	}
+	var governor entity = o
+	for _, name := range f.TypeField {
+		governor = c.selectField(governor, name)
+	}
+	return governor
+}
+
+// checkClass reports whether o is of class cl, and adds an error if it is not. It compares
+// the notation, so all instances of a parameterized class count as one class.
 func (c *checker) checkClass(pos syntax.Pos, o *object, cl *class) bool {
 	if o.class.Class != cl.Class {
 		c.errs.Addf(pos, "this is of class %s, where class %s is needed", o.class.name, cl.name)
+		return false
 	}
-	return o.class.Class == cl.Class
+	return true
 }
 
-// objectSet resolves a set in its braces (X.681 12).
+// objectSet resolves a set in its braces. After an error it returns the objects that it could resolve.
 func (c *checker) objectSet(s scope, cl *class, node *syntax.Value) *objectSet {
 	set := c.parseSet(node)
 	if set == nil {
 		return &objectSet{}
 	}
-	// {Set} is Set itself, so that it keeps its name and makes the same instances.
-	if e := set.Root; e != nil && set.Additions == nil && e.Form == syntax.Included && e.Type.Form == syntax.Reference {
+	// {Set} is Set itself, and no copy. So it keeps its name, and as an argument it
+	// gives the same instance each time.
+	if e := set.Root; e != nil && set.Additions == nil && isSetReference(e) {
 		return c.namedObjects(s, cl, e.Type.Ref)
 	}
 	return &objectSet{objects: c.objectsOfSet(s, cl, set)}
 }
 
-func (c *checker) objectsOfSet(s scope, cl *class, set *syntax.Set) []*object {
-	return distinct(slices.Concat(c.objects(s, cl, set.Root), c.objects(s, cl, set.Additions)))
+// isSetReference reports whether e names an object set. The parser takes such a name for a type's.
+func isSetReference(e *syntax.Element) bool {
+	return e.Form == syntax.Included && e.Type.Form == syntax.Reference
 }
 
-func (c *checker) objects(s scope, cl *class, e *syntax.Element) (list []*object) {
+// objectsOfSet returns the objects on both sides of the extension marker.
+func (c *checker) objectsOfSet(s scope, cl *class, set *syntax.Set) []*object {
+	root := c.objectsOfElement(s, cl, set.Root)
+	additions := c.objectsOfElement(s, cl, set.Additions)
+	return withoutDuplicates(slices.Concat(root, additions))
+}
+
+// objectsOfElement returns the objects of one term. The result may be a named set's own
+// list, so callers must copy it before they change it.
+func (c *checker) objectsOfElement(s scope, cl *class, e *syntax.Element) (list []*object) {
 	switch {
 	case e == nil:
 	case e.Form == syntax.Union:
 		for _, operand := range e.Operands {
-			list = append(list, c.objects(s, cl, operand)...)
+			list = append(list, c.objectsOfElement(s, cl, operand)...)
 		}
 	case e.Form == syntax.Intersection, e.Form == syntax.Except && e.Operands[0] != nil:
-		list = slices.Clone(c.objects(s, cl, e.Operands[0]))
+		keepCommon := e.Form == syntax.Intersection
+		list = slices.Clone(c.objectsOfElement(s, cl, e.Operands[0]))
 		for _, operand := range e.Operands[1:] {
-			other := c.objects(s, cl, operand)
-			list = slices.DeleteFunc(list, func(o *object) bool { return slices.Contains(other, o) == (e.Form == syntax.Except) })
+			other := c.objectsOfElement(s, cl, operand)
+			list = slices.DeleteFunc(list, func(o *object) bool { return slices.Contains(other, o) != keepCommon })
 		}
 	case e.Form == syntax.Parenthesized:
 		return c.objectsOfSet(s, cl, e.Inner)
-	case e.Form == syntax.Included && e.Type.Form == syntax.Reference:
+	case isSetReference(e):
 		return c.namedObjects(s, cl, e.Type.Ref).objects
 	case e.Form == syntax.Single && e.Value.Form == syntax.Named:
 		return c.namedObjects(s, cl, e.Value.Ref).objects
@@ -176,9 +173,11 @@ func (c *checker) objects(s scope, cl *class, e *syntax.Element) (list []*object
 	return list
 }
 
+// namedObjects resolves a reference to an object or a set, as a set. After an error that is empty.
 func (c *checker) namedObjects(s scope, cl *class, ref *syntax.Ref) *objectSet {
 	set := &objectSet{}
-	switch e := c.resolve(s, ref).(type) {
+	e := c.resolve(s, ref)
+	switch e := e.(type) {
 	case nil:
 	case *object:
 		set.objects = []*object{e}
@@ -187,89 +186,23 @@ func (c *checker) namedObjects(s scope, cl *class, ref *syntax.Ref) *objectSet {
 	default:
 		c.errs.Addf(ref.Name.Pos, "%s is %s, where objects of class %s are needed", ref.Name.Text, describe(e), cl.name)
 	}
-	if len(set.objects) > 0 && !c.checkClass(ref.Name.Pos, set.objects[0], cl) {
+	if len(set.objects) == 0 {
+		return set
+	}
+
+	ok := c.checkClass(ref.Name.Pos, set.objects[0], cl) // the others are of the same class
+	if !ok {
 		return &objectSet{}
 	}
 	return set
 }
 
-func distinct(objects []*object) []*object {
+// withoutDuplicates removes, in place, each object that has come before.
+func withoutDuplicates(objects []*object) []*object {
 	seen := map[*object]bool{}
 	return slices.DeleteFunc(objects, func(o *object) bool {
 		again := seen[o]
 		seen[o] = true
 		return again
 	})
-}
-
-// selectField resolves e.&field (X.681 14, 15).
-func (c *checker) selectField(e entity, name syntax.Name) entity {
-	switch e := e.(type) {
-	case nil:
-	case *class:
-		return c.fieldOfClass(e, name)
-	case *object:
-		if f := c.classField(e.class, name); f != nil && e.settings[name.Text] == nil {
-			if _, ofObjects := c.get(e.class.governors[name.Text]).(*class); ofObjects {
-				return &objectSet{}
-			}
-			c.errs.Addf(name.Pos, "the object does not set %s", name.Text)
-		}
-		return c.get(e.settings[name.Text])
-	case *objectSet:
-		return c.fieldOfSet(e, name)
-	default:
-		c.errs.Addf(name.Pos, "%s has no field %s", describe(e), name.Text)
-	}
-	return nil
-}
-
-func (c *checker) classField(cl *class, name syntax.Name) *syntax.ClassField {
-	f := cl.Field(name.Text)
-	if f == nil {
-		var names []string
-		for _, f := range cl.Fields {
-			names = append(names, f.Name.Text)
-		}
-		c.errs.Addf(name.Pos, "class %s has no field %s%s", cl.name, name.Text, spelling.Suggest(name.Text, names))
-	}
-	return f
-}
-
-func (c *checker) fieldOfClass(cl *class, name syntax.Name) entity {
-	f := c.classField(cl, name)
-	if f == nil {
-		return nil
-	}
-	governor := c.get(cl.governors[name.Text])
-	if f.Governor == nil {
-		governor = c.newType(schema.Open)
-	}
-	if base, ok := governor.(*schema.Type); ok {
-		t := c.derive(base)
-		t.Column = name.Text
-		return t
-	}
-	return governor
-}
-
-// fieldOfSet gathers a field from all of a set: objects into a set, and values into a type.
-func (c *checker) fieldOfSet(set *objectSet, name syntax.Name) entity {
-	if len(set.objects) == 0 {
-		return set
-	}
-	column := c.fieldOfClass(set.objects[0].class, name)
-	if _, ofObjects := column.(*class); !ofObjects {
-		return column
-	}
-	var objects []*object
-	for _, o := range set.objects {
-		switch e := c.get(o.settings[name.Text]).(type) {
-		case *object:
-			objects = append(objects, e)
-		case *objectSet:
-			objects = append(objects, e.objects...)
-		}
-	}
-	return &objectSet{objects: distinct(objects)}
 }

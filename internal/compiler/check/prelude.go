@@ -8,8 +8,9 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// prelude defines what the standards define in terms of other types, in the
-// shape in which it is sent. Two names have a hyphen for the space in a keyword.
+// prelude defines, in ASN.1, what the standards define in terms of other types. Each type
+// has the shape in which it is sent, so codecs need no special case for it. Two names have
+// a hyphen for the space in a keyword. Users see only the names that predefined lists.
 const prelude = `ASN1 DEFINITIONS IMPLICIT TAGS ::= BEGIN
 
 TYPE-IDENTIFIER ::= CLASS { &id OBJECT IDENTIFIER UNIQUE, &Type } WITH SYNTAX { &Type IDENTIFIED BY &id }
@@ -54,6 +55,8 @@ RealParts ::= SEQUENCE { mantissa INTEGER, base INTEGER (2 | 10), exponent INTEG
 
 END`
 
+// charsets holds the built-in types whose values are text. A [wire.Charset] is also the
+// number of its universal tag.
 var charsets = map[string]wire.Charset{
 	"BMPString": wire.BMPString, "GeneralString": wire.GeneralString, "GraphicString": wire.GraphicString,
 	"IA5String": wire.IA5String, "ISO646String": wire.VisibleString, "NumericString": wire.NumericString,
@@ -69,11 +72,18 @@ var charsets = map[string]wire.Charset{
 var timeTags = map[string]wire.Tag{"TIME": 14, "DURATION": 34}
 
 func (c *checker) loadPrelude() {
-	c.prelude = c.newModule(syntax.Parse(&syntax.File{Name: "built-in", Text: prelude}, c.errs)[0])
+	modules := syntax.Parse(&syntax.File{Name: "built-in", Text: prelude}, c.errs)
+	c.prelude = c.newModule(modules[0])
+}
+
+// isFromPrelude reports whether the prelude spells out the constructed type t.
+func (c *checker) isFromPrelude(t *schema.Type) bool {
+	return c.memberTasks[t.Body].pos.File == c.prelude.Name.Pos.File
 }
 
 func (c *checker) preludeType(name string) *schema.Type {
-	if t, ok := c.define(c.prelude.definitions[name]).(*schema.Type); ok {
+	e := c.define(c.prelude.definitions[name])
+	if t, ok := e.(*schema.Type); ok {
 		return t
 	}
 	return c.invalid
@@ -89,31 +99,38 @@ func (c *checker) predefined(name syntax.Name) entity {
 	case "RELATIVE-OID":
 		return c.newType(schema.RelativeOID)
 	}
+
 	charset, isText := charsets[name.Text]
 	timeTag, isTime := timeTags[name.Text]
 	if !isText && !isTime {
 		return nil
 	}
 	t := c.newType(schema.Text)
-	t.Charset, t.Tags = charset, []wire.Tag{wire.Tag(charset)}
+	t.Charset = charset
+	t.Tags = []wire.Tag{wire.Tag(charset)}
 	if isTime {
-		t.Charset, t.Tags = wire.VisibleString, []wire.Tag{timeTag}
+		t.Charset = wire.VisibleString
+		t.Tags = []wire.Tag{timeTag}
 		t.Unsupported = &syntax.Error{Pos: name.Pos, Message: fmt.Sprintf("the type %s is not supported", name.Text)}
 	}
 	return t
 }
 
-// instanceOf resolves INSTANCE OF, and returns the constraints that it has not used.
+// instanceOf resolves INSTANCE OF, by one of the prelude's two templates. It uses a table
+// constraint, if there is one, and returns the constraints that are left.
 func (c *checker) instanceOf(s scope, node *syntax.Type) (*schema.Type, []*syntax.Set) {
 	cl := resolveAs[*class](c, s, node.Ref)
 	if cl == nil {
 		return c.invalid, nil
 	}
+
 	inner := scope{module: c.prelude, params: map[string]entity{"Class": cl}}
-	template, rest := "Instance", node.Constraints
+	template := "Instance"
+	rest := node.Constraints
 	if len(rest) > 0 && isTable(rest[0]) {
 		inner.params["Set"] = c.objectSet(s, cl, rest[0].Root.Value)
-		template, rest = "InstanceFrom", rest[1:]
+		template = "InstanceFrom"
+		rest = rest[1:]
 	}
 	return c.typ(inner, c.prelude.definitions[template].Type), rest
 }

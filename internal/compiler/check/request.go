@@ -5,6 +5,9 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
+// RequestFile is the file name in an error about the text of a requested instance.
+const RequestFile = "type"
+
 // A request is an instance of a parameterized type that the user asks for, as in DialArg{usual}.
 type request struct {
 	text string
@@ -25,8 +28,9 @@ func (c *checker) resolveRequest(text string) request {
 	s := scope{module: c.newModule(everything)}
 
 	r := request{text: text, unit: c.newUnit()}
-	c.as(r.unit, func() {
-		node, ok := syntax.NewFragment(&syntax.File{Name: RequestFile, Text: text}, c.errs).Type(c.errs)
+	c.inUnit(r.unit, func() {
+		fragment := syntax.NewFragment(&syntax.File{Name: RequestFile, Text: text}, c.errs)
+		node, ok := fragment.Type(c.errs)
 		switch {
 		case !ok:
 		case node.Form != syntax.Reference || node.Ref.Args == nil || node.Ref.Fields != nil || node.Constraints != nil:
@@ -37,6 +41,3 @@ func (c *checker) resolveRequest(text string) request {
 	})
 	return r
 }
-
-// RequestFile stands for the file in an error about the name of an instance.
-const RequestFile = "type"

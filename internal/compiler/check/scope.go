@@ -8,17 +8,21 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// An entity is what a name stands for: a *schema.Type, a *schema.Value, a
-// *class, an *object or an *objectSet. It is nil after a fault.
+// An entity is what a name stands for: a *schema.Type, a *schema.Value, a *class, an
+// *object or an *objectSet. A set of values is a type. After an error an entity is nil,
+// and never a nil pointer of one of those types.
 type entity any
 
-// A scope is where notation stands.
+// A scope is the context in which notation is resolved. It is passed by value, so a task
+// keeps the scope that it was made in.
 type scope struct {
 	module    *module
-	params    map[string]entity
-	arguments *unit          // that made the params
-	enclosing []*schema.Body // the constructed types around it, outermost first
-	instances int            // how many parameterized definitions led here
+	enclosing []*schema.Body // the constructed types around the notation, outermost first, for @key
+
+	// These are set within an instance of a parameterized definition.
+	params    map[string]entity // each parameter's argument
+	arguments *unit             // has the errors of those arguments
+	instances int               // how many instances, one within another, led here
 }
 
 // within returns the scope of the members of body.
@@ -31,9 +35,9 @@ func (s scope) within(body *schema.Body) scope {
 type definition struct {
 	*syntax.Assignment
 	module    *module
-	text      *unit // has the faults of its notation, and of its module
-	result    resolution
-	instances map[string]*resolution // by arguments
+	text      *unit                  // has its syntax errors, and depends on its module's header
+	result    resolution             // if it has no parameters
+	instances map[string]*resolution // if it has, by the keys of the arguments
 }
 
 func (d *definition) paramNames() (names []string) {
@@ -43,13 +47,14 @@ func (d *definition) paramNames() (names []string) {
 	return names
 }
 
+// A resolution is the remembered result of a definition, or of one instance of it.
 type resolution struct {
 	unit          *unit
 	entity        entity
-	started, done bool
+	started, done bool // to meet one that is started but not done is to find a cycle
 }
 
-// resolve returns what a reference stands for.
+// resolve returns what a reference stands for, or nil after an error.
 func (c *checker) resolve(s scope, ref *syntax.Ref) entity {
 	e := c.resolveName(s, ref)
 	for _, field := range ref.Fields {
@@ -61,18 +66,20 @@ func (c *checker) resolve(s scope, ref *syntax.Ref) entity {
 	return e
 }
 
-// resolveName is resolve without the fields.
+// resolveName is like resolve, but ignores the .&field parts of the reference.
 func (c *checker) resolveName(s scope, ref *syntax.Ref) entity {
 	name := ref.Name
 	if e, ok := s.params[name.Text]; ok && ref.Module == "" {
 		return e
 	}
+
 	d, builtin := c.find(s, ref)
 	switch {
 	case d == nil:
 		return builtin
 	case len(ref.Args) != len(d.Params):
-		c.need(d.text)
+		c.dependOn(d.text)
+		// A definition with a syntax error has lost its parameters, and has been reported.
 		if d.Type != nil || d.Class != nil || d.Value != nil {
 			c.errs.Addf(name.Pos, "%s takes %d parameters, but has %d here", name.Text, len(d.Params), len(ref.Args))
 		}
@@ -83,19 +90,21 @@ func (c *checker) resolveName(s scope, ref *syntax.Ref) entity {
 	return c.define(d)
 }
 
-// find returns the definition of a name, or what it means without one.
+// find returns the definition of a name, or else the built-in entity of that name.
+// If there is neither, it reports that and returns two nils.
 func (c *checker) find(s scope, ref *syntax.Ref) (*definition, entity) {
 	name, m := ref.Name, s.module
 	if ref.Module != "" && ref.Module != m.Name.Text {
-		m = c.source(&syntax.Import{From: syntax.Name{Text: ref.Module}})
+		m = c.importedModule(&syntax.Import{From: syntax.Name{Text: ref.Module}})
 		if m == nil {
 			c.errs.Addf(name.Pos, "module %s is not among the files given; add its file", ref.Module)
 			return nil, nil
 		}
 	}
-	found := c.provided(m, name.Text)
+
+	found := c.definitionsOf(m, name.Text)
 	// Modules of 1988 define the later string types for themselves, and newer tools are to ignore that.
-	if _, isCharset := charsets[name.Text]; isCharset && len(found) == 1 && isUniversal(found[0].Type) {
+	if _, isCharset := charsets[name.Text]; isCharset && len(found) == 1 && hasUniversalTag(found[0].Type) {
 		found = nil
 	}
 	switch {
@@ -106,22 +115,24 @@ func (c *checker) find(s scope, ref *syntax.Ref) (*definition, entity) {
 			name.Text, found[0].module.Name.Text, found[1].module.Name.Text)
 		return nil, nil
 	}
+
 	builtin := c.predefined(name)
 	switch {
 	case builtin != nil:
 	case m.failedImports[name.Text] != nil: // which has its own error
-		c.need(m.failedImports[name.Text])
+		c.dependOn(m.failedImports[name.Text])
 	default:
-		c.errs.Addf(name.Pos, "%s is not defined%s", name.Text, c.hint(name.Text, m, slices.Collect(maps.Keys(s.params))))
+		hint := c.hint(name.Text, m, slices.Collect(maps.Keys(s.params)))
+		c.errs.Addf(name.Pos, "%s is not defined%s", name.Text, hint)
 	}
 	return nil, builtin
 }
 
-func isUniversal(t *syntax.Type) bool {
+func hasUniversalTag(t *syntax.Type) bool {
 	return t != nil && t.Form == syntax.Tagged && t.Tag.Class == "UNIVERSAL"
 }
 
-// defines reports whether a name means anything in s, without complaint if not.
+// defines reports whether a name is a parameter, a definition or an import in s. It adds no error.
 func (c *checker) defines(s scope, name string) bool {
 	_, isParam := s.params[name]
 	return isParam || s.module.definitions[name] != nil || s.module.imports[name] != nil
@@ -135,8 +146,10 @@ func (c *checker) define(d *definition) entity {
 	return c.resolveOnce(&d.result, d, scope{module: d.module}, nil)
 }
 
+// resolveOnce resolves d in scope s, unless r already has the result. Either way the
+// current unit comes to depend on it. Args describes the arguments, if it is an instance.
 func (c *checker) resolveOnce(r *resolution, d *definition, s scope, args []schema.Arg) entity {
-	c.need(r.unit)
+	c.dependOn(r.unit)
 	if r.done {
 		return r.entity
 	}
@@ -148,13 +161,15 @@ func (c *checker) resolveOnce(r *resolution, d *definition, s scope, args []sche
 	if !entered {
 		return nil
 	}
+	defer c.leave()
+
 	r.started = true
-	c.as(r.unit, func() { r.entity = c.assignment(s, d, args) })
+	c.inUnit(r.unit, func() { r.entity = c.assignment(s, d, args) })
 	r.done = true
-	c.depth--
 	return r.entity
 }
 
+// assignment resolves the right-hand side of d, and gives the result its name.
 func (c *checker) assignment(s scope, d *definition, args []schema.Arg) (e entity) {
 	switch {
 	case d.Class != nil:
@@ -164,18 +179,23 @@ func (c *checker) assignment(s scope, d *definition, args []schema.Arg) (e entit
 	case d.Value != nil:
 		e = c.governed(s, c.typeOrClass(s, d.Governor), d.Name, d.Value)
 	}
+
 	switch e := e.(type) {
 	case *schema.Type:
 		if e == c.invalid {
 			return nil
 		}
+		// The name goes on a new type, because e may be another definition, as in A ::= B.
 		t := c.derive(e)
-		t.Name, t.Module, t.Args, t.Source = d.Name.Text, d.module.Name.Text, args, d.Source
+		t.Name = d.Name.Text
+		t.Module = d.module.Name.Text
+		t.Args = args
+		t.Source = d.Source
 		return t
 	case *schema.Value:
-		c.checkValueLast(d.Value.Pos, e, c.errs.Addf)
+		c.checkValueAtEnd(d.Value.Pos, e, c.errs.Addf)
 	case *object:
-		if e.name == "" {
+		if e.name == "" { // an object keeps its first name
 			e.name = d.Name.Text
 		}
 	case *objectSet:
@@ -184,8 +204,12 @@ func (c *checker) assignment(s scope, d *definition, args []schema.Arg) (e entit
 	return e
 }
 
-// governed resolves notation whose meaning follows from its governor, and
-// from whether the name that it is given to begins with a capital (X.683 8.3).
+// governed resolves notation that is given to a name under a governor (X.683 8.3). What
+// it means depends on the governor, and on the first letter of the name:
+//
+//	          lower case    capital
+//	type      a value       a set of values, which is a type
+//	class     an object     an object set
 func (c *checker) governed(s scope, governor entity, name syntax.Name, v *syntax.Value) entity {
 	switch g := governor.(type) {
 	case *class:
@@ -196,17 +220,26 @@ func (c *checker) governed(s scope, governor entity, name syntax.Name, v *syntax
 			return o
 		}
 	case *schema.Type:
-		if !name.Upper() {
-			if value := c.value(s, g, v); value != nil {
-				return value
-			}
-		} else if set := c.parseSet(v); set != nil {
-			return c.constrained(s, g, []*syntax.Set{set})
+		if name.Upper() {
+			return c.valueSet(s, g, v)
+		}
+		if value := c.value(s, g, v); value != nil {
+			return value
 		}
 	}
 	return nil
 }
 
+// valueSet resolves a set of values of t, as t constrained to those values.
+func (c *checker) valueSet(s scope, t *schema.Type, v *syntax.Value) entity {
+	set := c.parseSet(v)
+	if set == nil {
+		return nil
+	}
+	return c.constrained(s, t, []*syntax.Set{set})
+}
+
+// parseSet parses the braces of a value set or an object set. It returns nil after an error.
 func (c *checker) parseSet(v *syntax.Value) *syntax.Set {
 	if v.Form != syntax.Braced {
 		c.errs.Addf(v.Pos, "expected a set, in braces")
@@ -233,7 +266,7 @@ func describe(e entity) string {
 	return "an object set"
 }
 
-// resolveAs resolves a reference that must be of one sort. It returns nil after a fault.
+// resolveAs resolves a reference that must be of one sort. It returns nil after an error.
 func resolveAs[T *schema.Type | *schema.Value | *class | *object](c *checker, s scope, ref *syntax.Ref) T {
 	e := c.resolve(s, ref)
 	want, ok := e.(T)

@@ -1,62 +1,62 @@
 package check
 
 import (
-	"math/big"
-
 	"github.com/busyhour/busyhour/asn1"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
 	"github.com/busyhour/busyhour/internal/compiler/syntax"
 )
 
-// maxDigits bounds a number, since converting one takes more than linear time.
-const maxDigits = 10_000
-
 // encodedNull is NULL in an ANY, which is held as its encoding. Such defaults
 // are common in PKI, where the rule is always BER.
 const encodedNull = "\x05\x00"
 
-// value resolves notation as a value of t. It returns nil after a fault.
+// value resolves notation as a value of t. It returns nil after an error. The result is
+// the caller's own, but it may share its items with a named value.
+//
+// It does not test the constraints of t, which may not be resolved yet; see checkValueAtEnd.
 func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Value {
-	if t.Kind == schema.Invalid || !c.enter(node.Pos) {
+	if t.Kind == schema.Invalid {
 		c.suppressedErrors++
 		return nil
 	}
-	defer func() { c.depth-- }()
+	entered := c.enter(node.Pos)
+	if !entered {
+		return nil
+	}
+	defer c.leave()
+
 	if node.Form == syntax.Named {
 		return c.namedValue(s, t, node.Ref)
 	}
 	v := &schema.Value{Type: t}
-	faults := c.faults()
-	if !c.spelledValue(s, v, node) {
-		if c.faults() == faults {
-			c.errs.Addf(node.Pos, "this is not a value of %v", t.Kind)
-		}
-		return nil
+	failures := c.failures()
+	ok := c.fillValue(s, v, node)
+	if ok {
+		return v
 	}
-	return v
+	if c.failures() == failures {
+		c.errs.Addf(node.Pos, "this is not a value of %v", t.Kind)
+	}
+	return nil
 }
 
-func (c *checker) spelledValue(s scope, v *schema.Value, node *syntax.Value) bool {
+// fillValue fills in v, which has only its type, from a value that is written out.
+//
+// It and the functions that it calls report whether they succeeded. They add an error only
+// if they can say more than that the notation is no value of the type.
+func (c *checker) fillValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	ok := c.ensureMembers(v.Type)
+	if !ok {
+		return false
+	}
 	switch v.Type.Kind {
 	case schema.Boolean:
-		if node.Text == "TRUE" {
-			v.SetN(1)
-		}
-		return node.Form == syntax.Keyword && (node.Text == "TRUE" || node.Text == "FALSE")
+		return booleanValue(v, node)
 	case schema.Null:
 		return node.Form == syntax.Keyword && node.Text == "NULL"
 	case schema.Integer:
-		if node.Form != syntax.Number {
-			return false
-		}
-		if len(node.Text) > maxDigits {
-			c.errs.Addf(node.Pos, "this number passes the limit of %d digits", maxDigits)
-			return false
-		}
-		n, _ := new(big.Int).SetString(node.Text, 10)
-		v.SetInt(asn1.IntFromBig(n))
-		return true
+		return c.integerValue(v, node)
 	case schema.Real:
 		return c.realValue(s, v, node)
 	case schema.BitString, schema.OctetString:
@@ -66,24 +66,31 @@ func (c *checker) spelledValue(s scope, v *schema.Value, node *syntax.Value) boo
 	case schema.OID, schema.RelativeOID:
 		return c.oidValue(s, v, node)
 	case schema.Sequence, schema.Set:
-		return c.complete(v.Type) && c.recordValue(s, v, node)
+		return c.recordValue(s, v, node)
 	case schema.SequenceOf, schema.SetOf:
-		return c.complete(v.Type) && c.listValue(s, v, node)
+		return c.listValue(s, v, node)
 	case schema.Choice:
-		if node.Form != syntax.Chosen || !c.complete(v.Type) {
-			return false
-		}
-		f := c.field(v.Type.Body, syntax.Name{Pos: node.Pos, Text: node.Text})
-		if f != nil {
-			v.SetN(int64(f.Index))
-		}
-		return f != nil && c.addItem(s, v, f.Type, node.Inner)
+		return c.choiceValue(s, v, node)
 	case schema.Open:
 		return c.openValue(s, v, node)
 	}
-	return false
+	return false // a value of an ENUMERATED is always a name
 }
 
+// choiceValue resolves "alternative : value".
+func (c *checker) choiceValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	if node.Form != syntax.Chosen {
+		return false
+	}
+	f := c.field(v.Type.Body, syntax.Name{Pos: node.Pos, Text: node.Text})
+	if f == nil {
+		return false
+	}
+	v.SetN(int64(f.Index))
+	return c.addItem(s, v, f.Type, node.Inner)
+}
+
+// openValue resolves "Type : value".
 func (c *checker) openValue(s scope, v *schema.Value, node *syntax.Value) (ok bool) {
 	switch node.Form {
 	case syntax.Typed:
@@ -97,6 +104,7 @@ func (c *checker) openValue(s scope, v *schema.Value, node *syntax.Value) (ok bo
 	return ok
 }
 
+// addItem resolves a value of t, and appends it to the items of v.
 func (c *checker) addItem(s scope, v *schema.Value, t *schema.Type, node *syntax.Value) bool {
 	item := c.value(s, t, node)
 	if item != nil {
@@ -105,6 +113,7 @@ func (c *checker) addItem(s scope, v *schema.Value, t *schema.Type, node *syntax
 	return item != nil
 }
 
+// namedValue resolves a name as a value of t. The type's own items come before definitions.
 func (c *checker) namedValue(s scope, t *schema.Type, ref *syntax.Ref) *schema.Value {
 	name := ref.Name
 	if ref.Module == "" && ref.Args == nil && ref.Fields == nil {
@@ -112,8 +121,8 @@ func (c *checker) namedValue(s scope, t *schema.Type, ref *syntax.Ref) *schema.V
 		if v != nil {
 			return v
 		}
-		if hint := ""; !c.defines(s, name.Text) && items != nil {
-			hint = spelling.Suggest(name.Text, items)
+		if items != nil && !c.defines(s, name.Text) {
+			hint := spelling.Suggest(name.Text, items)
 			if hint == "" {
 				hint = c.hint(name.Text, s.module, nil)
 			}
@@ -121,6 +130,7 @@ func (c *checker) namedValue(s scope, t *schema.Type, ref *syntax.Ref) *schema.V
 			return nil
 		}
 	}
+
 	v := resolveAs[*schema.Value](c, s, ref)
 	if v == nil {
 		return nil
@@ -152,94 +162,136 @@ func itemValue(t *schema.Type, name string) (v *schema.Value, names []string) {
 	return nil, names
 }
 
-// convert maps a value to another type of the same shape (X.680 Annex C).
-func (c *checker) convert(v *schema.Value, t *schema.Type) (w schema.Value, ok bool) {
+// convert maps a value to another type of the same shape (X.680 Annex C), and reports whether
+// it could. A named value needs that wherever it is used, since a tag or a constraint
+// already makes another type.
+func (c *checker) convert(v *schema.Value, to *schema.Type) (schema.Value, bool) {
 	from := v.Type
-	w, ok = *v, true
-	w.Type = t
+	retyped := *v
+	retyped.Type = to
+
 	switch {
-	case from == t || t.Kind == schema.Open && from.Kind == schema.Open:
-		return w, true
-	case t.Kind == schema.Open && from.Kind == schema.Null && t.Table == nil:
-		w.SetData(encodedNull)
-		return w, true
-	case t.Kind == schema.Open:
-		return schema.ItemsValue(t, []schema.Value{*v}, 0), true
-	case t.Kind == schema.Real && from.Kind == schema.Integer:
+	case from == to, from.Kind == schema.Open && to.Kind == schema.Open:
+		return retyped, true
+	case from.Kind == schema.Null && to.Kind == schema.Open && to.Table == nil:
+		return schema.DataValue(to, encodedNull, 0), true
+	case to.Kind == schema.Open:
+		return schema.ItemsValue(to, []schema.Value{*v}, 0), true
+	case from.Kind == schema.Integer && to.Kind == schema.Real:
 		f, _ := v.Int().Big().Float64()
-		w.SetData("")
-		w.SetFloat(f)
-		return w, true
-	case t.Kind == schema.Enumerated && from.Kind == schema.Enumerated:
-		number, found := t.Enum.Lookup(from.Enum.Name(v.N()))
-		return schema.NumberValue(t, number), found
-	case from.Kind != t.Kind || !c.complete(t) || len(from.Fields) != len(t.Fields):
-		return w, false
+		converted := schema.Value{Type: to}
+		converted.SetFloat(f)
+		return converted, true
+	case from.Kind != to.Kind:
+		return retyped, false
+	case to.Kind == schema.Enumerated: // by name, since the numbers may differ
+		number, found := to.Enum.Lookup(from.Enum.Name(v.N()))
+		return schema.NumberValue(to, number), found
 	}
-	w.SetItems(make([]schema.Value, len(v.Items())))
-	for i := 0; i < len(v.Items()) && ok; i++ {
-		part := t.Elem
-		switch {
-		case t.Kind == schema.Choice:
-			part = t.Fields[v.N()].Type
-		case t.Kind.IsRecord():
-			part = t.Fields[i].Type
-		}
-		if v.Items()[i].Present() {
-			w.Items()[i], ok = c.convert(&v.Items()[i], part)
-		}
+
+	ok := c.ensureMembers(to)
+	if !ok || len(from.Fields) != len(to.Fields) {
+		return retyped, false
 	}
-	return w, ok
+	ok = c.convertItems(&retyped)
+	return retyped, ok
 }
 
-// runs parses a value in braces.
-func (c *checker) runs(node *syntax.Value) ([][]*syntax.Value, bool) {
+// convertItems replaces the items of v, which has just been given a new type, with
+// converted copies. Members are matched by position.
+func (c *checker) convertItems(v *schema.Value) (ok bool) {
+	t := v.Type
+	originals := v.Items()
+	v.SetItems(make([]schema.Value, len(originals)))
+	for i := range originals {
+		if !originals[i].Present() {
+			continue
+		}
+		itemType := t.Elem
+		switch {
+		case t.Kind == schema.Choice:
+			itemType = t.Fields[v.N()].Type
+		case t.Kind.IsRecord():
+			itemType = t.Fields[i].Type
+		}
+		v.Items()[i], ok = c.convert(&originals[i], itemType)
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// entries parses a value in braces. It reports false, without an error, for any other notation.
+func (c *checker) entries(node *syntax.Value) ([]syntax.Entry, bool) {
 	if node.Form != syntax.Braced {
 		return nil, false
 	}
-	return node.Braces.Runs(c.errs)
+	return node.Braces.Entries(c.errs)
 }
 
+// recordValue resolves { name value, name value }. The members may come in any order.
 func (c *checker) recordValue(s scope, v *schema.Value, node *syntax.Value) bool {
-	runs, ok := c.runs(node)
+	entries, ok := c.entries(node)
+	if !ok {
+		return false
+	}
 	v.SetItems(make([]schema.Value, len(v.Type.Fields)))
-	if ok && c.isAssociatedValue(v.Type, runs) {
+	if c.isAssociatedValue(v.Type, entries) {
 		return c.externalValue(s, v, node)
 	}
-	for _, run := range runs {
-		if len(run) != 2 || run[0].Form != syntax.Named {
-			c.errs.Addf(run[0].Pos, "expected a member's name and its value")
+
+	for _, entry := range entries {
+		if len(entry) != 2 || entry[0].Form != syntax.Named {
+			c.errs.Addf(entry[0].Pos, "expected a member's name and its value")
 			return false
 		}
-		var member *schema.Value
-		f := c.field(v.Type.Body, run[0].Ref.Name)
-		if f != nil {
-			member = c.value(s, f.Type, run[1])
-		}
-		ok = ok && member != nil
-		if member != nil {
-			v.Items()[f.Index] = *member
-		}
+		isSet := c.setMember(s, v, entry[0].Ref.Name, entry[1])
+		ok = ok && isSet // go on, to report the errors of the other members too
 	}
+	if !ok {
+		return false
+	}
+
 	for _, f := range v.Type.Fields {
-		if ok && !f.Optional && !f.Addition && v.Member(f) == nil {
+		if !f.Optional && !f.Addition && v.Member(f) == nil {
 			c.errs.Addf(node.Pos, "this value lacks the member %s", f.Name)
 			return false
 		}
 	}
-	return ok
+	return true
 }
 
+// setMember resolves node as the named member of the record v.
+func (c *checker) setMember(s scope, v *schema.Value, name syntax.Name, node *syntax.Value) bool {
+	f := c.field(v.Type.Body, name)
+	if f == nil {
+		return false
+	}
+	member := c.value(s, f.Type, node)
+	if member == nil {
+		return false
+	}
+	v.Items()[f.Index] = *member
+	return true
+}
+
+// listValue resolves { value, value }. Each element may have its name before it.
 func (c *checker) listValue(s scope, v *schema.Value, node *syntax.Value) bool {
-	runs, ok := c.runs(node)
-	for _, run := range runs {
-		// An element may have its name before it.
-		ok = len(run) <= 2 && c.addItem(s, v, v.Type.Elem, run[len(run)-1]) && ok
+	entries, ok := c.entries(node)
+	for _, entry := range entries {
+		if len(entry) > 2 {
+			ok = false
+			continue
+		}
+		added := c.addItem(s, v, v.Type.Elem, entry[len(entry)-1])
+		ok = ok && added
 	}
 	return ok
 }
 
-// smallInteger resolves a number that the compiler itself has to hold.
+// smallInteger resolves a number that the compiler itself has to hold, such as that of a tag.
+// What names it in the error about one that is not from least to most.
 func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, most int64) (int64, bool) {
 	v := c.value(s, c.integer, node)
 	if v == nil {
@@ -253,9 +305,10 @@ func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, 
 	return n, true
 }
 
-// checkValueLast holds a value to its type's constraints, once those are known.
-func (c *checker) checkValueLast(pos syntax.Pos, v *schema.Value, report func(syntax.Pos, string, ...any)) {
-	c.finally(func() {
+// checkValueAtEnd tests v against the constraints of its type, once those are all resolved.
+// The choice of report decides how severe a violation is.
+func (c *checker) checkValueAtEnd(pos syntax.Pos, v *schema.Value, report func(syntax.Pos, string, ...any)) {
+	c.atEnd(func() {
 		violated := constraintViolation(v)
 		if violated != "" {
 			report(pos, "this value is outside its type's constraint, %s", violated)
@@ -263,12 +316,17 @@ func (c *checker) checkValueLast(pos syntax.Pos, v *schema.Value, report func(sy
 	})
 }
 
-// constraintViolation returns a constraint that v does not meet, or nothing.
+// constraintViolation returns the text of a constraint that v or a part of it does not
+// meet, or nothing.
+//
+// It also gives named bits their final length. A value such as {a, b} has no length of
+// its own, and takes the shortest that the size constraint allows.
 func constraintViolation(v *schema.Value) string {
 	t := v.Type
 	if t.HasNamedBits() && t.NonExtensibleSize.Min <= maxNamedBit {
 		v.SetBits(fitNamedBits(v.Bits(), t.NonExtensibleSize.Min))
 	}
+
 	switch {
 	case t.Kind == schema.Integer && !t.NonExtensibleRange.Holds(v.Int()):
 		return t.NonExtensibleRange.String()
@@ -282,6 +340,7 @@ func constraintViolation(v *schema.Value) string {
 			return check.Source
 		}
 	}
+
 	for i := range v.Items() {
 		if item := &v.Items()[i]; item.Present() {
 			violated := constraintViolation(item)
@@ -293,10 +352,10 @@ func constraintViolation(v *schema.Value) string {
 	return ""
 }
 
-// fitNamedBits drops or adds trailing zeros, for the shortest length of at least least.
-func fitNamedBits(s asn1.BitString, least int) (fitted asn1.BitString) {
-	for i := range max(s.Len, least) {
-		if s.At(i) || i < least {
+// fitNamedBits drops the trailing zeros of s, and then adds zeros until it has minLen bits.
+func fitNamedBits(s asn1.BitString, minLen int) (fitted asn1.BitString) {
+	for i := range max(s.Len, minLen) {
+		if s.At(i) || i < minLen {
 			fitted.Set(i, s.At(i))
 		}
 	}

@@ -2,13 +2,14 @@ package syntax
 
 import "slices"
 
-// A Name is a word and its place.
+// A Name is a word and its position.
 type Name struct {
 	Pos  Pos
 	Text string
 }
 
-// Upper reports whether the name begins with a capital, after any &.
+// Upper reports whether the name begins with a capital, after any &. In ASN.1 that
+// tells types, classes and sets from values and objects.
 func (n Name) Upper() bool {
 	c := n.Text[0]
 	if c == '&' {
@@ -22,27 +23,27 @@ type Tagging uint8
 
 // The tagging modes.
 const (
-	Unstated Tagging = iota
+	Unstated Tagging = iota // a tag with neither keyword, which follows the module's default
 	Explicit
 	Implicit
 	Automatic
 )
 
-// A Module is DEFINITIONS ::= BEGIN ... END.
+// A Module is "Name DEFINITIONS ::= BEGIN ... END".
 type Module struct {
 	Name        Name
-	OID         *Fragment
+	OID         *Fragment // nil if it has none
 	Tagging     Tagging
 	Extensible  bool // EXTENSIBILITY IMPLIED
-	ExportsAll  bool
+	ExportsAll  bool // EXPORTS ALL, or no EXPORTS at all
 	Exports     []Name
 	Imports     []Import
 	Assignments []*Assignment
 
-	Errors Errors // all that parsing it gave
-	Faults Errors // those in its header, which put all of it in doubt
+	Errors       Errors // all that parsing it gave
+	HeaderErrors Errors // the fatal ones in its header, which put every definition in doubt
 
-	tokens []token
+	tokens []token // for Equal
 }
 
 // Equal reports whether two modules differ only in spacing and comments.
@@ -59,6 +60,12 @@ type Import struct {
 
 // An Assignment defines a name. One of Type, Class and Value is set, or none
 // if the definition has a syntax error.
+//
+//	Name ::= Type
+//	NAME ::= CLASS { ... }
+//	name Governor ::= Value
+//
+// A governor is the type or the class that says how to read a value, an object or a set.
 type Assignment struct {
 	Name     Name
 	Params   []Param
@@ -67,10 +74,13 @@ type Assignment struct {
 	Class    *Class
 	Value    *Value // or an object, or a set
 	Uses     []Name // the types and classes that it names outside fragments
-	Source   string
+	Source   string // the text as written
 
-	Faults Errors // of syntax, in it or in what may be a part of it
-	Stray  bool   // whether it has no ::=, so that it may be any text
+	// Errors holds the fatal syntax errors in it, or in text after it that may belong to it.
+	Errors Errors
+	// Stray is set if parsing failed and there was no "::=". Then it may be no assignment
+	// at all, but a line of prose that begins with a name.
+	Stray bool
 }
 
 // A Param is a formal parameter.
@@ -102,7 +112,7 @@ const (
 	InstanceOf                  // Ref
 )
 
-// A Type is the notation for a type.
+// A Type is the notation for a type. Its Form says which fields are set.
 type Type struct {
 	Pos         Pos
 	Form        TypeForm
@@ -120,7 +130,7 @@ type Type struct {
 
 // A Tag is [CLASS number] and its mode.
 type Tag struct {
-	Class  string // UNIVERSAL, APPLICATION, PRIVATE, or empty
+	Class  string // UNIVERSAL, APPLICATION, PRIVATE, or empty for a context-specific tag
 	Number *Value
 	Mode   Tagging
 }
@@ -163,7 +173,8 @@ const (
 	Braced                        // Braces
 )
 
-// A Value is the notation for a value, an object or a set of either.
+// A Value is the notation for a value, an object or a set of either. Its Form says
+// which fields are set.
 type Value struct {
 	Pos    Pos
 	Form   ValueForm
@@ -174,7 +185,11 @@ type Value struct {
 	Braces *Fragment
 }
 
-// A Set is a constraint, a value set or an object set.
+// An Entry is what stands between two commas in the braces of a value: a list's element,
+// a member's name and its value, or all the arcs of an OBJECT IDENTIFIER. It is never empty.
+type Entry []*Value
+
+// A Set is a constraint, a value set or an object set: "Root, ..., Additions".
 type Set struct {
 	Pos        Pos
 	Root       *Element // nil in {...}
@@ -204,7 +219,7 @@ const (
 	Unchecked                         // CONSTRAINED BY, SETTINGS
 )
 
-// An Element is a term of a Set.
+// An Element is a term of a Set. Its Form says which fields are set.
 type Element struct {
 	Pos               Pos
 	Form              ElementForm
@@ -214,12 +229,12 @@ type Element struct {
 	Keys              []Key
 	Type              *Type
 	Low, High         *Value
-	LowOpen, HighOpen bool
+	LowOpen, HighOpen bool // "<" excludes the bound
 	Components        []Component
-	Partial           bool
+	Partial           bool // WITH COMPONENTS begins with "...", so it says nothing of other members
 }
 
-// A Key is @a.b, the member that selects a table's row.
+// A Key is @a.b in a table constraint. It names the member whose value selects a row.
 type Key struct {
 	Pos  Pos
 	Dots int // 0 starts at the outermost type, 1 at the innermost, 2 at the one around that
@@ -255,7 +270,8 @@ type Phrase struct {
 	Optional []Phrase
 }
 
-// A Setting is what an object gives for a field.
+// A Setting is what an object gives for a field: a Type for a type field, and a Value
+// for any other.
 type Setting struct {
 	Type  *Type
 	Value *Value

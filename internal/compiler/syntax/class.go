@@ -31,16 +31,21 @@ func (p *parser) class() *Class {
 	return c
 }
 
+// classField parses one field of a class. Its name and what follows tell its sort:
+//
+//	&Type                  a type
+//	&value Governor        a value or an object
+//	&Set Governor          a set of either
+//	&value &Type           a value whose type is given by another field
 func (p *parser) classField() *ClassField {
 	f := &ClassField{Name: p.name(fieldName, "a field, as in &id")}
 	switch {
 	case p.peek(0).kind == fieldName:
-		for more := true; more; more = p.accept(".") {
-			f.TypeField = append(f.TypeField, p.name(fieldName, "a field"))
-		}
-	case !f.Name.Upper() || !p.sees(",") && !p.sees("}") && !p.sees("OPTIONAL") && !p.sees("DEFAULT"):
+		p.separated(".", func() { f.TypeField = append(f.TypeField, p.name(fieldName, "a field")) })
+	case !f.Name.Upper() || !p.seesOneOf(",", "}", "OPTIONAL", "DEFAULT"):
 		f.Governor = p.typ()
 	}
+
 	f.Unique = p.accept("UNIQUE")
 	switch {
 	case p.accept("OPTIONAL"):
@@ -51,6 +56,7 @@ func (p *parser) classField() *ClassField {
 	return f
 }
 
+// setting parses what an object, or a DEFAULT, gives for the field f.
 func (p *parser) setting(f *ClassField) *Setting {
 	if f.IsType() {
 		return &Setting{Type: p.typ()}
@@ -58,11 +64,15 @@ func (p *parser) setting(f *ClassField) *Setting {
 	return &Setting{Value: p.value()}
 }
 
-// phrases parses WITH SYNTAX up to the closing mark (X.681 10.5).
+// phrases parses WITH SYNTAX, or an optional group in it, up to and including the
+// closing bracket (X.681 10.5). There must be at least one phrase.
 func (p *parser) phrases(c *Class, closing string) (list []Phrase) {
-	defer p.nest()()
-	for list == nil || !p.accept(closing) {
-		switch t := p.peek(0); {
+	p.enter()
+	defer p.leave()
+
+	for list == nil || !p.sees(closing) {
+		t := p.peek(0)
+		switch {
 		case p.accept("["):
 			list = append(list, Phrase{Optional: p.phrases(c, "]")})
 		case t.kind == fieldName && c.Field(t.text) == nil:
@@ -73,33 +83,42 @@ func (p *parser) phrases(c *Class, closing string) (list []Phrase) {
 			p.expected("a word, a field or " + closing)
 		}
 	}
+	p.expect(closing)
 	return list
 }
 
 // object parses an object's settings, in its class's syntax (X.681 11.4).
 func (p *parser) object(c *Class) map[string]*Setting {
 	settings := map[string]*Setting{}
-	if c.Syntax != nil {
-		p.follow(c, c.Syntax, settings)
-		return settings
-	}
-	for more := !p.done(); more; more = p.accept(",") {
-		f := c.Field(p.peek(0).text)
-		if f == nil || settings[f.Name.Text] != nil {
-			p.expected("a field of the class that is not yet set")
-		}
-		p.at++
-		settings[f.Name.Text] = p.setting(f)
+	switch {
+	case c.Syntax != nil:
+		p.definedSyntax(c, c.Syntax, settings)
+	case !p.done():
+		p.defaultSyntax(c, settings)
 	}
 	return settings
 }
 
-func (p *parser) follow(c *Class, phrases []Phrase, settings map[string]*Setting) {
+// defaultSyntax parses "&field setting, &field setting", for a class without WITH SYNTAX.
+func (p *parser) defaultSyntax(c *Class, settings map[string]*Setting) {
+	p.separated(",", func() {
+		f := c.Field(p.peek(0).text)
+		if f == nil || settings[f.Name.Text] != nil {
+			p.expected("a field of the class that is not yet set")
+		}
+		p.skip(1)
+		settings[f.Name.Text] = p.setting(f)
+	})
+}
+
+// definedSyntax parses settings by following the phrases of a class's WITH SYNTAX.
+func (p *parser) definedSyntax(c *Class, phrases []Phrase, settings map[string]*Setting) {
 	for i, phrase := range phrases {
-		switch word := phrase.Word.Text; {
+		word := phrase.Word.Text
+		switch {
 		case phrase.Optional != nil:
-			if p.begins(phrase.Optional, phrases[i+1:]) {
-				p.follow(c, phrase.Optional, settings)
+			if p.seesGroup(phrase.Optional, phrases[i+1:]) {
+				p.definedSyntax(c, phrase.Optional, settings)
 			}
 		case word[0] == '&':
 			settings[word] = p.setting(c.Field(word))
@@ -109,16 +128,18 @@ func (p *parser) follow(c *Class, phrases []Phrase, settings map[string]*Setting
 	}
 }
 
-// begins reports whether an optional group comes next. It looks at all of the
-// group's leading words, since classes in use have groups that share the first.
-func (p *parser) begins(group, after []Phrase) bool {
+// seesGroup reports whether an optional group comes next. After holds the phrases that
+// follow the group. It compares all of the group's leading words, since published
+// classes have groups that share the first.
+func (p *parser) seesGroup(group, after []Phrase) bool {
 	for i, phrase := range group {
 		switch {
 		case phrase.Optional != nil && i == 0:
-			return p.begins(phrase.Optional, nil) || len(group) > 1 && p.begins(group[1:], after)
+			return p.seesGroup(phrase.Optional, nil) || len(group) > 1 && p.seesGroup(group[1:], after)
 		case phrase.Optional != nil:
 			return true
 		case phrase.Word.Text[0] == '&':
+			// A group that begins with a setting is there, unless the word after the group is next.
 			return i > 0 || !p.done() && (len(after) == 0 || !p.sees(after[0].Word.Text))
 		case !p.peek(i).is(phrase.Word.Text):
 			return false

@@ -12,19 +12,19 @@ type Severity uint8
 
 // The severities, from the worst.
 const (
-	Fault     Severity = iota // the meaning of a definition is lost
-	Tolerable                 // against the standard, but the meaning is clear
-	Note                      // no fault, but something was passed over
+	Fatal     Severity = iota // the meaning of a definition is lost
+	Tolerable                 // the text breaks the standard, but the meaning is clear
+	Note                      // nothing is wrong, but something was skipped
 )
 
-// An Error is a fault in a specification.
+// An Error is a problem at one place in a specification.
 type Error struct {
 	Pos      Pos
 	Message  string
 	Severity Severity
 }
 
-// Error returns the place and the message, and under them the line at fault.
+// Error returns the place and the message, and under them the line of the specification.
 func (e *Error) Error() string {
 	return e.Brief() + "\n" + e.Pos.excerpt()
 }
@@ -34,15 +34,15 @@ func (e *Error) Brief() string {
 	return fmt.Sprintf("%v: %s", e.Pos, e.Message)
 }
 
-// Errors collects the faults of a run, so that one does not hide the next.
+// Errors collects the errors of a run, so that one does not hide the next.
 type Errors []*Error
 
-// Addf records a [Fault].
+// Addf records a [Fatal] error.
 func (l *Errors) Addf(pos Pos, format string, args ...any) {
-	*l = append(*l, &Error{pos, fmt.Sprintf(format, args...), Fault})
+	*l = append(*l, &Error{pos, fmt.Sprintf(format, args...), Fatal})
 }
 
-// Toleratef records a [Tolerable] fault.
+// Toleratef records a [Tolerable] error.
 func (l *Errors) Toleratef(pos Pos, format string, args ...any) {
 	*l = append(*l, &Error{pos, fmt.Sprintf(format, args...), Tolerable})
 }
@@ -71,17 +71,17 @@ func (l Errors) Sorted() Errors {
 			cmp.Compare(a.Severity, b.Severity),
 		)
 	})
-	// A fault in a parameterized type is met once for each instance.
+	// An error in a parameterized type is met once for each instance.
 	return slices.CompactFunc(sorted, func(a, b *Error) bool { return a.Pos == b.Pos })
 }
 
-// Err returns the faults, tolerable ones too, in order of place. It is nil if there are none.
+// Err returns all but the notes, in order of place. It returns nil if there are none.
 func (l Errors) Err() error {
-	faults := l.Only(Fault, Tolerable)
-	if len(faults) == 0 {
+	errs := l.Only(Fatal, Tolerable)
+	if len(errs) == 0 {
 		return nil
 	}
-	return faults.Sorted()
+	return errs.Sorted()
 }
 
 func (l Errors) Error() string {

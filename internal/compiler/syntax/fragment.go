@@ -2,12 +2,13 @@ package syntax
 
 // A Fragment is text whose meaning depends on definitions: what stands between
 // braces, or an actual parameter. Each method parses all of it as one thing,
-// and on a fault adds to errs and reports false.
+// and on an error adds to errs and reports false.
 type Fragment struct {
 	Pos    Pos
 	tokens []token
-	limit  int
 
+	// These are as in the parser that set the fragment aside.
+	limit        int
 	instructions string
 }
 
@@ -16,12 +17,14 @@ func NewFragment(file *File, errs *Errors) *Fragment {
 	return &Fragment{Pos: Pos{File: file}, tokens: lex(file, errs), limit: len(file.Text)}
 }
 
+// parseFragment runs parse on the tokens of f, all of which it must consume. It leaves f
+// as it is, since a fragment in a parameterized definition is parsed once for each instance.
 func parseFragment[T any](f *Fragment, errs *Errors, parse func(*parser) T) (result T, ok bool) {
 	p := &parser{file: f.Pos.File, tokens: f.tokens, limit: f.limit, errs: errs, instructions: f.instructions}
 	ok = p.try(func() {
 		result = parse(p)
 		if !p.done() {
-			p.failf("unexpected %s", p.describe())
+			p.failf("unexpected %s", p.describeNext())
 		}
 	})
 	return result, ok
@@ -52,13 +55,13 @@ func (f *Fragment) IsBraced() bool {
 	return len(f.tokens) > 0 && f.tokens[0].is("{")
 }
 
-// Runs parses the inside of a value: runs of values, separated by commas.
-func (f *Fragment) Runs(errs *Errors) ([][]*Value, bool) {
-	return parseFragment(f, errs, func(p *parser) (runs [][]*Value) {
-		for more := !p.done(); more; more = p.accept(",") {
-			runs = append(runs, p.run())
+// Entries parses the inside of a value in braces.
+func (f *Fragment) Entries(errs *Errors) ([]Entry, bool) {
+	return parseFragment(f, errs, func(p *parser) (entries []Entry) {
+		if !p.done() {
+			p.separated(",", func() { entries = append(entries, p.entry()) })
 		}
-		return runs
+		return entries
 	})
 }
 
@@ -67,13 +70,14 @@ func (f *Fragment) Object(class *Class, errs *Errors) (map[string]*Setting, bool
 	return parseFragment(f, errs, func(p *parser) map[string]*Setting { return p.object(class) })
 }
 
-// Arcs returns the numbers in a module's identifier, for telling modules apart.
+// Arcs returns the numbers in a module's identifier, each after a space. It serves to
+// tell modules apart, and resolves no names. A nil fragment has none.
 func (f *Fragment) Arcs() string {
 	if f == nil {
 		return ""
 	}
 	arcs := ""
-	for _, t := range f.tokens[:min(len(f.tokens), 100)] {
+	for _, t := range f.tokens[:min(len(f.tokens), maxIdentifierTokens)] {
 		if t.kind == number {
 			arcs += " " + t.text
 		}

@@ -9,46 +9,78 @@ import (
 type tokenKind uint8
 
 const (
-	endOfInput tokenKind = iota
-	upperName            // a type, class, set or module reference, or a reserved word
-	lowerName            // an identifier, or a value or object reference
-	fieldName            // &name
-	number
-	realNumber
-	charString
-	binaryString
-	hexString
+	endOfInput   tokenKind = iota
+	upperName              // a type, class, set or module reference, or a reserved word
+	lowerName              // an identifier, or a value or object reference
+	fieldName              // &name
+	number                 // 42
+	realNumber             // 4.2e1
+	charString             // "text"
+	binaryString           // '0101'B
+	hexString              // '0F'H
 	punctuation
 )
 
 type token struct {
 	kind       tokenKind
-	start, end int32
+	start, end int32  // offsets in the file
 	text       string // for strings, what is between the quotes
 }
 
+// is reports whether t is the given keyword or punctuation, and not a string that holds it.
+func (t token) is(text string) bool {
+	return t.text == text && (t.kind == punctuation || t.kind == upperName)
+}
+
+// reserved holds the words of X.680 12.38 that cannot be a reference. Those
+// that later editions added, such as DATE, are left out: older modules define them.
+var reserved = wordSet(`ABSENT ALL APPLICATION AUTOMATIC BEGIN BIT BOOLEAN BY CHARACTER CHOICE CLASS COMPONENT
+	COMPONENTS CONSTRAINED CONTAINING DEFAULT DEFINITIONS EMBEDDED ENCODED END ENUMERATED EXCEPT EXPLICIT EXPORTS
+	EXTENSIBILITY FALSE FROM IDENTIFIER IMPLICIT IMPLIED IMPORTS INCLUDES INSTANCE INTEGER INTERSECTION MAX MIN
+	MINUS-INFINITY NOT-A-NUMBER NULL OBJECT OCTET OF OPTIONAL PATTERN PDV PLUS-INFINITY PRESENT PRIVATE REAL
+	SEQUENCE SET SIZE STRING SYNTAX TAGS TRUE UNION UNIQUE UNIVERSAL WITH`)
+
+// valueWords holds the reserved words that are values.
+var valueWords = wordSet("TRUE FALSE NULL PLUS-INFINITY MINUS-INFINITY NOT-A-NUMBER")
+
+func wordSet(text string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		set[word] = true
+	}
+	return set
+}
+
+// A lexer splits a file into tokens. After an error it goes on with the next character.
+// Its methods take the text that is left, and move at past what they have read.
 type lexer struct {
 	file   *File
 	text   string
-	at     int
+	at     int // the offset of the next byte
 	tokens []token
 	errs   *Errors
 
-	inControl bool // from ENCODING-CONTROL to END, where other rules have a notation of their own
+	// inEncodingControl is set from ENCODING-CONTROL to END. Other encoding rules have a
+	// notation of their own there, so a character that we do not know is no error.
+	inEncodingControl bool
 }
 
 // lex splits a file into tokens (X.680 12).
 func lex(file *File, errs *Errors) []token {
-	l := lexer{file: file, text: file.Text, errs: errs, tokens: make([]token, 0, min(len(file.Text)/8, 1<<20))}
+	const bytesPerToken, maxGuess = 8, 1 << 20
+	l := lexer{file: file, text: file.Text, errs: errs}
+	l.tokens = make([]token, 0, min(len(file.Text)/bytesPerToken, maxGuess))
 	for l.at < len(l.text) {
 		l.next()
 	}
 	return l.tokens
 }
 
+// next reads one token, one comment or one character of white space.
 func (l *lexer) next() {
 	rest := l.text[l.at:]
-	switch c := rest[0]; {
+	c := rest[0]
+	switch {
 	case c == ' ' || c >= '\t' && c <= '\r':
 		l.at++
 	case isLetter(c):
@@ -72,13 +104,14 @@ func (l *lexer) next() {
 	case strings.IndexByte("{}()[]<>,.:;@|!^-=*", c) >= 0:
 		l.emit(punctuation, 1)
 	default:
-		l.other(rest)
+		l.quoteOrUnicode(rest)
 	}
 }
 
-// other handles quotes, and what word processors put in place of plain characters.
-func (l *lexer) other(rest string) {
-	switch r, size := utf8.DecodeRuneInString(rest); {
+// quoteOrUnicode handles quotes, and what word processors put in place of plain characters.
+func (l *lexer) quoteOrUnicode(rest string) {
+	r, size := utf8.DecodeRuneInString(rest)
+	switch {
 	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b': // the last two are spaces of zero width
 		l.at += size
 	case r == '"':
@@ -91,44 +124,47 @@ func (l *lexer) other(rest string) {
 		l.emitText(punctuation, size, "...")
 	case r == '−':
 		l.emitText(punctuation, size, "-")
-	case l.inControl:
+	case l.inEncodingControl:
 		l.at += size
 	default:
-		l.fail("unexpected character %q", r)
+		l.errorf("unexpected character %q", r)
 		l.at += size
 	}
 }
 
 func (l *lexer) name(kind tokenKind, text string) {
-	switch underscore := strings.IndexByte(text, '_'); {
+	underscore := strings.IndexByte(text, '_')
+	switch {
 	case text == "ENCODING-CONTROL":
-		l.inControl = true
+		l.inEncodingControl = true
 	case text == "END":
-		l.inControl = false
-	case underscore >= 0 && !l.inControl:
+		l.inEncodingControl = false
+	case underscore >= 0 && !l.inEncodingControl:
 		l.errs.Toleratef(Pos{l.file, l.at + underscore}, "ASN.1 names cannot hold _; use a hyphen")
 	}
 	l.emit(kind, len(text))
 }
 
+// emit adds the next length bytes as a token.
 func (l *lexer) emit(kind tokenKind, length int) {
 	l.emitText(kind, length, l.text[l.at:l.at+length])
 }
 
+// emitText is like emit, for a token whose text is not what the file has.
 func (l *lexer) emitText(kind tokenKind, length int, text string) {
 	l.tokens = append(l.tokens, token{kind, int32(l.at), int32(l.at + length), text})
 	l.at += length
 }
 
-func (l *lexer) fail(format string, args ...any) {
+func (l *lexer) errorf(format string, args ...any) {
 	l.errs.Addf(Pos{l.file, l.at}, format, args...)
 }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
-// nameLength measures a name, in which a hyphen must be followed by a letter or digit.
-// It takes in underscores, which published modules have.
+// nameLength returns the length of the name at the start of s. A hyphen belongs to it only
+// if the name goes on after that. Underscores are allowed, since published modules have them.
 func nameLength(s string) int {
 	n := 0
 	for n < len(s) {
@@ -144,28 +180,31 @@ func nameLength(s string) int {
 	return n
 }
 
+// number reads an integer or a real number, without its sign.
 func (l *lexer) number(s string) {
-	digits := func(n int) int {
+	endOfDigits := func(n int) int {
 		for n < len(s) && isDigit(s[n]) {
 			n++
 		}
 		return n
 	}
-	whole := digits(0)
+
+	whole := endOfDigits(0)
 	n := whole
-	// X.680 12.9: a point needs no digits after it. Two are a range.
+	// X.680 12.9: a point needs no digits after it. But two points, as in 1..5, make a range.
 	if strings.HasPrefix(s[n:], ".") && !strings.HasPrefix(s[n:], "..") {
-		n = digits(n + 1)
+		n = endOfDigits(n + 1)
 	}
 	if n+1 < len(s) && s[n]|0x20 == 'e' {
 		exponent := n + 1
 		if s[exponent] == '-' || s[exponent] == '+' {
 			exponent++
 		}
-		if digits(exponent) > exponent {
-			n = digits(exponent)
+		if endOfDigits(exponent) > exponent {
+			n = endOfDigits(exponent)
 		}
 	}
+
 	if n == whole {
 		l.emit(number, n)
 	} else {
@@ -179,7 +218,7 @@ func (l *lexer) lineComment(s string) {
 	for n < len(s) && s[n] != '\n' && s[n] != '\r' {
 		if strings.HasPrefix(s[n:], "--") {
 			n += 2
-			// A rule of an odd number of hyphens would leave a minus behind.
+			// A row of an odd number of hyphens would leave a minus sign behind.
 			if strings.HasPrefix(s[n:], "-") && (n+1 == len(s) || s[n+1] <= ' ') {
 				n++
 			}
@@ -190,6 +229,7 @@ func (l *lexer) lineComment(s string) {
 	l.at += n
 }
 
+// blockComment skips /* ... */. Such comments nest.
 func (l *lexer) blockComment(s string) {
 	depth := 0
 	for n := 0; n+1 < len(s); n++ {
@@ -206,16 +246,18 @@ func (l *lexer) blockComment(s string) {
 			return
 		}
 	}
-	l.fail("this comment is never closed with */")
+	l.errorf("this comment is never closed with */")
 	l.at += len(s)
 }
 
+// charString reads a string whose body begins at offset n of s, and ends at one of quotes.
+// Two quotes in a row stand for one.
 func (l *lexer) charString(s string, n int, quotes string) {
 	var text strings.Builder
 	for {
 		i := strings.IndexAny(s[n:], quotes)
 		if i < 0 {
-			l.fail("this string is never closed")
+			l.errorf("this string is never closed")
 			l.at += len(s)
 			return
 		}
@@ -228,29 +270,38 @@ func (l *lexer) charString(s string, n int, quotes string) {
 		text.WriteByte('"')
 		n++
 	}
-	// X.680 12.14.1: a line break and the spacing around it are no part of the string.
-	lines := strings.Split(text.String(), "\n")
-	for i := 1; i < len(lines); i++ {
-		lines[i-1], lines[i] = strings.TrimRight(lines[i-1], " \t\r"), strings.TrimLeft(lines[i], " \t")
-	}
-	l.emitText(charString, n, strings.Join(lines, ""))
+	l.emitText(charString, n, joinLines(text.String()))
 }
 
-// digitString reads '0101'B or '0F'H.
+// joinLines removes each line break and the spacing around it, which are no part of a
+// string (X.680 12.14.1).
+func joinLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := 1; i < len(lines); i++ {
+		lines[i-1] = strings.TrimRight(lines[i-1], " \t\r")
+		lines[i] = strings.TrimLeft(lines[i], " \t")
+	}
+	return strings.Join(lines, "")
+}
+
+// digitString reads '0101'B or '0F'H, which may hold white space. Open is the size of
+// the opening quote in bytes.
 func (l *lexer) digitString(s string, open int) {
-	body := len(s) - len(strings.TrimLeft(s[open:], "0123456789abcdefABCDEF \t\r\n\u00a0"))
-	digits := strings.Join(strings.Fields(s[open:body]), "")
-	quote, size := utf8.DecodeRuneInString(s[body:])
-	suffix := s[body+size:]
-	switch closed := strings.ContainsRune("'‘’", quote); {
+	end := len(s) - len(strings.TrimLeft(s[open:], "0123456789abcdefABCDEF \t\r\n\u00a0"))
+	digits := strings.Join(strings.Fields(s[open:end]), "")
+	quote, size := utf8.DecodeRuneInString(s[end:])
+	suffix := s[end+size:]
+	closed := strings.ContainsRune("'‘’", quote)
+
+	switch {
 	case closed && strings.HasPrefix(suffix, "H"):
-		l.emitText(hexString, body+size+1, digits)
+		l.emitText(hexString, end+size+1, digits)
 	case closed && strings.HasPrefix(suffix, "B") && strings.Trim(digits, "01") == "":
-		l.emitText(binaryString, body+size+1, digits)
-	case l.inControl:
+		l.emitText(binaryString, end+size+1, digits)
+	case l.inEncodingControl:
 		l.at += open
 	default:
-		l.fail("expected a string like '0101'B or '0F'H")
-		l.emitText(hexString, body, "")
+		l.errorf("expected a string like '0101'B or '0F'H")
+		l.emitText(hexString, end, "") // so that the parser does not report it again
 	}
 }

@@ -2,27 +2,39 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
+// A parser is a recursive-descent parser over the tokens of a file or a fragment.
+//
+// Three methods test the next tokens. The method sees only looks, accept consumes
+// them if they match, and expect fails unless they do.
 type parser struct {
-	file    *File
-	tokens  []token
-	at      int
-	limit   int // the offset of what follows the tokens
-	depth   int
-	tooDeep bool // whether this assignment has passed MaxDepth, after which it is given up
-	uses    []Name
-	errs    *Errors
-	lexical Errors // the lexer's errors that lie ahead
+	file   *File
+	tokens []token
+	at     int // the index of the next token
+	limit  int // the offset in the file of what follows the last token
 
-	instructions string // the module's default for encoding prefixes, such as XER
+	errs *Errors
+	// lexical holds the lexer's errors that the parser has not yet reached. Each
+	// is moved to errs when it is passed, so that it counts against the right assignment.
+	lexical Errors
+
+	depth   int
+	tooDeep bool   // the current assignment has passed MaxDepth, so no list in it tries to recover
+	uses    []Name // for [Assignment.Uses]
+
+	// instructions names the rules that an encoding prefix is for by default in
+	// this module. It is XER after XER INSTRUCTIONS, and otherwise empty.
+	instructions string
 }
 
-// bailout unwinds the parser from a syntax error to the nearest [parser.try].
+// bailout is the panic value that unwinds the parser from a syntax error to the
+// nearest [parser.try]. The error itself is already in the list.
 type bailout struct{}
 
-// try runs parse and reports whether it got through.
+// try runs parse and reports whether it ended without a syntax error.
 func (p *parser) try(parse func()) (ok bool) {
 	depth := p.depth
 	defer func() {
@@ -38,17 +50,27 @@ func (p *parser) try(parse func()) (ok bool) {
 	return true
 }
 
+// failf reports an error at the next token, and unwinds.
 func (p *parser) failf(format string, args ...any) {
-	p.errs.Addf(p.pos(), format, args...)
+	p.failAt(p.pos(), format, args...)
+}
+
+// failAt reports an error at pos, and unwinds.
+func (p *parser) failAt(pos Pos, format string, args ...any) {
+	p.errs.Addf(pos, format, args...)
 	panic(bailout{})
 }
 
+// expected reports that the next token is not what the grammar needs, and unwinds.
 func (p *parser) expected(what string) {
-	p.failf("expected %s, found %s", what, p.describe())
+	p.failf("expected %s, found %s", what, p.describeNext())
 }
 
-func (p *parser) describe() string {
-	switch t := p.peek(0); {
+// describeNext quotes the next token for an error. At the end of a fragment, that
+// is the brace or the comma that follows the fragment in the file.
+func (p *parser) describeNext() string {
+	t := p.peek(0)
+	switch {
 	case t.kind != endOfInput:
 		return fmt.Sprintf("%.40q", p.file.Text[t.start:t.end])
 	case p.limit < len(p.file.Text):
@@ -57,13 +79,16 @@ func (p *parser) describe() string {
 	return "the end of the file"
 }
 
-// nest counts one more level until the returned function is called.
-func (p *parser) nest() (leave func()) {
+// enter counts one more level of nesting. The caller defers [parser.leave].
+func (p *parser) enter() {
 	p.depth++
 	if p.depth > MaxDepth {
 		p.failTooDeep()
 	}
-	return func() { p.depth-- }
+}
+
+func (p *parser) leave() {
+	p.depth--
 }
 
 func (p *parser) failTooDeep() {
@@ -71,34 +96,39 @@ func (p *parser) failTooDeep() {
 	p.failf("nesting passes the limit of %d levels; give an inner part a name of its own", MaxDepth)
 }
 
+// peek returns the token that lies ahead tokens after the next one. Past the end it
+// returns a token of kind endOfInput, so no caller has to check for the end first.
 func (p *parser) peek(ahead int) token {
 	if i := p.at + ahead; i < len(p.tokens) {
 		return p.tokens[i]
 	}
-	return token{start: int32(p.limit), end: int32(p.limit)}
+	return token{kind: endOfInput, start: int32(p.limit), end: int32(p.limit)}
+}
+
+// skip consumes n tokens that the caller has already looked at.
+func (p *parser) skip(n int) {
+	p.at += n
 }
 
 func (p *parser) done() bool {
 	return p.at >= len(p.tokens)
 }
 
+// pos returns the position of the next token.
 func (p *parser) pos() Pos {
 	return Pos{p.file, int(p.peek(0).start)}
 }
 
-// since returns the source from start through the last token taken.
-func (p *parser) since(start Pos) string {
+// sourceSince returns the text from start to the end of the last token consumed.
+func (p *parser) sourceSince(start Pos) string {
 	if p.at == 0 {
 		return ""
 	}
-	return p.file.Text[start.Offset:max(start.Offset, int(p.tokens[p.at-1].end))]
+	end := int(p.tokens[p.at-1].end)
+	return p.file.Text[start.Offset:max(start.Offset, end)]
 }
 
-func (t token) is(text string) bool {
-	return t.text == text && (t.kind == punctuation || t.kind == upperName)
-}
-
-// sees reports whether the given words or marks come next.
+// sees reports whether the given keywords or punctuation come next, in this order.
 func (p *parser) sees(texts ...string) bool {
 	for i, text := range texts {
 		if !p.peek(i).is(text) {
@@ -108,26 +138,35 @@ func (p *parser) sees(texts ...string) bool {
 	return true
 }
 
+// seesOneOf reports whether the next token is one of the given keywords or punctuation.
+func (p *parser) seesOneOf(texts ...string) bool {
+	return slices.ContainsFunc(texts, p.peek(0).is)
+}
+
+// accept consumes the given tokens if they all come next, and reports whether it did.
 func (p *parser) accept(texts ...string) bool {
 	if !p.sees(texts...) {
 		return false
 	}
-	p.at += len(texts)
+	p.skip(len(texts))
 	return true
 }
 
+// expect consumes the given tokens, or fails.
 func (p *parser) expect(texts ...string) {
 	if !p.accept(texts...) {
 		p.expected(strings.Join(texts, " "))
 	}
 }
 
+// take consumes the next token, whatever it is.
 func (p *parser) take() Name {
 	name := Name{p.pos(), p.peek(0).text}
-	p.at++
+	p.skip(1)
 	return name
 }
 
+// name consumes a name of the given kind. What describes it in the error.
 func (p *parser) name(kind tokenKind, what string) Name {
 	if p.peek(0).kind != kind {
 		p.expected(what)
@@ -135,7 +174,7 @@ func (p *parser) name(kind tokenKind, what string) Name {
 	return p.take()
 }
 
-// anyName takes a name of either case.
+// anyName consumes a name that begins in either case.
 func (p *parser) anyName(what string) Name {
 	if p.peek(0).kind == lowerName {
 		return p.take()
@@ -143,47 +182,71 @@ func (p *parser) anyName(what string) Name {
 	return p.name(upperName, what)
 }
 
-// list parses { item, item }. After a fault in one item it goes on with the
-// next, and fails only at the end.
+// separated parses one or more items with a separator between them.
+func (p *parser) separated(separator string, item func()) {
+	item()
+	for p.accept(separator) {
+		item()
+	}
+}
+
+// list parses { item, item, ... }, which may be empty. After an error in one item
+// it goes on with the next, to report that one's errors too, and fails only at the end.
 func (p *parser) list(item func()) {
 	p.expect("{")
+	if p.accept("}") {
+		return
+	}
+
 	failed := false
-	for more := !p.sees("}"); more; more = p.accept(",") {
+	p.separated(",", func() {
 		start := p.at
 		ok := p.try(func() {
 			item()
-			if !p.sees(",") && !p.sees("}") {
+			if !p.seesOneOf(",", "}") {
 				p.expected("a comma or }")
 			}
 		})
 		if !ok {
 			failed = true
-			p.at = start
-			if p.tooDeep || !p.skipTo(",", "}") {
-				p.at = start
-				panic(bailout{})
-			}
+			p.skipItem(start)
 		}
-	}
+	})
+
 	p.expect("}")
 	if failed {
 		panic(bailout{})
 	}
 }
 
-// skipTo moves to the next of the marks that is outside brackets, and reports
-// whether there is one before the next assignment.
+// skipItem moves to the end of the list item that began at token start. If the
+// item has no end, it gives up the whole list.
+func (p *parser) skipItem(start int) {
+	p.at = start
+	if p.tooDeep {
+		panic(bailout{})
+	}
+	found := p.skipTo(",", "}")
+	if !found {
+		p.at = start
+		panic(bailout{})
+	}
+}
+
+// skipTo moves to the next of the marks that is outside braces and parentheses. It
+// reports whether there is one. The search ends at "::=", so that a missing brace
+// does not swallow the assignments that follow.
 func (p *parser) skipTo(marks ...string) bool {
-	for depth := 0; !p.done() && !p.sees("::="); p.at++ {
+	depth := 0
+	for ; !p.done() && !p.sees("::="); p.at++ {
 		t := p.peek(0)
 		if t.kind != punctuation {
 			continue
 		}
-		for _, mark := range marks {
-			if depth == 0 && t.text == mark {
-				return true
-			}
+		if depth == 0 && slices.Contains(marks, t.text) {
+			return true
 		}
+
 		switch t.text {
 		case "{", "(":
 			depth++
@@ -200,22 +263,31 @@ func (p *parser) skipTo(marks ...string) bool {
 	return false
 }
 
-// fragment sets aside the tokens up to the next of the marks.
+// skipPast consumes all tokens up to and including the next keyword, or up to the end.
+func (p *parser) skipPast(keyword string) {
+	for !p.done() && !p.sees(keyword) {
+		p.skip(1)
+	}
+	p.accept(keyword)
+}
+
+// fragment sets aside the tokens up to the next of the marks. Open is the position
+// of the brace that they follow.
 func (p *parser) fragment(open Pos, marks ...string) *Fragment {
 	start := p.at
-	if !p.skipTo(marks...) {
+	found := p.skipTo(marks...)
+	if !found {
 		p.at = start
-		p.errs.Addf(open, "this { has no matching }")
-		panic(bailout{})
+		p.failAt(open, "this { has no matching }")
 	}
 	return &Fragment{Pos: open, tokens: p.tokens[start:p.at], limit: p.pos().Offset, instructions: p.instructions}
 }
 
-// braces sets aside what is between { and }.
+// braces consumes { ... }, and sets aside what is between them.
 func (p *parser) braces() *Fragment {
 	open := p.pos()
 	p.expect("{")
 	f := p.fragment(open, "}")
-	p.at++
+	p.expect("}")
 	return f
 }

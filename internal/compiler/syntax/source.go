@@ -1,9 +1,3 @@
-// Package syntax parses the notation of X.680 to X.683.
-//
-// What braces mean in ASN.1 depends on names that may be defined later or
-// elsewhere: {a b} can be a SEQUENCE value, an OBJECT IDENTIFIER, or an object
-// in its class's own syntax. So [Parse] leaves such text as a [Fragment], and
-// package check parses that once it knows what to expect.
 package syntax
 
 import (
@@ -18,19 +12,20 @@ import (
 // MaxDepth bounds the nesting of types, values, constraints and braces.
 const MaxDepth = 256
 
-// A File is the text of one or more modules.
+// A File is the text of one or more modules, in UTF-8 with "\n" line ends.
 type File struct {
 	Name string
 	Text string
 
-	indexLines sync.Once // on the first error
+	// The offsets at which lines start are found for the first error. Most files have none.
+	indexLines sync.Once
 	lineStarts []int
 }
 
-// A Pos is a place in a file.
+// A Pos is a position in a file.
 type Pos struct {
 	File   *File
-	Offset int
+	Offset int // in bytes
 }
 
 // LineColumn returns the line and column, counted from 1 and in characters.
@@ -48,33 +43,44 @@ func (p Pos) LineColumn() (line, column int) {
 	return line, utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:p.Offset]) + 1
 }
 
+// String returns the position as file:line:column.
 func (p Pos) String() string {
 	line, column := p.LineColumn()
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, column)
 }
 
+// maxExcerptSide is how many characters an excerpt shows on either side of a position.
+const maxExcerptSide = 100
+
 // excerpt returns the line that holds p, and under it a caret that points at p.
 func (p Pos) excerpt() string {
-	const reach = 100 // characters shown on either side
+	const maxBytes = utf8.UTFMax * maxExcerptSide
 	text := p.File.Text
-	before := []rune(text[max(p.Offset-4*reach, 0):p.Offset])
-	after := []rune(text[p.Offset:min(p.Offset+4*reach, len(text))])
-	for i, r := range slices.Backward(before) {
-		if r == '\n' || len(before)-i > reach {
-			before = before[i+1:]
-			break
-		}
-	}
-	if i := slices.Index(after, '\n'); i >= 0 {
-		after = after[:i]
-	}
-	printable := func(r rune) rune {
+
+	before := text[max(p.Offset-maxBytes, 0):p.Offset]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	left := printable(before)
+	left = left[max(len(left)-maxExcerptSide, 0):]
+
+	after, _, _ := strings.Cut(text[p.Offset:min(p.Offset+maxBytes, len(text))], "\n")
+	right := printable(after)
+	right = right[:min(len(right), maxExcerptSide)]
+
+	const indent = "    "
+	start := strings.TrimLeft(string(left), " ")
+	line := start + strings.TrimRight(string(right), " ")
+	caret := strings.Repeat(" ", utf8.RuneCountInString(start)) + "^"
+	return indent + line + "\n" + indent + caret
+}
+
+// printable returns text with a space for each tab or control character, so that the
+// caret lines up and the text cannot command a terminal.
+func printable(text string) []rune {
+	runes := []rune(text)
+	for i, r := range runes {
 		if !unicode.IsPrint(r) {
-			return ' '
+			runes[i] = ' '
 		}
-		return r
 	}
-	left := strings.TrimLeft(strings.Map(printable, string(before)), " ")
-	right := strings.TrimRight(strings.Map(printable, string(after[:min(len(after), reach)])), " ")
-	return "    " + left + right + "\n    " + strings.Repeat(" ", utf8.RuneCountInString(left)) + "^"
+	return runes
 }

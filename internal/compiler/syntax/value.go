@@ -1,47 +1,68 @@
 package syntax
 
-var (
-	valueWords   = words("TRUE FALSE NULL PLUS-INFINITY MINUS-INFINITY NOT-A-NUMBER")
-	literalForms = map[tokenKind]ValueForm{
-		number: Number, realNumber: Real, charString: CharString, binaryString: BinaryString, hexString: HexString,
-	}
-)
+// literalForms gives the form of each value that is a single token.
+var literalForms = map[tokenKind]ValueForm{
+	number: Number, realNumber: Real, charString: CharString, binaryString: BinaryString, hexString: HexString,
+}
 
+// value parses a value, an object or a set. It does not look inside braces.
 func (p *parser) value() *Value {
-	defer p.nest()()
+	p.enter()
+	defer p.leave()
+
 	v := &Value{Pos: p.pos()}
 	sign := ""
-	if next := p.peek(1).kind; (next == number || next == realNumber) && p.accept("-") {
-		sign = "-"
+	if next := p.peek(1).kind; p.sees("-") && (next == number || next == realNumber) {
+		sign = p.take().Text
 	}
+
 	first := p.peek(0)
-	form, literal := literalForms[first.kind]
+	form, isLiteral := literalForms[first.kind]
 	switch {
-	case literal:
-		v.Form, v.Text = form, sign+p.take().Text
+	case isLiteral:
+		v.Form = form
+		v.Text = sign + p.take().Text
 	case p.sees("{"):
-		v.Form, v.Braces = Braced, p.braces()
+		v.Form = Braced
+		v.Braces = p.braces()
 	case p.accept("CONTAINING"):
-		v.Form, v.Inner = Containing, p.value()
+		v.Form = Containing
+		v.Inner = p.value()
 	case first.kind == lowerName && p.peek(1).is(":"):
-		v.Form, v.Text = Chosen, p.take().Text
-		p.at++
+		v.Form = Chosen
+		v.Text = p.take().Text
+		p.expect(":")
 		v.Inner = p.value()
 	case p.seesValueName():
-		v.Form, v.Ref = Named, p.ref(true)
-	case first.kind == upperName && valueWords[first.text] && !p.peek(1).is(":"):
-		v.Form, v.Text = Keyword, p.take().Text
+		v.Form = Named
+		v.Ref = p.ref()
+	case first.kind == upperName && valueWords[first.text] && !p.peek(1).is(":"): // NULL : NULL begins with a type
+		v.Form = Keyword
+		v.Text = p.take().Text
 	case first.kind == upperName || p.sees("["):
-		start := p.at
-		v.Form, v.Type = Typed, p.typ()
-		if !p.accept(":") {
-			p.at = start
-			p.expected("a value")
-		}
-		v.Inner = p.value()
+		p.typedValue(v)
 	default:
 		p.expected("a value")
 	}
+	return v
+}
+
+// typedValue parses "Type : value", which is a value of an open type.
+func (p *parser) typedValue(v *Value) {
+	start := p.at
+	v.Form = Typed
+	v.Type = p.typ()
+	if !p.accept(":") {
+		p.at = start // a type alone, so point at that
+		p.expected("a value")
+	}
+	v.Inner = p.value()
+}
+
+func (p *parser) parenthesizedValue() *Value {
+	p.expect("(")
+	v := p.value()
+	p.expect(")")
 	return v
 }
 
@@ -51,26 +72,25 @@ func (p *parser) seesValueName() bool {
 	return first == lowerName || first == upperName && p.peek(1).is(".") && p.peek(2).kind == lowerName
 }
 
-// run parses values that stand side by side: the arcs of an OBJECT IDENTIFIER,
-// or a member's name and its value.
-func (p *parser) run() (values []*Value) {
+// entry parses the values that stand side by side up to the next comma.
+func (p *parser) entry() (entry Entry) {
 	for !p.done() && !p.sees(",") {
 		pos := p.pos()
-		switch named := p.peek(0).kind == lowerName; {
-		case named && p.peek(1).is("("):
+		isName := p.peek(0).kind == lowerName
+		switch {
+		case isName && p.peek(1).is("("): // an arc, such as iso(1)
 			v := &Value{Pos: pos, Form: Numbered, Text: p.take().Text}
-			p.at++
-			v.Inner = p.value()
-			p.expect(")")
-			values = append(values, v)
-		case named && len(values) == 0 && p.peek(1).is("{"):
-			values = append(values, &Value{Pos: pos, Form: Named, Ref: p.ref(false)})
+			v.Inner = p.parenthesizedValue()
+			entry = append(entry, v)
+		case isName && len(entry) == 0 && p.peek(1).is("{"):
+			// This is a member's name before its value, and not a reference with parameters.
+			entry = append(entry, &Value{Pos: pos, Form: Named, Ref: &Ref{Name: p.take()}})
 		default:
-			values = append(values, p.value())
+			entry = append(entry, p.value())
 		}
 	}
-	if values == nil {
+	if entry == nil {
 		p.expected("a value")
 	}
-	return values
+	return entry
 }
