@@ -10,15 +10,16 @@ import (
 // On Linux it is a timerfd. In an idle program Go's own timers fire up to a
 // millisecond late, which would be counted as the server's latency.
 type Alarm interface {
-	// Set has it ring after a time, and no longer when it was set to.
+	// Set makes the alarm ring after the given time. It replaces any earlier setting.
+	// Set makes the alarm ring after the given time. It replaces any earlier setting.
 	Set(after time.Duration)
-	// Wait returns when it has rung, or is closed.
+	// Wait blocks until the alarm rings or is closed.
 	Wait()
 	// Close frees it. It must be called once.
 	Close()
 }
 
-// A runtimeAlarm is on Go's own timers.
+// A runtimeAlarm is an Alarm that uses Go's own timers. It serves where there is no timerfd.
 type runtimeAlarm struct {
 	timer  *time.Timer
 	closed chan struct{}
@@ -36,8 +37,8 @@ func (a runtimeAlarm) Wait() {
 	}
 }
 
-// Sleeper returns a sleep that keeps a schedule's times. It is for one goroutine.
-// When ctx ends, the sleep returns at once and frees its timer. So the caller must end ctx.
+// Sleeper returns a sleep function that is precise enough for a schedule. Only one goroutine may call it. When ctx
+// ends, a sleep returns at once and the timer is freed, so the caller must end ctx.
 func Sleeper(ctx context.Context) func(time.Duration) {
 	alarm := NewAlarm()
 	context.AfterFunc(ctx, alarm.Close)

@@ -19,6 +19,8 @@ func NewAlarm() Alarm {
 	return kernelAlarm{file, raw}
 }
 
+// A kernelAlarm is an Alarm that uses a timerfd. The descriptor is non-blocking, so Wait parks its goroutine in
+// Go's network poller and holds no thread.
 type kernelAlarm struct {
 	file *os.File
 	raw  syscall.RawConn // keeps the descriptor from being closed and reused during a call
@@ -26,7 +28,7 @@ type kernelAlarm struct {
 
 func (a kernelAlarm) Set(after time.Duration) {
 	setting := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(max(after, 1)))} // 0 would stop it
-	// Either fails only when the alarm is closed.
+	// Both calls fail only when the alarm is closed.
 	_ = a.raw.Control(func(fd uintptr) { _ = unix.TimerfdSettime(int(fd), 0, &setting, nil) })
 }
 

@@ -15,14 +15,14 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// The metrics of a search for capacity. The truth lies between the first two.
+// The metrics of a search for capacity. The true capacity lies between the first two.
 const (
 	Capacity        = "capacity_per_second"
 	CapacityBroken  = "capacity_broken_per_second" // the lowest rate that did not hold
 	CapacityPerHour = "capacity_per_hour"
 )
 
-// The bounds of any rate.
+// The bounds of any rate, in operations per second.
 const (
 	MinRate = 0.001
 	MaxRate = 1e9
@@ -32,57 +32,68 @@ const (
 const DefaultStepDuration = 2 * time.Second
 
 const (
-	usualFirstRate = 100  // unless the load has a rate, or can estimate one
-	precision      = 1.04 // the search ends when the bracket is this narrow
+	defaultFirstRate = 100  // used if the load has no rate and cannot estimate one
+	precision        = 1.04 // the search ends when the two ends of the bracket are within this factor
 
-	// A server that does less than this share of the rate is falling behind. A lax bound
-	// on latency would not show that within one step, though it would in the end.
-	leastShareKept = 0.95
+	// A server that completes less than this fraction of the rate is falling behind. Its queue would break any
+	// bound on latency in the end, but may not break a generous one within one step.
+	minFractionKept = 0.95
 
-	// A rate that fails its confirming run is lowered, each time by twice as much.
-	mostConfirmations = 5
+	// A rate that fails its confirming run is lowered, each time by twice as much as before.
+	maxConfirmations = 5
 
-	mostSteps = 40 // after which a rate that broke is not tried again
+	// After this many steps, a rate that broke gets no second try.
+	maxSteps = 40
 )
 
-// A RateEstimator is a load that can tell at which rate a search had best begin.
+// A RateEstimator is a load that can suggest the first rate of a search.
 type RateEstimator interface {
 	EstimateRate(ctx context.Context) (float64, error)
 }
 
-// FindCapacity finds the highest rate at which a load keeps up and meets its requirements. It doubles
-// the rate until that fails, and bisects. Then it confirms both ends, the lower with a run of twice the length.
-// It tells of each step as that ends. The record is the confirming run's, with the capacity added.
-func FindCapacity(ctx context.Context, l Load, tell func(measure.CapacityStep)) (measure.Record, error) {
-	s := &search{load: l, outline: l.Outline(), tell: tell, broke: map[float64]brokenRate{}}
+// FindCapacity finds the highest rate at which a load keeps up and meets its requirements. A rate at which it does
+// so "holds", and any other "breaks".
+//
+// The search doubles the rate until one breaks, and then bisects the bracket between the two. It confirms both
+// ends: the upper with a second try, and the lower with a run of twice the length. It calls onStep after each run.
+// The record is that of the confirming run, with the capacity added.
+func FindCapacity(ctx context.Context, l Load, onStep func(measure.CapacityStep)) (measure.Record, error) {
+	s := &search{load: l, outline: l.Outline(), onStep: onStep, broke: map[float64]brokenRate{}}
 	s.length = cmp.Or(s.outline.Duration, DefaultStepDuration)
 	first, err := s.firstRate(ctx)
 	if err != nil {
 		return measure.Record{}, err
 	}
+
 	for rate := first; rate != 0; rate = s.nextRate() {
 		if _, err := s.try(ctx, rate, s.length); err != nil || ctx.Err() != nil {
 			return s.unfinished(ctx, err)
 		}
 	}
-	for attempt := 0; s.held > 0 && attempt < mostConfirmations; attempt++ {
+	return s.confirm(ctx)
+}
+
+// confirm runs the highest rate that held for twice as long, and lowers it until such a run holds.
+func (s *search) confirm(ctx context.Context) (measure.Record, error) {
+	for attempt := 0; s.held > 0 && attempt < maxConfirmations; attempt++ {
 		rate := s.held
 		holds, err := s.try(ctx, rate, 2*s.length)
-		if err == nil && ctx.Err() == nil && !holds && s.last.Metrics[measure.Ops] == 0 {
-			err = fmt.Errorf("nothing succeeds any more at %g a second, which had held", rate)
-		}
-		if err != nil || ctx.Err() != nil {
+		switch {
+		case err != nil || ctx.Err() != nil:
 			return s.unfinished(ctx, err)
-		}
-		if holds {
+		case holds:
 			return s.found(), nil
+		case s.last.Metrics[measure.Ops] == 0:
+			return s.unfinished(ctx, fmt.Errorf("nothing succeeds any more at %g a second, which had held", rate))
 		}
-		s.held = roundRate(rate / math.Pow(precision, math.Exp2(float64(attempt))))
+
+		backOff := math.Pow(precision, math.Exp2(float64(attempt))) // about 4%, 8%, 17% and so on
+		s.held = roundRate(rate / backOff)
 	}
 	return s.noRateHeld(), nil
 }
 
-// CheckForSearch finds a requirement that makes no sense in a search for capacity.
+// CheckForSearch returns an error if a requirement makes no sense in a search for capacity.
 func (s Settings) CheckForSearch() error {
 	if s.bounds(rateFigure) {
 		return errors.New("--capacity finds the rate, so it takes no --require on the rate; hold its result to that")
@@ -90,23 +101,23 @@ func (s Settings) CheckForSearch() error {
 	return nil
 }
 
-// A search is FindCapacity under way.
+// A search is the state of one call of FindCapacity.
 type search struct {
 	load    Load
 	outline Outline
-	length  time.Duration
-	tell    func(measure.CapacityStep)
+	length  time.Duration // of one step
+	onStep  func(measure.CapacityStep)
 
-	held  float64 // the highest rate that did, or 0
+	held  float64 // the highest rate that held, or 0
 	broke map[float64]brokenRate
 	steps []measure.CapacityStep
 	last  measure.Record // of the last step
 }
 
-// A brokenRate is one that has not held.
+// A brokenRate is what is known about a rate that has not held.
 type brokenRate struct {
-	times int
-	usage measure.Metrics
+	times int             // how often it broke
+	usage measure.Metrics // of its last run, to tell whether the load itself was the limit
 }
 
 func (s *search) firstRate(ctx context.Context) (float64, error) {
@@ -114,7 +125,7 @@ func (s *search) firstRate(ctx context.Context) (float64, error) {
 	if s.outline.Rate == 0 && canEstimate {
 		return estimator.EstimateRate(ctx)
 	}
-	return cmp.Or(s.outline.Rate, usualFirstRate), nil
+	return cmp.Or(s.outline.Rate, defaultFirstRate), nil
 }
 
 // broken returns the lowest rate that has not held, or 0.
@@ -127,26 +138,27 @@ func (s *search) broken() float64 {
 
 // nextRate returns the rate to try next, or 0 if the bracket is as narrow as it will get.
 func (s *search) nextRate() float64 {
-	const leastOperations = 4 // in a step
+	const minOperations = 4 // a step with fewer would show nothing
 	broken := s.broken()
 	switch {
-	case broken == 0 && 2*s.held <= MaxRate:
-		return 2 * s.held
-	case broken == 0:
-		return 0
-	case s.held == 0 && s.last.Metrics[measure.Ops] > 0 && broken/2*s.length.Seconds() >= leastOperations:
-		return roundRate(broken / 2)
-	case s.held == 0:
-		return 0
+	case broken == 0: // every rate has held so far
+		if 2*s.held <= MaxRate {
+			return 2 * s.held
+		}
+	case s.held == 0: // every rate has broken so far
+		if s.last.Metrics[measure.Ops] > 0 && broken/2*s.length.Seconds() >= minOperations {
+			return roundRate(broken / 2)
+		}
 	case broken/s.held > precision:
 		return roundRate(math.Sqrt(s.held * broken))
-	case s.broke[broken].times == 1 && len(s.steps) < mostSteps:
-		return broken // or one hiccup of the machine would cap the result
+	case s.broke[broken].times == 1 && len(s.steps) < maxSteps:
+		// Without a second try, one short stall of the machine would cap the result.
+		return broken
 	}
 	return 0
 }
 
-// roundRate keeps the three digits that can mean anything.
+// roundRate rounds a rate to three significant digits. The search is not precise enough for more.
 func roundRate(rate float64) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 3, 64), 64) // it is a number
 	return rounded
@@ -155,7 +167,7 @@ func roundRate(rate float64) float64 {
 // try runs the load at a rate, narrows the bracket, and reports whether the rate held.
 func (s *search) try(ctx context.Context, rate float64, length time.Duration) (holds bool, err error) {
 	if s.steps != nil {
-		measure.Sleep(ctx, s.length/4) // for the server to work off what the last step left
+		measure.Sleep(ctx, s.length/4) // let the server clear the backlog of the last step
 	}
 	settings := s.outline.Settings
 	settings.Rate = rate
@@ -164,6 +176,7 @@ func (s *search) try(ctx context.Context, rate float64, length time.Duration) (h
 	if err != nil || ctx.Err() != nil {
 		return false, err
 	}
+
 	step := measure.CapacityStep{Rate: rate, Broke: whatBroke(rec, settings)}
 	if latency := rec.Histograms[Latency]; latency.Count() > 0 {
 		step.P50 = latency.Percentile(50)
@@ -171,7 +184,8 @@ func (s *search) try(ctx context.Context, rate float64, length time.Duration) (h
 	}
 	s.last = rec
 	s.steps = append(s.steps, step)
-	s.tell(step)
+	s.onStep(step)
+
 	if step.Broke == "" {
 		s.held = rate
 		delete(s.broke, rate)
@@ -187,13 +201,13 @@ func whatBroke(rec measure.Record, settings Settings) string {
 		return strings.ReplaceAll(rec.Reason, "\n", "; ")
 	}
 	kept := FractionKept(&rec, settings.Schedule().TurnsBefore(settings.Duration), settings.Duration)
-	if kept < leastShareKept {
+	if kept < minFractionKept {
 		return fmt.Sprintf("the rate was not kept: it was %.1f a second", kept*settings.Rate)
 	}
 	return ""
 }
 
-// record returns that of the last step, as the record of the whole search.
+// record returns the record of the last step, changed to stand for the whole search.
 func (s *search) record() measure.Record {
 	rec := s.last
 	rec.Capacity = &measure.CapacitySearch{Steps: s.steps}
@@ -205,6 +219,7 @@ func (s *search) record() measure.Record {
 			rec.Params[i].Value = s.length.String() // a confirming run is longer
 		}
 	}
+
 	var bounds []string
 	for _, r := range s.outline.Require {
 		bounds = append(bounds, r.text)
@@ -246,6 +261,7 @@ func (s *search) noRateHeld() measure.Record {
 	return rec
 }
 
+// found returns the record of a search that has confirmed a rate.
 func (s *search) found() measure.Record {
 	rec := s.record()
 	rec.View.Show = []string{Capacity, "latency_p99_ns"}
@@ -261,12 +277,14 @@ func (s *search) found() measure.Record {
 	return rec
 }
 
-// ownLimit says why the load itself could not have gone past the rate that broke, or returns "".
+// ownLimit says why the load generator itself could not have gone past the rate that broke. It returns "" if the
+// generator was not the limit.
 func (s *search) ownLimit() string {
 	usage := s.broke[s.broken()].usage
 	if hadNoCPUToSpare(usage, s.outline.Threads) {
 		return "it had no CPU to spare; give it more cores or machines"
 	}
+
 	// By Little's law, this many operations are under way even if the server is as quick as when it was idle.
 	lightest := slices.MinFunc(s.steps, func(a, b measure.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
 	inFlight := s.broken() * time.Duration(lightest.P50).Seconds()
@@ -274,7 +292,8 @@ func (s *search) ownLimit() string {
 	if most := s.outline.MaxInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
 		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag))
 	}
-	// No pause outlasts its run.
+
+	// A pause keeps a client busy too, but for no longer than the run lasts.
 	pause := min(s.outline.Pause.Seconds(), s.outline.Warmup.Seconds()+usage[measure.Seconds])
 	if pause > 0 && inFlight+s.broken()*pause >= nearlyAll*float64(s.outline.Size) {
 		return fmt.Sprintf("it can have only %d under way at once; raise --%s", s.outline.Size, s.outline.SizeFlag)

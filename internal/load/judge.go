@@ -8,13 +8,15 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Judge holds a record to the requirements, and fails it if one is not met. It also
-// fails it for the faults, which describe its errors, unless the requirements allow those.
-func (s Settings) Judge(rec *measure.Record, faults ...string) {
+// Judge checks a record against the requirements, and fails it if one is not met. The failures describe the
+// record's errors. They fail it too, unless a requirement allows those errors and at least one operation
+// succeeded.
+func (s Settings) Judge(rec *measure.Record, failures ...string) {
 	var reasons []string
 	if rec.Status == measure.Failed {
 		reasons = append(reasons, rec.Reason)
 	}
+
 	rec.Requirements = nil
 	for _, r := range s.Require {
 		result := r.check(rec)
@@ -27,16 +29,17 @@ func (s Settings) Judge(rec *measure.Record, faults ...string) {
 			reasons = append(reasons, fmt.Sprintf("%s is not met: it was %s", r.text, result.Found))
 		}
 	}
+
 	if rec.Metrics[measure.Ops] == 0 || !s.allowsErrors(rec) {
-		reasons = append(reasons, faults...)
+		reasons = append(reasons, failures...)
 	}
 	if len(reasons) > 0 {
 		rec.Fail("%s", strings.Join(reasons, "\n"))
 	}
 }
 
-// allowsErrors reports whether every error of a record is within a bound that is
-// met: one on the whole load, or one on the error's step.
+// allowsErrors reports whether every error of a record is covered by a bound that is met. A bound covers the
+// errors of the whole load, or those of one step.
 func (s Settings) allowsErrors(rec *measure.Record) bool {
 	allowed := map[string]float64{}
 	for _, r := range s.Require {
@@ -57,11 +60,12 @@ func (s Settings) BoundsErrors() bool { return s.bounds(errorsFigure) }
 // BoundsMisses reports whether a requirement says how often the deadline may be missed.
 func (s Settings) BoundsMisses() bool { return s.bounds(missesFigure) }
 
+// bounds reports whether any requirement is about the given figure.
 func (s Settings) bounds(figure string) bool {
 	return slices.ContainsFunc(s.Require, func(r Requirement) bool { return r.figure == figure })
 }
 
-// JudgeAgain holds a sum to the requirements that its parts were held to.
+// JudgeAgain checks a sum of records against the requirements that are stored in it, which come from its parts.
 func JudgeAgain(sum *measure.Record) error {
 	var s Settings
 	for _, ofParts := range sum.Requirements {
@@ -75,7 +79,7 @@ func JudgeAgain(sum *measure.Record) error {
 	return nil
 }
 
-// JudgeSum is Judge for the sum of a load's parts, which were not held to the requirements themselves.
+// JudgeSum is Judge for the sum of a load's parts. The parts themselves were not checked against the requirements.
 func (s Settings) JudgeSum(sum *measure.Record) {
 	if sum.Metrics == nil {
 		return // no part gave a record, and the sum says so

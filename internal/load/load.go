@@ -1,17 +1,3 @@
-// Package load is what every load shares, so that a flag or a figure means the
-// same whatever the protocol.
-//
-// A load has an engine of its own, which sends work and checks the replies. It takes the rest from here:
-//
-//   - [Settings] are what the user asks of any load.
-//   - A [Schedule] says when work is due. A [Pacer] follows one in an event loop,
-//     and [Schedule.Starts] does so for a load that has a goroutine for each operation.
-//   - A [Tally] counts what came of the work, that which was never sent included.
-//   - A [Meter] measures the load's process and the server's.
-//   - [Settings.Judge] holds the record to the requirements.
-//
-// In return the load implements [Load], by which the lab runs it, divides it
-// among machines, and finds its capacity with [FindCapacity].
 package load
 
 import (
@@ -27,56 +13,58 @@ import (
 
 // A Load is work for a server. It can be run any number of times, whole or in parts.
 type Load interface {
+	// Outline describes the load without running it.
 	Outline() Outline
 
-	// RunPart runs a shard's share of the clients and of the rate. The settings are those for the
-	// whole load, and take the place of its own. If a reply was wrong or missing, or a requirement
-	// was not met, the record has failed. The error is for a load that could not be run.
+	// RunPart runs one shard's share of the clients and of the rate. The settings describe the whole load, and
+	// replace the load's own. If a reply was wrong or missing, or a requirement was not met, the record is marked
+	// as failed. An error means that the load could not be run.
 	RunPart(ctx context.Context, shard measure.Shard, settings Settings) (measure.Record, error)
 }
 
-// An Outline is what the lab needs to know of a load beforehand.
+// An Outline is what the lab needs to know about a load before running it.
 type Outline struct {
 	Settings
 	Bench string // the name of its records
 	Host  string // of its target
 
-	Size      int    // how many clients there are to divide
-	SizeFlag  string // the flag that says so, without its dashes; "" if the rate and the duration do
-	CountFlag string // the one that a Duration takes the place of
+	Size      int    // the number of clients, which shards divide among them
+	SizeFlag  string // the flag that sets Size, without dashes; "" if Size follows from the rate and the duration
+	CountFlag string // the flag that sets a count of operations, which a Duration replaces
 
-	// These say when the load itself is the limit.
-	MaxInFlight  int           // operations under way at once, or 0 if there is no bound
-	InFlightFlag string        // that sets that, if it is not SizeFlag
-	Pause        time.Duration // the mean time that an operation keeps its client beyond its latency, as in a UE's hold
-	Threads      int           // that it can keep busy
+	// A search for capacity uses these to tell whether the load generator was the limit.
+	MaxInFlight  int           // the most operations under way at once, or 0 if there is no bound
+	InFlightFlag string        // the flag that sets MaxInFlight, if that is not SizeFlag
+	Pause        time.Duration // the mean time for which an operation keeps its client beyond its latency, as in a UE's hold
+	Threads      int           // how many threads the load can keep busy
 
-	ExpectedDuration time.Duration // as far as that is known
+	ExpectedDuration time.Duration // how long a run takes, as far as that is known beforehand
 
-	// NeedsDeadline says that the deadline is what the load measures. So it is never meant
-	// for a cluster's Job, and a server that keeps it at no rate has a capacity of 0.
+	// NeedsDeadline is set if the deadline is what the load measures. Then --deadline never means the deadline of
+	// a Kubernetes Job, and a server that meets it at no rate has a capacity of 0.
 	NeedsDeadline bool
 }
 
 // Settings are what the user asks of any load.
 type Settings struct {
-	Rate     float64       // operations a second in all, or 0 for no schedule
-	Ramp     time.Duration // over which the rate rises, or with no rate the clients join
-	Warmup   time.Duration
-	Duration time.Duration // if not 0, how long to measure, in place of a count of operations
-	Deadline time.Duration // if not 0, an operation that takes longer has missed it
+	Rate     float64       // operations per second over all clients, or 0 for no schedule
+	Ramp     time.Duration // the time over which the rate rises or, without a rate, the clients join
+	Warmup   time.Duration // how long to run before measuring
+	Duration time.Duration // if not 0, how long to measure, instead of a count of operations
+	Deadline time.Duration // if not 0, an operation that takes longer counts as a miss
 
-	ServerPID int           // of a process to measure too, or 0
+	ServerPID int           // a process to measure too, or 0
 	Require   []Requirement `json:"-"`
 
-	// AwaitStart, if set, is called when the load is ready to begin. It returns when it may, or ctx has ended.
+	// AwaitStart, if set, is called when the load is ready. It blocks until the load may begin or ctx ends. The
+	// parts of a divided load use it to start together.
 	AwaitStart func(ctx context.Context) `json:"-"`
 }
 
 // ErrInterruptedEarly is the error of a load that was stopped while it waited for its start.
 var ErrInterruptedEarly = errors.New("interrupted before the start")
 
-// Begin returns when the load may begin.
+// Begin blocks until the load may begin. It returns ErrInterruptedEarly if ctx ends first.
 func (s Settings) Begin(ctx context.Context) error {
 	if s.AwaitStart != nil {
 		s.AwaitStart(ctx)
@@ -102,11 +90,11 @@ func NoteInterruption(ctx context.Context, rec *measure.Record) {
 // A Step is a named part of a load, which has figures of its own.
 type Step struct {
 	Name     string
-	Prefix   string // of its histogram Latency, and of its counts Ops, Errors, Unsent and Requests
-	Repeated bool
+	Prefix   string // begins the names of its Latency histogram and its Ops, Errors, Unsent and Requests metrics
+	Repeated bool   // only a repeated step has a rate
 }
 
-// Check finds a requirement that a load with those steps could not be held to.
+// Check returns an error if a requirement cannot apply to a load with the given steps.
 func (s Settings) Check(steps []Step) error {
 	for _, r := range s.Require {
 		if r.figure == missesFigure && s.Deadline == 0 {
@@ -143,21 +131,22 @@ func (s Settings) AddParams(params measure.Params) measure.Params {
 	return params
 }
 
+// The names of the parameters that a search for capacity rewrites.
 const (
 	rateParam     = "rate"
 	durationParam = "duration"
 )
 
-// Needs are what a load takes from around it, and so what another machine must be given to run it.
+// Needs are what a load reads from its surroundings. Another machine must be given them to run it.
 type Needs struct {
-	Variables []string // of the environment
-	Files     []string // that are named by relative paths
+	Variables []string // names of environment variables
+	Files     []string // files that are named by relative paths
 	Literals  []Literal
-	ReadErr   error // why some of the Files could not be searched for Literals
+	ReadErr   error // why one of the Files could not be searched for Literals
 }
 
-// A Literal is a named value that stands written out, such as a header. It may be a secret.
+// A Literal is a named value that is written out in a load's input, such as a header. It may be a secret.
 type Literal struct {
 	Name, Value string
-	File        string // if it is a column of a file that travels
+	File        string // set if the value comes from a column of one of the Files
 }

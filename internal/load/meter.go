@@ -11,19 +11,20 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A Meter measures the time, CPU and memory of a load and of its server, from each Start to its Stop.
+// A Meter measures the time, CPU and memory of a load and of its server. It can be started and stopped many times,
+// and adds up those periods.
 type Meter struct {
 	clientPID, serverPID int
 	server               *serverTrends // nil if there is no server to measure
 
-	earlier measure.Record // the stretches that have ended
-	current *measure.Meter // nil between them
+	earlier measure.Record // the sum of the periods that have ended
+	current *measure.Meter // nil between periods
 
 	stopSampling func()
 }
 
-// NewMeter returns a meter that has not started. ClientPID is the process
-// that does the load's work with its children, or 0 for this process alone.
+// NewMeter returns a meter that has not started. The load's work is done by the process clientPID and its
+// children, or by this process alone if clientPID is 0.
 func (s Settings) NewMeter(clientPID int) *Meter {
 	m := &Meter{clientPID: clientPID, serverPID: s.ServerPID}
 	m.earlier.Metrics = measure.Metrics{}
@@ -33,7 +34,7 @@ func (s Settings) NewMeter(clientPID int) *Meter {
 	return m
 }
 
-// Start begins a stretch of measuring, and returns the time.
+// Start begins a period of measuring, and returns the current time.
 func (m *Meter) Start() time.Time {
 	if m.clientPID == 0 {
 		m.current = new(measure.Start(m.serverPID))
@@ -45,6 +46,7 @@ func (m *Meter) Start() time.Time {
 	sampling, cancel := context.WithCancel(context.Background())
 	var sampler sync.WaitGroup
 	if m.server != nil {
+		// The series leave out the gaps between periods, so this period continues where the last one ended.
 		origin := now.Add(-time.Duration(m.earlier.Metrics[measure.Seconds] * float64(time.Second)))
 		sampler.Go(func() { m.server.sample(sampling, origin) })
 	}
@@ -55,7 +57,7 @@ func (m *Meter) Start() time.Time {
 	return now
 }
 
-// Stop ends the stretch.
+// Stop ends the current period.
 func (m *Meter) Stop() {
 	m.earlier = m.usage()
 	m.current = nil
@@ -71,7 +73,7 @@ func (m *Meter) Record() measure.Record {
 	return rec
 }
 
-// usage returns the sum of all stretches.
+// usage returns the sum of all periods, including the current one.
 func (m *Meter) usage() measure.Record {
 	if m.current == nil {
 		rec := m.earlier
@@ -89,8 +91,8 @@ func (m *Meter) usage() measure.Record {
 	return rec
 }
 
-// WarnIfSaturated says so if a load may have measured itself. In a trial the lab
-// does that instead, since it knows which cores the load and its server had.
+// WarnIfSaturated adds a warning if the load generator may have been the bottleneck. In a trial it does nothing:
+// the lab warns instead, since it knows which cores the load and the server had.
 func WarnIfSaturated(rec *measure.Record, threads int) {
 	if hadNoCPUToSpare(rec.Metrics, threads) && os.Getenv(measure.EnvTrial) == "" {
 		rec.Warnings = append(rec.Warnings, "The load generator had no CPU to spare, so the server may be faster than it shows. "+
@@ -98,8 +100,11 @@ func WarnIfSaturated(rec *measure.Record, threads int) {
 	}
 }
 
-// hadNoCPUToSpare reports whether the load of a record kept all its threads busy, so that it may have measured itself.
+// hadNoCPUToSpare reports whether the metrics show a load that kept all its threads busy.
 func hadNoCPUToSpare(m measure.Metrics, threads int) bool {
-	const saturated, leastSeconds = 0.9, 0.5
-	return m[measure.Seconds] > leastSeconds && m[measure.CPUSeconds] > saturated*m[measure.Seconds]*float64(threads)
+	const (
+		saturated  = 0.9 // of the threads' time
+		minSeconds = 0.5 // a shorter run is too coarse to tell
+	)
+	return m[measure.Seconds] > minSeconds && m[measure.CPUSeconds] > saturated*m[measure.Seconds]*float64(threads)
 }

@@ -12,14 +12,15 @@ import (
 //
 // Its times count from the start of a phase, such as the warm-up.
 type Schedule struct {
-	Rate float64       // turns a second, or 0 if they are not scheduled
-	Ramp time.Duration // over which the rate rises evenly from nothing
+	Rate float64       // turns per second, or 0 if they are not scheduled
+	Ramp time.Duration // the time over which the rate rises evenly from zero
 
-	Lag    time.Duration // of the first turn, so that the shares of a schedule take turns
-	Passed time.Duration // in earlier phases, which the ramp includes
+	Lag    time.Duration // delays every turn, so that the shares of one schedule interleave
+	Passed time.Duration // the length of the earlier phases; the ramp began with the first of them
 }
 
-// Share returns the schedule of the share at an index, which has so many of all the clients.
+// Share returns the schedule of one event loop among several. Its rate is in proportion to its clients, and its
+// index staggers it against the other loops.
 func (s Schedule) Share(index, clients, all int) Schedule {
 	if s.Rate > 0 && all > 0 {
 		s.Lag = TimeFor(float64(index), s.Rate)
@@ -28,20 +29,21 @@ func (s Schedule) Share(index, clients, all int) Schedule {
 	return s
 }
 
-// MaxDuration is the most that any time of a load may be.
+// MaxDuration is the upper bound of every duration that a user can give a load.
 const MaxDuration = 1000 * time.Hour
 
-// TimeFor returns how long so many turns take at a steady rate, or 0 if there is no rate.
+// TimeFor returns how long a number of turns takes at a steady rate, or 0 if there is no rate.
 func TimeFor(turns, rate float64) time.Duration {
 	if rate == 0 {
 		return 0
 	}
-	const most = 100 * MaxDuration // far from overflowing a sum
-	return time.Duration(min(turns/rate, most.Seconds()) * float64(time.Second))
+	const limit = 100 * MaxDuration // far from overflowing a sum
+	return time.Duration(min(turns/rate, limit.Seconds()) * float64(time.Second))
 }
 
-// Due returns the time of a turn, counted from 0. There must be a rate.
+// Due returns the time of a turn. Turns are numbered from 0. The schedule must have a rate.
 func (s Schedule) Due(turn int64) time.Duration {
+	// Find when the turn would be due without a ramp, and then invert atFullRate.
 	steady := s.atFullRate(s.Passed) + s.Lag + TimeFor(float64(turn), s.Rate)
 	if steady < s.Ramp/2 {
 		return time.Duration(math.Sqrt(2*float64(s.Ramp)*float64(steady))) - s.Passed
@@ -51,12 +53,13 @@ func (s Schedule) Due(turn int64) time.Duration {
 
 // TurnsBefore returns how many turns are due before t.
 func (s Schedule) TurnsBefore(t time.Duration) int64 {
-	const rounding = 1e-6 // or 0.07 s at 100 a second would be eight turns
+	const rounding = 1e-6 // without it, 0.07 s at 100 per second would be eight turns
 	steady := s.atFullRate(s.Passed+t) - s.atFullRate(s.Passed) - s.Lag
 	return max(0, int64(math.Ceil(steady.Seconds()*s.Rate-rounding)))
 }
 
-// atFullRate returns how long the full rate would take over the turns before t, counted from the start of the ramp.
+// atFullRate returns how long the turns before t would take at the full rate. The time t counts from the start of
+// the ramp. The rate rises linearly, so the result is t²/(2·Ramp) during the ramp, and t - Ramp/2 after it.
 func (s Schedule) atFullRate(t time.Duration) time.Duration {
 	if t < s.Ramp {
 		return time.Duration(float64(t) * float64(t) / float64(2*s.Ramp))
@@ -64,13 +67,14 @@ func (s Schedule) atFullRate(t time.Duration) time.Duration {
 	return t - s.Ramp/2
 }
 
-// JoinTime returns when a client joins a load that has a ramp and no rate. That may be in an earlier phase.
+// JoinTime returns when a client joins a load that has a ramp and no rate. A negative time lies in an earlier
+// phase.
 func (s Schedule) JoinTime(client, clients int) time.Duration {
 	return time.Duration(float64(s.Ramp)*float64(client)/float64(clients)) - s.Passed
 }
 
-// Starts yields the numbers from 0 to n-1 as they fall due, each with its time. Without a rate,
-// they are clients that join over the ramp. It ends early when ctx does.
+// Starts yields the numbers from 0 to n-1, each with its due time, and sleeps until each is due. Without a rate
+// they stand for clients that join over the ramp. It stops early when ctx ends.
 func (s Schedule) Starts(ctx context.Context, began time.Time, n int) iter.Seq2[int, time.Duration] {
 	return func(yield func(int, time.Duration) bool) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -28,23 +28,28 @@ func (s *serverTrends) sample(ctx context.Context, origin time.Time) {
 		isLast := ctx.Err() != nil
 		usage, err := measure.Sample(s.pid)
 		if err != nil || usage.RSS == 0 {
-			return // it has ended, as the meter will say
+			return // the process has ended, which the meter reports
 		}
+
 		at := time.Since(origin)
 		s.mu.Lock()
 		s.rss.Add(at.Seconds(), float64(usage.RSS))
+		// The last reading may follow the one before too closely to give a CPU percentage.
 		if lastAt > 0 && at-lastAt > every/2 && usage.CPU >= last.CPU {
 			s.cpu.Add(at.Seconds(), 100*float64(usage.CPU-last.CPU)/float64(at-lastAt))
 		}
 		s.mu.Unlock()
+
 		if isLast {
 			return
 		}
-		last, lastAt = usage, at
+		last = usage
+		lastAt = at
 		measure.Sleep(ctx, every)
 	}
 }
 
+// addTo adds the series of the server's memory and CPU to a record.
 func (s *serverTrends) addTo(rec *measure.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

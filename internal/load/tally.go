@@ -7,33 +7,32 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// The names in a load's record, beside those of package measure.
+// The names of a load's metrics, in addition to those of package measure.
 const (
 	Latency        = "latency_ns" // a histogram
 	Unsent         = "unsent"
 	DeadlineMisses = "deadline_misses"
 
-	// Rejected is how many operations the server declined, as its protocol lets it.
-	// They do not fail a load, but a bound on errors counts them.
+	// Rejected counts the operations that the server declined in a way that its protocol allows. They do not fail
+	// a load, but a bound on errors counts them.
 	Rejected = "turned_away"
 
-	// A load that counts the errors of its set-up or warm-up says how many operations
-	// it began in all, and how many of its errors came while it was not measuring.
+	// A load that counts the errors of its set-up or warm-up also gives these two. Requests is how many operations
+	// it began in all. UnmeasuredErrors is how many errors came while it was not measuring.
 	Requests         = "requests"
 	UnmeasuredErrors = "unmeasured_errors"
 )
 
-// A Tally is what came of the operations while a load was measuring. Its times
-// count from when that began. It is not safe for concurrent use.
+// A Tally holds the outcomes of the operations while a load was measuring. Its times count from the start of
+// measuring. It is not safe for concurrent use.
 //
-// A quick failure is counted and not timed, since it would flatter the figures.
-// An operation that timed out or was never sent is timed at its wait so far,
-// since leaving it out would hide the worst.
+// A quick failure is counted but not timed, since it would make the latency look better. An operation that timed
+// out or was never sent is timed at its wait so far, since leaving it out would hide the worst cases.
 //
-// The fields are exported for a worker process to send.
+// The fields are exported so that a worker process can send them as JSON.
 type Tally struct {
 	Latency  *measure.Histogram `json:"latency_ns"`
-	Done     int64              `json:"done"` // and verified
+	Done     int64              `json:"done"` // operations with a correct reply
 	Failed   int64              `json:"failed"`
 	Unsent   int64              `json:"unsent"`
 	Misses   int64              `json:"misses"`
@@ -47,20 +46,20 @@ func (s Settings) NewTally() *Tally {
 	return &Tally{Latency: measure.NewHistogram(), Timeline: newTimeline(), deadline: s.Deadline}
 }
 
-// AddSuccess counts an operation that was due at one time, and had its right reply at another.
+// AddSuccess counts an operation whose correct reply has just arrived.
 func (t *Tally) AddSuccess(due, now time.Duration) {
 	t.Done++
 	t.Timeline.at(now).Done++
 	t.timeAgainstDeadline(due, now)
 }
 
-// AddAbandoned counts an operation that was under way when the load was stopped. That is no fault of the server.
+// AddAbandoned times an operation that was under way when the load was stopped. It does not count as an error.
 func (t *Tally) AddAbandoned(due, now time.Duration) {
 	t.timeAgainstDeadline(due, now)
 }
 
 func (t *Tally) timeAgainstDeadline(due, now time.Duration) {
-	t.time(due, now, 1)
+	t.addLatency(due, now, 1)
 	if now-due > t.deadline {
 		t.Misses++
 	}
@@ -76,13 +75,13 @@ func (t *Tally) AddFailure(now time.Duration) {
 // AddTimeout counts an operation that was given up.
 func (t *Tally) AddTimeout(due, now time.Duration) {
 	t.AddFailure(now)
-	t.time(due, now, 1)
+	t.addLatency(due, now, 1)
 }
 
 // AddUnsent counts operations that were due, and had found no free client when the load ended.
 func (t *Tally) AddUnsent(due, now time.Duration, count int64) {
 	t.AddUnscheduled(count)
-	t.time(due, now, count)
+	t.addLatency(due, now, count)
 }
 
 // AddUnscheduled counts operations that were never sent, and have no time at which they were due.
@@ -91,7 +90,7 @@ func (t *Tally) AddUnscheduled(count int64) {
 	t.Misses += count
 }
 
-func (t *Tally) time(due, now time.Duration, count int64) {
+func (t *Tally) addLatency(due, now time.Duration, count int64) {
 	t.Latency.AddMany(int64(now-due), count)
 	t.Timeline.addLatency(due, now-due, count)
 }
@@ -106,7 +105,7 @@ func (t *Tally) Merge(more *Tally) {
 	t.Timeline.merge(&more.Timeline)
 }
 
-// AddTo completes a record that a [Meter] gave.
+// AddTo adds the counts, the latencies and their series to a record from a [Meter].
 func (t *Tally) AddTo(rec *measure.Record) {
 	rec.Metrics[measure.Ops] = float64(t.Done)
 	rec.Metrics[Unsent] = float64(t.Unsent)
@@ -120,7 +119,7 @@ func (t *Tally) AddTo(rec *measure.Record) {
 	t.Timeline.addTo(rec)
 }
 
-// WarnIfUnsent says so if work was left unsent. The remedy says how to have more clients.
+// WarnIfUnsent adds a warning if work was left unsent. The remedy tells the user how to get more clients.
 func (t *Tally) WarnIfUnsent(rec *measure.Record, remedy string) {
 	if t.Unsent > 0 {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: some requests were still waiting to be sent at the end. "+
@@ -128,7 +127,8 @@ func (t *Tally) WarnIfUnsent(rec *measure.Record, remedy string) {
 	}
 }
 
-// FractionKept returns the share of the work due in so long that the server got through in as long.
+// FractionKept returns how well the server kept up, where 1 is fully. The given number of operations was due
+// within length. The fraction falls if fewer of them ended, or if they took longer than that.
 func FractionKept(rec *measure.Record, due int64, length time.Duration) float64 {
 	// Even a server that keeps up answers the last request some time after the end.
 	seconds := rec.Metrics[measure.Seconds]

@@ -8,37 +8,43 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A timeline follows a load's rate and latency second by second. So that memory does not
-// grow with the length of a run, it joins neighbours whenever there would be too many.
+// A timeline follows a load's rate and latency second by second. To bound its memory, it joins neighbouring
+// intervals whenever there would be too many. A measure.Trend does the same, but holds only sums and extremes, and
+// percentiles need a histogram for each interval.
 //
 // A latency belongs to the time at which its operation was due, and a count to the time at which it ended.
 type timeline struct {
 	Width     time.Duration
 	Intervals []interval
 
-	// The mean and the maximum take little room, and so can show a stall of a few milliseconds.
+	// Fine holds the mean and the maximum latency. They need little memory, so its intervals can be short enough
+	// to show a stall of a few milliseconds.
 	Fine *measure.Trend
 }
 
+// An interval holds the operations of one Width of time.
 type interval struct {
 	Done, Failed int64
 	Latency      *measure.Histogram `json:",omitempty"`
 }
 
-const mostIntervals = 300
+const maxIntervals = 300
 
 func newTimeline() timeline {
 	return timeline{Width: time.Second, Fine: newTrend()}
 }
 
 func newTrend() *measure.Trend {
-	const mostPoints, firstWidth = 500, 0.01
-	return measure.NewTrend(mostPoints, firstWidth)
+	const (
+		maxPoints  = 500
+		firstWidth = 0.01 // seconds
+	)
+	return measure.NewTrend(maxPoints, firstWidth)
 }
 
 // at returns the interval that holds a time.
 func (t *timeline) at(when time.Duration) *interval {
-	for when >= mostIntervals*t.Width {
+	for when >= maxIntervals*t.Width {
 		t.widen()
 	}
 	i := int(max(when, 0) / t.Width)
@@ -48,6 +54,7 @@ func (t *timeline) at(when time.Duration) *interval {
 	return &t.Intervals[i]
 }
 
+// widen doubles the width of the intervals by joining them in pairs.
 func (t *timeline) widen() {
 	var joined []interval
 	for pair := range slices.Chunk(t.Intervals, 2) {
@@ -106,7 +113,7 @@ func (t *timeline) addTo(rec *measure.Record) {
 			p50 = append(p50, [2]float64{middle, each.Latency.Percentile(50)})
 			p99 = append(p99, [2]float64{middle, each.Latency.Percentile(99)})
 		}
-		// The last replies come just after a whole second, and so short a time gives no rate.
+		// The last replies come just after a whole second. So short an interval would give a misleading rate.
 		if length >= width/10 || i == 0 && length > 0 {
 			done = append(done, [2]float64{middle, float64(each.Done) / length})
 			failed = append(failed, [2]float64{middle, float64(each.Failed) / length})
@@ -122,7 +129,7 @@ func (t *timeline) addTo(rec *measure.Record) {
 	addSeries(rec, "latency_max_ns", t.Fine.Max())
 }
 
-// addSeries gives a record a series over time, with only the digits that mean something.
+// addSeries adds a series over time to a record. It rounds the points in place, to keep the record small.
 func addSeries(rec *measure.Record, name string, s measure.Series) {
 	if len(s) == 0 {
 		return

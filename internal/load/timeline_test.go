@@ -22,7 +22,7 @@ func TestALongRunKeepsFewPoints(t *testing.T) {
 		tally.AddSuccess(due, due+ms)
 	}
 	rate := seriesOf(tally, length)["ops_per_second_by_seconds"]
-	if len(rate) > mostIntervals || len(rate) < mostIntervals/2 {
+	if len(rate) > maxIntervals || len(rate) < maxIntervals/2 {
 		t.Errorf("there are %d points", len(rate))
 	}
 	for _, xy := range rate {
