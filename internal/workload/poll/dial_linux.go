@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The faults of Dial that a load tells from the rest, with errors.Is.
+// The errors of Dial that a load treats specially. Test for them with errors.Is.
 var (
-	ErrUnreachable = errors.New("cannot connect") // the target's fault; it comes with an errno
+	ErrUnreachable = errors.New("cannot connect") // the target is to blame; an errno is wrapped too
 	ErrNoPorts     = errors.New("the local ports are used up, and a closed one rests for a minute; " + WidenPorts)
 )
 
@@ -29,18 +29,19 @@ type Dialer struct {
 
 	family    int
 	target    unix.Sockaddr
-	block     int
-	perSource int // 0 leaves the source to the kernel
-	dialed    int
+	block     int // selects the range of source addresses
+	perSource int // connects from each source address; 0 leaves the source to the kernel
+	dialed    int // connects so far
 }
 
-// NewDialer returns one of the dialers that will make so many connects to target
-// in all. If those are too many for one source address and the target has many,
-// it connects from 127.(1+block).0.0/16, and moves on whenever one has had its fill.
+// NewDialer returns a dialer for a load that makes the given number of connects to target, over all its dialers.
+//
+// One source address may have too few ports for that. If the target is on the IPv4 loopback, the dialer then
+// connects from the addresses of 127.(1+block).0.0/16, one after another.
 func NewDialer(target *net.TCPAddr, connects, block int) Dialer {
 	d := Dialer{NoDelay: true, block: block % MaxBlocks}
 	d.family, d.target = sockaddr(target)
-	// connect(2) tries the even ports first, and then slows to a crawl.
+	// Use only a quarter of the ports: connect(2) tries the even ones first, and gets very slow as they run out.
 	if perSource := max(1, LocalPorts()/4); HasManySources(target) && connects > perSource {
 		d.perSource = perSource
 	}
@@ -59,10 +60,10 @@ func LocalPorts() int {
 	return high - low + 1
 }
 
-// Dial starts a connect, and returns when on the loop's clock it began. The
-// socket is watched for everything, edge-triggered, so that it is never touched
-// again: its first event ends the connect, and is for ConnectError. Unless the
-// error is ErrUnreachable, the fault is on our side.
+// Dial starts a connect, and returns the socket and the time at which the connect began.
+//
+// The socket is watched for all events, edge-triggered, so its registration never has to change. Its first event
+// ends the connect: pass that to ConnectError. Any error but ErrUnreachable is a problem on our side.
 func (l *Loop) Dial(d *Dialer, token int) (fd int, began time.Duration, err error) {
 	fd, err = NewSocket(d.family)
 	if err != nil {
@@ -88,9 +89,9 @@ func (l *Loop) Dial(d *Dialer, token int) (fd int, began time.Duration, err erro
 	return fd, began, nil
 }
 
-// whyUnavailable tells a lack of ports from a lack of any address to connect
-// from, as for ::1 where IPv6 is off. A datagram socket has ports of its own,
-// and its connect sends nothing.
+// whyUnavailable explains EADDRNOTAVAIL. Either the ports are used up, or there is no address to connect from, as
+// for ::1 where IPv6 is off. A datagram socket tells which: it has ports of its own, and its connect sends
+// nothing.
 func (d *Dialer) whyUnavailable() error {
 	fd, err := unix.Socket(d.family, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
@@ -103,7 +104,8 @@ func (d *Dialer) whyUnavailable() error {
 	return ErrNoPorts
 }
 
-// ConnectError returns why a connect failed, given its first event, or 0.
+// ConnectError takes the first event of a socket from Dial. It returns why the connect failed, or 0 if it
+// succeeded.
 func ConnectError(fd int, first Event) unix.Errno {
 	if first.Events&unix.EPOLLERR == 0 {
 		return 0
@@ -114,6 +116,7 @@ func ConnectError(fd int, first Event) unix.Errno {
 	return unix.ECONNREFUSED
 }
 
+// bindSource binds a socket to the dialer's current source address, if the dialer chooses its own.
 func (d *Dialer) bindSource(fd int) error {
 	if d.perSource == 0 {
 		return nil
@@ -121,9 +124,13 @@ func (d *Dialer) bindSource(fd int) error {
 	n := 1 + d.dialed/d.perSource
 	d.dialed++
 	source := unix.SockaddrInet4{Addr: [4]byte{127, byte(1 + d.block), byte(n >> 8), byte(n)}}
-	// The port is left to connect, which can share one among destinations.
-	if err := errors.Join(unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_BIND_ADDRESS_NO_PORT, 1), unix.Bind(fd, &source)); err != nil {
-		return fmt.Errorf("cannot connect from %v: %w; give the loopback interface all of 127.0.0.0/8", netip.AddrFrom4(source.Addr), err)
+
+	// Leave the choice of port to connect, which can use one port for several destinations.
+	optionErr := unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_BIND_ADDRESS_NO_PORT, 1)
+	bindErr := unix.Bind(fd, &source)
+	if err := errors.Join(optionErr, bindErr); err != nil {
+		return fmt.Errorf("cannot connect from %v: %w; give the loopback interface all of 127.0.0.0/8",
+			netip.AddrFrom4(source.Addr), err)
 	}
 	return nil
 }

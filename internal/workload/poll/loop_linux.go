@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The times to wait until that need no alarm.
+// Special arguments of Loop.Wait, which need no alarm.
 const (
 	AtOnce time.Duration = 0
 	Never  time.Duration = math.MaxInt64
@@ -21,19 +21,19 @@ const (
 // ErrStopped is what a Loop's Wait returns once its context has ended.
 var ErrStopped = errors.New("interrupted")
 
-// A Loop is a Set with a clock. Its times are durations since it was made, which
-// take one reading of one clock. Negative tokens are its own.
+// A Loop is a Set with a clock, an alarm and a context. Its times are durations since it was made, which are
+// cheaper to read than a time.Time. It reserves the negative tokens for itself.
 type Loop struct {
 	*Set
 	epoch   time.Time
-	bell    *CancelFD
-	alarm   int // a timerfd, since epoll's own timeout is in milliseconds
-	alarmAt time.Duration
+	cancel  *CancelFD
+	alarm   int           // a timerfd, since epoll's own timeout is in whole milliseconds
+	alarmAt time.Duration // when the alarm is set to ring, or Never
 }
 
 const (
-	bellToken  = -1
-	alarmToken = -2
+	cancelToken = -1
+	alarmToken  = -2
 )
 
 // NewLoop returns a loop that runs until ctx ends.
@@ -42,16 +42,21 @@ func NewLoop(ctx context.Context) (*Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	bell, err := NewCancelFD(ctx)
+	cancel, err := NewCancelFD(ctx)
 	if err != nil {
 		set.Close()
 		return nil, err
 	}
-	l := &Loop{Set: set, epoch: time.Now(), bell: bell, alarmAt: Never}
+
+	l := &Loop{Set: set, epoch: time.Now(), cancel: cancel, alarmAt: Never}
 	l.alarm, err = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC)
 	err = os.NewSyscallError("timerfd_create", err)
 	if err == nil {
-		err = errors.Join(l.Add(bell.FD, unix.EPOLLIN, bellToken), l.Add(l.alarm, unix.EPOLLIN|unix.EPOLLET, alarmToken))
+		err = l.Add(cancel.FD, unix.EPOLLIN, cancelToken)
+	}
+	if err == nil {
+		// Edge-triggered, so that the timerfd never has to be read.
+		err = l.Add(l.alarm, unix.EPOLLIN|unix.EPOLLET, alarmToken)
 	}
 	if err != nil {
 		l.Close()
@@ -63,9 +68,9 @@ func NewLoop(ctx context.Context) (*Loop, error) {
 // Now returns the time on the loop's clock.
 func (l *Loop) Now() time.Duration { return time.Since(l.epoch) }
 
-// Wait returns the events that there are, or waits for some until the clock
-// reads until. It may return early with none. They are valid until the next call.
-// Each change of until, other than to AtOnce or Never, costs a system call.
+// Wait returns the pending events, or waits for some until the clock reads until. It may return early with none.
+// The events are valid until the next call. Each change of until, other than to AtOnce or Never, costs a system
+// call.
 func (l *Loop) Wait(until time.Duration) ([]Event, error) {
 	timeout := Forever
 	if until == AtOnce {
@@ -74,15 +79,18 @@ func (l *Loop) Wait(until time.Duration) ([]Event, error) {
 		return nil, err
 	}
 	events, err := l.Set.Wait(timeout)
-	return slices.DeleteFunc(events, func(e Event) bool {
+
+	// Act on the loop's own events, and leave the rest to the caller.
+	events = slices.DeleteFunc(events, func(e Event) bool {
 		switch e.Token() {
-		case bellToken:
+		case cancelToken:
 			err = ErrStopped
 		case alarmToken:
 			l.alarmAt = Never
 		}
 		return e.Token() < 0
-	}), err
+	})
+	return events, err
 }
 
 func (l *Loop) setAlarm(at time.Duration) error {
@@ -97,7 +105,7 @@ func (l *Loop) setAlarm(at time.Duration) error {
 // Close frees the loop, and leaves its connections open.
 func (l *Loop) Close() {
 	l.Set.Close()
-	l.bell.Close()
+	l.cancel.Close()
 	unix.Close(l.alarm)
 }
 
@@ -105,22 +113,23 @@ func (l *Loop) Close() {
 // event loop can wait for that too.
 type CancelFD struct {
 	FD   int
-	file *os.File // so that a late ring cannot reach a descriptor that was reused
-	stop func() bool
+	file *os.File    // owns FD, so that a late write cannot reach a descriptor that was closed and reused
+	stop func() bool // stops watching the context
 }
 
-// NewCancelFD returns a bell that rings when ctx ends.
+// NewCancelFD returns a descriptor that becomes readable when ctx ends.
 func NewCancelFD(ctx context.Context) (*CancelFD, error) {
 	fd, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
-	file := os.NewFile(uintptr(fd), "bell")
-	return &CancelFD{fd, file, context.AfterFunc(ctx, func() { _ = binary.Write(file, binary.NativeEndian, uint64(1)) })}, nil
+	file := os.NewFile(uintptr(fd), "cancel")
+	stop := context.AfterFunc(ctx, func() { _ = binary.Write(file, binary.NativeEndian, uint64(1)) })
+	return &CancelFD{FD: fd, file: file, stop: stop}, nil
 }
 
-// Close frees the bell.
-func (b *CancelFD) Close() {
-	b.stop()
-	b.file.Close()
+// Close frees the descriptor.
+func (c *CancelFD) Close() {
+	c.stop()
+	c.file.Close()
 }

@@ -12,27 +12,26 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
-// A client is a shard: one event loop, and its connections. It is built as the
-// epoll engine is, since a load that costs more than its server measures itself.
-// Its times are on the loop's clock.
+// A client is a shard that runs in this process: one event loop and its connections. It uses epoll directly,
+// because a load that costs more CPU than its server measures only itself. Its times are on the loop's clock.
 type client struct {
 	share
 	payload
 	loop   *poll.Loop
 	dialer poll.Dialer
-	buf    []byte
-	conns  []conn // those that talk come first
+	buf    []byte // for reading; all connections share it
+	conns  []conn // the active ones come first
 	stage  stage
-	talked time.Duration // in earlier rounds
+	talked time.Duration // the length of the talk steps of earlier rounds
 }
 
-// A stage is the state of one step.
+// A stage is a client's state during one step.
 type stage struct {
 	step
 	tally
 	load.Pacer
 	origin time.Duration    // what the tally's times count from
-	busy   int              // connections that await a connect or a reply
+	busy   int              // how many connections wait for a connect or a reply
 	free   load.Queue[conn] // connections that await their turn
 	err    error
 }
@@ -42,8 +41,14 @@ func newClient(ctx context.Context, s share) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{share: s, payload: newPayload(s.Size, s.Expect), loop: loop,
-		dialer: poll.NewDialer(s.Target, s.Connects, s.Index), buf: make([]byte, chunk), conns: make([]conn, s.Conns)}
+	c := &client{
+		share:   s,
+		payload: newPayload(s.Size, s.Expect),
+		loop:    loop,
+		dialer:  poll.NewDialer(s.Target, s.Connects, s.Index),
+		buf:     make([]byte, chunk),
+		conns:   make([]conn, s.Conns),
+	}
 	c.dialer.NoDelay = s.NoDelay
 	for i := range c.conns {
 		c.conns[i] = conn{index: i, window: firstWindow(s.FirstID + i)}
@@ -52,11 +57,13 @@ func newClient(ctx context.Context, s share) (*client, error) {
 	return c, nil
 }
 
+// do takes one step. The loop watches the context that newClient was given.
 func (c *client) do(_ context.Context, s step) (tally, error) {
 	now := c.loop.Now()
 	c.stage = stage{step: s, tally: c.newTally(), origin: now - c.talked, free: load.NewQueue[conn](len(c.conns))}
 	st := &c.stage
 	st.Pacer = load.Pacer{Began: now, End: load.Never}
+
 	switch s {
 	case stepOpen:
 		for i := range c.conns {
@@ -68,20 +75,22 @@ func (c *client) do(_ context.Context, s step) (tally, error) {
 	case stepTalk:
 		c.startTalking(c.Requests, c.Duration)
 	case stepClose:
-		c.hangUpAll()
+		c.closeConns()
 	default:
 		return tally{}, fmt.Errorf("there is no step %q", s)
 	}
-	isWhole := c.run()
+
+	completed := c.run()
 	if s == stepTalk {
-		c.countUnsent(isWhole)
+		c.countUnsent(completed)
 		c.talked += c.loop.Now() - st.Began
 		c.OwnSchedule.Passed = c.Warmup + c.talked
 	}
 	return st.tally, st.err
 }
 
-// startTalking readies the active connections to make so many requests each, or else to talk for so long.
+// startTalking queues the active connections, each to make the given number of requests. If that is 0, they talk
+// for the duration d instead.
 func (c *client) startTalking(requests int, d time.Duration) {
 	st := &c.stage
 	st.Schedule = c.OwnSchedule
@@ -91,27 +100,33 @@ func (c *client) startTalking(requests int, d time.Duration) {
 	}
 	for i := range c.Active {
 		if k := &c.conns[i]; k.state == idle {
-			k.left, k.since = requests, 0
+			k.left = requests
+			k.since = 0
 			st.free.Push(k)
 		}
 	}
 }
 
-// run is the event loop. It returns when the step has nothing left to do, and reports whether it got that far.
-func (c *client) run() (isWhole bool) {
+// run is the event loop. It returns true when the step has nothing left to do, and false if it was interrupted or
+// failed.
+func (c *client) run() (completed bool) {
 	st := &c.stage
+	// To find timeouts, the loop scans all connections now and then. That is cheaper than a timer for each request.
 	sweepEvery := max(c.Timeout/8, time.Millisecond)
-	for sweep := st.Began + sweepEvery; st.err == nil; {
+	sweep := st.Began + sweepEvery
+	for st.err == nil {
 		if now := c.loop.Now(); now >= sweep {
 			c.expire(now)
 			sweep = now + sweepEvery
 		}
+
 		next := c.sendDue()
 		if c.Active == 0 && st.End != load.Never && c.loop.Now() < st.End {
-			next = st.End // with no one to talk, the time is spent holding the connections
+			next = st.End // no connection is active, so only hold them open until the end
 		} else if st.busy == 0 && st.free.Len() == 0 {
 			return true
 		}
+
 		events, err := c.loop.Wait(min(next, sweep))
 		if errors.Is(err, poll.ErrStopped) {
 			return false
@@ -124,21 +139,22 @@ func (c *client) run() (isWhole bool) {
 	return false
 }
 
-// countUnsent counts the requests that no connection was left, or free, to make.
-func (c *client) countUnsent(isWhole bool) {
+// countUnsent counts the requests that were never made, because their connection was lost or none was free.
+func (c *client) countUnsent(completed bool) {
 	st := &c.stage
 	now := c.loop.Now()
-	if !isWhole {
+	if !completed {
 		st.End = min(st.End, now)
 		c.abandonAll(now)
 	} else if c.Requests > 0 {
 		st.AddUnscheduled(int64(c.Active)*int64(c.Requests) - st.Taken)
 	}
-	most := int64(math.MaxInt64)
+
+	limit := int64(math.MaxInt64)
 	if c.Requests > 0 {
-		most = int64(c.Active) * int64(c.Requests)
+		limit = int64(c.Active) * int64(c.Requests)
 	}
-	for due, count := range st.Unsent(most) {
+	for due, count := range st.Unsent(limit) {
 		st.AddUnsent(due-st.origin, max(now, st.End)-st.origin, count)
 	}
 }
@@ -157,14 +173,16 @@ func (c *client) sendDue() time.Duration {
 	st := &c.stage
 	batch := load.MaxBatch
 	if st.step == stepOpen {
-		batch = 1 // a connect is dear enough to be a batch by itself
+		batch = 1 // a connect costs as much as a batch of requests
 	} else if c.unpaced() {
-		batch = c.Active // or the first to start would crowd out those yet to
+		batch = c.Active // start them all, or the first would crowd out the rest
 	}
+
 	for ; st.free.Len() > 0 && st.err == nil; batch-- {
 		k, now := st.free.First(), c.loop.Now()
 		due, isOver := c.nextTurn(k, now)
 		switch {
+		// The first case drops the connection from the queue: it has nothing more to do.
 		case isOver, st.step != stepOpen && k.state == closed:
 		case due > now:
 			return min(due, st.End)
@@ -173,7 +191,7 @@ func (c *client) sendDue() time.Duration {
 		case st.step == stepOpen:
 			c.dial(k)
 		default:
-			c.ask(k, now, due)
+			c.sendRequest(k, now, due)
 		}
 		st.free.Pop()
 	}
@@ -185,10 +203,9 @@ func (c *client) unpaced() bool { return c.Rate == 0 && c.Pause == 0 }
 
 // nextTurn returns when the next turn, which is k's, is due, and whether the step is over instead.
 func (c *client) nextTurn(k *conn, now time.Duration) (due time.Duration, isOver bool) {
-	// More connects at once would overflow a server's queue, and be retried only
-	// after a second. But a server that has stopped answering is not waited for
-	// one batch at a time.
-	const mostOpening = 128
+	// More connects at once would overflow the server's accept queue, and the kernel retries only after a second.
+	// The limit is lifted after a timeout, so that a dead server does not cost one timeout for each batch.
+	const maxOpening = 128
 	st := &c.stage
 	switch {
 	case st.step != stepOpen:
@@ -199,7 +216,7 @@ func (c *client) nextTurn(k *conn, now time.Duration) (due time.Duration, isOver
 		return due, isOver
 	case c.Ramp > 0:
 		return st.Began + load.Schedule{Ramp: c.Ramp}.JoinTime(k.index, c.Conns), false
-	case st.busy >= mostOpening && st.Timeouts == 0:
+	case st.busy >= maxOpening && st.Timeouts == 0:
 		return load.Never, false
 	}
 	return now, false
@@ -214,13 +231,13 @@ func (c *client) expire(now time.Duration) {
 	}
 }
 
-func (c *client) hangUpAll() {
+func (c *client) closeConns() {
 	for i := range c.conns {
-		c.conns[i].hangUp()
+		c.conns[i].close()
 	}
 }
 
 func (c *client) close() {
-	c.hangUpAll()
+	c.closeConns()
 	c.loop.Close()
 }

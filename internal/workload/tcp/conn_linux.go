@@ -12,6 +12,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
+// A connState says what a connection is waiting for.
 type connState uint8
 
 const (
@@ -25,29 +26,29 @@ const (
 type conn struct {
 	index, fd      int
 	state          connState
-	window         int           // which request it is at
-	sent, received int           // of that request and its reply
+	window         int           // selects the bytes of the current request; see payload
+	sent, received int           // bytes of that request and of its reply so far
 	left           int           // requests still to make
-	since          time.Duration // when its wait began, or if idle, when its pause ends
-	due            time.Duration // from when its latency runs
+	since          time.Duration // when its wait began or, if it is idle, when its pause ends
+	due            time.Duration // when the current request was due
 }
 
 func (k *conn) busy() bool { return k.state == connecting || k.state == waiting }
 
-func (k *conn) hangUp() {
+func (k *conn) close() {
 	if k.state != closed {
 		unix.Close(k.fd)
 		k.state = closed
 	}
 }
 
-// lose ends a connection, and counts it under one kind of fault.
-func (c *client) lose(k *conn, faults *int) {
+// lose closes a connection that has failed, and adds one to the counter for that kind of failure.
+func (c *client) lose(k *conn, counter *int) {
 	if k.state == waiting {
 		c.stage.AddFailure(c.loop.Now() - c.stage.origin)
 	}
 	c.drop(k)
-	*faults++
+	*counter++
 }
 
 // timeOut is lose for a connection that has waited too long.
@@ -64,10 +65,10 @@ func (c *client) drop(k *conn) {
 	if k.busy() {
 		c.stage.busy--
 	}
-	k.hangUp()
+	k.close()
 }
 
-// dial starts a connect. A fault on our side is no fault of the server's, and ends the load.
+// dial starts a connect. A problem on our own side ends the load, since it must not count against the server.
 func (c *client) dial(k *conn) {
 	var err error
 	k.fd, k.since, err = c.loop.Dial(&c.dialer, k.index)
@@ -86,6 +87,7 @@ func (c *client) dial(k *conn) {
 	}
 }
 
+// handle acts on an event of a connection.
 func (c *client) handle(k *conn, e poll.Event) {
 	if k.state == connecting {
 		c.finishConnect(k, e)
@@ -93,8 +95,11 @@ func (c *client) handle(k *conn, e poll.Event) {
 	if k.state == waiting && k.sent < c.Size {
 		c.write(k)
 	}
-	// A short read has emptied the socket, but no other event will tell of an end behind it.
-	for more := e.Readable(); more && k.state != closed; {
+
+	// Events are edge-triggered, so read until the socket is empty. A short read shows that it is. But if the
+	// connection has ended, read on to find the end, which no later event reports.
+	more := e.Readable()
+	for more && k.state != closed {
 		n := c.read(k)
 		more = n == len(c.buf) || n > 0 && e.Ended()
 	}
@@ -118,22 +123,27 @@ func (c *client) connected(k *conn) {
 	c.stage.Connect.Add(int64(now - k.since))
 	c.stage.busy--
 	k.state = idle
-	// A connect succeeds before the server has accepted, so one that will not talk
-	// proves by one request that the server holds it. A warm-up starts likewise.
+
+	// A connect succeeds before the server has accepted it. So an inactive connection makes one request, to prove
+	// that the server holds it. Before a warm-up, every connection does.
 	if k.index >= c.Active || c.Warmup > 0 {
 		k.left = 1
-		c.ask(k, now, now)
+		c.sendRequest(k, now, now)
 	}
 }
 
-func (c *client) ask(k *conn, now, due time.Duration) {
-	k.state, k.since, k.due, k.sent, k.received = waiting, now, due, 0, 0
+// sendRequest starts the connection's next request.
+func (c *client) sendRequest(k *conn, now, due time.Duration) {
+	k.state = waiting
+	k.since = now
+	k.due = due
+	k.sent, k.received = 0, 0
 	c.stage.busy++
 	c.stage.Taken++
 	c.write(k)
 }
 
-// write sends what fits. If that is not all, an event follows when there is room.
+// write sends as much of the request as the socket takes. If that is not all, an event follows when it takes more.
 func (c *client) write(k *conn) {
 	n, errno := poll.Send(k.fd, c.request(k.window)[k.sent:])
 	k.sent += n
@@ -147,50 +157,58 @@ func (c *client) read(k *conn) int {
 	n, errno := poll.Recv(k.fd, c.buf)
 	if errno == unix.EAGAIN {
 		return 0
-	} else if errno != 0 || n == 0 {
-		c.ended(k)
+	}
+	if errno != 0 || n == 0 {
+		c.closedByServer(k)
 		return 0
 	}
+
 	var want []byte
 	if k.state == waiting {
 		want = c.reply(k.window)[k.received:]
 	}
 	switch got := c.buf[:n]; {
 	case !bytes.HasPrefix(want, got):
-		c.wrong(k, difference(got, want, k.received))
+		c.wrongReply(k, difference(got, want, k.received))
 	case n < len(want):
 		k.received += n
 	case k.sent < c.Size:
-		c.wrong(k, "a reply was complete before its request was")
+		c.wrongReply(k, "a reply was complete before its request was")
 	default:
 		c.replied(k)
 	}
 	return n
 }
 
-// ended notes that the server has closed k, as it may once k has had its say.
-func (c *client) ended(k *conn) {
+// closedByServer handles a connection that the server has closed. That is an error unless it had made all its requests.
+func (c *client) closedByServer(k *conn) {
 	if c.stage.step == stepTalk && k.state == idle && k.index < c.Active && k.left == 0 {
-		k.hangUp()
+		k.close()
 	} else {
 		c.lose(k, &c.stage.Resets)
 	}
 }
 
-func (c *client) wrong(k *conn, how string) {
+// wrongReply closes a connection whose reply was wrong. The first such description is kept for the user.
+func (c *client) wrongReply(k *conn, how string) {
 	c.stage.FirstWrong = cmp.Or(c.stage.FirstWrong, how)
 	c.lose(k, &c.stage.Wrong)
 }
 
+// replied counts a complete and correct reply, and sends or queues the connection's next request.
 func (c *client) replied(k *conn) {
-	st, now := &c.stage, c.loop.Now()
+	st := &c.stage
+	now := c.loop.Now()
 	st.AddSuccess(k.due-st.origin, now-st.origin)
 	st.busy--
-	k.state, k.window, k.left = idle, (k.window+1)%windows, k.left-1
+	k.state = idle
+	k.window = (k.window + 1) % windows
+	k.left--
+
 	switch {
-	case k.left == 0, now >= st.End && !st.IsPaced():
+	case k.left == 0, now >= st.End && !st.IsPaced(): // it has finished
 	case c.unpaced():
-		c.ask(k, now, now)
+		c.sendRequest(k, now, now)
 	default:
 		k.since = now + c.Pause
 		st.free.Push(k)

@@ -25,12 +25,13 @@ func (p *process) serveGoroutines(ctx context.Context, l net.Listener) {
 			}
 			continue
 		}
+
 		p.opened()
 		mu.Lock()
 		open[conn] = true
 		mu.Unlock()
 		handlers.Go(func() {
-			p.add(p.converse(conn))
+			p.add(p.serveConn(conn))
 			p.closed()
 			conn.Close()
 			mu.Lock()
@@ -38,6 +39,7 @@ func (p *process) serveGoroutines(ctx context.Context, l net.Listener) {
 			mu.Unlock()
 		})
 	}
+
 	mu.Lock()
 	for conn := range open {
 		conn.Close()
@@ -46,9 +48,9 @@ func (p *process) serveGoroutines(ctx context.Context, l net.Listener) {
 	handlers.Wait()
 }
 
-// accept returns nil if there is no descriptor for a connection, or no listener.
+// accept returns the next connection. It returns nil if there is no descriptor for one, or the listener is closed.
 func (p *process) accept(l net.Listener) *net.TCPConn {
-	if !p.hasRoom() {
+	if !p.canAccept() {
 		return nil
 	}
 	accepted, err := l.Accept()
@@ -62,10 +64,12 @@ func (p *process) accept(l net.Listener) *net.TCPConn {
 	return conn
 }
 
-// converse answers until the client has no more to say, or is gone.
-func (p *process) converse(conn *net.TCPConn) (t traffic) {
+// serveConn answers a client until it closes the connection or fails.
+func (p *process) serveConn(conn *net.TCPConn) (t traffic) {
+	// The buffer starts small, and grows only for a client that fills it.
 	const firstBuffer = 2 << 10
-	buf, partial := make([]byte, min(firstBuffer, p.readSize)), 0
+	buf := make([]byte, min(firstBuffer, p.readSize))
+	partial := 0
 	for {
 		n, err := conn.Read(buf)
 		if err != nil {

@@ -22,18 +22,19 @@ func fileLimit() int {
 	return int(min(limit.Max, math.MaxInt32))
 }
 
-// roomForConns returns how many connections fit in a process with so many event
-// loops, leaving the descriptors that it takes to start a worker.
-func roomForConns(loops int) (int, error) {
+// connsPerProcess returns how many connections fit in a process with the given number of event loops. It leaves
+// enough descriptors for the loops themselves, and to start a worker.
+func connsPerProcess(loops int) (int, error) {
 	spare := 24 + 5*loops
 	if limit := fileLimit(); limit <= spare {
-		return 0, limitf("a process may open %d files, and needs %d before its first connection; lower --threads, or %s", limit, spare, raiseFiles)
+		return 0, limitf("a process may open %d files, and needs %d before its first connection; lower --threads, or %s",
+			limit, spare, raiseFiles)
 	}
 	return fileLimit() - spare, nil
 }
 
-// PreparePeer checks that a peer, which is one process, can hold so many
-// connections, and lets it inherit our limit on files.
+// PreparePeer checks that a peer, which is one process, can hold the given number of connections. It also makes
+// child processes inherit our limit on open files.
 func PreparePeer(conns int) error {
 	const spare = 64
 	if conns > max(0, fileLimit()-spare) {
@@ -43,33 +44,49 @@ func PreparePeer(conns int) error {
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		return err
 	}
-	// Unless the limit is set by hand, Go gives a child the lower one that we began with.
+	// Go gives a child the lower limit that this process started with, unless the program sets the limit itself.
 	return syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
 }
 
-// checkMachine looks for a limit on the whole machine that so many sockets would pass.
+// checkMachine returns an error if the given number of sockets would exceed a limit of the whole machine.
 func checkMachine(sockets int) error {
-	var used, unused, most uint64
-	if sysctl("fs/file-nr", &used, &unused, &most) && used+uint64(sockets) > most {
-		return limitf("%d sockets would pass this machine's limit of %d files; raise it with 'sysctl -w fs.file-max=N'", sockets, most)
+	var used, unused, limit uint64
+	if sysctl("fs/file-nr", &used, &unused, &limit) && used+uint64(sockets) > limit {
+		return limitf("%d sockets would pass this machine's limit of %d files; raise it with 'sysctl -w fs.file-max=N'",
+			sockets, limit)
 	}
-	if sysctl("fs/epoll/max_user_watches", &most) && uint64(sockets) > most {
-		return limitf("%d sockets would pass the %d that epoll may watch; raise that with 'sysctl -w fs.epoll.max_user_watches=N'", sockets, most)
+	if sysctl("fs/epoll/max_user_watches", &limit) && uint64(sockets) > limit {
+		return limitf("%d sockets would pass the %d that epoll may watch; raise that with 'sysctl -w fs.epoll.max_user_watches=N'",
+			sockets, limit)
 	}
+
 	const kernelBytesEach = 4 << 10
-	if fs, err := procfs.NewDefaultFS(); err == nil {
-		mem, err := fs.Meminfo()
-		if need := uint64(sockets) * kernelBytesEach; err == nil && mem.MemAvailableBytes != nil && need > *mem.MemAvailableBytes {
-			return limitf("%d sockets need about %d MB of the kernel's memory, and %d MB are free; lower --conns", sockets, need/1e6, *mem.MemAvailableBytes/1e6)
-		}
+	need := uint64(sockets) * kernelBytesEach
+	if free, ok := availableMemory(); ok && need > free {
+		return limitf("%d sockets need about %d MB of the kernel's memory, and %d MB are free; lower --conns",
+			sockets, need/1e6, free/1e6)
 	}
 	return nil
 }
 
-// checkTarget looks for a limit that so many connections to addr would pass.
+// availableMemory returns how many bytes the kernel can still give out, if it says.
+func availableMemory() (uint64, bool) {
+	fs, err := procfs.NewDefaultFS()
+	if err != nil {
+		return 0, false
+	}
+	mem, err := fs.Meminfo()
+	if err != nil || mem.MemAvailableBytes == nil {
+		return 0, false
+	}
+	return *mem.MemAvailableBytes, true
+}
+
+// checkTarget returns an error if the given number of connections to addr would exceed a limit.
 func checkTarget(addr *net.TCPAddr, conns int) error {
 	if ports := poll.LocalPorts(); conns > ports && !poll.HasManySources(addr) {
-		return limitf("%d connections to %v need as many local ports, and there are %d; %s, or share the load among machines", conns, addr, ports, poll.WidenPorts)
+		return limitf("%d connections to %v need as many local ports, and there are %d; %s, or share the load among machines",
+			conns, addr, ports, poll.WidenPorts)
 	}
 	if addr.IP.IsLoopback() {
 		return checkMachine(2 * conns) // both ends are here

@@ -12,16 +12,19 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
-// shareListener turns a listener into n on the same address, among which the
-// kernel deals out connections. The first was bound without SO_REUSEPORT, so a
-// second server on the port is refused, and does not quietly take half the load.
+// shareListener turns a listener into n sockets on the same address. The kernel spreads connections over them.
+//
+// The first socket was bound without SO_REUSEPORT. So a second server on the same port fails to bind, and cannot
+// silently take half of the load.
 func shareListener(l net.Listener, n int, noDelay bool) (fds []int, err error) {
 	defer func() {
 		if err != nil {
 			closeAll(fds)
-			fds, err = nil, fmt.Errorf("cannot listen on %v with %d sockets: %w; lower --threads, or raise 'ulimit -n'", l.Addr(), n, err)
+			fds = nil
+			err = fmt.Errorf("cannot listen on %v with %d sockets: %w; lower --threads, or raise 'ulimit -n'", l.Addr(), n, err)
 		}
 	}()
+
 	first, err := detach(l)
 	if err != nil {
 		return nil, err
@@ -31,12 +34,14 @@ func shareListener(l net.Listener, n int, noDelay bool) (fds []int, err error) {
 	if err := errors.Join(allowSharing(first), poll.SetNoDelay(first, noDelay)); err != nil {
 		return fds, err
 	}
+
 	addr, err := unix.Getsockname(first)
 	for err == nil && len(fds) < n {
 		var fd int
 		fd, err = listenBeside(addr)
 		if err == nil {
-			fds, err = append(fds, fd), poll.SetNoDelay(fd, noDelay)
+			fds = append(fds, fd)
+			err = poll.SetNoDelay(fd, noDelay)
 		}
 	}
 	return fds, err
@@ -55,6 +60,7 @@ func detach(l net.Listener) (fd int, err error) {
 	return fd, err
 }
 
+// listenBeside opens one more listening socket on an address that allows sharing.
 func listenBeside(addr unix.Sockaddr) (int, error) {
 	family := unix.AF_INET
 	if _, ok := addr.(*unix.SockaddrInet6); ok {

@@ -18,13 +18,13 @@ import (
 // A Load holds connections to a server, and makes round trips on some of them,
 // one at a time on each.
 type Load struct {
-	// The duration is that of each round. The connections open over the ramp, and then the rate rises over it.
+	// Duration is the length of each round. The connections open over the Ramp, and the rate then rises over as long.
 	load.Settings
 
 	Addr     string
 	Conns    int
-	Active   int // how many of them talk
-	Requests int // for each that talks, in each round; 0 to go by Duration
+	Active   int // how many of them make requests
+	Requests int // for each active connection in each round; 0 to use Duration instead
 	Size     int
 	Expect   string // the reply to every request; by default, the request
 	NoDelay  bool
@@ -43,13 +43,21 @@ const bench = "tcp"
 
 // Outline describes the load.
 func (l Load) Outline() load.Outline {
-	host, _, _ := net.SplitHostPort(l.Addr) // Run finds the fault
+	host, _, _ := net.SplitHostPort(l.Addr) // Run reports a bad address
 	requests := float64(l.Requests)
-	round := (2*l.Ramp + l.Duration + load.TimeFor(requests*float64(l.Active), l.Rate)).Seconds() + requests*l.Pause.Seconds()
+	sending := load.TimeFor(requests*float64(l.Active), l.Rate)
+	roundSeconds := (2*l.Ramp + l.Duration + sending).Seconds() + requests*l.Pause.Seconds()
+
 	outline := load.Outline{
-		Settings: l.Settings, Bench: bench, Host: host,
-		Size: l.Conns, SizeFlag: "conns", CountFlag: "requests", MaxInFlight: l.Active, Threads: min(l.Threads, l.Conns),
-		ExpectedDuration: l.Warmup + load.TimeFor(round*float64(l.Rounds), 1),
+		Settings:         l.Settings,
+		Bench:            bench,
+		Host:             host,
+		Size:             l.Conns,
+		SizeFlag:         "conns",
+		CountFlag:        "requests",
+		MaxInFlight:      l.Active,
+		Threads:          min(l.Threads, l.Conns),
+		ExpectedDuration: l.Warmup + load.TimeFor(roundSeconds*float64(l.Rounds), 1),
 	}
 	if l.Active < l.Conns {
 		outline.InFlightFlag = "active"
@@ -127,29 +135,33 @@ type run struct {
 	err    error // once set, no more steps are taken
 }
 
+// measure takes the shards through every round, and returns the record. The shards' CPU time is that of the
+// process clientPID and its children.
 func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl string) (measure.Record, error) {
 	r := run{Load: l, shards: shards, total: l.newTally()}
 	meter := l.NewMeter(clientPID)
 	before := measure.Resident(l.ServerPID)
-	lostAll := false    // whether the load ended early, for want of connections
+	lostAll := false    // whether the load ended early because it had no connections left
 	growth := int64(-1) // of the server's memory in the first round, if that is known
 	for round := 0; round < l.Rounds && r.err == nil && ctx.Err() == nil; round++ {
 		if round > 0 {
-			r.take(ctx, stepClose)
+			r.takeStep(ctx, stepClose)
 		}
-		opened := r.take(ctx, stepOpen)
+
+		opened := r.takeStep(ctx, stepOpen)
 		if opened == 0 {
-			lostAll = round > 0 // at the start, the errors say it all
+			lostAll = round > 0 // in the first round, the errors explain it better
 			break
 		}
 		if round == 0 && l.Warmup > 0 {
-			r.take(ctx, stepWarm)
+			r.takeStep(ctx, stepWarm)
 		}
 		if ctx.Err() != nil {
 			break
 		}
+
 		began := meter.Start()
-		r.take(ctx, stepTalk)
+		r.takeStep(ctx, stepTalk)
 		lostAll = lostAll || r.total.errors() > 0 && time.Since(began) < l.Duration
 		meter.Stop()
 		if round == 0 && before > 0 && r.total.errors() == 0 {
@@ -158,7 +170,9 @@ func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl s
 	}
 
 	rec := meter.Record()
-	rec.Bench, rec.Impl, rec.Target = bench, impl, l.Addr
+	rec.Bench = bench
+	rec.Impl = impl
+	rec.Target = l.Addr
 	rec.Params = l.params()
 	rec.View.Op = "request"
 	if growth >= 0 {
@@ -176,8 +190,8 @@ func (l Load) measure(ctx context.Context, shards []shard, clientPID int, impl s
 	return rec, r.err
 }
 
-// take has every shard take a step, and waits for them all. It returns how many connections they opened.
-func (r *run) take(ctx context.Context, s step) (opened int64) {
+// takeStep has every shard take a step, and waits for them all. It returns how many connections they opened.
+func (r *run) takeStep(ctx context.Context, s step) (opened int64) {
 	if r.err != nil {
 		return 0
 	}
@@ -202,7 +216,7 @@ func (r *run) take(ctx context.Context, s step) (opened int64) {
 	return r.total.Connect.Count() - before
 }
 
-// params lists the settings that shape the result, without those left alone.
+// params lists the settings that shape the result, except those that have their defaults.
 func (l Load) params() measure.Params {
 	params := measure.Params{}.With("conns", l.Conns).With("size", l.Size)
 	if l.Active != l.Conns {

@@ -22,15 +22,16 @@ const (
 
 // A poller is all that differs between the epoll engine and the select engine.
 type poller interface {
+	// change replaces a descriptor's interest. From nothing it adds the descriptor, and to nothing it removes it.
 	change(fd int, from, to interest) error
 	// wait appends the descriptors that are ready, or have failed.
 	wait(ready []int, timeout time.Duration) ([]int, error)
 	close()
 }
 
-// A loop serves the connections of one listener, on one thread. A connection is
-// either read or written, never both, so one whose client does not read holds
-// one answer at most. An idle connection costs a bit.
+// A loop serves the connections of one listener on one thread. At any time it either reads a connection or writes
+// to it. So it holds at most one answer for a client that does not read. An idle connection costs one bit of
+// memory.
 type loop struct {
 	*process
 	poller   poller
@@ -39,20 +40,27 @@ type loop struct {
 	buf      []byte
 	traffic  traffic
 
-	mine    bitSet
-	unsent  map[int][]byte // what a full socket has yet to take
-	partial map[int]int    // how much of a request has arrived
+	conns   bitSet         // the loop's connections, to close them at the end
+	unsent  map[int][]byte // by descriptor: the rest of an answer that did not fit in the socket
+	partial map[int]int    // by descriptor: how much of an incomplete request has arrived
 }
 
 // serveLoop runs an event loop until ctx ends.
 func (p *process) serveLoop(ctx context.Context, listener int) error {
-	bell, err := poll.NewCancelFD(ctx)
+	cancel, err := poll.NewCancelFD(ctx)
 	if err != nil {
 		return err
 	}
-	defer bell.Close()
-	l := loop{process: p, poller: new(selector), listener: listener,
-		buf: make([]byte, p.readSize), unsent: map[int][]byte{}, partial: map[int]int{}}
+	defer cancel.Close()
+
+	l := loop{
+		process:  p,
+		poller:   new(selector),
+		listener: listener,
+		buf:      make([]byte, p.readSize),
+		unsent:   map[int][]byte{},
+		partial:  map[int]int{},
+	}
 	if p.Engine == Epoll {
 		set, err := poll.NewSet()
 		if err != nil {
@@ -62,15 +70,16 @@ func (p *process) serveLoop(ctx context.Context, listener int) error {
 	}
 	defer l.close()
 
-	err = errors.Join(l.poller.change(bell.FD, nothing, readable), l.poller.change(listener, nothing, readable))
-	for ready := []int(nil); err == nil; {
+	err = errors.Join(l.poller.change(cancel.FD, nothing, readable), l.poller.change(listener, nothing, readable))
+	var ready []int
+	for err == nil {
 		ready, err = l.wait(ready[:0])
 		if err != nil {
 			break
 		}
 		for _, fd := range ready {
 			switch {
-			case fd == bell.FD:
+			case fd == cancel.FD:
 				return nil
 			case fd == listener:
 				err = l.acceptAll()
@@ -84,7 +93,7 @@ func (p *process) serveLoop(ctx context.Context, listener int) error {
 	return err
 }
 
-// wait also takes up accepting again, when a pause is over.
+// wait appends the descriptors that are ready. It also starts accepting again when a pause is over.
 func (l *loop) wait(ready []int) ([]int, error) {
 	if l.resume.IsZero() {
 		return l.poller.wait(ready, poll.Forever)
@@ -96,16 +105,18 @@ func (l *loop) wait(ready []int) ([]int, error) {
 	return ready, l.poller.change(l.listener, nothing, readable)
 }
 
+// acceptAll accepts the connections that wait, up to a limit, so that the open ones are not starved.
 func (l *loop) acceptAll() error {
-	const most = 1024 // and then the others have their turn
-	for range most {
-		if !l.hasRoom() {
+	const maxAccepts = 1024
+	for range maxAccepts {
+		if !l.canAccept() {
 			return l.pause()
 		}
-		switch fd, errno := poll.Accept(l.listener); errno {
+		fd, errno := poll.Accept(l.listener)
+		switch errno {
 		case 0:
 			l.opened()
-			l.mine.put(fd, true)
+			l.conns.put(fd, true)
 			l.watch(fd, nothing, readable)
 		case unix.EAGAIN:
 			return nil
@@ -124,12 +135,14 @@ func (l *loop) pause() error {
 	return l.poller.change(l.listener, readable, nothing)
 }
 
-// respond reads only once, so that a client that never stops cannot starve the rest.
+// respond reads from a connection and answers. It reads only once, so that a client that never stops cannot starve
+// the rest.
 func (l *loop) respond(fd int) {
 	n, errno := poll.Recv(fd, l.buf)
 	if errno == unix.EAGAIN {
 		return
-	} else if errno != 0 || n == 0 {
+	}
+	if errno != 0 || n == 0 {
 		l.drop(fd) // after a half-close too, since all that it sent has been answered
 		return
 	}
@@ -145,19 +158,25 @@ func (l *loop) respond(fd int) {
 	if len(out) == 0 {
 		return
 	}
-	if rest, ok := l.write(fd, out); ok && len(rest) > 0 {
+	rest, ok := l.write(fd, out)
+	if ok && len(rest) > 0 {
 		l.unsent[fd] = bytes.Clone(rest)
 		l.watch(fd, readable, writable)
 	}
 }
 
+// flush sends more of an answer that did not fit. Once all is sent, the connection is read again.
 func (l *loop) flush(fd int) {
-	if rest, ok := l.write(fd, l.unsent[fd]); ok && len(rest) > 0 {
-		l.unsent[fd] = rest
-	} else if ok {
-		delete(l.unsent, fd)
-		l.watch(fd, writable, readable)
+	rest, ok := l.write(fd, l.unsent[fd])
+	if !ok {
+		return
 	}
+	if len(rest) > 0 {
+		l.unsent[fd] = rest
+		return
+	}
+	delete(l.unsent, fd)
+	l.watch(fd, writable, readable)
 }
 
 // write returns what did not fit, or drops a connection that has failed.
@@ -182,13 +201,13 @@ func (l *loop) drop(fd int) {
 	_ = l.poller.change(fd, readable, nothing)
 	l.closed()
 	unix.Close(fd)
-	l.mine.put(fd, false)
+	l.conns.put(fd, false)
 	delete(l.unsent, fd)
 	delete(l.partial, fd)
 }
 
 func (l *loop) close() {
-	for _, fd := range l.mine.appendMembers(nil) {
+	for _, fd := range l.conns.appendMembers(nil) {
 		l.drop(fd)
 	}
 	l.poller.close()

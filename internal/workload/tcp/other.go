@@ -15,7 +15,7 @@ func (s Server) Serve(ctx context.Context, l net.Listener, ready func()) (Totals
 	if s.Engine != Goroutine {
 		return Totals{}, limitf("the %s engine needs Linux; use --engine %s", s.Engine, Goroutine)
 	}
-	p := process{Server: s, responder: newResponder(s.Reply, s.Size), counters: new(counters), room: math.MaxInt64}
+	p := process{Server: s, responder: newResponder(s.Reply, s.Size), counters: new(counters), capacity: math.MaxInt64}
 	ready()
 	p.serveGoroutines(ctx, l)
 	return p.totals(), nil

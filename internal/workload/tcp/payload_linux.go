@@ -5,12 +5,12 @@ import (
 	"fmt"
 )
 
-// Requests to be echoed are windows on one run of noise, a different one for
-// each connection and each request, so that a stale reply is wrong, and so is
-// one meant for another connection. The peers make the same bytes.
+// The requests for an echo are windows on one buffer of pseudo-random bytes. The window differs by connection and
+// by request, so a stale reply is wrong, and so is one meant for another connection. The peers make the same
+// bytes.
 const (
-	windows    = 4093
-	windowStep = 61 // between neighbouring connections
+	windows    = 4093 // how many different windows there are; a prime
+	windowStep = 61   // the distance between the windows of neighbouring connections
 )
 
 // A payload gives each request, and the reply that it should get.
@@ -24,9 +24,13 @@ func newPayload(size int, expect string) payload {
 	if expect != "" {
 		return payload{size, bytes.Repeat([]byte("Ping"), ceilDiv(size, 4)), []byte(expect)}
 	}
-	noise, x := make([]byte, size+windows), uint64(1)
+
+	// This is the MINSTD generator, which is one line in each peer's language too.
+	const multiplier, modulus = 48271, 1<<31 - 1
+	noise := make([]byte, size+windows)
+	x := uint64(1)
 	for i := range noise {
-		x = x * 48271 % (1<<31 - 1)
+		x = x * multiplier % modulus
 		noise[i] = byte(x)
 	}
 	return payload{size: size, text: noise}
@@ -48,7 +52,7 @@ func (p *payload) reply(window int) []byte {
 	return p.request(window)
 }
 
-// difference words how got departs from want. Both begin so far into a reply.
+// difference describes the first place where got differs from want. Both begin at the given offset in a reply.
 func difference(got, want []byte, offset int) string {
 	i := 0
 	for i < len(got) && i < len(want) && got[i] == want[i] {

@@ -2,8 +2,8 @@ package tcp
 
 import "bytes"
 
-// The most that is read at a time, and so about the most that a server holds
-// for a client that has stopped reading.
+// chunk is the most that is read at a time. So it is also about the most that a server holds for a client that has
+// stopped reading.
 const chunk = 64 << 10
 
 // A responder decides what to send for what was received. It serves any number
@@ -19,8 +19,13 @@ func newResponder(reply string, requestSize int) responder {
 		return responder{readSize: chunk}
 	}
 	// A long reply to a short request must not multiply what a read brings in.
-	most := max(1, chunk/max(len(reply), requestSize))
-	return responder{requestSize, len(reply), bytes.Repeat([]byte(reply), most), min(chunk, most*requestSize)}
+	perRead := max(1, chunk/max(len(reply), requestSize))
+	return responder{
+		requestSize: requestSize,
+		replySize:   len(reply),
+		replies:     bytes.Repeat([]byte(reply), perRead),
+		readSize:    min(chunk, perRead*requestSize),
+	}
 }
 
 // answer takes up to readSize bytes, which follow partial bytes of a request. It

@@ -14,8 +14,10 @@ import (
 // told there are.
 type bitSet []uint
 
+// put adds fd to the set or removes it. Either way the set grows to include its word.
 func (s *bitSet) put(fd int, on bool) {
-	word, bit := fd/bits.UintSize, uint(1)<<(fd%bits.UintSize)
+	word := fd / bits.UintSize
+	bit := uint(1) << (fd % bits.UintSize)
 	for len(*s) <= word {
 		*s = append(*s, 0)
 	}
@@ -34,8 +36,8 @@ func (s bitSet) appendMembers(fds []int) []int {
 	return fds
 }
 
-// A selector hands the kernel all of its descriptors at every wait, which so
-// costs as much for an idle connection as for a busy one.
+// A selector is the poller of the select engine. It hands the kernel all of its descriptors at every wait, so an
+// idle connection costs as much there as a busy one.
 type selector struct {
 	read, write       bitSet // always of one length
 	canRead, canWrite bitSet // copies, for the kernel to overwrite
@@ -48,7 +50,8 @@ func (s *selector) change(fd int, _, to interest) error {
 }
 
 func (s *selector) wait(ready []int, timeout time.Duration) ([]int, error) {
-	s.canRead, s.canWrite = append(s.canRead[:0], s.read...), append(s.canWrite[:0], s.write...)
+	s.canRead = append(s.canRead[:0], s.read...)
+	s.canWrite = append(s.canWrite[:0], s.write...)
 	var limit *unix.Timespec
 	if timeout >= 0 {
 		limit = new(unix.NsecToTimespec(int64(timeout)))
@@ -57,7 +60,8 @@ func (s *selector) wait(ready []int, timeout time.Duration) ([]int, error) {
 		uintptr(unsafe.Pointer(&s.canRead[0])), uintptr(unsafe.Pointer(&s.canWrite[0])), 0, uintptr(unsafe.Pointer(limit)), 0)
 	switch errno {
 	case 0:
-		return s.canWrite.appendMembers(s.canRead.appendMembers(ready)), nil
+		ready = s.canRead.appendMembers(ready)
+		return s.canWrite.appendMembers(ready), nil
 	case unix.EINTR:
 		return ready, nil
 	}

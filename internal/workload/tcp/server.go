@@ -1,11 +1,3 @@
-// Package tcp is an echo server in three designs, and a load that checks every
-// byte of what comes back.
-//
-// A [Server] runs one engine: a goroutine for each connection, or a few event
-// loops over epoll or select. A [Load] divides its connections among shards,
-// and takes them all through the same steps. A shard is an event loop here, one
-// in a worker process, or a peer in another language. Both sides start workers
-// when one process may not open enough files.
 package tcp
 
 import (
@@ -26,7 +18,7 @@ const (
 // Engines lists them all.
 var Engines = []string{Epoll, Select, Goroutine}
 
-// How long a server that has no descriptors leaves its listener alone.
+// acceptPause is how long a server that is out of descriptors waits before it accepts again.
 const acceptPause = 100 * time.Millisecond
 
 // A Server echoes what it receives, or answers each request with a fixed reply.
@@ -37,7 +29,7 @@ type Server struct {
 	Size    int
 	NoDelay bool
 
-	Conns      int         // how many connections to start workers for; more start at need
+	Conns      int         // how many connections to start workers for; more start when they are needed
 	MaxWorkers int         // the most processes, this one included
 	Worker     []string    // the command line that calls Work
 	Warn       func(error) `json:"-"`
@@ -55,7 +47,8 @@ func Listen(ctx context.Context, addr string) (net.Listener, error) {
 type Totals struct{ Conns, Received, Sent, Peak int64 }
 
 func (t Totals) String() string {
-	return fmt.Sprintf("%d connections, %d bytes received, %d bytes sent, peak concurrency %d", t.Conns, t.Received, t.Sent, t.Peak)
+	return fmt.Sprintf("%d connections, %d bytes received, %d bytes sent, peak concurrency %d",
+		t.Conns, t.Received, t.Sent, t.Peak)
 }
 
 // counters lie in memory that a server's processes share, so that the peak is
@@ -79,26 +72,33 @@ type process struct {
 	Server
 	responder
 	*counters
-	room     int64 // how many connections it has descriptors for
-	held     atomic.Int64
-	overflow func() // called whenever it cannot accept
+	capacity int64        // how many connections it has descriptors for
+	held     atomic.Int64 // how many it has now
+	overflow func()       // called whenever it is too full to accept
 }
 
-// hasRoom reports whether the process may accept another connection.
-func (p *process) hasRoom() bool {
-	if p.held.Load() < p.room {
+// canAccept reports whether the process may accept another connection.
+func (p *process) canAccept() bool {
+	if p.held.Load() < p.capacity {
 		return true
 	}
 	p.overflow()
 	return false
 }
 
+// opened counts a new connection, and raises the peak if need be.
 func (p *process) opened() {
 	p.held.Add(1)
 	p.conns.Add(1)
 	open := p.open.Add(1)
-	for peak := p.peak.Load(); open > peak && !p.peak.CompareAndSwap(peak, open); {
-		peak = p.peak.Load()
+	for {
+		peak := p.peak.Load()
+		if open <= peak {
+			return
+		}
+		if p.peak.CompareAndSwap(peak, open) {
+			return
+		}
 	}
 }
 

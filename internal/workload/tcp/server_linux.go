@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
-// A worker inherits the counters as this descriptor, and its listeners after it.
+// inheritedCounters is the descriptor of the shared counters in a worker. Its listeners have the next numbers.
 const inheritedCounters = 3
 
 // Serve serves l until ctx ends, and closes it. It calls ready once every
@@ -52,6 +53,7 @@ func (s Server) serveInherited(ctx context.Context, ready func()) error {
 	return err
 }
 
+// listenersEach returns how many listeners one process serves.
 func (s Server) listenersEach() int {
 	if s.Engine == Goroutine {
 		return 1
@@ -61,21 +63,26 @@ func (s Server) listenersEach() int {
 
 // workersNeeded returns how many processes to begin with.
 func (s Server) workersNeeded() (int, error) {
-	room, err := roomForConns(s.listenersEach())
+	capacity, err := connsPerProcess(s.listenersEach())
 	if err != nil {
 		return 0, err
 	}
-	if needed := ceilDiv(s.Conns, room); needed > s.MaxWorkers {
-		return 0, limitf("%d connections need %d processes, as each may open %d files; raise --max-workers, or %s", s.Conns, needed, fileLimit(), raiseFiles)
-	} else if needed <= 1 {
+	needed := ceilDiv(s.Conns, capacity)
+	if needed > s.MaxWorkers {
+		return 0, limitf("%d connections need %d processes, as each may open %d files; raise --max-workers, or %s",
+			s.Conns, needed, fileLimit(), raiseFiles)
+	}
+	if needed <= 1 {
 		return 1, checkMachine(s.Conns)
 	}
-	// The kernel deals by a hash, and so not quite evenly.
-	return min(ceilDiv(s.Conns+s.Conns/20, room), s.MaxWorkers), checkMachine(s.Conns)
+
+	// The kernel spreads connections by a hash, which is not quite even. So allow 5% more.
+	withMargin := ceilDiv(s.Conns+s.Conns/20, capacity)
+	return min(withMargin, s.MaxWorkers), checkMachine(s.Conns)
 }
 
-// A family is a process and the workers that it has started.
-type family struct {
+// A supervisor is a server process that can start workers, and waits for them.
+type supervisor struct {
 	process
 	memory int // the descriptor of the counters
 	fail   context.CancelCauseFunc
@@ -85,7 +92,7 @@ type family struct {
 // serveShare serves as many of the listeners as one process takes, and starts
 // workers for the rest.
 func (s Server) serveShare(parent context.Context, memory int, listeners []int, ready func()) (Totals, error) {
-	room, err := roomForConns(s.listenersEach())
+	capacity, err := connsPerProcess(s.listenersEach())
 	if err != nil {
 		return Totals{}, err
 	}
@@ -94,53 +101,59 @@ func (s Server) serveShare(parent context.Context, memory int, listeners []int, 
 		return Totals{}, os.NewSyscallError("mmap", err)
 	}
 	defer func() { _ = unix.Munmap(shared) }()
-	poll.GrowDescriptorTable(min(s.Conns, room))
+	poll.GrowDescriptorTable(min(s.Conns, capacity))
 
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
+
 	own, others := listeners[:s.listenersEach()], listeners[s.listenersEach():]
 	const heldForWorker = 3 // two pipes and a pidfd, beside its listeners
-	room -= len(others) + heldForWorker*len(others)/len(own)
-	f := &family{memory: memory, fail: fail, process: process{
+	capacity -= len(others) + heldForWorker*len(others)/len(own)
+	sv := &supervisor{memory: memory, fail: fail, process: process{
 		Server: s, responder: newResponder(s.Reply, s.Size),
-		counters: (*counters)(unsafe.Pointer(&shared[0])), room: int64(room),
+		counters: (*counters)(unsafe.Pointer(&shared[0])), capacity: int64(capacity),
 	}}
 	// A full process cannot refuse its share of new connections, so the worker
 	// that relieves it accepts from the same listeners.
-	f.overflow = sync.OnceFunc(func() {
-		f.tasks.Go(func() {
-			if err := f.startWorker(ctx, own); err != nil && ctx.Err() == nil {
+	sv.overflow = sync.OnceFunc(func() {
+		sv.tasks.Go(func() {
+			if err := sv.startWorker(ctx, own); err != nil && ctx.Err() == nil {
 				s.Warn(fmt.Errorf("new connections must wait, as a process may open only %d files: %w", fileLimit(), err))
 			}
 		})
 	})
 
-	for ; len(others) > 0 && ctx.Err() == nil; others = others[len(own):] {
-		f.check(f.startWorker(ctx, others[:len(own)]))
+	for group := range slices.Chunk(others, len(own)) {
+		if ctx.Err() != nil {
+			break
+		}
+		sv.check(sv.startWorker(ctx, group))
 	}
 	if ctx.Err() == nil {
 		for _, listener := range own {
-			f.tasks.Go(func() { f.check(f.runEngine(ctx, listener)) })
+			sv.tasks.Go(func() { sv.check(sv.runEngine(ctx, listener)) })
 		}
 		ready()
 	}
-	f.tasks.Wait()
+
+	sv.tasks.Wait()
 	if parent.Err() != nil {
-		return f.totals(), nil
+		return sv.totals(), nil
 	}
-	return f.totals(), context.Cause(ctx)
+	return sv.totals(), context.Cause(ctx)
 }
 
-// check ends the family on an error.
-func (f *family) check(err error) {
+// check stops the process and its workers if err is not nil.
+func (sv *supervisor) check(err error) {
 	if err != nil {
-		f.fail(err)
+		sv.fail(err)
 	}
 }
 
-func (f *family) runEngine(ctx context.Context, listener int) error {
-	if f.Engine != Goroutine {
-		return f.serveLoop(ctx, listener)
+// runEngine serves one listener until ctx ends.
+func (sv *supervisor) runEngine(ctx context.Context, listener int) error {
+	if sv.Engine != Goroutine {
+		return sv.serveLoop(ctx, listener)
 	}
 	file, err := fileOf(listener)
 	if err != nil {
@@ -149,18 +162,18 @@ func (f *family) runEngine(ctx context.Context, listener int) error {
 	l, err := net.FileListener(file)
 	file.Close()
 	if err == nil {
-		f.serveGoroutines(ctx, l)
+		sv.serveGoroutines(ctx, l)
 	}
 	return err
 }
 
 // startWorker starts a process that serves the listeners until ctx ends.
-func (f *family) startWorker(ctx context.Context, listeners []int) error {
-	if f.workers.Add(1) >= int64(f.MaxWorkers) {
+func (sv *supervisor) startWorker(ctx context.Context, listeners []int) error {
+	if sv.workers.Add(1) >= int64(sv.MaxWorkers) {
 		return errors.New("raise --max-workers, or " + raiseFiles)
 	}
-	cmd := workerCommand(f.Worker)
-	for _, fd := range append([]int{f.memory}, listeners...) {
+	cmd := workerCommand(sv.Worker)
+	for _, fd := range append([]int{sv.memory}, listeners...) {
 		file, err := fileOf(fd)
 		if err != nil {
 			return err
@@ -168,13 +181,14 @@ func (f *family) startWorker(ctx context.Context, listeners []int) error {
 		defer file.Close()
 		cmd.ExtraFiles = append(cmd.ExtraFiles, file)
 	}
-	w, err := startWorker(cmd, &job{Server: &f.Server})
+
+	w, err := startWorker(cmd, &job{Server: &sv.Server})
 	if err != nil {
 		return err
 	}
-	f.tasks.Go(func() {
+	sv.tasks.Go(func() {
 		defer context.AfterFunc(ctx, w.dismiss)()
-		f.fail(w.ended(w.cmd.Wait()))
+		sv.fail(w.exitError(w.cmd.Wait()))
 	})
 	return nil
 }

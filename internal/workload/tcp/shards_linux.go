@@ -10,7 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/poll"
 )
 
-// The most event loops in a load. Each has a block of source addresses.
+// maxShards is the most event loops that a load can have. Each needs its own block of source addresses.
 const maxShards = poll.MaxBlocks
 
 // A share is one shard's part of a load: a Load with its counts divided.
@@ -18,13 +18,13 @@ type share struct {
 	Load
 	Target      *net.TCPAddr
 	Index       int
-	FirstID     int // of its connections, counted through the load
+	FirstID     int // the number of its first connection within the whole load
 	OwnSchedule load.Schedule
-	Connects    int // that the whole load will make
+	Connects    int // how many connects the whole load will make
 }
 
-// startShards starts the load's event loops: here if all connections fit in this
-// process, and else each in a worker. The caller closes them, even on an error.
+// startShards starts the load's event loops. They run in this process if it can hold all the connections, and
+// otherwise each in a worker. The caller closes them, even after an error.
 func (l Load) startShards(ctx context.Context) ([]shard, error) {
 	target, err := net.ResolveTCPAddr("tcp", l.Addr)
 	if err != nil {
@@ -33,14 +33,16 @@ func (l Load) startShards(ctx context.Context) ([]shard, error) {
 	if target.IP == nil || target.IP.IsUnspecified() {
 		target.IP = net.IPv4(127, 0, 0, 1)
 	}
+
 	loops := min(l.Threads, l.Conns, maxShards)
-	room, err := roomForConns(loops)
+	capacity, err := connsPerProcess(loops)
 	if err != nil {
 		return nil, err
 	}
-	loops = max(loops, ceilDiv(l.Conns, room))
+	loops = max(loops, ceilDiv(l.Conns, capacity))
 	if loops > maxShards {
-		return nil, limitf("%d connections need more than %d processes, as each may open %d files; %s", l.Conns, maxShards, fileLimit(), raiseFiles)
+		return nil, limitf("%d connections need more than %d processes, as each may open %d files; %s",
+			l.Conns, maxShards, fileLimit(), raiseFiles)
 	}
 	if err := checkTarget(target, l.Conns); err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (l Load) startShards(ctx context.Context) ([]shard, error) {
 
 	var shards []shard
 	for _, part := range l.divide(target, loops) {
-		s, err := part.start(ctx, l.Conns > room)
+		s, err := part.start(ctx, l.Conns > capacity)
 		if err != nil {
 			return shards, err
 		}
@@ -57,19 +59,25 @@ func (l Load) startShards(ctx context.Context) ([]shard, error) {
 	return shards, nil
 }
 
+// divide splits the load into n shares, whose numbers of connections differ by at most one.
 func (l Load) divide(target *net.TCPAddr, n int) []share {
-	shares, firstID := make([]share, n), 0
+	connects := l.Conns * min(l.Rounds, math.MaxInt/l.Conns) // capped to avoid overflow
+	shares := make([]share, n)
+	firstID := 0
 	for i := range shares {
-		s := share{Load: l, Target: target, Index: i, FirstID: firstID, Connects: l.Conns * min(l.Rounds, math.MaxInt/l.Conns)}
-		s.Conns, s.Active = ceilDiv(l.Conns-i, n), ceilDiv(l.Active-i, n)
+		s := share{Load: l, Target: target, Index: i, FirstID: firstID, Connects: connects}
+		s.Conns = ceilDiv(l.Conns-i, n)
+		s.Active = ceilDiv(l.Active-i, n)
 		s.OwnSchedule = l.Schedule().Share(i, s.Active, l.Active)
-		shares[i], firstID = s, firstID+s.Conns
+		shares[i] = s
+		firstID += s.Conns
 	}
 	return shares
 }
 
-func (s share) start(ctx context.Context, apart bool) (shard, error) {
-	if !apart {
+// start starts the shard that runs this share.
+func (s share) start(ctx context.Context, inWorker bool) (shard, error) {
+	if !inWorker {
 		return newClient(ctx, s)
 	}
 	cmd := workerCommand(s.Worker)

@@ -8,8 +8,8 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A tally is what came of a step, in the form that workers and peers print it.
-// Each fault ends its connection.
+// A tally is the outcome of a step, in the form in which workers and peers print it. Each failure closes its
+// connection, so the four counters count lost connections.
 type tally struct {
 	*load.Tally
 
@@ -30,7 +30,8 @@ func (l Load) newTally() tally {
 
 func (t *tally) errors() int { return t.Refused + t.Resets + t.Timeouts + t.Wrong }
 
-// add takes in all of another tally but its requests.
+// add adds the connects and failures of another tally. It leaves out the requests, which count only in the talk
+// step.
 func (t *tally) add(more tally) {
 	t.Connect.Merge(more.Connect)
 	t.Refused += more.Refused
@@ -43,16 +44,16 @@ func (t *tally) add(more tally) {
 	}
 }
 
-// describe completes the record of a load that came to this.
+// describe adds the tally of a whole load to its record, and judges that.
 func (t *tally) describe(rec *measure.Record, l Load) {
 	rec.Env = t.Env
 	t.AddTo(rec)
 	rec.Histograms["connect_ns"] = t.Connect
-	for name, n := range map[string]int{
-		measure.Errors: t.errors(), "refused": t.Refused, "resets": t.Resets, "timeouts": t.Timeouts, "wrong_replies": t.Wrong,
-	} {
-		rec.Metrics[name] = float64(n)
-	}
+	rec.Metrics[measure.Errors] = float64(t.errors())
+	rec.Metrics["refused"] = float64(t.Refused)
+	rec.Metrics["resets"] = float64(t.Resets)
+	rec.Metrics["timeouts"] = float64(t.Timeouts)
+	rec.Metrics["wrong_replies"] = float64(t.Wrong)
 	rec.Default("connections", float64(t.Connect.Count()))
 	if seconds := rec.Metrics[measure.Seconds]; seconds > 0 {
 		rec.Default("requests_per_second", float64(t.Done)/seconds)
@@ -60,14 +61,16 @@ func (t *tally) describe(rec *measure.Record, l Load) {
 	if l.Duration > 0 { // otherwise only a lost connection leaves requests unsent
 		t.WarnIfUnsent(rec, "have more connections talk, unless some were lost")
 	}
-	var faults []string
+
+	var failures []string
 	if t.errors() > 0 {
-		faults = append(faults, fmt.Sprintf("%d refused, %d reset, %d timed out, %d wrong: %s", t.Refused, t.Resets, t.Timeouts, t.Wrong, t.advice(l)))
+		counts := fmt.Sprintf("%d refused, %d reset, %d timed out, %d wrong", t.Refused, t.Resets, t.Timeouts, t.Wrong)
+		failures = append(failures, counts+": "+t.advice(l))
 	}
-	l.Judge(rec, faults...)
+	l.Judge(rec, failures...)
 }
 
-// advice speaks to the gravest kind of fault that there was.
+// advice tells the user what to do about the most serious kind of failure that occurred.
 func (t *tally) advice(l Load) string {
 	switch {
 	case t.Wrong > 0:

@@ -19,6 +19,7 @@ type worker struct {
 	answers *json.Decoder
 }
 
+// start runs cmd as a worker.
 func start(cmd *exec.Cmd) (*worker, error) {
 	if cmd.Stderr == nil {
 		cmd.Stderr = os.Stderr
@@ -37,24 +38,27 @@ func start(cmd *exec.Cmd) (*worker, error) {
 	return &worker{cmd, orders, json.NewDecoder(answers)}, nil
 }
 
+// ask sends an order and waits for its answer.
 func (w *worker) ask(order string, answer any) error {
 	_, err := fmt.Fprintln(w.orders, order)
 	if err == nil {
 		err = w.answers.Decode(answer)
 	}
 	if err != nil {
-		return w.ended(err)
+		return w.exitError(err)
 	}
 	return nil
 }
 
-func (w *worker) ended(cause error) error {
+// exitError returns the error for a worker that stopped before it was dismissed.
+func (w *worker) exitError(cause error) error {
 	if cause == nil || errors.Is(cause, io.EOF) {
 		return fmt.Errorf("worker process %d ended early", w.cmd.Process.Pid)
 	}
 	return fmt.Errorf("worker process %d failed: %w", w.cmd.Process.Pid, cause)
 }
 
+// dismiss closes the worker's input, which makes it exit.
 func (w *worker) dismiss() { w.orders.Close() }
 
 // A remoteShard is a worker that takes a load's steps as its orders.
@@ -71,7 +75,7 @@ func (r remoteShard) do(ctx context.Context, s step) (t tally, err error) {
 
 func (r remoteShard) close() {
 	r.dismiss()
-	_ = r.cmd.Wait() // had it failed, a step would have said so
+	_ = r.cmd.Wait() // a step has already reported any failure
 }
 
 // A peerShard is a client in another language. Its only count of right replies is its histogram.

@@ -17,7 +17,7 @@ type job struct {
 	Share  *share
 }
 
-// The order that cuts a step short.
+// interrupt is the order that cuts a step short.
 const interrupt = "interrupt"
 
 func workerCommand(words []string) *exec.Cmd { return exec.Command(words[0], words[1:]...) }
@@ -43,29 +43,22 @@ func startWorker(cmd *exec.Cmd, j *job) (*worker, error) {
 func Work(in io.Reader, out io.Writer, warn func(error)) error {
 	orders := bufio.NewReader(in)
 	var j job
-	if line, _ := orders.ReadBytes('\n'); json.Unmarshal(line, &j) != nil || j == (job{}) {
+	line, _ := orders.ReadBytes('\n') // after an error the line is not a job
+	if err := json.Unmarshal(line, &j); err != nil || j == (job{}) {
 		return errors.New("a worker takes its orders from 'tcp serve' or 'tcp load'; run one of those")
 	}
+
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	steps := make(chan step)
-	go func() {
-		defer close(steps)
-		defer cancel()
-		for lines := bufio.NewScanner(orders); lines.Scan(); {
-			if lines.Text() == interrupt {
-				cancel()
-			} else {
-				steps <- step(lines.Text())
-			}
-		}
-	}()
+	go readSteps(orders, steps, cancel)
 
 	ready := func() { fmt.Fprintln(out, "{}") }
 	if j.Server != nil {
 		j.Server.Warn = warn
 		return j.Server.serveInherited(ctx, ready)
 	}
+
 	c, err := newClient(ctx, *j.Share)
 	if err != nil {
 		return err
@@ -82,4 +75,19 @@ func Work(in io.Reader, out io.Writer, warn func(error)) error {
 		}
 	}
 	return nil
+}
+
+// readSteps passes a worker's orders on as steps. It calls cancel on an interrupt, and when the orders end. It has
+// a goroutine of its own, so that an interrupt is seen during a step.
+func readSteps(orders io.Reader, steps chan<- step, cancel func()) {
+	defer close(steps)
+	defer cancel()
+	lines := bufio.NewScanner(orders)
+	for lines.Scan() {
+		if lines.Text() == interrupt {
+			cancel()
+		} else {
+			steps <- step(lines.Text())
+		}
+	}
 }
