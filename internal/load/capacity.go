@@ -272,7 +272,8 @@ func (s *search) found() measure.Record {
 		rec.Capacity.Limit = s.ownLimit()
 	}
 	if rec.Capacity.Limit != "" {
-		rec.Warnings = append(rec.Warnings, "The load generator gave out first, so the true capacity may be higher: "+rec.Capacity.Limit+".")
+		rec.Warnings = append(rec.Warnings,
+			"The load generator gave out first, so the true capacity may be higher: "+rec.Capacity.Limit+".")
 	}
 	return rec
 }
@@ -289,8 +290,9 @@ func (s *search) ownLimit() string {
 	lightest := slices.MinFunc(s.steps, func(a, b measure.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
 	inFlight := s.broken() * time.Duration(lightest.P50).Seconds()
 	const nearlyAll = 0.85
-	if most := s.outline.MaxInFlight; most > 0 && inFlight >= nearlyAll*float64(most) {
-		return fmt.Sprintf("it can have only %d under way at once; raise --%s", most, cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag))
+	if limit := s.outline.MaxInFlight; limit > 0 && inFlight >= nearlyAll*float64(limit) {
+		flag := cmp.Or(s.outline.InFlightFlag, s.outline.SizeFlag)
+		return fmt.Sprintf("it can have only %d under way at once; raise --%s", limit, flag)
 	}
 
 	// A pause keeps a client busy too, but for no longer than the run lasts.

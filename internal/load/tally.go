@@ -122,8 +122,9 @@ func (t *Tally) AddTo(rec *measure.Record) {
 // WarnIfUnsent adds a warning if work was left unsent. The remedy tells the user how to get more clients.
 func (t *Tally) WarnIfUnsent(rec *measure.Record, remedy string) {
 	if t.Unsent > 0 {
-		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: some requests were still waiting to be sent at the end. "+
-			"They count with their wait so far, so the true latency is higher. Lower --rate, or %s.", remedy))
+		rec.Warnings = append(rec.Warnings, fmt.Sprintf(
+			"The rate was not kept: some requests were still waiting to be sent at the end. "+
+				"They count with their wait so far, so the true latency is higher. Lower --rate, or %s.", remedy))
 	}
 }
 

@@ -24,9 +24,9 @@ type capture struct {
 	source string   // as written
 	from   string   // json, header or cookie
 	path   []string // of names and indexes; a header or a cookie has one
-	slot   int
-	first  bool // no step before this one captures it
-	isURL  bool // some step's URL starts with it
+	slot   int      // where the client keeps the value
+	first  bool     // no earlier step captures this value
+	isURL  bool     // some step's URL starts with this value
 }
 
 var (
@@ -34,25 +34,32 @@ var (
 	pathParts   = regexp.MustCompile(pathPart)
 )
 
+// pathPart matches one part of a path: .name, [0] or ["any.name"].
 const pathPart = `\.([^.\[\]]+)|\[(\d+)\]|\["([^"]*)"\]`
 
+// parseCapture reads json.PATH, header.NAME or cookie.NAME. As in JSONPath, $ may stand for json.
 func parseCapture(source string) (capture, error) {
 	c := capture{source: source}
 	if match := captureForm.FindStringSubmatch(source); match != nil {
 		c.from = strings.ToLower(strings.Replace(match[1], "$", "json", 1))
 		for _, part := range pathParts.FindAllStringSubmatch(match[2], -1) {
-			c.path = append(c.path, part[1]+part[2]+part[3])
+			c.path = append(c.path, part[1]+part[2]+part[3]) // only one of the three has matched
 		}
 		if c.from == "json" {
 			return c, nil
-		} else if c.path = []string{strings.Join(c.path, ".")}; isToken(c.path[0]) {
+		}
+
+		// A dot in the name of a header or a cookie is part of that name.
+		c.path = []string{strings.Join(c.path, ".")}
+		if isToken(c.path[0]) {
 			return c, nil
 		}
 	}
 	return c, fmt.Errorf("%q should be json.PATH, header.NAME or cookie.NAME, such as json.items[0].id or header.Location", source)
 }
 
-// capture takes all that it can from a client's reply, which has failed unless that is everything.
+// capture takes the step's values from a client's reply. If one is missing, the request fails, but the client
+// keeps the others.
 func (l *loop) capture(c *client) {
 	values := make([]value, len(c.step.captures))
 	for i, wanted := range c.step.captures {
@@ -64,11 +71,14 @@ func (l *loop) capture(c *client) {
 		if v.set {
 			values[i] = v
 		} else if c.reply.outcome == succeeded {
-			c.reply.outcome, c.reply.cause = notCaptured, fmt.Sprintf("cannot capture %s: %v", wanted.source, err)
+			c.reply.outcome = notCaptured
+			c.reply.cause = fmt.Sprintf("cannot capture %s: %v", wanted.source, err)
 		}
 	}
+
+	// The old values are replaced only now, since the step's own URL may have used them.
 	l.showFailure(c)
-	c.forget(c.step) // only now, since the step's own URL may have used them
+	c.forget(c.step)
 	for i, v := range values {
 		if v.set {
 			c.values[c.step.captures[i].slot] = v
@@ -78,6 +88,7 @@ func (l *loop) capture(c *client) {
 
 var errNotThere = errors.New("the reply has none")
 
+// take finds the captured value in a reply. It returns errNotThere if the reply has none.
 func (c capture) take(r *reply) (value, error) {
 	switch c.from {
 	case "header":
@@ -85,7 +96,8 @@ func (c capture) take(r *reply) (value, error) {
 			return value{text: all[0]}, nil
 		}
 	case "cookie":
-		// Not by http.ParseSetCookie, which would take the quotes off, and refuse what browsers accept.
+		// The last cookie of that name counts. http.ParseSetCookie would remove its quotes, and refuse some that
+		// browsers accept.
 		v, err := value{}, errNotThere
 		for _, line := range r.header["Set-Cookie"] {
 			pair, _, _ := strings.Cut(line, ";")
@@ -104,6 +116,7 @@ func (c capture) take(r *reply) (value, error) {
 	return value{}, errNotThere
 }
 
+// plainBody returns a body without its compression. It refuses one that it cannot decompress, or that is too long.
 func plainBody(header http.Header, body []byte) ([]byte, error) {
 	encoding := strings.ToLower(header.Get("Content-Encoding"))
 	if len(body) == 0 {
@@ -136,32 +149,42 @@ func pick(text []byte, path []string) (value, error) {
 		return value{}, errors.New("the reply is not JSON")
 	}
 	for _, key := range path {
-		var (
-			members map[string]json.RawMessage
-			items   []json.RawMessage
-		)
-		if json.Unmarshal(raw, &members) == nil {
-			raw = members[key]
-		} else if i, err := strconv.Atoi(key); err == nil && json.Unmarshal(raw, &items) == nil && i >= 0 && i < len(items) {
-			raw = items[i]
-		} else {
-			raw = nil
-		}
+		raw = jsonChild(raw, key)
 	}
-	var v value
 	if raw == nil || string(raw) == "null" {
-		return v, errNotThere
-	} else if json.Unmarshal(raw, &v.text) == nil {
-		return v, nil
+		return value{}, errNotThere
+	}
+
+	var s string
+	if json.Unmarshal(raw, &s) == nil {
+		return value{text: s}, nil
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, raw)
 	return value{text: compact.String(), literal: true}, err
 }
 
-// resolve returns the path and query that a reference, such as a Location, points
-// to from a request's. Its host is left out: a reply cannot send the load, or the
-// secrets in it, anywhere else, and behind a proxy it often names the wrong one.
+// jsonChild returns an object's member or an array's item, or nil if there is none with that key.
+func jsonChild(raw json.RawMessage, key string) json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(raw, &members) == nil {
+		return members[key]
+	}
+
+	i, err := strconv.Atoi(key)
+	if err != nil || i < 0 {
+		return nil
+	}
+	var items []json.RawMessage
+	if err := json.Unmarshal(raw, &items); err != nil || i >= len(items) {
+		return nil
+	}
+	return items[i]
+}
+
+// resolve follows a reference, such as a Location, from a request's path, and returns the new path and query. It
+// drops the host, so that a reply cannot send the load and its secrets elsewhere. Behind a proxy, the host is
+// often wrong anyway.
 func resolve(from, reference string) (string, error) {
 	base, err := url.ParseRequestURI(from)
 	if err == nil {

@@ -17,12 +17,13 @@ type check struct {
 	line int
 	kind checkKind
 
-	text    template       // to contain, lack or equal
-	quoted  bool           // it is text, whatever it looks like
-	pattern *regexp.Regexp // to match
-	part    capture        // of the reply, that is to equal the text or be present
+	text    template       // what the body must contain or lack, or the part must equal
+	quoted  bool           // the text was quoted, so it is never compared as a number
+	pattern *regexp.Regexp // what the body must match
+	part    capture        // the part of the reply to look at
 }
 
+// A checkKind says what a check asks. Those before equals look at the whole body, and the others at one part.
 type checkKind int
 
 const (
@@ -36,6 +37,7 @@ const (
 
 var checksOfTheBody = map[string]checkKind{"contains": contains, "lacks": lacks, "matches": matches}
 
+// checks reads a step's check key.
 func (p *scenarioParser) checks(n *yamltree.Node) (checks []check) {
 	if n != nil && n.Kind == yamltree.Scalar {
 		p.Errorf(n.Position, "check should say what to look for, as in check: {contains: Welcome} or check: {json.status: ok}")
@@ -54,6 +56,7 @@ func (p *scenarioParser) checks(n *yamltree.Node) (checks []check) {
 	return checks
 }
 
+// bodyCheck reads one item of contains, lacks or matches.
 func (p *scenarioParser) bodyCheck(key string, kind checkKind, n *yamltree.Node) check {
 	c := check{key: key, line: n.Line, kind: kind}
 	var err error
@@ -71,12 +74,14 @@ func (p *scenarioParser) bodyCheck(key string, kind checkKind, n *yamltree.Node)
 	return c
 }
 
+// partCheck reads a check such as json.status: ok.
 func (p *scenarioParser) partCheck(m yamltree.Member) check {
 	c := check{key: m.Key.Text, line: m.Key.Line, kind: equals, quoted: m.Value.Quoted}
 	var err error
 	c.part, err = parseCapture(m.Key.Text)
 	if err != nil {
-		p.Errorf(m.Key.Position, "unknown check %q; there are contains, lacks, matches, json.PATH, header.NAME and cookie.NAME", m.Key.Text)
+		p.Errorf(m.Key.Position,
+			"unknown check %q; there are contains, lacks, matches, json.PATH, header.NAME and cookie.NAME", m.Key.Text)
 	}
 	if m.Value.Kind == yamltree.Empty {
 		c.kind = present
@@ -96,8 +101,8 @@ func (p *scenarioParser) partCheck(m yamltree.Member) check {
 
 func (c *check) needsBody() bool { return c.kind < equals || c.part.from == "json" }
 
-// checkReply returns why a client's reply fails the first of its step's checks that it does, or "".
-// That quotes neither the reply nor what was looked for.
+// checkReply applies a step's checks to a client's reply. It describes the first that fails, or returns "". The
+// description quotes neither the reply nor the expected text.
 func checkReply(c *client) string {
 	for i := range c.step.checks {
 		wanted := &c.step.checks[i]
@@ -145,10 +150,11 @@ func (c *check) applyToPart(r *reply, values []value) error {
 	return errors.New("the reply has another value")
 }
 
-// sameNumber takes 1.50 for 1.5. It leaves out what is too large for a float to be exact, such as a long id.
+// sameNumber reports whether two texts are the same number, as 1.50 and 1.5 are. It says no for numbers that are
+// too large for a float to hold exactly, such as long ids.
 func sameNumber(a, b string) bool {
 	const exact = 1 << 53
-	x, badA := strconv.ParseFloat(a, 64)
-	y, badB := strconv.ParseFloat(b, 64)
-	return badA == nil && badB == nil && x == y && x > -exact && x < exact
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && x == y && x > -exact && x < exact
 }

@@ -7,38 +7,39 @@ import (
 
 // A client is one user of the service, at some point of the scenario.
 type client struct {
-	index         int // in its loop
-	values        []value
-	needsTeardown bool // some of its set-up succeeded, so there is something to tear down
-	setupFailed   bool // some of it failed, so it takes no part in the load
+	index         int     // among the clients of its loop
+	values        []value // by slot
+	needsTeardown bool    // some of its set-up succeeded, so there is something to tear down
+	setupFailed   bool    // some of its set-up failed, so it takes no part in the load
 
-	next     int     // of the phase's steps
-	passes   int     // through them, that are still to begin
-	requests int64   // so far, in all phases
-	pass     int64   // changes as each pass begins
-	drawn    []int64 // for each source, the lifetime that its values are of
+	next     int     // the index of its next step within the phase
+	passes   int     // how many passes it has yet to begin
+	requests int64   // how many requests it has made, in all phases
+	pass     int64   // changes whenever a pass begins
+	drawn    []int64 // for each source, what lifetime.current returned when the client last drew from it
 
-	step        *step         // that is under way, or nil
-	due, sent   time.Duration // latency runs from the first, the timeout from the second
-	notBefore   time.Duration
+	step        *step         // the step that is under way, or nil
+	due, sent   time.Duration // latency runs from due, and the timeout from sent
+	notBefore   time.Duration // it sleeps until then; 0 if it need not
 	pausedUntil time.Duration // the end of its last pause
-	untimed     bool          // its requests are checked, and count in no timing
-	givenUp     outcome       // why the loop no longer waits for the reply
+	untimed     bool          // its requests are checked, but not timed
+	abortReason outcome       // why the loop has aborted the request, or succeeded if it has not
 	reply       reply
 }
 
-// A reply is what an engine has to say about a request.
+// A reply is an engine's report on a request.
 type reply struct {
-	at      time.Duration // when it was whole, or had failed
+	at      time.Duration // when it was complete, or failed
 	outcome outcome
-	cause   string // of a fault, in words that hold nothing of the request or the reply
+	cause   string // of an error; it quotes nothing from the request or the reply
 	status  int
 	header  http.Header // only if the step keeps it
-	body    []byte      // likewise, and cut off at what it keeps
-	dialed  int         // connections made for it
-	resent  int         // times, because a connection that was in use before closed under it
+	body    []byte      // as much as the step keeps
+	dialed  int         // how many connections were made for it
+	resent  int         // how often the request was sent again because a reused connection closed
 }
 
+// has reports whether the client has a value for each of the slots.
 func (c *client) has(slots []int) bool {
 	for _, slot := range slots {
 		if !c.values[slot].set {

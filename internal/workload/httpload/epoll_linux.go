@@ -16,26 +16,35 @@ const hasEpoll = true
 // costs one send and one receive, and unless it keeps its reply, allocates nothing.
 type epollEngine struct {
 	poller *poll.Loop
-	polled time.Duration // when it last gave its events
+	polled time.Duration // when the poller last returned
 	dialer poll.Dialer
-	conns  []conn
-	in     []byte // what any of them has just received
-	body   []byte // of the request that is being written
+	conns  []conn // by client index
+	in     []byte // the read buffer, which all connections share
+	body   []byte // scratch space for the body of a request
 
+	// done collects the clients whose requests have ended. The loop sends new requests while it reads that list,
+	// so wait swaps it with spare.
 	done, spare []*client
 }
+
+const (
+	readBufferSize = 64 << 10
+
+	// If the poller has not been asked for this long, an idle connection may have closed unnoticed.
+	staleAfter = 10 * time.Millisecond
+)
 
 // A conn is a client's connection, and the exchange on it.
 type conn struct {
 	client     *client
 	fd         int // -1 if there is none
 	connecting bool
-	used       bool // it has carried a reply
-	busy       bool // with a request
+	used       bool // it has carried a reply before
+	busy       bool // a request is under way
 
-	request  []byte
-	sent     int
-	rendered []byte // holds a request that has placeholders
+	request  []byte // the step's fixed form, or rendered
+	sent     int    // bytes of request
+	rendered []byte // the buffer for a request that has placeholders
 	response response
 }
 
@@ -44,7 +53,12 @@ func newEpollEngine(l *loop) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &epollEngine{poller: poller, dialer: poll.NewDialer(l.target.addr, l.Clients, l.first), conns: make([]conn, len(l.clients)), in: make([]byte, 64<<10)}
+	e := &epollEngine{
+		poller: poller,
+		dialer: poll.NewDialer(l.target.addr, l.Clients, l.first),
+		conns:  make([]conn, len(l.clients)),
+		in:     make([]byte, readBufferSize),
+	}
 	for i := range e.conns {
 		e.conns[i] = conn{client: &l.clients[i], fd: -1}
 	}
@@ -55,22 +69,26 @@ func newEpollEngine(l *loop) (engine, error) {
 func (e *epollEngine) now() time.Duration { return e.poller.Now() }
 
 func (e *epollEngine) send(c *client) {
-	k, s := &e.conns[c.index], c.step
+	k := &e.conns[c.index]
+	s := c.step
 	k.request = s.fixed
 	if k.request == nil {
 		e.body = s.body.append(e.body[:0], c.values)
-		k.rendered = append(s.appendHead(k.rendered[:0], c.values, len(e.body)), e.body...)
+		k.rendered = s.appendHead(k.rendered[:0], c.values, len(e.body))
+		k.rendered = append(k.rendered, e.body...)
 		k.request = k.rendered
 	}
-	// Between phases no one looks for events, and the server may have closed meanwhile.
-	if k.fd >= 0 && c.sent-e.polled > 10*time.Millisecond {
+
+	// Between phases nothing looks for events, and the server may have closed the connection meanwhile.
+	if k.fd >= 0 && c.sent-e.polled > staleAfter {
 		e.read(k, false)
 	}
 	k.busy = true
 	e.start(k)
 }
 
-// start begins the request from its first byte.
+// start sends the request from its first byte. If there is no connection, it dials, and handle sends the request
+// later.
 func (e *epollEngine) start(k *conn) {
 	k.sent = 0
 	k.response.expect(k.client.step, k.client.reply.body)
@@ -78,17 +96,20 @@ func (e *epollEngine) start(k *conn) {
 		e.write(k)
 		return
 	}
+
 	var err error
 	k.fd, _, err = e.poller.Dial(&e.dialer, k.client.index)
-	k.connecting, k.used = true, false
-	if errno, _ := errors.AsType[unix.Errno](err); errors.Is(err, poll.ErrUnreachable) {
+	k.connecting = true
+	k.used = false
+	if errors.Is(err, poll.ErrUnreachable) {
+		errno, _ := errors.AsType[unix.Errno](err)
 		e.fail(k, refused, errno.Error())
 	} else if err != nil {
-		e.fail(k, localFault, outOfSockets(err))
+		e.fail(k, localError, outOfSockets(err))
 	}
 }
 
-// write sends what fits. If that is not all, an event follows when there is room.
+// write sends as much of the request as the socket takes. If that is not all, an event follows when it takes more.
 func (e *epollEngine) write(k *conn) {
 	n, errno := poll.Send(k.fd, k.request[k.sent:])
 	k.sent += n
@@ -103,7 +124,7 @@ func (e *epollEngine) write(k *conn) {
 
 func (e *epollEngine) abort(c *client) {
 	if k := &e.conns[c.index]; k.busy {
-		e.fail(k, c.givenUp, "")
+		e.fail(k, c.abortReason, "")
 	}
 }
 
@@ -116,14 +137,16 @@ func (e *epollEngine) wait(until time.Duration, _ bool) ([]*client, error) {
 	for _, event := range events {
 		e.handle(&e.conns[event.Token()], event)
 	}
+
 	done := e.done
 	e.done, e.spare = e.spare[:0], done
 	return done, err
 }
 
+// handle acts on an event of a connection.
 func (e *epollEngine) handle(k *conn, event poll.Event) {
 	if k.connecting {
-		// A reset is of a connection that was accepted, and then dropped.
+		// A reset means that the server accepted the connection and then dropped it. The read below finds that.
 		if errno := poll.ConnectError(k.fd, event); errno != 0 && errno != unix.ECONNRESET && errno != unix.EPIPE {
 			e.fail(k, refused, errno.Error())
 			return
@@ -139,8 +162,8 @@ func (e *epollEngine) handle(k *conn, event poll.Event) {
 	}
 }
 
-// read takes in what has arrived. A short read has emptied the socket, but no
-// other event will tell of an end behind it.
+// read parses what has arrived. Events are edge-triggered, so it reads until the socket is empty, which a short
+// read shows. But if the connection has ended, it reads on to find the end, which no later event reports.
 func (e *epollEngine) read(k *conn, ended bool) {
 	for {
 		n, errno := poll.Recv(k.fd, e.in)
@@ -148,7 +171,7 @@ func (e *epollEngine) read(k *conn, ended bool) {
 		case errno == unix.EAGAIN:
 			return
 		case !k.busy: // the server has closed an idle connection, or said that it will
-			k.hangUp()
+			k.close()
 			return
 		case errno != 0 || n == 0:
 			e.lost(k, errno == 0)
@@ -157,12 +180,12 @@ func (e *epollEngine) read(k *conn, ended bool) {
 		rest, err := k.response.read(e.in[:n])
 		if err != nil {
 			if k.response.status == 0 {
-				k.response.body = append(k.response.body, e.in[:min(n, k.response.keepsBody)]...) // to be shown
+				k.response.body = append(k.response.body, e.in[:min(n, k.response.keepsBody)]...) // for --show-failure
 			}
 			e.fail(k, malformed, err.Error())
 			return
 		}
-		if k.response.state == whole {
+		if k.response.state == complete {
 			e.succeed(k, ended || len(rest) > 0)
 			return
 		}
@@ -172,57 +195,63 @@ func (e *epollEngine) read(k *conn, ended bool) {
 	}
 }
 
-// lost deals with a connection that has ended under a request.
+// lost handles a connection that ended while a request was under way.
 func (e *epollEngine) lost(k *conn, cleanly bool) {
 	switch {
 	case k.response.state == untilClosed && cleanly:
 		e.succeed(k, true)
 	case k.used && !k.response.begun() && (k.sent == 0 || k.client.step.replayable):
-		// The server's close may have crossed the request. But it may as well have
-		// acted on it, so only what can do no harm is sent again, and that is counted.
+		// The server's close may have crossed the request on the wire. But the server may also have acted on it.
+		// So only a harmless request is sent again, and that is counted.
 		if k.sent > 0 {
 			k.client.reply.resent++
 		}
-		k.hangUp()
+		k.close()
 		e.start(k)
 	default:
 		e.fail(k, closed, "")
 	}
 }
 
-func (e *epollEngine) succeed(k *conn, spent bool) {
+// succeed ends a request whose reply is complete. The connection stays open unless it is unusable, either side
+// asked to close it, or the server replied before it had the whole request.
+func (e *epollEngine) succeed(k *conn, unusable bool) {
 	r := &k.client.reply
 	r.status, r.header, r.body = k.response.status, k.response.header, k.response.body
 	k.used = true
-	if spent || k.response.closes || k.client.step.closes || k.sent < len(k.request) {
-		k.hangUp()
+	if unusable || k.response.closes || k.client.step.closes || k.sent < len(k.request) {
+		k.close()
 	}
 	e.finish(k)
 }
 
+// fail ends a request with an error, and closes its connection.
 func (e *epollEngine) fail(k *conn, o outcome, cause string) {
 	r := &k.client.reply
 	r.outcome, r.cause = o, cause
 	r.status, r.header, r.body = k.response.status, k.response.header, k.response.body // as far as they came
-	k.hangUp()
+	k.close()
 	e.finish(k)
 }
 
+// finish times the reply, and queues its client for wait to return.
 func (e *epollEngine) finish(k *conn) {
-	k.client.reply.at, k.busy = e.now(), false
+	k.client.reply.at = e.now()
+	k.busy = false
 	e.done = append(e.done, k.client)
 }
 
-func (k *conn) hangUp() {
+func (k *conn) close() {
 	if k.fd >= 0 {
 		unix.Close(k.fd)
 	}
-	k.fd, k.connecting = -1, false
+	k.fd = -1
+	k.connecting = false
 }
 
 func (e *epollEngine) close() {
 	for i := range e.conns {
-		e.conns[i].hangUp()
+		e.conns[i].close()
 	}
 	e.poller.Close()
 }

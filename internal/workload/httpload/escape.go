@@ -10,7 +10,7 @@ import (
 type value struct {
 	set       bool
 	text      string
-	literal   bool   // the text is JSON, of anything but a string
+	literal   bool   // the text is JSON for something other than a string, such as a number
 	reference string // the path and query that the text points to, if a URL starts with it
 }
 
@@ -20,18 +20,19 @@ func number(n int64) value { return value{set: true, text: strconv.FormatInt(n, 
 type place int
 
 const (
-	inText place = iota
-	inURL        // in one segment of a path, or one value of a query or a form
-	asURL
+	inText place = iota // not escaped
+	inURL               // in one segment of a path, or one value of a query or a form
+	asURL               // at the start of a request's URL
 	inHeader
 	inCookie
-	inJSONString
-	asJSON
+	inJSONString // between the quotes of a string
+	asJSON       // as a whole JSON value
 	inXML
 )
 
 var xmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;")
 
+// append appends a value, escaped for this place.
 func (p place) append(b []byte, v *value) []byte {
 	switch p {
 	case inURL:
@@ -49,7 +50,9 @@ func (p place) append(b []byte, v *value) []byte {
 		return appendJSONText(b, v.text)
 	case asJSON:
 		if !v.literal {
-			return append(appendJSONText(append(b, '"'), v.text), '"')
+			b = append(b, '"')
+			b = appendJSONText(b, v.text)
+			return append(b, '"')
 		}
 		return append(b, spellJSON(v.text)...)
 	case inXML:
@@ -58,7 +61,7 @@ func (p place) append(b []byte, v *value) []byte {
 	return append(b, v.text...)
 }
 
-// spellJSON gives a literal as JSON has it. In a CSV file it may be TRUE, or an empty cell.
+// spellJSON returns a literal in JSON's spelling. A CSV file may have TRUE for true, and an empty cell for null.
 func spellJSON(text string) string {
 	switch {
 	case text == "":
@@ -73,16 +76,18 @@ func spellJSON(text string) string {
 
 func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 
-// RFC 3986 2.3.
+// isUnreserved reports whether c never needs escaping in a URL (RFC 3986 2.3).
 func isUnreserved(c byte) bool {
 	return isAlphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~'
 }
 
+// breaksURL reports whether c may not appear anywhere in a request's target.
 func breaksURL(c byte) bool {
 	return c <= ' ' || c >= 0x7f || strings.IndexByte("\"#<>\\^`{|}", c) >= 0
 }
 
-// RFC 9110 5.5. A header has no escapes of its own, so a value borrows the URL's.
+// breaksHeader reports whether c may not appear in a header's value (RFC 9110 5.5). Headers have no escapes of
+// their own, so such a byte is percent-encoded.
 func breaksHeader(c byte) bool { return c < ' ' && c != '\t' || c == 0x7f }
 
 // isToken reports whether text may be a method or a header's name: RFC 9110 5.6.2.
@@ -97,6 +102,7 @@ func isToken[T string | []byte](text T) bool {
 
 const hexDigits = "0123456789ABCDEF"
 
+// appendPercent appends text, and percent-encodes the bytes that escaped selects.
 func appendPercent(b []byte, text string, escaped func(byte) bool) []byte {
 	for i := range len(text) {
 		if c := text[i]; escaped(c) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,23 +11,28 @@ import (
 )
 
 const (
-	// mostShown is how much of each body is shown.
-	mostShown = 4 << 10
-	// mostKeptToShow is more, so that a gzipped reply is mostly whole and can be read.
-	mostKeptToShow = 64 << 10
+	// maxShown is how much of each body is shown.
+	maxShown = 4 << 10
+	// maxKeptToShow is more, so that a gzipped reply is mostly whole and can be read.
+	maxKeptToShow = 64 << 10
 
 	showHint = "; --show-failure prints the reply"
 )
 
-// showFailure gives OnFailure the exchange that a client has just ended, if it is the first to fail.
-// It must come before the client's values change.
+// showFailure passes the exchange that a client has just ended to OnFailure, if it is the first of the run to
+// fail. It renders the request again, so it must be called before the client's values change.
 func (l *loop) showFailure(c *client) {
-	if l.OnFailure == nil || c.reply.outcome < firstError || l.failureShown.Swap(true) {
+	if l.OnFailure == nil || c.reply.outcome < firstError {
 		return
 	}
+	if alreadyShown := l.failureShown.Swap(true); alreadyShown {
+		return
+	}
+
 	s, r := c.step, &c.reply
 	var b strings.Builder
-	fmt.Fprintf(&b, "The first request to fail, of client %s: %s\n", c.values[clientSlot].text, strings.TrimSuffix(explain(s, r), showHint))
+	reason := strings.TrimSuffix(explain(s, r), showHint)
+	fmt.Fprintf(&b, "The first request to fail, of client %s: %s\n", c.values[clientSlot].text, reason)
 
 	body := s.body.append(nil, c.values)
 	head := strings.TrimSpace(string(s.appendHead(nil, c.values, len(body))))
@@ -48,8 +52,9 @@ func (l *loop) showFailure(c *client) {
 	l.OnFailure(b.String())
 }
 
+// head returns the status line and the headers, for a person to read.
 func (r *reply) head() string {
-	lines := []string{strings.TrimSpace(fmt.Sprint(r.status, " ", http.StatusText(r.status)))}
+	lines := []string{statusText(r.status)}
 	for _, name := range slices.Sorted(maps.Keys(r.header)) {
 		for _, text := range r.header[name] {
 			lines = append(lines, name+": "+text)
@@ -69,10 +74,10 @@ func (r *reply) readableBody() []byte {
 func writeMessage(b *strings.Builder, mark, head string, body []byte) {
 	text := head
 	if len(body) > 0 {
-		text += "\n\n" + strings.TrimRight(string(body[:min(len(body), mostShown)]), "\r\n")
+		text += "\n\n" + strings.TrimRight(string(body[:min(len(body), maxShown)]), "\r\n")
 	}
-	if len(body) > mostShown {
-		text += fmt.Sprintf("\n(cut off after %d bytes)", mostShown)
+	if len(body) > maxShown {
+		text += fmt.Sprintf("\n(cut off after %d bytes)", maxShown)
 	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		b.WriteString(strings.TrimRight(mark+" "+strings.Map(printable, line), " "))
@@ -88,14 +93,15 @@ func printable(r rune) rune {
 	return r
 }
 
-// keep says what the engines are to keep of the replies to a step. By default that is nothing, which is fastest.
+// keep decides how much of this step's replies the engines must keep. By default they keep nothing, which is
+// fastest.
 func (s *step) keep(forShowing bool) {
 	s.keepsHeader = forShowing || len(s.captures) > 0 || len(s.checks) > 0
 	if slices.ContainsFunc(s.captures, func(c capture) bool { return c.from == "json" }) ||
 		slices.ContainsFunc(s.checks, func(c check) bool { return c.needsBody() }) {
-		s.keepsBody = maxBody + 1 // so that one which is too long shows
+		s.keepsBody = maxBody + 1 // one more, to detect a body that is too long
 	}
 	if forShowing {
-		s.keepsBody = cmp.Or(s.keepsBody, mostKeptToShow)
+		s.keepsBody = cmp.Or(s.keepsBody, maxKeptToShow)
 	}
 }

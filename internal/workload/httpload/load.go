@@ -1,9 +1,3 @@
-// Package httpload puts an HTTP service under load, and times its replies.
-//
-// Each client goes through a [Scenario], one request at a time. A loop (loop.go)
-// decides when requests are due and judges what comes of them, so every figure
-// means the same whichever engine carries them: our own for plain HTTP/1.1 on
-// Linux (epoll_linux.go), and net/http for the rest (nethttp.go).
 package httpload
 
 import (
@@ -30,9 +24,9 @@ type Load struct {
 	Scenario *Scenario // or nil, to repeat the one request
 
 	Clients     int
-	FirstClient int           // the number of the first, from 0, so that workers can have distinct ones
-	Requests    int           // of each repeated step, a client; 0 to go by Duration
-	Timeout     time.Duration // of one request
+	FirstClient int           // the first client's number; the parts of a divided load have distinct numbers
+	Requests    int           // for each client and repeated step; 0 to use Duration instead
+	Timeout     time.Duration // for one request
 
 	Resolve []string // as curl's flag has them: HOST:PORT:ADDRESS
 	HTTP2   bool
@@ -40,8 +34,8 @@ type Load struct {
 	TLS     *tls.Config
 	Threads int // event loops, or 0 to choose
 
-	Rows     io.Writer // if set, gets a CSV row a request
-	Watchers []measure.Watcher
+	Rows     io.Writer         // if set, gets one CSV row for each request
+	Watchers []measure.Watcher // run beside the measured phase
 
 	// OnFailure, if set, is given the first exchange of a run that fails, as text. That
 	// holds all that was sent, secrets too, so it is for a person to read and not to be stored.
@@ -50,15 +44,15 @@ type Load struct {
 	// Env gives the values of ${env.NAME}. If it is nil, they are this process's.
 	Env Environment
 
-	portable bool // use net/http even where our own engine would do
-	hurried  bool // leave out the scenario's pauses
+	portable   bool // use net/http even where our own engine would do; for tests
+	skipPauses bool // leave out the scenario's pauses
 
-	// Of a part, for its share of a scenario's rows:
+	// A part of a divided load uses these to find its share of a CSV file's rows.
 	shard      measure.Shard
 	allClients int
 }
 
-// Check finds what is wrong with the URL, the request or the requirements.
+// Check returns an error if the URL, the request or the requirements are wrong.
 func (l Load) Check() error {
 	p, err := l.plan()
 	if err != nil {
@@ -70,14 +64,19 @@ func (l Load) Check() error {
 // Outline describes a load that has passed [Load.Check].
 func (l Load) Outline() load.Outline {
 	outline := load.Outline{
-		Settings: l.Settings, Bench: bench,
-		Size: l.Clients, SizeFlag: "clients", CountFlag: "requests", MaxInFlight: l.Clients, Threads: runtime.GOMAXPROCS(0),
+		Settings:         l.Settings,
+		Bench:            bench,
+		Size:             l.Clients,
+		SizeFlag:         "clients",
+		CountFlag:        "requests",
+		MaxInFlight:      l.Clients,
+		Threads:          runtime.GOMAXPROCS(0),
 		ExpectedDuration: l.Warmup + l.Ramp + l.Duration + load.TimeFor(float64(l.Total()), l.Rate),
 	}
 	if p, err := l.plan(); err == nil {
 		outline.Host = p.target.reachedAt()
 		outline.ExpectedDuration += p.longestPausing()
-		if p.ownEngine() {
+		if p.usesEpoll() {
 			outline.Threads = l.loopCount()
 		}
 	}
@@ -88,7 +87,8 @@ func (l Load) Outline() load.Outline {
 func (l Load) Part(shard measure.Shard, settings load.Settings) Load {
 	part := l
 	part.Settings = settings
-	part.shard, part.allClients = shard, l.Clients
+	part.shard = shard
+	part.allClients = l.Clients
 	part.FirstClient, part.Clients = shard.Of(l.Clients)
 	part.Rate = shard.Rate(settings.Rate, l.Clients)
 	if settings.Duration > 0 {
@@ -118,14 +118,14 @@ func (l Load) Run(ctx context.Context) (measure.Record, error) {
 		return measure.Record{}, err
 	}
 
-	r.all(ctx, settingUp, time.Now())
-	// The set-up comes before the start, so that it is the requests of a load's parts that begin together.
+	r.runPhase(ctx, settingUp, time.Now())
+	// The parts of a divided load wait for each other after the set-up, so that their repeated steps begin together.
 	_ = l.Begin(ctx) // if ctx has ended, what was set up must still be torn down
 	if l.Warmup > 0 {
-		r.all(ctx, warmingUp, time.Now())
+		r.runPhase(ctx, warmingUp, time.Now())
 	}
 	r.measure(ctx)
-	r.all(context.WithoutCancel(ctx), tearingDown, time.Now())
+	r.runPhase(context.WithoutCancel(ctx), tearingDown, time.Now())
 
 	rec := r.record(r.meter.Record())
 	if err := cmp.Or(r.err, r.rows.err()); err != nil {
@@ -141,9 +141,10 @@ type run struct {
 	rows    *rows
 	meter   *load.Meter
 	started time.Time
-	err     error // of the machine, not of the service
+	err     error // a failure of this machine, not of the service
 }
 
+// loopCount returns how many loops to divide the clients among.
 func (l Load) loopCount() int {
 	// The clients of a loop take turns from one queue, so few loops keep a rate best.
 	const clientsPerLoop = 32
@@ -151,6 +152,7 @@ func (l Load) loopCount() int {
 	return min(l.Clients, cmp.Or(l.Threads, usual))
 }
 
+// makeLoops divides the clients and the rate among the loops, and starts their engines.
 func (r *run) makeLoops() error {
 	count := r.loopCount()
 	for i := range count {
@@ -171,8 +173,8 @@ func (r *run) close() {
 	}
 }
 
-// all takes every loop through a phase, and waits for them.
-func (r *run) all(ctx context.Context, p phase, began time.Time) {
+// runPhase takes every loop through a phase, and waits for them.
+func (r *run) runPhase(ctx context.Context, p phase, began time.Time) {
 	errs := make([]error, len(r.loops))
 	var loops sync.WaitGroup
 	for i, l := range r.loops {
@@ -182,7 +184,7 @@ func (r *run) all(ctx context.Context, p phase, began time.Time) {
 	r.err = cmp.Or(r.err, errors.Join(errs...))
 }
 
-// measure is the only phase on the meter.
+// measure runs the measured phase, with the meter and the watchers running.
 func (r *run) measure(ctx context.Context) {
 	live := measure.Live{Began: r.meter.Start(), Ops: r.ops}
 	var usage sync.RWMutex // a watcher may take a snapshot while the meter stops
@@ -197,7 +199,7 @@ func (r *run) measure(ctx context.Context) {
 	for _, watch := range r.Watchers {
 		watching.Go(func() { watch(measuring, live) })
 	}
-	r.all(ctx, measured, live.Began)
+	r.runPhase(ctx, measured, live.Began)
 	usage.Lock()
 	r.meter.Stop()
 	usage.Unlock()
@@ -205,6 +207,7 @@ func (r *run) measure(ctx context.Context) {
 	watching.Wait()
 }
 
+// ops returns how many measured requests have succeeded so far.
 func (r *run) ops() (n int64) {
 	for _, l := range r.loops {
 		l.mu.Lock()

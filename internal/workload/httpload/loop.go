@@ -12,17 +12,23 @@ import (
 // An engine carries the requests of one loop's clients. Its times are durations
 // on a clock of its own.
 type engine interface {
+	// now returns the time on the engine's clock.
 	now() time.Duration
-	// send starts the request of c.step, which ends when wait returns c.
+
+	// send starts the request of c.step. The client belongs to the engine until wait returns it.
 	send(c *client)
-	// abort makes c's request end soon.
+
+	// abort makes c's request end soon. The client still comes back through wait.
 	abort(c *client)
-	// wait returns the clients whose reply is set, at the latest when the time
-	// comes. Unless eager, it need not return before. They are valid until the next call.
+
+	// wait returns the clients whose requests have ended, with their replies set. It returns no later than until.
+	// If eager is set, it returns as soon as there is a client. The slice is valid until the next call.
 	wait(until time.Duration, eager bool) ([]*client, error)
+
 	close()
 }
 
+// A phase is a part of a run that all loops go through together.
 type phase int
 
 const (
@@ -32,31 +38,36 @@ const (
 	tearingDown
 )
 
+// repeats reports whether the phase runs the scenario's repeated steps.
 func (p phase) repeats() bool { return p == warmingUp || p == measured }
 
 const (
+	// atOnce is a time that has always passed.
 	atOnce time.Duration = 0
 
-	// How often a loop looks at its context, and writes out its rows.
+	// tick is how often a loop looks at its context, and writes out its rows.
 	tick = 50 * time.Millisecond
-	// How long the requests under way have to finish once the context has ended.
+
+	// stopGrace is how long the requests under way have to finish once the context has ended.
 	stopGrace = time.Second
-	// A client that cannot connect rests, or it would spin and use up the ports.
-	restAfterRefusal = 10 * time.Millisecond
+
+	// reconnectDelay is how long a client waits after a failed connect. Without it, the client would spin and use
+	// up the local ports.
+	reconnectDelay = 10 * time.Millisecond
 )
 
-// A loop takes some of the clients through the phases, on one goroutine.
+// A loop takes some of the load's clients through the phases, on one goroutine.
 type loop struct {
 	*plan
 	engine   engine
-	epoch    time.Time // of the engine's clock
-	first    int       // client, of the load's
+	epoch    time.Time // when the engine's clock read zero
+	first    int       // the index of its first client among the load's
 	clients  []client
 	schedule load.Schedule
 	rows     rowBuffer
 	stage    stage
 
-	mu    sync.Mutex // for watchers, who read the tally
+	mu    sync.Mutex // guards tally, which watchers read while the loop runs
 	tally tally
 }
 
@@ -64,22 +75,24 @@ type loop struct {
 type stage struct {
 	phase
 	load.Pacer
-	steps      []*step
-	stopped    time.Duration      // when the context ended, or never
-	ready      load.Queue[client] // clients that await their turn
-	resting    resting            // clients that await their notBefore
-	lastsUntil time.Duration      // at least, for the sake of a pause
-	busy       int                // clients that await a reply
-	mostTurns  int64
-	stalled    bool // a request has timed out
+	steps    []*step
+	stopped  time.Duration      // when the context ended, or load.Never
+	ready    load.Queue[client] // clients that wait for a turn
+	sleeping clientHeap         // clients that wait for their notBefore
+	minEnd   time.Duration      // the phase lasts at least until then, for a pause to end
+	busy     int                // how many clients wait for a reply
+	maxTurns int64              // how many requests the phase can make at most
+	stalled  bool               // a request has timed out
 }
 
+// newLoop returns a loop for the given number of clients, from the index first on. It has no engine yet.
 func newLoop(r *run, first, clients int) *loop {
 	l := &loop{plan: r.plan, first: first, clients: make([]client, clients), tally: r.newTally(), schedule: r.Schedule()}
 	l.rows = rowBuffer{to: r.rows, started: r.started}
 	for i := range l.clients {
 		c := &l.clients[i]
-		c.index, c.values = i, make([]value, l.slots)
+		c.index = i
+		c.values = make([]value, l.slots)
 		c.drawn = make([]int64, len(l.sources))
 		c.values[clientSlot] = number(int64(r.FirstClient + first + i))
 	}
@@ -87,7 +100,7 @@ func newLoop(r *run, first, clients int) *loop {
 }
 
 func (l *loop) startEngine() (err error) {
-	if l.ownEngine() {
+	if l.usesEpoll() {
 		l.engine, err = newEpollEngine(l)
 	} else {
 		l.engine = newNetHTTPEngine(l.plan, len(l.clients))
@@ -98,7 +111,7 @@ func (l *loop) startEngine() (err error) {
 	return err
 }
 
-// run returns when the phase has nothing left to do.
+// run is the event loop. It takes the clients through one phase, and returns when that has nothing left to do.
 func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 	defer l.rows.flush()
 	l.startPhase(p, began.Sub(l.epoch))
@@ -106,16 +119,22 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 	if ctx.Err() != nil {
 		st.End = st.Began
 	}
-	for nextCheck := atOnce; ; {
+
+	nextCheck := atOnce
+	for {
 		if now := l.engine.now(); now >= nextCheck {
 			nextCheck = l.checkDeadlines(ctx, now)
 		}
-		woken, due := l.wake(), l.sendDue()
-		next := min(woken, due)
-		if st.busy == 0 && (next == load.Never || st.phase != tearingDown && l.neverReached()) {
+		nextWake := l.wake()
+		nextDue := l.sendDue()
+		next := min(nextWake, nextDue)
+		if st.busy == 0 && (next == load.Never || l.givesUp()) {
 			break
 		}
-		done, err := l.engine.wait(min(next, nextCheck), due == load.Never || !st.IsPaced())
+
+		// While a ready client waits for its turn, a reply cannot make anything due sooner.
+		eager := nextDue == load.Never || !st.IsPaced()
+		done, err := l.engine.wait(min(next, nextCheck), eager)
 		if err != nil {
 			return err
 		}
@@ -123,6 +142,7 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 			l.finish(c)
 		}
 	}
+
 	if p == measured {
 		l.countUnsent()
 	}
@@ -132,6 +152,7 @@ func (l *loop) run(ctx context.Context, p phase, began time.Time) error {
 	return nil
 }
 
+// startPhase resets the stage, and queues each client that takes part for its first step.
 func (l *loop) startPhase(p phase, began time.Duration) {
 	st := &l.stage
 	*st = stage{phase: p, Pacer: load.Pacer{Began: began, End: load.Never}, steps: l.stepsOf(p), stopped: load.Never}
@@ -139,105 +160,139 @@ func (l *loop) startPhase(p phase, began time.Duration) {
 	if p.repeats() {
 		st.Schedule = l.schedule
 	}
+
 	passes := 1
 	switch {
 	case p == warmingUp:
-		passes, st.End = math.MaxInt, began+l.Warmup
+		passes = math.MaxInt
+		st.End = began + l.Warmup
 	case p == measured && l.Requests > 0:
 		passes = l.Requests
 	case p == measured && l.Duration > 0:
-		passes, st.End = math.MaxInt, began+l.Duration
+		passes = math.MaxInt
+		st.End = began + l.Duration
 	case p == measured:
 		passes = math.MaxInt
 	}
+
 	for i := range l.clients {
 		c := &l.clients[i]
-		if p.repeats() && c.setupFailed || p == tearingDown && !c.needsTeardown && len(l.setup) > 0 {
+		if !l.takesPart(c, p) {
 			continue
 		}
-		c.next, c.passes, c.notBefore = 0, passes, 0
+		c.next = 0
+		c.passes = passes
+		c.notBefore = 0
 		if st.Schedule.Ramp > st.Schedule.Passed {
 			c.notBefore = began + st.Schedule.JoinTime(i, len(l.clients))
 		}
 		if !p.repeats() || st.IsPaced() {
-			c.pausedUntil = 0 // of the phase before, which would hold up the tear-down or the schedule
+			c.pausedUntil = 0 // a pause from the phase before must not delay the tear-down or the schedule
 		}
 		c.pass++
 		c.untimed = p == warmingUp
 		l.advance(c)
 	}
-	st.mostTurns = int64(min(float64(st.ready.Len())*float64(passes)*float64(len(st.steps)), 1<<62))
+
+	// The product is a float, since passes may be math.MaxInt.
+	turns := float64(st.ready.Len()) * float64(passes) * float64(len(st.steps))
+	st.maxTurns = int64(min(turns, 1<<62))
 }
 
-// checkDeadlines notices the end of the context and the requests that are overdue. It
-// returns when to call it again.
+// takesPart reports whether a client has anything to do in a phase.
+func (l *loop) takesPart(c *client, p phase) bool {
+	if p == tearingDown {
+		return c.needsTeardown || len(l.setup) == 0
+	}
+	return !p.repeats() || !c.setupFailed
+}
+
+// checkDeadlines notices the end of the context, and aborts the requests that are overdue. It returns when to call
+// it again.
 func (l *loop) checkDeadlines(ctx context.Context, now time.Duration) time.Duration {
 	st := &l.stage
 	l.rows.flush()
 	if st.stopped == load.Never && ctx.Err() != nil {
-		st.stopped, st.End = now, min(st.End, now)
+		st.stopped = now
+		st.End = min(st.End, now)
 	}
+
 	next := now + min(tick, l.Timeout)
 	for i := range l.clients {
 		c := &l.clients[i]
 		switch {
-		case c.step == nil || c.givenUp != succeeded:
+		case c.step == nil || c.abortReason != succeeded:
 			continue
 		case now >= c.sent+l.Timeout:
-			c.givenUp, st.stalled = timedOut, true
-		case st.repeats() && now >= st.stopped+stopGrace: // what a set-up makes is waited for, to be torn down
-			c.givenUp = abandoned
+			c.abortReason = timedOut
+			st.stalled = true
+		case st.repeats() && now >= st.stopped+stopGrace:
+			// A set-up request is never abandoned, since the tear-down needs its reply.
+			c.abortReason = abandoned
 		default:
 			next = min(next, c.sent+l.Timeout)
 			continue
 		}
 		l.engine.abort(c)
 	}
+
+	// Each call scans all clients, so let a timeout be up to 1% late to keep the calls rare.
 	return max(next, now+min(tick, l.Timeout/100))
 }
 
-// wake readies the clients that have rested, and returns when the next will have.
+// wake moves the clients whose sleep is over to the ready queue. It returns when the next sleep ends. The end of
+// the phase ends every sleep.
 func (l *loop) wake() time.Duration {
 	st := &l.stage
-	for ; st.resting.Len() > 0; st.resting.removeFirst() {
-		c := st.resting[0]
+	for st.sleeping.Len() > 0 {
+		c := st.sleeping[0]
 		if at := min(c.notBefore, st.End); at > l.engine.now() {
 			return at
 		}
 		c.notBefore = 0
 		st.ready.Push(c)
+		st.sleeping.removeFirst()
 	}
-	if until := min(st.lastsUntil, st.End); until > 0 && until > l.engine.now() {
+	if until := min(st.minEnd, st.End); until > 0 && until > l.engine.now() {
 		return until
 	}
 	return load.Never
 }
 
-// sendDue sends what is due. It returns when to call it again, or never if
-// only a reply can change anything.
+// sendDue sends the requests that are due. It returns when to call it again, or load.Never if only a reply can
+// make another request due.
 func (l *loop) sendDue() time.Duration {
+	// More set-up or tear-down requests at once would overflow the server's accept queue, and the kernel retries
+	// only after a second. The limit is lifted after a timeout, so that a dead server does not cost one timeout
+	// for each batch.
+	const maxUnmeasured = 128
+
 	st := &l.stage
-	// More logins at once would overflow a server's queue, and be retried only after
-	// a second. But a server that has stopped answering is not waited for in batches.
-	const mostUnmeasured = 128
-	for sent := 0; st.ready.Len() > 0; st.ready.Pop() {
-		c, now := st.ready.First(), l.engine.now()
+	sent := 0
+	for st.ready.Len() > 0 {
+		c := st.ready.First()
+		now := l.engine.now()
 		due, over := st.Next(now)
 		switch {
-		case over && (c.next == 0 || !st.repeats() || now >= st.stopped+stopGrace), st.phase != tearingDown && l.neverReached():
+		case over && !st.finishesPass(c, now), l.givesUp():
+			st.ready.Pop()
 			continue
 		case over:
-			due = now // a pass is finished, since its last steps may undo its first
+			due = now
 		case due > now:
 			return min(due, st.End)
-		case !st.repeats() && st.busy >= mostUnmeasured && !st.stalled:
+		case !st.repeats() && st.busy >= maxUnmeasured && !st.stalled:
 			return load.Never
 		case sent == load.MaxBatch && st.IsPaced():
 			return atOnce
 		}
-		if s := st.steps[c.next]; len(s.sources) > 0 && !l.draw(c, s) {
-			c.setupFailed = true // so it takes no more part
-			continue
+
+		st.ready.Pop()
+		if s := st.steps[c.next]; len(s.sources) > 0 {
+			if drawn := l.draw(c, s); !drawn {
+				c.setupFailed = true // which keeps it out of later phases too
+				continue
+			}
 		}
 		l.send(c, now, due)
 		sent++
@@ -245,126 +300,46 @@ func (l *loop) sendDue() time.Duration {
 	return load.Never
 }
 
-// neverReached reports whether the service has been tried once for each client, and
-// never reached. A wrong port is then not worth the whole of a load's time.
+// finishesPass reports whether a client goes on after the end of the phase. It finishes a pass that it has begun,
+// since the last steps may undo what the first did.
+func (st *stage) finishesPass(c *client, now time.Duration) bool {
+	return c.next != 0 && st.repeats() && now < st.stopped+stopGrace
+}
+
+// givesUp reports whether the phase ends early because the service cannot be reached. A tear-down is always tried.
+func (l *loop) givesUp() bool { return l.stage.phase != tearingDown && l.neverReached() }
+
+// neverReached reports whether there have been as many failed attempts as clients, and no reply at all. The port
+// is then probably wrong, and the user should not have to wait for the whole load to learn that.
 func (l *loop) neverReached() bool {
 	t := &l.tally
 	return t.replies == 0 && t.outcomes[refused]+t.outcomes[tlsFailed]+t.outcomes[malformed] >= int64(len(l.clients))
 }
 
+// send hands a client's next request to the engine.
 func (l *loop) send(c *client, now, due time.Duration) {
 	st := &l.stage
 	if c.next == 0 {
 		c.passes--
 	}
 	c.requests++
-	c.step, c.due, c.sent, c.givenUp, c.reply = st.steps[c.next], due, now, succeeded, reply{body: c.reply.body[:0]}
+	c.step = st.steps[c.next]
+	c.due = due
+	c.sent = now
+	c.abortReason = succeeded
+	c.reply = reply{body: c.reply.body[:0]}
 	if c.step.numbered {
 		c.values[requestSlot] = number(c.requests)
 	}
-	// At the end, all who are in a pause finish their passes at once. That burst is no part of the load.
+
+	// At the end of the phase, all paused clients finish their passes at once. That burst is not timed.
 	c.untimed = c.untimed || now < c.pausedUntil
 	st.busy++
 	st.Taken++
 	l.engine.send(c)
 }
 
-// finish judges a reply, and moves its client on.
-func (l *loop) finish(c *client) {
-	st, s, r := &l.stage, c.step, &c.reply
-	switch {
-	case c.givenUp != succeeded:
-		r.outcome, r.cause = c.givenUp, ""
-	case r.outcome != succeeded: // the engine has judged it
-	case !s.expect.allows(r.status):
-		r.outcome = wrongStatus
-	case s.keepsHeader:
-		l.examine(c)
-	}
-	if r.outcome != succeeded {
-		l.showFailure(c)
-		if !r.outcome.wasServed() && r.outcome != wrongStatus {
-			r.status = 0 // a part of a reply counts as none
-		}
-	}
-	l.mu.Lock()
-	l.tally.add(st, c)
-	l.mu.Unlock()
-	if !c.untimed {
-		l.rows.add(c, l.epoch)
-	}
-
-	st.busy--
-	c.step, c.next = nil, c.next+1
-	if !r.outcome.wasServed() {
-		c.forget(s)
-	}
-	if r.outcome == refused || r.outcome == tlsFailed || r.outcome == localFault || r.outcome == closed && r.dialed > 0 {
-		c.notBefore = r.at + restAfterRefusal
-	}
-	if s.pause.most > 0 {
-		l.startPause(c, s)
-	}
-	if st.phase == settingUp {
-		// A login that lacked one value may have given another, which tear-down needs.
-		c.needsTeardown = c.needsTeardown || r.outcome.wasServed()
-		c.setupFailed = r.outcome != succeeded
-		if c.setupFailed {
-			return
-		}
-	}
-	l.advance(c)
-}
-
-// examine checks a reply, and captures from it. One that fails a check may still hold what the tear-down needs.
-func (l *loop) examine(c *client) {
-	if fault := checkReply(c); fault != "" {
-		c.reply.outcome, c.reply.cause = failedCheck, fault
-	}
-	if len(c.step.captures) > 0 {
-		l.capture(c)
-	}
-}
-
-func (l *loop) startPause(c *client, after *step) {
-	st := &l.stage
-	c.pausedUntil = c.reply.at + after.pause.length()
-	// With a rate, a set-up's last pause is over before the schedule starts. Without one it staggers the clients.
-	if st.phase == settingUp && l.Rate > 0 {
-		st.lastsUntil = max(st.lastsUntil, c.pausedUntil)
-	}
-}
-
-// advance queues a client for the next step that it has the values for, if any.
-func (l *loop) advance(c *client) {
-	st := &l.stage
-	for ; c.next < len(st.steps) && !c.has(st.steps[c.next].needs); c.next++ {
-		c.forget(st.steps[c.next])
-		l.mu.Lock()
-		l.tally.skipped++
-		l.mu.Unlock()
-	}
-	if c.next == len(st.steps) {
-		// The first of the repeated steps needs only what the set-up gave.
-		c.next = 0
-		if c.passes == 0 || !st.repeats() {
-			return
-		}
-		c.pass++
-	}
-	if st.IsPaced() {
-		c.notBefore = 0 // the schedule keeps the clients from spinning, and does the ramp
-	}
-	c.notBefore = max(c.notBefore, c.pausedUntil)
-	if c.notBefore > 0 && c.notBefore > l.engine.now() {
-		st.resting.add(c)
-	} else {
-		c.notBefore = 0
-		st.ready.Push(c)
-	}
-}
-
-// countUnsent counts the turns that no client was free to take. They are dealt out to the steps in turn.
+// countUnsent counts the turns that no client was free to take. It assigns them to the steps in rotation.
 func (l *loop) countUnsent() {
 	if l.neverReached() || l.tally.ranOut != "" {
 		return
@@ -374,7 +349,7 @@ func (l *loop) countUnsent() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	next := 0
-	for due, count := range st.Unsent(st.mostTurns) {
+	for due, count := range st.Unsent(st.maxTurns) {
 		l.tally.measured.AddUnsent(due-st.Began, now-st.Began, count)
 		step := &l.tally.steps[st.steps[next].index]
 		step.latency.AddMany(int64(now-due), count)

@@ -10,8 +10,8 @@ import (
 	"github.com/busyhour/busyhour/internal/yamltree"
 )
 
-// Needs returns what another machine must be given to run the load. It takes the texts of the
-// body and the path of the scenario as the command line has them, since neither can be read yet.
+// Needs returns what another machine must be given to run the load. It takes the bodies and the scenario's path as
+// the command line gave them, because their variables and files may exist only on that machine.
 func (l Load) Needs(bodies []string, scenario string) load.Needs {
 	var n needs
 	n.addURL(l.URL)
@@ -26,7 +26,7 @@ func (l Load) Needs(bodies []string, scenario string) load.Needs {
 	return n.Needs
 }
 
-// ScenarioNeeds returns what a scenario needs. Its faults are for ReadScenario to find.
+// ScenarioNeeds returns what a scenario needs. It ignores mistakes in the file, which ReadScenario reports.
 func ScenarioNeeds(path string) load.Needs {
 	var n needs
 	n.addScenario(path)
@@ -53,6 +53,7 @@ func LiteralsIn(words []string) []load.Literal {
 	return slices.DeleteFunc(n.Literals, func(l load.Literal) bool { return strings.Contains(l.Value, "$") })
 }
 
+// needs collects a load's variables, files and literals.
 type needs struct{ load.Needs }
 
 // addText notes the variables that a text names.
@@ -65,7 +66,7 @@ func (n *needs) addText(text string) {
 	}
 }
 
-// addHeader is addText for a header.
+// addHeader notes a header's variables, or notes the header as a literal if it has no placeholder.
 func (n *needs) addHeader(name, value string) {
 	n.addText(value)
 	if !strings.Contains(value, "${") {
@@ -73,19 +74,22 @@ func (n *needs) addHeader(name, value string) {
 	}
 }
 
-// addURL is addText for a URL, or a step's request.
+// addURL notes the variables of a URL or of a step's request. Its password and its query's values count as
+// literals.
 func (n *needs) addURL(url string) {
 	n.addText(url)
 	parts := urlParts.FindStringSubmatch(strings.TrimSpace(url))
-	if _, password, ok := strings.Cut(parts[2], ":"); ok {
+	if _, password, ok := strings.Cut(parts[urlCredentials], ":"); ok {
 		n.addHeader("password", password)
 	}
-	for pair := range strings.SplitSeq(parts[5], "&") {
+	for pair := range strings.SplitSeq(parts[urlQuery], "&") {
 		name, value, _ := strings.Cut(pair, "=")
 		n.addHeader(name, value)
 	}
 }
 
+// addScenario notes all that a scenario file needs. It walks the YAML tree itself, so that it works without the
+// values of the variables.
 func (n *needs) addScenario(path string) {
 	text, _ := yamltree.ReadFile(path, "")
 	seen := map[*yamltree.Node]bool{} // aliases can make a short file stand for a great deal
@@ -99,7 +103,7 @@ func (n *needs) addScenario(path string) {
 		for _, item := range node.Items {
 			walk(item, depth+1)
 		}
-		const inStep = 2
+		const inStep = 2 // the depth of a step: below the top mapping and a list
 		for _, m := range node.Members {
 			switch key := strings.ToLower(m.Key.Text); {
 			case key == "headers" && depth <= inStep:
@@ -124,7 +128,8 @@ func isStep(node *yamltree.Node) bool {
 	return slices.ContainsFunc(node.Members, func(m yamltree.Member) bool { return strings.EqualFold(m.Key.Text, "request") })
 }
 
-// addTables notes the CSV files beside a scenario. They travel whole, so any column may give a secret away.
+// addTables notes the CSV files beside a scenario. They are copied whole, so any of their columns may leak a
+// secret.
 func (n *needs) addTables(path, text string) {
 	p := newScenarioParser(path, func(string) (string, bool) { return "0", true })
 	p.isElsewhere = func(string) bool { return true }

@@ -32,8 +32,8 @@ type netHTTPEngine struct {
 	done       chan *client
 	batch      []*client
 
-	timer *time.Timer
-	sleep func(time.Duration)
+	timer *time.Timer         // for a wait that a reply may end
+	sleep func(time.Duration) // for a wait that must end on time
 	ctx   context.Context
 	end   context.CancelFunc
 }
@@ -42,45 +42,64 @@ type netHTTPEngine struct {
 type caller struct {
 	transport *http.Transport
 	orders    chan *client
-	ctx       context.Context // serves every request until one is aborted
+	ctx       context.Context // is reused for every request until one is aborted
 	abort     context.CancelFunc
 	trace     httptrace.ClientTrace
 
-	dialed, written atomic.Int32 // during the request under way
+	// dialed and written count the connects and the sends of the current request. net/http reports neither, except
+	// through the trace.
+	dialed, written atomic.Int32
 }
 
 func newNetHTTPEngine(p *plan, clients int) *netHTTPEngine {
-	e := &netHTTPEngine{plan: p, epoch: time.Now(), callers: make([]caller, clients), done: make(chan *client, clients), timer: time.NewTimer(load.Never)}
+	e := &netHTTPEngine{
+		plan:    p,
+		epoch:   time.Now(),
+		callers: make([]caller, clients),
+		done:    make(chan *client, clients),
+		timer:   time.NewTimer(load.Never),
+	}
 	e.ctx, e.end = context.WithCancel(context.Background())
 	e.sleep = load.Sleeper(e.ctx)
+
+	// A transport holds one connection. With HTTP/2, each group of Streams clients shares one.
+	var transport *http.Transport
 	for i := range e.callers {
 		if !p.HTTP2 || i%max(1, p.Streams) == 0 {
-			e.transports = append(e.transports, e.newTransport())
+			transport = e.newTransport()
+			e.transports = append(e.transports, transport)
 		}
-		k := &e.callers[i]
-		k.transport, k.orders = e.transports[len(e.transports)-1], make(chan *client, 1)
-		k.trace.WroteHeaders = func() { k.written.Add(1) }
-		k.trace.ConnectDone = func(_, _ string, err error) {
-			if err == nil {
-				k.dialed.Add(1)
-			}
-		}
-		e.running.Go(func() {
-			for c := range k.orders {
-				e.call(k, c)
-				e.done <- c
-			}
-		})
+		e.startCaller(&e.callers[i], transport)
 	}
 	return e
 }
 
-// newTransport returns one that holds one connection, and neither asks for
-// compression nor goes through a proxy.
+func (e *netHTTPEngine) startCaller(k *caller, transport *http.Transport) {
+	k.transport = transport
+	k.orders = make(chan *client, 1)
+	k.trace.WroteHeaders = func() { k.written.Add(1) }
+	k.trace.ConnectDone = func(_, _ string, err error) {
+		if err == nil {
+			k.dialed.Add(1)
+		}
+	}
+	e.running.Go(func() {
+		for c := range k.orders {
+			e.call(k, c)
+			e.done <- c
+		}
+	})
+}
+
+// newTransport returns a transport for one connection. It neither asks for compression nor goes through a proxy.
+// Its own timeouts are longer than the load's, so that the loop is the one to give up.
 func (e *netHTTPEngine) newTransport() *http.Transport {
 	t := &http.Transport{
-		Protocols: new(http.Protocols), TLSClientConfig: cmp.Or(e.TLS, new(tls.Config)).Clone(),
-		DisableCompression: true, MaxResponseHeaderBytes: maxHead, TLSHandshakeTimeout: 2 * e.Timeout,
+		Protocols:              new(http.Protocols),
+		TLSClientConfig:        cmp.Or(e.TLS, new(tls.Config)).Clone(),
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxHead,
+		TLSHandshakeTimeout:    2 * e.Timeout,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return (&net.Dialer{Timeout: 2 * e.Timeout}).DialContext(ctx, "tcp", e.target.addr.String())
 		},
@@ -109,7 +128,7 @@ func (e *netHTTPEngine) abort(c *client) { e.callers[c.index].abort() }
 func (e *netHTTPEngine) wait(until time.Duration, eager bool) ([]*client, error) {
 	e.batch = e.batch[:0]
 	if d := until - e.now(); d > 0 && !eager {
-		e.sleep(d) // which is precise, and cannot be cut short; the callers time the replies meanwhile
+		e.sleep(d) // replies lose nothing by waiting, since the callers time them
 	} else if d > 0 && len(e.done) == 0 {
 		e.timer.Reset(d)
 		select {
@@ -135,6 +154,7 @@ func (e *netHTTPEngine) close() {
 	}
 }
 
+// call makes a client's request, and fills in its reply.
 func (e *netHTTPEngine) call(k *caller, c *client) {
 	r := &c.reply
 	resp, err := k.transport.RoundTrip(e.request(c).WithContext(k.ctx))
@@ -147,20 +167,29 @@ func (e *netHTTPEngine) call(k *caller, c *client) {
 		}
 		resp.Body.Close()
 	}
-	r.at, r.dialed, r.resent = e.now(), int(k.dialed.Swap(0)), max(0, int(k.written.Swap(0))-1)
+	r.at = e.now()
+	r.dialed = int(k.dialed.Swap(0))
+	r.resent = max(0, int(k.written.Swap(0))-1)
+
 	switch {
 	case err != nil:
 		r.outcome, r.cause = classify(err)
 	case e.HTTP2 && resp.ProtoMajor != 2:
 		r.outcome, r.cause = tlsFailed, "the server does not offer HTTP/2; leave out --http2"
-	case r.status > 999:
+	case r.status > maxStatus:
 		r.outcome, r.cause = malformed, errStatusLine.Error()
 	}
 }
 
+// request renders a client's step for net/http.
 func (e *netHTTPEngine) request(c *client) *http.Request {
 	s := c.step
-	req := &http.Request{Method: s.method, Host: s.host.render(c.values), Header: make(http.Header, len(s.headers)+1), Close: s.closes}
+	req := &http.Request{
+		Method: s.method,
+		Host:   s.host.render(c.values),
+		Header: make(http.Header, len(s.headers)+1),
+		Close:  s.closes,
+	}
 	req.URL = &url.URL{Scheme: "http", Host: e.target.host}
 	if e.target.secure {
 		req.URL.Scheme = "https"
@@ -202,7 +231,7 @@ func classify(err error) (outcome, string) {
 	has := func(part string) bool { return strings.Contains(text, part) }
 	switch {
 	case errno == syscall.EMFILE, errno == syscall.ENFILE, errno == syscall.EADDRNOTAVAIL:
-		return localFault, outOfSockets(errno)
+		return localError, outOfSockets(errno)
 	case op != nil && op.Timeout():
 		return timedOut, ""
 	case op != nil && op.Op == "dial":
@@ -215,18 +244,22 @@ func classify(err error) (outcome, string) {
 		return tlsFailed, "the server does not offer this version of HTTP; add or leave out --http2"
 	case has("tls: certificate required"):
 		return tlsFailed, "the server asks for a client certificate; give --cert and --key"
-	case errors.As(err, new(*tls.CertificateVerificationError)), strings.HasPrefix(text, "tls: "), op != nil && op.Op == "remote error":
+	case errors.As(err, new(*tls.CertificateVerificationError)),
+		strings.HasPrefix(text, "tls: "),
+		op != nil && op.Op == "remote error":
 		return tlsFailed, text
 	case has("RST_STREAM"), has("stream error") && has("received from peer"):
 		return closed, "it reset the stream"
 	case has("GOAWAY"):
 		return closed, "it sent GOAWAY"
-	case op != nil, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), has("server closed"), has("connection lost"), has("could not be established"):
+	case op != nil, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		has("server closed"), has("connection lost"), has("could not be established"):
 		return closed, ""
 	}
 	return malformed, "net/http cannot read it"
 }
 
 func outOfSockets(cause error) string {
-	return "this machine has no socket to spare (" + cause.Error() + "); lower --clients, or raise 'ulimit -n' or the range of local ports"
+	return "this machine has no socket to spare (" + cause.Error() + "); " +
+		"lower --clients, or raise 'ulimit -n' or the range of local ports"
 }

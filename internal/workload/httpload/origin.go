@@ -7,8 +7,8 @@ import (
 	"strconv"
 )
 
-// Origin returns the scheme, host and port of the service, and the given headers
-// that are the same for every client: what it takes to ask it something else.
+// Origin returns what it takes to send the service another request, such as one for a profile: its scheme, host
+// and port, and those of the command line's headers that are the same for every client.
 func (l Load) Origin() (*url.URL, http.Header, error) {
 	p, err := l.plan()
 	if err != nil {

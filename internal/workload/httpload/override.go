@@ -18,18 +18,20 @@ type override struct {
 	addrs []netip.Addr
 }
 
-// To curl a leading + means that the entry may expire, and we look a host up only once.
+// overrideForm matches HOST:PORT:ADDRESSES. In curl a leading + lets the entry expire. It means nothing here,
+// since the host is looked up only once.
 var overrideForm = regexp.MustCompile(`^\+?(\[[^\]]+\]|[^:]+):(\d+):(.+)$`)
 
 func parseOverride(text string) (override, error) {
-	bad := fmt.Errorf("--resolve is %q, and should be HOST:PORT:ADDRESS with an IP address, such as example.com:443:127.0.0.1", text)
+	bad := fmt.Errorf("--resolve is %q, and should be HOST:PORT:ADDRESS with an IP address, "+
+		"such as example.com:443:127.0.0.1", text)
 	match := overrideForm.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return override{}, bad
 	}
 	o := override{host: strings.Trim(match[1], "[]")}
 	o.port, _ = strconv.Atoi(match[2])
-	if o.port < 1 || o.port > 65535 {
+	if o.port < 1 || o.port > maxPort {
 		return override{}, bad
 	}
 	for field := range strings.SplitSeq(match[3], ",") {
@@ -42,9 +44,9 @@ func parseOverride(text string) (override, error) {
 	return o, nil
 }
 
-// override gives the target the addresses of the entry that is for it. As in curl, one
-// that names the host comes before a wildcard, and a later one before an earlier.
-// But none at all is an error, since the load would go to the real host unnoticed.
+// override gives the target the addresses of the entry that matches it. As in curl, an entry that names the host
+// wins over a wildcard, and a later entry over an earlier one. If there are entries and none matches, that is an
+// error: the load would go to the real host unnoticed.
 func (t *target) override(entries []string) error {
 	isNamed := false
 	for _, text := range entries {
@@ -54,7 +56,8 @@ func (t *target) override(entries []string) error {
 		}
 		names := strings.EqualFold(o.host, t.name)
 		if o.port == t.port && (names || o.host == "*" && !isNamed) {
-			t.given, isNamed = o.addrs, names
+			t.given = o.addrs
+			isNamed = names
 		}
 	}
 	if len(entries) > 0 && t.given == nil {
@@ -71,7 +74,7 @@ func (t *target) pickGiven(ctx context.Context) *net.TCPAddr {
 	if len(t.given) == 1 {
 		return at(t.given[0])
 	}
-	dialer := net.Dialer{Timeout: leastResolveTimeout / time.Duration(len(t.given))}
+	dialer := net.Dialer{Timeout: minResolveTimeout / time.Duration(len(t.given))}
 	for _, ip := range t.given {
 		conn, err := dialer.DialContext(ctx, "tcp", at(ip).String())
 		if err == nil {
@@ -111,7 +114,7 @@ func (l Load) Address() (string, error) {
 	return net.JoinHostPort(p.target.reachedAt(), strconv.Itoa(p.target.port)), nil
 }
 
-// Dial connects as a [net.Dialer] does, but reaches the URL's host where the load does, on any port.
+// Dial connects like a [net.Dialer], but applies Resolve to the URL's host, on any port.
 func (l Load) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	p, err := l.plan()
 	if err != nil {

@@ -20,17 +20,19 @@ func parsePause(text string) (pause, error) {
 	if !isRange {
 		last = first
 	}
-	least, badLeast := time.ParseDuration(first)
-	most, badMost := time.ParseDuration(last)
-	if badLeast != nil || badMost != nil || least < 0 || most < least || most > load.MaxDuration {
-		return pause{}, fmt.Errorf("pause is %q, and should be a time with its unit, such as 500ms, or a range such as 1s..3s", text)
+	least, leastErr := time.ParseDuration(first)
+	most, mostErr := time.ParseDuration(last)
+	if leastErr != nil || mostErr != nil || least < 0 || most < least || most > load.MaxDuration {
+		return pause{}, fmt.Errorf("pause is %q, and should be a time with its unit, "+
+			"such as 500ms, or a range such as 1s..3s", text)
 	}
 	return pause{least, most}, nil
 }
 
+// length picks a random length within the pause's range.
 func (p pause) length() time.Duration { return p.least + rand.N(p.most-p.least+1) }
 
-// pause reads that of a step.
+// pause reads the pause that follows a step.
 func (p *scenarioParser) pause(s *step, n *yamltree.Node) {
 	if !p.Is(n, yamltree.Scalar, "pause") {
 		return
@@ -68,27 +70,29 @@ func (p *plan) longestPausing() time.Duration {
 // checkPauses refuses a rate that the clients could not keep even if the service took no time.
 func (p *plan) checkPauses() error {
 	mean, _ := pausesOf(p.repeated)
+	// By Little's law, this many clients are in a pause on average.
 	pausing := p.Rate * mean / float64(len(p.repeated))
 	if pausing < float64(p.Clients) {
 		return nil
 	}
-	return fmt.Errorf("at this --rate the scenario's pauses alone keep %.0f clients waiting; give --clients %.0f or more, or leave out --rate",
+	return fmt.Errorf("at this --rate the scenario's pauses alone keep %.0f clients waiting; "+
+		"give --clients %.0f or more, or leave out --rate",
 		math.Ceil(pausing), math.Ceil(2*pausing))
 }
 
-// resting holds the clients that await their notBefore, with the earliest first.
-type resting []*client
+// A clientHeap holds sleeping clients. The one with the earliest notBefore is first.
+type clientHeap []*client
 
-func (r resting) Len() int           { return len(r) }
-func (r resting) Less(i, j int) bool { return r[i].notBefore < r[j].notBefore }
-func (r resting) Swap(i, j int)      { r[i], r[j] = r[j], r[i] }
-func (r *resting) Push(c any)        { *r = append(*r, c.(*client)) }
+func (h clientHeap) Len() int           { return len(h) }
+func (h clientHeap) Less(i, j int) bool { return h[i].notBefore < h[j].notBefore }
+func (h clientHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *clientHeap) Push(c any)        { *h = append(*h, c.(*client)) }
 
-func (r *resting) Pop() any {
-	last := (*r)[len(*r)-1]
-	*r = (*r)[:len(*r)-1]
+func (h *clientHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
 	return last
 }
 
-func (r *resting) add(c *client) { heap.Push(r, c) }
-func (r *resting) removeFirst()  { heap.Pop(r) }
+func (h *clientHeap) add(c *client) { heap.Push(h, c) }
+func (h *clientHeap) removeFirst()  { heap.Pop(h) }

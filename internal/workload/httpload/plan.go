@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 )
 
-// A Request is one as curl's flags give it.
+// A Request is a single request, as curl's flags describe it.
 type Request struct {
 	Method  string   // by default GET, or POST if there is a body
 	Headers []string // each "Name: value"; one with no value is left out
@@ -28,13 +28,13 @@ type Body struct {
 
 const formType = "application/x-www-form-urlencoded"
 
-// A plan is a load with nothing left to look up.
+// A plan is a Load whose URL, headers and steps have been parsed and joined. All loops of a run share it.
 type plan struct {
 	Load
 	target                    *target
-	steps                     []*step // all of the following
+	steps                     []*step // setup, repeated and teardown together
 	setup, repeated, teardown []*step
-	slots                     int
+	slots                     int // how many values each client has
 	sources                   []*source
 
 	failureShown atomic.Bool
@@ -44,8 +44,10 @@ func (p *plan) stepsOf(ph phase) []*step {
 	return [...][]*step{settingUp: p.setup, warmingUp: p.repeated, measured: p.repeated, tearingDown: p.teardown}[ph]
 }
 
-func (p *plan) ownEngine() bool { return hasEpoll && !p.portable && p.protocol() == "" }
+// usesEpoll reports whether the epoll engine can carry the load.
+func (p *plan) usesEpoll() bool { return hasEpoll && !p.portable && p.protocol() == "" }
 
+// plan checks the load and prepares it for running. It does not touch the network.
 func (l Load) plan() (p *plan, err error) {
 	p = &plan{Load: l}
 	if l.Clients < 1 || l.Timeout <= 0 {
@@ -59,15 +61,17 @@ func (l Load) plan() (p *plan, err error) {
 		return nil, err
 	}
 	names := newScope(l.Env)
-	path, badPath := names.parseURL(p.target.path)
-	query, badQuery := names.parseURL(p.target.query)
-	if err := cmp.Or(badPath, badQuery); err != nil {
+
+	path, pathErr := names.parseURL(p.target.path)
+	query, queryErr := names.parseURL(p.target.query)
+	if err := cmp.Or(pathErr, queryErr); err != nil {
 		return nil, fmt.Errorf("in the URL, %w", err)
 	}
 	given, err := p.givenHeaders(names)
 	if err != nil {
 		return nil, err
 	}
+
 	scenario := l.Scenario
 	if scenario == nil {
 		scenario, err = l.oneStep(names, given)
@@ -81,16 +85,23 @@ func (l Load) plan() (p *plan, err error) {
 	if err := l.checkShares(p.sources); err != nil {
 		return nil, err
 	}
+
 	for i, s := range scenario.all() {
-		s.index, s.target = i, joinTarget(path, s.target, query)
+		s.index = i
+		s.target = joinTarget(path, s.target, query)
 		p.steps = append(p.steps, p.complete(s, scenario.headers, given))
 	}
-	first, last := len(scenario.setup), len(scenario.setup)+len(scenario.repeated)
-	p.setup, p.repeated, p.teardown, p.slots = p.steps[:first], p.steps[first:last], p.steps[last:], scenario.slots
+	first := len(scenario.setup)
+	end := first + len(scenario.repeated)
+	p.setup = p.steps[:first]
+	p.repeated = p.steps[first:end]
+	p.teardown = p.steps[end:]
+	p.slots = scenario.slots
 	return p, l.Settings.Check(l.Steps())
 }
 
-// givenHeaders returns those of the command line, the URL's credentials among them.
+// givenHeaders returns the command line's headers. A user and password in the URL become an Authorization header,
+// unless one is given.
 func (p *plan) givenHeaders(names scope) ([]header, error) {
 	var headers []header
 	for i, line := range p.Headers {
@@ -107,19 +118,24 @@ func (p *plan) givenHeaders(names scope) ([]header, error) {
 	if p.target.credentials == "" {
 		return headers, nil
 	}
+
 	t, err := scope{env: names.env}.parseURL(p.target.credentials)
 	if err != nil {
 		return nil, fmt.Errorf("in the URL's user and password, %w", err)
 	}
 	user, password, _ := strings.Cut(t.render(nil), ":")
 	pair, _ := url.PathUnescape(user + ":" + password) // parseURL has checked the escapes
-	return overlay([]header{{"Authorization", literal("Basic " + base64.StdEncoding.EncodeToString([]byte(pair)))}}, headers), nil
+	basic := header{"Authorization", literal("Basic " + base64.StdEncoding.EncodeToString([]byte(pair)))}
+	return overlay([]header{basic}, headers), nil
 }
 
+// oneStep returns the scenario of a load that repeats a single request.
 func (l Load) oneStep(names scope, given []header) (_ *Scenario, err error) {
 	s := step{method: cmp.Or(strings.ToUpper(l.Method), http.MethodGet)}
 	if l.Body != nil {
-		s.method, s.body, s.bodyType = cmp.Or(strings.ToUpper(l.Method), http.MethodPost), literal(l.Body.Text), formType
+		s.method = cmp.Or(strings.ToUpper(l.Method), http.MethodPost)
+		s.body = literal(l.Body.Text)
+		s.bodyType = formType
 		if !l.Body.Literal {
 			s.body, err = names.parseBody(l.Body.Text, cmp.Or(fixedText(given, "Content-Type"), formType))
 			if err != nil {
@@ -150,11 +166,15 @@ func joinTarget(path, own, query template) template {
 // complete gives a step all its headers, and works out what follows from them.
 func (p *plan) complete(s step, common, given []header) *step {
 	usual := []header{{"User-Agent", literal("busyhour")}, {"Content-Type", literal(s.bodyType)}}
-	// A login does not wait for the token that it is to fetch.
+	// A common header is left out of the steps that come before its value is captured. So a login does not wait
+	// for the token that it is about to fetch.
 	common = slices.DeleteFunc(slices.Clone(common), func(h header) bool {
-		return slices.ContainsFunc(h.value.slots(), func(slot int) bool { return slot >= s.known && sourceOf(p.sources, slot) == nil })
+		return slices.ContainsFunc(h.value.slots(), func(slot int) bool {
+			return slot >= s.known && sourceOf(p.sources, slot) == nil
+		})
 	})
 	all := overlay(usual, common, given, s.headers)
+
 	s.host, _ = findHeader(all, "Host")
 	if s.host == nil {
 		s.host = literal(p.target.host)
@@ -162,7 +182,7 @@ func (p *plan) complete(s step, common, given []header) *step {
 	s.headers = slices.DeleteFunc(all, func(h header) bool { return h.value == nil || h.name == "Host" })
 
 	slots := s.requestSlots()
-	if len(slots) == 0 && p.ownEngine() {
+	if len(slots) == 0 && p.usesEpoll() {
 		body := s.body.render(nil)
 		s.fixed = append(s.appendHead(nil, nil, len(body)), body...)
 	}
@@ -176,15 +196,24 @@ func (p *plan) complete(s step, common, given []header) *step {
 			s.sources = append(s.sources, from)
 		}
 	}
+
 	s.keep(p.OnFailure != nil)
-	if p.hurried {
+	if p.skipPauses {
 		s.pause = pause{}
 	}
 	s.closes = strings.EqualFold(fixedText(s.headers, "Connection"), "close")
+	s.replayable = s.isIdempotent()
+	return &s
+}
 
-	// The rule is net/http's, so that both engines resend the same requests.
+// isIdempotent reports whether a request may be sent twice. The rule is net/http's, so that both engines resend
+// the same requests.
+func (s *step) isIdempotent() bool {
+	switch s.method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace:
+		return true
+	}
 	_, keyed := findHeader(s.headers, "Idempotency-Key")
 	_, xKeyed := findHeader(s.headers, "X-Idempotency-Key")
-	s.replayable = keyed || xKeyed || slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace}, s.method)
-	return &s
+	return keyed || xKeyed
 }

@@ -17,9 +17,12 @@ import (
 func (l Load) Probe(ctx context.Context) error {
 	l.rewind()
 	l.Settings = load.Settings{}
-	l.Clients, l.Requests = 1, 1
-	l.hurried, l.OnFailure = true, nil
-	rec, _ := l.Run(ctx) // the load itself will meet any other error again
+	l.Clients = 1
+	l.Requests = 1
+	l.skipPauses = true
+	l.OnFailure = nil
+
+	rec, _ := l.Run(ctx) // the load itself will report any other error
 	for _, notYet := range []string{"status_502", "status_503", "errors_closed", "errors_connect", "errors_timeout"} {
 		if rec.Status == measure.Failed && rec.Metrics[notYet] > 0 {
 			return errors.New(rec.Reason)

@@ -20,9 +20,14 @@ type generator func() value
 var (
 	numberRange = regexp.MustCompile(`^(-?\d+)\s*\.\.\s*(-?\d+)$`)
 	randomText  = regexp.MustCompile(`^(\d+)\s*(digits|letters|hex)$`)
-	alphabets   = map[string]string{"digits": "0123456789", "letters": "abcdefghijklmnopqrstuvwxyz", "hex": "0123456789abcdef"}
+	alphabets   = map[string]string{
+		"digits":  "0123456789",
+		"letters": "abcdefghijklmnopqrstuvwxyz",
+		"hex":     "0123456789abcdef",
+	}
 )
 
+// randoms reads the scenario's random key.
 func (p *scenarioParser) randoms(n *yamltree.Node) {
 	for _, m := range p.Entries(n, "random") {
 		s, fields := p.source(m, "value")
@@ -39,7 +44,7 @@ func (p *scenarioParser) randoms(n *yamltree.Node) {
 	}
 }
 
-// choice gives the items of a list, each with the type that it would have in a json body.
+// choice returns a generator that picks from a list. Each item has the type that it would have in a json body.
 func (p *scenarioParser) choice(list *yamltree.Node, name string) generator {
 	var values []value
 	for _, item := range p.Scalars(list, name) {
@@ -47,7 +52,7 @@ func (p *scenarioParser) choice(list *yamltree.Node, name string) generator {
 			p.Errorf(item.Position, "a list of random values takes no placeholder")
 		}
 		v := value{set: true, text: item.Text, literal: !item.Quoted && json.Valid([]byte(item.Text))}
-		v.reference, _ = resolve("/", v.text) // checkRandomURL has refused what is no path, if it is used as one
+		v.reference, _ = resolve("/", v.text) // it matters only at the start of a URL, which checkRandomURL checks
 		values = append(values, v)
 	}
 	p.choices[p.names.slots[name]] = values
@@ -71,6 +76,7 @@ func (p *scenarioParser) checkRandomURL(slot int) error {
 	return nil
 }
 
+// parseGenerator reads a description such as uuid, 1..100 or 8 digits.
 func parseGenerator(text string) (generator, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	if text == "uuid" {
@@ -81,7 +87,8 @@ func parseGenerator(text string) (generator, error) {
 	}
 	match := randomText.FindStringSubmatch(text)
 	if match == nil {
-		return nil, fmt.Errorf("%q should be uuid, a range such as 1..100, a length such as 8 digits, 8 letters or 8 hex, or a list", text)
+		return nil, fmt.Errorf("%q should be uuid, a range such as 1..100, "+
+			"a length such as 8 digits, 8 letters or 8 hex, or a list", text)
 	}
 	const longest = 1 << 20
 	length, _ := strconv.Atoi(match[1])
@@ -99,10 +106,10 @@ func parseGenerator(text string) (generator, error) {
 }
 
 func parseNumberRange(first, last string) (generator, error) {
-	from, badFrom := strconv.ParseInt(first, 10, 64)
-	to, badTo := strconv.ParseInt(last, 10, 64)
+	from, fromErr := strconv.ParseInt(first, 10, 64)
+	to, toErr := strconv.ParseInt(last, 10, 64)
 	span := uint64(to) - uint64(from)
-	if badFrom != nil || badTo != nil || span == math.MaxUint64 {
+	if fromErr != nil || toErr != nil || span == math.MaxUint64 {
 		return nil, errors.New("the range is too wide for 64 bits; use a text, such as 20 digits")
 	}
 	if from > to {
@@ -117,10 +124,11 @@ func parseNumberRange(first, last string) (generator, error) {
 	return func() value { return number(from + int64(rand.Uint64N(span+1))) }, nil
 }
 
-// randomUUID gives one of version 4: RFC 9562 5.4.
+// randomUUID returns a UUID of version 4 (RFC 9562 5.4).
 func randomUUID() value {
 	const version, variant = 0x4000, 0x8000
 	high, low := rand.Uint64(), rand.Uint64()
-	text := fmt.Sprintf("%08x-%04x-%04x-%04x-%012x", high>>32, high>>16&0xffff, high&0x0fff|version, low>>48&0x3fff|variant, low&(1<<48-1))
+	text := fmt.Sprintf("%08x-%04x-%04x-%04x-%012x",
+		high>>32, high>>16&0xffff, high&0x0fff|version, low>>48&0x3fff|variant, low&(1<<48-1))
 	return value{set: true, text: text}
 }

@@ -12,7 +12,7 @@ import (
 // bench is the name of the load's records.
 const bench = "http"
 
-// Steps returns those of the scenario, if there is one, in their order.
+// Steps returns the scenario's steps in order, or nil if there is no scenario.
 func (l Load) Steps() []load.Step {
 	var steps []load.Step
 	if l.Scenario != nil {
@@ -32,24 +32,30 @@ func (r *run) record(rec measure.Record) measure.Record {
 		t.merge(&l.tally)
 		l.mu.Unlock()
 	}
-	rec.Bench, rec.Impl, rec.Params, rec.Status = bench, "go", r.params(), measure.OK
+
+	rec.Bench = bench
+	rec.Impl = "go"
+	rec.Params = r.params()
+	rec.Status = measure.OK
 	rec.View = measure.View{Op: "request", Show: []string{"latency_p99_ns", "latency_p50_ns", "requests_per_second"}}
 	rec.Env = map[string]any{"http_engine": "net/http"}
-	if r.ownEngine() {
+	if r.usesEpoll() {
 		rec.Env["http_engine"] = "epoll"
 	}
 	rec.Target = r.target.String()
+
 	t.measured.AddTo(&rec)
 	r.addCounts(&rec, &t)
 	r.addLatencies(&rec, &t)
 	r.addWarnings(&rec, &t)
-	r.Judge(&rec, t.faults()...)
+	r.Judge(&rec, t.errorLines()...)
 	if t.ranOut != "" {
 		rec.Fail("%s", strings.TrimSpace(t.ranOut+"\n"+rec.Reason))
 	}
 	return rec
 }
 
+// addCounts adds the counts of requests, statuses and errors. Most are left out when they are zero.
 func (r *run) addCounts(rec *measure.Record, t *tally) {
 	rec.Metrics[measure.Errors] = float64(t.errors())
 	rec.Metrics[load.Requests] = float64(t.requests())
@@ -57,8 +63,12 @@ func (r *run) addCounts(rec *measure.Record, t *tally) {
 		rec.Metrics["requests_per_second"] = float64(t.measured.Done) / seconds
 	}
 	counts := map[string]int64{
-		load.UnmeasuredErrors: t.errors() - t.measured.Failed, "connections": t.connections, "resent": t.resent, "skipped": t.skipped, "abandoned": t.outcomes[abandoned],
-		"reused_rows": t.reusedRows,
+		load.UnmeasuredErrors: t.errors() - t.measured.Failed,
+		"connections":         t.connections,
+		"resent":              t.resent,
+		"skipped":             t.skipped,
+		"abandoned":           t.outcomes[abandoned],
+		"reused_rows":         t.reusedRows,
 	}
 	for o := firstError; o < outcomes; o++ {
 		counts["errors_"+outcomeNames[o]] = t.outcomes[o]
@@ -75,6 +85,7 @@ func (r *run) addCounts(rec *measure.Record, t *tally) {
 	}
 }
 
+// addLatencies adds each step's figures, and the usual statistics of every histogram, such as latency_p999_ns.
 func (r *run) addLatencies(rec *measure.Record, t *tally) {
 	for i, s := range r.Steps() {
 		step := t.steps[i]
@@ -89,11 +100,14 @@ func (r *run) addLatencies(rec *measure.Record, t *tally) {
 			rec.Metrics[s.Prefix+load.Unsent] = float64(step.unsent)
 		}
 	}
+
 	for name, h := range rec.Histograms {
+		if h.Count() == 0 {
+			continue
+		}
 		for _, statistic := range []string{"min", "mean", "stddev", "p50", "p90", "p99", "p99.9", "max"} {
-			if v, _ := h.Statistic(statistic); h.Count() > 0 {
-				rec.Metrics[strings.TrimSuffix(name, "ns")+strings.ReplaceAll(statistic, ".", "")+"_ns"] = v
-			}
+			metric := strings.TrimSuffix(name, "ns") + strings.ReplaceAll(statistic, ".", "") + "_ns"
+			rec.Metrics[metric], _ = h.Statistic(statistic)
 		}
 	}
 }
@@ -101,27 +115,28 @@ func (r *run) addLatencies(rec *measure.Record, t *tally) {
 // addWarnings says where the figures may mislead.
 func (r *run) addWarnings(rec *measure.Record, t *tally) {
 	if t.failedSetups > 0 && t.measured.Done > 0 {
-		rec.Warnings = append(rec.Warnings,
-			fmt.Sprintf("The load was lighter than asked for: %d of %d clients failed their set-up, and took no part.", t.failedSetups, r.Clients))
+		rec.Warnings = append(rec.Warnings, fmt.Sprintf(
+			"The load was lighter than asked for: %d of %d clients failed their set-up, and took no part.",
+			t.failedSetups, r.Clients))
 	}
-	if t.heldUp > 0 {
-		rec.Warnings = append(rec.Warnings,
-			"Some requests fell due while every free client was in a pause. Their wait counts as response time, and is not the service's: raise --clients.")
+	if t.delayedByPause > 0 {
+		rec.Warnings = append(rec.Warnings, "Some requests fell due while every free client was in a pause. "+
+			"Their wait counts as response time, and is not the service's: raise --clients.")
 	}
 	t.measured.WarnIfUnsent(rec, "raise --clients")
-	if r.ownEngine() {
+	if r.usesEpoll() {
 		load.WarnIfSaturated(rec, len(r.loops))
 	}
 }
 
-// params lists the settings that shape the result. The host is not among them,
-// since repeats may have a port each, nor is anything that may hold a secret.
+// params lists the settings that shape the result. It leaves out the host, since each repeat may have its own
+// port, and anything that may hold a secret.
 func (p *plan) params() measure.Params {
 	params := measure.Params{}
 	if p.Scenario != nil {
 		params = params.With("scenario", p.Scenario.name)
 	} else {
-		path, _, _ := strings.Cut(p.target.path, ";") // keys go there, and in the query
+		path, _, _ := strings.Cut(p.target.path, ";") // a session key may follow a semicolon
 		params = params.With("request", p.repeated[0].method+" "+path)
 	}
 	params = params.With("clients", p.Clients)
@@ -138,6 +153,7 @@ func (p *plan) params() measure.Params {
 	return params
 }
 
+// protocol names the protocol in a record. It returns "" for plain HTTP/1.1.
 func (p *plan) protocol() string {
 	switch {
 	case p.HTTP2 && p.target.secure:

@@ -21,26 +21,28 @@ var (
 	errLongHead      = errors.New("over 256 KiB of headers")
 )
 
-// A response reads an HTTP/1 reply (RFC 9112) from pieces of any size. Unless it
-// is to keep something, it copies only the values that frame the body, and a line
-// that a piece ends within.
+// A response is a parser of one HTTP/1 reply (RFC 9112), which it takes in pieces of any size. It is a state
+// machine that reads either one line or a run of body bytes at a time.
+//
+// It copies as little as it can: the header values that frame the body, a line that is split between two pieces,
+// and whatever the step keeps.
 type response struct {
 	state     responseState
 	bodiless  bool        // the request was HEAD
-	keepsBody int         // bytes
+	keepsBody int         // how many bytes of the body to keep
 	header    http.Header // nil unless headers are to be kept
 	body      []byte
 
 	status    int
-	old       bool // HTTP/1.0
+	http10    bool // the reply is HTTP/1.0
 	closes    bool // the connection cannot be used again
 	keepAlive bool
 	chunked   bool
 	hasLength bool
-	left      int64 // of the body, or of the chunk
+	left      int64 // bytes still to come of the body or the chunk
 
-	partial  []byte // of a line
-	overhead int    // bytes since the start, or the last chunk
+	partial  []byte // the start of a line whose end has not arrived
+	overhead int    // bytes outside the body since the start or the last chunk; maxHead bounds it
 
 	// The header field that is being read. Its value is whole only when the next
 	// line turns out not to continue it.
@@ -49,6 +51,7 @@ type response struct {
 	value []byte // unless the field is ignored
 }
 
+// A fieldKind says what to do with a header field. Those after ignoredField need its value.
 type fieldKind uint8
 
 const (
@@ -60,23 +63,30 @@ const (
 	connectionField
 )
 
+// A responseState says which part of a reply comes next.
 type responseState uint8
 
 const (
 	inStatusLine responseState = iota
 	inHeaders
 	inBody
-	untilClosed
+	untilClosed // in a body that ends when the connection does
 	inChunkSize
 	inChunk
-	afterChunk
+	afterChunk // before the line end that follows a chunk's data
 	inTrailers
-	whole
+	complete
 )
 
-// expect readies r for the reply to a step, whose body is appended to body.
+// expect resets r for the reply to a step. What is kept of the reply's body is appended to body.
 func (r *response) expect(s *step, body []byte) {
-	*r = response{bodiless: s.method == http.MethodHead, keepsBody: s.keepsBody, body: body, partial: r.partial[:0], value: r.value[:0]}
+	*r = response{
+		bodiless:  s.method == http.MethodHead,
+		keepsBody: s.keepsBody,
+		body:      body,
+		partial:   r.partial[:0],
+		value:     r.value[:0],
+	}
 	if s.keepsHeader {
 		r.header = http.Header{}
 	}
@@ -87,11 +97,12 @@ func (r *response) begun() bool { return r.state != inStatusLine || r.overhead >
 
 // read takes the next piece, and returns what is left of it once the reply is whole.
 func (r *response) read(b []byte) (rest []byte, err error) {
-	for len(b) > 0 && r.state != whole {
+	for len(b) > 0 && r.state != complete {
 		if r.state == inBody || r.state == inChunk || r.state == untilClosed {
 			b = r.readContent(b)
 			continue
 		}
+
 		end := bytes.IndexByte(b, '\n') + 1
 		line := b
 		if end > 0 {
@@ -105,6 +116,7 @@ func (r *response) read(b []byte) (rest []byte, err error) {
 			r.partial = append(r.partial, b...)
 			return nil, r.checkStart()
 		}
+
 		b = b[end:]
 		if len(r.partial) > 0 {
 			line = append(r.partial, line...)
@@ -117,7 +129,7 @@ func (r *response) read(b []byte) (rest []byte, err error) {
 	return b, nil
 }
 
-// checkStart refuses another protocol at once, in which a line may never end.
+// checkStart refuses a partial status line that cannot be HTTP. In another protocol, the line might never end.
 func (r *response) checkStart() error {
 	const start = "HTTP/"
 	if n := min(len(r.partial), len(start)); r.state == inStatusLine && string(r.partial[:n]) != start[:n] {
@@ -126,6 +138,7 @@ func (r *response) checkStart() error {
 	return nil
 }
 
+// readContent consumes bytes of the body or of a chunk, and returns the rest of b.
 func (r *response) readContent(b []byte) []byte {
 	n := len(b)
 	if r.state != untilClosed {
@@ -136,13 +149,15 @@ func (r *response) readContent(b []byte) []byte {
 		r.body = append(r.body, b[:min(n, r.keepsBody-len(r.body))]...)
 	}
 	if r.left == 0 && r.state == inBody {
-		r.state = whole
+		r.state = complete
 	} else if r.left == 0 && r.state == inChunk {
-		r.state, r.overhead = afterChunk, 0
+		r.state = afterChunk
+		r.overhead = 0
 	}
 	return b[n:]
 }
 
+// readLine consumes one line, which comes without its line end.
 func (r *response) readLine(line []byte) error {
 	switch {
 	case r.state == inStatusLine:
@@ -157,7 +172,8 @@ func (r *response) readLine(line []byte) error {
 		if err != nil {
 			return errChunk
 		}
-		r.state, r.left = inChunk, int64(size)
+		r.state = inChunk
+		r.left = int64(size)
 		if size == 0 {
 			r.state = inTrailers
 		}
@@ -165,21 +181,30 @@ func (r *response) readLine(line []byte) error {
 		return errChunk
 	case r.state == afterChunk:
 		r.state = inChunkSize
-	case len(line) == 0:
-		r.state = whole
+	case len(line) == 0: // the end of the trailers, which are ignored
+		r.state = complete
 	}
 	return nil
 }
 
+// readStatusLine begins a reply. It may follow an interim (1xx) reply, so it resets what the headers set.
 func (r *response) readStatusLine(line []byte) error {
 	const form = "HTTP/1.1 200"
-	if len(line) < len(form) || string(line[:7]) != form[:7] || !isDigit(line[7]) || line[8] != ' ' ||
-		!isDigit(line[9]) || !isDigit(line[10]) || !isDigit(line[11]) || line[9] == '0' || len(line) > len(form) && line[len(form)] != ' ' {
+	if len(line) < len(form) {
 		return errStatusLine
 	}
+	isVersion := string(line[:7]) == form[:7] && isDigit(line[7]) && line[8] == ' '
+	isStatus := isDigit(line[9]) && isDigit(line[10]) && isDigit(line[11]) && line[9] != '0'
+	if !isVersion || !isStatus || len(line) > len(form) && line[len(form)] != ' ' {
+		return errStatusLine
+	}
+
 	r.status = int(line[9]-'0')*100 + int(line[10]-'0')*10 + int(line[11]-'0')
-	r.state, r.field, r.old = inHeaders, noField, line[7] == '0'
-	r.closes, r.keepAlive, r.chunked, r.hasLength, r.left = false, false, false, false, 0
+	r.http10 = line[7] == '0'
+	r.state = inHeaders
+	r.field = noField
+	r.closes, r.keepAlive, r.chunked, r.hasLength = false, false, false, false
+	r.left = 0
 	if len(r.header) > 0 {
 		// They were those of a 1xx. Clearing a large map for each would take quadratic time.
 		r.header = http.Header{}
@@ -187,6 +212,7 @@ func (r *response) readStatusLine(line []byte) error {
 	return nil
 }
 
+// readHeader consumes a line of the headers, which must not be empty.
 func (r *response) readHeader(line []byte) error {
 	if isBlank(line[0]) {
 		return r.continueField(line)
@@ -194,6 +220,7 @@ func (r *response) readHeader(line []byte) error {
 	if err := r.endField(); err != nil {
 		return err
 	}
+
 	colon := bytes.IndexByte(line, ':')
 	if colon <= 0 {
 		return errHeaderLine
@@ -202,7 +229,7 @@ func (r *response) readHeader(line []byte) error {
 	switch {
 	case isWord(name, "content-length"):
 		r.field = lengthField
-	case isWord(name, "transfer-encoding") && !r.old:
+	case isWord(name, "transfer-encoding") && !r.http10:
 		r.field = codingField
 	case isWord(name, "connection"):
 		r.field = connectionField
@@ -212,6 +239,7 @@ func (r *response) readHeader(line []byte) error {
 		r.field = ignoredField
 		return nil
 	}
+
 	if r.header != nil {
 		r.name = http.CanonicalHeaderKey(string(name))
 	}
@@ -239,6 +267,7 @@ func (r *response) endField() error {
 	return r.useField()
 }
 
+// useField stores a complete header field, and notes what it says about the framing.
 func (r *response) useField() error {
 	value := trimBlanks(r.value)
 	if r.header != nil {
@@ -250,14 +279,15 @@ func (r *response) useField() error {
 		if err != nil || r.hasLength && int64(n) != r.left {
 			return errLength
 		}
-		r.hasLength, r.left = true, int64(n)
+		r.hasLength = true
+		r.left = int64(n)
 	case codingField:
 		if r.chunked || !isWord(value, "chunked") {
 			return errCoding
 		}
 		r.chunked = true
 	case connectionField:
-		if isWord(value, "keep-alive") { // as in nearly every reply, so spare it the splitting
+		if isWord(value, "keep-alive") { // the usual value, which needs no splitting
 			r.keepAlive = true
 			break
 		}
@@ -274,22 +304,23 @@ func (r *response) endHeaders() error {
 	if err := r.endField(); err != nil {
 		return err
 	}
-	r.closes = r.closes || r.old && !r.keepAlive
+	r.closes = r.closes || r.http10 && !r.keepAlive
 	switch {
 	case r.status == http.StatusSwitchingProtocols:
 		return errNoFinalStatus
 	case r.status < http.StatusOK:
 		r.state = inStatusLine
 	case r.bodiless, r.status == http.StatusNoContent, r.status == http.StatusNotModified:
-		r.state = whole
+		r.state = complete
 	case r.chunked:
 		r.state = inChunkSize
 	case !r.hasLength:
-		r.state, r.closes = untilClosed, true
+		r.state = untilClosed
+		r.closes = true
 	case r.left > 0:
 		r.state = inBody
 	default:
-		r.state = whole
+		r.state = complete
 	}
 	return nil
 }
@@ -307,7 +338,7 @@ func trimBlanks(b []byte) []byte {
 	return b
 }
 
-// isWord reports whether b is a lower-case word, in any case.
+// isWord reports whether b equals word, ignoring ASCII case. The word must be in lower case.
 func isWord(b []byte, word string) bool {
 	if len(b) != len(word) {
 		return false

@@ -75,10 +75,10 @@ func TestRepliesInPiecesOfEverySize(t *testing.T) {
 	for _, c := range replies {
 		for size := 1; size <= len(c.text); size++ {
 			r, rest, err := readInPieces(c.method, []byte(c.text), size)
-			if err != nil || len(rest) > 0 || r.state != whole && r.state != untilClosed || r.status != c.status || string(r.body) != c.body || r.closes != c.closes {
+			if err != nil || len(rest) > 0 || r.state != complete && r.state != untilClosed || r.status != c.status || string(r.body) != c.body || r.closes != c.closes {
 				t.Fatalf("%s in pieces of %d: %v, %q left, %+v", c.name, size, err, rest, r)
 			}
-			if r, _, _ := readInPieces(c.method, []byte(c.text[:size-1]), 7); r.state == whole {
+			if r, _, _ := readInPieces(c.method, []byte(c.text[:size-1]), 7); r.state == complete {
 				t.Fatalf("%s is whole after %d bytes", c.name, size-1)
 			}
 		}
@@ -141,7 +141,7 @@ func FuzzResponse(f *testing.F) {
 		}
 		defer theirs.Body.Close()
 		body, err := io.ReadAll(theirs.Body)
-		if err == nil && r.state == whole && theirs.StatusCode >= 200 && (theirs.StatusCode != r.status || !bytes.Equal(body, r.body)) {
+		if err == nil && r.state == complete && theirs.StatusCode >= 200 && (theirs.StatusCode != r.status || !bytes.Equal(body, r.body)) {
 			t.Fatalf("net/http reads %d %q, and we %d %q", theirs.StatusCode, body, r.status, r.body)
 		}
 	})

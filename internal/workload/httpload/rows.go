@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// rows is the CSV file that all loops write to, or nil.
+// rows is the CSV file that all loops write to. A nil *rows means that there is none.
 type rows struct {
 	mu     sync.Mutex
 	w      io.Writer
@@ -46,24 +46,36 @@ type rowBuffer struct {
 	buf     []byte
 }
 
-// add needs no quoting, and writes nothing that a spreadsheet would run, since
-// the only text of the user's is a name that matches stepName.
+// flushSize is how many bytes of rows a loop collects before it takes the file's lock.
+const flushSize = 32 << 10
+
+// add appends the row of a client's last request. The only text from the user is the step's name, which matches
+// stepName. So nothing needs quoting, and a spreadsheet finds no formula.
 func (b *rowBuffer) add(c *client, epoch time.Time) {
 	if b.to == nil {
 		return
 	}
-	row := append(append(b.buf, c.values[clientSlot].text...), ',')
-	for _, n := range [...]int64{c.requests, int64(max(0, c.due-b.started.Sub(epoch))), int64(c.reply.at - c.due)} {
-		row = append(strconv.AppendInt(row, n, 10), ',')
+	start := max(0, c.due-b.started.Sub(epoch))
+	latency := c.reply.at - c.due
+
+	row := b.buf
+	row = append(row, c.values[clientSlot].text...)
+	row = append(row, ',')
+	for _, n := range [...]int64{c.requests, int64(start), int64(latency)} {
+		row = strconv.AppendInt(row, n, 10)
+		row = append(row, ',')
 	}
 	if c.reply.status != 0 {
 		row = strconv.AppendInt(row, int64(c.reply.status), 10)
 	}
-	row = append(append(row, ','), c.step.name...)
-	row = append(append(row, ','), outcomeNames[c.reply.outcome]...)
+	row = append(row, ',')
+	row = append(row, c.step.name...)
+	row = append(row, ',')
+	row = append(row, outcomeNames[c.reply.outcome]...)
 	row = append(row, '\n')
 	b.buf = row
-	if len(b.buf) > 32<<10 {
+
+	if len(b.buf) > flushSize {
 		b.flush()
 	}
 }

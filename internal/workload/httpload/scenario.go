@@ -36,13 +36,14 @@ func (s *Scenario) all() []step { return slices.Concat(s.setup, s.repeated, s.te
 // Model returns the scenario of ModelText.
 func Model() (*Scenario, error) { return parseScenario("session.yaml", ModelText, nil) }
 
-// ReadScenario reads a scenario, and the environment variables and files that it names.
-// If it is to run on another machine, isElsewhere tells which files only that one has.
+// ReadScenario reads a scenario, and the environment variables and files that it names. If the scenario will run
+// on another machine, isElsewhere says which files exist only there. Otherwise it is nil.
 func ReadScenario(path string, env Environment, isElsewhere func(path string) bool) (*Scenario, error) {
 	text, err := yamltree.ReadFile(path, "a scenario")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; 'busyhour http load --print-scenario' gives one to start from", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	p := newScenarioParser(path, env)
@@ -50,14 +51,15 @@ func ReadScenario(path string, env Environment, isElsewhere func(path string) bo
 	return p.parse(text)
 }
 
+// A scenarioParser reads a scenario's YAML tree. It collects its errors in the Reader and goes on.
 type scenarioParser struct {
 	*yamltree.Reader
 	path        string
 	isElsewhere func(path string) bool // or nil
 
 	names    scope
-	lines    map[string]int // of the steps, by prefix
-	urlSlots map[int]bool
+	lines    map[string]int // the line of each step so far, by its metric prefix
+	urlSlots map[int]bool   // the slots with which some request's URL starts
 	sources  []*source
 	choices  map[int][]value // the lists of random values, by slot
 
@@ -66,8 +68,12 @@ type scenarioParser struct {
 
 func newScenarioParser(path string, env Environment) *scenarioParser {
 	return &scenarioParser{
-		Reader: yamltree.NewReader(path, "a scenario"), path: path, names: newScope(env),
-		lines: map[string]int{}, urlSlots: map[int]bool{}, choices: map[int][]value{},
+		Reader:   yamltree.NewReader(path, "a scenario"),
+		path:     path,
+		names:    newScope(env),
+		lines:    map[string]int{},
+		urlSlots: map[int]bool{},
+		choices:  map[int][]value{},
 	}
 }
 
@@ -85,6 +91,7 @@ func (p *scenarioParser) locate(name string) (path string, isHere bool) {
 
 var scenarioKeys = []string{"headers", "setup", "steps", "teardown", "csv", "random"}
 
+// parse reads a scenario. The order matters: a placeholder can name only what has been read before it.
 func (p *scenarioParser) parse(text string) (*Scenario, error) {
 	s := &Scenario{name: strings.TrimSuffix(filepath.Base(p.path), filepath.Ext(p.path))}
 	fields := p.Fields(p.Parse(yamltree.Tidy(text), scenarioKeys...), "a scenario", scenarioKeys...)
@@ -95,13 +102,16 @@ func (p *scenarioParser) parse(text string) (*Scenario, error) {
 			p.contentType = m.Value.Text
 		}
 	}
+
 	s.setup = p.steps(fields["setup"], "setup")
 	s.repeated = p.steps(fields["steps"], "steps")
 	s.teardown = p.steps(fields["teardown"], "teardown")
 	s.headers = p.headers(fields["headers"]) // last, since they may use what any step captures
 	if len(s.repeated) == 0 && p.Err() == nil {
-		p.Errorf(yamltree.Top, "the scenario has no steps to repeat; 'busyhour http load --print-scenario' gives one to start from")
+		p.Errorf(yamltree.Top, "the scenario has no steps to repeat; "+
+			"'busyhour http load --print-scenario' gives one to start from")
 	}
+
 	for _, step := range s.all() {
 		for i, c := range step.captures {
 			step.captures[i].isURL = p.urlSlots[c.slot]
@@ -112,20 +122,22 @@ func (p *scenarioParser) parse(text string) (*Scenario, error) {
 	return s, p.Err()
 }
 
+// check reports err, if there is one, at the position of n.
 func (p *scenarioParser) check(n *yamltree.Node, err error) {
 	if err != nil {
 		p.Errorf(n.Position, "%v", err)
 	}
 }
 
+// steps reads one of the three lists of steps.
 func (p *scenarioParser) steps(n *yamltree.Node, what string) (steps []step) {
 	if n == nil || n.Kind == yamltree.Empty || !p.Is(n, yamltree.List, what) {
 		return nil
 	}
 	for _, item := range n.Items {
-		const mostSteps = 1000
-		if len(p.lines) == mostSteps {
-			p.Errorf(item.Position, "a scenario may have %d steps", mostSteps)
+		const maxSteps = 1000
+		if len(p.lines) == maxSteps {
+			p.Errorf(item.Position, "a scenario may have %d steps", maxSteps)
 			break
 		}
 		switch {
@@ -140,6 +152,7 @@ func (p *scenarioParser) steps(n *yamltree.Node, what string) (steps []step) {
 	return steps
 }
 
+// step reads one step. Its captures come last, so that its own request cannot use them.
 func (p *scenarioParser) step(n *yamltree.Node) step {
 	fields := p.Fields(n, "a step", "name", "request", "headers", "json", "body", "file", "expect", "check", "capture", "pause")
 	s := step{headers: p.headers(fields["headers"]), known: len(p.names.slots)}
@@ -163,28 +176,33 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 	return s
 }
 
-// name gives a step its own, or else that of its method, since its path may hold a secret.
+// name gives a step its name. By default that is its method, with a number if need be. The path is not used, since
+// it may hold a secret.
 func (p *scenarioParser) name(s *step, whole, name *yamltree.Node) {
 	s.name = p.OptionalText(name, "name")
 	if s.name == "" {
+
 		method := cmp.Or(strings.Trim(notInAName.ReplaceAllString(s.method, "-"), "-"), "step")
 		s.name = method
 		for i := 2; p.lines[s.prefix()] != 0; i++ {
 			s.name = fmt.Sprint(method, " ", i)
 		}
-	} else if !stepName.MatchString(s.name) || utf8.RuneCountInString(s.name) > 64 {
-		p.Errorf(name.Position, "a step's name should start with a letter or a digit, and have up to 64 of those, spaces and _ . / : -")
+	} else if !stepName.MatchString(s.name) || utf8.RuneCountInString(s.name) > maxStepName {
+		p.Errorf(name.Position, "a step's name should start with a letter or a digit, "+
+			"and have up to %d of those, spaces and _ . / : -", maxStepName)
 	} else if line := p.lines[s.prefix()]; line != 0 {
 		p.Errorf(name.Position, "line %d has a step named %q already", line, s.name)
 	}
 	p.lines[s.prefix()] = whole.Line
 }
 
+// request reads a step's method and target.
 func (p *scenarioParser) request(s *step, n *yamltree.Node) {
 	s.method = http.MethodGet
 	path := strings.TrimSpace(n.Text)
 	if end := strings.IndexFunc(path, unicode.IsSpace); end >= 0 && isToken(path[:end]) {
-		s.method, path = strings.ToUpper(path[:end]), strings.TrimSpace(path[end:])
+		s.method = strings.ToUpper(path[:end])
+		path = strings.TrimSpace(path[end:])
 	}
 	t, err := p.names.parseURL(path)
 	p.check(n, cmp.Or(checkMethod(s.method), err))
@@ -192,10 +210,13 @@ func (p *scenarioParser) request(s *step, n *yamltree.Node) {
 	switch {
 	case err != nil, strings.HasPrefix(path, "/"):
 	case len(t) > 0 && t[0].text == "" && t[0].slot >= builtInSlots:
-		t[0].place, p.urlSlots[t[0].slot] = asURL, true
+		// The request starts with a placeholder, whose value is then a URL.
+		t[0].place = asURL
+		p.urlSlots[t[0].slot] = true
 		p.check(n, p.checkRandomURL(t[0].slot))
 	default:
-		p.Errorf(n.Position, "a request should be a method and a /path, or a method and a captured ${url}; the host comes from the command line")
+		p.Errorf(n.Position, "a request should be a method and a /path, or a method and a captured ${url}; "+
+			"the host comes from the command line")
 	}
 }
 
@@ -208,18 +229,21 @@ func (p *scenarioParser) headers(n *yamltree.Node) (headers []header) {
 	return headers
 }
 
+// capture reads one entry of a step's capture key, and gives its name a slot if it has none.
 func (p *scenarioParser) capture(m yamltree.Member) capture {
 	c, err := parseCapture(p.OptionalText(m.Value, "what to capture"))
 	p.check(m.Value, err)
 	slot, known := p.names.slots[m.Key.Text]
 	switch {
 	case !valueName.MatchString(m.Key.Text) || known && slot < builtInSlots:
-		p.Errorf(m.Key.Position, "%q cannot be a placeholder; use letters, digits, _ and -, and neither client nor request", m.Key.Text)
+		p.Errorf(m.Key.Position,
+			"%q cannot be a placeholder; use letters, digits, _ and -, and neither client nor request", m.Key.Text)
 	case !known:
 		slot = p.names.add(m.Key.Text)
 	case sourceOf(p.sources, slot) != nil:
 		p.Errorf(m.Key.Position, "%s is a random value already; capture under another name", m.Key.Text)
 	}
-	c.slot, c.first = slot, !known
+	c.slot = slot
+	c.first = !known
 	return c
 }

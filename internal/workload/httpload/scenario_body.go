@@ -16,12 +16,14 @@ import (
 
 // ReadBody reads a body that is to be sent as it is.
 func ReadBody(r io.Reader, name string) (*Body, error) {
-	const most = 64 << 20
+	const limit = 64 << 20
 	var text strings.Builder
-	if n, err := io.Copy(&text, io.LimitReader(r, most+1)); err != nil {
+	n, err := io.Copy(&text, io.LimitReader(r, limit+1))
+	if err != nil {
 		return nil, err
-	} else if n > most {
-		return nil, fmt.Errorf("%s: a body may have %d MiB", name, most>>20)
+	}
+	if n > limit {
+		return nil, fmt.Errorf("%s: a body may have %d MiB", name, limit>>20)
 	}
 	return &Body{Text: text.String(), Literal: true}, nil
 }
@@ -36,8 +38,10 @@ func ReadBodyFile(path string) (*Body, error) {
 	return ReadBody(f, path)
 }
 
+// body reads a step's body from its json, body or file key.
 func (p *scenarioParser) body(s *step, fields map[string]*yamltree.Node) {
-	given := slices.DeleteFunc([]*yamltree.Node{fields["json"], fields["body"], fields["file"]}, func(n *yamltree.Node) bool { return n == nil })
+	given := []*yamltree.Node{fields["json"], fields["body"], fields["file"]}
+	given = slices.DeleteFunc(given, func(n *yamltree.Node) bool { return n == nil })
 	if len(given) == 0 {
 		return
 	}
@@ -49,7 +53,8 @@ func (p *scenarioParser) body(s *step, fields map[string]*yamltree.Node) {
 		s.body, s.bodyType = p.jsonBody(n), "application/json"
 	case n == fields["body"]:
 		s.bodyType = formType
-		s.body, err = p.names.parseBody(p.Scalar(n, "body"), cmp.Or(fixedText(s.headers, "Content-Type"), p.contentType, formType))
+		contentType := cmp.Or(fixedText(s.headers, "Content-Type"), p.contentType, formType)
+		s.body, err = p.names.parseBody(p.Scalar(n, "body"), contentType)
 	case p.Is(n, yamltree.Scalar, "file"):
 		s.body, s.bodyType, err = p.fileBody(n.Text)
 	}
@@ -64,7 +69,8 @@ func (p *scenarioParser) fileBody(name string) (t template, contentType string, 
 	body, err := ReadBodyFile(path)
 	if err != nil {
 		return nil, "", err
-	} else if strings.EqualFold(filepath.Ext(path), ".json") {
+	}
+	if strings.EqualFold(filepath.Ext(path), ".json") {
 		return literal(body.Text), "application/json", nil
 	}
 	return literal(body.Text), "application/octet-stream", nil
@@ -72,14 +78,14 @@ func (p *scenarioParser) fileBody(name string) (t template, contentType string, 
 
 // jsonBody takes JSON that is written as YAML, or as one text.
 func (p *scenarioParser) jsonBody(n *yamltree.Node) template {
-	// Aliases can make a short file stand for a great deal.
-	const most = 1 << 20
+	// YAML's aliases can make a short file expand to a huge body.
+	const limit = 1 << 20
 	text := n.Text
 	if n.Kind != yamltree.Scalar {
-		b := appendJSON(nil, n, most)
+		b := appendJSON(nil, n, limit)
 		text = string(b)
-		if len(b) > most {
-			p.Errorf(n.Position, "json may come to %d MiB; put more in a file", most>>20)
+		if len(b) > limit {
+			p.Errorf(n.Position, "json may come to %d MiB; put more in a file", limit>>20)
 			return nil
 		}
 	}
@@ -93,13 +99,18 @@ func (p *scenarioParser) jsonBody(n *yamltree.Node) template {
 
 var lonePlaceholder = regexp.MustCompile(`^\$\{[^{}]*\}$`)
 
-// The spellings that YAML 1.2 has and JSON lacks. Its other numbers stay text, as
+// yamlWords maps the spellings that YAML 1.2 has and JSON lacks. YAML's extra forms of numbers stay text, because
 // 010 and +4670 are more often a code or a telephone number.
-var yamlWords = map[string]string{"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "Null": "null", "NULL": "null", "~": "null"}
+var yamlWords = map[string]string{
+	"True": "true", "TRUE": "true",
+	"False": "false", "FALSE": "false",
+	"Null": "null", "NULL": "null", "~": "null",
+}
 
-// appendJSON stops soon after b has more than most bytes.
-func appendJSON(b []byte, n *yamltree.Node, most int) []byte {
-	if len(b) > most {
+// appendJSON appends a YAML tree as JSON, with its placeholders still in it. It stops soon after b is longer than
+// limit.
+func appendJSON(b []byte, n *yamltree.Node, limit int) []byte {
+	if len(b) > limit {
 		return b
 	}
 	separate := func(i int) {
@@ -112,14 +123,16 @@ func appendJSON(b []byte, n *yamltree.Node, most int) []byte {
 		b = append(b, '{')
 		for i, m := range n.Members {
 			separate(i)
-			b = appendJSON(append(asJSON.append(b, &value{text: m.Key.Text}), ':'), m.Value, most)
+			b = asJSON.append(b, &value{text: m.Key.Text})
+			b = append(b, ':')
+			b = appendJSON(b, m.Value, limit)
 		}
 		return append(b, '}')
 	case n.Kind == yamltree.List:
 		b = append(b, '[')
 		for i, item := range n.Items {
 			separate(i)
-			b = appendJSON(b, item, most)
+			b = appendJSON(b, item, limit)
 		}
 		return append(b, ']')
 	case n.Kind == yamltree.Empty:
@@ -127,5 +140,6 @@ func appendJSON(b []byte, n *yamltree.Node, most int) []byte {
 	case !n.Quoted && yamlWords[n.Text] != "":
 		return append(b, yamlWords[n.Text]...)
 	}
-	return asJSON.append(b, &value{text: n.Text, literal: !n.Quoted && (json.Valid([]byte(n.Text)) || lonePlaceholder.MatchString(n.Text))})
+	isLiteral := !n.Quoted && (json.Valid([]byte(n.Text)) || lonePlaceholder.MatchString(n.Text))
+	return asJSON.append(b, &value{text: n.Text, literal: isLiteral})
 }

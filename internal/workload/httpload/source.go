@@ -10,7 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/yamltree"
 )
 
-// A source gives clients the values that no reply does: the rows of a CSV file, or random ones.
+// A source gives clients values that do not come from replies: the rows of a CSV file, or random values.
 type source struct {
 	name  string
 	at    yamltree.Position
@@ -43,6 +43,7 @@ func (per lifetime) current(c *client) int64 {
 	return 1
 }
 
+// fills reports whether the slot's value comes from this source.
 func (s *source) fills(slot int) bool {
 	if s.table == nil {
 		return slot == s.slot
@@ -67,6 +68,8 @@ func (l *loop) draw(c *client, s *step) bool {
 	return true
 }
 
+// drawRow gives a client a row of a table. A client that keeps its row gets the one at its own index, and any
+// other gets the next one. It reports false if the rows have run out.
 func (l *loop) drawRow(c *client, from *source) bool {
 	t := from.table
 	share := l.shareOf(t)
@@ -78,7 +81,8 @@ func (l *loop) drawRow(c *client, from *source) bool {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if !t.reuse {
-			l.tally.ranOut = fmt.Sprintf("the %d rows of %s ran out, and it has reuse: false; add rows, or shorten the load", len(share), from.name)
+			l.tally.ranOut = fmt.Sprintf("the %d rows of %s ran out, and it has reuse: false; add rows, or shorten the load",
+				len(share), from.name)
 			return false
 		}
 		l.tally.reusedRows++
@@ -87,7 +91,8 @@ func (l *loop) drawRow(c *client, from *source) bool {
 	return true
 }
 
-// shareOf returns the rows that are this shard's alone. As far as there are rows, it has as many for each client as the others.
+// shareOf returns the rows that belong to this shard. If there is a row for every client, the rows are divided in
+// proportion to the clients, and otherwise evenly among the shards.
 func (l *Load) shareOf(t *table) [][]string {
 	rows, all := int64(len(t.rows)), int64(cmp.Or(l.allClients, l.Clients))
 	if l.shard.N <= 1 || rows < all {
@@ -97,7 +102,7 @@ func (l *Load) shareOf(t *table) [][]string {
 	return t.rows[rows*int64(l.FirstClient)/all : rows*int64(l.FirstClient+l.Clients)/all]
 }
 
-// checkShares finds a file that is too short for the load.
+// checkShares returns an error if a CSV file has too few rows for the load.
 func (l *Load) checkShares(sources []*source) error {
 	for _, s := range sources {
 		if s.table == nil || s.table.rows == nil {
@@ -105,16 +110,19 @@ func (l *Load) checkShares(sources []*source) error {
 		}
 		rows, clients := len(s.table.rows), cmp.Or(l.allClients, l.Clients)
 		if rows < l.shard.N {
-			return fmt.Errorf("%s has %d rows for %d shards, which never share a row; add rows, or use fewer shards", s.name, rows, l.shard.N)
+			return fmt.Errorf("%s has %d rows for %d shards, which never share a row; add rows, or use fewer shards",
+				s.name, rows, l.shard.N)
 		}
 		if s.per == perClient && !s.table.reuse && rows < clients {
-			return fmt.Errorf("%s has %d rows for %d clients, and reuse: false; add rows, or lower --clients", s.name, rows, clients)
+			return fmt.Errorf("%s has %d rows for %d clients, and reuse: false; add rows, or lower --clients",
+				s.name, rows, clients)
 		}
 	}
 	return nil
 }
 
-// CheckShards finds, before any pod starts, what would stop the load from being divided so.
+// CheckShards returns an error if the load cannot be divided into count shards. It lets the lab refuse before any
+// pod starts.
 func (l Load) CheckShards(count int) error {
 	_, err := l.Part(measure.Shard{I: 1, N: count}, l.Settings).plan()
 	return err
@@ -132,7 +140,8 @@ func (l Load) rewind() {
 	}
 }
 
-// source declares one. The key is that under which the short form's value stands in the long form.
+// source declares a source, and returns the fields of its long form. The short form "name: x" stands for "name:
+// {key: x}". The long form may also have per and the other keys.
 func (p *scenarioParser) source(m yamltree.Member, key string, others ...string) (*source, map[string]*yamltree.Node) {
 	s := &source{name: m.Key.Text, at: m.Key.Position, index: len(p.sources)}
 	p.sources = append(p.sources, s)
@@ -156,8 +165,9 @@ func (p *scenarioParser) source(m yamltree.Member, key string, others ...string)
 	return s, fields
 }
 
-// finishSources reads the files, now that it is known which columns are used, and settles each lifetime.
-// What a set-up or a tear-down uses is the client's for good, since they stand for one user.
+// finishSources reads the CSV files, now that it is known which columns are used, and gives each source its
+// default lifetime. A client keeps a value that its set-up or tear-down uses, since that value identifies its
+// user.
 func (p *scenarioParser) finishSources(scenario *Scenario) {
 	var usedOnce []int
 	for _, s := range slices.Concat(scenario.setup, scenario.teardown) {

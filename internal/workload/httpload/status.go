@@ -2,10 +2,14 @@ package httpload
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 )
+
+// maxStatus is the highest status that has three digits.
+const maxStatus = 999
 
 // statuses are those that a step expects, each a code or the first digit of a
 // class. None means any of 2xx, or the 304 that only a conditional request gets.
@@ -26,13 +30,19 @@ func parseStatuses(text string) (statuses, error) {
 	return s, nil
 }
 
+// allows reports whether a status is one of those expected.
 func (s statuses) allows(status int) bool {
 	for _, n := range s {
 		if n == status || n == status/100 {
 			return true
 		}
 	}
-	return len(s) == 0 && (status/100 == 2 || status == 304)
+	return len(s) == 0 && (status/100 == 2 || status == http.StatusNotModified)
+}
+
+// statusText returns a status with its name, such as "404 Not Found".
+func statusText(status int) string {
+	return strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
 }
 
 func (s statuses) String() string {

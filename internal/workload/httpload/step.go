@@ -24,26 +24,29 @@ type step struct {
 	checks   []check
 	captures []capture
 	pause    pause
-	known    int // how many slots the steps before it have named
+	known    int // how many slots had names before this step's own captures
 
-	// What a plan adds.
+	// A plan fills in the rest.
 	index       int
 	host        template
 	needs       []int     // the slots of the captured values that it uses
 	numbered    bool      // it uses ${request}
-	sources     []*source // of the other values that it uses
-	keepsHeader bool      // of its replies
-	keepsBody   int       // bytes of its replies
+	sources     []*source // where its other values come from
+	keepsHeader bool      // the engine must keep the reply's headers
+	keepsBody   int       // how many bytes of the reply's body the engine must keep
 	closes      bool      // it asks the server to close the connection
 	replayable  bool      // sending it twice does no harm
 	fixed       []byte    // its HTTP/1.1 form, if that has no placeholders
 }
 
-// A header with no value is one to leave out.
+// A header is one header of a request. One with a nil value removes a header of that name.
 type header struct {
 	name  string // in canonical form
 	value template
 }
+
+// maxStepName is how many characters a step's name may have.
+const maxStepName = 64
 
 // A step's name goes into CSV as it is, so it has no comma or quote, and does not start as a formula does.
 var (
@@ -53,7 +56,7 @@ var (
 
 func (s *step) prefix() string { return load.StepPrefix(s.name) }
 
-// requestSlots returns those of the placeholders in the request.
+// requestSlots returns the slots that the request uses.
 func (s *step) requestSlots() []int {
 	slots := slices.Concat(s.target.slots(), s.host.slots(), s.body.slots())
 	for _, h := range s.headers {
@@ -62,6 +65,7 @@ func (s *step) requestSlots() []int {
 	return slots
 }
 
+// checkSlots returns the slots that the checks use.
 func (s *step) checkSlots() (slots []int) {
 	for _, c := range s.checks {
 		slots = append(slots, c.text.slots()...)
@@ -76,12 +80,14 @@ func checkMethod(method string) error {
 	return nil
 }
 
-// parseHeader quotes no value in its errors, nor a name that may be a part of one.
+// parseHeader reads a header. Its errors never quote the value, nor an invalid name, which may be part of a value.
 func (s scope) parseHeader(name, text string) (h header, err error) {
 	if !isToken(name) {
 		return h, errors.New("a header's name should be one word, as in 'Accept: text/plain'")
 	}
-	h.name, text = http.CanonicalHeaderKey(name), strings.TrimSpace(text)
+	h.name = http.CanonicalHeaderKey(name)
+	text = strings.TrimSpace(text)
+
 	where := inHeader
 	switch h.name {
 	case "Content-Length", "Transfer-Encoding", "Upgrade":
@@ -92,9 +98,11 @@ func (s scope) parseHeader(name, text string) (h header, err error) {
 	if slices.ContainsFunc([]byte(text), breaksHeader) {
 		return h, fmt.Errorf("the header %s holds a line break or another control character", h.name)
 	}
-	// Text from a web page has them, and nothing on the screen would explain the 401.
+	// Text that is copied from a web page may have no-break spaces. They are invisible, so nothing would explain
+	// the 401.
 	if strings.Contains(text, "\u00a0") {
-		return h, fmt.Errorf("the header %s holds a no-break space; type a plain one, or if it is meant, give the value as ${env.NAME}", h.name)
+		return h, fmt.Errorf("the header %s holds a no-break space; "+
+			"type a plain one, or if it is meant, give the value as ${env.NAME}", h.name)
 	}
 	h.value, err = s.parseIn(where, text)
 	if err != nil {
@@ -121,13 +129,14 @@ func fixedText(headers []header, name string) (text string) {
 	return text
 }
 
-// overlay returns the headers of all the lists. Of each name, those of the last list that has it count.
+// overlay merges lists of headers. A later list replaces all earlier headers of the names that it has.
 func overlay(lists ...[]header) (all []header) {
 	for _, list := range lists {
-		all = append(slices.DeleteFunc(all, func(h header) bool {
+		all = slices.DeleteFunc(all, func(h header) bool {
 			_, replaced := findHeader(list, h.name)
 			return replaced
-		}), list...)
+		})
+		all = append(all, list...)
 	}
 	return all
 }
@@ -137,15 +146,22 @@ func (s *step) hasLength(body int) bool {
 	return body > 0 || s.method == http.MethodPost || s.method == http.MethodPut || s.method == http.MethodPatch
 }
 
-// appendHead appends a request in HTTP/1.1, but for its body of so many bytes.
+// appendHead appends the request line and the headers in HTTP/1.1, for a body of the given length.
 func (s *step) appendHead(b []byte, values []value, body int) []byte {
-	b = s.target.append(append(append(b, s.method...), ' '), values)
-	b = s.host.append(append(b, " HTTP/1.1\r\nHost: "...), values)
+	b = append(b, s.method...)
+	b = append(b, ' ')
+	b = s.target.append(b, values)
+	b = append(b, " HTTP/1.1\r\nHost: "...)
+	b = s.host.append(b, values)
 	for _, h := range s.headers {
-		b = h.value.append(append(append(append(b, "\r\n"...), h.name...), ": "...), values)
+		b = append(b, "\r\n"...)
+		b = append(b, h.name...)
+		b = append(b, ": "...)
+		b = h.value.append(b, values)
 	}
 	if s.hasLength(body) {
-		b = strconv.AppendInt(append(b, "\r\nContent-Length: "...), int64(body), 10)
+		b = append(b, "\r\nContent-Length: "...)
+		b = strconv.AppendInt(b, int64(body), 10)
 	}
 	return append(b, "\r\n\r\n"...)
 }

@@ -18,12 +18,12 @@ type table struct {
 	reuse  bool // start again when the rows have run out
 
 	used   []column
-	header []string   // the names of all its columns
-	rows   [][]string // of the used columns; nil if the file is only on another machine
-	taken  atomic.Int64
+	header []string     // the names of all its columns
+	rows   [][]string   // with only the used columns; nil if the file is on another machine
+	taken  atomic.Int64 // how many rows the clients have drawn, over all runs
 }
 
-// A column is one that a placeholder names.
+// A column is a column of a table that a placeholder names.
 type column struct {
 	name    string
 	slot    int
@@ -41,6 +41,7 @@ var (
 	code        = regexp.MustCompile(`^\+?\d+$`)
 )
 
+// fill copies a row into a client's values.
 func (t *table) fill(values []value, row []string) {
 	for i, c := range t.used {
 		v := value{set: true, text: row[i], literal: c.literal}
@@ -55,7 +56,8 @@ func (t *table) fill(values []value, row []string) {
 func (s scope) columnSlot(tableName, columnName string, where place) (int, error) {
 	t := s.tables[tableName]
 	if t == nil {
-		return 0, fmt.Errorf("${%s.%s} would be a column of a file, and the scenario's csv has no %[1]s; ${env.NAME} is from the environment", tableName, columnName)
+		return 0, fmt.Errorf("${%s.%s} would be a column of a file, and the scenario's csv has no %[1]s; "+
+			"${env.NAME} is from the environment", tableName, columnName)
 	}
 	name := tableName + "." + csvtable.Key(columnName)
 	if _, known := s.slots[name]; !known {
@@ -69,9 +71,11 @@ func (s scope) columnSlot(tableName, columnName string, where place) (int, error
 	return slot, nil
 }
 
+// tables reads the scenario's csv key. The files themselves are read later, by readTable.
 func (p *scenarioParser) tables(n *yamltree.Node) {
 	if n != nil && n.Kind == yamltree.Scalar {
-		p.Errorf(n.Position, "csv should give each file a name, as in csv: {users: users.csv}, for placeholders such as ${users.email}")
+		p.Errorf(n.Position, "csv should give each file a name, as in csv: {users: users.csv}, "+
+			"for placeholders such as ${users.email}")
 		return
 	}
 	for _, m := range p.Entries(n, "csv") {
@@ -86,7 +90,8 @@ func (p *scenarioParser) tables(n *yamltree.Node) {
 			t.format.Separator, err = csvtable.ParseSeparator(separator.Text)
 			p.check(separator, err)
 		}
-		s.table, p.names.tables[s.name] = t, t
+		s.table = t
+		p.names.tables[s.name] = t
 	}
 }
 
@@ -104,6 +109,7 @@ func (p *scenarioParser) boolean(n *yamltree.Node, what string, usual bool) bool
 	return usual
 }
 
+// readTable reads the used columns of a source's file, and checks their cells.
 func (p *scenarioParser) readTable(s *source) {
 	t := s.table
 	if len(t.used) == 0 {
@@ -126,14 +132,15 @@ func (p *scenarioParser) readTable(s *source) {
 	t.header, t.rows = read.Header, read.Rows
 	for i := range t.used {
 		t.used[i].isURL = p.urlSlots[t.used[i].slot]
-		if row, err := t.settle(i, s.name); err != nil {
+		if row, err := t.checkColumn(i, s.name); err != nil {
 			p.Errorf(s.at, "%s:%d:1: %v", path, read.Lines[row], err)
 		}
 	}
 }
 
-// settle finds a used column's type in JSON, and checks its cells for where they land. On an error it returns the row.
-func (t *table) settle(i int, name string) (row int, err error) {
+// checkColumn checks that the cells of the i'th used column suit the places where they land, and finds the
+// column's type in JSON. With an error it returns the row.
+func (t *table) checkColumn(i int, name string) (row int, err error) {
 	c := &t.used[i]
 	firstWhere := func(test func(cell string) bool) int {
 		return slices.IndexFunc(t.rows, func(row []string) bool { return test(row[i]) })
@@ -157,7 +164,8 @@ func (t *table) settle(i int, name string) (row int, err error) {
 		c.literal = true
 		return 0, nil
 	}
-	if row := firstWhere(func(cell string) bool { return shownNumber.MatchString(cell) && !code.MatchString(cell) }); row >= 0 {
+	isAmbiguous := func(cell string) bool { return shownNumber.MatchString(cell) && !code.MatchString(cell) }
+	if row := firstWhere(isAmbiguous); row >= 0 {
 		return row, errUnclearType(name, c.name)
 	}
 	return 0, nil

@@ -3,8 +3,6 @@ package httpload
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
 	"github.com/busyhour/busyhour/internal/load"
@@ -16,10 +14,10 @@ type outcome int
 
 const (
 	succeeded outcome = iota
-	abandoned         // still under way soon after the load was stopped, which is no fault of the service
+	abandoned         // still under way when the load was stopped; not an error
 
-	// The errors, with the likeliest cause of the others first.
-	localFault
+	// The errors. Those that may have caused the others come first, and are reported first.
+	localError // this machine has no descriptor or port
 	refused
 	tlsFailed
 	malformed
@@ -27,42 +25,43 @@ const (
 	failedCheck
 	notCaptured
 	timedOut
-	closed
+	closed // the connection ended before the reply was complete
 
 	outcomes
-	firstError = localFault
+	firstError = localError
 )
 
 // The names of the outcomes in rows, and after "errors_" in metrics.
 var outcomeNames = [outcomes]string{
-	abandoned: "abandoned", localFault: "local", refused: "connect", tlsFailed: "tls", malformed: "malformed",
+	abandoned: "abandoned", localError: "local", refused: "connect", tlsFailed: "tls", malformed: "malformed",
 	wrongStatus: "status", failedCheck: "check", notCaptured: "capture", timedOut: "timeout", closed: "closed",
 }
 
 // wasServed reports whether the service did what was asked, whatever its reply lacked.
 func (o outcome) wasServed() bool { return o == succeeded || o == failedCheck || o == notCaptured }
 
-// A tally is what came of a loop's requests. All but the first is of all phases.
+// A tally counts the outcomes of a loop's requests.
 type tally struct {
-	measured *load.Tally
+	measured *load.Tally // covers the measured phase; the other fields cover all phases
 	steps    []stepTally
 	outcomes [outcomes]int64
-	first    [outcomes]string // of each kind of error, in words
-	statuses [1000]int64
+	first    [outcomes]string // describes the first error of each kind
+	statuses [maxStatus + 1]int64
 
 	replies, connections int64
 	resent, skipped      int64
 	failedSetups         int64
 	reusedRows           int64
-	heldUp               int64  // requests that were due before their client's pause had ended
-	ranOut               string // says which rows did, if any
+	delayedByPause       int64  // requests that were due before their client's pause had ended
+	ranOut               string // the error, if the rows of a CSV file ran out
 }
 
+// A stepTally counts the requests of one step.
 type stepTally struct {
 	latency             *measure.Histogram
 	ops, errors, unsent int64
 	warmupErrors        int64
-	requests            int64 // like errors, with those of the warm-up
+	requests            int64 // includes the warm-up, as errors does
 }
 
 func (p *plan) newTally() tally {
@@ -84,8 +83,8 @@ func (t *tally) requests() int64 {
 	return t.outcomes[succeeded] + t.outcomes[abandoned] + t.errors()
 }
 
-// faults describes the errors, kind by kind.
-func (t *tally) faults() (lines []string) {
+// errorLines describes the errors, kind by kind.
+func (t *tally) errorLines() (lines []string) {
 	for o := firstError; o < outcomes; o++ {
 		if n := t.outcomes[o]; n > 0 {
 			lines = append(lines, fmt.Sprintf("%d of %d requests failed: %s", n, t.requests(), t.first[o]))
@@ -94,6 +93,7 @@ func (t *tally) faults() (lines []string) {
 	return lines
 }
 
+// add counts the request that a client has just ended.
 func (t *tally) add(st *stage, c *client) {
 	r, s := &c.reply, &t.steps[c.step.index]
 	t.outcomes[r.outcome]++
@@ -104,6 +104,7 @@ func (t *tally) add(st *stage, c *client) {
 		t.replies++
 		t.statuses[r.status]++
 	}
+
 	if r.outcome >= firstError {
 		s.errors++
 		if st.phase == warmingUp {
@@ -116,12 +117,14 @@ func (t *tally) add(st *stage, c *client) {
 			t.first[r.outcome] = explain(c.step, r)
 		}
 	}
+
 	if st.phase == measured && !c.untimed {
 		if c.pausedUntil > c.due {
-			t.heldUp++
+			t.delayedByPause++
 		}
 		t.addMeasured(r.outcome, c.due-st.Began, r.at-st.Began)
 	}
+
 	// A step's own figures follow the rules of a load.Tally, but take in the set-up and the tear-down.
 	if c.untimed || r.outcome >= firstError && r.outcome != timedOut {
 		return
@@ -168,17 +171,17 @@ func (t *tally) merge(more *tally) {
 	t.skipped += more.skipped
 	t.failedSetups += more.failedSetups
 	t.reusedRows += more.reusedRows
-	t.heldUp += more.heldUp
+	t.delayedByPause += more.delayedByPause
 	t.ranOut = cmp.Or(t.ranOut, more.ranOut)
 }
 
-// explain words an error. It takes nothing from the request or the reply but the
-// status, since either may hold a secret.
+// explain describes a failed request. It takes nothing but the status from the request or the reply, since either
+// may hold a secret.
 func explain(s *step, r *reply) string {
 	var text string
 	switch r.outcome {
 	case wrongStatus:
-		text = fmt.Sprintf("the status was %s, not %s", strings.TrimSpace(fmt.Sprint(r.status, " ", http.StatusText(r.status))), s.expect)
+		text = fmt.Sprintf("the status was %s, not %s", statusText(r.status), s.expect)
 		if r.status/100 == 3 {
 			text += "; redirects are not followed, so load where it leads, or expect it"
 		}

@@ -13,11 +13,11 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
 )
 
-// A template is text with placeholders for a client's values. Those for the
-// environment are the same for all, and are part of the text.
+// A template is text with placeholders for a client's values. An environment variable is the same for all clients,
+// so it becomes part of the text when the template is parsed.
 type template []piece
 
-// A piece is a text, or else a value and where it lands.
+// A piece is a part of a template: fixed text or, if text is empty, the value in a slot.
 type piece struct {
 	text  string
 	slot  int
@@ -31,8 +31,10 @@ const (
 	builtInSlots
 )
 
+// literal returns a template without placeholders. For "" that is nil.
 func literal(text string) template { return template(nil).with(text) }
 
+// with returns the template followed by text. It does not change t's array, which other templates may share.
 func (t template) with(text string) template {
 	if text == "" {
 		return t
@@ -43,6 +45,7 @@ func (t template) with(text string) template {
 	return append(slices.Clip(t), piece{text: text})
 }
 
+// append appends the template, with the given values filled in.
 func (t template) append(b []byte, values []value) []byte {
 	for i := range t {
 		if p := &t[i]; p.text != "" {
@@ -61,7 +64,7 @@ func (t template) render(values []value) string {
 	return string(t.append(nil, values))
 }
 
-// slots returns those of its placeholders.
+// slots returns the slots of the template's placeholders.
 func (t template) slots() (slots []int) {
 	for _, p := range t {
 		if p.text == "" {
@@ -74,7 +77,7 @@ func (t template) slots() (slots []int) {
 // An Environment gives the value of a variable, as [os.LookupEnv] does. Nil stands for that.
 type Environment func(name string) (value string, isSet bool)
 
-// A scope is the names that placeholders may use so far.
+// A scope holds the names that placeholders may use at some point of a scenario.
 type scope struct {
 	slots  map[string]int
 	tables map[string]*table
@@ -85,7 +88,11 @@ func newScope(env Environment) scope {
 	if env == nil {
 		env = os.LookupEnv
 	}
-	return scope{map[string]int{"client": clientSlot, "request": requestSlot}, map[string]*table{}, env}
+	return scope{
+		slots:  map[string]int{"client": clientSlot, "request": requestSlot},
+		tables: map[string]*table{},
+		env:    env,
+	}
 }
 
 // add gives a name the next slot.
@@ -124,6 +131,7 @@ func (s scope) parse(text string, plain func(string) (string, place)) (t templat
 	}
 }
 
+// substitute appends the placeholder found, such as "${token}", to a template.
 func (s scope) substitute(t template, found string, where place) (template, error) {
 	name, closed := strings.CutSuffix(found[len("${"):], "}")
 	name, fromEnv := strings.CutPrefix(strings.TrimSpace(name), "env.")
@@ -132,21 +140,13 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 		return append(t, piece{slot: slot, place: where}), err
 	}
 	if !closed || !valueName.MatchString(name) {
-		return nil, errors.New("a ${ should begin ${name}, ${env.NAME} or, for a file under csv, ${file.column}; write $${ to send it as it is")
+		return nil, errors.New("a ${ should begin ${name}, ${env.NAME} or, for a file under csv, ${file.column}; " +
+			"write $${ to send it as it is")
 	}
 	if fromEnv {
-		text, ok := s.env(name)
-		switch {
-		case !ok:
-			return nil, fmt.Errorf("the environment variable %s is not set", name)
-		case where != inHeader && where != inCookie:
-		case string(inHeader.append(nil, &value{text: text})) != text:
-			return nil, fmt.Errorf("the environment variable %s holds a line break or another control character, which a header cannot", name)
-		default:
-			where = inText
-		}
-		return t.with(string(where.append(nil, &value{text: text}))), nil
+		return s.substituteEnv(t, name, where)
 	}
+
 	slot, ok := s.slots[name]
 	if !ok {
 		hint := spelling.Suggest(name, slices.Collect(maps.Keys(s.slots)))
@@ -161,13 +161,34 @@ func (s scope) substitute(t template, found string, where place) (template, erro
 	return append(t, piece{slot: slot, place: where}), nil
 }
 
+// substituteEnv appends the value of an environment variable to a template.
+func (s scope) substituteEnv(t template, name string, where place) (template, error) {
+	text, ok := s.env(name)
+	if !ok {
+		return nil, fmt.Errorf("the environment variable %s is not set", name)
+	}
+	if where != inHeader && where != inCookie {
+		return t.with(string(where.append(nil, &value{text: text}))), nil
+	}
+
+	// In a header the value is sent as it is, so that it can be a whole list of cookies.
+	if slices.ContainsFunc([]byte(text), breaksHeader) {
+		return nil, fmt.Errorf("the environment variable %s holds a line break or another control character, "+
+			"which a header cannot", name)
+	}
+	return t.with(text), nil
+}
+
+// parseIn parses a text in which every placeholder lands in the same place.
 func (s scope) parseIn(where place, text string) (template, error) {
 	return s.parse(text, func(plain string) (string, place) { return plain, where })
 }
 
-// parseURL takes a path or a query.
+// parseURL parses a path or a query, and percent-encodes what a URL cannot hold.
 func (s scope) parseURL(text string) (template, error) {
-	t, err := s.parse(text, func(plain string) (string, place) { return string(appendPercent(nil, plain, breaksURL)), inURL })
+	t, err := s.parse(text, func(plain string) (string, place) {
+		return string(appendPercent(nil, plain, breaksURL)), inURL
+	})
 	if err == nil && strayPercent.MatchString(text) {
 		err = errors.New("a % in a URL should be written %25")
 	}
@@ -176,8 +197,8 @@ func (s scope) parseURL(text string) (template, error) {
 
 var strayPercent = regexp.MustCompile(`%[[:xdigit:]]?(?:[^[:xdigit:]]|$)`)
 
-// parseBody escapes values as a body's type needs. Text that looks like JSON is
-// taken for that, since curl's habit is to leave the type out.
+// parseBody parses a body, whose type decides how its values are escaped. Text that looks like JSON is treated as
+// JSON, since users of curl often leave the type out.
 func (s scope) parseBody(text, contentType string) (template, error) {
 	contentType = strings.ToLower(contentType)
 	switch {
@@ -199,7 +220,10 @@ func (s scope) parseJSON(text string) (template, error) {
 	quoted, escaping := false, false
 	return s.parse(text, func(plain string) (string, place) {
 		for _, c := range []byte(plain) {
-			quoted, escaping = quoted != (c == '"' && !escaping), c == '\\' && !escaping
+			if c == '"' && !escaping {
+				quoted = !quoted
+			}
+			escaping = c == '\\' && !escaping
 		}
 		if quoted {
 			return plain, inJSONString

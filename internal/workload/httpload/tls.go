@@ -28,13 +28,14 @@ func (f TLSFiles) Config() (*tls.Config, error) {
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s:1:1: there is no PEM certificate in it; 'openssl x509 -inform der' converts a binary one", f.CACert)
+			return nil, fmt.Errorf("%s:1:1: there is no PEM certificate in it; "+
+				"'openssl x509 -inform der' converts a binary one", f.CACert)
 		}
 	}
 	if f.Cert != "" {
-		cert, noCert := readPEM(f.Cert)
-		key, noKey := readPEM(cmp.Or(f.Key, f.Cert))
-		if err := cmp.Or(noCert, noKey); err != nil {
+		cert, certErr := readPEM(f.Cert)
+		key, keyErr := readPEM(cmp.Or(f.Key, f.Cert))
+		if err := cmp.Or(certErr, keyErr); err != nil {
 			return nil, err
 		}
 		pair, err := tls.X509KeyPair(cert, key)
@@ -52,6 +53,6 @@ func readPEM(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	const most = 16 << 20
-	return io.ReadAll(io.LimitReader(charset.NewReader(f), most))
+	const limit = 16 << 20
+	return io.ReadAll(io.LimitReader(charset.NewReader(f), limit))
 }

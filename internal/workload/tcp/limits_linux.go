@@ -38,7 +38,8 @@ func connsPerProcess(loops int) (int, error) {
 func PreparePeer(conns int) error {
 	const spare = 64
 	if conns > max(0, fileLimit()-spare) {
-		return limitf("a peer is one process, which may open %d files, too few for %d connections; %s", fileLimit(), conns, raiseFiles)
+		return limitf("a peer is one process, which may open %d files, too few for %d connections; %s",
+			fileLimit(), conns, raiseFiles)
 	}
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {

@@ -74,7 +74,8 @@ func (t *tally) describe(rec *measure.Record, l Load) {
 func (t *tally) advice(l Load) string {
 	switch {
 	case t.Wrong > 0:
-		return cmp.Or(t.FirstWrong, "a reply was not what was expected") + "; a server with --reply needs --expect, and the same --size"
+		return cmp.Or(t.FirstWrong, "a reply was not what was expected") +
+			"; a server with --reply needs --expect, and the same --size"
 	case t.Refused > 0:
 		return fmt.Sprintf("is a server listening on %s? Start one with 'busyhour tcp serve'", l.Addr)
 	case t.Timeouts > 0:
