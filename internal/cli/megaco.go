@@ -59,7 +59,7 @@ func findEncoding(flag, name string) (*codec.Encoding, error) {
 
 // source returns a reader of messages that follows the flags, and reports bad input to out.
 func (f *megacoFlags) source(out *messageOutput) (s *codec.Source, err error) {
-	s = &codec.Source{Ports: f.ports, EitherDialect: f.dialect == "", Fault: out.report, Warn: out.warn}
+	s = &codec.Source{Ports: f.ports, EitherDialect: f.dialect == "", OnError: out.report, Warn: out.warn}
 	s.Option.Limits = f.limits
 	if f.limits.MaxDepth < 1 {
 		return nil, usagef("--max-depth must be 1 or more")

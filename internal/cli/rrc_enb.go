@@ -102,7 +102,7 @@ lost their connection. --condition is for use with 'busyhour rrc deadline'.`,
 func serveCell(cmd *cobra.Command, f enbFlags) error {
 	ctx, stop := untilInterrupted(cmd)
 	defer stop()
-	f.OnFault = faultPrinter()
+	f.OnError = faultPrinter()
 	cell := rrc.NewCell(f.CellConfig)
 	l, err := listenAndAnnounce(f.listen) // only now, since a large heap takes a while to build
 	if err != nil {

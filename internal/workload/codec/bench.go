@@ -30,9 +30,11 @@ type codec struct {
 	encode func(slot int, b []byte) ([]byte, error)
 }
 
+// codec returns the set's codec, with new slots.
 func (s *Set) codec() codec {
 	if s.Native {
-		slots, arena := make([]h248.Native, batch), new(asn1.Arena)
+		slots := make([]h248.Native, batch)
+		arena := new(asn1.Arena)
 		return codec{
 			decode: func(slot int, b []byte) error {
 				if slot == 0 {
@@ -50,7 +52,7 @@ func (s *Set) codec() codec {
 	}
 }
 
-// A stopwatch adds up passes over a set.
+// A stopwatch adds up the times of passes over a set.
 type stopwatch struct {
 	codec
 	outputs            [batch][]byte
@@ -58,27 +60,17 @@ type stopwatch struct {
 	ops                int
 }
 
-// run makes whole passes for about d, and checks each result off the clock.
-func (w *stopwatch) run(messages [][]byte, d time.Duration) (err error) {
+// run makes whole passes over the messages for about d. It forgets any earlier run.
+func (w *stopwatch) run(messages [][]byte, d time.Duration) error {
 	w.decoding, w.encoding, w.ops = 0, 0, 0
 	for w.ops == 0 || w.decoding+w.encoding < d {
 		for from := 0; from < len(messages); from += batch {
 			inputs := messages[from:min(from+batch, len(messages))]
-			start := time.Now()
-			for i, b := range inputs {
-				err = w.decode(i, b)
-				if err != nil {
-					return err
-				}
+			if err := w.timeBatch(inputs); err != nil {
+				return err
 			}
-			decoded := time.Since(start)
-			for i := range inputs {
-				w.outputs[i], err = w.encode(i, w.outputs[i][:0])
-				if err != nil {
-					return err
-				}
-			}
-			w.decoding, w.encoding = w.decoding+decoded, w.encoding+time.Since(start)-decoded
+
+			// The results are checked with the clock stopped.
 			for i, b := range inputs {
 				if !bytes.Equal(w.outputs[i], b) {
 					return fmt.Errorf("message %d was not encoded as it came", from+i+1)
@@ -90,12 +82,34 @@ func (w *stopwatch) run(messages [][]byte, d time.Duration) (err error) {
 	return nil
 }
 
-// Record returns the set's record, as yet without figures. It is skipped if the set is empty.
+// timeBatch decodes all the inputs, and then encodes them into w.outputs.
+func (w *stopwatch) timeBatch(inputs [][]byte) (err error) {
+	start := time.Now()
+	for i, b := range inputs {
+		if err := w.decode(i, b); err != nil {
+			return err
+		}
+	}
+	decoding := time.Since(start)
+
+	for i := range inputs {
+		w.outputs[i], err = w.encode(i, w.outputs[i][:0])
+		if err != nil {
+			return err
+		}
+	}
+	w.encoding += time.Since(start) - decoding
+	w.decoding += decoding
+	return nil
+}
+
+// Record returns the set's record without figures. It is marked as skipped if the set is empty.
 func (s *Set) Record() measure.Record {
 	rec := measure.Record{Bench: "megaco", Impl: "go", Status: measure.OK, Params: measure.Params{}.With("encoding", s.Name())}
 	rec.View = measure.View{Op: "message", Show: []string{TotalNS, DecodeNS, EncodeNS, Bytes}}
 	if len(s.Messages) == 0 {
-		rec.Status, rec.Reason = measure.Skipped, s.Warning()
+		rec.Status = measure.Skipped
+		rec.Reason = s.Warning()
 	} else if s.LeftOut > 0 {
 		rec.Warnings = []string{s.Warning()}
 	}
@@ -120,13 +134,17 @@ func (s *Set) Bench(d time.Duration) measure.Record {
 		return rec
 	}
 	rec.Metrics = meter.Stop(w.ops).Metrics
-	size, ops := 0, float64(w.ops)
+
+	size := 0
 	for _, b := range s.Messages {
 		size += len(b)
 	}
+	ops := float64(w.ops)
 	rec.Metrics[measure.Seconds] = (w.decoding + w.encoding).Seconds()
-	rec.Metrics[DecodeNS], rec.Metrics[EncodeNS] = float64(w.decoding)/ops, float64(w.encoding)/ops
+	rec.Metrics[DecodeNS] = float64(w.decoding) / ops
+	rec.Metrics[EncodeNS] = float64(w.encoding) / ops
 	rec.Metrics[TotalNS] = float64(w.decoding+w.encoding) / ops
-	rec.Metrics[Bytes], rec.Metrics[Messages] = float64(size)/float64(len(s.Messages)), float64(len(s.Messages))
+	rec.Metrics[Bytes] = float64(size) / float64(len(s.Messages))
+	rec.Metrics[Messages] = float64(len(s.Messages))
 	return rec
 }

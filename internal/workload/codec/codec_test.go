@@ -15,7 +15,7 @@ import (
 
 func read(text string) (samples []Sample, faults []error) {
 	note := func(err error) { faults = append(faults, err) }
-	source := Source{EitherDialect: true, Fault: note, Warn: note, Found: func(m *megaco.Message, in input.Message) {
+	source := Source{EitherDialect: true, OnError: note, Warn: note, Found: func(m *megaco.Message, in input.Message) {
 		samples = append(samples, Sample{m, in.Place})
 	}}
 	source.Read(strings.NewReader(text), "input")

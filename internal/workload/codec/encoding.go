@@ -1,5 +1,3 @@
-// Package codec knows the encodings of H.248 by name, and measures them: one
-// at a time for the table of costs, or all at once for throughput.
 package codec
 
 import (
@@ -24,7 +22,7 @@ type Encoding struct {
 	Unmarshal func(b []byte, m *megaco.Message, o binary.Option) error
 }
 
-// The encodings. Those of one family read each other's bytes.
+// The encodings. Those of one family, such as Pretty and Compact, can read each other's bytes.
 var (
 	Pretty  = inText("pretty", text.Pretty)
 	Compact = inText("compact", text.Compact)
@@ -33,10 +31,12 @@ var (
 	ErlDist = inTerms("erl_dist", erldist.Plain)
 	JSON    = &Encoding{Name: "json", IsText: true, Append: appendJSON, Unmarshal: unmarshalJSON}
 
-	// Encodings are those that travel, which JSON does not.
+	// Encodings lists those that are sent on a network. JSON is not one of them.
 	Encodings = []*Encoding{
 		Pretty, Compact, BER, PER, ErlDist,
-		inTerms("erl_dist_z", erldist.Zlib), inTerms("erl_dist_mc", erldist.MC), inTerms("erl_dist_mc_z", erldist.MC|erldist.Zlib),
+		inTerms("erl_dist_z", erldist.Zlib),
+		inTerms("erl_dist_mc", erldist.MC),
+		inTerms("erl_dist_mc_z", erldist.MC|erldist.Zlib),
 	}
 )
 
@@ -49,7 +49,7 @@ func Names() string {
 	return strings.Join(names, ", ")
 }
 
-// Find returns the encoding of a name, JSON included, or nil.
+// Find returns the encoding with the given name, which may be JSON. It returns nil if there is none.
 func Find(name string) *Encoding {
 	for _, e := range append([]*Encoding{JSON}, Encodings...) {
 		if strings.EqualFold(e.Name, strings.ReplaceAll(name, "-", "_")) {
@@ -82,6 +82,7 @@ func inBinary(name string, rule binary.Rule) *Encoding {
 	}
 }
 
+// inTerms returns an encoding in Erlang's external term format.
 func inTerms(name string, form erldist.Form) *Encoding {
 	return &Encoding{
 		Name:      name,
@@ -95,7 +96,8 @@ func appendJSON(b []byte, m *megaco.Message, _ binary.Option) ([]byte, error) {
 	return append(b, value...), err
 }
 
-// unmarshalJSON also takes a message with the packet that it came in, as from a capture.
+// unmarshalJSON reads a message. It also accepts the form that is printed for a capture, with the message under
+// "value".
 func unmarshalJSON(b []byte, m *megaco.Message, _ binary.Option) error {
 	var packet struct{ Value json.RawMessage }
 	if err := json.Unmarshal(b, &packet); err != nil {

@@ -15,20 +15,22 @@ import (
 // Rate is the metric of an mstone record.
 const Rate = "messages_per_second"
 
-// turn is how long a worker runs before it lets the next. Go would let it run
-// for 10 ms or more, and in a short run the last encodings would get no time.
-const turn = 500 * time.Microsecond
+// timeSlice is how long a worker runs before it yields. Go would let it run for 10 ms or more, and then the last
+// encodings would get no time in a short run.
+const timeSlice = 500 * time.Microsecond
 
-// Mstone has so many workers for each set decode, encode and compare its
-// messages, all at once and on so many cores, for d after a warm-up of a quarter of that.
+// Mstone measures throughput with all encodings at once. Each set gets the given number of workers, which decode,
+// encode and compare its messages. They share the given number of cores, and run for d after a warm-up of d/4.
 func Mstone(sets []*Set, cores, workers int, d time.Duration) measure.Record {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	before := runtime.GOMAXPROCS(cores)
+	defer runtime.GOMAXPROCS(before)
+
 	runtime.GC()
-	_, err := crowd(sets, workers, d/4)
+	_, err := runWorkers(sets, workers, d/4)
 	meter := measure.Start(0)
 	var ops int
 	if err == nil {
-		ops, err = crowd(sets, workers, d)
+		ops, err = runWorkers(sets, workers, d)
 	}
 	rec := MstoneRecord(cores)
 	if err != nil {
@@ -40,7 +42,7 @@ func Mstone(sets []*Set, cores, workers int, d time.Duration) measure.Record {
 	return rec
 }
 
-// MstoneRecord returns a record of Mstone, as yet without figures.
+// MstoneRecord returns a record of Mstone without figures.
 func MstoneRecord(cores int) measure.Record {
 	return measure.Record{
 		Bench: "mstone", Impl: "go", Status: measure.OK, Params: measure.Params{}.With("cores", cores),
@@ -48,7 +50,8 @@ func MstoneRecord(cores int) measure.Record {
 	}
 }
 
-func crowd(sets []*Set, workers int, d time.Duration) (ops int, err error) {
+// runWorkers runs all workers for d, and returns how many messages they handled.
+func runWorkers(sets []*Set, workers int, d time.Duration) (ops int, err error) {
 	var (
 		all  sync.WaitGroup
 		lock sync.Mutex
@@ -57,10 +60,11 @@ func crowd(sets []*Set, workers int, d time.Duration) (ops int, err error) {
 	for range workers {
 		for _, set := range sets {
 			all.Go(func() {
-				n, fault := set.work(deadline)
+				n, workErr := set.work(deadline)
 				lock.Lock()
 				defer lock.Unlock()
-				ops, err = ops+n, errors.Join(err, fault)
+				ops += n
+				err = errors.Join(err, workErr)
 			})
 		}
 	}
@@ -68,21 +72,30 @@ func crowd(sets []*Set, workers int, d time.Duration) (ops int, err error) {
 	return ops, err
 }
 
+// work is one worker. It goes round the set's messages until the deadline.
 func (s *Set) work(deadline time.Time) (ops int, err error) {
-	const betweenLooks = 8 // at the clock
+	if len(s.Messages) == 0 {
+		return 0, nil
+	}
+
+	const clockEvery = 8 // messages
 	var (
 		m   megaco.Message
 		out []byte
 	)
-	for turnEnds := time.Now().Add(turn); len(s.Messages) > 0; ops++ {
-		if ops%betweenLooks == 0 {
-			if now := time.Now(); now.After(deadline) {
-				break
-			} else if now.After(turnEnds) {
+	yieldAt := time.Now().Add(timeSlice)
+	for ; ; ops++ {
+		if ops%clockEvery == 0 {
+			now := time.Now()
+			if now.After(deadline) {
+				return ops, nil
+			}
+			if now.After(yieldAt) {
 				runtime.Gosched()
-				turnEnds = time.Now().Add(turn)
+				yieldAt = time.Now().Add(timeSlice)
 			}
 		}
+
 		in := s.Messages[ops%len(s.Messages)]
 		err = s.Encoding.Unmarshal(in, &m, s.Option)
 		if err == nil {
@@ -95,5 +108,4 @@ func (s *Set) work(deadline time.Time) (ops int, err error) {
 			return ops, fmt.Errorf("%s, message %d: %w", s.Name(), ops%len(s.Messages)+1, err)
 		}
 	}
-	return ops, nil
 }

@@ -30,19 +30,19 @@ type Sample struct {
 	Place   input.Place
 }
 
-// A Set is the samples in one encoding.
+// A Set holds the samples in one encoding.
 type Set struct {
 	Encoding *Encoding
-	Native   bool // the generated types alone, without the mapping to the model
+	Native   bool // measure the generated types alone, without the mapping to the model
 	Option   binary.Option
 	Messages [][]byte
 
-	// LeftOut counts the samples that the encoding cannot hold, and Why is about the first.
+	// LeftOut counts the samples that the encoding cannot hold. Why is the error for the first of them.
 	LeftOut int
 	Why     error
 }
 
-// Name is that of the encoding, with "_native" after it where that applies.
+// Name returns the encoding's name, followed by "_native" for a native set.
 func (s *Set) Name() string {
 	if s.Native {
 		return s.Encoding.Name + "_native"
@@ -55,9 +55,13 @@ func NewSets(samples []Sample, o binary.Option, native bool) (sets []*Set) {
 	for _, e := range Encodings {
 		set := &Set{Encoding: e, Option: o}
 		for _, sample := range samples {
-			if b, err := settle(e, sample.Message, o); err == nil {
+			b, err := stableEncoding(e, sample.Message, o)
+			if err == nil {
 				set.Messages = append(set.Messages, b)
-			} else if set.LeftOut++; set.Why == nil {
+				continue
+			}
+			set.LeftOut++
+			if set.Why == nil {
 				set.Why = fmt.Errorf("%s: %w", sample.Place, err)
 			}
 		}
@@ -71,9 +75,9 @@ func NewSets(samples []Sample, o binary.Option, native bool) (sets []*Set) {
 	return sets
 }
 
-// settle returns bytes that decode and encode to themselves, so that a
-// measurement can check both steps by comparing bytes.
-func settle(e *Encoding, m *megaco.Message, o binary.Option) (b []byte, err error) {
+// stableEncoding returns an encoding of m that decodes and encodes back to the same bytes. The first round trip
+// may normalize the message, so it makes two, and requires that the second changes nothing.
+func stableEncoding(e *Encoding, m *megaco.Message, o binary.Option) (b []byte, err error) {
 	var first, second megaco.Message
 	for _, next := range []*megaco.Message{&first, &second} {
 		b, err = e.Append(nil, m, o)
@@ -91,10 +95,11 @@ func settle(e *Encoding, m *megaco.Message, o binary.Option) (b []byte, err erro
 	return b, nil
 }
 
-// Warning tells what a measurement of the set leaves out, or is "".
+// Warning says which samples the set leaves out. It returns "" if there are none.
 func (s *Set) Warning() string {
 	if s.LeftOut == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s leaves out %d of %d messages, the first being %v", s.Name(), s.LeftOut, s.LeftOut+len(s.Messages), s.Why)
+	return fmt.Sprintf("%s leaves out %d of %d messages, the first being %v",
+		s.Name(), s.LeftOut, s.LeftOut+len(s.Messages), s.Why)
 }

@@ -20,21 +20,23 @@ import (
 
 // A Source finds H.248 messages in files, and decodes them.
 type Source struct {
-	From   *Encoding    // nil to tell each message's by its content
+	From   *Encoding    // nil to detect each message's encoding
 	Format input.Format // what holds the messages, such as hex
 	Option binary.Option
-	Ports  []uint // of a capture, beside the two of H.248
+	Ports  []uint // to look at in a capture, in addition to the two of H.248
 
 	// EitherDialect lets binary that is not of the standard dialect be read as OTP's.
 	EitherDialect bool
 
-	Found func(*megaco.Message, input.Message)
-	Fault func(error) // about one message; the rest go on
-	Warn  func(error)
+	Found   func(*megaco.Message, input.Message) // is called for each message
+	OnError func(error)                          // is called for a message that cannot be read; reading goes on
+	Warn    func(error)
 
 	warnedOfDialect bool
 }
 
+// These recognize the kinds of text: a message's header and body, a hex dump with offsets, plain hex, JSON, and
+// comments.
 var (
 	textHeader = regexp.MustCompile(`(?im)(?:^|\r)[ \t]*(?:(?:Authentication|AU)\s*=\s*0x\S+\s+(?:;.*\s+)*)?(?:MEGACO|!)/\d`)
 	textBody   = regexp.MustCompile(`(?i)\b(?:T|P|Transaction|Reply|Pending|PN)\s*=\s*\d+\s*\{`)
@@ -44,21 +46,28 @@ var (
 	onlyNotes  = regexp.MustCompile(`^(?:\s|;.*)*$`)
 )
 
-// isMessage tells text that is itself a message, though perhaps a broken one, from hex.
+// isMessage reports whether a file that starts with head is itself a message, perhaps a broken one, and not hex.
 func (s *Source) isMessage(head []byte) bool {
 	saidToBe := s.From != nil && s.From.IsText && !hexLine.Match(head)
 	return textHeader.Match(head) || jsonStart.Match(head) || (saidToBe || textBody.Match(head)) && !dumpLine.Match(head)
 }
 
-// detect returns an encoding that reads b, or nil.
+// The first bytes of the binary encodings.
+const (
+	erlangTermVersion = 131
+	berSequence       = 0x30
+	perAuthenticated  = 0x80 // the bit that says that an authentication header is present
+)
+
+// detect returns an encoding that can read b, judging by its first bytes, or nil.
 func detect(b []byte) *Encoding {
 	switch {
 	case len(b) == 0:
-	case b[0] == 131:
+	case b[0] == erlangTermVersion:
 		return ErlDist
-	case b[0] == 0x30:
+	case b[0] == berSequence:
 		return BER
-	case b[0] == 0x80, b[0] <= 1: // with authentication, or the first bits of the version
+	case b[0] == perAuthenticated, b[0] <= 1: // without authentication, the high bits of the version come first
 		return PER
 	case jsonStart.Match(b):
 		return JSON
@@ -68,24 +77,25 @@ func detect(b []byte) *Encoding {
 	return Compact
 }
 
-// Read decodes the messages of r, which errors call name.
+// Read decodes the messages in r. Errors refer to it by name.
 func (s *Source) Read(r io.Reader, name string) {
 	options := input.Options{
 		// A text may hold many messages, and each meets its own limit later.
-		MaxSize: max(input.DefaultMaxSize, s.Option.Limits.MaxSize), RaiseLimit: "--max-size",
-		IsMessage: s.isMessage,
-		Format:    s.Format,
-		Select:    s.selects,
-		Warn:      func(err *input.Error) { s.Warn(err) },
+		MaxSize:    max(input.DefaultMaxSize, s.Option.Limits.MaxSize),
+		RaiseLimit: "--max-size",
+		IsMessage:  s.isMessage,
+		Format:     s.Format,
+		Select:     s.selects,
+		Warn:       func(err *input.Error) { s.Warn(err) },
 	}
 	empty := true
 	for in, err := range input.Messages(r, name, options) {
 		empty = false
 		switch e := cmp.Or(s.From, detect(in.Bytes)); {
 		case err != nil:
-			s.Fault(err)
+			s.OnError(err)
 		case e == nil:
-			s.Fault(fmt.Errorf("%s: no encoding of H.248 begins with the bytes % x", in.Place, in.Bytes[:min(4, len(in.Bytes))]))
+			s.OnError(fmt.Errorf("%s: no encoding of H.248 begins with the bytes % x", in.Place, in.Bytes[:min(4, len(in.Bytes))]))
 		case e == JSON:
 			s.readJSON(in)
 		case e.IsText && in.Place == input.Place{Name: name}:
@@ -95,10 +105,12 @@ func (s *Source) Read(r io.Reader, name string) {
 		}
 	}
 	if empty {
-		s.Fault(fmt.Errorf("%s: it holds no H.248 message; if it is a capture, name any port other than 2944 and 2945 with --port", name))
+		s.OnError(fmt.Errorf("%s: it holds no H.248 message; "+
+			"if it is a capture, name any port other than 2944 and 2945 with --port", name))
 	}
 }
 
+// selects reports whether a captured packet is to be read as H.248.
 func (s *Source) selects(p *input.Packet) bool {
 	return p.Protocol != nil && p.Protocol.Name == "h248" ||
 		slices.Contains(s.Ports, uint(p.Src.Port())) || slices.Contains(s.Ports, uint(p.Dst.Port()))
@@ -138,11 +150,13 @@ func (s *Source) readTexts(file input.Message) {
 	}
 }
 
+// readJSON reads a file of JSON values, each of which is a message.
 func (s *Source) readJSON(file input.Message) {
 	file.Bytes = charset.Decode(file.Bytes)
 	values := json.NewDecoder(bytes.NewReader(file.Bytes))
 	place := input.Place{Name: file.Place.Name, Line: 1, Column: 1}
-	for counted := 0; ; {
+	counted := 0 // the offset up to which place counts the lines
+	for {
 		start := len(file.Bytes) - len(bytes.TrimLeft(file.Bytes[values.InputOffset():], " \t\n"))
 		if start == len(file.Bytes) && counted < int(values.InputOffset()) {
 			return
@@ -151,14 +165,15 @@ func (s *Source) readJSON(file input.Message) {
 		counted = start
 		var value json.RawMessage
 		if err := values.Decode(&value); err != nil {
-			s.Fault(fmt.Errorf("%s: the JSON that begins here is broken: %w", place, err))
+			s.OnError(fmt.Errorf("%s: the JSON that begins here is broken: %w", place, err))
 			return
 		}
 		s.decode(JSON, input.Message{Bytes: value, Place: place}, 0)
 	}
 }
 
-// decode takes the line of its file at which a text begins, or 0 if it lies in something else.
+// decode decodes one message, and reports it or its error. For a text that lies directly in a file, line is where
+// it begins, so that a syntax error can name its place in the file. Otherwise line is 0.
 func (s *Source) decode(e *Encoding, in input.Message, line int) {
 	m := new(megaco.Message)
 	err := e.Unmarshal(in.Bytes, m, s.Option)
@@ -171,19 +186,20 @@ func (s *Source) decode(e *Encoding, in input.Message, line int) {
 			s.Warn(fmt.Errorf("%s: warning: its values are not double-wrapped, so it was read as with --dialect otp", in.Place))
 		}
 	}
+
 	var syntax *text.SyntaxError
 	switch {
 	case err == nil:
 		s.Found(m, in)
 	case errors.As(err, &syntax) && line > 0:
-		s.Fault(fmt.Errorf("%s:%d:%d: %s", in.Place.Name, line+syntax.Line-1, syntax.Column, syntax.Problem))
+		s.OnError(fmt.Errorf("%s:%d:%d: %s", in.Place.Name, line+syntax.Line-1, syntax.Column, syntax.Problem))
 	case syntax != nil:
-		s.Fault(fmt.Errorf("%s: at line %d, column %d of the message: %s", in.Place, syntax.Line, syntax.Column, syntax.Problem))
+		s.OnError(fmt.Errorf("%s: at line %d, column %d of the message: %s", in.Place, syntax.Line, syntax.Column, syntax.Problem))
 	case errors.Is(err, megaco.ErrLimit):
-		s.Fault(fmt.Errorf("%s: %w", in.Place, err))
+		s.OnError(fmt.Errorf("%s: %w", in.Place, err))
 	case in.Hint != "":
-		s.Fault(fmt.Errorf("%s: as %s: %w; %s", in.Place, e.Name, err, in.Hint))
+		s.OnError(fmt.Errorf("%s: as %s: %w; %s", in.Place, e.Name, err, in.Hint))
 	default:
-		s.Fault(fmt.Errorf("%s: as %s: %w", in.Place, e.Name, err))
+		s.OnError(fmt.Errorf("%s: as %s: %w", in.Place, e.Name, err))
 	}
 }

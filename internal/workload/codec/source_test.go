@@ -13,7 +13,7 @@ func TestSeveralMessagesWithAnyLineEnd(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r"} {
 		var got []string
 		fail := func(err error) { t.Errorf("%q: %v", end, err) }
-		source := Source{Fault: fail, Warn: fail, Found: func(m *megaco.Message, in input.Message) {
+		source := Source{OnError: fail, Warn: fail, Found: func(m *megaco.Message, in input.Message) {
 			got = append(got, fmt.Sprint(m.From, " at ", in.Place.Line))
 		}}
 		source.Read(strings.NewReader(strings.ReplaceAll("!/1 a\nPN=1{}\n!/1 b\nPN=2{}\n", "\n", end)), "file")

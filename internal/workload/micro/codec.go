@@ -13,9 +13,10 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
 )
 
-// Results are checked off the clock, a batch at a time.
+// batchSize is how many operations are timed together. Their results are then checked with the clock stopped.
 const batchSize = 16
 
+// codec measures encoding and decoding one RRC message.
 func codec(a args) (measure.Record, error) {
 	message := rrc.NeighbourList(a.number("cells"))
 	encoding, err := message.AppendUPER(nil)
@@ -35,17 +36,18 @@ func codec(a args) (measure.Record, error) {
 	// PER has one encoding for a value, so the same bits mean the same value.
 	isDecoded := func(i int) bool { return encode(i, &values[i]) == nil && isEncoded(i) }
 	roundTrip := []operation{
-		{metric: "encode_ns", right: isEncoded, do: func(i int) error { return encode(i, message) }},
-		{metric: "decode_ns", right: isDecoded, do: func(i int) error { return values[i].UnmarshalUPER(encoding) }},
+		{metric: "encode_ns", check: isEncoded, do: func(i int) error { return encode(i, message) }},
+		{metric: "decode_ns", check: isDecoded, do: func(i int) error { return values[i].UnmarshalUPER(encoding) }},
 	}
-	inArena := operation{metric: "decode_arena_ns", right: isDecoded, do: func(i int) error {
+	inArena := operation{metric: "decode_arena_ns", check: isDecoded, do: func(i int) error {
 		if i == 0 {
 			arena.Reset()
 		}
 		return values[i].UnmarshalUPER(encoding, asn1.In(&arena))
 	}}
 
-	budget, _ := time.ParseDuration(a.text(duration)) // Check has seen it
+	budget, _ := time.ParseDuration(a.text(duration)) // Check has accepted it
+	// Warm up with a tenth of the budget.
 	if _, err := alternate(budget/10, append(roundTrip, inArena)...); err != nil {
 		return measure.Record{}, err
 	}
@@ -56,7 +58,8 @@ func codec(a args) (measure.Record, error) {
 	// Erlang has nothing like an arena, so this stays out of the totals.
 	extra, err := alternate(budget/2, inArena)
 	rec.Metrics[inArena.metric] = extra.Metrics[inArena.metric]
-	rec.Metrics["bytes"], rec.Metrics["checksum"] = float64(len(encoding)), float64(crc32.ChecksumIEEE(encoding))
+	rec.Metrics["bytes"] = float64(len(encoding))
+	rec.Metrics["checksum"] = float64(crc32.ChecksumIEEE(encoding))
 	return rec, err
 }
 
@@ -64,7 +67,7 @@ func codec(a args) (measure.Record, error) {
 type operation struct {
 	metric string
 	do     func(i int) error
-	right  func(i int) bool
+	check  func(i int) bool
 }
 
 // alternate does a batch of each operation in turn, until they have used the
@@ -72,16 +75,20 @@ type operation struct {
 func alternate(budget time.Duration, operations ...operation) (measure.Record, error) {
 	meter := measure.Start(0)
 	spent := make([]time.Duration, len(operations))
-	calls, total := 0, time.Duration(0)
-	for ; total < budget; calls += batchSize {
+	var total time.Duration
+	calls := 0
+	for total < budget {
 		for i, op := range operations {
 			elapsed, err := op.batch()
 			if err != nil {
 				return measure.Record{}, fmt.Errorf("measuring %s: %w", op.metric, err)
 			}
-			spent[i], total = spent[i]+elapsed, total+elapsed
+			spent[i] += elapsed
+			total += elapsed
 		}
+		calls += batchSize
 	}
+
 	rec := meter.Stop(calls)
 	rec.Metrics[measure.Seconds] = total.Seconds()
 	for i, op := range operations {
@@ -90,6 +97,7 @@ func alternate(budget time.Duration, operations ...operation) (measure.Record, e
 	return rec, nil
 }
 
+// batch times one batch of the operation, and then checks the results.
 func (op operation) batch() (time.Duration, error) {
 	start := time.Now()
 	for i := range batchSize {
@@ -99,7 +107,7 @@ func (op operation) batch() (time.Duration, error) {
 	}
 	elapsed := time.Since(start)
 	for i := range batchSize {
-		if !op.right(i) {
+		if !op.check(i) {
 			return 0, errors.New("the result is not the message")
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	baseBytes       = "base_bytes"
 )
 
-// memory measures a bare Go program. This one is many times larger, and none of
-// that is the runtime's.
+// memory measures the memory of goroutines in a minimal Go program. busyhour itself is many times larger, and that
+// size would be taken for the runtime's.
 func memory(a args) (measure.Record, error) {
 	if measure.Self().RSS == 0 {
 		return measure.Record{Status: measure.Skipped, Reason: "reading resident memory needs Linux"}, nil
@@ -51,7 +51,8 @@ func memoryOf(program string, procs int) (measure.Record, error) {
 	answers.Scan() // if it has ended, the first step fails
 	version := strings.TrimPrefix(answers.Text(), "go")
 	rec, err := fitMemory(cmd.Process.Pid, procs, func(count int) error {
-		if _, err := fmt.Fprintln(requests, count); err != nil || !answers.Scan() {
+		_, err := fmt.Fprintln(requests, count)
+		if err != nil || !answers.Scan() {
 			return errors.New("the bare Go program ended early; if it ran out of memory, lower --procs")
 		}
 		return nil
@@ -61,7 +62,8 @@ func memoryOf(program string, procs int) (measure.Record, error) {
 	return rec, errors.Join(err, cmd.Wait())
 }
 
-// memoryHere gives what this process can tell, which is the cost of a goroutine.
+// memoryHere is the fallback if the minimal program cannot be built. This process can show only the cost of a
+// goroutine.
 func memoryHere(procs int, whyHere error) (measure.Record, error) {
 	end := make(chan struct{})
 	defer close(end)
@@ -88,7 +90,8 @@ func fitMemory(pid, procs int, add func(count int) error) (measure.Record, error
 	const steps = 10
 	meter := measure.StartFor(pid, 0)
 	var sizes measure.Series
-	for step, alive := 1, 0; step <= steps; step++ {
+	alive := 0
+	for step := 1; step <= steps; step++ {
 		target := procs * step / steps
 		if err := add(target - alive); err != nil {
 			return measure.Record{}, err

@@ -1,5 +1,9 @@
-// Package micro holds the micro-benchmarks, which price what an eNodeB is made
-// of. Each has a twin in peers/erlang that takes the same parameters.
+// Package micro holds the micro-benchmarks, which measure the parts that an eNodeB is made of: passing a message
+// (ring.go), starting a process (spawn.go), computing (work.go), memory (memory.go) and coding (codec.go).
+//
+// Each has a twin in peers/erlang that takes the same parameters. So "process" here has Erlang's meaning, and is a
+// goroutine. [Benchmarks] lists them, and the command line makes its flags from that table. Every benchmark checks
+// its result.
 package micro
 
 import (
@@ -16,14 +20,13 @@ import (
 // A Benchmark is one micro-benchmark.
 type Benchmark struct {
 	Name, About string
-	Op          string
+	Op          string // what it calls one operation
 	Params      []Param
 	run         func(args) (measure.Record, error)
 }
 
-// A Param is a benchmark's setting: one of Choices, or a number from Min to Max.
-// That of the one named duration is milliseconds, and is written as a time.
-// One with no default may be left out.
+// A Param is a benchmark's setting: one of Choices, or a number from Min to Max. The parameter named "duration" is
+// written as a time, and its Min and Max are milliseconds. A parameter without a default may be left out.
 type Param struct {
 	Name, Usage, Default string
 	Choices              []string
@@ -38,40 +41,61 @@ const (
 )
 
 // threadsParam is for the benchmarks of processes, whose cost depends on whether they cross threads.
-var threadsParam = Param{threads, "run the processes on `N` threads (default one a core)", "", nil, 1, 1024}
+var threadsParam = Param{Name: threads, Usage: "run the processes on `N` threads (default one a core)", Min: 1, Max: 1024}
 
-// Benchmarks lists them all.
+// Benchmarks lists all the micro-benchmarks.
 var Benchmarks = []Benchmark{
-	{"signal", "Pass a signal round a ring of lightweight processes", "signal", []Param{
-		{"procs", "`N` processes in the ring", "1000", nil, 1, maxProcs},
-		{"signals", "`M` signals in all", "1000000", nil, 1, maxCount},
-		threadsParam,
-	}, signal},
-	{"message", "Pass a message round a ring, sharing it or copying it", "message", []Param{
-		{"mode", "the `mode`: share (a slice; in Erlang a binary) or copy (a copy; a list)", "share", []string{"share", "copy"}, 0, 0},
-		{"size", "`bytes` in the message", "1024", nil, 32, 32 << 20},
-		{"procs", "`N` processes in the ring", "100", nil, 1, maxProcs},
-		{"messages", "`M` messages in all", "200000", nil, 1, maxCount},
-		threadsParam,
-	}, message},
-	{"spawn", "Let each process spawn the next, until the last ends", "process", []Param{
-		{"procs", "`N` processes in all", "1000000", nil, 1, maxCount},
-		threadsParam,
-	}, spawn},
-	{"work", "Let two processes take turns at the eNodeB's synthetic computation", "turn", []Param{
-		{"work", "`rounds` of it in a turn, as in rrc enb --work", "5000", nil, 0, maxCount},
-		{"turns", "`M` turns in all", "10000", nil, 1, maxCount},
-	}, work},
-	{"memory", "Fit resident memory to the number of live processes", "process", []Param{
-		{"procs", "`N` processes alive at the end", "100000", nil, 1000, maxProcs},
-	}, memory},
-	{"codec", "Encode and decode an RRC message of a given size", "round trip", []Param{
-		{"cells", "`N` neighbour cells in the message", "32", nil, 1, 1024},
-		{duration, "the `duration` to spend encoding and decoding", "80ms", nil, 1, 3_600_000},
-	}, codec},
+	{
+		Name: "signal", About: "Pass a signal round a ring of lightweight processes", Op: "signal", run: signal,
+		Params: []Param{
+			{Name: "procs", Usage: "`N` processes in the ring", Default: "1000", Min: 1, Max: maxProcs},
+			{Name: "signals", Usage: "`M` signals in all", Default: "1000000", Min: 1, Max: maxCount},
+			threadsParam,
+		},
+	},
+	{
+		Name: "message", About: "Pass a message round a ring, sharing it or copying it", Op: "message", run: message,
+		Params: []Param{
+			{
+				Name: "mode", Usage: "the `mode`: share (a slice; in Erlang a binary) or copy (a copy; a list)",
+				Default: "share", Choices: []string{"share", "copy"},
+			},
+			{Name: "size", Usage: "`bytes` in the message", Default: "1024", Min: 32, Max: 32 << 20},
+			{Name: "procs", Usage: "`N` processes in the ring", Default: "100", Min: 1, Max: maxProcs},
+			{Name: "messages", Usage: "`M` messages in all", Default: "200000", Min: 1, Max: maxCount},
+			threadsParam,
+		},
+	},
+	{
+		Name: "spawn", About: "Let each process spawn the next, until the last ends", Op: "process", run: spawn,
+		Params: []Param{
+			{Name: "procs", Usage: "`N` processes in all", Default: "1000000", Min: 1, Max: maxCount},
+			threadsParam,
+		},
+	},
+	{
+		Name: "work", About: "Let two processes take turns at the eNodeB's synthetic computation", Op: "turn", run: work,
+		Params: []Param{
+			{Name: "work", Usage: "`rounds` of it in a turn, as in rrc enb --work", Default: "5000", Min: 0, Max: maxCount},
+			{Name: "turns", Usage: "`M` turns in all", Default: "10000", Min: 1, Max: maxCount},
+		},
+	},
+	{
+		Name: "memory", About: "Fit resident memory to the number of live processes", Op: "process", run: memory,
+		Params: []Param{
+			{Name: "procs", Usage: "`N` processes alive at the end", Default: "100000", Min: 1000, Max: maxProcs},
+		},
+	},
+	{
+		Name: "codec", About: "Encode and decode an RRC message of a given size", Op: "round trip", run: codec,
+		Params: []Param{
+			{Name: "cells", Usage: "`N` neighbour cells in the message", Default: "32", Min: 1, Max: 1024},
+			{Name: duration, Usage: "the `duration` to spend encoding and decoding", Default: "80ms", Min: 1, Max: 3_600_000},
+		},
+	},
 }
 
-// Check returns the value in its plain form, or says what the parameter takes.
+// Check returns a value in its canonical form, or an error that says what the parameter takes.
 func (p Param) Check(value string) (string, error) {
 	if p.Choices != nil {
 		if !slices.Contains(p.Choices, value) {
@@ -101,7 +125,9 @@ func (b Benchmark) Run(params measure.Params) (measure.Record, error) {
 		defer runtime.GOMAXPROCS(before)
 	}
 	rec, err := b.run(args(params))
-	rec.Bench, rec.Impl, rec.Params = b.Name, "go", params
+	rec.Bench = b.Name
+	rec.Impl = "go"
+	rec.Params = params
 	rec.View.Op = b.Op
 	return rec, err
 }
@@ -114,6 +140,7 @@ func (b Benchmark) Alive(params measure.Params) int {
 	return args(params).number("procs")
 }
 
+// args are a benchmark's checked parameters.
 type args measure.Params
 
 func (a args) text(name string) string {
@@ -122,7 +149,7 @@ func (a args) text(name string) string {
 }
 
 func (a args) number(name string) int {
-	n, _ := strconv.Atoi(a.text(name)) // Check has seen it, or it was left out
+	n, _ := strconv.Atoi(a.text(name)) // Check has accepted it, or it was left out and gives 0
 	return n
 }
 

@@ -8,10 +8,12 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// signal measures passing an empty message.
 func signal(a args) (measure.Record, error) {
 	return ring(a.number("procs"), a.number("signals"), nil, false)
 }
 
+// message measures passing a payload, which is shared or copied at each step.
 func message(a args) (measure.Record, error) {
 	payload := make([]byte, a.number("size"))
 	for i := range payload {
@@ -20,23 +22,26 @@ func message(a args) (measure.Record, error) {
 	return ring(a.number("procs"), a.number("messages"), payload, a.text("mode") == "copy")
 }
 
+// A token is what travels round the ring.
 type token struct {
 	left    int // steps to go
 	payload []byte
 }
 
+// An arrival says where the token stopped.
 type arrival struct {
 	at      int
 	payload []byte
 }
 
-// ring passes a payload from goroutine to goroutine, for so many steps.
+// ring measures passing a payload round a ring of goroutines, for the given number of steps.
 func ring(procs, steps int, payload []byte, copied bool) (measure.Record, error) {
 	inboxes := make([]chan token, procs)
 	for i := range inboxes {
 		inboxes[i] = make(chan token, 1)
 		defer close(inboxes[i])
 	}
+
 	arrived := make(chan arrival)
 	for i, inbox := range inboxes {
 		next := inboxes[(i+1)%procs]
@@ -53,6 +58,7 @@ func ring(procs, steps int, payload []byte, copied bool) (measure.Record, error)
 			}
 		}()
 	}
+
 	send := func(steps int) error {
 		inboxes[0] <- token{steps, payload}
 		end := <-arrived
@@ -64,6 +70,7 @@ func ring(procs, steps int, payload []byte, copied bool) (measure.Record, error)
 		}
 		return nil
 	}
+
 	// One lap first, so that every process has started.
 	if err := send(procs); err != nil {
 		return measure.Record{}, err

@@ -6,6 +6,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// spawn measures starting a goroutine. Each starts the next and ends.
 func spawn(a args) (measure.Record, error) {
 	return warmed(a.number("procs"), func(procs int) error {
 		last := make(chan int)

@@ -7,6 +7,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/synthetic"
 )
 
+// work measures the synthetic computation. Two goroutines take turns at it, each going on from the other's result.
 func work(a args) (measure.Record, error) {
 	type turn struct {
 		left int

@@ -34,14 +34,19 @@ func Create(path string, linkType LinkType) (*File, error) {
 		return nil, err
 	}
 	f := &File{file: file, buffer: bufio.NewWriterSize(file, 64<<10)}
-	const magicNanoseconds, version, snapLength = 0xa1b23c4d, 4<<16 | 2, 1 << 17
+	const (
+		magicNanoseconds = 0xa1b23c4d
+		version          = 4<<16 | 2 // 2.4, as two little-endian halves
+		snapLength       = 1 << 17
+	)
 	f.writeWords(magicNanoseconds, version, 0, 0, snapLength, uint32(linkType))
 	return f, nil
 }
 
 // Add writes a packet, with the present time.
 func (f *File) Add(packet []byte) {
-	now, length := time.Now(), uint32(len(packet))
+	now := time.Now()
+	length := uint32(len(packet))
 	f.writeWords(uint32(now.Unix()), uint32(now.Nanosecond()), length, length)
 	_, _ = f.buffer.Write(packet)
 }

@@ -37,7 +37,8 @@ func cacheFor(language, dependsOn, product string) (cache, error) {
 		fmt.Fprintf(h, "%q %q", name, text)
 		return err
 	})
-	return cache{filepath.Join(root, "busyhour", fmt.Sprintf("%s-%.8x", language, h.Sum(nil))), source, product}, err
+	dir := filepath.Join(root, "busyhour", fmt.Sprintf("%s-%.8x", language, h.Sum(nil)))
+	return cache{dir: dir, source: source, product: product}, err
 }
 
 func (c cache) built() bool {
@@ -45,8 +46,8 @@ func (c cache) built() bool {
 	return err == nil
 }
 
-// fill builds the peer, unless that is done. It compiles in a folder of its own
-// and then renames that, so that peers which start together never see half a build.
+// fill builds the peer, unless it is built already. It compiles in a temporary folder and then renames that, so
+// that peers which start together never see half a build.
 func (c cache) fill(compile func(draft string) error) error {
 	if c.built() {
 		return nil
@@ -65,14 +66,15 @@ func (c cache) fill(compile func(draft string) error) error {
 	if err := compile(draft); err != nil {
 		return err
 	}
+	// The rename fails if another process has finished the same build first.
 	if err := os.Rename(draft, c.dir); err != nil && !c.built() {
 		return fmt.Errorf("%w; delete %s and try again", err, c.dir)
 	}
 	return nil
 }
 
-// identify names a runtime by its file, since asking for its version would take
-// as long as a trial.
+// identify returns a text that changes when a runtime is replaced. It uses the file's path and time, since asking
+// for the version would take as long as a trial.
 func identify(runtime string) (string, error) {
 	runtime, err := filepath.EvalSymlinks(runtime)
 	if err != nil {

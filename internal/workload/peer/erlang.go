@@ -1,5 +1,3 @@
-// Package peer builds the programs in peers/, once, and hands this process over
-// to them.
 package peer
 
 import (
@@ -20,7 +18,8 @@ import (
 // ErrMissing marks a peer whose toolchain is not installed.
 var ErrMissing = errors.New("not installed")
 
-const erlangRemedy = "install OTP 25 or later: 'apt-get install erlang-base erlang-asn1', 'brew install erlang', or conda-forge's erlang"
+const erlangRemedy = "install OTP 25 or later: " +
+	"'apt-get install erlang-base erlang-asn1', 'brew install erlang', or conda-forge's erlang"
 
 // An Erlang is the Erlang peer, compiled for the runtime on the PATH.
 type Erlang struct {
@@ -46,6 +45,7 @@ func BuildErlang() (Erlang, error) {
 	return e, c.fill(e.compile)
 }
 
+// makeScript compiles the peer. It exits with exitNoASN1 if the runtime has no ASN.1 compiler.
 const (
 	exitNoASN1 = 3
 	makeScript = `code:which(asn1ct) =:= non_existing andalso halt(3),
@@ -60,21 +60,23 @@ func (e Erlang) compile(draft string) error {
 	}
 	cmd := exec.Command(e.erl, "-noinput", "-boot", "no_dot_erlang", "-eval", makeScript)
 	cmd.Dir = draft
-	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() == exitNoASN1 {
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() == exitNoASN1 {
 		return fmt.Errorf("the Erlang runtime's asn1 application is %w; %s", ErrMissing, erlangRemedy)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("compiling the Erlang peer with %s: %w\n%s", e.erl, err, strings.TrimSpace(string(out)))
 	}
 	return nil
 }
 
-// ENB returns the command that runs the Erlang eNodeB, with room for so many processes.
+// ENB returns the command that runs the Erlang eNodeB, with up to the given number of Erlang processes.
 func (e Erlang) ENB(listen *net.TCPAddr, settings measure.Params, processes int) *exec.Cmd {
 	return e.Command("enb", slices.Concat(Address(listen), settings), processes)
 }
 
-// Command returns the command that runs one of the peer's programs, with room
-// for so many Erlang processes. A parameter named threads sets the number of schedulers.
+// Command returns the command that runs one of the peer's programs, with up to the given number of Erlang
+// processes. A parameter named threads sets the number of schedulers.
 func (e Erlang) Command(program string, params measure.Params, processes int) *exec.Cmd {
 	args := []string{
 		"-noinput", "-boot", "no_dot_erlang", "-pa", e.Dir,
@@ -83,7 +85,7 @@ func (e Erlang) Command(program string, params measure.Params, processes int) *e
 		// By default an idle scheduler spins, which would be counted as work.
 		"+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none",
 	}
-	// The process table is allocated whole, so it is enlarged only at need.
+	// The runtime allocates its whole process table at once, so enlarge it only if need be.
 	const defaultTable, spare = 1 << 18, 10_000
 	if processes+spare > defaultTable {
 		args = append(args, "+P", strconv.Itoa(processes+spare))

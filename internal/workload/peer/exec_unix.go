@@ -7,6 +7,6 @@ import (
 	"syscall"
 )
 
-// Exec replaces this process with cmd, so that whoever started us signals and
-// measures the peer itself. It returns only an error.
+// Exec replaces this process with cmd, so that whoever started us signals and measures the peer itself. It returns
+// only if it fails.
 func Exec(cmd *exec.Cmd) error { return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ()) }

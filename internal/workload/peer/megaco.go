@@ -30,7 +30,8 @@ func (e Erlang) MegacoMstone(sets []MegacoSet, cores []int, workers int, d time.
 		measure.Params{}.With("cores", cores).With("workers", workers).With("micros", d.Microseconds()))
 }
 
-// megaco hands the sets over in a file, which has a line for each: its encoding, and its messages in hex.
+// megaco runs one of the peer's H.248 programs. It passes the sets in a file with one line for each: the
+// encoding's name, and then the messages in hex.
 func (e Erlang) megaco(program string, sets []MegacoSet, params measure.Params) (records []measure.Record, err error) {
 	var lines bytes.Buffer
 	for _, set := range sets {
@@ -44,14 +45,15 @@ func (e Erlang) megaco(program string, sets []MegacoSet, params measure.Params) 
 	}
 	defer os.Remove(file.Name())
 	_, err = lines.WriteTo(file)
-	if errors.Join(err, file.Close()) != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, fmt.Errorf("cannot write the messages for the Erlang peer to %s", file.Name())
 	}
 
 	cmd := e.Command(program, params.With("file", file.Name()), 0)
 	records, err = Records(cmd)
 	if cmd.ProcessState.ExitCode() == exitNoMegaco {
-		return nil, fmt.Errorf("the Erlang runtime's megaco application, or its flex scanner, is %w; 'apt-get install erlang-megaco' has both", ErrMissing)
+		return nil, fmt.Errorf("the Erlang runtime's megaco application, or its flex scanner, is %w; "+
+			"'apt-get install erlang-megaco' has both", ErrMissing)
 	}
 	return records, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Address gives the parameters by which a peer takes an address.
+// Address returns the parameters that pass an address to a peer.
 func Address(addr *net.TCPAddr) measure.Params {
 	ip := addr.IP
 	if ip == nil {
@@ -16,10 +16,10 @@ func Address(addr *net.TCPAddr) measure.Params {
 	return measure.Params{}.With("ip", ip).With("port", addr.Port)
 }
 
-// Bytes spells text so that no runtime takes it for a flag or a number, or recodes it.
+// Bytes encodes text for a peer's command line, so that no runtime takes it for a flag or a number, or recodes it.
 func Bytes(text string) string { return "x" + hex.EncodeToString([]byte(text)) }
 
-// words spells parameters as every peer reads them: NAME VALUE ...
+// words returns parameters in the form that every peer reads: NAME VALUE ...
 func words(params measure.Params) []string {
 	var words []string
 	for _, p := range params {

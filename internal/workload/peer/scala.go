@@ -19,16 +19,17 @@ import (
 const scalaRemedy = "install a JDK, 17 or later, and Maven: 'apt-get install default-jdk-headless maven', or 'brew install maven'"
 
 // ErrNotBuilt is what FindScala gives until BuildScala has run.
-var ErrNotBuilt = errors.New("the Scala peer is not built; run 'busyhour peer scala build', which needs Maven and takes about a minute")
+var ErrNotBuilt = errors.New("the Scala peer is not built; " +
+	"run 'busyhour peer scala build', which needs Maven and takes about a minute")
 
 // A Scala is the Scala peer, and the java on the PATH.
 type Scala struct {
 	java    string
-	archive string // of its classes as this java has parsed them; it may be missing
+	archive string // the JVM's class data archive, which speeds up its start; it may be missing
 	Dir     string // holds its source, classes and libraries
 
-	// QuickJIT leaves out the optimizing compiler, which needs a second or more to
-	// settle, and until then takes the core from what is being measured.
+	// QuickJIT turns off the optimizing compiler. That needs a second or more to finish its work, and meanwhile
+	// takes the core from what is being measured.
 	QuickJIT bool
 }
 
@@ -41,7 +42,8 @@ func FindScala() (Scala, error) {
 	c, err := scalaCache()
 	if err != nil {
 		return Scala{}, err
-	} else if !c.built() {
+	}
+	if !c.built() {
 		return Scala{}, ErrNotBuilt
 	}
 	java, err := exec.LookPath("java")
@@ -69,7 +71,8 @@ func BuildScala(starting func()) (Scala, error) {
 		cmd := exec.Command(mvn, "--batch-mode", "--quiet", "compile")
 		cmd.Dir = draft
 		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("building the Scala peer, which needs JDK 17 or later and Maven Central: %w\n%s", err, strings.TrimSpace(string(out)))
+			return fmt.Errorf("building the Scala peer, which needs JDK 17 or later and Maven Central: %w\n%s",
+				err, strings.TrimSpace(string(out)))
 		}
 		return makeJar(filepath.Join(draft, scalaJar), filepath.Join(draft, "target", "classes"))
 	})
@@ -83,7 +86,7 @@ func BuildScala(starting func()) (Scala, error) {
 	return s, err
 }
 
-// makeJar packs a folder of classes, as the JVM will archive none from a folder.
+// makeJar packs a folder of classes. The JVM archives classes only from a jar.
 func makeJar(path, classes string) error {
 	file, err := os.Create(path)
 	if err != nil {
@@ -98,16 +101,18 @@ func (s Scala) archived() bool {
 	return err == nil
 }
 
-// archiveClasses has the JVM save the classes that a rehearsal loads, which halves
-// its start-up. One that cannot do that still runs the peer.
+// archiveClasses makes the JVM save the classes that the peer's warm-up loads, which halves its start-up time. If
+// the JVM cannot do that, the peer still runs.
 func (s Scala) archiveClasses() {
 	draft := fmt.Sprintf("%s.%d", s.archive, os.Getpid())
 	defer os.Remove(draft)
 	s.QuickJIT = true
-	cmd := s.command("-XX:ArchiveClassesAtExit="+draft, "tcp_load", Address(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}).
-		With("conns", 0).With("size", 1).With("expect", Bytes("x")).With("nodelay", true).With("timeout_ns", int64(time.Second)))
+	params := Address(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}).
+		With("conns", 0).With("size", 1).With("expect", Bytes("x")).
+		With("nodelay", true).With("timeout_ns", int64(time.Second))
+	cmd := s.command("-XX:ArchiveClassesAtExit="+draft, "tcp_load", params)
 	cmd.Stdin = strings.NewReader("close\n")
-	if cmd.Run() == nil {
+	if err := cmd.Run(); err == nil {
 		_ = os.Rename(draft, s.archive)
 	}
 }
@@ -120,15 +125,23 @@ func (s Scala) Command(program string, params measure.Params) *exec.Cmd {
 	return s.command("-Xshare:auto", program, params)
 }
 
+// command is Command with the JVM's flag for class data sharing given.
 func (s Scala) command(sharing, program string, params measure.Params) *exec.Cmd {
+	libraries := filepath.Join(s.Dir, "target", "dependency", "*")
+	classPath := filepath.Join(s.Dir, scalaJar) + string(os.PathListSeparator) + libraries
 	args := []string{
-		"-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr", // standard output is ours, and a stale archive is no fault
-		sharing, "-cp", filepath.Join(s.Dir, scalaJar) + string(os.PathListSeparator) + filepath.Join(s.Dir, "target", "dependency", "*"),
+		// Keep the JVM's log off standard output, which we read. A stale archive is not worth a warning.
+		"-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr",
+		sharing, "-cp", classPath,
 	}
-	// The optimizing compiler takes up a method after some 15,000 calls, and the quick one after 200.
+
+	// The peer first makes this many round trips with itself, so that the JIT compiles it. The optimizing compiler
+	// starts on a method after about 15,000 calls, and the quick one after 200.
 	rehearsal := 24_000
 	if s.QuickJIT {
-		args, rehearsal = append(args, "-XX:TieredStopAtLevel=1"), 2_400
+		args = append(args, "-XX:TieredStopAtLevel=1")
+		rehearsal = 2_400
 	}
-	return exec.Command(s.java, slices.Concat(args, []string{"busyhour.peer", program}, words(params.With("rehearsal", rehearsal)))...)
+	args = slices.Concat(args, []string{"busyhour.peer", program}, words(params.With("rehearsal", rehearsal)))
+	return exec.Command(s.java, args...)
 }

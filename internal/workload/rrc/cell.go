@@ -1,12 +1,3 @@
-// Package rrc is an LTE attach storm: a [Cell], which is the eNodeB, and a
-// [Storm] of simulated phones. docs/attach.md gives the frames and the messages.
-//
-// Both ends have the same shape. A link reads a connection and routes each frame
-// to the inbox of its UE, and each UE is a goroutine: a context in the cell
-// (context.go), a phone in the storm (ue.go).
-//
-// A [DeadlineTest] is a storm that times each reply (replies.go), while the cell
-// copes with hogs (hogs.go) or a large heap (heap.go).
 package rrc
 
 import (
@@ -26,16 +17,16 @@ type CellConfig struct {
 	Work    int           // rounds of synthetic computation on each message received
 	MaxUEs  int           // contexts at once
 	Guard   time.Duration // how long a context waits for its UE
-	OnFault func(error)   // if set, is told why a UE was released early
+	OnError func(error)   // if set, is told why a UE was released early, or an accept failed
 
 	// HogWork, if not 0, replaces Work for a hog: a UE whose establishment cause is mo-Data.
 	HogWork int
 
-	Subscribers  int           // idle ones, which make a live heap
+	Subscribers  int           // how many idle subscribers to keep, as a live heap
 	CollectEvery time.Duration // the period of full collections, if there are subscribers
 }
 
-// PeerParams gives the settings as an eNodeB in another language takes them.
+// PeerParams returns the settings in the form that an eNodeB in another language takes.
 func (c CellConfig) PeerParams() measure.Params {
 	return measure.Params{}.With("work", c.Work).With("hog_work", c.HogWork).
 		With("max_ues", c.MaxUEs).With("guard_ms", c.Guard.Milliseconds()).
@@ -48,7 +39,9 @@ type Cell struct {
 	heap    *liveHeap // nil without idle subscribers
 	running sync.WaitGroup
 
-	active                                       atomic.Int64
+	active atomic.Int64 // contexts that exist now
+
+	// These count the UEs that have left, by how they ended.
 	attached, rejected, failed, expired, dropped atomic.Int64
 }
 
@@ -70,14 +63,17 @@ func (c *Cell) Serve(ctx context.Context, l net.Listener) {
 		defer stop()
 		c.running.Go(func() { c.heap.collect(collecting, c.config.CollectEvery) })
 	}
+
 	for {
 		conn, err := l.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil {
-			// Out of descriptors, most likely: wait for some to be freed.
-			c.fault(err)
-			time.Sleep(50 * time.Millisecond)
+		}
+		if err != nil {
+			// Most likely the process is out of descriptors, so wait for some to be freed.
+			const acceptPause = 50 * time.Millisecond
+			c.reportError(err)
+			time.Sleep(acceptPause)
 			continue
 		}
 		c.running.Go(func() {
@@ -88,14 +84,16 @@ func (c *Cell) Serve(ctx context.Context, l net.Listener) {
 	}
 }
 
-// firstContact takes a frame from a UE that has no context. Off the common
-// channel that is a straggler from a UE already released, and is ignored.
+// firstContact handles a frame from a UE that has no context: it makes one, or rejects the UE if the cell is full.
+// Only UL-CCCH can begin a connection. A frame on another channel is a late one from a released UE, and is
+// ignored.
 func (c *Cell) firstContact(l *link, f frame) {
 	if f.channel != ulCCCH {
 		return
 	}
-	l.awaitRoom()
-	if c.active.Add(1) > int64(c.config.MaxUEs) {
+	l.waitForWriter()
+	active := c.active.Add(1)
+	if active > int64(c.config.MaxUEs) {
 		c.active.Add(-1)
 		c.rejected.Add(1)
 		l.transmit(f.ue, nil, rejection)
@@ -113,19 +111,19 @@ func (c *Cell) leave(ue uint32, err error) {
 		c.attached.Add(1)
 	case errors.Is(err, errDropped):
 		c.dropped.Add(1)
-	case errors.Is(err, errSilent):
+	case errors.Is(err, errTimeout):
 		c.expired.Add(1)
-		c.fault(fmt.Errorf("UE %d: %w", ue, err))
+		c.reportError(fmt.Errorf("UE %d: %w", ue, err))
 	default:
 		c.failed.Add(1)
-		c.fault(fmt.Errorf("UE %d: %w", ue, err))
+		c.reportError(fmt.Errorf("UE %d: %w", ue, err))
 	}
 	c.active.Add(-1)
 }
 
-func (c *Cell) fault(err error) {
-	if c.config.OnFault != nil {
-		c.config.OnFault(err)
+func (c *Cell) reportError(err error) {
+	if c.config.OnError != nil {
+		c.config.OnError(err)
 	}
 }
 

@@ -132,7 +132,7 @@ func TestAFaultCostsOnlyThatUE(t *testing.T) {
 	other.identity = p.identity
 	defenceless.integrity = 0
 	foreign.bands = []pdu.Band{{Number: 64}}
-	faults := []struct {
+	failures := []struct {
 		name  string
 		after int // good messages
 		build func(*codec) message
@@ -156,7 +156,7 @@ func TestAFaultCostsOnlyThatUE(t *testing.T) {
 		if _, err := l.conn.Write([]byte("\x00\x02ab" + "\x00\x06\x00\x00\x00\x09\x03\xff")); err != nil {
 			t.Fatal(err)
 		}
-		for _, fault := range faults {
+		for _, fault := range failures {
 			u := newTestUE(l, 1)
 			for _, build := range sequence(&p)[:fault.after] {
 				u.send(build)

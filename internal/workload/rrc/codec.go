@@ -16,8 +16,8 @@ type codec struct {
 	decoded
 }
 
-// A decoded holds a message under its channel. The other three are empty, so
-// their getters give nil.
+// A decoded holds one message, in the field for its channel. The other three fields are empty, so their getters
+// return nil. A caller can therefore ask for the message that it expects without checking the channel.
 type decoded struct {
 	ulCCCH pdu.ULCCCHMessage
 	dlCCCH pdu.DLCCCHMessage
@@ -29,6 +29,7 @@ var codecs = sync.Pool{New: func() any { return new(codec) }}
 
 func borrowCodec() *codec { return codecs.Get().(*codec) }
 
+// release returns the codec to the pool. Its decoded and encoded messages become invalid.
 func (c *codec) release() {
 	c.arena.Reset()
 	c.decoded = decoded{}
@@ -37,7 +38,8 @@ func (c *codec) release() {
 
 // decode reads a message, which is valid until release.
 func (c *codec) decode(m message) (err error) {
-	switch in := asn1.In(&c.arena); m.channel {
+	in := asn1.In(&c.arena)
+	switch m.channel {
 	case ulCCCH:
 		err = c.ulCCCH.UnmarshalUPER(m.uper, in)
 	case dlCCCH:
@@ -55,8 +57,8 @@ func (c *codec) decode(m message) (err error) {
 	return nil
 }
 
-// These encode a message, which is valid until the next one. A message is built
-// and encoded in one call, so that none of it has to leave the stack.
+// The next four methods encode a message for each of the channels. The encoding is valid until the next call. Each
+// builds its wrapper and encodes it in one function, so that the wrapper can stay on the stack.
 
 func (c *codec) upCommon(alt pdu.ULCCCH_Alt_) message {
 	m := pdu.ULCCCHMessage{Message: pdu.ULCCCHMessage_Message{Alt: &pdu.ULCCCHMessage_Message_C1{Alt: alt}}}
@@ -81,13 +83,13 @@ func dedicated(alt pdu.DLDCCH_Alt_) *pdu.DLDCCHMessage {
 	return &pdu.DLDCCHMessage{Message: pdu.DLDCCHMessage_Message{Alt: &pdu.DLDCCHMessage_Message_C1{Alt: alt}}}
 }
 
-// keep keeps the buffer that an encoder may have grown.
+// keep takes an encoder's result, and keeps its buffer for the next message.
 func (c *codec) keep(encoding []byte, err error) []byte {
 	c.buffer = must(encoding, err)
 	return c.buffer
 }
 
-// must is for our own messages. Whatever they take from the other end is first
+// must panics if one of our own messages cannot be encoded. Every value that comes from the other end is first
 // reduced to its range, so only a bug can break a constraint.
 func must(encoding []byte, err error) []byte {
 	if err != nil {

@@ -20,13 +20,13 @@ type ueContext struct {
 
 	identity   identity
 	subscriber subscriber
-	step       int // the procedure under way
-	rounds     int // of synthetic work on each message
-	checksum   uint32
+	step       int    // the procedure under way
+	rounds     int    // of synthetic work on each message
+	checksum   uint32 // the result of that work so far
 }
 
-// The states of a context, in order. Each waits for one message, checks it, does
-// its work, and gives the reply if there is one.
+// states lists the states of a context in order. Each waits for one message. Its handler checks that, does the
+// synthetic work, and returns the reply, if there is one.
 var states = [...]struct {
 	awaits string
 	handle func(*ueContext, *codec) (reply message, err error)
@@ -52,7 +52,8 @@ func (u *ueContext) run() {
 			break
 		}
 	}
-	// The UE may come again as soon as it has the release, so its place is freed first.
+
+	// The UE may come back as soon as it has the release, so free its id and its place before sending that.
 	u.link.forget(u.id)
 	u.cell.leave(u.id, err)
 	if err == nil {
@@ -62,6 +63,7 @@ func (u *ueContext) run() {
 	}
 }
 
+// await waits for the UE's next message, decodes and handles it, and sends the reply.
 func (u *ueContext) await(handle func(*ueContext, *codec) (message, error)) error {
 	f, err := u.inbox.next()
 	if err != nil {
@@ -85,7 +87,7 @@ func (u *ueContext) proceed(step int) {
 	u.checksum = synthetic.Work(u.checksum, u.rounds)
 }
 
-// answers reports whether a transaction is the one under way.
+// answers reports whether t is the transaction of the procedure under way.
 func (u *ueContext) answers(t pdu.Transaction) bool { return t == u.identity.transaction(u.step) }
 
 func (u *ueContext) onRequest(c *codec) (message, error) {
@@ -129,7 +131,8 @@ func (u *ueContext) onSetupComplete(c *codec) (_ message, err error) {
 }
 
 func (u *ueContext) onSecurityModeComplete(c *codec) (message, error) {
-	if m := c.ulDCCH.Message.GetC1().GetSecurityModeComplete(); m.GetForm().GetR8() == nil || !u.answers(m.Transaction) {
+	m := c.ulDCCH.Message.GetC1().GetSecurityModeComplete()
+	if m.GetForm().GetR8() == nil || !u.answers(m.Transaction) {
 		return message{}, errUnexpected
 	}
 	u.proceed(capabilityStep)
@@ -145,14 +148,17 @@ func (u *ueContext) onCapabilityInformation(c *codec) (message, error) {
 	if len(ies.Containers) != 1 || ies.Containers[0].Technology != pdu.Technology_Eutra {
 		return message{}, errors.New("it does not hold just the E-UTRA capability")
 	}
+
 	var capability pdu.EUTRACapability
 	if err := capability.UnmarshalUPER(ies.Containers[0].Capability, asn1.In(&c.arena)); err != nil {
 		return message{}, fmt.Errorf("a malformed capability: %w", err)
 	}
 	bands := capability.Bands
-	if len(capability.Gaps) != len(bands) || slices.ContainsFunc(capability.Gaps, func(g pdu.BandGaps) bool { return len(g.Needed) != len(bands) }) {
+	hasWrongLength := func(g pdu.BandGaps) bool { return len(g.Needed) != len(bands) }
+	if len(capability.Gaps) != len(bands) || slices.ContainsFunc(capability.Gaps, hasWrongLength) {
 		return message{}, errors.New("the capability's measurement gaps do not match its bands")
 	}
+
 	objects := u.identity.measurements(bands)
 	if len(objects) == 0 {
 		return message{}, errors.New("the UE has none of the network's bands")
@@ -162,7 +168,8 @@ func (u *ueContext) onCapabilityInformation(c *codec) (message, error) {
 }
 
 func (u *ueContext) onReconfigurationComplete(c *codec) (message, error) {
-	if m := c.ulDCCH.Message.GetC1().GetReconfigurationComplete(); m.GetForm().GetR8() == nil || !u.answers(m.Transaction) {
+	m := c.ulDCCH.Message.GetC1().GetReconfigurationComplete()
+	if m.GetForm().GetR8() == nil || !u.answers(m.Transaction) {
 		return message{}, errUnexpected
 	}
 	u.proceed(u.step)

@@ -57,7 +57,7 @@ func (d DeadlineTest) RunPart(ctx context.Context, shard measure.Shard, settings
 	if err := settings.Begin(ctx); err != nil {
 		return measure.Record{}, err
 	}
-	settings.AwaitStart = nil
+	settings.AwaitStart = nil // the storm must not wait again
 	storm := d.Storm
 	storm.timesReplies = true
 
@@ -70,16 +70,16 @@ func (d DeadlineTest) RunPart(ctx context.Context, shard measure.Shard, settings
 		}
 	}
 	rec, err := storm.RunPart(ctx, shard, settings)
-	attaches, hogFault := stopHogs()
+	attaches, hogErr := stopHogs()
 	switch {
 	case err != nil:
 		return measure.Record{}, err
-	case errors.Is(hogFault, errNoHogWork):
-		return measure.Record{}, hogFault
-	case hogFault != nil && ctx.Err() == nil:
+	case errors.Is(hogErr, errNoHogWork):
+		return measure.Record{}, hogErr
+	case hogErr != nil && ctx.Err() == nil:
 		rec.Metrics[measure.Errors]++
 		if rec.Status != measure.Failed {
-			rec.Fail("%v", hogFault)
+			rec.Fail("%v", hogErr)
 		}
 	}
 
@@ -93,8 +93,8 @@ func (d DeadlineTest) RunPart(ctx context.Context, shard measure.Shard, settings
 	return rec, nil
 }
 
-// RunAtPercentages measures the eNodeB's saturation rate, and then runs the test at each percentage
-// of that. It returns a record for each that it ran, with an error too.
+// RunAtPercentages measures the eNodeB's saturation rate, and then runs the test at each percentage of that rate.
+// It returns a record for each run that it made, even with an error.
 func (d DeadlineTest) RunAtPercentages(ctx context.Context, percentages []float64) ([]measure.Record, error) {
 	saturation, err := d.saturation(ctx)
 	if err != nil {
@@ -108,7 +108,8 @@ func (d DeadlineTest) RunAtPercentages(ctx context.Context, percentages []float6
 		if err != nil {
 			return records, err
 		}
-		// Runs at one share are repeats of one another, whatever rate that came to.
+
+		// Runs at the same percentage are repeats of one another, even if their rates differ.
 		rec.Params = slices.DeleteFunc(rec.Params, func(p measure.Param) bool { return p.Name == "rate" })
 		rec.Params = slices.Insert(rec.Params, 1, measure.Param{Name: "share", Value: fmt.Sprintf("%g%%", percent)})
 		rec.Metrics[saturationRate] = saturation
@@ -121,22 +122,22 @@ func (d DeadlineTest) RunAtPercentages(ctx context.Context, percentages []float6
 	return records, nil
 }
 
-// saturation returns how many attaches a second the eNodeB completes when it is never idle, with no hogs.
-// It sends small storms for a quarter of the duration, and takes the fastest, which nothing disturbed.
+// saturation returns how many attaches per second the eNodeB completes when it is never idle and has no hogs. It
+// sends small storms for a quarter of the duration, and takes the fastest, as the one that was least disturbed.
 func (d DeadlineTest) saturation(ctx context.Context) (float64, error) {
-	const uesAtOnce, leastBursts = 64, 3
+	const uesAtOnce, minBursts = 64, 3
 	burst := d.Storm
 	burst.Settings = load.Settings{}
 	burst.UEs = uesAtOnce
-	links, hangUp, err := burst.connect(ctx, min(burst.Conns, burst.UEs))
+	links, disconnect, err := burst.connect(ctx, min(burst.Conns, burst.UEs))
 	if err != nil {
 		return 0, err
 	}
-	defer hangUp()
+	defer disconnect()
 
 	var best float64
 	began := time.Now()
-	for n := 0; n < leastBursts || time.Since(began) < d.Duration/4; n++ {
+	for n := 0; n < minBursts || time.Since(began) < d.Duration/4; n++ {
 		rec := burst.wave(ctx, load.Schedule{}, links, nil)
 		if ctx.Err() != nil {
 			return 0, load.ErrInterruptedEarly

@@ -5,8 +5,8 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
 )
 
-// The eNodeB's messages. The cell builds them to send, and a UE to compare with
-// what it is sent, by this eNodeB or by any other.
+// This file builds the eNodeB's messages. The cell sends them. A UE builds them too, to check the replies of any
+// eNodeB.
 
 // An identity is the 40 bits by which a UE asks for a connection.
 type identity uint64
@@ -20,11 +20,13 @@ const (
 	releaseStep
 )
 
+// transaction returns the RRC transaction id of a procedure. It depends on the identity, so that it varies among
+// UEs.
 func (id identity) transaction(step int) pdu.Transaction {
 	return pdu.Transaction((uint64(id) + uint64(step)) % 4)
 }
 
-// What is the same for every UE.
+// The parts of the messages that are the same for every UE. They are shared, and never changed.
 var (
 	acknowledgedMode = &pdu.RLCConfig_Acknowledged{
 		PollRetransmit: 8, PollPDUs: 7, PollBytes: 14, Reordering: 7,
@@ -68,13 +70,17 @@ var (
 	askForEUTRA = &pdu.Critical3_EnquiryIEs_R8{Technologies: []pdu.Technology{pdu.Technology_Eutra}}
 )
 
+// rejection builds an RRCConnectionReject, which tells the UE to wait one second.
 func rejection(c *codec) message {
 	return c.downCommon(&pdu.DLCCCH_ConnectionReject{
 		Form: pdu.Critical3_RejectIEs{Alt: &pdu.Critical3_RejectIEs_R8{WaitTime: 1}},
 	})
 }
 
+// setup builds the RRCConnectionSetup.
 func (id identity) setup(c *codec) message {
+	// The UE's place on the PUCCH follows from its identity, within the ranges of the two fields.
+	const resources, timings = 2048, 158
 	return c.downCommon(&pdu.DLCCCH_ConnectionSetup{
 		Transaction: id.transaction(setupStep),
 		Form: pdu.Critical4_SetupIEs{Alt: &pdu.Critical4_SetupIEs_R8{Radio: pdu.RadioConfig{
@@ -84,14 +90,18 @@ func (id identity) setup(c *codec) message {
 				PdschPower: asn1.Some[uint8](4),
 				PUSCH:      puschOffsets,
 				SchedulingRequest: &pdu.PhysicalConfig_SchedulingRequest{
-					Alt: &pdu.PhysicalConfig_SchedulingRequest_Setup{Resource: uint16(id % 2048), Timing: uint8(id % 158), Attempts: 4},
+					Alt: &pdu.PhysicalConfig_SchedulingRequest_Setup{
+						Resource: uint16(id % resources),
+						Timing:   uint8(id % timings),
+						Attempts: 4,
+					},
 				},
 			},
 		}}},
 	})
 }
 
-// bestAlgorithm returns the one that we prefer, of those that have a bit set.
+// bestAlgorithm picks the preferred algorithm from a UE's capability bits, in which algorithm 0 is the top bit.
 func bestAlgorithm(bits byte) pdu.Algorithm {
 	for _, a := range [...]pdu.Algorithm{pdu.Algorithm_Aes, pdu.Algorithm_Snow3G, pdu.Algorithm_Zuc} {
 		if bits&(0x80>>a) != 0 {
@@ -101,6 +111,7 @@ func bestAlgorithm(bits byte) pdu.Algorithm {
 	return pdu.Algorithm_None
 }
 
+// securityMode builds the SecurityModeCommand.
 func (id identity) securityMode(c *codec, s subscriber) message {
 	return c.downDedicated(&pdu.DLDCCH_SecurityModeCommand{
 		Transaction: id.transaction(securityStep),
@@ -110,6 +121,7 @@ func (id identity) securityMode(c *codec, s subscriber) message {
 	})
 }
 
+// enquiry builds the UECapabilityEnquiry.
 func (id identity) enquiry(c *codec) message {
 	return c.downDedicated(&pdu.DLDCCH_CapabilityEnquiry{
 		Transaction: id.transaction(capabilityStep),
@@ -117,25 +129,38 @@ func (id identity) enquiry(c *codec) message {
 	})
 }
 
-// network gives the carrier in each band that the network has one in.
+// network maps each band to the network's carrier (EARFCN) in it, or to 0 if there is none.
 var network = [65]pdu.Carrier{1: 300, 3: 1575, 7: 3100, 8: 3625, 20: 6300, 28: 9435, 38: 38000, 40: 39150}
 
-// measurements has a UE watch four neighbours in each of its first three bands.
+const (
+	// Band 3 has this many carriers, from this one on.
+	band3First, band3Carriers = 1200, 750
+
+	physicalCellIDs = 504
+)
+
+// measurements tells a UE to watch four neighbour cells in each of its first three bands that the network has.
 func (id identity) measurements(bands []pdu.Band) []pdu.MeasurementObject {
-	objects := make([]pdu.MeasurementObject, 0, 3)
+	const maxObjects, neighbours = 3, 4
+	objects := make([]pdu.MeasurementObject, 0, maxObjects)
 	for _, band := range bands {
-		if carrier := network[band.Number]; carrier != 0 && len(objects) < cap(objects) {
-			objects = append(objects, id.measurement(len(objects)+1, carrier, 4))
+		if carrier := network[band.Number]; carrier != 0 && len(objects) < maxObjects {
+			objects = append(objects, id.measurement(len(objects)+1, carrier, neighbours))
 		}
 	}
 	return objects
 }
 
+// measurement builds one measurement object. Its cells are arbitrary, but follow from the identity and the carrier.
 func (id identity) measurement(nth int, carrier pdu.Carrier, cells int) pdu.MeasurementObject {
 	neighbours := make([]pdu.Neighbour, cells)
 	for i := range neighbours {
 		n := uint64(i + 1)
-		neighbours[i] = pdu.Neighbour{Index: uint8(n), Cell: uint16((uint64(id) + uint64(carrier) + 7*n) % 504), Offset: uint8(12 + n%7)}
+		neighbours[i] = pdu.Neighbour{
+			Index:  uint8(n),
+			Cell:   uint16((uint64(id) + uint64(carrier) + 7*n) % physicalCellIDs),
+			Offset: uint8(12 + n%7),
+		}
 	}
 	return pdu.MeasurementObject{Id: uint8(nth), Target: pdu.MeasurementObject_Target{Alt: &pdu.MeasurementObject_Target_Eutra{
 		Carrier:         carrier,
@@ -146,6 +171,7 @@ func (id identity) measurement(nth int, carrier pdu.Carrier, cells int) pdu.Meas
 	}}}
 }
 
+// reconfiguration builds the RRCConnectionReconfiguration, which carries the NAS attach accept.
 func (id identity) reconfiguration(c *codec, objects []pdu.MeasurementObject, s subscriber, done proof) message {
 	return c.downDedicated(&pdu.DLDCCH_Reconfiguration{
 		Transaction: id.transaction(reconfigurationStep),
@@ -160,10 +186,11 @@ func (id identity) reconfiguration(c *codec, objects []pdu.MeasurementObject, s 
 // release ends an attach. It sends the UE to a carrier of band 3, chosen by the
 // checksum of the synthetic work.
 func (id identity) release(c *codec, checksum uint32) message {
-	carrier := pdu.ReleaseIEs_Redirect_Eutra(1200 + checksum%750)
+	carrier := pdu.ReleaseIEs_Redirect_Eutra(band3First + checksum%band3Carriers)
 	return id.releaseAt(c, releaseStep, &pdu.ReleaseIEs_Redirect{Alt: &carrier})
 }
 
+// releaseAt builds an RRCConnectionRelease at any step. Without a redirection, it means that the eNodeB gave up.
 func (id identity) releaseAt(c *codec, step int, to *pdu.ReleaseIEs_Redirect) message {
 	return c.downDedicated(&pdu.DLDCCH_ConnectionRelease{
 		Transaction: id.transaction(step),
@@ -174,9 +201,12 @@ func (id identity) releaseAt(c *codec, step int, to *pdu.ReleaseIEs_Redirect) me
 // NeighbourList returns a reconfiguration that lists from 1 to 1,024 neighbour
 // cells, 32 to a carrier: a real message, of a size that can be chosen.
 func NeighbourList(cells int) *pdu.DLDCCHMessage {
+	const cellsPerCarrier = 32
 	var objects []pdu.MeasurementObject
-	for first := 0; first < cells; first += 32 {
-		objects = append(objects, identity(0).measurement(len(objects)+1, pdu.Carrier(1200+len(objects)), min(32, cells-first)))
+	for first := 0; first < cells; first += cellsPerCarrier {
+		carrier := pdu.Carrier(band3First + len(objects))
+		count := min(cellsPerCarrier, cells-first)
+		objects = append(objects, identity(0).measurement(len(objects)+1, carrier, count))
 	}
 	return dedicated(&pdu.DLDCCH_Reconfiguration{
 		Form: pdu.Critical4_ReconfigurationIEs{Alt: &pdu.Critical4_ReconfigurationIEs_R8{

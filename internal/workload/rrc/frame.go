@@ -39,13 +39,14 @@ type frame struct {
 
 const (
 	lengthSize = 2
-	headerSize = 4 + 1
+	headerSize = 4 + 1 // the UE's id and the channel
 )
 
 func (f frame) appendTo(b []byte) []byte {
 	b = binary.BigEndian.AppendUint16(b, uint16(headerSize+len(f.uper)))
 	b = binary.BigEndian.AppendUint32(b, f.ue)
-	return append(append(b, byte(f.channel)), f.uper...)
+	b = append(b, byte(f.channel))
+	return append(b, f.uper...)
 }
 
 // A frameReader cuts frames out of a stream. It reads into blocks that it never
@@ -55,7 +56,7 @@ type frameReader struct {
 	unread []byte // its spare capacity is the rest of the block
 }
 
-// next returns the next frame. One too short to name a UE is passed over.
+// next returns the next frame. It skips a frame that is too short for its header.
 func (r *frameReader) next() (frame, error) {
 	for {
 		if err := r.fill(lengthSize); err != nil {

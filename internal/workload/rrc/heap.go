@@ -41,9 +41,8 @@ func newLiveHeap(subscribers int) *liveHeap {
 	return h
 }
 
-// collect starts a full collection once in each period, until ctx ends. One that
-// takes longer is followed at once by the next. Left to itself the collector would
-// wait until the heap had doubled, and a short measurement would never meet it.
+// collect starts a full collection once in each period, until ctx ends. If one takes longer, the next follows at
+// once. Otherwise the collector would wait until the heap had doubled, and a short run would see no collection.
 func (h *liveHeap) collect(ctx context.Context, period time.Duration) {
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()

@@ -8,24 +8,31 @@ import (
 // An inbox holds the frames for one UE's goroutine.
 type inbox struct {
 	frames chan frame
-	waited atomic.Int32 // 1 when a wait begins, and one more each sweep; 0 if not waiting
+
+	// waited is the UE's guard timer. It is 0 while the UE is not waiting. A wait sets it to 1, and each sweep of
+	// the link adds 1.
+	waited atomic.Int32
 }
 
-// A link's patience, counted in sweeps of its guard.
+// sweeps is how many times a link looks at its inboxes within its timeout.
 const sweeps = 8
 
 var (
-	errSilent  = errors.New("no message came in time")
+	errTimeout = errors.New("no message came in time")
 	errDropped = errors.New("the connection was lost")
 )
 
+// uplinkMessages is how many messages a UE sends in an attach. The eNodeB sends fewer.
+const uplinkMessages = 6
+
 func newInbox() *inbox {
-	// An attach has six messages one way. A UE with more waiting has broken the
-	// sequence, and will be told so before the surplus would be read.
-	return &inbox{frames: make(chan frame, 6)}
+	// A UE that sends more has broken the sequence. It is released before the extra frames would be read, so put
+	// may drop them.
+	return &inbox{frames: make(chan frame, uplinkMessages)}
 }
 
-// put never blocks, so that no UE holds up the others on its link.
+// put adds a frame, or drops it if the inbox is full. It never blocks, so no UE can hold up the others on its
+// link.
 func (in *inbox) put(f frame) {
 	select {
 	case in.frames <- f:
@@ -33,10 +40,15 @@ func (in *inbox) put(f frame) {
 	}
 }
 
-// age counts a sweep against a UE that is waiting. The first may come at once,
-// so one more is allowed, and then the wait ends with a frame that has no message.
+// age counts one sweep against a UE that is waiting. When its time is up, an empty frame ends the wait. The first
+// sweep may come just after the wait began, so it does not count.
 func (in *inbox) age() {
-	if n := in.waited.Load(); n > 0 && in.waited.CompareAndSwap(n, n+1) && n == sweeps+1 {
+	n := in.waited.Load()
+	if n == 0 {
+		return
+	}
+	stillWaiting := in.waited.CompareAndSwap(n, n+1)
+	if stillWaiting && n == sweeps+1 {
 		in.put(frame{})
 	}
 }
@@ -50,7 +62,7 @@ func (in *inbox) next() (frame, error) {
 	case !open:
 		return f, errDropped
 	case f.uper == nil:
-		return f, errSilent
+		return f, errTimeout
 	}
 	return f, nil
 }

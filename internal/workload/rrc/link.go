@@ -10,28 +10,28 @@ import (
 // A link is one connection, which many UEs share. The cell has one at its end
 // and the storm at the other. A UE id means something only within its link.
 type link struct {
-	conn     net.Conn
-	patience time.Duration // with a silent UE, and with a peer that does not read
+	conn    net.Conn
+	timeout time.Duration // for a silent UE, and for a peer that does not read
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards inboxes and closed
 	inboxes map[uint32]*inbox
 	closed  bool
 
-	outMu   sync.Mutex
-	pending []byte
-	writing bool
-	taken   sync.Cond // signalled when the writer has taken what was pending
+	outMu   sync.Mutex // guards pending and writing
+	pending []byte     // frames that wait to be written
+	writing bool       // a writer goroutine is running
+	taken   sync.Cond  // signalled when the writer has taken what was pending
 }
 
-func newLink(conn net.Conn, patience time.Duration) *link {
-	l := &link{conn: conn, patience: patience, inboxes: map[uint32]*inbox{}}
+func newLink(conn net.Conn, timeout time.Duration) *link {
+	l := &link{conn: conn, timeout: timeout, inboxes: map[uint32]*inbox{}}
 	l.taken.L = &l.outMu
 	return l
 }
 
-// route hands each frame to its UE's inbox, or else to stranger, until the
-// connection ends. Then it closes every inbox.
-func (l *link) route(stranger func(frame)) {
+// route reads frames until the connection ends, and then closes every inbox. It puts each frame in its UE's inbox,
+// or passes it to onUnknownUE if there is none.
+func (l *link) route(onUnknownUE func(frame)) {
 	ended := make(chan struct{})
 	defer close(ended)
 	go l.guard(ended)
@@ -44,18 +44,21 @@ func (l *link) route(stranger func(frame)) {
 		}
 		// One read can wake thousands of UEs. Let them run a few at a time, while
 		// what waking them touched is still in this core's cache.
-		if n%64 == 0 {
+		const yieldEvery = 64
+		if n%yieldEvery == 0 {
 			runtime.Gosched()
 		}
+
 		l.mu.Lock()
 		in := l.inboxes[f.ue]
 		l.mu.Unlock()
 		if in != nil {
 			in.put(f)
 		} else {
-			stranger(f)
+			onUnknownUE(f)
 		}
 	}
+
 	l.conn.Close()
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -72,7 +75,7 @@ func (l *link) guard(ended <-chan struct{}) {
 		select {
 		case <-ended:
 			return
-		case <-time.After(l.patience / sweeps):
+		case <-time.After(l.timeout / sweeps):
 		}
 		l.mu.Lock()
 		for _, in := range l.inboxes {
@@ -115,7 +118,8 @@ func (l *link) send(f frame) {
 	}
 }
 
-// write sends what is pending until nothing is.
+// write is the writer goroutine. It sends what is pending, and exits when nothing is. It swaps two buffers, so
+// that UEs can add frames to one while it writes the other.
 func (l *link) write() {
 	var batch []byte
 	for {
@@ -130,21 +134,22 @@ func (l *link) write() {
 		if len(batch) == 0 {
 			return
 		}
+
 		l.taken.Broadcast()
-		_ = l.conn.SetWriteDeadline(time.Now().Add(l.patience)) // Write fails too if this does
+		_ = l.conn.SetWriteDeadline(time.Now().Add(l.timeout)) // Write fails too if this does
 		if _, err := l.conn.Write(batch); err != nil {
 			l.conn.Close()
 		}
 	}
 }
 
-// awaitRoom blocks while much is waiting to be written, so that a peer that sends
+// waitForWriter blocks while much is waiting to be written, so that a peer that sends
 // and never reads cannot fill our memory.
-func (l *link) awaitRoom() {
-	const mostPending = 4 << 20
+func (l *link) waitForWriter() {
+	const maxPending = 4 << 20
 	l.outMu.Lock()
 	defer l.outMu.Unlock()
-	for len(l.pending) > mostPending {
+	for len(l.pending) > maxPending {
 		l.taken.Wait()
 	}
 }

@@ -10,6 +10,15 @@ import (
 // The NAS messages (TS 24.301) that an attach carries. The cell answers them
 // itself, standing in for the core network, and they go unprotected.
 
+// The types of the messages.
+const (
+	typeAttachRequest         = 0x41
+	typeAttachAccept          = 0x42
+	typeDetachRequest         = 0x45
+	typeActivateDefaultBearer = 0xc1
+	typePDNConnectivity       = 0xd0
+)
+
 const (
 	emm = 0x07 // mobility management
 	esm = 0x02 // session management
@@ -24,14 +33,15 @@ const (
 type subscriber struct {
 	imsi               [8]byte // as a mobile identity: packed digits
 	ciphers, integrity byte    // a bit for each algorithm, from the top
-	pti                byte    // the transaction of its request for a PDN connection
+	pti                byte    // the procedure transaction identity of its request for a PDN connection
 }
 
-// packIMSI gives the test network's IMSI with this subscriber number.
+// packIMSI returns the test network's IMSI for a subscriber number, with two digits in each octet, low half first.
 func packIMSI(msin uint32) (imsi [8]byte) {
-	digits := [16]byte{0b1001, 0, 0, 1, 0, 1} // an IMSI of odd length; 001; 01
-	for i := 15; msin > 0; i, msin = i-1, msin/10 {
+	digits := [16]byte{0b1001, 0, 0, 1, 0, 1} // the type is an IMSI of odd length; MCC 001; MNC 01
+	for i := len(digits) - 1; msin > 0; i-- {
 		digits[i] = byte(msin % 10)
+		msin /= 10
 	}
 	for i := range imsi {
 		imsi[i] = digits[2*i+1]<<4 | digits[2*i]
@@ -40,15 +50,19 @@ func packIMSI(msin uint32) (imsi [8]byte) {
 }
 
 func (s subscriber) attachRequest() []byte {
-	b := append(make([]byte, 0, attachRequestSize), emm, 0x41, 0x71, 8) // no key yet; EPS attach
+	b := make([]byte, 0, attachRequestSize)
+	b = append(b, emm, typeAttachRequest, 0x71, 8) // no key yet; EPS attach; the length of the IMSI
 	b = append(b, s.imsi[:]...)
-	b = append(b, 2, s.ciphers, s.integrity)
-	return append(b, 0, 4, esm, s.pti, 0xd0, 0x31) // PDN connectivity request: IPv4v6
+	b = append(b, 2, s.ciphers, s.integrity)                      // the UE's network capability
+	return append(b, 0, 4, esm, s.pti, typePDNConnectivity, 0x31) // an initial request for IPv4v6
 }
 
+// parseAttachRequest accepts only the layout that attachRequest makes. It reads the fields from their fixed
+// places, and checks the rest by building the message again.
 func parseAttachRequest(nas []byte) (subscriber, error) {
 	if len(nas) == attachRequestSize {
-		if s := (subscriber{[8]byte(nas[4:12]), nas[13], nas[14], nas[18]}); bytes.Equal(nas, s.attachRequest()) {
+		s := subscriber{imsi: [8]byte(nas[4:12]), ciphers: nas[13], integrity: nas[14], pti: nas[18]}
+		if bytes.Equal(nas, s.attachRequest()) {
 			return s, nil
 		}
 	}
@@ -65,21 +79,24 @@ func (s subscriber) appendGUTI(b []byte) []byte {
 // so far. It travels as the IPv6 interface identifier, which may be anything.
 type proof struct{ rounds, checksum uint32 }
 
+// attachAccept builds the answer to an attach request. It gives the UE a bearer, an address and a GUTI.
 func (s subscriber) attachAccept(id identity, done proof) []byte {
-	b := append(make([]byte, 0, attachAcceptSize), emm, 0x42, 1, 0x49) // EPS only; update every 54 minutes
-	b = append(b, "\x06\x00"+testPLMN+"\x00\x01"...)                   // tracking area 1
-	b = append(b, 0, 29, 5<<4|esm, s.pti, 0xc1, 1, 9)                  // activate default bearer 5, with QCI 9
-	b = append(b, "\x09\x08internet"...)                               // the access point
-	b = append(b, 13, 3)                                               // an IPv4v6 address
+	b := make([]byte, 0, attachAcceptSize)
+	b = append(b, emm, typeAttachAccept, 1, 0x49)                          // EPS only; update every 54 minutes
+	b = append(b, "\x06\x00"+testPLMN+"\x00\x01"...)                       // tracking area 1
+	b = append(b, 0, 29, 5<<4|esm, s.pti, typeActivateDefaultBearer, 1, 9) // bearer 5, with QCI 9
+	b = append(b, "\x09\x08internet"...)                                   // the access point
+	b = append(b, 13, 3)                                                   // an IPv4v6 address follows
 	b = binary.BigEndian.AppendUint32(b, done.rounds)
 	b = binary.BigEndian.AppendUint32(b, done.checksum)
-	b = binary.BigEndian.AppendUint32(b, 10<<24|uint32(id&0xff_ffff))
-	return s.appendGUTI(append(b, 0x50))
+	b = binary.BigEndian.AppendUint32(b, 10<<24|uint32(id&0xff_ffff)) // 10.x.y.z
+	b = append(b, 0x50)                                               // a GUTI follows
+	return s.appendGUTI(b)
 }
 
 // claimedRounds returns the rounds in an attach accept's proof.
 func claimedRounds(nas []byte) uint32 {
-	const at = 30
+	const at = 30 // where attachAccept puts the proof
 	if len(nas) != attachAcceptSize {
 		return 0
 	}
@@ -87,5 +104,7 @@ func claimedRounds(nas []byte) uint32 {
 }
 
 func (s subscriber) detachRequest() []byte {
-	return s.appendGUTI(append(make([]byte, 0, 16), emm, 0x45, 0x09)) // switching off, so no answer is due
+	b := make([]byte, 0, 16)
+	b = append(b, emm, typeDetachRequest, 0x09) // the UE switches off, so no answer is due
+	return s.appendGUTI(b)
 }

@@ -16,7 +16,8 @@ const (
 	tagDestination = 21
 )
 
-// Padded with zeros to a multiple of four, as a tag's value must be.
+// dissectors names Wireshark's dissector for each channel. Each name is padded with zeros to a multiple of four
+// octets, as a tag's value must be.
 var dissectors = map[channel]string{
 	ulCCCH: "lte-rrc.ul.ccch\x00",
 	dlCCCH: "lte-rrc.dl.ccch\x00",
@@ -45,7 +46,8 @@ func (c *capture) add(f frame) {
 	if c == nil {
 		return
 	}
-	from, to := 10<<24|f.ue&0xff_ffff, uint32(0xc000_0201)
+	from := 10<<24 | f.ue&0xff_ffff
+	to := uint32(192<<24 | 2<<8 | 1)
 	if f.channel == dlCCCH || f.channel == dlDCCH {
 		from, to = to, from
 	}
@@ -53,14 +55,20 @@ func (c *capture) add(f frame) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tag := func(b []byte, tag, length int) []byte {
-		return binary.BigEndian.AppendUint32(b, uint32(tag<<16|length))
-	}
-	b := append(tag(c.packet[:0], tagDissector, len(name)), name...)
-	b = binary.BigEndian.AppendUint32(tag(b, tagSourceIPv4, 4), from)
-	b = binary.BigEndian.AppendUint32(tag(b, tagDestination, 4), to)
-	c.packet = append(tag(b, tagEnd, 0), f.uper...)
+	b := appendTag(c.packet[:0], tagDissector, len(name))
+	b = append(b, name...)
+	b = appendTag(b, tagSourceIPv4, 4)
+	b = binary.BigEndian.AppendUint32(b, from)
+	b = appendTag(b, tagDestination, 4)
+	b = binary.BigEndian.AppendUint32(b, to)
+	b = appendTag(b, tagEnd, 0)
+	c.packet = append(b, f.uper...)
 	c.file.Add(c.packet)
+}
+
+// appendTag appends a tag and the length of its value.
+func appendTag(b []byte, tag, length int) []byte {
+	return binary.BigEndian.AppendUint32(b, uint32(tag<<16|length))
 }
 
 func (c *capture) close() error {

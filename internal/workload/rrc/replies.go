@@ -43,7 +43,7 @@ func (c *replyClock) noteReply() {
 	c.waitingSince = now
 }
 
-// A replyTally holds the replies of a wave to their deadline.
+// A replyTally counts how many of a wave's replies missed their deadline.
 type replyTally struct {
 	deadline time.Duration
 	times    *measure.Histogram
@@ -67,7 +67,8 @@ const (
 	abandoned // the load was stopped
 )
 
-// add counts the replies of an attach. If that did not complete, the last reply had been awaited for so long.
+// add counts the replies of an attach. If the attach did not complete, waited is how long it had waited for its
+// next reply.
 func (t *replyTally) add(c *replyClock, end ending, waited time.Duration) {
 	times := c.times
 	if end == timedOut || end == abandoned {
@@ -77,6 +78,7 @@ func (t *replyTally) add(c *replyClock, end ending, waited time.Duration) {
 	if end == abandoned {
 		due = len(times) // the rest were never asked for
 	}
+
 	met := 0
 	for i, d := range times {
 		t.times.Add(int64(d))
@@ -85,6 +87,7 @@ func (t *replyTally) add(c *replyClock, end ending, waited time.Duration) {
 			met++
 		}
 	}
+
 	t.due += int64(due)
 	if met < due {
 		t.missed += int64(due - met)

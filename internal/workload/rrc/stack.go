@@ -5,9 +5,11 @@ package rrc
 //
 //go:noinline
 func growStack() {
-	var room [2 << 10]byte
-	use(room[:])
+	var filler [2 << 10]byte
+	use(filler[:])
 }
 
+// use keeps the compiler from removing its argument.
+//
 //go:noinline
 func use([]byte) {}

@@ -15,13 +15,13 @@ import (
 
 // A Storm is a load of UEs, each of which attaches once and detaches.
 type Storm struct {
-	// With no rate and no ramp, all UEs start at once. With a duration, which needs a rate, as many start as are due in it.
+	// With no rate and no ramp, all UEs start at once. A duration needs a rate, and replaces UEs.
 	load.Settings
 
 	Addr       string
 	UEs, Conns int
-	FirstUE    uint32
-	Retries    int           // after a rejection
+	FirstUE    uint32        // the id of the first UE; the others follow
+	Retries    int           // how often a UE tries again after a rejection
 	Timeout    time.Duration // for each reply
 	Pcap       string        // if set, a file to write the messages to
 
@@ -33,11 +33,16 @@ const bench = "attach"
 
 // Outline describes the storm.
 func (s Storm) Outline() load.Outline {
-	host, _, _ := net.SplitHostPort(s.Addr) // Run finds the fault
+	host, _, _ := net.SplitHostPort(s.Addr) // Run reports a bad address
 	ues := s.ueCount()
 	return load.Outline{
-		Settings: s.Settings, Bench: bench, Host: host,
-		Size: ues, SizeFlag: "ues", CountFlag: "ues", Threads: runtime.GOMAXPROCS(0),
+		Settings:         s.Settings,
+		Bench:            bench,
+		Host:             host,
+		Size:             ues,
+		SizeFlag:         "ues",
+		CountFlag:        "ues",
+		Threads:          runtime.GOMAXPROCS(0),
 		ExpectedDuration: s.Warmup + s.Ramp + load.TimeFor(float64(ues), s.Rate),
 	}
 }
@@ -73,11 +78,11 @@ func (s Storm) run(ctx context.Context) (measure.Record, error) {
 	if err := s.Begin(ctx); err != nil {
 		return measure.Record{}, err
 	}
-	links, hangUp, err := s.connect(ctx, min(s.Conns, s.UEs))
+	links, disconnect, err := s.connect(ctx, min(s.Conns, s.UEs))
 	if err != nil {
 		return measure.Record{}, err
 	}
-	defer hangUp()
+	defer disconnect()
 	var pcap *capture
 	if s.Pcap != "" {
 		pcap, err = newCapture(s.Pcap)
@@ -96,18 +101,18 @@ func (s Storm) run(ctx context.Context) (measure.Record, error) {
 	return rec, pcap.close()
 }
 
-// connect opens links to the eNodeB. They close when ctx ends, or on hangUp.
-func (s Storm) connect(ctx context.Context, count int) (links []*link, hangUp func(), err error) {
+// connect opens links to the eNodeB. They close when ctx ends, or on disconnect.
+func (s Storm) connect(ctx context.Context, count int) (links []*link, disconnect func(), err error) {
 	var routers sync.WaitGroup
 	connected, cancel := context.WithCancel(ctx)
-	hangUp = func() {
+	disconnect = func() {
 		cancel()
 		routers.Wait()
 	}
 	for range count {
 		conn, err := (&net.Dialer{Timeout: s.Timeout}).DialContext(connected, "tcp", s.Addr)
 		if err != nil {
-			hangUp()
+			disconnect()
 			return nil, nil, fmt.Errorf("%w; start an eNodeB there with 'busyhour rrc enb --listen HOST:PORT'", err)
 		}
 		context.AfterFunc(connected, func() { conn.Close() })
@@ -115,29 +120,34 @@ func (s Storm) connect(ctx context.Context, count int) (links []*link, hangUp fu
 		routers.Go(func() { l.route(func(frame) {}) })
 		links = append(links, l)
 	}
-	return links, hangUp, nil
+	return links, disconnect, nil
 }
 
 // warmUp repeats the storm until the warm-up is over. If a wave fails, it returns that one's record.
 func (s Storm) warmUp(ctx context.Context, links []*link) (_ measure.Record, failed bool) {
-	// No bound allows a failure here: the eNodeB may still hold that UE, whose id is about to be used again.
-	rehearsal := s
-	rehearsal.Require = nil
-	rehearsal.Duration = 0
+	// No bound on errors allows a failure here. The eNodeB may still hold the failed UE, and its id is about to be
+	// reused.
+	warm := s
+	warm.Require = nil
+	warm.Duration = 0
+
 	schedule := s.Schedule()
-	for began := time.Now(); schedule.Passed < s.Warmup; schedule.Passed = time.Since(began) {
+	began := time.Now()
+	for schedule.Passed < s.Warmup {
 		if s.Rate > 0 {
-			rehearsal.UEs = int(min(int64(s.UEs), 1+schedule.TurnsBefore(s.Warmup-schedule.Passed)))
+			warm.UEs = int(min(int64(s.UEs), 1+schedule.TurnsBefore(s.Warmup-schedule.Passed)))
 		}
-		rec := rehearsal.wave(ctx, schedule, links, nil)
+		rec := warm.wave(ctx, schedule, links, nil)
 		if rec.Status == measure.Failed {
 			return rec, true
 		}
+		schedule.Passed = time.Since(began)
 	}
 	return measure.Record{}, false
 }
 
-// wave attaches every UE once.
+// wave attaches every UE once, and returns the record. The warm-up has as many waves as fit, and the measured
+// storm is one wave.
 func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, pcap *capture) measure.Record {
 	results := tally{Tally: s.NewTally()}
 	if s.timesReplies {
@@ -156,7 +166,7 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 			running.Go(func() { results.attach(ctx, newUE(i), due) })
 		}
 	} else {
-		// Every UE exists before any starts, or the first would be done before the last began.
+		// Start all goroutines behind a gate. Otherwise the first UE would be done before the last began.
 		var ready, gate sync.WaitGroup
 		ready.Add(s.UEs)
 		gate.Add(1)
@@ -174,7 +184,7 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 		gate.Done()
 	}
 	running.Wait()
-	measure.Sleep(ctx, s.Duration-time.Since(results.began))
+	measure.Sleep(ctx, s.Duration-time.Since(results.began)) // or the rate would come out too high
 	meter.Stop()
 
 	rec := s.record(meter.Record(), &results, ctx.Err() != nil)
@@ -186,13 +196,15 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 	return rec
 }
 
-// warnIfBehind stands in for the count of unsent work, which a storm does not have: a UE needs no free client to start.
+// warnIfBehind adds a warning if the eNodeB did not keep up with the rate. Other loads show that as unsent work,
+// but a storm has none: a UE needs no free client to start.
 func (s Storm) warnIfBehind(rec *measure.Record, schedule load.Schedule) {
-	const leastShare, leastOverrun = 0.9, 100 * time.Millisecond
+	const minFraction, minOverrun = 0.9, 100 * time.Millisecond
 	length := schedule.Due(int64(s.UEs))
 	took := time.Duration(rec.Metrics[measure.Seconds] * float64(time.Second))
-	if took > length+leastOverrun && load.FractionKept(rec, int64(s.UEs), length) < leastShare {
+	if took > length+minOverrun && load.FractionKept(rec, int64(s.UEs), length) < minFraction {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("The rate was not kept: the UEs that were due in %v took %v. "+
-			"They all started, so bound the latency or the rate, and not only the errors.", length.Round(time.Millisecond), took.Round(time.Millisecond)))
+			"They all started, so bound the latency or the rate, and not only the errors.",
+			length.Round(time.Millisecond), took.Round(time.Millisecond)))
 	}
 }

@@ -11,19 +11,21 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A tally gathers how the UEs of a wave fared.
+// A tally counts the outcomes of the UEs of one wave.
 type tally struct {
 	began time.Time
 
 	mu sync.Mutex
 	*load.Tally
-	rejections, gaveUp, failures int
-	firstFailure                 error
+	rejections   int // messages; a UE that retries may get several
+	gaveUp       int // UEs that were rejected and had no retry left
+	failures     int // UEs whose reply was wrong or missing
+	firstFailure error
 
 	replies *replyTally // nil unless each reply is timed
 }
 
-// attach runs a UE that was due at a time in the wave.
+// attach runs a UE, and counts its outcome. The due time counts from the start of the wave.
 func (t *tally) attach(ctx context.Context, u *ue, due time.Duration) {
 	if t.replies != nil {
 		u.clock = newReplyClock(t.began.Add(due))
@@ -45,7 +47,7 @@ func (t *tally) attach(ctx context.Context, u *ue, due time.Duration) {
 	case errors.As(err, new(rejected)):
 		t.gaveUp++
 		t.AddFailure(now)
-	case errors.Is(err, errSilent):
+	case errors.Is(err, errTimeout):
 		end = timedOut
 		t.noteFailure(u, err)
 		t.AddTimeout(due, now)
@@ -67,10 +69,13 @@ func (t *tally) noteFailure(u *ue, err error) {
 
 // record completes the meter's record of a wave.
 func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Record {
-	rec.Bench, rec.Impl, rec.Target = bench, "go", s.Addr
+	rec.Bench = bench
+	rec.Impl = "go"
+	rec.Target = s.Addr
 	rec.View.Op = "attach"
 	conns := s.Conns
-	// With a duration the count of UEs follows from the rate, and the steps of a search must line up.
+	// With a duration, the number of UEs follows from the rate. It is left out, so that the steps of a search for
+	// capacity have the same parameters.
 	if s.Duration == 0 {
 		rec.Params = rec.Params.With("ues", s.UEs)
 		conns = min(conns, s.UEs)
@@ -86,12 +91,12 @@ func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Re
 		rec.Metrics[load.Rejected] = float64(t.gaveUp)
 	}
 
-	var faults []string
+	var failures []string
 	switch {
 	case t.failures > 0:
-		faults = append(faults, fmt.Sprintf("%d of %d UEs failed; the first was %v", t.failures, s.UEs, t.firstFailure))
+		failures = append(failures, fmt.Sprintf("%d of %d UEs failed; the first was %v", t.failures, s.UEs, t.firstFailure))
 	case t.gaveUp == s.UEs:
-		faults = append(faults, "the cell rejected every UE; raise its --max-ues, or give --retries")
+		failures = append(failures, "the cell rejected every UE; raise its --max-ues, or give --retries")
 	case t.gaveUp > 0:
 		rec.Warnings = append(rec.Warnings, "The cell was full, and the UEs that it rejected are left out of the latency. "+
 			"Raise its --max-ues, or give --retries.")
@@ -99,6 +104,6 @@ func (s Storm) record(rec measure.Record, t *tally, interrupted bool) measure.Re
 	if interrupted {
 		rec.Fail("interrupted after %d of %d UEs", t.Done, s.UEs)
 	}
-	s.Judge(&rec, faults...)
+	s.Judge(&rec, failures...)
 	return rec
 }

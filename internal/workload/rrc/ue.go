@@ -22,15 +22,15 @@ type ue struct {
 
 	rejections int
 	rounds     uint32 // of synthetic work, as the cell claims
-	err        error  // the first of an attach, after which the rest is passed over
+	err        error  // the first error of an attach; send and expect do nothing once it is set
 }
 
-// A rejected is a rejection's wait time.
+// A rejected is the error of a UE that the cell has rejected. Its value is how long the UE must wait.
 type rejected time.Duration
 
 func (r rejected) Error() string { return fmt.Sprintf("told to wait %v", time.Duration(r)) }
 
-// run attaches and detaches, after waiting out as many rejections as it may.
+// run attaches and detaches. After a rejection it waits and tries again, as long as it has retries left.
 func (u *ue) run(ctx context.Context) error {
 	u.inbox = u.link.open(u.id)
 	defer u.link.forget(u.id)
@@ -65,17 +65,22 @@ func (u *ue) attach() error {
 	u.expect("RRCConnectionReconfiguration", u.wantReconfiguration)
 	u.send(u.reconfigurationComplete)
 	u.send(u.detach)
-	u.expect("RRCConnectionRelease", func(c *codec) message { return u.release(c, u.checksumAfter(6)) })
+	u.expect("RRCConnectionRelease", func(c *codec) message { return u.release(c, u.checksumAfter(uplinkMessages)) })
 	return u.err
 }
 
+// wantReconfiguration builds the reconfiguration that the UE should have got. The UE does not know how much work
+// the cell does, so it takes the rounds from the reply, which c holds, and checks the checksum against them.
 func (u *ue) wantReconfiguration(c *codec) message {
 	if nas := c.dlDCCH.Message.GetC1().GetReconfiguration().GetForm().GetR8().GetNas(); len(nas) > 0 {
 		u.rounds = claimedRounds(nas[0])
 	}
-	return u.reconfiguration(c, u.measurements(u.bands), u.subscriber, proof{u.rounds, u.checksumAfter(4)})
+	const messagesSoFar = 4
+	done := proof{rounds: u.rounds, checksum: u.checksumAfter(messagesSoFar)}
+	return u.reconfiguration(c, u.measurements(u.bands), u.subscriber, done)
 }
 
+// checksumAfter returns the result of the cell's synthetic work after it has received that many messages.
 func (u *ue) checksumAfter(messages uint64) uint32 {
 	return synthetic.Expect(synthetic.Seed(uint64(u.identity)), messages*uint64(u.rounds))
 }
@@ -86,6 +91,7 @@ func (u *ue) send(build func(*codec) message) {
 	}
 }
 
+// expect waits for the reply with the given name, which must equal what want builds.
 func (u *ue) expect(name string, want func(*codec) message) {
 	if u.err != nil {
 		return
@@ -104,15 +110,18 @@ func (u *ue) receive(build func(*codec) message) error {
 		return err
 	}
 	u.pcap.add(got)
+
 	c := borrowCodec()
 	defer c.release()
 	if err := c.decode(got.message); err != nil {
 		return err
 	}
+
 	if reject := c.dlCCCH.Message.GetC1().GetConnectionReject().GetForm().GetR8(); reject != nil {
 		return rejected(time.Duration(reject.WaitTime) * time.Second)
 	}
-	if release := c.dlDCCH.Message.GetC1().GetConnectionRelease().GetForm().GetR8(); release != nil && release.Redirect == nil {
+	release := c.dlDCCH.Message.GetC1().GetConnectionRelease().GetForm().GetR8()
+	if release != nil && release.Redirect == nil {
 		return errors.New("the eNodeB gave up on it, and released it")
 	}
 	if want := build(c); got.channel != want.channel || !bytes.Equal(got.uper, want.uper) {

@@ -7,7 +7,7 @@ import (
 	"github.com/busyhour/busyhour/internal/workload/rrc/pdu"
 )
 
-// A phone is what sets one UE apart from the next, and the messages it sends.
+// A phone holds what differs from one UE to the next. Its methods build the UE's messages.
 type phone struct {
 	identity
 	subscriber
@@ -19,13 +19,13 @@ type phone struct {
 // hogCause is the establishment cause by which a cell knows a hog.
 const hogCause = pdu.RequestIEs_Cause_MoData
 
-// newPhone makes the same phone from the same id.
+// newPhone returns a phone with pseudo-random properties. The same id always gives the same phone.
 func newPhone(id uint32) phone {
 	var source rand.PCG
 	source.Seed(uint64(id), 0)
 	bits, choices := source.Uint64(), source.Uint64()
 	p := phone{
-		identity: identity(bits >> 24),
+		identity: identity(bits >> 24), // 40 bits
 		subscriber: subscriber{
 			imsi:      packIMSI(id),
 			ciphers:   [...]byte{0xe0, 0xf0, 0xc0, 0x90}[choices&3],
@@ -44,6 +44,7 @@ func newPhone(id uint32) phone {
 	return p
 }
 
+// acknowledged is the body of a message that only confirms a procedure.
 var acknowledged = pdu.Critical1_AcknowledgementIEs{Alt: &pdu.Critical1_AcknowledgementIEs_R8{}}
 
 func (p *phone) request(c *codec) message {
@@ -61,7 +62,9 @@ func (p *phone) request(c *codec) message {
 func (p *phone) setupComplete(c *codec) message {
 	return c.upDedicated(&pdu.ULDCCH_SetupComplete{
 		Transaction: p.transaction(setupStep),
-		Form:        pdu.Critical3_SetupCompleteIEs{Alt: &pdu.Critical3_SetupCompleteIEs_R8{SelectedPLMN: 1, NAS: p.attachRequest()}},
+		Form: pdu.Critical3_SetupCompleteIEs{
+			Alt: &pdu.Critical3_SetupCompleteIEs_R8{SelectedPLMN: 1, NAS: p.attachRequest()},
+		},
 	})
 }
 
@@ -69,15 +72,19 @@ func (p *phone) securityModeComplete(c *codec) message {
 	return c.upDedicated(&pdu.ULDCCH_SecurityModeComplete{Transaction: p.transaction(securityStep), Form: acknowledged})
 }
 
+// capabilityInformation builds the UECapabilityInformation. It holds an encoded capability, with a square table
+// that says which pairs of bands need measurement gaps.
 func (p *phone) capabilityInformation(c *codec) message {
 	n := len(p.bands)
-	gaps, needed := make([]pdu.BandGaps, n), make([]bool, n*n)
+	gaps := make([]pdu.BandGaps, n)
+	needed := make([]bool, n*n)
 	for i := range needed {
 		needed[i] = i/n != i%n && p.features>>(i%64)&1 == 1 // never for the band in use
 	}
 	for i := range gaps {
 		gaps[i].Needed = needed[i*n:][:n]
 	}
+
 	capability := pdu.EUTRACapability{
 		Release:       pdu.EUTRACapability_Release_Rel8,
 		Category:      uint8(1 + p.features%5),

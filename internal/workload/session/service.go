@@ -1,5 +1,8 @@
-// Package session is a REST service that keeps sessions in memory: something
-// real to try a load, a tuning and a leak check on.
+// Package session is the REST service of `http serve`, which keeps sessions in memory. It gives the HTTP load, the
+// tuner and the leak check something realistic to work on.
+//
+// A [Service] has the routes (service.go). A store holds the sessions, and expires those that go unused
+// (store.go). Preloaded sessions only make the heap large. leak.go loses memory on purpose.
 package session
 
 import (
@@ -66,12 +69,13 @@ func New(config Config) *Service {
 	return s
 }
 
+// ServeHTTP limits the time for the request's body, and then routes the request.
 func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// This is for every route, as net/http waits for a body even where the handler
-	// does not read it. The server's ReadTimeout would also count the time that a new
-	// connection lies idle.
+	// Every route needs the limit, since net/http waits for a body even if the handler does not read it. The
+	// server's ReadTimeout would not do: it also counts the time for which a new connection lies idle.
 	if r.ContentLength != 0 {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.config.BodyTimeout)) // fails only without a connection
+		deadline := time.Now().Add(s.config.BodyTimeout)
+		_ = http.NewResponseController(w).SetReadDeadline(deadline) // fails only without a connection
 	}
 	if r.Method == http.MethodOptions && r.RequestURI == "*" {
 		return // with 200, where the routes would give 400
@@ -131,19 +135,21 @@ func (s *Service) Stats() Stats {
 	return stats
 }
 
-// A refusal is an error with the status that tells it to a client.
-type refusal struct {
+// An httpError is an error that a client is sent, with its status.
+type httpError struct {
 	status int
 	Reason string `json:"error"`
 }
 
-func (r *refusal) Error() string { return r.Reason }
+func (r *httpError) Error() string { return r.Reason }
 
+// route registers a handler. Each of its requests is counted, and leaks if the service is meant to.
 func (s *Service) route(pattern string, handle func(http.ResponseWriter, *http.Request) error) {
 	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		s.requests.Add(1)
 		s.leak.lose(s.config.Leak)
-		if refused, ok := errors.AsType[*refusal](handle(w, r)); ok {
+		err := handle(w, r)
+		if refused, ok := errors.AsType[*httpError](err); ok {
 			reply(w, refused.status, refused)
 		}
 	})
@@ -158,11 +164,14 @@ func (s *Service) login(w http.ResponseWriter, r *http.Request) error {
 	var given struct{ User, Password string }
 	if err := readJSON(w, r, &given); err != nil {
 		return err
-	} else if given.User == "" {
-		return &refusal{http.StatusBadRequest, `a login needs a "user"`}
-	} else if s.config.Password != "" && !same(given.Password, s.config.Password) {
-		return &refusal{http.StatusUnauthorized, "the password is wrong"}
 	}
+	if given.User == "" {
+		return &httpError{http.StatusBadRequest, `a login needs a "user"`}
+	}
+	if s.config.Password != "" && !secretsEqual(given.Password, s.config.Password) {
+		return &httpError{http.StatusUnauthorized, "the password is wrong"}
+	}
+
 	opened, err := s.store.open(given.User)
 	if err != nil {
 		return err
@@ -204,7 +213,8 @@ func token(r *http.Request) string {
 	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
-func same(given, secret string) bool {
+// secretsEqual compares in constant time, so that timing does not reveal the secret.
+func secretsEqual(given, secret string) bool {
 	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
@@ -214,10 +224,10 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 		return errTooLarge
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return &refusal{http.StatusRequestTimeout, "the body did not arrive in time; to wait longer, raise --body-timeout"}
+		return &httpError{http.StatusRequestTimeout, "the body did not arrive in time; to wait longer, raise --body-timeout"}
 	}
 	if err != nil || json.Unmarshal(body, into) != nil {
-		return &refusal{http.StatusBadRequest, "the body should be a JSON object"}
+		return &httpError{http.StatusBadRequest, "the body should be a JSON object"}
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func Work(x uint32, rounds int) uint32 {
 	return uint32(v)
 }
 
-// Expect returns what Work would, in time logarithmic in rounds.
+// Expect returns what Work would, in time logarithmic in rounds. It computes x·48271^rounds by repeated squaring.
 func Expect(x uint32, rounds uint64) uint32 {
 	v, power := uint64(x), uint64(multiplier)
 	for ; rounds > 0; rounds >>= 1 {
