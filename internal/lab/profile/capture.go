@@ -19,9 +19,9 @@ import (
 // CollectorShare is the metric for the collector's part of a CPU profile.
 const CollectorShare = "profile_gc_percent"
 
-// The CPU is profiled a second at a time: pprof must be told the length beforehand,
-// and gives nothing if it is cut short, while a load may end at any moment.
-const mostSeconds = 30
+// maxCPUSeconds bounds a CPU profile. It is taken one second at a time, because a load may end at any moment:
+// pprof must be told the length beforehand, and returns nothing if it is cut short.
+const maxCPUSeconds = 30
 
 // A Dir is a folder for one measurement's files, within a result folder.
 type Dir struct {
@@ -29,7 +29,7 @@ type Dir struct {
 
 	mu      sync.Mutex
 	files   []string
-	unsaved error // the first fault of the disk
+	unsaved error // the first error in writing a file
 }
 
 // NewDir makes the folder profiles/NAME-N, with the first N that is free.
@@ -38,24 +38,24 @@ func NewDir(folder, name string) (*Dir, error) {
 		return nil, err
 	}
 	for n := 1; ; n++ {
-		s := &Dir{folder: folder, name: fmt.Sprintf("profiles/%s-%d", name, n)}
-		if err := os.Mkdir(filepath.Join(folder, s.name), 0o777); !errors.Is(err, fs.ErrExist) {
-			return s, err
+		d := &Dir{folder: folder, name: fmt.Sprintf("profiles/%s-%d", name, n)}
+		if err := os.Mkdir(filepath.Join(folder, d.name), 0o777); !errors.Is(err, fs.ErrExist) {
+			return d, err
 		}
 	}
 }
 
-// Save writes a file, and leaves none if that fails.
-func (s *Dir) Save(name string, write func(io.Writer) error) error {
-	err := writeFile(filepath.Join(s.folder, s.name, name), write)
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// Save creates a file, and fills it by calling write. If that fails, it leaves no file.
+func (d *Dir) Save(name string, write func(io.Writer) error) error {
+	err := writeFile(filepath.Join(d.folder, d.name, name), write)
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if err == nil {
-		s.files = append(s.files, path.Join(s.name, name))
+		d.files = append(d.files, path.Join(d.name, name))
 	}
 	// Any other error is the service's, which may not offer this profile.
-	if diskErr, ok := errors.AsType[*fs.PathError](err); ok && s.unsaved == nil {
-		s.unsaved = fmt.Errorf("cannot save a profile: %w", diskErr)
+	if diskErr, ok := errors.AsType[*fs.PathError](err); ok && d.unsaved == nil {
+		d.unsaved = fmt.Errorf("cannot save a profile: %w", diskErr)
 	}
 	return err
 }
@@ -65,7 +65,8 @@ func writeFile(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(write(file), file.Close()); err != nil {
+	err = write(file)
+	if err := errors.Join(err, file.Close()); err != nil {
 		_ = os.Remove(name)
 		return err
 	}
@@ -73,15 +74,15 @@ func writeFile(name string, write func(io.Writer) error) error {
 }
 
 // AddTo lists the files in a record.
-func (s *Dir) AddTo(rec *measure.Record) {
+func (d *Dir) AddTo(rec *measure.Record) {
 	if rec.Profile == nil {
 		rec.Profile = new(measure.Profile)
 	}
-	rec.Profile.Files = append(rec.Profile.Files, s.files...)
-	rec.Profile.Unsaved = errors.Join(rec.Profile.Unsaved, s.unsaved)
+	rec.Profile.Files = append(rec.Profile.Files, d.files...)
+	rec.Profile.Unsaved = errors.Join(rec.Profile.Unsaved, d.unsaved)
 }
 
-// A Capture is the profiling of one load.
+// A Capture profiles a service during one load.
 type Capture struct {
 	From *Endpoint
 	Dir  *Dir
@@ -96,7 +97,7 @@ func (c *Capture) Watch(loading context.Context, _ measure.Live) {
 	var tracing sync.WaitGroup
 	defer tracing.Wait()
 	ctx := context.WithoutCancel(loading)
-	// A heap profile tells of the time up to the last collection, so both force one.
+	// A heap profile covers the time up to the last collection, so force one at the start and one at the end.
 	before, err := c.From.profile(ctx, "heap", "gc=1")
 	c.heapErr = err
 	tracing.Go(func() {
@@ -108,10 +109,11 @@ func (c *Capture) Watch(loading context.Context, _ measure.Live) {
 	}
 }
 
+// profileCPU takes at least one second of CPU profile. If a later second fails, it keeps the earlier ones.
 func (c *Capture) profileCPU(loading context.Context) error {
 	var seconds []*pprof.Profile
 	var failed error
-	for len(seconds) == 0 || len(seconds) < mostSeconds && loading.Err() == nil {
+	for len(seconds) == 0 || len(seconds) < maxCPUSeconds && loading.Err() == nil {
 		var second *pprof.Profile
 		second, failed = c.From.profile(context.WithoutCancel(loading), "profile", "seconds=1")
 		if failed != nil {
@@ -130,6 +132,8 @@ func (c *Capture) profileCPU(loading context.Context) error {
 	return errors.Join(failed, c.Dir.Save("cpu.pprof", c.cpu.Write))
 }
 
+// profileHeap saves the heap's profile, and subtracts the one from before the load to find what the load
+// allocated.
 func (c *Capture) profileHeap(ctx context.Context, before *pprof.Profile) error {
 	after, err := c.From.profile(ctx, "heap", "gc=1")
 	if err != nil {
@@ -153,10 +157,14 @@ func (c *Capture) AddTo(rec *measure.Record) {
 	if c.allocated != nil {
 		rec.Profile.Allocations, _ = callTree(c.allocated, "alloc_space")
 	}
+
 	rec.Warnings = append(rec.Warnings, "The service was profiled during this load, which slows it.")
-	for i, err := range []error{c.cpuErr, c.heapErr, c.traceErr} {
+	warn := func(what string, err error) {
 		if err != nil {
-			rec.Warnings = append(rec.Warnings, fmt.Sprintf("The %s is missing or cut short: %v.", []string{"CPU profile", "heap profile", "execution trace"}[i], err))
+			rec.Warnings = append(rec.Warnings, fmt.Sprintf("The %s is missing or cut short: %v.", what, err))
 		}
 	}
+	warn("CPU profile", c.cpuErr)
+	warn("heap profile", c.heapErr)
+	warn("execution trace", c.traceErr)
 }

@@ -9,18 +9,20 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A tree travels in a record, so it keeps only what a flame graph can show.
+// A call tree is stored in a record, so it keeps only what a flame graph can show.
 const (
-	deepest   = 48
-	narrowest = 0.002 // of the whole
+	maxDepth    = 48
+	minFraction = 0.002 // of the whole
 )
 
-// isCollector knows the ways into the collector: its workers, the marking and
-// sweeping that an allocation is made to help with, and the write barrier.
+// isCollector reports whether a function is an entry into the collector: its workers, the marking and sweeping
+// that an allocation must help with, or the write barrier.
 func isCollector(l pprof.Line) bool {
-	return inPackage(l, "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.gcDrain", "runtime.gcStart", "runtime.gcMark",
-		"runtime.GC", "runtime._GC", "runtime.bgsweep", "runtime.bgscavenge", "runtime.sweepone", "runtime.(*sweepLocked).sweep",
-		"runtime.deductSweepCredit", "runtime.wbBufFlush", "runtime.gcWriteBarrier", "gcWriteBarrier")
+	return hasPrefix(l,
+		"runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.gcDrain", "runtime.gcStart", "runtime.gcMark",
+		"runtime.GC", "runtime._GC", "runtime.bgsweep", "runtime.bgscavenge", "runtime.sweepone",
+		"runtime.(*sweepLocked).sweep", "runtime.deductSweepCredit",
+		"runtime.wbBufFlush", "runtime.gcWriteBarrier", "gcWriteBarrier")
 }
 
 // callTree adds up one kind of value by stack, and gives the collector's part of
@@ -36,11 +38,12 @@ func callTree(p *pprof.Profile, kind string) (tree *measure.Frame, collector int
 		}
 		frame := tree
 		frame.Value += value
-		for _, l := range slices.Backward(stack[max(0, len(stack)-deepest):]) {
+		for _, l := range slices.Backward(stack[max(0, len(stack)-maxDepth):]) {
 			name := shortName(l)
 			i := slices.IndexFunc(frame.Calls, func(f *measure.Frame) bool { return f.Name == name })
 			if i < 0 {
-				i, frame.Calls = len(frame.Calls), append(frame.Calls, &measure.Frame{Name: name, Collector: frame.Collector || isCollector(l)})
+				i = len(frame.Calls)
+				frame.Calls = append(frame.Calls, &measure.Frame{Name: name, Collector: frame.Collector || isCollector(l)})
 			}
 			frame = frame.Calls[i]
 			frame.Value += value
@@ -49,10 +52,11 @@ func callTree(p *pprof.Profile, kind string) (tree *measure.Frame, collector int
 	if tree.Value == 0 {
 		return nil, 0
 	}
-	prune(tree, int64(narrowest*float64(tree.Value)))
+	prune(tree, int64(minFraction*float64(tree.Value)))
 	return tree, collector
 }
 
+// prune drops the calls whose value is under least, and sorts the rest by name.
 func prune(f *measure.Frame, least int64) {
 	f.Calls = slices.DeleteFunc(f.Calls, func(call *measure.Frame) bool { return call.Value < least })
 	slices.SortFunc(f.Calls, func(a, b *measure.Frame) int { return cmp.Compare(a.Name, b.Name) })

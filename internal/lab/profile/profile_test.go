@@ -118,13 +118,13 @@ func TestCaptureKeepsWhatItCanGet(t *testing.T) {
 	routes := http.NewServeMux()
 	routes.Handle("/debug/pprof/heap", http.DefaultServeMux)
 	dir := t.TempDir()
-	shelf, err := NewDir(dir, "load")
+	profiles, err := NewDir(dir, "load")
 	if err != nil {
 		t.Fatal(err)
 	}
 	ended, end := context.WithCancel(t.Context())
 	end()
-	capture, rec := Capture{From: serve(t, routes), Dir: shelf}, measure.Record{}
+	capture, rec := Capture{From: serve(t, routes), Dir: profiles}, measure.Record{}
 	capture.Watch(ended, measure.Live{})
 	capture.AddTo(&rec)
 	files, _ := os.ReadDir(filepath.Join(dir, "profiles", "load-1"))
@@ -136,14 +136,14 @@ func TestCaptureKeepsWhatItCanGet(t *testing.T) {
 func TestWhatCameBeforeTheLoadIsLeftOut(t *testing.T) {
 	routes := http.NewServeMux()
 	routes.Handle("/debug/pprof/heap", http.DefaultServeMux)
-	shelf, err := NewDir(t.TempDir(), "load")
+	profiles, err := NewDir(t.TempDir(), "load")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	runtime.GC()
 	runtime.KeepAlive(hoard())
-	capture := Capture{From: serve(t, routes), Dir: shelf}
+	capture := Capture{From: serve(t, routes), Dir: profiles}
 	capture.Watch(t.Context(), measure.Live{})
 	if tree, _ := callTree(capture.allocated, "alloc_space"); tree != nil && tree.Value >= 32<<20 {
 		t.Errorf("%d bytes were allocated", tree.Value)

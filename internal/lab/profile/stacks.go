@@ -18,7 +18,7 @@ import (
 // A Snapshot says where the live heap was allocated, or where the goroutines are.
 type Snapshot struct {
 	profile *pprof.Profile
-	kind    string // of value
+	kind    string // the profile's sample type to read
 }
 
 // HeapSnapshot forces a collection, and takes the heap's profile.
@@ -36,37 +36,50 @@ func (e *Endpoint) GoroutineSnapshot(ctx context.Context) (Snapshot, error) {
 // Write writes the snapshot as `go tool pprof` reads it.
 func (s Snapshot) Write(w io.Writer) error { return s.profile.Write(w) }
 
-// GrownSince returns the sites that have grown, the most first. Calls that reach
-// one line by different ways are one site, shown with the stack that grew most.
+// GrownSince returns the sites that have grown, the largest growth first. A site is one line of code. If several
+// stacks reach it, it is shown with the one that grew most.
 func (s Snapshot) GrownSince(before Snapshot) []measure.Site {
-	const depth = 8
 	growth := map[string]float64{}
-	for sign, p := range map[float64]*pprof.Profile{1: s.profile, -1: before.profile} {
-		eachStack(p, s.kind, func(stack []pprof.Line, value int64) {
-			if slices.ContainsFunc(stack, isProfiler) {
-				return
-			}
-			if own := slices.IndexFunc(stack, func(l pprof.Line) bool { return !isRuntime(l) }); own > 0 {
-				stack = stack[own:]
-			}
-			var lines []string
-			for _, l := range stack[:min(len(stack), depth)] {
-				lines = append(lines, fmt.Sprintf("%s %s:%d", shortName(l), path.Base(l.Function.Filename), l.Line))
-			}
-			growth[strings.Join(lines, "\n")] += sign * float64(value)
-		})
-	}
+	s.addByStack(growth, 1)
+	before.addByStack(growth, -1)
+	stacks := slices.SortedFunc(maps.Keys(growth), func(a, b string) int {
+		return cmp.Or(cmp.Compare(growth[b], growth[a]), cmp.Compare(a, b))
+	})
+
 	var sites []measure.Site
-	index := map[string]int{}
-	for _, stack := range slices.SortedFunc(maps.Keys(growth), func(a, b string) int { return cmp.Or(cmp.Compare(growth[b], growth[a]), cmp.Compare(a, b)) }) {
+	index := map[string]int{} // of each site, by its innermost line
+	for _, stack := range stacks {
 		lines := strings.Split(stack, "\n")
-		if _, ok := index[lines[0]]; !ok {
-			index[lines[0]], sites = len(sites), append(sites, measure.Site{Stack: lines})
+		i, known := index[lines[0]]
+		if !known {
+			i = len(sites)
+			index[lines[0]] = i
+			sites = append(sites, measure.Site{Stack: lines})
 		}
-		sites[index[lines[0]]].Growth += growth[stack]
+		sites[i].Growth += growth[stack]
 	}
 	slices.SortStableFunc(sites, func(a, b measure.Site) int { return cmp.Compare(b.Growth, a.Growth) })
 	return slices.DeleteFunc(sites, func(s measure.Site) bool { return s.Growth <= 0 })
+}
+
+// addByStack adds the snapshot's values, times sign, to sums. A key is a stack with one call on each line. It
+// starts at the innermost call outside the runtime. The profiler's own stacks are left out.
+func (s Snapshot) addByStack(sums map[string]float64, sign float64) {
+	const depth = 8
+	eachStack(s.profile, s.kind, func(stack []pprof.Line, value int64) {
+		if slices.ContainsFunc(stack, isProfiler) {
+			return
+		}
+		if own := slices.IndexFunc(stack, func(l pprof.Line) bool { return !isRuntime(l) }); own > 0 {
+			stack = stack[own:]
+		}
+
+		var lines []string
+		for _, l := range stack[:min(len(stack), depth)] {
+			lines = append(lines, fmt.Sprintf("%s %s:%d", shortName(l), path.Base(l.Function.Filename), l.Line))
+		}
+		sums[strings.Join(lines, "\n")] += sign * float64(value)
+	})
 }
 
 // eachStack visits the samples, each with its functions from the innermost out.
@@ -89,13 +102,15 @@ func eachStack(p *pprof.Profile, kind string, visit func(stack []pprof.Line, val
 	}
 }
 
-func inPackage(l pprof.Line, prefixes ...string) bool {
+// hasPrefix reports whether the name of a line's function starts with one of the prefixes.
+func hasPrefix(l pprof.Line, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(l.Function.Name, prefix) })
 }
 
-func isRuntime(l pprof.Line) bool { return inPackage(l, "runtime.", "internal/") }
+func isRuntime(l pprof.Line) bool { return hasPrefix(l, "runtime.", "internal/") }
+
 func isProfiler(l pprof.Line) bool {
-	return inPackage(l, "runtime/pprof.", "runtime/trace.", "net/http/pprof.")
+	return hasPrefix(l, "runtime/pprof.", "runtime/trace.", "net/http/pprof.")
 }
 
 // shortName leaves out the path to a function's package.

@@ -7,9 +7,8 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// A Process reads what the system knows of a service, wherever that runs. It is
-// called about once a second. Its error is ErrEnded if the service is no more;
-// any other loses one reading.
+// A Process reads what the operating system knows about a service, wherever that runs. It is called about once a
+// second. It returns ErrEnded if the service has ended. Any other error loses only one reading.
 type Process func(context.Context) (Usage, error)
 
 // Usage is one reading of a Process. What cannot be known is zero.

@@ -12,21 +12,22 @@ import (
 
 // Local returns the Process of a service on this machine, with its descendants.
 func Local(pid int) (Process, error) {
-	born, alive := birth(pid)
+	started, alive := startTime(pid)
 	if !alive {
 		return nil, fmt.Errorf("there is no process %d", pid)
 	}
 	return func(context.Context) (Usage, error) {
 		usage, err := measure.Sample(pid)
-		// In days, another process may come to have the same id.
-		if now, alive := birth(pid); !alive || now != born {
+		// During a soak of days, another process may get the same id.
+		if now, alive := startTime(pid); !alive || now != started {
 			return Usage{}, ErrEnded
 		}
 		return Usage{usage, descriptorsOf(pid)}, err
 	}, nil
 }
 
-func birth(pid int) (ticks uint64, alive bool) {
+// startTime returns when a process started, in clock ticks since boot.
+func startTime(pid int) (ticks uint64, alive bool) {
 	proc, err := procfs.NewProc(pid)
 	if err != nil {
 		return 0, false
@@ -35,7 +36,8 @@ func birth(pid int) (ticks uint64, alive bool) {
 	return stat.Starttime, err == nil && stat.State != "Z"
 }
 
-// descriptorsOf counts none for a process of another user.
+// descriptorsOf counts the open descriptors of a process and its descendants. It leaves out this process, and
+// cannot see those of another user.
 func descriptorsOf(pid int) (n int) {
 	if proc, err := procfs.NewProc(pid); err == nil && pid != os.Getpid() {
 		n, _ = proc.FileDescriptorsLen()

@@ -19,6 +19,7 @@ const (
 	DiedAfter = "died_after_seconds"
 )
 
+// history returns one gauge's readings, and whether that gauge can be read at all.
 func (w *watch) history(gauge int) (h history, read bool) {
 	h = history{before: w.before.values[gauge], length: w.length}
 	for _, s := range w.loaded {
@@ -37,7 +38,7 @@ func (w *watch) history(gauge int) (h history, read bool) {
 	return h, !math.IsNaN(h.before)
 }
 
-// gauge returns one, with the allowance for garbage that this service needs.
+// gauge returns the i'th gauge, with the allowance for garbage that this service needs.
 func (s Soak) gauge(i int) gauge {
 	g := gauges[i]
 	if i == resident {
@@ -46,7 +47,7 @@ func (s Soak) gauge(i int) gauge {
 	return g
 }
 
-// findings judges resident memory only where there is no live heap to judge.
+// findings judges each gauge that can be read. Resident memory is judged only if there is no live heap to judge.
 func (w *watch) findings() (findings []measure.Finding) {
 	for i := range gauges {
 		if h, read := w.history(i); read && (i != resident || w.Pprof == nil) {
@@ -56,19 +57,25 @@ func (w *watch) findings() (findings []measure.Finding) {
 	return findings
 }
 
+// falling reports whether any gauge is still going down.
 func (w *watch) falling() bool {
 	return slices.ContainsFunc(w.findings(), func(f measure.Finding) bool { return f.Course == measure.Falling })
 }
 
+// draft passes Draft a copy of the load's record, with the verdict so far.
 func (w *watch) draft(rec measure.Record) {
-	if w.Draft != nil {
-		rec.Metrics, rec.Series = maps.Clone(rec.Metrics), maps.Clone(rec.Series)
-		rec.Warnings = append(slices.Clip(rec.Warnings), "This soak has not finished: it is still running, or was killed. Its verdict is that of its samples so far.")
-		w.addTo(&rec)
-		w.Draft(rec)
+	if w.Draft == nil {
+		return
 	}
+	rec.Metrics = maps.Clone(rec.Metrics)
+	rec.Series = maps.Clone(rec.Series)
+	rec.Warnings = append(slices.Clip(rec.Warnings), "This soak has not finished: it is still running, or was killed. "+
+		"Its verdict is that of its samples so far.")
+	w.addTo(&rec)
+	w.Draft(rec)
 }
 
+// addTo adds the verdict, the findings and the series to the load's record.
 func (w *watch) addTo(rec *measure.Record) {
 	check := &measure.LeakCheck{Verdict: measure.TooShort, Findings: w.findings()}
 	has := func(v measure.Verdict) bool {
@@ -79,6 +86,7 @@ func (w *watch) addTo(rec *measure.Record) {
 	} else if has(measure.NoLeak) && !has(measure.TooShort) && w.death == nil {
 		check.Verdict = measure.NoLeak
 	}
+
 	for _, f := range check.Findings {
 		if f.Verdict == measure.Leak && (f.Of == LiveHeap || f.Of == Resident) {
 			rec.Default(LeakPerOp, f.PerOp)
@@ -87,13 +95,15 @@ func (w *watch) addTo(rec *measure.Record) {
 		}
 		check.Sites = append(check.Sites, w.sites(f)...)
 	}
-	rec.Bench, rec.Soak = "soak", check
+
+	rec.Bench = "soak"
+	rec.Soak = check
 	rec.DefaultUsage(measure.ServerCPU, measure.ServerPeakRSS, w.first, w.last)
 	if len(w.idle) > 0 {
 		rec.Default(Idle, w.idle[len(w.idle)-1].seconds-w.length.Seconds())
 	}
 	w.addSeries(rec)
-	w.addTroubles(rec)
+	w.addProblems(rec)
 }
 
 func (w *watch) addSeries(rec *measure.Record) {
@@ -113,22 +123,32 @@ func (w *watch) addSeries(rec *measure.Record) {
 	}
 }
 
-func (w *watch) addTroubles(rec *measure.Record) {
+// addProblems reports a service that died, lost samples, and growth outside Go's heap.
+func (w *watch) addProblems(rec *measure.Record) {
 	if w.death != nil {
 		rec.Default(DiedAfter, w.death.at.Seconds())
+		clock := w.load.Began.Add(w.death.at).Format("2006-01-02 15:04:05 MST")
 		rec.Fail("the service died %v into the soak, at %s, after %d requests: %v",
-			w.death.at.Round(100*time.Millisecond), w.load.Began.Add(w.death.at).Format("2006-01-02 15:04:05 MST"), w.load.Ops(), w.death.cause)
+			w.death.at.Round(100*time.Millisecond), clock, w.load.Ops(), w.death.cause)
 	} else if w.missed != nil {
 		rec.Warnings = append(rec.Warnings, fmt.Sprintf("Some samples were lost: %v.", w.missed))
 	}
-	if h, read := w.history(resident); read && w.Pprof != nil && rec.Soak.Verdict != measure.Leak && w.gauge(resident).judge(h).Verdict == measure.Leak {
-		rec.Warnings = append(rec.Warnings, "Resident memory kept growing, though the live heap shows no leak. Look outside Go's heap: at cgo, mmap and threads.")
+
+	if w.Pprof == nil || rec.Soak.Verdict == measure.Leak {
+		return
+	}
+	if h, read := w.history(resident); read && w.gauge(resident).judge(h).Verdict == measure.Leak {
+		rec.Warnings = append(rec.Warnings, "Resident memory kept growing, though the live heap shows no leak. "+
+			"Look outside Go's heap: at cgo, mmap and threads.")
 	}
 }
 
-// sites gives the places that account for a quantity that grew and stayed.
+// sites returns the places in the code that account for a finding's growth, the largest first.
 func (w *watch) sites(f measure.Finding) (sites []measure.Site) {
-	const most, leastShare = 5, 0.05
+	const (
+		maxSites    = 5
+		minFraction = 0.05 // of the largest site's growth
+	)
 	if len(w.snapshots) < 2 || f.Verdict == measure.NoLeak || f.Course == measure.Brief || f.Course == measure.Faint {
 		return nil
 	}
@@ -140,19 +160,21 @@ func (w *watch) sites(f measure.Finding) (sites []measure.Site) {
 		sites = last.goroutines.GrownSince(first.goroutines)
 	}
 	for i := range sites {
-		if i == most || sites[i].Growth < leastShare*sites[0].Growth {
+		if i == maxSites || sites[i].Growth < minFraction*sites[0].Growth {
 			return sites[:i]
 		}
-		sites[i].Of, sites[i].PerOp = f.Of, sites[i].Growth/max(last.ops-first.ops, 1)
+		sites[i].Of = f.Of
+		sites[i].PerOp = sites[i].Growth / max(last.ops-first.ops, 1)
 	}
 	return sites
 }
 
+// saveSnapshots saves the first and the last heap profile, for `go tool pprof -diff_base`.
 func (w *watch) saveSnapshots(rec *measure.Record) error {
 	if w.Folder == "" || len(w.snapshots) < 2 {
 		return nil
 	}
-	shelf, err := profile.NewDir(w.Folder, "soak")
+	dir, err := profile.NewDir(w.Folder, "soak")
 	if err != nil {
 		if rec.Profile == nil {
 			rec.Profile = new(measure.Profile)
@@ -160,6 +182,9 @@ func (w *watch) saveSnapshots(rec *measure.Record) error {
 		rec.Profile.Unsaved = fmt.Errorf("cannot save the heap's profiles: %w", err)
 		return err
 	}
-	defer shelf.AddTo(rec)
-	return errors.Join(shelf.Save("heap-early.pprof", w.snapshots[0].heap.Write), shelf.Save("heap-late.pprof", w.snapshots[len(w.snapshots)-1].heap.Write))
+
+	earlyErr := dir.Save("heap-early.pprof", w.snapshots[0].heap.Write)
+	lateErr := dir.Save("heap-late.pprof", w.snapshots[len(w.snapshots)-1].heap.Write)
+	dir.AddTo(rec)
+	return errors.Join(earlyErr, lateErr)
 }

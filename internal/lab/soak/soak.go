@@ -1,4 +1,3 @@
-// Package soak loads a service for long, and judges whether it leaks.
 package soak
 
 import (
@@ -16,8 +15,9 @@ import (
 type Soak struct {
 	Load   func(context.Context, ...measure.Watcher) (measure.Record, error)
 	Length time.Duration // of the load, or 0 if that is not known
-	// How long to watch after the load. With 0 it is a sixth of the load, from 2 s
-	// to 5 min, and then for as long as memory is falling, up to the load's length.
+
+	// Settle is how long to watch after the load. With 0 it is a sixth of the load, from 2 s to 5 min. It then
+	// goes on for as long as memory is falling, up to the load's length.
 	Settle time.Duration
 
 	Pprof   *profile.Endpoint
@@ -30,13 +30,14 @@ type Soak struct {
 	Draft  func(measure.Record) // is given the record so far, at least once a minute
 }
 
-// A load of which every request has failed for this long is not left to run for days.
-const hopeless = 5 * time.Second
+// giveUpAfter is when a soak stops if every request so far has failed. Otherwise it might run for days in vain.
+const giveUpAfter = 5 * time.Second
 
-// Run returns the load's record, with the verdict. When ctx ends, or the service
-// does, it judges what it has.
+// Run runs the soak, and returns the load's record with the verdict. If ctx or the service ends early, it judges
+// the samples that it has.
 func (s Soak) Run(ctx context.Context) (measure.Record, error) {
-	w := &watch{Soak: s, every: min(max(s.Length/120, 100*time.Millisecond), 5*time.Second)}
+	const usualSamples = 120
+	w := &watch{Soak: s, every: min(max(s.Length/usualSamples, 100*time.Millisecond), 5*time.Second)}
 	var err error
 	w.before, err = w.read(ctx)
 	if err != nil {
@@ -47,11 +48,13 @@ func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 	defer stopLoad()
 	rec, err := s.Load(loading, func(ctx context.Context, load measure.Live) {
 		w.load = load
-		defer time.AfterFunc(hopeless, func() {
+		giveUp := time.AfterFunc(giveUpAfter, func() {
 			if load.Ops() == 0 && load.Snapshot().Metrics[measure.Errors] > 0 {
 				stopLoad()
 			}
-		}).Stop()
+		})
+		defer giveUp.Stop()
+
 		w.underLoad(ctx)
 		if w.death != nil {
 			stopLoad()
@@ -59,7 +62,8 @@ func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 	})
 	if err != nil {
 		return rec, err
-	} else if w.load.Ops() == 0 && rec.Reason != "" && w.death == nil {
+	}
+	if w.load.Ops() == 0 && rec.Reason != "" && w.death == nil {
 		return rec, errors.New(rec.Reason)
 	}
 	w.whenIdle(ctx, rec)
@@ -71,7 +75,8 @@ func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 		w.snapshot(last)
 	}
 	if w.death == nil && ctx.Err() != nil {
-		rec.Warnings = append(rec.Warnings, "The soak was interrupted, so memory that would have been given back later counts as kept.")
+		rec.Warnings = append(rec.Warnings,
+			"The soak was interrupted, so memory that would have been given back later counts as kept.")
 	}
 	w.addTo(&rec)
 	if err := w.saveSnapshots(&rec); err != nil {
@@ -82,23 +87,37 @@ func (s Soak) Run(ctx context.Context) (measure.Record, error) {
 
 // underLoad samples at even intervals, which double whenever there are too many samples.
 func (w *watch) underLoad(ctx context.Context) {
-	const mostSamples = 256
-	next, nextSnapshot, nextDraft := w.every, time.Second, 5*time.Second
+	const maxSamples = 256
+	next := w.every
+	nextSnapshot := time.Second
+	nextDraft := 5 * time.Second
 	for w.wait(ctx, next) {
 		began := w.elapsed()
 		if s, ok := w.sample(ctx); ok {
 			w.loaded = append(w.loaded, s)
 		}
-		if len(w.loaded) == mostSamples {
-			w.loaded, w.every = everySecond(w.loaded), 2*w.every
+		if len(w.loaded) == maxSamples {
+			w.loaded = keepEveryOther(w.loaded)
+			w.every *= 2
 		}
-		// Forced collections of a large heap get a tenth of the time, or what a verdict needs.
-		next = began + max(w.every, min(10*(w.elapsed()-began), max(w.Length, began)/(2*fewestSamples)))
+
+		// A sample forces a collection, which is slow on a large heap. So sample at most a tenth of the time,
+		// unless a verdict would then have too few samples.
+		sparing := 10 * (w.elapsed() - began)
+		longestGap := max(w.Length, began) / (2 * minSamples)
+		next = began + max(w.every, min(sparing, longestGap))
+
 		if began >= nextSnapshot {
 			w.snapshot(ctx)
 			nextSnapshot = 2 * began
 		}
-		for w.length = w.elapsed(); nextDraft < next && w.wait(ctx, nextDraft); {
+
+		// Write the drafts that are due before the next sample.
+		w.length = w.elapsed()
+		for nextDraft < next {
+			if goesOn := w.wait(ctx, nextDraft); !goesOn {
+				break
+			}
 			w.draft(w.load.Snapshot())
 			nextDraft = w.elapsed() + min(max(w.elapsed()/20, 5*time.Second), time.Minute)
 		}
@@ -106,29 +125,44 @@ func (w *watch) underLoad(ctx context.Context) {
 	w.length = w.elapsed()
 }
 
-func everySecond(samples []sample) []sample {
+// keepEveryOther drops the first sample of each pair, in place.
+func keepEveryOther(samples []sample) []sample {
 	for i := range len(samples) / 2 {
 		samples[i] = samples[2*i+1]
 	}
 	return samples[:len(samples)/2]
 }
 
-// whenIdle watches for memory to be given back.
+// whenIdle samples after the load, to see whether memory is given back.
 func (w *watch) whenIdle(ctx context.Context, load measure.Record) {
-	const samples = 12
+	const (
+		samples    = 12 // within the time to settle
+		maxSamples = 20 * samples
+		draftEvery = 20 * time.Second
+	)
 	w.draft(load)
-	settle := cmp.Or(w.Settle, min(max(w.length/6, 2*time.Second), 5*time.Minute))
-	stopped, drafted := w.elapsed(), w.elapsed()
-	for i := time.Duration(1); w.wait(ctx, stopped+i*settle/samples); i++ {
+	settleTime := cmp.Or(w.Settle, min(max(w.length/6, 2*time.Second), 5*time.Minute))
+	stopped := w.elapsed()
+	drafted := stopped
+
+	for i := time.Duration(1); ; i++ {
+		if goesOn := w.wait(ctx, stopped+i*settleTime/samples); !goesOn {
+			return
+		}
 		if s, ok := w.sample(ctx); ok {
 			w.idle = append(w.idle, s)
 		}
-		if w.elapsed()-drafted > 20*time.Second {
+		if w.elapsed()-drafted > draftEvery {
 			w.draft(load)
 			drafted = w.elapsed()
 		}
-		const mostSamples = 20 * samples
-		if i >= samples && w.silent == 0 && (w.Settle > 0 || i >= mostSamples || w.elapsed()-stopped > w.length || !w.falling()) {
+
+		// If the service is not answering, go on until it does, or counts as dead.
+		if i < samples || w.silent > 0 {
+			continue
+		}
+		mayExtend := w.Settle == 0 && i < maxSamples && w.elapsed()-stopped <= w.length
+		if !mayExtend || !w.falling() {
 			return
 		}
 	}

@@ -24,32 +24,34 @@ type watch struct {
 	missed       error // why the first lost sample was lost
 	snapshots    []snapshot
 	first, last  measure.Usage // of the process, under load
-	allocated    float64
+	allocated    float64       // the service's total at the last sample, to notice a restart
 
-	ops     int64 // when the service was last looked at
-	silent  int   // looks in a row that found no sign of life
-	silence time.Duration
-	death   *death
+	ops     int64         // how many requests had succeeded at the last check of the service
+	silent  int           // how many checks in a row found no sign of life
+	silence time.Duration // when the first of those was
+	death   *death        // nil while the service lives
 }
 
-// A sample has NaN for a gauge that was not read.
+// A sample is one reading of all gauges. It has NaN for a gauge that was not read.
 type sample struct {
 	seconds, ops float64
 	values       [len(gauges)]float64
 	collection   collection // if the heap was read
 }
 
-// A collection is a forced one, with the count of requests at its start and end.
+// A collection is the result of a forced collection, with the number of requests at its start and at its end.
 type collection struct {
 	profile.Heap
 	opsBefore, opsAfter float64
 }
 
+// A snapshot holds the profiles from which growing sites are found.
 type snapshot struct {
 	ops              float64
 	heap, goroutines profile.Snapshot
 }
 
+// A death says when and how the service ended.
 type death struct {
 	at    time.Duration
 	cause error
@@ -80,19 +82,23 @@ func (w *watch) read(ctx context.Context) (s sample, err error) {
 			s.values[descriptors] = float64(usage.Descriptors)
 		}
 		if err == nil && w.load.Ops != nil && w.idle == nil {
-			w.first, w.last = cmp.Or(w.first, usage.Usage), usage.Usage
+			w.first = cmp.Or(w.first, usage.Usage)
+			w.last = usage.Usage
 		}
 	}
 	if w.Pprof == nil {
 		return s, err
 	}
+
 	now, err := w.collect(ctx)
 	if err != nil {
 		return s, err
-	} else if now.Allocated < w.allocated {
+	}
+	if now.Allocated < w.allocated {
 		return s, errRestarted
 	}
-	s.values[heap], w.allocated = now.Live, now.Allocated
+	w.allocated = now.Allocated
+	s.values[heap] = now.Live
 	s.collection = now
 	if count, err := w.Pprof.Goroutines(ctx); err == nil {
 		s.values[goroutines] = count
@@ -100,6 +106,7 @@ func (w *watch) read(ctx context.Context) (s sample, err error) {
 	return s, nil
 }
 
+// collect forces a collection in the service, and reads its live heap.
 func (w *watch) collect(ctx context.Context) (c collection, err error) {
 	if w.load.Ops == nil {
 		c.Heap, err = w.Pprof.Heap(ctx, nil) // the load has not begun
@@ -110,21 +117,24 @@ func (w *watch) collect(ctx context.Context) (c collection, err error) {
 	return c, err
 }
 
+// sample reads the gauges, and reports whether any could be read.
 func (w *watch) sample(ctx context.Context) (sample, bool) {
 	ops := w.load.Ops()
 	s, err := w.read(ctx)
-	s.seconds, s.ops = w.elapsed().Seconds(), float64(ops+w.load.Ops())/2
+	s.seconds = w.elapsed().Seconds()
+	s.ops = float64(ops+w.load.Ops()) / 2 // at the middle of the reading
 	if ctx.Err() != nil {
 		return s, false
 	}
 	w.missed = cmp.Or(w.missed, err)
-	w.note(err)
+	w.checkAlive(err)
 	return s, slices.ContainsFunc(s.values[:], func(v float64) bool { return !math.IsNaN(v) })
 }
 
-// note takes the outcome of a look at the service, and decides whether it has died.
-func (w *watch) note(err error) {
-	const patience = 3 * time.Second
+// checkAlive takes the error of a reading, and decides whether the service has died. A service that still answers
+// the load is alive, even if its pprof does not answer.
+func (w *watch) checkAlive(err error) {
+	const minChecks, minSilence = 3, 3 * time.Second
 	ops := w.load.Ops()
 	switch {
 	case errors.Is(err, ErrEnded), errors.Is(err, errRestarted):
@@ -132,10 +142,11 @@ func (w *watch) note(err error) {
 	case ops > w.ops || !errors.Is(err, profile.ErrNoAnswer):
 		w.silent = 0
 	case w.silent == 0:
-		w.silent, w.silence = 1, w.elapsed()
+		w.silent = 1
+		w.silence = w.elapsed()
 	default:
 		w.silent++
-		if w.silent >= 3 && w.elapsed()-w.silence >= patience {
+		if w.silent >= minChecks && w.elapsed()-w.silence >= minSilence {
 			w.death = &death{w.silence, errSilent}
 		}
 	}
@@ -155,6 +166,8 @@ func (w *watch) wait(ctx context.Context, until time.Duration) bool {
 		if left <= time.Second {
 			return true
 		}
+
+		// Ask pprof only if the load has had no reply since the last check.
 		var err error
 		if w.Process != nil {
 			_, err = w.Process(ctx)
@@ -163,14 +176,14 @@ func (w *watch) wait(ctx context.Context, until time.Duration) bool {
 			_, err = w.Pprof.Goroutines(ctx)
 		}
 		if ctx.Err() == nil {
-			w.note(err)
+			w.checkAlive(err)
 		}
 	}
 	return false
 }
 
-// snapshot keeps the last four. They are taken at times that double, so the first
-// is from early in the load but, in a long one, from after its warming up.
+// snapshot takes the heap's and the goroutines' profiles, and keeps the last four snapshots. They are taken at
+// times that double. So the oldest is from early in the load, but in a long load from after the warm-up.
 func (w *watch) snapshot(ctx context.Context) {
 	if w.Pprof == nil {
 		return
@@ -180,6 +193,8 @@ func (w *watch) snapshot(ctx context.Context) {
 	s.heap, heapErr = w.Pprof.HeapSnapshot(ctx)
 	s.goroutines, goroutinesErr = w.Pprof.GoroutineSnapshot(ctx)
 	if heapErr == nil && goroutinesErr == nil {
-		w.snapshots = append(slices.Delete(w.snapshots, 0, max(0, len(w.snapshots)-3)), s)
+		const maxSnapshots = 4
+		w.snapshots = append(w.snapshots, s)
+		w.snapshots = slices.Delete(w.snapshots, 0, max(0, len(w.snapshots)-maxSnapshots))
 	}
 }

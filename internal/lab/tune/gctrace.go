@@ -18,10 +18,12 @@ type cycle struct {
 	procs    int
 }
 
-// Go 1.5 has five phases, and later versions three. What is between the CPU times
-// and the processors has changed often, and we need none of it.
-var traceLine = regexp.MustCompile(`gc (\d{1,9}) @(\d{1,9}\.\d+)s \d+%(?: \([a-z ]+\))?: ([\d.+]+) ms clock, ([\d.+/]+) ms cpu, [\w ,>-]*, ([1-9]\d{0,4}) P(?: \(forced\))?\r?\n`)
+// traceLine matches a line of gctrace. Go 1.5 has five phases, and later versions have three. The text between the
+// CPU times and the number of processors has changed often, and is not needed.
+var traceLine = regexp.MustCompile(`gc (\d{1,9}) @(\d{1,9}\.\d+)s \d+%(?: \([a-z ]+\))?: ` +
+	`([\d.+]+) ms clock, ([\d.+/]+) ms cpu, [\w ,>-]*, ([1-9]\d{0,4}) P(?: \(forced\))?\r?\n`)
 
+// parseCycle reads a line of gctrace, with its line end.
 func parseCycle(line []byte) (c cycle, ok bool) {
 	match := traceLine.FindSubmatch(line)
 	if match == nil {
@@ -36,10 +38,13 @@ func parseCycle(line []byte) (c cycle, ok bool) {
 		return c, false
 	}
 	c.pauses = [2]time.Duration{clock[0], clock[len(clock)-1]}
-	c.took, c.cpu = sum(clock), sum(cpu)-cpu[len(cpu)-2]
+	c.took = sum(clock)
+	idle := cpu[len(cpu)-2]
+	c.cpu = sum(cpu) - idle
 	return c, true
 }
 
+// milliseconds reads a list of times such as "0.1+2/3/4+0.2". It returns nil if one is not plausible.
 func milliseconds(list []byte) []time.Duration {
 	var all []time.Duration
 	for number := range strings.SplitSeq(strings.ReplaceAll(string(list), "/", "+"), "+") {
@@ -59,23 +64,23 @@ func sum(all []time.Duration) (total time.Duration) {
 	return total
 }
 
-// A traceSieve takes the collector's lines out of a process's output.
+// A traceFilter is a reader that takes the collector's lines out of a process's output.
 //
-// The runtime prints a line in some thirty writes, so a service that logs on
-// standard error as well tears most lines apart. But a log's line comes in one
-// write, and can be let past while the collector's is still being gathered.
-type traceSieve struct {
+// The runtime prints one line in about thirty writes. So if the service logs to standard error too, its lines land
+// in the middle of the collector's. But a log line comes in one write. The filter lets it pass, and goes on
+// gathering the collector's line.
+type traceFilter struct {
 	from  io.Reader
 	found func(cycle)
 
 	buffer  [64 << 10]byte
-	pending []byte // the start of a line of the collector's
-	rest    bytes.Buffer
+	pending []byte       // the start of one of the collector's lines
+	rest    bytes.Buffer // other output, which waits to be read
 }
 
-const longestTraceLine = 512
+const maxTraceLine = 512
 
-func (s *traceSieve) Read(p []byte) (int, error) {
+func (s *traceFilter) Read(p []byte) (int, error) {
 	for s.rest.Len() == 0 {
 		n, err := s.from.Read(s.buffer[:])
 		for part := range bytes.Lines(s.buffer[:n]) {
@@ -91,30 +96,36 @@ func (s *traceSieve) Read(p []byte) (int, error) {
 	return s.rest.Read(p)
 }
 
-// take takes a write, or one line of it.
-func (s *traceSieve) take(part []byte) {
-	if len(s.pending) > longestTraceLine || bytes.HasPrefix(part, []byte("gc ")) {
+// take handles one line of a read, or a part without a line end.
+func (s *traceFilter) take(part []byte) {
+	if len(s.pending) > maxTraceLine || bytes.HasPrefix(part, []byte("gc ")) {
 		s.giveUp()
 	}
 	if len(s.pending) == 0 && !bytes.Contains(part, []byte("gc ")) {
 		s.rest.Write(part)
 		return
 	}
-	line := append(s.pending, part...) //nolint:gocritic // pending stays as it is, if part is a log's
+
+	line := append(s.pending, part...) //nolint:gocritic // pending must stay as it is if part is a log line
 	if part[len(part)-1] != '\n' {
 		s.pending = line
-	} else if c, ok := parseCycle(line); ok {
+		return
+	}
+	if c, ok := parseCycle(line); ok {
 		s.pending = s.pending[:0]
 		s.found(c)
-	} else {
-		if len(part) == 1 {
-			s.giveUp()
-		}
-		s.rest.Write(part)
+		return
 	}
+
+	// This is a log line. A bare line end, though, ends what is pending, which was not the collector's after all.
+	if len(part) == 1 {
+		s.giveUp()
+	}
+	s.rest.Write(part)
 }
 
-func (s *traceSieve) giveUp() {
+// giveUp passes on what is pending as ordinary output.
+func (s *traceFilter) giveUp() {
 	s.rest.Write(s.pending)
 	s.pending = s.pending[:0]
 }

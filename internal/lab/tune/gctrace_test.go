@@ -36,7 +36,7 @@ func (w *writes) Read(p []byte) (int, error) {
 }
 
 func sift(output io.Reader) (cycles []cycle, rest string) {
-	text, _ := io.ReadAll(&traceSieve{from: output, found: func(c cycle) { cycles = append(cycles, c) }})
+	text, _ := io.ReadAll(&traceFilter{from: output, found: func(c cycle) { cycles = append(cycles, c) }})
 	return cycles, string(text)
 }
 

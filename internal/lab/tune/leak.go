@@ -24,15 +24,17 @@ func (t *Tuner) soak(ctx context.Context, next Trial, pid int, watchers []measur
 			return measure.Record{}, err
 		}
 	}
-	noPprof := t.Pprof.Check(ctx)
-	if noPprof == nil {
+
+	pprofErr := t.Pprof.Check(ctx)
+	if pprofErr == nil {
 		check.Pprof = t.Pprof
 	} else if t.NeedsPprof || pid == 0 {
-		return measure.Record{}, cannotSoak(noPprof)
+		return measure.Record{}, cannotSoak(pprofErr)
 	}
 	rec, err := check.Run(ctx)
-	if noPprof != nil {
-		rec.Warnings = append(rec.Warnings, "The service has no pprof, so the leak check went by resident memory, which is far less exact.")
+	if pprofErr != nil {
+		rec.Warnings = append(rec.Warnings,
+			"The service has no pprof, so the leak check went by resident memory, which is far less exact.")
 	}
 	return rec, err
 }
@@ -58,6 +60,7 @@ func (s *Study) Leaking() []Setting {
 	return leaking
 }
 
-func cannotSoak(noPprof error) error {
-	return fmt.Errorf("cannot check for leaks: %w; have the service import net/http/pprof, or say where that is served with --pprof", noPprof)
+func cannotSoak(pprofErr error) error {
+	return fmt.Errorf("cannot check for leaks: %w; "+
+		"have the service import net/http/pprof, or say where that is served with --pprof", pprofErr)
 }

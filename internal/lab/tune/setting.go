@@ -12,19 +12,20 @@ import (
 	"github.com/busyhour/busyhour/internal/size"
 )
 
-// A Setting is values for the runtime's variables. An empty one is left as it is.
+// A Setting holds values for the runtime's environment variables. An empty one is not set.
 type Setting struct{ GOGC, GOMEMLIMIT, GOMAXPROCS string }
 
 // Baseline is Go's default, which every other setting is compared with.
 var Baseline = Setting{GOGC: "100"}
 
-// unset stands in a record for a variable that other settings of its run do set.
+// unset is a record's value for a variable that its setting leaves alone and another setting of the run sets.
 const unset = "default"
 
 var variables = []string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS"}
 
 func (s Setting) values() []string { return []string{s.GOGC, s.GOMEMLIMIT, s.GOMAXPROCS} }
 
+// env returns the setting as NAME=VALUE pairs.
 func (s Setting) env() []string {
 	var env []string
 	for i, value := range s.values() {
@@ -35,15 +36,16 @@ func (s Setting) env() []string {
 	return env
 }
 
-// String gives the setting as it goes before a command.
+// String returns the setting as one would type it before a command.
 func (s Setting) String() string { return strings.Join(s.env(), " ") }
 
-// Unbounded reports whether nothing is ever collected.
+// Unbounded reports whether the setting turns collection off altogether, so that memory grows without limit.
 func (s Setting) Unbounded() bool {
 	return s.GOGC == "off" && (s.GOMEMLIMIT == "" || s.GOMEMLIMIT == "off")
 }
 
-// params names each variable that any of all sets, so that records line up.
+// params returns the setting as a record's parameters. It names every variable that any of all sets, so that all
+// records of a run have the same names.
 func (s Setting) params(all []Setting) (params measure.Params) {
 	for i, value := range s.values() {
 		if value != "" {
@@ -55,7 +57,7 @@ func (s Setting) params(all []Setting) (params measure.Params) {
 	return params
 }
 
-// SettingOf parts a record's parameters into its setting and the rest.
+// SettingOf splits a record's parameters into its setting and the rest.
 func SettingOf(params measure.Params) (s Setting, rest measure.Params) {
 	values := []*string{&s.GOGC, &s.GOMEMLIMIT, &s.GOMAXPROCS}
 	for _, p := range params {
@@ -68,8 +70,8 @@ func SettingOf(params measure.Params) (s Setting, rest measure.Params) {
 	return s, rest
 }
 
-// Settings gives the baseline, and then every combination of the values. The
-// runtime ignores a value that it cannot read, or dies of it, so they are checked here.
+// Settings returns the baseline, and then every combination of the values. It checks the values, because the
+// runtime either ignores a bad one or crashes on it.
 func Settings(gogc, memoryLimits, maxProcs []string) ([]Setting, error) {
 	lists := [][]string{gogc, memoryLimits, maxProcs}
 	for i, read := range []func(string) (string, error){readGOGC, readMemoryLimit, readMaxProcs} {
@@ -86,9 +88,10 @@ func Settings(gogc, memoryLimits, maxProcs []string) ([]Setting, error) {
 			lists[i] = Baseline.values()[i : i+1]
 		}
 	}
-	const most = 1000
-	if n := len(lists[0]) * len(lists[1]) * len(lists[2]); n > most {
-		return nil, fmt.Errorf("the values make %d settings, and may make %d", n, most)
+
+	const maxSettings = 1000
+	if n := len(lists[0]) * len(lists[1]) * len(lists[2]); n > maxSettings {
+		return nil, fmt.Errorf("the values make %d settings, and may make %d", n, maxSettings)
 	}
 	settings := []Setting{Baseline}
 	for _, procs := range lists[2] {
@@ -120,6 +123,7 @@ func readNumber(text string, least int64, want string) (string, error) {
 	return strconv.FormatInt(n, 10), nil
 }
 
+// runtimeSize matches the sizes that the runtime itself can read. Any other is converted to bytes.
 var runtimeSize = regexp.MustCompile(`^\d+(B|[KMGT]iB)$`)
 
 func readMemoryLimit(text string) (string, error) {
@@ -135,7 +139,7 @@ func readMemoryLimit(text string) (string, error) {
 
 // ParseSize reads an amount of memory, such as 500MB, 1.5GiB or Kubernetes's 512Mi.
 func ParseSize(text string) (int64, error) {
-	const least, most = 1e6, 1 << 60 // less is a unit that was forgotten: no Go program fits in it
+	const least, most = 1e6, 1 << 60 // no Go program fits in less, so the user must have forgotten the unit
 	bytes, err := size.Decimal.Bytes(text)
 	if err != nil || bytes < least || bytes >= most {
 		return 0, errors.New("should be a size of at least 1MB, such as 500MB or 2GiB")

@@ -1,5 +1,3 @@
-// Package tune loads a service under each of several settings of the Go runtime,
-// and says which to use. It asks nothing of the service but its standard error.
 package tune
 
 import (
@@ -34,16 +32,17 @@ type Tuner struct {
 	Repeat       int
 	MemoryBudget int64
 
-	// Each of these gives each setting one more trial, which counts in no figure.
+	// Profile and SoakFor each give every setting one more trial, which counts in no figure.
 	Profile bool
 	SoakFor time.Duration // if not 0, the length of a leak check's load
 
-	// Pprof is where they look for the service's. A leak check does without, unless NeedsPprof.
+	// Pprof is where those trials look for the service's pprof. A leak check can do without it, unless NeedsPprof
+	// is set.
 	Pprof      *profile.Endpoint
 	NeedsPprof bool
-	Folder     string
+	Folder     string // the result folder, for profiles
 
-	traced bool // a collection has been seen, so a trial without any had none
+	traced bool // some trial has shown a collection, so gctrace works, and silence means no collections
 }
 
 // A Trial is one start of the service, and one load.
@@ -54,8 +53,8 @@ type Trial struct {
 	Soaked   bool
 }
 
-// Trials goes through all settings before it repeats any. Each round starts one
-// setting further on, so that none always has the same place.
+// Trials lists the trials in order. It goes through all settings before it repeats any. Each round starts one
+// setting further on, so that no setting always runs first.
 func (t *Tuner) Trials() []Trial {
 	var trials []Trial
 	for repeat := range t.Repeat {
@@ -76,9 +75,9 @@ func (t *Tuner) Trials() []Trial {
 	return trials
 }
 
-// Run yields the record of each trial as it ends. An error ends the run: ctx's,
-// or one that every trial would meet. A setting under which the service does not
-// start is not tried again.
+// Run yields the record of each trial as it ends, and calls starting before each. It stops with an error if ctx
+// ends, or if the error would affect every trial, as that of the first trial is taken to. A setting under which
+// the service does not start is not tried again.
 func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[measure.Record, error] {
 	return func(yield func(measure.Record, error) bool) {
 		neverStarts := map[Setting]bool{}
@@ -94,7 +93,8 @@ func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[me
 			if ctx.Err() != nil || err != nil && (i == 0 || errors.Is(err, errOverridden)) {
 				yield(measure.Record{}, cmp.Or(ctx.Err(), err))
 				return
-			} else if err != nil {
+			}
+			if err != nil {
 				neverStarts[next.Setting] = errors.As(err, new(startError))
 				rec.Fail("%v", err)
 				rec.Output = trial.Output(err)
@@ -107,6 +107,7 @@ func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[me
 	}
 }
 
+// label marks a record as a trial of this tuning.
 func (t *Tuner) label(rec *measure.Record, of Trial) {
 	rec.Bench = "tune"
 	if of.Profiled {
@@ -115,22 +116,27 @@ func (t *Tuner) label(rec *measure.Record, of Trial) {
 	if of.Soaked {
 		rec.Bench += soakedSuffix
 	}
-	rec.Impl, rec.Repeat, rec.Tune = "go", of.Repeat, &measure.Tuning{MemoryBudget: t.MemoryBudget}
+	rec.Impl = "go"
+	rec.Repeat = of.Repeat
+	rec.Tune = &measure.Tuning{MemoryBudget: t.MemoryBudget}
 	rec.Params = append(of.Setting.params(t.Settings), rec.Params...)
 }
 
+// A startError says that the service did not start.
 type startError struct{ error }
 
 func (e startError) Unwrap() error { return e.error }
 
 var errOverridden = errors.New("the command overrides the setting")
 
+// measure runs one trial: it starts the service, loads it, stops it, and adds the collector's figures.
 func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error) {
 	var gc trace
 	launch := t.Service
-	// Of two values in GODEBUG the later counts, so the user's others are kept.
-	launch.Env = append(next.Setting.env(), "GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gctrace=1", ","))
-	launch.Filter = gc.sieve
+	// In GODEBUG the last value of a name counts, so appending keeps the user's other settings.
+	godebug := strings.TrimPrefix(os.Getenv("GODEBUG")+",gctrace=1", ",")
+	launch.Env = append(next.Setting.env(), "GODEBUG="+godebug)
+	launch.Filter = gc.filter
 	service, err := launch.Start(ctx)
 	if errors.Is(err, trial.ErrStartTimeout) {
 		err = fmt.Errorf("%w; check the URL, or raise --start-timeout", err)
@@ -138,6 +144,7 @@ func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error)
 	if err != nil {
 		return measure.Record{}, startError{err}
 	}
+
 	listener := service.Listener()
 	machine := measure.StartMonitor(listener.PID, nil)
 	rec, err := t.load(ctx, next, service, listener, &gc)
@@ -152,15 +159,17 @@ func (t *Tuner) measure(ctx context.Context, next Trial) (measure.Record, error)
 		busiest.addTo(&rec, gc.ended.Sub(gc.began))
 	}
 	if listener.PID == 0 {
-		rec.Warnings = append(rec.Warnings, unseen())
+		rec.Warnings = append(rec.Warnings, unmeasuredWarning())
 	}
-	if m := rec.Metrics; m[measure.CPUSeconds]+m[measure.ServerCPU] > 0.5*m[measure.Seconds]*float64(runtime.NumCPU()) {
+	coreSeconds := rec.Metrics[measure.Seconds] * float64(runtime.NumCPU())
+	if rec.Metrics[measure.CPUSeconds]+rec.Metrics[measure.ServerCPU] > coreSeconds/2 {
 		rec.Warnings = append(rec.Warnings, trial.SharedWarning)
 	}
 	return rec, nil
 }
 
-func unseen() string {
+// unmeasuredWarning says why the service's process was not found.
+func unmeasuredWarning() string {
 	if runtime.GOOS != "linux" {
 		return "The service's memory and CPU time were not measured, which needs Linux."
 	}
@@ -168,16 +177,20 @@ func unseen() string {
 		"A container needs GOGC, GOMEMLIMIT, GOMAXPROCS and GODEBUG passed into it."
 }
 
-func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, listener trial.Process, gc *trace) (measure.Record, error) {
+// load runs a trial's load on a service that has started. It ends early if the service does.
+func (t *Tuner) load(
+	ctx context.Context, next Trial, service *trial.Server, listener trial.Process, gc *trace,
+) (measure.Record, error) {
 	if err := checkReached(next.Setting, listener.Env); err != nil {
 		return measure.Record{}, err
 	}
-	// Better now than after all the other trials.
+	// Find a missing pprof in the first trial, and not in the leak checks at the very end.
 	if t.SoakFor > 0 && t.NeedsPprof && next == (Trial{Setting: t.Settings[0]}) {
 		if err := t.Pprof.Check(ctx); err != nil {
 			return measure.Record{}, cannotSoak(err)
 		}
 	}
+
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	go func() {
@@ -223,24 +236,31 @@ func (t *Tuner) load(ctx context.Context, next Trial, service *trial.Server, lis
 	return rec, err
 }
 
-var errOutgrown = errors.New("with nothing collected, the service grew to half of the memory that it may use and was stopped; add --gomemlimit")
+var errOutgrown = errors.New("with nothing collected, the service grew to half of the memory that it may use " +
+	"and was stopped; add --gomemlimit")
 
-// limitMemory ends a trial before it takes the machine down.
+// limitMemory ends a trial before its service uses up the machine's memory.
 func limitMemory(ctx context.Context, pid int, abandon context.CancelCauseFunc) {
-	machine := measure.UsableMemory()
-	for ; pid != 0 && machine > 0 && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		if usage, _ := measure.Sample(pid); float64(usage.RSS) > machine/2 {
+	limit := measure.UsableMemory() / 2
+	if pid == 0 || limit <= 0 {
+		return
+	}
+	for ctx.Err() == nil {
+		usage, _ := measure.Sample(pid) // a process that has ended uses nothing
+		if float64(usage.RSS) > limit {
 			abandon(errOutgrown)
 		}
+		measure.Sleep(ctx, 100*time.Millisecond)
 	}
 }
 
-// checkReached finds a script that sets a variable itself, which would make every
-// trial the same.
+// checkReached returns an error if the service's environment does not have the setting. That happens when its
+// script sets the variable itself, which would make every trial the same.
 func checkReached(s Setting, env []string) error {
 	for _, want := range s.env() {
 		name, _, _ := strings.Cut(want, "=")
-		if i := slices.IndexFunc(env, func(have string) bool { return strings.HasPrefix(have, name+"=") }); i >= 0 && env[i] != want {
+		i := slices.IndexFunc(env, func(have string) bool { return strings.HasPrefix(have, name+"=") })
+		if i >= 0 && env[i] != want {
 			return fmt.Errorf("%w: it was given %s, and runs the service with %s; take that out of it", errOverridden, want, env[i])
 		}
 	}
