@@ -36,7 +36,8 @@ func (a *appender) Write(b []byte) (int, error) {
 // deflate appends term to b as a compressed term, or unchanged if compressing does not make it
 // shorter. term begins with its version byte.
 func (z *zlib) deflate(b, term []byte) []byte {
-	z.out = append(b, tagVersion, tagCompressed)
+	z.out = b
+	z.out = append(z.out, tagVersion, tagCompressed)
 	z.out = binary.BigEndian.AppendUint32(z.out, uint32(len(term)-1))
 
 	if z.writer == nil {

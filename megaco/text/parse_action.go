@@ -94,6 +94,7 @@ func (p *parser) acceptFlag(letter byte) bool {
 func (p *parser) contextID() megaco.ContextID {
 	switch {
 	case kit.IsDigit(p.peek()):
+		// The usual case is tested first, and parsed below.
 	case p.accept('-'):
 		return megaco.NullContext
 	case p.accept('$'):

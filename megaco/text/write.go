@@ -221,9 +221,11 @@ func (w *writer) quoted(s string) {
 	if strings.IndexByte(s, '"') >= 0 {
 		kit.Abortf("the string %q cannot be written in text, which has no way to quote a quote", s)
 	}
-	b := append(w.b, '"')
+	b := w.b
+	b = append(b, '"')
 	b = append(b, s...)
-	w.b = append(b, '"')
+	b = append(b, '"')
+	w.b = b
 }
 
 // value writes a VALUE. It adds quotes if the value is not a word. In the style OTP, it also drops

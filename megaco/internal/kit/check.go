@@ -16,8 +16,13 @@ import (
 const (
 	MaxTwoDigits = 99 // the largest version, and the largest timer of a digit map
 
-	MinAuthData, MaxAuthData = 12, 32 // octets of authentication data
-	MinMTP, MaxMTP           = 2, 4   // octets of an MTP address
+	// The length of authentication data, in octets.
+	MinAuthData = 12
+	MaxAuthData = 32
+
+	// The length of an MTP address, in octets.
+	MinMTP = 2
+	MaxMTP = 4
 )
 
 // CheckMessage aborts unless the outermost fields of m fit together.
