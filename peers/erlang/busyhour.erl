@@ -52,11 +52,11 @@ benchmark("work", Args) -> micro:work(Args);
 benchmark("memory", Args) -> micro:memory(Args);
 benchmark("codec", Args) -> micro_codec:run(Args).
 
-%% Bytes come as `x` and hex, which neither a locale nor erl's own flags can alter.
+%% Bytes are passed as an `x` followed by hex, so that neither the locale nor erl's flag parser can alter them.
 -spec bytes(string()) -> binary().
 bytes([$x | Hex]) -> binary:decode_hex(list_to_binary(Hex)).
 
-%% Our programs do without the string module, whose tables take a tenth of the start-up.
+%% This avoids the string module, because loading its tables takes a tenth of the start-up time.
 -spec params([string()]) -> [{atom(), integer() | string()}].
 params([]) ->
     [];

@@ -1,9 +1,9 @@
 %% The eNodeB: the twin of `busyhour rrc enb`.
 %%
-%%     enb (supervisor) -> enb_link (one a connection) -> enb_ue (one a UE)
-%%     enb_heap -> enb_subscriber (one an idle subscriber), if it has a live heap
+%%     enb (supervisor) -> enb_link (one per connection) -> enb_ue (one per UE)
+%%     enb_heap -> enb_subscriber (one per idle subscriber), if a live heap is asked for
 %%
-%% The process that calls run/1 starts the supervisor, and then accepts.
+%% The process that calls run/1 starts the supervisor, and then accepts connections.
 -module(enb).
 
 -behaviour(supervisor).

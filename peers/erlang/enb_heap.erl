@@ -1,8 +1,8 @@
 %% The eNodeB's long-lived state: idle subscribers, each a process with a heap of
 %% its own. An attach never reads it. It is there for the collector to work on.
 %%
-%% This server has the whole of it collected once in each period, a subscriber
-%% at a time. Left to themselves, idle processes would never be collected.
+%% Once per period, this server forces a collection of each subscriber in turn.
+%% Without that, idle processes would never be collected.
 -module(enb_heap).
 
 -behaviour(gen_server).

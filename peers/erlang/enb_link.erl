@@ -1,8 +1,8 @@
 %% One connection. It routes each frame to its UE's process, and writes what they
 %% send back.
 %%
-%% It writes when its mailbox runs empty, so that one write carries many frames,
-%% and only then reads on, so that a peer that does not read holds up only itself.
+%% It writes when its mailbox is empty, so that one write carries many frames. It
+%% reads again only after that write, so a peer that does not read delays only itself.
 -module(enb_link).
 
 -behaviour(gen_server).
@@ -34,7 +34,7 @@
 
 -spec start_link(config(), gen_tcp:socket()) -> gen_server:start_ret().
 start_link(Config, Socket) ->
-    %% Thousands of UEs write to this mailbox; off the heap, it is not collected with it.
+    %% Thousands of UEs write to this mailbox. It is kept off the heap, so that collections skip it.
     gen_server:start_link(?MODULE, {Config, Socket}, [{spawn_opt, [{message_queue_data, off_heap}]}]).
 
 %% Called by the socket's owner, to hand it to the link.
@@ -43,7 +43,7 @@ take_over(Link, Socket) ->
     _ = gen_tcp:controlling_process(Socket, Link),
     gen_server:cast(Link, owner).
 
-%% Encodes in the caller, and so in parallel.
+%% Encodes in the caller's process, so that UEs can encode in parallel.
 -spec send(pid(), ue_id(), rrc:downlink()) -> ok.
 send(Link, Id, Message) -> gen_server:cast(Link, {send, frame(Id, rrc:encode(Message))}).
 
@@ -66,7 +66,7 @@ handle_cast({send, Frame}, Link) -> {noreply, queue(Frame, Link), 0}.
 handle_info({tcp, _, Data}, #link{partial = Partial} = Link) ->
     {noreply, split(<<Partial/binary, Data/binary>>, Link#link{reading = false}), 0};
 handle_info({'EXIT', _, {shutdown, {Outcome, Id, Release}}}, Link) ->
-    %% The release leaves only now, when its id is free to be used again.
+    %% The release is sent only now, because the peer may use the UE's id again as soon as it arrives.
     {noreply, queue(frame(Id, Release), forget(Id, Outcome, Link)), 0};
 handle_info({'EXIT', Crashed, _}, #link{ues = UEs} = Link) ->
     Ids = [Id || {Id, Pid} <- maps:to_list(UEs), Pid =:= Crashed],

@@ -62,7 +62,7 @@ handle_event(state_timeout, guard, _, UE) ->
 release(Outcome, Checksum, #ue{id = Id, transaction = Last}) ->
     {stop, {shutdown, {Outcome, Id, rrc:encode(rrc:release((Last + 1) rem 4, Checksum))}}}.
 
-%% An answer must carry the transaction of what it answers: the T in each head.
+%% A reply must carry the transaction id of our request. Each clause checks that by matching T twice.
 -spec step(state(), {atom(), term()} | malformed, #ue{}) -> step().
 step(request, {connectionRequest, #'ConnectionRequest'{form = {r8, IEs}}}, UE) ->
     #'RequestIEs'{identity = {_, <<Identity:40>>}, cause = Cause} = IEs,
@@ -108,7 +108,7 @@ reconfigure(Carriers, #ue{identity = Identity} = UE) ->
     Accept = nas:attach_accept(UE#ue.guti, UE#ue.pti, Identity, UE#ue.rounds, UE#ue.checksum),
     {reconfigured, rrc:reconfiguration(UE#ue.transaction, Identity, Carriers, Accept), UE}.
 
-%% A hog is known by its establishment cause.
+%% A UE that is meant to hog the CPU gives the establishment cause mo-Data.
 -spec rounds(atom(), #ue{}) -> non_neg_integer().
 rounds('mo-Data', #ue{hog_rounds = Rounds}) when Rounds > 0 -> Rounds;
 rounds(_, #ue{rounds = Rounds}) -> Rounds.
@@ -120,7 +120,7 @@ work(#ue{checksum = X, rounds = Rounds} = UE) -> UE#ue{checksum = synthetic:work
 -spec advance(#ue{}) -> #ue{}.
 advance(#ue{transaction = T} = UE) -> work(UE#ue{transaction = (T + 1) rem 4}).
 
-%% The algorithm that we prefer, of those that a UE has a bit set for.
+%% Chooses the best algorithm that the UE supports. Each has one bit in the UE's capabilities.
 -spec best(byte()) -> aes | snow3G | zuc | none.
 best(Bits) when Bits band 16#20 =/= 0 -> aes;
 best(Bits) when Bits band 16#40 =/= 0 -> snow3G;

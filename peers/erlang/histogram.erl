@@ -1,4 +1,4 @@
-%% Counts of values, kept to their leading ten bits. Many processes may add at once.
+%% A histogram that keeps the leading ten bits of each value. Many processes may add to it at once.
 -module(histogram).
 
 -export([new/0, add/2, pairs/1]).

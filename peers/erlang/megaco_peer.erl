@@ -5,9 +5,9 @@
 -export([bench/1, mstone/1]).
 
 -define(EXIT_NO_MEGACO, 3).
-%% Messages decoded, and then encoded, between readings of the clock.
+%% How many messages are decoded, and then encoded, between two readings of the clock.
 -define(BATCH, 32).
-%% In words. A heap that holds a batch spares most collections, as a server's would.
+%% The heap's size, in words. It holds a whole batch, which avoids most collections, as in a real server.
 -define(HEAP, {min_heap_size, 100_000}).
 
 -type codec() :: {module(), Config :: list()}.
@@ -127,7 +127,7 @@ refusals(Name, Measure) ->
     end.
 
 %% What OTP writes is not always what it read: its deflate differs from ours, and
-%% its flex scanner changes the case of strings. So the first result is the model.
+%% its flex scanner changes the case of strings. So later results are compared with the first.
 -spec samples(codec(), [binary()]) -> [sample()].
 samples(Codec, Messages) ->
     [

@@ -10,8 +10,8 @@
 %% Runs Fun, which does Ops operations, and returns its value and the metrics.
 -spec measure(pos_integer(), fun(() -> Value)) -> {Value, #{atom() => number()}}.
 measure(Ops, Fun) ->
-    %% Reading the CPU time costs some. The first reading loads code, and the next
-    %% two give the price of one, which is taken off.
+    %% Reading the CPU time itself takes CPU time. The first reading loads code. The
+    %% next two show what one reading costs, and that is subtracted.
     [_, Before, Cpu] = [cpu_nanoseconds() || _ <- [1, 2, 3]],
     Start = erlang:monotonic_time(nanosecond),
     Value = Fun(),

@@ -4,7 +4,7 @@
 
 -export([run/1]).
 
-%% Results are checked off the clock, a batch at a time.
+%% Results are checked after each batch, while the clock is stopped.
 -define(BATCH, 16).
 
 -spec run(busyhour:args()) -> meter:result().

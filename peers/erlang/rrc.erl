@@ -1,5 +1,5 @@
 %% The downlink RRC messages, with the contents that docs/attach.md gives them,
-%% and the uplink ones out of their wrapping.
+%% and the decoding of the uplink messages.
 -module(rrc).
 
 -export([decode/2, encode/1, carriers/1]).
@@ -111,7 +111,7 @@ reconfiguration(Transaction, Identity, Carriers, Nas) ->
 reconfiguration(Transaction, IEs) ->
     dedicated({reconfiguration, #'Reconfiguration'{transaction = Transaction, form = {r8, IEs}}}).
 
-%% A reconfiguration that lists so many neighbour cells, 32 to a carrier.
+%% Builds a reconfiguration with the given number of neighbour cells, 32 per carrier.
 -spec neighbour_list(1..1024) -> downlink().
 neighbour_list(Cells) ->
     Frequencies = [{1200 + First div 32, min(32, Cells - First)} || First <- lists:seq(0, Cells - 1, 32)],

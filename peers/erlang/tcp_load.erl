@@ -57,7 +57,7 @@ obey(Input, Connections, Load, Args) ->
             ok
     end.
 
-%% Sets the connections going. Returns those that will report, and what they time.
+%% Starts the step on each connection. Returns the connections that will report, and what they time.
 -spec step(string(), [pid()], histogram:histogram(), #load{}, busyhour:args()) -> {[pid()], connect_ns | latency_ns}.
 step("open", _, Times, Load, #{conns := Count}) ->
     Main = self(),

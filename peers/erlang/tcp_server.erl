@@ -17,8 +17,8 @@
 -define(OPEN, 2).
 -define(PEAK, 3).
 
-%% How many messages a socket may deliver unasked, which bounds what a client
-%% that does not read can make us hold.
+%% How many messages a socket may deliver before it is asked again. This limits the
+%% memory that we use for a client that does not read.
 -define(CREDIT, 64).
 
 -spec run(busyhour:args()) -> no_return().

@@ -16,7 +16,7 @@ final class Load(server: InetSocketAddress, count: Int, payload: Payload, noDela
     connections = Seq.tabulate(count)(Connection(_, payload))
     step(together = false)(_.connect(server, noDelay, _))
 
-  /** Makes so many requests on each connection, or if that is 0, talks for so long. */
+  /** Sends `requests` requests on each connection. If that is 0, it sends for `duration`. */
   def talk(requests: Long, duration: Long): Tally =
     if requests > 0 then step(together = true)(_.talk(requests, Long.MaxValue, _))
     else step(together = true)(_.talk(Long.MaxValue, duration, _))
@@ -25,9 +25,10 @@ final class Load(server: InetSocketAddress, count: Int, payload: Payload, noDela
     connections.foreach(_.close())
     Tally()
 
-  // This thread keeps the timeouts, since a socket's own would cost two more system calls a read.
+  // This thread checks the timeouts. A timeout on the socket would cost two more system calls per read.
   private def step(together: Boolean)(work: (Connection, Tally) => Unit): Tally =
-    val (tally, live) = (Tally(), connections.filter(_.isOpen))
+    val tally: Tally = Tally()
+    val live: Seq[Connection] = connections.filter(_.isOpen)
     val done: CountDownLatch = CountDownLatch(live.size)
     // Without a gate the first threads would be done before the last began, and round trips would
     // look short. A latch wakes its waiters one after another; a Phaser wakes all before any goes on.

@@ -11,7 +11,7 @@ final class Args(words: Seq[String]):
   def long(name: String): Long = values(name).toLong
   def flag(name: String): Boolean = values(name).toBoolean
 
-  /** Bytes come as `x` and hex, which no locale can alter. */
+  /** Bytes are passed as an `x` followed by hex, so that the locale cannot alter them. */
   def bytes(name: String): Array[Byte] = HexFormat.of.parseHex(values(name).tail)
 
   def address: InetSocketAddress = InetSocketAddress(InetAddress.getByName(values("ip")), int("port"))

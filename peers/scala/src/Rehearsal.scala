@@ -8,10 +8,11 @@ import scala.util.Using
   */
 object Rehearsal:
   private val Connections: Int = 8
-  private val MostBytes: Int = 1024
+  private val MaxBytes: Int = 1024
 
   def run(roundTrips: Int, reply: Array[Byte], size: Int): Unit =
-    val (shortReply, shortSize) = (reply.take(MostBytes), size.min(MostBytes))
+    val shortReply: Array[Byte] = reply.take(MaxBytes)
+    val shortSize: Int = size.min(MaxBytes)
     Using.resource(Server(InetSocketAddress(InetAddress.getLoopbackAddress, 0), shortReply, shortSize, noDelay = true)): server =>
       daemon(() => server.serve()).start()
       val load: Load = Load(server.bound, Connections, Payload(shortSize, shortReply), noDelay = true, timeout = 10_000_000_000L)

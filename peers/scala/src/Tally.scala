@@ -2,7 +2,7 @@ package busyhour
 
 import java.util.concurrent.atomic.{AtomicInteger, AtomicLongArray}
 
-/** Counts of values, kept to their leading ten bits. Many threads may add at once. */
+/** A histogram that keeps the leading ten bits of each value. Many threads may add to it at once. */
 final class Histogram:
   private val counts: AtomicLongArray = AtomicLongArray(55 * 512)
 
@@ -18,7 +18,7 @@ final class Histogram:
     val shift: Int = math.max(0, index / 512 - 1)
     ((index - shift * 512L) << shift) + (1L << shift) / 2
 
-/** What came of one step of a load. */
+/** The results of one step of a load. */
 final class Tally:
   val latency, connect: Histogram = Histogram()
   val refused, resets, timeouts, wrong: AtomicInteger = AtomicInteger()
