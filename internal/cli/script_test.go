@@ -27,11 +27,15 @@ func TestMain(m *testing.M) {
 	})
 }
 
-// TestScript runs the transcripts in testdata/script. Beside testscript's own
-// commands they have those below, the condition [race], and the variables $CORPUS and $REPO.
 func TestScript(t *testing.T) {
+	runScripts(t, filepath.Join("testdata", "script"))
+}
+
+// runScripts runs the transcripts in dir. Beside testscript's own commands they have
+// those below, the condition [race], and the variables $CORPUS and $REPO.
+func runScripts(t *testing.T, dir string) {
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", corpus.Root())
