@@ -102,7 +102,7 @@ func TestInBrowser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range []string{"erlang takes 5.83 to 60.0 times as long as go", "Latency by percentile",
+		for _, want := range []string{"go is 5.8 to 60 times faster than erlang", "Latency by percentile",
 			"it is not installed", markup} {
 			if !strings.Contains(got.Text, want) {
 				t.Errorf("at %d px the page does not say %q", width, want)

@@ -10,7 +10,7 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// findings says in words what a table shows. It returns a sentence about the first metric, and
+// findings says in words what a table shows. It returns a text about the first metric, and
 // one about each other metric that was compared.
 func findings(t *stats.Table) (chief string, others []string) {
 	metrics := shownMetrics(t)
@@ -108,83 +108,90 @@ func comparisonText(t *stats.Table, m stats.Metric) string {
 		}
 	}
 
-	var clauses []string
+	var sentences []string
 	for _, impl := range t.Impls {
-		clauses = append(clauses, verdictClauses(impl, t.BaselineOf(impl), m, matches[impl])...)
+		sentences = append(sentences, verdictSentences(impl, t.BaselineOf(impl), m, matches[impl])...)
 	}
-	return strings.Join(clauses, "; ")
+	return strings.Join(sentences, ". ")
 }
 
-// verdictClauses gives a clause for each verdict that some of the matches have.
-func verdictClauses(impl, baseline string, m stats.Metric, all []match) (clauses []string) {
+// verdictSentences returns a sentence, without its full stop, for each verdict that some of the
+// matches have. Names are never capitalized, because they are the suite's own.
+func verdictSentences(impl, baseline string, m stats.Metric, all []match) (sentences []string) {
 	for _, verdict := range []stats.Verdict{stats.More, stats.Less, stats.Same, stats.Noisy} {
 		some := slices.DeleteFunc(slices.Clone(all), func(m match) bool { return m.Verdict != verdict })
 		if len(some) == 0 {
 			continue
 		}
-		at := whereText(some, all)
 		switch verdict {
 		case stats.More:
-			clauses = append(clauses, exceedsText(impl, baseline, m, some, at))
+			sentences = append(sentences, differenceText(impl, baseline, m, some, whereText(some, all)))
 		case stats.Less:
-			clauses = append(clauses, exceedsText(baseline, impl, m, some, at))
+			sentences = append(sentences, differenceText(baseline, impl, m, some, whereText(some, all)))
 		case stats.Same:
 			widest := slices.MaxFunc(some, func(a, b match) int { return cmp.Compare(a.Within(), b.Within()) })
-			clauses = append(clauses, fmt.Sprintf("%s and %s are the same within %s%s",
-				baseline, impl, percentUp(widest.Within()), at))
+			sentences = append(sentences, fmt.Sprintf("%s and %s are the same within %s%s",
+				baseline, impl, percentUp(widest.Within()), whereText(some, all)))
 		default:
-			clauses = append(clauses, noisyText(impl, baseline, some, at))
+			sentences = append(sentences, noisyText(impl, baseline, some, len(all)))
 		}
 	}
-	return clauses
+	return sentences
 }
 
-// noisyText words the points that are too noisy, with the repeats that would settle them all.
-func noisyText(impl, baseline string, matches []match, where string) string {
+// noisyText words the matches that are too noisy, with the repeats that would settle them all.
+// If they are fewer than total, it follows the sentences about the rest.
+func noisyText(impl, baseline string, noisy []match, total int) string {
+	subject, were, toTell := baseline+" and "+impl, "were", "to tell apart"
+	switch {
+	case len(noisy) == total:
+	case len(noisy) == 1:
+		subject, were, toTell = "The other case", "was", "to tell"
+	default:
+		subject, toTell = fmt.Sprintf("The other %d cases", len(noisy)), "to tell"
+	}
+
 	var needed []int
-	for _, m := range matches {
+	for _, m := range noisy {
 		if m.N < stats.MinCompared {
-			return fmt.Sprintf("too few repeats to tell %s from %s%s (try %d)", impl, baseline, where, stats.MinRepeats)
+			return fmt.Sprintf("%s had too few repeats %s (try %d)", subject, toTell, stats.MinRepeats)
 		}
 		needed = append(needed, m.Repeats)
 	}
-	return fmt.Sprintf("too noisy to tell %s from %s%s (%s)", impl, baseline, where, repeatsAdvice(needed...))
+	return fmt.Sprintf("%s %s too noisy %s (%s)", subject, were, toTell, repeatsAdvice(needed...))
 }
 
-// exceedsText words the points at which one implementation's figure is the higher.
-func exceedsText(high, low string, m stats.Metric, matches []match, where string) string {
+// differenceText words the matches in which high has a higher figure than low, as in "go is 4
+// to 12 times faster than erlang".
+func differenceText(high, low string, m stats.Metric, matches []match, where string) string {
 	if slices.ContainsFunc(matches, func(m match) bool { return m.low.Value <= 0 || !hasRatio(m.Difference) }) {
 		return fmt.Sprintf("%s has more than %s%s", high, low, where)
 	}
 	byRatio := func(a, b match) int { return cmp.Compare(a.ratio(), b.ratio()) }
 	least, most := slices.MinFunc(matches, byRatio), slices.MaxFunc(matches, byRatio)
-	from, to := threeDigits(least.ratio()), threeDigits(most.ratio())
-	times := from + " to " + to
-	if from == to {
-		times = to
+	times := roughRange("", []float64{least.ratio(), most.ratio()})
+
+	var text string
+	own, other := most.high, most.low // the figures of the one that is named first, and of the other
+	unit, _ := m.Unit()
+	switch {
+	case m.Worse() <= 0:
+		text = fmt.Sprintf("%s gives %s times as much as %s%s", high, times, low, where)
+	case unit == stats.Nanoseconds:
+		text = fmt.Sprintf("%s is %s times faster than %s%s", low, times, high, where)
+		own, other = other, own
+	default:
+		text = fmt.Sprintf("%s needs %s times as much as %s%s", high, times, low, where)
 	}
-	text := fmt.Sprintf(exceedsFormat(m), high, times, low) + where
+
 	const wide = 1.5 // if the ratios differ by more than this, say where the extremes are
 	switch {
 	case len(matches) == 1:
-		return fmt.Sprintf("%s (%s against %s)", text, quantity(m, most.high.Value), quantity(m, most.low.Value))
+		return fmt.Sprintf("%s (%s against %s)", text, quantity(m, own.Value), quantity(m, other.Value))
 	case most.ratio() > wide*least.ratio():
 		return fmt.Sprintf("%s (least at %s, most at %s)", text, least.point.Params, most.point.Params)
 	}
 	return text
-}
-
-// exceedsFormat returns the format that suits a metric. It takes a name, a ratio and another
-// name.
-func exceedsFormat(m stats.Metric) string {
-	unit, _ := m.Unit()
-	switch {
-	case m.Worse() <= 0:
-		return "%s gives %s times as much as %s"
-	case unit == stats.Nanoseconds:
-		return "%s takes %s times as long as %s"
-	}
-	return "%s needs %s times as much as %s"
 }
 
 // whereText names the points of some of the matches. It returns "" if they are all of them.

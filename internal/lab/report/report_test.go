@@ -35,12 +35,12 @@ func TestFindings(t *testing.T) {
 		a, b []float64
 		want string
 	}{
-		{[]float64{1000}, []float64{3000}, "b takes 3.00 times as long as a (3.00 µs against 1.00 µs)"},
-		{[]float64{40, 50}, []float64{20, 20}, "a takes 2.00 to 2.50 times as long as b"},
-		{[]float64{10, 10}, []float64{20, 90}, "b takes 2.00 to 9.00 times as long as a (least at n=1, most at n=2)"},
+		{[]float64{1000}, []float64{3000}, "a is 3 times faster than b (1.00 µs against 3.00 µs)"},
+		{[]float64{40, 50}, []float64{20, 20}, "b is 2 to 2.5 times faster than a"},
+		{[]float64{10, 10}, []float64{20, 90}, "a is 2 to 9 times faster than b (least at n=1, most at n=2)"},
 		{[]float64{100, 100}, []float64{100.5, 99.7}, "a and b are the same within 1%"},
 		{[]float64{10, 10}, []float64{10, 20},
-			"b takes 2.00 times as long as a at n=2 (20.0 ns against 10.0 ns); a and b are the same within 1% at n=1"},
+			"a is 2 times faster than b at n=2 (10.0 ns against 20.0 ns). a and b are the same within 1% at n=1"},
 		{[]float64{10, 5000}, nil, "from 10.0 ns at n=1 to 5.00 µs at n=2 with a"},
 	} {
 		got, _ := findings(stats.Tables(append(results("x", "a", c.a...), results("x", "b", c.b...)...))[0])
@@ -52,7 +52,7 @@ func TestFindings(t *testing.T) {
 
 func TestNoClaimFromTooFewRepeats(t *testing.T) {
 	text := Tables(append(results("x", "a", 1)[:3], results("x", "b", 100)...))
-	if !strings.Contains(text, "too few repeats to tell b from a") || strings.Contains(text, "×") {
+	if !strings.Contains(text, "a and b had too few repeats to tell apart") || strings.Contains(text, "×") {
 		t.Error(text)
 	}
 }
@@ -64,7 +64,7 @@ func TestBeside(t *testing.T) {
 		records = append(records, part...)
 	}
 	records[0].View.Beside = "y"
-	if text := Tables(records); !strings.Contains(text, "Beside that, time per op in y alone: b takes 5.00 times as long as a") {
+	if text := Tables(records); !strings.Contains(text, "Beside that, time per op in y alone: a is 5 times faster than b") {
 		t.Error(text)
 	}
 }

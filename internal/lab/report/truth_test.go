@@ -107,7 +107,7 @@ func TestSlowerInEveryPair(t *testing.T) {
 		records = slices.Concat(records, stored("go", at, columns{"ns_per_op": goTimes}),
 			stored("erlang", at, columns{"ns_per_op": erlangTimes}))
 	}
-	if got, _ := findings(stats.Tables(records)[0]); got != "Time per op: erlang takes 1.84 to 1.93 times as long as go." {
+	if got, _ := findings(stats.Tables(records)[0]); got != "Time per op: go is 1.8 to 1.9 times faster than erlang." {
 		t.Error(got)
 	}
 }
@@ -119,10 +119,31 @@ func TestTheThreeVerdictsAreWorded(t *testing.T) {
 		stored("alike", nil, columns{"x_ns": {103, 198, 97, 204, 100, 200}}),
 		stored("wild", nil, columns{"x_ns": {120, 170, 110, 180, 85, 230}}),
 	)...),
-		"slow ÷ a 2.00×", "slow takes 2.00 times as long as a",
+		"slow ÷ a 2.00×", "a is 2 times faster than slow",
 		"alike ÷ a same within 3%", "a and alike are the same within 3%",
-		"wild ÷ a too noisy (needs 66)", "too noisy to tell wild from a (about 66 repeats would settle it)",
+		"wild ÷ a too noisy (needs 66)", "a and wild were too noisy to tell apart (about 66 repeats would settle it)",
 	)
+}
+
+func TestNoisyCasesFollowTheSettledOnes(t *testing.T) {
+	base := []float64{100, 200, 100, 200, 100, 200}
+	slow := []float64{431, 862, 431, 862, 431, 862}
+	wild := []float64{120, 170, 110, 180, 85, 230}
+
+	var records []measure.Record
+	for n, want := range []string{
+		"go is 4.3 times faster than erlang (150 ns against 646 ns).",
+		"go is 4.3 times faster than erlang at n=0 (150 ns against 646 ns). The other case was too noisy to tell (about 66",
+		"The other 2 cases were too noisy to tell (about 66",
+	} {
+		times := wild
+		if n == 0 {
+			times = slow
+		}
+		at := measure.Params{}.With("n", n)
+		records = slices.Concat(records, stored("go", at, columns{"x_ns": base}), stored("erlang", at, columns{"x_ns": times}))
+		expectText(t, Tables(records), want)
+	}
 }
 
 func TestTheCollectorsCostIsFound(t *testing.T) {
@@ -155,7 +176,7 @@ func TestUnderARateLatencyLeads(t *testing.T) {
 	expectText(t, Tables(append(
 		stored("old", at, columns{"ns_per_op": paced, "latency_p50_ns": slices.Repeat([]float64{1e5}, 6)}),
 		stored("new", at, columns{"ns_per_op": paced, "latency_p50_ns": slices.Repeat([]float64{5e5}, 6)})...,
-	)), "Median latency: new takes 5.00 times as long as old")
+	)), "Median latency: old is 5 times faster than new")
 }
 
 func TestThePercentileChartAgreesWithItsTable(t *testing.T) {
