@@ -11,7 +11,6 @@ import (
 // millisecond late, which would be counted as the server's latency.
 type Alarm interface {
 	// Set makes the alarm ring after the given time. It replaces any earlier setting.
-	// Set makes the alarm ring after the given time. It replaces any earlier setting.
 	Set(after time.Duration)
 	// Wait blocks until the alarm rings or is closed.
 	Wait()

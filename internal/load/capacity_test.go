@@ -69,23 +69,23 @@ func TestAnInterruptedSearchKeepsItsSteps(t *testing.T) {
 	}
 }
 
-// A flawed is a load that goes wrong in some of its runs.
-type flawed struct {
+// A spoiled is a load that goes wrong in some of its runs.
+type spoiled struct {
 	simulated
-	runs *int
-	flaw func(run int, rec *measure.Record)
+	runs  *int
+	spoil func(run int, rec *measure.Record)
 }
 
-func (f flawed) RunPart(ctx context.Context, shard measure.Shard, settings Settings) (measure.Record, error) {
+func (f spoiled) RunPart(ctx context.Context, shard measure.Shard, settings Settings) (measure.Record, error) {
 	rec, err := f.simulated.RunPart(ctx, shard, settings)
 	*f.runs++
-	f.flaw(*f.runs, &rec)
+	f.spoil(*f.runs, &rec)
 	return rec, err
 }
 
 func TestOneHiccupDoesNotCapTheCapacity(t *testing.T) {
 	for hiccup := 1; hiccup < 12; hiccup++ {
-		rec, _ := findCapacity(t, flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
+		rec, _ := findCapacity(t, spoiled{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
 			if run == hiccup {
 				rec.Fail("a hiccup")
 			}
@@ -97,7 +97,7 @@ func TestOneHiccupDoesNotCapTheCapacity(t *testing.T) {
 }
 
 func TestAServerThatDiesEndsTheSearch(t *testing.T) {
-	rec, _ := findCapacity(t, flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
+	rec, _ := findCapacity(t, spoiled{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(run int, rec *measure.Record) {
 		if run > 3 {
 			rec.Metrics[measure.Ops] = 0
 			rec.Fail("refused")
@@ -109,7 +109,7 @@ func TestAServerThatDiesEndsTheSearch(t *testing.T) {
 }
 
 func TestASearchHasTheDurationOfItsSteps(t *testing.T) {
-	s := flawed{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(_ int, rec *measure.Record) {
+	s := spoiled{simulated{clients: 100, workers: 4, serviceTime: 10 * ms}, new(int), func(_ int, rec *measure.Record) {
 		rec.Params = measure.Params{}.With("duration", 2*DefaultStepDuration)
 	}}
 	rec, _ := findCapacity(t, s)

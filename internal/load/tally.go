@@ -14,7 +14,7 @@ const (
 	DeadlineMisses = "deadline_misses"
 
 	// Rejected counts the operations that the server declined in a way that its protocol allows. They do not fail
-	// a load, but a bound on errors counts them.
+	// a load, but a bound on errors counts them. The RRC load's metric "rejected" is another: it counts messages.
 	Rejected = "turned_away"
 
 	// A load that counts the errors of its set-up or warm-up also gives these two. Requests is how many operations

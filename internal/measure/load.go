@@ -97,10 +97,10 @@ func read(path string, r io.Reader) (*Results, error) {
 
 // warnf adds a warning. After the first few it adds one that stands for all the rest.
 func (r *Results) warnf(format string, args ...any) {
-	const most = 5
-	if len(r.Warnings) < most {
+	const maxWarnings = 5
+	if len(r.Warnings) < maxWarnings {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
-	} else if len(r.Warnings) == most {
+	} else if len(r.Warnings) == maxWarnings {
 		r.Warnings = append(r.Warnings, r.Path+": left out more lines")
 	}
 }

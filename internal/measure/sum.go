@@ -20,14 +20,14 @@ var sizeParams = []string{"ues", "conns", "active", "clients", "rate"}
 func Sum(sources [][]Record) ([]Record, error) {
 	loads := groupByLoad(sources)
 	sums := make([]Record, len(loads))
-	for i, l := range loads {
-		if err := l.dropRepeats(); err != nil {
+	for i, s := range loads {
+		if err := s.dropRepeats(); err != nil {
 			return nil, err
 		}
-		if err := l.checkShards(); err != nil {
+		if err := s.checkShards(); err != nil {
 			return nil, err
 		}
-		sums[i] = l.sum()
+		sums[i] = s.sum()
 	}
 	return sums, nil
 }
@@ -83,21 +83,21 @@ func (r *Record) asParts() []Part {
 	return []Part{r.asOnePart()}
 }
 
-// checkShards sets l.shards. It fails if the parts disagree on how the load was divided.
-func (l *partSet) checkShards() error {
-	for _, r := range l.records {
+// checkShards sets s.shards. It fails if the parts disagree on how the load was divided.
+func (s *partSet) checkShards() error {
+	for _, r := range s.records {
 		n := r.asOnePart().Shard.N
-		if n > 0 && l.shards > 0 && n != l.shards {
-			return fmt.Errorf("%s has parts of a load divided by %d and of one divided by %d; sum them apart", r.Bench, l.shards, n)
+		if n > 0 && s.shards > 0 && n != s.shards {
+			return fmt.Errorf("%s has parts of a load divided by %d and of one divided by %d; sum them apart", r.Bench, s.shards, n)
 		}
-		l.shards = max(l.shards, n)
+		s.shards = max(s.shards, n)
 	}
 	return nil
 }
 
 // sum adds up the records. The result fails if a part failed or is missing.
-func (l *partSet) sum() Record {
-	first := l.records[0]
+func (s *partSet) sum() Record {
+	first := s.records[0]
 	sum := Record{
 		Trial:        first.Trial,
 		Bench:        first.Bench,
@@ -107,38 +107,38 @@ func (l *partSet) sum() Record {
 		Repeat:       first.Repeat,
 		View:         first.View,
 		Requirements: first.Requirements, // the caller must check them again
-		Target:       l.target(),
-		Params:       l.params(),
-		Parts:        l.parts(),
-		Histograms:   l.histograms(),
-		Conditions:   WorstConditions(l.records...),
+		Target:       s.target(),
+		Params:       s.params(),
+		Parts:        s.parts(),
+		Histograms:   s.histograms(),
+		Conditions:   WorstConditions(s.records...),
 	}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		if r.Time.After(sum.Time) {
 			sum.Time = r.Time
 		}
 	}
 
-	l.addWarnings(&sum)
-	when := l.timing()
+	s.addWarnings(&sum)
+	when := s.timing()
 	when.warn(&sum)
-	l.addMetrics(&sum, when)
-	l.addSeries(&sum)
+	s.addMetrics(&sum, when)
+	s.addSeries(&sum)
 
 	sum.FailIfPartsFailed()
-	for _, r := range l.records {
+	for _, r := range s.records {
 		if r.Status == Failed && sum.Status != Failed {
 			sum.Fail("%s", r.Reason) // r is itself a sum, which failed although none of its parts did
 		}
 	}
-	sum.Complete(first.Run, l.env(&sum))
+	sum.Complete(first.Run, s.env(&sum))
 	return sum
 }
 
 // histograms merges the parts' histograms by name.
-func (l *partSet) histograms() map[string]*Histogram {
+func (s *partSet) histograms() map[string]*Histogram {
 	merged := map[string]*Histogram{}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		for name, h := range r.Histograms {
 			if merged[name] == nil {
 				merged[name] = NewHistogram()
@@ -151,8 +151,8 @@ func (l *partSet) histograms() map[string]*Histogram {
 
 // addWarnings gives sum the parts' warnings, and those about duplicate, missing and late
 // parts.
-func (l *partSet) addWarnings(sum *Record) {
-	for _, r := range l.records {
+func (s *partSet) addWarnings(sum *Record) {
+	for _, r := range s.records {
 		for _, warning := range r.Warnings {
 			// One warning below names all the late parts together.
 			if !strings.HasPrefix(warning, lateWarning) {
@@ -166,21 +166,21 @@ func (l *partSet) addWarnings(sum *Record) {
 		sum.Warnings = append(sum.Warnings[:maxWarnings], fmt.Sprintf("The parts gave %d more warnings.", excess))
 	}
 
-	given := len(l.records) + l.repeats
-	if l.repeats > 0 {
-		sum.warn("Parts that came more than once are counted once; %d of %d were left out.", l.repeats, given)
+	given := len(s.records) + s.repeats
+	if s.repeats > 0 {
+		sum.warn("Parts that came more than once are counted once; %d of %d were left out.", s.repeats, given)
 	}
-	if l.shards == 0 && given < l.sources {
+	if s.shards == 0 && given < s.sources {
 		sum.warn("Only %d of the %d folders had a part of this load. Parts may differ in nothing but %s.",
-			given, l.sources, strings.Join(sizeParams, ", "))
+			given, s.sources, strings.Join(sizeParams, ", "))
 	}
 	sum.warnIfLate()
 }
 
 // target names all that the parts were aimed at, which may be several addresses of one server.
-func (l *partSet) target() string {
+func (s *partSet) target() string {
 	var targets []string
-	for _, r := range l.records {
+	for _, r := range s.records {
 		targets = append(targets, strings.Split(r.Target, ", ")...) // it may be a sum itself
 	}
 	slices.Sort(targets)
@@ -190,9 +190,9 @@ func (l *partSet) target() string {
 
 // params returns the parameters of the sum. Sizes are those that were measured, so in a
 // partial sum they are less than was asked for.
-func (l *partSet) params() Params {
+func (s *partSet) params() Params {
 	var params Params
-	for _, r := range l.records {
+	for _, r := range s.records {
 		for _, p := range r.Params {
 			if p.Name != shardParam {
 				params = params.With(p.Name, p.Value)
@@ -204,7 +204,7 @@ func (l *partSet) params() Params {
 		if !differsByPart(p) {
 			continue
 		}
-		if total, ok := l.totalOfParam(p.Name); ok {
+		if total, ok := s.totalOfParam(p.Name); ok {
 			params[i].Value = strconv.FormatFloat(total, 'f', -1, 64)
 		}
 	}
@@ -212,8 +212,8 @@ func (l *partSet) params() Params {
 }
 
 // totalOfParam adds up a parameter. It returns false if a value is not a number.
-func (l *partSet) totalOfParam(name string) (total float64, ok bool) {
-	for _, r := range l.records {
+func (s *partSet) totalOfParam(name string) (total float64, ok bool) {
+	for _, r := range s.records {
 		text, ok := r.Params.Get(name)
 		if !ok && name == "active" {
 			text, _ = r.Params.Get("conns") // "active" is omitted when all connections are active
@@ -232,21 +232,21 @@ func (l *partSet) totalOfParam(name string) (total float64, ok bool) {
 }
 
 // parts lists every part that the load should have.
-func (l *partSet) parts() []Part {
+func (s *partSet) parts() []Part {
 	var parts []Part
 	have := map[Shard]bool{}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		parts = append(parts, r.asParts()...)
 		have[r.asOnePart().Shard] = true
 	}
 
-	for _, p := range l.absent {
+	for _, p := range s.absent {
 		parts = append(parts, p)
 		have[p.Shard] = true
 	}
 
-	for i := range l.shards {
-		if shard := (Shard{i + 1, l.shards}); !have[shard] {
+	for i := range s.shards {
+		if shard := (Shard{i + 1, s.shards}); !have[shard] {
 			parts = append(parts, Part{Shard: shard, Lost: "there is no record of it"})
 		}
 	}
@@ -255,12 +255,12 @@ func (l *partSet) parts() []Part {
 }
 
 // env returns the env values that all parts share. It warns if their versions differ.
-func (l *partSet) env(sum *Record) map[string]any {
-	env := maps.Clone(l.records[0].Env)
-	for _, r := range l.records {
+func (s *partSet) env(sum *Record) map[string]any {
+	env := maps.Clone(s.records[0].Env)
+	for _, r := range s.records {
 		maps.DeleteFunc(env, func(key string, value any) bool { return fmt.Sprint(r.Env[key]) != fmt.Sprint(value) })
 	}
-	if _, ok := l.records[0].Env["busyhour"]; ok && env["busyhour"] == nil {
+	if _, ok := s.records[0].Env["busyhour"]; ok && env["busyhour"] == nil {
 		sum.warn("The parts were measured by different versions of busyhour.")
 	}
 	return env

@@ -19,9 +19,9 @@ var (
 )
 
 // addMetrics gives sum each metric that can be worked out from the parts'.
-func (l *partSet) addMetrics(sum *Record, when timing) {
+func (s *partSet) addMetrics(sum *Record, when timing) {
 	names := map[string]bool{}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		for name := range r.Metrics {
 			names[name] = true
 		}
@@ -29,7 +29,7 @@ func (l *partSet) addMetrics(sum *Record, when timing) {
 
 	var dropped []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if v, ok := l.metric(name, sum, when); ok && !math.IsNaN(v) && !math.IsInf(v, 0) {
+		if v, ok := s.metric(name, sum, when); ok && !math.IsNaN(v) && !math.IsInf(v, 0) {
 			sum.Default(name, v)
 		} else {
 			dropped = append(dropped, name)
@@ -43,10 +43,10 @@ func (l *partSet) addMetrics(sum *Record, when timing) {
 
 // metric combines one metric of the parts, by a rule that its name selects. It returns false
 // if the parts' values do not determine the whole's.
-func (l *partSet) metric(name string, sum *Record, when timing) (float64, bool) {
+func (s *partSet) metric(name string, sum *Record, when timing) (float64, bool) {
 	var having []*Record
 	var values []float64
-	for _, r := range l.records {
+	for _, r := range s.records {
 		if v, ok := r.Metrics[name]; ok {
 			having = append(having, r)
 			values = append(values, v)
@@ -62,10 +62,10 @@ func (l *partSet) metric(name string, sum *Record, when timing) (float64, bool) 
 
 	summary := summaryName.FindStringSubmatch(name)
 	switch {
-	case len(l.records) == 1:
+	case len(s.records) == 1:
 		return values[0], true
 
-	case (name == CPUSeconds || name == PeakRSS) && slices.ContainsFunc(l.records, lacksCost(name)):
+	case (name == CPUSeconds || name == PeakRSS) && slices.ContainsFunc(s.records, lacksCost(name)):
 		return 0, false
 
 	case name == Seconds:
@@ -160,7 +160,7 @@ func summarize(parts []*Record, values []float64, stem, statistic, unit string, 
 // addSeries gives sum the series over time that can be combined. Rates are added, maxima are
 // merged, and a series of the server is taken from the first part that has it. Means are
 // dropped, because combining them would need the count behind each point.
-func (l *partSet) addSeries(sum *Record) {
+func (s *partSet) addSeries(sum *Record) {
 	const (
 		maxPoints  = 250
 		firstWidth = 0.02 // seconds; wider than the gaps in a part's series, so each bucket sees every part
@@ -169,11 +169,11 @@ func (l *partSet) addSeries(sum *Record) {
 	worst := map[string]*Trend{}
 	began := sum.began()
 	sum.Series = map[string]Series{}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		shift := r.began().Sub(began).Seconds()
 		for name, series := range r.Series {
 			switch {
-			case len(l.records) == 1:
+			case len(s.records) == 1:
 				sum.Series[name] = series
 			case !strings.HasSuffix(name, "_by_seconds") || r.began().IsZero():
 				// It cannot be placed on the sum's time axis.
@@ -206,9 +206,9 @@ func addRates(sum, part Series, shift float64) Series {
 	if len(part) == 0 {
 		return sum
 	}
-	const mostIntervals = 10_000 // a part that began so late did not overlap with the others
+	const maxIntervals = 10_000 // a part that began so late did not overlap with the others
 	width := max(1, 2*part[0][0])
-	first := int(min(max(0, math.Round(shift/width)), mostIntervals))
+	first := int(min(max(0, math.Round(shift/width)), maxIntervals))
 	for i, xy := range part {
 		for len(sum) <= first+i {
 			sum = append(sum, [2]float64{(float64(len(sum)) + 0.5) * width, 0})

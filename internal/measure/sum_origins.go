@@ -56,8 +56,8 @@ func groupByLoad(sources [][]Record) []*partSet {
 				}
 				byOrigin[origin] = byPosition[position]
 			}
-			l := byOrigin[origin]
-			l.records = append(l.records, r)
+			s := byOrigin[origin]
+			s.records = append(s.records, r)
 		}
 	}
 	return loads
@@ -65,19 +65,19 @@ func groupByLoad(sources [][]Record) []*partSet {
 
 // dropRepeats keeps one record of each measurement and of each shard. It prefers a sum to its
 // parts, and an attempt that succeeded to one that did not.
-func (l *partSet) dropRepeats() error {
+func (s *partSet) dropRepeats() error {
 	rank := func(r *Record) int {
 		if r.Status != OK {
 			return 2 * len(r.origins())
 		}
 		return 2*len(r.origins()) + 1
 	}
-	slices.SortStableFunc(l.records, func(a, b *Record) int { return cmp.Compare(rank(b), rank(a)) })
+	slices.SortStableFunc(s.records, func(a, b *Record) int { return cmp.Compare(rank(b), rank(a)) })
 
 	var kept []*Record
 	counted := map[string]bool{}
 	haveShard := map[Shard]bool{}
-	for _, r := range l.records {
+	for _, r := range s.records {
 		origins := r.origins()
 		fresh := slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return counted[origin] })
 		if len(fresh) > 0 && len(fresh) < len(origins) {
@@ -94,11 +94,11 @@ func (l *partSet) dropRepeats() error {
 		haveShard[shard] = true
 		kept = append(kept, r)
 	}
-	l.repeats = len(l.records) - len(kept)
-	l.records = kept
+	s.repeats = len(s.records) - len(kept)
+	s.records = kept
 
 	// Sort, so that the same parts give the same bytes in whatever order they came.
-	slices.SortStableFunc(l.records, func(a, b *Record) int {
+	slices.SortStableFunc(s.records, func(a, b *Record) int {
 		return cmp.Or(cmp.Compare(a.asOnePart().Shard.I, b.asOnePart().Shard.I), cmp.Compare(a.Run, b.Run))
 	})
 	return nil

@@ -13,10 +13,10 @@ type timing struct {
 	shortest time.Duration // the length of the shortest part
 }
 
-func (l *partSet) timing() timing {
+func (s *partSet) timing() timing {
 	var begins, ends []time.Time
 	var lengths []time.Duration
-	for _, r := range l.records {
+	for _, r := range s.records {
 		if _, timed := r.Metrics[Seconds]; !timed && r.Status != OK {
 			continue // it failed before it measured anything
 		}

@@ -15,16 +15,16 @@ type Trend struct {
 // A bucket summarizes the points in one interval of the axis.
 type bucket struct{ count, sumX, sumY, minY, maxY float64 }
 
-func (s *bucket) add(more bucket) {
+func (b *bucket) add(more bucket) {
 	switch {
-	case s.count == 0:
-		*s = more
+	case b.count == 0:
+		*b = more
 	case more.count > 0:
-		s.count += more.count
-		s.sumX += more.sumX
-		s.sumY += more.sumY
-		s.minY = min(s.minY, more.minY)
-		s.maxY = max(s.maxY, more.maxY)
+		b.count += more.count
+		b.sumX += more.sumX
+		b.sumY += more.sumY
+		b.minY = min(b.minY, more.minY)
+		b.maxY = max(b.maxY, more.maxY)
 	}
 }
 
@@ -41,8 +41,8 @@ func (t *Trend) Merge(from *Trend) {
 	for t.width < from.width {
 		t.doubleWidth()
 	}
-	for i, s := range from.buckets {
-		t.at((float64(i) + 0.5) * from.width).add(s)
+	for i, b := range from.buckets {
+		t.at((float64(i) + 0.5) * from.width).add(b)
 	}
 }
 
@@ -73,19 +73,19 @@ func (t *Trend) doubleWidth() {
 }
 
 // Mean returns a point for each bucket that has values: their mean x and their mean y.
-func (t *Trend) Mean() Series { return t.series(func(s bucket) float64 { return s.sumY / s.count }) }
+func (t *Trend) Mean() Series { return t.series(func(b bucket) float64 { return b.sumY / b.count }) }
 
 // Min is like Mean, with the least y of each bucket.
-func (t *Trend) Min() Series { return t.series(func(s bucket) float64 { return s.minY }) }
+func (t *Trend) Min() Series { return t.series(func(b bucket) float64 { return b.minY }) }
 
 // Max is like Mean, with the greatest y of each bucket.
-func (t *Trend) Max() Series { return t.series(func(s bucket) float64 { return s.maxY }) }
+func (t *Trend) Max() Series { return t.series(func(b bucket) float64 { return b.maxY }) }
 
 func (t *Trend) series(y func(bucket) float64) Series {
 	var series Series
-	for _, s := range t.buckets {
-		if s.count > 0 {
-			series = append(series, [2]float64{s.sumX / s.count, y(s)})
+	for _, b := range t.buckets {
+		if b.count > 0 {
+			series = append(series, [2]float64{b.sumX / b.count, y(b)})
 		}
 	}
 	return series

@@ -38,7 +38,7 @@ func conclusions(contests []*contest) []string {
 
 	// A figure that was compared with nothing is given only if its contest has no comparison at all.
 	alone := slices.DeleteFunc(slices.Clone(contests), func(c *contest) bool {
-		return slices.ContainsFunc(c.rankings, func(l *ranking) bool { return l.outcome != uncompared })
+		return slices.ContainsFunc(c.rankings, func(r *ranking) bool { return r.outcome != uncompared })
 	})
 	statements = append(statements, uncomparedStatements(alone)...)
 
@@ -86,9 +86,9 @@ func statementOf(claims []claim) string {
 }
 
 // sidesText words the outcome of a ranking, as in "a and b beat c".
-func sidesText(l *ranking) string {
-	ahead := joinList(atMost(contenderNames(l.ahead), maxNames), "and")
-	switch l.outcome {
+func sidesText(r *ranking) string {
+	ahead := joinList(atMost(contenderNames(r.ahead), maxNames), "and")
+	switch r.outcome {
 	case tied:
 		return ahead + " are level"
 	case tooClose:
@@ -96,28 +96,28 @@ func sidesText(l *ranking) string {
 	}
 
 	verb := " beats "
-	if len(l.ahead) > 1 {
+	if len(r.ahead) > 1 {
 		verb = " beat "
 	}
-	others := l.compared - len(l.ahead)
+	others := r.compared - len(r.ahead)
 	switch {
-	case len(l.behind) < maxNames:
-		return ahead + verb + joinList(contenderNames(l.behind), "and")
-	case len(l.behind) < others:
-		return fmt.Sprintf("%s%s%d of the other %d", ahead, verb, len(l.behind), others)
+	case len(r.behind) < maxNames:
+		return ahead + verb + joinList(contenderNames(r.behind), "and")
+	case len(r.behind) < others:
+		return fmt.Sprintf("%s%s%d of the other %d", ahead, verb, len(r.behind), others)
 	}
-	return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(l.behind))
+	return fmt.Sprintf("%s%sthe other %d", ahead, verb, len(r.behind))
 }
 
 // where names the points at which a claim holds. It returns "" if that is all of them.
 func (c claim) where() string {
 	var some, all []measure.Params
-	for _, l := range c.alike {
-		some = append(some, l.params)
+	for _, r := range c.alike {
+		some = append(some, r.params)
 	}
-	for _, l := range c.rankings {
-		if len(l.ranked) > 0 {
-			all = append(all, l.params)
+	for _, r := range c.rankings {
+		if len(r.ranked) > 0 {
+			all = append(all, r.params)
 		}
 	}
 	return c.words.whereAmong(some, all)
@@ -129,22 +129,22 @@ func (c claim) figures() string {
 	// These have a value for each point.
 	var best, next, margins []float64
 	var ahead []float64 // the best and the worst of the winners
-	for _, l := range c.alike {
-		first, last := l.ahead[0], l.ahead[len(l.ahead)-1]
+	for _, r := range c.alike {
+		first, last := r.ahead[0], r.ahead[len(r.ahead)-1]
 		best = append(best, first.Value)
 		ahead = append(ahead, first.Value)
-		margins = append(margins, l.margin())
-		if l.outcome == decided {
+		margins = append(margins, r.margin())
+		if r.outcome == decided {
 			ahead = append(ahead, last.Value)
-			next = append(next, l.behind[0].Value)
+			next = append(next, r.behind[0].Value)
 		} else {
 			next = append(next, last.Value)
 		}
 	}
 
-	l := c.typical()
-	isPlainPair := len(c.alike) == 1 && len(l.ahead) <= 2
-	if l.outcome == tied || l.outcome == tooClose && !isPlainPair {
+	r := c.typical()
+	isPlainPair := len(c.alike) == 1 && len(r.ahead) <= 2
+	if r.outcome == tied || r.outcome == tooClose && !isPlainPair {
 		return roughRange(c.metric, append(best, next...))
 	}
 
@@ -153,7 +153,7 @@ func (c claim) figures() string {
 	const wideSweep = 3
 	hasRatios := slices.Min(margins) > 0
 	isShare := strings.HasSuffix(string(c.metric), "_percent")
-	if l.outcome == decided && hasRatios && !isShare && slices.Max(best) > wideSweep*slices.Min(best) {
+	if r.outcome == decided && hasRatios && !isShare && slices.Max(best) > wideSweep*slices.Min(best) {
 		return "by " + roughRange("", margins) + " times"
 	}
 
@@ -162,7 +162,7 @@ func (c claim) figures() string {
 		own, other = quantity(c.metric, best[0]), quantity(c.metric, next[0])
 	}
 	figures := own + " against " + other
-	if len(l.behind) > 1 {
+	if len(r.behind) > 1 {
 		figures += " or worse"
 	}
 	if hasRatios && slices.Max(margins) < 1+stats.Margin {
@@ -178,8 +178,8 @@ func uncomparedStatements(contests []*contest) []string {
 	clauses := map[string][]string{}
 	for _, c := range contests {
 		values := map[string][]float64{}
-		for _, l := range c.rankings {
-			for _, who := range l.ranked {
+		for _, r := range c.rankings {
+			for _, who := range r.ranked {
 				values[who.name] = append(values[who.name], who.Value)
 				if !slices.Contains(names, who.name) {
 					names = append(names, who.name)
@@ -215,7 +215,7 @@ func uncomparedStatements(contests []*contest) []string {
 func missingContenders(contests []*contest) []string {
 	var sentences []string
 	for _, c := range contests {
-		compared := slices.ContainsFunc(c.rankings, func(l *ranking) bool { return len(l.ranked) > 1 })
+		compared := slices.ContainsFunc(c.rankings, func(r *ranking) bool { return len(r.ranked) > 1 })
 		for _, who := range c.neverMeasured() {
 			r := who.cell.NotOK[0]
 			switch {
@@ -242,14 +242,14 @@ func allLackSubject(contests []*contest) bool {
 // neverMeasured lists the contenders that have no figure at any point, because they failed or were skipped.
 func (c *contest) neverMeasured() []contender {
 	seen := map[string]bool{}
-	for _, l := range c.rankings {
-		for _, who := range l.ranked {
+	for _, r := range c.rankings {
+		for _, who := range r.ranked {
 			seen[who.name] = true
 		}
 	}
 	var missing []contender
-	for _, l := range c.rankings {
-		for _, who := range l.absent {
+	for _, r := range c.rankings {
+		for _, who := range r.absent {
 			if !seen[who.name] && len(who.cell.NotOK) > 0 {
 				seen[who.name] = true
 				missing = append(missing, who)

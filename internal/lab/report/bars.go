@@ -132,9 +132,9 @@ func (c *contest) barGroups() []barGroup {
 	}
 	// Nothing was compared, so the points of the sweep stand side by side.
 	g := barGroup{Title: capitalize(c.name), Subtitle: betterSide(c.metric)}
-	for _, l := range c.rankings {
-		for _, who := range l.ranked {
-			g.add(strings.TrimSpace(who.name+" "+c.words.point(l.params, "")), c.metric, who.Estimate, aheadColour)
+	for _, r := range c.rankings {
+		for _, who := range r.ranked {
+			g.add(strings.TrimSpace(who.name+" "+c.words.point(r.params, "")), c.metric, who.Estimate, aheadColour)
 		}
 	}
 
@@ -145,15 +145,15 @@ func (c *contest) barGroups() []barGroup {
 }
 
 // barsAt draws the contenders of one ranking, with the winners highlighted.
-func (c *contest) barsAt(l *ranking) barGroup {
+func (c *contest) barsAt(r *ranking) barGroup {
 	remark := betterSide(c.metric)
-	if l.outcome == tooClose {
+	if r.outcome == tooClose {
 		remark = "too noisy to tell"
 	}
-	g := barGroup{Title: capitalize(c.name), Subtitle: joinNonEmpty(", ", c.words.point(l.params, ""), remark)}
-	for i, who := range l.ranked {
+	g := barGroup{Title: capitalize(c.name), Subtitle: joinNonEmpty(", ", c.words.point(r.params, ""), remark)}
+	for i, who := range r.ranked {
 		g.add(who.name, c.metric, who.Estimate, behindColour)
-		if l.outcome == decided && slices.Contains(contenderNames(l.ahead), who.name) {
+		if r.outcome == decided && slices.Contains(contenderNames(r.ahead), who.name) {
 			g.Bars[i].Colour = aheadColour
 			g.Bars[i].Ahead = true
 		}

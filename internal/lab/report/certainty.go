@@ -18,14 +18,14 @@ func certainty(contests []*contest) []string {
 	var settled, open []*ranking
 	var alone []contender
 	for _, c := range contests {
-		for _, l := range c.rankings {
-			switch l.outcome {
+		for _, r := range c.rankings {
+			switch r.outcome {
 			case uncompared:
-				alone = append(alone, l.ranked...)
+				alone = append(alone, r.ranked...)
 			case tooClose:
-				open = append(open, l)
+				open = append(open, r)
 			default:
-				settled = append(settled, l)
+				settled = append(settled, r)
 			}
 		}
 	}
@@ -57,8 +57,8 @@ func certainty(contests []*contest) []string {
 func unknownWinnerText(contests []*contest) string {
 	var names []string
 	for _, c := range contests {
-		open := slices.DeleteFunc(slices.Clone(c.rankings), func(l *ranking) bool {
-			return l.outcome != decided || l.inconclusive == nil
+		open := slices.DeleteFunc(slices.Clone(c.rankings), func(r *ranking) bool {
+			return r.outcome != decided || r.inconclusive == nil
 		})
 		if len(open) > 0 {
 			names = append(names, fmt.Sprintf("%s%s (%s)", c.name, claim{c, open}.where(), mayBeFirst(open)))
@@ -73,9 +73,9 @@ func unknownWinnerText(contests []*contest) string {
 // mayBeFirst names the best of each ranking, and those that could not be told from it.
 func mayBeFirst(rankings []*ranking) string {
 	var names []string
-	for _, l := range rankings {
-		names = append(names, l.ahead[0].name)
-		names = append(names, contenderNames(l.inconclusive)...)
+	for _, r := range rankings {
+		names = append(names, r.ahead[0].name)
+		names = append(names, contenderNames(r.inconclusive)...)
 	}
 	return joinList(atMost(distinct(names), maxNames), "or")
 }
@@ -89,9 +89,9 @@ func settledText(settled, open []*ranking) string {
 
 	var repeats []float64
 	paired := true
-	for _, l := range all {
-		repeats = append(repeats, float64(l.decidingDifference().N))
-		paired = paired && l.decidingDifference().Paired
+	for _, r := range all {
+		repeats = append(repeats, float64(r.decidingDifference().N))
+		paired = paired && r.decidingDifference().Paired
 	}
 
 	basis := roughRange("", repeats) + " repeats"
@@ -120,21 +120,21 @@ func inconclusiveText(contests []*contest, open []*ranking) string {
 	if len(open) == 0 {
 		return ""
 	}
-	if slices.ContainsFunc(open, func(l *ranking) bool { return l.decidingDifference().N < stats.MinCompared }) {
+	if slices.ContainsFunc(open, func(r *ranking) bool { return r.decidingDifference().N < stats.MinCompared }) {
 		return fmt.Sprintf("There are too few repeats to tell; try %d.", stats.MinRepeats)
 	}
 
 	var names []string
 	for _, c := range contests {
-		noisy := slices.DeleteFunc(slices.Clone(c.rankings), func(l *ranking) bool { return l.outcome != tooClose })
+		noisy := slices.DeleteFunc(slices.Clone(c.rankings), func(r *ranking) bool { return r.outcome != tooClose })
 		if len(noisy) > 0 {
 			names = append(names, c.name+claim{c, noisy}.where())
 		}
 	}
 
 	var needed []int
-	for _, l := range open {
-		needed = append(needed, l.decidingDifference().Repeats)
+	for _, r := range open {
+		needed = append(needed, r.decidingDifference().Repeats)
 	}
 	return fmt.Sprintf("Too noisy to tell: %s (%s).", joinList(atMost(names, maxNames), "and"), repeatsAdvice(needed...))
 }

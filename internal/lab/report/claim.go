@@ -15,8 +15,8 @@ type claim struct {
 // claims groups the rankings that have the given outcome by their winners and losers. If some
 // contenders beat some others at every decided point, that is the only claim.
 func (c *contest) claims(of outcome) []claim {
-	rankings := slices.DeleteFunc(slices.Clone(c.rankings), func(l *ranking) bool {
-		return l.outcome != of || len(l.ranked) == 0
+	rankings := slices.DeleteFunc(slices.Clone(c.rankings), func(r *ranking) bool {
+		return r.outcome != of || len(r.ranked) == 0
 	})
 	var claims []claim
 	for _, alike := range groupBy(rankings, (*ranking).sides) {
@@ -50,10 +50,10 @@ func commonClaim(claims []claim) (claim, bool) {
 
 	common := claim{contest: claims[0].contest}
 	for _, c := range claims {
-		for _, l := range c.alike {
-			narrowed := *l
-			narrowed.ahead = always(l.ahead, timesAhead)
-			narrowed.behind = always(l.behind, timesBehind)
+		for _, r := range c.alike {
+			narrowed := *r
+			narrowed.ahead = always(r.ahead, timesAhead)
+			narrowed.behind = always(r.behind, timesBehind)
 			if len(narrowed.ahead) == 0 || len(narrowed.behind) == 0 {
 				return claim{}, false
 			}
@@ -69,8 +69,8 @@ type sides struct {
 	ahead, behind string
 }
 
-func (l *ranking) sides() sides {
-	return sides{l.outcome, fmt.Sprintf("%q", sortedNames(l.ahead)), fmt.Sprintf("%q", sortedNames(l.behind))}
+func (r *ranking) sides() sides {
+	return sides{r.outcome, fmt.Sprintf("%q", sortedNames(r.ahead)), fmt.Sprintf("%q", sortedNames(r.behind))}
 }
 
 // typical returns the ranking with the median margin. A claim is illustrated by that, and not

@@ -70,8 +70,8 @@ func contestsOf(t *stats.Table) []*contest {
 		c := &contest{table: t, metric: m, name: label(m, tableLabelContext(t)), words: t.View.Words}
 		c.subject = c.words.name(t.View.Question.Subject)
 		c.buildRankings()
-		for _, l := range c.rankings {
-			l.rank(m, c.subject)
+		for _, r := range c.rankings {
+			r.rank(m, c.subject)
 		}
 		contests = append(contests, c)
 	}
@@ -203,43 +203,43 @@ func valueName(params measure.Params, name string) string {
 }
 
 // add adds a contender, as ranked if it has a figure and otherwise as absent.
-func (l *ranking) add(c contender) {
+func (r *ranking) add(c contender) {
 	if c.N > 0 {
-		l.ranked = append(l.ranked, c)
+		r.ranked = append(r.ranked, c)
 	} else {
-		l.absent = append(l.absent, c)
+		r.absent = append(r.absent, c)
 	}
 }
 
 // rank sorts the contenders, and finds those that are shown to be worse than the best. If the
 // question has a subject, only that and its strongest rival are compared.
-func (l *ranking) rank(m stats.Metric, subject string) {
+func (r *ranking) rank(m stats.Metric, subject string) {
 	if m.Worse() == 0 {
 		return
 	}
-	slices.SortStableFunc(l.ranked, func(a, b contender) int { return cmp.Compare(m.Worse()*a.Value, m.Worse()*b.Value) })
-	if len(l.ranked) < 2 {
+	slices.SortStableFunc(r.ranked, func(a, b contender) int { return cmp.Compare(m.Worse()*a.Value, m.Worse()*b.Value) })
+	if len(r.ranked) < 2 {
 		return
 	}
 
-	compared := l.ranked
-	if i := slices.IndexFunc(l.ranked, func(c contender) bool { return c.name == subject }); i >= 0 {
-		compared = []contender{l.ranked[0], l.ranked[max(i, 1)]}
+	compared := r.ranked
+	if i := slices.IndexFunc(r.ranked, func(c contender) bool { return c.name == subject }); i >= 0 {
+		compared = []contender{r.ranked[0], r.ranked[max(i, 1)]}
 	}
-	l.compare(m, compared)
+	r.compare(m, compared)
 
 	switch {
-	case l.behind != nil:
-		l.outcome = decided
-	case l.inconclusive != nil:
-		l.outcome = tooClose
+	case r.behind != nil:
+		r.outcome = decided
+	case r.inconclusive != nil:
+		r.outcome = tooClose
 	default:
-		l.outcome = tied
+		r.outcome = tied
 	}
 }
 
 // compare compares the first contender with each of the others, and sorts them into sides.
-func (l *ranking) compare(m stats.Metric, contenders []contender) {
+func (r *ranking) compare(m stats.Metric, contenders []contender) {
 	worse := stats.More
 	if m.Worse() < 0 {
 		worse = stats.Less
@@ -247,59 +247,59 @@ func (l *ranking) compare(m stats.Metric, contenders []contender) {
 
 	// One of many contenders is ahead by chance, so the intervals widen with their number.
 	against := func(c, base contender) stats.Difference {
-		return c.cell.AgainstAmong(base.cell, m, 2*(len(l.ranked)-1))
+		return c.cell.AgainstAmong(base.cell, m, 2*(len(r.ranked)-1))
 	}
 
 	best := contenders[0]
-	l.compared = len(contenders)
-	l.againstBest = map[string]stats.Difference{}
+	r.compared = len(contenders)
+	r.againstBest = map[string]stats.Difference{}
 	var notBehind []contender
 	for _, c := range contenders[1:] {
 		d := against(c, best)
-		l.againstBest[c.name] = d
+		r.againstBest[c.name] = d
 		if d.Verdict == worse {
-			l.behind = append(l.behind, c)
+			r.behind = append(r.behind, c)
 			continue
 		}
 		notBehind = append(notBehind, c)
 		// This includes one whose pairs are better than the best's, although its median is not.
 		if d.Verdict != stats.Same {
-			l.inconclusive = append(l.inconclusive, c)
+			r.inconclusive = append(r.inconclusive, c)
 		}
 	}
 
-	l.ahead = []contender{best}
+	r.ahead = []contender{best}
 	for _, c := range notBehind {
 		// To be named with the best, it must itself beat all that are behind.
-		if !slices.ContainsFunc(l.behind, func(other contender) bool { return against(other, c).Verdict != worse }) {
-			l.ahead = append(l.ahead, c)
+		if !slices.ContainsFunc(r.behind, func(other contender) bool { return against(other, c).Verdict != worse }) {
+			r.ahead = append(r.ahead, c)
 		}
 	}
 }
 
 // decidingDifference returns the comparison that the outcome rests on. For a decided ranking
 // that is the best against the best loser. Otherwise it is the one with the widest interval.
-func (l *ranking) decidingDifference() stats.Difference {
-	if l.outcome == decided {
-		return l.againstBest[l.behind[0].name]
+func (r *ranking) decidingDifference() stats.Difference {
+	if r.outcome == decided {
+		return r.againstBest[r.behind[0].name]
 	}
-	widest := slices.MaxFunc(l.ahead[1:], func(a, b contender) int {
-		return cmp.Compare(l.againstBest[a.name].Within(), l.againstBest[b.name].Within())
+	widest := slices.MaxFunc(r.ahead[1:], func(a, b contender) int {
+		return cmp.Compare(r.againstBest[a.name].Within(), r.againstBest[b.name].Within())
 	})
-	return l.againstBest[widest.name]
+	return r.againstBest[widest.name]
 }
 
 // margin returns how many times better the best is than the best loser, or 0 if there is no
 // such ratio.
-func (l *ranking) margin() float64 {
-	if l.outcome != decided || min(l.ahead[0].Value, l.behind[0].Value) <= 0 {
+func (r *ranking) margin() float64 {
+	if r.outcome != decided || min(r.ahead[0].Value, r.behind[0].Value) <= 0 {
 		return 0
 	}
 
 	// Prefer the ratio of the pairs to that of the medians. Pairs were compared only with the
 	// best, so there is none if commonClaim has left the best out.
-	ratio := l.behind[0].Value / l.ahead[0].Value
-	if d := l.decidingDifference(); hasRatio(d) && l.ahead[0].name == l.ranked[0].name {
+	ratio := r.behind[0].Value / r.ahead[0].Value
+	if d := r.decidingDifference(); hasRatio(d) && r.ahead[0].name == r.ranked[0].name {
 		ratio = 1 + d.Fraction
 	}
 	return max(ratio, 1/ratio)

@@ -22,7 +22,7 @@
 //   - Its contenders are the things that are compared, such as two servers.
 //   - A ranking orders the contenders at one point of the sweep, and says who is shown to
 //     be behind the best (contest.go).
-//   - A claim is the rankings of a contest that have the same winners and losers.
+//   - A claim is the rankings of a contest that have the same winners and losers (claim.go).
 //   - A statement words the claims that have the same winners and losers (answer.go).
 //
 // certainty.go then says how sure the answer is.

@@ -103,9 +103,9 @@ func Objections(r *stats.Ruling) string {
 			lines = append(lines, objection(j, limitText(r)))
 		}
 	}
-	const most = 20
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	const maxLines = 20
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines], fmt.Sprintf("and %d more", len(lines)-maxLines))
 	}
 	return Printable(strings.Join(lines, "\n"))
 }

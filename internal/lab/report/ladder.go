@@ -18,7 +18,7 @@ var ladderTemplate string
 type ladder struct {
 	Title, Subtitle string
 	Nodes           []string
-	Rungs           []ladderRow
+	Rows            []ladderRow
 	Before, After   int // messages that were left out
 
 	began time.Time
@@ -57,7 +57,7 @@ func newLadder(stored measure.Ladder, procedure string) ladder {
 	within := func(node int) int { return min(max(node, 0), len(l.Nodes)-1) } // the file may have been edited
 	for _, step := range stored.Steps {
 		from, to := within(step.From), within(step.To)
-		l.Rungs = append(l.Rungs, ladderRow{
+		l.Rows = append(l.Rows, ladderRow{
 			Frame:      step.Frame,
 			Elapsed:    "+" + quantity(latency, float64(step.Time.Sub(l.began))),
 			Text:       cmp.Or(step.Text, "?"),
@@ -68,6 +68,6 @@ func newLadder(stored measure.Ladder, procedure string) ladder {
 			IsLeftward: to < from,
 		})
 	}
-	l.Rungs[0].Elapsed = ""
+	l.Rows[0].Elapsed = ""
 	return l
 }

@@ -40,7 +40,7 @@ func loadsWithOwnSection(records []measure.Record) (loads []*measure.Record) {
 	return loads
 }
 
-// loadSection presents one load. InTable says that the load is also in a table of all repeats,
+// loadSection presents one load. If inTable is set, the load is also in a table of all repeats,
 // which then shows its profiles.
 func loadSection(r *measure.Record, inTable bool) section {
 	steps := stepsOf(r)

@@ -147,7 +147,8 @@ func (x crossTable) extremes(m stats.Metric) string {
 func extremesText(m stats.Metric, ranked []rankedPair) string {
 	best, worst := ranked[0], ranked[len(ranked)-1]
 
-	// Some two of many pairs always lie furthest apart, so widen the interval for all possible two.
+	// Among many pairs, the extremes lie apart by chance. So widen the interval as if each were
+	// compared with every other.
 	comparisons := len(ranked) * (len(ranked) - 1) / 2
 	d := worst.cell.AgainstAmong(best.cell, m, comparisons)
 	switch {

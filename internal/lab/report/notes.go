@@ -23,10 +23,10 @@ type note struct {
 
 // Where lists the trials' benchmarks and implementations.
 func (n note) Where() string {
-	const most = 8
+	const maxPlaces = 8
 	places := n.places
-	if len(places) > most {
-		places = append(places[:most:most], fmt.Sprintf("and %d more", len(places)-most))
+	if len(places) > maxPlaces {
+		places = append(places[:maxPlaces:maxPlaces], fmt.Sprintf("and %d more", len(places)-maxPlaces))
 	}
 	text := fmt.Sprintf("%s of %s", count(n.Trials, "result"), strings.Join(places, ", "))
 	if n.varies {

@@ -10,6 +10,79 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
+// A section is the details of one benchmark.
+type section struct {
+	ID      string // its anchor on the page
+	Open    bool   // it is not folded away
+	Bench   string
+	About   string
+	Fixed   string   // the parameters that do not vary
+	Finding string   // what the figures show, in words
+	Beside  string   // the finding of the benchmark that is shown beside this one
+	Others  []string // further findings
+
+	Grids    []grid
+	Matrices []matrix
+	Notes    []string // on how to read the tables
+
+	Legend     []swatch
+	Bars       []barGroup
+	Charts     []chart
+	ChartNotes []string // on how the charts differ from the tables
+
+	// These are mostly for a single load, a tuning, a soak or a capture.
+	Alarm    bool // the finding is bad news
+	Load     *loadFacts
+	Facts    []fact
+	Panels   []panel
+	Sites    []site
+	Profiles []profileView
+	Ladders  []ladder
+
+	// These are what its question is answered from.
+	view    measure.View
+	records []*measure.Record
+	table   *stats.Table
+
+	// A section without a table brings its own answer: Finding, and these.
+	kind           string // such as "Load test", for the title of the page
+	heading        string // the question, if the suite asks none; by default Bench
+	certainty      string // the text of "How sure"
+	answerChart    *panel
+	answerBars     []barGroup // in place of answerChart
+	isSingleRepeat bool       // it is one repeat of a suite, so the table of all repeats answers instead
+}
+
+// sectionsOf returns a section for each table, and then those that stand alone. The sections
+// of tables have their findings, but no grids or charts yet.
+func sectionsOf(records []measure.Record) []*section {
+	tabulated, standalone := splitStandalone(records)
+	tables := stats.Tables(tabulated)
+
+	var sections []*section
+	for _, t := range tables {
+		s := &section{
+			Bench:   t.Bench,
+			About:   t.View.About,
+			Fixed:   t.Fixed.String(),
+			Beside:  besideText(t, tables),
+			view:    t.View,
+			records: recordsOf(t),
+			table:   t,
+		}
+		s.Finding, s.Others = findings(t)
+		sections = append(sections, s)
+	}
+
+	for i := range standalone {
+		sections = append(sections, &standalone[i])
+	}
+	for i, s := range sections {
+		s.ID = fmt.Sprint("bench-", i)
+	}
+	return sections
+}
+
 // splitStandalone makes the sections that are not tables: one for each tuning, capture and
 // soak, and for some loads. It also returns the records that belong in tables. A load may be
 // in both.
@@ -76,67 +149,6 @@ func (s section) text() string {
 	return b.String() + strings.Join(append(slices.Clone(s.Others), s.Finding), "\n") + "\n\n"
 }
 
-// groupBy groups items by a key. The groups, and the items in each, are in the order first
-// seen.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		i, ok := index[key]
-		if !ok {
-			i = len(groups)
-			index[key] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
-// A section is the details of one benchmark.
-type section struct {
-	ID      string // its anchor on the page
-	Open    bool   // it is not folded away
-	Bench   string
-	About   string
-	Fixed   string   // the parameters that do not vary
-	Finding string   // what the figures show, in words
-	Beside  string   // the finding of the benchmark that is shown beside this one
-	Others  []string // further findings
-
-	Grids    []grid
-	Matrices []matrix
-	Notes    []string // on how to read the tables
-
-	Legend     []swatch
-	Bars       []barGroup
-	Charts     []chart
-	ChartNotes []string // on how the charts differ from the tables
-
-	// These are mostly for a single load, a tuning, a soak or a capture.
-	Alarm    bool // the finding is bad news
-	Load     *loadFacts
-	Facts    []fact
-	Panels   []panel
-	Sites    []site
-	Profiles []profileView
-	Ladders  []ladder
-
-	// These are what its question is answered from.
-	view    measure.View
-	records []*measure.Record
-	table   *stats.Table
-
-	// A section without a table brings its own answer: Finding, and these.
-	kind           string // such as "Load test", for the title of the page
-	heading        string // the question, if the suite asks none; by default Bench
-	certainty      string // the text of "How sure"
-	answerChart    *panel
-	answerBars     []barGroup // in place of answerChart
-	isSingleRepeat bool       // it is one repeat of a suite, so the table of all repeats answers instead
-}
-
 // draw gives the section of a table its grids and charts.
 func (s *section) draw(palette map[string]int) {
 	t := s.table
@@ -165,32 +177,20 @@ func (s *section) unfold() {
 	}
 }
 
-// sectionsOf returns a section for each table, and then those that stand alone. The sections
-// of tables have their findings, but no grids or charts yet.
-func sectionsOf(records []measure.Record) []*section {
-	tabulated, standalone := splitStandalone(records)
-	tables := stats.Tables(tabulated)
-
-	var sections []*section
-	for _, t := range tables {
-		s := &section{
-			Bench:   t.Bench,
-			About:   t.View.About,
-			Fixed:   t.Fixed.String(),
-			Beside:  besideText(t, tables),
-			view:    t.View,
-			records: recordsOf(t),
-			table:   t,
+// groupBy groups items by a key. The groups, and the items in each, are in the order first
+// seen.
+func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		i, ok := index[key]
+		if !ok {
+			i = len(groups)
+			index[key] = i
+			groups = append(groups, nil)
 		}
-		s.Finding, s.Others = findings(t)
-		sections = append(sections, s)
+		groups[i] = append(groups[i], item)
 	}
-
-	for i := range standalone {
-		sections = append(sections, &standalone[i])
-	}
-	for i, s := range sections {
-		s.ID = fmt.Sprint("bench-", i)
-	}
-	return sections
+	return groups
 }

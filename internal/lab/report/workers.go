@@ -70,12 +70,12 @@ func namesOf(p measure.Part) []string {
 
 // loadWorkerTable has a row for each part of a load, and a last one for the whole.
 func loadWorkerTable(r *measure.Record) workerTable {
-	c := workerTable{Title: recordHeading(r), Names: slices.Clone(partNames), Values: []string{"late by", "began at"}}
+	t := workerTable{Title: recordHeading(r), Names: slices.Clone(partNames), Values: []string{"late by", "began at"}}
 	var metrics []stats.Metric
 	for _, m := range workerMetrics {
 		if _, ok := r.Metrics[string(m)]; ok {
 			metrics = append(metrics, m)
-			c.Values = append(c.Values, label(m, labelContextOf(r)))
+			t.Values = append(t.Values, label(m, labelContextOf(r)))
 		}
 	}
 
@@ -89,15 +89,15 @@ func loadWorkerTable(r *measure.Record) workerTable {
 			began = "+" + quantity(measure.Seconds, p.Began.Sub(first).Seconds())
 		}
 		values := append([]string{late, began}, formatMetrics(p.Metrics, metrics)...)
-		c.Rows = append(c.Rows, workerRow{Names: namesOf(p), Values: values, Trouble: cmp.Or(p.Lost, p.Reason)})
+		t.Rows = append(t.Rows, workerRow{Names: namesOf(p), Values: values, Trouble: cmp.Or(p.Lost, p.Reason)})
 	}
 
 	whole := workerRow{Names: []string{"all", "", ""}, Values: append([]string{"", ""}, formatMetrics(r.Metrics, metrics)...)}
 	if r.Partial() {
 		whole.Trouble = "partial"
 	}
-	c.Rows = append(c.Rows, whole)
-	return c
+	t.Rows = append(t.Rows, whole)
+	return t
 }
 
 // firstBeginning returns when the earliest part began, or the zero time if none says.
@@ -130,15 +130,15 @@ func suiteWorkerTable(records []*measure.Record) workerTable {
 		return cmp.Or(cmp.Compare(a[0].Run, b[0].Run), cmp.Compare(shardOf(a[0]).I, shardOf(b[0]).I))
 	})
 
-	c := workerTable{
+	t := workerTable{
 		Title:  "the suite",
 		Names:  append(slices.Clone(partNames), "benchmarks"),
 		Values: []string{"ok", "failed", "skipped"},
 	}
 	for _, own := range workers {
-		c.Rows = append(c.Rows, shardRow(own))
+		t.Rows = append(t.Rows, shardRow(own))
 	}
-	return c
+	return t
 }
 
 // shardRow summarizes the records of one shard.
@@ -165,14 +165,14 @@ func shardRow(records []*measure.Record) workerRow {
 }
 
 // dropEmptyNames removes the columns, such as pod and node, that are empty in every row.
-func (c *workerTable) dropEmptyNames() {
-	for column := len(c.Names) - 1; column > 0; column-- {
-		if slices.ContainsFunc(c.Rows, func(r workerRow) bool { return r.Names[column] != "" }) {
+func (t *workerTable) dropEmptyNames() {
+	for column := len(t.Names) - 1; column > 0; column-- {
+		if slices.ContainsFunc(t.Rows, func(r workerRow) bool { return r.Names[column] != "" }) {
 			continue
 		}
-		c.Names = slices.Delete(c.Names, column, column+1)
-		for i := range c.Rows {
-			c.Rows[i].Names = slices.Delete(c.Rows[i].Names, column, column+1)
+		t.Names = slices.Delete(t.Names, column, column+1)
+		for i := range t.Rows {
+			t.Rows[i].Names = slices.Delete(t.Rows[i].Names, column, column+1)
 		}
 	}
 }
@@ -180,21 +180,21 @@ func (c *workerTable) dropEmptyNames() {
 // Workers formats, for a terminal, the workers of each load or suite that was divided.
 func Workers(records ...measure.Record) string {
 	var b strings.Builder
-	for _, c := range workerTables(records) {
-		b.WriteString(c.text())
+	for _, t := range workerTables(records) {
+		b.WriteString(t.text())
 	}
 	return Printable(b.String())
 }
 
 // text formats the table for a terminal. Of a long table it shows only the first few rows, the
 // last, and those in trouble.
-func (c *workerTable) text() string {
+func (t *workerTable) text() string {
 	const maxRows, firstRows = 32, 4
-	isShort := len(c.Rows) <= maxRows+1
+	isShort := len(t.Rows) <= maxRows+1
 
 	var rows [][]string
-	for i, r := range c.Rows {
-		atEnd := i < firstRows || i == len(c.Rows)-1
+	for i, r := range t.Rows {
+		atEnd := i < firstRows || i == len(t.Rows)-1
 		if isShort || atEnd || r.Trouble != "" && len(rows) < maxRows {
 			// The start of the reason is enough here, since the record's own reason has it in full.
 			brief := r.Trouble[:strings.IndexAny(r.Trouble+":", ":(\n")]
@@ -202,9 +202,9 @@ func (c *workerTable) text() string {
 		}
 	}
 
-	text := "workers of " + c.Title + "\n" + LayOut(slices.Concat(c.Names, c.Values, []string{""}), rows, len(c.Names))
-	if len(rows) < len(c.Rows) {
-		text += fmt.Sprintf("  and %d more, in the report\n", len(c.Rows)-len(rows))
+	text := "workers of " + t.Title + "\n" + LayOut(slices.Concat(t.Names, t.Values, []string{""}), rows, len(t.Names))
+	if len(rows) < len(t.Rows) {
+		text += fmt.Sprintf("  and %d more, in the report\n", len(t.Rows)-len(rows))
 	}
 	return text
 }

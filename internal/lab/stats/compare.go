@@ -323,9 +323,9 @@ func (c *Comparison) warnAboutUnmatched() {
 
 // joinFirstFew lists the first few names, and counts the rest.
 func joinFirstFew(names []string, separator string) string {
-	const most = 5
-	if len(names) > most {
-		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+	const maxNamed = 5
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
 	}
 	return strings.Join(names, separator)
 }

@@ -130,7 +130,7 @@ var tailPercentile = regexp.MustCompile(`(^|_)p9\d+(_|$)`)
 // isTail reports whether the metric is a percentile from the 90th up.
 func (m Metric) isTail() bool { return tailPercentile.MatchString(string(m)) }
 
-// metricOrder is the order in which metrics are shown. All others go where the "" is.
+// metricOrder is the order in which metrics are shown. The "" marks the place of all others.
 var metricOrder = []Metric{
 	Capacity, timePerOp, serverCPUPerOp, "", "latency_mean_ns", "latency_p50_ns", "latency_p99_ns", "latency_max_ns",
 	measure.Seconds, measure.ServerCPU, cpuPerOp, measure.CPUSeconds,

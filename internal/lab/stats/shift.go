@@ -133,8 +133,8 @@ func (s shift) bounds(chance float64) (lo, hi float64) {
 		return lo, hi
 	}
 	// The two intervals share the chance, so that it holds for their intersection.
-	const mostForRange = 2.0 / 3
-	if s.chanceBeyond <= mostForRange*chance && !math.IsNaN(s.least+s.most) {
+	const maxShareForRange = 2.0 / 3
+	if s.chanceBeyond <= maxShareForRange*chance && !math.IsNaN(s.least+s.most) {
 		lo, hi = s.least, s.most
 		chance -= s.chanceBeyond
 	}

@@ -4,8 +4,8 @@ import (
 	"github.com/busyhour/busyhour/internal/measure"
 )
 
-// Unfinished returns the trials that are still to run, given the records so far. ToPods says
-// that they will run on Kubernetes.
+// Unfinished returns the trials that are still to run, given the records so far. If toPods is
+// set, they will run on Kubernetes.
 //
 // The trials of a point are compared, so they must run on one machine. A half-done point is
 // therefore run again in full if it was begun in a pod, or will continue in one.

@@ -45,8 +45,8 @@ func withRunKeys(own, benchmark map[string]*yamltree.Node) map[string]*yamltree.
 func (p *parser) readRunKeys(proc *Process, fields map[string]*yamltree.Node, in scope) {
 	isGiven := func(key string) bool { return fields[key] != nil && fields[key].Kind != yamltree.Empty }
 	if isGiven("warmup") && p.Is(fields["warmup"], yamltree.Scalar, "warmup") {
-		const mostWarmups = 1000
-		proc.Warmups = p.wholeNumber(fields["warmup"], "warmup", "a count of runs", mostWarmups)
+		const maxWarmups = 1000
+		proc.Warmups = p.wholeNumber(fields["warmup"], "warmup", "a count of runs", maxWarmups)
 	}
 	if isGiven("exit_codes") {
 		const highestCode = 255

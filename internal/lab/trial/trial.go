@@ -31,12 +31,12 @@ type outputError struct {
 	output string
 }
 
-func (f outputError) Unwrap() error { return f.error }
+func (e outputError) Unwrap() error { return e.error }
 
 // Output returns the end of the output of the process that caused err, or "" if err has none.
 func Output(err error) string {
-	f, _ := errors.AsType[outputError](err)
-	return f.output
+	e, _ := errors.AsType[outputError](err)
+	return e.output
 }
 
 // Do runs a trial and returns its records. There is at least one, even if the trial failed. Do

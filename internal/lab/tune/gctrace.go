@@ -80,52 +80,52 @@ type traceFilter struct {
 
 const maxTraceLine = 512
 
-func (s *traceFilter) Read(p []byte) (int, error) {
-	for s.rest.Len() == 0 {
-		n, err := s.from.Read(s.buffer[:])
-		for part := range bytes.Lines(s.buffer[:n]) {
-			s.take(part)
+func (f *traceFilter) Read(p []byte) (int, error) {
+	for f.rest.Len() == 0 {
+		n, err := f.from.Read(f.buffer[:])
+		for part := range bytes.Lines(f.buffer[:n]) {
+			f.take(part)
 		}
 		if err != nil {
-			s.giveUp()
-			if s.rest.Len() == 0 {
+			f.giveUp()
+			if f.rest.Len() == 0 {
 				return 0, err
 			}
 		}
 	}
-	return s.rest.Read(p)
+	return f.rest.Read(p)
 }
 
 // take handles one line of a read, or a part without a line end.
-func (s *traceFilter) take(part []byte) {
-	if len(s.pending) > maxTraceLine || bytes.HasPrefix(part, []byte("gc ")) {
-		s.giveUp()
+func (f *traceFilter) take(part []byte) {
+	if len(f.pending) > maxTraceLine || bytes.HasPrefix(part, []byte("gc ")) {
+		f.giveUp()
 	}
-	if len(s.pending) == 0 && !bytes.Contains(part, []byte("gc ")) {
-		s.rest.Write(part)
+	if len(f.pending) == 0 && !bytes.Contains(part, []byte("gc ")) {
+		f.rest.Write(part)
 		return
 	}
 
-	line := append(s.pending, part...) //nolint:gocritic // pending must stay as it is if part is a log line
+	line := append(f.pending, part...) //nolint:gocritic // pending must stay as it is if part is a log line
 	if part[len(part)-1] != '\n' {
-		s.pending = line
+		f.pending = line
 		return
 	}
 	if c, ok := parseCycle(line); ok {
-		s.pending = s.pending[:0]
-		s.found(c)
+		f.pending = f.pending[:0]
+		f.found(c)
 		return
 	}
 
 	// This is a log line. A bare line end, though, ends what is pending, which was not the collector's after all.
 	if len(part) == 1 {
-		s.giveUp()
+		f.giveUp()
 	}
-	s.rest.Write(part)
+	f.rest.Write(part)
 }
 
 // giveUp passes on what is pending as ordinary output.
-func (s *traceFilter) giveUp() {
-	s.rest.Write(s.pending)
-	s.pending = s.pending[:0]
+func (f *traceFilter) giveUp() {
+	f.rest.Write(f.pending)
+	f.pending = f.pending[:0]
 }

@@ -76,8 +76,8 @@ func (t *Tuner) Trials() []Trial {
 }
 
 // Run yields the record of each trial as it ends, and calls starting before each. It stops with an error if ctx
-// ends, or if the error would affect every trial, as that of the first trial is taken to. A setting under which
-// the service does not start is not tried again.
+// ends, or on an error that would affect every trial. An error in the first trial is assumed to be one of those. A
+// setting under which the service does not start is not tried again.
 func (t *Tuner) Run(ctx context.Context, starting func(int, Trial)) iter.Seq2[measure.Record, error] {
 	return func(yield func(measure.Record, error) bool) {
 		neverStarts := map[Setting]bool{}

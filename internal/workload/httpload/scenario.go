@@ -181,7 +181,6 @@ func (p *scenarioParser) step(n *yamltree.Node) step {
 func (p *scenarioParser) name(s *step, whole, name *yamltree.Node) {
 	s.name = p.OptionalText(name, "name")
 	if s.name == "" {
-
 		method := cmp.Or(strings.Trim(notInAName.ReplaceAllString(s.method, "-"), "-"), "step")
 		s.name = method
 		for i := 2; p.lines[s.prefix()] != 0; i++ {

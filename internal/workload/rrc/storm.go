@@ -184,7 +184,7 @@ func (s Storm) wave(ctx context.Context, schedule load.Schedule, links []*link, 
 		gate.Done()
 	}
 	running.Wait()
-	measure.Sleep(ctx, s.Duration-time.Since(results.began)) // or the rate would come out too high
+	measure.Sleep(ctx, s.Duration-time.Since(results.began)) // ending early would overstate the rate
 	meter.Stop()
 
 	rec := s.record(meter.Record(), &results, ctx.Err() != nil)

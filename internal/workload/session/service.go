@@ -141,7 +141,7 @@ type httpError struct {
 	Reason string `json:"error"`
 }
 
-func (r *httpError) Error() string { return r.Reason }
+func (e *httpError) Error() string { return e.Reason }
 
 // route registers a handler. Each of its requests is counted, and leaks if the service is meant to.
 func (s *Service) route(pattern string, handle func(http.ResponseWriter, *http.Request) error) {

@@ -182,8 +182,8 @@ func (c *client) sendDue() time.Duration {
 		k, now := st.free.First(), c.loop.Now()
 		due, isOver := c.nextTurn(k, now)
 		switch {
-		// The first case drops the connection from the queue: it has nothing more to do.
 		case isOver, st.step != stepOpen && k.state == closed:
+			// The connection has nothing more to do, and only leaves the queue.
 		case due > now:
 			return min(due, st.End)
 		case batch <= 0:

@@ -18,7 +18,7 @@ import (
 // A Load holds connections to a server, and makes round trips on some of them,
 // one at a time on each.
 type Load struct {
-	// Duration is the length of each round. The connections open over the Ramp, and the rate then rises over as long.
+	// Duration is the length of each round. Ramp counts twice: first the connections open, and then the rate rises.
 	load.Settings
 
 	Addr     string

@@ -169,7 +169,8 @@ func (sv *supervisor) runEngine(ctx context.Context, listener int) error {
 
 // startWorker starts a process that serves the listeners until ctx ends.
 func (sv *supervisor) startWorker(ctx context.Context, listeners []int) error {
-	if sv.workers.Add(1) >= int64(sv.MaxWorkers) {
+	workers := sv.workers.Add(1)
+	if workers >= int64(sv.MaxWorkers) {
 		return errors.New("raise --max-workers, or " + raiseFiles)
 	}
 	cmd := workerCommand(sv.Worker)
