@@ -6,21 +6,21 @@ import (
 	"io"
 )
 
-// A part is what the kernel gives for one buffer: a message, a piece of one, or an event.
+// A part is what the kernel put in one receive buffer: a message, a piece of one, or an event.
 type part struct {
 	Message
-	last  bool  // it ends its message
+	last  bool  // whether it ends its message
 	event error // ErrRestarted, or why the association ended
 }
 
-// An assembler puts parts together as messages. The kernel does not interleave
-// the parts of different messages unless it is asked to.
+// An assembler joins parts into messages. It has only one message under way at a time, because
+// the kernel interleaves the parts of different messages only if an option asks it to.
 type assembler struct {
 	maxSize  int
 	parts    []part // received, and not yet used
 	partial  []byte // the start of a message whose end is yet to come
 	dropping bool   // the message under way is too large, and was reported
-	ended    error
+	ended    error  // why the association ended; every later read returns it
 }
 
 // next fills batch with messages, or returns an error that is due before the
@@ -30,7 +30,7 @@ func (a *assembler) next(batch []Message) (n int, err error) {
 		p := &a.parts[0]
 		tooLarge := !a.dropping && len(p.Data) > a.maxSize-len(a.partial)
 		if n > 0 && (p.event != nil || tooLarge) {
-			return n, nil
+			return n, nil // The error waits for the next call, after the messages that came before it.
 		}
 		a.parts = a.parts[1:]
 
@@ -49,7 +49,8 @@ func (a *assembler) next(batch []Message) (n int, err error) {
 		default:
 			start := batch[n].Data[:0]
 			if a.partial != nil {
-				start, a.partial = a.partial, nil
+				start = a.partial
+				a.partial = nil
 			}
 			batch[n] = Message{Data: append(start, p.Data...), Stream: p.Stream, Protocol: p.Protocol}
 			n++

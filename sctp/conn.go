@@ -28,7 +28,7 @@ type Conn struct {
 }
 
 // newConn wraps a socket that has an association. If that has ended already, the
-// kernel no longer lists the peer's addresses, and remote stands in for them.
+// kernel no longer lists the peer's addresses, so it uses remote instead.
 func newConn(s *socket, remote *Addr, maxMessageSize int) *Conn {
 	c := &Conn{socket: s, local: s.localAddr(), remote: s.remoteAddr()}
 	if len(c.remote.IPs) == 0 {
@@ -41,26 +41,26 @@ func newConn(s *socket, remote *Addr, maxMessageSize int) *Conn {
 	return c
 }
 
-// ReadMessage waits for the next message, and returns it whole in new memory.
+// ReadMessage waits for the next message, and returns all of it in a new slice.
 //
 // The association is still up after [ErrRestarted], [ErrTooLarge] and
 // [os.ErrDeadlineExceeded]. It has ended after any other error: [io.EOF] for a
 // graceful shutdown, [syscall.ECONNRESET] for an abort, [syscall.ETIMEDOUT] for a
-// peer that stopped answering, and [net.ErrClosed] for Close. All that arrived
-// before the peer ended it is returned first.
+// peer that stopped answering, and [net.ErrClosed] for Close. Messages that arrived
+// before the peer ended the association are returned before the error.
 func (c *Conn) ReadMessage() (Message, error) {
 	var one [1]Message
 	_, err := c.ReadBatch(one[:])
 	return one[0], err
 }
 
-// ReadBatch waits for a message, and also takes those that have arrived after it, as
-// far as they fit in batch. It returns how many it read or an error, never both.
+// ReadBatch waits for one message. It also takes the messages that have already arrived after
+// it, as many as fit in batch. It returns either how many it read or an error, never both.
 // The errors are those of [Conn.ReadMessage].
 //
-// It overwrites the Data of each element, and grows it if it must. A loop that passes
-// the same batch each time soon allocates nothing. To keep a message's Data, set the
-// element's to nil.
+// It overwrites the Data of each element, and grows it if it must. So a loop that passes
+// the same batch each time soon stops allocating. To keep a message, take its Data and
+// set that field of the element to nil.
 func (c *Conn) ReadBatch(batch []Message) (int, error) {
 	c.readMu.Lock()
 	defer c.readMu.Unlock()
@@ -102,15 +102,15 @@ func (c *Conn) WriteBatch(batch []Message) (n int, err error) {
 	for n < len(batch) {
 		sent, err := c.sender.send(batch[n:min(n+maxBatch, len(batch))])
 		if err != nil {
-			return n, opError("write", c.remote, c.explainRefusal(batch[n], err))
+			return n, opError("write", c.remote, c.explainInvalid(batch[n], err))
 		}
 		n += sent
 	}
 	return n, nil
 }
 
-// explainRefusal says what is wrong with a message that the kernel calls invalid.
-func (c *Conn) explainRefusal(m Message, err error) error {
+// explainInvalid replaces the kernel's EINVAL with an error that says what is wrong with m.
+func (c *Conn) explainInvalid(m Message, err error) error {
 	switch {
 	case !errors.Is(err, errInvalid):
 		return err
@@ -133,24 +133,24 @@ func (c *Conn) RemoteAddr() net.Addr { return c.remote }
 
 // SetDeadline sets the deadlines of both reads and writes.
 func (c *Conn) SetDeadline(t time.Time) error {
-	return opError("set", c.remote, c.socket.explain(c.socket.file.SetDeadline(t)))
+	return opError("set", c.remote, c.socket.netError(c.socket.file.SetDeadline(t)))
 }
 
 // SetReadDeadline sets when a read stops waiting, with [os.ErrDeadlineExceeded]. The zero
 // time means never. A message that has partly arrived is kept for the next read.
 func (c *Conn) SetReadDeadline(t time.Time) error {
-	return opError("set", c.remote, c.socket.explain(c.socket.file.SetReadDeadline(t)))
+	return opError("set", c.remote, c.socket.netError(c.socket.file.SetReadDeadline(t)))
 }
 
 // SetWriteDeadline sets when a write stops waiting, with [os.ErrDeadlineExceeded]. The zero
 // time means never.
 func (c *Conn) SetWriteDeadline(t time.Time) error {
-	return opError("set", c.remote, c.socket.explain(c.socket.file.SetWriteDeadline(t)))
+	return opError("set", c.remote, c.socket.netError(c.socket.file.SetWriteDeadline(t)))
 }
 
-// Shutdown begins a graceful end, and does not wait. Neither side can write any more,
+// Shutdown begins a graceful shutdown, and does not wait. Neither side can write any more,
 // since SCTP has no half-closed state. Read until [io.EOF], which means that the peer's
-// kernel has all that was written, and then call Close.
+// kernel has received everything that was written, and then call Close.
 func (c *Conn) Shutdown() error { return opError("shutdown", c.remote, c.socket.shutdown()) }
 
 // Close frees the socket, and ends reads and writes that wait. The kernel goes on to deliver

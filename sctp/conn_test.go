@@ -110,7 +110,7 @@ func wantReadError(t testing.TB, conn *sctp.Conn, want error) {
 	wantError(t, err, want)
 }
 
-// noise returns octets that depend only on their number.
+// noise returns size pseudo-random octets, which are the same on every call with that size.
 func noise(size int) []byte {
 	var seed [32]byte
 	binary.BigEndian.PutUint32(seed[:], uint32(size))

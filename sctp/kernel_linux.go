@@ -12,21 +12,21 @@ import (
 
 // This file has the numbers and layouts of Linux's SCTP interface (RFC 6458), which x/sys lacks.
 
-// Socket options.
+// The socket options, with their names in linux/sctp.h.
 const (
-	optInitMsg     = 2
-	optNoDelay     = 3
-	optEvents      = 11
-	optStatus      = 14
-	optDelayedSack = 16
-	optRecvRcvInfo = 32
-	optBindxAdd    = 100
-	optPeerAddrs   = 108
-	optLocalAddrs  = 109
-	optConnectx    = 110
+	optInitMsg     = 2   // SCTP_INITMSG
+	optNoDelay     = 3   // SCTP_NODELAY
+	optEvents      = 11  // SCTP_EVENTS
+	optStatus      = 14  // SCTP_STATUS
+	optDelayedSack = 16  // SCTP_DELAYED_SACK
+	optRecvRcvInfo = 32  // SCTP_RECVRCVINFO
+	optBindxAdd    = 100 // SCTP_SOCKOPT_BINDX_ADD
+	optPeerAddrs   = 108 // SCTP_GET_PEER_ADDRS
+	optLocalAddrs  = 109 // SCTP_GET_LOCAL_ADDRS
+	optConnectx    = 110 // SCTP_SOCKOPT_CONNECTX
 )
 
-// cmsgSndInfo is the type of a sendControl.
+// cmsgSndInfo is SCTP_SNDINFO, the type of the control message in a sendControl.
 const cmsgSndInfo = 2
 
 // msgNotification is the flag of a received buffer that holds an event.
@@ -44,10 +44,11 @@ const (
 
 // parseAssocChange returns the state in a struct sctp_assoc_change, if b starts with one.
 func parseAssocChange(b []byte) (state uint16, ok bool) {
-	if len(b) < 10 || binary.NativeEndian.Uint16(b) != eventAssocChange {
+	const stateAt = 8 // after the event's type, flags and length
+	if len(b) < stateAt+2 || binary.NativeEndian.Uint16(b) != eventAssocChange {
 		return 0, false
 	}
-	return binary.NativeEndian.Uint16(b[8:]), true
+	return binary.NativeEndian.Uint16(b[stateAt:]), true
 }
 
 // initMsg is struct sctp_initmsg. A field of 0 keeps the kernel's default.
@@ -136,7 +137,7 @@ func packAddr(a *Addr) ([]byte, error) {
 			b = binary.NativeEndian.AppendUint16(b, unix.AF_INET)
 			b = binary.BigEndian.AppendUint16(b, a.Port)
 			b = append(b, ip.AsSlice()...)
-			b = append(b, make([]byte, 8)...)
+			b = append(b, make([]byte, 8)...) // sin_zero
 			continue
 		}
 		scope, err := zoneIndex(ip.Zone())
@@ -152,7 +153,7 @@ func packAddr(a *Addr) ([]byte, error) {
 	return b, nil
 }
 
-// unpackAddr is the reverse of packAddr. It stops at the first entry that is neither kind.
+// unpackAddr is the inverse of packAddr. It stops at the first entry that is neither IPv4 nor IPv6.
 func unpackAddr(b []byte) *Addr {
 	a := new(Addr)
 	for len(b) >= unix.SizeofSockaddrInet4 {
@@ -172,7 +173,7 @@ func unpackAddr(b []byte) *Addr {
 	return a
 }
 
-// ipFrom16 converts an address of an IPv6 socket, which may be IPv4 in disguise.
+// ipFrom16 converts an address of an IPv6 socket, which may be an IPv4-mapped address.
 func ipFrom16(octets [16]byte, scope uint32) netip.Addr {
 	ip := netip.AddrFrom16(octets).Unmap()
 	if scope != 0 && ip.IsLinkLocalUnicast() {

@@ -26,7 +26,7 @@ func (l *Listener) Addr() net.Addr { return l.addr }
 
 // SetDeadline sets when Accept gives up. The zero time means never.
 func (l *Listener) SetDeadline(t time.Time) error {
-	return opError("set", l.addr, l.socket.explain(l.socket.file.SetDeadline(t)))
+	return opError("set", l.addr, l.socket.netError(l.socket.file.SetDeadline(t)))
 }
 
 // Close stops listening. Associations that were accepted stay up.

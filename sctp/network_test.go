@@ -44,13 +44,13 @@ func shell(t *testing.T, command string) {
 	}
 }
 
-// cut drops every packet to a loopback address, until mend is called or the test ends.
-func cut(t *testing.T, ip string) (mend func()) {
+// blackhole drops every packet to a loopback address, until restore is called or the test ends.
+func blackhole(t *testing.T, ip string) (restore func()) {
 	t.Helper()
 	shell(t, "ip route add blackhole "+ip+" table local; ip route flush cache")
-	mend = func() { shell(t, "ip route del "+ip+" table local || true") }
-	t.Cleanup(mend)
-	return mend
+	restore = func() { shell(t, "ip route del "+ip+" table local || true") }
+	t.Cleanup(restore)
+	return restore
 }
 
 func wantIPs(t *testing.T, addr any, want ...string) {
@@ -108,7 +108,7 @@ func TestMultiHoming(t *testing.T) {
 	wantIPs(t, client.LocalAddr(), "127.0.2.1", "127.0.2.2")
 	wantIPs(t, server.RemoteAddr(), "127.0.2.1", "127.0.2.2")
 
-	cut(t, "127.0.1.1")
+	blackhole(t, "127.0.1.1")
 	write(t, client, "by the other path")
 	wantText(t, server, "by the other path")
 
@@ -121,7 +121,7 @@ func TestPeerStopsAnswering(t *testing.T) {
 	l := listen(t, sctp.Config{}, "127.0.1.1:0")
 	client := dial(t, sctp.Config{Local: "127.0.2.1:0", Control: quickTimers}, l.Addr().String())
 	accept(t, l)
-	cut(t, "127.0.1.1")
+	blackhole(t, "127.0.1.1")
 	write(t, client, "into the void")
 	wantReadError(t, client, syscall.ETIMEDOUT)
 }
@@ -134,9 +134,9 @@ func TestRestart(t *testing.T) {
 	wantText(t, first, "sync")
 
 	// The server does not hear the abort, so to it the client has crashed.
-	mend := cut(t, "127.0.1.1")
+	restore := blackhole(t, "127.0.1.1")
 	check(t, first.Abort())
-	mend()
+	restore()
 	second := dial(t, sctp.Config{Local: first.LocalAddr().String()}, l.Addr().String())
 	write(t, second, "after")
 
@@ -159,7 +159,7 @@ func TestDialRefused(t *testing.T) {
 
 func TestDialUnanswered(t *testing.T) {
 	l := listen(t, sctp.Config{}, "127.0.1.1:0")
-	cut(t, "127.0.1.1")
+	blackhole(t, "127.0.1.1")
 	before := openFiles(t)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)

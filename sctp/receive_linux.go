@@ -35,17 +35,18 @@ func (r *receiver) init(s *socket) {
 	r.attempt = r.tryReceive
 }
 
-// receive waits for the kernel, and returns the parts that count slots hold. They are valid
-// until the next call. There may be none, if all were events of no interest.
+// receive waits for the kernel, and returns the parts that it read into at least count slots.
+// They are valid until the next call. There may be none, if it read only events that we ignore.
 func (r *receiver) receive(count int) ([]part, error) {
 	if count > len(r.slots) {
 		r.allocate(count)
 	}
 	r.parts = r.parts[:0]
 	err := r.socket.raw.Read(r.attempt)
-	return r.parts, r.socket.explain(err)
+	return r.parts, r.socket.netError(err)
 }
 
+// allocate replaces the slots with count new ones, and points a header at each.
 func (r *receiver) allocate(count int) {
 	r.slots = make([]receiveSlot, count)
 	r.headers = make([]mmsghdr, count)
@@ -65,11 +66,12 @@ func (r *receiver) tryReceive(fd uintptr) bool {
 	n, errno := mmsg(unix.SYS_RECVMMSG, fd, r.headers, 0)
 	if errno != 0 && errno != unix.EAGAIN {
 		// recvmmsg reports the loss of the association ahead of the messages that came before it.
-		r.socket.lost.CompareAndSwap(0, uintptr(errno))
+		// So save the error, and read again.
+		r.socket.lossErrno.CompareAndSwap(0, uintptr(errno))
 		n, errno = mmsg(unix.SYS_RECVMMSG, fd, r.headers, 0)
 	}
 	if errno != 0 {
-		lost := unix.Errno(r.socket.lost.Load())
+		lost := unix.Errno(r.socket.lossErrno.Load())
 		if lost == 0 {
 			return false
 		}
@@ -86,6 +88,8 @@ func (r *receiver) tryReceive(fd uintptr) bool {
 func (r *receiver) addPart(fd int, header *mmsghdr, slot *receiveSlot) {
 	data := slot.data[:header.length]
 	last := header.Flags&unix.MSG_EOR != 0
+
+	// The kernel has overwritten this length with the number of bytes that it used.
 	header.SetControllen(int(unsafe.Sizeof(slot.control)))
 
 	switch {
@@ -102,6 +106,7 @@ func (r *receiver) addPart(fd int, header *mmsghdr, slot *receiveSlot) {
 	}
 }
 
+// addEvent adds a part if the notification says that the association restarted or ended.
 func (r *receiver) addEvent(fd int, notification []byte) {
 	state, ok := parseAssocChange(notification)
 	if !ok {

@@ -11,6 +11,16 @@
 //
 // The package builds everywhere and works on Linux. Elsewhere, and on a kernel
 // without SCTP, Dial and Listen return [ErrUnsupported].
+//
+// # Implementation
+//
+// Each association has its own non-blocking socket, in the one-to-one style of RFC 6458.
+//
+//	socket*.go        opens, binds, connects and closes the socket
+//	send_linux.go     writes a batch with sendmmsg
+//	receive_linux.go  reads with recvmmsg into slots of a fixed size, so a long message comes in parts
+//	assembler.go      joins the parts, and keeps errors in order with the messages
+//	kernel_linux.go   the kernel's constants and structs
 package sctp
 
 import (
@@ -43,7 +53,8 @@ type Message struct {
 	// Data is never empty: SCTP cannot carry an empty message.
 	Data []byte
 
-	// Stream is below [Conn.Streams] in a message to send. Messages on one stream keep their order.
+	// Stream is the number of the stream. To be sent, it must be less than [Conn.Streams].
+	// Messages on one stream keep their order.
 	Stream uint16
 
 	// Protocol is the payload protocol identifier as IANA lists it: 60 for NGAP, 7 for H.248.
@@ -58,14 +69,15 @@ type Config struct {
 	Local string
 
 	// Streams is the number of outgoing streams to ask for; 0 means 16. The peer may
-	// grant fewer. It may itself send on as many as it likes.
+	// grant fewer. The number of incoming streams is not limited.
 	Streams int
 
 	// MaxMessageSize is the most octets that a received message may have; 0 means 1 MiB.
 	MaxMessageSize int
 
-	// NoDelayedAck acknowledges each packet at once. The kernel otherwise waits up to 200 ms
-	// for a second packet, and a peer that uses Nagle's algorithm holds that one back as long.
+	// NoDelayedAck acknowledges each packet at once. Otherwise the kernel waits up to 200 ms
+	// for a second packet. A peer that uses Nagle's algorithm holds that packet back until it
+	// has the acknowledgement, and so stalls for that time.
 	NoDelayedAck bool
 
 	// Control, if set, is called before the socket is bound, to set options such as
@@ -88,8 +100,8 @@ func Listen(address string) (*Listener, error) {
 	return Config{}.Listen(address)
 }
 
-// Dial sets up an association. If the address has several hosts, they are those of
-// one peer, and are tried in turn. The context bounds the setup only.
+// Dial sets up an association. If the address has several hosts, they must belong to one
+// peer, and are tried in turn. Once Dial has returned, the context has no effect.
 func (c Config) Dial(ctx context.Context, address string) (*Conn, error) {
 	remote, err := resolve(ctx, address)
 	if err != nil {
@@ -139,6 +151,7 @@ func (c Config) Listen(address string) (*Listener, error) {
 	return &Listener{socket: s, addr: s.localAddr(), maxMessageSize: c.MaxMessageSize}, nil
 }
 
+// withDefaults checks c, and returns it with defaults in place of zeros.
 func (c Config) withDefaults() (Config, error) {
 	if c.Streams < 0 || c.Streams > math.MaxUint16 {
 		return c, fmt.Errorf("Config.Streams is %d, and must be from 0 to %d", c.Streams, math.MaxUint16)

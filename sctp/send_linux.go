@@ -37,6 +37,7 @@ func (s *sender) init(socket *socket) {
 // send waits until the kernel takes the first message, and returns how many it took.
 func (s *sender) send(batch []Message) (int, error) {
 	if len(batch) > len(s.slots) {
+		// Nearly double, so that growing batches seldom allocate. A batch of one still gets one slot.
 		s.allocate(min(2*len(batch)-1, maxBatch))
 	}
 	s.headers = s.headers[:len(batch)]
@@ -54,7 +55,7 @@ func (s *sender) send(batch []Message) (int, error) {
 
 	switch {
 	case err != nil:
-		return 0, s.socket.explain(err)
+		return 0, s.socket.netError(err)
 	case s.errno == unix.EMSGSIZE:
 		return 0, fmt.Errorf("%w: %d octets do not fit in the send buffer; raise the sysctl net.core.wmem_max",
 			ErrTooLarge, len(batch[0].Data))
@@ -64,6 +65,7 @@ func (s *sender) send(batch []Message) (int, error) {
 	return s.sent, nil
 }
 
+// allocate replaces the slots with count new ones, and points a header at each.
 func (s *sender) allocate(count int) {
 	s.slots = make([]sendSlot, count)
 	s.headers = make([]mmsghdr, count)
@@ -82,13 +84,13 @@ func (s *sender) allocate(count int) {
 func (s *sender) trySend(fd uintptr) bool {
 	s.sent, s.errno = mmsg(unix.SYS_SENDMMSG, fd, s.headers, unix.MSG_NOSIGNAL)
 	if s.errno == unix.EMSGSIZE {
-		// A message must fit in the send buffer whole. If that cannot grow, the error comes again.
+		// A message must fit in the send buffer, so enlarge that. If it cannot grow, the error comes again.
 		size := min(s.slots[0].vector.Len, math.MaxInt32)
 		_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_SNDBUF, int(size))
 		s.sent, s.errno = mmsg(unix.SYS_SENDMMSG, fd, s.headers, unix.MSG_NOSIGNAL)
 	}
 	if s.errno == unix.ECONNRESET || s.errno == unix.ETIMEDOUT || s.errno == unix.ECONNABORTED {
-		s.socket.lost.CompareAndSwap(0, uintptr(s.errno))
+		s.socket.lossErrno.CompareAndSwap(0, uintptr(s.errno))
 	}
 	return s.errno != unix.EAGAIN
 }

@@ -16,9 +16,9 @@ type socket struct {
 	raw    syscall.RawConn
 	closed atomic.Bool
 
-	// lost is the errno that ended the association, or 0. The kernel reports it
-	// only once, and that may be to a writer.
-	lost atomic.Uintptr
+	// lossErrno is the errno that ended the association, or 0. The kernel reports it only
+	// once, perhaps to a writer. So it is kept here for the reader.
+	lossErrno atomic.Uintptr
 }
 
 func (s *socket) close() error {
@@ -28,8 +28,8 @@ func (s *socket) close() error {
 	return s.file.Close()
 }
 
-// explain replaces package os's error for a closed file with package net's.
-func (s *socket) explain(err error) error {
+// netError replaces package os's error for a closed file with package net's.
+func (s *socket) netError(err error) error {
 	if err != nil && s.closed.Load() {
 		return net.ErrClosed
 	}

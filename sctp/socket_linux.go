@@ -42,12 +42,15 @@ func openSocket(c Config, ipv6 bool) (*socket, error) {
 	return s, nil
 }
 
+// newSocket puts a non-blocking descriptor on Go's network poller.
 func newSocket(fd int) *socket {
 	file := os.NewFile(uintptr(fd), "sctp")
 	raw, _ := file.SyscallConn() // fails only for a nil file
 	return &socket{file: file, raw: raw}
 }
 
+// setOptions sets the options that c asks for, and those that the receiver depends on: the stream
+// and protocol of each message, and events when the association changes.
 func setOptions(fd int, c Config, ipv6 bool) error {
 	if ipv6 {
 		if err := unix.SetsockoptInt(fd, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0); err != nil {
@@ -67,11 +70,11 @@ func setOptions(fd int, c Config, ipv6 bool) error {
 	)
 }
 
-// control runs a system call that does not wait.
+// control runs a system call that does not block. The name is that of the call, for its error.
 func (s *socket) control(name string, call func(fd int) error) error {
 	var callErr error
 	if err := s.raw.Control(func(fd uintptr) { callErr = call(int(fd)) }); err != nil {
-		return s.explain(err)
+		return s.netError(err)
 	}
 	return os.NewSyscallError(name, callErr)
 }
@@ -102,6 +105,8 @@ func (s *socket) bind(local *Addr, ipv6 bool) error {
 	})
 }
 
+// listenSocket returns a listening socket. For the wildcard address it tries IPv6 first, and falls
+// back to IPv4 on a kernel that has no IPv6.
 func listenSocket(c Config, local *Addr) (*socket, error) {
 	everywhere := len(local.IPs) == 0
 	ipv6 := everywhere || hasIPv6(local)
@@ -141,7 +146,7 @@ func (s *socket) accept() (*socket, *Addr, error) {
 		}
 	})
 	if err != nil {
-		return nil, nil, s.explain(err)
+		return nil, nil, s.netError(err)
 	}
 	if acceptErr != nil {
 		return nil, nil, os.NewSyscallError("accept4", acceptErr)
@@ -156,6 +161,7 @@ func (s *socket) accept() (*socket, *Addr, error) {
 	return newSocket(accepted), remote, nil
 }
 
+// dialSocket returns a socket that has an association with remote. The address local may be nil.
 func dialSocket(ctx context.Context, c Config, local, remote *Addr) (*socket, error) {
 	ipv6 := hasIPv6(local) || hasIPv6(remote)
 	s, err := openSocket(c, ipv6)
@@ -175,6 +181,7 @@ func dialSocket(ctx context.Context, c Config, local, remote *Addr) (*socket, er
 	return s, nil
 }
 
+// connect starts the handshake, and waits for its result or for the end of ctx.
 func (s *socket) connect(ctx context.Context, remote *Addr) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -188,13 +195,15 @@ func (s *socket) connect(ctx context.Context, remote *Addr) error {
 		return err
 	}
 
+	// A deadline in the past wakes the wait below when ctx ends.
 	stop := context.AfterFunc(ctx, func() { _ = s.file.SetWriteDeadline(time.Unix(1, 0)) })
 	var connectErr error
 	err = s.raw.Write(func(fd uintptr) bool {
 		connectErr = s.setupResult(int(fd))
 		return !errors.Is(connectErr, unix.EAGAIN)
 	})
-	if !stop() {
+	isStopped := stop()
+	if !isStopped {
 		return ctx.Err()
 	}
 	if errors.Is(connectErr, unix.ENOPROTOOPT) { // from ICMP's "protocol unreachable"
@@ -204,7 +213,8 @@ func (s *socket) connect(ctx context.Context, remote *Addr) error {
 }
 
 // setupResult returns nil if the association came up, and EAGAIN if it is too soon to tell.
-// The first event says which. The socket's state cannot, as the peer may have ended it since.
+// It peeks at the first event. The socket's state would not do, because the peer may already have
+// ended an association that did come up.
 func (s *socket) setupResult(fd int) error {
 	var event [64]byte
 	n, _, err := unix.Recvfrom(fd, event[:], unix.MSG_PEEK)
@@ -219,16 +229,18 @@ func (s *socket) setupResult(fd int) error {
 
 // lossCause returns the errno that ended the association, or 0 if none is known.
 func (s *socket) lossCause(fd int) unix.Errno {
-	if errno, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_ERROR); err == nil {
-		s.lost.CompareAndSwap(0, uintptr(errno))
+	errno, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_ERROR) // Reading it clears it.
+	if err == nil {
+		s.lossErrno.CompareAndSwap(0, uintptr(errno))
 	}
-	return unix.Errno(s.lost.Load())
+	return unix.Errno(s.lossErrno.Load())
 }
 
 func (s *socket) localAddr() *Addr  { return s.addr(optLocalAddrs) }
 func (s *socket) remoteAddr() *Addr { return s.addr(optPeerAddrs) }
 
-// addr reads one of the kernel's two lists of addresses. It is empty if the kernel has none.
+// addr reads the kernel's list of local or of peer addresses, as option says. The result is empty
+// if the kernel has none. ENOMEM means that the buffer is too small.
 func (s *socket) addr(option int) *Addr {
 	const header = 8 // of struct sctp_getaddrs
 	for size := 256; ; size *= 4 {
@@ -243,7 +255,8 @@ func (s *socket) addr(option int) *Addr {
 	}
 }
 
-// outgoingStreams returns 1 if the association has ended, so that callers may still divide by it.
+// outgoingStreams returns the number of streams that the peer granted. If the association has ended
+// it returns 1, so that callers may still divide by it.
 func (s *socket) outgoingStreams() int {
 	var st status
 	b := make([]byte, binary.Size(st))
@@ -262,6 +275,7 @@ func (s *socket) shutdown() error {
 	return err
 }
 
+// abort closes the socket with a linger time of zero, which makes the kernel send ABORT.
 func (s *socket) abort() error {
 	err := s.control("setsockopt", func(fd int) error {
 		return unix.SetsockoptLinger(fd, unix.SOL_SOCKET, unix.SO_LINGER, &unix.Linger{Onoff: 1})
