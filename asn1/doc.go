@@ -43,6 +43,4 @@
 // # Files of records
 //
 // [ScanRecords] and [RecordFile] split a stream of charging records for a [bufio.Scanner].
-//
-// Names that end in an underscore are for generated code and package wire. Do not call them.
 package asn1

@@ -62,7 +62,7 @@ func (e *BERWriter) Strict() bool {
 
 // invalid records a value that cannot be encoded, and returns false.
 func (e *BERWriter) invalid(what *mismatch) bool {
-	e.record(asn1.ErrInvalid, -1, what)
+	e.record(asn1.ErrInvalid, noOffset, what)
 	return false
 }
 

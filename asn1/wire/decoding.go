@@ -160,7 +160,7 @@ func (d *decoding) finish(name string, input []byte, used int) error {
 		d.tolerate(8*used, octetsAfter(len(input)-used))
 	}
 	if d.missingFrom != nil {
-		d.record(asn1.ErrInvalid, -1, missingIE(d.missingFrom.qualifiedName(d.missingSlot)))
+		d.record(asn1.ErrInvalid, noOffset, missingIE(d.missingFrom.qualifiedName(d.missingSlot)))
 	}
 
 	d.detach()

@@ -12,7 +12,7 @@ func (j *JSON) failAs(kind error, what *mismatch) {
 	if j.err != nil {
 		return
 	}
-	j.record(kind, -1, what)
+	j.record(kind, noOffset, what)
 	for at := j; at.parent != nil; at = at.parent {
 		if at.parent.isArray() {
 			j.prefix(indexStep(at.place))
@@ -26,7 +26,7 @@ func (j *JSON) failAs(kind error, what *mismatch) {
 // that itself. So a value of the wrong kind is reported as such, however deep it is inside.
 func (j *JSON) failIfTooDeep() {
 	if j.isTooDeep {
-		j.record(asn1.ErrLimit, -1, depthLimitMismatch(j.maxDepth))
+		j.record(asn1.ErrLimit, noOffset, depthLimitMismatch(j.maxDepth))
 	}
 }
 

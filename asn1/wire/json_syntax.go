@@ -55,13 +55,13 @@ func isJSONNumber(text []byte) bool {
 }
 
 func (c *jsonChecker) invalid(found string) {
-	c.record(asn1.ErrInvalid, -1, &mismatch{"JSON", found})
+	c.record(asn1.ErrInvalid, noOffset, &mismatch{"JSON", found})
 }
 
 // misplaced records that the next character is not what the grammar wants, and returns false.
 func (c *jsonChecker) misplaced(wanted string) bool {
 	if c.at >= len(c.text) {
-		c.record(asn1.ErrTruncated, -1, &mismatch{"JSON", "the end of the text"})
+		c.record(asn1.ErrTruncated, noOffset, &mismatch{"JSON", "the end of the text"})
 		return false
 	}
 	character, _ := utf8.DecodeRune(c.text[c.at:])

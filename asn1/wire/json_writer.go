@@ -47,7 +47,7 @@ func (w *JERWriter) invalid(what *mismatch) {
 	if w.err != nil {
 		return
 	}
-	w.record(asn1.ErrInvalid, -1, what)
+	w.record(asn1.ErrInvalid, noOffset, what)
 	for _, step := range slices.Backward(w.path[:min(len(w.path), asn1.DefaultMaxDepth)]) {
 		switch {
 		case step.name != "":

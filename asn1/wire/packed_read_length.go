@@ -19,7 +19,6 @@ import (
 //
 // With a smaller upper bound, PER sends the length as a constrained whole number.
 
-// fragmentSize is the unit in which PER sends long strings and lists (X.691 11.9.3.8).
 const (
 	// fragmentSize is the unit in which PER sends long strings and lists (X.691 11.9.3.8).
 	fragmentSize = 16 << 10

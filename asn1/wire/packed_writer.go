@@ -257,7 +257,7 @@ func (e *PackedWriter) Leave() {
 
 // invalid records a value that cannot be encoded, and returns the failed cursor.
 func (e *PackedWriter) invalid(what *mismatch) Cursor {
-	e.record(asn1.ErrInvalid, -1, what)
+	e.record(asn1.ErrInvalid, noOffset, what)
 	return failedCursor
 }
 

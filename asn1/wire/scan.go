@@ -115,5 +115,5 @@ func tooFewOctets(what string, wanted, found int) *mismatch {
 }
 
 func scanError(kind error, path string, what *mismatch) error {
-	return &asn1.Error{Err: kind, Path: path, Offset: -1, Expected: what.expected, Found: what.found}
+	return &asn1.Error{Err: kind, Path: path, Offset: noOffset, Expected: what.expected, Found: what.found}
 }
