@@ -103,7 +103,7 @@ func (g *generator) takeFirst(c *coalloc) string {
 	return g.allocator("first", c.goType, c.layout, onHeap) + "(&d.Memory)"
 }
 
-// takeFirstInBER is takeFirst for BER and DER.
+// takeFirstInBER is like takeFirst, for BER and DER.
 func (g *generator) takeFirstInBER(c *coalloc) string {
 	onHeap := func(f *code) { f.p("return wire.BERStarter[%s](m)", c.goType) }
 	return g.allocator("firstBER", c.goType, c.layout, onHeap) + "(&d.Memory)"
@@ -263,7 +263,7 @@ func (d *decoder) allocateList(elem *node, place, count string, mayBeEmpty bool,
 }
 
 // makeElements writes code that sets the variable elements to count new elements, or to nil if
-// there is not enough memory. Count must not be zero.
+// there is not enough memory. The count must not be zero.
 func (d *decoder) makeElements(elem *node, count string) {
 	if !elem.layout().hasPointers() {
 		d.p("%s = d.PlainList(%s, %s)", d.temp("elements"), count, sizeofType(elem.goType))

@@ -210,8 +210,8 @@ func (d *berDecoder) choice(s *composite) {
 	}, "the tag of an alternative")
 }
 
-// byTag writes a switch on the tag at p, and calls each to write the case of a member.
-// Expected says what should have come, for the error about any other tag.
+// byTag writes a switch on the tag at p, whose cases the callback each writes.
+// The text expected says what should have come, for the error about any other tag.
 func (d *berDecoder) byTag(s *composite, each func(*member), expected string) {
 	var tags []wire.Tag
 	for _, m := range s.members {

@@ -282,6 +282,3 @@ func (e *berEncoder) container(c *container) {
 	e.inTags(c.element.Tags, contents)
 	e.p("}")
 }
-
-// anySize is the lengths of a list that BER can send.
-var anySize = wire.Size{Max: wire.Unbounded}

@@ -71,7 +71,7 @@ type coallocPlan struct {
 	// isCounted reports whether a list's length is known before its first element is read.
 	isCounted func(*schema.Type) bool
 
-	// known caches the results of the method of, by *composite or *container.
+	// known caches the results of coallocPlan.of, by *composite or *container.
 	known map[any]*coalloc
 
 	// outermost has the CHOICEs that are alternatives of a CHOICE in the entry point's own struct,
@@ -300,7 +300,7 @@ func (p *coallocPlan) join(parts ...*coalloc) *coalloc {
 
 func partName(i int) string { return "part" + strconv.Itoa(i) }
 
-// partIndex returns the index of the member's part in c, or -1 if it has none. C may be nil.
+// partIndex returns the index of the member's part in c, or -1 if it has none or c is nil.
 func (c *coalloc) partIndex(m *member) int {
 	if c == nil {
 		return -1

@@ -136,7 +136,8 @@ func (d *decoder) alternativeCoalloc(s *composite, m *member, base coallocPointe
 }
 
 // allocateElements is like makeElements, but also allocates a coalloc for each element if they need
-// one. Given is the list's own coalloc, if any. It returns the address of the coalloc of element i.
+// one. The argument given is the list's own coalloc, if any. The result is the address of the
+// coalloc of element i.
 func (d *decoder) allocateElements(elem *node, count string, given coallocPointer) (ofElement coallocPointer) {
 	each := d.coallocs.of(elem.Type, elem.composite)
 	if each == nil && given.isNone() {

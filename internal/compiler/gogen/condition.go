@@ -168,7 +168,7 @@ func (g *generator) subvalueEqual(s subvalue, v *schema.Value) string {
 	return and(append(s.guards, g.equal(s.node, s.expr, v)))
 }
 
-// recordEqual is equal for a SEQUENCE or a SET. An absent member equals its DEFAULT.
+// recordEqual is the part of equal for a SEQUENCE or a SET. An absent member equals its DEFAULT.
 // A struct with unknown content equals no value of the specification.
 func (g *generator) recordEqual(n *node, place string, v *schema.Value) string {
 	if n.composite.isContainer {

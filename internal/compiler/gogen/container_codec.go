@@ -68,8 +68,8 @@ func (d *decoder) findIE(c *container) {
 	d.p("}")
 }
 
-// decodeIE writes the switch that decodes an element's value into its field. Raw writes the reading
-// of a value whose id is unknown, and returns its variable.
+// decodeIE writes the switch that decodes an element's value into its field. The callback raw
+// writes the reading of a value whose id is unknown, and returns its variable.
 func (d *decoder) decodeIE(c *container, raw func() string) {
 	keep := func() { d.p("%s.KeepRaw(%s)", parenthesize(c.unknown()), raw()) }
 	if c.holder == "" {
@@ -129,8 +129,8 @@ func (e *encoder) encodeIEHeader(c *container) {
 	e.ieHeader(c)
 }
 
-// encodeIE writes the switch that encodes the current element's value. Raw writes the encoding of
-// an unknown IE's octets.
+// encodeIE writes the switch that encodes the current element's value. The callback raw writes the
+// encoding of an unknown IE's octets.
 func (e *encoder) encodeIE(c *container, raw func(expr string)) {
 	if c.holder == "" {
 		raw("ies.Raw")

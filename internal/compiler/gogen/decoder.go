@@ -33,7 +33,7 @@ func (d *decoder) decodingCall(result, call string) {
 }
 
 // checkDecoded writes the tests for the constraints that the encoding does not enforce, such as a
-// union with gaps. At is the variable that has the position where the value began.
+// union with gaps. The variable named by at has the position where the value began.
 func (d *decoder) checkDecoded(n *node, place, at string) {
 	for _, check := range n.Checks {
 		d.needsGofmt = true

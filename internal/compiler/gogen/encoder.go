@@ -38,8 +38,8 @@ func (e *encoder) checkToEncode(n *node, place string) {
 	}
 }
 
-// encodeAlternatives writes the type switch of a CHOICE's encoder. It calls each to write one
-// alternative. That must call value to write the alternative's value, and must end with a return
+// encodeAlternatives writes the type switch of a CHOICE's encoder. The callback each writes one
+// alternative. It must call value to write the alternative's value, and must end with a return
 // statement.
 //
 // A CHOICE with no known alternative falls out of the switch. The caller writes the code for that.
@@ -76,7 +76,7 @@ func (e *encoder) encodeAlternatives(each func(m *member, value func())) {
 }
 
 // setMask writes code that sets one bit of a variable for each condition that holds. The variable
-// must be zero before. Bit 0 belongs to the first condition, or with descending to the last.
+// must be zero before. Bit 0 belongs to the first condition, or to the last if descending is set.
 func (e *encoder) setMask(variable string, conditions []string, descending bool) {
 	for i, condition := range conditions {
 		if descending {
@@ -89,8 +89,8 @@ func (e *encoder) setMask(variable string, conditions []string, descending bool)
 }
 
 // isSent returns the condition that a member of the struct v is encoded. A member that equals its
-// DEFAULT is left out, unless the condition always is given and holds.
-func (e *encoder) isSent(m *member, v, always string) string {
+// DEFAULT is left out, unless keepsDefault is a condition that holds. It may be empty.
+func (e *encoder) isSent(m *member, v, keepsDefault string) string {
 	switch {
 	case m.storage == flattened:
 		return e.self.ies.isPresent(v)
@@ -100,15 +100,15 @@ func (e *encoder) isSent(m *member, v, always string) string {
 			if !inner.isOptional() {
 				return m.isSet(v)
 			}
-			sent = append(sent, e.isSent(inner, m.place(v), always))
+			sent = append(sent, e.isSent(inner, m.place(v), keepsDefault))
 		}
 		return m.isSet(v) + " && " + or(sent)
 	case m.field.Default == nil:
 		return m.isSet(v)
 	}
 	differs := "!(" + e.isDefault(m, v) + ")"
-	if always != "" {
-		differs = or([]string{always, differs})
+	if keepsDefault != "" {
+		differs = or([]string{keepsDefault, differs})
 	}
 	return m.isSet(v) + " && " + differs
 }
@@ -123,6 +123,9 @@ func (e *encoder) ensureUsed(variable string, body func()) {
 		e.p("_ = %s", variable)
 	}
 }
+
+// anySize allows every length.
+var anySize = wire.Size{Max: wire.Unbounded}
 
 // checkSize writes the test that a list's length is within size. A lenient encoder accepts any
 // length within sendable.

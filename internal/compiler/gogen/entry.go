@@ -29,8 +29,8 @@ func (p *packedFile) writeEntry(d *decl) {
 	p.writeAppend(d, encode)
 }
 
-// writeUnmarshal writes an Unmarshal method. Finish is the last two arguments of the reader's
-// Finish.
+// writeUnmarshal writes an Unmarshal method. The string finish holds the last two arguments of the
+// reader's Finish.
 //
 // If the only option is an arena, the method reuses the arena's reader, which saves setting one up.
 func (p *packedFile) writeUnmarshal(d *decl, decode decodeCall, finish string) {

@@ -43,7 +43,7 @@ type coder interface {
 	branch(line string)
 }
 
-// newFunction begins a function body. Self may be nil.
+// newFunction begins a function body. The argument self may be nil.
 func (g *generator) newFunction(self *composite) *function {
 	return &function{code: code{depth: 1}, g: g, self: self}
 }
@@ -148,9 +148,9 @@ func (f *function) element(body func()) {
 
 // fail writes the return of a failure, with the path of the current value added to it.
 //
-// Failure is an expression of the function's result type: a negative position, a failed cursor or
-// false. The details of the error are in the reader or writer. Each function adds its part of the
-// path as it returns, so a message without errors spends no time on paths:
+// The failure is an expression of the function's result type: a negative position, a failed cursor
+// or false. The details of the error are in the reader or writer. Each function adds its part of
+// the path as it returns, so a message without errors spends no time on paths:
 //
 //	return d.In("tai.tac", p)
 func (f *function) fail(failure string) {
@@ -203,8 +203,8 @@ func (s *composite) containerNode(m *member) *node {
 	return &node{Type: m.field.Type, goKind: goStruct, goType: holder, composite: contents}
 }
 
-// cases writes a switch whose subject is an index into members. It calls each to write a case, and
-// otherwise, unless it is nil, to write the default.
+// cases writes a switch whose subject is an index into members. The callback each writes a case.
+// The callback otherwise writes the default, and may be nil.
 func (f *function) cases(subject string, members []*member, each func(*member), otherwise func()) {
 	f.branch("switch " + subject + " {")
 	for i, m := range members {

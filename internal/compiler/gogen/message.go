@@ -52,7 +52,7 @@ func routesThrough(choice *node, start route) (routes []route) {
 		around := func(alternative string) string {
 			return fmt.Sprintf(start.literal, choice.goType+"{Alt: "+alternative+"}")
 		}
-		isSpelledOut := n.Definition() == nil
+		isUnnamed := n.Definition() == nil
 		switch {
 		case n.composite.derives != nil: // an envelope, as in NGAP: its open type holds the messages
 			value := n.composite.derivingMember()
@@ -62,9 +62,9 @@ func routesThrough(choice *node, start route) (routes []route) {
 					routes = append(routes, route{row, getters + ".Get" + value.goName + "()", around(envelope)})
 				}
 			}
-		case isSpelledOut && n.goKind == goChoice: // such as c1 in RRC
+		case isUnnamed && n.goKind == goChoice: // such as c1 in RRC
 			routes = append(routes, routesThrough(n, route{getters: getters, literal: around("&%s")})...)
-		case !isSpelledOut || len(n.Fields) > 0: // an unnamed, empty SEQUENCE is only a placeholder
+		case !isUnnamed || len(n.Fields) > 0: // an unnamed, empty SEQUENCE is only a placeholder
 			routes = append(routes, route{n, getters, around(pointerTo(m.node.goType, n.goType, "*m"))})
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// rowCases writes a switch on an open type's row. Rows that have the same type share a case, which
-// each writes. Otherwise writes the default.
+// rowCases writes a switch on an open type's row. Rows that have the same type share a case. The
+// callback each writes a case, and the callback otherwise writes the default.
 func (f *function) rowCases(o *openType, each func(*node), otherwise func()) {
 	f.branch("switch " + f.rowExpr(o) + " {")
 	for i, n := range o.rows {
@@ -28,8 +28,8 @@ func (f *function) rowCases(o *openType, each func(*node), otherwise func()) {
 	f.branch("}")
 }
 
-// decodeOpen writes the decoding of an open type's value into the interface at place. Raw writes
-// the reading of a value for which the table has no type, and returns its variable.
+// decodeOpen writes the decoding of an open type's value into the interface at place. The callback
+// raw writes the reading of a value for which the table has no type, and returns its variable.
 func (d *decoder) decodeOpen(o *openType, place string, raw func() string) {
 	d.rowCases(o, func(n *node) { d.decodeInto(n, place) }, func() { d.keepRaw(place, raw()) })
 }

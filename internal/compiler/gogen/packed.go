@@ -53,13 +53,13 @@ func (e *packedEncoder) put() string {
 func (g *generator) packedFiles(pkg string, rules []asn1.Rule) []File {
 	var files []File
 	for _, rule := range rules {
-		files = append(files, g.newPackedFile(pkg, rule))
+		files = append(files, g.packedRuleFile(pkg, rule))
 	}
 	return files
 }
 
-// newPackedFile writes the file of one rule: the entry points' methods, the decoders, the encoders and the scanners.
-func (g *generator) newPackedFile(pkg string, rule asn1.Rule) File {
+// packedRuleFile writes the file of one rule: the entry points' methods, the decoders, the encoders and the scanners.
+func (g *generator) packedRuleFile(pkg string, rule asn1.Rule) File {
 	p := &packedFile{
 		code:     newFile(pkg, ""),
 		g:        g,
@@ -97,7 +97,7 @@ func (g *generator) newPackedFile(pkg string, rule asn1.Rule) File {
 // isUnbounded reports whether size has no bounds. An OCTET STRING of that size is sent like an open
 // type.
 func isUnbounded(size wire.Size) bool {
-	return size == wire.Size{Max: wire.Unbounded}
+	return size == anySize
 }
 
 // listing returns an expression for the wire.Listing that steps through a list in batches.

@@ -145,7 +145,8 @@ func (d *packedDecoder) primitive(n *node) (temp, call string) {
 	return "data", "d.Any(p)"
 }
 
-// integer is primitive for an INTEGER. The first methods take their bounds as constants, and are faster.
+// integer is the part of primitive for an INTEGER. It prefers the reader's methods that take their
+// bounds as constants, because they are faster.
 func (d *packedDecoder) integer(n *node) (temp, call string) {
 	r := n.RangeIn(d.rule)
 	least, span, hasRoot := n.rootIn(d.rule)

@@ -125,7 +125,8 @@ func (e *packedEncoder) primitive(n *node, place string) string {
 	return "e.Any(c, " + place + ")"
 }
 
-// integer is primitive for an INTEGER. For a number that mayWrap, it writes the test of its bounds too.
+// integer is the part of primitive for an INTEGER. If mayWrap holds for the number, it also writes
+// the test of its bounds.
 func (e *packedEncoder) integer(n *node, place string) string {
 	r := n.RangeIn(e.rule)
 	least, span, hasRoot := n.rootIn(e.rule)
@@ -149,9 +150,6 @@ func (e *packedEncoder) integer(n *node, place string) string {
 	}
 	return fmt.Sprintf("e.Integer(c, %s, %s)", asBig(n, place), e.g.integerRange(*r))
 }
-
-// additionBits is the number of additions whose presence bits one variable holds.
-const additionBits = 64
 
 // call ends the run, and writes a call that returns the next cursor, with the test for a failure.
 func (e *packedEncoder) call(format string, args ...any) {
@@ -228,6 +226,9 @@ func (e *packedEncoder) record(s *composite, v string) {
 		e.branch("}")
 	}
 }
+
+// additionBits is the number of additions whose presence bits one variable holds.
+const additionBits = 64
 
 // additionMasks writes code that finds which extension additions are sent, and returns the
 // variables with their bits. It comes before the preamble, since the extension bit depends on it.

@@ -73,7 +73,7 @@ func (e *packedEncoder) end() {
 	e.p("return c")
 }
 
-// field adds a field to the run. Bits is a uint64 expression that fits in the field's width.
+// field adds a field to the run. The expression bits is a uint64 that fits in the field's width.
 func (e *packedEncoder) field(x fixedField, bits string) {
 	if x.aligned {
 		e.align()

@@ -88,7 +88,7 @@ func (p *packedFile) fixedFieldOf(n *node) (fixedField, bool) {
 	return fixedField{}, false
 }
 
-// integerField is fixedFieldOf for an INTEGER that is held in a Go integer.
+// integerField is the part of fixedFieldOf for an INTEGER that is held in a Go integer.
 func (p *packedFile) integerField(n *node) (fixedField, bool) {
 	r := n.RangeIn(p.rule)
 	least, span, ok := n.rootIn(p.rule)

@@ -5,6 +5,13 @@ import "github.com/busyhour/busyhour/asn1"
 // This file decides which composites are coded where they are used, without functions of their own.
 // That saves a call, and lets their fields join the runs around them.
 
+// maxMerged is the greatest number of members that one function takes from other composites. In
+// larger functions, the compiler's time and memory grow faster than the text.
+const maxMerged = 48
+
+// maxFlatMembers is the greatest number of members in a struct that isFlat.
+const maxFlatMembers = 4
+
 // isFlat reports whether n is a small struct of mandatory fixed fields.
 // Its code is so short that it is repeated at every use.
 func (p *packedFile) isFlat(n *node) bool {
@@ -58,16 +65,9 @@ func (f *function) isInline(n *node) bool {
 	return n.goKind == goList && n.decl == nil && !n.Recursive && !f.inLoop
 }
 
-// maxMerged is the greatest number of members that one function takes from other composites. In
-// larger functions, the compiler's time and memory grow faster than the text.
-const maxMerged = 48
-
 // canMerge reports whether a struct or a CHOICE has one use, and needs no function of its own. Code
 // for recursion, extensions, IEs and keys refers to the value as v, so it does need one.
 func (n *node) canMerge() bool {
 	s := n.composite
 	return s.uses == 1 && !n.Recursive && !s.t.Extensible && s.ies == nil && !s.holdsKey && s.owners == nil
 }
-
-// maxFlatMembers is the greatest number of members in a struct that isFlat.
-const maxFlatMembers = 4

@@ -52,8 +52,8 @@ func (p *packedFile) wideSpan(n *node) (uint64, bool) {
 	return span, hasRoot && !n.RangeIn(p.rule).Extensible && least == 0 && wire.IsWide(span)
 }
 
-// number writes the reading of the scalar n into the variable temp. General writes the call
-// of the reader's method, which is all that a scalar without a simple form gets.
+// number writes the reading of the scalar n into the variable temp. The callback general writes the
+// call of the reader's method. A scalar that has no simple form gets only that call.
 func (d *packedDecoder) number(n *node, temp string, general func()) {
 	root, hasRoot := d.file.extensibleRoot(n)
 	span, isWide := d.file.wideSpan(n)
@@ -97,8 +97,8 @@ func (d *packedDecoder) wide(span uint64) (isValid, value, width string) {
 	return fmt.Sprintf("k <= %d && wide <= %d", widest, span), "wide", "k"
 }
 
-// number writes the encoding of the scalar n at place. General writes the call
-// of the writer's method, which is all that a scalar without a simple form gets.
+// number writes the encoding of the scalar n at place. The callback general writes the call of the
+// writer's method. A scalar that has no simple form gets only that call.
 func (e *packedEncoder) number(n *node, place string, general func()) {
 	root, hasRoot := e.file.extensibleRoot(n)
 	span, isWide := e.file.wideSpan(n)

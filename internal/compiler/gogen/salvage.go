@@ -19,7 +19,8 @@ import "fmt"
 //		}
 //
 // Salvage fails again unless the decoding is lenient. If it succeeds, the broken value is kept as
-// octets. Strict and lenient decoding thus share all their code, and lenience costs a valid message almost nothing.
+// octets. Strict and lenient decoding thus share all their code, and lenience costs a valid
+// message almost nothing.
 
 // A tryBlock is the code that decodes the contents of an open type.
 type tryBlock struct {
@@ -74,8 +75,8 @@ func (d *decoder) dropMember(m *member, v string) {
 	}
 }
 
-// salvageOpen writes what follows the try block of the open type at place. Salvage is the reader's
-// call that returns its octets.
+// salvageOpen writes what follows the try block of the open type at place. The expression salvage
+// is the reader's call that returns its octets.
 func (d *decoder) salvageOpen(place, salvage string) {
 	d.p("if p < 0 {")
 	d.decodingCall(d.temp("raw"), salvage)
@@ -83,8 +84,8 @@ func (d *decoder) salvageOpen(place, salvage string) {
 	d.p("}")
 }
 
-// endIE writes what follows the try block of an IE's value. State is the arguments that the reader
-// needs to skip a broken one.
+// endIE writes what follows the try block of an IE's value. The string state holds the arguments
+// that the reader needs to skip a broken one.
 //
 // If the IE was a valid repeat, EndRepeat stores it in v.Unknown_. That reports whether the scratch
 // struct can be used again.

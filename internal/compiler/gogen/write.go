@@ -28,19 +28,19 @@ func Write(dir string, files []File) error {
 
 	var temps []tempFile
 	defer func() {
-		for _, d := range temps {
-			_ = os.Remove(d.path) // it is gone already if it was renamed
+		for _, temp := range temps {
+			_ = os.Remove(temp.path) // it is gone already if it was renamed
 		}
 	}()
 	for _, f := range files {
-		d := newTempFile(filepath.Join(dir, f.Name))
-		temps = append(temps, d)
-		if err := d.write(f.Text); err != nil {
-			return fmt.Errorf("%s: %w; no file was replaced", d.target, withoutPath(err))
+		temp := newTempFile(filepath.Join(dir, f.Name))
+		temps = append(temps, temp)
+		if err := temp.write(f.Text); err != nil {
+			return fmt.Errorf("%s: %w; no file was replaced", temp.target, withoutPath(err))
 		}
 	}
-	for _, d := range temps {
-		if err := os.Rename(d.path, d.target); err != nil {
+	for _, temp := range temps {
+		if err := os.Rename(temp.path, temp.target); err != nil {
 			return err
 		}
 	}
@@ -79,12 +79,12 @@ func newTempFile(target string) tempFile {
 }
 
 // write creates the temporary file, with the target's permissions if the target exists.
-func (d tempFile) write(text []byte) error {
-	f, err := os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (temp tempFile) write(text []byte) error {
+	f, err := os.OpenFile(temp.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if old, err := os.Stat(d.target); err == nil {
+	if old, err := os.Stat(temp.target); err == nil {
 		_ = f.Chmod(old.Mode().Perm()) // not every file system has modes
 	}
 	if _, err := f.Write(text); err != nil {
