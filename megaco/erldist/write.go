@@ -83,15 +83,8 @@ func (w *writer) namedRecord(at slot, s *symbol, facts shape, name, value string
 // requireVersion aborts if used is true and the message is older than version. OTP's records for the older
 // version have no field for the feature, which what names.
 func (w *writer) requireVersion(version int, used bool, what string) {
-	if used {
-		w.checkVersion(version, what)
-	}
-}
-
-// checkVersion is the rare branch of requireVersion. It is separate so that requireVersion can be inlined.
-func (w *writer) checkVersion(least int, what string) {
-	if version := w.version + 1; version < least {
-		kit.Abortf("a message of version %d cannot have %s; raise its version to %d", version, what, least)
+	if actual := w.version + 1; used && actual < version {
+		kit.Abortf("a message of version %d cannot have %s; raise its version to %d", actual, what, version)
 	}
 }
 
