@@ -9,6 +9,7 @@
 //	input.go, reader.go  the API, and how results reach the caller
 //	source.go            buffered reading, through gzip and character decoding
 //	detect.go            telling the format from the first bytes
+//	octets.go            reading a header that may be cut short, without a panic
 //
 // # Text
 //
@@ -17,6 +18,7 @@
 //	dump.go, array.go    dumps with offsets, and arrays in source code
 //	base64.go            base64 and PEM
 //	json.go              [JSONValues], which splits a text into JSON values
+//	block_buffer.go      the buffer for one such value
 //
 // # Records
 //
@@ -33,8 +35,10 @@
 //	capture.go           the state, and the ways in which a frame can end
 //	link.go, exported.go link types, and Wireshark's exported PDUs
 //	ip.go, tunnel.go     IP, Ethernet and tunnels
-//	udp.go, tcp.go, sctp*.go
-//	sigtran.go, sccp*.go SS7
+//	udp.go, tcp.go       UDP and GSMTAP, and TCP with TPKT
+//	sctp.go, recent.go   SCTP, and the bounded map that finds its retransmissions
+//	sigtran.go, sccp.go  SS7
+//	*_reassembly.go      joining the fragments of IP, SCTP and SCCP
 //	protocols.go         which protocol a port or an identifier stands for
 //	waitlist.go          one memory limit for all reassembly
 //	skipped.go           the counts of what was not a message
@@ -44,5 +48,6 @@
 //   - Input is streamed. Memory is bounded by the largest message, and time is linear in the input.
 //   - A message is yielded as soon as it has arrived, so a live pipe works.
 //   - An error does not end the input, if there is a way to find the next message.
-//   - Nothing is dropped in silence. What gives no message gives an error, a warning or a count in [Skipped].
+//   - Nothing is dropped in silence. Input that is not a message gives an error, a warning or a
+//     count in [Skipped].
 package input

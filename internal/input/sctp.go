@@ -129,7 +129,7 @@ func (c *capture) badChunk(size int) {
 	}
 }
 
-// dataChunk reads a DATA or I-DATA chunk of size bytes, of which b was captured.
+// dataChunk reads a DATA or I-DATA chunk. It had size bytes on the wire. If b is shorter, the capture cut it off.
 func (c *capture) dataChunk(b []byte, size int) {
 	p := &c.packet
 	flags, tsn := b[1], uint32At(b, 4)

@@ -118,8 +118,9 @@ func (c *capture) addSegment(seg segment, isSYN bool) {
 func (s *stream) ahead(seg segment) int64 { return int64(int32(seg.sequence - s.next)) }
 
 // takeOutOfOrder adds the first waiting segment to the stream. If there is still a hole before it,
-// that is reported and skipped. If the packet by filled the hole, the segment's messages count as that packet's.
-func (c *capture) takeOutOfOrder(s *stream, by Packet) {
+// that is reported and skipped. If the current packet has just filled the hole, the segment's
+// messages are attributed to that packet.
+func (c *capture) takeOutOfOrder(s *stream, current Packet) {
 	seg := s.outOfOrder[0]
 	s.outOfOrder = slices.Delete(s.outOfOrder, 0, 1)
 	if missing := s.ahead(seg); missing > 0 {
@@ -129,8 +130,8 @@ func (c *capture) takeOutOfOrder(s *stream, by Packet) {
 		s.next = seg.sequence
 		s.partial = nil
 		s.isSynced = false
-	} else if s.last.Frame == by.Frame {
-		seg.packet = by
+	} else if s.last.Frame == current.Frame {
+		seg.packet = current
 	}
 	c.advance(s, seg)
 }

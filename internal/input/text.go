@@ -90,7 +90,7 @@ func (r *reader) lines() iter.Seq[line] {
 // is too long, readLine reports that, skips it, and returns false for fits.
 func (r *reader) readLine(number int) (text string, ended, fits bool) {
 	var parts []string
-	allowance := 3*r.MaxSize + sampleSize // two digits and a space a byte
+	allowance := 3*r.MaxSize + sampleSize // each byte may take two digits and a space
 	for !ended && !r.stopped {
 		chunk := r.buffered()
 		if len(chunk) == 0 {

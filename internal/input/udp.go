@@ -28,7 +28,8 @@ func (c *capture) udp(b []byte) {
 	}
 }
 
-// udpPayload reads a payload of size bytes, of which b was captured. The ports say whether it is a tunnel or a message.
+// udpPayload reads a payload, which the ports identify as a tunnel or a message. The payload had
+// size bytes on the wire. If b is shorter, the capture cut it off.
 func (c *capture) udpPayload(b []byte, size int) {
 	p := &c.packet
 	// In the first five cases the source port is a hash of the inner flow, and could be any number.
@@ -55,7 +56,7 @@ func (c *capture) udpPayload(b []byte, size int) {
 	}
 }
 
-// udpMessage delivers a payload as a message, if the caller wants it. Of size bytes, b was captured.
+// udpMessage delivers a payload as a message, if the caller wants it. The size is as for udpPayload.
 func (c *capture) udpMessage(b []byte, size int) {
 	p := &c.packet
 	isWanted := c.wants(p)
@@ -76,7 +77,7 @@ func isGSMTAP(b []byte) bool {
 	return len(b) >= gsmtapHeaderSize && (b[0] == 1 || b[0] == 2) && 4*int(b[1]) >= gsmtapHeaderSize
 }
 
-// gsmtap reads Osmocom's header for radio messages. Of size bytes, b was captured.
+// gsmtap reads Osmocom's header for radio messages. The size is as for udpPayload.
 func (c *capture) gsmtap(b []byte, size int) {
 	headerSize, payloadType, channel := 4*int(b[1]), b[2], int(b[12])
 	channels := gsmtapChannels[payloadType]

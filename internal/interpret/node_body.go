@@ -14,7 +14,7 @@ import (
 // them. So a large specification costs only as much as its messages use, and a
 // recursive type does not make compiling loop.
 type body struct {
-	isCompiled atomic.Bool // repeats what once knows, so that compiled is small enough to be inlined
+	isCompiled atomic.Bool // checked before once, so that compiled is small enough to be inlined
 	once       sync.Once
 	t          *schema.Type
 	variant    variant

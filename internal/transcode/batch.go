@@ -77,7 +77,7 @@ func (b *batch) reset() {
 	b.next = 0
 }
 
-// hasRoom reports whether an item of so many octets can be added.
+// hasRoom reports whether an item with that many octets can be added.
 func (b *batch) hasRoom(octets int) bool {
 	return len(b.items) < batchItems && len(b.octets)+octets <= batchOctets
 }

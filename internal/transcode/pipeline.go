@@ -83,7 +83,7 @@ func (p *pipeline) print(write func() error) {
 	p.hasFailed.Store(p.err != nil)
 }
 
-// batchFor returns a batch that has room for an item of so many octets.
+// batchFor returns a batch that can take an item with that many octets.
 func (p *pipeline) batchFor(octets int) *batch {
 	if p.filling != nil && p.filling.hasRoom(octets) {
 		return p.filling

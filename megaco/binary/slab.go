@@ -31,7 +31,8 @@ func (s *slab[T]) takeNonEmpty(epoch uint, n int) []T {
 	return items
 }
 
-// reserve reserves n more items, and returns the index after the last of them.
+// reserve makes sure that there are n more items, marks them as used, and returns the
+// index after the last of them.
 func (s *slab[T]) reserve(epoch uint, n int) int {
 	if s.epoch != epoch {
 		s.epoch = epoch

@@ -87,7 +87,7 @@ func (r *reader) expected(offset int, what string) {
 	kit.Abortf("byte %d%s: expected %s, found %s", offset, r.offsetNote, what, r.describe(offset))
 }
 
-// describe describes the term at the offset, for an error. It may move r.pos.
+// describe says what term is at the offset, for an error. It may move r.pos.
 func (r *reader) describe(offset int) string {
 	if offset >= len(r.src) {
 		return "the end of the message"

@@ -116,7 +116,7 @@ func (r *reader) oneOfAtoms(atoms []*symbol) int {
 	return r.indexOf(offset, atoms, r.atom())
 }
 
-// indexOf returns the index of name in choices. If it is not there, it aborts with an error about offset at.
+// indexOf returns the index of name in choices. If it is not there, it aborts with an error about the offset.
 func (r *reader) indexOf(offset int, choices []*symbol, name string) int {
 	for i, s := range choices {
 		if s.name == name {

@@ -271,7 +271,7 @@ func (p *parser) expected(at int, what string) {
 	p.fail(at, "expected "+what+", found "+p.describe(at))
 }
 
-// describe describes the text at offset at, for an error: a word, or else one character.
+// describe quotes the text at offset at, for an error: a word, or else one character.
 func (p *parser) describe(at int) string {
 	if at >= len(p.src) {
 		return "the end of the message"

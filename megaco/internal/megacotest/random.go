@@ -81,18 +81,21 @@ func choose[T any](g *generator, condition bool, all []T) T {
 	return when(condition, func() T { return pick(g, all...) })
 }
 
-// number returns a number from 0 to most if there is set, and otherwise an absent one. It favours the
+// number returns a number from 0 to most if present is set, and otherwise an absent one. It favours the
 // two ends of the range, and small numbers.
 func number[N ~uint8 | ~uint16 | ~uint32](g *generator, present bool, most N) Opt[N] {
 	return when(present, func() Opt[N] { return Some(pick(g, 0, most, N(g.Uint32N(uint32(most))), N(g.UintN(10)))) })
 }
 
-func (g *generator) id() uint32                     { return number(g, true, ^uint32(0)).V }
-func (g *generator) streamID() Opt[uint16]          { return number(g, g.oneIn(3), ^uint16(0)) }
-func (g *generator) optionalBool(is bool) Opt[bool] { return Opt[bool]{V: is && g.oneIn(2), OK: is} }
-func (g *generator) request() Opt[RequestID]        { return Some(RequestID(g.id())) }
-func (g *generator) timestamp() Timestamp           { return pick[Timestamp](g, "", "20260301T09150210") }
-func (g *generator) digitMapName() string           { return fmt.Sprintf("dialplan%02d", g.IntN(100)) }
+func (g *generator) id() uint32              { return number(g, true, ^uint32(0)).V }
+func (g *generator) streamID() Opt[uint16]   { return number(g, g.oneIn(3), ^uint16(0)) }
+func (g *generator) request() Opt[RequestID] { return Some(RequestID(g.id())) }
+func (g *generator) timestamp() Timestamp    { return pick[Timestamp](g, "", "20260301T09150210") }
+func (g *generator) digitMapName() string    { return fmt.Sprintf("dialplan%02d", g.IntN(100)) }
+
+func (g *generator) optionalBool(present bool) Opt[bool] {
+	return Opt[bool]{V: present && g.oneIn(2), OK: present}
+}
 
 func (g *generator) packageVersion() Package {
 	return Package{Name: pick(g, "al", "nt", "g"), Version: uint16(1 + g.IntN(3))}
@@ -393,7 +396,7 @@ func (g *generator) events(depth int) *Events {
 }
 
 func (g *generator) digitMap(name string) *DigitMap {
-	timer := func(there bool) Opt[uint8] { return number(g, there, uint8(99)) }
+	timer := func(present bool) Opt[uint8] { return number(g, present, uint8(99)) }
 	return &DigitMap{
 		Name:     name,
 		Body:     pick(g, "xxx", "(0| [1-7]x.S)"),
