@@ -36,5 +36,6 @@
 //
 // # Tests
 //
-// Most tests are transcripts of a terminal session, in testdata/script.
+// Most tests are transcripts of a terminal session, in testdata/script. Those
+// in testdata/slow run only with the build tag slow.
 package cli
