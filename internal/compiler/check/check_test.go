@@ -78,6 +78,7 @@ func TestErrors(t *testing.T) {
 		// An error is reported once, and not again by its users.
 		{"A ::= SEQUENCE { 1 }\nB ::= A { NULL }\nC ::= A\nD ::= Missing", []string{"1: expected a member", "4: Missing is not defined"}},
 		{"a OBJECT IDENTIFIER ::= { gone 1 }\nb OBJECT IDENTIFIER ::= { a 1 }", []string{"1: gone is not defined"}},
+		{"A ::= CHOICE { n INTEGER { one(a) } }\na A ::= 1", []string{"2: not a value of CHOICE"}},
 
 		// Cycles and limits.
 		{"A ::= B\nB ::= A\na INTEGER ::= a", []string{"1: in terms of itself", "3: in terms of itself"}},

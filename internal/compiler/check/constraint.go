@@ -30,7 +30,7 @@ func (c *checker) constrained(s scope, base *schema.Type, sets []*syntax.Set) *s
 			c.applyConstraint(s, t, set)
 		}
 		if c.isEmbedded(t) {
-			t.Predefined = predefinedIdentification(t)
+			t.Predefined = c.predefinedIdentification(t)
 		}
 	})
 	return t

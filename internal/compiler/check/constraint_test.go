@@ -83,9 +83,10 @@ func TestFloatBits(t *testing.T) {
 
 func TestPredefinedIdentification(t *testing.T) {
 	for identification, want := range map[string]bool{
-		"fixed : NULL":                      true,
-		"WITH COMPONENTS { fixed PRESENT }": true,
-		"syntax : { 1 2 }":                  false,
+		"fixed : NULL":                         true,
+		"WITH COMPONENTS { fixed PRESENT }":    true,
+		"WITH COMPONENTS { syntaxes PRESENT }": false, // they may still have any values
+		"syntax : { 1 2 }":                     false,
 	} {
 		a := firstType(t, "A ::= EMBEDDED PDV (WITH COMPONENTS { ..., identification ("+identification+") })")
 		if got := a.Predefined != nil; got != want {

@@ -28,12 +28,12 @@ func (c *checker) embeddedComponents(s scope, t *schema.Type, e *syntax.Element)
 
 // predefinedIdentification returns the identification that PER leaves out of an embedded
 // type, or nil (X.691 29.1, 31.1). It must be the only one possible, and "fixed" or "syntaxes".
-func predefinedIdentification(t *schema.Type) *schema.Value {
+func (c *checker) predefinedIdentification(t *schema.Type) *schema.Value {
 	var constraints []*schema.Constraint
 	for _, check := range t.Checks {
 		constraints = append(constraints, check.Constraint)
 	}
-	v := onlyMemberValue(t.Fields[0], conjuncts(constraints))
+	v := c.onlyMemberValue(t.Fields[0], conjuncts(constraints))
 	if v == nil {
 		return nil
 	}
@@ -56,18 +56,18 @@ func conjuncts(constraints []*schema.Constraint) (all []*schema.Constraint) {
 }
 
 // onlyMemberValue returns the one value that the constraints on a type leave to its member f, or nil.
-func onlyMemberValue(f *schema.Field, constraints []*schema.Constraint) *schema.Value {
+func (c *checker) onlyMemberValue(f *schema.Field, constraints []*schema.Constraint) *schema.Value {
 	var inner []*schema.Constraint
 	for _, k := range constraints {
 		if k.Op == schema.Member && k.Field == f {
 			inner = append(inner, k.Operands...)
 		}
 	}
-	return onlyValue(f.Type, conjuncts(inner))
+	return c.onlyValue(f.Type, conjuncts(inner))
 }
 
 // onlyValue returns the one value of t that meets the constraints, or nil. It knows only the types of an identification.
-func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
+func (c *checker) onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 	for _, k := range constraints {
 		if k.Op == schema.Equal {
 			return k.Value
@@ -75,6 +75,10 @@ func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 	}
 
 	// Otherwise each part must have only one value.
+	hasMembers := c.ensureMembers(t)
+	if !hasMembers {
+		return nil
+	}
 	var fields []*schema.Field
 	var alternative int64
 	switch t.Kind {
@@ -94,7 +98,7 @@ func onlyValue(t *schema.Type, constraints []*schema.Constraint) *schema.Value {
 
 	var items []schema.Value
 	for _, f := range fields {
-		item := onlyMemberValue(f, constraints)
+		item := c.onlyMemberValue(f, constraints)
 		if item == nil {
 			return nil
 		}

@@ -42,7 +42,7 @@ func (c *checker) instantiate(s scope, ref *syntax.Ref, d *definition) entity {
 	}
 	r := d.instances[key.String()]
 	if r == nil {
-		r = &resolution{unit: c.newUnit(d.text, inner.arguments)}
+		r = &resolution{unit: c.newUnit(d.text, inner.arguments), params: inner.params}
 		d.instances[key.String()] = r
 	}
 	return c.resolveOnce(r, d, inner, args)

@@ -51,7 +51,11 @@ func (d *definition) paramNames() (names []string) {
 type resolution struct {
 	unit          *unit
 	entity        entity
-	started, done bool // to meet one that is started but not done is to find a cycle
+	started, done bool // a reference to one that is started but not done is a cycle
+
+	// params keeps the arguments of an instance alive. The instance is found by their
+	// addresses, which the garbage collector would otherwise give to other arguments.
+	params map[string]entity
 }
 
 // resolve returns what a reference stands for, or nil after an error.

@@ -225,24 +225,29 @@ func checkKeyComesFirst(t *schema.Type, key schema.Key, pos syntax.Pos) {
 
 	keyField := key.Path[0]
 	keyIndex := slices.Index(perOrder, keyField)
+	seen := map[*schema.Type]bool{}
 	for i, f := range perOrder {
 		precedesKey := i <= keyIndex || f.Index < keyField.Index // in PER's order, or as written
-		if precedesKey && holdsInline(f.Type, t) {
+		if precedesKey && holdsInline(f.Type, t, seen) {
 			t.Unsupported = &syntax.Error{Pos: pos, Message: "a key that comes after the open type that it selects is not supported"}
 		}
 	}
 }
 
 // holdsInline reports whether outer is the type inner, or holds it with no named type between them.
-func holdsInline(outer, inner *schema.Type) bool {
+//
+// It skips the types in seen. Even types without names can form a cycle, if an object
+// has a type that is constrained by the object's own set.
+func holdsInline(outer, inner *schema.Type, seen map[*schema.Type]bool) bool {
 	if outer.Body == inner.Body {
 		return true
 	}
-	if outer.Definition() != nil {
+	if outer.Definition() != nil || seen[outer] {
 		return false
 	}
+	seen[outer] = true
 	for part := range outer.Parts() {
-		if holdsInline(part, inner) {
+		if holdsInline(part, inner, seen) {
 			return true
 		}
 	}

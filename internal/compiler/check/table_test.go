@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -64,6 +65,31 @@ func TestUnsupported(t *testing.T) {
 		}
 		if err := s.Supports(s.Types[1]); err != nil {
 			t.Errorf("%s: another type gets %v", notation, err)
+		}
+	}
+}
+
+// The search for a key that comes too late must end, even if tables lead back to a type with no name.
+func TestTableThatHoldsItself(t *testing.T) {
+	a := firstType(t, "A ::= SEQUENCE { first "+keyed+", id C.&id ({S}), v C.&Type ({S}{@id}) }"+
+		class+"S C ::= { { "+keyed+" IS 1 } }")
+	if err := a.Field("v").Type.Unsupported; err != nil {
+		t.Error(err)
+	}
+}
+
+// Instances are found by the addresses of their arguments, so those must not be freed and used again.
+func TestInstancesSurviveGarbageCollection(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+
+	var body strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&body, "S%d C ::= { Same {{ { NULL IS %[1]d } }} } A%[1]d ::= C.&id ({S%[1]d})\n", i)
+	}
+	s := mustCheck(t, module(class+"Same { C : Set } C ::= { Set }\n"+body.String()))
+	for i, a := range s.Types {
+		if got := a.Table.Rows[0].Value.N(); got != int64(i) {
+			t.Fatalf("%s has the object of A%d", a.Name, got)
 		}
 	}
 }

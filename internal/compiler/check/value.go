@@ -46,10 +46,6 @@ func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Val
 // It and the functions that it calls report whether they succeeded. They add an error only
 // if they can say more than that the notation is no value of the type.
 func (c *checker) fillValue(s scope, v *schema.Value, node *syntax.Value) bool {
-	ok := c.ensureMembers(v.Type)
-	if !ok {
-		return false
-	}
 	switch v.Type.Kind {
 	case schema.Boolean:
 		return booleanValue(v, node)
@@ -80,6 +76,10 @@ func (c *checker) fillValue(s scope, v *schema.Value, node *syntax.Value) bool {
 // choiceValue resolves "alternative : value".
 func (c *checker) choiceValue(s scope, v *schema.Value, node *syntax.Value) bool {
 	if node.Form != syntax.Chosen {
+		return false
+	}
+	hasMembers := c.ensureMembers(v.Type)
+	if !hasMembers {
 		return false
 	}
 	f := c.field(v.Type.Body, syntax.Name{Pos: node.Pos, Text: node.Text})
@@ -232,6 +232,10 @@ func (c *checker) entries(node *syntax.Value) ([]syntax.Entry, bool) {
 
 // recordValue resolves { name value, name value }. The members may come in any order.
 func (c *checker) recordValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	hasMembers := c.ensureMembers(v.Type)
+	if !hasMembers {
+		return false
+	}
 	entries, ok := c.entries(node)
 	if !ok {
 		return false
@@ -278,6 +282,10 @@ func (c *checker) setMember(s scope, v *schema.Value, name syntax.Name, node *sy
 
 // listValue resolves { value, value }. Each element may have its name before it.
 func (c *checker) listValue(s scope, v *schema.Value, node *syntax.Value) bool {
+	hasMembers := c.ensureMembers(v.Type)
+	if !hasMembers {
+		return false
+	}
 	entries, ok := c.entries(node)
 	for _, entry := range entries {
 		if len(entry) > 2 {
