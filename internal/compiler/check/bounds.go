@@ -12,7 +12,7 @@ import (
 // This file splits a constraint into what encodings see and what codecs must test.
 
 // narrow applies one more constraint to t. What an encoding can see goes into the bounds
-// and the alphabet of t, and the rest into its checks. Source is the constraint as written.
+// and the alphabet of t, and the rest into its checks, which quote source.
 func narrow(t *schema.Type, k *schema.Constraint, source string) {
 	switch {
 	case t.Kind == schema.Integer:
@@ -82,7 +82,8 @@ func visibleRange(k *schema.Constraint, leaf schema.Op) (r wire.Range) {
 	case k.Op == leaf:
 		return visibleRange(k.Operands[0], schema.Within)
 	case k.Op == schema.Extensible:
-		// The marker counts only if PER sees its root. It sees (MIN..MAX, ...), which has no bounds.
+		// The marker counts only if PER sees its root. That is so if the root has a bound,
+		// and also for a plain MIN..MAX, which has none.
 		r = visibleRange(k.Operands[0], leaf)
 		r.Extensible = r.HasMin || r.HasMax || k.Operands[0].Op == leaf
 	case k.Op == schema.And:

@@ -26,8 +26,8 @@ type checker struct {
 	// Postponed work (task.go).
 	memberTasks     map[*schema.Body]*task
 	constraintTasks map[*schema.Type]*task
-	tasks           []*task // all that must run, if nothing forces it sooner
-	finalTasks      []*task // all that needs every type to be whole
+	tasks           []*task // run in this order, unless they are forced sooner
+	finalTasks      []*task // run last, when every type has its members and constraints
 
 	written map[*schema.Field]writtenField
 

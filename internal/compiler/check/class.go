@@ -25,7 +25,7 @@ type lazy struct {
 }
 
 // newLazy returns an entity that resolve will give. It has a unit of its own, so that an
-// error in one setting of an object breaks only the tables that use that column.
+// error in one setting of an object breaks only what reads that setting.
 func (c *checker) newLazy(pos syntax.Pos, resolve func() entity) *lazy {
 	l := new(lazy)
 	l.task = c.postpone(pos, func() { l.entity = resolve() })

@@ -116,7 +116,8 @@ func (c *checker) constraint(s scope, t *schema.Type, set *syntax.Set) *schema.C
 	return root
 }
 
-// unary applies an operator to one operand. What cannot be tested stays so, even under Not.
+// unary applies an operator to one operand. A nil operand gives nil, even for Not: the
+// opposite of what cannot be tested cannot be tested either.
 func unary(op schema.Op, operand *schema.Constraint) *schema.Constraint {
 	if operand == nil {
 		return nil
@@ -275,7 +276,7 @@ const (
 )
 
 // integerBound resolves one end of a range, and reports whether it limits anything.
-// Node is nil for MIN or MAX. An open end, written with "<", is not in the range.
+// For MIN or MAX, node is nil. An open end, written with "<", is not in the range.
 func (c *checker) integerBound(s scope, t *schema.Type, node *syntax.Value, open bool, end side) (asn1.Int, bool) {
 	var n asn1.Int
 	switch {

@@ -9,7 +9,7 @@
 //
 // # Lazy resolution and cycles
 //
-// ASN.1 definitions may come in any order and may refer to each other in circles, so
+// ASN.1 definitions may come in any order and may refer to each other in cycles, so
 // there is no order in which one pass could resolve them. Instead each definition is
 // resolved when it is first needed, and the result is remembered (scope.go).
 //
@@ -23,7 +23,7 @@
 //     point to it.
 //  2. Its members, or its element, are resolved by a task.
 //  3. Its constraints are resolved by another task.
-//  4. Checks that need every type to be whole run at the very end. Examples are that
+//  4. Checks that need every type to be complete run at the very end. Examples are that
 //     tags are distinct, and that a value meets its type's constraints.
 //
 // A task runs once (task.go). It normally runs after all definitions have been
@@ -32,6 +32,9 @@
 // when changing this package: call ensureMembers before reading a type's Fields or
 // Elem, and ensureConstraints before reading its bounds.
 //
+// The rows and keys of a Table, and a field's Default, cannot be forced. Nor can Root and
+// Additions, which stage 4 itself sets. Read these only in stage 4 or later.
+//
 // A definition or a task that is needed while it runs is a true cycle, such as
 // A ::= B with B ::= A, and is an error.
 //
@@ -39,15 +42,15 @@
 //
 // A parameterized definition is a template (X.683). It is resolved again from its
 // syntax tree for each list of arguments, in a scope that binds the parameters
-// (parameter.go). Arguments are resolved in the scope of the user, and the body in the
-// module of the template, so each side keeps its own names and tagging default.
+// (parameter.go). Arguments are resolved in the scope of the reference, and the body in
+// the module of the template, so each side keeps its own names and tagging default.
 //
 // Instances are remembered by their arguments. That makes a recursive template finite:
 //
 //	List { T } ::= SEQUENCE { head T, tail List { T } OPTIONAL }
 //
 // The inner List { T } has the same argument as the outer one, and so is the same
-// instance. A template that makes a new argument at each level meets a limit.
+// instance. A template that makes a new argument at each level is stopped by a limit.
 //
 // # Information objects and table constraints
 //

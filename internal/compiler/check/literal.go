@@ -19,7 +19,7 @@ import (
 
 const (
 	// maxDigits bounds a number, since converting one takes more than linear time. It also
-	// bounds an OBJECT IDENTIFIER that another is built on.
+	// bounds the text of an identifier that is used within another, which could double at each step.
 	maxDigits = 10_000
 	// maxTextSize bounds a string that is joined from others, which could double at each step.
 	maxTextSize = 1 << 20

@@ -15,7 +15,7 @@ type module struct {
 	header        *unit // has the errors that break all of its definitions
 	definitions   map[string]*definition
 	imports       map[string][]*syntax.Import // a name may be imported from several modules
-	failedImports map[string]*unit            // has the error, for whatever uses the name
+	failedImports map[string]*unit            // by name; whatever uses that name depends on the unit
 }
 
 func (c *checker) newModule(parsed *syntax.Module) *module {
@@ -86,8 +86,8 @@ func (c *checker) reportSecondCopy(m *module, second *syntax.Module) {
 	}
 }
 
-// maxVagueArcs is the length of the longest [syntax.Fragment.Arcs], such as " 1 2 3 4",
-// that says too little to identify a module.
+// maxVagueArcs is a length of [syntax.Fragment.Arcs], that of " 1 2 3 4". Arcs omits the
+// arcs that are only names, so a text this short may well fit unrelated modules.
 const maxVagueArcs = 8
 
 // importedModule returns the module that an import names, or nil.
@@ -114,7 +114,7 @@ func (c *checker) importedModule(from *syntax.Import) *module {
 
 // definitionsOf returns what a name means in m: its own definition, or else those that it
 // imports. A module may pass on a name that it has imported, so the search follows
-// imports. Via holds the modules on the way, to stop at a circle.
+// imports. It has come via the given modules, and stops if it meets one again.
 func (c *checker) definitionsOf(m *module, name string, via ...*module) (found []*definition) {
 	if d := m.definitions[name]; d != nil {
 		return []*definition{d}
@@ -197,7 +197,7 @@ func (c *checker) checkImport(m, source *module, from *syntax.Import, name synta
 const maxHints = 200
 
 // hint returns advice to add to the error about a name that m lacks, or nothing.
-// Others are more names that the user may have meant.
+// It suggests one of the names in m, a built-in type, or one of others.
 func (c *checker) hint(name string, m *module, others []string) string {
 	c.hints++
 	if c.hints > maxHints {

@@ -50,11 +50,11 @@ func (c *checker) instantiate(s scope, ref *syntax.Ref, d *definition) entity {
 
 // instanceScope returns the scope for the body of d, with the arguments of ref.
 //
-// The arguments have a unit of their own, which both the user and the instance depend on.
+// The arguments have a unit of their own, which both the reference and the instance depend on.
 // So an error in an argument breaks this instance, but not the others of d.
 func (c *checker) instanceScope(outer scope, ref *syntax.Ref, d *definition) (inner scope, ok bool) {
 	inner = scope{module: d.module, params: map[string]entity{}, instances: outer.instances + 1, arguments: c.newUnit()}
-	if outer.arguments != nil { // an argument may pass on a parameter of the user
+	if outer.arguments != nil { // an argument may pass on a parameter of the outer instance
 		inner.arguments.deps = []*unit{outer.arguments}
 	}
 	c.dependOn(inner.arguments)

@@ -19,7 +19,7 @@ type cycleSearch struct {
 	index map[*schema.Type]int // a visited type's place in the stack, or finished
 }
 
-// finished is the index of a type that has left the stack, and so is on no cycle with one that is on it.
+// finished is the index of a type that has left the stack. It shares no cycle with a type that is still there.
 const finished = -1
 
 // visit searches from t. It returns the lowest index in the stack that t reaches, or finished.
@@ -46,6 +46,7 @@ func (s *cycleSearch) visit(t *schema.Type) (lowest int) {
 			onCycle = true
 		}
 	}
+	// Recursive is in the body, which an open type may share with types that have other tables.
 	t.Recursive = onCycle && t.Kind != schema.Open
 	if lowest < own {
 		return lowest

@@ -21,7 +21,7 @@ type scope struct {
 
 	// These are set within an instance of a parameterized definition.
 	params    map[string]entity // each parameter's argument
-	arguments *unit             // has the errors of those arguments
+	arguments *unit             // has the errors in those arguments
 	instances int               // how many instances, one within another, led here
 }
 
@@ -65,7 +65,7 @@ func (c *checker) resolve(s scope, ref *syntax.Ref) entity {
 		e = c.selectField(e, field)
 	}
 	if e == nil {
-		c.suppressedErrors++
+		c.suppressedErrors++ // the cause may have been reported earlier
 	}
 	return e
 }
@@ -151,7 +151,7 @@ func (c *checker) define(d *definition) entity {
 }
 
 // resolveOnce resolves d in scope s, unless r already has the result. Either way the
-// current unit comes to depend on it. Args describes the arguments, if it is an instance.
+// current unit comes to depend on it. For an instance, args describes the arguments.
 func (c *checker) resolveOnce(r *resolution, d *definition, s scope, args []schema.Arg) entity {
 	c.dependOn(r.unit)
 	if r.done {
@@ -255,7 +255,7 @@ func (c *checker) parseSet(v *syntax.Value) *syntax.Set {
 	return nil
 }
 
-// describe names the sort of an entity, for an error.
+// describe names the kind of an entity, for an error.
 func describe(e entity) string {
 	switch e.(type) {
 	case *schema.Type:
@@ -270,7 +270,7 @@ func describe(e entity) string {
 	return "an object set"
 }
 
-// resolveAs resolves a reference that must be of one sort. It returns nil after an error.
+// resolveAs resolves a reference that must be a T. It returns nil after an error.
 func resolveAs[T *schema.Type | *schema.Value | *class | *object](c *checker, s scope, ref *syntax.Ref) T {
 	e := c.resolve(s, ref)
 	want, ok := e.(T)

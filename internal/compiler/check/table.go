@@ -21,7 +21,7 @@ func isTable(set *syntax.Set) bool {
 func (c *checker) table(s scope, t *schema.Type, cl *class, fields []syntax.Name, e *syntax.Element) {
 	t.Table = new(schema.Table)
 	c.postpone(e.Pos, func() {
-		// In cl.&objects.&field, the rows are the objects that the set's objects hold.
+		// In cl.&objects.&field, the rows are not the set's objects, but those in their &objects.
 		set := c.objectSet(s, cl, e.Value)
 		for _, name := range fields[:len(fields)-1] {
 			inner, ok := c.fieldOfSet(set, name).(*objectSet)
@@ -59,7 +59,7 @@ type keyDigest struct {
 }
 
 func digest(keys []schema.Value) keyDigest {
-	// Trailing zeros make no difference to named bits.
+	// Values with named bits are equal whatever their trailing zeros.
 	return keyDigest{keys[0].Number(), strings.TrimRight(keys[0].Data(), "\x00")}
 }
 
@@ -132,7 +132,8 @@ func (c *checker) export(o *object) *schema.Object {
 		o.exported = &schema.Object{Name: o.name, Values: map[string]*schema.Value{}, Refs: o.refs}
 	}
 
-	// This runs again for each table, so that each comes to depend on the settings.
+	// This runs again for each table, so that each comes to depend on all the values. Even
+	// those outside its column matter: the code generator reads &presence, for example.
 	for _, f := range o.class.Fields {
 		if f.IsType() {
 			continue // only the table of that column depends on it
@@ -212,7 +213,7 @@ func keyLevel(s scope, node syntax.Key) int {
 			return level
 		}
 	}
-	return max(readings[0], readings[1]) // where the caller reports that the member is missing
+	return max(readings[0], readings[1]) // any level that exists, so that the caller reports the missing member
 }
 
 // checkKeyComesFirst marks the open type t as unsupported if a decoder would meet it before

@@ -12,7 +12,7 @@ import (
 const encodedNull = "\x05\x00"
 
 // value resolves notation as a value of t. It returns nil after an error. The result is
-// the caller's own, but it may share its items with a named value.
+// a new Value, but it may share its items with a named value.
 //
 // It does not test the constraints of t, which may not be resolved yet; see checkValueAtEnd.
 func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Value {
@@ -44,7 +44,7 @@ func (c *checker) value(s scope, t *schema.Type, node *syntax.Value) *schema.Val
 // fillValue fills in v, which has only its type, from a value that is written out.
 //
 // It and the functions that it calls report whether they succeeded. They add an error only
-// if they can say more than that the notation is no value of the type.
+// if they have a precise one. Otherwise [checker.value] adds "this is not a value of".
 func (c *checker) fillValue(s scope, v *schema.Value, node *syntax.Value) bool {
 	switch v.Type.Kind {
 	case schema.Boolean:
@@ -299,7 +299,7 @@ func (c *checker) listValue(s scope, v *schema.Value, node *syntax.Value) bool {
 }
 
 // smallInteger resolves a number that the compiler itself has to hold, such as that of a tag.
-// What names it in the error about one that is not from least to most.
+// The error for one that is not from least to most begins with what.
 func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, most int64) (int64, bool) {
 	v := c.value(s, c.integer, node)
 	if v == nil {
@@ -314,7 +314,7 @@ func (c *checker) smallInteger(s scope, node *syntax.Value, what string, least, 
 }
 
 // checkValueAtEnd tests v against the constraints of its type, once those are all resolved.
-// The choice of report decides how severe a violation is.
+// It passes a violation to report, by which the caller chooses the severity.
 func (c *checker) checkValueAtEnd(pos syntax.Pos, v *schema.Value, report func(syntax.Pos, string, ...any)) {
 	c.atEnd(func() {
 		violated := constraintViolation(v)

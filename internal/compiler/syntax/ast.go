@@ -40,7 +40,7 @@ type Module struct {
 	Imports     []Import
 	Assignments []*Assignment
 
-	Errors       Errors // all that parsing it gave
+	Errors       Errors // every error found while parsing it
 	HeaderErrors Errors // the fatal ones in its header, which put every definition in doubt
 
 	tokens []token // for Equal
@@ -78,8 +78,8 @@ type Assignment struct {
 
 	// Errors holds the fatal syntax errors in it, or in text after it that may belong to it.
 	Errors Errors
-	// Stray is set if parsing failed and there was no "::=". Then it may be no assignment
-	// at all, but a line of prose that begins with a name.
+	// Stray is set if parsing failed and there was no "::=". Then it may not be an
+	// assignment at all, but a line of prose that begins with a name.
 	Stray bool
 }
 

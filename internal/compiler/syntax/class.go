@@ -128,8 +128,8 @@ func (p *parser) definedSyntax(c *Class, phrases []Phrase, settings map[string]*
 	}
 }
 
-// seesGroup reports whether an optional group comes next. After holds the phrases that
-// follow the group. It compares all of the group's leading words, since published
+// seesGroup reports whether an optional group comes next, given the phrases after it
+// in the class's syntax. It compares all of the group's leading words, since published
 // classes have groups that share the first.
 func (p *parser) seesGroup(group, after []Phrase) bool {
 	for i, phrase := range group {

@@ -14,7 +14,7 @@ func (p *parser) constraint() *Set {
 	return s
 }
 
-// set parses "root, ..., additions", of which any part may be missing (X.680 50.1, X.681 12.3).
+// set parses "root, ..., additions", which needs only the root or the marker (X.680 50.1, X.681 12.3).
 func (p *parser) set() *Set {
 	p.enter()
 	defer p.leave()

@@ -52,7 +52,7 @@ func wordSet(text string) map[string]bool {
 }
 
 // A lexer splits a file into tokens. After an error it goes on with the next character.
-// Its methods take the text that is left, and move at past what they have read.
+// Most of its methods are given the unread text, and advance l.at by what they read.
 type lexer struct {
 	file   *File
 	text   string
@@ -61,7 +61,7 @@ type lexer struct {
 	errs   *Errors
 
 	// inEncodingControl is set from ENCODING-CONTROL to END. Other encoding rules have a
-	// notation of their own there, so a character that we do not know is no error.
+	// notation of their own there, so an unknown character is not an error.
 	inEncodingControl bool
 }
 
@@ -273,7 +273,7 @@ func (l *lexer) charString(s string, n int, quotes string) {
 	l.emitText(charString, n, joinLines(text.String()))
 }
 
-// joinLines removes each line break and the spacing around it, which are no part of a
+// joinLines removes each line break and the spacing around it, which are not part of a
 // string (X.680 12.14.1).
 func joinLines(text string) string {
 	lines := strings.Split(text, "\n")
@@ -284,8 +284,8 @@ func joinLines(text string) string {
 	return strings.Join(lines, "")
 }
 
-// digitString reads '0101'B or '0F'H, which may hold white space. Open is the size of
-// the opening quote in bytes.
+// digitString reads '0101'B or '0F'H, which may hold white space. The opening quote
+// takes the first open bytes of s.
 func (l *lexer) digitString(s string, open int) {
 	end := len(s) - len(strings.TrimLeft(s[open:], "0123456789abcdefABCDEF \t\r\n\u00a0"))
 	digits := strings.Join(strings.Fields(s[open:end]), "")

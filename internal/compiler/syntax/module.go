@@ -21,12 +21,12 @@ func Parse(file *File, errs *Errors) []*Module {
 	return modules
 }
 
-// module parses the next module. It returns nil if that has no name or no BEGIN.
+// module parses the next module. It returns nil if that has no name or no body.
 func (p *parser) module() *Module {
 	m := &Module{ExportsAll: true}
 	start := p.at
 	errorsBeforeModule := len(*p.errs)
-	p.flushLexicalErrors() // those before a module do it no harm
+	p.flushLexicalErrors() // those before the module do not count against its header
 
 	errorsBeforeHeader := len(*p.errs)
 	ok := p.try(func() { p.header(m) })

@@ -8,8 +8,11 @@ import (
 
 // A parser is a recursive-descent parser over the tokens of a file or a fragment.
 //
-// Three methods test the next tokens. The method sees only looks, accept consumes
-// them if they match, and expect fails unless they do.
+// Three methods compare the next tokens with keywords or punctuation:
+//
+//	sees     reports whether they match
+//	accept   also consumes them if they do
+//	expect   consumes them, or fails
 type parser struct {
 	file   *File
 	tokens []token
@@ -166,7 +169,7 @@ func (p *parser) take() Name {
 	return name
 }
 
-// name consumes a name of the given kind. What describes it in the error.
+// name consumes a name of the given kind, or fails with "expected " + what.
 func (p *parser) name(kind tokenKind, what string) Name {
 	if p.peek(0).kind != kind {
 		p.expected(what)
@@ -271,8 +274,8 @@ func (p *parser) skipPast(keyword string) {
 	p.accept(keyword)
 }
 
-// fragment sets aside the tokens up to the next of the marks. Open is the position
-// of the brace that they follow.
+// fragment sets aside the tokens up to the next of the marks. They follow the brace
+// at the position open.
 func (p *parser) fragment(open Pos, marks ...string) *Fragment {
 	start := p.at
 	found := p.skipTo(marks...)

@@ -43,7 +43,7 @@ func (p *parser) assignmentOrSkip(previous *Assignment) *Assignment {
 
 	// What was skipped may be the rest of the previous definition, such as its
 	// constraint. A codec made without that would be wrong, so the error counts
-	// against both. Only plain words on lines of their own are surely no part of it.
+	// against both. Only plain words on lines of their own are surely not part of it.
 	hasBrackets := slices.ContainsFunc(skipped, func(t token) bool {
 		return t.kind == punctuation && strings.ContainsAny(t.text, "{}()[]")
 	})

@@ -17,7 +17,7 @@ type File struct {
 	Name string
 	Text string
 
-	// The offsets at which lines start are found for the first error. Most files have none.
+	// The lines are indexed only when an error needs its position, since most files have no errors.
 	indexLines sync.Once
 	lineStarts []int
 }
@@ -74,7 +74,7 @@ func (p Pos) excerpt() string {
 }
 
 // printable returns text with a space for each tab or control character, so that the
-// caret lines up and the text cannot command a terminal.
+// caret lines up and no escape sequence reaches the terminal.
 func printable(text string) []rune {
 	runes := []rune(text)
 	for i, r := range runes {
