@@ -46,7 +46,7 @@ func (s *cycleSearch) visit(t *schema.Type) (lowest int) {
 			onCycle = true
 		}
 	}
-	// Recursive is in the body, which an open type may share with types that have other tables.
+	// An open type needs no mark, since the constructed types on its cycle count the depth.
 	t.Recursive = onCycle && t.Kind != schema.Open
 	if lowest < own {
 		return lowest

@@ -11,7 +11,7 @@ import (
 // A Check is a constraint that no encoding expresses, so that a codec has to test it.
 type Check struct {
 	*Constraint
-	Source string
+	Source string // the notation, for errors
 }
 
 // An Op is what a Constraint tests.
@@ -35,7 +35,7 @@ const (
 	Member               // Field; Operands: one, on the member if it is there
 )
 
-// A Constraint is a condition on a value. Nil is always met.
+// A Constraint is a condition on a value. A nil one allows every value.
 type Constraint struct {
 	Op       Op
 	Operands []*Constraint
@@ -86,10 +86,11 @@ func (c *Constraint) Allows(v *Value) bool {
 	return true
 }
 
-// ChecksOnDecoding reports whether a decoder tests the type's Checks, as an
-// encoder does. WITH COMPONENTS says how a sender must fill in a message;
-// what a receiver does about a breach is the protocol's affair, and needs
-// the decoded message.
+// ChecksOnDecoding reports whether a decoder tests the type's Checks. An encoder always does.
+//
+// The checks of a record or a CHOICE mostly come from WITH COMPONENTS, which says how a
+// sender must fill in a message. The protocol says what a receiver does about a
+// violation, and for that the receiver needs the decoded message.
 func (t *Type) ChecksOnDecoding() bool {
 	return !t.Kind.IsRecord() && t.Kind != Choice
 }
@@ -100,7 +101,7 @@ type Alphabet []rune
 // Has reports whether r is in the set.
 func (a Alphabet) Has(r rune) bool {
 	i, found := slices.BinarySearch(a, r)
-	return found || i%2 == 1
+	return found || i%2 == 1 // an odd index lies between the first and last of a run
 }
 
 // Union returns the characters in either set.
@@ -118,6 +119,7 @@ func (a Alphabet) Except(b Alphabet) Alphabet {
 	return combine(a, b, func(inA, inB bool) bool { return inA && !inB })
 }
 
+// combine returns the characters for which keep is true.
 func combine(a, b Alphabet, keep func(inA, inB bool) bool) Alphabet {
 	// Membership changes only where a run begins, or just after one ends.
 	var edges []rune
@@ -125,12 +127,15 @@ func combine(a, b Alphabet, keep func(inA, inB bool) bool) Alphabet {
 		edges = append(edges, r+rune(i%2))
 	}
 	slices.Sort(edges)
+
 	result := Alphabet{}
 	for _, r := range edges {
-		switch inside, kept := len(result)%2 == 1, keep(a.Has(r), b.Has(r)); {
-		case kept && !inside:
+		inRun := len(result)%2 == 1
+		kept := keep(a.Has(r), b.Has(r))
+		switch {
+		case kept && !inRun:
 			result = append(result, r)
-		case inside && !kept:
+		case inRun && !kept:
 			result = append(result, r-1)
 		}
 	}

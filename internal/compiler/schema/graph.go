@@ -48,7 +48,7 @@ func Reach(roots ...*Type) []*Type {
 	return all
 }
 
-// Supports returns why no codec can be made for one of the roots, or nil.
+// Supports returns nil if codecs can be made for all the roots. Otherwise it says why not.
 func (s *Schema) Supports(roots ...*Type) error {
 	if !s.HasUnsupported {
 		return nil
@@ -62,41 +62,52 @@ func (s *Schema) Supports(roots ...*Type) error {
 	return errors.Join(errs...)
 }
 
-// TopLevel returns the types that no other refers to. Of types that refer only
-// to each other, it returns the first.
+// TopLevel returns the named types that no other type refers to. After those, for each
+// group of types that only refer to each other, it returns the first.
 func (s *Schema) TopLevel() []*Type {
-	referred, reached := map[*Type]bool{}, map[*Type]bool{}
+	referred := map[*Type]bool{}
 	for _, t := range s.Types {
-		mark(referred, t)
+		markReferred(referred, t)
 	}
+
 	var top []*Type
-	for _, cyclic := range []bool{false, true} {
-		for _, t := range s.Types {
-			if !reached[t] && (cyclic || !referred[t]) {
-				top, reached[t] = append(top, t), true
-				mark(reached, t)
-			}
+	reached := map[*Type]bool{}
+	add := func(t *Type) {
+		top = append(top, t)
+		reached[t] = true
+		markReferred(reached, t)
+	}
+	for _, t := range s.Types {
+		if !referred[t] {
+			add(t)
+		}
+	}
+	for _, t := range s.Types {
+		if !reached[t] {
+			add(t)
 		}
 	}
 	return top
 }
 
-// mark adds to the set all that root refers to, at any remove.
-func mark(set map[*Type]bool, root *Type) {
-	for stack := []*Type{root}; len(stack) > 0; {
+// markReferred adds to set all the types that root refers to, directly or through others.
+func markReferred(set map[*Type]bool, root *Type) {
+	stack := []*Type{root}
+	visit := func(t *Type) {
+		if t != nil && !set[t] {
+			set[t] = true
+			stack = append(stack, t)
+		}
+	}
+
+	for len(stack) > 0 {
 		t := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		visit := func(next *Type) {
-			if next != nil && !set[next] {
-				set[next] = true
-				stack = append(stack, next)
-			}
-		}
 		visit(t.Base)
-		if t.Kind != Open { // what stands in an open type is a message of its own
+		if t.Kind != Open { // the content of an open type is a message of its own
 			visit(t.Contains)
 		}
-		if t.Base == nil || t.Table != nil {
+		if t.Base == nil || t.Table != nil { // otherwise its base has the same parts
 			for part := range t.Parts() {
 				visit(part)
 			}

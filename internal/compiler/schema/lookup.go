@@ -8,7 +8,7 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
 )
 
-// A Name is that of a definition.
+// A Name is the full name of a definition.
 type Name struct {
 	Module, Name string
 }
@@ -17,8 +17,9 @@ func (n Name) String() string {
 	return n.Module + "." + n.Name
 }
 
-// is reports whether text is Name or Module.Name.
-func (n Name) is(text string) bool {
+// matches reports whether text is Name or Module.Name. Testing the suffix first saves
+// building the full name of every type.
+func (n Name) matches(text string) bool {
 	return text == n.Name || strings.HasSuffix(text, n.Name) && text == n.String()
 }
 
@@ -28,17 +29,17 @@ type Template struct {
 	Params []string
 }
 
-// An Instance is a parameterized type with its arguments, or why there is none.
+// An Instance is a parameterized type with its arguments. It has either Type or Err.
 type Instance struct {
 	Text string // as it was asked for
 	Type *Type
 	Err  error
 }
 
-// A LeftOut is a type that reaches a fault.
+// A LeftOut is a type that cannot be used, because it reaches an error in the specification.
 type LeftOut struct {
 	Name   Name
-	Causes func() error // the faults that it reaches
+	Causes func() error // returns the errors that it reaches
 }
 
 // NamesInstance reports whether a type's name has arguments, as DialArg{usual} has.
@@ -52,21 +53,23 @@ func (s *Schema) Lookup(name string) (*Type, error) {
 	if NamesInstance(name) {
 		return s.lookupInstance(name)
 	}
+
 	var found *Type
 	var causes func() error
 	var qualified []string
 	for _, t := range s.Types {
-		if (Name{t.Module, t.Name}).is(name) {
+		if (Name{t.Module, t.Name}).matches(name) {
 			found = t
 			qualified = append(qualified, t.Module+"."+t.Name)
 		}
 	}
 	for _, t := range s.LeftOut {
-		if t.Name.is(name) {
+		if t.Name.matches(name) {
 			causes = t.Causes
 			qualified = append(qualified, t.Name.String())
 		}
 	}
+
 	switch {
 	case len(qualified) > 1:
 		return nil, fmt.Errorf("several modules define %s; say which: %s", name, strings.Join(qualified, ", "))
@@ -78,7 +81,8 @@ func (s *Schema) Lookup(name string) (*Type, error) {
 	return found, nil
 }
 
-// lookupInstance prefers one that was made, since s may be merged from schemas that were all asked for it.
+// lookupInstance returns one of s.Instances. A merged schema has an entry from each of its
+// parts, and usually only one of those knows the type. So it looks for one without an error.
 func (s *Schema) lookupInstance(text string) (*Type, error) {
 	err := fmt.Errorf("the instance %s was not compiled", text)
 	for _, instance := range s.Instances {
@@ -93,7 +97,7 @@ func (s *Schema) lookupInstance(text string) (*Type, error) {
 	return nil, err
 }
 
-// A LeftOutError is about a type that reaches faults. It begins with their places.
+// A LeftOutError says that a type cannot be used. Its text begins with the errors that the type reaches.
 type LeftOutError struct {
 	Name   string
 	Causes error
@@ -107,30 +111,32 @@ func (e *LeftOutError) Unwrap() error {
 	return e.Causes
 }
 
-// WarningsWithLeftOut returns the warnings, and a line that names the first so many types that are left out.
-func (s *Schema) WarningsWithLeftOut(most int) []string {
+// WarningsWithLeftOut returns the warnings, and a line that names up to limit types that are left out.
+func (s *Schema) WarningsWithLeftOut(limit int) []string {
 	lines := slices.Clone(s.Warnings)
 	var names []string
 	for _, t := range s.LeftOut {
 		names = append(names, t.Name.Name)
 	}
 	if names != nil {
-		lines = append(lines, "warning: these types reach a fault, and are left out: "+list(names, most))
+		lines = append(lines, "warning: these types reach a fault, and are left out: "+joinFirst(names, limit))
 	}
 	return lines
 }
 
-func list(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+// joinFirst lists up to limit names, and counts the rest.
+func joinFirst(names []string, limit int) string {
+	if len(names) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 	}
 	return strings.Join(names, ", ")
 }
 
+// noSuchType returns the error for a name that is not a type's, with the best advice that there is.
 func (s *Schema) noSuchType(name string) error {
 	var names []string
 	for _, t := range s.Templates {
-		if t.Name.is(name) {
+		if t.Name.matches(name) {
 			return fmt.Errorf("%s has parameters; name an instance of it, as '%[1]s{%s}' with an argument in place of each",
 				name, strings.Join(t.Params, ", "))
 		}
@@ -150,7 +156,7 @@ func (s *Schema) noSuchType(name string) error {
 
 // LikelyMessages lists, for an error, the types most likely to be whole messages.
 func (s *Schema) LikelyMessages() string {
-	const most = 20
+	const limit = 20
 	var constructed, others []string
 	for _, t := range s.TopLevel() {
 		if t.Fields != nil {
@@ -159,10 +165,10 @@ func (s *Schema) LikelyMessages() string {
 			others = append(others, t.Name)
 		}
 	}
-	return list(spelling.Prefer(append(constructed, others...), "PDU", "Message"), most)
+	return joinFirst(spelling.Prefer(append(constructed, others...), "PDU", "Message"), limit)
 }
 
-// Merge returns a schema in which to look up the types of several.
+// Merge returns a schema that has the types of several others. It is only for looking those up.
 func Merge(schemas ...*Schema) *Schema {
 	all := new(Schema)
 	for _, s := range schemas {

@@ -1,12 +1,42 @@
-// Package schema is a checked specification: a plain graph in which imports,
+// Package schema defines a checked specification. It is a graph of types, in which imports,
 // parameters, object sets, tags and constraints are all resolved.
 //
-// Package check builds it, and from then on it does not change. The code
-// generator and the dynamic engine read nothing else.
+// Package check builds a [Schema], and then it does not change, except for the cache
+// [Type.Compiled]. The code generator and the dynamic engine read nothing else.
+//
+// # Types and bodies
+//
+// A [Body] is the structure of a type: its kind, and its members, element or items. A
+// [Type] adds what may differ between uses of that structure: a name, tags and
+// constraints. For example,
+//
+//	List ::= SEQUENCE OF BOOLEAN
+//	Pair ::= List (SIZE (2))
+//
+// gives four Types that share one Body. Each is the Base of the next: SEQUENCE OF BOOLEAN,
+// List, List (SIZE (2)), and Pair. A Type's tags and constraints include the effect of
+// its bases, so a codec does not have to follow Base.
+//
+// # Values
+//
+// A [Value] is a value of any type. It serves for those in a specification, such as
+// defaults and the keys of tables, and for those that the dynamic engine decodes.
+//
+// # Files
+//
+//	schema.go         the schema, and types
+//	tag.go            what a value begins with in BER
+//	rule.go           what each encoding rule sees of a type
+//	constraint.go     constraints that a codec has to test
+//	table.go          table constraints
+//	ie.go             the information elements of S1AP and its relatives
+//	graph.go          walking from type to type
+//	lookup.go         finding a type by its name
+//	value.go          values, by kind
+//	value_storage.go  how a value is stored
 package schema
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/busyhour/busyhour/asn1"
@@ -18,16 +48,16 @@ type Schema struct {
 	Modules []string
 	Types   []*Type // those defined by name without parameters, in the order written
 
-	Constants []Constant // the value assignments that reach no fault, likewise
+	Constants []Constant // the value assignments that reach no error, in the order written
 
 	Templates []Template // the parameterized types
 	Instances []Instance // those of their instances that the compiler was asked for
-	LeftOut   []LeftOut  // the types that reach a fault, and so are not among Types
+	LeftOut   []LeftOut  // the types that reach an error, and so are not among Types
 
-	Errors   error    // all of them, or nil
-	Warnings []string // the first faults and notes, a line each
+	Errors   error    // all the errors in the specification, or nil
+	Warnings []string // the first errors and notes, one line each
 
-	HasUnsupported bool // whether any Body is
+	HasUnsupported bool // whether any Body has Unsupported set
 	NamesClash     bool // whether two different modules have one name
 	LacksModules   bool // whether a module imports from one that is not given
 }
@@ -83,17 +113,17 @@ func (k Kind) HasSize() bool { return k == BitString || k == OctetString || k ==
 // constraint each make a new Type that shares its Base's Body.
 type Type struct {
 	*Body
-	Base *Type // nil for the one that spells the Body out
+	Base *Type // the type that this one is made from; nil for the Body's Origin
 
 	// Name is set for a definition, and for an instance of a parameterized
 	// one, which also has Args.
 	Name   string
 	Module string
 	Args   []Arg
-	Source string
+	Source string // the notation as written; set for a definition and for an Origin
 
-	// Tags are outermost first. The last is the value's own, except that a
-	// CHOICE or open type has none of its own. The others are explicit.
+	// Tags are outermost first. The last is the value's own tag, and the others are
+	// explicit. A CHOICE or open type has no tag of its own, so all of its tags are explicit.
 	Tags []wire.Tag
 
 	// Range and Size are the bounds that PER sees (X.691 10.3). The NonExtensible ones
@@ -113,11 +143,11 @@ type Type struct {
 	// Predefined is the identification of an EMBEDDED PDV or a CHARACTER STRING, if PER leaves it out.
 	Predefined *Value
 
-	// Compiled is where the dynamic engine keeps what it makes of the type, when it first meets it.
+	// Compiled is a cache in which the dynamic engine keeps its codecs for the type.
 	Compiled atomic.Value
 }
 
-// An Arg is an actual parameter, as far as it helps to name an instance.
+// An Arg describes an actual parameter, with just enough to name the instance after it.
 type Arg struct {
 	Type *Type  // if it is a type
 	Text string // otherwise a name or a number, if it has one
@@ -127,11 +157,11 @@ type Arg struct {
 // A Body is the structure of a type.
 type Body struct {
 	Kind       Kind
-	Origin     *Type
+	Origin     *Type // the type whose notation gives this structure
 	Extensible bool
 	Recursive  bool // whether a value can hold another of the same Body
 
-	// Unsupported is why no codec can be made of it, though the notation is legal.
+	// Unsupported says why there is no codec for it, though the notation is legal. It is usually nil.
 	Unsupported error
 
 	Charset wire.Charset      // Text
@@ -139,11 +169,11 @@ type Body struct {
 	Named   []NamedNumber     // Integer, BitString
 	Elem    *Type             // SequenceOf, SetOf
 
-	// ElemBits is Elem.MinBits, by rule.
+	// ElemBits holds Elem.MinBits for UPER, APER and OER.
 	ElemBits [asn1.OER + 1]int
 
 	Fields    []*Field   // Sequence, Set, Choice; in the order written
-	Root      []*Field   // the Fields that are no additions, in PER's order
+	Root      []*Field   // the Fields that are not extension additions, in PER's order
 	Additions []Addition // the rest, in PER's order
 
 	// Leading and Trailing are a record's Fields in the order that BER writes,
@@ -175,42 +205,6 @@ type Addition struct {
 	Group  bool
 }
 
-// A Table is a table constraint (X.682 10).
-type Table struct {
-	SetName string
-	Keys    []Key // none if nothing selects a row
-	Rows    []Row // one for each object that has all the keys
-
-	// Numbers has N of each row's first key, or of its alternative. They are side by side for a quick search.
-	Numbers []int64
-}
-
-// A Key is the member whose value selects a row.
-type Key struct {
-	Owner *Body // the nearest type that holds both the key and what it selects
-	Path  []*Field
-}
-
-// Column returns the field of the class that the key gives a value of.
-func (k Key) Column() string {
-	return k.Path[len(k.Path)-1].Type.Column
-}
-
-// A Row is an object, seen from a constrained field.
-type Row struct {
-	Keys   []Value
-	Type   *Type  // for a type field, if the object sets it
-	Value  *Value // for a value field, likewise
-	Object *Object
-}
-
-// An Object is an information object's value fields.
-type Object struct {
-	Name   string
-	Values map[string]*Value
-	Refs   map[string]string // the name by which a value was given
-}
-
 // Field returns the member or alternative of that name, or nil.
 func (b *Body) Field(name string) *Field {
 	for _, f := range b.Fields {
@@ -229,38 +223,7 @@ func (t *Type) Definition() *Type {
 	return t
 }
 
-// ExplicitTags returns the tags that wrap the value.
-func (t *Type) ExplicitTags() []wire.Tag {
-	if t.Kind == Choice || t.Kind == Open {
-		return t.Tags
-	}
-	return t.Tags[:len(t.Tags)-1]
-}
-
-// FirstTags returns the tags that a value can begin with. It reports false if
-// it can begin with any, as an untagged open type does.
-func (t *Type) FirstTags() (tags []wire.Tag, known bool) {
-	seen := map[*Body]bool{}
-	known = true
-	var visit func(*Type)
-	visit = func(t *Type) {
-		switch {
-		case len(t.Tags) > 0:
-			tags = append(tags, t.Tags[0])
-		case t.Kind != Choice:
-			known = false
-		case !seen[t.Body]:
-			seen[t.Body] = true
-			for _, f := range t.Fields {
-				visit(f.Type)
-			}
-		}
-	}
-	visit(t)
-	return tags, known
-}
-
-// FixedSize returns the type's size, if it has only one.
+// FixedSize returns the type's least size, and reports whether that is its only size.
 func (t *Type) FixedSize() (int, bool) {
 	return t.Size.Min, t.Size.Min == t.Size.Max && !t.Size.Extensible
 }
@@ -270,39 +233,7 @@ func (t *Type) HasNamedBits() bool {
 	return t.Kind == BitString && len(t.Named) > 0
 }
 
-// IsSelected reports whether t is an open type whose actual type other members select.
+// IsSelected reports whether t is an open type whose actual type is selected by the keys of a table.
 func (t *Type) IsSelected() bool {
 	return t.Kind == Open && t.Table != nil && len(t.Table.Keys) > 0
-}
-
-// LeastTag returns the tag by which a member is put in canonical order (X.680 8.6).
-func (t *Type) LeastTag() wire.Tag {
-	if tags, _ := t.FirstTags(); len(tags) > 0 {
-		return slices.Min(tags)
-	}
-	return 0
-}
-
-// CanBeginWith reports whether a value can have the tag outermost.
-func (t *Type) CanBeginWith(tag wire.Tag) bool {
-	switch {
-	case len(t.Tags) > 0:
-		return t.Tags[0] == tag
-	case t.Kind == Choice:
-		return slices.ContainsFunc(t.Fields, func(f *Field) bool { return f.Type.CanBeginWith(tag) })
-	}
-	return tag != 0
-}
-
-// IsHexInJSON reports whether JER has a value as the hex of its octets.
-func (t *Type) IsHexInJSON() bool {
-	return t.Kind == OctetString || t.Kind == Open || t.Kind == Text && t.Charset.IsOctets()
-}
-
-// BitsInJSON returns the one size of a BIT STRING, which JER then leaves out, or -1.
-func (t *Type) BitsInJSON() int {
-	if size, fixed := t.FixedSize(); fixed {
-		return size
-	}
-	return -1
 }

@@ -87,7 +87,7 @@ func TestTopLevel(t *testing.T) {
 	}
 }
 
-// MinBits need not be exact, but it must not be more than a value takes, nor zero needlessly.
+// MinBits need not be exact, but it must not be more than a value takes.
 func TestMinBits(t *testing.T) {
 	tests := []struct {
 		notation  string

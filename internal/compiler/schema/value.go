@@ -9,10 +9,10 @@ import (
 	"github.com/busyhour/busyhour/asn1"
 )
 
-// Present reports whether v is a value at all.
+// Present reports whether v is a value, and not nil or an absent member.
 func (v *Value) Present() bool { return v != nil && v.Type != nil }
 
-// Int returns an Integer.
+// Int returns the value of an Integer.
 func (v *Value) Int() asn1.Int {
 	if v.Data() == "" {
 		return asn1.NewInt(v.N())
@@ -20,7 +20,7 @@ func (v *Value) Int() asn1.Int {
 	return asn1.IntFromOctets(v.Data())
 }
 
-// SetInt sets an Integer.
+// SetInt sets the value of an Integer.
 func (v *Value) SetInt(x asn1.Int) {
 	if n, fits := x.Int64(); fits {
 		*v = NumberValue(v.Type, n)
@@ -29,18 +29,18 @@ func (v *Value) SetInt(x asn1.Int) {
 	}
 }
 
-// Float returns a Real.
+// Float returns the value of a Real.
 func (v *Value) Float() float64 { return math.Float64frombits(uint64(v.N())) }
 
-// SetFloat sets a Real.
+// SetFloat sets the value of a Real.
 func (v *Value) SetFloat(f float64) { v.SetN(int64(math.Float64bits(f))) }
 
-// Bits returns a BitString.
+// Bits returns the value of a BitString.
 func (v *Value) Bits() asn1.BitString {
 	return asn1.BitString{Bytes: []byte(v.Data()), Len: int(v.N())}
 }
 
-// SetBits sets a BitString.
+// SetBits sets the value of a BitString.
 func (v *Value) SetBits(s asn1.BitString) {
 	*v = DataValue(v.Type, string(s.Bytes), int64(s.Len))
 }
@@ -57,9 +57,11 @@ func (v *Value) Member(f *Field) *Value {
 	return nil
 }
 
-// Number returns something that equal values share, and that most keys of a table do not.
+// Number returns a cheap hash, by which to search the keys of a table. It is the number of
+// an Integer or Enumerated, also as the alternative of a Choice, and otherwise zero.
 func (v *Value) Number() int64 {
-	switch kind := v.Type.Kind; {
+	kind := v.Type.Kind
+	switch {
 	case kind == Choice && v.Items() != nil:
 		return v.Items()[0].Number()
 	case kind == Integer || kind == Enumerated:
@@ -70,7 +72,8 @@ func (v *Value) Number() int64 {
 
 // Size returns what SIZE counts.
 func (v *Value) Size() int {
-	switch t := v.Type; {
+	t := v.Type
+	switch {
 	case t.Kind == BitString:
 		return int(v.N())
 	case t.Kind.IsList():
@@ -81,12 +84,14 @@ func (v *Value) Size() int {
 	return len(v.Data())
 }
 
-// Equal reports whether two values of one type are the same abstract value.
+// Equal reports whether two values of one type are the same abstract value. An absent
+// member equals its default. A value with unknown extensions equals nothing.
 func (v *Value) Equal(w *Value) bool {
 	if !v.Present() || !w.Present() {
 		return v.Present() == w.Present()
 	}
-	switch t := v.Type; {
+	t := v.Type
+	switch {
 	case v.Unknown() != nil || w.Unknown() != nil:
 		return false
 	case t.Kind == Open && t.Held(v) != t.Held(w):
@@ -115,7 +120,9 @@ func (v *Value) OrDefault(f *Field) *Value {
 }
 
 // Held returns the type that a value of the open type t holds, or nil if that is not known.
-// A specification names the type anew before such a value, so the likest in t's table stands for it.
+//
+// A specification writes such a value as "Type : value", which may make a Type of its own.
+// Codecs know only the types in the table of t, so Held returns the most similar of those.
 func (t *Type) Held(v *Value) *Type {
 	if len(v.Items()) == 0 {
 		return nil
@@ -124,17 +131,17 @@ func (t *Type) Held(v *Value) *Type {
 	if t.Table == nil {
 		return named
 	}
-	likest, best := named, 0
+	best, bestScore := named, 0
 	for _, row := range t.Table.Rows {
-		if score := likeness(row.Type, named); score > best {
-			likest, best = row.Type, score
+		if score := similarity(row.Type, named); score > bestScore {
+			best, bestScore = row.Type, score
 		}
 	}
-	return likest
+	return best
 }
 
-// likeness is 0 if a value of b cannot be read as one of a, and higher the more they share.
-func likeness(a, b *Type) int {
+// similarity is 0 if a value of b cannot be read as one of a, and higher the more they share.
+func similarity(a, b *Type) int {
 	switch {
 	case a == b:
 		return 4

@@ -7,38 +7,41 @@ import (
 	"github.com/busyhour/busyhour/asn1/wire"
 )
 
-// A Value is a value of any type: one that a specification spells out, or one
+// A Value is a value of any type: one that is written in a specification, or one
 // that the dynamic engine has decoded. The zero Value is an absent member.
 //
 // Beside its Type a value has four parts: [Value.N], [Value.Data], [Value.Items]
 // and [Value.Unknown]. Nearly every value uses only one of them and a small N,
-// so they share a pointer and a word. The word says what the pointer points to,
-// whatever the Type is, so no use of the methods can mistake one for another.
-// Only this file touches the two.
+// so they share a pointer and a word.
+//
+// This is memory-safe because the word, and not the Type, says what the pointer
+// points to. Asking for a part that the value lacks gives that part's zero value.
+// Only this file touches the pointer and the word.
 type Value struct {
 	_ [0]func() // == would compare addresses; use Equal
 
 	Type *Type
 
 	pointer unsafe.Pointer
-	word    uint64 // N if pointer is nil; otherwise a form, a small N and a length
+	word    uint64 // N if pointer is nil; otherwise a pointer kind, a small N and a length
 }
 
-// The layout of a word that goes with a pointer.
+// The layout of a word that goes with a pointer. From the top, it has 2 bits for the
+// pointer's kind, then N, and then the length of the items or the data.
 const (
 	lengthBits = 32
 	smallNBits = 30
 	maxLength  = 1<<lengthBits - 1
 	maxSmallN  = 1<<smallNBits - 1
-	formShift  = lengthBits + smallNBits
+	kindShift  = lengthBits + smallNBits
 )
 
-// The forms say what the pointer points to.
+// The kinds of pointer, by what they point to.
 const (
-	itemsForm    = iota // an array of Values
-	growableForm        // likewise, with room up to the next power of two
-	dataForm            // the octets of a string
-	boxedForm           // a box
+	itemsPointer    = iota // an array of Values
+	growablePointer        // an array of Values whose capacity is its length, rounded up to a power of two
+	dataPointer            // the octets of a string
+	boxPointer             // a box
 )
 
 // A box has the parts of a value that do not fit a pointer and a word. It never
@@ -50,7 +53,7 @@ type box struct {
 	unknown *wire.Unknown
 }
 
-// BoxSize is what a value takes besides if it has an Unknown, or both Data and Items.
+// BoxSize is the extra memory of a value that has an Unknown, or both Data and Items.
 const BoxSize = unsafe.Sizeof(box{})
 
 // NumberValue returns a value that has only an N.
@@ -64,9 +67,10 @@ func DataValue(t *Type, data string, n int64) Value {
 	case data == "":
 		return Value{Type: t, word: uint64(n)}
 	case uint64(len(data)) > maxLength || uint64(n) > maxSmallN:
-		return Value{Type: t, pointer: unsafe.Pointer(&box{n: n, data: data}), word: boxedForm << formShift}
+		return Value{Type: t, pointer: unsafe.Pointer(&box{n: n, data: data}), word: boxPointer << kindShift}
 	}
-	return Value{Type: t, pointer: unsafe.Pointer(unsafe.StringData(data)), word: dataForm<<formShift | uint64(n)<<lengthBits | uint64(len(data))}
+	word := dataPointer<<kindShift | uint64(n)<<lengthBits | uint64(len(data))
+	return Value{Type: t, pointer: unsafe.Pointer(unsafe.StringData(data)), word: word}
 }
 
 // ItemsValue returns a value that has Items and an N. It shares the items.
@@ -75,25 +79,32 @@ func ItemsValue(t *Type, items []Value, n int64) Value {
 	case len(items) == 0:
 		return Value{Type: t, word: uint64(n)}
 	case uint64(len(items)) > maxLength || uint64(n) > maxSmallN:
-		return Value{Type: t, pointer: unsafe.Pointer(&box{n: n, items: items}), word: boxedForm << formShift}
+		return Value{Type: t, pointer: unsafe.Pointer(&box{n: n, items: items}), word: boxPointer << kindShift}
 	}
-	return Value{Type: t, pointer: unsafe.Pointer(&items[0]), word: itemsForm<<formShift | uint64(n)<<lengthBits | uint64(len(items))}
+	word := itemsPointer<<kindShift | uint64(n)<<lengthBits | uint64(len(items))
+	return Value{Type: t, pointer: unsafe.Pointer(&items[0]), word: word}
 }
 
-// N returns an Integer, a Boolean as 0 or 1, an Enumerated's number, the bits of
-// a Real, a BitString's length, a Choice's field (-1 if unknown), or the rule of
-// an open type's Data.
+// N returns the number in v. What it means depends on the kind:
+//
+//	Integer      the value, unless Data has it
+//	Boolean      0 or 1
+//	Enumerated   the item's number
+//	Real         the bits of a float64
+//	BitString    the length in bits
+//	Choice       the alternative's index in Fields, or -1 if it is unknown
+//	Open         the asn1.Rule in which Data is encoded
 func (v *Value) N() int64 {
 	switch {
 	case v.pointer == nil:
 		return int64(v.word)
-	case v.word>>formShift == boxedForm:
+	case v.word>>kindShift == boxPointer:
 		return (*box)(v.pointer).n
 	}
 	return int64(v.word >> lengthBits & maxSmallN)
 }
 
-// SmallInt returns an Integer, if it is present and fits N.
+// SmallInt returns the value of an Integer, and reports whether it is present and fits an int64.
 func (v *Value) SmallInt() (n int64, ok bool) {
 	return int64(v.word), v.pointer == nil && v.Type != nil
 }
@@ -104,32 +115,32 @@ func (v *Value) Data() string {
 	switch {
 	case v.pointer == nil:
 		return ""
-	case v.word>>formShift == dataForm:
+	case v.word>>kindShift == dataPointer:
 		return unsafe.String((*byte)(v.pointer), uint32(v.word))
-	case v.word>>formShift == boxedForm:
+	case v.word>>kindShift == boxPointer:
 		return (*box)(v.pointer).data
 	}
 	return ""
 }
 
 // Items returns one value for each of a record's Fields, a list's elements, a
-// Choice's alternative, or what an open type holds if its type is known. They
-// are v's own, and not a copy. With none it returns nil.
+// Choice's alternative, or what an open type holds if its type is known. The
+// slice is not a copy. It is nil if there are no items.
 func (v *Value) Items() []Value {
 	switch {
 	case v.pointer == nil:
 		return nil
-	case v.word>>formShift <= growableForm:
+	case v.word>>kindShift <= growablePointer:
 		return unsafe.Slice((*Value)(v.pointer), uint32(v.word))
-	case v.word>>formShift == boxedForm:
+	case v.word>>kindShift == boxPointer:
 		return (*box)(v.pointer).items
 	}
 	return nil
 }
 
-// Unknown returns what a record or Choice held that its type has no place for, or nil.
+// Unknown returns what a record or Choice held that its type does not define, or nil.
 func (v *Value) Unknown() *wire.Unknown {
-	if v.word>>formShift != boxedForm || v.pointer == nil {
+	if v.word>>kindShift != boxPointer || v.pointer == nil {
 		return nil
 	}
 	return (*box)(v.pointer).unknown
@@ -162,7 +173,7 @@ func (v *Value) setParts(n int64, data string, items []Value, unknown *wire.Unkn
 	switch {
 	case unknown != nil, data != "" && items != nil:
 		v.pointer = unsafe.Pointer(&box{n, data, items[:len(items):len(items)], unknown})
-		v.word = boxedForm << formShift
+		v.word = boxPointer << kindShift
 	case items != nil:
 		*v = ItemsValue(v.Type, items, n)
 	default:
@@ -171,20 +182,22 @@ func (v *Value) setParts(n int64, data string, items []Value, unknown *wire.Unkn
 }
 
 // AppendItem adds an item at the end. Like append it takes constant time on
-// average, and may write to room that a copy of v shares.
+// average, and may write to spare capacity that a copy of v shares.
 func (v *Value) AppendItem(item Value) {
 	length := len(v.Items())
-	isGrowable := v.pointer != nil && v.word>>formShift == growableForm
-	if isGrowable && bits.OnesCount(uint(length)) > 1 && uint64(length) < maxLength {
-		v.word++
+	isGrowable := v.pointer != nil && v.word>>kindShift == growablePointer
+	isPowerOfTwo := bits.OnesCount(uint(length)) <= 1 // then the array is full
+	if isGrowable && !isPowerOfTwo && uint64(length) < maxLength {
+		v.word++ // the length is in the lowest bits
 		v.Items()[length] = item
 		return
 	}
+
 	items := make([]Value, length+1, 1<<bits.Len(uint(length)))
 	copy(items, v.Items())
 	items[length] = item
 	v.SetItems(items)
-	if v.word>>formShift == itemsForm {
-		v.word |= growableForm << formShift
+	if v.word>>kindShift == itemsPointer {
+		v.word |= growablePointer << kindShift
 	}
 }
