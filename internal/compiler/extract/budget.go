@@ -31,7 +31,8 @@ func newBudget() (*budget, error) {
 	return &budget{limit, limit}, nil
 }
 
-// read returns all of r, which claims to hold claimed bytes.
+// read returns all of r, and counts it against the budget. The claimed size comes from a
+// folder or an archive's index, and may be wrong.
 func (b *budget) read(r io.Reader, claimed int64) ([]byte, error) {
 	if claimed < 0 || claimed > b.left {
 		return nil, b.exceeded()

@@ -27,11 +27,11 @@ var (
 	errBinary = errors.New("this is not a specification: expected ASN.1 text, a .docx or a .zip")
 )
 
-// document loads one file, whose kind it tells by content. depth counts the
-// archives around it.
+// document loads one file, which lies within depth archives. It recognises the format by
+// the content, and not by the name.
 func (l *loader) document(name string, r io.Reader, size int64, from origin, depth int) error {
 	buffered := bufio.NewReaderSize(r, charset.HeadSize)
-	head, _ := buffered.Peek(charset.HeadSize) // a failure comes again when the rest is read
+	head, _ := buffered.Peek(charset.HeadSize) // an error comes again when the rest is read
 	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	expected := from == named || hasASN1Extension(name)
 	isZip := startsWith("PK\x03\x04") || startsWith("PK\x05\x06")
@@ -39,7 +39,7 @@ func (l *loader) document(name string, r io.Reader, size int64, from origin, dep
 
 	switch {
 	case startsWith("%PDF-"):
-		return l.passOver(fileError(name, errPDF), expected)
+		return l.skipUnreadable(fileError(name, errPDF), expected)
 	case !isZip && !isOldWord && isBinary(head):
 		if expected {
 			return fileError(name, errBinary)
@@ -56,7 +56,7 @@ func (l *loader) document(name string, r io.Reader, size int64, from origin, dep
 	case isOldWord:
 		// Word keeps text as Windows-1252 or UTF-16, uncompressed.
 		holdsModule := bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(keywordDefinitions))
-		return l.passOver(fileError(name, errOldWord), expected || holdsModule)
+		return l.skipUnreadable(fileError(name, errOldWord), expected || holdsModule)
 	}
 
 	text := decodeText(data)
@@ -88,14 +88,14 @@ func decodeText(data []byte) string {
 
 func (l *loader) add(name string, source Source) {
 	source.Name = name
-	source.Folder = l.named
+	source.Folder = l.namedFolder
 	source.IsDocument = source.IsDocument && !hasASN1Extension(name)
 	l.sources = append(l.sources, source)
 }
 
-// passOver returns err, about a document that cannot be read, if that document
-// is needed. Otherwise it keeps err to explain why nothing else was found.
-func (l *loader) passOver(err error, needed bool) error {
+// skipUnreadable handles a document in a format that we cannot read. If the document is
+// needed, it returns err. Otherwise it keeps err, to report if nothing else is found.
+func (l *loader) skipUnreadable(err error, needed bool) error {
 	if needed {
 		return err
 	}
@@ -103,18 +103,20 @@ func (l *loader) passOver(err error, needed bool) error {
 	return nil
 }
 
-// isBrokenModule reports whether text, which has no module header, was meant
-// to. The parser can then say what is wrong with it.
+// isBrokenModule reports whether text was meant to be a module, though it has no valid
+// header. Such a text goes to the parser, which can say what is wrong with it.
 func isBrokenModule(name, text string) bool {
-	if hasASN1Extension(name) {
-		for c := (cursor{text: text}); !c.done(); {
-			if code, _ := new(lexer).scan(c.next()); !isBlank(code) {
-				return true
-			}
-		}
-		return false
+	if !hasASN1Extension(name) {
+		return strings.Contains(text, "::=") && strings.Contains(text, "BEGIN")
 	}
-	return strings.Contains(text, "::=") && strings.Contains(text, "BEGIN")
+	c := cursor{text: text}
+	for !c.done() {
+		l := c.next()
+		if l.code() != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // archive loads a Word document, or the members of any other zip file.
@@ -145,6 +147,7 @@ func (l *loader) archive(name string, data []byte, depth int) error {
 	return nil
 }
 
+// member loads one file of an archive.
 func (l *loader) member(name string, f *zip.File, depth int) error {
 	r, err := f.Open()
 	if err != nil {
@@ -154,6 +157,7 @@ func (l *loader) member(name string, f *zip.File, depth int) error {
 	return l.document(name, r, int64(f.UncompressedSize64), discovered, depth)
 }
 
+// wordDocument loads a .docx, given the member that has its text.
 func (l *loader) wordDocument(name string, body *zip.File) error {
 	r, err := body.Open()
 	if err != nil {

@@ -13,11 +13,11 @@ import (
 // on the 24 MB of an RRC specification.
 func wordText(xml string) string {
 	var (
-		out         strings.Builder
-		prefix      string // of the main namespace, taken from the root element
-		skipped     int    // depth in elements whose content is not text
-		inParagraph bool   // within a paragraph's properties
-		joinsNext   bool   // the paragraph's mark is a tracked deletion
+		out          strings.Builder
+		prefix       string // of the main namespace, taken from the root element
+		skipped      int    // depth in elements whose content is not text
+		inProperties bool   // within a paragraph's properties, <w:pPr>
+		joinsNext    bool   // the end of this paragraph is a tracked deletion
 	)
 	for {
 		var t tag
@@ -32,21 +32,21 @@ func wordText(xml string) string {
 		switch {
 		case strings.HasSuffix(t.name, ":Fallback"): // repeats a text box for older readers
 			skipped += t.nesting()
-		case !isMain:
-		case name == "del" || name == "moveFrom":
+		case !isMain: // of another namespace, such as a drawing's
+		case name == "del" || name == "moveFrom": // tracked as deleted
 			skipped += t.nesting()
-			joinsNext = joinsNext || inParagraph
-		case name == "pPrChange":
+			joinsNext = joinsNext || inProperties
+		case name == "pPrChange": // the properties before a tracked change
 			skipped += t.nesting()
 		case skipped > 0:
 		case name == "pPr":
-			inParagraph = t.nesting() > 0
+			inProperties = t.nesting() > 0
 		case name == "p" && t.closes:
 			if !joinsNext {
 				out.WriteByte('\n')
 			}
 			joinsNext = false
-		case inParagraph || !t.opens: // a tab there defines a tab stop
+		case inProperties || !t.opens: // among properties, <w:tab> defines a tab stop and is not text
 		case name == "t" && !t.closes:
 			text, _, _ := strings.Cut(xml, "<")
 			out.WriteString(strings.ReplaceAll(html.UnescapeString(text), "\n", " "))
@@ -66,6 +66,7 @@ type tag struct {
 	opens, closes bool
 }
 
+// nesting returns by how much the tag changes the depth of elements.
 func (t tag) nesting() int {
 	switch {
 	case !t.closes:

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -14,50 +15,54 @@ const maxHeaderLines = 32
 type gap struct {
 	end       int  // where the next module's first line starts, or the text ends
 	hasModule bool // whether one follows
-	hasText   bool // anything but comments
-	hasSyntax bool // "::=", the mark of ASN.1 that has lost its header
-	hasProse  bool // the marks of a document: headings, sentences, pages or markers
+	hasText   bool // whether it has anything but comments
+	hasSyntax bool // whether it has "::=", and so perhaps ASN.1 without a header
+	hasProse  bool // whether it has signs of a document: headings, sentences, pages or examples
 }
 
 // A codeLine is a line that is more than comments.
 type codeLine struct {
 	start  int
 	code   string
-	before gap // the gap, if it ended here
+	before gap // the gap as it would be if the module began on this line
 }
 
 // findGap reads from c, which is outside any module, up to the next header.
+//
+// A header is recognised by DEFINITIONS, but it may begin many lines before that word.
+// So the recent lines are kept, to walk back through.
 func findGap(c cursor) gap {
 	var (
-		g        gap
-		lx       lexer
-		recent   []codeLine
-		inSample bool
+		g         gap
+		lx        lexer
+		recent    []codeLine
+		inExample bool
 	)
-	lastCommentEnd := -2 // not yet looked for
+	// The text is searched for its last "*/" only once, and only if that is needed.
+	lastCommentEnd := sync.OnceValue(func() int { return strings.LastIndex(c.text, "*/") })
+
 	for !c.done() {
 		start := c.pos
 		l := c.next()
 		if m := l.marker(); m != noMarker {
-			inSample = m == sampleMarker
-			g.hasProse = g.hasProse || inSample
+			inExample = m == exampleMarker
+			g.hasProse = g.hasProse || inExample
 		}
-		inSample = inSample && !isClauseHeading(l.text) // should its stop marker be missing
-		if l.furniture || inSample {
-			g.hasText, g.hasProse = true, true
+		inExample = inExample && !isClauseHeading(l.text) // in case its stop marker is missing
+		if l.isHeaderOrFooter || inExample {
+			g.hasText = true
+			g.hasProse = true
 			continue
 		}
 
-		// In prose a quote or "/*" need not be closed. Only a comment that
-		// starts its line and does end is believed.
+		// In prose a quote or "/*" need not be closed. So a string never goes on to the next
+		// line, and a comment only if it does end, and does not begin within a sentence.
 		wasInComment := lx.commentDepth > 0
 		code, _ := lx.scan(withoutToolMark(l))
 		lx.inString = false
 		if lx.commentDepth > 0 && !wasInComment {
-			if lastCommentEnd == -2 {
-				lastCommentEnd = strings.LastIndex(c.text, "*/")
-			}
-			if lastCommentEnd < c.pos || len(strings.Fields(code)) > 1 && !strings.Contains(code, keywordDefinitions) {
+			isAmongWords := len(strings.Fields(code)) > 1 && !strings.Contains(code, keywordDefinitions)
+			if isAmongWords || lastCommentEnd() < c.pos {
 				lx.commentDepth = 0
 			}
 		}
@@ -74,7 +79,8 @@ func findGap(c cursor) gap {
 			recent[len(recent)-1].code = code[:i]
 			first := firstHeaderLine(recent)
 			g = first.before
-			g.end, g.hasModule = first.start, true
+			g.end = first.start
+			g.hasModule = true
 			return g
 		}
 		g.hasText = true
@@ -85,9 +91,9 @@ func findGap(c cursor) gap {
 	return g
 }
 
-// isHeaderTail reports whether code, which follows DEFINITIONS and goes on at
-// rest, is the end of a module header (X.680 13.1). It takes any words in upper
-// case, so that a mistake among them is left for the parser to find.
+// isHeaderTail reports whether the code after DEFINITIONS is the end of a module header
+// (X.680 13.1). It reads further lines from rest if it needs them. It accepts any words
+// in upper case, so that a mistake among them is left for the parser to find.
 func isHeaderTail(code string, rest cursor, lx lexer) bool {
 	const maxLines = 4 * maxHeaderLines // with comments and a page break
 	for range maxLines {
@@ -100,7 +106,8 @@ func isHeaderTail(code string, rest cursor, lx lexer) bool {
 			break
 		}
 		code = ""
-		if l := rest.next(); !l.furniture {
+		l := rest.next()
+		if !l.isHeaderOrFooter {
 			code, _ = lx.scan(l)
 		}
 	}
@@ -118,14 +125,14 @@ func firstHeaderLine(lines []codeLine) codeLine {
 			return lines[i]
 		}
 	}
-	if depth > 0 && len(lines) == maxHeaderLines {
+	if depth > 0 && len(lines) == maxHeaderLines { // a } without its {, so do not go back at all
 		return lines[len(lines)-1]
 	}
 	return lines[0]
 }
 
 // withoutToolMark blanks the ".$" and ".#" that TS 29.002 and its relatives
-// hide before the first and last line of a module.
+// have as hidden text before the first and last line of a module.
 func withoutToolMark(l line) line {
 	if strings.HasPrefix(l.text, ".$") || strings.HasPrefix(l.text, ".#") {
 		l.text = "  " + l.text[2:]

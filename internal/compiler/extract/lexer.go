@@ -15,8 +15,9 @@ type lexer struct {
 
 func (lx *lexer) inCode() bool { return lx.commentDepth == 0 && !lx.inString }
 
-// scan reads one line. It returns the code in it, with comments left out and
-// strings emptied, and the line with a word processor's changes undone.
+// scan reads one line, and returns two versions of it. The code has no comments, and its
+// strings are empty; it is for the heuristics. The repaired line is for the parser. It
+// has everything, but with a word processor's changes undone.
 func (lx *lexer) scan(l line) (code, repaired string) {
 	s := l.text
 	if lx.inCode() {
@@ -25,7 +26,7 @@ func (lx *lexer) scan(l line) (code, repaired string) {
 		if i == len(s) {
 			return s, s
 		}
-		if strings.HasPrefix(s[i:], "--") && !strings.Contains(s[i+2:], "--") && !l.isBroken() {
+		if strings.HasPrefix(s[i:], "--") && !strings.Contains(s[i+2:], "--") && !l.endsInLineBreak() {
 			return s[:i], s
 		}
 	}
@@ -42,7 +43,8 @@ func (lx *lexer) scan(l line) (code, repaired string) {
 				break
 			}
 			_, size := utf8.DecodeRuneInString(s[end:])
-			s, lx.inString = r.keep(s, end+size), false
+			s = r.keep(s, end+size)
+			lx.inString = false
 		default:
 			i := indexSpecial(s)
 			r.writeCode(s[:i])
@@ -57,15 +59,13 @@ func (lx *lexer) scan(l line) (code, repaired string) {
 
 const quotes = "\"“”"
 
-func (l line) isBroken() bool { return l.end == string(lineBreak) }
-
-// indexSpecial returns the length of the start of s that is ASCII and opens no
-// comment or string.
+// indexSpecial returns the index of the first byte that may open a comment or a string,
+// or need a repair. It returns len(s) if there is none.
 func indexSpecial(s string) int {
 	for i := range len(s) {
 		if b := s[i]; maybeSpecial[b] {
 			if b == '-' && i+1 < len(s) && isAlnum(s[i+1]) {
-				continue
+				continue // a hyphen in a name, or a minus sign
 			}
 			return i
 		}
@@ -114,7 +114,7 @@ func (lx *lexer) special(s string, l line, r *repair) string {
 	case isHyphen(first) && isHyphen(second):
 		body := s[size+secondSize:]
 		end := strings.Index(body, "--")
-		if end < 0 && l.isBroken() { // the parser would read on to the end of the paragraph
+		if end < 0 && l.endsInLineBreak() { // the parser would read on to the end of the paragraph
 			return r.blank(s, len(s))
 		}
 		r.code.WriteByte(' ')
@@ -123,8 +123,9 @@ func (lx *lexer) special(s string, l line, r *repair) string {
 			return r.keep(body, len(body))
 		}
 		return r.keep(body, end+2)
-	case isDash(first) && !r.isHyphenBefore(first, second):
-		// It was "--". There is no room for two characters, so the comment goes.
+	case isDash(first) && !r.isSingleHyphen(first, second):
+		// Word has made one dash of "--". Putting two hyphens back would move the
+		// columns, so the whole comment is blanked.
 		if match := dashCommentEnd.FindStringSubmatchIndex(s[size:]); match != nil {
 			return r.blank(s, size+match[3])
 		}
@@ -134,7 +135,7 @@ func (lx *lexer) special(s string, l line, r *repair) string {
 	case first == '…':
 		r.writeCode("...")
 	case isInvisible(first):
-		r.owed++
+		r.dropped++
 	default:
 		r.writeCode(s[:size])
 	}
@@ -147,12 +148,13 @@ var dashCommentEnd = regexp.MustCompile(`(--|[–—])\s*([,})]|OPTIONAL\b|DEFAU
 
 func isDash(r rune) bool { return r == '–' || r == '—' || r == '―' }
 
-// isHyphen includes U+001E, which is how Word exports a no-break hyphen.
+// isHyphen reports whether r is any kind of hyphen, dash or minus sign. That includes
+// U+001E, which is how Word exports a no-break hyphen.
 func isHyphen(r rune) bool {
 	return r == '-' || r == '\x1E' || '\u2010' <= r && r <= '\u2015' || r == '\u2212'
 }
 
-// isInvisible tells soft hyphens (U+001F in Word's exports) and zero-width marks.
+// isInvisible reports whether r is a soft hyphen (U+001F in Word's exports) or has zero width.
 func isInvisible(r rune) bool {
 	return r == '\u00AD' || r == '\x1F' || '\u200B' <= r && r <= '\u200F' || r == '\u2060' || r == '\uFEFF'
 }
@@ -160,17 +162,18 @@ func isInvisible(r rune) bool {
 // A repair builds the two results of a scan.
 type repair struct {
 	code, line strings.Builder
-	owed       int // characters dropped from the current word
+	dropped    int // how many invisible characters were dropped from the current word
 }
 
-// writeCode makes up for dropped characters at the end of their word, so that
-// the words after it keep their columns.
+// writeCode adds code to both results. At the end of a word it adds a space for each
+// dropped character, so that the words after it keep their columns.
 func (r *repair) writeCode(s string) {
 	r.code.WriteString(s)
-	if r.owed > 0 {
+	if r.dropped > 0 {
 		if i := strings.IndexAny(s, " \t,;(){}"); i >= 0 {
-			r.line.WriteString(s[:i] + strings.Repeat(" ", r.owed))
-			s, r.owed = s[i:], 0
+			r.line.WriteString(s[:i] + strings.Repeat(" ", r.dropped))
+			s = s[i:]
+			r.dropped = 0
 		}
 	}
 	r.line.WriteString(s)
@@ -189,9 +192,9 @@ func (r *repair) blank(s string, n int) string {
 	return s[n:]
 }
 
-// isHyphenBefore reports whether dash stands for one hyphen, in a name or as a
-// minus sign, given the character after it. Word makes an em dash only of two.
-func (r *repair) isHyphenBefore(dash, next rune) bool {
+// isSingleHyphen reports whether dash stands for one hyphen, in a name or as a minus sign,
+// given the next character. Only an en dash can: Word makes an em dash only of two hyphens.
+func (r *repair) isSingleHyphen(dash, next rune) bool {
 	if dash != '–' || next >= utf8.RuneSelf || !isAlnum(byte(next)) {
 		return false
 	}

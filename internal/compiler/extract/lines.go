@@ -9,37 +9,48 @@ import (
 // It ends a comment, but does not count as a line in positions.
 const lineBreak = '\v'
 
+// A line is a line of a document, or of a paragraph that has line breaks.
 type line struct {
-	text      string
-	end       string // "\n", a lineBreak, or nothing at the end of the text
-	furniture bool   // a page's header or footer
+	text             string
+	end              string // "\n", a lineBreak, or nothing at the end of the text
+	isHeaderOrFooter bool   // of a page, including its number and a copyright notice
+}
+
+// endsInLineBreak reports whether the line's paragraph goes on after it.
+func (l line) endsInLineBreak() bool { return l.end == string(lineBreak) }
+
+// code returns the trimmed code in the line, as if no comment or string were open before it.
+func (l line) code() string {
+	code, _ := new(lexer).scan(l)
+	return strings.TrimSpace(code)
 }
 
 // A cursor reads lines. To look ahead, read from a copy.
 type cursor struct {
-	text        string
-	pos         int
-	paragraph   int // the end of the paragraph that holds pos, once known
-	afterFooter bool
+	text         string
+	pos          int
+	paragraphEnd int  // of the paragraph that holds pos; kept so that it is searched for only once
+	afterFooter  bool // the last line with text was an RFC's footer, so the next may be a header
 }
 
 func (c *cursor) done() bool { return c.pos == len(c.text) }
 
+// next reads a line.
 func (c *cursor) next() line {
-	if c.paragraph <= c.pos {
-		c.paragraph = len(c.text)
+	if c.paragraphEnd <= c.pos {
+		c.paragraphEnd = len(c.text)
 		if i := strings.IndexByte(c.text[c.pos:], '\n'); i >= 0 {
-			c.paragraph = c.pos + i
+			c.paragraphEnd = c.pos + i
 		}
 	}
-	stop := c.paragraph
+	stop := c.paragraphEnd
 	if i := strings.IndexByte(c.text[c.pos:stop], lineBreak); i >= 0 {
 		stop = c.pos + i
 	}
 	l := line{text: c.text[c.pos:stop]}
 	c.pos = min(stop+1, len(c.text))
 	l.end = c.text[stop:c.pos]
-	l.furniture = c.isFurniture(strings.TrimSpace(l.text))
+	l.isHeaderOrFooter = c.isHeaderOrFooter(strings.TrimSpace(l.text))
 	return l
 }
 
@@ -55,22 +66,24 @@ var (
 		`\s*\((\d\d/)?\d{2,4}( E)?\).*$`)
 )
 
-// isFurniture reports whether s, the line just read, belongs to the page rather
-// than to the text. Cheap tests come first, since most lines are neither.
-func (c *cursor) isFurniture(s string) bool {
+// isHeaderOrFooter reports whether s, the line just read, belongs to the page rather
+// than to the text. Each regular expression has a cheap test before it, since few lines do.
+func (c *cursor) isHeaderOrFooter(s string) bool {
 	if s == "" {
 		return false
 	}
 	afterFooter := c.afterFooter
 	c.afterFooter = false
-	switch last := s[len(s)-1]; {
+
+	first, last := s[0], s[len(s)-1]
+	switch {
 	case s == "3GPP", isCopyrightLine(s), c.isPageNumber(s):
 		return true
-	case s == "ETSI":
+	case s == "ETSI": // a footer only if a new page follows, since it may also be a name
 		rest := strings.TrimLeft(c.text[c.pos:], " \n")
 		return strings.HasPrefix(rest, "\f") || strings.HasPrefix(rest, "3GPP") || strings.HasPrefix(rest, "ETSI ")
 	case last != ']' && last != ')' && !isDigit(last), strings.Contains(s, "::="), strings.HasPrefix(s, "--"):
-		return false
+		return false // the other forms all end in a bracket or a digit, and are not ASN.1
 	case strings.Contains(s, "[P") && rfcFooter.MatchString(s) && !strings.Contains(s, "--"):
 		c.afterFooter = last == ']' // or else the next header shares the line
 		return true
@@ -78,9 +91,10 @@ func (c *cursor) isFurniture(s string) bool {
 		return true
 	case strings.Contains(s, "Rec") && ituFooter.MatchString(s):
 		return true
+	case (first == 'R' || first == 'I') && rfcHeader.MatchString(s):
+		return true
 	}
-	return (s[0] == 'R' || s[0] == 'I') && rfcHeader.MatchString(s) ||
-		(isDigit(s[0]) || s[0] == 'R' || s[0] == 'I' || s[0] == 'E') && runningTitle.MatchString(s)
+	return (isDigit(first) || first == 'R' || first == 'I' || first == 'E') && runningTitle.MatchString(s)
 }
 
 // isCopyrightLine reports whether s is a publisher's notice, as IEEE and O-RAN have on each page.
@@ -104,7 +118,7 @@ func (c *cursor) isPageNumber(s string) bool {
 	after := strings.TrimLeft(c.text[start+len(s):], space)
 	code := strings.TrimRight(before, space+"\f")
 	if strings.HasSuffix(code, "::=") || strings.HasSuffix(code, "(") || strings.HasSuffix(code, "..") {
-		return false // a value must follow
+		return false // the number is a value that the ASN.1 needs
 	}
 	nextLine, _, _ := strings.Cut(after, "\n")
 	startsPage := strings.HasSuffix(before, "\f")
@@ -115,10 +129,10 @@ func (c *cursor) isPageNumber(s string) bool {
 type marker int
 
 const (
-	noMarker     marker = iota
-	startMarker         // -- ASN1START
-	stopMarker          // -- ASN1STOP, which may follow ASN.1 on its line
-	sampleMarker        // -- /example/ ASN1START
+	noMarker      marker = iota
+	startMarker          // -- ASN1START
+	stopMarker           // -- ASN1STOP, which may follow ASN.1 on its line
+	exampleMarker        // -- /example/ ASN1START
 )
 
 var (
@@ -126,13 +140,15 @@ var (
 	stopPattern  = regexp.MustCompile(`\p{Pd}[\s\pZ]*(/[^/]*/)?[\s\pZ]*ASN1STOP[\s\pZ]*(--.*)?$`)
 )
 
+// marker returns the marker that the line has, if any.
 func (l line) marker() marker {
 	if !strings.Contains(l.text, "ASN1ST") {
 		return noMarker
 	}
-	switch match := startPattern.FindStringSubmatch(l.text); {
+	match := startPattern.FindStringSubmatch(l.text)
+	switch {
 	case match != nil && match[1] != "":
-		return sampleMarker
+		return exampleMarker
 	case match != nil:
 		return startMarker
 	case stopPattern.MatchString(l.text):
@@ -141,8 +157,9 @@ func (l line) marker() marker {
 	return noMarker
 }
 
-func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
-func isDigit(b byte) bool   { return '0' <= b && b <= '9' }
-func isLower(b byte) bool   { return 'a' <= b && b <= 'z' }
-func isUpper(b byte) bool   { return 'A' <= b && b <= 'Z' }
-func isAlnum(b byte) bool   { return isDigit(b) || isLower(b) || isUpper(b) }
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
+func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
+func isAlnum(b byte) bool { return isDigit(b) || isLower(b) || isUpper(b) }
+
+func isNameByte(b byte) bool { return isAlnum(b) || b == '-' || b == '_' || b == '&' }

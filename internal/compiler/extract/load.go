@@ -1,11 +1,3 @@
-// Package extract takes ASN.1 modules out of specifications as they are
-// published: plain files, Word documents, zip archives, text exports and RFCs.
-//
-// A document becomes UTF-8 text (document.go, docx.go), which is then read line
-// by line (lines.go) to find the modules (modules.go). All else is blanked, not
-// removed, so a position in the result is a position in the document. Telling
-// ASN.1 from English is a matter of rules of thumb (prose.go); where they leave
-// doubt the text stays, for the parser to report.
 package extract
 
 import (
@@ -15,20 +7,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // A Source is the ASN.1 of one document.
 type Source struct {
-	// Name is the document's path. That of a member of an archive goes on from
-	// the archive's, as in 38331.zip/38331.docx.
+	// Name is the document's path. For a member of an archive it continues the
+	// archive's path, as in 38331.zip/38331.docx.
 	Name string
 	// Text is UTF-8 with "\n" line ends. In a Word document a paragraph is a line.
 	Text string
 
 	// IsDocument says that the ASN.1 stood among prose, and not in a source file.
 	IsDocument bool
-	// Folder is the one that was named, or else the one that holds the file that was.
+	// Folder is the folder that the user named. If the user named a file, it is that file's folder.
 	Folder string
 }
 
@@ -44,17 +37,17 @@ func LoadFS(fsys fs.FS, paths ...string) ([]Source, error) {
 	for i, p := range paths {
 		cleaned[i] = path.Clean(p)
 	}
-	return load(files{FS: fsys, join: path.Join, identity: path.Clean}, cleaned)
+	return load(pathFS{FS: fsys, join: path.Join, identity: path.Clean}, cleaned)
 }
 
-// files is a file system with its own way to spell paths.
-type files struct {
+// A pathFS is an [fs.FS] with its own rules for paths.
+type pathFS struct {
 	fs.FS
 	join     func(elem ...string) string
 	identity func(name string) string // equal for two names of one file
 }
 
-var hostFiles = files{FS: hostFS{}, join: filepath.Join, identity: realPath}
+var hostFiles = pathFS{FS: hostFS{}, join: filepath.Join, identity: realPath}
 
 // hostFS opens any path of the operating system, which os.DirFS does not.
 type hostFS struct{}
@@ -62,6 +55,7 @@ type hostFS struct{}
 func (hostFS) Open(name string) (fs.File, error)     { return os.Open(name) }
 func (hostFS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 
+// realPath returns the absolute path of a file without symbolic links, as far as it can be found.
 func realPath(name string) string {
 	if abs, err := filepath.Abs(name); err == nil {
 		name = abs
@@ -72,17 +66,19 @@ func realPath(name string) string {
 	return name
 }
 
+// A loader holds the state of one call of [Load].
 type loader struct {
-	files   files
+	files   pathFS
 	budget  *budget
-	found   map[string]bool // by identity: whether what was read there held ASN.1
+	visited map[string]bool // by identity; the value says whether the file or folder held ASN.1
 	sources []Source
-	named   string // the identity of the folder that was named, or of the one that holds the file
 
-	unreadable error // about the last document that was passed over
+	// These are about the current path that the user named.
+	namedFolder string // for [Source.Folder]
+	unreadable  error  // why the last document that was skipped could not be read
 }
 
-func load(files files, paths []string) ([]Source, error) {
+func load(files pathFS, paths []string) ([]Source, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no specification given: name a file or a folder")
 	}
@@ -90,10 +86,10 @@ func load(files files, paths []string) ([]Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{files: files, budget: budget, found: map[string]bool{}}
+	l := loader{files: files, budget: budget, visited: map[string]bool{}}
 	for _, name := range paths {
 		l.unreadable = nil
-		l.named = files.identity(name)
+		l.namedFolder = files.identity(name)
 		found, err := l.visit(name, named)
 		switch {
 		case err != nil:
@@ -108,7 +104,7 @@ func load(files files, paths []string) ([]Source, error) {
 	return l.sources, nil
 }
 
-// An origin tells how a file was reached, and so how much is expected of it.
+// An origin says how a file was reached, and so whether it is an error if it has no ASN.1.
 type origin int
 
 const (
@@ -125,24 +121,27 @@ func (l *loader) visit(name string, from origin) (found bool, err error) {
 		}
 		return false, fileError(name, err)
 	}
+
 	id := l.files.identity(name)
-	if found, seen := l.found[id]; seen {
+	if found, seen := l.visited[id]; seen {
 		return found, nil
 	}
 	if from == named && !info.IsDir() {
-		l.named = l.files.identity(l.files.join(name, ".."))
+		l.namedFolder = l.files.identity(l.files.join(name, ".."))
 	}
-	l.found[id] = false // ends a cycle of links
+
+	l.visited[id] = false // so that a cycle of links ends here
 	switch {
 	case info.IsDir():
 		found, err = l.folder(name)
 	case from == named || info.Mode().IsRegular():
 		found, err = l.file(name, info.Size(), from)
 	}
-	l.found[id] = found
+	l.visited[id] = found
 	return found, err
 }
 
+// folder loads all that is in a folder, and reports whether any of it is ASN.1.
 func (l *loader) folder(name string) (found bool, err error) {
 	entries, err := fs.ReadDir(l.files.FS, name)
 	if err != nil {
@@ -162,6 +161,7 @@ func (l *loader) folder(name string) (found bool, err error) {
 	return found, nil
 }
 
+// file loads a file, and reports whether it holds any ASN.1.
 func (l *loader) file(name string, size int64, from origin) (found bool, err error) {
 	f, err := l.files.Open(name)
 	if err != nil {
@@ -189,6 +189,7 @@ func hasASN1Extension(name string) bool {
 }
 
 // candidates returns those of the slash-separated names that may be specifications.
+// It drops a .doc or .rtf, which we cannot read, if a converted copy lies beside it.
 func candidates(names []string) []string {
 	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	converted := map[string]bool{}
@@ -201,27 +202,32 @@ func candidates(names []string) []string {
 	for _, name := range names {
 		ext := extension(name)
 		superseded := (ext == ".doc" || ext == ".rtf") && converted[stem(name)]
-		if !superseded && !isClutter(name) {
+		if !superseded && !isIgnored(name) {
 			kept = append(kept, name)
 		}
 	}
 	return kept
 }
 
-// isClutter tells the files that are no specification even if they quote a
-// module: hidden files, editors' locks and backups, notes, programs and data.
-func isClutter(name string) bool {
+// Files with these names are not specifications, even if they quote a module.
+var (
+	ignoredPrefixes   = []string{".", "~$", "#", "__macosx"} // hidden files, and editors' locks
+	ignoredExtensions = []string{
+		".bak", ".orig", ".rej", ".swp", ".diff", ".patch", ".json", ".jsonl",
+		".go", ".c", ".h", ".cc", ".cpp", ".py", ".rs", ".java", ".erl", ".hrl", ".sh",
+	}
+)
+
+// isIgnored reports whether a file in a folder or an archive is skipped for its name.
+func isIgnored(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	for _, prefix := range []string{".", "~$", "#", "__macosx"} {
+	for _, prefix := range ignoredPrefixes {
 		if strings.HasPrefix(base, prefix) {
 			return true
 		}
 	}
-	switch ext := path.Ext(base); ext {
-	case ".bak", ".orig", ".rej", ".swp", ".diff", ".patch", ".json", ".jsonl",
-		".go", ".c", ".h", ".cc", ".cpp", ".py", ".rs", ".java", ".erl", ".hrl", ".sh":
-		return true
-	default:
-		return strings.HasSuffix(base, "~") || strings.TrimSuffix(base, ext) == "readme" && !hasASN1Extension(base)
-	}
+	ext := path.Ext(base)
+	isBackup := strings.HasSuffix(base, "~")
+	isReadme := strings.TrimSuffix(base, ext) == "readme" && !hasASN1Extension(base)
+	return isBackup || isReadme || slices.Contains(ignoredExtensions, ext)
 }

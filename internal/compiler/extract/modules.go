@@ -3,19 +3,21 @@ package extract
 import "strings"
 
 // modules returns text with all but its modules blanked, and whether it has any.
-// isDocument says that it is known to hold prose.
+// The caller sets isDocument if it knows that the text has prose.
 func modules(text string, isDocument bool) (Source, bool) {
 	if !strings.Contains(text, keywordDefinitions) {
 		return Source{}, false
 	}
 	e := extractor{cursor: cursor{text: text}, isDocument: isDocument}
 	e.out.Grow(len(text))
-	hasOtherText := false
-	for found := false; ; found = true {
+	found, hasOtherText := false, false
+	for {
 		g := findGap(e.cursor)
 		e.isDocument = e.isDocument || g.hasProse
-		// Outside a document, stray ASN.1 is a mistake that the user should hear of.
-		if !g.hasText || g.hasSyntax && !e.isDocument {
+
+		// In a plain file, ASN.1 outside a module is a mistake. It stays, for the parser to report.
+		hasStrayASN1 := g.hasSyntax && !e.isDocument
+		if !g.hasText || hasStrayASN1 {
 			e.keepTo(g.end)
 		} else {
 			e.blankTo(g.end)
@@ -25,6 +27,7 @@ func modules(text string, isDocument bool) (Source, bool) {
 			return Source{Text: e.out.String(), IsDocument: e.isDocument || hasOtherText}, found
 		}
 		e.module()
+		found = true
 	}
 }
 
@@ -32,31 +35,37 @@ func modules(text string, isDocument bool) (Source, bool) {
 type extractor struct {
 	cursor
 	out strings.Builder
-	// isDocument turns on the search for prose within modules. A plain file is
-	// spared it, so that whatever is wrong there reaches the parser.
+	// isDocument turns on the search for prose within modules. It is off for a
+	// plain file, so that whatever is wrong there reaches the parser.
 	isDocument bool
 }
 
+// write writes text in place of the line l.
 func (e *extractor) write(text string, l line) {
 	e.out.WriteString(text)
 	e.out.WriteString(l.end)
 }
 
+// blank writes an empty line in place of l. Within a paragraph it writes spaces, so that
+// what follows keeps its column.
 func (e *extractor) blank(l line) {
-	if l.isBroken() {
+	if l.endsInLineBreak() {
 		e.out.WriteString(spacesFor(l.text))
 	}
 	e.out.WriteString(l.end)
 }
 
+// blankTo blanks the lines up to the offset end.
 func (e *extractor) blankTo(end int) {
 	for e.pos < end {
 		e.blank(e.next())
 	}
 }
 
+// keepTo copies the lines up to the offset end.
 func (e *extractor) keepTo(end int) {
-	for lx := new(lexer); e.pos < end; {
+	var lx lexer
+	for e.pos < end {
 		l := e.next()
 		_, repaired := lx.scan(l)
 		e.write(repaired, l)
@@ -67,20 +76,20 @@ func (e *extractor) keepTo(end int) {
 func (e *extractor) module() {
 	var (
 		lx      lexer
-		st      structure
-		inProse bool
+		o       outline
+		inProse bool // lines are prose until one starts a statement
 	)
 	for !e.done() {
 		l := withoutToolMark(e.next())
 		m := l.marker()
 		switch {
-		case l.furniture:
+		case l.isHeaderOrFooter:
 			e.isDocument = true
 			e.blank(l)
 			continue
-		case m == sampleMarker && lx.commentDepth == 0:
+		case m == exampleMarker && lx.commentDepth == 0:
 			e.blank(l)
-			e.skipSample()
+			e.skipExample()
 			inProse = e.skipProse()
 			continue
 		}
@@ -88,29 +97,34 @@ func (e *extractor) module() {
 		before := lx
 		code, repaired := lx.scan(l)
 		code = strings.TrimSpace(code)
-		if code != "" && before.inCode() && st.begun {
+		if code != "" && before.inCode() && o.begun {
 			var isProse bool
-			isProse, inProse = e.classify(code, &st, inProse)
+			isProse, inProse = e.classify(code, &o, inProse)
 			if isProse {
-				lx = before
+				lx = before // a quote or "/*" in prose opens nothing
 				e.blank(l)
 				continue
 			}
 		}
 		e.write(repaired, l)
-		if st.read(code) && lx.commentDepth == 0 {
+		o.read(code)
+
+		switch {
+		case lx.commentDepth > 0: // the comment's end must be copied too, and a marker in it does not count
+		case o.ended:
 			return
-		}
-		if m != noMarker && lx.commentDepth == 0 {
-			inProse = m == stopMarker && e.skipProse()
+		case m == stopMarker:
+			inProse = e.skipProse()
+		case m != noMarker:
+			inProse = false
 		}
 	}
 }
 
-// classify reports whether a line in a module is prose, and whether the lines
-// after it are too, until one starts a statement.
-func (e *extractor) classify(code string, st *structure, inProse bool) (isProse, goesOn bool) {
-	between := st.isBetweenStatements()
+// classify reports whether a line of a module is prose. It also reports whether that prose
+// goes on until a line starts a statement.
+func (e *extractor) classify(code string, o *outline, inProse bool) (isProse, goesOn bool) {
+	between := o.isBetweenStatements()
 	switch {
 	case inProse:
 		isProse = !startsStatement(code, e.cursor)
@@ -128,8 +142,9 @@ func (e *extractor) classify(code string, st *structure, inProse bool) (isProse,
 	return !hasSyntax(code) && isWordy(code), false
 }
 
-// skipSample blanks an example up to its stop marker, or the next real block.
-func (e *extractor) skipSample() {
+// skipExample blanks an example up to its stop marker. If that is missing, it stops before
+// the next start marker or heading.
+func (e *extractor) skipExample() {
 	for !e.done() {
 		ahead := e.cursor
 		l := ahead.next()
@@ -144,105 +159,38 @@ func (e *extractor) skipSample() {
 	}
 }
 
-// skipProse blanks from a stop marker to the next start marker. If the markers
-// are not to be trusted, since ASN.1 stands outside them or one is missing, it
-// leaves the text to be judged line by line, and reports whether that is needed.
-func (e *extractor) skipProse() (judgeLines bool) {
+// skipProse is called after a stop marker. It blanks the text up to the next start marker.
+//
+// Markers are not always right, so it blanks nothing in two cases. If ASN.1 follows at
+// once, the stop marker was misplaced. If no start marker comes before the next stop
+// marker or END, the caller has to find where the prose ends, and skipProse returns true.
+func (e *extractor) skipProse() (inProse bool) {
 	isFirst := true
-	for ahead := e.cursor; !ahead.done(); {
+	ahead := e.cursor
+	for !ahead.done() {
 		start := ahead.pos
 		l := ahead.next()
 		switch l.marker() {
-		case startMarker, sampleMarker:
+		case startMarker, exampleMarker:
 			e.blankTo(start)
 			return false
 		case stopMarker:
 			e.isDocument = true
 			return true
 		}
-		code, _ := new(lexer).scan(l)
-		code = strings.TrimSpace(code)
-		if code == "" || l.furniture {
+
+		code := l.code()
+		if code == "" || l.isHeaderOrFooter {
 			continue
 		}
 		if isFirst && (hasSyntax(code) && !isSentence(code) || startsStatement(code, ahead)) {
 			return false
 		}
-		e.isDocument, isFirst = true, false
+		e.isDocument = true
+		isFirst = false
 		if code == "END" {
 			return true
 		}
 	}
 	return true
-}
-
-// A structure follows the outline of a module through its lines of code.
-type structure struct {
-	begun    bool
-	ended    bool
-	macros   int  // open definitions of X.208 macros, which have an END of their own
-	depth    int  // of braces and parentheses
-	inList   bool // of imports or exports
-	awaiting bool // the right-hand side of an assignment
-}
-
-func (st *structure) isBetweenStatements() bool {
-	return st.depth <= 0 && st.macros == 0 && !st.inList && !st.awaiting
-}
-
-// read takes a line of trimmed code, and reports whether the module has ended.
-func (st *structure) read(code string) bool {
-	if code != "" {
-		st.awaiting = strings.HasSuffix(code, "::=")
-	}
-	for i := 0; i < len(code); i++ {
-		switch b := code[i]; {
-		case !maybeStructural[b]:
-		case b == '{' || b == '(':
-			st.depth++
-		case b == '}' || b == ')':
-			st.depth = max(st.depth-1, 0)
-		case b == ';':
-			st.inList = false
-		case b == ':':
-			st.begun = st.begun || strings.HasPrefix(code[i:], "::=")
-		case i == 0 || !isNameByte(code[i-1]):
-			start := i
-			for i+1 < len(code) && isNameByte(code[i+1]) {
-				i++
-			}
-			st.keyword(code[start : i+1])
-		}
-	}
-	return st.ended
-}
-
-var maybeStructural = func() (table [256]bool) {
-	for _, b := range []byte("{}();:BDEIM") {
-		table[b] = true
-	}
-	return table
-}()
-
-func isNameByte(b byte) bool { return isAlnum(b) || b == '-' || b == '_' || b == '&' }
-
-func (st *structure) keyword(word string) {
-	switch word {
-	case keywordDefinitions: // another module starts on the line where one ends
-		*st = structure{}
-	case "BEGIN":
-		st.begun = true
-	case "IMPORTS", "EXPORTS":
-		st.inList = true
-	case "MACRO":
-		if st.isBetweenStatements() || st.awaiting && st.depth == 0 {
-			st.macros++
-		}
-	case "END":
-		if st.macros > 0 {
-			st.macros--
-		} else {
-			st.ended = true
-		}
-	}
 }

@@ -5,21 +5,26 @@ import (
 	"strings"
 )
 
+// This file has the heuristics that tell English from ASN.1. Most of them take a line's
+// code, which is trimmed, has no comments, and is not empty.
+
 var (
 	clauseHeading = regexp.MustCompile(`^(\d+|[A-Z])(\.\d+[a-zA-Z]*)+\.?[\s\pZ]+\d?\pL`)
 	otherHeading  = regexp.MustCompile("^(\\d+\\.?[\\s\\pZ]+[A-Z]+[a-z.]|(Annex|Appendix)[\\s\\pZ]+[A-Z0-9]+\\b|" +
 		"(Table|Figure)[\\s\\pZ]+[A-Z]?[.\\d]|NOTE[\\s\\pZ\\d]*:|#+ |```|<CODE )")
 )
 
-// isClauseHeading tells a line such as "9.4.5 Information Element Definitions".
+// isClauseHeading reports whether s is a line such as "9.4.5 Information Element Definitions".
 func isClauseHeading(s string) bool {
 	return len(s) > 3 && (isDigit(s[0]) || s[1] == '.') && !strings.Contains(s, "::=") && clauseHeading.MatchString(s)
 }
 
+// isHeading also accepts the titles of annexes, tables and figures, notes, and Markdown.
 func isHeading(s string) bool {
 	return isClauseHeading(s) || otherHeading.MatchString(s) && !strings.Contains(s, "::=")
 }
 
+// functionWords are the small words that English sentences have, and names do not.
 var functionWords = func() map[string]bool {
 	set := map[string]bool{}
 	for _, word := range strings.Fields("a an and are as be by can for from has if in is it may must " +
@@ -30,7 +35,7 @@ var functionWords = func() map[string]bool {
 }()
 
 // isWordy reports whether code has a run of three words in lower case, one of
-// them a word that holds English together. ASN.1 has such runs only in object
+// them a function word. ASN.1 has such runs only in object
 // identifiers, and those are made of nouns.
 func isWordy(code string) bool {
 	run, hasFunctionWord := 0, false
@@ -51,6 +56,7 @@ func isWordy(code string) bool {
 	return false
 }
 
+// hasSyntax reports whether code has punctuation that is typical of ASN.1.
 func hasSyntax(code string) bool {
 	return strings.Contains(code, "::=") || strings.ContainsAny(code, "{}")
 }
@@ -66,7 +72,8 @@ func isSentence(code string) bool {
 	return isWordy(code) || endsSentence(code)
 }
 
-// endsSentence tells a full stop or a colon after a few words.
+// endsSentence reports whether code has three or more words, begins with a capital
+// letter, and ends in one full stop or a colon.
 func endsSentence(code string) bool {
 	body, isStop := strings.CutSuffix(code, ".")
 	if !isStop {
@@ -76,11 +83,11 @@ func endsSentence(code string) bool {
 		strings.Count(body, " ") >= 2
 }
 
-// caption is a few words that end in lower case, as at the head of a table.
+// caption matches a few words that end in lower case, as at the head of a table.
 // Keywords are left out, since a value's name may follow one.
 var caption = regexp.MustCompile(`^([\w-]*[a-z][\w-]*|[\w-]+ +[a-z]+)( +[\w-]+)* +[a-z]+$`)
 
-// isCaption is for the lines between statements only.
+// isCaption reports whether code is a caption. That is reliable only between statements.
 func isCaption(code string) bool { return isLower(code[len(code)-1]) && caption.MatchString(code) }
 
 var (
@@ -88,15 +95,18 @@ var (
 	assignmentHead   = regexp.MustCompile(`^[A-Za-z][\w-]*(\s+[A-Z][\w.&-]*){0,3}$`)
 )
 
-// startsStatement reports whether trimmed code takes up ASN.1 again after
-// prose. rest is the text after it, since "::=" may come on the next line.
+// startsStatement reports whether trimmed code begins ASN.1 again after
+// prose. It looks ahead in rest, since "::=" may come on the next line.
 func startsStatement(code string, rest cursor) bool {
 	if statementKeyword.MatchString(code) {
 		return true
 	}
 	if hasSyntax(code) {
-		return !isSentence(code) && (strings.Contains(code, "::=") || strings.Count(code, "{") != strings.Count(code, "}") ||
-			strings.HasPrefix(nextCode(rest), "::="))
+		if isSentence(code) {
+			return false
+		}
+		isUnbalanced := strings.Count(code, "{") != strings.Count(code, "}")
+		return strings.Contains(code, "::=") || isUnbalanced || strings.HasPrefix(nextCode(rest), "::=")
 	}
 	if !assignmentHead.MatchString(code) {
 		return false
@@ -107,14 +117,16 @@ func startsStatement(code string, rest cursor) bool {
 		isValueName && strings.HasPrefix(next, "OBJECT IDENTIFIER")
 }
 
-// nextCode returns the next code at c, trimmed, if it comes within a page break.
+// nextCode returns the next code at c, or nothing. It looks only as far as a page break can reach.
 func nextCode(c cursor) string {
 	const pageBreakLines = 32
 	for i := 0; i < pageBreakLines && !c.done(); i++ {
-		if l := c.next(); !l.furniture {
-			if code, _ := new(lexer).scan(l); !isBlank(code) {
-				return strings.TrimSpace(code)
-			}
+		l := c.next()
+		if l.isHeaderOrFooter {
+			continue
+		}
+		if code := l.code(); code != "" {
+			return code
 		}
 	}
 	return ""
