@@ -8,7 +8,8 @@ import (
 // needsQuotes has the characters for which RFC 4180 quotes a cell, and the other separators that spreadsheets split at.
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
 
-// AppendCell appends text as a cell of CSV, which a spreadsheet will not run as a formula.
+// AppendCell appends text as a cell of CSV. It puts an apostrophe before text that a
+// spreadsheet would run as a formula.
 func AppendCell(line, text []byte) []byte {
 	isQuoted := false
 	for _, c := range text {
@@ -33,7 +34,7 @@ func AppendCell(line, text []byte) []byte {
 //
 // Quotes count only at the start of a cell. So a spreadsheet that splits at semicolons
 // or tabs, and not at commas, does not see them, and would make =x in a;=x a cell of
-// its own. Each place where it could begin one is therefore guarded too.
+// its own. So a formula gets an apostrophe wherever such a cell could begin.
 func appendWithinQuotes(line, text []byte) []byte {
 	mayBeginCell := false
 	for _, c := range text {
@@ -58,7 +59,7 @@ func appendWithinQuotes(line, text []byte) []byte {
 
 var negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?$`)
 
-// isFormula reports whether a spreadsheet would work a cell out, and not show it as it is.
+// isFormula reports whether a spreadsheet would evaluate a cell, and not show it as it is.
 func isFormula(cell []byte) bool {
 	if len(cell) == 0 {
 		return false

@@ -1,5 +1,5 @@
 // Package size reads amounts of bytes, such as 512MiB. Tools disagree on what
-// "M" means, so each caller names the notation that its flag has promised.
+// "M" means, so each caller chooses a [Notation].
 package size
 
 import (
@@ -16,12 +16,12 @@ import (
 type Notation int
 
 const (
-	// Binary takes k, M, G and T for powers of 1024 too, so 1MB is 1,048,576.
+	// Binary reads k, M, G and T as powers of 1024 too, so 1MB is 1,048,576.
 	// Case does not matter, and a final B may be left out.
 	Binary Notation = iota
 	// Decimal is Binary, except that k, M, G and T are powers of 1000.
 	Decimal
-	// Kubernetes is the notation of its quantities. Case matters, so that m is a
+	// Kubernetes is the notation of Kubernetes's quantities. Case matters, so that m is a
 	// thousandth and M a million. It has exponents, and no B and no spaces.
 	Kubernetes
 )
@@ -32,6 +32,8 @@ var (
 	plainSyntax      = regexp.MustCompile(`^\s*\+?(` + number + `)\s*([kmgt]i?)?b?\s*$`)
 	kubernetesSyntax = regexp.MustCompile(`^(` + number + `(?:[eE][-+]?\d+)?)([numkMGT]|[KMGT]i)?$`)
 
+	powers = map[string]int{"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
+	// fractions holds Kubernetes's units that are less than one.
 	fractions = map[string]float64{"n": 1e-9, "u": 1e-6, "m": 1e-3}
 )
 
@@ -54,6 +56,7 @@ func (n Notation) split(text string) (digits string, unit float64, ok bool) {
 	return match[1], n.unit(match[2]), true
 }
 
+// unit returns the value of a suffix, which may be empty.
 func (n Notation) unit(suffix string) float64 {
 	if fraction, ok := fractions[suffix]; ok && n == Kubernetes {
 		return fraction
@@ -64,7 +67,7 @@ func (n Notation) unit(suffix string) float64 {
 		step = 1024
 	}
 	unit := 1.0
-	for range strings.Index(" kmgt", prefix) {
+	for range powers[prefix] {
 		unit *= step
 	}
 	return unit
@@ -86,11 +89,13 @@ func (n Notation) Float(text string) (float64, error) {
 
 // Bytes reads a size exactly, and rounds it down to whole bytes.
 func (n Notation) Bytes(text string) (int64, error) {
-	// Float refuses huge exponents, on which exact arithmetic would be slow.
+	// Exact arithmetic would be slow on a huge exponent. Float refuses a positive one, and
+	// gives almost zero for a negative one.
 	rough, err := n.Float(text)
 	if err != nil || rough < 0.5 {
 		return 0, err
 	}
+
 	digits, unit, _ := n.split(text)
 	value, _ := new(big.Rat).SetString(digits)
 	exactUnit, _ := new(big.Rat).SetString(strconv.FormatFloat(unit, 'f', -1, 64))

@@ -7,19 +7,29 @@ import (
 	"github.com/busyhour/busyhour/internal/compiler/spelling"
 )
 
-// Is reports whether n is there and of the kind that its place needs.
+// The methods in this file take a nil node for a key that the user left out. That is not an
+// error, since only the caller knows whether the key is required. Their parameter what
+// names the node in errors.
+
+// Is reports whether n is present and of the wanted kind. It records an error for another kind.
 func (r *Reader) Is(n *Node, want Kind, what string) bool {
-	if n != nil && n.Kind != want {
-		hint := ""
-		if n.Kind == Mapping && len(n.Members) == 1 && n.Members[0].Value.Kind == Empty {
-			hint = `; a placeholder on its own needs quotes, as in "{` + n.Members[0].Key.Text + `}"`
-		}
-		r.Errorf(n.Position, "%s should be %s, and is %s%s", what, want, n.Kind, hint)
+	if n == nil {
+		return false
 	}
-	return n != nil && n.Kind == want
+	if n.Kind == want {
+		return true
+	}
+
+	// YAML reads a bare {name} as a mapping with one key and no value.
+	hint := ""
+	if n.Kind == Mapping && len(n.Members) == 1 && n.Members[0].Value.Kind == Empty {
+		hint = `; a placeholder on its own needs quotes, as in "{` + n.Members[0].Key.Text + `}"`
+	}
+	r.Errorf(n.Position, "%s should be %s, and is %s%s", what, want, n.Kind, hint)
+	return false
 }
 
-// Scalar returns n's text, or "" if it is missing or is no scalar.
+// Scalar returns n's text, or "" if it is missing or is not a scalar.
 func (r *Reader) Scalar(n *Node, what string) string {
 	if !r.Is(n, Scalar, what) {
 		return ""
@@ -27,7 +37,7 @@ func (r *Reader) Scalar(n *Node, what string) string {
 	return n.Text
 }
 
-// OptionalText returns a text that may as well be left empty.
+// OptionalText is like [Reader.Scalar], but allows a key without a value, and trims the text.
 func (r *Reader) OptionalText(n *Node, what string) string {
 	if n != nil && n.Kind == Empty {
 		return ""
@@ -35,7 +45,7 @@ func (r *Reader) OptionalText(n *Node, what string) string {
 	return strings.TrimSpace(r.Scalar(n, what))
 }
 
-// Scalars returns the items of a list of scalars. A scalar is a list of one.
+// Scalars returns the items of a list of scalars. A single scalar counts as a list of one.
 func (r *Reader) Scalars(n *Node, what string) []*Node {
 	if n != nil && n.Kind == Scalar {
 		return []*Node{n}
@@ -51,7 +61,7 @@ func (r *Reader) Scalars(n *Node, what string) []*Node {
 	})
 }
 
-// Entries returns the members of a mapping whose names are the user's own.
+// Entries returns the members of a mapping whose keys the user chooses.
 func (r *Reader) Entries(n *Node, what string) []Member {
 	if n == nil || n.Kind == Empty || !r.Is(n, Mapping, what) {
 		return nil
@@ -59,12 +69,13 @@ func (r *Reader) Entries(n *Node, what string) []Member {
 	return n.Members
 }
 
-// Fields returns the members of a mapping by name, in any letter case, and
-// reports those that are not among the keys.
+// Fields returns the values of a mapping by key, and records an error for any other key than
+// those given. The user may write a key in any letter case.
 func (r *Reader) Fields(n *Node, what string, keys ...string) map[string]*Node {
 	fields := map[string]*Node{}
 	for _, m := range r.Entries(n, what) {
-		switch key := strings.ToLower(m.Key.Text); {
+		key := strings.ToLower(m.Key.Text)
+		switch {
 		case !slices.Contains(keys, key):
 			r.Errorf(m.Key.Position, "unknown key %q; %s has %s%s", m.Key.Text, what, strings.Join(keys, ", "), spelling.Suggest(key, keys))
 		case fields[key] != nil:

@@ -20,13 +20,13 @@ const maxDepth = 256
 type Node struct {
 	Position
 	Kind    Kind
-	Text    string
-	Quoted  bool // or otherwise marked as text, whatever it looks like
-	Items   []*Node
-	Members []Member
+	Text    string   // of a Scalar
+	Quoted  bool     // whether quotes, a block or !!str mark the Scalar as text
+	Items   []*Node  // of a List
+	Members []Member // of a Mapping
 }
 
-// A Kind is the shape of a node, in the words that errors use.
+// A Kind says what a node is, in the words that errors use.
 type Kind string
 
 // The kinds.
@@ -47,37 +47,45 @@ func positionOf(t *token.Token) Position {
 	return Position{t.Position.Line, t.Position.Column}
 }
 
-// Within [ ] or { } YAML takes the braces of ${name} for its own, and quotes would
-// make text of a number. So they pass the parser as characters that Unicode keeps
-// for a program's inner use, one for one, which moves no column.
+// Within [ ] or { }, YAML would read the braces of ${name} as a mapping. Users could add
+// quotes, but those would make text of a value that stands for a number. So while the parser
+// runs, these braces are replaced with two characters that Unicode reserves for internal
+// use. One character stands for one, so no column moves.
 var (
 	placeholder = regexp.MustCompile(`\$\{[\pL\d_.-]+\}`)
 	hideBraces  = strings.NewReplacer("{", "\ufdd0", "}", "\ufdd1").Replace
 	showBraces  = strings.NewReplacer("\ufdd0", "{", "\ufdd1", "}").Replace
 )
 
-// Parse returns the tree of a text, or nil if it is faulty or holds nothing. A
-// line above one of the keys that it may start with is a title.
+// Parse returns the tree of a text. It returns nil if the text is not YAML, or has no value.
+//
+// The keys are those that the top level may have. They serve to recognise a title on the first line.
 func (r *Reader) Parse(text string, keys ...string) *Node {
-	tokens := lexer.Tokenize(placeholder.ReplaceAllStringFunc(withoutTitle(text, keys), hideBraces))
+	text = withoutTitle(text, keys)
+	text = placeholder.ReplaceAllStringFunc(text, hideBraces)
+	tokens := lexer.Tokenize(text)
 	if deep := tooDeep(tokens); deep != nil {
 		r.Errorf(positionOf(deep), "values are nested more than %d deep", maxDepth)
 		return nil
 	}
+
 	file, err := yamlparser.Parse(tokens, 0)
-	if fault, ok := errors.AsType[yaml.Error](err); ok {
-		r.Errorf(positionOf(fault.GetToken()), "this is not valid YAML: %s", showBraces(fault.GetMessage()))
+	if yamlErr, ok := errors.AsType[yaml.Error](err); ok {
+		r.Errorf(positionOf(yamlErr.GetToken()), "this is not valid YAML: %s", showBraces(yamlErr.GetMessage()))
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		r.Errorf(Top, "this is not valid YAML: %v", err)
 		return nil
 	}
+
 	var root *Node
 	for _, doc := range file.Docs {
 		if _, directive := doc.Body.(*ast.DirectiveNode); directive || doc.Body == nil {
 			continue
 		}
-		tree := (&converter{r, map[string]*Node{}}).convert(doc.Body)
+		c := &converter{Reader: r, anchors: map[string]*Node{}}
+		tree := c.convert(doc.Body)
 		if root != nil {
 			r.Errorf(tree.Position, "%s is one YAML document; remove the --- above", r.what)
 			break
@@ -87,8 +95,9 @@ func (r *Reader) Parse(text string, keys ...string) *Node {
 	return root
 }
 
-// tooDeep returns a token that is nested past the limit, in brackets or in a
-// line of dashes, before the parser spends its stack on it.
+// tooDeep returns the first token that is nested past the limit, or nil. This protects the
+// parser's stack. It counts brackets and runs such as "- - -", which take only a byte
+// or two for each level.
 func tooDeep(tokens token.Tokens) *token.Token {
 	brackets, dashes := 0, 0
 	for _, t := range tokens {
@@ -109,11 +118,13 @@ func tooDeep(tokens token.Tokens) *token.Token {
 	return nil
 }
 
+// A converter turns one document of the YAML library into nodes.
 type converter struct {
 	*Reader
 	anchors map[string]*Node
 }
 
+// convert never returns nil. An alias gives the very node of its anchor, and not a copy.
 func (c *converter) convert(from ast.Node) *Node {
 	if from == nil {
 		return &Node{Position: Top, Kind: Empty}
@@ -121,8 +132,9 @@ func (c *converter) convert(from ast.Node) *Node {
 	n := &Node{Position: positionOf(from.GetToken()), Kind: Empty}
 	switch from := from.(type) {
 	case *ast.NullNode:
-		if from.Token.Type == token.NullType {
-			n.Kind, n.Text = Scalar, from.Token.Value
+		if from.Token.Type == token.NullType { // the user wrote null or ~, and did not just omit the value
+			n.Kind = Scalar
+			n.Text = from.Token.Value
 		}
 	case *ast.TagNode:
 		tagged := *c.convert(from.Value)
@@ -138,19 +150,23 @@ func (c *converter) convert(from ast.Node) *Node {
 		}
 		c.Errorf(n.Position, "no anchor &%s comes before this", name)
 	case *ast.LiteralNode:
-		n.Kind, n.Text, n.Quoted = Scalar, from.Value.Value, true
+		n.Kind = Scalar
+		n.Text = from.Value.Value
+		n.Quoted = true
 	case *ast.SequenceNode:
 		n.Kind = List
 		for _, item := range from.Values {
 			n.Items = append(n.Items, c.convert(item))
 		}
 	case *ast.MappingNode:
-		n.Kind, n.Members = Mapping, c.members(from.Values)
-		if !from.IsFlowStyle && len(from.Values) > 0 {
+		n.Kind = Mapping
+		n.Members = c.members(from.Values)
+		if !from.IsFlowStyle && len(from.Values) > 0 { // the library's position is that of the first colon
 			n.Position = positionOf(from.Values[0].Key.GetToken())
 		}
 	case ast.ScalarNode:
-		n.Kind, n.Text = Scalar, from.GetToken().Value
+		n.Kind = Scalar
+		n.Text = from.GetToken().Value
 		n.Quoted = from.GetToken().Indicator == token.QuotedScalarIndicator
 	default:
 		c.Errorf(n.Position, "%s has no use for this YAML construct", c.what)
@@ -159,7 +175,8 @@ func (c *converter) convert(from ast.Node) *Node {
 	return n
 }
 
-// members converts a mapping's entries, with those that << brings in last.
+// members converts a mapping's entries. Those that the merge key << brings in come last.
+// Of members with the same key it keeps the first, so the mapping's own ones win.
 func (c *converter) members(entries []*ast.MappingValueNode) []Member {
 	var own, merged []Member
 	for _, entry := range entries {
@@ -168,7 +185,7 @@ func (c *converter) members(entries []*ast.MappingValueNode) []Member {
 			own = append(own, Member{c.convert(entry.Key), value})
 			continue
 		}
-		for _, source := range append([]*Node{value}, value.Items...) {
+		for _, source := range append([]*Node{value}, value.Items...) { // one mapping, or a list of them
 			merged = append(merged, source.Members...)
 		}
 	}
