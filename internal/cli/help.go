@@ -110,7 +110,9 @@ func flagLines(flags []*pflag.Flag) string {
 
 // flagPlaceholder matches the start of one of pflag's lines. Its groups are the
 // flag's names, the word that stands for its value, and the gap after that.
-var flagPlaceholder = regexp.MustCompile(`(?m)^( +(?:-\w, )?--[\w-]+ )([a-z][a-z0-9:-]*)( +)`)
+//
+// The indent is exact, because a wrapped description may also have a flag at the start of a line.
+var flagPlaceholder = regexp.MustCompile(`(?m)^((?:  -\w, | {6})--[\w-]+ )([a-z][a-z0-9:-]*)( +)`)
 
 // emptyDefault matches how pflag shows a list that is empty by default, even where it wraps the line.
 var emptyDefault = regexp.MustCompile(`\s+\(default\s+\[\]\)`)

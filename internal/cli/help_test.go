@@ -59,6 +59,14 @@ func TestPlaceholdersAreInCapitals(t *testing.T) {
 	}
 }
 
+func TestWrappedDescriptionsKeepTheirCase(t *testing.T) {
+	const wrapped = "  -u, --ues int   with no\n                  --rate and no --ramp\n"
+	const want = "  -u, --ues N     with no\n                  --rate and no --ramp\n"
+	if got := inCapitals(wrapped); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
 func TestLongListsOfFlagsAreGrouped(t *testing.T) {
 	const maxFlagsInGroup = 15
 	eachCommand(Command(), func(cmd *cobra.Command) {
