@@ -123,7 +123,7 @@ func errNoType(s *schema.Schema) error {
 
 var errNoRule = usagef("give --rule: %s", rules.Choices(map[asn1.Rule]string{
 	asn1.UPER: "as RRC and LPP use",
-	asn1.APER: "S1AP, NGAP and their kin",
+	asn1.APER: "as S1AP and NGAP use",
 }))
 
 // A ruleFlag is the value of --rule. It is 0 if the flag was not given.

@@ -1,5 +1,5 @@
-// Package cli is the busyhour command. It parses flags and prints, and leaves the
-// work to the packages below it. No other package does either.
+// Package cli is the busyhour command. It parses flags and prints results, and leaves
+// the work to the packages below it. Those neither parse flags nor print.
 //
 // # Commands
 //

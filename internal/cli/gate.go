@@ -21,7 +21,7 @@ type gateFlags struct {
 
 func (f *gateFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.failOver, "fail-over", "",
-		"exit 1 unless the new program is shown to be worse by at most this `percentage`, such as 10%")
+		"exit 1 if the new program is worse by more than this `percentage`, such as 10%, or if that cannot be ruled out")
 	cmd.Flags().StringArrayVar(&f.Metrics, "metric", nil, "judge only the metric with this `name` (repeatable)")
 	setGroup(cmd, gateGroup, "fail-over", "metric")
 }

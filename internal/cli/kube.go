@@ -76,14 +76,14 @@ func showJobProgress(ctx context.Context, cluster *kube.Cluster, job kube.Job, r
 		}
 	}
 
-	hurry, stopWatching := onSecondInterrupt()
+	secondInterrupt, stopWatching := onSecondInterrupt()
 	defer stopWatching()
 	cancelNotice := context.AfterFunc(ctx, func() {
 		fmt.Fprintln(screen, "stopping the workers, and waiting for their results; Ctrl-C again not to wait")
 	})
 	defer cancelNotice()
 
-	return run(kube.Observer{StopWaiting: hurry, Progress: func(waiting, running, ended int) {
+	return run(kube.Observer{StopWaiting: secondInterrupt, Progress: func(waiting, running, ended int) {
 		if ended < job.Workers { // a bar that is full stays on the screen
 			bar.show(ended, fmt.Sprintf("%d running, %d yet to start", running, waiting))
 		}

@@ -31,7 +31,7 @@ type distributeFlags struct {
 }
 
 // addTo declares all the flags but --dry-run, which each command words for itself.
-// Work is the help's word for what is divided, such as "trials".
+// The argument work names what is divided, such as "trials".
 func (f *distributeFlags) addTo(cmd *cobra.Command, work string) {
 	flags := cmd.Flags()
 	flags.Var(&f.shard, "shard", "run only part `I/N` of the "+work+", with I from 1 to N")
@@ -116,28 +116,28 @@ type timeFlag struct{ time.Time }
 
 func (*timeFlag) Type() string { return "time" }
 
-func (m *timeFlag) String() string {
-	if m.IsZero() {
+func (t *timeFlag) String() string {
+	if t.IsZero() {
 		return ""
 	}
-	return distribute.FormatStart(m.Time)
+	return distribute.FormatStart(t.Time)
 }
 
-func (m *timeFlag) Set(text string) error {
+func (t *timeFlag) Set(text string) error {
 	text = strings.TrimSpace(text)
 	if wait, err := time.ParseDuration(text); err == nil && wait >= 0 {
-		m.Time = time.Now().Add(wait)
+		t.Time = time.Now().Add(wait)
 		return nil
 	}
 
 	// A Unix time has ten digits from 2001 to 2286. Any other number is more likely a mistake.
 	seconds, err := strconv.ParseFloat(strings.TrimPrefix(text, "@"), 64)
 	if err == nil && seconds >= 1e9 && seconds < 1e10 {
-		m.Time = time.UnixMilli(int64(seconds * 1000))
+		t.Time = time.UnixMilli(int64(seconds * 1000))
 		return nil
 	}
 
-	m.Time, err = measure.ParseTime(strings.ToUpper(text))
+	t.Time, err = measure.ParseTime(strings.ToUpper(text))
 	if err != nil {
 		return errors.New("it should be a time with its zone, as in 2026-01-31T12:00:00Z, or seconds since 1970, or a wait such as 30s")
 	}

@@ -18,7 +18,8 @@ type podFlags struct {
 func (f *podFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "pod", "",
 		"measure the memory of the service in the pod with this `name`, and forward --pprof :PORT to it")
-	cmd.Flags().StringVar(&f.container, "container", "", "with --pod: the `name` of the service's container (default the first)")
+	cmd.Flags().StringVar(&f.container, "container", "",
+		"with --pod: the `name` of the service's container (default the one that kubectl chooses)")
 	setGroup(cmd, serverGroup, "pod", "container")
 	addClusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("pod", "pid", "process")

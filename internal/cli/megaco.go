@@ -37,7 +37,7 @@ func (f *megacoFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.from, "from", "",
 		"the input's `ENCODING`, or hex, base64, raw or pcap (default detected from its content)")
 	flags.StringVar(&f.dialect, "dialect", "",
-		"the `DIALECT` of the binary encodings: standard (the default), or otp to match Erlang/OTP")
+		"the `DIALECT` of the encodings: standard (the default), or otp to match Erlang/OTP byte for byte")
 	flags.StringVar(&f.dictionary, "dictionary", "",
 		"a YAML or JSON `FILE` that gives the binary ids of more packages, terminations and digit maps")
 	flags.UintSliceVar(&f.ports, "port", nil, "in a capture, also look for H.248 on this `PORT`, besides 2944 and 2945")

@@ -25,9 +25,10 @@ type megacoMeasureFlags struct {
 	impls     []string
 }
 
-// addTo declares the flags. The help says that --duration applies to each, and that --impl takes impls.
-func (f *megacoMeasureFlags) addTo(cmd *cobra.Command, duration time.Duration, each, impls string) {
-	cmd.Flags().DurationVar(&f.duration, "duration", duration, "how long to measure "+each)
+// addTo declares the flags. The last two arguments are text for the help: what is measured
+// for one --duration, and the values that --impl takes.
+func (f *megacoMeasureFlags) addTo(cmd *cobra.Command, duration time.Duration, measured, impls string) {
+	cmd.Flags().DurationVar(&f.duration, "duration", duration, "how long to measure "+measured)
 	cmd.Flags().StringSliceVar(&f.encodings, "encoding", nil, "measure only this `ENCODING` (repeatable)")
 	cmd.Flags().StringSliceVar(&f.impls, "impl", []string{"go"}, "the implementations to measure: a `LIST` of "+impls)
 	f.megacoFlags.addTo(cmd)

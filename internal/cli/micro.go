@@ -13,8 +13,8 @@ import (
 func microCommand() *cobra.Command {
 	return parentCommand("micro", "Run one micro-benchmark in Go",
 		"  busyhour micro signal --procs 1000\n  busyhour micro codec --cells 32 --json",
-		microCommands("busyhour micro", func(b micro.Benchmark, params measure.Params, show resultFlags) error {
-			return show.measure(func() (measure.Record, error) { return b.Run(params) })
+		microCommands("busyhour micro", func(b micro.Benchmark, params measure.Params, result resultFlags) error {
+			return result.measure(func() (measure.Record, error) { return b.Run(params) })
 		})...)
 }
 
@@ -23,7 +23,7 @@ func microCommand() *cobra.Command {
 func microCommands(path string, run func(micro.Benchmark, measure.Params, resultFlags) error) []*cobra.Command {
 	var commands []*cobra.Command
 	for _, b := range micro.Benchmarks {
-		var show resultFlags
+		var result resultFlags
 		values := make([]string, len(b.Params))
 		cmd := &cobra.Command{
 			Use:     b.Name,
@@ -35,13 +35,13 @@ func microCommands(path string, run func(micro.Benchmark, measure.Params, result
 				if err != nil {
 					return err
 				}
-				return run(b, params, show)
+				return run(b, params, result)
 			},
 		}
 		for i, p := range b.Params {
 			cmd.Flags().StringVar(&values[i], p.Name, p.Default, p.Usage)
 		}
-		show.addTo(cmd)
+		result.addTo(cmd)
 		commands = append(commands, cmd)
 	}
 	return commands

@@ -53,7 +53,7 @@ user traffic and stores nothing. It accepts any IMSI that has the right key, unl
 	flags := cmd.Flags()
 	addListenFlag(cmd, &f.listen)
 	flags.StringVar(&f.imsi, "imsi", "", "accept only --ues subscribers, starting at this `IMSI`")
-	flags.IntVar(&f.ues, "ues", defaultUEs, "accept only `N` subscribers, starting at --imsi")
+	flags.IntVar(&f.ues, "ues", defaultUEs, "if this or --imsi is given, accept only `N` subscribers")
 	flags.StringVar(&f.credentials.SQN, "sqn", "", "the last sequence number that each subscriber was sent, in `hex`")
 	f.addTo(cmd)
 	flags.StringVar(&f.homeKey, "home-private-key", "",

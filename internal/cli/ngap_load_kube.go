@@ -28,7 +28,7 @@ func (f *ngapLoadFlags) checkForPods(cmd *cobra.Command, fileMayHaveKeys bool) e
 	for _, key := range keySources {
 		flag, variable := key.flag, key.variable
 		if cmd.Flags().Changed(flag) {
-			return usagef("--%s would stand in a manifest, for all in the namespace to read; give --secret with a Secret that has %s", flag, variable)
+			return usagef("--%s would appear in a manifest, for all in the namespace to read; give --secret with a Secret that has %s", flag, variable)
 		}
 		if os.Getenv(variable) != "" {
 			needs.Variables = append(needs.Variables, variable)

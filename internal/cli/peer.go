@@ -58,17 +58,17 @@ func erlangENB(_ *cobra.Command, f enbFlags) error {
 }
 
 // erlangMicro runs one micro-benchmark in Erlang.
-func erlangMicro(b micro.Benchmark, params measure.Params, show resultFlags) error {
+func erlangMicro(b micro.Benchmark, params measure.Params, result resultFlags) error {
 	e, err := buildErlang()
 	if err != nil {
 		return err
 	}
 	cmd := e.Command(b.Name, params, b.Alive(params))
-	if show.json && show.out == "" && inSuite() {
+	if result.json && result.out == "" && inSuite() {
 		return peer.Exec(cmd)
 	}
 	// Outside a suite, we must complete and print the record ourselves, so the peer runs as a child.
-	return show.measure(func() (measure.Record, error) {
+	return result.measure(func() (measure.Record, error) {
 		records, err := peer.Records(cmd)
 		if len(records) == 0 {
 			return measure.Record{}, cmp.Or(err, errors.New("the peer gave no result"))

@@ -29,12 +29,12 @@ func (f *profileFlags) addTo(cmd *cobra.Command) {
 
 // check refuses a --pprof that nothing would use. Profiles are files, so with --profile
 // it also makes sure that there is a result folder.
-func (f *profileFlags) check(cmd *cobra.Command, show *resultFlags) error {
+func (f *profileFlags) check(cmd *cobra.Command, result *resultFlags) error {
 	if cmd.Flags().Changed("pprof") && !f.on && !cmd.Flags().Changed("pod") {
 		return usagef("--pprof needs --profile")
 	}
 	if f.on {
-		show.needFolder()
+		result.needFolder()
 	}
 	return nil
 }

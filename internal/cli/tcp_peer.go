@@ -111,7 +111,7 @@ func tcpPeerServeCommand(language string, program peerProgram) *cobra.Command {
 
 func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 	var f tcpLoadFlags
-	var show resultFlags
+	var result resultFlags
 	cmd := &cobra.Command{
 		Use:     "tcp-load ADDR",
 		Short:   "Time round trips, as 'tcp load' does",
@@ -128,7 +128,7 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
-			err := show.measure(func() (measure.Record, error) {
+			err := result.measure(func() (measure.Record, error) {
 				return f.runInPeer(ctx, language, program)
 			})
 			return skipAtLimit(err)
@@ -138,7 +138,7 @@ func tcpPeerLoadCommand(language string, program peerProgram) *cobra.Command {
 	f.common.settings = &f.Settings
 	f.common.addServerTo(cmd)
 	cmd.Flags().DurationVar(&f.Warmup, "warmup", 0, "run for this long before measuring")
-	show.addTo(cmd)
+	result.addTo(cmd)
 	return cmd
 }
 

@@ -8,11 +8,11 @@ import (
 	"github.com/busyhour/busyhour/internal/input"
 )
 
-// A message is remembered for at least copyWindow, unless maxRemembered others come sooner.
+// A message is remembered for at least duplicateWindow, unless maxRemembered others come sooner.
 // The window allows for the difference between the clocks of two machines.
 const (
-	copyWindow    = 10 * time.Second
-	maxRemembered = 1 << 16
+	duplicateWindow = 10 * time.Second
+	maxRemembered   = 1 << 16
 )
 
 // A duplicateFinder finds the SCTP messages that are in several files, as when both ends of an
@@ -39,36 +39,36 @@ func newDuplicateFinder() *duplicateFinder {
 }
 
 // check remembers a message, and reports whether another file has had it.
-func (c *duplicateFinder) check(in *captured) (isCopy bool) {
+func (f *duplicateFinder) check(in *captured) (isDuplicate bool) {
 	p := in.Packet
 	if p.Transport != input.SCTP || !p.Src.IsValid() {
 		return false
 	}
-	c.rotate(p.Time)
+	f.rotate(p.Time)
 
-	key := maphash.Comparable(c.seed, chunkID{p.Src, p.Dst, p.Tag, p.TSN, maphash.Bytes(c.seed, in.Bytes)})
-	file, ok := c.current[key]
+	key := maphash.Comparable(f.seed, chunkID{p.Src, p.Dst, p.Tag, p.TSN, maphash.Bytes(f.seed, in.Bytes)})
+	file, ok := f.current[key]
 	if !ok {
-		file, ok = c.previous[key]
+		file, ok = f.previous[key]
 	}
 	if ok && file != in.file {
-		c.count++
+		f.count++
 		return true
 	}
-	c.current[key] = in.file
+	f.current[key] = in.file
 	return false
 }
 
 // rotate begins a new map if the current one is full or old.
-func (c *duplicateFinder) rotate(now time.Time) {
-	elapsed := now.Sub(c.since)
-	if elapsed < copyWindow && len(c.current) < maxRemembered {
+func (f *duplicateFinder) rotate(now time.Time) {
+	elapsed := now.Sub(f.since)
+	if elapsed < duplicateWindow && len(f.current) < maxRemembered {
 		return
 	}
-	c.previous = c.current
-	c.current = map[uint64]int{}
-	c.since = now
-	if elapsed >= 2*copyWindow {
-		c.previous = nil
+	f.previous = f.current
+	f.current = map[uint64]int{}
+	f.since = now
+	if elapsed >= 2*duplicateWindow {
+		f.previous = nil
 	}
 }

@@ -56,7 +56,7 @@ func checkLiterals(literals []load.Literal) error {
 		}
 	}
 	if name := firstSecretName(literals); name != "" {
-		return fmt.Errorf("the value of %q would stand in a manifest, for all in the namespace to read; "+
+		return fmt.Errorf("the value of %q would appear in a manifest, for all in the namespace to read; "+
 			"write ${env.NAME} in its place, and give --secret with a Secret that has NAME", name)
 	}
 	return nil

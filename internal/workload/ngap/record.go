@@ -73,7 +73,7 @@ func (r *run) addSteps(rec *measure.Record) {
 		addCount(rec, prefix+load.UnmeasuredErrors, step.warmupErrors)
 	}
 
-	// Every flow begins with a registration, so an unsent flow is an unsent registration.
+	// A flow's first procedure is always a registration, so an unsent flow is an unsent registration.
 	addCount(rec, load.StepPrefix(register.String())+load.Unsent, r.tally.flows.Unsent)
 	rec.Metrics[measure.Errors] = float64(allErrors)
 	addCount(rec, load.UnmeasuredErrors, allErrors-r.tally.flows.Failed)

@@ -120,7 +120,7 @@ func (a *AMF) checkSession(transport *nas.ULNASTransport, m *nas.SessionEstablis
 	switch {
 	case m.SessionID < 1 || m.SessionID > lastSessionID:
 		return nas.SMInvalidSessionID
-	case transport.Slice.Present && !a.Network.IsSlice(transport.Slice.Value):
+	case transport.Slice.Present && transport.Slice.Value != a.Network.Slice:
 		return nas.SMUnknownDNNInSlice
 	case !isOurDNN:
 		return nas.SMUnknownDNN

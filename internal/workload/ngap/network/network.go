@@ -61,17 +61,14 @@ func ParseSlice(text string) (nas.SNSSAI, error) {
 	return canonical(nas.SNSSAI{SST: uint8(sst), SD: [3]byte{byte(sd >> 16), byte(sd >> 8), byte(sd)}, HasSD: hasSD}), nil
 }
 
-// canonical drops the SD ffffff, which stands for no SD (TS 23.003 clause 28.4.2). Slices can then be
-// compared with ==.
+// canonical drops the SD ffffff, which stands for no SD (TS 23.003 clause 28.4.2). Package nas does the
+// same when it decodes one, so slices can be compared with ==.
 func canonical(s nas.SNSSAI) nas.SNSSAI {
 	if s.SD == [3]byte{0xff, 0xff, 0xff} {
 		return nas.SNSSAI{SST: s.SST}
 	}
 	return s
 }
-
-// IsSlice reports whether a slice is the network's.
-func (n *Network) IsSlice(s nas.SNSSAI) bool { return canonical(s) == n.Slice }
 
 // SliceOf converts a slice from its form in NGAP.
 func SliceOf(s pdu.Slice) nas.SNSSAI {
