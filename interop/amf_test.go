@@ -57,14 +57,14 @@ func TestCoreTester(t *testing.T) {
 	}
 }
 
-// runTester runs a scenario. The tester waits as little as 200 ms, and handles
-// each message in a goroutine of its own and so in any order. So it has several tries.
+// runTester runs a scenario. The tester can fail by chance: some of its timeouts are
+// only 200 ms, and it handles messages concurrently and so out of order. So it gets several tries.
 func runTester(t *testing.T, scenario ...string) {
 	t.Helper()
 	const tries = 3
 	args := slices.Concat([]string{"run"}, scenario, []string{"--ella-core-n2-address", amfAddress, "--gnb", "gnb,n2=127.0.0.1,n3=127.0.0.2"})
 	for try := 1; try <= tries; try++ {
-		_, stderr, err := run(t, "core-tester", args...)
+		stderr, err := run(t, "core-tester", args...)
 		if err == nil {
 			return
 		}
@@ -78,7 +78,7 @@ func runTester(t *testing.T, scenario ...string) {
 func TestGnbsim(t *testing.T) {
 	amf := startAMF(t, nea0)
 	gnbsim := start(t, "gnbsim", "--cfg", "testdata/gnbsim.yaml")
-	// Its exit status says nothing, and comes ten seconds after its verdict.
+	// Read its verdict from its output. It exits ten seconds later, with a status that does not show the verdict.
 	gnbsim.await(t, "its verdict", func() bool { return strings.Contains(gnbsim.output(), "Profile Status:") })
 	for _, want := range []string{"Profile Status: PASS", "Passed: 3,"} {
 		if !strings.Contains(gnbsim.output(), want) {

@@ -15,7 +15,8 @@ import (
 	"time"
 )
 
-// A cipher is a NAS ciphering algorithm. It ends a capture's name, since tshark can read only NEA0.
+// A cipher is a NAS ciphering algorithm. It is part of a capture's file name, which tells
+// checkCapture whether tshark can read the NAS. That is so only for NEA0.
 type cipher string
 
 const (
@@ -24,7 +25,7 @@ const (
 )
 
 // capture saves the SCTP packets that cross the loopback interface until the test ends.
-// They are what was really sent, where a load's --pcap is what it says that it sent.
+// These are the real packets, whereas a load's --pcap has headers that the load made up.
 func capture(t *testing.T, c cipher) {
 	t.Helper()
 	loopback, err := net.InterfaceByName("lo")
@@ -33,14 +34,18 @@ func capture(t *testing.T, c cipher) {
 	check(t, err)
 	// The socket's buffer holds the packets until the end.
 	check(t, syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_RCVBUFFORCE, 64<<20))
+	// Bind takes the protocol in network byte order.
 	ipv4 := binary.NativeEndian.Uint16(binary.BigEndian.AppendUint16(nil, syscall.ETH_P_IP))
 	check(t, syscall.Bind(fd, &syscall.SockaddrLinklayer{Protocol: ipv4, Ifindex: loopback.Index}))
 
 	t.Cleanup(func() {
 		defer syscall.Close(fd)
 		const (
-			magic, version, snapLength, linkTypeIPv4 = 0xa1b2c3d4, 4<<16 | 2, 1 << 17, 228
-			protocolOffset                           = 9
+			magic          = 0xa1b2c3d4
+			version        = 4<<16 | 2 // 2.4, as two little-endian halves
+			snapLength     = 1 << 17
+			linkTypeIPv4   = 228
+			protocolOffset = 9 // in the IPv4 header
 		)
 		file := appendWords(nil, magic, version, 0, 0, snapLength, linkTypeIPv4)
 		packet := make([]byte, snapLength)
@@ -66,7 +71,7 @@ func appendWords(b []byte, words ...uint32) []byte {
 	return b
 }
 
-// checkCaptures fails if tshark finds fault with a packet, or no NGAP in a capture.
+// checkCaptures fails if tshark complains about a packet, or finds no NGAP in a capture.
 func checkCaptures(dir string) error {
 	files, err := filepath.Glob(filepath.Join(dir, "*.pcap"))
 	if err != nil {

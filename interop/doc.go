@@ -8,5 +8,5 @@
 // XDP programs and changes the kernel's settings. The tests run there, and each
 // captures its SCTP packets. Back on the host, tshark reads the captures.
 //
-// This is a module of its own, so that those programs are no dependency of ours.
+// This is a module of its own, so that busyhour does not depend on those programs.
 package interop

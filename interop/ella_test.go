@@ -25,7 +25,7 @@ const (
 	ellaAPI     = "http://127.0.0.1:5002/api/v1/"
 )
 
-// ellaNetwork makes the links that Ella wants for user traffic, of which there is none.
+// ellaNetwork makes the interfaces that Ella needs for user traffic, although the tests send none.
 const ellaNetwork = `
 mkdir -p /tmp/ella
 mount -t bpf bpf /sys/fs/bpf

@@ -19,7 +19,7 @@ import (
 // ues is the number of UEs in a load. It is small because the guest is emulated.
 const ues = 3
 
-// TestLoad runs "busyhour ngap load" against Ella Core, which takes long to start and so starts once.
+// TestLoad runs "busyhour ngap load" against Ella Core, which is slow to start and so is shared by the subtests.
 func TestLoad(t *testing.T) {
 	e := startElla(t)
 	t.Run("network", e.testNetworkProcedures) // first, since it counts the messages in Ella's log
@@ -180,7 +180,7 @@ func (e *ella) testNetworkProcedures(t *testing.T) {
 	r.wantMetric(t, "left_registered", 0)
 }
 
-// The scenario runs several flows at once, at a rate.
+// testScenario runs several flows at once, at a rate.
 func (e *ella) testScenario(t *testing.T) {
 	const count = 12
 	e.setCipher(t, nea2)
@@ -194,7 +194,7 @@ func (e *ella) testRefusals(t *testing.T) {
 	for _, c := range []struct {
 		name        string
 		flags       []string
-		cipher      cipher // that Ella insists on, if not NEA0
+		cipher      cipher // the one that Ella insists on; NEA0 by default
 		cause, hint string
 	}{
 		{name: "key", flags: []string{"--key", strings.Repeat("11", 16)}, cause: "#20", hint: "--key"},

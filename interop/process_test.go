@@ -30,20 +30,20 @@ func outFile(t *testing.T, suffix string) string {
 	return filepath.Join(outDir, strings.ReplaceAll(t.Name(), "/", ".")+suffix)
 }
 
-// run runs a program to its end.
-func run(t *testing.T, program string, args ...string) (stdout, stderr string, err error) {
+// run runs a program to its end, and returns its standard error.
+func run(t *testing.T, program string, args ...string) (stderr string, err error) {
 	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	defer cancel()
 	var errText strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stderr = &errText
-	out, err := cmd.Output()
-	return string(out), errText.String(), err
+	err = cmd.Run()
+	return errText.String(), err
 }
 
 func shell(t *testing.T, script string) {
 	t.Helper()
-	if _, stderr, err := run(t, "sh", "-exc", script); err != nil {
+	if stderr, err := run(t, "sh", "-exc", script); err != nil {
 		t.Fatalf("%v:\n%s", err, stderr)
 	}
 }
@@ -68,7 +68,7 @@ func start(t *testing.T, program string, args ...string) *process {
 	p.cmd.WaitDelay = 10 * time.Second
 	check(t, p.cmd.Start())
 	go func() {
-		_ = p.cmd.Wait() // tests judge by the output
+		_ = p.cmd.Wait() // process.wait reads the exit status
 		close(p.ended)
 	}()
 	t.Cleanup(func() {

@@ -21,7 +21,7 @@ echo $status >/results/status
 save
 tar cz -C / results >/dev/ttyS2
 
-# To change a port's settings waits until its output has been sent.
+# stty waits until a port's output has been sent, so nothing is lost at power-off.
 stty -F /dev/ttyS1 -raw
 stty -F /dev/ttyS2 -raw
 poweroff -f

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"debug/elf"
 	_ "embed"
@@ -43,12 +42,13 @@ func (j job) writeInitramfs(ctx context.Context, sys system, scratch string) err
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(
-		copyTree(sys.busybox, filepath.Join(root, "bin", "busybox")),
-		os.WriteFile(filepath.Join(root, "init"), initScript, 0o755),
-		os.WriteFile(filepath.Join(root, "job"), []byte(script), 0o644),
-	)
-	if err != nil {
+	if err := copyTree(sys.busybox, filepath.Join(root, "bin", "busybox")); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(root, "init"), initScript, 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(root, "job"), []byte(script), 0o644); err != nil {
 		return err
 	}
 	_, err = output(ctx, root, "sh", "-c", `find . | "$0" cpio -o -H newc >../initramfs`, sys.busybox)
@@ -94,7 +94,8 @@ func quote(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// install copies a file or folder to its own path under root. A program brings its shared libraries.
+// install copies a file or folder to its own path under root. For a program, it also
+// copies the shared libraries.
 func install(ctx context.Context, root, path string) error {
 	path, err := filepath.Abs(path)
 	if err != nil {

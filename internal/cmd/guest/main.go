@@ -10,7 +10,7 @@
 // and at the end an archive of the results.
 //
 // It needs qemu-system-x86_64, and apt-get on Debian for amd64. The processor is
-// emulated, so a guest shows that things are right, and never how fast they are.
+// emulated, so use a guest to test behaviour, and never to measure speed.
 package main
 
 import (
@@ -44,7 +44,7 @@ func main() {
 	var j job
 	pflag.StringArrayVar(&j.files, "file", nil, "a file or folder to copy into the guest")
 	pflag.StringArrayVar(&j.env, "env", nil, "a variable to set, as NAME=VALUE, or to pass on, as NAME")
-	pflag.StringSliceVar(&j.modules, "module", nil, "a kernel module to load, beside sctp")
+	pflag.StringSliceVar(&j.modules, "module", nil, "a kernel module to load, in addition to sctp")
 	pflag.StringVar(&j.out, "out", "", "a folder that starts empty in the guest, and whose files are brought back")
 	pflag.IntVar(&j.memory, "memory", 1024, "the guest's memory in MiB")
 	pflag.DurationVar(&j.timeout, "timeout", 11*time.Minute, "when to stop the guest")

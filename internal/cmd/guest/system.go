@@ -21,7 +21,7 @@ const kernelPackage = "linux-image-cloud-amd64"
 // A system is the unpacked kernel and busybox.
 type system struct {
 	kernel, busybox string
-	modules         map[string]string // the file of each by name, or "" if it is built in
+	modules         map[string]string // each module's file by its name; "" for a module that is built in
 }
 
 // cachedSystem finds the system in the user's cache, and fetches it if it is not there.
@@ -49,7 +49,8 @@ func cachedSystem(ctx context.Context) (system, error) {
 	return readSystem(root)
 }
 
-// fetch unpacks the packages into root, which appears only when it is whole.
+// fetch unpacks the packages into root. It renames a finished folder, so a failed
+// fetch leaves no partial cache.
 func fetch(ctx context.Context, root string) error {
 	scratch, err := os.MkdirTemp(filepath.Dir(root), "fetch")
 	if err != nil {
@@ -109,7 +110,8 @@ func moduleName(file string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(filepath.Base(file), ".ko"), "-", "_")
 }
 
-// appendModules appends the files of modules that are not in the list yet, each after those that it needs.
+// appendModules appends the files of the named modules, unless they are in the list already.
+// Each comes after the modules that it needs, which is the order in which to load them.
 func (s system) appendModules(files, names []string) ([]string, error) {
 	for _, name := range names {
 		file, ok := s.modules[moduleName(name)]
