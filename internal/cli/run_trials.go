@@ -126,8 +126,8 @@ func (f *runFlags) beginBenchmark(results *recorder.Recorder, trials []suite.Tri
 	if f.json {
 		return // each record is printed as it comes
 	}
-	// With --max-repeat, any benchmark may yet get more trials.
-	if f.MaxRepeat == 0 {
+	// A gate may yet give any benchmark more trials, which would change its table.
+	if !f.gate.on {
 		f.output.printFinished(results.Results().Records, trials[i:])
 	}
 	if noBar {
