@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/busyhour/busyhour/internal/charset"
 	"github.com/busyhour/busyhour/internal/compiler/schema"
 	"github.com/busyhour/busyhour/internal/csvtable"
 	"github.com/busyhour/busyhour/internal/valuepath"
@@ -137,7 +138,7 @@ func (t *Table) Strings() []*schema.Type {
 // Header returns the first line.
 func (t *Table) Header() (line []byte) {
 	if t.forSpreadsheet {
-		line = append(line, "\uFEFF"...) // or Excel reads the file in the system's code page
+		line = append(line, charset.ByteOrderMark...) // or Excel reads the file in the system's code page
 	}
 	for i, c := range t.columns {
 		if i > 0 {
