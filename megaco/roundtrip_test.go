@@ -65,7 +65,7 @@ func TestEveryPrefixIsRefused(t *testing.T) {
 func callFlow(tb testing.TB) (messages []*megaco.Message) {
 	fail := func(err error) { tb.Fatal(err) }
 	keep := func(m *megaco.Message, _ input.Message) { messages = append(messages, m) }
-	source := codec.Source{Fault: fail, Warn: fail, Found: keep}
+	source := codec.Source{OnError: fail, Warn: fail, Found: keep}
 	source.Read(strings.NewReader(codec.CallFlow), "the call flow")
 	return messages
 }

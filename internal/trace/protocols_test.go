@@ -21,7 +21,13 @@ import (
 	"github.com/busyhour/busyhour/internal/interpret"
 )
 
-var realSpecs = sync.OnceValue(func() *schema.Schema {
+// realSpecs returns the published specifications, or skips the test if there is no corpus.
+func realSpecs(t *testing.T) *schema.Schema {
+	corpus.Path(t)
+	return loadRealSpecs()
+}
+
+var loadRealSpecs = sync.OnceValue(func() *schema.Schema {
 	var each []*schema.Schema
 	for _, name := range []string{"ngap", "s1ap", "f1ap", "e2ap", "nr-rrc", "lte-rrc", "map-tcap"} {
 		each = append(each, must(compiler.Options{}.Load(filepath.Join(corpus.Root(), "asn1", "specs", name))))
@@ -60,7 +66,7 @@ func TestEveryVectorHasItsLine(t *testing.T) {
 			}
 		}
 		procedures := &Procedures{Ladders: true}
-		r := record(Options{Specs: realSpecs(), Procedures: procedures}, save(t, w.Bytes()))
+		r := record(Options{Specs: realSpecs(t), Procedures: procedures}, save(t, w.Bytes()))
 		check(t, name+" lines", len(r.text), int(w.chunks))
 		check(t, name+" faults", r.badInputs, nil)
 		checkLines(t, r)
@@ -80,7 +86,7 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 		{"NGAP-PDU", "gnb", "amf", "register", "aMF-UE-NGAP-ID", 15, 12, 13, 25, 41, 85, 10, 100, 114, 38, 101},
 		{"S1AP-PDU", "enb", "mme", "attach", "mME-UE-S1AP-ID", 12, 0, 1, 3, 23, 8, 0, 88, 99, 26, 104},
 	} {
-		pdu := must(realSpecs().Lookup(p.pdu))
+		pdu := must(realSpecs(t).Lookup(p.pdu))
 		var w captureWriter
 		var want []string
 		ie := func(id int, value any) string {
@@ -111,7 +117,7 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 		send(one, core, third, response, p.switched, ie(p.coreID, 13), ie(p.ranID, 1))
 		send(one, core, third, request, p.release, ie(p.bothIDs, map[string]int{p.idAlone: 13}))
 
-		r := record(Options{Specs: realSpecs()}, save(t, w.Bytes()))
+		r := record(Options{Specs: realSpecs(t)}, save(t, w.Bytes()))
 		check(t, p.pdu+" UEs", r.ues, want)
 		check(t, p.pdu+" faults", r.badInputs, nil)
 	}
@@ -120,7 +126,7 @@ func TestHandoversInTheRealProtocols(t *testing.T) {
 func TestF1APWithoutRRCSaysWhatToAdd(t *testing.T) {
 	capture := corpus.Path(t, "field", "captures", "f1ap-rrc.pcap")
 	f1ap := must(compiler.Options{}.Load(corpus.Path(t, "asn1", "specs", "f1ap")))
-	for specs, want := range map[*schema.Schema]int{f1ap: 1, realSpecs(): 0} {
+	for specs, want := range map[*schema.Schema]int{f1ap: 1, realSpecs(t): 0} {
 		warnings := strings.Join(record(Options{Specs: specs}, capture).warnings, "\n")
 		check(t, "hints", strings.Count(warnings, "add --spec with NR RRC"), want)
 	}

@@ -121,7 +121,7 @@ func TestAgreesWithTshark(t *testing.T) {
 	if _, err := exec.LookPath("tshark"); err != nil {
 		corpus.Missing(t, "tshark")
 	}
-	specs := realSpecs()
+	specs := realSpecs(t)
 
 	captures := slices.Concat(must(filepath.Glob(root+"/asn1/captures/*.pcap*")), must(filepath.Glob(root+"/field/captures/*.pcap*")))
 	if len(captures) == 0 {
