@@ -109,7 +109,7 @@ func parseSTMSI(value []byte) STMSI {
 	return STMSI{AMFSet: amf >> 6, AMFPointer: uint8(amf & 0x3F), TMSI: binary.BigEndian.Uint32(value[2:])}
 }
 
-func (s STMSI) append(dst []byte) []byte {
+func (s STMSI) appendSTMSI(dst []byte) []byte {
 	dst = binary.BigEndian.AppendUint16(dst, uint16(s.Bits()>>32))
 	return binary.BigEndian.AppendUint32(dst, s.TMSI)
 }
@@ -237,10 +237,10 @@ func (id *Identity) appendLVE(dst []byte) []byte {
 	case IdentityGUTI:
 		plmn := id.GUTI.PLMN.NAS()
 		value = append(value, unusedHalf|byte(id.Type), plmn[0], plmn[1], plmn[2], id.GUTI.AMFRegion)
-		value = id.GUTI.STMSI.append(value)
+		value = id.GUTI.appendSTMSI(value)
 	case IdentitySTMSI:
 		value = append(value, unusedHalf|byte(id.Type))
-		value = id.GUTI.STMSI.append(value)
+		value = id.GUTI.appendSTMSI(value)
 	case IdentityIMEI:
 		value = appendEquipment(value, id.Type, id.Equipment, imeiDigits)
 	case IdentityIMEISV:

@@ -62,7 +62,8 @@ func (c *capture) add(f frame) {
 	b = appendTag(b, tagDestination, 4)
 	b = binary.BigEndian.AppendUint32(b, to)
 	b = appendTag(b, tagEnd, 0)
-	c.packet = append(b, f.uper...)
+	b = append(b, f.uper...)
+	c.packet = b
 	c.file.Add(c.packet)
 }
 
