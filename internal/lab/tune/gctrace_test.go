@@ -63,7 +63,7 @@ func TestLogLinesWithinTheCollectors(t *testing.T) {
 	}
 }
 
-func FuzzSieve(f *testing.F) {
+func FuzzOutputFilter(f *testing.F) {
 	for _, line := range traceLines {
 		f.Add(line + line[:40] + "\n")
 	}
