@@ -34,6 +34,25 @@ func TestRandomMessagesSurvive(t *testing.T) {
 	}
 }
 
+// In PER, versions 96 and 97 would begin with the octet by which BER is recognized.
+func TestEveryVersionSurvivesOrIsRefused(t *testing.T) {
+	m := parse(t, `!/1 [192.0.2.1] T=1{C=-{MF=*}}`)
+	for version := range 99 {
+		m.Version = version + 1
+		for _, e := range []*codec.Encoding{codec.Compact, codec.BER, codec.PER} {
+			what := fmt.Sprint(e.Name, ", version ", m.Version)
+			written, err := e.Append(nil, m, standard)
+			wantsRefusal := e == codec.PER && (m.Version == 96 || m.Version == 97)
+			if (err != nil) != wantsRefusal {
+				t.Errorf("%s: got the error %v", what, err)
+			}
+			if err == nil {
+				same(t, what, decode(t, e, written, standard), m)
+			}
+		}
+	}
+}
+
 func TestDecodersCopyWhatTheyKeep(t *testing.T) {
 	for seed := range uint64(100) {
 		m := megacotest.Random(seed, false)

@@ -161,5 +161,8 @@ func Append(b []byte, m *megaco.Message, rule Rule, options ...Option) (out []by
 	if err != nil {
 		return b, err
 	}
+	if rule == PER && h248.IsBER(longer[len(b):]) {
+		return b, fmt.Errorf("the PER of version %d would be read as BER; set Version to 1, 2 or 3", m.Version)
+	}
 	return longer, nil
 }
