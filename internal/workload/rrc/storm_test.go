@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
-	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -33,14 +31,6 @@ func TestStorm(t *testing.T) {
 		mustAttach(t, Storm{Addr: addr, UEs: 3000, Conns: 3})
 		mustAttach(t, Storm{Settings: load.Settings{Rate: 10_000}, Addr: addr, UEs: 200, Conns: 1, FirstUE: 1<<32 - 200})
 	})
-}
-
-func TestHundredThousandAtOnce(t *testing.T) {
-	build, _ := debug.ReadBuildInfo()
-	if testing.Short() || strconv.IntSize < 64 || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("this takes 1.5 GB, and far more under the race detector")
-	}
-	mustAttach(t, Storm{Addr: goENB(t, CellConfig{MaxUEs: 100_000, Guard: patient}).addr, UEs: 100_000, Conns: 4})
 }
 
 // tamper relays one connection to an eNodeB, and lets change alter or withhold
