@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/busyhour/busyhour/bench/internal/outside"
 )
 
 // How many messages the captures have, before -scale.
@@ -161,11 +163,12 @@ func (run *traceRun) once() error {
 	if err := startOnOneCore(cmd); err != nil {
 		return err
 	}
-	if err := cmd.Wait(); err != nil {
+	usage, err := outside.Wait(cmd)
+	if err != nil {
 		return fmt.Errorf("%s: %w\n%.2000s", run.title, err, stderr.Bytes())
 	}
 	run.times.samples = append(run.times.samples, sample{nanoseconds: float64(time.Since(began))})
-	run.memory = max(run.memory, peakMemory(cmd.ProcessState))
+	run.memory = max(run.memory, usage.PeakBytes)
 
 	var lines lineCounter
 	if _, err := io.Copy(&lines, io.NewSectionReader(out, 0, 1<<62)); err != nil {

@@ -1,4 +1,4 @@
-// Package outside measures a load tool from outside, and tabulates the results. It needs Linux.
+// Package outside measures a program from outside, and tabulates the results. It needs Linux.
 package outside
 
 import (
