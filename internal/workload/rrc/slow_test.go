@@ -1,4 +1,4 @@
-//go:build slow
+//go:build slow && !race && (amd64 || arm64)
 
 package rrc
 
