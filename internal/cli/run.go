@@ -35,7 +35,7 @@ func runCommand() *cobra.Command {
 		Long: `Run a suite of benchmarks, and draw its report.
 
 With no SUITE, it runs the built-in suite, which takes about two minutes. That suite asks
-whether Go is as fit as Erlang for soft real-time signalling, and six more questions.
+whether Go is as fit as Erlang for soft real-time signalling, and seven more questions.
 Each answer is printed as soon as it is known. Each result is added to results.jsonl when
 its trial ends, and report.html is drawn at the end. It exits 1 if a trial failed.
 
