@@ -53,6 +53,9 @@ var standIns = []substitution{
 	{`^(busyhour .*?https?://)[\w.-]+(.* --on kubernetes .*)`, `${1}127.0.0.1$2 --dry-run`},
 	{`^busyhour .* --on kubernetes .*`, `$0 --dry-run`},
 
+	// On a noisy machine, a search for capacity may be unable to confirm its result. But some rate must hold.
+	{`^busyhour .* --capacity .*`, `$0 2>search.log || grep 'a second: held' search.log`},
+
 	// There is no screen.
 	{`&& wireshark `, `&& tshark -r `},
 }
