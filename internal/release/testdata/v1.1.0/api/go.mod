@@ -1,0 +1,3 @@
+module github.com/busyhour/busyhour
+
+go 1.26
