@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/busyhour/busyhour/asn1"
+	"github.com/busyhour/busyhour/bench/internal/outside"
 	"github.com/busyhour/busyhour/bench/internal/peer"
 	"github.com/busyhour/busyhour/internal/compiler"
-	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // The usual sizes, which -scale multiplies.
@@ -221,24 +221,13 @@ func (l *linearity) run(j job) (sample, error) {
 	if err := cmd.Start(); err != nil {
 		return sample{}, err
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	var peak int64
-	tick := time.Tick(time.Millisecond)
-	for {
-		select {
-		case <-tick:
-			usage, _ := measure.Sample(cmd.Process.Pid) // it may have just ended
-			peak = max(peak, usage.PeakRSS)
-		case err := <-ended:
-			if err != nil {
-				return sample{}, fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
-			}
-			if j.lines != 0 && int(lines) != j.lines {
-				return sample{}, fmt.Errorf("printed %d lines for %d messages", lines, j.lines)
-			}
-			cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-			return sample{nanoseconds: float64(cpu), bytes: float64(peak)}, nil
-		}
+	// The shorter runs last about 100 ms, and their memory grows until the end.
+	usage, err := outside.WaitPolling(cmd, time.Millisecond)
+	if err != nil {
+		return sample{}, fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
 	}
+	if j.lines != 0 && int(lines) != j.lines {
+		return sample{}, fmt.Errorf("printed %d lines for %d messages", lines, j.lines)
+	}
+	return sample{nanoseconds: float64(usage.CPU), bytes: float64(usage.PeakBytes)}, nil
 }

@@ -17,8 +17,15 @@ type Usage struct {
 	PeakBytes int64 // resident
 }
 
-// Wait waits for a process that has been started.
+// Wait waits for a process that has been started. It reads the process's peak
+// memory seldom enough not to disturb a measurement.
 func Wait(cmd *exec.Cmd) (Usage, error) {
+	return WaitPolling(cmd, 20*time.Millisecond)
+}
+
+// WaitPolling is like [Wait], but reads the peak memory at the given interval.
+// The peak cannot be read once the process has ended, so growth in the last interval is missed.
+func WaitPolling(cmd *exec.Cmd, interval time.Duration) (Usage, error) {
 	var usage Usage
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
@@ -27,7 +34,7 @@ func Wait(cmd *exec.Cmd) (Usage, error) {
 		case err := <-ended:
 			usage.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			return usage, err
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(interval):
 			usage.PeakBytes = max(usage.PeakBytes, PeakBytes(cmd.Process.Pid))
 		}
 	}
