@@ -35,14 +35,14 @@ func (w *writes) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func sift(output io.Reader) (cycles []cycle, rest string) {
+func filterTrace(output io.Reader) (cycles []cycle, rest string) {
 	text, _ := io.ReadAll(&traceFilter{from: output, found: func(c cycle) { cycles = append(cycles, c) }})
 	return cycles, string(text)
 }
 
 func TestEachVersionsLine(t *testing.T) {
 	for version, line := range traceLines {
-		cycles, rest := sift(strings.NewReader("gc is a word\n" + line + "panic: the end"))
+		cycles, rest := filterTrace(strings.NewReader("gc is a word\n" + line + "panic: the end"))
 		if len(cycles) != 1 || cycles[0] != seventh || rest != "gc is a word\npanic: the end" {
 			t.Errorf("%s: got %+v, leaving %q", version, cycles, rest)
 		}
@@ -58,7 +58,7 @@ func TestLogLinesWithinTheCollectors(t *testing.T) {
 		}
 	}
 	want := strings.Repeat(log, len(output)/2)
-	if cycles, rest := sift(&output); len(cycles) != 1 || cycles[0] != seventh || rest != want {
+	if cycles, rest := filterTrace(&output); len(cycles) != 1 || cycles[0] != seventh || rest != want {
 		t.Errorf("got %+v, leaving %q", cycles, rest)
 	}
 }
@@ -69,7 +69,7 @@ func FuzzOutputFilter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, output := range []io.Reader{strings.NewReader(text), iotest.HalfReader(strings.NewReader(text)), iotest.OneByteReader(strings.NewReader(text))} {
-			cycles, rest := sift(output)
+			cycles, rest := filterTrace(output)
 			if len(cycles) == 0 && len(rest) != len(text) {
 				t.Errorf("no cycle was found, and %q became %q", text, rest)
 			}
