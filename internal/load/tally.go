@@ -106,8 +106,10 @@ func (t *Tally) Merge(more *Tally) {
 }
 
 // AddTo adds the counts, the latencies and their series to a record from a [Meter].
+// A load that has more errors, such as those of its set-up, then replaces [measure.Errors] with its total.
 func (t *Tally) AddTo(rec *measure.Record) {
 	rec.Metrics[measure.Ops] = float64(t.Done)
+	rec.Metrics[measure.Errors] = float64(t.Failed)
 	rec.Metrics[Unsent] = float64(t.Unsent)
 	if t.deadline > 0 {
 		rec.Metrics[DeadlineMisses] = float64(t.Misses)
