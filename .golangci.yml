@@ -1,4 +1,6 @@
 version: "2"
+run:
+  allow-serial-runners: true # wait for a run in another checkout, and do not fail
 linters:
   default: standard
   enable:

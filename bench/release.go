@@ -49,7 +49,8 @@ func releaseBench() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := cached(releaseName, commit, nil, unpackRelease)
+	// The tree links to the corpus, so a checkout with another corpus needs a new tree.
+	dir, err := cached(releaseName, commit+corpus.Root(), nil, unpackRelease)
 	return filepath.Join(dir, "busyhour", "bench"), err
 }
 
