@@ -2,13 +2,14 @@
 package outside
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"text/tabwriter"
 	"time"
+
+	"github.com/busyhour/busyhour/internal/measure"
 )
 
 // Usage is what a whole process took, its start included.
@@ -40,14 +41,10 @@ func WaitPolling(cmd *exec.Cmd, interval time.Duration) (Usage, error) {
 	}
 }
 
-// PeakBytes returns the most that a running process has had resident.
-// It reads VmHWM, since ru_maxrss starts at the parent's peak.
+// PeakBytes returns the most that a running process has had resident, with any children. It returns 0 once it has ended.
 func PeakBytes(pid int) int64 {
-	var kB int64
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := bytes.Cut(status, []byte("VmHWM:"))
-	_, _ = fmt.Sscan(string(rest), &kB) // there is none once it has ended
-	return kB << 10
+	usage, _ := measure.Sample(pid) // it may have just ended
+	return usage.PeakRSS
 }
 
 // NewTable starts a table on standard output. It must be flushed.
