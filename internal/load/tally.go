@@ -106,7 +106,8 @@ func (t *Tally) Merge(more *Tally) {
 }
 
 // AddTo adds the counts, the latencies and their series to a record from a [Meter].
-// A load that has more errors, such as those of its set-up, then replaces [measure.Errors] with its total.
+// Every failure counts as an error. A load may then replace [measure.Errors], for example to add the errors of
+// its set-up, or to leave out the clients that a full server rejected.
 func (t *Tally) AddTo(rec *measure.Record) {
 	rec.Metrics[measure.Ops] = float64(t.Done)
 	rec.Metrics[measure.Errors] = float64(t.Failed)
